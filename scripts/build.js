@@ -1,0 +1,35 @@
+// Builds dist/: the engine's WebAssembly core, then the TypeScript. Does nothing when it is current.
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+mkdirSync("dist", { recursive: true });
+
+function sourcesUnder(folder) {
+  return readdirSync(folder, { recursive: true })
+    .filter((name) => name.endsWith(".ts") && !name.endsWith(".test.ts"))
+    .sort()
+    .map((name) => join(folder, name));
+}
+
+async function whenChanged(name, inputs, build) {
+  const hash = createHash("sha256");
+  for (const path of [...inputs, "package-lock.json"]) hash.update(path).update(readFileSync(path));
+  const digest = hash.digest("hex");
+  const stamp = join("dist", `.${name}-stamp`);
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === digest) return;
+  writeFileSync(stamp, "");
+  await build();
+  writeFileSync(stamp, digest);
+}
+
+await whenChanged("host", [...sourcesUnder("src"), "tsconfig.json"], () => {
+  const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
+  // Compiler output goes to stderr: callers such as `npm run -s statetest` own stdout.
+  const { status } = spawnSync(process.execPath, [tsc], { stdio: ["ignore", 2, 2] });
+  if (status !== 0) process.exit(1);
+});

@@ -1,0 +1,1 @@
+export { CupelError } from "./errors.js";

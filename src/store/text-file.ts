@@ -1,0 +1,40 @@
+import { readFile, stat } from "node:fs/promises";
+import { CupelError, messageOf } from "../errors.js";
+import { inert } from "../untrusted.js";
+
+const MAX_FILE_BYTES = 64 * 1024 * 1024;
+
+/** Reads a regular file of bounded size: a pipe or a device in a repository cannot hang us. */
+export async function readBytes(path: string, maxBytes = MAX_FILE_BYTES): Promise<Buffer> {
+  const shown = inert(path);
+  try {
+    const facts = await stat(path);
+    if (!facts.isFile()) throw new CupelError("READ_ERROR", `${shown} is not a regular file.`);
+    if (facts.size > maxBytes) {
+      const message = `${shown} has ${facts.size} bytes; the limit is ${maxBytes}.`;
+      throw new CupelError("LIMIT_EXCEEDED", message);
+    }
+    return await readFile(path);
+  } catch (error) {
+    if (error instanceof CupelError) throw error;
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "ENOENT" || code === "ENOTDIR") {
+      throw new CupelError("FILE_NOT_FOUND", `${shown} does not exist. Check the path.`);
+    }
+    throw new CupelError("READ_ERROR", `Could not read ${shown}: ${inert(messageOf(error))}`);
+  }
+}
+
+/** Reads text as editors save it: UTF-8 or UTF-16, with or without a byte order mark. */
+export async function readText(path: string, maxBytes?: number): Promise<string> {
+  return decodeText(await readBytes(path, maxBytes));
+}
+
+export function decodeText(bytes: Uint8Array): string {
+  const [first, second] = bytes;
+  // Without a mark, UTF-16 shows in the zero half of the first, ASCII, character.
+  const littleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
+  const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && Boolean(second));
+  const encoding = littleEndian ? "utf-16le" : bigEndian ? "utf-16be" : "utf-8";
+  return new TextDecoder(encoding).decode(bytes);
+}
