@@ -1,0 +1,37 @@
+import { keccak_256 } from "@noble/hashes/sha3.js";
+import type { Address, Hex } from "../evm/types.js";
+
+export function toBytes(hex: Hex): Buffer {
+  return Buffer.from(hex.slice(2), "hex");
+}
+
+export function toHex(bytes: Uint8Array): Hex {
+  return `0x${Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("hex")}`;
+}
+
+export function byteLength(hex: Hex): number {
+  return (hex.length - 2) / 2;
+}
+
+/** A number as 32 bytes; a negative one in two's complement. */
+export function toWord(value: bigint): Hex {
+  return `0x${BigInt.asUintN(256, value).toString(16).padStart(64, "0")}`;
+}
+
+export function keccak(data: Hex): Hex {
+  return toHex(keccak_256(toBytes(data)));
+}
+
+export function keccakText(text: string): Hex {
+  return toHex(keccak_256(Buffer.from(text, "utf8")));
+}
+
+/** The address in the mixed case of EIP-55, as results show it. */
+export function checksumAddress(address: Address): Address {
+  const digits = address.slice(2).toLowerCase();
+  const hash = keccakText(digits).slice(2);
+  const cased = [...digits].map((digit, i) =>
+    hash.charAt(i) >= "8" ? digit.toUpperCase() : digit,
+  );
+  return `0x${cased.join("")}`;
+}
