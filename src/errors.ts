@@ -5,6 +5,7 @@ export type ErrorCode =
   | "INVALID_CONFIG"
   | "LIMIT_EXCEEDED"
   | "UNSUPPORTED"
+  | "UNKNOWN_TOOL"
   // Files
   | "PATH_TRAVERSAL"
   | "FILE_NOT_FOUND"

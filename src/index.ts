@@ -1,1 +1,3 @@
 export { CupelError } from "./errors.js";
+export type { ServerOptions } from "./mcp/options.js";
+export { type CupelServer, createServer } from "./mcp/server.js";

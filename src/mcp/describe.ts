@@ -1,0 +1,38 @@
+import type { Tool as ToolDescription } from "@modelcontextprotocol/server";
+import { z } from "zod";
+import type { Tool } from "../tools/tool.js";
+
+/** A tool as `tools/list` gives it. */
+export function describeTool(tool: Tool): ToolDescription {
+  const { name, title, description, effect, group } = tool;
+  return {
+    name,
+    title,
+    description,
+    inputSchema: { ...jsonSchemaOf(tool.input), additionalProperties: false },
+    // Left open, so that a field can be added to a result without breaking a client that validates.
+    outputSchema: jsonSchemaOf(tool.output),
+    annotations: {
+      title,
+      readOnlyHint: effect === "none",
+      destructiveHint: effect === "destructive",
+      idempotentHint: effect === "none",
+      openWorldHint: group === "chain" || group === "debug",
+    },
+  };
+}
+
+function jsonSchemaOf(schema: z.ZodObject): ToolDescription["inputSchema"] {
+  const { $schema, ...plain } = z.toJSONSchema(schema, {
+    io: "input",
+    override: ({ jsonSchema }) => simplify(jsonSchema),
+  });
+  return plain as ToolDescription["inputSchema"];
+}
+
+/** Drops what tells a model nothing, costs it tokens and is refused by some clients. */
+function simplify(schema: z.core.JSONSchema.BaseSchema): void {
+  delete schema.propertyNames;
+  if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
+  if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
+}

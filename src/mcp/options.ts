@@ -1,0 +1,78 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { CupelError } from "../errors.js";
+import { didYouMean } from "../nearest.js";
+import type { AuditOptions } from "../tools/audit.js";
+import { TOOL_GROUPS, type ToolGroup } from "../tools/tool.js";
+import { inert } from "../untrusted.js";
+import { PROFILES, type Profile, type ProfileName } from "./profiles.js";
+
+/** The flags of `cupel serve`. */
+export type ServerOptions = {
+  /** The project's folder, or one Solidity file. The default is the working directory. */
+  project?: string | undefined;
+  /** The node for tools that are given no `rpc`. Without one, an embedded Anvil starts. */
+  rpc?: string | undefined;
+  /** A URL or a network's name for the embedded Anvil to fork. */
+  fork?: string | undefined;
+  /** The groups of tools to serve. The default is all. */
+  tools?: readonly ToolGroup[] | undefined;
+  /** Stands in for another server. */
+  compat?: ProfileName | undefined;
+  /** Leaves out the tools that change a chain. */
+  readOnly?: boolean | undefined;
+  allowBroadcast?: boolean | undefined;
+  allowScripts?: boolean | undefined;
+};
+
+export type Settings = {
+  audit: AuditOptions;
+  groups: readonly ToolGroup[];
+  profile: Profile | undefined;
+  readOnly: boolean;
+};
+
+/** Checks the options before anything is served, so that a mistake shows at start-up. */
+export function settle(options: ServerOptions): Settings {
+  const { fork, compat, allowBroadcast, allowScripts, readOnly = false } = options;
+  const project = resolve(options.project ?? ".");
+  if (!existsSync(project))
+    refuse(`The project ${inert(project)} does not exist. Check --project.`);
+  if (options.rpc !== undefined && !isHttpUrl(options.rpc)) {
+    refuse("--rpc must be an http:// or https:// URL, such as http://127.0.0.1:8545.");
+  }
+  if (fork !== undefined && !isHttpUrl(fork) && !/^[\w -]+$/.test(fork)) {
+    refuse("--fork must be an http:// or https:// URL, or a network's name such as mainnet.");
+  }
+  if (options.rpc !== undefined && fork !== undefined) {
+    refuse("--rpc uses a node as it is and --fork copies one into Anvil. Give only one of them.");
+  }
+  if (readOnly && allowBroadcast) {
+    refuse("--read-only leaves nothing for --allow-broadcast to allow. Give only one of them.");
+  }
+
+  const groups = options.tools ?? TOOL_GROUPS;
+  if (groups.length === 0) refuse(`--tools needs a group: ${TOOL_GROUPS.join(", ")}.`);
+  for (const group of groups) requireKnown("--tools", group, TOOL_GROUPS);
+  if (compat !== undefined) requireKnown("--compat", compat, Object.keys(PROFILES));
+
+  const profile = compat === undefined ? undefined : PROFILES[compat];
+  const rpc = options.rpc ?? (fork === undefined ? profile?.rpc : undefined);
+  const sourceFolder = profile?.sourceFolder;
+  const audit = { project, sourceFolder, rpc, fork, allowBroadcast, allowScripts };
+  return { audit, groups, profile, readOnly };
+}
+
+function isHttpUrl(text: string): boolean {
+  return URL.canParse(text) && /^https?:$/.test(new URL(text).protocol);
+}
+
+function requireKnown(flag: string, name: string, known: readonly string[]): void {
+  if (known.includes(name)) return;
+  const choices = `The choices are: ${known.join(", ")}.`;
+  refuse(`${flag} does not know "${inert(name, 60)}".${didYouMean(name, known)} ${choices}`);
+}
+
+function refuse(message: string): never {
+  throw new CupelError("INVALID_CONFIG", message);
+}

@@ -1,0 +1,29 @@
+/** How cupel stands in for another server: the same tools, with that server's habits. */
+export type Profile = {
+  tools: readonly string[];
+  /** Whether a result's text is its JSON rather than a report. */
+  jsonText: boolean;
+  sourceFolder?: string;
+  rpc?: string;
+};
+
+export const PROFILES = {
+  "anvil-tools": {
+    tools: [
+      "read_source",
+      "read_storage",
+      "read_bytecode",
+      "read_events",
+      "simulate_tx",
+      "send_tx",
+      "impersonate",
+      "create_snapshot",
+      "revert_snapshot",
+    ],
+    jsonText: true,
+    sourceFolder: "lib/v4-core/src",
+    rpc: "http://127.0.0.1:8545",
+  },
+} as const satisfies Record<string, Profile>;
+
+export type ProfileName = keyof typeof PROFILES;

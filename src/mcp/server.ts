@@ -1,0 +1,68 @@
+import type { Transport } from "@modelcontextprotocol/server";
+import { Audit } from "../tools/audit.js";
+import { type ServerOptions, settle } from "./options.js";
+import type { Toolbox } from "./toolbox.js";
+
+export type CupelServer = {
+  /** Serves one client on an MCP transport, stdio by default. The server ends with that client. */
+  connect(transport?: Transport): Promise<void>;
+  /** Serves Streamable HTTP on a loopback port (0 for any free one) and gives the URL. */
+  listen(port: number): Promise<string>;
+  /** Stops serving, and ends every process and thread that the tools started. */
+  close(): Promise<void>;
+  /** Settles once the server has ended. */
+  closed: Promise<void>;
+};
+
+/**
+ * Makes the MCP server that `cupel serve` runs. Nothing loads until it is needed.
+ *
+ * @example
+ * const server = createServer({ project: "./protocol", readOnly: true });
+ * const url = await server.listen(0);
+ * await server.close();
+ */
+export function createServer(options: ServerOptions = {}): CupelServer {
+  const settings = settle(options);
+  const audit = new Audit(settings.audit);
+  const doors: { close(): Promise<void> }[] = [];
+
+  let loading: Promise<Toolbox> | undefined;
+  function toolbox(): Promise<Toolbox> {
+    loading ??= import("./toolbox.js").then(({ Toolbox }) => new Toolbox(audit, settings));
+    return loading;
+  }
+
+  let beginClosing: () => void;
+  const closed = new Promise<void>((resolve) => {
+    beginClosing = resolve;
+  }).then(async () => {
+    await Promise.allSettled(doors.map((door) => door.close()));
+    await audit.close();
+  });
+  function close(): Promise<void> {
+    beginClosing();
+    return closed;
+  }
+
+  async function connect(given?: Transport): Promise<void> {
+    const { serveStdio, StdioServerTransport } = await import("@modelcontextprotocol/server/stdio");
+    const { protocolServer } = await import("./protocol.js");
+    const transport = given ?? new StdioServerTransport();
+    doors.push(serveStdio(() => protocolServer(toolbox), { transport }));
+    const endConnection = transport.onclose;
+    transport.onclose = () => {
+      endConnection?.();
+      beginClosing();
+    };
+  }
+
+  async function listen(port: number): Promise<string> {
+    const http = await import("./http.js");
+    const listener = await http.listen(toolbox, port);
+    doors.push(listener);
+    return listener.url;
+  }
+
+  return { connect, listen, close, closed };
+}

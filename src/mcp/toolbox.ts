@@ -1,0 +1,77 @@
+import type { CallToolResult, Tool as ToolDescription } from "@modelcontextprotocol/server";
+import { CupelError, toFailure } from "../errors.js";
+import { didYouMean } from "../nearest.js";
+import type { Task } from "../task.js";
+import { parseToolArguments } from "../tools/arguments.js";
+import type { Audit } from "../tools/audit.js";
+import { TOOLS } from "../tools/catalog.js";
+import type { Tool } from "../tools/tool.js";
+import { inert } from "../untrusted.js";
+import { describeTool } from "./describe.js";
+import type { Settings } from "./options.js";
+import { withoutSecrets } from "./secrets.js";
+
+/** The tools that one server offers, on the one audit that all its clients share. */
+export class Toolbox {
+  readonly #audit: Audit;
+  readonly #settings: Settings;
+  #descriptions: ToolDescription[] | undefined;
+
+  constructor(audit: Audit, settings: Settings) {
+    this.#audit = audit;
+    this.#settings = settings;
+  }
+
+  list(): ToolDescription[] {
+    this.#descriptions ??= this.#served().map(describeTool);
+    return this.#descriptions;
+  }
+
+  /** Never rejects: every failure is an error result that a model can read and correct. */
+  async call(name: string, given: Record<string, unknown>, task: Task): Promise<CallToolResult> {
+    try {
+      const tool = this.#find(name);
+      const output = await tool.run(this.#audit, parseToolArguments(tool, given), task);
+      // Serialising here turns a result that cannot be sent into a failure, not a lost reply.
+      const json = JSON.stringify(output);
+      const text = this.#settings.profile?.jsonText ? json : tool.render(output);
+      return { content: [{ type: "text", text }], structuredContent: JSON.parse(json) };
+    } catch (error) {
+      const failure = { tool: inert(name, 120), ...toFailure(error) };
+      const text = withoutSecrets(JSON.stringify(failure, integersAsText), given);
+      return { content: [{ type: "text", text }], isError: true };
+    }
+  }
+
+  #served(): Tool[] {
+    return TOOLS.filter((tool) => this.#excludedBy(tool) === undefined);
+  }
+
+  #excludedBy(tool: Tool): string | undefined {
+    const { profile, groups, readOnly } = this.#settings;
+    if (profile && !profile.tools.includes(tool.name)) return "--compat";
+    if (!groups.includes(tool.group)) return "--tools";
+    if (readOnly && (tool.effect === "chain" || tool.effect === "destructive"))
+      return "--read-only";
+    return undefined;
+  }
+
+  #find(name: string): Tool {
+    const tool = TOOLS.find((candidate) => candidate.name === name);
+    if (!tool) {
+      const names = this.#served().map((served) => served.name);
+      const hint = didYouMean(name, names) || " Ask for the list of tools.";
+      throw new CupelError("UNKNOWN_TOOL", `There is no tool ${inert(name, 120)}.${hint}`);
+    }
+    const flag = this.#excludedBy(tool);
+    if (flag) {
+      const message = `${name} is left out by ${flag}. Only the user can restart the server with it.`;
+      throw new CupelError("UNKNOWN_TOOL", message);
+    }
+    return tool;
+  }
+}
+
+function integersAsText(_key: string, value: unknown): unknown {
+  return typeof value === "bigint" ? value.toString() : value;
+}
