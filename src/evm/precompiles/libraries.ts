@@ -1,0 +1,21 @@
+import { createRequire } from "node:module";
+
+type Libraries = {
+  "@noble/curves/abstract/curve.js": typeof import("@noble/curves/abstract/curve.js");
+  "@noble/curves/bls12-381.js": typeof import("@noble/curves/bls12-381.js");
+  "@noble/curves/bn254.js": typeof import("@noble/curves/bn254.js");
+  "@noble/curves/nist.js": typeof import("@noble/curves/nist.js");
+  "@noble/curves/secp256k1.js": typeof import("@noble/curves/secp256k1.js");
+  "@noble/hashes/legacy.js": typeof import("@noble/hashes/legacy.js");
+  "@noble/hashes/sha2.js": typeof import("@noble/hashes/sha2.js");
+  "@noble/hashes/sha3.js": typeof import("@noble/hashes/sha3.js");
+};
+
+const loaded: Partial<Libraries> = {};
+
+/** Loads on first use, and without waiting: a precompile answers in the middle of a transaction. */
+export function library<Name extends keyof Libraries>(name: Name): Libraries[Name] {
+  const exports: Libraries[Name] = loaded[name] ?? createRequire(import.meta.url)(name);
+  loaded[name] = exports;
+  return exports;
+}
