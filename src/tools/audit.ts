@@ -1,3 +1,7 @@
+import type { Chains } from "../chain/chains.js";
+import type { Node } from "../chain/node.js";
+import type { Task } from "../task.js";
+
 export type AuditOptions = {
   /** The project's folder, or a single Solidity file. */
   project: string;
@@ -15,9 +19,24 @@ export type AuditOptions = {
 export class Audit {
   readonly options: AuditOptions;
   readonly #cleanups: (() => Promise<void>)[] = [];
+  #chains: Promise<Chains> | undefined;
 
   constructor(options: AuditOptions) {
     this.options = options;
+  }
+
+  /** The node that `rpc` names, else the server's own. */
+  async node(rpc?: string, task?: Task): Promise<Node> {
+    return (await this.chains()).node(rpc, task);
+  }
+
+  chains(): Promise<Chains> {
+    if (!this.#chains) {
+      const chains = import("../chain/chains.js").then(({ Chains }) => new Chains(this.options));
+      this.onClose(async () => (await chains).close());
+      this.#chains = chains;
+    }
+    return this.#chains;
   }
 
   onClose(cleanup: () => Promise<void>): void {

@@ -1,0 +1,107 @@
+import { CupelError } from "../errors.js";
+import type { Task } from "../task.js";
+import type { AnvilOptions } from "./anvil.js";
+import { blockHeader } from "./blocks.js";
+import { Embedded } from "./embedded.js";
+import { Endpoint } from "./endpoint.js";
+import { locateNode, variableStem } from "./networks.js";
+import { Node } from "./node.js";
+
+export type ChainsOptions = {
+  /** The node for callers that name none. */
+  rpc?: string | undefined;
+  /** A URL or a network's name that the embedded Anvil forks when it starts. */
+  fork?: string | undefined;
+};
+
+export type Fork = { node: Node; upstream: Node; blockNumber: bigint; replaced: boolean };
+
+/** The nodes of one audit: those that callers name, and the embedded Anvil. */
+export class Chains {
+  readonly #options: ChainsOptions;
+  readonly #named = new Map<string, Node>();
+  #embedded: Embedded | undefined;
+  /** What the embedded chain forks. It is pinned, so that a restart comes back to the same block. */
+  #fork: AnvilOptions["fork"];
+  #queue: Promise<unknown> = Promise.resolve();
+  #isClosed = false;
+
+  constructor(options: ChainsOptions) {
+    this.#options = options;
+  }
+
+  /** The node that `rpc` names; else a fork that was asked for; else the default; else our own. */
+  async node(rpc?: string, task: Task = {}): Promise<Node> {
+    const name = rpc?.trim() || (this.#fork ? undefined : this.#options.rpc);
+    if (name) return (await this.#connect(name, task)).node;
+    return this.#inTurn(async () => {
+      const last = this.#embedded;
+      if (last && !last.hasEnded) return last.node;
+      if (last && !last.wasMourned) throw last.mourn();
+      const source = this.#options.fork;
+      if (source && !this.#fork) return (await this.#startFork(source, undefined, task)).node;
+      task.progress?.("Starting Anvil");
+      this.#embedded = await Embedded.start(this.#fork);
+      return this.#embedded.node;
+    });
+  }
+
+  /** Replaces the embedded chain with a fork. If the fork fails, the old chain stays as it was. */
+  fork(source: string, blockNumber: bigint | undefined, task: Task = {}): Promise<Fork> {
+    return this.#inTurn(() => this.#startFork(source, blockNumber, task));
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.#queue;
+    await this.#embedded?.stop();
+  }
+
+  async #startFork(source: string, wanted: bigint | undefined, task: Task): Promise<Fork> {
+    const { node: upstream, url } = await this.#connect(source, task);
+    if (upstream.isEmbedded) {
+      const message =
+        "The embedded chain cannot fork itself. Use create_snapshot to keep its state.";
+      throw new CupelError("INVALID_ARGUMENT", message);
+    }
+    // Asking first gives our own quick errors, where Anvil would retry at length.
+    const { number: blockNumber } = await blockHeader(upstream, wanted ?? "latest", task);
+    task.progress?.(`Forking ${upstream.label} at block ${blockNumber}`);
+    const fork = { url, blockNumber };
+    const next = await Embedded.start(fork);
+    if (task.signal?.aborted) {
+      await next.stop();
+      throw new CupelError("CANCELLED", "The fork was cancelled, and the chain is as it was.");
+    }
+    const last = this.#embedded;
+    const replaced = last !== undefined && !last.hasEnded;
+    [this.#embedded, this.#fork] = [next, fork];
+    await last?.node.exclusively(() => last.stop());
+    return { node: next.node, upstream, blockNumber, replaced };
+  }
+
+  async #connect(name: string, task: Task): Promise<{ node: Node; url: string }> {
+    const { url, network } = await locateNode(name);
+    const endpoint = new Endpoint(url);
+    const { identity } = endpoint;
+    if (identity === this.#embedded?.endpoint.identity) return { node: this.#embedded.node, url };
+    const node = this.#named.get(identity) ?? new Node({ endpoint });
+    this.#named.set(identity, node);
+    const chainId = network && (await node.chainId(task));
+    if (network && chainId !== network.chainId) {
+      const message = `The node at ${node.label} serves chain ${chainId}, but ${network.name} is chain ${network.chainId}. Correct ${variableStem(network.name)}_RPC_URL, or give the node's URL.`;
+      throw new CupelError("INVALID_CONFIG", message);
+    }
+    return { node, url };
+  }
+
+  /** Starts, replacements and the close of the embedded chain happen one at a time. */
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#queue.then(() => {
+      if (this.#isClosed) throw new CupelError("CANCELLED", "The server is closing.");
+      return work();
+    });
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+}

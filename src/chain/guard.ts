@@ -1,0 +1,37 @@
+// A process that runs Anvil and ends it when its own stdin closes. The system closes that pipe
+// however the parent dies, SIGKILL included; Anvil alone would live on.
+import { spawn } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+const [binary = "", ...flags] = process.argv.slice(2);
+
+// Anvil reads `.env` and `foundry.toml` from its folder, so it must not run in the project's.
+const folder = mkdtempSync(join(tmpdir(), "cupel-anvil-"));
+const anvil = spawn(binary, [...flags, "--cache-path", folder], {
+  cwd: folder,
+  stdio: ["ignore", "inherit", "inherit"],
+  windowsHide: true,
+});
+
+function report(line: string): void {
+  process.stderr.write(`\n${line}\n`);
+}
+
+function finish(cause: string): void {
+  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  report(`guard: ended ${cause}`);
+  process.stdin.destroy();
+}
+
+function stop(): void {
+  anvil.kill("SIGKILL");
+}
+
+process.stderr.on("error", stop);
+process.stdin.on("close", stop).on("error", stop).resume();
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
+anvil.on("spawn", () => report(`guard: started ${anvil.pid} in ${folder}`));
+anvil.on("error", (error) => finish(error.message));
+anvil.on("exit", (code, signal) => finish(signal ?? `exit code ${code}`));

@@ -1,0 +1,81 @@
+import type { Address, Hex } from "../evm/types.js";
+import type { Task } from "../task.js";
+import { type BlockId, blockParameter } from "./blocks.js";
+import type { Node } from "./node.js";
+import { refusalOf } from "./rpc.js";
+
+/** keccak256("eip1967.proxy.implementation") - 1 */
+const IMPLEMENTATION_SLOT = "0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbc";
+/** keccak256("eip1967.proxy.beacon") - 1 */
+const BEACON_SLOT = "0xa3f0ad74e5423aebfd80d3ef4346578335a9a72aeaee59ff6cb3582b35133d50";
+/** keccak256("PROXIABLE"), of EIP-1822 */
+const PROXIABLE_SLOT = "0xc5f16f0fcc639fa48a6947836d9850f504798523bf8c9a3a87d5876cf622bcf7";
+/** `implementation()`, which a beacon answers */
+const IMPLEMENTATION_CALL = "0x5c60da1b";
+
+/** EIP-1167, whose PUSH may be shorter for an address with leading zeros. Arguments may follow. */
+const MINIMAL_PROXY =
+  /^0x363d3d373d3d3d363d([67][0-9a-f])((?:[0-9a-f]{2}){1,20}?)5af43d82803e903d9160[0-9a-f]{2}57fd5bf3/;
+/** EIP-7702: an account that runs another's code. */
+const DELEGATION = /^0xef0100([0-9a-f]{40})$/;
+const DELEGATECALL = 0xf4;
+
+/**
+ * The contract whose code a proxy runs, in lower case, or nothing if it is no proxy that we know:
+ * EIP-1167, EIP-1967 (direct or by beacon), EIP-1822 or an EIP-7702 delegation. It follows one step.
+ */
+export async function implementationOf(
+  node: Node,
+  address: Address,
+  block: BlockId = "latest",
+  task?: Task,
+): Promise<Address | undefined> {
+  const at = blockParameter(block);
+  const code = await node.bytes("eth_getCode", [address, at], task);
+  const fixed = targetInCode(code);
+  if (fixed) return fixed;
+  // Anyone can write to these slots; code that never delegates is no proxy whatever they hold.
+  if (!canDelegate(code)) return undefined;
+
+  const [direct, beacon, proxiable] = await Promise.all(
+    [IMPLEMENTATION_SLOT, BEACON_SLOT, PROXIABLE_SLOT].map(async (slot) =>
+      addressIn(await node.request("eth_getStorageAt", [address, slot, at], task)),
+    ),
+  );
+  if (direct || !beacon) return direct ?? proxiable;
+  try {
+    const call = { from: address, to: beacon, data: IMPLEMENTATION_CALL };
+    return addressIn(await node.request("eth_call", [call, at], task));
+  } catch (error) {
+    if (refusalOf(error)) return undefined;
+    throw error;
+  }
+}
+
+function targetInCode(code: Hex): Address | undefined {
+  const delegate = DELEGATION.exec(code)?.[1];
+  if (delegate) return `0x${delegate}`;
+  const [, push, target] = MINIMAL_PROXY.exec(code) ?? [];
+  if (!push || !target || pushSize(Number.parseInt(push, 16)) !== target.length / 2)
+    return undefined;
+  return `0x${target.padStart(40, "0")}`;
+}
+
+function canDelegate(code: Hex): boolean {
+  const bytes = Buffer.from(code.slice(2), "hex");
+  for (let pc = 0; pc < bytes.length; pc += 1 + pushSize(bytes[pc] ?? 0)) {
+    if (bytes[pc] === DELEGATECALL) return true;
+  }
+  return false;
+}
+
+function pushSize(opcode: number): number {
+  return opcode >= 0x60 && opcode <= 0x7f ? opcode - 0x5f : 0;
+}
+
+function addressIn(word: unknown): Address | undefined {
+  if (typeof word !== "string" || !/^0x[0-9a-f]{1,64}$/i.test(word)) return undefined;
+  const value = BigInt(word);
+  if (value === 0n || value >> 160n !== 0n) return undefined;
+  return `0x${value.toString(16).padStart(40, "0")}`;
+}

@@ -1,0 +1,96 @@
+import type { HttpReply } from "./http.js";
+
+/** Why a request gave no result. `words` and `data` are the node's, and have not passed the gate. */
+export type Fault = {
+  problem: string;
+  words?: string | undefined;
+  advice?: string;
+  status?: number;
+  /** Whether the same request may well succeed in a moment. */
+  passing?: boolean;
+  retryAfterMs?: number | undefined;
+  /** Present when the node understood the request and refused it. */
+  refusal?: { code: number; data: string | undefined };
+};
+
+export type Outcome = { result: unknown } | Fault;
+
+const RATE_LIMIT =
+  /rate.?limit|too many requests|request rate|requests? limit|per second|capacity/i;
+
+/** Reads a JSON-RPC reply leniently, since providers put errors under any HTTP status. */
+export function readReply({ status, retryAfter, body }: HttpReply): Outcome {
+  const reply = parseObject(body);
+  const error = reply?.error ? readError(reply.error) : undefined;
+  const isRevert = error?.code === 3 || /revert/i.test(error?.message ?? "");
+  if (
+    status === 429 ||
+    (error && !isRevert && (error.code === 429 || RATE_LIMIT.test(error.message)))
+  ) {
+    const retryAfterMs = pauseOf(retryAfter);
+    const wait = retryAfterMs ? `Wait ${Math.ceil(retryAfterMs / 1000)} s` : "Wait a moment";
+    const advice = `${wait}, or use a node with a higher limit`;
+    const problem = "is rate-limiting requests";
+    return { problem, words: error?.message, advice, status, passing: true, retryAfterMs };
+  }
+  if (error) {
+    const { code, data, message } = error;
+    return { problem: "answered with an error", words: message, refusal: { code, data } };
+  }
+  if (status < 200 || status >= 300) return statusFault(status, body);
+  if (reply && "result" in reply) return { result: reply.result };
+
+  const start = body.trimStart()[0];
+  if (start === "<") {
+    return { problem: "sent HTML, not JSON-RPC", advice: "Check that this is its RPC URL" };
+  }
+  if (!reply && (start === "{" || start === undefined)) {
+    return { problem: "cut its reply short", advice: "Try again, or use another", passing: true };
+  }
+  return {
+    problem: "sent something other than JSON-RPC",
+    advice: "Check that this is its RPC URL",
+  };
+}
+
+function statusFault(status: number, body: string): Fault {
+  const isHtml = body.trimStart().startsWith("<");
+  const problem = `answered HTTP ${status}${isHtml ? " with HTML" : ""}`;
+  const fault = { problem, status, words: isHtml ? undefined : body };
+  if (status < 400)
+    return { problem, status, advice: "Redirects are not followed: give the final URL" };
+  if (status === 401 || status === 403) return { ...fault, advice: "Check the key in its URL" };
+  if (status < 500) return { ...fault, advice: "Check that this is its RPC URL" };
+  return { ...fault, advice: "Try again, or use another", passing: true };
+}
+
+function parseObject(body: string): Record<string, unknown> | undefined {
+  try {
+    const value: unknown = JSON.parse(body);
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function readError(error: unknown): { code: number; message: string; data: string | undefined } {
+  const { code, message, data } = isObject(error) ? error : { code: 0, message: error, data: null };
+  // Hardhat wraps revert data in an object; Nethermind puts a word before it.
+  const inner = isObject(data) ? (data.data ?? data.message) : data;
+  return {
+    code: typeof code === "number" ? code : 0,
+    message: typeof message === "string" ? message : "no message",
+    data: typeof inner === "string" ? inner.replace(/^Reverted (?=0x)/, "") : undefined,
+  };
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null;
+}
+
+/** `Retry-After` is a count of seconds or a date. */
+function pauseOf(header: string | undefined): number | undefined {
+  if (!header) return undefined;
+  const pause = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return pause > 0 ? pause : undefined;
+}
