@@ -45,8 +45,8 @@ export class Endpoint {
     // An Anvil that someone else started echoes the URL that it forks, which we were never told.
     line = line.replace(/\b((?:https?|wss?):\/\/)([^\s"'<>)]+)/gi, withoutKey);
     for (const endpoint of endpoints) {
-      const secrets = endpoint && endpoint.#secrets;
-      if (secrets) line = line.replace(secrets, HIDDEN);
+      if (endpoint === undefined) continue;
+      if (endpoint.#secrets) line = line.replace(endpoint.#secrets, HIDDEN);
     }
     return inert(line);
   }
