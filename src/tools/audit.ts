@@ -1,5 +1,6 @@
 import type { Chains } from "../chain/chains.js";
 import type { Node } from "../chain/node.js";
+import type { Knowledge } from "../decode/knowledge.js";
 import type { Task } from "../task.js";
 
 export type AuditOptions = {
@@ -20,6 +21,7 @@ export class Audit {
   readonly options: AuditOptions;
   readonly #cleanups: (() => Promise<void>)[] = [];
   #chains: Promise<Chains> | undefined;
+  #knowledge: Promise<Knowledge> | undefined;
 
   constructor(options: AuditOptions) {
     this.options = options;
@@ -37,6 +39,12 @@ export class Audit {
       this.#chains = chains;
     }
     return this.#chains;
+  }
+
+  /** The ABIs and builds that any tool has met. */
+  knowledge(): Promise<Knowledge> {
+    this.#knowledge ??= import("../decode/knowledge.js").then(({ Knowledge }) => new Knowledge());
+    return this.#knowledge;
   }
 
   onClose(cleanup: () => Promise<void>): void {

@@ -1,0 +1,114 @@
+import type { AbiParameter } from "viem";
+import type { Hex } from "../evm/types.js";
+import { inert, visible } from "../untrusted.js";
+import { type AbiType, keysOf, typeOf, type Value } from "./abi-type.js";
+import { byteLength, checksumAddress, toHex } from "./hex.js";
+import { count } from "./refusal.js";
+
+export type Json = string | boolean | Json[] | { [key: string]: Json };
+
+const LONGEST_TEXT = 2000;
+const LONGEST_STRING = 4096;
+const ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
+
+/** A value on one line as Solidity would write it, with nothing hidden in it. A cut is stated. */
+export function formatValue(param: AbiParameter, value: unknown, cap = LONGEST_TEXT): string {
+  return formatTyped(typeOf(param), value as Value, cap);
+}
+
+/** `name(1, 0x…, "text")`, for a call, an error or an event. */
+export function formatCall(
+  item: { name: string; inputs: readonly AbiParameter[] },
+  values: readonly unknown[],
+  cap = LONGEST_TEXT,
+): string {
+  const args = item.inputs.map((param, i) => formatValue(param, values[i], cap));
+  return `${inert(item.name, 120)}(${args.join(", ")})`;
+}
+
+export function formatTyped(type: AbiType, value: Value, cap = LONGEST_TEXT): string {
+  return cut(format(type, value), cap);
+}
+
+function format(type: AbiType, value: Value): string {
+  switch (type.kind) {
+    case "array":
+      return `[${(value as Value[]).map((element) => format(type.element, element)).join(", ")}]`;
+    case "tuple": {
+      const fields = type.fields.map((field, i) =>
+        format(field.type, (value as Value[])[i] as Value),
+      );
+      return `(${fields.join(", ")})`;
+    }
+    case "string":
+      return value instanceof Uint8Array ? hexLiteral(value) : quote(value as string);
+    case "address":
+      return checksumAddress(value as Hex);
+    default:
+      return value instanceof Uint8Array ? toHex(value) : String(value);
+  }
+}
+
+/**
+ * A value as JSON: integers as decimal strings, addresses with their checksum, a tuple as an object
+ * if its fields all have names. Tools take the same form back.
+ */
+export function toJson(param: AbiParameter, value: unknown): Json {
+  return typedJson(typeOf(param), value as Value);
+}
+
+/** Values by parameter name, in declared order. An unnamed one is `argN`. */
+export function toNamedJson(
+  params: readonly AbiParameter[],
+  values: readonly unknown[],
+): Record<string, Json> {
+  const keys = keysOf(params);
+  return Object.fromEntries(params.map((param, i) => [keys[i], toJson(param, values[i])]));
+}
+
+export function typedJson(type: AbiType, value: Value): Json {
+  if (type.kind === "array") {
+    return (value as Value[]).map((element) => typedJson(type.element, element));
+  }
+  if (type.kind === "tuple") {
+    const fields = type.fields.map((field, i) =>
+      typedJson(field.type, (value as Value[])[i] as Value),
+    );
+    if (type.fields.some((field) => field.name === "")) return fields;
+    return Object.fromEntries(keysOf(type.fields).map((key, i) => [key, fields[i] as Json]));
+  }
+  if (type.kind === "bool") return value as boolean;
+  if (type.kind !== "string") return format(type, value);
+  const text = value instanceof Uint8Array ? hexLiteral(value) : oneLine(value as string);
+  return cut(text, LONGEST_STRING);
+}
+
+/** Raw bytes for a reader, cut after `cap` of them. */
+export function formatBytes(data: Hex, cap = 256): string {
+  if (byteLength(data) <= cap) return data;
+  return `${data.slice(0, 2 + 2 * cap)}… (cut at ${cap} of ${byteLength(data)} bytes)`;
+}
+
+/** What to append to decoded text when the data held more than its types account for. */
+export function unreadNote(unread: number): string {
+  return unread === 0 ? "" : ` (and ${count(unread, "byte")} not decoded)`;
+}
+
+function quote(text: string): string {
+  const escaped = text.replace(/["\\\n\r\t]/g, (c) => ESCAPES[c] ?? `\\${c}`);
+  return `"${visible(escaped)}"`;
+}
+
+function oneLine(text: string): string {
+  return visible(text.replaceAll("\n", "<U+000A>").replaceAll("\t", "<U+0009>"));
+}
+
+function hexLiteral(bytes: Uint8Array): string {
+  return `hex"${toHex(bytes).slice(2)}"`;
+}
+
+export function cut(text: string, cap = LONGEST_TEXT): string {
+  if (text.length <= cap) return text;
+  const kept = text.slice(0, cap).replace(/\p{Cs}$/u, "");
+  return `${kept}… (cut at ${cap} of ${text.length} characters)`;
+}
