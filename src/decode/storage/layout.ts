@@ -1,0 +1,141 @@
+import { CupelError } from "../../errors.js";
+import type { Hex } from "../../evm/types.js";
+import type { StorageItem, StorageLayout, StorageType } from "../../solidity/types.js";
+import { inert } from "../../untrusted.js";
+import { type AbiType, elementaryType, type Value } from "../abi-type.js";
+import { contentOf, encodeValue } from "../encode.js";
+import { formatTyped } from "../format.js";
+import { keccak, toWord } from "../hex.js";
+import { stringStep } from "./path.js";
+
+/** Where a variable, or a part of one, is stored. The functions here are Solidity's layout rules. */
+export type Location = {
+  /** As `locateVariable` takes it back. It has passed the gate. */
+  path: string;
+  slot: bigint;
+  /** In bytes from the slot's low end. */
+  offset: number;
+  type: StorageType;
+  layout: StorageLayout;
+  /** The indexes into dynamic arrays on the way here, which only storage can tell are in range. */
+  indexes: { array: string; lengthSlot: bigint; index: bigint }[];
+};
+
+export const DEEPEST_VARIABLE = 32;
+
+export type Shape = "value" | "struct" | "array" | "mapping" | "bytes";
+
+export function shapeOf(type: StorageType): Shape {
+  if (type.encoding === "mapping" || type.encoding === "bytes") return type.encoding;
+  if (type.base !== undefined) return "array";
+  return type.members ? "struct" : "value";
+}
+
+export function typeIn(layout: StorageLayout, id: string | undefined): StorageType {
+  const type = id !== undefined && Object.hasOwn(layout.types, id) ? layout.types[id] : undefined;
+  if (type && /^[1-9]\d*$/.test(type.numberOfBytes)) return type;
+  const message = `The storage layout does not describe its type ${inert(`${id}`, 100)}. Rebuild the project.`;
+  throw new CupelError("READ_ERROR", message);
+}
+
+/** The ABI type that a value type, string or bytes is read as, if the layout tells. */
+export function abiTypeOf(type: StorageType): AbiType | undefined {
+  const name = type.underlying ?? type.label;
+  if (name === "address payable" || name.startsWith("contract ")) return { kind: "address" };
+  if (!name.startsWith("enum ")) return elementaryType(name);
+  return { kind: "integer", signed: false, bits: 8 * Number(type.numberOfBytes) };
+}
+
+/** The state variables. Private ones of two base contracts can share a name; those get `#N`. */
+export function variablesOf(layout: StorageLayout): Location[] {
+  const namesakes = new Map<string, StorageItem[]>();
+  for (const item of layout.storage) {
+    namesakes.set(item.label, [...(namesakes.get(item.label) ?? []), item]);
+  }
+  return layout.storage.map((item) => {
+    const group = namesakes.get(item.label) as StorageItem[];
+    return {
+      path: inert(item.label) + (group.length > 1 ? `#${group.indexOf(item) + 1}` : ""),
+      slot: BigInt(item.slot),
+      offset: item.offset,
+      type: typeIn(layout, item.type),
+      layout,
+      indexes: [],
+    };
+  });
+}
+
+export function membersOf(struct: Location): { name: string; location: Location }[] {
+  return (struct.type.members ?? []).map((member) => {
+    const name = inert(member.label);
+    const slot = struct.slot + BigInt(member.slot);
+    const type = typeIn(struct.layout, member.type);
+    return { name, location: child(struct, name, type, slot, member.offset) };
+  });
+}
+
+/** A fixed array's length; nothing for a dynamic one. */
+export function fixedLength(type: StorageType): bigint | undefined {
+  const digits = /\[(\d+)\]$/.exec(type.label)?.[1];
+  return type.encoding === "inplace" && digits ? BigInt(digits) : undefined;
+}
+
+export function lengthOf(array: Location): Location {
+  return child(array, "length", wordType("uint256"), array.slot);
+}
+
+/** Small elements share a slot but never straddle two; larger ones take whole slots. */
+export function packingOf(array: Location): { perSlot: bigint; slotsEach: bigint } {
+  const element = typeIn(array.layout, array.type.base);
+  const perSlot = 32n / BigInt(element.numberOfBytes);
+  return { perSlot: perSlot > 1n ? perSlot : 1n, slotsEach: slotsOf(element) };
+}
+
+export function elementOf(array: Location, index: bigint): Location {
+  const type = typeIn(array.layout, array.type.base);
+  const { perSlot, slotsEach } = packingOf(array);
+  const isDynamic = array.type.encoding === "dynamic_array";
+  const slot = (isDynamic ? dataSlot(array) : array.slot) + (index / perSlot) * slotsEach;
+  const offset = Number((index % perSlot) * BigInt(type.numberOfBytes));
+  const element = child(array, `${index}`, type, slot, offset);
+  if (!isDynamic) return element;
+  const check = { array: array.path, lengthSlot: array.slot, index };
+  return { ...element, indexes: [...array.indexes, check] };
+}
+
+export function entryOf(mapping: Location, keyType: AbiType, key: Value): Location {
+  const isUnpadded = keyType.kind === "string" || keyType.kind === "bytes";
+  const encoded: Hex = isUnpadded ? contentOf(keyType, key) : encodeValue(keyType, key);
+  const slot = BigInt(keccak(`${encoded}${toWord(mapping.slot).slice(2)}`));
+  const isText = keyType.kind === "string" && typeof key === "string";
+  const step = isText ? stringStep(key) : formatTyped(keyType, key);
+  return child(mapping, step, typeIn(mapping.layout, mapping.type.value), slot);
+}
+
+/** Where the contents of a dynamic array or a long string start. */
+export function dataSlot({ slot }: Location): bigint {
+  return BigInt(keccak(toWord(slot)));
+}
+
+export function slotsOf(type: StorageType): bigint {
+  return (BigInt(type.numberOfBytes) + 31n) / 32n;
+}
+
+export function wordType(label: "uint256" | "bytes32"): StorageType {
+  return { label, encoding: "inplace", numberOfBytes: "32" };
+}
+
+/** Slot numbers wrap around, as they do in the EVM. */
+export function wrap(slot: bigint): bigint {
+  return BigInt.asUintN(256, slot);
+}
+
+function child(
+  parent: Location,
+  step: string,
+  type: StorageType,
+  slot: bigint,
+  offset = 0,
+): Location {
+  return { ...parent, path: `${parent.path}.${step}`, slot: wrap(slot), offset, type };
+}

@@ -1,0 +1,125 @@
+import { CupelError } from "../../errors.js";
+import { parseElements, parseFields, parseValue } from "../arguments.js";
+import { contentOf } from "../encode.js";
+import {
+  DEEPEST_VARIABLE,
+  dataSlot,
+  elementOf,
+  fixedLength,
+  type Location,
+  membersOf,
+  shapeOf,
+  wrap,
+} from "./layout.js";
+import { needsKey } from "./locate.js";
+import { bytesHead, encodeInSlot } from "./packed.js";
+import type { Slots } from "./slots.js";
+
+const MOST_SLOTS = 1024;
+const MOST_VALUES = 32 * MOST_SLOTS;
+
+/**
+ * Puts into `slots.written` what Solidity's own assignment would store: neighbours in a slot are
+ * kept, and what a shorter array or string no longer uses is cleared. Mappings are left as they are.
+ */
+export async function writeVariable(
+  location: Location,
+  input: unknown,
+  slots: Slots,
+): Promise<void> {
+  if (shapeOf(location.type) === "mapping") throw needsKey(location);
+  await slots.checkIndexes(location);
+  await new VariableWriter(location.path, slots).write(location, input, 0);
+}
+
+/** Stands for the zero value of any type. */
+const CLEAR = Symbol("clear");
+
+class VariableWriter {
+  readonly #path: string;
+  readonly #slots: Slots;
+  #values = 0;
+
+  constructor(path: string, slots: Slots) {
+    this.#path = path;
+    this.#slots = slots;
+  }
+
+  async write(location: Location, input: unknown, depth: number): Promise<void> {
+    if (depth > DEEPEST_VARIABLE || ++this.#values > MOST_VALUES) throw this.#tooLarge();
+    const label = `The value for ${location.path}`;
+    switch (shapeOf(location.type)) {
+      case "mapping":
+        return;
+      case "struct":
+        return this.#struct(location, input, label, depth);
+      case "array":
+        return this.#array(location, input, label, depth);
+      case "bytes":
+        return this.#bytes(location, input, label);
+      case "value": {
+        const word = await this.#slots.get(location.slot);
+        const mask = BigInt.asUintN(8 * Number(location.type.numberOfBytes), -1n);
+        const cleared = word & ~(mask << BigInt(8 * location.offset));
+        this.#set(
+          location.slot,
+          input === CLEAR ? cleared : encodeInSlot(location, word, input, label),
+        );
+      }
+    }
+  }
+
+  async #struct(struct: Location, input: unknown, label: string, depth: number): Promise<void> {
+    const members = membersOf(struct).filter(
+      ({ location }) => shapeOf(location.type) !== "mapping",
+    );
+    const names = members.map((member) => member.name);
+    const inputs = input === CLEAR ? names.map(() => CLEAR) : parseFields(names, input, label);
+    for (const [i, { location }] of members.entries()) {
+      await this.write(location, inputs[i], depth + 1);
+    }
+  }
+
+  async #array(array: Location, input: unknown, label: string, depth: number): Promise<void> {
+    const fixed = fixedLength(array.type);
+    const size = fixed === undefined ? undefined : Number(fixed);
+    const inputs = input === CLEAR ? [] : parseElements(input, label, size);
+    const oldLength = fixed ?? (await this.#slots.get(array.slot));
+    if (oldLength > MOST_VALUES) throw this.#tooLarge();
+    if (fixed === undefined) this.#set(array.slot, BigInt(inputs.length));
+    for (let i = 0; i < inputs.length || i < oldLength; i++) {
+      const element = i < inputs.length ? inputs[i] : CLEAR;
+      await this.write(elementOf(array, BigInt(i)), element, depth + 1);
+    }
+  }
+
+  async #bytes(location: Location, input: unknown, label: string): Promise<void> {
+    const type =
+      location.type.label === "string"
+        ? ({ kind: "string" } as const)
+        : ({ kind: "bytes" } as const);
+    const digits = input === CLEAR ? "" : contentOf(type, parseValue(type, input, label)).slice(2);
+    const length = BigInt(digits.length / 2);
+    const chunk = (i: number): bigint =>
+      BigInt(`0x${digits.slice(64 * i, 64 * i + 64).padEnd(64, "0")}`);
+
+    const oldLength = bytesHead(await this.#slots.get(location.slot))?.length ?? 0n;
+    const isLong = length >= 32n;
+    this.#set(location.slot, isLong ? 2n * length + 1n : chunk(0) | (2n * length));
+    const longest = length > oldLength ? length : oldLength;
+    const start = dataSlot(location);
+    for (let i = 0; longest >= 32n && 32 * i < longest; i++) {
+      this.#set(wrap(start + BigInt(i)), isLong ? chunk(i) : 0n);
+    }
+  }
+
+  #set(slot: bigint, word: bigint): void {
+    this.#slots.written.set(slot, word);
+    if (this.#slots.written.size > MOST_SLOTS) throw this.#tooLarge();
+  }
+
+  #tooLarge(): CupelError {
+    const message = `Setting ${this.#path} would take more than ${MOST_SLOTS} slots, with what it holds now. Set its parts one at a time.`;
+    return new CupelError("LIMIT_EXCEEDED", message);
+  }
+}
