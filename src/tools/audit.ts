@@ -1,6 +1,8 @@
 import type { Chains } from "../chain/chains.js";
 import type { Node } from "../chain/node.js";
 import type { Knowledge } from "../decode/knowledge.js";
+import type { Address } from "../evm/types.js";
+import type { Build, Needs } from "../solidity/types.js";
 import type { Task } from "../task.js";
 
 export type AuditOptions = {
@@ -45,6 +47,18 @@ export class Audit {
   knowledge(): Promise<Knowledge> {
     this.#knowledge ??= import("../decode/knowledge.js").then(({ Knowledge }) => new Knowledge());
     return this.#knowledge;
+  }
+
+  /** The build of the code at an address or, if that is a proxy, of the code behind it. */
+  async buildAt(
+    node: Node,
+    address: Address,
+    needs: Needs,
+    task?: Task,
+  ): Promise<Build | undefined> {
+    const { layersAt } = await import("./recognise.js");
+    const layers = await layersAt(this, node, address, { needs }, task);
+    return layers.findLast((layer) => layer.build)?.build;
   }
 
   onClose(cleanup: () => Promise<void>): void {

@@ -1,0 +1,201 @@
+import type { Abi, AbiFunction } from "viem";
+import type { BlockId } from "../chain/blocks.js";
+import type { Node } from "../chain/node.js";
+import { parseAbi } from "../decode/abi.js";
+import type { DecodedLog, RawLog } from "../decode/events.js";
+import { encodeCall, resolveFunction, selectorOf, signatureOf } from "../decode/functions.js";
+import { checksumAddress } from "../decode/hex.js";
+import { describeInput } from "../decode/refusal.js";
+import type { Revert } from "../decode/reverts.js";
+import { standardAbi } from "../decode/standards.js";
+import { parseBytes } from "../decode/values.js";
+import { CupelError } from "../errors.js";
+import type { Address, Hex } from "../evm/types.js";
+import { didYouMean } from "../nearest.js";
+import type { Task } from "../task.js";
+import { inert } from "../untrusted.js";
+import type { Audit } from "./audit.js";
+import { abiOf, buildNamed, type Layer, layersAt, learnProject } from "./recognise.js";
+
+/** The fields of `fields.call`, with the parsed target and block. */
+export type CallRequest = {
+  /** Absent for a creation. */
+  to?: Address | undefined;
+  data?: string | undefined;
+  function?: string | undefined;
+  args?: readonly unknown[] | undefined;
+  abi?: unknown;
+  contract?: string | undefined;
+  block?: BlockId | undefined;
+};
+
+export type PreparedCall = {
+  data: Hex;
+  /** What the data calls, if we know; `decodeResult` takes it. */
+  function: AbiFunction | undefined;
+  /** The target's ABI as far as it is known, to prefer when decoding what comes back. */
+  abi: Abi;
+  notes: string[];
+};
+
+/** Calldata from `data`, or from `function` and `args`. With neither it is empty, as for a payment. */
+export async function prepareCall(
+  audit: Audit,
+  node: Node,
+  request: CallRequest,
+  task?: Task,
+): Promise<PreparedCall> {
+  checkFields(request);
+  const { to, block } = request;
+  const data = parseBytes(request.data ?? "0x", "data");
+  const knowledge = await audit.knowledge();
+  const given = request.abi === undefined ? [] : parseAbi(request.abi);
+  knowledge.learnAbi(given);
+  const named = request.contract ? await buildNamed(audit, request.contract, {}, task) : undefined;
+  if (to === undefined) return { data, function: undefined, abi: given, notes: [] };
+
+  const layers = await layersAt(audit, node, to, { block }, task);
+  const abi = [...given, ...(named?.contract.abi ?? []), ...abiOf(layers)];
+  const isCall = request.function !== undefined || data !== "0x";
+  const notes = isCall && layers.length === 0 && !isPrecompile(to) ? [noCodeNote(to)] : [];
+  const target = { address: to, abi, layers, isStated: given.length > 0 || named !== undefined };
+  if (request.function === undefined) {
+    const called = functionCalled(abi, data) ?? knowledge.decodeCall(data)?.function;
+    if (called?.outputs.length && !abi.includes(called))
+      notes.push(...borrowedNote(target, called));
+    return { data, function: called, abi, notes };
+  }
+  const { item, isBorrowed } = await chooseFunction(
+    audit,
+    target,
+    request.function,
+    request.args ?? [],
+    task,
+  );
+  if (isBorrowed) notes.push(...borrowedNote(target, item));
+  return { data: encodeCall(item, request.args), function: item, abi, notes };
+}
+
+/** Found by selector alone, since malformed arguments are worth sending to a contract too. */
+function functionCalled(abi: Abi, data: Hex): AbiFunction | undefined {
+  const functions = abi.filter((item) => item.type === "function");
+  return functions.find((item) => data.startsWith(selectorOf(item)));
+}
+
+function checkFields({ to, data, function: name, args }: CallRequest): void {
+  let problem: string | undefined;
+  if (name !== undefined && data !== undefined) problem = "Give data or function, not both.";
+  else if (name !== undefined && to === undefined)
+    problem = "function needs to, the address to call.";
+  else if (name === undefined && args?.length)
+    problem = "args needs function, which says their types.";
+  if (problem) throw new CupelError("INVALID_ARGUMENT", problem);
+}
+
+type Target = { address: Address; abi: Abi; layers: Layer[]; isStated: boolean };
+
+/** The target's own function if its ABI is known; else a signature as written, or another ABI's. */
+async function chooseFunction(
+  audit: Audit,
+  target: Target,
+  text: string,
+  args: readonly unknown[],
+  task?: Task,
+): Promise<{ item: AbiFunction; isBorrowed: boolean }> {
+  const isSignature = text.includes("(");
+  if (target.abi.length > 0) {
+    const declared = attempt(target.abi, text, args);
+    if (!(declared instanceof CupelError)) return { item: declared, isBorrowed: false };
+    const innermost = target.layers.at(-1)?.build?.contract.abi;
+    const isComplete = innermost && !innermost.some((item) => item.type === "fallback");
+    if (isComplete || (!isSignature && (target.isStated || innermost))) throw declared;
+  }
+
+  const written = isSignature ? resolveFunction([], text) : undefined;
+  if (written?.outputs.length) return { item: written, isBorrowed: false };
+  if (!written) await learnProject(audit, task);
+  const knowledge = await audit.knowledge();
+  const borrowed = attempt([...knowledge.abi(), ...standardAbi()], text, args);
+  if (!(borrowed instanceof CupelError)) {
+    return { item: borrowed, isBorrowed: !written || borrowed.outputs.length > 0 };
+  }
+  if (written) return { item: written, isBorrowed: false };
+
+  const place = checksumAddress(target.address);
+  const cause =
+    target.layers.length > 0
+      ? `The code at ${place} is not recognised`
+      : `There is no code at ${place}`;
+  const names = knowledge.abi().flatMap((item) => (item.type === "function" ? item.name : []));
+  throw new CupelError(
+    "UNKNOWN_FUNCTION",
+    `${cause}, and no ABI that we know has ${describeInput(text)}.${didYouMean(text, names)} ` +
+      "Give a whole signature, such as balanceOf(address) returns (uint256), or abi.",
+  );
+}
+
+/** The function, or the error if the ABI has none such. Any other error is final. */
+function attempt(abi: Abi, text: string, args: readonly unknown[]): AbiFunction | CupelError {
+  try {
+    return resolveFunction(abi, text, args);
+  } catch (error) {
+    if (error instanceof CupelError && error.code === "UNKNOWN_FUNCTION") return error;
+    throw error;
+  }
+}
+
+function borrowedNote({ address, layers }: Target, item: AbiFunction): string[] {
+  if (layers.length === 0) return [];
+  const signature = inert(signatureOf(item), 600);
+  return [
+    `No ABI of ${checksumAddress(address)} is known to have ${signature}, so its types are taken from another contract or a standard.`,
+  ];
+}
+
+function isPrecompile(address: Address): boolean {
+  return BigInt(address) > 0n && BigInt(address) <= 0x100n;
+}
+
+function noCodeNote(address: Address): string {
+  return `There is no code at ${checksumAddress(address)} on the node, and a call to no code succeeds without doing anything.`;
+}
+
+/** A revert, decoded with the ABIs met so far and, failing that, with the whole project's. */
+export async function explainRevert(
+  audit: Audit,
+  data: Hex,
+  preferredAbi?: Abi,
+  task?: Task,
+): Promise<Revert> {
+  const knowledge = await audit.knowledge();
+  const revert = knowledge.decodeRevert(data, preferredAbi);
+  if (revert.explained) return revert;
+  await learnProject(audit, task);
+  return knowledge.decodeRevert(data, preferredAbi);
+}
+
+const MOST_EMITTERS = 20;
+
+/** The logs with `decoded` where an ABI fits: first the emitter's own, in the end the project's. */
+export async function explainLogs<Log extends RawLog & { address: Address }>(
+  audit: Audit,
+  node: Node,
+  logs: Log[],
+  options: { block?: BlockId | undefined } = {},
+  task?: Task,
+): Promise<(Log & { decoded?: DecodedLog })[]> {
+  const knowledge = await audit.knowledge();
+  const emitters = new Set(logs.map((log) => log.address.toLowerCase() as Address));
+  const abis = new Map<string, Abi>();
+  for (const address of [...emitters].slice(0, MOST_EMITTERS)) {
+    abis.set(address, abiOf(await layersAt(audit, node, address, options, task)));
+  }
+  const decode = (log: Log): DecodedLog | undefined =>
+    knowledge.decodeLog(log, abis.get(log.address.toLowerCase()));
+  let decodings = logs.map(decode);
+  if (decodings.includes(undefined)) {
+    await learnProject(audit, task);
+    decodings = logs.map(decode);
+  }
+  return logs.map((log, i) => (decodings[i] ? { ...log, decoded: decodings[i] } : log));
+}

@@ -1,0 +1,114 @@
+import type { Abi } from "viem";
+import { type BlockId, blockParameter } from "../chain/blocks.js";
+import type { Node } from "../chain/node.js";
+import { implementationOf } from "../chain/proxy.js";
+import { meets } from "../decode/known-builds.js";
+import { CupelError } from "../errors.js";
+import type { Address, Hex } from "../evm/types.js";
+import type { Build, Needs } from "../solidity/types.js";
+import type { Task } from "../task.js";
+import type { Audit } from "./audit.js";
+
+/** Code that runs on an address's storage, and its build if the project has it. */
+export type Layer = { address: Address; code: Hex; build: Build | undefined };
+
+const MOST_LAYERS = 5;
+
+/** The code at an address, then that of each implementation behind it. None if it has no code. */
+export async function layersAt(
+  audit: Audit,
+  node: Node,
+  address: Address,
+  options: { needs?: Needs; block?: BlockId | undefined },
+  task?: Task,
+): Promise<Layer[]> {
+  const layers: Layer[] = [];
+  for (const layer of await codeAt(node, address, options.block, task)) {
+    layers.push({ ...layer, build: await recognise(audit, layer.code, options.needs, task) });
+  }
+  return layers;
+}
+
+/** As `layersAt`, without looking for builds. */
+export async function codeAt(
+  node: Node,
+  address: Address,
+  block: BlockId = "latest",
+  task?: Task,
+): Promise<Omit<Layer, "build">[]> {
+  const layers: Omit<Layer, "build">[] = [];
+  let next: Address | undefined = address;
+  while (next && layers.length < MOST_LAYERS && !layers.some((layer) => layer.address === next)) {
+    const code = await node.bytes("eth_getCode", [next, blockParameter(block)], task);
+    if (code === "0x") break;
+    layers.push({ address: next, code });
+    next = await implementationOf(node, next, block, task);
+  }
+  return layers;
+}
+
+/**
+ * The build of deployed code: one met before, else the project's. It lacks what `needs` asks for
+ * only if the project cannot give that. A project that does not compile recognises nothing.
+ */
+export async function recognise(
+  audit: Audit,
+  code: Hex,
+  needs: Needs = {},
+  task?: Task,
+): Promise<Build | undefined> {
+  if (code === "0x") return undefined;
+  const knowledge = await audit.knowledge();
+  const known = knowledge.buildOf(code, needs);
+  if (known && meets(known, needs)) return known;
+  const found = await unlessUncompilable(async () =>
+    (await projectOf(audit)).identify(code, needs, task),
+  );
+  if (found) knowledge.learn(found);
+  return knowledge.buildOf(code, needs) ?? found;
+}
+
+/** The build of a contract that the user named. */
+export async function buildNamed(
+  audit: Audit,
+  contract: string,
+  needs: Needs,
+  task?: Task,
+): Promise<Build> {
+  const build = await (await projectOf(audit)).build(contract, needs, task);
+  (await audit.knowledge()).learn(build);
+  return build;
+}
+
+/** Learns every function, error and event of the project, for data that nothing else explains. */
+export async function learnProject(audit: Audit, task?: Task): Promise<void> {
+  const abi = await unlessUncompilable(async () => (await projectOf(audit)).allDeclarations(task));
+  if (abi) (await audit.knowledge()).learnAbi(abi);
+}
+
+/** What can be called at, or come out of, an address. A proxy's own functions come first. */
+export function abiOf(layers: Layer[]): Abi {
+  return layers.flatMap(({ build }) => build?.contract.abi ?? []);
+}
+
+/** Sources only add names to what a chain says, so a read goes on without them. */
+async function unlessUncompilable<T>(work: () => Promise<T>): Promise<T | undefined> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof CupelError && error.code !== "CANCELLED") return undefined;
+    throw error;
+  }
+}
+
+type Project = {
+  build(contract: string, needs: Needs, task?: Task): Promise<Build>;
+  identify(code: Hex, needs: Needs, task?: Task): Promise<Build | undefined>;
+  allDeclarations(task?: Task): Promise<Abi>;
+};
+
+async function projectOf(audit: Audit): Promise<Project> {
+  const project = await (audit as { project?(): Promise<Project> }).project?.();
+  if (!project) throw new CupelError("UNSUPPORTED", "No project is open.");
+  return project;
+}
