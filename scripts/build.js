@@ -27,6 +27,12 @@ async function whenChanged(name, inputs, build) {
   writeFileSync(stamp, digest);
 }
 
+const core = [...sourcesUnder("src/evm/core"), "src/evm/layout.ts", "src/evm/enums.ts"];
+await whenChanged("core", [...core, "scripts/compile-core.js"], async () => {
+  const { compileCore } = await import("./compile-core.js");
+  await compileCore();
+});
+
 await whenChanged("host", [...sourcesUnder("src"), "tsconfig.json"], () => {
   const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
   // Compiler output goes to stderr: callers such as `npm run -s statetest` own stdout.

@@ -1,0 +1,18 @@
+import type { Address, Hex } from "./types.js";
+
+/** Takes hex that is known to be well formed. */
+export function hexToBytes(hex: Hex): Uint8Array {
+  return new Uint8Array(Buffer.from(hex.slice(2), "hex"));
+}
+
+export function bytesToHex(bytes: Uint8Array): Hex {
+  return `0x${Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("hex")}`;
+}
+
+export function wordToHex(word: bigint): Hex {
+  return `0x${word.toString(16).padStart(64, "0")}`;
+}
+
+export function wordToAddress(word: bigint): Address {
+  return `0x${BigInt.asUintN(160, word).toString(16).padStart(40, "0")}`;
+}

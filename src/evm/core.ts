@@ -1,0 +1,122 @@
+import { readFileSync } from "node:fs";
+import { shipped } from "../shipped.js";
+import type { Flow, Fork } from "./enums.js";
+import { TOTAL, WORD } from "./layout.js";
+
+/** The functions of `core/index.ts` that the host calls. A number for a record is its address. */
+export type CoreExports = {
+  configure(fork: Fork, maxCodeSize: number, remote: boolean, threshold: number): void;
+  setHooks(bits: number): void;
+  reset(): void;
+
+  accountAt(address: number): number;
+  provideAccount(address: number): number;
+  addHostContract(address: number, isPrecompile: boolean): number;
+  findSlot(account: number, key: number): number;
+  wipeStorage(account: number): void;
+  internCode(end: number, size: number): number;
+  recordCell(cell: number): void;
+  warmEntry(entry: number): void;
+  newestEntry(): number;
+
+  runMessage(from: number, to: number, value: number, inputSize: number, gas: bigint): Flow;
+  earnedRefund(): bigint;
+  commit(): void;
+  abandon(): void;
+  checkpoint(): number;
+  stateEnd(): number;
+  restore(mark: number, stateEnd: number): void;
+
+  configureDriver(coinbase: number, callGas: number, propertyGas: number): void;
+  wait(seconds: number, blocks: number): void;
+  send(
+    from: number,
+    to: number,
+    value: number,
+    selector: number,
+    selectorSize: number,
+    words: number,
+    count: number,
+  ): Flow;
+  evaluate(from: number, to: number, selector: number, bit: number): Flow;
+  takeStale(): number;
+
+  newestShape(): number;
+  addPath(length: number): number;
+  spreadHits(): void;
+};
+
+/** The functions of `core/host.ts`. */
+export type CoreImports = {
+  loadAccount(address: number): void;
+  loadSlot(address: number, key: number, into: number): void;
+  loadBlockHash(number: number, into: number): void;
+  callHost(frame: number): Flow;
+  translate(code: number, pc: number): number;
+  exhausted(area: number): void;
+  traceEnter(frame: number): void;
+  traceExit(frame: number, status: Flow): void;
+  traceStep(frame: number, opcode: number): void;
+  traceLog(log: number): void;
+  traceRead(account: number, slot: number): void;
+  traceWrite(account: number, slot: number, value: number): void;
+  traceHash(end: number, size: number, digest: number): void;
+  traceSelfDestruct(account: number, beneficiary: number): void;
+};
+
+export const PAGES = TOTAL / 65536;
+
+let compiled: WebAssembly.Module | undefined;
+
+/** An instance of the WebAssembly core, with typed access to its memory. */
+export class Core {
+  readonly memory = new WebAssembly.Memory({ initial: PAGES, maximum: PAGES });
+  readonly bytes = new Uint8Array(this.memory.buffer);
+  readonly view = new DataView(this.memory.buffer);
+  readonly exports: CoreExports & { table: WebAssembly.Table };
+
+  constructor(host: CoreImports) {
+    compiled ??= new WebAssembly.Module(readFileSync(shipped("evm/core.wasm")));
+    const instance = new WebAssembly.Instance(compiled, { env: { memory: this.memory }, host });
+    this.exports = instance.exports as Core["exports"];
+  }
+
+  int(at: number): number {
+    return this.view.getInt32(at, true);
+  }
+
+  setInt(at: number, value: number): void {
+    this.view.setInt32(at, value, true);
+  }
+
+  long(at: number): bigint {
+    return this.view.getBigUint64(at, true);
+  }
+
+  setLong(at: number, value: bigint): void {
+    this.view.setBigUint64(at, value, true);
+  }
+
+  word(at: number): bigint {
+    let value = 0n;
+    for (let limb = WORD - 8; limb >= 0; limb -= 8) value = (value << 64n) | this.long(at + limb);
+    return value;
+  }
+
+  /** Gives `at` back, to pass on to the core. */
+  setWord(at: number, value: bigint): number {
+    for (let limb = 0; limb < WORD; limb += 8) this.setLong(at + limb, value >> BigInt(limb * 8));
+    return at;
+  }
+
+  /** A copy, in natural order, of the reversed run that ends at `end`. */
+  run(end: number, size: number): Uint8Array {
+    return this.bytes.slice(end - size, end).reverse();
+  }
+
+  setRun(end: number, data: Uint8Array): void {
+    const place = this.bytes.subarray(end - data.length, end);
+    place.set(data);
+    place.reverse();
+  }
+}

@@ -1,0 +1,60 @@
+// Runs of bytes. A reversed run is given by its end (see the layout). Short runs are handled in
+// loops, because `memory.copy` and `memory.fill` are calls into the runtime.
+
+const SHORT = 256;
+
+/** @inline */
+export function swapBytes(limb: u64): u64 {
+  const vector = i64x2.splat(limb);
+  const swapped = i8x16.shuffle(
+    vector,
+    vector,
+    7,
+    6,
+    5,
+    4,
+    3,
+    2,
+    1,
+    0,
+    15,
+    14,
+    13,
+    12,
+    11,
+    10,
+    9,
+    8,
+  );
+  return i64x2.extract_lane(swapped, 0);
+}
+
+export function zeroRun(end: i32, size: i32): void {
+  let at = end - size;
+  if (size > SHORT) {
+    memory.fill(at, 0, size);
+    return;
+  }
+  for (; at + 8 <= end; at += 8) store<u64>(at, 0);
+  for (; at < end; at++) store<u8>(at, 0);
+}
+
+/** The runs do not overlap. */
+export function copyRun(toEnd: i32, fromEnd: i32, size: i32): void {
+  if (size > SHORT) {
+    memory.copy(toEnd - size, fromEnd - size, size);
+    return;
+  }
+  let back = size;
+  for (; back >= 8; back -= 8) store<u64>(toEnd - back, load<u64>(fromEnd - back));
+  for (; back > 0; back--) store<u8>(toEnd - back, load<u8>(fromEnd - back));
+}
+
+/** Turns plain bytes into a reversed run, or the other way round. */
+export function reverse(to: i32, from: i32, size: i32): void {
+  let done = 0;
+  for (; done + 8 <= size; done += 8) {
+    store<u64>(to + size - done - 8, swapBytes(load<u64>(from + done)));
+  }
+  for (; done < size; done++) store<u8>(to + size - done - 1, load<u8>(from + done));
+}

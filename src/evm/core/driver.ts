@@ -1,0 +1,82 @@
+// The fuzzer's way in: one crossing per call, and nothing passed that needs a BigInt.
+import { Flow, Fork } from "../enums";
+import {
+  BLOCK_NUMBER,
+  BLOCK_TIMESTAMP,
+  BLOCK_WATCHERS,
+  MEMORY_END,
+  STALE,
+  WATCHING,
+  WORD,
+  ZERO,
+} from "../layout";
+import { Account, balanceOf, recordIdentity, setBalance } from "./accounts";
+import { untracked } from "./calls";
+import { stamp } from "./journal";
+import { fork } from "./settings";
+import { abandon, commit, runMessage } from "./transaction";
+import { copy, isZero, less } from "./word";
+
+let coinbase = changetype<Account>(0);
+let callGas: i64 = 0;
+let propertyGas: i64 = 0;
+
+export function configureDriver(producer: Account, perCall: f64, perProperty: f64): void {
+  coinbase = producer;
+  callGas = i64(perCall);
+  propertyGas = i64(perProperty);
+}
+
+/** @inline */
+function warmCoinbase(): void {
+  if (fork >= Fork.Shanghai) coinbase.warmth = max(coinbase.warmth, stamp);
+}
+
+export function wait(seconds: u32, blocks: u32): void {
+  store<u64>(BLOCK_TIMESTAMP, load<u64>(BLOCK_TIMESTAMP) + seconds);
+  store<u64>(BLOCK_NUMBER, load<u64>(BLOCK_NUMBER) + blocks);
+  store<i32>(STALE, load<i32>(STALE) | load<i32>(BLOCK_WATCHERS));
+}
+
+/**
+ * Sends a transaction at no gas price. Its data is `selectorSize` bytes of the selector, then
+ * `count` words. A sender who lacks the value is given it.
+ */
+export function send(
+  from: Account,
+  to: Account,
+  value: i32,
+  selector: i32,
+  selectorSize: i32,
+  words: i32,
+  count: i32,
+): Flow {
+  store<i32>(MEMORY_END - 4, selector);
+  const end = MEMORY_END - selectorSize;
+  for (let i = 0; i < count; i++) copy(end - (i + 1) * WORD, words + i * WORD);
+  if (!isZero(value) && less(balanceOf(from), value)) setBalance(from, value);
+  recordIdentity(from);
+  from.nonce++;
+  warmCoinbase();
+  const status = runMessage(from, to, value, selectorSize + count * WORD, callGas);
+  commit();
+  return status;
+}
+
+/** Calls a property and undoes what it did. What it read is marked with `bit`. */
+export function evaluate(from: Account, to: Account, selector: i32, bit: i32): Flow {
+  store<i32>(MEMORY_END - 4, selector);
+  store<i32>(WATCHING, bit);
+  warmCoinbase();
+  const status = runMessage(from, to, ZERO, 4, propertyGas);
+  store<i32>(WATCHING, 0);
+  abandon();
+  return status;
+}
+
+/** The bits of the properties that must run again, which the caller now does. */
+export function takeStale(): i32 {
+  const stale = load<i32>(STALE) | untracked;
+  store<i32>(STALE, 0);
+  return stale;
+}

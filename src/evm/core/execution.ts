@@ -1,0 +1,100 @@
+// Drives a transaction's frames, choosing the tier block by block.
+import { Flow, Hook, Kind } from "../enums";
+import { LOGS_END, MARK_JUMPDEST, MARK_TRANSLATED, RETURN_SIZE } from "../layout";
+import { resumeAfterCall, startCall } from "./calls";
+import { admitCreation, deposit, resumeAfterCreation, startCreation } from "./create";
+import { childOf, Frame, parentOf } from "./frame";
+import { traceEnter, traceExit, translate } from "./host";
+import { interpret } from "./interpreter";
+import { journalEnd, undo } from "./journal";
+import { hooks, threshold } from "./settings";
+
+const MAX_DEPTH = 1024;
+const ONE_VISIT = 4;
+
+/** Counts a visit to code that is not translated, and has it translated once it is hot. */
+function heat(frame: Frame, at: i32): bool {
+  const mark = load<i32>(at);
+  if (mark < threshold * ONE_VISIT) {
+    store<i32>(at, mark + ONE_VISIT);
+    return false;
+  }
+  const region = translate(changetype<i32>(frame.code), frame.pc);
+  store<i32>(at, (mark & MARK_JUMPDEST) | (region ? MARK_TRANSLATED | (region << 2) : 0));
+  return region !== 0;
+}
+
+/** Runs a frame until it ends or calls. */
+function run(frame: Frame): Flow {
+  const marks = frame.code.marks;
+  const translating = threshold >= 0 && hooks === 0;
+  let flow = Flow.Next;
+  do {
+    const at = marks + frame.pc * 4;
+    if (translating && (load<i32>(at) & MARK_TRANSLATED || heat(frame, at))) {
+      flow = call_indirect<Flow>(load<i32>(at) >> 2, frame);
+      // Translated code settles its gas as it leaves, and may then be overdrawn.
+      if (frame.gas < 0) return Flow.OutOfGas;
+      if (flow !== Flow.Interpret) continue;
+    }
+    flow = interpret(frame);
+  } while (flow === Flow.Next);
+  return flow;
+}
+
+/** @inline */
+function enter(frame: Frame): Flow {
+  const creates = frame.kind >= Kind.Create;
+  frame.gasGiven = frame.gas;
+  frame.refund = 0;
+  frame.pc = 0;
+  frame.top = frame.stack;
+  frame.memorySize = 0;
+  store<i32>(RETURN_SIZE, 0);
+  if (hooks & Hook.Frames) traceEnter(changetype<i32>(frame));
+  let flow = frame.depth > MAX_DEPTH ? Flow.TooDeep : Flow.Next;
+  if (creates && flow === Flow.Next) flow = admitCreation(frame);
+  frame.journalMark = journalEnd;
+  frame.logsMark = load<i32>(LOGS_END);
+  if (flow !== Flow.Next) return flow;
+  return creates ? startCreation(frame) : startCall(frame);
+}
+
+/** @inline */
+function exit(frame: Frame, ending: Flow): Flow {
+  const status = ending === Flow.Success && frame.kind >= Kind.Create ? deposit(frame) : ending;
+  if (status !== Flow.Success) {
+    undo(frame.journalMark);
+    store<i32>(LOGS_END, frame.logsMark);
+    frame.refund = 0;
+    const neverStarted = status >= Flow.TooDeep && status <= Flow.NonceOverflow;
+    if (status !== Flow.Revert) store<i32>(RETURN_SIZE, 0);
+    if (status !== Flow.Revert && !neverStarted) frame.gas = 0;
+  }
+  if (hooks & Hook.Frames) traceExit(changetype<i32>(frame), status);
+  return status;
+}
+
+/** Runs a prepared frame of depth 0, and all that it calls. */
+export function execute(root: Frame): Flow {
+  let frame = root;
+  let flow = enter(frame);
+  while (true) {
+    if (flow === Flow.Next) flow = run(frame);
+    if (flow === Flow.Called) {
+      frame = childOf(frame);
+      flow = enter(frame);
+      continue;
+    }
+    const child = frame;
+    const status = exit(child, flow);
+    if (child === root) return status;
+    frame = parentOf(child);
+    frame.gas += child.gas;
+    frame.refund += child.refund;
+    frame.pc++;
+    if (child.kind >= Kind.Create) resumeAfterCreation(frame, child, status);
+    else resumeAfterCall(frame, child, status);
+    flow = Flow.Next;
+  }
+}

@@ -1,0 +1,129 @@
+// The core's exports. `../core.ts` states their types for the host.
+import * as layout from "../layout";
+import { Account, access, Holder, resetAccounts } from "./accounts";
+import { Code } from "./code";
+import { forgetPaths, Probe } from "./feedback";
+import { Frame } from "./frame";
+import { record, rewind } from "./journal";
+import { Comparison, forgetShapes, Shape } from "./shape";
+import { slotAt } from "./storage";
+import { Entry, state } from "./table";
+import { abandon, root } from "./transaction";
+
+// For the host.
+export { accountAt, addHostContract, provideAccount, wipeStorage } from "./accounts";
+// For translated code.
+export { addmod, div, exp, mod, mul, mulmod, sdiv, smod } from "./arithmetic";
+export { byte, countLeadingZeros, sar, shl, shr, signextend } from "./bits";
+export { call } from "./calls";
+export { internCode } from "./code";
+export { configureDriver, evaluate, send, takeStale, wait } from "./driver";
+export {
+  balance,
+  blobhash,
+  blockhash,
+  extcodecopy,
+  extcodehash,
+  extcodesize,
+  selfbalance,
+} from "./environment";
+export { addPath, compared, pass, spreadHits } from "./feedback";
+export { checkpoint } from "./journal";
+export { log } from "./logs";
+export {
+  calldatacopy,
+  calldataload,
+  codecopy,
+  grow,
+  keccak256,
+  mcopy,
+  output,
+  returndatacopy,
+} from "./memory";
+export { configure, setHooks } from "./settings";
+export { newestShape } from "./shape";
+export { sload, sstore, tload, tstore } from "./storage";
+export { abandon, commit, runMessage } from "./transaction";
+
+/** Entries that hold nothing but what was there anyway are a cache, dropped past this size. */
+const CACHE_BYTES = 2 * 1024 * 1024;
+
+export function reset(): void {
+  abandon();
+  store<i32>(layout.HISTORY_END, layout.HISTORY);
+  store<i32>(layout.STALE, -1);
+  state.truncate(layout.STATE);
+  forgetShapes();
+  forgetPaths();
+  resetAccounts();
+}
+
+/** Goes back to when `checkpoint` gave `mark` and `stateEnd` gave `end`. */
+export function restore(mark: i32, end: i32): void {
+  rewind(mark);
+  if (state.end - end > CACHE_BYTES) state.truncate(end);
+}
+
+export function stateEnd(): i32 {
+  return state.end;
+}
+
+export function newestEntry(): i32 {
+  return state.newest;
+}
+
+export function findSlot(account: Account, key: i32): i32 {
+  return slotAt(account, key);
+}
+
+export function warmEntry(holder: Holder): void {
+  access(holder);
+}
+
+export function recordCell(cell: i32): void {
+  record(cell);
+}
+
+export function earnedRefund(): i64 {
+  return root.refund;
+}
+
+// The offsets in the layout are the records' own. These fold away, or stop the core from starting.
+function agree(actual: usize, stated: i32): void {
+  if (i32(actual) !== stated) unreachable();
+}
+
+agree(offsetof<Frame>("gas"), layout.FRAME_GAS);
+agree(offsetof<Frame>("gasGiven"), layout.FRAME_GAS_GIVEN);
+agree(offsetof<Frame>("pc"), layout.FRAME_PC);
+agree(offsetof<Frame>("top"), layout.FRAME_TOP);
+agree(offsetof<Frame>("stack"), layout.FRAME_STACK);
+agree(offsetof<Frame>("memory"), layout.FRAME_MEMORY);
+agree(offsetof<Frame>("memorySize"), layout.FRAME_MEMORY_SIZE);
+agree(offsetof<Frame>("input"), layout.FRAME_INPUT);
+agree(offsetof<Frame>("inputSize"), layout.FRAME_INPUT_SIZE);
+agree(offsetof<Frame>("account"), layout.FRAME_ACCOUNT);
+agree(offsetof<Frame>("caller"), layout.FRAME_CALLER);
+agree(offsetof<Frame>("codeAccount"), layout.FRAME_CODE_ACCOUNT);
+agree(offsetof<Frame>("kind"), layout.FRAME_KIND);
+agree(offsetof<Frame>("depth"), layout.FRAME_DEPTH);
+agree(offsetof<Entry>("owner"), layout.ENTRY_OWNER);
+agree(offsetof<Entry>("previous"), layout.ENTRY_PREVIOUS);
+agree(offsetof<Account>("nonce"), layout.ACCOUNT_NONCE);
+agree(offsetof<Account>("code"), layout.ACCOUNT_CODE);
+agree(offsetof<Account>("storage"), layout.ACCOUNT_STORAGE);
+agree(offsetof<Account>("flags"), layout.ACCOUNT_FLAGS);
+agree(offsetof<Code>("bytes"), layout.CODE_BYTES);
+agree(offsetof<Code>("size"), layout.CODE_SIZE);
+agree(offsetof<Code>("marks"), layout.CODE_MARKS);
+agree(offsetof<Code>("shape"), layout.CODE_SHAPE);
+agree(offsetof<Shape>("next"), layout.SHAPE_NEXT);
+agree(offsetof<Shape>("bytes"), layout.SHAPE_BYTES);
+agree(offsetof<Shape>("size"), layout.SHAPE_SIZE);
+agree(offsetof<Probe>("hits"), layout.PROBE_HITS);
+agree(offsetof<Probe>("stamp"), layout.PROBE_STAMP);
+agree(offsetof<Probe>("outcomes"), layout.PROBE_OUTCOMES);
+agree(offsetof<Comparison>("gap"), layout.COMPARISON_GAP);
+agree(offsetof<Comparison>("seen"), layout.COMPARISON_SEEN);
+agree(offsetof<Comparison>("op"), layout.COMPARISON_OP);
+agree(offsetof<Holder>("value0"), layout.ENTRY_VALUE);

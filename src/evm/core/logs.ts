@@ -1,0 +1,28 @@
+import { Area, Flow, Hook } from "../enums";
+import { LOG_HEADER, LOGS_END, TRANSIENT, WORD } from "../layout";
+import { addressOf } from "./accounts";
+import { copyRun } from "./bytes";
+import { charge, Frame, OK } from "./frame";
+import { exhausted, traceLog } from "./host";
+import { reach } from "./memory";
+import { hooks } from "./settings";
+import { clamp, copy } from "./word";
+
+export function log(frame: Frame, top: i32, topics: i32): Flow {
+  if (frame.isStatic) return Flow.StaticWrite;
+  const size = clamp(top - WORD);
+  const end = charge(frame, 8 * size) ? reach(frame, clamp(top), size) : 0;
+  if (!end) return Flow.OutOfGas;
+
+  const entry = load<i32>(LOGS_END);
+  const dataEnd = entry + LOG_HEADER + topics * WORD + i32(size);
+  if (dataEnd > TRANSIENT) exhausted(Area.Logs);
+  store<i32>(entry, addressOf(frame.account));
+  store<i32>(entry, topics, 4);
+  store<i32>(entry, i32(size), 8);
+  for (let i = 0; i < topics; i++) copy(entry + LOG_HEADER + i * WORD, top - (2 + i) * WORD);
+  copyRun(dataEnd, end, i32(size));
+  store<i32>(LOGS_END, (dataEnd + 7) & ~7);
+  if (hooks & Hook.Effects) traceLog(entry);
+  return OK;
+}

@@ -1,0 +1,20 @@
+import { Fork } from "../enums";
+
+export let fork: i32 = Fork.Cancun;
+export let maxCodeSize: i64 = 24576;
+/** Whether unknown accounts and slots are fetched from the host, or are empty. */
+export let remote = false;
+/** How often the interpreter starts a block before it is translated; negative for never. */
+export let threshold = -1;
+export let hooks = 0;
+
+export function configure(newFork: i32, codeSize: f64, isRemote: bool, heat: i32): void {
+  fork = newFork;
+  maxCodeSize = i64(codeSize);
+  remote = isRemote;
+  threshold = heat;
+}
+
+export function setHooks(bits: i32): void {
+  hooks = bits;
+}

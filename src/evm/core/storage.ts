@@ -1,0 +1,109 @@
+import { Flow, Fork, Hook } from "../enums";
+import { ENTRY_VALUE, WORD } from "../layout";
+import { Account, access, addressOf, Holder } from "./accounts";
+import { charge, Frame, OK } from "./frame";
+import { loadSlot, traceRead, traceWrite } from "./host";
+import { record, stamp, watch } from "./journal";
+import { fork, hooks, remote } from "./settings";
+import { state, transient } from "./table";
+import { copy, equal, isZero, setSmall } from "./word";
+
+@unmanaged
+class Slot extends Holder {
+  /** The transaction at whose start the slot held the original value. */
+  writtenIn: u64;
+  original0: u64;
+  original1: u64;
+  original2: u64;
+  original3: u64;
+}
+
+const FETCHED = i32(memory.data(32, 16));
+
+const WARM_ACCESS = 100;
+const COLD_SLOT = 2100;
+const SET = 20000;
+const RESET = 2900;
+const STIPEND = 2300;
+
+function addSlot(account: Account, key: i32): i32 {
+  const isRemote = remote && account.storage === addressOf(account);
+  if (isRemote) loadSlot(addressOf(account), key, FETCHED);
+  const slot = state.add(account.storage, key, offsetof<Slot>());
+  if (isRemote) copy(slot + ENTRY_VALUE, FETCHED);
+  return slot;
+}
+
+/** @inline */
+export function slotAt(account: Account, key: i32): i32 {
+  let slot = state.find(account.storage, key);
+  if (slot === 0) slot = addSlot(account, key);
+  watch(slot + ENTRY_VALUE);
+  return slot;
+}
+
+export function sload(frame: Frame, top: i32): Flow {
+  const slot = slotAt(frame.account, top);
+  if (access(changetype<Slot>(slot)) && !charge(frame, COLD_SLOT - WARM_ACCESS)) {
+    return Flow.OutOfGas;
+  }
+  copy(top, slot + ENTRY_VALUE);
+  if (hooks & Hook.Effects) traceRead(addressOf(frame.account), slot);
+  return OK;
+}
+
+/**
+ * The cost of a write that changes the value. Adjusts the refund too (EIP-2200, EIP-3529).
+ * @inline
+ */
+function priceChange(frame: Frame, original: i32, current: i32, value: i32): i64 {
+  const clearing = fork >= Fork.London ? 4800 : 15000;
+  const wasZero = isZero(original);
+  const firstWrite = wasZero ? SET : RESET;
+  if (!wasZero && isZero(value)) frame.refund += clearing;
+  if (equal(original, current)) return firstWrite;
+  if (!wasZero && isZero(current)) frame.refund -= clearing;
+  if (equal(original, value)) frame.refund += firstWrite - WARM_ACCESS;
+  return WARM_ACCESS;
+}
+
+export function sstore(frame: Frame, top: i32): Flow {
+  if (frame.isStatic) return Flow.StaticWrite;
+  if (frame.gas <= STIPEND) return Flow.OutOfGas;
+  const at = slotAt(frame.account, top);
+  const slot = changetype<Slot>(at);
+  const current = at + ENTRY_VALUE;
+  const original = at + offsetof<Slot>("original0");
+  const value = top - WORD;
+  if (slot.writtenIn !== stamp) {
+    slot.writtenIn = stamp;
+    copy(original, current);
+  }
+  const changes = !equal(current, value);
+  const cost = changes ? priceChange(frame, original, current, value) : i64(WARM_ACCESS);
+  if (!charge(frame, access(slot) ? cost + COLD_SLOT : cost)) return Flow.OutOfGas;
+  if (hooks & Hook.Effects) traceWrite(addressOf(frame.account), at, value);
+  if (changes) {
+    record(current);
+    copy(current, value);
+  }
+  return OK;
+}
+
+export function tload(frame: Frame, top: i32): Flow {
+  const slot = transient.find(addressOf(frame.account), top);
+  if (slot) copy(top, slot + ENTRY_VALUE);
+  else setSmall(top, 0);
+  return OK;
+}
+
+export function tstore(frame: Frame, top: i32): Flow {
+  if (frame.isStatic) return Flow.StaticWrite;
+  const owner = addressOf(frame.account);
+  let slot = transient.find(owner, top);
+  if (slot === 0) slot = transient.add(owner, top, ENTRY_VALUE + WORD);
+  if (equal(slot + ENTRY_VALUE, top - WORD)) return OK;
+  record(slot + ENTRY_VALUE);
+  copy(slot + ENTRY_VALUE, top - WORD);
+  return OK;
+}

@@ -1,0 +1,73 @@
+// The part of a transaction that the fuzzer and `Evm.transact` share. Fees are the host's job.
+import { Flow, Kind } from "../enums";
+import {
+  FRAMES,
+  JOURNAL,
+  LOGS,
+  LOGS_END,
+  MEMORY_END,
+  STACKS,
+  TRANSIENT,
+  TX_ORIGIN,
+} from "../layout";
+import { Account, access, addressOf, watchIdentity } from "./accounts";
+import { delegateOf, destroyDoomed } from "./calls";
+import { nextCreation } from "./create";
+import { execute } from "./execution";
+import { closeTrail, dropTrail } from "./feedback";
+import { Frame, valueIn } from "./frame";
+import { commitJournal, stamp, undo } from "./journal";
+import { transient } from "./table";
+import { copy } from "./word";
+
+export const root = changetype<Frame>(FRAMES);
+
+/**
+ * Runs a message whose input ends at `MEMORY_END`; with no `to`, a creation. Until `commit` or
+ * `abandon`, its changes are in the journal.
+ */
+export function runMessage(
+  from: Account,
+  to: Account | null,
+  value: i32,
+  inputSize: i32,
+  gas: i64,
+): Flow {
+  const target = to ? to : nextCreation(from);
+  // Nothing can cool these again, so they skip the journal.
+  from.warmth = max(from.warmth, stamp);
+  target.warmth = max(target.warmth, stamp);
+  watchIdentity(target);
+  const delegate = to ? delegateOf(to) : null;
+  if (delegate) access(delegate);
+
+  copy(TX_ORIGIN, addressOf(from));
+  copy(valueIn(root), value);
+  store<i32>(LOGS_END, LOGS);
+  root.kind = to ? Kind.Call : Kind.Create;
+  root.gas = gas;
+  root.stack = STACKS;
+  root.input = MEMORY_END;
+  root.inputSize = inputSize;
+  root.memory = (MEMORY_END - inputSize) & ~31;
+  root.caller = from;
+  root.account = target;
+  root.codeAccount = target;
+  root.code = delegate ? delegate.code : target.code;
+  const status = execute(root);
+  closeTrail(status);
+  return status;
+}
+
+export function commit(): void {
+  destroyDoomed();
+  commitJournal();
+  if (transient.newest) transient.truncate(TRANSIENT);
+}
+
+/** Ends a transaction as if it had never run. */
+export function abandon(): void {
+  undo(JOURNAL);
+  dropTrail();
+  commit();
+}

@@ -1,0 +1,266 @@
+import { createHash } from "node:crypto";
+import { CupelError } from "../errors.js";
+import type { Rules } from "./admission.js";
+import { wordToAddress, wordToHex } from "./bytes.js";
+import { Core } from "./core.js";
+import { Area, type Flow, Fork } from "./enums.js";
+import * as at from "./layout.js";
+import { traitsOf } from "./opcodes.js";
+import { precompilesOf } from "./precompiles/index.js";
+import { readAddress, readFrame } from "./records.js";
+import { hooksOf, traceImports } from "./tracing.js";
+import { transact } from "./transact.js";
+import {
+  type Account,
+  type Address,
+  type Block,
+  type EvmOptions,
+  HARDFORKS,
+  type HostContract,
+  type Receipt,
+  STATUSES,
+  type StateSource,
+  type Tracer,
+  type Transaction,
+} from "./types.js";
+import { type DumpedAccount, World } from "./world.js";
+
+type Checkpoint = { mark: number; stateEnd: number; block: Uint8Array };
+
+/** How often a block is interpreted before it is worth the time that compiling it takes. */
+const THRESHOLDS = { adaptive: -1, interpreter: -1, translator: -1 };
+
+const BLOCK_FIELDS = {
+  number: at.BLOCK_NUMBER,
+  timestamp: at.BLOCK_TIMESTAMP,
+  gasLimit: at.BLOCK_GAS_LIMIT,
+  baseFee: at.BLOCK_BASE_FEE,
+  prevRandao: at.BLOCK_PREV_RANDAO,
+  blobBaseFee: at.BLOCK_BLOB_BASE_FEE,
+} as const;
+
+const FIRST_BLOCK: Block = {
+  number: 1n,
+  timestamp: 1n,
+  coinbase: wordToAddress(0n),
+  gasLimit: 30_000_000n,
+  baseFee: 0n,
+  prevRandao: 0n,
+  blobBaseFee: 1n,
+};
+
+const AREA_NAMES: Record<Area, string> = {
+  [Area.Memory]: "EVM memory",
+  [Area.Journal]: "changes in one transaction",
+  [Area.History]: "changed slots",
+  [Area.Logs]: "logs",
+  [Area.Transient]: "transient storage",
+  [Area.State]: "accounts, code and storage",
+};
+
+/** An EVM with its state. It is synchronous, so long work belongs in a worker thread. */
+export class Evm {
+  /** For the fuzzer's driver, which works on the core's memory directly. */
+  readonly core: Core;
+  readonly world: World;
+  readonly #tracing: { core: Core; tracer: Tracer | undefined };
+  #rules: Rules = { fork: Fork.Cancun, chainId: 1n, maxCodeSize: 0 };
+  #source: StateSource | undefined;
+  #hostContracts = new Map<Address, HostContract>();
+  #checkpoints: Checkpoint[] = [];
+  #running = false;
+
+  constructor(options: EvmOptions) {
+    const evm = this;
+    this.#tracing = {
+      get core() {
+        return evm.core;
+      },
+      tracer: undefined,
+    };
+    this.core = new Core({
+      ...traceImports(this.#tracing),
+      loadAccount: (address) =>
+        this.world.provide(address, this.#remote().account(readAddress(this.core, address))),
+      loadSlot: (address, key, into) =>
+        this.core.setWord(
+          into,
+          this.#remote().storage(readAddress(this.core, address), this.core.word(key)),
+        ),
+      loadBlockHash: (number, into) =>
+        this.core.setWord(into, this.#blockHash(this.core.word(number))),
+      callHost: (frame) => this.#callHost(frame),
+      translate: () => 0,
+      exhausted(area: Area) {
+        const message = `The engine has no more room for ${AREA_NAMES[area]}. Lower the gas limit.`;
+        throw new CupelError("LIMIT_EXCEEDED", message);
+      },
+    });
+    this.world = new World(this.core);
+    this.reset(options);
+  }
+
+  /** Empties the engine, which is much cheaper than making another. */
+  reset({
+    hardfork,
+    chainId = 1n,
+    source,
+    maxCodeSize = 24576,
+    tier = "adaptive",
+  }: EvmOptions): void {
+    const { core } = this;
+    const fork: Fork = HARDFORKS.indexOf(hardfork);
+    this.#rules = { fork, chainId, maxCodeSize };
+    this.#source = source;
+    this.#checkpoints = [];
+    for (let opcode = 0; opcode < 256; opcode++) {
+      const traits = traitsOf(opcode, fork);
+      const { gas = 0, pops = 0, pushes = 0, immediate = 0 } = traits ?? {};
+      const row = [gas & 0xff, gas >> 8, pops, pushes - pops, immediate, traits ? 1 : 0];
+      core.bytes.set(row, at.TRAITS + opcode * 8);
+    }
+    core.exports.configure(fork, maxCodeSize, source !== undefined, THRESHOLDS[tier]);
+    core.exports.reset();
+    core.setWord(at.BLOCK_CHAIN_ID, chainId);
+    this.setBlock(FIRST_BLOCK);
+    this.#hostContracts = new Map(precompilesOf(hardfork));
+    for (const address of this.#hostContracts.keys()) this.#registerHost(address, true);
+  }
+
+  block(): Block {
+    const fields = Object.entries(BLOCK_FIELDS).map(([name, place]) => [
+      name,
+      this.core.word(place),
+    ]);
+    return { ...Object.fromEntries(fields), coinbase: readAddress(this.core, at.BLOCK_COINBASE) };
+  }
+
+  setBlock(block: Partial<Block>): void {
+    for (const [name, place] of Object.entries(BLOCK_FIELDS)) {
+      const value = block[name as keyof typeof BLOCK_FIELDS];
+      if (value !== undefined) this.core.setWord(place, value);
+    }
+    if (block.coinbase) this.core.setWord(at.BLOCK_COINBASE, BigInt(block.coinbase));
+    this.core.setInt(at.STALE, -1);
+  }
+
+  account(address: Address): Account {
+    return this.world.account(address);
+  }
+
+  setAccount(address: Address, fields: Partial<Account>): void {
+    this.atomically(() => this.world.change(address, fields, true));
+  }
+
+  storage(address: Address, slot: bigint): bigint {
+    return this.world.storage(address, slot);
+  }
+
+  setStorage(address: Address, slot: bigint, value: bigint): void {
+    this.atomically(() => this.world.setStorage(address, slot, value));
+  }
+
+  /** Makes every slot of the account zero, those of a remote state too. */
+  clearStorage(address: Address): void {
+    this.atomically(() => this.core.exports.wipeStorage(this.world.find(address)));
+  }
+
+  /** The accounts that exist, with their slots that are not zero; of a remote state, those seen. */
+  dump(): Map<Address, DumpedAccount> {
+    return this.world.dump();
+  }
+
+  setHostContract(address: Address, contract: HostContract): void {
+    const key = wordToAddress(BigInt(address));
+    if (!this.#hostContracts.has(key)) this.#registerHost(key, false);
+    this.#hostContracts.set(key, contract);
+  }
+
+  /** Runs a transaction and keeps its changes. If it throws, nothing has changed. */
+  transact(tx: Transaction, tracer?: Tracer): Receipt {
+    const setting = { core: this.core, world: this.world, block: this.block(), rules: this.#rules };
+    return this.traced(tracer, () => this.atomically(() => transact(setting, tx)));
+  }
+
+  /** Reports what `work` executes to the tracer. */
+  traced<T>(tracer: Tracer | undefined, work: () => T): T {
+    this.#tracing.tracer = tracer;
+    this.core.exports.setHooks(hooksOf(tracer));
+    try {
+      return work();
+    } finally {
+      this.#tracing.tracer = undefined;
+      this.core.exports.setHooks(0);
+    }
+  }
+
+  /** Makes `work` a transaction, unless it is part of one, as a host contract's changes are. */
+  atomically<T>(work: () => T): T {
+    if (this.#running) return work();
+    this.#running = true;
+    try {
+      const result = work();
+      this.core.exports.commit();
+      return result;
+    } catch (error) {
+      this.core.exports.abandon();
+      throw error;
+    } finally {
+      this.#running = false;
+    }
+  }
+
+  /** Marks the state and the block, for `restore`. */
+  checkpoint(): number {
+    const { exports, bytes } = this.core;
+    const block = bytes.slice(at.BLOCK, at.BLOCK_END);
+    return (
+      this.#checkpoints.push({ mark: exports.checkpoint(), stateEnd: exports.stateEnd(), block }) -
+      1
+    );
+  }
+
+  /** Goes back to a checkpoint, which stays valid. Later ones do not. */
+  restore(checkpoint: number): void {
+    const saved = this.#checkpoints[checkpoint];
+    if (!saved) throw new Error(`checkpoint ${checkpoint} is gone`);
+    this.#checkpoints.length = checkpoint + 1;
+    this.core.exports.restore(saved.mark, saved.stateEnd);
+    this.core.bytes.set(saved.block, at.BLOCK);
+  }
+
+  #remote(): StateSource {
+    if (!this.#source) throw new Error("the core asked for remote state, and there is none");
+    return this.#source;
+  }
+
+  #blockHash(number: bigint): bigint {
+    if (this.#source) return this.#source.blockHash(number);
+    return BigInt(`0x${createHash("sha256").update(wordToHex(number)).digest("hex")}`);
+  }
+
+  #registerHost(address: Address, isPrecompile: boolean): void {
+    const key = this.core.setWord(at.ARGUMENT, BigInt(address));
+    if (!this.core.exports.addHostContract(key, isPrecompile)) {
+      throw new Error(`more than ${at.MAX_HOST_CONTRACTS} host contracts`);
+    }
+  }
+
+  #callHost(frame: number): Flow {
+    const call = readFrame(this.core, frame);
+    const contract = this.#hostContracts.get(call.codeAddress) as HostContract;
+    // The fuzzer's driver opens its transactions in the core, where `atomically` does not see them.
+    const wasRunning = this.#running;
+    this.#running = true;
+    try {
+      const { status, gasUsed, output } = contract(call);
+      if (gasUsed > call.gas) return STATUSES.indexOf("out of gas");
+      this.core.setLong(frame + at.FRAME_GAS, call.gas - gasUsed);
+      this.core.setRun(at.RETURN_END, output);
+      this.core.setInt(at.RETURN_SIZE, output.length);
+      return STATUSES.indexOf(status);
+    } finally {
+      this.#running = wasRunning;
+    }
+  }
+}

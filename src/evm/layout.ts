@@ -1,0 +1,163 @@
+// The engine's linear memory. This file is compiled twice: into the core, and into its host.
+//
+// Every area has a fixed place and size, so the memory never grows and addresses are constants.
+// Pages that are never touched cost nothing. A word is four 64-bit limbs, least significant first.
+
+const KB = 1024;
+const MB = 1024 * KB;
+
+export const WORD = 32;
+
+/** Per opcode, eight bytes: gas (two), stack need, stack change, immediate size, defined. */
+export const TRAITS = 64 * KB;
+export const TRAIT_NEED = 2;
+export const TRAIT_CHANGE = 3;
+export const TRAIT_IMMEDIATE = 4;
+export const TRAIT_DEFINED = 5;
+
+// The block and the transaction, a word each.
+export const BLOCK = TRAITS + 2 * KB;
+export const BLOCK_NUMBER = BLOCK;
+export const BLOCK_TIMESTAMP = BLOCK + WORD;
+export const BLOCK_COINBASE = BLOCK + 2 * WORD;
+export const BLOCK_GAS_LIMIT = BLOCK + 3 * WORD;
+export const BLOCK_BASE_FEE = BLOCK + 4 * WORD;
+export const BLOCK_PREV_RANDAO = BLOCK + 5 * WORD;
+export const BLOCK_BLOB_BASE_FEE = BLOCK + 6 * WORD;
+export const BLOCK_CHAIN_ID = BLOCK + 7 * WORD;
+export const BLOCK_END = BLOCK + 8 * WORD;
+export const TX_ORIGIN = BLOCK_END;
+export const TX_GAS_PRICE = BLOCK_END + WORD;
+export const ZERO = BLOCK_END + 2 * WORD;
+
+/** A word through which the host passes keys and values. */
+export const ARGUMENT = BLOCK_END + 3 * WORD;
+
+// Registers that the host or translated code reads, four bytes each.
+const REGISTERS = ARGUMENT + WORD;
+/** The bit of the property that is running, or zero. */
+export const WATCHING = REGISTERS;
+/** The properties that have read a block field. */
+export const BLOCK_WATCHERS = REGISTERS + 4;
+/** The properties whose inputs may have changed since they last ran. */
+export const STALE = REGISTERS + 8;
+export const RETURN_SIZE = REGISTERS + 12;
+export const LOGS_END = REGISTERS + 16;
+export const HISTORY_END = REGISTERS + 20;
+/** Counts what was covered for the first time; the host zeroes it. */
+export const DISCOVERIES = REGISTERS + 24;
+/** The comparison that last came closer to flipping; the host zeroes it. */
+export const APPROACHED = REGISTERS + 28;
+export const OPERANDS_END = REGISTERS + 32;
+export const HASH_COUNT = REGISTERS + 36;
+export const BLOB_COUNT = REGISTERS + 40;
+
+/** A small stack on which translated code hands operands to the core's routines. */
+export const HANDOVER = TRAITS + 4 * KB;
+export const SCRATCH = TRAITS + 5 * KB;
+export const BLOB_HASHES = TRAITS + 8 * KB;
+export const MAX_BLOBS = 128;
+export const HOST_CONTRACTS = TRAITS + 12 * KB;
+export const MAX_HOST_CONTRACTS = 64;
+
+/** A ring of the addresses of the latest digests. */
+export const RECENT_HASHES = TRAITS + 16 * KB;
+export const RECENT_HASH_COUNT = 256;
+
+export const FRAMES = 256 * KB;
+export const FRAME_SIZE = 192;
+export const HASH_CACHE = 512 * KB;
+export const STATE_BUCKETS = 1 * MB;
+export const TRANSIENT_BUCKETS = STATE_BUCKETS + 512 * KB;
+export const TRAIL = 2 * MB;
+
+/** Comparisons of one call, when asked for: two operands, then the comparison's address. */
+export const OPERANDS = 3 * MB;
+export const OPERANDS_ENTRY = 72;
+export const OPERANDS_LIMIT = OPERANDS + 4096 * OPERANDS_ENTRY;
+
+/** The host's own: a fuzzer builds its calls here. */
+export const WORKSPACE = 4 * MB;
+export const WORKSPACE_END = 16 * MB;
+
+/** Where the host puts a code for the core to take in. */
+export const IMPORT = WORKSPACE_END;
+export const IMPORT_END = 20 * MB;
+export const STACKS = IMPORT_END;
+
+// EVM memory, calldata, return data and log data are kept in reverse: byte `i` of an area that
+// ends at `end` is at `end - 1 - i`. A big-endian word then reads as limbs with no byte swap.
+export const MEMORY_FLOOR = 54 * MB;
+export const MEMORY_END = MEMORY_FLOOR + 194 * MB;
+export const MAX_FRAME_MEMORY = 64 * MB;
+export const RETURN_END = MEMORY_END + MAX_FRAME_MEMORY;
+
+export const JOURNAL = RETURN_END;
+export const HISTORY = JOURNAL + 64 * MB;
+/** An entry of either: the address of a cell, then at 8 the word that it held. */
+export const JOURNAL_ENTRY = 40;
+
+/** Each log: its account, topic count and data size, then at 16 the topics and the data. */
+export const LOGS = HISTORY + 48 * MB;
+export const LOG_HEADER = 16;
+
+export const TRANSIENT = LOGS + 40 * MB;
+export const STATE = TRANSIENT + 48 * MB;
+export const FEEDBACK = STATE + 192 * MB;
+export const TOTAL = FEEDBACK + 64 * MB;
+
+// Fields of the core's records that are used from outside it. The core checks these when it starts.
+export const FRAME_GAS = 32;
+export const FRAME_GAS_GIVEN = 40;
+export const FRAME_PC = 56;
+export const FRAME_TOP = 60;
+export const FRAME_STACK = 64;
+export const FRAME_MEMORY = 68;
+export const FRAME_MEMORY_SIZE = 72;
+export const FRAME_INPUT = 76;
+export const FRAME_INPUT_SIZE = 80;
+export const FRAME_ACCOUNT = 84;
+export const FRAME_CALLER = 88;
+export const FRAME_CODE_ACCOUNT = 92;
+export const FRAME_KIND = 96;
+export const FRAME_DEPTH = 100;
+
+export const ENTRY_OWNER = 32;
+export const ENTRY_PREVIOUS = 40;
+export const ENTRY_VALUE = 48;
+export const ACCOUNT_NONCE = 104;
+export const ACCOUNT_CODE = 112;
+export const ACCOUNT_STORAGE = 116;
+export const ACCOUNT_FLAGS = 128;
+export const CODE_BYTES = 48;
+export const CODE_SIZE = 52;
+export const CODE_MARKS = 56;
+export const CODE_SHAPE = 60;
+
+/** What `ENTRY_OWNER` holds for entries other than slots, which hold their storage's id. */
+export const OWNER_ACCOUNT = 2;
+export const OWNER_CODE = 4;
+
+/** An empty account that is in the state all the same, until something touches it (EIP-161). */
+export const FLAG_KEPT = 1;
+export const FLAG_HAS_STORAGE = 2;
+export const FLAG_DESTROYED = 4;
+
+/** A code has four bytes of marks per byte. Above these two bits is its heat, or its region. */
+export const MARK_JUMPDEST = 1;
+export const MARK_TRANSLATED = 2;
+
+export const SHAPE_NEXT = 0;
+export const SHAPE_BYTES = 4;
+export const SHAPE_SIZE = 8;
+/** From here, eight bytes per byte of code: the block that starts there, the instruction's site. */
+export const SHAPE_SITES = 16;
+
+export const PROBE_HITS = 0;
+export const PROBE_STAMP = 8;
+export const PROBE_OUTCOMES = 16;
+export const PROBE_SIZE = 32;
+
+export const COMPARISON_GAP = 64;
+export const COMPARISON_SEEN = 72;
+export const COMPARISON_OP = 76;

@@ -1,0 +1,119 @@
+import { CupelError } from "../errors.js";
+import type { Core } from "./core.js";
+import * as at from "./layout.js";
+import { readAccount, readAddress } from "./records.js";
+import type { Account, Address } from "./types.js";
+
+export type DumpedAccount = Account & { storage: Map<bigint, bigint> };
+
+/** Reads and changes accounts. Changes go to the journal of the transaction that is open. */
+export class World {
+  readonly #core: Core;
+
+  constructor(core: Core) {
+    this.#core = core;
+  }
+
+  /** The address of the account's record, which holds until a restore to before its first use. */
+  find(address: Address): number {
+    return this.#core.exports.accountAt(this.#core.setWord(at.ARGUMENT, BigInt(address)));
+  }
+
+  findSlot(address: Address, slot: bigint): number {
+    const account = this.find(address);
+    return this.#core.exports.findSlot(account, this.#core.setWord(at.ARGUMENT, slot));
+  }
+
+  account(address: Address): Account {
+    return readAccount(this.#core, this.find(address));
+  }
+
+  storage(address: Address, slot: bigint): bigint {
+    return this.#core.word(this.findSlot(address, slot) + at.ENTRY_VALUE);
+  }
+
+  /** Whether the account is in the state, as the trie would have it. */
+  exists(address: Address): boolean {
+    return this.#exists(this.find(address));
+  }
+
+  /** With `keep`, an account that is left empty stays in the state; without, it is touched. */
+  change(address: Address, fields: Partial<Account>, keep = false): void {
+    const account = this.find(address);
+    const code = fields.code && this.#intern(fields.code);
+    if (fields.balance !== undefined) this.#core.exports.recordCell(account + at.ENTRY_VALUE);
+    this.#setFlag(account, at.FLAG_KEPT, false);
+    this.#write(account, fields, code);
+    if (keep && !this.#exists(account)) this.#setFlag(account, at.FLAG_KEPT, true);
+  }
+
+  /** Gives the core an account that it asked for, as what was there all along. */
+  provide(address: number, fields: Account): void {
+    const code = this.#intern(fields.code);
+    this.#write(this.#core.exports.provideAccount(address), fields, code);
+  }
+
+  setStorage(address: Address, slot: bigint, value: bigint): void {
+    const cell = this.findSlot(address, slot) + at.ENTRY_VALUE;
+    this.#core.exports.recordCell(cell);
+    this.#core.setWord(cell, value);
+    if (value !== 0n) this.#setFlag(this.find(address), at.FLAG_HAS_STORAGE, true);
+  }
+
+  dump(): Map<Address, DumpedAccount> {
+    const core = this.#core;
+    const accounts: number[] = [];
+    const storages = new Map<number, Map<bigint, bigint>>();
+    for (
+      let entry = core.exports.newestEntry();
+      entry;
+      entry = core.int(entry + at.ENTRY_PREVIOUS)
+    ) {
+      const owner = core.int(entry + at.ENTRY_OWNER);
+      if (owner === at.OWNER_ACCOUNT && this.#exists(entry)) accounts.push(entry);
+      if (owner === at.OWNER_ACCOUNT || owner === at.OWNER_CODE) continue;
+      const value = core.word(entry + at.ENTRY_VALUE);
+      if (value === 0n) continue;
+      storages.set(owner, (storages.get(owner) ?? new Map()).set(core.word(entry), value));
+    }
+    return new Map(
+      accounts.map((account) => {
+        const storage = storages.get(core.int(account + at.ACCOUNT_STORAGE)) ?? new Map();
+        return [readAddress(core, account), { ...readAccount(core, account), storage }];
+      }),
+    );
+  }
+
+  #exists(account: number): boolean {
+    const core = this.#core;
+    return (
+      (core.int(account + at.ACCOUNT_FLAGS) & at.FLAG_KEPT) !== 0 ||
+      core.long(account + at.ACCOUNT_NONCE) !== 0n ||
+      core.int(core.int(account + at.ACCOUNT_CODE) + at.CODE_SIZE) !== 0 ||
+      core.word(account + at.ENTRY_VALUE) !== 0n
+    );
+  }
+
+  /** Also journals the rest of the account's identity. */
+  #setFlag(account: number, flag: number, on: boolean): void {
+    this.#core.exports.recordCell(account + at.ACCOUNT_NONCE);
+    const flags = this.#core.int(account + at.ACCOUNT_FLAGS);
+    this.#core.setInt(account + at.ACCOUNT_FLAGS, on ? flags | flag : flags & ~flag);
+  }
+
+  #write(account: number, { balance, nonce }: Partial<Account>, code: number | undefined): void {
+    if (balance !== undefined) this.#core.setWord(account + at.ENTRY_VALUE, balance);
+    if (nonce !== undefined) this.#core.setLong(account + at.ACCOUNT_NONCE, nonce);
+    if (code !== undefined) this.#core.setInt(account + at.ACCOUNT_CODE, code);
+  }
+
+  #intern(code: Uint8Array): number {
+    const limit = at.IMPORT_END - at.IMPORT;
+    if (code.length > limit) {
+      const message = `A code of ${code.length} bytes is past the engine's limit of ${limit}.`;
+      throw new CupelError("LIMIT_EXCEEDED", message);
+    }
+    this.#core.setRun(at.IMPORT_END, code);
+    return this.#core.exports.internCode(at.IMPORT_END, code.length);
+  }
+}
