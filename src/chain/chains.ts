@@ -1,11 +1,14 @@
 import { CupelError } from "../errors.js";
+import type { Address } from "../evm/types.js";
 import type { Task } from "../task.js";
 import type { AnvilOptions } from "./anvil.js";
 import { blockHeader } from "./blocks.js";
+import { Deployments } from "./deployments.js";
 import { Embedded } from "./embedded.js";
 import { Endpoint } from "./endpoint.js";
 import { locateNode, variableStem } from "./networks.js";
 import { Node } from "./node.js";
+import { Snapshots } from "./snapshots.js";
 
 export type ChainsOptions = {
   /** The node for callers that name none. */
@@ -18,6 +21,8 @@ export type Fork = { node: Node; upstream: Node; blockNumber: bigint; replaced: 
 
 /** The nodes of one audit: those that callers name, and the embedded Anvil. */
 export class Chains {
+  readonly snapshots = new Snapshots();
+  readonly deployments = new Deployments();
   readonly #options: ChainsOptions;
   readonly #named = new Map<string, Node>();
   #embedded: Embedded | undefined;
@@ -37,6 +42,7 @@ export class Chains {
     return this.#inTurn(async () => {
       const last = this.#embedded;
       if (last && !last.hasEnded) return last.node;
+      if (last) this.snapshots.abandon(last.node);
       if (last && !last.wasMourned) throw last.mourn();
       const source = this.#options.fork;
       if (source && !this.#fork) return (await this.#startFork(source, undefined, task)).node;
@@ -44,6 +50,17 @@ export class Chains {
       this.#embedded = await Embedded.start(this.#fork);
       return this.#embedded.node;
     });
+  }
+
+  /** By contract id, what we deployed on the default node and is still there. Starts no chain. */
+  async deployedAddresses(task?: Task): Promise<Map<string, Address>> {
+    const name = this.#fork ? undefined : this.#options.rpc;
+    const node = name
+      ? this.#named.get(new Endpoint((await locateNode(name)).url).identity)
+      : undefined;
+    const embedded = this.#embedded?.hasEnded ? undefined : this.#embedded?.node;
+    const current = name ? node : embedded;
+    return current ? this.deployments.addresses(current, task) : new Map();
   }
 
   /** Replaces the embedded chain with a fork. If the fork fails, the old chain stays as it was. */
@@ -76,7 +93,10 @@ export class Chains {
     const last = this.#embedded;
     const replaced = last !== undefined && !last.hasEnded;
     [this.#embedded, this.#fork] = [next, fork];
-    await last?.node.exclusively(() => last.stop());
+    if (last) {
+      await last.node.exclusively(() => last.stop());
+      this.snapshots.abandon(last.node);
+    }
     return { node: next.node, upstream, blockNumber, replaced };
   }
 

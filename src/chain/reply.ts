@@ -1,3 +1,4 @@
+import type { Hex } from "../evm/types.js";
 import type { HttpReply } from "./http.js";
 
 /** Why a request gave no result. `words` and `data` are the node's, and have not passed the gate. */
@@ -10,7 +11,14 @@ export type Fault = {
   passing?: boolean;
   retryAfterMs?: number | undefined;
   /** Present when the node understood the request and refused it. */
-  refusal?: { code: number; data: string | undefined };
+  refusal?: Omit<RpcError, "message">;
+};
+
+type RpcError = {
+  code: number;
+  message: string;
+  data: string | undefined;
+  txHash: Hex | undefined;
 };
 
 export type Outcome = { result: unknown } | Fault;
@@ -34,8 +42,8 @@ export function readReply({ status, retryAfter, body }: HttpReply): Outcome {
     return { problem, words: error?.message, advice, status, passing: true, retryAfterMs };
   }
   if (error) {
-    const { code, data, message } = error;
-    return { problem: "answered with an error", words: message, refusal: { code, data } };
+    const { message, ...refusal } = error;
+    return { problem: "answered with an error", words: message, refusal };
   }
   if (status < 200 || status >= 300) return statusFault(status, body);
   if (reply && "result" in reply) return { result: reply.result };
@@ -73,14 +81,16 @@ function parseObject(body: string): Record<string, unknown> | undefined {
   }
 }
 
-function readError(error: unknown): { code: number; message: string; data: string | undefined } {
+function readError(error: unknown): RpcError {
   const { code, message, data } = isObject(error) ? error : { code: 0, message: error, data: null };
   // Hardhat wraps revert data in an object; Nethermind puts a word before it.
   const inner = isObject(data) ? (data.data ?? data.message) : data;
+  const txHash = isObject(data) ? String(data.txHash ?? data.transactionHash) : "";
   return {
     code: typeof code === "number" ? code : 0,
     message: typeof message === "string" ? message : "no message",
     data: typeof inner === "string" ? inner.replace(/^Reverted (?=0x)/, "") : undefined,
+    txHash: /^0x[0-9a-f]{64}$/.test(txHash) ? (txHash as Hex) : undefined,
   };
 }
 

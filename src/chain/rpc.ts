@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { CupelError, messageOf } from "../errors.js";
+import type { Hex } from "../evm/types.js";
 import type { Task } from "../task.js";
 import { Endpoint } from "./endpoint.js";
 import { post } from "./http.js";
@@ -36,7 +37,7 @@ export type Connection = {
 };
 
 /** What a node said when it understood a request and refused it. */
-export type Refusal = { code: number; reason: string; data?: unknown };
+export type Refusal = { code: number; reason: string; data?: string; txHash?: Hex };
 
 /** The node's own answer behind an RPC_ERROR; nothing when it failed to answer at all. */
 export function refusalOf(error: unknown): Refusal | undefined {
@@ -159,8 +160,8 @@ function errorOf({ endpoint, upstream }: Connection, method: string, fault: Faul
   const context: Record<string, unknown> = { node: endpoint.label, method };
   if (fault.status !== undefined) context.status = fault.status;
   if (fault.refusal) {
-    const { code, data } = fault.refusal;
-    Object.assign(context, { code, reason: words });
+    const { code, data, txHash } = fault.refusal;
+    Object.assign(context, { code, reason: words }, txHash && { txHash });
     if (data !== undefined) context.data = /^0x([0-9a-f]{2})*$/i.test(data) ? data : quote(data);
   }
   return new CupelError("RPC_ERROR", fault.advice ? `${cause} ${fault.advice}.` : cause, context);
