@@ -2,7 +2,7 @@ import { CupelError } from "../errors.js";
 import type { Address } from "../evm/types.js";
 import type { Task } from "../task.js";
 import type { AnvilOptions } from "./anvil.js";
-import { blockHeader } from "./blocks.js";
+import { type BlockId, blockHeader } from "./blocks.js";
 import { Deployments } from "./deployments.js";
 import { Embedded } from "./embedded.js";
 import { Endpoint } from "./endpoint.js";
@@ -17,7 +17,7 @@ export type ChainsOptions = {
   fork?: string | undefined;
 };
 
-export type Fork = { node: Node; upstream: Node; blockNumber: bigint; replaced: boolean };
+export type Fork = { node: Node; upstream: Node; replaced: boolean };
 
 /** The nodes of one audit: those that callers name, and the embedded Anvil. */
 export class Chains {
@@ -45,7 +45,7 @@ export class Chains {
       if (last) this.snapshots.abandon(last.node);
       if (last && !last.wasMourned) throw last.mourn();
       const source = this.#options.fork;
-      if (source && !this.#fork) return (await this.#startFork(source, undefined, task)).node;
+      if (source && !this.#fork) return (await this.#startFork(source, "latest", task)).node;
       task.progress?.("Starting Anvil");
       this.#embedded = await Embedded.start(this.#fork);
       return this.#embedded.node;
@@ -64,8 +64,8 @@ export class Chains {
   }
 
   /** Replaces the embedded chain with a fork. If the fork fails, the old chain stays as it was. */
-  fork(source: string, blockNumber: bigint | undefined, task: Task = {}): Promise<Fork> {
-    return this.#inTurn(() => this.#startFork(source, blockNumber, task));
+  fork(source: string, block: BlockId, task: Task = {}): Promise<Fork> {
+    return this.#inTurn(() => this.#startFork(source, block, task));
   }
 
   async close(): Promise<void> {
@@ -74,7 +74,7 @@ export class Chains {
     await this.#embedded?.stop();
   }
 
-  async #startFork(source: string, wanted: bigint | undefined, task: Task): Promise<Fork> {
+  async #startFork(source: string, block: BlockId, task: Task): Promise<Fork> {
     const { node: upstream, url } = await this.#connect(source, task);
     if (upstream.isEmbedded) {
       const message =
@@ -82,7 +82,7 @@ export class Chains {
       throw new CupelError("INVALID_ARGUMENT", message);
     }
     // Asking first gives our own quick errors, where Anvil would retry at length.
-    const { number: blockNumber } = await blockHeader(upstream, wanted ?? "latest", task);
+    const { number: blockNumber } = await blockHeader(upstream, block, task);
     task.progress?.(`Forking ${upstream.label} at block ${blockNumber}`);
     const fork = { url, blockNumber };
     const next = await Embedded.start(fork);
@@ -97,7 +97,7 @@ export class Chains {
       await last.node.exclusively(() => last.stop());
       this.snapshots.abandon(last.node);
     }
-    return { node: next.node, upstream, blockNumber, replaced };
+    return { node: next.node, upstream, replaced };
   }
 
   async #connect(name: string, task: Task): Promise<{ node: Node; url: string }> {

@@ -24,7 +24,8 @@ export type Snapshot = {
 
 export type Reversion = {
   snapshot: Snapshot;
-  rebuilt: boolean;
+  /** When the state came from a dump: the last block that the node still had itself. */
+  rebuiltAfter: bigint | undefined;
   /** Later snapshots that this revert made unreachable. */
   lost: Snapshot[];
 };
@@ -72,10 +73,10 @@ export class Snapshots {
       const snapshot = this.#find(idOrName);
       if (snapshot.timeline !== timeline) throw this.#elsewhere(snapshot);
       const others = this.#all.filter((other) => this.#isUsable(other));
-      const { rebuilt } = await timeline.goTo(snapshot.moment);
+      const rebuiltAfter = await timeline.goTo(snapshot.moment);
       snapshot.reverts += 1;
       const lost = others.filter((other) => other.timeline === timeline && other.moment.lost);
-      return { snapshot: { ...snapshot }, rebuilt, lost };
+      return { snapshot: { ...snapshot }, rebuiltAfter, lost };
     });
   }
 

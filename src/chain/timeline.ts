@@ -51,8 +51,8 @@ export class Timeline {
     return moment;
   }
 
-  /** Puts the chain at the moment or throws. Says whether it had to be rebuilt from a dump. */
-  async goTo(moment: Moment): Promise<{ rebuilt: boolean }> {
+  /** Puts the chain at the moment or throws. If it came from a dump, gives the block beneath that. */
+  async goTo(moment: Moment): Promise<bigint | undefined> {
     await this.#dropOvertaken();
     let base: Moment | undefined = moment;
     while (base && base.handle === undefined) base = base.parent;
@@ -62,7 +62,7 @@ export class Timeline {
     while (this.#stack.at(-1) !== base) await this.#shelveTop();
     await this.#rewind(base);
     const { dump } = moment;
-    if (base === moment || !dump) return { rebuilt: false };
+    if (base === moment || !dump) return undefined;
 
     const isLoaded = await loadState(this.node, dump);
     if (!isLoaded || (await positionOf(this.node)).blockHash !== moment.position.blockHash) {
@@ -73,7 +73,7 @@ export class Timeline {
     }
     await restoreClockAndFee(this.node, moment.position);
     await this.#hold(moment);
-    return { rebuilt: true };
+    return base.position.blockNumber;
   }
 
   async #hold(moment: Moment): Promise<void> {

@@ -1,3 +1,7 @@
+import { createSnapshot } from "./chain/create-snapshot.js";
+import { forkChain } from "./chain/fork-chain.js";
+import { impersonate } from "./chain/impersonate.js";
+import { revertSnapshot } from "./chain/revert-snapshot.js";
 import type { Tool } from "./tool.js";
 
 /** Every tool, in the order in which clients list them. */
@@ -5,6 +9,10 @@ export const TOOLS: Tool[] = [
   // source
   // chain: reading
   // chain: writing
+  impersonate,
+  createSnapshot,
+  revertSnapshot,
+  forkChain,
   // debug
   // fuzz
 ];
