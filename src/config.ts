@@ -6,6 +6,12 @@ function variable(name: string): string | undefined {
 export const environment = {
   /** Where working files go instead of the project's `.cupel/`. */
   home: (): string | undefined => variable("CUPEL_HOME"),
+  /** The user's own folder for caches, where the platform names one. */
+  userCaches: (): string | undefined => variable("XDG_CACHE_HOME") ?? variable("LOCALAPPDATA"),
+  foundryProfile: (): string | undefined => variable("FOUNDRY_PROFILE"),
+  searchPath: (): string | undefined => variable("PATH"),
+  /** A copy of every variable, for a program that we start. */
+  inherited: (): Record<string, string | undefined> => ({ ...process.env }),
   /** The node of a network, whose name is given in capitals: `BASE` reads `BASE_RPC_URL`. */
   rpcUrl: (network: string): string | undefined => variable(`${network}_RPC_URL`),
   /** The key that signs on a real network. */

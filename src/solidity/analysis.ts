@@ -1,0 +1,99 @@
+import type { Abi } from "viem";
+import { freeAbiItem } from "./abi-items.js";
+import { type AstNode, Declarations, typeStringOf } from "./ast.js";
+import type { Compiler, Job, Work } from "./compiler/compiler.js";
+import type { SolcContract, SolcOutput } from "./compiler/standard-json.js";
+import type { Declaration, StorageLayout } from "./types.js";
+
+/** What solc knows of a contract before it generates code. */
+export type AnalysedContract = Declaration & {
+  abi: Abi;
+  /** Without `0x`. */
+  selectors: string[];
+  storageLayout?: StorageLayout | undefined;
+  /** The ids of the contracts whose code it holds, in order to create them. */
+  creates: string[];
+  /** Whether it is a library that is deployed on its own and linked. */
+  isLinked: boolean;
+};
+
+export type Analysis = {
+  contracts: AnalysedContract[];
+  /** Errors and events declared outside contracts. */
+  freeItems: Abi;
+};
+
+/** A compile without code generation, which takes a small part of the time of a full one. */
+export function analyse(compiler: Compiler, job: Job, work: Work): Promise<Analysis> {
+  // How the code would be optimised changes none of this.
+  const plain = { ...job, settings: { evmVersion: job.settings.evmVersion } };
+  return compiler.cached(plain, "analysis", work, async () => {
+    work.progress?.(
+      `Analysing ${job.closure.sources.length} source files with solc ${job.version}`,
+    );
+    const selection = {
+      "*": { "": ["ast"], "*": ["abi", "storageLayout", "evm.methodIdentifiers"] },
+    };
+    return summarise(await compiler.compile(plain, selection, work));
+  });
+}
+
+function summarise(output: SolcOutput): Analysis {
+  const declarations = new Declarations(output);
+  const contracts = declarations.atFileLevel("ContractDefinition").map((node): AnalysedContract => {
+    const [path, name] = [declarations.pathOf(node), node.name ?? ""];
+    const compiled = output.contracts?.[path]?.[name] ?? {};
+    const lineage = declarations.lineage(node);
+    const creates = lineage
+      .flatMap((base) => (base.contractDependencies ?? []).map((id) => declarations.get(id)))
+      .flatMap((other) => (other ? declarations.contractId(other) : []));
+    return {
+      id: declarations.contractId(node),
+      name,
+      path,
+      kind: kindOf(node),
+      abi: compiled.abi ?? [],
+      selectors: Object.values(compiled.evm?.methodIdentifiers ?? {}),
+      storageLayout: describeLayout(compiled.storageLayout, declarations),
+      creates,
+      isLinked: node.contractKind === "library" && (node.nodes ?? []).some(isCallable),
+    };
+  });
+  const free = declarations.atFileLevel("ErrorDefinition", "EventDefinition");
+  return { contracts, freeItems: free.map((node) => freeAbiItem(node, declarations)) };
+}
+
+function kindOf(contract: AstNode): Declaration["kind"] {
+  const { contractKind = "contract" } = contract;
+  // Before 0.6 a contract was abstract without saying so.
+  const isAbstract = contract.abstract || contract.fullyImplemented === false;
+  return contractKind === "contract" && isAbstract ? "abstract" : contractKind;
+}
+
+function isCallable({ nodeType, visibility }: AstNode): boolean {
+  return (
+    nodeType === "FunctionDefinition" && (visibility === "public" || visibility === "external")
+  );
+}
+
+/** Adds what solc's layout leaves out: what a value type wraps, and an enum's members. */
+function describeLayout(
+  layout: SolcContract["storageLayout"],
+  declarations: Declarations,
+): StorageLayout | undefined {
+  if (!layout) return undefined;
+  const types = layout.types ?? {};
+  for (const [key, type] of Object.entries(types)) {
+    const id = /^t_(?:enum|userDefinedValueType)\(.*\)(\d+)$/.exec(key)?.[1];
+    const definition = declarations.get(Number(id));
+    if (definition?.underlyingType) type.underlying = typeStringOf(definition.underlyingType);
+    if (definition?.members) type.variants = definition.members.map(({ name = "" }) => name);
+  }
+  const storage = layout.storage.map(({ label, slot, offset, type }) => ({
+    label,
+    slot,
+    offset,
+    type,
+  }));
+  return { storage, types };
+}

@@ -1,0 +1,44 @@
+import { CupelError } from "../../errors.js";
+import { inert, visible } from "../../untrusted.js";
+import { lineAt } from "../scan.js";
+import type { Source } from "../source-files.js";
+import type { SolcMessage } from "./standard-json.js";
+
+const MAX_ERRORS = 10;
+const MAX_REPORT_LENGTH = 1500;
+
+export type Diagnostic = { path?: string; line?: number; type: string; message: string };
+
+/** The failure of a compile: where each error is, then solc's own report of it. */
+export function compileError(
+  version: string,
+  errors: SolcMessage[],
+  sources: Source[],
+): CupelError {
+  const shown = errors.slice(0, MAX_ERRORS);
+  const diagnostics = shown.map((error) => diagnose(error, sources));
+  const [first] = diagnostics;
+  const place = first?.path ? ` ${first.path}:${first.line}` : " the sources";
+  const reports = shown.map((error) => {
+    const report = visible(error.formattedMessage ?? `${error.type}: ${error.message}`).trimEnd();
+    if (report.length <= MAX_REPORT_LENGTH) return report;
+    return `${report.slice(0, MAX_REPORT_LENGTH)}… (cut at ${MAX_REPORT_LENGTH} characters)`;
+  });
+  if (errors.length > shown.length)
+    reports.push(`… and ${errors.length - shown.length} more errors.`);
+  const message = `solc ${version} could not compile${place}.\n${reports.join("\n\n")}`;
+  const where = first?.path ? { path: first.path, line: first.line } : {};
+  return new CupelError("COMPILE_ERROR", message, { ...where, errors: diagnostics });
+}
+
+export function diagnosticsOf(error: unknown): Diagnostic[] {
+  return (error instanceof CupelError && (error.context?.errors as Diagnostic[])) || [];
+}
+
+function diagnose({ type, message, sourceLocation }: SolcMessage, sources: Source[]): Diagnostic {
+  const words = { type: inert(type), message: inert(message, 1000) };
+  const source = sources.find(({ name }) => name === sourceLocation?.file);
+  if (!source || !sourceLocation) return words;
+  const line = lineAt(Buffer.from(source.text.content), sourceLocation.start);
+  return { path: inert(source.name), line, ...words };
+}

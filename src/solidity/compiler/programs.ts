@@ -1,0 +1,52 @@
+import { spawn } from "node:child_process";
+import { delimiter, isAbsolute, join } from "node:path";
+import { environment } from "../../config.js";
+import { isInside, realPath } from "../paths.js";
+
+export type RunOptions = {
+  cwd: string;
+  signal: AbortSignal | undefined;
+  input?: string;
+  env?: Record<string, string | undefined>;
+};
+
+/** The PATH without the folders that a project fills: its own, and those that `npm run` adds. */
+export function trustedPath(reach: string): string[] {
+  return (environment.searchPath() ?? "").split(delimiter).filter((folder) => {
+    const isPackages = /node_modules[\\/]\.bin[\\/]?$/.test(folder);
+    return isAbsolute(folder) && !isPackages && !isInside(reach, realPath(folder) ?? folder);
+  });
+}
+
+export function findProgram(name: string, reach: string): string | undefined {
+  const endings = process.platform === "win32" ? [".exe", ".cmd"] : [""];
+  return trustedPath(reach)
+    .flatMap((folder) => endings.map((ending) => join(folder, name + ending)))
+    .find((path) => realPath(path));
+}
+
+/** Runs a program to its end and gives its output. The arguments are ours, never a project's. */
+export function runProgram(program: string, args: string[], options: RunOptions): Promise<string> {
+  const { cwd, signal, env, input = "" } = options;
+  // Windows starts a .cmd file only through its shell.
+  const shell = program.endsWith(".cmd");
+  return new Promise((resolve, reject) => {
+    const command = shell ? `"${program}"` : program;
+    const child = spawn(command, args, { cwd, signal, env, shell, windowsHide: true });
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
+    child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
+    child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
+    // A program that exits without reading is reported by its status.
+    child.stdin.on("error", () => {});
+    child.stdin.end(input);
+    child.on("error", reject);
+    child.on("close", (status, killedBy) => {
+      if (status === 0) resolve(Buffer.concat(stdout).toString());
+      else
+        reject(
+          new Error(Buffer.concat(stderr).toString() || `it ended with ${status ?? killedBy}`),
+        );
+    });
+  });
+}

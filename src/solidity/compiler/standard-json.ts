@@ -1,0 +1,67 @@
+import type { Abi } from "viem";
+import type { AstNode } from "../ast.js";
+import type { Bytecode, ByteRange, StorageLayout } from "../types.js";
+
+/** The parts of solc's standard JSON that we use. Artifacts hold the same shapes. */
+export type SolcSettings = {
+  optimizer?: { enabled?: boolean; runs?: number; details?: Record<string, unknown> };
+  viaIR?: boolean;
+  evmVersion?: string;
+  metadata?: { bytecodeHash?: string; appendCBOR?: boolean; useLiteralContent?: boolean };
+  debug?: { revertStrings?: string };
+  libraries?: Record<string, unknown>;
+};
+
+export type OutputSelection = Record<string, Record<string, string[]>>;
+
+export type SolcBytecode = {
+  object?: string;
+  sourceMap?: string;
+  linkReferences?: Record<string, Record<string, ByteRange[]>>;
+  immutableReferences?: Record<string, ByteRange[]>;
+};
+
+export type SolcContract = {
+  abi?: Abi;
+  storageLayout?: { storage: StorageLayout["storage"]; types: StorageLayout["types"] | null };
+  evm?: {
+    bytecode?: SolcBytecode;
+    deployedBytecode?: SolcBytecode;
+    methodIdentifiers?: Record<string, string>;
+  };
+};
+
+export type SolcMessage = {
+  severity: string;
+  type: string;
+  message: string;
+  formattedMessage?: string;
+  sourceLocation?: { file: string; start: number };
+};
+
+export type SolcOutput = {
+  errors?: SolcMessage[];
+  sources?: Record<string, { id: number; ast?: AstNode }>;
+  contracts?: Record<string, Record<string, SolcContract>>;
+};
+
+export const NO_CODE: Bytecode = { object: "0x", links: {}, immutables: [] };
+
+/** `rename` turns the compile's source names into the project's. */
+export function toBytecode(
+  code: SolcBytecode | undefined,
+  rename = (name: string): string => name,
+): Bytecode {
+  const digits = (code?.object ?? "").replace(/^0x/, "").replace(/__.{38}/g, "0".repeat(40));
+  const links: Bytecode["links"] = {};
+  for (const [path, libraries] of Object.entries(code?.linkReferences ?? {})) {
+    for (const [name, ranges] of Object.entries(libraries))
+      links[`${rename(path)}:${name}`] = ranges;
+  }
+  return {
+    object: `0x${digits.toLowerCase()}`,
+    links,
+    immutables: Object.values(code?.immutableReferences ?? {}).flat(),
+    sourceMap: code?.sourceMap,
+  };
+}

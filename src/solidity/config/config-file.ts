@@ -1,0 +1,24 @@
+import { join } from "node:path";
+import { CupelError } from "../../errors.js";
+import { readText } from "../../store/text-file.js";
+import { inert } from "../../untrusted.js";
+import { isInside, realPath } from "../paths.js";
+
+const MAX_CONFIG_BYTES = 1024 * 1024;
+
+/** The text of a configuration file in a folder, if there is one. It may not link out of `reach`. */
+export async function readConfigFile(
+  folder: string,
+  name: string,
+  reach: string,
+): Promise<string | undefined> {
+  const path = realPath(join(folder, name));
+  if (!path) return undefined;
+  if (!isInside(reach, path)) {
+    throw new CupelError(
+      "PATH_TRAVERSAL",
+      `${inert(join(folder, name))} is a link out of the project. Replace it with a copy.`,
+    );
+  }
+  return (await readText(path, MAX_CONFIG_BYTES)).replace(/\r\n?/g, "\n");
+}

@@ -1,0 +1,29 @@
+import type { Remapping } from "../remappings.js";
+
+/** What decides the bytecode. A field that is absent was not stated. */
+export type Settings = {
+  version?: string | undefined;
+  optimizer?: boolean | undefined;
+  runs?: number | undefined;
+  optimizerDetails?: Record<string, unknown> | undefined;
+  viaIR?: boolean | undefined;
+  evmVersion?: string | undefined;
+  bytecodeHash?: string | undefined;
+  appendCBOR?: boolean | undefined;
+  useLiteralContent?: boolean | undefined;
+  revertStrings?: string | undefined;
+};
+
+/** A project's configuration as it stands now. Folders are absolute. */
+export type Config = {
+  kind: "foundry" | "hardhat" | "plain";
+  sourceFolder: string;
+  /** Where dependencies are installed. */
+  libraryFolders: string[];
+  /** Where the project's own tools put their output. */
+  outputFolders: string[];
+  artifacts: { format: "foundry" | "hardhat"; folder: string }[];
+  remappings: Remapping[];
+  settings: Settings;
+  notes: string[];
+};

@@ -1,0 +1,69 @@
+import { type Dirent, readdirSync, realpathSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { CupelError } from "../errors.js";
+import { inert } from "../untrusted.js";
+
+const MAX_FOLDERS = 50_000;
+
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** A path as solc and our results write it: relative, with forward slashes on every system. */
+export function portable(root: string, path: string): string {
+  return relative(root, path).split(sep).join("/");
+}
+
+/** Where a path leads once links are followed, if anywhere. */
+export function realPath(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A folder, then each one above it. */
+export function ancestors(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestors(parent)];
+}
+
+/** What a folder holds, by name and without hidden entries; nothing if it cannot be read. */
+export function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true })
+      .filter((entry) => !entry.name.startsWith("."))
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
+  } catch {
+    return [];
+  }
+}
+
+/** The `.sol` files under a folder. Links to folders are not followed. */
+export function solidityFilesUnder(top: string, skip: (folder: string) => boolean): string[] {
+  const files: string[] = [];
+  const folders = [top];
+  for (const folder of folders) {
+    if (folders.length > MAX_FOLDERS) {
+      throw new CupelError(
+        "LIMIT_EXCEEDED",
+        `${inert(top)} holds more than ${MAX_FOLDERS} folders. Open the folder with the contracts.`,
+      );
+    }
+    for (const entry of entriesOf(folder)) {
+      const path = join(folder, entry.name);
+      if (!entry.isDirectory()) {
+        if (isSolidity(entry.name)) files.push(path);
+      } else if (entry.name !== "node_modules" && !skip(path)) {
+        folders.push(path);
+      }
+    }
+  }
+  return files.sort();
+}
+
+export function isSolidity(path: string): boolean {
+  return /\.sol$/i.test(path);
+}

@@ -1,0 +1,144 @@
+import type { Abi } from "viem";
+import { CupelError } from "../errors.js";
+import type { Hex } from "../evm/types.js";
+import { contentKey } from "../store/cache.js";
+import type { Task } from "../task.js";
+import { distinctItems } from "./abi-items.js";
+import { JsonFiles } from "./artifacts/artifact.js";
+import { Artifacts } from "./artifacts/artifacts.js";
+import { Builder } from "./builder.js";
+import { Compiler } from "./compiler/compiler.js";
+import { readConfig } from "./config/read-config.js";
+import { findContract, findSource } from "./lookup.js";
+import { compareCode } from "./match.js";
+import { findPlace, type Place } from "./place.js";
+import { MAX_SOURCE_BYTES, type Source, SourceFiles, sourceText } from "./source-files.js";
+import { SourceTree } from "./source-tree.js";
+import { candidatesFor, type Survey, survey } from "./survey.js";
+import type { Build, Declaration, Needs } from "./types.js";
+
+/** How many contracts with the right selectors are built in search of some deployed code. */
+const MAX_CANDIDATES = 8;
+const MAX_INLINE_SOURCES = 32;
+
+/** Opens a folder or one `.sol` file. Nothing is compiled until it is asked for. */
+export async function openProject(path: string): Promise<Project> {
+  return new Project(await findPlace(path));
+}
+
+/** A Solidity project. Every request sees its sources and configuration as they are then. */
+export class Project {
+  readonly root: string;
+  readonly #place: Place;
+  readonly #files: SourceFiles;
+  readonly #json: JsonFiles;
+  readonly #compiler: Compiler;
+  /** The latest first. Their contracts can be named like the project's own. */
+  #inline: Source[] = [];
+  #survey: { key: string; value: Survey } | undefined;
+
+  constructor(place: Place) {
+    this.root = place.root;
+    this.#place = place;
+    this.#files = new SourceFiles(place);
+    this.#json = new JsonFiles(place.root);
+    this.#compiler = new Compiler(place);
+  }
+
+  async sources(): Promise<SourceTree> {
+    const config = await readConfig(this.root, this.#place.reach);
+    return new SourceTree(this.#place, config, this.#files);
+  }
+
+  /** The contracts in what was opened, without those of dependencies. Nothing is compiled. */
+  async declarations(task: Task = {}): Promise<Declaration[]> {
+    const own = await (await this.sources()).own();
+    task.signal?.throwIfAborted();
+    return own.flatMap(({ name: path, text }) =>
+      text.contracts.map(({ name, kind }) => ({ id: `${path}:${name}`, name, path, kind })),
+    );
+  }
+
+  /** Builds `Name` or `path/File.sol:Name`. */
+  async build(contract: string, needs: Needs, task: Task = {}): Promise<Build> {
+    const builder = await this.#builder(task);
+    const { source, name } = await findContract(builder.tree, this.#inline, contract);
+    const [build] = await builder.build(source, name, needs);
+    if (!build) throw new CupelError("INTERNAL_ERROR", `solc gave nothing for ${name}.`);
+    return build;
+  }
+
+  /** A build for each contract in a file, whose path is absolute or from the root. */
+  async buildFile(path: string, needs: Needs, task: Task = {}): Promise<Build[]> {
+    const builder = await this.#builder(task);
+    return builder.build(await findSource(builder.tree, path), undefined, needs);
+  }
+
+  /** A build for each contract in some source, which imports as a file in the root would. */
+  async buildSource(source: string, needs: Needs, task: Task = {}): Promise<Build[]> {
+    if (Buffer.byteLength(source) > MAX_SOURCE_BYTES) {
+      const message = `The source is longer than ${MAX_SOURCE_BYTES} bytes, which is the limit.`;
+      throw new CupelError("LIMIT_EXCEEDED", message);
+    }
+    const text = sourceText(source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
+    const entry = { name: `inline-${text.digest.slice(0, 8)}.sol`, file: undefined, text };
+    const builds = await (await this.#builder(task)).build(entry, undefined, needs);
+    const earlier = this.#inline.filter(({ name }) => name !== entry.name);
+    this.#inline = [entry, ...earlier].slice(0, MAX_INLINE_SOURCES);
+    return builds;
+  }
+
+  /** The contract that some deployed code is, whatever its immutables, libraries and metadata. */
+  async identify(runtimeCode: Hex, needs: Needs, task: Task = {}): Promise<Build | undefined> {
+    if (runtimeCode === "0x") return undefined;
+    const { contracts } = await this.#surveyed(task);
+    const candidates = candidatesFor(runtimeCode, contracts).slice(0, MAX_CANDIDATES);
+    let match: (typeof candidates)[number] | undefined;
+    for (const candidate of candidates) {
+      // Only a twin, with the same selectors, could match better than what we have.
+      if (match && candidate.selectors.length < match.selectors.length) break;
+      const build = await this.build(candidate.id, { bytecode: true }, task).catch(skipBroken);
+      const likeness = build ? compareCode(build.contract, runtimeCode) : "none";
+      if (likeness === "exact" || (likeness === "metadata" && !match)) match = candidate;
+      if (likeness === "exact") break;
+    }
+    return match && this.build(match.id, { ...needs, bytecode: true }, task);
+  }
+
+  /** The errors, events and functions of the project and its imports. Broken files are left out. */
+  async allDeclarations(task: Task = {}): Promise<Abi> {
+    const { contracts, freeItems } = await this.#surveyed(task);
+    return distinctItems([...contracts.flatMap(({ abi }) => abi), ...freeItems]);
+  }
+
+  /** Stops any compile and ends the compiler's thread. */
+  close(): Promise<void> {
+    return this.#compiler.close();
+  }
+
+  async #builder(task: Task): Promise<Builder> {
+    const tree = await this.sources();
+    this.#json.trim();
+    const work = { signal: task.signal, progress: task.progress?.bind(task), notes: [] };
+    return new Builder(tree, new Artifacts(tree.config, this.#json), this.#compiler, work);
+  }
+
+  async #surveyed(task: Task): Promise<Survey> {
+    const builder = await this.#builder(task);
+    const { tree } = builder;
+    const everything = await tree.closure([...(await tree.own()), ...this.#inline], {
+      lenient: true,
+    });
+    const key = contentKey(
+      tree.config,
+      everything.sources.map((s) => [s.name, s.text.digest]),
+    );
+    if (this.#survey?.key !== key) this.#survey = { key, value: await survey(builder, everything) };
+    return this.#survey.value;
+  }
+}
+
+function skipBroken(error: unknown): undefined {
+  if (error instanceof CupelError && error.code !== "CANCELLED") return undefined;
+  throw error;
+}

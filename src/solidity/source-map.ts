@@ -1,0 +1,98 @@
+import { visible } from "../untrusted.js";
+import type { Build, Bytecode, Contract } from "./types.js";
+
+/** The bytes of source that one instruction came from. `file` is -1 for generated code. */
+export type SourceRange = {
+  start: number;
+  length: number;
+  file: number;
+  /** Whether the instruction jumps into a function, out of one, or neither. */
+  jump: "i" | "o" | "-";
+};
+
+export type Location = { path: string; line: number; text: string };
+
+type SourceFile = { path: string; content: string };
+type Lines = { starts: number[]; texts: string[] };
+
+const PUSH1 = 0x60;
+const PUSH32 = 0x7f;
+
+const rangesByCode = new WeakMap<Bytecode, Map<number, SourceRange>>();
+const linesByFile = new WeakMap<SourceFile, Lines>();
+
+/** The line that an instruction came from, with the line's text. */
+export function locate(
+  build: Build,
+  contract: Contract,
+  pc: number,
+  part: "runtime" | "creation",
+): Location | undefined {
+  const range = rangesOf(contract[part]).get(pc);
+  const source = range && build.sources?.[range.file];
+  if (!range || !source || range.start < 0) return undefined;
+  const { starts, texts } = linesOf(source);
+  const index = starts.findLastIndex((start) => start <= range.start);
+  return { path: source.path, line: index + 1, text: visible(texts[index]?.trim() ?? "") };
+}
+
+/** The source range of each instruction, by its offset in the code. */
+export function rangesOf(code: Bytecode): Map<number, SourceRange> {
+  let ranges = rangesByCode.get(code);
+  if (!ranges) {
+    ranges = decode(code);
+    rangesByCode.set(code, ranges);
+  }
+  return ranges;
+}
+
+function decode({ object, sourceMap }: Bytecode): Map<number, SourceRange> {
+  const bytes = Buffer.from(object.slice(2), "hex");
+  const ranges = new Map<number, SourceRange>();
+  let range: SourceRange = { start: -1, length: 0, file: -1, jump: "-" };
+  let pc = 0;
+  for (const entry of sourceMap ? sourceMap.split(";") : []) {
+    const opcode = bytes[pc];
+    if (opcode === undefined) break;
+    // An empty field repeats that of the entry before.
+    const [start, length, file, jump] = entry.split(":");
+    range = {
+      start: start ? Number(start) : range.start,
+      length: length ? Number(length) : range.length,
+      file: file ? Number(file) : range.file,
+      jump: jump === "i" || jump === "o" || jump === "-" ? jump : range.jump,
+    };
+    ranges.set(pc, range);
+    pc += opcode >= PUSH1 && opcode <= PUSH32 ? opcode - PUSH1 + 2 : 1;
+  }
+  return ranges;
+}
+
+/** solc counts bytes of UTF-8, not characters. */
+function linesOf(source: SourceFile): Lines {
+  let lines = linesByFile.get(source);
+  if (!lines) {
+    lines = { starts: [], texts: source.content.split("\n") };
+    let offset = 0;
+    for (const text of lines.texts) {
+      lines.starts.push(offset);
+      offset += Buffer.byteLength(text) + 1;
+    }
+    linesByFile.set(source, lines);
+  }
+  return lines;
+}
+
+/** File indices differ from one compile to the next. This makes them places in `order`. */
+export function renumberSources(
+  code: Bytecode,
+  names: Map<number, string>,
+  order: string[],
+): Bytecode {
+  const places = new Map(order.map((name, place) => [name, place]));
+  const sourceMap = code.sourceMap?.replace(
+    /((?:^|;)[^:;]*:[^:;]*:)(\d+)/g,
+    (_, before: string, file: string) => before + (places.get(names.get(Number(file)) ?? "") ?? -1),
+  );
+  return { ...code, sourceMap };
+}

@@ -1,0 +1,101 @@
+import { createHash, createHmac, randomBytes } from "node:crypto";
+import { lstat, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { writeAtomically } from "./atomic.js";
+import { userCache, workingFolder } from "./home.js";
+import { readBytes } from "./text-file.js";
+
+const FORMAT = "cupel-cache-1";
+const SECRET_BYTES = 32;
+const MAX_BYTES = 256 * 1024 * 1024;
+const ENTRY_NAME = /^[0-9a-f]{64}$/;
+
+/** The key of a cache entry, from everything that its value depends on. */
+export function contentKey(...inputs: unknown[]): string {
+  return createHash("sha256").update(JSON.stringify(inputs)).digest("hex");
+}
+
+/**
+ * JSON values by content key, in the project's working folder. A repository can ship that folder,
+ * so each entry is signed with a secret of this user's. One that is forged, corrupt or of another
+ * format is a miss, and a cache that cannot be written only costs time.
+ */
+export class Cache {
+  readonly #projectRoot: string;
+  #secret: Promise<Buffer> | undefined;
+  #trimmed = false;
+
+  constructor(projectRoot: string) {
+    this.#projectRoot = projectRoot;
+  }
+
+  async read<Value>(key: string): Promise<Value | undefined> {
+    try {
+      const entry = await readBytes(join(await this.#folder(), key));
+      const body = entry.subarray(entry.indexOf("\n") + 1);
+      const header = entry.toString("latin1", 0, entry.length - body.length);
+      if (header !== (await this.#header(key, body))) return undefined;
+      return JSON.parse(body.toString()) as Value;
+    } catch {
+      return undefined;
+    }
+  }
+
+  async write(key: string, value: unknown): Promise<void> {
+    const body = JSON.stringify(value);
+    try {
+      const folder = await this.#folder();
+      if (!this.#trimmed) {
+        this.#trimmed = true;
+        await trim(folder);
+      }
+      await writeAtomically(join(folder, key), (await this.#header(key, body)) + body);
+    } catch {
+      // The value is made again next time.
+    }
+  }
+
+  #folder(): Promise<string> {
+    return workingFolder(this.#projectRoot, "cache");
+  }
+
+  async #header(key: string, body: string | Buffer): Promise<string> {
+    this.#secret ??= userSecret();
+    const signature = createHmac("sha256", await this.#secret)
+      .update(FORMAT + key)
+      .update(body);
+    return `${FORMAT} ${signature.digest("hex")}\n`;
+  }
+}
+
+async function userSecret(): Promise<Buffer> {
+  const path = join(userCache(), "cache-secret");
+  const saved = await readFile(path).catch(() => undefined);
+  if (saved?.length === SECRET_BYTES) return saved;
+  const secret = randomBytes(SECRET_BYTES);
+  try {
+    await mkdir(userCache(), { recursive: true });
+    await writeFile(path, secret, { mode: 0o600, flag: saved ? "w" : "wx" });
+    return secret;
+  } catch {
+    // Another process was first, or there is nowhere to keep a secret beyond this run.
+    const theirs = await readFile(path).catch(() => undefined);
+    return theirs?.length === SECRET_BYTES ? theirs : secret;
+  }
+}
+
+/** Drops the oldest entries beyond the size limit. */
+async function trim(folder: string): Promise<void> {
+  const entries: { path: string; size: number; written: number }[] = [];
+  for (const name of await readdir(folder)) {
+    if (!ENTRY_NAME.test(name)) continue;
+    const path = join(folder, name);
+    const facts = await lstat(path).catch(() => undefined);
+    if (facts?.isFile()) entries.push({ path, size: facts.size, written: facts.mtimeMs });
+  }
+  let total = 0;
+  for (const { path, size } of entries.sort((a, b) => b.written - a.written)) {
+    total += size;
+    if (total > MAX_BYTES) await rm(path, { force: true });
+  }
+}
