@@ -2,6 +2,7 @@ import type { Chains } from "../chain/chains.js";
 import type { Node } from "../chain/node.js";
 import type { Knowledge } from "../decode/knowledge.js";
 import type { Address } from "../evm/types.js";
+import type { Project } from "../solidity/project.js";
 import type { Build, Needs } from "../solidity/types.js";
 import type { Task } from "../task.js";
 
@@ -24,9 +25,26 @@ export class Audit {
   readonly #cleanups: (() => Promise<void>)[] = [];
   #chains: Promise<Chains> | undefined;
   #knowledge: Promise<Knowledge> | undefined;
+  #project: Promise<Project> | undefined;
 
   constructor(options: AuditOptions) {
     this.options = options;
+  }
+
+  project(): Promise<Project> {
+    this.#project ??= this.#openProject().catch((error) => {
+      // The folder may be there by the next call.
+      this.#project = undefined;
+      throw error;
+    });
+    return this.#project;
+  }
+
+  async #openProject(): Promise<Project> {
+    const { openProject } = await import("../solidity/project.js");
+    const project = await openProject(this.options.project);
+    this.onClose(() => project.close());
+    return project;
   }
 
   /** The node that `rpc` names, else the server's own. */
