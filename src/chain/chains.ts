@@ -35,6 +35,11 @@ export class Chains {
     this.#options = options;
   }
 
+  /** The process id of the embedded Anvil, once it has started. */
+  get anvilPid(): number | undefined {
+    return this.#embedded?.pid;
+  }
+
   /** The node that `rpc` names; else a fork that was asked for; else the default; else our own. */
   async node(rpc?: string, task: Task = {}): Promise<Node> {
     const name = rpc?.trim() || (this.#fork ? undefined : this.#options.rpc);

@@ -38,6 +38,10 @@ export class Embedded {
     this.node = new Node({ endpoint: this.endpoint, upstream, embedded: { obituary } });
   }
 
+  get pid(): number {
+    return this.#anvil.pid;
+  }
+
   get hasEnded(): boolean {
     return this.#cause !== undefined;
   }

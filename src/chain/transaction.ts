@@ -30,7 +30,7 @@ type Call = { from: Address; to: Address | undefined; data: Hex; value: bigint }
 /** With the field names of JSON-RPC. */
 export type Transaction = Call & Fees & { gas: bigint; nonce: bigint };
 
-export function checkFees({ gasPrice, maxFeePerGas, maxPriorityFeePerGas }: Draft): void {
+export function checkFees({ gasPrice, maxFeePerGas, maxPriorityFeePerGas }: Partial<Draft>): void {
   if (gasPrice !== undefined && (maxFeePerGas ?? maxPriorityFeePerGas) !== undefined) {
     const message =
       "gasPrice (legacy) excludes maxFeePerGas and maxPriorityFeePerGas (EIP-1559). Give one kind.";
@@ -111,7 +111,7 @@ async function estimatedGas(node: Node, call: Call, ceiling: bigint, task?: Task
   if (typeof needed !== "bigint") {
     const { reason, data } = needed;
     const message = `The transaction was not sent, since it would fail and still cost gas (${reason}). Look into it with simulate_tx, or give gasLimit to send it anyway.`;
-    const isRevertData = typeof data === "string" && /^0x[0-9a-f]*$/i.test(data);
+    const isRevertData = typeof data === "string" && /^0x([0-9a-f]{2})+$/i.test(data);
     throw new CupelError(
       "TRANSACTION_REJECTED",
       message,

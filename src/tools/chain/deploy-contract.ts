@@ -1,0 +1,212 @@
+import { z } from "zod";
+import { deploy } from "../../chain/deploy.js";
+import type { Node } from "../../chain/node.js";
+import { senderOn } from "../../chain/sender.js";
+import { parseArguments } from "../../decode/arguments.js";
+import { encodeValues } from "../../decode/encode.js";
+import { checksumAddress } from "../../decode/hex.js";
+import { parseAddress } from "../../decode/values.js";
+import { CupelError } from "../../errors.js";
+import type { Address, Hex } from "../../evm/types.js";
+import { didYouMean } from "../../nearest.js";
+import { librariesOf } from "../../solidity/link.js";
+import type { Build, Contract } from "../../solidity/types.js";
+import type { Task } from "../../task.js";
+import { inert } from "../../untrusted.js";
+import type { Audit } from "../audit.js";
+import * as fields from "../fields.js";
+import { buildNamed } from "../recognise.js";
+import { defineTool } from "../tool.js";
+import {
+  describeMined,
+  minedFields,
+  minedLines,
+  optionalAddress,
+  optionalInteger,
+  senderNotes,
+  sendingFields,
+  withRevertReason,
+} from "./mined.js";
+
+const KIND_NAMES = { interface: "an interface", abstract: "abstract" };
+
+export const deployContract = defineTool({
+  name: "deploy_contract",
+  title: "Deploy a contract",
+  group: "chain",
+  effect: "chain",
+  description:
+    "Compiles and deploys a contract of the project, or inline Solidity such as an attacker or a " +
+    "mock. Libraries are deployed and linked unasked. Afterwards other tools know its functions, " +
+    'events, errors and variables by address. A constructor that reverts gives status "reverted" ' +
+    "and no address.",
+  input: z.object({
+    contract: fields.contract
+      .optional()
+      .describe(
+        "Name or path/File.sol:Name. With source, which of its contracts, if it has several.",
+      ),
+    source: z
+      .string()
+      .optional()
+      .describe("Solidity to compile. It may import the project's files."),
+    args: fields.args,
+    libraries: z
+      .record(z.string(), fields.address)
+      .optional()
+      .describe("By name, libraries that are on the chain already."),
+    ...sendingFields,
+  }),
+  output: z.object({
+    contract: z.string().describe("path/File.sol:Name"),
+    address: z.string().optional().describe("Absent when the constructor reverted."),
+    libraries: z
+      .array(
+        z.object({
+          contract: z.string(),
+          address: z.string(),
+          txHash: z.string().optional().describe("Absent when it was on the chain already."),
+        }),
+      )
+      .optional(),
+    ...minedFields,
+  }),
+
+  async run(audit, input, task) {
+    const from = optionalAddress(input.from, "from");
+    const value = optionalInteger(input.value, "value");
+    const gasLimit = optionalInteger(input.gasLimit, "gasLimit", 64);
+    const node = await audit.node(input.rpc, task);
+    const { allowBroadcast } = audit.options;
+    const sender = await senderOn(
+      node,
+      { from, privateKey: input.privateKey, allowBroadcast },
+      task,
+    );
+
+    const build = await buildToDeploy(audit, input, task);
+    const { abi, id } = build.contract;
+    const args = constructorArguments(build.contract, input.args, value);
+    const libraries = await givenLibraries(node, build, input.libraries ?? {}, task);
+    const site = { node, sender, deployments: (await audit.chains()).deployments };
+    const deployed = await deploy(site, { build, args, value, gasLimit, libraries }, task).catch(
+      async (error) => {
+        throw await withRevertReason(audit, error, abi, task);
+      },
+    );
+
+    const notes = [...build.notes, ...deployed.notes, ...senderNotes(node, input)];
+    const { contractAddress } = deployed.sent.receipt;
+    const linked = deployed.libraries.map((library) => ({
+      ...library,
+      contract: inert(library.contract.id),
+      address: checksumAddress(library.address),
+    }));
+    return {
+      contract: inert(id),
+      ...(contractAddress && { address: checksumAddress(contractAddress) }),
+      ...(linked.length > 0 && { libraries: linked }),
+      ...(await describeMined(audit, node, deployed.sent, { abi, notes }, task)),
+    };
+  },
+
+  render(output) {
+    const { contract, address, libraries = [], revertReason, revertData } = output;
+    return [
+      address
+        ? `Deployed ${contract} at ${address}.`
+        : `${contract} was not deployed. Its creation reverted: ${revertReason ?? revertData}`,
+      ...libraries.map((library) => `Library ${library.contract} at ${library.address}`),
+      ...minedLines(output),
+    ].join("\n");
+  },
+});
+
+async function buildToDeploy(
+  audit: Audit,
+  { contract, source }: { contract?: string | undefined; source?: string | undefined },
+  task: Task,
+): Promise<Build> {
+  if (source === undefined) {
+    if (contract) return buildNamed(audit, contract, { bytecode: true }, task);
+    const message = "Give contract, a name from list_contracts, or source, Solidity to compile.";
+    throw new CupelError("INVALID_ARGUMENT", message);
+  }
+  // Nothing on disk could give the layout or the lines of this code later.
+  const needs = { bytecode: true, storageLayout: true, sourceMaps: true };
+  const builds = await (await audit.project()).buildSource(source, needs, task);
+  const knowledge = await audit.knowledge();
+  for (const build of builds) knowledge.learn(build);
+  return chooseBuild(builds, contract);
+}
+
+function chooseBuild(builds: Build[], wanted: string | undefined): Build {
+  const names = (among: Build[]): string[] => among.map((build) => inert(build.contract.name, 120));
+  if (wanted) {
+    const name = wanted.slice(wanted.lastIndexOf(":") + 1).trim();
+    const named = builds.find((build) => build.contract.name === name);
+    if (named) return named;
+    const hint =
+      didYouMean(name, names(builds)) || " For a contract of the project, leave source out.";
+    throw new CupelError("UNKNOWN_CONTRACT", `source declares no ${inert(name, 120)}.${hint}`);
+  }
+  const contracts = builds.filter((build) => build.contract.kind === "contract");
+  const [only, ...others] = contracts.length > 0 ? contracts : builds;
+  if (!only)
+    throw new CupelError("UNKNOWN_CONTRACT", "source declares no contract. Write one in it.");
+  if (others.length === 0) return only;
+  const candidates = inert(names([only, ...others]).join(", "), 1000);
+  throw new CupelError(
+    "AMBIGUOUS_CONTRACT",
+    `source declares ${candidates}. Name one as contract.`,
+  );
+}
+
+/** Checks all that can be checked before a library is deployed. */
+function constructorArguments(
+  contract: Contract,
+  args: unknown[] | undefined,
+  value: bigint | undefined,
+): Hex {
+  const name = inert(contract.name, 120);
+  if (contract.kind === "interface" || contract.kind === "abstract") {
+    const message = `${name} is ${KIND_NAMES[contract.kind]} and has no code. Deploy a contract that implements it.`;
+    throw new CupelError("NOT_DEPLOYABLE", message);
+  }
+  if (contract.creation.object === "0x") {
+    throw new CupelError("NOT_DEPLOYABLE", `${name} has no bytecode. Rebuild the project.`);
+  }
+  const declared = contract.abi.find((item) => item.type === "constructor");
+  if (value && declared?.stateMutability !== "payable" && !declared?.payable) {
+    const message = `The constructor of ${name} is not payable. Leave value out, and give it ether with set_state.`;
+    throw new CupelError("INVALID_ARGUMENT", message);
+  }
+  const params = declared?.inputs ?? [];
+  return encodeValues(params, parseArguments(params, args, `The constructor of ${name}`));
+}
+
+async function givenLibraries(
+  node: Node,
+  build: Build,
+  given: Record<string, string>,
+  task: Task,
+): Promise<Record<string, Address>> {
+  const linked = librariesOf(build);
+  const addresses: Record<string, Address> = {};
+  for (const [key, text] of Object.entries(given)) {
+    const label = `libraries.${inert(key, 120)}`;
+    const [library, rival] = linked.filter(({ id, name }) => key === id || key === name);
+    if (!library || rival) {
+      const ids = inert(linked.map(({ id }) => id).join(", "), 1000) || "none";
+      const message = `${label} must name one of the libraries that the contract links: ${ids}.`;
+      throw new CupelError("INVALID_ARGUMENT", message);
+    }
+    const address = parseAddress(text, label);
+    if ((await node.bytes("eth_getCode", [address, "latest"], task)) === "0x") {
+      const message = `${label} is ${checksumAddress(address)}, which has no code. Leave it out to have it deployed.`;
+      throw new CupelError("INVALID_ARGUMENT", message);
+    }
+    addresses[library.id] = address;
+  }
+  return addresses;
+}
