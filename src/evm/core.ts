@@ -52,7 +52,7 @@ export type CoreImports = {
   loadSlot(address: number, key: number, into: number): void;
   loadBlockHash(number: number, into: number): void;
   callHost(frame: number): Flow;
-  translate(code: number, pc: number): number;
+  translate(frame: number): number;
   exhausted(area: number): void;
   traceEnter(frame: number): void;
   traceExit(frame: number, status: Flow): void;

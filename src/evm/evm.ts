@@ -10,6 +10,7 @@ import { precompilesOf } from "./precompiles/index.js";
 import { readAddress, readFrame } from "./records.js";
 import { hooksOf, traceImports } from "./tracing.js";
 import { transact } from "./transact.js";
+import { Translator } from "./translator/translator.js";
 import {
   type Account,
   type Address,
@@ -28,7 +29,7 @@ import { type DumpedAccount, World } from "./world.js";
 type Checkpoint = { mark: number; stateEnd: number; block: Uint8Array };
 
 /** How often a block is interpreted before it is worth the time that compiling it takes. */
-const THRESHOLDS = { adaptive: -1, interpreter: -1, translator: -1 };
+const THRESHOLDS = { adaptive: 2000, interpreter: -1, translator: 0 };
 
 const BLOCK_FIELDS = {
   number: at.BLOCK_NUMBER,
@@ -64,6 +65,7 @@ export class Evm {
   readonly core: Core;
   readonly world: World;
   readonly #tracing: { core: Core; tracer: Tracer | undefined };
+  readonly #translator: Translator;
   #rules: Rules = { fork: Fork.Cancun, chainId: 1n, maxCodeSize: 0 };
   #source: StateSource | undefined;
   #hostContracts = new Map<Address, HostContract>();
@@ -90,13 +92,14 @@ export class Evm {
       loadBlockHash: (number, into) =>
         this.core.setWord(into, this.#blockHash(this.core.word(number))),
       callHost: (frame) => this.#callHost(frame),
-      translate: () => 0,
+      translate: (frame) => this.#translator.translate(frame, this.#rules.fork),
       exhausted(area: Area) {
         const message = `The engine has no more room for ${AREA_NAMES[area]}. Lower the gas limit.`;
         throw new CupelError("LIMIT_EXCEEDED", message);
       },
     });
     this.world = new World(this.core);
+    this.#translator = new Translator(this.core);
     this.reset(options);
   }
 
@@ -121,6 +124,7 @@ export class Evm {
     }
     core.exports.configure(fork, maxCodeSize, source !== undefined, THRESHOLDS[tier]);
     core.exports.reset();
+    this.#translator.reset();
     core.setWord(at.BLOCK_CHAIN_ID, chainId);
     this.setBlock(FIRST_BLOCK);
     this.#hostContracts = new Map(precompilesOf(hardfork));

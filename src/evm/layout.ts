@@ -121,6 +121,7 @@ export const FRAME_CALLER = 88;
 export const FRAME_CODE_ACCOUNT = 92;
 export const FRAME_KIND = 96;
 export const FRAME_DEPTH = 100;
+export const FRAME_CODE = 104;
 
 export const ENTRY_OWNER = 32;
 export const ENTRY_PREVIOUS = 40;

@@ -4,7 +4,17 @@ import { WORD, ZERO } from "../layout";
 import { divide, QUOTIENT, REMAINDER } from "./divide";
 import { charge, Frame, OK } from "./frame";
 import { multiply, multiplyWide } from "./multiply";
-import { add, bitLength, copy, isNegative, isZero, limbCount, setSmall, subtract } from "./word";
+import {
+  add,
+  bitLength,
+  copy,
+  isNegative,
+  isZero,
+  limbCount,
+  setSmall,
+  subtract,
+  upperLimbs,
+} from "./word";
 
 const WIDE = i32(memory.data(64, 16));
 
@@ -16,6 +26,10 @@ export function mul(top: i32): void {
 
 export function div(top: i32): void {
   if (isZero(top - WORD)) return;
+  if ((upperLimbs(top) | upperLimbs(top - WORD)) === 0) {
+    store<u64>(top - WORD, load<u64>(top) / load<u64>(top - WORD));
+    return;
+  }
   divide(top, limbCount(top), top - WORD);
   copy(top - WORD, QUOTIENT);
 }

@@ -19,7 +19,7 @@ function heat(frame: Frame, at: i32): bool {
     store<i32>(at, mark + ONE_VISIT);
     return false;
   }
-  const region = translate(changetype<i32>(frame.code), frame.pc);
+  const region = translate(changetype<i32>(frame));
   store<i32>(at, (mark & MARK_JUMPDEST) | (region ? MARK_TRANSLATED | (region << 2) : 0));
   return region !== 0;
 }

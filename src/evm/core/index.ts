@@ -28,7 +28,9 @@ export {
   selfbalance,
 } from "./environment";
 export { addPath, compared, pass, spreadHits } from "./feedback";
+export { jumpTo } from "./interpreter";
 export { checkpoint } from "./journal";
+export { cachedKeccak } from "./keccak";
 export { log } from "./logs";
 export {
   calldatacopy,
@@ -107,6 +109,7 @@ agree(offsetof<Frame>("caller"), layout.FRAME_CALLER);
 agree(offsetof<Frame>("codeAccount"), layout.FRAME_CODE_ACCOUNT);
 agree(offsetof<Frame>("kind"), layout.FRAME_KIND);
 agree(offsetof<Frame>("depth"), layout.FRAME_DEPTH);
+agree(offsetof<Frame>("code"), layout.FRAME_CODE);
 agree(offsetof<Entry>("owner"), layout.ENTRY_OWNER);
 agree(offsetof<Entry>("previous"), layout.ENTRY_PREVIOUS);
 agree(offsetof<Account>("nonce"), layout.ACCOUNT_NONCE);

@@ -94,6 +94,10 @@ function jump(frame: Frame, target: i64): Flow {
   return Flow.Next;
 }
 
+export function jumpTo(frame: Frame, top: i32): Flow {
+  return jump(frame, clamp(top));
+}
+
 /** @inline */
 function jumpIf(frame: Frame, top: i32): Flow {
   const taken = !isZero(top - WORD);
@@ -270,7 +274,7 @@ export function interpret(frame: Frame): Flow {
         push(top + WORD, bytes + next, op - Op.PUSH0);
         next += op - Op.PUSH0;
       }
-    } else if (op === Op.JUMP) return jump(frame, clamp(top));
+    } else if (op === Op.JUMP) return jumpTo(frame, top);
     else if (op === Op.JUMPI) return jumpIf(frame, top);
     else if (op === Op.STOP || op >= Op.CREATE) return leave(frame, op, top);
     else {

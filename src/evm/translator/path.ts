@@ -1,0 +1,165 @@
+import { Flow } from "../enums.js";
+import * as at from "../layout.js";
+import { type Emitter, FRAME } from "./emitter.js";
+import { type Int, loadLong, offsetBy, storeInt, storeLong, sub } from "./expression.js";
+import { limbOf, resting, type Value, valueFrom } from "./value.js";
+
+/** What all the paths of a region share. */
+export type Region = {
+  out: Emitter;
+  /** The address of the top of the stack, as the region found it. */
+  top: Int;
+  /** The end of the frame's memory. */
+  memory: Int;
+  /** The words that were on the stack, top first, as far down as any path has looked. */
+  inputs: Value[];
+  /** The most that any path raises the stack. */
+  growth: number;
+  /** Gives the address of one probe that stands for all of these, or zero for none. */
+  probeFor(probes: number[]): number;
+};
+
+/** What is known of the frame's memory at a point of a path. */
+export type KnownMemory = {
+  /** Its size is at least this. */
+  size: number;
+  sizeIsExact: boolean;
+  /** Words by offset. */
+  words: Map<number, Value>;
+};
+
+/**
+ * One way through a region, at the point that has been translated so far. Paths branch and never
+ * join, so the stack is only a list of values, and reaches memory when the path leaves the region.
+ */
+export class Path {
+  readonly region: Region;
+  readonly out: Emitter;
+  pc: number;
+  /** Gas that the instructions so far cost and the frame has not been charged yet. */
+  owed = 0;
+  probes: number[] = [];
+  memory: KnownMemory = { size: 0, sizeIsExact: false, words: new Map() };
+  #stack: Value[] = [];
+  /** How many of the region's inputs have been moved to `#stack`. */
+  #taken = 0;
+
+  constructor(region: Region, pc: number) {
+    this.region = region;
+    this.out = region.out;
+    this.pc = pc;
+  }
+
+  fork(): Path {
+    const path = new Path(this.region, this.pc);
+    path.owed = this.owed;
+    path.probes = [...this.probes];
+    path.memory = { ...this.memory, words: new Map(this.memory.words) };
+    path.#stack = [...this.#stack];
+    path.#taken = this.#taken;
+    return path;
+  }
+
+  /** The stack's height, less what it was when the region began. */
+  get height(): number {
+    return this.#stack.length - this.#taken;
+  }
+
+  get values(): readonly Value[] {
+    return this.#stack;
+  }
+
+  peek(depth: number): Value {
+    const { inputs, top } = this.region;
+    while (this.#stack.length <= depth) {
+      const index = this.#taken++;
+      inputs[index] ??= resting(top, -index * at.WORD);
+      this.#stack.unshift(inputs[index]);
+    }
+    return this.#stack[this.#stack.length - 1 - depth] as Value;
+  }
+
+  pop(): Value {
+    this.peek(0);
+    return this.#stack.pop() as Value;
+  }
+
+  push(value: Value): void {
+    this.#stack.push(value);
+    this.region.growth = Math.max(this.region.growth, this.height);
+  }
+
+  swap(depth: number): void {
+    const deep = this.peek(depth);
+    this.#stack[this.#stack.length - 1 - depth] = this.peek(0);
+    this.#stack[this.#stack.length - 1] = deep;
+  }
+
+  /** Uses what a test has just shown about a value, wherever the stack holds it. */
+  refine(value: Value, better: Value): void {
+    this.#stack = this.#stack.map((held) => (held === value ? better : held));
+  }
+
+  /** Evaluates a word now, as one must that lies in memory which may change. */
+  keep(value: Value): Value {
+    return valueFrom(value.bits, (index) => this.out.keep(limbOf(value, index)));
+  }
+
+  store(address: Int, offset: number, value: Value): void {
+    for (const [index, limb] of value.limbs.entries()) {
+      this.out.emit(storeLong(address, offset + index * 8, limb));
+    }
+  }
+
+  /** Puts operands, top first, where a core routine takes them; gives the address of the top. */
+  handOver(operands: Value[]): number {
+    const top = at.HANDOVER + (operands.length - 1) * at.WORD;
+    for (const [depth, operand] of operands.entries())
+      this.store(0, top - depth * at.WORD, operand);
+    return top;
+  }
+
+  /** Charges what is owed. The gas may go below zero; the next check of it ends the frame. */
+  settle(): void {
+    if (this.owed === 0) return;
+    const left = sub(loadLong(FRAME, at.FRAME_GAS), BigInt(this.owed));
+    this.out.emit(storeLong(FRAME, at.FRAME_GAS, left));
+    this.owed = 0;
+  }
+
+  /** Writes the stack to memory, and gives the address of its top. */
+  spill(): Int {
+    const { inputs, top } = this.region;
+    const moves = this.#stack
+      .map((value, index) => ({ value, place: index + 1 - this.#taken }))
+      .filter(({ value, place }) => value !== inputs[-place])
+      // Values may rest in the places that are written, so all are loaded first.
+      .map(({ value, place }) => ({ value: this.keep(value), place }));
+    for (const { value, place } of moves) this.store(top, place * at.WORD, value);
+    return offsetBy(top, this.height * at.WORD);
+  }
+
+  /** What every way out of the region does, but for the stack. */
+  close(pc: Int = this.pc): void {
+    this.settle();
+    this.out.emit(storeInt(FRAME, at.FRAME_PC, pc));
+    const probe = this.region.probeFor(this.probes);
+    if (probe) this.out.emit(this.out.call("pass", false, probe));
+  }
+
+  /** Hands the frame back, to go on at `pc`. */
+  leave(flow: Flow.Next | Flow.Interpret, pc: Int = this.pc): void {
+    this.out.emit(storeInt(FRAME, at.FRAME_TOP, this.spill()));
+    this.close(pc);
+    this.out.return(flow);
+  }
+
+  /** Goes on only if `condition` holds; if not, the interpreter takes over at `pc`. */
+  assume(condition: Int, pc: number): void {
+    this.out.when(
+      condition,
+      () => {},
+      () => this.fork().leave(Flow.Interpret, pc),
+    );
+  }
+}
