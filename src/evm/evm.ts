@@ -1,12 +1,12 @@
-import { createHash } from "node:crypto";
 import { CupelError } from "../errors.js";
 import type { Rules } from "./admission.js";
-import { wordToAddress, wordToHex } from "./bytes.js";
+import { bytesToHex, wordToAddress } from "./bytes.js";
 import { Core } from "./core.js";
 import { Area, type Flow, Fork } from "./enums.js";
 import * as at from "./layout.js";
 import { traitsOf } from "./opcodes.js";
 import { precompilesOf } from "./precompiles/index.js";
+import { library } from "./precompiles/libraries.js";
 import { readAddress, readFrame } from "./records.js";
 import { hooksOf, traceImports } from "./tracing.js";
 import { transact } from "./transact.js";
@@ -240,7 +240,9 @@ export class Evm {
 
   #blockHash(number: bigint): bigint {
     if (this.#source) return this.#source.blockHash(number);
-    return BigInt(`0x${createHash("sha256").update(wordToHex(number)).digest("hex")}`);
+    // The hash of the number in decimal, as geth, Foundry and the state tests make one up.
+    const { keccak_256 } = library("@noble/hashes/sha3.js");
+    return BigInt(bytesToHex(keccak_256(Buffer.from(`${number}`))));
   }
 
   #registerHost(address: Address, isPrecompile: boolean): void {

@@ -88,7 +88,8 @@ export const STACKS = IMPORT_END;
 // EVM memory, calldata, return data and log data are kept in reverse: byte `i` of an area that
 // ends at `end` is at `end - 1 - i`. A big-endian word then reads as limbs with no byte swap.
 export const MEMORY_FLOOR = 54 * MB;
-export const MEMORY_END = MEMORY_FLOOR + 194 * MB;
+/** Room for a megabyte in each of 1,024 frames. A block's gas pays for far less. */
+export const MEMORY_END = MEMORY_FLOOR + 1090 * MB;
 export const MAX_FRAME_MEMORY = 64 * MB;
 export const RETURN_END = MEMORY_END + MAX_FRAME_MEMORY;
 
