@@ -112,3 +112,17 @@ export function cut(text: string, cap = LONGEST_TEXT): string {
   const kept = text.slice(0, cap).replace(/\p{Cs}$/u, "");
   return `${kept}… (cut at ${cap} of ${text.length} characters)`;
 }
+
+/** Wei in ether, exactly: `1.5 ether`. */
+export function formatEther(wei: bigint): string {
+  const digits = `${wei}`.padStart(19, "0");
+  const fraction = digits.slice(-18).replace(/0+$/, "");
+  return `${digits.slice(0, -18)}${fraction && `.${fraction}`} ether`;
+}
+
+/** A timestamp, with its date if it has one. */
+export function formatTime(seconds: bigint): string {
+  const date = new Date(Number(seconds) * 1000);
+  if (Number.isNaN(date.getTime())) return `${seconds}`;
+  return `${seconds} (${date.toISOString().replace(".000", "")})`;
+}

@@ -35,3 +35,8 @@ export function checksumAddress(address: Address): Address {
   );
   return `0x${cased.join("")}`;
 }
+
+/** A slot as results show it: a declared one short (`0x3`), a hashed one as all 32 bytes. */
+export function toSlot(slot: bigint): Hex {
+  return slot < 1n << 64n ? `0x${slot.toString(16)}` : toWord(slot);
+}

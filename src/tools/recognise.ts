@@ -9,8 +9,9 @@ import type { Build, Needs } from "../solidity/types.js";
 import type { Task } from "../task.js";
 import type { Audit } from "./audit.js";
 
-/** Code that runs on an address's storage, and its build if the project has it. */
-export type Layer = { address: Address; code: Hex; build: Build | undefined };
+/** Code that runs on an address's storage, and where that code is. */
+export type Code = { address: Address; code: Hex };
+export type Layer = Code & { build: Build | undefined };
 
 const MOST_LAYERS = 5;
 
@@ -35,8 +36,8 @@ export async function codeAt(
   address: Address,
   block: BlockId = "latest",
   task?: Task,
-): Promise<Omit<Layer, "build">[]> {
-  const layers: Omit<Layer, "build">[] = [];
+): Promise<Code[]> {
+  const layers: Code[] = [];
   let next: Address | undefined = address;
   while (next && layers.length < MOST_LAYERS && !layers.some((layer) => layer.address === next)) {
     const code = await node.bytes("eth_getCode", [next, blockParameter(block)], task);

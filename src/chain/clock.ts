@@ -1,0 +1,38 @@
+import { CupelError } from "../errors.js";
+import type { Task } from "../task.js";
+import type { BlockHeader } from "./blocks.js";
+import type { Dialect, Node } from "./node.js";
+
+/** Where the chain's head should go. Without `blocks`, a new time takes one block. */
+export type Move = { blocks: bigint; timestamp: bigint | undefined };
+
+/** Anvil has no way to skip blocks, and mines a few hundred a second. */
+const MOST_BLOCKS = 50_000n;
+const BATCH = 250n;
+
+export function checkMove({ blocks }: Move): void {
+  if (blocks <= MOST_BLOCKS) return;
+  const message = `That would mine ${blocks} blocks, and one call mines ${MOST_BLOCKS} at most. Mine in steps, or move the time alone, which takes one block.`;
+  throw new CupelError("LIMIT_EXCEEDED", message);
+}
+
+/** Mines empty blocks, the last of them at the timestamp if there is one. */
+export async function moveHead(
+  node: Node,
+  dialect: Dialect,
+  head: BlockHeader,
+  { blocks, timestamp }: Move,
+  task?: Task,
+): Promise<void> {
+  const plain = timestamp === undefined ? blocks : blocks - 1n;
+  for (let mined = 0n; mined < plain; mined += BATCH) {
+    if (mined > 0n) task?.progress?.(`Mined ${mined} of ${blocks} blocks`);
+    await node.request(`${dialect}_mine`, [plain - mined < BATCH ? plain - mined : BATCH], task);
+  }
+  if (timestamp === undefined) return;
+  // Only Anvil's clock can go back, as it must if it ran past the timestamp while we were mining.
+  const mayBeLate = plain > 0n || timestamp < head.timestamp;
+  if (dialect === "anvil" && mayBeLate) await node.request("evm_setTime", [0n], task);
+  await node.request("evm_setNextBlockTimestamp", [timestamp], task);
+  await node.request("evm_mine", [], task);
+}

@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { parseBlock } from "../../chain/blocks.js";
+import { formatBytes } from "../../decode/format.js";
+import { byteLength, checksumAddress, keccak } from "../../decode/hex.js";
+import { parseAddress } from "../../decode/values.js";
+import { CupelError } from "../../errors.js";
+import type { Hex } from "../../evm/types.js";
+import { inert } from "../../untrusted.js";
+import * as fields from "../fields.js";
+import { codeAt } from "../recognise.js";
+import { defineTool } from "../tool.js";
+
+/** The most code that mainnet allows. */
+const MOST_SHOWN = 24_576;
+
+export const readBytecode = defineTool({
+  name: "read_bytecode",
+  title: "Read deployed bytecode",
+  group: "chain",
+  effect: "none",
+  description:
+    "Reads the runtime code at an address, with its size and hash and, for a proxy, its " +
+    "implementation. The code can be long: to learn only whether there is any, use read_account.",
+  input: z.object({
+    address: fields.address,
+    blockTag: fields.block.describe(
+      'A block number, or "latest" (default), "earliest", "pending", "safe" or "finalized". Not a hash.',
+    ),
+    rpc: fields.rpc,
+  }),
+  output: z.object({
+    bytecode: z.string(),
+    size: z.number().describe("In bytes."),
+    codeHash: z.string().describe("The Keccak-256 hash of the code."),
+    isEmpty: z.boolean().describe("True for an account without code."),
+    contract: z.string().optional().describe("Which contract it is, if a tool has met its build."),
+    implementation: z.string().optional().describe("For a proxy, the address whose code it runs."),
+  }),
+
+  async run(audit, input, task) {
+    const address = parseAddress(input.address, "address");
+    const block = parseBlock(input.blockTag, "blockTag");
+    if (typeof block === "object") {
+      const message = "read_bytecode does not take a block hash. Give the block's number.";
+      throw new CupelError("UNSUPPORTED_BLOCK_TAG", message);
+    }
+    const [own, next] = await codeAt(await audit.node(input.rpc, task), address, block, task);
+    const bytecode = own?.code ?? "0x";
+    const build = own && (await audit.knowledge()).buildOf(bytecode);
+    return {
+      bytecode,
+      size: byteLength(bytecode),
+      codeHash: keccak(bytecode),
+      isEmpty: !own,
+      ...(build && { contract: inert(build.contract.id) }),
+      ...(next && { implementation: checksumAddress(next.address) }),
+    };
+  },
+
+  render({ bytecode, size, codeHash, isEmpty, contract, implementation }) {
+    if (isEmpty) return `No code: an ordinary account, or nothing is deployed there.\nCode hash ${codeHash}`;
+    const lines = [`${size} bytes of code${contract ? ` of ${contract}` : ""}`, `Code hash ${codeHash}`];
+    if (implementation) lines.push(`A proxy for ${implementation}`);
+    return [...lines, formatBytes(bytecode as Hex, MOST_SHOWN)].join("\n");
+  },
+});

@@ -1,0 +1,185 @@
+import type { Abi, AbiEvent } from "viem";
+import { z } from "zod";
+import { parseBlock } from "../../chain/blocks.js";
+import {
+  type BlockRange,
+  logsOf,
+  rangeEndingAt,
+  resolveRange,
+  type TopicFilter,
+} from "../../chain/logs.js";
+import { parseAbi } from "../../decode/abi.js";
+import { eventNamed, parseTopic } from "../../decode/event-filter.js";
+import { decodeEvent } from "../../decode/events.js";
+import { formatBytes } from "../../decode/format.js";
+import { listed, topicOf } from "../../decode/functions.js";
+import { count } from "../../decode/refusal.js";
+import { parseSignature } from "../../decode/signature.js";
+import { standardAbi } from "../../decode/standards.js";
+import { parseAddress } from "../../decode/values.js";
+import { CupelError } from "../../errors.js";
+import type { Hex } from "../../evm/types.js";
+import { nearest } from "../../nearest.js";
+import type { Task } from "../../task.js";
+import type { Audit } from "../audit.js";
+import * as fields from "../fields.js";
+import { abiOf, layersAt, learnProject } from "../recognise.js";
+import { defineTool } from "../tool.js";
+import { decodeEvents } from "./decoded-events.js";
+
+const DEFAULT_LIMIT = 1000;
+const MOST_IN_TEXT = 100;
+
+const topic = z.union([z.string(), z.number()]);
+
+const output = z.object({
+  events: z.array(
+    z.object({
+      blockNumber: z.string(),
+      blockHash: z.string(),
+      transactionHash: z.string(),
+      transactionIndex: z.number(),
+      logIndex: z.number(),
+      ...fields.log.shape,
+    }),
+  ),
+  count: z.number().describe("How many events match in these blocks, listed or not."),
+  offset: z.number().describe("How many of them come before the first one listed."),
+  fromBlock: z.string().describe("The first block searched."),
+  toBlock: z.string().describe("The last block searched."),
+  next: z
+    .object({ fromBlock: z.string(), toBlock: z.string(), offset: z.number().optional() })
+    .optional()
+    .describe("The arguments with which to go on: further events, or else earlier blocks."),
+  notes: fields.notes,
+});
+type Output = z.output<typeof output>;
+
+export const readEvents = defineTool({
+  name: "read_events",
+  title: "Read events",
+  group: "chain",
+  effect: "none",
+  description:
+    "Lists the events that a contract emitted, oldest first, decoded with its own ABI or any other " +
+    "that we know. One query covers 10,000 blocks at most; with no fromBlock, the latest 10,000.",
+  input: z.object({
+    address: fields.address,
+    eventSignature: z
+      .string()
+      .optional()
+      .describe(
+        'Only this event: a name, "Transfer(address,address,uint256)", or a declaration with ' +
+          "indexed and names.",
+      ),
+    topics: z
+      .array(z.union([topic, z.null(), z.array(topic)]))
+      .max(4)
+      .optional()
+      .describe(
+        "By position: the event's hash, then its indexed arguments (32 bytes, an address or an " +
+          "integer). null matches anything, and a list any of its members.",
+      ),
+    fromBlock: fields.block.describe('A block number, or "earliest".'),
+    toBlock: fields.block.describe('A block number, or "latest" (default).'),
+    abi: fields.abi,
+    limit: z.int().min(1).max(10_000).optional().describe(`At most this many events (${DEFAULT_LIMIT}).`),
+    offset: z.int().min(0).optional().describe("Skip this many events."),
+    rpc: fields.rpc,
+  }),
+  output,
+
+  async run(audit, input, task) {
+    const address = parseAddress(input.address, "address");
+    const start = input.fromBlock === undefined ? undefined : parseBlock(input.fromBlock, "fromBlock");
+    const end = parseBlock(input.toBlock, "toBlock");
+    const topics = parseTopics(input.topics ?? []);
+    const given = parseAbi(input.abi ?? []);
+    const name = input.eventSignature?.trim();
+    const written = name?.includes("(") ? parseSignature(name, "event", "eventSignature") : undefined;
+
+    const node = await audit.node(input.rpc, task);
+    const range = await resolveRange(node, start, end, task);
+    // The latest code is used, as few nodes keep old state and an upgrade seldom drops an event.
+    const layers = await layersAt(audit, node, address, {}, task);
+    const abi = [...abiOf(layers), ...given];
+    (await audit.knowledge()).learnAbi(given);
+    const event = written ?? (name ? await findEvent(audit, abi, name, task) : undefined);
+    const found = await logsOf(node, address, withEvent(topics, event), range, task);
+    // An anonymous event has no hash for the node to filter by.
+    const logs = event?.anonymous ? found.filter((log) => decodeEvent(event, log)) : found;
+
+    const { offset = 0, limit = DEFAULT_LIMIT } = input;
+    const page = logs.slice(offset, offset + limit);
+    const { events, notes } = await decodeEvents(audit, page, abi, written, task);
+    if (logs.length === 0 && layers.length === 0) notes.push("There is no code at this address.");
+    if (logs.length === 0 && written) notes.push(...misspelling(abi, written));
+    if (typeof end === "bigint" && end > range.latest) notes.push(`The chain ends at block ${range.latest}.`);
+    const isDefaultRange = start === undefined && range.from > 0n;
+    if (isDefaultRange) notes.push("With no fromBlock, only these 10,000 blocks were searched.");
+
+    let next: Output["next"];
+    if (offset + limit < logs.length) next = { ...bounds(range), offset: offset + limit };
+    else if (isDefaultRange) next = bounds(rangeEndingAt(range.from - 1n));
+    return {
+      events,
+      count: logs.length,
+      offset,
+      ...bounds(range),
+      ...(next && { next }),
+      ...(notes.length > 0 && { notes }),
+    };
+  },
+
+  render({ events, count: total, offset, fromBlock, toBlock, next, notes = [] }) {
+    const shown = events.slice(0, MOST_IN_TEXT);
+    const part = shown.length < total ? `; ${shown.length} shown, from offset ${offset}` : "";
+    const lines = [`${count(total, "event")} in blocks ${fromBlock} to ${toBlock}${part}`];
+    let transaction: string | undefined;
+    for (const { blockNumber, transactionHash, logIndex, topics, data, decoded } of shown) {
+      if (transactionHash !== transaction) lines.push(`Block ${blockNumber}, tx ${transactionHash}`);
+      transaction = transactionHash;
+      const raw = `not decoded: topics [${topics.join(", ")}], data ${formatBytes(data as Hex)}`;
+      lines.push(`  ${logIndex}: ${decoded?.text ?? raw}`);
+    }
+    lines.push(...notes.map((note) => `Note: ${note}`));
+    const onward = shown.length < events.length ? { fromBlock, toBlock, offset: offset + shown.length } : next;
+    if (onward) lines.push(`Go on with ${JSON.stringify(onward)}`);
+    return lines.join("\n");
+  },
+});
+
+function bounds({ from, to }: BlockRange): { fromBlock: string; toBlock: string } {
+  return { fromBlock: `${from}`, toBlock: `${to}` };
+}
+
+function parseTopics(topics: unknown[]): TopicFilter {
+  return topics.map((entry, i) => {
+    if (entry === null) return null;
+    if (!Array.isArray(entry)) return parseTopic(entry, `topics[${i}]`);
+    return entry.map((option, j) => parseTopic(option, `topics[${i}][${j}]`));
+  });
+}
+
+function withEvent(topics: TopicFilter, event: AbiEvent | undefined): TopicFilter {
+  if (!event || event.anonymous) return topics;
+  const [first = null, ...rest] = topics;
+  if (first === null || [first].flat().includes(topicOf(event))) return [topicOf(event), ...rest];
+  const message = `topics[0] is the event's own hash, ${topicOf(event)}, so nothing could match. Put null there, and the indexed arguments after it.`;
+  throw new CupelError("INVALID_ARGUMENT", message);
+}
+
+async function findEvent(audit: Audit, abi: Abi, name: string, task: Task): Promise<AbiEvent> {
+  if (!abi.some((item) => item.type === "event" && item.name === name)) {
+    await learnProject(audit, task);
+  }
+  return eventNamed([abi, (await audit.knowledge()).abi(), standardAbi()], name);
+}
+
+function misspelling(abi: Abi, written: AbiEvent): string[] {
+  const events = abi.filter((item) => item.type === "event");
+  if (events.some((event) => topicOf(event) === topicOf(written))) return [];
+  const meant = nearest(written.name, events.map((event) => event.name));
+  const close = events.filter((event) => event.name === meant);
+  return close.length > 0 ? [`Its ABI has no such event. Did you mean ${listed(close, " or ")}?`] : [];
+}

@@ -1,0 +1,202 @@
+import { z } from "zod";
+import { type BlockHeader, blockHeader } from "../../chain/blocks.js";
+import { checkMove, type Move, moveHead } from "../../chain/clock.js";
+import type { Node } from "../../chain/node.js";
+import { formatTime } from "../../decode/format.js";
+import { byteLength, checksumAddress, keccak, toWord } from "../../decode/hex.js";
+import { parseAddress, parseBytes, parseInteger } from "../../decode/values.js";
+import { CupelError } from "../../errors.js";
+import type { Address, Hex } from "../../evm/types.js";
+import type { Task } from "../../task.js";
+import * as fields from "../fields.js";
+import { defineTool } from "../tool.js";
+import { type Change, StatePlan } from "./state-plan.js";
+
+const MOST_ENTRIES = 1000;
+/** Seconds up to the year 10889. Anvil's clock cannot hold much more. */
+const TIME_BITS = 48;
+
+const input = z.object({
+  address: fields.address.optional().describe("The account to change."),
+  balance: fields.amount
+    .optional()
+    .describe('Its ether balance, such as "100 ether"; with token, its balance of that token, in the smallest unit.'),
+  token: fields.address.optional().describe("An ERC-20 contract. Needs no source."),
+  adjustTotalSupply: z.boolean().optional().describe("With token: move totalSupply by the same amount."),
+  nonce: fields.amount.optional().describe("Its nonce."),
+  code: fields.bytes.optional().describe("Its runtime code, in hex."),
+  storage: z
+    .object({})
+    .catchall(fields.value)
+    .optional()
+    .describe(
+      'Values by variable or by slot: {"paused": true, "balances.0xAb…": "1e18", "0x5": "0x1"}. ' +
+        "A variable's neighbours in its slot are kept.",
+    ),
+  contract: fields.contract
+    .optional()
+    .describe("Whose layout to use (Name or path/File.sol:Name), if the code is not recognised."),
+  timestamp: fields.amount.optional().describe("Mines a block at this time, in seconds since 1970."),
+  advanceTime: fields.amount.optional().describe('Mines a block this much later: 3600 or "7 days".'),
+  blockNumber: fields.amount.optional().describe("Mines up to this block."),
+  advanceBlocks: fields.amount.optional().describe("Mines this many blocks."),
+  rpc: fields.rpc,
+});
+type Input = z.output<typeof input>;
+
+export const setState = defineTool({
+  name: "set_state",
+  title: "Set chain state",
+  group: "chain",
+  effect: "destructive",
+  description:
+    "Changes a development chain without a transaction: an address's ether or ERC-20 balance, " +
+    "nonce, code or storage, and the chain's time or block number. Give any mix; if one part is " +
+    "invalid, nothing changes.",
+  input,
+  output: z.object({
+    address: z.string().optional(),
+    changes: z.array(z.object({ what: z.string(), before: z.string(), after: z.string() })),
+    blockNumber: z.string().describe("The latest block now."),
+    timestamp: z.string().describe("Its time."),
+    notes: fields.notes,
+  }),
+
+  async run(audit, input, task) {
+    const request = parseRequest(input);
+    const { address, token, balance, code } = request;
+    const node = await audit.node(input.rpc, task);
+    const dialect = await node.requireDevelopment("set_state", task);
+
+    return node.exclusively(async () => {
+      const head = await blockHeader(node, "latest", task);
+      const move = moveFrom(head, request);
+      const plan = new StatePlan(node, task);
+      const edits = address ? await accountEdits(node, address, request, task) : [];
+      if (address && token && balance !== undefined) {
+        await plan.setTokenBalance(token, address, balance, input.adjustTotalSupply === true);
+      }
+      if (address) {
+        const { entries } = request;
+        await plan.setStorage(audit, { address, entries, code, contract: input.contract });
+      }
+
+      // Blocks come first, so that the older ones keep the older state. The rest is not cancelled
+      // half way.
+      await moveHead(node, dialect, head, move, task);
+      for (const { method, value } of edits) await node.request(`${dialect}_${method}`, [address, value]);
+      for (const write of plan.writes()) {
+        await node.request(`${dialect}_setStorageAt`, [write.address, write.slot, toWord(write.word)]);
+      }
+      const now = await blockHeader(node, "latest");
+      return {
+        ...(address && { address: checksumAddress(address) }),
+        changes: [...edits.map((edit) => edit.change), ...plan.changes, ...headChanges(head, now)],
+        blockNumber: `${now.number}`,
+        timestamp: `${now.timestamp}`,
+        ...(plan.notes.length > 0 && { notes: plan.notes }),
+      };
+    });
+  },
+
+  render({ address, changes, blockNumber, timestamp, notes = [] }) {
+    return [
+      address ? `Set for ${address}:` : "Set:",
+      ...changes.map(({ what, before, after }) => `  ${what}: ${before} → ${after}`),
+      `The chain is at block ${blockNumber}, time ${formatTime(BigInt(timestamp))}.`,
+      ...notes.map((note) => `Note: ${note}`),
+    ].join("\n");
+  },
+});
+
+type Request = {
+  address: Address | undefined;
+  token: Address | undefined;
+  code: Hex | undefined;
+  entries: [string, unknown][];
+} & Record<Quantity, bigint | undefined>;
+type Quantity = "balance" | "nonce" | "timestamp" | "advanceTime" | "blockNumber" | "advanceBlocks";
+
+function parseRequest(input: Input): Request {
+  const problem = conflictIn(input);
+  if (problem) throw new CupelError("INVALID_ARGUMENT", problem);
+  const entries = Object.entries(input.storage ?? {});
+  if (entries.length > MOST_ENTRIES) {
+    const message = `storage has ${entries.length} entries, and one call takes ${MOST_ENTRIES} at most.`;
+    throw new CupelError("LIMIT_EXCEEDED", message);
+  }
+  const quantity = (name: Quantity, bits: number): bigint | undefined =>
+    input[name] === undefined ? undefined : parseInteger(input[name], name, { bits });
+  return {
+    address: input.address === undefined ? undefined : parseAddress(input.address, "address"),
+    token: input.token === undefined ? undefined : parseAddress(input.token, "token"),
+    code: input.code === undefined ? undefined : parseBytes(input.code, "code"),
+    entries,
+    balance: quantity("balance", 256),
+    nonce: quantity("nonce", 64),
+    timestamp: quantity("timestamp", TIME_BITS),
+    advanceTime: quantity("advanceTime", TIME_BITS),
+    blockNumber: quantity("blockNumber", 64),
+    advanceBlocks: quantity("advanceBlocks", 64),
+  };
+}
+
+function conflictIn(input: Input): string | undefined {
+  const has = (name: keyof Input): boolean => input[name] !== undefined;
+  const account = (["balance", "nonce", "code", "storage"] as const).find(has);
+  const clock = (["timestamp", "advanceTime", "blockNumber", "advanceBlocks"] as const).find(has);
+  if (has("token") && !has("balance")) return "token needs balance, the amount to hold.";
+  if (input.adjustTotalSupply && !has("token")) return "adjustTotalSupply needs token.";
+  if (account && !has("address")) return `${account} needs address, the account to change.`;
+  if (has("timestamp") && has("advanceTime")) return "Give timestamp or advanceTime, not both.";
+  if (has("blockNumber") && has("advanceBlocks")) return "Give blockNumber or advanceBlocks, not both.";
+  if (account || clock) return undefined;
+  return "There is nothing to set. Give balance, nonce, code, storage, timestamp, advanceTime, blockNumber or advanceBlocks.";
+}
+
+function moveFrom(head: BlockHeader, request: Request): Move {
+  const { advanceTime, advanceBlocks, blockNumber } = request;
+  const timestamp = advanceTime === undefined ? request.timestamp : head.timestamp + advanceTime;
+  const fewest = timestamp === undefined ? 0n : 1n;
+  const blocks = blockNumber === undefined ? (advanceBlocks ?? fewest) : blockNumber - head.number;
+  if (blocks < fewest) {
+    const message = `The chain is at block ${head.number}, and this can end at block ${head.number + fewest} at the earliest. To go back, use revert_snapshot.`;
+    throw new CupelError("INVALID_ARGUMENT", message);
+  }
+  checkMove({ blocks, timestamp });
+  return { blocks, timestamp };
+}
+
+type Edit = { method: string; value: bigint | Hex; change: Change };
+
+async function accountEdits(node: Node, address: Address, request: Request, task: Task): Promise<Edit[]> {
+  const { balance, nonce, code, token } = request;
+  const params = [address, "latest"];
+  const edits: Edit[] = [];
+  if (balance !== undefined && !token) {
+    const before = `${await node.quantity("eth_getBalance", params, task)}`;
+    const change = { what: "balance in wei", before, after: `${balance}` };
+    edits.push({ method: "setBalance", value: balance, change });
+  }
+  if (nonce !== undefined) {
+    const before = `${await node.quantity("eth_getTransactionCount", params, task)}`;
+    edits.push({ method: "setNonce", value: nonce, change: { what: "nonce", before, after: `${nonce}` } });
+  }
+  if (code !== undefined) {
+    const before = describeCode(await node.bytes("eth_getCode", params, task));
+    edits.push({ method: "setCode", value: code, change: { what: "code", before, after: describeCode(code) } });
+  }
+  return edits;
+}
+
+function describeCode(code: Hex): string {
+  return code === "0x" ? "none" : `${byteLength(code)} bytes with hash ${keccak(code)}`;
+}
+
+function headChanges(before: BlockHeader, after: BlockHeader): Change[] {
+  if (before.number === after.number) return [];
+  return [
+    { what: "block", before: `${before.number}`, after: `${after.number}` },
+    { what: "timestamp", before: `${before.timestamp}`, after: `${after.timestamp}` },
+  ];
+}

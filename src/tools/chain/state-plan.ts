@@ -1,0 +1,119 @@
+import type { Node } from "../../chain/node.js";
+import { storageAt } from "../../chain/storage.js";
+import {
+  balanceGetter,
+  findStoredNumber,
+  type Getter,
+  readNumber,
+  supplyGetter,
+  withNumber,
+} from "../../chain/token-slots.js";
+import { checksumAddress, toSlot, toWord } from "../../decode/hex.js";
+import { readVariable } from "../../decode/storage/read.js";
+import { Slots } from "../../decode/storage/slots.js";
+import { writeVariable } from "../../decode/storage/write.js";
+import { parseInteger } from "../../decode/values.js";
+import { CupelError } from "../../errors.js";
+import type { Address, Hex } from "../../evm/types.js";
+import type { Task } from "../../task.js";
+import { inert } from "../../untrusted.js";
+import type { Audit } from "../audit.js";
+import { codeAt } from "../recognise.js";
+import { type Layouts, layoutsOf, locateIn } from "./variable.js";
+
+export type Change = { what: string; before: string; after: string };
+
+export type StorageRequest = {
+  address: Address;
+  entries: [string, unknown][];
+  contract: string | undefined;
+  /** Code that the same request puts there, whose layout then counts. */
+  code: Hex | undefined;
+};
+
+/** The storage writes of one request, all worked out before any is made, so that a refusal changes nothing. */
+export class StatePlan {
+  readonly changes: Change[] = [];
+  readonly notes: string[] = [];
+  readonly #node: Node;
+  readonly #task: Task;
+  readonly #storages = new Map<Address, Slots>();
+
+  constructor(node: Node, task: Task) {
+    this.#node = node;
+    this.#task = task;
+  }
+
+  async setStorage(audit: Audit, request: StorageRequest): Promise<void> {
+    const slots = this.#slotsOf(request.address);
+    let layouts: Layouts | undefined;
+    for (const [key, value] of request.entries) {
+      if (/^\s*\d/.test(key)) {
+        await this.#setSlot(slots, key, value);
+        continue;
+      }
+      layouts ??= await this.#layouts(audit, request);
+      const { location } = locateIn(layouts, key);
+      const read = async (): Promise<string> =>
+        (await readVariable(location, (slot) => slots.get(slot))).text;
+      const before = await read();
+      await writeVariable(location, value, slots);
+      this.changes.push({ what: location.path, before, after: await read() });
+    }
+  }
+
+  async setTokenBalance(token: Address, owner: Address, balance: bigint, adjustSupply: boolean): Promise<void> {
+    const before = await this.#setNumber(balanceGetter(token, owner), () => balance);
+    if (adjustSupply) {
+      await this.#setNumber(supplyGetter(token), (supply) => supply + balance - before);
+    } else if (before !== balance) {
+      this.notes.push("totalSupply is unchanged. adjustTotalSupply moves it by the same amount.");
+    }
+  }
+
+  writes(): { address: Address; slot: bigint; word: bigint }[] {
+    return [...this.#storages].flatMap(([address, slots]) =>
+      [...slots.written].map(([slot, word]) => ({ address, slot, word })),
+    );
+  }
+
+  async #setSlot(slots: Slots, key: string, value: unknown): Promise<void> {
+    const slot = parseInteger(key, "A slot in storage");
+    const signed = String(value).trim().startsWith("-");
+    const word = toWord(parseInteger(value, `The value for slot ${inert(key, 70)}`, { signed }));
+    const before = toWord(await slots.get(slot));
+    slots.written.set(slot, BigInt(word));
+    this.changes.push({ what: `slot ${toSlot(slot)}`, before, after: word });
+  }
+
+  async #layouts(audit: Audit, { address, contract, code }: StorageRequest): Promise<Layouts> {
+    const replaced = code === "0x" ? [] : code && [{ address, code }];
+    const codes = replaced ?? (await codeAt(this.#node, address, "latest", this.#task));
+    const layouts = await layoutsOf(audit, { address, codes, contract }, this.#task);
+    this.notes.push(...layouts.notes);
+    return layouts;
+  }
+
+  /** Plans for a getter to return a new number, and gives the old one. */
+  async #setNumber(getter: Getter, update: (current: bigint) => bigint): Promise<bigint> {
+    const what = `${getter.name} of token ${checksumAddress(getter.token)}`;
+    const current = await readNumber(this.#node, getter, this.#task);
+    const wanted = update(current);
+    if (wanted !== BigInt.asUintN(256, wanted)) {
+      const message = `${what} would be ${wanted}, which is no uint256. Leave out adjustTotalSupply.`;
+      throw new CupelError("INVALID_ARGUMENT", message);
+    }
+    const place = await findStoredNumber(this.#node, getter, { current, wanted }, this.#task);
+    const slots = this.#slotsOf(place.address);
+    slots.written.set(place.slot, withNumber(await slots.get(place.slot), place, wanted));
+    this.changes.push({ what, before: `${current}`, after: `${wanted}` });
+    return current;
+  }
+
+  #slotsOf(address: Address): Slots {
+    const slots =
+      this.#storages.get(address) ?? new Slots(storageAt(this.#node, address, "latest", this.#task));
+    this.#storages.set(address, slots);
+    return slots;
+  }
+}

@@ -1,0 +1,78 @@
+import { checksumAddress } from "../../decode/hex.js";
+import { hasSameMetadata } from "../../decode/known-builds.js";
+import type { Location } from "../../decode/storage/layout.js";
+import { locateVariable } from "../../decode/storage/locate.js";
+import { CupelError } from "../../errors.js";
+import type { Address } from "../../evm/types.js";
+import { matchesCode } from "../../solidity/match.js";
+import type { Build, StorageLayout } from "../../solidity/types.js";
+import type { Task } from "../../task.js";
+import { inert } from "../../untrusted.js";
+import type { Audit } from "../audit.js";
+import { buildNamed, type Code, recognise } from "../recognise.js";
+
+/** The layouts that describe an address's storage, the implementation's before its proxy's. */
+export type Layouts = { layouts: { contract: string; layout: StorageLayout }[]; notes: string[] };
+
+const NEEDS = { storageLayout: true };
+
+/** The layout of the contract that the user named, else those of the code that runs there. */
+export async function layoutsOf(
+  audit: Audit,
+  target: { address: Address; codes: Code[]; contract?: string | undefined },
+  task?: Task,
+): Promise<Layouts> {
+  const { codes, contract } = target;
+  const place = checksumAddress(target.address);
+  if (contract !== undefined) {
+    const build = await buildNamed(audit, contract, NEEDS, task);
+    return { layouts: [layoutOf(build)], notes: doubtsAbout(build, codes, place) };
+  }
+  if (codes.length === 0) {
+    const message = `There is no code at ${place} at this block, so it has no variables. Check the address and the chain.`;
+    throw new CupelError("UNKNOWN_CONTRACT", message);
+  }
+
+  const builds: (Build | undefined)[] = [];
+  for (const { code } of codes.toReversed()) builds.push(await recognise(audit, code, NEEDS, task));
+  const [innermost, ...proxies] = builds;
+  if (!innermost) {
+    const owner = checksumAddress((codes.at(-1) as Code).address);
+    const message = `The code at ${owner}${owner === place ? "" : `, behind the proxy ${place},`} matches no contract that the project compiles, so its variables have no names. Give contract to say whose layout it has, or use a slot.`;
+    throw new CupelError("UNKNOWN_CONTRACT", message);
+  }
+  const others = proxies.flatMap((build) => (build?.contract.storageLayout ? layoutOf(build) : []));
+  return { layouts: [layoutOf(innermost), ...others], notes: doubtsAbout(innermost, codes, place) };
+}
+
+export function locateIn({ layouts }: Layouts, path: string): { contract: string; location: Location } {
+  let firstError: unknown;
+  for (const { contract, layout } of layouts) {
+    try {
+      return { contract, location: locateVariable(layout, path) };
+    } catch (error) {
+      firstError ??= error;
+      if ((error as CupelError).code !== "UNKNOWN_VARIABLE") break;
+    }
+  }
+  throw firstError;
+}
+
+function layoutOf({ contract }: Build): Layouts["layouts"][number] {
+  const id = inert(contract.id);
+  if (contract.storageLayout) return { contract: id, layout: contract.storageLayout };
+  const message = `There is no storage layout for ${id}: that needs its source as it was deployed, and solc 0.5.13 or later. Use a slot.`;
+  throw new CupelError("UNSUPPORTED", message);
+}
+
+/** A wrong layout gives wrong values that look right, so any doubt is stated. */
+function doubtsAbout({ contract }: Build, codes: Code[], place: string): string[] {
+  const name = inert(contract.name);
+  if (codes.length === 0) return [`There is no code at ${place}.`];
+  const matches = contract.runtime.object === "0x" ? [] : codes.filter(({ code }) => matchesCode(contract, code));
+  if (matches.length === 0) {
+    return [`The code at ${place} is not known to be ${name}'s. Its layout is used on your word.`];
+  }
+  if (matches.some(({ code }) => hasSameMetadata(contract, code))) return [];
+  return [`The code has ${name}'s instructions but was compiled from other source text or settings, so names may differ.`];
+}
