@@ -72,7 +72,8 @@ export async function logsOf(
 }
 
 function readLog(node: Node, log: Record<string, unknown> | null): ChainLog {
-  if (!Array.isArray(log?.topics) || log.topics.length > 4) throw node.malformed("eth_getLogs", "logs");
+  if (!Array.isArray(log?.topics) || log.topics.length > 4)
+    throw node.malformed("eth_getLogs", "logs");
   const quantity = (field: string): bigint => node.toQuantity(log[field], `a log's ${field}`);
   const bytes = (field: string, size?: number): Hex =>
     node.toBytes(log[field], `a log's ${field}`, size);

@@ -85,7 +85,11 @@ async function slotsRead(
   task?: Task,
 ): Promise<{ address: Address; slot: bigint }[]> {
   type Reply = { accessList?: { address?: unknown; storageKeys?: unknown[] }[] } | null;
-  const reply = await node.request<Reply>("eth_createAccessList", [{ to: token, data }, "latest"], task);
+  const reply = await node.request<Reply>(
+    "eth_createAccessList",
+    [{ to: token, data }, "latest"],
+    task,
+  );
   if (!Array.isArray(reply?.accessList)) throw node.malformed("eth_createAccessList", "a list");
   const slots = reply.accessList.flatMap(({ address, storageKeys = [] }) =>
     storageKeys.map((key) => ({

@@ -22,7 +22,8 @@ export async function decodeEvents(
   const knowledge = await audit.knowledge();
   const isDeclared = written?.anonymous || written?.inputs.some((param) => param.indexed);
   const decode = (log: ChainLog): DecodedLog | undefined =>
-    (written && isDeclared ? decodeEvent(written, log) : undefined) ?? knowledge.decodeLog(log, abi);
+    (written && isDeclared ? decodeEvent(written, log) : undefined) ??
+    knowledge.decodeLog(log, abi);
   if (logs.some((log) => !decode(log))) await learnProject(audit, task);
 
   const notes = new Set<string>();

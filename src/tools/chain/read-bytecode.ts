@@ -58,8 +58,12 @@ export const readBytecode = defineTool({
   },
 
   render({ bytecode, size, codeHash, isEmpty, contract, implementation }) {
-    if (isEmpty) return `No code: an ordinary account, or nothing is deployed there.\nCode hash ${codeHash}`;
-    const lines = [`${size} bytes of code${contract ? ` of ${contract}` : ""}`, `Code hash ${codeHash}`];
+    if (isEmpty)
+      return `No code: an ordinary account, or nothing is deployed there.\nCode hash ${codeHash}`;
+    const lines = [
+      `${size} bytes of code${contract ? ` of ${contract}` : ""}`,
+      `Code hash ${codeHash}`,
+    ];
     if (implementation) lines.push(`A proxy for ${implementation}`);
     return [...lines, formatBytes(bytecode as Hex, MOST_SHOWN)].join("\n");
   },

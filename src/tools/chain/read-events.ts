@@ -83,7 +83,12 @@ export const readEvents = defineTool({
     fromBlock: fields.block.describe('A block number, or "earliest".'),
     toBlock: fields.block.describe('A block number, or "latest" (default).'),
     abi: fields.abi,
-    limit: z.int().min(1).max(10_000).optional().describe(`At most this many events (${DEFAULT_LIMIT}).`),
+    limit: z
+      .int()
+      .min(1)
+      .max(10_000)
+      .optional()
+      .describe(`At most this many events (${DEFAULT_LIMIT}).`),
     offset: z.int().min(0).optional().describe("Skip this many events."),
     rpc: fields.rpc,
   }),
@@ -91,12 +96,15 @@ export const readEvents = defineTool({
 
   async run(audit, input, task) {
     const address = parseAddress(input.address, "address");
-    const start = input.fromBlock === undefined ? undefined : parseBlock(input.fromBlock, "fromBlock");
+    const start =
+      input.fromBlock === undefined ? undefined : parseBlock(input.fromBlock, "fromBlock");
     const end = parseBlock(input.toBlock, "toBlock");
     const topics = parseTopics(input.topics ?? []);
     const given = parseAbi(input.abi ?? []);
     const name = input.eventSignature?.trim();
-    const written = name?.includes("(") ? parseSignature(name, "event", "eventSignature") : undefined;
+    const written = name?.includes("(")
+      ? parseSignature(name, "event", "eventSignature")
+      : undefined;
 
     const node = await audit.node(input.rpc, task);
     const range = await resolveRange(node, start, end, task);
@@ -114,7 +122,8 @@ export const readEvents = defineTool({
     const { events, notes } = await decodeEvents(audit, page, abi, written, task);
     if (logs.length === 0 && layers.length === 0) notes.push("There is no code at this address.");
     if (logs.length === 0 && written) notes.push(...misspelling(abi, written));
-    if (typeof end === "bigint" && end > range.latest) notes.push(`The chain ends at block ${range.latest}.`);
+    if (typeof end === "bigint" && end > range.latest)
+      notes.push(`The chain ends at block ${range.latest}.`);
     const isDefaultRange = start === undefined && range.from > 0n;
     if (isDefaultRange) notes.push("With no fromBlock, only these 10,000 blocks were searched.");
 
@@ -137,13 +146,15 @@ export const readEvents = defineTool({
     const lines = [`${count(total, "event")} in blocks ${fromBlock} to ${toBlock}${part}`];
     let transaction: string | undefined;
     for (const { blockNumber, transactionHash, logIndex, topics, data, decoded } of shown) {
-      if (transactionHash !== transaction) lines.push(`Block ${blockNumber}, tx ${transactionHash}`);
+      if (transactionHash !== transaction)
+        lines.push(`Block ${blockNumber}, tx ${transactionHash}`);
       transaction = transactionHash;
       const raw = `not decoded: topics [${topics.join(", ")}], data ${formatBytes(data as Hex)}`;
       lines.push(`  ${logIndex}: ${decoded?.text ?? raw}`);
     }
     lines.push(...notes.map((note) => `Note: ${note}`));
-    const onward = shown.length < events.length ? { fromBlock, toBlock, offset: offset + shown.length } : next;
+    const onward =
+      shown.length < events.length ? { fromBlock, toBlock, offset: offset + shown.length } : next;
     if (onward) lines.push(`Go on with ${JSON.stringify(onward)}`);
     return lines.join("\n");
   },
@@ -179,7 +190,12 @@ async function findEvent(audit: Audit, abi: Abi, name: string, task: Task): Prom
 function misspelling(abi: Abi, written: AbiEvent): string[] {
   const events = abi.filter((item) => item.type === "event");
   if (events.some((event) => topicOf(event) === topicOf(written))) return [];
-  const meant = nearest(written.name, events.map((event) => event.name));
+  const meant = nearest(
+    written.name,
+    events.map((event) => event.name),
+  );
   const close = events.filter((event) => event.name === meant);
-  return close.length > 0 ? [`Its ABI has no such event. Did you mean ${listed(close, " or ")}?`] : [];
+  return close.length > 0
+    ? [`Its ABI has no such event. Did you mean ${listed(close, " or ")}?`]
+    : [];
 }

@@ -100,7 +100,8 @@ export const readStorage = defineTool({
     } else {
       lines.push(`Slot ${slot} = ${value}`);
       if (!variables) lines.push(`Guessed as ${decoded.type}: ${decoded.value}`);
-      for (const part of variables ?? []) lines.push(`  ${part.variable} (${part.type}) = ${part.text}`);
+      for (const part of variables ?? [])
+        lines.push(`  ${part.variable} (${part.type}) = ${part.text}`);
     }
     return [...lines, ...notes.map((note) => `Note: ${note}`)].join("\n");
   },

@@ -20,9 +20,14 @@ const input = z.object({
   address: fields.address.optional().describe("The account to change."),
   balance: fields.amount
     .optional()
-    .describe('Its ether balance, such as "100 ether"; with token, its balance of that token, in the smallest unit.'),
+    .describe(
+      'Its ether balance, such as "100 ether"; with token, its balance of that token, in the smallest unit.',
+    ),
   token: fields.address.optional().describe("An ERC-20 contract. Needs no source."),
-  adjustTotalSupply: z.boolean().optional().describe("With token: move totalSupply by the same amount."),
+  adjustTotalSupply: z
+    .boolean()
+    .optional()
+    .describe("With token: move totalSupply by the same amount."),
   nonce: fields.amount.optional().describe("Its nonce."),
   code: fields.bytes.optional().describe("Its runtime code, in hex."),
   storage: z
@@ -36,8 +41,12 @@ const input = z.object({
   contract: fields.contract
     .optional()
     .describe("Whose layout to use (Name or path/File.sol:Name), if the code is not recognised."),
-  timestamp: fields.amount.optional().describe("Mines a block at this time, in seconds since 1970."),
-  advanceTime: fields.amount.optional().describe('Mines a block this much later: 3600 or "7 days".'),
+  timestamp: fields.amount
+    .optional()
+    .describe("Mines a block at this time, in seconds since 1970."),
+  advanceTime: fields.amount
+    .optional()
+    .describe('Mines a block this much later: 3600 or "7 days".'),
   blockNumber: fields.amount.optional().describe("Mines up to this block."),
   advanceBlocks: fields.amount.optional().describe("Mines this many blocks."),
   rpc: fields.rpc,
@@ -84,9 +93,14 @@ export const setState = defineTool({
       // Blocks come first, so that the older ones keep the older state. The rest is not cancelled
       // half way.
       await moveHead(node, dialect, head, move, task);
-      for (const { method, value } of edits) await node.request(`${dialect}_${method}`, [address, value]);
+      for (const { method, value } of edits)
+        await node.request(`${dialect}_${method}`, [address, value]);
       for (const write of plan.writes()) {
-        await node.request(`${dialect}_setStorageAt`, [write.address, write.slot, toWord(write.word)]);
+        await node.request(`${dialect}_setStorageAt`, [
+          write.address,
+          write.slot,
+          toWord(write.word),
+        ]);
       }
       const now = await blockHeader(node, "latest");
       return {
@@ -149,7 +163,8 @@ function conflictIn(input: Input): string | undefined {
   if (input.adjustTotalSupply && !has("token")) return "adjustTotalSupply needs token.";
   if (account && !has("address")) return `${account} needs address, the account to change.`;
   if (has("timestamp") && has("advanceTime")) return "Give timestamp or advanceTime, not both.";
-  if (has("blockNumber") && has("advanceBlocks")) return "Give blockNumber or advanceBlocks, not both.";
+  if (has("blockNumber") && has("advanceBlocks"))
+    return "Give blockNumber or advanceBlocks, not both.";
   if (account || clock) return undefined;
   return "There is nothing to set. Give balance, nonce, code, storage, timestamp, advanceTime, blockNumber or advanceBlocks.";
 }
@@ -169,7 +184,12 @@ function moveFrom(head: BlockHeader, request: Request): Move {
 
 type Edit = { method: string; value: bigint | Hex; change: Change };
 
-async function accountEdits(node: Node, address: Address, request: Request, task: Task): Promise<Edit[]> {
+async function accountEdits(
+  node: Node,
+  address: Address,
+  request: Request,
+  task: Task,
+): Promise<Edit[]> {
   const { balance, nonce, code, token } = request;
   const params = [address, "latest"];
   const edits: Edit[] = [];
@@ -180,11 +200,19 @@ async function accountEdits(node: Node, address: Address, request: Request, task
   }
   if (nonce !== undefined) {
     const before = `${await node.quantity("eth_getTransactionCount", params, task)}`;
-    edits.push({ method: "setNonce", value: nonce, change: { what: "nonce", before, after: `${nonce}` } });
+    edits.push({
+      method: "setNonce",
+      value: nonce,
+      change: { what: "nonce", before, after: `${nonce}` },
+    });
   }
   if (code !== undefined) {
     const before = describeCode(await node.bytes("eth_getCode", params, task));
-    edits.push({ method: "setCode", value: code, change: { what: "code", before, after: describeCode(code) } });
+    edits.push({
+      method: "setCode",
+      value: code,
+      change: { what: "code", before, after: describeCode(code) },
+    });
   }
   return edits;
 }

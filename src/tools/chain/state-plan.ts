@@ -62,7 +62,12 @@ export class StatePlan {
     }
   }
 
-  async setTokenBalance(token: Address, owner: Address, balance: bigint, adjustSupply: boolean): Promise<void> {
+  async setTokenBalance(
+    token: Address,
+    owner: Address,
+    balance: bigint,
+    adjustSupply: boolean,
+  ): Promise<void> {
     const before = await this.#setNumber(balanceGetter(token, owner), () => balance);
     if (adjustSupply) {
       await this.#setNumber(supplyGetter(token), (supply) => supply + balance - before);
@@ -112,7 +117,8 @@ export class StatePlan {
 
   #slotsOf(address: Address): Slots {
     const slots =
-      this.#storages.get(address) ?? new Slots(storageAt(this.#node, address, "latest", this.#task));
+      this.#storages.get(address) ??
+      new Slots(storageAt(this.#node, address, "latest", this.#task));
     this.#storages.set(address, slots);
     return slots;
   }

@@ -45,7 +45,10 @@ export async function layoutsOf(
   return { layouts: [layoutOf(innermost), ...others], notes: doubtsAbout(innermost, codes, place) };
 }
 
-export function locateIn({ layouts }: Layouts, path: string): { contract: string; location: Location } {
+export function locateIn(
+  { layouts }: Layouts,
+  path: string,
+): { contract: string; location: Location } {
   let firstError: unknown;
   for (const { contract, layout } of layouts) {
     try {
@@ -69,10 +72,13 @@ function layoutOf({ contract }: Build): Layouts["layouts"][number] {
 function doubtsAbout({ contract }: Build, codes: Code[], place: string): string[] {
   const name = inert(contract.name);
   if (codes.length === 0) return [`There is no code at ${place}.`];
-  const matches = contract.runtime.object === "0x" ? [] : codes.filter(({ code }) => matchesCode(contract, code));
+  const matches =
+    contract.runtime.object === "0x" ? [] : codes.filter(({ code }) => matchesCode(contract, code));
   if (matches.length === 0) {
     return [`The code at ${place} is not known to be ${name}'s. Its layout is used on your word.`];
   }
   if (matches.some(({ code }) => hasSameMetadata(contract, code))) return [];
-  return [`The code has ${name}'s instructions but was compiled from other source text or settings, so names may differ.`];
+  return [
+    `The code has ${name}'s instructions but was compiled from other source text or settings, so names may differ.`,
+  ];
 }
