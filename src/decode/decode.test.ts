@@ -28,22 +28,31 @@ const { typed } = fc.letrec((tie) => ({
       [{ type: "address" }, hex(20)],
       [{ type: "bool" }, fc.boolean()],
       [{ type: "bytes" }, hex()],
-      [{ type: "string" }, fc.string({ unit: fc.constantFrom(..."a \"\\é語🙂") })],
+      [{ type: "string" }, fc.string({ unit: fc.constantFrom(...'a "\\é語🙂') })],
     ),
   ),
-  array: fc.tuple(tie("typed"), fc.constantFrom(undefined, 1, 2)).map(([[param, values], size]) => [
-    { ...param, type: `${param.type}[${size ?? ""}]` },
-    fc.array(values, { minLength: size ?? 0, maxLength: size ?? 3 }),
-  ]),
-  tuple: fc.array(tie("typed"), { minLength: 1, maxLength: 3 }).map((fields) => [
-    { type: "tuple", components: fields.map(([param], i) => ({ ...param, name: `f${i}` })) },
-    fc.tuple(...fields.map(([, values]) => values)),
-  ]),
+  array: fc
+    .tuple(tie("typed"), fc.constantFrom(undefined, 1, 2))
+    .map(([[param, values], size]) => [
+      { ...param, type: `${param.type}[${size ?? ""}]` },
+      fc.array(values, { minLength: size ?? 0, maxLength: size ?? 3 }),
+    ]),
+  tuple: fc
+    .array(tie("typed"), { minLength: 1, maxLength: 3 })
+    .map((fields) => [
+      { type: "tuple", components: fields.map(([param], i) => ({ ...param, name: `f${i}` })) },
+      fc.tuple(...fields.map(([, values]) => values)),
+    ]),
 }));
 
-const calls = fc.array(typed, { maxLength: 3 }).chain((list) =>
-  fc.tuple(fc.constant(list.map(([param]) => param)), fc.tuple(...list.map(([, values]) => values))),
-);
+const calls = fc
+  .array(typed, { maxLength: 3 })
+  .chain((list) =>
+    fc.tuple(
+      fc.constant(list.map(([param]) => param)),
+      fc.tuple(...list.map(([, values]) => values)),
+    ),
+  );
 const words = (...values) => `0x${values.map((v) => v.toString(16).padStart(64, "0")).join("")}`;
 const decode = (types, data) => decodeValues(parseAbiParameters(types), data);
 

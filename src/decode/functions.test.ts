@@ -19,7 +19,9 @@ const resolved = (text, args?) => signatureOf(resolveFunction(abi, text, args));
 describe("resolveFunction", () => {
   test("tells apart overloads that differ only inside a tuple", () => {
     expect(selectorOf(resolveFunction(abi, "quote", [[B, 4]]))).toBe("0x8db81fbc");
-    expect(selectorOf(resolveFunction(abi, "quote", [{ tokens: [B], amount: 4 }]))).toBe("0xda205dfa");
+    expect(selectorOf(resolveFunction(abi, "quote", [{ tokens: [B], amount: 4 }]))).toBe(
+      "0xda205dfa",
+    );
   });
 
   test("accepts back every signature and selector that it gives", () => {
@@ -95,9 +97,19 @@ test("a result longer than its declared types says so", () => {
 
 describe("parseAbi", () => {
   test("reads old and new entries alike", () => {
-    const text = readFileSync(new URL("../../test/fixtures/reading/mixed-abi.json", import.meta.url), "utf8");
-    const mutabilities = Object.fromEntries(parseAbi(text).map((item) => [item.name, item.stateMutability]));
-    expect(mutabilities).toEqual({ level: "view", depth: "view", fill: "payable", flush: "nonpayable" });
+    const text = readFileSync(
+      new URL("../../test/fixtures/reading/mixed-abi.json", import.meta.url),
+      "utf8",
+    );
+    const mutabilities = Object.fromEntries(
+      parseAbi(text).map((item) => [item.name, item.stateMutability]),
+    );
+    expect(mutabilities).toEqual({
+      level: "view",
+      depth: "view",
+      fill: "payable",
+      flush: "nonpayable",
+    });
   });
 
   test("reads an artifact, and declarations as text", () => {

@@ -1,6 +1,13 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { encodeAbiParameters, encodeErrorResult, encodeEventTopics, pad, parseAbi, toEventSelector } from "viem";
+import {
+  encodeAbiParameters,
+  encodeErrorResult,
+  encodeEventTopics,
+  pad,
+  parseAbi,
+  toEventSelector,
+} from "viem";
 import { describe, expect, test } from "vitest";
 import { cast } from "../../test/cast.js";
 import { Knowledge } from "./knowledge.js";
@@ -8,7 +15,8 @@ import { standardAbi } from "./standards.js";
 
 const B = "0x0000000000000000000000000000000000001234";
 const word = (value) => encodeAbiParameters([{ type: "uint256" }], [value]);
-const error = (declaration, ...args) => encodeErrorResult({ abi: parseAbi([`error ${declaration}`]), args });
+const error = (declaration, ...args) =>
+  encodeErrorResult({ abi: parseAbi([`error ${declaration}`]), args });
 const wrapped = (reason, details = "0x") =>
   error("WrappedError(address,bytes4,bytes,bytes)", B, "0x12345678", reason, details);
 
@@ -19,7 +27,10 @@ function knowing(...declarations) {
 }
 
 describe("decodeRevert", () => {
-  const knowledge = knowing("error InsufficientBalance(uint256 has, uint256 needs)", "error HookFailed()");
+  const knowledge = knowing(
+    "error InsufficientBalance(uint256 has, uint256 needs)",
+    "error HookFailed()",
+  );
   const custom = error("InsufficientBalance(uint256,uint256)", 0n, 5n);
 
   test.each([
@@ -53,7 +64,11 @@ describe("decodeRevert", () => {
   test("stays short however long or deeply wrapped the data is", () => {
     let deep = custom;
     for (let i = 0; i < 200; i++) deep = wrapped(deep);
-    for (const data of [deep, error("Error(string)", "x".repeat(500_000)), `0x${"ab".repeat(3e6)}`]) {
+    for (const data of [
+      deep,
+      error("Error(string)", "x".repeat(500_000)),
+      `0x${"ab".repeat(3e6)}`,
+    ]) {
       const { reason } = knowledge.decodeRevert(data);
       expect(reason).toContain("cut at");
       expect(reason.length).toBeLessThan(5000);
@@ -63,7 +78,10 @@ describe("decodeRevert", () => {
 
 describe("decodeCall", () => {
   test("does not choose between two functions with one selector, unless one is the target's", () => {
-    const knowledge = knowing("function burn(uint256)", "function collate_propagate_storage(bytes16)");
+    const knowledge = knowing(
+      "function burn(uint256)",
+      "function collate_propagate_storage(bytes16)",
+    );
     const data = cast("calldata", "burn(uint256)", "0");
     expect(knowledge.decodeCall(data)).toBeUndefined();
     expect(knowledge.decodeCall(data, parseAbi(["function burn(uint256)"]))?.text).toBe("burn(0)");
@@ -92,7 +110,10 @@ describe("decodeLog", () => {
   });
 
   test("does not guess which argument is indexed when two ABIs disagree", () => {
-    const declarations = ["event Set(uint256 indexed a, uint256 b)", "event Set(uint256 a, uint256 indexed b)"];
+    const declarations = [
+      "event Set(uint256 indexed a, uint256 b)",
+      "event Set(uint256 a, uint256 indexed b)",
+    ];
     const own = parseAbi(declarations.slice(1));
     const log = { topics: encodeEventTopics({ abi: own, args: { b: 2n } }), data: word(1n) };
     expect(knowing(...declarations).decodeLog(log)).toBeUndefined();

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Hex } from "../evm/types.js";
-import type { Build, Contract, Needs } from "../solidity/types.js";
+import { compareCode, matchesCode } from "../solidity/match.js";
+import type { Build, Needs } from "../solidity/types.js";
 
 /** Enough for every version of every contract in a long audit; the oldest go first. */
 const MOST_CONTRACTS = 2000;
@@ -24,33 +25,21 @@ export class KnownBuilds {
   }
 
   find(runtimeCode: Hex, needs: Needs): Build | undefined {
-    const code = runtimeCode.toLowerCase() as Hex;
     const newestFirst = [...this.#builds.values()].reverse();
-    const matches = newestFirst.filter(({ contract }) => matchesCode(contract, code));
-    // Two sources can give the same instructions yet name their variables differently.
-    const exact = matches.filter(({ contract }) => hasSameMetadata(contract, code));
-    const candidates = exact.length > 0 ? exact : matches;
-    return candidates.find((build) => meets(build, needs)) ?? candidates[0];
+    const matches = newestFirst.filter(({ contract }) => matchesCode(contract, runtimeCode));
+    // Two contracts can have the same instructions yet name their variables differently.
+    const exact = matches.filter(({ contract }) => compareCode(contract, runtimeCode) === "exact");
+    const [best] = [...exact, ...matches];
+    const versions = [...exact, ...matches].filter(
+      ({ contract }) => contract.id === best?.contract.id,
+    );
+    return versions.find((build) => meets(build, needs)) ?? best;
   }
 }
 
 export function meets(build: Build, needs: Needs): boolean {
   if (needs.storageLayout && !build.contract.storageLayout) return false;
   return !needs.sourceMaps || build.sources !== undefined;
-}
-
-/** Whether the code was compiled from the very sources that the contract was. */
-export function hasSameMetadata(contract: Contract, code: Hex): boolean {
-  return metadataOf(contract.runtime.object) === metadataOf(code);
-}
-
-/** The CBOR trailer, whose length is in the code's last two bytes. */
-function metadataOf(code: Hex): string {
-  return code.slice(-4 - 2 * Number.parseInt(code.slice(-4), 16));
-}
-
-function matchesCode(contract: Contract, code: Hex): boolean {
-  return contract.runtime.object === code;
 }
 
 function digest(code: Hex): string {

@@ -100,7 +100,11 @@ describe("parseAddress", () => {
   test("takes any address in lower case, upper case or with its checksum", () => {
     fc.assert(
       fc.property(fc.stringMatching(/^[0-9a-f]{40}$/), (digits) => {
-        for (const text of [`0x${digits}`, `0x${digits.toUpperCase()}`, getAddress(`0x${digits}`)]) {
+        for (const text of [
+          `0x${digits}`,
+          `0x${digits.toUpperCase()}`,
+          getAddress(`0x${digits}`),
+        ]) {
           expect(parseAddress(text, "to")).toBe(`0x${digits}`);
         }
       }),
@@ -113,7 +117,7 @@ describe("parseAddress", () => {
     [address.replace("aA", "Aa"), "wrong checksum"],
     [address.slice(2), "does not start with 0x"],
     [address.replace("0", "O"), "does not start with 0x"],
-    [address.replace("53", "5O"), "character 10"],
+    [address.replace("53", "5O"), "character 11"],
     ["vitalik.eth", "ENS"],
     [4660, "not text"],
   ])("refuses %s", (input, cause) => {

@@ -2,20 +2,30 @@ import { createSnapshot } from "./chain/create-snapshot.js";
 import { deployContract } from "./chain/deploy-contract.js";
 import { forkChain } from "./chain/fork-chain.js";
 import { impersonate } from "./chain/impersonate.js";
+import { readAccount } from "./chain/read-account.js";
+import { readBytecode } from "./chain/read-bytecode.js";
+import { readEvents } from "./chain/read-events.js";
+import { readStorage } from "./chain/read-storage.js";
 import { revertSnapshot } from "./chain/revert-snapshot.js";
 import { sendTx } from "./chain/send-tx.js";
+import { setState } from "./chain/set-state.js";
 import type { Tool } from "./tool.js";
 
 /** Every tool, in the order in which clients list them. */
 export const TOOLS: Tool[] = [
   // source
   // chain: reading
+  readStorage,
+  readBytecode,
+  readEvents,
+  readAccount,
   // chain: writing
   deployContract,
   sendTx,
   impersonate,
   createSnapshot,
   revertSnapshot,
+  setState,
   forkChain,
   // debug
   // fuzz

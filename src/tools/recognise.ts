@@ -5,6 +5,7 @@ import { implementationOf } from "../chain/proxy.js";
 import { meets } from "../decode/known-builds.js";
 import { CupelError } from "../errors.js";
 import type { Address, Hex } from "../evm/types.js";
+import { compareCode } from "../solidity/match.js";
 import type { Build, Needs } from "../solidity/types.js";
 import type { Task } from "../task.js";
 import type { Audit } from "./audit.js";
@@ -61,9 +62,9 @@ export async function recognise(
   if (code === "0x") return undefined;
   const knowledge = await audit.knowledge();
   const known = knowledge.buildOf(code, needs);
-  if (known && meets(known, needs)) return known;
+  if (known && meets(known, needs) && compareCode(known.contract, code) === "exact") return known;
   const found = await unlessUncompilable(async () =>
-    (await projectOf(audit)).identify(code, needs, task),
+    (await audit.project()).identify(code, needs, task),
   );
   if (found) knowledge.learn(found);
   return knowledge.buildOf(code, needs) ?? found;
@@ -76,14 +77,14 @@ export async function buildNamed(
   needs: Needs,
   task?: Task,
 ): Promise<Build> {
-  const build = await (await projectOf(audit)).build(contract, needs, task);
+  const build = await (await audit.project()).build(contract, needs, task);
   (await audit.knowledge()).learn(build);
   return build;
 }
 
 /** Learns every function, error and event of the project, for data that nothing else explains. */
 export async function learnProject(audit: Audit, task?: Task): Promise<void> {
-  const abi = await unlessUncompilable(async () => (await projectOf(audit)).allDeclarations(task));
+  const abi = await unlessUncompilable(async () => (await audit.project()).allDeclarations(task));
   if (abi) (await audit.knowledge()).learnAbi(abi);
 }
 
@@ -100,16 +101,4 @@ async function unlessUncompilable<T>(work: () => Promise<T>): Promise<T | undefi
     if (error instanceof CupelError && error.code !== "CANCELLED") return undefined;
     throw error;
   }
-}
-
-type Project = {
-  build(contract: string, needs: Needs, task?: Task): Promise<Build>;
-  identify(code: Hex, needs: Needs, task?: Task): Promise<Build | undefined>;
-  allDeclarations(task?: Task): Promise<Abi>;
-};
-
-async function projectOf(audit: Audit): Promise<Project> {
-  const project = await (audit as { project?(): Promise<Project> }).project?.();
-  if (!project) throw new CupelError("UNSUPPORTED", "No project is open.");
-  return project;
 }

@@ -10,9 +10,12 @@ test("brackets may hold a dot", () => {
   expect(parsePath("a[1.5 ether]").steps).toEqual(["1.5 ether"]);
 });
 
-test.each(["", ".a", "a.", "a..b", "a[1", "a[]", "a[1]b", 'a["b]', "a b"])("%j is refused", (path) => {
-  expect(() => parsePath(path)).toThrow("Write it like");
-});
+test.each(["", ".a", "a.", "a..b", "a[1", "a[]", "a[1]b", 'a["b]', "a b"])(
+  "%j is refused",
+  (path) => {
+    expect(() => parsePath(path)).toThrow("Write it like");
+  },
+);
 
 test("any string key is printed in plain ASCII and read back", () => {
   fc.assert(

@@ -1,10 +1,9 @@
 import { checksumAddress } from "../../decode/hex.js";
-import { hasSameMetadata } from "../../decode/known-builds.js";
 import type { Location } from "../../decode/storage/layout.js";
 import { locateVariable } from "../../decode/storage/locate.js";
 import { CupelError } from "../../errors.js";
 import type { Address } from "../../evm/types.js";
-import { matchesCode } from "../../solidity/match.js";
+import { compareCode } from "../../solidity/match.js";
 import type { Build, StorageLayout } from "../../solidity/types.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
@@ -72,13 +71,11 @@ function layoutOf({ contract }: Build): Layouts["layouts"][number] {
 function doubtsAbout({ contract }: Build, codes: Code[], place: string): string[] {
   const name = inert(contract.name);
   if (codes.length === 0) return [`There is no code at ${place}.`];
-  const matches =
-    contract.runtime.object === "0x" ? [] : codes.filter(({ code }) => matchesCode(contract, code));
-  if (matches.length === 0) {
-    return [`The code at ${place} is not known to be ${name}'s. Its layout is used on your word.`];
-  }
-  if (matches.some(({ code }) => hasSameMetadata(contract, code))) return [];
+  const likenesses = codes.map(({ code }) => compareCode(contract, code));
+  if (likenesses.includes("exact")) return [];
   return [
-    `The code has ${name}'s instructions but was compiled from other source text or settings, so names may differ.`,
+    likenesses.includes("metadata")
+      ? `The code has ${name}'s instructions but was compiled from other text, so names may differ.`
+      : `The code at ${place} is not known to be ${name}'s. Its layout is used on your word.`,
   ];
 }
