@@ -116,7 +116,15 @@ describe("read_storage by slot", () => {
   test("names what is in the slot when the contract is known", async () => {
     expect(
       await server.text("read_storage", { address: packed, slot: "0x0", contract: "Packed" }),
-    ).toMatchInlineSnapshot();
+    ).toMatchInlineSnapshot(`
+      "Slot 0x0 = 0x000000000001beeffffffe000000000000000000000000000000000000001234
+        keeper (address) = 0x0000000000000000000000000000000000001234
+        paused (bool) = false
+        tick (int24) = -2
+        tag (bytes2) = 0xbeef
+        live (bool) = true
+      Note: The code at 0x5FbDB2315678afecb367f032d93F642f64180aa3 is not known to be Packed's. Its layout is used on your word."
+    `);
   });
 
   test("reads the past by number and by hash", async () => {
