@@ -7,6 +7,11 @@ import type { Dialect, Node } from "./node.js";
 import { refusalOf } from "./rpc.js";
 
 const MAX_DUMP_BYTES = 480 * 1024 * 1024;
+/**
+ * EIP-2935's record of block hashes. On a fork, a block that is rolled back leaves its entry there,
+ * the same one that the next block writes.
+ */
+const HISTORY_CONTRACT = "0x0000f90827f1c53a10cb7a02335b175320002935";
 
 /** Where a development node's chain stands, beside its accounts. */
 export type Position = {
@@ -66,7 +71,13 @@ export async function dumpState(node: Node): Promise<Dump> {
 
 /** Lays a dump over an earlier state of the same chain, and says whether the result equals it. */
 export async function loadState(node: Node, dump: Dump): Promise<boolean> {
+  const height = await node.quantity("eth_blockNumber");
   await node.request("anvil_loadState", [`0x${dump.packed.toString("hex")}`]);
+  // Loading leaves the BLOCKHASH opcode without the loaded blocks. A rollback fills its table anew.
+  if ((await node.quantity("eth_blockNumber")) > height) {
+    await node.request("evm_mine");
+    await node.request("anvil_rollback", [1]);
+  }
   const loaded = await dumpState(node);
   if (loaded.digest === dump.digest) return true;
   // Loading never lowers a nonce, though a user may have.
@@ -79,6 +90,7 @@ export async function loadState(node: Node, dump: Dump): Promise<boolean> {
 
 function digestOf(accounts: [string, DumpedAccount][]): string {
   const lines = accounts.flatMap(([address, { nonce, balance, code, storage }]) => {
+    if (address === HISTORY_CONTRACT) return [];
     const isEmpty = nonce === 0 && BigInt(balance) === 0n && code === "0x";
     const slots = Object.entries(storage).filter(([, value]) => BigInt(value) !== 0n);
     return [

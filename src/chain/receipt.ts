@@ -12,6 +12,8 @@ export type Wait = { limitMs: number; firstPauseMs: number; longestPauseMs: numb
 export const LOCAL_WAIT: Wait = { limitMs: 30_000, firstPauseMs: 2, longestPauseMs: 200 };
 export const NETWORK_WAIT: Wait = { limitMs: 300_000, firstPauseMs: 100, longestPauseMs: 2_000 };
 
+const MOST_GAS_TO_STEP_THROUGH = 2_000_000n;
+
 export type MinedLog = {
   address: Address;
   topics: Hex[];
@@ -143,8 +145,14 @@ export async function outputOf(
   return halt ? { data: "0x", halt, isReplayed: true } : undefined;
 }
 
-async function tracedOutput(node: Node, receipt: Receipt, task?: Task): Promise<Output> {
+async function tracedOutput(
+  node: Node,
+  receipt: Receipt,
+  task?: Task,
+): Promise<Output | undefined> {
   const isHardhat = (await node.dialect(task)) === "hardhat";
+  // Hardhat's only tracer lists every instruction, which a long transaction makes a burden.
+  if (isHardhat && receipt.gasUsed > MOST_GAS_TO_STEP_THROUGH) return undefined;
   const options = isHardhat
     ? { disableMemory: true, disableStack: true, disableStorage: true }
     : { tracer: "callTracer", tracerConfig: { onlyTopCall: true } };
@@ -159,6 +167,6 @@ async function tracedOutput(node: Node, receipt: Receipt, task?: Task): Promise<
     "0x",
   );
   const error = typeof trace.error === "string" ? Endpoint.quote(trace.error) : undefined;
-  const halt = error && !/revert/i.test(error) ? error : undefined;
+  const halt = error && !/revert/i.test(error) ? error.replace(/^(out of gas).*/, "$1") : undefined;
   return { data: node.toBytes(output, "a trace's output"), halt };
 }

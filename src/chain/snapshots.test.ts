@@ -10,6 +10,8 @@ import { senderOn } from "./sender.js";
 const STORE = "0x00000000000000000000000000000000000c0ffe";
 /** sstore(calldataload(0), calldataload(32)) */
 const STORE_CODE = "0x6020355f3555";
+/** return(blockhash(number - 1), blockhash(number - 2)) */
+const RECENT_HASHES = "0x60014303405f52600243034060205260405ff3";
 const word = (value: number) => toHex(value, { size: 32 });
 
 function open(options = {}) {
@@ -39,6 +41,7 @@ async function observe(url: string) {
     nonce: await rpc(url, "eth_getTransactionCount", STORE, "latest"),
     balance: await rpc(url, "eth_getBalance", from, "latest"),
     hash: (await rpc(url, "eth_getBlockByNumber", "latest", false)).hash,
+    recentHashes: await rpc(url, "eth_call", { data: RECENT_HASHES }, "latest"),
     nextBaseFee: pending.baseFeePerGas,
     nextTime: Number(pending.timestamp),
   };
@@ -73,8 +76,8 @@ describe.each(["a new chain", "a fork"])("on %s", (kind) => {
       }
       if ("revert" in action) {
         const { id, state } = saved[Math.floor(action.revert / 7) % saved.length];
-        const { rebuiltAfter } = await chains.snapshots.revert(node, id);
-        if (rebuiltAfter !== undefined) rebuilds++;
+        const { snapshot } = await chains.snapshots.revert(node, id);
+        if (snapshot.moment.dump) rebuilds++;
         const nextTime = expect.closeTo(state.nextTime, -3);
         expect(await observe(node.label)).toEqual({ ...state, nextTime });
       }

@@ -24,8 +24,6 @@ export type Snapshot = {
 
 export type Reversion = {
   snapshot: Snapshot;
-  /** When the state came from a dump: the last block that the node still had itself. */
-  rebuiltAfter: bigint | undefined;
   /** Later snapshots that this revert made unreachable. */
   lost: Snapshot[];
 };
@@ -73,10 +71,10 @@ export class Snapshots {
       const snapshot = this.#find(idOrName);
       if (snapshot.timeline !== timeline) throw this.#elsewhere(snapshot);
       const others = this.#all.filter((other) => this.#isUsable(other));
-      const rebuiltAfter = await timeline.goTo(snapshot.moment);
+      await timeline.goTo(snapshot.moment);
       snapshot.reverts += 1;
       const lost = others.filter((other) => other.timeline === timeline && other.moment.lost);
-      return { snapshot: { ...snapshot }, rebuiltAfter, lost };
+      return { snapshot: { ...snapshot }, lost };
     });
   }
 

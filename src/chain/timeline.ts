@@ -51,8 +51,8 @@ export class Timeline {
     return moment;
   }
 
-  /** Puts the chain at the moment or throws. If it came from a dump, gives the block beneath that. */
-  async goTo(moment: Moment): Promise<bigint | undefined> {
+  /** Puts the chain at the moment or throws. */
+  async goTo(moment: Moment): Promise<void> {
     await this.#dropOvertaken();
     let base: Moment | undefined = moment;
     while (base && base.handle === undefined) base = base.parent;
@@ -62,9 +62,9 @@ export class Timeline {
     while (this.#stack.at(-1) !== base) await this.#shelveTop();
     await this.#rewind(base);
     const { dump } = moment;
-    if (base === moment || !dump) return undefined;
+    if (base === moment || !dump) return;
 
-    const isLoaded = await loadState(this.node, dump);
+    const isLoaded = await loadState(this.node, dump).catch(() => false);
     if (!isLoaded || (await positionOf(this.node)).blockHash !== moment.position.blockHash) {
       moment.lost = "the node did not restore its state exactly";
       await this.#rewind(base);
@@ -73,7 +73,6 @@ export class Timeline {
     }
     await restoreClockAndFee(this.node, moment.position);
     await this.#hold(moment);
-    return base.position.blockNumber;
   }
 
   async #hold(moment: Moment): Promise<void> {

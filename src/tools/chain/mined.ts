@@ -123,7 +123,8 @@ async function reasonOf(audit: Audit, sent: Sent, abi: Abi, task: Task): Promise
   const allGas = `used all ${transaction.gas} gas`;
   if (output?.halt && !hasData) return `${output.halt} (${allGas})`;
   if (receipt.gasUsed === transaction.gas && !hasData) {
-    return `out of gas, or an invalid instruction (${allGas})`;
+    const orSize = transaction.to ? "" : ", or code past the size limit";
+    return `out of gas, or an invalid instruction${orSize} (${allGas})`;
   }
   if (!output) return "unknown: the node gives no trace, and a replay did not show it";
   return (await explainRevert(audit, output.data, abi, task)).reason;

@@ -56,16 +56,10 @@ export const revertSnapshot = defineTool({
   },
 });
 
-function warningOf({ snapshot, rebuiltAfter, lost }: Reversion): string {
+function warningOf({ snapshot, lost }: Reversion): string {
   const sentences = lost.map(
     (other) => `Snapshot ${titleOf(other)} is lost: ${other.moment.lost}.`,
   );
-  if (rebuiltAfter !== undefined && rebuiltAfter < snapshot.moment.position.blockNumber) {
-    const range = `${rebuiltAfter + 1n} to ${snapshot.moment.position.blockNumber}`;
-    sentences.push(
-      `The state was reloaded and checked, but Anvil's BLOCKHASH opcode no longer gives the hashes of blocks ${range}.`,
-    );
-  }
   if (snapshot.reverts > 1) {
     sentences.push(
       "This snapshot was already reverted to before; it is not consumed and stays usable.",
