@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { shipped } from "../shipped.js";
-import type { Flow, Fork } from "./enums.js";
+import type { Flow, Fork, Kind } from "./enums.js";
 import { TOTAL, WORD } from "./layout.js";
 
 /** The functions of `core/index.ts` that the host calls. A number for a record is its address. */
@@ -19,7 +19,14 @@ export type CoreExports = {
   warmEntry(entry: number): void;
   newestEntry(): number;
 
-  runMessage(from: number, to: number, value: number, inputSize: number, gas: bigint): Flow;
+  runMessage(
+    kind: Kind,
+    from: number,
+    to: number,
+    value: number,
+    inputSize: number,
+    gas: bigint,
+  ): Flow;
   earnedRefund(): bigint;
   commit(): void;
   abandon(): void;
@@ -29,15 +36,7 @@ export type CoreExports = {
 
   configureDriver(coinbase: number, callGas: number, propertyGas: number): void;
   wait(seconds: number, blocks: number): void;
-  send(
-    from: number,
-    to: number,
-    value: number,
-    selector: number,
-    selectorSize: number,
-    words: number,
-    count: number,
-  ): Flow;
+  send(from: number, to: number, selector: number, selectorSize: number, count: number): Flow;
   evaluate(from: number, to: number, selector: number, bit: number): Flow;
   takeStale(): number;
 

@@ -189,11 +189,19 @@ export class Evm {
   /** Reports what `work` executes to the tracer. */
   traced<T>(tracer: Tracer | undefined, work: () => T): T {
     this.#tracing.tracer = tracer;
-    this.core.exports.setHooks(hooksOf(tracer));
+    try {
+      return this.hooked(hooksOf(tracer), work);
+    } finally {
+      this.#tracing.tracer = undefined;
+    }
+  }
+
+  /** Runs `work` with some of the core's hooks on, as `Hook` bits. */
+  hooked<T>(hooks: number, work: () => T): T {
+    this.core.exports.setHooks(hooks);
     try {
       return work();
     } finally {
-      this.#tracing.tracer = undefined;
       this.core.exports.setHooks(0);
     }
   }

@@ -44,13 +44,22 @@ export const STALE = REGISTERS + 8;
 export const RETURN_SIZE = REGISTERS + 12;
 export const LOGS_END = REGISTERS + 16;
 export const HISTORY_END = REGISTERS + 20;
-/** Counts what was covered for the first time; the host zeroes it. */
-export const DISCOVERIES = REGISTERS + 24;
+/** The probe or comparison that was last covered for the first time; the host zeroes it. */
+export const DISCOVERED = REGISTERS + 24;
 /** The comparison that last came closer to flipping; the host zeroes it. */
 export const APPROACHED = REGISTERS + 28;
 export const OPERANDS_END = REGISTERS + 32;
 export const HASH_COUNT = REGISTERS + 36;
 export const BLOB_COUNT = REGISTERS + 40;
+/** Set when a state variable takes a value of a new magnitude; the host zeroes it. */
+export const MAGNITUDE = REGISTERS + 44;
+/** Set when a log's first topic is among the alarms, even if it is undone; the host zeroes it. */
+export const ALARM = REGISTERS + 48;
+export const ALARM_COUNT = REGISTERS + 52;
+/** The account whose SELFDESTRUCT is told from any other's. */
+export const GUARDED = REGISTERS + 56;
+/** A word that frames undo like state. Bit 0: some account ran SELFDESTRUCT. Bit 1: the guarded. */
+export const DESTRUCTIONS = REGISTERS + 64;
 
 /** A small stack on which translated code hands operands to the core's routines. */
 export const HANDOVER = TRAITS + 4 * KB;
@@ -63,6 +72,13 @@ export const MAX_HOST_CONTRACTS = 64;
 /** A ring of the addresses of the latest digests. */
 export const RECENT_HASHES = TRAITS + 16 * KB;
 export const RECENT_HASH_COUNT = 256;
+
+export const ALARMS = TRAITS + 20 * KB;
+export const MAX_ALARMS = 64;
+
+/** A byte for each magnitude that a state variable has had, by hash. */
+export const MAGNITUDES = 128 * KB;
+export const MAGNITUDE_BITS = 16;
 
 export const FRAMES = 256 * KB;
 export const FRAME_SIZE = 192;

@@ -3,7 +3,7 @@ import { CupelError } from "../errors.js";
 import { admit, isDelegation, MAX_NONCE, type Rules } from "./admission.js";
 import { hexToBytes } from "./bytes.js";
 import type { Core } from "./core.js";
-import { Flow, Fork } from "./enums.js";
+import { Flow, Fork, Kind } from "./enums.js";
 import * as at from "./layout.js";
 import { readAddress, readLogs, readOutput, statusOf } from "./records.js";
 import type { Address, Authorization, Block, Receipt, Transaction } from "./types.js";
@@ -64,11 +64,20 @@ export function transact(setting: Setting, tx: Transaction): Receipt {
   for (const authorization of tx.authorizations ?? []) refund += authorize(setting, authorization);
 
   const from = world.find(tx.from);
-  const to = tx.to ? world.find(tx.to) : 0;
+  const address = tx.to ?? tx.createAt;
+  const to = address ? world.find(address) : 0;
+  const kind = tx.to ? Kind.Call : Kind.Create;
   core.setWord(at.TX_GAS_PRICE, gasPrice);
   core.setRun(at.MEMORY_END, data);
   const value = core.setWord(at.ARGUMENT, tx.value ?? 0n);
-  const flow = core.exports.runMessage(from, to, value, data.length, tx.gasLimit - intrinsicGas);
+  const flow = core.exports.runMessage(
+    kind,
+    from,
+    to,
+    value,
+    data.length,
+    tx.gasLimit - intrinsicGas,
+  );
 
   const spent = tx.gasLimit - core.long(at.FRAMES + at.FRAME_GAS);
   const mostRefund = spent / (rules.fork >= Fork.London ? 5n : 2n);

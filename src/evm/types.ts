@@ -50,6 +50,8 @@ export type Transaction = {
   from: Address;
   /** Absent for a creation. */
   to?: Address | undefined;
+  /** Puts a creation at a chosen address, as no real transaction can. */
+  createAt?: Address | undefined;
   data?: Uint8Array | undefined;
   value?: bigint | undefined;
   gasLimit: bigint;

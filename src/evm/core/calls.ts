@@ -1,7 +1,16 @@
 // The four calls and SELFDESTRUCT. A call only prepares the child frame: the host's stack does not
 // grow with the EVM's.
 import { Flow, Fork, Hook, Kind } from "../enums";
-import { FLAG_DESTROYED, RETURN_END, RETURN_SIZE, WATCHING, WORD, ZERO } from "../layout";
+import {
+  DESTRUCTIONS,
+  FLAG_DESTROYED,
+  GUARDED,
+  RETURN_END,
+  RETURN_SIZE,
+  WATCHING,
+  WORD,
+  ZERO,
+} from "../layout";
 import {
   Account,
   access,
@@ -21,7 +30,7 @@ import { isDelegation } from "./code";
 import { COLD_SURCHARGE, visit } from "./environment";
 import { charge, childOf, Frame, valueIn } from "./frame";
 import { callHost, traceSelfDestruct } from "./host";
-import { stamp } from "./journal";
+import { record, stamp } from "./journal";
 import { reach } from "./memory";
 import { fork, hooks } from "./settings";
 import { clamp, copy, isZero, less, setSmall, truncateToAddress, upperLimbs } from "./word";
@@ -139,6 +148,9 @@ export function selfdestruct(frame: Frame, top: i32): Flow {
   if (hooks & Hook.Effects) traceSelfDestruct(addressOf(account), addressOf(heir));
   transfer(account, heir, TEMPORARY);
   touch(heir);
+  record(DESTRUCTIONS);
+  const isGuarded = addressOf(account) === load<i32>(GUARDED);
+  store<i32>(DESTRUCTIONS, load<i32>(DESTRUCTIONS) | (isGuarded ? 3 : 1));
   // Since Cancun only an account that this transaction created is deleted (EIP-6780).
   if (fork < Fork.Cancun || account.createdIn === stamp) {
     if (fork < Fork.London && !(account.flags & FLAG_DESTROYED)) frame.refund += 24000;

@@ -1,13 +1,16 @@
 // The fuzzer's way in: one crossing per call, and nothing passed that needs a BigInt.
-import { Flow, Fork } from "../enums";
+import { Flow, Fork, Kind } from "../enums";
 import {
+  ALARM,
   BLOCK_NUMBER,
   BLOCK_TIMESTAMP,
   BLOCK_WATCHERS,
+  DESTRUCTIONS,
   MEMORY_END,
   STALE,
   WATCHING,
   WORD,
+  WORKSPACE,
   ZERO,
 } from "../layout";
 import { Account, balanceOf, recordIdentity, setBalance } from "./accounts";
@@ -40,25 +43,26 @@ export function wait(seconds: u32, blocks: u32): void {
 
 /**
  * Sends a transaction at no gas price. Its data is `selectorSize` bytes of the selector, then
- * `count` words. A sender who lacks the value is given it.
+ * the `count` words that follow the value in the workspace. A sender who lacks the value is given it.
  */
 export function send(
   from: Account,
   to: Account,
-  value: i32,
   selector: i32,
   selectorSize: i32,
-  words: i32,
   count: i32,
 ): Flow {
+  const value = WORKSPACE;
   store<i32>(MEMORY_END - 4, selector);
   const end = MEMORY_END - selectorSize;
-  for (let i = 0; i < count; i++) copy(end - (i + 1) * WORD, words + i * WORD);
+  for (let i = 0; i < count; i++) copy(end - (i + 1) * WORD, value + (i + 1) * WORD);
   if (!isZero(value) && less(balanceOf(from), value)) setBalance(from, value);
+  store<i32>(ALARM, 0);
+  store<i32>(DESTRUCTIONS, 0);
   recordIdentity(from);
   from.nonce++;
   warmCoinbase();
-  const status = runMessage(from, to, value, selectorSize + count * WORD, callGas);
+  const status = runMessage(Kind.Call, from, to, value, selectorSize + count * WORD, callGas);
   commit();
   return status;
 }
@@ -68,7 +72,7 @@ export function evaluate(from: Account, to: Account, selector: i32, bit: i32): F
   store<i32>(MEMORY_END - 4, selector);
   store<i32>(WATCHING, bit);
   warmCoinbase();
-  const status = runMessage(from, to, ZERO, 4, propertyGas);
+  const status = runMessage(Kind.Call, from, to, ZERO, 4, propertyGas);
   store<i32>(WATCHING, 0);
   abandon();
   return status;

@@ -3,7 +3,10 @@
 import { Flow, Hook, Outcome } from "../enums";
 import {
   APPROACHED,
-  DISCOVERIES,
+  DISCOVERED,
+  MAGNITUDE,
+  MAGNITUDE_BITS,
+  MAGNITUDES,
   OPERANDS,
   OPERANDS_END,
   OPERANDS_ENTRY,
@@ -15,7 +18,7 @@ import {
 import { stamp } from "./journal";
 import { hooks } from "./settings";
 import { Comparison, reserve } from "./shape";
-import { copy, upperDifference } from "./word";
+import { bitLength, copy, upperDifference, upperLimbs } from "./word";
 
 /**
  * Counts the passes through a block or one side of a branch. Translated code counts a whole path
@@ -35,9 +38,10 @@ export class Probe {
 let trailEnd = TRAIL;
 let newestPath = 0;
 
-export function forgetPaths(): void {
+export function forgetFeedback(): void {
   newestPath = 0;
   trailEnd = TRAIL;
+  memory.fill(MAGNITUDES, 0, 1 << MAGNITUDE_BITS);
 }
 
 /** @inline */
@@ -74,7 +78,7 @@ function discover(at: i32, outcome: i32): void {
   const probe = changetype<Probe>(at);
   if (probe.outcomes & outcome) return;
   probe.outcomes |= outcome;
-  if (probe.pathLength === 0) store<i32>(DISCOVERIES, load<i32>(DISCOVERIES) + 1);
+  if (probe.pathLength === 0) store<i32>(DISCOVERED, at);
   for (let i = 0; i < probe.pathLength; i++) discover(load<i32>(at + i * 4, PROBE_SIZE), outcome);
 }
 
@@ -102,7 +106,7 @@ export function compared(site: i32, top: i32, result: i32): void {
   comparison.seen |= 1 << result;
   if (comparison.seen === 3) {
     comparison.gap = 0;
-    store<i32>(DISCOVERIES, load<i32>(DISCOVERIES) + 1);
+    store<i32>(DISCOVERED, site);
     return;
   }
   // Only near misses are measured here, because translated code makes this test on every pass.
@@ -124,4 +128,20 @@ function keepOperands(site: i32, top: i32): void {
   copy(entry + WORD, top - WORD);
   store<i32>(entry, site, 2 * WORD);
   store<i32>(OPERANDS_END, entry + OPERANDS_ENTRY);
+}
+
+/**
+ * Notes how large a value a state variable is given. Mappings and arrays have hashes for keys,
+ * and are left out.
+ * @inline
+ */
+export function stored(shape: i32, key: i32, value: i32): void {
+  if (upperLimbs(key) | (load<u64>(key) >> 10)) return;
+  const bits = bitLength(value);
+  const magnitude = bits <= 8 ? bits : 8 + (bits >> 4);
+  const mixed = u32(shape + (load<i32>(key) * 32 + magnitude) * 0x10001) * u32(0x9e3779b1);
+  const place = i32(mixed >> (32 - MAGNITUDE_BITS));
+  if (load<u8>(place, MAGNITUDES)) return;
+  store<u8>(place, 1, MAGNITUDES);
+  store<i32>(MAGNITUDE, 1);
 }

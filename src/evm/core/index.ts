@@ -2,7 +2,7 @@
 import * as layout from "../layout";
 import { Account, access, Holder, resetAccounts } from "./accounts";
 import { Code } from "./code";
-import { forgetPaths, Probe } from "./feedback";
+import { forgetFeedback, Probe } from "./feedback";
 import { Frame } from "./frame";
 import { record, rewind } from "./journal";
 import { Comparison, forgetShapes, Shape } from "./shape";
@@ -56,7 +56,7 @@ export function reset(): void {
   store<i32>(layout.STALE, -1);
   state.truncate(layout.STATE);
   forgetShapes();
-  forgetPaths();
+  forgetFeedback();
   resetAccounts();
 }
 

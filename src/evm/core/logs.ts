@@ -1,12 +1,12 @@
 import { Area, Flow, Hook } from "../enums";
-import { LOG_HEADER, LOGS_END, TRANSIENT, WORD } from "../layout";
+import { ALARM, ALARM_COUNT, ALARMS, LOG_HEADER, LOGS_END, TRANSIENT, WORD } from "../layout";
 import { addressOf } from "./accounts";
 import { copyRun } from "./bytes";
 import { charge, Frame, OK } from "./frame";
 import { exhausted, traceLog } from "./host";
 import { reach } from "./memory";
 import { hooks } from "./settings";
-import { clamp, copy } from "./word";
+import { clamp, copy, equal } from "./word";
 
 export function log(frame: Frame, top: i32, topics: i32): Flow {
   if (frame.isStatic) return Flow.StaticWrite;
@@ -23,6 +23,9 @@ export function log(frame: Frame, top: i32, topics: i32): Flow {
   for (let i = 0; i < topics; i++) copy(entry + LOG_HEADER + i * WORD, top - (2 + i) * WORD);
   copyRun(dataEnd, end, i32(size));
   store<i32>(LOGS_END, (dataEnd + 7) & ~7);
+  for (let i = 0; topics > 0 && i < load<i32>(ALARM_COUNT); i++) {
+    if (equal(ALARMS + i * WORD, entry + LOG_HEADER)) store<i32>(ALARM, 1);
+  }
   if (hooks & Hook.Effects) traceLog(entry);
   return OK;
 }

@@ -1,6 +1,7 @@
 import { Flow, Fork, Hook } from "../enums";
 import { ENTRY_VALUE, WORD } from "../layout";
 import { Account, access, addressOf, Holder } from "./accounts";
+import { stored } from "./feedback";
 import { charge, Frame, OK } from "./frame";
 import { loadSlot, traceRead, traceWrite } from "./host";
 import { record, stamp, watch } from "./journal";
@@ -86,6 +87,7 @@ export function sstore(frame: Frame, top: i32): Flow {
   if (changes) {
     record(current);
     copy(current, value);
+    stored(frame.code.shape, top, value);
   }
   return OK;
 }

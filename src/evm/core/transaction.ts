@@ -23,10 +23,12 @@ import { copy } from "./word";
 export const root = changetype<Frame>(FRAMES);
 
 /**
- * Runs a message whose input ends at `MEMORY_END`; with no `to`, a creation. Until `commit` or
+ * Runs a message whose input ends at `MEMORY_END`. A creation with no `to` is at the
+ * sender's next address. Until `commit` or
  * `abandon`, its changes are in the journal.
  */
 export function runMessage(
+  kind: Kind,
   from: Account,
   to: Account | null,
   value: i32,
@@ -38,13 +40,13 @@ export function runMessage(
   from.warmth = max(from.warmth, stamp);
   target.warmth = max(target.warmth, stamp);
   watchIdentity(target);
-  const delegate = to ? delegateOf(to) : null;
+  const delegate = kind === Kind.Call ? delegateOf(target) : null;
   if (delegate) access(delegate);
 
   copy(TX_ORIGIN, addressOf(from));
   copy(valueIn(root), value);
   store<i32>(LOGS_END, LOGS);
-  root.kind = to ? Kind.Call : Kind.Create;
+  root.kind = kind;
   root.gas = gas;
   root.stack = STACKS;
   root.input = MEMORY_END;

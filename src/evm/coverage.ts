@@ -1,0 +1,63 @@
+// Reads the feedback that the core keeps.
+import { bytesToHex } from "./bytes.js";
+import type { Core } from "./core.js";
+import { Op } from "./enums.js";
+import * as at from "./layout.js";
+import { nextPc } from "./opcodes.js";
+import type { Hex } from "./types.js";
+
+/** How often something ran, and as `Outcome` bits, how those transactions ended. */
+export type Count = { hits: number; outcomes: number };
+
+/** What ran of one code. Codes that differ only in their immutables count as one. */
+export type CodeCoverage = {
+  code: Hex;
+  /** By the first and last instruction of each basic block that ran. */
+  blocks: (Count & { start: number; end: number })[];
+  /** Each JUMPI that ran: how often it fell through, and how often it jumped. */
+  branches: { pc: number; hits: [number, number] }[];
+};
+
+function countAt(core: Core, probe: number): Count {
+  return {
+    hits: Number(core.long(probe + at.PROBE_HITS)),
+    outcomes: core.int(probe + at.PROBE_OUTCOMES),
+  };
+}
+
+function endsBlock(op: number | undefined): boolean {
+  return op === Op.STOP || op === Op.JUMP || op === Op.JUMPI || (op ?? 0) >= Op.CREATE;
+}
+
+function readShape(core: Core, shape: number): CodeCoverage {
+  const start = core.int(shape + at.SHAPE_BYTES);
+  const code = core.bytes.subarray(start, start + core.int(shape + at.SHAPE_SIZE));
+  const coverage: CodeCoverage = { code: bytesToHex(code), blocks: [], branches: [] };
+  let open: CodeCoverage["blocks"][number] | undefined;
+  for (let pc = 0; pc < code.length; pc = nextPc(code, pc)) {
+    const sites = shape + at.SHAPE_SITES + pc * 8;
+    if (core.int(sites)) {
+      const count = countAt(core, core.int(sites));
+      open = count.hits > 0 ? { start: pc, end: pc, ...count } : undefined;
+      if (open) coverage.blocks.push(open);
+    }
+    if (!open) continue;
+    open.end = pc;
+    if (code[pc] === Op.JUMPI) {
+      const hitsOf = (side: number): number =>
+        countAt(core, core.int(sites + 4) + side * at.PROBE_SIZE).hits;
+      coverage.branches.push({ pc, hits: [hitsOf(0), hitsOf(1)] });
+    }
+    if (endsBlock(code[pc])) open = undefined;
+  }
+  return coverage;
+}
+
+export function readCoverage(core: Core): CodeCoverage[] {
+  core.exports.spreadHits();
+  const codes: CodeCoverage[] = [];
+  for (let shape = core.exports.newestShape(); shape; shape = core.int(shape + at.SHAPE_NEXT)) {
+    codes.push(readShape(core, shape));
+  }
+  return codes.filter(({ blocks }) => blocks.length > 0).reverse();
+}
