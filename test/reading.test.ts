@@ -1,5 +1,6 @@
 import { keccak256, pad, toEventSelector } from "viem";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { startAnvil } from "../src/chain/anvil.js";
 import { cast } from "./cast.js";
 import { type Connection, connect, TRANSPORTS } from "./client.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";
@@ -122,8 +123,7 @@ describe("read_storage by slot", () => {
         paused (bool) = false
         tick (int24) = -2
         tag (bytes2) = 0xbeef
-        live (bool) = true
-      Note: The code at 0x5FbDB2315678afecb367f032d93F642f64180aa3 is not known to be Packed's. Its layout is used on your word."
+        live (bool) = true"
     `);
   });
 
@@ -351,5 +351,23 @@ test("a node's malformed answer is an error, never a value", async () => {
     }
   } finally {
     await front.stop();
+  }
+});
+
+test("what is set on a fork is read back before any block is mined", async () => {
+  const fork = await startAnvil({ fork: { url: chain.url } });
+  try {
+    const at = { address: packed, rpc: fork.url };
+    const token = await addressFrom("coin()");
+    await server.call("set_state", { ...at, balance: 3, nonce: 4, storage: { tick: 5 } });
+    await server.call("set_state", { address: token, rpc: fork.url, code: "0x" });
+    expect((await server.call("read_storage", { ...at, variable: "tick" })).decoded.value).toBe(
+      "5",
+    );
+    expect(await server.call("read_account", at)).toMatchObject({ balance: "3", nonce: "4" });
+    expect((await server.call("read_account", { ...at, address: token })).hasCode).toBe(false);
+    expect((await server.call("read_events", { ...at, address: market })).count).toBe(1);
+  } finally {
+    await fork.stop();
   }
 });

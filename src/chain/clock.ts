@@ -10,7 +10,11 @@ export type Move = { blocks: bigint; timestamp: bigint | undefined };
 const MOST_BLOCKS = 50_000n;
 const BATCH = 250n;
 
-export function checkMove({ blocks }: Move): void {
+export function checkMove(dialect: Dialect, head: BlockHeader, { blocks, timestamp }: Move): void {
+  if (dialect === "hardhat" && timestamp !== undefined && timestamp < head.timestamp + blocks) {
+    const message = `On Hardhat each block is later than the last. Give a time from ${head.timestamp + blocks} on.`;
+    throw new CupelError("INVALID_ARGUMENT", message);
+  }
   if (blocks <= MOST_BLOCKS) return;
   const message = `That would mine ${blocks} blocks, and one call mines ${MOST_BLOCKS} at most. Mine in steps, or move the time alone, which takes one block.`;
   throw new CupelError("LIMIT_EXCEEDED", message);

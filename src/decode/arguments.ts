@@ -108,7 +108,8 @@ export function hasShapeOf(type: AbiType, input: unknown): boolean {
     if (Object.keys(input).length !== keys.length) return false;
     return type.fields.every((field, i) => hasShapeOf(field.type, inputs[i]));
   }
-  if (type.kind === "bool") return /^(true|false)$/i.test(String(input).trim());
+  if (typeof input === "boolean") return type.kind === "bool";
   if (typeof input === "number" || typeof input === "bigint") return type.kind === "integer";
-  return typeof input === "string";
+  if (typeof input !== "string") return false;
+  return type.kind !== "bool" || /^(true|false)$/i.test(input.trim());
 }

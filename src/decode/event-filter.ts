@@ -6,14 +6,12 @@ import { type DecodedLog, decodeEvent, type RawLog } from "./events.js";
 import { listed, topicOf } from "./functions.js";
 import { toWord } from "./hex.js";
 import { describeInput, refuse } from "./refusal.js";
-import { parseAddress, parseBytes, parseInteger } from "./values.js";
+import { parseAddress, parseBytes, parseWord } from "./values.js";
 
 /** A topic: all 32 bytes, an address, or an integer in decimal. */
 export function parseTopic(input: unknown, label: string): Hex {
   const digits = typeof input === "string" ? /^0x(.*)$/i.exec(input.trim())?.[1] : undefined;
-  if (digits === undefined) {
-    return toWord(parseInteger(input, label, { signed: String(input).trim().startsWith("-") }));
-  }
+  if (digits === undefined) return toWord(parseWord(input, label));
   if (digits.length === 64) return parseBytes(input, label);
   if (digits.length === 40) return toWord(BigInt(parseAddress(input, label)));
   // Padding a hash that lost a digit would quietly match nothing.

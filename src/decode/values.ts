@@ -46,6 +46,12 @@ export function parseInteger(input: unknown, label: string, type: IntegerType = 
   throw refuse(label, input, `does not fit ${name}. Give a number from ${range}.`);
 }
 
+/** A whole storage word or topic: any uint256, or a negative number in two's complement. */
+export function parseWord(input: unknown, label: string): bigint {
+  const signed = typeof input === "string" ? /^\s*-/.test(input) : typeof input === "number";
+  return BigInt.asUintN(256, parseInteger(input, label, { signed }));
+}
+
 function readInteger(input: unknown, label: string): bigint {
   if (typeof input === "bigint") return input;
   if (typeof input === "number") return readJsonNumber(input, label);

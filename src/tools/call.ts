@@ -60,7 +60,7 @@ export async function prepareCall(
   const notes = isCall && layers.length === 0 && !isPrecompile(to) ? [noCodeNote(to)] : [];
   const target = { address: to, abi, layers, isStated: given.length > 0 || named !== undefined };
   if (request.function === undefined) {
-    const called = functionCalled(abi, data) ?? knowledge.decodeCall(data)?.function;
+    const called = functionCalled(abi, data) ?? knowledge.decodeCall(data, standardAbi())?.function;
     if (called?.outputs.length && !abi.includes(called))
       notes.push(...borrowedNote(target, called));
     return { data, function: called, abi, notes };
@@ -115,7 +115,7 @@ async function chooseFunction(
   if (written?.outputs.length) return { item: written, isBorrowed: false };
   if (!written) await learnProject(audit, task);
   const knowledge = await audit.knowledge();
-  const borrowed = attempt([...knowledge.abi(), ...standardAbi()], text, args);
+  const borrowed = attempt([...standardAbi(), ...knowledge.abi()], text, args);
   if (!(borrowed instanceof CupelError)) {
     return { item: borrowed, isBorrowed: !written || borrowed.outputs.length > 0 };
   }

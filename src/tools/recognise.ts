@@ -94,7 +94,7 @@ export function abiOf(layers: Layer[]): Abi {
 }
 
 /** Sources only add names to what a chain says, so a read goes on without them. */
-async function unlessUncompilable<T>(work: () => Promise<T>): Promise<T | undefined> {
+export async function unlessUncompilable<T>(work: () => Promise<T>): Promise<T | undefined> {
   try {
     return await work();
   } catch (error) {

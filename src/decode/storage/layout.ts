@@ -33,9 +33,15 @@ export function shapeOf(type: StorageType): Shape {
 
 export function typeIn(layout: StorageLayout, id: string | undefined): StorageType {
   const type = id !== undefined && Object.hasOwn(layout.types, id) ? layout.types[id] : undefined;
-  if (type && /^[1-9]\d*$/.test(type.numberOfBytes)) return type;
-  const message = `The storage layout does not describe its type ${inert(`${id}`, 100)}. Rebuild the project.`;
-  throw new CupelError("READ_ERROR", message);
+  if (!type || !/^[1-9]\d*$/.test(type.numberOfBytes)) throw malformed(`${id}`);
+  if (shapeOf(type) === "value" && Number(type.numberOfBytes) > 32) throw malformed(type.label);
+  return type;
+}
+
+/** A layout may come from a repository's artifact, and so be anything. */
+function malformed(name: string): CupelError {
+  const message = `The storage layout is malformed at ${inert(name, 100)}. Delete the project's artifacts, or rebuild them.`;
+  return new CupelError("READ_ERROR", message);
 }
 
 /** The ABI type that a value type, string or bytes is read as, if the layout tells. */
@@ -66,10 +72,15 @@ export function variablesOf(layout: StorageLayout): Location[] {
 }
 
 export function membersOf(struct: Location): { name: string; location: Location }[] {
+  let end = 0n;
   return (struct.type.members ?? []).map((member) => {
     const name = inert(member.label);
     const slot = struct.slot + BigInt(member.slot);
     const type = typeIn(struct.layout, member.type);
+    const start = 32n * BigInt(member.slot) + BigInt(member.offset);
+    if (start < end) throw malformed(struct.type.label);
+    end = start + BigInt(type.numberOfBytes);
+    if (end > BigInt(struct.type.numberOfBytes)) throw malformed(struct.type.label);
     return { name, location: child(struct, name, type, slot, member.offset) };
   });
 }

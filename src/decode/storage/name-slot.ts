@@ -47,7 +47,10 @@ function partsAt(
   const inPlace = variables.flatMap((variable) => partsWithin(variable, slot, 0));
   if (inPlace.length > 0 || depth > DEEPEST_VARIABLE) return inPlace;
 
-  const origin = originOf(slot, preimages) ?? originOf(slot, constantHashes(variables, 0));
+  const preimage = preimages.get(slot);
+  const origin = preimage
+    ? { hash: slot, preimage }
+    : (originOf(slot, preimages) ?? originOf(slot, constantHashes(variables, 0)));
   if (!origin || byteLength(origin.preimage) < 32) return [];
   const parentSlot = BigInt(`0x${origin.preimage.slice(-64)}`);
   const [parent] = partsAt(variables, parentSlot, preimages, depth + 1);

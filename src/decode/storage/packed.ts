@@ -51,8 +51,8 @@ export function parseStored(
   label: string,
 ): Value {
   if (!variants) return parseValue(abiType, input, label);
-  const text = String(input).trim();
-  const index = /^\d/.test(text) ? parseValue(abiType, input, label) : variants.indexOf(text);
+  const isName = typeof input === "string" && !/^\s*\d/.test(input);
+  const index = isName ? variants.indexOf(input.trim()) : parseValue(abiType, input, label);
   if (variants[Number(index)] !== undefined) return BigInt(index as bigint | number);
   const members = inert(variants.map((name, i) => `${name} (${i})`).join(", "), 600);
   throw refuse(label, input, `is not in the enum. Its members are ${members}.`);

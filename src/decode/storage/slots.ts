@@ -20,10 +20,8 @@ export class Slots {
   }
 
   async get(slot: bigint): Promise<bigint> {
-    return this.written.get(slot) ?? (await this.original(slot));
-  }
-
-  async original(slot: bigint): Promise<bigint> {
+    const written = this.written.get(slot);
+    if (written !== undefined) return written;
     const word = this.#fetched.get(slot) ?? (await this.#read(slot));
     this.#fetched.set(slot, word);
     return word;

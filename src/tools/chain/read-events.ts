@@ -122,7 +122,7 @@ export const readEvents = defineTool({
     const { events, notes } = await decodeEvents(audit, page, abi, written, task);
     if (logs.length === 0 && layers.length === 0) notes.push("There is no code at this address.");
     if (logs.length === 0 && written) notes.push(...misspelling(abi, written));
-    if (typeof end === "bigint" && end > range.latest)
+    if ([start, end].some((block) => typeof block === "bigint" && block > range.latest))
       notes.push(`The chain ends at block ${range.latest}.`);
     const isDefaultRange = start === undefined && range.from > 0n;
     if (isDefaultRange) notes.push("With no fromBlock, only these 10,000 blocks were searched.");

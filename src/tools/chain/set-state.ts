@@ -80,6 +80,7 @@ export const setState = defineTool({
     return node.exclusively(async () => {
       const head = await blockHeader(node, "latest", task);
       const move = moveFrom(head, request);
+      checkMove(dialect, head, move);
       const plan = new StatePlan(node, task);
       const edits = address ? await accountEdits(node, address, request, task) : [];
       if (address && token && balance !== undefined) {
@@ -178,7 +179,6 @@ function moveFrom(head: BlockHeader, request: Request): Move {
     const message = `The chain is at block ${head.number}, and this can end at block ${head.number + fewest} at the earliest. To go back, use revert_snapshot.`;
     throw new CupelError("INVALID_ARGUMENT", message);
   }
-  checkMove({ blocks, timestamp });
   return { blocks, timestamp };
 }
 

@@ -12,11 +12,10 @@ import { checksumAddress, toSlot, toWord } from "../../decode/hex.js";
 import { readVariable } from "../../decode/storage/read.js";
 import { Slots } from "../../decode/storage/slots.js";
 import { writeVariable } from "../../decode/storage/write.js";
-import { parseInteger } from "../../decode/values.js";
+import { parseInteger, parseWord } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import type { Address, Hex } from "../../evm/types.js";
 import type { Task } from "../../task.js";
-import { inert } from "../../untrusted.js";
 import type { Audit } from "../audit.js";
 import { codeAt } from "../recognise.js";
 import { type Layouts, layoutsOf, locateIn } from "./variable.js";
@@ -84,11 +83,10 @@ export class StatePlan {
 
   async #setSlot(slots: Slots, key: string, value: unknown): Promise<void> {
     const slot = parseInteger(key, "A slot in storage");
-    const signed = String(value).trim().startsWith("-");
-    const word = toWord(parseInteger(value, `The value for slot ${inert(key, 70)}`, { signed }));
+    const word = parseWord(value, `The value for slot ${toSlot(slot)}`);
     const before = toWord(await slots.get(slot));
-    slots.written.set(slot, BigInt(word));
-    this.changes.push({ what: `slot ${toSlot(slot)}`, before, after: word });
+    slots.written.set(slot, word);
+    this.changes.push({ what: `slot ${toSlot(slot)}`, before, after: toWord(word) });
   }
 
   async #layouts(audit: Audit, { address, contract, code }: StorageRequest): Promise<Layouts> {

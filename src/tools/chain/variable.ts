@@ -8,7 +8,7 @@ import type { Build, StorageLayout } from "../../solidity/types.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import type { Audit } from "../audit.js";
-import { buildNamed, type Code, recognise } from "../recognise.js";
+import { buildNamed, type Code, recognise, unlessUncompilable } from "../recognise.js";
 
 /** The layouts that describe an address's storage, the implementation's before its proxy's. */
 export type Layouts = { layouts: { contract: string; layout: StorageLayout }[]; notes: string[] };
@@ -24,7 +24,7 @@ export async function layoutsOf(
   const { codes, contract } = target;
   const place = checksumAddress(target.address);
   if (contract !== undefined) {
-    const build = await buildNamed(audit, contract, NEEDS, task);
+    const build = await versionDeployed(audit, contract, codes, task);
     return { layouts: [layoutOf(build)], notes: doubtsAbout(build, codes, place) };
   }
   if (codes.length === 0) {
@@ -42,6 +42,24 @@ export async function layoutsOf(
   }
   const others = proxies.flatMap((build) => (build?.contract.storageLayout ? layoutOf(build) : []));
   return { layouts: [layoutOf(innermost), ...others], notes: doubtsAbout(innermost, codes, place) };
+}
+
+/** The named contract as it was deployed, if we saw that; its source may have been edited since. */
+async function versionDeployed(
+  audit: Audit,
+  contract: string,
+  codes: Code[],
+  task?: Task,
+): Promise<Build> {
+  // Without the code there is nothing to compare, but a layout needs only the analysis to pass.
+  const needs = { ...NEEDS, bytecode: true };
+  const current =
+    (await unlessUncompilable(() => buildNamed(audit, contract, needs, task))) ??
+    (await buildNamed(audit, contract, NEEDS, task));
+  const knowledge = await audit.knowledge();
+  const versions = codes.map(({ code }) => knowledge.buildOf(code, NEEDS));
+  const deployed = versions.find((build) => build?.contract.id === current.contract.id);
+  return deployed?.contract.storageLayout ? deployed : current;
 }
 
 export function locateIn(
@@ -72,10 +90,14 @@ function doubtsAbout({ contract }: Build, codes: Code[], place: string): string[
   const name = inert(contract.name);
   if (codes.length === 0) return [`There is no code at ${place}.`];
   const likenesses = codes.map(({ code }) => compareCode(contract, code));
-  if (likenesses.includes("exact")) return [];
+  if (likenesses.includes("exact")) {
+    return contract.origin === "artifact"
+      ? [`${name} was recognised by the project's artifacts, as found.`]
+      : [];
+  }
   return [
     likenesses.includes("metadata")
-      ? `The code has ${name}'s instructions but was compiled from other text, so names may differ.`
+      ? `The code has ${name}'s instructions but was compiled from other text, so its variables may differ.`
       : `The code at ${place} is not known to be ${name}'s. Its layout is used on your word.`,
   ];
 }

@@ -1,0 +1,110 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pad } from "viem";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { type Connection, connect } from "./client.js";
+import { rpc } from "./node-front.js";
+import { B, type ReadingChain, startReadingChain } from "./reading-chain.js";
+
+const STRANGER = pad("0x7001", { size: 20 });
+
+let chain: ReadingChain;
+let server: Connection;
+let orders: string;
+
+beforeAll(async () => {
+  chain = await startReadingChain();
+  orders = await chain.deploy("Orders");
+  // Returns 42 to any call.
+  await rpc(chain.url, "anvil_setCode", STRANGER, "0x602a5f5260205ff3");
+  server = await connect(chain.server);
+});
+afterAll(async () => {
+  await server?.close();
+  await chain?.stop();
+});
+
+const send = (to, name, args = [], more = {}) =>
+  server.call("send_tx", { to, function: name, args, ...more });
+
+test.each([
+  ["quote((address,uint96))", [[B, 4]], "4"],
+  ["quote((address[],uint96))", [{ tokens: [B, B], amount: 4 }], "8"],
+  ["quote", [[[B, B], "4"]], "8"],
+  [
+    "area",
+    [
+      [
+        [2, 3],
+        [4, 5],
+      ],
+      [],
+    ],
+    "26",
+  ],
+])("%s is called without an ABI being given", async (name, args, result) => {
+  expect((await send(orders, name, args)).decoded).toBe(result);
+});
+
+test("a name is looked up behind a proxy", async () => {
+  const proxy = await chain.deploy("Proxy", orders);
+  expect((await send(proxy, "quote", [[B, 4]])).decoded).toBe("4");
+});
+
+test("an error is decoded though the ABI of the contract called lacks it", async () => {
+  const result = await send(await chain.deploy("Forward"), "pay", [], { value: 2 });
+  expect(result).toMatchObject({ status: "reverted", revertReason: "Short(2, 5)" });
+});
+
+test("unknown code is called by signature or ABI, and a borrowed type is stated", async () => {
+  expect((await send(STRANGER, "answer()(uint8)")).decoded).toBe("42");
+  const abi = ["function reply() returns (int16)"];
+  expect((await send(STRANGER, "reply", [], { abi })).decoded).toBe("42");
+  const borrowed = await send(STRANGER, "balanceOf", [B]);
+  expect(borrowed.decoded).toBe("42");
+  expect(borrowed.notes.join()).toContain("taken from another contract or a standard");
+  expect((await send(STRANGER, "flag()(bool)")).decoded).toBeUndefined();
+});
+
+test("a call to an address without code is warned of", async () => {
+  expect((await send(B, "ping()")).notes.join()).toContain("no code");
+});
+
+test.each([
+  [{ function: "aera" }, "UNKNOWN_FUNCTION", "Did you mean area("],
+  [{ function: "area(uint256)", args: [1] }, "UNKNOWN_FUNCTION", "Did you mean area("],
+  [{ function: "quote" }, "AMBIGUOUS_FUNCTION", "quote((address[],uint96))"],
+  [{ function: "zebra", to: STRANGER }, "UNKNOWN_FUNCTION", "whole signature"],
+  [{ function: "f(uint256)", to: STRANGER, args: [1e18] }, "INVALID_ARGUMENT", "past 2^53"],
+  [{ function: "area", data: "0x" }, "INVALID_ARGUMENT", "not both"],
+  [{ args: [1] }, "INVALID_ARGUMENT", "needs function"],
+])("%j is refused", async (args, code, words) => {
+  expect(await server.fail("send_tx", { to: orders, ...args })).toMatchObject({
+    code,
+    message: expect.stringContaining(words),
+  });
+});
+
+test("a deployment keeps its own layout when the source is edited or broken", async () => {
+  const path = join(chain.folder, "Packed.sol");
+  const { address } = await server.call("deploy_contract", { contract: "Packed" });
+  const source = readFileSync(path, "utf8");
+  for (const edited of [
+    source.replace("address keeper", "uint256 first; address keeper"),
+    "contract {",
+  ]) {
+    writeFileSync(path, edited);
+    expect((await server.call("read_storage", { address, variable: "tick" })).decoded.value).toBe(
+      "-2",
+    );
+  }
+  expect((await send(STRANGER, "answer()(uint8)")).decoded).toBe("42");
+
+  writeFileSync(path, source.replace("address keeper", "uint256 first; address keeper"));
+  const named = await server.call("read_storage", {
+    address,
+    variable: "tick",
+    contract: "Packed",
+  });
+  expect(named.decoded.value).toBe("-2");
+});
