@@ -3,11 +3,11 @@ import { type AstNode, type Declarations, typeStringOf } from "./ast.js";
 
 export type AbiItem = Abi[number];
 
-/** The ABI entry of an error or event outside any contract, which solc lists only where it is used. */
-export function freeAbiItem(definition: AstNode, declarations: Declarations): AbiItem {
+/** The ABI entry of an error or event, for where solc lists none. */
+export function abiItemOf(definition: AstNode, declarations: Declarations): AbiItem {
   const name = definition.name ?? "";
   const parameters = definition.parameters?.parameters ?? [];
-  const inputs = parameters.map((parameter) => toParameter(parameter, declarations));
+  const inputs = parameters.map((parameter) => abiParameterOf(parameter, declarations));
   if (definition.nodeType === "ErrorDefinition") return { type: "error", name, inputs };
   return {
     type: "event",
@@ -17,7 +17,7 @@ export function freeAbiItem(definition: AstNode, declarations: Declarations): Ab
   };
 }
 
-function toParameter(variable: AstNode, declarations: Declarations): AbiParameter {
+export function abiParameterOf(variable: AstNode, declarations: Declarations): AbiParameter {
   const internalType = typeStringOf(variable);
   return { name: variable.name ?? "", internalType, ...toType(variable.typeName, declarations) };
 }
@@ -35,7 +35,7 @@ function toType(
   const definition = declarations.get(typeName?.referencedDeclaration);
   switch (definition?.nodeType) {
     case "StructDefinition": {
-      const components = (definition.members ?? []).map((m) => toParameter(m, declarations));
+      const components = (definition.members ?? []).map((m) => abiParameterOf(m, declarations));
       return { type: "tuple", components };
     }
     case "EnumDefinition":

@@ -1,9 +1,13 @@
 import type { Abi } from "viem";
-import { freeAbiItem } from "./abi-items.js";
+import { abiItemOf } from "./abi-items.js";
 import { type AstNode, Declarations, typeStringOf } from "./ast.js";
 import type { Compiler, Job, Work } from "./compiler/compiler.js";
 import type { SolcContract, SolcOutput } from "./compiler/standard-json.js";
 import type { Declaration, StorageLayout } from "./types.js";
+
+export const ANALYSIS_OUTPUTS = {
+  "*": { "": ["ast"], "*": ["abi", "storageLayout", "evm.methodIdentifiers"] },
+};
 
 /** What solc knows of a contract before it generates code. */
 export type AnalysedContract = Declaration & {
@@ -31,14 +35,11 @@ export function analyse(compiler: Compiler, job: Job, work: Work): Promise<Analy
     work.progress?.(
       `Analysing ${job.closure.sources.length} source files with solc ${job.version}`,
     );
-    const selection = {
-      "*": { "": ["ast"], "*": ["abi", "storageLayout", "evm.methodIdentifiers"] },
-    };
-    return summarise(await compiler.compile(plain, selection, work));
+    return summarise(await compiler.compile(plain, ANALYSIS_OUTPUTS, work));
   });
 }
 
-function summarise(output: SolcOutput): Analysis {
+export function summarise(output: SolcOutput): Analysis {
   const declarations = new Declarations(output);
   const contracts = declarations.atFileLevel("ContractDefinition").map((node): AnalysedContract => {
     const [path, name] = [declarations.pathOf(node), node.name ?? ""];
@@ -60,7 +61,7 @@ function summarise(output: SolcOutput): Analysis {
     };
   });
   const free = declarations.atFileLevel("ErrorDefinition", "EventDefinition");
-  return { contracts, freeItems: free.map((node) => freeAbiItem(node, declarations)) };
+  return { contracts, freeItems: free.map((node) => abiItemOf(node, declarations)) };
 }
 
 function kindOf(contract: AstNode): Declaration["kind"] {

@@ -11,6 +11,7 @@ import { Compiler } from "./compiler/compiler.js";
 import { readConfig } from "./config/read-config.js";
 import { findContract, findSource } from "./lookup.js";
 import { compareCode } from "./match.js";
+import type { Outline } from "./outline/outline.js";
 import { findPlace, type Place } from "./place.js";
 import { MAX_SOURCE_BYTES, type Source, SourceFiles, sourceText } from "./source-files.js";
 import { SourceTree } from "./source-tree.js";
@@ -48,6 +49,10 @@ export class Project {
   async sources(): Promise<SourceTree> {
     const config = await readConfig(this.root, this.#place.reach);
     return new SourceTree(this.#place, config, this.#files);
+  }
+
+  inlineSources(): readonly Source[] {
+    return this.#inline;
   }
 
   /** The contracts in what was opened, without those of dependencies. Nothing is compiled. */
@@ -109,6 +114,18 @@ export class Project {
   async allDeclarations(task: Task = {}): Promise<Abi> {
     const { contracts, freeItems } = await this.#surveyed(task);
     return distinctItems([...contracts.flatMap(({ abi }) => abi), ...freeItems]);
+  }
+
+  /** A contract's functions and what they write, from its source. No code is generated. */
+  async outline(contract: string, task: Task = {}): Promise<{ outline: Outline; notes: string[] }> {
+    const { outline } = await import("./outline/outline.js");
+    const builder = await this.#builder(task);
+    const { tree, compiler, work } = builder;
+    const { source, name } = await findContract(tree, this.#inline, contract);
+    const outlined = await builder.withCompiler(source, await tree.closure([source]), (job) =>
+      outline(compiler, job, `${source.name}:${name}`, work),
+    );
+    return { outline: outlined, notes: [...tree.config.notes, ...work.notes] };
   }
 
   /** Stops any compile and ends the compiler's thread. */

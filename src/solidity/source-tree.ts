@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { CupelError } from "../errors.js";
+import { CupelError, messageOf } from "../errors.js";
 import { didYouMean } from "../nearest.js";
 import { inert } from "../untrusted.js";
 import type { Config } from "./config/types.js";
@@ -11,6 +11,7 @@ import { lineAt } from "./scan.js";
 import type { Source, SourceFiles } from "./source-files.js";
 
 const MAX_CLOSURE_FILES = 5000;
+const MAX_OMISSIONS = 5;
 
 /** Some sources with all that they import, sorted by name, and the remappings that join them. */
 export type Closure = {
@@ -27,6 +28,7 @@ export class SourceTree {
   readonly place: Place;
   readonly config: Config;
   readonly #files: SourceFiles;
+  readonly #omitted = new Set<string>();
 
   constructor(place: Place, config: Config, files: SourceFiles) {
     this.place = place;
@@ -41,6 +43,13 @@ export class SourceTree {
     const skipped = [...libraryFolders, ...outputFolders].filter((f) => !isInside(f, sourceFolder));
     const files = isFile ? [opened] : solidityFilesUnder(opened, (f) => skipped.includes(f));
     return this.#readAll(files);
+  }
+
+  /** A note for each file that a listing so far could not read. */
+  omissions(): string[] {
+    const all = [...this.#omitted];
+    if (all.length <= MAX_OMISSIONS) return all;
+    return [...all.slice(0, MAX_OMISSIONS), `Left out ${all.length - MAX_OMISSIONS} more files.`];
   }
 
   /** The sources in library folders, imported or not. */
@@ -160,7 +169,13 @@ export class SourceTree {
   #nameOf(imported: string, file: string): string {
     const path = portable(this.place.root, file);
     const isOwn = isInside(this.place.root, file) && !/(^|\/)node_modules\//.test(path);
-    return isOwn && realPath(resolve(this.place.root, imported)) !== file ? path : imported;
+    if (realPath(resolve(this.place.root, imported)) === file) return imported;
+    if (isOwn) return path;
+    // forge names a package's files by their path, and its artifacts go by those names.
+    const installed = `node_modules/${imported}`;
+    const isByPath =
+      this.config.kind === "foundry" && realPath(join(this.place.root, installed)) === file;
+    return isByPath ? installed : imported;
   }
 
   async #read(name: string, file: string): Promise<Source> {
@@ -171,11 +186,17 @@ export class SourceTree {
   async #readAll(paths: string[]): Promise<Source[]> {
     const sources = new Map<string, Source>();
     for (const path of paths) {
-      const file = realPath(path);
+      const [name, file] = [portable(this.place.root, path), realPath(path)];
       // A link to a file that is listed under its own name would declare everything twice.
-      if (!file || !this.#files.mayRead(file) || (file !== path && paths.includes(file))) continue;
-      const source = await this.#read(portable(this.place.root, path), file).catch(() => undefined);
-      if (source) sources.set(file, source);
+      if (file && file !== path && paths.includes(file)) continue;
+      try {
+        if (!file || !isInside(this.place.root, file) || !this.#files.mayRead(file)) {
+          throw new Error(`${inert(name)} is a link to no Solidity file in the project.`);
+        }
+        sources.set(file, await this.#read(name, file));
+      } catch (error) {
+        this.#omitted.add(`Left out: ${messageOf(error)}`);
+      }
     }
     return [...sources.values()];
   }

@@ -9,11 +9,19 @@ import { readStorage } from "./chain/read-storage.js";
 import { revertSnapshot } from "./chain/revert-snapshot.js";
 import { sendTx } from "./chain/send-tx.js";
 import { setState } from "./chain/set-state.js";
+import { inspectContract } from "./source/inspect-contract.js";
+import { listContracts } from "./source/list-contracts.js";
+import { readSource } from "./source/read-source.js";
+import { searchSource } from "./source/search-source.js";
 import type { Tool } from "./tool.js";
 
 /** Every tool, in the order in which clients list them. */
 export const TOOLS: Tool[] = [
   // source
+  listContracts,
+  readSource,
+  searchSource,
+  inspectContract,
   // chain: reading
   readStorage,
   readBytecode,

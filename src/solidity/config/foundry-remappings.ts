@@ -43,7 +43,7 @@ async function remappingsOf(
   const found = [
     ...(await nestedRemappings(libraries, reach, visited)),
     ...libraries
-      .flatMap(detectRemappings)
+      .flatMap((library) => detectRemappings(library, reach))
       .filter(({ prefix }) => !["lib/", "src/", "contracts/"].includes(prefix)),
   ];
   for (const candidate of closest(found)) {

@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { checksumAddress } from "../../decode/hex.js";
+import { parseAddress } from "../../decode/values.js";
+import { CupelError } from "../../errors.js";
+import type { Task } from "../../task.js";
+import { inert } from "../../untrusted.js";
+import type { Audit } from "../audit.js";
+import * as fields from "../fields.js";
+import { defineTool } from "../tool.js";
+import { type Inspection, inspection, renderInspection, toInspection } from "./inspection.js";
+
+export const inspectContract = defineTool({
+  name: "inspect_contract",
+  title: "Inspect a contract",
+  group: "source",
+  effect: "none",
+  description:
+    "Outlines a contract, inherited parts included: each function with its modifiers and the state " +
+    "variables it may write (through internal calls, libraries, modifiers and storage pointers), " +
+    "its bases, events, errors and storage layout. Use it to see who can change what. Give " +
+    "contract, or address to recognise deployed code among the project's and follow a proxy to its " +
+    "implementation. Writes that an external call causes by re-entering are not listed.",
+  input: z.object({
+    contract: fields.contract.optional(),
+    address: fields.address.optional().describe("A deployed contract or proxy."),
+    rpc: fields.rpc,
+  }),
+  output: inspection,
+
+  async run(audit, { contract, address, rpc }, task) {
+    if (address !== undefined) return inspectDeployed(audit, { contract, address, rpc }, task);
+    if (contract === undefined) {
+      const message = "Give contract (a name from list_contracts) or address.";
+      throw new CupelError("INVALID_ARGUMENT", message);
+    }
+    const { outline, notes } = await (await audit.project()).outline(contract, task);
+    return toInspection(outline, notes);
+  },
+
+  render: renderInspection,
+});
+
+async function inspectDeployed(
+  audit: Audit,
+  input: { contract: string | undefined; address: string; rpc: string | undefined },
+  task: Task,
+): Promise<Inspection> {
+  const account = parseAddress(input.address, "address");
+  const address = checksumAddress(account);
+  const { layersAt } = await import("../recognise.js");
+  const node = await audit.node(input.rpc, task);
+  const layers = await layersAt(audit, node, account, {}, task);
+  const [front, back] = [layers[0], layers.at(-1)];
+  if (!front || !back) {
+    const message = `${address} has no code on ${node.label}. Check the address and rpc, or deploy first.`;
+    throw new CupelError("UNKNOWN_CONTRACT", message);
+  }
+  const implementation = checksumAddress(back.address);
+  const name = front.build && inert(front.build.contract.name);
+  const proxy = layers.length > 1 ? { implementation, ...(name && { name }) } : undefined;
+  const recognised = layers.findLast(({ build }) => build)?.build?.contract.id;
+  const wanted = input.contract ?? recognised;
+  if (wanted === undefined) {
+    const subject = proxy
+      ? `${address} is a proxy for ${implementation}, whose code`
+      : `The code at ${address}`;
+    const note = `${subject} is not that of any contract in the project. If you know its source, give contract.`;
+    const nothing = { inherits: [], functions: [], events: [], errors: [] };
+    return { address, ...(proxy && { proxy }), ...nothing, notes: [note] };
+  }
+  const { outline, notes } = await (await audit.project()).outline(wanted, task);
+  if (!layers.some(({ build }) => build?.contract.id === outline.id)) {
+    notes.push(
+      `The deployed code is not what ${inert(outline.name)} compiles to here; it may differ.`,
+    );
+  } else if (!back.build) {
+    notes.push(`This outlines the proxy: the code at ${implementation} is not the project's.`);
+  }
+  return { ...toInspection(outline, notes), address, ...(proxy && { proxy }) };
+}
