@@ -87,6 +87,22 @@ describe("without --allow-broadcast", () => {
     await cupel.call("create_snapshot", { name: "kept" });
   });
 
+  test("a fork survives its node's failure in the middle of a transaction", async () => {
+    const to = `0x${"cc".repeat(20)}`;
+    // sload(calldataload(0))
+    await rpc(anvil.url, "anvil_setCode", to, "0x5f3554");
+    await rpc(anvil.url, "evm_mine");
+    await cupel.call("fork_chain", { url });
+    await cupel.call("create_snapshot", { name: "start" });
+    for (const data of ["0x01", "0x02"]) {
+      interfere.eth_getStorageAt = ({ response }) => response.end("<html>");
+      expect((await cupel.fail("send_tx", { to, data })).message).toMatch(/no block was mined/);
+      interfere = {};
+      expect((await cupel.call("send_tx", { to, data })).status).toBe("success");
+    }
+    await cupel.call("revert_snapshot", { snapshotId: "start" });
+  });
+
   test("when the forked node fails, Anvil's words hide its key", async () => {
     await cupel.call("fork_chain", { url });
     interfere.eth_getBalance = ({ error }) => error(-32000, `project ${URL_KEY} is suspended`);

@@ -60,7 +60,7 @@ function flagsOf({ host = "127.0.0.1", fork, flags = [] }: AnvilOptions): string
   const all = ["--host", host, "--port", "0", "--no-cors", "--color", "never"];
   if (fork) {
     // Anvil's disk cache is keyed by chain id and block number, which a development node reuses.
-    all.push("--fork-url", fork.url, "--no-storage-caching", "--timeout", "8000", "--retries", "2");
+    all.push("--fork-url", fork.url, "--no-storage-caching", "--timeout", "6000", "--retries", "3");
     if (fork.blockNumber !== undefined) all.push("--fork-block-number", `${fork.blockNumber}`);
   }
   return [...all, ...flags];

@@ -4,14 +4,10 @@ import { gunzip } from "node:zlib";
 import type { Address, Hex } from "../evm/types.js";
 import { blockHeader } from "./blocks.js";
 import type { Dialect, Node } from "./node.js";
+import { HISTORY_CONTRACT, prefetchBlocks } from "./prefetch.js";
 import { refusalOf } from "./rpc.js";
 
 const MAX_DUMP_BYTES = 480 * 1024 * 1024;
-/**
- * EIP-2935's record of block hashes. On a fork, a block that is rolled back leaves its entry there,
- * the same one that the next block writes.
- */
-const HISTORY_CONTRACT = "0x0000f90827f1c53a10cb7a02335b175320002935";
 
 /** Where a development node's chain stands, beside its accounts. */
 export type Position = {
@@ -30,6 +26,7 @@ type DumpedAccount = { nonce: number; balance: Hex; code: Hex; storage: Record<H
 
 export async function positionOf(node: Node): Promise<Position> {
   const latest = await blockHeader(node, "latest");
+  await prefetchBlocks(node, 1);
   const pending = await blockHeader(node, "pending");
   return {
     blockNumber: latest.number,
@@ -75,6 +72,7 @@ export async function loadState(node: Node, dump: Dump): Promise<boolean> {
   await node.request("anvil_loadState", [`0x${dump.packed.toString("hex")}`]);
   // Loading leaves the BLOCKHASH opcode without the loaded blocks. A rollback fills its table anew.
   if ((await node.quantity("eth_blockNumber")) > height) {
+    await prefetchBlocks(node, 1);
     await node.request("evm_mine");
     await node.request("anvil_rollback", [1]);
   }
@@ -90,6 +88,7 @@ export async function loadState(node: Node, dump: Dump): Promise<boolean> {
 
 function digestOf(accounts: [string, DumpedAccount][]): string {
   const lines = accounts.flatMap(([address, { nonce, balance, code, storage }]) => {
+    // On a fork, a block that is rolled back leaves the entry that the next block writes anyway.
     if (address === HISTORY_CONTRACT) return [];
     const isEmpty = nonce === 0 && BigInt(balance) === 0n && code === "0x";
     const slots = Object.entries(storage).filter(([, value]) => BigInt(value) !== 0n);

@@ -56,7 +56,7 @@ export class Embedded {
     const message = this.#wasStopped
       ? "The embedded chain was replaced or closed while this call ran. Call again."
       : `The embedded Anvil died (${this.#cause}), and its contracts, balances and snapshots are lost. The next call starts a new chain: deploy again.`;
-    return new CupelError("RPC_ERROR", message, { node: this.node.label });
+    return new CupelError("RPC_ERROR", message, { node: this.node.label, stateLost: true });
   }
 
   async stop(): Promise<void> {

@@ -5,6 +5,12 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
+// Without this, a full disk would reach the user as a stack trace.
+process.once("uncaughtException", (error) => {
+  report(`guard: ended ${error.message}`);
+  process.exit(1);
+});
+
 const [binary = "", ...flags] = process.argv.slice(2);
 
 // Anvil reads `.env` and `foundry.toml` from its folder, so it must not run in the project's.

@@ -1,6 +1,7 @@
 import { CupelError } from "../errors.js";
 import type { Address, Hex } from "../evm/types.js";
 import type { Task } from "../task.js";
+import { Endpoint } from "./endpoint.js";
 import { type Connection, call, refusalOf } from "./rpc.js";
 
 export const ZERO_ADDRESS: Address = "0x0000000000000000000000000000000000000000";
@@ -63,6 +64,11 @@ export class Node {
       return value.toLowerCase() as Hex;
     }
     throw this.malformed(what, size === undefined ? "hex bytes" : `${size} hex bytes`);
+  }
+
+  /** The gate for text that the node chose. */
+  quote(text: string): string {
+    return Endpoint.quote(text, this.#options.endpoint, this.#options.upstream);
   }
 
   malformed(what: string, expected: string): CupelError {

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CupelError } from "../errors.js";
 import type { Address, Hex } from "../evm/types.js";
 import type { Task } from "../task.js";
-import { Endpoint } from "./endpoint.js";
 import type { Node } from "./node.js";
 import { refusalOf } from "./rpc.js";
 import type { Transaction } from "./transaction.js";
@@ -166,7 +165,7 @@ async function tracedOutput(
     /^(0x)?/,
     "0x",
   );
-  const error = typeof trace.error === "string" ? Endpoint.quote(trace.error) : undefined;
+  const error = typeof trace.error === "string" ? node.quote(trace.error) : undefined;
   const halt = error && !/revert/i.test(error) ? error.replace(/^(out of gas).*/, "$1") : undefined;
   return { data: node.toBytes(output, "a trace's output"), halt };
 }

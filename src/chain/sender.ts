@@ -6,6 +6,7 @@ import type { Address, Hex } from "../evm/types.js";
 import type { Task } from "../task.js";
 import { whileUnlocked } from "./impersonation.js";
 import type { Dialect, Node } from "./node.js";
+import { prefetchBlocks, prefetchTransaction } from "./prefetch.js";
 import {
   awaitReceipt,
   LOCAL_WAIT,
@@ -85,6 +86,10 @@ async function sendLocally(
   task?: Task,
 ): Promise<Sent> {
   const transaction = await complete(node, dialect, from, draft, task);
+  if (dialect === "anvil") {
+    await prefetchBlocks(node, confirmations, task);
+    await prefetchTransaction(node, transaction, task);
+  }
   const isAutomining = await node.request(`${dialect}_getAutomine`, [], task);
   task?.signal?.throwIfAborted();
   // From here on it is not cancelled: the next change must not start while this one is under way.
@@ -94,7 +99,7 @@ async function sendLocally(
     if (refusal?.txHash) return refusal.txHash;
     throw refusal ? rejection(refusal.reason, from) : inDoubt(node, error);
   });
-  return whileSent(txHash, async () => {
+  return whileSent(node, txHash, async () => {
     const notes: string[] = [];
     if (isAutomining === false) {
       await node.request("evm_mine");
@@ -140,7 +145,7 @@ async function broadcast(
     const refusal = refusalOf(error);
     if (!known) throw refusal ? rejection(refusal.reason, from) : inDoubt(node, error, txHash);
   }
-  return whileSent(txHash, async () => {
+  return whileSent(node, txHash, async () => {
     const receipt = await awaitReceipt(node, txHash, confirmations, NETWORK_WAIT, task);
     return {
       transaction,
@@ -167,11 +172,12 @@ function inDoubt(node: Node, error: unknown, txHash?: Hex): unknown {
 }
 
 /** Once a transaction is out, every failure names it, lest the caller send it twice. */
-async function whileSent(txHash: Hex, work: () => Promise<Sent>): Promise<Sent> {
+async function whileSent(node: Node, txHash: Hex, work: () => Promise<Sent>): Promise<Sent> {
   try {
     return await work();
   } catch (error) {
     const { code, message, context } = toFailure(error);
+    if (node.isEmbedded && context?.stateLost) throw error;
     const fact = `Transaction ${txHash} was sent: look it up before sending again.`;
     throw new CupelError(code, `${message} ${fact}`, { ...context, txHash });
   }

@@ -64,15 +64,29 @@ export class Timeline {
     const { dump } = moment;
     if (base === moment || !dump) return;
 
-    const isLoaded = await loadState(this.node, dump).catch(() => false);
-    if (!isLoaded || (await positionOf(this.node)).blockHash !== moment.position.blockHash) {
-      moment.lost = "the node did not restore its state exactly";
+    const failure = await this.#load(moment, dump);
+    if (failure) {
       await this.#rewind(base);
       const where = `The chain is now at the earlier snapshot of block ${base.position.blockNumber}.`;
-      throw unreachable(moment, where);
+      throw moment.lost
+        ? unreachable(moment, where)
+        : new CupelError("RPC_ERROR", `${failure} ${where}`);
     }
     await restoreClockAndFee(this.node, moment.position);
     await this.#hold(moment);
+  }
+
+  /** Gives what went wrong, if anything. A node that merely failed may do better next time. */
+  async #load(moment: Moment, dump: Dump): Promise<string | undefined> {
+    try {
+      const isEqual = await loadState(this.node, dump);
+      const { hash } = await blockHeader(this.node, "latest");
+      if (isEqual && hash === moment.position.blockHash) return undefined;
+      moment.lost = "the node did not restore its state exactly";
+      return moment.lost;
+    } catch (error) {
+      return `The snapshot could not be loaded. ${messageOf(error)}`;
+    }
   }
 
   async #hold(moment: Moment): Promise<void> {

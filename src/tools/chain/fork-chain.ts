@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { parseBlock } from "../../chain/blocks.js";
-import { positionOf } from "../../chain/checkpoint.js";
+import { blockHeader, parseBlock } from "../../chain/blocks.js";
 import { CupelError } from "../../errors.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
@@ -54,7 +53,7 @@ export const forkChain = defineTool({
       throw new CupelError("UNSUPPORTED_BLOCK_TAG", message);
     }
     const { node, upstream, replaced } = await (await audit.chains()).fork(source, block, task);
-    const { blockNumber, blockHash, timestamp } = await positionOf(node);
+    const { number, hash, timestamp } = await blockHeader(node, "latest", task);
     const notes = [
       ...(replaced ? ["The previous local chain is gone, with its contracts and snapshots."] : []),
       ...(audit.options.rpc
@@ -65,8 +64,8 @@ export const forkChain = defineTool({
       source: upstream.label,
       rpc: node.label,
       chainId: `${await node.chainId(task)}`,
-      blockNumber: `${blockNumber}`,
-      blockHash,
+      blockNumber: `${number}`,
+      blockHash: node.toBytes(hash, "a block's hash", 32),
       timestamp: `${timestamp}`,
       ...(notes.length > 0 && { notes }),
     };
