@@ -164,6 +164,20 @@ describe("on a development node", () => {
         message: expect.stringMatching(/size limit/),
       });
     });
+
+    test("list_contracts shows the address while, and only while, the chain has it", async () => {
+      const listed = async () =>
+        (await cupel.call("list_contracts")).contracts.find(({ name }) => name === "Deed").address;
+      const before = await cupel.call("create_snapshot");
+      const { address } = await deploy({ contract: "Deed" });
+      const after = await cupel.call("create_snapshot");
+      expect(await listed()).toBe(address);
+      await cupel.call("revert_snapshot", { snapshotId: before.snapshotId });
+      expect((await deploy({ contract: "Coin" })).address).toBe(address);
+      expect(await listed()).toBeUndefined();
+      await cupel.call("revert_snapshot", { snapshotId: after.snapshotId });
+      expect(await listed()).toBe(address);
+    });
   });
 
   describe("send_tx", () => {
