@@ -32,7 +32,7 @@ export function long(value: Long): Bytes {
 }
 
 export function int(value: Int): Bytes {
-  return typeof value === "number" ? [0x41, signed(BigInt(value))] : value;
+  return typeof value === "number" ? [0x41, signed(BigInt(value | 0))] : value;
 }
 
 function binary(opcode: number, fold: (a: bigint, b: bigint) => bigint, a: Long, b: Long): Long {
