@@ -23,16 +23,22 @@ export function describeTool(tool: Tool): ToolDescription {
 }
 
 function jsonSchemaOf(schema: z.ZodObject): ToolDescription["inputSchema"] {
-  const { $schema, ...plain } = z.toJSONSchema(schema, {
-    io: "input",
-    override: ({ jsonSchema }) => simplify(jsonSchema),
-  });
+  const { $schema, ...plain } = z.toJSONSchema(schema, { io: "input" });
+  simplify(plain);
   return plain as ToolDescription["inputSchema"];
 }
 
-/** Drops what tells a model nothing, costs it tokens and is refused by some clients. */
+/** Rewrites what some clients refuse, and drops what only costs a model tokens. */
 function simplify(schema: z.core.JSONSchema.BaseSchema): void {
   delete schema.propertyNames;
   if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
   if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
+  if (Array.isArray(schema.type)) {
+    schema.anyOf = schema.type.map((type) => ({ type }));
+    delete schema.type;
+  }
+  const { properties = {}, items, additionalProperties, anyOf } = schema;
+  for (const inner of [Object.values(properties), items, additionalProperties, anyOf].flat()) {
+    if (typeof inner === "object") simplify(inner);
+  }
 }

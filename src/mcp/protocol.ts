@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { McpServer, type RequestId, type ServerContext } from "@modelcontextprotocol/server";
 import type { Task } from "../task.js";
 import { inert } from "../untrusted.js";
@@ -42,6 +43,8 @@ export function protocolServer(toolbox: () => Promise<Toolbox>, watch?: CallWatc
 /** Runs work with the request's signal and, if the client asked for it, reports its progress. */
 async function asTask<T>({ mcpReq }: ServerContext, work: (task: Task) => Promise<T>): Promise<T> {
   const { signal } = mcpReq;
+  // Every request to a node listens to it, and many may run at once.
+  setMaxListeners(0, signal);
   const progressToken = mcpReq._meta?.progressToken;
   if (progressToken === undefined) return work({ signal });
 

@@ -21,7 +21,10 @@ export function parseToolArguments<Input extends z.ZodObject>(
   const unknown = present.map(([key]) => key).filter((key) => !known.includes(key));
   if (unknown.length > 0) throw refusal(unknown.map((key) => describeUnknown(key, known)));
 
-  const parsed = tool.input.safeParse(Object.fromEntries(present), { reportInput: true });
+  const parsed = tool.input.safeParse(Object.fromEntries(present), {
+    reportInput: true,
+    error: wordUnknownFields,
+  });
   if (parsed.success) return parsed.data;
   throw refusal(parsed.error.issues.flatMap((issue) => describeIssue(issue, [])));
 }
@@ -58,13 +61,34 @@ function describeIssue(issue: Issue, parent: PropertyKey[]): string[] {
       return describeUnion(issue, path);
     case "invalid_key":
       return issue.issues.flatMap((inner) => describeIssue(inner, path));
+    case "too_small":
+    case "too_big":
+      return [`${name} must ${describeBound(issue)}.`];
     case "unrecognized_keys":
-      return issue.keys.map((key) => `${name} has no field ${inert(key, 60)}.`);
+      return [`${name} ${issue.message}`];
     default: {
       const message = inert(issue.message, 600).replace(/[^.?)]$/, "$&.");
       return [path.length === 0 || message.startsWith(name) ? message : `${name}: ${message}`];
     }
   }
+}
+
+/** Only while zod parses does an issue know the schema, and so the fields that would be right. */
+function wordUnknownFields(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code !== "unrecognized_keys") return undefined;
+  const [key = ""] = issue.keys;
+  const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
+  const hint = didYouMean(key, known) || ` Its fields are ${known.join(", ")}.`;
+  return `has no field ${inert(key, 60)}.${hint}`;
+}
+
+function describeBound(issue: z.core.$ZodIssueTooSmall | z.core.$ZodIssueTooBig): string {
+  const isMinimum = issue.code === "too_small";
+  const [inclusive, exclusive] = isMinimum ? ["at least", "above"] : ["at most", "below"];
+  const words = issue.inclusive === false ? exclusive : inclusive;
+  const bound = `${words} ${isMinimum ? issue.minimum : issue.maximum}`;
+  const isLength = issue.origin === "string" || issue.origin === "array";
+  return isLength ? `have a length of ${bound}` : `be ${bound}`;
 }
 
 /** Speaks of the alternative that has the value's type, or else lists the types. */
