@@ -1,0 +1,89 @@
+import { MessageChannel, Worker } from "node:worker_threads";
+import { CupelError, fromFailure, messageOf, toFailure } from "../errors.js";
+import { shipped } from "../shipped.js";
+import type {
+  Answer,
+  AnswerLine,
+  Order,
+  Orders,
+  Question,
+  Settled,
+  WorkerMessage,
+} from "./messages.js";
+
+export type Answerer = (question: Question) => Promise<Answer>;
+
+type Pending = { answerer: Answerer; settle(outcome: Settled<unknown>): void };
+
+/** The engine in a thread of its own, where it may block on state and be stopped at any point. */
+export class EngineThread {
+  readonly #worker: Worker;
+  readonly #line: AnswerLine;
+  #pending: Pending | undefined;
+  #death: CupelError | undefined;
+
+  constructor() {
+    const { port1, port2 } = new MessageChannel();
+    const flag = new Int32Array(new SharedArrayBuffer(4));
+    this.#line = { port: port1, flag };
+    this.#worker = new Worker(shipped("execution/worker.js"), {
+      workerData: { port: port2, flag } satisfies AnswerLine,
+      transferList: [port2],
+      // The host's flags may be ones that a worker refuses, such as `--input-type`.
+      execArgv: [],
+    });
+    this.#worker.on("message", (message: WorkerMessage) => void this.#receive(message));
+    this.#worker.on("error", (error) => {
+      this.#die(new CupelError("INTERNAL_ERROR", `The engine stopped: ${messageOf(error)}`));
+    });
+    // Only work in hand keeps the process alive.
+    this.#worker.unref();
+  }
+
+  get isAlive(): boolean {
+    return this.#death === undefined;
+  }
+
+  /** One order at a time. `answerer` gives the state that it turns out to need. */
+  async order<Name extends keyof Orders>(
+    name: Name,
+    args: Parameters<Orders[Name]>,
+    answerer: Answerer,
+  ): Promise<ReturnType<Orders[Name]>> {
+    if (this.#death) throw this.#death;
+    this.#worker.ref();
+    const outcome = await new Promise<Settled<unknown>>((settle) => {
+      this.#pending = { answerer, settle };
+      this.#worker.postMessage({ name, args } as Order);
+    });
+    this.#pending = undefined;
+    if (this.isAlive) this.#worker.unref();
+    if ("failure" in outcome) throw fromFailure(outcome.failure);
+    return outcome.value as ReturnType<Orders[Name]>;
+  }
+
+  async end(): Promise<void> {
+    this.#die(new CupelError("CANCELLED", "The work was cancelled."));
+    await this.#worker.terminate();
+  }
+
+  #die(cause: CupelError): void {
+    this.#death ??= cause;
+    this.#line.port.close();
+    this.#pending?.settle({ failure: toFailure(cause) });
+  }
+
+  async #receive(message: WorkerMessage): Promise<void> {
+    if (!this.#pending) return;
+    if (!("question" in message)) return this.#pending.settle(message);
+
+    const answer: Settled<Answer> = await this.#pending.answerer(message.question).then(
+      (value) => ({ value }),
+      (error) => ({ failure: toFailure(error) }),
+    );
+    const { port, flag } = this.#line;
+    port.postMessage(answer);
+    Atomics.store(flag, 0, 1);
+    Atomics.notify(flag, 0);
+  }
+}

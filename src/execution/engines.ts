@@ -1,0 +1,76 @@
+import type { Address, Hex, Transaction } from "../evm/types.js";
+import type { Task } from "../task.js";
+import { type Answerer, EngineThread } from "./engine-thread.js";
+import type { Environment, Overrides } from "./messages.js";
+import type { Trace } from "./trace.js";
+
+const MAX_THREADS = 4;
+const IDLE_MS = 120_000;
+
+/** A private copy of a chain. Each transaction sees the effects of those before it. */
+export type Sandbox = {
+  run(transaction: Transaction): Promise<Trace>;
+  /** What a call returns, if it succeeds on little gas. It leaves no effect. */
+  view(to: Address, data: Hex): Promise<Hex | undefined>;
+};
+
+export type World = { environment: Environment; overrides: Overrides; answerer: Answerer };
+
+/** Engine threads: a few at work at most, and one kept warm for the next simulation. */
+export class Engines {
+  readonly #working = new Set<EngineThread>();
+  readonly #waiting: (() => void)[] = [];
+  #spare: { thread: EngineThread; expiry: NodeJS.Timeout } | undefined;
+
+  /** Lends `work` a sandbox, which it must use for one call at a time. */
+  async inSandbox<T>(world: World, task: Task, work: (sandbox: Sandbox) => Promise<T>): Promise<T> {
+    const { environment, overrides, answerer } = world;
+    const thread = await this.#take(task);
+    const cancel = (): void => void thread.end();
+    task.signal?.addEventListener("abort", cancel);
+    try {
+      task.signal?.throwIfAborted();
+      await thread.order("open", [environment, overrides], answerer);
+      return await work({
+        run: (transaction) => thread.order("run", [transaction], answerer),
+        view: (to, data) => thread.order("view", [to, data], answerer),
+      });
+    } finally {
+      task.signal?.removeEventListener("abort", cancel);
+      this.#giveBack(thread);
+    }
+  }
+
+  async close(): Promise<void> {
+    const threads = [...this.#working, this.#takeSpare()];
+    await Promise.all(threads.map((thread) => thread?.end()));
+  }
+
+  async #take(task: Task): Promise<EngineThread> {
+    while (this.#working.size >= MAX_THREADS) {
+      task.progress?.("Waiting for other simulations to end");
+      await new Promise<void>((wake) => this.#waiting.push(wake));
+    }
+    const thread = this.#takeSpare() ?? new EngineThread();
+    this.#working.add(thread);
+    return thread;
+  }
+
+  #takeSpare(): EngineThread | undefined {
+    const spare = this.#spare;
+    this.#spare = undefined;
+    clearTimeout(spare?.expiry);
+    return spare?.thread;
+  }
+
+  #giveBack(thread: EngineThread): void {
+    this.#working.delete(thread);
+    if (thread.isAlive && !this.#spare) {
+      const expiry = setTimeout(() => void this.#takeSpare()?.end(), IDLE_MS).unref();
+      this.#spare = { thread, expiry };
+    } else {
+      void thread.end();
+    }
+    this.#waiting.shift()?.();
+  }
+}

@@ -1,0 +1,86 @@
+import { bytesToHex, hexToBytes } from "../evm/bytes.js";
+import { Evm } from "../evm/evm.js";
+import type { Address, Hex, StateSource, Transaction } from "../evm/types.js";
+import { CallTracer } from "./call-tracer.js";
+import type { Environment, Orders, Overrides } from "./messages.js";
+import { type Frame, isCreation, type Trace, type Trail } from "./trace.js";
+import { TrailTracer } from "./trail-tracer.js";
+
+const NOBODY: Address = "0x0000000000000000000000000000000000000000";
+const VIEW_GAS = 200_000n;
+
+/** Runs transactions one after another on the state of a source, and traces them. */
+export class Executor implements Orders {
+  readonly #source: StateSource;
+  #evm!: Evm;
+
+  constructor(source: StateSource) {
+    this.#source = source;
+  }
+
+  /** Forgets all state and starts again from the source's. */
+  open({ block, ...rules }: Environment, overrides: Overrides): void {
+    const options = { ...rules, source: this.#source, tier: "interpreter" } as const;
+    if (this.#evm) this.#evm.reset(options);
+    else this.#evm = new Evm(options);
+    this.#evm.setBlock(block);
+
+    for (const [address, { balance, nonce, code, state, stateDiff }] of overrides) {
+      if (balance !== undefined) this.#evm.setAccount(address, { balance });
+      if (nonce !== undefined) this.#evm.setAccount(address, { nonce });
+      if (code !== undefined) this.#evm.setAccount(address, { code: hexToBytes(code) });
+      if (state) this.#evm.clearStorage(address);
+      for (const [slot, value] of state ?? stateDiff ?? []) {
+        this.#evm.setStorage(address, slot, value);
+      }
+    }
+  }
+
+  /** The transaction's effects stay, for the next one to see. */
+  run(transaction: Transaction): Trace {
+    const before = this.#evm.checkpoint();
+    const tracer = new CallTracer();
+    const { status, gasUsed, output, logs, created } = this.#evm.transact(transaction, tracer);
+    const { frames, preimages } = tracer;
+    return {
+      status,
+      gasUsed,
+      output: bytesToHex(output),
+      logs,
+      created,
+      frames,
+      preimages,
+      trails: status === "success" ? [] : this.#retrace(transaction, frames, before),
+      codes: this.#codesOf(frames),
+    };
+  }
+
+  /** What a call returns, if it succeeds on little gas. It leaves no effect. */
+  view(to: Address, data: Hex): Hex | undefined {
+    const before = this.#evm.checkpoint();
+    const call = { from: NOBODY, to, data: hexToBytes(data), gasLimit: VIEW_GAS, simulated: true };
+    const { status, output } = this.#evm.transact(call);
+    const result = status === "success" ? bytesToHex(output) : undefined;
+    this.#evm.restore(before);
+    return result;
+  }
+
+  #retrace(transaction: Transaction, frames: Frame[], checkpoint: number): Trail[] {
+    this.#evm.restore(checkpoint);
+    const tracer = new TrailTracer(frames);
+    this.#evm.transact(transaction, tracer);
+    return tracer.trails();
+  }
+
+  #codesOf(frames: Frame[]): Map<Address, Hex> {
+    const codes = new Map<Address, Hex>();
+    for (const frame of frames) {
+      // A contract may be gone by now, undone by a revert or destroyed.
+      if (isCreation(frame) && frame.status === "success") codes.set(frame.address, frame.output);
+      if (!codes.has(frame.codeAddress)) {
+        codes.set(frame.codeAddress, bytesToHex(this.#evm.account(frame.codeAddress).code));
+      }
+    }
+    return codes;
+  }
+}

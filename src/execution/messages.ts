@@ -1,0 +1,45 @@
+import type { MessagePort } from "node:worker_threads";
+import type { Failure } from "../errors.js";
+import type { Account, Address, Block, Hardfork, Hex, Transaction } from "../evm/types.js";
+import type { Trace } from "./trace.js";
+
+/** The rules and the block under which transactions run. */
+export type Environment = {
+  hardfork: Hardfork;
+  chainId: bigint;
+  block: Block;
+  maxCodeSize: number | undefined;
+};
+
+/** As in `eth_call`: `state` replaces an account's whole storage, `stateDiff` only those slots. */
+export type AccountOverride = {
+  balance?: bigint | undefined;
+  nonce?: bigint | undefined;
+  code?: Hex | undefined;
+  state?: Map<bigint, bigint> | undefined;
+  stateDiff?: Map<bigint, bigint> | undefined;
+};
+export type Overrides = Map<Address, AccountOverride>;
+
+/** What the host asks of the worker, and what each order gives back. */
+export type Orders = {
+  open(environment: Environment, overrides: Overrides): void;
+  run(transaction: Transaction): Trace;
+  view(to: Address, data: Hex): Hex | undefined;
+};
+export type Order = {
+  [Name in keyof Orders]: { name: Name; args: Parameters<Orders[Name]> };
+}[keyof Orders];
+
+/** What the worker asks of the host, and waits for. */
+export type Question =
+  | { about: "account"; address: Address }
+  | { about: "storage"; address: Address; slot: bigint }
+  | { about: "blockHash"; number: bigint };
+export type Answer = Account | bigint;
+
+export type Settled<T> = { value: T } | { failure: Failure };
+export type WorkerMessage = { question: Question } | Settled<unknown>;
+
+/** The host posts an answer to the port, then sets the flag on which the worker sleeps. */
+export type AnswerLine = { port: MessagePort; flag: Int32Array };

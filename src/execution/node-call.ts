@@ -1,0 +1,59 @@
+import { refusalOf } from "../chain/rpc.js";
+import { toWord } from "../decode/hex.js";
+import { CupelError } from "../errors.js";
+import { bytesToHex } from "../evm/bytes.js";
+import type { Address, Hex, Transaction } from "../evm/types.js";
+import type { Task } from "../task.js";
+import type { Overrides } from "./messages.js";
+import type { PinnedBlock } from "./pinned-block.js";
+
+/** A transaction as `eth_call` takes it. */
+export type NodeCall = { from: Address; to?: Address; data: Hex; value: bigint; gas: bigint };
+
+/** How the node's own `eth_call` ended. Not every node gives the data of a revert. */
+export type NodeOutcome =
+  | { ended: "success"; output: Hex }
+  | { ended: "failure"; words: string; output: Hex | undefined }
+  | { ended: "unknown"; words: string };
+
+/** How nodes word the end of an execution, as opposed to a request that they will not serve. */
+const EXECUTION_FAILURE =
+  /revert|out ?of ?gas|evm error|vm exception|vm execution|invalid (opcode|jump|code|instruction)|bad (instruction|jump)|stack (under|over|limit)|write protection|out of bounds|code size|collision|gas required exceeds/i;
+
+export function toNodeCall({ from, to, data, value = 0n, gasLimit }: Transaction): NodeCall {
+  return { from, ...(to && { to }), data: data ? bytesToHex(data) : "0x", value, gas: gasLimit };
+}
+
+/** Never rejects: this is a second opinion, and the simulation stands without it. */
+export async function callNode(
+  { node, parameter }: PinnedBlock,
+  call: NodeCall,
+  overrides: Overrides,
+  task: Task,
+): Promise<NodeOutcome> {
+  const params = [call, parameter, ...(overrides.size > 0 ? [overridesParameter(overrides)] : [])];
+  try {
+    return { ended: "success", output: await node.bytes("eth_call", params, task) };
+  } catch (error) {
+    const refusal = refusalOf(error);
+    const data = typeof refusal?.data === "string" ? refusal.data.toLowerCase() : "";
+    const output = /^0x([0-9a-f]{2})*$/.test(data) ? (data as Hex) : undefined;
+    if (refusal && (output || EXECUTION_FAILURE.test(refusal.reason))) {
+      return { ended: "failure", words: refusal.reason, output };
+    }
+    const words = refusal?.reason ?? (error instanceof CupelError ? error.message : "no answer");
+    return { ended: "unknown", words };
+  }
+}
+
+function overridesParameter(overrides: Overrides): Record<Address, unknown> {
+  const accounts = [...overrides].map(([address, { state, stateDiff, ...fields }]) => [
+    address,
+    { ...fields, state: state && wordsOf(state), stateDiff: stateDiff && wordsOf(stateDiff) },
+  ]);
+  return Object.fromEntries(accounts);
+}
+
+function wordsOf(slots: Map<bigint, bigint>): Record<Hex, Hex> {
+  return Object.fromEntries([...slots].map(([slot, value]) => [toWord(slot), toWord(value)]));
+}
