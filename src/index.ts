@@ -1,3 +1,5 @@
+export type { Simulation } from "./debug/simulation.js";
 export { CupelError } from "./errors.js";
 export type { ServerOptions } from "./mcp/options.js";
 export { type CupelServer, createServer } from "./mcp/server.js";
+export { type SimulateOptions, simulate } from "./tools/debug/simulate.js";

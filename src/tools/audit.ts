@@ -2,6 +2,7 @@ import type { Chains } from "../chain/chains.js";
 import type { Node } from "../chain/node.js";
 import type { Knowledge } from "../decode/knowledge.js";
 import type { Address } from "../evm/types.js";
+import type { Engines } from "../execution/engines.js";
 import type { Project } from "../solidity/project.js";
 import type { Build, Needs } from "../solidity/types.js";
 import type { Task } from "../task.js";
@@ -24,6 +25,7 @@ export class Audit {
   readonly options: AuditOptions;
   readonly #cleanups: (() => Promise<void>)[] = [];
   #chains: Promise<Chains> | undefined;
+  #engines: Promise<Engines> | undefined;
   #knowledge: Promise<Knowledge> | undefined;
   #project: Promise<Project> | undefined;
 
@@ -77,6 +79,16 @@ export class Audit {
     const { layersAt } = await import("./recognise.js");
     const layers = await layersAt(this, node, address, { needs }, task);
     return layers.findLast((layer) => layer.build)?.build;
+  }
+
+  /** The threads on which simulations run. */
+  engines(): Promise<Engines> {
+    if (!this.#engines) {
+      const engines = import("../execution/engines.js").then(({ Engines }) => new Engines());
+      this.onClose(async () => (await engines).close());
+      this.#engines = engines;
+    }
+    return this.#engines;
   }
 
   onClose(cleanup: () => Promise<void>): void {

@@ -9,6 +9,7 @@ import { readStorage } from "./chain/read-storage.js";
 import { revertSnapshot } from "./chain/revert-snapshot.js";
 import { sendTx } from "./chain/send-tx.js";
 import { setState } from "./chain/set-state.js";
+import { simulateTx } from "./debug/simulate-tx.js";
 import { inspectContract } from "./source/inspect-contract.js";
 import { listContracts } from "./source/list-contracts.js";
 import { readSource } from "./source/read-source.js";
@@ -36,5 +37,6 @@ export const TOOLS: Tool[] = [
   setState,
   forkChain,
   // debug
+  simulateTx,
   // fuzz
 ];

@@ -1,0 +1,68 @@
+import type { Knowledge } from "../decode/knowledge.js";
+import { CupelError } from "../errors.js";
+import type { Hex } from "../evm/types.js";
+import type { Build, Needs } from "../solidity/types.js";
+import { inert } from "../untrusted.js";
+
+/** How long a simulation waits for the compiler in all. */
+const PATIENCE_MS = 20_000;
+
+/** What is known about contracts, or can be found out by compiling. */
+export type Catalog = {
+  knowledge: Knowledge;
+  identify(runtimeCode: Hex, needs: Needs): Promise<Build | undefined>;
+  /** Teaches `knowledge` every declaration of the project. */
+  learnProject(): Promise<void>;
+  /** The contract that the transaction creates, if the user named it. */
+  creation?: ((needs: Needs) => Promise<Build>) | undefined;
+};
+
+/**
+ * Asks the catalog on behalf of one simulation. What ran is known already, so a slow or broken
+ * compile costs some of the explanation, with a note, and never the answer.
+ */
+export class Lookup {
+  readonly knowledge: Knowledge;
+  readonly notes = new Set<string>();
+  readonly #catalog: Catalog;
+  #deadline: number | undefined;
+
+  constructor(catalog: Catalog) {
+    this.#catalog = catalog;
+    this.knowledge = catalog.knowledge;
+  }
+
+  async identify(code: Hex, needs: Needs): Promise<Build | undefined> {
+    const found = await this.#inTime(this.#catalog.identify(code, needs));
+    return found ?? this.knowledge.buildOf(code, needs);
+  }
+
+  async creation(needs: Needs): Promise<Build | undefined> {
+    return this.#catalog.creation && this.#inTime(this.#catalog.creation(needs));
+  }
+
+  async learnProject(): Promise<void> {
+    await this.#inTime(this.#catalog.learnProject());
+  }
+
+  async #inTime<T>(work: Promise<T>): Promise<T | undefined> {
+    this.#deadline ??= Date.now() + PATIENCE_MS;
+    const left = Math.max(0, this.#deadline - Date.now());
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<undefined>((resolve) => {
+      timer = setTimeout(() => {
+        this.notes.add("The project is still compiling. Simulate again for more names and lines.");
+        resolve(undefined);
+      }, left);
+    });
+    try {
+      return await Promise.race([work, late]);
+    } catch (error) {
+      if (!(error instanceof CupelError) || error.code === "CANCELLED") throw error;
+      this.notes.add(`The project could not be used to explain this: ${inert(error.message)}`);
+      return undefined;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}

@@ -1,0 +1,106 @@
+import type { Abi } from "viem";
+import { checksumAddress } from "../decode/hex.js";
+import type { Address, Hex } from "../evm/types.js";
+import { type Frame, isCreation, type Trace } from "../execution/trace.js";
+import type { Build, Needs } from "../solidity/types.js";
+import { inert } from "../untrusted.js";
+import type { Lookup } from "./lookup.js";
+
+const MAX_IDENTIFIED = 64;
+
+const PRECOMPILES = [
+  ...["ecrecover", "sha256", "ripemd160", "identity", "modexp"],
+  ...["ecAdd", "ecMul", "ecPairing", "blake2f", "pointEvaluation"],
+];
+
+/** Which contract's code each frame of a trace ran. */
+export class Participants {
+  readonly #trace: Trace;
+  readonly #lookup: Lookup;
+  readonly #builds = new Map<Hex, Build | undefined>();
+  #creation: Build | undefined;
+
+  constructor(trace: Trace, lookup: Lookup) {
+    this.#trace = trace;
+    this.#lookup = lookup;
+  }
+
+  /** Recognises the frames' code, or gets more of what is recognised already. */
+  async identify(frames: Frame[], needs: Needs): Promise<void> {
+    const codes = new Set(frames.map((frame) => this.codeOf(frame)));
+    codes.delete("0x");
+    if (codes.size > MAX_IDENTIFIED) {
+      this.#lookup.notes.add(`Only ${MAX_IDENTIFIED} of ${codes.size} contracts were looked up.`);
+    }
+    for (const code of [...codes].slice(0, MAX_IDENTIFIED)) {
+      const isStranger = this.#builds.has(code) && !this.#builds.get(code);
+      if (!isStranger) this.#builds.set(code, await this.#lookup.identify(code, needs));
+    }
+    if (frames[0]?.depth === 0 && isCreation(frames[0])) {
+      this.#creation = (await this.#lookup.creation(needs)) ?? this.#creation;
+    }
+  }
+
+  /** The deployed code; for a creation, the code that it left. */
+  codeOf(frame: Frame): Hex {
+    return this.#trace.codes.get(frame.codeAddress) ?? "0x";
+  }
+
+  buildOf(frame: Frame): Build | undefined {
+    if (frame.depth === 0 && this.#creation) return this.#creation;
+    const build = this.#builds.get(this.codeOf(frame));
+    return build ?? (isCreation(frame) ? this.#childBuild(frame.input) : undefined);
+  }
+
+  /** The ABI that a call is meant for: behind a proxy, the implementation's. */
+  abiOf(frame: Frame): Abi | undefined {
+    const forwarded = this.#forwardedBy(frame);
+    return (forwarded && this.abiOf(forwarded)) ?? this.buildOf(frame)?.contract.abi;
+  }
+
+  /** The contract's name, else its address. */
+  nameOf(frame: Frame): string {
+    const name = this.buildOf(frame)?.contract.name;
+    if (name !== undefined) return inert(name, 80);
+    return precompileAt(frame.codeAddress) ?? checksumAddress(frame.codeAddress);
+  }
+
+  names(): Record<Address, string> {
+    const names = new Map<Address, string>();
+    for (const frame of this.#trace.frames) {
+      if (names.size >= MAX_IDENTIFIED) break;
+      if (!names.has(frame.codeAddress) && this.#builds.get(this.codeOf(frame))) {
+        names.set(frame.codeAddress, this.nameOf(frame));
+      }
+    }
+    return Object.fromEntries([...names].map(([at, name]) => [checksumAddress(at), name]));
+  }
+
+  #forwardedBy(frame: Frame): Frame | undefined {
+    for (const action of frame.actions) {
+      const child = action.type === "call" ? this.#trace.frames[action.frame] : undefined;
+      if (child?.kind === "delegatecall" && child.input === frame.input) return child;
+    }
+    return undefined;
+  }
+
+  /** A failed creation leaves no code to go by, but its creator's build holds its init code. */
+  #childBuild(initCode: Hex): Build | undefined {
+    for (const build of [this.#creation, ...this.#builds.values()]) {
+      const contract = build?.contracts.find(({ creation }) => {
+        return creation.object !== "0x" && initCode.startsWith(creation.object);
+      });
+      if (build && contract) return { ...build, contract };
+    }
+    return undefined;
+  }
+}
+
+function precompileAt(address: Address): string | undefined {
+  return /^0x0{38}/.test(address) ? PRECOMPILES[Number(address) - 1] : undefined;
+}
+
+/** Whether the address is among those that Ethereum and its rollups keep for precompiles. */
+export function isReserved(address: Address): boolean {
+  return BigInt(address) > 0n && BigInt(address) <= 0x1ffn;
+}

@@ -1,0 +1,114 @@
+import { selectorOf, signatureOf } from "../decode/functions.js";
+import { byteLength, checksumAddress } from "../decode/hex.js";
+import { count } from "../decode/refusal.js";
+import type { Status } from "../evm/types.js";
+import { type Frame, isCreation, type Trail } from "../execution/trace.js";
+import { inert } from "../untrusted.js";
+import { lastChildOf } from "./failure-path.js";
+import { isReserved, type Participants } from "./participants.js";
+import type { Scene } from "./reader.js";
+
+const CALLVALUE = "34";
+/** A compiler's check on entry reverts within this many instructions. */
+const CHECK_STEPS = 12;
+
+const HALTS: Partial<Record<Status, string>> = {
+  "invalid opcode": "hit INVALID, which before Solidity 0.8 is a failed assert or a bad index",
+  "undefined opcode": "hit an instruction that this chain's hard fork does not have",
+  "write in a static call": "tried to change state inside a static call, which may only read",
+  "call too deep": "would have passed the limit of 1,024 nested calls",
+  "address collision": "would have been created where a contract already is",
+  "code too large": "has more code than this chain lets a contract have",
+  "precompile failed": "was given input that this precompile refuses",
+};
+
+/** In plain words, what the revert data of the frame where a failure began does not say. */
+export function explainFailure(origin: Frame, scene: Scene): string | undefined {
+  const { trace, participants, reader } = scene;
+  const subject = subjectOf(origin, scene);
+  if (origin.status === "out of gas") {
+    return `${subject} ran out of gas: it had ${origin.gas}. Raise gasLimit, unless the code loops without end or is called with a fixed allowance.`;
+  }
+  if (origin.status === "insufficient balance") {
+    return `${checksumAddress(origin.caller)} has less than the ${origin.value} wei that it tried to send to ${participants.nameOf(origin)}.`;
+  }
+  if (origin.status !== "revert") {
+    return `${subject} ${HALTS[origin.status] ?? `stopped with "${origin.status}"`}.`;
+  }
+
+  const child = lastChildOf(origin, trace.frames);
+  if (child && child.status !== "success") {
+    // One level is enough; the call tree has the rest.
+    const isLeaf = !lastChildOf(child, trace.frames);
+    const cause = isLeaf && child.output === "0x" ? explainFailure(child, scene) : undefined;
+    const failure = `Its last call, ${reader.callText(child)}, had failed`;
+    return cause ? `${failure}. ${cause}` : `${failure}: ${reader.outcomeText(child)}.`;
+  }
+  if (origin.output !== "0x") return undefined;
+
+  const trail = trace.trails.find(({ frame }) => trace.frames[frame] === origin);
+  if (trail?.missingCodeAt) return noCode(subject, trail.missingCodeAt);
+  if (child) return shortAnswer(subject, child, scene);
+  return origin.actions.length === 0 ? refusedOnEntry(origin, trail, scene) : undefined;
+}
+
+function subjectOf(frame: Frame, { participants, reader }: Scene): string {
+  return `${participants.nameOf(frame)}.${reader.functionName(frame)}`;
+}
+
+function noCode(subject: string, address: Frame["address"]): string {
+  return `${subject} needs a contract at ${checksumAddress(address)}, and there is no code at that address.`;
+}
+
+/** Solidity reverts without a word when a call returns less than its declared type takes. */
+function shortAnswer(subject: string, child: Frame, scene: Scene): string | undefined {
+  if (isCreation(child) || child.input === "0x" || isReserved(child.codeAddress)) return undefined;
+  if (scene.participants.codeOf(child) === "0x") return noCode(subject, child.codeAddress);
+  const size = byteLength(child.output);
+  if (size >= 32) return undefined;
+  return `Its last call, ${scene.reader.callText(child)}, returned ${count(size, "byte")}. If ${subject} expects a return value, that is too short.`;
+}
+
+function refusedOnEntry(frame: Frame, trail: Trail | undefined, scene: Scene): string | undefined {
+  const { participants, reader } = scene;
+  const name = participants.nameOf(frame);
+  const abi = participants.buildOf(frame)?.contract.abi;
+  const code = isCreation(frame) ? frame.input : participants.codeOf(frame);
+  const selector = frame.input.slice(0, 10);
+  const has = (type: string): boolean => abi?.some((item) => item.type === type) ?? false;
+  const called = abi
+    ?.filter((item) => item.type === "function")
+    .find((item) => {
+      return selectorOf(item) === selector;
+    });
+  // A library's ABI leaves out the functions that take storage, so the code has the last word.
+  const mayHaveSelector = called !== undefined || code.includes(selector.replace(/^0x(00)*/, ""));
+
+  if (!isCreation(frame) && frame.input === "0x" && abi && !has("receive") && !has("fallback")) {
+    return `${name} has no receive or fallback function, so it takes neither plain ether nor an empty call.`;
+  }
+  if (!isCreation(frame) && !mayHaveSelector && !has("fallback")) {
+    const known = reader.functionOf(frame);
+    const meaning = known ? `, which is ${inert(signatureOf(known))}` : "";
+    const verdict = abi ? "has" : "appears to have";
+    return `Unknown selector: ${name} ${verdict} no function ${selector}${meaning}. Check the address and the signature.`;
+  }
+
+  const lastSteps = [...(trail?.pcs.slice(-CHECK_STEPS) ?? [])];
+  const checkedValue = lastSteps.some((pc) => code.startsWith(CALLVALUE, 2 + 2 * pc));
+  if (frame.value > 0n && (called ? called.stateMutability !== "payable" : checkedValue)) {
+    const verdict = abi ? "is not payable" : "appears to be not payable";
+    return `${subjectOf(frame, scene)} ${verdict}, and was sent ${frame.value} wei.`;
+  }
+  if (called && !reader.functionOf(frame)) {
+    return `The calldata does not fit ${inert(signatureOf(called))}: it is too short, or a value is out of range for its type.`;
+  }
+  return undefined;
+}
+
+/** A call to nothing succeeds, which is seldom what was meant. */
+export function warnOfNoCode(root: Frame, participants: Participants): string | undefined {
+  const isCall = !isCreation(root) && root.input !== "0x" && !isReserved(root.address);
+  if (!isCall || participants.codeOf(root) !== "0x") return undefined;
+  return `There is no code at ${checksumAddress(root.address)}, so the call did nothing and only seems to succeed. Check the address, the chain and the block.`;
+}

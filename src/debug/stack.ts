@@ -1,0 +1,42 @@
+import { checksumAddress } from "../decode/hex.js";
+import { type Frame, isCreation } from "../execution/trace.js";
+import { locate } from "../solidity/source-map.js";
+import { inert } from "../untrusted.js";
+import type { Scene } from "./reader.js";
+import type { StackEntry } from "./simulation.js";
+import { placesAfter } from "./source-stack.js";
+
+/**
+ * Where each frame on the way to a failure stood, innermost first: the last one where it failed,
+ * the others where they made the call.
+ */
+export function stackOf(path: Frame[], scene: Scene): StackEntry[] {
+  return path.flatMap((frame) => entriesOf(frame, frame === path.at(-1), scene)).reverse();
+}
+
+function entriesOf(frame: Frame, isOrigin: boolean, scene: Scene): StackEntry[] {
+  const { trace, participants, reader } = scene;
+  const address = checksumAddress(frame.codeAddress);
+  const unplaced = {
+    contract: participants.nameOf(frame),
+    function: reader.functionName(frame),
+    address,
+  };
+  const build = participants.buildOf(frame);
+  const trail = trace.trails.find((candidate) => trace.frames[candidate.frame] === frame);
+  if (!build?.sources || !trail) return [unplaced];
+
+  const part = isCreation(frame) ? "creation" : "runtime";
+  const pcs = isOrigin ? trail.pcs : trail.pcs.subarray(0, trail.lastCallAt);
+  const entries = placesAfter(pcs, build, part).map(({ pc, scope }) => {
+    const location = locate(build, build.contract, pc, part);
+    return {
+      contract: scope.contract === undefined ? unplaced.contract : inert(scope.contract, 80),
+      function: inert(scope.name, 120),
+      address,
+      ...(location && { path: inert(location.path), line: location.line }),
+      ...(location && { text: inert(location.text, 160) }),
+    };
+  });
+  return entries.length > 0 ? entries : [unplaced];
+}

@@ -1,0 +1,49 @@
+import { checksumAddress, toWord } from "../decode/hex.js";
+import type { Location } from "../decode/storage/layout.js";
+import { nameSlot } from "../decode/storage/name-slot.js";
+import { decodeInSlot } from "../decode/storage/packed.js";
+import { actionsOf, type Frame, type Trace } from "../execution/trace.js";
+import type { Scene } from "./reader.js";
+import type { StateChange } from "./simulation.js";
+
+export type SlotChange = { writer: Frame; slot: bigint; before: bigint; after: bigint };
+
+/** The slots that the transaction leaves changed, in the order of their first write. */
+export function changedSlots(trace: Trace): SlotChange[] {
+  const changes = new Map<string, SlotChange>();
+  for (const [action, writer] of actionsOf(trace)) {
+    if (action.type !== "sstore" || !writer.lasts) continue;
+    const { slot, after } = action;
+    const key = `${writer.address} ${slot}`;
+    changes.set(key, { writer, slot, before: changes.get(key)?.before ?? action.before, after });
+  }
+  return [...changes.values()].filter(({ before, after }) => before !== after);
+}
+
+/** By the layout of the code that ran, which behind a proxy is the implementation's. */
+export function variablesIn(
+  slot: bigint,
+  frame: Frame,
+  { trace, participants }: Scene,
+): Location[] {
+  const layout = participants.buildOf(frame)?.contract.storageLayout;
+  return layout ? nameSlot(layout, slot, trace.preimages) : [];
+}
+
+/** One entry for each variable of the slot that changed; the raw words for what has no name. */
+export function describeChange(change: SlotChange, scene: Scene): StateChange[] {
+  const { writer, slot, before, after } = change;
+  const place = { address: checksumAddress(writer.address), slot: toWord(slot) };
+  const entries: StateChange[] = [];
+  let unexplained = before ^ after;
+  for (const location of variablesIn(slot, writer, scene)) {
+    const was = decodeInSlot(location, before).value as string | boolean;
+    const is = decodeInSlot(location, after).value as string | boolean;
+    if (was === is) continue;
+    entries.push({ ...place, variable: location.path, before: was, after: is });
+    const bits = BigInt.asUintN(8 * Number(location.type.numberOfBytes), -1n);
+    unexplained &= ~(bits << BigInt(8 * location.offset));
+  }
+  if (unexplained !== 0n) entries.push({ ...place, before: toWord(before), after: toWord(after) });
+  return entries;
+}

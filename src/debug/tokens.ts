@@ -1,0 +1,31 @@
+import { decodeText, decodeValues } from "../decode/decode.js";
+import { byteLength, toBytes } from "../decode/hex.js";
+import type { Address, Hex } from "../evm/types.js";
+import type { Sandbox } from "../execution/engines.js";
+import { inert } from "../untrusted.js";
+
+const SYMBOL = "0x95d89b41";
+const DECIMALS = "0x313ce567";
+const MOST_DECIMALS = 77n;
+
+/** What a token says of itself, which is optional and may be a lie. */
+export type Token = { symbol?: string | undefined; decimals?: number | undefined };
+
+export async function readToken(sandbox: Sandbox, address: Address): Promise<Token> {
+  const symbol = await sandbox.view(address, SYMBOL);
+  const decimals = await sandbox.view(address, DECIMALS);
+  const hasDecimals = decimals && byteLength(decimals) === 32 && BigInt(decimals) <= MOST_DECIMALS;
+  return {
+    symbol: symbol && readSymbol(symbol),
+    decimals: hasDecimals ? Number(decimals) : undefined,
+  };
+}
+
+/** Early tokens return a `bytes32`, padded with zeros, in place of a string. */
+function readSymbol(data: Hex): string | undefined {
+  const text =
+    byteLength(data) === 32
+      ? decodeText(toBytes(data))
+      : decodeValues([{ type: "string" }], data)?.values[0];
+  return (typeof text === "string" && inert(text, 32)) || undefined;
+}

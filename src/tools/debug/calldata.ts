@@ -1,0 +1,88 @@
+import type { AbiFunction } from "viem";
+import type { Node } from "../../chain/node.js";
+import type { Attempt } from "../../debug/record.js";
+import { parseAbi } from "../../decode/abi.js";
+import { parseArguments } from "../../decode/arguments.js";
+import { encodeValues } from "../../decode/encode.js";
+import { resolveFunction, selectorOf, signatureOf } from "../../decode/functions.js";
+import { parseBytes } from "../../decode/values.js";
+import { CupelError } from "../../errors.js";
+import type { Hex } from "../../evm/types.js";
+import type { Task } from "../../task.js";
+import { inert } from "../../untrusted.js";
+import type { Audit } from "../audit.js";
+import { prepareCall } from "../call.js";
+import { buildNamed, recognise } from "../recognise.js";
+import type { SimulateInput } from "./simulate-tx.js";
+
+export type Calldata = { data: Hex; function?: AbiFunction | undefined; notes?: string[] };
+
+/** What a simulated transaction carries, from whichever fields say it. */
+export async function calldataOf(
+  audit: Audit,
+  node: Node,
+  input: SimulateInput,
+  { to, block, overrides }: Pick<Attempt, "to" | "block" | "overrides">,
+  task: Task,
+): Promise<Calldata> {
+  const { data, args, contract, functionName } = input;
+  const name = input.function ?? (data === undefined ? functionName : undefined);
+  if (to === undefined && name === undefined && data === undefined) {
+    return { data: await creationCode(audit, input, task) };
+  }
+  // The trace will show what bare calldata reached, with no need to ask the node first.
+  const isBare = [name, args, contract, functionName, input.abi].every((it) => it === undefined);
+  if (isBare) return { data: parseBytes(data ?? "0x", "data") };
+
+  const code = to && overrides.get(to)?.code;
+  const abi = input.abi ?? (code && (await abiOfOverride(audit, code, name, task)));
+  const request = { to, data, function: name, args, abi, contract, block };
+  const prepared = await prepareCall(audit, node, request, task);
+  if (functionName !== undefined) checkName(functionName, prepared, input.abi);
+  // The trace knows better than the node whether there was code, since it may be overridden.
+  return { ...prepared, notes: prepared.notes.filter((note) => !/^There is no code/.test(note)) };
+}
+
+async function abiOfOverride(
+  audit: Audit,
+  code: Hex,
+  name: string | undefined,
+  task: Task,
+): Promise<unknown> {
+  const build = await recognise(audit, code, {}, task);
+  return build?.contract.abi ?? (name?.includes("(") ? [name] : undefined);
+}
+
+/** Reading one function's result as another's would give a wrong value without a word. */
+function checkName(name: string, { data, function: called }: Calldata, abi: unknown): void {
+  if (called && [called.name, signatureOf(called)].includes(name.trim())) return;
+  if (!called && abi === undefined) return;
+  const named = abi === undefined ? undefined : resolveFunction(parseAbi(abi), name);
+  if (named && data.startsWith(selectorOf(named))) return;
+  const actual = called ? inert(signatureOf(called)) : data.slice(0, 10);
+  const message = `functionName is ${inert(name, 120)}, but the calldata calls ${actual}. Correct one of them, or give function and args.`;
+  throw new CupelError("INVALID_ARGUMENT", message);
+}
+
+async function creationCode(audit: Audit, input: SimulateInput, task: Task): Promise<Hex> {
+  if (input.contract === undefined) {
+    const message = "Give to, the address to call; or for a creation, contract or data.";
+    throw new CupelError("INVALID_ARGUMENT", message);
+  }
+  const { contract } = await buildNamed(audit, input.contract, { bytecode: true }, task);
+  const name = inert(contract.name, 80);
+  if (contract.creation.object === "0x") {
+    const kind = contract.kind === "interface" ? "an interface" : "abstract";
+    throw new CupelError(
+      "NOT_DEPLOYABLE",
+      `${name} is ${kind}. Name a contract that implements it.`,
+    );
+  }
+  if (Object.keys(contract.creation.links).length > 0) {
+    const message = `${name} needs libraries deployed first, which one simulated transaction cannot do. Use deploy_contract after create_snapshot.`;
+    throw new CupelError("NOT_DEPLOYABLE", message);
+  }
+  const inputs = contract.abi.find((item) => item.type === "constructor")?.inputs ?? [];
+  const values = parseArguments(inputs, input.args, `The constructor of ${name}`);
+  return `${contract.creation.object}${encodeValues(inputs, values).slice(2)}`;
+}

@@ -1,0 +1,60 @@
+import { resolve } from "node:path";
+import type { OutputControls, Simulation } from "../../debug/simulation.js";
+
+type Amount = bigint | number | string;
+
+/** The arguments of the `simulate_tx` tool, where an integer may also be a bigint. */
+export type SimulateOptions = Partial<OutputControls> & {
+  /** The folder or file whose contracts explain the result. The default is the working directory. */
+  project?: string;
+  /** The node whose state is used. Without one, an empty Anvil is started for this call. */
+  rpc?: string;
+  to?: string;
+  data?: string;
+  function?: string;
+  args?: readonly unknown[];
+  abi?: readonly unknown[] | string;
+  functionName?: string;
+  contract?: string;
+  from?: string;
+  value?: Amount;
+  gasLimit?: Amount;
+  blockNumber?: Amount;
+  stateOverrides?: Record<
+    string,
+    {
+      balance?: Amount;
+      nonce?: Amount;
+      code?: string;
+      state?: Record<string, Amount>;
+      stateDiff?: Record<string, Amount>;
+    }
+  >;
+  signal?: AbortSignal;
+};
+
+/**
+ * Runs a transaction on a copy of a node's state and explains it. A revert is a result; a job that
+ * cannot be done throws a `CupelError`.
+ *
+ * @example
+ * const { reverted, revertReason } = await simulate({ rpc, to, function: "withdraw", args: [5n] });
+ */
+export async function simulate(options: SimulateOptions): Promise<Simulation> {
+  const { project = ".", signal, ...fields } = options;
+  const [{ Audit }, { parseToolArguments }, { simulateTx }] = await Promise.all([
+    import("../audit.js"),
+    import("../arguments.js"),
+    import("./simulate-tx.js"),
+  ]);
+  const json = JSON.stringify(fields, (_key, value) => {
+    return typeof value === "bigint" ? `${value}` : value;
+  });
+  const input = parseToolArguments(simulateTx, JSON.parse(json));
+  const audit = new Audit({ project: resolve(project) });
+  try {
+    return (await simulateTx.run(audit, input, { signal })) as Simulation;
+  } finally {
+    await audit.close();
+  }
+}
