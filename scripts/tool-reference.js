@@ -1,0 +1,70 @@
+// The text of docs/tools.md, made from the tools' definitions as a client is given them.
+import { describeTool } from "../dist/mcp/describe.js";
+import { TOOLS } from "../dist/tools/catalog.js";
+import { TOOL_GROUPS } from "../dist/tools/tool.js";
+
+const EFFECTS = {
+  none: "Changes nothing.",
+  local: "Starts or stops work inside the server.",
+  chain: "Changes the chain; left out by `--read-only`.",
+  destructive: "Changes the chain and can lose state; left out by `--read-only`.",
+};
+
+function typeOf(schema) {
+  if (schema.const !== undefined) return JSON.stringify(schema.const);
+  if (schema.enum) return schema.enum.map((value) => JSON.stringify(value)).join(" or ");
+  const alternatives = schema.anyOf ?? schema.oneOf;
+  if (alternatives) return [...new Set(alternatives.map(typeOf))].join(" or ");
+  if (schema.type !== "array") return [schema.type ?? "any"].flat().join(" or ");
+  const element = typeOf(schema.items);
+  return element.includes(" or ") ? `(${element})[]` : `${element}[]`;
+}
+
+/** A row for each field, and for the fields inside it. */
+function rowsOf(schema, prefix = "") {
+  if (schema.items) return rowsOf(schema.items, `${prefix}[]`);
+  if (schema.additionalProperties?.properties) {
+    return rowsOf(schema.additionalProperties, `${prefix}.*`);
+  }
+  return Object.entries(schema.properties ?? {}).flatMap(([key, field]) => {
+    const name = prefix ? `${prefix}.${key}` : key;
+    const optional = schema.required?.includes(key) ? "" : "?";
+    const fallback =
+      field.default === undefined ? "" : ` Default: ${JSON.stringify(field.default)}.`;
+    const meaning = `${field.description ?? ""}${fallback}`.trim();
+    return [[`\`${name}${optional}\``, typeOf(field), meaning], ...rowsOf(field, name)];
+  });
+}
+
+function table(headings, rows) {
+  const cell = (text) => text.replaceAll("|", "\\|").replace(/\s+/g, " ");
+  const lines = [headings, headings.map(() => "---"), ...rows];
+  return lines.map((row) => `| ${row.map(cell).join(" | ")} |`).join("\n");
+}
+
+function section(tool) {
+  const { inputSchema, outputSchema } = describeTool(tool);
+  const inputs = rowsOf(inputSchema);
+  return [
+    `## ${tool.name}`,
+    tool.description,
+    EFFECTS[tool.effect],
+    inputs.length > 0 ? table(["argument", "type", "meaning"], inputs) : "It takes no arguments.",
+    table(["result", "type", "meaning"], rowsOf(outputSchema)),
+  ];
+}
+
+export function toolReference() {
+  const index = TOOL_GROUPS.map((group) => {
+    const tools = TOOLS.filter((tool) => tool.group === group);
+    return [group, tools.map(({ name }) => `[${name}](#${name})`).join(", ")];
+  });
+  const parts = [
+    "# Tools",
+    "`npm run docs` writes this page from the tools' definitions. `?` marks what may be absent.\n" +
+      "[server.md](server.md) has what all tools share, such as the shape of a failure.",
+    table(["group", "tools"], index),
+    ...TOOLS.flatMap(section),
+  ];
+  return `${parts.join("\n\n")}\n`;
+}
