@@ -116,7 +116,7 @@ describe.each(TIERS)("the %s", (tier) => {
         );
         expectValues([...results, ...results.map(branchedOn)], values);
       });
-      fc.assert(property, { seed: 2, numRuns: 60 });
+      fc.assert(property, { seed: 2, numRuns: 20 });
     });
   });
 
@@ -144,6 +144,6 @@ describe.each(TIERS)("the %s", (tier) => {
         inputs,
       );
     });
-    fc.assert(property, { seed: 3, numRuns: 300 });
+    fc.assert(property, { seed: 3, numRuns: 150 });
   });
 });

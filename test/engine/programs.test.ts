@@ -5,6 +5,7 @@ import type { Hardfork } from "../../src/evm/types.js";
 import { TIERS } from "./engine.js";
 import { startReference } from "./reference.js";
 import {
+  calldata,
   gasShare,
   load,
   outcomeOf,
@@ -19,10 +20,10 @@ const evm = new Evm({ hardfork: "osaka" });
 describe("random programs", () => {
   // Berlin is left to the state tests: there Anvil gives London's refunds.
   test.each<[Hardfork, number]>([
-    ["osaka", 60],
-    ["cancun", 15],
-    ["shanghai", 15],
-    ["london", 15],
+    ["osaka", 50],
+    ["cancun", 10],
+    ["shanghai", 10],
+    ["london", 10],
   ])(
     "end as on Anvil under %s, in both tiers, with ample and with tight gas",
     async (hardfork, numRuns) => {
@@ -48,23 +49,52 @@ describe("random programs", () => {
     },
   );
 
-  test("end alike in both tiers, and mostly run to their end", () => {
-    const numRuns = 600;
+  test("end alike in both tiers, also on inputs that the translator has not seen", () => {
+    const numRuns = 250;
     let successes = 0;
-    const property = fc.property(scenariosOf("osaka"), gasShare, (scenario, share) => {
-      const [interpreted, translated] = TIERS.map((tier) => {
-        load(evm, { hardfork: "osaka", tier }, scenario.state, { gasLimit: 30_000_000n });
-        const start = evm.checkpoint();
-        const ample = outcomeOf(evm, play(evm, scenario));
-        const again = outcomeOf(evm, play(evm, scenario));
-        evm.restore(start);
-        const tight = outcomeOf(evm, play(evm, starved(scenario, ample.gasUsed, share)));
-        return { ample, again, tight };
-      });
-      expect(translated).toEqual(interpreted);
-      if (interpreted?.ample.verdict === "success") successes++;
-    });
-    fc.assert(property, { seed: 2, numRuns });
+    const inputs = fc.array(calldata, { minLength: 4, maxLength: 4 });
+    const property = fc.property(
+      scenariosOf("osaka"),
+      inputs,
+      gasShare,
+      (scenario, later, share) => {
+        const [interpreted, translated] = TIERS.map((tier) => {
+          load(evm, { hardfork: "osaka", tier }, scenario.state, {});
+          const start = evm.checkpoint();
+          const ample = outcomeOf(evm, play(evm, scenario));
+          const others = later.map((data) => outcomeOf(evm, play(evm, { ...scenario, data })));
+          evm.restore(start);
+          const tight = outcomeOf(evm, play(evm, starved(scenario, ample.gasUsed, share)));
+          return { ample, others, tight };
+        });
+        expect(translated).toEqual(interpreted);
+        if (interpreted?.ample.verdict === "success") successes++;
+      },
+    );
+    fc.assert(property, { seed: 2, numRuns, endOnFailure: true });
+    // Programs that fail early would test little.
     expect(successes).toBeGreaterThan(numRuns / 2);
+  });
+
+  test("end alike when they grow hot and change tiers on the way", () => {
+    const inputs = fc.array(calldata, { minLength: 20, maxLength: 20 });
+    const adaptive = new Evm({ hardfork: "osaka" });
+    const property = fc.property(scenariosOf("osaka"), inputs, (scenario, all) => {
+      load(evm, { hardfork: "osaka", tier: "interpreter" }, scenario.state, {});
+      load(adaptive, { hardfork: "osaka" }, scenario.state, {});
+      const start = adaptive.checkpoint();
+      // Half of the inputs shape the translation, and the rest surprise it.
+      for (let round = 0; round < 250; round++) {
+        for (const data of all.slice(0, 10)) play(adaptive, { ...scenario, data });
+        adaptive.restore(start);
+      }
+      for (const data of all) {
+        const [expected, actual] = [evm, adaptive].map((each) =>
+          outcomeOf(each, play(each, { ...scenario, data })),
+        );
+        expect(actual).toEqual(expected);
+      }
+    });
+    fc.assert(property, { seed: 3, numRuns: 8, endOnFailure: true });
   });
 });

@@ -2,18 +2,34 @@
 // stack as high as it found it, so most programs run to their end instead of failing at once.
 import fc from "fast-check";
 import { HARDFORKS, type Hardfork } from "../../src/evm/types.js";
-import { MAIN, NOBODY, SECOND, SENDER, THIRD } from "./addresses.js";
-import { assemble, type Code, Label, op, toHex } from "./assembler.js";
+import { SECOND, THIRD } from "./addresses.js";
+import { assemble, type Code, op, toHex } from "./assembler.js";
+import {
+  account,
+  allocation,
+  branch,
+  call,
+  checkedArithmetic,
+  creation,
+  externalCall,
+  FINAL_STACK,
+  INIT_CODE,
+  KEPT_WORDS,
+  keeping,
+  kept,
+  loop,
+  masked,
+  offset,
+  type Piece,
+  prologue,
+  size,
+  slot,
+  subroutine,
+  swap,
+  weighted,
+  writing,
+} from "./pieces.js";
 import { count, OPERATIONS, word } from "./words.js";
-
-type Piece = fc.Arbitrary<Code>;
-
-const KEPT_WORDS = 16;
-
-// Random accesses stay below these, in memory.
-const LOOP_COUNTERS = 0x200;
-const FINAL_STACK = 0x280;
-const INIT_CODE = 0x500;
 
 const INTRODUCED: Record<string, Hardfork> = {
   BASEFEE: "london",
@@ -29,33 +45,6 @@ const ENVIRONMENT =
   `ADDRESS ORIGIN CALLER CALLVALUE CALLDATASIZE CODESIZE GASPRICE RETURNDATASIZE COINBASE
   TIMESTAMP NUMBER GASLIMIT CHAINID SELFBALANCE BASEFEE PC MSIZE GAS PUSH0`.split(/\s+/);
 
-function call(name: string, ...operands: Piece[]): Piece {
-  return fc.tuple(...operands).map((codes) => op(name, ...codes));
-}
-
-function weighted(...choices: [weight: number, Piece][]): Piece {
-  return fc.oneof(...choices.map(([weight, arbitrary]) => ({ weight, arbitrary })));
-}
-
-const position = fc.integer({ min: 1, max: KEPT_WORDS });
-const kept: Piece = position.map((depth) => `DUP${depth}`);
-const swap: Piece = fc.integer({ min: 1, max: KEPT_WORDS - 1 }).map((depth) => `SWAP${depth}`);
-const masked = (mask: number): Piece => call("AND", fc.constant(mask), kept);
-const offset = weighted(
-  [3, fc.nat(7).map((index) => 32 * index)],
-  [3, fc.nat(0xff)],
-  [2, masked(0xff)],
-);
-const size = weighted([2, fc.constantFrom(0, 1, 31, 32, 33, 64, 135, 136, 137)], [1, masked(0x7f)]);
-const slot = weighted([5, fc.nat(3)], [2, masked(3)], [1, kept]);
-const account = fc.constantFrom<Code>(MAIN, SECOND, THIRD, NOBODY, SENDER, "ADDRESS", 2, 4);
-const amount = fc.constantFrom<Code>(0, 0, 0, 1, 7, "SELFBALANCE", 10n ** 30n);
-
-/** Takes the word on top of the stack in place of one of the kept words. */
-function keeping(value: Piece): Piece {
-  return fc.tuple(value, position).map(([code, depth]) => [code, `SWAP${depth}`, "POP"]);
-}
-
 class Grammar {
   readonly expression: Piece;
   readonly #hardfork: Hardfork;
@@ -65,7 +54,12 @@ class Grammar {
     const leaf = this.#leaf();
     const shallow = weighted([2, leaf], [1, this.#operation(leaf)]);
     const deep = this.#operation(weighted([1, shallow], [1, this.#operation(shallow)]));
-    this.expression = weighted([2, shallow], [3, deep], [1, subroutine(shallow)]);
+    this.expression = weighted(
+      [2, shallow],
+      [3, deep],
+      [1, subroutine(shallow)],
+      [1, checkedArithmetic(shallow)],
+    );
   }
 
   program(callees: Code[], depth: number): Piece {
@@ -81,7 +75,7 @@ class Grammar {
       maxLength: 12,
       size: "max",
     });
-    return fc.tuple(start, body, end);
+    return fc.tuple(fc.oneof(prologue, fc.constant([])), start, body, end);
   }
 
   #has(name: string): boolean {
@@ -144,6 +138,7 @@ class Grammar {
         ),
       ],
       [2, fc.oneof(...topics)],
+      [3, allocation(value)],
       [4, keeping(externalCall(callees))],
     );
     if (depth === 0) return plain;
@@ -198,64 +193,6 @@ class Grammar {
       [1, fc.constant(Array(KEPT_WORDS + 1).fill("POP"))],
     );
   }
-}
-
-function branch([condition, taken, otherwise]: [Code, Code, Code]): Code {
-  const [then, after] = [new Label(), new Label()];
-  return [op("JUMPI", then, condition), otherwise, op("JUMP", after), then.here, taken, after.here];
-}
-
-function loop(turns: number, body: Code, depth: number): Code {
-  const top = new Label();
-  const counter = LOOP_COUNTERS + 32 * depth;
-  const countDown = [op("SUB", op("MLOAD", counter), 1), "DUP1", counter, "MSTORE"];
-  return [op("MSTORE", counter, turns), top.here, body, op("JUMPI", top, countDown)];
-}
-
-/** An internal function as Solidity calls one: the way back is a word on the stack. */
-function subroutine(body: Piece): Piece {
-  return body.map((code) => {
-    const [entry, back] = [new Label(), new Label()];
-    // The skipped bytes hold a JUMPDEST inside a push, which must not upset the analysis.
-    const skipped = Uint8Array.of(0x61, 0x5b, 0x7f);
-    return [back, op("JUMP", entry), skipped, entry.here, code, "SWAP1", "JUMP", back.here];
-  });
-}
-
-function externalCall(callees: Code[]): Piece {
-  const others = fc.tuple(fc.constantFrom(0, 2300, 9000, 40_000), account);
-  const known = fc.tuple(
-    fc.constantFrom<Code>(30_000, 200_000, "GAS"),
-    fc.constantFrom(NOBODY, ...callees, ...callees),
-  );
-  const kind = fc.constantFrom("CALL", "CALLCODE", "DELEGATECALL", "STATICCALL");
-  return fc
-    .tuple(kind, fc.oneof(others, known, known), amount, fc.tuple(offset, size, offset, size))
-    .map(([name, [gas, target], value, areas]) => {
-      return op(name, gas, target, ...(name.startsWith("CALL") ? [value] : []), ...areas);
-    });
-}
-
-/** Creates a contract and calls it. Gives its address plus the call's verdict. */
-function creation(initCode: Piece): Piece {
-  return fc
-    .tuple(initCode, amount, fc.option(fc.nat(1), { freq: 2 }))
-    .map(([code, value, salt]) => {
-      const bytes = assemble(code);
-      const operands = [value, INIT_CODE, bytes.length];
-      const created = salt === null ? op("CREATE", ...operands) : op("CREATE2", ...operands, salt);
-      return [writing(bytes, INIT_CODE), created, op("CALL", 50_000, "DUP6", 0, 0, 0, 0, 0), "ADD"];
-    });
-}
-
-function writing(bytes: Uint8Array, start: number): Code {
-  const words =
-    toHex(bytes)
-      .slice(2)
-      .match(/.{1,64}/g) ?? [];
-  return words.map((digits, index) =>
-    op("MSTORE", start + 32 * index, `0x${digits.padEnd(64, "0")}`),
-  );
 }
 
 /** Code for MAIN, SECOND and THIRD. Each calls those after it freely, and any other on little gas. */

@@ -113,7 +113,7 @@ export async function startReference(hardfork: Hardfork) {
     };
   }
 
-  return { request, mine, outcomeOf, stop };
+  return { request, dump, mine, outcomeOf, stop };
 }
 
 export function verdictIn({ error }: CallTrace): Verdict {

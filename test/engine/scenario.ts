@@ -37,15 +37,18 @@ export type Verdict = "success" | "revert" | "halt";
 
 export type Outcome = { verdict: Verdict; gasUsed: bigint; output: Hex; logs: Log[]; state: State };
 
+export const calldata = fc
+  .noBias(fc.tuple(fc.array(word, { minLength: 3, maxLength: 5 }), fc.nat(40)))
+  .map(([words, cut]) => toHex(fromWords(...words).subarray(cut)));
+
 export function scenariosOf(hardfork: Hardfork): fc.Arbitrary<Scenario> {
   const accessList = fc.subarray([
     { address: MAIN, storageKeys: [0n, 2n] },
     { address: THIRD, storageKeys: [] },
   ]);
-  const data = fc.tuple(fc.array(word, { minLength: 3, maxLength: 5 }), fc.nat(40));
-  const scenario = fc.tuple(contractsOf(hardfork), data, fc.bigInt(0n, 2n), accessList);
+  const scenario = fc.tuple(contractsOf(hardfork), calldata, fc.bigInt(0n, 2n), accessList);
   // Unbiased, since fast-check would otherwise favour the first choices and the shortest programs.
-  return fc.noBias(scenario).map(([codes, [words, cut], value, accessList]) => {
+  return fc.noBias(scenario).map(([codes, data, value, accessList]) => {
     const state: State = { [SENDER]: { balance: 10n ** 24n, nonce: 0n, code: "0x", storage: {} } };
     for (const [index, address] of [MAIN, SECOND, THIRD].entries()) {
       state[address] = {
@@ -55,8 +58,7 @@ export function scenariosOf(hardfork: Hardfork): fc.Arbitrary<Scenario> {
         storage: { 0: 1n, 1: 2n },
       };
     }
-    const bytes = fromWords(...words).subarray(cut);
-    return { state, data: toHex(bytes), value, gasLimit: 1_000_000n, accessList };
+    return { state, data, value, gasLimit: 1_000_000n, accessList };
   });
 }
 

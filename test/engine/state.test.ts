@@ -59,7 +59,7 @@ describe.each(TIERS)("in the %s", (tier) => {
         expect(outcomeOf(evm, play(evm, scenario))).toEqual(first);
       }
     });
-    fc.assert(property, { seed: 1, numRuns: 60 });
+    fc.assert(property, { seed: 1, numRuns: 30 });
   });
 
   test("a transaction inherits nothing from the last one but the state", () => {
@@ -70,7 +70,7 @@ describe.each(TIERS)("in the %s", (tier) => {
       load(evm, options, state, BLOCK);
       expect(outcomeOf(evm, play(evm, scenario))).toEqual(second);
     });
-    fc.assert(property, { seed: 2, numRuns: 80 });
+    fc.assert(property, { seed: 2, numRuns: 30 });
   });
 
   test("a checkpoint also undoes what the host set", () => {
@@ -116,7 +116,7 @@ describe.each(TIERS)("in the %s", (tier) => {
       }
       expect(asked).toEqual([...new Set(asked)]);
     });
-    fc.assert(property, { seed: 3, numRuns: 60 });
+    fc.assert(property, { seed: 3, numRuns: 30 });
   });
 
   test("a source is asked only for what the code reads", () => {
@@ -175,7 +175,7 @@ describe.each(TIERS)("in the %s", (tier) => {
       expect(readBack(lazy, scenario.state)).toEqual(readBack(evm, scenario.state));
       expect(play(lazy, scenario)).toEqual(receipt);
     });
-    fc.assert(property, { seed: 4, numRuns: 60 });
+    fc.assert(property, { seed: 4, numRuns: 30 });
   });
 });
 

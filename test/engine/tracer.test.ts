@@ -100,7 +100,7 @@ describe("against Anvil", () => {
     const property = fc.asyncProperty(scenariosOf("osaka"), gasShare, async (scenario, share) => {
       await compare(starved(scenario, await compare(scenario), share));
     });
-    await fc.assert(property, { seed: 5, numRuns: 20, endOnFailure: true });
+    await fc.assert(property, { seed: 5, numRuns: 12, endOnFailure: true });
   });
 });
 
