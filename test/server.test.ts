@@ -166,6 +166,16 @@ describe("the process", () => {
     expect(await once(child, "exit")).toEqual([0, null]);
   });
 
+  test("answers what was piped in before it ends", async () => {
+    const child = spawn(process.execPath, [CUPEL, "serve"]);
+    const requests = [initialize("2025-11-25"), { jsonrpc: "2.0", id: 2, method: "tools/list" }];
+    child.stdin.end(requests.map((message) => `${JSON.stringify(message)}\n`).join(""));
+    const [chunks, ending] = await Promise.all([child.stdout.toArray(), once(child, "exit")]);
+    const replies = String(Buffer.concat(chunks)).trim().split("\n");
+    expect(replies.map((line) => JSON.parse(line).id)).toEqual([1, 2]);
+    expect(ending).toEqual([0, null]);
+  });
+
   test("ends on a signal, with a call in flight", async () => {
     const cupel = await connect({ project: "." });
     onTestFinished(() => cupel.close());

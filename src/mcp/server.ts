@@ -46,9 +46,10 @@ export function createServer(options: ServerOptions = {}): CupelServer {
   }
 
   async function connect(given?: Transport): Promise<void> {
-    const { serveStdio, StdioServerTransport } = await import("@modelcontextprotocol/server/stdio");
+    const { serveStdio } = await import("@modelcontextprotocol/server/stdio");
     const { protocolServer } = await import("./protocol.js");
-    const transport = given ?? new StdioServerTransport();
+    const { PatientStdio } = await import("./stdio.js");
+    const transport = given ?? new PatientStdio();
     doors.push(serveStdio(() => protocolServer(toolbox), { transport }));
     const endConnection = transport.onclose;
     transport.onclose = () => {
