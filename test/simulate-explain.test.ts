@@ -60,11 +60,15 @@ describe.each([
     const library = stackOf(await run({ function: "withdraw", args: [5] }));
     const callers = [at("Bank.debit", "Limits.check("), at("Bank.withdraw", "debit(amount);")];
     expect(library[0]).toBe(at("Limits.check", "revert TooMuch"));
+    expect(library.at(-1)).toMatch(/^Bank.withdraw:/);
     // Through the IR these functions are inlined, which leaves no mark in the source map.
     if (!settings.includes("via_ir")) expect(library.slice(1)).toEqual(callers);
 
     const modifier = stackOf(await run({ function: "forget", from: B }));
-    expect(modifier[0]).toBe(at("Bank.onlyOwner", "not the owner"));
+    expect(modifier).toEqual([
+      at("Bank.onlyOwner", "not the owner"),
+      expect.stringMatching(/^Bank.forget:/),
+    ]);
     const creation = await run({ to: undefined, contract: "Bank", args: [13] });
     expect(stackOf(creation)).toEqual([at("Bank.constructor", "unlucky")]);
   });
@@ -190,6 +194,11 @@ describe("a simulation", () => {
       "1 45 rows not shown; raise maxTraceNodes (10)",
       ...[1, 2, 3, 4].map((depth) => `${depth} Bank.dive(0, ${4 - depth})`),
     ]);
+  });
+
+  test("folds repeated calls in its text", async () => {
+    const text = await cupel.text("simulate_tx", { to: bank, function: "dive", args: [50, 0] });
+    expect(text).toMatch(/Bank\.owner\(\) .* \(49 times\)\n/);
   });
 
   test("keeps both ends of a runaway recursion", async () => {

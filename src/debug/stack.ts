@@ -1,8 +1,10 @@
 import { checksumAddress } from "../decode/hex.js";
 import { type Frame, isCreation } from "../execution/trace.js";
 import { locate } from "../solidity/source-map.js";
+import type { Build } from "../solidity/types.js";
 import { inert } from "../untrusted.js";
 import type { Scene } from "./reader.js";
+import type { Scope } from "./scopes.js";
 import type { StackEntry } from "./simulation.js";
 import { placesAfter } from "./source-stack.js";
 
@@ -28,7 +30,8 @@ function entriesOf(frame: Frame, isOrigin: boolean, scene: Scene): StackEntry[] 
 
   const part = isCreation(frame) ? "creation" : "runtime";
   const pcs = isOrigin ? trail.pcs : trail.pcs.subarray(0, trail.lastCallAt);
-  const entries = placesAfter(pcs, build, part).map(({ pc, scope }) => {
+  const places = placesAfter(pcs, build, part);
+  const entries = places.map(({ pc, scope }) => {
     const location = locate(build, build.contract, pc, part);
     return {
       contract: scope.contract === undefined ? unplaced.contract : inert(scope.contract, 80),
@@ -38,5 +41,15 @@ function entriesOf(frame: Frame, isOrigin: boolean, scene: Scene): StackEntry[] 
       ...(location && { text: inert(location.text, 160) }),
     };
   });
-  return entries.length > 0 ? entries : [unplaced];
+  // Inlining can hide even the function that was called, which the calldata still names.
+  const outermost = places[0]?.scope;
+  const isNamed = reader.functionOf(frame) !== undefined;
+  const isHidden = !outermost || (isNamed && !mayBeEntry(outermost, unplaced.function, build));
+  return isHidden ? [unplaced, ...entries] : entries;
+}
+
+function mayBeEntry({ contract, name }: Scope, called: string, build: Build): boolean {
+  const isInLibrary = build.contracts.some((it) => it.kind === "library" && it.name === contract);
+  if (isInLibrary && contract !== build.contract.name) return false;
+  return name === called || name === "fallback";
 }
