@@ -56,7 +56,9 @@ export class Builder {
       stated,
     );
     if (asked && allows(closure.sources, asked)) return { closure, version: asked, settings };
-    const version = await versionFor(closure.sources, () => this.compiler.installedVersions());
+    const version =
+      this.tree.config.versions.find((listed) => allows(closure.sources, listed)) ??
+      (await versionFor(closure.sources, () => this.compiler.installedVersions()));
     if (stated.version) {
       this.work.notes.push(
         `The project asks for solc ${asked}, which a pragma rules out; used ${version}.`,
@@ -124,11 +126,11 @@ export class Builder {
   ): Promise<Built | undefined> {
     const found = await contractsAsFound(this.artifacts, closure, targets, needs);
     if (!found) return undefined;
-    const { contracts, missing } = found;
+    const { contracts, lacksCode } = found;
     const lacksLayouts = needs.storageLayout && contracts.some((one) => !one.storageLayout);
     const lacksItems = closure.sources.some(({ text }) => text.hasFreeDeclarations);
     const analysis =
-      lacksLayouts || lacksItems || missing.length > 0
+      lacksLayouts || lacksItems || lacksCode
         ? await this.#analyseIfPossible(entry, closure, needs)
         : undefined;
     const byId = new Map(contracts.map((contract) => [contract.id, contract]));

@@ -1,13 +1,10 @@
-import { readFileSync } from "node:fs";
-import { dirname, isAbsolute, join, resolve } from "node:path";
 import { CupelError, messageOf } from "../errors.js";
-import { didYouMean } from "../nearest.js";
 import { inert } from "../untrusted.js";
 import type { Config } from "./config/types.js";
-import { ancestors, entriesOf, isInside, portable, realPath, solidityFilesUnder } from "./paths.js";
+import { ImportResolver } from "./import-resolver.js";
+import { isInside, portable, realPath, solidityFilesUnder } from "./paths.js";
 import type { Place } from "./place.js";
-import { importedName, isRelativeImport, type Remapping, remap } from "./remappings.js";
-import { lineAt } from "./scan.js";
+import { importedName, type Remapping, remap } from "./remappings.js";
 import type { Source, SourceFiles } from "./source-files.js";
 
 const MAX_CLOSURE_FILES = 5000;
@@ -21,19 +18,19 @@ export type Closure = {
   imports: Map<string, string[]>;
 };
 
-type Import = Source["text"]["imports"][number];
-
 /** A project's sources as one request sees them. */
 export class SourceTree {
   readonly place: Place;
   readonly config: Config;
   readonly #files: SourceFiles;
+  readonly #resolver: ImportResolver;
   readonly #omitted = new Set<string>();
 
   constructor(place: Place, config: Config, files: SourceFiles) {
     this.place = place;
     this.config = config;
     this.#files = files;
+    this.#resolver = new ImportResolver(place, config, files);
   }
 
   /** The sources that were opened: without dependencies, and without what cannot be read. */
@@ -64,8 +61,9 @@ export class SourceTree {
   async find(name: string): Promise<Source | undefined> {
     const remapped = remap(this.config.remappings, "", name);
     for (const candidate of new Set([name, remapped])) {
-      const file = this.#search(candidate, undefined);
-      if (file && this.#files.mayRead(file)) return this.#read(this.#nameOf(candidate, file), file);
+      const file = this.#resolver.search(candidate);
+      if (file && this.#files.mayRead(file))
+        return this.#read(this.#resolver.nameOf(candidate, file), file);
     }
     return undefined;
   }
@@ -83,11 +81,15 @@ export class SourceTree {
         try {
           const prefix = importedName(importer.name, statement.path);
           const expected = remap(this.config.remappings, importer.name, prefix);
-          const file = this.#follow(importer, statement, expected, expected !== prefix);
+          const file = await this.#resolver.follow(importer, {
+            ...statement,
+            name: prefix,
+            remapped: expected,
+          });
           let source = byFile.get(file);
           if (!source) {
             // Two versions of one package cannot share their names.
-            const name = this.#nameOf(expected, file);
+            const name = this.#resolver.nameOf(expected, file);
             source = await this.#read(
               byName.has(name) ? portable(this.place.root, file) : name,
               file,
@@ -113,71 +115,6 @@ export class SourceTree {
     return { sources, remappings, imports };
   }
 
-  #follow(importer: Source, statement: Import, name: string, isRemapped: boolean): string {
-    const { path } = statement;
-    const folder = importer.file ? dirname(importer.file) : this.place.root;
-    const isRelative = isRelativeImport(path) && !isRemapped;
-    const written = isRelative ? resolve(folder, path) : resolve(this.place.root, name);
-    const file =
-      (isRelative ? realPath(written) : this.#search(name, importer.file)) ??
-      (importer.file ? undefined : realPath(join(this.config.sourceFolder, name)));
-    if (file && this.#files.mayRead(file)) return file;
-
-    const line = lineAt(importer.text.content, statement.offset);
-    const subject = `${inert(importer.name)}:${line} imports "${inert(path)}"`;
-    const context = { path: inert(importer.name), line };
-    // Whether a file exists out there is not the project's to learn either.
-    if (file || !(isInside(this.place.reach, written) || this.#files.mayRead(written))) {
-      throw new CupelError(
-        "PATH_TRAVERSAL",
-        `${subject}, which is not a .sol file in the project, its repository or its node_modules. Open a folder that holds both, or copy the file in.`,
-        context,
-      );
-    }
-    const siblings = entriesOf(dirname(written)).map((entry) => entry.name);
-    const hint =
-      (isInside(this.place.reach, realPath(dirname(written)) ?? "") &&
-        didYouMean(name.split("/").at(-1) ?? "", siblings)) ||
-      " Install the project's dependencies (forge install, npm install) or add a remapping.";
-    const message = `${subject}, which was not found at ${inert(name)}.${hint}`;
-    throw new CupelError("COMPILE_ERROR", message, context);
-  }
-
-  /** Looks in the root, in the project's own package, in libraries, then as Node would. */
-  #search(name: string, importer: string | undefined): string | undefined {
-    const { root } = this.place;
-    const direct = realPath(resolve(root, name));
-    if (direct || isAbsolute(name)) return direct;
-    const nearest = [...(importer ? ancestors(dirname(importer)) : []), ...ancestors(root)];
-    const folders = [
-      ...nearest.map((folder) => join(folder, "node_modules")),
-      ...this.config.libraryFolders,
-      // forge lets a dependency import `src/X.sol` from its own root.
-      ...nearest.filter((folder) => this.config.libraryFolders.some((f) => isInside(f, folder))),
-    ];
-    const ownName = packageName(root);
-    const candidates = folders.map((folder) => join(folder, name));
-    if (name.startsWith(`${ownName}/`)) candidates.unshift(join(root, name.slice(ownName.length)));
-    for (const candidate of candidates) {
-      const file = realPath(candidate);
-      if (file) return file;
-    }
-    return undefined;
-  }
-
-  /** A file of the project goes by its path; a package's by the name that it was imported under. */
-  #nameOf(imported: string, file: string): string {
-    const path = portable(this.place.root, file);
-    const isOwn = isInside(this.place.root, file) && !/(^|\/)node_modules\//.test(path);
-    if (realPath(resolve(this.place.root, imported)) === file) return imported;
-    if (isOwn) return path;
-    // forge names a package's files by their path, and its artifacts go by those names.
-    const installed = `node_modules/${imported}`;
-    const isByPath =
-      this.config.kind === "foundry" && realPath(join(this.place.root, installed)) === file;
-    return isByPath ? installed : imported;
-  }
-
   async #read(name: string, file: string): Promise<Source> {
     const lineEnds = this.config.kind === "hardhat" ? "kept" : "lf";
     return { name, file, text: await this.#files.read(file, lineEnds) };
@@ -199,16 +136,5 @@ export class SourceTree {
       }
     }
     return [...sources.values()];
-  }
-}
-
-function packageName(root: string): string {
-  try {
-    const manifest = join(root, "package.json");
-    if (!entriesOf(root).some((entry) => entry.name === "package.json" && entry.isFile()))
-      return "";
-    return String(JSON.parse(readFileSync(manifest, "utf8")).name ?? "");
-  } catch {
-    return "";
   }
 }

@@ -9,10 +9,10 @@ import { HardhatArtifacts } from "./hardhat.js";
 /** What the project's own tools have built, as one request sees it. */
 export class Artifacts {
   readonly #folders: ArtifactFolder[];
-  readonly #stated: Settings;
+  readonly #config: Config;
 
   constructor(config: Config, files: JsonFiles) {
-    this.#stated = config.settings;
+    this.#config = config;
     this.#folders = config.artifacts.map(({ format, folder }) =>
       format === "foundry"
         ? new FoundryArtifacts(folder, files)
@@ -23,7 +23,10 @@ export class Artifacts {
   /** The artifact that today's sources and configuration would give again, if there is one. */
   async current(source: Source, name: string, closure: Closure): Promise<Artifact | undefined> {
     const all = await this.#all(source, name, closure);
-    return all.find(({ isFresh, settings }) => isFresh && agrees(this.#stated, settings));
+    return all.find(
+      ({ isFresh, settings }) =>
+        isFresh && agrees(this.#config.settings, settings) && this.#isListed(settings),
+    );
   }
 
   /** The settings that a source was last built with, even if it has changed since. */
@@ -31,9 +34,15 @@ export class Artifacts {
     for (const { name } of source.text.contracts) {
       const all = await this.#all(source, name, closure);
       const artifact = all.find(({ isFresh }) => isFresh) ?? all[0];
-      if (artifact) return artifact.settings;
+      if (!artifact) continue;
+      const { settings } = artifact;
+      return this.#isListed(settings) ? settings : { ...settings, version: undefined };
     }
     return undefined;
+  }
+
+  #isListed({ version = "" }: Settings): boolean {
+    return this.#config.versions.length === 0 || this.#config.versions.includes(version);
   }
 
   async #all(source: Source, name: string, closure: Closure): Promise<Artifact[]> {

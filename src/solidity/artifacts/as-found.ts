@@ -5,7 +5,7 @@ import type { Artifact } from "./artifact.js";
 import type { Artifacts } from "./artifacts.js";
 
 /**
- * The contracts of a closure from current artifacts, and the ids of those that have none.
+ * The contracts of a closure from current artifacts, and whether a deployable one has none.
  * Undefined unless the targets and their libraries are there with all that is needed.
  */
 export async function contractsAsFound(
@@ -13,24 +13,24 @@ export async function contractsAsFound(
   closure: Closure,
   targets: string[],
   needs: Needs,
-): Promise<{ contracts: Contract[]; missing: string[] } | undefined> {
+): Promise<{ contracts: Contract[]; lacksCode: boolean } | undefined> {
   const declared = closure.sources
     .flatMap((source) => source.text.contracts.map((contract) => ({ source, ...contract })))
     .map((contract) => ({ ...contract, id: `${contract.source.name}:${contract.name}` }))
     .sort((a, b) => Number(targets.includes(b.id)) - Number(targets.includes(a.id)));
   const contracts: Contract[] = [];
-  const missing: string[] = [];
+  let lacksCode = false;
   for (const { source, id, name, kind } of declared) {
     const artifact = await artifacts.current(source, name, closure);
     const declaration = { id, name, kind, path: source.name };
     const contract = artifact && (await toContract(declaration, artifact, closure, needs));
     if (contract) contracts.push(contract);
     else if (targets.includes(id)) return undefined;
-    else missing.push(id);
+    else lacksCode ||= kind === "contract";
   }
   const libraries = contracts.flatMap(({ creation }) => Object.keys(creation.links));
   const canLink = libraries.every((library) => contracts.some(({ id }) => id === library));
-  return targets.length > 0 && canLink ? { contracts, missing } : undefined;
+  return targets.length > 0 && canLink ? { contracts, lacksCode } : undefined;
 }
 
 async function toContract(

@@ -1,8 +1,14 @@
+import { isAtLeast } from "../compiler/versions.js";
 import { tokens } from "../scan.js";
 import type { Settings } from "./types.js";
 
 /** What a Hardhat configuration says in plain literals. */
-export type HardhatSettings = { settings: Settings; sources?: string; artifacts?: string };
+export type HardhatSettings = {
+  settings: Settings;
+  versions: string[];
+  sources?: string;
+  artifacts?: string;
+};
 
 /**
  * Reads `hardhat.config.*` as text, since it is a program and we run none. A setting counts only
@@ -17,12 +23,15 @@ export function readHardhatSettings(program: string): HardhatSettings {
   const text = (path: RegExp): string | undefined => typed(only(path), "string");
   const paths = { sources: text(/paths\.sources$/), artifacts: text(/paths\.artifacts$/) };
 
-  // With several compilers or profiles, which settings a file gets is the program's secret.
-  const versions = values.filter(({ key }) => /(^|\.)solidity(\..*version|\.version)?$/.test(key));
-  const version = typed<string>(versions[0]?.value, "string");
-  if (versions.length !== 1 || !version || !/^\d+\.\d+\.\d+$/.test(version)) {
-    return { ...paths, settings: {} };
-  }
+  const listed = values.filter(({ key }) => /(^|\.)solidity(\.(.*\.)?version)?$/.test(key));
+  const versions = listed
+    .map(({ value }) => String(value))
+    .sort((a, b) => (isAtLeast(a, b) ? -1 : 1));
+  const [version, ...others] = versions;
+  if (!versions.every((one) => /^\d+\.\d+\.\d+$/.test(one)))
+    return { ...paths, settings: {}, versions: [] };
+  // With several compilers or profiles, we cannot tell which settings a file gets.
+  if (!version || others.length > 0) return { ...paths, settings: {}, versions };
   const settings: Settings = {
     version,
     optimizer: typed(only(/solidity\..*optimizer\.enabled$/), "boolean"),
@@ -31,7 +40,7 @@ export function readHardhatSettings(program: string): HardhatSettings {
     evmVersion: text(/solidity\..*evmVersion$/),
     bytecodeHash: text(/solidity\..*bytecodeHash$/),
   };
-  return { ...paths, settings };
+  return { ...paths, settings, versions };
 }
 
 function typed<Value>(value: unknown, type: string): Value | undefined {

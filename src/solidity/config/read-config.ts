@@ -45,6 +45,7 @@ export async function readConfig(root: string, reach: string): Promise<Config> {
     ],
     remappings: await foundryRemappings(root, { ...profile, libs: detected }, reach),
     settings: kind === "foundry" ? profile.settings : hardhat.settings,
+    versions: kind === "hardhat" ? hardhat.versions : [],
     notes: kind === "foundry" ? profile.notes : [],
   };
 }

@@ -25,5 +25,7 @@ export type Config = {
   artifacts: { format: "foundry" | "hardhat"; folder: string }[];
   remappings: Remapping[];
   settings: Settings;
+  /** The versions to choose from, newest first, when the project lists several. */
+  versions: string[];
   notes: string[];
 };

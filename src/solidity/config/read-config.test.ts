@@ -1,0 +1,111 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { type Files, fixture, forge, installed, scratch, setEnv } from "../../../test/scratch.js";
+import { formatRemapping } from "../remappings.js";
+import { readConfig } from "./read-config.js";
+
+const configOf = (root: string) => readConfig(root, root);
+const settingsOf = async (files: Files) => (await configOf(scratch(files))).settings;
+const sources = (...paths: string[]) => Object.fromEntries(paths.map((path) => [`${path}.sol`, ""]));
+
+async function expectAsForge(root: string) {
+  const ours = (await configOf(root)).remappings.map(formatRemapping);
+  expect(ours.sort()).toEqual(forge(root, "remappings").trim().split("\n").sort());
+}
+
+describe("remappings are those that forge prints", () => {
+  test("for Uniswap v4", () => expectAsForge(installed("@uniswap/v4-core")));
+  test("with contexts", () => expectAsForge(fixture("nested")));
+
+  test.each<[string, Files]>([
+    ["src, contracts or neither", sources("lib/a/src/A", "lib/b/contracts/B", "lib/c/C", "lib/d/x/y/D")],
+    ["several folders", sources("lib/a/src/A", "lib/a/aux/X", "lib/b/contracts/B", "lib/b/specs/S")],
+    ["tests only", sources("lib/a/test/A", "lib/b/src/x/B", "lib/b/demo/D")],
+    ["deep source folders", sources("lib/a/pkg/contracts/A", "lib/b/contracts/src/v1/B", "lib/c/p/src/C")],
+    ["nested dependencies", sources("lib/a/src/A", "lib/a/lib/b/src/B", "lib/a/lib/c/src/C", "lib/c/src/C")],
+    ["libraries inside src", sources("lib/a/src/A", "lib/a/src/lib/L", "lib/b/src/B", "lib/b/src/lib/m/M")],
+    [
+      "a dependency's own configuration",
+      {
+        ...sources("lib/a/code/A", "lib/a/lib/b/contracts/B"),
+        "lib/a/foundry.toml": '[profile.default]\nsrc = "code"\nremappings = ["@b/=lib/b/contracts/"]',
+        "lib/a/remappings.txt": "src/=code/\nbee/=lib/b/",
+      },
+    ],
+    [
+      "both lists, without slashes",
+      {
+        ...sources("lib/a/src/A", "lib/b/src/B"),
+        "foundry.toml": '[profile.default]\nremappings = ["a/=lib/b/", "z=./lib/a/src"]',
+        "remappings.txt": "a=lib/a\n\nX.sol=lib/a/src/A.sol\n",
+      },
+    ],
+    [
+      "detection switched off",
+      {
+        ...sources("lib/a/src/A"),
+        "foundry.toml": '[profile.default]\nauto_detect_remappings = false\nremappings = ["q/=lib/a/"]',
+      },
+    ],
+  ])("for %s", (_, files) => expectAsForge(scratch({ "foundry.toml": "[profile.default]", ...files })));
+});
+
+describe("foundry.toml", () => {
+  const toml = `[profile.default]
+solc_version = "0.8.20"
+optimizer_runs = 1_000
+via_ir = true
+gas_limit = 9223372036854775807
+[profile.lite]
+via_ir = false`;
+
+  test("FOUNDRY_PROFILE selects a profile over the default", async () => {
+    const stated = { version: "0.8.20", optimizer: true, runs: 1000 };
+    expect(await settingsOf({ "foundry.toml": toml })).toMatchObject({ ...stated, viaIR: true });
+    setEnv("FOUNDRY_PROFILE", "lite");
+    expect(await settingsOf({ "foundry.toml": toml })).toMatchObject({ ...stated, viaIR: false });
+  });
+
+  test("it reads the same as Windows saves it", async () => {
+    const saved = Buffer.from(`\uFEFF${toml.replaceAll("\n", "\r\n")}`, "utf16le");
+    expect(await settingsOf({ "foundry.toml": saved })).toEqual(await settingsOf({ "foundry.toml": toml }));
+  });
+
+  test("a syntax error gives the line without quoting the file", async () => {
+    const failure = await settingsOf({ "foundry.toml": 'key = "s3cret"\nvia_ir = yes' }).catch((e) => e);
+    expect(failure).toMatchObject({ code: "INVALID_CONFIG", message: expect.stringContaining("toml:2") });
+    expect(failure.message).not.toContain("s3cret");
+  });
+
+  test("a value of the wrong type is named", async () => {
+    const files = { "foundry.toml": '[profile.default]\nvia_ir = "maybe"' };
+    await expect(settingsOf(files)).rejects.toThrow("via_ir must be true or false");
+  });
+
+  test("a link to a file outside is not read", async () => {
+    const root = scratch();
+    symlinkSync(join(scratch({ secret: "a=b" }), "secret"), join(root, "remappings.txt"));
+    await expect(configOf(root)).rejects.toMatchObject({ code: "PATH_TRAVERSAL" });
+  });
+});
+
+describe("a Hardhat configuration is read as text", () => {
+  test("literal settings count, computed ones do not", async () => {
+    const program = `// solidity: "0.5.0",
+      export default { solidity: { version: "0.8.24", settings: {
+        optimizer: { enabled: true, runs: fast ? 1 : 999 }, viaIR: true } },
+        gasReporter: { enabled: false } };`;
+    expect(await settingsOf({ "hardhat.config.ts": program })).toEqual({
+      version: "0.8.24",
+      optimizer: true,
+      viaIR: true,
+    });
+  });
+
+  test("several compilers are a list to choose from", async () => {
+    const program = 'module.exports = { solidity: { compilers: [{ version: "0.6.12" }, { version: "0.8.9" }] } }';
+    const config = await configOf(scratch({ "hardhat.config.js": program }));
+    expect([config.settings, config.versions]).toEqual([{}, ["0.8.9", "0.6.12"]]);
+  });
+});

@@ -1,0 +1,42 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { scan } from "./scan.js";
+
+const SOURCE = [
+  "pragma solidity >=0.4.22 <0.9.0 ;",
+  'import "./A.sol" ;',
+  "import { B as C , D } from 'b/B.sol' ;",
+  'import * as E from "caf\\xc3\\xa9.sol" ;',
+  "abstract contract F is G ( 1 ) { function f ( ) { if ( x ) { } } error Inner ( ) ; }",
+  "function free ( ) { }",
+  "interface H { }",
+  "library I { }",
+].join(" ");
+
+function summary(source: string) {
+  const { imports, contracts, hasFreeDeclarations } = scan(source);
+  return [...imports.map((i) => i.path), ...contracts.map((c) => `${c.kind} ${c.name}`), hasFreeDeclarations];
+}
+
+const EXPECTED = ["./A.sol", "b/B.sol", "café.sol", "abstract F", "interface H", "library I", false];
+
+test("every form of import and declaration is found", () => {
+  expect(summary(SOURCE)).toEqual(EXPECTED);
+});
+
+test("comments and spacing between words change nothing", () => {
+  const gap = fc.constantFrom(" ", "\r\n", "\t", '/* contract X { " */', "// import 'y'; }\n", "/**/");
+  const words = SOURCE.split(" ");
+  const gaps = fc.array(gap, { minLength: words.length, maxLength: words.length });
+  fc.assert(
+    fc.property(gaps, (chosen) => {
+      expect(summary(words.map((word, i) => word + chosen[i]).join(""))).toEqual(EXPECTED);
+    }),
+    { seed: 1 },
+  );
+});
+
+test("braces and comment marks inside strings are text", () => {
+  const source = 'contract A { string s = "} /* \\" contract B {"; } error E(); contract C {}';
+  expect(summary(source)).toEqual(["contract A", "contract C", true]);
+});
