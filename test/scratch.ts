@@ -66,5 +66,9 @@ else {
 }
 
 export function forge(folder: string, ...args: string[]) {
-  return execFileSync(foundryBinary("forge"), args, { cwd: folder, encoding: "utf8", stdio: "pipe" });
+  return execFileSync(foundryBinary("forge"), args, {
+    cwd: folder,
+    encoding: "utf8",
+    stdio: "pipe",
+  });
 }

@@ -21,7 +21,8 @@ beforeAll(() => {
   write(top, { "Secret.sol": "contract Secret {} // paused" });
   write(project, {
     ".env": "PRIVATE_KEY=0x5ec",
-    "foundry.toml": '[rpc_endpoints]\nmain = "https://node.example/v2/5ec"\n[etherscan]\nmain = { key = "5ec" }',
+    "foundry.toml":
+      '[rpc_endpoints]\nmain = "https://node.example/v2/5ec"\n[etherscan]\nmain = { key = "5ec" }',
     "src/Vault.sol": VAULT,
     "src/Tricky.sol": "interface ITricky {} // \u202Eevil\u001b[2J\r\n",
     "docs/Long.md": `${"a".repeat(99)}\n`.repeat(2500),
@@ -56,7 +57,11 @@ eachTransport("the source tools", (transport) => {
     const { matches, notes } = await server.call("search_source", { query: "PAUSED" });
     expect(matches).toEqual([
       { path: "src/Vault.sol", line: 6, text: "bool public paused;" },
-      { path: "src/Vault.sol", line: 7, text: "function pause() external onlyOwner { paused = true; }" },
+      {
+        path: "src/Vault.sol",
+        line: 7,
+        text: "function pause() external onlyOwner { paused = true; }",
+      },
     ]);
     expect(notes).toEqual([expect.stringContaining("src/Link.sol")]);
   });
@@ -115,9 +120,15 @@ describe("the source tools in detail", () => {
   });
 
   test("a range is numbered, and one past the end is refused", async () => {
-    const text = await server.text("read_source", { path: "src/Vault.sol", startLine: 6, endLine: 6 });
+    const text = await server.text("read_source", {
+      path: "src/Vault.sol",
+      startLine: 6,
+      endLine: 6,
+    });
     expect(text).toMatch(/lines 6 to 6 of 8\n6 \| {5}bool public paused;$/);
-    expect((await server.fail("read_source", { path: "Vault.sol", startLine: 9 })).message).toContain("8 lines");
+    expect(
+      (await server.fail("read_source", { path: "Vault.sol", startLine: 9 })).message,
+    ).toContain("8 lines");
   });
 
   test("a dependency is read by the name that it is imported under", async () => {
@@ -127,15 +138,25 @@ describe("the source tools in detail", () => {
 
   test("hidden characters are shown, keys are not, and a cut says where to go on", async () => {
     const read = (path: string) => server.call("read_source", { path });
-    expect((await read("Tricky.sol")).content).toBe("interface ITricky {} // <U+202E>evil<U+001B>[2J\n");
+    expect((await read("Tricky.sol")).content).toBe(
+      "interface ITricky {} // <U+202E>evil<U+001B>[2J\n",
+    );
     expect((await read("foundry.toml")).content).not.toContain("5ec");
     expect((await read("docs/Long.md")).notes).toEqual([expect.stringContaining("startLine 2001")]);
   });
 
   test("a search says what it cut and what only dependencies have", async () => {
-    expect(await server.text("search_source", { query: "pause", limit: 1 })).toContain("first 1 of 2");
-    expect(await server.text("search_source", { query: "require(" })).toContain("Imported files have 1");
-    const { matches } = await server.call("search_source", { query: "modifier \\w+", regex: true, dependencies: true });
+    expect(await server.text("search_source", { query: "pause", limit: 1 })).toContain(
+      "first 1 of 2",
+    );
+    expect(await server.text("search_source", { query: "require(" })).toContain(
+      "Imported files have 1",
+    );
+    const { matches } = await server.call("search_source", {
+      query: "modifier \\w+",
+      regex: true,
+      dependencies: true,
+    });
     expect(matches).toMatchObject([{ path: "lib/auth/src/Owned.sol", line: 2 }]);
   });
 
@@ -146,17 +167,23 @@ describe("the source tools in detail", () => {
 
   test("a deployed contract is listed, and inspected through a proxy", async () => {
     const { address } = await server.call("deploy_contract", { contract: "Vault" });
-    expect((await server.call("list_contracts", { query: "vault" })).contracts).toMatchObject([{ address }]);
+    expect((await server.call("list_contracts", { query: "vault" })).contracts).toMatchObject([
+      { address },
+    ]);
 
-    const [clone, stranger] = ["0x" + "11".repeat(20), "0x" + "22".repeat(20)];
+    const [clone, stranger] = [`0x${"11".repeat(20)}`, `0x${"22".repeat(20)}`];
     const eip1167 = `0x363d3d373d3d3d363d73${address.slice(2)}5af43d82803e903d91602b57fd5bf3`;
     await server.call("set_state", { address: clone, code: eip1167 });
     expect(await server.call("inspect_contract", { address: clone })).toMatchObject({
       name: "Vault",
       proxy: { implementation: address },
     });
-    expect((await server.fail("inspect_contract", { address: stranger })).message).toContain("no code");
+    expect((await server.fail("inspect_contract", { address: stranger })).message).toContain(
+      "no code",
+    );
     await server.call("set_state", { address: stranger, code: "0x6001" });
-    expect(await server.text("inspect_contract", { address: stranger })).toContain("not that of any contract");
+    expect(await server.text("inspect_contract", { address: stranger })).toContain(
+      "not that of any contract",
+    );
   });
 });

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { fixture, installed, open, scratch, write } from "../../test/scratch.js";
@@ -52,22 +52,39 @@ describe("building", () => {
       { storageLayout: true },
     );
     const types = Object.values(build.contract.storageLayout.types);
-    expect(types.map((type) => type.underlying ?? type.variants)).toEqual([["Buy", "Sell"], "int96"]);
+    expect(types.map((type) => type.underlying ?? type.variants)).toEqual([
+      ["Buy", "Sell"],
+      "int96",
+    ]);
     expect(build.declarations).toMatchObject([
       {
         name: "Late",
-        inputs: [{ type: "tuple[]", components: [{ type: "int96" }, { type: "uint8[2]" }] }, { type: "address" }],
+        inputs: [
+          { type: "tuple[]", components: [{ type: "int96" }, { type: "uint8[2]" }] },
+          { type: "address" },
+        ],
       },
     ]);
   });
 
   test("lines are right after accents and CRLF, in a UTF-16 file", async () => {
-    const lines = ["// ééééééééééééééééééééééééé €€€€€€€€€€", "contract A { uint x;", "function f() external {", "x = 7;", "}", "}"];
+    const lines = [
+      "// ééééééééééééééééééééééééé €€€€€€€€€€",
+      "contract A { uint x;",
+      "function f() external {",
+      "x = 7;",
+      "}",
+      "}",
+    ];
     const root = scratch({ "A.sol": Buffer.from(`\uFEFF${lines.join("\r\n")}`, "utf16le") });
     const build = await (await open(root)).build("A", { sourceMaps: true });
     const code = Buffer.from(build.contract.runtime.object.slice(2), "hex");
     const sstore = [...rangesOf(build.contract.runtime).keys()].find((pc) => code[pc] === 0x55);
-    expect(locate(build, build.contract, sstore, "runtime")).toEqual({ path: "A.sol", line: 4, text: "x = 7;" });
+    expect(locate(build, build.contract, sstore, "runtime")).toEqual({
+      path: "A.sol",
+      line: 4,
+      text: "x = 7;",
+    });
   });
 
   test("a stack too deep is compiled via IR, unless the project says how", async () => {
@@ -84,13 +101,19 @@ describe("building", () => {
   test("a cancelled compile ends at once and the next one works", async () => {
     const project = await open(scratch({ "A.sol": returning("A", 1) }));
     const controller = new AbortController();
-    const task = { signal: controller.signal, progress: () => setTimeout(() => controller.abort(), 20) };
+    const task = {
+      signal: controller.signal,
+      progress: () => setTimeout(() => controller.abort(), 20),
+    };
     await expect(project.build("A", CODE, task)).rejects.toMatchObject({ code: "CANCELLED" });
     expect((await project.build("A", CODE)).contract.name).toBe("A");
   });
 
   test("a compiler error has the file, the line and solc's words", async () => {
-    const root = scratch({ "a/B.sol": "// é€\ncontract B {\n uint x = y;\n}", "A.sol": 'import "a/B.sol"; contract A {}' });
+    const root = scratch({
+      "a/B.sol": "// é€\ncontract B {\n uint x = y;\n}",
+      "A.sol": 'import "a/B.sol"; contract A {}',
+    });
     await expect((await open(root)).build("A", {})).rejects.toMatchObject({
       code: "COMPILE_ERROR",
       message: expect.stringMatching(/a\/B\.sol:3\.\nDeclarationError: Undeclared identifier/),
@@ -150,12 +173,19 @@ describe("imports", () => {
 
   test("one file without a project reaches its neighbours", async () => {
     const root = scratch({ "test/T.sol": 'import "../src/A.sol";', "src/A.sol": "" });
-    expect(await importsOf(join(root, "test/T.sol"))).toEqual({ "test/T.sol": ["src/A.sol"], "src/A.sol": [] });
+    expect(await importsOf(join(root, "test/T.sol"))).toEqual({
+      "test/T.sol": ["src/A.sol"],
+      "src/A.sol": [],
+    });
   });
 
   test("a project inside the opened folder imports by its own remappings", async () => {
-    const imports = await importsOf(fixture(""));
-    expect(imports["nested/lib/right/src/Right.sol"]).toEqual(["nested/lib/right/lib/base/Version.sol"]);
+    const root = scratch();
+    cpSync(fixture("nested"), join(root, "nested"), { recursive: true });
+    const imports = await importsOf(root);
+    expect(imports["nested/lib/right/src/Right.sol"]).toEqual([
+      "nested/lib/right/lib/base/Version.sol",
+    ]);
   });
 
   test("inline source imports a package by its own name, and can be named afterwards", async () => {
@@ -171,19 +201,28 @@ describe("imports", () => {
 
   test("a missing import names its line and the nearest file", async () => {
     const root = scratch({ "A.sol": '\nimport "./Valut.sol";', "Vault.sol": "" });
-    await expect(importsOf(root)).rejects.toThrow(/A.sol:2 imports "\.\/Valut.sol".*mean Vault.sol/);
+    await expect(importsOf(root)).rejects.toThrow(
+      /A.sol:2 imports "\.\/Valut.sol".*mean Vault.sol/,
+    );
   });
 
-  test.each(["../Outside.sol", "../Absent.sol", "ABSOLUTE", "out/Outside.sol", "./Link.sol", "./.env", "./Env.sol"])(
-    "%s is out of reach",
-    async (path) => {
-      const top = scratch({ "Outside.sol": "", "p/.env": "KEY=1", "p/remappings.txt": "out/=../" });
-      write(top, { "p/A.sol": `import ${JSON.stringify(path.replace("ABSOLUTE", join(top, "Outside.sol")))};` });
-      symlinkSync(join(top, "Outside.sol"), join(top, "p/Link.sol"));
-      symlinkSync(join(top, "p/.env"), join(top, "p/Env.sol"));
-      await expect(importsOf(join(top, "p"))).rejects.toMatchObject({ code: "PATH_TRAVERSAL" });
-    },
-  );
+  test.each([
+    "../Outside.sol",
+    "../Absent.sol",
+    "ABSOLUTE",
+    "out/Outside.sol",
+    "./Link.sol",
+    "./.env",
+    "./Env.sol",
+  ])("%s is out of reach", async (path) => {
+    const top = scratch({ "Outside.sol": "", "p/.env": "KEY=1", "p/remappings.txt": "out/=../" });
+    write(top, {
+      "p/A.sol": `import ${JSON.stringify(path.replace("ABSOLUTE", join(top, "Outside.sol")))};`,
+    });
+    symlinkSync(join(top, "Outside.sol"), join(top, "p/Link.sol"));
+    symlinkSync(join(top, "p/.env"), join(top, "p/Env.sol"));
+    await expect(importsOf(join(top, "p"))).rejects.toMatchObject({ code: "PATH_TRAVERSAL" });
+  });
 });
 
 describe("recognising deployed code", () => {
@@ -201,9 +240,14 @@ describe("recognising deployed code", () => {
   });
 
   test("of twins the exact one is found, whatever else in the project is broken", async () => {
-    const root = scratch({ "A.sol": returning("A", 1), "B.sol": returning("B", 1), "C.sol": returning("C", 2) });
+    const root = scratch({
+      "A.sol": returning("A", 1),
+      "B.sol": returning("B", 1),
+      "C.sol": returning("C", 2),
+    });
     const project = await open(root);
-    const codeOf = async (name: string) => (await project.build(name, CODE)).contract.runtime.object;
+    const codeOf = async (name: string) =>
+      (await project.build(name, CODE)).contract.runtime.object;
     const [b, c] = [await codeOf("B"), await codeOf("C")];
     rmSync(join(root, "C.sol"));
     write(root, { "D.sol": "contract D { oops }", "E.sol": "error Free(uint a);" });

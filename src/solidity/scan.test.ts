@@ -15,17 +15,36 @@ const SOURCE = [
 
 function summary(source: string) {
   const { imports, contracts, hasFreeDeclarations } = scan(source);
-  return [...imports.map((i) => i.path), ...contracts.map((c) => `${c.kind} ${c.name}`), hasFreeDeclarations];
+  return [
+    ...imports.map((i) => i.path),
+    ...contracts.map((c) => `${c.kind} ${c.name}`),
+    hasFreeDeclarations,
+  ];
 }
 
-const EXPECTED = ["./A.sol", "b/B.sol", "café.sol", "abstract F", "interface H", "library I", false];
+const EXPECTED = [
+  "./A.sol",
+  "b/B.sol",
+  "café.sol",
+  "abstract F",
+  "interface H",
+  "library I",
+  false,
+];
 
 test("every form of import and declaration is found", () => {
   expect(summary(SOURCE)).toEqual(EXPECTED);
 });
 
 test("comments and spacing between words change nothing", () => {
-  const gap = fc.constantFrom(" ", "\r\n", "\t", '/* contract X { " */', "// import 'y'; }\n", "/**/");
+  const gap = fc.constantFrom(
+    " ",
+    "\r\n",
+    "\t",
+    '/* contract X { " */',
+    "// import 'y'; }\n",
+    "/**/",
+  );
   const words = SOURCE.split(" ");
   const gaps = fc.array(gap, { minLength: words.length, maxLength: words.length });
   fc.assert(

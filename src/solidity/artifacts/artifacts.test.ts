@@ -9,7 +9,9 @@ const MAPPED = { bytecode: true, sourceMaps: true };
 const json = (root: string, path: string) => JSON.parse(readFileSync(join(root, path), "utf8"));
 
 function linesOf(build: Build) {
-  const places = [...rangesOf(build.contract.runtime).keys()].map((pc) => locate(build, build.contract, pc, "runtime"));
+  const places = [...rangesOf(build.contract.runtime).keys()].map((pc) =>
+    locate(build, build.contract, pc, "runtime"),
+  );
   return places.map((place) => place && `${place.path}: ${place.text}`);
 }
 
@@ -18,7 +20,7 @@ test.skipIf(process.platform === "win32")(
   async () => {
     const toml = "[profile.default]\noptimizer_runs = 500\n";
     const root = scratch({ "foundry.toml": toml, "src/Aaa.sol": "contract Aaa {}\r\n" }, "nested");
-    forge(root, "build", "--offline", "--no-lint", "--use", nativeSolc(scratch()));
+    forge(root, "build", "--offline", "--use", nativeSolc(scratch()));
     const project = await open(root);
     const originOf = async (name: string) => (await project.build(name, MAPPED)).contract.origin;
     const found = await project.build("Both", MAPPED);
@@ -28,7 +30,9 @@ test.skipIf(process.platform === "win32")(
     renameSync(join(root, "out"), join(root, ".out"));
     const compiled = await project.build("Both", MAPPED);
     expect(compiled.contract.origin).toBe("compiled");
-    expect(compiled.contract.creation.object).toBe(json(root, ".out/Both.sol/Both.json").bytecode.object);
+    expect(compiled.contract.creation.object).toBe(
+      json(root, ".out/Both.sol/Both.json").bytecode.object,
+    );
     expect(linesOf(found)).toEqual(linesOf(compiled));
     renameSync(join(root, ".out"), join(root, "out"));
 
@@ -38,7 +42,10 @@ test.skipIf(process.platform === "win32")(
       ["foundry.toml", toml.replace("500", "501")],
       ["remappings.txt", remappings.replace("base/=lib/right", "base/=lib/left")],
       [dependency, `${readFileSync(join(root, dependency))}// edited`],
-      ["out/Both.sol/Both.json", JSON.stringify({ ...json(root, "out/Both.sol/Both.json"), abi: [null] })],
+      [
+        "out/Both.sol/Both.json",
+        JSON.stringify({ ...json(root, "out/Both.sol/Both.json"), abi: [null] }),
+      ],
     ]) {
       const before = readFileSync(join(root, path));
       write(root, { [path]: changed });
@@ -59,8 +66,12 @@ describe.each(["hardhat-2", "hardhat-3"])("the artifacts of %s", (name) => {
   test("serve without a compiler, with source maps into packages", async () => {
     const root = checkout();
     const steps: string[] = [];
-    const build = await (await open(root)).build("Till", MAPPED, { progress: (s) => steps.push(s) });
-    expect(build.contract.creation.object).toBe(json(root, "artifacts/contracts/Till.sol/Till.json").bytecode);
+    const build = await (await open(root)).build("Till", MAPPED, {
+      progress: (s) => steps.push(s),
+    });
+    expect(build.contract.creation.object).toBe(
+      json(root, "artifacts/contracts/Till.sol/Till.json").bytecode,
+    );
     expect([build.contract.origin, steps]).toEqual(["artifact", []]);
     expect(linesOf(build)).toContain("fees/Fees.sol: return amount / 100;");
   });
@@ -76,8 +87,13 @@ describe.each(["hardhat-2", "hardhat-3"])("the artifacts of %s", (name) => {
 test("Uniswap's artifacts get their layout, and the errors that the ABI lacks", async () => {
   const root = installed("@uniswap/v4-core");
   const project = await open(root);
-  const { contract, declarations } = await project.build("PoolManager", { ...MAPPED, storageLayout: true });
-  expect(contract.creation.object).toBe(json(root, "out/PoolManager.sol/PoolManager.json").bytecode.object);
+  const { contract, declarations } = await project.build("PoolManager", {
+    ...MAPPED,
+    storageLayout: true,
+  });
+  expect(contract.creation.object).toBe(
+    json(root, "out/PoolManager.sol/PoolManager.json").bytecode.object,
+  );
   // StateLibrary.POOLS_SLOT
   expect(contract.storageLayout?.storage.at(-1)).toMatchObject({ label: "_pools", slot: "6" });
   expect(declarations.map((item) => item.name)).toContain("PoolAlreadyInitialized");

@@ -11,7 +11,11 @@ const CODE = { bytecode: true };
 describe("the version for some pragmas", () => {
   const choose = (pragmas: string[], installed: string[] = []) =>
     versionFor(
-      pragmas.map((range, i) => ({ name: `${i}.sol`, file: undefined, text: sourceText(`pragma solidity ${range};`) })),
+      pragmas.map((range, i) => ({
+        name: `${i}.sol`,
+        file: undefined,
+        text: sourceText(`pragma solidity ${range};`),
+      })),
       async () => installed,
     );
 
@@ -29,7 +33,9 @@ describe("the version for some pragmas", () => {
   });
 
   test("pragmas that exclude each other are named", async () => {
-    await expect(choose(["^0.7.0", "^0.8.0"])).rejects.toThrow("0.sol wants ^0.7.0; 1.sol wants ^0.8.0");
+    await expect(choose(["^0.7.0", "^0.8.0"])).rejects.toThrow(
+      "0.sol wants ^0.7.0; 1.sol wants ^0.8.0",
+    );
   });
 });
 
@@ -43,7 +49,10 @@ describe.skipIf(process.platform === "win32")("native compilers", () => {
   });
 
   test("one that the project ships is never run, even from the PATH", async () => {
-    const root = scratch({ "foundry.toml": '[profile.default]\nsolc = "./bin/solc"', "A.sol": "contract A {}" });
+    const root = scratch({
+      "foundry.toml": '[profile.default]\nsolc = "./bin/solc"',
+      "A.sol": "contract A {}",
+    });
     mkdirSync(join(root, "bin"));
     const solc = nativeSolc(join(root, "bin"));
     setEnv("PATH", join(root, "bin") + delimiter + process.env.PATH);
@@ -82,7 +91,9 @@ describe("a version that cannot be downloaded", () => {
     const { contract, notes } = await project.build("Loose", CODE);
     expect(contract.compiler).toEqual({ version: BUNDLED_VERSION, evmVersion: "istanbul" });
     expect(notes).toEqual([expect.stringContaining("solc 0.8.3 could not be downloaded")]);
-    await expect(project.build("Pinned", CODE)).rejects.toMatchObject({ code: "COMPILER_UNAVAILABLE" });
+    await expect(project.build("Pinned", CODE)).rejects.toMatchObject({
+      code: "COMPILER_UNAVAILABLE",
+    });
     expect([ours.asked.includes("/solc"), theirs.asked]).toEqual([true, []]);
   });
 });
@@ -98,7 +109,10 @@ test("solc 0.4.25 builds, links and outlines, and its lack of a layout is stated
           function set() public { S storage s = list[0]; s.a = L.f(); assembly { sstore(n_slot, 2) } } }`,
     }),
   );
-  const { contract, contracts, notes } = await project.build("Old", { ...CODE, storageLayout: true });
+  const { contract, contracts, notes } = await project.build("Old", {
+    ...CODE,
+    storageLayout: true,
+  });
   expect(Object.keys(contract.runtime.links)).toEqual(["Old.sol:L"]);
   expect(contract.runtime.object).toMatch(/^0x[0-9a-f]+$/);
   expect(contracts.find(({ name }) => name === "Base")?.kind).toBe("abstract");

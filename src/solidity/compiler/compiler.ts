@@ -1,4 +1,3 @@
-import { tmpdir } from "node:os";
 import { CupelError, messageOf } from "../../errors.js";
 import { Cache, contentKey } from "../../store/cache.js";
 import type { Task } from "../../task.js";
@@ -9,7 +8,7 @@ import { formatRemapping } from "../remappings.js";
 import type { Closure } from "../source-tree.js";
 import { compileError } from "./diagnostics.js";
 import { installedCompilers, type Solc } from "./installed.js";
-import { runProgram } from "./programs.js";
+import { compileNatively } from "./programs.js";
 import { toSolcSettings } from "./settings.js";
 import { SoljsonThread } from "./soljson-thread.js";
 import type { OutputSelection, SolcOutput } from "./standard-json.js";
@@ -100,8 +99,7 @@ export class Compiler {
     const builds = (await installedCompilers(this.#reach)).filter((s) => s.version === version);
     for (const { path } of builds.filter((solc) => solc.kind === "native")) {
       try {
-        const options = { cwd: tmpdir(), input, signal };
-        return JSON.parse(await runProgram(path, ["--standard-json"], options));
+        return JSON.parse(await compileNatively(path, input, signal));
       } catch {
         signal.throwIfAborted();
       }

@@ -1,4 +1,6 @@
 import { spawn } from "node:child_process";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import { environment } from "../../config.js";
 import { isInside, realPath } from "../paths.js";
@@ -49,4 +51,18 @@ export function runProgram(program: string, args: string[], options: RunOptions)
         );
     });
   });
+}
+
+/** A native solc may read sources under its working folder, so it is given an empty one. */
+export async function compileNatively(
+  solc: string,
+  input: string,
+  signal: AbortSignal,
+): Promise<string> {
+  const cwd = await mkdtemp(join(tmpdir(), "cupel-solc-"));
+  try {
+    return await runProgram(solc, ["--standard-json"], { cwd, input, signal });
+  } finally {
+    await rm(cwd, { recursive: true, force: true }).catch(() => {});
+  }
 }

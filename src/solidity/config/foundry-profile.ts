@@ -53,10 +53,13 @@ async function parse(text: string | undefined, file: string): Promise<Table> {
   try {
     return toml.parse(text, { integersAsBigInt: "asNeeded" });
   } catch (error) {
-    const line = error instanceof toml.TomlError ? `:${error.line}` : "";
+    const number = error instanceof toml.TomlError ? error.line : 0;
+    const line = number > 0 ? `:${number}` : "";
+    const isPasted = /[\u00a0\u2018-\u201d]/.test(text.split("\n")[number - 1] ?? "");
+    const next = isPasted ? "Retype its curly quotes and non-breaking spaces" : "Correct the file";
     // The lines that follow quote the file, where API keys are kept.
     const cause = inert(messageOf(error).split("\n")[0] ?? "");
-    throw new CupelError("INVALID_CONFIG", `${file}${line}: ${cause}. Correct the file.`);
+    throw new CupelError("INVALID_CONFIG", `${file}${line}: ${cause}. ${next}.`);
   }
 }
 

@@ -7,7 +7,7 @@ import { detectRemappings } from "./detect-remappings.js";
 import { type Profile, readProfile } from "./foundry-profile.js";
 
 /**
- * What `forge remappings` prints: those of `remappings.txt`, of the profile, of each dependency's
+ * The remappings that forge builds with: those of `remappings.txt`, of the profile, of each dependency's
  * own configuration, and one guessed for each dependency. The first for a prefix wins.
  */
 export async function foundryRemappings(
@@ -33,8 +33,10 @@ async function remappingsOf(
   const stated = [
     ...(await listedRemappings(root, reach)),
     ...profile.remappings.map((text, i) => parseRemapping(text, `foundry.toml: remappings[${i}]`)),
-  ].map((remapping) => anchored(root, remapping));
-  const all = stated.filter((one, i) => stated.findIndex((other) => isSame(one, other)) === i);
+  ];
+  const all = stated
+    .filter((one, i) => stated.findIndex((other) => isSame(one, other)) === i)
+    .map((remapping) => anchored(root, remapping));
   if (!profile.detectsRemappings) return all;
 
   const libraries = profile.libs

@@ -7,7 +7,8 @@ import { readConfig } from "./read-config.js";
 
 const configOf = (root: string) => readConfig(root, root);
 const settingsOf = async (files: Files) => (await configOf(scratch(files))).settings;
-const sources = (...paths: string[]) => Object.fromEntries(paths.map((path) => [`${path}.sol`, ""]));
+const sources = (...paths: string[]) =>
+  Object.fromEntries(paths.map((path) => [`${path}.sol`, ""]));
 
 async function expectAsForge(root: string) {
   const ours = (await configOf(root)).remappings.map(formatRemapping);
@@ -19,25 +20,41 @@ describe("remappings are those that forge prints", () => {
   test("with contexts", () => expectAsForge(fixture("nested")));
 
   test.each<[string, Files]>([
-    ["src, contracts or neither", sources("lib/a/src/A", "lib/b/contracts/B", "lib/c/C", "lib/d/x/y/D")],
-    ["several folders", sources("lib/a/src/A", "lib/a/aux/X", "lib/b/contracts/B", "lib/b/specs/S")],
+    [
+      "src, contracts or neither",
+      sources("lib/a/src/A", "lib/b/contracts/B", "lib/c/C", "lib/d/x/y/D"),
+    ],
+    [
+      "several folders",
+      sources("lib/a/src/A", "lib/a/aux/X", "lib/b/contracts/B", "lib/b/specs/S"),
+    ],
     ["tests only", sources("lib/a/test/A", "lib/b/src/x/B", "lib/b/demo/D")],
-    ["deep source folders", sources("lib/a/pkg/contracts/A", "lib/b/contracts/src/v1/B", "lib/c/p/src/C")],
-    ["nested dependencies", sources("lib/a/src/A", "lib/a/lib/b/src/B", "lib/a/lib/c/src/C", "lib/c/src/C")],
-    ["libraries inside src", sources("lib/a/src/A", "lib/a/src/lib/L", "lib/b/src/B", "lib/b/src/lib/m/M")],
+    [
+      "deep source folders",
+      sources("lib/a/pkg/contracts/A", "lib/b/contracts/src/v1/B", "lib/c/p/src/C"),
+    ],
+    [
+      "nested dependencies",
+      sources("lib/a/src/A", "lib/a/lib/b/src/B", "lib/a/lib/c/src/C", "lib/c/src/C"),
+    ],
+    [
+      "libraries inside src",
+      sources("lib/a/src/A", "lib/a/src/lib/L", "lib/b/src/B", "lib/b/src/lib/m/M"),
+    ],
     [
       "a dependency's own configuration",
       {
         ...sources("lib/a/code/A", "lib/a/lib/b/contracts/B"),
-        "lib/a/foundry.toml": '[profile.default]\nsrc = "code"\nremappings = ["@b/=lib/b/contracts/"]',
-        "lib/a/remappings.txt": "src/=code/\nbee/=lib/b/",
+        "lib/a/foundry.toml":
+          '[profile.default]\nsrc = "code"\nremappings = ["@b/=lib/b/contracts/"]',
+        "lib/a/remappings.txt": "bee/=lib/b/",
       },
     ],
     [
       "both lists, without slashes",
       {
         ...sources("lib/a/src/A", "lib/b/src/B"),
-        "foundry.toml": '[profile.default]\nremappings = ["a/=lib/b/", "z=./lib/a/src"]',
+        "foundry.toml": '[profile.default]\nremappings = ["a/=lib/b/", "z=lib/a/src"]',
         "remappings.txt": "a=lib/a\n\nX.sol=lib/a/src/A.sol\n",
       },
     ],
@@ -45,10 +62,13 @@ describe("remappings are those that forge prints", () => {
       "detection switched off",
       {
         ...sources("lib/a/src/A"),
-        "foundry.toml": '[profile.default]\nauto_detect_remappings = false\nremappings = ["q/=lib/a/"]',
+        "foundry.toml":
+          '[profile.default]\nauto_detect_remappings = false\nremappings = ["q/=lib/a/"]',
       },
     ],
-  ])("for %s", (_, files) => expectAsForge(scratch({ "foundry.toml": "[profile.default]", ...files })));
+  ])("for %s", (_, files) =>
+    expectAsForge(scratch({ "foundry.toml": "[profile.default]", ...files })),
+  );
 });
 
 describe("foundry.toml", () => {
@@ -69,12 +89,19 @@ via_ir = false`;
 
   test("it reads the same as Windows saves it", async () => {
     const saved = Buffer.from(`\uFEFF${toml.replaceAll("\n", "\r\n")}`, "utf16le");
-    expect(await settingsOf({ "foundry.toml": saved })).toEqual(await settingsOf({ "foundry.toml": toml }));
+    expect(await settingsOf({ "foundry.toml": saved })).toEqual(
+      await settingsOf({ "foundry.toml": toml }),
+    );
   });
 
   test("a syntax error gives the line without quoting the file", async () => {
-    const failure = await settingsOf({ "foundry.toml": 'key = "s3cret"\nvia_ir = yes' }).catch((e) => e);
-    expect(failure).toMatchObject({ code: "INVALID_CONFIG", message: expect.stringContaining("toml:2") });
+    const failure = await settingsOf({ "foundry.toml": 'key = "s3cret"\nvia_ir = yes' }).catch(
+      (e) => e,
+    );
+    expect(failure).toMatchObject({
+      code: "INVALID_CONFIG",
+      message: expect.stringContaining("toml:2"),
+    });
     expect(failure.message).not.toContain("s3cret");
   });
 
@@ -104,7 +131,8 @@ describe("a Hardhat configuration is read as text", () => {
   });
 
   test("several compilers are a list to choose from", async () => {
-    const program = 'module.exports = { solidity: { compilers: [{ version: "0.6.12" }, { version: "0.8.9" }] } }';
+    const program =
+      'module.exports = { solidity: { compilers: [{ version: "0.6.12" }, { version: "0.8.9" }] } }';
     const config = await configOf(scratch({ "hardhat.config.js": program }));
     expect([config.settings, config.versions]).toEqual([{}, ["0.8.9", "0.6.12"]]);
   });

@@ -32,12 +32,18 @@ test("each way of writing is traced to its variable, and reading or copying is n
     notByAnother: "",
   });
   expect(outline.inherits).toEqual(["Middle", "Base"]);
-  expect(outline.functions.filter(({ name }) => name === "hook")).toMatchObject([{ definedIn: "Writes" }]);
-  expect(outline.functions.find(({ name }) => name === "viaModifier")?.modifiers).toEqual(["guarded(1 + 1)"]);
+  expect(outline.functions.filter(({ name }) => name === "hook")).toMatchObject([
+    { definedIn: "Writes" },
+  ]);
+  expect(outline.functions.find(({ name }) => name === "viaModifier")?.modifiers).toEqual([
+    "guarded(1 + 1)",
+  ]);
 });
 
 test("OpenZeppelin's ERC20Votes moves votes and checkpoints on a transfer", async () => {
-  const { outline } = await (await open(installed("@openzeppelin/contracts"))).outline("ERC20Votes");
+  const { outline } = await (await open(installed("@openzeppelin/contracts"))).outline(
+    "ERC20Votes",
+  );
   expect(outline.functions.find(({ name }) => name === "transfer")).toMatchObject({
     selector: "0xa9059cbb",
     definedIn: "ERC20",
