@@ -1,5 +1,7 @@
 export type { Simulation } from "./debug/simulation.js";
 export { CupelError } from "./errors.js";
+export type { CampaignReport } from "./fuzz/report.js";
 export type { ServerOptions } from "./mcp/options.js";
 export { type CupelServer, createServer } from "./mcp/server.js";
 export { type SimulateOptions, simulate } from "./tools/debug/simulate.js";
+export { type FuzzOptions, fuzz } from "./tools/fuzz/fuzz.js";

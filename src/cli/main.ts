@@ -3,11 +3,13 @@ import { toFailure } from "../errors.js";
 import { visible } from "../untrusted.js";
 import { VERSION } from "../version.js";
 import { EXIT } from "./exit-codes.js";
+import { addFuzzCommand } from "./fuzz.js";
 import { addServeCommand } from "./serve.js";
 
 const EXAMPLES = `
 Examples:
   cupel serve --project ./protocol    give an MCP client the tools to audit a project
+  cupel fuzz Vault.sol                search for calls that break its properties
   cupel help serve                    the options of one command
 
 Exit codes: 0 all holds, 1 a finding, 2 the job could not be done, 78 bad server configuration.`;
@@ -39,6 +41,7 @@ const program = new Command("cupel")
 
 // Each command declares its flags here and imports its work only when it runs.
 addServeCommand(program);
+addFuzzCommand(program);
 
 try {
   await program.parseAsync();

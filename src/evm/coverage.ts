@@ -25,6 +25,11 @@ function countAt(core: Core, probe: number): Count {
   };
 }
 
+/** How often a probe has been passed in the interpreter, which is all that rare code runs in. */
+export function hitsOf(core: Core, probe: number): number {
+  return core.view.getUint32(probe + at.PROBE_HITS, true);
+}
+
 function endsBlock(op: number | undefined): boolean {
   return op === Op.STOP || op === Op.JUMP || op === Op.JUMPI || (op ?? 0) >= Op.CREATE;
 }

@@ -52,6 +52,11 @@ export class Driver {
     return this.evm.world.find(address);
   }
 
+  /** A mark in the history, for `changedValue`. */
+  historyEnd(): number {
+    return this.#register(at.HISTORY_END);
+  }
+
   wait(seconds: number, blocks: number): void {
     this.#exports.wait(seconds, blocks);
   }

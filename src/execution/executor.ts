@@ -1,10 +1,9 @@
 import { bytesToHex, hexToBytes } from "../evm/bytes.js";
 import { Evm } from "../evm/evm.js";
 import type { Address, Hex, StateSource, Transaction } from "../evm/types.js";
-import { CallTracer } from "./call-tracer.js";
 import type { Environment, Orders, Overrides } from "./messages.js";
-import { type Frame, isCreation, type Trace, type Trail } from "./trace.js";
-import { TrailTracer } from "./trail-tracer.js";
+import { recordTrace } from "./record-trace.js";
+import type { Trace } from "./trace.js";
 
 const NOBODY: Address = "0x0000000000000000000000000000000000000000";
 const VIEW_GAS = 200_000n;
@@ -38,21 +37,7 @@ export class Executor implements Orders {
 
   /** The transaction's effects stay, for the next one to see. */
   run(transaction: Transaction): Trace {
-    const before = this.#evm.checkpoint();
-    const tracer = new CallTracer();
-    const { status, gasUsed, output, logs, created } = this.#evm.transact(transaction, tracer);
-    const { frames, preimages } = tracer;
-    return {
-      status,
-      gasUsed,
-      output: bytesToHex(output),
-      logs,
-      created,
-      frames,
-      preimages,
-      trails: status === "success" ? [] : this.#retrace(transaction, frames, before),
-      codes: this.#codesOf(frames),
-    };
+    return recordTrace(this.#evm, (tracer) => this.#evm.transact(transaction, tracer));
   }
 
   /** What a call returns, if it succeeds on little gas. It leaves no effect. */
@@ -63,24 +48,5 @@ export class Executor implements Orders {
     const result = status === "success" ? bytesToHex(output) : undefined;
     this.#evm.restore(before);
     return result;
-  }
-
-  #retrace(transaction: Transaction, frames: Frame[], checkpoint: number): Trail[] {
-    this.#evm.restore(checkpoint);
-    const tracer = new TrailTracer(frames);
-    this.#evm.transact(transaction, tracer);
-    return tracer.trails();
-  }
-
-  #codesOf(frames: Frame[]): Map<Address, Hex> {
-    const codes = new Map<Address, Hex>();
-    for (const frame of frames) {
-      // A contract may be gone by now, undone by a revert or destroyed.
-      if (isCreation(frame) && frame.status === "success") codes.set(frame.address, frame.output);
-      if (!codes.has(frame.codeAddress)) {
-        codes.set(frame.codeAddress, bytesToHex(this.#evm.account(frame.codeAddress).code));
-      }
-    }
-    return codes;
   }
 }

@@ -74,7 +74,7 @@ function namerOf(contracts: Simulation["contracts"]): Namer {
   };
 }
 
-function stackLine(entry: StackEntry): string {
+export function stackLine(entry: StackEntry): string {
   const subject = `${entry.contract}.${entry.function}`;
   if (entry.path === undefined) return `${subject} (no source line)`;
   return `${subject} at ${entry.path}:${entry.line}  ${entry.text}`;

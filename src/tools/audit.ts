@@ -6,6 +6,7 @@ import type { Engines } from "../execution/engines.js";
 import type { Project } from "../solidity/project.js";
 import type { Build, Needs } from "../solidity/types.js";
 import type { Task } from "../task.js";
+import type { Campaigns } from "./fuzz/campaigns.js";
 
 export type AuditOptions = {
   /** The project's folder, or a single Solidity file. */
@@ -24,6 +25,7 @@ export type AuditOptions = {
 export class Audit {
   readonly options: AuditOptions;
   readonly #cleanups: (() => Promise<void>)[] = [];
+  #campaigns: Promise<Campaigns> | undefined;
   #chains: Promise<Chains> | undefined;
   #engines: Promise<Engines> | undefined;
   #knowledge: Promise<Knowledge> | undefined;
@@ -61,6 +63,15 @@ export class Audit {
       this.#chains = chains;
     }
     return this.#chains;
+  }
+
+  campaigns(): Promise<Campaigns> {
+    if (!this.#campaigns) {
+      const campaigns = import("./fuzz/campaigns.js").then(({ Campaigns }) => new Campaigns());
+      this.onClose(async () => (await campaigns).close());
+      this.#campaigns = campaigns;
+    }
+    return this.#campaigns;
   }
 
   /** The ABIs and builds that any tool has met. */

@@ -10,6 +10,9 @@ import { revertSnapshot } from "./chain/revert-snapshot.js";
 import { sendTx } from "./chain/send-tx.js";
 import { setState } from "./chain/set-state.js";
 import { simulateTx } from "./debug/simulate-tx.js";
+import { fuzzStart } from "./fuzz/fuzz-start.js";
+import { fuzzStatus } from "./fuzz/fuzz-status.js";
+import { fuzzStop } from "./fuzz/fuzz-stop.js";
 import { inspectContract } from "./source/inspect-contract.js";
 import { listContracts } from "./source/list-contracts.js";
 import { readSource } from "./source/read-source.js";
@@ -39,4 +42,7 @@ export const TOOLS: Tool[] = [
   // debug
   simulateTx,
   // fuzz
+  fuzzStart,
+  fuzzStatus,
+  fuzzStop,
 ];

@@ -34,7 +34,7 @@ export const outputControls = {
     .describe("Add each call's undecoded input and output to the call tree."),
 };
 
-const stackEntry = z.object({
+export const stackEntry = z.object({
   contract: z.string().describe("Where the function is declared; the address if that is unknown."),
   function: z.string().describe("A function or modifier; the selector if it is unknown."),
   address: z.string().describe("Whose code ran."),
@@ -55,7 +55,7 @@ const transfer = z.object({
   tokenId: z.string().optional(),
 });
 
-const traceNode = z.object({
+export const traceNode = z.object({
   depth: z.number(),
   kind: z.enum([...CALL_KINDS, ...ACTION_KINDS]).describe("A cut stands for rows left out."),
   text: z.string(),

@@ -1,0 +1,65 @@
+import { type Command, Option } from "commander";
+
+const EXAMPLES = `
+Examples:
+  cupel fuzz Vault.sol                                 the echidna_ properties of its one harness
+  cupel fuzz . --contract Harness --config echidna.yaml
+  cupel fuzz . --contract Math --test-mode assertion --test-limit 10000000 --timeout 60`;
+
+/** Echidna's flags that are taken, so that its command lines run, and then noted or refused. */
+const FOREIGN_FLAGS = [
+  "--corpus-dir <dir>",
+  "--coverage-dir <dir>",
+  "--server <port>",
+  "--rpc-url <url>",
+  "--rpc-block <number>",
+  "--solc-args <args>",
+  "--crytic-args <args>",
+  "--disable-slither",
+  "--disable-onchain-sources",
+  "--sym-exec [bool]",
+  "--sym-exec-target <selector>",
+  "--sym-exec-timeout <seconds>",
+  "--sym-exec-n-solvers <count>",
+];
+
+/** Beside these, each flag is the setting of the same name. */
+export type FuzzFlags = { contract?: string; config?: string; json?: boolean } & Record<
+  string,
+  unknown
+>;
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function addFuzzCommand(program: Command): void {
+  const command = program
+    .command("fuzz")
+    .description("search for call sequences that break a contract's properties or assertions")
+    .argument("[path]", "a Solidity file or a project's folder", ".")
+    .option("--contract <name>", "the contract to test (default: the only one with properties)")
+    .option("--config <file>", "Echidna's YAML; flags win over it")
+    .option(
+      "--test-mode <mode>",
+      "property (default), assertion, optimization, overflow or exploration",
+    )
+    .option("--test-limit <calls>", "how many calls to make (default: 50000)")
+    .option("--timeout <seconds>", "stop after this long, if the limit is not reached first")
+    .option("--seq-len <calls>", "the most calls in a sequence (default: 100)")
+    .option("--shrink-limit <tries>", "how hard to shrink a finding (default: 5000)")
+    .option("--workers <count>", "threads (default: one per core, 4 at most)")
+    .option("--seed <number>", "with one worker, the same seed gives the same run")
+    .option("--all-contracts", "also call the contracts that the constructor creates")
+    .option("--contract-addr <address>", "where the contract is deployed")
+    .option("--deployer <address>", "who deploys it")
+    .option("--sender <address>", "who calls it; repeat for several", collect)
+    .option("--format <format>", "text (default), json or none")
+    .option("--json", "the same as --format json")
+    .addHelpText("after", EXAMPLES)
+    .action(async (path: string, flags: FuzzFlags) => {
+      const { runCampaign } = await import("./run-campaign.js");
+      process.exitCode = await runCampaign(path, flags);
+    });
+  for (const flag of FOREIGN_FLAGS) command.addOption(new Option(flag).hideHelp());
+}

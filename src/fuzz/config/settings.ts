@@ -1,0 +1,190 @@
+// Reads settings under Echidna's keys, from wherever they came: a file, flags or a tool's argument.
+import { describeInput, refuse } from "../../decode/refusal.js";
+import { parseAddress, parseBoolean, parseBytes, parseInteger } from "../../decode/values.js";
+import { CupelError } from "../../errors.js";
+import { type Address, HARDFORKS } from "../../evm/types.js";
+import { didYouMean } from "../../nearest.js";
+import { type Config, DEFAULTS, TEST_MODES } from "./config.js";
+
+export type Settings = Record<string, unknown>;
+type Reader<T> = (input: unknown, key: string) => T;
+
+const MOST_SENDERS = 256;
+
+function count(least: number, most: number): Reader<number> {
+  return (input, key) => {
+    const value = parseInteger(input, key);
+    if (value >= least && value <= most) return Number(value);
+    throw refuse(key, input, `is out of range. Give a number from ${least} to ${most}.`);
+  };
+}
+
+/** A limit that is too large to ever be met is as good as any other such. */
+function limit(least: number): Reader<number> {
+  return (input, key) => {
+    const value = parseInteger(input, key);
+    return value > Number.MAX_SAFE_INTEGER
+      ? Number.MAX_SAFE_INTEGER
+      : count(least, Number.MAX_SAFE_INTEGER)(input, key);
+  };
+}
+
+function oneOf<T extends string>(choices: readonly T[]): Reader<T> {
+  return (input, key) => {
+    const choice = choices.find((name) => name === text(input, key).trim().toLowerCase());
+    if (choice) return choice;
+    const hint = didYouMean(text(input, key), choices);
+    throw refuse(key, input, `is not one of ${choices.join(", ")}.${hint}`);
+  };
+}
+
+function listOf<T>(read: Reader<T>, least = 0, most = 10_000): Reader<T[]> {
+  return (input, key) => {
+    const items = Array.isArray(input) ? input : [input];
+    if (items.length < least || items.length > most) {
+      throw refuse(key, input, `has ${items.length} entries. Give ${least} to ${most}.`);
+    }
+    return items.map((item, index) => read(item, Array.isArray(input) ? `${key}[${index}]` : key));
+  };
+}
+
+function placed<T>(read: Reader<T>): Reader<[Address, T][]> {
+  return listOf((input, key) => {
+    if (!Array.isArray(input) || input.length !== 2) {
+      throw refuse(key, input, 'is not a pair. Write it like ["0x1000", "…"].');
+    }
+    return [address(input[0], key), read(input[1], key)];
+  });
+}
+
+function text(input: unknown, key: string): string {
+  if (typeof input === "string") return input;
+  throw refuse(key, input, "is not text. Put it in quotes.");
+}
+
+function address(input: unknown, key: string): Address {
+  return parseAddress(input, key, { short: true });
+}
+
+function amount(input: unknown, key: string): bigint {
+  return parseInteger(input, key);
+}
+
+function share(input: unknown, key: string): number {
+  const value = typeof input === "object" || input === "" ? Number.NaN : Number(input);
+  if (value >= 0 && value <= 1) return value;
+  throw refuse(key, input, "is not a share. Give a number from 0 to 1.");
+}
+
+/** Echidna's seeds have 64 bits. One that a report can print back exactly is kept as it is. */
+function seed(input: unknown, key: string): number {
+  const value = parseInteger(input, key, { signed: true });
+  return Number(value % 2n ** 53n);
+}
+
+const READERS: { [Key in keyof Config]: Reader<Config[Key]> } = {
+  testMode: oneOf(TEST_MODES),
+  prefix: listOf(text, 1),
+  testDestruction: parseBoolean,
+  stopOnFail: parseBoolean,
+  failOnPanics: listOf(count(0, 255)),
+  testLimit: limit(1),
+  seqLen: count(1, 10_000),
+  shrinkLimit: limit(0),
+  timeout: (input, key) => limit(0)(input, key) || undefined,
+  workers: count(1, 256),
+  seed,
+  propMaxGas: limit(1),
+  testMaxGas: limit(1),
+  contractAddr: address,
+  deployer: address,
+  sender: (input, key) => [...new Set(listOf(address, 1, MOST_SENDERS)(input, key))],
+  psender: address,
+  balanceAddr: amount,
+  balanceContract: amount,
+  codeSize: limit(1),
+  deployContracts: placed(text),
+  deployBytecodes: placed((input, key) =>
+    parseBytes(text(input, key).replace(/^(0x)?/, "0x"), key),
+  ),
+  solcLibs: listOf(text),
+  startTime: count(0, 2 ** 48),
+  startBlock: count(0, 2 ** 48),
+  hardfork: oneOf(HARDFORKS),
+  maxValue: amount,
+  maxTimeDelay: count(0, 2 ** 32 - 1),
+  maxBlockDelay: count(0, 2 ** 32 - 1),
+  dictFreq: share,
+  filterFunctions: listOf(text),
+  filterBlacklist: parseBoolean,
+  excludeViewPure: parseBoolean,
+  allContracts: parseBoolean,
+  callbackActors: parseBoolean,
+  format: oneOf(["text", "json", "none"]),
+  quiet: parseBoolean,
+  allEvents: parseBoolean,
+  projectName: text,
+};
+
+/** Keys that change no verdict here, with what to say when one is set. */
+const WITHOUT_EFFECT: [keys: RegExp, reason: string][] = [
+  [/^coverage$/, "coverage always guides the search"],
+  [/^mutConsts$/, "the mutations are cupel's own"],
+  [/^disableSlither$/, "Slither is not used"],
+  [/^(etherscanApiKey|disableOnchainSources)$/, "no source is fetched"],
+  [/^(estimateGas|benchmarkMode)$/, "Echidna has dropped it too"],
+  [/^symExec/, "there is no symbolic execution"],
+  [/^allowFFI$/, "ffi never runs, and a harness that calls it ends the campaign"],
+  [/^cryticArgs$/, "cupel builds the project itself, from its own configuration"],
+];
+
+/** Keys whose absence could change a verdict, with the next step. */
+const REFUSED: Record<string, string> = {
+  initialize: "Echidna has dropped it too. Deploy in the harness's constructor.",
+  maxGasprice: "Calls have a gas price of 0. Remove it.",
+  solcArgs: "Put the compiler's settings in foundry.toml.",
+  rpcUrl: "Campaigns start from an empty chain.",
+  rpcBlock: "Campaigns start from an empty chain.",
+  server: "Use cupel serve and fuzz_start.",
+  corpusDir: "No corpus is kept.",
+  coverageDir: "No coverage files are written.",
+};
+
+const OLD_NAMES = ["checkAsserts", "multi-abi"];
+
+function isUnset(value: unknown): boolean {
+  const isZero = value === 0 || value === 0n || value === "0";
+  return value === false || value === "" || isZero || (Array.isArray(value) && value.length === 0);
+}
+
+/** Older files say `checkAsserts` and `multi-abi`. */
+function modernize({ checkAsserts, "multi-abi": multiAbi, ...settings }: Settings): Settings {
+  if (parseBoolean(checkAsserts ?? false, "checkAsserts")) settings.testMode ??= "assertion";
+  settings.allContracts ??= multiAbi;
+  return settings;
+}
+
+/** Later layers win. A key set to null is left as it was. */
+export function resolveConfig(...layers: Settings[]): { config: Config; notes: string[] } {
+  const config = { ...DEFAULTS };
+  const notes: string[] = [];
+  for (const [key, value] of layers.flatMap((layer) => Object.entries(modernize(layer)))) {
+    if (value === null || value === undefined) continue;
+    const reason = WITHOUT_EFFECT.find(([keys]) => keys.test(key))?.[1];
+    if (Object.hasOwn(READERS, key)) {
+      Object.assign(config, { [key]: READERS[key as keyof Config](value, key) });
+    } else if (reason) {
+      const matters = key === "coverage" ? value === false : !isUnset(value);
+      if (matters) notes.push(`${describeInput(key)} has no effect: ${reason}.`);
+    } else if (!Object.hasOwn(REFUSED, key)) {
+      const hint = didYouMean(key, [...Object.keys({ ...READERS, ...REFUSED }), ...OLD_NAMES]);
+      throw new CupelError(
+        "INVALID_CONFIG",
+        `${describeInput(key)} is not a setting.${hint || " Remove it."}`,
+      );
+    } else if (!isUnset(value)) {
+      throw new CupelError("UNSUPPORTED", `The setting ${key} is not supported. ${REFUSED[key]}`);
+    }
+  }
+  return { config, notes };
+}

@@ -1,0 +1,167 @@
+import { readCoverage } from "../evm/coverage.js";
+import type { Call } from "./calls/call.js";
+import { Random } from "./calls/random.js";
+import type { Assignment, News, Order } from "./messages.js";
+import { Search } from "./search/search.js";
+import { Shrinker } from "./search/shrinker.js";
+import { Tally } from "./search/tally.js";
+import type { Step } from "./step.js";
+import { replay } from "./testbed/replay.js";
+import { fromStep, nameOf, toStep } from "./testbed/steps.js";
+import { Testbed } from "./testbed/testbed.js";
+
+/** A worker's line to its campaign. `receive` does not wait. */
+export type Line = { send(news: News): void; receive(): Order | undefined };
+
+/** Unwinds the search from wherever it is. */
+const HALT = new Error("the search is over");
+
+const REPORT_MS = 250;
+/** How long shrinking may go on once the campaign was told to stop. */
+const GRACE_MS = 10_000;
+
+/** One worker's part of a campaign: it searches, shrinks what it finds, and reports. */
+export class Fuzzer {
+  readonly #assignment: Assignment;
+  readonly #line: Line;
+  readonly #testbed: Testbed;
+  readonly #tally: Tally;
+  readonly #search: Search;
+  #nextReport = 0;
+  #coverageGrew = true;
+  #stoppedAt: number | undefined;
+
+  constructor(assignment: Assignment, line: Line) {
+    const { target, seed, index, limit } = assignment;
+    this.#assignment = assignment;
+    this.#line = line;
+    this.#testbed = new Testbed(target);
+    this.#tally = new Tally(this.#testbed.actions.length, limit);
+    this.#search = new Search(this.#testbed, this.#tally, new Random(seed, index), () =>
+      this.#pulse(),
+    );
+  }
+
+  run(): void {
+    const { oracles, actions, warnings } = this.#testbed;
+    const { runner } = this.#search;
+    this.#line.send({
+      type: "ready",
+      tests: oracles.tests,
+      actions: actions.map(nameOf),
+      warnings,
+    });
+    try {
+      runner.judge();
+      for (this.#settle(); this.#hasWork(); this.#settle()) this.#search.round();
+    } catch (error) {
+      if (error !== HALT) throw error;
+    }
+    this.#settle();
+    for (const [test, { value, calls }] of [...runner.optima]) this.#shrink(test, calls, value);
+    this.#coverageGrew = true;
+    this.#report();
+  }
+
+  #hasWork(): boolean {
+    const { oracles } = this.#testbed;
+    return oracles.tests.length === 0 || oracles.tests.some((_, test) => oracles.isOpen(test));
+  }
+
+  #isStopped(): boolean {
+    if (Atomics.load(this.#assignment.stop, 0) === 0) return false;
+    this.#stoppedAt ??= performance.now();
+    return true;
+  }
+
+  #pulse(): void {
+    if (performance.now() >= this.#nextReport) this.#report();
+    if (this.#search.runner.counting && (this.#tally.isSpent() || this.#isStopped())) throw HALT;
+  }
+
+  /** Deals with what the last round found, and with what other workers have. */
+  #settle(): void {
+    const { runner } = this.#search;
+    for (const calls of this.#search.takeDiscoveries()) {
+      this.#coverageGrew = true;
+      this.#line.send({ type: "discovery", steps: this.#steps(calls) });
+    }
+    for (let order = this.#line.receive(); order; order = this.#line.receive()) this.#obey(order);
+    // Shrinking may break further tests, which this loop then reaches.
+    for (const [test, calls] of runner.falsified) {
+      if (!this.#testbed.oracles.isOpen(test)) continue;
+      this.#line.send({ type: "falsified", test, steps: this.#steps(calls) });
+      this.#shrink(test, calls);
+      this.#testbed.oracles.setOpen(test, false);
+      if (this.#testbed.target.config.stopOnFail) Atomics.store(this.#assignment.stop, 0, 1);
+    }
+  }
+
+  #obey(order: Order): void {
+    if (order.type === "close") {
+      this.#testbed.oracles.setOpen(order.test, false);
+    } else if (!this.#isStopped()) {
+      this.#search.adopt(order.steps.flatMap((step) => fromStep(step, this.#testbed) ?? []));
+      // What another worker found is known to all, and is not passed on again.
+      if (this.#search.takeDiscoveries().length > 0) this.#coverageGrew = true;
+    }
+  }
+
+  /** With `value`, the test is an optimization target that has to reach it. */
+  #shrink(test: number, calls: readonly Call[], value?: bigint): void {
+    const { oracles, target } = this.#testbed;
+    const { runner, mutator } = this.#search;
+    const fails = (): boolean =>
+      value === undefined
+        ? oracles.broken.includes(test)
+        : (oracles.values[test] ?? value - 1n) >= value;
+    let trials = 0;
+    const trial = (candidate: readonly Call[]): readonly Call[] | undefined => {
+      trials++;
+      runner.restart();
+      for (const [index, call] of candidate.entries()) {
+        runner.step(call);
+        if (fails()) return candidate.slice(0, index + 1);
+      }
+      return undefined;
+    };
+    const isLate = (): boolean =>
+      this.#isStopped() && performance.now() > (this.#stoppedAt ?? 0) + GRACE_MS;
+    const mayGoOn = (): boolean => trials < target.config.shrinkLimit && !isLate();
+    const mutate = (call: Call): Call => mutator.call(call);
+    const shrunk = runner.uncounted(() =>
+      new Shrinker(calls, { trial, limits: target.config, mayGoOn, mutate }).shrink(),
+    );
+    const complete = shrunk.length === 0 || mayGoOn();
+    this.#line.send({
+      type: "shrunk",
+      test,
+      replay: replay(target, test, this.#steps(shrunk)),
+      complete,
+    });
+  }
+
+  #steps(calls: readonly Call[]): Step[] {
+    return calls.map((call) => toStep(call, this.#testbed));
+  }
+
+  #report(): void {
+    const { evm, oracles } = this.#testbed;
+    const { calls, sequences, actions } = this.#tally;
+    const optima = new Map(
+      [...this.#search.runner.optima].map(([test, { value }]) => [test, value]),
+    );
+    const progress = {
+      calls,
+      sequences,
+      actions,
+      optima,
+      corpusSize: this.#search.corpus.size,
+      coverage: this.#coverageGrew ? readCoverage(evm.core) : undefined,
+      ignoredAsserts: [...oracles.ignoredAsserts].map(({ index }) => index),
+    };
+    this.#line.send({ type: "progress", progress });
+    this.#coverageGrew = false;
+    this.#nextReport = performance.now() + REPORT_MS;
+  }
+}

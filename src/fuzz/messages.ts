@@ -1,0 +1,51 @@
+// What passes between a campaign and its workers.
+import type { Failure } from "../errors.js";
+import type { CodeCoverage } from "../evm/coverage.js";
+import type { Hex } from "../evm/types.js";
+import type { Trace } from "../execution/trace.js";
+import type { Action } from "./calls/call.js";
+import type { Counts } from "./search/tally.js";
+import type { Step } from "./step.js";
+import type { Target } from "./target.js";
+import type { Replay } from "./testbed/replay.js";
+import type { Test } from "./tests.js";
+
+export type Assignment = {
+  target: Target;
+  seed: number;
+  index: number;
+  /** This worker's part of the test limit. */
+  limit: number;
+  /** Set to 1 to stop the search. It is shared, so a busy worker sees it. */
+  stop: Int32Array;
+};
+
+export type Order = { type: "adopt"; steps: Step[] } | { type: "close"; test: number };
+
+export type ActionName = Pick<
+  Action,
+  "address" | "contract" | "function" | "name" | "signature"
+> & {
+  /** `0x` for a plain transfer. */
+  selector: Hex;
+};
+
+export type Progress = Counts & {
+  corpusSize: number;
+  /** Present when it has grown, and at the end. */
+  coverage: CodeCoverage[] | undefined;
+  /** By test, the best value of each optimization target. */
+  optima: Map<number, bigint>;
+  /** The actions in which an assert failed unheeded. */
+  ignoredAsserts: number[];
+};
+
+export type News =
+  | { type: "ready"; tests: Test[]; actions: ActionName[]; warnings: string[] }
+  | { type: "progress"; progress: Progress }
+  | { type: "discovery"; steps: Step[] }
+  | { type: "falsified"; test: number; steps: Step[] }
+  /** `complete` is false if the limit or a stop ended the shrinking. */
+  | { type: "shrunk"; test: number; replay: Replay; complete: boolean }
+  | { type: "setupFailed"; subject: string; trace: Trace; creating: string | undefined }
+  | { type: "failed"; failure: Failure };

@@ -1,0 +1,168 @@
+// Puts a campaign's sequences and traces in the words of the source.
+import { explain } from "../debug/explain.js";
+import { Lookup } from "../debug/lookup.js";
+import type { Simulation } from "../debug/simulation.js";
+import { decodeValues } from "../decode/decode.js";
+import { formatBytes, formatValue } from "../decode/format.js";
+import { checksumAddress } from "../decode/hex.js";
+import { Knowledge } from "../decode/knowledge.js";
+import type { Address, Hex, Log, Status } from "../evm/types.js";
+import { actionsOf, type Trace } from "../execution/trace.js";
+import type { Build } from "../solidity/types.js";
+import { inert } from "../untrusted.js";
+import type { ActionName } from "./messages.js";
+import type { TestReport, Transaction } from "./report.js";
+import type { Step } from "./step.js";
+import type { Target } from "./target.js";
+import type { Replay } from "./testbed/replay.js";
+
+const CONTROLS = {
+  includeCallTrace: true,
+  includeStateDiff: false,
+  includeOpcodeFrames: false,
+  includeRawResponse: false,
+  maxTraceNodes: 40,
+  maxTraceDepth: 12,
+};
+const MOST_EVENTS = 20;
+/** Long enough for any argument that is generated to be shown whole. */
+const LONGEST_ARGUMENT = 200_000;
+
+const ECHIDNA_RESULTS: Partial<Record<Status, string>> = {
+  revert: "ErrorRevert",
+  "out of gas": "ErrorOutOfGas",
+  "invalid opcode": "ErrorUnrecognizedOpcode",
+  "undefined opcode": "ErrorUnrecognizedOpcode",
+  "invalid jump": "ErrorBadJumpDestination",
+  "stack underflow": "ErrorStackUnderrun",
+  "stack overflow": "ErrorStackLimitExceeded",
+  "write in a static call": "ErrorStateChangeWhileStatic",
+  "return data out of bounds": "ErrorReturnDataOutOfBounds",
+};
+
+function resultOf({ status, output }: Trace): string {
+  if (status !== "success") return ECHIDNA_RESULTS[status] ?? "ErrorRevert";
+  if (!/^0x0{63}[01]$/.test(output)) return "Stop";
+  return output.endsWith("1") ? "ReturnTrue" : "ReturnFalse";
+}
+
+export class Narrator {
+  actions: ActionName[] = [];
+  readonly #target: Target;
+  readonly #knowledge = new Knowledge();
+  readonly #builds: Build[];
+
+  constructor(target: Target) {
+    this.#target = target;
+    this.#builds = [target.build, ...target.companions.map(({ build }) => build)];
+    for (const build of this.#builds) this.#knowledge.learn(build);
+  }
+
+  revertReason(status: Status, output: Hex): string {
+    return status === "revert" ? this.#knowledge.decodeRevert(output).reason : status;
+  }
+
+  transactions(steps: (Step & Partial<Replay["steps"][number]>)[]): Transaction[] {
+    return steps.map(({ seconds, blocks, call, status, logs = [] }) => {
+      const common = {
+        gas: `${this.#target.config.testMaxGas}`,
+        gasprice: "0",
+        delay: { seconds, blocks },
+      };
+      if (!call)
+        return { contract: "", function: "*wait*", arguments: null, value: "0", ...common };
+      const { from, to, data, value, reentry } = call;
+      return {
+        ...this.#describe(to, data),
+        value: `${value}`,
+        ...common,
+        from: checksumAddress(from),
+        to: checksumAddress(to),
+        data,
+        ...(reentry && { reentry: { ...reentry, call: this.#callText(reentry.to, reentry.data) } }),
+        ...(status && { reverted: status !== "success", events: this.#events(logs) }),
+      };
+    });
+  }
+
+  /** `creating` is the id of the contract that the trace creates, if it creates one. */
+  explain(trace: Trace, creating?: string): Promise<Simulation> {
+    const creation = this.#builds.flatMap((build) =>
+      build.contracts
+        .filter(({ id }) => id === creating)
+        .map((contract) => ({ ...build, contract })),
+    )[0];
+    const lookup = new Lookup({
+      knowledge: this.#knowledge,
+      identify: async () => undefined,
+      learnProject: async () => {},
+      creation: creation && (async () => creation),
+    });
+    const { hardfork, startBlock } = this.#target.config;
+    const recording = {
+      trace,
+      tokens: new Map(),
+      blockNumber: BigInt(startBlock),
+      hardfork,
+      warnings: [],
+    };
+    return explain(recording, undefined, CONTROLS, lookup);
+  }
+
+  /** How a test failed. */
+  async failure(
+    test: TestReport,
+    trace: Trace,
+  ): Promise<Pick<TestReport, "reason" | "explanation" | "events" | "stack" | "callTrace">> {
+    const { revertReason, stack, callTrace = [] } = await this.explain(trace);
+    const reason = resultOf(trace);
+    // Events of a call that reverted are undone, but they say why a harness gave up.
+    const events = this.#events(
+      [...actionsOf(trace)].flatMap(([action]) => (action.type === "log" ? [action.log] : [])),
+    );
+    let explanation =
+      revertReason &&
+      (trace.status === "revert" ? `reverted: ${revertReason}` : `halted: ${revertReason}`);
+    if (test.type === "property")
+      explanation ??=
+        reason === "ReturnFalse" ? "returned false" : `returned ${formatBytes(trace.output, 64)}`;
+    explanation ??=
+      events.find((event) => event.startsWith("AssertionFailed(")) ?? "ran SELFDESTRUCT";
+    return { reason, explanation, events, stack, callTrace };
+  }
+
+  #events(logs: Log[]): string[] {
+    const shown = logs
+      .slice(0, MOST_EVENTS)
+      .map(
+        (log) =>
+          this.#knowledge.decodeLog(log)?.text ??
+          `unknown event ${log.topics[0] ?? formatBytes(log.data, 32)}`,
+      );
+    return logs.length > shown.length
+      ? [...shown, `… and ${logs.length - shown.length} more`]
+      : shown;
+  }
+
+  #describe(
+    to: Address,
+    data: Hex,
+  ): Pick<Transaction, "contract" | "function" | "arguments" | "signature"> {
+    const action = this.actions.find(
+      ({ address, selector }) => address === to && selector === data.slice(0, 10),
+    ) as ActionName;
+    const inputs = action.function?.inputs ?? [];
+    const values = decodeValues(inputs, `0x${data.slice(10)}`)?.values ?? [];
+    return {
+      contract: inert(action.contract),
+      function: inert(action.name),
+      arguments: inputs.map((input, index) => formatValue(input, values[index], LONGEST_ARGUMENT)),
+      signature: inert(action.signature, 2000),
+    };
+  }
+
+  #callText(to: Address, data: Hex): string {
+    const described = this.#describe(to, data);
+    return `${described.contract}.${described.function}(${described.arguments?.join(", ")})`;
+  }
+}

@@ -1,0 +1,107 @@
+// Calls that may give a comparison another result, found from its operands alone.
+import { wordToHex } from "../../evm/bytes.js";
+import type { Comparisons } from "../../evm/comparisons.js";
+import type { Address } from "../../evm/types.js";
+import { type Call, treeOf, withTree } from "../calls/call.js";
+import { isBytes, isScalar, Kind, numberIn, wordFor } from "../calls/form.js";
+import type { Input } from "../calls/inputs.js";
+import { bytesTree, contentOf, nodesOf, replace, type Tree } from "../calls/tree.js";
+import { fromBytes, toBytes, wordAt } from "../calls/words.js";
+
+const MOST_PLACES = 6;
+
+/** Where an operand is an input as it stands: the call with the other operand there instead. */
+export function substitutions(
+  call: Call,
+  inputs: Input[],
+  senders: Address[],
+  comparisons: Comparisons,
+  index: number,
+): Call[] {
+  const [a, b] = [comparisons.operand(index, 0), comparisons.operand(index, 1)];
+  const offsets = comparisons.isEquality(index) ? [a === b ? 1n : 0n] : [0n, 1n, -1n];
+  const calls: (Call | undefined)[] = [];
+  for (const [found, wanted] of a === b
+    ? [[a, b] as const]
+    : ([
+        [a, b],
+        [b, a],
+      ] as const)) {
+    for (const { form, value, set, role } of inputs) {
+      const read = (word: bigint): bigint => (form ? numberIn(form, word) : word);
+      // Delays are so often zero that a match would mean nothing.
+      if (role === "delay" || read(found) !== value) continue;
+      calls.push(...offsets.map((offset) => set(read(wanted) + offset)));
+    }
+    const sender = senders.findIndex((address) => BigInt(address) === wanted);
+    if (sender >= 0 && BigInt(senders[call.sender] ?? 0) === found) calls.push({ ...call, sender });
+    if (a !== b) calls.push(...byteSubstitutions(call, found, wanted));
+  }
+  return calls.filter((candidate) => candidate !== undefined);
+}
+
+/** The bytes of two words, without the zeros that both have at either end. */
+function significant(found: bigint, wanted: bigint): [Buffer, Buffer] {
+  const bytesOf = (word: bigint): Buffer => Buffer.from(wordToHex(word).slice(2), "hex");
+  const either = bytesOf(found | wanted);
+  const [start, end] = [either.findIndex(Boolean), either.findLastIndex(Boolean) + 1];
+  return [bytesOf(found).subarray(start, end), bytesOf(wanted).subarray(start, end)];
+}
+
+function withBytes(node: Tree, bytes: Buffer): Tree | undefined {
+  if (isBytes(node.form)) return bytesTree(node.form, bytes);
+  const words = fromBytes(bytes);
+  const word = wordAt(words, 0);
+  return wordFor(node.form, numberIn(node.form, word)) === word ? { ...node, words } : undefined;
+}
+
+/** The same for an operand that was cut out of an argument: a slice of bytes, or a packed field. */
+function byteSubstitutions(call: Call, found: bigint, wanted: bigint): Call[] {
+  const [needle, patch] = significant(found, wanted);
+  const tree = treeOf(call);
+  const calls: Call[] = [];
+  for (const node of nodesOf(tree)) {
+    const { form } = node;
+    // A number is mostly zeros, and one byte is found in it by chance.
+    const isTelling = found !== 0n && (needle.length > 1 || form.kind === Kind.FixedBytes);
+    if (!isBytes(form) && !(isScalar(form) && isTelling)) continue;
+    const bytes = isBytes(form) ? contentOf(node) : toBytes(node.words);
+    const places = [];
+    for (let at = bytes.indexOf(needle); at >= 0; at = bytes.indexOf(needle, at + 1))
+      places.push(at);
+    if (places.length > MOST_PLACES) places.splice(MOST_PLACES / 2, places.length - MOST_PLACES);
+    for (const at of places) {
+      const patched = Buffer.from(bytes);
+      patched.set(patch, at);
+      const changed = withBytes(node, patched);
+      if (changed) calls.push(withTree(call, replace(tree, node, changed)));
+    }
+  }
+  return calls;
+}
+
+/** The inverse of an odd number modulo 2^256, by Newton's iteration. */
+function inverse(odd: bigint): bigint {
+  let result = odd;
+  for (let round = 0; round < 8; round++)
+    result = BigInt.asUintN(256, result * (2n - odd * result));
+  return result;
+}
+
+/** An input's value, with the difference between the operands that it gave. */
+export type Point = { x: bigint; difference: bigint };
+
+/** Where the line through two points reaches zero. */
+export function root(p: Point, q: Point): bigint | undefined {
+  const rise = q.difference - p.difference;
+  return rise === 0n ? undefined : q.x - (q.difference * (q.x - p.x)) / rise;
+}
+
+/** The same for arithmetic that wraps around, from two points one apart. */
+export function wrappedRoot(p: Point, q: Point, bits: number): bigint | undefined {
+  let slope = BigInt.asUintN(256, (q.difference - p.difference) * (q.x - p.x));
+  let rest = BigInt.asUintN(256, -p.difference);
+  if (slope === 0n) return undefined;
+  while (slope % 2n === 0n && rest % 2n === 0n) [slope, rest] = [slope / 2n, rest / 2n];
+  return slope % 2n === 0n ? undefined : BigInt.asUintN(bits, p.x + rest * inverse(slope));
+}

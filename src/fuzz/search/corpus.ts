@@ -1,0 +1,108 @@
+import type { Call } from "../calls/call.js";
+import type { Random } from "../calls/random.js";
+
+/** Why a sequence was kept: what its last call did that no call had done before. */
+export type Merit = "coverage" | "approach" | "boundary" | "magnitude" | "optimum";
+
+export type Entry = {
+  calls: readonly Call[];
+  merit: Merit;
+  /** The probe or comparison that it is kept for, or the optimization test. */
+  key: number;
+  picks: number;
+  /** Whether a later entry has replaced it. */
+  outdone: boolean;
+};
+
+/** Memory stays flat: past this many entries of one merit, a new one takes an old one's place. */
+const MOST_OF_A_MERIT = 4096;
+const MOST_NOTABLE = 32;
+
+const SHARES: [Merit, number][] = [
+  ["coverage", 40],
+  ["approach", 28],
+  ["optimum", 20],
+  ["magnitude", 17],
+  ["boundary", 15],
+];
+
+/** The sequences that the search goes on from. */
+export class Corpus {
+  /** Entries that have not been trimmed and solved yet, the most promising last. */
+  readonly unexamined: Entry[] = [];
+  readonly #entries: Record<Merit, Entry[]> = {
+    coverage: [],
+    approach: [],
+    boundary: [],
+    magnitude: [],
+    optimum: [],
+  };
+  /** By action, the last calls of entries: known ways past its checks. */
+  readonly #notable: Call[][] = [];
+  readonly #random: Random;
+  readonly #hitsOf: (probe: number) => number;
+
+  constructor(random: Random, hitsOf: (probe: number) => number) {
+    this.#random = random;
+    this.#hitsOf = hitsOf;
+  }
+
+  get size(): number {
+    return SHARES.reduce((sum, [merit]) => sum + this.#entries[merit].length, 0);
+  }
+
+  add(calls: readonly Call[], merit: Merit, key: number): void {
+    const entries = this.#entries[merit];
+    // Only the nearest approach to a comparison is of use, and only the best value.
+    let old =
+      merit === "approach" || merit === "optimum"
+        ? entries.findIndex((entry) => entry.key === key)
+        : -1;
+    if (old < 0 && entries.length >= MOST_OF_A_MERIT) old = this.#random.below(entries.length);
+    if (old >= 0) (entries.splice(old, 1)[0] as Entry).outdone = true;
+    const entry = { calls, merit, key, picks: 0, outdone: false };
+    entries.push(entry);
+    if (merit === "magnitude") return;
+
+    if (this.unexamined.length >= MOST_OF_A_MERIT) this.unexamined.shift();
+    this.unexamined.push(entry);
+    const last = calls.at(-1);
+    if (last && last.action.index >= 0 && merit !== "approach") this.#remember(last);
+  }
+
+  /** Entries that were seldom picked, and whose branch is seldom taken, come first. */
+  pick(): Entry | undefined {
+    const random = this.#random;
+    let roll = random.below(120);
+    const drawn = SHARES.find(([, share]) => {
+      roll -= share;
+      return roll < 0;
+    });
+    let entries = this.#entries[drawn?.[0] ?? "coverage"];
+    if (entries.length === 0) entries = this.#entries.coverage;
+    if (entries.length === 0) return undefined;
+
+    let best = entries[entries.length - 1 - random.scaled(entries.length)] as Entry;
+    for (let rivals = 2; rivals > 0; rivals--) {
+      const rival = random.pick(entries);
+      if (this.#cost(rival) < this.#cost(best)) best = rival;
+    }
+    best.picks++;
+    return best;
+  }
+
+  notable(action: number): Call | undefined {
+    const calls = this.#notable[action];
+    return calls?.[calls.length - 1 - this.#random.scaled(calls.length)];
+  }
+
+  #remember(call: Call): void {
+    const calls = this.#notable[call.action.index] ?? [];
+    this.#notable[call.action.index] = [...calls.slice(1 - MOST_NOTABLE), call];
+  }
+
+  #cost({ merit, key, picks }: Entry): number {
+    const commonness = merit === "coverage" ? Math.log2(2 + this.#hitsOf(key)) : 1;
+    return (1 + picks) * commonness;
+  }
+}

@@ -1,0 +1,56 @@
+import type { Address, Tracer } from "../../evm/types.js";
+import type { Action } from "../calls/call.js";
+
+/** Members of a struct, and the first elements of an array, lie this near to their digest. */
+const NEAR = 8n;
+
+/** Learns which actions read the state variables that each action writes. */
+export class Dependencies {
+  readonly #reads = new Map<Action, Set<string>>();
+  readonly #writes = new Map<Action, Set<string>>();
+  #followers: (Action[] | undefined)[] = [];
+
+  /** Records one run of the action. All of a mapping or an array counts as one variable. */
+  tracer(action: Action): Tracer {
+    const parents = new Map<bigint, bigint>();
+    const note = (sets: Map<Action, Set<string>>, address: Address, slot: bigint): void => {
+      let base = slot;
+      for (
+        let parent = parents.get(base >> NEAR), depth = 0;
+        parent !== undefined && depth < 8;
+        depth++
+      ) {
+        base = parent;
+        parent = parents.get(base >> NEAR);
+      }
+      const variables = sets.get(action) ?? new Set();
+      const { size } = variables;
+      if (size < 1000) sets.set(action, variables.add(`${address} ${base}`));
+      if (variables.size > size) this.#followers = [];
+    };
+    return {
+      hash(preimage, digest) {
+        if (preimage.length < 32) return;
+        parents.set(
+          digest >> NEAR,
+          BigInt(`0x${Buffer.from(preimage.subarray(-32)).toString("hex")}`),
+        );
+      },
+      storageRead: (address, slot) => note(this.#reads, address, slot),
+      storageWrite: (address, slot) => note(this.#writes, address, slot),
+    };
+  }
+
+  followersOf(action: Action): Action[] {
+    let followers = this.#followers[action.index + 1];
+    if (!followers) {
+      const written = [...(this.#writes.get(action) ?? [])];
+      const readers = [...this.#reads].filter(([, read]) =>
+        written.some((variable) => read.has(variable)),
+      );
+      followers = readers.map(([reader]) => reader);
+      this.#followers[action.index + 1] = followers;
+    }
+    return followers;
+  }
+}

@@ -1,0 +1,215 @@
+// Makes a sequence as short, and its values as small, as they can be while it still fails.
+import { type Call, hasDelay, treeOf, WAIT, waiting, withTree } from "../calls/call.js";
+import { isBytes, Kind } from "../calls/form.js";
+import { type Input, inputsOf, type Limits } from "../calls/inputs.js";
+import {
+  branch,
+  bytesTree,
+  contentOf,
+  isResizable,
+  nodesOf,
+  replace,
+  type Tree,
+} from "../calls/tree.js";
+import { removeRuns } from "./removal.js";
+
+/** The part of the sequence up to where it fails, or nothing if it does not. */
+export type Trial = (calls: readonly Call[]) => readonly Call[] | undefined;
+
+export type ShrinkOptions = {
+  trial: Trial;
+  limits: Limits;
+  /** Whether another trial may be made. */
+  mayGoOn(): boolean;
+  mutate(call: Call): Call;
+};
+
+const MUTATIONS_PER_REMOVAL = 24;
+
+export class Shrinker {
+  #best: readonly Call[];
+  readonly #options: ShrinkOptions;
+  #improved = false;
+
+  constructor(calls: readonly Call[], options: ShrinkOptions) {
+    this.#best = calls;
+    this.#options = options;
+  }
+
+  shrink(): readonly Call[] {
+    do {
+      this.#improved = false;
+      removeRuns(this.#best, (calls) => (this.#try(calls) ? this.#best : undefined));
+      this.#eachCall((index) => this.#dropKeepingDelay(index));
+      this.#eachCall((index) => this.#merge(index));
+      this.#eachCall((index) => this.#simplify(index));
+      this.#eachCall((index) => this.#shrinkStructure(index));
+      this.#eachCall((index) => this.#shrinkInputs(index));
+      if (!this.#improved) this.#eachCall((index) => this.#dropWithMutation(index));
+    } while (this.#improved && this.#options.mayGoOn());
+    return this.#best;
+  }
+
+  #try(calls: readonly Call[]): boolean {
+    const failing = this.#options.mayGoOn() ? this.#options.trial(calls) : undefined;
+    if (!failing) return false;
+    this.#best = failing;
+    this.#improved = true;
+    return true;
+  }
+
+  #tryCall(index: number, call: Call | undefined): boolean {
+    return (
+      call !== undefined && index < this.#best.length && this.#try(this.#best.with(index, call))
+    );
+  }
+
+  #eachCall(work: (index: number) => void): void {
+    for (let index = this.#best.length - 1; index >= 0 && this.#options.mayGoOn(); index--) {
+      if (index < this.#best.length) work(index);
+    }
+  }
+
+  #inputs(index: number): Input[] {
+    const call = this.#best[index];
+    return call ? inputsOf(call, this.#options.limits) : [];
+  }
+
+  /** A call may matter only for the time that passes before it, which its neighbours can wait. */
+  #dropKeepingDelay(index: number): void {
+    const call = this.#best[index] as Call;
+    if (!hasDelay(call)) return;
+    const { maxTimeDelay, maxBlockDelay } = this.#options.limits;
+    let { seconds, blocks } = call;
+    const calls = this.#best.toSpliced(index, 1);
+    for (const place of [index, index - 1, index + 1, index - 2]) {
+      const other = calls[place];
+      if (!other) continue;
+      const moved = [
+        Math.min(seconds, maxTimeDelay - other.seconds),
+        Math.min(blocks, maxBlockDelay - other.blocks),
+      ] as const;
+      calls[place] = {
+        ...other,
+        seconds: other.seconds + moved[0],
+        blocks: other.blocks + moved[1],
+      };
+      [seconds, blocks] = [seconds - moved[0], blocks - moved[1]];
+      if (this.#try(calls.slice())) return;
+    }
+    if (call.action !== WAIT) this.#tryCall(index, waiting(call.seconds, call.blocks));
+  }
+
+  /** Two calls of one function can often be one, with the sum of their amounts. */
+  #merge(index: number): void {
+    const { action } = this.#best[index] as Call;
+    const earlier = this.#best.findLastIndex(
+      (call, place) => place < index && call.action === action,
+    );
+    const [mine, theirs] = [this.#inputs(index), this.#inputs(earlier)];
+    for (const [place, input] of mine.entries()) {
+      const other = theirs[place];
+      const isAmount = input.role === "value" || (input.form && input.form.kind <= Kind.Signed);
+      if (!other || !isAmount) continue;
+      const sum = input.value + other.value;
+      const [late, early] = [input.set(sum), other.set(sum)];
+      if (late && this.#try(this.#best.with(index, late).toSpliced(earlier, 1))) return;
+      if (early && this.#try(this.#best.with(earlier, early).toSpliced(index, 1))) return;
+    }
+  }
+
+  #simplify(index: number): void {
+    const { sender, reentry } = this.#best[index] as Call;
+    if (reentry) this.#tryCall(index, { ...(this.#best[index] as Call), reentry: undefined });
+    for (let lower = 0; lower < sender && index < this.#best.length; lower++) {
+      const everywhere = this.#best.map((call) =>
+        call.sender === sender ? { ...call, sender: lower } : call,
+      );
+      if (
+        this.#try(everywhere) ||
+        this.#tryCall(index, { ...(this.#best[index] as Call), sender: lower })
+      )
+        return;
+    }
+  }
+
+  #shrinkStructure(index: number): void {
+    for (let place = 0; index < this.#best.length && this.#options.mayGoOn(); place++) {
+      const call = this.#best[index] as Call;
+      const tree = treeOf(call);
+      const node = nodesOf(tree)[place];
+      if (!node) return;
+      const accepts = (by: Tree): boolean =>
+        this.#tryCall(index, withTree(call, replace(tree, node, by)));
+      if (isResizable(node.form)) {
+        removeRuns(node.children, (children) =>
+          accepts(branch(node.form, children)) ? children : undefined,
+        );
+      } else if (isBytes(node.form)) {
+        const shorter = (bytes: number[]): number[] | undefined =>
+          accepts(bytesTree(node.form, Uint8Array.from(bytes))) ? bytes : undefined;
+        removeRuns([...contentOf(node)], shorter);
+      }
+    }
+  }
+
+  #shrinkInputs(index: number): void {
+    for (let place = 0; place < this.#inputs(index).length && this.#options.mayGoOn(); place++) {
+      const input = this.#inputs(index)[place] as Input;
+      if (input.role === "length" || input.value === 0n) continue;
+      this.#minimize(input, (value) => this.#tryCall(index, input.set(value)));
+      const left = this.#inputs(index)[place];
+      if (left?.role === "argument") this.#shrinkTogether(left);
+    }
+  }
+
+  /** An amount or an address that stands in several places may have to stay the same in all. */
+  #shrinkTogether(input: Input): void {
+    const calls = this.#best;
+    const { limits } = this.#options;
+    const placesIn = (call: Call): number[] =>
+      inputsOf(call, limits).flatMap((other, place) =>
+        other.role !== "delay" && other.role !== "length" && other.value === input.value
+          ? [place]
+          : [],
+      );
+    const places = calls.map(placesIn);
+    if (input.value === 0n || places.flat().length < 2) return;
+    this.#minimize(input, (value) => {
+      const set = (call: Call, place: number): Call =>
+        inputsOf(call, limits)[place]?.set(value) ?? call;
+      return this.#try(calls.map((call, index) => (places[index] ?? []).reduce(set, call)));
+    });
+  }
+
+  /** Finds the fewest bits by bisection, then the least value with them. */
+  #minimize({ value, form }: Input, accepts: (value: bigint) => boolean): void {
+    if (accepts(0n) || form?.kind === Kind.Address) return;
+    const sign = value < 0n ? -1n : 1n;
+    let [low, high] = [0n, value * sign];
+    // A value that one less does not replace, such as a hash, is not worth a search.
+    const isExact =
+      high > 1n &&
+      ![1n, high / 2n, high - 1n].some((less) => {
+        if (!accepts(less * sign)) return false;
+        high = less;
+        return true;
+      });
+    while (!isExact && high - low > 1n && this.#options.mayGoOn()) {
+      const [lowBits, highBits] = [low.toString(2).length, high.toString(2).length];
+      const middle =
+        highBits - lowBits > 2 ? 1n << BigInt((lowBits + highBits) >> 1) : (low + high) / 2n;
+      if (accepts(middle * sign)) high = middle;
+      else low = middle;
+    }
+  }
+
+  /** The last resort: a call can sometimes go if another one changes. */
+  #dropWithMutation(index: number): void {
+    const rest = this.#best.toSpliced(index, 1);
+    for (let attempt = 0; attempt < MUTATIONS_PER_REMOVAL && rest.length > 0; attempt++) {
+      const place = attempt % rest.length;
+      if (this.#try(rest.with(place, this.#options.mutate(rest[place] as Call)))) return;
+    }
+  }
+}

@@ -1,0 +1,215 @@
+// Works out the inputs that a call's comparisons ask for. It only proposes: each guess is run like
+// any other call, and kept if it does something new.
+import type { Call } from "../calls/call.js";
+import { Kind } from "../calls/form.js";
+import { type Input, inputsOf } from "../calls/inputs.js";
+import type { Random } from "../calls/random.js";
+import type { Testbed } from "../testbed/testbed.js";
+import { type Point, root, substitutions, wrappedRoot } from "./candidates.js";
+import type { Corpus } from "./corpus.js";
+import type { Mark, Probed, Runner } from "./runner.js";
+
+const MOST_PROBES = 300;
+const MOST_INPUTS = 16;
+const MOST_GOALS = 96;
+const MOST_REPAIRS = 14;
+const MOST_STEPS = 10;
+
+/** A run, and the runs of the same call with one input moved. */
+type Study = { base: Probed; inputs: Input[]; variations?: Variation[] };
+type Variation = { input: Input; x: bigint; run: Probed; shared: number };
+
+export class Solver {
+  /** All probes so far. */
+  probes = 0;
+  readonly #testbed: Testbed;
+  readonly #runner: Runner;
+  readonly #corpus: Corpus;
+  readonly #random: Random;
+  /** The ordering comparisons whose operands have been equal. */
+  readonly #boundaries = new Set<number>();
+  #mark: Mark = { checkpoint: 0, length: 0 };
+  #lastProbe = 0;
+
+  constructor(parts: { testbed: Testbed; runner: Runner; corpus: Corpus; random: Random }) {
+    this.#testbed = parts.testbed;
+    this.#runner = parts.runner;
+    this.#corpus = parts.corpus;
+    this.#random = parts.random;
+  }
+
+  /** Tries variants of a call as the next of the runner's sequence. */
+  solve(call: Call): void {
+    this.#mark = this.#runner.mark();
+    this.#lastProbe = this.probes + MOST_PROBES;
+    const study = this.#study(this.#repair(this.#probe(call)));
+    for (const goal of this.#goals(study)) {
+      for (const run of this.#attempts(study, goal)) {
+        this.#keepBoundary(run, goal);
+        // The change may have broken a check on the way, such as a checksum or a price.
+        if (study.base.succeeded && !run.succeeded && study.base.comparisons.isOneSided(goal)) {
+          this.#repair(run, 2);
+        }
+      }
+    }
+  }
+
+  get #isSpent(): boolean {
+    return this.probes >= this.#lastProbe;
+  }
+
+  #probe(call: Call): Probed {
+    this.probes++;
+    this.#runner.back(this.#mark);
+    return this.#runner.probe(call);
+  }
+
+  #study(base: Probed): Study {
+    const inputs = inputsOf(base.call, this.#testbed.target.config);
+    while (inputs.length > MOST_INPUTS) inputs.splice(this.#random.below(inputs.length), 1);
+    return { base, inputs };
+  }
+
+  /** Moves each input by one and, since a division or a mask may hide that, by more. */
+  #variations(study: Study): Variation[] {
+    study.variations ??= study.inputs.flatMap((input) => {
+      const leap = (input.value < 0n ? -input.value : input.value) / 8n + 257n;
+      return (input.role === "argument" ? [1n, leap] : [1n]).flatMap((distance) => {
+        const x = input.set(input.value + distance)
+          ? input.value + distance
+          : input.value - distance;
+        const call = this.#isSpent ? undefined : input.set(x);
+        if (!call) return [];
+        const run = this.#probe(call);
+        return [{ input, x, run, shared: run.comparisons.sharedLength(study.base.comparisons) }];
+      });
+    });
+    return study.variations;
+  }
+
+  /** The variations that reach the comparison and change its operands, one for each input. */
+  #influences(study: Study, index: number): Variation[] {
+    const moved = this.#variations(study).filter(
+      ({ run, shared }) =>
+        shared > index && !run.comparisons.agreesAt(index, study.base.comparisons),
+    );
+    return moved.filter(({ input }, place) => moved[place - 1]?.input !== input);
+  }
+
+  /** Comparisons that have never had the other result, or never equal operands; and a few more. */
+  #goals({ base: { comparisons } }: Study): number[] {
+    const goals: number[] = [];
+    const seen = new Set<number>();
+    for (let index = 0; index < comparisons.length; index++) {
+      const site = comparisons.site(index);
+      const lacksBoundary = !comparisons.isEquality(index) && !this.#boundaries.has(site);
+      const isDue = (comparisons.isOneSided(index) || lacksBoundary) && !seen.has(site);
+      if (isDue || this.#random.chance(15))
+        goals.splice(this.#random.below(goals.length + 1), 0, index);
+      seen.add(site);
+    }
+    // An equality that has never held is what chance is least likely to meet.
+    const rank = (index: number): number =>
+      Number(comparisons.isOneSided(index) && comparisons.isEquality(index));
+    return goals.sort((a, b) => rank(b) - rank(a)).slice(0, MOST_GOALS);
+  }
+
+  /** The runs of each guess at the comparison. */
+  *#attempts(study: Study, index: number): Generator<Probed> {
+    const { base, inputs } = study;
+    if (this.#isSpent) return;
+    const influences = this.#influences(study, index);
+    const direct = substitutions(base.call, inputs, this.#testbed.senders, base.comparisons, index);
+    const isOpaque = (call: Call): boolean =>
+      call.sender !== base.call.sender || call.action.form.dynamic;
+    // A match with an input that does not feed the comparison is a coincidence.
+    for (const call of influences.length > 0 || !base.succeeded
+      ? direct
+      : direct.filter(isOpaque)) {
+      if (this.#isSpent) return;
+      yield this.#probe(call);
+    }
+    for (const variation of influences) yield* this.#descend(base, variation, index);
+  }
+
+  /** Follows secants until the operands are equal, then tries both sides of that point. */
+  *#descend(base: Probed, { input, x, run }: Variation, index: number): Generator<Probed> {
+    const { comparisons } = base;
+    const first: Point = { x: input.value, difference: comparisons.difference(index) };
+    const second: Point = { x, difference: run.comparisons.difference(index) };
+    const tried = new Set([first.x, second.x]);
+    let [p, q] = [second, first];
+    for (let steps = 0; steps < MOST_STEPS && q.difference !== 0n; steps++) {
+      const next = root(p, q);
+      const call =
+        next === undefined || tried.has(next) || this.#isSpent ? undefined : input.set(next);
+      if (next === undefined || !call) break;
+      tried.add(next);
+      const result = this.#probe(call);
+      yield result;
+      if (result.comparisons.sharedLength(comparisons) <= index) break;
+      [p, q] = [q, { x: next, difference: result.comparisons.difference(index) }];
+    }
+
+    const guesses: (bigint | undefined)[] = [];
+    const arrived = q.difference === 0n || root(p, q) === q.x;
+    if (arrived && (!comparisons.isEquality(index) || q === first))
+      guesses.push(q.x + 1n, q.x - 1n);
+    if (q.difference !== 0n && comparisons.isEquality(index) && input.form) {
+      const { kind, bits } = input.form;
+      const wrapped = wrappedRoot(first, second, bits);
+      guesses.push(kind === Kind.Signed && wrapped ? BigInt.asIntN(bits, wrapped) : wrapped);
+      guesses.push(first.x ^ comparisons.operand(index, 0) ^ comparisons.operand(index, 1));
+    }
+    for (const guess of guesses) {
+      const call =
+        guess === undefined || guess === first.x || this.#isSpent ? undefined : input.set(guess);
+      if (call) yield this.#probe(call);
+    }
+  }
+
+  /** Gets a call that reverts further, one failed check at a time. */
+  #repair(start: Probed, rounds = MOST_REPAIRS): Probed {
+    let best = start;
+    const seen = new Set([`${start.call.words}`]);
+    for (let round = 0; round < rounds && !best.succeeded && !this.#isSpent; round++) {
+      const better = this.#pastLastCheck(this.#study(best), seen);
+      if (!better) break;
+      best = better;
+    }
+    return best;
+  }
+
+  #pastLastCheck(study: Study, seen: Set<string>): Probed | undefined {
+    const { comparisons } = study.base;
+    let best: Probed | undefined;
+    // The failed check is among the last, followed by those that encode the error.
+    for (
+      let index = comparisons.length - 1;
+      index >= Math.max(0, comparisons.length - 8);
+      index--
+    ) {
+      for (const run of this.#attempts(study, index)) {
+        this.#keepBoundary(run, index);
+        if (run.succeeded) return run;
+        const reached = run.comparisons.sharedLength(comparisons);
+        const turned =
+          reached > index && (reached < run.comparisons.length || reached < comparisons.length);
+        if (!turned || seen.has(`${run.call.words}`)) continue;
+        if (run.comparisons.length > (best?.comparisons.length ?? index + 1)) best = run;
+      }
+      if (best && best.comparisons.length > comparisons.length) break;
+    }
+    if (best) seen.add(`${best.call.words}`);
+    return best;
+  }
+
+  /** Off-by-one faults live where the two sides of `<` or `>=` are equal. */
+  #keepBoundary({ comparisons, succeeded }: Probed, index: number): void {
+    const site = comparisons.site(index);
+    if (!site || !succeeded || this.#boundaries.has(site) || comparisons.isEquality(index)) return;
+    if (!comparisons.hasEqualOperands(index)) return;
+    this.#boundaries.add(site);
+    this.#corpus.add(this.#runner.sequence(), "boundary", site);
+  }
+}

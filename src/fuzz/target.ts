@@ -1,0 +1,171 @@
+// Finds and builds the contract to fuzz.
+import { CupelError } from "../errors.js";
+import type { Address } from "../evm/types.js";
+import { didYouMean } from "../nearest.js";
+import type { Project } from "../solidity/project.js";
+import type { Build, Contract } from "../solidity/types.js";
+import type { Task } from "../task.js";
+import { inert } from "../untrusted.js";
+import type { Config, TestMode } from "./config/config.js";
+import { functionsOf, hasPrefix, hiddenProperties, propertiesOf } from "./tests.js";
+
+/** Which contract: by name, within a file, or within inline source. */
+export type Choice = {
+  contract?: string | undefined;
+  path?: string | undefined;
+  source?: string | undefined;
+};
+
+/** All that a worker needs to run a campaign, as plain data. */
+export type Target = {
+  build: Build;
+  mode: TestMode;
+  config: Config;
+  /** What `deployContracts` and `solcLibs` name. */
+  companions: { address: Address | undefined; build: Build }[];
+};
+
+const NEEDS = { bytecode: true, sourceMaps: true };
+const MOST_NAMED = 20;
+
+function named(contracts: Contract[]): string {
+  const names = contracts.slice(0, MOST_NAMED).map(({ name }) => inert(name, 80));
+  const more = contracts.length - names.length;
+  return names.join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
+function hasProperties({ abi }: Contract, config: Config): boolean {
+  return functionsOf(abi).some(({ name }) => hasPrefix(name, config));
+}
+
+/** The one contract that could be meant, when none was named. */
+function onlyCandidate(builds: Build[], config: Config): Build {
+  const deployable = builds.filter(({ contract }) => contract.kind === "contract");
+  const withProperties = deployable.filter(({ contract }) => hasProperties(contract, config));
+  const candidates = withProperties.length > 0 ? withProperties : deployable;
+  if (candidates.length === 1) return candidates[0] as Build;
+  if (candidates.length === 0) {
+    throw new CupelError(
+      "NO_TESTS",
+      "There is no contract here that can be deployed. Check the path.",
+    );
+  }
+  const what = withProperties.length > 0 ? "have properties" : "could be fuzzed";
+  const list = named(candidates.map(({ contract }) => contract));
+  throw new CupelError(
+    "AMBIGUOUS_CONTRACT",
+    `Several contracts ${what}: ${list}. Name one as the contract.`,
+  );
+}
+
+async function candidatesOf(
+  project: Project,
+  { path, source }: Choice,
+  task: Task,
+): Promise<Build[]> {
+  if (source !== undefined) return project.buildSource(source, NEEDS, task);
+  const declared = path === undefined ? await project.declarations(task) : [{ path }];
+  const builds: Build[] = [];
+  // Only the ABIs are needed to choose, and they cost far less than code.
+  for (const file of new Set(declared.map((declaration) => declaration.path))) {
+    builds.push(...(await project.buildFile(file, {}, task)));
+  }
+  return builds;
+}
+
+async function chooseBuild(
+  project: Project,
+  choice: Choice,
+  config: Config,
+  task: Task,
+): Promise<Build> {
+  const { contract, path, source } = choice;
+  if (contract !== undefined && source === undefined) {
+    const id = path === undefined || contract.includes(":") ? contract : `${path}:${contract}`;
+    return project.build(id, NEEDS, task);
+  }
+  const builds = await candidatesOf(project, choice, task);
+  if (contract === undefined) {
+    const only = onlyCandidate(builds, config).contract;
+    const build = await project.build(only.id, NEEDS, task);
+    const why = hasProperties(only, config) ? "has properties" : "can be deployed";
+    return {
+      ...build,
+      notes: [...build.notes, `Fuzzing ${inert(only.name)}, the only contract that ${why}.`],
+    };
+  }
+  const build = builds.find((candidate) => candidate.contract.name === contract);
+  if (build) return build;
+  const contracts = builds.map((candidate) => candidate.contract);
+  const hint =
+    didYouMean(
+      contract,
+      contracts.map(({ name }) => name),
+    ) || ` It has: ${named(contracts)}.`;
+  throw new CupelError("UNKNOWN_CONTRACT", `The source has no contract ${inert(contract)}.${hint}`);
+}
+
+function checkDeployable({ name, kind, abi }: Contract, value: bigint): void {
+  const refusal = (cause: string): CupelError =>
+    new CupelError("NOT_DEPLOYABLE", `${inert(name)} ${cause}`);
+  if (kind === "interface" || kind === "abstract") {
+    throw refusal(
+      `is ${kind === "interface" ? "an interface" : "abstract"}, so it has no code to run. Name a contract that implements it.`,
+    );
+  }
+  const setup = abi.find((item) => item.type === "constructor");
+  if (setup && setup.inputs.length > 0) {
+    throw refusal(
+      "takes constructor arguments. Write a harness that inherits from it and passes them.",
+    );
+  }
+  if (value > 0n && setup?.stateMutability !== "payable") {
+    throw refusal(
+      `cannot be given balanceContract (${value} wei): its constructor is not payable. Make it payable, or remove the setting.`,
+    );
+  }
+}
+
+export function sourcesOf(build: Build): string[] {
+  return Object.values(build.sources ?? {}).map(({ content }) => content);
+}
+
+function checkTests(build: Build, mode: TestMode, config: Config): string[] {
+  const { contract } = build;
+  const properties = propertiesOf(contract, mode, config);
+  const prefixes = inert(config.prefix.join(" or "));
+  if (mode !== "property" && mode !== "optimization") {
+    const unchecked = `Functions that start with ${prefixes} are not checked in ${mode} mode.`;
+    return hasProperties(contract, config) ? [unchecked] : [];
+  }
+  const hidden = hiddenProperties(contract, sourcesOf(build), config).map(
+    (name) => `${inert(name)} is not public, so it cannot be checked. Make it public or external.`,
+  );
+  if (properties.length > 0) return hidden;
+  const advice = hidden[0] ?? "Add one, or check its asserts with the test mode assertion.";
+  throw new CupelError(
+    "NO_TESTS",
+    `${inert(contract.name)} has no public function that starts with ${prefixes}. ${advice}`,
+  );
+}
+
+export async function prepareTarget(
+  project: Project,
+  choice: Choice,
+  config: Config,
+  task: Task,
+): Promise<{ target: Target; warnings: string[] }> {
+  const build = await chooseBuild(project, choice, config, task);
+  checkDeployable(build.contract, config.balanceContract);
+  const mode = config.testMode ?? "property";
+  const warnings = checkTests(build, mode, config);
+
+  const companions: Target["companions"] = [];
+  const libraries = config.solcLibs.map((name) => [undefined, name] as const);
+  for (const [address, name] of [...libraries, ...config.deployContracts]) {
+    const companion = await project.build(name, NEEDS, task);
+    checkDeployable(companion.contract, 0n);
+    companions.push({ address, build: companion });
+  }
+  return { target: { build, mode, config, companions }, warnings };
+}

@@ -1,0 +1,120 @@
+// Lists what the fuzzer may call.
+import type { AbiFunction } from "viem";
+import { typeOf } from "../../decode/abi-type.js";
+import { selectorOf, signatureOf } from "../../decode/functions.js";
+import { CupelError } from "../../errors.js";
+import type { Driver } from "../../evm/driver.js";
+import type { Address } from "../../evm/types.js";
+import { didYouMean } from "../../nearest.js";
+import type { Contract } from "../../solidity/types.js";
+import { inert } from "../../untrusted.js";
+import type { Action } from "../calls/call.js";
+import { tupleOf } from "../calls/form.js";
+import type { Target } from "../target.js";
+import { functionsOf, hasPrefix } from "../tests.js";
+
+export type Deployed = { address: Address; contract: Contract };
+
+type Entry = Omit<Action, "index">;
+
+/** The most words that the smallest arguments of a function may take. */
+const MOST_ARGUMENT_WORDS = 4096;
+/** A selector that reaches `fallback`. */
+const UNKNOWN_SELECTOR = 0x0badca11;
+
+function isReadOnly({ stateMutability }: AbiFunction): boolean {
+  return stateMutability === "view" || stateMutability === "pure";
+}
+
+export function functionEntry(
+  driver: Driver,
+  { address, contract }: Deployed,
+  item: AbiFunction,
+): Entry {
+  const selector = Number.parseInt(selectorOf(item), 16) | 0;
+  return {
+    address,
+    contract: contract.name,
+    function: item,
+    name: item.name,
+    signature: signatureOf(item),
+    callee: { account: driver.account(address), selector, selectorSize: 4 },
+    form: tupleOf(item.inputs.map(typeOf)),
+    payable: item.stateMutability === "payable",
+    weight: isReadOnly(item) && item.inputs.length === 0 ? 1 : 4,
+  };
+}
+
+function entriesOf(driver: Driver, deployed: Deployed): Entry[] {
+  const { address, contract } = deployed;
+  const unnamed = contract.abi.flatMap((item): Entry[] => {
+    if (item.type !== "fallback" && item.type !== "receive") return [];
+    const hasReceive = contract.abi.some(({ type }) => type === "receive");
+    const selectorSize = item.type === "fallback" && hasReceive ? 4 : 0;
+    const callee = { account: driver.account(address), selector: UNKNOWN_SELECTOR, selectorSize };
+    const payable = item.stateMutability === "payable";
+    const names = { contract: contract.name, name: item.type, signature: `${item.type}()` };
+    return [
+      { address, ...names, function: undefined, callee, form: tupleOf([]), payable, weight: 2 },
+    ];
+  });
+  return [
+    ...functionsOf(contract.abi).map((item) => functionEntry(driver, deployed, item)),
+    ...unnamed,
+  ];
+}
+
+/** Whether a call of it could matter in this mode. */
+function matters(entry: Entry, { mode, config, build }: Target): boolean {
+  if (!entry.function) return true;
+  if (hasPrefix(entry.name, config) && entry.address === config.contractAddr) return false;
+  if (!isReadOnly(entry.function)) return true;
+  // Before Solidity 0.5, nothing stopped a view function from writing.
+  const mayWrite = build.contract.compiler.version.startsWith("0.4.");
+  return !config.excludeViewPure && (mayWrite || (mode !== "property" && mode !== "optimization"));
+}
+
+/** Echidna's form is `Contract.function(types)`. The contract and the types may be left out. */
+function namesOf({ contract, name, signature }: Entry): string[] {
+  return [`${contract}.${signature}`, signature, `${contract}.${name}`, name];
+}
+
+function applyFilter(entries: Entry[], { config }: Target, warnings: string[]): Entry[] {
+  const listed = new Set(config.filterFunctions.map((name) => name.replace(/\s/g, "")));
+  const known = new Set(entries.flatMap(namesOf));
+  for (const name of listed) {
+    if (known.has(name)) continue;
+    const hint = didYouMean(
+      name,
+      entries.map((entry) => namesOf(entry)[0] as string),
+    );
+    warnings.push(`filterFunctions names ${inert(name)}, which is no function here.${hint}`);
+  }
+  const kept = entries.filter(
+    (entry) => namesOf(entry).some((name) => listed.has(name)) !== config.filterBlacklist,
+  );
+  if (entries.length > 0 && kept.length === 0) {
+    const message = `filterFunctions leaves nothing to call. ${warnings.at(-1) ?? "Check it, and filterBlacklist."}`;
+    throw new CupelError("INVALID_CONFIG", message);
+  }
+  return kept;
+}
+
+export function listActions(
+  driver: Driver,
+  contracts: Deployed[],
+  target: Target,
+  warnings: string[],
+): Action[] {
+  const entries = contracts.flatMap((deployed) => entriesOf(driver, deployed));
+  const wanted = applyFilter(entries, target, warnings).filter((entry) => matters(entry, target));
+  const actions: Action[] = [];
+  for (const entry of wanted) {
+    if (entry.form.least <= MOST_ARGUMENT_WORDS) actions.push({ index: actions.length, ...entry });
+    else
+      warnings.push(
+        `${inert(entry.signature)} is never called: its arguments take more than ${MOST_ARGUMENT_WORDS} words.`,
+      );
+  }
+  return actions;
+}

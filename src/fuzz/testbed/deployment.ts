@@ -1,0 +1,107 @@
+// Puts the contracts of a campaign on an engine, where Echidna would put them.
+import { CupelError } from "../../errors.js";
+import { hexToBytes, wordToAddress } from "../../evm/bytes.js";
+import type { Evm } from "../../evm/evm.js";
+import type { Address, Hex, Transaction } from "../../evm/types.js";
+import { recordTrace } from "../../execution/record-trace.js";
+import type { Trace } from "../../execution/trace.js";
+import { librariesOf, link } from "../../solidity/link.js";
+import type { Build, Contract } from "../../solidity/types.js";
+import type { Target } from "../target.js";
+import { ACTOR_CODE } from "./actors.js";
+
+const SETUP_GAS = 0xffffffffn;
+const FIRST_LIBRARY = 0xffn;
+/** Osaka has a precompile here. */
+const P256 = 0x100n;
+
+/** A constructor or `setUp` failed. The campaign explains the trace, which needs the project. */
+export class SetupFailure extends Error {
+  readonly subject: string;
+  readonly trace: Trace;
+  /** The id of the contract whose constructor it was. */
+  readonly creating: string | undefined;
+
+  constructor(subject: string, trace: Trace, creating?: string) {
+    super(`${subject} failed`);
+    this.subject = subject;
+    this.trace = trace;
+    this.creating = creating;
+  }
+}
+
+class Deployer {
+  readonly #evm: Evm;
+  readonly #from: Address;
+  readonly #libraries: Record<string, Address> = {};
+  #nextLibrary = FIRST_LIBRARY;
+
+  constructor(evm: Evm, from: Address) {
+    this.#evm = evm;
+    this.#from = from;
+  }
+
+  /** Without an address, it is deployed as a library. */
+  build(build: Build, address: Address | undefined, value = 0n): void {
+    for (const library of librariesOf(build)) this.#library(library);
+    if (!address) this.#library(build.contract);
+    else this.#contract(build.contract, address, value);
+    if (address && build.contract.kind === "library") this.#libraries[build.contract.id] = address;
+  }
+
+  code(subject: string, code: Hex, address: Address, value = 0n, id?: string): void {
+    const { nonce, code: present } = this.#evm.account(address);
+    if (nonce > 0n || present.length > 0) {
+      const message = `Two contracts would be at ${address}. Change contractAddr, deployContracts or deployBytecodes.`;
+      throw new CupelError("INVALID_CONFIG", message);
+    }
+    const { balance } = this.#evm.account(this.#from);
+    this.#evm.setAccount(this.#from, { balance: balance + value });
+    this.run(subject, { createAt: address, data: hexToBytes(code), value }, id);
+  }
+
+  run(subject: string, fields: Partial<Transaction>, creating?: string): void {
+    const evm = this.#evm;
+    const transaction = { from: this.#from, gasLimit: SETUP_GAS, simulated: true, ...fields };
+    const before = evm.checkpoint();
+    if (evm.transact(transaction).status === "success") return;
+    evm.restore(before);
+    throw new SetupFailure(
+      subject,
+      recordTrace(evm, (tracer) => evm.transact(transaction, tracer)),
+      creating,
+    );
+  }
+
+  #library(library: Contract): void {
+    if (this.#libraries[library.id]) return;
+    if (this.#nextLibrary === P256) this.#nextLibrary++;
+    const address = wordToAddress(this.#nextLibrary++);
+    this.#contract(library, address, 0n);
+    this.#libraries[library.id] = address;
+  }
+
+  #contract({ id, name, creation }: Contract, address: Address, value: bigint): void {
+    this.code(`The constructor of ${name}`, link(creation, this.#libraries), address, value, id);
+  }
+}
+
+export function deploy(evm: Evm, { build, config, companions }: Target): void {
+  evm.setBlock({
+    number: BigInt(config.startBlock),
+    timestamp: BigInt(config.startTime),
+    gasLimit: SETUP_GAS,
+  });
+  for (const address of [config.deployer, ...config.sender]) {
+    evm.setAccount(address, { balance: config.balanceAddr });
+  }
+  const deployer = new Deployer(evm, config.deployer);
+  for (const companion of companions) deployer.build(companion.build, companion.address);
+  for (const [address, code] of config.deployBytecodes) {
+    deployer.code(`The code of deployBytecodes for ${address}`, code, address);
+  }
+  deployer.build(build, config.contractAddr, config.balanceContract);
+  for (const address of config.callbackActors ? config.sender : []) {
+    if (evm.account(address).code.length === 0) evm.setAccount(address, { code: ACTOR_CODE });
+  }
+}

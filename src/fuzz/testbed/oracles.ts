@@ -1,0 +1,147 @@
+// Decides, after each call, which tests it has broken.
+import { signatureOf } from "../../decode/functions.js";
+import { bytesToHex } from "../../evm/bytes.js";
+import type { Callee, Driver } from "../../evm/driver.js";
+import { Flow } from "../../evm/enums.js";
+import type { Action } from "../calls/call.js";
+import type { Target } from "../target.js";
+import { mustRevert, propertiesOf, type Test } from "../tests.js";
+import { functionEntry } from "./actions.js";
+
+/** A function that is evaluated after each call. Properties past the 32nd share their bits. */
+type Property = { test: number; callee: Callee; bit: number; goal: "true" | "revert" | "most" };
+
+export const LEAST_VALUE = -(2n ** 255n);
+
+const OVERFLOW = 0x11;
+
+export class Oracles {
+  readonly tests: Test[] = [];
+  /** The tests that the last check found broken. */
+  readonly broken: number[] = [];
+  /** By test: what an optimization target gave at the last check, if it was evaluated. */
+  readonly values: (bigint | undefined)[] = [];
+  /** The actions in which an `assert` failed, in a mode that does not test for that. */
+  readonly ignoredAsserts = new Set<Action>();
+  /** Closed tests are no longer checked. */
+  readonly #open: boolean[] = [];
+  readonly #driver: Driver;
+  readonly #target: Target;
+  readonly #sender: number;
+  readonly #properties: Property[];
+  /** The first of the tests that are one for each action, and the tests that stand alone; or -1. */
+  readonly #firstAssertion: number = -1;
+  readonly #anyEvent: number = -1;
+  readonly #anyOverflow: number = -1;
+  readonly #firstDestruction: number = -1;
+
+  constructor(driver: Driver, target: Target, actions: Action[]) {
+    const { mode, config } = target;
+    const { contract } = target.build;
+    this.#driver = driver;
+    this.#target = target;
+    this.#sender = driver.account(config.psender);
+    const deployed = { address: config.contractAddr, contract };
+    const type = mode === "optimization" ? "optimization" : "property";
+    this.#properties = propertiesOf(contract, mode, config).map((item, index) => ({
+      test: this.#add({
+        contract: contract.name,
+        name: item.name,
+        signature: signatureOf(item),
+        type,
+      }),
+      callee: functionEntry(driver, deployed, item).callee,
+      bit: 1 << (index % 32),
+      goal: mode === "optimization" ? "most" : mustRevert(item.name, config) ? "revert" : "true",
+    }));
+
+    const general = (name: string): number =>
+      this.#add({ contract: contract.name, name, signature: name, type: "assertion" });
+    if (mode === "assertion") {
+      this.#firstAssertion = this.tests.length;
+      for (const action of actions) {
+        this.#add({
+          contract: action.contract,
+          name: action.name,
+          signature: action.signature,
+          type: "assertion",
+        });
+      }
+      if (target.build.declarations.some(isAssertionEvent))
+        this.#anyEvent = general("AssertionFailed(..)");
+    }
+    if (mode === "overflow") this.#anyOverflow = general("Integer (over/under)flow");
+    if (config.testDestruction) {
+      this.#firstDestruction = general("Target contract is not self-destructed");
+      general("No contract can be self-destructed");
+    }
+  }
+
+  isOpen(test: number): boolean {
+    return this.#open[test] === true;
+  }
+
+  setOpen(test: number, open: boolean): void {
+    this.#open[test] = open;
+  }
+
+  /** Judges a call by how it ended. To be called before anything else runs. */
+  checkCall(action: Action, flow: Flow): void {
+    const driver = this.#driver;
+    const panic = flow === Flow.Revert ? driver.panicCode() : -1;
+    const asserted =
+      flow === Flow.InvalidOpcode ||
+      (panic >= 0 && this.#target.config.failOnPanics.includes(panic));
+    if (this.#firstAssertion >= 0) {
+      const alarmed = driver.raisedAlarm();
+      if (asserted || alarmed) this.#break(this.#firstAssertion + action.index);
+      if (alarmed) this.#break(this.#anyEvent);
+    } else if (asserted) {
+      this.ignoredAsserts.add(action);
+    }
+    if (panic === OVERFLOW) this.#break(this.#anyOverflow);
+    if (this.#firstDestruction >= 0) {
+      if (driver.destructions() & 2) this.#break(this.#firstDestruction);
+      if (driver.destructions() & 1) this.#break(this.#firstDestruction + 1);
+    }
+  }
+
+  /** Evaluates the properties that have read something which has changed since they last ran. */
+  checkProperties(): void {
+    const stale = this.#driver.takeStale();
+    if (stale === 0) return;
+    for (const property of this.#properties) {
+      if (!(stale & property.bit) || !this.#open[property.test]) continue;
+      const flow = this.#driver.evaluate(this.#sender, property.callee, property.bit);
+      if (property.goal === "most") this.values[property.test] = this.#returnedInteger(flow);
+      else if (property.goal === "true" ? !this.#driver.returnedTrue(flow) : flow !== Flow.Revert) {
+        this.#break(property.test);
+      }
+    }
+  }
+
+  /** Runs the test's function, if it is one that is evaluated after each call. */
+  evaluator(test: number): (() => Flow) | undefined {
+    const property = this.#properties.find((candidate) => candidate.test === test);
+    return property && (() => this.#driver.evaluate(this.#sender, property.callee, property.bit));
+  }
+
+  #returnedInteger(flow: Flow): bigint {
+    const output = this.#driver.output();
+    if (flow !== Flow.Success || output.length !== 32) return LEAST_VALUE;
+    return BigInt.asIntN(256, BigInt(bytesToHex(output)));
+  }
+
+  #add(test: Test): number {
+    this.#open.push(true);
+    return this.tests.push(test) - 1;
+  }
+
+  #break(test: number): void {
+    if (test >= 0 && this.#open[test]) this.broken.push(test);
+  }
+}
+
+export function isAssertionEvent(item: { type: string; name?: string }): boolean {
+  return item.type === "event" && item.name === "AssertionFailed";
+}

@@ -1,0 +1,118 @@
+import type { AbiEvent } from "viem";
+import { topicOf } from "../../decode/functions.js";
+import { CupelError } from "../../errors.js";
+import { bytesToHex } from "../../evm/bytes.js";
+import { Driver } from "../../evm/driver.js";
+import { Flow } from "../../evm/enums.js";
+import { Evm } from "../../evm/evm.js";
+import type { Address, EvmOptions } from "../../evm/types.js";
+import { matchesCode } from "../../solidity/match.js";
+import { inert } from "../../untrusted.js";
+import { type Action, type Call, WAIT } from "../calls/call.js";
+import type { Target } from "../target.js";
+import { type Deployed, listActions } from "./actions.js";
+import { arm, disarm } from "./actors.js";
+import { deploy } from "./deployment.js";
+import { isAssertionEvent, Oracles } from "./oracles.js";
+import { calldataOf } from "./steps.js";
+
+const CHEATCODES: Address = "0x7109709ecfa91a80626ff3989d68f67f5b1dd12d";
+
+/** The deployed contracts of a campaign, with what may be called on them and what is tested. */
+export class Testbed {
+  readonly target: Target;
+  readonly evm: Evm;
+  readonly driver: Driver;
+  readonly actions: Action[];
+  readonly senders: Address[];
+  readonly oracles: Oracles;
+  /** The code of every contract that exists after the deployment. */
+  readonly codes = new Map<Address, Uint8Array>();
+  readonly warnings: string[] = [];
+  /** The engine's checkpoint after the deployment. */
+  readonly start: number;
+  readonly #senderAccounts: number[];
+
+  constructor(target: Target, tier?: EvmOptions["tier"]) {
+    const { build, config } = target;
+    this.target = target;
+    this.evm = new Evm({ hardfork: config.hardfork, maxCodeSize: config.codeSize, tier });
+    this.evm.setAccount(CHEATCODES, { code: Uint8Array.of(0) });
+    this.evm.setHostContract(CHEATCODES, ({ input }) => {
+      throw new CupelError(
+        "UNSUPPORTED",
+        `The harness calls the cheatcode ${bytesToHex(input.slice(0, 4))}, which is not supported.`,
+      );
+    });
+    deploy(this.evm, target);
+    for (const [address, { code }] of this.evm.dump())
+      if (code.length > 0) this.codes.set(address, code);
+    if (!this.codes.has(config.contractAddr)) {
+      const message = `${inert(build.contract.name)} has no code once its constructor has run, so nothing can be tested.`;
+      throw new CupelError("DEPLOYMENT_FAILED", message);
+    }
+
+    this.driver = new Driver(this.evm, {
+      callGas: config.testMaxGas,
+      propertyGas: config.propMaxGas,
+      alarms: [
+        ...new Set(
+          build.declarations.filter(isAssertionEvent).map((item) => topicOf(item as AbiEvent)),
+        ),
+      ],
+      guarded: config.contractAddr,
+    });
+    this.senders = config.sender;
+    this.#senderAccounts = this.senders.map((sender) => this.driver.account(sender));
+    this.actions = listActions(this.driver, this.#contracts(), target, this.warnings);
+    this.oracles = new Oracles(this.driver, target, this.actions);
+    this.start = this.evm.checkpoint();
+  }
+
+  /** Runs one step. Time moves even if its call reverts. */
+  send(call: Call): Flow {
+    if (call.seconds > 0 || call.blocks > 0) this.driver.wait(call.seconds, call.blocks);
+    if (call.action === WAIT) return Flow.Success;
+    if (call.reentry) return this.#sendArmed(call, call.reentry);
+    return this.driver.send(
+      this.#senderAccounts[call.sender] as number,
+      call.action.callee,
+      call.words,
+    );
+  }
+
+  #sendArmed(call: Call, reentry: Call): Flow {
+    const actor = this.senders[call.sender] as Address;
+    arm(this.evm, actor, reentry.action.address, calldataOf(reentry));
+    const flow = this.driver.send(
+      this.#senderAccounts[call.sender] as number,
+      call.action.callee,
+      call.words,
+    );
+    disarm(this.evm, actor);
+    return flow;
+  }
+
+  /** The contracts whose functions are called. */
+  #contracts(): Deployed[] {
+    const { build, config, companions } = this.target;
+    const contracts = [{ address: config.contractAddr, contract: build.contract }];
+    if (!config.allContracts) return contracts;
+    const known = [build, ...companions.map((companion) => companion.build)].flatMap(
+      ({ contracts }) => contracts,
+    );
+    for (const [address, code] of [...this.codes].reverse()) {
+      if (
+        address === config.contractAddr ||
+        address === CHEATCODES ||
+        this.senders.includes(address)
+      )
+        continue;
+      const contract = known.find((candidate) => matchesCode(candidate, bytesToHex(code)));
+      if (!contract)
+        this.warnings.push(`The contract at ${address} is not called: its ABI is not known.`);
+      else if (contract.kind !== "library") contracts.push({ address, contract });
+    }
+    return contracts;
+  }
+}

@@ -1,0 +1,66 @@
+// Which of a contract's functions are tests, in each mode.
+import type { Abi, AbiFunction } from "viem";
+import { signatureOf } from "../decode/functions.js";
+import { CupelError } from "../errors.js";
+import { tokens } from "../solidity/scan.js";
+import type { Contract } from "../solidity/types.js";
+import { inert } from "../untrusted.js";
+import type { Config, TestMode } from "./config/config.js";
+
+export const TEST_TYPES = ["property", "assertion", "optimization"] as const;
+
+export type Test = {
+  contract: string;
+  /** The function's name. */
+  name: string;
+  signature: string;
+  type: (typeof TEST_TYPES)[number];
+};
+
+export function functionsOf(abi: Abi): AbiFunction[] {
+  return abi.filter((item) => item.type === "function");
+}
+
+export function hasPrefix(name: string, { prefix }: Pick<Config, "prefix">): boolean {
+  return prefix.some((start) => name.startsWith(start));
+}
+
+/** A property named `echidna_revert_…` holds as long as it reverts. */
+export function mustRevert(name: string, { prefix }: Config): boolean {
+  return prefix.some((start) => name.startsWith(`${start}revert_`));
+}
+
+/** The functions that are evaluated after each call. One of the wrong shape is an error. */
+export function propertiesOf(contract: Contract, mode: TestMode, config: Config): AbiFunction[] {
+  if (mode !== "property" && mode !== "optimization") return [];
+  const wanted = mode === "property" ? "bool" : "int256";
+  const properties = functionsOf(contract.abi).filter(({ name }) => hasPrefix(name, config));
+  for (const property of properties) {
+    const subject = `The ${mode === "property" ? "property" : "optimization target"} ${inert(signatureOf(property))}`;
+    if (property.inputs.length > 0) {
+      const message = `${subject} takes arguments. Remove them, or drop its prefix and test it in assertion mode.`;
+      throw new CupelError("NO_TESTS", message);
+    }
+    if (property.outputs.map(({ type }) => type).join() !== wanted) {
+      throw new CupelError("NO_TESTS", `${subject} must return one ${wanted}.`);
+    }
+  }
+  return properties;
+}
+
+/** Functions that the sources name like properties, but that no call can reach. */
+export function hiddenProperties(contract: Contract, sources: string[], config: Config): string[] {
+  const reachable = new Set(functionsOf(contract.abi).map(({ name }) => name));
+  const hidden = new Set<string>();
+  for (const source of sources) {
+    let previous = "";
+    let open: string | undefined;
+    for (const { text } of tokens(source)) {
+      if (previous === "function" && hasPrefix(text, config) && !reachable.has(text)) open = text;
+      if (open && (text === "internal" || text === "private")) hidden.add(open);
+      if (text === "{" || text === ";") open = undefined;
+      previous = text;
+    }
+  }
+  return [...hidden];
+}

@@ -1,0 +1,85 @@
+import { inert } from "../untrusted.js";
+import type { Narrator } from "./narrator.js";
+import type { TestReport } from "./report.js";
+import type { Step } from "./step.js";
+import type { Replay } from "./testbed/replay.js";
+import type { Test } from "./tests.js";
+
+const NOT_REPRODUCED =
+  "It failed during the search, but not when the sequence was replayed on a fresh state. This is a fault in cupel: please report it with the seed.";
+
+/** The state of each test, from what the workers say. */
+export class Verdicts {
+  readonly tests: TestReport[];
+  readonly notes: string[] = [];
+  readonly #narrator: Narrator;
+
+  constructor(tests: Test[], narrator: Narrator) {
+    this.#narrator = narrator;
+    this.tests = tests.map(({ contract, name, signature, type }) => ({
+      contract: inert(contract),
+      name: inert(name),
+      signature: inert(signature, 2000),
+      type,
+      status: "fuzzing",
+      error: null,
+      reason: null,
+      events: [],
+      transactions: null,
+    }));
+  }
+
+  /** Whether this is the first news of it. */
+  falsify(index: number, steps: Step[]): boolean {
+    const test = this.tests[index] as TestReport;
+    if (test.status !== "fuzzing") return false;
+    this.tests[index] = {
+      ...test,
+      status: "shrinking",
+      transactions: this.#narrator.transactions(steps),
+    };
+    return true;
+  }
+
+  improve(index: number, value: bigint): void {
+    const test = this.tests[index] as TestReport;
+    if (test.value === undefined || value > BigInt(test.value))
+      this.tests[index] = { ...test, value: `${value}`, transactions: null };
+  }
+
+  /** Several workers may shrink one test. The shortest sequence stands. */
+  async conclude(index: number, replay: Replay, complete: boolean): Promise<void> {
+    const transactions = this.#narrator.transactions(replay.steps);
+    if (replay.value !== undefined) this.improve(index, replay.value);
+    const test = this.tests[index] as TestReport;
+    const isSettled = test.status === "solved" || test.type === "optimization";
+    if (isSettled && (test.transactions?.length ?? Number.POSITIVE_INFINITY) <= transactions.length)
+      return;
+    if (test.type === "optimization") {
+      if (`${replay.value}` === test.value) this.tests[index] = { ...test, transactions };
+    } else if (replay.broke && replay.trace) {
+      const failure = await this.#narrator.failure(test, replay.trace);
+      this.tests[index] = { ...test, ...failure, status: "solved", error: null, transactions };
+      if (!complete)
+        this.notes.push(
+          `Shrinking ${test.name} was cut short, by shrinkLimit or a stop. A shorter sequence may exist.`,
+        );
+    } else if (!isSettled) {
+      this.tests[index] = { ...test, status: "error", error: NOT_REPRODUCED, transactions };
+    }
+  }
+
+  /** With an error, no test that was still open has passed. */
+  close(error: string | undefined): void {
+    for (const [index, test] of this.tests.entries()) {
+      if (test.status === "fuzzing" && !error) this.tests[index] = { ...test, status: "passed" };
+      else if (test.status === "fuzzing" || test.status === "shrinking") {
+        this.tests[index] = {
+          ...test,
+          status: "error",
+          error: error ?? "It failed, but the campaign ended before a replay confirmed that.",
+        };
+      }
+    }
+  }
+}

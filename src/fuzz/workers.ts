@@ -1,0 +1,45 @@
+import { Worker } from "node:worker_threads";
+import { toFailure } from "../errors.js";
+import { shipped } from "../shipped.js";
+import type { Assignment, News, Order } from "./messages.js";
+
+export type Plan = Pick<Assignment, "target" | "seed"> & { count: number };
+
+/** The threads of a campaign. */
+export class Workers {
+  /** Settles when every thread has ended. */
+  readonly ended: Promise<unknown>;
+  readonly #threads: Worker[];
+  readonly #stop = new Int32Array(new SharedArrayBuffer(4));
+
+  constructor({ count, ...plan }: Plan, receive: (worker: number, news: News) => void) {
+    const { testLimit } = plan.target.config;
+    this.#threads = Array.from({ length: count }, (_, index) => {
+      const limit = Math.floor(testLimit / count) + Number(index < testLimit % count);
+      const workerData: Assignment = { ...plan, index, limit, stop: this.#stop };
+      // The host's flags may be ones that a worker refuses, such as `--input-type`.
+      const thread = new Worker(shipped("fuzz/worker.js"), { workerData, execArgv: [] });
+      thread.on("message", (news: News) => receive(index, news));
+      thread.on("error", (error) => receive(index, { type: "failed", failure: toFailure(error) }));
+      return thread;
+    });
+    this.ended = Promise.all(
+      this.#threads.map((thread) => new Promise((resolve) => thread.once("exit", resolve))),
+    );
+  }
+
+  /** To every worker but the one that it came from. */
+  tell(order: Order, origin?: number): void {
+    for (const [index, thread] of this.#threads.entries())
+      if (index !== origin) thread.postMessage(order);
+  }
+
+  /** The workers shrink what they have found, report and end. */
+  stop(): void {
+    Atomics.store(this.#stop, 0, 1);
+  }
+
+  kill(): void {
+    for (const thread of this.#threads) void thread.terminate();
+  }
+}

@@ -1,0 +1,135 @@
+import { count } from "../decode/refusal.js";
+import {
+  type CampaignReport,
+  type Ending,
+  isFalsified,
+  type TestReport,
+  type Transaction,
+} from "../fuzz/report.js";
+import { renderCallTree } from "./call-tree.js";
+import { stackLine } from "./simulation.js";
+
+export type CampaignTextOptions = {
+  /** Whether each step's events are listed, and not only those of the last. */
+  allEvents?: boolean;
+  /** Notes that are left out, because they were shown as they came. */
+  shown?: string[];
+};
+
+const ENDINGS: Record<Ending, string> = {
+  testLimit: "It reached the test limit",
+  timeout: "It reached the timeout",
+  stopOnFail: "It stopped at the first failure",
+  allSolved: "Every test has failed",
+  stop: "It was stopped early",
+  error: "It ended with an error",
+};
+
+export function grouped(number: number): string {
+  return Math.round(number).toLocaleString("en-US");
+}
+
+/** `0x10000` for the short addresses that senders have. */
+function shortAddress(address: string): string {
+  return /^0x0{20}/.test(address) ? address.replace(/^0x0+(?=.)/, "0x") : address;
+}
+
+function stepLines(step: Transaction, withEvents: boolean): string[] {
+  const { seconds, blocks } = step.delay;
+  const waits = [
+    ...(seconds ? [count(seconds, "second")] : []),
+    ...(blocks ? [count(blocks, "block")] : []),
+  ].join(" and ");
+  if (!step.from) return [`*wait* ${waits}`];
+  const facts = [
+    `from ${shortAddress(step.from)}`,
+    ...(step.value === "0" ? [] : [`with ${step.value} wei`]),
+    ...(waits ? [`after ${waits}`] : []),
+  ];
+  return [
+    `${step.contract}.${step.function}(${step.arguments?.join(", ")}) ${facts.join(", ")}`,
+    ...(step.reentry ? [`  the sender calls back ${step.reentry.call}`] : []),
+    ...(withEvents ? (step.events ?? []).map((event) => `  emit ${event}`) : []),
+  ];
+}
+
+function block(title: string, lines: string[]): string[] {
+  return lines.length === 0 ? [] : [`  ${title}:`, ...lines.map((line) => `    ${line}`)];
+}
+
+function verdictOf(test: TestReport): string {
+  if (test.status === "error") return `error. ${test.error}`;
+  if (test.type === "optimization")
+    return test.value === undefined ? "no value yet" : `max value ${test.value}`;
+  if (test.status === "solved") return `FAILED, ${test.explanation}`;
+  return { passed: "passed", fuzzing: "holds so far", shrinking: "FAILED, shrinking" }[test.status];
+}
+
+function testLines(
+  test: TestReport,
+  main: string | null,
+  { allEvents = false }: CampaignTextOptions,
+): string[] {
+  const subject = test.type === "assertion" ? test.signature : test.name;
+  const heading = `${test.contract === main ? "" : `${test.contract}.`}${subject}: ${verdictOf(test)}`;
+  const { transactions, events, stack = [], callTrace = [] } = test;
+  // A sequence that is being shrunk is long, and about to be replaced.
+  if (!transactions || test.status === "shrinking") return [heading];
+  const isLastCall = (index: number): boolean => index === transactions.length - 1;
+  const steps = transactions.flatMap((step, index) =>
+    stepLines(
+      step,
+      test.type === "assertion" ? allEvents && !isLastCall(index) : allEvents || isLastCall(index),
+    ),
+  );
+  return [
+    heading,
+    ...(steps.length > 0
+      ? block("Call sequence", steps)
+      : ["  No call is needed: that is so right after the deployment."]),
+    ...block("Events", events),
+    ...block("Stack, innermost first", stack.map(stackLine)),
+    ...block(
+      "Calls",
+      callTrace.length > 1 ? renderCallTree(callTrace).map((line) => line.slice(2)) : [],
+    ),
+  ];
+}
+
+export function statsLine({ stats }: CampaignReport): string {
+  const { calls, reverts, seconds, coveragePoints } = stats;
+  const reverted = calls > 0 ? `, ${Math.round((100 * reverts) / calls)}% reverted` : "";
+  return `${grouped(calls)} calls in ${seconds.toFixed(1)} s${reverted}, ${grouped(coveragePoints)} instructions covered`;
+}
+
+function summaryLines(report: CampaignReport): string[] {
+  const { tests, stats, running, endedBy } = report;
+  const judged = tests.filter(({ type }) => type !== "optimization");
+  const failed = judged.filter(isFalsified).length;
+  const passed = judged.filter(({ status }) => status === "passed" || status === "fuzzing").length;
+  const tally =
+    judged.length > 0 ? `${failed} failed, ${passed} ${running ? "open" : "passed"}. ` : "";
+  const state = endedBy ? ENDINGS[endedBy] : "It is still running";
+  return [
+    `${tally}${statsLine(report)}.`,
+    `${state}. Seed ${stats.seed}, ${count(stats.workers, "worker")}.`,
+  ];
+}
+
+/** The verdicts, then what they rest on. */
+export function renderCampaign(report: CampaignReport, options: CampaignTextOptions = {}): string {
+  const { contract, mode, tests, warnings, notes, error } = report;
+  if (report.running && tests.length === 0 && report.stats.calls === 0)
+    return "The contract is being compiled and deployed.";
+  const sections = [
+    [`${contract}, ${mode} mode`],
+    tests.flatMap((test) => testLines(test, contract, options)),
+    [...(error ? [`Error: ${error}`] : []), ...warnings.map((warning) => `Warning: ${warning}`)],
+    notes.filter((note) => !options.shown?.includes(note)).map((note) => `Note: ${note}`),
+    summaryLines(report),
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}

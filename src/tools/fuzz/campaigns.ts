@@ -1,0 +1,54 @@
+import { CupelError } from "../../errors.js";
+import { Campaign, type CampaignOptions } from "../../fuzz/campaign.js";
+import { inert } from "../../untrusted.js";
+
+const MOST_RUNNING = 8;
+const MOST_KEPT = 32;
+
+/** `reported` is how many of its findings `fuzz_status` has shown. */
+export type Listed = { id: string; campaign: Campaign; reported: number };
+
+/** The campaigns of one server. */
+export class Campaigns {
+  #listed: Listed[] = [];
+  #started = 0;
+
+  start(options: CampaignOptions): Listed {
+    const running = this.#listed.filter(({ campaign }) => campaign.running);
+    if (running.length >= MOST_RUNNING) {
+      const message = `${MOST_RUNNING} campaigns are running, which is the limit. End one with fuzz_stop.`;
+      throw new CupelError("LIMIT_EXCEEDED", message);
+    }
+    const finished = this.#listed.filter((listed) => !running.includes(listed));
+    const dropped = finished.slice(0, -MOST_KEPT);
+    const listed = {
+      id: `campaign-${++this.#started}`,
+      campaign: new Campaign(options),
+      reported: 0,
+    };
+    this.#listed = [...this.#listed.filter((other) => !dropped.includes(other)), listed];
+    return listed;
+  }
+
+  /** For a campaign that failed to start, and whose id nobody was given. */
+  forget(listed: Listed): void {
+    this.#listed = this.#listed.filter((other) => other !== listed);
+  }
+
+  /** Without an id, the latest. */
+  find(id: string | undefined): Listed {
+    const listed = this.#listed.findLast(
+      (candidate) => id === undefined || candidate.id === id.trim(),
+    );
+    if (listed) return listed;
+    const known = this.#listed.map((candidate) => candidate.id).join(", ");
+    const message = known
+      ? `There is no campaign ${inert(id ?? "")}. There are: ${known}.`
+      : "No campaign has been started. Start one with fuzz_start.";
+    throw new CupelError("UNKNOWN_CAMPAIGN", message);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#listed.map(({ campaign }) => campaign.kill()));
+  }
+}

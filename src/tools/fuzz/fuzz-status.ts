@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { defineTool } from "../tool.js";
+import { renderStatus, statusOf, waitFor } from "./status.js";
+import { campaignId, status } from "./status-fields.js";
+
+export const fuzzStatus = defineTool({
+  name: "fuzz_status",
+  title: "Watch a fuzzing campaign",
+  group: "fuzz",
+  effect: "none",
+  description:
+    "Reports on a campaign: each test's verdict, and for one that failed (status solved) the " +
+    "shortest call sequence found, with the failing line. Also calls made, coverage, and warnings " +
+    "about functions that never succeeded, which make a pass worth less. With waitSeconds it " +
+    "waits for a finding that it has not yet reported, or for the end.",
+  input: z.object({
+    campaignId,
+    waitSeconds: z.number().min(0).max(3600).optional().describe("The longest wait. Default: 0."),
+  }),
+  output: status,
+
+  async run(audit, { campaignId, waitSeconds = 0 }, task) {
+    const listed = (await audit.campaigns()).find(campaignId);
+    const hasNews = (): boolean => {
+      const { tests } = listed.campaign.report();
+      const solved = tests.filter((test) => test.status === "solved").length;
+      // With every test solved, the end is a moment away.
+      return (
+        solved > listed.reported &&
+        solved < tests.length &&
+        !tests.some((test) => test.status === "shrinking")
+      );
+    };
+    await waitFor(listed.campaign, hasNews, waitSeconds * 1000, task);
+    const answer = statusOf(listed);
+    listed.reported = answer.tests.filter((test) => test.status === "solved").length;
+    return answer;
+  },
+  render: renderStatus,
+});

@@ -1,0 +1,26 @@
+import { z } from "zod";
+import { defineTool } from "../tool.js";
+import { renderStatus, statusOf, waitFor } from "./status.js";
+import { campaignId, status } from "./status-fields.js";
+
+/** Longer than a campaign gives its workers. */
+const LONGEST_WAIT_MS = 60_000;
+
+export const fuzzStop = defineTool({
+  name: "fuzz_stop",
+  title: "Stop a fuzzing campaign",
+  group: "fuzz",
+  effect: "local",
+  description:
+    "Ends a campaign, once its findings are shrunk, and gives its last report as fuzz_status does. A test that passed has held only for the calls made so far.",
+  input: z.object({ campaignId }),
+  output: status,
+
+  async run(audit, { campaignId }, task) {
+    const listed = (await audit.campaigns()).find(campaignId);
+    listed.campaign.stop();
+    await waitFor(listed.campaign, () => false, LONGEST_WAIT_MS, task);
+    return statusOf(listed);
+  },
+  render: renderStatus,
+});

@@ -1,0 +1,45 @@
+import { fromFailure } from "../../errors.js";
+import type { CampaignReport } from "../../fuzz/report.js";
+
+export type FuzzOptions = {
+  /** A project's folder, or one Solidity file. The default is the working directory. */
+  project?: string;
+  /** `Name` or `path/File.sol:Name`. The default is the only contract with properties. */
+  contract?: string;
+  /** Solidity source that declares the contract. It can import the project's files. */
+  source?: string;
+  /** Settings under Echidna's keys, or the path of a file of them. */
+  config?: Record<string, unknown> | string;
+  /** Stops the campaign, which then reports what it has. */
+  signal?: AbortSignal;
+};
+
+/**
+ * Runs a campaign to its end. A failed test is a result; a job that cannot be done throws a
+ * `CupelError`.
+ *
+ * @example
+ * const { tests } = await fuzz({ project: "Vault.sol", config: { testLimit: 1_000_000 } });
+ */
+export async function fuzz(options: FuzzOptions = {}): Promise<CampaignReport> {
+  const { project: path = ".", contract, source, config = {}, signal } = options;
+  const [{ Campaign }, { readConfigFile }, { resolveConfig }, { openProject }] = await Promise.all([
+    import("../../fuzz/campaign.js"),
+    import("../../fuzz/config/config-file.js"),
+    import("../../fuzz/config/settings.js"),
+    import("../../solidity/project.js"),
+  ]);
+  const settings = resolveConfig(
+    typeof config === "string" ? await readConfigFile(config) : config,
+  );
+  const project = await openProject(path);
+  const campaign = new Campaign({ project, choice: { contract, source }, ...settings });
+  const stop = (): void => campaign.stop();
+  if (signal?.aborted) stop();
+  signal?.addEventListener("abort", stop);
+  await campaign.ended;
+  signal?.removeEventListener("abort", stop);
+  await project.close();
+  if (campaign.failure) throw fromFailure(campaign.failure);
+  return campaign.report();
+}
