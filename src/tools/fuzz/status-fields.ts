@@ -49,7 +49,16 @@ export const status = z.object({
   success: z.boolean().describe("Whether the campaign could run, not whether its tests hold."),
   error: z.string().nullable(),
   seed: z.number(),
-  stats: z.object({ calls: z.number(), reverts: z.number(), sequences: z.number(), seconds: z.number(), workers: z.number(), seed: z.number(), corpusSize: z.number(), coveragePoints: z.number() }),
+  stats: z.object({
+    calls: z.number(),
+    reverts: z.number(),
+    sequences: z.number(),
+    seconds: z.number(),
+    workers: z.number(),
+    seed: z.number(),
+    corpusSize: z.number(),
+    coveragePoints: z.number(),
+  }),
   functions: z.array(
     z.object({
       contract: z.string(),
