@@ -12,8 +12,7 @@ export const ANALYSIS_OUTPUTS = {
 /** What solc knows of a contract before it generates code. */
 export type AnalysedContract = Declaration & {
   abi: Abi;
-  /** Without `0x`. */
-  selectors: string[];
+
   storageLayout?: StorageLayout | undefined;
   /** The ids of the contracts whose code it holds, in order to create them. */
   creates: string[];
@@ -54,7 +53,7 @@ export function summarise(output: SolcOutput): Analysis {
       path,
       kind: kindOf(node),
       abi: compiled.abi ?? [],
-      selectors: Object.values(compiled.evm?.methodIdentifiers ?? {}),
+
       storageLayout: describeLayout(compiled.storageLayout, declarations),
       creates,
       isLinked: node.contractKind === "library" && (node.nodes ?? []).some(isCallable),

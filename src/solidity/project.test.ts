@@ -109,6 +109,13 @@ describe("building", () => {
     expect((await project.build("A", CODE)).contract.name).toBe("A");
   });
 
+  test("an expression that would keep solc busy for minutes is refused", async () => {
+    const source = `contract A { uint a; uint b = a${" + a".repeat(3000)}; }`;
+    await expect((await open(scratch())).buildSource(source, {})).rejects.toThrow(
+      ":1 has an expression",
+    );
+  });
+
   test("a compiler error has the file, the line and solc's words", async () => {
     const root = scratch({
       "a/B.sol": "// é€\ncontract B {\n uint x = y;\n}",

@@ -12,6 +12,10 @@ export type Scan = {
 
 type Token = { text: string; offset: number };
 
+// Each finds comments and strings too, which may hold anything.
+const ANY_TOKEN = /\/\/[^\r\n]*|\/\*|["']|[\w$.]+|[<>=|]+|\S/g;
+const BRACE = /\/\/[^\r\n]*|\/\*|["'{}]/g;
+
 const NAME = /^[A-Za-z_$][\w$]*$/;
 
 export function scan(source: string): Scan {
@@ -36,39 +40,59 @@ export function scan(source: string): Scan {
 }
 
 /** The tokens of each statement of the file, without whatever stands between braces. */
-function* topLevelStatements(source: string): Generator<Token[]> {
+function topLevelStatements(source: string): Token[][] {
   let statement: Token[] = [];
-  let depth = 0;
-  for (const token of tokens(source)) {
-    if (token.text === "{") depth++;
-    else if (token.text === "}") depth = Math.max(0, depth - 1);
-    if (depth > 0) continue;
-    const closesBody = token.text === "}" && statement[0]?.text !== "import";
-    if (token.text === ";" || closesBody) {
-      yield statement;
+  const statements = [statement];
+  let token = nextToken(source, 0, ANY_TOKEN);
+  while (token) {
+    const { text, offset } = token;
+    if (text === ";" || (text === "{" && statement[0]?.text !== "import")) {
       statement = [];
+      statements.push(statement);
     } else {
       statement.push(token);
     }
+    const end = text === "{" ? endOfBlock(source, offset) : offset + text.length;
+    token = nextToken(source, end, ANY_TOKEN);
   }
-  yield statement;
+  return statements;
+}
+
+function endOfBlock(source: string, start: number): number {
+  let end = start + 1;
+  for (let depth = 1; depth > 0; ) {
+    const token = nextToken(source, end, BRACE);
+    if (!token) return source.length;
+    if (token.text === "{") depth++;
+    if (token.text === "}") depth--;
+    end = token.offset + token.text.length;
+  }
+  return end;
 }
 
 /** Words, strings and punctuation, without comments. The syntax is JavaScript's too. */
 export function* tokens(source: string): Generator<Token> {
-  const next = /\/\/[^\r\n]*|\/\*|["']|[\w$.]+|[<>=|]+|\S/g;
-  for (let match = next.exec(source); match; match = next.exec(source)) {
-    const [text] = match;
+  let token = nextToken(source, 0, ANY_TOKEN);
+  while (token) {
+    yield token;
+    token = nextToken(source, token.offset + token.text.length, ANY_TOKEN);
+  }
+}
+
+function nextToken(source: string, from: number, pattern: RegExp): Token | undefined {
+  pattern.lastIndex = from;
+  for (let match = pattern.exec(source); match; match = pattern.exec(source)) {
+    const [text, offset] = [match[0], match.index];
     if (text === "/*") {
-      const end = source.indexOf("*/", next.lastIndex);
-      next.lastIndex = end < 0 ? source.length : end + 2;
+      const end = source.indexOf("*/", pattern.lastIndex);
+      pattern.lastIndex = end < 0 ? source.length : end + 2;
     } else if (text === '"' || text === "'") {
-      next.lastIndex = endOfString(source, match.index);
-      yield { text: source.slice(match.index, next.lastIndex), offset: match.index };
+      return { text: source.slice(offset, endOfString(source, offset)), offset };
     } else if (!text.startsWith("//")) {
-      yield { text, offset: match.index };
+      return { text, offset };
     }
   }
+  return undefined;
 }
 
 function endOfString(source: string, start: number): number {

@@ -1,9 +1,12 @@
 import type { Abi } from "viem";
 import { CupelError } from "../errors.js";
 import type { Hex } from "../evm/types.js";
-import { analyse } from "./analysis.js";
+import { abiItemOf } from "./abi-items.js";
+import { Declarations } from "./ast.js";
 import type { Builder } from "./builder.js";
+import type { Compiler, Job, Work } from "./compiler/compiler.js";
 import { diagnosticsOf } from "./compiler/diagnostics.js";
+import type { OutputSelection } from "./compiler/standard-json.js";
 import type { Source } from "./source-files.js";
 import type { Closure } from "./source-tree.js";
 import type { Declaration } from "./types.js";
@@ -11,6 +14,7 @@ import type { Declaration } from "./types.js";
 /** How often a batch is analysed again without the files that failed. */
 const MAX_ATTEMPTS = 4;
 
+/** Selectors are without `0x`. */
 export type Surveyed = Declaration & { abi: Abi; selectors: string[] };
 
 /** The interface of every contract in the project and its imports, without generating code. */
@@ -65,7 +69,7 @@ async function analyseWhatCompiles(
       const closure = await builder.tree.closure(remaining.map(({ entry }) => entry));
       const { compiler, work } = builder;
       return await builder.withCompiler(remaining[0].entry, closure, (job) =>
-        analyse(compiler, job, work),
+        listInterfaces(compiler, job, work),
       );
     } catch (error) {
       if (!(error instanceof CupelError) || error.code === "CANCELLED") throw error;
@@ -77,6 +81,32 @@ async function analyseWhatCompiles(
     }
   }
   return undefined;
+}
+
+/** Writing out the AST is most of an analysis, so it is asked for only where no ABI will do. */
+function listInterfaces(compiler: Compiler, job: Job, work: Work): Promise<Survey> {
+  const { sources, imports } = job.closure;
+  const plain = { ...job, settings: { evmVersion: job.settings.evmVersion } };
+  return compiler.cached(plain, "interfaces", work, async () => {
+    work.progress?.(`Analysing ${sources.length} source files with solc ${job.version}`);
+    const selection: OutputSelection = { "*": { "*": ["abi", "evm.methodIdentifiers"] } };
+    const withAst = new Set(sources.filter((s) => s.text.hasFreeDeclarations).map((s) => s.name));
+    for (const name of withAst) {
+      selection[name] = { "": ["ast"] };
+      for (const imported of imports.get(name) ?? []) withAst.add(imported);
+    }
+    const output = await compiler.compile(plain, selection, work);
+    const contracts = sources.flatMap(({ name: path, text }) =>
+      text.contracts.map(({ name, kind }): Surveyed => {
+        const { abi = [], evm } = output.contracts?.[path]?.[name] ?? {};
+        const selectors = Object.values(evm?.methodIdentifiers ?? {});
+        return { id: `${path}:${name}`, name, path, kind, abi, selectors };
+      }),
+    );
+    const declarations = new Declarations(output);
+    const free = declarations.atFileLevel("ErrorDefinition", "EventDefinition");
+    return { contracts, freeItems: free.map((node) => abiItemOf(node, declarations)) };
+  });
 }
 
 /** The contracts whose every selector is in some code, those with the most first. */

@@ -6,7 +6,7 @@ import type { Settings } from "../config/types.js";
 import type { Place } from "../place.js";
 import { formatRemapping } from "../remappings.js";
 import type { Closure } from "../source-tree.js";
-import { compileError } from "./diagnostics.js";
+import { compileError, refuseLongChains } from "./diagnostics.js";
 import { installedCompilers, type Solc } from "./installed.js";
 import { compileNatively } from "./programs.js";
 import { toSolcSettings } from "./settings.js";
@@ -65,6 +65,7 @@ export class Compiler {
   /** Runs solc. Call it from the `make` of `cached`, which lets one compile run at a time. */
   async compile(job: Job, outputSelection: OutputSelection, work: Work): Promise<SolcOutput> {
     const { closure, version, settings } = job;
+    for (const source of closure.sources) refuseLongChains(source);
     const input = JSON.stringify({
       language: "Solidity",
       sources: Object.fromEntries(

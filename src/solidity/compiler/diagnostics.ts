@@ -1,10 +1,11 @@
 import { CupelError } from "../../errors.js";
 import { inert, visible } from "../../untrusted.js";
-import { lineAt } from "../scan.js";
+import { lineAt, tokens } from "../scan.js";
 import type { Source } from "../source-files.js";
 import type { SolcMessage } from "./standard-json.js";
 
 const MAX_ERRORS = 10;
+const MAX_OPERATORS = 500;
 const MAX_REPORT_LENGTH = 1500;
 
 export type Diagnostic = { path?: string; line?: number; type: string; message: string };
@@ -29,6 +30,20 @@ export function compileError(
   const message = `solc ${version} could not compile${place}.\n${reports.join("\n\n")}`;
   const where = first?.path ? { path: first.path, line: first.line } : {};
   return new CupelError("COMPILE_ERROR", message, { ...where, errors: diagnostics });
+}
+
+/** solc takes minutes over the AST of a few thousand chained operators, and sets no limit itself. */
+export function refuseLongChains({ name, text: { content } }: Source): void {
+  let operators = 0;
+  for (const { text, offset } of tokens(content)) {
+    if (/^[;,{}]$/.test(text)) operators = 0;
+    else if (/^[-+*/%&|^]+$/.test(text)) operators++;
+    if (operators <= MAX_OPERATORS) continue;
+    const [path, line] = [inert(name), lineAt(content, offset)];
+    const message = `${path}:${line} has an expression of more than ${MAX_OPERATORS} operators, which is the limit. Split it.`;
+    const errors: Diagnostic[] = [{ path, line, type: "LimitError", message }];
+    throw new CupelError("LIMIT_EXCEEDED", message, { path, line, errors });
+  }
 }
 
 export function diagnosticsOf(error: unknown): Diagnostic[] {

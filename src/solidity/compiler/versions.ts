@@ -15,7 +15,9 @@ const OLDEST = "0.4.12";
 const LAST_OF_SERIES = ["0.7.6", "0.6.12", "0.5.17", "0.4.26"];
 
 export function isAtLeast(version: string, first: string): boolean {
-  return version.localeCompare(first, "en", { numeric: true }) >= 0;
+  const rank = (text: string): number =>
+    text.split(".").reduce((sum, n) => sum * 1000 + Number(n), 0);
+  return rank(version) >= rank(first);
 }
 
 export function allows(sources: Source[], version: string): boolean {
