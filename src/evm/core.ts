@@ -1,23 +1,26 @@
 import { readFileSync } from "node:fs";
 import { shipped } from "../shipped.js";
-import type { Flow, Fork, Kind } from "./enums.js";
+import type { Flow, Fork, HostKind, Kind } from "./enums.js";
 import { TOTAL, WORD } from "./layout.js";
 
 /** The functions of `core/index.ts` that the host calls. A number for a record is its address. */
 export type CoreExports = {
   configure(fork: Fork, maxCodeSize: number, remote: boolean, threshold: number): void;
   setHooks(bits: number): void;
+  setIntercepts(bits: number): void;
   reset(): void;
 
   accountAt(address: number): number;
   provideAccount(address: number): number;
-  addHostContract(address: number, isPrecompile: boolean): number;
+  addHostContract(address: number, kind: HostKind): number;
   findSlot(account: number, key: number): number;
   wipeStorage(account: number): void;
   internCode(end: number, size: number): number;
   recordCell(cell: number): void;
   warmEntry(entry: number): void;
   newestEntry(): number;
+  journalTop(): number;
+  setCaller(frame: number, caller: number): void;
 
   runMessage(
     kind: Kind,
@@ -53,6 +56,12 @@ export type CoreImports = {
   callHost(frame: number): Flow;
   translate(frame: number): number;
   exhausted(area: number): void;
+  interceptEnter(frame: number): boolean;
+  interceptCall(frame: number): Flow;
+  interceptExit(frame: number, status: Flow): Flow;
+  interceptLog(log: number): Flow;
+  interceptSlot(account: number, slot: number, writes: number): void;
+  interceptEnd(status: Flow, kept: number): void;
   traceEnter(frame: number): void;
   traceExit(frame: number, status: Flow): void;
   traceStep(frame: number, opcode: number): void;

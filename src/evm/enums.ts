@@ -66,6 +66,23 @@ export enum Hook {
   Operands = 8,
 }
 
+/** The bits that say what an `Interceptor` is asked about. None of them stops the translator. */
+export enum Intercept {
+  Frames = 1,
+  Logs = 2,
+  Slots = 4,
+  /** The end of the transaction. */
+  End = 8,
+}
+
+/** Who answers a call to an account, if not its code. */
+export enum HostKind {
+  None,
+  Precompile,
+  Other,
+  Interceptor,
+}
+
 /** The bits of a probe's outcomes: how the transactions that passed it have ended. */
 export enum Outcome {
   Success = 1,

@@ -2,7 +2,8 @@ import { CupelError } from "../errors.js";
 import type { Rules } from "./admission.js";
 import { bytesToHex, wordToAddress } from "./bytes.js";
 import { Core } from "./core.js";
-import { Area, type Flow, Fork } from "./enums.js";
+import { Area, type Flow, Fork, HostKind } from "./enums.js";
+import { type Interceptor, interceptImports } from "./interceptor.js";
 import * as at from "./layout.js";
 import { traitsOf } from "./opcodes.js";
 import { precompilesOf } from "./precompiles/index.js";
@@ -26,7 +27,7 @@ import {
 } from "./types.js";
 import { type DumpedAccount, World } from "./world.js";
 
-type Checkpoint = { mark: number; stateEnd: number; block: Uint8Array };
+type Checkpoint = { mark: number; stateEnd: number; block: Uint8Array; intercepted: unknown };
 
 /** How often a block is interpreted before it is worth the time that compiling it takes. */
 const THRESHOLDS = { adaptive: 2000, interpreter: -1, translator: 0 };
@@ -70,6 +71,7 @@ export class Evm {
   #source: StateSource | undefined;
   #hostContracts = new Map<Address, HostContract>();
   #checkpoints: Checkpoint[] = [];
+  #interceptor: Interceptor | undefined;
   #running = false;
 
   constructor(options: EvmOptions) {
@@ -82,6 +84,7 @@ export class Evm {
     };
     this.core = new Core({
       ...traceImports(this.#tracing),
+      ...interceptImports(() => this.#interceptor as Interceptor),
       loadAccount: (address) =>
         this.world.provide(address, this.#remote().account(readAddress(this.core, address))),
       loadSlot: (address, key, into) =>
@@ -116,6 +119,8 @@ export class Evm {
     this.#rules = { fork, chainId, maxCodeSize };
     this.#source = source;
     this.#checkpoints = [];
+    this.#interceptor = undefined;
+    core.exports.setIntercepts(0);
     for (let opcode = 0; opcode < 256; opcode++) {
       const traits = traitsOf(opcode, fork);
       const { gas = 0, pops = 0, pushes = 0, immediate = 0 } = traits ?? {};
@@ -128,7 +133,8 @@ export class Evm {
     core.setWord(at.BLOCK_CHAIN_ID, chainId);
     this.setBlock(FIRST_BLOCK);
     this.#hostContracts = new Map(precompilesOf(hardfork));
-    for (const address of this.#hostContracts.keys()) this.#registerHost(address, true);
+    for (const address of this.#hostContracts.keys())
+      this.#registerHost(address, HostKind.Precompile);
   }
 
   block(): Block {
@@ -176,8 +182,14 @@ export class Evm {
 
   setHostContract(address: Address, contract: HostContract): void {
     const key = wordToAddress(BigInt(address));
-    if (!this.#hostContracts.has(key)) this.#registerHost(key, false);
+    if (!this.#hostContracts.has(key)) this.#registerHost(key, HostKind.Other);
     this.#hostContracts.set(key, contract);
+  }
+
+  /** The interceptor answers the calls to `address`. To be set before the first checkpoint. */
+  setInterceptor(address: Address, interceptor: Interceptor): void {
+    this.#interceptor = interceptor;
+    this.#registerHost(address, HostKind.Interceptor);
   }
 
   /** Runs a transaction and keeps its changes. If it throws, nothing has changed. */
@@ -226,10 +238,9 @@ export class Evm {
   checkpoint(): number {
     const { exports, bytes } = this.core;
     const block = bytes.slice(at.BLOCK, at.BLOCK_END);
-    return (
-      this.#checkpoints.push({ mark: exports.checkpoint(), stateEnd: exports.stateEnd(), block }) -
-      1
-    );
+    const intercepted = this.#interceptor?.save();
+    const saved = { mark: exports.checkpoint(), stateEnd: exports.stateEnd(), block, intercepted };
+    return this.#checkpoints.push(saved) - 1;
   }
 
   /** Goes back to a checkpoint, which stays valid. Later ones do not. */
@@ -239,6 +250,7 @@ export class Evm {
     this.#checkpoints.length = checkpoint + 1;
     this.core.exports.restore(saved.mark, saved.stateEnd);
     this.core.bytes.set(saved.block, at.BLOCK);
+    this.#interceptor?.restore(saved.intercepted);
   }
 
   #remote(): StateSource {
@@ -253,9 +265,9 @@ export class Evm {
     return BigInt(bytesToHex(keccak_256(Buffer.from(`${number}`))));
   }
 
-  #registerHost(address: Address, isPrecompile: boolean): void {
+  #registerHost(address: Address, kind: HostKind): void {
     const key = this.core.setWord(at.ARGUMENT, BigInt(address));
-    if (!this.core.exports.addHostContract(key, isPrecompile)) {
+    if (!this.core.exports.addHostContract(key, kind)) {
       throw new Error(`more than ${at.MAX_HOST_CONTRACTS} host contracts`);
     }
   }

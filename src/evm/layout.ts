@@ -58,6 +58,8 @@ export const ALARM = REGISTERS + 48;
 export const ALARM_COUNT = REGISTERS + 52;
 /** The account whose SELFDESTRUCT is told from any other's. */
 export const GUARDED = REGISTERS + 56;
+/** The interceptor's note on the last transaction, which the next one zeroes. */
+export const REMARK = REGISTERS + 60;
 /** A word that frames undo like state. Bit 0: some account ran SELFDESTRUCT. Bit 1: the guarded. */
 export const DESTRUCTIONS = REGISTERS + 64;
 

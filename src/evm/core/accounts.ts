@@ -1,3 +1,4 @@
+import { HostKind } from "../enums";
 import {
   ACCOUNT_NONCE,
   ENTRY_VALUE,
@@ -42,12 +43,6 @@ export class Account extends Holder {
   host: HostKind;
   nextDoomed: Account | null;
   doomedIn: u64;
-}
-
-export enum HostKind {
-  None,
-  Precompile,
-  Other,
 }
 
 const HOST_ENTRY = WORD + 8;
@@ -115,9 +110,8 @@ function makeHosted(account: Account, kind: HostKind): void {
 }
 
 /** False when there are too many. */
-export function addHostContract(address: i32, isPrecompile: bool): bool {
+export function addHostContract(address: i32, kind: HostKind): bool {
   if (hostCount === MAX_HOST_CONTRACTS) return false;
-  const kind = isPrecompile ? HostKind.Precompile : HostKind.Other;
   const entry = HOST_CONTRACTS + hostCount++ * HOST_ENTRY;
   copy(entry, address);
   store<i32>(entry, kind, WORD);

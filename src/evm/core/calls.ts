@@ -1,6 +1,6 @@
 // The four calls and SELFDESTRUCT. A call only prepares the child frame: the host's stack does not
 // grow with the EVM's.
-import { Flow, Fork, Hook, Kind } from "../enums";
+import { Flow, Fork, Hook, HostKind, Kind } from "../enums";
 import {
   DESTRUCTIONS,
   FLAG_DESTROYED,
@@ -18,7 +18,6 @@ import {
   addressOf,
   balanceOf,
   destroy,
-  HostKind,
   isEmpty,
   recordIdentity,
   setBalance,
@@ -29,7 +28,7 @@ import { copyRun, reverse } from "./bytes";
 import { isDelegation } from "./code";
 import { COLD_SURCHARGE, visit } from "./environment";
 import { charge, childOf, Frame, valueIn } from "./frame";
-import { callHost, traceSelfDestruct } from "./host";
+import { callHost, interceptCall, traceSelfDestruct } from "./host";
 import { record, stamp } from "./journal";
 import { reach } from "./memory";
 import { fork, hooks } from "./settings";
@@ -118,14 +117,16 @@ export function call(frame: Frame, top: i32, kind: Kind): Flow {
  * Moves the value. Gives `Next` when there is code to run, else how the call ended.
  * @inline
  */
-export function startCall(frame: Frame): Flow {
+export function startCall(frame: Frame, intercepted: bool): Flow {
   if (frame.kind !== Kind.DelegateCall && !isZero(valueIn(frame))) {
     if (less(balanceOf(frame.caller), valueIn(frame))) return Flow.InsufficientBalance;
     transfer(frame.caller, frame.account, valueIn(frame));
   }
   touch(frame.account);
-  if (frame.codeAccount.host === HostKind.None) return frame.code.size ? Flow.Next : Flow.Success;
-  if (frame.codeAccount.host === HostKind.Other) untracked |= load<i32>(WATCHING);
+  const host = intercepted ? HostKind.Interceptor : frame.codeAccount.host;
+  if (host === HostKind.None) return frame.code.size ? Flow.Next : Flow.Success;
+  if (host === HostKind.Interceptor) return interceptCall(changetype<i32>(frame));
+  if (host === HostKind.Other) untracked |= load<i32>(WATCHING);
   return callHost(changetype<i32>(frame));
 }
 

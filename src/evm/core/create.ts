@@ -74,6 +74,17 @@ export function create(frame: Frame, top: i32, kind: Kind): Flow {
   return Flow.Called;
 }
 
+/** Changes who makes a frame that has not started, and so where a creation lands. */
+export function setCaller(frame: Frame, caller: Account): void {
+  frame.caller = caller;
+  if (frame.kind < Kind.Create) return;
+  frame.account =
+    frame.kind === Kind.Create2
+      ? saltedCreation(caller, frame.stack, frame.input, frame.inputSize)
+      : nextCreation(caller);
+  frame.codeAccount = frame.account;
+}
+
 /** What a creation does to its creator, which stays done if it fails later. */
 export function admitCreation(frame: Frame): Flow {
   const creator = frame.caller;

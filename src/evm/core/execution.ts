@@ -1,13 +1,13 @@
 // Drives a transaction's frames, choosing the tier block by block.
-import { Flow, Hook, Kind } from "../enums";
+import { Flow, Hook, Intercept, Kind } from "../enums";
 import { LOGS_END, MARK_JUMPDEST, MARK_TRANSLATED, RETURN_SIZE } from "../layout";
 import { resumeAfterCall, startCall } from "./calls";
 import { admitCreation, deposit, resumeAfterCreation, startCreation } from "./create";
 import { childOf, Frame, parentOf } from "./frame";
-import { traceEnter, traceExit, translate } from "./host";
+import { interceptEnter, interceptExit, traceEnter, traceExit, translate } from "./host";
 import { interpret } from "./interpreter";
 import { journalEnd, undo } from "./journal";
-import { hooks, threshold } from "./settings";
+import { hooks, intercepts, threshold } from "./settings";
 
 const MAX_DEPTH = 1024;
 const ONE_VISIT = 4;
@@ -51,13 +51,15 @@ function enter(frame: Frame): Flow {
   frame.top = frame.stack;
   frame.memorySize = 0;
   store<i32>(RETURN_SIZE, 0);
+  const intercepted =
+    (intercepts & Intercept.Frames) !== 0 && interceptEnter(changetype<i32>(frame));
   if (hooks & Hook.Frames) traceEnter(changetype<i32>(frame));
   let flow = frame.depth > MAX_DEPTH ? Flow.TooDeep : Flow.Next;
   if (creates && flow === Flow.Next) flow = admitCreation(frame);
   frame.journalMark = journalEnd;
   frame.logsMark = load<i32>(LOGS_END);
   if (flow !== Flow.Next) return flow;
-  return creates ? startCreation(frame) : startCall(frame);
+  return creates ? startCreation(frame) : startCall(frame, intercepted);
 }
 
 /** @inline */
@@ -75,6 +77,23 @@ function exit(frame: Frame, ending: Flow): Flow {
   return status;
 }
 
+/** Lets the interceptor change how a frame ended. */
+function exitIntercepted(frame: Frame, ending: Flow): Flow {
+  const at = changetype<i32>(frame);
+  // A tracer sees what a call really did, but a transaction that is made to fail has failed.
+  if (frame.depth === 0 && frame.kind < Kind.Create && ending === Flow.Success) {
+    return exit(frame, interceptExit(at, ending));
+  }
+  const status = exit(frame, ending);
+  const told = interceptExit(at, status);
+  if (told !== status) {
+    undo(frame.journalMark);
+    store<i32>(LOGS_END, frame.logsMark);
+    frame.refund = 0;
+  }
+  return told;
+}
+
 /** Runs a prepared frame of depth 0, and all that it calls. */
 export function execute(root: Frame): Flow {
   let frame = root;
@@ -87,7 +106,7 @@ export function execute(root: Frame): Flow {
       continue;
     }
     const child = frame;
-    const status = exit(child, flow);
+    const status = intercepts & Intercept.Frames ? exitIntercepted(child, flow) : exit(child, flow);
     if (child === root) return status;
     frame = parentOf(child);
     frame.gas += child.gas;

@@ -15,6 +15,14 @@ export declare function translate(frame: i32): i32;
 /** Throws: an area of memory is full. */
 export declare function exhausted(area: i32): void;
 
+// The methods of an `Interceptor`, which `../interceptor.ts` describes.
+export declare function interceptEnter(frame: i32): bool;
+export declare function interceptCall(frame: i32): i32;
+export declare function interceptExit(frame: i32, status: i32): i32;
+export declare function interceptLog(log: i32): i32;
+export declare function interceptSlot(account: i32, slot: i32, writes: bool): void;
+export declare function interceptEnd(status: i32, kept: bool): void;
+
 export declare function traceEnter(frame: i32): void;
 export declare function traceExit(frame: i32, status: i32): void;
 export declare function traceStep(frame: i32, opcode: i32): void;

@@ -4,7 +4,7 @@ import { Account, access, Holder, resetAccounts } from "./accounts";
 import { Code } from "./code";
 import { forgetFeedback, Probe } from "./feedback";
 import { Frame } from "./frame";
-import { record, rewind } from "./journal";
+import { journalEnd, record, rewind } from "./journal";
 import { Comparison, forgetShapes, Shape } from "./shape";
 import { slotAt } from "./storage";
 import { Entry, state } from "./table";
@@ -17,6 +17,7 @@ export { addmod, div, exp, mod, mul, mulmod, sdiv, smod } from "./arithmetic";
 export { byte, countLeadingZeros, sar, shl, shr, signextend } from "./bits";
 export { call } from "./calls";
 export { internCode } from "./code";
+export { setCaller } from "./create";
 export { configureDriver, evaluate, send, takeStale, wait } from "./driver";
 export {
   balance,
@@ -42,7 +43,7 @@ export {
   output,
   returndatacopy,
 } from "./memory";
-export { configure, setHooks } from "./settings";
+export { configure, setHooks, setIntercepts } from "./settings";
 export { newestShape } from "./shape";
 export { sload, sstore, tload, tstore } from "./storage";
 export { abandon, commit, runMessage } from "./transaction";
@@ -68,6 +69,10 @@ export function restore(mark: i32, end: i32): void {
 
 export function stateEnd(): i32 {
   return state.end;
+}
+
+export function journalTop(): i32 {
+  return journalEnd;
 }
 
 export function newestEntry(): i32 {

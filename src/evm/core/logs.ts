@@ -1,11 +1,11 @@
-import { Area, Flow, Hook } from "../enums";
+import { Area, Flow, Hook, Intercept } from "../enums";
 import { ALARM, ALARM_COUNT, ALARMS, LOG_HEADER, LOGS_END, TRANSIENT, WORD } from "../layout";
 import { addressOf } from "./accounts";
 import { copyRun } from "./bytes";
 import { charge, Frame, OK } from "./frame";
-import { exhausted, traceLog } from "./host";
+import { exhausted, interceptLog, traceLog } from "./host";
 import { reach } from "./memory";
-import { hooks } from "./settings";
+import { hooks, intercepts } from "./settings";
 import { clamp, copy, equal } from "./word";
 
 export function log(frame: Frame, top: i32, topics: i32): Flow {
@@ -27,5 +27,5 @@ export function log(frame: Frame, top: i32, topics: i32): Flow {
     if (equal(ALARMS + i * WORD, entry + LOG_HEADER)) store<i32>(ALARM, 1);
   }
   if (hooks & Hook.Effects) traceLog(entry);
-  return OK;
+  return intercepts & Intercept.Logs ? interceptLog(entry) : OK;
 }

@@ -7,6 +7,7 @@ export let remote = false;
 /** How often the interpreter starts a block before it is translated; negative for never. */
 export let threshold = -1;
 export let hooks = 0;
+export let intercepts = 0;
 
 export function configure(newFork: i32, codeSize: f64, isRemote: bool, heat: i32): void {
   fork = newFork;
@@ -17,4 +18,8 @@ export function configure(newFork: i32, codeSize: f64, isRemote: bool, heat: i32
 
 export function setHooks(bits: i32): void {
   hooks = bits;
+}
+
+export function setIntercepts(bits: i32): void {
+  intercepts = bits;
 }

@@ -1,11 +1,11 @@
-import { Flow, Fork, Hook } from "../enums";
+import { Flow, Fork, Hook, Intercept } from "../enums";
 import { ENTRY_VALUE, WORD } from "../layout";
 import { Account, access, addressOf, Holder } from "./accounts";
 import { stored } from "./feedback";
 import { charge, Frame, OK } from "./frame";
-import { loadSlot, traceRead, traceWrite } from "./host";
+import { interceptSlot, loadSlot, traceRead, traceWrite } from "./host";
 import { record, stamp, watch } from "./journal";
-import { fork, hooks, remote } from "./settings";
+import { fork, hooks, intercepts, remote } from "./settings";
 import { state, transient } from "./table";
 import { copy, equal, isZero, setSmall } from "./word";
 
@@ -50,6 +50,7 @@ export function sload(frame: Frame, top: i32): Flow {
   }
   copy(top, slot + ENTRY_VALUE);
   if (hooks & Hook.Effects) traceRead(addressOf(frame.account), slot);
+  if (intercepts & Intercept.Slots) interceptSlot(addressOf(frame.account), slot, false);
   return OK;
 }
 
@@ -84,6 +85,7 @@ export function sstore(frame: Frame, top: i32): Flow {
   const cost = changes ? priceChange(frame, original, current, value) : i64(WARM_ACCESS);
   if (!charge(frame, access(slot) ? cost + COLD_SLOT : cost)) return Flow.OutOfGas;
   if (hooks & Hook.Effects) traceWrite(addressOf(frame.account), at, value);
+  if (intercepts & Intercept.Slots) interceptSlot(addressOf(frame.account), at, true);
   if (changes) {
     record(current);
     copy(current, value);

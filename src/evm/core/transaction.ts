@@ -1,11 +1,12 @@
 // The part of a transaction that the fuzzer and `Evm.transact` share. Fees are the host's job.
-import { Flow, Kind } from "../enums";
+import { Flow, Intercept, Kind } from "../enums";
 import {
   FRAMES,
   JOURNAL,
   LOGS,
   LOGS_END,
   MEMORY_END,
+  REMARK,
   STACKS,
   TRANSIENT,
   TX_ORIGIN,
@@ -16,11 +17,16 @@ import { nextCreation } from "./create";
 import { execute } from "./execution";
 import { closeTrail, dropTrail } from "./feedback";
 import { Frame, valueIn } from "./frame";
+import { interceptEnd } from "./host";
 import { commitJournal, stamp, undo } from "./journal";
+import { intercepts } from "./settings";
 import { transient } from "./table";
 import { copy } from "./word";
 
 export const root = changetype<Frame>(FRAMES);
+
+/** How the open message ended; `Next` while it runs. */
+let ending = Flow.Next;
 
 /**
  * Runs a message whose input ends at `MEMORY_END`. A creation with no `to` is at the
@@ -56,12 +62,15 @@ export function runMessage(
   root.account = target;
   root.codeAccount = target;
   root.code = delegate ? delegate.code : target.code;
-  const status = execute(root);
-  closeTrail(status);
-  return status;
+  store<i32>(REMARK, 0);
+  ending = Flow.Next;
+  ending = execute(root);
+  closeTrail(ending);
+  return ending;
 }
 
 export function commit(): void {
+  if (intercepts & Intercept.End) interceptEnd(ending, true);
   destroyDoomed();
   commitJournal();
   if (transient.newest) transient.truncate(TRANSIENT);
@@ -69,6 +78,7 @@ export function commit(): void {
 
 /** Ends a transaction as if it had never run. */
 export function abandon(): void {
+  if (intercepts & Intercept.End) interceptEnd(ending, false);
   undo(JOURNAL);
   dropTrail();
   commit();
