@@ -8,7 +8,7 @@ import {
 } from "../../evm/observations.js";
 import type { Constants } from "./constants.js";
 import type { Random } from "./random.js";
-import { fromBytes, type Words, wordsOf } from "./words.js";
+import { pushBytes, type Words, wordsOf } from "./words.js";
 
 /** Words in a ring, of which the newest are the likeliest to be drawn. */
 class Ring {
@@ -58,7 +58,7 @@ export class Dictionary {
     this.strings = strings.map((text) => Buffer.from(text));
     const texts = this.strings
       .filter(({ length }) => length > 0 && length <= 32)
-      .flatMap(fromBytes);
+      .flatMap((text) => pushBytes([], text));
     this.#constants = Int32Array.from([...[0n, ...numbers].flatMap(wordsOf), ...texts]);
     this.#addresses = Int32Array.from(sources.addresses.flatMap(wordsOf));
     this.#memory = sources.memory;

@@ -1,16 +1,30 @@
 import { INTS } from "../../evm/driver.js";
 import type { Config } from "../config/config.js";
-import { type Action, type Call, WAIT } from "./call.js";
+import { type Action, type Call, NO_VALUE, WAIT } from "./call.js";
 import type { Dictionary } from "./dictionary.js";
-import { type Form, isBytes, isScalar, Kind, partOf, UINT256 } from "./form.js";
+import { type Form, formOf, isBytes, isScalar, Kind, partOf, UINT256 } from "./form.js";
 import type { Random } from "./random.js";
 import { Scalars } from "./scalars.js";
 import { branch, bytesTree, isResizable, join, type Tree } from "./tree.js";
-import { toBytes, wordAt, wordsOf } from "./words.js";
+import { pushWord, putWord, toBytes, wordsOf } from "./words.js";
 
 /** Past this many words in a call, its arrays are left empty. */
 const ROOM = 512;
 const COMMON_LENGTHS = [0, 1, 4, 20, 31, 32, 33, 64, 65];
+
+/** The arguments of a function without offsets: the type of each word, and a call of zeros. */
+type Layout = { scalars: Form[]; blank: number[] };
+
+function scalarsOf(form: Form): Form[] {
+  if (isScalar(form)) return [form];
+  const length = Math.max(form.length, form.parts.length);
+  return Array.from({ length }, (_, index) => scalarsOf(partOf(form, index))).flat();
+}
+
+function layoutOf(form: Form): Layout {
+  const scalars = scalarsOf(form);
+  return { scalars, blank: scalars.reduce((words) => pushWord(words, NO_VALUE), NO_VALUE.slice()) };
+}
 
 /** Makes calls and their parts. */
 export class Generator {
@@ -20,6 +34,10 @@ export class Generator {
   readonly #config: Config;
   readonly #senders: number;
   readonly #actions: Action[];
+  readonly #maxValue: Int32Array;
+  readonly #valueForm: Form;
+  /** By action, after that of waiting. */
+  readonly #layouts: (Layout | undefined)[] = [];
   /** Within a sequence: the percentage of calls that wait first, and of those that change sender. */
   #delayShare = 0;
   #senderChange = 100;
@@ -37,6 +55,12 @@ export class Generator {
     this.#config = world.config;
     this.#senders = world.senders;
     this.#actions = world.actions;
+    this.#maxValue = Int32Array.from(wordsOf(world.config.maxValue));
+    this.#valueForm = formOf({
+      kind: "integer",
+      signed: false,
+      bits: world.config.maxValue.toString(2).length,
+    });
     this.scalars = new Scalars(random, dictionary, world.config.dictFreq);
   }
 
@@ -48,10 +72,8 @@ export class Generator {
 
   call(action: Action): Call {
     const random = this.#random;
-    const words = action.payable ? this.value() : [0, 0, 0, 0, 0, 0, 0, 0];
-    this.#room = ROOM;
-    if (action.form.dynamic) join(this.tree(action.form), words);
-    else this.#append(action.form, words);
+    const words = this.#arguments(action);
+    if (action.payable) putWord(words, 0, this.value());
     if (random.chance(this.#senderChange)) this.#sender = this.sender();
     const waits = action === WAIT || random.chance(this.#delayShare);
     return {
@@ -74,17 +96,22 @@ export class Generator {
     return roll < 4 ? this.#random.scaled(most + 1) : this.#random.below(most + 1);
   }
 
-  value(): number[] {
-    if (this.#random.chance(15)) return [0, 0, 0, 0, 0, 0, 0, 0];
-    const most = this.#config.maxValue;
-    const value = wordAt(Array.from(this.scalars.make(UINT256)), 0);
-    return wordsOf(value % (most + 1n));
+  /** An amount of ether up to `maxValue`. */
+  value(): Int32Array {
+    const { word } = this.scalars;
+    if (this.#random.chance(15)) return word.fill(0);
+    this.scalars.make(this.#valueForm);
+    let limb = INTS - 1;
+    while (limb > 0 && word[limb] === this.#maxValue[limb]) limb--;
+    const isTooMuch = (word[limb] as number) >>> 0 > (this.#maxValue[limb] as number) >>> 0;
+    if (isTooMuch) word.set(this.#maxValue);
+    return word;
   }
 
   /** A value of any type. */
   tree(form: Form): Tree {
     this.#room--;
-    if (isScalar(form)) return { form, words: this.#append(form, []), children: [] };
+    if (isScalar(form)) return { form, words: pushWord([], this.scalars.make(form)), children: [] };
     if (isBytes(form)) return bytesTree(form, this.#bytes(form.kind === Kind.String));
     const count = isResizable(form)
       ? this.#arrayLength(form)
@@ -98,16 +125,18 @@ export class Generator {
     return branch(form, children);
   }
 
-  /** Encodes a value that has no offsets, directly. */
-  #append(form: Form, out: number[]): number[] {
-    if (isScalar(form)) {
-      const word = this.scalars.make(form);
-      for (let i = 0; i < INTS; i++) out.push(word[i] as number);
-    } else {
-      const count = Math.max(form.length, form.parts.length);
-      for (let index = 0; index < count; index++) this.#append(partOf(form, index), out);
+  /** The encoded arguments, after a value of zero. */
+  #arguments(action: Action): number[] {
+    this.#room = ROOM;
+    if (action.form.dynamic) return join(this.tree(action.form), NO_VALUE.slice());
+    // Most functions have a fixed layout, which is filled in without making a tree.
+    this.#layouts[action.index + 1] ??= layoutOf(action.form);
+    const { blank, scalars } = this.#layouts[action.index + 1] as Layout;
+    const words = blank.slice();
+    for (let index = 0; index < scalars.length; index++) {
+      putWord(words, (index + 1) * INTS, this.scalars.make(scalars[index] as Form));
     }
-    return out;
+    return words;
   }
 
   /** Arrays of one call often have to be as long as each other. */
@@ -127,7 +156,8 @@ export class Generator {
     if (!isText && random.chance(20)) {
       // Bytes often hold ABI data.
       const words: number[] = [];
-      for (let count = 1 + random.below(4); count > 0; count--) this.#append(UINT256, words);
+      for (let count = 1 + random.below(4); count > 0; count--)
+        pushWord(words, this.scalars.make(UINT256));
       return toBytes(words);
     }
     const length = random.chance(25) ? random.pick(COMMON_LENGTHS) : random.scaled(128);
@@ -137,7 +167,7 @@ export class Generator {
   #reentry(action: Action): Call | undefined {
     if (action === WAIT) return undefined;
     const inner = this.#random.chance(40) ? action : this.#random.pick(this.#actions);
-    const words = join(this.tree(inner.form), [0, 0, 0, 0, 0, 0, 0, 0]);
+    const words = this.#arguments(inner);
     return { action: inner, sender: 0, seconds: 0, blocks: 0, words, reentry: undefined };
   }
 }

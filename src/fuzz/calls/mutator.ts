@@ -7,7 +7,7 @@ import { LONGEST_BYTES } from "./inputs.js";
 import type { Random } from "./random.js";
 import { fit, nudge } from "./scalars.js";
 import { branch, bytesTree, contentOf, isResizable, nodesOf, replace, type Tree } from "./tree.js";
-import { type Words, withWord } from "./words.js";
+import { pushWord, type Words, withWord } from "./words.js";
 
 const LONGEST_ARRAY = 64;
 const MOST_INTS = 2048 * INTS;
@@ -104,7 +104,7 @@ export class Mutator {
         other === form || (isScalar(form) && other.kind === form.kind && other.bits === form.bits);
       return random.pick(nodes.filter((other) => isAlike(other.form)));
     }
-    if (isScalar(form)) return { ...node, words: Array.from(this.#scalar(form, node.words, 0)) };
+    if (isScalar(form)) return { ...node, words: pushWord([], this.#scalar(form, node.words, 0)) };
     if (isBytes(form) && random.chance(80))
       return bytesTree(form, this.#bytes(contentOf(node), form));
     if (!isResizable(form) || children.length >= LONGEST_ARRAY || random.chance(20)) {

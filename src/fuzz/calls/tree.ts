@@ -1,7 +1,7 @@
 // Arguments as a tree, for changes to their structure. Calls are kept and run in encoded form.
 import { INTS } from "../../evm/driver.js";
 import { type Form, isBytes, isScalar, Kind, partOf } from "./form.js";
-import { fromBytes, toBytes, type Words } from "./words.js";
+import { pushBytes, toBytes, type Words } from "./words.js";
 
 /** A scalar has its word, bytes have their length and content, and the rest have children. */
 export type Tree = { form: Form; words: Words; children: Tree[] };
@@ -13,7 +13,7 @@ export function branch(form: Form, children: Tree[]): Tree {
 export function bytesTree(form: Form, content: Uint8Array): Tree {
   return {
     form,
-    words: [content.length, 0, 0, 0, 0, 0, 0, 0, ...fromBytes(content)],
+    words: pushBytes([content.length | 0, 0, 0, 0, 0, 0, 0, 0], content),
     children: [],
   };
 }
@@ -39,7 +39,7 @@ export function join({ form, words, children }: Tree, out: number[]): number[] {
   });
   for (const [index, child] of children.entries()) {
     if (!child.form.dynamic) continue;
-    out[heads[index] as number] = (out.length - start) * 4;
+    out[heads[index] as number] = (out.length - start) << 2;
     join(child, out);
   }
   return out;

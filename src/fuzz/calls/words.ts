@@ -1,33 +1,62 @@
 // Words within a list of 32-bit integers: eight for each, least significant first.
 import { INTS } from "../../evm/driver.js";
 
+/**
+ * Always built by `push` or `slice`, from integers. V8 then keeps every such list in one form, and
+ * the loops that read them run several times faster than over a mix.
+ */
 export type Words = readonly number[];
 
-export function wordsOf(value: bigint): number[] {
-  return Array.from({ length: INTS }, (_, i) => Number(BigInt.asIntN(32, value >> BigInt(32 * i))));
+/** Appends the word at `at`. */
+export function pushWord(out: number[], from: ArrayLike<number>, at = 0): number[] {
+  for (let i = 0; i < INTS; i++) out.push((from[at + i] as number) | 0);
+  return out;
 }
 
-export function wordAt(words: Words, at: number): bigint {
+export function wordsOf(value: bigint): number[] {
+  const words: number[] = [];
+  for (let shift = 0n; shift < 256n; shift += 32n)
+    words.push(Number(BigInt.asIntN(32, value >> shift)) | 0);
+  return words;
+}
+
+export function wordAt(words: ArrayLike<number>, at: number): bigint {
   let value = 0n;
   for (let i = INTS - 1; i >= 0; i--) value = (value << 32n) | BigInt((words[at + i] ?? 0) >>> 0);
   return value;
 }
 
-export function withWord(words: Words, at: number, word: ArrayLike<number>): number[] {
+/** Written out, because V8 does not unroll loops and this runs for every argument. */
+export function putWord(words: number[], at: number, word: Int32Array): void {
+  words[at] = word[0] as number;
+  words[at + 1] = word[1] as number;
+  words[at + 2] = word[2] as number;
+  words[at + 3] = word[3] as number;
+  words[at + 4] = word[4] as number;
+  words[at + 5] = word[5] as number;
+  words[at + 6] = word[6] as number;
+  words[at + 7] = word[7] as number;
+}
+
+export function withWord(words: Words, at: number, word: Int32Array): number[] {
   const changed = words.slice();
-  for (let i = 0; i < INTS; i++) changed[at + i] = word[i] as number;
+  putWord(changed, at, word);
   return changed;
 }
 
-/** The bytes, padded with zeros to whole words. */
-export function fromBytes(bytes: Uint8Array): number[] {
-  const padded = Buffer.alloc(Math.ceil(bytes.length / 32) * 32);
-  padded.set(bytes);
-  return Array.from({ length: padded.length / 4 }, (_, i) => padded.readInt32BE((i ^ 7) * 4));
+/** Appends the bytes, padded with zeros to whole words. */
+export function pushBytes(out: number[], bytes: Uint8Array): number[] {
+  const byte = (at: number): number => (at < bytes.length ? (bytes[at] as number) : 0);
+  for (let word = 0; word < bytes.length; word += 32) {
+    for (let at = word + 28; at >= word; at -= 4) {
+      out.push((byte(at) << 24) | (byte(at + 1) << 16) | (byte(at + 2) << 8) | byte(at + 3));
+    }
+  }
+  return out;
 }
 
 export function toBytes(words: Words): Buffer {
-  const bytes = Buffer.alloc(words.length * 4);
-  for (const [i, part] of words.entries()) bytes.writeInt32BE(part, (i ^ 7) * 4);
+  const bytes = Buffer.allocUnsafe(words.length * 4);
+  for (let i = 0; i < words.length; i++) bytes.writeInt32BE(words[i] as number, (i ^ 7) * 4);
   return bytes;
 }

@@ -6,7 +6,7 @@ import { type Call, treeOf, withTree } from "../calls/call.js";
 import { isBytes, isScalar, Kind, numberIn, wordFor } from "../calls/form.js";
 import type { Input } from "../calls/inputs.js";
 import { bytesTree, contentOf, nodesOf, replace, type Tree } from "../calls/tree.js";
-import { fromBytes, toBytes, wordAt } from "../calls/words.js";
+import { pushBytes, toBytes, wordAt } from "../calls/words.js";
 
 const MOST_PLACES = 6;
 
@@ -50,7 +50,7 @@ function significant(found: bigint, wanted: bigint): [Buffer, Buffer] {
 
 function withBytes(node: Tree, bytes: Buffer): Tree | undefined {
   if (isBytes(node.form)) return bytesTree(node.form, bytes);
-  const words = fromBytes(bytes);
+  const words = pushBytes([], bytes);
   const word = wordAt(words, 0);
   return wordFor(node.form, numberIn(node.form, word)) === word ? { ...node, words } : undefined;
 }

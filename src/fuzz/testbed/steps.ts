@@ -5,7 +5,7 @@ import { bytesToHex, hexToBytes } from "../../evm/bytes.js";
 import { INTS } from "../../evm/driver.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { type Action, type Call, WAIT, waiting } from "../calls/call.js";
-import { fromBytes, toBytes, wordAt, wordsOf } from "../calls/words.js";
+import { pushBytes, toBytes, wordAt, wordsOf } from "../calls/words.js";
 import type { ActionName } from "../messages.js";
 import type { Step } from "../step.js";
 
@@ -57,7 +57,7 @@ function readCall(to: Address, data: Hex, value: bigint, { actions }: World): Ca
   const decoded = action && decodeValues(inputs, `0x${data.slice(10)}`);
   if (!action || !decoded) return undefined;
   // Encoded anew, because trees are read from the standard layout only.
-  const words = [...wordsOf(value), ...fromBytes(hexToBytes(encodeValues(inputs, decoded.values)))];
+  const words = pushBytes(wordsOf(value), hexToBytes(encodeValues(inputs, decoded.values)));
   return { ...waiting(0, 0), action, words };
 }
 
