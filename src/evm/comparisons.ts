@@ -33,6 +33,11 @@ export class Comparisons {
     return value;
   }
 
+  /** For an equality, whether the operands were equal. */
+  result(index: number): number {
+    return this.#log[index * ENTRY + 2 * OPERAND + 1] as number;
+  }
+
   isEquality(index: number): boolean {
     const op = this.#core.int(this.site(index) + at.COMPARISON_OP);
     return op < Op.LT || op > Op.SGT;

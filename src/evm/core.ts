@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { shipped } from "../shipped.js";
-import type { Flow, Fork, HostKind, Kind } from "./enums.js";
+import type { Flow, Fork, HostKind, Kind, Pause, TypeKind } from "./enums.js";
 import { TOTAL, WORD } from "./layout.js";
 
 /** The functions of `core/index.ts` that the host calls. A number for a record is its address. */
@@ -39,9 +39,48 @@ export type CoreExports = {
 
   configureDriver(coinbase: number, callGas: number, propertyGas: number): void;
   wait(seconds: number, blocks: number): void;
-  send(from: number, to: number, selector: number, selectorSize: number, count: number): Flow;
+  send(
+    from: number,
+    to: number,
+    selector: number,
+    selectorSize: number,
+    value: number,
+    count: number,
+  ): Flow;
   evaluate(from: number, to: number, selector: number, bit: number): Flow;
   takeStale(): number;
+
+  seedRandom(seed: number, stream: number): void;
+  allocate(size: number): number;
+  addAction(
+    account: number,
+    selector: number,
+    selectorSize: number,
+    payable: boolean,
+    types: number,
+    count: number,
+  ): number;
+  setFollowers(action: number, list: number, count: number): void;
+  addNotable(call: number): void;
+  setDictionary(
+    constants: number,
+    constantCount: number,
+    addresses: number,
+    addressCount: number,
+    share: number,
+  ): void;
+  setWorld(senders: number, count: number, seconds: number, blocks: number, maxValue: number): void;
+  setHabits(delayShare: number, senderChange: number): void;
+  setMenu(list: number, count: number): void;
+  setProperties(list: number, count: number): void;
+  makeScalar(word: number, kind: TypeKind, bits: number): void;
+  varyScalar(word: number, kind: TypeKind, bits: number): void;
+  draft(call: number, action: number): void;
+  vary(call: number): void;
+  startOver(): void;
+  perform(call: number, position: number, counted: boolean, pauses: boolean): Pause;
+  improvise(position: number, end: number): number;
+  pauseReason(): Pause;
 
   newestShape(): number;
   addPath(length: number): number;

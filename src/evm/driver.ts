@@ -7,8 +7,7 @@ import type { Address, Hex, Log } from "./types.js";
 /** A word is eight 32-bit integers here, least significant first. */
 export const INTS = at.WORD / 4;
 
-/** The most words that a call's value and arguments may have. */
-export const MOST_WORDS = (at.WORKSPACE_END - at.WORKSPACE) / at.WORD;
+const VALUE = at.HOST_CALL + at.CALL_VALUE;
 
 /** Who is called, and how. `selectorSize` is 4, or 0 for a plain transfer. */
 export type Callee = { account: number; selector: number; selectorSize: number };
@@ -28,7 +27,6 @@ export type DriverOptions = {
  */
 export class Driver {
   readonly evm: Evm;
-  /** The core's memory, in which `observations.ts` finds words. */
   readonly ints: Int32Array;
   readonly #exports: Evm["core"]["exports"];
 
@@ -52,11 +50,6 @@ export class Driver {
     return this.evm.world.find(address);
   }
 
-  /** A mark in the history, for `changedValue`. */
-  historyEnd(): number {
-    return this.#register(at.HISTORY_END);
-  }
-
   wait(seconds: number, blocks: number): void {
     this.#exports.wait(seconds, blocks);
   }
@@ -64,10 +57,17 @@ export class Driver {
   /** `words` is the value, then the arguments. If this throws, the transaction never ran. */
   send(from: number, callee: Callee, words: readonly number[]): Flow {
     const { ints } = this;
-    for (let i = 0; i < words.length; i++) ints[at.WORKSPACE / 4 + i] = words[i] as number;
+    for (let i = 0; i < words.length; i++) ints[VALUE / 4 + i] = words[i] as number;
     const { account, selector, selectorSize } = callee;
     try {
-      return this.#exports.send(from, account, selector, selectorSize, words.length / INTS - 1);
+      return this.#exports.send(
+        from,
+        account,
+        selector,
+        selectorSize,
+        VALUE,
+        words.length / INTS - 1,
+      );
     } catch (error) {
       this.#exports.abandon();
       throw error;

@@ -188,3 +188,37 @@ export enum Op {
   INVALID = 0xfe,
   SELFDESTRUCT = 0xff,
 }
+
+/** The kinds of ABI type. Those up to `FixedBytes` fit one word. */
+export enum TypeKind {
+  Unsigned,
+  Signed,
+  Address,
+  Bool,
+  FixedBytes,
+  Bytes,
+  String,
+  Array,
+  Tuple,
+}
+
+/** What a function that is evaluated after each call has to do. */
+export enum Goal {
+  ReturnTrue,
+  Revert,
+  Succeed,
+  /** Its result is the host's to judge. */
+  Measure,
+}
+
+/** Why the core has stopped running the fuzzer's calls. */
+export enum Pause {
+  /** It has done what it was asked. */
+  Done,
+  /** The last call may have broken a test. The properties have not been evaluated yet. */
+  Call,
+  /** A property may be broken, or something new was covered. */
+  News,
+  /** The next call is drafted, and the host has to complete it. */
+  Draft,
+}

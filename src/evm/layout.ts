@@ -89,17 +89,38 @@ export const STATE_BUCKETS = 1 * MB;
 export const TRANSIENT_BUCKETS = STATE_BUCKETS + 512 * KB;
 export const TRAIL = 2 * MB;
 
-/** Comparisons of one call, when asked for: two operands, then the comparison's address. */
+/** Comparisons of one call, when asked for: two operands, the comparison's address, its result. */
 export const OPERANDS = 3 * MB;
 export const OPERANDS_ENTRY = 72;
 export const OPERANDS_LIMIT = OPERANDS + 4096 * OPERANDS_ENTRY;
 
-/** The host's own: a fuzzer builds its calls here. */
-export const WORKSPACE = 4 * MB;
-export const WORKSPACE_END = 16 * MB;
+// A call of the fuzzer's: these fields, four bytes each, then its value and its arguments.
+export const CALL_ACTION = 0;
+export const CALL_SENDER = 4;
+export const CALL_SECONDS = 8;
+export const CALL_BLOCKS = 12;
+/** How many words its arguments have. */
+export const CALL_WORDS = 16;
+export const CALL_VALUE = WORD;
+
+/** The call that the host is passing in or out. */
+export const HOST_CALL = 4 * MB;
+/** The calls that the core has made for the present sequence, by their place in it. */
+export const TAPE = HOST_CALL + 1280 * KB;
+export const TAPE_LENGTH = 10_000;
+/** The core makes calls of up to this many words, if they have no offsets. */
+export const TAPE_WORDS = 16;
+export const TAPE_SLOT = CALL_VALUE + (1 + TAPE_WORDS) * WORD;
+/** How each call of the sequence ended, a byte each. */
+export const ENDINGS = TAPE + TAPE_LENGTH * TAPE_SLOT;
+/** A byte for each code of `Panic`, set if the host wants to hear of it. */
+export const PANICS = ENDINGS + TAPE_LENGTH;
+/** The fuzzer's actions, constants and the like. */
+export const TABLES = 11 * MB;
+export const TABLES_END = 16 * MB;
 
 /** Where the host puts a code for the core to take in. */
-export const IMPORT = WORKSPACE_END;
+export const IMPORT = TABLES_END;
 export const IMPORT_END = 20 * MB;
 export const STACKS = IMPORT_END;
 
@@ -177,6 +198,9 @@ export const PROBE_HITS = 0;
 export const PROBE_STAMP = 8;
 export const PROBE_OUTCOMES = 16;
 export const PROBE_SIZE = 32;
+
+export const ACTION_CALLS = 0;
+export const ACTION_REVERTS = 8;
 
 export const COMPARISON_GAP = 64;
 export const COMPARISON_SEEN = 72;

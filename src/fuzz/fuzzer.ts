@@ -1,10 +1,9 @@
 import { readCoverage } from "../evm/coverage.js";
 import type { Call } from "./calls/call.js";
-import { Random } from "./calls/random.js";
 import type { Assignment, News, Order } from "./messages.js";
 import { Search } from "./search/search.js";
 import { Shrinker } from "./search/shrinker.js";
-import { Tally } from "./search/tally.js";
+import type { Tally } from "./search/tally.js";
 import type { Step } from "./step.js";
 import { replay } from "./testbed/replay.js";
 import { fromStep, nameOf, toStep } from "./testbed/steps.js";
@@ -36,10 +35,8 @@ export class Fuzzer {
     this.#assignment = assignment;
     this.#line = line;
     this.#testbed = new Testbed(target);
-    this.#tally = new Tally(this.#testbed.actions.length, limit);
-    this.#search = new Search(this.#testbed, this.#tally, new Random(seed, index), () =>
-      this.#pulse(),
-    );
+    this.#search = new Search(this.#testbed, { seed, stream: index, limit }, () => this.#pulse());
+    this.#tally = this.#search.tally;
   }
 
   run(): void {
@@ -76,7 +73,7 @@ export class Fuzzer {
 
   #pulse(): void {
     if (performance.now() >= this.#nextReport) this.#report();
-    if (this.#search.runner.counting && (this.#tally.isSpent() || this.#isStopped())) throw HALT;
+    if (this.#search.runner.counting && (this.#tally.left <= 0 || this.#isStopped())) throw HALT;
   }
 
   /** Deals with what the last round found, and with what other workers have. */
@@ -92,14 +89,14 @@ export class Fuzzer {
       if (!this.#testbed.oracles.isOpen(test)) continue;
       this.#line.send({ type: "falsified", test, steps: this.#steps(calls) });
       this.#shrink(test, calls);
-      this.#testbed.oracles.setOpen(test, false);
+      this.#search.runner.close(test);
       if (this.#testbed.target.config.stopOnFail) Atomics.store(this.#assignment.stop, 0, 1);
     }
   }
 
   #obey(order: Order): void {
     if (order.type === "close") {
-      this.#testbed.oracles.setOpen(order.test, false);
+      this.#search.runner.close(order.test);
     } else if (!this.#isStopped()) {
       this.#search.adopt(order.steps.flatMap((step) => fromStep(step, this.#testbed) ?? []));
       // What another worker found is known to all, and is not passed on again.
@@ -147,14 +144,11 @@ export class Fuzzer {
 
   #report(): void {
     const { evm, oracles } = this.#testbed;
-    const { calls, sequences, actions } = this.#tally;
     const optima = new Map(
       [...this.#search.runner.optima].map(([test, { value }]) => [test, value]),
     );
     const progress = {
-      calls,
-      sequences,
-      actions,
+      ...this.#tally.counts(),
       optima,
       corpusSize: this.#search.corpus.size,
       coverage: this.#coverageGrew ? readCoverage(evm.core) : undefined,

@@ -1,4 +1,4 @@
-// The fuzzer's way in: one crossing per call, and nothing passed that needs a BigInt.
+// Transactions as the fuzzer sends them: with no fees, and nothing passed that needs a BigInt.
 import { Flow, Fork, Kind } from "../enums";
 import {
   ALARM,
@@ -10,7 +10,6 @@ import {
   STALE,
   WATCHING,
   WORD,
-  WORKSPACE,
   ZERO,
 } from "../layout";
 import { Account, balanceOf, recordIdentity, setBalance } from "./accounts";
@@ -43,16 +42,16 @@ export function wait(seconds: u32, blocks: u32): void {
 
 /**
  * Sends a transaction at no gas price. Its data is `selectorSize` bytes of the selector, then
- * the `count` words that follow the value in the workspace. A sender who lacks the value is given it.
+ * the `count` words that follow the value. A sender who lacks the value is given it.
  */
 export function send(
   from: Account,
   to: Account,
   selector: i32,
   selectorSize: i32,
+  value: i32,
   count: i32,
 ): Flow {
-  const value = WORKSPACE;
   store<i32>(MEMORY_END - 4, selector);
   const end = MEMORY_END - selectorSize;
   for (let i = 0; i < count; i++) copy(end - (i + 1) * WORD, value + (i + 1) * WORD);

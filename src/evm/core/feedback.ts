@@ -101,7 +101,7 @@ export function dropTrail(): void {
 /** Notes the two operands at the top of the stack. For an equality, `result` is "equal". */
 export function compared(site: i32, top: i32, result: i32): void {
   const comparison = changetype<Comparison>(site);
-  if (hooks & Hook.Operands) keepOperands(site, top);
+  if (hooks & Hook.Operands) keepOperands(site, top, result);
   if (comparison.seen === 3) return;
   comparison.seen |= 1 << result;
   if (comparison.seen === 3) {
@@ -121,12 +121,13 @@ export function compared(site: i32, top: i32, result: i32): void {
   store<i32>(APPROACHED, site);
 }
 
-function keepOperands(site: i32, top: i32): void {
+function keepOperands(site: i32, top: i32, result: i32): void {
   const entry = load<i32>(OPERANDS_END);
   if (entry >= OPERANDS_LIMIT) return;
   copy(entry, top);
   copy(entry + WORD, top - WORD);
   store<i32>(entry, site, 2 * WORD);
+  store<i32>(entry, result, 2 * WORD + 4);
   store<i32>(OPERANDS_END, entry + OPERANDS_ENTRY);
 }
 

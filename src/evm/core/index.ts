@@ -4,6 +4,7 @@ import { Account, access, Holder, resetAccounts } from "./accounts";
 import { Code } from "./code";
 import { forgetFeedback, Probe } from "./feedback";
 import { Frame } from "./frame";
+import { Action, forgetActions } from "./improviser/actions";
 import { journalEnd, record, rewind } from "./journal";
 import { Comparison, forgetShapes, Shape } from "./shape";
 import { slotAt } from "./storage";
@@ -29,6 +30,19 @@ export {
   selfbalance,
 } from "./environment";
 export { addPath, compared, pass, spreadHits } from "./feedback";
+export { addAction, addNotable, allocate, setFollowers } from "./improviser/actions";
+export { draft, setHabits, setWorld, vary } from "./improviser/calls";
+export { setDictionary } from "./improviser/dictionary";
+export {
+  improvise,
+  pauseReason,
+  perform,
+  setMenu,
+  setProperties,
+  startOver,
+} from "./improviser/play";
+export { seedRandom } from "./improviser/random";
+export { makeScalar, varyScalar } from "./improviser/scalars";
 export { jumpTo } from "./interpreter";
 export { checkpoint } from "./journal";
 export { cachedKeccak } from "./keccak";
@@ -59,6 +73,7 @@ export function reset(): void {
   forgetShapes();
   forgetFeedback();
   resetAccounts();
+  forgetActions();
 }
 
 /** Goes back to when `checkpoint` gave `mark` and `stateEnd` gave `end`. */
@@ -135,3 +150,5 @@ agree(offsetof<Comparison>("gap"), layout.COMPARISON_GAP);
 agree(offsetof<Comparison>("seen"), layout.COMPARISON_SEEN);
 agree(offsetof<Comparison>("op"), layout.COMPARISON_OP);
 agree(offsetof<Holder>("value0"), layout.ENTRY_VALUE);
+agree(offsetof<Action>("calls"), layout.ACTION_CALLS);
+agree(offsetof<Action>("reverts"), layout.ACTION_REVERTS);

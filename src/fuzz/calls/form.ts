@@ -1,20 +1,9 @@
 import type { AbiType } from "../../decode/abi-type.js";
-
-export enum Kind {
-  Unsigned,
-  Signed,
-  Address,
-  Bool,
-  FixedBytes,
-  Bytes,
-  String,
-  Array,
-  Tuple,
-}
+import { TypeKind } from "../../evm/enums.js";
 
 /** An ABI type, with the same fields for every kind: the generator reads these for each value. */
 export type Form = {
-  kind: Kind;
+  kind: TypeKind;
   /** Of a type that fits one word. */
   bits: number;
   /** A tuple's fields, or an array's one element. */
@@ -27,36 +16,37 @@ export type Form = {
   least: number;
 };
 
-function form(kind: Kind, fields: Partial<Form>): Form {
+function form(kind: TypeKind, fields: Partial<Form>): Form {
   return { kind, bits: 0, parts: [], length: -1, dynamic: false, least: 1, ...fields };
 }
 
 export function tupleOf(types: AbiType[]): Form {
   const parts = types.map(formOf);
   const least = parts.reduce((sum, part) => sum + part.least + Number(part.dynamic), 0);
-  return form(Kind.Tuple, { parts, least, dynamic: parts.some((part) => part.dynamic) });
+  return form(TypeKind.Tuple, { parts, least, dynamic: parts.some((part) => part.dynamic) });
 }
 
 export function formOf(type: AbiType): Form {
   switch (type.kind) {
     case "integer":
-      return form(type.signed ? Kind.Signed : Kind.Unsigned, { bits: type.bits });
+      return form(type.signed ? TypeKind.Signed : TypeKind.Unsigned, { bits: type.bits });
     case "address":
-      return form(Kind.Address, { bits: 160 });
+      return form(TypeKind.Address, { bits: 160 });
     case "bool":
-      return form(Kind.Bool, { bits: 1 });
+      return form(TypeKind.Bool, { bits: 1 });
     case "fixedBytes":
-      return form(Kind.FixedBytes, { bits: type.size * 8 });
+      return form(TypeKind.FixedBytes, { bits: type.size * 8 });
     case "bytes":
     case "string":
-      return form(type.kind === "bytes" ? Kind.Bytes : Kind.String, { dynamic: true });
+      return form(type.kind === "bytes" ? TypeKind.Bytes : TypeKind.String, { dynamic: true });
     case "tuple":
       return tupleOf(type.fields.map((field) => field.type));
     case "array": {
       const element = formOf(type.element);
-      if (type.length === undefined) return form(Kind.Array, { parts: [element], dynamic: true });
+      if (type.length === undefined)
+        return form(TypeKind.Array, { parts: [element], dynamic: true });
       const least = type.length * (element.least + Number(element.dynamic));
-      return form(Kind.Array, {
+      return form(TypeKind.Array, {
         parts: [element],
         length: type.length,
         dynamic: element.dynamic,
@@ -66,30 +56,30 @@ export function formOf(type: AbiType): Form {
   }
 }
 
-export const UINT256 = form(Kind.Unsigned, { bits: 256 });
+export const UINT256 = form(TypeKind.Unsigned, { bits: 256 });
 
 export function isScalar({ kind }: Form): boolean {
-  return kind <= Kind.FixedBytes;
+  return kind <= TypeKind.FixedBytes;
 }
 
 export function isBytes({ kind }: Form): boolean {
-  return kind === Kind.Bytes || kind === Kind.String;
+  return kind === TypeKind.Bytes || kind === TypeKind.String;
 }
 
 /** The form of a tuple's or an array's part. */
 export function partOf({ kind, parts }: Form, index: number): Form {
-  return parts[kind === Kind.Array ? 0 : index] as Form;
+  return parts[kind === TypeKind.Array ? 0 : index] as Form;
 }
 
 /** The number that a scalar's word stands for. Fixed bytes count from their own last byte. */
 export function numberIn({ kind, bits }: Form, word: bigint): bigint {
-  if (kind === Kind.FixedBytes) return word >> BigInt(256 - bits);
-  return kind === Kind.Signed ? BigInt.asIntN(256, word) : word;
+  if (kind === TypeKind.FixedBytes) return word >> BigInt(256 - bits);
+  return kind === TypeKind.Signed ? BigInt.asIntN(256, word) : word;
 }
 
 /** The word for a number, if the type can hold it. */
 export function wordFor({ kind, bits }: Form, value: bigint): bigint | undefined {
-  const held = kind === Kind.Signed ? BigInt.asIntN(bits, value) : BigInt.asUintN(bits, value);
+  const held = kind === TypeKind.Signed ? BigInt.asIntN(bits, value) : BigInt.asUintN(bits, value);
   if (held !== value) return undefined;
-  return kind === Kind.FixedBytes ? value << BigInt(256 - bits) : BigInt.asUintN(256, value);
+  return kind === TypeKind.FixedBytes ? value << BigInt(256 - bits) : BigInt.asUintN(256, value);
 }

@@ -58,7 +58,7 @@ export function inputsOf(call: Call, limits: Limits): Input[] {
   if (call.action.payable) {
     const pay = (value: bigint): Call => ({
       ...call,
-      words: withWord(call.words, 0, Int32Array.from(wordsOf(value))),
+      words: withWord(call.words, 0, wordsOf(value)),
     });
     inputs.push(bounded("value", wordAt(call.words, 0), limits.maxValue, pay));
   }

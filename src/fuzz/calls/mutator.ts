@@ -1,13 +1,13 @@
 import { INTS } from "../../evm/driver.js";
-import type { Config } from "../config/config.js";
-import { type Call, treeOf, withTree } from "./call.js";
-import { type Form, isBytes, isScalar, Kind, partOf } from "./form.js";
+import { TypeKind } from "../../evm/enums.js";
+import type { Improviser } from "../../evm/improviser.js";
+import { type Call, treeOf, WAIT, withTree } from "./call.js";
+import { type Form, isBytes, isScalar, partOf } from "./form.js";
 import type { Generator } from "./generator.js";
 import { LONGEST_BYTES } from "./inputs.js";
 import type { Random } from "./random.js";
-import { fit, nudge } from "./scalars.js";
 import { branch, bytesTree, contentOf, isResizable, nodesOf, replace, type Tree } from "./tree.js";
-import { pushWord, type Words, withWord } from "./words.js";
+import { pushWord } from "./words.js";
 
 const LONGEST_ARRAY = 64;
 const MOST_INTS = 2048 * INTS;
@@ -16,37 +16,24 @@ const MOST_INTS = 2048 * INTS;
 export class Mutator {
   readonly #generator: Generator;
   readonly #random: Random;
-  readonly #config: Config;
+  readonly #improviser: Improviser;
 
-  constructor(generator: Generator, random: Random, config: Config) {
+  constructor(generator: Generator, improviser: Improviser, random: Random) {
     this.#generator = generator;
+    this.#improviser = improviser;
     this.#random = random;
-    this.#config = config;
   }
 
   call(call: Call): Call {
-    const generator = this.#generator;
-    const roll = this.#random.below(100);
-    const { form, payable } = call.action;
-    if (roll < 15) return { ...call, sender: generator.sender() };
-    if (roll < 22) return { ...call, seconds: 0, blocks: 0 };
-    if (roll < 30) {
-      const { maxTimeDelay, maxBlockDelay } = this.#config;
-      return {
-        ...call,
-        seconds: generator.delay(maxTimeDelay),
-        blocks: generator.delay(maxBlockDelay),
-      };
-    }
-    if (roll < 45 && payable) return { ...call, words: withWord(call.words, 0, generator.value()) };
-    if (form.parts.length === 0) return generator.call(call.action);
-    if (!form.dynamic && form.least === form.parts.length) {
-      // A word for each argument, as most functions have: no tree is needed to find one.
-      const index = this.#random.below(form.parts.length);
-      const at = (1 + index) * INTS;
-      const part = partOf(form, index);
-      if (isScalar(part))
-        return { ...call, words: withWord(call.words, at, this.#scalar(part, call.words, at)) };
+    const { action, reentry } = call;
+    if (action === WAIT) return this.#generator.pause();
+    if (
+      this.#generator.isMadeByCore(action) ||
+      action.form.parts.length === 0 ||
+      this.#random.chance(30)
+    ) {
+      const { sender, seconds, blocks, words } = this.#improviser.vary(action.index, call);
+      return { action, sender, seconds, blocks, words, reentry };
     }
     const tree = treeOf(call);
     const nodes = nodesOf(tree).slice(1);
@@ -79,23 +66,6 @@ export class Mutator {
     return result;
   }
 
-  #scalar(form: Form, words: Words, at: number): Int32Array {
-    const random = this.#random;
-    const { scalars } = this.#generator;
-    if (form.kind === Kind.Address || random.chance(55)) return scalars.make(form);
-    const { word } = scalars;
-    for (let i = 0; i < INTS; i++) word[i] = words[at + i] as number;
-    if (form.kind <= Kind.Signed && random.chance(70)) {
-      nudge(word, (1 + random.scaled(64)) * random.pick([1, -1]));
-    } else {
-      const bit =
-        form.kind === Kind.FixedBytes ? 255 - random.below(form.bits) : random.below(form.bits);
-      word[bit >> 5] = (word[bit >> 5] as number) ^ (1 << bit);
-    }
-    fit(word, form);
-    return word;
-  }
-
   #node(node: Tree, nodes: Tree[]): Tree {
     const random = this.#random;
     const { form, children } = node;
@@ -104,7 +74,8 @@ export class Mutator {
         other === form || (isScalar(form) && other.kind === form.kind && other.bits === form.bits);
       return random.pick(nodes.filter((other) => isAlike(other.form)));
     }
-    if (isScalar(form)) return { ...node, words: pushWord([], this.#scalar(form, node.words, 0)) };
+    if (isScalar(form))
+      return { ...node, words: pushWord([], this.#improviser.scalar(form, node.words)) };
     if (isBytes(form) && random.chance(80))
       return bytesTree(form, this.#bytes(contentOf(node), form));
     if (!isResizable(form) || children.length >= LONGEST_ARRAY || random.chance(20)) {
@@ -122,7 +93,7 @@ export class Mutator {
 
   #bytes(content: Buffer, { kind }: Form): Uint8Array {
     const random = this.#random;
-    const byte = kind === Kind.String ? 0x20 + random.below(95) : random.below(256);
+    const byte = kind === TypeKind.String ? 0x20 + random.below(95) : random.below(256);
     const removed = random.pick([0, 1, 1, 1]);
     const added = random.chance(80) && content.length < LONGEST_BYTES ? [byte] : [];
     return Uint8Array.from(

@@ -1,6 +1,7 @@
 // Arguments as a tree, for changes to their structure. Calls are kept and run in encoded form.
 import { INTS } from "../../evm/driver.js";
-import { type Form, isBytes, isScalar, Kind, partOf } from "./form.js";
+import { TypeKind } from "../../evm/enums.js";
+import { type Form, isBytes, isScalar, partOf } from "./form.js";
 import { pushBytes, toBytes, type Words } from "./words.js";
 
 /** A scalar has its word, bytes have their length and content, and the rest have children. */
@@ -23,7 +24,7 @@ export function contentOf({ words }: Tree): Buffer {
 }
 
 export function isResizable({ kind, length }: Form): boolean {
-  return kind === Kind.Array && length < 0;
+  return kind === TypeKind.Array && length < 0;
 }
 
 /** Appends the tree's ABI encoding. */

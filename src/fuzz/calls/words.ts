@@ -26,21 +26,9 @@ export function wordAt(words: ArrayLike<number>, at: number): bigint {
   return value;
 }
 
-/** Written out, because V8 does not unroll loops and this runs for every argument. */
-export function putWord(words: number[], at: number, word: Int32Array): void {
-  words[at] = word[0] as number;
-  words[at + 1] = word[1] as number;
-  words[at + 2] = word[2] as number;
-  words[at + 3] = word[3] as number;
-  words[at + 4] = word[4] as number;
-  words[at + 5] = word[5] as number;
-  words[at + 6] = word[6] as number;
-  words[at + 7] = word[7] as number;
-}
-
-export function withWord(words: Words, at: number, word: Int32Array): number[] {
+export function withWord(words: Words, at: number, word: Words): number[] {
   const changed = words.slice();
-  putWord(changed, at, word);
+  for (let i = 0; i < INTS; i++) changed[at + i] = word[i] as number;
   return changed;
 }
 

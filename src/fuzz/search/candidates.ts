@@ -1,9 +1,10 @@
 // Calls that may give a comparison another result, found from its operands alone.
 import { wordToHex } from "../../evm/bytes.js";
 import type { Comparisons } from "../../evm/comparisons.js";
+import { TypeKind } from "../../evm/enums.js";
 import type { Address } from "../../evm/types.js";
 import { type Call, treeOf, withTree } from "../calls/call.js";
-import { isBytes, isScalar, Kind, numberIn, wordFor } from "../calls/form.js";
+import { isBytes, isScalar, numberIn, wordFor } from "../calls/form.js";
 import type { Input } from "../calls/inputs.js";
 import { bytesTree, contentOf, nodesOf, replace, type Tree } from "../calls/tree.js";
 import { pushBytes, toBytes, wordAt } from "../calls/words.js";
@@ -63,7 +64,7 @@ function byteSubstitutions(call: Call, found: bigint, wanted: bigint): Call[] {
   for (const node of nodesOf(tree)) {
     const { form } = node;
     // A number is mostly zeros, and one byte is found in it by chance.
-    const isTelling = found !== 0n && (needle.length > 1 || form.kind === Kind.FixedBytes);
+    const isTelling = found !== 0n && (needle.length > 1 || form.kind === TypeKind.FixedBytes);
     if (!isBytes(form) && !(isScalar(form) && isTelling)) continue;
     const bytes = isBytes(form) ? contentOf(node) : toBytes(node.words);
     const places = [];

@@ -16,7 +16,6 @@ export type Entry = {
 
 /** Memory stays flat: past this many entries of one merit, a new one takes an old one's place. */
 const MOST_OF_A_MERIT = 4096;
-const MOST_NOTABLE = 32;
 
 const SHARES: [Merit, number][] = [
   ["coverage", 40],
@@ -37,8 +36,6 @@ export class Corpus {
     magnitude: [],
     optimum: [],
   };
-  /** By action, the last calls of entries: known ways past its checks. */
-  readonly #notable: Call[][] = [];
   readonly #random: Random;
   readonly #hitsOf: (probe: number) => number;
 
@@ -66,8 +63,6 @@ export class Corpus {
 
     if (this.unexamined.length >= MOST_OF_A_MERIT) this.unexamined.shift();
     this.unexamined.push(entry);
-    const last = calls.at(-1);
-    if (last && last.action.index >= 0 && merit !== "approach") this.#remember(last);
   }
 
   /** Entries that were seldom picked, and whose branch is seldom taken, come first. */
@@ -89,16 +84,6 @@ export class Corpus {
     }
     best.picks++;
     return best;
-  }
-
-  notable(action: number): Call | undefined {
-    const calls = this.#notable[action];
-    return calls?.[calls.length - 1 - this.#random.scaled(calls.length)];
-  }
-
-  #remember(call: Call): void {
-    const calls = this.#notable[call.action.index] ?? [];
-    this.#notable[call.action.index] = [...calls.slice(1 - MOST_NOTABLE), call];
   }
 
   #cost({ merit, key, picks }: Entry): number {

@@ -8,7 +8,6 @@ const NEAR = 8n;
 export class Dependencies {
   readonly #reads = new Map<Action, Set<string>>();
   readonly #writes = new Map<Action, Set<string>>();
-  #followers: (Action[] | undefined)[] = [];
 
   /** Records one run of the action. All of a mapping or an array counts as one variable. */
   tracer(action: Action): Tracer {
@@ -24,9 +23,7 @@ export class Dependencies {
         parent = parents.get(base >> NEAR);
       }
       const variables = sets.get(action) ?? new Set();
-      const { size } = variables;
-      if (size < 1000) sets.set(action, variables.add(`${address} ${base}`));
-      if (variables.size > size) this.#followers = [];
+      if (variables.size < 1000) sets.set(action, variables.add(`${address} ${base}`));
     };
     return {
       hash(preimage, digest) {
@@ -41,16 +38,13 @@ export class Dependencies {
     };
   }
 
-  followersOf(action: Action): Action[] {
-    let followers = this.#followers[action.index + 1];
-    if (!followers) {
-      const written = [...(this.#writes.get(action) ?? [])];
+  /** For each action that writes, the actions that read what it writes. */
+  *followers(): Generator<[Action, Action[]]> {
+    for (const [writer, written] of this.#writes) {
       const readers = [...this.#reads].filter(([, read]) =>
-        written.some((variable) => read.has(variable)),
+        [...read].some((variable) => written.has(variable)),
       );
-      followers = readers.map(([reader]) => reader);
-      this.#followers[action.index + 1] = followers;
+      yield [writer, readers.map(([reader]) => reader)];
     }
-    return followers;
   }
 }

@@ -1,7 +1,7 @@
 import { Comparisons } from "../../evm/comparisons.js";
-import { Flow } from "../../evm/enums.js";
-import { type Call, hasDelay, WAIT, waiting } from "../calls/call.js";
-import type { Dictionary } from "../calls/dictionary.js";
+import { Flow, Pause } from "../../evm/enums.js";
+import type { Improviser, RawCall } from "../../evm/improviser.js";
+import { type Action, type Call, hasDelay, WAIT, waiting } from "../calls/call.js";
 import { LEAST_VALUE } from "../testbed/oracles.js";
 import type { Testbed } from "../testbed/testbed.js";
 import type { Corpus } from "./corpus.js";
@@ -15,11 +15,18 @@ export type Probed = { call: Call; succeeded: boolean; comparisons: Comparisons 
 /** Called every few calls. It throws to end the search. */
 export type Pulse = () => void;
 
-const CALLS_PER_PULSE = 32;
+export type RunnerParts = {
+  testbed: Testbed;
+  improviser: Improviser;
+  corpus: Corpus;
+  tally: Tally;
+};
+
+const CALLS_PER_PULSE = 64;
 
 /** Runs every call that the search makes, and keeps whatever one of them finds. */
 export class Runner {
-  /** By test: the first sequence that broke it, until that has been shrunk. */
+  /** By test: the first sequence that broke it. */
   readonly falsified = new Map<number, Call[]>();
   /** By optimization test: the best so far. */
   readonly optima = new Map<number, { value: bigint; calls: Call[] }>();
@@ -27,33 +34,34 @@ export class Runner {
   readonly discoveries: Call[][] = [];
   /** Whether calls count against the test limit. Those of shrinking and trimming do not. */
   counting = true;
-  /** All calls, counted or not. */
+  /** All calls so far, counted or not; those that were probes; and the comparisons in those. */
   executed = 0;
+  probes = 0;
+  probed = 0;
   length = 0;
-  readonly #calls: Call[] = [];
-  readonly #succeeded: boolean[] = [];
+  /** The present sequence. A call that the core made is read from it when it is needed. */
+  readonly #calls: (Call | undefined)[];
   readonly #testbed: Testbed;
+  readonly #improviser: Improviser;
   readonly #corpus: Corpus;
-  readonly #dictionary: Dictionary;
   readonly #tally: Tally;
   readonly #pulse: Pulse;
-  readonly #optimizes: boolean;
-  #untilPulse = 0;
+  #nextPulse = 0;
 
-  constructor(
-    parts: { testbed: Testbed; corpus: Corpus; dictionary: Dictionary; tally: Tally },
-    pulse: Pulse,
-  ) {
-    this.#testbed = parts.testbed;
-    this.#corpus = parts.corpus;
-    this.#dictionary = parts.dictionary;
-    this.#tally = parts.tally;
+  constructor({ testbed, improviser, corpus, tally }: RunnerParts, pulse: Pulse) {
+    this.#testbed = testbed;
+    this.#improviser = improviser;
+    this.#corpus = corpus;
+    this.#tally = tally;
     this.#pulse = pulse;
-    this.#optimizes = parts.testbed.target.mode === "optimization";
+    this.#calls = new Array(testbed.target.config.seqLen).fill(undefined);
+    improviser.watch(testbed.oracles.watched);
   }
 
-  get last(): Call | undefined {
-    return this.length > 0 ? this.#calls[this.length - 1] : undefined;
+  /** The test is not checked any more. */
+  close(test: number): void {
+    this.#testbed.oracles.close(test);
+    this.#improviser.watch(this.#testbed.oracles.watched);
   }
 
   restart(): void {
@@ -66,6 +74,7 @@ export class Runner {
 
   back({ checkpoint, length }: Mark): void {
     this.#testbed.evm.restore(checkpoint);
+    this.#improviser.startOver();
     this.length = length;
     if (this.counting) this.#tally.sequences++;
   }
@@ -82,34 +91,58 @@ export class Runner {
   }
 
   /** Afterwards the oracles' `broken` holds the tests that this call broke. */
-  step(call: Call): boolean {
-    const succeeded = this.#send(call);
-    this.judge();
-    return succeeded;
+  step(call: Call): void {
+    if (this.#send(call, false) !== Pause.Done) this.judge();
+  }
+
+  /** Has the core make and run calls until the sequence has this length. */
+  extend(length: number, complete: (draft: RawCall) => Call): void {
+    while (this.length < length) {
+      this.#beforeCall();
+      const start = this.length;
+      this.length = this.#improviser.improvise(start, Math.min(length, start + this.#tally.left));
+      this.#calls.fill(undefined, start, this.length);
+      this.executed += this.length - start;
+      this.#tally.steps += this.length - start;
+      const pause = this.#improviser.pause();
+      if (pause === Pause.Draft) this.step(complete(this.#improviser.drafted()));
+      if (pause === Pause.Call) this.#inspect(this.#callAt(this.length - 1).action);
+      if (pause === Pause.Call || pause === Pause.News) this.judge();
+      // The core has stopped for the gas alone, so its calls are slow.
+      if (pause === Pause.Done) this.#nextPulse = 0;
+    }
   }
 
   /** As `step`, in the interpreter, with the comparisons of the call and of the properties after it. */
   probe(call: Call): Probed {
     const { driver, evm } = this.#testbed;
-    let succeeded = false;
-    const own = driver.withOperands(() => {
-      succeeded = this.#send(call);
-    });
+    const own = driver.withOperands(() => this.#send(call, true));
+    const succeeded = this.#succeededAt(this.length - 1);
     const properties = driver.withOperands(() => this.judge());
-    const log = new Int32Array(own.length + (succeeded ? properties.length : 0));
-    log.set(own);
-    if (succeeded) log.set(properties, own.length);
-    return { call, succeeded, comparisons: new Comparisons(evm.core, log) };
+    let log = own;
+    if (succeeded && properties.length > 0) {
+      log = new Int32Array(own.length + properties.length);
+      log.set(own);
+      log.set(properties, own.length);
+    }
+    const comparisons = new Comparisons(evm.core, log);
+    this.probes++;
+    this.probed += comparisons.length;
+    return { call, succeeded, comparisons };
   }
 
   /** Checks the properties in the present state, and keeps the sequence if it did anything new. */
   judge(): void {
-    const { driver, oracles } = this.#testbed;
+    const { driver, oracles, target } = this.#testbed;
     oracles.checkProperties();
     for (const test of oracles.broken) {
-      if (!this.falsified.has(test)) this.falsified.set(test, this.#calls.slice(0, this.length));
+      if (this.falsified.has(test)) continue;
+      this.falsified.set(
+        test,
+        Array.from({ length: this.length }, (_, index) => this.#callAt(index)),
+      );
     }
-    if (this.#optimizes) this.#keepOptima();
+    if (target.mode === "optimization") this.#keepOptima();
     const discovered = driver.takeDiscovered();
     const approached = driver.takeApproached();
     const grew = driver.takeMagnitude();
@@ -119,32 +152,69 @@ export class Runner {
   /** The sequence so far. Calls that reverted, but for the last, leave only their delay. */
   sequence(): Call[] {
     const kept: Call[] = [];
-    for (const [index, call] of this.#calls.slice(0, this.length).entries()) {
-      if (this.#succeeded[index] || index === this.length - 1) kept.push(call);
+    for (let index = 0; index < this.length; index++) {
+      const call = this.#callAt(index);
+      if (this.#succeededAt(index) || index === this.length - 1) kept.push(call);
       else if (hasDelay(call)) kept.push(waiting(call.seconds, call.blocks));
     }
     return kept;
   }
 
-  #send(call: Call): boolean {
-    const { oracles, driver } = this.#testbed;
-    if (this.#untilPulse-- <= 0 || (this.counting && this.#tally.isSpent())) {
-      this.#untilPulse = CALLS_PER_PULSE;
-      this.#pulse();
-    }
-    const flow = this.#testbed.send(call);
-    const succeeded = flow === Flow.Success;
-    this.#calls[this.length] = call;
-    this.#succeeded[this.length++] = succeeded;
+  #callAt(index: number): Call {
+    if (this.#calls[index]) return this.#calls[index];
+    const { action, sender, seconds, blocks, words } = this.#improviser.improvised(index);
+    this.#calls[index] = {
+      action: this.#testbed.actions[action] as Action,
+      sender,
+      seconds,
+      blocks,
+      words,
+      reentry: undefined,
+    };
+    return this.#calls[index];
+  }
+
+  #succeededAt(index: number): boolean {
+    return this.#calls[index]?.action === WAIT || this.#improviser.endingAt(index) === Flow.Success;
+  }
+
+  #beforeCall(): void {
+    const { broken } = this.#testbed.oracles;
+    if (broken.length > 0) broken.length = 0;
+    if (this.executed < this.#nextPulse && !(this.counting && this.#tally.left <= 0)) return;
+    this.#nextPulse = this.executed + CALLS_PER_PULSE;
+    this.#pulse();
+  }
+
+  #send(call: Call, pauses: boolean): Pause {
+    const testbed = this.#testbed;
+    const { action } = call;
+    this.#beforeCall();
+    const position = this.length++;
+    this.#calls[position] = call;
     this.executed++;
-    if (oracles.broken.length > 0) oracles.broken.length = 0;
-    if (this.counting) this.#tally.count(call.action, flow, driver);
-    if (call.action === WAIT) return true;
+    if (this.counting && (action !== WAIT || testbed.actions.length === 0)) this.#tally.steps++;
+    if (action === WAIT) {
+      testbed.send(call);
+      return Pause.News;
+    }
+    const pause = call.reentry
+      ? testbed.armed(call, () =>
+          this.#improviser.perform(action.index, call, position, this.counting, true),
+        )
+      : this.#improviser.perform(action.index, call, position, this.counting, pauses);
+    if (pause === Pause.Call) this.#inspect(action);
+    return pause;
+  }
+
+  /** Looks at how the last call ended. */
+  #inspect(action: Action): void {
+    const { oracles, driver } = this.#testbed;
+    const flow = this.#improviser.endingAt(this.length - 1);
+    if (flow !== Flow.Success) this.#tally.sample(action, flow, driver);
     // A call that burns all its gas takes long enough to look up after.
-    if (flow === Flow.OutOfGas) this.#untilPulse = 0;
-    oracles.checkCall(call.action, flow);
-    if (succeeded) this.#dictionary.harvest(call.words);
-    return succeeded;
+    if (flow === Flow.OutOfGas) this.#nextPulse = 0;
+    oracles.checkCall(action, flow);
   }
 
   #keep(discovered: number, approached: number): void {

@@ -1,137 +1,172 @@
 import { hitsOf } from "../../evm/coverage.js";
+import { type Improviser, LONGEST_SEQUENCE, type RawCall } from "../../evm/improviser.js";
 import { type Action, type Call, WAIT } from "../calls/call.js";
 import { constantsOf } from "../calls/constants.js";
-import { Dictionary } from "../calls/dictionary.js";
-import { Generator } from "../calls/generator.js";
-import { Mutator } from "../calls/mutator.js";
+import type { Generator } from "../calls/generator.js";
+import type { Mutator } from "../calls/mutator.js";
 import type { Random } from "../calls/random.js";
+import { suppliesFor } from "../calls/supplies.js";
 import { sourcesOf } from "../target.js";
 import type { Testbed } from "../testbed/testbed.js";
+import { Budget } from "./budget.js";
 import { Corpus, type Entry } from "./corpus.js";
 import { Dependencies } from "./dependencies.js";
 import { type Pulse, Runner } from "./runner.js";
 import { Solver } from "./solver.js";
-import type { Tally } from "./tally.js";
+import { Tally } from "./tally.js";
 import { trim } from "./trimming.js";
 
-// A probe costs some twenty calls. The solver gets a large share of a short campaign, a small share
-// of a long one, and more whenever coverage grows. All budgets are in calls, so a seed repeats.
-const PROBES_PER_ROOT_OF_CALLS = 20;
-const PROBES_PER_DISCOVERY = 60;
-const TRIMMING_SHARE = 0.1;
-const FREE_TRIMMING = 20_000;
+/** An entry is branched out from until it has been picked this often, and seldom after that. */
+const FRESH_PICKS = 200;
+const MOST_NOTABLE = 32;
 
 /** One worker's search: each round makes and runs a sequence, or a few related ones. */
 export class Search {
   readonly corpus: Corpus;
   readonly runner: Runner;
   readonly mutator: Mutator;
+  readonly tally: Tally;
   readonly #testbed: Testbed;
-  readonly #tally: Tally;
   readonly #random: Random;
+  readonly #improviser: Improviser;
   readonly #generator: Generator;
   readonly #solver: Solver;
+  readonly #budget: Budget;
   readonly #dependencies = new Dependencies();
-  /** Each action as many times as it weighs. */
-  readonly #everything: Action[];
+  /** By action, the last calls of entries: known ways past its checks. */
+  readonly #notable: Call[][];
+  /** The index of each action, as many times as it weighs. */
+  readonly #everything: number[];
   readonly #seqLen: number;
   /** What the present sequence chooses from. */
-  #menu: Action[];
-  #discoveries = 0;
-  #trimmed = 0;
+  #menu: number[] = [];
 
-  constructor(testbed: Testbed, tally: Tally, random: Random, pulse: Pulse) {
-    const { actions, senders, codes, driver, evm, target } = testbed;
+  constructor(
+    testbed: Testbed,
+    { seed, stream, limit }: { seed: number; stream: number; limit: number },
+    pulse: Pulse,
+  ) {
+    const { actions, senders, codes, driver, evm, target, oracles } = testbed;
     const { config } = target;
-    const dictionary = new Dictionary(
-      {
-        constants: constantsOf([...codes.values()], sourcesOf(target.build)),
-        addresses: [...senders, ...senders, config.deployer, "0", ...codes.keys()].map(BigInt),
-        memory: driver.ints,
-        historyStart: driver.historyEnd(),
-      },
-      random,
-    );
+    const constants = constantsOf([...codes.values()], sourcesOf(target.build));
+    const addresses = [config.deployer, ...codes.keys()];
+    const stock = {
+      driver,
+      config,
+      actions,
+      senders,
+      addresses,
+      constants,
+      panics: oracles.panics,
+    };
+    const { random, improviser, generator, mutator } = suppliesFor(stock, seed, stream);
     this.#testbed = testbed;
-    this.#tally = tally;
     this.#random = random;
+    this.#improviser = improviser;
+    this.#generator = generator;
+    this.mutator = mutator;
     this.#seqLen = config.seqLen;
-    this.#everything =
-      actions.length > 0
-        ? actions.flatMap((action) => new Array(action.weight).fill(action))
-        : [WAIT];
-    this.#menu = this.#everything;
+    this.#notable = actions.map(() => []);
+    this.#everything = actions.flatMap(({ index, weight }) => new Array(weight).fill(index));
+    this.tally = new Tally(actions.length, limit, improviser);
     this.corpus = new Corpus(random, (probe) => hitsOf(evm.core, probe));
-    this.runner = new Runner({ testbed, corpus: this.corpus, dictionary, tally }, pulse);
-    this.#generator = new Generator(
-      { config, senders: senders.length, actions },
-      dictionary,
-      random,
+    this.runner = new Runner(
+      { testbed, improviser, corpus: this.corpus, tally: this.tally },
+      pulse,
     );
-    this.mutator = new Mutator(this.#generator, random, config);
     this.#solver = new Solver({ testbed, runner: this.runner, corpus: this.corpus, random });
+    this.#budget = new Budget(this.runner, this.tally);
   }
 
   /** The sequences with new coverage since the last time. */
   takeDiscoveries(): Call[][] {
-    this.#discoveries += this.runner.discoveries.length;
-    return this.runner.discoveries.splice(0);
+    const discoveries = this.runner.discoveries.splice(0);
+    for (const calls of discoveries) this.#remember(calls.at(-1) as Call);
+    return discoveries;
   }
 
   /** Runs a sequence from elsewhere. It joins the corpus as far as it does anything new. */
   adopt(calls: readonly Call[]): void {
     this.runner.uncounted(() => {
       this.runner.restart();
-      for (const call of calls) this.runner.step(call);
+      this.#run(calls, LONGEST_SEQUENCE);
     });
   }
 
   round(): void {
     const random = this.#random;
-    this.#chooseMenu();
-    this.#generator.startSequence();
-    const allowance =
-      PROBES_PER_ROOT_OF_CALLS * Math.sqrt(this.#tally.calls) +
-      PROBES_PER_DISCOVERY * this.#discoveries;
-    if (this.#solver.probes < Math.min(allowance, this.#tally.calls / 2)) {
+    this.#chooseHabits();
+    if (this.#budget.maySolve()) {
       this.#solve();
+      this.#budget.discoveries += this.runner.discoveries.length;
       return;
     }
-    const entry = random.chance(70) ? this.corpus.pick() : undefined;
+    const entry = random.chance(65) ? this.corpus.pick() : undefined;
     this.runner.restart();
-    if (!entry) this.#extend(this.#seqLen);
-    else if (entry.calls.length < this.#seqLen && random.chance(45)) this.#branchOut(entry);
-    else {
-      const other = this.corpus.pick() ?? entry;
-      this.#run(
-        this.mutator.sequence(entry.calls, other.calls, () => this.#nextCall()),
-        this.#seqLen,
-      );
-      this.#extend(this.#seqLen);
+    if (
+      entry &&
+      entry.calls.length < this.#seqLen &&
+      random.chance(entry.picks < FRESH_PICKS ? 50 : 5)
+    ) {
+      this.#branchOut(entry);
+      return;
     }
+    if (entry) {
+      const other = this.corpus.pick() ?? entry;
+      const calls = random.chance(30)
+        ? entry.calls
+        : this.mutator.sequence(entry.calls, other.calls, () => this.#someCall());
+      this.#run(calls, this.#seqLen);
+    }
+    this.#extend(this.#seqLen);
   }
 
-  /** Leaving functions out lets a sequence get far in a direction that they would undo. */
-  #chooseMenu(): void {
+  /** A bug may need one sender, no time to pass, or no call of the functions that undo progress. */
+  #chooseHabits(): void {
     const random = this.#random;
-    const { actions } = this.#testbed;
+    const { length } = this.#testbed.actions;
     this.#menu = this.#everything;
-    if (actions.length < 2 || random.chance(60)) return;
-    const size = 1 + random.scaled(actions.length);
-    this.#menu = Array.from({ length: size }, () => random.pick(this.#everything));
+    if (length > 1 && random.chance(40)) {
+      this.#menu = [];
+      for (let left = 1 + random.scaled(length); left > 0; left--)
+        this.#menu.push(random.pick(this.#everything));
+    }
+    this.#improviser.setHabits(
+      this.#menu,
+      random.pick([0, 20, 50, 90]),
+      random.pick([20, 100, 100]),
+    );
   }
 
-  #nextCall(): Call {
-    const random = this.#random;
-    const { last } = this.runner;
-    const roll = random.below(100);
-    if (last && roll < 5) return last;
-    const followers = last && roll < 20 ? this.#dependencies.followersOf(last.action) : this.#menu;
-    const action = random.pick(followers.length > 0 ? followers : this.#menu);
-    const notable = roll >= 82 ? this.corpus.notable(action.index) : undefined;
-    if (!notable) return this.#generator.call(action);
-    return roll >= 90 ? notable : this.mutator.call(notable);
+  #remember(call: Call): void {
+    const { action } = call;
+    if (action === WAIT) return;
+    this.#notable[action.index] = [
+      ...(this.#notable[action.index] ?? []).slice(1 - MOST_NOTABLE),
+      call,
+    ];
+    if (this.#generator.isMadeByCore(action)) this.#improviser.remember(action.index, call);
   }
+
+  /** One of the action's notable calls, as it is or changed, in `share` percent of cases. */
+  #recall(action: number, share: number): Call | undefined {
+    const random = this.#random;
+    const calls = this.#notable[action] as Call[];
+    if (calls.length === 0 || !random.chance(share)) return undefined;
+    const call = calls[calls.length - 1 - random.scaled(calls.length)] as Call;
+    return random.chance(50) ? call : this.mutator.call(call);
+  }
+
+  #someCall(): Call {
+    if (this.#menu.length === 0) return this.#generator.pause();
+    const action = this.#random.pick(this.#menu);
+    return (
+      this.#recall(action, 25) ?? this.#generator.call(this.#testbed.actions[action] as Action)
+    );
+  }
+
+  readonly #complete = (draft: RawCall): Call =>
+    this.#recall(draft.action, 20) ?? this.#generator.complete(draft);
 
   #run(calls: readonly Call[], most: number): void {
     for (let index = 0; index < calls.length && index < most; index++)
@@ -139,7 +174,8 @@ export class Search {
   }
 
   #extend(length: number): void {
-    while (this.runner.length < length) this.runner.step(this.#nextCall());
+    if (this.#menu.length > 0) this.runner.extend(length, this.#complete);
+    else while (this.runner.length < length) this.runner.step(this.#generator.pause());
   }
 
   /** Many short continuations of one entry, each from the state that it leaves. */
@@ -166,26 +202,35 @@ export class Search {
     this.#run(corpus.pick()?.calls ?? [], this.#seqLen - 1);
     if (random.chance(30))
       this.#extend(Math.min(this.#seqLen - 1, runner.length + random.scaled(8)));
-    this.#solver.solve(this.#nextCall());
+    this.#solver.solve(this.#someCall());
   }
 
   #examine(entry: Entry): void {
     const { runner } = this;
-    const mayTrim = this.#trimmed < FREE_TRIMMING + TRIMMING_SHARE * this.#tally.calls;
-    if (mayTrim && entry.merit !== "optimum" && entry.calls.length > 1) {
+    const allowance = this.#budget.trimming();
+    if (allowance > entry.calls.length && entry.merit !== "optimum" && entry.calls.length > 1) {
       const before = runner.executed;
-      trim(entry, runner);
-      this.#trimmed += runner.executed - before;
+      trim(entry, runner, allowance);
+      this.#budget.trimmed += runner.executed - before;
     }
     const calls = entry.calls.slice(0, this.#seqLen);
     const last = calls.at(-1) as Call;
     runner.restart();
     this.#run(calls, calls.length - 1);
-    const mark = runner.mark();
-    this.#testbed.evm.traced(this.#dependencies.tracer(last.action), () =>
-      this.#testbed.send(last),
-    );
-    runner.back(mark);
+    if (entry.merit === "coverage" && last.action !== WAIT) this.#learnDependencies(last);
     this.#solver.solve(last);
+  }
+
+  #learnDependencies(call: Call): void {
+    const { evm } = this.#testbed;
+    const before = evm.checkpoint();
+    evm.traced(this.#dependencies.tracer(call.action), () => this.#testbed.send(call));
+    evm.restore(before);
+    for (const [writer, readers] of this.#dependencies.followers()) {
+      this.#improviser.setFollowers(
+        writer.index,
+        readers.map(({ index }) => index),
+      );
+    }
   }
 }

@@ -1,6 +1,8 @@
 // Makes a sequence as short, and its values as small, as they can be while it still fails.
+
+import { TypeKind } from "../../evm/enums.js";
 import { type Call, hasDelay, treeOf, WAIT, waiting, withTree } from "../calls/call.js";
-import { isBytes, Kind } from "../calls/form.js";
+import { isBytes } from "../calls/form.js";
 import { type Input, inputsOf, type Limits } from "../calls/inputs.js";
 import {
   branch,
@@ -109,7 +111,7 @@ export class Shrinker {
     const [mine, theirs] = [this.#inputs(index), this.#inputs(earlier)];
     for (const [place, input] of mine.entries()) {
       const other = theirs[place];
-      const isAmount = input.role === "value" || (input.form && input.form.kind <= Kind.Signed);
+      const isAmount = input.role === "value" || (input.form && input.form.kind <= TypeKind.Signed);
       if (!other || !isAmount) continue;
       const sum = input.value + other.value;
       const [late, early] = [input.set(sum), other.set(sum)];
@@ -184,7 +186,7 @@ export class Shrinker {
 
   /** Finds the fewest bits by bisection, then the least value with them. */
   #minimize({ value, form }: Input, accepts: (value: bigint) => boolean): void {
-    if (accepts(0n) || form?.kind === Kind.Address) return;
+    if (accepts(0n) || form?.kind === TypeKind.Address) return;
     const sign = value < 0n ? -1n : 1n;
     let [low, high] = [0n, value * sign];
     // A value that one less does not replace, such as a hash, is not worth a search.

@@ -1,7 +1,8 @@
 // Works out the inputs that a call's comparisons ask for. It only proposes: each guess is run like
 // any other call, and kept if it does something new.
+
+import { TypeKind } from "../../evm/enums.js";
 import type { Call } from "../calls/call.js";
-import { Kind } from "../calls/form.js";
 import { type Input, inputsOf } from "../calls/inputs.js";
 import type { Random } from "../calls/random.js";
 import type { Testbed } from "../testbed/testbed.js";
@@ -20,8 +21,6 @@ type Study = { base: Probed; inputs: Input[]; variations?: Variation[] };
 type Variation = { input: Input; x: bigint; run: Probed; shared: number };
 
 export class Solver {
-  /** All probes so far. */
-  probes = 0;
   readonly #testbed: Testbed;
   readonly #runner: Runner;
   readonly #corpus: Corpus;
@@ -41,7 +40,7 @@ export class Solver {
   /** Tries variants of a call as the next of the runner's sequence. */
   solve(call: Call): void {
     this.#mark = this.#runner.mark();
-    this.#lastProbe = this.probes + MOST_PROBES;
+    this.#lastProbe = this.#runner.probes + MOST_PROBES;
     const study = this.#study(this.#repair(this.#probe(call)));
     for (const goal of this.#goals(study)) {
       for (const run of this.#attempts(study, goal)) {
@@ -55,11 +54,10 @@ export class Solver {
   }
 
   get #isSpent(): boolean {
-    return this.probes >= this.#lastProbe;
+    return this.#runner.probes >= this.#lastProbe;
   }
 
   #probe(call: Call): Probed {
-    this.probes++;
     this.#runner.back(this.#mark);
     return this.#runner.probe(call);
   }
@@ -158,7 +156,7 @@ export class Solver {
     if (q.difference !== 0n && comparisons.isEquality(index) && input.form) {
       const { kind, bits } = input.form;
       const wrapped = wrappedRoot(first, second, bits);
-      guesses.push(kind === Kind.Signed && wrapped ? BigInt.asIntN(bits, wrapped) : wrapped);
+      guesses.push(kind === TypeKind.Signed && wrapped ? BigInt.asIntN(bits, wrapped) : wrapped);
       guesses.push(first.x ^ comparisons.operand(index, 0) ^ comparisons.operand(index, 1));
     }
     for (const guess of guesses) {

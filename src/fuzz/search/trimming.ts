@@ -3,36 +3,31 @@ import type { Entry } from "./corpus.js";
 import { removeRuns } from "./removal.js";
 import type { Probed, Runner } from "./runner.js";
 
-const MOST_CALLS = 2000;
-
-/** What the last call of an entry has to keep doing. */
-function behaviour({ succeeded, comparisons }: Probed, { merit, key }: Entry): string {
-  const facts: unknown[] = [succeeded];
-  for (let index = 0; index < comparisons.length; index++) {
-    const site = comparisons.site(index);
-    const difference = comparisons.difference(index);
-    const isExact = site === key && merit !== "coverage";
-    const sign =
-      comparisons.isEquality(index) || difference > 0n
-        ? Number(difference !== 0n)
-        : -Number(difference !== 0n);
-    facts.push(site, isExact ? difference : sign);
+/** Whether a run of an entry's last call does what the entry is kept for, as the original did. */
+function isAsGood(run: Probed, original: Probed, { merit, key }: Entry): boolean {
+  const [mine, theirs] = [run.comparisons, original.comparisons];
+  if (run.succeeded !== original.succeeded || mine.length !== theirs.length) return false;
+  for (let index = 0; index < mine.length; index++) {
+    if (mine.site(index) !== theirs.site(index) || mine.result(index) !== theirs.result(index))
+      return false;
+    const isExact = mine.site(index) === key && merit !== "coverage";
+    if (isExact && mine.difference(index) !== theirs.difference(index)) return false;
   }
-  return facts.join();
+  return true;
 }
 
 /** Drops the calls that an entry's last one does not need, which leaves room to go on from it. */
-export function trim(entry: Entry, runner: Runner): void {
-  const lastCall = runner.executed + MOST_CALLS;
-  const run = (calls: readonly Call[]): string => {
+export function trim(entry: Entry, runner: Runner, mostCalls: number): void {
+  const lastCall = runner.executed + mostCalls;
+  const run = (calls: readonly Call[]): Probed => {
     runner.restart();
     for (const call of calls.slice(0, -1)) runner.step(call);
-    return behaviour(runner.probe(calls.at(-1) as Call), entry);
+    return runner.probe(calls.at(-1) as Call);
   };
   runner.uncounted(() => {
-    const wanted = run(entry.calls);
+    const original = run(entry.calls);
     const accept = (calls: Call[]): Call[] | undefined =>
-      runner.executed < lastCall && run(calls) === wanted ? calls : undefined;
+      runner.executed < lastCall && isAsGood(run(calls), original, entry) ? calls : undefined;
     entry.calls = removeRuns(entry.calls, accept, 1);
   });
 }

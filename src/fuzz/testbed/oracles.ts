@@ -1,15 +1,16 @@
 // Decides, after each call, which tests it has broken.
 import { signatureOf } from "../../decode/functions.js";
 import { bytesToHex } from "../../evm/bytes.js";
-import type { Callee, Driver } from "../../evm/driver.js";
-import { Flow } from "../../evm/enums.js";
+import type { Driver } from "../../evm/driver.js";
+import { Flow, Goal } from "../../evm/enums.js";
+import type { Watched } from "../../evm/improviser.js";
 import type { Action } from "../calls/call.js";
 import type { Target } from "../target.js";
 import { mustRevert, propertiesOf, type Test } from "../tests.js";
 import { functionEntry } from "./actions.js";
 
 /** A function that is evaluated after each call. Properties past the 32nd share their bits. */
-type Property = { test: number; callee: Callee; bit: number; goal: "true" | "revert" | "most" };
+type Property = Watched & { test: number };
 
 export const LEAST_VALUE = -(2n ** 255n);
 
@@ -27,7 +28,6 @@ export class Oracles {
   readonly #open: boolean[] = [];
   readonly #driver: Driver;
   readonly #target: Target;
-  readonly #sender: number;
   readonly #properties: Property[];
   /** The first of the tests that are one for each action, and the tests that stand alone; or -1. */
   readonly #firstAssertion: number = -1;
@@ -40,7 +40,7 @@ export class Oracles {
     const { contract } = target.build;
     this.#driver = driver;
     this.#target = target;
-    this.#sender = driver.account(config.psender);
+    const from = driver.account(config.psender);
     const deployed = { address: config.contractAddr, contract };
     const type = mode === "optimization" ? "optimization" : "property";
     this.#properties = propertiesOf(contract, mode, config).map((item, index) => ({
@@ -50,9 +50,15 @@ export class Oracles {
         signature: signatureOf(item),
         type,
       }),
+      from,
       callee: functionEntry(driver, deployed, item).callee,
       bit: 1 << (index % 32),
-      goal: mode === "optimization" ? "most" : mustRevert(item.name, config) ? "revert" : "true",
+      goal:
+        mode === "optimization"
+          ? Goal.Measure
+          : mustRevert(item.name, config)
+            ? Goal.Revert
+            : Goal.ReturnTrue,
     }));
 
     const general = (name: string): number =>
@@ -77,12 +83,22 @@ export class Oracles {
     }
   }
 
+  /** The codes of `Panic` that `checkCall` has to see. */
+  get panics(): number[] {
+    return [...this.#target.config.failOnPanics, ...(this.#anyOverflow >= 0 ? [OVERFLOW] : [])];
+  }
+
+  /** The properties that are still checked. */
+  get watched(): Watched[] {
+    return this.#properties.filter(({ test }) => this.#open[test]);
+  }
+
   isOpen(test: number): boolean {
     return this.#open[test] === true;
   }
 
-  setOpen(test: number, open: boolean): void {
-    this.#open[test] = open;
+  close(test: number): void {
+    this.#open[test] = false;
   }
 
   /** Judges a call by how it ended. To be called before anything else runs. */
@@ -112,9 +128,11 @@ export class Oracles {
     if (stale === 0) return;
     for (const property of this.#properties) {
       if (!(stale & property.bit) || !this.#open[property.test]) continue;
-      const flow = this.#driver.evaluate(this.#sender, property.callee, property.bit);
-      if (property.goal === "most") this.values[property.test] = this.#returnedInteger(flow);
-      else if (property.goal === "true" ? !this.#driver.returnedTrue(flow) : flow !== Flow.Revert) {
+      const flow = this.#driver.evaluate(property.from, property.callee, property.bit);
+      if (property.goal === Goal.Measure) this.values[property.test] = this.#returnedInteger(flow);
+      else if (
+        property.goal === Goal.ReturnTrue ? !this.#driver.returnedTrue(flow) : flow !== Flow.Revert
+      ) {
         this.#break(property.test);
       }
     }
@@ -123,7 +141,7 @@ export class Oracles {
   /** Runs the test's function, if it is one that is evaluated after each call. */
   evaluator(test: number): (() => Flow) | undefined {
     const property = this.#properties.find((candidate) => candidate.test === test);
-    return property && (() => this.#driver.evaluate(this.#sender, property.callee, property.bit));
+    return property && (() => this.#driver.evaluate(property.from, property.callee, property.bit));
   }
 
   #returnedInteger(flow: Flow): bigint {

@@ -73,24 +73,18 @@ export class Testbed {
   send(call: Call): Flow {
     if (call.seconds > 0 || call.blocks > 0) this.driver.wait(call.seconds, call.blocks);
     if (call.action === WAIT) return Flow.Success;
-    if (call.reentry) return this.#sendArmed(call, call.reentry);
-    return this.driver.send(
-      this.#senderAccounts[call.sender] as number,
-      call.action.callee,
-      call.words,
-    );
+    const from = this.#senderAccounts[call.sender] as number;
+    return this.armed(call, () => this.driver.send(from, call.action.callee, call.words));
   }
 
-  #sendArmed(call: Call, reentry: Call): Flow {
-    const actor = this.senders[call.sender] as Address;
+  /** Runs `send` while the call's sender is set to make its callback, if it has one. */
+  armed<T>({ sender, reentry }: Call, send: () => T): T {
+    if (!reentry) return send();
+    const actor = this.senders[sender] as Address;
     arm(this.evm, actor, reentry.action.address, calldataOf(reentry));
-    const flow = this.driver.send(
-      this.#senderAccounts[call.sender] as number,
-      call.action.callee,
-      call.words,
-    );
+    const result = send();
     disarm(this.evm, actor);
-    return flow;
+    return result;
   }
 
   /** The contracts whose functions are called. */

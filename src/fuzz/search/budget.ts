@@ -1,0 +1,48 @@
+// How much of a campaign goes to solving and trimming. A probe costs some twenty calls, so these
+// get a large share of a campaign's start, a small share of its long run, and more when the solver
+// finds something. Costs are counted, never timed, so that a seed repeats.
+import type { Runner } from "./runner.js";
+import type { Tally } from "./tally.js";
+
+/** What a probe costs beside its comparisons, counted in comparisons. */
+const PROBE_OVERHEAD = 25;
+const FREE_SOLVING = 300_000;
+const SOLVING_PER_DISCOVERY = 4000;
+const CALLS_PER_PROBE = 100;
+const PROBES_PER_ROOT_OF_CALLS = 8;
+
+const FREE_TRIMMING = 1_000_000;
+const TRIMMING_SHARE = 0.05;
+const MOST_TRIMMING = 2000;
+
+export class Budget {
+  /** New coverage that the solver has led to. */
+  discoveries = 0;
+  /** The calls that trimming has made. */
+  trimmed = 0;
+  readonly #runner: Runner;
+  readonly #tally: Tally;
+
+  constructor(runner: Runner, tally: Tally) {
+    this.#runner = runner;
+    this.#tally = tally;
+  }
+
+  maySolve(): boolean {
+    const calls = this.#tally.steps;
+    const free = (FREE_SOLVING + SOLVING_PER_DISCOVERY * this.discoveries) / this.#probeCost();
+    const earned = Math.min(calls / CALLS_PER_PROBE, PROBES_PER_ROOT_OF_CALLS * Math.sqrt(calls));
+    return this.#runner.probes < Math.min(free + earned, calls / 2);
+  }
+
+  /** How many calls the next entry's trimming may make. */
+  trimming(): number {
+    const allowed = FREE_TRIMMING / this.#probeCost() + TRIMMING_SHARE * this.#tally.steps;
+    return Math.min(MOST_TRIMMING, (allowed - this.trimmed) / 4);
+  }
+
+  /** The mean so far, which tells light contracts from heavy ones. */
+  #probeCost(): number {
+    return PROBE_OVERHEAD + this.#runner.probed / Math.max(1, this.#runner.probes);
+  }
+}
