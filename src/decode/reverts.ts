@@ -29,6 +29,8 @@ export type Revert = {
 export type FindError = (data: Hex) => { item: AbiError; decoded: Decoded } | undefined;
 
 const ERROR = parseSignature("Error(string message)", "error", "Error");
+/** What a cheatcode reverts with, as a failed `assertEq` does. */
+const CHEATCODE = parseSignature("CheatcodeError(string message)", "error", "CheatcodeError");
 const PANIC = parseSignature("Panic(uint256 code)", "error", "Panic");
 const WRAPPED = parseSignature(
   "WrappedError(address target, bytes4 selector, bytes reason, bytes details)",
@@ -52,7 +54,9 @@ const PANIC_MEANINGS = new Map([
 
 export function decodeRevert(data: Hex, findError: FindError, depth = 0): Revert {
   if (data === "0x") return { kind: "empty", reason: "no reason given", explained: true };
-  const standard = [ERROR, PANIC, WRAPPED].find((item) => data.startsWith(selectorOf(item)));
+  const standard = [ERROR, CHEATCODE, PANIC, WRAPPED].find((item) =>
+    data.startsWith(selectorOf(item)),
+  );
   const decoded = standard && decodeValues(standard.inputs, `0x${data.slice(10)}`);
   const found = standard ? decoded && { item: standard, decoded } : findError(data);
   if (!found) return unknownRevert(data, standard);
@@ -66,7 +70,8 @@ export function decodeRevert(data: Hex, findError: FindError, depth = 0): Revert
     args: toNamedJson(item.inputs, values),
     explained: true,
   };
-  if (item === ERROR) return { ...revert, kind: "error", reason: errorText(values[0] as Value) };
+  if (item === ERROR || item === CHEATCODE)
+    return { ...revert, kind: "error", reason: errorText(values[0] as Value) };
   if (item === PANIC) return { ...revert, kind: "panic", reason: panicText(values[0] as bigint) };
   if (item === WRAPPED && depth < DEEPEST_WRAPPING) {
     return { ...revert, ...unwrap(values as Hex[], findError, depth + 1) };

@@ -70,6 +70,7 @@ export class Evm {
   #rules: Rules = { fork: Fork.Cancun, chainId: 1n, maxCodeSize: 0 };
   #source: StateSource | undefined;
   #hostContracts = new Map<Address, HostContract>();
+  #precompiles = new Set<Address>();
   #checkpoints: Checkpoint[] = [];
   #interceptor: Interceptor | undefined;
   #running = false;
@@ -133,8 +134,8 @@ export class Evm {
     core.setWord(at.BLOCK_CHAIN_ID, chainId);
     this.setBlock(FIRST_BLOCK);
     this.#hostContracts = new Map(precompilesOf(hardfork));
-    for (const address of this.#hostContracts.keys())
-      this.#registerHost(address, HostKind.Precompile);
+    this.#precompiles = new Set(this.#hostContracts.keys());
+    for (const address of this.#precompiles) this.#registerHost(address, HostKind.Precompile);
   }
 
   block(): Block {
@@ -184,6 +185,10 @@ export class Evm {
     const key = wordToAddress(BigInt(address));
     if (!this.#hostContracts.has(key)) this.#registerHost(key, HostKind.Other);
     this.#hostContracts.set(key, contract);
+  }
+
+  isPrecompile(address: Address): boolean {
+    return this.#precompiles.has(address);
   }
 
   /** The interceptor answers the calls to `address`. To be set before the first checkpoint. */

@@ -4,6 +4,7 @@ import { bytesToHex } from "../../evm/bytes.js";
 import type { Driver } from "../../evm/driver.js";
 import { Flow, Goal } from "../../evm/enums.js";
 import type { Watched } from "../../evm/improviser.js";
+import type { Cheatcodes } from "../../execution/cheatcodes/cheatcodes.js";
 import type { Action } from "../calls/call.js";
 import type { Target } from "../target.js";
 import { mustRevert, propertiesOf, type Test } from "../tests.js";
@@ -27,6 +28,7 @@ export class Oracles {
   /** Closed tests are no longer checked. */
   readonly #open: boolean[] = [];
   readonly #driver: Driver;
+  readonly #cheats: Cheatcodes;
   readonly #target: Target;
   readonly #properties: Property[];
   /** The first of the tests that are one for each action, and the tests that stand alone; or -1. */
@@ -35,10 +37,11 @@ export class Oracles {
   readonly #anyOverflow: number = -1;
   readonly #firstDestruction: number = -1;
 
-  constructor(driver: Driver, target: Target, actions: Action[]) {
+  constructor(driver: Driver, cheats: Cheatcodes, target: Target, actions: Action[]) {
     const { mode, config } = target;
     const { contract } = target.build;
     this.#driver = driver;
+    this.#cheats = cheats;
     this.#target = target;
     const from = driver.account(config.psender);
     const deployed = { address: config.contractAddr, contract };
@@ -104,9 +107,11 @@ export class Oracles {
   /** Judges a call by how it ended. To be called before anything else runs. */
   checkCall(action: Action, flow: Flow): void {
     const driver = this.#driver;
+    if (this.#cheats.discarded()) return;
     const panic = flow === Flow.Revert ? driver.panicCode() : -1;
     const asserted =
       flow === Flow.InvalidOpcode ||
+      this.#cheats.assertionFailed() ||
       (panic >= 0 && this.#target.config.failOnPanics.includes(panic));
     if (this.#firstAssertion >= 0) {
       const alarmed = driver.raisedAlarm();
@@ -129,12 +134,9 @@ export class Oracles {
     for (const property of this.#properties) {
       if (!(stale & property.bit) || !this.#open[property.test]) continue;
       const flow = this.#driver.evaluate(property.from, property.callee, property.bit);
+      if (this.#cheats.discarded()) continue;
       if (property.goal === Goal.Measure) this.values[property.test] = this.#returnedInteger(flow);
-      else if (
-        property.goal === Goal.ReturnTrue ? !this.#driver.returnedTrue(flow) : flow !== Flow.Revert
-      ) {
-        this.#break(property.test);
-      }
+      else if (!this.#holds(property, flow)) this.#break(property.test);
     }
   }
 
@@ -142,6 +144,11 @@ export class Oracles {
   evaluator(test: number): (() => Flow) | undefined {
     const property = this.#properties.find((candidate) => candidate.test === test);
     return property && (() => this.#driver.evaluate(property.from, property.callee, property.bit));
+  }
+
+  #holds({ goal }: Property, flow: Flow): boolean {
+    if (goal !== Goal.ReturnTrue) return flow === Flow.Revert;
+    return this.#driver.returnedTrue(flow) && !this.#cheats.assertionFailed();
   }
 
   #returnedInteger(flow: Flow): bigint {

@@ -6,6 +6,9 @@ import { Driver } from "../../evm/driver.js";
 import { Flow } from "../../evm/enums.js";
 import { Evm } from "../../evm/evm.js";
 import type { Address, EvmOptions } from "../../evm/types.js";
+import { codeAmong } from "../../execution/cheatcodes/artifacts.js";
+import { Cheatcodes } from "../../execution/cheatcodes/cheatcodes.js";
+import { VM } from "../../execution/cheatcodes/foundry.js";
 import { matchesCode } from "../../solidity/match.js";
 import { inert } from "../../untrusted.js";
 import { type Action, type Call, WAIT } from "../calls/call.js";
@@ -16,12 +19,11 @@ import { deploy } from "./deployment.js";
 import { isAssertionEvent, Oracles } from "./oracles.js";
 import { calldataOf } from "./steps.js";
 
-const CHEATCODES: Address = "0x7109709ecfa91a80626ff3989d68f67f5b1dd12d";
-
 /** The deployed contracts of a campaign, with what may be called on them and what is tested. */
 export class Testbed {
   readonly target: Target;
   readonly evm: Evm;
+  readonly cheats: Cheatcodes;
   readonly driver: Driver;
   readonly actions: Action[];
   readonly senders: Address[];
@@ -37,12 +39,10 @@ export class Testbed {
     const { build, config } = target;
     this.target = target;
     this.evm = new Evm({ hardfork: config.hardfork, maxCodeSize: config.codeSize, tier });
-    this.evm.setAccount(CHEATCODES, { code: Uint8Array.of(0) });
-    this.evm.setHostContract(CHEATCODES, ({ input }) => {
-      throw new CupelError(
-        "UNSUPPORTED",
-        `The harness calls the cheatcode ${bytesToHex(input.slice(0, 4))}, which is not supported.`,
-      );
+    this.cheats = new Cheatcodes(this.evm, {
+      dialect: "hevm",
+      declarations: build.declarations,
+      code: codeAmong([build, ...target.companions.map((companion) => companion.build)]),
     });
     deploy(this.evm, target);
     for (const [address, { code }] of this.evm.dump())
@@ -65,7 +65,7 @@ export class Testbed {
     this.senders = config.sender;
     this.#senderAccounts = this.senders.map((sender) => this.driver.account(sender));
     this.actions = listActions(this.driver, this.#contracts(), target, this.warnings);
-    this.oracles = new Oracles(this.driver, target, this.actions);
+    this.oracles = new Oracles(this.driver, this.cheats, target, this.actions);
     this.start = this.evm.checkpoint();
   }
 
@@ -96,11 +96,7 @@ export class Testbed {
       ({ contracts }) => contracts,
     );
     for (const [address, code] of [...this.codes].reverse()) {
-      if (
-        address === config.contractAddr ||
-        address === CHEATCODES ||
-        this.senders.includes(address)
-      )
+      if (address === config.contractAddr || address === VM || this.senders.includes(address))
         continue;
       const contract = known.find((candidate) => matchesCode(candidate, bytesToHex(code)));
       if (!contract)

@@ -1,0 +1,50 @@
+import { FIELDS } from "../../evm/controls.js";
+import type { Hex } from "../../evm/types.js";
+import { revertWith } from "./reversion.js";
+import type { Cheatcode, CheatcodeTable, Vm } from "./vm.js";
+
+const PAST_64_BITS = 2n ** 64n;
+
+export function setBlockField(vm: Vm, field: number, word: number): void {
+  vm.changeBlock();
+  vm.controls.copy(field, word);
+}
+
+function setter(field: number, limit = 2n ** 256n): Cheatcode {
+  return (vm, value: bigint | Hex) => {
+    if (BigInt(value) >= limit) return revertWith(`${value} does not fit in 64 bits`);
+    return setBlockField(vm, field, vm.controls.place(BigInt(value)));
+  };
+}
+
+function getter(field: number): Cheatcode {
+  return ({ controls }) => {
+    controls.watchBlock();
+    return controls.word(field);
+  };
+}
+
+const setRandomness = setter(FIELDS.prevRandao);
+
+export const BLOCK: CheatcodeTable = {
+  "warp(uint256)": setter(FIELDS.timestamp),
+  "roll(uint256)": setter(FIELDS.number),
+  "fee(uint256)": setter(FIELDS.baseFee, PAST_64_BITS),
+  "chainId(uint256)": setter(FIELDS.chainId, PAST_64_BITS),
+  "coinbase(address)": setter(FIELDS.coinbase),
+  "prevrandao(bytes32)": setRandomness,
+  "prevrandao(uint256)": setRandomness,
+  "difficulty(uint256)": (vm, value: never) =>
+    vm.options.dialect === "foundry"
+      ? revertWith("vm.difficulty is from before the Merge; use vm.prevrandao")
+      : setRandomness(vm, value),
+  "txGasPrice(uint256)": (vm, price: bigint) => {
+    if (price >= PAST_64_BITS) return revertWith(`${price} does not fit in 64 bits`);
+    vm.change().gasPrice = price;
+    return vm.controls.copy(FIELDS.gasPrice, vm.controls.place(price));
+  },
+  "getBlockTimestamp()(uint256)": getter(FIELDS.timestamp),
+  "getBlockNumber()(uint256)": getter(FIELDS.number),
+  "getChainId()(uint256)": getter(FIELDS.chainId),
+  "getBlobBaseFee()(uint256)": getter(FIELDS.blobBaseFee),
+};
