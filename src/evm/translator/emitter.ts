@@ -1,5 +1,5 @@
 import { type Bytes, type Int, int, type Long, long, unsigned } from "./expression.js";
-import { encodeModule, flatten, I32, I64, type Routine } from "./module.js";
+import { encodeModule, I32, I64, Output, type Routine } from "./module.js";
 
 const IF = [0x04, 0x40];
 const ELSE = 0x05;
@@ -15,7 +15,7 @@ export const FRAME: Bytes = [LOCAL_GET, 0];
 
 /** The statements, locals and imports of the function that is being written. */
 export class Emitter {
-  #code: number[] = [];
+  #code = new Output();
   readonly #routines: Routine[] = [];
   readonly #locals: number[] = [];
   readonly #pools: Record<number, Bytes[]> = { [I32]: [], [I64]: [] };
@@ -26,7 +26,7 @@ export class Emitter {
   }
 
   emit(...statement: Bytes): void {
-    flatten(statement, this.#code);
+    this.#code.append(statement);
   }
 
   /** A local that is free until the enclosing `when` ends. The expression reads it. */
@@ -90,9 +90,13 @@ export class Emitter {
 
   /** The module. `prologue` is written last, when all is known, and runs first. */
   finish(prologue: () => void): Uint8Array {
-    const body = this.#code;
-    this.#code = [];
+    const body = this.#code.append([UNREACHABLE, END]);
+    this.#code = new Output();
     prologue();
-    return encodeModule(this.#routines, this.#locals, [this.#code, body, UNREACHABLE, END]);
+    return encodeModule(
+      this.#routines,
+      this.#locals,
+      Buffer.concat([this.#code.bytes, body.bytes]),
+    );
   }
 }

@@ -13,8 +13,8 @@ export const ONES = 2n ** 64n - 1n;
 export function unsigned(value: number): number[] {
   const bytes: number[] = [];
   for (let rest = value; ; rest >>>= 7) {
-    if (rest < 0x80) return [...bytes, rest];
-    bytes.push((rest & 0x7f) | 0x80);
+    bytes.push(rest < 0x80 ? rest : (rest & 0x7f) | 0x80);
+    if (rest < 0x80) return bytes;
   }
 }
 
@@ -22,8 +22,9 @@ function signed(value: bigint): number[] {
   const bytes: number[] = [];
   for (let rest = value; ; rest >>= 7n) {
     const low = Number(rest & 0x7fn);
-    if (rest >= -64n && rest < 64n) return [...bytes, low];
-    bytes.push(low | 0x80);
+    const isLast = rest >= -64n && rest < 64n;
+    bytes.push(isLast ? low : low | 0x80);
+    if (isLast) return bytes;
   }
 }
 

@@ -10,12 +10,33 @@ export type Routine = { name: string; parameters: readonly number[]; answers: bo
 
 const FUNCTION_TYPE = 0x60;
 
-export function flatten(bytes: Bytes, into: number[] = []): number[] {
-  for (const item of bytes) {
-    if (typeof item === "number") into.push(item);
-    else flatten(item, into);
+/** A buffer that grows. Translating is mostly appending to one, hence the plain loops. */
+export class Output {
+  length = 0;
+  #bytes = new Uint8Array(1024);
+
+  append(bytes: Bytes): this {
+    for (let index = 0; index < bytes.length; index++) {
+      const item = bytes[index] as number | Bytes;
+      if (typeof item !== "number") {
+        this.append(item);
+        continue;
+      }
+      if (this.length === this.#bytes.length) this.#grow();
+      this.#bytes[this.length++] = item;
+    }
+    return this;
   }
-  return into;
+
+  get bytes(): Uint8Array {
+    return this.#bytes.subarray(0, this.length);
+  }
+
+  #grow(): void {
+    const larger = new Uint8Array(2 * this.length);
+    larger.set(this.#bytes);
+    this.#bytes = larger;
+  }
 }
 
 function list(items: Bytes): Bytes {
@@ -23,7 +44,7 @@ function list(items: Bytes): Bytes {
 }
 
 function sized(content: Bytes): Bytes {
-  return list(flatten(content));
+  return [unsigned(new Output().append(content).length), content];
 }
 
 function text(name: string): Bytes {
@@ -33,7 +54,7 @@ function text(name: string): Bytes {
 export function encodeModule(
   routines: readonly Routine[],
   locals: readonly number[],
-  body: Bytes,
+  body: Uint8Array,
 ): Uint8Array {
   const types = routines.map(({ parameters, answers }) => [
     FUNCTION_TYPE,
@@ -43,15 +64,16 @@ export function encodeModule(
   const imports = routines.map(({ name }, index) => [text("core"), text(name), 0, unsigned(index)]);
   const memory = [text("env"), text("memory"), 2, 1, unsigned(PAGES), unsigned(PAGES)];
   const own = unsigned(routines.length);
-  const code = sized([list(locals.map((type) => [1, type])), body]);
-  return Uint8Array.from(
-    flatten([
-      [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
-      [1, sized(list([...types, [FUNCTION_TYPE, list([I32]), list([I32])]]))],
-      [2, sized(list([...imports, memory]))],
-      [3, sized(list([own]))],
-      [7, sized(list([[text("run"), 0, own]]))],
-      [10, sized(list([code]))],
-    ]),
-  );
+  const declarations = list(locals.map((type) => [1, type]));
+  const size = new Output().append(declarations).length + body.length;
+  const codeHead = [1, unsigned(size)];
+  const head = new Output().append([
+    [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
+    [1, sized(list([...types, [FUNCTION_TYPE, list([I32]), list([I32])]]))],
+    [2, sized(list([...imports, memory]))],
+    [3, sized(list([own]))],
+    [7, sized(list([[text("run"), 0, own]]))],
+    [10, unsigned(new Output().append(codeHead).length + size), codeHead, declarations],
+  ]);
+  return Buffer.concat([head.bytes, body]);
 }
