@@ -1,7 +1,7 @@
 import { HASH_CACHE, HASH_COUNT, RECENT_HASH_COUNT, RECENT_HASHES, WORD } from "../layout";
 import { swapBytes, zeroRun } from "./bytes";
 import { permute } from "./permutation";
-import { copy, equal, set } from "./word";
+import { copy, equal, fold, SPREAD, set } from "./word";
 
 const RATE = 136;
 const STATE = i32(memory.data(200, 16));
@@ -40,13 +40,6 @@ const LINE = 128;
 const LINE_BITS = 12;
 const DIGEST = 2 * WORD;
 const SIZE = 3 * WORD;
-const SPREAD: u64 = 0x9e3779b97f4a7c15;
-
-/** @inline */
-function fold(word: i32): u64 {
-  const lower = load<u64>(word) + rotl(load<u64>(word, 8), 17);
-  return lower ^ (rotl(load<u64>(word, 16), 31) + rotl(load<u64>(word, 24), 47));
-}
 
 /** Mappings hash the same few keys over and over, so short preimages go through a cache. */
 export function cachedKeccak(into: i32, end: i32, size: i32): void {

@@ -2,7 +2,7 @@ import { Area } from "../enums";
 import { FEEDBACK, STATE, STATE_BUCKETS, TRANSIENT, TRANSIENT_BUCKETS } from "../layout";
 import { zeroRun } from "./bytes";
 import { exhausted } from "./host";
-import { copy, equal } from "./word";
+import { copy, equal, fold, SPREAD } from "./word";
 
 /** The head of every account, slot and code. Its address is also its key's. */
 @unmanaged
@@ -21,7 +21,6 @@ export class Entry {
 }
 
 const BUCKET_BITS = 17;
-const SPREAD: u64 = 0x9e3779b97f4a7c15;
 
 /** A hash table in an arena. Entries never move, and are removed only newest first. */
 @unmanaged
@@ -36,9 +35,7 @@ export class Table {
 
   /** @inline */
   bucketOf(owner: i32, key: i32): i32 {
-    let mixed = (load<u64>(key) + rotl(u64(owner), 40)) * SPREAD;
-    mixed = (rotl(mixed, 29) ^ load<u64>(key, 8)) * SPREAD;
-    mixed = (rotl(mixed, 29) ^ load<u64>(key, 16) ^ rotl(load<u64>(key, 24), 23)) * SPREAD;
+    const mixed = (fold(key) + rotl(u64(owner), 24)) * SPREAD;
     return this.buckets + i32(mixed >> (64 - BUCKET_BITS)) * 4;
   }
 

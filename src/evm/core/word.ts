@@ -120,3 +120,15 @@ export function truncateToAddress(a: i32): void {
   store<u64>(a, load<u64>(a, 16) & 0xffffffff, 16);
   store<u64>(a, 0, 24);
 }
+
+/** Multiplying by this spreads a limb's low bits into its high ones, for a place in a table. */
+export const SPREAD: u64 = 0x9e3779b97f4a7c15;
+
+/**
+ * One limb that depends on all four.
+ * @inline
+ */
+export function fold(a: i32): u64 {
+  const lower = load<u64>(a) + rotl(load<u64>(a, 8), 17);
+  return lower ^ (rotl(load<u64>(a, 16), 31) + rotl(load<u64>(a, 24), 47));
+}
