@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { foundryBinary } from "../dist/chain/foundry-binary.js";
 import { measure } from "./measure.js";
 
-const CUPEL = fileURLToPath(new URL("../bin/cupel.js", import.meta.url));
+export const CUPEL = fileURLToPath(new URL("../bin/cupel.js", import.meta.url));
 
 /** `limit` is `{seconds}` or `{calls}`. */
 export async function runCupel(root, contract, limit, workers = 1) {
@@ -30,9 +30,9 @@ export async function runCupel(root, contract, limit, workers = 1) {
   return { ...used, calls: stats.calls, reverts: stats.reverts, fuzzingSeconds: stats.seconds };
 }
 
-function forge(root, args, env) {
+export function forge(root, args, options) {
   const compiler = ["--offline", "--use", join(root, "solc")];
-  return measure([foundryBinary("forge"), ...args, ...compiler], { cwd: root, env });
+  return measure([foundryBinary("forge"), ...args, ...compiler], { cwd: root, ...options });
 }
 
 export async function compileWithForge(root) {
@@ -51,7 +51,9 @@ export async function runForge(root, contract, seconds) {
     "1",
     "--json",
   ];
-  const { stdout, ...used } = await forge(root, args, { FOUNDRY_INVARIANT_TIMEOUT: `${seconds}` });
+  const { stdout, ...used } = await forge(root, args, {
+    env: { FOUNDRY_INVARIANT_TIMEOUT: `${seconds}` },
+  });
   const { test_results: results } = JSON.parse(stdout)[`test/Forge.t.sol:${contract}Suite`];
   // Unlike the totals beside them, the metrics count the last sequence too, which time cut short.
   const metrics = Object.values(results["invariant_holds()"].kind.Invariant.metrics);

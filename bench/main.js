@@ -1,11 +1,6 @@
 // Measures cupel beside forge, in one run on one machine.
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
-import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { foundryBinary } from "../dist/chain/foundry-binary.js";
-import { messageOf } from "../dist/errors.js";
+import { parseCount, parseList, runBenchmark } from "./command.js";
 import { PARTS, prepare, WORKLOADS } from "./parts.js";
 import { layOutProject } from "./project.js";
 
@@ -28,44 +23,9 @@ function parseOptions() {
   };
 }
 
-function parseList(list, known) {
-  const chosen = list?.split(",") ?? known;
-  const unknown = chosen.find((name) => !known.includes(name));
-  if (unknown !== undefined) throw new Error(`There is no "${unknown}".\n${USAGE}`);
-  return chosen;
-}
-
-function parseCount(digits) {
-  if (!/^[1-9]\d*$/.test(digits))
-    throw new Error(`"${digits}" is no whole number from 1 up.\n${USAGE}`);
-  return Number(digits);
-}
-
-function describeMachine() {
-  const { stdout } = spawnSync(foundryBinary("forge"), ["--version"], { encoding: "utf8" });
-  const forge = /\d+\.\d+\.\d+/.exec(stdout)?.[0];
-  return `${cpus()[0]?.model}, ${process.platform}, Node ${process.versions.node}, forge ${forge}`;
-}
-
-async function main() {
-  const options = parseOptions();
-  if (options.help) return console.log(USAGE);
-  if (process.platform === "win32") throw new Error("The benchmark needs a POSIX shell. Use WSL.");
-
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "cupel-bench-")));
-  process.on("exit", () => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
-  process.on("SIGINT", () => process.exit(130));
-
-  console.log(describeMachine());
+await runBenchmark(USAGE, parseOptions, async (root, options) => {
   console.error("Compiling…");
   layOutProject(root);
   await prepare({ root, ...options });
   for (const part of options.parts) await PARTS[part]({ root, ...options });
-}
-
-try {
-  await main();
-} catch (error) {
-  console.error(messageOf(error));
-  process.exitCode = 2;
-}
+});

@@ -9,10 +9,14 @@ const SAMPLING_MS = 50;
 // Descriptor 3 gets the command's process id, then the CPU time of all its threads and children.
 const WRAPPER = `sh -c 'echo $$ >&3; exec "$@" 3>&-' sh "$@"; status=$?; times >&3; exit $status`;
 
-/** Runs a command to its end. Gives its output, its seconds of CPU and of clock, and its peak MB. */
-export async function measure(command, { cwd, env = {} }) {
+/**
+ * Runs a command to its end. Gives its output, its seconds of CPU and of clock, and its peak MB.
+ * With `cpuLimit`, the kernel kills it after that many seconds of CPU, and any status is a result.
+ */
+export async function measure(command, { cwd, env = {}, cpuLimit }) {
   const started = performance.now();
-  const shell = spawn("sh", ["-c", WRAPPER, "sh", ...command], {
+  const script = cpuLimit ? `ulimit -t ${cpuLimit}; ${WRAPPER}` : WRAPPER;
+  const shell = spawn("sh", ["-c", script, "sh", ...command], {
     cwd,
     env: { ...neutralEnvironment(), ...env },
     stdio: ["ignore", "pipe", "pipe", "pipe"],
@@ -33,11 +37,11 @@ export async function measure(command, { cwd, env = {} }) {
   ]);
   const seconds = (performance.now() - started) / 1000;
   clearInterval(sampler);
-  if (status !== 0) {
+  if (status !== 0 && !cpuLimit) {
     const said = `${stderr}\n${stdout}`.trim().slice(0, 2000);
     throw new Error(`${command.join(" ")} ended with status ${status}:\n${said}`);
   }
-  return { stdout, seconds, cpuSeconds: childTimeIn(notes), peakMb: peakKb / 1024 };
+  return { stdout, stderr, status, seconds, cpuSeconds: childTimeIn(notes), peakMb: peakKb / 1024 };
 }
 
 /** Without the user's own settings for either fuzzer. */

@@ -15,7 +15,11 @@ export function layOutProject(root) {
   const constant = `bytes constant POOL_MANAGER_CODE = hex"${bytecode.object.slice(2)}";`;
   const header = "// SPDX-License-Identifier: BUSL-1.1\npragma solidity ^0.8.24;";
   writeFileSync(join(root, "lib/v4-core/PoolManagerCode.sol"), `${header}\n${constant}\n`);
+  installSolc(root);
+}
 
+/** Writes `solc`, a script through which forge uses npm's compiler. */
+export function installSolc(root) {
   // forge asks for the version on every run, which must not cost it the compiler's start.
   const version = solc.version().replace(".Emscripten.clang", "");
   const shim = `#!/bin/sh
