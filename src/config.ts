@@ -14,6 +14,10 @@ export const environment = {
   inherited: (): Record<string, string | undefined> => ({ ...process.env }),
   /** The node of a network, whose name is given in capitals: `BASE` reads `BASE_RPC_URL`. */
   rpcUrl: (network: string): string | undefined => variable(`${network}_RPC_URL`),
+  etherscanKey: (): string | undefined => variable("ETHERSCAN_API_KEY"),
+  /** Where the explorers' APIs are, for an instance of one's own. */
+  etherscanUrl: (): string | undefined => variable("ETHERSCAN_URL"),
+  sourcifyUrl: (): string | undefined => variable("SOURCIFY_URL"),
   /** The key that signs on a real network. */
   privateKey: (): string | undefined => variable("PRIVATE_KEY"),
 };

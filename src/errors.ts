@@ -31,6 +31,7 @@ export type ErrorCode =
   | "TRANSACTION_REJECTED"
   | "SNAPSHOT_NOT_FOUND"
   | "SNAPSHOT_EXISTS"
+  | "EXPLORER_ERROR"
   // Campaigns
   | "NO_TESTS"
   | "DEPLOYMENT_FAILED"

@@ -8,18 +8,19 @@ const MAX_REPLY_BYTES = 128 * 1024 * 1024;
 
 export type HttpReply = { status: number; retryAfter: string | undefined; body: string };
 
-export type PostOptions = {
+export type SendOptions = {
   signal: AbortSignal;
   /** A kept connection may be closing just as we write, which only a repeatable request survives. */
   reuseConnection: boolean;
+  headers?: Record<string, string> | undefined;
   onData(): void;
 };
 
-/** One POST. Redirects are not followed: a node does not get to choose where our requests go. */
-export async function post(
+/** A POST, or without a body a GET. Redirects are not followed: a server does not get to steer us. */
+export async function send(
   endpoint: Endpoint,
-  body: string,
-  { signal, reuseConnection, onData }: PostOptions,
+  body: string | undefined,
+  { signal, reuseConnection, headers: extra, onData }: SendOptions,
 ): Promise<HttpReply> {
   const { url, authorization } = endpoint.target;
   const headers = {
@@ -27,11 +28,13 @@ export async function post(
     "accept-encoding": "gzip",
     "user-agent": "cupel",
     ...(authorization && { authorization }),
+    ...extra,
   };
-  const send = url.protocol === "https:" ? httpsRequest : httpRequest;
+  const method = body === undefined ? "GET" : "POST";
+  const request = url.protocol === "https:" ? httpsRequest : httpRequest;
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const options = { method: "POST", headers, signal, agent: reuseConnection ? undefined : false };
-    send(url, options, resolve).on("error", reject).end(body);
+    const options = { method, headers, signal, agent: reuseConnection ? undefined : false };
+    request(url, options, resolve).on("error", reject).end(body);
   });
 
   const chunks: Buffer[] = [];

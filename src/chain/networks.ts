@@ -54,6 +54,15 @@ export async function locateNode(text: string): Promise<Location> {
   return name === "localhost" ? { url } : { url, network: { name, chainId: BigInt(chain.id) } };
 }
 
+/** Whether viem knows a chain of this id, whose node is not on the user's own machine. */
+export async function isPublicNetwork(chainId: bigint): Promise<boolean> {
+  const chains = Object.entries(await import("viem/chains")).filter(isChain);
+  const namesakes = chains.filter(([, { id }]) => BigInt(id) === chainId);
+  const isLocal = ([, { rpcUrls }]: [string, Chain]): boolean =>
+    /\/\/(localhost|127\.)/.test(rpcUrls.default.http[0] ?? "");
+  return namesakes.length > 0 && !namesakes.some(isLocal);
+}
+
 function isChain(entry: [string, unknown]): entry is [string, Chain] {
   return typeof (entry[1] as Partial<Chain> | undefined)?.id === "number";
 }

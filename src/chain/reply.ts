@@ -99,7 +99,7 @@ function isObject(value: unknown): value is Record<string, unknown> {
 }
 
 /** `Retry-After` is a count of seconds or a date. */
-function pauseOf(header: string | undefined): number | undefined {
+export function pauseOf(header: string | undefined): number | undefined {
   if (!header) return undefined;
   const pause = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
   return pause > 0 ? pause : undefined;

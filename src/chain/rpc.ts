@@ -3,7 +3,7 @@ import { CupelError, messageOf } from "../errors.js";
 import type { Hex } from "../evm/types.js";
 import type { Task } from "../task.js";
 import { Endpoint } from "./endpoint.js";
-import { post } from "./http.js";
+import { send } from "./http.js";
 import { type Fault, type Outcome, readReply } from "./reply.js";
 
 export type Patience = {
@@ -89,7 +89,7 @@ async function attempt(
   }, patience.silenceMs);
 
   try {
-    const reply = await post(endpoint, envelope(method, params), {
+    const reply = await send(endpoint, envelope(method, params), {
       signal: controller.signal,
       reuseConnection: REPEATABLE.test(method),
       onData: () => watchdog.refresh(),
@@ -115,7 +115,7 @@ async function answers(endpoint: Endpoint, withinMs: number, until: AbortSignal)
   until.addEventListener("abort", cancel);
   try {
     const options = { signal: controller.signal, reuseConnection: false, onData: () => {} };
-    await post(endpoint, envelope("eth_chainId", []), options);
+    await send(endpoint, envelope("eth_chainId", []), options);
     return true;
   } catch {
     return false;

@@ -30,6 +30,7 @@ export function addServeCommand(program: Command): void {
     .option("--read-only", "leave out the tools that change a chain")
     .option("--allow-broadcast", "let transactions reach a real network")
     .option("--allow-scripts", "let tools run verification files, which are programs")
+    .option("--allow-explorer", "ask Sourcify and Etherscan about contracts on public networks")
     .addHelpText("after", EXAMPLES)
     .action(serve);
 }

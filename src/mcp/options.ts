@@ -23,6 +23,8 @@ export type ServerOptions = {
   readOnly?: boolean | undefined;
   allowBroadcast?: boolean | undefined;
   allowScripts?: boolean | undefined;
+  /** Lets tools ask Sourcify and Etherscan about contracts on public networks. */
+  allowExplorer?: boolean | undefined;
 };
 
 export type Settings = {
@@ -34,7 +36,7 @@ export type Settings = {
 
 /** Checks the options before anything is served, so that a mistake shows at start-up. */
 export function settle(options: ServerOptions): Settings {
-  const { fork, compat, allowBroadcast, allowScripts, readOnly = false } = options;
+  const { fork, compat, allowBroadcast, allowScripts, allowExplorer, readOnly = false } = options;
   const project = resolve(options.project ?? ".");
   if (!existsSync(project))
     refuse(`The project ${inert(project)} does not exist. Check --project.`);
@@ -59,7 +61,7 @@ export function settle(options: ServerOptions): Settings {
   const profile = compat === undefined ? undefined : PROFILES[compat];
   const rpc = options.rpc ?? (fork === undefined ? profile?.rpc : undefined);
   const sourceFolder = profile?.sourceFolder;
-  const audit = { project, sourceFolder, rpc, fork, allowBroadcast, allowScripts };
+  const audit = { project, sourceFolder, rpc, fork, allowBroadcast, allowScripts, allowExplorer };
   return { audit, groups, profile, readOnly };
 }
 

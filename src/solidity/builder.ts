@@ -33,9 +33,21 @@ export class Builder {
     const closure = await this.tree.closure([entry]);
     const names = only ? [only] : entry.text.contracts.map(({ name }) => name);
     const targets = names.map((name) => `${entry.name}:${name}`);
-    const { contracts, freeItems } =
+    const built =
       (await this.#fromArtifacts(entry, closure, targets, needs)) ??
       (await this.withCompiler(entry, closure, (job) => this.#fromSource(job, targets, needs)));
+    return this.#assemble(built, closure, targets, needs);
+  }
+
+  /** A build from a compile that is given whole, in which the project has no part. */
+  async buildJob(job: Job, target: string, needs: Needs): Promise<Build | undefined> {
+    const built = await this.#fromSource(job, [target], needs);
+    const [build] = this.#assemble(built, job.closure, [target], needs);
+    return build && { ...build, notes: [...this.work.notes] };
+  }
+
+  #assemble(built: Built, closure: Closure, targets: string[], needs: Needs): Build[] {
+    const { contracts, freeItems } = built;
     const items = [...contracts.flatMap(({ abi }) => abi), ...freeItems];
     const declarations = distinctItems(
       items.filter((i) => i.type === "error" || i.type === "event"),

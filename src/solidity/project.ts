@@ -13,6 +13,7 @@ import { findContract, findSource } from "./lookup.js";
 import { compareCode } from "./match.js";
 import type { Outline } from "./outline/outline.js";
 import { findPlace, type Place } from "./place.js";
+import { type PublishedSource, publishedJob } from "./published.js";
 import { MAX_SOURCE_BYTES, type Source, SourceFiles, sourceText } from "./source-files.js";
 import { SourceTree } from "./source-tree.js";
 import { candidatesFor, type Survey, survey } from "./survey.js";
@@ -91,6 +92,15 @@ export class Project {
     const earlier = this.#inline.filter(({ name }) => name !== entry.name);
     this.#inline = [entry, ...earlier].slice(0, MAX_INLINE_SOURCES);
     return builds;
+  }
+
+  /** Compiles source from elsewhere, as its publisher did. Whether that is some code is not checked. */
+  async buildPublished(source: PublishedSource, needs: Needs, task: Task = {}): Promise<Build> {
+    const { job, target } = publishedJob(source);
+    const builder = await this.#builder(task);
+    const build = await builder.buildJob(job, target, { ...needs, bytecode: true });
+    if (build) return build;
+    throw new CupelError("UNKNOWN_CONTRACT", "Its sources do not declare that contract.");
   }
 
   /** The contract that some deployed code is, whatever its immutables, libraries and metadata. */

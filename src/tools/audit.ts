@@ -1,4 +1,5 @@
 import type { Chains } from "../chain/chains.js";
+import type { Explorer } from "../chain/explorer/explorer.js";
 import type { Node } from "../chain/node.js";
 import type { Knowledge } from "../decode/knowledge.js";
 import type { Address } from "../evm/types.js";
@@ -19,6 +20,8 @@ export type AuditOptions = {
   fork?: string | undefined;
   allowBroadcast?: boolean | undefined;
   allowScripts?: boolean | undefined;
+  /** Lets tools ask Sourcify and Etherscan about contracts on public networks. */
+  allowExplorer?: boolean | undefined;
 };
 
 /** What the tools share. Each part loads on first use, so that a server starts at once. */
@@ -28,6 +31,7 @@ export class Audit {
   #campaigns: Promise<Campaigns> | undefined;
   #chains: Promise<Chains> | undefined;
   #engines: Promise<Engines> | undefined;
+  #explorer: Explorer | undefined;
   #knowledge: Promise<Knowledge> | undefined;
   #project: Promise<Project> | undefined;
 
@@ -72,6 +76,15 @@ export class Audit {
       this.#campaigns = campaigns;
     }
     return this.#campaigns;
+  }
+
+  /** Sourcify and Etherscan, if the user allowed them to be asked. */
+  async explorer(): Promise<Explorer | undefined> {
+    if (!this.options.allowExplorer) return undefined;
+    const { Explorer } = await import("../chain/explorer/explorer.js");
+    const { root } = await this.project();
+    this.#explorer ??= new Explorer(root);
+    return this.#explorer;
   }
 
   /** The ABIs and builds that any tool has met. */

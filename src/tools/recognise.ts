@@ -9,10 +9,12 @@ import { compareCode } from "../solidity/match.js";
 import type { Build, Needs } from "../solidity/types.js";
 import type { Task } from "../task.js";
 import type { Audit } from "./audit.js";
+import { type Explored, explore } from "./explored.js";
 
 /** Code that runs on an address's storage, and where that code is. */
 export type Code = { address: Address; code: Hex };
-export type Layer = Code & { build: Build | undefined };
+/** `verified` and `note` are there when the code is not the project's and an explorer was asked. */
+export type Layer = Code & Omit<Explored, "build"> & { build: Build | undefined };
 
 const MOST_LAYERS = 5;
 
@@ -26,7 +28,9 @@ export async function layersAt(
 ): Promise<Layer[]> {
   const layers: Layer[] = [];
   for (const layer of await codeAt(node, address, options.block, task)) {
-    layers.push({ ...layer, build: await recognise(audit, layer.code, options.needs, task) });
+    const build = await recognise(audit, layer.code, options.needs, task);
+    const explored = build ? {} : await explore(audit, node, layer, options.needs ?? {}, task);
+    layers.push({ ...layer, build, ...explored });
   }
   return layers;
 }
@@ -90,7 +94,7 @@ export async function learnProject(audit: Audit, task?: Task): Promise<void> {
 
 /** What can be called at, or come out of, an address. A proxy's own functions come first. */
 export function abiOf(layers: Layer[]): Abi {
-  return layers.flatMap(({ build }) => build?.contract.abi ?? []);
+  return layers.flatMap(({ build, verified }) => build?.contract.abi ?? verified?.abi ?? []);
 }
 
 /** Sources only add names to what a chain says, so a read goes on without them. */

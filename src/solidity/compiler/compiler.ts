@@ -18,7 +18,13 @@ const RESULT_FORMAT = 1;
 const RETRY_DOWNLOAD_MS = 60_000;
 
 /** What to compile, with which solc and how. */
-export type Job = { closure: Closure; version: string; settings: Settings };
+export type Job = {
+  closure: Closure;
+  version: string;
+  settings: Settings;
+  /** Settings in solc's own form, used as they are in place of `settings` and the remappings. */
+  verbatim?: Record<string, unknown> | undefined;
+};
 
 /** A request's task, and the notes for its user that the work adds to. */
 export type Work = Task & { notes: string[] };
@@ -48,7 +54,8 @@ export class Compiler {
     work: Work,
     make: () => Promise<Value>,
   ): Promise<Value> {
-    const { closure, version, settings } = job;
+    const { closure, version } = job;
+    const settings = job.verbatim ?? job.settings;
     const sources = closure.sources.map(({ name, text }) => [name, text.digest]);
     const key = contentKey(RESULT_FORMAT, purpose, version, settings, closure.remappings, sources);
     const known = await this.#cache.read<Value>(key);
@@ -72,8 +79,10 @@ export class Compiler {
         closure.sources.map((s) => [s.name, { content: s.text.content }]),
       ),
       settings: {
-        ...toSolcSettings(version, settings),
-        remappings: closure.remappings.map(formatRemapping),
+        ...(job.verbatim ?? {
+          ...toSolcSettings(version, settings),
+          remappings: closure.remappings.map(formatRemapping),
+        }),
         outputSelection,
       },
     });

@@ -92,7 +92,11 @@ export class StatePlan {
   async #layouts(audit: Audit, { address, contract, code }: StorageRequest): Promise<Layouts> {
     const replaced = code === "0x" ? [] : code && [{ address, code }];
     const codes = replaced ?? (await codeAt(this.#node, address, "latest", this.#task));
-    const layouts = await layoutsOf(audit, { address, codes, contract }, this.#task);
+    const layouts = await layoutsOf(
+      audit,
+      { node: this.#node, address, codes, contract },
+      this.#task,
+    );
     this.notes.push(...layouts.notes);
     return layouts;
   }

@@ -1,3 +1,4 @@
+import type { Node } from "../../chain/node.js";
 import { checksumAddress } from "../../decode/hex.js";
 import type { Location } from "../../decode/storage/layout.js";
 import { locateVariable } from "../../decode/storage/locate.js";
@@ -8,6 +9,7 @@ import type { Build, StorageLayout } from "../../solidity/types.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import type { Audit } from "../audit.js";
+import { explore } from "../explored.js";
 import { buildNamed, type Code, recognise, unlessUncompilable } from "../recognise.js";
 
 /** The layouts that describe an address's storage, the implementation's before its proxy's. */
@@ -18,10 +20,10 @@ const NEEDS = { storageLayout: true };
 /** The layout of the contract that the user named, else those of the code that runs there. */
 export async function layoutsOf(
   audit: Audit,
-  target: { address: Address; codes: Code[]; contract?: string | undefined },
+  target: { node?: Node; address: Address; codes: Code[]; contract?: string | undefined },
   task?: Task,
 ): Promise<Layouts> {
-  const { codes, contract } = target;
+  const { node, codes, contract } = target;
   const place = checksumAddress(target.address);
   if (contract !== undefined) {
     const build = await versionDeployed(audit, contract, codes, task);
@@ -33,15 +35,22 @@ export async function layoutsOf(
   }
 
   const builds: (Build | undefined)[] = [];
-  for (const { code } of codes.toReversed()) builds.push(await recognise(audit, code, NEEDS, task));
+  const explorers: string[] = [];
+  for (const layer of codes.toReversed()) {
+    const own = await recognise(audit, layer.code, NEEDS, task);
+    const explored = own || !node ? {} : await explore(audit, node, layer, NEEDS, task);
+    builds.push(own ?? explored.build);
+    if (explored.note) explorers.push(explored.note);
+  }
   const [innermost, ...proxies] = builds;
   if (!innermost) {
     const owner = checksumAddress((codes.at(-1) as Code).address);
     const message = `The code at ${owner}${owner === place ? "" : `, behind the proxy ${place},`} matches no contract that the project compiles, so its variables have no names. Give contract to say whose layout it has, or use a slot.`;
-    throw new CupelError("UNKNOWN_CONTRACT", message);
+    throw new CupelError("UNKNOWN_CONTRACT", [message, ...explorers].join(" "));
   }
   const others = proxies.flatMap((build) => (build?.contract.storageLayout ? layoutOf(build) : []));
-  return { layouts: [layoutOf(innermost), ...others], notes: doubtsAbout(innermost, codes, place) };
+  const notes = [...explorers, ...doubtsAbout(innermost, codes, place)];
+  return { layouts: [layoutOf(innermost), ...others], notes };
 }
 
 /** The named contract as it was deployed, if we saw that; its source may have been edited since. */

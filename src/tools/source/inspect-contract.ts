@@ -65,8 +65,11 @@ async function inspectDeployed(
       ? `${address} is a proxy for ${implementation}, whose code`
       : `The code at ${address}`;
     const note = `${subject} is not that of any contract in the project. If you know its source, give contract.`;
+    const elsewhere = back.verified
+      ? [`${back.note} read_source with address gives its source.`]
+      : [];
     const nothing = { inherits: [], functions: [], events: [], errors: [] };
-    return { address, ...(proxy && { proxy }), ...nothing, notes: [note] };
+    return { address, ...(proxy && { proxy }), ...nothing, notes: [note, ...elsewhere] };
   }
   const { outline, notes } = await (await audit.project()).outline(wanted, task);
   if (!layers.some(({ build }) => build?.contract.id === outline.id)) {

@@ -1,0 +1,94 @@
+import { environment } from "../../config.js";
+import { CupelError } from "../../errors.js";
+import type { Address } from "../../evm/types.js";
+import { Cache, contentKey } from "../../store/cache.js";
+import type { Task } from "../../task.js";
+import { isPublicNetwork } from "../networks.js";
+import type { Node } from "../node.js";
+import { refusalOf } from "../rpc.js";
+import { askEtherscan, ETHERSCAN_URL } from "./etherscan.js";
+import { askSourcify, SOURCIFY_URL } from "./sourcify.js";
+import { fieldsOf, type Verified } from "./verified.js";
+
+const FORMAT = 1;
+/** A contract may be verified at any time, and an explorer may come back. */
+const REMEMBER_MS = 60_000;
+const MOST_REMEMBERED = 256;
+
+/**
+ * Verified contracts, from Sourcify, else from Etherscan if there is a key for it. Asking tells the
+ * explorer which address is being looked at, so it is for the user to allow.
+ */
+export class Explorer {
+  readonly #cache: Cache;
+  readonly #recent = new Map<string, { at: number; found: Verified | CupelError | undefined }>();
+
+  constructor(projectRoot: string) {
+    this.#cache = new Cache(projectRoot);
+  }
+
+  /** For a node's chain, or the one that it forks. Nothing, unasked, unless that is public. */
+  async contractOn(node: Node, address: Address, task: Task = {}): Promise<Verified | undefined> {
+    const chainId = await publicChainOf(node, task);
+    return chainId === undefined ? undefined : this.contract(chainId, address, task);
+  }
+
+  /** Nothing if it is not verified; EXPLORER_ERROR if an explorer that might know did not say. */
+  async contract(chainId: bigint, at: Address, task: Task = {}): Promise<Verified | undefined> {
+    const address = at.toLowerCase() as Address;
+    const sourcify = baseUrl("SOURCIFY_URL", environment.sourcifyUrl() ?? SOURCIFY_URL);
+    const base = baseUrl("ETHERSCAN_URL", environment.etherscanUrl() ?? ETHERSCAN_URL);
+    const key = environment.etherscanKey();
+    const id = contentKey("explorer", FORMAT, sourcify, base, `${chainId}`, address);
+    const search = async (): Promise<Verified | CupelError | undefined> => {
+      task.progress?.(`Looking for the verified source of ${address}`);
+      const first = await askSourcify(sourcify, chainId, address, task).catch(asValue);
+      const found =
+        (first && !(first instanceof CupelError)) || !key
+          ? first
+          : ((await askEtherscan({ base, key }, chainId, address, task).catch(asValue)) ?? first);
+      if (found && !(found instanceof CupelError)) await this.#cache.write(id, found);
+      return found;
+    };
+
+    let recent = this.#recent.get(id);
+    if (!recent || Date.now() - recent.at > REMEMBER_MS) {
+      recent = {
+        found: (await this.#cache.read<Verified>(id)) ?? (await search()),
+        at: Date.now(),
+      };
+      if (this.#recent.size >= MOST_REMEMBERED) this.#recent.clear();
+      this.#recent.set(id, recent);
+    }
+    if (recent.found instanceof CupelError) throw recent.found;
+    return recent.found;
+  }
+}
+
+/** The id of the public network that a node serves or forks. */
+export async function publicChainOf(node: Node, task?: Task): Promise<bigint | undefined> {
+  const dialect = await node.dialect(task);
+  let chainId = await node.chainId(task);
+  if (dialect) {
+    try {
+      const { forkedNetwork } = fieldsOf(await node.request(`${dialect}_metadata`, [], task));
+      const forked = fieldsOf(forkedNetwork).chainId;
+      if (!Number.isSafeInteger(forked)) return undefined;
+      chainId = BigInt(forked as number);
+    } catch (error) {
+      if (!refusalOf(error)) throw error;
+    }
+  }
+  return (await isPublicNetwork(chainId)) ? chainId : undefined;
+}
+
+function baseUrl(variable: string, text: string): string {
+  if (URL.canParse(text) && /^https?:/i.test(text)) return text.replace(/\/+$/, "");
+  const message = `${variable} is not an http:// or https:// URL. Correct it, or unset it.`;
+  throw new CupelError("INVALID_CONFIG", message);
+}
+
+function asValue(error: unknown): CupelError {
+  if (error instanceof CupelError && error.code === "EXPLORER_ERROR") return error;
+  throw error;
+}

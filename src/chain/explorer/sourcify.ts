@@ -1,0 +1,37 @@
+import type { Address } from "../../evm/types.js";
+import type { Task } from "../../task.js";
+import { askService, type Service, serviceError } from "../web-api.js";
+import { abiOf, fieldsOf, hashOf, sourcesOf, textOf, type Verified } from "./verified.js";
+
+export const SOURCIFY_URL = "https://sourcify.dev/server";
+
+const SOURCIFY: Service = { name: "Sourcify", errorCode: "EXPLORER_ERROR", timeoutMs: 15_000 };
+
+/** Sourcify's API v2. Nothing if it has not verified the contract, or does not serve the chain. */
+export async function askSourcify(
+  base: string,
+  chainId: bigint,
+  address: Address,
+  task: Task,
+): Promise<Verified | undefined> {
+  const url = `${base}/v2/contract/${chainId}/${address}?fields=abi,sources,compilation,deployment`;
+  const { status, json } = await askService(SOURCIFY, url, undefined, task);
+  const reply = fieldsOf(json);
+  if (status === 404 || reply.customCode === "unsupported_chain") return undefined;
+  const compilation = fieldsOf(reply.compilation);
+  if (status !== 200 || typeof compilation.name !== "string") {
+    const words = textOf(reply.message) || "no contract";
+    throw serviceError(SOURCIFY, `answered HTTP ${status} with ${words}`, "Try again later");
+  }
+  return {
+    explorer: "Sourcify",
+    name: compilation.name,
+    path: textOf(compilation.fullyQualifiedName).replace(/:[^:]*$/, "") || undefined,
+    language: textOf(compilation.language),
+    compilerVersion: textOf(compilation.compilerVersion),
+    settings: fieldsOf(compilation.compilerSettings),
+    sources: sourcesOf(reply.sources),
+    abi: abiOf(reply.abi),
+    creationTx: hashOf(fieldsOf(reply.deployment).transactionHash),
+  };
+}

@@ -1,0 +1,44 @@
+import type { Abi } from "viem";
+import { isRecord, parseAbi } from "../../decode/abi.js";
+import type { Hex } from "../../evm/types.js";
+import type { PublishedSource } from "../../solidity/published.js";
+
+/** What an explorer claims about a contract. Nothing in it has been checked, or passed the gate. */
+export type Verified = PublishedSource & {
+  explorer: "Sourcify" | "Etherscan";
+  abi: Abi;
+  /** The transaction that created it, where the explorer knows. */
+  creationTx?: Hex | undefined;
+};
+
+export function fieldsOf(value: unknown): Record<string, unknown> {
+  return isRecord(value) ? value : {};
+}
+
+export function textOf(value: unknown): string {
+  return typeof value === "string" ? value : "";
+}
+
+export function hashOf(value: unknown): Hex | undefined {
+  const hash = textOf(value).toLowerCase();
+  return /^0x[0-9a-f]{64}$/.test(hash) ? (hash as Hex) : undefined;
+}
+
+/** Sources as solc's standard JSON lists them. One that only names a URL is left out. */
+export function sourcesOf(value: unknown): Verified["sources"] {
+  return Object.entries(fieldsOf(value)).flatMap(([path, entry]) => {
+    const { content } = fieldsOf(entry);
+    return typeof content === "string" ? [{ path, content }] : [];
+  });
+}
+
+/** The entries that can be read: one odd entry does not cost the others. */
+export function abiOf(value: unknown): Abi {
+  return (Array.isArray(value) ? value : []).flatMap((entry) => {
+    try {
+      return parseAbi([entry]);
+    } catch {
+      return [];
+    }
+  });
+}
