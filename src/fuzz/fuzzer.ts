@@ -1,6 +1,7 @@
 import { readCoverage } from "../evm/coverage.js";
 import type { Call } from "./calls/call.js";
 import type { Assignment, News, Order } from "./messages.js";
+import { producerOn } from "./search/links.js";
 import { Search } from "./search/search.js";
 import { Shrinker } from "./search/shrinker.js";
 import type { Tally } from "./search/tally.js";
@@ -125,9 +126,18 @@ export class Fuzzer {
     const isLate = (): boolean =>
       this.#isStopped() && performance.now() > (this.#stoppedAt ?? 0) + GRACE_MS;
     const mayGoOn = (): boolean => trials < target.config.shrinkLimit && !isLate();
-    const mutate = (call: Call): Call => mutator.call(call);
+    const mutate = (call: Call, before: readonly Call[]): Call => {
+      this.#search.adopt(before);
+      return mutator.call(call);
+    };
     const shrunk = runner.uncounted(() =>
-      new Shrinker(calls, { trial, limits: target.config, mayGoOn, mutate }).shrink(),
+      new Shrinker(calls, {
+        trial,
+        limits: target.config,
+        produce: producerOn(this.#testbed),
+        mayGoOn,
+        mutate,
+      }).shrink(),
     );
     const complete = shrunk.length === 0 || mayGoOn();
     this.#line.send({

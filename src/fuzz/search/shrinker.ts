@@ -13,6 +13,7 @@ import {
   replace,
   type Tree,
 } from "../calls/tree.js";
+import { type Link, linksIn, type Producer, placesOf, relink, substitute } from "./links.js";
 import { removeRuns } from "./removal.js";
 
 /** The part of the sequence up to where it fails, or nothing if it does not. */
@@ -21,17 +22,24 @@ export type Trial = (calls: readonly Call[]) => readonly Call[] | undefined;
 export type ShrinkOptions = {
   trial: Trial;
   limits: Limits;
+  /** Without it, ids that one call passes to another are not followed. */
+  produce?: Producer;
   /** Whether another trial may be made. */
   mayGoOn(): boolean;
-  mutate(call: Call): Call;
+  /** A variation of a call, which may use what the calls `before` it have produced. */
+  mutate(call: Call, before: readonly Call[]): Call;
 };
 
-const MUTATIONS_PER_REMOVAL = 24;
+const MUTATIONS_PER_ROUND = 1200;
+/** The costlier steps wait until the sequence is about this short. */
+const SHORT = 16;
 
 export class Shrinker {
   #best: readonly Call[];
   readonly #options: ShrinkOptions;
   #improved = false;
+  /** Of the best sequence, once they have been looked for. */
+  #links: Link[] | undefined;
 
   constructor(calls: readonly Call[], options: ShrinkOptions) {
     this.#best = calls;
@@ -47,17 +55,28 @@ export class Shrinker {
       this.#eachCall((index) => this.#simplify(index));
       this.#eachCall((index) => this.#shrinkStructure(index));
       this.#eachCall((index) => this.#shrinkInputs(index));
-      if (!this.#improved) this.#eachCall((index) => this.#dropWithMutation(index));
+      if (!this.#improved) this.#dropPairs();
+      if (!this.#improved) this.#dropWithMutation();
     } while (this.#improved && this.#options.mayGoOn());
     return this.#best;
   }
 
   #try(calls: readonly Call[]): boolean {
-    const failing = this.#options.mayGoOn() ? this.#options.trial(calls) : undefined;
+    const { trial, mayGoOn } = this.#options;
+    const failing = mayGoOn() ? (trial(calls) ?? this.#tryRelinked(calls)) : undefined;
     if (!failing) return false;
     this.#best = failing;
+    this.#links = undefined;
     this.#improved = true;
     return true;
+  }
+
+  #tryRelinked(calls: readonly Call[]): readonly Call[] | undefined {
+    const { trial, produce, limits } = this.#options;
+    if (!produce || this.#best.length > 2 * SHORT) return undefined;
+    this.#links ??= linksIn(this.#best, produce, limits);
+    const relinked = relink(this.#best, this.#links, calls, produce, limits);
+    return relinked && trial(relinked);
   }
 
   #tryCall(index: number, call: Call | undefined): boolean {
@@ -169,19 +188,9 @@ export class Shrinker {
   #shrinkTogether(input: Input): void {
     const calls = this.#best;
     const { limits } = this.#options;
-    const placesIn = (call: Call): number[] =>
-      inputsOf(call, limits).flatMap((other, place) =>
-        other.role !== "delay" && other.role !== "length" && other.value === input.value
-          ? [place]
-          : [],
-      );
-    const places = calls.map(placesIn);
-    if (input.value === 0n || places.flat().length < 2) return;
-    this.#minimize(input, (value) => {
-      const set = (call: Call, place: number): Call =>
-        inputsOf(call, limits)[place]?.set(value) ?? call;
-      return this.#try(calls.map((call, index) => (places[index] ?? []).reduce(set, call)));
-    });
+    const count = calls.flatMap((call) => placesOf(call, input.value, limits)).length;
+    if (input.value === 0n || count < 2) return;
+    this.#minimize(input, (value) => this.#try(substitute(calls, input.value, value, limits)));
   }
 
   /** Finds the fewest bits by bisection, then the least value with them. */
@@ -206,12 +215,34 @@ export class Shrinker {
     }
   }
 
-  /** The last resort: a call can sometimes go if another one changes. */
-  #dropWithMutation(index: number): void {
-    const rest = this.#best.toSpliced(index, 1);
-    for (let attempt = 0; attempt < MUTATIONS_PER_REMOVAL && rest.length > 0; attempt++) {
-      const place = attempt % rest.length;
-      if (this.#try(rest.with(place, this.#options.mutate(rest[place] as Call)))) return;
+  /** One call may be needed only to undo another. */
+  #dropPairs(): void {
+    const calls = this.#best;
+    for (let second = calls.length - 1; second > 0 && calls.length <= SHORT; second--) {
+      for (let first = 0; first < second; first++) {
+        if (this.#try(calls.toSpliced(second, 1).toSpliced(first, 1))) return;
+      }
+    }
+  }
+
+  /** The last resort: a call can sometimes go if an id or an amount in the others changes. */
+  #dropWithMutation(): void {
+    const calls = this.#best;
+    const { limits, mutate, mayGoOn } = this.#options;
+    const attempts = calls.length > 1 ? MUTATIONS_PER_ROUND * Math.min(1, SHORT / calls.length) : 0;
+    for (let attempt = 0; attempt < attempts && mayGoOn(); attempt++) {
+      const rest = calls.toSpliced(attempt % calls.length, 1);
+      const place = Math.floor(attempt / calls.length) % rest.length;
+      const varied = mutate(rest[place] as Call, rest.slice(0, place));
+      const [before, after] = [inputsOf(rest[place] as Call, limits), inputsOf(varied, limits)];
+      const changed = before.findIndex(({ value }, index) => value !== after[index]?.value);
+      const [old, fresh] = [before[changed], after[changed]];
+      const later = rest.slice(place + 1);
+      const following =
+        old?.role === "argument" && fresh
+          ? substitute(later, old.value, fresh.value, limits)
+          : later;
+      if (this.#try([...rest.slice(0, place), varied, ...following])) return;
     }
   }
 }

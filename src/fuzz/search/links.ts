@@ -1,0 +1,91 @@
+// An argument is often an id that an earlier call produced: a hash, a return value, a word of an
+// event. When the shrinker changes what comes before, the id changes, and the argument must follow.
+import type { Tracer } from "../../evm/types.js";
+import type { Call } from "../calls/call.js";
+import { inputsOf, type Limits } from "../calls/inputs.js";
+import type { Testbed } from "../testbed/testbed.js";
+
+/** For each call of a sequence, the words that it produces, in order. */
+export type Producer = (calls: readonly Call[]) => bigint[][];
+
+/** `value` is the word at `place` among those that the call at `source` produced. */
+export type Link = { value: bigint; source: number; place: number };
+
+const MOST_WORDS = 256;
+
+function wordsIn(hex: string): bigint[] {
+  return (hex.match(/.{64}/g) ?? []).map((word) => BigInt(`0x${word}`));
+}
+
+export function producerOn(testbed: Testbed): Producer {
+  return (calls) => {
+    testbed.evm.restore(testbed.start);
+    return calls.map((call) => {
+      const words: bigint[] = [];
+      const add = (more: bigint[]): void => {
+        if (words.length < MOST_WORDS) words.push(...more.slice(0, MOST_WORDS));
+      };
+      const tracer: Tracer = {
+        hash: (_, digest) => add([digest]),
+        log: ({ topics, data }) =>
+          add([...topics.slice(1).map(BigInt), ...wordsIn(data.slice(2, 2 + 64 * MOST_WORDS))]),
+        exit: ({ output }) => add(wordsIn(Buffer.from(output.subarray(0, 128)).toString("hex"))),
+      };
+      testbed.evm.traced(tracer, () => testbed.send(call));
+      return words;
+    });
+  };
+}
+
+export function linksIn(calls: readonly Call[], produce: Producer, limits: Limits): Link[] {
+  const produced = produce(calls);
+  const given = calls.map((call) =>
+    inputsOf(call, limits).flatMap(({ role, value }) => (role === "argument" ? [value] : [])),
+  );
+  return [...new Set(given.flat())].flatMap((value) => {
+    const source = produced.findIndex((words) => words.includes(value));
+    const firstUse = given.findIndex((values) => values.includes(value));
+    if (value === 0n || source < 0 || source >= firstUse) return [];
+    return [{ value, source, place: produced[source]?.indexOf(value) ?? 0 }];
+  });
+}
+
+/** Which of a call's inputs are an argument or a value with this number. */
+export function placesOf(call: Call, value: bigint, limits: Limits): number[] {
+  return inputsOf(call, limits).flatMap(({ role, value: held }, place) =>
+    (role === "argument" || role === "value") && held === value ? [place] : [],
+  );
+}
+
+export function substitute(
+  calls: readonly Call[],
+  old: bigint,
+  value: bigint,
+  limits: Limits,
+): Call[] {
+  const set = (call: Call, place: number): Call =>
+    inputsOf(call, limits)[place]?.set(value) ?? call;
+  return calls.map((call) => placesOf(call, old, limits).reduce(set, call));
+}
+
+/** `changed` with the ids that its own calls produce, or nothing if those are the same. */
+export function relink(
+  original: readonly Call[],
+  links: Link[],
+  changed: readonly Call[],
+  produce: Producer,
+  limits: Limits,
+): readonly Call[] | undefined {
+  let calls = changed;
+  for (const { value, source, place } of links.toSorted((a, b) => a.source - b.source)) {
+    const index =
+      changed.length === original.length ? source : changed.indexOf(original[source] as Call);
+    const fresh = index < 0 ? undefined : produce(calls.slice(0, index + 1))[index]?.[place];
+    if (fresh === undefined || fresh === value) continue;
+    calls = [
+      ...calls.slice(0, index + 1),
+      ...substitute(calls.slice(index + 1), value, fresh, limits),
+    ];
+  }
+  return calls === changed ? undefined : calls;
+}
