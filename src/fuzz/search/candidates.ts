@@ -1,24 +1,28 @@
 // Calls that may give a comparison another result, found from its operands alone.
 import { wordToHex } from "../../evm/bytes.js";
-import type { Comparisons } from "../../evm/comparisons.js";
 import { TypeKind } from "../../evm/enums.js";
 import type { Address } from "../../evm/types.js";
 import { type Call, treeOf, withTree } from "../calls/call.js";
-import { isBytes, isScalar, numberIn, wordFor } from "../calls/form.js";
+import { isBytes, numberIn, wordFor } from "../calls/form.js";
 import type { Input } from "../calls/inputs.js";
+import type { Random } from "../calls/random.js";
 import { bytesTree, contentOf, nodesOf, replace, type Tree } from "../calls/tree.js";
 import { pushBytes, toBytes, wordAt } from "../calls/words.js";
+import type { Study } from "./study.js";
 
 const MOST_PLACES = 6;
 
 /** Where an operand is an input as it stands: the call with the other operand there instead. */
 export function substitutions(
-  call: Call,
-  inputs: Input[],
-  senders: Address[],
-  comparisons: Comparisons,
+  study: Study,
   index: number,
+  senders: Address[],
+  random: Random,
 ): Call[] {
+  const {
+    inputs,
+    base: { call, comparisons },
+  } = study;
   const [a, b] = [comparisons.operand(index, 0), comparisons.operand(index, 1)];
   const offsets = comparisons.isEquality(index) ? [a === b ? 1n : 0n] : [0n, 1n, -1n];
   const calls: (Call | undefined)[] = [];
@@ -36,9 +40,35 @@ export function substitutions(
     }
     const sender = senders.findIndex((address) => BigInt(address) === wanted);
     if (sender >= 0 && BigInt(senders[call.sender] ?? 0) === found) calls.push({ ...call, sender });
-    if (a !== b) calls.push(...byteSubstitutions(call, found, wanted));
+    if (a === b) continue;
+    calls.push(...inputs.map((input) => bitSubstitution(input, found, wanted)));
+    const passing = comparisons.isEquality(index) ? wanted : beyond(found, wanted);
+    calls.push(...byteSubstitutions(call, found, wanted, random));
+    if (passing !== wanted) calls.push(...byteSubstitutions(call, found, passing, random));
   }
   return calls.filter((candidate) => candidate !== undefined);
+}
+
+/** One past `wanted`, seen from `found`, in the lowest byte that either has. */
+function beyond(found: bigint, wanted: bigint): bigint {
+  let unit = 1n;
+  while ((found | wanted) % (unit << 8n) === 0n) unit <<= 8n;
+  return BigInt.asUintN(256, found < wanted ? wanted + unit : wanted - unit);
+}
+
+/** The same for an operand that was shifted and masked out of a number. */
+function bitSubstitution(
+  { role, value, set }: Input,
+  found: bigint,
+  wanted: bigint,
+): Call | undefined {
+  const mask = (1n << BigInt((found | wanted).toString(2).length)) - 1n;
+  // A few bits are found anywhere by chance.
+  if (role !== "argument" || found < 16n || value <= mask) return undefined;
+  for (let shift = 0n; value >> shift >= found; shift++) {
+    if (((value >> shift) & mask) === found) return set(value ^ ((found ^ wanted) << shift));
+  }
+  return undefined;
 }
 
 /** The bytes of two words, without the zeros that both have at either end. */
@@ -56,21 +86,21 @@ function withBytes(node: Tree, bytes: Buffer): Tree | undefined {
   return wordFor(node.form, numberIn(node.form, word)) === word ? { ...node, words } : undefined;
 }
 
-/** The same for an operand that was cut out of an argument: a slice of bytes, or a packed field. */
-function byteSubstitutions(call: Call, found: bigint, wanted: bigint): Call[] {
+/** The same for an operand that was cut out of bytes. */
+function byteSubstitutions(call: Call, found: bigint, wanted: bigint, random: Random): Call[] {
   const [needle, patch] = significant(found, wanted);
   const tree = treeOf(call);
   const calls: Call[] = [];
   for (const node of nodesOf(tree)) {
     const { form } = node;
-    // A number is mostly zeros, and one byte is found in it by chance.
-    const isTelling = found !== 0n && (needle.length > 1 || form.kind === TypeKind.FixedBytes);
-    if (!isBytes(form) && !(isScalar(form) && isTelling)) continue;
+    if (!isBytes(form) && form.kind !== TypeKind.FixedBytes) continue;
     const bytes = isBytes(form) ? contentOf(node) : toBytes(node.words);
     const places = [];
     for (let at = bytes.indexOf(needle); at >= 0; at = bytes.indexOf(needle, at + 1))
       places.push(at);
-    if (places.length > MOST_PLACES) places.splice(MOST_PLACES / 2, places.length - MOST_PLACES);
+    // Fields are mostly near either end, so it is from the middle that places are dropped.
+    while (places.length > MOST_PLACES)
+      places.splice((random.below(places.length) + random.below(places.length)) >> 1, 1);
     for (const at of places) {
       const patched = Buffer.from(bytes);
       patched.set(patch, at);

@@ -199,7 +199,17 @@ export class Search {
       return;
     }
     runner.restart();
-    this.#run(corpus.pick()?.calls ?? [], this.#seqLen - 1);
+    const calls = corpus.pick()?.calls.slice(0, this.#seqLen) ?? [];
+    const last = calls.at(-1);
+    if (last && last.action !== WAIT && random.chance(50)) {
+      // From other arguments, the same checks may give way.
+      this.#run(calls, calls.length - 1);
+      this.#solver.solve(
+        random.chance(50) ? this.mutator.call(last) : this.#generator.call(last.action),
+      );
+      return;
+    }
+    this.#run(calls, this.#seqLen - 1);
     if (random.chance(30))
       this.#extend(Math.min(this.#seqLen - 1, runner.length + random.scaled(8)));
     this.#solver.solve(this.#someCall());

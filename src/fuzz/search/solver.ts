@@ -3,22 +3,22 @@
 
 import { TypeKind } from "../../evm/enums.js";
 import type { Call } from "../calls/call.js";
-import { type Input, inputsOf } from "../calls/inputs.js";
 import type { Random } from "../calls/random.js";
 import type { Testbed } from "../testbed/testbed.js";
 import { type Point, root, substitutions, wrappedRoot } from "./candidates.js";
 import type { Corpus } from "./corpus.js";
 import type { Mark, Probed, Runner } from "./runner.js";
+import { Study, type Variation } from "./study.js";
 
 const MOST_PROBES = 300;
-const MOST_INPUTS = 16;
 const MOST_GOALS = 96;
 const MOST_REPAIRS = 14;
-const MOST_STEPS = 10;
+const MOST_STEPS = 20;
+const MOST_RETREATS = 3;
 
-/** A run, and the runs of the same call with one input moved. */
-type Study = { base: Probed; inputs: Input[]; variations?: Variation[] };
-type Variation = { input: Input; x: bigint; run: Probed; shared: number };
+function identity({ sender, seconds, blocks, words }: Call): string {
+  return `${sender} ${seconds} ${blocks} ${words}`;
+}
 
 export class Solver {
   readonly #testbed: Testbed;
@@ -41,13 +41,13 @@ export class Solver {
   solve(call: Call): void {
     this.#mark = this.#runner.mark();
     this.#lastProbe = this.#runner.probes + MOST_PROBES;
-    const study = this.#study(this.#repair(this.#probe(call)));
+    const study = this.#study(this.#repair(this.#probe(call) as Probed));
     for (const goal of this.#goals(study)) {
       for (const run of this.#attempts(study, goal)) {
         this.#keepBoundary(run, goal);
         // The change may have broken a check on the way, such as a checksum or a price.
         if (study.base.succeeded && !run.succeeded && study.base.comparisons.isOneSided(goal)) {
-          this.#repair(run, 2);
+          this.#repair(run, study.base.call);
         }
       }
     }
@@ -57,41 +57,14 @@ export class Solver {
     return this.#runner.probes >= this.#lastProbe;
   }
 
-  #probe(call: Call): Probed {
+  #probe(call: Call | undefined): Probed | undefined {
+    if (!call || this.#isSpent) return undefined;
     this.#runner.back(this.#mark);
     return this.#runner.probe(call);
   }
 
   #study(base: Probed): Study {
-    const inputs = inputsOf(base.call, this.#testbed.target.config);
-    while (inputs.length > MOST_INPUTS) inputs.splice(this.#random.below(inputs.length), 1);
-    return { base, inputs };
-  }
-
-  /** Moves each input by one and, since a division or a mask may hide that, by more. */
-  #variations(study: Study): Variation[] {
-    study.variations ??= study.inputs.flatMap((input) => {
-      const leap = (input.value < 0n ? -input.value : input.value) / 8n + 257n;
-      return (input.role === "argument" ? [1n, leap] : [1n]).flatMap((distance) => {
-        const x = input.set(input.value + distance)
-          ? input.value + distance
-          : input.value - distance;
-        const call = this.#isSpent ? undefined : input.set(x);
-        if (!call) return [];
-        const run = this.#probe(call);
-        return [{ input, x, run, shared: run.comparisons.sharedLength(study.base.comparisons) }];
-      });
-    });
-    return study.variations;
-  }
-
-  /** The variations that reach the comparison and change its operands, one for each input. */
-  #influences(study: Study, index: number): Variation[] {
-    const moved = this.#variations(study).filter(
-      ({ run, shared }) =>
-        shared > index && !run.comparisons.agreesAt(index, study.base.comparisons),
-    );
-    return moved.filter(({ input }, place) => moved[place - 1]?.input !== input);
+    return new Study(base, this.#testbed.target.config, (call) => this.#probe(call), this.#random);
   }
 
   /** Comparisons that have never had the other result, or never equal operands; and a few more. */
@@ -114,18 +87,13 @@ export class Solver {
 
   /** The runs of each guess at the comparison. */
   *#attempts(study: Study, index: number): Generator<Probed> {
-    const { base, inputs } = study;
+    const { base } = study;
     if (this.#isSpent) return;
-    const influences = this.#influences(study, index);
-    const direct = substitutions(base.call, inputs, this.#testbed.senders, base.comparisons, index);
-    const isOpaque = (call: Call): boolean =>
-      call.sender !== base.call.sender || call.action.form.dynamic;
-    // A match with an input that does not feed the comparison is a coincidence.
-    for (const call of influences.length > 0 || !base.succeeded
-      ? direct
-      : direct.filter(isOpaque)) {
-      if (this.#isSpent) return;
-      yield this.#probe(call);
+    const influences = study.influences(index);
+    const direct = substitutions(study, index, this.#testbed.senders, this.#random);
+    for (const call of direct) {
+      const run = this.#probe(call);
+      if (run) yield run;
     }
     for (const variation of influences) yield* this.#descend(base, variation, index);
   }
@@ -137,16 +105,18 @@ export class Solver {
     const second: Point = { x, difference: run.comparisons.difference(index) };
     const tried = new Set([first.x, second.x]);
     let [p, q] = [second, first];
-    for (let steps = 0; steps < MOST_STEPS && q.difference !== 0n; steps++) {
-      const next = root(p, q);
-      const call =
-        next === undefined || tried.has(next) || this.#isSpent ? undefined : input.set(next);
-      if (next === undefined || !call) break;
+    let next = root(p, q);
+    for (let steps = 0; steps < MOST_STEPS && next !== undefined && !tried.has(next); steps++) {
       tried.add(next);
-      const result = this.#probe(call);
-      yield result;
-      if (result.comparisons.sharedLength(comparisons) <= index) break;
-      [p, q] = [q, { x: next, difference: result.comparisons.difference(index) }];
+      const result = this.#probe(input.set(next));
+      if (result) yield result;
+      if (result && result.comparisons.sharedLength(comparisons) > index) {
+        [p, q] = [q, { x: next, difference: result.comparisons.difference(index) }];
+        next = root(p, q);
+      } else {
+        // Out of range, or off the path. Part of the way is progress, which others may complete.
+        next = steps < MOST_RETREATS ? q.x + (next - q.x) / 2n : undefined;
+      }
     }
 
     const guesses: (bigint | undefined)[] = [];
@@ -160,16 +130,17 @@ export class Solver {
       guesses.push(first.x ^ comparisons.operand(index, 0) ^ comparisons.operand(index, 1));
     }
     for (const guess of guesses) {
-      const call =
-        guess === undefined || guess === first.x || this.#isSpent ? undefined : input.set(guess);
-      if (call) yield this.#probe(call);
+      const result =
+        guess === undefined || guess === first.x ? undefined : this.#probe(input.set(guess));
+      if (result) yield result;
     }
   }
 
-  /** Gets a call that reverts further, one failed check at a time. */
-  #repair(start: Probed, rounds = MOST_REPAIRS): Probed {
+  /** Gets a call that reverts further, one failed check at a time, but not back to `origin`. */
+  #repair(start: Probed, origin?: Call): Probed {
+    const rounds = origin ? 2 : MOST_REPAIRS;
     let best = start;
-    const seen = new Set([`${start.call.words}`]);
+    const seen = new Set([start.call, origin ?? start.call].map(identity));
     for (let round = 0; round < rounds && !best.succeeded && !this.#isSpent; round++) {
       const better = this.#pastLastCheck(this.#study(best), seen);
       if (!better) break;
@@ -189,16 +160,17 @@ export class Solver {
     ) {
       for (const run of this.#attempts(study, index)) {
         this.#keepBoundary(run, index);
-        if (run.succeeded) return run;
+        const isNew = !seen.has(identity(run.call));
+        if (run.succeeded && isNew) return run;
         const reached = run.comparisons.sharedLength(comparisons);
         const turned =
           reached > index && (reached < run.comparisons.length || reached < comparisons.length);
-        if (!turned || seen.has(`${run.call.words}`)) continue;
+        if (!turned || !isNew) continue;
         if (run.comparisons.length > (best?.comparisons.length ?? index + 1)) best = run;
       }
       if (best && best.comparisons.length > comparisons.length) break;
     }
-    if (best) seen.add(`${best.call.words}`);
+    if (best) seen.add(identity(best.call));
     return best;
   }
 
