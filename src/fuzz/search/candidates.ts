@@ -10,7 +10,7 @@ import { bytesTree, contentOf, nodesOf, replace, type Tree } from "../calls/tree
 import { pushBytes, toBytes, wordAt } from "../calls/words.js";
 import type { Study } from "./study.js";
 
-const MOST_PLACES = 6;
+const MOST_PLACES = 8;
 
 /** Where an operand is an input as it stands: the call with the other operand there instead. */
 export function substitutions(
@@ -86,6 +86,15 @@ function withBytes(node: Tree, bytes: Buffer): Tree | undefined {
   return wordFor(node.form, numberIn(node.form, word)) === word ? { ...node, words } : undefined;
 }
 
+/** Fields are mostly at either end of the bytes, or near it. */
+function likeliest(places: number[], random: Random): Set<number> {
+  if (places.length <= MOST_PLACES) return new Set(places);
+  const distances = [0, 1, random.scaled(places.length), random.scaled(places.length)];
+  return new Set(
+    distances.flatMap((distance) => [places[distance], places.at(-1 - distance)] as number[]),
+  );
+}
+
 /** The same for an operand that was cut out of bytes. */
 function byteSubstitutions(call: Call, found: bigint, wanted: bigint, random: Random): Call[] {
   const [needle, patch] = significant(found, wanted);
@@ -95,13 +104,10 @@ function byteSubstitutions(call: Call, found: bigint, wanted: bigint, random: Ra
     const { form } = node;
     if (!isBytes(form) && form.kind !== TypeKind.FixedBytes) continue;
     const bytes = isBytes(form) ? contentOf(node) : toBytes(node.words);
-    const places = [];
+    const places: number[] = [];
     for (let at = bytes.indexOf(needle); at >= 0; at = bytes.indexOf(needle, at + 1))
       places.push(at);
-    // Fields are mostly near either end, so it is from the middle that places are dropped.
-    while (places.length > MOST_PLACES)
-      places.splice((random.below(places.length) + random.below(places.length)) >> 1, 1);
-    for (const at of places) {
+    for (const at of likeliest(places, random)) {
       const patched = Buffer.from(bytes);
       patched.set(patch, at);
       const changed = withBytes(node, patched);

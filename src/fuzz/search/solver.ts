@@ -27,6 +27,8 @@ export class Solver {
   readonly #random: Random;
   /** The ordering comparisons whose operands have been equal. */
   readonly #boundaries = new Set<number>();
+  /** By comparison, how often it has been a goal. */
+  readonly #tries = new Map<number, number>();
   #mark: Mark = { checkpoint: 0, length: 0 };
   #lastProbe = 0;
 
@@ -43,6 +45,9 @@ export class Solver {
     this.#lastProbe = this.#runner.probes + MOST_PROBES;
     const study = this.#study(this.#repair(this.#probe(call) as Probed));
     for (const goal of this.#goals(study)) {
+      if (this.#isSpent) return;
+      const site = study.base.comparisons.site(goal);
+      this.#tries.set(site, (this.#tries.get(site) ?? 0) + 1);
       for (const run of this.#attempts(study, goal)) {
         this.#keepBoundary(run, goal);
         // The change may have broken a check on the way, such as a checksum or a price.
@@ -67,22 +72,32 @@ export class Solver {
     return new Study(base, this.#testbed.target.config, (call) => this.#probe(call), this.#random);
   }
 
-  /** Comparisons that have never had the other result, or never equal operands; and a few more. */
+  /**
+   * Comparisons that have never had the other result, or never equal operands; and a few more.
+   * Most are the compiler's checks and never give way, so those tried most come last, or not at all.
+   */
   #goals({ base: { comparisons } }: Study): number[] {
-    const goals: number[] = [];
+    const random = this.#random;
+    const goals: { index: number; rank: number }[] = [];
     const seen = new Set<number>();
     for (let index = 0; index < comparisons.length; index++) {
       const site = comparisons.site(index);
+      const isOneSided = comparisons.isOneSided(index);
       const lacksBoundary = !comparisons.isEquality(index) && !this.#boundaries.has(site);
-      const isDue = (comparisons.isOneSided(index) || lacksBoundary) && !seen.has(site);
-      if (isDue || this.#random.chance(15))
-        goals.splice(this.#random.below(goals.length + 1), 0, index);
+      const tries = this.#tries.get(site) ?? 0;
+      const isDue = (isOneSided || lacksBoundary) && !seen.has(site);
       seen.add(site);
+      if (!random.chance(isDue ? 400 / Math.sqrt(1 + tries) : 10)) continue;
+      // Of equals, the later is likelier to be the contract's own.
+      goals.push({
+        index,
+        rank: (isDue ? 1 : 8) * (isOneSided ? 1 : 2) * (1 + tries) - index / comparisons.length,
+      });
     }
-    // An equality that has never held is what chance is least likely to meet.
-    const rank = (index: number): number =>
-      Number(comparisons.isOneSided(index) && comparisons.isEquality(index));
-    return goals.sort((a, b) => rank(b) - rank(a)).slice(0, MOST_GOALS);
+    return goals
+      .sort((a, b) => a.rank - b.rank)
+      .slice(0, MOST_GOALS)
+      .map(({ index }) => index);
   }
 
   /** The runs of each guess at the comparison. */
