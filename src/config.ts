@@ -18,6 +18,11 @@ export const environment = {
   /** Where the explorers' APIs are, for an instance of one's own. */
   etherscanUrl: (): string | undefined => variable("ETHERSCAN_URL"),
   sourcifyUrl: (): string | undefined => variable("SOURCIFY_URL"),
+  /** The fork of a campaign, as settings. */
+  echidna: (): Record<string, string | undefined> => ({
+    rpcUrl: variable("ECHIDNA_RPC_URL"),
+    rpcBlock: variable("ECHIDNA_RPC_BLOCK"),
+  }),
   /** The key that signs on a real network. */
   privateKey: (): string | undefined => variable("PRIVATE_KEY"),
 };

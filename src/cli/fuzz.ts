@@ -8,12 +8,7 @@ Examples:
 
 /** Echidna's flags that are taken, so that its command lines run, and then noted or refused. */
 const FOREIGN_FLAGS = [
-  "--corpus-dir <dir>",
-  "--coverage-dir <dir>",
   "--server <port>",
-  "--rpc-url <url>",
-  "--rpc-block <number>",
-  "--solc-args <args>",
   "--crytic-args <args>",
   "--disable-slither",
   "--disable-onchain-sources",
@@ -39,7 +34,7 @@ export function addFuzzCommand(program: Command): void {
     .description("search for call sequences that break a contract's properties or assertions")
     .argument("[path]", "a Solidity file or a project's folder", ".")
     .option("--contract <name>", "the contract to test (default: the only one with properties)")
-    .option("--config <file>", "Echidna's YAML; flags win over it")
+    .option("--config <file>", "Echidna's YAML or a medusa.json; flags win over it")
     .option(
       "--test-mode <mode>",
       "property (default), assertion, optimization, overflow or exploration",
@@ -54,6 +49,11 @@ export function addFuzzCommand(program: Command): void {
     .option("--contract-addr <address>", "where the contract is deployed")
     .option("--deployer <address>", "who deploys it")
     .option("--sender <address>", "who calls it; repeat for several", collect)
+    .option("--corpus-dir <dir>", "replay the sequences saved here, and save new ones")
+    .option("--coverage-dir <dir>", "where to write line coverage (default: the corpus's folder)")
+    .option("--rpc-url <url>", "start from this node's chain (or ECHIDNA_RPC_URL)")
+    .option("--rpc-block <number>", "at this block (or ECHIDNA_RPC_BLOCK; default: the latest)")
+    .option("--solc-args <args>", "the optimizer, --via-ir, --evm-version, remappings")
     .option("--format <format>", "text (default), json or none")
     .option("--json", "the same as --format json")
     .addHelpText("after", EXAMPLES)

@@ -1,29 +1,17 @@
 import type { Simulation } from "../debug/simulation.js";
 import { type Failure, toFailure } from "../errors.js";
 import { Campaign } from "../fuzz/campaign.js";
-import { resolveConfig } from "../fuzz/config/settings.js";
+import { type Loaded, loadConfig, openConfigFile } from "../fuzz/config/load.js";
 import { toEchidna } from "../fuzz/coverage.js";
 import { type CampaignReport, isFalsified } from "../fuzz/report.js";
 import { renderCallTree } from "../report/call-tree.js";
 import { renderCampaign, statsLine } from "../report/campaign.js";
 import { stackLine } from "../report/simulation.js";
-import { openProject } from "../solidity/project.js";
+import { openProject, type Project } from "../solidity/project.js";
 import { visible } from "../untrusted.js";
 import { EXIT } from "./exit-codes.js";
 import type { FuzzFlags } from "./fuzz.js";
 import { ProgressLine } from "./progress-line.js";
-
-async function readSettings({
-  contract,
-  config,
-  json,
-  ...flags
-}: FuzzFlags): Promise<ReturnType<typeof resolveConfig>> {
-  // The YAML parser takes longer to load than a short campaign takes to run.
-  const file =
-    config && (await (await import("../fuzz/config/config-file.js")).readConfigFile(config));
-  return resolveConfig(file || {}, flags, json ? { format: "json" } : {});
-}
 
 function printFailure({ message, context = {} }: Failure): void {
   const { stack = [], callTrace = [] } = context as Partial<Simulation>;
@@ -51,12 +39,11 @@ function stopOnSignals(campaign: Campaign, progress: ProgressLine): void {
 }
 
 async function conduct(
-  path: string,
-  flags: FuzzFlags,
-  { config, notes }: Awaited<ReturnType<typeof readSettings>>,
+  project: Project,
+  contract: string | undefined,
+  { config, notes }: Loaded,
 ): Promise<Campaign> {
-  const project = await openProject(path);
-  const campaign = new Campaign({ project, choice: { contract: flags.contract }, config, notes });
+  const campaign = new Campaign({ project, choice: { contract }, config, notes });
   const progress = new ProgressLine(config.quiet);
   campaign.on("note", (note) => progress.log(note));
   campaign.on("falsified", ({ name }) =>
@@ -79,12 +66,17 @@ async function conduct(
 
 /** `cupel fuzz`. Gives the exit code. */
 export async function runCampaign(path: string, flags: FuzzFlags): Promise<number> {
-  let format = flags.json ? "json" : flags.format;
+  const { contract, config, json, ...given } = flags;
+  if (json) given.format = "json";
+  let { format } = given;
   let campaign: Campaign;
   try {
-    const settings = await readSettings(flags);
+    const file = config === undefined ? undefined : await openConfigFile(config);
+    format ??= file?.settings.format;
+    const project = await openProject(path);
+    const settings = loadConfig({ root: project.root, file, given });
     format = settings.config.format;
-    campaign = await conduct(path, flags, settings);
+    campaign = await conduct(project, contract, settings);
   } catch (error) {
     const failure = toFailure(error);
     printFailure(failure);

@@ -1,7 +1,7 @@
 // Reads the feedback that the core keeps.
 import { bytesToHex } from "./bytes.js";
 import type { Core } from "./core.js";
-import { Op } from "./enums.js";
+import { Op, Outcome } from "./enums.js";
 import * as at from "./layout.js";
 import { nextPc } from "./opcodes.js";
 import type { Hex } from "./types.js";
@@ -12,7 +12,7 @@ export type Count = { hits: number; outcomes: number };
 /** What ran of one code. Codes that differ only in their immutables count as one. */
 export type CodeCoverage = {
   code: Hex;
-  /** By the first and last instruction of each basic block that ran. */
+  /** By the first and last instruction of each basic block that ran, as far as it ever got. */
   blocks: (Count & { start: number; end: number })[];
   /** Each JUMPI that ran: how often it fell through, and how often it jumped. */
   branches: { pc: number; hits: [number, number] }[];
@@ -39,14 +39,18 @@ function readShape(core: Core, shape: number): CodeCoverage {
   const code = core.bytes.subarray(start, start + core.int(shape + at.SHAPE_SIZE));
   const coverage: CodeCoverage = { code: bytesToHex(code), blocks: [], branches: [] };
   let open: CodeCoverage["blocks"][number] | undefined;
+  let reach = 0;
   for (let pc = 0; pc < code.length; pc = nextPc(code, pc)) {
     const sites = shape + at.SHAPE_SITES + pc * 8;
     if (core.int(sites)) {
       const count = countAt(core, core.int(sites));
       open = count.hits > 0 ? { start: pc, end: pc, ...count } : undefined;
       if (open) coverage.blocks.push(open);
+      // Translated code does not say how far it got, but it ends well only past the block's end.
+      const endedWell = count.outcomes & (Outcome.Success | Outcome.Revert);
+      reach = core.int(core.int(sites) + at.PROBE_REACH) || (endedWell ? code.length : 0);
     }
-    if (!open) continue;
+    if (!open || pc >= reach) continue;
     open.end = pc;
     if (code[pc] === Op.JUMPI) {
       const hitsOf = (side: number): number =>

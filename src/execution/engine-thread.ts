@@ -1,17 +1,8 @@
-import { MessageChannel, Worker } from "node:worker_threads";
+import { Worker } from "node:worker_threads";
 import { CupelError, fromFailure, messageOf, toFailure } from "../errors.js";
 import { shipped } from "../shipped.js";
-import type {
-  Answer,
-  AnswerLine,
-  Order,
-  Orders,
-  Question,
-  Settled,
-  WorkerMessage,
-} from "./messages.js";
-
-export type Answerer = (question: Question) => Promise<Answer>;
+import type { AnswerLine, Order, Orders, Settled, WorkerMessage } from "./messages.js";
+import { type Answerer, openLine, reply } from "./state-line.js";
 
 type Pending = { answerer: Answerer; settle(outcome: Settled<unknown>): void };
 
@@ -23,12 +14,11 @@ export class EngineThread {
   #death: CupelError | undefined;
 
   constructor() {
-    const { port1, port2 } = new MessageChannel();
-    const flag = new Int32Array(new SharedArrayBuffer(4));
-    this.#line = { port: port1, flag };
+    const { host, worker } = openLine();
+    this.#line = host;
     this.#worker = new Worker(shipped("execution/worker.js"), {
-      workerData: { port: port2, flag } satisfies AnswerLine,
-      transferList: [port2],
+      workerData: worker,
+      transferList: [worker.port],
       // The host's flags may be ones that a worker refuses, such as `--input-type`.
       execArgv: [],
     });
@@ -76,14 +66,6 @@ export class EngineThread {
   async #receive(message: WorkerMessage): Promise<void> {
     if (!this.#pending) return;
     if (!("question" in message)) return this.#pending.settle(message);
-
-    const answer: Settled<Answer> = await this.#pending.answerer(message.question).then(
-      (value) => ({ value }),
-      (error) => ({ failure: toFailure(error) }),
-    );
-    const { port, flag } = this.#line;
-    port.postMessage(answer);
-    Atomics.store(flag, 0, 1);
-    Atomics.notify(flag, 0);
+    await reply(this.#line, this.#pending.answerer(message.question));
   }
 }

@@ -1,7 +1,8 @@
 import type { Address, Hex, Transaction } from "../evm/types.js";
 import type { Task } from "../task.js";
-import { type Answerer, EngineThread } from "./engine-thread.js";
+import { EngineThread } from "./engine-thread.js";
 import type { Environment, Overrides } from "./messages.js";
+import type { Answerer } from "./state-line.js";
 import type { Trace } from "./trace.js";
 
 const MAX_THREADS = 4;

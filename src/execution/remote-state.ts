@@ -6,6 +6,7 @@ import type { Task } from "../task.js";
 import type { Answer, Question } from "./messages.js";
 import type { NodeCall } from "./node-call.js";
 import type { PinnedBlock } from "./pinned-block.js";
+import { keyOf } from "./state-line.js";
 
 const MAX_KNOWN = 50_000;
 const MAX_PREFETCHED = 2_000;
@@ -15,17 +16,17 @@ const FETCHES_BEFORE_PREFETCH = 3;
 
 type AccessList = { accessList: { address: unknown; storageKeys: unknown[] }[] };
 
-/** Answers the engine's questions about a block from its node, for one simulation. */
+/** Answers the engine's questions about a block from its node, for one simulation or campaign. */
 export class RemoteState {
   readonly #block: PinnedBlock;
-  readonly #call: NodeCall;
+  readonly #call: NodeCall | undefined;
   readonly #task: Task;
   readonly #fetching = new Map<string, Promise<Answer>>();
   #fetches = 0;
   #isClosed = false;
 
-  /** `call` is what will run: the node is asked which state that needs. */
-  constructor(block: PinnedBlock, call: NodeCall, task: Task) {
+  /** `call` is what will run, if that is known: the node is asked which state that needs. */
+  constructor(block: PinnedBlock, call: NodeCall | undefined, task: Task) {
     this.#block = block;
     this.#call = call;
     this.#task = task;
@@ -33,7 +34,7 @@ export class RemoteState {
 
   async answer(question: Question): Promise<Answer> {
     const { known } = this.#block;
-    const key = Object.values(question).join();
+    const key = keyOf(question);
     const answer = known.get(key) ?? this.#fetching.get(key);
     if (answer !== undefined) return answer;
 
@@ -78,6 +79,7 @@ export class RemoteState {
   }
 
   async #prefetch(): Promise<void> {
+    if (!this.#call) return;
     const { node, parameter } = this.#block;
     const params = [this.#call, parameter];
     const reply = await node.request<AccessList>("eth_createAccessList", params, this.#task);

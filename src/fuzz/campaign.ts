@@ -5,13 +5,18 @@ import { CupelError, type Failure, toFailure } from "../errors.js";
 import type { CodeCoverage } from "../evm/coverage.js";
 import type { Project } from "../solidity/project.js";
 import { inert } from "../untrusted.js";
+import { Archive } from "./archive.js";
 import type { Config } from "./config/config.js";
-import { coveragePoints, mergeCoverage } from "./coverage.js";
-import type { ActionName, News, Progress } from "./messages.js";
+import type { Fork } from "./fork/fork.js";
+import { withoutExcluded } from "./lines/excludes.js";
+import { type FileCoverage, lineCoverage } from "./lines/lines.js";
+import { prepareLineup } from "./lineup.js";
+import type { ActionName, News } from "./messages.js";
 import { Narrator } from "./narrator.js";
 import { type CampaignReport, type Ending, isFalsified, type TestReport } from "./report.js";
 import { setupError } from "./setup-error.js";
-import { type Choice, prepareTarget, type Target } from "./target.js";
+import type { Choice, Target } from "./target.js";
+import { Totals } from "./totals.js";
 import { Verdicts } from "./verdicts.js";
 import { Workers } from "./workers.js";
 import { doubts, functionReports } from "./worth.js";
@@ -31,7 +36,6 @@ const MOST_DEFAULT_WORKERS = 4;
 /** How long workers get to shrink and report after a stop, before they are ended. */
 const PATIENCE_MS = 20_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-const RECENT_FUNCTIONS = 10;
 
 /** A run of the fuzzer, from building its target to its last verdict. It starts when it is made. */
 export class Campaign extends EventEmitter<Events> {
@@ -39,19 +43,19 @@ export class Campaign extends EventEmitter<Events> {
   /** Never rejects: see `failure`. */
   readonly ended: Promise<void>;
   failure: Failure | undefined;
-  /** When coverage last grew, by `performance.now()`, and through which functions, newest first. */
-  readonly growth = { at: performance.now(), functions: [] as string[] };
-  /** The notes that were known at the start, and emitted then. */
+  readonly #totals = new Totals();
+  readonly growth = this.#totals.growth;
+  /** The notes that were emitted as they came. */
   readonly announced: string[] = [];
   readonly #seed: number;
   readonly #workerCount: number;
   readonly #warnings = new Set<string>();
-  readonly #progress: Progress[] = [];
+  readonly #archive: Archive;
   readonly #preparation = new AbortController();
   readonly #timers: NodeJS.Timeout[] = [];
   #run: { target: Target; narrator: Narrator; workers: Workers } | undefined;
   #verdicts: Verdicts | undefined;
-  #coverage: CodeCoverage[] | undefined;
+  #fork: Fork | undefined;
   #inbox = Promise.resolve();
   #ending: Ending | undefined;
   #startedAt: number | undefined;
@@ -63,8 +67,10 @@ export class Campaign extends EventEmitter<Events> {
     this.config = config;
     this.#seed = config.seed ?? randomInt(2 ** 48 - 1);
     this.#workerCount = config.workers ?? Math.min(availableParallelism(), MOST_DEFAULT_WORKERS);
+    this.#archive = new Archive(config);
     this.ended = this.#conduct(options)
       .catch((error) => this.#fail(toFailure(error)))
+      .then(() => this.#putAway(options.project))
       .then(() => this.#finish());
   }
 
@@ -89,23 +95,30 @@ export class Campaign extends EventEmitter<Events> {
   }
 
   coverage(): CodeCoverage[] {
-    this.#coverage ??= mergeCoverage(this.#progress.map(({ coverage }) => coverage ?? []));
-    return this.#coverage;
+    return this.#totals.coverage();
+  }
+
+  /** The sources with the lines that have run so far, but for those of `coverageExcludes`. */
+  lineCoverage(): FileCoverage[] {
+    if (!this.#run) return [];
+    const { build, companions } = this.#run.target;
+    const builds = [build, ...companions.map((companion) => companion.build)];
+    const ran = { runtime: this.coverage(), creation: this.#totals.constructors };
+    return withoutExcluded(lineCoverage(builds, ran), this.config.coverageExcludes);
   }
 
   report(): CampaignReport {
     const run = this.#run;
-    const progress = this.#progress.filter(Boolean);
+    const totals = this.#totals;
+    const { progress } = totals;
     const functions = run ? functionReports(run.narrator, progress) : [];
-    const total = (count: (one: Progress) => number): number =>
-      progress.reduce((sum, one) => sum + count(one), 0);
     const asserted = [...new Set(progress.flatMap((one) => one.ignoredAsserts))].map(
       (index) => run?.narrator.actions[index] as ActionName,
     );
     const tests = this.#verdicts?.tests ?? [];
     // Once every test is falsified, nothing rests on how much was covered.
     const isJudged =
-      run && total((one) => one.sequences) > 0 && (tests.length === 0 || !tests.every(isFalsified));
+      run && totals.sum("sequences") > 0 && (tests.length === 0 || !tests.every(isFalsified));
     const now = this.#endedAt ?? performance.now();
     return {
       success: !this.failure,
@@ -117,14 +130,13 @@ export class Campaign extends EventEmitter<Events> {
       ...(!this.running && this.#ending && { endedBy: this.#ending }),
       tests: [...tests],
       stats: {
-        calls: total((one) => one.calls),
+        calls: totals.sum("calls"),
         reverts: functions.reduce((sum, { reverts }) => sum + reverts, 0),
-        sequences: total((one) => one.sequences),
+        sequences: totals.sum("sequences"),
         seconds: Math.round(now - (this.#startedAt ?? now)) / 1000,
         workers: this.#workerCount,
         seed: this.#seed,
-        corpusSize: Math.max(0, ...progress.map((one) => one.corpusSize)),
-        coveragePoints: coveragePoints(this.coverage()),
+        ...totals.sizes(),
       },
       functions,
       warnings: [
@@ -140,14 +152,19 @@ export class Campaign extends EventEmitter<Events> {
       signal: this.#preparation.signal,
       progress: (message: string) => this.emit("note", message),
     };
-    const { target, warnings } = await prepareTarget(project, choice, config, task);
-    task.signal.throwIfAborted();
-    for (const warning of warnings) this.#warnings.add(warning);
-    for (const note of new Set([...notes, ...target.build.notes])) {
-      this.announced.push(note);
-      this.emit("note", note);
+    const saved = await this.#archive.open(task);
+    if (config.rpcUrl !== undefined) {
+      const { Fork } = await import("./fork/fork.js");
+      this.#fork = await Fork.open(config.rpcUrl, config.rpcBlock, project.root, task);
     }
-    const plan = { target, seed: this.#seed, count: this.#workerCount };
+    const fork = this.#fork;
+    const prepared = await prepareLineup(project, choice, config, task);
+    const target = fork?.under(prepared.target) ?? prepared.target;
+    task.signal.throwIfAborted();
+    for (const warning of prepared.warnings) this.#warnings.add(warning);
+    for (const note of new Set([...notes, ...target.build.notes, fork?.note])) this.#announce(note);
+    const answer = fork?.answer.bind(fork);
+    const plan = { target, seed: this.#seed, count: this.#workerCount, saved, answer };
     const workers = new Workers(plan, (worker, news) => {
       // One at a time and in order, since explaining a finding is asynchronous.
       this.#inbox = this.#inbox
@@ -167,19 +184,24 @@ export class Campaign extends EventEmitter<Events> {
         if (!this.#verdicts) this.#start(news, narrator);
         break;
       case "progress":
-        this.#keepProgress(worker, news.progress);
+        this.#totals.keep(worker, news.progress);
+        for (const [test, value] of news.progress.optima) this.#verdicts?.improve(test, value);
         break;
       case "discovery":
         workers.tell({ type: "adopt", steps: news.steps }, worker);
-        this.#noteGrowth(narrator.transactions(news.steps.slice(-1))[0]?.signature);
+        this.#archive.keep("coverage", news.steps, narrator.actions);
+        this.#totals.noteGrowth(narrator.transactions(news.steps.slice(-1))[0]?.signature);
         break;
       case "falsified":
         workers.tell({ type: "close", test: news.test }, worker);
+        this.#archive.keep("reproducers-unshrunk", news.steps, narrator.actions);
         if (this.config.stopOnFail) this.stop("stopOnFail");
         if (this.#verdicts?.falsify(news.test, news.steps))
           this.emit("falsified", this.#verdicts.tests[news.test] as TestReport);
         break;
       case "shrunk":
+        if (news.replay.broke || news.replay.value !== undefined)
+          this.#archive.keep("reproducers", news.replay.steps, narrator.actions);
         await this.#verdicts?.conclude(news.test, news.replay, news.complete);
         this.emit("settled");
         break;
@@ -190,8 +212,12 @@ export class Campaign extends EventEmitter<Events> {
     }
   }
 
-  #start({ tests, actions, warnings }: Extract<News, { type: "ready" }>, narrator: Narrator): void {
+  #start(
+    { tests, actions, warnings, unfit }: Extract<News, { type: "ready" }>,
+    narrator: Narrator,
+  ): void {
     narrator.actions = actions;
+    this.#announce(this.#archive.account(unfit));
     this.#verdicts = new Verdicts(tests, narrator);
     for (const warning of warnings) this.#warnings.add(warning);
     this.#startedAt = performance.now();
@@ -204,22 +230,18 @@ export class Campaign extends EventEmitter<Events> {
     this.emit("started");
   }
 
-  #keepProgress(worker: number, progress: Progress): void {
-    if (progress.coverage) this.#coverage = undefined;
-    this.#progress[worker] = {
-      ...progress,
-      coverage: progress.coverage ?? this.#progress[worker]?.coverage,
-    };
-    for (const [test, value] of progress.optima) this.#verdicts?.improve(test, value);
+  #announce(note: string | undefined): void {
+    if (note === undefined) return;
+    this.announced.push(note);
+    this.emit("note", note);
   }
 
-  #noteGrowth(signature: string | undefined): void {
-    this.growth.at = performance.now();
-    if (signature)
-      this.growth.functions = [...new Set([signature, ...this.growth.functions])].slice(
-        0,
-        RECENT_FUNCTIONS,
-      );
+  async #putAway({ root }: Project): Promise<void> {
+    await this.#fork?.close();
+    const hasRun = this.#totals.progress.length > 0;
+    const paths = await this.#archive.close(root, hasRun ? () => this.lineCoverage() : undefined);
+    if (paths.length > 0) this.#announce(`Wrote coverage to ${inert(paths.join(" and "), 2000)}.`);
+    if (this.#archive.warning) this.#warnings.add(inert(this.#archive.warning, 2000));
   }
 
   #fail(failure: Failure): void {
@@ -232,11 +254,7 @@ export class Campaign extends EventEmitter<Events> {
     for (const timer of this.#timers) clearTimeout(timer);
     const tests = this.#verdicts?.tests ?? [];
     const allSolved = tests.length > 0 && tests.every(isFalsified);
-    if (
-      !allSolved &&
-      !this.#progress.some(({ sequences }) => sequences > 0) &&
-      !tests.some(isFalsified)
-    ) {
+    if (!allSolved && this.#totals.sum("sequences") === 0 && !tests.some(isFalsified)) {
       this.#fail(
         toFailure(
           new CupelError("CANCELLED", "The campaign was stopped before it had made a call."),

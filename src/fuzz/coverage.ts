@@ -26,9 +26,10 @@ export function mergeCoverage(parts: CodeCoverage[][]): CodeCoverage[] {
     const known = merged.get(code) ?? { blocks: new Map(), branches: new Map() };
     merged.set(code, known);
     for (const block of blocks) {
-      const { hits = 0, outcomes = 0 } = known.blocks.get(block.start) ?? {};
+      const { hits = 0, outcomes = 0, end = 0 } = known.blocks.get(block.start) ?? {};
       known.blocks.set(block.start, {
-        ...block,
+        start: block.start,
+        end: Math.max(end, block.end),
         hits: hits + block.hits,
         outcomes: outcomes | block.outcomes,
       });

@@ -1,6 +1,8 @@
 import { readCoverage } from "../evm/coverage.js";
 import type { Call } from "./calls/call.js";
+import { Constructors, createsContracts } from "./lines/constructors.js";
 import type { Assignment, News, Order } from "./messages.js";
+import { Fitter } from "./saved/fit.js";
 import { producerOn } from "./search/links.js";
 import { Search } from "./search/search.js";
 import { Shrinker } from "./search/shrinker.js";
@@ -27,6 +29,8 @@ export class Fuzzer {
   readonly #testbed: Testbed;
   readonly #tally: Tally;
   readonly #search: Search;
+  readonly #constructors = new Constructors();
+  readonly #hasFactory: boolean;
   #nextReport = 0;
   #coverageGrew = true;
   #stoppedAt: number | undefined;
@@ -35,7 +39,13 @@ export class Fuzzer {
     const { target, seed, index, limit } = assignment;
     this.#assignment = assignment;
     this.#line = line;
-    this.#testbed = new Testbed(target);
+    // Every worker's deployment is the same, so one is traced.
+    this.#testbed = new Testbed(
+      target,
+      undefined,
+      index === 0 ? this.#constructors.tracer() : undefined,
+    );
+    this.#hasFactory = [...this.#testbed.codes.values()].some(createsContracts);
     this.#search = new Search(this.#testbed, { seed, stream: index, limit }, () => this.#pulse());
     this.#tally = this.#search.tally;
   }
@@ -43,14 +53,18 @@ export class Fuzzer {
   run(): void {
     const { oracles, actions, warnings } = this.#testbed;
     const { runner } = this.#search;
+    const fitter = new Fitter(this.#testbed);
+    const saved = this.#assignment.saved.splice(0).map((steps) => fitter.fit(steps));
     this.#line.send({
       type: "ready",
       tests: oracles.tests,
       actions: actions.map(nameOf),
       warnings,
+      unfit: saved.flatMap((entry) => ("unfit" in entry ? [entry.unfit] : [])),
     });
     try {
       runner.judge();
+      for (const entry of saved.splice(0)) if ("calls" in entry) this.#replaySaved(entry.calls);
       for (this.#settle(); this.#hasWork(); this.#settle()) this.#search.round();
     } catch (error) {
       if (error !== HALT) throw error;
@@ -59,6 +73,30 @@ export class Fuzzer {
     for (const [test, { value, calls }] of [...runner.optima]) this.#shrink(test, calls, value);
     this.#coverageGrew = true;
     this.#report();
+  }
+
+  /** Every worker has the saved sequences, so what they cover is neither passed on nor saved again. */
+  #replaySaved(calls: Call[]): void {
+    this.#settle();
+    if (this.#isStopped() || !this.#hasWork()) return;
+    this.#search.adopt(calls);
+    for (const found of this.#search.takeDiscoveries()) this.#noteCoverage(found);
+  }
+
+  /** The engine keeps no coverage of init code, so a call that may create is run again, traced. */
+  #noteCoverage(calls: readonly Call[]): void {
+    this.#coverageGrew = true;
+    if (!this.#hasFactory) return;
+    const testbed = this.#testbed;
+    const { runner } = this.#search;
+    runner.uncounted(() => {
+      runner.restart();
+      for (const [index, call] of calls.entries()) {
+        const tracer = index === calls.length - 1 ? this.#constructors.tracer() : undefined;
+        testbed.evm.traced(tracer, () => testbed.send(call));
+      }
+      runner.restart();
+    });
   }
 
   #hasWork(): boolean {
@@ -81,7 +119,7 @@ export class Fuzzer {
   #settle(): void {
     const { runner } = this.#search;
     for (const calls of this.#search.takeDiscoveries()) {
-      this.#coverageGrew = true;
+      this.#noteCoverage(calls);
       this.#line.send({ type: "discovery", steps: this.#steps(calls) });
     }
     for (let order = this.#line.receive(); order; order = this.#line.receive()) this.#obey(order);
@@ -162,6 +200,7 @@ export class Fuzzer {
       optima,
       corpusSize: this.#search.corpus.size,
       coverage: this.#coverageGrew ? readCoverage(evm.core) : undefined,
+      constructors: this.#constructors.take(),
       ignoredAsserts: [...oracles.ignoredAsserts].map(({ index }) => index),
     };
     this.#line.send({ type: "progress", progress });

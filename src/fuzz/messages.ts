@@ -2,8 +2,10 @@
 import type { Failure } from "../errors.js";
 import type { CodeCoverage } from "../evm/coverage.js";
 import type { Hex } from "../evm/types.js";
+import type { AnswerLine, Question } from "../execution/messages.js";
 import type { Trace } from "../execution/trace.js";
 import type { Action } from "./calls/call.js";
+import type { SavedStep } from "./saved/entry.js";
 import type { Counts } from "./search/tally.js";
 import type { Step } from "./step.js";
 import type { Target } from "./target.js";
@@ -18,6 +20,10 @@ export type Assignment = {
   limit: number;
   /** Set to 1 to stop the search. It is shared, so a busy worker sees it. */
   stop: Int32Array;
+  /** The sequences to replay before the search. */
+  saved: SavedStep[][];
+  /** For the state of a fork. */
+  answers: AnswerLine;
 };
 
 export type Order = { type: "adopt"; steps: Step[] } | { type: "close"; test: number };
@@ -34,14 +40,20 @@ export type Progress = Counts & {
   corpusSize: number;
   /** Present when it has grown, and at the end. */
   coverage: CodeCoverage[] | undefined;
+  /** What has run of init code since the last report. */
+  constructors: CodeCoverage[];
   /** By test, the best value of each optimization target. */
   optima: Map<number, bigint>;
   /** The actions in which an assert failed unheeded. */
   ignoredAsserts: number[];
 };
 
+/** A worker sleeps until this has been answered. */
+export type Query = { type: "query"; question: Question };
+
 export type News =
-  | { type: "ready"; tests: Test[]; actions: ActionName[]; warnings: string[] }
+  /** `unfit` has, for each saved sequence that is skipped, the function that it calls in vain. */
+  | { type: "ready"; tests: Test[]; actions: ActionName[]; warnings: string[]; unfit: string[] }
   | { type: "progress"; progress: Progress }
   | { type: "discovery"; steps: Step[] }
   | { type: "falsified"; test: number; steps: Step[] }

@@ -1,13 +1,14 @@
 // Finds and builds the contract to fuzz.
 import { CupelError } from "../errors.js";
-import type { Address } from "../evm/types.js";
+import type { Address, Hex, StateSource } from "../evm/types.js";
+import type { Environment } from "../execution/messages.js";
 import { didYouMean } from "../nearest.js";
 import type { Project } from "../solidity/project.js";
 import type { Build, Contract } from "../solidity/types.js";
 import type { Task } from "../task.js";
 import { inert } from "../untrusted.js";
 import type { Config, TestMode } from "./config/config.js";
-import { functionsOf, hasPrefix, hiddenProperties, propertiesOf } from "./tests.js";
+import { functionsOf, hasPrefix, hiddenProperties, isMixed, propertiesOf } from "./tests.js";
 
 /** Which contract: by name, within a file, or within inline source. */
 export type Choice = {
@@ -21,11 +22,22 @@ export type Target = {
   build: Build;
   mode: TestMode;
   config: Config;
-  /** What `deployContracts` and `solcLibs` name. */
-  companions: { address: Address | undefined; build: Build }[];
+  /** The constructor's arguments, encoded. */
+  args?: Hex;
+  /** What `deployContracts` and `solcLibs` name, then the other `targetContracts`, which are tested. */
+  companions: {
+    address: Address | undefined;
+    build: Build;
+    value?: bigint;
+    args?: Hex;
+    isTested?: boolean;
+  }[];
+  /** The chain to start from. Its state comes through `source`, which each worker adds. */
+  fork?: Environment;
+  source?: StateSource;
 };
 
-const NEEDS = { bytecode: true, sourceMaps: true };
+export const NEEDS = { bytecode: true, sourceMaps: true };
 const MOST_NAMED = 20;
 
 function named(contracts: Contract[]): string {
@@ -105,7 +117,11 @@ async function chooseBuild(
   throw new CupelError("UNKNOWN_CONTRACT", `The source has no contract ${inert(contract)}.${hint}`);
 }
 
-function checkDeployable({ name, kind, abi }: Contract, value: bigint): void {
+export function checkDeployable(
+  { name, kind, abi }: Contract,
+  value: bigint,
+  config?: Config,
+): void {
   const refusal = (cause: string): CupelError =>
     new CupelError("NOT_DEPLOYABLE", `${inert(name)} ${cause}`);
   if (kind === "interface" || kind === "abstract") {
@@ -114,9 +130,9 @@ function checkDeployable({ name, kind, abi }: Contract, value: bigint): void {
     );
   }
   const setup = abi.find((item) => item.type === "constructor");
-  if (setup && setup.inputs.length > 0) {
+  if (setup && setup.inputs.length > 0 && !config?.constructorArgs.has(name)) {
     throw refusal(
-      "takes constructor arguments. Write a harness that inherits from it and passes them.",
+      "takes constructor arguments. Write a harness that inherits from it and passes them, or set constructorArgs.",
     );
   }
   if (value > 0n && setup?.stateMutability !== "payable") {
@@ -141,7 +157,7 @@ function checkTests(build: Build, mode: TestMode, config: Config): string[] {
   const hidden = hiddenProperties(contract, sourcesOf(build), config).map(
     (name) => `${inert(name)} is not public, so it cannot be checked. Make it public or external.`,
   );
-  if (properties.length > 0) return hidden;
+  if (properties.length > 0 || isMixed(config)) return hidden;
   const advice = hidden[0] ?? "Add one, or check its asserts with the test mode assertion.";
   throw new CupelError(
     "NO_TESTS",
@@ -156,7 +172,7 @@ export async function prepareTarget(
   task: Task,
 ): Promise<{ target: Target; warnings: string[] }> {
   const build = await chooseBuild(project, choice, config, task);
-  checkDeployable(build.contract, config.balanceContract);
+  checkDeployable(build.contract, config.balanceContract, config);
   const mode = config.testMode ?? "property";
   const warnings = checkTests(build, mode, config);
 

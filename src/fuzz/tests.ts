@@ -6,6 +6,8 @@ import { tokens } from "../solidity/scan.js";
 import type { Contract } from "../solidity/types.js";
 import { inert } from "../untrusted.js";
 import type { Config, TestMode } from "./config/config.js";
+import type { Target } from "./target.js";
+import type { Deployed } from "./testbed/actions.js";
 
 export const TEST_TYPES = ["property", "assertion", "optimization"] as const;
 
@@ -46,6 +48,35 @@ export function propertiesOf(contract: Contract, mode: TestMode, config: Config)
     }
   }
   return properties;
+}
+
+/** Whether tests may be found other than as the main contract's properties. */
+export function isMixed({ testAssertions, optimizationPrefix, targetContracts }: Config): boolean {
+  return testAssertions || optimizationPrefix.length > 0 || targetContracts.length > 1;
+}
+
+export function testsAssertions({ mode, config }: Target): boolean {
+  return mode === "assertion" || (mode === "property" && config.testAssertions);
+}
+
+/** The contracts that are always called, and whose properties are tests. */
+export function testedOf({ build, config, companions }: Target): Deployed[] {
+  const others = companions.flatMap(({ address, build, isTested }) =>
+    address && isTested ? [{ address, contract: build.contract }] : [],
+  );
+  return [{ address: config.contractAddr, contract: build.contract }, ...others];
+}
+
+/** A tested contract's properties and optimization targets. */
+export function evaluatedOf(
+  contract: Contract,
+  { mode, config }: Target,
+): { item: AbiFunction; type: "property" | "optimization" }[] {
+  const type = mode === "optimization" ? "optimization" : "property";
+  const own = propertiesOf(contract, mode, config).map((item) => ({ item, type }) as const);
+  const prefix = mode === "property" ? config.optimizationPrefix : [];
+  const targets = propertiesOf(contract, "optimization", { ...config, prefix });
+  return [...own, ...targets.map((item) => ({ item, type: "optimization" }) as const)];
 }
 
 /** Functions that the sources name like properties, but that no call can reach. */

@@ -6,8 +6,10 @@ import {
   workerData,
 } from "node:worker_threads";
 import { toFailure } from "../errors.js";
+import { askOver } from "../execution/state-line.js";
+import { remembering } from "./fork/engine.js";
 import { Fuzzer, type Line } from "./fuzzer.js";
-import type { Assignment } from "./messages.js";
+import type { Assignment, Query } from "./messages.js";
 import { SetupFailure } from "./testbed/deployment.js";
 
 const port = parentPort as MessagePort;
@@ -16,8 +18,14 @@ const line: Line = {
   receive: () => receiveMessageOnPort(port)?.message,
 };
 
+const assignment = workerData as Assignment;
+const ask = askOver(assignment.answers, (question) =>
+  port.postMessage({ type: "query", question } satisfies Query),
+);
+if (assignment.target.fork) assignment.target.source = remembering(ask);
+
 try {
-  new Fuzzer(workerData as Assignment, line).run();
+  new Fuzzer(assignment, line).run();
 } catch (error) {
   if (error instanceof SetupFailure) {
     const { subject, trace, creating } = error;

@@ -1,9 +1,14 @@
 import { Worker } from "node:worker_threads";
 import { toFailure } from "../errors.js";
+import { type Answerer, openLine, reply } from "../execution/state-line.js";
 import { shipped } from "../shipped.js";
-import type { Assignment, News, Order } from "./messages.js";
+import type { Assignment, News, Order, Query } from "./messages.js";
 
-export type Plan = Pick<Assignment, "target" | "seed"> & { count: number };
+export type Plan = Pick<Assignment, "target" | "seed" | "saved"> & {
+  count: number;
+  /** Gives the state of the fork, if there is one. */
+  answer: Answerer | undefined;
+};
 
 /** The threads of a campaign. */
 export class Workers {
@@ -12,14 +17,22 @@ export class Workers {
   readonly #threads: Worker[];
   readonly #stop = new Int32Array(new SharedArrayBuffer(4));
 
-  constructor({ count, ...plan }: Plan, receive: (worker: number, news: News) => void) {
+  constructor({ count, answer, ...plan }: Plan, receive: (worker: number, news: News) => void) {
     const { testLimit } = plan.target.config;
     this.#threads = Array.from({ length: count }, (_, index) => {
       const limit = Math.floor(testLimit / count) + Number(index < testLimit % count);
-      const workerData: Assignment = { ...plan, index, limit, stop: this.#stop };
+      const { host, worker: answers } = openLine();
+      const workerData: Assignment = { ...plan, index, limit, stop: this.#stop, answers };
       // The host's flags may be ones that a worker refuses, such as `--input-type`.
-      const thread = new Worker(shipped("fuzz/worker.js"), { workerData, execArgv: [] });
-      thread.on("message", (news: News) => receive(index, news));
+      const thread = new Worker(shipped("fuzz/worker.js"), {
+        workerData,
+        transferList: [answers.port],
+        execArgv: [],
+      });
+      thread.on("message", (news: News | Query) => {
+        if (news.type !== "query") receive(index, news);
+        else if (answer) void reply(host, answer(news.question));
+      });
       thread.on("error", (error) => receive(index, { type: "failed", failure: toFailure(error) }));
       return thread;
     });

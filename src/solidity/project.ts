@@ -9,6 +9,7 @@ import { Artifacts } from "./artifacts/artifacts.js";
 import { Builder } from "./builder.js";
 import { Compiler } from "./compiler/compiler.js";
 import { readConfig } from "./config/read-config.js";
+import type { Overrides } from "./config/types.js";
 import { findContract, findSource } from "./lookup.js";
 import { compareCode } from "./match.js";
 import type { Outline } from "./outline/outline.js";
@@ -35,21 +36,30 @@ export class Project {
   readonly #files: SourceFiles;
   readonly #json: JsonFiles;
   readonly #compiler: Compiler;
+  readonly #overrides: Overrides | undefined;
   /** The latest first. Their contracts can be named like the project's own. */
   #inline: Source[] = [];
   #survey: { key: string; value: Survey } | undefined;
 
-  constructor(place: Place) {
+  constructor(place: Place, variant?: { compiler: Compiler; overrides: Overrides }) {
     this.root = place.root;
     this.#place = place;
     this.#files = new SourceFiles(place);
     this.#json = new JsonFiles(place.root);
-    this.#compiler = new Compiler(place);
+    this.#compiler = variant?.compiler ?? new Compiler(place);
+    this.#overrides = variant?.overrides;
+  }
+
+  /** The same project, built another way. It shares the compiler, so it needs no closing. */
+  overridden(overrides: Overrides): Project {
+    return new Project(this.#place, { compiler: this.#compiler, overrides });
   }
 
   async sources(): Promise<SourceTree> {
     const config = await readConfig(this.root, this.#place.reach);
-    return new SourceTree(this.#place, config, this.#files);
+    const settings = { ...config.settings, ...this.#overrides?.settings };
+    const remappings = [...config.remappings, ...(this.#overrides?.remappings ?? [])];
+    return new SourceTree(this.#place, { ...config, settings, remappings }, this.#files);
   }
 
   inlineSources(): readonly Source[] {

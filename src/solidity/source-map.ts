@@ -31,9 +31,13 @@ export function locate(
   const range = rangesOf(contract[part]).get(pc);
   const source = range && build.sources?.[range.file];
   if (!range || !source || range.start < 0) return undefined;
-  const { starts, texts } = linesOf(source);
-  const index = starts.findLastIndex((start) => start <= range.start);
-  return { path: source.path, line: index + 1, text: visible(texts[index]?.trim() ?? "") };
+  const line = lineOf(source, range.start);
+  return { path: source.path, line, text: visible(linesOf(source).texts[line - 1]?.trim() ?? "") };
+}
+
+/** The number of the line that holds a byte of a source. */
+export function lineOf(source: SourceFile, offset: number): number {
+  return linesOf(source).starts.findLastIndex((start) => start <= offset) + 1;
 }
 
 /** The source range of each instruction, by its offset in the code. */

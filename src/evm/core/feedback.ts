@@ -32,6 +32,8 @@ export class Probe {
   outcomes: i32;
   pathLength: i32;
   nextPath: i32;
+  /** Of a block: the interpreter has run it up to this offset, which is short if it always halted. */
+  reach: i32;
 }
 
 /** The probes that this transaction has passed, each once. */
@@ -53,6 +55,13 @@ export function pass(at: i32): void {
     store<i32>(trailEnd, at);
     trailEnd += 4;
   }
+}
+
+/** @inline */
+export function noteReach(at: i32, pc: i32, flow: Flow): void {
+  const probe = changetype<Probe>(at);
+  const halted = flow > Flow.Revert && flow < Flow.Next;
+  probe.reach = max(probe.reach, halted ? pc + 1 : i32.MAX_VALUE);
 }
 
 /** The host writes the addresses of the path's probes after it. Zero when there is no room. */

@@ -37,7 +37,7 @@ import {
   readBlock,
   selfbalance,
 } from "./environment";
-import { compared, pass } from "./feedback";
+import { compared, noteReach, pass } from "./feedback";
 import { charge, Frame, OK, valueIn } from "./frame";
 import { traceStep } from "./host";
 import { log } from "./logs";
@@ -244,12 +244,18 @@ function leave(frame: Frame, op: Op, top: i32): Flow {
 
 /** Runs the frame to the end of the basic block that it is in. */
 export function interpret(frame: Frame): Flow {
+  const shape = frame.code.shape;
+  const probe = shape ? load<i32>(shape + frame.pc * 8, SHAPE_SITES) : 0;
+  if (probe) pass(probe);
+  const flow = runBlock(frame);
+  if (probe) noteReach(probe, frame.pc, flow);
+  return flow;
+}
+
+/** @inline */
+function runBlock(frame: Frame): Flow {
   const bytes = frame.code.bytes;
   const start = frame.pc;
-  if (frame.code.shape) {
-    const probe = load<i32>(frame.code.shape + start * 8, SHAPE_SITES);
-    if (probe) pass(probe);
-  }
   while (true) {
     const pc = frame.pc;
     const top = frame.top;

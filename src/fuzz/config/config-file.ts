@@ -6,7 +6,7 @@ import type { Settings } from "./settings.js";
 
 const MOST_BYTES = 4 * 1024 * 1024;
 
-/** Reads Echidna's YAML. Numbers stay as they were written, so that none passes through a float. */
+/** Reads Echidna's YAML or Medusa's JSON. Numbers stay as they were written, so that none passes through a float. */
 export async function readConfigFile(path: string): Promise<Settings> {
   const invalid = (cause: string): CupelError =>
     new CupelError("INVALID_CONFIG", `${inert(path)} cannot be read: ${inert(cause)}`);

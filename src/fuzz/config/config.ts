@@ -9,12 +9,18 @@ export const TEST_MODES = [
 ] as const;
 export type TestMode = (typeof TEST_MODES)[number];
 
+export const COVERAGE_FORMATS = ["txt", "lcov"] as const;
+export type CoverageFormat = (typeof COVERAGE_FORMATS)[number];
+
 /** The settings of a campaign. The names are Echidna's, where it has the setting. */
 export type Config = {
   /** The default is `property`. */
   testMode: TestMode | undefined;
   /** What the names of properties start with. */
   prefix: string[];
+  /** What property mode also tests, as Medusa does: targets with these prefixes, and asserts. */
+  optimizationPrefix: string[];
+  testAssertions: boolean;
   testDestruction: boolean;
   stopOnFail: boolean;
   /** The codes of `Panic` that fail an assertion test. */
@@ -43,8 +49,20 @@ export type Config = {
   startTime: number;
   startBlock: number;
   hardfork: Hardfork;
+  /** It may hold a key, so it is never shown. */
+  rpcUrl: string | undefined;
+  rpcBlock: bigint | undefined;
+  /** These three are Medusa's. Arguments are by the contract's name, as they were written. */
+  targetContracts: string[];
+  targetContractsBalances: bigint[];
+  constructorArgs: Map<string, unknown>;
+
+  solcArgs: string;
+  solcVersion: string | undefined;
+  cryticArgs: string[];
 
   maxValue: bigint;
+  maxGasprice: bigint;
   maxTimeDelay: number;
   maxBlockDelay: number;
   dictFreq: number;
@@ -59,6 +77,10 @@ export type Config = {
   quiet: boolean;
   allEvents: boolean;
   projectName: string | undefined;
+  corpusDir: string | undefined;
+  coverageDir: string | undefined;
+  coverageFormats: CoverageFormat[];
+  coverageExcludes: string[];
 };
 
 const [FIRST, SECOND, THIRD] = [1, 2, 3].map(
@@ -68,6 +90,8 @@ const [FIRST, SECOND, THIRD] = [1, 2, 3].map(
 export const DEFAULTS: Config = {
   testMode: undefined,
   prefix: ["echidna_", "property_"],
+  optimizationPrefix: [],
+  testAssertions: false,
   testDestruction: false,
   stopOnFail: false,
   failOnPanics: [1],
@@ -94,8 +118,18 @@ export const DEFAULTS: Config = {
   startTime: 1_524_785_992,
   startBlock: 4_370_000,
   hardfork: "osaka",
+  rpcUrl: undefined,
+  rpcBlock: undefined,
+  targetContracts: [],
+  targetContractsBalances: [],
+  constructorArgs: new Map(),
+
+  solcArgs: "",
+  solcVersion: undefined,
+  cryticArgs: [],
 
   maxValue: 100n * 10n ** 18n,
+  maxGasprice: 0n,
   maxTimeDelay: 604_800,
   maxBlockDelay: 60_480,
   dictFreq: 0.4,
@@ -109,4 +143,8 @@ export const DEFAULTS: Config = {
   quiet: false,
   allEvents: false,
   projectName: undefined,
+  corpusDir: undefined,
+  coverageDir: undefined,
+  coverageFormats: [...COVERAGE_FORMATS],
+  coverageExcludes: [],
 };

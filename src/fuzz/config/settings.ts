@@ -4,12 +4,20 @@ import { parseAddress, parseBoolean, parseBytes, parseInteger } from "../../deco
 import { CupelError } from "../../errors.js";
 import { type Address, HARDFORKS } from "../../evm/types.js";
 import { didYouMean } from "../../nearest.js";
-import { type Config, DEFAULTS, TEST_MODES } from "./config.js";
+import {
+  COVERAGE_FORMATS,
+  type Config,
+  type CoverageFormat,
+  DEFAULTS,
+  TEST_MODES,
+} from "./config.js";
+import { wordsOf } from "./solc-args.js";
 
 export type Settings = Record<string, unknown>;
 type Reader<T> = (input: unknown, key: string) => T;
 
 const MOST_SENDERS = 256;
+const MOST_TARGETS = 64;
 
 function count(least: number, most: number): Reader<number> {
   return (input, key) => {
@@ -62,6 +70,33 @@ function text(input: unknown, key: string): string {
   throw refuse(key, input, "is not text. Put it in quotes.");
 }
 
+function optionalText(input: unknown, key: string): string | undefined {
+  return text(input, key).trim() || undefined;
+}
+
+function url(input: unknown, key: string): string | undefined {
+  if (typeof input === "string") return optionalText(input, key);
+  throw new CupelError("INVALID_ARGUMENT", `${key} is not text. Give a node's URL.`);
+}
+
+function version(input: unknown, key: string): string | undefined {
+  const given = optionalText(input, key);
+  if (given === undefined || /^\d+\.\d+\.\d+$/.test(given)) return given;
+  throw refuse(key, input, 'is not a version. Write it like "0.8.26".');
+}
+
+function coverageFormats(input: unknown, key: string): CoverageFormat[] {
+  const asked = listOf(oneOf([...COVERAGE_FORMATS, "text", "html"]))(input, key);
+  const names = asked.map((name) => (name === "text" ? "txt" : name));
+  return COVERAGE_FORMATS.filter((format) => names.includes(format));
+}
+
+function byContract(input: unknown, key: string): Map<string, unknown> {
+  if (typeof input === "object" && !Array.isArray(input))
+    return new Map(Object.entries(input ?? {}));
+  throw refuse(key, input, 'is not an object. Write it like {"Vault": {"limit": "100"}}.');
+}
+
 function address(input: unknown, key: string): Address {
   return parseAddress(input, key, { short: true });
 }
@@ -84,7 +119,9 @@ function seed(input: unknown, key: string): number {
 
 const READERS: { [Key in keyof Config]: Reader<Config[Key]> } = {
   testMode: oneOf(TEST_MODES),
-  prefix: listOf(text, 1),
+  prefix: listOf(text),
+  optimizationPrefix: listOf(text),
+  testAssertions: parseBoolean,
   testDestruction: parseBoolean,
   stopOnFail: parseBoolean,
   failOnPanics: listOf(count(0, 255)),
@@ -111,7 +148,17 @@ const READERS: { [Key in keyof Config]: Reader<Config[Key]> } = {
   startTime: count(0, 2 ** 48),
   startBlock: count(0, 2 ** 48),
   hardfork: oneOf(HARDFORKS),
+  rpcUrl: url,
+  rpcBlock: (input, key) => parseInteger(input, key, { bits: 64 }),
+  targetContracts: listOf(text, 0, MOST_TARGETS),
+  targetContractsBalances: listOf((input, key) => amount(input === "" ? 0 : input, key)),
+  constructorArgs: byContract,
+  solcArgs: text,
+  solcVersion: version,
+  cryticArgs: (input, key) =>
+    typeof input === "string" ? wordsOf(input) : listOf(text)(input, key),
   maxValue: amount,
+  maxGasprice: amount,
   maxTimeDelay: count(0, 2 ** 32 - 1),
   maxBlockDelay: count(0, 2 ** 32 - 1),
   dictFreq: share,
@@ -124,7 +171,22 @@ const READERS: { [Key in keyof Config]: Reader<Config[Key]> } = {
   quiet: parseBoolean,
   allEvents: parseBoolean,
   projectName: text,
+  corpusDir: optionalText,
+  coverageDir: optionalText,
+  coverageFormats,
+  coverageExcludes: listOf(text),
 };
+
+export const SETTINGS = Object.keys(READERS);
+
+/** `label` is the key as the user wrote it. */
+export function readSetting<Key extends keyof Config>(
+  key: Key,
+  input: unknown,
+  label: string,
+): Config[Key] {
+  return READERS[key](input, label);
+}
 
 /** Keys that change no verdict here, with what to say when one is set. */
 const WITHOUT_EFFECT: [keys: RegExp, reason: string][] = [
@@ -135,26 +197,26 @@ const WITHOUT_EFFECT: [keys: RegExp, reason: string][] = [
   [/^(estimateGas|benchmarkMode)$/, "Echidna has dropped it too"],
   [/^symExec/, "there is no symbolic execution"],
   [/^allowFFI$/, "ffi never runs, and a harness that calls it ends the campaign"],
-  [/^cryticArgs$/, "cupel builds the project itself, from its own configuration"],
 ];
 
 /** Keys whose absence could change a verdict, with the next step. */
 const REFUSED: Record<string, string> = {
   initialize: "Echidna has dropped it too. Deploy in the harness's constructor.",
-  maxGasprice: "Calls have a gas price of 0. Remove it.",
-  solcArgs: "Put the compiler's settings in foundry.toml.",
-  rpcUrl: "Campaigns start from an empty chain.",
-  rpcBlock: "Campaigns start from an empty chain.",
   server: "Use cupel serve and fuzz_start.",
-  corpusDir: "No corpus is kept.",
-  coverageDir: "No coverage files are written.",
 };
 
 const OLD_NAMES = ["checkAsserts", "multi-abi"];
 
-function isUnset(value: unknown): boolean {
-  const isZero = value === 0 || value === 0n || value === "0";
-  return value === false || value === "" || isZero || (Array.isArray(value) && value.length === 0);
+export function isUnset(value: unknown): boolean {
+  if (typeof value === "object") return Object.keys(value ?? {}).length === 0;
+  return !value || value === "0";
+}
+
+/** Whether a key without effect asks for something. Echidna's default file sets several that do not. */
+function isWorthNoting(key: string, value: unknown): boolean {
+  if (key === "coverage") return value === false;
+  if (key === "mutConsts") return `${value}` !== "1,1,1,1";
+  return !/^symExec./.test(key) && !isUnset(value);
 }
 
 /** Older files say `checkAsserts` and `multi-abi`. */
@@ -172,12 +234,11 @@ export function resolveConfig(...layers: Settings[]): { config: Config; notes: s
     if (value === null || value === undefined) continue;
     const reason = WITHOUT_EFFECT.find(([keys]) => keys.test(key))?.[1];
     if (Object.hasOwn(READERS, key)) {
-      Object.assign(config, { [key]: READERS[key as keyof Config](value, key) });
+      Object.assign(config, { [key]: readSetting(key as keyof Config, value, key) });
     } else if (reason) {
-      const matters = key === "coverage" ? value === false : !isUnset(value);
-      if (matters) notes.push(`${describeInput(key)} has no effect: ${reason}.`);
+      if (isWorthNoting(key, value)) notes.push(`${describeInput(key)} has no effect: ${reason}.`);
     } else if (!Object.hasOwn(REFUSED, key)) {
-      const hint = didYouMean(key, [...Object.keys({ ...READERS, ...REFUSED }), ...OLD_NAMES]);
+      const hint = didYouMean(key, [...SETTINGS, ...Object.keys(REFUSED), ...OLD_NAMES]);
       throw new CupelError(
         "INVALID_CONFIG",
         `${describeInput(key)} is not a setting.${hint || " Remove it."}`,

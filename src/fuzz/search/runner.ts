@@ -133,7 +133,7 @@ export class Runner {
 
   /** Checks the properties in the present state, and keeps the sequence if it did anything new. */
   judge(): void {
-    const { driver, oracles, target } = this.#testbed;
+    const { driver, oracles } = this.#testbed;
     oracles.checkProperties();
     for (const test of oracles.broken) {
       if (this.falsified.has(test)) continue;
@@ -142,7 +142,7 @@ export class Runner {
         Array.from({ length: this.length }, (_, index) => this.#callAt(index)),
       );
     }
-    if (target.mode === "optimization") this.#keepOptima();
+    if (oracles.values.length > 0) this.#keepOptima();
     const discovered = driver.takeDiscovered();
     const approached = driver.takeApproached();
     const grew = driver.takeMagnitude();

@@ -11,7 +11,7 @@ import { inert } from "../../untrusted.js";
 import type { Action } from "../calls/call.js";
 import { tupleOf } from "../calls/form.js";
 import type { Target } from "../target.js";
-import { functionsOf, hasPrefix } from "../tests.js";
+import { functionsOf, hasPrefix, testedOf, testsAssertions } from "../tests.js";
 
 export type Deployed = { address: Address; contract: Contract };
 
@@ -65,13 +65,18 @@ function entriesOf(driver: Driver, deployed: Deployed): Entry[] {
 }
 
 /** Whether a call of it could matter in this mode. */
-function matters(entry: Entry, { mode, config, build }: Target): boolean {
+function matters(entry: Entry, target: Target): boolean {
+  const { mode, config, build } = target;
   if (!entry.function) return true;
-  if (hasPrefix(entry.name, config) && entry.address === config.contractAddr) return false;
+  const isTest = hasPrefix(entry.name, {
+    prefix: [...config.prefix, ...config.optimizationPrefix],
+  });
+  if (isTest && testedOf(target).some(({ address }) => address === entry.address)) return false;
   if (!isReadOnly(entry.function)) return true;
   // Before Solidity 0.5, nothing stopped a view function from writing.
   const mayWrite = build.contract.compiler.version.startsWith("0.4.");
-  return !config.excludeViewPure && (mayWrite || (mode !== "property" && mode !== "optimization"));
+  const isJudged = testsAssertions(target) || (mode !== "property" && mode !== "optimization");
+  return !config.excludeViewPure && (mayWrite || isJudged);
 }
 
 /** Echidna's form is `Contract.function(types)`. The contract and the types may be left out. */

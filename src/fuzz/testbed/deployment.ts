@@ -2,7 +2,7 @@
 import { CupelError } from "../../errors.js";
 import { hexToBytes, wordToAddress } from "../../evm/bytes.js";
 import type { Evm } from "../../evm/evm.js";
-import type { Address, Hex, Transaction } from "../../evm/types.js";
+import type { Address, Hex, Tracer, Transaction } from "../../evm/types.js";
 import { recordTrace } from "../../execution/record-trace.js";
 import type { Trace } from "../../execution/trace.js";
 import { librariesOf, link } from "../../solidity/link.js";
@@ -33,19 +33,21 @@ export class SetupFailure extends Error {
 class Deployer {
   readonly #evm: Evm;
   readonly #from: Address;
+  readonly #tracer: Tracer | undefined;
   readonly #libraries: Record<string, Address> = {};
   #nextLibrary = FIRST_LIBRARY;
 
-  constructor(evm: Evm, from: Address) {
+  constructor(evm: Evm, from: Address, tracer?: Tracer) {
     this.#evm = evm;
     this.#from = from;
+    this.#tracer = tracer;
   }
 
   /** Without an address, it is deployed as a library. */
-  build(build: Build, address: Address | undefined, value = 0n): void {
+  build(build: Build, address: Address | undefined, value = 0n, args: Hex = "0x"): void {
     for (const library of librariesOf(build)) this.#library(library);
     if (!address) this.#library(build.contract);
-    else this.#contract(build.contract, address, value);
+    else this.#contract(build.contract, address, value, args);
     if (address && build.contract.kind === "library") this.#libraries[build.contract.id] = address;
   }
 
@@ -64,7 +66,7 @@ class Deployer {
     const evm = this.#evm;
     const transaction = { from: this.#from, gasLimit: SETUP_GAS, simulated: true, ...fields };
     const before = evm.checkpoint();
-    if (evm.transact(transaction).status === "success") return;
+    if (evm.transact(transaction, this.#tracer).status === "success") return;
     evm.restore(before);
     throw new SetupFailure(
       subject,
@@ -81,12 +83,17 @@ class Deployer {
     this.#libraries[library.id] = address;
   }
 
-  #contract({ id, name, creation }: Contract, address: Address, value: bigint): void {
-    this.code(`The constructor of ${name}`, link(creation, this.#libraries), address, value, id);
+  #contract({ id, name, creation }: Contract, address: Address, value: bigint, args = "0x"): void {
+    const code: Hex = `${link(creation, this.#libraries)}${args.slice(2)}`;
+    this.code(`The constructor of ${name}`, code, address, value, id);
   }
 }
 
-export function deploy(evm: Evm, { build, config, companions }: Target): void {
+export function deploy(
+  evm: Evm,
+  { build, config, companions, args }: Target,
+  tracer?: Tracer,
+): void {
   evm.setBlock({
     number: BigInt(config.startBlock),
     timestamp: BigInt(config.startTime),
@@ -95,12 +102,13 @@ export function deploy(evm: Evm, { build, config, companions }: Target): void {
   for (const address of [config.deployer, ...config.sender]) {
     evm.setAccount(address, { balance: config.balanceAddr });
   }
-  const deployer = new Deployer(evm, config.deployer);
-  for (const companion of companions) deployer.build(companion.build, companion.address);
+  const deployer = new Deployer(evm, config.deployer, tracer);
+  for (const companion of companions)
+    deployer.build(companion.build, companion.address, companion.value, companion.args);
   for (const [address, code] of config.deployBytecodes) {
     deployer.code(`The code of deployBytecodes for ${address}`, code, address);
   }
-  deployer.build(build, config.contractAddr, config.balanceContract);
+  deployer.build(build, config.contractAddr, config.balanceContract, args);
   for (const address of config.callbackActors ? config.sender : []) {
     if (evm.account(address).code.length === 0) evm.setAccount(address, { code: ACTOR_CODE });
   }

@@ -7,7 +7,7 @@ import type { Watched } from "../../evm/improviser.js";
 import type { Cheatcodes } from "../../execution/cheatcodes/cheatcodes.js";
 import type { Action } from "../calls/call.js";
 import type { Target } from "../target.js";
-import { mustRevert, propertiesOf, type Test } from "../tests.js";
+import { evaluatedOf, mustRevert, type Test, testedOf, testsAssertions } from "../tests.js";
 import { functionEntry } from "./actions.js";
 
 /** A function that is evaluated after each call. Properties past the 32nd share their bits. */
@@ -44,11 +44,12 @@ export class Oracles {
     this.#cheats = cheats;
     this.#target = target;
     const from = driver.account(config.psender);
-    const deployed = { address: config.contractAddr, contract };
-    const type = mode === "optimization" ? "optimization" : "property";
-    this.#properties = propertiesOf(contract, mode, config).map((item, index) => ({
+    const evaluated = testedOf(target).flatMap((deployed) =>
+      evaluatedOf(deployed.contract, target).map((test) => ({ ...test, deployed })),
+    );
+    this.#properties = evaluated.map(({ item, type, deployed }, index) => ({
       test: this.#add({
-        contract: contract.name,
+        contract: deployed.contract.name,
         name: item.name,
         signature: signatureOf(item),
         type,
@@ -57,7 +58,7 @@ export class Oracles {
       callee: functionEntry(driver, deployed, item).callee,
       bit: 1 << (index % 32),
       goal:
-        mode === "optimization"
+        type === "optimization"
           ? Goal.Measure
           : mustRevert(item.name, config)
             ? Goal.Revert
@@ -66,7 +67,7 @@ export class Oracles {
 
     const general = (name: string): number =>
       this.#add({ contract: contract.name, name, signature: name, type: "assertion" });
-    if (mode === "assertion") {
+    if (testsAssertions(target)) {
       this.#firstAssertion = this.tests.length;
       for (const action of actions) {
         this.#add({

@@ -4,15 +4,17 @@ import { CupelError } from "../../errors.js";
 import { bytesToHex } from "../../evm/bytes.js";
 import { Driver } from "../../evm/driver.js";
 import { Flow } from "../../evm/enums.js";
-import { Evm } from "../../evm/evm.js";
-import type { Address, EvmOptions } from "../../evm/types.js";
+import type { Evm } from "../../evm/evm.js";
+import type { Address, EvmOptions, Tracer } from "../../evm/types.js";
 import { codeAmong } from "../../execution/cheatcodes/artifacts.js";
 import { Cheatcodes } from "../../execution/cheatcodes/cheatcodes.js";
 import { VM } from "../../execution/cheatcodes/foundry.js";
 import { matchesCode } from "../../solidity/match.js";
 import { inert } from "../../untrusted.js";
 import { type Action, type Call, WAIT } from "../calls/call.js";
+import { engineFor } from "../fork/engine.js";
 import type { Target } from "../target.js";
+import { testedOf } from "../tests.js";
 import { type Deployed, listActions } from "./actions.js";
 import { arm, disarm } from "./actors.js";
 import { deploy } from "./deployment.js";
@@ -25,6 +27,7 @@ export class Testbed {
   readonly evm: Evm;
   readonly cheats: Cheatcodes;
   readonly driver: Driver;
+  readonly contracts: Deployed[];
   readonly actions: Action[];
   readonly senders: Address[];
   readonly oracles: Oracles;
@@ -35,16 +38,17 @@ export class Testbed {
   readonly start: number;
   readonly #senderAccounts: number[];
 
-  constructor(target: Target, tier?: EvmOptions["tier"]) {
+  /** The tracer watches the deployment. */
+  constructor(target: Target, tier?: EvmOptions["tier"], tracer?: Tracer) {
     const { build, config } = target;
     this.target = target;
-    this.evm = new Evm({ hardfork: config.hardfork, maxCodeSize: config.codeSize, tier });
+    this.evm = engineFor(target, tier);
     this.cheats = new Cheatcodes(this.evm, {
       dialect: "hevm",
       declarations: build.declarations,
       code: codeAmong([build, ...target.companions.map((companion) => companion.build)]),
     });
-    deploy(this.evm, target);
+    deploy(this.evm, target, tracer);
     for (const [address, { code }] of this.evm.dump())
       if (code.length > 0) this.codes.set(address, code);
     if (!this.codes.has(config.contractAddr)) {
@@ -64,7 +68,8 @@ export class Testbed {
     });
     this.senders = config.sender;
     this.#senderAccounts = this.senders.map((sender) => this.driver.account(sender));
-    this.actions = listActions(this.driver, this.#contracts(), target, this.warnings);
+    this.contracts = this.#contracts();
+    this.actions = listActions(this.driver, this.contracts, target, this.warnings);
     this.oracles = new Oracles(this.driver, this.cheats, target, this.actions);
     this.start = this.evm.checkpoint();
   }
@@ -90,13 +95,17 @@ export class Testbed {
   /** The contracts whose functions are called. */
   #contracts(): Deployed[] {
     const { build, config, companions } = this.target;
-    const contracts = [{ address: config.contractAddr, contract: build.contract }];
+    const contracts = testedOf(this.target);
     if (!config.allContracts) return contracts;
     const known = [build, ...companions.map((companion) => companion.build)].flatMap(
       ({ contracts }) => contracts,
     );
     for (const [address, code] of [...this.codes].reverse()) {
-      if (address === config.contractAddr || address === VM || this.senders.includes(address))
+      if (
+        contracts.some((listed) => listed.address === address) ||
+        address === VM ||
+        this.senders.includes(address)
+      )
         continue;
       const contract = known.find((candidate) => matchesCode(candidate, bytesToHex(code)));
       if (!contract)

@@ -14,6 +14,9 @@ export type Settings = {
   revertStrings?: string | undefined;
 };
 
+/** What a user states over the project's configuration. */
+export type Overrides = { settings: Settings; remappings: Remapping[] };
+
 /** A project's configuration as it stands now. Folders are absolute. */
 export type Config = {
   kind: "foundry" | "hardhat" | "plain";

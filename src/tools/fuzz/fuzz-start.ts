@@ -34,7 +34,7 @@ export const fuzzStart = defineTool({
       .optional()
       .describe(
         "Echidna's settings, such as testMode, testLimit, timeout (seconds), seqLen, seed, " +
-          "workers, sender, allContracts and filterFunctions; or the path of a YAML file of them in the project.",
+          "workers, sender, allContracts, filterFunctions, corpusDir and rpcUrl (a fork); or the path of a YAML file of them, or of a medusa.json, in the project.",
       ),
   }),
   output: z.object({ campaignId: z.string() }),

@@ -23,16 +23,15 @@ export type FuzzOptions = {
  */
 export async function fuzz(options: FuzzOptions = {}): Promise<CampaignReport> {
   const { project: path = ".", contract, source, config = {}, signal } = options;
-  const [{ Campaign }, { readConfigFile }, { resolveConfig }, { openProject }] = await Promise.all([
+  const [{ Campaign }, { loadConfig, openConfigFile }, { openProject }] = await Promise.all([
     import("../../fuzz/campaign.js"),
-    import("../../fuzz/config/config-file.js"),
-    import("../../fuzz/config/settings.js"),
+    import("../../fuzz/config/load.js"),
     import("../../solidity/project.js"),
   ]);
-  const settings = resolveConfig(
-    typeof config === "string" ? await readConfigFile(config) : config,
-  );
+  const sources =
+    typeof config === "string" ? { file: await openConfigFile(config) } : { given: config };
   const project = await openProject(path);
+  const settings = loadConfig({ root: project.root, ...sources });
   const campaign = new Campaign({ project, choice: { contract, source }, ...settings });
   const stop = (): void => campaign.stop();
   if (signal?.aborted) stop();

@@ -1,17 +1,14 @@
 import { isAbsolute, join } from "node:path";
 import { CupelError } from "../../errors.js";
-import { readConfigFile } from "../../fuzz/config/config-file.js";
-import { resolveConfig, type Settings } from "../../fuzz/config/settings.js";
+import { type Loaded, loadConfig, openConfigFile } from "../../fuzz/config/load.js";
+import type { Settings } from "../../fuzz/config/settings.js";
 import { isInside, realPath } from "../../solidity/paths.js";
 import type { Project } from "../../solidity/project.js";
 import { inert } from "../../untrusted.js";
 
 /** A tool's `config`: settings, or the path of a file of them within the project. */
-export async function readSettings(
-  { root }: Project,
-  config: Settings | string,
-): Promise<ReturnType<typeof resolveConfig>> {
-  if (typeof config !== "string") return resolveConfig(config);
+export async function readSettings({ root }: Project, config: Settings | string): Promise<Loaded> {
+  if (typeof config !== "string") return loadConfig({ root, given: config, confined: true });
   const path = join(root, config);
   if (isAbsolute(config) || !isInside(root, realPath(path) ?? path)) {
     throw new CupelError(
@@ -19,5 +16,5 @@ export async function readSettings(
       `${inert(config)} leads out of the project. Give a path inside it.`,
     );
   }
-  return resolveConfig(await readConfigFile(path));
+  return loadConfig({ root, file: await openConfigFile(path), confined: true });
 }

@@ -1,0 +1,53 @@
+// How a thread that runs the engine gets state from its host. The engine cannot await, so the
+// whole thread sleeps while the host fetches.
+import { MessageChannel, receiveMessageOnPort } from "node:worker_threads";
+import { fromFailure, toFailure } from "../errors.js";
+import type { Account, StateSource } from "../evm/types.js";
+import type { Answer, AnswerLine, Question, Settled } from "./messages.js";
+
+export type Answerer = (question: Question) => Promise<Answer>;
+
+/** The worker's port has to be transferred to it. */
+export function openLine(): { host: AnswerLine; worker: AnswerLine } {
+  const { port1, port2 } = new MessageChannel();
+  const flag = new Int32Array(new SharedArrayBuffer(4));
+  return { host: { port: port1, flag }, worker: { port: port2, flag } };
+}
+
+/** Wakes the worker with the answer, or with the reason why there is none. */
+export async function reply({ port, flag }: AnswerLine, answer: Promise<Answer>): Promise<void> {
+  const settled: Settled<Answer> = await answer.then(
+    (value) => ({ value }),
+    (error) => ({ failure: toFailure(error) }),
+  );
+  port.postMessage(settled);
+  Atomics.store(flag, 0, 1);
+  Atomics.notify(flag, 0);
+}
+
+/** The worker's side. `send` takes a question to the host. */
+export function askOver(
+  { port, flag }: AnswerLine,
+  send: (question: Question) => void,
+): (question: Question) => Answer {
+  return (question) => {
+    Atomics.store(flag, 0, 0);
+    send(question);
+    while (Atomics.load(flag, 0) === 0) Atomics.wait(flag, 0, 0);
+    const answer = receiveMessageOnPort(port)?.message as Settled<Answer>;
+    if ("failure" in answer) throw fromFailure(answer.failure);
+    return answer.value;
+  };
+}
+
+export function sourceOf(ask: (question: Question) => Answer): StateSource {
+  return {
+    account: (address) => ask({ about: "account", address }) as Account,
+    storage: (address, slot) => ask({ about: "storage", address, slot }) as bigint,
+    blockHash: (number) => ask({ about: "blockHash", number }) as bigint,
+  };
+}
+
+export function keyOf(question: Question): string {
+  return Object.values(question).join();
+}

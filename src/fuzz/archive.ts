@@ -1,0 +1,73 @@
+import { messageOf } from "../errors.js";
+import type { Task } from "../task.js";
+import type { Config } from "./config/config.js";
+import { saveCoverage } from "./lines/files.js";
+import type { FileCoverage } from "./lines/lines.js";
+import type { ActionName } from "./messages.js";
+import {
+  CorpusFolder,
+  createFolder,
+  type Loaded,
+  loadingNote,
+  type Shelf,
+} from "./saved/corpus-folder.js";
+import { formatEntry, type SavedStep } from "./saved/entry.js";
+import type { Step } from "./step.js";
+
+/** What a campaign keeps on disk: its corpus and its coverage. A failed write costs no verdict. */
+export class Archive {
+  /** The first write that failed. */
+  warning: string | undefined;
+  readonly #config: Config;
+  readonly #corpus: CorpusFolder | undefined;
+  #loaded: Loaded = { entries: [], corrupt: [], unread: [] };
+  #writes: Promise<unknown> = Promise.resolve();
+
+  constructor(config: Config) {
+    this.#config = config;
+    this.#corpus = config.corpusDir === undefined ? undefined : new CorpusFolder(config.corpusDir);
+  }
+
+  /** Gives the saved sequences, reproducers first. */
+  async open(task: Task): Promise<SavedStep[][]> {
+    for (const setting of ["corpusDir", "coverageDir"] as const) {
+      const folder = this.#config[setting];
+      if (folder !== undefined) await createFolder(folder, setting);
+    }
+    if (this.#corpus) this.#loaded = await this.#corpus.load(task);
+    return this.#loaded.entries;
+  }
+
+  /** What became of the saved sequences, given those that the workers found unfit. */
+  account(unfit: string[]): string | undefined {
+    const note = loadingNote(this.#loaded, unfit);
+    this.#loaded.entries = [];
+    return note;
+  }
+
+  keep(shelf: Shelf, steps: Step[], actions: ActionName[]): void {
+    const corpus = this.#corpus;
+    if (!corpus || steps.length === 0) return;
+    this.#write(() => corpus.save(shelf, formatEntry(steps, actions, this.#config.testMaxGas)));
+  }
+
+  /** Waits for every write. Gives the coverage files, which need `lines` only if there are any. */
+  async close(root: string, lines: (() => FileCoverage[]) | undefined): Promise<string[]> {
+    const { coverageDir, corpusDir, coverageFormats } = this.#config;
+    const folder = coverageDir ?? corpusDir;
+    let paths: string[] = [];
+    if (lines && folder !== undefined && coverageFormats.length > 0) {
+      this.#write(async () => {
+        paths = await saveCoverage(lines(), { folder, root, formats: coverageFormats });
+      });
+    }
+    await this.#writes;
+    return paths;
+  }
+
+  #write(work: () => Promise<void>): void {
+    this.#writes = this.#writes.then(work).catch((error) => {
+      this.warning ??= messageOf(error);
+    });
+  }
+}

@@ -1,0 +1,84 @@
+// Reads the compiler's flags, as `solcArgs` and `cryticArgs` give them. No program is given them.
+import { describeInput } from "../../decode/refusal.js";
+import { parseInteger } from "../../decode/values.js";
+import { CupelError } from "../../errors.js";
+import type { Overrides, Settings } from "../../solidity/config/types.js";
+import { parseRemapping } from "../../solidity/remappings.js";
+import type { Config } from "./config.js";
+
+const SWITCHES: Record<string, Settings> = {
+  "--optimize": { optimizer: true },
+  "--optimize-yul": { optimizerDetails: { yul: true } },
+  "--no-optimize-yul": { optimizerDetails: { yul: false } },
+  "--via-ir": { viaIR: true },
+  "--experimental-via-ir": { viaIR: true },
+  "--no-cbor-metadata": { appendCBOR: false },
+  "--metadata-literal": { useLiteralContent: true },
+};
+
+const OPTIONS: Record<string, (value: string) => Settings> = {
+  "--optimize-runs": (value) => ({
+    runs: Number(parseInteger(value, "--optimize-runs", { bits: 32 })),
+  }),
+  "--evm-version": (evmVersion) => ({ evmVersion }),
+  "--metadata-hash": (bytecodeHash) => ({ bytecodeHash }),
+  "--revert-strings": (revertStrings) => ({ revertStrings }),
+  // These say where solc may look. cupel finds imports itself, and fails on one that it cannot.
+  "--allow-paths": () => ({}),
+  "--base-path": () => ({}),
+  "--include-path": () => ({}),
+};
+
+/** Words as a shell would part them, with `--flag=value` as two. */
+export function wordsOf(line: string): string[] {
+  const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2")).flatMap(splitOption);
+}
+
+function splitOption(word: string): string[] {
+  return /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? [word];
+}
+
+/** What crytic-compile would pass on to solc, and the rest of its arguments. */
+function throughCrytic(args: string[]): { words: string[]; rest: string[] } {
+  const words: string[] = [];
+  const rest: string[] = [];
+  const queue = args.flatMap(splitOption);
+  for (let arg = queue.shift(); arg !== undefined; arg = queue.shift()) {
+    const isPassedOn = arg === "--solc-args" || arg === "--solc-remaps";
+    if (isPassedOn) words.push(...wordsOf(queue.shift() ?? ""));
+    else rest.push(arg);
+  }
+  return { words, rest };
+}
+
+export function unusedCryticArgs({ cryticArgs }: Config): string[] {
+  return throughCrytic(cryticArgs).rest;
+}
+
+/** Nothing, if the campaign leaves the build to the project. */
+export function overridesOf({ solcArgs, solcVersion, cryticArgs }: Config): Overrides | undefined {
+  const words = [...wordsOf(solcArgs), ...throughCrytic(cryticArgs).words];
+  if (words.length === 0 && !solcVersion) return undefined;
+  const overrides: Overrides = {
+    settings: solcVersion ? { version: solcVersion } : {},
+    remappings: [],
+  };
+  for (let word = words.shift(); word !== undefined; word = words.shift()) {
+    const option = word.startsWith("--") ? OPTIONS[word] : undefined;
+    if (option) {
+      const value = words.shift();
+      if (!value) throw new CupelError("INVALID_CONFIG", `In solcArgs, ${word} lacks its value.`);
+      Object.assign(overrides.settings, option(value));
+    } else if (Object.hasOwn(SWITCHES, word)) {
+      Object.assign(overrides.settings, SWITCHES[word]);
+    } else if (!word.startsWith("-") && word.includes("=")) {
+      overrides.remappings.push(parseRemapping(word, `${describeInput(word)} in solcArgs`));
+    } else {
+      const known = [...Object.keys(SWITCHES), ...Object.keys(OPTIONS)].join(", ");
+      const message = `${describeInput(word)} in solcArgs is not supported. Remove it. These are: remappings, ${known}.`;
+      throw new CupelError("UNSUPPORTED", message);
+    }
+  }
+  return overrides;
+}

@@ -1,0 +1,41 @@
+// A worker's side of a fork.
+import { Evm } from "../../evm/evm.js";
+import type { EvmOptions, StateSource } from "../../evm/types.js";
+import type { Answer, Question } from "../../execution/messages.js";
+import { keyOf, sourceOf } from "../../execution/state-line.js";
+import type { Target } from "../target.js";
+
+const MOST_REMEMBERED = 200_000;
+
+/** An engine drops what it has only read, and each replay has a new one. This spares them the wait. */
+export function remembering(ask: (question: Question) => Answer): StateSource {
+  const known = new Map<string, Answer>();
+  return sourceOf((question) => {
+    const key = keyOf(question);
+    const answer = known.get(key) ?? ask(question);
+    if (known.size >= MOST_REMEMBERED) known.clear();
+    known.set(key, answer);
+    return answer;
+  });
+}
+
+/** An engine on which to deploy the target: empty, or with the state of its fork. */
+export function engineFor(target: Target, tier: EvmOptions["tier"]): Evm {
+  const { config, companions, fork, source } = target;
+  const rules = { hardfork: config.hardfork, maxCodeSize: config.codeSize, tier };
+  if (!fork) return new Evm(rules);
+  if (!source) throw new Error("a fork without a source of state");
+  const evm = new Evm({ ...rules, chainId: fork.chainId, source });
+  evm.setBlock(fork.block);
+  // The key of Echidna's address is public, so on real chains that account has been used.
+  const taken = [
+    config.contractAddr,
+    ...companions.flatMap(({ address }) => address ?? []),
+    ...config.deployBytecodes.map(([address]) => address),
+  ];
+  for (const address of taken) {
+    evm.setAccount(address, { balance: 0n, nonce: 0n, code: new Uint8Array() });
+    evm.clearStorage(address);
+  }
+  return evm;
+}

@@ -1,0 +1,92 @@
+// From the instructions that ran to the lines of source.
+import { toBytes } from "../../decode/hex.js";
+import type { CodeCoverage, Count } from "../../evm/coverage.js";
+import { compareCode } from "../../solidity/match.js";
+import { lineOf } from "../../solidity/source-map.js";
+import type { Build, Contract } from "../../solidity/types.js";
+import { instructionsOf } from "../coverage.js";
+import { witnessesOf } from "./witnesses.js";
+
+export type FileCoverage = {
+  /** As the compiler names it. */
+  path: string;
+  content: string;
+  /** By number, each line that has code. One that never ran has no hits. */
+  lines: Map<number, Count>;
+};
+
+export type Ran = { runtime: CodeCoverage[]; creation: CodeCoverage[] };
+
+type Part = keyof Ran;
+
+/** Init code is a contract's creation code, with its libraries linked and its arguments after it. */
+function creates({ creation }: Contract, { code }: CodeCoverage): boolean {
+  if (creation.object === "0x" || code.length < creation.object.length) return false;
+  const start = toBytes(code).subarray(0, creation.object.length / 2 - 1);
+  for (const hole of Object.values(creation.links).flat())
+    start.subarray(hole.start, hole.start + hole.length).fill(0);
+  return start.equals(toBytes(creation.object));
+}
+
+/** Nothing if several contracts have this code: what ran of one is not known to have run of another. */
+function ownerOf(covered: CodeCoverage, part: Part, contracts: Contract[]): Contract | undefined {
+  const alike = (likeness: string): Contract[] =>
+    contracts.filter((contract) => compareCode(contract, covered.code) === likeness);
+  const exact = part === "runtime" ? alike("exact") : contracts.filter((c) => creates(c, covered));
+  const owners = exact.length === 0 && part === "runtime" ? alike("metadata") : exact;
+  return owners.length === 1 ? owners[0] : undefined;
+}
+
+function add(counts: Map<number, Count>, key: number, { hits, outcomes }: Count): void {
+  const known = counts.get(key) ?? { hits: 0, outcomes: 0 };
+  counts.set(key, { hits: known.hits + hits, outcomes: known.outcomes | outcomes });
+}
+
+/** By contract, the count of each instruction that ran. */
+function countsOf(ran: Ran, part: Part, contracts: Contract[]): Map<Contract, Map<number, Count>> {
+  const counts = new Map(contracts.map((contract) => [contract, new Map<number, Count>()]));
+  for (const covered of ran[part]) {
+    const owner = ownerOf(covered, part, contracts);
+    const own = owner && counts.get(owner);
+    if (own)
+      for (const instruction of instructionsOf(covered)) add(own, instruction.pc, instruction);
+  }
+  return counts;
+}
+
+/** A line ran as often as the busiest of its instructions. */
+function busiest(counts: Count[]): Count {
+  return counts.reduce(
+    (a, b) => ({ hits: Math.max(a.hits, b.hits), outcomes: a.outcomes | b.outcomes }),
+    { hits: 0, outcomes: 0 },
+  );
+}
+
+/** Every source of the builds, in the order of their paths. */
+export function lineCoverage(builds: Build[], ran: Ran): FileCoverage[] {
+  const files = new Map<string, FileCoverage>();
+  const byId = new Map<string, { contract: Contract; sources: Build["sources"] }>();
+  for (const { contracts, sources = {} } of builds) {
+    for (const source of Object.values(sources))
+      files.set(source.path, { ...source, lines: new Map() });
+    for (const contract of contracts) {
+      if (contract.runtime.sourceMap && !byId.has(contract.id))
+        byId.set(contract.id, { contract, sources });
+    }
+  }
+  const contracts = [...byId.values()].map(({ contract }) => contract);
+  for (const part of ["runtime", "creation"] as const) {
+    for (const [contract, counts] of countsOf(ran, part, contracts)) {
+      const sources = byId.get(contract.id)?.sources ?? {};
+      const witnesses = witnessesOf(contract[part], ({ file, start }) => {
+        const source = sources[file];
+        return source && start >= 0 ? lineOf(source, start) : undefined;
+      });
+      for (const { file, line, pcs } of witnesses) {
+        const lines = files.get(sources[file]?.path ?? "")?.lines;
+        if (lines) add(lines, line, busiest(pcs.flatMap((pc) => counts.get(pc) ?? [])));
+      }
+    }
+  }
+  return [...files.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+}

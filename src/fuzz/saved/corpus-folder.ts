@@ -1,0 +1,96 @@
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { count } from "../../decode/refusal.js";
+import { CupelError, messageOf } from "../../errors.js";
+import { entriesOf } from "../../solidity/paths.js";
+import { writeAtomically } from "../../store/atomic.js";
+import { readText } from "../../store/text-file.js";
+import type { Task } from "../../task.js";
+import { inert } from "../../untrusted.js";
+import { parseEntry, type SavedStep } from "./entry.js";
+
+/** The folders within a corpus. The last is written and never read, as in Echidna. */
+export const SHELVES = ["reproducers", "coverage", "reproducers-unshrunk"] as const;
+export type Shelf = (typeof SHELVES)[number];
+
+/** `corrupt` and `unread` are files, by their paths within the corpus. */
+export type Loaded = { entries: SavedStep[][]; corrupt: string[]; unread: string[] };
+
+const MOST_ENTRY_BYTES = 16 * 1024 * 1024;
+const MOST_CORPUS_BYTES = 512 * 1024 * 1024;
+const MOST_NAMED = 5;
+
+/** A corpus on disk. A file is named by its content and never changed, so campaigns can share one. */
+export class CorpusFolder {
+  readonly path: string;
+
+  constructor(path: string) {
+    this.path = path;
+  }
+
+  /** Reproducers come first. */
+  async load(task: Task): Promise<Loaded> {
+    const loaded: Loaded = { entries: [], corrupt: [], unread: [] };
+    let size = 0;
+    for (const file of [...this.#files("reproducers"), ...this.#files("coverage")]) {
+      task.signal?.throwIfAborted();
+      if (size > MOST_CORPUS_BYTES) {
+        loaded.unread.push(file);
+        continue;
+      }
+      const text = await readText(join(this.path, file), MOST_ENTRY_BYTES).catch(() => "");
+      const steps = parseEntry(text);
+      size += text.length;
+      if (steps) loaded.entries.push(steps);
+      else loaded.corrupt.push(file);
+    }
+    return loaded;
+  }
+
+  async save(shelf: Shelf, content: string): Promise<void> {
+    // Echidna's names are such numbers too.
+    const name = createHash("sha256").update(content).digest().readBigUInt64BE() >> 1n;
+    const path = join(this.path, shelf, `${name}.txt`);
+    if (!existsSync(path)) await writeAtomically(path, content);
+  }
+
+  /** Drafts of another campaign, and the reports that Medusa keeps in `coverage`, are not entries. */
+  #files(shelf: Shelf): string[] {
+    return entriesOf(join(this.path, shelf))
+      .filter((entry) => !entry.isDirectory() && !/\.(tmp|html|info|lcov)$/.test(entry.name))
+      .map(({ name }) => `${shelf}/${name}`);
+  }
+}
+
+/** So that a folder which cannot be written is found before the campaign, and not after it. */
+export async function createFolder(path: string, setting: string): Promise<void> {
+  await mkdir(path, { recursive: true }).catch((error) => {
+    const message = `Could not create ${inert(path)}: ${inert(messageOf(error))}. Give another ${setting}.`;
+    throw new CupelError("WRITE_ERROR", message);
+  });
+}
+
+function some(names: string[]): string {
+  const distinct = [...new Set(names)];
+  const shown = distinct.slice(0, MOST_NAMED).map((name) => inert(name, 200));
+  const more = distinct.length - shown.length;
+  return shown.join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
+/** `unfit` has, for each entry that was skipped, the function that it calls in vain. */
+export function loadingNote(
+  { entries, corrupt, unread }: Loaded,
+  unfit: string[],
+): string | undefined {
+  const skipped = unfit.length + corrupt.length + unread.length;
+  const replaying = `Replaying ${count(entries.length - unfit.length, "saved sequence")}.`;
+  if (skipped === 0) return entries.length > 0 ? replaying : undefined;
+  const causes = [
+    unfit.length > 0 && `${unfit.length} with a call that no longer fits (${some(unfit)})`,
+    corrupt.length > 0 && `${corrupt.length} not in Echidna's format (${some(corrupt)})`,
+    unread.length > 0 && `${unread.length} past the limit of ${MOST_CORPUS_BYTES} bytes`,
+  ];
+  return `${replaying} Skipped ${skipped}, which stay on disk: ${causes.filter(Boolean).join("; ")}.`;
+}

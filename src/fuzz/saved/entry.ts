@@ -1,0 +1,100 @@
+// One file of a corpus: a JSON array of Echidna's transactions.
+import { canonicalType, typeOf } from "../../decode/abi-type.js";
+import { decodeValues } from "../../decode/decode.js";
+import { encodeValues } from "../../decode/encode.js";
+import { keccakText, toBytes, toHex, toWord } from "../../decode/hex.js";
+import { parseAddress, parseBytes, parseInteger } from "../../decode/values.js";
+import type { Address, Hex } from "../../evm/types.js";
+import type { ActionName } from "../messages.js";
+import type { Step } from "../step.js";
+import { showBytes } from "./haskell-string.js";
+import { bytesIn, listIn, malformed, readValue, type Tagged, tagValue } from "./tagged-values.js";
+
+/** `signature` is there if the file spelled one. */
+export type SavedStep = Step & { signature?: string };
+
+/** Echidna's name for the fallback function is empty. */
+export const FALLBACK = "()";
+/** Stands for a signature in a step that creates a contract, which no campaign does. */
+export const CREATION = "a constructor";
+
+const NOWHERE: Address = `0x${"0".repeat(40)}`;
+
+function address(input: unknown): Address {
+  return parseAddress(input, "address", { short: true });
+}
+
+function delay(input: unknown): number {
+  return Number(parseInteger(input, "delay", { bits: 32 }));
+}
+
+function readCall({ tag, contents }: Tagged): { data: Hex; signature?: string } {
+  if (tag === "SolCalldata") return { data: toHex(bytesIn(contents)) };
+  if (tag === "SolCreate") return { data: "0x", signature: CREATION };
+  const [name, items] = listIn(contents, 2);
+  if (tag !== "SolCall" || typeof name !== "string") throw malformed();
+  const args = listIn(items).map((item) => readValue(item));
+  const params = args.map(({ param }) => param);
+  const signature = `${name}(${params.map(canonicalType).join(",")})`;
+  const encoded = encodeValues(
+    params,
+    args.map(({ value }) => value),
+  );
+  return { data: (keccakText(signature).slice(0, 10) + encoded.slice(2)) as Hex, signature };
+}
+
+function readStep(input: unknown): SavedStep {
+  const fields = Object(input) as Record<string, unknown>;
+  const field = (name: string): unknown => fields[name] ?? fields[`_${name}`];
+  const [seconds, blocks] = listIn(field("delay"), 2).map(delay) as [number, number];
+  const tagged = Object(field("call")) as Tagged;
+  if (tagged.tag === "NoCall") return { seconds, blocks };
+  const { data, ...named } = readCall(tagged);
+  const back = fields.reentry as Record<string, unknown> | undefined;
+  const call = {
+    from: address(field("src")),
+    to: address(field("dst")),
+    data,
+    value: parseInteger(field("value"), "value"),
+    ...(back && { reentry: { to: address(back.to), data: parseBytes(back.data, "data") } }),
+  };
+  return { seconds, blocks, call, ...named };
+}
+
+/** Nothing, if the text is not such a file. */
+export function parseEntry(text: string): SavedStep[] | undefined {
+  try {
+    return listIn(JSON.parse(text)).map(readStep);
+  } catch {
+    return undefined;
+  }
+}
+
+function tagCall(call: Step["call"], actions: ActionName[]): Tagged {
+  if (!call) return { tag: "NoCall" };
+  const action = actions.find(
+    ({ address, selector }) => address === call.to && selector === call.data.slice(0, 10),
+  );
+  const inputs = action?.function?.inputs;
+  const values = inputs && decodeValues(inputs, `0x${call.data.slice(10)}`)?.values;
+  // Versions of Echidna disagree on how an argument of type `function` is written.
+  if (!values || /[(,]function\b/.test(action.signature))
+    return { tag: "SolCalldata", contents: showBytes(toBytes(call.data)) };
+  const args = inputs.map((input, index) => tagValue(typeOf(input), values[index] ?? []));
+  return { tag: "SolCall", contents: [action.name, args] };
+}
+
+/** `reentry` is ours alone. Echidna passes over keys that it does not know. */
+export function formatEntry(steps: Step[], actions: ActionName[], gas: number): string {
+  const transactions = steps.map(({ seconds, blocks, call }) => ({
+    call: tagCall(call, actions),
+    src: call?.from ?? NOWHERE,
+    dst: call?.to ?? NOWHERE,
+    gas: call ? gas : 0,
+    gasprice: toWord(0n),
+    value: toWord(call?.value ?? 0n),
+    delay: [toWord(BigInt(seconds)), toWord(BigInt(blocks))],
+    reentry: call?.reentry,
+  }));
+  return JSON.stringify(transactions);
+}

@@ -1,0 +1,83 @@
+// Makes saved steps, which may be older than the code and the settings, into a testbed's calls.
+import { selectorOf } from "../../decode/functions.js";
+import { INTS } from "../../evm/driver.js";
+import { TAPE_LENGTH } from "../../evm/layout.js";
+import type { Address, Hex } from "../../evm/types.js";
+import { type Call, waiting } from "../calls/call.js";
+import type { ActionName } from "../messages.js";
+import { fromStep, nameOf } from "../testbed/steps.js";
+import type { Testbed } from "../testbed/testbed.js";
+import { functionsOf } from "../tests.js";
+import { FALLBACK, type SavedStep } from "./entry.js";
+
+/** The calls of an entry, or else what its first unfit step calls. */
+export type Fitted = { calls: Call[] } | { unfit: string };
+
+/** What the engine has room for. */
+const MOST_WORDS = 32_768;
+
+function isTooLong(call: Call | undefined): boolean {
+  return call !== undefined && call.words.length > MOST_WORDS * INTS;
+}
+
+export class Fitter {
+  readonly #testbed: Testbed;
+  readonly #actions: ActionName[];
+  /** Address and selector of each function that is there but is not called: a view, or filtered. */
+  readonly #idle = new Set<string>();
+
+  constructor(testbed: Testbed) {
+    this.#testbed = testbed;
+    this.#actions = testbed.actions.map(nameOf);
+    for (const { address, contract } of testbed.contracts) {
+      for (const item of functionsOf(contract.abi)) this.#idle.add(address + selectorOf(item));
+    }
+    for (const { address, selector } of this.#actions) this.#idle.delete(address + selector);
+  }
+
+  fit(steps: SavedStep[]): Fitted {
+    if (steps.length > TAPE_LENGTH) return { unfit: `over ${TAPE_LENGTH} calls` };
+    const senders = this.#standIns(steps);
+    const calls: Call[] = [];
+    for (const step of steps) {
+      const call = this.#call(step, senders);
+      if (!call || isTooLong(call) || isTooLong(call.reentry))
+        return { unfit: step.signature ?? step.call?.data.slice(0, 10) ?? "" };
+      calls.push(call);
+    }
+    return { calls };
+  }
+
+  #call(step: SavedStep, senders: Map<Address, Address>): Call | undefined {
+    const { seconds, blocks, call, signature } = step;
+    if (!call || this.#idle.has(call.to + call.data.slice(0, 10))) return waiting(seconds, blocks);
+    const { to, value, reentry } = call;
+    const data = this.#calldata(to, call.data, signature);
+    const callback = reentry && this.#testbed.target.config.callbackActors && { reentry };
+    const sent = { from: senders.get(call.from) ?? call.from, to, value, ...callback };
+    return data && fromStep({ seconds, blocks, call: { ...sent, data } }, this.#testbed);
+  }
+
+  /** A function that was saved by name and is gone must not turn into a call of `fallback`. */
+  #calldata(to: Address, data: Hex, signature: string | undefined): Hex | undefined {
+    const there = this.#actions.filter(({ address }) => address === to);
+    const isNamed = signature !== undefined && signature !== FALLBACK;
+    const exact = there.find(({ selector }) => selector === data.slice(0, 10));
+    if (isNamed) return exact?.function && data;
+    if (exact) return data;
+    const unnamed = (wanted: string): Hex | undefined =>
+      there.find((action) => !action.function && action.name === wanted)?.selector;
+    return unnamed("fallback") ?? (signature === FALLBACK ? unnamed("receive") : undefined);
+  }
+
+  /** For each sender that this campaign lacks, one of its own that the entry leaves free if it can. */
+  #standIns(steps: SavedStep[]): Map<Address, Address> {
+    const { senders } = this.#testbed;
+    const used = new Set(steps.flatMap(({ call }) => call?.from ?? []));
+    const choices = [...senders.filter((sender) => !used.has(sender)), ...senders];
+    const strangers = [...used].filter((sender) => !senders.includes(sender));
+    return new Map(
+      strangers.map((stranger, index) => [stranger, choices[index % choices.length] as Address]),
+    );
+  }
+}
