@@ -19,6 +19,14 @@ export type Input = {
 /** The longest bytes or string that is made. */
 export const LONGEST_BYTES = 2048;
 
+/**
+ * Bytes cut or padded to a length. The padding varies, so that the solver can tell from a byte's
+ * value where it came from.
+ */
+export function distinguished(content: Uint8Array, length: number): Uint8Array {
+  return new Uint8Array(length).map((_, at) => content[at] ?? 167 * at + 13);
+}
+
 function bounded(
   role: Input["role"],
   value: bigint,
@@ -34,7 +42,7 @@ function argumentInput(call: Call, tree: Tree, node: Tree): Input {
   if (isBytes(form)) {
     const content = contentOf(node);
     const resized = (length: bigint): Tree =>
-      bytesTree(form, Buffer.concat([content], Number(length)));
+      bytesTree(form, distinguished(content, Number(length)));
     return bounded("length", BigInt(content.length), LONGEST_BYTES, (length) =>
       withNode(resized(length)),
     );

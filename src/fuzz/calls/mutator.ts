@@ -4,7 +4,7 @@ import type { Improviser } from "../../evm/improviser.js";
 import { type Call, treeOf, WAIT, withTree } from "./call.js";
 import { type Form, isBytes, isScalar, partOf } from "./form.js";
 import type { Generator } from "./generator.js";
-import { LONGEST_BYTES } from "./inputs.js";
+import { distinguished, LONGEST_BYTES } from "./inputs.js";
 import type { Random } from "./random.js";
 import { branch, bytesTree, contentOf, isResizable, nodesOf, replace, type Tree } from "./tree.js";
 import { pushWord } from "./words.js";
@@ -93,6 +93,9 @@ export class Mutator {
 
   #bytes(content: Buffer, { kind }: Form): Uint8Array {
     const random = this.#random;
+    if (kind === TypeKind.Bytes && random.chance(25)) {
+      return distinguished(content.subarray(0, random.scaled(content.length + 1)), content.length);
+    }
     const byte = kind === TypeKind.String ? 0x20 + random.below(95) : random.below(256);
     const removed = random.pick([0, 1, 1, 1]);
     const added = random.chance(80) && content.length < LONGEST_BYTES ? [byte] : [];

@@ -27,8 +27,8 @@ const SHARES: [Merit, number][] = [
 
 /** The sequences that the search goes on from. */
 export class Corpus {
-  /** Entries that have not been trimmed and solved yet, the most promising last. */
-  readonly unexamined: Entry[] = [];
+  /** Entries that have not been trimmed and solved yet: those with new coverage, and the rest. */
+  readonly #unexamined: [Entry[], Entry[]] = [[], []];
   readonly #entries: Record<Merit, Entry[]> = {
     coverage: [],
     approach: [],
@@ -61,8 +61,23 @@ export class Corpus {
     entries.push(entry);
     if (merit === "magnitude") return;
 
-    if (this.unexamined.length >= MOST_OF_A_MERIT) this.unexamined.shift();
-    this.unexamined.push(entry);
+    const waiting = this.#unexamined[merit === "coverage" ? 0 : 1];
+    if (waiting.length >= MOST_OF_A_MERIT) waiting.shift();
+    waiting.push(entry);
+  }
+
+  /** The newest entry to examine. Those without new coverage are many, and share their turn. */
+  takeUnexamined(): Entry | undefined {
+    const [covering, others] = this.#unexamined;
+    const waiting =
+      covering.length > 0 && this.#random.chance(85)
+        ? covering
+        : this.#random.chance(50)
+          ? others
+          : [];
+    let entry = waiting.pop();
+    while (entry?.outdone) entry = waiting.pop();
+    return entry;
   }
 
   /** Entries that were seldom picked, and whose branch is seldom taken, come first. */

@@ -192,8 +192,7 @@ export class Search {
   #solve(): void {
     const { runner, corpus } = this;
     const random = this.#random;
-    let entry = random.chance(75) ? corpus.unexamined.pop() : undefined;
-    while (entry?.outdone) entry = corpus.unexamined.pop();
+    const entry = corpus.takeUnexamined();
     if (entry) {
       this.#examine(entry);
       return;
@@ -228,7 +227,7 @@ export class Search {
     runner.restart();
     this.#run(calls, calls.length - 1);
     if (entry.merit === "coverage" && last.action !== WAIT) this.#learnDependencies(last);
-    this.#solver.solve(last);
+    this.#solver.solve(last, entry.merit === "coverage" ? "thoroughly" : "briefly");
   }
 
   #learnDependencies(call: Call): void {

@@ -10,7 +10,7 @@ import type { Corpus } from "./corpus.js";
 import type { Mark, Probed, Runner } from "./runner.js";
 import { Study, type Variation } from "./study.js";
 
-const MOST_PROBES = 300;
+const MOST_PROBES = { thoroughly: 300, briefly: 80 };
 const MOST_GOALS = 96;
 const MOST_REPAIRS = 14;
 const MOST_STEPS = 20;
@@ -40,9 +40,9 @@ export class Solver {
   }
 
   /** Tries variants of a call as the next of the runner's sequence. */
-  solve(call: Call): void {
+  solve(call: Call, effort: keyof typeof MOST_PROBES = "briefly"): void {
     this.#mark = this.#runner.mark();
-    this.#lastProbe = this.#runner.probes + MOST_PROBES;
+    this.#lastProbe = this.#runner.probes + MOST_PROBES[effort];
     const study = this.#study(this.#repair(this.#probe(call) as Probed));
     for (const goal of this.#goals(study)) {
       if (this.#isSpent) return;
@@ -182,6 +182,8 @@ export class Solver {
           reached > index && (reached < run.comparisons.length || reached < comparisons.length);
         if (!turned || !isNew) continue;
         if (run.comparisons.length > (best?.comparisons.length ?? index + 1)) best = run;
+        // The first way on is taken: the longest run may be only a longer loop.
+        if (run.comparisons.length > comparisons.length) break;
       }
       if (best && best.comparisons.length > comparisons.length) break;
     }
