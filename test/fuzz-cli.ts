@@ -1,9 +1,15 @@
 import { execFile } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { afterAll } from "vitest";
 
 const CUPEL = fileURLToPath(new URL("../bin/cupel.js", import.meta.url));
+
+/** Shared by the tests of a file, so that each source is compiled once. */
+export const CUPEL_HOME = mkdtempSync(join(tmpdir(), "cupel-home-"));
+afterAll(() => rmSync(CUPEL_HOME, { recursive: true, force: true }));
 
 export function fixtureText(path: string) {
   return readFileSync(new URL(`fixtures/${path}`, import.meta.url), "utf8");
@@ -12,7 +18,7 @@ export function fixtureText(path: string) {
 /** Runs `cupel fuzz` in a folder, with one worker and a fixed seed unless `args` say otherwise. */
 export function fuzzIn(cwd: string, args: string[], env: Record<string, string> = {}) {
   const command = [CUPEL, "fuzz", "--json", "--workers", "1", "--seed", "1", ...args];
-  const options = { cwd, env: { ...process.env, CUPEL_HOME: "", ...env }, maxBuffer: 1 << 26 };
+  const options = { cwd, env: { ...process.env, CUPEL_HOME, ...env }, maxBuffer: 1 << 26 };
   return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
     execFile(process.execPath, command, options, (error, stdout, stderr) =>
       resolve({ code: Number(error?.code ?? 0), stdout, stderr }),

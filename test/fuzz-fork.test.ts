@@ -73,11 +73,38 @@ test("a real chain's state is fetched once for all workers, and then comes from 
   expect(slots).toHaveLength(8);
 });
 
-test("a development node is read at the block where the campaign began, and never cached", async () => {
+test("an Anvil is copied at the start, so that not even a change in place is seen", async () => {
+  onTestFinished(() => store(5, 0));
+  const node = await front(async ({ method, ask, result, forward }) => {
+    if (method !== "anvil_dumpState") return forward(anvil.url);
+    const dump = await ask(anvil.url);
+    await store(5, 9);
+    result(dump.result);
+  });
+  const medusa = {
+    fuzzing: {
+      testing: { stopOnFailedTest: false, propertyTesting: { testPrefixes: ["echidna_"] } },
+    },
+  };
+  const folder = scratch({ "H.sol": HARNESS, "medusa.json": JSON.stringify(medusa) });
+  const { report } = await fuzzIn(folder, [
+    ...SHORT,
+    "--rpc-url",
+    node.url,
+    "--config",
+    "medusa.json",
+  ]);
+  expect(verdictsOf(report)).toMatchObject(VERDICTS);
+  expect(node.methods).toContain("anvil_dumpState");
+  expect(node.methods).not.toContain("eth_getStorageAt");
+});
+
+test("another development node is read at the block where the campaign began, and never cached", async () => {
   const snapshot = await rpc(anvil.url, "evm_snapshot");
   onTestFinished(() => rpc(anvil.url, "evm_revert", snapshot));
   let change: Promise<unknown> | undefined;
-  const node = await front(async ({ method, forward }) => {
+  const node = await front(async ({ method, forward, result }) => {
+    if (method === "web3_clientVersion") return result("HardhatNetwork/2.22.0");
     if (method === "eth_getStorageAt")
       change ??= rpc(anvil.url, "evm_mine").then(() => store(5, 9));
     await change;

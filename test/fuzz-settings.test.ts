@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { MEDUSA_KEYS } from "../src/fuzz/config/medusa.js";
 import { SETTINGS } from "../src/fuzz/config/settings.js";
 import { connect } from "./client.js";
-import { fuzzIn, verdictsOf } from "./fuzz-cli.js";
+import { CUPEL_HOME, fuzzIn, verdictsOf } from "./fuzz-cli.js";
 import { scratch } from "./scratch.js";
 
 const SUITE = `pragma solidity ^0.8.20;
@@ -73,7 +73,7 @@ test("a medusa.json tests the properties, asserts and targets of all its contrac
   );
   expect(existsSync(join(folder, "conf/corpus/reproducers"))).toBe(true);
 
-  const server = await connect({ project: folder });
+  const server = await connect({ project: folder, env: { CUPEL_HOME } });
   await server.call("fuzz_start", { config: "conf/medusa.json" });
   let status = await server.call("fuzz_status", { waitSeconds: 60 });
   while (status.running) status = await server.call("fuzz_status", { waitSeconds: 60 });

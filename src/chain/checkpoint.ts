@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import type { Address, Hex } from "../evm/types.js";
+import type { Task } from "../task.js";
 import { blockHeader } from "./blocks.js";
 import type { Dialect, Node } from "./node.js";
 import { HISTORY_CONTRACT, prefetchBlocks } from "./prefetch.js";
@@ -23,6 +24,11 @@ export type Position = {
 export type Dump = { packed: Buffer; digest: string; nonces: Map<Address, bigint> };
 
 type DumpedAccount = { nonce: number; balance: Hex; code: Hex; storage: Record<Hex, Hex> };
+export type State = {
+  packed: Buffer;
+  accounts: [string, DumpedAccount][];
+  height: number | string;
+};
 
 export async function positionOf(node: Node): Promise<Position> {
   const latest = await blockHeader(node, "latest");
@@ -54,13 +60,20 @@ export async function instanceOf(node: Node, dialect: Dialect): Promise<string> 
   }
 }
 
-export async function dumpState(node: Node): Promise<Dump> {
-  const packed = Buffer.from((await node.bytes("anvil_dumpState")).slice(2), "hex");
-  try {
-    const json = await promisify(gunzip)(packed, { maxOutputLength: MAX_DUMP_BYTES });
-    const accounts = Object.entries<DumpedAccount>(JSON.parse(json.toString()).accounts);
+export function dumpState(node: Node): Promise<Dump> {
+  return readState(node, ({ accounts, packed }) => {
     const nonces = new Map(accounts.map(([at, { nonce }]) => [at as Address, BigInt(nonce)]));
     return { packed, digest: digestOf(accounts), nonces };
+  });
+}
+
+/** Gives Anvil's whole state to `read`. If that throws, the state counts as malformed. */
+export async function readState<T>(node: Node, read: (state: State) => T, task?: Task): Promise<T> {
+  const packed = Buffer.from((await node.bytes("anvil_dumpState", [], task)).slice(2), "hex");
+  try {
+    const json = await promisify(gunzip)(packed, { maxOutputLength: MAX_DUMP_BYTES });
+    const { accounts, best_block_number: height } = JSON.parse(json.toString());
+    return read({ packed, accounts: Object.entries(accounts), height });
   } catch {
     throw node.malformed("anvil_dumpState", `a state of at most ${MAX_DUMP_BYTES} bytes`);
   }

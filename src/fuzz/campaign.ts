@@ -8,10 +8,9 @@ import { inert } from "../untrusted.js";
 import { Archive } from "./archive.js";
 import type { Config } from "./config/config.js";
 import type { Fork } from "./fork/fork.js";
-import { withoutExcluded } from "./lines/excludes.js";
-import { type FileCoverage, lineCoverage } from "./lines/lines.js";
+import type { FileCoverage } from "./lines/lines.js";
 import { prepareLineup } from "./lineup.js";
-import type { ActionName, News } from "./messages.js";
+import type { News } from "./messages.js";
 import { Narrator } from "./narrator.js";
 import { type CampaignReport, type Ending, isFalsified, type TestReport } from "./report.js";
 import { setupError } from "./setup-error.js";
@@ -19,7 +18,6 @@ import type { Choice, Target } from "./target.js";
 import { Totals } from "./totals.js";
 import { Verdicts } from "./verdicts.js";
 import { Workers } from "./workers.js";
-import { doubts, functionReports } from "./worth.js";
 
 export type CampaignOptions = { project: Project; choice: Choice; config: Config; notes: string[] };
 
@@ -101,24 +99,13 @@ export class Campaign extends EventEmitter<Events> {
   /** The sources with the lines that have run so far, but for those of `coverageExcludes`. */
   lineCoverage(): FileCoverage[] {
     if (!this.#run) return [];
-    const { build, companions } = this.#run.target;
-    const builds = [build, ...companions.map((companion) => companion.build)];
-    const ran = { runtime: this.coverage(), creation: this.#totals.constructors };
-    return withoutExcluded(lineCoverage(builds, ran), this.config.coverageExcludes);
+    return this.#totals.lines(this.#run.target);
   }
 
   report(): CampaignReport {
     const run = this.#run;
-    const totals = this.#totals;
-    const { progress } = totals;
-    const functions = run ? functionReports(run.narrator, progress) : [];
-    const asserted = [...new Set(progress.flatMap((one) => one.ignoredAsserts))].map(
-      (index) => run?.narrator.actions[index] as ActionName,
-    );
     const tests = this.#verdicts?.tests ?? [];
-    // Once every test is falsified, nothing rests on how much was covered.
-    const isJudged =
-      run && totals.sum("sequences") > 0 && (tests.length === 0 || !tests.every(isFalsified));
+    const { counts, functions, doubts } = this.#totals.summary(run, tests);
     const now = this.#endedAt ?? performance.now();
     return {
       success: !this.failure,
@@ -130,19 +117,13 @@ export class Campaign extends EventEmitter<Events> {
       ...(!this.running && this.#ending && { endedBy: this.#ending }),
       tests: [...tests],
       stats: {
-        calls: totals.sum("calls"),
-        reverts: functions.reduce((sum, { reverts }) => sum + reverts, 0),
-        sequences: totals.sum("sequences"),
+        ...counts,
         seconds: Math.round(now - (this.#startedAt ?? now)) / 1000,
         workers: this.#workerCount,
         seed: this.#seed,
-        ...totals.sizes(),
       },
       functions,
-      warnings: [
-        ...this.#warnings,
-        ...(isJudged ? doubts(run.target, functions, this.coverage(), asserted) : []),
-      ],
+      warnings: [...this.#warnings, ...doubts],
       notes: [...new Set([...this.announced, ...(this.#verdicts?.notes ?? [])])],
     };
   }

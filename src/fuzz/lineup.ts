@@ -125,5 +125,9 @@ export async function prepareLineup(
   }
   const args = argumentsOf(target.build.contract, config, deployed);
   const complete = withMode({ ...target, companions, args });
+  if (complete.mode !== target.mode && config.prefix.length > 0) {
+    const prefixes = inert(config.prefix.join(" or "));
+    warnings.push(`No function starts with ${prefixes}, so only assertions are tested.`);
+  }
   return { target: complete, warnings: [...warnings, ...checkGasPrice(complete)] };
 }

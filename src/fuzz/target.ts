@@ -8,6 +8,7 @@ import type { Build, Contract } from "../solidity/types.js";
 import type { Task } from "../task.js";
 import { inert } from "../untrusted.js";
 import type { Config, TestMode } from "./config/config.js";
+import type { FrozenState } from "./fork/frozen.js";
 import { functionsOf, hasPrefix, hiddenProperties, isMixed, propertiesOf } from "./tests.js";
 
 /** Which contract: by name, within a file, or within inline source. */
@@ -33,7 +34,7 @@ export type Target = {
     isTested?: boolean;
   }[];
   /** The chain to start from. Its state comes through `source`, which each worker adds. */
-  fork?: Environment;
+  fork?: Environment & { frozen: FrozenState | undefined };
   source?: StateSource;
 };
 

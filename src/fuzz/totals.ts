@@ -1,6 +1,23 @@
 import type { CodeCoverage } from "../evm/coverage.js";
 import { coveragePoints, mergeCoverage } from "./coverage.js";
-import type { Progress } from "./messages.js";
+import { withoutExcluded } from "./lines/excludes.js";
+import { type FileCoverage, lineCoverage } from "./lines/lines.js";
+import type { ActionName, Progress } from "./messages.js";
+import type { Narrator } from "./narrator.js";
+import {
+  type CampaignReport,
+  type FunctionReport,
+  isFalsified,
+  type TestReport,
+} from "./report.js";
+import type { Target } from "./target.js";
+import { doubts, functionReports } from "./worth.js";
+
+type Summary = {
+  counts: Omit<CampaignReport["stats"], "seconds" | "workers" | "seed">;
+  functions: FunctionReport[];
+  doubts: string[];
+};
 
 const RECENT_FUNCTIONS = 10;
 
@@ -9,7 +26,7 @@ export class Totals {
   /** When coverage last grew, by `performance.now()`, and through which functions, newest first. */
   readonly growth = { at: performance.now(), functions: [] as string[] };
   /** What has run of init code. */
-  constructors: CodeCoverage[] = [];
+  #constructors: CodeCoverage[] = [];
   readonly #latest = new Map<number, Progress>();
   #coverage: CodeCoverage[] | undefined;
 
@@ -22,7 +39,7 @@ export class Totals {
     const coverage = progress.coverage ?? this.#latest.get(worker)?.coverage;
     this.#latest.set(worker, { ...progress, coverage });
     if (progress.constructors.length > 0)
-      this.constructors = mergeCoverage([this.constructors, progress.constructors]);
+      this.#constructors = mergeCoverage([this.#constructors, progress.constructors]);
   }
 
   noteGrowth(signature: string | undefined): void {
@@ -41,10 +58,32 @@ export class Totals {
     return this.#coverage;
   }
 
-  sizes(): { corpusSize: number; coveragePoints: number } {
-    return {
-      corpusSize: Math.max(0, ...this.progress.map((one) => one.corpusSize)),
+  lines({ build, companions, config }: Target): FileCoverage[] {
+    const builds = [build, ...companions.map((companion) => companion.build)];
+    const ran = { runtime: this.coverage(), creation: this.#constructors };
+    return withoutExcluded(lineCoverage(builds, ran), config.coverageExcludes);
+  }
+
+  summary(run: { target: Target; narrator: Narrator } | undefined, tests: TestReport[]): Summary {
+    const { progress } = this;
+    const functions = run ? functionReports(run.narrator, progress) : [];
+    const asserted = [...new Set(progress.flatMap((one) => one.ignoredAsserts))].map(
+      (index) => run?.narrator.actions[index] as ActionName,
+    );
+    const counts = {
+      calls: this.sum("calls"),
+      reverts: functions.reduce((sum, { reverts }) => sum + reverts, 0),
+      sequences: this.sum("sequences"),
+      corpusSize: Math.max(0, ...progress.map((one) => one.corpusSize)),
       coveragePoints: coveragePoints(this.coverage()),
+    };
+    // Once every test is falsified, nothing rests on how much was covered.
+    const isJudged =
+      run && counts.sequences > 0 && (tests.length === 0 || !tests.every(isFalsified));
+    return {
+      counts,
+      functions,
+      doubts: isJudged ? doubts(run.target, functions, this.coverage(), asserted) : [],
     };
   }
 }

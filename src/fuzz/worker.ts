@@ -22,7 +22,8 @@ const assignment = workerData as Assignment;
 const ask = askOver(assignment.answers, (question) =>
   port.postMessage({ type: "query", question } satisfies Query),
 );
-if (assignment.target.fork) assignment.target.source = remembering(ask);
+const { target } = assignment;
+if (target.fork) target.source = remembering(ask, target.fork.frozen);
 
 try {
   new Fuzzer(assignment, line).run();

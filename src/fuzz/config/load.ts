@@ -56,8 +56,8 @@ function anchor(settings: Settings, base: string, bounds?: string[]): Settings {
   return anchored;
 }
 
-function translate(settings: Settings): { settings: Settings; notes: string[] } {
-  return isMedusa(settings) ? fromMedusa(settings) : { settings, notes: [] };
+function translate(settings: Settings, user: Settings): { settings: Settings; notes: string[] } {
+  return isMedusa(settings) ? fromMedusa(settings, Boolean(user.rpcUrl)) : { settings, notes: [] };
 }
 
 /** Echidna's paths start at the working directory, and Medusa's at its file. */
@@ -66,7 +66,9 @@ function fileLayer(
   user: Settings,
   { root, confined }: Sources,
 ): ReturnType<typeof translate> {
-  const { settings, notes } = translate(file.settings);
+  const { settings, notes } = translate(file.settings, user);
+  if (Object.keys(settings).length === 0)
+    notes.push(`${inert(basename(file.path))} holds no settings.`);
   const { rpcUrl, ...kept } = settings;
   if (rpcUrl && !user.rpcUrl) {
     const message = `${inert(basename(file.path))} sets rpcUrl, but a file cannot choose which host is reached. To fork, give the URL with --rpc-url or in ECHIDNA_RPC_URL.`;
@@ -98,7 +100,7 @@ function remarks(config: Config, layers: Settings[]): string[] {
 
 export function loadConfig(sources: Sources): Loaded {
   const { root, file, confined } = sources;
-  const given = translate(sources.given ?? {});
+  const given = translate(sources.given ?? {}, environment.echidna());
   const stated = Object.entries(given.settings).filter(
     ([, value]) => value != null && value !== "",
   );

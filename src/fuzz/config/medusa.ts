@@ -166,12 +166,12 @@ function testSettings(file: Settings): Settings {
   };
 }
 
-function chainSettings(file: Settings): Settings {
+function chainSettings(file: Settings, isForked: boolean): Settings {
   const flag = (key: string): boolean => parseBoolean(file[`${CHAIN}.${key}`], `${CHAIN}.${key}`);
   const predeployed = fieldsOf(file["fuzzing.predeployedContracts"], "predeployedContracts");
   const start = flag("forkConfig.forkModeEnabled")
     ? { rpcUrl: file[`${CHAIN}.forkConfig.rpcUrl`], rpcBlock: file[`${CHAIN}.forkConfig.rpcBlock`] }
-    : { startTime: 1, startBlock: 1 };
+    : !isForked && { startTime: 1, startBlock: 1 };
   return {
     ...start,
     deployContracts: predeployed.map(([name, address]) => [address, name]),
@@ -181,7 +181,11 @@ function chainSettings(file: Settings): Settings {
   };
 }
 
-export function fromMedusa(document: Settings): { settings: Settings; notes: string[] } {
+/** `isForked` says that the user has named a node, whose time then holds. */
+export function fromMedusa(
+  document: Settings,
+  isForked: boolean,
+): { settings: Settings; notes: string[] } {
   const given = flatten(document, "");
   const refused = Object.keys(REFUSED).find((key) => key in given && !isUnset(given[key]));
   if (refused)
@@ -199,7 +203,7 @@ export function fromMedusa(document: Settings): { settings: Settings; notes: str
   const settings = {
     ...Object.fromEntries(same.map(([key, ours]) => [ours, file[key]])),
     ...testSettings(file),
-    ...chainSettings(file),
+    ...chainSettings(file, isForked),
     workers,
     timeout: `${number("fuzzing.timeout")}`,
     testLimit: `${number("fuzzing.testLimit") || Number.MAX_SAFE_INTEGER}`,

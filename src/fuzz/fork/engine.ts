@@ -4,14 +4,21 @@ import type { EvmOptions, StateSource } from "../../evm/types.js";
 import type { Answer, Question } from "../../execution/messages.js";
 import { keyOf, sourceOf } from "../../execution/state-line.js";
 import type { Target } from "../target.js";
+import type { FrozenState } from "./frozen.js";
 
 const MOST_REMEMBERED = 200_000;
+const NO_ACCOUNT = { balance: 0n, nonce: 0n, code: new Uint8Array() };
 
 /** An engine drops what it has only read, and each replay has a new one. This spares them the wait. */
-export function remembering(ask: (question: Question) => Answer): StateSource {
+export function remembering(
+  ask: (question: Question) => Answer,
+  frozen: FrozenState | undefined,
+): StateSource {
   const known = new Map<string, Answer>();
   return sourceOf((question) => {
     const key = keyOf(question);
+    if (frozen && question.about !== "blockHash")
+      return frozen.get(key) ?? (question.about === "account" ? NO_ACCOUNT : 0n);
     const answer = known.get(key) ?? ask(question);
     if (known.size >= MOST_REMEMBERED) known.clear();
     known.set(key, answer);
@@ -34,7 +41,7 @@ export function engineFor(target: Target, tier: EvmOptions["tier"]): Evm {
     ...config.deployBytecodes.map(([address]) => address),
   ];
   for (const address of taken) {
-    evm.setAccount(address, { balance: 0n, nonce: 0n, code: new Uint8Array() });
+    evm.setAccount(address, NO_ACCOUNT);
     evm.clearStorage(address);
   }
   return evm;

@@ -11,6 +11,7 @@ import { Cache, contentKey } from "../../store/cache.js";
 import type { Task } from "../../task.js";
 import { DEFAULTS } from "../config/config.js";
 import type { Target } from "../target.js";
+import { type FrozenState, freeze } from "./frozen.js";
 
 /** A number, or an account's balance, nonce and code. */
 type Stored = string | [string, string, Hex];
@@ -41,12 +42,14 @@ export class Fork {
   readonly #cache: Cache;
   /** Only a block that is read by its hash can never change, so only that has one. */
   readonly #cacheKey: string | undefined;
+  #frozen: FrozenState | undefined;
   #saved = { size: 0, at: performance.now() };
 
   /** Without a block, the latest. */
   static async open(url: string, at: bigint | undefined, root: string, task: Task): Promise<Fork> {
     const node = await new Chains({}).node(url, task);
     const fork = new Fork(await pinBlock(node, at ?? "latest", task), new Cache(root));
+    fork.#frozen = await freeze(node, fork.environment.block.number, task);
     await fork.#load();
     fork.#saved.size = fork.#known.size;
     return fork;
@@ -70,7 +73,7 @@ export class Fork {
     const { timestamp, number } = this.environment.block;
     if (config.startTime === DEFAULTS.startTime) config.startTime = Number(timestamp);
     if (config.startBlock === DEFAULTS.startBlock) config.startBlock = Number(number);
-    return { ...target, config, fork: this.environment };
+    return { ...target, config, fork: { ...this.environment, frozen: this.#frozen } };
   }
 
   async answer(question: Question): Promise<Answer> {

@@ -1,0 +1,52 @@
+import { readState, type State } from "../../chain/checkpoint.js";
+import type { Node } from "../../chain/node.js";
+import { hexToBytes } from "../../evm/bytes.js";
+import type { Answer } from "../../execution/messages.js";
+import { keyOf } from "../../execution/state-line.js";
+import type { Task } from "../../task.js";
+
+/** A chain's whole state, by `keyOf` each question. What it lacks is empty. */
+export type FrozenState = Map<string, Answer>;
+
+function stateOf(node: Node, accounts: State["accounts"]): FrozenState {
+  const state: FrozenState = new Map();
+  const number = (value: unknown): bigint => node.toQuantity(value, "its state");
+  for (const [key, { nonce, balance, code, storage }] of accounts) {
+    const address = node.toBytes(key, "its state", 20);
+    if (!Number.isSafeInteger(nonce)) throw node.malformed("its state", "a nonce");
+    state.set(keyOf({ about: "account", address }), {
+      nonce: BigInt(nonce),
+      balance: number(balance),
+      code: hexToBytes(node.toBytes(code, "its state")),
+    });
+    for (const [slot, value] of Object.entries(storage))
+      state.set(keyOf({ about: "storage", address, slot: number(slot) }), number(value));
+  }
+  return state;
+}
+
+/**
+ * A copy of an Anvil's latest block, which its own methods change in place. There is none of an
+ * Anvil that is itself a fork, since that holds only a part of its state.
+ */
+export async function freeze(
+  node: Node,
+  block: bigint,
+  task: Task,
+): Promise<FrozenState | undefined> {
+  if ((await node.dialect(task)) !== "anvil") return undefined;
+  try {
+    const { forkedNetwork } = await node.request<Record<string, unknown>>(
+      "anvil_metadata",
+      [],
+      task,
+    );
+    if (forkedNetwork !== null) return undefined;
+    const copy = ({ accounts, height }: State): FrozenState | undefined =>
+      BigInt(height) === block ? stateOf(node, accounts) : undefined;
+    return await readState(node, copy, task);
+  } catch {
+    // Then each value is fetched when it is needed, and that fails aloud.
+    return undefined;
+  }
+}
