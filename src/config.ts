@@ -14,6 +14,9 @@ export const environment = {
   inherited: (): Record<string, string | undefined> => ({ ...process.env }),
   /** The node of a network, whose name is given in capitals: `BASE` reads `BASE_RPC_URL`. */
   rpcUrl: (network: string): string | undefined => variable(`${network}_RPC_URL`),
+  /** The node of a server for one contract, and where a generated one finds that contract. */
+  contractRpcUrl: (): string | undefined => variable("RPC_URL"),
+  contractAddress: (): string | undefined => variable("CONTRACT_ADDRESS"),
   etherscanKey: (): string | undefined => variable("ETHERSCAN_API_KEY"),
   /** Where the explorers' APIs are, for an instance of one's own. */
   etherscanUrl: (): string | undefined => variable("ETHERSCAN_URL"),

@@ -61,7 +61,7 @@ function targetInCode(code: Hex): Address | undefined {
   return `0x${target.padStart(40, "0")}`;
 }
 
-function canDelegate(code: Hex): boolean {
+export function canDelegate(code: Hex): boolean {
   const bytes = Buffer.from(code.slice(2), "hex");
   for (let pc = 0; pc < bytes.length; pc += 1 + pushSize(bytes[pc] ?? 0)) {
     if (bytes[pc] === DELEGATECALL) return true;

@@ -23,6 +23,8 @@ export type SenderOptions = {
   from?: Address | undefined;
   privateKey?: string | undefined;
   allowBroadcast?: boolean | undefined;
+  /** The only real network to sign for. */
+  chainId?: bigint | undefined;
 };
 
 export type Sent = {
@@ -66,8 +68,21 @@ export async function senderOn(node: Node, options: SenderOptions, task?: Task):
   }
   return {
     address: addressOf(account, from),
-    send: (draft, confirmations, task) => broadcast(node, account, draft, confirmations, task),
+    send: (draft, confirmations, task) =>
+      broadcast(node, { account, wanted: options.chainId }, draft, confirmations, task),
   };
+}
+
+/** Who would send if nobody were named. It needs no leave to broadcast, as nothing is signed. */
+export async function likelySender(node: Node, task?: Task): Promise<Address> {
+  const key = (await node.isDevelopment(task)) ? undefined : environment.privateKey();
+  return key ? addressOf(await accountOf(key, "PRIVATE_KEY")) : node.defaultSender(task);
+}
+
+export function requireChain(node: Node, found: bigint, wanted: bigint): void {
+  if (found === wanted) return;
+  const message = `The node at ${node.label} serves chain ${found}, but the contract is on chain ${wanted}, so nothing was done. Use a node of that chain, or name the right network.`;
+  throw new CupelError("INVALID_CONFIG", message, { node: node.label });
 }
 
 function addressOf(account: LocalAccount, from?: Address): Address {
@@ -117,13 +132,15 @@ async function sendLocally(
 
 async function broadcast(
   node: Node,
-  account: LocalAccount,
+  { account, wanted }: { account: LocalAccount; wanted: bigint | undefined },
   draft: Draft,
   confirmations: number,
   task?: Task,
 ): Promise<Sent> {
   const transaction = await complete(node, undefined, addressOf(account), draft, task);
-  const chainId = await node.chainId(task);
+  // Asked afresh: this is the chain on which the signature will be good.
+  const chainId = await node.quantity("eth_chainId", [], task);
+  requireChain(node, chainId, wanted ?? (await node.chainId(task)));
   if (chainId === 0n || chainId > Number.MAX_SAFE_INTEGER)
     throw node.malformed("eth_chainId", "a chain id");
   if (transaction.nonce > Number.MAX_SAFE_INTEGER) throw node.malformed("the sender", "a nonce");

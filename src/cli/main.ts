@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { toFailure } from "../errors.js";
 import { visible } from "../untrusted.js";
 import { VERSION } from "../version.js";
+import { addAbiCommands } from "./abi.js";
 import { EXIT } from "./exit-codes.js";
 import { addFuzzCommand } from "./fuzz.js";
 import { addServeCommand } from "./serve.js";
@@ -42,6 +43,7 @@ const program = new Command("cupel")
 // Each command declares its flags here and imports its work only when it runs.
 addServeCommand(program);
 addFuzzCommand(program);
+addAbiCommands(program);
 
 try {
   await program.parseAsync();

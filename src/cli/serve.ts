@@ -13,9 +13,10 @@ Examples:
   cupel serve --project ./protocol             over stdio, with a local chain of its own
   cupel serve --http 8080 --fork mainnet       over HTTP, on a fork of MAINNET_RPC_URL
   cupel serve --rpc "$RPC_URL" --read-only     look at a live chain and change nothing
-  cupel serve --tools source,debug             fewer tools for the model to choose from`;
+  cupel serve --tools source,debug             fewer tools for the model to choose from
+  cupel serve --abi Token.json --address 0x…   one contract's functions as tools, on RPC_URL`;
 
-type ServeFlags = ServerOptions & { http?: number };
+export type ServeFlags = ServerOptions & { http?: number };
 
 export function addServeCommand(program: Command): void {
   program
@@ -31,11 +32,20 @@ export function addServeCommand(program: Command): void {
     .option("--allow-broadcast", "let transactions reach a real network")
     .option("--allow-scripts", "let tools run verification files, which are programs")
     .option("--allow-explorer", "ask Sourcify and Etherscan about contracts on public networks")
+    .optionsGroup("To serve one contract alone:")
+    .option("-a, --address <address>", "where the contract is")
+    .option("--abi <abi>", "a file or a contract of the project (default: looked up by address)")
+    .option("--contract <name>", "one of several contracts in that file")
+    .option("-n, --network <network>", "its network's name or chain id; the node is RPC_URL")
+    .option("--filter <patterns>", 'only these functions, such as "get*,!getOld"', addFilter)
+    .option("--no-events", "leave out its events")
+    .option("--no-simulate", "make write tools send unless told to simulate")
+    .option("--name <name>", "what the server calls itself")
     .addHelpText("after", EXAMPLES)
     .action(serve);
 }
 
-function parsePort(text: string): number {
+export function parsePort(text: string): number {
   return /^\d+$/.test(text) ? Number(text) : Number.NaN;
 }
 
@@ -43,10 +53,15 @@ function addGroups(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
 }
 
-async function serve({ http, ...options }: ServeFlags): Promise<void> {
+export function addFilter(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
+export async function serve({ http, ...options }: ServeFlags): Promise<void> {
   const { createServer } = await import("../mcp/server.js");
+  let server: CupelServer | undefined;
   try {
-    const server = createServer(options);
+    server = createServer(options);
     superviseProcess(server);
     if (http !== undefined) {
       log(`listening on ${await server.listen(http)}`);
@@ -60,6 +75,7 @@ async function serve({ http, ...options }: ServeFlags): Promise<void> {
     if (!(error instanceof CupelError)) throw error;
     log(error.message);
     process.exitCode = EXIT.badServerConfig;
+    await server?.close();
   }
 }
 

@@ -11,7 +11,7 @@ const MOST_DECIMALS = 77n;
 /** What a token says of itself, which is optional and may be a lie. */
 export type Token = { symbol?: string | undefined; decimals?: number | undefined };
 
-export async function readToken(sandbox: Sandbox, address: Address): Promise<Token> {
+export async function readToken(sandbox: Pick<Sandbox, "view">, address: Address): Promise<Token> {
   const symbol = await sandbox.view(address, SYMBOL);
   const decimals = await sandbox.view(address, DECIMALS);
   const hasDecimals = decimals && byteLength(decimals) === 32 && BigInt(decimals) <= MOST_DECIMALS;

@@ -73,7 +73,7 @@ export function describeTransfer(transfer: Transfer, tokens: Map<Address, Token>
   };
 }
 
-function inUnits(amount: string, decimals: number): string {
+export function inUnits(amount: string, decimals: number): string {
   const digits = amount.padStart(decimals + 1, "0");
   const point = digits.length - decimals;
   const fraction = digits.slice(point).replace(/0+$/, "");

@@ -35,15 +35,18 @@ export async function callNode(
   try {
     return { ended: "success", output: await node.bytes("eth_call", params, task) };
   } catch (error) {
-    const refusal = refusalOf(error);
-    const data = typeof refusal?.data === "string" ? refusal.data.toLowerCase() : "";
-    const output = /^0x([0-9a-f]{2})*$/.test(data) ? (data as Hex) : undefined;
-    if (refusal && (output || EXECUTION_FAILURE.test(refusal.reason))) {
-      return { ended: "failure", words: refusal.reason, output };
-    }
-    const words = refusal?.reason ?? (error instanceof CupelError ? error.message : "no answer");
-    return { ended: "unknown", words };
+    const cause = error instanceof CupelError ? error.message : "no answer";
+    return failureOf(error) ?? { ended: "unknown", words: refusalOf(error)?.reason ?? cause };
   }
+}
+
+/** How the execution failed, if that is what a node's error is about. */
+export function failureOf(error: unknown): Extract<NodeOutcome, { ended: "failure" }> | undefined {
+  const refusal = refusalOf(error);
+  const data = typeof refusal?.data === "string" ? refusal.data.toLowerCase() : "";
+  const output = /^0x([0-9a-f]{2})*$/.test(data) ? (data as Hex) : undefined;
+  if (!refusal || !(output || EXECUTION_FAILURE.test(refusal.reason))) return undefined;
+  return { ended: "failure", words: refusal.reason, output };
 }
 
 function overridesParameter(overrides: Overrides): Record<Address, unknown> {

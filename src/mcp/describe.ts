@@ -17,7 +17,7 @@ export function describeTool(tool: Tool): ToolDescription {
       readOnlyHint: effect === "none",
       destructiveHint: effect === "destructive",
       idempotentHint: effect === "none",
-      openWorldHint: group === "chain" || group === "debug" || name === "fuzz_start",
+      openWorldHint: ["chain", "debug", "abi"].includes(group) || name === "fuzz_start",
     },
   };
 }

@@ -14,20 +14,23 @@ import {
   type McpServer,
 } from "@modelcontextprotocol/server";
 import { CupelError, messageOf } from "../errors.js";
-import { protocolServer } from "./protocol.js";
-import type { Toolbox } from "./toolbox.js";
+import { type Offer, protocolServer } from "./protocol.js";
 
 const SESSION_HEADER = "mcp-session-id";
 
 export type Listener = { url: string; close(): Promise<void> };
 
 /** Serves Streamable HTTP at `/mcp`, to this machine only. */
-export async function listen(toolbox: () => Promise<Toolbox>, port: number): Promise<Listener> {
+export async function listen(offer: Offer, port: number): Promise<Listener> {
   if (!Number.isInteger(port) || port < 0 || port > 65535) {
     const message = "--http takes a port from 1 to 65535, or 0 for any free one.";
     throw new CupelError("INVALID_CONFIG", message);
   }
-  const handler = createMcpHandler(serverPerRequest(toolbox));
+  const publish = async (): Promise<void> => {
+    handler.notify.toolsChanged();
+    handler.notify.resourcesChanged();
+  };
+  const handler = createMcpHandler(serverPerRequest(offer, publish));
   const answer = toNodeHandler({
     async fetch(request) {
       const isNewcomer = !request.headers.has(SESSION_HEADER) && (await isLegacyRequest(request));
@@ -70,14 +73,25 @@ export async function listen(toolbox: () => Promise<Toolbox>, port: number): Pro
  * serves. Their request ids collide, so each is given a session id that serves only to tell them
  * apart. Later revisions cancel by closing the response, which the SDK sees by itself.
  */
-function serverPerRequest(toolbox: () => Promise<Toolbox>): (c: McpRequestContext) => McpServer {
+function serverPerRequest(
+  offer: Offer,
+  publish: () => Promise<void>,
+): (c: McpRequestContext) => McpServer {
   const running = new Map<McpServer, string>();
   return ({ era, requestInfo }) => {
-    if (era === "modern") return protocolServer(toolbox);
+    if (era === "modern") return protocolServer(offer, { announce: publish });
     const session = requestInfo?.headers.get(SESSION_HEADER);
-    const mcp = protocolServer(toolbox, (id) => {
-      running.set(mcp, JSON.stringify([session, id]));
-      return () => running.delete(mcp);
+    const mcp = protocolServer(offer, {
+      watch(id) {
+        running.set(mcp, JSON.stringify([session, id]));
+        return () => running.delete(mcp);
+      },
+      // These clients have no stream open but the one that carries the reply.
+      async announce({ mcpReq }) {
+        await publish();
+        await mcpReq.notify({ method: "notifications/tools/list_changed" });
+        await mcpReq.notify({ method: "notifications/resources/list_changed" });
+      },
     });
     mcp.server.setNotificationHandler("notifications/cancelled", async ({ params }) => {
       const wanted = JSON.stringify([session, params.requestId]);

@@ -1,7 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { environment } from "../config.js";
 import { CupelError } from "../errors.js";
 import { didYouMean } from "../nearest.js";
+import type { LoneContract } from "../tools/abi/serve-alone.js";
+import { kindOfSource } from "../tools/abi/source-kind.js";
 import type { AuditOptions } from "../tools/audit.js";
 import { TOOL_GROUPS, type ToolGroup } from "../tools/tool.js";
 import { inert } from "../untrusted.js";
@@ -25,6 +28,22 @@ export type ServerOptions = {
   allowScripts?: boolean | undefined;
   /** Lets tools ask Sourcify and Etherscan about contracts on public networks. */
   allowExplorer?: boolean | undefined;
+  /** Serves the contract at this address alone: its functions are the only tools. */
+  address?: string | undefined;
+  /** That contract's ABI: a file, its text, or a contract of the project. Default: looked up. */
+  abi?: string | undefined;
+  /** One of several contracts in `abi`. */
+  contract?: string | undefined;
+  /** Where that contract is, by name or chain id. No other real network is used. */
+  network?: string | undefined;
+  /** Only these of its functions. */
+  filter?: readonly string[] | undefined;
+  /** `false` leaves out its events. */
+  events?: boolean | undefined;
+  /** `false` makes its write tools send unless they are told to simulate. */
+  simulate?: boolean | undefined;
+  /** What the server calls itself. */
+  name?: string | undefined;
 };
 
 export type Settings = {
@@ -32,6 +51,7 @@ export type Settings = {
   groups: readonly ToolGroup[];
   profile: Profile | undefined;
   readOnly: boolean;
+  contract: LoneContract | undefined;
 };
 
 /** Checks the options before anything is served, so that a mistake shows at start-up. */
@@ -59,10 +79,37 @@ export function settle(options: ServerOptions): Settings {
   if (compat !== undefined) requireKnown("--compat", compat, Object.keys(PROFILES));
 
   const profile = compat === undefined ? undefined : PROFILES[compat];
-  const rpc = options.rpc ?? (fork === undefined ? profile?.rpc : undefined);
+  const contract = loneContract(options);
+  const usualRpc = contract ? environment.contractRpcUrl() : profile?.rpc;
+  const rpc = options.rpc ?? (fork === undefined ? usualRpc : undefined);
+  if (rpc !== undefined && !isHttpUrl(rpc)) refuse("RPC_URL must be an http:// or https:// URL.");
   const sourceFolder = profile?.sourceFolder;
   const audit = { project, sourceFolder, rpc, fork, allowBroadcast, allowScripts, allowExplorer };
-  return { audit, groups, profile, readOnly };
+  return { audit: { ...audit, readOnly }, groups, profile, readOnly, contract };
+}
+
+function loneContract(options: ServerOptions): LoneContract | undefined {
+  const { abi, contract, network, filter, events, simulate = true } = options;
+  const address = options.address ?? (abi && kindOfSource(abi) === "address" ? abi : undefined);
+  if (address === undefined) {
+    const isMeant = [abi, contract, network, filter].some((option) => option !== undefined);
+    if (isMeant || events === false || !simulate) {
+      refuse("To serve one contract, give its address with --address.");
+    }
+    return undefined;
+  }
+  if (options.tools !== undefined || options.compat !== undefined) {
+    refuse("--address serves only that contract's tools. Leave --tools and --compat out.");
+  }
+  return {
+    source: abi ?? contract ?? address,
+    address,
+    contract,
+    network,
+    filter,
+    events,
+    simulate,
+  };
 }
 
 function isHttpUrl(text: string): boolean {

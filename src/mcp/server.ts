@@ -1,4 +1,5 @@
 import type { Transport } from "@modelcontextprotocol/server";
+import { auditFor } from "../tools/abi/source-kind.js";
 import { Audit } from "../tools/audit.js";
 import { type ServerOptions, settle } from "./options.js";
 import type { Toolbox } from "./toolbox.js";
@@ -24,13 +25,30 @@ export type CupelServer = {
  */
 export function createServer(options: ServerOptions = {}): CupelServer {
   const settings = settle(options);
-  const audit = new Audit(settings.audit);
+  const { contract } = settings;
+  const audit = contract
+    ? auditFor(contract.source, settings.audit, options.project !== undefined)
+    : new Audit(settings.audit);
   const doors: { close(): Promise<void> }[] = [];
 
   let loading: Promise<Toolbox> | undefined;
   function toolbox(): Promise<Toolbox> {
     loading ??= import("./toolbox.js").then(({ Toolbox }) => new Toolbox(audit, settings));
     return loading;
+  }
+
+  const offer = { toolbox, name: options.name, isOneContract: contract !== undefined };
+
+  // A contract that is served alone loads before any client comes, so a bad ABI shows at start-up.
+  let preparing: Promise<void> | undefined;
+  async function loadContract(): Promise<void> {
+    if (!contract) return;
+    const { serveAlone } = await import("../tools/abi/serve-alone.js");
+    for (const note of await serveAlone(audit, contract)) process.stderr.write(`cupel: ${note}\n`);
+  }
+  function prepare(): Promise<void> {
+    preparing ??= loadContract();
+    return preparing;
   }
 
   let beginClosing: () => void;
@@ -46,11 +64,12 @@ export function createServer(options: ServerOptions = {}): CupelServer {
   }
 
   async function connect(given?: Transport): Promise<void> {
+    await prepare();
     const { serveStdio } = await import("@modelcontextprotocol/server/stdio");
     const { protocolServer } = await import("./protocol.js");
     const { PatientStdio } = await import("./stdio.js");
     const transport = given ?? new PatientStdio();
-    doors.push(serveStdio(() => protocolServer(toolbox), { transport }));
+    doors.push(serveStdio(() => protocolServer(offer), { transport }));
     const endConnection = transport.onclose;
     transport.onclose = () => {
       endConnection?.();
@@ -59,8 +78,9 @@ export function createServer(options: ServerOptions = {}): CupelServer {
   }
 
   async function listen(port: number): Promise<string> {
+    await prepare();
     const http = await import("./http.js");
-    const listener = await http.listen(toolbox, port);
+    const listener = await http.listen(offer, port);
     doors.push(listener);
     return listener.url;
   }

@@ -2,6 +2,7 @@ import type { CallToolResult, Tool as ToolDescription } from "@modelcontextproto
 import { CupelError, toFailure } from "../errors.js";
 import { didYouMean } from "../nearest.js";
 import type { Task } from "../task.js";
+import type { Resource } from "../tools/abi/event-resource.js";
 import { parseToolArguments } from "../tools/arguments.js";
 import type { Audit } from "../tools/audit.js";
 import { TOOLS } from "../tools/catalog.js";
@@ -24,7 +25,24 @@ export class Toolbox {
 
   list(): ToolDescription[] {
     this.#descriptions ??= this.#served().map(describeTool);
-    return this.#descriptions;
+    return [...this.#descriptions, ...this.#added().map(describeTool)];
+  }
+
+  /** Changes when the lists of tools and resources do. */
+  get revision(): number {
+    return this.#audit.contractTools?.revision ?? 0;
+  }
+
+  resources(): Resource[] {
+    return this.#audit.contractTools?.resources() ?? [];
+  }
+
+  /** A resource's JSON, or nothing if there is none at that URI. */
+  async read(uri: string, task: Task): Promise<string | undefined> {
+    const [base, query] = uri.split("?");
+    const resource = this.resources().find((candidate) => candidate.uri === base);
+    if (!resource) return undefined;
+    return JSON.stringify(await resource.read(this.#audit, new URLSearchParams(query), task));
   }
 
   /** Never rejects: every failure is an error result that a model can read and correct. */
@@ -47,8 +65,13 @@ export class Toolbox {
     return TOOLS.filter((tool) => this.#excludedBy(tool) === undefined);
   }
 
+  #added(): Tool[] {
+    return this.#audit.contractTools?.tools() ?? [];
+  }
+
   #excludedBy(tool: Tool): string | undefined {
-    const { profile, groups, readOnly } = this.#settings;
+    const { profile, groups, readOnly, contract } = this.#settings;
+    if (contract) return "--abi";
     if (profile && !profile.tools.includes(tool.name)) return "--compat";
     if (!groups.includes(tool.group)) return "--tools";
     if (readOnly && (tool.effect === "chain" || tool.effect === "destructive"))
@@ -57,9 +80,11 @@ export class Toolbox {
   }
 
   #find(name: string): Tool {
+    const added = this.#added().find((candidate) => candidate.name === name);
+    if (added) return added;
     const tool = TOOLS.find((candidate) => candidate.name === name);
     if (!tool) {
-      const names = this.#served().map((served) => served.name);
+      const names = [...this.#served(), ...this.#added()].map((served) => served.name);
       const hint = didYouMean(name, names) || " Ask for the list of tools.";
       throw new CupelError("UNKNOWN_TOOL", `There is no tool ${inert(name, 120)}.${hint}`);
     }

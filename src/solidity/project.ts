@@ -12,6 +12,7 @@ import { readConfig } from "./config/read-config.js";
 import type { Overrides } from "./config/types.js";
 import { findContract, findSource } from "./lookup.js";
 import { compareCode } from "./match.js";
+import { type NatSpec, natSpecOf } from "./natspec.js";
 import type { Outline } from "./outline/outline.js";
 import { findPlace, type Place } from "./place.js";
 import { type PublishedSource, publishedJob } from "./published.js";
@@ -146,6 +147,15 @@ export class Project {
       outline(compiler, job, `${source.name}:${name}`, work),
     );
     return { outline: outlined, notes: [...tree.config.notes, ...work.notes] };
+  }
+
+  async natSpec(contract: string, task: Task = {}): Promise<NatSpec> {
+    const builder = await this.#builder(task);
+    const { tree, compiler, work } = builder;
+    const { source, name } = await findContract(tree, this.#inline, contract);
+    return builder.withCompiler(source, await tree.closure([source]), (job) =>
+      natSpecOf(compiler, job, { path: source.name, name }, work),
+    );
   }
 
   /** Stops any compile and ends the compiler's thread. */

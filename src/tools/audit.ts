@@ -7,6 +7,7 @@ import type { Engines } from "../execution/engines.js";
 import type { Project } from "../solidity/project.js";
 import type { Build, Needs } from "../solidity/types.js";
 import type { Task } from "../task.js";
+import type { ContractTools } from "./abi/contract-tools.js";
 import type { Campaigns } from "./fuzz/campaigns.js";
 
 export type AuditOptions = {
@@ -18,6 +19,8 @@ export type AuditOptions = {
   rpc?: string | undefined;
   /** A URL or a network's name for the embedded Anvil to fork. */
   fork?: string | undefined;
+  /** Leaves the writes out of the tools that contracts add. */
+  readOnly?: boolean | undefined;
   allowBroadcast?: boolean | undefined;
   allowScripts?: boolean | undefined;
   /** Lets tools ask Sourcify and Etherscan about contracts on public networks. */
@@ -27,6 +30,8 @@ export type AuditOptions = {
 /** What the tools share. Each part loads on first use, so that a server starts at once. */
 export class Audit {
   readonly options: AuditOptions;
+  /** The tools that contracts have added, from when the first was asked for. */
+  contractTools: ContractTools | undefined;
   readonly #cleanups: (() => Promise<void>)[] = [];
   #campaigns: Promise<Campaigns> | undefined;
   #chains: Promise<Chains> | undefined;

@@ -1,3 +1,4 @@
+import { loadContractTools } from "./abi/load-contract-tools.js";
 import { createSnapshot } from "./chain/create-snapshot.js";
 import { deployContract } from "./chain/deploy-contract.js";
 import { forkChain } from "./chain/fork-chain.js";
@@ -45,4 +46,6 @@ export const TOOLS: Tool[] = [
   fuzzStart,
   fuzzStatus,
   fuzzStop,
+  // abi
+  loadContractTools,
 ];

@@ -23,6 +23,8 @@ export type SolcBytecode = {
 
 export type SolcContract = {
   abi?: Abi;
+  userdoc?: unknown;
+  devdoc?: unknown;
   storageLayout?: { storage: StorageLayout["storage"]; types: StorageLayout["types"] | null };
   evm?: {
     bytecode?: SolcBytecode;

@@ -1,0 +1,25 @@
+import { decodeValues } from "../decode/decode.js";
+import type { Address, Hex } from "../evm/types.js";
+import type { Task } from "../task.js";
+import type { Node } from "./node.js";
+import { canDelegate } from "./proxy.js";
+import { refusalOf } from "./rpc.js";
+
+/** `facets()`, of the loupe that EIP-2535 requires */
+const FACETS_CALL = "0x7a0ed627";
+const FACETS = [{ type: "tuple[]", components: [{ type: "address" }, { type: "bytes4[]" }] }];
+
+export type Facet = { address: Address; selectors: Hex[] };
+
+/** What a diamond says runs each of its functions. None if the code is no diamond. */
+export async function facetsOf(node: Node, to: Address, code: Hex, task?: Task): Promise<Facet[]> {
+  if (!canDelegate(code)) return [];
+  try {
+    const reply = await node.bytes("eth_call", [{ to, data: FACETS_CALL }, "latest"], task);
+    const facets = (decodeValues(FACETS, reply)?.values[0] ?? []) as [Address, Hex[]][];
+    return facets.map(([address, selectors]) => ({ address, selectors }));
+  } catch (error) {
+    if (refusalOf(error)) return [];
+    throw error;
+  }
+}

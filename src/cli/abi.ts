@@ -1,0 +1,65 @@
+import { type Command, Option } from "commander";
+import { addFilter } from "./serve.js";
+
+const SOURCE = "a file (JSON, an artifact or signatures), a contract of the project, or an address";
+
+const EXAMPLES = `
+Examples:
+  cupel generate out/Token.sol/Token.json --address 0x… --network base
+  cupel generate 0x… --network mainnet --read-only --output ./usdc-server`;
+
+export type SourceFlags = {
+  contract?: string;
+  project?: string;
+  network?: string;
+  rpc?: string;
+  rpcUrl?: string;
+  json?: boolean;
+};
+
+export type GenerateFlags = SourceFlags & {
+  output: string;
+  address?: string;
+  name?: string;
+  readOnly?: boolean;
+  events?: boolean;
+  simulate?: boolean;
+  filter?: string[];
+  force?: boolean;
+};
+
+export function addAbiCommands(program: Command): void {
+  const work = (): Promise<typeof import("./run-abi.js")> => import("./run-abi.js");
+  const command = (name: string, description: string): Command =>
+    program
+      .command(name)
+      .description(description)
+      .argument("<abi>", SOURCE)
+      .option("--contract <name>", "one of several contracts in the file")
+      .option("--project <dir>", "the project that holds the contract (default: here)")
+      .option("-n, --network <network>", "a name or a chain id (default for an address: mainnet)")
+      .option("--rpc-url <url>", "the node to ask about an address (default: RPC_URL)")
+      .addOption(new Option("--rpc <url>").hideHelp())
+      .option("--json", "print one JSON document");
+
+  command(
+    "inspect",
+    "list a contract's read, write and payable operations, events and errors",
+  ).action(async (source: string, flags: SourceFlags) => (await work()).inspect(source, flags));
+  command("validate", "say what is wrong with an ABI, and where")
+    .option("--strict", "fail on warnings too")
+    .action(async (source: string, flags: SourceFlags) => (await work()).validate(source, flags));
+  command("generate", "write a package that serves one contract's functions as MCP tools")
+    .option("-o, --output <dir>", "the package's folder", "./mcp-server")
+    .option("-a, --address <address>", "where the contract is (default: asked for at start-up)")
+    .option("--name <name>", "the package's name (default: from the contract's)")
+    .option("--read-only", "leave out every function that changes state")
+    .option("--filter <patterns>", 'only these functions, such as "get*,!getOld"', addFilter)
+    .option("--events", "serve events as resources (default)")
+    .option("--no-events", "leave events out")
+    .option("--simulate", "make write tools simulate unless told to send (default)")
+    .option("--no-simulate", "make write tools send unless told to simulate")
+    .option("-f, --force", "overwrite the package's files if they are there")
+    .addHelpText("after", EXAMPLES)
+    .action(async (source: string, flags: GenerateFlags) => (await work()).generate(source, flags));
+}

@@ -1,0 +1,73 @@
+import { type Problem, placeOf } from "../abi/document.js";
+import type { Generated } from "../abi/package/write.js";
+import { declarationOf, type OperationSummary, type Summary } from "../abi/summary.js";
+import { count } from "../decode/refusal.js";
+import { inert } from "../untrusted.js";
+
+export type Validation = Pick<Summary, "counts" | "notes"> & {
+  valid: boolean;
+  errors: number;
+  warnings: number;
+  problems: Problem[];
+};
+
+export function renderSummary(summary: Summary): string {
+  const { name = "Contract", standards, events, errors, notes } = summary;
+  const operations = (title: string, list: OperationSummary[]): string[] =>
+    section(
+      `${title} Operations (${count(list.length, "function")})`,
+      list.map((it) => `${declarationOf(it)}  [${it.tool}${it.guessed ? ", a guess" : ""}]`),
+    );
+  const sections = [
+    [standards.length > 0 ? `${name} (${standards.join(", ")})` : name],
+    operations("Read", summary.read),
+    operations("Write", summary.write),
+    operations("Payable", summary.payable),
+    section(
+      `Events (${events.length})`,
+      events.map(({ signature, resource }) => `${signature}  [${resource}]`),
+    ),
+    section(
+      `Errors (${errors.length})`,
+      errors.map(({ signature }) => signature),
+    ),
+    noteLines(notes),
+  ];
+  const filled = sections.filter((lines) => lines.length > 0);
+  return filled.map((lines) => lines.join("\n")).join("\n\n");
+}
+
+export function renderValidation(label: string, validation: Validation): string {
+  const { valid, errors, warnings, problems, counts, notes } = validation;
+  const unlisted = errors + warnings - problems.length;
+  const functions = count(counts.read + counts.write + counts.payable, "function");
+  const content = `${functions}, ${count(counts.events, "event")}, ${count(counts.errors, "custom error")}`;
+  const verdict = valid
+    ? `is valid: ${content}${warnings > 0 ? `; ${count(warnings, "warning")}` : ""}`
+    : `is not valid: ${count(errors, "error")}, ${count(warnings, "warning")}`;
+  return [
+    ...problems.map((it) => `${placeOf(label, it)}: ${it.severity}: ${it.message}`),
+    ...(unlisted > 0 ? [`… and ${unlisted} more.`] : []),
+    ...noteLines(notes),
+    `${inert(label)} ${verdict}.`,
+  ].join("\n");
+}
+
+export function renderGenerated(generated: Generated): string {
+  const { name, folder, tools, resources, clientConfig, notes } = generated;
+  return [
+    `Wrote ${name} to ${folder}: ${count(tools.length, "tool")}, ${count(resources.length, "resource")}.`,
+    ...noteLines(notes),
+    "",
+    "Run npm install there, then add this to your MCP client (README.md has more):",
+    JSON.stringify(clientConfig, undefined, 2),
+  ].join("\n");
+}
+
+function section(title: string, rows: string[]): string[] {
+  return [title, ...(rows.length > 0 ? rows : ["(none)"]).map((row) => `  ${row}`)];
+}
+
+function noteLines(notes: string[]): string[] {
+  return notes.map((note) => `Note: ${note}`);
+}

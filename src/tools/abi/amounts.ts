@@ -1,0 +1,62 @@
+import { z } from "zod";
+import type { Unit } from "../../abi/standards.js";
+import type { BlockId } from "../../chain/blocks.js";
+import type { Node } from "../../chain/node.js";
+import { readToken, type Token } from "../../debug/tokens.js";
+import { inUnits } from "../../debug/transfers.js";
+import { decodeValues } from "../../decode/decode.js";
+import type { Address, Hex } from "../../evm/types.js";
+import type { Task } from "../../task.js";
+import { askNode } from "./node-read.js";
+
+/** `asset()`, of ERC-4626 */
+const ASSET_CALL = "0x38d52e0f";
+
+export const amountsField = z
+  .array(z.object({ name: z.string(), raw: z.string(), formatted: z.string() }))
+  .optional();
+
+export type Amount = { name: string; raw: string; formatted: string };
+export type Figure = { name: string; unit: Unit | undefined; value: unknown };
+
+/** Shows amounts in whole tokens. One serves one call, as an upgrade can change the decimals. */
+export class Amounts {
+  readonly #tokens = new Map<Unit, Promise<Token>>();
+  readonly #address: Address;
+  readonly #view: (to: Address, data: Hex) => Promise<Hex | undefined>;
+
+  constructor(node: Node, address: Address, block: BlockId, task: Task) {
+    this.#address = address;
+    // Decimals are optional, and a result stands without them.
+    this.#view = async (to, data) => {
+      const answer = await askNode(node, { to, data }, block, task).catch(() => undefined);
+      return answer?.ended === "success" ? answer.output : undefined;
+    };
+  }
+
+  /** Those of the figures that are amounts of a token which states its decimals. */
+  async of(figures: Figure[]): Promise<Amount[]> {
+    const amounts: Amount[] = [];
+    for (const { name, unit, value } of figures) {
+      const raw = `${value}`;
+      if (!unit || !/^\d+$/.test(raw)) continue;
+      const token = this.#tokens.get(unit) ?? this.#read(unit);
+      this.#tokens.set(unit, token);
+      const { decimals, symbol = "tokens" } = await token;
+      if (decimals === undefined) continue;
+      amounts.push({ name, raw, formatted: `${inUnits(raw, decimals)} ${symbol}` });
+    }
+    return amounts;
+  }
+
+  async #read(unit: Unit): Promise<Token> {
+    if (unit === "token") return readToken({ view: this.#view }, this.#address);
+    const reply = await this.#view(this.#address, ASSET_CALL);
+    const asset = reply && decodeValues([{ type: "address" }], reply)?.values[0];
+    return asset ? readToken({ view: this.#view }, asset as Address) : {};
+  }
+}
+
+export function amountLines(amounts: Amount[] = []): string[] {
+  return amounts.map(({ name, raw, formatted }) => `${name}: ${raw} (${formatted})`);
+}

@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { MOST_UNFILTERED } from "../../abi/selection.js";
+import { count } from "../../decode/refusal.js";
+import * as fields from "../fields.js";
+import { defineTool } from "../tool.js";
+
+const input = z.object({
+  address: fields.address,
+  abi: z
+    .union([z.array(z.union([z.looseObject({}), z.string()])), z.looseObject({}), z.string()])
+    .optional()
+    .describe(
+      "JSON entries, signatures, an artifact, an explorer's reply, or the path of a file in the project that holds one.",
+    ),
+  contract: fields.contract
+    .optional()
+    .describe("A contract of the project, or one of several in abi: Name or path/File.sol:Name."),
+  readOnly: z.boolean().optional().describe("Leave out the functions that change state."),
+  prefix: z
+    .string()
+    .optional()
+    .describe("Starts each tool's name; \"\" for bare names. Default: the contract's name."),
+  filter: z
+    .union([z.string(), z.array(z.string()).max(200)])
+    .optional()
+    .describe(
+      `Only these functions: names, signatures or selectors. * is any text, and a leading ! leaves out. Required past ${MOST_UNFILTERED} functions.`,
+    ),
+  unload: z.boolean().optional().describe("Remove the address's tools, or those with prefix."),
+  rpc: fields.rpc,
+});
+
+const output = z.object({
+  address: z.string(),
+  unloaded: z.boolean().describe("Whether these tools were removed, not added."),
+  standards: z.array(z.string()).describe("ERC-20, ERC-721, ERC-1155 or ERC-4626, by the ABI."),
+  tools: z.array(
+    z.object({
+      name: z.string(),
+      kind: z.enum(["read", "write", "payable"]),
+      signature: z.string(),
+      guessed: z.boolean().optional().describe("Recovered from bytecode."),
+    }),
+  ),
+  resources: z.array(z.string()).describe("The URIs of its events."),
+  notes: fields.notes,
+});
+
+export type LoadInput = z.output<typeof input>;
+export type LoadOutput = z.output<typeof output>;
+
+export const loadContractTools = defineTool({
+  name: "load_contract_tools",
+  title: "Turn a contract into tools",
+  group: "abi",
+  effect: "local",
+  description:
+    "Adds a tool for each function of a deployed contract, and a resource for each event; the tool " +
+    "list changes. With only address, the ABI is the project's or an explorer's, through proxies, or " +
+    "else a guess from bytecode. Read tools need no key. Write tools simulate, and send only with " +
+    "simulate: false. Loading an address again replaces its tools; unload: true removes them.",
+  input,
+  output,
+  async run(audit, input, task) {
+    const { loadOrUnload } = await import("./load.js");
+    return loadOrUnload(audit, input, task);
+  },
+  render({ address, unloaded, standards, tools, resources, notes = [] }) {
+    const what = `${count(tools.length, "tool")} for ${address}`;
+    if (unloaded) return `Removed ${what}.`;
+    return [
+      `Added ${what}${standards.length > 0 ? ` (${standards.join(", ")})` : ""}.`,
+      ...tools.map(({ name, kind, signature, guessed }) => {
+        return `  ${name}: ${signature}, ${kind}${guessed ? ", guessed" : ""}`;
+      }),
+      ...(resources.length > 0 ? [`Events: ${resources.join(", ")}`] : []),
+      ...notes.map((note) => `Note: ${note}`),
+    ].join("\n");
+  },
+});

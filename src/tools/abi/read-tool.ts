@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { encodeOperation, type Operation } from "../../abi/operations.js";
+import { blockParameter, parseBlock } from "../../chain/blocks.js";
+import { cut, formatBytes } from "../../decode/format.js";
+import { decodeResult } from "../../decode/functions.js";
+import { CupelError } from "../../errors.js";
+import type { Hex } from "../../evm/types.js";
+import { inert } from "../../untrusted.js";
+import { explainRevert } from "../call.js";
+import { optionalAddress } from "../chain/mined.js";
+import * as fields from "../fields.js";
+import { defineTool, type Tool } from "../tool.js";
+import { Amounts, amountLines, amountsField } from "./amounts.js";
+import { type Binding, labelOf, nodeOf } from "./binding.js";
+import { argumentFields, describeOperation, figuresOf } from "./function-fields.js";
+import { askNode } from "./node-read.js";
+
+const output = z.object({
+  reverted: z.boolean(),
+  decoded: z.unknown().optional(),
+  result: z.string().optional(),
+  amounts: amountsField,
+  revertReason: z.string().optional(),
+  revertData: z.string().optional(),
+  notes: z.array(z.string()).optional(),
+});
+
+export function readTool(binding: Binding, operation: Operation, name: string): Tool {
+  const { address, contract } = binding;
+  const { keys, item } = operation;
+  return defineTool({
+    name,
+    title: inert(operation.signature, 100),
+    group: "abi",
+    effect: "none",
+    description: describeOperation(binding, operation, "Needs no key and no gas."),
+    input: z.object({
+      ...argumentFields(operation),
+      [keys.from]: fields.address.optional().describe("msg.sender, if it matters."),
+      [keys.block]: fields.block.describe("Default: latest."),
+    }),
+    output,
+
+    async run(audit, input, task) {
+      const { values, data } = encodeOperation(operation, input);
+      const block = parseBlock(input[keys.block], keys.block);
+      const sender = optionalAddress(input[keys.from], keys.from);
+      const node = await nodeOf(audit, binding, task);
+      const from = sender ?? (await node.defaultSender(task));
+      const answer = await askNode(node, { from, to: address, data }, block, task);
+      if (answer.ended === "failure") {
+        if (!answer.output) return { reverted: true, revertReason: answer.words };
+        const { reason } = await explainRevert(audit, answer.output, contract.abi, task);
+        return { reverted: true, revertReason: reason, revertData: answer.output };
+      }
+
+      const result = answer.output;
+      const at = [address, blockParameter(block)];
+      if (result === "0x" && (await node.bytes("eth_getCode", at, task)) === "0x") {
+        const message = `${node.label} has no code for ${labelOf(binding)} in that block. Check the address, the network and the block.`;
+        throw new CupelError("UNKNOWN_CONTRACT", message);
+      }
+      const decoded = decodeResult(item, result);
+      const figures = figuresOf(operation, values, decoded?.value);
+      const amounts = await new Amounts(node, address, block, task).of(figures);
+      const fits = decoded ? !decoded.text.endsWith(" not decoded)") : item.outputs.length === 0;
+      const doubt = decoded ? "is longer than" : "does not fit";
+      return {
+        reverted: false,
+        ...(decoded && { decoded: decoded.value }),
+        result,
+        ...(amounts.length > 0 && { amounts }),
+        ...(!fits && { notes: [`What it returned ${doubt} the ABI's types. Check the ABI.`] }),
+      };
+    },
+
+    render({ reverted, revertReason, decoded, result, amounts, notes = [] }) {
+      return [
+        reverted ? `Reverted: ${revertReason}` : `Returned ${returnedText(decoded, result)}`,
+        ...amountLines(amounts),
+        ...notes.map((note) => `Note: ${note}`),
+      ].join("\n");
+    },
+  });
+}
+
+export function returnedText(decoded: unknown, result = "0x"): string {
+  if (decoded === undefined) return result === "0x" ? "nothing" : formatBytes(result as Hex);
+  const isPlain = typeof decoded === "string" && /^(-?\d+|0x[0-9a-f]*)$/i.test(decoded);
+  return cut(isPlain ? decoded : JSON.stringify(decoded));
+}

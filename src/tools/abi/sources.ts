@@ -1,0 +1,68 @@
+import { basename, resolve } from "node:path";
+import { checkEntries } from "../../abi/check.js";
+import { type AbiDocument, readDocument, requireSound } from "../../abi/document.js";
+import type { ContractInterface } from "../../abi/interface.js";
+import { describeInput } from "../../decode/refusal.js";
+import { CupelError } from "../../errors.js";
+import { isInside, realPath } from "../../solidity/paths.js";
+import type { Build } from "../../solidity/types.js";
+import { readText } from "../../store/text-file.js";
+import type { Task } from "../../task.js";
+import { inert } from "../../untrusted.js";
+import type { Audit } from "../audit.js";
+import { buildNamed, unlessUncompilable } from "../recognise.js";
+import { isInline } from "./source-kind.js";
+
+export async function readAbiFile(path: string, contract?: string): Promise<AbiDocument> {
+  const document = readDocument(await readText(path), contract);
+  // `Token.abi.json` names its contract; `abi.json` does not.
+  const stem = basename(path).replace(/\..*|[-_]?abi\b.*/i, "");
+  document.contract.contractName ??= stem || undefined;
+  return document;
+}
+
+/** The `abi` of a tool call: the ABI itself, or a file that the project holds. */
+export async function givenInterface(
+  audit: Audit,
+  abi: unknown,
+  contract: string | undefined,
+): Promise<ContractInterface> {
+  if (typeof abi !== "string" || isInline(abi) || abi.trim() === "") {
+    return requireSound(readDocument(abi, contract), "abi");
+  }
+  const { root } = await audit.project();
+  const path = resolve(root, abi);
+  if (!isInside(root, path) || !isInside(realPath(root) ?? root, realPath(path) ?? root)) {
+    const message = `${describeInput(abi)} leads out of the project. Give a path inside it, or the ABI itself.`;
+    throw new CupelError("PATH_TRAVERSAL", message);
+  }
+  return requireSound(await readAbiFile(path, contract), abi);
+}
+
+export async function projectInterface(
+  audit: Audit,
+  contract: string,
+  task: Task,
+): Promise<ContractInterface> {
+  return interfaceOfBuild(audit, await buildNamed(audit, contract, {}, task), task);
+}
+
+export async function interfaceOfBuild(
+  audit: Audit,
+  { contract, notes }: Build,
+  task: Task,
+): Promise<ContractInterface> {
+  const docs = await unlessUncompilable(async () =>
+    (await audit.project()).natSpec(contract.id, task),
+  );
+  const usable = usableInterface(contract.name, contract.abi);
+  return { ...usable, ...docs, notes: [...notes, ...usable.notes] };
+}
+
+/** An ABI that the user cannot mend, such as a library's with its storage types: what fits is kept. */
+export function usableInterface(name: string, entries: readonly unknown[]): ContractInterface {
+  const { abi } = checkEntries([...entries]);
+  const lost = entries.length - abi.length;
+  const note = `${lost} of the ${entries.length} entries of ${inert(name, 80)} are repeated or have types outside the ABI, and are left out.`;
+  return { contractName: name, abi, guessed: [], notes: lost > 0 ? [note] : [] };
+}

@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { cut, formatBytes, formatEther } from "../../decode/format.js";
+import type { Hex } from "../../evm/types.js";
+import { amountLines, amountsField } from "./amounts.js";
+import { returnedText } from "./read-tool.js";
+
+const MOST_ROWS = 40;
+
+const balanceChange = z.object({
+  account: z.string(),
+  kind: z.string(),
+  token: z.string().optional(),
+  tokenId: z.string().optional(),
+  symbol: z.string().optional(),
+  change: z.string(),
+  formatted: z.string().optional(),
+});
+
+const log = z.object({
+  address: z.string(),
+  topics: z.array(z.string()),
+  data: z.string(),
+  decoded: z.looseObject({ text: z.string() }).optional(),
+});
+
+/** Every write tool repeats this schema, so its fields are described in the docs and not here. */
+export const writeResult = z.object({
+  warnings: z.array(z.string()).optional(),
+  sent: z.boolean(),
+  reverted: z.boolean(),
+  call: z.string(),
+  from: z.string(),
+  txHash: z.string().optional(),
+  blockNumber: z.string(),
+  gasUsed: z.string(),
+  gasPrice: z.string(),
+  cost: z.string(),
+  decoded: z.unknown().optional(),
+  result: z.string().optional(),
+  amounts: amountsField,
+  revertReason: z.string().optional(),
+  revertData: z.string().optional(),
+  logs: z.array(log),
+  balanceChanges: z.array(balanceChange),
+  notes: z.array(z.string()).optional(),
+});
+
+export type WriteResult = z.output<typeof writeResult>;
+
+export function renderWrite(outcome: WriteResult): string {
+  const { warnings = [], notes = [], sent, gasUsed, gasPrice, cost, decoded, result } = outcome;
+  const events = outcome.logs.map(({ address, decoded, topics, data }) => {
+    const raw = `topics [${topics.join(", ")}], data ${formatBytes(data as Hex, 64)}`;
+    return `${cut(decoded?.text ?? raw, 400)} at ${address}`;
+  });
+  const price = `${formatEther(BigInt(cost))} at ${gasPrice} wei per gas`;
+  return [
+    ...warnings.map((warning) => `Warning: ${warning}`),
+    headline(outcome),
+    `${outcome.call} from ${outcome.from}`,
+    ...(result && result !== "0x" ? [`Returns ${returnedText(decoded, result)}`] : []),
+    ...amountLines(outcome.amounts),
+    `Gas: ${gasUsed}, which ${sent ? "cost" : "would cost about"} ${price}.`,
+    ...section("Events", events),
+    ...section("Balance changes, without gas", outcome.balanceChanges.map(balanceLine)),
+    ...notes.map((note) => `Note: ${note}`),
+  ].join("\n");
+}
+
+function headline({ sent, reverted, revertReason, txHash, blockNumber }: WriteResult): string {
+  if (!sent && reverted) return `Not sent: it reverts in simulation with ${revertReason}`;
+  if (!sent) return "Simulated only: it would succeed. Nothing was sent; simulate: false sends it.";
+  const mined = `Sent as ${txHash} and mined in block ${blockNumber}`;
+  return reverted ? `${mined}, but it reverted: ${revertReason}` : `${mined}: success.`;
+}
+
+function balanceLine(entry: z.output<typeof balanceChange>): string {
+  const { account, token, tokenId, symbol, change, formatted } = entry;
+  const sign = change.startsWith("-") ? "" : "+";
+  if (!token) return `${account}: ${sign}${change} wei (${formatted} ether)`;
+  const whole = formatted ? ` (${formatted} ${symbol ?? "tokens"})` : "";
+  const which = tokenId === undefined ? "" : ` of token ${tokenId}`;
+  return `${account}: ${sign}${change}${whole}${which} of ${token}`;
+}
+
+function section(title: string, rows: string[]): string[] {
+  if (rows.length === 0) return [];
+  const hidden = rows.length - MOST_ROWS;
+  const rest = hidden > 0 ? [`… ${hidden} more in the structured result`] : [];
+  return [`${title}:`, ...[...rows.slice(0, MOST_ROWS), ...rest].map((row) => `  ${row}`)];
+}
