@@ -33,6 +33,6 @@ export function artifactOf(root, file, contract) {
   return JSON.parse(readFileSync(join(root, "out", file, `${contract}.json`), "utf8"));
 }
 
-function quoted(path) {
+export function quoted(path) {
   return `'${path.replaceAll("'", "'\\''")}'`;
 }

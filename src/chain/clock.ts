@@ -7,7 +7,7 @@ import type { Dialect, Node } from "./node.js";
 export type Move = { blocks: bigint; timestamp: bigint | undefined };
 
 /** Anvil has no way to skip blocks, and mines a few hundred a second. */
-const MOST_BLOCKS = 50_000n;
+export const MOST_BLOCKS = 50_000n;
 const BATCH = 250n;
 
 export function checkMove(dialect: Dialect, head: BlockHeader, { blocks, timestamp }: Move): void {

@@ -7,9 +7,10 @@ export type Deployment = {
   /** `path/File.sol:Name` */
   contractId: string;
   address: Address;
-  txHash: Hex;
+  /** This and `creation` are absent for a contract that a kept `setUp` put there. */
+  txHash?: Hex;
   /** The creation code, linked and without arguments. */
-  creation: Hex;
+  creation?: Hex;
   runtime: Hex;
 };
 
@@ -18,7 +19,9 @@ export class Deployments {
   readonly #byNode = new WeakMap<Node, Deployment[]>();
 
   record(node: Node, deployment: Deployment): void {
-    const others = this.#on(node).filter(({ txHash }) => txHash !== deployment.txHash);
+    const others = this.#on(node).filter(
+      ({ txHash, address }) => txHash !== deployment.txHash || address !== deployment.address,
+    );
     this.#byNode.set(node, [deployment, ...others]);
   }
 
@@ -50,6 +53,7 @@ export class Deployments {
 async function stands(node: Node, deployment: Deployment, task?: Task): Promise<boolean> {
   const { address, runtime, txHash } = deployment;
   if ((await node.bytes("eth_getCode", [address, "latest"], task)) !== runtime) return false;
+  if (!txHash) return true;
   // Two contracts can have the same code and, on different branches, the same address.
   return (await receiptOf(node, txHash, task))?.contractAddress === address;
 }

@@ -6,6 +6,7 @@ import { addAbiCommands } from "./abi.js";
 import { EXIT } from "./exit-codes.js";
 import { addFuzzCommand } from "./fuzz.js";
 import { addServeCommand } from "./serve.js";
+import { addTestCommand } from "./test.js";
 
 const EXAMPLES = `
 Examples:
@@ -43,6 +44,7 @@ const program = new Command("cupel")
 // Each command declares its flags here and imports its work only when it runs.
 addServeCommand(program);
 addFuzzCommand(program);
+addTestCommand(program);
 addAbiCommands(program);
 
 try {

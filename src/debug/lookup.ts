@@ -1,6 +1,6 @@
 import type { Knowledge } from "../decode/knowledge.js";
 import { CupelError } from "../errors.js";
-import type { Hex } from "../evm/types.js";
+import type { Address, Hex } from "../evm/types.js";
 import type { Build, Needs } from "../solidity/types.js";
 import { inert } from "../untrusted.js";
 
@@ -10,6 +10,8 @@ const PATIENCE_MS = 20_000;
 /** What is known about contracts, or can be found out by compiling. */
 export type Catalog = {
   knowledge: Knowledge;
+  /** What `vm.label` has called addresses. */
+  labels?: ReadonlyMap<Address, string> | undefined;
   identify(runtimeCode: Hex, needs: Needs): Promise<Build | undefined>;
   /** Teaches `knowledge` every declaration of the project. */
   learnProject(): Promise<void>;
@@ -35,6 +37,11 @@ export class Lookup {
   async identify(code: Hex, needs: Needs): Promise<Build | undefined> {
     const found = await this.#inTime(this.#catalog.identify(code, needs));
     return found ?? this.knowledge.buildOf(code, needs);
+  }
+
+  labelOf(address: Address): string | undefined {
+    const label = this.#catalog.labels?.get(address);
+    return label === undefined ? undefined : inert(label, 80) || undefined;
   }
 
   async creation(needs: Needs): Promise<Build | undefined> {

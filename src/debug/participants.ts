@@ -58,9 +58,10 @@ export class Participants {
     return (forwarded && this.abiOf(forwarded)) ?? this.buildOf(frame)?.contract.abi;
   }
 
-  /** The contract's name, else its address. */
+  /** Its label, else the contract's name, else its address. */
   nameOf(frame: Frame): string {
-    const name = this.buildOf(frame)?.contract.name;
+    const label = isCreation(frame) ? undefined : this.#lookup.labelOf(frame.codeAddress);
+    const name = label ?? this.buildOf(frame)?.contract.name;
     if (name !== undefined) return inert(name, 80);
     return precompileAt(frame.codeAddress) ?? checksumAddress(frame.codeAddress);
   }
@@ -71,6 +72,10 @@ export class Participants {
       if (names.size >= MAX_IDENTIFIED) break;
       if (!names.has(frame.codeAddress) && this.#builds.get(this.codeOf(frame))) {
         names.set(frame.codeAddress, this.nameOf(frame));
+      }
+      for (const address of [frame.caller, frame.codeAddress]) {
+        const label = this.#lookup.labelOf(address);
+        if (label) names.set(address, label);
       }
     }
     return Object.fromEntries([...names].map(([at, name]) => [checksumAddress(at), name]));

@@ -15,8 +15,8 @@ export function openLine(): { host: AnswerLine; worker: AnswerLine } {
 }
 
 /** Wakes the worker with the answer, or with the reason why there is none. */
-export async function reply({ port, flag }: AnswerLine, answer: Promise<Answer>): Promise<void> {
-  const settled: Settled<Answer> = await answer.then(
+export async function reply({ port, flag }: AnswerLine, answer: Promise<unknown>): Promise<void> {
+  const settled: Settled<unknown> = await answer.then(
     (value) => ({ value }),
     (error) => ({ failure: toFailure(error) }),
   );
@@ -26,15 +26,15 @@ export async function reply({ port, flag }: AnswerLine, answer: Promise<Answer>)
 }
 
 /** The worker's side. `send` takes a question to the host. */
-export function askOver(
+export function askOver<Asked = Question, Given = Answer>(
   { port, flag }: AnswerLine,
-  send: (question: Question) => void,
-): (question: Question) => Answer {
+  send: (question: Asked) => void,
+): (question: Asked) => Given {
   return (question) => {
     Atomics.store(flag, 0, 0);
     send(question);
     while (Atomics.load(flag, 0) === 0) Atomics.wait(flag, 0, 0);
-    const answer = receiveMessageOnPort(port)?.message as Settled<Answer>;
+    const answer = receiveMessageOnPort(port)?.message as Settled<Given>;
     if ("failure" in answer) throw fromFailure(answer.failure);
     return answer.value;
   };

@@ -34,8 +34,8 @@ export class SourceTree {
   }
 
   /** The sources that were opened: without dependencies, and without what cannot be read. */
-  own(): Promise<Source[]> {
-    const { opened, isFile } = this.place;
+  own(opened = this.place.opened): Promise<Source[]> {
+    const isFile = this.place.isFile && opened === this.place.opened;
     const { libraryFolders, outputFolders, sourceFolder } = this.config;
     const skipped = [...libraryFolders, ...outputFolders].filter((f) => !isInside(f, sourceFolder));
     const files = isFile ? [opened] : solidityFilesUnder(opened, (f) => skipped.includes(f));

@@ -33,6 +33,7 @@ export class Audit {
   /** The tools that contracts have added, from when the first was asked for. */
   contractTools: ContractTools | undefined;
   readonly #cleanups: (() => Promise<void>)[] = [];
+  readonly #labels = new WeakMap<Node, Map<Address, string>>();
   #campaigns: Promise<Campaigns> | undefined;
   #chains: Promise<Chains> | undefined;
   #engines: Promise<Engines> | undefined;
@@ -72,6 +73,13 @@ export class Audit {
       this.#chains = chains;
     }
     return this.#chains;
+  }
+
+  /** What the `setUp`s that were kept on a node call its addresses. */
+  labelsOn(node: Node): Map<Address, string> {
+    const labels = this.#labels.get(node) ?? new Map();
+    this.#labels.set(node, labels);
+    return labels;
   }
 
   campaigns(): Promise<Campaigns> {

@@ -14,6 +14,7 @@ import { simulateTx } from "./debug/simulate-tx.js";
 import { fuzzStart } from "./fuzz/fuzz-start.js";
 import { fuzzStatus } from "./fuzz/fuzz-status.js";
 import { fuzzStop } from "./fuzz/fuzz-stop.js";
+import { runTest } from "./fuzz/run-test.js";
 import { inspectContract } from "./source/inspect-contract.js";
 import { listContracts } from "./source/list-contracts.js";
 import { readSource } from "./source/read-source.js";
@@ -46,6 +47,7 @@ export const TOOLS: Tool[] = [
   fuzzStart,
   fuzzStatus,
   fuzzStop,
+  runTest,
   // abi
   loadContractTools,
 ];

@@ -26,7 +26,7 @@ export async function readProfile(folder: string, reach: string): Promise<Profil
   const file = inert(join(folder, "foundry.toml"));
   const document = await parse(await readConfigFile(folder, "foundry.toml", reach), file);
   const notes: string[] = [];
-  const name = environment.foundryProfile() ?? "default";
+  const name = profileName();
   const selected = profileIn(document, name);
   if (!selected && name !== "default") {
     notes.push(`foundry.toml has no profile ${inert(name)} (FOUNDRY_PROFILE); used the default.`);
@@ -45,6 +45,34 @@ export async function readProfile(folder: string, reach: string): Promise<Profil
     settings: settingsOf(keys, notes),
     notes,
   };
+}
+
+export function profileName(): string {
+  return environment.foundryProfile() ?? "default";
+}
+
+/** Every key of the selected profile, unchecked. Those of its tables are named like `fuzz.runs`. */
+export async function readProfileKeys(
+  folder: string,
+  reach: string,
+): Promise<Map<string, unknown>> {
+  const file = inert(join(folder, "foundry.toml"));
+  const document = await parse(await readConfigFile(folder, "foundry.toml", reach), file);
+  // These tables may stand alone, and then belong to the default profile.
+  const { fuzz, invariant } = document;
+  const layers = [
+    profileIn(document, "default"),
+    { fuzz, invariant },
+    profileName() === "default" ? {} : profileIn(document, profileName()),
+  ];
+  const keys = new Map<string, unknown>();
+  for (const [key, value] of layers.flatMap((layer) => Object.entries(layer ?? {}))) {
+    if (isTable(value)) {
+      for (const [inner, item] of Object.entries(value))
+        keys.set(`${key}.${inner.replaceAll("-", "_")}`, item);
+    } else if (value !== undefined) keys.set(key, value);
+  }
+  return keys;
 }
 
 async function parse(text: string | undefined, file: string): Promise<Table> {

@@ -36,7 +36,10 @@ export async function runSimulation(
   const attempt = { from, to, data: calldata.data, value, gasLimit, block, overrides };
   const recording = await record(await audit.engines(), node, attempt, task);
 
-  const lookup = new Lookup(await catalogOf(audit, input, task));
+  const lookup = new Lookup({
+    ...(await catalogOf(audit, input, task)),
+    labels: audit.labelsOn(node),
+  });
   for (const note of calldata.notes ?? []) lookup.notes.add(note);
   return explain(recording, calldata.function, input, lookup);
 }

@@ -1,0 +1,109 @@
+import { parseBlock } from "../chain/blocks.js";
+import { Chains } from "../chain/chains.js";
+import { environment } from "../config.js";
+import { parseInteger } from "../decode/values.js";
+import { CupelError, toFailure } from "../errors.js";
+import type { TestReport } from "../fuzz/foundry-tests/results.js";
+import { runTests, type TestOptions } from "../fuzz/foundry-tests/run.js";
+import { renderResults, renderTally } from "../report/tests.js";
+import { openProject } from "../solidity/project.js";
+import type { Task } from "../task.js";
+import { inert } from "../untrusted.js";
+import { EXIT } from "./exit-codes.js";
+import { ProgressLine } from "./progress-line.js";
+import type { TestFlags } from "./test.js";
+
+const CONTROLS = {
+  includeCallTrace: true,
+  includeStateDiff: false,
+  includeOpcodeFrames: false,
+  includeRawResponse: false,
+  maxTraceNodes: 200,
+  maxTraceDepth: 12,
+};
+
+/** `name=value`, or a value alone. */
+function split(text: string): [name: string | undefined, value: string] {
+  const [, name, value = text] = /^([\w.-]+)=(.*)$/s.exec(text) ?? [];
+  return [name, value];
+}
+
+function variableOf(text: string): [string, string] {
+  const [name, value] = split(text);
+  if (name !== undefined) return [name, value];
+  const inherited = environment.inherited()[text];
+  if (inherited !== undefined) return [text, inherited];
+  const shown = /^[A-Za-z_]\w{0,40}$/.test(text) ? inert(text) : "a variable";
+  const message = `--env names ${shown}, which is not set. Set it, or write --env NAME=value.`;
+  throw new CupelError("INVALID_ARGUMENT", message);
+}
+
+function numberOf(text: string | undefined, flag: string, bits: number): number | undefined {
+  return text === undefined ? undefined : Number(parseInteger(text, flag, { bits }));
+}
+
+async function optionsOf(flags: TestFlags, task: Task): Promise<Omit<TestOptions, "project">> {
+  const { match, contract, rpcUrl, rpcBlock, env = [], allowFork = [] } = flags;
+  const runs = numberOf(flags.fuzzRuns, "--fuzz-runs", 32);
+  if (runs === 0) throw new CupelError("INVALID_ARGUMENT", "--fuzz-runs is 0. Give 1 or more.");
+  if (rpcBlock !== undefined && !rpcUrl) {
+    throw new CupelError("INVALID_ARGUMENT", "--rpc-block needs a node. Add --rpc-url.");
+  }
+  const chains = new Chains({});
+  const allowed = [...allowFork, ...(rpcUrl ? [rpcUrl] : [])].map(split);
+  return {
+    ...{ match, contract, runs, controls: CONTROLS, tracesAll: flags.trace },
+    seed: numberOf(flags.seed, "--seed", 48),
+    variables: new Map(env.map(variableOf)),
+    endpoints: {
+      allowed: new Map(
+        allowed.filter(([, node]) => node.trim()).map(([alias, node]) => [alias ?? node, node]),
+      ),
+      connect: (node) => chains.node(node, task),
+      advice: (alias) =>
+        `Add --allow-fork ${alias.includes("://") ? "with its URL" : `${alias}=URL`}.`,
+    },
+    chain: rpcUrl
+      ? { node: await chains.node(rpcUrl, task), block: parseBlock(rpcBlock, "--rpc-block") }
+      : undefined,
+  };
+}
+
+async function conduct(path: string, flags: TestFlags): Promise<TestReport> {
+  const stop = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
+  const progress = new ProgressLine(false);
+  let activity = "Looking for tests";
+  const follow = (): void => progress.follow(() => activity);
+  const task: Task = {
+    signal: stop.signal,
+    progress(message) {
+      activity = message;
+    },
+  };
+  const options = await optionsOf(flags, task);
+  const project = await openProject(path);
+  const report: TestOptions["report"] = (results) => {
+    progress.end();
+    console.log(`${renderResults(results)}\n`);
+    follow();
+  };
+  follow();
+  try {
+    return await runTests({ ...options, project, report: flags.json ? undefined : report }, task);
+  } finally {
+    progress.end();
+    await project.close();
+  }
+}
+
+/** `cupel test`. Gives the exit code. */
+export async function runTestCommand(path: string, flags: TestFlags): Promise<number> {
+  const report = await conduct(path, flags).catch((error) => {
+    if (flags.json) console.log(JSON.stringify({ error: toFailure(error) }));
+    throw error;
+  });
+  console.log(flags.json ? JSON.stringify(report) : renderTally(report));
+  if (report.failed > 0) return EXIT.finding;
+  return report.errors > 0 ? EXIT.notDone : EXIT.allHolds;
+}

@@ -1,0 +1,91 @@
+// Runs a test that takes arguments on many of them, and shrinks those on which it fails.
+import type { AbiFunction } from "viem";
+import { bytesToHex } from "../../evm/bytes.js";
+import { Driver } from "../../evm/driver.js";
+import type { Hex } from "../../evm/types.js";
+import { FOUNDRY, VM } from "../../execution/cheatcodes/foundry.js";
+import type { Action, Call } from "../calls/call.js";
+import { constantsOf } from "../calls/constants.js";
+import { type Supplies, suppliesFor } from "../calls/supplies.js";
+import { resolveConfig } from "../config/settings.js";
+import { Shrinker } from "../search/shrinker.js";
+import { sourcesOf } from "../target.js";
+import { functionEntry } from "../testbed/actions.js";
+import { calldataOf } from "../testbed/steps.js";
+import type { Suite } from "./messages.js";
+import type { TestSettings } from "./settings.js";
+import type { Stage } from "./stage.js";
+
+export type Verdict = "passed" | "failed" | "skipped" | "discarded";
+
+/** `calldata` is that of the run which decided it. */
+export type Search = { verdict: Verdict; runs: number; calldata?: Hex };
+
+const { config: CONFIG } = resolveConfig({ maxTimeDelay: 0, maxBlockDelay: 0, maxValue: 0 });
+const SHRINK_TRIES = 2000;
+const SHRINK_MS = 10_000;
+const MOST_STORED_WORDS = 2000;
+
+export class Arguments {
+  readonly #actions = new Map<AbiFunction, Action>();
+  readonly #supplies: Supplies;
+
+  /** To be made on the state that `setUp` has left. */
+  constructor({ evm, address, libraries }: Stage, { build, tests, world, seed }: Suite) {
+    const driver = new Driver(evm, { callGas: 0, propertyGas: 0, alarms: [], guarded: address });
+    for (const { item } of tests) {
+      const entry = functionEntry(driver, { address, contract: build.contract }, item);
+      this.#actions.set(item, { ...entry, index: this.#actions.size, payable: false });
+    }
+    const scenery = [VM, FOUNDRY.create2Factory.address, ...Object.values(libraries)];
+    const contracts = [...evm.dump()].filter(
+      ([at, { code }]) => code.length > 0 && !scenery.includes(at),
+    );
+    const codes = contracts.map(([, { code }]) => code);
+    const constants = constantsOf(codes, sourcesOf(build));
+    const stored = new Set(contracts.flatMap(([, { storage }]) => [...storage.values()]));
+    constants.numbers.push(...[...stored].slice(0, MOST_STORED_WORDS));
+    const stock = {
+      ...{ driver, config: CONFIG, constants, panics: [] },
+      actions: [...this.#actions.values()],
+      senders: [world.sender],
+      addresses: contracts.map(([at]) => at),
+    };
+    this.#supplies = suppliesFor(stock, seed);
+  }
+
+  /** `attempt` runs the test once, from the same state each time. */
+  search(item: AbiFunction, settings: TestSettings, attempt: (calldata: Hex) => Verdict): Search {
+    const action = this.#actions.get(item) as Action;
+    let [runs, discarded] = [0, 0];
+    while (runs < settings.runs) {
+      const call = this.#supplies.generator.call(action);
+      const verdict = attempt(dataOf(call));
+      if (verdict === "discarded") discarded++;
+      else runs++;
+      if (verdict === "failed") return { verdict, runs, calldata: this.#shrink(call, attempt) };
+      if (verdict === "skipped") return { verdict, runs, calldata: dataOf(call) };
+      if (discarded > settings.maxRejects) return { verdict, runs };
+    }
+    return { verdict: "passed", runs };
+  }
+
+  #shrink(call: Call, attempt: (calldata: Hex) => Verdict): Hex {
+    const deadline = performance.now() + SHRINK_MS;
+    let tries = 0;
+    const shrinker = new Shrinker([call], {
+      trial(calls) {
+        tries++;
+        return calls[0] && attempt(dataOf(calls[0])) === "failed" ? calls : undefined;
+      },
+      limits: CONFIG,
+      mayGoOn: () => tries < SHRINK_TRIES && performance.now() < deadline,
+      mutate: (other) => this.#supplies.mutator.call(other),
+    });
+    return dataOf(shrinker.shrink()[0] ?? call);
+  }
+}
+
+function dataOf(call: Call): Hex {
+  return bytesToHex(calldataOf(call));
+}

@@ -1,0 +1,130 @@
+// Finds and builds the contracts that have tests.
+import { runInNewContext } from "node:vm";
+import type { AbiFunction } from "viem";
+import { count } from "../../decode/refusal.js";
+import { CupelError, messageOf } from "../../errors.js";
+import { didYouMean } from "../../nearest.js";
+import type { Project } from "../../solidity/project.js";
+import type { Build, Contract } from "../../solidity/types.js";
+import type { Task } from "../../task.js";
+import { inert } from "../../untrusted.js";
+import { functionsOf } from "../tests.js";
+
+/** Without `contract` and `source`, every test in what the project was opened on. */
+export type Selection = {
+  contract?: string | undefined;
+  source?: string | undefined;
+  /** A regular expression for a test's name, or for `Contract.name`. */
+  match?: string | undefined;
+};
+
+export type Found = { build: Build; tests: AbiFunction[] };
+
+type Filter = (contract: string, names: string[]) => string[];
+
+const NEEDS = { bytecode: true, sourceMaps: true };
+const MATCH_MS = 2000;
+const TEST = /\bfunction\s+(test[\w$]*)/g;
+
+const NOT_RUN: [RegExp, string][] = [
+  [/^(invariant|statefulFuzz)/, "not run here; invariants are for cupel fuzz"],
+  [/^table/, "not run; table tests are not supported"],
+  [/^fixture/, "not used as arguments; fixtures are not supported"],
+];
+
+function filterOf(match: string | undefined): Filter {
+  if (match === undefined) return (_contract, names) => names;
+  const refusal = (error: unknown): CupelError =>
+    new CupelError(
+      "INVALID_ARGUMENT",
+      `match cannot be used: ${inert(messageOf(error))}. Give a simple regular expression, such as "Withdraw|Deposit".`,
+    );
+  const program = `{
+    const pattern = new RegExp(match);
+    names.filter((name) => pattern.test(name) || pattern.test(contract + "." + name));
+  }`;
+  // A pattern can take for ever, and only a script can be given a time limit.
+  const filter: Filter = (contract, names) => {
+    try {
+      return runInNewContext(program, { match, contract, names }, { timeout: MATCH_MS });
+    } catch (error) {
+      throw refusal(error);
+    }
+  };
+  filter("", []);
+  return filter;
+}
+
+/** Compiling is slow, so a file is passed over unless its text or its imports' has such a test. */
+async function filesWithTests(
+  project: Project,
+  filter: Filter,
+  all: Set<string>,
+): Promise<string[]> {
+  const tree = await project.sources();
+  const files: string[] = [];
+  for (const source of await tree.own()) {
+    const contracts = source.text.contracts.filter(({ kind }) => kind === "contract");
+    if (contracts.length === 0) continue;
+    const { sources } = await tree.closure([source], { lenient: true });
+    const names = sources.flatMap(({ text }) =>
+      [...text.content.matchAll(TEST)].map(([, name]) => name as string),
+    );
+    for (const name of names) all.add(name);
+    if (contracts.some(({ name }) => filter(name, names).length > 0)) files.push(source.name);
+  }
+  return files;
+}
+
+function noteWhatIsNotRun({ name, abi }: Contract, notes: Set<string>): void {
+  for (const [pattern, why] of NOT_RUN) {
+    const { length } = functionsOf(abi).filter((item) => pattern.test(item.name));
+    if (length > 0) notes.add(`${count(length, "function")} of ${inert(name, 80)}: ${why}.`);
+  }
+}
+
+/** With `orNone`, a contract that was asked for is kept for its `setUp` even if it has no test. */
+export async function findTests(
+  project: Project,
+  { contract, source, match }: Selection,
+  { orNone, notes }: { orNone: boolean; notes: Set<string> },
+  task: Task,
+): Promise<Found[]> {
+  const filter = filterOf(match);
+  const known = new Set<string>();
+  let builds: Build[] = [];
+  if (source !== undefined) {
+    builds = await project.buildSource(source, NEEDS, task);
+    builds = builds.filter((build) => contract === undefined || build.contract.name === contract);
+  } else if (contract !== undefined) builds = [await project.build(contract, NEEDS, task)];
+  else {
+    for (const file of await filesWithTests(project, filter, known)) {
+      builds.push(...(await project.buildFile(file, NEEDS, task)));
+    }
+  }
+
+  const found = builds.flatMap((build): Found[] => {
+    const { name, kind, abi } = build.contract;
+    const functions = functionsOf(abi);
+    const names = functions.map((item) => item.name).filter((text) => text.startsWith("test"));
+    const isWanted = orNone && functions.some((item) => item.name === "setUp");
+    if (kind !== "contract") return [];
+    if (names.length > 0 || functions.some((item) => /^(setUp$|invariant)/.test(item.name))) {
+      if (match === undefined) noteWhatIsNotRun(build.contract, notes);
+    }
+    for (const text of names) known.add(text);
+    const chosen = filter(name, names);
+    if (chosen.length === 0 && !isWanted) return [];
+    if (abi.some((item) => item.type === "constructor" && item.inputs.length > 0)) {
+      notes.add(`The tests of ${inert(name, 80)} are not run: its constructor takes arguments.`);
+      return [];
+    }
+    return [{ build, tests: functions.filter((item) => chosen.includes(item.name)) }];
+  });
+  if (found.length > 0) return found;
+  const cause =
+    match !== undefined && known.size > 0
+      ? `No test matches ${inert(match)}.${didYouMean(match, [...known]) || " Check the pattern."}`
+      : "No test was found. A test is a public function whose name starts with test, in a contract that is not abstract.";
+  throw new CupelError("NO_TESTS", [cause, ...notes].join(" "));
+}

@@ -1,0 +1,65 @@
+import type { AbiFunction } from "viem";
+import type { Failure } from "../../errors.js";
+import type { Account, Address, Block, Hex } from "../../evm/types.js";
+import type { Environment, Question } from "../../execution/messages.js";
+import type { Trace } from "../../execution/trace.js";
+import type { Build } from "../../solidity/types.js";
+import type { TestStatus } from "./results.js";
+import type { TestSettings, WorldSettings } from "./settings.js";
+
+/** A block of a node. The host knows which by the id. */
+export type Fork = { id: number; environment: Environment };
+
+export type PlannedTest = { item: AbiFunction; settings: TestSettings };
+
+/** One contract's tests, as the worker is given them. */
+export type Suite = {
+  build: Build;
+  tests: PlannedTest[];
+  /** For the constructor and `setUp`. */
+  settings: TestSettings;
+  world: WorldSettings;
+  variables: ReadonlyMap<string, string>;
+  /** The chain to start from, in place of an empty one. */
+  chain: Fork | undefined;
+  seed: number;
+  tracesPasses: boolean;
+  keepsState: boolean;
+};
+
+/** A result before it is put in words. */
+export type Outcome = {
+  /** A test, `setUp`, or nothing for the constructor. */
+  item: AbiFunction | undefined;
+  status: TestStatus;
+  /** Where the revert data does not say it all. */
+  reason?: string | undefined;
+  output?: Hex | undefined;
+  gasUsed?: bigint | undefined;
+  runs?: number | undefined;
+  calldata?: Hex | undefined;
+  logs: string[];
+  trace?: Trace | undefined;
+  labels?: ReadonlyMap<Address, string> | undefined;
+};
+
+/** What `setUp` left, as far as that differs from the chain that it started on. */
+export type KeptState = {
+  accounts: Map<Address, Account & { storage: Map<bigint, bigint> }>;
+  block: Block;
+  labels: ReadonlyMap<Address, string>;
+  /** The chain that it started on or forked, if any. */
+  chainId: bigint | undefined;
+  hasMocks: boolean;
+};
+
+export type Request =
+  | { about: "state"; fork: number; question: Question }
+  | { about: "fork"; endpoint: string; block: bigint | undefined }
+  | { about: "code"; name: string; kind: "creation" | "runtime" };
+
+export type News =
+  | { type: "request"; request: Request }
+  | { type: "started"; name: string }
+  | { type: "done"; outcomes: Outcome[]; state: KeptState | undefined }
+  | { type: "failed"; failure: Failure };

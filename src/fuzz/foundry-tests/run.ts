@@ -1,0 +1,142 @@
+import { randomInt } from "node:crypto";
+import type { BlockId } from "../../chain/blocks.js";
+import type { Node } from "../../chain/node.js";
+import type { OutputControls } from "../../debug/simulation.js";
+import { Knowledge } from "../../decode/knowledge.js";
+import { CupelError } from "../../errors.js";
+import type { Hex } from "../../evm/types.js";
+import { codeOf, findArtifact } from "../../execution/cheatcodes/artifacts.js";
+import type { Project } from "../../solidity/project.js";
+import type { Source } from "../../solidity/source-files.js";
+import type { Build, Declaration } from "../../solidity/types.js";
+import type { Task } from "../../task.js";
+import { inert } from "../../untrusted.js";
+import { type Found, findTests, type Selection } from "./discovery.js";
+import { type Endpoints, Forks } from "./forks.js";
+import type { KeptState, Request, Suite } from "./messages.js";
+import { Narration } from "./narration.js";
+import type { TestReport, TestResult, TestStatus } from "./results.js";
+import { censor } from "./secrets.js";
+import { inlineSettings, readSettings } from "./settings.js";
+import { TestThread } from "./thread.js";
+
+export type TestOptions = Selection & {
+  project: Project;
+  controls: OutputControls;
+  endpoints: Endpoints;
+  variables: ReadonlyMap<string, string>;
+  /** The chain that tests start on, in place of an empty one. */
+  chain?: { node: Node; block: BlockId } | undefined;
+  /** These two win over foundry.toml. */
+  runs?: number | undefined;
+  seed?: number | undefined;
+  /** Whether tests that pass are traced however many there are. */
+  tracesAll?: boolean | undefined;
+  /** Is given what the one contract's `setUp` left, with every build that its code may be from. */
+  keep?: ((state: KeptState, builds: Build[]) => Promise<void>) | undefined;
+  /** Is given each contract's results as they come. */
+  report?: ((results: TestResult[]) => void) | undefined;
+};
+
+/** Tests that pass are traced when there are no more tests than this. */
+export const FEW_TESTS = 3;
+
+/** For `getCode`: a contract that the test imports, else one of the project's, else a dependency's. */
+async function buildFor(
+  name: string,
+  { build }: Suite,
+  project: Project,
+  task: Task,
+): Promise<Build> {
+  const tree = await project.sources();
+  const among = (sources: Source[]): Declaration | undefined =>
+    findArtifact(
+      sources.flatMap(({ name: path, text }) =>
+        text.contracts.map(({ name, kind }) => ({ id: `${path}:${name}`, name, path, kind })),
+      ),
+      name,
+    );
+  const { id } =
+    findArtifact(build.contracts, name) ??
+    among(await tree.own(project.root)) ??
+    among(await tree.installed()) ??
+    {};
+  if (id) return project.build(id, { bytecode: true, sourceMaps: true }, task);
+  const message = `vm.getCode("${inert(name)}") names no contract of the project. Write it as File.sol:Name.`;
+  throw new CupelError("UNKNOWN_CONTRACT", message);
+}
+
+function checkOneToKeep(found: Found[]): void {
+  if (found.length === 1) return;
+  const names = inert(found.map(({ build }) => build.contract.name).join(", "));
+  const message = `keepState keeps one contract's setUp, and there are several: ${names}. Name one as the contract.`;
+  throw new CupelError("AMBIGUOUS_CONTRACT", message);
+}
+
+/** Runs Foundry tests. One that fails or cannot be run is a result; a job that cannot be done throws. */
+export async function runTests(options: TestOptions, task: Task = {}): Promise<TestReport> {
+  const { project, variables, keep } = options;
+  const notes = new Set<string>();
+  const settings = await readSettings(await project.sources(), notes);
+  const found = await findTests(project, options, { orNone: keep !== undefined, notes }, task);
+  if (keep) checkOneToKeep(found);
+  const forks = new Forks(options.endpoints, notes, task);
+  const chain = options.chain && (await forks.open(options.chain.node, options.chain.block));
+  const seed = options.seed ?? settings.seed ?? randomInt(2 ** 32);
+  const total = found.reduce((sum, { tests }) => sum + tests.length, 0);
+  const tracesPasses =
+    options.controls.includeCallTrace && (options.tracesAll === true || total <= FEW_TESTS);
+  const withoutKeys = censor(variables);
+
+  const tests: TestResult[] = [];
+  const thread = new TestThread();
+  const cancel = (): void => void thread.end();
+  task.signal?.addEventListener("abort", cancel);
+  try {
+    for (const { build, tests: items } of found) {
+      task.signal?.throwIfAborted();
+      for (const note of build.notes) notes.add(note);
+      const settingsOf = inlineSettings(build, settings.tests, notes);
+      const planned = items.map((item) => {
+        const own = settingsOf(item.name);
+        return { item, settings: { ...own, runs: options.runs ?? own.runs } };
+      });
+      const suite: Suite = {
+        ...{ build, tests: planned, settings: settingsOf(), world: settings.world },
+        ...{ variables, chain, seed, tracesPasses, keepsState: keep !== undefined },
+      };
+      const builds = [build];
+      const code = async (name: string, kind: "creation" | "runtime"): Promise<Hex> => {
+        const other = await buildFor(name, suite, project, task);
+        builds.push(other);
+        return codeOf(other.contract, kind);
+      };
+      const answer = (request: Request): Promise<unknown> => {
+        if (request.about === "state") return forks.answer(request.fork, request.question);
+        if (request.about === "fork") return forks.named(request.endpoint, request.block);
+        return code(request.name, request.kind);
+      };
+      const { outcomes, state } = await thread.run(suite, answer, task);
+
+      const knowledge = new Knowledge();
+      for (const used of builds) knowledge.learn(used);
+      const narration = new Narration(knowledge, options.controls);
+      const results: TestResult[] = [];
+      for (const outcome of outcomes)
+        results.push(withoutKeys(await narration.result(suite, outcome)));
+      tests.push(...results);
+      options.report?.(results);
+      if (state) await keep?.(state, builds);
+    }
+  } finally {
+    task.signal?.removeEventListener("abort", cancel);
+    await thread.end();
+  }
+
+  const tally = (wanted: TestStatus): number =>
+    tests.filter(({ status }) => status === wanted).length;
+  return {
+    ...{ passed: tally("passed"), failed: tally("failed"), skipped: tally("skipped") },
+    ...{ errors: tally("error"), seed, tests, notes: [...notes] },
+  };
+}

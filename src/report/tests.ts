@@ -1,0 +1,64 @@
+import { count } from "../decode/refusal.js";
+import type { TestReport, TestResult, TestStatus } from "../fuzz/foundry-tests/results.js";
+import { renderCallTree } from "./call-tree.js";
+import { stackLine } from "./simulation.js";
+
+const MARKS: Record<TestStatus, string> = {
+  passed: "PASS ",
+  failed: "FAIL ",
+  skipped: "SKIP ",
+  error: "ERROR",
+};
+
+function section(title: string, lines: string[]): string[] {
+  return lines.length > 0 ? [`${title}:`, ...lines] : [];
+}
+
+function indented(lines: string[], by = "  "): string[] {
+  return lines.map((line) => by + line);
+}
+
+function testLines(test: TestResult): string[] {
+  const { status, reason, explanation, counterexample, runs, gasUsed } = test;
+  const measure = runs === undefined ? gasUsed && `${gasUsed} gas` : count(runs, "run");
+  const isMeasured = measure && (status === "passed" || runs !== undefined);
+  const heading = `${MARKS[status]} ${test.signature}${isMeasured ? ` (${measure})` : ""}`;
+  const details = [
+    ...(explanation ? [explanation] : []),
+    ...(counterexample ? [`Counterexample: ${counterexample.call}`] : []),
+    ...section("Logs", indented(test.logs)),
+    ...section("Stack, innermost first", indented((test.stack ?? []).map(stackLine))),
+    ...section("Calls", renderCallTree(test.callTrace ?? [])),
+  ];
+  return [reason ? `${heading}: ${reason}` : heading, ...indented(details, "      ")];
+}
+
+/** The results, under a heading for each contract. */
+export function renderResults(tests: TestResult[]): string {
+  const lines = tests.flatMap((test, index) => {
+    const { path, contract } = test;
+    const isFirst = tests[index - 1]?.contract !== contract || tests[index - 1]?.path !== path;
+    const heading = isFirst ? [...(index > 0 ? [""] : []), `${path}:${contract}`] : [];
+    return [...heading, ...indented(testLines(test))];
+  });
+  return lines.join("\n");
+}
+
+export function renderTally({
+  passed,
+  failed,
+  skipped,
+  errors,
+  seed,
+  tests,
+  notes,
+}: TestReport): string {
+  const parts = [
+    `${passed} passed`,
+    `${failed} failed`,
+    ...(skipped > 0 ? [`${skipped} skipped`] : []),
+    ...(errors > 0 ? [`${errors} could not be run`] : []),
+  ];
+  const seeded = tests.some(({ runs }) => runs !== undefined) ? ` Seed: ${seed}.` : "";
+  return [`${parts.join(", ")}.${seeded}`, ...notes.map((note) => `Note: ${note}`)].join("\n");
+}

@@ -1,0 +1,127 @@
+// Puts what a test's `setUp` left on a development node.
+import { blockHeader } from "../../chain/blocks.js";
+import { slotsOf } from "../../chain/checkpoint.js";
+import { MOST_BLOCKS, moveHead } from "../../chain/clock.js";
+import type { Dialect, Node } from "../../chain/node.js";
+import { checksumAddress, toHex, toWord } from "../../decode/hex.js";
+import { CupelError } from "../../errors.js";
+import type { Address, Block } from "../../evm/types.js";
+import { FOUNDRY } from "../../execution/cheatcodes/foundry.js";
+import type { KeptState } from "../../fuzz/foundry-tests/messages.js";
+import type { Build } from "../../solidity/types.js";
+import type { Task } from "../../task.js";
+import { inert } from "../../untrusted.js";
+import type { Audit } from "../audit.js";
+import type { Kept } from "./run-test.js";
+
+type Keeping = { state: KeptState; builds: Build[]; notes: string[] };
+
+const LANES = 8;
+const MOST_LISTED = 200;
+
+/** A `setUp` that was kept before has the same addresses, and its storage would show through. */
+async function staleSlots(
+  node: Node,
+  dialect: Dialect,
+  { accounts, chainId }: KeptState,
+  task: Task,
+): Promise<[Address, bigint][]> {
+  if (chainId !== undefined) return [];
+  const taken: Address[] = [];
+  for (const [address, { code }] of accounts) {
+    if (code.length === 0 || address === FOUNDRY.create2Factory.address) continue;
+    if ((await node.bytes("eth_getCode", [address, "latest"], task)) !== "0x") taken.push(address);
+  }
+  if (taken.length === 0) return [];
+  if (dialect === "anvil") return slotsOf(node, taken);
+  const message = `The chain has a contract at ${taken[0]} already, whose storage cannot be cleared. Go back to a snapshot from before it.`;
+  throw new CupelError("INVALID_ARGUMENT", message);
+}
+
+async function write(node: Node, dialect: Dialect, state: KeptState, task: Task): Promise<void> {
+  const requests: [string, ...unknown[]][] = [];
+  for (const [address, slot] of await staleSlots(node, dialect, state, task)) {
+    if (!state.accounts.get(address)?.storage.has(slot))
+      requests.push(["setStorageAt", address, slot, toWord(0n)]);
+  }
+  for (const [address, { balance, nonce, code, storage }] of state.accounts) {
+    requests.push(["setBalance", address, balance], ["setNonce", address, nonce]);
+    requests.push(["setCode", address, toHex(code)]);
+    for (const [slot, word] of storage)
+      requests.push(["setStorageAt", address, slot, toWord(word)]);
+  }
+  task.progress?.(`Making ${requests.length} changes to the chain`);
+  // From here on nothing is cancelled, which would leave half a protocol.
+  const queue = requests.values();
+  const lane = async (): Promise<void> => {
+    for (const [method, ...params] of queue) await node.request(`${dialect}_${method}`, params);
+  };
+  await Promise.all(Array.from({ length: LANES }, lane));
+}
+
+/** Contracts have noted the time at which they were set up, so the chain's clock goes there. */
+async function moveClock(
+  node: Node,
+  dialect: Dialect,
+  block: Block,
+  notes: string[],
+): Promise<void> {
+  const head = await blockHeader(node, "latest");
+  const gap = block.number - head.number;
+  const blocks = gap > 1n && gap <= MOST_BLOCKS ? gap : 1n;
+  const canMove =
+    block.timestamp < 2n ** 48n &&
+    (dialect === "anvil" || block.timestamp >= head.timestamp + blocks);
+  if (gap > MOST_BLOCKS)
+    notes.push(`setUp rolled to block ${block.number}, which is too far for the chain.`);
+  if (!canMove) notes.push(`setUp ended at time ${block.timestamp}, which the chain cannot go to.`);
+  await moveHead(node, dialect, head, { blocks, timestamp: canMove ? block.timestamp : undefined });
+}
+
+export async function keepState(
+  audit: Audit,
+  node: Node,
+  { state, builds, notes }: Keeping,
+  task: Task,
+): Promise<Kept> {
+  const dialect = await node.requireDevelopment("keepState", task);
+  if (state.chainId !== undefined && state.chainId !== (await node.chainId(task))) {
+    const message = `setUp forks chain ${state.chainId}, and the server's chain is another. Call fork_chain for the same block first.`;
+    throw new CupelError("INVALID_ARGUMENT", message);
+  }
+  await node.exclusively(async () => {
+    await write(node, dialect, state, task);
+    await moveClock(node, dialect, state.block, notes);
+  });
+  if (state.hasMocks)
+    notes.push("setUp's mocked calls are not on the chain, which has no cheatcodes.");
+
+  const [knowledge, { deployments }] = await Promise.all([audit.knowledge(), audit.chains()]);
+  for (const build of builds) knowledge.learn(build);
+  for (const [address, label] of state.labels) audit.labelsOn(node).set(address, label);
+  const accounts: Kept["accounts"] = [];
+  for (const address of new Set([
+    ...[...state.accounts.keys()].reverse(),
+    ...state.labels.keys(),
+  ])) {
+    const runtime = toHex(state.accounts.get(address)?.code ?? new Uint8Array());
+    const label = state.labels.get(address);
+    if ((runtime === "0x" && label === undefined) || address === FOUNDRY.create2Factory.address)
+      continue;
+    const contract = runtime === "0x" ? undefined : knowledge.buildOf(runtime)?.contract;
+    if (contract) deployments.record(node, { contractId: contract.id, address, runtime });
+    accounts.push({
+      address: checksumAddress(address),
+      ...(contract && { contract: inert(contract.name, 80) }),
+      ...(label !== undefined && { label: inert(label, 80) }),
+    });
+  }
+  if (accounts.length > MOST_LISTED)
+    notes.push(`Only ${MOST_LISTED} of ${accounts.length} accounts are listed.`);
+  const { number, timestamp } = await blockHeader(node, "latest");
+  return {
+    accounts: accounts.slice(0, MOST_LISTED),
+    blockNumber: `${number}`,
+    timestamp: `${timestamp}`,
+  };
+}

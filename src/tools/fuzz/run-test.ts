@@ -1,0 +1,123 @@
+import { z } from "zod";
+import { TEST_STATUSES, type TestReport } from "../../fuzz/foundry-tests/results.js";
+import { renderResults, renderTally } from "../../report/tests.js";
+import { outputControls, stackEntry, traceNode } from "../debug/simulation-fields.js";
+import { defineTool } from "../tool.js";
+
+const { includeCallTrace, includeOpcodeFrames, maxTraceNodes, maxTraceDepth } = outputControls;
+
+const input = z.object({
+  contract: z
+    .string()
+    .optional()
+    .describe("Name or path/File.sol:Name. Default: every test contract."),
+  source: z
+    .string()
+    .optional()
+    .describe("Solidity source with tests. It can import the project's files."),
+  match: z.string().optional().describe("A regular expression for the tests' names."),
+  keepState: z
+    .boolean()
+    .optional()
+    .describe("Put what setUp leaves, and its labels, on the server's chain."),
+  fromChain: z
+    .boolean()
+    .optional()
+    .describe("Start on the server's chain as it is, not on an empty one."),
+  fuzzRuns: z.int().min(1).optional().describe("Inputs for each test with arguments."),
+  seed: z.int().min(0).optional().describe("The same seed gives the same inputs."),
+  env: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe("All that vm.envOr and its kin can see."),
+  forks: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe("What vm.createSelectFork may use: by alias, a node's URL or a network's name."),
+  ...{ includeCallTrace, includeOpcodeFrames, maxTraceNodes, maxTraceDepth },
+});
+
+export type RunTestInput = z.output<typeof input>;
+
+const test = z.object({
+  contract: z.string(),
+  path: z.string(),
+  name: z.string().describe("The test; or setUp or constructor, if no test could start."),
+  signature: z.string(),
+  status: z.enum(TEST_STATUSES).describe("With error it could not be run, and has no verdict."),
+  reason: z.string().optional(),
+  explanation: z.string().optional(),
+  gasUsed: z.string().optional(),
+  runs: z.number().optional().describe("How many inputs a test with arguments was run on."),
+  counterexample: z
+    .object({ call: z.string(), args: z.record(z.string(), z.unknown()), calldata: z.string() })
+    .optional()
+    .describe("The smallest input found on which it fails."),
+  logs: z.array(z.string()).describe("From console.log and log events."),
+  stack: z.array(stackEntry).optional().describe("Innermost first."),
+  callTrace: z
+    .array(traceNode)
+    .optional()
+    .describe("Of a failure; of a pass if 3 tests or fewer ran."),
+});
+
+const kept = z.object({
+  accounts: z
+    .array(
+      z.object({
+        address: z.string(),
+        contract: z.string().optional(),
+        label: z.string().optional(),
+      }),
+    )
+    .describe("The contracts and the labelled accounts."),
+  blockNumber: z.string(),
+  timestamp: z.string(),
+});
+
+export type Kept = z.output<typeof kept>;
+
+function keptLines({ accounts, blockNumber, timestamp }: Kept): string {
+  const rows = accounts.map(({ address, contract, label }) => {
+    const names = [label, contract].filter((name) => name !== undefined);
+    return `  ${address} ${[...new Set(names)].join(", ") || "(unknown code)"}`;
+  });
+  const heading = `setUp's state is on the chain, now at block ${blockNumber} and time ${timestamp}:`;
+  return [heading, ...rows].join("\n");
+}
+
+export const runTest = defineTool({
+  name: "run_test",
+  title: "Run Foundry tests",
+  group: "fuzz",
+  effect: "local",
+  description:
+    "Runs Foundry tests (setUp, test…, with cheatcodes) on a private engine and gives each verdict " +
+    "with its logs and trace. To prove an exploit, write a test and pass it as source. A test with " +
+    "arguments is run on many inputs, and a failing one is shrunk. With keepState, a project's own " +
+    "setUp deploys its whole protocol on the server's chain, for the other tools to work on.",
+  input,
+  output: z.object({
+    passed: z.number(),
+    failed: z.number(),
+    skipped: z.number(),
+    errors: z
+      .number()
+      .describe("Tests that could not be run, as for a cheatcode that is not supported."),
+    seed: z.number(),
+    tests: z.array(test),
+    kept: kept.optional(),
+    notes: z.array(z.string()),
+  }),
+
+  async run(audit, args, task) {
+    const { runTestsFor } = await import("./testing.js");
+    return runTestsFor(audit, args, task);
+  },
+
+  render({ kept, ...rest }) {
+    const report = rest as TestReport;
+    const sections = [renderTally(report), kept && keptLines(kept), renderResults(report.tests)];
+    return sections.filter(Boolean).join("\n\n");
+  },
+});

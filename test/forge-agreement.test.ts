@@ -1,0 +1,75 @@
+import { spawnSync } from "node:child_process";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { foundryBinary } from "../src/chain/foundry-binary.js";
+import { CUPEL } from "./client.js";
+import { nativeSolc } from "./scratch.js";
+
+const STATUSES = { Success: "passed", Failure: "failed", Skipped: "skipped" };
+
+const folder = mkdtempSync(join(tmpdir(), "cupel-forge-"));
+afterAll(() => rmSync(folder, { recursive: true, force: true }));
+
+let ours = [];
+let theirs = [];
+
+function json(program, args) {
+  const env = { ...process.env, PASSED: "42" };
+  const { stdout, stderr } = spawnSync(program, args, { cwd: folder, env, encoding: "utf8" });
+  if (!stdout.startsWith("{")) throw new Error(stdout + stderr);
+  return JSON.parse(stdout);
+}
+
+// forge goes first, so that cupel runs the very same bytecode and compiles nothing.
+beforeAll(() => {
+  cpSync(new URL("fixtures/cheatcodes/forge", import.meta.url), folder, { recursive: true });
+  const flags = ["--offline", "--use", nativeSolc(folder), "--json", "-vv"];
+  const suites = json(foundryBinary("forge"), ["test", ...flags]);
+  theirs = Object.entries(suites).flatMap(([id, { test_results }]) =>
+    Object.entries(test_results).map(([signature, result]) => ({
+      id: `${id.split(":")[1]}.${signature}`,
+      status: STATUSES[result.status],
+      reason: result.reason,
+      logs: result.decoded_logs,
+      runs: result.kind.Fuzz?.runs,
+    })),
+  );
+  const { tests } = json(process.execPath, [CUPEL, "test", "--json", "--env", "PASSED"]);
+  ours = tests.map((result) => ({ ...result, id: `${result.contract}.${result.signature}` }));
+});
+
+function column(results, field, wanted = () => true) {
+  return Object.fromEntries(results.filter(wanted).map((result) => [result.id, result[field]]));
+}
+
+test("every verdict is forge's", () => {
+  expect(column(ours, "status")).toEqual(column(theirs, "status"));
+});
+
+test("the tests that fail are those that were written to", () => {
+  const failed = ours.filter(({ status }) => status === "failed").map(({ id }) => id);
+  const meant = ours.filter(({ name }) => /_fails$|^setUp$/.test(name)).map(({ id }) => id);
+  expect(failed).toEqual(meant);
+  expect(failed.length).toBeGreaterThan(60);
+});
+
+test("what the tests print is what they print under forge", () => {
+  expect(column(ours, "logs")).toEqual(column(theirs, "logs"));
+});
+
+test("a failed assertion is worded as forge words it", () => {
+  const isWorded = ({ id }) => /^Asserts.*_fails/.test(id) && !/failedSlot|assume/.test(id);
+  expect(column(ours, "reason", isWorded)).toEqual(column(theirs, "reason", isWorded));
+});
+
+test("foundry.toml and a forge-config comment set the number of runs", () => {
+  const passed = ({ status, runs }) => status === "passed" && runs !== undefined;
+  expect(column(ours, "runs", passed)).toEqual(column(theirs, "runs", passed));
+});
+
+test("a counterexample is the smallest", () => {
+  const { counterexample } = ours.find(({ name }) => name === "testFuzz_small_fails");
+  expect(counterexample.args).toEqual({ x: "1000", list: ["0", "0"] });
+});
