@@ -7,6 +7,7 @@ import { messageOf } from "../errors.js";
 import { didYouMean } from "../nearest.js";
 import { inert } from "../untrusted.js";
 import type { Path } from "./json-map.js";
+import { withoutStructs } from "./structs.js";
 
 /** An error makes an ABI unusable. A warning is about what was assumed or left out. */
 export type Flaw = { severity: "error" | "warning"; path: Path; message: string };
@@ -28,7 +29,7 @@ const FIELDS = ["type", "name", "inputs", "outputs", "stateMutability"];
 /** Every flaw of an ABI's entries, with paths from the list, and the entries that can be used. */
 export function checkEntries(entries: unknown[]): { abi: AbiItem[]; flaws: Flaw[] } {
   const checker = new Checker();
-  for (const [index, entry] of entries.entries()) checker.entry(entry, [index]);
+  for (const [index, entry] of withoutStructs(entries)) checker.entry(entry, [index]);
   if (entries.length === 0) checker.warn([], "The ABI has no entries.");
   return { abi: checker.abi, flaws: checker.flaws };
 }

@@ -5,6 +5,7 @@ import { checkEntries, type Flaw } from "./check.js";
 import { findEntries, type Held } from "./containers.js";
 import type { ContractInterface } from "./interface.js";
 import { findFault, offsetsOf, type Path, type Position, positionOf } from "./json-map.js";
+import { STRUCT } from "./structs.js";
 
 const MOST_ENTRIES = 10_000;
 const MOST_PROBLEMS = 100;
@@ -77,7 +78,9 @@ function readJson(json: unknown, text: string | undefined, name?: string): AbiDo
 
 /** Signatures, each ended by a line break or a semicolon outside its brackets. */
 function readLines(text: string): AbiDocument {
-  const bare = text.replace(/\/\/.*|^[ \t]*#.*/gm, (comment) => " ".repeat(comment.length));
+  const blank = (part: string): string => " ".repeat(part.length);
+  const code = text.replace(/\/\/.*|^[ \t]*#.*/gm, blank);
+  const bare = code.replace(STRUCT, blank);
   const found: { text: string; offset: number }[] = [];
   let depth = 0;
   for (const { 0: piece, index } of bare.matchAll(/[^;\s][^;\r\n]*/g)) {
@@ -95,7 +98,10 @@ function readLines(text: string): AbiDocument {
     }
     depth += piece.split("(").length - piece.split(")").length;
   }
-  const held = { entries: found.map((line) => line.text), path: [] };
+  const held = {
+    entries: [...found.map((line) => line.text), ...(code.match(STRUCT) ?? [])],
+    path: [],
+  };
   return check(held, (flaws) =>
     flaws.map(({ path }) => positionOf(text, found[path[0] as number]?.offset ?? 0)),
   );

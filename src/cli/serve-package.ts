@@ -19,5 +19,8 @@ export async function serveContract(options: ServerOptions & { abi: string }): P
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.allHolds : EXIT.notDone))
     .parse()
     .opts<ServeFlags>();
-  await serve({ ...options, address: environment.contractAddress() ?? options.address, ...flags });
+  const address = environment.contractAddress() ?? options.address;
+  // Without `rpc`, the server reads RPC_URL itself.
+  const rpc = environment.contractRpcUrl() ? undefined : options.rpc;
+  await serve({ ...options, address, rpc, ...flags });
 }

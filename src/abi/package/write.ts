@@ -68,7 +68,7 @@ export async function writePackage(plan: Plan): Promise<Generated> {
   const files = new Map<string, string | Uint8Array>([
     ["package.json", json(manifestOf(name, runtime))],
     ["tsconfig.json", json(TSCONFIG)],
-    ["src/server.ts", serverSource(name, plan)],
+    ["src/server.ts", serverSource(name, { ...plan, rpc: url })],
     ["abi.json", json({ contractName, abi, userdoc, devdoc, guessed })],
     ["README.md", readme(plan, { name, operations, resources }, launch)],
     [".gitignore", "node_modules/\ndist/\n.env\n"],
@@ -124,12 +124,13 @@ function manifestOf(name: string, { path, engines, devDependencies }: Runtime): 
 }
 
 function serverSource(name: string, plan: Plan): string {
-  const { address, network, filter, readOnly = false, events = true, simulate = true } = plan;
+  const { address, network, rpc, filter, readOnly = false, events = true, simulate = true } = plan;
   const at = address && checksumAddress(address);
   const settings = Object.entries({
     name,
     address: at,
     network,
+    rpc,
     readOnly,
     filter,
     events,
