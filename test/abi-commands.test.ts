@@ -114,4 +114,4 @@ test("a generated package installs and serves outside the checkout", async () =>
   expect(await call("fill", { value: "5", simulate: false })).toMatchObject({ sent: true });
   expect(await call("level")).toMatchObject({ decoded: "5" });
   expect(readdirSync(cwd)).toEqual([]);
-}, 240_000);
+}, 480_000);

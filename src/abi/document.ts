@@ -27,6 +27,8 @@ export function readDocument(input: unknown, contractName?: string): AbiDocument
   if (typeof input !== "string") return readJson(input, undefined, contractName);
   const text = input.replace(/^\uFEFF/, "");
   if (text.trim() === "") return broken({ message: "It is empty." });
+  if (text.includes("\0") || text.slice(0, 8).includes("\uFFFD"))
+    return broken({ message: "It is not text." });
   if (/^\s*</.test(text)) return broken({ message: "It is HTML or XML, not an ABI." });
   if (!/^\s*([[{]|"\s*[[{])/.test(text)) return readLines(text);
   let json: unknown;
