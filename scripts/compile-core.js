@@ -11,20 +11,24 @@ function readSource(name, folder) {
   return readFileSync(path, "utf8").replace(/@inline(\s*\*\/)/g, "$1 @inline");
 }
 
-export async function compileCore() {
+async function compile(entry, outFile, ...flags) {
   const options = [
-    ["--outFile", "dist/evm/core.wasm"],
+    ["--outFile", outFile],
     ["--optimizeLevel", "3", "--shrinkLevel", "0", "--noAssert"],
     ["--runtime", "stub", "--use", "abort="],
     ["--enable", "simd"],
-    ["--importMemory", "--exportTable"],
     // Keeps the functions' names, for profiles.
     ["--debug"],
   ];
-  const { error } = await asc.main(["src/evm/core/index.ts", ...options.flat()], {
+  const { error } = await asc.main([entry, ...options.flat(), ...flags], {
     readFile: readSource,
     stdout: process.stderr,
     stderr: process.stderr,
   });
   if (error) process.exit(1);
+}
+
+export async function compileCore() {
+  await compile("src/evm/core/index.ts", "dist/evm/core.wasm", "--importMemory", "--exportTable");
+  await compile("src/evm/core/hasher.ts", "dist/evm/hasher.wasm");
 }

@@ -36,6 +36,10 @@ export type ErrorCode =
   | "NO_TESTS"
   | "DEPLOYMENT_FAILED"
   | "UNKNOWN_CAMPAIGN"
+  // Verification
+  | "UNVERIFIABLE"
+  | "NOT_VERIFIED"
+  | "SCRIPTS_REFUSED"
   // Everything else
   | "CANCELLED"
   | "INTERNAL_ERROR";

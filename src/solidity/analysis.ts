@@ -3,7 +3,9 @@ import { abiItemOf } from "./abi-items.js";
 import { type AstNode, Declarations, typeStringOf } from "./ast.js";
 import type { Compiler, Job, Work } from "./compiler/compiler.js";
 import type { SolcContract, SolcOutput } from "./compiler/standard-json.js";
-import type { Declaration, StorageLayout } from "./types.js";
+import { Namespaces } from "./namespaces.js";
+import { TypeTable } from "./type-table.js";
+import type { Declaration, StorageLayout, StorageType } from "./types.js";
 
 export const ANALYSIS_OUTPUTS = {
   "*": { "": ["ast"], "*": ["abi", "storageLayout", "evm.methodIdentifiers"] },
@@ -24,6 +26,8 @@ export type Analysis = {
   contracts: AnalysedContract[];
   /** Errors and events declared outside contracts. */
   freeItems: Abi;
+  /** By the id that bytecode refers to them by. */
+  immutables: Record<string, { name: string; type: StorageType }>;
 };
 
 /** A compile without code generation, which takes a small part of the time of a full one. */
@@ -40,6 +44,7 @@ export function analyse(compiler: Compiler, job: Job, work: Work): Promise<Analy
 
 export function summarise(output: SolcOutput): Analysis {
   const declarations = new Declarations(output);
+  const namespaces = new Namespaces(declarations);
   const contracts = declarations.atFileLevel("ContractDefinition").map((node): AnalysedContract => {
     const [path, name] = [declarations.pathOf(node), node.name ?? ""];
     const compiled = output.contracts?.[path]?.[name] ?? {};
@@ -54,13 +59,24 @@ export function summarise(output: SolcOutput): Analysis {
       kind: kindOf(node),
       abi: compiled.abi ?? [],
 
-      storageLayout: describeLayout(compiled.storageLayout, declarations),
+      storageLayout: namespaces.addTo(describeLayout(compiled.storageLayout, declarations), node),
       creates,
       isLinked: node.contractKind === "library" && (node.nodes ?? []).some(isCallable),
     };
   });
   const free = declarations.atFileLevel("ErrorDefinition", "EventDefinition");
-  return { contracts, freeItems: free.map((node) => abiItemOf(node, declarations)) };
+  const freeItems = free.map((node) => abiItemOf(node, declarations));
+  return { contracts, freeItems, immutables: immutablesIn(declarations) };
+}
+
+function immutablesIn(declarations: Declarations): Analysis["immutables"] {
+  const table = new TypeTable(declarations);
+  const immutables: Analysis["immutables"] = {};
+  for (const { id, name = "", mutability, typeName } of declarations.all("VariableDeclaration")) {
+    if (mutability !== "immutable" || !typeName) continue;
+    immutables[id] = { name, type: table.get(table.add(typeName)) };
+  }
+  return immutables;
 }
 
 function kindOf(contract: AstNode): Declaration["kind"] {

@@ -21,9 +21,15 @@ export type AstNode = {
   members?: AstNode[];
   anonymous?: boolean;
   indexed?: boolean;
+  mutability?: string;
+  documentation?: { text?: string } | string | null;
+  // Imports
+  absolutePath?: string;
   // Type names
   typeName?: AstNode;
   baseType?: AstNode;
+  keyType?: AstNode;
+  valueType?: AstNode;
   underlyingType?: AstNode;
 };
 
@@ -62,6 +68,10 @@ export class Declarations {
   /** A contract and what it inherits from, most derived first. */
   lineage(contract: AstNode): AstNode[] {
     return (contract.linearizedBaseContracts ?? []).flatMap((id) => this.get(id) ?? []);
+  }
+
+  all(nodeType: string): AstNode[] {
+    return [...this.#byId.values()].map(({ node }) => node).filter((n) => n.nodeType === nodeType);
   }
 
   atFileLevel(...nodeTypes: string[]): AstNode[] {

@@ -136,6 +136,7 @@ export class Builder {
     targets: string[],
     needs: Needs,
   ): Promise<Built | undefined> {
+    if (needs.fromSource) return undefined;
     const found = await contractsAsFound(this.artifacts, closure, targets, needs);
     if (!found) return undefined;
     const { contracts, lacksCode } = found;

@@ -37,7 +37,11 @@ export function generate(
   return compiler.cached(job, ["code", ids], work, async () => {
     const names = wanted.filter(({ id }) => targets.includes(id)).map(({ name }) => name);
     work.progress?.(`Compiling ${names.join(", ").slice(0, 200)} with solc ${job.version}`);
-    return generateWhatFits(compiler, job, wanted, work);
+    const generated = await generateWhatFits(compiler, job, wanted, work);
+    for (const { runtime } of Object.values(generated.code)) {
+      for (const range of runtime.immutables) Object.assign(range, analysis.immutables[range.id ?? ""]);
+    }
+    return generated;
   });
 }
 

@@ -1,5 +1,5 @@
 import type { Hex } from "../evm/types.js";
-import type { Contract } from "./types.js";
+import type { ByteRange, Contract } from "./types.js";
 
 /** The hash in the metadata of a contract that this one creates: IPFS, or Swarm's two forms. */
 const EMBEDDED_HASH = /(?<=a[1-3](?:646970667358221220|65627a7a723[01]5820))[0-9a-f]{64}/g;
@@ -33,6 +33,13 @@ export function compareCode(contract: Contract, runtimeCode: Hex): "exact" | "me
     if (index % 2 === 0) bytes.write(body.slice(index, index + 64), index / 2, "hex");
   }
   return bytes.toString("hex", 0, body.length / 2) === body ? "metadata" : "none";
+}
+
+/** Where code holds a metadata hash: its own, and those of the contracts that it creates. */
+export function metadataHashesIn(code: Hex): ByteRange[] {
+  return [...code.slice(2).matchAll(EMBEDDED_HASH)]
+    .filter(({ index }) => index % 2 === 0)
+    .map(({ index }) => ({ start: index / 2, length: 32 }));
 }
 
 /** solc ends code with CBOR and its length in two bytes. */

@@ -3,19 +3,29 @@ import type { Hex } from "../evm/types.js";
 
 export type ByteRange = { start: number; length: number };
 
+/** `id` is the declaration's in the AST. Only a contract that we compiled has the name and type. */
+export type ImmutableRange = ByteRange & { id?: string; name?: string; type?: StorageType };
+
 export type Bytecode = {
   /** Zeros stand where a library's address goes. `0x` for an interface or abstract contract. */
   object: Hex;
   /** By library id (`path/File.sol:Name`), where its address goes. */
   links: Record<string, ByteRange[]>;
   /** Where immutables are written. Empty in creation code. */
-  immutables: ByteRange[];
+  immutables: ImmutableRange[];
   sourceMap?: string | undefined;
 };
 
 /** solc's `storageLayout` output. */
 export type StorageLayout = { storage: StorageItem[]; types: Record<string, StorageType> };
-export type StorageItem = { label: string; slot: string; offset: number; type: string };
+export type StorageItem = {
+  label: string;
+  slot: string;
+  offset: number;
+  type: string;
+  /** Not from solc's layout: an ERC-7201 namespace is listed as a variable named after its struct. */
+  namespace?: string;
+};
 export type StorageType = {
   label: string;
   encoding: "inplace" | "mapping" | "dynamic_array" | "bytes";
@@ -61,6 +71,12 @@ export type Build = {
 };
 
 /** What a request needs beyond the ABI. Less is faster. */
-export type Needs = { bytecode?: boolean; storageLayout?: boolean; sourceMaps?: boolean };
+export type Needs = {
+  bytecode?: boolean;
+  storageLayout?: boolean;
+  sourceMaps?: boolean;
+  /** Never take the project's artifacts, which can lie. */
+  fromSource?: boolean;
+};
 
 export type Declaration = Pick<Contract, "id" | "name" | "path" | "kind">;

@@ -25,12 +25,18 @@ export function locateVariable(layout: StorageLayout, path: string): Location {
   return steps.reduce(stepInto, variableNamed(layout, name));
 }
 
-function variableNamed(layout: StorageLayout, name: string): Location {
+export function variableNamed(layout: StorageLayout, name: string): Location {
   const variables = variablesOf(layout);
   const found = variables.find((variable) => variable.path === name);
   if (found) return found;
 
   const namesakes = variables.filter((variable) => variable.path.startsWith(`${name}#`));
+  const namespaced = variables
+    .filter((_, i) => layout.storage[i]?.namespace !== undefined)
+    .flatMap((namespace) => membersOf(namespace).filter((member) => member.name === name))
+    .map((member) => member.location);
+  if (namesakes.length === 0 && namespaced.length === 1) return namespaced[0] as Location;
+  namesakes.push(...namespaced);
   if (namesakes.length > 0) {
     const choices = namesakes.map(({ path, slot }) => `${path} (slot ${slot})`);
     throw unknown(`Several variables are named ${name}. Give one of ${list(choices)}.`);
@@ -38,12 +44,11 @@ function variableNamed(layout: StorageLayout, name: string): Location {
   const names = variables.map((variable) => variable.path);
   throw unknown(
     `There is no variable ${describeInput(name)} in storage.${didYouMean(name, names)} ` +
-      `The layout has ${list(names)}. Constants, immutables, transient and namespaced variables ` +
-      "are not in it.",
+      `The layout has ${list(names)}. Constants, immutables and transient variables are not in it.`,
   );
 }
 
-function stepInto(parent: Location, step: string): Location {
+export function stepInto(parent: Location, step: string): Location {
   switch (shapeOf(parent.type)) {
     case "mapping":
       return entryAt(parent, step);

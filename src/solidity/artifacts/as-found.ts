@@ -1,3 +1,4 @@
+import { NAMESPACE_TAG } from "../namespaces.js";
 import { renumberSources } from "../source-map.js";
 import type { Closure } from "../source-tree.js";
 import type { Bytecode, Contract, Declaration, Needs, StorageLayout } from "../types.js";
@@ -53,14 +54,15 @@ async function toContract(
     abi,
     creation: mapped(creation),
     runtime: mapped(runtime),
-    storageLayout: completeLayout(artifact),
+    storageLayout: completeLayout(artifact, closure),
     compiler: { version: settings.version ?? "", evmVersion: settings.evmVersion },
     origin: "artifact",
   };
 }
 
-/** A layout with enums or value types is not complete without the AST. */
-function completeLayout({ storageLayout }: Artifact): StorageLayout | undefined {
+/** A layout with enums, value types or namespaces is not complete without the AST. */
+function completeLayout({ storageLayout }: Artifact, closure: Closure): StorageLayout | undefined {
+  if (closure.sources.some(({ text }) => text.content.includes(NAMESPACE_TAG))) return undefined;
   if (!Array.isArray(storageLayout?.storage)) return undefined;
   const types = storageLayout.types ?? {};
   const isPartial = Object.keys(types).some((key) => /^t_(enum|userDefinedValueType)/.test(key));

@@ -63,7 +63,9 @@ export function toBytecode(
   return {
     object: `0x${digits.toLowerCase()}`,
     links,
-    immutables: Object.values(code?.immutableReferences ?? {}).flat(),
+    immutables: Object.entries(code?.immutableReferences ?? {}).flatMap(([id, ranges]) =>
+      ranges.map((range) => ({ ...range, id })),
+    ),
     sourceMap: code?.sourceMap,
   };
 }

@@ -1,0 +1,158 @@
+import { type BlockHeader, type BlockId, blockHeader } from "../../chain/blocks.js";
+import type { Node } from "../../chain/node.js";
+import { checksumAddress } from "../../decode/hex.js";
+import { CupelError } from "../../errors.js";
+import { hashDigits } from "../../evm/hasher.js";
+import type { Address, Hex } from "../../evm/types.js";
+import type { Task } from "../../task.js";
+import { Doubt } from "../doubt.js";
+import { forkBlockOf, type LocalSlots, localSlotsOf } from "./fork.js";
+import { badProof, getProof, type Proof, type ProofSource } from "./get-proof.js";
+import { headerHashes } from "./header.js";
+import { ProvedStorage, SAMPLE_SLOTS } from "./proved-storage.js";
+import { Tries } from "./trie.js";
+
+export type ProvedAccount = { address: Address; code: Hex; storage: ProvedStorage };
+
+type Pin = {
+  header: BlockHeader;
+  /** The block whose state root the proofs lead to: on a fork, the one that it forks. */
+  base: BlockHeader;
+  isDevelopment: boolean;
+  localSlots: LocalSlots | undefined;
+};
+
+/** The state of one block, of which nothing is believed that its state root does not prove. */
+export class ProvedBlock implements ProofSource {
+  readonly node: Node;
+  readonly task: Task;
+  readonly tries = new Tries();
+  readonly header: BlockHeader;
+  readonly base: BlockHeader;
+  readonly isDevelopment: boolean;
+  /** What has to be taken on trust. */
+  readonly unchecked = new Set<string>();
+  readonly #localSlots: LocalSlots | undefined;
+  readonly #accounts = new Map<Address, ProvedAccount>();
+  #unmined: Doubt | undefined;
+
+  static async open(node: Node, id: BlockId, task: Task): Promise<ProvedBlock> {
+    if (id === "pending") {
+      const message = "A pending block has no state root to prove against. Give a mined block.";
+      throw new CupelError("UNSUPPORTED_BLOCK_TAG", message);
+    }
+    const [header, dialect] = await Promise.all([blockHeader(node, id, task), node.dialect(task)]);
+    const isOther = typeof id === "object" ? header.hash !== id.hash : header.number !== id;
+    if (typeof id !== "string" && isOther) throw node.malformed("a block", "the one asked for");
+    if (typeof id === "object" && !headerHashes(header)) {
+      throw badProof(node, "rests on a header that does not hash to the block's hash");
+    }
+    const pin = { header, base: header, isDevelopment: dialect !== undefined, localSlots: undefined };
+    const forked = dialect === "anvil" ? await forkBlockOf(node, task) : undefined;
+    const isLocal = forked !== undefined && header.number >= forked;
+    return new ProvedBlock(node, isLocal ? await onFork(node, pin, forked, task) : pin, task);
+  }
+
+  private constructor(node: Node, pin: Pin, task: Task) {
+    this.node = node;
+    this.task = task;
+    this.header = pin.header;
+    this.base = pin.base;
+    this.isDevelopment = pin.isDevelopment;
+    this.#localSlots = pin.localSlots;
+    if (pin.localSlots) {
+      this.unchecked.add(
+        `This is a fork. Its state is proved at block ${pin.base.number}; the changes made on it since are taken from the fork, which cannot prove them.`,
+      );
+    }
+    if (!headerHashes(pin.base)) {
+      this.unchecked.add(
+        `That the state root is that of block ${pin.base.hash}: the header is not in a form whose hash can be recomputed.`,
+      );
+    }
+  }
+
+  async account(address: Address): Promise<ProvedAccount> {
+    const known = this.#accounts.get(address);
+    if (known) return known;
+    const [proof, code] = await Promise.all([
+      this.#firstProof(address),
+      // At the block that it forks, a fork answers a number with the other chain's code.
+      this.node.bytes(
+        "eth_getCode",
+        [address, this.#localSlots ? "latest" : this.header.number],
+        this.task,
+      ),
+    ]);
+    await this.#anchor(proof);
+    if (!this.#localSlots && hashDigits(code.slice(2)) !== proof.codeHash) {
+      throw badProof(this.node, "is for other code than the node gave");
+    }
+    const place = { address, block: this.base.number, root: proof.storageRoot };
+    const storage = new ProvedStorage(this, place, this.#localSlots?.(address) ?? new Map());
+    this.#accounts.set(address, { address, code, storage });
+    return { address, code, storage };
+  }
+
+  async contract(address: Address): Promise<ProvedAccount> {
+    const account = await this.account(address);
+    if (account.code !== "0x") return account;
+    const message = `There is no code at ${checksumAddress(address)} at block ${this.header.number}. Check the address, the chain and the block.`;
+    throw new Doubt("no-code", message);
+  }
+
+  /** To be asked last: why what was read is not proved after all, if there is a reason. */
+  async lastDoubt(): Promise<Doubt | undefined> {
+    const { node, header, task } = this;
+    const params = [this.#localSlots ? "latest" : header.number, false];
+    const now = await node.request<{ hash?: unknown } | null>("eth_getBlockByNumber", params, task);
+    if (String(now?.hash).toLowerCase() === header.hash) return this.#unmined;
+    const message = `Block ${header.number} (${header.hash}) ${this.#localSlots ? "is no longer the fork's latest" : "was reorganised: it is no longer on the node's chain"}. Run this again, best on a finalized block.`;
+    return new Doubt("reorganised", message);
+  }
+
+  /** Some providers take only a few keys in a call. */
+  #firstProof(address: Address): Promise<Proof> {
+    return getProof(this, address, SAMPLE_SLOTS, this.base.number).catch((error) => {
+      if (!(error instanceof Doubt) || error.kind !== "no-proofs") throw error;
+      return getProof(this, address, [], this.base.number);
+    });
+  }
+
+  /** The proof must start at the block's state root. */
+  async #anchor({ stateRoot }: Proof): Promise<void> {
+    const { node, base, task } = this;
+    const stated = String(base.raw.stateRoot).toLowerCase();
+    if (stated === `0x${stateRoot}`) return;
+    if (/^(0x0*|undefined|null)$/.test(stated)) {
+      const message = `Block ${base.number} has no state root, so its state cannot be proved. The node may be a fork behind a front, or its chain may have another trie.`;
+      throw new Doubt("other-trie", message);
+    }
+    if (!this.isDevelopment || this.#localSlots) {
+      const message = `The proof from the node at ${node.label} does not hash to the state root of block ${base.number}. The node is faulty or lying, its state was edited without a new block, or its chain commits to state in another way; use another node.`;
+      throw new Doubt("bad-proof", message);
+    }
+    // Nothing stands between us and our own Anvil, so its present state is the truth.
+    if (node.isEmbedded && base.number === (await node.quantity("eth_blockNumber", [], task))) {
+      this.unchecked.add(
+        `The embedded chain's state was edited after block ${base.number}. It is proved against the chain's present state root, which no block holds yet.`,
+      );
+      return;
+    }
+    const message = `The proof does not hash to the state root of block ${base.number}, as happens when a development node's state is edited without a new block. Mine one (evm_mine) and use that.`;
+    this.#unmined = new Doubt("unmined", message);
+  }
+}
+
+/** A fork's own blocks have no state root, and its proofs for them cover only what it has loaded. */
+async function onFork(node: Node, pin: Pin, forked: bigint, task: Task): Promise<Pin> {
+  const { number } = pin.header;
+  const latest = await node.quantity("eth_blockNumber", [], task);
+  if (number === latest) {
+    const base = await blockHeader(node, forked, task);
+    return { ...pin, base, localSlots: await localSlotsOf(node, task) };
+  }
+  if (number === forked) return pin;
+  const message = `A fork lists its changes only as they are now, so block ${number} cannot be proved. Use its latest block, ${latest}, or one up to ${forked}, where it forks.`;
+  throw new Doubt("no-proofs", message);
+}

@@ -1,0 +1,116 @@
+import type { Address } from "../../evm/types.js";
+import { Doubt } from "../doubt.js";
+import { badProof, getProof, keyOf, type ProofSource, wordIn } from "./get-proof.js";
+import { Grinder } from "./grind.js";
+import { encodeRlp, integerDigits } from "./rlp.js";
+
+export const MOST_SLOTS = 25_000;
+/** Asked for with the account. Their paths through the trie tell its size. */
+export const SAMPLE_SLOTS = Array.from({ length: 64 }, (_, i) => BigInt(i));
+/** Geth takes 1,024. */
+const KEYS_PER_CALL = 1000;
+
+/** Non-zero words by hashed slot, and the paths under which more are hidden. */
+export type Contents = { words: Map<string, bigint>; gaps: string[] };
+
+/** One account's storage trie, as far as proofs have opened it, under a fork's local changes. */
+export class ProvedStorage {
+  readonly address: Address;
+  readonly root: string;
+  readonly localSlots: Map<bigint, bigint>;
+  /** Every slot that a proof was asked for. */
+  readonly asked = [...SAMPLE_SLOTS];
+  readonly #source: ProofSource;
+  readonly #block: bigint;
+  readonly #localWords: Map<string, bigint>;
+  readonly #grinder = new Grinder();
+  #keysPerCall = KEYS_PER_CALL;
+  #limit = MOST_SLOTS;
+
+  constructor(
+    source: ProofSource,
+    place: { address: Address; block: bigint; root: string },
+    localSlots: Map<bigint, bigint>,
+  ) {
+    this.#source = source;
+    this.address = place.address;
+    this.#block = place.block;
+    this.root = place.root;
+    this.localSlots = localSlots;
+    this.#localWords = new Map([...localSlots].map(([slot, word]) => [keyOf(slot), word]));
+  }
+
+  /** Nothing if the trie is not open that far. */
+  peek(key: string): bigint | undefined {
+    const local = this.#localWords.get(key);
+    if (local !== undefined) return local;
+    const found = this.#source.tries.find(this.root, key);
+    return "gap" in found ? undefined : wordIn(found.value);
+  }
+
+  async read(slot: bigint): Promise<bigint> {
+    await this.open([slot]);
+    return this.peek(keyOf(slot)) as bigint;
+  }
+
+  /** Builds the trie of what is expected. Wherever that is right, no proof has to be fetched. */
+  expect(words: Map<string, bigint>): void {
+    const leaves = [...words].filter(([, word]) => word !== 0n);
+    this.#source.tries.build(
+      new Map(leaves.map(([key, word]) => [key, encodeRlp(integerDigits(word))])),
+    );
+    this.#limit = MOST_SLOTS + leaves.length;
+  }
+
+  /** Fetches the proofs of those slots that are not yet known. Tells whether there were any. */
+  async open(slots: Iterable<bigint>): Promise<boolean> {
+    const { tries, task, node } = this.#source;
+    const unknown = [...new Set(slots)].filter((slot) => "gap" in tries.find(this.root, keyOf(slot)));
+    for (let done = 0; done < unknown.length; ) {
+      const batch = unknown.slice(done, done + this.#keysPerCall);
+      task.progress?.(`Reading storage: ${this.asked.length + batch.length} proofs`);
+      const proof = await getProof(this.#source, this.address, batch, this.#block).catch((error) => {
+        if (error?.kind !== "no-proofs" || batch.length === 1) throw error;
+        this.#keysPerCall = Math.ceil(batch.length / 4);
+      });
+      if (!proof) continue;
+      if (proof.storageRoot !== this.root) throw badProof(node, "is of another state than its last");
+      this.asked.push(...batch);
+      done += batch.length;
+    }
+    return unknown.length > 0;
+  }
+
+  /** Opens every branch whose path has at most that many digits. */
+  async walk(longestPath: number): Promise<void> {
+    for (;;) {
+      const slots = await this.#grinder.slotsUnder(this.contents().gaps, longestPath, this.#source.task);
+      if (!(await this.open(slots))) return;
+    }
+  }
+
+  contents(): Contents {
+    const { leaves, gaps, isCut } = this.#source.tries.list(this.root, this.#limit);
+    if (isCut) throw this.#tooLarge(`more than ${this.#limit}`);
+    const size = gaps.length > 0 ? this.#estimate() : 0;
+    if (size > 2 * this.#limit) throw this.#tooLarge(`about ${Number(size.toPrecision(1))}`);
+
+    const words = new Map([...leaves].map(([key, leaf]) => [key, wordIn(leaf)]));
+    for (const [key, word] of this.#localWords) words.set(key, word);
+    // Anvil keeps a leaf for a slot that was cleared.
+    return { words: new Map([...words].filter(([, word]) => word !== 0n)), gaps };
+  }
+
+  /** A low guess: the mean is at the mercy of one deep path, so the largest few are left out. */
+  #estimate(): number {
+    const breadths = SAMPLE_SLOTS.map((slot) => this.#source.tries.find(this.root, keyOf(slot)))
+      .map((found) => ("gap" in found ? 0 : found.breadth))
+      .sort((a, b) => a - b);
+    return breadths.slice(0, -4).reduce((sum, breadth) => sum + breadth) / breadths.length;
+  }
+
+  #tooLarge(count: string): Doubt {
+    const message = `The contract has ${count} slots in use, and ${MOST_SLOTS} can be listed at most. Check only the slots that you assert, with partial: true; the result is then labelled as partial.`;
+    return new Doubt("too-large", message);
+  }
+}
