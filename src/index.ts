@@ -5,3 +5,4 @@ export type { ServerOptions } from "./mcp/options.js";
 export { type CupelServer, createServer } from "./mcp/server.js";
 export { type SimulateOptions, simulate } from "./tools/debug/simulate.js";
 export { type FuzzOptions, fuzz } from "./tools/fuzz/fuzz.js";
+export * from "./tools/verify/assay.js";

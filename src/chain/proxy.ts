@@ -5,13 +5,16 @@ import type { Node } from "./node.js";
 import { refusalOf } from "./rpc.js";
 
 /** keccak256("eip1967.proxy.implementation") - 1 */
-const IMPLEMENTATION_SLOT = "0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbc";
+export const IMPLEMENTATION_SLOT =
+  "0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbc";
 /** keccak256("eip1967.proxy.beacon") - 1 */
-const BEACON_SLOT = "0xa3f0ad74e5423aebfd80d3ef4346578335a9a72aeaee59ff6cb3582b35133d50";
+export const BEACON_SLOT = "0xa3f0ad74e5423aebfd80d3ef4346578335a9a72aeaee59ff6cb3582b35133d50";
+/** keccak256("eip1967.proxy.admin") - 1 */
+export const ADMIN_SLOT = "0xb53127684a568b3173ae13b9f8a6016e243e63b6e8ee1178d6a717850b5d6103";
 /** keccak256("PROXIABLE"), of EIP-1822 */
-const PROXIABLE_SLOT = "0xc5f16f0fcc639fa48a6947836d9850f504798523bf8c9a3a87d5876cf622bcf7";
+export const PROXIABLE_SLOT = "0xc5f16f0fcc639fa48a6947836d9850f504798523bf8c9a3a87d5876cf622bcf7";
 /** `implementation()`, which a beacon answers */
-const IMPLEMENTATION_CALL = "0x5c60da1b";
+export const IMPLEMENTATION_CALL = "0x5c60da1b";
 
 /** EIP-1167, whose PUSH may be shorter for an address with leading zeros. Arguments may follow. */
 const MINIMAL_PROXY =
@@ -52,7 +55,7 @@ export async function implementationOf(
   }
 }
 
-function targetInCode(code: Hex): Address | undefined {
+export function targetInCode(code: Hex): Address | undefined {
   const delegate = DELEGATION.exec(code)?.[1];
   if (delegate) return `0x${delegate}`;
   const [, push, target] = MINIMAL_PROXY.exec(code) ?? [];
@@ -69,11 +72,11 @@ export function canDelegate(code: Hex): boolean {
   return false;
 }
 
-function pushSize(opcode: number): number {
+export function pushSize(opcode: number): number {
   return opcode >= 0x60 && opcode <= 0x7f ? opcode - 0x5f : 0;
 }
 
-function addressIn(word: unknown): Address | undefined {
+export function addressIn(word: unknown): Address | undefined {
   if (typeof word !== "string" || !/^0x[0-9a-f]{1,64}$/i.test(word)) return undefined;
   const value = BigInt(word);
   if (value === 0n || value >> 160n !== 0n) return undefined;

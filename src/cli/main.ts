@@ -7,6 +7,7 @@ import { EXIT } from "./exit-codes.js";
 import { addFuzzCommand } from "./fuzz.js";
 import { addServeCommand } from "./serve.js";
 import { addTestCommand } from "./test.js";
+import { addVerifyCommands } from "./verify.js";
 
 const EXAMPLES = `
 Examples:
@@ -46,6 +47,7 @@ addServeCommand(program);
 addFuzzCommand(program);
 addTestCommand(program);
 addAbiCommands(program);
+addVerifyCommands(program);
 
 try {
   await program.parseAsync();

@@ -39,7 +39,8 @@ export function generate(
     work.progress?.(`Compiling ${names.join(", ").slice(0, 200)} with solc ${job.version}`);
     const generated = await generateWhatFits(compiler, job, wanted, work);
     for (const { runtime } of Object.values(generated.code)) {
-      for (const range of runtime.immutables) Object.assign(range, analysis.immutables[range.id ?? ""]);
+      for (const range of runtime.immutables)
+        Object.assign(range, analysis.immutables[range.id ?? ""]);
     }
     return generated;
   });

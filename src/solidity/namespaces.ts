@@ -61,7 +61,8 @@ export class Namespaces {
 
 /** `keccak256(keccak256(id) - 1) & ~0xff` */
 function slotOf(id: string): bigint {
-  const hash = (data: Buffer): bigint => BigInt(`0x${Buffer.from(keccak_256(data)).toString("hex")}`);
+  const hash = (data: Buffer): bigint =>
+    BigInt(`0x${Buffer.from(keccak_256(data)).toString("hex")}`);
   const before = (hash(Buffer.from(id)) - 1n).toString(16).padStart(64, "0");
   return hash(Buffer.from(before, "hex")) & ~0xffn;
 }

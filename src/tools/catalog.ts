@@ -20,6 +20,9 @@ import { listContracts } from "./source/list-contracts.js";
 import { readSource } from "./source/read-source.js";
 import { searchSource } from "./source/search-source.js";
 import type { Tool } from "./tool.js";
+import { dumpStorage } from "./verify/dump-storage.js";
+import { scaffoldVerification } from "./verify/scaffold-verification.js";
+import { verifyDeployment } from "./verify/verify-deployment.js";
 
 /** Every tool, in the order in which clients list them. */
 export const TOOLS: Tool[] = [
@@ -50,4 +53,8 @@ export const TOOLS: Tool[] = [
   runTest,
   // abi
   loadContractTools,
+  // verify
+  dumpStorage,
+  verifyDeployment,
+  scaffoldVerification,
 ];

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { Task } from "../task.js";
 import type { Audit } from "./audit.js";
 
-export const TOOL_GROUPS = ["source", "chain", "debug", "fuzz", "abi"] as const;
+export const TOOL_GROUPS = ["source", "chain", "debug", "fuzz", "abi", "verify"] as const;
 export type ToolGroup = (typeof TOOL_GROUPS)[number];
 
 /**

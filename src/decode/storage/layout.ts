@@ -19,6 +19,8 @@ export type Location = {
   layout: StorageLayout;
   /** The indexes into dynamic arrays on the way here, which only storage can tell are in range. */
   indexes: { array: string; lengthSlot: bigint; index: bigint }[];
+  /** What was hashed to reach the last mapping entry on the way here: its key, then a slot. */
+  preimage?: Hex;
 };
 
 export const DEEPEST_VARIABLE = 32;
@@ -117,15 +119,27 @@ export function elementOf(array: Location, index: bigint): Location {
 export function entryOf(mapping: Location, keyType: AbiType, key: Value): Location {
   const isUnpadded = keyType.kind === "string" || keyType.kind === "bytes";
   const encoded: Hex = isUnpadded ? contentOf(keyType, key) : encodeValue(keyType, key);
-  const slot = BigInt(keccak(`${encoded}${toWord(mapping.slot).slice(2)}`));
+  const preimage: Hex = `${encoded}${toWord(mapping.slot).slice(2)}`;
   const isText = keyType.kind === "string" && typeof key === "string";
   const step = isText ? stringStep(key) : formatTyped(keyType, key);
-  return child(mapping, step, typeIn(mapping.layout, mapping.type.value), slot);
+  const type = typeIn(mapping.layout, mapping.type.value);
+  return { ...child(mapping, step, type, BigInt(keccak(preimage))), preimage };
 }
 
 /** Where the contents of a dynamic array or a long string start. */
 export function dataSlot({ slot }: Location): bigint {
   return BigInt(keccak(toWord(slot)));
+}
+
+/** One slot of the contents of a long string or bytes. */
+export function chunkOf(bytes: Location, index: bigint): Location {
+  const path = `${bytes.path} (from byte ${32n * index})`;
+  return { ...bytes, path, slot: wrap(dataSlot(bytes) + index), type: wordType("bytes32") };
+}
+
+/** The bits of its slot that a value takes. */
+export function maskOf({ type, offset }: Location): bigint {
+  return BigInt.asUintN(8 * Number(type.numberOfBytes), -1n) << BigInt(8 * offset);
 }
 
 export function slotsOf(type: StorageType): bigint {

@@ -4,6 +4,7 @@ import { decodeText, decodeWord } from "../decode.js";
 import { byteLength, toBytes, toWord } from "../hex.js";
 import {
   abiTypeOf,
+  chunkOf,
   DEEPEST_VARIABLE,
   dataSlot,
   elementOf,
@@ -17,7 +18,6 @@ import {
   slotsOf,
   typeIn,
   variablesOf,
-  wordType,
 } from "./layout.js";
 
 /** What was hashed, by its Keccak-256 hash. */
@@ -65,8 +65,7 @@ function partsAt(
   if (key !== "0x" || shape === "value") return [];
   const distance = slot - origin.hash;
   if (shape === "array") return elementsAt(parent, distance, slot, 0);
-  const path = `${parent.path} (from byte ${32n * distance})`;
-  return [{ ...parent, path, slot, type: wordType("bytes32") }];
+  return [chunkOf(parent, distance)];
 }
 
 function partsWithin(location: Location, slot: bigint, depth: number): Location[] {
@@ -86,7 +85,8 @@ function elementsAt(array: Location, distance: bigint, slot: bigint, depth: numb
     .flatMap((index) => partsWithin(elementOf(array, index), slot, depth + 1));
 }
 
-function entryWithKey(mapping: Location, key: Hex): Location | undefined {
+/** The entry whose key is hashed as these bytes, if the key's type has such a value. */
+export function entryWithKey(mapping: Location, key: Hex): Location | undefined {
   const type = abiTypeOf(typeIn(mapping.layout, mapping.type.key)) ?? {
     kind: "fixedBytes",
     size: 32,

@@ -47,7 +47,12 @@ export class ProvedBlock implements ProofSource {
     if (typeof id === "object" && !headerHashes(header)) {
       throw badProof(node, "rests on a header that does not hash to the block's hash");
     }
-    const pin = { header, base: header, isDevelopment: dialect !== undefined, localSlots: undefined };
+    const pin = {
+      header,
+      base: header,
+      isDevelopment: dialect !== undefined,
+      localSlots: undefined,
+    };
     const forked = dialect === "anvil" ? await forkBlockOf(node, task) : undefined;
     const isLocal = forked !== undefined && header.number >= forked;
     return new ProvedBlock(node, isLocal ? await onFork(node, pin, forked, task) : pin, task);
@@ -72,17 +77,17 @@ export class ProvedBlock implements ProofSource {
     }
   }
 
+  /** The block in a request. Asked for the number at which it forks, a fork forgets its changes. */
+  get stateParameter(): bigint | "latest" {
+    return this.#localSlots ? "latest" : this.header.number;
+  }
+
   async account(address: Address): Promise<ProvedAccount> {
     const known = this.#accounts.get(address);
     if (known) return known;
     const [proof, code] = await Promise.all([
       this.#firstProof(address),
-      // At the block that it forks, a fork answers a number with the other chain's code.
-      this.node.bytes(
-        "eth_getCode",
-        [address, this.#localSlots ? "latest" : this.header.number],
-        this.task,
-      ),
+      this.node.bytes("eth_getCode", [address, this.stateParameter], this.task),
     ]);
     await this.#anchor(proof);
     if (!this.#localSlots && hashDigits(code.slice(2)) !== proof.codeHash) {
@@ -104,7 +109,7 @@ export class ProvedBlock implements ProofSource {
   /** To be asked last: why what was read is not proved after all, if there is a reason. */
   async lastDoubt(): Promise<Doubt | undefined> {
     const { node, header, task } = this;
-    const params = [this.#localSlots ? "latest" : header.number, false];
+    const params = [this.stateParameter, false];
     const now = await node.request<{ hash?: unknown } | null>("eth_getBlockByNumber", params, task);
     if (String(now?.hash).toLowerCase() === header.hash) return this.#unmined;
     const message = `Block ${header.number} (${header.hash}) ${this.#localSlots ? "is no longer the fork's latest" : "was reorganised: it is no longer on the node's chain"}. Run this again, best on a finalized block.`;

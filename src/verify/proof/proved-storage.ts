@@ -5,8 +5,8 @@ import { Grinder } from "./grind.js";
 import { encodeRlp, integerDigits } from "./rlp.js";
 
 export const MOST_SLOTS = 25_000;
-/** Asked for with the account. Their paths through the trie tell its size. */
-export const SAMPLE_SLOTS = Array.from({ length: 64 }, (_, i) => BigInt(i));
+/** Asked for with the account. No one uses them, so their paths tell the trie's size fairly. */
+export const SAMPLE_SLOTS = Array.from({ length: 64 }, (_, i) => 3n ** 160n + BigInt(i));
 /** Geth takes 1,024. */
 const KEYS_PER_CALL = 1000;
 
@@ -65,16 +65,21 @@ export class ProvedStorage {
   /** Fetches the proofs of those slots that are not yet known. Tells whether there were any. */
   async open(slots: Iterable<bigint>): Promise<boolean> {
     const { tries, task, node } = this.#source;
-    const unknown = [...new Set(slots)].filter((slot) => "gap" in tries.find(this.root, keyOf(slot)));
+    const unknown = [...new Set(slots)].filter(
+      (slot) => "gap" in tries.find(this.root, keyOf(slot)),
+    );
     for (let done = 0; done < unknown.length; ) {
       const batch = unknown.slice(done, done + this.#keysPerCall);
       task.progress?.(`Reading storage: ${this.asked.length + batch.length} proofs`);
-      const proof = await getProof(this.#source, this.address, batch, this.#block).catch((error) => {
-        if (error?.kind !== "no-proofs" || batch.length === 1) throw error;
-        this.#keysPerCall = Math.ceil(batch.length / 4);
-      });
+      const proof = await getProof(this.#source, this.address, batch, this.#block).catch(
+        (error) => {
+          if (error?.kind !== "no-proofs" || batch.length === 1) throw error;
+          this.#keysPerCall = Math.ceil(batch.length / 4);
+        },
+      );
       if (!proof) continue;
-      if (proof.storageRoot !== this.root) throw badProof(node, "is of another state than its last");
+      if (proof.storageRoot !== this.root)
+        throw badProof(node, "is of another state than its last");
       this.asked.push(...batch);
       done += batch.length;
     }
@@ -84,7 +89,11 @@ export class ProvedStorage {
   /** Opens every branch whose path has at most that many digits. */
   async walk(longestPath: number): Promise<void> {
     for (;;) {
-      const slots = await this.#grinder.slotsUnder(this.contents().gaps, longestPath, this.#source.task);
+      const slots = await this.#grinder.slotsUnder(
+        this.contents().gaps,
+        longestPath,
+        this.#source.task,
+      );
       if (!(await this.open(slots))) return;
     }
   }

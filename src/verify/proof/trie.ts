@@ -135,7 +135,8 @@ function toNode(item: Item | undefined): TrieNode {
   const flag = /^(00|1|20|3)/.exec(compact)?.[0] ?? "";
   const path = compact.slice(flag.length);
   if ((flag === "00" || flag === "1") && path !== "") return { path, child: toChild(content) };
-  if ((flag === "20" || flag === "3") && typeof content === "string") return { path, value: content };
+  if ((flag === "20" || flag === "3") && typeof content === "string")
+    return { path, value: content };
   throw foreignTrie();
 }
 

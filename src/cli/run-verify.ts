@@ -1,0 +1,87 @@
+import { resolve } from "node:path";
+import { type Failure, toFailure } from "../errors.js";
+import { renderStorage } from "../report/storage.js";
+import { renderVerdict } from "../report/verdict.js";
+import type { Task } from "../task.js";
+import { Audit } from "../tools/audit.js";
+import { scaffoldVerification } from "../tools/verify/scaffold-verification.js";
+import { inert, visible } from "../untrusted.js";
+import type { Verdict } from "../verify/verdict.js";
+import { EXIT } from "./exit-codes.js";
+import { ProgressLine } from "./progress-line.js";
+import type { VerifyFlags } from "./verify.js";
+
+/** An empty embedded chain would have nothing to look at. */
+const LOCAL_NODE = "http://127.0.0.1:8545";
+/** These say that the node could not serve the job, and nothing about the deployment. */
+const NOT_DONE = ["no-proofs", "other-trie", "too-large", "incomplete", "unmined"];
+
+async function withProgress<T>(work: (task: Task) => Promise<T>): Promise<T> {
+  const line = new ProgressLine(false);
+  let latest = "Working";
+  line.follow(() => latest);
+  try {
+    return await work({ progress: (message) => void (latest = message) });
+  } finally {
+    line.end();
+  }
+}
+
+async function withAudit<T>(
+  { project }: VerifyFlags,
+  work: (audit: Audit, task: Task) => Promise<T>,
+): Promise<T> {
+  const audit = new Audit({ project: resolve(project) });
+  try {
+    return await withProgress((task) => work(audit, task));
+  } finally {
+    await audit.close();
+  }
+}
+
+function print({ json }: VerifyFlags, result: object, text: string): void {
+  process.stdout.write(`${json ? JSON.stringify(result, null, 2) : text.trimEnd()}\n`);
+}
+
+export async function printStorage(address: string, flags: VerifyFlags): Promise<number> {
+  const { runDump } = await import("../tools/verify/run-dump.js");
+  const { contract, block: blockNumber, rpc = LOCAL_NODE } = flags;
+  const input = { address, contract, blockNumber, rpc };
+  const listing = await withAudit(flags, (audit, task) => runDump(audit, input, task));
+  print(flags, listing, renderStorage(listing));
+  return listing.complete ? EXIT.allHolds : EXIT.notDone;
+}
+
+export async function writeScaffold(address: string, flags: VerifyFlags): Promise<number> {
+  const { runScaffold } = await import("../tools/verify/run-scaffold.js");
+  const { contract, block: blockNumber, output, rpc = LOCAL_NODE } = flags;
+  const input = { address, contract, blockNumber, output, rpc };
+  const result = await withAudit(flags, (audit, task) => runScaffold(audit, input, task));
+  print(flags, result, scaffoldVerification.render(result));
+  return EXIT.allHolds;
+}
+
+type FileResult = { file: string; verified: boolean; verdicts: Verdict[]; error?: Failure };
+
+export async function verifyFiles(paths: string[], flags: VerifyFlags): Promise<number> {
+  const { runFile } = await import("../tools/verify/run-file.js");
+  const venue = { folder: process.cwd(), rpc: flags.rpc };
+  const files: FileResult[] = [];
+  for (const file of paths) {
+    try {
+      const verdicts = await withProgress((task) => runFile(file, venue, task));
+      files.push({ file, verified: verdicts.every(({ verified }) => verified), verdicts });
+      const reports = verdicts.map((verdict) => `${inert(file)}\n${renderVerdict(verdict)}\n`);
+      if (!flags.json) process.stdout.write(`${files.length > 1 ? "\n" : ""}${reports.join("\n")}`);
+    } catch (error) {
+      const failure = toFailure(error);
+      files.push({ file, verified: false, verdicts: [], error: failure });
+      process.stderr.write(`cupel: ${visible(failure.message)}\n`);
+    }
+  }
+  const verified = files.every((file) => file.verified);
+  if (flags.json) print(flags, { verified, files }, "");
+  if (verified) return EXIT.allHolds;
+  const failed = files.flatMap(({ verdicts }) => verdicts).filter((verdict) => !verdict.verified);
+  return failed.some(({ status }) => !NOT_DONE.includes(status)) ? EXIT.finding : EXIT.notDone;
+}

@@ -1,0 +1,46 @@
+import type { Command } from "commander";
+
+export type VerifyFlags = {
+  rpc?: string;
+  project: string;
+  contract?: string;
+  block?: string;
+  output?: string;
+  json?: boolean;
+};
+
+const RPC = "the node: a URL, or a network's name";
+
+function onDeployment(command: Command): Command {
+  return command
+    .argument("<address>", "the contract, or its proxy")
+    .option("--rpc <url>", `${RPC} (default: http://127.0.0.1:8545)`)
+    .option("--project <dir>", "the project that has its source", ".")
+    .option("--contract <name>", "which contract it is, if its code is not recognised")
+    .option("--block <block>", "a block's number, hash or tag (default: latest)")
+    .option("--json", "print one JSON document");
+}
+
+export function addVerifyCommands(program: Command): void {
+  const work = () => import("./run-verify.js");
+  onDeployment(program.command("storage"))
+    .description("list all of a contract's storage by name, proved to be complete")
+    .action(async (address: string, flags: VerifyFlags) => {
+      process.exitCode = await (await work()).printStorage(address, flags);
+    });
+  onDeployment(program.command("scaffold"))
+    .description("write a verification file for a deployment as it is now")
+    .option("--output <file>", "the new file (default: print it)")
+    .action(async (address: string, flags: VerifyFlags) => {
+      process.exitCode = await (await work()).writeScaffold(address, flags);
+    });
+  program
+    .command("verify")
+    .description("run verification files: TypeScript programs that call validateEVM")
+    .argument("<files...>")
+    .option("--rpc <url>", `${RPC} (default: <CHAIN>_RPC_URL, else the chain's public node)`)
+    .option("--json", "print one JSON document")
+    .action(async (files: string[], flags: VerifyFlags) => {
+      process.exitCode = await (await work()).verifyFiles(files, flags);
+    });
+}

@@ -1,0 +1,62 @@
+import type { Mismatch, Verdict } from "../verify/verdict.js";
+import { renderEntry } from "./storage.js";
+
+const MOST_SHOWN = 50;
+
+export function renderVerdict(verdict: Verdict): string {
+  const { verified, partial, status, reason, address, contract, chainId, blockNumber } = verdict;
+  const outcome = verified
+    ? partial
+      ? "VERIFIED IN PART (partial)"
+      : "VERIFIED"
+    : `NOT VERIFIED (${status})`;
+  const block = blockNumber === undefined ? "" : `, block ${blockNumber} (${verdict.blockHash})`;
+  return [
+    `${outcome}: ${contract ? `${contract} at ` : ""}${address}`,
+    `Chain ${chainId}${block}`,
+    ...(reason ? [reason] : []),
+    ...section("Mismatches", verdict.mismatches.map(renderMismatch)),
+    ...section("In storage but not asserted", verdict.unasserted.map(renderEntry)),
+    ...section("Checked", verdict.checked),
+    ...section("Not checked", verdict.unchecked),
+    ...verdict.notes.map((note) => `Note: ${note}`),
+  ].join("\n");
+}
+
+function section(title: string, items: string[]): string[] {
+  if (items.length === 0) return [];
+  const hidden = items.length - MOST_SHOWN;
+  const shown = [...items.slice(0, MOST_SHOWN), ...(hidden > 0 ? [`… and ${hidden} more`] : [])];
+  return [`${title}:`, ...shown.flatMap((item) => item.split("\n")).map((line) => `  ${line}`)];
+}
+
+function renderMismatch({
+  variable,
+  slot,
+  hashedSlot,
+  offset,
+  expected,
+  actual,
+}: Mismatch): string {
+  const inStorage =
+    slot === undefined ? hashedSlot && `slot with hash ${hashedSlot}` : `slot ${slot}`;
+  const place = inStorage ?? (offset === undefined ? undefined : `at byte ${offset}`);
+  return [
+    [variable, place].filter(Boolean).join(", "),
+    `  expected ${expected}`,
+    `  actual   ${actual}`,
+    `           ${marks(expected, actual)}`,
+  ].join("\n");
+}
+
+/** A caret under each character that differs. The case of an address's checksum is no difference. */
+function marks(expected: string, actual: string): string {
+  const isHex = /^0x[0-9a-f]*$/i.test(expected);
+  const [ours = "", theirs = ""] = [expected, actual].map((text) =>
+    isHex ? text.toLowerCase() : text,
+  );
+  const length = Math.max(ours.length, theirs.length);
+  return Array.from({ length }, (_, i) => (ours[i] === theirs[i] ? " " : "^"))
+    .join("")
+    .trimEnd();
+}

@@ -1,0 +1,10 @@
+// The `cupel/verify` entry: assay's API under assay's names.
+export {
+  defineCreationBytecodeLayout,
+  defineDeployedBytecodeLayout,
+  defineStorageLayout,
+  type StorageAssertions,
+  type ValidateEVMOptions,
+} from "../../verify/assay/spec.js";
+export type { Verdict } from "../../verify/verdict.js";
+export { validateEVM } from "./validate-evm.js";

@@ -1,0 +1,78 @@
+// The process in which one verification file runs: it may print, exit or hang as it likes.
+import { createRequire } from "node:module";
+import { createJiti } from "jiti";
+import { type Failure, messageOf, toFailure } from "../../errors.js";
+import * as cupel from "../../index.js";
+import { inert } from "../../untrusted.js";
+import type { Venue } from "../../verify/assay/validate.js";
+import type { Verdict } from "../../verify/verdict.js";
+import * as assay from "./assay.js";
+import { setRunner } from "./validate-evm.js";
+
+export type FileOrder = { file: string; venue: Venue };
+export type FileOutcome = { verdicts: Verdict[]; failure: Failure | undefined };
+export type FileMessage = { progress: string } | FileOutcome;
+
+function modulesFor(file: string): Record<string, unknown> {
+  const modules = { cupel, "cupel/verify": assay, "@cmichel/assay": assay };
+  try {
+    createRequire(file).resolve("viem");
+  } catch {
+    // assay's files use viem, which a project with no node_modules gets from us.
+    for (const name of ["viem", "viem/utils", "viem/chains"]) {
+      const get = (): unknown => createRequire(import.meta.url)(name);
+      Object.defineProperty(modules, name, { get, enumerable: true });
+    }
+  }
+  return modules;
+}
+
+async function run({ file, venue }: FileOrder): Promise<FileOutcome> {
+  const calls: Promise<Verdict>[] = [];
+  const errors: unknown[] = [];
+  const task = { progress: (progress: string) => void process.send?.({ progress }) };
+  setRunner({ venue, task, follow: (call) => void calls.push(call) });
+  process.on("uncaughtException", (error) => errors.push(error));
+  const idle = new Promise((resolve) => process.once("beforeExit", resolve));
+
+  const jiti = createJiti(file, { virtualModules: modulesFor(file), fsCache: false });
+  let hasEnded = false;
+  void jiti
+    .import(file)
+    .catch((error) => errors.push(error))
+    .finally(() => {
+      hasEnded = true;
+    });
+  // A file need not await its calls, so it has run when nothing is left to do.
+  await idle;
+  if (!hasEnded) errors.push(new Error("it waits for something that never comes"));
+
+  const verdicts: Verdict[] = [];
+  for (const call of calls) {
+    const never = new Promise<never>((_, reject) =>
+      setImmediate(reject, new Error("its assertions never end")),
+    );
+    await Promise.race([call, never]).then(
+      (verdict) => verdicts.push(verdict),
+      (error) => errors.push(error),
+    );
+  }
+  const error = errors.find(
+    (one) => !(one instanceof cupel.CupelError && one.code === "NOT_VERIFIED"),
+  );
+  const hasFailed =
+    errors.length > 0 && (error !== undefined || verdicts.every((one) => one.verified));
+  return { verdicts, failure: hasFailed ? failureOf(error) : undefined };
+}
+
+function failureOf(error: unknown): Failure {
+  if (error instanceof cupel.CupelError) return toFailure(error);
+  const words = inert(messageOf(error).replace(/Require stack:.*/s, ""), 600);
+  return { code: "READ_ERROR", message: `The file stopped with an error: ${words}` };
+}
+
+process.on("disconnect", () => process.exit());
+process.once("message", async (order: FileOrder) => {
+  process.channel?.unref();
+  process.send?.(await run(order), () => process.exit());
+});

@@ -1,0 +1,60 @@
+import { parseBlock } from "../../chain/blocks.js";
+import { checksumAddress } from "../../decode/hex.js";
+import { parseAddress } from "../../decode/values.js";
+import { CupelError } from "../../errors.js";
+import type { Task } from "../../task.js";
+import { dump } from "../../verify/dump.js";
+import { NO_LAYOUT } from "../../verify/storage/proxy-slots.js";
+import type { Setting } from "../../verify/verify.js";
+import type { Audit } from "../audit.js";
+import { type Layouts, layoutsOf } from "../chain/variable.js";
+import type { DumpInput, DumpOutput } from "./dump-storage.js";
+
+export async function settingOf(
+  audit: Audit,
+  rpc: string | undefined,
+  task: Task,
+): Promise<Setting> {
+  return { node: await audit.node(rpc, task), engines: () => audit.engines(), task };
+}
+
+export async function runDump(audit: Audit, input: DumpInput, task: Task): Promise<DumpOutput> {
+  const address = parseAddress(input.address, "address");
+  const place = { address, block: parseBlock(input.blockNumber, "blockNumber") };
+  const setting = await settingOf(audit, input.rpc, task);
+  let found: Layouts = { layouts: [], notes: [] };
+  const result = await dump(setting, place, async ({ account, target }) => {
+    const codes = [...new Set([account, target])].map(({ address, code }) => ({ address, code }));
+    const subject = { node: setting.node, address, codes, contract: input.contract };
+    found = await layoutsOf(audit, subject, task).catch((error) => {
+      if (
+        input.contract !== undefined ||
+        !(error instanceof CupelError) ||
+        error.code === "CANCELLED"
+      )
+        throw error;
+      return {
+        layouts: [],
+        notes: [error.message.replace(/,? or use a slot\.$| Use a slot\.$/, ".")],
+      };
+    });
+    return found.layouts[0]?.layout ?? NO_LAYOUT;
+  });
+
+  const { block, account, delegation, holdings, words, doubt } = result;
+  const contract = found.layouts[0]?.contract;
+  return {
+    entries: holdings.map(({ entry }) => entry),
+    complete: doubt === undefined,
+    ...(doubt && { reason: doubt.message }),
+    slots: words.size,
+    address: checksumAddress(address),
+    ...(contract && { contract }),
+    ...(delegation && { implementation: checksumAddress(delegation.implementation) }),
+    blockNumber: `${block.header.number}`,
+    ...(block.header.hash && { blockHash: block.header.hash }),
+    ...(account.storage.localSlots.size === 0 && { storageRoot: `0x${account.storage.root}` }),
+    unchecked: [...block.unchecked],
+    notes: [...found.notes, ...result.notes],
+  };
+}

@@ -1,0 +1,44 @@
+import { fork } from "node:child_process";
+import { resolve } from "node:path";
+import { CupelError, fromFailure } from "../../errors.js";
+import { shipped } from "../../shipped.js";
+import { readBytes } from "../../store/text-file.js";
+import type { Task } from "../../task.js";
+import { inert } from "../../untrusted.js";
+import type { Venue } from "../../verify/assay/validate.js";
+import type { Verdict } from "../../verify/verdict.js";
+import type { FileMessage, FileOrder, FileOutcome } from "./file-process.js";
+
+/** The verdict of each `validateEVM` call in a file. What the file prints goes to stderr. */
+export async function runFile(path: string, venue: Venue, task: Task): Promise<Verdict[]> {
+  const file = resolve(venue.folder, path);
+  await readBytes(file);
+  const child = fork(shipped("tools/verify/file-process.js"), {
+    cwd: venue.folder,
+    execArgv: [],
+    stdio: ["ignore", 2, 2, "ipc"],
+    killSignal: "SIGKILL",
+    ...(task.signal && { signal: task.signal }),
+  });
+  const outcome = await new Promise<FileOutcome | undefined>((settle, reject) => {
+    let last: FileOutcome | undefined;
+    child.on("message", (message: FileMessage) => {
+      if ("progress" in message) task.progress?.(message.progress);
+      else last = message;
+    });
+    child.on("error", reject);
+    child.on("close", () => settle(last));
+    child.send({ file, venue } satisfies FileOrder);
+  });
+
+  const shown = inert(path);
+  if (!outcome) {
+    const message = `${shown} ended its process before its checks were reported. Remove its process.exit().`;
+    throw new CupelError("READ_ERROR", message);
+  }
+  const { verdicts, failure } = outcome;
+  if (failure) throw fromFailure({ ...failure, message: `${shown}: ${failure.message}` });
+  if (verdicts.length > 0) return verdicts;
+  const message = `${shown} never calls validateEVM, so nothing was verified. cupel scaffold writes a file that does.`;
+  throw new CupelError("INVALID_ARGUMENT", message);
+}

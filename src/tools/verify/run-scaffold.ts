@@ -1,0 +1,105 @@
+import { lstatSync } from "node:fs";
+import { resolve } from "node:path";
+import { parseBlock } from "../../chain/blocks.js";
+import { checksumAddress } from "../../decode/hex.js";
+import { parseAddress } from "../../decode/values.js";
+import { CupelError } from "../../errors.js";
+import { ancestors, isInside, realPath } from "../../solidity/paths.js";
+import type { Build } from "../../solidity/types.js";
+import { writeAtomically } from "../../store/atomic.js";
+import type { Task } from "../../task.js";
+import { inert } from "../../untrusted.js";
+import { findCreation } from "../../verify/code/creation.js";
+import { dump } from "../../verify/dump.js";
+import { Replay } from "../../verify/replay.js";
+import { scaffold } from "../../verify/scaffold/scaffold.js";
+import { NO_LAYOUT } from "../../verify/storage/proxy-slots.js";
+import type { Audit } from "../audit.js";
+import { compiled, compiledFrom } from "./check-contract.js";
+import { settingOf } from "./run-dump.js";
+import type { ScaffoldInput, ScaffoldOutput } from "./scaffold-verification.js";
+
+/** Where a model chooses the path, it must be a TypeScript file inside the project. */
+export async function scaffoldInProject(
+  audit: Audit,
+  input: ScaffoldInput,
+  task: Task,
+): Promise<ScaffoldOutput> {
+  if (input.output === undefined) return runScaffold(audit, input, task);
+  const { root } = await audit.project();
+  const path = resolve(root, input.output);
+  const nearest = ancestors(path).map(realPath).find(Boolean) ?? path;
+  if (!isInside(root, nearest)) {
+    const message = `${inert(input.output)} is outside the project. Give a path within it.`;
+    throw new CupelError("PATH_TRAVERSAL", message);
+  }
+  if (!/\.m?ts$/.test(path)) throw new CupelError("INVALID_ARGUMENT", "output must end in .ts.");
+  return runScaffold(audit, { ...input, output: path }, task);
+}
+
+export async function runScaffold(
+  audit: Audit,
+  input: ScaffoldInput,
+  task: Task,
+): Promise<ScaffoldOutput> {
+  const address = parseAddress(input.address, "address");
+  const place = { address, block: parseBlock(input.blockNumber, "blockNumber") };
+  // A file that is there may have been reviewed, and this one would verify whatever has changed.
+  if (input.output !== undefined && lstatSync(input.output, { throwIfNoEntry: false })) {
+    const message = `${inert(input.output)} exists, and may have been reviewed. Delete it, or choose another name.`;
+    throw new CupelError("WRITE_ERROR", message);
+  }
+  const setting = await settingOf(audit, input.rpc, task);
+  let build!: Build;
+  const result = await dump(setting, place, async ({ target }) => {
+    const found = await (input.contract === undefined
+      ? compiledFrom(audit, target.code, task)
+      : compiled(audit, input.contract, task));
+    if (!found) {
+      const message = `The code at ${checksumAddress(target.address)} matches no contract that the project compiles. Check the project, and its compiler settings.`;
+      throw new CupelError("UNKNOWN_CONTRACT", message);
+    }
+    build = found;
+    return build.contract.storageLayout ?? NO_LAYOUT;
+  });
+  const { block, account, delegation, doubt } = result;
+  if (doubt) throw doubt;
+
+  const { contract } = build;
+  const creation = await findCreation(block, new Replay(block, setting.engines), address).catch(
+    (error) => {
+      if (!(error instanceof CupelError) || error.code === "CANCELLED") throw error;
+      return undefined;
+    },
+  );
+  const source = scaffold({
+    dump: result,
+    chain: await chainName(await setting.node.chainId(task)),
+    contract,
+    layout: contract.storageLayout ?? NO_LAYOUT,
+    proxy: delegation && (await compiledFrom(audit, account.code, task))?.contract,
+    creation,
+  });
+  if (input.output !== undefined) await writeAtomically(input.output, source);
+  const missing = source.includes("defineCreationBytecodeLayout(artifact")
+    ? []
+    : ["The init code is left out: no creation was found whose code is the project's."];
+  return {
+    source,
+    ...(input.output !== undefined && { file: input.output }),
+    contract: inert(contract.id),
+    blockNumber: `${block.header.number}`,
+    slots: result.words.size,
+    notes: [...build.notes, ...result.notes, ...missing, ...block.unchecked],
+  };
+}
+
+/** The name whose `<CHAIN>_RPC_URL` a reader would set. */
+async function chainName(id: bigint): Promise<string | number> {
+  if (id === 1n) return "ethereum";
+  if (id === 31337n) return "anvil";
+  const chains = Object.entries(await import("viem/chains"));
+  return (
+    chains.find(([, chain]) => (chain as { id?: unknown }).id === Number(id))?.[0] ?? Number(id)
+  );
+}

@@ -1,0 +1,51 @@
+import { z } from "zod";
+import * as fields from "../fields.js";
+import { defineTool } from "../tool.js";
+
+const input = z.object({
+  address: fields.address,
+  contract: fields.contract
+    .optional()
+    .describe("What it is (Name or path/File.sol:Name), if the code is not recognised."),
+  output: z
+    .string()
+    .optional()
+    .describe("A new .ts file in the project to write. Default: the text is only returned."),
+  blockNumber: fields.block,
+  rpc: fields.rpc,
+});
+
+const output = z.object({
+  source: z.string().describe("The file's text."),
+  file: z.string().optional().describe("Where it was written."),
+  contract: z.string(),
+  blockNumber: z.string(),
+  slots: z.number(),
+  notes: z.array(z.string()),
+});
+
+export type ScaffoldInput = z.output<typeof input>;
+export type ScaffoldOutput = z.output<typeof output>;
+
+export const scaffoldVerification = defineTool({
+  name: "scaffold_verification",
+  title: "Scaffold a verification file",
+  group: "verify",
+  effect: "local",
+  description:
+    "Writes a typed TypeScript file that asserts a deployment's code, immutables and whole " +
+    "storage as they are on the chain. It verifies as it stands, so its values need review. Run " +
+    "it with cupel verify, or with verify_deployment's file.",
+  input,
+  output,
+  async run(audit, given, task) {
+    const { scaffoldInProject } = await import("./run-scaffold.js");
+    return scaffoldInProject(audit, given, task);
+  },
+  render({ source, file, contract, blockNumber, slots, notes }) {
+    const remarks = notes.map((note) => `Note: ${note}`);
+    if (file === undefined) return [source, ...remarks.map((note) => `// ${note}`)].join("\n");
+    const summary = `Wrote ${file}: ${contract} at block ${blockNumber}, with ${slots} slots. Its values were read from the chain and need review.`;
+    return [summary, ...remarks].join("\n");
+  },
+});

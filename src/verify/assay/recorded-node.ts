@@ -1,0 +1,42 @@
+import { Node, type NodeOptions } from "../../chain/node.js";
+import { type Failure, fromFailure, toFailure } from "../../errors.js";
+import { contentKey } from "../../store/cache.js";
+import type { Task } from "../../task.js";
+import { isRefusal } from "../proof/get-proof.js";
+
+/** Replies by a hash of their request. */
+export type Replies = Record<string, { result: unknown } | { refusal: Failure }>;
+
+/** A node that answers from an earlier run's replies where it can, and notes this run's. */
+export class RecordedNode extends Node {
+  readonly replies: Replies = {};
+  /** Whether anything had to be asked. */
+  hasAsked = false;
+  readonly #earlier: Replies;
+
+  constructor(options: NodeOptions, earlier: Replies) {
+    super(options);
+    this.#earlier = earlier;
+  }
+
+  override async request<T>(method: string, params: unknown[] = [], task?: Task): Promise<T> {
+    const text = JSON.stringify(params, (_key, value) =>
+      typeof value === "bigint" ? `${value}` : value,
+    );
+    const key = contentKey(method, text);
+    const reply = this.#earlier[key] ?? (await this.#ask(method, params, task));
+    this.replies[key] = reply;
+    if ("refusal" in reply) throw fromFailure(reply.refusal);
+    return reply.result as T;
+  }
+
+  async #ask(method: string, params: unknown[], task?: Task): Promise<Replies[string]> {
+    this.hasAsked = true;
+    try {
+      return { result: await super.request(method, params, task) };
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      return { refusal: toFailure(error) };
+    }
+  }
+}

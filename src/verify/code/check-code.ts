@@ -1,0 +1,189 @@
+import { decodeWord } from "../../decode/decode.js";
+import { encodeValue } from "../../decode/encode.js";
+import { formatTyped } from "../../decode/format.js";
+import { byteLength, checksumAddress, toWord } from "../../decode/hex.js";
+import { count } from "../../decode/refusal.js";
+import { abiTypeOf } from "../../decode/storage/layout.js";
+import { parseStored } from "../../decode/storage/packed.js";
+import { parseAddress, parseBytes, parseWord } from "../../decode/values.js";
+import { CupelError } from "../../errors.js";
+import type { Address, Hex } from "../../evm/types.js";
+import { didYouMean } from "../../nearest.js";
+import type { Bytecode, ByteRange, ImmutableRange } from "../../solidity/types.js";
+import { inert } from "../../untrusted.js";
+import { Doubt } from "../doubt.js";
+import type { Findings } from "../verdict.js";
+import { firstDifference, valuesAt } from "./compare-bytes.js";
+import type { Creation } from "./creation.js";
+
+/** A value that is written into code after compiling: an immutable, or a library's address. */
+export type Hole = {
+  kind: "immutable" | "library";
+  /** An immutable's AST id, or a library's `path:Name`. */
+  id: string;
+  name: string;
+  ranges: ImmutableRange[];
+  expected?: Hex;
+};
+
+export function holesOf({ immutables, links }: Bytecode): Hole[] {
+  const holes = new Map<string, Hole>();
+  for (const range of immutables) {
+    const { id = "", name = id } = range;
+    const hole = holes.get(id) ?? { kind: "immutable", id, name: inert(name), ranges: [] };
+    hole.ranges.push(range);
+    holes.set(id, hole);
+  }
+  const libraries = Object.entries(links).map(([id, ranges]): Hole => {
+    return { kind: "library", id, name: inert(id.slice(id.lastIndexOf(":") + 1)), ranges };
+  });
+  return [...holes.values(), ...libraries];
+}
+
+/** Sets what an immutable or a library, given by name or id, must be. */
+export function expectIn(holes: Hole[], kind: Hole["kind"], name: string, value: unknown): Hole {
+  const ofKind = holes.filter((hole) => hole.kind === kind);
+  const [hole, ...others] = ofKind.filter((one) => one.id === name || one.name === name);
+  if (!hole || others.length > 0) {
+    const names = ofKind.map((one) =>
+      one.id === one.name ? one.name : `${one.name} (${inert(one.id)})`,
+    );
+    const cause = hole ? `more than one ${kind}` : `no ${kind}`;
+    const hint = hole
+      ? ""
+      : didYouMean(
+          name,
+          ofKind.map((one) => one.name),
+        );
+    const message = `The code has ${cause} ${inert(name, 100)}.${hint} It has ${inert(names.join(", "), 600) || "none"}.`;
+    throw new CupelError("INVALID_ARGUMENT", message);
+  }
+  const label = `The value for ${hole.name}`;
+  const expected = kind === "library" ? parseAddress(value, label) : wordOf(hole, value, label);
+  if (hole.expected !== undefined && hole.expected !== expected) {
+    const message = `The assertions contradict each other: ${hole.name} is given two values. Keep one.`;
+    throw new Doubt("contradictory", message);
+  }
+  hole.expected = expected;
+  return hole;
+}
+
+/** With no type to go by, bytes are padded on the left, as an address is. */
+function wordOf({ ranges }: Hole, value: unknown, label: string): Hex {
+  const stored = ranges[0]?.type;
+  const type = stored && abiTypeOf(stored);
+  if (type) return encodeValue(type, parseStored(stored, type, value, label));
+  if (typeof value === "boolean") return toWord(BigInt(value));
+  const isAddress = typeof value === "string" && /^0x[0-9a-f]{40}$/i.test(value);
+  if (isAddress) return toWord(BigInt(parseAddress(value, label)));
+  return toWord(parseWord(typeof value === "bigint" ? `${value}` : value, label));
+}
+
+export function showHole({ kind, ranges }: Hole, value: Hex): string {
+  if (kind === "library") return checksumAddress(value);
+  const type = ranges[0]?.type && abiTypeOf(ranges[0].type);
+  const decoded = type && decodeWord(type, BigInt(value));
+  return type && decoded !== undefined ? formatTyped(type, decoded) : value;
+}
+
+/** Checks the holes of code that matches otherwise. `strict` takes an unasserted one as a mismatch. */
+export function checkHoles(holes: Hole[], code: Hex, strict: boolean, findings: Findings): void {
+  for (const hole of holes) {
+    const { kind, name: variable, ranges } = hole;
+    const values = valuesAt(code, ranges);
+    const actual = values.map((value) => showHole(hole, value)).join(" and ");
+    const what = `${kind === "library" ? "Library" : "Immutable"} ${variable}`;
+    // The compiler writes one value to every place, so code with two was not made by it.
+    const holds = values.length === 1 && (hole.expected ?? values[0]) === values[0];
+    if (holds && hole.expected !== undefined) findings.checked.push(`${what} = ${actual}`);
+    else if (holds && !strict)
+      findings.unchecked.push(`${what}, which is ${actual}: not asserted.`);
+    else {
+      const unstated = holds ? "(not asserted)" : "one value";
+      const expected = hole.expected === undefined ? unstated : showHole(hole, hole.expected);
+      findings.mismatches.push({ kind, variable, offset: ranges[0]?.start ?? 0, expected, actual });
+    }
+  }
+}
+
+/** A library's runtime code starts by pushing its own address, which the artifact leaves as zero. */
+export function withOwnAddress(code: Hex, address: Address): Hex {
+  return code.replace(/^0x730{40}(?=3014)/, `0x73${address.slice(2)}`) as Hex;
+}
+
+export type StrictCode = { bytecode: Bytecode; holes: Hole[]; ignored: ByteRange[] };
+
+/** Every byte must be the artifact's, be asserted, or be in a region that the user set aside. */
+export function checkRuntimeCode(
+  { bytecode, holes, ignored }: StrictCode,
+  { address, code }: { address: Address; code: Hex },
+  findings: Findings,
+): boolean {
+  const variable = `runtime code at ${checksumAddress(address)}`;
+  const expected = withOwnAddress(bytecode.object, address);
+  const difference = firstDifference(expected, code, [
+    ...ignored,
+    ...holes.flatMap((one) => one.ranges),
+  ]);
+  noteIgnored(ignored, variable, findings);
+  if (difference) {
+    findings.mismatches.push({ kind: "code", variable, ...difference });
+    return false;
+  }
+  findings.checked.push(`The ${variable}: ${count(byteLength(code), "byte")}.`);
+  checkHoles(
+    holes.filter((hole) => !isSetAside(hole, ignored)),
+    code,
+    true,
+    findings,
+  );
+  return true;
+}
+
+export function checkInitCode(
+  { bytecode, holes, ignored }: StrictCode,
+  constructorArgs: unknown,
+  creation: Creation,
+  findings: Findings,
+  strict = true,
+): void {
+  const { initCode, txHash, isProved } = creation;
+  const args = parseBytes(constructorArgs ?? "0x", "constructorArgs");
+  const expected: Hex = `${bytecode.object}${args.slice(2)}`;
+  const difference = firstDifference(expected, initCode, [
+    ...ignored,
+    ...holes.flatMap((one) => one.ranges),
+  ]);
+  noteIgnored(ignored, "init code", findings);
+  if (difference) {
+    const isInArguments = (difference.offset ?? 0) >= byteLength(bytecode.object);
+    const variable = isInArguments ? "constructor arguments" : "init code";
+    findings.mismatches.push({ kind: "init-code", variable, ...difference });
+    return;
+  }
+  findings.checked.push(
+    `The init code and ${count(byteLength(args), "byte")} of constructor arguments, in ${txHash}.`,
+  );
+  checkHoles(
+    holes.filter((hole) => !isSetAside(hole, ignored)),
+    initCode,
+    strict,
+    findings,
+  );
+  if (!isProved)
+    findings.unchecked.push("The creation transaction itself, which is the node's word.");
+}
+
+function isSetAside({ expected, ranges }: Hole, ignored: ByteRange[]): boolean {
+  const isIgnored = ({ start, length }: ByteRange): boolean =>
+    ignored.some(
+      (region) => region.start <= start && start + length <= region.start + region.length,
+    );
+  return expected === undefined && ranges.every(isIgnored);
+}
+
+function noteIgnored(ignored: ByteRange[], what: string, { unchecked }: Findings): void {
+  if (ignored.length === 0) return;
+  const regions = ignored.map(({ start, length }) => `${count(length, "byte")} at ${start}`);
+  unchecked.push(`Ignored in the ${what}: ${inert(regions.join(", "), 600)}.`);
+}

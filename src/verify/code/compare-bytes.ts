@@ -1,0 +1,35 @@
+import { toBytes, toHex } from "../../decode/hex.js";
+import { count } from "../../decode/refusal.js";
+import type { Hex } from "../../evm/types.js";
+import type { ByteRange } from "../../solidity/types.js";
+import type { Mismatch } from "../verdict.js";
+
+const SHOWN_BYTES = 32;
+
+/** Where two pieces of code first differ outside some ranges, if they do. */
+export function firstDifference(
+  expected: Hex,
+  actual: Hex,
+  ignored: ByteRange[],
+): Pick<Mismatch, "offset" | "expected" | "actual"> | undefined {
+  const [ours, theirs] = [toBytes(expected), toBytes(actual)];
+  const masked = Buffer.from(theirs);
+  for (const { start, length } of ignored) {
+    if (start < masked.length) ours.copy(masked, start, start, start + length);
+  }
+  if (masked.equals(ours)) return undefined;
+  let offset = 0;
+  while (ours[offset] === masked[offset]) offset++;
+  const excerpt = (bytes: Buffer): string => {
+    const size = ours.length === theirs.length ? "" : ` (of ${count(bytes.length, "byte")})`;
+    return toHex(bytes.subarray(offset, offset + SHOWN_BYTES)) + size;
+  };
+  return { offset, expected: excerpt(ours), actual: excerpt(theirs) };
+}
+
+/** The distinct values that code has in some ranges. */
+export function valuesAt(code: Hex, ranges: ByteRange[]): Hex[] {
+  const at = ({ start, length }: ByteRange): Hex =>
+    `0x${code.slice(2 + 2 * start, 2 + 2 * (start + length))}`;
+  return [...new Set(ranges.map(at))];
+}

@@ -1,0 +1,58 @@
+import type { BlockId } from "../chain/blocks.js";
+import type { Address, Hex } from "../evm/types.js";
+import type { StorageLayout } from "../solidity/types.js";
+import { type Delegation, layersOf } from "./code/proxy.js";
+import { Doubt } from "./doubt.js";
+import { type ProvedAccount, ProvedBlock } from "./proof/proved-block.js";
+import { Replay } from "./replay.js";
+import { closedBranches } from "./storage/check-storage.js";
+import { type Holding, holdingsOf } from "./storage/entries.js";
+import { withProxySlots } from "./storage/proxy-slots.js";
+import { Survey } from "./storage/survey.js";
+import type { Setting } from "./verify.js";
+
+/** A contract and, if it is a proxy, the code behind it. */
+export type Deployed = { account: ProvedAccount; target: ProvedAccount; delegation?: Delegation };
+
+export type Dump = Deployed & {
+  block: ProvedBlock;
+  holdings: Holding[];
+  words: Map<string, bigint>;
+  /** Why the listing is not proved to be whole. */
+  doubt: Doubt | undefined;
+  notes: string[];
+};
+
+/** Lists all of a contract's storage, named by the layout that `layoutOf` finds for its code. */
+export async function dump(
+  { node, engines, task }: Setting,
+  { address, block: id }: { address: Address; block: BlockId },
+  layoutOf: (deployed: Deployed) => Promise<StorageLayout>,
+): Promise<Dump> {
+  const block = await ProvedBlock.open(node, id, task);
+  try {
+    const account = await block.contract(address);
+    // Refuses a trie that is too large, before anything is compiled.
+    account.storage.contents();
+    const layers = await layersOf(block, account).catch((error) => {
+      if (error?.kind !== "no-code") throw error;
+      return { target: account };
+    });
+    const deployed = { account, ...layers };
+    const layout = withProxySlots(await layoutOf(deployed));
+    const codes: Hex[] = [account.code, layers.target.code];
+    const survey = new Survey(block, new Replay(block, engines), {
+      storage: account.storage,
+      layout,
+      codes,
+    });
+    await survey.run({ toTheEnd: true });
+    const { words, gaps } = survey.contents;
+    const doubt =
+      (await block.lastDoubt()) ?? (gaps.length > 0 ? closedBranches(gaps.length) : undefined);
+    return { ...deployed, block, holdings: holdingsOf(survey), words, doubt, notes: survey.notes };
+  } catch (error) {
+    const last = error instanceof Doubt ? await block.lastDoubt() : undefined;
+    throw last?.kind === "reorganised" ? last : error;
+  }
+}

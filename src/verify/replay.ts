@@ -1,0 +1,119 @@
+import { blockParameter } from "../chain/blocks.js";
+import type { Node } from "../chain/node.js";
+import { CupelError } from "../errors.js";
+import { hexToBytes } from "../evm/bytes.js";
+import type { Account, Address, Hex } from "../evm/types.js";
+import type { Engines } from "../execution/engines.js";
+import type { Answer, Question } from "../execution/messages.js";
+import { type PinnedBlock, pinBlock } from "../execution/pinned-block.js";
+import { RemoteState } from "../execution/remote-state.js";
+import type { Trace } from "../execution/trace.js";
+import type { Task } from "../task.js";
+import type { ProvedBlock } from "./proof/proved-block.js";
+
+const NO_CODE = new Uint8Array();
+const RICH = 1n << 160n;
+
+export type MinedTransaction = {
+  hash: Hex;
+  from: Address;
+  to: Address | undefined;
+  input: Hex;
+  value: bigint;
+  gas: bigint;
+  nonce: bigint;
+};
+export type MinedBlock = { number: bigint; timestamp: bigint; transactions: MinedTransaction[] };
+
+/** Answers for some slots in the node's place. */
+export type Shortcut = (address: Address, slot: bigint) => Promise<bigint> | undefined;
+
+export async function minedBlock(node: Node, number: bigint, task: Task): Promise<MinedBlock> {
+  const raw = await node.request<Record<string, unknown> | null>(
+    "eth_getBlockByNumber",
+    [number, true],
+    task,
+  );
+  if (!Array.isArray(raw?.transactions)) throw node.malformed(`block ${number}`, "transactions");
+  const transactions = raw.transactions.map((one) => toTransaction(node, one));
+  return { number, timestamp: node.toQuantity(raw.timestamp, "a block's time"), transactions };
+}
+
+export function toTransaction(node: Node, raw: Record<string, unknown> | null): MinedTransaction {
+  const what = (field: string): string => `a transaction's ${field}`;
+  const quantity = (field: string): bigint => node.toQuantity(raw?.[field] ?? "0x0", what(field));
+  return {
+    hash: node.toBytes(raw?.hash, what("hash"), 32),
+    from: node.toBytes(raw?.from, what("from"), 20),
+    to: raw?.to ? node.toBytes(raw.to, what("to"), 20) : undefined,
+    input: node.toBytes(raw?.input, what("input")),
+    value: quantity("value"),
+    gas: quantity("gas"),
+    nonce: quantity("nonce"),
+  };
+}
+
+/**
+ * Runs old transactions again to see what they hash and create. To spare requests it is not exact
+ * about fees and balances, so nothing rests on it that a hash does not confirm.
+ */
+export class Replay {
+  readonly #node: Node;
+  readonly #engines: () => Promise<Engines>;
+  readonly #task: Task;
+  readonly #latest: bigint;
+  readonly #contracts = new Map<Address, { since: bigint; account: Account }>();
+  #rules: PinnedBlock | undefined;
+
+  constructor({ node, header, task }: ProvedBlock, engines: () => Promise<Engines>) {
+    this.#latest = header.number;
+    this.#node = node;
+    this.#engines = engines;
+    this.#task = task;
+  }
+
+  /** Runs transactions in order on the state before their block, until `see` returns true. */
+  async run(
+    { number, timestamp, transactions }: MinedBlock,
+    see: (trace: Trace, transaction: MinedTransaction) => boolean,
+    shortcut?: Shortcut,
+  ): Promise<void> {
+    this.#rules ??= await pinBlock(this.#node, this.#latest, this.#task);
+    const block = { ...this.#rules.environment.block, number, timestamp };
+    const environment = { ...this.#rules.environment, block };
+    const before = { ...this.#rules, parameter: blockParameter(number - 1n), known: new Map() };
+    const state = new RemoteState(before, undefined, this.#task);
+    const answerer = async (question: Question): Promise<Answer> => {
+      if (question.about === "storage") {
+        return shortcut?.(question.address, question.slot) ?? state.answer(question);
+      }
+      if (question.about !== "account") return state.answer(question);
+      const { address } = question;
+      const first = transactions.find(({ from }) => from === address);
+      if (first || address === block.coinbase) {
+        return { balance: RICH, nonce: first?.nonce ?? 0n, code: NO_CODE };
+      }
+      const known = this.#contracts.get(address);
+      if (known && known.since <= number) return known.account;
+      const account = (await state.answer(question)) as Account;
+      if (account.code.length > 0) this.#contracts.set(address, { since: number, account });
+      return account;
+    };
+    const world = { environment, overrides: new Map(), answerer };
+    await (await this.#engines()).inSandbox(world, this.#task, async (sandbox) => {
+      for (const transaction of transactions) {
+        const { from, to, input, value, gas: gasLimit } = transaction;
+        const trace = await sandbox
+          .run({ from, to, data: hexToBytes(input), value, gasLimit, simulated: true })
+          .catch(skipRejected);
+        if (trace && see(trace, transaction)) return;
+      }
+    });
+  }
+}
+
+function skipRejected(error: unknown): undefined {
+  const code = error instanceof CupelError && error.code;
+  if (code === "TRANSACTION_REJECTED" || code === "LIMIT_EXCEEDED") return undefined;
+  throw error;
+}

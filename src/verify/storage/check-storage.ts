@@ -1,0 +1,128 @@
+import { toSlot, toWord } from "../../decode/hex.js";
+import { count } from "../../decode/refusal.js";
+import { maskOf } from "../../decode/storage/layout.js";
+import { decodeInSlot } from "../../decode/storage/packed.js";
+import { CupelError } from "../../errors.js";
+import type { Hex } from "../../evm/types.js";
+import { Doubt } from "../doubt.js";
+import type { ProvedBlock } from "../proof/proved-block.js";
+import type { ProvedStorage } from "../proof/proved-storage.js";
+import type { Replay } from "../replay.js";
+import type { Findings, Mismatch } from "../verdict.js";
+import { holdingsOf } from "./entries.js";
+import type { Expectation, Expectations } from "./expectations.js";
+import { type Subject, Survey } from "./survey.js";
+
+/** Checks the asserted slots, and that no other is in use. */
+export async function checkWholeStorage(
+  block: ProvedBlock,
+  replay: Replay,
+  subject: Pick<Subject, "storage" | "layout" | "codes">,
+  expectations: Expectations,
+  findings: Findings,
+): Promise<void> {
+  const { storage } = subject;
+  const expected = expectations.slots;
+  storage.expect(new Map([...expected].map(([key, { word }]) => [key, word])));
+  // Refuses a trie that is too large, before anything more is fetched.
+  storage.contents();
+  await storage.open(slotsOf(expectations));
+
+  const surplus = (key: string, word: bigint): bigint => word & ~(expected.get(key)?.mask ?? 0n);
+  const isExpected = (key: string, word: bigint): boolean => surplus(key, word) === 0n;
+  const survey = new Survey(block, replay, { ...subject, keys: expectations.keys, isExpected });
+  await survey.run({ toTheEnd: false });
+  await compare(storage, expectations, findings);
+  const { words, gaps } = survey.contents;
+  const hasSurplus = [...words].some(([key, word]) => !isExpected(key, word));
+  findings.unasserted = (hasSurplus ? holdingsOf(survey) : [])
+    .filter(({ key, word, mask }) => (surplus(key, word) & mask) !== 0n)
+    .map(({ entry }) => entry);
+  findings.notes.push(...survey.notes);
+  if (gaps.length > 0) throw closedBranches(gaps.length);
+  if (!hasSurplus && !findings.mismatches.some(({ kind }) => kind === "storage")) {
+    findings.checked.push(
+      `Storage: ${count(words.size, "slot")} in use, as asserted, and no other.`,
+    );
+  }
+}
+
+export async function checkAssertedSlots(
+  storage: ProvedStorage,
+  expectations: Expectations,
+  findings: Findings,
+): Promise<void> {
+  const hashed = [...expectations.slots.values()].find(({ slot }) => slot === undefined);
+  if (hashed) {
+    const message = `A partial check cannot ask for a slot by its hash (${hashed.path}). Leave it out.`;
+    throw new CupelError("INVALID_ARGUMENT", message);
+  }
+  await storage.open(slotsOf(expectations));
+  await compare(storage, expectations, findings);
+  if (!findings.mismatches.some(({ kind }) => kind === "storage")) {
+    findings.checked.push(
+      `Storage, in part: the ${count(expectations.slots.size, "asserted slot")}.`,
+    );
+  }
+  findings.unchecked.push("All storage that was not asserted: this is a partial check.");
+}
+
+export function closedBranches(gaps: number): Doubt {
+  const message = `The listing is incomplete: ${gaps} branches of the storage trie lie too deep to open without knowing their slots, and each holds at least one. Give the contract, or use a node that serves logs and old state.`;
+  return new Doubt("incomplete", message);
+}
+
+function slotsOf({ slots, indexes }: Expectations): bigint[] {
+  return [...[...slots.values()].flatMap(({ slot }) => slot ?? []), ...indexes.keys()];
+}
+
+async function compare(
+  storage: ProvedStorage,
+  { slots, indexes }: Expectations,
+  { mismatches }: Findings,
+): Promise<void> {
+  for (const [key, expectation] of slots) {
+    // Only a slot given by its hash can still be hidden, and then the check ends as incomplete.
+    const actual = storage.peek(key);
+    if (actual !== undefined) mismatches.push(...differences(key, expectation, actual));
+  }
+  for (const { array, lengthSlot, index } of indexes.values()) {
+    const length = await storage.read(lengthSlot);
+    if (index < length) continue;
+    const place = { variable: `${array}.length`, slot: toSlot(lengthSlot) };
+    mismatches.push({
+      kind: "storage",
+      ...place,
+      expected: `more than ${index}`,
+      actual: `${length}`,
+    });
+  }
+}
+
+function differences(key: string, expectation: Expectation, actual: bigint): Mismatch[] {
+  const { slot, word, mask, variables } = expectation;
+  let differing = (actual ^ word) & mask;
+  if (differing === 0n) return [];
+  const place = {
+    kind: "storage" as const,
+    ...(slot !== undefined && { slot: toSlot(slot) }),
+    hashedSlot: `0x${key}` as Hex,
+  };
+  const words = { expected: toWord(word), actual: toWord(actual & mask) };
+  const found: Mismatch[] = [];
+  for (const variable of variables) {
+    if ((differing & maskOf(variable)) === 0n) continue;
+    differing &= ~maskOf(variable);
+    const texts = {
+      expected: decodeInSlot(variable, word).text,
+      actual: decodeInSlot(variable, actual).text,
+    };
+    // Dirty bits, such as a bool of 2, do not show in the decoded value.
+    found.push({
+      ...place,
+      variable: variable.path,
+      ...(texts.expected === texts.actual ? words : texts),
+    });
+  }
+  return differing === 0n ? found : [...found, { ...place, ...words }];
+}

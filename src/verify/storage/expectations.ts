@@ -1,0 +1,181 @@
+import { parseElements, parseFields, parseValue } from "../../decode/arguments.js";
+import { contentOf } from "../../decode/encode.js";
+import { toWord } from "../../decode/hex.js";
+import {
+  abiTypeOf,
+  chunkOf,
+  DEEPEST_VARIABLE,
+  elementOf,
+  fixedLength,
+  type Location,
+  lengthOf,
+  maskOf,
+  membersOf,
+  shapeOf,
+  typeIn,
+} from "../../decode/storage/layout.js";
+import { needsKey, stepInto, variableNamed } from "../../decode/storage/locate.js";
+import { encodeInSlot } from "../../decode/storage/packed.js";
+import { parsePath } from "../../decode/storage/path.js";
+import { parseBytes, parseInteger, parseWord } from "../../decode/values.js";
+import { CupelError } from "../../errors.js";
+import type { StorageLayout } from "../../solidity/types.js";
+import { inert } from "../../untrusted.js";
+import { Doubt } from "../doubt.js";
+import { keyOf } from "../proof/get-proof.js";
+import { WHOLE_WORD } from "./entries.js";
+import { MappingKeys } from "./mapping-keys.js";
+
+/** `path` is a variable's path, a slot's number, or `hashed:` and a slot's hash. */
+export type Assertion = { path: string; value: unknown };
+
+/** What is asserted of one slot: the bits under `mask` are those of `word`. */
+export type Expectation = {
+  slot: bigint | undefined;
+  word: bigint;
+  mask: bigint;
+  /** Empty where only the whole slot was asserted. */
+  variables: Location[];
+  /** The first path that led here. */
+  path: string;
+};
+
+/** The slots that assertions amount to. */
+export class Expectations {
+  /** By hashed slot. */
+  readonly slots = new Map<string, Expectation>();
+  readonly keys = new MappingKeys();
+  /** By the slot of its length, the highest index asserted of each dynamic array. */
+  readonly indexes = new Map<bigint, Location["indexes"][number]>();
+  readonly layout: StorageLayout;
+
+  constructor(layout: StorageLayout, assertions: Assertion[]) {
+    this.layout = layout;
+    for (const assertion of assertions) this.add(assertion);
+  }
+
+  add({ path, value }: Assertion): void {
+    const label = `The value for ${inert(path, 200)}`;
+    const hashed = /^\s*hashed:(.*)$/.exec(path)?.[1];
+    if (hashed !== undefined || /^\s*\d/.test(path)) {
+      const slot = hashed === undefined ? parseInteger(path, "A slot") : undefined;
+      const key =
+        slot === undefined
+          ? parseBytes(hashed, "A hashed slot", { size: 32 }).slice(2)
+          : keyOf(slot);
+      const word = parseWord(value, label);
+      this.#merge(key, { slot, word, mask: WHOLE_WORD, variables: [], path: inert(path) });
+      return;
+    }
+    const location = this.#locate(path);
+    if (shapeOf(location.type) === "mapping") throw needsKey(location);
+    for (const check of location.indexes) {
+      const highest = this.indexes.get(check.lengthSlot)?.index ?? -1n;
+      if (check.index > highest) this.indexes.set(check.lengthSlot, check);
+    }
+    this.#write(location, value, 0);
+  }
+
+  /** Accounts for a slot that another check has covered, unless it is asserted anyway. */
+  imply(slot: bigint, word: bigint): void {
+    if (!this.slots.has(keyOf(slot))) this.add({ path: `${slot}`, value: word });
+  }
+
+  #locate(path: string): Location {
+    const { name, steps } = parsePath(path, "An assertion's path");
+    let location = variableNamed(this.layout, name);
+    for (const step of steps) {
+      const isMapping = shapeOf(location.type) === "mapping";
+      // An artifact's layout does not say what a value type wraps. All but bytesN pad on the left.
+      const isOpaque = isMapping && !abiTypeOf(typeIn(this.layout, location.type.key));
+      const key = isOpaque ? toWord(opaqueNumber(step, `The key of ${location.path}`)) : step;
+      location = stepInto(location, key);
+      if (isMapping && location.preimage) this.keys.learn(location.preimage);
+    }
+    return location;
+  }
+
+  #write(location: Location, input: unknown, depth: number): void {
+    const label = `The value for ${location.path}`;
+    if (depth > DEEPEST_VARIABLE) {
+      throw new CupelError("LIMIT_EXCEEDED", `${label} nests more than ${DEEPEST_VARIABLE} deep.`);
+    }
+    const shape = shapeOf(location.type);
+    if (shape === "value") {
+      this.#set(location, bitsOf(location, input, label));
+    } else if (shape === "bytes") {
+      this.#writeBytes(location, input, label);
+    } else if (shape === "struct") {
+      const members = membersOf(location).filter((one) => shapeOf(one.location.type) !== "mapping");
+      const inputs = parseFields(
+        members.map(({ name }) => name),
+        input,
+        label,
+      );
+      for (const [i, member] of members.entries())
+        this.#write(member.location, inputs[i], depth + 1);
+    } else if (shape === "array") {
+      const fixed = fixedLength(location.type);
+      const inputs = parseElements(input, label, fixed === undefined ? undefined : Number(fixed));
+      if (fixed === undefined) this.#set(lengthOf(location), BigInt(inputs.length));
+      for (const [i, element] of inputs.entries()) {
+        this.#write(elementOf(location, BigInt(i)), element, depth + 1);
+      }
+    } else {
+      throw needsKey(location);
+    }
+  }
+
+  #writeBytes(location: Location, input: unknown, label: string): void {
+    const type = { kind: location.type.label === "string" ? "string" : "bytes" } as const;
+    const value = input instanceof Uint8Array ? input : parseValue(type, input, label);
+    const digits = contentOf(type, value).slice(2);
+    const length = BigInt(digits.length / 2);
+    const chunk = (i: number): bigint =>
+      BigInt(`0x${digits.slice(64 * i, 64 * i + 64).padEnd(64, "0")}`);
+    this.#set(location, length < 32n ? chunk(0) | (2n * length) : 2n * length + 1n);
+    for (let i = 0; length >= 32n && 32 * i < length; i++) {
+      this.#set(chunkOf(location, BigInt(i)), chunk(i));
+    }
+  }
+
+  #set(location: Location, word: bigint): void {
+    const { slot, path } = location;
+    this.#merge(keyOf(slot), { slot, word, mask: maskOf(location), variables: [location], path });
+  }
+
+  #merge(key: string, next: Expectation): void {
+    const last = this.slots.get(key);
+    if (!last) return void this.slots.set(key, next);
+    const clash = (last.word ^ next.word) & last.mask & next.mask;
+    if (clash !== 0n) {
+      const other = last.variables.find((one) => (maskOf(one) & clash) !== 0n)?.path ?? last.path;
+      const cause =
+        other === next.path
+          ? `${other} is given two values`
+          : `${other} and ${next.path} give the same bits two values`;
+      throw new Doubt("contradictory", `The assertions contradict each other: ${cause}. Keep one.`);
+    }
+    const isNew = (next.mask & ~last.mask) !== 0n;
+    if (isNew) last.variables.push(...next.variables);
+    last.slot ??= next.slot;
+    last.word |= next.word;
+    last.mask |= next.mask;
+  }
+}
+
+/** A value in its place in the slot. One of unknown type may be bytes, a number or a boolean. */
+export function bitsOf(location: Location, input: unknown, label: string): bigint {
+  const bits = 8 * Number(location.type.numberOfBytes);
+  if (abiTypeOf(location.type) || /^0x/.test(String(input))) {
+    return encodeInSlot(location, 0n, input, label);
+  }
+  const number = BigInt.asIntN(256, opaqueNumber(input, label));
+  const value = bits === 256 ? number : parseInteger(number, label, { bits, signed: number < 0n });
+  return BigInt.asUintN(bits, value) << BigInt(8 * location.offset);
+}
+
+function opaqueNumber(input: unknown, label: string): bigint {
+  if (/^(true|false)$/.test(String(input))) return String(input) === "true" ? 1n : 0n;
+  return parseWord(typeof input === "bigint" ? `${input}` : input, label);
+}

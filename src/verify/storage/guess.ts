@@ -1,0 +1,120 @@
+import { pushSize } from "../../chain/proxy.js";
+import { decodeWord } from "../../decode/decode.js";
+import { toBytes, toWord } from "../../decode/hex.js";
+import {
+  abiTypeOf,
+  fixedLength,
+  type Location,
+  shapeOf,
+  slotsOf,
+  typeIn,
+  wrap,
+} from "../../decode/storage/layout.js";
+import { hashDigits } from "../../evm/hasher.js";
+import type { Hex } from "../../evm/types.js";
+import type { StorageLayout, StorageType } from "../../solidity/types.js";
+import { keyOf } from "../proof/get-proof.js";
+import type { ProvedStorage } from "../proof/proved-storage.js";
+import type { MappingKeys } from "./mapping-keys.js";
+
+const MOST_TRIES = 300_000;
+const DEEPEST = 8;
+const ELEMENTS_TRIED = 4n;
+
+/** One search for the keys of mappings among some words, with a bound on its effort. */
+export class Guess {
+  readonly #storage: ProvedStorage;
+  readonly #layout: StorageLayout;
+  readonly #keys: MappingKeys;
+  #tries = 0;
+
+  constructor(storage: ProvedStorage, layout: StorageLayout, keys: MappingKeys) {
+    this.#storage = storage;
+    this.#layout = layout;
+    this.#keys = keys;
+  }
+
+  /** Tries the words as keys, through as many levels of nested mappings as given. */
+  try(mappings: Location[], words: bigint[], levels: number): void {
+    for (const { type, slot } of mappings) this.#mapping(type, slot, words, levels, 0);
+  }
+
+  #mapping(
+    type: StorageType,
+    slot: bigint,
+    words: bigint[],
+    levels: number,
+    depth: number,
+  ): boolean {
+    if (levels === 0 || this.#tries > MOST_TRIES) return this.#keys.has(slot);
+    const keyType = abiTypeOf(typeIn(this.#layout, type.key));
+    const valueType = typeIn(this.#layout, type.value);
+    const suffix = toWord(slot).slice(2);
+    const tried = new Set<bigint>();
+    const isKey = (word: bigint): boolean => {
+      if (tried.has(word) || (keyType && decodeWord(keyType, word) === undefined)) return false;
+      if (++this.#tries > MOST_TRIES) return false;
+      tried.add(word);
+      const key = toWord(word);
+      const entry = BigInt(`0x${hashDigits(key.slice(2) + suffix)}`);
+      if (!this.#isInUse(valueType, entry, words, levels - 1, depth + 1)) return false;
+      this.#keys.add(slot, key);
+      return true;
+    };
+    for (const word of words) {
+      if (!isKey(word)) continue;
+      // Counters make runs of keys.
+      for (let next = wrap(word + 1n); isKey(next); ) next = wrap(next + 1n);
+      for (let next = wrap(word - 1n); isKey(next); ) next = wrap(next - 1n);
+    }
+    return this.#keys.has(slot);
+  }
+
+  /** A slot under a branch that is still closed counts as in use, until its proof says otherwise. */
+  #isInUse(
+    type: StorageType,
+    slot: bigint,
+    words: bigint[],
+    levels: number,
+    depth: number,
+  ): boolean {
+    if (depth > DEEPEST) return false;
+    const shape = shapeOf(type);
+    if (shape === "mapping") return this.#mapping(type, slot, words, levels, depth);
+    const length = fixedLength(type);
+    const parts = (type.members ?? []).map((member) => ({
+      id: member.type,
+      at: BigInt(member.slot),
+    }));
+    if (length !== undefined) {
+      const stride = slotsOf(typeIn(this.#layout, type.base));
+      for (let i = 0n; i < ELEMENTS_TRIED && i * stride < slotsOf(type); i++) {
+        parts.push({ id: type.base as string, at: i * stride });
+      }
+    }
+    if (parts.length === 0) return this.#storage.peek(keyOf(slot)) !== 0n;
+    return parts
+      .map(({ id, at }) =>
+        this.#isInUse(typeIn(this.#layout, id), wrap(slot + at), words, levels, depth + 1),
+      )
+      .includes(true);
+  }
+}
+
+/** What code pushes that is long enough to be an address, a role or a slot. */
+export function constantsIn(code: Hex): bigint[] {
+  const bytes = toBytes(code);
+  const constants = new Set<bigint>();
+  for (let pc = 0; pc < bytes.length; pc += 1 + pushSize(bytes[pc] ?? 0)) {
+    const size = pushSize(bytes[pc] ?? 0);
+    if (size >= 16) constants.add(BigInt(`0x0${bytes.toString("hex", pc + 1, pc + 1 + size)}`));
+  }
+  return [...constants];
+}
+
+/** The whole words at the end of some data, which leaves out a selector. */
+export function wordsIn(data: Hex, most: number): bigint[] {
+  const start = 2 + ((data.length - 2) % 64);
+  const words = data.slice(start, start + 64 * most).match(/.{64}/g) ?? [];
+  return words.map((digits) => BigInt(`0x${digits}`));
+}

@@ -1,0 +1,86 @@
+import {
+  chunkOf,
+  DEEPEST_VARIABLE,
+  dataSlot,
+  elementOf,
+  fixedLength,
+  type Location,
+  lengthOf,
+  membersOf,
+  packingOf,
+  shapeOf,
+  typeIn,
+  variablesOf,
+  wrap,
+} from "../../decode/storage/layout.js";
+import { bytesHead } from "../../decode/storage/packed.js";
+import type { StorageLayout } from "../../solidity/types.js";
+import { keyOf } from "../proof/get-proof.js";
+import { MOST_SLOTS, type ProvedStorage } from "../proof/proved-storage.js";
+import type { MappingKeys } from "./mapping-keys.js";
+
+/** A stored length is whatever the contract wants it to be. */
+const LONGEST_ARRAY = BigInt(2 * MOST_SLOTS);
+const MOST_VISITS = 1_000_000;
+
+/** Goes through a layout from the top, by the lengths in storage and the keys known so far. */
+export class Inventory {
+  /** By hashed slot, in the order of declaration: the variables in each slot that is in use. */
+  readonly variables = new Map<string, Location[]>();
+  readonly mappings: Location[] = [];
+  /** Slots where the trie is not open far enough to tell. */
+  readonly hidden: bigint[] = [];
+  readonly #storage: ProvedStorage;
+  readonly #keys: MappingKeys;
+  #visits = 0;
+
+  constructor(storage: ProvedStorage, layout: StorageLayout, keys: MappingKeys) {
+    this.#storage = storage;
+    this.#keys = keys;
+    for (const variable of variablesOf(layout)) this.#visit(variable, 0);
+  }
+
+  #visit(location: Location, depth: number): void {
+    if (depth > DEEPEST_VARIABLE || ++this.#visits > MOST_VISITS) return;
+    const shape = shapeOf(location.type);
+    if (shape === "mapping") {
+      this.mappings.push(location);
+      for (const entry of this.#keys.entriesOf(location)) this.#visit(entry, depth + 1);
+    } else if (shape === "struct") {
+      for (const member of membersOf(location)) this.#visit(member.location, depth + 1);
+    } else if (shape === "array") {
+      this.#array(location, depth);
+    } else {
+      const word = this.#note(location);
+      const head = shape === "bytes" ? bytesHead(word) : undefined;
+      if (!head || head.content) return;
+      for (let i = 0n; 32n * i < head.length && i < LONGEST_ARRAY; i++) {
+        this.#visit(chunkOf(location, i), depth);
+      }
+    }
+  }
+
+  #array(array: Location, depth: number): void {
+    const fixed = fixedLength(array.type);
+    const length = fixed ?? this.#note(lengthOf(array));
+    if (length === 0n) return;
+    const { perSlot } = packingOf(array);
+    const isPlain = shapeOf(typeIn(array.layout, array.type.base)) === "value";
+    const start = fixed === undefined ? dataSlot(array) : array.slot;
+    for (let row = 0n; row * perSlot < length && row < LONGEST_ARRAY; row++) {
+      if (++this.#visits > MOST_VISITS) return;
+      if (isPlain && this.#storage.peek(keyOf(wrap(start + row))) === 0n) continue;
+      for (let i = row * perSlot; i < (row + 1n) * perSlot && i < length; i++) {
+        this.#visit(elementOf(array, i), depth + 1);
+      }
+    }
+  }
+
+  #note(location: Location): bigint {
+    const key = keyOf(location.slot);
+    const word = this.#storage.peek(key);
+    if (word === undefined) this.hidden.push(location.slot);
+    else if (word !== 0n) this.variables.set(key, [...(this.variables.get(key) ?? []), location]);
+    return word ?? 0n;
+  }
+}

@@ -1,0 +1,172 @@
+import type { BlockId } from "../chain/blocks.js";
+import type { Node } from "../chain/node.js";
+import { checksumAddress } from "../decode/hex.js";
+import { count } from "../decode/refusal.js";
+import type { Address, Hex } from "../evm/types.js";
+import type { Engines } from "../execution/engines.js";
+import type { StorageLayout } from "../solidity/types.js";
+import type { Task } from "../task.js";
+import { Doubt } from "./doubt.js";
+import { type ProvedAccount, ProvedBlock } from "./proof/proved-block.js";
+import { Replay } from "./replay.js";
+import { checkAssertedSlots, checkWholeStorage } from "./storage/check-storage.js";
+import { type Assertion, Expectations } from "./storage/expectations.js";
+import { withProxySlots } from "./storage/proxy-slots.js";
+import type { Findings, Verdict } from "./verdict.js";
+
+const MOST_LISTED = 1000;
+
+export type Setting = { node: Node; engines: () => Promise<Engines>; task: Task };
+
+/** What a check of code works with. */
+export type Bench = {
+  block: ProvedBlock;
+  replay: Replay;
+  account: ProvedAccount;
+  findings: Findings;
+};
+
+/** What it hands on: the code behind a proxy, and the slots that checking it has accounted for. */
+export type CodeOutcome = {
+  codes?: Hex[];
+  implied?: { slot: bigint; word: bigint } | undefined;
+  /** A reason not to say "verified" that need not stop the check of storage. */
+  doubt?: Doubt | undefined;
+};
+
+/** What someone says of a deployment. */
+export type Claim = {
+  address: Address;
+  block: BlockId;
+  /** The hash that the block must still have. */
+  blockHash?: Hex | undefined;
+  checkCode: ((bench: Bench) => Promise<CodeOutcome>) | undefined;
+  storage: { layout: StorageLayout; assertions: Assertion[]; partial: boolean } | undefined;
+};
+
+/** Tests a claim against proved state. Anything short of a proof is "not verified", with the reason. */
+export async function verify(setting: Setting, claim: Claim): Promise<Verdict> {
+  const { node, task } = setting;
+  const findings: Findings = {
+    mismatches: [],
+    unasserted: [],
+    checked: [],
+    unchecked: [],
+    notes: [],
+  };
+  let block: ProvedBlock | undefined;
+  let doubt: Doubt | undefined;
+  try {
+    const expectations = expectationsOf(claim);
+    block = await ProvedBlock.open(node, claim.block, task);
+    requireHash(block, claim.blockHash);
+    doubt = await check(setting, block, claim, expectations, findings);
+  } catch (error) {
+    if (!(error instanceof Doubt)) throw error;
+    doubt = error;
+    findings.unchecked.push("Whatever is not listed as checked: the verification ended early.");
+  }
+  const last = await block?.lastDoubt();
+  if (last?.kind === "reorganised" || !doubt) doubt = last;
+
+  findings.unchecked.push(...(block?.unchecked ?? []));
+  const partial = claim.storage?.partial ?? true;
+  const outcome = outcomeOf(findings, doubt, claim);
+  return {
+    verified: outcome === undefined,
+    ...(outcome ?? { status: partial ? "partial" : "verified" }),
+    partial,
+    address: checksumAddress(claim.address),
+    chainId: `${await node.chainId(task)}`,
+    ...(block?.header.hash && {
+      blockNumber: `${block.header.number}`,
+      blockHash: block.header.hash,
+    }),
+    ...cutLists(findings),
+  };
+}
+
+function expectationsOf({ storage, checkCode }: Claim): Expectations | undefined {
+  const expectations =
+    storage && new Expectations(withProxySlots(storage.layout), storage.assertions);
+  const isEmpty = storage ? storage.partial && expectations?.slots.size === 0 : !checkCode;
+  if (!isEmpty) return expectations;
+  const message = `Nothing is asserted${storage ? " of storage, and the check is partial" : ""}, so there is nothing to verify. Add assertions; cupel scaffold writes them.`;
+  throw new Doubt("no-assertions", message);
+}
+
+function requireHash({ header }: ProvedBlock, expected: Hex | undefined): void {
+  if (expected === undefined || header.hash === expected) return;
+  const message = `Block ${header.number} has the hash ${header.hash}, not ${expected}: it was reorganised, or this is another chain. Pin a block that is final.`;
+  throw new Doubt("reorganised", message);
+}
+
+async function check(
+  { engines }: Setting,
+  block: ProvedBlock,
+  claim: Claim,
+  expectations: Expectations | undefined,
+  findings: Findings,
+): Promise<Doubt | undefined> {
+  const account = await block.contract(claim.address);
+  const { storage } = account;
+  if (storage.localSlots.size === 0) findings.storageRoot = `0x${storage.root}`;
+  const replay = new Replay(block, engines);
+  const {
+    codes = [],
+    implied,
+    doubt,
+  } = (await claim.checkCode?.({ block, replay, account, findings })) ?? {};
+  if (!claim.checkCode) findings.unchecked.push("The code.");
+  if (implied) expectations?.imply(implied.slot, implied.word);
+  if (!expectations) {
+    findings.unchecked.push("The storage.");
+  } else if (claim.storage?.partial) {
+    await checkAssertedSlots(storage, expectations, findings);
+  } else {
+    const subject = { storage, layout: expectations.layout, codes: [account.code, ...codes] };
+    await checkWholeStorage(block, replay, subject, expectations, findings);
+  }
+  return doubt;
+}
+
+function outcomeOf(
+  { mismatches, unasserted }: Findings,
+  doubt: Doubt | undefined,
+  { storage }: Claim,
+): Pick<Verdict, "status" | "reason"> | undefined {
+  const faults = [
+    ...(mismatches.length > 0 ? [`${count(mismatches.length, "value")} not as expected`] : []),
+    ...(unasserted.length > 0
+      ? [`${count(unasserted.length, "value")} in storage that no assertion covers`]
+      : []),
+  ];
+  // What was proved to differ does so whether or not the rest could be listed.
+  const isDecided =
+    faults.length > 0 && ["incomplete", "too-large", "unknown-proxy"].includes(doubt?.kind ?? "");
+  if (doubt && !isDecided) return { status: doubt.kind, reason: doubt.message };
+  if (faults.length === 0) return undefined;
+  if (mismatches.length === 0 && storage?.assertions.length === 0) {
+    return {
+      status: "no-assertions",
+      reason: `Nothing is asserted of storage, and there is ${faults[0]}.`,
+    };
+  }
+  return {
+    status: "mismatch",
+    reason: `Found ${faults.join(", and ")}. ${doubt?.message ?? ""}`.trim(),
+  };
+}
+
+function cutLists(findings: Findings): Findings {
+  const { mismatches, unasserted, notes } = findings;
+  const isCut = Math.max(mismatches.length, unasserted.length) > MOST_LISTED;
+  return {
+    ...findings,
+    mismatches: mismatches.slice(0, MOST_LISTED),
+    unasserted: unasserted.slice(0, MOST_LISTED),
+    notes: isCut
+      ? [...notes, `Each list is cut at ${MOST_LISTED}; dump_storage lists all.`]
+      : notes,
+  };
+}
