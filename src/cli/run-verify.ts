@@ -20,8 +20,11 @@ async function withProgress<T>(work: (task: Task) => Promise<T>): Promise<T> {
   const line = new ProgressLine(false);
   let latest = "Working";
   line.follow(() => latest);
+  const progress = (message: string): void => {
+    latest = message;
+  };
   try {
-    return await work({ progress: (message) => void (latest = message) });
+    return await work({ progress });
   } finally {
     line.end();
   }

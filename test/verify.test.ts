@@ -1,0 +1,380 @@
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { getAddress, keccak256, pad, toBytes, toHex } from "viem";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { startAnvil } from "../src/chain/anvil.js";
+import { type Connection, connect, eachTransport } from "./client.js";
+import { type Exchange, likeRealNetwork, rpc, startFront } from "./node-front.js";
+import {
+  B,
+  calldata,
+  cupel,
+  startVerifyChain,
+  transact,
+  type VerifyChain,
+} from "./verify-chain.js";
+
+const PACKED = { keeper: B, tick: -2, tag: "0xbeef", live: true };
+const MINTER = keccak256(toBytes("MINTER"));
+
+let chain: VerifyChain;
+let server: Connection;
+let packed: string;
+beforeAll(async () => {
+  chain = await startVerifyChain();
+  packed = await chain.deploy("Packed");
+  server = await connect({ ...chain.server, flags: [...chain.server.flags, "--allow-scripts"] });
+});
+afterAll(async () => {
+  await server.close();
+  await chain.stop();
+});
+
+const verifyPacked = (fields: object = {}) =>
+  server.call("verify_deployment", {
+    address: packed,
+    contract: "Packed",
+    storage: PACKED,
+    ...fields,
+  });
+const valuesOf = (entries) =>
+  Object.fromEntries(entries.map((e) => [e.variable ?? e.slot, e.value]));
+
+async function frontWith(handle: (exchange: Exchange) => unknown, method: string) {
+  const honest = likeRealNetwork(chain.url);
+  const front = await startFront((exchange) =>
+    (exchange.method === method ? handle : honest)(exchange),
+  );
+  onTestFinished(front.stop);
+  return front.url;
+}
+
+const tampering = (method: string, edit: (result) => void) =>
+  frontWith(async ({ ask, result }) => {
+    const reply = (await ask(chain.url)).result;
+    edit(reply);
+    result(reply);
+  }, method);
+
+eachTransport("the verify tools", (transport) => {
+  test("list, verify and scaffold five variables in one slot, and compare layouts", async () => {
+    const client = await connect({ ...chain.server, transport });
+    onTestFinished(client.close);
+    const listing = await client.call("dump_storage", { address: packed });
+    expect(listing.complete).toBe(true);
+    expect(valuesOf(listing.entries)).toEqual({ ...PACKED, tick: "-2", paused: false });
+    expect(listing.entries[0]).toMatchObject({ slot: "0x0", hashedSlot: keccak256(pad("0x0")) });
+    const claim = { address: packed, contract: "Packed", storage: PACKED };
+    expect(await client.call("verify_deployment", claim)).toMatchObject({
+      verified: true,
+      codeMatch: "exact",
+    });
+    expect(await client.text("scaffold_verification", { address: packed })).toContain(
+      's.add("tick", -2n);',
+    );
+    expect(await client.fail("verify_deployment", { file: "a.ts" })).toMatchObject({
+      code: "SCRIPTS_REFUSED",
+    });
+  });
+});
+
+describe("verify_deployment", () => {
+  test("shows a wrong value with its slot, its path and the difference, and names a missing one", async () => {
+    const storage = { keeper: B, tick: -3, tag: "0xbeef" };
+    const text = await server.text("verify_deployment", {
+      address: packed,
+      contract: "Packed",
+      storage,
+    });
+    expect(text).toMatch(/^NOT VERIFIED \(mismatch\)/);
+    expect(text).toContain("  tick, slot 0x0\n    expected -3\n    actual   -2\n              ^\n");
+    expect(text).toContain("In storage but not asserted:\n  live = true\n");
+  });
+
+  test("tells other metadata from other code in a factory's child", async () => {
+    const claim = {
+      address: await chain.deploy("Nursery"),
+      contract: "Nursery",
+      storage: {},
+      constructorArgs: [],
+    };
+    const path = join(chain.folder, "Nursery.sol");
+    appendFileSync(path, "// A comment.\n");
+    expect(await server.call("verify_deployment", claim)).toMatchObject({
+      verified: true,
+      codeMatch: "metadata",
+    });
+    await server.call("scaffold_verification", { address: claim.address, output: "nursery.ts" });
+    expect(await server.call("verify_deployment", { file: "nursery.ts" })).toMatchObject({
+      verified: true,
+    });
+    writeFileSync(path, readFileSync(path, "utf8").replace("height = 1", "height = 2"));
+    expect(await server.call("verify_deployment", claim)).toMatchObject({
+      verified: false,
+      codeMatch: "none",
+    });
+  });
+
+  test("checks every kind of variable, immutables and arguments, through a CREATE2 factory", async () => {
+    const factory = await chain.deploy("Factory");
+    const call = { to: factory, data: calldata("make(address)", B) };
+    const address = getAddress(
+      `0x${(await rpc(chain.url, "eth_call", call, "latest")).slice(-40)}`,
+    );
+    await transact(chain.url, call);
+    const storage = {
+      owner: B,
+      tick: -5,
+      phase: "Open",
+      price: -7,
+      title: "short",
+      essay: "a text that is longer than thirty-one bytes, café",
+      blob: "0x00ff",
+      trio: [1, 0, 3],
+      history: [{ minter: true, since: 9 }],
+      [`roles.${B}.since`]: 4,
+      'tags."a.b".-3': "0xdeadbeef",
+      "ladders.-2.true": [8],
+      "Main.height": 3,
+    };
+    const claim = {
+      address,
+      contract: "Kinds",
+      storage,
+      immutables: { cap: 5 },
+      constructorArgs: [B, 5],
+    };
+    const verdict = await server.call("verify_deployment", claim);
+    expect(verdict).toMatchObject({
+      verified: true,
+      unchecked: ["Immutable bias, which is -1: not asserted."],
+    });
+    const wrong = await server.call("verify_deployment", {
+      ...claim,
+      immutables: { cap: 6 },
+      constructorArgs: [B, 6],
+    });
+    expect(wrong.mismatches.map(({ variable }) => variable)).toEqual([
+      "cap",
+      "constructor arguments",
+    ]);
+
+    // A slot that was used and cleared stays in Anvil's trie.
+    await chain.send(address, "grant(address,bool)", factory, true);
+    expect((await server.call("verify_deployment", claim)).unasserted).toMatchObject([
+      { variable: `roles.${factory}.minter`, value: true },
+    ]);
+    await chain.send(address, "grant(address,bool)", factory, false);
+    expect((await server.call("verify_deployment", claim)).verified).toBe(true);
+
+    const { source } = await server.call("scaffold_verification", { address, output: "kinds.ts" });
+    expect(source).not.toContain("// REVIEW");
+    expect(source).toContain("constructorArgs");
+    expect(await server.call("verify_deployment", { file: "kinds.ts" })).toMatchObject({
+      status: "verified",
+    });
+    expect((await server.call("read_storage", { address, variable: "height" })).decoded.value).toBe(
+      "3",
+    );
+  });
+
+  test("checks the code of linked libraries", async () => {
+    const { address } = await server.call("deploy_contract", {
+      contract: "Linked",
+      rpc: chain.url,
+    });
+    const claim = { address, contract: "Linked", storage: {} };
+    const verdict = await server.call("verify_deployment", claim);
+    expect(verdict.verified).toBe(true);
+    await server.call("scaffold_verification", { address, output: "linked.ts" });
+    expect((await server.call("verify_deployment", { file: "linked.ts" })).verified).toBe(true);
+    const library = /Twice at (\w+)/.exec(verdict.checked.join())?.[1];
+    await rpc(chain.url, "anvil_setCode", library, "0x00");
+    await rpc(chain.url, "evm_mine");
+    expect((await server.call("verify_deployment", claim)).status).toBe("mismatch");
+  });
+
+  test("labels a check of some slots as partial", async () => {
+    const verdict = await verifyPacked({ storage: { tick: -2 }, partial: true });
+    expect(verdict).toMatchObject({ verified: true, status: "partial", partial: true });
+    expect((await verifyPacked({ storage: { tick: 2 }, partial: true })).verified).toBe(false);
+  });
+});
+
+describe("what cannot be proved is not verified", () => {
+  const flip = (hex: string) => hex.slice(0, -1) + (hex.endsWith("0") ? "1" : "0");
+  const cases: [string, string, () => Promise<object> | object][] = [
+    ["an address without code", "no-code", () => ({ address: B })],
+    ["no assertions", "no-assertions", () => ({ storage: {} })],
+    ["no assertions in a partial check", "no-assertions", () => ({ storage: {}, partial: true })],
+    ["two values for the same bits", "contradictory", () => ({ storage: { ...PACKED, "0x0": 1 } })],
+    [
+      "a node without eth_getProof",
+      "no-proofs",
+      async () => ({
+        rpc: await frontWith(({ error }) => error(-32601, "no such method"), "eth_getProof"),
+      }),
+    ],
+    [
+      "a storage node that does not hash",
+      "bad-proof",
+      async () => ({
+        rpc: await tampering("eth_getProof", ({ storageProof }) => {
+          for (const answer of storageProof) answer.proof = answer.proof.map(flip);
+        }),
+      }),
+    ],
+    [
+      "a proof of another state root",
+      "bad-proof",
+      async () => ({
+        rpc: await tampering("eth_getBlockByNumber", (block) => {
+          block.stateRoot = flip(block.stateRoot);
+        }),
+      }),
+    ],
+    [
+      "code that is not the account's",
+      "bad-proof",
+      async () => ({
+        rpc: await frontWith(({ result }) => result("0x00"), "eth_getCode"),
+      }),
+    ],
+    [
+      "proofs of another trie",
+      "other-trie",
+      async () => ({
+        rpc: await tampering("eth_getProof", (proof) => {
+          proof.accountProof = [`0x09${"11".repeat(64)}`];
+        }),
+      }),
+    ],
+    [
+      "a block that is replaced meanwhile",
+      "reorganised",
+      async () => {
+        let asked = 0;
+        const replace = (block) => Object.assign(block, asked++ > 0 && { hash: flip(block.hash) });
+        return { rpc: await tampering("eth_getBlockByNumber", replace) };
+      },
+    ],
+  ];
+  test.each(cases)("%s: %s", async (_, status, fields) => {
+    expect(await verifyPacked(await fields())).toMatchObject({ verified: false, status });
+  });
+
+  test("state that was edited without a block is listed, but not as complete", async () => {
+    const address = await chain.deploy("Packed");
+    await rpc(chain.url, "anvil_setStorageAt", address, pad("0x9"), pad("0x1"));
+    const listing = await server.call("dump_storage", { address, rpc: chain.url });
+    expect(listing).toMatchObject({ complete: false, slots: 2 });
+    await rpc(chain.url, "evm_mine");
+    expect((await server.call("dump_storage", { address, rpc: chain.url })).complete).toBe(true);
+  });
+});
+
+describe("an upgradeable token behind a proxy", () => {
+  let implementation: string;
+  const deployProxy = () =>
+    chain.deploy("TokenProxy", implementation, calldata("initialize(address)", chain.from));
+  beforeAll(async () => {
+    implementation = await chain.deploy("Token");
+  });
+
+  test("round-trips, and then a secret role and a raw sstore are named, with standard methods only", async () => {
+    const proxy = await deployProxy();
+    await chain.send(proxy, "transfer(address,uint256)", B, 5n);
+    await chain.send(proxy, "approve(address,uint256)", B, 6n);
+    await chain.send(proxy, "grantRole(bytes32,address)", MINTER, B);
+    const run = (...args: string[]) => cupel(chain.folder, [...args, "--rpc", chain.front.url]);
+    expect(await run("scaffold", proxy, "--output", "token.ts")).toMatchObject({ code: 0 });
+    const source = readFileSync(join(chain.folder, "token.ts"), "utf8");
+    expect(source).toMatch(/^\/\/ NEEDS REVIEW/);
+    expect(source).not.toContain("// REVIEW");
+    expect(source).toContain(`s.add("ERC20Storage._allowances.${chain.from}.${B}", 6n);`);
+    expect(source).toContain(`s.add("eip1967.implementation", "${implementation}");`);
+    expect(await run("verify", "token.ts")).toMatchObject({ code: 0 });
+
+    const seed = 0x1234567890abcdefn ** 2n;
+    await chain.send(proxy, "tidy(uint256)", seed);
+    await rpc(chain.url, "anvil_mine", 20);
+    await chain.send(proxy, "poke(uint256)", seed);
+    writeFileSync(join(chain.folder, "latest.ts"), source.replace(/ +block(Number|Hash).*\n/g, ""));
+    const { code, stdout } = await run("verify", "latest.ts", "--json");
+    expect(code).toBe(1);
+    const hidden = getAddress(pad(toHex(seed * 3n), { size: 20 }));
+    expect(valuesOf(JSON.parse(stdout).files[0].verdicts[0].unasserted)).toEqual({
+      [`AccessControlStorage._roles.${MINTER}.hasRole.${hidden}`]: true,
+      [pad(toHex(seed * 3n))]: pad("0x07"),
+    });
+  });
+
+  test("is not verified if the proxy runs other code than it names, or is unknown", async () => {
+    const decoy = await chain.deploy("DecoyProxy", implementation, packed);
+    const claim = { address: decoy, contract: "Token", storage: {} };
+    expect(await server.call("verify_deployment", claim)).toMatchObject({
+      verified: false,
+      status: "unknown-proxy",
+    });
+
+    const proxy = await deployProxy();
+    const { entries } = await server.call("dump_storage", { address: proxy });
+    const storage = valuesOf(entries.filter(({ variable }) => !/from byte|eip1967/.test(variable)));
+    const honest = { ...claim, address: proxy, storage };
+    expect(await server.call("verify_deployment", honest)).toMatchObject({
+      verified: true,
+      implementation,
+    });
+    const code = (await rpc(chain.url, "eth_getCode", proxy, "latest")).concat("00");
+    await rpc(chain.url, "anvil_setCode", proxy, code);
+    await rpc(chain.url, "evm_mine");
+    expect((await server.call("verify_deployment", honest)).status).toBe("unknown-proxy");
+    expect(
+      (await server.call("verify_deployment", { ...honest, proxy: keccak256(code) })).verified,
+    ).toBe(true);
+  });
+});
+
+test("a fork's state is that of its block with the local changes, mined or not", async () => {
+  const address = await chain.deploy("Crowd");
+  await chain.send(address, "fill(uint256,uint256,bool)", 0n, 30n, true);
+  const fork = await startAnvil({ fork: { url: chain.front.url } });
+  onTestFinished(fork.stop);
+  const dump = () => server.call("dump_storage", { address, rpc: fork.url });
+  const storage = valuesOf((await dump()).entries);
+  const claim = { address, contract: "Crowd", storage, rpc: fork.url };
+  expect((await server.call("verify_deployment", claim)).verified).toBe(true);
+
+  await rpc(fork.url, "anvil_setStorageAt", address, pad("0x9"), pad("0x1"));
+  expect((await server.call("verify_deployment", claim)).unasserted).toMatchObject([
+    { slot: "0x9" },
+  ]);
+  await transact(fork.url, {
+    to: address,
+    data: calldata("fill(uint256,uint256,bool)", 30n, 31n, false),
+  });
+  const listing = await dump();
+  expect(listing).toMatchObject({
+    complete: true,
+    slots: 32,
+    unchecked: [expect.stringContaining("fork")],
+  });
+  const after = valuesOf(listing.entries);
+  expect(Object.keys(after).filter((path) => path.startsWith("balances."))).toHaveLength(31);
+  expect((await server.call("verify_deployment", { ...claim, storage: after })).verified).toBe(
+    true,
+  );
+});
+
+test.each([true, false])(
+  "1,000 slots are listed and named in few calls (logged: %s)",
+  async (loudly) => {
+    const address = await chain.deploy("Crowd");
+    await chain.send(address, "fill(uint256,uint256,bool)", 0n, 1000n, loudly);
+    const before = chain.front.methods.length;
+    const { entries, complete } = await server.call("dump_storage", { address, contract: "Crowd" });
+    expect(complete).toBe(true);
+    expect(entries.filter(({ variable }) => variable)).toHaveLength(1000);
+    expect(chain.front.methods.length - before).toBeLessThanOrEqual(loudly ? 20 : 40);
+  },
+);
