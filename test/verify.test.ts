@@ -72,6 +72,7 @@ eachTransport("the verify tools", (transport) => {
     expect(await client.text("scaffold_verification", { address: packed })).toContain(
       's.add("tick", -2n);',
     );
+    expect((await client.call("check_upgrade", { old: "LastV1", new: "LastV2" })).safe).toBe(true);
     expect(await client.fail("verify_deployment", { file: "a.ts" })).toMatchObject({
       code: "SCRIPTS_REFUSED",
     });
@@ -307,6 +308,24 @@ describe("an upgradeable token behind a proxy", () => {
       [`AccessControlStorage._roles.${MINTER}.hasRole.${hidden}`]: true,
       [pad(toHex(seed * 3n))]: pad("0x07"),
     });
+  });
+
+  test("an upgrade between addresses shows the source diff, and an open initializer", async () => {
+    const source = readFileSync(join(chain.folder, "Token.sol"), "utf8").replace(
+      "contract Token is",
+      "contract Next is",
+    );
+    const body = source.slice(0, source.indexOf("contract TokenProxy")).replace('"TKN"', '"NXT"');
+    writeFileSync(join(chain.folder, "Next.sol"), body);
+    const versions = { old: await deployProxy(), new: await chain.deploy("Next") };
+    const result = await server.call("check_upgrade", versions);
+    expect(result).toMatchObject({
+      safe: false,
+      findings: [{ kind: "initializable", variable: "initialize(address)" }],
+    });
+    expect(result.sourceDiff).toMatch(/^-.*"TKN".*\n\+.*"NXT"/m);
+    await chain.send(versions.new, "lock()");
+    expect((await server.call("check_upgrade", versions)).safe).toBe(true);
   });
 
   test("is not verified if the proxy runs other code than it names, or is unknown", async () => {

@@ -4,6 +4,7 @@ import { renderStorage } from "../report/storage.js";
 import { renderVerdict } from "../report/verdict.js";
 import type { Task } from "../task.js";
 import { Audit } from "../tools/audit.js";
+import { checkUpgrade } from "../tools/verify/check-upgrade.js";
 import { scaffoldVerification } from "../tools/verify/scaffold-verification.js";
 import { inert, visible } from "../untrusted.js";
 import type { Verdict } from "../verify/verdict.js";
@@ -62,6 +63,18 @@ export async function writeScaffold(address: string, flags: VerifyFlags): Promis
   const result = await withAudit(flags, (audit, task) => runScaffold(audit, input, task));
   print(flags, result, scaffoldVerification.render(result));
   return EXIT.allHolds;
+}
+
+export async function compareVersions(
+  old: string,
+  next: string,
+  flags: VerifyFlags,
+): Promise<number> {
+  const { runUpgradeCheck } = await import("../tools/verify/run-upgrade-check.js");
+  const input = { old, new: next, allowRenames: flags.allowRenames, rpc: flags.rpc ?? LOCAL_NODE };
+  const result = await withAudit(flags, (audit, task) => runUpgradeCheck(audit, input, task));
+  print(flags, result, checkUpgrade.render(result));
+  return result.safe ? EXIT.allHolds : EXIT.finding;
 }
 
 type FileResult = { file: string; verified: boolean; verdicts: Verdict[]; error?: Failure };

@@ -6,6 +6,7 @@ export type VerifyFlags = {
   contract?: string;
   block?: string;
   output?: string;
+  allowRenames?: boolean;
   json?: boolean;
 };
 
@@ -42,5 +43,17 @@ export function addVerifyCommands(program: Command): void {
     .option("--json", "print one JSON document")
     .action(async (files: string[], flags: VerifyFlags) => {
       process.exitCode = await (await work()).verifyFiles(files, flags);
+    });
+  program
+    .command("check-upgrade")
+    .description("compare the storage layouts of two versions of a contract")
+    .argument("<old>", "a contract's name, a .json artifact or an address")
+    .argument("<new>", "likewise")
+    .option("--project <dir>", "the project that has their source", ".")
+    .option("--rpc <url>", `${RPC} (default: http://127.0.0.1:8545)`)
+    .option("--allow-renames", "accept a variable that only changes its name")
+    .option("--json", "print one JSON document")
+    .action(async (old: string, next: string, flags: VerifyFlags) => {
+      process.exitCode = await (await work()).compareVersions(old, next, flags);
     });
 }

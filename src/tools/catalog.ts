@@ -20,6 +20,7 @@ import { listContracts } from "./source/list-contracts.js";
 import { readSource } from "./source/read-source.js";
 import { searchSource } from "./source/search-source.js";
 import type { Tool } from "./tool.js";
+import { checkUpgrade } from "./verify/check-upgrade.js";
 import { dumpStorage } from "./verify/dump-storage.js";
 import { scaffoldVerification } from "./verify/scaffold-verification.js";
 import { verifyDeployment } from "./verify/verify-deployment.js";
@@ -57,4 +58,5 @@ export const TOOLS: Tool[] = [
   dumpStorage,
   verifyDeployment,
   scaffoldVerification,
+  checkUpgrade,
 ];

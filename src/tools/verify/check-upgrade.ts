@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { HAZARDS } from "../../verify/upgrade/hazard.js";
+import * as fields from "../fields.js";
+import { defineTool } from "../tool.js";
+
+const FORMS = "Name or path/File.sol:Name, the path of a .json artifact, or an address";
+
+const input = z.object({
+  old: z.string().describe(`The present version: ${FORMS}. A proxy stands for its implementation.`),
+  new: z.string().describe(`The next version: ${FORMS}.`),
+  allowRenames: z.boolean().optional().describe("Accept a variable that only changes its name."),
+  rpc: fields.rpc,
+});
+
+const output = z.object({
+  safe: z.boolean(),
+  old: z.string(),
+  new: z.string(),
+  findings: z.array(z.object({ kind: z.enum(HAZARDS), variable: z.string(), message: z.string() })),
+  sourceDiff: z.string().optional().describe("If either version is an address."),
+  unchecked: z.array(z.string()),
+  notes: z.array(z.string()),
+});
+
+export type UpgradeInput = z.output<typeof input>;
+export type UpgradeOutput = z.output<typeof output>;
+
+export const checkUpgrade = defineTool({
+  name: "check_upgrade",
+  title: "Check an upgrade",
+  group: "verify",
+  effect: "none",
+  description:
+    "Compares the storage layouts of two versions of a contract: variables that move, change " +
+    "type, are removed or collide, in gaps and ERC-7201 namespaces too. For an address it also " +
+    "shows the source diff, and whether anyone can still initialise the implementation.",
+  input,
+  output,
+  async run(audit, given, task) {
+    const { runUpgradeCheck } = await import("./run-upgrade-check.js");
+    return runUpgradeCheck(audit, given, task, (await audit.project()).root);
+  },
+  render: (result) =>
+    [
+      `${result.safe ? "SAFE" : "NOT SAFE"}: from ${result.old} to ${result.new}`,
+      ...result.findings.map(({ kind, message }) => `  ${kind}: ${message}`),
+      ...result.unchecked.map((line) => `Unchecked: ${line}`),
+      ...result.notes.map((note) => `Note: ${note}`),
+      ...(result.sourceDiff === undefined
+        ? []
+        : ["", result.sourceDiff || "The sources are the same."]),
+    ].join("\n"),
+});

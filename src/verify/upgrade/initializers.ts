@@ -1,0 +1,70 @@
+import type { Abi, AbiFunction } from "viem";
+import type { Node } from "../../chain/node.js";
+import { refusalOf } from "../../chain/rpc.js";
+import { type AbiType, typeOf, type Value } from "../../decode/abi-type.js";
+import { encodeValues } from "../../decode/encode.js";
+import { selectorOf, signatureOf } from "../../decode/functions.js";
+import type { Address } from "../../evm/types.js";
+import type { Task } from "../../task.js";
+import { inert } from "../../untrusted.js";
+
+const STRANGER: Address = "0x00000000000000000000000000000000c09e1c09";
+/** OpenZeppelin's `InvalidInitialization()`, and the words of its older versions. */
+const ALREADY_DONE = /0xf92ee8a9|InvalidInitialization|already (been )?initiali[sz]ed/i;
+const LONGEST_ARRAY = 1024;
+
+/** `unknown`: the call failed, but perhaps only for the arguments that were made up for it. */
+export type Initializer = { signature: string; state: "open" | "closed" | "unknown" };
+
+/** Calls each initializer of an implementation as a stranger. `marked` are those known by a modifier. */
+export async function tryInitializers(
+  node: Node,
+  address: Address,
+  abi: Abi,
+  marked: string[],
+  task: Task,
+): Promise<Initializer[]> {
+  const candidates = abi
+    .filter((item): item is AbiFunction => item.type === "function")
+    .filter(({ stateMutability }) => stateMutability !== "view" && stateMutability !== "pure")
+    .filter(({ name }) => marked.includes(name) || /^(re)?init(iali[sz]e|$|[A-Z_\d])/.test(name));
+  const initializers: Initializer[] = [];
+  for (const item of candidates) {
+    const args = encodeValues(
+      item.inputs,
+      item.inputs.map((input) => sampleOf(typeOf(input))),
+    );
+    const call = { from: STRANGER, to: address, data: selectorOf(item) + args.slice(2) };
+    const state = await node.request("eth_call", [call, "latest"], task).then(
+      () => "open" as const,
+      (error) => {
+        const refusal = refusalOf(error);
+        if (!refusal) throw error;
+        return ALREADY_DONE.test(`${refusal.data} ${refusal.reason}`) ? "closed" : "unknown";
+      },
+    );
+    initializers.push({ signature: inert(signatureOf(item)), state });
+  }
+  return initializers;
+}
+
+function sampleOf(type: AbiType): Value {
+  switch (type.kind) {
+    case "integer":
+      return 1n;
+    case "address":
+      return STRANGER;
+    case "bool":
+      return true;
+    case "fixedBytes":
+      return `0x${"01".repeat(type.size)}`;
+    case "bytes":
+      return "0x";
+    case "string":
+      return "a";
+    case "array":
+      return Array(Math.min(type.length ?? 1, LONGEST_ARRAY)).fill(sampleOf(type.element));
+    case "tuple":
+      return type.fields.map((field) => sampleOf(field.type));
+  }
+}

@@ -1,0 +1,94 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { type Connection, connect } from "./client.js";
+import { open, scratch } from "./scratch.js";
+import { cupel } from "./verify-chain.js";
+
+const project = fileURLToPath(new URL("fixtures/verify", import.meta.url));
+
+let server: Connection;
+beforeAll(async () => {
+  server = await connect({ project });
+});
+afterAll(() => server.close());
+
+const check = (name: string, fields = {}) =>
+  server.call("check_upgrade", { old: `${name}V1`, new: `${name}V2`, ...fields });
+
+// @openzeppelin/upgrades-core 1.46 agrees, but that it refuses Last and Payable and cannot do Tree.
+test.each(["Last", "Map", "Append", "Payable", "Gap", "FullGap", "Enum", "Tree", "Space"])(
+  "%s is safe",
+  async (name) => {
+    expect(await check(name)).toMatchObject({ safe: true, findings: [] });
+  },
+);
+
+test.each([
+  ["First", "count moves from slot 1 to slot 2."],
+  ["List", "The elements of data grow from 1 slot to 2, so all but the first move."],
+  ["Insert", "b lies over the value of a, in slot 0."],
+  ["Swap", "a moves from slot 0 to slot 1."],
+  ["Remove", "b is removed, and its value stays in slot 1."],
+  ["Rename", "a is renamed to b, which starts with its value."],
+  ["Sign", "a changes from uint256 to int256."],
+  ["Key", "a changes from mapping(uint256 => bool) to mapping(bytes4 => bool)."],
+  ["Shrink", "a changes from uint256[3] to uint256[2]."],
+  ["BadGap", expect.stringContaining("__gap ended in slot 49, and now ends in slot 50.")],
+  ["BadEnum", "e changes from enum BadEnumV1.E (A, B) to enum BadEnumV2.E (B, A)."],
+  ["BadSpace", "S.a moves from slot 0 to slot 1."],
+  ["MovedSpace", "S moves from the namespace erc7201:a to erc7201:b."],
+  ["LostSpace", "S is removed, and its values stay in the namespace erc7201:a."],
+])("%s is not safe", async (name, message) => {
+  const { safe, findings } = await check(name);
+  expect(safe).toBe(false);
+  expect(findings.map((finding) => finding.message)).toContainEqual(message);
+});
+
+test("a rename can be allowed", async () => {
+  expect((await check("Rename", { allowRenames: true })).safe).toBe(true);
+});
+
+test("the command takes artifacts, and exits 1 on a finding and 2 on bad input", async () => {
+  const [folder, sources] = [scratch({ "bad.json": "{}" }), await open(project)];
+  for (const name of ["FirstV1", "FirstV2"]) {
+    const { storageLayout } = (await sources.build(name, { storageLayout: true })).contract;
+    writeFileSync(join(folder, `${name}.json`), JSON.stringify({ storageLayout }));
+  }
+  const run = (next: string) => cupel(folder, ["check-upgrade", "FirstV1.json", next]);
+  expect(await run("FirstV1.json")).toMatchObject({ code: 0 });
+  expect(await run("FirstV2.json")).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("count moves"),
+  });
+  expect(await run("bad.json")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("storageLayout"),
+  });
+});
+
+test("a namespace is laid out as solc lays out a variable of its type", async () => {
+  const { contract } = await (await open(project)).build("Kinds", { storageLayout: true });
+  const source = readFileSync(join(project, "Kinds.sol"), "utf8");
+  const alone = await open(scratch({ "Kinds.sol": source.replace("Main twin;", "") }));
+  const ours = (await alone.build("Kinds", { storageLayout: true })).contract.storageLayout;
+  const unfold = (layout, id, depth = 0) => {
+    const { members, key, value, base, ...type } = layout.types[id];
+    const inner = (next) => next && depth < 5 && unfold(layout, next, depth + 1);
+    const parts = members?.map(({ label, slot, offset, type }) => [
+      label,
+      slot,
+      offset,
+      inner(type),
+    ]);
+    return { ...type, parts, key: inner(key), value: inner(value), base: inner(base) };
+  };
+  const typeOf = (layout, label) =>
+    unfold(layout, layout.storage.find((item) => item.label === label).type);
+  expect(typeOf(ours, "Main")).toEqual(typeOf(contract.storageLayout, "twin"));
+  // The example of ERC-7201.
+  expect(BigInt(ours?.storage.at(-1)?.slot ?? 0)).toBe(
+    0x183a6125c38840424c4a85fa12bab2ab606c4b6d0e7cc73c0c06ba5300eab500n,
+  );
+});
