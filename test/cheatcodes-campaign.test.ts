@@ -2,8 +2,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { afterAll, expect, test, vi } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { fuzz } from "../dist/index.js";
+import { startAnvil } from "../src/chain/anvil.js";
 
 const project = fileURLToPath(new URL("fixtures/cheatcodes/Campaigns.sol", import.meta.url));
 const home = mkdtempSync(join(tmpdir(), "cupel-home-"));
@@ -43,4 +44,15 @@ test("assertion mode counts vm.assert and the failed slot, and not assume", asyn
 
 test("a cheatcode that is not supported ends the campaign by name, even in a try", async () => {
   await expect(verdicts("Escapes")).rejects.toThrow("vm.ffi(string[]) is not supported");
+});
+
+test("getCode gives a campaign the contract that its harness names", async () => {
+  expect(await verdicts("Loads")).toEqual({ echidna_same: "passed" });
+});
+
+test("createSelectFork gets the campaign's own fork, and no other", async () => {
+  const anvil = await startAnvil({});
+  onTestFinished(() => anvil.stop());
+  expect(await verdicts("Forks", { rpcUrl: anvil.url })).toEqual({ echidna_onAnvil: "passed" });
+  await expect(verdicts("Forks")).rejects.toThrow("--rpc-url");
 });

@@ -8,6 +8,7 @@ import { CupelError } from "../errors.js";
 import { hexToBytes } from "../evm/bytes.js";
 import { Op } from "../evm/enums.js";
 import type { Address, Hex } from "../evm/types.js";
+import { artifactsNamedIn } from "../execution/cheatcodes/artifacts.js";
 import type { Project } from "../solidity/project.js";
 import { rangesOf } from "../solidity/source-map.js";
 import type { Contract } from "../solidity/types.js";
@@ -124,7 +125,8 @@ export async function prepareLineup(
     deployed.set(build.contract.name, address);
   }
   const args = argumentsOf(target.build.contract, config, deployed);
-  const complete = withMode({ ...target, companions, args });
+  const artifacts = await artifactsNamedIn(target.build, project, task);
+  const complete = withMode({ ...target, companions, args, artifacts });
   if (complete.mode !== target.mode && config.prefix.length > 0) {
     const prefixes = inert(config.prefix.join(" or "));
     warnings.push(`No function starts with ${prefixes}, so only assertions are tested.`);

@@ -7,6 +7,7 @@ import { formatBytes, formatValue } from "../decode/format.js";
 import { checksumAddress } from "../decode/hex.js";
 import { Knowledge } from "../decode/knowledge.js";
 import type { Address, Hex, Log, Status } from "../evm/types.js";
+import { cheatAbiFor, labelsOf } from "../execution/cheatcodes/console.js";
 import { actionsOf, type Trace } from "../execution/trace.js";
 import type { Build } from "../solidity/types.js";
 import { inert } from "../untrusted.js";
@@ -55,6 +56,7 @@ export class Narrator {
   constructor(target: Target) {
     this.#target = target;
     this.#builds = [target.build, ...target.companions.map(({ build }) => build)];
+    this.#builds.push(...(target.artifacts?.values() ?? []));
     for (const build of this.#builds) this.#knowledge.learn(build);
   }
 
@@ -92,8 +94,10 @@ export class Narrator {
         .filter(({ id }) => id === creating)
         .map((contract) => ({ ...build, contract })),
     )[0];
+    this.#knowledge.learnAbi(cheatAbiFor(trace));
     const lookup = new Lookup({
       knowledge: this.#knowledge,
+      labels: labelsOf(trace),
       identify: async () => undefined,
       learnProject: async () => {},
       creation: creation && (async () => creation),

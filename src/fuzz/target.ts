@@ -33,6 +33,8 @@ export type Target = {
     args?: Hex;
     isTested?: boolean;
   }[];
+  /** What `vm.getCode` can give, by the name that the harness uses. */
+  artifacts?: ReadonlyMap<string, Build>;
   /** The chain to start from. Its state comes through `source`, which each worker adds. */
   fork?: Environment & { frozen: FrozenState | undefined };
   source?: StateSource;

@@ -1,9 +1,15 @@
 // The contracts that `getCode` and `getDeployedCode` name.
 import { CupelError } from "../../errors.js";
 import type { Hex } from "../../evm/types.js";
+import type { Project } from "../../solidity/project.js";
+import { tokens } from "../../solidity/scan.js";
+import type { Source } from "../../solidity/source-files.js";
 import type { Build, Contract, Declaration } from "../../solidity/types.js";
+import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import type { CheatOptions } from "./vm.js";
+
+const TAKES_NAME = /\b(getCode|getDeployedCode|deployCode|deployCodeTo)\b/;
 
 /** The name is `Name`, `File.sol`, `path/File.sol:Name` or `out/File.sol/Name.json`; a version may follow. */
 export function findArtifact<Item extends Declaration>(
@@ -35,13 +41,58 @@ export function codeOf(contract: Contract, kind: "creation" | "runtime"): Hex {
   throw new CupelError("NOT_DEPLOYABLE", message);
 }
 
-/** For a worker that has these builds and cannot ask the project for more. */
-export function codeAmong(builds: Build[]): CheatOptions["code"] {
-  const contracts = builds.flatMap((build) => [...build.contracts, build.contract]);
+/** A contract that the harness imports, else one of the project's, else a dependency's. */
+export async function buildArtifact(
+  name: string,
+  harness: Build,
+  project: Project,
+  task: Task,
+): Promise<Build | undefined> {
+  const tree = await project.sources();
+  const among = (sources: Source[]): Declaration | undefined => {
+    const declared = sources.flatMap(({ name: path, text }) =>
+      text.contracts.map(({ name, kind }) => ({ id: `${path}:${name}`, name, path, kind })),
+    );
+    return findArtifact(declared, name);
+  };
+  const found =
+    findArtifact(harness.contracts, name) ??
+    among(await tree.own(project.root)) ??
+    among(await tree.installed());
+  return found && project.build(found.id, { bytecode: true, sourceMaps: true }, task);
+}
+
+/** A campaign's workers cannot ask the project, so what the harness names in a literal is built first. */
+export async function artifactsNamedIn(
+  harness: Build,
+  project: Project,
+  task: Task,
+): Promise<Map<string, Build>> {
+  const names = new Set<string>();
+  for (const { content } of Object.values(harness.sources ?? {})) {
+    const words = TAKES_NAME.test(content) ? [...tokens(content)].map(({ text }) => text) : [];
+    for (const [i, word] of words.entries()) {
+      const isName =
+        /^["']/.test(word) && words[i - 1] === "(" && TAKES_NAME.test(words[i - 2] ?? "");
+      if (isName) names.add(word.slice(1, -1));
+    }
+  }
+  const builds = new Map<string, Build>();
+  for (const name of names) {
+    // One that cannot be built matters only if it is asked for, and is refused then.
+    const build = await buildArtifact(name, harness, project, task).catch((error) => {
+      if (!(error instanceof CupelError) || error.code === "CANCELLED") throw error;
+    });
+    if (build) builds.set(name, build);
+  }
+  return builds;
+}
+
+export function codeAmong(artifacts: ReadonlyMap<string, Build> = new Map()): CheatOptions["code"] {
   return (name, kind) => {
-    const contract = findArtifact(contracts, name);
-    if (contract) return codeOf(contract, kind);
-    const message = `vm.getCode("${inert(name)}") names no contract that the harness imports. Import its file there.`;
+    const build = artifacts.get(name);
+    if (build) return codeOf(build.contract, kind);
+    const message = `vm.getCode("${inert(name)}") has no code. In a campaign, name one contract that compiles, in a literal: getCode("File.sol:Name").`;
     throw new CupelError("UNKNOWN_CONTRACT", message);
   };
 }

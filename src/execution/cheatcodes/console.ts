@@ -8,7 +8,7 @@ import { parseSignature } from "../../decode/signature.js";
 import type { Address, Hex, Log } from "../../evm/types.js";
 import { actionsOf, type Frame, type Trace } from "../trace.js";
 import { withDecimals } from "./assertions.js";
-import { catalog } from "./catalog.js";
+import { catalog, cheatcodeAbi } from "./catalog.js";
 import { CONSOLE, VM } from "./foundry.js";
 import { toText } from "./text.js";
 
@@ -49,8 +49,14 @@ function consoleFunctions(): Map<string, AbiFunction> {
   return functions;
 }
 
-export function consoleAbi(): Abi {
-  return [...new Set(consoleFunctions().values())];
+/** What it takes to decode the trace's cheatcodes and `console.log`s, if it has any. */
+export function cheatAbiFor({ frames }: Trace): Abi {
+  const calls = (address: Address): boolean =>
+    frames.some(({ codeAddress }) => codeAddress === address);
+  return [
+    ...(calls(VM) ? cheatcodeAbi() : []),
+    ...(calls(CONSOLE) ? new Set(consoleFunctions().values()) : []),
+  ];
 }
 
 function show(type: string, value: Value): string {
@@ -129,12 +135,12 @@ export function linesOf(trace: Trace): string[] {
   return lines.filter((line) => line !== undefined);
 }
 
-/** A transaction that fails leaves no labels, but its trace reads better with them. */
+/** Names for a trace: its own labels, which a failure would drop, and those of the two addresses. */
 export function labelsOf(trace: Trace): Map<Address, string> {
   const labels = new Map<Address, string>();
   for (const frame of trace.frames) {
     const { name, args = [] } = cheatOf(frame) ?? {};
     if (name === "label") labels.set(args[0] as Address, toText("string", args[1] as Value));
   }
-  return labels;
+  return labels.set(VM, "vm").set(CONSOLE, "console");
 }

@@ -4,7 +4,14 @@ import { FIELDS } from "../../evm/controls.js";
 import { inert } from "../../untrusted.js";
 import { type Reversion, revertWith } from "./reversion.js";
 import type { ForkBlock } from "./state.js";
-import { type Cheatcode, type CheatcodeTable, type Text, textOf, type Vm } from "./vm.js";
+import {
+  type Cheatcode,
+  type CheatcodeTable,
+  type CheatOptions,
+  type Text,
+  textOf,
+  type Vm,
+} from "./vm.js";
 
 function code(kind: "creation" | "runtime"): Cheatcode {
   return ({ options }, name: Text) => {
@@ -17,7 +24,7 @@ function code(kind: "creation" | "runtime"): Cheatcode {
 function forkOf(vm: Vm, endpoint: Text, number?: bigint): ForkBlock {
   if (!vm.options.fork) {
     const message =
-      "A fork cannot be made from within a campaign. Give the campaign the node's URL, and remove vm.createSelectFork.";
+      "The harness makes a fork, and the campaign has no node. Give it one with --rpc-url.";
     throw new CupelError("UNSUPPORTED", message);
   }
   if (vm.state.fork) {
@@ -25,6 +32,16 @@ function forkOf(vm: Vm, endpoint: Text, number?: bigint): ForkBlock {
     throw new CupelError("UNSUPPORTED", message);
   }
   return vm.options.fork(textOf(endpoint), number);
+}
+
+/** For an engine that is on one fork from the start, which then stands for any endpoint. */
+export function onlyFork(fork: ForkBlock | undefined): CheatOptions["fork"] {
+  if (!fork) return undefined;
+  return (_endpoint, number = fork.block.number) => {
+    if (number === fork.block.number) return fork;
+    const message = `The harness forks block ${number}, and the campaign block ${fork.block.number}. Add --rpc-block ${number}.`;
+    throw new CupelError("INVALID_CONFIG", message);
+  };
 }
 
 function createFork(vm: Vm, endpoint: Text, number?: bigint): bigint {

@@ -2,6 +2,7 @@
 import type { BlockId } from "../../chain/blocks.js";
 import { Endpoint } from "../../chain/endpoint.js";
 import type { Node } from "../../chain/node.js";
+import { keccakText } from "../../decode/hex.js";
 import { CupelError } from "../../errors.js";
 import type { Answer, Question } from "../../execution/messages.js";
 import { pinBlock } from "../../execution/pinned-block.js";
@@ -30,7 +31,7 @@ export class Forks {
   readonly #endpoints: Endpoints;
   readonly #notes: Set<string>;
   readonly #task: Task;
-  readonly #states: RemoteState[] = [];
+  readonly #states: { remote: RemoteState; number: bigint }[] = [];
   /** The latest block is asked for once, so that every test sees the same one. */
   readonly #opened = new Map<string, Promise<Fork>>();
 
@@ -62,14 +63,20 @@ export class Forks {
     const pinned = await pinBlock(node, block, this.#task);
     const { environment } = pinned;
     this.#notes.add(`State was read from ${node.label} at block ${environment.block.number}.`);
+    const remote = new RemoteState(pinned, undefined, this.#task);
     for (const warning of pinned.warnings) this.#notes.add(warning);
     return {
-      id: this.#states.push(new RemoteState(pinned, undefined, this.#task)) - 1,
+      id: this.#states.push({ remote, number: environment.block.number }) - 1,
       environment,
     };
   }
 
-  answer(id: number, question: Question): Promise<Answer> {
-    return (this.#states[id] as RemoteState).answer(question);
+  async answer(id: number, question: Question): Promise<Answer> {
+    const { remote, number } = this.#states[id] as { remote: RemoteState; number: bigint };
+    // `vm.roll` moves on to blocks that the fork does not have. Their hashes are made up.
+    if (question.about === "blockHash" && question.number > number) {
+      return BigInt(keccakText(`${question.number}`));
+    }
+    return remote.answer(question);
   }
 }

@@ -6,9 +6,8 @@ import { toNamedJson } from "../../decode/format.js";
 import { signatureOf } from "../../decode/functions.js";
 import { checksumAddress } from "../../decode/hex.js";
 import type { Knowledge } from "../../decode/knowledge.js";
-import { cheatcodeAbi } from "../../execution/cheatcodes/catalog.js";
-import { consoleAbi } from "../../execution/cheatcodes/console.js";
-import { CONSOLE, VM } from "../../execution/cheatcodes/foundry.js";
+import { cheatAbiFor } from "../../execution/cheatcodes/console.js";
+import { VM } from "../../execution/cheatcodes/foundry.js";
 import type { Trace } from "../../execution/trace.js";
 import { inert } from "../../untrusted.js";
 import type { Outcome, Suite } from "./messages.js";
@@ -31,7 +30,6 @@ function shownLogs(logs: string[]): string[] {
 export class Narration {
   readonly #knowledge: Knowledge;
   readonly #controls: OutputControls;
-  #knowsCheatcodes = false;
 
   constructor(knowledge: Knowledge, controls: OutputControls) {
     this.#knowledge = knowledge;
@@ -47,6 +45,7 @@ export class Narration {
     const reason = outcome.reason ?? (reverted && (simulation?.revertReason ?? reverted.reason));
     const call = item && calldata && this.#knowledge.decodeCall(calldata, [item]);
     const isOwnFailure = status === "failed" && simulation?.reverted;
+    const explanation = outcome.reason === undefined ? simulation?.explanation : undefined;
     const stack = simulation?.stack.filter(({ address }) => address !== checksumAddress(VM));
     return {
       contract: inert(name, 80),
@@ -55,7 +54,7 @@ export class Narration {
       signature: item ? inert(signatureOf(item), 600) : "constructor()",
       status,
       ...(reason && { reason: inert(reason, 2 * LONGEST_TEXT) }),
-      ...(isOwnFailure && simulation.explanation && { explanation: simulation.explanation }),
+      ...(isOwnFailure && explanation && { explanation }),
       ...(gasUsed !== undefined && { gasUsed: `${gasUsed}` }),
       ...(runs !== undefined && { runs }),
       ...(call && {
@@ -67,18 +66,13 @@ export class Narration {
     };
   }
 
-  #explain(
-    { build, world }: Suite,
-    { item, labels = new Map() }: Outcome,
-    trace: Trace,
-  ): Promise<Simulation> {
+  #explain({ build, world }: Suite, { item, labels }: Outcome, trace: Trace): Promise<Simulation> {
     const knowledge = this.#knowledge;
-    if (!this.#knowsCheatcodes) knowledge.learnAbi([...cheatcodeAbi(), ...consoleAbi()]);
-    this.#knowsCheatcodes = true;
+    knowledge.learnAbi(cheatAbiFor(trace));
     const isOwnCreation = trace.frames[0]?.caller === world.sender && !item;
     const lookup = new Lookup({
       knowledge,
-      labels: new Map([...labels, [VM, "vm"], [CONSOLE, "console"]]),
+      labels,
       identify: async () => undefined,
       learnProject: async () => {},
       creation: isOwnCreation ? async () => build : undefined,

@@ -16,6 +16,8 @@ import type { Run, Stage } from "./stage.js";
 
 /** What any transaction with a selector for its data costs. */
 const BASE_GAS = 21_064n;
+/** To follow an endless loop through all of a test's gas would take minutes. */
+const RUNAWAY_GAS = 30_000_000n;
 
 export class Performance {
   readonly stage: Stage;
@@ -122,9 +124,13 @@ export class Performance {
       gasUsed: receipt.gasUsed - BASE_GAS,
       logs: [...this.#setUpLogs],
     };
+    const isRunaway = receipt.status === "out of gas" && receipt.gasUsed > RUNAWAY_GAS;
+    if (isRunaway && verdict === "failed") {
+      outcome.reason = `out of gas after ${receipt.gasUsed}; the trace is of a run on ${RUNAWAY_GAS}`;
+    }
     evm.restore(before);
     try {
-      const trace = recordTrace(evm, run);
+      const trace = recordTrace(evm, (tracer) => run(tracer, isRunaway ? RUNAWAY_GAS : undefined));
       outcome.logs = [...outcome.logs, ...linesOf(trace)];
       if (outcome.status !== "failed" && !traces) return outcome;
       return { ...outcome, trace, labels: new Map([...cheats.labels(), ...labelsOf(trace)]) };

@@ -5,10 +5,9 @@ import type { OutputControls } from "../../debug/simulation.js";
 import { Knowledge } from "../../decode/knowledge.js";
 import { CupelError } from "../../errors.js";
 import type { Hex } from "../../evm/types.js";
-import { codeOf, findArtifact } from "../../execution/cheatcodes/artifacts.js";
+import { buildArtifact, codeOf } from "../../execution/cheatcodes/artifacts.js";
 import type { Project } from "../../solidity/project.js";
-import type { Source } from "../../solidity/source-files.js";
-import type { Build, Declaration } from "../../solidity/types.js";
+import type { Build } from "../../solidity/types.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import { type Found, findTests, type Selection } from "./discovery.js";
@@ -40,31 +39,6 @@ export type TestOptions = Selection & {
 
 /** Tests that pass are traced when there are no more tests than this. */
 export const FEW_TESTS = 3;
-
-/** For `getCode`: a contract that the test imports, else one of the project's, else a dependency's. */
-async function buildFor(
-  name: string,
-  { build }: Suite,
-  project: Project,
-  task: Task,
-): Promise<Build> {
-  const tree = await project.sources();
-  const among = (sources: Source[]): Declaration | undefined =>
-    findArtifact(
-      sources.flatMap(({ name: path, text }) =>
-        text.contracts.map(({ name, kind }) => ({ id: `${path}:${name}`, name, path, kind })),
-      ),
-      name,
-    );
-  const { id } =
-    findArtifact(build.contracts, name) ??
-    among(await tree.own(project.root)) ??
-    among(await tree.installed()) ??
-    {};
-  if (id) return project.build(id, { bytecode: true, sourceMaps: true }, task);
-  const message = `vm.getCode("${inert(name)}") names no contract of the project. Write it as File.sol:Name.`;
-  throw new CupelError("UNKNOWN_CONTRACT", message);
-}
 
 function checkOneToKeep(found: Found[]): void {
   if (found.length === 1) return;
@@ -107,7 +81,11 @@ export async function runTests(options: TestOptions, task: Task = {}): Promise<T
       };
       const builds = [build];
       const code = async (name: string, kind: "creation" | "runtime"): Promise<Hex> => {
-        const other = await buildFor(name, suite, project, task);
+        const other = await buildArtifact(name, build, project, task);
+        if (!other) {
+          const message = `vm.getCode("${inert(name)}") names no contract of the project. Write it as File.sol:Name.`;
+          throw new CupelError("UNKNOWN_CONTRACT", message);
+        }
         builds.push(other);
         return codeOf(other.contract, kind);
       };

@@ -21,7 +21,7 @@ import type { Fork, Suite } from "./messages.js";
 import type { TestSettings } from "./settings.js";
 
 /** A transaction that can be run again, to trace it. */
-export type Run = (tracer?: Tracer) => Receipt;
+export type Run = (tracer?: Tracer, gasLimit?: bigint) => Receipt;
 
 export type Surroundings = Pick<CheatOptions, "code" | "fork"> & {
   on: Fork | undefined;
@@ -89,11 +89,11 @@ export class Stage {
       this.address,
       typeof what === "string" ? what : selectorOf(what),
     );
-    return (tracer) => {
+    return (tracer, gasLimit) => {
       // Under forge, a call of the test contract leaves its sender's nonce as it was.
       const { nonce } = this.evm.account(sender);
       if (nonce > 0n) this.evm.setAccount(sender, { nonce: nonce - 1n });
-      return run(tracer);
+      return run(tracer, gasLimit);
     };
   }
 
@@ -103,8 +103,8 @@ export class Stage {
   }
 
   #transaction(from: Address, to: Address | undefined, data: Hex): Run {
-    const { gasLimit } = this.#suite.world;
-    const transaction = { from, to, data: hexToBytes(data), gasLimit, simulated: true };
-    return (tracer) => this.evm.transact(transaction, tracer);
+    const transaction = { from, to, data: hexToBytes(data), simulated: true };
+    return (tracer, gasLimit = this.#suite.world.gasLimit) =>
+      this.evm.transact({ ...transaction, gasLimit }, tracer);
   }
 }

@@ -9,6 +9,7 @@ import type { Address, EvmOptions, Tracer } from "../../evm/types.js";
 import { codeAmong } from "../../execution/cheatcodes/artifacts.js";
 import { Cheatcodes } from "../../execution/cheatcodes/cheatcodes.js";
 import { VM } from "../../execution/cheatcodes/foundry.js";
+import { onlyFork } from "../../execution/cheatcodes/outside.js";
 import { matchesCode } from "../../solidity/match.js";
 import { inert } from "../../untrusted.js";
 import { type Action, type Call, WAIT } from "../calls/call.js";
@@ -46,7 +47,8 @@ export class Testbed {
     this.cheats = new Cheatcodes(this.evm, {
       dialect: "hevm",
       declarations: build.declarations,
-      code: codeAmong([build, ...target.companions.map((companion) => companion.build)]),
+      code: codeAmong(target.artifacts),
+      fork: onlyFork(target.fork),
     });
     deploy(this.evm, target, tracer);
     for (const [address, { code }] of this.evm.dump())

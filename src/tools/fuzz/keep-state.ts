@@ -45,8 +45,11 @@ async function write(node: Node, dialect: Dialect, state: KeptState, task: Task)
       requests.push(["setStorageAt", address, slot, toWord(0n)]);
   }
   for (const [address, { balance, nonce, code, storage }] of state.accounts) {
-    requests.push(["setBalance", address, balance], ["setNonce", address, nonce]);
-    requests.push(["setCode", address, toHex(code)]);
+    requests.push(["setBalance", address, balance]);
+    // An account that was only dealt ether keeps the nonce that it has on the chain.
+    if (nonce > 0n || code.length > 0 || state.chainId !== undefined) {
+      requests.push(["setNonce", address, nonce], ["setCode", address, toHex(code)]);
+    }
     for (const [slot, word] of storage)
       requests.push(["setStorageAt", address, slot, toWord(word)]);
   }
