@@ -37,7 +37,7 @@ export function addFuzzCommand(program: Command): void {
     .option("--config <file>", "Echidna's YAML or a medusa.json; flags win over it")
     .option(
       "--test-mode <mode>",
-      "property (default), assertion, optimization, overflow or exploration",
+      "property (default), assertion, optimization, overflow, exploration or foundry",
     )
     .option("--test-limit <calls>", "how many calls to make (default: 50000)")
     .option("--timeout <seconds>", "stop after this long, if the limit is not reached first")

@@ -25,6 +25,7 @@ export type Plan = {
   maxValue: number[];
   /** The codes of `Panic` to pause for. */
   panics: number[];
+  pausesOnRevert: boolean;
 };
 
 /** `words` is the value, then the arguments. `sender` is a place among the plan's. */
@@ -86,6 +87,7 @@ export class Improviser {
     exports.setProperties(0, 0);
     exports.startOver();
     core.bytes.fill(0, at.PANICS, at.PANICS + 256);
+    core.bytes[at.ANY_REVERT] = Number(plan.pausesOnRevert);
     for (const code of plan.panics) core.bytes[at.PANICS + code] = 1;
 
     this.#followers = plan.actions.map(() => this.#table(new Array(MOST_FOLLOWERS).fill(0)));

@@ -115,6 +115,8 @@ export const TAPE_SLOT = CALL_VALUE + (1 + TAPE_WORDS) * WORD;
 export const ENDINGS = TAPE + TAPE_LENGTH * TAPE_SLOT;
 /** A byte for each code of `Panic`, set if the host wants to hear of it. */
 export const PANICS = ENDINGS + TAPE_LENGTH;
+/** A byte, set if the host wants to hear of every revert. */
+export const ANY_REVERT = PANICS + 256;
 /** The fuzzer's actions, constants and the like. */
 export const TABLES = 11 * MB;
 export const TABLES_END = 16 * MB;

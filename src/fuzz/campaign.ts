@@ -37,7 +37,8 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A run of the fuzzer, from building its target to its last verdict. It starts when it is made. */
 export class Campaign extends EventEmitter<Events> {
-  readonly config: Config;
+  /** For a Foundry suite, it gets forge's defaults once the contract is known. */
+  config: Config;
   /** Never rejects: see `failure`. */
   readonly ended: Promise<void>;
   failure: Failure | undefined;
@@ -140,6 +141,7 @@ export class Campaign extends EventEmitter<Events> {
     }
     const fork = this.#fork;
     const prepared = await prepareLineup(project, choice, config, task);
+    this.config = prepared.target.config;
     const target = fork?.under(prepared.target) ?? prepared.target;
     task.signal.throwIfAborted();
     for (const warning of prepared.warnings) this.#warnings.add(warning);

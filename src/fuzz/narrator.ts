@@ -127,11 +127,12 @@ export class Narrator {
     let explanation =
       revertReason &&
       (trace.status === "revert" ? `reverted: ${revertReason}` : `halted: ${revertReason}`);
-    if (test.type === "property")
+    if (test.type === "property" && !this.#target.suite)
       explanation ??=
         reason === "ReturnFalse" ? "returned false" : `returned ${formatBytes(trace.output, 64)}`;
     explanation ??=
-      events.find((event) => event.startsWith("AssertionFailed(")) ?? "ran SELFDESTRUCT";
+      events.find((event) => event.startsWith("AssertionFailed(")) ??
+      (test.name.includes("self-destructed") ? "ran SELFDESTRUCT" : "an assertion failed");
     return { reason, explanation, events, stack, callTrace };
   }
 

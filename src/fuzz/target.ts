@@ -9,6 +9,7 @@ import type { Task } from "../task.js";
 import { inert } from "../untrusted.js";
 import type { Config, TestMode } from "./config/config.js";
 import type { FrozenState } from "./fork/frozen.js";
+import { invariantsOf, isSuite, prepareSuite, type Suite } from "./invariant-suite.js";
 import { functionsOf, hasPrefix, hiddenProperties, isMixed, propertiesOf } from "./tests.js";
 
 /** Which contract: by name, within a file, or within inline source. */
@@ -23,6 +24,8 @@ export type Target = {
   build: Build;
   mode: TestMode;
   config: Config;
+  /** In the mode `foundry`. */
+  suite?: Suite;
   /** The constructor's arguments, encoded. */
   args?: Hex;
   /** What `deployContracts` and `solcLibs` name, then the other `targetContracts`, which are tested. */
@@ -56,7 +59,9 @@ function hasProperties({ abi }: Contract, config: Config): boolean {
 /** The one contract that could be meant, when none was named. */
 function onlyCandidate(builds: Build[], config: Config): Build {
   const deployable = builds.filter(({ contract }) => contract.kind === "contract");
-  const withProperties = deployable.filter(({ contract }) => hasProperties(contract, config));
+  const withProperties = deployable.filter(
+    ({ contract }) => hasProperties(contract, config) || isSuite(contract),
+  );
   const candidates = withProperties.length > 0 ? withProperties : deployable;
   if (candidates.length === 1) return candidates[0] as Build;
   if (candidates.length === 0) {
@@ -103,7 +108,7 @@ async function chooseBuild(
   if (contract === undefined) {
     const only = onlyCandidate(builds, config).contract;
     const build = await project.build(only.id, NEEDS, task);
-    const why = hasProperties(only, config) ? "has properties" : "can be deployed";
+    const why = hasProperties(only, config) || isSuite(only) ? "has properties" : "can be deployed";
     return {
       ...build,
       notes: [...build.notes, `Fuzzing ${inert(only.name)}, the only contract that ${why}.`],
@@ -171,13 +176,20 @@ function checkTests(build: Build, mode: TestMode, config: Config): string[] {
 export async function prepareTarget(
   project: Project,
   choice: Choice,
-  config: Config,
+  given: Config,
   task: Task,
 ): Promise<{ target: Target; warnings: string[] }> {
-  const build = await chooseBuild(project, choice, config, task);
-  checkDeployable(build.contract, config.balanceContract, config);
-  const mode = config.testMode ?? "property";
-  const warnings = checkTests(build, mode, config);
+  const build = await chooseBuild(project, choice, given, task);
+  const { contract } = build;
+  checkDeployable(contract, given.balanceContract, given);
+  const isFoundry = isSuite(contract) && !hasProperties(contract, given) && !isMixed(given);
+  const mode = given.testMode ?? (isFoundry ? "foundry" : "property");
+  const foundry = mode === "foundry" ? await prepareSuite(project, build, given) : undefined;
+  const config = foundry?.config ?? given;
+  const warnings = [...checkTests(build, mode, config), ...(foundry?.warnings ?? [])];
+  if (!foundry && invariantsOf(contract).some(({ name }) => !hasPrefix(name, config))) {
+    warnings.push(`Foundry's invariants are not checked in ${mode} mode, but in the mode foundry.`);
+  }
 
   const companions: Target["companions"] = [];
   const libraries = config.solcLibs.map((name) => [undefined, name] as const);
@@ -186,5 +198,8 @@ export async function prepareTarget(
     checkDeployable(companion.contract, 0n);
     companions.push({ address, build: companion });
   }
-  return { target: { build, mode, config, companions }, warnings };
+  return {
+    target: { build, mode, config, companions, ...(foundry && { suite: foundry.suite }) },
+    warnings,
+  };
 }

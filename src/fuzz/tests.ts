@@ -6,6 +6,7 @@ import { tokens } from "../solidity/scan.js";
 import type { Contract } from "../solidity/types.js";
 import { inert } from "../untrusted.js";
 import type { Config, TestMode } from "./config/config.js";
+import { invariantsOf } from "./invariant-suite.js";
 import type { Target } from "./target.js";
 import type { Deployed } from "./testbed/actions.js";
 
@@ -55,8 +56,12 @@ export function isMixed({ testAssertions, optimizationPrefix, targetContracts }:
   return testAssertions || optimizationPrefix.length > 0 || targetContracts.length > 1;
 }
 
-export function testsAssertions({ mode, config }: Target): boolean {
-  return mode === "assertion" || (mode === "property" && config.testAssertions);
+export function testsAssertions({ mode, config, suite }: Target): boolean {
+  return (
+    mode === "assertion" ||
+    suite?.stateless === true ||
+    (mode === "property" && config.testAssertions)
+  );
 }
 
 /** The contracts that are always called, and whose properties are tests. */
@@ -70,8 +75,12 @@ export function testedOf({ build, config, companions }: Target): Deployed[] {
 /** A tested contract's properties and optimization targets. */
 export function evaluatedOf(
   contract: Contract,
-  { mode, config }: Target,
+  { mode, config, suite }: Target,
 ): { item: AbiFunction; type: "property" | "optimization" }[] {
+  if (suite)
+    return suite.stateless
+      ? []
+      : invariantsOf(contract).map((item) => ({ item, type: "property" }));
   const type = mode === "optimization" ? "optimization" : "property";
   const own = propertiesOf(contract, mode, config).map((item) => ({ item, type }) as const);
   const prefix = mode === "property" ? config.optimizationPrefix : [];

@@ -80,6 +80,7 @@ export function doubts(
     ...some(neverSucceeded, "never succeeded"),
     ...some(neverCalled, "were never called"),
     ...some(asserts, "had an assert fail"),
-    ...thinCoverage(target, coverage),
+    // Most of a Foundry suite's own code is forge-std and setUp, which no call reaches.
+    ...(target.suite ? [] : thinCoverage(target, coverage)),
   ];
 }

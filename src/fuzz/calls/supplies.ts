@@ -19,6 +19,8 @@ export type Stock = {
   constants: Constants;
   /** The codes of `Panic` that a test depends on. */
   panics: number[];
+  /** Whether a test depends on every revert. */
+  pausesOnRevert?: boolean;
 };
 
 /** Everything that makes calls, drawing on one seed. */
@@ -57,6 +59,7 @@ export function suppliesFor(stock: Stock, seed: number, stream = 0): Supplies {
     maxBlockDelay: config.maxBlockDelay,
     maxValue: wordsOf(config.maxValue),
     panics: stock.panics,
+    pausesOnRevert: stock.pausesOnRevert ?? false,
   });
   const generator = new Generator({
     config,

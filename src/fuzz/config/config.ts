@@ -6,6 +6,7 @@ export const TEST_MODES = [
   "optimization",
   "overflow",
   "exploration",
+  "foundry",
 ] as const;
 export type TestMode = (typeof TEST_MODES)[number];
 
@@ -14,7 +15,7 @@ export type CoverageFormat = (typeof COVERAGE_FORMATS)[number];
 
 /** The settings of a campaign. The names are Echidna's, where it has the setting. */
 export type Config = {
-  /** The default is `property`. */
+  /** The default is `foundry` for a Foundry suite without properties, else `property`. */
   testMode: TestMode | undefined;
   /** What the names of properties start with. */
   prefix: string[];
@@ -81,6 +82,9 @@ export type Config = {
   coverageDir: string | undefined;
   coverageFormats: CoverageFormat[];
   coverageExcludes: string[];
+
+  /** The keys that were set. For the others, a Foundry suite has defaults of its own. */
+  chosen: string[];
 };
 
 const [FIRST, SECOND, THIRD] = [1, 2, 3].map(
@@ -147,4 +151,6 @@ export const DEFAULTS: Config = {
   coverageDir: undefined,
   coverageFormats: [...COVERAGE_FORMATS],
   coverageExcludes: [],
+
+  chosen: [],
 };

@@ -14,6 +14,7 @@ import {
 import { wordsOf } from "./solc-args.js";
 
 export type Settings = Record<string, unknown>;
+type Setting = Exclude<keyof Config, "chosen">;
 type Reader<T> = (input: unknown, key: string) => T;
 
 const MOST_SENDERS = 256;
@@ -117,7 +118,7 @@ function seed(input: unknown, key: string): number {
   return Number(value % 2n ** 53n);
 }
 
-const READERS: { [Key in keyof Config]: Reader<Config[Key]> } = {
+const READERS: { [Key in Setting]: Reader<Config[Key]> } = {
   testMode: oneOf(TEST_MODES),
   prefix: listOf(text),
   optimizationPrefix: listOf(text),
@@ -180,7 +181,7 @@ const READERS: { [Key in keyof Config]: Reader<Config[Key]> } = {
 export const SETTINGS = Object.keys(READERS);
 
 /** `label` is the key as the user wrote it. */
-export function readSetting<Key extends keyof Config>(
+export function readSetting<Key extends Setting>(
   key: Key,
   input: unknown,
   label: string,
@@ -234,7 +235,8 @@ export function resolveConfig(...layers: Settings[]): { config: Config; notes: s
     if (value === null || value === undefined) continue;
     const reason = WITHOUT_EFFECT.find(([keys]) => keys.test(key))?.[1];
     if (Object.hasOwn(READERS, key)) {
-      Object.assign(config, { [key]: readSetting(key as keyof Config, value, key) });
+      Object.assign(config, { [key]: readSetting(key as Setting, value, key) });
+      config.chosen = [...config.chosen, key];
     } else if (reason) {
       if (isWorthNoting(key, value)) notes.push(`${describeInput(key)} has no effect: ${reason}.`);
     } else if (!Object.hasOwn(REFUSED, key)) {

@@ -58,6 +58,7 @@ export class Search {
       addresses,
       constants,
       panics: oracles.panics,
+      pausesOnRevert: oracles.judgesReverts,
     };
     const { random, improviser, generator, mutator } = suppliesFor(stock, seed, stream);
     this.#testbed = testbed;
@@ -89,7 +90,8 @@ export class Search {
   adopt(calls: readonly Call[]): void {
     this.runner.uncounted(() => {
       this.runner.restart();
-      this.#run(calls, LONGEST_SEQUENCE);
+      // A stateless test that ran after another call could fail for no fault of its own.
+      this.#run(calls, this.#testbed.target.suite?.stateless ? 1 : LONGEST_SEQUENCE);
     });
   }
 

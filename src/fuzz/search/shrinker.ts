@@ -200,8 +200,8 @@ export class Shrinker {
     let [low, high] = [0n, value * sign];
     // A value that one less does not replace, such as a hash, is not worth a search.
     const isExact =
-      high > 1n &&
-      ![1n, high / 2n, high - 1n].some((less) => {
+      high > 2n &&
+      ![1n, high / 2n, high - 1n, high - 2n].some((less) => {
         if (!accepts(less * sign)) return false;
         high = less;
         return true;
@@ -210,8 +210,10 @@ export class Shrinker {
       const [lowBits, highBits] = [low.toString(2).length, high.toString(2).length];
       const middle =
         highBits - lowBits > 2 ? 1n << BigInt((lowBits + highBits) >> 1) : (low + high) / 2n;
-      if (accepts(middle * sign)) high = middle;
-      else low = middle;
+      // Its neighbour too, for a value that has to be even, or odd.
+      const taken = [middle, middle + 1n].find((less) => less < high && accepts(less * sign));
+      if (taken === undefined) low = middle;
+      else high = taken;
     }
   }
 

@@ -10,6 +10,7 @@ import type { Contract } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 import type { Action } from "../calls/call.js";
 import { tupleOf } from "../calls/form.js";
+import { isFoundryTest } from "../invariant-suite.js";
 import type { Target } from "../target.js";
 import { functionsOf, hasPrefix, testedOf, testsAssertions } from "../tests.js";
 
@@ -67,7 +68,13 @@ function entriesOf(driver: Driver, deployed: Deployed): Entry[] {
 /** Whether a call of it could matter in this mode. */
 function matters(entry: Entry, target: Target): boolean {
   const { mode, config, build } = target;
-  if (!entry.function) return true;
+  if (!entry.function || target.suite) return true;
+  if (
+    entry.name === "setUp" &&
+    entry.address === config.contractAddr &&
+    isFoundryTest(build.contract)
+  )
+    return false;
   const isTest = hasPrefix(entry.name, {
     prefix: [...config.prefix, ...config.optimizationPrefix],
   });

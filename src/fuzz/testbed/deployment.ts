@@ -1,13 +1,18 @@
 // Puts the contracts of a campaign on an engine, where Echidna would put them.
+
+import { selectorOf } from "../../decode/functions.js";
 import { CupelError } from "../../errors.js";
 import { hexToBytes, wordToAddress } from "../../evm/bytes.js";
 import type { Evm } from "../../evm/evm.js";
 import type { Address, Hex, Tracer, Transaction } from "../../evm/types.js";
+import { FAILED_SLOT, FOUNDRY, VM } from "../../execution/cheatcodes/foundry.js";
 import { recordTrace } from "../../execution/record-trace.js";
 import type { Trace } from "../../execution/trace.js";
 import { librariesOf, link } from "../../solidity/link.js";
 import type { Build, Contract } from "../../solidity/types.js";
+import { isFoundryTest } from "../invariant-suite.js";
 import type { Target } from "../target.js";
+import { functionsOf } from "../tests.js";
 import { ACTOR_CODE } from "./actors.js";
 
 const SETUP_GAS = 0xffffffffn;
@@ -91,7 +96,7 @@ class Deployer {
 
 export function deploy(
   evm: Evm,
-  { build, config, companions, args }: Target,
+  { build, config, companions, args, suite }: Target,
   tracer?: Tracer,
 ): void {
   evm.setBlock({
@@ -108,7 +113,20 @@ export function deploy(
   for (const [address, code] of config.deployBytecodes) {
     deployer.code(`The code of deployBytecodes for ${address}`, code, address);
   }
+  if (suite) evm.setAccount(config.contractAddr, { balance: FOUNDRY.balance });
   deployer.build(build, config.contractAddr, config.balanceContract, args);
+  const setUp = functionsOf(build.contract.abi).find(
+    ({ name, inputs }) => name === "setUp" && inputs.length === 0,
+  );
+  if (setUp && (suite || isFoundryTest(build.contract))) {
+    deployer.run("setUp", { to: config.contractAddr, data: hexToBytes(selectorOf(setUp)) });
+  }
+  if (evm.storage(VM, FAILED_SLOT) !== 0n) {
+    throw new CupelError(
+      "DEPLOYMENT_FAILED",
+      "An assertion failed in the constructor or in setUp. Run cupel test for its trace.",
+    );
+  }
   for (const address of config.callbackActors ? config.sender : []) {
     if (evm.account(address).code.length === 0) evm.setAccount(address, { code: ACTOR_CODE });
   }

@@ -17,6 +17,11 @@ export const LEAST_VALUE = -(2n ** 255n);
 
 const OVERFLOW = 0x11;
 
+function goalOf(name: string, { suite, config }: Target): Goal {
+  if (suite) return Goal.Succeed;
+  return mustRevert(name, config) ? Goal.Revert : Goal.ReturnTrue;
+}
+
 export class Oracles {
   readonly tests: Test[] = [];
   /** The tests that the last check found broken. */
@@ -34,6 +39,8 @@ export class Oracles {
   /** The first of the tests that are one for each action, and the tests that stand alone; or -1. */
   readonly #firstAssertion: number = -1;
   readonly #anyEvent: number = -1;
+  readonly #anyAssertion: number = -1;
+  readonly #anyRevert: number = -1;
   readonly #anyOverflow: number = -1;
   readonly #firstDestruction: number = -1;
 
@@ -57,12 +64,7 @@ export class Oracles {
       from,
       callee: functionEntry(driver, deployed, item).callee,
       bit: 1 << (index % 32),
-      goal:
-        type === "optimization"
-          ? Goal.Measure
-          : mustRevert(item.name, config)
-            ? Goal.Revert
-            : Goal.ReturnTrue,
+      goal: type === "optimization" ? Goal.Measure : goalOf(item.name, target),
     }));
 
     const general = (name: string): number =>
@@ -80,6 +82,10 @@ export class Oracles {
       if (target.build.declarations.some(isAssertionEvent))
         this.#anyEvent = general("AssertionFailed(..)");
     }
+    if (target.suite?.stateless === false) {
+      this.#anyAssertion = general("Assertions in the called functions");
+      if (target.suite.failOnRevert) this.#anyRevert = general("No call reverts (fail_on_revert)");
+    }
     if (mode === "overflow") this.#anyOverflow = general("Integer (over/under)flow");
     if (config.testDestruction) {
       this.#firstDestruction = general("Target contract is not self-destructed");
@@ -90,6 +96,11 @@ export class Oracles {
   /** The codes of `Panic` that `checkCall` has to see. */
   get panics(): number[] {
     return [...this.#target.config.failOnPanics, ...(this.#anyOverflow >= 0 ? [OVERFLOW] : [])];
+  }
+
+  /** Whether `checkCall` has to see every call that fails. */
+  get judgesReverts(): boolean {
+    return this.#target.suite?.stateless === true || this.#anyRevert >= 0;
   }
 
   /** The properties that are still checked. */
@@ -116,11 +127,15 @@ export class Oracles {
       (panic >= 0 && this.#target.config.failOnPanics.includes(panic));
     if (this.#firstAssertion >= 0) {
       const alarmed = driver.raisedAlarm();
-      if (asserted || alarmed) this.#break(this.#firstAssertion + action.index);
+      const failed = flow !== Flow.Success && this.judgesReverts && !this.#cheats.skipped();
+      if (asserted || alarmed || failed) this.#break(this.#firstAssertion + action.index);
       if (alarmed) this.#break(this.#anyEvent);
+    } else if (asserted && this.#anyAssertion >= 0) {
+      this.#break(this.#anyAssertion);
     } else if (asserted) {
       this.ignoredAsserts.add(action);
     }
+    if (flow !== Flow.Success) this.#break(this.#anyRevert);
     if (panic === OVERFLOW) this.#break(this.#anyOverflow);
     if (this.#firstDestruction >= 0) {
       if (driver.destructions() & 2) this.#break(this.#firstDestruction);
@@ -148,8 +163,10 @@ export class Oracles {
   }
 
   #holds({ goal }: Property, flow: Flow): boolean {
-    if (goal !== Goal.ReturnTrue) return flow === Flow.Revert;
-    return this.#driver.returnedTrue(flow) && !this.#cheats.assertionFailed();
+    if (goal === Goal.Revert) return flow === Flow.Revert;
+    const returned =
+      goal === Goal.Succeed ? flow === Flow.Success : this.#driver.returnedTrue(flow);
+    return returned && !this.#cheats.assertionFailed();
   }
 
   #returnedInteger(flow: Flow): bigint {

@@ -21,6 +21,7 @@ import { arm, disarm } from "./actors.js";
 import { deploy } from "./deployment.js";
 import { isAssertionEvent, Oracles } from "./oracles.js";
 import { calldataOf } from "./steps.js";
+import { suiteTargets } from "./suite-targets.js";
 
 /** The deployed contracts of a campaign, with what may be called on them and what is tested. */
 export class Testbed {
@@ -45,7 +46,7 @@ export class Testbed {
     this.target = target;
     this.evm = engineFor(target, tier);
     this.cheats = new Cheatcodes(this.evm, {
-      dialect: "hevm",
+      dialect: target.suite ? "foundry" : "hevm",
       declarations: build.declarations,
       code: codeAmong(target.artifacts),
       fork: onlyFork(target.fork),
@@ -58,6 +59,12 @@ export class Testbed {
       throw new CupelError("DEPLOYMENT_FAILED", message);
     }
 
+    const { contracts, senders } = target.suite
+      ? suiteTargets(this.evm, target, this.#recognised([config.contractAddr], []))
+      : { contracts: this.#contracts(), senders: config.sender };
+    this.contracts = contracts;
+    this.senders = senders;
+
     this.driver = new Driver(this.evm, {
       callGas: config.testMaxGas,
       propertyGas: config.propMaxGas,
@@ -68,9 +75,7 @@ export class Testbed {
       ],
       guarded: config.contractAddr,
     });
-    this.senders = config.sender;
     this.#senderAccounts = this.senders.map((sender) => this.driver.account(sender));
-    this.contracts = this.#contracts();
     this.actions = listActions(this.driver, this.contracts, target, this.warnings);
     this.oracles = new Oracles(this.driver, this.cheats, target, this.actions);
     this.start = this.evm.checkpoint();
@@ -94,26 +99,32 @@ export class Testbed {
     return result;
   }
 
-  /** The contracts whose functions are called. */
+  /** The contracts whose functions are called, outside a Foundry suite. */
   #contracts(): Deployed[] {
+    const tested = testedOf(this.target);
+    if (!this.target.config.allContracts) return tested;
+    return [
+      ...tested,
+      ...this.#recognised(
+        tested.map(({ address }) => address),
+        this.warnings,
+      ),
+    ];
+  }
+
+  /** The deployed contracts whose ABIs are known, oldest first, without libraries. */
+  #recognised(except: Address[], warnings: string[]): Deployed[] {
     const { build, config, companions } = this.target;
-    const contracts = testedOf(this.target);
-    if (!config.allContracts) return contracts;
     const known = [build, ...companions.map((companion) => companion.build)].flatMap(
       ({ contracts }) => contracts,
     );
-    for (const [address, code] of [...this.codes].reverse()) {
-      if (
-        contracts.some((listed) => listed.address === address) ||
-        address === VM ||
-        this.senders.includes(address)
-      )
-        continue;
+    const skipped = [...except, ...config.sender, VM];
+    return [...this.codes].reverse().flatMap(([address, code]) => {
+      if (skipped.includes(address)) return [];
       const contract = known.find((candidate) => matchesCode(candidate, bytesToHex(code)));
       if (!contract)
-        this.warnings.push(`The contract at ${address} is not called: its ABI is not known.`);
-      else if (contract.kind !== "library") contracts.push({ address, contract });
-    }
-    return contracts;
+        warnings.push(`The contract at ${address} is not called: its ABI is not known.`);
+      return contract && contract.kind !== "library" ? [{ address, contract }] : [];
+    });
   }
 }

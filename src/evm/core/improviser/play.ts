@@ -3,6 +3,7 @@
 import { Flow, Goal, Pause } from "../../enums";
 import {
   ALARM,
+  ANY_REVERT,
   APPROACHED,
   CALL_BLOCKS,
   CALL_SECONDS,
@@ -104,7 +105,7 @@ function isNotableFailure(action: Action, flow: Flow, counted: bool): bool {
     const reverts = u64(++action.reverts);
     if ((reverts & (reverts - 1)) === 0) return true;
   }
-  if (flow !== Flow.Revert) return true;
+  if (flow !== Flow.Revert || load<u8>(ANY_REVERT)) return true;
   if (load<i32>(RETURN_SIZE) !== 4 + WORD || load<i32>(RETURN_END - 4) !== PANIC) return false;
   const code = clamp(RETURN_END - 4 - WORD);
   return code < 256 && load<u8>(PANICS + i32(code)) !== 0;
