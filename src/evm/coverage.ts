@@ -20,7 +20,7 @@ export type CodeCoverage = {
 
 function countAt(core: Core, probe: number): Count {
   return {
-    hits: Number(core.long(probe + at.PROBE_HITS)),
+    hits: Number(core.long(probe + at.PROBE_HITS) + core.long(probe + at.PROBE_PATH_HITS)),
     outcomes: core.int(probe + at.PROBE_OUTCOMES),
   };
 }

@@ -200,7 +200,8 @@ export const PROBE_HITS = 0;
 export const PROBE_STAMP = 8;
 export const PROBE_OUTCOMES = 16;
 export const PROBE_REACH = 28;
-export const PROBE_SIZE = 32;
+export const PROBE_PATH_HITS = 32;
+export const PROBE_SIZE = 40;
 
 export const ACTION_CALLS = 0;
 export const ACTION_REVERTS = 8;

@@ -88,19 +88,36 @@ export function evaluatedOf(
   return [...own, ...targets.map((item) => ({ item, type: "optimization" }) as const)];
 }
 
-/** Functions that the sources name like properties, but that no call can reach. */
-export function hiddenProperties(contract: Contract, sources: string[], config: Config): string[] {
-  const reachable = new Set(functionsOf(contract.abi).map(({ name }) => name));
-  const hidden = new Set<string>();
+type Declared = { bases: string[]; hidden: string[] };
+
+/** By contract: the names in its header, and its internal functions that are named like properties. */
+function declarationsIn(sources: string[], config: Config): Map<string, Declared> {
+  const declared = new Map<string, Declared>();
   for (const source of sources) {
-    let previous = "";
+    let contract: Declared = { bases: [], hidden: [] };
+    let [previous, inHeader] = ["", false];
     let open: string | undefined;
     for (const { text } of tokens(source)) {
-      if (previous === "function" && hasPrefix(text, config) && !reachable.has(text)) open = text;
-      if (open && (text === "internal" || text === "private")) hidden.add(open);
-      if (text === "{" || text === ";") open = undefined;
+      if (previous === "contract" || previous === "library") {
+        contract = { bases: [], hidden: [] };
+        declared.set(text, contract);
+        inHeader = true;
+      } else if (inHeader) contract.bases.push(text);
+      if (previous === "function" && hasPrefix(text, config)) open = text;
+      if (open && (text === "internal" || text === "private")) contract.hidden.push(open);
+      if (text === "{" || text === ";") [open, inHeader] = [undefined, false];
       previous = text;
     }
   }
-  return [...hidden];
+  return declared;
+}
+
+/** Functions of a contract and its bases that are named like properties, but that no call reaches. */
+export function hiddenProperties(contract: Contract, sources: string[], config: Config): string[] {
+  const declared = declarationsIn(sources, config);
+  const family = new Set([contract.name]);
+  for (const name of family) for (const base of declared.get(name)?.bases ?? []) family.add(base);
+  const reachable = new Set(functionsOf(contract.abi).map(({ name }) => name));
+  const hidden = new Set([...family].flatMap((name) => declared.get(name)?.hidden ?? []));
+  return [...hidden].filter((name) => !reachable.has(name));
 }

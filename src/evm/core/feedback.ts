@@ -34,6 +34,8 @@ export class Probe {
   nextPath: i32;
   /** Of a block: the interpreter has run it up to this offset, which is short if it always halted. */
   reach: i32;
+  /** The passes of the paths through it. Reports move them here, apart from what steers a run. */
+  pathHits: u64;
 }
 
 /** The probes that this transaction has passed, each once. */
@@ -78,7 +80,8 @@ export function addPath(length: i32): i32 {
 export function spreadHits(): void {
   for (let at = newestPath; at; at = changetype<Probe>(at).nextPath) {
     const path = changetype<Probe>(at);
-    for (let i = 0; i < path.pathLength; i++) load<Probe>(at + i * 4, PROBE_SIZE).hits += path.hits;
+    for (let i = 0; i < path.pathLength; i++)
+      load<Probe>(at + i * 4, PROBE_SIZE).pathHits += path.hits;
     path.hits = 0;
   }
 }

@@ -152,3 +152,4 @@ agree(offsetof<Comparison>("op"), layout.COMPARISON_OP);
 agree(offsetof<Holder>("value0"), layout.ENTRY_VALUE);
 agree(offsetof<Action>("calls"), layout.ACTION_CALLS);
 agree(offsetof<Action>("reverts"), layout.ACTION_REVERTS);
+agree(offsetof<Probe>("pathHits"), layout.PROBE_PATH_HITS);

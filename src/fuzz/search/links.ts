@@ -12,6 +12,7 @@ export type Producer = (calls: readonly Call[]) => bigint[][];
 export type Link = { value: bigint; source: number; place: number };
 
 const MOST_WORDS = 256;
+const MOST_LINKS = 8;
 
 function wordsIn(hex: string): bigint[] {
   return (hex.match(/.{64}/g) ?? []).map((word) => BigInt(`0x${word}`));
@@ -42,12 +43,14 @@ export function linksIn(calls: readonly Call[], produce: Producer, limits: Limit
   const given = calls.map((call) =>
     inputsOf(call, limits).flatMap(({ role, value }) => (role === "argument" ? [value] : [])),
   );
-  return [...new Set(given.flat())].flatMap((value) => {
+  const links = [...new Set(given.flat().reverse())].flatMap((value) => {
     const source = produced.findIndex((words) => words.includes(value));
     const firstUse = given.findIndex((values) => values.includes(value));
     if (value === 0n || source < 0 || source >= firstUse) return [];
     return [{ value, source, place: produced[source]?.indexOf(value) ?? 0 }];
   });
+  // The ids that the last calls use are the ones that the failure depends on.
+  return links.slice(0, MOST_LINKS).sort((a, b) => a.source - b.source);
 }
 
 /** Which of a call's inputs are an argument or a value with this number. */
@@ -77,7 +80,7 @@ export function relink(
   limits: Limits,
 ): readonly Call[] | undefined {
   let calls = changed;
-  for (const { value, source, place } of links.toSorted((a, b) => a.source - b.source)) {
+  for (const { value, source, place } of links) {
     const index =
       changed.length === original.length ? source : changed.indexOf(original[source] as Call);
     const fresh = index < 0 ? undefined : produce(calls.slice(0, index + 1))[index]?.[place];

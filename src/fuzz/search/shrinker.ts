@@ -31,7 +31,7 @@ export type ShrinkOptions = {
 };
 
 const MUTATIONS_PER_ROUND = 1200;
-/** The costlier steps wait until the sequence is about this short. */
+/** Pairs are tried, and mutations in full, once the sequence is this short. */
 const SHORT = 16;
 
 export class Shrinker {
@@ -73,7 +73,7 @@ export class Shrinker {
 
   #tryRelinked(calls: readonly Call[]): readonly Call[] | undefined {
     const { trial, produce, limits } = this.#options;
-    if (!produce || this.#best.length > 2 * SHORT) return undefined;
+    if (!produce) return undefined;
     this.#links ??= linksIn(this.#best, produce, limits);
     const relinked = relink(this.#best, this.#links, calls, produce, limits);
     return relinked && trial(relinked);
