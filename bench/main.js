@@ -8,10 +8,11 @@ const USAGE = `Usage: npm run bench -- [options]
   --parts LIST      of ${Object.keys(PARTS)} (all)
   --workloads LIST  of ${WORKLOADS} (all); parts other than speed take the first
   --seconds N       the length of each timed campaign (20)
-  --calls N         the length of the long campaign whose memory is measured (100000000)`;
+  --calls N         the length of the long campaign whose memory is measured (100000000)
+  --slots LIST      the sizes of storage that are listed and verified (1000,10000)`;
 
 function parseOptions() {
-  const names = ["parts", "workloads", "seconds", "calls"];
+  const names = ["parts", "workloads", "seconds", "calls", "slots"];
   const options = Object.fromEntries(names.map((name) => [name, { type: "string" }]));
   const { values } = parseArgs({ options: { ...options, help: { type: "boolean" } } });
   return {
@@ -20,12 +21,13 @@ function parseOptions() {
     workloads: parseList(values.workloads, WORKLOADS),
     seconds: parseCount(values.seconds ?? "20"),
     calls: parseCount(values.calls ?? "100000000"),
+    slots: (values.slots ?? "1000,10000").split(",").map(parseCount),
   };
 }
 
 await runBenchmark(USAGE, parseOptions, async (root, options) => {
   console.error("Compiling…");
   layOutProject(root);
-  await prepare({ root, ...options });
+  if (options.parts.some((part) => part !== "storage")) await prepare({ root, ...options });
   for (const part of options.parts) await PARTS[part]({ root, ...options });
 });

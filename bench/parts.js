@@ -4,6 +4,7 @@ import { openProject } from "../dist/solidity/project.js";
 import { compileWithForge, runCupel, runForge } from "./fuzzers.js";
 import { measure } from "./measure.js";
 import { artifactOf } from "./project.js";
+import { storage } from "./storage.js";
 import { percent, printTable, times, whole } from "./table.js";
 
 export const WORKLOADS = ["Token", "Vault", "Amm", "Uniswap"];
@@ -89,4 +90,4 @@ async function memory({ root, workloads: [name], calls }) {
   ]);
 }
 
-export const PARTS = { speed, workers, start, memory };
+export const PARTS = { speed, workers, start, memory, storage };

@@ -58,6 +58,7 @@ export async function startVerifyChain() {
     url,
     front,
     folder,
+    project,
     build,
     initCode,
     from: getAddress((await rpc(url, "eth_accounts"))[0]),

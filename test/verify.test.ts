@@ -397,3 +397,23 @@ test.each([true, false])(
     expect(chain.front.methods.length - before).toBeLessThanOrEqual(loudly ? 20 : 40);
   },
 );
+
+test("too many slots are refused on the first proof, and a partial check still works", async () => {
+  const { url, stop } = await startAnvil({ flags: ["--gas-limit", "9000000000"] });
+  onTestFinished(stop);
+  const { contractAddress: address } = await transact(url, { data: await chain.initCode("Crowd") });
+  const data = calldata("fill(uint256,uint256,bool)", 0n, 120_000n, false);
+  await transact(url, { to: address, data, gas: toHex(4e9) });
+  const front = await startFront(likeRealNetwork(url));
+  onTestFinished(front.stop);
+  const storage = { [`balances.${keccak256(pad("0x00")).slice(0, 42)}`]: 1 };
+  const claim = { address, contract: "Crowd", storage, rpc: front.url };
+  expect(await server.call("verify_deployment", claim)).toMatchObject({
+    status: "too-large",
+    reason: expect.stringContaining("partial"),
+  });
+  expect(front.methods.filter((method) => method === "eth_getProof")).toHaveLength(1);
+  expect((await server.call("verify_deployment", { ...claim, partial: true })).status).toBe(
+    "partial",
+  );
+});

@@ -5,6 +5,8 @@ import { fileURLToPath } from "node:url";
 import { folderOf, withServer } from "./server.js";
 
 const OWNER = "0x000000000000000000000000000000000000bEEF";
+/** The local chain's first account. */
+const SAVER = "0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266";
 const NONE = "0x0000000000000000000000000000000000000000";
 const TOKEN = "0x1111111111111111111111111111111111111111";
 
@@ -155,6 +157,35 @@ async function fuzzVault(call) {
   console.log("   storage. The saver gets the balance back and can still claim it.");
 }
 
+async function verifyVault(call) {
+  const ask = narrated(call);
+  chapter(
+    "Verify a deployment",
+    "We deploy the vault, save 5 wei in it and state all that it should hold. Proofs from the node",
+    "show whether its code is our source's, and whether anything else is stored.",
+  );
+  const { address } = await ask("deploy_contract", "Vault", { contract: "Vault" });
+  const deposit = { to: address, function: "deposit", value: 5, from: SAVER };
+  await ask("send_tx", "deposit() with 5 wei", deposit);
+  const storage = { [`balanceOf.${SAVER}`]: 5, [`isSaver.${SAVER}`]: true, savers: [SAVER] };
+  const claim = { address, contract: "Vault", storage };
+  const honest = await ask("verify_deployment", "Vault, with one saver", claim);
+  check(honest.verified && honest.codeMatch === "exact", "the vault to verify");
+  show("verified", ...honest.checked);
+
+  const forged = { address, storage: { [`queued.${SAVER}.amount`]: 5 } };
+  await ask("set_state", "a withdrawal slipped in, with no transaction and no event", forged);
+  const tampered = await ask("verify_deployment", "Vault, the same claim", claim);
+  check(!tampered.verified && tampered.unasserted.length === 1, "the planted value to be found");
+  const [{ variable, hashedSlot, text }] = tampered.unasserted;
+  show(`not verified: ${variable ?? `the slot with hash ${hashedSlot}`} = ${text} is not asserted`);
+}
+
+async function auditVault(call) {
+  await fuzzVault(call);
+  await verifyVault(call);
+}
+
 async function auditUniswap(call) {
   const ask = narrated(call);
   await readSource(ask);
@@ -169,7 +200,7 @@ try {
   console.log("cupel gives an AI agent an auditor's tools. This script plays the agent:");
   console.log("each → is an MCP call to `cupel serve`, and below it is what came back.");
   await withServer(folderOf("@uniswap/v4-core"), auditUniswap);
-  await withServer(fileURLToPath(new URL(".", import.meta.url)), fuzzVault);
+  await withServer(fileURLToPath(new URL(".", import.meta.url)), auditVault);
   console.log(
     `\nDone in ${Math.round(process.uptime())} s. The README shows how to give your own agent these tools.`,
   );

@@ -42,7 +42,7 @@ export async function runVerification(
   const notes = [...build.notes, ...verdict.notes];
   return {
     ...verdict,
-    codeMatch: verdict.codeMatch ?? "none",
+    ...(verdict.status === "no-code" && { codeMatch: "none" as const }),
     contract: inert(build.contract.id),
     notes,
   };

@@ -16,6 +16,7 @@ import { creationIn } from "../code/creation.js";
 import { confirmDelegation, delegationOf, uncheckedBehind } from "../code/proxy.js";
 import { Doubt } from "../doubt.js";
 import type { Assertion } from "../storage/expectations.js";
+import type { CodeMatch } from "../verdict.js";
 import type { Bench, Claim, CodeOutcome } from "../verify.js";
 
 // A file runs without the type checker, and a misspelt key must not turn a check off.
@@ -119,7 +120,7 @@ async function checkCode(
   bench: Bench,
 ): Promise<CodeOutcome> {
   const { block, replay, account, findings } = bench;
-  const matches: boolean[] = [];
+  const matches: (CodeMatch | undefined)[] = [];
   if (creation?.initCode) await checkCreation(creation.initCode, bench);
   else findings.unchecked.push("The init code and the constructor arguments.");
   if (creation?.runtimeCode) {
@@ -145,7 +146,10 @@ async function checkCode(
   } else if (delegation) {
     findings.unchecked.push(`The code of the implementation, at ${findings.implementation}.`);
   }
-  if (matches.includes(false)) findings.codeMatch = "none";
+  const worst = (["none", undefined, "metadata", "exact"] as const).find((one) =>
+    matches.includes(one),
+  );
+  if (worst) findings.codeMatch = worst;
   return { codes };
 }
 

@@ -9,10 +9,11 @@ import { parseAddress, parseBytes, parseWord } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { didYouMean } from "../../nearest.js";
+import { metadataHashesIn } from "../../solidity/match.js";
 import type { Bytecode, ByteRange, ImmutableRange } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 import { Doubt } from "../doubt.js";
-import type { Findings } from "../verdict.js";
+import type { CodeMatch, Findings } from "../verdict.js";
 import { firstDifference, valuesAt } from "./compare-bytes.js";
 import type { Creation } from "./creation.js";
 
@@ -113,12 +114,15 @@ export function withOwnAddress(code: Hex, address: Address): Hex {
 
 export type StrictCode = { bytecode: Bytecode; holes: Hole[]; ignored: ByteRange[] };
 
-/** Every byte must be the artifact's, be asserted, or be in a region that the user set aside. */
+/**
+ * Every byte must be the artifact's, be asserted, or be in a region that the user set aside. There is
+ * no word for a match in which more than metadata differs in those regions.
+ */
 export function checkRuntimeCode(
   { bytecode, holes, ignored }: StrictCode,
   { address, code }: { address: Address; code: Hex },
   findings: Findings,
-): boolean {
+): CodeMatch | undefined {
   const variable = `runtime code at ${checksumAddress(address)}`;
   const expected = withOwnAddress(bytecode.object, address);
   const difference = firstDifference(expected, code, [
@@ -128,7 +132,7 @@ export function checkRuntimeCode(
   noteIgnored(ignored, variable, findings);
   if (difference) {
     findings.mismatches.push({ kind: "code", variable, ...difference });
-    return false;
+    return "none";
   }
   findings.checked.push(`The ${variable}: ${count(byteLength(code), "byte")}.`);
   checkHoles(
@@ -137,7 +141,11 @@ export function checkRuntimeCode(
     true,
     findings,
   );
-  return true;
+  const filled = holes.flatMap((one) => one.ranges);
+  if (!firstDifference(expected, code, filled)) return "exact";
+  return firstDifference(expected, code, [...filled, ...metadataHashesIn(expected)])
+    ? undefined
+    : "metadata";
 }
 
 export function checkInitCode(

@@ -62,7 +62,7 @@ export function uncheckedBehind(delegation: Delegation): string[] {
   ];
 }
 
-/** The code at an address and behind it, up to the first that `isWanted` or that is no proxy. */
+/** The code that runs for an address: its own if that `isWanted` or is no proxy, else what is behind. */
 export async function layersOf(
   block: ProvedBlock,
   outermost: ProvedAccount,
@@ -77,9 +77,10 @@ export async function layersOf(
 export async function confirmDelegation(
   block: ProvedBlock,
   replay: Replay,
-  { address, storage }: ProvedAccount,
+  { address, code, storage }: ProvedAccount,
   { implementation }: Delegation,
 ): Promise<void> {
+  if (isPlainForwarder(code, implementation)) return;
   const call = { hash: "0x", from: STRANGER, to: address, input: "0xc09e1c09" } as const;
   const transactions = [{ ...call, value: 0n, gas: 1_000_000n, nonce: 0n }];
   const { number, timestamp } = block.header;

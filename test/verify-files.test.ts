@@ -1,0 +1,210 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import ts from "typescript";
+import { concat, getContractAddress, pad } from "viem";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { likeRealNetwork, startFront } from "./node-front.js";
+import { scratch } from "./scratch.js";
+import { B, cupel, startVerifyChain, transact, type VerifyChain } from "./verify-chain.js";
+
+const CREATE2_FACTORY = "0x4e59b44847b379578588920ca78fbf26c0b4956c";
+const solc = createRequire(import.meta.url)("solc");
+
+let chain: VerifyChain;
+let files: { "Kinds.ts": string; "check.ts": string };
+let address: `0x${string}`;
+
+/** A file as assay's users write it, on an artifact straight from solc. */
+beforeAll(async () => {
+  chain = await startVerifyChain();
+  const { sources = {} } = await chain.project.build("Kinds", { sourceMaps: true });
+  const outputSelection = {
+    "*": { Kinds: ["storageLayout", "evm.bytecode", "evm.deployedBytecode"] },
+  };
+  const input = {
+    language: "Solidity",
+    sources: { "K.sol": { content: sources[0]?.content } },
+    settings: { outputSelection },
+  };
+  const { storageLayout, evm } = JSON.parse(solc.compile(JSON.stringify(input))).contracts["K.sol"]
+    .Kinds;
+  const [bytecode, deployedBytecode] = [evm.bytecode, evm.deployedBytecode].map(
+    ({ object, linkReferences, immutableReferences }) => ({
+      object,
+      linkReferences,
+      immutableReferences,
+    }),
+  );
+  const initCode = concat([`0x${bytecode.object}`, pad(B), pad("0x05")]);
+  const receipt = await transact(chain.url, {
+    to: CREATE2_FACTORY,
+    data: concat([pad("0x01"), initCode]),
+  });
+  address = getContractAddress({
+    opcode: "CREATE2",
+    from: CREATE2_FACTORY,
+    salt: pad("0x01"),
+    bytecode: initCode,
+  });
+  const [cap, bias] = Object.keys(deployedBytecode.immutableReferences);
+  files = {
+    "Kinds.ts": `export default ${JSON.stringify({ storageLayout, bytecode, deployedBytecode })} as const;`,
+    "check.ts": `
+import { encodeAbiParameters } from "viem";
+import { defineCreationBytecodeLayout, defineDeployedBytecodeLayout, defineStorageLayout, validateEVM } from "@cmichel/assay";
+import artifact from "./Kinds.js";
+
+const owner: \`0x\${string}\` = "${B}";
+await validateEVM({
+  deployment: { chain: "anvil", address: "${address}", blockNumber: ${Number(receipt.blockNumber)} },
+  creation: {
+    initCode: {
+      layout: defineCreationBytecodeLayout(artifact.bytecode),
+      source: { type: "transaction", hash: "${receipt.transactionHash}" },
+      assertions: () => ({
+        constructorArgs: encodeAbiParameters([{ type: "address" }, { type: "uint256" }], [owner, 5n]),
+        ignoredRegions: [{ offset: 10, length: 2 }],
+      }),
+    },
+    runtimeCode: {
+      layout: defineDeployedBytecodeLayout(artifact.deployedBytecode),
+      assertions: () => ({
+        immutables: [
+          { astId: "${cap}", varName: "cap", value: 5n },
+          { astId: "${bias}", varName: "bias", value: -1n },
+        ],
+      }),
+    },
+  },
+  storage: {
+    layout: defineStorageLayout(artifact.storageLayout),
+    assertions: (s) => {
+      s.add("owner", owner);
+      s.add("tick", -5n);
+      s.add("phase", 1n);
+      s.add("price", -7n);
+      s.add("title", "short");
+      s.add("essay", "a text that is longer than thirty-one bytes, café");
+      s.add("blob", "0x00ff");
+      s.add("trio", [1n, 0n, 3n]);
+      s.add("history.length", 1n);
+      s.add("history.0", { minter: true, since: 9n });
+      s.add(\`roles.\${owner}.since\`, 4n);
+      s.add('tags."a.b".-3', "0xdeadbeef");
+      s.add("ladders.-2.true", [8n]);
+      s.addSlot("0x183a6125c38840424c4a85fa12bab2ab606c4b6d0e7cc73c0c06ba5300eab500", 3n);
+    },
+  },
+});`,
+  };
+});
+afterAll(() => chain.stop());
+
+const edited = (from: string | RegExp, to: string) => {
+  expect(files["check.ts"]).toMatch(from);
+  return files["check.ts"].replace(from, to);
+};
+
+test("assay's file runs where nothing is installed, and again with no node", async () => {
+  const front = await startFront(likeRealNetwork(chain.url));
+  onTestFinished(front.stop);
+  const folder = scratch(files);
+  const run = () => cupel(folder, ["verify", "check.ts"], { ANVIL_RPC_URL: front.url });
+  expect(await run()).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("Ignored in the init code: 2 bytes at 10"),
+  });
+  front.methods.length = 0;
+  expect((await run()).code).toBe(0);
+  expect(front.methods).toEqual(["eth_getBlockByNumber"]);
+  await front.stop();
+  expect(await run()).toMatchObject({ code: 0, stdout: expect.stringContaining("from the cache") });
+});
+
+test("each fault in a file gets its own result, whatever the file does with it", async () => {
+  const faults = {
+    "argument.ts": [edited("[owner, 5n]", "[owner, 6n]"), "constructor arguments"],
+    "immutable.ts": [edited(/.*"bias".*/, ""), "(not asserted)"],
+    "caught.ts": [
+      edited(/await (.*)"short"(.*);$/s, '$1"shirt"$2.catch(() => {});'),
+      '\\"shirt\\"',
+    ],
+    "hash.ts": [edited("blockNumber:", `blockHash: "${pad("0x01")}", blockNumber:`), "reorganised"],
+    "chain.ts": [edited('"anvil"', "1"), "serves chain 31337"],
+    "misspelt.ts": [edited("  storage: {", "  storgae: {"), "storgae"],
+    "idle.ts": ["console.log('hello');", "never calls validateEVM"],
+    "exits.ts": ["process.exit(0);", "ended its process"],
+  };
+  const folder = scratch({
+    ...files,
+    ...Object.fromEntries(Object.entries(faults).map(([name, [text]]) => [name, text])),
+  });
+  const { code, stdout } = await cupel(folder, [
+    "verify",
+    ...Object.keys(faults),
+    "--json",
+    "--rpc",
+    chain.url,
+  ]);
+  expect(code).toBe(1);
+  const results = JSON.parse(stdout).files;
+  for (const [i, [name, [, words]]] of Object.entries(faults).entries()) {
+    expect(results[i], name).toMatchObject({ file: name, verified: false });
+    expect(JSON.stringify(results[i]), name).toContain(words);
+  }
+});
+
+test("the type checker takes a right file and a scaffold, and refuses each wrong path or value", async () => {
+  const wrong = [
+    's.add("ownr", owner)',
+    's.add("owner", 5n)',
+    's.add("tick", "5")',
+    's.add("roles", true)',
+    's.add("roles.bob.since", 1n)',
+    `s.add("roles.${B}.until", 1n)`,
+    's.add("history.0", { minter: true })',
+    's.add("history.first.since", 1n)',
+    's.add("trio.length", 3n)',
+    's.add("ladders.1.maybe", [])',
+    's.add("ladders.1.true", [true])',
+    's.add("title.0", "a")',
+  ];
+  const expectations = wrong.map((line) => `// @ts-expect-error\n${line};`).join("\n");
+  const folder = scratch({
+    ...files,
+    "package.json": '{ "type": "module" }',
+    "check.ts": edited('s.add("owner", owner);', `$&\n${expectations}`)
+      .replace("@cmichel/assay", "cupel/verify")
+      .replace(/.*from "viem";/, "declare const encodeAbiParameters: (...all: unknown[]) => `0x`;"),
+  });
+  const scaffold = [
+    "scaffold",
+    await chain.deploy("Kinds", B, 5n),
+    "--output",
+    join(folder, "scaffold.ts"),
+  ];
+  expect(await cupel(chain.folder, [...scaffold, "--rpc", chain.url])).toMatchObject({ code: 0 });
+  mkdirSync(join(folder, "node_modules"));
+  symlinkSync(
+    fileURLToPath(new URL("..", import.meta.url)),
+    join(folder, "node_modules/cupel"),
+    "junction",
+  );
+  const options = {
+    strict: true,
+    skipLibCheck: true,
+    module: ts.ModuleKind.NodeNext,
+    lib: ["lib.es2023.d.ts"],
+    types: [],
+  };
+  const program = ts.createProgram(
+    [join(folder, "check.ts"), join(folder, "scaffold.ts")],
+    options,
+  );
+  const complaints = ts.getPreEmitDiagnostics(program).map(({ file, start = 0, messageText }) => {
+    return `${file?.text.slice(start, start + 70)}: ${ts.flattenDiagnosticMessageText(messageText, " ")}`;
+  });
+  expect(complaints).toEqual([]);
+});
