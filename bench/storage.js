@@ -88,7 +88,10 @@ export async function storage({ root, slots: sizes }) {
       const { contractAddress: to } = await transact(anvil.url, { data: contract.creation.object });
       for (let from = 0; from < size; from += PER_TRANSACTION) {
         const args = [from, Math.min(size, from + PER_TRANSACTION)];
-        await transact(anvil.url, { to, data: encodeFunctionData({ abi: contract.abi, args }) });
+        await transact(anvil.url, {
+          to,
+          data: encodeFunctionData({ abi: contract.abi, functionName: "fill", args }),
+        });
       }
       const file = `ledger-${size}.ts`;
       const commands = [
