@@ -328,6 +328,30 @@ describe("an upgradeable token behind a proxy", () => {
     expect((await server.call("check_upgrade", versions)).safe).toBe(true);
   });
 
+  test("a transparent proxy, a beacon's and a clone verify too", async () => {
+    const setUp = calldata("initialize(address)", B);
+    const beacon = await chain.deploy("UpgradeableBeacon", implementation, B);
+    const cloning = `0x3d602d80600a3d3981f3363d3d373d3d3d363d73${implementation.slice(2)}5af43d82803e903d91602b57fd5bf3`;
+    const { contractAddress: clone } = await transact(chain.url, { data: cloning });
+    await transact(chain.url, { to: clone, data: setUp });
+    const transparent = await chain.deploy("TransparentUpgradeableProxy", implementation, B, setUp);
+    for (const address of [transparent, await chain.deploy("BeaconProxy", beacon, setUp), clone]) {
+      const storage = valuesOf(
+        (await server.call("dump_storage", { address })).entries.filter(
+          ({ variable }) => !/from byte/.test(variable),
+        ),
+      );
+      expect(
+        await server.call("verify_deployment", { address, contract: "Token", storage }),
+      ).toMatchObject({ verified: true, implementation });
+      await server.call("scaffold_verification", { address, output: `${address}.ts` });
+      expect(await server.call("verify_deployment", { file: `${address}.ts` })).toMatchObject({
+        verified: true,
+        codeMatch: "exact",
+      });
+    }
+  });
+
   test("is not verified if the proxy runs other code than it names, or is unknown", async () => {
     const decoy = await chain.deploy("DecoyProxy", implementation, packed);
     const claim = { address: decoy, contract: "Token", storage: {} };
@@ -416,4 +440,15 @@ test("too many slots are refused on the first proof, and a partial check still w
   expect((await server.call("verify_deployment", { ...claim, partial: true })).status).toBe(
     "partial",
   );
+});
+
+test("a file is checked against the embedded chain, also after an edit that no block holds", async () => {
+  const client = await connect({ ...chain.server, flags: ["--allow-scripts"] });
+  onTestFinished(client.close);
+  const { address } = await client.call("deploy_contract", { contract: "Packed" });
+  await client.call("scaffold_verification", { address, output: "embedded.ts" });
+  expect((await client.call("verify_deployment", { file: "embedded.ts" })).verified).toBe(true);
+  await client.call("set_state", { address, storage: { paused: true } });
+  const { mismatches } = await client.call("verify_deployment", { file: "embedded.ts" });
+  expect(mismatches).toMatchObject([{ variable: "paused", expected: "false", actual: "true" }]);
 });
