@@ -32,6 +32,10 @@ export type ErrorCode =
   | "SNAPSHOT_NOT_FOUND"
   | "SNAPSHOT_EXISTS"
   | "EXPLORER_ERROR"
+  // Simulations
+  | "UNKNOWN_TRANSACTION"
+  | "UNKNOWN_SIMULATION"
+  | "TENDERLY_ERROR"
   // Campaigns
   | "NO_TESTS"
   | "DEPLOYMENT_FAILED"

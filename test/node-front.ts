@@ -19,20 +19,35 @@ export type Exchange = {
 
 export type Front = Awaited<ReturnType<typeof startFront>>;
 
-/** A JSON-RPC server on loopback that behaves as the test says, and lists the methods it was sent. */
-export async function startFront(handle: (exchange: Exchange) => unknown) {
+/**
+ * A JSON-RPC server on loopback that behaves as the test says, and lists the methods it was sent.
+ * Each call of a batch is handled apart, unless `intercept` answers the whole request itself.
+ */
+export async function startFront(
+  handle: (exchange: Exchange) => unknown,
+  intercept: (calls: Json[], response: ServerResponse) => unknown = () => {},
+) {
   const methods: string[] = [];
+  /** How many calls each HTTP request held. */
+  const requests: number[] = [];
   const server = createServer(async (request, response) => {
     let body = "";
     for await (const chunk of request) body += chunk;
-    const { id, method, params } = JSON.parse(body);
-    methods.push(method);
-    const send = (fields: object) => {
-      response.setHeader("content-type", "application/json");
-      response.end(JSON.stringify({ jsonrpc: "2.0", id, ...fields }));
-    };
-    const ask = (url: string) => post(url, body);
-    try {
+    const parsed = JSON.parse(body);
+    const calls = [parsed].flat();
+    requests.push(calls.length);
+    intercept(calls, response);
+    if (response.writableEnded) return;
+    const replies: object[] = [];
+    const answer = async (call: Json) => {
+      const { id, method, params } = call;
+      methods.push(method);
+      const send = (fields: object) => {
+        if (replies.push({ jsonrpc: "2.0", id, ...fields }) < calls.length) return;
+        response.setHeader("content-type", "application/json");
+        response.end(JSON.stringify(Array.isArray(parsed) ? replies : replies[0]));
+      };
+      const ask = (url: string) => post(url, JSON.stringify(call));
       await handle({
         method,
         params,
@@ -43,9 +58,8 @@ export async function startFront(handle: (exchange: Exchange) => unknown) {
         ask,
         forward: async (url) => send(await ask(url)),
       });
-    } catch {
-      response.destroy();
-    }
+    };
+    await Promise.all(calls.map(answer)).catch(() => response.destroy());
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -53,7 +67,7 @@ export async function startFront(handle: (exchange: Exchange) => unknown) {
     server.closeAllConnections();
     await new Promise((resolve) => server.close(resolve));
   }
-  return { url, methods, stop };
+  return { url, methods, requests, stop };
 }
 
 /** Makes an Anvil look like a public node: another name, and standard methods only. */

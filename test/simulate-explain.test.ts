@@ -60,14 +60,12 @@ describe.each([
     const library = stackOf(await run({ function: "withdraw", args: [5] }));
     const callers = [at("Bank.debit", "Limits.check("), at("Bank.withdraw", "debit(amount);")];
     expect(library[0]).toBe(at("Limits.check", "revert TooMuch"));
-    expect(library.at(-1)).toMatch(/^Bank.withdraw:/);
-    // Through the IR these functions are inlined, which leaves no mark in the source map.
-    if (!settings.includes("via_ir")) expect(library.slice(1)).toEqual(callers);
+    expect(library.slice(1)).toEqual(callers);
 
     const modifier = stackOf(await run({ function: "forget", from: B }));
     expect(modifier).toEqual([
       at("Bank.onlyOwner", "not the owner"),
-      expect.stringMatching(/^Bank.forget:/),
+      at("Bank.forget", "function forget"),
     ]);
     const creation = await run({ to: undefined, contract: "Bank", args: [13] });
     expect(stackOf(creation)).toEqual([at("Bank.constructor", "unlucky")]);
@@ -84,7 +82,8 @@ describe("a simulation", () => {
   withProject("");
 
   test("reads as a short report", async () => {
-    const text = await cupel.text("simulate_tx", { to: bank, function: "withdraw", args: [5] });
+    const call = { to: bank, function: "withdraw", args: [5], save: false };
+    const text = await cupel.text("simulate_tx", call);
     expect(text.replace(/\d+ gas( at block \d+ \(\w+\))?/g, "N gas")).toMatchInlineSnapshot(`
       "Reverted: TooMuch(5, 0)
       Bank.withdraw(5) from 0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266
@@ -95,7 +94,7 @@ describe("a simulation", () => {
         Bank.debit at src/Bank.sol:58  Limits.check(amount, balanceOf[msg.sender]);
         Bank.withdraw at src/Bank.sol:53  debit(amount);
 
-      Calls:
+      Calls (includeOpcodeFrames adds 1 storage and log rows):
         Bank.withdraw(5) [N gas] FAILED: TooMuch(5, 0)
 
       Contracts:
@@ -142,7 +141,11 @@ describe("a simulation", () => {
     const result = await run({ function: "survive", value: 2, includeStateDiff: true });
     expect(result).toMatchObject({ reverted: false, logs: [], stateDiff: [], stack: [] });
     expect(result.transfers).toHaveLength(1);
-    expect(result.callTrace[1]).toMatchObject({ status: "revert", outcome: "undone" });
+    expect(result.callTrace[1]).toMatchObject({
+      status: "revert",
+      outcome: "undone",
+      caught: true,
+    });
   });
 
   test("names changed storage, packed fields apart", async () => {
@@ -186,12 +189,12 @@ describe("a simulation", () => {
   });
 
   test("keeps the way to the failure when the tree is cut, and states each cut", async () => {
-    const limits = { maxTraceNodes: 10, maxTraceDepth: 2 };
+    const limits = { maxTraceNodes: 6, maxTraceDepth: 2 };
     const { callTrace } = await run({ function: "dive", args: [50, 4], ...limits });
     expect(callTrace.map((row) => `${row.depth} ${row.text}`)).toEqual([
       "0 Bank.dive(50, 4)",
-      ...Array(5).fill("1 Bank.owner()"),
-      "1 45 rows not shown; raise maxTraceNodes (10)",
+      "1 Bank.owner()",
+      "1 49 rows not shown; raise maxTraceNodes (6)",
       ...[1, 2, 3, 4].map((depth) => `${depth} Bank.dive(0, ${4 - depth})`),
     ]);
   });
@@ -204,7 +207,7 @@ describe("a simulation", () => {
   test("keeps both ends of a runaway recursion", async () => {
     const { callTrace, stack, notes } = await run({ function: "dive", args: [0, 150] });
     expect(callTrace).toHaveLength(33);
-    expect(callTrace[16].text).toBe("119 rows on the way to the failure are not shown");
+    expect(callTrace[16].text).toMatch(/^119 rows on the way to the failure are not shown; set/);
     expect(callTrace.at(-1)).toMatchObject({ depth: 150, outcome: "bottom" });
     expect(stackOf({ stack })[0]).toBe(at("Bank.dive", "bottom"));
     expect(notes).toEqual(["Only 32 of 151 frames of the stack are listed."]);

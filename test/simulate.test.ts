@@ -14,7 +14,7 @@ const MIRROR = "0x5f545f5260015460205247604052333160605260805ff3";
 let anvil: Anvil;
 let cupel: Connection;
 let bank: string;
-const run = (args: object) => cupel.call("simulate_tx", args);
+const run = (args: object) => cupel.call("simulate_tx", { save: false, ...args });
 const deploy = async (contract: string, args = []) =>
   (await cupel.call("deploy_contract", { contract, args })).address;
 const words = (...values) => `0x${values.map((v) => v.toString(16).padStart(64, "0")).join("")}`;
@@ -155,7 +155,7 @@ describe("against the node", () => {
     const call = { to: bank, data: "0x8da5cb5b" };
     expect(await cupel.fail("simulate_tx", { ...call, rpc: front.url })).toMatchObject({
       code: "RPC_ERROR",
-      message: expect.stringContaining("missing trie node"),
+      message: expect.stringMatching(/missing trie node.*use an archive node/),
     });
     expect((await run(call)).decoded).toBe(ME);
   });
@@ -178,7 +178,9 @@ describe("against the node", () => {
   test("an endless loop can be cancelled, and simulations run side by side", async () => {
     // The node is spared the loop, which it could not be made to stop.
     const front = await frontOf(({ method, params, error, forward }) =>
-      method === "eth_call" && params[0].to ? error(-32601, "no") : forward(anvil.url),
+      /^eth_(call|createAccessList)/.test(method) && params[0].to
+        ? error(-32601, "no")
+        : forward(anvil.url),
     );
     const spin = { to: bank, function: "spin", gasLimit: "1e10", rpc: front.url };
     const controller = new AbortController();
@@ -261,7 +263,7 @@ describe("arguments", () => {
   test.each([
     [{ data: "0x8da5cb5b", abi, functionName: "first" }, "the calldata calls owner()"],
     [{ stateOverrides: { [B]: { state: {}, stateDiff: {} } } }, "Give one"],
-    [{ stateOverrides: { [B]: { storage: {} } } }, "has no field storage"],
+    [{ stateOverrides: { [B]: { slots: {} } } }, "has no field slots"],
     [{ stateOverrides: { [B.slice(0, -1)]: {} } }, "39 digits"],
     [{ gasLimit: 20_000 }, "under the 21000"],
     [{ blockNumber: 999_999 }, "has no block 999999"],

@@ -62,12 +62,15 @@ export async function blockHeader(node: Node, block: BlockId, task?: Task): Prom
     const message = `The node at ${node.label} has no block ${isHash ? block.hash : block}; its latest is ${latest}. Check the block and the chain.`;
     throw new CupelError("RPC_ERROR", message, { node: node.label, latestBlock: `${latest}` });
   }
+  if (block !== "pending" || raw.number !== null) return parseHeader(node, raw);
+  const number = (await node.quantity("eth_blockNumber", [], task)) + 1n;
+  return parseHeader(node, { ...raw, number: blockParameter(number) });
+}
+
+export function parseHeader(node: Node, raw: Record<string, unknown>): BlockHeader {
   const quantity = (field: string): bigint => node.toQuantity(raw[field], `a block's ${field}`);
-  const isUnnumbered = block === "pending" && raw.number === null;
   return {
-    number: isUnnumbered
-      ? (await node.quantity("eth_blockNumber", [], task)) + 1n
-      : quantity("number"),
+    number: quantity("number"),
     hash: raw.hash ? node.toBytes(raw.hash, "a block's hash", 32) : undefined,
     timestamp: quantity("timestamp"),
     gasLimit: quantity("gasLimit"),

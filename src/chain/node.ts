@@ -1,8 +1,9 @@
 import { CupelError } from "../errors.js";
 import type { Address, Hex } from "../evm/types.js";
 import type { Task } from "../task.js";
+import { Batcher } from "./batch.js";
 import { Endpoint } from "./endpoint.js";
-import { type Connection, call, refusalOf } from "./rpc.js";
+import { type Connection, call, type RpcCall, refusalOf } from "./rpc.js";
 
 export const ZERO_ADDRESS: Address = "0x0000000000000000000000000000000000000000";
 
@@ -21,11 +22,13 @@ export class Node {
   /** Whether this is our own Anvil, which puts no limit on the size of code. */
   readonly isEmbedded: boolean;
   readonly #options: NodeOptions;
+  readonly #batcher: Batcher;
   readonly #facts = new Map<string, unknown>();
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(options: NodeOptions) {
     this.#options = options;
+    this.#batcher = new Batcher(options);
     this.label = options.endpoint.label;
     this.isEmbedded = options.embedded !== undefined;
   }
@@ -35,8 +38,17 @@ export class Node {
    * RPC_ERROR. When the node itself refused, `refusalOf` gives its code, reason and data.
    */
   async request<T>(method: string, params: unknown[] = [], task?: Task): Promise<T> {
+    return (await this.#unlessDead(call(this.#options, method, params, task))) as T;
+  }
+
+  /** Reads, in as few requests as the node allows. An `optional` one that it refuses has no result. */
+  requestAll(calls: RpcCall[], task?: Task, { optional = false } = {}): Promise<unknown[]> {
+    return this.#unlessDead(this.#batcher.all(calls, optional, task));
+  }
+
+  async #unlessDead<T>(answer: Promise<T>): Promise<T> {
     try {
-      return (await call(this.#options, method, params, task)) as T;
+      return await answer;
     } catch (error) {
       const wentUnanswered = (error as CupelError).code === "RPC_ERROR" && !refusalOf(error);
       throw (wentUnanswered && (await this.#options.embedded?.obituary())) || error;

@@ -26,6 +26,28 @@ export type Outcome = { result: unknown } | Fault;
 const RATE_LIMIT =
   /rate.?limit|too many requests|request rate|requests? limit|per second|capacity/i;
 
+const PRUNED =
+  /missing trie node|historical state|pruned|state .{0,80}(not |un)available|no state available|archive/i;
+
+/** The result is the outcome of each call by its id; it is nothing if the batch was refused. */
+export function readBatchReply(reply: HttpReply, size: number): Outcome {
+  const parsed: unknown = parseObject(reply.body);
+  const entries = (Array.isArray(parsed) ? parsed : [parsed]).filter(isObject);
+  const isCapped = entries.some(({ error }) => error && /batch/i.test(readError(error).message));
+  if (isCapped) return { result: undefined };
+  if (!Array.isArray(parsed) || reply.status === 429) {
+    const outcome = readReply(reply);
+    return "result" in outcome || !outcome.passing ? { result: undefined } : outcome;
+  }
+  const byId = new Map(entries.map((entry) => [entry.id, entry]));
+  const outcomes = Array.from({ length: size }, (_, id): Outcome | undefined => {
+    const entry = byId.get(id);
+    if (!entry?.error) return entry && "result" in entry ? { result: entry.result } : undefined;
+    return readReply({ ...reply, status: 200, body: JSON.stringify(entry) });
+  });
+  return { result: outcomes.includes(undefined) ? undefined : outcomes };
+}
+
 /** Reads a JSON-RPC reply leniently, since providers put errors under any HTTP status. */
 export function readReply({ status, retryAfter, body }: HttpReply): Outcome {
   const reply = parseObject(body);
@@ -43,7 +65,10 @@ export function readReply({ status, retryAfter, body }: HttpReply): Outcome {
   }
   if (error) {
     const { message, ...refusal } = error;
-    return { problem: "answered with an error", words: message, refusal };
+    const fault = { problem: "answered with an error", words: message, refusal };
+    if (isRevert || !PRUNED.test(message)) return fault;
+    const advice = "It no longer has that block's state: use an archive node, or a recent block";
+    return { ...fault, advice };
   }
   if (status < 200 || status >= 300) return statusFault(status, body);
   if (reply && "result" in reply) return { result: reply.result };

@@ -3,8 +3,8 @@ import { CupelError, messageOf } from "../errors.js";
 import type { Hex } from "../evm/types.js";
 import type { Task } from "../task.js";
 import { Endpoint } from "./endpoint.js";
-import { send } from "./http.js";
-import { type Fault, type Outcome, readReply } from "./reply.js";
+import { type HttpReply, send } from "./http.js";
+import { type Fault, type Outcome, readBatchReply, readReply } from "./reply.js";
 
 export type Patience = {
   /** How long a node may stay silent before we ask whether it is alive, and then wait for that. */
@@ -36,6 +36,10 @@ export type Connection = {
   patience?: Patience | undefined;
 };
 
+export type RpcCall = { method: string; params: unknown[] };
+
+type Message = { method: string; body: string; read(reply: HttpReply): Outcome };
+
 /** What a node said when it understood a request and refused it. */
 export type Refusal = { code: number; reason: string; data?: string; txHash?: Hex };
 
@@ -46,15 +50,32 @@ export function refusalOf(error: unknown): Refusal | undefined {
 }
 
 /** One JSON-RPC call. A read is tried again after a passing fault; a change never is. */
-export async function call(
+export function call(
   connection: Connection,
   method: string,
   params: unknown[],
   task: Task = {},
 ): Promise<unknown> {
+  return exchange(connection, { method, body: envelope(method, params), read: readReply }, task);
+}
+
+/** Reads in one request. Nothing if the node takes no batch of this size. */
+export async function callBatch(
+  connection: Connection,
+  calls: RpcCall[],
+  task: Task,
+): Promise<(Outcome | undefined)[] | undefined> {
+  const body = `[${calls.map(({ method, params }, id) => envelope(method, params, id))}]`;
+  const read = (reply: HttpReply): Outcome => readBatchReply(reply, calls.length);
+  const message = { method: calls[0]?.method ?? "", body, read };
+  return (await exchange(connection, message, task)) as Outcome[] | undefined;
+}
+
+async function exchange(connection: Connection, message: Message, task: Task): Promise<unknown> {
+  const { method } = message;
   const pauses = REPEATABLE.test(method) ? [...(connection.patience ?? PATIENCE).backoffMs] : [];
   for (;;) {
-    const outcome = await attempt(connection, method, params, task);
+    const outcome = await attempt(connection, message, task);
     if ("result" in outcome) return outcome.result;
     const pause = pauses.shift();
     const asked = outcome.retryAfterMs ?? 0;
@@ -69,8 +90,7 @@ export async function call(
 
 async function attempt(
   { endpoint, patience = PATIENCE }: Connection,
-  method: string,
-  params: unknown[],
+  { method, body, read }: Message,
   task: Task,
 ): Promise<Outcome> {
   if (task.signal?.aborted) throw cancelled();
@@ -89,12 +109,12 @@ async function attempt(
   }, patience.silenceMs);
 
   try {
-    const reply = await send(endpoint, envelope(method, params), {
+    const reply = await send(endpoint, body, {
       signal: controller.signal,
       reuseConnection: REPEATABLE.test(method),
       onData: () => watchdog.refresh(),
     });
-    return readReply(reply);
+    return read(reply);
   } catch (error) {
     if (task.signal?.aborted) throw cancelled();
     if (!controller.signal.aborted) return connectionFault(error);
@@ -125,8 +145,8 @@ async function answers(endpoint: Endpoint, withinMs: number, until: AbortSignal)
   }
 }
 
-function envelope(method: string, params: unknown[]): string {
-  return JSON.stringify({ jsonrpc: "2.0", id: 1, method, params }, (_key, value) =>
+function envelope(method: string, params: unknown[], id = 1): string {
+  return JSON.stringify({ jsonrpc: "2.0", id, method, params }, (_key, value) =>
     typeof value === "bigint" ? `0x${value.toString(16)}` : value,
   );
 }

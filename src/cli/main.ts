@@ -2,7 +2,11 @@ import { Command, CommanderError } from "commander";
 import { toFailure } from "../errors.js";
 import { visible } from "../untrusted.js";
 import { VERSION } from "../version.js";
+
 import { addAbiCommands } from "./abi.js";
+
+import { addDebugCommands } from "./debug.js";
+
 import { EXIT } from "./exit-codes.js";
 import { addFuzzCommand } from "./fuzz.js";
 import { addServeCommand } from "./serve.js";
@@ -44,6 +48,7 @@ const program = new Command("cupel")
 
 // Each command declares its flags here and imports its work only when it runs.
 addServeCommand(program);
+addDebugCommands(program);
 addFuzzCommand(program);
 addTestCommand(program);
 addAbiCommands(program);

@@ -1,18 +1,18 @@
+import { isDeepStrictEqual } from "node:util";
 import { cut, formatBytes } from "../decode/format.js";
 import { checksumAddress, toWord } from "../decode/hex.js";
-import { count } from "../decode/refusal.js";
 import type { Action, Frame } from "../execution/trace.js";
 import { failurePath } from "./failure-path.js";
 import type { Reader } from "./reader.js";
+import { type Branch, rowsOf } from "./rows.js";
 import type { OutputControls, TraceNode } from "./simulation.js";
 
-/** Of a longer way to a failure, such as a runaway recursion, this much of each end is kept. */
-const PATH_END = 16;
 const LONGEST_ROW = 400;
 const MOST_RAW_BYTES = 32_768;
 
-/** A call or another action, with the frame that took it. A call's `frame` is the one it opened. */
-type Branch = { action: Action; frame: Frame; depth: number; children: Branch[]; size: number };
+const COMPARED = ["gasUsed", "kind", "codeAddress", "value", "status", "input", "output"] as const;
+
+type Row = ReturnType<Branch["row"]>;
 
 export type TreeOptions = {
   controls: OutputControls;
@@ -21,99 +21,59 @@ export type TreeOptions = {
   nameSlot(frame: Frame, slot: bigint): string;
 };
 
-/** The call tree as rows. Shallow calls are kept before deep ones, and the way to a failure always. */
+/** The call tree as rows, with repeats folded. */
 export function callTree(frames: Frame[], options: TreeOptions): TraceNode[] {
   const { controls } = options;
-  if (!frames[0]) return [];
-  const root = grow({ type: "call", frame: 0 }, frames[0], 0, frames, controls);
-  const path = branchesOf(failurePath({ frames }), root);
-  const skipped =
-    path.length > 2 * PATH_END + 1 ? path.splice(PATH_END, path.length - 2 * PATH_END) : [];
-  const kept = choose(new Set([root, ...path]), skipped[0], controls);
+  const path = failurePath({ frames });
+  const fatal: Branch[] = [];
+  const shown = (frame: Frame): Action[] =>
+    controls.includeOpcodeFrames ? frame.actions : frame.actions.filter((it) => !isOpcodeFrame(it));
+  const frameOf = (action: Action): Frame | undefined =>
+    action.type === "call" ? frames[action.frame] : undefined;
 
-  const rows: TraceNode[] = [];
-  const list = (branch: Branch): void => {
-    rows.push(rowOf(branch, options));
-    const depth = branch.depth + 1;
-    let hidden = 0;
-    const stateCut = (): void => {
-      if (hidden > 0) rows.push({ depth, kind: "cut", text: cutText(hidden, depth, controls) });
-      hidden = 0;
-    };
-    for (const child of branch.children) {
-      if (child === skipped[0]) {
-        const resumed = path[PATH_END] as Branch;
-        stateCut();
-        const text = `${child.size - resumed.size} rows on the way to the failure are not shown`;
-        rows.push({ depth, kind: "cut", text });
-        list(resumed);
-      } else if (kept.has(child)) {
-        stateCut();
-        list(child);
-      } else hidden += child.size;
-    }
-    stateCut();
+  const areAlike = (first: Action, second: Action): boolean => {
+    const [a, b] = [frameOf(first), frameOf(second)];
+    if (!a || !b) return isDeepStrictEqual(first, second);
+    if (path[b.depth] === b || COMPARED.some((field) => a[field] !== b[field])) return false;
+    const [ofA, ofB] = [shown(a), shown(b)];
+    return ofA.length === ofB.length && ofA.every((it, i) => areAlike(it, ofB[i] as Action));
   };
-  list(root);
-  return rows;
-}
 
-function grow(
-  action: Action,
-  actor: Frame,
-  depth: number,
-  frames: Frame[],
-  controls: OutputControls,
-): Branch {
-  if (action.type !== "call") return { action, frame: actor, depth, children: [], size: 1 };
-  const frame = frames[action.frame] as Frame;
-  const children = frame.actions
-    .filter(
-      ({ type }) => controls.includeOpcodeFrames || type === "call" || type === "selfdestruct",
-    )
-    .map((inner) => grow(inner, frame, depth + 1, frames, controls));
-  const size = children.reduce((sum, child) => sum + child.size, 1);
-  return { action, frame, depth, children, size };
-}
-
-function branchesOf(path: Frame[], root: Branch): Branch[] {
-  let choices = [root];
-  return path.map((frame) => {
-    const branch = choices.findLast((choice) => choice.frame === frame) as Branch;
-    choices = branch.children;
-    return branch;
-  });
-}
-
-/** Fills the budget breadth first: a set's iteration reaches what is added during it. */
-function choose(
-  kept: Set<Branch>,
-  skipped: Branch | undefined,
-  controls: OutputControls,
-): Set<Branch> {
-  for (const branch of kept) {
-    if (branch.depth >= controls.maxTraceDepth) continue;
-    for (const child of branch.children) {
-      if (kept.size >= controls.maxTraceNodes) return kept;
-      if (child !== skipped) kept.add(child);
+  const grow = (action: Action, actor: Frame, depth: number): Branch => {
+    const frame = frameOf(action);
+    const row = (): Row => rowOf(action, frame ?? actor, options);
+    const branch: Branch = { depth, children: [], size: 1, times: 1, row };
+    if (!frame) return branch;
+    if (path[depth] === frame) fatal.push(branch);
+    let last: { action: Action; branch: Branch; size: number } | undefined;
+    for (const inner of shown(frame)) {
+      if (last && areAlike(last.action, inner)) {
+        last.branch.times++;
+        last.branch.size += last.size;
+      } else {
+        const child = grow(inner, frame, depth + 1);
+        branch.children.push(child);
+        last = { action: inner, branch: child, size: child.size };
+      }
+      branch.size += last.size;
     }
-  }
-  return kept;
+    return branch;
+  };
+
+  return frames[0] ? rowsOf(grow({ type: "call", frame: 0 }, frames[0], 0), fatal, controls) : [];
 }
 
-function cutText(hidden: number, depth: number, controls: OutputControls): string {
-  const control = depth > controls.maxTraceDepth ? "maxTraceDepth" : "maxTraceNodes";
-  return `${count(hidden, "row")} not shown; raise ${control} (${controls[control]})`;
+export function isOpcodeFrame({ type }: Action): boolean {
+  return type !== "call" && type !== "selfdestruct";
 }
 
-function rowOf({ action, frame, depth }: Branch, options: TreeOptions): TraceNode {
+function rowOf(action: Action, frame: Frame, options: TreeOptions): Row {
   if (action.type !== "call") {
-    return { depth, kind: action.type, text: actionText(action, frame, options) };
+    return { kind: action.type, text: actionText(action, frame, options) };
   }
   const { reader, controls } = options;
   const outcome = reader.outcomeText(frame);
   return {
-    depth,
     kind: frame.kind,
     text: reader.callText(frame),
     from: checksumAddress(frame.caller),

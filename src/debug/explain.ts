@@ -1,15 +1,21 @@
 import type { AbiFunction } from "viem";
 import { decodeResult } from "../decode/functions.js";
 import { checksumAddress } from "../decode/hex.js";
-import type { Address, Hex } from "../evm/types.js";
+import type { Address, Hardfork, Hex } from "../evm/types.js";
 import { actionsOf, type Frame, type Trace } from "../execution/trace.js";
-import { callTree } from "./call-tree.js";
+import { callTree, isOpcodeFrame } from "./call-tree.js";
 import { failurePath } from "./failure-path.js";
 import type { Lookup } from "./lookup.js";
+import { netChanges } from "./net-changes.js";
 import { Participants } from "./participants.js";
 import { Reader, type Scene } from "./reader.js";
 import { explainFailure, warnOfNoCode } from "./silent-failures.js";
-import type { OutputControls, SimulatedLog, Simulation } from "./simulation.js";
+import {
+  asksForMore,
+  type OutputControls,
+  type SimulatedLog,
+  type Simulation,
+} from "./simulation.js";
 import { stackOf } from "./stack.js";
 import { changedSlots, describeChange, variablesIn } from "./state-diff.js";
 import type { Token } from "./tokens.js";
@@ -24,7 +30,9 @@ export type Recording = {
   trace: Trace;
   tokens: Map<Address, Token>;
   blockNumber: bigint;
-  hardfork: Simulation["hardfork"];
+  chainId?: bigint;
+  hardfork: Hardfork;
+  mined?: Required<Pick<Simulation, "txHash" | "matchesReceipt">>;
   warnings: string[];
 };
 
@@ -43,57 +51,99 @@ export async function explain(
   const { trace, tokens } = recording;
   const root = trace.frames[0] as Frame;
   const path = failurePath(trace);
-  const participants = new Participants(trace, lookup);
-  const reader = new Reader(lookup.knowledge, participants, called);
-  const scene = { trace, participants, reader };
-  const listed = <Item>(items: Item[], what: string, most = MAX_LISTED): Item[] => {
-    if (items.length > most)
-      lookup.notes.add(`Only ${most} of ${items.length} ${what} are listed.`);
-    return items.slice(0, most);
-  };
-
-  const logs = listed(lastingLogs(trace), "logs");
-  const innermost = listed(path.toReversed(), "frames of the stack", MAX_STACK_FRAMES).reverse();
-  const storageLayout = controls.includeStateDiff || controls.includeOpcodeFrames;
-  await participants.identify(trace.frames, { storageLayout });
-  await participants.identify(innermost, { storageLayout, sourceMaps: true });
+  const logs = listed(lastingLogs(trace), "logs", lookup);
+  const innermost = listed(path.toReversed(), "frames of the stack", lookup, MAX_STACK_FRAMES);
+  const scene = await sceneOf(trace, called, controls, lookup, innermost.reverse());
+  const { participants, reader } = scene;
   const isUnread =
     (root.status === "revert" && !reader.revert(root).explained) ||
-    logs.some(({ log, emitter }) => !reader.log(log, emitter));
+    logs.some(({ log, emitter }) => !reader.log(log, emitter)) ||
+    reader.innerCalls(root).some(({ text }) => /^0x./.test(text));
   if (isUnread) await lookup.learnProject();
 
   const stack = stackOf(innermost, scene);
-  const transfers = listed([...transfersOf(trace)], "transfers");
-  const changes = controls.includeStateDiff ? listed(changedSlots(trace), "changed slots") : [];
-  const nameSlot = (frame: Frame, slot: bigint): string => {
-    const names = variablesIn(slot, frame, scene).map((variable) => variable.path);
-    return names.join(", ") || `slot 0x${slot.toString(16)}`;
-  };
+  const transfers = [...transfersOf(trace)].map((transfer) => describeTransfer(transfer, tokens));
+  const net = listed(netChanges(transfers), "net changes", lookup);
+  const innerCalls = reader.innerCalls(root);
   const warnings = [...recording.warnings, warnOfNoCode(root, participants) ?? []].flat();
   return {
     ...(warnings.length > 0 && { warnings }),
     reverted: trace.status !== "success",
+    ...recording.mined,
     call: reader.callText(root),
     from: checksumAddress(root.caller),
     ...(path.length > 0 ? failureOf(path, scene) : successOf(root, called, scene)),
     gasUsed: `0x${trace.gasUsed.toString(16)}`,
     blockNumber: `${recording.blockNumber}`,
+    ...(recording.chainId !== undefined && { chainId: `${recording.chainId}` }),
     hardfork: recording.hardfork,
     stack,
     logs: logs.map(({ log, emitter }) => {
       const decoded = reader.log(log, emitter);
       return { ...log, address: checksumAddress(log.address), ...(decoded && { decoded }) };
     }),
-    transfers: transfers.map((transfer) => describeTransfer(transfer, tokens)),
-    ...(controls.includeCallTrace && {
-      callTrace: callTree(trace.frames, { controls, reader, nameSlot }),
-    }),
-    ...(controls.includeStateDiff && {
-      stateDiff: changes.flatMap((change) => describeChange(change, scene)),
-    }),
+    transfers: listed(transfers, "transfers", lookup),
+    ...(net.length > 0 && { netChanges: net }),
+    ...(innerCalls.length > 0 && { innerCalls }),
+    ...detailOf(scene, controls, lookup),
     contracts: participants.names(),
     ...(lookup.notes.size > 0 && { notes: [...lookup.notes] }),
   };
+}
+
+/** A simulation as it was explained, with the parts that depend on the controls made anew. */
+export async function explainAgain(
+  simulation: Simulation,
+  trace: Trace,
+  called: AbiFunction | undefined,
+  controls: OutputControls,
+  lookup: Lookup,
+): Promise<Simulation> {
+  for (const note of simulation.notes ?? []) lookup.notes.add(note);
+  const detail = detailOf(await sceneOf(trace, called, controls, lookup, []), controls, lookup);
+  return { ...simulation, ...detail, ...(lookup.notes.size > 0 && { notes: [...lookup.notes] }) };
+}
+
+/** Only the frames that need lines cost a compile with source maps. */
+async function sceneOf(
+  trace: Trace,
+  called: AbiFunction | undefined,
+  controls: OutputControls,
+  lookup: Lookup,
+  needingLines: Frame[],
+): Promise<Scene> {
+  const participants = new Participants(trace, lookup);
+  const storageLayout = controls.includeStateDiff || controls.includeOpcodeFrames;
+  await participants.identify(trace.frames, { storageLayout });
+  await participants.identify(needingLines, { storageLayout, sourceMaps: true });
+  return { trace, participants, reader: new Reader(lookup.knowledge, participants, called) };
+}
+
+function detailOf(scene: Scene, controls: OutputControls, lookup: Lookup): Partial<Simulation> {
+  const { trace, reader } = scene;
+  const nameSlot = (frame: Frame, slot: bigint): string => {
+    const names = variablesIn(slot, frame, scene).map((variable) => variable.path);
+    return names.join(", ") || `slot 0x${slot.toString(16)}`;
+  };
+  const detail: Partial<Simulation> = asksForMore(controls) ? { unabridged: true } : {};
+  if (controls.includeCallTrace) {
+    detail.callTrace = callTree(trace.frames, { controls, reader, nameSlot });
+    const hidden = trace.frames.reduce(
+      (sum, it) => sum + it.actions.filter(isOpcodeFrame).length,
+      0,
+    );
+    if (hidden > 0 && !controls.includeOpcodeFrames) detail.hiddenOpcodeFrames = hidden;
+  }
+  if (controls.includeStateDiff) {
+    const changes = listed(changedSlots(trace), "changed slots", lookup);
+    detail.stateDiff = changes.flatMap((change) => describeChange(change, scene));
+  }
+  return detail;
+}
+
+function listed<Item>(items: Item[], what: string, { notes }: Lookup, most = MAX_LISTED): Item[] {
+  if (items.length > most) notes.add(`Only ${most} of ${items.length} ${what} are listed.`);
+  return items.slice(0, most);
 }
 
 function lastingLogs(trace: Trace): { log: SimulatedLog; emitter: Frame }[] {

@@ -12,7 +12,14 @@ export type Catalog = {
   knowledge: Knowledge;
   /** What `vm.label` has called addresses. */
   labels?: ReadonlyMap<Address, string> | undefined;
-  identify(runtimeCode: Hex, needs: Needs): Promise<Build | undefined>;
+  /** `address` is one that has this code. What the user should know goes into `notes`. */
+  identify(
+    runtimeCode: Hex,
+    needs: Needs,
+    context: { address: Address; notes: Set<string> },
+  ): Promise<Build | undefined>;
+  /** Whether to wait for the compiler however long it takes. */
+  patient?: boolean | undefined;
   /** Teaches `knowledge` every declaration of the project. */
   learnProject(): Promise<void>;
   /** The contract that the transaction creates, if the user named it. */
@@ -26,6 +33,8 @@ export type Catalog = {
 export class Lookup {
   readonly knowledge: Knowledge;
   readonly notes = new Set<string>();
+  /** By deployed code; `0x` stands for the contract that the transaction creates. */
+  readonly found = new Map<Hex, Build>();
   readonly #catalog: Catalog;
   #deadline: number | undefined;
 
@@ -34,9 +43,10 @@ export class Lookup {
     this.knowledge = catalog.knowledge;
   }
 
-  async identify(code: Hex, needs: Needs): Promise<Build | undefined> {
-    const found = await this.#inTime(this.#catalog.identify(code, needs));
-    return found ?? this.knowledge.buildOf(code, needs);
+  async identify(code: Hex, needs: Needs, address: Address): Promise<Build | undefined> {
+    const context = { address, notes: this.notes };
+    const build = await this.#inTime(this.#catalog.identify(code, needs, context));
+    return this.#keep(code, build ?? this.knowledge.buildOf(code, needs));
   }
 
   labelOf(address: Address): string | undefined {
@@ -45,7 +55,13 @@ export class Lookup {
   }
 
   async creation(needs: Needs): Promise<Build | undefined> {
-    return this.#catalog.creation && this.#inTime(this.#catalog.creation(needs));
+    const { creation } = this.#catalog;
+    return this.#keep("0x", creation && (await this.#inTime(creation(needs))));
+  }
+
+  #keep(code: Hex, build: Build | undefined): Build | undefined {
+    if (build) this.found.set(code, build);
+    return this.found.get(code);
   }
 
   async learnProject(): Promise<void> {
@@ -57,6 +73,7 @@ export class Lookup {
     const left = Math.max(0, this.#deadline - Date.now());
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<undefined>((resolve) => {
+      if (this.#catalog.patient) return;
       timer = setTimeout(() => {
         this.notes.add("The project is still compiling. Simulate again for more names and lines.");
         resolve(undefined);

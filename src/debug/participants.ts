@@ -27,14 +27,15 @@ export class Participants {
 
   /** Recognises the frames' code, or gets more of what is recognised already. */
   async identify(frames: Frame[], needs: Needs): Promise<void> {
-    const codes = new Set(frames.map((frame) => this.codeOf(frame)));
+    const codes = new Map<Hex, Address>();
+    for (const frame of frames) codes.set(this.codeOf(frame), frame.codeAddress);
     codes.delete("0x");
     if (codes.size > MAX_IDENTIFIED) {
       this.#lookup.notes.add(`Only ${MAX_IDENTIFIED} of ${codes.size} contracts were looked up.`);
     }
-    for (const code of [...codes].slice(0, MAX_IDENTIFIED)) {
+    for (const [code, address] of [...codes].slice(0, MAX_IDENTIFIED)) {
       const isStranger = this.#builds.has(code) && !this.#builds.get(code);
-      if (!isStranger) this.#builds.set(code, await this.#lookup.identify(code, needs));
+      if (!isStranger) this.#builds.set(code, await this.#lookup.identify(code, needs, address));
     }
     if (frames[0]?.depth === 0 && isCreation(frames[0])) {
       this.#creation = (await this.#lookup.creation(needs)) ?? this.#creation;
@@ -56,6 +57,12 @@ export class Participants {
   abiOf(frame: Frame): Abi | undefined {
     const forwarded = this.#forwardedBy(frame);
     return (forwarded && this.abiOf(forwarded)) ?? this.buildOf(frame)?.contract.abi;
+  }
+
+  /** The ABI of an address, if a call reached it. */
+  abiAt(address: Address): Abi | undefined {
+    const frame = this.#trace.frames.find((candidate) => candidate.address === address);
+    return frame && this.abiOf(frame);
   }
 
   /** Its label, else the contract's name, else its address. */

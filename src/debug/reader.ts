@@ -1,16 +1,18 @@
-import type { AbiFunction } from "viem";
+import type { Abi, AbiFunction } from "viem";
 import { decodeValues } from "../decode/decode.js";
 import type { DecodedLog } from "../decode/events.js";
 import { cut, formatBytes, formatCall } from "../decode/format.js";
 import { decodeResult } from "../decode/functions.js";
 import { byteLength } from "../decode/hex.js";
-import type { Knowledge } from "../decode/knowledge.js";
+import type { DecodedCall, Knowledge } from "../decode/knowledge.js";
 import { count } from "../decode/refusal.js";
 import type { Revert } from "../decode/reverts.js";
-import type { Log } from "../evm/types.js";
+import type { Hex, Log } from "../evm/types.js";
 import { type Frame, isCreation, type Trace } from "../execution/trace.js";
 import { inert } from "../untrusted.js";
+import { carrierAbi, innerCalls } from "./inner-calls.js";
 import type { Participants } from "./participants.js";
+import type { InnerCall } from "./simulation.js";
 
 /** A trace with what it takes to put it in words. */
 export type Scene = { trace: Trace; participants: Participants; reader: Reader };
@@ -63,6 +65,18 @@ export class Reader {
     return result ? cut(result.text, LONGEST_ROW) : formatBytes(frame.output, RAW_BYTES);
   }
 
+  /** The calls that the frame's calldata carries. */
+  innerCalls(frame: Frame): InnerCall[] {
+    if (isCreation(frame)) return [];
+    const own = [
+      ...(this.#called ? [this.#called] : []),
+      ...(this.#participants.abiOf(frame) ?? []),
+    ];
+    return innerCalls(frame.input, (data, to) => {
+      return this.#decode(data, to ? this.#participants.abiAt(to) : own);
+    });
+  }
+
   revert(frame: Frame): Revert {
     return this.#knowledge.decodeRevert(frame.output, this.#participants.abiOf(frame));
   }
@@ -75,7 +89,11 @@ export class Reader {
     if (isCreation(frame) || frame.cut) return undefined;
     const called = frame.depth === 0 ? this.#called : undefined;
     const abi = called ? [called] : this.#participants.abiOf(frame);
-    return this.#knowledge.decodeCall(frame.input, abi);
+    return this.#decode(frame.input, abi);
+  }
+
+  #decode(data: Hex, abi: Abi | undefined): DecodedCall | undefined {
+    return this.#knowledge.decodeCall(data, abi) ?? this.#knowledge.decodeCall(data, carrierAbi());
   }
 
   #constructorArguments(frame: Frame): string {

@@ -12,11 +12,29 @@ export type OutputControls = {
   maxTraceDepth: number;
 };
 
+export const DEFAULT_CONTROLS: OutputControls = {
+  includeCallTrace: true,
+  includeStateDiff: false,
+  includeOpcodeFrames: false,
+  includeRawResponse: false,
+  maxTraceNodes: 200,
+  maxTraceDepth: 12,
+};
+
+export function asksForMore(controls: OutputControls): boolean {
+  const names = Object.keys(DEFAULT_CONTROLS) as (keyof OutputControls)[];
+  return names.some((name) => controls[name] > DEFAULT_CONTROLS[name]);
+}
+
 /** A transaction explained, as plain data. Text from contracts has passed the gate. */
 export type Simulation = {
   /** What makes the answer less sure, or other than it seems. */
   warnings?: string[];
   reverted: boolean;
+  simulationId?: string;
+  /** Of a replay: the mined transaction, and whether status, gas and logs are its receipt's. */
+  txHash?: Hex;
+  matchesReceipt?: boolean;
   call: string;
   from: Address;
   /** What was returned; `0x` after a failure. */
@@ -30,16 +48,28 @@ export type Simulation = {
   /** In hex. */
   gasUsed: Hex;
   blockNumber: string;
-  hardfork: Hardfork;
+  chainId?: string;
+  hardfork?: Hardfork;
   stack: StackEntry[];
   logs: SimulatedLog[];
   transfers: Transfer[];
+  netChanges?: NetChange[];
+  innerCalls?: InnerCall[];
   callTrace?: TraceNode[];
+  hiddenOpcodeFrames?: number;
+  /** The controls asked for more than their defaults, so the text has no limit of its own. */
+  unabridged?: true;
   stateDiff?: StateChange[];
   /** The recognised contracts that ran, by address. */
   contracts: Record<Address, string>;
   notes?: string[];
 };
+
+/** A saved simulation on one line. */
+export type Summary = Pick<
+  Simulation,
+  "call" | "from" | "reverted" | "revertReason" | "gasUsed" | "chainId" | "blockNumber" | "txHash"
+> & { simulationId: string; savedAt: string };
 
 export type StackEntry = {
   contract: string;
@@ -68,6 +98,21 @@ export type Transfer = {
   tokenId?: string;
 };
 
+/** What an account gained of one asset; a loss is negative. */
+export type NetChange = Pick<Transfer, "kind" | "token" | "symbol" | "tokenId" | "formatted"> & {
+  address: Address;
+  amount: string;
+};
+
+/** A call that the transaction's calldata carries, at depth 0, or that such a call carries. */
+export type InnerCall = {
+  depth: number;
+  text: string;
+  to?: Address;
+  value?: string;
+  delegates?: true;
+};
+
 export type StateChange = {
   address: Address;
   slot: Hex;
@@ -81,7 +126,8 @@ export const ACTION_KINDS = ["log", "sload", "sstore", "selfdestruct", "cut"] as
 /** One row of the call tree, which is listed in the order of execution. */
 export type TraceNode = {
   depth: number;
-  kind: CallKind | (typeof ACTION_KINDS)[number];
+  /** Only Tenderly's traces have rows for `internal` functions. */
+  kind: CallKind | "internal" | (typeof ACTION_KINDS)[number];
   text: string;
   from?: Address;
   to?: Address;
@@ -90,6 +136,10 @@ export type TraceNode = {
   status?: Status;
   /** What it returned, or why it reverted. */
   outcome?: string;
+  /** It failed, but that is not the failure that ended the transaction. */
+  caught?: true;
+  /** How often it ran, one after the other and alike in all. */
+  times?: number;
   input?: string;
   output?: string;
 };

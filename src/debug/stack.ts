@@ -1,8 +1,9 @@
 import { checksumAddress } from "../decode/hex.js";
 import { type Frame, isCreation } from "../execution/trace.js";
-import { locate } from "../solidity/source-map.js";
+import { lineAt } from "../solidity/source-map.js";
 import type { Build } from "../solidity/types.js";
 import { inert } from "../untrusted.js";
+import { entryStop, type Stop, withInlined } from "./inlined.js";
 import type { Scene } from "./reader.js";
 import type { Scope } from "./scopes.js";
 import type { StackEntry } from "./simulation.js";
@@ -30,9 +31,17 @@ function entriesOf(frame: Frame, isOrigin: boolean, scene: Scene): StackEntry[] 
 
   const part = isCreation(frame) ? "creation" : "runtime";
   const pcs = isOrigin ? trail.pcs : trail.pcs.subarray(0, trail.lastCallAt);
-  const places = placesAfter(pcs, build, part);
-  const entries = places.map(({ pc, scope }) => {
-    const location = locate(build, build.contract, pc, part);
+  const stops = placesAfter(pcs, build, part).map(({ scope, range }): Stop => {
+    return { scope, file: build.sources?.[range.file] as Stop["file"], range };
+  });
+  // Inlining can hide even the function that was called, which the calldata still names.
+  const outermost = stops[0]?.scope;
+  const isNamed = reader.functionOf(frame) !== undefined;
+  const isHidden = !outermost || (isNamed && !mayBeEntry(outermost, unplaced.function, build));
+  const entry = isHidden && outermost ? entryStop(build, unplaced.function) : undefined;
+  const entries = withInlined(entry ? [entry, ...stops] : stops, build).map((stop) => {
+    const { scope, file, range } = stop;
+    const location = range && lineAt(file, range.start);
     return {
       contract: scope.contract === undefined ? unplaced.contract : inert(scope.contract, 80),
       function: inert(scope.name, 120),
@@ -41,11 +50,7 @@ function entriesOf(frame: Frame, isOrigin: boolean, scene: Scene): StackEntry[] 
       ...(location && { text: inert(location.text, 160) }),
     };
   });
-  // Inlining can hide even the function that was called, which the calldata still names.
-  const outermost = places[0]?.scope;
-  const isNamed = reader.functionOf(frame) !== undefined;
-  const isHidden = !outermost || (isNamed && !mayBeEntry(outermost, unplaced.function, build));
-  return isHidden ? [unplaced, ...entries] : entries;
+  return isHidden && !entry ? [unplaced, ...entries] : entries;
 }
 
 function mayBeEntry({ contract, name }: Scope, called: string, build: Build): boolean {

@@ -2,14 +2,27 @@ import { decodeText, decodeValues } from "../decode/decode.js";
 import { byteLength, toBytes } from "../decode/hex.js";
 import type { Address, Hex } from "../evm/types.js";
 import type { Sandbox } from "../execution/engines.js";
+import type { Trace } from "../execution/trace.js";
 import { inert } from "../untrusted.js";
+import { transfersOf } from "./transfers.js";
 
+const MAX_TOKENS = 32;
 const SYMBOL = "0x95d89b41";
 const DECIMALS = "0x313ce567";
 const MOST_DECIMALS = 77n;
 
 /** What a token says of itself, which is optional and may be a lie. */
 export type Token = { symbol?: string | undefined; decimals?: number | undefined };
+
+/** The tokens that a transaction moved, asked in the state that it left. */
+export async function readTokens(sandbox: Sandbox, trace: Trace): Promise<Map<Address, Token>> {
+  const tokens = new Map<Address, Token>();
+  for (const { token } of transfersOf(trace)) {
+    if (tokens.size === MAX_TOKENS) break;
+    if (token && !tokens.has(token)) tokens.set(token, await readToken(sandbox, token));
+  }
+  return tokens;
+}
 
 export async function readToken(sandbox: Pick<Sandbox, "view">, address: Address): Promise<Token> {
   const symbol = await sandbox.view(address, SYMBOL);

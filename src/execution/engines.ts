@@ -1,7 +1,8 @@
-import type { Address, Hex, Transaction } from "../evm/types.js";
+import type { Account, Address, Hex, Transaction } from "../evm/types.js";
 import type { Task } from "../task.js";
 import { EngineThread } from "./engine-thread.js";
 import type { Environment, Overrides } from "./messages.js";
+import { unpack } from "./packed-trace.js";
 import type { Answerer } from "./state-line.js";
 import type { Trace } from "./trace.js";
 
@@ -11,6 +12,9 @@ const IDLE_MS = 120_000;
 /** A private copy of a chain. Each transaction sees the effects of those before it. */
 export type Sandbox = {
   run(transaction: Transaction): Promise<Trace>;
+  /** Runs it untraced, and gives the gas that it used. */
+  pass(transaction: Transaction): Promise<bigint>;
+  account(address: Address): Promise<Account>;
   /** What a call returns, if it succeeds on little gas. It leaves no effect. */
   view(to: Address, data: Hex): Promise<Hex | undefined>;
 };
@@ -33,7 +37,9 @@ export class Engines {
       task.signal?.throwIfAborted();
       await thread.order("open", [environment, overrides], answerer);
       return await work({
-        run: (transaction) => thread.order("run", [transaction], answerer),
+        run: async (transaction) => unpack(await thread.order("run", [transaction], answerer)),
+        pass: (transaction) => thread.order("pass", [transaction], answerer),
+        account: (address) => thread.order("account", [address], answerer),
         view: (to, data) => thread.order("view", [to, data], answerer),
       });
     } finally {

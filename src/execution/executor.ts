@@ -1,9 +1,9 @@
 import { bytesToHex, hexToBytes } from "../evm/bytes.js";
 import { Evm } from "../evm/evm.js";
-import type { Address, Hex, StateSource, Transaction } from "../evm/types.js";
+import type { Account, Address, Hex, StateSource, Transaction } from "../evm/types.js";
 import type { Environment, Orders, Overrides } from "./messages.js";
+import { type PackedTrace, pack } from "./packed-trace.js";
 import { recordTrace } from "./record-trace.js";
-import type { Trace } from "./trace.js";
 
 const NOBODY: Address = "0x0000000000000000000000000000000000000000";
 const VIEW_GAS = 200_000n;
@@ -36,8 +36,17 @@ export class Executor implements Orders {
   }
 
   /** The transaction's effects stay, for the next one to see. */
-  run(transaction: Transaction): Trace {
-    return recordTrace(this.#evm, (tracer) => this.#evm.transact(transaction, tracer));
+  run(transaction: Transaction): PackedTrace {
+    return pack(recordTrace(this.#evm, (tracer) => this.#evm.transact(transaction, tracer)));
+  }
+
+  /** Runs a transaction for its effects alone, and gives the gas that it used. */
+  pass(transaction: Transaction): bigint {
+    return this.#evm.transact(transaction).gasUsed;
+  }
+
+  account(address: Address): Account {
+    return this.#evm.account(address);
   }
 
   /** What a call returns, if it succeeds on little gas. It leaves no effect. */

@@ -1,7 +1,7 @@
 import type { MessagePort } from "node:worker_threads";
 import type { Failure } from "../errors.js";
 import type { Account, Address, Block, Hardfork, Hex, Transaction } from "../evm/types.js";
-import type { Trace } from "./trace.js";
+import type { PackedTrace } from "./packed-trace.js";
 
 /** The rules and the block under which transactions run. */
 export type Environment = {
@@ -24,7 +24,9 @@ export type Overrides = Map<Address, AccountOverride>;
 /** What the host asks of the worker, and what each order gives back. */
 export type Orders = {
   open(environment: Environment, overrides: Overrides): void;
-  run(transaction: Transaction): Trace;
+  run(transaction: Transaction): PackedTrace;
+  pass(transaction: Transaction): bigint;
+  account(address: Address): Account;
   view(to: Address, data: Hex): Hex | undefined;
 };
 export type Order = {

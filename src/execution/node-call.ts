@@ -2,13 +2,20 @@ import { refusalOf } from "../chain/rpc.js";
 import { toWord } from "../decode/hex.js";
 import { CupelError } from "../errors.js";
 import { bytesToHex } from "../evm/bytes.js";
-import type { Address, Hex, Transaction } from "../evm/types.js";
+import type { Address, Block, Hex, Transaction } from "../evm/types.js";
 import type { Task } from "../task.js";
 import type { Overrides } from "./messages.js";
 import type { PinnedBlock } from "./pinned-block.js";
 
 /** A transaction as `eth_call` takes it. */
-export type NodeCall = { from: Address; to?: Address; data: Hex; value: bigint; gas: bigint };
+export type NodeCall = {
+  from: Address;
+  to?: Address;
+  data: Hex;
+  value: bigint;
+  gas: bigint;
+  gasPrice?: bigint;
+};
 
 /** How the node's own `eth_call` ended. Not every node gives the data of a revert. */
 export type NodeOutcome =
@@ -20,18 +27,23 @@ export type NodeOutcome =
 const EXECUTION_FAILURE =
   /revert|out ?of ?gas|evm error|vm exception|vm execution|invalid (opcode|jump|code|instruction)|bad (instruction|jump)|stack (under|over|limit)|write protection|out of bounds|code size|collision|gas required exceeds/i;
 
-export function toNodeCall({ from, to, data, value = 0n, gasLimit }: Transaction): NodeCall {
-  return { from, ...(to && { to }), data: data ? bytesToHex(data) : "0x", value, gas: gasLimit };
+export function toNodeCall(transaction: Transaction): NodeCall {
+  const { from, to, value = 0n, gasLimit: gas, maxFeePerGas: gasPrice } = transaction;
+  const data = transaction.data ? bytesToHex(transaction.data) : "0x";
+  return { from, ...(to && { to }), data, value, gas, ...(gasPrice ? { gasPrice } : {}) };
 }
 
 /** Never rejects: this is a second opinion, and the simulation stands without it. */
 export async function callNode(
   { node, parameter }: PinnedBlock,
   call: NodeCall,
-  overrides: Overrides,
+  { overrides, blockOverrides }: { overrides: Overrides; blockOverrides: Partial<Block> },
   task: Task,
 ): Promise<NodeOutcome> {
-  const params = [call, parameter, ...(overrides.size > 0 ? [overridesParameter(overrides)] : [])];
+  const params: unknown[] = [call, parameter];
+  const movesBlock = Object.keys(blockOverrides).length > 0;
+  if (overrides.size > 0 || movesBlock) params.push(overridesParameter(overrides));
+  if (movesBlock) params.push(blockOverridesParameter(blockOverrides));
   try {
     return { ended: "success", output: await node.bytes("eth_call", params, task) };
   } catch (error) {
@@ -55,6 +67,13 @@ function overridesParameter(overrides: Overrides): Record<Address, unknown> {
     { ...fields, state: state && wordsOf(state), stateDiff: stateDiff && wordsOf(stateDiff) },
   ]);
   return Object.fromEntries(accounts);
+}
+
+function blockOverridesParameter(block: Partial<Block>): Record<string, unknown> {
+  const { timestamp, coinbase, baseFee, prevRandao, ...same } = block;
+  const random = prevRandao === undefined ? undefined : toWord(prevRandao);
+  const renamed = { time: timestamp, feeRecipient: coinbase, baseFeePerGas: baseFee };
+  return { ...same, ...renamed, prevRandao: random };
 }
 
 function wordsOf(slots: Map<bigint, bigint>): Record<Hex, Hex> {

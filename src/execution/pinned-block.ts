@@ -15,6 +15,7 @@ export type PinnedBlock = {
   node: Node;
   /** The block as the last parameter of a request. */
   parameter: ReturnType<typeof blockParameter>;
+  header: BlockHeader;
   environment: Environment;
   /** The state read so far. */
   known: Map<string, Answer>;
@@ -69,7 +70,7 @@ async function describeBlock(
     warnings.push("This block is from before London. Berlin's rules were used; it may be older.");
   }
   const environment = { hardfork, chainId, block, maxCodeSize };
-  return { node, parameter, environment, known: new Map(), warnings };
+  return { node, parameter, header, environment, known: new Map(), warnings };
 }
 
 async function probe(node: Node, parameter: unknown, task: Task): Promise<Probed | undefined> {

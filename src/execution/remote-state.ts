@@ -1,99 +1,132 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { blockHeader } from "../chain/blocks.js";
+import type { RpcCall } from "../chain/rpc.js";
 import { toWord } from "../decode/hex.js";
 import { hexToBytes } from "../evm/bytes.js";
-import type { Account, Address } from "../evm/types.js";
 import type { Task } from "../task.js";
 import type { Answer, Question } from "./messages.js";
 import type { NodeCall } from "./node-call.js";
 import type { PinnedBlock } from "./pinned-block.js";
-import { keyOf } from "./state-line.js";
 
 const MAX_KNOWN = 50_000;
-const MAX_PREFETCHED = 2_000;
-const PREFETCH_LANES = 8;
-/** A call that needs no more than this is done before an access list could help it. */
-const FETCHES_BEFORE_PREFETCH = 3;
+const MAX_PREFETCHED = 5_000;
+/** The node runs a call several times over to list what it touches, so it is given little gas. */
+const MOST_LISTED_GAS = 16_000_000n;
+/** After this long the engine asks for what it needs itself. */
+const PREFETCH_PATIENCE_MS = 3_000;
 
-type AccessList = { accessList: { address: unknown; storageKeys: unknown[] }[] };
+type Read = Exclude<Question, { about: "blockHash" }>;
+type AccessList = { accessList?: { address: unknown; storageKeys: unknown[] | null }[] };
 
-/** Answers the engine's questions about a block from its node, for one simulation or campaign. */
+/** Answers the engine's questions about a block from its node, for one simulation. */
 export class RemoteState {
   readonly #block: PinnedBlock;
-  readonly #call: NodeCall | undefined;
+  readonly #calls: NodeCall[];
   readonly #task: Task;
-  readonly #fetching = new Map<string, Promise<Answer>>();
+  readonly #closed = new AbortController();
+  #prefetching: Promise<unknown> | undefined;
   #fetches = 0;
-  #isClosed = false;
 
-  /** `call` is what will run, if that is known: the node is asked which state that needs. */
-  constructor(block: PinnedBlock, call: NodeCall | undefined, task: Task) {
+  /** `calls` are what will run, if that is known: the node is asked which state they need. */
+  constructor(block: PinnedBlock, calls: NodeCall[] | undefined, task: Task) {
     this.#block = block;
-    this.#call = call;
-    this.#task = task;
+    this.#calls = calls ?? [];
+    const signal = AbortSignal.any([this.#closed.signal, ...(task.signal ? [task.signal] : [])]);
+    this.#task = { ...task, signal };
   }
 
   async answer(question: Question): Promise<Answer> {
     const { known } = this.#block;
-    const key = keyOf(question);
-    const answer = known.get(key) ?? this.#fetching.get(key);
-    if (answer !== undefined) return answer;
-
-    // Prefetching only saves time: what it fails to get is asked for again, and fails aloud.
-    if (++this.#fetches === FETCHES_BEFORE_PREFETCH + 1) this.#prefetch().catch(() => {});
-    if (this.#fetches % 100 === 0) this.#task.progress?.(`Read ${this.#fetches} values of state`);
-    const fetching = this.#fetch(question);
-    this.#fetching.set(key, fetching);
-    try {
-      if (known.size >= MAX_KNOWN) known.clear();
-      known.set(key, await fetching);
-      return fetching;
-    } finally {
-      this.#fetching.delete(key);
+    const key = nameOf(question);
+    if (!known.has(key) && this.#calls.length > 0) {
+      // Prefetching only saves time: what it fails to get is asked for again, and fails aloud.
+      this.#prefetching ??= Promise.race([
+        this.#prefetch(),
+        sleep(PREFETCH_PATIENCE_MS, undefined, { ref: false }),
+      ]).catch(() => {});
+      await this.#prefetching;
     }
+    const kept = known.get(key);
+    if (kept !== undefined) return kept;
+
+    if (++this.#fetches % 100 === 0) this.#task.progress?.(`Read ${this.#fetches} values of state`);
+    if (question.about !== "blockHash") return (await this.#fetch([question]))[0] as Answer;
+    const hash = await this.#blockHash(question.number);
+    known.set(key, hash);
+    return hash;
   }
 
   /** Ends the prefetching. */
   close(): void {
-    this.#isClosed = true;
+    this.#closed.abort();
   }
 
-  async #fetch(question: Question): Promise<Answer> {
-    const { node, parameter } = this.#block;
-    if (question.about === "account") return this.#fetchAccount(question.address);
-    if (question.about === "storage") {
-      const params = [question.address, toWord(question.slot), parameter];
-      return node.quantity("eth_getStorageAt", params, this.#task);
-    }
-    const { hash } = await blockHeader(node, question.number, this.#task);
-    return node.toQuantity(hash, "a block's hash");
+  async #blockHash(number: bigint): Promise<bigint> {
+    const { node, environment } = this.#block;
+    // A block override can look back at blocks that do not exist yet.
+    if (number > environment.block.number) return 0n;
+    return node.toQuantity((await blockHeader(node, number, this.#task)).hash, "a block's hash");
   }
 
-  async #fetchAccount(address: Address): Promise<Account> {
-    const { node, parameter } = this.#block;
-    const [balance, nonce, code] = await Promise.all([
-      node.quantity("eth_getBalance", [address, parameter], this.#task),
-      node.quantity("eth_getTransactionCount", [address, parameter], this.#task),
-      node.bytes("eth_getCode", [address, parameter], this.#task),
-    ]);
-    return { balance, nonce, code: hexToBytes(code) };
+  async #fetch(reads: Read[]): Promise<Answer[]> {
+    const { node, parameter, known } = this.#block;
+    const calls = reads.flatMap((read): RpcCall[] => {
+      if (read.about === "storage") {
+        const params = [read.address, toWord(read.slot), parameter];
+        return [{ method: "eth_getStorageAt", params }];
+      }
+      const methods = ["eth_getBalance", "eth_getTransactionCount", "eth_getCode"];
+      return methods.map((method) => ({ method, params: [read.address, parameter] }));
+    });
+    const results = (await node.requestAll(calls, this.#task)).values();
+    const quantity = (method: string): bigint => node.toQuantity(results.next().value, method);
+    if (known.size >= MAX_KNOWN) known.clear();
+    return reads.map((read) => {
+      const answer =
+        read.about === "storage"
+          ? quantity("eth_getStorageAt")
+          : {
+              balance: quantity("eth_getBalance"),
+              nonce: quantity("eth_getTransactionCount"),
+              code: hexToBytes(node.toBytes(results.next().value, "eth_getCode")),
+            };
+      known.set(nameOf(read), answer);
+      return answer;
+    });
   }
 
   async #prefetch(): Promise<void> {
-    if (!this.#call) return;
+    const { environment, known } = this.#block;
+    const parties = this.#calls.flatMap(({ from, to }) => (to ? [from, to] : [from]));
+    const accounts = [environment.block.coinbase, ...parties].map(
+      (address) => ({ about: "account", address }) as const,
+    );
+    const listed = await this.#listed().catch(() => []);
+    const reads = new Map([...accounts, ...listed].map((read) => [nameOf(read), read]));
+    const wanted = [...reads].filter(([key]) => !known.has(key)).map(([, read]) => read);
+    await this.#fetch(wanted.slice(0, MAX_PREFETCHED));
+  }
+
+  /** What the node says that the calls touch, if it has `eth_createAccessList`. */
+  async #listed(): Promise<Read[]> {
     const { node, parameter } = this.#block;
-    const params = [this.#call, parameter];
-    const reply = await node.request<AccessList>("eth_createAccessList", params, this.#task);
-    const questions = reply.accessList.flatMap((entry): Question[] => {
+    const requests = this.#calls
+      .filter(({ data, gas }) => data !== "0x" || gas > 21_000n)
+      .map(({ gasPrice: _, ...call }) => {
+        const gas = call.gas < MOST_LISTED_GAS ? call.gas : MOST_LISTED_GAS;
+        return { method: "eth_createAccessList", params: [{ ...call, gas }, parameter] };
+      });
+    const replies = await node.requestAll(requests, this.#task, { optional: true });
+    const entries = replies.flatMap((reply) => (reply as AccessList | undefined)?.accessList ?? []);
+    return entries.flatMap((entry): Read[] => {
       const address = node.toBytes(entry.address, "an access list", 20);
-      const slots = entry.storageKeys.map((key) => node.toQuantity(key, "an access list"));
+      const slots = (entry.storageKeys ?? []).map((key) => node.toQuantity(key, "an access list"));
       const reads = slots.map((slot) => ({ about: "storage", address, slot }) as const);
       return [{ about: "account", address }, ...reads];
     });
-
-    const queue = questions.slice(0, MAX_PREFETCHED).values();
-    const lane = async (): Promise<void> => {
-      for (const question of queue) if (!this.#isClosed) await this.answer(question);
-    };
-    await Promise.all(Array.from({ length: PREFETCH_LANES }, lane)).finally(() => this.close());
   }
+}
+
+function nameOf(question: Question): string {
+  return Object.values(question).join();
 }

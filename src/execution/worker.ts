@@ -17,6 +17,10 @@ function obey(order: Order): unknown {
       return executor.open(...order.args);
     case "run":
       return executor.run(...order.args);
+    case "pass":
+      return executor.pass(...order.args);
+    case "account":
+      return executor.account(...order.args);
     case "view":
       return executor.view(...order.args);
   }

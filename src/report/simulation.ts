@@ -1,16 +1,19 @@
-import type { Simulation, StackEntry, StateChange, Transfer } from "../debug/simulation.js";
+import type { InnerCall, Simulation, StackEntry, StateChange } from "../debug/simulation.js";
 import { cut, formatBytes } from "../decode/format.js";
-import type { Address, Hex } from "../evm/types.js";
+import type { Hex } from "../evm/types.js";
+import { type Namer, netChangeLines, transferLine } from "./assets.js";
 import { renderCallTree } from "./call-tree.js";
+import { tokensIn, tokensInAll, within } from "./tokens.js";
 
-/** The text has this many rows of each list; the structured result has the rest. */
+/** The most that a report takes, unless the output controls ask for more than their defaults. */
+export const MOST_TOKENS = 5_800;
+/** Of a list, this many rows; the structured result has the rest. */
 const MAX_ROWS = 40;
 
-type Namer = (address: Address) => string;
-
 /** Doubts first, then the outcome, then the detail. */
-export function renderSimulation(simulation: Simulation): string {
-  const { warnings = [], notes = [], stack, logs, transfers, callTrace, stateDiff } = simulation;
+export function renderSimulation(simulation: Simulation, most = MOST_TOKENS): string {
+  const { warnings = [], notes = [], stack, logs, transfers, stateDiff } = simulation;
+  const budget = simulation.unabridged ? Number.POSITIVE_INFINITY : most;
   const name = namerOf(simulation.contracts);
   const events = logs.map(({ address, decoded, topics, data }) => {
     const raw = `topics [${topics.join(", ")}], data ${formatBytes(data, 64)}`;
@@ -18,33 +21,46 @@ export function renderSimulation(simulation: Simulation): string {
   });
   const changes = stateDiff?.map((change) => changeLine(change, name));
   const contracts = Object.entries(simulation.contracts).map(([at, label]) => `${label} ${at}`);
+  // One transfer is its own sum.
+  const net = transfers.length > 1 ? netChangeLines(simulation.netChanges ?? [], name) : [];
+  const inner = (simulation.innerCalls ?? []).map((call) => innerLine(call, name));
+  const moves = transfers.map((transfer) => transferLine(transfer, name));
 
-  const sections = [
-    warnings.map((warning) => `Warning: ${warning}`),
-    outcomeLines(simulation),
-    section("Stack, innermost first", stack.map(stackLine)),
-    section("Events", events),
-    section(
-      "Transfers",
-      transfers.map((transfer) => transferLine(transfer, name)),
-    ),
-    changes?.length === 0 ? ["No storage changed."] : section("Storage changes", changes ?? []),
-    callTrace ? ["Calls:", ...renderCallTree(callTrace)] : [],
-    section("Contracts", contracts),
-    notes.map((note) => `Note: ${note}`),
+  // Each part may take a share of the budget, and the call tree what they leave.
+  const part = (share: number, rows: string[], title?: string): string[] =>
+    section(title, rows, share * budget);
+  const before = [
+    part(0.08, labelled("Warning", warnings)),
+    outcomeLines(simulation).map((line) => within(line, 0.04 * budget)),
+    part(0.15, stack.map(stackLine), "Stack, innermost first"),
+    part(0.08, inner, "Calls in the calldata"),
+    part(0.1, events, "Events"),
+    part(0.07, moves, "Transfers"),
+    part(0.06, net, "Net changes, without gas"),
+    changes?.length === 0 ? ["No storage changed."] : part(1, changes ?? [], "Storage changes"),
   ];
+  const after = [part(0.05, contracts, "Contracts"), part(0.05, labelled("Note", notes))];
+  const left = budget - tokensInAll([...before, ...after].flat()) - 50;
+  const sections = [...before, callLines(simulation, left), ...after];
   const filled = sections.filter((lines) => lines.length > 0);
   return filled.map((lines) => lines.join("\n")).join("\n\n");
 }
 
-function outcomeLines(simulation: Simulation): string[] {
-  const { reverted, revertReason, explanation, call, from, blockNumber, hardfork } = simulation;
-  const gas = BigInt(simulation.gasUsed);
+function labelled(label: string, lines: string[]): string[] {
+  return lines.map((line) => `${label}: ${line}`);
+}
+
+export function outcomeLines(simulation: Simulation): string[] {
+  const { explanation, call, from, blockNumber, hardfork, simulationId, txHash } = simulation;
+  const rules = hardfork ? ` (${hardfork})` : "";
+  const check = simulation.matchesReceipt ? " Status, gas and logs match the receipt." : "";
+  const origin = txHash ? `Replay of ${txHash}.${check}` : "Simulated only: nothing was sent.";
+  const saved = simulationId ? ` Saved as ${simulationId}.` : "";
   return [
-    reverted ? `Reverted: ${revertReason}` : successLine(simulation),
+    simulation.reverted ? `Reverted: ${simulation.revertReason}` : successLine(simulation),
     ...(explanation ? [explanation] : []),
     `${call} from ${from}`,
-    `${gas} gas at block ${blockNumber} (${hardfork}). Simulated only: nothing was sent.`,
+    `${BigInt(simulation.gasUsed)} gas at block ${blockNumber}${rules}. ${origin}${saved}`,
   ];
 }
 
@@ -57,11 +73,28 @@ function successLine({ contractAddress, decoded, result }: Simulation): string {
   return `Success: returns ${cut(isPlain ? decoded : JSON.stringify(decoded))}`;
 }
 
-function section(title: string, rows: string[]): string[] {
+function callLines({ callTrace, hiddenOpcodeFrames }: Simulation, tokens: number): string[] {
+  if (!callTrace) return [];
+  const hidden = ` (includeOpcodeFrames adds ${hiddenOpcodeFrames} storage and log rows)`;
+  return [`Calls${hiddenOpcodeFrames ? hidden : ""}:`, ...renderCallTree(callTrace, tokens)];
+}
+
+function section(title: string | undefined, rows: string[], tokens: number): string[] {
   if (rows.length === 0) return [];
-  const hidden = rows.length - MAX_ROWS;
-  const rest = hidden > 0 ? [`… ${hidden} more in the structured result`] : [];
-  return [`${title}:`, ...[...rows.slice(0, MAX_ROWS), ...rest].map((row) => `  ${row}`)];
+  const isBounded = tokens < Number.POSITIVE_INFINITY;
+  const shown: string[] = [];
+  // The title and the line that states a cut are paid for first.
+  let left = tokens - 45;
+  for (const row of isBounded ? rows.slice(0, MAX_ROWS) : rows) {
+    const line = isBounded ? within(row, tokens * 0.6) : row;
+    if (isBounded) left -= tokensIn(line) + 1;
+    if (left < 0 && shown.length > 0) break;
+    shown.push(line);
+  }
+  const hidden = rows.length - shown.length;
+  if (hidden > 0)
+    shown.push(`… ${hidden} more in the structured result, or with maxTraceNodes past 200`);
+  return title ? [`${title}:`, ...shown.map((row) => `  ${row}`)] : shown;
 }
 
 /** A contract's name stands for its address only while no other contract has that name. */
@@ -75,23 +108,16 @@ function namerOf(contracts: Simulation["contracts"]): Namer {
 }
 
 export function stackLine(entry: StackEntry): string {
-  const subject = `${entry.contract}.${entry.function}`;
-  if (entry.path === undefined) return `${subject} (no source line)`;
-  return `${subject} at ${entry.path}:${entry.line}  ${entry.text}`;
+  const subject = [entry.contract, entry.function].filter(Boolean).join(".");
+  if (entry.line === undefined) return `${subject} (no source line)`;
+  const place = entry.path === undefined ? `line ${entry.line}` : `${entry.path}:${entry.line}`;
+  return `${subject} at ${place}  ${entry.text ?? ""}`.trim();
 }
 
-function transferLine(transfer: Transfer, name: Namer): string {
-  const { kind, token, symbol, amount, formatted, tokenId } = transfer;
-  const parties = `from ${name(transfer.from)} to ${name(transfer.to)}`;
-  if (!token) {
-    // Below a millionth of an ether the zeros are harder to count than the wei.
-    const isDust = BigInt(amount ?? 0) < 10n ** 12n;
-    return `${isDust ? `${amount} wei` : `${formatted} ether`} ${parties}`;
-  }
-  const asset = symbol ? `${symbol} (${name(token)})` : name(token);
-  if (kind === "erc721") return `NFT ${tokenId} of ${asset} ${parties}`;
-  if (kind === "erc1155") return `${amount} of token ${tokenId} of ${asset} ${parties}`;
-  return `${formatted ?? `${amount} units of`} ${asset} ${parties}`;
+function innerLine({ depth, to, value, delegates, text }: InnerCall, name: Namer): string {
+  const facts = [...(delegates ? ["delegatecall"] : []), ...(value ? [`${value} wei`] : [])];
+  const suffix = facts.length > 0 ? ` [${facts.join(", ")}]` : "";
+  return `${"  ".repeat(depth)}${to ? `${name(to)}: ` : ""}${text}${suffix}`;
 }
 
 function changeLine({ address, slot, variable, before, after }: StateChange, name: Namer): string {

@@ -1,12 +1,12 @@
-import { createHash, createHmac, randomBytes } from "node:crypto";
-import { lstat, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { createHash } from "node:crypto";
+import { lstat, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { writeAtomically } from "./atomic.js";
-import { userCache, workingFolder } from "./home.js";
+import { workingFolder } from "./home.js";
+import { Signer } from "./signature.js";
 import { readBytes } from "./text-file.js";
 
 const FORMAT = "cupel-cache-1";
-const SECRET_BYTES = 32;
 const MAX_BYTES = 256 * 1024 * 1024;
 const ENTRY_NAME = /^[0-9a-f]{64}$/;
 
@@ -22,7 +22,7 @@ export function contentKey(...inputs: unknown[]): string {
  */
 export class Cache {
   readonly #projectRoot: string;
-  #secret: Promise<Buffer> | undefined;
+  readonly #signer = new Signer(FORMAT);
   #trimmed = false;
 
   constructor(projectRoot: string) {
@@ -32,10 +32,8 @@ export class Cache {
   async read<Value>(key: string): Promise<Value | undefined> {
     try {
       const entry = await readBytes(join(await this.#folder(), key));
-      const body = entry.subarray(entry.indexOf("\n") + 1);
-      const header = entry.toString("latin1", 0, entry.length - body.length);
-      if (header !== (await this.#header(key, body))) return undefined;
-      return JSON.parse(body.toString()) as Value;
+      const body = await this.#signer.open(key, entry);
+      return body && (JSON.parse(body.toString()) as Value);
     } catch {
       return undefined;
     }
@@ -49,7 +47,7 @@ export class Cache {
         this.#trimmed = true;
         await trim(folder);
       }
-      await writeAtomically(join(folder, key), (await this.#header(key, body)) + body);
+      await writeAtomically(join(folder, key), await this.#signer.seal(key, Buffer.from(body)));
     } catch {
       // The value is made again next time.
     }
@@ -57,30 +55,6 @@ export class Cache {
 
   #folder(): Promise<string> {
     return workingFolder(this.#projectRoot, "cache");
-  }
-
-  async #header(key: string, body: string | Buffer): Promise<string> {
-    this.#secret ??= userSecret();
-    const signature = createHmac("sha256", await this.#secret)
-      .update(FORMAT + key)
-      .update(body);
-    return `${FORMAT} ${signature.digest("hex")}\n`;
-  }
-}
-
-async function userSecret(): Promise<Buffer> {
-  const path = join(userCache(), "cache-secret");
-  const saved = await readFile(path).catch(() => undefined);
-  if (saved?.length === SECRET_BYTES) return saved;
-  const secret = randomBytes(SECRET_BYTES);
-  try {
-    await mkdir(userCache(), { recursive: true });
-    await writeFile(path, secret, { mode: 0o600, flag: saved ? "w" : "wx" });
-    return secret;
-  } catch {
-    // Another process was first, or there is nowhere to keep a secret beyond this run.
-    const theirs = await readFile(path).catch(() => undefined);
-    return theirs?.length === SECRET_BYTES ? theirs : secret;
   }
 }
 

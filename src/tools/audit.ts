@@ -1,6 +1,7 @@
 import type { Chains } from "../chain/chains.js";
 import type { Explorer } from "../chain/explorer/explorer.js";
 import type { Node } from "../chain/node.js";
+import type { Archive } from "../debug/archive.js";
 import type { Knowledge } from "../decode/knowledge.js";
 import type { Address } from "../evm/types.js";
 import type { Engines } from "../execution/engines.js";
@@ -25,6 +26,8 @@ export type AuditOptions = {
   allowScripts?: boolean | undefined;
   /** Lets tools ask Sourcify and Etherscan about contracts on public networks. */
   allowExplorer?: boolean | undefined;
+  /** For a run that no client times out, and none follows: explaining waits for the compiler. */
+  patient?: boolean | undefined;
 };
 
 /** What the tools share. Each part loads on first use, so that a server starts at once. */
@@ -34,6 +37,7 @@ export class Audit {
   contractTools: ContractTools | undefined;
   readonly #cleanups: (() => Promise<void>)[] = [];
   readonly #labels = new WeakMap<Node, Map<Address, string>>();
+  #archive: Archive | undefined;
   #campaigns: Promise<Campaigns> | undefined;
   #chains: Promise<Chains> | undefined;
   #engines: Promise<Engines> | undefined;
@@ -89,6 +93,14 @@ export class Audit {
       this.#campaigns = campaigns;
     }
     return this.#campaigns;
+  }
+
+  /** The project's saved simulations. */
+  async archive(): Promise<Archive> {
+    const { Archive } = await import("../debug/archive.js");
+    const { root } = await this.project();
+    this.#archive ??= new Archive(root);
+    return this.#archive;
   }
 
   /** Sourcify and Etherscan, if the user allowed them to be asked. */

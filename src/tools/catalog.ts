@@ -10,7 +10,11 @@ import { readStorage } from "./chain/read-storage.js";
 import { revertSnapshot } from "./chain/revert-snapshot.js";
 import { sendTx } from "./chain/send-tx.js";
 import { setState } from "./chain/set-state.js";
+import { getSimulation } from "./debug/get-simulation.js";
+import { listSimulations } from "./debug/list-simulations.js";
+import { simulateBundle } from "./debug/simulate-bundle.js";
 import { simulateTx } from "./debug/simulate-tx.js";
+import { traceTransaction } from "./debug/trace-transaction.js";
 import { fuzzStart } from "./fuzz/fuzz-start.js";
 import { fuzzStatus } from "./fuzz/fuzz-status.js";
 import { fuzzStop } from "./fuzz/fuzz-stop.js";
@@ -47,6 +51,10 @@ export const TOOLS: Tool[] = [
   forkChain,
   // debug
   simulateTx,
+  simulateBundle,
+  traceTransaction,
+  getSimulation,
+  listSimulations,
   // fuzz
   fuzzStart,
   fuzzStatus,

@@ -1,6 +1,5 @@
 import type { AbiFunction } from "viem";
-import type { Node } from "../../chain/node.js";
-import type { Attempt } from "../../debug/record.js";
+import type { Attempt, Stage } from "../../debug/record.js";
 import { parseAbi } from "../../decode/abi.js";
 import { parseArguments } from "../../decode/arguments.js";
 import { encodeValues } from "../../decode/encode.js";
@@ -13,16 +12,15 @@ import { inert } from "../../untrusted.js";
 import type { Audit } from "../audit.js";
 import { prepareCall } from "../call.js";
 import { buildNamed, recognise } from "../recognise.js";
-import type { SimulateInput } from "./simulate-tx.js";
+import type { TransactionInput } from "./run-simulation.js";
 
 export type Calldata = { data: Hex; function?: AbiFunction | undefined; notes?: string[] };
 
 /** What a simulated transaction carries, from whichever fields say it. */
 export async function calldataOf(
   audit: Audit,
-  node: Node,
-  input: SimulateInput,
-  { to, block, overrides }: Pick<Attempt, "to" | "block" | "overrides">,
+  input: TransactionInput,
+  { node, to, block, overrides }: Stage & Pick<Attempt, "to">,
   task: Task,
 ): Promise<Calldata> {
   const { data, args, contract, functionName } = input;
@@ -64,7 +62,7 @@ function checkName(name: string, { data, function: called }: Calldata, abi: unkn
   throw new CupelError("INVALID_ARGUMENT", message);
 }
 
-async function creationCode(audit: Audit, input: SimulateInput, task: Task): Promise<Hex> {
+async function creationCode(audit: Audit, input: TransactionInput, task: Task): Promise<Hex> {
   if (input.contract === undefined) {
     const message = "Give to, the address to call; or for a creation, contract or data.";
     throw new CupelError("INVALID_ARGUMENT", message);

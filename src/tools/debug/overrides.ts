@@ -1,11 +1,25 @@
+import type { z } from "zod";
+import type { BlockId } from "../../chain/blocks.js";
+import type { Node } from "../../chain/node.js";
+import { storageAt } from "../../chain/storage.js";
 import { checksumAddress } from "../../decode/hex.js";
-import { parseAddress, parseBytes, parseInteger } from "../../decode/values.js";
+import { Slots } from "../../decode/storage/slots.js";
+import { writeVariable } from "../../decode/storage/write.js";
+import { parseAddress, parseBytes, parseInteger, parseWord } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
-import type { Overrides } from "../../execution/messages.js";
+import type { Address, Block } from "../../evm/types.js";
+import type { AccountOverride, Overrides } from "../../execution/messages.js";
+import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
-import type { SimulateInput } from "./simulate-tx.js";
+import type { Audit } from "../audit.js";
+import { type Layouts, layoutsOf, locateIn } from "../chain/variable.js";
+import { codeAt } from "../recognise.js";
+import type { stage } from "./simulation-fields.js";
 
-export function parseOverrides(given: SimulateInput["stateOverrides"] = {}): Overrides {
+type Given = z.output<z.ZodObject<typeof stage>>;
+
+/** All but `storage`, which needs the chain. */
+export function parseOverrides(given: Given["stateOverrides"] = {}): Overrides {
   const overrides: Overrides = new Map();
   for (const [key, { balance, nonce, code, state, stateDiff }] of Object.entries(given)) {
     const address = parseAddress(key, "A key of stateOverrides");
@@ -25,9 +39,57 @@ export function parseOverrides(given: SimulateInput["stateOverrides"] = {}): Ove
   return overrides;
 }
 
+/** Writes each account's `storage` into its overrides, over the rest of them. Gives notes. */
+export async function overrideVariables(
+  audit: Audit,
+  given: Given["stateOverrides"] = {},
+  { node, block, overrides }: { node: Node; block: BlockId; overrides: Overrides },
+  task: Task,
+): Promise<string[]> {
+  const notes: string[] = [];
+  for (const [key, { storage = {} }] of Object.entries(given)) {
+    const address = parseAddress(key, "A key of stateOverrides");
+    const override = overrides.get(address) as AccountOverride;
+    const words = override.state ?? override.stateDiff ?? new Map<bigint, bigint>();
+    const read = storageAt(node, address, block, task);
+    const slots = new Slots(async (slot) => words.get(slot) ?? (override.state ? 0n : read(slot)));
+    let layouts: Layouts | undefined;
+    for (const [name, value] of Object.entries(storage)) {
+      if (/^\s*\d/.test(name)) {
+        const word = parseWord(value, `The value for slot ${inert(name, 70)}`);
+        slots.written.set(parseInteger(name, "A slot in storage"), word);
+        continue;
+      }
+      layouts ??= await layoutsAt(address, override);
+      await writeVariable(locateIn(layouts, name).location, value, slots);
+    }
+    notes.push(...(layouts?.notes ?? []));
+    for (const [slot, word] of slots.written) words.set(slot, word);
+    if (!override.state && words.size > 0) override.stateDiff = words;
+  }
+  return notes;
+
+  async function layoutsAt(address: Address, { code }: AccountOverride): Promise<Layouts> {
+    const codes = code ? [{ address, code }] : await codeAt(node, address, block, task);
+    return layoutsOf(audit, { node, address, codes }, task);
+  }
+}
+
+export function parseBlockOverrides(given: Given["blockOverrides"] = {}): Partial<Block> {
+  const { coinbase, ...numbers } = given;
+  const block: Partial<Block> = {};
+  if (coinbase !== undefined) block.coinbase = parseAddress(coinbase, "blockOverrides.coinbase");
+  for (const name of Object.keys(numbers) as (keyof typeof numbers)[]) {
+    const bits = name === "prevRandao" ? 256 : 64;
+    block[name] = parseInteger(numbers[name], `blockOverrides.${name}`, { bits });
+  }
+  return block;
+}
+
 function parseSlots(given: Record<string, unknown>, label: string): Map<bigint, bigint> {
   const slots = new Map<bigint, bigint>();
   for (const [key, value] of Object.entries(given)) {
+    if (/^\s*[a-z_$]/i.test(key)) refuse(`${label} takes slots. Put ${inert(key, 70)} in storage.`);
     const slot = parseInteger(key, `A slot of ${label}`);
     if (slots.has(slot)) refuse(`${label} gives slot ${slot} twice. Keep one.`);
     slots.set(slot, parseInteger(value, `${label}.${inert(key, 70)}`));

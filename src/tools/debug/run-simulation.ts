@@ -1,63 +1,100 @@
+import type { z } from "zod";
 import { parseBlock } from "../../chain/blocks.js";
-import { explain } from "../../debug/explain.js";
-import { type Catalog, Lookup } from "../../debug/lookup.js";
-import { record } from "../../debug/record.js";
-import type { Simulation } from "../../debug/simulation.js";
+import { type Attempt, record, type Stage } from "../../debug/record.js";
+import type { OutputControls, Simulation } from "../../debug/simulation.js";
+import { parseAbi } from "../../decode/abi.js";
 import { parseAddress, parseInteger } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import type { Task } from "../../task.js";
 import type { Audit } from "../audit.js";
-import { buildNamed, learnProject, recognise } from "../recognise.js";
-import { calldataOf } from "./calldata.js";
-import { parseOverrides } from "./overrides.js";
-import type { SimulateInput } from "./simulate-tx.js";
+import { type Calldata, calldataOf } from "./calldata.js";
+import { overrideVariables, parseBlockOverrides, parseOverrides } from "./overrides.js";
+import { nodeOf, present } from "./present.js";
+import type * as fields from "./simulation-fields.js";
 
 const MAX_GAS = 10_000_000_000n;
 
-export async function runSimulation(
+export type TransactionInput = z.output<z.ZodObject<typeof fields.transaction>>;
+export type StageInput = z.output<z.ZodObject<typeof fields.stage>> & OutputControls;
+
+type Plan = { attempt: Attempt; calldata: Calldata; given: TransactionInput };
+
+/** Runs the transactions in order on shared state, and explains each. */
+export async function runSimulations(
   audit: Audit,
-  input: SimulateInput,
+  transactions: TransactionInput[],
+  input: StageInput,
   task: Task,
-): Promise<Simulation> {
-  const to = input.to === undefined ? undefined : parseAddress(input.to, "to");
-  const sender = input.from === undefined ? undefined : parseAddress(input.from, "from");
-  const value = parseInteger(input.value ?? 0, "value");
-  const gasLimit = input.gasLimit === undefined ? undefined : parseGas(input.gasLimit);
+): Promise<Simulation[]> {
+  const inStep = async <T>(index: number, work: () => T | Promise<T>): Promise<T> => {
+    try {
+      return await work();
+    } catch (error) {
+      if (transactions.length === 1 || !(error instanceof CupelError)) throw error;
+      throw new CupelError(error.code, `transactions[${index}]: ${error.message}`, error.context);
+    }
+  };
+  // What can be refused without a chain is refused before one starts.
+  for (const [index, given] of transactions.entries()) await inStep(index, () => parsed(given));
   const block = parseBlock(input.blockNumber, "blockNumber");
   const overrides = parseOverrides(input.stateOverrides);
+  const blockOverrides = parseBlockOverrides(input.blockOverrides);
 
-  const node = await audit.node(input.rpc, task);
+  const node = await nodeOf(audit, input, task);
   task.progress?.(`Reading the state of ${node.label}`);
-  const [from, calldata] = await Promise.all([
-    sender ?? node.defaultSender(task),
-    calldataOf(audit, node, input, { to, block, overrides }, task),
-  ]);
-  task.progress?.("Running the transaction");
-  const attempt = { from, to, data: calldata.data, value, gasLimit, block, overrides };
-  const recording = await record(await audit.engines(), node, attempt, task);
+  const stage = { node, block, overrides, blockOverrides };
+  const notes = await overrideVariables(audit, input.stateOverrides, stage, task);
+  const plans: Plan[] = [];
+  for (const [index, given] of transactions.entries()) {
+    plans.push(await inStep(index, () => plan(audit, stage, given, task)));
+  }
+  task.progress?.("Running on cupel's engine");
+  const attempts = plans.map(({ attempt }) => attempt);
+  const recordings = await record(await audit.engines(), stage, attempts, task);
 
-  const lookup = new Lookup({
-    ...(await catalogOf(audit, input, task)),
-    labels: audit.labelsOn(node),
-  });
-  for (const note of calldata.notes ?? []) lookup.notes.add(note);
-  return explain(recording, calldata.function, input, lookup);
+  const results: Simulation[] = [];
+  for (const [index, recording] of recordings.entries()) {
+    const { calldata, given } = plans[index] as Plan;
+    const context = {
+      node,
+      called: calldata.function,
+      created: given.to === undefined && given.data === undefined ? given.contract : undefined,
+      abi: given.abi === undefined ? [] : parseAbi(given.abi),
+      notes: [...notes, ...(calldata.notes ?? [])],
+    };
+    results.push(await present(audit, recording, context, input, task));
+  }
+  return results;
+}
+
+async function plan(
+  audit: Audit,
+  stage: Stage,
+  given: TransactionInput,
+  task: Task,
+): Promise<Plan> {
+  const { sender, ...rest } = parsed(given);
+  const [from, calldata] = await Promise.all([
+    sender ?? stage.node.defaultSender(task),
+    calldataOf(audit, given, { ...stage, to: rest.to }, task),
+  ]);
+  return { attempt: { ...rest, from, data: calldata.data }, calldata, given };
+}
+
+function parsed(
+  given: TransactionInput,
+): Omit<Attempt, "from" | "data"> & { sender: Attempt["from"] | undefined } {
+  return {
+    to: given.to === undefined ? undefined : parseAddress(given.to, "to"),
+    sender: given.from === undefined ? undefined : parseAddress(given.from, "from"),
+    value: parseInteger(given.value ?? 0, "value"),
+    gasLimit: given.gasLimit === undefined ? undefined : parseGas(given.gasLimit),
+    gasPrice: parseInteger(given.gasPrice ?? 0, "gasPrice", { bits: 128 }),
+  };
 }
 
 function parseGas(input: unknown): bigint {
   const gas = parseInteger(input, "gasLimit");
   if (gas <= MAX_GAS) return gas;
   throw new CupelError("LIMIT_EXCEEDED", `gasLimit is ${gas}; the limit is ${MAX_GAS}.`);
-}
-
-async function catalogOf(audit: Audit, input: SimulateInput, task: Task): Promise<Catalog> {
-  const created = input.to === undefined && input.data === undefined ? input.contract : undefined;
-  return {
-    knowledge: await audit.knowledge(),
-    identify: (code, needs) => recognise(audit, code, needs, task),
-    learnProject: () => learnProject(audit, task),
-    creation: created
-      ? (needs) => buildNamed(audit, created, { ...needs, bytecode: true }, task)
-      : undefined,
-  };
 }

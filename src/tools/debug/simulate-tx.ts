@@ -1,33 +1,8 @@
 import { z } from "zod";
 import type { Simulation } from "../../debug/simulation.js";
 import { renderSimulation } from "../../report/simulation.js";
-import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
-import { outputControls, simulation, stateOverrides } from "./simulation-fields.js";
-
-const input = z.object({
-  to: fields.address.optional().describe("The address to call. Leave it out to create a contract."),
-  ...fields.call,
-  contract: fields.contract
-    .optional()
-    .describe(
-      "Whose ABI to use. Without to, the contract to create, with args for its constructor.",
-    ),
-  functionName: z.string().optional().describe("The function of abi that data calls."),
-  from: fields.address
-    .optional()
-    .describe(
-      "Any sender; no key is needed. Default: a development node's first account, else zero.",
-    ),
-  value: fields.amount.optional().describe('Wei to send: "1000", "0x3e8" or "1.5 ether".'),
-  gasLimit: fields.amount.optional().describe("Default: the block's limit, 50 million at most."),
-  blockNumber: fields.block,
-  stateOverrides,
-  ...outputControls,
-  rpc: fields.rpc,
-});
-
-export type SimulateInput = z.output<typeof input>;
+import { outputControls, simulation, stage, transaction } from "./simulation-fields.js";
 
 export const simulateTx = defineTool({
   name: "simulate_tx",
@@ -41,11 +16,11 @@ export const simulateTx = defineTool({
     "or revert reason, the source lines of a failure, gas, events, transfers and the call tree; " +
     "includeStateDiff adds storage changes by variable name. The project's contracts need no ABI. " +
     "A revert is a result (reverted: true), not an error.",
-  input,
+  input: z.object({ ...transaction, ...stage, ...outputControls }),
   output: simulation,
   async run(audit, input, task) {
-    const { runSimulation } = await import("./run-simulation.js");
-    return runSimulation(audit, input, task);
+    const { runSimulations } = await import("./run-simulation.js");
+    return (await runSimulations(audit, [input], input, task))[0] as Simulation;
   },
   render: (output) => renderSimulation(output as Simulation),
 });

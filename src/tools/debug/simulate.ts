@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { OutputControls, Simulation } from "../../debug/simulation.js";
+import type { Block } from "../../evm/types.js";
 
 type Amount = bigint | number | string;
 
@@ -19,6 +20,14 @@ export type SimulateOptions = Partial<OutputControls> & {
   from?: string;
   value?: Amount;
   gasLimit?: Amount;
+  gasPrice?: Amount;
+  /** In place of `rpc`: a network's name or chain id. */
+  network?: string | number;
+  /** Keeps it under `.cupel/`, for `get_simulation`. The default is not to. */
+  save?: boolean;
+  /** Lets Sourcify and Etherscan be asked about contracts on public networks. */
+  allowExplorer?: boolean;
+  blockOverrides?: Partial<Record<keyof Block, Amount>>;
   blockNumber?: Amount;
   stateOverrides?: Record<
     string,
@@ -28,6 +37,7 @@ export type SimulateOptions = Partial<OutputControls> & {
       code?: string;
       state?: Record<string, Amount>;
       stateDiff?: Record<string, Amount>;
+      storage?: Record<string, unknown>;
     }
   >;
   signal?: AbortSignal;
@@ -41,17 +51,17 @@ export type SimulateOptions = Partial<OutputControls> & {
  * const { reverted, revertReason } = await simulate({ rpc, to, function: "withdraw", args: [5n] });
  */
 export async function simulate(options: SimulateOptions): Promise<Simulation> {
-  const { project = ".", signal, ...fields } = options;
+  const { project = ".", signal, allowExplorer, ...fields } = options;
   const [{ Audit }, { parseToolArguments }, { simulateTx }] = await Promise.all([
     import("../audit.js"),
     import("../arguments.js"),
     import("./simulate-tx.js"),
   ]);
-  const json = JSON.stringify(fields, (_key, value) => {
+  const json = JSON.stringify({ save: false, ...fields }, (_key, value) => {
     return typeof value === "bigint" ? `${value}` : value;
   });
   const input = parseToolArguments(simulateTx, JSON.parse(json));
-  const audit = new Audit({ project: resolve(project) });
+  const audit = new Audit({ project: resolve(project), allowExplorer, patient: true });
   try {
     return (await simulateTx.run(audit, input, { signal })) as Simulation;
   } finally {

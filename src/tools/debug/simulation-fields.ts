@@ -5,7 +5,7 @@ import * as fields from "../fields.js";
 
 const slots = z.record(z.string(), fields.amount);
 
-export const stateOverrides = z
+const stateOverrides = z
   .record(
     z.string(),
     z.strictObject({
@@ -14,10 +14,61 @@ export const stateOverrides = z
       code: fields.bytes.optional().describe("Runtime code in hex."),
       state: slots.optional().describe("Slot → value. Every other slot becomes zero."),
       stateDiff: slots.optional().describe("Slot → value. Other slots keep their values."),
+      storage: z
+        .record(z.string(), fields.value)
+        .optional()
+        .describe('Variable or slot → value: {"balanceOf.0xAb…": "1 ether", "paused": false}.'),
     }),
   )
   .optional()
   .describe("By address, state to pretend for this simulation only.");
+
+export const MAX_BUNDLE = 20;
+
+/** What one transaction is. */
+export const transaction = {
+  to: fields.address.optional().describe("The address to call. Leave it out to create a contract."),
+  ...fields.call,
+  contract: fields.contract
+    .optional()
+    .describe(
+      "Whose ABI to use. Without to, the contract to create, with args for its constructor.",
+    ),
+  functionName: z.string().optional().describe("The function of abi that data calls."),
+  from: fields.address
+    .optional()
+    .describe(
+      "Any sender; no key is needed. Default: a development node's first account, else zero.",
+    ),
+  value: fields.amount.optional().describe('Wei to send: "1000", "0x3e8" or "1.5 ether".'),
+  gasLimit: fields.amount.optional().describe("Default: the block's limit, 50 million at most."),
+  gasPrice: fields.amount.optional().describe("In wei. Default: 0, with no check of the base fee."),
+};
+
+const quantity = z.union([z.string(), z.number()]).optional();
+
+/** Where transactions run. */
+export const stage = {
+  blockNumber: fields.block,
+  stateOverrides,
+  blockOverrides: z
+    .strictObject({
+      number: quantity,
+      timestamp: quantity,
+      coinbase: z.string().optional(),
+      baseFee: quantity,
+      gasLimit: quantity,
+      prevRandao: quantity,
+      blobBaseFee: quantity,
+    })
+    .optional()
+    .describe("What the code sees as block.number, block.timestamp and so on."),
+  rpc: fields.rpc,
+  network: quantity.describe(
+    'In place of rpc: a network\'s name, such as "base", or its chain id.',
+  ),
+  save: z.boolean().default(true).describe("Keep it for get_simulation."),
+};
 
 export const outputControls = {
   includeCallTrace: z.boolean().default(true).describe("Give the call tree."),
@@ -57,7 +108,9 @@ const transfer = z.object({
 
 export const traceNode = z.object({
   depth: z.number(),
-  kind: z.enum([...CALL_KINDS, ...ACTION_KINDS]).describe("A cut stands for rows left out."),
+  kind: z
+    .enum([...CALL_KINDS, "internal", ...ACTION_KINDS])
+    .describe("A cut stands for rows left out."),
   text: z.string(),
   from: z.string().optional().describe("msg.sender inside the call."),
   to: z.string().optional().describe("Whose code ran."),
@@ -65,9 +118,13 @@ export const traceNode = z.object({
   gasUsed: z.string().optional().describe("In decimal."),
   status: z.string().optional(),
   outcome: z.string().optional().describe("What it returned, or why it failed."),
+  caught: z.boolean().optional().describe("It failed, but did not end the transaction."),
+  times: z.number().optional().describe("How often it ran in a row."),
   input: z.string().optional(),
   output: z.string().optional(),
 });
+
+const delegates = { delegates: z.boolean().optional() };
 
 const stateChange = z.object({
   address: z.string(),
@@ -80,6 +137,9 @@ const stateChange = z.object({
 export const simulation = z.object({
   warnings: z.array(z.string()).optional().describe("Why the result may not be what it seems."),
   reverted: z.boolean().describe("Whether it failed, in any way."),
+  simulationId: z.string().optional().describe("For get_simulation."),
+  txHash: z.string().optional().describe("The mined transaction that was replayed."),
+  matchesReceipt: z.boolean().optional().describe("Whether its status, gas and logs are as mined."),
   call: z.string().describe("The transaction, decoded."),
   from: z.string(),
   result: z.string().describe("The return data; 0x after a failure."),
@@ -91,10 +151,24 @@ export const simulation = z.object({
   explanation: z.string().optional().describe("What the revert data does not say."),
   gasUsed: z.string().describe("In hex, as a receipt would give it."),
   blockNumber: z.string().describe("block.number during the run."),
-  hardfork: z.string(),
+  chainId: z.string().optional(),
+  hardfork: z.string().optional(),
   stack: z.array(stackEntry).describe("Where it failed, innermost first."),
   logs: z.array(fields.log),
   transfers: z.array(transfer),
+  netChanges: z
+    .array(transfer.omit({ from: true, to: true, decimals: true }).extend({ address: z.string() }))
+    .optional()
+    .describe("The sum of the transfers by account and asset; a loss is negative."),
+  innerCalls: z
+    .array(traceNode.pick({ depth: true, text: true, to: true, value: true }).extend(delegates))
+    .optional()
+    .describe("Calls that the calldata carries, as for a multicall, a Safe or a timelock."),
+  hiddenOpcodeFrames: z.number().optional().describe("Rows that includeOpcodeFrames would add."),
+  unabridged: z
+    .boolean()
+    .optional()
+    .describe("The controls lift the text's limit of 6,000 tokens."),
   callTrace: z.array(traceNode).optional().describe("The call tree's rows, in order of execution."),
   stateDiff: z.array(stateChange).optional(),
   contracts: z

@@ -1,0 +1,86 @@
+import { resolve } from "node:path";
+import type { Simulation } from "../debug/simulation.js";
+import { CupelError, messageOf } from "../errors.js";
+import { findPlace } from "../solidity/place.js";
+import { parseToolArguments } from "../tools/arguments.js";
+import { Audit } from "../tools/audit.js";
+import { simulateTx } from "../tools/debug/simulate-tx.js";
+import { traceTransaction } from "../tools/debug/trace-transaction.js";
+import type { Tool } from "../tools/tool.js";
+import { inert } from "../untrusted.js";
+import type { DebugFlags } from "./debug.js";
+import { EXIT } from "./exit-codes.js";
+import { ProgressLine } from "./progress-line.js";
+
+export function runSimulate(args: string[], flags: DebugFlags): Promise<number> {
+  const { block, stateOverrides, blockOverrides, ...rest } = flags;
+  return report(simulateTx, rest, {
+    args: args.length > 0 ? args.map(argumentOf) : undefined,
+    blockNumber: block,
+    stateOverrides: jsonOf("--state-overrides", stateOverrides),
+    blockOverrides: jsonOf("--block-overrides", blockOverrides),
+  });
+}
+
+export function runTrace(txHash: string, flags: DebugFlags): Promise<number> {
+  if (!("rpc" in flags)) {
+    const message =
+      "Give --rpc: the URL of a node that has the transaction, or its network's name.";
+    throw new CupelError("INVALID_ARGUMENT", message);
+  }
+  return report(traceTransaction, flags, { txHash });
+}
+
+/** Flags that are not named here are the tool's arguments of the same name. */
+async function report(tool: Tool, flags: DebugFlags, fields: object): Promise<number> {
+  const { project = ".", allowExplorer, json, ...others } = flags;
+  const { stateDiff, opcodeFrames, raw, callTrace, maxTraceNodes, maxTraceDepth, ...same } = others;
+  const input = parseToolArguments(tool, {
+    ...same,
+    ...fields,
+    includeCallTrace: callTrace,
+    includeStateDiff: stateDiff,
+    includeOpcodeFrames: opcodeFrames,
+    includeRawResponse: raw,
+    maxTraceNodes: countOf(maxTraceNodes),
+    maxTraceDepth: countOf(maxTraceDepth),
+  });
+  // A tool goes on without a project that it cannot open, which would hide a mistyped --project.
+  await findPlace(project);
+
+  const audit = new Audit({ project: resolve(project), allowExplorer, patient: true });
+  const line = new ProgressLine(false);
+  let doing = "Starting";
+  line.follow(() => doing);
+  const progress = (message: string): void => {
+    doing = message;
+  };
+  try {
+    const result = await tool.run(audit, input, { progress }).finally(() => line.end());
+    process.stdout.write(`${json ? JSON.stringify(result, null, 2) : tool.render(result)}\n`);
+    const { reverted, matchesReceipt } = result as Simulation;
+    return reverted || matchesReceipt === false ? EXIT.finding : EXIT.allHolds;
+  } finally {
+    await audit.close();
+  }
+}
+
+/** A list or a tuple is JSON. Its integers are quoted first, so that none passes through a float. */
+function argumentOf(text: string): unknown {
+  if (!/^\s*[[{]/.test(text)) return text;
+  const quote = (token: string): string => (token.startsWith('"') ? token : `"${token}"`);
+  return jsonOf("An argument", text.replace(/"(?:[^"\\]|\\.)*"|-?\d[\w.]*/g, quote));
+}
+
+function countOf(text: string | undefined): number | string | undefined {
+  return text !== undefined && /^\d+$/.test(text) ? Number(text) : text;
+}
+
+function jsonOf(flag: string, text: string | undefined): unknown {
+  try {
+    return text === undefined ? undefined : JSON.parse(text);
+  } catch (error) {
+    const message = `${flag} is not valid JSON: ${inert(messageOf(error), 150)}. Quote it for your shell.`;
+    throw new CupelError("INVALID_ARGUMENT", message);
+  }
+}

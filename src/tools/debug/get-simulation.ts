@@ -1,0 +1,26 @@
+import { z } from "zod";
+import type { Simulation } from "../../debug/simulation.js";
+import { renderSimulation } from "../../report/simulation.js";
+import { defineTool } from "../tool.js";
+import { outputControls, simulation } from "./simulation-fields.js";
+
+export const getSimulation = defineTool({
+  name: "get_simulation",
+  title: "Show a saved simulation",
+  group: "debug",
+  effect: "none",
+  description:
+    "Shows a saved simulation or trace again with other output controls: deeper into a tree that " +
+    "was cut, or with the state diff. Nothing runs again, so it works after a restart and when the " +
+    "chain has moved on or is gone.",
+  input: z.object({
+    simulationId: z.string().describe("From a simulation's result, or list_simulations."),
+    ...outputControls,
+  }),
+  output: simulation,
+  async run(audit, input, task) {
+    const { presentSaved } = await import("./present.js");
+    return presentSaved(audit, input.simulationId, input, task);
+  },
+  render: (output) => renderSimulation(output as Simulation),
+});

@@ -1,0 +1,35 @@
+import { z } from "zod";
+import type { Summary } from "../../debug/simulation.js";
+import { renderSummaries } from "../../report/summaries.js";
+import { defineTool } from "../tool.js";
+import { simulation } from "./simulation-fields.js";
+
+const summary = simulation
+  .pick({ call: true, from: true, reverted: true, revertReason: true, gasUsed: true })
+  .extend(simulation.pick({ chainId: true, blockNumber: true, txHash: true }).shape)
+  .extend({ simulationId: z.string(), savedAt: z.string().describe("ISO 8601.") });
+
+export const listSimulations = defineTool({
+  name: "list_simulations",
+  title: "List saved simulations",
+  group: "debug",
+  effect: "none",
+  description:
+    "Lists the project's saved simulations and traces, newest first, one line each. Use it to find " +
+    "an id for get_simulation. The latest 1,000 are kept, within 128 MB.",
+  input: z.object({
+    page: z.int().min(1).default(1).describe("From 1."),
+    perPage: z.int().min(1).max(100).default(20).describe("Simulations on a page."),
+  }),
+  output: z.object({
+    simulations: z.array(summary),
+    page: z.number(),
+    total: z.number().describe("How many are saved."),
+    nextPage: z.number().optional(),
+  }),
+  async run(audit, { page, perPage }) {
+    const { simulations, total } = await (await audit.archive()).list(page, perPage);
+    return { simulations, page, total, ...(page * perPage < total && { nextPage: page + 1 }) };
+  },
+  render: (output) => renderSummaries(output.simulations as Summary[], output),
+});

@@ -1,0 +1,40 @@
+import { z } from "zod";
+import type { Simulation } from "../../debug/simulation.js";
+import { CupelError } from "../../errors.js";
+import type { Hex } from "../../evm/types.js";
+import { renderSimulation } from "../../report/simulation.js";
+import { defineTool } from "../tool.js";
+import { outputControls, simulation, stage } from "./simulation-fields.js";
+
+export const traceTransaction = defineTool({
+  name: "trace_transaction",
+  title: "Trace a mined transaction",
+  group: "debug",
+  effect: "none",
+  description:
+    "Explains a mined transaction as simulate_tx would: why it reverted and at which line, its " +
+    "events, transfers and calls. It is replayed on cupel's engine after those before it in its " +
+    "block, so the node needs no debug methods, only the state of that time. Status, gas and logs " +
+    "are checked against the receipt, and any difference is the first warning.",
+  input: z.object({
+    txHash: z.string().describe("The transaction's hash: 0x and 64 hex digits."),
+    rpc: stage.rpc,
+    network: stage.network,
+    save: stage.save,
+    ...outputControls,
+  }),
+  output: simulation,
+  async run(audit, input, task) {
+    const txHash = input.txHash.trim().toLowerCase();
+    if (!/^0x[0-9a-f]{64}$/.test(txHash)) {
+      const message = `txHash must be 0x and 64 hex digits; this has ${txHash.length} characters. Copy the whole hash.`;
+      throw new CupelError("INVALID_ARGUMENT", message);
+    }
+    const { nodeOf, present } = await import("./present.js");
+    const { replay } = await import("../../debug/replay.js");
+    const node = await nodeOf(audit, input, task);
+    const recording = await replay(await audit.engines(), node, txHash as Hex, task);
+    return present(audit, recording, { node }, input, task);
+  },
+  render: (output) => renderSimulation(output as Simulation),
+});

@@ -1,0 +1,251 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { encodeFunctionData, encodePacked, parseAbi, toHex } from "viem";
+import { privateKeyToAccount } from "viem/accounts";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { type Anvil, startAnvil } from "../src/chain/anvil.js";
+import { Archive } from "../src/debug/archive.js";
+import { tokensInAll } from "../src/report/tokens.js";
+import { type Connection, CUPEL, connect, eachTransport } from "./client.js";
+import { likeRealNetwork, rpc, startFront } from "./node-front.js";
+import { scratch, setEnv } from "./scratch.js";
+
+const project = fileURLToPath(new URL("fixtures/debugger", import.meta.url));
+const home = mkdtempSync(join(tmpdir(), "cupel-debugger-"));
+const ME = "0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266";
+const B = "0x0000000000000000000000000000000000001234";
+const abi = parseAbi([
+  "function mint(address, uint256)",
+  "function transfer(address, uint256)",
+  "function note(string)",
+  "function multicall(bytes[])",
+  "function multiSend(bytes)",
+  "function schedule(address, uint256, bytes, bytes32, bytes32, uint256)",
+]);
+const encode = (functionName, ...args) => encodeFunctionData({ abi, functionName, args } as never);
+
+let anvil: Anvil;
+let cupel: Connection;
+let to: `0x${string}`;
+
+beforeAll(async () => {
+  anvil = await startAnvil();
+  cupel = await connect({ project, flags: ["--rpc", anvil.url], env: { CUPEL_HOME: home } });
+  const { address } = await cupel.call("deploy_contract", { contract: "Mint" });
+  to = (await cupel.call("deploy_contract", { contract: "Front", args: [address] })).address;
+}, 60_000);
+afterAll(async () => {
+  await Promise.all([cupel.close(), anvil.stop()]);
+  rmSync(home, { recursive: true, force: true });
+});
+
+async function frontOf(handle = likeRealNetwork(anvil.url), intercept?) {
+  const front = await startFront(handle, intercept);
+  onTestFinished(() => front.stop());
+  return front;
+}
+const mint = (amount) => ({ to, function: "mint", args: [ME, amount] });
+const pay = (amount) => ({ to, function: "transfer", args: [B, amount] });
+async function send(fields) {
+  const isMinedAtOnce = await rpc(anvil.url, "anvil_getAutomine");
+  const method = isMinedAtOnce ? "eth_sendTransactionSync" : "eth_sendTransaction";
+  const sent = await rpc(anvil.url, method, { from: ME, gas: "0x50000", ...fields });
+  return sent.transactionHash ?? sent;
+}
+
+eachTransport("the debug tools", (transport) => {
+  test("save what another server shows again, with no chain and no project", async () => {
+    const txHash = await send({ to, data: encode("note", "hello") });
+    const { results } = await cupel.call("simulate_bundle", { transactions: [mint(5), pay(3)] });
+    const later = await connect({ project: scratch(), transport, env: { CUPEL_HOME: home } });
+    onTestFinished(() => later.close());
+    const { simulationId } = results[1];
+    expect(await later.call("get_simulation", { simulationId })).toEqual(results[1]);
+    const { stateDiff } = await later.call("get_simulation", {
+      simulationId,
+      includeStateDiff: true,
+    });
+    expect(stateDiff[0]).toMatchObject({ address: to, variable: `balanceOf.${ME}`, after: "2" });
+    const page = await later.call("list_simulations", { perPage: 1 });
+    expect(page).toMatchObject({ nextPage: 2, simulations: [{ simulationId }] });
+    const traced = await later.call("trace_transaction", { txHash, rpc: anvil.url });
+    expect(traced).toMatchObject({ matchesReceipt: true, reverted: false });
+    const bundle = { transactions: [{ to: B }], rpc: anvil.url };
+    expect(await later.call("simulate_bundle", bundle)).not.toHaveProperty("failedAt");
+  });
+});
+
+describe("a bundle", () => {
+  test("shares state, names the step that broke, and has the node check each step", async () => {
+    const transactions = [mint(500), pay(350), pay(350), pay(150)];
+    const { results, failedAt } = await cupel.call("simulate_bundle", { transactions });
+    expect(failedAt).toBe(2);
+    expect(results.map((it) => [it.reverted, it.warnings])).toEqual(
+      [false, false, true, false].map((reverted) => [reverted, undefined]),
+    );
+    expect(results[2].stack.map((at) => at.function)).toEqual(["transfer", "fallback"]);
+    expect(await cupel.text("simulate_bundle", { transactions })).toMatch(/^Step 3 of 4/);
+  });
+
+  test("names the step whose arguments are wrong", async () => {
+    const failure = await cupel.fail("simulate_bundle", { transactions: [mint(1), pay("x")] });
+    expect(failure.message).toMatch(/^transactions\[1\]: /);
+  });
+});
+
+describe("a simulation", () => {
+  test("overrides storage by variable behind a proxy, and the block", async () => {
+    const stateOverrides = { [to]: { storage: { [`balanceOf.${ME}`]: 9 } } };
+    const paid = await cupel.call("simulate_tx", { ...pay(9), stateOverrides });
+    expect([paid.reverted, paid.warnings]).toEqual([false, undefined]);
+    const call = { to, function: "note", args: [""], blockOverrides: { timestamp: 4e9 } };
+    const later = await cupel.call("simulate_tx", call);
+    expect([later.decoded, later.warnings]).toEqual(["4000000000", undefined]);
+  });
+
+  test("sums transfers by account, and unwraps a multicall", async () => {
+    const calls = [encode("mint", ME, 500n), encode("transfer", B, 150n)];
+    const text = await cupel.text("simulate_tx", { to, function: "multicall", args: [calls] });
+    expect(text).toContain(`calldata:\n  mint(${ME}, 500)\n  transfer(${B}, 150)`);
+    expect(text).toContain(`  ${ME}: +3.5 MNT (Front)\n  ${B}: +1.5 MNT (Front)`);
+  });
+
+  test("unwraps a timelock's call of a Safe's batch, with no source", async () => {
+    const inner = encode("transfer", B, 7n);
+    const types = ["uint8", "address", "uint256", "uint256", "bytes"];
+    const batch = encode("multiSend", encodePacked(types, [1, ME, 5n, 68n, inner]));
+    const zero = toHex(0, { size: 32 });
+    const data = encode("schedule", B, 0n, batch, zero, zero, 1n);
+    expect((await cupel.call("simulate_tx", { to: B, data })).innerCalls).toMatchObject([
+      { depth: 0, to: B, text: expect.stringMatching(/^multiSend/) },
+      { depth: 1, to: ME, value: "5", delegates: true, text: `transfer(${B}, 7)` },
+    ]);
+  });
+
+  test("of 100,000 frames and hostile text stays small, with the way to the failure", async () => {
+    const args = ["𒐫龘".repeat(300), 100_000];
+    const text = await cupel.text("simulate_tx", { to, function: "flood", args, gasLimit: 6e7 });
+    expect(tokensInAll(text.split("\n"))).toBeLessThan(6000);
+    expect(text).toMatch(/\(depth 53\) Mint/);
+  });
+
+  test.each([
+    ["takes any batch", 1000, 200],
+    ["caps batches", 2, 200],
+    ["takes no batch", 1, 413],
+  ])("reads the same state from a node that %s", async (_, cap, status) => {
+    const error = { code: -32600, message: "batch too large" };
+    const front = await frontOf(undefined, (calls, response) => {
+      if (calls.length > cap) response.writeHead(status).end(JSON.stringify({ id: null, error }));
+    });
+    const call = { to, from: ME, data: encode("mint", ME, 1n), save: false };
+    const direct = await cupel.call("simulate_tx", call);
+    expect(await cupel.call("simulate_tx", { ...call, rpc: front.url })).toEqual(direct);
+    if (cap > 2) expect(front.requests.filter((size) => size > 3)).toHaveLength(1);
+  });
+
+  test("waits out a rate limit on a batch", async () => {
+    let refusals = 2;
+    const front = await frontOf(undefined, (calls, response) => {
+      if (calls.length > 1 && refusals-- > 0) response.writeHead(429, { "retry-after": "0" }).end();
+    });
+    expect((await cupel.call("simulate_tx", { ...mint(1), rpc: front.url })).reverted).toBe(false);
+    expect(refusals).toBeLessThan(0);
+  });
+});
+
+describe("a replay", () => {
+  const rounds = process.env.CUPEL_LONG_TESTS ? 100 : 2;
+
+  test(`of ${10 * rounds} varied transactions matches their receipts`, async () => {
+    const hashes: string[] = [];
+    await rpc(anvil.url, "evm_setAutomine", false);
+    for (let i = 1n; i <= rounds; i++) {
+      const signer = privateKeyToAccount(toHex(i, { size: 32 }));
+      const grant = await signer.signAuthorization({ address: to, chainId: 31337, nonce: 0 });
+      const { address, r, s, yParity } = grant;
+      const authorization = { address, r, s, yParity: toHex(yParity ?? 0), chainId: "0x7a69" };
+      const accessList = [{ address: to, storageKeys: [toHex(i, { size: 32 })] }];
+      const fields = [
+        { to, data: encode("mint", ME, 10n * i) },
+        { to, data: encode("transfer", signer.address, 10n * i), accessList },
+        { to, data: encode("transfer", B, i), gasPrice: toHex(2_000_000_000n + i) },
+        { to, data: encode("note", "x".repeat(Number(i) * 7)), value: toHex(i) },
+        { to: signer.address, value: toHex(i) },
+        { to, data: encode("mint", signer.address, i), gas: toHex(23_000n + 100n * i) },
+        { data: `0x60${toHex(i, { size: 1 }).slice(2)}5f5560205ff3` },
+        { data: `0x${i % 2n ? "33ff" : "5f5ffd"}`, value: toHex(i) },
+        {
+          to,
+          data: encode("multicall", [encode("mint", ME, i), encode("transfer", B, i + (i % 2n))]),
+        },
+        {
+          to: signer.address,
+          data: encode("note", "7702"),
+          authorizationList: [{ ...authorization, nonce: "0x0" }],
+        },
+      ];
+      for (const transaction of fields) hashes.push(await send(transaction));
+      await rpc(anvil.url, "evm_mine");
+    }
+    await rpc(anvil.url, "evm_setAutomine", true);
+
+    const front = await frontOf();
+    const outcomes = new Set();
+    for (const txHash of hashes) {
+      const traced = await cupel.call("trace_transaction", { txHash, rpc: front.url, save: false });
+      const { status, gasUsed, logs } = await rpc(anvil.url, "eth_getTransactionReceipt", txHash);
+      expect(traced.warnings).toBeUndefined();
+      expect(traced).toMatchObject({ reverted: status === "0x0", gasUsed, matchesReceipt: true });
+      expect(traced.logs.map((log) => log.data)).toEqual(logs.map((log) => log.data));
+      outcomes.add(traced.revertReason);
+    }
+    expect([...outcomes]).toEqual(expect.arrayContaining([undefined, "too poor", "out of gas"]));
+  }, 600_000);
+
+  test("says first that the receipt differs", async () => {
+    const txHash = await send({ to, data: encode("note", "") });
+    const front = await frontOf(async (exchange) => {
+      if (exchange.method !== "eth_getTransactionReceipt") return exchange.forward(anvil.url);
+      exchange.result({ ...(await exchange.ask(anvil.url)).result, status: "0x0", logs: [] });
+    });
+    expect(await cupel.text("trace_transaction", { txHash, rpc: front.url })).toMatch(
+      /^Warning: This replay does not match the receipt: it failed on the chain.*0 logs on the chain/,
+    );
+  });
+
+  test("of an unknown hash is an error", async () => {
+    const failure = await cupel.fail("trace_transaction", { txHash: toHex(1, { size: 32 }) });
+    expect(failure.code).toBe("UNKNOWN_TRANSACTION");
+  });
+});
+
+test("the archive drops the oldest past its cap, and refuses a file that was changed", async () => {
+  const { simulationId } = await cupel.call("simulate_tx", mint(1));
+  setEnv("CUPEL_HOME", home);
+  const saved = await new Archive(project).load(simulationId);
+  const folder = scratch();
+  setEnv("CUPEL_HOME", folder);
+  const [one, other] = [1, 2].map(() => new Archive(project, { count: 3, bytes: 1e6 }));
+  await Promise.all([one, other, one, other].map((archive) => archive.save(saved)));
+  const id = await one.save(saved);
+  expect(readdirSync(join(folder, "simulations"))).toHaveLength(6);
+  writeFileSync(join(folder, "simulations", `${id}.run`), "x", { flag: "a" });
+  await expect(other.load(id)).rejects.toThrow("is damaged");
+});
+
+test("cupel simulate and cupel trace exit with 1 for a revert, and 0 without", async () => {
+  const env = { ...process.env, CUPEL_HOME: home };
+  const run = (...args: string[]) =>
+    new Promise<[unknown, string]>((resolve) => {
+      const all = [CUPEL, ...args, "--rpc", anvil.url, "--project", project];
+      execFile(process.execPath, all, { env }, (error, out) => resolve([error?.code ?? 0, out]));
+    });
+  const [code, text] = await run("simulate", "--to", to, "--function", "transfer", B, "1e30");
+  expect([code, text]).toEqual([1, expect.stringContaining("Mint.transfer at Mint.sol:18")]);
+  const [status, json] = await run("trace", await send({ to, data: encode("note", "") }), "--json");
+  expect([status, JSON.parse(json).matchesReceipt]).toEqual([0, true]);
+});
