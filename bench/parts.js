@@ -5,6 +5,7 @@ import { compileWithForge, runCupel, runForge } from "./fuzzers.js";
 import { measure } from "./measure.js";
 import { artifactOf } from "./project.js";
 import { storage } from "./storage.js";
+import { simulation } from "./simulation.js";
 import { percent, printTable, times, whole } from "./table.js";
 
 export const WORKLOADS = ["Token", "Vault", "Amm", "Uniswap"];
@@ -90,4 +91,4 @@ async function memory({ root, workloads: [name], calls }) {
   ]);
 }
 
-export const PARTS = { speed, workers, start, memory, storage };
+export const PARTS = { speed, workers, start, memory, storage, simulation };

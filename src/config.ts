@@ -26,6 +26,8 @@ export const environment = {
     rpcUrl: variable("ECHIDNA_RPC_URL"),
     rpcBlock: variable("ECHIDNA_RPC_BLOCK"),
   }),
+  /** A setting of `--compat tenderly`: `API_KEY` reads `TENDERLY_API_KEY`. */
+  tenderly: (name: string): string | undefined => variable(`TENDERLY_${name}`),
   /** The key that signs on a real network. */
   privateKey: (): string | undefined => variable("PRIVATE_KEY"),
 };

@@ -32,7 +32,8 @@ let cupel: Connection;
 let to: `0x${string}`;
 
 beforeAll(async () => {
-  anvil = await startAnvil();
+  // Ordering by fee, Anvil drops a transaction that pays more than an earlier one of its sender.
+  anvil = await startAnvil({ flags: ["--order", "fifo"] });
   cupel = await connect({ project, flags: ["--rpc", anvil.url], env: { CUPEL_HOME: home } });
   const { address } = await cupel.call("deploy_contract", { contract: "Mint" });
   to = (await cupel.call("deploy_contract", { contract: "Front", args: [address] })).address;
@@ -190,6 +191,8 @@ describe("a replay", () => {
       ];
       for (const transaction of fields) hashes.push(await send(transaction));
       await rpc(anvil.url, "evm_mine");
+      const { transactions } = await rpc(anvil.url, "eth_getBlockByNumber", "latest", false);
+      expect(transactions).toEqual(hashes.slice(-fields.length));
     }
     await rpc(anvil.url, "evm_setAutomine", true);
 

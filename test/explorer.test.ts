@@ -105,6 +105,20 @@ test("storage is named by verified source, and never by source that makes other 
   await cupel.fail("read_storage", { address: FORGED, ...read });
 });
 
+test("a revert has lines from verified source, and only names from source that makes other code", async () => {
+  const pass = (to: string) => cupel.call("simulate_tx", { to, function: "pass", args: [1] });
+  expect(await pass(ON_SOURCIFY)).toMatchObject({
+    revertReason: "TooTall(1)",
+    stack: [
+      { path: "vendor/Rules.sol", line: 5 },
+      { path: "src/Gate.sol", line: 5 },
+    ],
+  });
+  expect((await pass(FORGED)).stack).toEqual([
+    { contract: "Gate", function: "pass", address: FORGED },
+  ]);
+});
+
 test("an unverified contract is an error that says who was asked", async () => {
   const { message } = await cupel.fail("read_source", { address: UNVERIFIED });
   expect(message).toContain("Sourcify has not verified it");

@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { folderOf, withServer } from "./server.js";
+import { openPool } from "./swap.js";
 
 const OWNER = "0x000000000000000000000000000000000000bEEF";
 /** The local chain's first account. */
@@ -111,6 +112,27 @@ async function explainRevert(ask, manager) {
   }
 }
 
+async function traceSwap(call, manager) {
+  const ask = narrated(call);
+  chapter(
+    "Trace a failed swap",
+    "A second pool gets liquidity, and a swap in it is mined and fails.",
+  );
+  const { bad } = await openPool(call, manager);
+  const { txHash } = await ask("send_tx", "swap(pool, 1 token, a price limit)", {
+    ...bad,
+    gasLimit: 500_000,
+  });
+  const trace = await ask("trace_transaction", txHash, { txHash });
+  check(trace.matchesReceipt && trace.stack[0]?.line, "a replay that matches, with a line");
+  show(`reverted with ${trace.revertReason}`, "Status, gas and logs match the receipt.");
+  for (const frame of trace.stack)
+    show(`  in ${frame.contract}.${frame.function} (${frame.path}:${frame.line})`);
+  for (const { depth, text, gasUsed, status } of trace.callTrace) {
+    show(`${"  ".repeat(depth)}${text.replace(/\(.+/, "(…)")} ${gasUsed} gas, ${status}`);
+  }
+}
+
 async function goBack(ask, manager, id) {
   chapter("Go back", "A snapshot can be returned to as often as you like.");
   const { blockNumber } = await ask("revert_snapshot", "before-pool", {
@@ -193,6 +215,7 @@ async function auditUniswap(call) {
   const id = await createPool(ask, manager);
   await readStorage(ask, manager, id);
   await explainRevert(ask, manager);
+  await traceSwap(call, manager);
   await goBack(ask, manager, id);
 }
 

@@ -15,6 +15,8 @@ const ALIASES: Record<string, string> = {
   opmainnet: "optimism",
   matic: "polygon",
   bnb: "bsc",
+  bnbchain: "bsc",
+  immutable: "immutableZkEvm",
   avax: "avalanche",
   xdai: "gnosis",
 };
@@ -27,7 +29,7 @@ export async function locateNode(text: string): Promise<Location> {
   if (!NETWORK_NAME.test(typed)) return { url: typed };
 
   const chains = Object.entries(await import("viem/chains")).filter(isChain);
-  const wanted = ALIASES[squash(typed)] ?? squash(typed);
+  const wanted = squash(ALIASES[squash(typed)] ?? typed);
   const found = chains.find(([name, { id }]) => squash(name) === wanted || `${id}` === typed);
   if (!found) {
     const url = environment.rpcUrl(variableStem(typed));
@@ -52,6 +54,16 @@ export async function locateNode(text: string): Promise<Location> {
   }
   // viem's `localhost` has Ganache's chain id, but people mean whatever runs there.
   return name === "localhost" ? { url } : { url, network: { name, chainId: BigInt(chain.id) } };
+}
+
+/** The chain id of a network's name. An id needs no lookup, so it may be one that we do not know. */
+export async function chainIdOf(network: string | number): Promise<bigint> {
+  const typed = `${network}`.trim();
+  if (/^[1-9]\d{0,18}$/.test(typed)) return BigInt(typed);
+  const found = (await locateNode(typed)).network;
+  if (found) return found.chainId;
+  const message = 'network must be a public network\'s name, such as "base", or a chain id.';
+  throw new CupelError("INVALID_ARGUMENT", message);
 }
 
 /** Whether viem knows a chain of this id, whose node is not on the user's own machine. */

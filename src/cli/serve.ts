@@ -27,7 +27,7 @@ export function addServeCommand(program: Command): void {
     .option("--rpc <url>", "the node to use, in place of the embedded Anvil")
     .option("--fork <url|network>", "start the embedded Anvil as a fork")
     .option("--tools <groups>", `serve only some of: ${TOOL_GROUPS.join(",")}`, addGroups)
-    .option("--compat <name>", "stand in for another server: anvil-tools")
+    .option("--compat <name>", "stand in for another server: anvil-tools or tenderly")
     .option("--read-only", "leave out the tools that change a chain")
     .option("--allow-broadcast", "let transactions reach a real network")
     .option("--allow-scripts", "let tools run verification files, which are programs")

@@ -6,6 +6,7 @@ import { didYouMean } from "../nearest.js";
 import type { LoneContract } from "../tools/abi/serve-alone.js";
 import { kindOfSource } from "../tools/abi/source-kind.js";
 import type { AuditOptions } from "../tools/audit.js";
+import { tenderlySettings } from "../tools/tenderly/settings.js";
 import { TOOL_GROUPS, type ToolGroup } from "../tools/tool.js";
 import { inert } from "../untrusted.js";
 import { PROFILES, type Profile, type ProfileName } from "./profiles.js";
@@ -78,7 +79,9 @@ export function settle(options: ServerOptions): Settings {
   for (const group of groups) requireKnown("--tools", group, TOOL_GROUPS);
   if (compat !== undefined) requireKnown("--compat", compat, Object.keys(PROFILES));
 
-  const profile = compat === undefined ? undefined : PROFILES[compat];
+  if (compat === "tenderly") tenderlySettings();
+
+  const profile: Profile | undefined = compat === undefined ? undefined : PROFILES[compat];
   const contract = loneContract(options);
   const usualRpc = contract ? environment.contractRpcUrl() : profile?.rpc;
   const rpc = options.rpc ?? (fork === undefined ? usualRpc : undefined);

@@ -24,6 +24,15 @@ export const PROFILES = {
     sourceFolder: "lib/v4-core/src",
     rpc: "http://127.0.0.1:8545",
   },
+  tenderly: {
+    tools: [
+      "tenderly_simulate_transaction",
+      "tenderly_simulate_bundle",
+      "tenderly_get_simulation",
+      "tenderly_list_simulations",
+    ],
+    jsonText: false,
+  },
 } as const satisfies Record<string, Profile>;
 
 export type ProfileName = keyof typeof PROFILES;

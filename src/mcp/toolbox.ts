@@ -6,6 +6,7 @@ import type { Resource } from "../tools/abi/event-resource.js";
 import { parseToolArguments } from "../tools/arguments.js";
 import type { Audit } from "../tools/audit.js";
 import { TOOLS } from "../tools/catalog.js";
+import { TENDERLY_TOOLS } from "../tools/tenderly/tools.js";
 import type { Tool } from "../tools/tool.js";
 import { inert } from "../untrusted.js";
 import { describeTool } from "./describe.js";
@@ -61,8 +62,14 @@ export class Toolbox {
     }
   }
 
+  /** Tools under another server's names exist only in its profile. */
+  #known(): Tool[] {
+    const named = this.#settings.profile?.tools ?? [];
+    return [...TOOLS, ...TENDERLY_TOOLS.filter(({ name }) => named.includes(name))];
+  }
+
   #served(): Tool[] {
-    return TOOLS.filter((tool) => this.#excludedBy(tool) === undefined);
+    return this.#known().filter((tool) => this.#excludedBy(tool) === undefined);
   }
 
   #added(): Tool[] {
@@ -82,7 +89,7 @@ export class Toolbox {
   #find(name: string): Tool {
     const added = this.#added().find((candidate) => candidate.name === name);
     if (added) return added;
-    const tool = TOOLS.find((candidate) => candidate.name === name);
+    const tool = this.#known().find((candidate) => candidate.name === name);
     if (!tool) {
       const names = [...this.#served(), ...this.#added()].map((served) => served.name);
       const hint = didYouMean(name, names) || " Ask for the list of tools.";

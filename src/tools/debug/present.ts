@@ -96,7 +96,7 @@ async function catalogOf(audit: Audit, { node, created }: Context, task: Task): 
   const knowledge = await audit.knowledge();
   return {
     knowledge,
-    labels: audit.labels(node),
+    labels: audit.labelsOn(node),
     patient: audit.options.patient,
     async identify(code, needs, { address, notes }) {
       const own = await recognise(audit, code, needs, task);
