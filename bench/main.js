@@ -28,6 +28,7 @@ function parseOptions() {
 await runBenchmark(USAGE, parseOptions, async (root, options) => {
   console.error("Compiling…");
   layOutProject(root);
-  if (options.parts.some((part) => !["storage", "simulation"].includes(part))) await prepare({ root, ...options });
+  if (options.parts.some((part) => !["storage", "simulation"].includes(part)))
+    await prepare({ root, ...options });
   for (const part of options.parts) await PARTS[part]({ root, ...options });
 });

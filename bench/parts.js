@@ -4,8 +4,8 @@ import { openProject } from "../dist/solidity/project.js";
 import { compileWithForge, runCupel, runForge } from "./fuzzers.js";
 import { measure } from "./measure.js";
 import { artifactOf } from "./project.js";
-import { storage } from "./storage.js";
 import { simulation } from "./simulation.js";
+import { storage } from "./storage.js";
 import { percent, printTable, times, whole } from "./table.js";
 
 export const WORKLOADS = ["Token", "Vault", "Amm", "Uniswap"];

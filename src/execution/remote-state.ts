@@ -24,6 +24,8 @@ export class RemoteState {
   readonly #calls: NodeCall[];
   readonly #task: Task;
   readonly #closed = new AbortController();
+  /** Several engines may ask the same at once. */
+  readonly #fetching = new Map<string, Promise<Answer>>();
   #prefetching: Promise<unknown> | undefined;
   #fetches = 0;
 
@@ -46,13 +48,19 @@ export class RemoteState {
       ]).catch(() => {});
       await this.#prefetching;
     }
-    const kept = known.get(key);
+    const kept = known.get(key) ?? this.#fetching.get(key);
     if (kept !== undefined) return kept;
 
     if (++this.#fetches % 100 === 0) this.#task.progress?.(`Read ${this.#fetches} values of state`);
+    const fetching = this.#fetchOne(question).finally(() => this.#fetching.delete(key));
+    this.#fetching.set(key, fetching);
+    return fetching;
+  }
+
+  async #fetchOne(question: Question): Promise<Answer> {
     if (question.about !== "blockHash") return (await this.#fetch([question]))[0] as Answer;
     const hash = await this.#blockHash(question.number);
-    known.set(key, hash);
+    this.#block.known.set(nameOf(question), hash);
     return hash;
   }
 
