@@ -256,6 +256,7 @@ describe("on a development node", () => {
       [{ confirmations: 101 }, "INVALID_ARGUMENT", /confirmations/],
       [{ nonce: 0 }, "TRANSACTION_REJECTED", /nonce too low/],
       [{ nonce: 5000 }, "TRANSACTION_REJECTED", /leaves a gap/],
+      [{ data: "0x0c55699c", gasLimit: "21000" }, "TRANSACTION_REJECTED", /Raise gasLimit/],
       [{ value: "1e30" }, "TRANSACTION_REJECTED", /Insufficient funds/],
     ])("refuses %j", async (args, code, message) => {
       const failure = await cupel.fail("send_tx", { to: bank, ...args });

@@ -155,6 +155,27 @@ describe("Echidna's harnesses", () => {
     expect(steps.sort()).toEqual(["fallback 20000 0", "receive 30000 3000000000000000000"]);
   });
 
+  test("fallback gets any calldata, but none that a function would take", async () => {
+    const status = await campaign("Fallback", {
+      testMode: "assertion",
+      filterFunctions: ["decoy"],
+    });
+    expect(callsOf(named(status, "fallback"))).toEqual([
+      expect.stringMatching(/^fallback\(0xdeadbeef..\)$/),
+    ]);
+  });
+
+  test("an invariant that returns false fails, and what vm.assume hides does not quietly pass", async () => {
+    const invariants = await campaign("Doubtful", { testLimit: 3000, filterFunctions: ["vanish"] });
+    expect(named(invariants, "invariant_returns").explanation).toBe("returned false");
+    expect(invariants.warnings).toContainEqual(
+      expect.stringContaining("invariant_assumes was not checked"),
+    );
+    expect(verdicts(await campaign("Doubtful", { seqLen: 1, testLimit: 300 }))).toMatchObject({
+      testFuzz_discards: "error",
+    });
+  });
+
   test("contracts that the constructor makes are called only with allContracts", async () => {
     expect(verdicts(await campaign("Parent"))).toEqual({ echidna_whole: "passed" });
     const status = await campaign("Parent", { allContracts: true, testDestruction: true });

@@ -107,6 +107,9 @@ export async function awaitReceipt(
       if (count >= confirmations) return receipt;
       if (count > seen) [seen, deadline] = [count, Date.now() + wait.limitMs];
     }
+    // A development node takes some transactions that it cannot mine, and then forgets them.
+    if (!receipt && wait === LOCAL_WAIT && pause === wait.longestPauseMs)
+      await refuseDropped(node, txHash);
     const state = `${seen} of ${confirmations} confirmations`;
     if (Date.now() > deadline) {
       throw new CupelError(
@@ -117,6 +120,15 @@ export async function awaitReceipt(
     if (pause === wait.longestPauseMs) task?.progress?.(`Waiting for ${txHash}: ${state}`);
     await sleep(pause, undefined, { signal: task?.signal });
   }
+}
+
+async function refuseDropped(node: Node, txHash: Hex): Promise<void> {
+  if (await node.request("eth_getTransactionByHash", [txHash])) return;
+  if (await receiptOf(node, txHash)) return;
+  throw new CupelError(
+    "TRANSACTION_REJECTED",
+    "The node dropped the transaction without mining it, as it does when gasLimit is too low to pay for the data. Raise gasLimit, or leave it out.",
+  );
 }
 
 /** Geth answers with an error, not null, while it builds its index of transactions. */

@@ -194,7 +194,7 @@ async function whileSent(node: Node, txHash: Hex, work: () => Promise<Sent>): Pr
     return await work();
   } catch (error) {
     const { code, message, context } = toFailure(error);
-    if (node.isEmbedded && context?.stateLost) throw error;
+    if (code === "TRANSACTION_REJECTED" || (node.isEmbedded && context?.stateLost)) throw error;
     const fact = `Transaction ${txHash} was sent: look it up before sending again.`;
     throw new CupelError(code, `${message} ${fact}`, { ...context, txHash });
   }

@@ -9,7 +9,7 @@ export const INTS = at.WORD / 4;
 
 const VALUE = at.HOST_CALL + at.CALL_VALUE;
 
-/** Who is called, and how. `selectorSize` is 4, or 0 for a plain transfer. */
+/** Who is called, and how. `selectorSize` is 4, 0 for a plain transfer, or -1 when the data is one `bytes`. */
 export type Callee = { account: number; selector: number; selectorSize: number };
 
 export type DriverOptions = {

@@ -237,7 +237,9 @@ export class Campaign extends EventEmitter<Events> {
     for (const timer of this.#timers) clearTimeout(timer);
     const tests = this.#verdicts?.tests ?? [];
     const allSolved = tests.length > 0 && tests.every(isFalsified);
-    if (!allSolved && this.#totals.sum("sequences") === 0 && !tests.some(isFalsified)) {
+    const { functions } = this.report();
+    const hasRun = this.#totals.sum(functions.length > 0 ? "calls" : "sequences") > 0;
+    if (!hasRun && !tests.some(isFalsified)) {
       this.#fail(
         toFailure(
           new CupelError("CANCELLED", "The campaign was stopped before it had made a call."),
@@ -245,6 +247,7 @@ export class Campaign extends EventEmitter<Events> {
       );
     }
     this.#ending ??= allSolved ? "allSolved" : "testLimit";
+    this.#verdicts?.refuseUntested(functions);
     this.#verdicts?.close(this.failure?.message);
     this.#endedAt = performance.now();
     this.emit("settled");

@@ -201,6 +201,7 @@ export class Fuzzer {
       corpusSize: this.#search.corpus.size,
       coverage: this.#coverageGrew ? readCoverage(evm.core) : undefined,
       constructors: this.#constructors.take(),
+      unchecked: [...oracles.unchecked],
       ignoredAsserts: [...oracles.ignoredAsserts].map(({ index }) => index),
     };
     this.#line.send({ type: "progress", progress });

@@ -39,7 +39,9 @@ export function isFoundryTest(contract: Contract): boolean {
 export function isSuite(contract: Contract): boolean {
   return (
     invariantsOf(contract).length > 0 ||
-    (isFoundryTest(contract) && statelessTestsOf(contract).length > 0)
+    statelessTestsOf(contract).some(
+      ({ name }) => isFoundryTest(contract) || name.startsWith("testFuzz"),
+    )
   );
 }
 

@@ -46,6 +46,8 @@ export type Progress = Counts & {
   optima: Map<number, bigint>;
   /** The actions in which an assert failed unheeded. */
   ignoredAsserts: number[];
+  /** The tests that `vm.assume` has kept from being checked in some state. */
+  unchecked: number[];
 };
 
 /** A worker sleeps until this has been answered. */

@@ -6,8 +6,10 @@ import { decodeValues } from "../decode/decode.js";
 import { formatBytes, formatValue } from "../decode/format.js";
 import { checksumAddress } from "../decode/hex.js";
 import { Knowledge } from "../decode/knowledge.js";
+import { bytesToHex } from "../evm/bytes.js";
 import type { Address, Hex, Log, Status } from "../evm/types.js";
 import { cheatAbiFor, labelsOf } from "../execution/cheatcodes/console.js";
+import { DISCARD } from "../execution/cheatcodes/reversion.js";
 import { actionsOf, type Trace } from "../execution/trace.js";
 import type { Build } from "../solidity/types.js";
 import { inert } from "../untrusted.js";
@@ -16,6 +18,11 @@ import type { TestReport, Transaction } from "./report.js";
 import type { Step } from "./step.js";
 import type { Target } from "./target.js";
 import type { Replay } from "./testbed/replay.js";
+import { actionFor } from "./testbed/steps.js";
+import { mustRevert } from "./tests.js";
+
+/** Stands for the reason of a call that says nothing about any test. */
+export const DISCARDED = "discarded by vm.assume";
 
 const CONTROLS = {
   includeCallTrace: true,
@@ -61,6 +68,7 @@ export class Narrator {
   }
 
   revertReason(status: Status, output: Hex): string {
+    if (output === bytesToHex(DISCARD.data)) return DISCARDED;
     return status === "revert" ? this.#knowledge.decodeRevert(output).reason : status;
   }
 
@@ -127,7 +135,8 @@ export class Narrator {
     let explanation =
       revertReason &&
       (trace.status === "revert" ? `reverted: ${revertReason}` : `halted: ${revertReason}`);
-    if (test.type === "property" && !this.#target.suite)
+    if (mustRevert(test.name, this.#target.config)) explanation ??= "did not revert";
+    if (test.type === "property" && (!this.#target.suite || reason === "ReturnFalse"))
       explanation ??=
         reason === "ReturnFalse" ? "returned false" : `returned ${formatBytes(trace.output, 64)}`;
     explanation ??=
@@ -153,15 +162,16 @@ export class Narrator {
     to: Address,
     data: Hex,
   ): Pick<Transaction, "contract" | "function" | "arguments" | "signature"> {
-    const action = this.actions.find(
-      ({ address, selector }) => address === to && selector === data.slice(0, 10),
-    ) as ActionName;
+    const action = actionFor(this.actions, to, data) as ActionName;
     const inputs = action.function?.inputs ?? [];
     const values = decodeValues(inputs, `0x${data.slice(10)}`)?.values ?? [];
     return {
       contract: inert(action.contract),
       function: inert(action.name),
-      arguments: inputs.map((input, index) => formatValue(input, values[index], LONGEST_ARGUMENT)),
+      arguments:
+        action.function || data === "0x"
+          ? inputs.map((input, index) => formatValue(input, values[index], LONGEST_ARGUMENT))
+          : [data],
       signature: inert(action.signature, 2000),
     };
   }

@@ -77,13 +77,18 @@ export class Totals {
       corpusSize: Math.max(0, ...progress.map((one) => one.corpusSize)),
       coveragePoints: coveragePoints(this.coverage()),
     };
+    const unchecked = [...new Set(progress.flatMap((one) => one.unchecked))].map(
+      (test) => `${tests[test]?.name} was not checked in the states where its vm.assume failed.`,
+    );
     // Once every test is falsified, nothing rests on how much was covered.
     const isJudged =
       run && counts.sequences > 0 && (tests.length === 0 || !tests.every(isFalsified));
     return {
       counts,
       functions,
-      doubts: isJudged ? doubts(run.target, functions, this.coverage(), asserted) : [],
+      doubts: isJudged
+        ? [...doubts(run.target, functions, this.coverage(), asserted), ...unchecked]
+        : [],
     };
   }
 }

@@ -1,6 +1,6 @@
 import { inert } from "../untrusted.js";
-import type { Narrator } from "./narrator.js";
-import type { TestReport } from "./report.js";
+import { DISCARDED, type Narrator } from "./narrator.js";
+import type { FunctionReport, TestReport } from "./report.js";
 import type { Step } from "./step.js";
 import type { Replay } from "./testbed/replay.js";
 import type { Test } from "./tests.js";
@@ -66,6 +66,24 @@ export class Verdicts {
         );
     } else if (!isSettled) {
       this.tests[index] = { ...test, status: "error", error: NOT_REPRODUCED, transactions };
+    }
+  }
+
+  /** A function whose every call was discarded has not been tested, so it has not passed. */
+  refuseUntested(functions: FunctionReport[]): void {
+    const untested = functions.filter(
+      ({ calls, reverts, commonestRevert }) => calls === reverts && commonestRevert === DISCARDED,
+    );
+    for (const [index, test] of this.tests.entries()) {
+      const isUntested = untested.some(
+        ({ contract, signature }) => contract === test.contract && signature === test.signature,
+      );
+      if (test.status !== "fuzzing" || !isUntested) continue;
+      this.tests[index] = {
+        ...test,
+        status: "error",
+        error: "vm.assume left no call that succeeded. Loosen it, or use bound.",
+      };
     }
   }
 

@@ -42,7 +42,8 @@ export function wait(seconds: u32, blocks: u32): void {
 
 /**
  * Sends a transaction at no gas price. Its data is `selectorSize` bytes of the selector, then
- * the `count` words that follow the value. A sender who lacks the value is given it.
+ * the `count` words that follow the value. With a `selectorSize` of -1 those
+ * words encode one `bytes`, which is the whole data. A sender who lacks the value is given it.
  */
 export function send(
   from: Account,
@@ -52,16 +53,19 @@ export function send(
   value: i32,
   count: i32,
 ): Flow {
+  const isRaw = selectorSize < 0;
+  const skipped = isRaw ? 2 : 0;
+  const size = isRaw ? load<i32>(value + 2 * WORD) : selectorSize + count * WORD;
   store<i32>(MEMORY_END - 4, selector);
-  const end = MEMORY_END - selectorSize;
-  for (let i = 0; i < count; i++) copy(end - (i + 1) * WORD, value + (i + 1) * WORD);
+  const end = MEMORY_END - max(selectorSize, 0);
+  for (let i = 1; i <= count - skipped; i++) copy(end - i * WORD, value + (skipped + i) * WORD);
   if (!isZero(value) && less(balanceOf(from), value)) setBalance(from, value);
   store<i32>(ALARM, 0);
   store<i32>(DESTRUCTIONS, 0);
   recordIdentity(from);
   from.nonce++;
   warmCoinbase();
-  const status = runMessage(Kind.Call, from, to, value, selectorSize + count * WORD, callGas);
+  const status = runMessage(Kind.Call, from, to, value, size, callGas);
   commit();
   return status;
 }

@@ -36,6 +36,8 @@ export class Cheatcodes implements Interceptor<CheatState> {
   constructor(evm: Evm, options: CheatOptions) {
     this.#vm = new Vm(evm, options);
     evm.setAccount(VM, { code: Uint8Array.of(0) });
+    // On a fork, its slots are ours and are not to be fetched.
+    evm.clearStorage(VM);
     evm.setInterceptor(VM, this);
     this.#ownAccount = evm.world.find(VM);
     this.#console = evm.world.find(CONSOLE);

@@ -18,6 +18,8 @@ export type Action = {
   callee: Callee;
   /** The arguments, as a tuple. */
   form: Form;
+  /** Of `fallback`, whose one argument is its calldata: the starts that lead elsewhere, in hex. */
+  elsewhere?: ReadonlySet<string>;
   payable: boolean;
   /** How often it is chosen, against the others. */
   weight: number;

@@ -7,6 +7,7 @@ import { parseAddress, parseBytes, parseInteger } from "../../decode/values.js";
 import type { Address, Hex } from "../../evm/types.js";
 import type { ActionName } from "../messages.js";
 import type { Step } from "../step.js";
+import { actionFor } from "../testbed/steps.js";
 import { showBytes } from "./haskell-string.js";
 import { bytesIn, listIn, malformed, readValue, type Tagged, tagValue } from "./tagged-values.js";
 
@@ -72,9 +73,7 @@ export function parseEntry(text: string): SavedStep[] | undefined {
 
 function tagCall(call: Step["call"], actions: ActionName[]): Tagged {
   if (!call) return { tag: "NoCall" };
-  const action = actions.find(
-    ({ address, selector }) => address === call.to && selector === call.data.slice(0, 10),
-  );
+  const action = actionFor(actions, call.to, call.data);
   const inputs = action?.function?.inputs;
   const values = inputs && decodeValues(inputs, `0x${call.data.slice(10)}`)?.values;
   // Versions of Echidna disagree on how an argument of type `function` is written.

@@ -5,7 +5,7 @@ import { TAPE_LENGTH } from "../../evm/layout.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { type Call, waiting } from "../calls/call.js";
 import type { ActionName } from "../messages.js";
-import { fromStep, nameOf } from "../testbed/steps.js";
+import { actionFor, fromStep, nameOf } from "../testbed/steps.js";
 import type { Testbed } from "../testbed/testbed.js";
 import { functionsOf } from "../tests.js";
 import { FALLBACK, type SavedStep } from "./entry.js";
@@ -60,14 +60,10 @@ export class Fitter {
 
   /** A function that was saved by name and is gone must not turn into a call of `fallback`. */
   #calldata(to: Address, data: Hex, signature: string | undefined): Hex | undefined {
-    const there = this.#actions.filter(({ address }) => address === to);
+    const action = actionFor(this.#actions, to, data);
     const isNamed = signature !== undefined && signature !== FALLBACK;
-    const exact = there.find(({ selector }) => selector === data.slice(0, 10));
-    if (isNamed) return exact?.function && data;
-    if (exact) return data;
-    const unnamed = (wanted: string): Hex | undefined =>
-      there.find((action) => !action.function && action.name === wanted)?.selector;
-    return unnamed("fallback") ?? (signature === FALLBACK ? unnamed("receive") : undefined);
+    if (isNamed) return action?.function && data;
+    return action || signature !== FALLBACK ? data : "0x";
   }
 
   /** For each sender that this campaign lacks, one of its own that the entry leaves free if it can. */

@@ -3,6 +3,7 @@ import { Flow, Pause } from "../../evm/enums.js";
 import type { Improviser, RawCall } from "../../evm/improviser.js";
 import { type Action, type Call, hasDelay, WAIT, waiting } from "../calls/call.js";
 import { LEAST_VALUE } from "../testbed/oracles.js";
+import { outgoing } from "../testbed/steps.js";
 import type { Testbed } from "../testbed/testbed.js";
 import type { Corpus } from "./corpus.js";
 import type { Tally } from "./tally.js";
@@ -198,11 +199,12 @@ export class Runner {
       testbed.send(call);
       return Pause.News;
     }
+    const sent = outgoing(call);
     const pause = call.reentry
       ? testbed.armed(call, () =>
-          this.#improviser.perform(action.index, call, position, this.counting, true),
+          this.#improviser.perform(action.index, sent, position, this.counting, true),
         )
-      : this.#improviser.perform(action.index, call, position, this.counting, pauses);
+      : this.#improviser.perform(action.index, sent, position, this.counting, pauses);
     if (pause === Pause.Call) this.#inspect(action);
     return pause;
   }

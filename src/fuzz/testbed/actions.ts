@@ -20,8 +20,6 @@ type Entry = Omit<Action, "index">;
 
 /** The most words that the smallest arguments of a function may take. */
 const MOST_ARGUMENT_WORDS = 4096;
-/** A selector that reaches `fallback`. */
-const UNKNOWN_SELECTOR = 0x0badca11;
 
 function isReadOnly({ stateMutability }: AbiFunction): boolean {
   return stateMutability === "view" || stateMutability === "pure";
@@ -50,14 +48,19 @@ function entriesOf(driver: Driver, deployed: Deployed): Entry[] {
   const { address, contract } = deployed;
   const unnamed = contract.abi.flatMap((item): Entry[] => {
     if (item.type !== "fallback" && item.type !== "receive") return [];
-    const hasReceive = contract.abi.some(({ type }) => type === "receive");
-    const selectorSize = item.type === "fallback" && hasReceive ? 4 : 0;
-    const callee = { account: driver.account(address), selector: UNKNOWN_SELECTOR, selectorSize };
+    const isFallback = item.type === "fallback";
+    const callee = {
+      account: driver.account(address),
+      selector: 0,
+      selectorSize: isFallback ? -1 : 0,
+    };
+    const form = tupleOf(isFallback ? [{ kind: "bytes" }] : []);
     const payable = item.stateMutability === "payable";
     const names = { contract: contract.name, name: item.type, signature: `${item.type}()` };
-    return [
-      { address, ...names, function: undefined, callee, form: tupleOf([]), payable, weight: 2 },
-    ];
+    const entry = { address, ...names, function: undefined, callee, form, payable, weight: 4 };
+    const elsewhere = new Set<string>(functionsOf(contract.abi).map(selectorOf));
+    if (contract.abi.some(({ type }) => type === "receive")) elsewhere.add("0x");
+    return [isFallback ? { ...entry, elsewhere } : entry];
   });
   return [
     ...functionsOf(contract.abi).map((item) => functionEntry(driver, deployed, item)),

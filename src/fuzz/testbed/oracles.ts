@@ -1,4 +1,5 @@
 // Decides, after each call, which tests it has broken.
+import type { AbiFunction } from "viem";
 import { signatureOf } from "../../decode/functions.js";
 import { bytesToHex } from "../../evm/bytes.js";
 import type { Driver } from "../../evm/driver.js";
@@ -17,8 +18,10 @@ export const LEAST_VALUE = -(2n ** 255n);
 
 const OVERFLOW = 0x11;
 
-function goalOf(name: string, { suite, config }: Target): Goal {
-  if (suite) return Goal.Succeed;
+function goalOf({ name, outputs }: AbiFunction, { suite, config }: Target): Goal {
+  // forge ignores what an invariant returns, but its author meant false as a failure.
+  if (suite)
+    return outputs.map(({ type }) => type).join() === "bool" ? Goal.ReturnTrue : Goal.Succeed;
   return mustRevert(name, config) ? Goal.Revert : Goal.ReturnTrue;
 }
 
@@ -30,6 +33,8 @@ export class Oracles {
   readonly values: (bigint | undefined)[] = [];
   /** The actions in which an `assert` failed, in a mode that does not test for that. */
   readonly ignoredAsserts = new Set<Action>();
+  /** The properties that `vm.assume` has kept from being checked in some state. */
+  readonly unchecked = new Set<number>();
   /** Closed tests are no longer checked. */
   readonly #open: boolean[] = [];
   readonly #driver: Driver;
@@ -64,7 +69,7 @@ export class Oracles {
       from,
       callee: functionEntry(driver, deployed, item).callee,
       bit: 1 << (index % 32),
-      goal: type === "optimization" ? Goal.Measure : goalOf(item.name, target),
+      goal: type === "optimization" ? Goal.Measure : goalOf(item, target),
     }));
 
     const general = (name: string): number =>
@@ -150,8 +155,9 @@ export class Oracles {
     for (const property of this.#properties) {
       if (!(stale & property.bit) || !this.#open[property.test]) continue;
       const flow = this.#driver.evaluate(property.from, property.callee, property.bit);
-      if (this.#cheats.discarded()) continue;
-      if (property.goal === Goal.Measure) this.values[property.test] = this.#returnedInteger(flow);
+      if (this.#cheats.discarded()) this.unchecked.add(property.test);
+      else if (property.goal === Goal.Measure)
+        this.values[property.test] = this.#returnedInteger(flow);
       else if (!this.#holds(property, flow)) this.#break(property.test);
     }
   }

@@ -4,7 +4,9 @@ import { encodeValues } from "../../decode/encode.js";
 import { bytesToHex, hexToBytes } from "../../evm/bytes.js";
 import { INTS } from "../../evm/driver.js";
 import type { Address, Hex } from "../../evm/types.js";
-import { type Action, type Call, WAIT, waiting } from "../calls/call.js";
+import { type Action, type Call, treeOf, WAIT, waiting, withTree } from "../calls/call.js";
+import { partOf } from "../calls/form.js";
+import { branch, bytesTree, contentOf, type Tree } from "../calls/tree.js";
 import { pushBytes, toBytes, wordAt, wordsOf } from "../calls/words.js";
 import type { ActionName } from "../messages.js";
 import type { Step } from "../step.js";
@@ -14,7 +16,7 @@ type World = { actions: Action[]; senders: Address[] };
 function selectorBytes({ callee }: Action): Buffer {
   const selector = Buffer.alloc(4);
   selector.writeInt32BE(callee.selector);
-  return selector.subarray(0, callee.selectorSize);
+  return selector.subarray(0, Math.max(callee.selectorSize, 0));
 }
 
 export function nameOf(action: Action): ActionName {
@@ -29,8 +31,37 @@ export function nameOf(action: Action): ActionName {
   };
 }
 
-export function calldataOf({ action, words }: Call): Buffer {
-  return Buffer.concat([selectorBytes(action), toBytes(words.slice(INTS))]);
+/** The action that some calldata reaches. What no function takes goes to `fallback`. */
+export function actionFor<
+  Named extends Pick<ActionName, "address" | "name" | "function" | "selector">,
+>(actions: Named[], to: Address, data: Hex): Named | undefined {
+  const there = actions.filter(({ address }) => address === to);
+  const isFallback = (action: Named): boolean => !action.function && action.name === "fallback";
+  return (
+    there.find((action) => !isFallback(action) && action.selector === data.slice(0, 10)) ??
+    there.find(isFallback)
+  );
+}
+
+function withCalldata(call: Call, data: Uint8Array): Call {
+  const { form } = call.action;
+  return withTree(call, branch(form, [bytesTree(partOf(form, 0), data)]));
+}
+
+export function calldataOf(call: Call): Buffer {
+  const { action, words } = call;
+  if (!action.elsewhere) return Buffer.concat([selectorBytes(action), toBytes(words.slice(INTS))]);
+  // Data that a function would take is changed, or it would get round the filters and the tests.
+  let data = contentOf(treeOf(call).children[0] as Tree);
+  while (action.elsewhere.has(bytesToHex(data.subarray(0, 4)))) {
+    data = Buffer.concat([Uint8Array.of(data.length % 256), data]);
+  }
+  return data;
+}
+
+/** The call as the engine is to be given it. */
+export function outgoing(call: Call): Call {
+  return call.action.elsewhere ? withCalldata(call, calldataOf(call)) : call;
 }
 
 export function toStep(call: Call, { senders }: World): Step {
@@ -49,10 +80,10 @@ export function toStep(call: Call, { senders }: World): Step {
 }
 
 function readCall(to: Address, data: Hex, value: bigint, { actions }: World): Call | undefined {
-  const action = actions.find(
-    (candidate) =>
-      candidate.address === to && bytesToHex(selectorBytes(candidate)) === data.slice(0, 10),
-  );
+  const named = actions.map((action) => ({ ...nameOf(action), action }));
+  const action = actionFor(named, to, data)?.action;
+  if (action?.elsewhere)
+    return withCalldata({ ...waiting(0, 0), action, words: wordsOf(value) }, hexToBytes(data));
   const inputs = action?.function?.inputs ?? [];
   const decoded = action && decodeValues(inputs, `0x${data.slice(10)}`);
   if (!action || !decoded) return undefined;

@@ -15,12 +15,12 @@ import { inert } from "../../untrusted.js";
 import { type Action, type Call, WAIT } from "../calls/call.js";
 import { engineFor } from "../fork/engine.js";
 import type { Target } from "../target.js";
-import { testedOf } from "../tests.js";
+import { functionsOf, hasPrefix, testedOf } from "../tests.js";
 import { type Deployed, listActions } from "./actions.js";
 import { arm, disarm } from "./actors.js";
 import { deploy } from "./deployment.js";
 import { isAssertionEvent, Oracles } from "./oracles.js";
-import { calldataOf } from "./steps.js";
+import { calldataOf, outgoing } from "./steps.js";
 import { suiteTargets } from "./suite-targets.js";
 
 /** The deployed contracts of a campaign, with what may be called on them and what is tested. */
@@ -86,7 +86,7 @@ export class Testbed {
     if (call.seconds > 0 || call.blocks > 0) this.driver.wait(call.seconds, call.blocks);
     if (call.action === WAIT) return Flow.Success;
     const from = this.#senderAccounts[call.sender] as number;
-    return this.armed(call, () => this.driver.send(from, call.action.callee, call.words));
+    return this.armed(call, () => this.driver.send(from, call.action.callee, outgoing(call).words));
   }
 
   /** Runs `send` while the call's sender is set to make its callback, if it has one. */
@@ -103,13 +103,17 @@ export class Testbed {
   #contracts(): Deployed[] {
     const tested = testedOf(this.target);
     if (!this.target.config.allContracts) return tested;
-    return [
-      ...tested,
-      ...this.#recognised(
-        tested.map(({ address }) => address),
-        this.warnings,
-      ),
-    ];
+    const others = this.#recognised(
+      tested.map(({ address }) => address),
+      this.warnings,
+    );
+    for (const { name, abi } of new Set(others.map(({ contract }) => contract))) {
+      if (!functionsOf(abi).some((item) => hasPrefix(item.name, this.target.config))) continue;
+      this.warnings.push(
+        `The properties of ${inert(name)} are not checked: only the harness's are.`,
+      );
+    }
+    return [...tested, ...others];
   }
 
   /** The deployed contracts whose ABIs are known, oldest first, without libraries. */

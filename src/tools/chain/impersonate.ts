@@ -37,8 +37,7 @@ export const impersonate = defineTool({
     if (!active) return { success: true, address, active };
 
     const balance = await node.quantity("eth_getBalance", [account, "latest"], task);
-    const warning =
-      "This address has zero balance and cannot pay for gas. Give it ether with set_state first.";
+    const warning = "This address has zero balance and cannot pay for gas. Give it ether first.";
     return {
       success: true,
       address,
