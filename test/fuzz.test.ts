@@ -110,9 +110,11 @@ describe("Echidna's harnesses", () => {
   });
 
   test("overflow mode, or a choice of panics, finds the least value that overflows", async () => {
-    expect(callsOf((await campaign("Asserts", { testMode: "overflow" })).tests[0])).toEqual([
-      "overflows(56)",
-    ]);
+    expect(
+      callsOf(
+        (await campaign("Asserts", { testMode: "overflow", filterFunctions: ["arm"] })).tests[0],
+      ),
+    ).toEqual(["overflows(56)"]);
     const chosen = await campaign("Asserts", { testMode: "assertion", failOnPanics: ["0x11"] });
     expect(verdicts(chosen)).toMatchObject({ overflows: "solved", fire: "passed" });
   });
