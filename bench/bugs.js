@@ -24,7 +24,7 @@ const USAGE = `Usage: npm run bench:bugs -- [options]
   --seeds N      campaigns for each bug (5)
   --jobs N       campaigns at a time (1)`;
 
-// Echidna's senders and delays. forge does not shrink, and cupel's time includes its shrinking.
+// Echidna's senders and delays. Neither fuzzer shrinks in the run that is timed.
 const FOUNDRY_TOML = `[profile.default]
 optimizer = true
 optimizer_runs = 200
@@ -93,8 +93,8 @@ async function layOut(root, name) {
 }
 
 /** The CPU seconds to the finding, with its sequence; nothing if the time ran out. */
-async function huntWithCupel(root, contract, seed, cpuLimit) {
-  const flags = `--contract ${contract} --workers 1 --seed ${seed} --test-limit 1e15 --json`;
+async function runCupel(root, contract, seed, cpuLimit, shrinkLimit) {
+  const flags = `--contract ${contract} --workers 1 --seed ${seed} --test-limit 1e15 --shrink-limit ${shrinkLimit} --json`;
   const command = [process.execPath, CUPEL, "fuzz", root, ...flags.split(" ")];
   const { status, stdout, stderr, cpuSeconds } = await measure(command, { cwd: root, cpuLimit });
   if (status === 1) return { cpuSeconds, transactions: JSON.parse(stdout).tests[0].transactions };
@@ -102,6 +102,13 @@ async function huntWithCupel(root, contract, seed, cpuLimit) {
   if (stderr.includes("has failed"))
     throw new Error(`The time ran out while ${contract} was shrunk.`);
   return undefined;
+}
+
+/** The seed gives the same finding again, which is then shrunk. */
+async function huntWithCupel(root, contract, seed, cpuLimit) {
+  const timed = await runCupel(root, contract, seed, cpuLimit, 0);
+  const shrunk = timed && (await runCupel(root, contract, seed, 3 * cpuLimit, 5000));
+  return timed && { cpuSeconds: timed.cpuSeconds, transactions: shrunk.transactions };
 }
 
 async function huntWithForge(root, seed, cpuLimit) {
