@@ -1,13 +1,12 @@
 import { keccak_256 } from "@noble/hashes/sha3.js";
+import { bytesToHex as toHex } from "../evm/bytes.js";
 import type { Address, Hex } from "../evm/types.js";
 
 export function toBytes(hex: Hex): Buffer {
   return Buffer.from(hex.slice(2), "hex");
 }
 
-export function toHex(bytes: Uint8Array): Hex {
-  return `0x${Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("hex")}`;
-}
+export { toHex };
 
 export function byteLength(hex: Hex): number {
   return (hex.length - 2) / 2;

@@ -79,7 +79,6 @@ export enum Intercept {
 export enum HostKind {
   None,
   Precompile,
-  Other,
   Interceptor,
 }
 

@@ -181,12 +181,6 @@ export class Evm {
     return this.world.dump();
   }
 
-  setHostContract(address: Address, contract: HostContract): void {
-    const key = wordToAddress(BigInt(address));
-    if (!this.#hostContracts.has(key)) this.#registerHost(key, HostKind.Other);
-    this.#hostContracts.set(key, contract);
-  }
-
   isPrecompile(address: Address): boolean {
     return this.#precompiles.has(address);
   }

@@ -67,7 +67,6 @@ export const DESTRUCTIONS = REGISTERS + 64;
 export const HANDOVER = TRAITS + 4 * KB;
 export const SCRATCH = TRAITS + 5 * KB;
 export const BLOB_HASHES = TRAITS + 8 * KB;
-export const MAX_BLOBS = 128;
 export const HOST_CONTRACTS = TRAITS + 12 * KB;
 export const MAX_HOST_CONTRACTS = 64;
 

@@ -164,7 +164,7 @@ export type Tracer = {
   selfDestruct?(address: Address, beneficiary: Address, balance: bigint): void;
 };
 
-/** A contract that the host implements: a precompile, or the cheatcodes. */
+/** A contract that the host implements: a precompile. */
 export type HostContract = (call: FrameEntry) => {
   status: "success" | "revert" | "out of gas" | "precompile failed";
   gasUsed: bigint;

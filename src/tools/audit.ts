@@ -6,7 +6,6 @@ import type { Knowledge } from "../decode/knowledge.js";
 import type { Address } from "../evm/types.js";
 import type { Engines } from "../execution/engines.js";
 import type { Project } from "../solidity/project.js";
-import type { Build, Needs } from "../solidity/types.js";
 import type { Task } from "../task.js";
 import type { ContractTools } from "./abi/contract-tools.js";
 import type { Campaigns } from "./fuzz/campaigns.js";
@@ -116,18 +115,6 @@ export class Audit {
   knowledge(): Promise<Knowledge> {
     this.#knowledge ??= import("../decode/knowledge.js").then(({ Knowledge }) => new Knowledge());
     return this.#knowledge;
-  }
-
-  /** The build of the code at an address or, if that is a proxy, of the code behind it. */
-  async buildAt(
-    node: Node,
-    address: Address,
-    needs: Needs,
-    task?: Task,
-  ): Promise<Build | undefined> {
-    const { layersAt } = await import("./recognise.js");
-    const layers = await layersAt(this, node, address, { needs }, task);
-    return layers.findLast((layer) => layer.build)?.build;
   }
 
   /** The threads on which simulations run. */

@@ -7,7 +7,6 @@ import {
   GUARDED,
   RETURN_END,
   RETURN_SIZE,
-  WATCHING,
   WORD,
   ZERO,
 } from "../layout";
@@ -40,8 +39,6 @@ const STIPEND = 2300;
 
 const TEMPORARY = i32(memory.data(32, 16));
 
-/** The properties that have called a host contract which may depend on anything. */
-export let untracked = 0;
 /** A list of the accounts that ran SELFDESTRUCT. Those whose frames reverted lost their flag. */
 let doomed: Account | null = null;
 
@@ -126,7 +123,6 @@ export function startCall(frame: Frame, intercepted: bool): Flow {
   const host = intercepted ? HostKind.Interceptor : frame.codeAccount.host;
   if (host === HostKind.None) return frame.code.size ? Flow.Next : Flow.Success;
   if (host === HostKind.Interceptor) return interceptCall(changetype<i32>(frame));
-  if (host === HostKind.Other) untracked |= load<i32>(WATCHING);
   return callHost(changetype<i32>(frame));
 }
 

@@ -13,7 +13,6 @@ import {
   ZERO,
 } from "../layout";
 import { Account, balanceOf, recordIdentity, setBalance } from "./accounts";
-import { untracked } from "./calls";
 import { stamp } from "./journal";
 import { fork } from "./settings";
 import { abandon, commit, runMessage } from "./transaction";
@@ -83,7 +82,7 @@ export function evaluate(from: Account, to: Account, selector: i32, bit: i32): F
 
 /** The bits of the properties that must run again, which the caller now does. */
 export function takeStale(): i32 {
-  const stale = load<i32>(STALE) | untracked;
+  const stale = load<i32>(STALE);
   store<i32>(STALE, 0);
   return stale;
 }
