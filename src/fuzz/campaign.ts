@@ -7,6 +7,8 @@ import type { Project } from "../solidity/project.js";
 import { inert } from "../untrusted.js";
 import { Archive } from "./archive.js";
 import type { Config } from "./config/config.js";
+import type { Crew, Hire, Inbox } from "./crew.js";
+import type { Finding } from "./finding.js";
 import type { Fork } from "./fork/fork.js";
 import type { FileCoverage } from "./lines/lines.js";
 import { prepareLineup } from "./lineup.js";
@@ -19,7 +21,14 @@ import { Totals } from "./totals.js";
 import { Verdicts } from "./verdicts.js";
 import { Workers } from "./workers.js";
 
-export type CampaignOptions = { project: Project; choice: Choice; config: Config; notes: string[] };
+export type CampaignOptions = {
+  project: Project;
+  choice: Choice;
+  config: Config;
+  notes: string[];
+  /** The default starts threads on this machine. */
+  hire?: Hire;
+};
 
 type Events = {
   /** What is being done before the search starts, and what the user should know. */
@@ -52,7 +61,7 @@ export class Campaign extends EventEmitter<Events> {
   readonly #archive: Archive;
   readonly #preparation = new AbortController();
   readonly #timers: NodeJS.Timeout[] = [];
-  #run: { target: Target; narrator: Narrator; workers: Workers } | undefined;
+  #run: { target: Target; narrator: Narrator; workers: Crew } | undefined;
   #verdicts: Verdicts | undefined;
   #fork: Fork | undefined;
   #inbox = Promise.resolve();
@@ -103,6 +112,13 @@ export class Campaign extends EventEmitter<Events> {
     return this.#totals.lines(this.#run.target);
   }
 
+  /** In the order of the tests. */
+  findings(): Finding[] {
+    if (!this.#run || !this.#verdicts) return [];
+    const { target, narrator } = this.#run;
+    return this.#verdicts.confirmed().map((confirmed) => ({ target, narrator, ...confirmed }));
+  }
+
   report(): CampaignReport {
     const run = this.#run;
     const tests = this.#verdicts?.tests ?? [];
@@ -129,7 +145,8 @@ export class Campaign extends EventEmitter<Events> {
     };
   }
 
-  async #conduct({ project, choice, config, notes }: CampaignOptions): Promise<void> {
+  async #conduct(options: CampaignOptions): Promise<void> {
+    const { project, choice, config, notes, hire } = options;
     const task = {
       signal: this.#preparation.signal,
       progress: (message: string) => this.emit("note", message),
@@ -148,12 +165,13 @@ export class Campaign extends EventEmitter<Events> {
     for (const note of new Set([...notes, ...target.build.notes, fork?.note])) this.#announce(note);
     const answer = fork?.answer.bind(fork);
     const plan = { target, seed: this.#seed, count: this.#workerCount, saved, answer };
-    const workers = new Workers(plan, (worker, news) => {
+    const inbox: Inbox = (worker, news) => {
       // One at a time and in order, since explaining a finding is asynchronous.
       this.#inbox = this.#inbox
         .then(() => this.#receive(worker, news))
         .catch((error) => this.#fail(toFailure(error)));
-    });
+    };
+    const workers = hire ? await hire(plan, inbox, task) : new Workers(plan, inbox);
     this.#run = { target, narrator: new Narrator(target), workers };
     await workers.ended;
     await this.#inbox;

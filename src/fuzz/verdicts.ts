@@ -13,6 +13,7 @@ export class Verdicts {
   readonly tests: TestReport[];
   readonly notes: string[] = [];
   readonly #narrator: Narrator;
+  readonly #replays = new Map<number, Replay>();
 
   constructor(tests: Test[], narrator: Narrator) {
     this.#narrator = narrator;
@@ -60,6 +61,7 @@ export class Verdicts {
     } else if (replay.broke && replay.trace) {
       const failure = await this.#narrator.failure(test, replay.trace);
       this.tests[index] = { ...test, ...failure, status: "solved", error: null, transactions };
+      this.#replays.set(index, replay);
       if (!complete)
         this.notes.push(
           `Shrinking ${test.name} was cut short, by shrinkLimit or a stop. A shorter sequence may exist.`,
@@ -67,6 +69,13 @@ export class Verdicts {
     } else if (!isSettled) {
       this.tests[index] = { ...test, status: "error", error: NOT_REPRODUCED, transactions };
     }
+  }
+
+  confirmed(): { test: TestReport; replay: Replay }[] {
+    return this.tests.flatMap((test, index) => {
+      const replay = this.#replays.get(index);
+      return replay ? [{ test, replay }] : [];
+    });
   }
 
   /** A function whose every call was discarded has not been tested, so it has not passed. */

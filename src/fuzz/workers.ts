@@ -1,23 +1,17 @@
 import { Worker } from "node:worker_threads";
 import { toFailure } from "../errors.js";
-import { type Answerer, openLine, reply } from "../execution/state-line.js";
+import { openLine, reply } from "../execution/state-line.js";
 import { shipped } from "../shipped.js";
+import type { Crew, Inbox, Plan } from "./crew.js";
 import type { Assignment, News, Order, Query } from "./messages.js";
 
-export type Plan = Pick<Assignment, "target" | "seed" | "saved"> & {
-  count: number;
-  /** Gives the state of the fork, if there is one. */
-  answer: Answerer | undefined;
-};
-
 /** The threads of a campaign. */
-export class Workers {
-  /** Settles when every thread has ended. */
+export class Workers implements Crew {
   readonly ended: Promise<unknown>;
   readonly #threads: Worker[];
   readonly #stop = new Int32Array(new SharedArrayBuffer(4));
 
-  constructor({ count, answer, ...plan }: Plan, receive: (worker: number, news: News) => void) {
+  constructor({ count, answer, ...plan }: Plan, receive: Inbox) {
     const { testLimit } = plan.target.config;
     this.#threads = Array.from({ length: count }, (_, index) => {
       const limit = Math.floor(testLimit / count) + Number(index < testLimit % count);
@@ -41,13 +35,15 @@ export class Workers {
     );
   }
 
-  /** To every worker but the one that it came from. */
+  get size(): number {
+    return this.#threads.filter(({ threadId }) => threadId >= 0).length;
+  }
+
   tell(order: Order, origin?: number): void {
     for (const [index, thread] of this.#threads.entries())
       if (index !== origin) thread.postMessage(order);
   }
 
-  /** The workers shrink what they have found, report and end. */
   stop(): void {
     Atomics.store(this.#stop, 0, 1);
   }

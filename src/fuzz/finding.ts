@@ -1,0 +1,7 @@
+import type { Narrator } from "./narrator.js";
+import type { TestReport } from "./report.js";
+import type { Target } from "./target.js";
+import type { Replay } from "./testbed/replay.js";
+
+/** A failed test whose shrunk sequence has been confirmed on a fresh deployment. */
+export type Finding = { target: Target; narrator: Narrator; test: TestReport; replay: Replay };
