@@ -10,6 +10,7 @@ function isInstalled() {
   const locked = JSON.parse(readFileSync("package-lock.json", "utf8")).packages;
   return Object.keys({ ...manifest.dependencies, ...manifest.devDependencies }).every((name) => {
     const folder = `node_modules/${name}`;
+    if (locked[folder]?.link) return true;
     if (!existsSync(`${folder}/package.json`)) return false;
     const { version } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
     return version === locked[folder]?.version;

@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 export type { Simulation } from "./debug/simulation.js";
 export { CupelError } from "./errors.js";
 export type { CampaignReport } from "./fuzz/report.js";

@@ -22,7 +22,7 @@ export function binarySpecifier(
   return suffix && `@foundry-rs/${tool}-${suffix}/bin/${file}`;
 }
 
-/** The path of the binary itself: the wrappers in `.bin/` exit 0 when it fails. */
+/** From the platform's own package: the install script of Foundry's wrappers needs a POSIX shell. */
 export function foundryBinary(tool: FoundryTool): string {
   const { platform, arch } = process;
   const otherwise = tool === "anvil" ? ", or run a node yourself and pass --rpc" : "";
@@ -32,11 +32,9 @@ export function foundryBinary(tool: FoundryTool): string {
     throw new CupelError("UNSUPPORTED", message);
   }
   try {
-    // Resolved from the parent package, since strict package managers show it only its own dependencies.
-    const parent = createRequire(import.meta.url).resolve(`@foundry-rs/${tool}/package.json`);
-    return createRequire(parent).resolve(specifier);
+    return createRequire(import.meta.url).resolve(specifier);
   } catch {
-    const message = `${specifier} is not installed. Install again with optional dependencies (npm ci --include=optional)${otherwise}.`;
+    const message = `${specifier} is not installed. Install again with optional dependencies (--include=optional)${otherwise}.`;
     throw new CupelError("UNSUPPORTED", message);
   }
 }

@@ -5,9 +5,6 @@ import { fileURLToPath } from "node:url";
 import { shipped } from "../../shipped.js";
 import { tarball } from "./tarball.js";
 
-/** A server for one contract uses the user's node, and Anvil is most of an install's size. */
-const NEEDLESS = "@foundry-rs/anvil";
-
 export type Runtime = {
   /** In the package. It changes with the content, or npm would keep an earlier copy. */
   path: string;
@@ -20,8 +17,8 @@ export type Runtime = {
 export async function packRuntime(): Promise<Runtime> {
   const dist = fileURLToPath(shipped(""));
   const own = JSON.parse(await readFile(join(dist, "..", "package.json"), "utf8"));
-  const { name, version, license, type, engines } = own;
-  const { [NEEDLESS]: _, ...dependencies } = own.dependencies;
+  // Anvil, an optional dependency, is left out: a server for one contract uses the user's node.
+  const { name, version, license, type, engines, dependencies } = own;
   const exports = { "./serve": "./dist/cli/serve-package.js" };
   const manifest = { name, version, license, type, engines, exports, dependencies };
 

@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 // The `cupel/verify` entry: assay's API under assay's names.
 export {
   defineCreationBytecodeLayout,
