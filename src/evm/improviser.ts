@@ -131,6 +131,11 @@ export class Improviser {
     this.#exports.setProperties(this.#properties.list, properties.length);
   }
 
+  /** Whether to pause after each call of the action. */
+  observe(action: number, isObserved: boolean): void {
+    this.#ints[((this.#actions[action] as number) + at.ACTION_OBSERVED) / 4] = Number(isObserved);
+  }
+
   /** A call to make again now and then, as it is or varied. The core makes its arguments. */
   remember(action: number, call: CallFields): void {
     this.#write(action, call);

@@ -204,6 +204,7 @@ export const PROBE_SIZE = 40;
 
 export const ACTION_CALLS = 0;
 export const ACTION_REVERTS = 8;
+export const ACTION_OBSERVED = 16;
 
 export const COMPARISON_GAP = 64;
 export const COMPARISON_SEEN = 72;

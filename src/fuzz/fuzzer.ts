@@ -7,9 +7,10 @@ import { producerOn } from "./search/links.js";
 import { Search } from "./search/search.js";
 import { Shrinker } from "./search/shrinker.js";
 import type { Tally } from "./search/tally.js";
+import { Sampler } from "./steering/sampler.js";
 import type { Step } from "./step.js";
 import { replay } from "./testbed/replay.js";
-import { fromStep, nameOf, toStep } from "./testbed/steps.js";
+import { callableOf, fromStep, nameOf, toStep } from "./testbed/steps.js";
 import { Testbed } from "./testbed/testbed.js";
 
 /** A worker's line to its campaign. `receive` does not wait. */
@@ -19,6 +20,8 @@ export type Line = { send(news: News): void; receive(): Order | undefined };
 const HALT = new Error("the search is over");
 
 const REPORT_MS = 250;
+/** How stale counts of hits, and the nearest approaches, may be. */
+const RECOUNT_MS = 2000;
 /** How long shrinking may go on once the campaign was told to stop. */
 const GRACE_MS = 10_000;
 
@@ -29,9 +32,13 @@ export class Fuzzer {
   readonly #testbed: Testbed;
   readonly #tally: Tally;
   readonly #search: Search;
+  readonly #sampler: Sampler;
+  readonly #fitter: Fitter;
   readonly #constructors = new Constructors();
   readonly #hasFactory: boolean;
   #nextReport = 0;
+  #nextRecount = 0;
+  #savedWitnesses = 0;
   #coverageGrew = true;
   #stoppedAt: number | undefined;
 
@@ -48,39 +55,50 @@ export class Fuzzer {
     this.#hasFactory = [...this.#testbed.codes.values()].some(createsContracts);
     this.#search = new Search(this.#testbed, { seed, stream: index, limit }, () => this.#pulse());
     this.#tally = this.#search.tally;
+    this.#sampler = new Sampler(this.#testbed, this.#search);
+    this.#fitter = new Fitter(this.#testbed);
   }
 
   run(): void {
-    const { oracles, actions, warnings } = this.#testbed;
+    const { oracles, actions, callables, senders, warnings } = this.#testbed;
     const { runner } = this.#search;
-    const fitter = new Fitter(this.#testbed);
-    const saved = this.#assignment.saved.splice(0).map((steps) => fitter.fit(steps));
+    const saved = this.#assignment.saved.splice(0).map((steps) => this.#fitter.fit(steps));
     this.#line.send({
       type: "ready",
       tests: oracles.tests,
       actions: actions.map(nameOf),
+      cast: { callables: callables.map(callableOf), senders },
       warnings,
       unfit: saved.flatMap((entry) => ("unfit" in entry ? [entry.unfit] : [])),
     });
     try {
       runner.judge();
-      for (const entry of saved.splice(0)) if ("calls" in entry) this.#replaySaved(entry.calls);
-      for (this.#settle(); this.#hasWork(); this.#settle()) this.#search.round();
+      for (const entry of saved.splice(0))
+        if ("calls" in entry) {
+          this.#settle();
+          this.#replaySaved(entry.calls);
+        }
+      for (this.#settle(); this.#hasWork(); this.#settle()) {
+        this.#search.round();
+        this.#sampler.callViews();
+      }
     } catch (error) {
       if (error !== HALT) throw error;
     }
     this.#settle();
     for (const [test, { value, calls }] of [...runner.optima]) this.#shrink(test, calls, value);
-    this.#coverageGrew = true;
+    this.#nextRecount = 0;
     this.#report();
   }
 
   /** Every worker has the saved sequences, so what they cover is neither passed on nor saved again. */
   #replaySaved(calls: Call[]): void {
-    this.#settle();
     if (this.#isStopped() || !this.#hasWork()) return;
     this.#search.adopt(calls);
-    for (const found of this.#search.takeDiscoveries()) this.#noteCoverage(found);
+    for (const found of this.#search.takeDiscoveries()) {
+      this.#noteCoverage(found);
+      if (this.#assignment.index === 0) this.#witness([[-++this.#savedWitnesses, found]]);
+    }
   }
 
   /** The engine keeps no coverage of init code, so a call that may create is run again, traced. */
@@ -134,12 +152,29 @@ export class Fuzzer {
   }
 
   #obey(order: Order): void {
-    if (order.type === "close") {
-      this.#search.runner.close(order.test);
-    } else if (!this.#isStopped()) {
-      this.#search.adopt(order.steps.flatMap((step) => fromStep(step, this.#testbed) ?? []));
-      // What another worker found is known to all, and is not passed on again.
-      if (this.#search.takeDiscoveries().length > 0) this.#coverageGrew = true;
+    const search = this.#search;
+    switch (order.type) {
+      case "close":
+        search.runner.close(order.test);
+        break;
+      case "adopt":
+        if (this.#isStopped()) break;
+        search.adopt(order.steps.flatMap((step) => fromStep(step, this.#testbed) ?? []));
+        // What another worker found is known to all, and is not passed on again.
+        if (search.takeDiscoveries().length > 0) this.#coverageGrew = true;
+        break;
+      case "inject":
+        search.injector.add(order.id, order.patterns);
+        break;
+      case "clear":
+        search.injector.clear();
+        break;
+      case "sample":
+        this.#sampler.choose(order.functions);
+        break;
+      case "reload":
+        for (const entry of order.saved.map((steps) => this.#fitter.fit(steps)))
+          if ("calls" in entry) this.#replaySaved(entry.calls);
     }
   }
 
@@ -190,19 +225,33 @@ export class Fuzzer {
     return calls.map((call) => toStep(call, this.#testbed));
   }
 
+  #witness(kept: [key: number, calls: readonly Call[]][]): void {
+    const sequences = kept.map(([key, calls]): [number, Step[]] => [key, this.#steps(calls)]);
+    if (sequences.length > 0) this.#line.send({ type: "witnesses", sequences });
+  }
+
   #report(): void {
     const { evm, oracles } = this.#testbed;
+    const { corpus, injector } = this.#search;
+    const recounts = performance.now() >= this.#nextRecount;
+    if (recounts) {
+      this.#witness([...corpus.approaches].map(([key, { calls }]) => [key, calls]));
+      corpus.approaches.clear();
+      this.#nextRecount = performance.now() + RECOUNT_MS;
+    }
     const optima = new Map(
       [...this.#search.runner.optima].map(([test, { value }]) => [test, value]),
     );
     const progress = {
       ...this.#tally.counts(),
       optima,
-      corpusSize: this.#search.corpus.size,
-      coverage: this.#coverageGrew ? readCoverage(evm.core) : undefined,
+      corpusSize: corpus.size,
+      coverage: this.#coverageGrew || recounts ? readCoverage(evm.core) : undefined,
       constructors: this.#constructors.take(),
       unchecked: [...oracles.unchecked],
       ignoredAsserts: [...oracles.ignoredAsserts].map(({ index }) => index),
+      injections: injector.takeCounts(),
+      samples: this.#sampler.counts(),
     };
     this.#line.send({ type: "progress", progress });
     this.#coverageGrew = false;

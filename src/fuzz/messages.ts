@@ -7,6 +7,9 @@ import type { Trace } from "../execution/trace.js";
 import type { Action } from "./calls/call.js";
 import type { SavedStep } from "./saved/entry.js";
 import type { Counts } from "./search/tally.js";
+import type { Cast, Pattern } from "./sequence/pattern.js";
+import type { InjectionCount } from "./steering/injector.js";
+import type { SampleCount, Sampled } from "./steering/sampler.js";
 import type { Step } from "./step.js";
 import type { Target } from "./target.js";
 import type { Replay } from "./testbed/replay.js";
@@ -26,7 +29,15 @@ export type Assignment = {
   answers: AnswerLine;
 };
 
-export type Order = { type: "adopt"; steps: Step[] } | { type: "close"; test: number };
+export type Order =
+  | { type: "adopt"; steps: Step[] }
+  | { type: "close"; test: number }
+  /** Injections stand until they are cleared. */
+  | { type: "inject"; id: number; patterns: Pattern[] }
+  | { type: "clear" }
+  /** The latest list stands. */
+  | { type: "sample"; functions: Sampled[] }
+  | { type: "reload"; saved: SavedStep[][] };
 
 export type ActionName = Pick<
   Action,
@@ -38,7 +49,7 @@ export type ActionName = Pick<
 
 export type Progress = Counts & {
   corpusSize: number;
-  /** Present when it has grown, and at the end. */
+  /** Present when it has grown, every few seconds, and at the end. */
   coverage: CodeCoverage[] | undefined;
   /** What has run of init code since the last report. */
   constructors: CodeCoverage[];
@@ -48,6 +59,9 @@ export type Progress = Counts & {
   ignoredAsserts: number[];
   /** The tests that `vm.assume` has kept from being checked in some state. */
   unchecked: number[];
+  /** Since each was given. One that was cleared is listed once more. */
+  injections: InjectionCount[];
+  samples: SampleCount[];
 };
 
 /** A worker sleeps until this has been answered. */
@@ -55,9 +69,18 @@ export type Query = { type: "query"; question: Question };
 
 export type News =
   /** `unfit` has, for each saved sequence that is skipped, the function that it calls in vain. */
-  | { type: "ready"; tests: Test[]; actions: ActionName[]; warnings: string[]; unfit: string[] }
+  | {
+      type: "ready";
+      tests: Test[];
+      actions: ActionName[];
+      cast: Cast;
+      warnings: string[];
+      unfit: string[];
+    }
   | { type: "progress"; progress: Progress }
   | { type: "discovery"; steps: Step[] }
+  /** Sequences that only help to explain coverage. One replaces the worker's last of its key. */
+  | { type: "witnesses"; sequences: [key: number, steps: Step[]][] }
   | { type: "falsified"; test: number; steps: Step[] }
   /** `complete` is false if the limit or a stop ended the shrinking. */
   | { type: "shrunk"; test: number; replay: Replay; complete: boolean }

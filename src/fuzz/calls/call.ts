@@ -7,7 +7,7 @@ import type { Words } from "./words.js";
 
 /** A function of a deployed contract that the fuzzer calls. */
 export type Action = {
-  /** Its place among the campaign's actions; -1 for waiting. */
+  /** Its place among the campaign's actions; -1 for waiting, and for what the search never calls. */
   index: number;
   address: Address;
   contract: string;

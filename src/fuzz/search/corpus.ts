@@ -36,6 +36,8 @@ export class Corpus {
     magnitude: [],
     optimum: [],
   };
+  /** By comparison, the nearest approaches that have not been passed on. */
+  readonly approaches = new Map<number, Entry>();
   readonly #random: Random;
   readonly #hitsOf: (probe: number) => number;
 
@@ -59,6 +61,7 @@ export class Corpus {
     if (old >= 0) (entries.splice(old, 1)[0] as Entry).outdone = true;
     const entry = { calls, merit, key, picks: 0, outdone: false };
     entries.push(entry);
+    if (merit === "approach") this.approaches.set(key, entry);
     if (merit === "magnitude") return;
 
     const waiting = this.#unexamined[merit === "coverage" ? 0 : 1];

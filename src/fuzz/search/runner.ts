@@ -16,6 +16,9 @@ export type Probed = { call: Call; succeeded: boolean; comparisons: Comparisons 
 /** Called every few calls. It throws to end the search. */
 export type Pulse = () => void;
 
+/** Is told how a call ended, while its output can still be read. */
+export type Observer = (call: Call, flow: Flow) => void;
+
 export type RunnerParts = {
   testbed: Testbed;
   improviser: Improviser;
@@ -48,6 +51,7 @@ export class Runner {
   readonly #tally: Tally;
   readonly #pulse: Pulse;
   #nextPulse = 0;
+  #observers = new Map<Action, Observer>();
 
   constructor({ testbed, improviser, corpus, tally }: RunnerParts, pulse: Pulse) {
     this.#testbed = testbed;
@@ -63,6 +67,13 @@ export class Runner {
   close(test: number): void {
     this.#testbed.oracles.close(test);
     this.#improviser.watch(this.#testbed.oracles.watched);
+  }
+
+  /** Has each counted call of these actions observed, and of no others. */
+  observe(observers: Map<Action, Observer>): void {
+    for (const { index } of this.#observers.keys()) this.#improviser.observe(index, false);
+    for (const { index } of observers.keys()) this.#improviser.observe(index, true);
+    this.#observers = observers;
   }
 
   restart(): void {
@@ -92,8 +103,10 @@ export class Runner {
   }
 
   /** Afterwards the oracles' `broken` holds the tests that this call broke. */
-  step(call: Call): void {
-    if (this.#send(call, false) !== Pause.Done) this.judge();
+  step(call: Call, ended?: (flow: Flow) => void): void {
+    if (this.#send(call, ended !== undefined) === Pause.Done) return;
+    if (call.action !== WAIT) ended?.(this.#improviser.endingAt(this.length - 1));
+    this.judge();
   }
 
   /** Has the core make and run calls until the sequence has this length. */
@@ -107,7 +120,7 @@ export class Runner {
       this.#tally.steps += this.length - start;
       const pause = this.#improviser.pause();
       if (pause === Pause.Draft) this.step(complete(this.#improviser.drafted()));
-      if (pause === Pause.Call) this.#inspect(this.#callAt(this.length - 1).action);
+      if (pause === Pause.Call) this.#inspect(this.#callAt(this.length - 1));
       if (pause === Pause.Call || pause === Pause.News) this.judge();
       // The core has stopped for the gas alone, so its calls are slow.
       if (pause === Pause.Done) this.#nextPulse = 0;
@@ -205,17 +218,19 @@ export class Runner {
           this.#improviser.perform(action.index, sent, position, this.counting, true),
         )
       : this.#improviser.perform(action.index, sent, position, this.counting, pauses);
-    if (pause === Pause.Call) this.#inspect(action);
+    if (pause === Pause.Call) this.#inspect(call);
     return pause;
   }
 
   /** Looks at how the last call ended. */
-  #inspect(action: Action): void {
+  #inspect(call: Call): void {
+    const { action } = call;
     const { oracles, driver } = this.#testbed;
     const flow = this.#improviser.endingAt(this.length - 1);
     if (flow !== Flow.Success) this.#tally.sample(action, flow, driver);
     // A call that burns all its gas takes long enough to look up after.
     if (flow === Flow.OutOfGas) this.#nextPulse = 0;
+    if (this.counting) this.#observers.get(action)?.(call, flow);
     oracles.checkCall(action, flow);
   }
 

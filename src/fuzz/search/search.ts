@@ -6,6 +6,7 @@ import type { Generator } from "../calls/generator.js";
 import type { Mutator } from "../calls/mutator.js";
 import type { Random } from "../calls/random.js";
 import { suppliesFor } from "../calls/supplies.js";
+import { Injector } from "../steering/injector.js";
 import { sourcesOf } from "../target.js";
 import type { Testbed } from "../testbed/testbed.js";
 import { Budget } from "./budget.js";
@@ -19,6 +20,8 @@ import { trim } from "./trimming.js";
 /** An entry is branched out from until it has been picked this often, and seldom after that. */
 const FRESH_PICKS = 200;
 const MOST_NOTABLE = 32;
+/** The percentage of rounds that go to injected sequences. Their runs are short. */
+const INJECTED_SHARE = 70;
 
 /** One worker's search: each round makes and runs a sequence, or a few related ones. */
 export class Search {
@@ -26,10 +29,11 @@ export class Search {
   readonly runner: Runner;
   readonly mutator: Mutator;
   readonly tally: Tally;
+  readonly injector: Injector;
+  readonly random: Random;
+  readonly generator: Generator;
   readonly #testbed: Testbed;
-  readonly #random: Random;
   readonly #improviser: Improviser;
-  readonly #generator: Generator;
   readonly #solver: Solver;
   readonly #budget: Budget;
   readonly #dependencies = new Dependencies();
@@ -62,9 +66,9 @@ export class Search {
     };
     const { random, improviser, generator, mutator } = suppliesFor(stock, seed, stream);
     this.#testbed = testbed;
-    this.#random = random;
+    this.random = random;
     this.#improviser = improviser;
-    this.#generator = generator;
+    this.generator = generator;
     this.mutator = mutator;
     this.#seqLen = config.seqLen;
     this.#notable = actions.map(() => []);
@@ -77,6 +81,14 @@ export class Search {
     );
     this.#solver = new Solver({ testbed, runner: this.runner, corpus: this.corpus, random });
     this.#budget = new Budget(this.runner, this.tally);
+    this.injector = new Injector({
+      testbed,
+      runner: this.runner,
+      generator,
+      random,
+      recall: (most) => this.#run(this.corpus.pick()?.calls ?? [], most),
+      improvise: (count) => this.#extend(this.runner.length + count),
+    });
   }
 
   /** The sequences with new coverage since the last time. */
@@ -96,8 +108,12 @@ export class Search {
   }
 
   round(): void {
-    const random = this.#random;
+    const random = this.random;
     this.#chooseHabits();
+    if (!this.injector.isIdle && random.chance(INJECTED_SHARE)) {
+      this.injector.round();
+      return;
+    }
     if (this.#budget.maySolve()) {
       this.#solve();
       this.#budget.discoveries += this.runner.discoveries.length;
@@ -125,7 +141,7 @@ export class Search {
 
   /** A bug may need one sender, no time to pass, or no call of the functions that undo progress. */
   #chooseHabits(): void {
-    const random = this.#random;
+    const random = this.random;
     const { length } = this.#testbed.actions;
     this.#menu = this.#everything;
     if (length > 1 && random.chance(40)) {
@@ -147,12 +163,12 @@ export class Search {
       ...(this.#notable[action.index] ?? []).slice(1 - MOST_NOTABLE),
       call,
     ];
-    if (this.#generator.isMadeByCore(action)) this.#improviser.remember(action.index, call);
+    if (this.generator.isMadeByCore(action)) this.#improviser.remember(action.index, call);
   }
 
   /** One of the action's notable calls, as it is or changed, in `share` percent of cases. */
   #recall(action: number, share: number): Call | undefined {
-    const random = this.#random;
+    const random = this.random;
     const calls = this.#notable[action] as Call[];
     if (calls.length === 0 || !random.chance(share)) return undefined;
     const call = calls[calls.length - 1 - random.scaled(calls.length)] as Call;
@@ -160,15 +176,13 @@ export class Search {
   }
 
   #someCall(): Call {
-    if (this.#menu.length === 0) return this.#generator.pause();
-    const action = this.#random.pick(this.#menu);
-    return (
-      this.#recall(action, 25) ?? this.#generator.call(this.#testbed.actions[action] as Action)
-    );
+    if (this.#menu.length === 0) return this.generator.pause();
+    const action = this.random.pick(this.#menu);
+    return this.#recall(action, 25) ?? this.generator.call(this.#testbed.actions[action] as Action);
   }
 
   readonly #complete = (draft: RawCall): Call =>
-    this.#recall(draft.action, 20) ?? this.#generator.complete(draft);
+    this.#recall(draft.action, 20) ?? this.generator.complete(draft);
 
   #run(calls: readonly Call[], most: number): void {
     for (let index = 0; index < calls.length && index < most; index++)
@@ -177,23 +191,23 @@ export class Search {
 
   #extend(length: number): void {
     if (this.#menu.length > 0) this.runner.extend(length, this.#complete);
-    else while (this.runner.length < length) this.runner.step(this.#generator.pause());
+    else while (this.runner.length < length) this.runner.step(this.generator.pause());
   }
 
   /** Many short continuations of one entry, each from the state that it leaves. */
   #branchOut({ calls }: Entry): void {
     const { runner } = this;
-    this.#run(calls, calls.length - Number(this.#random.chance(25)));
+    this.#run(calls, calls.length - Number(this.random.chance(25)));
     const mark = runner.mark();
     for (const end = runner.executed + this.#seqLen; runner.executed < end; runner.back(mark)) {
-      this.#extend(Math.min(this.#seqLen, mark.length + 1 + this.#random.scaled(16)));
+      this.#extend(Math.min(this.#seqLen, mark.length + 1 + this.random.scaled(16)));
     }
   }
 
   /** Solves the last call of a new entry, or else some call in some state. */
   #solve(): void {
     const { runner, corpus } = this;
-    const random = this.#random;
+    const random = this.random;
     const entry = corpus.takeUnexamined();
     if (entry) {
       this.#examine(entry);
@@ -206,7 +220,7 @@ export class Search {
       // From other arguments, the same checks may give way.
       this.#run(calls, calls.length - 1);
       this.#solver.solve(
-        random.chance(50) ? this.mutator.call(last) : this.#generator.call(last.action),
+        random.chance(50) ? this.mutator.call(last) : this.generator.call(last.action),
       );
       return;
     }

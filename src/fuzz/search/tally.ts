@@ -6,14 +6,20 @@ import { statusOf } from "../../evm/records.js";
 import type { Hex, Status } from "../../evm/types.js";
 import type { Action } from "../calls/call.js";
 
-type Failure = { status: Status; output: Hex };
+export type Revert = { status: Status; output: Hex };
 
 /** The calls of one action. `failures` is a sample: those whose number is a power of two. */
-export type ActionCount = { calls: number; reverts: number; failures: Failure[] };
+export type ActionCount = { calls: number; reverts: number; failures: Revert[] };
 
 export type Counts = { calls: number; sequences: number; actions: ActionCount[] };
 
 const LONGEST_OUTPUT = 1024;
+
+/** To be called right after a call has failed. */
+export function revertOf(flow: Flow, driver: Driver): Revert {
+  const output = bytesToHex(driver.output().subarray(0, LONGEST_OUTPUT));
+  return { status: statusOf(flow), output };
+}
 
 /** Counts the calls that a worker has generated. The core counts them by action. */
 export class Tally {
@@ -21,7 +27,7 @@ export class Tally {
   steps = 0;
   sequences = 0;
   readonly #limit: number;
-  readonly #failures: Failure[][];
+  readonly #failures: Revert[][];
   readonly #improviser: Improviser;
 
   constructor(actions: number, limit: number, improviser: Improviser) {
@@ -36,12 +42,9 @@ export class Tally {
 
   /** To be called right after a call has failed. */
   sample({ index }: Action, flow: Flow, driver: Driver): void {
-    const failures = this.#failures[index] as Failure[];
+    const failures = this.#failures[index] as Revert[];
     if (this.#improviser.countsOf(index).reverts < 2 ** failures.length) return;
-    failures.push({
-      status: statusOf(flow),
-      output: bytesToHex(driver.output().subarray(0, LONGEST_OUTPUT)),
-    });
+    failures.push(revertOf(flow, driver));
   }
 
   counts(): Counts {

@@ -21,7 +21,7 @@ type Entry = Omit<Action, "index">;
 /** The most words that the smallest arguments of a function may take. */
 const MOST_ARGUMENT_WORDS = 4096;
 
-function isReadOnly({ stateMutability }: AbiFunction): boolean {
+export function isReadOnly({ stateMutability }: AbiFunction): boolean {
   return stateMutability === "view" || stateMutability === "pure";
 }
 
@@ -113,6 +113,15 @@ function applyFilter(entries: Entry[], { config }: Target, warnings: string[]): 
     throw new CupelError("INVALID_CONFIG", message);
   }
   return kept;
+}
+
+/** Every function of the contracts. One that is not among the actions has no index. */
+export function listCallables(driver: Driver, contracts: Deployed[], actions: Action[]): Action[] {
+  const known = new Map(actions.map((action) => [action.address + action.signature, action]));
+  return contracts
+    .flatMap((deployed) => entriesOf(driver, deployed))
+    .filter(({ form }) => form.least <= MOST_ARGUMENT_WORDS)
+    .map((entry) => known.get(entry.address + entry.signature) ?? { index: -1, ...entry });
 }
 
 export function listActions(

@@ -9,6 +9,7 @@ import { partOf } from "../calls/form.js";
 import { branch, bytesTree, contentOf, type Tree } from "../calls/tree.js";
 import { pushBytes, toBytes, wordAt, wordsOf } from "../calls/words.js";
 import type { ActionName } from "../messages.js";
+import type { Callable } from "../sequence/pattern.js";
 import type { Step } from "../step.js";
 
 type World = { actions: Action[]; senders: Address[] };
@@ -29,6 +30,11 @@ export function nameOf(action: Action): ActionName {
     function: action.function,
     selector: bytesToHex(selectorBytes(action)),
   };
+}
+
+export function callableOf(action: Action): Callable {
+  const { address, contract, name, signature, payable } = action;
+  return { address, contract, name, signature, payable, function: action.function };
 }
 
 /** The action that some calldata reaches. What no function takes goes to `fallback`. */
@@ -79,8 +85,12 @@ export function toStep(call: Call, { senders }: World): Step {
   return { seconds, blocks, call: { ...sent, ...callback } };
 }
 
+const namedActions = new WeakMap<Action[], (ActionName & { action: Action })[]>();
+
 function readCall(to: Address, data: Hex, value: bigint, { actions }: World): Call | undefined {
-  const named = actions.map((action) => ({ ...nameOf(action), action }));
+  const named =
+    namedActions.get(actions) ?? actions.map((action) => ({ ...nameOf(action), action }));
+  namedActions.set(actions, named);
   const action = actionFor(named, to, data)?.action;
   if (action?.elsewhere)
     return withCalldata({ ...waiting(0, 0), action, words: wordsOf(value) }, hexToBytes(data));

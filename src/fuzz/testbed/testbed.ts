@@ -16,7 +16,7 @@ import { type Action, type Call, WAIT } from "../calls/call.js";
 import { engineFor } from "../fork/engine.js";
 import type { Target } from "../target.js";
 import { functionsOf, hasPrefix, testedOf } from "../tests.js";
-import { type Deployed, listActions } from "./actions.js";
+import { type Deployed, listActions, listCallables } from "./actions.js";
 import { arm, disarm } from "./actors.js";
 import { deploy } from "./deployment.js";
 import { isAssertionEvent, Oracles } from "./oracles.js";
@@ -31,6 +31,8 @@ export class Testbed {
   readonly driver: Driver;
   readonly contracts: Deployed[];
   readonly actions: Action[];
+  /** The actions, and the functions that the search leaves alone: views, tests, the filtered. */
+  readonly callables: Action[];
   readonly senders: Address[];
   readonly oracles: Oracles;
   /** The code of every contract that exists after the deployment. */
@@ -77,6 +79,9 @@ export class Testbed {
     });
     this.#senderAccounts = this.senders.map((sender) => this.driver.account(sender));
     this.actions = listActions(this.driver, this.contracts, target, this.warnings);
+    const others = contracts.filter(({ address }) => address !== config.contractAddr);
+    const main = { address: config.contractAddr, contract: build.contract };
+    this.callables = listCallables(this.driver, [main, ...others], this.actions);
     this.oracles = new Oracles(this.driver, this.cheats, target, this.actions);
     this.start = this.evm.checkpoint();
   }

@@ -7,6 +7,8 @@ import { copy } from "../word";
 export class Action {
   calls: f64;
   reverts: f64;
+  /** Not zero if the host sees how each of its calls ends. */
+  observed: i32;
   account: Account;
   selector: i32;
   selectorSize: i32;

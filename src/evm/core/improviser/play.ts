@@ -132,7 +132,8 @@ export function perform(call: i32, position: i32, counted: bool, pauses: bool): 
   if (counted) action.calls++;
   if (flow === Flow.Success) harvest(call);
   else if (isNotableFailure(action, flow, counted)) return Pause.Call;
-  if (pauses || load<i32>(ALARM) | load<i32>(DESTRUCTIONS) | load<i32>(REMARK)) return Pause.Call;
+  if (pauses || action.observed | load<i32>(ALARM) | load<i32>(DESTRUCTIONS) | load<i32>(REMARK))
+    return Pause.Call;
   if (!propertiesHold()) return Pause.News;
   return load<i32>(DISCOVERED) | load<i32>(APPROACHED) | load<i32>(MAGNITUDE)
     ? Pause.News

@@ -1,0 +1,71 @@
+// Makes the steps that someone wrote into a testbed's calls.
+import { hexToBytes } from "../../evm/bytes.js";
+import { INTS } from "../../evm/driver.js";
+import { type Action, type Call, NO_VALUE, waiting } from "../calls/call.js";
+import { type Form, isBytes, partOf } from "../calls/form.js";
+import { branch, bytesTree, join, type Tree } from "../calls/tree.js";
+import { wordsOf } from "../calls/words.js";
+import type { Invocation, Pattern, Template } from "./pattern.js";
+
+/** Gives the value of a hole. */
+export type Filler = (form: Form) => Tree;
+
+export function actionNamed(
+  actions: Action[],
+  { to, signature }: Omit<Invocation, "args">,
+): Action | undefined {
+  return actions.find((action) => action.address === to && action.signature === signature);
+}
+
+/** Reads the template once, for trees that are made many times. */
+function prepare(form: Form, template: Template): (fill: Filler) => Tree {
+  if (template === null) return (fill) => fill(form);
+  if (Array.isArray(template)) {
+    const parts = template.map((part, index) => prepare(partOf(form, index), part));
+    return (fill) =>
+      branch(
+        form,
+        parts.map((part) => part(fill)),
+      );
+  }
+  const tree = isBytes(form)
+    ? bytesTree(form, hexToBytes(template))
+    : { form, words: wordsOf(BigInt(template)), children: [] };
+  return () => tree;
+}
+
+/** A pattern, ready to give calls. */
+export class Mould {
+  readonly pattern: Pattern;
+  /** Absent if it only waits, or calls what is not among the actions. */
+  readonly action: Action | undefined;
+  readonly #args: ((fill: Filler) => Tree) | undefined;
+  readonly #reentry: Mould | undefined;
+
+  constructor(pattern: Pattern, actions: Action[]) {
+    const { call, reentry } = pattern;
+    this.pattern = pattern;
+    this.action = call && actionNamed(actions, call);
+    this.#args = call && this.action && prepare(this.action.form, call.args);
+    this.#reentry = reentry && new Mould({ call: reentry }, actions);
+  }
+
+  /** The sender, the value and the delay that the pattern does not give are those of `base`. */
+  cast(base: Pick<Call, "sender" | "seconds" | "blocks" | "words">, fill: Filler): Call {
+    const { value, delay } = this.pattern;
+    const { seconds, blocks } = delay ?? base;
+    if (!this.action || !this.#args) return waiting(seconds, blocks);
+    const start = typeof value === "bigint" ? wordsOf(value) : base.words.slice(0, INTS);
+    return {
+      action: this.action,
+      sender: base.sender,
+      seconds,
+      blocks,
+      words: join(this.#args(fill), start),
+      reentry: this.#reentry?.cast(PLAIN, fill),
+    };
+  }
+}
+
+/** The first sender, no value and no delay. */
+export const PLAIN = { sender: 0, seconds: 0, blocks: 0, words: NO_VALUE };

@@ -1,0 +1,37 @@
+import type { AbiFunction } from "viem";
+import type { Address, Hex } from "../../evm/types.js";
+
+/** A scalar's word, the content of bytes or a string, the parts of an array or a tuple, or a hole. */
+export type Template = Hex | Template[] | null;
+
+export type Invocation = {
+  to: Address;
+  /** A function's signature, `fallback()` or `receive()`. */
+  signature: string;
+  args: Template[];
+};
+
+/** A step as it was written. What is absent was left out, and `null` is a hole. */
+export type Pattern = {
+  /** Absent in a step that only waits. */
+  call?: Invocation;
+  from?: Address | null;
+  value?: bigint | null;
+  delay?: { seconds: number; blocks: number } | null;
+  /** What the sender calls when it is called. */
+  reentry?: Invocation;
+};
+
+/** A function of a deployed contract, whether the fuzzer calls it or not. */
+export type Callable = {
+  address: Address;
+  contract: string;
+  name: string;
+  signature: string;
+  /** Absent for `fallback` and `receive`. */
+  function: AbiFunction | undefined;
+  payable: boolean;
+};
+
+/** What a sequence can name. The contract under test comes first. */
+export type Cast = { callables: Callable[]; senders: Address[] };

@@ -1,0 +1,132 @@
+import { Flow } from "../../evm/enums.js";
+import { LONGEST_SEQUENCE } from "../../evm/improviser.js";
+import type { Call } from "../calls/call.js";
+import type { Generator } from "../calls/generator.js";
+import type { Random } from "../calls/random.js";
+import type { Runner } from "../search/runner.js";
+import { type Revert, revertOf } from "../search/tally.js";
+import { Mould, PLAIN } from "../sequence/calls.js";
+import type { Pattern } from "../sequence/pattern.js";
+import type { Testbed } from "../testbed/testbed.js";
+
+/** What one worker's runs of an injected sequence have done. */
+export type InjectionCount = {
+  id: number;
+  runs: number;
+  /** The runs in which no step reverted. */
+  completed: number;
+  /** The runs that covered something new. */
+  discoveries: number;
+  /** The tests that a run broke. */
+  broke: number[];
+  /** For each step, how often it reverted, and how often for each of its first few reasons. */
+  steps: { reverts: number; reasons: (Revert & { count: number })[] }[];
+};
+
+export type InjectorParts = {
+  testbed: Testbed;
+  runner: Runner;
+  generator: Generator;
+  random: Random;
+  /** Runs a sequence of the corpus, of so many calls at most. */
+  recall(most: number): void;
+  /** Runs so many calls of the fuzzer's own. */
+  improvise(count: number): void;
+};
+
+type Injection = { moulds: Mould[]; count: InjectionCount };
+
+const MOST_BETWEEN = 3;
+const MOST_AFTER = 16;
+const MOST_REASONS = 6;
+const WORDED_REVERT = /^0x(08c379a0|4e487b71)/;
+
+/** A custom error is one reason, whatever its arguments. */
+function isAlike(a: Revert, b: Revert): boolean {
+  const length = WORDED_REVERT.test(a.output) ? undefined : 10;
+  return a.status === b.status && a.output.slice(0, length) === b.output.slice(0, length);
+}
+
+/** Runs the sequences that were injected: as they were written, and with liberties. */
+export class Injector {
+  readonly #parts: InjectorParts;
+  #injections: Injection[] = [];
+  /** Those that were cleared, until their last counts have been taken. */
+  #cleared: Injection[] = [];
+
+  constructor(parts: InjectorParts) {
+    this.#parts = parts;
+  }
+
+  get isIdle(): boolean {
+    return this.#injections.length === 0;
+  }
+
+  add(id: number, patterns: Pattern[]): void {
+    const steps = patterns.map(() => ({ reverts: 0, reasons: [] }));
+    this.#injections.push({
+      moulds: patterns.map((pattern) => new Mould(pattern, this.#parts.testbed.actions)),
+      count: { id, runs: 0, completed: 0, discoveries: 0, broke: [], steps },
+    });
+  }
+
+  clear(): void {
+    this.#cleared.push(...this.#injections.splice(0));
+  }
+
+  takeCounts(): InjectionCount[] {
+    return [...this.#cleared.splice(0), ...this.#injections].map(({ count }) => count);
+  }
+
+  round(): void {
+    const { runner, random, testbed, recall, improvise } = this.#parts;
+    const { moulds, count } =
+      this.#injections.find((injection) => injection.count.runs === 0) ??
+      random.pick(this.#injections);
+    // Nothing else may run beside a stateless test.
+    const isAlone = testbed.target.suite?.stateless === true;
+    const isLoose = count.runs > 0 && random.chance(60);
+    const gapShare = isLoose && !isAlone ? random.pick([0, 20, 60]) : 0;
+    runner.restart();
+    if (isLoose && !isAlone && random.chance(25))
+      recall(LONGEST_SEQUENCE - (MOST_BETWEEN + 1) * moulds.length - MOST_AFTER);
+
+    const known = { discoveries: runner.discoveries.length, tests: runner.falsified.size };
+    let reverts = 0;
+    for (const [index, mould] of moulds.entries()) {
+      if (index > 0 && random.chance(gapShare)) improvise(1 + random.below(MOST_BETWEEN));
+      runner.step(this.#call(mould, isLoose), (flow) => {
+        if (flow === Flow.Success) return;
+        reverts++;
+        this.#noteRevert(count, index, flow);
+      });
+    }
+    count.runs++;
+    if (reverts === 0) count.completed++;
+    if (reverts === 0 && !isAlone) improvise(random.scaled(MOST_AFTER));
+    if (runner.discoveries.length > known.discoveries) count.discoveries++;
+    count.broke.push(...[...runner.falsified.keys()].slice(known.tests));
+  }
+
+  /** A hole is always the fuzzer's to fill; what was left out is so in a loose run only. */
+  #call(mould: Mould, isLoose: boolean): Call {
+    const { generator, testbed } = this.#parts;
+    const { from, value, delay } = mould.pattern;
+    const free = mould.action ? generator.call(mould.action) : generator.pause();
+    const source = (written: unknown): typeof PLAIN => (isLoose || written === null ? free : PLAIN);
+    const { seconds, blocks } = source(delay);
+    const sender = from ? Math.max(0, testbed.senders.indexOf(from)) : source(from).sender;
+    return mould.cast({ sender, seconds, blocks, words: source(value).words }, (form) =>
+      generator.tree(form),
+    );
+  }
+
+  #noteRevert({ steps }: InjectionCount, index: number, flow: Flow): void {
+    const step = steps[index] as InjectionCount["steps"][number];
+    const revert = revertOf(flow, this.#parts.testbed.driver);
+    const known = step.reasons.find((reason) => isAlike(reason, revert));
+    step.reverts++;
+    if (known) known.count++;
+    else if (step.reasons.length < MOST_REASONS) step.reasons.push({ ...revert, count: 1 });
+  }
+}
