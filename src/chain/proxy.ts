@@ -26,12 +26,14 @@ const DELEGATECALL = 0xf4;
 /**
  * The contract whose code a proxy runs, in lower case, or nothing if it is no proxy that we know:
  * EIP-1167, EIP-1967 (direct or by beacon), EIP-1822 or an EIP-7702 delegation. It follows one step.
+ * Behind another proxy, code reads the slots of that one, which is then the `owner`.
  */
 export async function implementationOf(
   node: Node,
   address: Address,
   block: BlockId = "latest",
   task?: Task,
+  owner: Address = address,
 ): Promise<Address | undefined> {
   const at = blockParameter(block);
   const code = await node.bytes("eth_getCode", [address, at], task);
@@ -42,12 +44,12 @@ export async function implementationOf(
 
   const [direct, beacon, proxiable] = await Promise.all(
     [IMPLEMENTATION_SLOT, BEACON_SLOT, PROXIABLE_SLOT].map(async (slot) =>
-      addressIn(await node.request("eth_getStorageAt", [address, slot, at], task)),
+      addressIn(await node.request("eth_getStorageAt", [owner, slot, at], task)),
     ),
   );
   if (direct || !beacon) return direct ?? proxiable;
   try {
-    const call = { from: address, to: beacon, data: IMPLEMENTATION_CALL };
+    const call = { from: owner, to: beacon, data: IMPLEMENTATION_CALL };
     return addressIn(await node.request("eth_call", [call, at], task));
   } catch (error) {
     if (refusalOf(error)) return undefined;

@@ -125,6 +125,7 @@ export class Builder {
         ...(code[id] ?? { creation: NO_CODE, runtime: NO_CODE }),
         compiler: { version: job.version, evmVersion },
         origin: "compiled",
+        ...(job.settings.appendCBOR === false && { lacksMetadata: true }),
       }),
     );
     return { contracts, freeItems: analysis.freeItems };

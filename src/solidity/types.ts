@@ -55,6 +55,8 @@ export type Contract = {
   compiler: { version: string; evmVersion?: string | undefined };
   /** Whether we compiled it, or took the project's artifact as found. */
   origin: "compiled" | "artifact";
+  /** We compiled it with no metadata at its end, so what looks like that is data. */
+  lacksMetadata?: boolean;
 };
 
 /** A contract with what it takes to deploy it and to explain what it does. */

@@ -48,7 +48,7 @@ export async function codeAt(
     const code = await node.bytes("eth_getCode", [next, blockParameter(block)], task);
     if (code === "0x") break;
     layers.push({ address: next, code });
-    next = await implementationOf(node, next, block, task);
+    next = await implementationOf(node, next, block, task, address);
   }
   return layers;
 }
