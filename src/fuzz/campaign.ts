@@ -136,7 +136,7 @@ export class Campaign extends EventEmitter<Events> {
       stats: {
         ...counts,
         seconds: Math.round(now - (this.#startedAt ?? now)) / 1000,
-        workers: this.#workerCount,
+        workers: run?.workers.total ?? this.#workerCount,
         seed: this.#seed,
       },
       functions,
@@ -205,6 +205,9 @@ export class Campaign extends EventEmitter<Events> {
           this.#archive.keep("reproducers", news.replay.steps, narrator.actions);
         await this.#verdicts?.conclude(news.test, news.replay, news.complete);
         this.emit("settled");
+        break;
+      case "warning":
+        this.#warnings.add(news.message);
         break;
       case "setupFailed":
         throw setupError(news.subject, await narrator.explain(news.trace, news.creating));

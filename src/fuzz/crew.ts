@@ -18,6 +18,8 @@ export type Crew = {
   readonly ended: Promise<unknown>;
   /** How many are at work. */
   readonly size: number;
+  /** How many have taken part. */
+  readonly total: number;
   /** To every worker but the one that it came from. */
   tell(order: Order, origin?: number): void;
   /** The workers shrink what they have found, report and end. */

@@ -14,7 +14,14 @@ import { callableOf, fromStep, nameOf, toStep } from "./testbed/steps.js";
 import { Testbed } from "./testbed/testbed.js";
 
 /** A worker's line to its campaign. `receive` does not wait. */
-export type Line = { send(news: News): void; receive(): Order | undefined };
+export type Line = {
+  send(news: News): void;
+  receive(): Order | undefined;
+  /** Waits for a further part of the test limit. 0 ends the search. */
+  moreCalls?(): number;
+  /** For a worker that does not search: waits for what others have found. None ends its work. */
+  moreSequences?(): Step[][];
+};
 
 /** Unwinds the search from wherever it is. */
 const HALT = new Error("the search is over");
@@ -36,6 +43,7 @@ export class Fuzzer {
   readonly #fitter: Fitter;
   readonly #constructors = new Constructors();
   readonly #hasFactory: boolean;
+  readonly #offered = new Map<number, bigint>();
   #nextReport = 0;
   #nextRecount = 0;
   #savedWitnesses = 0;
@@ -79,7 +87,8 @@ export class Fuzzer {
           this.#replaySaved(entry.calls);
         }
       for (this.#settle(); this.#hasWork(); this.#settle()) {
-        this.#search.round();
+        if (this.#line.moreSequences) this.#review();
+        else this.#search.round();
         this.#sampler.callViews();
       }
     } catch (error) {
@@ -98,6 +107,19 @@ export class Fuzzer {
     for (const found of this.#search.takeDiscoveries()) {
       this.#noteCoverage(found);
       if (this.#assignment.index === 0) this.#witness([[-++this.#savedWitnesses, found]]);
+    }
+  }
+
+  /** What these sequences cover or break here is reported as if this worker had found it. */
+  #review(): void {
+    this.#nextRecount = 0;
+    this.#report();
+    const sequences = this.#line.moreSequences?.() ?? [];
+    this.#settle();
+    if (sequences.length === 0) throw HALT;
+    for (const steps of sequences) {
+      const entry = this.#fitter.fit(steps);
+      if ("calls" in entry) this.#search.adopt(entry.calls);
     }
   }
 
@@ -130,7 +152,12 @@ export class Fuzzer {
 
   #pulse(): void {
     if (performance.now() >= this.#nextReport) this.#report();
-    if (this.#search.runner.counting && (this.#tally.left <= 0 || this.#isStopped())) throw HALT;
+    if (!this.#search.runner.counting) return;
+    if (this.#tally.left <= 0 && this.#line.moreCalls && !this.#isStopped()) {
+      this.#report();
+      this.#tally.allow(this.#line.moreCalls());
+    }
+    if (this.#tally.left <= 0 || this.#isStopped()) throw HALT;
   }
 
   /** Deals with what the last round found, and with what other workers have. */
@@ -230,7 +257,17 @@ export class Fuzzer {
     if (sequences.length > 0) this.#line.send({ type: "witnesses", sequences });
   }
 
+  /** This worker may not live to shrink its best sequences, so it hands them over as it goes. */
+  #offerOptima(): void {
+    for (const [test, { value, calls }] of this.#search.runner.optima) {
+      if (this.#offered.get(test) === value) continue;
+      this.#offered.set(test, value);
+      this.#line.send({ type: "optimum", steps: this.#steps(calls) });
+    }
+  }
+
   #report(): void {
+    if (this.#line.moreCalls) this.#offerOptima();
     const { evm, oracles } = this.#testbed;
     const { corpus, injector } = this.#search;
     const recounts = performance.now() >= this.#nextRecount;

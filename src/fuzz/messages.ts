@@ -21,6 +21,8 @@ export type Assignment = {
   index: number;
   /** This worker's part of the test limit. */
   limit: number;
+  /** In a crew that changes, a worker asks for calls as it goes, or for sequences to review. */
+  asksFor?: Wish["what"] | undefined;
   /** Set to 1 to stop the search. It is shared, so a busy worker sees it. */
   stop: Int32Array;
   /** The sequences to replay before the search. */
@@ -67,6 +69,9 @@ export type Progress = Counts & {
 /** A worker sleeps until this has been answered. */
 export type Query = { type: "query"; question: Question };
 
+/** A worker sleeps until this has been met or refused. */
+export type Wish = { type: "wish"; what: "calls" | "sequences" };
+
 export type News =
   /** `unfit` has, for each saved sequence that is skipped, the function that it calls in vain. */
   | {
@@ -81,6 +86,10 @@ export type News =
   | { type: "discovery"; steps: Step[] }
   /** Sequences that only help to explain coverage. One replaces the worker's last of its key. */
   | { type: "witnesses"; sequences: [key: number, steps: Step[]][] }
+  /** From a worker that asks for calls: a better value for an optimization target. */
+  | { type: "optimum"; steps: Step[] }
+  /** From a crew: something that bears on what a pass is worth. */
+  | { type: "warning"; message: string }
   | { type: "falsified"; test: number; steps: Step[] }
   /** `complete` is false if the limit or a stop ended the shrinking. */
   | { type: "shrunk"; test: number; replay: Replay; complete: boolean }

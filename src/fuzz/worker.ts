@@ -9,7 +9,8 @@ import { toFailure } from "../errors.js";
 import { askOver } from "../execution/state-line.js";
 import { remembering } from "./fork/engine.js";
 import { Fuzzer, type Line } from "./fuzzer.js";
-import type { Assignment, Query } from "./messages.js";
+import type { Assignment, Query, Wish } from "./messages.js";
+import type { Step } from "./step.js";
 import { SetupFailure } from "./testbed/deployment.js";
 
 const port = parentPort as MessagePort;
@@ -22,7 +23,10 @@ const assignment = workerData as Assignment;
 const ask = askOver(assignment.answers, (question) =>
   port.postMessage({ type: "query", question } satisfies Query),
 );
-const { target } = assignment;
+const wish = askOver<Wish, unknown>(assignment.answers, (wished) => port.postMessage(wished));
+const { target, asksFor: what } = assignment;
+if (what === "calls") line.moreCalls = () => wish({ type: "wish", what }) as number;
+if (what === "sequences") line.moreSequences = () => wish({ type: "wish", what }) as Step[][];
 if (target.fork) target.source = remembering(ask, target.fork.frozen);
 
 try {

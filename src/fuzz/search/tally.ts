@@ -26,7 +26,7 @@ export class Tally {
   /** Where there is nothing to call, steps that only wait use up the limit. */
   steps = 0;
   sequences = 0;
-  readonly #limit: number;
+  #limit: number;
   readonly #failures: Revert[][];
   readonly #improviser: Improviser;
 
@@ -38,6 +38,10 @@ export class Tally {
 
   get left(): number {
     return this.#limit - this.steps;
+  }
+
+  allow(calls: number): void {
+    this.#limit += calls;
   }
 
   /** To be called right after a call has failed. */
