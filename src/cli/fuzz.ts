@@ -19,10 +19,12 @@ const FOREIGN_FLAGS = [
 ];
 
 /** Beside these, each flag is the setting of the same name. */
-export type FuzzFlags = { contract?: string; config?: string; json?: boolean } & Record<
-  string,
-  unknown
->;
+export type FuzzFlags = {
+  contract?: string;
+  config?: string;
+  json?: boolean;
+  redis?: string;
+} & Record<string, unknown>;
 
 function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
@@ -44,6 +46,7 @@ export function addFuzzCommand(program: Command): void {
     .option("--seq-len <calls>", "the most calls in a sequence (default: 100)")
     .option("--shrink-limit <tries>", "how hard to shrink a finding (default: 5000)")
     .option("--workers <count>", "threads (default: one per core, 4 at most)")
+    .option("--redis <url>", "let cupel worker join through this Valkey; allows --workers 0")
     .option("--seed <number>", "with one worker, the same seed gives the same run")
     .option("--all-contracts", "also call the contracts that the constructor creates")
     .option("--contract-addr <address>", "where the contract is deployed")

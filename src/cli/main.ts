@@ -12,6 +12,7 @@ import { addFuzzCommand } from "./fuzz.js";
 import { addServeCommand } from "./serve.js";
 import { addTestCommand } from "./test.js";
 import { addVerifyCommands } from "./verify.js";
+import { addWorkerCommand } from "./worker.js";
 
 const EXAMPLES = `
 Examples:
@@ -50,6 +51,7 @@ const program = new Command("cupel")
 addServeCommand(program);
 addDebugCommands(program);
 addFuzzCommand(program);
+addWorkerCommand(program);
 addTestCommand(program);
 addAbiCommands(program);
 addVerifyCommands(program);

@@ -3,6 +3,7 @@ import { type Failure, toFailure } from "../errors.js";
 import { Campaign } from "../fuzz/campaign.js";
 import { type Loaded, loadConfig, openConfigFile } from "../fuzz/config/load.js";
 import { toEchidna } from "../fuzz/coverage.js";
+import type { Hire } from "../fuzz/crew.js";
 import { type CampaignReport, isFalsified } from "../fuzz/report.js";
 import { renderCallTree } from "../report/call-tree.js";
 import { renderCampaign, statsLine } from "../report/campaign.js";
@@ -42,8 +43,9 @@ async function conduct(
   project: Project,
   contract: string | undefined,
   { config, notes }: Loaded,
+  hire: Hire | undefined,
 ): Promise<Campaign> {
-  const campaign = new Campaign({ project, choice: { contract }, config, notes });
+  const campaign = new Campaign({ project, choice: { contract }, config, notes, hire });
   const progress = new ProgressLine(config.quiet);
   campaign.on("note", (note) => progress.log(note));
   campaign.on("falsified", ({ name }) =>
@@ -66,7 +68,9 @@ async function conduct(
 
 /** `cupel fuzz`. Gives the exit code. */
 export async function runCampaign(path: string, flags: FuzzFlags): Promise<number> {
-  const { contract, config, json, ...given } = flags;
+  const { contract, config, json, redis, ...given } = flags;
+  const onlyCoordinates = redis !== undefined && given.workers === "0";
+  if (onlyCoordinates) delete given.workers;
   if (json) given.format = "json";
   let { format } = given;
   let campaign: Campaign;
@@ -76,7 +80,11 @@ export async function runCampaign(path: string, flags: FuzzFlags): Promise<numbe
     const project = await openProject(path);
     const settings = loadConfig({ root: project.root, file, given });
     format = settings.config.format;
-    campaign = await conduct(project, contract, settings);
+    const remote = redis !== undefined && (await import("../fuzz/remote/hire.js"));
+    const hire = remote
+      ? remote.hireThrough(redis, { root: project.root, onlyCoordinates })
+      : undefined;
+    campaign = await conduct(project, contract, settings, hire);
   } catch (error) {
     const failure = toFailure(error);
     printFailure(failure);

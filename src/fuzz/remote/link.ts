@@ -1,0 +1,68 @@
+/** What one side sends the other. One without messages only says how many it has received. */
+export type Envelope = {
+  /** The number of the first message, counted from 0. */
+  first: number;
+  received: number;
+  messages: Buffer[];
+};
+
+export const MOST_MESSAGES = 1000;
+const FULL_BYTES = 1024 * 1024;
+const FIRST_RETRY_MS = 2000;
+const LAST_RETRY_MS = 8000;
+
+/**
+ * One end of a conversation in which each message arrives once and in order, though the server may
+ * lose or repeat any envelope. A message is kept until the other end has counted it.
+ */
+export class Link {
+  readonly #outbox: Buffer[] = [];
+  #delivered = 0;
+  #received = 0;
+  #owesCount = false;
+  /** The envelope that is on its way: where its messages end, and when to give it up for lost. */
+  #flight: { end: number; lostAt: number; patience: number } | undefined;
+
+  get isDrained(): boolean {
+    return this.#outbox.length === 0;
+  }
+
+  send(message: Buffer): void {
+    this.#outbox.push(message);
+  }
+
+  /** Gives the messages that are new. */
+  open({ first, received, messages }: Envelope): Buffer[] {
+    const counted = this.#outbox.splice(0, Math.max(0, received - this.#delivered));
+    this.#delivered += counted.length;
+    if (this.#flight && this.#delivered >= this.#flight.end) this.#flight = undefined;
+    this.#owesCount ||= messages.length > 0;
+    const fresh = first > this.#received ? [] : messages.slice(this.#received - first);
+    this.#received += fresh.length;
+    return fresh;
+  }
+
+  /** The envelope that is due, if any is. */
+  seal(now: number): Envelope | undefined {
+    const flight = this.#flight;
+    const messages = flight && now < flight.lostAt ? [] : this.#load();
+    if (messages.length === 0 && !this.#owesCount) return undefined;
+    if (messages.length > 0) {
+      const patience = flight ? Math.min(2 * flight.patience, LAST_RETRY_MS) : FIRST_RETRY_MS;
+      this.#flight = { end: this.#delivered + messages.length, lostAt: now + patience, patience };
+    }
+    this.#owesCount = false;
+    return { first: this.#delivered, received: this.#received, messages };
+  }
+
+  #load(): Buffer[] {
+    const messages: Buffer[] = [];
+    let bytes = 0;
+    for (const message of this.#outbox) {
+      if (bytes >= FULL_BYTES || messages.length === MOST_MESSAGES) break;
+      messages.push(message);
+      bytes += message.length;
+    }
+    return messages;
+  }
+}

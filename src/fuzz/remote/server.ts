@@ -1,0 +1,125 @@
+import { Redis } from "ioredis";
+import { CupelError, messageOf } from "../../errors.js";
+import type { ServerAddress } from "./address.js";
+
+const CONNECT_MS = 5000;
+/** Longer than any read blocks. A connection that is silent for this long is opened anew. */
+const SILENCE_MS = 15_000;
+const RETRY_MS = 500;
+/** For how long an outage excuses the silence of the other side. */
+const OUTAGE_MS = 60_000;
+
+const ADVICE: [cause: RegExp, advice: string][] = [
+  [/NOAUTH|WRONGPASS|invalid password/i, "Check the user and password in the URL."],
+  [/NOPERM/, "Give its user the keys cupel:* and the commands that docs/workers.md lists."],
+  [/DB index/i, "Give the number of a database that it has."],
+  [/certificate|altnames/i, "Check the host, or name its authority in NODE_EXTRA_CA_CERTS."],
+  [/stream ID|unknown command/i, "cupel needs Valkey, or Redis 6.2 or later."],
+  [/MOVED|CROSSSLOT|CLUSTERDOWN|READONLY/, "Name a primary that is not in cluster mode."],
+];
+
+function client(address: ServerAddress): Redis {
+  return new Redis({
+    ...address.options,
+    protocol: 2,
+    lazyConnect: true,
+    enableReadyCheck: false,
+    disableClientInfo: true,
+    connectTimeout: CONNECT_MS,
+    socketTimeout: SILENCE_MS,
+    disconnectTimeout: 100,
+    retryStrategy: () => RETRY_MS * (1 + Math.random()),
+    // A command fails at once when the server is away. What matters is sent again by its link.
+    enableOfflineQueue: false,
+    maxRetriesPerRequest: 0,
+    autoResendUnfulfilledCommands: false,
+  });
+}
+
+/** The connections to a Valkey or Redis server. Once open, they outlast its restarts. */
+export class Server {
+  readonly address: ServerAddress;
+  readonly commands: Redis;
+  /** For reads that block. */
+  readonly reads: Redis;
+  readonly #note: (message: string) => void;
+  #upSince: number | undefined = performance.now();
+  #complaint: string | undefined;
+  #isClosed = false;
+
+  /** `note` is told when the server goes, comes back, or refuses a command. */
+  static async open(address: ServerAddress, note: (message: string) => void): Promise<Server> {
+    const server = new Server(address, note);
+    try {
+      await server.#connect();
+      return server;
+    } catch (error) {
+      server.close();
+      throw new CupelError("RPC_ERROR", server.#explain(error));
+    }
+  }
+
+  private constructor(address: ServerAddress, note: (message: string) => void) {
+    this.address = address;
+    this.commands = client(address);
+    this.reads = client(address);
+    this.#note = note;
+  }
+
+  /** Whether the other side has been silent for too long, through no fault of the server's. */
+  hasWaited(since: number, patience: number): boolean {
+    const now = performance.now();
+    if (this.#upSince === undefined) return now - since > patience + OUTAGE_MS;
+    return now - Math.max(since, this.#upSince) > patience;
+  }
+
+  /** Gives nothing if the work fails. */
+  async attempt<T>(work: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      // Anything else is the loss of the connection, which is noted when it happens.
+      if (!(error instanceof Error) || error.name !== "ReplyError") return undefined;
+      const complaint = this.#explain(error);
+      if (complaint !== this.#complaint) this.#note(complaint);
+      this.#complaint = complaint;
+      return undefined;
+    }
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.commands.disconnect();
+    this.reads.disconnect();
+  }
+
+  async #connect(): Promise<void> {
+    const { commands, reads } = this;
+    const failure = new Promise((_, reject) => {
+      for (const connection of [commands, reads]) connection.on("error", reject);
+      setTimeout(() => reject(new Error("it does not answer")), CONNECT_MS).unref();
+    });
+    const ready = Promise.all([commands.connect(), reads.connect()]);
+    await Promise.race([failure, ready]);
+    // This writes nothing, and fails where a login, a permission or a recent version is missing.
+    await Promise.race([failure, commands.xadd("cupel:probe", "NOMKSTREAM", "*", "", "")]);
+    commands.on("close", () => {
+      if (this.#upSince !== undefined && !this.#isClosed)
+        this.#note(`Lost the connection to ${this.address.label}. Trying again.`);
+      this.#upSince = undefined;
+    });
+    commands.on("ready", () => {
+      this.#upSince = performance.now();
+      this.#note(`Connected to ${this.address.label} again.`);
+    });
+  }
+
+  #explain(error: unknown): string {
+    // With several addresses for one name, Node gives an error for each and no message.
+    const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+    const advice =
+      ADVICE.find(([pattern]) => pattern.test(cause))?.[1] ??
+      "Check that Valkey or Redis runs there, and whether it needs rediss://.";
+    return `Could not use ${this.address.label}: ${this.address.quote(cause)}. ${advice}`;
+  }
+}

@@ -1,0 +1,96 @@
+// A remote thread's progress. It is the worker's word, so it is held to what is possible.
+import { z } from "zod";
+import { STATUSES } from "../../evm/types.js";
+import type { Progress } from "../messages.js";
+import { RECENT_REVERTS } from "../steering/sampler.js";
+import { data, hex, natural } from "./scalars.js";
+
+/** Without the coverage and the optima, which the referee works out anew. */
+export type Tidings = Omit<Progress, "coverage" | "constructors" | "optima">;
+
+export type Bounds = {
+  calls: number;
+  actions: number;
+  tests: number;
+  /** By id, the steps of each injection. */
+  injections: ReadonlyMap<number, number>;
+};
+
+export const NO_TIDINGS: Tidings = {
+  calls: 0,
+  sequences: 0,
+  actions: [],
+  corpusSize: 0,
+  ignoredAsserts: [],
+  unchecked: [],
+  injections: [],
+  samples: [],
+};
+
+const MOST_LISTED = 64;
+const REVERT = z.object({ status: z.enum(STATUSES), output: hex(/^0x[0-9a-f]{0,2048}$/) });
+
+const INJECTION = z.object({
+  id: natural,
+  runs: natural,
+  completed: natural,
+  discoveries: natural,
+  broke: z.array(natural),
+  steps: z.array(
+    z.object({
+      reverts: natural,
+      reasons: z.array(REVERT.extend({ count: natural })).max(MOST_LISTED),
+    }),
+  ),
+});
+
+const SAMPLE = z.object({
+  id: natural,
+  calls: natural,
+  reverts: natural,
+  range: z.union([z.tuple([z.bigint(), z.bigint()]), z.undefined()]),
+  recent: z.array(REVERT.extend({ data })).max(RECENT_REVERTS),
+});
+
+export const TIDINGS: z.ZodType<Tidings> = z.object({
+  calls: natural,
+  sequences: natural,
+  actions: z.array(
+    z.object({ calls: natural, reverts: natural, failures: z.array(REVERT).max(MOST_LISTED) }),
+  ),
+  corpusSize: natural,
+  ignoredAsserts: z.array(natural),
+  unchecked: z.array(natural),
+  injections: z.array(INJECTION),
+  samples: z.array(SAMPLE).max(MOST_LISTED),
+});
+
+/** The earlier tidings were never sent, and may be the last word on an injection that was cleared. */
+export function tidingsOf(progress: Progress, unsent: Tidings | undefined): Tidings {
+  const { coverage, constructors, optima, ...tidings } = progress;
+  const counts = [...(unsent?.injections ?? []), ...tidings.injections];
+  const latest = new Map(counts.map((count) => [count.id, count]));
+  return { ...tidings, injections: [...latest.values()] };
+}
+
+export function isPossible(tidings: Tidings, bounds: Bounds): boolean {
+  const { calls, actions, ignoredAsserts, unchecked, injections } = tidings;
+  return (
+    calls <= bounds.calls &&
+    calls === actions.reduce((sum, action) => sum + action.calls, 0) &&
+    actions.length === bounds.actions &&
+    actions.every((action) => action.reverts <= action.calls) &&
+    ignoredAsserts.every((action) => action < bounds.actions) &&
+    unchecked.every((test) => test < bounds.tests) &&
+    injections.every(({ id, steps }) => steps.length === bounds.injections.get(id))
+  );
+}
+
+/** An injection is said to have broken only tests that are known to be broken. */
+export function progressOf(tidings: Tidings, closed: ReadonlySet<number>): Progress {
+  const injections = tidings.injections.map((count) => ({
+    ...count,
+    broke: count.broke.filter((test) => closed.has(test)),
+  }));
+  return { ...tidings, injections, coverage: undefined, constructors: [], optima: new Map() };
+}
