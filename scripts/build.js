@@ -1,4 +1,4 @@
-// Builds dist/: the engine's WebAssembly core, then the TypeScript. Does nothing when it is current.
+// Builds dist/: the engine's WebAssembly core, the TypeScript and the pages' bundles, where not current.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -11,7 +11,7 @@ mkdirSync("dist", { recursive: true });
 
 function sourcesUnder(folder) {
   return readdirSync(folder, { recursive: true })
-    .filter((name) => name.endsWith(".ts") && !name.endsWith(".test.ts"))
+    .filter((name) => /\.(ts|css)$/.test(name) && !name.endsWith(".test.ts"))
     .sort()
     .map((name) => join(folder, name));
 }
@@ -33,7 +33,15 @@ await whenChanged("core", [...core, "scripts/compile-core.js"], async () => {
   await compileCore();
 });
 
-await whenChanged("host", [...sourcesUnder("src"), "tsconfig.json"], () => {
+const sources = sourcesUnder("src");
+await whenChanged("pages", [...sources, "scripts/bundle-pages.js"], async () => {
+  const { bundlePages } = await import("./bundle-pages.js");
+  await bundlePages();
+});
+
+const browser = join("src", "report", "browser");
+const host = sources.filter((path) => !path.startsWith(browser));
+await whenChanged("host", [...host, "tsconfig.json"], () => {
   const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
   // Compiler output goes to stderr: callers such as `npm run -s statetest` own stdout.
   const { status } = spawnSync(process.execPath, [tsc], { stdio: ["ignore", 2, 2] });

@@ -19,6 +19,7 @@ export type DebugFlags = {
   project?: string;
   allowExplorer?: boolean;
   json?: boolean;
+  html?: string;
   stateDiff?: boolean;
   opcodeFrames?: boolean;
   raw?: boolean;
@@ -77,5 +78,6 @@ function withReportFlags(command: Command): Command {
     .option("--max-trace-nodes <rows>", "most rows of the call tree (default: 200)")
     .option("--max-trace-depth <depth>", "deepest row of the call tree (default: 12)")
     .option("--no-save", "do not keep it under .cupel/")
+    .option("--html <file>", "also write a page, with the whole call tree")
     .option("--json", "print one JSON document");
 }

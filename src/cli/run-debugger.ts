@@ -10,6 +10,7 @@ import type { Tool } from "../tools/tool.js";
 import { inert } from "../untrusted.js";
 import type { DebugFlags } from "./debug.js";
 import { EXIT } from "./exit-codes.js";
+import { pageFileOf } from "./page-file.js";
 import { ProgressLine } from "./progress-line.js";
 
 export function runSimulate(args: string[], flags: DebugFlags): Promise<number> {
@@ -33,11 +34,12 @@ export function runTrace(txHash: string, flags: DebugFlags): Promise<number> {
 
 /** Flags that are not named here are the tool's arguments of the same name. */
 async function report(tool: Tool, flags: DebugFlags, fields: object): Promise<number> {
-  const { project = ".", allowExplorer, json, ...others } = flags;
+  const { project = ".", allowExplorer, json, html, ...others } = flags;
   const { stateDiff, opcodeFrames, raw, callTrace, maxTraceNodes, maxTraceDepth, ...same } = others;
   const input = parseToolArguments(tool, {
     ...same,
     ...fields,
+    html: html !== undefined,
     includeCallTrace: callTrace,
     includeStateDiff: stateDiff,
     includeOpcodeFrames: opcodeFrames,
@@ -48,7 +50,8 @@ async function report(tool: Tool, flags: DebugFlags, fields: object): Promise<nu
   // A tool goes on without a project that it cannot open, which would hide a mistyped --project.
   await findPlace(project);
 
-  const audit = new Audit({ project: resolve(project), allowExplorer, patient: true });
+  const pageFile = await pageFileOf(html);
+  const audit = new Audit({ project: resolve(project), allowExplorer, patient: true, pageFile });
   const line = new ProgressLine(false);
   let doing = "Starting";
   line.follow(() => doing);

@@ -1,14 +1,19 @@
 import { resolve } from "node:path";
 import { type Failure, toFailure } from "../errors.js";
+import { renderPage } from "../report/html/document.js";
+import { type Check, verificationPage } from "../report/html/storage.js";
+import { withPageLine } from "../report/page-line.js";
 import { renderStorage } from "../report/storage.js";
 import { renderVerdict } from "../report/verdict.js";
+import { writeAtomically } from "../store/atomic.js";
 import type { Task } from "../task.js";
 import { Audit } from "../tools/audit.js";
 import { checkUpgrade } from "../tools/verify/check-upgrade.js";
 import { scaffoldVerification } from "../tools/verify/scaffold-verification.js";
 import { inert, visible } from "../untrusted.js";
-import type { Verdict } from "../verify/verdict.js";
+import { type Verdict, withoutCells } from "../verify/verdict.js";
 import { EXIT } from "./exit-codes.js";
+import { pageFileOf } from "./page-file.js";
 import { ProgressLine } from "./progress-line.js";
 import type { VerifyFlags } from "./verify.js";
 
@@ -32,10 +37,10 @@ async function withProgress<T>(work: (task: Task) => Promise<T>): Promise<T> {
 }
 
 async function withAudit<T>(
-  { project }: VerifyFlags,
+  { project, html }: VerifyFlags,
   work: (audit: Audit, task: Task) => Promise<T>,
 ): Promise<T> {
-  const audit = new Audit({ project: resolve(project) });
+  const audit = new Audit({ project: resolve(project), pageFile: await pageFileOf(html) });
   try {
     return await withProgress((task) => work(audit, task));
   } finally {
@@ -50,9 +55,9 @@ function print({ json }: VerifyFlags, result: object, text: string): void {
 export async function printStorage(address: string, flags: VerifyFlags): Promise<number> {
   const { runDump } = await import("../tools/verify/run-dump.js");
   const { contract, block: blockNumber, rpc = LOCAL_NODE } = flags;
-  const input = { address, contract, blockNumber, rpc };
+  const input = { address, contract, blockNumber, rpc, html: flags.html !== undefined };
   const listing = await withAudit(flags, (audit, task) => runDump(audit, input, task));
-  print(flags, listing, renderStorage(listing));
+  print(flags, listing, withPageLine(renderStorage(listing), listing));
   return listing.complete ? EXIT.allHolds : EXIT.notDone;
 }
 
@@ -81,22 +86,29 @@ type FileResult = { file: string; verified: boolean; verdicts: Verdict[]; error?
 
 export async function verifyFiles(paths: string[], flags: VerifyFlags): Promise<number> {
   const { runFile } = await import("../tools/verify/run-file.js");
-  const venue = { folder: process.cwd(), rpc: flags.rpc };
+  const htmlPath = await pageFileOf(flags.html);
+  const checks: Check[] = [];
+  const venue = { folder: process.cwd(), rpc: flags.rpc, withCells: htmlPath !== undefined };
   const files: FileResult[] = [];
   for (const file of paths) {
     try {
-      const verdicts = await withProgress((task) => runFile(file, venue, task));
+      const found = await withProgress((task) => runFile(file, venue, task));
+      checks.push(...found.map((verdict) => ({ verdict, file: inert(file) })));
+      const verdicts = found.map(withoutCells);
       files.push({ file, verified: verdicts.every(({ verified }) => verified), verdicts });
       const reports = verdicts.map((verdict) => `${inert(file)}\n${renderVerdict(verdict)}\n`);
       if (!flags.json) process.stdout.write(`${files.length > 1 ? "\n" : ""}${reports.join("\n")}`);
     } catch (error) {
       const failure = toFailure(error);
       files.push({ file, verified: false, verdicts: [], error: failure });
+      checks.push({ error: visible(failure.message), file: inert(file) });
       process.stderr.write(`cupel: ${visible(failure.message)}\n`);
     }
   }
   const verified = files.every((file) => file.verified);
-  if (flags.json) print(flags, { verified, files }, "");
+  if (htmlPath) await writeAtomically(htmlPath, await renderPage(verificationPage(checks)));
+  if (flags.json || htmlPath)
+    print(flags, { verified, files, htmlPath }, withPageLine("", { htmlPath }).slice(1));
   if (verified) return EXIT.allHolds;
   const failed = files.flatMap(({ verdicts }) => verdicts).filter((verdict) => !verdict.verified);
   return failed.some(({ status }) => !NOT_DONE.includes(status)) ? EXIT.finding : EXIT.notDone;

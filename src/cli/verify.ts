@@ -8,6 +8,7 @@ export type VerifyFlags = {
   output?: string;
   allowRenames?: boolean;
   json?: boolean;
+  html?: string;
 };
 
 const RPC = "the node: a URL, or a network's name";
@@ -26,6 +27,7 @@ export function addVerifyCommands(program: Command): void {
   const work = () => import("./run-verify.js");
   onDeployment(program.command("storage"))
     .description("list all of a contract's storage by name, proved to be complete")
+    .option("--html <file>", "also write a page")
     .action(async (address: string, flags: VerifyFlags) => {
       process.exitCode = await (await work()).printStorage(address, flags);
     });
@@ -40,6 +42,7 @@ export function addVerifyCommands(program: Command): void {
     .description("run verification files: TypeScript programs that call validateEVM")
     .argument("<files...>")
     .option("--rpc <url>", `${RPC} (default: <CHAIN>_RPC_URL, else the chain's public node)`)
+    .option("--html <file>", "also write a page")
     .option("--json", "print one JSON document")
     .action(async (files: string[], flags: VerifyFlags) => {
       process.exitCode = await (await work()).verifyFiles(files, flags);

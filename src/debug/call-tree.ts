@@ -19,6 +19,8 @@ export type TreeOptions = {
   reader: Reader;
   /** A slot's variables, else its number. */
   nameSlot(frame: Frame, slot: bigint): string;
+  /** More fields for the row of a call. */
+  annotate?: ((frame: Frame) => object) | undefined;
 };
 
 /** The call tree as rows, with repeats folded. */
@@ -82,6 +84,7 @@ function rowOf(action: Action, frame: Frame, options: TreeOptions): Row {
     gasUsed: `${frame.gasUsed}`,
     status: frame.status,
     ...(outcome && { outcome }),
+    ...options.annotate?.(frame),
     ...(controls.includeRawResponse && {
       input: formatBytes(frame.input, MOST_RAW_BYTES),
       output: formatBytes(frame.output, MOST_RAW_BYTES),

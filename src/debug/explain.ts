@@ -3,7 +3,7 @@ import { decodeResult } from "../decode/functions.js";
 import { checksumAddress } from "../decode/hex.js";
 import type { Address, Hardfork, Hex } from "../evm/types.js";
 import { actionsOf, type Frame, type Trace } from "../execution/trace.js";
-import { callTree, isOpcodeFrame } from "./call-tree.js";
+import { callTree, isOpcodeFrame, type TreeOptions } from "./call-tree.js";
 import { failurePath } from "./failure-path.js";
 import type { Lookup } from "./lookup.js";
 import { netChanges } from "./net-changes.js";
@@ -23,7 +23,7 @@ import { describeTransfer, transfersOf } from "./transfers.js";
 
 /** The most logs, transfers and changed slots that a result lists. */
 const MAX_LISTED = 1000;
-const MAX_STACK_FRAMES = 32;
+export const MAX_STACK_FRAMES = 32;
 
 /** What a run leaves, from which it can be explained without the chain. */
 export type Recording = {
@@ -105,7 +105,7 @@ export async function explainAgain(
 }
 
 /** Only the frames that need lines cost a compile with source maps. */
-async function sceneOf(
+export async function sceneOf(
   trace: Trace,
   called: AbiFunction | undefined,
   controls: OutputControls,
@@ -119,7 +119,12 @@ async function sceneOf(
   return { trace, participants, reader: new Reader(lookup.knowledge, participants, called) };
 }
 
-function detailOf(scene: Scene, controls: OutputControls, lookup: Lookup): Partial<Simulation> {
+export function detailOf(
+  scene: Scene,
+  controls: OutputControls,
+  lookup: Lookup,
+  annotate?: TreeOptions["annotate"],
+): Partial<Simulation> {
   const { trace, reader } = scene;
   const nameSlot = (frame: Frame, slot: bigint): string => {
     const names = variablesIn(slot, frame, scene).map((variable) => variable.path);
@@ -127,7 +132,7 @@ function detailOf(scene: Scene, controls: OutputControls, lookup: Lookup): Parti
   };
   const detail: Partial<Simulation> = asksForMore(controls) ? { unabridged: true } : {};
   if (controls.includeCallTrace) {
-    detail.callTrace = callTree(trace.frames, { controls, reader, nameSlot });
+    detail.callTrace = callTree(trace.frames, { controls, reader, nameSlot, annotate });
     const hidden = trace.frames.reduce(
       (sum, it) => sum + it.actions.filter(isOpcodeFrame).length,
       0,

@@ -27,7 +27,7 @@ type Asset = Pick<Transfer, "kind" | "token" | "symbol" | "amount" | "tokenId"> 
   formatted?: string | undefined;
 };
 
-function assetText(
+export function assetText(
   { kind, token, symbol, amount, formatted, tokenId }: Asset,
   name: Namer,
 ): string {

@@ -2,7 +2,7 @@ import { count } from "../decode/refusal.js";
 
 type Optional = string | undefined;
 type Entry = { hashedSlot: string; slot?: Optional; variable?: Optional; text: string };
-type Listing = {
+export type Listing = {
   entries: Entry[];
   complete: boolean;
   reason?: Optional;

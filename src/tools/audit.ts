@@ -27,6 +27,8 @@ export type AuditOptions = {
   allowExplorer?: boolean | undefined;
   /** For a run that no client times out, and none follows: explaining waits for the compiler. */
   patient?: boolean | undefined;
+  /** Where a page is written in place of the working folder. Only `--html` sets it. */
+  pageFile?: string | undefined;
 };
 
 /** What the tools share. Each part loads on first use, so that a server starts at once. */

@@ -68,7 +68,14 @@ export const call = {
     .describe("Whose ABI to use (Name or path/File.sol:Name), if the code is not recognised."),
 };
 
+export const html = z
+  .boolean()
+  .optional()
+  .describe("Also write this as a page for a person to read, under .cupel/, and give its path.");
+
 // Output fields.
+
+export const htmlPath = z.string().optional().describe("The page that html asked for.");
 
 export const decodedEvent = z.object({
   eventName: z.string(),

@@ -1,5 +1,6 @@
 import type { Address, Hex } from "../evm/types.js";
 import type { DoubtKind } from "./doubt.js";
+import type { Cell } from "./storage/cells.js";
 import type { Entry } from "./storage/entries.js";
 
 export type CodeMatch = "exact" | "metadata" | "none";
@@ -26,6 +27,8 @@ export type Findings = {
   checked: string[];
   unchecked: string[];
   notes: string[];
+  /** For a page only: all that was seen of storage. */
+  cells?: Cell[] | undefined;
 };
 
 export type Verdict = Findings & {
@@ -41,3 +44,7 @@ export type Verdict = Findings & {
   blockNumber?: string;
   blockHash?: Hex;
 };
+
+export function withoutCells({ cells, ...verdict }: Verdict): Verdict {
+  return verdict;
+}

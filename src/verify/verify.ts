@@ -16,7 +16,13 @@ import type { Findings, Verdict } from "./verdict.js";
 
 const MOST_LISTED = 1000;
 
-export type Setting = { node: Node; engines: () => Promise<Engines>; task: Task };
+export type Setting = {
+  node: Node;
+  engines: () => Promise<Engines>;
+  task: Task;
+  /** Whether the verdict gets `cells`. */
+  withCells?: boolean | undefined;
+};
 
 /** What a check of code works with. */
 export type Bench = {
@@ -53,6 +59,7 @@ export async function verify(setting: Setting, claim: Claim): Promise<Verdict> {
     checked: [],
     unchecked: [],
     notes: [],
+    ...(setting.withCells && { cells: [] }),
   };
   let block: ProvedBlock | undefined;
   let doubt: Doubt | undefined;

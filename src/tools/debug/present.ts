@@ -4,14 +4,17 @@ import { explain, explainAgain, type Recording } from "../../debug/explain.js";
 import { type Catalog, Lookup } from "../../debug/lookup.js";
 import { bareBuild, namesOnly } from "../../debug/names-only.js";
 import type { OutputControls, Simulation } from "../../debug/simulation.js";
+import { wholeTrace } from "../../debug/whole-trace.js";
 import { meets } from "../../decode/known-builds.js";
 import { CupelError } from "../../errors.js";
 import { pack, unpack } from "../../execution/packed-trace.js";
 import { isCreation } from "../../execution/trace.js";
+import { tracePage } from "../../report/html/trace.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import type { Audit } from "../audit.js";
 import { explore } from "../explored.js";
+import { savePage } from "../page.js";
 import { buildNamed, learnProject, recognise } from "../recognise.js";
 
 /** What the user said about a transaction, beyond its bytes. */
@@ -35,8 +38,24 @@ export function nodeOf(
   return audit.node(rpc ?? network?.toString(), task);
 }
 
-/** Explains a recording, and saves it if it is to be saved. */
+/** Explains a recording, and writes its page if that is asked for. */
 export async function present(
+  audit: Audit,
+  recording: Recording,
+  context: Context,
+  controls: OutputControls & { save: boolean; html?: boolean | undefined },
+  task: Task,
+): Promise<Simulation & { htmlPath?: string }> {
+  const shown = await explainAndSave(audit, recording, context, controls, task);
+  if (!controls.html) return shown;
+  task.progress?.("Writing the page");
+  const lookup = new Lookup(await catalogOf(audit, context, task));
+  for (const note of context.notes ?? []) lookup.notes.add(note);
+  const page = tracePage(await wholeTrace(recording, context.called, lookup));
+  return { ...shown, htmlPath: await savePage(audit, page) };
+}
+
+async function explainAndSave(
   audit: Audit,
   recording: Recording,
   context: Context,

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import type { Simulation } from "../../debug/simulation.js";
+import { withPageLine } from "../../report/page-line.js";
 import { renderSimulation } from "../../report/simulation.js";
+import { html, htmlPath } from "../fields.js";
 import { defineTool } from "../tool.js";
 import { outputControls, simulation, stage, transaction } from "./simulation-fields.js";
 
@@ -16,11 +18,11 @@ export const simulateTx = defineTool({
     "or revert reason, the source lines of a failure, gas, events, transfers and the call tree; " +
     "includeStateDiff adds storage changes by variable name. The project's contracts need no ABI. " +
     "A revert is a result (reverted: true), not an error.",
-  input: z.object({ ...transaction, ...stage, ...outputControls }),
-  output: simulation,
+  input: z.object({ ...transaction, ...stage, ...outputControls, html }),
+  output: simulation.extend({ htmlPath }),
   async run(audit, input, task) {
     const { runSimulations } = await import("./run-simulation.js");
     return (await runSimulations(audit, [input], input, task))[0] as Simulation;
   },
-  render: (output) => renderSimulation(output as Simulation),
+  render: (output) => withPageLine(renderSimulation(output as Simulation), output),
 });

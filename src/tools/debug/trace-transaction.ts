@@ -2,7 +2,9 @@ import { z } from "zod";
 import type { Simulation } from "../../debug/simulation.js";
 import { CupelError } from "../../errors.js";
 import type { Hex } from "../../evm/types.js";
+import { withPageLine } from "../../report/page-line.js";
 import { renderSimulation } from "../../report/simulation.js";
+import { html, htmlPath } from "../fields.js";
 import { defineTool } from "../tool.js";
 import { outputControls, simulation, stage } from "./simulation-fields.js";
 
@@ -22,8 +24,9 @@ export const traceTransaction = defineTool({
     network: stage.network,
     save: stage.save,
     ...outputControls,
+    html,
   }),
-  output: simulation,
+  output: simulation.extend({ htmlPath }),
   async run(audit, input, task) {
     const txHash = input.txHash.trim().toLowerCase();
     if (!/^0x[0-9a-f]{64}$/.test(txHash)) {
@@ -36,5 +39,5 @@ export const traceTransaction = defineTool({
     const recording = await replay(await audit.engines(), node, txHash as Hex, task);
     return present(audit, recording, { node }, input, task);
   },
-  render: (output) => renderSimulation(output as Simulation),
+  render: (output) => withPageLine(renderSimulation(output as Simulation), output),
 });

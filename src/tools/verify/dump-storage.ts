@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { withPageLine } from "../../report/page-line.js";
 import { renderStorage } from "../../report/storage.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
@@ -11,6 +12,7 @@ const input = z.object({
     .describe("Whose layout to use (Name or path/File.sol:Name), if the code is not recognised."),
   blockNumber: fields.block,
   rpc: fields.rpc,
+  html: fields.html,
 });
 
 const output = z.object({
@@ -28,6 +30,7 @@ const output = z.object({
   storageRoot: z.string().optional(),
   unchecked: z.array(z.string()),
   notes: z.array(z.string()),
+  htmlPath: fields.htmlPath,
 });
 
 export type DumpInput = z.output<typeof input>;
@@ -48,5 +51,5 @@ export const dumpStorage = defineTool({
     const { runDump } = await import("./run-dump.js");
     return runDump(audit, given, task);
   },
-  render: (result) => renderStorage(result, 200),
+  render: (result) => withPageLine(renderStorage(result, 200), result),
 });

@@ -2,12 +2,15 @@ import { parseBlock } from "../../chain/blocks.js";
 import { checksumAddress } from "../../decode/hex.js";
 import { parseAddress } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
+import { storagePage } from "../../report/html/storage.js";
 import type { Task } from "../../task.js";
 import { dump } from "../../verify/dump.js";
+import { cellOf } from "../../verify/storage/cells.js";
 import { NO_LAYOUT } from "../../verify/storage/proxy-slots.js";
 import type { Setting } from "../../verify/verify.js";
 import type { Audit } from "../audit.js";
 import { type Layouts, layoutsOf } from "../chain/variable.js";
+import { savePage } from "../page.js";
 import type { DumpInput, DumpOutput } from "./dump-storage.js";
 
 export async function settingOf(
@@ -43,7 +46,7 @@ export async function runDump(audit: Audit, input: DumpInput, task: Task): Promi
 
   const { block, account, delegation, holdings, words, doubt } = result;
   const contract = found.layouts[0]?.contract;
-  return {
+  const listing = {
     entries: holdings.map(({ entry }) => entry),
     complete: doubt === undefined,
     ...(doubt && { reason: doubt.message }),
@@ -57,4 +60,7 @@ export async function runDump(audit: Audit, input: DumpInput, task: Task): Promi
     unchecked: [...block.unchecked],
     notes: [...found.notes, ...result.notes],
   };
+  if (!input.html) return listing;
+  const page = storagePage(listing, holdings.map(cellOf));
+  return { ...listing, htmlPath: await savePage(audit, page) };
 }

@@ -2,13 +2,16 @@ import { resolve } from "node:path";
 import { parseBlock } from "../../chain/blocks.js";
 import { parseAddress } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
+import { verificationPage } from "../../report/html/storage.js";
 import { isInside, realPath } from "../../solidity/paths.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
+import type { Venue } from "../../verify/assay/validate.js";
 import { NO_LAYOUT } from "../../verify/storage/proxy-slots.js";
-import type { Verdict } from "../../verify/verdict.js";
+import { type Verdict, withoutCells } from "../../verify/verdict.js";
 import { verify } from "../../verify/verify.js";
 import type { Audit } from "../audit.js";
+import { savePage } from "../page.js";
 import { checkContract, compiled } from "./check-contract.js";
 import { settingOf } from "./run-dump.js";
 import { runFile } from "./run-file.js";
@@ -18,10 +21,26 @@ export async function runVerification(
   audit: Audit,
   input: VerifyInput,
   task: Task,
+): Promise<Verdict & { verdicts?: Verdict[]; htmlPath?: string }> {
+  const { verdicts, ...worst } = await judge(audit, input, task);
+  const result = {
+    ...withoutCells(worst),
+    ...(verdicts && { verdicts: verdicts.map(withoutCells) }),
+  };
+  if (!input.html) return result;
+  const file = input.file && inert(input.file);
+  const page = verificationPage((verdicts ?? [worst]).map((verdict) => ({ verdict, file })));
+  return { ...result, htmlPath: await savePage(audit, page) };
+}
+
+async function judge(
+  audit: Audit,
+  input: VerifyInput,
+  task: Task,
 ): Promise<Verdict & { verdicts?: Verdict[] }> {
-  const { file, rpc, ...claimed } = input;
+  const { file, rpc, html: withCells, ...claimed } = input;
   if (file !== undefined && Object.keys(claimed).length === 0)
-    return verifyFile(audit, file, rpc, task);
+    return verifyFile(audit, file, { rpc, withCells }, task);
   if (file !== undefined || input.address === undefined || input.contract === undefined) {
     throw new CupelError("INVALID_ARGUMENT", "Give address, contract and storage; or file alone.");
   }
@@ -29,16 +48,19 @@ export async function runVerification(
   const block = parseBlock(input.blockNumber, "blockNumber");
   const setting = await settingOf(audit, rpc, task);
   const build = await compiled(audit, input.contract, task);
-  const verdict = await verify(setting, {
-    address,
-    block,
-    checkCode: (bench) => checkContract(audit, build, input, bench),
-    storage: {
-      layout: build.contract.storageLayout ?? NO_LAYOUT,
-      assertions: Object.entries(input.storage ?? {}).map(([path, value]) => ({ path, value })),
-      partial: input.partial ?? false,
+  const verdict = await verify(
+    { ...setting, withCells },
+    {
+      address,
+      block,
+      checkCode: (bench) => checkContract(audit, build, input, bench),
+      storage: {
+        layout: build.contract.storageLayout ?? NO_LAYOUT,
+        assertions: Object.entries(input.storage ?? {}).map(([path, value]) => ({ path, value })),
+        partial: input.partial ?? false,
+      },
     },
-  });
+  );
   const notes = [...build.notes, ...verdict.notes];
   return {
     ...verdict,
@@ -52,7 +74,7 @@ export async function runVerification(
 async function verifyFile(
   audit: Audit,
   file: string,
-  rpc: string | undefined,
+  { rpc, withCells }: Pick<Venue, "rpc" | "withCells">,
   task: Task,
 ): Promise<Verdict & { verdicts?: Verdict[] }> {
   if (!audit.options.allowScripts) {
@@ -73,7 +95,7 @@ async function verifyFile(
   const url = node?.isEmbedded ? node.label : rpc || audit.options.rpc;
   const verdicts = await runFile(
     file,
-    { folder: root, rpc: url, isEmbedded: node?.isEmbedded },
+    { folder: root, rpc: url, isEmbedded: node?.isEmbedded, withCells },
     task,
   );
   const worst =

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { withPageLine } from "../../report/page-line.js";
 import { renderVerdict } from "../../report/verdict.js";
 import type { Verdict } from "../../verify/verdict.js";
 import * as fields from "../fields.js";
@@ -38,6 +39,7 @@ const input = z.object({
     .optional()
     .describe("In place of all the above: a verification file. Needs --allow-scripts."),
   rpc: fields.rpc,
+  html: fields.html,
 });
 
 export type VerifyInput = z.output<typeof input>;
@@ -55,11 +57,15 @@ export const verifyDeployment = defineTool({
   input,
   output: verdict.extend({
     verdicts: z.array(verdict).optional().describe("Of a file with several checks, each one's."),
+    htmlPath: fields.htmlPath,
   }),
   async run(audit, given, task) {
     const { runVerification } = await import("./run-verification.js");
     return runVerification(audit, given, task);
   },
   render: (result) =>
-    ((result.verdicts ?? [result]) as Verdict[]).map((one) => renderVerdict(one)).join("\n\n"),
+    withPageLine(
+      ((result.verdicts ?? [result]) as Verdict[]).map((one) => renderVerdict(one)).join("\n\n"),
+      result,
+    ),
 });

@@ -16,7 +16,12 @@ import { RecordedNode, type Replies } from "./recorded-node.js";
 const FORMAT = "verify-replies-1";
 
 /** Where verification files run. `rpc` wins over the node of the chain that a file names. */
-export type Venue = { folder: string; rpc?: string | undefined; isEmbedded?: boolean | undefined };
+export type Venue = {
+  folder: string;
+  rpc?: string | undefined;
+  isEmbedded?: boolean | undefined;
+  withCells?: boolean | undefined;
+};
 
 type Saved = { blockHash: Hex; isFinal: boolean; replies: Replies };
 
@@ -35,7 +40,10 @@ export async function validate(options: unknown, venue: Venue, task: Task): Prom
       const message = `The node at ${node.label} serves chain ${served}, but the file is about ${inert(chain, 60)}, chain ${chainId}. Give that chain's node, as rpc or in ${variableStem(inert(chain, 60))}_RPC_URL.`;
       throw new CupelError("INVALID_CONFIG", message);
     }
-    const verdict = await verify({ node, engines: startEngines, task }, claim);
+    const verdict = await verify(
+      { node, engines: startEngines, task, withCells: venue.withCells },
+      claim,
+    );
     if (chainId === undefined)
       verdict.unchecked.push(
         `That chain ${served} is "${inert(chain, 60)}", a name with no known id.`,

@@ -9,6 +9,7 @@ import type { ProvedBlock } from "../proof/proved-block.js";
 import type { ProvedStorage } from "../proof/proved-storage.js";
 import type { Replay } from "../replay.js";
 import type { Findings, Mismatch } from "../verdict.js";
+import { judgedCells } from "./cells.js";
 import { holdingsOf } from "./entries.js";
 import type { Expectation, Expectations } from "./expectations.js";
 import { type Subject, Survey } from "./survey.js";
@@ -38,6 +39,7 @@ export async function checkWholeStorage(
   findings.unasserted = (hasSurplus ? holdingsOf(survey) : [])
     .filter(({ key, word, mask }) => (surplus(key, word) & mask) !== 0n)
     .map(({ entry }) => entry);
+  findings.cells &&= judgedCells(holdingsOf(survey), expectations, storage);
   findings.notes.push(...survey.notes);
   if (gaps.length > 0) throw closedBranches(gaps.length);
   if (!hasSurplus && !findings.mismatches.some(({ kind }) => kind === "storage")) {
@@ -59,6 +61,7 @@ export async function checkAssertedSlots(
   }
   await storage.open(slotsOf(expectations));
   await compare(storage, expectations, findings);
+  findings.cells &&= judgedCells([], expectations, storage);
   if (!findings.mismatches.some(({ kind }) => kind === "storage")) {
     findings.checked.push(
       `Storage, in part: the ${count(expectations.slots.size, "asserted slot")}.`,

@@ -1,0 +1,61 @@
+// What a transaction leaves behind: transfers, their sums, changed storage and events.
+import type { NetChange, Simulation, StateChange, Transfer } from "../../debug/simulation.js";
+import type { Address } from "../../evm/types.js";
+import { assetText } from "../assets.js";
+import { account, type Names } from "./call-row.js";
+import { type Child, h } from "./dom.js";
+import { code, table } from "./parts.js";
+import { withoutZeros } from "./words.js";
+
+export type Effect = [title: string, content: Child];
+
+function asset(amount: Transfer | NetChange, names: Names): string {
+  const name = (token: Address): string => [names[token], token].filter(Boolean).join(" ");
+  return assetText(amount, name);
+}
+
+function netRow(change: NetChange, names: Names): Child[] {
+  const isLoss = change.amount.startsWith("-");
+  const size = {
+    ...change,
+    amount: change.amount.replace("-", ""),
+    ...(change.formatted && { formatted: change.formatted.replace("-", "") }),
+  };
+  const mark = h("b", isLoss ? "bad" : "good", isLoss ? "−" : "+");
+  return [account(change.address, names), h("code", "", mark, asset(size, names))];
+}
+
+function changeRow(change: StateChange, names: Names): Child[] {
+  const { address, slot, variable, before, after } = change;
+  const shown = (value: string | boolean): string => {
+    if (variable === undefined) return withoutZeros(`${value}`);
+    return /^(-?\d+|0x[0-9a-f]*|true|false)$/i.test(`${value}`) ? `${value}` : `"${value}"`;
+  };
+  const place = h("code", { title: `slot ${slot}` }, variable ?? `slot ${withoutZeros(slot)}`);
+  return [account(address, names), place, code(shown(before)), code(shown(after))];
+}
+
+/** Each kind of effect that the transaction has. */
+export function effectsOf(simulation: Simulation): Effect[] {
+  const { transfers, netChanges = [], stateDiff = [], logs, contracts: names } = simulation;
+  const moves = transfers.map((transfer) => [
+    code(asset(transfer, names)),
+    account(transfer.from, names),
+    account(transfer.to, names),
+  ]);
+  const sums = netChanges.map((change) => netRow(change, names));
+  const changes = stateDiff.map((change) => changeRow(change, names));
+  const events = logs.map(({ address, decoded, topics, data }) => [
+    account(address, names),
+    code(decoded?.text ?? `topics [${topics.join(", ")}], data ${data}`),
+  ]);
+  const tables: [string, string[], Child[][]][] = [
+    ["Transfers", ["Amount", "From", "To"], moves],
+    ["Net changes", ["Account", "Change, without gas"], sums],
+    ["State diff", ["Contract", "Variable", "Before", "After"], changes],
+    ["Events", ["Contract", "Event"], events],
+  ];
+  return tables
+    .filter(([, , rows]) => rows.length > 0)
+    .map(([title, headings, rows]) => [title, table(headings, rows)]);
+}

@@ -1,0 +1,33 @@
+import type { StoragePage } from "../html/storage.js";
+import { fill } from "./dom.js";
+import { show } from "./frame.js";
+import { badge, code, facts, headline, hint, list, notices, section } from "./parts.js";
+import { packedSlots, variableTree } from "./variables.js";
+import { counted } from "./words.js";
+
+void show<StoragePage>("storage", (page, { main }) => {
+  const { complete, reason, contract, address, cells, unchecked, notes } = page;
+  const slots = counted(page.slots, "slot");
+  const packed = packedSlots(cells);
+  const empty = hint(complete ? "Every slot is zero." : "No slot could be listed.");
+  fill(
+    main,
+    headline(
+      complete ? badge("good", "Complete") : badge("doubt", "Not complete"),
+      `Storage of ${contract ?? address}`,
+      notices("doubt", "Warning", reason ? [reason] : []),
+      facts([
+        ["Address", code(address)],
+        ["Implementation", code(page.implementation)],
+        ["Holds", complete ? `${slots} in use, and every other is zero` : `${slots} listed`],
+        ["Block", page.blockNumber],
+        ["Block hash", code(page.blockHash)],
+        ["Storage root", code(page.storageRoot)],
+      ]),
+    ),
+    unchecked.length > 0 && section("Not checked", list(unchecked, "doubt")),
+    section("Variables", cells.length > 0 ? variableTree(cells) : empty),
+    packed && section("Packed slots", packed),
+    notes.length > 0 && section("Notes", list(notes)),
+  );
+});

@@ -1,0 +1,90 @@
+// The verdict on a deployment: what is wrong first, then what was not checked, then the rest.
+import type { Mismatch, Verdict } from "../../verify/verdict.js";
+import { type Child, h } from "./dom.js";
+import { badge, code, facts, headline, list, muted, section, table } from "./parts.js";
+import { nameOf } from "./slot.js";
+import { packedSlots, variableTree } from "./variables.js";
+
+const CODE_MATCHES = {
+  exact: "matches exactly",
+  metadata: "matches but for its metadata",
+  none: "does not match",
+};
+
+export function verdictBadge({ verified, partial }: Verdict): HTMLElement {
+  if (!verified) return badge("bad", "Not verified");
+  return partial ? badge("doubt", "Verified in part") : badge("good", "Verified");
+}
+
+/** The characters that differ are marked. The case of an address's checksum is no difference. */
+function against(text: string, other: string): HTMLElement {
+  const isHex = /^0x[0-9a-f]*$/i.test(text);
+  const [ours = "", theirs = ""] = [text, other].map((it) => (isHex ? it.toLowerCase() : it));
+  const runs: { text: string; differs: boolean }[] = [];
+  for (let index = 0; index < text.length; index++) {
+    const differs = ours[index] !== theirs[index];
+    const last = runs.at(-1);
+    if (last?.differs === differs) last.text += text.charAt(index);
+    else runs.push({ text: text.charAt(index), differs });
+  }
+  const parts = runs.map((run) => (run.differs ? h("mark", "", run.text) : run.text));
+  return h("code", "", parts);
+}
+
+function mismatchRow(mismatch: Mismatch): Child[] {
+  const { kind, variable, slot, hashedSlot, offset, expected, actual } = mismatch;
+  const inCode = offset === undefined ? kind : `${kind}, at byte ${offset}`;
+  const place = (slot ?? hashedSlot) ? nameOf({ slot, hashedSlot }) : inCode;
+  return [
+    [variable && h("div", "", h("code", "", h("b", "", variable))), muted(code(place))],
+    facts(
+      [
+        ["Expected", against(expected, actual)],
+        ["Actual", against(actual, expected)],
+      ],
+      "down",
+    ),
+  ];
+}
+
+export function drawVerdict(verdict: Verdict, file?: string): Child {
+  const { contract, address, reason, status, codeMatch, unchecked, checked, notes } = verdict;
+  // Where the state itself is in doubt, no value can be said to be as asserted.
+  const isDecided = verdict.verified || status === "mismatch";
+  const cells = (verdict.cells ?? []).map((cell) =>
+    cell.state === "holds" && !isDecided ? { ...cell, state: undefined } : cell,
+  );
+  const mismatches = verdict.mismatches.map(mismatchRow);
+  const unasserted = verdict.unasserted.map((entry) => [
+    h("code", "", h("b", "", nameOf(entry))),
+    code(entry.text),
+    code(entry.type),
+  ]);
+  const packed = packedSlots(cells);
+  return [
+    headline(
+      verdictBadge(verdict),
+      contract ?? address,
+      reason && h("p", "", reason),
+      facts([
+        ["Address", code(address)],
+        ["Implementation", code(verdict.implementation)],
+        ["Status", status],
+        ["Code", codeMatch && CODE_MATCHES[codeMatch]],
+        ["Chain", verdict.chainId],
+        ["Block", verdict.blockNumber],
+        ["File", code(file)],
+        ["Block hash", code(verdict.blockHash)],
+        ["Storage root", code(verdict.storageRoot)],
+      ]),
+    ),
+    mismatches.length > 0 && section("Mismatches", table(["What", "Values"], mismatches)),
+    unasserted.length > 0 &&
+      section("Not asserted", table(["In storage", "Value", "Type"], unasserted)),
+    unchecked.length > 0 && section("Not checked", list(unchecked, "doubt")),
+    checked.length > 0 && section("Checked", list(checked, "good")),
+    cells.length > 0 && section("Variables", variableTree(cells)),
+    packed && section("Packed slots", packed),
+    notes.length > 0 && section("Notes", list(notes)),
+  ];
+}

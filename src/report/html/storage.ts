@@ -1,0 +1,28 @@
+import type { Cell } from "../../verify/storage/cells.js";
+import type { Verdict } from "../../verify/verdict.js";
+import type { Listing } from "../storage.js";
+import type { Page } from "./document.js";
+
+export type StoragePage = Omit<Listing, "entries"> & {
+  cells: Cell[];
+  blockHash?: string | undefined;
+  storageRoot?: string | undefined;
+};
+
+/** A verdict, or why a verification file gave none. */
+export type Check = { verdict: Verdict; file?: string } | { error: string; file: string };
+export type VerificationPage = { checks: Check[] };
+
+export function storagePage(listing: Listing, cells: Cell[]): Page {
+  const { entries, ...facts } = listing;
+  const data: StoragePage = { ...facts, cells };
+  return { kind: "storage", title: `Storage of ${listing.contract ?? listing.address}`, data };
+}
+
+export function verificationPage(checks: Check[]): Page {
+  const [first] = checks;
+  const only = checks.length === 1 && first && "verdict" in first ? first.verdict : undefined;
+  const title = only ? `Verification of ${only.contract ?? only.address}` : "Verification";
+  const data: VerificationPage = { checks };
+  return { kind: "verification", title, data };
+}

@@ -1,0 +1,9 @@
+import { inert } from "../untrusted.js";
+
+/** A report's text, and where its page is if one was written. */
+export function withPageLine(
+  text: string,
+  { htmlPath }: { htmlPath?: string | undefined },
+): string {
+  return htmlPath === undefined ? text : `${text}\n\nPage: ${inert(htmlPath, 2000)}`;
+}

@@ -1,0 +1,75 @@
+// Storage as a page draws it: each value with the bytes that it takes in its slot.
+import { toSlot, toWord } from "../../decode/hex.js";
+import { maskOf } from "../../decode/storage/layout.js";
+import { decodeInSlot } from "../../decode/storage/packed.js";
+import type { Hex } from "../../evm/types.js";
+import { inert } from "../../untrusted.js";
+import type { ProvedStorage } from "../proof/proved-storage.js";
+import { type Entry, type Holding, WHOLE_WORD } from "./entries.js";
+import type { Expectation, Expectations } from "./expectations.js";
+
+export type Cell = Omit<Entry, "value"> & {
+  /** Runs of bytes, counted from the right. Only what no variable accounts for can have several. */
+  spans: [offset: number, size: number][];
+  /** In a verification. A zero that is not asserted has none. */
+  state?: "holds" | "differs" | "unasserted" | undefined;
+};
+
+const CHUNK = / \(from byte \d+\)$/;
+
+export function cellOf({ entry: { value, ...entry }, mask }: Holding): Cell {
+  const spans: Cell["spans"] = [];
+  for (let byte = 0; byte < 32; byte++) {
+    if (((mask >> BigInt(8 * byte)) & 0xffn) === 0n) continue;
+    const last = spans.at(-1);
+    if (last && last[0] + last[1] === byte) last[1]++;
+    else spans.push([byte, 1]);
+  }
+  return { ...entry, spans };
+}
+
+/** What is in storage, and what else was asserted, each judged against the assertions. */
+export function judgedCells(
+  holdings: Holding[],
+  { slots }: Expectations,
+  storage: ProvedStorage,
+): Cell[] {
+  const listed = new Set(holdings.map(({ key }) => key));
+  const others = [...slots].flatMap(([key, expectation]) => {
+    const word = listed.has(key) ? undefined : storage.peek(key);
+    return word === undefined ? [] : assertedIn(key, expectation, word);
+  });
+  const cells = [...holdings, ...others].map((holding): Cell => {
+    const expectation = slots.get(holding.key);
+    const slot = expectation?.slot === undefined ? {} : { slot: toSlot(expectation.slot) };
+    return { ...cellOf(holding), ...slot, state: stateOf(holding, expectation) };
+  });
+  // A long string is shown whole at its first slot, which holds only its length.
+  const faulty = cells.filter(({ state, variable = "" }) => {
+    return (state === "differs" || state === "unasserted") && CHUNK.test(variable);
+  });
+  const strings = new Set(faulty.map(({ variable }) => variable?.replace(CHUNK, "")));
+  return cells.map((cell) =>
+    cell.state === "holds" && strings.has(cell.variable) ? { ...cell, state: "differs" } : cell,
+  );
+}
+
+function stateOf({ word, mask }: Holding, expectation: Expectation | undefined): Cell["state"] {
+  const asserted = (expectation?.mask ?? 0n) & mask;
+  if (((word ^ (expectation?.word ?? 0n)) & asserted) !== 0n) return "differs";
+  if ((word & mask & ~asserted) !== 0n) return "unasserted";
+  return asserted === 0n ? undefined : "holds";
+}
+
+function assertedIn(key: string, { variables }: Expectation, word: bigint): Holding[] {
+  const place = { hashedSlot: `0x${key}` as Hex, word: toWord(word) };
+  if (variables.length === 0) {
+    const entry = { ...place, value: place.word, text: place.word };
+    return [{ entry, key, word, mask: WHOLE_WORD }];
+  }
+  return variables.map((location) => {
+    const names = { variable: location.path, type: inert(location.type.label) };
+    const entry = { ...place, ...names, ...decodeInSlot(location, word) };
+    return { entry, key, word, mask: maskOf(location) };
+  });
+}
