@@ -26,7 +26,7 @@ export async function packRuntime(): Promise<Runtime> {
   files.set("package/package.json", Buffer.from(JSON.stringify(manifest, undefined, 2)));
   files.set("package/LICENSE", await readFile(join(dist, "..", "LICENSE")));
   for (const path of (await readdir(dist, { recursive: true })).sort()) {
-    if (!/\.(js|d\.ts|wasm)$/.test(path)) continue;
+    if (!/\.(js|d\.ts|wasm|css)$/.test(path)) continue;
     files.set(`package/dist/${path.replaceAll(sep, "/")}`, await readFile(join(dist, path)));
   }
   const archive = tarball(files);
