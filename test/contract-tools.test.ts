@@ -46,7 +46,12 @@ beforeAll(async () => {
   const deploy = async (contract: string, ...args: unknown[]) => {
     at[contract] = (await cupel.call("deploy_contract", { contract, args })).address;
   };
-  for (const name of ["Dollar", "Art", "Odd", "Orders"]) await deploy(name);
+  for (const name of ["Dollar", "Art", "Odd", "Orders", "Stingy"]) await deploy(name);
+  await deploy("Beacon", at.Dollar);
+  await deploy("ByBeacon", at.Beacon);
+  await deploy("Proxiable", at.Dollar);
+  const clone = `0x3d602d80600a3d3981f3363d3d373d3d3d363d73${at.Dollar.slice(2)}5af43d82803e903d91602b57fd5bf3`;
+  at.Clone = (await cupel.call("send_tx", { data: clone })).contractAddress;
   await deploy("Safe", at.Dollar);
   await deploy("Diamond", at.Odd);
   await deploy("Front", at.Dollar, cast("calldata", "mint(address,uint256)", me, "42"));
@@ -126,7 +131,25 @@ describe("OpenZeppelin's ERC-20", () => {
     expect(await message({ to: B })).toBe("value is required.");
     expect(await message({ to: B, value: "-1" })).toMatch(/^value is "-1", which is negative/);
     expect(await message({ to: B, value: "1", simulate: "false" })).toContain("must be a boolean");
+    expect(await message({ to: B, value: "1 ether" })).toContain(
+      'USD has 6. Write it like "1.5e6"',
+    );
   });
+});
+
+test.each([
+  ["its own ABI", { contract: "Stingy" }],
+  ["a signature without the result", { abi: "function transfer(address, uint256 value)" }],
+])("a transfer that returns false fails and is not sent, by %s", async (_, source) => {
+  await load({ address: at.Stingy, prefix: "stingy", ...source });
+  const transfer = (value: string) => ({ arg0: B, value, simulate: false });
+  const nonce = await nonceOf(me);
+  const refused = await cupel.call("stingy_transfer", transfer("10"));
+  expect(refused).toMatchObject({ sent: false, succeeded: false, reverted: false });
+  expect(await cupel.text("stingy_transfer", transfer("10"))).toMatch(/^Not sent.*returns false/);
+  expect(await nonceOf(me)).toBe(nonce);
+  const paid = await cupel.call("stingy_transfer", transfer("9"));
+  expect(paid).toMatchObject({ sent: true, succeeded: true });
 });
 
 test("OpenZeppelin's ERC-721 has distinct overloads, and its ids are not amounts", async () => {
@@ -168,10 +191,29 @@ test("a proxy has its implementation's tools, on its own storage, until it is un
   expect((await cupel.fail(`${prefix}_name`)).code).toBe("UNKNOWN_TOOL");
 });
 
+test.each([
+  ["a beacon proxy", "ByBeacon"],
+  ["an EIP-1822 proxy", "Proxiable"],
+  ["an EIP-1167 clone", "Clone"],
+])("%s is followed, read and written", async (_, name) => {
+  const { standards, notes } = await load({ address: at[name], prefix: "via" });
+  expect([standards, notes]).toEqual([["ERC-20"], [expect.stringContaining(at.Dollar)]]);
+  await cupel.call("via_mint", { to: B, amount: "3", simulate: false });
+  expect(balanceOf(at[name], B)).toBe("3");
+  expect((await cupel.call("via_total_supply")).decoded).toBe("3");
+  await load({ address: at[name], unload: true });
+});
+
 test("a diamond has only the functions that it routes", async () => {
   const { tools } = await load({ address: at.Diamond });
-  expect(tools.map(({ name }) => name)).toEqual(["diamond_facets", "diamond_send_tx"]);
+  expect(tools.map(({ name }) => name)).toEqual([
+    "diamond_facets",
+    "diamond_send_tx",
+    "diamond_take",
+  ]);
   expect((await cupel.call("diamond_send_tx")).decoded).toBe("7");
+  expect((await cupel.call("diamond_take", { simulate: false })).sent).toBe(true);
+  expect((await cupel.call("diamond_take")).revertReason).toBe("taken");
 });
 
 test("Uniswap's PoolManager, served alone from its artifact, initialises a pool", async () => {
@@ -246,7 +288,9 @@ test("old and new entries are told apart, and nothing is sent to an address with
   expect((await reader.fail("level")).message).toContain("RPC_URL");
 });
 
-test("an ABI file must be in the project", async () => {
+test("an ABI file must be in the project, and not be Solidity", async () => {
+  const source = await cupel.fail("load_contract_tools", { address: B, abi: "Orders.sol" });
+  expect(source.message).toContain("give contract");
   const args = { address: B, abi: "../reading/mixed-abi.json" };
   expect((await cupel.fail("load_contract_tools", args)).code).toBe("PATH_TRAVERSAL");
 });

@@ -10,6 +10,7 @@ import { STRUCT } from "./structs.js";
 const MOST_ENTRIES = 10_000;
 const MOST_PROBLEMS = 100;
 const MOST_IN_A_MESSAGE = 5;
+const JSON_START = /^\s*([[{]|"\s*[[{])/;
 
 /** `path` leads to the value in the JSON. A position is there when the ABI came as text. */
 export type Problem = Pick<Flaw, "severity" | "message"> & Partial<Position> & { path?: string };
@@ -30,7 +31,12 @@ export function readDocument(input: unknown, contractName?: string): AbiDocument
   if (text.includes("\0") || text.slice(0, 8).includes("\uFFFD"))
     return broken({ message: "It is not text." });
   if (/^\s*</.test(text)) return broken({ message: "It is HTML or XML, not an ABI." });
-  if (!/^\s*([[{]|"\s*[[{])/.test(text)) return readLines(text);
+  const fence = text.search(/^```/m);
+  if (fence >= 0) {
+    const message = "It is in a Markdown block. Remove the lines of backticks.";
+    return broken({ ...positionOf(text, fence), message });
+  }
+  if (!JSON_START.test(text) && !JSON_START.test(withoutComments(text))) return readLines(text);
   let json: unknown;
   try {
     json = JSON.parse(text);
@@ -80,8 +86,7 @@ function readJson(json: unknown, text: string | undefined, name?: string): AbiDo
 
 /** Signatures, each ended by a line break or a semicolon outside its brackets. */
 function readLines(text: string): AbiDocument {
-  const blank = (part: string): string => " ".repeat(part.length);
-  const code = text.replace(/\/\/.*|^[ \t]*#.*/gm, blank);
+  const code = withoutComments(text);
   const bare = code.replace(STRUCT, blank);
   const found: { text: string; offset: number }[] = [];
   let depth = 0;
@@ -107,6 +112,15 @@ function readLines(text: string): AbiDocument {
   return check(held, (flaws) =>
     flaws.map(({ path }) => positionOf(text, found[path[0] as number]?.offset ?? 0)),
   );
+}
+
+/** Blanks stand in their place, so that offsets hold. */
+function withoutComments(text: string): string {
+  return text.replace(/\/\/.*|\/\*[\s\S]*?(\*\/|(?![\s\S]))|^[ \t]*#.*/gm, blank);
+}
+
+function blank(text: string): string {
+  return " ".repeat(text.length);
 }
 
 function check(held: Held, locate: (flaws: Flaw[]) => Partial<Problem>[]): AbiDocument {

@@ -8,7 +8,7 @@ const REFUSES_ETHER = /^0x60[68]060405234(80)?15/;
 /** A function that some code seems to dispatch on. */
 export type Entry = { selector: Hex; isPayable: boolean };
 
-export async function entriesOf(code: Hex): Promise<Entry[]> {
+export async function entryPointsOf(code: Hex): Promise<Entry[]> {
   const { abiFromBytecode } = await import("@shazow/whatsabi");
   const takesEther = !REFUSES_ETHER.test(code);
   return abiFromBytecode(code).flatMap((item) =>

@@ -11,8 +11,6 @@ import { argumentKeys, claim, itemNames } from "./names.js";
 import { readValue } from "./schema.js";
 import { standardsOf, type Unit, unitsOf } from "./standards.js";
 
-export const OPERATION_KINDS = ["read", "write", "payable"] as const;
-
 const RESERVED = { read: [], write: ["simulate"], payable: ["simulate", "value"] };
 const LONGEST_COMMENT = 400;
 const LONGEST_ARGUMENT_COMMENT = 200;
@@ -28,7 +26,7 @@ export type Argument = {
 export type Operation = {
   /** Without a prefix. It depends on the whole ABI, so a filter does not change it. */
   name: string;
-  kind: (typeof OPERATION_KINDS)[number];
+  kind: "read" | "write" | "payable";
   item: AbiFunction;
   signature: string;
   selector: Hex;

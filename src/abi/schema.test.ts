@@ -98,19 +98,31 @@ test("what fits a tool's schema is encoded as cast encodes it", () => {
   fc.assert(property, { seed: 7, numRuns: 100 });
 }, 60_000);
 
-test("up to 32 bits, a pattern takes exactly the integers of its type", () => {
-  for (const [bits, signed] of [8, 16, 24, 32].flatMap((it) => [
-    [it, false],
-    [it, true],
-  ])) {
-    const pattern = new RegExp(schemaOf({ kind: "integer", bits, signed }).pattern);
-    const min = signed ? -(2 ** (bits - 1)) : 0;
-    const max = min + 2 ** bits - 1;
-    const steps = [0, 1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9].flatMap((it) => [it, -it]);
-    for (const number of [min, 0, max].flatMap((edge) => steps.map((step) => edge + step))) {
-      expect(pattern.test(`${number}`), `${number}`).toBe(number >= min && number <= max);
+test("below 256 bits, a pattern takes exactly the integers of its type", () => {
+  const powers = Array.from({ length: 78 }, (_, exponent) => 10n ** BigInt(exponent));
+  const steps = [0n, ...powers, ...powers.map((it) => -it)];
+  for (let bits = 8; bits < 256; bits += 8) {
+    for (const signed of [false, true]) {
+      const pattern = new RegExp(schemaOf({ kind: "integer", bits, signed }).pattern);
+      const fits = (it) => it === (signed ? BigInt.asIntN(bits, it) : BigInt.asUintN(bits, it));
+      const size = 2n ** BigInt(signed ? bits - 1 : bits);
+      const numbers = [-size, 0n, size - 1n].flatMap((edge) => steps.map((step) => edge + step));
+      expect(numbers.filter((it) => pattern.test(`${it}`) !== fits(it))).toEqual([]);
     }
   }
+});
+
+test.each([
+  [false, "uint256, 0 to 2^256 - 1.", 0n, 2n ** 256n - 1n],
+  [true, "int256, -2^255 to 2^255 - 1.", -(2n ** 255n), 2n ** 255n - 1n],
+])("at 256 bits the range is stated and enforced (signed: %s)", (signed, words, min, max) => {
+  const type = { kind: "integer", bits: 256, signed };
+  expect(schemaOf(type).description).toBe(words);
+  for (const edge of [min, max]) {
+    expect(`${edge}`).toMatch(new RegExp(schemaOf(type).pattern));
+    expect(readValue(type, `${edge}`, "n")).toBe(edge);
+  }
+  for (const past of [min - 1n, max + 1n]) expect(() => readValue(type, `${past}`, "n")).toThrow();
 });
 
 test("a tuple may use its declared names, but not name a field twice", () => {

@@ -16,9 +16,6 @@ export type Schema = {
   additionalProperties?: false;
 };
 
-/** An exact pattern for a wider integer would cost a model hundreds of tokens for each argument. */
-const WIDEST_EXACT_BITS = 32;
-
 export function schemaOf(type: AbiType): Schema {
   switch (type.kind) {
     case "integer":
@@ -73,28 +70,25 @@ function withSchemaKeys(fields: Field[], keys: string[], input: unknown): unknow
 function integerSchema({ signed, bits }: { signed: boolean; bits: number }): Schema {
   const top = signed ? bits - 1 : bits;
   const size = 1n << BigInt(top);
-  const isExact = bits <= WIDEST_EXACT_BITS;
-  const upTo = (most: bigint): string =>
-    isExact ? fromOneTo(`${most}`) : `[1-9][0-9]{0,${`${most}`.length - 1}}`;
-  const negative = signed ? `|-(${upTo(size)})` : "";
-  const range = isExact
-    ? `${signed ? -size : 0} to ${size - 1n}`
-    : `${signed ? `-2^${top}` : 0} to 2^${top} - 1`;
+  const most = `${size - 1n}`;
+  // Most arguments have 256 bits, and their exact pattern would cost a model 1,300 characters each.
+  const positive =
+    bits === 256
+      ? `[1-9][0-9]{0,${most.length - 1}}`
+      : `[1-9][0-9]{0,${most.length - 2}}|${upTo(most, 1)}`;
+  const range =
+    bits <= 32 ? `${signed ? -size : 0} to ${most}` : `${signed ? `-2^${top}` : 0} to 2^${top} - 1`;
   return {
     type: "string",
     description: `${signed ? "int" : "uint"}${bits}, ${range}.`,
-    pattern: `^(0|${upTo(size - 1n)}${negative})$`,
+    pattern: signed ? `^(0|-?(${positive})|-${size})$` : `^(0|${positive})$`,
   };
 }
 
-/** Numbers that are shorter than the bound, then those that first fall below it at each digit. */
-function fromOneTo(bound: string): string {
-  const options = [`[1-9][0-9]{0,${bound.length - 2}}`];
-  for (const [i, digit] of [...bound].entries()) {
-    const rest = bound.length - i - 1;
-    const [low, high] = [i === 0 ? 1 : 0, Number(digit) - (rest === 0 ? 0 : 1)];
-    if (low > high) continue;
-    options.push(`${bound.slice(0, i)}[${low}-${high}]${rest > 0 ? `[0-9]{${rest}}` : ""}`);
-  }
-  return options.join("|");
+/** Matches as many digits as the bound has, if they do not pass it and start with `low` or more. */
+function upTo(bound: string, low: number): string {
+  const [digit, rest] = [Number(bound[0]), bound.slice(1)];
+  if (rest === "") return `[${low}-${digit}]`;
+  const level = `${digit}${upTo(rest, 0)}`;
+  return digit > low ? `([${low}-${digit - 1}][0-9]{${rest.length}}|${level})` : level;
 }

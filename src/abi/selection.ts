@@ -6,7 +6,7 @@ import type { Operation } from "./operations.js";
 
 /** Every tool's description takes room in each of a model's requests. */
 export const MOST_UNFILTERED = 64;
-export const MOST_FILTERED = 128;
+const MOST_FILTERED = 128;
 
 export type Selection = { readOnly?: boolean | undefined; filter?: readonly string[] | undefined };
 

@@ -1,7 +1,7 @@
 import type { Abi } from "viem";
 import { signatureOf } from "../decode/functions.js";
 
-export const STANDARDS = ["ERC-20", "ERC-721", "ERC-1155", "ERC-4626"] as const;
+const STANDARDS = ["ERC-20", "ERC-721", "ERC-1155", "ERC-4626"] as const;
 export type Standard = (typeof STANDARDS)[number];
 
 /** What an amount counts: the contract's own token, or the asset that a vault holds. */

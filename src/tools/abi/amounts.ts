@@ -5,6 +5,7 @@ import type { Node } from "../../chain/node.js";
 import { readToken, type Token } from "../../debug/tokens.js";
 import { inUnits } from "../../debug/transfers.js";
 import { decodeValues } from "../../decode/decode.js";
+import { refuse } from "../../decode/refusal.js";
 import type { Address, Hex } from "../../evm/types.js";
 import type { Task } from "../../task.js";
 import { askNode } from "./node-read.js";
@@ -40,13 +41,28 @@ export class Amounts {
     for (const { name, unit, value } of figures) {
       const raw = `${value}`;
       if (!unit || !/^\d+$/.test(raw)) continue;
-      const token = this.#tokens.get(unit) ?? this.#read(unit);
-      this.#tokens.set(unit, token);
-      const { decimals, symbol = "tokens" } = await token;
+      const { decimals, symbol = "tokens" } = await this.#token(unit);
       if (decimals === undefined) continue;
       amounts.push({ name, raw, formatted: `${inUnits(raw, decimals)} ${symbol}` });
     }
     return amounts;
+  }
+
+  /** "1 ether" of a token with 6 decimals is a trillion tokens, and is never what was meant. */
+  async refuseEtherUnits(typed: Figure[]): Promise<void> {
+    for (const { name, unit, value } of typed) {
+      if (!unit || !/eth(er)?\s*$/i.test(`${value}`)) continue;
+      const { decimals = 18, symbol = "the token" } = await this.#token(unit);
+      if (decimals === 18) continue;
+      const cause = `counts 18 decimals, but ${symbol} has ${decimals}. Write it like "1.5e${decimals}".`;
+      throw refuse(name, value, cause);
+    }
+  }
+
+  #token(unit: Unit): Promise<Token> {
+    const token = this.#tokens.get(unit) ?? this.#read(unit);
+    this.#tokens.set(unit, token);
+    return token;
   }
 
   async #read(unit: Unit): Promise<Token> {

@@ -1,7 +1,7 @@
 import type { Abi, AbiFunction } from "viem";
 import { identityOf } from "../../abi/check.js";
 import { recordIn } from "../../abi/containers.js";
-import { bareSelectorOf, entriesOf, guessFunction } from "../../abi/guess.js";
+import { bareSelectorOf, entryPointsOf, guessFunction } from "../../abi/guess.js";
 import type { ContractInterface } from "../../abi/interface.js";
 import { type Facet, facetsOf } from "../../chain/diamond.js";
 import type { Node } from "../../chain/node.js";
@@ -73,7 +73,7 @@ async function interfaceOfLayer(
       : undefined;
   const notes = note ? [note] : [];
   if (known) return { ...known, notes: [...notes, ...known.notes] };
-  const entries = await entriesOf(code);
+  const entries = await entryPointsOf(code);
   const names = entries.length > 0 ? await knownFunctions(audit, task) : [];
   const abi = entries.map((entry) => guessFunction(entry, names));
   return { abi, guessed: abi.map(signatureOf), notes };

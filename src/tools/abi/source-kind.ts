@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { isSolidity } from "../../solidity/paths.js";
 import { Audit, type AuditOptions } from "../audit.js";
 
 export type SourceKind = "address" | "file" | "solidity" | "inline" | "contract";
@@ -12,7 +13,7 @@ export function isInline(text: string): boolean {
 }
 
 export function kindOfSource(source: string): SourceKind {
-  if (existsSync(source)) return /\.sol$/i.test(source) ? "solidity" : "file";
+  if (existsSync(source)) return isSolidity(source) ? "solidity" : "file";
   if (/^\s*0x\w*\s*$/i.test(source)) return "address";
   if (isInline(source)) return "inline";
   return /^(.+\.sol:)?[\w$]+$/i.test(source) ? "contract" : "file";

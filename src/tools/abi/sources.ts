@@ -2,9 +2,9 @@ import { basename, resolve } from "node:path";
 import { checkEntries } from "../../abi/check.js";
 import { type AbiDocument, readDocument, requireSound } from "../../abi/document.js";
 import type { ContractInterface } from "../../abi/interface.js";
-import { describeInput } from "../../decode/refusal.js";
+import { describeInput, refuse } from "../../decode/refusal.js";
 import { CupelError } from "../../errors.js";
-import { isInside, realPath } from "../../solidity/paths.js";
+import { isInside, isSolidity, realPath } from "../../solidity/paths.js";
 import type { Build } from "../../solidity/types.js";
 import { readText } from "../../store/text-file.js";
 import type { Task } from "../../task.js";
@@ -29,6 +29,9 @@ export async function givenInterface(
 ): Promise<ContractInterface> {
   if (typeof abi !== "string" || isInline(abi) || abi.trim() === "") {
     return requireSound(readDocument(abi, contract), "abi");
+  }
+  if (isSolidity(abi)) {
+    throw refuse("abi", abi, "is Solidity. Leave abi out, and give contract: path/File.sol:Name.");
   }
   const { root } = await audit.project();
   const path = resolve(root, abi);

@@ -27,6 +27,7 @@ const log = z.object({
 export const writeResult = z.object({
   warnings: z.array(z.string()).optional(),
   sent: z.boolean(),
+  succeeded: z.boolean(),
   reverted: z.boolean(),
   call: z.string(),
   from: z.string(),
@@ -67,11 +68,15 @@ export function renderWrite(outcome: WriteResult): string {
   ].join("\n");
 }
 
-function headline({ sent, reverted, revertReason, txHash, blockNumber }: WriteResult): string {
-  if (!sent && reverted) return `Not sent: it reverts in simulation with ${revertReason}`;
+function headline(outcome: WriteResult): string {
+  const { sent, succeeded, reverted, revertReason, txHash, blockNumber } = outcome;
+  const failure = reverted
+    ? `reverts: ${revertReason}`
+    : "returns false, which is how a token says that it failed.";
+  if (!sent && !succeeded) return `Not sent. In simulation it ${failure}`;
   if (!sent) return "Simulated only: it would succeed. Nothing was sent; simulate: false sends it.";
   const mined = `Sent as ${txHash} and mined in block ${blockNumber}`;
-  return reverted ? `${mined}, but it reverted: ${revertReason}` : `${mined}: success.`;
+  return succeeded ? `${mined}: success.` : `${mined}, but there it ${failure}`;
 }
 
 function balanceLine(entry: z.output<typeof balanceChange>): string {

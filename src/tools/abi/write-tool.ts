@@ -4,6 +4,7 @@ import { inert } from "../../untrusted.js";
 import { optionalAddress, optionalInteger } from "../chain/mined.js";
 import * as fields from "../fields.js";
 import { defineTool, type Tool } from "../tool.js";
+import { Amounts } from "./amounts.js";
 import { type Binding, nodeOf } from "./binding.js";
 import { argumentFields, describeOperation } from "./function-fields.js";
 import { sendWrite, simulateWrite } from "./write.js";
@@ -42,6 +43,10 @@ export function writeTool(binding: Binding, operation: Operation, name: string):
         value: (isPayable && optionalInteger(input.value, "value")) || 0n,
       };
       const node = await nodeOf(audit, binding, task);
+      const typed = operation.arguments.map(({ key, unit }) => {
+        return { name: key, unit, value: input[key] };
+      });
+      await new Amounts(node, binding.address, "latest", task).refuseEtherUnits(typed);
       const write = { audit, node, binding, operation, ...call };
       return input.simulate === false ? sendWrite(write, task) : simulateWrite(write, task);
     },

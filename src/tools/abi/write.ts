@@ -2,6 +2,7 @@ import { unlimitedApprovals } from "../../abi/approvals.js";
 import { balanceChanges } from "../../abi/balances.js";
 import { bareSelectorOf } from "../../abi/guess.js";
 import type { Operation } from "../../abi/operations.js";
+import { isTokenRefusal } from "../../abi/token-refusal.js";
 import { type Node, ZERO_ADDRESS } from "../../chain/node.js";
 import { likelySender, type Sent, senderOn } from "../../chain/sender.js";
 import type { Simulation } from "../../debug/simulation.js";
@@ -51,10 +52,10 @@ export async function simulateWrite(write: Write, task: Task): Promise<WriteResu
     warnings: [
       ...(write.from === undefined && from === ZERO_ADDRESS ? [NO_SENDER] : []),
       ...(simulation.warnings ?? []),
-      ...(decoded === false && isTokenMove(write) ? [RETURNS_FALSE] : []),
       ...unlimitedApprovals({ to: address, operation, values, standards }, logs),
     ],
     sent: false,
+    succeeded: !reverted && !isTokenRefusal(operation, result),
     reverted,
     call: simulation.call,
     from: simulation.from,
@@ -77,7 +78,7 @@ export async function simulateWrite(write: Write, task: Task): Promise<WriteResu
 
 /** Simulates and sends in one turn, so that each of several sends sees the ones before it. */
 export async function sendWrite(write: Write, task: Task): Promise<WriteResult> {
-  const { audit, node, binding, data, value } = write;
+  const { audit, node, binding, operation, data, value } = write;
   const { address: to, chainId, contract } = binding;
   const { allowBroadcast } = audit.options;
   const sender = await senderOn(node, { from: write.from, allowBroadcast, chainId }, task);
@@ -89,11 +90,12 @@ export async function sendWrite(write: Write, task: Task): Promise<WriteResult> 
       throw new CupelError("UNKNOWN_CONTRACT", message);
     }
     const simulated = await simulateWrite({ ...write, from }, task);
-    if (simulated.reverted) return { simulated };
+    if (!simulated.succeeded) return { simulated };
     // A development node would mine it even so, since nothing is estimated there.
     const theirs = await askNode(node, { from, to, data, value }, "latest", task);
-    if (theirs.ended === "failure") {
-      const message = `Nothing was sent: it succeeds on cupel's engine, but the node's own eth_call fails (${theirs.words}).`;
+    if (theirs.ended === "failure" || isTokenRefusal(operation, theirs.output)) {
+      const how = theirs.ended === "failure" ? theirs.words : "it returns false";
+      const message = `Nothing was sent: it succeeds on cupel's engine, but the node's own eth_call fails (${how}).`;
       throw new CupelError("TRANSACTION_REJECTED", message, { revertData: theirs.output });
     }
     return { simulated, sent: await sender.send({ to, data, value }, 1, task) };
@@ -121,6 +123,7 @@ async function describeSent(
   return withoutEmptyLists({
     warnings: [...(simulated.warnings ?? []), ...(succeeded && !asSimulated ? [DIVERGED] : [])],
     sent: true,
+    succeeded: succeeded && !isTokenRefusal(operation, result),
     reverted: !succeeded,
     call: simulated.call,
     from: mined.from,
@@ -153,13 +156,6 @@ async function run(write: Write, from: Address, task: Task): Promise<Simulation>
     const message = error.message.replace(/Change gasLimit.*/, "Fund the sender, or send less.");
     throw new CupelError(error.code, message);
   }
-}
-
-const RETURNS_FALSE = "It returns false, which is how some tokens say that it failed.";
-
-function isTokenMove({ binding, operation }: Write): boolean {
-  const isTokenFunction = operation.arguments.some((argument) => argument.unit);
-  return isTokenFunction && binding.standards.includes("ERC-20");
 }
 
 function amountsOf(write: Write, result: unknown, task: Task): Promise<WriteResult["amounts"]> {
