@@ -1,7 +1,7 @@
 import type { Abi } from "viem";
 import { abiItemOf } from "./abi-items.js";
 import { type AstNode, Declarations, typeStringOf } from "./ast.js";
-import type { Compiler, Job, Work } from "./compiler/compiler.js";
+import { type Compiler, type Job, type Work, withoutCodeSettings } from "./compiler/compiler.js";
 import type { SolcContract, SolcOutput } from "./compiler/standard-json.js";
 import { Namespaces } from "./namespaces.js";
 import { TypeTable } from "./type-table.js";
@@ -14,7 +14,6 @@ export const ANALYSIS_OUTPUTS = {
 /** What solc knows of a contract before it generates code. */
 export type AnalysedContract = Declaration & {
   abi: Abi;
-
   storageLayout?: StorageLayout | undefined;
   /** The ids of the contracts whose code it holds, in order to create them. */
   creates: string[];
@@ -32,8 +31,7 @@ export type Analysis = {
 
 /** A compile without code generation, which takes a small part of the time of a full one. */
 export function analyse(compiler: Compiler, job: Job, work: Work): Promise<Analysis> {
-  // How the code would be optimised changes none of this.
-  const plain = { ...job, settings: { evmVersion: job.settings.evmVersion } };
+  const plain = withoutCodeSettings(job);
   return compiler.cached(plain, "analysis", work, async () => {
     work.progress?.(
       `Analysing ${job.closure.sources.length} source files with solc ${job.version}`,
@@ -58,7 +56,6 @@ export function summarise(output: SolcOutput): Analysis {
       path,
       kind: kindOf(node),
       abi: compiled.abi ?? [],
-
       storageLayout: namespaces.addTo(describeLayout(compiled.storageLayout, declarations), node),
       creates,
       isLinked: node.contractKind === "library" && (node.nodes ?? []).some(isCallable),

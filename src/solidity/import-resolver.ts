@@ -2,6 +2,7 @@ import { lstatSync, readFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { CupelError } from "../errors.js";
 import { didYouMean } from "../nearest.js";
+import { decodeText } from "../store/text-file.js";
 import { inert } from "../untrusted.js";
 import { hasConfig, readConfig } from "./config/read-config.js";
 import type { Config } from "./config/types.js";
@@ -49,7 +50,10 @@ export class ImportResolver {
     if (direct || isAbsolute(name)) return direct;
     const nearest = [...(importer ? ancestors(dirname(importer)) : []), ...ancestors(root)];
     const folders = nearest.map((folder) => join(folder, "node_modules"));
-    const candidates = [...folders, ...this.#config.libraryFolders].map((top) => join(top, name));
+    const { libraryFolders, includeFolders } = this.#config;
+    const candidates = [...folders, ...libraryFolders, ...includeFolders].map((top) =>
+      join(top, name),
+    );
     const ownName = packageName(root);
     if (name.startsWith(`${ownName}/`)) candidates.unshift(join(root, name.slice(ownName.length)));
     const found = candidates.find((candidate) => realPath(candidate));
@@ -108,7 +112,7 @@ function packageName(root: string): string {
   try {
     const manifest = join(root, "package.json");
     if (!lstatSync(manifest).isFile()) return "";
-    return String(JSON.parse(readFileSync(manifest, "utf8")).name ?? "");
+    return String(JSON.parse(decodeText(readFileSync(manifest))).name ?? "");
   } catch {
     return "";
   }

@@ -1,4 +1,4 @@
-import type { Compiler, Job, Work } from "./compiler/compiler.js";
+import { type Compiler, type Job, type Work, withoutCodeSettings } from "./compiler/compiler.js";
 
 /** solc's two documentation outputs. Artifacts hold them too, so their shape is not trusted. */
 export type NatSpec = { userdoc?: unknown; devdoc?: unknown };
@@ -10,7 +10,7 @@ export function natSpecOf(
   { path, name }: { path: string; name: string },
   work: Work,
 ): Promise<NatSpec> {
-  const plain = { ...job, settings: { evmVersion: job.settings.evmVersion } };
+  const plain = withoutCodeSettings(job);
   return compiler.cached(plain, ["natspec", path, name], work, async () => {
     work.progress?.(`Reading the comments of ${name} with solc ${job.version}`);
     const selection = { [path]: { [name]: ["userdoc", "devdoc"] } };

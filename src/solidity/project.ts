@@ -16,6 +16,7 @@ import { type NatSpec, natSpecOf } from "./natspec.js";
 import type { Outline } from "./outline/outline.js";
 import { findPlace, type Place } from "./place.js";
 import { type PublishedSource, publishedJob } from "./published.js";
+import { type Readiness, readinessOf } from "./readiness.js";
 import { MAX_SOURCE_BYTES, type Source, SourceFiles, sourceText } from "./source-files.js";
 import { SourceTree } from "./source-tree.js";
 import { candidatesFor, type Survey, survey } from "./survey.js";
@@ -33,6 +34,8 @@ export async function openProject(path: string): Promise<Project> {
 /** A Solidity project. Every request sees its sources and configuration as they are then. */
 export class Project {
   readonly root: string;
+  /** The folder that its imports may not leave, and from which no program is run. */
+  readonly reach: string;
   readonly #place: Place;
   readonly #files: SourceFiles;
   readonly #json: JsonFiles;
@@ -44,6 +47,7 @@ export class Project {
 
   constructor(place: Place, variant?: { compiler: Compiler; overrides: Overrides }) {
     this.root = place.root;
+    this.reach = place.reach;
     this.#place = place;
     this.#files = new SourceFiles(place);
     this.#json = new JsonFiles(place.root);
@@ -57,7 +61,7 @@ export class Project {
   }
 
   async sources(): Promise<SourceTree> {
-    const config = await readConfig(this.root, this.#place.reach);
+    const config = await readConfig(this.root, this.reach);
     const settings = { ...config.settings, ...this.#overrides?.settings };
     const remappings = [...config.remappings, ...(this.#overrides?.remappings ?? [])];
     return new SourceTree(this.#place, { ...config, settings, remappings }, this.#files);
@@ -156,6 +160,10 @@ export class Project {
     return builder.withCompiler(source, await tree.closure([source]), (job) =>
       natSpecOf(compiler, job, { path: source.name, name }, work),
     );
+  }
+
+  async readiness(): Promise<Readiness> {
+    return readinessOf(await this.#builder({}));
   }
 
   /** Stops any compile and ends the compiler's thread. */

@@ -5,7 +5,16 @@ import { sourceText } from "./source-files.js";
 
 const MAX_CHARACTERS = 16 * 1024 * 1024;
 /** Libraries are left unlinked, since code is matched whatever its links. */
-const SETTINGS = ["optimizer", "viaIR", "evmVersion", "metadata", "debug", "remappings"];
+const SETTINGS = [
+  "experimental",
+  "viaSSACFG",
+  "optimizer",
+  "viaIR",
+  "evmVersion",
+  "metadata",
+  "debug",
+  "remappings",
+];
 
 /** A contract's source as someone published it, with what it was compiled with. */
 export type PublishedSource = {

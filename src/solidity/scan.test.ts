@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { scan } from "./scan.js";
+import { scan, tokens } from "./scan.js";
 
 const SOURCE = [
   "pragma solidity >=0.4.22 <0.9.0 ;",
@@ -58,4 +58,30 @@ test("comments and spacing between words change nothing", () => {
 test("braces and comment marks inside strings are text", () => {
   const source = 'contract A { string s = "} /* \\" contract B {"; } error E(); contract C {}';
   expect(summary(source)).toEqual(["contract A", "contract C", true]);
+});
+
+test("whatever stands in a comment, a string or a body declares nothing", () => {
+  const unit = fc.constantFrom(...SOURCE.split(" "), ..." \n\"'\\/*{};é", "/*", "//", "*/");
+  const property = fc.property(fc.string({ unit, size: "medium" }), (noise) => {
+    const block = `/* ${noise.replaceAll("*/", "* /")} */`;
+    const line = `// ${noise.replaceAll("\n", " ")}\n`;
+    const literal = `unicode${JSON.stringify(noise)}`;
+    const body = `function f() { ${block} g(${literal}); ${line} }`;
+    const source = `${block} ${line} string constant S = ${literal}; ${body} ${SOURCE}`;
+    expect(summary(source)).toEqual(EXPECTED);
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test("any text is scanned to its end, as tokens that stand where they say", () => {
+  const unit = fc.constantFrom(...SOURCE.split(" "), ..." \r\n\"'\\/*{};😀\0", "\\x", "\\u");
+  const property = fc.property(fc.string({ unit, size: "large" }), (source) => {
+    let end = 0;
+    for (const { text, offset } of tokens(source)) {
+      expect([offset >= end, source.startsWith(text, offset)]).toEqual([true, true]);
+      end = offset + Math.max(text.length, 1);
+    }
+    for (const { name } of scan(source).contracts) expect(source).toContain(name);
+  });
+  fc.assert(property, { seed: 1 });
 });

@@ -42,7 +42,14 @@ export function lineAt(source: SourceFile, offset: number): Location {
 
 /** The number of the line that holds a byte of a source. */
 export function lineOf(source: SourceFile, offset: number): number {
-  return linesOf(source).starts.findLastIndex((start) => start <= offset) + 1;
+  const { starts } = linesOf(source);
+  let [low, high] = [0, starts.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((starts[middle] as number) <= offset) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** The source range of each instruction, by its offset in the code. */
@@ -63,18 +70,23 @@ function decode({ object, sourceMap }: Bytecode): Map<number, SourceRange> {
   for (const entry of sourceMap ? sourceMap.split(";") : []) {
     const opcode = bytes[pc];
     if (opcode === undefined) break;
-    // An empty field repeats that of the entry before.
     const [start, length, file, jump] = entry.split(":");
     range = {
-      start: start ? Number(start) : range.start,
-      length: length ? Number(length) : range.length,
-      file: file ? Number(file) : range.file,
+      start: fieldOf(start, range.start),
+      length: fieldOf(length, range.length),
+      file: fieldOf(file, range.file),
       jump: jump === "i" || jump === "o" || jump === "-" ? jump : range.jump,
     };
     ranges.set(pc, range);
     pc += opcode >= PUSH1 && opcode <= PUSH32 ? opcode - PUSH1 + 2 : 1;
   }
   return ranges;
+}
+
+/** An empty field repeats the one before. An artifact's may be anything, and then points nowhere. */
+function fieldOf(text: string | undefined, before: number): number {
+  if (!text) return before;
+  return /^\d{1,9}$/.test(text) ? Number(text) : -1;
 }
 
 /** solc counts bytes of UTF-8, not characters. */

@@ -4,7 +4,7 @@ import type { Hex } from "../evm/types.js";
 import { abiItemOf } from "./abi-items.js";
 import { Declarations } from "./ast.js";
 import type { Builder } from "./builder.js";
-import type { Compiler, Job, Work } from "./compiler/compiler.js";
+import { type Compiler, type Job, type Work, withoutCodeSettings } from "./compiler/compiler.js";
 import { diagnosticsOf } from "./compiler/diagnostics.js";
 import type { OutputSelection } from "./compiler/standard-json.js";
 import type { Source } from "./source-files.js";
@@ -86,7 +86,7 @@ async function analyseWhatCompiles(
 /** Writing out the AST is most of an analysis, so it is asked for only where no ABI will do. */
 function listInterfaces(compiler: Compiler, job: Job, work: Work): Promise<Survey> {
   const { sources, imports } = job.closure;
-  const plain = { ...job, settings: { evmVersion: job.settings.evmVersion } };
+  const plain = withoutCodeSettings(job);
   return compiler.cached(plain, "interfaces", work, async () => {
     work.progress?.(`Analysing ${sources.length} source files with solc ${job.version}`);
     const selection: OutputSelection = { "*": { "*": ["abi", "evm.methodIdentifiers"] } };

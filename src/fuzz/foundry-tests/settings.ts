@@ -3,7 +3,8 @@ import { parseAddress, parseInteger } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import { type Address, type Block, HARDFORKS, type Hardfork } from "../../evm/types.js";
 import { FOUNDRY } from "../../execution/cheatcodes/foundry.js";
-import { profileName, readProfileKeys } from "../../solidity/config/foundry-profile.js";
+import { readProfileKeys } from "../../solidity/config/foundry-profile.js";
+import { profileName } from "../../solidity/config/foundry-toml.js";
 import type { SourceTree } from "../../solidity/source-tree.js";
 import type { Build } from "../../solidity/types.js";
 

@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { nativeSolc, open, scratch, setEnv } from "../../../test/scratch.js";
+import { installed, nativeSolc, open, scratch, setEnv } from "../../../test/scratch.js";
 import { sourceText } from "../source-files.js";
+import { downloadedSolcPath } from "./installed.js";
 import { BUNDLED_VERSION, versionFor } from "./versions.js";
 
 const CODE = { bytecode: true };
@@ -96,6 +97,15 @@ describe("a version that cannot be downloaded", () => {
     });
     expect([ours.asked.includes("/solc"), theirs.asked]).toEqual([true, []]);
   });
+});
+
+test("a compiler's file that holds another version is not used", async () => {
+  for (const name of ["HOME", "XDG_CACHE_HOME"]) setEnv(name, scratch());
+  mkdirSync(dirname(downloadedSolcPath("0.8.7")), { recursive: true });
+  copyFileSync(join(installed("solc"), "soljson.js"), downloadedSolcPath("0.8.7"));
+  const files = { "foundry.toml": '[profile.default]\nsolc = "0.8.7"', "A.sol": "contract A {}" };
+  const project = await open(scratch(files));
+  await expect(project.build("A", {})).rejects.toThrow(`holds solc ${BUNDLED_VERSION}`);
 });
 
 test("solc 0.4.25 builds, links and outlines, and its lack of a layout is stated", async () => {

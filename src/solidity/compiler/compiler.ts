@@ -26,6 +26,11 @@ export type Job = {
   verbatim?: Record<string, unknown> | undefined;
 };
 
+/** For a compile that generates no code: how that would be optimised changes nothing it gives. */
+export function withoutCodeSettings(job: Job): Job {
+  return { ...job, settings: { evmVersion: job.settings.evmVersion } };
+}
+
 /** A request's task, and the notes for its user that the work adds to. */
 export type Work = Task & { notes: string[] };
 
@@ -117,7 +122,7 @@ export class Compiler {
     const solc =
       builds.find(({ kind }) => kind === "soljson") ?? (await this.#download(version, work));
     try {
-      return JSON.parse(await this.#thread.compile(solc.path, input, signal));
+      return JSON.parse(await this.#thread.compile(solc, input, signal));
     } catch (error) {
       signal.throwIfAborted();
       throw new CupelError(

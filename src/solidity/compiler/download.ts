@@ -15,8 +15,18 @@ import { findProgram, runProgram, trustedPath } from "./programs.js";
 const TIMEOUT_MS = 180_000;
 const TAR_BLOCK = 512;
 
+/** npm's packages of these versions are faulty, and were published again with `-fixed`. */
+const REPUBLISHED = ["0.8.7", "0.8.14", "0.8.23"];
+/** npm's package of this version holds 0.8.0, and there is no other. */
+const MISPUBLISHED = "0.8.1";
+
 /** Fetches npm's build of a solc version into the user's cache, with the user's own npm settings. */
 export async function downloadSolc(version: string, reach: string, task: Task): Promise<Solc> {
+  if (version === MISPUBLISHED) {
+    const message = `solc ${version} is not installed, and npm's package of it holds another version. Put solc ${version} on the PATH, or build once with forge or Hardhat.`;
+    throw new CupelError("COMPILER_UNAVAILABLE", message);
+  }
+  const release = REPUBLISHED.includes(version) ? `${version}-fixed` : version;
   task.progress?.(`Downloading solc ${version} from npm (once)`);
   let scratch: string | undefined;
   try {
@@ -34,7 +44,7 @@ export async function downloadSolc(version: string, reach: string, task: Task): 
     ];
     const limits = [AbortSignal.timeout(TIMEOUT_MS), ...(task.signal ? [task.signal] : [])];
     const options = { cwd: scratch, signal: AbortSignal.any(limits), env: npmEnvironment(reach) };
-    await runProgram(npm, ["pack", `solc@${version}`, "--loglevel=error", ...flags], options);
+    await runProgram(npm, ["pack", `solc@${release}`, "--loglevel=error", ...flags], options);
     const tarball = (await readdir(scratch)).find((name) => name.endsWith(".tgz")) ?? "";
     const archive = await promisify(gunzip)(await readFile(join(scratch, tarball)));
     await writeAtomically(downloadedSolcPath(version), fileInTar(archive, "package/soljson.js"));
@@ -53,7 +63,7 @@ export async function downloadSolc(version: string, reach: string, task: Task): 
       `solc ${version} is not installed and could not be downloaded (${inert(cause)}). ${next}`,
     );
   } finally {
-    if (scratch) await rm(scratch, { recursive: true, force: true });
+    if (scratch) await rm(scratch, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
   }
 }
 

@@ -33,8 +33,8 @@ export function runProgram(program: string, args: string[], options: RunOptions)
   // Windows starts a .cmd file only through its shell.
   const shell = program.endsWith(".cmd");
   return new Promise((resolve, reject) => {
-    const command = shell ? `"${program}"` : program;
-    const child = spawn(command, args, { cwd, signal, env, shell, windowsHide: true });
+    const how = { cwd, signal, env, shell, windowsHide: true };
+    const child = shell ? spawn(`"${program}" ${args.join(" ")}`, how) : spawn(program, args, how);
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { shipped } from "../../shipped.js";
+import type { Solc } from "./installed.js";
 
 /** A loaded compiler holds hundreds of megabytes, and takes about a second to load again. */
 const IDLE_MS = 30_000;
@@ -10,10 +11,10 @@ export class SoljsonThread {
   #loaded: { path: string; worker: Worker } | undefined;
   #idle: NodeJS.Timeout | undefined;
 
-  async compile(path: string, input: string, signal: AbortSignal): Promise<string> {
+  async compile({ path, version }: Solc, input: string, signal: AbortSignal): Promise<string> {
     clearTimeout(this.#idle);
     if (this.#loaded?.path !== path) await this.stop();
-    this.#loaded ??= { path, worker: start(path) };
+    this.#loaded ??= { path, worker: start(path, version) };
     const { worker } = this.#loaded;
     const finished = new AbortController();
     const until = { signal: AbortSignal.any([signal, finished.signal]) };
@@ -41,9 +42,9 @@ export class SoljsonThread {
   }
 }
 
-function start(path: string): Worker {
+function start(path: string, version: string): Worker {
   const worker = new Worker(shipped("solidity/compiler/soljson-worker.js"), {
-    workerData: path,
+    workerData: { path, version },
     execArgv: [],
     // Whatever solc prints is dropped: stdout may belong to the protocol.
     stdout: true,

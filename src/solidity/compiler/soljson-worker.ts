@@ -3,6 +3,11 @@ import { createRequire } from "node:module";
 import { parentPort, workerData } from "node:worker_threads";
 
 const require = createRequire(import.meta.url);
-const solc = require("solc/wrapper")(require(workerData as string));
+const { path, version } = workerData as { path: string; version: string };
+const solc = require("solc/wrapper")(require(path));
 
-parentPort?.on("message", (input: string) => parentPort?.postMessage(solc.compile(input)));
+parentPort?.on("message", (input: string) => {
+  const [found] = solc.version().split(/[+-]/);
+  if (found !== version) throw new Error(`its file holds solc ${found}`);
+  parentPort?.postMessage(solc.compile(input));
+});

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { resolve } from "node:path";
 import { CupelError } from "../../errors.js";
 import { readText } from "../../store/text-file.js";
 import { inert } from "../../untrusted.js";
@@ -12,12 +12,12 @@ export async function readConfigFile(
   name: string,
   reach: string,
 ): Promise<string | undefined> {
-  const path = realPath(join(folder, name));
+  const path = realPath(resolve(folder, name));
   if (!path) return undefined;
   if (!isInside(reach, path)) {
     throw new CupelError(
       "PATH_TRAVERSAL",
-      `${inert(join(folder, name))} is a link out of the project. Replace it with a copy.`,
+      `${inert(resolve(folder, name))} leads out of the project. Put a copy inside it.`,
     );
   }
   return (await readText(path, MAX_CONFIG_BYTES)).replace(/\r\n?/g, "\n");

@@ -1,18 +1,22 @@
 import { join } from "node:path";
-import { environment } from "../../config.js";
-import { CupelError, messageOf } from "../../errors.js";
+import { CupelError } from "../../errors.js";
 import { inert } from "../../untrusted.js";
 import { realPath } from "../paths.js";
-import { readConfigFile } from "./config-file.js";
+import { isTable, readSelectedProfile, type Table } from "./foundry-toml.js";
 import type { Settings } from "./types.js";
 
-type Table = Record<string, unknown>;
+/** The keys that change forge's bytecode and not ours, with what happens in their place. */
+const UNHEEDED = {
+  libraries: "where it deploys a contract, it deploys and links the libraries too",
+  compilation_restrictions: "every file that it compiles gets the profile's own settings",
+};
 
 /** The keys of `foundry.toml` that bear on a build. Folders are as written. */
 export type Profile = {
   src: string;
   out: string;
   libs: string[];
+  includePaths: string[];
   /** The folders of sources, tests and scripts. */
   ownFolders: string[];
   remappings: string[];
@@ -23,15 +27,12 @@ export type Profile = {
 
 /** The selected profile over the default one. Without a `foundry.toml`, forge's defaults. */
 export async function readProfile(folder: string, reach: string): Promise<Profile> {
-  const file = inert(join(folder, "foundry.toml"));
-  const document = await parse(await readConfigFile(folder, "foundry.toml", reach), file);
-  const notes: string[] = [];
-  const name = profileName();
-  const selected = profileIn(document, name);
-  if (!selected && name !== "default") {
-    notes.push(`foundry.toml has no profile ${inert(name)} (FOUNDRY_PROFILE); used the default.`);
+  const { table, notes } = await readSelectedProfile(folder, reach);
+  const keys = new Keys(table, inert(join(folder, "foundry.toml")));
+  for (const [key, effect] of Object.entries(UNHEEDED)) {
+    if (Object.keys(table[key] ?? {}).length === 0) continue;
+    notes.push(`cupel does not apply foundry.toml's ${key}: ${effect}.`);
   }
-  const keys = new Keys({ ...profileIn(document, "default"), ...selected }, file);
   const has = (child: string): boolean => realPath(join(folder, child)) !== undefined;
   const src = keys.text("src") ?? (!has("src") && has("contracts") ? "contracts" : "src");
   const installed = ["lib", "node_modules"].filter(has);
@@ -40,6 +41,7 @@ export async function readProfile(folder: string, reach: string): Promise<Profil
     out: keys.text("out") ?? (!has("out") && has("artifacts") ? "artifacts" : "out"),
     libs: keys.list("libs") ?? (installed.length > 0 ? installed : ["lib"]),
     ownFolders: [src, keys.text("test") ?? "test", keys.text("script") ?? "script"],
+    includePaths: keys.list("include_paths") ?? [],
     remappings: keys.list("remappings") ?? [],
     detectsRemappings: keys.flag("auto_detect_remappings") ?? true,
     settings: settingsOf(keys, notes),
@@ -47,61 +49,19 @@ export async function readProfile(folder: string, reach: string): Promise<Profil
   };
 }
 
-export function profileName(): string {
-  return environment.foundryProfile() ?? "default";
-}
-
 /** Every key of the selected profile, unchecked. Those of its tables are named like `fuzz.runs`. */
 export async function readProfileKeys(
   folder: string,
   reach: string,
 ): Promise<Map<string, unknown>> {
-  const file = inert(join(folder, "foundry.toml"));
-  const document = await parse(await readConfigFile(folder, "foundry.toml", reach), file);
-  // These tables may stand alone, and then belong to the default profile.
-  const { fuzz, invariant } = document;
-  const layers = [
-    profileIn(document, "default"),
-    { fuzz, invariant },
-    profileName() === "default" ? {} : profileIn(document, profileName()),
-  ];
-  const keys = new Map<string, unknown>();
-  for (const [key, value] of layers.flatMap((layer) => Object.entries(layer ?? {}))) {
-    if (isTable(value)) {
-      for (const [inner, item] of Object.entries(value))
-        keys.set(`${key}.${inner.replaceAll("-", "_")}`, item);
-    } else if (value !== undefined) keys.set(key, value);
-  }
-  return keys;
-}
-
-async function parse(text: string | undefined, file: string): Promise<Table> {
-  if (text === undefined) return {};
-  const toml = await import("smol-toml");
-  try {
-    return toml.parse(text, { integersAsBigInt: "asNeeded" });
-  } catch (error) {
-    const number = error instanceof toml.TomlError ? error.line : 0;
-    const line = number > 0 ? `:${number}` : "";
-    const isPasted = /[\u00a0\u2018-\u201d]/.test(text.split("\n")[number - 1] ?? "");
-    const next = isPasted ? "Retype its curly quotes and non-breaking spaces" : "Correct the file";
-    // The lines that follow quote the file, where API keys are kept.
-    const cause = inert(messageOf(error).split("\n")[0] ?? "");
-    throw new CupelError("INVALID_CONFIG", `${file}${line}: ${cause}. ${next}.`);
-  }
-}
-
-function profileIn(document: Table, name: string): Table | undefined {
-  const profiles = isTable(document.profile) ? document.profile : {};
-  const named = Object.keys(profiles).find((key) => key.toLowerCase() === name.toLowerCase());
-  // Early versions of forge wrote `[default]`, and it still reads that.
-  const table = named === undefined ? document[name] : profiles[named];
-  if (!isTable(table)) return undefined;
-  const entries = Object.entries(table).map(([key, value]) => {
-    const spelt = key.toLowerCase().replaceAll("-", "_");
-    return [spelt === "solc_version" && !("solc" in table) ? "solc" : spelt, value];
+  const { table } = await readSelectedProfile(folder, reach);
+  const entries = Object.entries(table).flatMap(([key, value]): [string, unknown][] => {
+    if (!isTable(value)) return [[key, value]];
+    return Object.entries(value).map(([inner, item]) => {
+      return [`${key}.${inner.replaceAll("-", "_")}`, item];
+    });
   });
-  return Object.fromEntries(entries);
+  return new Map(entries);
 }
 
 function settingsOf(keys: Keys, notes: string[]): Settings {
@@ -125,10 +85,6 @@ function settingsOf(keys: Keys, notes: string[]): Settings {
     useLiteralContent: keys.flag("use_literal_content") ?? false,
     revertStrings: keys.text("revert_strings") ?? "default",
   };
-}
-
-function isTable(value: unknown): value is Table {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** A profile's values by type. One of another type is an error, never a silent default. */

@@ -70,6 +70,6 @@ function literalsByKey(program: string): { key: string; value: unknown }[] {
 
 function literal(word: string): unknown {
   if (/^["']/.test(word)) return word.slice(1, -1);
-  if (/^\d[\d_]*$/.test(word)) return Number(word.replaceAll("_", ""));
+  if (/^\d[\d_]*(e\d+)?$/.test(word)) return Number(word.replaceAll("_", ""));
   return word === "true" || word === "false" ? word === "true" : undefined;
 }

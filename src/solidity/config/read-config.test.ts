@@ -94,6 +94,42 @@ via_ir = false`;
     );
   });
 
+  test.each([
+    ['"shared/base.toml"', "default"],
+    ['{ path = "shared/base.toml", strategy = "replace-arrays" }', "default"],
+    ['"shared/base.toml"', "lite"],
+  ])("extends = %s gives what forge gives for the profile %s", async (base, profile) => {
+    setEnv("FOUNDRY_PROFILE", profile);
+    const root = scratch({
+      "shared/base.toml": `${toml}\n[profile.default.optimizer_details]\nyul = true`.replace(
+        "via_ir = true",
+        'via_ir = true\nremappings = ["a/=lib/a/", "c/=lib/old/"]',
+      ),
+      "foundry.toml": `[profile.default]\nextends = ${base}\nremappings = ["b/=lib/b/", "c/=lib/c/"]
+        optimizer_details = { cse = false }\n[profile.lite]\noptimizer_runs = 7`,
+    });
+    const theirs = JSON.parse(forge(root, "config", "--json"));
+    const { settings, remappings } = await configOf(root);
+    expect(remappings.map(formatRemapping)).toEqual(theirs.remappings);
+    expect(settings).toMatchObject({ viaIR: theirs.via_ir, runs: theirs.optimizer_runs });
+    expect(settings.optimizerDetails).toEqual(theirs.optimizer_details);
+  });
+
+  test("a base that is missing, or outside the project, is named", async () => {
+    const extending = (path: string) =>
+      settingsOf({ "foundry.toml": `[profile.default]\nextends = '${path}'` });
+    await expect(extending("base.toml")).rejects.toThrow("base.toml, which does not exist");
+    const outside = join(scratch({ "base.toml": toml }), "base.toml");
+    await expect(extending(outside)).rejects.toMatchObject({ code: "PATH_TRAVERSAL" });
+  });
+
+  test("libraries are said not to be applied", async () => {
+    const notesOf = async (list: string) =>
+      (await configOf(scratch({ "foundry.toml": `[profile.default]\nlibraries = ${list}` }))).notes;
+    expect(await notesOf('["L.sol:L:0x01"]')).toEqual([expect.stringContaining("libraries")]);
+    expect(await notesOf("[]")).toEqual([]);
+  });
+
   test("a syntax error gives the line without quoting the file", async () => {
     const failure = await settingsOf({ "foundry.toml": 'key = "s3cret"\nvia_ir = yes' }).catch(
       (e) => e,
@@ -128,6 +164,11 @@ describe("a Hardhat configuration is read as text", () => {
       optimizer: true,
       viaIR: true,
     });
+  });
+
+  test("a number may have an exponent", async () => {
+    const program = 'export default { solidity: { version: "0.8.9", optimizer: { runs: 1e6 } } }';
+    expect((await settingsOf({ "hardhat.config.ts": program })).runs).toBe(1_000_000);
   });
 
   test("several compilers are a list to choose from", async () => {

@@ -38,6 +38,7 @@ export async function readConfig(root: string, reach: string): Promise<Config> {
     kind,
     sourceFolder: within(sources)[0] ?? root,
     libraryFolders: libs.map((name) => resolve(root, name)),
+    includeFolders: profile.includePaths.map((name) => resolve(root, name)),
     outputFolders: kind === "plain" ? [] : [...foundryOutput, ...hardhatOutput, ...within("cache")],
     artifacts: [
       ...foundryOutput.map((folder) => ({ format: "foundry" as const, folder })),

@@ -23,6 +23,8 @@ export type Config = {
   sourceFolder: string;
   /** Where dependencies are installed. */
   libraryFolders: string[];
+  /** Where else imports are looked for. */
+  includeFolders: string[];
   /** Where the project's own tools put their output. */
   outputFolders: string[];
   artifacts: { format: "foundry" | "hardhat"; folder: string }[];

@@ -7,7 +7,8 @@ import { inert } from "../../untrusted.js";
 import type { Audit } from "../audit.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
-import { type Inspection, inspection, renderInspection, toInspection } from "./inspection.js";
+import { type Inspection, inspection, toInspection } from "./inspection.js";
+import { renderInspection } from "./render-inspection.js";
 
 export const inspectContract = defineTool({
   name: "inspect_contract",

@@ -1,0 +1,37 @@
+import { CupelError } from "../errors.js";
+import type { Builder } from "./builder.js";
+import type { Config } from "./config/types.js";
+
+/** What a project needs in order to build, as far as that is known without a compile. */
+export type Readiness = {
+  kind: Config["kind"];
+  sources: number;
+  /** The solc versions that its sources would be compiled with, and that are not installed. */
+  missingVersions: string[];
+  /** Why a source cannot be compiled: an import that leads nowhere, pragmas that no solc fits. */
+  obstacles: string[];
+  notes: string[];
+};
+
+export async function readinessOf(builder: Builder): Promise<Readiness> {
+  const { tree, compiler, work } = builder;
+  const own = await tree.own();
+  const versions = new Set<string>();
+  const obstacles = new Set<string>();
+  for (const source of own) {
+    try {
+      versions.add((await builder.jobFor(source, await tree.closure([source]))).version);
+    } catch (error) {
+      if (!(error instanceof CupelError)) throw error;
+      obstacles.add(error.message);
+    }
+  }
+  const installed = await compiler.installedVersions();
+  return {
+    kind: tree.config.kind,
+    sources: own.length,
+    missingVersions: [...versions].filter((version) => !installed.includes(version)),
+    obstacles: [...obstacles],
+    notes: [...new Set([...tree.config.notes, ...tree.omissions(), ...work.notes])],
+  };
+}
