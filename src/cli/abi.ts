@@ -3,7 +3,16 @@ import { addFilter } from "./serve.js";
 
 const SOURCE = "a file (JSON, an artifact or signatures), a contract of the project, or an address";
 
-const EXAMPLES = `
+const INSPECT_EXAMPLES = `
+Examples:
+  cupel inspect out/Token.sol/Token.json
+  cupel inspect 0x… --network base --json`;
+
+const VALIDATE_EXAMPLES = `
+Examples:
+  cupel validate Token.json --strict`;
+
+const GENERATE_EXAMPLES = `
 Examples:
   cupel generate out/Token.sol/Token.json --address 0x… --network base
   cupel generate 0x… --network mainnet --read-only --output ./usdc-server`;
@@ -42,12 +51,12 @@ export function addAbiCommands(program: Command): void {
       .addOption(new Option("--rpc <url>").hideHelp())
       .option("--json", "print one JSON document");
 
-  command(
-    "inspect",
-    "list a contract's read, write and payable operations, events and errors",
-  ).action(async (source: string, flags: SourceFlags) => (await work()).inspect(source, flags));
+  command("inspect", "list a contract's read, write and payable operations, events and errors")
+    .addHelpText("after", INSPECT_EXAMPLES)
+    .action(async (source: string, flags: SourceFlags) => (await work()).inspect(source, flags));
   command("validate", "say what is wrong with an ABI, and where")
     .option("--strict", "fail on warnings too")
+    .addHelpText("after", VALIDATE_EXAMPLES)
     .action(async (source: string, flags: SourceFlags) => (await work()).validate(source, flags));
   command("generate", "write a package that serves one contract's functions as MCP tools")
     .option("-o, --output <dir>", "the package's folder", "./mcp-server")
@@ -60,6 +69,6 @@ export function addAbiCommands(program: Command): void {
     .option("--simulate", "make write tools simulate unless told to send (default)")
     .option("--no-simulate", "make write tools send unless told to simulate")
     .option("-f, --force", "overwrite the package's files if they are there")
-    .addHelpText("after", EXAMPLES)
+    .addHelpText("after", GENERATE_EXAMPLES)
     .action(async (source: string, flags: GenerateFlags) => (await work()).generate(source, flags));
 }

@@ -2,11 +2,9 @@ import { Command, CommanderError } from "commander";
 import { toFailure } from "../errors.js";
 import { visible } from "../untrusted.js";
 import { VERSION } from "../version.js";
-
 import { addAbiCommands } from "./abi.js";
-
 import { addDebugCommands } from "./debug.js";
-
+import { addDoctorCommand } from "./doctor.js";
 import { EXIT } from "./exit-codes.js";
 import { addFuzzCommand } from "./fuzz.js";
 import { addServeCommand } from "./serve.js";
@@ -55,6 +53,7 @@ addWorkerCommand(program);
 addTestCommand(program);
 addAbiCommands(program);
 addVerifyCommands(program);
+addDoctorCommand(program);
 
 try {
   await program.parseAsync();

@@ -13,6 +13,23 @@ export type VerifyFlags = {
 
 const RPC = "the node: a URL, or a network's name";
 
+const STORAGE_EXAMPLES = `
+Examples:
+  cupel storage 0x… --rpc mainnet --project ./protocol`;
+
+const SCAFFOLD_EXAMPLES = `
+Examples:
+  cupel scaffold 0x… --rpc mainnet --output vault.verify.ts`;
+
+const VERIFY_EXAMPLES = `
+Examples:
+  cupel verify vault.verify.ts --rpc "$RPC_URL"`;
+
+const UPGRADE_EXAMPLES = `
+Examples:
+  cupel check-upgrade VaultV1 VaultV2
+  cupel check-upgrade 0x… VaultV2 --rpc mainnet`;
+
 function onDeployment(command: Command): Command {
   return command
     .argument("<address>", "the contract, or its proxy")
@@ -27,6 +44,7 @@ export function addVerifyCommands(program: Command): void {
   const work = () => import("./run-verify.js");
   onDeployment(program.command("storage"))
     .description("list all of a contract's storage by name, proved to be complete")
+    .addHelpText("after", STORAGE_EXAMPLES)
     .option("--html <file>", "also write a page")
     .action(async (address: string, flags: VerifyFlags) => {
       process.exitCode = await (await work()).printStorage(address, flags);
@@ -34,6 +52,7 @@ export function addVerifyCommands(program: Command): void {
   onDeployment(program.command("scaffold"))
     .description("write a verification file for a deployment as it is now")
     .option("--output <file>", "the new file (default: print it)")
+    .addHelpText("after", SCAFFOLD_EXAMPLES)
     .action(async (address: string, flags: VerifyFlags) => {
       process.exitCode = await (await work()).writeScaffold(address, flags);
     });
@@ -41,6 +60,7 @@ export function addVerifyCommands(program: Command): void {
     .command("verify")
     .description("run verification files: TypeScript programs that call validateEVM")
     .argument("<files...>")
+    .addHelpText("after", VERIFY_EXAMPLES)
     .option("--rpc <url>", `${RPC} (default: <CHAIN>_RPC_URL, else the chain's public node)`)
     .option("--html <file>", "also write a page")
     .option("--json", "print one JSON document")
@@ -52,6 +72,7 @@ export function addVerifyCommands(program: Command): void {
     .description("compare the storage layouts of two versions of a contract")
     .argument("<old>", "a contract's name, a .json artifact or an address")
     .argument("<new>", "likewise")
+    .addHelpText("after", UPGRADE_EXAMPLES)
     .option("--project <dir>", "the project that has their source", ".")
     .option("--rpc <url>", `${RPC} (default: http://127.0.0.1:8545)`)
     .option("--allow-renames", "accept a variable that only changes its name")

@@ -1,0 +1,31 @@
+import type { Command } from "commander";
+import { EXIT } from "./exit-codes.js";
+
+const EXAMPLES = `
+Examples:
+  cupel doctor                                         this machine, and the project here
+  cupel doctor --project ./protocol --rpc "$RPC_URL"   another project, and a node too`;
+
+type DoctorFlags = { project: string; rpc?: string; json?: boolean };
+
+export function addDoctorCommand(program: Command): void {
+  program
+    .command("doctor")
+    .description("say what is installed, found and misconfigured, and how to fix it")
+    .option("--project <dir>", "the project's folder, or one Solidity file", ".")
+    .option("--rpc <url>", "a node to check; without one, the network is not used")
+    .option("--json", "print one JSON document")
+    .addHelpText("after", EXAMPLES)
+    .action(doctor);
+}
+
+async function doctor({ project, rpc, json }: DoctorFlags): Promise<void> {
+  const { Audit } = await import("../tools/audit.js");
+  const { diagnose } = await import("../tools/doctor/diagnose.js");
+  const { renderDiagnosis } = await import("../report/doctor.js");
+  const audit = new Audit({ project, rpc });
+  const diagnosis = await diagnose(audit).finally(() => audit.close());
+  const text = json ? JSON.stringify(diagnosis, undefined, 2) : renderDiagnosis(diagnosis);
+  process.stdout.write(`${text}\n`);
+  process.exitCode = diagnosis.healthy ? EXIT.allHolds : EXIT.finding;
+}

@@ -1,0 +1,19 @@
+import { count } from "../decode/refusal.js";
+
+/** A `problem` stops some job; a `warning` may. The message of either ends with the next step. */
+export type Check = { subject: string; status: "ok" | "warning" | "problem"; message: string };
+
+export type Diagnosis = { version: string; healthy: boolean; checks: Check[] };
+
+export function renderDiagnosis({ version, checks }: Diagnosis): string {
+  const width = Math.max(...checks.map(({ subject }) => subject.length));
+  const total = (status: Check["status"]): string =>
+    count(checks.filter((check) => check.status === status).length, status);
+  return [
+    ...checks.map(({ subject, status, message }) => {
+      return `${status.padEnd(7)}  ${subject.padEnd(width)}  ${message}`;
+    }),
+    "",
+    `cupel ${version}: ${total("problem")}, ${total("warning")}.`,
+  ].join("\n");
+}

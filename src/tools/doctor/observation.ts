@@ -1,0 +1,7 @@
+import type { Check } from "../../report/doctor.js";
+
+export type Observation = Omit<Check, "subject">;
+
+export const ok = (message: string): Observation => ({ status: "ok", message });
+export const warning = (message: string): Observation => ({ status: "warning", message });
+export const problem = (message: string): Observation => ({ status: "problem", message });

@@ -1,0 +1,61 @@
+import { execFile } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { startAnvil } from "../src/chain/anvil.js";
+import { CUPEL } from "./client.js";
+import { startFront } from "./node-front.js";
+import { scratch } from "./scratch.js";
+
+/** Runs with no variables but these, and a home in which no compiler is installed. */
+function doctor(cwd: string, flags: string[], variables = {}) {
+  const home = scratch();
+  const env = { PATH: process.env.PATH, HOME: home, USERPROFILE: home, ...variables };
+  return new Promise<{ code: unknown; stdout: string }>((resolve) => {
+    execFile(process.execPath, [CUPEL, "doctor", ...flags], { cwd, env }, (error, stdout) =>
+      resolve({ code: error?.code ?? 0, stdout }),
+    );
+  });
+}
+
+test("a sound setup passes, and nothing is written or asked of a node", async () => {
+  const front = await startFront(({ result }) => result("0x1"));
+  onTestFinished(front.stop);
+  const folder = scratch({ "A.sol": "contract A {}" });
+  const { code, stdout } = await doctor(folder, [], { RPC_URL: front.url });
+  expect(stdout).toMatch(/^ok +anvil +\d+\.\d+/m);
+  expect(stdout).toContain("with 1 Solidity file.");
+  expect([code, readdirSync(folder), front.methods]).toEqual([0, ["A.sol"], []]);
+});
+
+test("each fault is named with its remedy, and no key is shown", async () => {
+  const folder = scratch({
+    "foundry.toml": "",
+    "src/A.sol": 'import "solmate/ERC20.sol";',
+    "src/Old.sol": "pragma solidity 0.5.3;",
+  });
+  const { code, stdout } = await doctor(folder, ["--json"], {
+    PRIVATE_KEY: "0x5ec2e7",
+    BASE_RPC_URL: "wss://127.0.0.1/5ec2e7",
+    CUPEL_HOME: join(folder, "foundry.toml", "home"),
+  });
+  const { healthy, checks } = JSON.parse(stdout);
+  const faults = checks.filter(({ status }) => status !== "ok");
+  expect(faults.map(({ status, message }) => `${status}: ${message}`)).toEqual([
+    expect.stringMatching(/^problem: .*Set CUPEL_HOME/),
+    expect.stringMatching(/^problem: src\/A.sol:1 imports .*forge install/),
+    expect.stringMatching(/^warning: It needs solc 0.5.3/),
+    expect.stringMatching(/^problem: BASE_RPC_URL: .*WebSocket/),
+    expect.stringMatching(/^problem: PRIVATE_KEY has 6 digits/),
+  ]);
+  expect([code, healthy, stdout.includes("5ec2e7")]).toEqual([1, false, false]);
+});
+
+test("a node that is given is asked what it is", async () => {
+  const anvil = await startAnvil();
+  onTestFinished(anvil.stop);
+  const { stdout } = await doctor(scratch(), ["--rpc", anvil.url]);
+  expect(stdout.match(/^\w+ +node .*/gm)).toEqual([
+    expect.stringMatching(/^ok.*chain 31337, at block 0. It is a development node/),
+  ]);
+});
