@@ -262,7 +262,7 @@ export class Fuzzer {
     for (const [test, { value, calls }] of this.#search.runner.optima) {
       if (this.#offered.get(test) === value) continue;
       this.#offered.set(test, value);
-      this.#line.send({ type: "optimum", steps: this.#steps(calls) });
+      this.#line.send({ type: "optimum", test, value, steps: this.#steps(calls) });
     }
   }
 

@@ -87,7 +87,7 @@ export type News =
   /** Sequences that only help to explain coverage. One replaces the worker's last of its key. */
   | { type: "witnesses"; sequences: [key: number, steps: Step[]][] }
   /** From a worker that asks for calls: a better value for an optimization target. */
-  | { type: "optimum"; steps: Step[] }
+  | { type: "optimum"; test: number; value: bigint; steps: Step[] }
   /** From a crew: something that bears on what a pass is worth. */
   | { type: "warning"; message: string }
   | { type: "falsified"; test: number; steps: Step[] }

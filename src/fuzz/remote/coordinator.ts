@@ -5,10 +5,9 @@ import type { Answerer } from "../../execution/state-line.js";
 import { inert } from "../../untrusted.js";
 import type { Crew, Inbox, Plan } from "../crew.js";
 import type { News, Order } from "../messages.js";
-import type { SavedStep } from "../saved/entry.js";
 import { Workers } from "../workers.js";
 import { advertise, NOTICE_MS, withdraw } from "./board.js";
-import type { Journal } from "./journal.js";
+import type { Journal, Resumed } from "./journal.js";
 import { Mailbox } from "./mailbox.js";
 import type { Desk } from "./member.js";
 import { Ration } from "./ration.js";
@@ -20,7 +19,7 @@ export type Premises = {
   server: Server;
   journal: Journal;
   /** What an earlier run left in the journal. */
-  resumed: SavedStep[][];
+  resumed: Resumed;
   /** The plan as remote workers get it. */
   packed: Buffer;
   note(message: string): void;
@@ -45,6 +44,7 @@ export class Coordinator implements Crew {
   readonly #mailbox: Mailbox;
   readonly #roster: Roster;
   readonly #injections = new Map<number, number>();
+  readonly #optima = new Map<number, bigint>();
   readonly #closed = new Set<number>();
   /** There is none until the target has been deployed here. */
   #desk: Desk | undefined;
@@ -68,7 +68,8 @@ export class Coordinator implements Crew {
     this.#ration = new Ration(plan.target.config.testLimit);
     const own: Inbox = (worker, news) => this.#receive(worker, news);
     this.#referee = new Referee(plan, own);
-    for (const steps of premises.resumed) this.#referee.resume(steps);
+    for (const steps of premises.resumed.findings) this.#referee.hear(steps, () => {});
+    for (const steps of premises.resumed.corpus) this.#referee.consider(steps);
     const give = (worker: number): Promise<number> => this.#ration.ask(worker);
     this.#local = new Workers(plan, own, { first: 1, what: "calls", give });
     this.total = plan.count;
@@ -120,6 +121,11 @@ export class Coordinator implements Crew {
     if (this.#isSolved) this.#referee.judgeAll();
     if (this.#referee.hasUnheard)
       this.#inbox(0, { type: "failed", failure: { code: "CANCELLED", message: UNHEARD } });
+    const silent = this.#isKilled || this.#isSolved ? 0 : this.#roster.present.length;
+    if (silent > 0) {
+      const message = `${count(silent, "worker")} sent no last report, so calls and findings since the one before are missing.`;
+      this.#inbox(0, { type: "warning", message });
+    }
     await journal.written();
     if (journal.warning) this.#inbox(0, { type: "warning", message: journal.warning });
     await this.#telling;
@@ -161,10 +167,12 @@ export class Coordinator implements Crew {
     const { journal } = this.#premises;
     if (news.type === "ready" && !this.#desk) this.#open(news);
     const { actions = [], tests = [] } = this.#desk ?? {};
-    if (news.type === "discovery") journal.keep("coverage", news.steps, actions);
-    if (news.type === "shrunk") journal.keep("reproducers", news.replay.steps, actions);
+    if (news.type === "discovery") journal.keep("corpus", news.steps, actions);
+    if (news.type === "shrunk") journal.keep("findings", news.replay.steps, actions);
+    for (const [test, value] of news.type === "progress" ? news.progress.optima : [])
+      if (value >= (this.#optima.get(test) ?? value)) this.#optima.set(test, value);
     if (news.type === "falsified") {
-      journal.keep("reproducers", news.steps, actions);
+      journal.keep("findings", news.steps, actions);
       this.#closed.add(news.test);
       this.#isSolved = this.#closed.size === tests.length;
       if (this.#isSolved) this.#endSearch();
@@ -179,6 +187,8 @@ export class Coordinator implements Crew {
       tests,
       actions,
       closed: this.#closed,
+      optima: this.#optima,
+      samplers: actions.map(() => new Set()),
       injections: this.#injections,
       ration: this.#ration,
       referee: this.#referee,
@@ -190,8 +200,9 @@ export class Coordinator implements Crew {
       },
       note,
     };
-    if (resumed.length > 0)
-      note(`Resuming with ${count(resumed.length, "sequence")} from ${inert(journal.path, 2000)}.`);
+    const kept = resumed.findings.length + resumed.corpus.length;
+    if (kept > 0)
+      note(`Resuming with ${count(kept, "sequence")} from ${inert(journal.path, 2000)}.`);
     note(`Workers can join with cupel worker --redis, through ${server.address.label}.`);
     this.#advertiseAt = Number.POSITIVE_INFINITY;
     this.#advertising = this.#mailbox

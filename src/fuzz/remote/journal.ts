@@ -5,19 +5,22 @@ import { workingFolder } from "../../store/home.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import type { ActionName } from "../messages.js";
-import { CorpusFolder, type Shelf } from "../saved/corpus-folder.js";
+import { CorpusFolder } from "../saved/corpus-folder.js";
 import { formatEntry, type SavedStep } from "../saved/entry.js";
 import type { Step } from "../step.js";
 import type { Target } from "../target.js";
 
+export type Resumed = { findings: SavedStep[][]; corpus: SavedStep[][] };
+
 /**
- * What a coordinator needs to resume, as a corpus among the working files. A finding is kept from
+ * What a coordinator needs to resume, as two corpora among the working files. A finding is kept from
  * the moment that it is believed, which `corpusDir` does only once it is shrunk.
  */
 export class Journal {
   /** The first write that failed. */
   warning: string | undefined;
-  readonly #folder: CorpusFolder;
+  readonly path: string;
+  readonly #folders: Record<keyof Resumed, CorpusFolder>;
   readonly #target: Target;
   #writes: Promise<void> = Promise.resolve();
 
@@ -27,24 +30,28 @@ export class Journal {
   }
 
   private constructor(path: string, target: Target) {
-    this.#folder = new CorpusFolder(path);
+    this.path = path;
+    this.#folders = {
+      findings: new CorpusFolder(join(path, "findings")),
+      corpus: new CorpusFolder(join(path, "corpus")),
+    };
     this.#target = target;
   }
 
-  get path(): string {
-    return this.#folder.path;
+  async load(task: Task): Promise<Resumed> {
+    const { findings, corpus } = this.#folders;
+    return {
+      findings: (await findings.load(task)).entries,
+      corpus: (await corpus.load(task)).entries,
+    };
   }
 
-  /** Findings come first. */
-  async load(task: Task): Promise<SavedStep[][]> {
-    return (await this.#folder.load(task)).entries;
-  }
-
-  keep(shelf: Shelf, steps: Step[], actions: ActionName[]): void {
+  keep(kind: keyof Resumed, steps: Step[], actions: ActionName[]): void {
     const { corpusDir, testMaxGas } = this.#target.config;
-    if (steps.length === 0 || (shelf === "coverage" && corpusDir !== undefined)) return;
+    if (steps.length === 0 || (kind === "corpus" && corpusDir !== undefined)) return;
+    const shelf = kind === "corpus" ? "coverage" : "reproducers";
     this.#writes = this.#writes
-      .then(() => this.#folder.save(shelf, formatEntry(steps, actions, testMaxGas)))
+      .then(() => this.#folders[kind].save(shelf, formatEntry(steps, actions, testMaxGas)))
       .catch((error) => {
         this.warning ??= `A restart would not resume this campaign. ${inert(messageOf(error))}`;
       });

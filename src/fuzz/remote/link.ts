@@ -9,7 +9,7 @@ export type Envelope = {
 export const MOST_MESSAGES = 1000;
 const FULL_BYTES = 1024 * 1024;
 const FIRST_RETRY_MS = 2000;
-const LAST_RETRY_MS = 8000;
+const LAST_RETRY_MS = 4000;
 
 /**
  * One end of a conversation in which each message arrives once and in order, though the server may

@@ -8,7 +8,7 @@ import { type Envelope, Link } from "./link.js";
 import { type Instruction, type Report, readReports } from "./protocol.js";
 import type { Ration } from "./ration.js";
 import type { Referee } from "./referee.js";
-import { isPossible, NO_TIDINGS, progressOf, type Tidings } from "./tidings.js";
+import { isPossible, NO_TIDINGS, progressOf, type Tidings, withEarlier } from "./tidings.js";
 
 /** What the coordinator's side of every remote worker works with. */
 export type Desk = {
@@ -18,6 +18,10 @@ export type Desk = {
   closed: ReadonlySet<number>;
   /** By id, the steps of each injection so far. */
   injections: ReadonlyMap<number, number>;
+  /** By test, the best value that a thread of the coordinator's has seen. */
+  optima: ReadonlyMap<number, bigint>;
+  /** By action, the threads whose samples of its reverts are kept. */
+  samplers: Set<number>[];
   ration: Ration;
   referee: Referee;
   inbox: Inbox;
@@ -27,6 +31,9 @@ export type Desk = {
   enrol(threads: number): number;
   note(message: string): void;
 };
+
+/** Every report decodes every sample, and a few threads' tell as much as thousands'. */
+const MOST_SAMPLERS = 8;
 
 /** A worker on another machine, as its coordinator sees it. */
 export class Member {
@@ -40,6 +47,7 @@ export class Member {
   readonly #desk: Desk;
   readonly #onMail: () => void;
   #first = 0;
+  #isDismissed = false;
   /** By thread. */
   readonly #tidings = new Map<number, Tidings>();
   readonly #wishing = new Set<number>();
@@ -85,12 +93,17 @@ export class Member {
 
   /** Nothing rests on its word any more, so its calls are made again. */
   dismiss(reason: string): void {
-    const { ration } = this.#desk;
+    if (this.#isDismissed) return;
+    this.#isDismissed = true;
+    const { ration, samplers } = this.#desk;
     this.instruct({ type: "dismiss", reason });
     this.isGone = true;
     this.#warn(`was dismissed, and its calls are not counted: ${reason}.`);
     for (const thread of this.#tidings.keys()) this.#count(thread, NO_TIDINGS);
-    for (let thread = 0; thread < this.threads; thread++) ration.revoke(this.#first + thread);
+    for (let thread = 0; thread < this.threads; thread++) {
+      ration.revoke(this.#first + thread);
+      for (const threads of samplers) threads.delete(this.#first + thread);
+    }
   }
 
   #take(report: Report): void {
@@ -105,11 +118,19 @@ export class Member {
         break;
       case "progress":
         this.#check(report.thread, report.tidings);
-        this.#count(report.thread, report.tidings);
+        this.#count(report.thread, this.#sampled(report.thread, report.tidings));
         break;
       case "discovery":
         this.#desk.referee.consider(report.steps);
         break;
+      case "witness":
+        if (this.#desk.referee.isIdle) this.#desk.referee.consider(report.steps);
+        break;
+      case "optimum": {
+        const best = this.#desk.optima.get(report.test);
+        if (best === undefined || report.value > best) this.#desk.referee.consider(report.steps);
+        break;
+      }
       case "finding":
         this.#hear(report);
         break;
@@ -132,6 +153,14 @@ export class Member {
     const calls = ration.grantedTo(this.#first + thread);
     const bounds = { calls, actions: actions.length, tests: tests.length, injections };
     if (!isPossible(tidings, bounds)) throw new Error("impossible counts");
+  }
+
+  #sampled(thread: number, tidings: Tidings): Tidings {
+    return withEarlier(tidings, this.#tidings.get(thread), (action) => {
+      const samplers = this.#desk.samplers[action] as Set<number>;
+      if (samplers.size < MOST_SAMPLERS) samplers.add(this.#first + thread);
+      return samplers.has(this.#first + thread);
+    });
   }
 
   #count(thread: number, tidings: Tidings): void {

@@ -63,6 +63,9 @@ const REPORT = z.discriminatedUnion("type", [
   }),
   z.object({ type: z.literal("progress"), thread, tidings: TIDINGS }),
   z.object({ type: z.literal("discovery"), steps: STEPS }),
+  /** The nearest that it has come to taking some branch. */
+  z.object({ type: z.literal("witness"), steps: STEPS }),
+  z.object({ type: z.literal("optimum"), test: natural, value: z.bigint(), steps: STEPS }),
   z.object({ type: z.literal("finding"), test: natural, steps: STEPS }),
   /** The thread has made all the calls that it was granted. */
   z.object({ type: z.literal("wish"), thread }),

@@ -4,11 +4,22 @@ import type { Step } from "../step.js";
 import { Workers } from "../workers.js";
 
 /** `judge` is called once the sequence has run, and whatever it broke has been reported. */
-type Submission = { steps: Step[]; judge?: () => void };
+type Submission = { steps: Step[]; size: number; judge?: () => void };
 
 const BATCH = 32;
-/** Past the first, workers get no calls until it has caught up. Past the second, sequences are dropped. */
-const [LONG_BACKLOG, LONGEST_BACKLOG] = [256, 10_000];
+/** Past this many sequences, workers get no calls until it has caught up. */
+const LONG_BACKLOG = 256;
+/** In bytes, roughly. Past it, sequences are dropped. */
+const MOST_BACKLOG_SIZE = 256 * 1024 * 1024;
+const STEP_SIZE = 256;
+
+function sizeOf(steps: Step[]): number {
+  return steps.reduce(
+    (sum, { call }) =>
+      sum + STEP_SIZE + (call?.data.length ?? 0) + (call?.reentry?.data.length ?? 0),
+    STEP_SIZE,
+  );
+}
 
 /**
  * The coordinator's own thread, which runs every sequence that comes over the wire. What it finds
@@ -18,6 +29,7 @@ export class Referee {
   readonly #thread: Workers;
   readonly #urgent: Submission[] = [];
   readonly #backlog: Submission[] = [];
+  #backlogSize = 0;
   #running: Submission[] = [];
   #wake: (() => void) | undefined;
   #relieved: (() => void)[] = [];
@@ -37,20 +49,22 @@ export class Referee {
     return [...this.#running, ...this.#urgent].some(({ judge }) => judge);
   }
 
-  /** A sequence that may cover something new. */
-  consider(steps: Step[]): void {
-    if (this.#backlog.length < LONGEST_BACKLOG) this.#backlog.push({ steps });
-    this.#wake?.();
+  get isIdle(): boolean {
+    return this.#urgent.length + this.#backlog.length === 0;
   }
 
-  /** A sequence of an earlier run, however many there are. */
-  resume(steps: Step[]): void {
-    this.#backlog.push({ steps });
+  /** A sequence that may cover something new. */
+  consider(steps: Step[]): void {
+    const size = sizeOf(steps);
+    if (this.#backlogSize + size > MOST_BACKLOG_SIZE) return;
+    this.#backlogSize += size;
+    this.#backlog.push({ steps, size });
+    this.#wake?.();
   }
 
   /** A sequence that may break a test. It goes first, and is never dropped. */
   hear(steps: Step[], judge: () => void): void {
-    this.#urgent.push({ steps, judge });
+    this.#urgent.push({ steps, size: 0, judge });
     this.#wake?.();
   }
 
@@ -78,6 +92,7 @@ export class Referee {
 
   dropBacklog(): void {
     this.#backlog.length = 0;
+    this.#backlogSize = 0;
   }
 
   /** Cuts its shrinking short. */
@@ -91,12 +106,13 @@ export class Referee {
 
   async #next(): Promise<Step[][]> {
     for (const { judge } of this.#running.splice(0)) judge?.();
-    while (this.#urgent.length + this.#backlog.length === 0 && !this.#isFinishing) {
+    while (this.isIdle && !this.#isFinishing) {
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
       });
     }
     this.#running = (this.#urgent.length > 0 ? this.#urgent : this.#backlog).splice(0, BATCH);
+    for (const { size } of this.#running) this.#backlogSize -= size;
     if (this.#backlog.length <= LONG_BACKLOG)
       for (const relieve of this.#relieved.splice(0)) relieve();
     return this.#running.map(({ steps }) => steps);

@@ -1,9 +1,9 @@
 import type { Answer, Question } from "../../execution/messages.js";
 import { inert } from "../../untrusted.js";
 import type { News } from "../messages.js";
-import type { Step } from "../step.js";
 import { Workers } from "../workers.js";
 import { pack } from "./codec.js";
+import { Gathering } from "./gathering.js";
 import { Link } from "./link.js";
 import { type Letter, Mailbox } from "./mailbox.js";
 import {
@@ -15,7 +15,6 @@ import {
   readInstructions,
 } from "./protocol.js";
 import type { Server } from "./server.js";
-import { type Tidings, tidingsOf } from "./tidings.js";
 
 export type Posting = {
   server: Server;
@@ -33,8 +32,6 @@ export type Parting = { why: string; calls: number; isFinal: boolean };
 const TICK_MS = 250;
 /** How long the threads get to end, and then the last report to arrive. */
 const FAREWELL_MS = 5000;
-/** Keeps a message far below what a coordinator takes. */
-const REPORTS_PER_MESSAGE = 16;
 
 /** A worker's time with one campaign. */
 export class Shift {
@@ -44,13 +41,10 @@ export class Shift {
   readonly #posting: Posting;
   readonly #mailbox: Mailbox;
   readonly #link = new Link();
-  /** By thread: its latest progress, and its wish for calls. */
-  readonly #tidings = new Map<number, Tidings>();
-  readonly #calls = new Map<number, number>();
+  readonly #gathering = new Gathering();
+  /** By thread. */
   readonly #wishes = new Map<number, (calls: number) => void>();
   readonly #queries = new Map<number, (answer: Answer) => void>();
-  readonly #witnesses = new Map<string, Step[]>();
-  #reports: Report[] = [];
   #nextQuery = 0;
   #threads: Workers | undefined;
   #heardAt = performance.now();
@@ -88,7 +82,7 @@ export class Shift {
     this.#hasLeft = true;
     this.#threads?.kill();
     await Promise.all([this.#threads?.ended, this.#mailbox.close()]);
-    return { why, isFinal, calls: [...this.#calls.values()].reduce((sum, one) => sum + one, 0) };
+    return { why, isFinal, calls: this.#gathering.calls };
   }
 
   #tick(): void {
@@ -99,16 +93,9 @@ export class Shift {
     if (stopping && now > stopping.at + FAREWELL_MS) this.#threads?.kill();
     if (stopping && now > stopping.at + 2 * FAREWELL_MS) this.#end(stopping.why, stopping.isFinal);
     // While a report is on its way, the next one waits, and so stays a single one.
-    if (now >= this.#reportAt && this.#link.isDrained) this.#report(...this.#takeWitness());
+    if (now >= this.#reportAt && this.#link.isDrained)
+      this.#report(...this.#gathering.takeWitness());
     else this.#post();
-  }
-
-  /** Near misses only help to explain what blocks the search, so they go one at a time. */
-  #takeWitness(): Report[] {
-    const [oldest] = this.#witnesses;
-    if (!oldest) return [];
-    this.#witnesses.delete(oldest[0]);
-    return [{ type: "discovery", steps: oldest[1] }];
   }
 
   #receive(letter: Letter): void {
@@ -163,17 +150,6 @@ export class Shift {
 
   #take(thread: number, news: News): void {
     switch (news.type) {
-      case "progress":
-        this.#tidings.set(thread, tidingsOf(news.progress, this.#tidings.get(thread)));
-        this.#calls.set(thread, news.progress.calls);
-        break;
-      case "witnesses":
-        for (const [key, steps] of news.sequences) this.#witnesses.set(`${thread} ${key}`, steps);
-        break;
-      case "discovery":
-      case "optimum":
-        this.#reports.push({ type: "discovery", steps: news.steps });
-        break;
       case "falsified":
         this.#report({ type: "finding", test: news.test, steps: news.steps });
         break;
@@ -182,6 +158,9 @@ export class Shift {
         break;
       case "failed":
         this.#fail(news.failure.message);
+        break;
+      default:
+        this.#gathering.add(thread, news);
     }
   }
 
@@ -212,13 +191,7 @@ export class Shift {
   /** Sends what has gathered, and then `last`. */
   #report(...last: Report[]): void {
     if (this.#hasLeft) return;
-    const sequences = this.#reports.splice(0);
-    while (sequences.length > 0) this.#link.send(pack(sequences.splice(0, REPORTS_PER_MESSAGE)));
-    const progress = [...this.#tidings].map(
-      ([thread, tidings]): Report => ({ type: "progress", thread, tidings }),
-    );
-    this.#tidings.clear();
-    this.#link.send(pack([...progress, ...last]));
+    for (const message of this.#gathering.take(last)) this.#link.send(pack(message));
     this.#reportAt = performance.now() + this.pace - TICK_MS / 2;
     this.#post();
   }

@@ -73,6 +73,31 @@ export function tidingsOf(progress: Progress, unsent: Tidings | undefined): Tidi
   return { ...tidings, injections: [...latest.values()] };
 }
 
+/** A thread's samples of reverts only grow, so each is sent once. */
+export function withoutSent(tidings: Tidings, sent: Tidings = NO_TIDINGS): Tidings {
+  const actions = tidings.actions.map((action, index) => ({
+    ...action,
+    failures: action.failures.slice(sent.actions[index]?.failures.length),
+  }));
+  return { ...tidings, actions };
+}
+
+/** The reverts that were sent earlier are put back. Those of actions that are not `wanted` go. */
+export function withEarlier(
+  tidings: Tidings,
+  earlier: Tidings | undefined,
+  wanted: (action: number) => boolean,
+): Tidings {
+  const actions = tidings.actions.map((action, index) => {
+    const all = [...(earlier?.actions[index]?.failures ?? []), ...action.failures];
+    return {
+      ...action,
+      failures: all.length > 0 && wanted(index) ? all.slice(0, MOST_LISTED) : [],
+    };
+  });
+  return { ...tidings, actions };
+}
+
 export function isPossible(tidings: Tidings, bounds: Bounds): boolean {
   const { calls, actions, ignoredAsserts, unchecked, injections } = tidings;
   return (
