@@ -25,7 +25,8 @@ export function hasFailed({ status }: Row): boolean {
 export function account(address: Address | undefined, names: Names): Child {
   if (address === undefined) return undefined;
   const name = names[address];
-  return name === undefined ? code(address) : [h("b", "", name), " ", muted(code(address))];
+  const hex = h("code", "address", address);
+  return name === undefined ? hex : [h("b", "", name), " ", muted(hex)];
 }
 
 export function drawCall(row: Row, isWhole: boolean): Child {

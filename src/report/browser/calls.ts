@@ -50,8 +50,9 @@ export class Calls {
     this.element = h(
       "div",
       trace.files.length > 0 ? "calls" : "calls sourceless",
-      h("div", "pane", this.#tree.element, this.#detail),
+      h("div", "pane", this.#tree.element),
       h("div", "pane source", failure, source),
+      this.#detail,
     );
     this.reveal(Math.max(0, rows.findLastIndex(isFatal)));
   }

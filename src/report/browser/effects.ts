@@ -3,6 +3,7 @@ import type { NetChange, Simulation, StateChange, Transfer } from "../../debug/s
 import type { Address } from "../../evm/types.js";
 import { assetText } from "../assets.js";
 import { account, type Names } from "./call-row.js";
+import { comparison } from "./comparison.js";
 import { type Child, h } from "./dom.js";
 import { code, table } from "./parts.js";
 import { withoutZeros } from "./words.js";
@@ -25,14 +26,20 @@ function netRow(change: NetChange, names: Names): Child[] {
   return [account(change.address, names), h("code", "", mark, asset(size, names))];
 }
 
-function changeRow(change: StateChange, names: Names): Child[] {
-  const { address, slot, variable, before, after } = change;
+function changeRow(change: StateChange): Child[] {
+  const { slot, variable, before, after } = change;
   const shown = (value: string | boolean): string => {
-    if (variable === undefined) return withoutZeros(`${value}`);
-    return /^(-?\d+|0x[0-9a-f]*|true|false)$/i.test(`${value}`) ? `${value}` : `"${value}"`;
+        return /^(-?\d+|0x[0-9a-f]*|true|false)$/i.test(`${value}`) ? `${value}` : `"${value}"`;
   };
   const place = h("code", { title: `slot ${slot}` }, variable ?? `slot ${withoutZeros(slot)}`);
-  return [account(address, names), place, code(shown(before)), code(shown(after))];
+  return [place, comparison(["Before", shown(before)], ["After", shown(after)])];
+}
+
+function stateDiffOf(changes: StateChange[], names: Names): Child {
+  return [...new Set(changes.map(({ address }) => address))].map((address) => {
+    const rows = changes.filter((change) => change.address === address).map(changeRow);
+    return [h("h3", "", account(address, names)), table(["Variable", "Value"], rows)];
+  });
 }
 
 /** Each kind of effect that the transaction has. */
@@ -44,18 +51,15 @@ export function effectsOf(simulation: Simulation): Effect[] {
     account(transfer.to, names),
   ]);
   const sums = netChanges.map((change) => netRow(change, names));
-  const changes = stateDiff.map((change) => changeRow(change, names));
   const events = logs.map(({ address, decoded, topics, data }) => [
     account(address, names),
     code(decoded?.text ?? `topics [${topics.join(", ")}], data ${data}`),
   ]);
-  const tables: [string, string[], Child[][]][] = [
-    ["Transfers", ["Amount", "From", "To"], moves],
-    ["Net changes", ["Account", "Change, without gas"], sums],
-    ["State diff", ["Contract", "Variable", "Before", "After"], changes],
-    ["Events", ["Contract", "Event"], events],
+  const effects: Effect[] = [
+    ["Transfers", moves.length > 0 && table(["Amount", "From", "To"], moves)],
+    ["Net changes", sums.length > 0 && table(["Account", "Change, without gas"], sums)],
+    ["State diff", stateDiff.length > 0 && stateDiffOf(stateDiff, names)],
+    ["Events", events.length > 0 && table(["Contract", "Event"], events)],
   ];
-  return tables
-    .filter(([, , rows]) => rows.length > 0)
-    .map(([title, headings, rows]) => [title, table(headings, rows)]);
+  return effects.filter(([, content]) => content);
 }

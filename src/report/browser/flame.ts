@@ -68,7 +68,8 @@ export function flameGraph(rows: Row[], showRow: (index: number) => void): Child
       "aria-label": words,
       title: words,
     };
-    const label = [flame.failed > 0 && "✕ ", h("b", "", abridged(flame.name))];
+    const name = width < 0.2 ? flame.name.replace(/^.*\./, "") : flame.name;
+    const label = [flame.failed > 0 && "✕ ", h("b", "", abridged(name))];
     const element = button(attributes, () => zoom(flame).focus(), label, ` ${grouped(flame.gas)}`);
     for (const event of ["mouseenter", "focus"]) {
       element.addEventListener(event, () => fill(reading, words));

@@ -48,7 +48,8 @@ export function drawSlot(cells: Cell[], selected?: Cell): HTMLElement {
   const boxes = ordered.flatMap((cell, index) =>
     cell.spans.map((span) => {
       const attributes = { class: `field ${lookOf(cell, index)}`, title: nameOf(cell) };
-      const box = h("span", attributes, `${index + 1}`, span[1] > 2 && ` ${label(cell)}`);
+      const number = cells.length > 1 && `${index + 1} `;
+      const box = h("span", attributes, number, (!number || span[1] > 2) && label(cell));
       return placed(box, span);
     }),
   );

@@ -23,9 +23,10 @@ function summary({ simulation, outcome }: TracePage): Child {
   const verdict = reverted
     ? badge("bad", "Reverted")
     : badge(isDoubted ? "doubt" : "good", "Success");
+  const [, gist, detail] = /^(.*?)((?:\(| returns | creates ).*)?$/s.exec(outcome) ?? [];
   return headline(
     verdict,
-    outcome,
+    [gist, code(detail)],
     notices("doubt", "Warning", simulation.warnings ?? []),
     explanation && h("p", "", explanation),
     h("p", "subject", code(call)),

@@ -1,5 +1,6 @@
 // The verdict on a deployment: what is wrong first, then what was not checked, then the rest.
 import type { Mismatch, Verdict } from "../../verify/verdict.js";
+import { comparison } from "./comparison.js";
 import { type Child, h } from "./dom.js";
 import { badge, code, facts, headline, list, muted, section, table } from "./parts.js";
 import { nameOf } from "./slot.js";
@@ -16,34 +17,13 @@ export function verdictBadge({ verified, partial }: Verdict): HTMLElement {
   return partial ? badge("doubt", "Verified in part") : badge("good", "Verified");
 }
 
-/** The characters that differ are marked. The case of an address's checksum is no difference. */
-function against(text: string, other: string): HTMLElement {
-  const isHex = /^0x[0-9a-f]*$/i.test(text);
-  const [ours = "", theirs = ""] = [text, other].map((it) => (isHex ? it.toLowerCase() : it));
-  const runs: { text: string; differs: boolean }[] = [];
-  for (let index = 0; index < text.length; index++) {
-    const differs = ours[index] !== theirs[index];
-    const last = runs.at(-1);
-    if (last?.differs === differs) last.text += text.charAt(index);
-    else runs.push({ text: text.charAt(index), differs });
-  }
-  const parts = runs.map((run) => (run.differs ? h("mark", "", run.text) : run.text));
-  return h("code", "", parts);
-}
-
 function mismatchRow(mismatch: Mismatch): Child[] {
   const { kind, variable, slot, hashedSlot, offset, expected, actual } = mismatch;
   const inCode = offset === undefined ? kind : `${kind}, at byte ${offset}`;
   const place = (slot ?? hashedSlot) ? nameOf({ slot, hashedSlot }) : inCode;
   return [
     [variable && h("div", "", h("code", "", h("b", "", variable))), muted(code(place))],
-    facts(
-      [
-        ["Expected", against(expected, actual)],
-        ["Actual", against(actual, expected)],
-      ],
-      "down",
-    ),
+    comparison(["Expected", expected], ["Actual", actual]),
   ];
 }
 

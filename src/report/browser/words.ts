@@ -18,7 +18,11 @@ export function percent(part: number, whole: number): string {
 
 /** For rows of one line. What is selected is shown whole beside them. */
 export function abridged(text: string): string {
-  return text.replace(/0x[0-9a-f]{40,}/gi, (hex) => `${hex.slice(0, 6)}…${hex.slice(-4)}`);
+  return text.replace(/0x[0-9a-f]{40,}/gi, (whole) => {
+    // A word's padding would hide whether it is zero.
+    const hex = [42, 66].includes(whole.length) ? whole.replace(/^0x0{4,}(?=.)/, "0x") : whole;
+    return hex.length <= 14 ? hex : `${hex.slice(0, 6)}…${hex.slice(-4)}`;
+  });
 }
 
 export function withoutZeros(hex: string): string {
