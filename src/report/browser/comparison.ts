@@ -5,7 +5,13 @@ type Side = [label: string, text: string];
 
 /** One value over the other. */
 export function comparison([first, ours]: Side, [second, theirs]: Side): HTMLElement {
-  const sides = facts([[first, against(ours, theirs)], [second, against(theirs, ours)]], "down");
+  const sides = facts(
+    [
+      [first, against(ours, theirs)],
+      [second, against(theirs, ours)],
+    ],
+    "down",
+  );
   sides.classList.add("comparison");
   return sides;
 }
@@ -26,4 +32,3 @@ function against(text: string, other: string): HTMLElement {
   const parts = runs.map((run) => (run.differs ? h("mark", "", run.text) : run.text));
   return h("code", "", parts);
 }
-

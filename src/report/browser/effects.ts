@@ -29,7 +29,7 @@ function netRow(change: NetChange, names: Names): Child[] {
 function changeRow(change: StateChange): Child[] {
   const { slot, variable, before, after } = change;
   const shown = (value: string | boolean): string => {
-        return /^(-?\d+|0x[0-9a-f]*|true|false)$/i.test(`${value}`) ? `${value}` : `"${value}"`;
+    return /^(-?\d+|0x[0-9a-f]*|true|false)$/i.test(`${value}`) ? `${value}` : `"${value}"`;
   };
   const place = h("code", { title: `slot ${slot}` }, variable ?? `slot ${withoutZeros(slot)}`);
   return [place, comparison(["Before", shown(before)], ["After", shown(after)])];

@@ -60,8 +60,12 @@ export class Tree<Row extends { depth: number }> {
     const tools = [
       this.#search.element,
       options.tools,
-      h("div", "pair", button("", () => this.#foldAll(true), "Unfold all"),
-      button("", () => this.#foldAll(false), "Fold all")),
+      h(
+        "div",
+        "pair",
+        button("", () => this.#foldAll(true), "Unfold all"),
+        button("", () => this.#foldAll(false), "Fold all"),
+      ),
     ];
     const paper = printed(() => this.#onPaper());
     this.element = h("div", "tree", h("div", "tools", tools), options.head, this.#rows.element);

@@ -57,7 +57,11 @@ function drawRow({ name, cell, size, faults }: Row, isWhole: boolean): Child {
   const label = h("b", "name", isWhole || isAddress ? name : abridged(name));
   if (!cell) {
     const faulty = faults > 0 && badge("bad", `${grouped(faults)} to look at`);
-    return [label, h("span", "value muted", counted(size, "value")), h("span", "state summed", faulty)];
+    return [
+      label,
+      h("span", "value muted", counted(size, "value")),
+      h("span", "state summed", faulty),
+    ];
   }
   return [
     label,
