@@ -12,8 +12,9 @@ const WRAPPER = `sh -c 'echo $$ >&3; exec "$@" 3>&-' sh "$@"; status=$?; times >
 /**
  * Runs a command to its end. Gives its output, its seconds of CPU and of clock, and its peak MB.
  * With `cpuLimit`, the kernel kills it after that many seconds of CPU, and any status is a result.
+ * `signal` asks it to end, with SIGTERM.
  */
-export async function measure(command, { cwd, env = {}, cpuLimit }) {
+export async function measure(command, { cwd, env = {}, cpuLimit, signal }) {
   const started = performance.now();
   const script = cpuLimit ? `ulimit -t ${cpuLimit}; ${WRAPPER}` : WRAPPER;
   const shell = spawn("sh", ["-c", script, "sh", ...command], {
@@ -25,6 +26,7 @@ export async function measure(command, { cwd, env = {}, cpuLimit }) {
   shell.stdio[3].setEncoding("utf8").on("data", (chunk) => {
     notes += chunk;
   });
+  signal?.addEventListener("abort", () => process.kill(Number.parseInt(notes, 10)));
   let peakKb = 0;
   const sampler = setInterval(() => {
     if (notes.includes("\n")) peakKb = Math.max(peakKb, residentKb(Number.parseInt(notes, 10)));

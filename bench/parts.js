@@ -4,6 +4,7 @@ import { openProject } from "../dist/solidity/project.js";
 import { compileWithForge, runCupel, runForge } from "./fuzzers.js";
 import { measure } from "./measure.js";
 import { artifactOf } from "./project.js";
+import { remote } from "./remote.js";
 import { simulation } from "./simulation.js";
 import { storage } from "./storage.js";
 import { percent, printTable, times, whole } from "./table.js";
@@ -91,4 +92,4 @@ async function memory({ root, workloads: [name], calls }) {
   ]);
 }
 
-export const PARTS = { speed, workers, start, memory, storage, simulation };
+export const PARTS = { speed, workers, remote, start, memory, storage, simulation };

@@ -15,7 +15,7 @@ export const NAME = /^[0-9a-f]{12}$/;
 const HEAD = /^(\S{1,40}) ([0-9a-f]{12}) (\d{1,15}) (\d{1,15})$/;
 
 export const LIFETIME_MS = 60_000;
-const BLOCK_MS = 5000;
+export const BLOCK_MS = 5000;
 const PAUSE_MS = 250;
 const MOST_LETTERS = 10_000;
 const LETTERS_PER_READ = 100;

@@ -1,0 +1,504 @@
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { inflateRawSync } from "node:zlib";
+import { encodeFunctionData, parseAbi, toHex } from "viem/utils";
+import { afterAll, beforeAll, type TestContext, test, vi } from "vitest";
+import { startAnvil } from "../src/chain/anvil.js";
+import { Campaign } from "../src/fuzz/campaign.js";
+import { DEFAULTS } from "../src/fuzz/config/config.js";
+import { loadConfig } from "../src/fuzz/config/load.js";
+import type { Crew, Hire } from "../src/fuzz/crew.js";
+import type { News, Order } from "../src/fuzz/messages.js";
+import { ServerAddress } from "../src/fuzz/remote/address.js";
+import { readNotices } from "../src/fuzz/remote/board.js";
+import { pack } from "../src/fuzz/remote/codec.js";
+import { hireThrough } from "../src/fuzz/remote/hire.js";
+import { Link } from "../src/fuzz/remote/link.js";
+import { Mailbox } from "../src/fuzz/remote/mailbox.js";
+import { readInstructions } from "../src/fuzz/remote/protocol.js";
+import { Server } from "../src/fuzz/remote/server.js";
+import { NEEDS } from "../src/fuzz/target.js";
+import { openProject, type Project } from "../src/solidity/project.js";
+import { VERSION } from "../src/version.js";
+import { CUPEL_HOME, verdictsOf } from "./fuzz-cli.js";
+import { likeRealNetwork, rpc, startFront } from "./node-front.js";
+import {
+  describeWithValkey,
+  freePort,
+  startCupel,
+  startValkey,
+  startWorker,
+  until,
+} from "./valkey.js";
+
+const GATES = fileURLToPath(new URL("fixtures/fuzz/remote/Gates.sol", import.meta.url));
+const WORD = 0x5ec2e7c0ffee1234abcdn;
+const ENDLESS = Number.MAX_SAFE_INTEGER;
+const ABI = parseAbi(["function unlock(uint256)", "function add(uint8)"]);
+
+let project: Project;
+
+beforeAll(async () => {
+  vi.stubEnv("CUPEL_HOME", CUPEL_HOME);
+  project = await openProject(GATES);
+  // So that the commands which tests start find it compiled.
+  for (const name of ["Locked", "Gates"]) await project.build(name, NEEDS);
+});
+afterAll(() => project.close());
+
+function step(functionName: "unlock" | "add", argument: bigint) {
+  const data = encodeFunctionData({ abi: ABI, functionName, args: [argument] as never });
+  const call = { from: DEFAULTS.sender[0], to: DEFAULTS.contractAddr, data, value: 0n };
+  return { seconds: 0, blocks: 0, call };
+}
+
+function injection(id: number, word: bigint): Order {
+  const call = { to: DEFAULTS.contractAddr, signature: "unlock(uint256)", args: [toHex(word)] };
+  return { type: "inject", id, patterns: [{ call }] };
+}
+
+/** A campaign in this process that leaves the search to workers. `onNews` sees its news at once. */
+async function coordinate(
+  context: TestContext,
+  url: string,
+  { contract = "Gates", ...given }: Record<string, unknown>,
+  onNews: (news: News) => void = () => {},
+) {
+  const remote = hireThrough(url, { root: project.root, onlyCoordinates: true });
+  let crew: Crew | undefined;
+  const hire: Hire = async (plan, inbox, task) => {
+    // A journal goes by the contract's id, and no test may resume another's campaign.
+    const { build } = plan.target;
+    const id = `${context.task.id}/${build.contract.id}`;
+    const target = { ...plan.target, build: { ...build, contract: { ...build.contract, id } } };
+    const watched: typeof inbox = (worker, news) => {
+      onNews(news);
+      inbox(worker, news);
+    };
+    crew = await remote({ ...plan, target }, watched, task);
+    return crew;
+  };
+  const settings = loadConfig({ root: project.root, given: { seed: 1, ...given } });
+  const choice = { contract: contract as string };
+  const campaign = new Campaign({ project, choice, ...settings, hire });
+  context.onTestFinished(() => campaign.kill());
+  const notes: string[] = [];
+  campaign.on("note", (note) => notes.push(note));
+  await Promise.race([once(campaign, "started"), campaign.ended]);
+  const said = (pattern: RegExp) => until(() => notes.some((note) => pattern.test(note)));
+  const outcome = () => campaign.ended.then(() => campaign.report());
+  return { campaign, crew: crew as Crew, notes, said, outcome };
+}
+
+/** Speaks the workers' protocol to the server's campaign, and says whatever it is told to. */
+async function impersonate(context: TestContext, url: string, name: string) {
+  const server = await Server.open(new ServerAddress(url), () => {});
+  const mailbox = new Mailbox(server);
+  const link = new Link();
+  const heard: ReturnType<typeof readInstructions> = [];
+  await until(async () => (await readNotices(server)).length > 0);
+  const campaign = (await readNotices(server))[0]?.name as string;
+  const post = () => {
+    const envelope = link.seal(performance.now());
+    if (envelope) void mailbox.post(campaign, envelope);
+  };
+  await mailbox.open((letter) => {
+    heard.push(...link.open(letter).flatMap(readInstructions));
+    post();
+  });
+  context.onTestFinished(() => mailbox.close().then(() => server.close()));
+  const say = (...reports: unknown[]) => {
+    link.send(Buffer.isBuffer(reports[0]) ? reports[0] : pack(reports));
+    post();
+  };
+  say({ type: "join", name, threads: 1 });
+  return {
+    say,
+    heard,
+    hears: (type: string) => until(() => heard.some((one) => one.type === type)),
+  };
+}
+
+function hasCalls(news: News) {
+  return news.type === "progress" && news.progress.calls > 0;
+}
+
+describeWithValkey("a campaign over several machines", () => {
+  test("it survives the killing of one of two workers, and makes exactly its calls", async (context) => {
+    const { url, client } = await startValkey(context);
+    const victim = startWorker(context, url);
+    let isFrozen = false;
+    const run = await coordinate(context, url, { testLimit: 200_000 }, (news) => {
+      // Frozen at once, so that it cannot finish alone.
+      if (hasCalls(news) && !isFrozen) void victim.kill("SIGSTOP");
+      isFrozen ||= hasCalls(news);
+    });
+    await until(() => isFrozen);
+    const survivor = startWorker(context, url);
+    await survivor.says(/Joining/);
+    await victim.kill();
+
+    const report = await run.outcome();
+    const { expect } = context;
+    expect(verdictsOf(report)).toEqual({ echidna_locked: "passed", echidna_small: "solved" });
+    expect(report.stats).toMatchObject({ calls: 200_000, workers: 2 });
+    expect(report.functions.find(({ signature }) => signature === "unlock(uint256)")).toMatchObject(
+      {
+        commonestRevert: expect.stringContaining("locked"),
+      },
+    );
+    await survivor.says(/it is over.\n.*Waiting for a campaign/);
+    const own = Number(
+      /after ([\d,]+) calls/.exec(survivor.output.stderr)?.[1]?.replaceAll(",", ""),
+    );
+    expect(own).toBeGreaterThan(0);
+    expect(own).toBeLessThan(200_000);
+    // All that may be left is the dead worker's mailbox, until it expires.
+    const keys = await client.keys("*");
+    expect(keys.length).toBeLessThanOrEqual(1);
+    for (const key of keys) expect(await client.pttl(key)).toBeGreaterThan(0);
+  });
+
+  test("one worker serves two campaigns in turn, and ends cleanly", async (context) => {
+    const { url } = await startValkey(context);
+    const runs = await Promise.all([
+      coordinate(context, url, { contract: "Locked", testLimit: 3001 }),
+      coordinate(context, url, { contract: "Peak", testMode: "optimization", testLimit: 5000 }),
+    ]);
+    const worker = startCupel(context, ["worker", "--redis", url, "--workers", "2"]);
+    const [locked, peak] = await Promise.all(runs.map(({ outcome }) => outcome()));
+    context.expect(locked?.stats).toMatchObject({ calls: 3001, workers: 2 });
+    context
+      .expect(peak?.tests)
+      .toMatchObject([{ value: "99", transactions: [{ function: "climb" }] }]);
+    context.expect((await worker.kill("SIGTERM")).code).toBe(0);
+  });
+
+  test("a worker obeys an injection from before it joined, and none that was cleared", async (context) => {
+    const { url } = await startValkey(context);
+    const counts = new Map<number, number[]>();
+    const settings = { contract: "Locked", testLimit: ENDLESS };
+    const run = await coordinate(context, url, settings, (news) => {
+      if (news.type === "progress")
+        for (const { id, broke } of news.progress.injections) counts.set(id, broke);
+    });
+    for (const order of [injection(1, 5n), { type: "clear" } as const, injection(2, WORD)])
+      run.crew.tell(order);
+    startWorker(context, url);
+    const { tests } = await run.outcome();
+    context
+      .expect(tests)
+      .toMatchObject([{ status: "solved", transactions: [{ arguments: [`${WORD}`] }] }]);
+    context.expect([...counts]).toEqual([[2, [0]]]);
+  });
+
+  test("workers get the corpus and the closed tests, but only what the referee confirms", async (context) => {
+    const { url } = await startValkey(context);
+    const run = await coordinate(context, url, { testLimit: ENDLESS });
+    const early = await impersonate(context, url, "early");
+    const discovery = { type: "discovery", steps: [step("add", 1n)] };
+    const steps = [step("add", 3n), step("unlock", WORD)];
+    early.say(discovery, discovery, discovery, { type: "leave" });
+    await run.said(/early has left/);
+    const finder = await impersonate(context, url, "finder");
+    await finder.hears("order");
+    finder.say({ type: "finding", test: 0, steps }, { type: "leave" });
+    // The finder is gone, and its finding is shrunk all the same.
+    await until(() => run.campaign.findings().length > 0);
+    context.expect(run.campaign.findings()[0]?.replay.steps).toMatchObject([steps[1]]);
+
+    const late = await impersonate(context, url, "late");
+    const orders = () => late.heard.flatMap((one) => (one.type === "order" ? [one.order] : []));
+    await until(() => orders().some(({ type }) => type === "close"));
+    const copies = orders().filter(
+      (order) =>
+        "steps" in order &&
+        order.steps.length === 1 &&
+        order.steps[0]?.call?.data === discovery.steps[0]?.call.data,
+    );
+    context.expect(copies).toHaveLength(1);
+    context.expect(orders()).toContainEqual({ type: "close", test: 0 });
+  });
+
+  test("a forged finding is not reported, closes no test and does not set off stopOnFail", async (context) => {
+    const { url } = await startValkey(context);
+    const told: string[] = [];
+    const settings = { contract: "Locked", testLimit: 4000, stopOnFail: true };
+    const run = await coordinate(context, url, settings, ({ type }) => told.push(type));
+    const forger = await impersonate(context, url, "forger\u001b[2J");
+    forger.say({ type: "wish", thread: 0 });
+    await forger.hears("grant");
+    forger.say({ type: "finding", test: 0, steps: [step("unlock", 5n)] });
+    await forger.hears("dismiss");
+    startWorker(context, url);
+    const report = await run.outcome();
+    context.expect(told).not.toContain("falsified");
+    context.expect(report).toMatchObject({
+      endedBy: "testLimit",
+      tests: [{ status: "passed" }],
+      stats: { calls: 4000 },
+    });
+    context
+      .expect(report.warnings)
+      .toContain(
+        "Worker forger[2J was dismissed, and its calls are not counted: it reported that echidna_locked fails, and a replay did not confirm that.",
+      );
+  });
+
+  test("nonsense, impossible counts and failures cost a campaign only their sender", async (context) => {
+    const { url, client } = await startValkey(context);
+    const run = await coordinate(context, url, { contract: "Locked", testLimit: ENDLESS });
+    const action = { calls: 500, reverts: 0, failures: [] };
+    const counts = { calls: 1000, sequences: 1, corpusSize: 0, actions: [action, action] };
+    const tidings = { ...counts, ignoredAsserts: [], unchecked: [], injections: [], samples: [] };
+    const offences = [
+      Buffer.from("no deflated JSON"),
+      { type: "discovery", steps: [], padding: "x".repeat(17 * 1024 * 1024) },
+      { type: "progress", thread: 0, tidings },
+      { type: "finding", test: 7, steps: [] },
+      { type: "wish", thread: 1 },
+      { type: "query", id: 0, question: { about: "blockHash", number: 1n } },
+    ];
+    for (const offence of offences) {
+      const offender = await impersonate(context, url, "offender");
+      offender.say(offence);
+      await offender.hears("dismiss");
+    }
+    const [campaign] = await client.smembers("cupel:campaigns");
+    await client.xadd(`cupel:mail:${campaign}`, "*", "no", "letter");
+    const unlucky = await impersonate(context, url, "unlucky");
+    const stranger = { ...step("add", 1n).call, to: `0x${"9".repeat(40)}` };
+    unlucky.say({ type: "discovery", steps: [{ seconds: 0, blocks: 0, call: stranger }] });
+    unlucky.say({ type: "leave", failure: "Out of memory." });
+    await run.said(/unlucky has left/);
+    await until(() =>
+      run.campaign.report().warnings.includes("Worker unlucky failed: Out of memory."),
+    );
+    context
+      .expect(run.campaign.report())
+      .toMatchObject({ running: true, success: true, stats: { calls: 0 } });
+  });
+
+  test.for(["nothing", "an old copy"])(
+    "it goes on when the server restarts with %s",
+    async (kept, context) => {
+      const { url, client, restart } = await startValkey(context);
+      const worker = startWorker(context, url);
+      let restarted: Promise<unknown> | undefined;
+      const run = await coordinate(
+        context,
+        url,
+        { contract: "Locked", testLimit: 100_000 },
+        (news) => {
+          if (!hasCalls(news) || restarted) return;
+          void worker.kill("SIGSTOP");
+          restarted = (kept === "nothing" ? Promise.resolve() : client.save())
+            .then(restart)
+            .then(() => {
+              run.crew.tell(injection(1, WORD));
+              void worker.kill("SIGCONT");
+            });
+        },
+      );
+      const report = await run.outcome();
+      context.expect(verdictsOf(report)).toEqual({ echidna_locked: "solved" });
+      context
+        .expect(run.notes.join("\n"))
+        .toMatch(/Lost the connection.*\n(.*\n)*Connected to .* again/);
+    },
+  );
+
+  test("a coordinator that is killed resumes with its findings", async (context) => {
+    const { url } = await startValkey(context);
+    const flags = ["--contract", "Gates", "--redis", url, "--workers", "0", "--json"];
+    const first = startCupel(context, ["fuzz", GATES, ...flags]);
+    const finder = await impersonate(context, url, "finder");
+    finder.say({ type: "finding", test: 0, steps: [step("add", 3n), step("unlock", WORD)] });
+    await first.says(/echidna_locked has failed/);
+    await first.kill();
+
+    const second = startCupel(context, ["fuzz", GATES, ...flags]);
+    await second.says(/Resuming with \d+ sequences.*echidna_locked has failed/s);
+    const { code, stdout } = await second.kill("SIGTERM");
+    context.expect(code).toBe(1);
+    context
+      .expect(JSON.parse(stdout).tests)
+      .toMatchObject([
+        { status: "solved", transactions: [{ arguments: [`${WORD}`] }] },
+        { name: "echidna_small" },
+      ]);
+  });
+
+  test("a worker leaves a campaign whose coordinator has died", async (context) => {
+    const { url, client } = await startValkey(context);
+    const flags = [
+      "--contract",
+      "Locked",
+      "--redis",
+      url,
+      "--workers",
+      "0",
+      "--test-limit",
+      `${ENDLESS}`,
+    ];
+    const coordinator = startCupel(context, ["fuzz", GATES, ...flags]);
+    const worker = startWorker(context, url);
+    await coordinator.says(/has joined/);
+    await coordinator.kill();
+    await worker.says(/its coordinator has gone silent/);
+    for (const key of await client.keys("*")) context.expect(await client.pttl(key)).not.toBe(-1);
+  });
+
+  test("a fork's state is relayed, and its URL is not sent", async (context) => {
+    const { url, client } = await startValkey(context);
+    const anvil = await startAnvil({});
+    context.onTestFinished(() => anvil.stop());
+    await rpc(anvil.url, "anvil_setBalance", toHex(0xaaaa, { size: 20 }), "0x7");
+    await rpc(anvil.url, "evm_mine");
+    const node = await startFront(likeRealNetwork(anvil.url));
+    context.onTestFinished(node.stop);
+    const corpusDir = join(CUPEL_HOME, "forked");
+    const settings = { contract: "Forked", rpcUrl: `${node.url}/v2/s3cr3tApiKey`, corpusDir };
+    const run = await coordinate(context, url, settings);
+    await until(async () => (await client.keys("cupel:plan:*")).length > 0);
+    const [key] = await client.keys("cupel:plan:*");
+    const plan = `${inflateRawSync((await client.getBuffer(key as string)) as Buffer)}`;
+    context.expect(plan).toContain("echidna_not_seven");
+    for (const secret of ["s3cr3t", "127.0.0.1", CUPEL_HOME])
+      context.expect(plan).not.toContain(secret);
+    startWorker(context, url);
+    context.expect(verdictsOf(await run.outcome())).toEqual({ echidna_not_seven: "solved" });
+  });
+
+  test("another version is refused by name, on both sides, and so is a malformed plan", async (context) => {
+    const { url, client } = await startValkey(context);
+    const worker = startWorker(context, url);
+    const notices = { aaaaaaaaaaaa: "99.0.0/7", bbbbbbbbbbbb: `${VERSION}/1` };
+    for (const [name, edition] of Object.entries(notices)) {
+      await client.set(
+        `cupel:notice:${name}`,
+        JSON.stringify({ edition, contract: "X", workers: 0 }),
+      );
+      await client.set(`cupel:plan:${name}`, pack({ target: "none" }));
+      await client.sadd("cupel:campaigns", name);
+    }
+    await worker.says(/runs cupel 99.0.0 \(wire format 7\) and this is cupel .* \(wire format 1\)/);
+    await worker.says(/is malformed, so it is left alone/);
+    await worker.kill();
+    await client.flushall();
+
+    const run = await coordinate(context, url, { contract: "Locked" });
+    await until(() => client.exists("cupel:campaigns"));
+    const [campaign] = await client.smembers("cupel:campaigns");
+    await client.xadd(`cupel:mail:${campaign}`, "*", "", "99.0.0/7 cccccccccccc 0 0");
+    await run.said(/A worker runs cupel 99.0.0 \(wire format 7\)/);
+  });
+
+  test("it runs over TLS with a password, which no output shows", async (context) => {
+    const folder = mkdtempSync(join(CUPEL_HOME, "tls-"));
+    const [key, certificate] = [join(folder, "key.pem"), join(folder, "certificate.pem")];
+    const request =
+      "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
+    execFileSync("openssl", [...request.split(" "), "-keyout", key, "-out", certificate], {
+      stdio: "ignore",
+    });
+    const port = await freePort();
+    const tls = ["--tls-port", `${port}`, "--tls-cert-file", certificate, "--tls-key-file", key];
+    const plain = await startValkey(context, [
+      ...tls,
+      "--tls-auth-clients",
+      "no",
+      "--requirepass",
+      "hunter/2",
+    ]);
+    const url = `rediss://:hunter%2F2@127.0.0.1:${port}/3`;
+    const worker = startWorker(context, url, { NODE_EXTRA_CA_CERTS: certificate });
+    const settings = { contract: "Locked", testLimit: 500 };
+    const run = await coordinate(context, `redis://hunter%2F2@127.0.0.1:${plain.port}/3`, settings);
+    const report = await run.outcome();
+    context.expect(report.stats.calls).toBe(500);
+    context.expect(JSON.stringify([report, run.notes, worker.output])).not.toContain("hunter");
+    const distrustful = Server.open(new ServerAddress(url), () => {});
+    await context
+      .expect(distrustful)
+      .rejects.toThrow(/self.signed certificate.*NODE_EXTRA_CA_CERTS/);
+  });
+
+  test("a server that cannot be used is refused with the cause, and without the password", async (context) => {
+    const { port } = await startValkey(context, ["--requirepass", "hunter2"]);
+    const mute = createServer((socket) => socket.resume().on("error", () => {}));
+    await once(mute.listen(0, "127.0.0.1"), "listening");
+    context.onTestFinished(() => void mute.close());
+    const refusals = {
+      [`redis://127.0.0.1:${port}`]: /NOAUTH.*Check the user and password/,
+      [`redis://:hunter3@127.0.0.1:${port}`]: /WRONGPASS.*Check the user and password/,
+      [`redis://:hunter2@127.0.0.1:${port}/99`]: /DB index is out of range/,
+      [`redis://:hunter2@127.0.0.1:${(mute.address() as AddressInfo).port}`]: /does not answer/,
+      [`http://:hunter2@127.0.0.1:${port}`]: /is not a redis:\/\/ or rediss:\/\/ URL/,
+      [`redis://127.0.0.1:${port}?password=hunter2`]: /has more after its host/,
+    };
+    for (const [url, cause] of Object.entries(refusals)) {
+      const open = async () => Server.open(new ServerAddress(url), () => {});
+      const { message } = await open().catch((error) => error);
+      context.expect(message).toMatch(cause);
+      context.expect(message).not.toContain("hunter");
+    }
+  });
+});
+
+test("both commands end with a clear error when no server is there", async (context) => {
+  const flags = ["--redis", `redis://:hunter2@127.0.0.1:${await freePort()}`];
+  for (const command of [["worker"], ["fuzz", GATES, "--contract", "Locked"]]) {
+    const { code, stderr } = await startCupel(context, [...command, ...flags]).ended;
+    context.expect(code).toBe(2);
+    context.expect(stderr).toMatch(/Could not use redis:\/\/127.0.0.1:\d+: connect ECONNREFUSED/);
+    context.expect(stderr).not.toContain("hunter2");
+  }
+});
+
+test("without --redis, nothing that serves it is loaded", async (context) => {
+  const hooks = `export function load(url, context, next) {
+    if (/ioredis|fuzz.remote.*js$/.test(url)) throw new Error("loaded " + url);
+    return next(url, context);
+  }`;
+  const asUrl = (code: string) => `data:text/javascript,${encodeURIComponent(code)}`;
+  const guard = `import { register } from "node:module"; register("${asUrl(hooks)}");`;
+  const env = { NODE_OPTIONS: `--import=${asUrl(guard)}` };
+  const command = ["fuzz", GATES, "--contract", "Locked", "--test-limit", "100", "--workers", "1"];
+  context.expect((await startCupel(context, command, env).ended).code).toBe(0);
+  const flags = ["--redis", `redis://127.0.0.1:${await freePort()}`];
+  const guarded = await startCupel(context, [...command, ...flags], env).ended;
+  context.expect(guarded.stderr).toMatch(/loaded .*remote/);
+});
+
+test.for([
+  ["exits", "process.exit(9)", /a worker ended with code 9/],
+  [
+    "runs out of memory",
+    "for (const all = []; ; ) all.push(new Array(1e6).fill(1.5))",
+    /A worker ran out of memory/,
+  ],
+] as const)(
+  "a local thread that %s in mid-search is an error, not a pass",
+  async ([, fault, cause], context) => {
+    const preload = join(mkdtempSync(join(CUPEL_HOME, "crash-")), "crash.cjs");
+    const script = `const { parentPort: port, workerData } = require("node:worker_threads");
+    const post = port?.postMessage.bind(port);
+    if (workerData?.index === 1) port.postMessage = (news) => {
+      post(news);
+      if (news.progress?.calls > 0) { ${fault}; }
+    };`;
+    writeFileSync(preload, script);
+    const env = { NODE_OPTIONS: `--max-old-space-size=200 --require ${JSON.stringify(preload)}` };
+    const flags = ["--contract", "Locked", "--test-limit", "2000", "--workers", "2", "--json"];
+    const { code, stdout } = await startCupel(context, ["fuzz", GATES, ...flags], env).ended;
+    context.expect(code).toBe(2);
+    context
+      .expect(JSON.parse(stdout))
+      .toMatchObject({ error: context.expect.stringMatching(cause), tests: [{ status: "error" }] });
+  },
+);
