@@ -1,6 +1,7 @@
 import { messageOf } from "../errors.js";
 import type { Task } from "../task.js";
 import type { Config } from "./config/config.js";
+import type { Finding } from "./finding.js";
 import { saveCoverage } from "./lines/files.js";
 import type { FileCoverage } from "./lines/lines.js";
 import type { ActionName } from "./messages.js";
@@ -49,6 +50,18 @@ export class Archive {
     const corpus = this.#corpus;
     if (!corpus || steps.length === 0) return;
     this.#write(() => corpus.save(shelf, formatEntry(steps, actions, this.#config.testMaxGas)));
+  }
+
+  /** Writes the finding's Foundry test beside its reproducer. */
+  keepTest(finding: Finding): void {
+    const corpus = this.#corpus;
+    if (!corpus) return;
+    this.#write(async () => {
+      const { foundryTest } = await import("./export/foundry-test.js");
+      const { replay, narrator } = finding;
+      const entry = formatEntry(replay.steps, narrator.actions, this.#config.testMaxGas);
+      await corpus.saveTest(entry, foundryTest(finding));
+    });
   }
 
   /** Waits for every write. Gives the coverage files, which need `lines` only if there are any. */

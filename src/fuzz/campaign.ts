@@ -28,6 +28,8 @@ export type CampaignOptions = {
   notes: string[];
   /** The default starts threads on this machine. */
   hire?: Hire;
+  /** A chain to start from that has been copied already. The campaign closes it. */
+  fork?: Fork;
 };
 
 type Events = {
@@ -76,6 +78,7 @@ export class Campaign extends EventEmitter<Events> {
     this.#seed = config.seed ?? randomInt(2 ** 48 - 1);
     this.#workerCount = config.workers ?? Math.min(availableParallelism(), MOST_DEFAULT_WORKERS);
     this.#archive = new Archive(config);
+    this.#fork = options.fork;
     this.ended = this.#conduct(options)
       .catch((error) => this.#fail(toFailure(error)))
       .then(() => this.#putAway(options.project))
@@ -204,6 +207,8 @@ export class Campaign extends EventEmitter<Events> {
         if (news.replay.broke || news.replay.value !== undefined)
           this.#archive.keep("reproducers", news.replay.steps, narrator.actions);
         await this.#verdicts?.conclude(news.test, news.replay, news.complete);
+        for (const finding of this.findings())
+          if (finding.replay === news.replay) this.#archive.keepTest(finding);
         this.emit("settled");
         break;
       case "warning":

@@ -3,5 +3,5 @@ import type { TestReport } from "./report.js";
 import type { Target } from "./target.js";
 import type { Replay } from "./testbed/replay.js";
 
-/** A failed test whose shrunk sequence has been confirmed on a fresh deployment. */
+/** A failed test or an optimization target's best value, shrunk and confirmed on a fresh deployment. */
 export type Finding = { target: Target; narrator: Narrator; test: TestReport; replay: Replay };

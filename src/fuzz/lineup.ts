@@ -126,7 +126,10 @@ export async function prepareLineup(
   }
   const args = argumentsOf(target.build.contract, config, deployed);
   const artifacts = await artifactsNamedIn(target.build, project, task);
-  const complete = withMode({ ...target, companions, args, artifacts });
+  const { chain } = choice;
+  for (const resident of chain?.residents ?? []) companions.push({ ...resident, isResident: true });
+  const fromChain = chain && { inPlace: chain.subject !== undefined, foreign: chain.foreign };
+  const complete = withMode({ ...target, companions, args, artifacts, fromChain });
   if (complete.mode !== target.mode && config.prefix.length > 0) {
     const prefixes = inert(config.prefix.join(" or "));
     warnings.push(`No function starts with ${prefixes}, so only assertions are tested.`);

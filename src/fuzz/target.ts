@@ -17,6 +17,17 @@ export type Choice = {
   contract?: string | undefined;
   path?: string | undefined;
   source?: string | undefined;
+  chain?: Standing | undefined;
+};
+
+/** What is known to be on the chain that a campaign starts from. */
+export type Standing = {
+  /** Code that only runs behind a proxy, and a proxy's own, has no address. */
+  residents: { address: Address | undefined; build: Build }[];
+  /** The ids of those whose source is not the project's. */
+  foreign: string[];
+  /** The deployed contract that is tested, if no harness is. */
+  subject: Build | undefined;
 };
 
 /** All that a worker needs to run a campaign, as plain data. */
@@ -35,11 +46,15 @@ export type Target = {
     value?: bigint;
     args?: Hex;
     isTested?: boolean;
+    /** It is on the chain already. */
+    isResident?: boolean;
   }[];
+  /** With `inPlace`, the contract is on the chain already. */
+  fromChain?: { inPlace: boolean; foreign: string[] };
   /** What `vm.getCode` can give, by the name that the harness uses. */
   artifacts?: ReadonlyMap<string, Build>;
   /** The chain to start from. Its state comes through `source`, which each worker adds. */
-  fork?: Environment & { frozen: FrozenState | undefined };
+  fork?: Environment & { frozen: FrozenState | undefined; isDevelopment: boolean };
   source?: StateSource;
 };
 
@@ -179,9 +194,10 @@ export async function prepareTarget(
   given: Config,
   task: Task,
 ): Promise<{ target: Target; warnings: string[] }> {
-  const build = await chooseBuild(project, choice, given, task);
+  const subject = choice.chain?.subject;
+  const build = subject ?? (await chooseBuild(project, choice, given, task));
   const { contract } = build;
-  checkDeployable(contract, given.balanceContract, given);
+  if (!subject) checkDeployable(contract, given.balanceContract, given);
   const isFoundry = isSuite(contract) && !hasProperties(contract, given) && !isMixed(given);
   const mode = given.testMode ?? (isFoundry ? "foundry" : "property");
   const foundry = mode === "foundry" ? await prepareSuite(project, build, given) : undefined;

@@ -57,7 +57,9 @@ export class Verdicts {
     if (isSettled && (test.transactions?.length ?? Number.POSITIVE_INFINITY) <= transactions.length)
       return;
     if (test.type === "optimization") {
-      if (`${replay.value}` === test.value) this.tests[index] = { ...test, transactions };
+      if (`${replay.value}` !== test.value) return;
+      this.tests[index] = { ...test, transactions };
+      this.#replays.set(index, replay);
     } else if (replay.broke && replay.trace) {
       const failure = await this.#narrator.failure(test, replay.trace);
       this.tests[index] = { ...test, ...failure, status: "solved", error: null, transactions };
@@ -71,10 +73,11 @@ export class Verdicts {
     }
   }
 
+  /** The failures, and each optimization target's best value once its sequence is shrunk. */
   confirmed(): { test: TestReport; replay: Replay }[] {
     return this.tests.flatMap((test, index) => {
       const replay = this.#replays.get(index);
-      return replay ? [{ test, replay }] : [];
+      return replay && test.transactions ? [{ test, replay }] : [];
     });
   }
 

@@ -9,6 +9,8 @@ import type { Source, SourceFiles } from "./source-files.js";
 
 const MAX_CLOSURE_FILES = 5000;
 const MAX_OMISSIONS = 5;
+/** The Foundry test of a finding, in a corpus that lies within the project. */
+const EXPORTED_TEST = /[\\/]reproducers[\\/]\d+\.\w+\.\w+\.t\.sol$/;
 
 /** Some sources with all that they import, sorted by name, and the remappings that join them. */
 export type Closure = {
@@ -39,7 +41,7 @@ export class SourceTree {
     const { libraryFolders, outputFolders, sourceFolder } = this.config;
     const skipped = [...libraryFolders, ...outputFolders].filter((f) => !isInside(f, sourceFolder));
     const files = isFile ? [opened] : solidityFilesUnder(opened, (f) => skipped.includes(f));
-    return this.#readAll(files);
+    return this.#readAll(files.filter((file) => isFile || !EXPORTED_TEST.test(file)));
   }
 
   /** A note for each file that a listing so far could not read. */

@@ -1,6 +1,6 @@
 // A worker's side of a fork.
 import { Evm } from "../../evm/evm.js";
-import type { EvmOptions, StateSource } from "../../evm/types.js";
+import type { Address, EvmOptions, StateSource } from "../../evm/types.js";
 import { FOUNDRY } from "../../execution/cheatcodes/foundry.js";
 import type { Answer, Question } from "../../execution/messages.js";
 import { keyOf, sourceOf } from "../../execution/state-line.js";
@@ -27,21 +27,25 @@ export function remembering(
   });
 }
 
+/** The addresses at which a campaign deploys, whatever its chain has there. */
+export function placesOf({ config, companions, fromChain }: Target): Address[] {
+  return [
+    ...(fromChain?.inPlace ? [] : [config.contractAddr]),
+    ...companions.flatMap(({ address, isResident }) => (address && !isResident ? address : [])),
+    ...config.deployBytecodes.map(([address]) => address),
+  ];
+}
+
 /** An engine on which to deploy the target: empty, or with the state of its fork. */
 export function engineFor(target: Target, tier: EvmOptions["tier"]): Evm {
-  const { config, companions, fork, source } = target;
+  const { config, fork, source } = target;
   const rules = { hardfork: config.hardfork, maxCodeSize: config.codeSize, tier };
   if (!fork) return new Evm({ ...rules, chainId: target.suite && FOUNDRY.chainId });
   if (!source) throw new Error("a fork without a source of state");
   const evm = new Evm({ ...rules, chainId: fork.chainId, source });
   evm.setBlock(fork.block);
   // The key of Echidna's address is public, so on real chains that account has been used.
-  const taken = [
-    config.contractAddr,
-    ...companions.flatMap(({ address }) => address ?? []),
-    ...config.deployBytecodes.map(([address]) => address),
-  ];
-  for (const address of taken) {
+  for (const address of placesOf(target)) {
     evm.setAccount(address, NO_ACCOUNT);
     evm.clearStorage(address);
   }

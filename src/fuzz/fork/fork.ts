@@ -1,8 +1,9 @@
 import { Chains } from "../../chain/chains.js";
+import type { Node } from "../../chain/node.js";
 import { keccakText, toHex } from "../../decode/hex.js";
 import { CupelError } from "../../errors.js";
 import { hexToBytes } from "../../evm/bytes.js";
-import type { Hex } from "../../evm/types.js";
+import type { Address, Hex } from "../../evm/types.js";
 import type { Answer, Environment, Question } from "../../execution/messages.js";
 import { type PinnedBlock, pinBlock } from "../../execution/pinned-block.js";
 import { RemoteState } from "../../execution/remote-state.js";
@@ -11,7 +12,7 @@ import { Cache, contentKey } from "../../store/cache.js";
 import type { Task } from "../../task.js";
 import { DEFAULTS } from "../config/config.js";
 import type { Target } from "../target.js";
-import { type FrozenState, freeze } from "./frozen.js";
+import { type FrozenState, freeze, localLayer } from "./frozen.js";
 
 /** A number, or an account's balance, nonce and code. */
 type Stored = string | [string, string, Hex];
@@ -38,18 +39,30 @@ export class Fork {
   readonly note: string;
   readonly #remote: RemoteState;
   readonly #closing = new AbortController();
+  readonly #task = { signal: this.#closing.signal };
   readonly #known = new Map<string, Answer>();
   readonly #cache: Cache;
   /** Only a block that is read by its hash can never change, so only that has one. */
   readonly #cacheKey: string | undefined;
   #frozen: FrozenState | undefined;
+  #isDevelopment = false;
+  /** Of an Anvil that is itself a fork: the chain under the changes that `#known` starts with. */
+  #underlying: RemoteState | undefined;
   #saved = { size: 0, at: performance.now() };
 
   /** Without a block, the latest. */
   static async open(url: string, at: bigint | undefined, root: string, task: Task): Promise<Fork> {
-    const node = await new Chains({}).node(url, task);
+    return Fork.of(await new Chains({}).node(url, task), at, root, task);
+  }
+
+  static async of(node: Node, at: bigint | undefined, root: string, task: Task): Promise<Fork> {
     const fork = new Fork(await pinBlock(node, at ?? "latest", task), new Cache(root));
-    fork.#frozen = await freeze(node, fork.environment.block.number, task);
+    const { number } = fork.environment.block;
+    fork.#isDevelopment = await node.isDevelopment(task);
+    fork.#frozen = await freeze(node, number, task);
+    const layer = fork.#frozen ? undefined : await localLayer(node, number, task);
+    for (const [key, answer] of layer?.state ?? []) fork.#known.set(key, answer);
+    fork.#underlying = layer && new RemoteState(layer.under, undefined, fork.#task);
     await fork.#load();
     fork.#saved.size = fork.#known.size;
     return fork;
@@ -60,7 +73,7 @@ export class Fork {
     const { chainId, block } = environment;
     this.environment = environment;
     this.note = `Forked chain ${chainId} at block ${block.number}, from ${node.label}.`;
-    this.#remote = new RemoteState(pinned, undefined, { signal: this.#closing.signal });
+    this.#remote = new RemoteState(pinned, undefined, this.#task);
     this.#cache = cache;
     // With the node in the key, one that lies cannot speak for another later.
     if (typeof parameter === "object")
@@ -71,9 +84,25 @@ export class Fork {
   under(target: Target): Target {
     const config = { ...target.config };
     const { timestamp, number } = this.environment.block;
-    if (config.startTime === DEFAULTS.startTime) config.startTime = Number(timestamp);
-    if (config.startBlock === DEFAULTS.startBlock) config.startBlock = Number(number);
-    return { ...target, config, fork: { ...this.environment, frozen: this.#frozen } };
+    const isOpen = (key: "startTime" | "startBlock"): boolean =>
+      config[key] === DEFAULTS[key] || (target.suite !== undefined && !config.chosen.includes(key));
+    if (isOpen("startTime")) config.startTime = Number(timestamp);
+    if (isOpen("startBlock")) config.startBlock = Number(number);
+    const fork = { ...this.environment, frozen: this.#frozen, isDevelopment: this.#isDevelopment };
+    return { ...target, config, fork };
+  }
+
+  /** Whether nothing that is done to the node later can change what this answers. */
+  get isFixed(): boolean {
+    return !this.#isDevelopment || this.#frozen !== undefined || this.#underlying !== undefined;
+  }
+
+  /** The contracts in the copy: all of a local chain's, and those of a fork that it has met. */
+  contracts(): Address[] {
+    return [...(this.#frozen ?? (this.#underlying && this.#known) ?? [])].flatMap(
+      ([key, answer]) =>
+        typeof answer === "object" && answer.code.length > 0 ? (key.split(",")[1] as Address) : [],
+    );
   }
 
   async answer(question: Question): Promise<Answer> {
@@ -87,7 +116,7 @@ export class Fork {
       const message = `The campaign has read ${MOST_VALUES} values of the fork's state, which is the limit. Have the harness choose among a few accounts.`;
       throw new CupelError("LIMIT_EXCEEDED", message);
     }
-    const answer = await this.#remote.answer(question);
+    const answer = await this.#fetch(question);
     this.#known.set(key, answer);
     if (performance.now() > this.#saved.at + SAVE_EVERY_MS) await this.#save();
     return answer;
@@ -96,6 +125,15 @@ export class Fork {
   close(): Promise<void> {
     this.#closing.abort();
     return this.#save();
+  }
+
+  #fetch(question: Question): Promise<Answer> {
+    if (question.about !== "blockHash") return (this.#underlying ?? this.#remote).answer(question);
+    return this.#remote.answer(question).catch((error) => {
+      // A development chain may have been taken back, or replaced, since it was copied.
+      if (this.#isDevelopment && this.isFixed) return BigInt(keccakText(`${question.number}`));
+      throw error;
+    });
   }
 
   async #load(): Promise<void> {

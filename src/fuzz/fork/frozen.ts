@@ -1,7 +1,9 @@
+import { Chains } from "../../chain/chains.js";
 import { readState, type State } from "../../chain/checkpoint.js";
 import type { Node } from "../../chain/node.js";
 import { hexToBytes } from "../../evm/bytes.js";
 import type { Answer } from "../../execution/messages.js";
+import { type PinnedBlock, pinBlock } from "../../execution/pinned-block.js";
 import { keyOf } from "../../execution/state-line.js";
 import type { Task } from "../../task.js";
 
@@ -49,4 +51,26 @@ export async function freeze(
     // Then each value is fetched when it is needed, and that fails aloud.
     return undefined;
   }
+}
+
+type NodeInfo = { forkConfig?: { forkUrl?: unknown; forkBlockNumber?: unknown } };
+
+/**
+ * What our own Anvil has of its fork, with its changes, and the block that has the rest. Another
+ * node is not asked, since it could send us to any host.
+ */
+export async function localLayer(
+  node: Node,
+  block: bigint,
+  task: Task,
+): Promise<{ state: FrozenState; under: PinnedBlock } | undefined> {
+  if (!node.isEmbedded) return undefined;
+  const { forkConfig } = await node.request<NodeInfo>("anvil_nodeInfo", [], task);
+  const { forkUrl, forkBlockNumber } = forkConfig ?? {};
+  if (typeof forkUrl !== "string" || typeof forkBlockNumber !== "number") return undefined;
+  const copy = ({ accounts, height }: State): FrozenState | undefined =>
+    BigInt(height) === block ? stateOf(node, accounts) : undefined;
+  const state = await readState(node, copy, task);
+  const upstream = await new Chains({}).node(forkUrl, task);
+  return state && { state, under: await pinBlock(upstream, BigInt(forkBlockNumber), task) };
 }

@@ -9,6 +9,7 @@ import { writeAtomically } from "../../store/atomic.js";
 import { readText } from "../../store/text-file.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
+import type { FoundryTest } from "../export/foundry-test.js";
 import { parseEntry, type SavedStep } from "./entry.js";
 
 /** The folders within a corpus. The last is written and never read, as in Echidna. */
@@ -21,6 +22,11 @@ export type Loaded = { entries: SavedStep[][]; corrupt: string[]; unread: string
 const MOST_ENTRY_BYTES = 16 * 1024 * 1024;
 const MOST_CORPUS_BYTES = 512 * 1024 * 1024;
 const MOST_NAMED = 5;
+
+/** Echidna's names are such numbers too. */
+function numberOf(content: string): bigint {
+  return createHash("sha256").update(content).digest().readBigUInt64BE() >> 1n;
+}
 
 /** A corpus on disk. A file is named by its content and never changed, so campaigns can share one. */
 export class CorpusFolder {
@@ -50,16 +56,20 @@ export class CorpusFolder {
   }
 
   async save(shelf: Shelf, content: string): Promise<void> {
-    // Echidna's names are such numbers too.
-    const name = createHash("sha256").update(content).digest().readBigUInt64BE() >> 1n;
-    const path = join(this.path, shelf, `${name}.txt`);
+    const path = join(this.path, shelf, `${numberOf(content)}.txt`);
     if (!existsSync(path)) await writeAtomically(path, content);
   }
 
-  /** Drafts of another campaign, and the reports that Medusa keeps in `coverage`, are not entries. */
+  /** Its name starts with that of the reproducer with this content. */
+  saveTest(content: string, { fileName, source }: FoundryTest): Promise<void> {
+    const path = join(this.path, "reproducers", `${numberOf(content)}.${fileName}`);
+    return writeAtomically(path, source);
+  }
+
+  /** Another campaign's drafts, Foundry tests, and the reports that Medusa keeps here are not entries. */
   #files(shelf: Shelf): string[] {
     return entriesOf(join(this.path, shelf))
-      .filter((entry) => !entry.isDirectory() && !/\.(tmp|html|info|lcov)$/.test(entry.name))
+      .filter((entry) => !entry.isDirectory() && !/\.(tmp|html|info|lcov|sol)$/.test(entry.name))
       .map(({ name }) => `${shelf}/${name}`);
   }
 }

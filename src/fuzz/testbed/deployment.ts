@@ -1,5 +1,6 @@
 // Puts the contracts of a campaign on an engine, where Echidna would put them.
 
+import type { AbiFunction } from "viem";
 import { selectorOf } from "../../decode/functions.js";
 import { CupelError } from "../../errors.js";
 import { hexToBytes, wordToAddress } from "../../evm/bytes.js";
@@ -94,31 +95,40 @@ class Deployer {
   }
 }
 
-export function deploy(
-  evm: Evm,
-  { build, config, companions, args, suite }: Target,
-  tracer?: Tracer,
-): void {
+/** The function that is run after the constructor, if any. */
+export function setUpOf({ build, suite, fromChain }: Target): AbiFunction | undefined {
+  if (fromChain?.inPlace || !(suite || isFoundryTest(build.contract))) return undefined;
+  return functionsOf(build.contract.abi).find(
+    ({ name, inputs }) => name === "setUp" && inputs.length === 0,
+  );
+}
+
+/** Whether a sender who has ether on the chain keeps it. */
+export function keepsBalances({ fromChain, config }: Target): boolean {
+  return fromChain !== undefined && !config.chosen.includes("balanceAddr");
+}
+
+export function deploy(evm: Evm, target: Target, tracer?: Tracer): void {
+  const { build, config, companions, args, suite, fromChain } = target;
   evm.setBlock({
     number: BigInt(config.startBlock),
     timestamp: BigInt(config.startTime),
     gasLimit: SETUP_GAS,
   });
   for (const address of [config.deployer, ...config.sender]) {
+    if (keepsBalances(target) && evm.account(address).balance > 0n) continue;
     evm.setAccount(address, { balance: config.balanceAddr });
   }
   const deployer = new Deployer(evm, config.deployer, tracer);
-  for (const companion of companions)
+  for (const companion of companions.filter(({ isResident }) => !isResident))
     deployer.build(companion.build, companion.address, companion.value, companion.args);
   for (const [address, code] of config.deployBytecodes) {
     deployer.code(`The code of deployBytecodes for ${address}`, code, address);
   }
   if (suite) evm.setAccount(config.contractAddr, { balance: FOUNDRY.balance });
-  deployer.build(build, config.contractAddr, config.balanceContract, args);
-  const setUp = functionsOf(build.contract.abi).find(
-    ({ name, inputs }) => name === "setUp" && inputs.length === 0,
-  );
-  if (setUp && (suite || isFoundryTest(build.contract))) {
+  if (!fromChain?.inPlace) deployer.build(build, config.contractAddr, config.balanceContract, args);
+  const setUp = setUpOf(target);
+  if (setUp) {
     deployer.run("setUp", { to: config.contractAddr, data: hexToBytes(selectorOf(setUp)) });
   }
   if (evm.storage(VM, FAILED_SLOT) !== 0n) {

@@ -1,7 +1,9 @@
 import { Flow } from "../../evm/enums.js";
 import { statusOf } from "../../evm/records.js";
-import type { Log, Status } from "../../evm/types.js";
+import type { Log, StateSource, Status } from "../../evm/types.js";
+import type { Answer, Question } from "../../execution/messages.js";
 import { recordTrace } from "../../execution/record-trace.js";
+import { keyOf, sourceOf } from "../../execution/state-line.js";
 import type { Trace } from "../../execution/trace.js";
 import { type Call, WAIT } from "../calls/call.js";
 import type { Step } from "../step.js";
@@ -17,7 +19,24 @@ export type Replay = {
   steps: (Step & { status: Status; logs: Log[] })[];
   /** Of the property's evaluation, or else of the last call. */
   trace: Trace | undefined;
+  /** What the deployment and the steps read of a development chain or a fork. */
+  read: [Question, Answer][];
 };
+
+function recording(source: StateSource, read: Replay["read"]): StateSource {
+  const seen = new Set<string>();
+  const ask = (question: Question): Answer => {
+    if (question.about === "blockHash") return source.blockHash(question.number);
+    if (question.about === "account") return source.account(question.address);
+    return source.storage(question.address, question.slot);
+  };
+  return sourceOf((question) => {
+    const answer = ask(question);
+    if (!seen.has(keyOf(question))) read.push([question, answer]);
+    seen.add(keyOf(question));
+    return answer;
+  });
+}
 
 function traceOf({ evm, driver }: Testbed, run: () => Flow): Trace {
   return recordTrace(evm, (tracer) => {
@@ -31,10 +50,11 @@ function traceOf({ evm, driver }: Testbed, run: () => Flow): Trace {
  * translator, to restored checkpoints or to properties that were skipped.
  */
 export function replay(target: Target, test: number, steps: Step[]): Replay {
-  const testbed = new Testbed(target, "interpreter");
+  const result: Replay = { broke: false, value: undefined, steps: [], trace: undefined, read: [] };
+  const source = target.source && recording(target.source, result.read);
+  const testbed = new Testbed({ ...target, source }, "interpreter");
   const { oracles, driver, evm } = testbed;
   const evaluate = oracles.evaluator(test);
-  const result: Replay = { broke: false, value: undefined, steps: [], trace: undefined };
   for (const [index, step] of steps.entries()) {
     const call = fromStep(step, testbed) as Call;
     if (!evaluate && index === steps.length - 1) {

@@ -54,6 +54,9 @@ export class Testbed {
       fork: onlyFork(target.fork),
     });
     deploy(this.evm, target, tracer);
+    // A dump has only what the engine has read of its chain.
+    for (const { address } of [{ address: config.contractAddr }, ...target.companions])
+      if (address) this.evm.account(address);
     for (const [address, { code }] of this.evm.dump())
       if (code.length > 0) this.codes.set(address, code);
     if (!this.codes.has(config.contractAddr)) {
@@ -121,6 +124,14 @@ export class Testbed {
     return [...tested, ...others];
   }
 
+  /** The code of a resident that has no address of its own to be called at. */
+  #isBehindProxy(code: Uint8Array): boolean {
+    return this.target.companions.some(
+      ({ isResident, address, build }) =>
+        isResident && !address && matchesCode(build.contract, bytesToHex(code)),
+    );
+  }
+
   /** The deployed contracts whose ABIs are known, oldest first, without libraries. */
   #recognised(except: Address[], warnings: string[]): Deployed[] {
     const { build, config, companions } = this.target;
@@ -130,7 +141,11 @@ export class Testbed {
     const skipped = [...except, ...config.sender, VM];
     return [...this.codes].reverse().flatMap(([address, code]) => {
       if (skipped.includes(address)) return [];
-      const contract = known.find((candidate) => matchesCode(candidate, bytesToHex(code)));
+      const resident = companions.find((one) => one.isResident && one.address === address);
+      const contract =
+        resident?.build.contract ??
+        known.find((candidate) => matchesCode(candidate, bytesToHex(code)));
+      if (!resident && this.#isBehindProxy(code)) return [];
       if (!contract)
         warnings.push(`The contract at ${address} is not called: its ABI is not known.`);
       return contract && contract.kind !== "library" ? [{ address, contract }] : [];

@@ -1,0 +1,150 @@
+// ABI values as Solidity expressions, in the types that the source declares.
+import type { AbiParameter } from "viem";
+import { isIdentifier, typeOf, type Value } from "../../decode/abi-type.js";
+import { decodeValues } from "../../decode/decode.js";
+import { encodeValues } from "../../decode/encode.js";
+import { toHex } from "../../decode/hex.js";
+import type { Address, Hex } from "../../evm/types.js";
+import type { Scope } from "./scope.js";
+import { hexLiteral, stringLiteral } from "./text.js";
+
+/** `before` are the statements that fill its arrays. */
+export type Written = { before: string[]; expressions: string[] };
+
+/**
+ * `declared` writes for the function's own types. `encoded` writes for `abi.encode`, where each
+ * value says what its type is, and an enum or a user type may be what the ABI makes of it.
+ */
+export type Manner = "declared" | "encoded";
+
+/** Past these a test is no easier to read than hex, or too deep for solc's stack. */
+const MOST_STATEMENTS = 80;
+const MOST_VARIABLES = 9;
+
+const UNWRITABLE = new Error("Solidity has no way to write this value here.");
+const SUFFIX = /\[\d*\]$/;
+
+function elementOf(param: AbiParameter): AbiParameter {
+  const internalType = param.internalType?.replace(SUFFIX, "");
+  return { ...param, type: param.type.replace(SUFFIX, ""), internalType } as AbiParameter;
+}
+
+function integerLiteral(value: bigint, type: string, bits: number): string {
+  const isSigned = type.startsWith("int");
+  const limit = 2n ** BigInt(isSigned ? bits - 1 : bits);
+  const [belowMost, aboveLeast] = [limit - 1n - value, value + limit];
+  if (bits > 32 && belowMost === 0n) return `type(${type}).max`;
+  if (bits > 32 && isSigned && aboveLeast === 0n) return `type(${type}).min`;
+  return `${value}`;
+}
+
+class Writer {
+  readonly before: string[] = [];
+  variables = 0;
+  readonly #scope: Scope;
+  readonly #manner: Manner;
+
+  constructor(scope: Scope, manner: Manner) {
+    this.#scope = scope;
+    this.#manner = manner;
+  }
+
+  /** `isBare` allows a literal whose type comes from where it stands. */
+  value(param: AbiParameter, value: Value, isBare: boolean): string {
+    const type = typeOf(param);
+    if (type.kind === "array") return this.#array(param, value as Value[], type.length);
+    if ("components" in param) return this.#struct(param, param.components, value as Value[]);
+    const own = isBare ? this.#ownType(param) : undefined;
+    if (!own) return this.#elementary(param, value, isBare);
+    const { internalType = "" } = param;
+    if (internalType.startsWith("enum ")) {
+      const member = own.members[Number(value)];
+      if (!member) throw UNWRITABLE;
+      return `${own.name}.${member}`;
+    }
+    const inner = this.#elementary(param, value, true);
+    if (internalType.startsWith("contract ")) return `${own.name}(payable(${inner}))`;
+    return own.name === "address payable" ? `payable(${inner})` : `${own.name}.wrap(${inner})`;
+  }
+
+  #elementary(param: AbiParameter, value: Value, isBare: boolean): string {
+    const type = typeOf(param);
+    const name = param.type === "function" ? "bytes24" : param.type;
+    const typed = (literal: string): string => (isBare ? literal : `${name}(${literal})`);
+    switch (type.kind) {
+      case "integer":
+        return typed(integerLiteral(value as bigint, name, type.bits));
+      case "address":
+        return this.#scope.address(value as Address);
+      case "fixedBytes":
+        return typed(hexLiteral(value as Hex));
+      case "bytes":
+        return typed(hexLiteral(value as Hex));
+      case "string":
+        if (typeof value === "string") return stringLiteral(value);
+        return `string(abi.encodePacked(${hexLiteral(toHex(value as Uint8Array))}))`;
+      default:
+        return `${value}`;
+    }
+  }
+
+  /** The declared type, where it is not the ABI's. */
+  #ownType({ type, internalType = type }: AbiParameter): ReturnType<Scope["type"]> {
+    if (internalType === type && type !== "tuple") return undefined;
+    if (internalType === "address payable") return { name: internalType, members: [] };
+    const found = this.#scope.type(internalType.replace(/^(struct|enum|contract) /, ""));
+    if (!found) throw UNWRITABLE;
+    return found;
+  }
+
+  #typeName(param: AbiParameter): string {
+    const suffix = SUFFIX.exec(param.type)?.[0];
+    if (suffix) return this.#typeName(elementOf(param)) + suffix;
+    return this.#ownType(param)?.name ?? param.type;
+  }
+
+  #struct(param: AbiParameter, fields: readonly AbiParameter[], values: Value[]): string {
+    const entries = fields.map((field, index) => {
+      if (!isIdentifier(field.name ?? "")) throw UNWRITABLE;
+      return `${field.name}: ${this.value(field, values[index] as Value, true)}`;
+    });
+    return `${this.#typeName(param)}({${entries.join(", ")}})`;
+  }
+
+  #array(given: AbiParameter, values: Value[], length: number | undefined): string {
+    const isPlain = this.#manner === "encoded" && !("components" in given);
+    const param = isPlain ? { type: given.type } : given;
+    const type = this.#typeName(param);
+    const creation = `new ${type}(${values.length})`;
+    if (values.length === 0) return creation;
+    const name = `list${++this.variables}`;
+    this.before.push(`${type} memory ${name}${length === undefined ? ` = ${creation}` : ""};`);
+    for (const [index, value] of values.entries()) {
+      const element = this.value(elementOf(param), value, true);
+      if (this.before.push(`${name}[${index}] = ${element};`) > MOST_STATEMENTS) throw UNWRITABLE;
+    }
+    return name;
+  }
+}
+
+/** Nothing, unless Solidity would encode the expressions to this very data. */
+export function writeArguments(
+  scope: Scope,
+  params: readonly AbiParameter[],
+  data: Hex,
+  manner: Manner,
+): Written | undefined {
+  const values = decodeValues(params, data)?.values;
+  if (!values || encodeValues(params, values) !== data) return undefined;
+  const writer = new Writer(scope, manner);
+  try {
+    const expressions = params.map((param, index) =>
+      writer.value(param, values[index] as Value, manner === "declared"),
+    );
+    if (writer.variables + params.length > MOST_VARIABLES) return undefined;
+    return { before: writer.before, expressions };
+  } catch (error) {
+    if (error === UNWRITABLE) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,106 @@
+// What a test has to put in place of the development chain that its campaign started from.
+import { toHex } from "../../decode/hex.js";
+import type { Account, Address } from "../../evm/types.js";
+import { CONSOLE, VM } from "../../execution/cheatcodes/foundry.js";
+import { compareCode } from "../../solidity/match.js";
+import type { Finding } from "../finding.js";
+import { placesOf } from "../fork/engine.js";
+import type { Scope } from "./scope.js";
+import { hexLiteral, paragraphs, wordLiteral } from "./text.js";
+
+type Read = Account & { storage: Map<bigint, bigint> };
+
+/** An account's other slots are written too if they are this few, for a fix may read them. */
+const MOST_UNREAD_SLOTS = 64;
+
+/** The accounts and slots of its chain that a finding's replay read. */
+export function accountsRead({ replay }: Finding): Map<Address, Read> {
+  const accounts = new Map<Address, Read>();
+  for (const [question, answer] of replay.read) {
+    if (question.about === "account")
+      accounts.set(question.address, { ...(answer as Account), storage: new Map() });
+  }
+  for (const [question, answer] of replay.read) {
+    if (question.about === "storage")
+      accounts.get(question.address)?.storage.set(question.slot, answer as bigint);
+  }
+  for (const address of [VM, CONSOLE]) accounts.delete(address);
+  return accounts;
+}
+
+/** A testbed loads every contract that it may call. One that nothing else names had no part. */
+function withoutBystanders(accounts: Map<Address, Read>, { target, replay }: Finding): void {
+  const isCalled = (address: Address): boolean =>
+    replay.steps.some(({ call }) => call?.to === address || call?.reentry?.to === address) ||
+    replay.trace?.codes.has(address) === true;
+  const idle = new Set(
+    target.companions.flatMap(({ address, isResident }) =>
+      address && isResident && !isCalled(address) && !accounts.get(address)?.storage.size
+        ? [address]
+        : [],
+    ),
+  );
+  const textOf = ({ code, storage }: Read): string =>
+    [toHex(code), ...[...storage.values()].map((word) => word.toString(16))].join();
+  const texts = [
+    target.build.contract.creation.object,
+    target.args ?? "",
+    ...replay.steps.map(({ call }) => `${call?.data}${call?.reentry?.data}`),
+    ...[...accounts].flatMap(([address, account]) => (idle.has(address) ? [] : textOf(account))),
+  ];
+  for (const text of texts) {
+    for (const address of idle) {
+      if (!text.includes(BigInt(address).toString(16))) continue;
+      idle.delete(address);
+      texts.push(textOf(accounts.get(address) as Read));
+    }
+  }
+  for (const address of idle) accounts.delete(address);
+}
+
+function addUnreadSlots(accounts: Map<Address, Read>, { target }: Finding): void {
+  const slots = new Map<Read, [bigint, bigint][]>([...accounts.values()].map((one) => [one, []]));
+  for (const [key, word] of target.fork?.frozen ?? []) {
+    const [about, address, slot] = key.split(",");
+    const account = about === "storage" && accounts.get(address as Address);
+    if (account) slots.get(account)?.push([BigInt(slot as string), word as bigint]);
+  }
+  for (const [{ storage }, all] of slots) {
+    if (all.length <= MOST_UNREAD_SLOTS) for (const [slot, word] of all) storage.set(slot, word);
+  }
+}
+
+/** The project's own code is compiled anew, so that a fix to its source reaches the test. */
+function codeOf(code: Uint8Array, { target }: Finding, scope: Scope): string {
+  const hex = toHex(code);
+  const contract = [target.build, ...target.companions.map(({ build }) => build)]
+    .flatMap(({ contracts }) => contracts)
+    .filter(({ kind, runtime }) => kind === "contract" && runtime.immutables.length === 0)
+    .find((candidate) => compareCode(candidate, hex) !== "none");
+  const name = contract && scope.contract(contract);
+  return name ? `type(${name}).runtimeCode` : hexLiteral(hex);
+}
+
+export function chainState(finding: Finding, scope: Scope): string[] {
+  const accounts = accountsRead(finding);
+  for (const address of placesOf(finding.target)) accounts.delete(address);
+  withoutBystanders(accounts, finding);
+  addUnreadSlots(accounts, finding);
+  const blocks = [...accounts].map(([address, { balance, nonce, code, storage }]) => {
+    const at = (): string => scope.address(address);
+    return [
+      ...(code.length > 0 ? [`vm.etch(${at()}, ${codeOf(code, finding, scope)});`] : []),
+      ...(code.length > 0 && nonce > 0n ? [`vm.setNonceUnsafe(${at()}, ${nonce});`] : []),
+      ...(balance > 0n ? [`vm.deal(${at()}, ${balance});`] : []),
+      ...[...storage].flatMap(([slot, word]) =>
+        word === 0n ? [] : `vm.store(${at()}, ${wordLiteral(slot)}, ${wordLiteral(word)});`,
+      ),
+    ];
+  });
+  const hashes = finding.replay.read.flatMap(([question, hash]) =>
+    question.about === "blockHash" && question.number <= finding.target.config.startBlock
+      ? `vm.setBlockhash(${question.number}, ${wordLiteral(hash as bigint)});`
+      : [],
+  );
+  return paragraphs([...blocks, hashes]);
+}

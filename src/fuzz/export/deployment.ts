@@ -1,0 +1,99 @@
+// A campaign's world and deployment, as statements of a test. It follows `testbed/deployment.ts`.
+import { selectorOf } from "../../decode/functions.js";
+import type { Address, Hex } from "../../evm/types.js";
+import { FOUNDRY } from "../../execution/cheatcodes/foundry.js";
+import type { Contract } from "../../solidity/types.js";
+import type { Finding } from "../finding.js";
+import { keepsBalances, setUpOf } from "../testbed/deployment.js";
+import { writeArguments } from "./arguments.js";
+import { type Calls, scoped } from "./calls.js";
+import { accountsRead, chainState } from "./chain-state.js";
+import type { Scope } from "./scope.js";
+import { hexLiteral, paragraphs, stringLiteral, wordLiteral } from "./text.js";
+
+/** Where a test of a public network's fork finds a node. The campaign's URL may hold a key. */
+export const RPC_VARIABLE = "ETH_RPC_URL";
+
+type Creation = {
+  contract: Contract;
+  address: Address;
+  value?: bigint | undefined;
+  args?: Hex | undefined;
+};
+
+function worldOf(finding: Finding, scope: Scope): string[] {
+  const { fork, config, suite } = finding.target;
+  const clock = [`vm.warp(${config.startTime});`, `vm.roll(${config.startBlock});`];
+  if (!fork) return [`vm.chainId(${suite ? FOUNDRY.chainId : 1});`, ...clock];
+  const { number, coinbase, baseFee, prevRandao } = fork.block;
+  if (!fork.isDevelopment)
+    return [`vm.createSelectFork(vm.envString("${RPC_VARIABLE}"), ${number});`, ...clock];
+  const block = [
+    `vm.chainId(${fork.chainId});`,
+    ...clock,
+    `vm.fee(${baseFee});`,
+    `vm.prevrandao(${wordLiteral(prevRandao)});`,
+    ...(BigInt(coinbase) === 0n ? [] : [`vm.coinbase(${scope.address(coinbase)});`]),
+  ];
+  return paragraphs([block, chainState(finding, scope)]);
+}
+
+function balancesOf(finding: Finding, scope: Scope): string[] {
+  const { config, suite } = finding.target;
+  const read = accountsRead(finding);
+  const funded = [...new Set([config.deployer, ...config.sender])].filter(
+    (address) => !(keepsBalances(finding.target) && read.get(address)?.balance),
+  );
+  return [
+    ...funded.map((address) => `vm.deal(${scope.address(address)}, ${config.balanceAddr});`),
+    ...(suite ? [`vm.deal(${scope.address(config.contractAddr)}, ${FOUNDRY.balance});`] : []),
+  ];
+}
+
+/** forge deploys and links the libraries. */
+function creationOf(
+  { contract, address, value = 0n, args = "0x" }: Creation,
+  from: string,
+  scope: Scope,
+): string[] {
+  const name = scope.contract(contract);
+  const code = name ? `type(${name}).creationCode` : `vm.getCode(${stringLiteral(contract.id)})`;
+  const params = contract.abi.find((item) => item.type === "constructor")?.inputs ?? [];
+  const written = writeArguments(scope, params, args, "encoded");
+  const encoded = written ? `abi.encode(${written.expressions.join(", ")})` : hexLiteral(args);
+  const creation = args === "0x" ? code : `abi.encodePacked(${code}, ${encoded})`;
+  return scoped(written?.before ?? [], [
+    `deployAt(${from}, ${scope.address(address)}, ${value}, ${creation});`,
+  ]);
+}
+
+export function deploymentOf(finding: Finding, scope: Scope, calls: Calls): string[] {
+  const { target } = finding;
+  const { build, config, companions, args, fromChain } = target;
+  const from = scope.address(config.deployer);
+  const setUp = setUpOf(target);
+  const main = {
+    contract: build.contract,
+    address: config.contractAddr,
+    value: config.balanceContract,
+    args,
+  };
+  const contracts = [
+    ...companions.flatMap(({ address, build, value, args, isResident }) =>
+      address && !isResident
+        ? creationOf({ contract: build.contract, address, value, args }, from, scope)
+        : [],
+    ),
+    ...config.deployBytecodes.map(
+      ([address, code]) => `deployAt(${from}, ${scope.address(address)}, 0, ${hexLiteral(code)});`,
+    ),
+    ...(fromChain?.inPlace ? [] : creationOf(main, from, scope)),
+    ...(setUp
+      ? calls.demand({ from: config.deployer, to: config.contractAddr, data: selectorOf(setUp) })
+      : []),
+  ];
+  const actors = (config.callbackActors ? config.sender : []).map(
+    (sender) => `vm.etch(${scope.address(sender)}, type(CupelSender).runtimeCode);`,
+  );
+  return paragraphs([worldOf(finding, scope), balancesOf(finding, scope), contracts, actors]);
+}

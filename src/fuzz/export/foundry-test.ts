@@ -1,0 +1,132 @@
+import { keccakText } from "../../decode/hex.js";
+import type { Address } from "../../evm/types.js";
+import { FOUNDRY } from "../../execution/cheatcodes/foundry.js";
+import { tokens } from "../../solidity/scan.js";
+import type { Contract } from "../../solidity/types.js";
+import type { Finding } from "../finding.js";
+import type { Target } from "../target.js";
+import { Calls } from "./calls.js";
+import { deploymentOf, RPC_VARIABLE } from "./deployment.js";
+import { isAtLeast, OLDEST_SOLC, Scope } from "./scope.js";
+import { sequenceOf } from "./sequence.js";
+import { supportFor } from "./support.js";
+import { braced, comment, paragraphs, plainName } from "./text.js";
+
+export type FoundryTest = { fileName: string; source: string };
+
+/** Whether any source has such a word. forge-std has them all, used or not. */
+function mentions({ build, companions }: Target, word: RegExp): boolean {
+  return [build, ...companions.map((companion) => companion.build)]
+    .flatMap(({ sources = {} }) => Object.values(sources))
+    .filter(({ path, content }) => !path.includes("forge-std/") && word.test(content))
+    .some(({ content }) => [...tokens(content)].some(({ text }) => word.test(text)));
+}
+
+/** By address: what the campaign deployed or found, then what those created and it called. */
+function contractsOf({ target, narrator }: Finding): Map<Address, Contract> {
+  const { build, companions, config } = target;
+  const contracts = new Map([[config.contractAddr, build.contract]]);
+  for (const { address, build } of companions) if (address) contracts.set(address, build.contract);
+  const all = [build, ...companions.map((one) => one.build)].flatMap((one) => one.contracts);
+  for (const { address, contract: name } of narrator.actions) {
+    if (contracts.has(address)) continue;
+    const namesakes = new Map(all.flatMap((one) => (one.name === name ? [[one.id, one]] : [])));
+    const actions = narrator.actions.filter((action) => action.address === address);
+    const [only] = namesakes.values();
+    const isClear = only && namesakes.size === 1 && actions.every((one) => one.contract === name);
+    // Without an id it is not imported, and is called by its signatures.
+    const abi = actions.flatMap((action) => action.function ?? []);
+    contracts.set(address, isClear ? only : { ...build.contract, id: "", name, abi });
+  }
+  return contracts;
+}
+
+function scopeOf({ target, replay }: Finding, contracts: Map<Address, Contract>): Scope {
+  const { sender, deployer } = target.config;
+  const scope = new Scope(target);
+  for (const [address, contract] of contracts) scope.call(address, contract.name, contract);
+  const senders = new Set([...sender, ...replay.steps.flatMap(({ call }) => call?.from ?? [])]);
+  scope.call(deployer, "deployer");
+  for (const [index, address] of [...senders].entries()) scope.call(address, `sender ${index + 1}`);
+  return scope;
+}
+
+/** Overloads of a function are told apart by their selectors. */
+function subjectOf({ test, narrator }: Finding): string {
+  const isOverloaded = narrator.actions.some(
+    ({ name, signature }) => name === test.name && signature !== test.signature,
+  );
+  const suffix = isOverloaded ? `_${keccakText(test.signature).slice(2, 10)}` : "";
+  return plainName(test.name) + suffix;
+}
+
+function headerOf({ test, target: { fork } }: Finding, name: string): string[] {
+  const outcome =
+    test.type === "optimization" ? `reaches ${test.value}` : `fails: ${test.explanation}`;
+  const [place] = test.stack ?? [];
+  const variable =
+    fork && !fork.isDevelopment ? `${RPC_VARIABLE}=<a node of chain ${fork.chainId}> ` : "";
+  return [
+    comment(`${test.contract}.${test.signature} ${outcome}`),
+    ...(place?.path ? [comment(`at ${place.path}:${place.line}`)] : []),
+    "//",
+    "// Found by cupel. This test fails for as long as that is so. From the project's test folder:",
+    `//   ${variable}forge test --match-contract ${name} -vvv`,
+  ];
+}
+
+/** A Foundry test that fails as the finding does. It needs the project's sources and nothing else. */
+export function foundryTest(finding: Finding): FoundryTest {
+  const { target, test } = finding;
+  const { config, fork, build } = target;
+  const habits = {
+    startsPranks: mentions(target, /\.startPrank\b|\b(startHoax|changePrank)\b/),
+    pranksOnce: mentions(target, /\.prank\b|\bhoax\b/),
+    callsBack: config.callbackActors,
+    forks: fork?.isDevelopment === false,
+  };
+  const contracts = contractsOf(finding);
+  const scope = scopeOf(finding, contracts);
+  const calls = new Calls(scope, contracts, habits);
+  const deployment = deploymentOf(finding, scope, calls);
+  const sequence = sequenceOf(finding, { scope, calls });
+
+  const [owner, subject] = [plainName(test.contract), subjectOf(finding)];
+  const name = `${owner}_${subject}_Test`;
+  const head = [
+    // Otherwise all the calls are one transaction, and transient storage outlives each.
+    ...(mentions(target, /\b(tstore|transient|selfdestruct)\b/)
+      ? ["/// forge-config: default.isolate = true"]
+      : []),
+  ];
+  // A suite has the address that forge gives every test, and `setUp` would replace this one too soon.
+  const body = contracts.has(FOUNDRY.testContract)
+    ? [
+        [...head, ...braced(`function test_${subject}() public`, ["prepare();", "", ...sequence])],
+        [
+          "// The campaign had a contract at this test's own address. It takes over the account here.",
+          ...braced("function prepare() internal", deployment),
+        ],
+      ]
+    : [
+        braced("function setUp() public", deployment),
+        [...head, ...braced(`function test_${subject}() public`, sequence)],
+      ];
+  const support = supportFor(body.flat(), habits);
+  const members = [[...scope.constants(), support.constant], ...body, ...support.functions];
+  const isOld = !isAtLeast(build.contract, "0.8.0");
+  const lines = paragraphs([
+    [
+      "// SPDX-License-Identifier: UNLICENSED",
+      `pragma solidity >=${isOld ? OLDEST_SOLC : "0.8.0"};`,
+      ...(isOld && !scope.inlineSource().some((line) => /abicoder|ABIEncoderV2/.test(line))
+        ? ["pragma experimental ABIEncoderV2;"]
+        : []),
+    ],
+    scope.imports(),
+    scope.inlineSource(),
+    [...headerOf(finding, name), ...braced(`contract ${name}`, paragraphs(members))],
+    ...support.declarations,
+  ]);
+  return { fileName: `${owner}.${subject}.t.sol`, source: `${lines.join("\n")}\n` };
+}

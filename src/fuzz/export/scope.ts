@@ -1,0 +1,151 @@
+import { posix } from "node:path";
+import coerce from "semver/functions/coerce.js";
+import gte from "semver/functions/gte.js";
+import { isIdentifier } from "../../decode/abi-type.js";
+import { checksumAddress } from "../../decode/hex.js";
+import type { Address } from "../../evm/types.js";
+import { scan, tokens } from "../../solidity/scan.js";
+import type { Build, Contract } from "../../solidity/types.js";
+import { visible } from "../../untrusted.js";
+import type { Target } from "../target.js";
+import { type Declared, declarationsOf } from "./declarations.js";
+import { RESERVED } from "./support.js";
+import { addressLiteral, plainName, stringLiteral } from "./text.js";
+
+/** The first solc with `try` and `{value: …}`, and the oldest that forge-std supports. */
+export const OLDEST_SOLC = "0.6.2";
+
+/** `type` is there if the constant is a contract, and not an address. */
+type Constant = { name: string; type: string | undefined };
+
+export function isAtLeast({ compiler }: Contract, version: string): boolean {
+  return gte(coerce(compiler.version) ?? "0.0.0", version);
+}
+
+/** The names in a test's file: what it imports, and what it calls addresses. */
+export class Scope {
+  /** The campaign's inline source, which no file has. */
+  readonly #inline: { path: string; content: string } | undefined;
+  readonly #importable: Build[];
+  readonly #declared: Map<string, Declared[]>;
+  /** By name, the file that it comes from. */
+  readonly #taken = new Map<string, string>(RESERVED.map((name) => [name, ""]));
+  readonly #imports = new Map<string, Map<string, string>>();
+  readonly #known = new Map<Address, () => Constant>();
+  readonly #constants = new Map<Address, Constant>();
+
+  constructor({ build, companions, fromChain }: Target) {
+    const { compiler } = build.contract;
+    this.#importable = [build, ...companions.map((companion) => companion.build)].filter(
+      ({ contract, sources }) =>
+        isAtLeast(contract, OLDEST_SOLC) &&
+        contract.compiler.version === compiler.version &&
+        sources !== undefined &&
+        !fromChain?.foreign.includes(contract.id),
+    );
+    this.#declared = declarationsOf(this.#importable);
+    this.#inline = Object.values((this.#importable.includes(build) && build.sources) || {}).find(
+      ({ path }) => path === build.contract.path && isInline(path),
+    );
+    if (!this.#inline) return;
+    // Whatever the inline source declares or imports is in this file too.
+    for (const { name, path } of [...declarationsOf([build]).values()].flat())
+      if (this.#taken.get(name) !== this.#inline.path) this.#taken.set(name, path);
+  }
+
+  /** The contract's name here, unless the test cannot import it. */
+  contract({ id, name, path }: Contract): string | undefined {
+    const isThere = this.#importable.some((build) => build.contracts.some((one) => one.id === id));
+    return isThere ? this.#import(name, path) : undefined;
+  }
+
+  /** A contract or a type as an ABI names it, unless that name has no meaning or several. */
+  type(name: string): { name: string; members: string[] } | undefined {
+    const [declared, twin] = this.#declared.get(name) ?? [];
+    if (!declared || twin) return undefined;
+    const [outer = "", ...inner] = name.split(".");
+    const local = this.#import(outer, declared.path);
+    return local ? { name: [local, ...inner].join("."), members: declared.members } : undefined;
+  }
+
+  /** Gives an address a name, which is declared once it is used. The first name stands. */
+  call(address: Address, name: string, contract?: Contract): void {
+    if (this.#known.has(address)) return;
+    this.#known.set(address, () => {
+      const type = contract && contract.kind !== "library" ? this.contract(contract) : undefined;
+      const words = plainName(name).replace(/([a-z\d])([A-Z])/g, "$1_$2");
+      return { name: this.#claim(words.toUpperCase(), ""), type };
+    });
+  }
+
+  /** An expression of the type `address`. */
+  address(address: Address): string {
+    const constant = this.#constant(address);
+    if (!constant) return addressLiteral(address);
+    return constant.type ? `address(${constant.name})` : constant.name;
+  }
+
+  /** An expression of the contract's own type, if it has one here. */
+  instance(address: Address): string | undefined {
+    const constant = this.#constant(address);
+    return constant?.type && constant.name;
+  }
+
+  constants(): string[] {
+    return [...this.#constants].map(([address, { name, type }]) =>
+      type
+        ? `${type} constant ${name} = ${type}(payable(${checksumAddress(address)}));`
+        : `address constant ${name} = ${addressLiteral(address)};`,
+    );
+  }
+
+  imports(): string[] {
+    return [...this.#imports].map(([path, names]) => {
+      const list = [...names].map(([name, local]) =>
+        name === local ? name : `${name} as ${local}`,
+      );
+      return `import {${list.join(", ")}} from ${stringLiteral(path)};`;
+    });
+  }
+
+  /** The inline source, with imports that hold wherever in the project the test is. */
+  inlineSource(): string[] {
+    if (!this.#inline) return [];
+    let { content } = this.#inline;
+    for (const { path, offset } of scan(content).imports.reverse()) {
+      const [literal] = tokens(content.slice(offset));
+      const rest = content.slice(offset + (literal?.text.length ?? 0));
+      content = `${content.slice(0, offset)}${stringLiteral(posix.normalize(path))}${rest}`;
+    }
+    const unlicensed = content.replace(/(\/\/\s*)?SPDX-License-Identifier:[^\n*]*/g, "");
+    return visible(unlicensed).trim().split("\n");
+  }
+
+  #constant(address: Address): Constant | undefined {
+    const constant = this.#constants.get(address) ?? this.#known.get(address)?.();
+    if (constant) this.#constants.set(address, constant);
+    return constant;
+  }
+
+  #import(name: string, path: string): string | undefined {
+    if (path === this.#inline?.path) return name;
+    if (!isIdentifier(name) || isInline(path)) return undefined;
+    const names = this.#imports.get(path) ?? new Map<string, string>();
+    const local = names.get(name) ?? this.#claim(name, path);
+    this.#imports.set(path, names.set(name, local));
+    return local;
+  }
+
+  #claim(wanted: string, path: string): string {
+    const isFree = (name: string): boolean =>
+      !this.#taken.has(name) || (path !== "" && name === wanted && this.#taken.get(name) === path);
+    let name = wanted;
+    for (let count = 2; !isFree(name); count++) name = `${wanted}_${count}`;
+    this.#taken.set(name, path);
+    return name;
+  }
+}
+
+function isInline(path: string): boolean {
+  return /^inline-[0-9a-f]{8}\.sol$/.test(path);
+}

@@ -1,0 +1,135 @@
+// A finding's steps, and the check that fails, as the body of a test.
+
+import { ZERO_ADDRESS } from "../../chain/node.js";
+import type { Status } from "../../evm/types.js";
+import type { Frame, Trace } from "../../execution/trace.js";
+import type { Finding } from "../finding.js";
+import type { Step } from "../step.js";
+import { functionsOf, testedOf } from "../tests.js";
+import { type Calls, type Message, scoped } from "./calls.js";
+import type { Scope } from "./scope.js";
+import { type Symptom, symptomOf } from "./symptom.js";
+import { paragraphs, stringLiteral } from "./text.js";
+
+type Tools = { scope: Scope; calls: Calls };
+
+const FAILED_SLOT_CHECK = 'require(vm.load(address(vm), "failed") == 0, "an assertion failed");';
+
+/** A call that halts uses all its gas, of which forge would give it far more. */
+function halts({ status }: { status: Status }): boolean {
+  return status !== "success" && status !== "revert";
+}
+
+/** `make` writes the call itself. */
+function stepLines(
+  { seconds, blocks, call }: Step,
+  { scope, calls }: Tools,
+  make: (message: Message) => string[],
+): string[] {
+  const waiting = seconds > 0 || blocks > 0 ? [`wait({time: ${seconds}, blocks: ${blocks}});`] : [];
+  if (!call) return waiting;
+  const { from, value, reentry } = call;
+  const funding = value > 0n ? [`afford(${scope.address(from)}, ${value});`] : [];
+  if (!reentry) return [...waiting, ...funding, ...make(call)];
+  const callBack = `CupelSender(payable(${scope.address(from)})).cupelCallBack`;
+  const { before, expression } = calls.calldata(reentry.to, reentry.data);
+  const arming = scoped(before, [`${callBack}(${scope.address(reentry.to)}, ${expression});`]);
+  return [...waiting, ...funding, ...arming, ...make(call), `${callBack}(address(0), "");`];
+}
+
+/** Only a halt uses up a call's gas. */
+function haltCheck(message: Message, calls: Calls, failure: string, succeeded: string[]): string[] {
+  const failed = [`if (gasBefore - gasleft() >= ${message.gas}) ${failure}`];
+  return ["uint256 gasBefore = gasleft();", ...calls.attempt(message, { succeeded, failed })];
+}
+
+function propertyCheck(finding: Finding, message: Message, calls: Calls): string[] {
+  const { test, target, replay } = finding;
+  const outputs = testedOf(target)
+    .flatMap(({ address, contract }) => (address === message.to ? functionsOf(contract.abi) : []))
+    .find(({ name, inputs }) => name === test.name && inputs.length === 0)?.outputs;
+  const text = stringLiteral(`${test.name} returned false`);
+  const result = { type: "bool", use: (call: string) => `require(${call}, ${text});` };
+  const returnsBool = outputs?.map(({ type }) => type).join() === "bool";
+  const isSilent = replay.trace?.status === "success" && test.reason !== "ReturnFalse";
+  return [
+    ...calls.demand(message, returnsBool ? result : undefined),
+    ...(isSilent ? [FAILED_SLOT_CHECK] : []),
+  ];
+}
+
+/** It fails for this symptom alone, so a fix that makes the call revert passes. */
+function check(finding: Finding, symptom: Symptom, message: Message, tools: Tools): string[] {
+  const { calls, scope } = tools;
+  const { name, explanation = "", events } = finding.test;
+  switch (symptom.kind) {
+    case "broken property":
+      return propertyCheck(finding, message, calls);
+    case "optimum": {
+      const text = stringLiteral(`${name} reached ${symptom.value}`);
+      const use = (call: string): string => `require(${call} < ${symptom.value}, ${text});`;
+      return calls.demand(message, { type: "int256", use });
+    }
+    case "missing revert": {
+      const succeeded = [`revert(${stringLiteral(`${name} did not revert`)});`];
+      if (!message.gas) return calls.attempt(message, { succeeded });
+      return haltCheck(
+        message,
+        calls,
+        `revert(${stringLiteral(`${name} ${explanation}`)});`,
+        succeeded,
+      );
+    }
+    case "panic": {
+      const code = `0x${symptom.code.toString(16).padStart(2, "0")}`;
+      return calls.attempt(message, { failed: [`failIfPanic(reason, ${code});`] });
+    }
+    case "event": {
+      const shown =
+        events.find((event) => event.startsWith("AssertionFailed(")) ?? symptom.signature;
+      const texts = [symptom.signature, shown].map(stringLiteral).join(", ");
+      return ["vm.recordLogs();", ...calls.attempt(message), `failIfEmitted(${texts});`];
+    }
+    case "destruction":
+      return [
+        "vm.startStateDiffRecording();",
+        ...calls.attempt(message),
+        `failIfDestroyed(${scope.address(symptom.victim ?? ZERO_ADDRESS)});`,
+      ];
+    case "invalid opcode":
+      return haltCheck(message, calls, 'revert("invalid opcode");', []);
+    case "cheatcode":
+      return calls.attempt(message, { failed: ["failIfAsserted(reason);"] });
+    case "failed slot":
+      return [...calls.attempt(message), FAILED_SLOT_CHECK];
+    case "any failure":
+      return calls.demand(message);
+  }
+}
+
+export function sequenceOf(finding: Finding, tools: Tools): string[] {
+  const { replay, target, test } = finding;
+  const { testMaxGas, propMaxGas } = target.config;
+  const trace = replay.trace as Trace;
+  const symptom = symptomOf(finding, trace) ?? { kind: "any failure" };
+  const isEvaluated = test.type !== "assertion";
+  // A suite's calls get all of forge's gas, and the test needs some left to see a halt.
+  const limit = (gas: number): { gas: number } => ({ gas: Math.min(gas, 500_000_000) });
+  const judge = (message: Message): string[] => {
+    const gas = trace.frames.some(halts) && limit(isEvaluated ? propMaxGas : testMaxGas);
+    return check(finding, symptom, { ...message, ...gas }, tools);
+  };
+  const steps = replay.steps.map((step, index) =>
+    stepLines(step, tools, (message) => {
+      if (!isEvaluated && index === replay.steps.length - 1) return judge(message);
+      const note = step.status === "success" ? [] : [`// This ends in: ${step.status}.`];
+      return [
+        ...note,
+        ...tools.calls.attempt({ ...message, ...(halts(step) && limit(testMaxGas)) }),
+      ];
+    }),
+  );
+  if (!isEvaluated) return paragraphs(steps);
+  const { caller, address, input } = trace.frames[0] as Frame;
+  return paragraphs([...steps, judge({ from: caller, to: address, data: input })]);
+}
