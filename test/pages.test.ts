@@ -14,6 +14,7 @@ const REASON = "</script><script>window.hacked = 1</script>";
 const MOTTO = "<img src=x> and a motto that is too long for one slot";
 const BUYER = "0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266";
 const TOO_MUCH = "1000000000";
+const FRAMES = process.env.CUPEL_SLOW_TESTS === "1" ? 100_000 : 10_000;
 
 let project: string;
 let node: Awaited<ReturnType<typeof startAnvil>>;
@@ -132,15 +133,15 @@ inBrowser("the pages of traces and storage", () => {
     await textOf(page.getByRole("treeitem", { selected: true })).toContain("Token.mint");
   });
 
-  test("a trace of 100,000 frames is whole, and only the rows in view are drawn", async () => {
-    const path = await simulated("browse", ["100000", TOO_MUCH], { gasLimit: "300000000" });
-    expect(readFileSync(path).length).toBeLessThan(3_000_000);
+  test(`a trace of ${FRAMES} frames is whole, and only the rows in view are drawn`, async () => {
+    const path = await simulated("browse", [`${FRAMES}`, TOO_MUCH], { gasLimit: "300000000" });
+    expect(readFileSync(path).length).toBeLessThan(30 * FRAMES);
     const page = await openPage(path);
     await textOf(page.getByRole("treeitem", { selected: true })).toContain("Token.mint");
     expect(await page.getByRole("treeitem").count()).toBeLessThan(60);
-    await page.getByRole("searchbox").fill("echo(54321)");
-    await textOf(page.getByRole("treeitem", { selected: true })).toContain("→ 54321");
-    expect(await page.locator(".flame[title*='in 100,000 calls']").count()).toBe(1);
+    await page.getByRole("searchbox").fill("echo(5432)");
+    await textOf(page.getByRole("treeitem", { selected: true })).toContain("→ 5432");
+    expect(await page.getByTitle(`in ${FRAMES.toLocaleString("en-US")} calls`).count()).toBe(1);
   });
 
   test("print gives every row, folded or not, and the failing line", async () => {
