@@ -32,7 +32,10 @@ export function account(address: Address | undefined, names: Names): Child {
 export function drawCall(row: Row, isWhole: boolean): Child {
   const { kind, outcome, gasUsed, value, times, caught } = row;
   const shown = (text: string): string => (isWhole ? text : abridged(text));
-  const [, name = "", rest = ""] = /^([^(]*)(.*)$/s.exec(shown(row.text)) ?? [];
+  // Abridged, the two words of a write could look alike.
+  const split = kind === "sstore" ? row.text.lastIndexOf(": ") : row.text.length;
+  const text = shown(row.text.slice(0, split)) + row.text.slice(split);
+  const [, name = "", rest = ""] = /^([^(]*)(.*)$/s.exec(text) ?? [];
   const tag = TAGS[kind] ?? kind;
   const tone = caught ? "doubt" : "bad";
   const ending = hasFailed(row)

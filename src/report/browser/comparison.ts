@@ -16,19 +16,14 @@ export function comparison([first, ours]: Side, [second, theirs]: Side): HTMLEle
   return sides;
 }
 
-/** The characters that differ are marked. The case of an address's checksum is no difference. */
+/** The stretch that differs is marked. The case of an address's checksum is no difference. */
 function against(text: string, other: string): HTMLElement {
   // Values of two lengths do not line up, and their difference is plain to see.
   if (text.length !== other.length) return h("code", "", text);
   const isHex = /^0x[0-9a-f]*$/i.test(text);
   const [ours = "", theirs = ""] = [text, other].map((it) => (isHex ? it.toLowerCase() : it));
-  const runs: { text: string; differs: boolean }[] = [];
-  for (let index = 0; index < text.length; index++) {
-    const differs = ours[index] !== theirs[index];
-    const last = runs.at(-1);
-    if (last?.differs === differs) last.text += text.charAt(index);
-    else runs.push({ text: text.charAt(index), differs });
-  }
-  const parts = runs.map((run) => (run.differs ? h("mark", "", run.text) : run.text));
-  return h("code", "", parts);
+  const differing = [...ours.split("").keys()].filter((index) => ours[index] !== theirs[index]);
+  const [start = 0, end = 0] = [differing[0], (differing.at(-1) ?? -1) + 1];
+  const marked = end > start && h("mark", "", text.slice(start, end));
+  return h("code", "", text.slice(0, start), marked, text.slice(end));
 }
