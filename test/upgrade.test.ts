@@ -37,6 +37,7 @@ test.each([
   ["Shrink", "a changes from uint256[3] to uint256[2]."],
   ["BadGap", expect.stringContaining("__gap ended in slot 49, and now ends in slot 50.")],
   ["BadEnum", "e changes from enum BadEnumV1.E (A, B) to enum BadEnumV2.E (B, A)."],
+  ["Pointer", expect.stringContaining("next holds an internal function")],
   ["BadSpace", "S.a moves from slot 0 to slot 1."],
   ["MovedSpace", "S moves from the namespace erc7201:a to erc7201:b."],
   ["LostSpace", "S is removed, and its values stay in the namespace erc7201:a."],

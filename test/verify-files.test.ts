@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import ts from "typescript";
 import { concat, getContractAddress, pad } from "viem";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { likeRealNetwork, startFront } from "./node-front.js";
+import { likeRealNetwork, rpc, startFront } from "./node-front.js";
 import { scratch } from "./scratch.js";
 import { B, cupel, startVerifyChain, transact, type VerifyChain } from "./verify-chain.js";
 
@@ -54,11 +54,16 @@ beforeAll(async () => {
     "check.ts": `
 import { encodeAbiParameters } from "viem";
 import { defineCreationBytecodeLayout, defineDeployedBytecodeLayout, defineStorageLayout, validateEVM } from "@cmichel/assay";
+import type { StorageAssertion, StorageLayout } from "@cmichel/assay";
 import artifact from "./Kinds.js";
 
 const owner: \`0x\${string}\` = "${B}";
+const main = { contract: "K.sol:Kinds", label: "height", offset: 0, type: "word", slot: "0x183a6125c38840424c4a85fa12bab2ab606c4b6d0e7cc73c0c06ba5300eab500" } as const;
+const byHand = { types: { ...artifact.storageLayout.types, word: { encoding: "inplace", label: "uint256", numberOfBytes: "32" } }, storage: [...artifact.storageLayout.storage, main] } as const satisfies StorageLayout;
+const layout = defineStorageLayout(byHand);
 await validateEVM({
   deployment: { chain: "anvil", address: "${address}", blockNumber: ${Number(receipt.blockNumber)} },
+  meta: { contractName: "Kinds" },
   creation: {
     initCode: {
       layout: defineCreationBytecodeLayout(artifact.bytecode),
@@ -79,8 +84,8 @@ await validateEVM({
     },
   },
   storage: {
-    layout: defineStorageLayout(artifact.storageLayout),
-    assertions: (s) => {
+    layout,
+    assertions: (s: StorageAssertion<typeof layout>) => {
       s.add("owner", owner);
       s.add("tick", -5n);
       s.add("phase", 1n);
@@ -94,7 +99,7 @@ await validateEVM({
       s.add(\`roles.\${owner}.since\`, 4n);
       s.add('tags."a.b".-3', "0xdeadbeef");
       s.add("ladders.-2.true", [8n]);
-      s.addSlot("0x183a6125c38840424c4a85fa12bab2ab606c4b6d0e7cc73c0c06ba5300eab500", 3n);
+      s.add("height", 3n);
     },
   },
 });`,
@@ -108,19 +113,70 @@ const edited = (from: string | RegExp, to: string) => {
 };
 
 test("assay's file runs where nothing is installed, and again with no node", async () => {
-  const front = await startFront(likeRealNetwork(chain.url));
+  let isDown = false;
+  const front = await startFront((exchange) =>
+    isDown ? exchange.error(-32000, "down") : likeRealNetwork(chain.url)(exchange),
+  );
   onTestFinished(front.stop);
   const folder = scratch(files);
   const run = () => cupel(folder, ["verify", "check.ts"], { ANVIL_RPC_URL: front.url });
-  expect(await run()).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining("Ignored in the init code: 2 bytes at 10"),
-  });
+  const { code, stdout } = await run();
+  expect(code).toBe(0);
+  expect(stdout).toContain(`VERIFIED: Kinds at ${address}`);
+  expect(stdout).toContain("Ignored in the init code: 2 bytes at 10");
+  isDown = true;
+  expect(await run()).toMatchObject({ code: 0, stdout: expect.stringContaining("from the cache") });
+
+  // Only a block that is not final is asked about again.
+  isDown = false;
+  await rpc(chain.url, "anvil_mine", 70);
   front.methods.length = 0;
   expect((await run()).code).toBe(0);
-  expect(front.methods).toEqual(["eth_getBlockByNumber"]);
-  await front.stop();
-  expect(await run()).toMatchObject({ code: 0, stdout: expect.stringContaining("from the cache") });
+  expect(new Set(front.methods)).toEqual(new Set(["eth_getBlockByNumber"]));
+  front.methods.length = 0;
+  expect((await run()).code).toBe(0);
+  expect(front.methods).toEqual([]);
+});
+
+test("a file that leaves out code or storage is partial, and exits 3", async () => {
+  const partial = {
+    "slots.ts": edited("    layout,\n", "    layout, partial: true,\n"),
+    "storage.ts": edited(/ {2}storage: \{\n.*(?=\}\);$)/s, ""),
+    "code.ts": edited(/ {2}creation: \{.*?\n {2}\},/s, ""),
+    "hidden.ts": edited(
+      /immutables: \[.*?\],/s,
+      "ignoredRegions: [{ offset: 0, length: artifact.deployedBytecode.object.length / 2 }]",
+    ),
+  };
+  const args = ["verify", ...Object.keys(partial), "--json", "--rpc", chain.url];
+  const { code, stdout } = await cupel(scratch({ ...files, ...partial }), args);
+  expect(JSON.parse(stdout)).toMatchObject({
+    verified: false,
+    files: Array(4).fill({ verified: false, verdicts: [{ verified: false, status: "partial" }] }),
+  });
+  expect(code).toBe(3);
+});
+
+test("other metadata is a mismatch until its hash is ignored, which once in the init code does", async () => {
+  const digest = /(?<=a2646970667358221220)[0-9a-f]{64}/g;
+  const offset = "artifact.bytecode.object.indexOf('a2646970667358221220') / 2 + 10";
+  const folder = scratch({
+    "Kinds.ts": files["Kinds.ts"].replace(digest, "ab".repeat(32)),
+    "strict.ts": files["check.ts"],
+    "lenient.ts": edited("offset: 10, length: 2", `offset: ${offset}, length: 32`),
+  });
+  const { stdout } = await cupel(folder, [
+    "verify",
+    "strict.ts",
+    "lenient.ts",
+    "--json",
+    "--rpc",
+    chain.url,
+  ]);
+  expect(JSON.parse(stdout).files.map(({ verdicts }) => verdicts[0])).toMatchObject([
+    { status: "mismatch", notes: [expect.stringContaining("to ignoredRegions")] },
+    { status: "verified", codeMatch: "metadata" },
+  ]);
 });
 
 test("each fault in a file gets its own result, whatever the file does with it", async () => {
@@ -130,6 +186,10 @@ test("each fault in a file gets its own result, whatever the file does with it",
     "caught.ts": [
       edited(/await (.*)"short"(.*);$/s, '$1"shirt"$2.catch(() => {});'),
       '\\"shirt\\"',
+    ],
+    "late.ts": [
+      edited('s.add("tick", -5n);', '$& setTimeout(() => s.add("tick", 1n));'),
+      "too late",
     ],
     "hash.ts": [edited("blockNumber:", `blockHash: "${pad("0x01")}", blockNumber:`), "reorganised"],
     "chain.ts": [edited('"anvil"', "1"), "serves chain 31337"],
@@ -176,7 +236,7 @@ test("the type checker takes a right file and a scaffold, and refuses each wrong
     ...files,
     "package.json": '{ "type": "module" }',
     "check.ts": edited('s.add("owner", owner);', `$&\n${expectations}`)
-      .replace("@cmichel/assay", "cupel/verify")
+      .replaceAll("@cmichel/assay", "cupel/verify")
       .replace(/.*from "viem";/, "declare const encodeAbiParameters: (...all: unknown[]) => `0x`;"),
   });
   const scaffold = [

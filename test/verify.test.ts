@@ -40,6 +40,21 @@ const verifyPacked = (fields: object = {}) =>
 const valuesOf = (entries) =>
   Object.fromEntries(entries.map((e) => [e.variable ?? e.slot, e.value]));
 
+const cloneOf = (target: string) =>
+  `0x3d602d80600a3d3981f3363d3d373d3d3d363d73${target.slice(2)}5af43d82803e903d91602b57fd5bf3`;
+
+async function storageOf(address: string) {
+  const { entries } = await server.call("dump_storage", { address });
+  return valuesOf(entries.filter(({ variable }) => !/from byte/.test(variable)));
+}
+
+async function edit(address: string, change: (code: string) => string) {
+  const code = await rpc(chain.url, "eth_getCode", address, "latest");
+  expect(change(code)).not.toBe(code);
+  await rpc(chain.url, "anvil_setCode", address, change(code));
+  await rpc(chain.url, "evm_mine");
+}
+
 async function frontWith(handle: (exchange: Exchange) => unknown, method: string) {
   const honest = likeRealNetwork(chain.url);
   const front = await startFront((exchange) =>
@@ -142,14 +157,11 @@ describe("verify_deployment", () => {
       address,
       contract: "Kinds",
       storage,
-      immutables: { cap: 5 },
+      immutables: { cap: 5, bias: -1 },
       constructorArgs: [B, 5],
     };
     const verdict = await server.call("verify_deployment", claim);
-    expect(verdict).toMatchObject({
-      verified: true,
-      unchecked: ["Immutable bias, which is -1: not asserted."],
-    });
+    expect(verdict).toMatchObject({ verified: true, unchecked: [] });
     const wrong = await server.call("verify_deployment", {
       ...claim,
       immutables: { cap: 6 },
@@ -192,13 +204,56 @@ describe("verify_deployment", () => {
     const library = /Twice at (\w+)/.exec(verdict.checked.join())?.[1];
     await rpc(chain.url, "anvil_setCode", library, "0x00");
     await rpc(chain.url, "evm_mine");
-    expect((await server.call("verify_deployment", claim)).status).toBe("mismatch");
+    expect(await server.call("verify_deployment", claim)).toMatchObject({
+      status: "mismatch",
+      codeMatch: "none",
+    });
+  });
+
+  const otherHash = (code: string) => `${code.slice(0, -86)}${"5b".repeat(32)}${code.slice(-22)}`;
+  test.each([
+    ["another metadata hash", "metadata", otherHash],
+    [
+      "a constant that looks like a metadata hash",
+      "none",
+      (code) => code.replace("aaaaaaaa", "cccccccc"),
+    ],
+    ["instructions inside the metadata", "none", (code) => `${code.slice(0, -4)}5b33ff0036`],
+  ])("takes %s as the match %s", async (_, codeMatch, change) => {
+    const address = await chain.deploy("Lookalike");
+    await edit(address, change);
+    expect(
+      await server.call("verify_deployment", { address, contract: "Lookalike" }),
+    ).toMatchObject({ verified: codeMatch !== "none", codeMatch });
+  });
+
+  test("does not trust other metadata where a stored function could jump into it", async () => {
+    const address = await chain.deploy("Jumper");
+    const claim = { address, contract: "Jumper", storage: await storageOf(address) };
+    expect((await server.call("verify_deployment", claim)).verified).toBe(true);
+    await edit(address, otherHash);
+    expect((await server.call("verify_deployment", claim)).status).toBe("partial");
+  });
+
+  test("is partial until every immutable is asserted, an argument or the contract's own address", async () => {
+    const claim = {
+      address: await chain.deploy("Bossed", 5n),
+      contract: "Bossed",
+      constructorArgs: [5],
+    };
+    expect(await server.call("verify_deployment", claim)).toMatchObject({
+      verified: false,
+      status: "partial",
+      unchecked: expect.arrayContaining([`Immutable boss, which is ${chain.from}: not asserted.`]),
+    });
+    const immutables = { boss: chain.from };
+    expect((await server.call("verify_deployment", { ...claim, immutables })).verified).toBe(true);
   });
 
   test("labels a check of some slots as partial", async () => {
     const verdict = await verifyPacked({ storage: { tick: -2 }, partial: true });
-    expect(verdict).toMatchObject({ verified: true, status: "partial", partial: true });
-    expect((await verifyPacked({ storage: { tick: 2 }, partial: true })).verified).toBe(false);
+    expect(verdict).toMatchObject({ verified: false, status: "partial", partial: true });
+    expect((await verifyPacked({ storage: { tick: 2 }, partial: true })).status).toBe("mismatch");
   });
 });
 
@@ -232,6 +287,24 @@ describe("what cannot be proved is not verified", () => {
         rpc: await tampering("eth_getBlockByNumber", (block) => {
           block.stateRoot = flip(block.stateRoot);
         }),
+      }),
+    ],
+    [
+      "a header that is not its hash's",
+      "bad-proof",
+      async () => ({
+        rpc: await tampering("eth_getBlockByNumber", (block) =>
+          Object.assign(block, { gasLimit: "0x1" }),
+        ),
+      }),
+    ],
+    [
+      "a header of a form whose hash cannot be recomputed",
+      "partial",
+      async () => ({
+        rpc: await tampering("eth_getBlockByNumber", (block) =>
+          Object.assign(block, { gasLimit: "0x1", extDataHash: "0x" }),
+        ),
       }),
     ],
     [
@@ -328,19 +401,83 @@ describe("an upgradeable token behind a proxy", () => {
     expect((await server.call("check_upgrade", versions)).safe).toBe(true);
   });
 
+  test("an initializer that only dislikes the made-up arguments is not taken as locked", async () => {
+    const address = await chain.deploy("Picky");
+    const { findings } = await server.call("check_upgrade", { old: address, new: address });
+    expect(findings).toMatchObject([{ kind: "initializable", variable: "initialize(uint8)" }]);
+  });
+
+  test("a proxy whose admin is not the one in its slot is not verified", async () => {
+    const setUp = calldata("initialize(address)", B);
+    const address = await chain.deploy("TransparentUpgradeableProxy", implementation, B, setUp);
+    const admin = toHex(BigInt(keccak256(toBytes("eip1967.proxy.admin"))) - 1n);
+    await rpc(chain.url, "anvil_setStorageAt", address, admin, pad(B));
+    await rpc(chain.url, "evm_mine");
+    const claim = { address, contract: "Token", storage: await storageOf(address) };
+    expect(await server.call("verify_deployment", claim)).toMatchObject({
+      status: "partial",
+      reason: expect.stringContaining("Immutable _admin"),
+    });
+  });
+
+  test("a beacon's answer comes from proved state, and its code must be known", async () => {
+    const beacon = await chain.deploy("UpgradeableBeacon", implementation, chain.from);
+    const address = await chain.deploy("BeaconProxy", beacon, calldata("initialize(address)", B));
+    const claim = { address, contract: "Token", storage: await storageOf(address) };
+    await chain.send(beacon, "upgradeTo(address)", packed);
+    const stale = await startFront((exchange) => {
+      const isAsked =
+        /^eth_(call|getStorageAt)$/.test(exchange.method) &&
+        JSON.stringify(exchange.params).includes(beacon.toLowerCase());
+      return isAsked ? exchange.result(pad(implementation)) : likeRealNetwork(chain.url)(exchange);
+    });
+    onTestFinished(stale.stop);
+    expect(await server.call("verify_deployment", { ...claim, rpc: stale.url })).toMatchObject({
+      status: "mismatch",
+      implementation: packed,
+    });
+    await edit(beacon, () => `0x73${implementation.slice(2)}5f5260205ff3`);
+    expect(await server.call("verify_deployment", claim)).toMatchObject({
+      status: "partial",
+      reason: expect.stringContaining("The code of the beacon"),
+    });
+  });
+
+  test("a proxy behind a proxy is followed on the outer one's storage", async () => {
+    const relay = await chain.deploy("Relay");
+    const { contractAddress: address } = await transact(chain.url, { data: cloneOf(relay) });
+    await chain.send(relay, "point(address)", packed);
+    await chain.send(address, "point(address)", implementation);
+    await chain.send(address, "initialize(address)", B);
+    const claim = { address, contract: "Token", storage: await storageOf(address) };
+    expect(await server.call("verify_deployment", claim)).toMatchObject({
+      verified: true,
+      implementation,
+    });
+    await server.call("scaffold_verification", { address, output: "nested.ts" });
+    expect(await server.call("verify_deployment", { file: "nested.ts" })).toMatchObject({
+      verified: true,
+      implementation,
+    });
+    const decoy = {
+      address,
+      contract: "Packed",
+      storage: { "eip1967.implementation": implementation },
+    };
+    expect((await server.call("verify_deployment", decoy)).codeMatch).toBe("none");
+    expect((await server.call("check_upgrade", { old: address, new: "Token" })).old).toContain(
+      implementation,
+    );
+  });
+
   test("a transparent proxy, a beacon's and a clone verify too", async () => {
     const setUp = calldata("initialize(address)", B);
     const beacon = await chain.deploy("UpgradeableBeacon", implementation, B);
-    const cloning = `0x3d602d80600a3d3981f3363d3d373d3d3d363d73${implementation.slice(2)}5af43d82803e903d91602b57fd5bf3`;
-    const { contractAddress: clone } = await transact(chain.url, { data: cloning });
+    const { contractAddress: clone } = await transact(chain.url, { data: cloneOf(implementation) });
     await transact(chain.url, { to: clone, data: setUp });
     const transparent = await chain.deploy("TransparentUpgradeableProxy", implementation, B, setUp);
     for (const address of [transparent, await chain.deploy("BeaconProxy", beacon, setUp), clone]) {
-      const storage = valuesOf(
-        (await server.call("dump_storage", { address })).entries.filter(
-          ({ variable }) => !/from byte/.test(variable),
-        ),
-      );
+      const storage = await storageOf(address);
       expect(
         await server.call("verify_deployment", { address, contract: "Token", storage }),
       ).toMatchObject({ verified: true, implementation });
@@ -409,6 +546,21 @@ test("a fork's state is that of its block with the local changes, mined or not",
   );
 });
 
+test("a node that says it is a fork cannot change the state of a block that is pinned by hash", async () => {
+  const address = await chain.deploy("Packed");
+  const { hash } = await rpc(chain.url, "eth_getBlockByNumber", "latest", false);
+  const fork = await startAnvil({ fork: { url: chain.front.url } });
+  onTestFinished(fork.stop);
+  await rpc(fork.url, "anvil_setStorageAt", address, pad("0x9"), pad("0x1"));
+  const claim = { address, storage: { ...PACKED, "0x9": 1 }, rpc: fork.url };
+  expect((await verifyPacked(claim)).verified).toBe(true);
+  expect((await verifyPacked({ ...claim, blockNumber: hash })).verified).toBe(false);
+  await server.call("scaffold_verification", { address, rpc: fork.url, output: "forked.ts" });
+  expect(
+    (await server.call("verify_deployment", { file: "forked.ts", rpc: fork.url })).verified,
+  ).toBe(true);
+});
+
 test.each([true, false])(
   "1,000 slots are listed and named in few calls (logged: %s)",
   async (loudly) => {
@@ -418,6 +570,7 @@ test.each([true, false])(
     const { entries, complete } = await server.call("dump_storage", { address, contract: "Crowd" });
     expect(complete).toBe(true);
     expect(entries.filter(({ variable }) => variable)).toHaveLength(1000);
+    console.log(chain.front.methods.slice(before).join(" "));
     expect(chain.front.methods.length - before).toBeLessThanOrEqual(loudly ? 20 : 40);
   },
 );

@@ -11,7 +11,7 @@ import { Audit } from "../tools/audit.js";
 import { checkUpgrade } from "../tools/verify/check-upgrade.js";
 import { scaffoldVerification } from "../tools/verify/scaffold-verification.js";
 import { inert, visible } from "../untrusted.js";
-import { type Verdict, withoutCells } from "../verify/verdict.js";
+import { outcomeOf, type Verdict, withoutCells } from "../verify/verdict.js";
 import { EXIT } from "./exit-codes.js";
 import { pageFileOf } from "./page-file.js";
 import { ProgressLine } from "./progress-line.js";
@@ -19,8 +19,6 @@ import type { VerifyFlags } from "./verify.js";
 
 /** An empty embedded chain would have nothing to look at. */
 const LOCAL_NODE = "http://127.0.0.1:8545";
-/** These say that the node could not serve the job, and nothing about the deployment. */
-const NOT_DONE = ["no-proofs", "other-trie", "too-large", "incomplete", "unmined"];
 
 async function withProgress<T>(work: (task: Task) => Promise<T>): Promise<T> {
   const line = new ProgressLine(false);
@@ -110,6 +108,8 @@ export async function verifyFiles(paths: string[], flags: VerifyFlags): Promise<
   if (flags.json || htmlPath)
     print(flags, { verified, files, htmlPath }, withPageLine("", { htmlPath }).slice(1));
   if (verified) return EXIT.allHolds;
-  const failed = files.flatMap(({ verdicts }) => verdicts).filter((verdict) => !verdict.verified);
-  return failed.some(({ status }) => !NOT_DONE.includes(status)) ? EXIT.finding : EXIT.notDone;
+  const outcomes = files.flatMap(({ verdicts }) => verdicts).map(outcomeOf);
+  if (outcomes.includes("finding")) return EXIT.finding;
+  const isUndone = outcomes.includes("notDone") || files.some(({ error }) => error);
+  return isUndone ? EXIT.notDone : EXIT.partial;
 }

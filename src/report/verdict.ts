@@ -4,12 +4,8 @@ import { renderEntry } from "./storage.js";
 const MOST_SHOWN = 50;
 
 export function renderVerdict(verdict: Verdict): string {
-  const { verified, partial, status, reason, address, contract, chainId, blockNumber } = verdict;
-  const outcome = verified
-    ? partial
-      ? "VERIFIED IN PART (partial)"
-      : "VERIFIED"
-    : `NOT VERIFIED (${status})`;
+  const { verified, status, reason, address, contract, chainId, blockNumber } = verdict;
+  const outcome = verified ? "VERIFIED" : `NOT VERIFIED (${status})`;
   const block = blockNumber === undefined ? "" : `, block ${blockNumber} (${verdict.blockHash})`;
   return [
     `${outcome}: ${contract ? `${contract} at ` : ""}${address}`,

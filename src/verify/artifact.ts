@@ -7,7 +7,11 @@ import { inert } from "../untrusted.js";
 const digits = z.string().regex(/^\d{1,80}$/);
 const item = z.object({
   label: z.string(),
-  slot: digits,
+  // A layout that is written by hand gives a namespace's slot in hex.
+  slot: z
+    .string()
+    .regex(/^(\d{1,78}|0x[0-9a-f]{1,64})$/i)
+    .transform((slot) => `${BigInt(slot)}`),
   offset: z.int().min(0).max(31),
   type: z.string(),
   namespace: z.string().optional(),

@@ -1,7 +1,7 @@
 import type { BlockId } from "../chain/blocks.js";
 import type { Address, Hex } from "../evm/types.js";
 import type { StorageLayout } from "../solidity/types.js";
-import { type Delegation, layersOf } from "./code/proxy.js";
+import { type Layers, layersOf } from "./code/proxy.js";
 import { Doubt } from "./doubt.js";
 import { type ProvedAccount, ProvedBlock } from "./proof/proved-block.js";
 import { Replay } from "./replay.js";
@@ -12,7 +12,7 @@ import { Survey } from "./storage/survey.js";
 import type { Setting } from "./verify.js";
 
 /** A contract and, if it is a proxy, the code behind it. */
-export type Deployed = { account: ProvedAccount; target: ProvedAccount; delegation?: Delegation };
+export type Deployed = Layers & { account: ProvedAccount };
 
 export type Dump = Deployed & {
   block: ProvedBlock;
@@ -34,14 +34,15 @@ export async function dump(
     const account = await block.contract(address);
     // Refuses a trie that is too large, before anything is compiled.
     account.storage.contents();
-    const layers = await layersOf(block, account).catch((error) => {
+    const replay = new Replay(block, engines);
+    const layers = await layersOf({ block, replay, account }).catch((error) => {
       if (error?.kind !== "no-code") throw error;
-      return { target: account };
+      return { hops: [], target: account };
     });
     const deployed = { account, ...layers };
     const layout = withProxySlots(await layoutOf(deployed));
     const codes: Hex[] = [account.code, layers.target.code];
-    const survey = new Survey(block, new Replay(block, engines), {
+    const survey = new Survey(block, replay, {
       storage: account.storage,
       layout,
       codes,

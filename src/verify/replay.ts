@@ -7,12 +7,14 @@ import type { Engines } from "../execution/engines.js";
 import type { Answer, Question } from "../execution/messages.js";
 import { type PinnedBlock, pinBlock } from "../execution/pinned-block.js";
 import { RemoteState } from "../execution/remote-state.js";
-import type { Trace } from "../execution/trace.js";
+import type { Frame, Trace } from "../execution/trace.js";
 import type { Task } from "../task.js";
 import type { ProvedBlock } from "./proof/proved-block.js";
 
+export const STRANGER: Address = "0x00000000000000000000000000000000c09e1c09";
 const NO_CODE = new Uint8Array();
 const RICH = 1n << 160n;
+const CALL_GAS = 1_000_000n;
 
 export type MinedTransaction = {
   hash: Hex;
@@ -58,18 +60,43 @@ export function toTransaction(node: Node, raw: Record<string, unknown> | null): 
  * about fees and balances, so nothing rests on it that a hash does not confirm.
  */
 export class Replay {
-  readonly #node: Node;
+  readonly #block: ProvedBlock;
   readonly #engines: () => Promise<Engines>;
-  readonly #task: Task;
-  readonly #latest: bigint;
   readonly #contracts = new Map<Address, { since: bigint; account: Account }>();
   #rules: PinnedBlock | undefined;
 
-  constructor({ node, header, task }: ProvedBlock, engines: () => Promise<Engines>) {
-    this.#latest = header.number;
-    this.#node = node;
+  constructor(block: ProvedBlock, engines: () => Promise<Engines>) {
+    this.#block = block;
     this.#engines = engines;
-    this.#task = task;
+  }
+
+  /** The frames of a call on the block's proved code and storage, in which the node has no say. */
+  async call(from: Address, to: Address, input: Hex): Promise<Frame[]> {
+    const { environment } = await this.#pinned();
+    let fault: unknown;
+    const answer = async (question: Question): Promise<Answer> => {
+      if (question.about === "blockHash") return 0n;
+      const { address } = question;
+      const isBystander = address !== to && [from, environment.block.coinbase].includes(address);
+      if (question.about === "account" && isBystander) {
+        return { balance: RICH, nonce: 0n, code: NO_CODE };
+      }
+      const { code, storage } = await this.#block.account(address);
+      if (question.about === "storage") return storage.read(question.slot);
+      return { balance: 0n, nonce: 1n, code: hexToBytes(code) };
+    };
+    const answerer = (question: Question): Promise<Answer> =>
+      answer(question).catch((error) => {
+        // It would come back from the engine's thread as plain data.
+        fault = error;
+        throw error;
+      });
+    const world = { environment, overrides: new Map(), answerer };
+    const call = { from, to, data: hexToBytes(input), value: 0n, gasLimit: CALL_GAS };
+    const trace = await (await this.#engines())
+      .inSandbox(world, this.#block.task, (sandbox) => sandbox.run({ ...call, simulated: true }))
+      .catch((error) => Promise.reject(fault ?? error));
+    return trace.frames;
   }
 
   /** Runs transactions in order on the state before their block, until `see` returns true. */
@@ -78,11 +105,11 @@ export class Replay {
     see: (trace: Trace, transaction: MinedTransaction) => boolean,
     shortcut?: Shortcut,
   ): Promise<void> {
-    this.#rules ??= await pinBlock(this.#node, this.#latest, this.#task);
-    const block = { ...this.#rules.environment.block, number, timestamp };
-    const environment = { ...this.#rules.environment, block };
-    const before = { ...this.#rules, parameter: blockParameter(number - 1n), known: new Map() };
-    const state = new RemoteState(before, undefined, this.#task);
+    const [rules, { task }] = [await this.#pinned(), this.#block];
+    const block = { ...rules.environment.block, number, timestamp };
+    const environment = { ...rules.environment, block };
+    const before = { ...rules, parameter: blockParameter(number - 1n), known: new Map() };
+    const state = new RemoteState(before, undefined, task);
     const answerer = async (question: Question): Promise<Answer> => {
       if (question.about === "storage") {
         return shortcut?.(question.address, question.slot) ?? state.answer(question);
@@ -100,7 +127,7 @@ export class Replay {
       return account;
     };
     const world = { environment, overrides: new Map(), answerer };
-    await (await this.#engines()).inSandbox(world, this.#task, async (sandbox) => {
+    await (await this.#engines()).inSandbox(world, task, async (sandbox) => {
       for (const transaction of transactions) {
         const { from, to, input, value, gas: gasLimit } = transaction;
         const trace = await sandbox
@@ -109,6 +136,12 @@ export class Replay {
         if (trace && see(trace, transaction)) return;
       }
     });
+  }
+
+  async #pinned(): Promise<PinnedBlock> {
+    const { node, header, task } = this.#block;
+    this.#rules ??= await pinBlock(node, header.number, task);
+    return this.#rules;
   }
 }
 

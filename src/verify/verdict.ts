@@ -26,17 +26,20 @@ export type Findings = {
   unasserted: Entry[];
   checked: string[];
   unchecked: string[];
+  /** What is unchecked and keeps the check from being whole. */
+  omitted: string[];
   notes: string[];
   /** For a page only: all that was seen of storage. */
   cells?: Cell[] | undefined;
 };
 
-export type Verdict = Findings & {
-  /** True only if everything asserted holds and, unless `partial`, no other slot is in use. */
+export type Verdict = Omit<Findings, "omitted"> & {
+  /** True only if all of the code and all of the storage were checked, and hold. */
   verified: boolean;
   status: "verified" | "partial" | "mismatch" | DoubtKind;
   /** Why it is not verified. */
   reason?: string;
+  /** Whether code or storage was left out of the check. `unchecked` says which. */
   partial: boolean;
   address: Address;
   contract?: string;
@@ -47,4 +50,24 @@ export type Verdict = Findings & {
 
 export function withoutCells({ cells, ...verdict }: Verdict): Verdict {
   return verdict;
+}
+
+/** Of several pieces of code, the worst match counts. */
+export function noteCodeMatch(findings: Findings, match: CodeMatch): void {
+  if (findings.codeMatch !== "none" && match !== "exact") findings.codeMatch = match;
+  findings.codeMatch ??= match;
+}
+
+/** These say that the node could not serve the job, and nothing about the deployment. */
+const NOT_DONE: Verdict["status"][] = [
+  "no-proofs",
+  "other-trie",
+  "too-large",
+  "incomplete",
+  "unmined",
+];
+
+export function outcomeOf({ status }: Verdict): "verified" | "partial" | "notDone" | "finding" {
+  if (status === "verified" || status === "partial") return status;
+  return NOT_DONE.includes(status) ? "notDone" : "finding";
 }

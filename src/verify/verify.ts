@@ -6,8 +6,9 @@ import type { Address, Hex } from "../evm/types.js";
 import type { Engines } from "../execution/engines.js";
 import type { StorageLayout } from "../solidity/types.js";
 import type { Task } from "../task.js";
+import type { Site } from "./code/proxy.js";
 import { Doubt } from "./doubt.js";
-import { type ProvedAccount, ProvedBlock } from "./proof/proved-block.js";
+import { ProvedBlock } from "./proof/proved-block.js";
 import { Replay } from "./replay.js";
 import { checkAssertedSlots, checkWholeStorage } from "./storage/check-storage.js";
 import { type Assertion, Expectations } from "./storage/expectations.js";
@@ -25,17 +26,14 @@ export type Setting = {
 };
 
 /** What a check of code works with. */
-export type Bench = {
-  block: ProvedBlock;
-  replay: Replay;
-  account: ProvedAccount;
+export type Bench = Site & {
   findings: Findings;
 };
 
 /** What it hands on: the code behind a proxy, and the slots that checking it has accounted for. */
 export type CodeOutcome = {
   codes?: Hex[];
-  implied?: { slot: bigint; word: bigint } | undefined;
+  implied?: { slot: bigint; word: bigint }[];
   /** A reason not to say "verified" that need not stop the check of storage. */
   doubt?: Doubt | undefined;
 };
@@ -58,6 +56,7 @@ export async function verify(setting: Setting, claim: Claim): Promise<Verdict> {
     unasserted: [],
     checked: [],
     unchecked: [],
+    omitted: [],
     notes: [],
     ...(setting.withCells && { cells: [] }),
   };
@@ -65,8 +64,7 @@ export async function verify(setting: Setting, claim: Claim): Promise<Verdict> {
   let doubt: Doubt | undefined;
   try {
     const expectations = expectationsOf(claim);
-    block = await ProvedBlock.open(node, claim.block, task);
-    requireHash(block, claim.blockHash);
+    block = await ProvedBlock.open(node, claim.block, task, claim.blockHash);
     doubt = await check(setting, block, claim, expectations, findings);
   } catch (error) {
     if (!(error instanceof Doubt)) throw error;
@@ -77,12 +75,12 @@ export async function verify(setting: Setting, claim: Claim): Promise<Verdict> {
   if (last?.kind === "reorganised" || !doubt) doubt = last;
 
   findings.unchecked.push(...(block?.unchecked ?? []));
-  const partial = claim.storage?.partial ?? true;
-  const outcome = outcomeOf(findings, doubt, claim);
+  if (block?.unanchored) findings.omitted.push(block.unanchored);
+  const outcome = statusOf(findings, doubt, claim);
   return {
-    verified: outcome === undefined,
-    ...(outcome ?? { status: partial ? "partial" : "verified" }),
-    partial,
+    verified: outcome.status === "verified",
+    ...outcome,
+    partial: findings.omitted.length > 0 || (claim.storage?.partial ?? true),
     address: checksumAddress(claim.address),
     chainId: `${await node.chainId(task)}`,
     ...(block?.header.hash && {
@@ -102,12 +100,6 @@ function expectationsOf({ storage, checkCode }: Claim): Expectations | undefined
   throw new Doubt("no-assertions", message);
 }
 
-function requireHash({ header }: ProvedBlock, expected: Hex | undefined): void {
-  if (expected === undefined || header.hash === expected) return;
-  const message = `Block ${header.number} has the hash ${header.hash}, not ${expected}: it was reorganised, or this is another chain. Pin a block that is final.`;
-  throw new Doubt("reorganised", message);
-}
-
 async function check(
   { engines }: Setting,
   block: ProvedBlock,
@@ -121,13 +113,13 @@ async function check(
   const replay = new Replay(block, engines);
   const {
     codes = [],
-    implied,
+    implied = [],
     doubt,
   } = (await claim.checkCode?.({ block, replay, account, findings })) ?? {};
-  if (!claim.checkCode) findings.unchecked.push("The code.");
-  if (implied) expectations?.imply(implied.slot, implied.word);
+  if (!claim.checkCode) findings.omitted.push("The code.");
+  for (const { slot, word } of implied) expectations?.imply(slot, word);
   if (!expectations) {
-    findings.unchecked.push("The storage.");
+    findings.omitted.push("The storage.");
   } else if (claim.storage?.partial) {
     await checkAssertedSlots(storage, expectations, findings);
   } else {
@@ -137,11 +129,11 @@ async function check(
   return doubt;
 }
 
-function outcomeOf(
-  { mismatches, unasserted }: Findings,
+function statusOf(
+  { mismatches, unasserted, omitted }: Findings,
   doubt: Doubt | undefined,
   { storage }: Claim,
-): Pick<Verdict, "status" | "reason"> | undefined {
+): Pick<Verdict, "status" | "reason"> {
   const faults = [
     ...(mismatches.length > 0 ? [`${count(mismatches.length, "value")} not as expected`] : []),
     ...(unasserted.length > 0
@@ -152,7 +144,12 @@ function outcomeOf(
   const isDecided =
     faults.length > 0 && ["incomplete", "too-large", "unknown-proxy"].includes(doubt?.kind ?? "");
   if (doubt && !isDecided) return { status: doubt.kind, reason: doubt.message };
-  if (faults.length === 0) return undefined;
+  if (faults.length === 0 && omitted.length === 0) return { status: "verified" };
+  if (faults.length === 0) {
+    const more = omitted.length > 1 ? ` And ${omitted.length - 1} more.` : "";
+    const reason = `Nothing was found wrong, but the check is not whole. Left out: ${omitted[0]}${more}`;
+    return { status: "partial", reason };
+  }
   if (mismatches.length === 0 && storage?.assertions.length === 0) {
     return {
       status: "no-assertions",
@@ -165,13 +162,14 @@ function outcomeOf(
   };
 }
 
-function cutLists(findings: Findings): Findings {
-  const { mismatches, unasserted, notes } = findings;
+function cutLists({ omitted, ...findings }: Findings): Omit<Findings, "omitted"> {
+  const { mismatches, unasserted, unchecked, notes } = findings;
   const isCut = Math.max(mismatches.length, unasserted.length) > MOST_LISTED;
   return {
     ...findings,
     mismatches: mismatches.slice(0, MOST_LISTED),
     unasserted: unasserted.slice(0, MOST_LISTED),
+    unchecked: [...omitted, ...unchecked],
     notes: isCut
       ? [...notes, `Each list is cut at ${MOST_LISTED}; dump_storage lists all.`]
       : notes,

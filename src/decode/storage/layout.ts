@@ -27,6 +27,11 @@ export const DEEPEST_VARIABLE = 32;
 
 export type Shape = "value" | "struct" | "array" | "mapping" | "bytes";
 
+/** An offset into the code that stored it. An external one has an address too, and 24 bytes. */
+export function isInternalFunction({ label, numberOfBytes, encoding }: StorageType): boolean {
+  return label.startsWith("function") && encoding === "inplace" && numberOfBytes === "8";
+}
+
 export function shapeOf(type: StorageType): Shape {
   if (type.encoding === "mapping" || type.encoding === "bytes") return type.encoding;
   if (type.base !== undefined) return "array";

@@ -40,7 +40,10 @@ function unquote(step: string | undefined): string | undefined {
 
 /** A string key as a step: bare if that is safe, else quoted with all but plain ASCII escaped. */
 export function stringStep(key: string): string {
-  if (/^[\w$-]+$/.test(key)) return key;
-  const escaped = (c: string): string => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(key).replace(/[^ -~]/g, escaped);
+  return /^[\w$-]+$/.test(key) ? key : inAscii(JSON.stringify(key));
+}
+
+/** JSON with all but plain ASCII escaped. */
+export function inAscii(json: string): string {
+  return json.replace(/[^ -~]/g, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

@@ -4,8 +4,9 @@ export {
   defineCreationBytecodeLayout,
   defineDeployedBytecodeLayout,
   defineStorageLayout,
-  type StorageAssertions,
+  type StorageAssertion,
   type ValidateEVMOptions,
 } from "../../verify/assay/spec.js";
+export type { ArtifactLayout as StorageLayout } from "../../verify/assay/typed-layout.js";
 export type { Verdict } from "../../verify/verdict.js";
 export { validateEVM } from "./validate-evm.js";

@@ -44,7 +44,7 @@ export async function runDump(audit: Audit, input: DumpInput, task: Task): Promi
     return found.layouts[0]?.layout ?? NO_LAYOUT;
   });
 
-  const { block, account, delegation, holdings, words, doubt } = result;
+  const { block, account, hops, target, holdings, words, doubt } = result;
   const contract = found.layouts[0]?.contract;
   const listing = {
     entries: holdings.map(({ entry }) => entry),
@@ -53,11 +53,11 @@ export async function runDump(audit: Audit, input: DumpInput, task: Task): Promi
     slots: words.size,
     address: checksumAddress(address),
     ...(contract && { contract }),
-    ...(delegation && { implementation: checksumAddress(delegation.implementation) }),
+    ...(hops.length > 0 && { implementation: checksumAddress(target.address) }),
     blockNumber: `${block.header.number}`,
     ...(block.header.hash && { blockHash: block.header.hash }),
     ...(account.storage.localSlots.size === 0 && { storageRoot: `0x${account.storage.root}` }),
-    unchecked: [...block.unchecked],
+    unchecked: [...block.unchecked, ...(block.unanchored ? [block.unanchored] : [])],
     notes: [...found.notes, ...result.notes],
   };
   if (!input.html) return listing;

@@ -15,7 +15,7 @@ import { Replay } from "../../verify/replay.js";
 import { scaffold } from "../../verify/scaffold/scaffold.js";
 import { NO_LAYOUT } from "../../verify/storage/proxy-slots.js";
 import type { Audit } from "../audit.js";
-import { compiled, compiledFrom } from "./check-contract.js";
+import { compiled, compiledFrom } from "./compiled.js";
 import { settingOf } from "./run-dump.js";
 import type { ScaffoldInput, ScaffoldOutput } from "./scaffold-verification.js";
 
@@ -53,7 +53,7 @@ export async function runScaffold(
   let build!: Build;
   const result = await dump(setting, place, async ({ target }) => {
     const found = await (input.contract === undefined
-      ? compiledFrom(audit, target.code, task)
+      ? compiledFrom(audit, target, task)
       : compiled(audit, input.contract, task));
     if (!found) {
       const message = `The code at ${checksumAddress(target.address)} matches no contract that the project compiles. Check the project, and its compiler settings.`;
@@ -62,7 +62,7 @@ export async function runScaffold(
     build = found;
     return build.contract.storageLayout ?? NO_LAYOUT;
   });
-  const { block, account, delegation, doubt } = result;
+  const { block, hops, doubt } = result;
   if (doubt) throw doubt;
 
   const { contract } = build;
@@ -72,12 +72,14 @@ export async function runScaffold(
       return undefined;
     },
   );
+  const proxies: (Build | undefined)[] = [];
+  for (const { proxy } of hops) proxies.push(await compiledFrom(audit, proxy, task));
   const source = scaffold({
     dump: result,
     chain: await chainName(await setting.node.chainId(task)),
-    contract,
+    build,
     layout: contract.storageLayout ?? NO_LAYOUT,
-    proxy: delegation && (await compiledFrom(audit, account.code, task))?.contract,
+    proxies,
     creation,
   });
   if (input.output !== undefined) await writeAtomically(input.output, source);

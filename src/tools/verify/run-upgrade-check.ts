@@ -1,32 +1,14 @@
-import { resolve } from "node:path";
-import type { Node } from "../../chain/node.js";
 import { checksumAddress } from "../../decode/hex.js";
-import { parseAddress } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
-import type { Address } from "../../evm/types.js";
-import { compareCode } from "../../solidity/match.js";
-import { isInside, realPath } from "../../solidity/paths.js";
-import type { Build, StorageLayout } from "../../solidity/types.js";
-import { readText } from "../../store/text-file.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
-import { parseLayout } from "../../verify/artifact.js";
 import { compareLayouts } from "../../verify/upgrade/compare-layouts.js";
-import { tryInitializers } from "../../verify/upgrade/initializers.js";
+import { isUnlocked, tryInitializers } from "../../verify/upgrade/initializers.js";
 import { sourceDiff } from "../../verify/upgrade/source-diff.js";
 import type { Audit } from "../audit.js";
-import { explore } from "../explored.js";
-import { codeAt, recognise, unlessUncompilable } from "../recognise.js";
+import { unlessUncompilable } from "../recognise.js";
 import type { UpgradeInput, UpgradeOutput } from "./check-upgrade.js";
-
-type Version = {
-  label: string;
-  layout: StorageLayout;
-  /** An artifact has none. */
-  build?: Build;
-  deployed?: { node: Node; address: Address };
-  notes: string[];
-};
+import { artifactVersion, deployedVersion, layoutOf, type Version } from "./versions.js";
 
 const isAddress = (text: string): boolean => /^\s*0x/i.test(text);
 
@@ -54,22 +36,12 @@ export async function runUpgradeCheck(
     old: before.label,
     new: after.label,
     findings: hazards.filter((hazard) => !isAllowed(hazard)),
-    unchecked: ["Slots that assembly uses outside the layout, and what the new code does."],
+    unchecked: blindSpotsOf([before, after]),
     notes: [
       ...new Set([...before.notes, ...after.notes]),
       ...hazards.filter(isAllowed).map(({ message }) => message),
     ],
   };
-  if (!before.build || !after.build) {
-    if (before.layout.storage.some(({ namespace }) => namespace) && !after.build) {
-      const message =
-        "The old version has ERC-7201 namespaces, which an artifact does not list. Give the new one by its name.";
-      throw new CupelError("UNSUPPORTED", message);
-    }
-    result.unchecked.push(
-      "ERC-7201 namespaces, the members of enums and what value types wrap: an artifact does not list them.",
-    );
-  }
   for (const version of [before, after])
     await checkInitializers(audit, version, version === after, result, task);
   const diff =
@@ -83,77 +55,38 @@ export async function runUpgradeCheck(
   };
 }
 
-async function deployedVersion(
-  audit: Audit,
-  node: Node,
-  text: string,
-  task: Task,
-): Promise<Version> {
-  const given = parseAddress(text, "An address");
-  const layer = (await codeAt(node, given, "latest", task)).at(-1);
-  if (!layer) {
-    const message = `There is no code at ${checksumAddress(given)}. Check the address and the chain.`;
-    throw new CupelError("UNKNOWN_CONTRACT", message);
-  }
-  const needs = { storageLayout: true, sourceMaps: true };
-  const own = await recognise(audit, layer.code, needs, task);
-  const explored = own ? {} : await explore(audit, node, layer, needs, task);
-  const build = own ?? explored.build;
-  const place = checksumAddress(layer.address);
-  if (!build) {
-    const message = `The code at ${place} matches no contract that the project compiles, so its layout is not known. Add its source, or give its artifact. ${explored.note ?? ""}`;
-    throw new CupelError("UNKNOWN_CONTRACT", message.trim());
-  }
-  const notes = [...build.notes, ...(explored.note ? [explored.note] : [])];
-  if (compareCode(build.contract, layer.code) !== "exact") {
-    notes.push(
-      `The code at ${place} was compiled from other text than ${inert(build.contract.name)}'s, so variables that it never uses may differ.`,
+/** What the layouts do not tell. Where that may be all that matters, there is no verdict. */
+function blindSpotsOf(versions: Version[]): string[] {
+  const items = versions.flatMap(({ layout }) => layout.storage);
+  const lines = ["Slots that assembly uses outside the layout, and what the new code does."];
+  if (versions.some(({ build }) => !build)) {
+    if (items.some(({ namespace }) => namespace)) {
+      const message =
+        "One version has ERC-7201 namespaces, which the other, an artifact, does not list. Give both by name or address.";
+      throw new CupelError("UNSUPPORTED", message);
+    }
+    lines.push(
+      "ERC-7201 namespaces, the members of enums and what value types wrap: an artifact does not list them.",
     );
   }
-  const label = `${inert(build.contract.id)} at ${place}`;
-  return {
-    label,
-    layout: layoutOf(build),
-    build,
-    deployed: { node, address: layer.address },
-    notes,
-  };
-}
-
-async function artifactVersion(text: string, confinedTo: string | undefined): Promise<Version> {
-  const [path, label] = [resolve(confinedTo ?? ".", text), inert(text)];
-  if (confinedTo !== undefined && !isInside(confinedTo, realPath(path) ?? path)) {
-    throw new CupelError(
-      "PATH_TRAVERSAL",
-      `${label} is outside the project. Give a file within it.`,
-    );
+  if (
+    versions.some(({ build }) =>
+      /^0\.([0-7]\.|8\.1?\d\b)/.test(build?.contract.compiler.version ?? ""),
+    )
+  ) {
+    lines.push("ERC-7201 namespaces: solc keeps their annotation only from 0.8.20 on.");
   }
-  const content = await readText(path);
-  let artifact: { storageLayout?: unknown; storage?: unknown } | null;
-  try {
-    artifact = JSON.parse(content);
-  } catch {
-    throw new CupelError("READ_ERROR", `${label} is not JSON. Give a compiler's artifact.`);
-  }
-  const layout = parseLayout(
-    artifact?.storage ? artifact : artifact?.storageLayout,
-    `${label}: storageLayout`,
-  );
-  if (layout.storage.length > 0) return { label, layout, notes: [] };
-  const message = `${label} lists no variables. If they are in ERC-7201 namespaces, which an artifact leaves out, give the contract's name.`;
-  throw new CupelError("UNSUPPORTED", message);
-}
-
-function layoutOf({ contract }: Build): StorageLayout {
-  if (contract.storageLayout) return contract.storageLayout;
-  const message = `There is no storage layout for ${inert(contract.id)}: that needs its source, and solc 0.5.13 or later.`;
-  throw new CupelError("UNSUPPORTED", message);
+  const names = (versions[0]?.layout.storage ?? []).map(({ label }) => label);
+  const twin = names.find((name, i) => !name.startsWith("__gap") && names.indexOf(name) < i);
+  if (twin)
+    lines.push(`Whether the variables named ${inert(twin)} changed places with each other.`);
+  return lines;
 }
 
 /** An open initializer of the version that is being left is no reason to stay on it. */
 async function checkInitializers(
   audit: Audit,
-  { build, deployed }: Version,
+  { build, layout, deployed }: Version,
   isNext: boolean,
   { findings, unchecked, notes }: Omit<UpgradeOutput, "safe">,
   task: Task,
@@ -167,21 +100,27 @@ async function checkInitializers(
     .map(({ name }) => name);
   const { node, address } = deployed;
   const place = `the ${isNext ? "new" : "old"} implementation, ${checksumAddress(address)}`;
-  for (const { signature, state } of await tryInitializers(
-    node,
-    address,
-    build.contract.abi,
-    marked,
-    task,
-  )) {
-    const message = `Anyone can still initialise ${place}, with ${signature}. Call _disableInitializers() in its constructor.`;
-    if (state === "open" && isNext)
-      findings.push({ kind: "initializable", variable: signature, message });
-    else if (state === "open") notes.push(message);
-    else if (state === "closed") notes.push(`${signature} is locked on ${place}.`);
-    else
+  const initializers = await tryInitializers(node, address, build.contract.abi, marked, task);
+  for (const { name, signature, state } of initializers) {
+    const isOpen =
+      state === "open" ||
+      (state === "unknown" &&
+        marked.includes(name) &&
+        (await isUnlocked(node, address, layout, task)));
+    if (isOpen) {
+      const fact =
+        state === "open"
+          ? `Anyone can still initialise ${place}, with ${signature}.`
+          : `${signature} is not locked on ${place}: it reverts for made-up arguments, but _initialized is 0.`;
+      const message = `${fact} Call _disableInitializers() in its constructor.`;
+      if (isNext) findings.push({ kind: "initializable", variable: signature, message });
+      else notes.push(message);
+    } else if (state === "closed") {
+      notes.push(`${signature} is locked on ${place}.`);
+    } else {
       unchecked.push(
         `Whether anyone can call ${signature} on ${place}: it reverts for made-up arguments.`,
       );
+    }
   }
 }

@@ -12,7 +12,8 @@ import { type Verdict, withoutCells } from "../../verify/verdict.js";
 import { verify } from "../../verify/verify.js";
 import type { Audit } from "../audit.js";
 import { savePage } from "../page.js";
-import { checkContract, compiled } from "./check-contract.js";
+import { checkContract } from "./check-contract.js";
+import { compiled } from "./compiled.js";
 import { settingOf } from "./run-dump.js";
 import { runFile } from "./run-file.js";
 import type { VerifyInput } from "./verify-deployment.js";
@@ -99,8 +100,8 @@ async function verifyFile(
     task,
   );
   const worst =
-    verdicts.find((one) => !one.verified) ??
-    verdicts.find((one) => one.partial) ??
+    verdicts.find(({ status }) => status !== "verified" && status !== "partial") ??
+    verdicts.find(({ verified }) => !verified) ??
     (verdicts[0] as Verdict);
   return verdicts.length > 1 ? { ...worst, verdicts } : worst;
 }

@@ -16,7 +16,7 @@ export function setRunner(next: Runner): void {
 
 /**
  * Checks a deployment's code and its whole storage. It prints its report to stderr and gives the
- * verdict. One that is not verified is thrown, as a `CupelError` with `context.verdict`.
+ * verdict. Unless that is `verified` or `partial` it is thrown, as a `CupelError` with `context.verdict`.
  *
  * @example
  * await validateEVM({
@@ -38,7 +38,9 @@ export async function validateEVM<const Layout extends ArtifactLayout>(
   runner?.follow(pending);
   const verdict = await pending;
   const { renderVerdict } = await import("../../report/verdict.js");
-  if (!verdict.verified) throw new CupelError("NOT_VERIFIED", renderVerdict(verdict), { verdict });
+  if (!verdict.verified && verdict.status !== "partial") {
+    throw new CupelError("NOT_VERIFIED", renderVerdict(verdict), { verdict });
+  }
   if (!runner) process.stderr.write(`${renderVerdict(verdict)}\n`);
   return verdict;
 }

@@ -12,10 +12,12 @@ export const entry = z.object({
 });
 
 export const verdict = z.object({
-  verified: z.boolean(),
+  verified: z
+    .boolean()
+    .describe("True only if all of the code and storage were checked, and hold."),
   status: z.enum(["verified", "partial", "mismatch", ...DOUBTS]),
   reason: z.string().optional().describe("Why it is not verified."),
-  partial: z.boolean().describe("Whether storage that is not asserted was left unchecked."),
+  partial: z.boolean().describe("Whether code or storage was left out of the check."),
   address: z.string(),
   contract: z.string().optional(),
   implementation: z.string().optional().describe("Of a proxy."),

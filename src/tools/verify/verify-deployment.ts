@@ -18,7 +18,10 @@ const input = z.object({
       'Every value that is not zero, by path: {"owner": "0x…", "balances.0xAb…": "5"}. A struct ' +
         "or an array may be given whole. A key may also be a slot's number, or hashed:0x….",
     ),
-  immutables: z.looseObject({}).optional().describe("Values by name. Others are unchecked."),
+  immutables: z
+    .looseObject({})
+    .optional()
+    .describe("Values by name, a proxy's too. One that is left out makes the result partial."),
   libraries: z.looseObject({}).optional().describe("The addresses of linked libraries, by name."),
   constructorArgs: z
     .union([z.array(fields.value), z.string()])
@@ -33,7 +36,9 @@ const input = z.object({
   partial: z
     .boolean()
     .optional()
-    .describe("Check only the asserted slots, for a contract with too many to list."),
+    .describe(
+      "Check only the asserted slots, for a contract with too many to list. Never verified.",
+    ),
   file: z
     .string()
     .optional()

@@ -31,13 +31,14 @@ export type RuntimeCodeAssertions = CodeAssertions & {
   }[];
 };
 
-type Given<Assertions> = () => Assertions | Promise<Assertions>;
+/** Is given the code that was found on the chain. */
+type Given<Assertions> = (actual: Uint8Array) => Assertions | Promise<Assertions>;
 export type RuntimeCode = {
   layout: DeployedBytecodeLayout;
   assertions?: Given<RuntimeCodeAssertions>;
 };
 
-export type StorageAssertions<Layout extends ArtifactLayout> = {
+export type StorageAssertion<Layout extends ArtifactLayout> = {
   /** Asserts a variable, or a part of one: `owner`, `balances.0xAb…`, `pools.3`, `queue.length`. */
   add<const Path extends string>(
     path: PathIn<Layout, Path>,
@@ -59,6 +60,8 @@ export type ValidateEVMOptions<Layout extends ArtifactLayout = ArtifactLayout> =
     /** If the block has another hash, the result is that it was reorganised. */
     blockHash?: Hex;
   };
+  /** Names the contract in the report. */
+  meta?: { contractName?: string };
   creation?: {
     initCode?: {
       layout: CreationBytecodeLayout;
@@ -67,11 +70,11 @@ export type ValidateEVMOptions<Layout extends ArtifactLayout = ArtifactLayout> =
     };
     runtimeCode?: RuntimeCode;
   };
-  /** For a proxy: the code that it delegates to. `creation` is then the proxy's own. */
-  implementation?: { runtimeCode: RuntimeCode };
+  /** For a proxy: the code that it delegates to. `creation` is then the proxy's own. A list is for a proxy behind a proxy, outermost first. */
+  implementation?: { runtimeCode: RuntimeCode } | readonly { runtimeCode: RuntimeCode }[];
   storage?: {
     layout: Layout;
-    assertions: (s: StorageAssertions<Layout>) => unknown;
+    assertions: (s: StorageAssertion<Layout>) => unknown;
     /** Checks only the asserted slots, and labels the result as partial. */
     partial?: boolean;
   };

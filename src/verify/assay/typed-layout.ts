@@ -3,10 +3,18 @@
 type Hex = `0x${string}`;
 type Item = { readonly label: string; readonly type: string; readonly namespace?: string };
 
+type Placed = Item & {
+  readonly slot: string;
+  readonly offset: number;
+  readonly astId?: number;
+  readonly contract?: string;
+};
+type Described = { readonly label: string; readonly [field: string]: unknown };
+
 /** solc's `storageLayout` output. */
 export type ArtifactLayout = {
-  readonly storage: readonly (Item & { readonly slot: string; readonly offset: number })[];
-  readonly types: { readonly [id: string]: { readonly label: string } } | null;
+  readonly storage: readonly Placed[];
+  readonly types: { readonly [id: string]: Described } | null;
 };
 
 type TypeOf<L extends ArtifactLayout, Id> = Id extends keyof L["types"] ? L["types"][Id] : never;

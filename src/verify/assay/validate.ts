@@ -27,7 +27,7 @@ type Saved = { blockHash: Hex; isFinal: boolean; replies: Replies };
 
 /** The verdict on a call of `validateEVM`. */
 export async function validate(options: unknown, venue: Venue, task: Task): Promise<Verdict> {
-  const { chain, claim } = await claimOf(options);
+  const { chain, contract, claim } = await claimOf(options);
   const { connection, chainId } = await connect(chain, venue);
   let engines: Promise<Engines> | undefined;
   const startEngines = (): Promise<Engines> => {
@@ -48,7 +48,7 @@ export async function validate(options: unknown, venue: Venue, task: Task): Prom
       verdict.unchecked.push(
         `That chain ${served} is "${inert(chain, 60)}", a name with no known id.`,
       );
-    return verdict;
+    return { ...verdict, ...(contract && { contract }) };
   };
   try {
     if (claim.block === "latest") return await run(new Node(connection));
@@ -76,7 +76,7 @@ async function connect(
   };
 }
 
-/** Saved replies are checked like fresh ones. Until their block is final, one request confirms it. */
+/** Saved replies are checked like fresh ones. Until their block is final, its hash is confirmed. */
 async function withCache(
   cache: Cache,
   connection: NodeOptions,
@@ -101,17 +101,18 @@ async function withCache(
       "That the block is still on the chain: its replies are from the cache, it was not final then, and the node does not answer now.",
     );
   }
-  const isDecided = verdict.verified || verdict.status === "mismatch";
+  const isDecided = ["verified", "partial", "mismatch"].includes(verdict.status);
+  const { blockHash, blockNumber = "" } = verdict;
+  const isNews = node.hasAsked || standing === "stands";
   // A development node's state changes without a new block.
-  if (node.hasAsked && isDecided && verdict.blockHash && !(await node.isDevelopment(task))) {
-    const final = await blockHeader(live, "finalized", task).catch(() => undefined);
-    const isFinal = final !== undefined && final.number >= BigInt(verdict.blockNumber as string);
-    await cache.write(key, {
-      blockHash: verdict.blockHash,
-      isFinal,
-      replies: node.replies,
-    } satisfies Saved);
-  }
+  if (!isNews || !isDecided || !blockHash || (await node.isDevelopment(task))) return verdict;
+  const final = await blockHeader(live, "finalized", task).catch(() => undefined);
+  // Asked after that, so that what is saved as final is not a block that was replaced meanwhile.
+  const isFinal =
+    final !== undefined &&
+    final.number >= BigInt(blockNumber) &&
+    (await standingOf(live, BigInt(blockNumber), blockHash, task)) === "stands";
+  await cache.write(key, { blockHash, isFinal, replies: node.replies } satisfies Saved);
   return verdict;
 }
 
@@ -125,9 +126,10 @@ async function standingOf(
   try {
     const height =
       number ?? (await node.request<Header>("eth_getBlockByHash", [hash, false], task))?.number;
-    const header = height
-      ? await node.request<Header>("eth_getBlockByNumber", [height, false], task)
-      : null;
+    const header =
+      height === undefined
+        ? null
+        : await node.request<Header>("eth_getBlockByNumber", [height, false], task);
     return String(header?.hash).toLowerCase() === hash ? "stands" : "replaced";
   } catch {
     return "unknown";

@@ -1,21 +1,23 @@
 import { toBytes, toHex } from "../../decode/hex.js";
 import { count } from "../../decode/refusal.js";
-import type { Hex } from "../../evm/types.js";
+import type { Address, Hex } from "../../evm/types.js";
 import type { ByteRange } from "../../solidity/types.js";
 import type { Mismatch } from "../verdict.js";
 
 const SHOWN_BYTES = 32;
+
+export type Difference = Pick<Mismatch, "offset" | "expected" | "actual">;
 
 /** Where two pieces of code first differ outside some ranges, if they do. */
 export function firstDifference(
   expected: Hex,
   actual: Hex,
   ignored: ByteRange[],
-): Pick<Mismatch, "offset" | "expected" | "actual"> | undefined {
+): Difference | undefined {
   const [ours, theirs] = [toBytes(expected), toBytes(actual)];
   const masked = Buffer.from(theirs);
   for (const { start, length } of ignored) {
-    if (start < masked.length) ours.copy(masked, start, start, start + length);
+    if (start < Math.min(masked.length, ours.length)) ours.copy(masked, start, start, start + length);
   }
   if (masked.equals(ours)) return undefined;
   let offset = 0;
@@ -32,4 +34,9 @@ export function valuesAt(code: Hex, ranges: ByteRange[]): Hex[] {
   const at = ({ start, length }: ByteRange): Hex =>
     `0x${code.slice(2 + 2 * start, 2 + 2 * (start + length))}`;
   return [...new Set(ranges.map(at))];
+}
+
+/** A library's runtime code starts by pushing its own address, which the artifact leaves as zero. */
+export function withOwnAddress(code: Hex, address: Address): Hex {
+  return code.replace(/^0x730{40}(?=3014)/, `0x73${address.slice(2)}`) as Hex;
 }

@@ -6,6 +6,7 @@ import { isCreation } from "../../execution/trace.js";
 import type { ProvedBlock } from "../proof/proved-block.js";
 import { encodeRlp, integerDigits } from "../proof/rlp.js";
 import { type MinedTransaction, minedBlock, type Replay, toTransaction } from "../replay.js";
+import type { Bench } from "../verify.js";
 
 export type Creation = {
   txHash: Hex;
@@ -14,8 +15,24 @@ export type Creation = {
   isProved: boolean;
 };
 
-/** How an address was created in a given transaction. Nothing if it was not. */
-export async function creationIn(
+/** How an address was created in a given transaction. If it was not, that is a mismatch. */
+export async function claimedCreation(
+  { block, replay, findings }: Bench,
+  address: Address,
+  txHash: Hex,
+): Promise<Creation | undefined> {
+  const creation = await creationIn(block, replay, address, txHash);
+  if (creation) return creation;
+  findings.mismatches.push({
+    kind: "init-code",
+    variable: `transaction ${txHash}`,
+    expected: `creates ${checksumAddress(address)} by block ${block.header.number}`,
+    actual: "does not",
+  });
+  return undefined;
+}
+
+async function creationIn(
   { node, header, task }: ProvedBlock,
   replay: Replay,
   address: Address,

@@ -9,98 +9,122 @@ import {
 } from "../../chain/proxy.js";
 import { checksumAddress, toWord } from "../../decode/hex.js";
 import type { Address, Hex } from "../../evm/types.js";
+import type { Frame } from "../../execution/trace.js";
 import { Doubt } from "../doubt.js";
-import { isRefusal } from "../proof/get-proof.js";
 import type { ProvedAccount, ProvedBlock } from "../proof/proved-block.js";
-import type { Replay } from "../replay.js";
+import { type Replay, STRANGER } from "../replay.js";
+import { withoutTrailer } from "./metadata.js";
 
-const STRANGER: Address = "0x00000000000000000000000000000000c09e1c09";
+const MOST_PROXIES = 4;
+const NO_FUNCTION = "0xc09e1c09";
+
+/** The storage on which all layers run, and the means to read and call it. */
+export type Site = { block: ProvedBlock; replay: Replay; account: ProvedAccount };
 
 /** Where a proxy says that it delegates. Only its code tells whether it does. */
-export type Delegation = { implementation: Address } & (
+type Delegation = { implementation: Address } & (
   | { by: "code" }
   | { by: "slot"; slot: bigint }
   | { by: "beacon"; beacon: Address }
 );
+export type Hop = Delegation & { proxy: ProvedAccount };
 
-/** As `implementationOf`, but from proved state. */
-export async function delegationOf(
-  block: ProvedBlock,
-  { address, code, storage }: ProvedAccount,
+/** The proxies that a call passes, outermost first, and the code behind them. */
+export type Layers = { hops: Hop[]; target: ProvedAccount };
+
+/** Follows proxies from an address, until code `isWanted` or is no proxy. */
+export async function layersOf(
+  site: Site,
+  isWanted: (layers: Layers) => boolean = () => false,
+): Promise<Layers> {
+  const layers: Layers = { hops: [], target: site.account };
+  while (layers.hops.length < MOST_PROXIES && !isWanted(layers)) {
+    const next = await delegationAfter(site, layers);
+    if (!next) break;
+    layers.hops.push({ ...next, proxy: layers.target });
+    layers.target = await site.block.contract(next.implementation);
+  }
+  return layers;
+}
+
+async function delegationAfter(
+  site: Site,
+  { hops, target }: Layers,
 ): Promise<Delegation | undefined> {
-  const fixed = targetInCode(code);
+  const fixed = targetInCode(target.code);
   if (fixed) return { implementation: fixed, by: "code" };
-  if (!canDelegate(code)) return undefined;
+  if (!canDelegate(withoutTrailer(target.code))) return undefined;
+  for await (const delegation of namedInStorage(site)) {
+    if (hops.length === 0) return delegation;
+    if (hops.some(({ implementation }) => implementation === delegation.implementation)) continue;
+    // An implementation may have DELEGATECALL for other ends, such as its own upgrade.
+    const route = await routeOf(site, hops.length + 1);
+    if (route.includes(delegation.implementation)) return delegation;
+  }
+  return undefined;
+}
 
+async function* namedInStorage({ replay, account }: Site): AsyncGenerator<Delegation> {
+  const { address, storage } = account;
   const addressAt = async (slot: string): Promise<Address | undefined> =>
     addressIn(toWord(await storage.read(BigInt(slot))));
   await storage.open([IMPLEMENTATION_SLOT, PROXIABLE_SLOT, BEACON_SLOT].map(BigInt));
   for (const slot of [IMPLEMENTATION_SLOT, PROXIABLE_SLOT]) {
     const implementation = await addressAt(slot);
-    if (implementation) return { implementation, by: "slot", slot: BigInt(slot) };
+    if (implementation) yield { implementation, by: "slot", slot: BigInt(slot) };
   }
   const beacon = await addressAt(BEACON_SLOT);
-  if (!beacon) return undefined;
-  const call = { from: address, to: beacon, data: IMPLEMENTATION_CALL };
-  const answer = await block.node
-    .request("eth_call", [call, block.stateParameter], block.task)
-    .catch((error) => {
-      if (!isRefusal(error)) throw error;
-    });
-  const implementation = addressIn(answer);
-  return implementation && { implementation, by: "beacon", beacon };
+  if (!beacon) return;
+  const [answer] = await replay.call(address, beacon, IMPLEMENTATION_CALL);
+  const implementation = answer?.lasts ? addressIn(answer.output) : undefined;
+  if (implementation) yield { implementation, by: "beacon", beacon };
 }
 
-/** What a check of the implementation's code leaves open. */
-export function uncheckedBehind(delegation: Delegation): string[] {
-  const own = `The implementation's own storage, at ${checksumAddress(delegation.implementation)}.`;
-  if (delegation.by !== "beacon") return [own];
-  const beacon = checksumAddress(delegation.beacon);
-  return [
-    own,
-    `The beacon at ${beacon}: which implementation it names is the node's word. Verify it too.`,
-  ];
-}
-
-/** The code that runs for an address: its own if that `isWanted` or is no proxy, else what is behind. */
-export async function layersOf(
-  block: ProvedBlock,
-  outermost: ProvedAccount,
-  isWanted: (code: Hex) => boolean = () => false,
-): Promise<{ target: ProvedAccount; delegation?: Delegation }> {
-  const delegation = isWanted(outermost.code) ? undefined : await delegationOf(block, outermost);
-  if (!delegation) return { target: outermost };
-  return { target: await block.contract(delegation.implementation), delegation };
+/** Whose code a stranger's call runs on the storage, down to some depth. */
+async function routeOf({ replay, account }: Site, depth: number): Promise<Address[]> {
+  const frames = await replay.call(STRANGER, account.address, NO_FUNCTION);
+  const deepest = (frames[0]?.depth ?? 0) + depth;
+  const isBorrowed = (frame: Frame): boolean =>
+    frame.address === account.address && frame.codeAddress !== account.address;
+  return frames
+    .filter((frame) => isBorrowed(frame) && frame.depth <= deepest)
+    .map(({ codeAddress }) => codeAddress);
 }
 
 /** A slot can be a decoy, so a call is run to see where it really goes. */
-export async function confirmDelegation(
-  block: ProvedBlock,
-  replay: Replay,
-  { address, code, storage }: ProvedAccount,
-  { implementation }: Delegation,
-): Promise<void> {
-  if (isPlainForwarder(code, implementation)) return;
-  const call = { hash: "0x", from: STRANGER, to: address, input: "0xc09e1c09" } as const;
-  const transactions = [{ ...call, value: 0n, gas: 1_000_000n, nonce: 0n }];
-  const { number, timestamp } = block.header;
-  let target: Address | undefined;
-  await replay.run(
-    { number: number + 1n, timestamp, transactions },
-    ({ frames }) => {
-      target = frames.find(({ kind }) => kind === "delegatecall")?.codeAddress;
-      return true;
-    },
-    (owner, slot) => (owner === address ? storage.read(slot) : undefined),
-  );
-  if (target === implementation) return;
-  const message = `The proxy at ${checksumAddress(address)} names ${checksumAddress(implementation)} as its implementation, but a call to it is delegated to ${target ? checksumAddress(target) : "no one"}. Read the proxy's code.`;
+export async function confirmRoute(site: Site, { hops }: Layers): Promise<void> {
+  if (hops.every(isPlainForwarder)) return;
+  const list = (addresses: Address[]): string => addresses.map(checksumAddress).join(", then ");
+  const named = list(hops.map(({ implementation }) => implementation));
+  const taken = list(await routeOf(site, hops.length));
+  if (named === taken) return;
+  const message = `The proxy at ${checksumAddress(site.account.address)} names ${named} as its implementation, but a call to it is delegated to ${taken || "no one"}. Read the proxy's code.`;
   throw new Doubt("unknown-proxy", message);
 }
 
-/** Whether code is EIP-1167's to the letter, or an EIP-7702 delegation. */
-export function isPlainForwarder(code: Hex, implementation: Address): boolean {
+/** Whether a proxy's code is EIP-1167's to the letter, or an EIP-7702 delegation. */
+export function isPlainForwarder({ proxy: { code }, implementation }: Hop): boolean {
   const target = implementation.slice(2);
-  const minimal = `0x363d3d373d3d3d363d73${target}5af43d82803e903d91602b57fd5bf3`;
+  const minimal: Hex = `0x363d3d373d3d3d363d73${target}5af43d82803e903d91602b57fd5bf3`;
   return code === minimal || code === `0xef0100${target}`;
+}
+
+/** What a check of the code of these layers leaves open. */
+export async function uncheckedAround(site: Site, layers: Layers): Promise<string[]> {
+  const lines = layers.hops.flatMap((hop) => [
+    `The implementation's own storage, at ${checksumAddress(hop.implementation)}.`,
+    ...(hop.by === "beacon"
+      ? [`Who can change the beacon at ${checksumAddress(hop.beacon)}. Verify it too.`]
+      : []),
+    ...(hop.proxy.code.startsWith("0xef0100")
+      ? ["Who holds the key of this account (EIP-7702), and so can replace its code."]
+      : []),
+  ]);
+  const onward = await delegationAfter(site, layers);
+  if (onward) {
+    lines.push(`The code that it delegates to, at ${checksumAddress(onward.implementation)}.`);
+  } else if (canDelegate(withoutTrailer(layers.target.code))) {
+    lines.push("Any code not listed as checked that it runs on this storage with DELEGATECALL.");
+  }
+  return lines;
 }

@@ -8,7 +8,7 @@ import type { Task } from "../../task.js";
 import { Doubt } from "../doubt.js";
 import { forkBlockOf, type LocalSlots, localSlotsOf } from "./fork.js";
 import { badProof, getProof, type Proof, type ProofSource } from "./get-proof.js";
-import { headerHashes } from "./header.js";
+import { hasOnlyKnownFields, hasStateRoot, headerHashes } from "./header.js";
 import { ProvedStorage, SAMPLE_SLOTS } from "./proved-storage.js";
 import { Tries } from "./trie.js";
 
@@ -32,11 +32,14 @@ export class ProvedBlock implements ProofSource {
   readonly isDevelopment: boolean;
   /** What has to be taken on trust. */
   readonly unchecked = new Set<string>();
+  /** Set if the node could have put any state root in the header. */
+  readonly unanchored: string | undefined;
   readonly #localSlots: LocalSlots | undefined;
   readonly #accounts = new Map<Address, ProvedAccount>();
   #unmined: Doubt | undefined;
 
-  static async open(node: Node, id: BlockId, task: Task): Promise<ProvedBlock> {
+  /** With a `hash`, or an id that is one, nothing counts that does not follow from that hash. */
+  static async open(node: Node, id: BlockId, task: Task, hash?: Hex): Promise<ProvedBlock> {
     if (id === "pending") {
       const message = "A pending block has no state root to prove against. Give a mined block.";
       throw new CupelError("UNSUPPORTED_BLOCK_TAG", message);
@@ -44,18 +47,23 @@ export class ProvedBlock implements ProofSource {
     const [header, dialect] = await Promise.all([blockHeader(node, id, task), node.dialect(task)]);
     const isOther = typeof id === "object" ? header.hash !== id.hash : header.number !== id;
     if (typeof id !== "string" && isOther) throw node.malformed("a block", "the one asked for");
-    if (typeof id === "object" && !headerHashes(header)) {
+    if (hash !== undefined && header.hash !== hash) {
+      const message = `Block ${header.number} has the hash ${header.hash}, not ${hash}: it was reorganised, or this is another chain. Pin a block that is final.`;
+      throw new Doubt("reorganised", message);
+    }
+    const isPinned = hash !== undefined || typeof id === "object";
+    const isDevelopment = dialect !== undefined;
+    const plain: Pin = { header, base: header, isDevelopment, localSlots: undefined };
+    // Any node can say that it is a fork, so a real block that is pinned is proved as itself.
+    const mayFork = dialect === "anvil" && !(isPinned && hasStateRoot(header));
+    const forked = mayFork ? await forkBlockOf(node, task) : undefined;
+    const isLocal = forked !== undefined && header.number >= forked;
+    const pin = isLocal ? await onFork(node, plain, forked, task) : plain;
+    const isForged = isPinned && !headerHashes(header);
+    if (isForged || (hasOnlyKnownFields(pin.base) && !headerHashes(pin.base))) {
       throw badProof(node, "rests on a header that does not hash to the block's hash");
     }
-    const pin = {
-      header,
-      base: header,
-      isDevelopment: dialect !== undefined,
-      localSlots: undefined,
-    };
-    const forked = dialect === "anvil" ? await forkBlockOf(node, task) : undefined;
-    const isLocal = forked !== undefined && header.number >= forked;
-    return new ProvedBlock(node, isLocal ? await onFork(node, pin, forked, task) : pin, task);
+    return new ProvedBlock(node, pin, task);
   }
 
   private constructor(node: Node, pin: Pin, task: Task) {
@@ -71,10 +79,14 @@ export class ProvedBlock implements ProofSource {
       );
     }
     if (!headerHashes(pin.base)) {
-      this.unchecked.add(
-        `That the state root is that of block ${pin.base.hash}: the header is not in a form whose hash can be recomputed.`,
-      );
+      this.unanchored = `That the state root is that of block ${pin.base.hash}: the header is not in a form whose hash can be recomputed.`;
     }
+  }
+
+  /** Whether the header's hash stands for all that is read, so that it can be pinned. */
+  get isPinnable(): boolean {
+    const isAsMined = !this.#localSlots || this.header.number > this.base.number;
+    return isAsMined && headerHashes(this.header);
   }
 
   /** The block in a request. Asked for the number at which it forks, a fork forgets its changes. */
@@ -127,9 +139,8 @@ export class ProvedBlock implements ProofSource {
   /** The proof must start at the block's state root. */
   async #anchor({ stateRoot }: Proof): Promise<void> {
     const { node, base, task } = this;
-    const stated = String(base.raw.stateRoot).toLowerCase();
-    if (stated === `0x${stateRoot}`) return;
-    if (/^(0x0*|undefined|null)$/.test(stated)) {
+    if (String(base.raw.stateRoot).toLowerCase() === `0x${stateRoot}`) return;
+    if (!hasStateRoot(base)) {
       const message = `Block ${base.number} has no state root, so its state cannot be proved. The node may be a fork behind a front, or its chain may have another trie.`;
       throw new Doubt("other-trie", message);
     }

@@ -7,15 +7,10 @@ import type { StorageLayout, StorageType } from "../../solidity/types.js";
 import type { Dump } from "../dump.js";
 import { contentAt, type Holding } from "../storage/entries.js";
 import { Expectations } from "../storage/expectations.js";
+import { quoted } from "./source-text.js";
 
 /** A value, and how TypeScript writes it. */
 export type Literal = { value: unknown; source: string };
-
-/** A string literal in plain ASCII, so that nothing in it can hide from a reviewer. */
-export function quoted(text: string): string {
-  const escaped = (c: string): string => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(text).replace(/[^ -~]/g, escaped);
-}
 
 /**
  * A line for every value in storage. Each is encoded again, and a slot that its variables do not

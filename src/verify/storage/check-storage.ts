@@ -67,7 +67,7 @@ export async function checkAssertedSlots(
       `Storage, in part: the ${count(expectations.slots.size, "asserted slot")}.`,
     );
   }
-  findings.unchecked.push("All storage that was not asserted: this is a partial check.");
+  findings.omitted.push("All storage that was not asserted.");
 }
 
 export function closedBranches(gaps: number): Doubt {

@@ -1,5 +1,12 @@
 import { count } from "../../decode/refusal.js";
-import { abiTypeOf, fixedLength, shapeOf, slotsOf, typeIn } from "../../decode/storage/layout.js";
+import {
+  abiTypeOf,
+  fixedLength,
+  isInternalFunction,
+  shapeOf,
+  slotsOf,
+  typeIn,
+} from "../../decode/storage/layout.js";
 import type { StorageItem, StorageLayout, StorageType } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 import type { Hazard } from "./hazard.js";
@@ -124,6 +131,12 @@ class Comparison {
       this.#add("retyped", path, `changes from ${describe(old)} to ${describe(next)}`);
     if (shape !== shapeOf(next) || old.encoding !== next.encoding) {
       retyped();
+    } else if (isInternalFunction(old)) {
+      this.#add(
+        "retyped",
+        path,
+        "holds an internal function, whose place in the old code means nothing in the new",
+      );
     } else if (shape === "value" || shape === "bytes") {
       if (!readsAlike(old, next)) retyped();
     } else if (!this.#isFirstMeeting(old, next)) {

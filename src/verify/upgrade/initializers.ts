@@ -4,17 +4,22 @@ import { refusalOf } from "../../chain/rpc.js";
 import { type AbiType, typeOf, type Value } from "../../decode/abi-type.js";
 import { encodeValues } from "../../decode/encode.js";
 import { selectorOf, signatureOf } from "../../decode/functions.js";
+import { toWord } from "../../decode/hex.js";
+import { maskOf } from "../../decode/storage/layout.js";
+import { variableNamed } from "../../decode/storage/locate.js";
+import { CupelError } from "../../errors.js";
 import type { Address } from "../../evm/types.js";
+import type { StorageLayout } from "../../solidity/types.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
+import { STRANGER } from "../replay.js";
 
-const STRANGER: Address = "0x00000000000000000000000000000000c09e1c09";
 /** OpenZeppelin's `InvalidInitialization()`, and the words of its older versions. */
 const ALREADY_DONE = /0xf92ee8a9|InvalidInitialization|already (been )?initiali[sz]ed/i;
 const LONGEST_ARRAY = 1024;
 
 /** `unknown`: the call failed, but perhaps only for the arguments that were made up for it. */
-export type Initializer = { signature: string; state: "open" | "closed" | "unknown" };
+export type Initializer = { name: string; signature: string; state: "open" | "closed" | "unknown" };
 
 /** Calls each initializer of an implementation as a stranger. `marked` are those known by a modifier. */
 export async function tryInitializers(
@@ -43,9 +48,26 @@ export async function tryInitializers(
         return ALREADY_DONE.test(`${refusal.data} ${refusal.reason}`) ? "closed" : "unknown";
       },
     );
-    initializers.push({ signature: inert(signatureOf(item)), state });
+    initializers.push({ name: item.name, signature: inert(signatureOf(item)), state });
   }
   return initializers;
+}
+
+/** Whether OpenZeppelin's `_initialized` is still zero, so that its modifier lets a first call in. */
+export async function isUnlocked(
+  node: Node,
+  address: Address,
+  layout: StorageLayout,
+  task: Task,
+): Promise<boolean> {
+  try {
+    const flag = variableNamed(layout, "_initialized");
+    const params = [address, toWord(flag.slot), "latest"];
+    return ((await node.quantity("eth_getStorageAt", params, task)) & maskOf(flag)) === 0n;
+  } catch (error) {
+    if (error instanceof CupelError && error.code === "UNKNOWN_VARIABLE") return false;
+    throw error;
+  }
 }
 
 function sampleOf(type: AbiType): Value {

@@ -1,21 +1,18 @@
 import { decodeWord } from "../../decode/decode.js";
 import { encodeValue } from "../../decode/encode.js";
 import { formatTyped } from "../../decode/format.js";
-import { byteLength, checksumAddress, toWord } from "../../decode/hex.js";
-import { count } from "../../decode/refusal.js";
+import { checksumAddress, toWord } from "../../decode/hex.js";
 import { abiTypeOf } from "../../decode/storage/layout.js";
 import { parseStored } from "../../decode/storage/packed.js";
-import { parseAddress, parseBytes, parseWord } from "../../decode/values.js";
+import { parseAddress, parseWord } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
-import type { Address, Hex } from "../../evm/types.js";
+import type { Hex } from "../../evm/types.js";
 import { didYouMean } from "../../nearest.js";
-import { metadataHashesIn } from "../../solidity/match.js";
-import type { Bytecode, ByteRange, ImmutableRange } from "../../solidity/types.js";
+import type { Bytecode, ImmutableRange } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 import { Doubt } from "../doubt.js";
-import type { CodeMatch, Findings } from "../verdict.js";
-import { firstDifference, valuesAt } from "./compare-bytes.js";
-import type { Creation } from "./creation.js";
+import type { Findings } from "../verdict.js";
+import { valuesAt } from "./compare-bytes.js";
 
 /** A value that is written into code after compiling: an immutable, or a library's address. */
 export type Hole = {
@@ -25,6 +22,8 @@ export type Hole = {
   name: string;
   ranges: ImmutableRange[];
   expected?: Hex;
+  /** Why it needs no assertion. */
+  because?: string;
 };
 
 export function holesOf({ immutables, links }: Bytecode): Hole[] {
@@ -69,6 +68,14 @@ export function expectIn(holes: Hole[], kind: Hole["kind"], name: string, value:
   return hole;
 }
 
+/** An immutable that holds one of these words needs no assertion. */
+export function accountFor(holes: Hole[], code: Hex, words: Hex[], because: string): void {
+  for (const hole of holes.filter(({ kind, expected }) => kind === "immutable" && !expected)) {
+    const expected = valuesAt(code, hole.ranges).find((value) => words.includes(value));
+    if (expected) Object.assign(hole, { expected, because });
+  }
+}
+
 /** With no type to go by, bytes are padded on the left, as an address is. */
 function wordOf({ ranges }: Hole, value: unknown, label: string): Hex {
   const stored = ranges[0]?.type;
@@ -96,102 +103,16 @@ export function checkHoles(holes: Hole[], code: Hex, strict: boolean, findings: 
     const what = `${kind === "library" ? "Library" : "Immutable"} ${variable}`;
     // The compiler writes one value to every place, so code with two was not made by it.
     const holds = values.length === 1 && (hole.expected ?? values[0]) === values[0];
-    if (holds && hole.expected !== undefined) findings.checked.push(`${what} = ${actual}`);
-    else if (holds && !strict)
-      findings.unchecked.push(`${what}, which is ${actual}: not asserted.`);
-    else {
+    if (holds && hole.expected !== undefined) {
+      findings.checked.push(`${what} = ${actual}${hole.because ? `, ${hole.because}` : ""}`);
+    } else if (holds && !strict) {
+      // A library's address decides nothing, once the code there is checked.
+      const list = kind === "library" ? findings.unchecked : findings.omitted;
+      list.push(`${what}, which is ${actual}: not asserted.`);
+    } else {
       const unstated = holds ? "(not asserted)" : "one value";
       const expected = hole.expected === undefined ? unstated : showHole(hole, hole.expected);
       findings.mismatches.push({ kind, variable, offset: ranges[0]?.start ?? 0, expected, actual });
     }
   }
-}
-
-/** A library's runtime code starts by pushing its own address, which the artifact leaves as zero. */
-export function withOwnAddress(code: Hex, address: Address): Hex {
-  return code.replace(/^0x730{40}(?=3014)/, `0x73${address.slice(2)}`) as Hex;
-}
-
-export type StrictCode = { bytecode: Bytecode; holes: Hole[]; ignored: ByteRange[] };
-
-/**
- * Every byte must be the artifact's, be asserted, or be in a region that the user set aside. There is
- * no word for a match in which more than metadata differs in those regions.
- */
-export function checkRuntimeCode(
-  { bytecode, holes, ignored }: StrictCode,
-  { address, code }: { address: Address; code: Hex },
-  findings: Findings,
-): CodeMatch | undefined {
-  const variable = `runtime code at ${checksumAddress(address)}`;
-  const expected = withOwnAddress(bytecode.object, address);
-  const difference = firstDifference(expected, code, [
-    ...ignored,
-    ...holes.flatMap((one) => one.ranges),
-  ]);
-  noteIgnored(ignored, variable, findings);
-  if (difference) {
-    findings.mismatches.push({ kind: "code", variable, ...difference });
-    return "none";
-  }
-  findings.checked.push(`The ${variable}: ${count(byteLength(code), "byte")}.`);
-  checkHoles(
-    holes.filter((hole) => !isSetAside(hole, ignored)),
-    code,
-    true,
-    findings,
-  );
-  const filled = holes.flatMap((one) => one.ranges);
-  if (!firstDifference(expected, code, filled)) return "exact";
-  return firstDifference(expected, code, [...filled, ...metadataHashesIn(expected)])
-    ? undefined
-    : "metadata";
-}
-
-export function checkInitCode(
-  { bytecode, holes, ignored }: StrictCode,
-  constructorArgs: unknown,
-  creation: Creation,
-  findings: Findings,
-  strict = true,
-): void {
-  const { initCode, txHash, isProved } = creation;
-  const args = parseBytes(constructorArgs ?? "0x", "constructorArgs");
-  const expected: Hex = `${bytecode.object}${args.slice(2)}`;
-  const difference = firstDifference(expected, initCode, [
-    ...ignored,
-    ...holes.flatMap((one) => one.ranges),
-  ]);
-  noteIgnored(ignored, "init code", findings);
-  if (difference) {
-    const isInArguments = (difference.offset ?? 0) >= byteLength(bytecode.object);
-    const variable = isInArguments ? "constructor arguments" : "init code";
-    findings.mismatches.push({ kind: "init-code", variable, ...difference });
-    return;
-  }
-  findings.checked.push(
-    `The init code and ${count(byteLength(args), "byte")} of constructor arguments, in ${txHash}.`,
-  );
-  checkHoles(
-    holes.filter((hole) => !isSetAside(hole, ignored)),
-    initCode,
-    strict,
-    findings,
-  );
-  if (!isProved)
-    findings.unchecked.push("The creation transaction itself, which is the node's word.");
-}
-
-function isSetAside({ expected, ranges }: Hole, ignored: ByteRange[]): boolean {
-  const isIgnored = ({ start, length }: ByteRange): boolean =>
-    ignored.some(
-      (region) => region.start <= start && start + length <= region.start + region.length,
-    );
-  return expected === undefined && ranges.every(isIgnored);
-}
-
-function noteIgnored(ignored: ByteRange[], what: string, { unchecked }: Findings): void {
-  if (ignored.length === 0) return;
-  const regions = ignored.map(({ start, length }) => `${count(length, "byte")} at ${start}`);
-  unchecked.push(`Ignored in the ${what}: ${inert(regions.join(", "), 600)}.`);
 }

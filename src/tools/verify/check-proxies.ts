@@ -1,0 +1,95 @@
+// Any code can hold an implementation's address and do as it likes, so a proxy's must be known.
+import { ADMIN_SLOT, BEACON_SLOT } from "../../chain/proxy.js";
+import { checksumAddress, keccak, toWord } from "../../decode/hex.js";
+import { parseBytes } from "../../decode/values.js";
+import type { Hex } from "../../evm/types.js";
+import type { Build } from "../../solidity/types.js";
+import { checkBuild } from "../../verify/code/check-build.js";
+import { accountFor, type Hole, holesOf } from "../../verify/code/holes.js";
+import { confirmRoute, type Hop, isPlainForwarder, type Layers } from "../../verify/code/proxy.js";
+import { Doubt } from "../../verify/doubt.js";
+import type { ProvedAccount } from "../../verify/proof/proved-block.js";
+import { noteCodeMatch } from "../../verify/verdict.js";
+import type { Bench } from "../../verify/verify.js";
+import type { Audit } from "../audit.js";
+import { compiled, compiledFrom } from "./compiled.js";
+
+/** Code on the way to the implementation, and what it should be, if that is known. */
+type Intermediary = {
+  role: "forwarder" | "proxy" | "beacon";
+  account: ProvedAccount;
+  build?: Build | undefined;
+  hash?: Hex;
+  holes: Hole[];
+};
+
+/** `named` is of the outermost proxy that does more than forward: a contract, or its code's hash. */
+export async function sourcesOfProxies(
+  audit: Audit,
+  hops: Hop[],
+  named: string | undefined,
+  { block }: Bench,
+): Promise<Intermediary[]> {
+  const sourced = async (
+    role: Intermediary["role"],
+    account: ProvedAccount,
+    name?: string,
+  ): Promise<Intermediary> => {
+    if (name !== undefined && /^\s*0x/i.test(name)) {
+      return { role, account, hash: parseBytes(name, "proxy", { size: 32 }), holes: [] };
+    }
+    const build = await (name
+      ? compiled(audit, name, block.task)
+      : compiledFrom(audit, account, block.task));
+    return { role, account, build, holes: build ? holesOf(build.contract.runtime) : [] };
+  };
+  const outermost = hops.find((hop) => !isPlainForwarder(hop));
+  const found: Intermediary[] = [];
+  for (const hop of hops) {
+    if (isPlainForwarder(hop)) found.push({ role: "forwarder", account: hop.proxy, holes: [] });
+    else found.push(await sourced("proxy", hop.proxy, hop === outermost ? named : undefined));
+    if (hop.by === "beacon") found.push(await sourced("beacon", await block.account(hop.beacon)));
+  }
+  return found;
+}
+
+export async function checkProxies(
+  proxies: Intermediary[],
+  layers: Layers,
+  bench: Bench,
+): Promise<Doubt | undefined> {
+  const { findings } = bench;
+  for (const { role, account, build, hash, holes } of proxies) {
+    const [place, actual] = [checksumAddress(account.address), keccak(account.code)];
+    if (role === "forwarder") {
+      findings.checked.push(`The proxy at ${place}, which forwards every call.`);
+    } else if (build) {
+      await accountForSlots(holes, account.code, bench);
+      await checkBuild(build, holes, account, bench);
+    } else if (hash === actual) {
+      findings.checked.push(`The proxy's code at ${place}, by its hash.`);
+    } else if (hash) {
+      const variable = "hash of the proxy's code";
+      findings.mismatches.push({ kind: "code", variable, expected: hash, actual });
+      noteCodeMatch(findings, "none");
+    } else if (role === "beacon") {
+      findings.omitted.push(
+        `The code of the beacon at ${place}, which could name another implementation for other callers: add its source to the project.`,
+      );
+    } else {
+      const message = `${place} looks like a proxy, but its own code matches no contract of the project, and could do anything. Add its source and name it as proxy, or give as proxy the hash of code that you trust; this code's is ${actual}.`;
+      return new Doubt("unknown-proxy", message);
+    }
+  }
+  await confirmRoute(bench, layers);
+  return undefined;
+}
+
+/** OpenZeppelin's proxies obey an immutable admin or beacon, of which the slot is only a copy. */
+async function accountForSlots(holes: Hole[], code: Hex, { account }: Bench): Promise<void> {
+  if (holes.length === 0) return;
+  for (const [name, slot] of Object.entries({ admin: ADMIN_SLOT, beacon: BEACON_SLOT })) {
+    const word = await account.storage.read(BigInt(slot));
+    if (word !== 0n) accountFor(holes, code, [toWord(word)], `as in eip1967.${name}`);
+  }
+}

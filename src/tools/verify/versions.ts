@@ -1,0 +1,98 @@
+import { resolve } from "node:path";
+import type { Node } from "../../chain/node.js";
+import { checksumAddress } from "../../decode/hex.js";
+import { parseAddress } from "../../decode/values.js";
+import { CupelError } from "../../errors.js";
+import type { Address } from "../../evm/types.js";
+import { isInside, realPath } from "../../solidity/paths.js";
+import type { Build, StorageLayout } from "../../solidity/types.js";
+import { readText } from "../../store/text-file.js";
+import type { Task } from "../../task.js";
+import { inert } from "../../untrusted.js";
+import { parseLayout } from "../../verify/artifact.js";
+import { compareBuild } from "../../verify/code/check-build.js";
+import type { Audit } from "../audit.js";
+import { explore } from "../explored.js";
+import { codeAt } from "../recognise.js";
+import { compiledFrom } from "./compiled.js";
+
+/** One side of an upgrade. */
+export type Version = {
+  label: string;
+  layout: StorageLayout;
+  /** An artifact has none. */
+  build?: Build;
+  deployed?: { node: Node; address: Address };
+  notes: string[];
+};
+
+export async function deployedVersion(
+  audit: Audit,
+  node: Node,
+  text: string,
+  task: Task,
+): Promise<Version> {
+  const given = parseAddress(text, "An address");
+  const layer = (await codeAt(node, given, "latest", task)).at(-1);
+  if (!layer) {
+    const message = `There is no code at ${checksumAddress(given)}. Check the address and the chain.`;
+    throw new CupelError("UNKNOWN_CONTRACT", message);
+  }
+  const needs = { storageLayout: true, sourceMaps: true };
+  const own = await compiledFrom(audit, layer, task, needs);
+  const explored = own ? {} : await explore(audit, node, layer, needs, task);
+  const build = own ?? explored.build;
+  const place = checksumAddress(layer.address);
+  if (!build) {
+    const message = `The code at ${place} matches no contract that the project compiles, so its layout is not known. Add its source, or give its artifact. ${explored.note ?? ""}`;
+    throw new CupelError("UNKNOWN_CONTRACT", message.trim());
+  }
+  const notes = [...build.notes, ...(explored.note ? [explored.note] : [])];
+  if (compareBuild(build, layer).match !== "exact") {
+    notes.push(
+      `The code at ${place} was compiled from other text than ${inert(build.contract.name)}'s, so variables that it never uses may differ.`,
+    );
+  }
+  const label = `${inert(build.contract.id)} at ${place}`;
+  return {
+    label,
+    layout: layoutOf(build),
+    build,
+    deployed: { node, address: layer.address },
+    notes,
+  };
+}
+
+export async function artifactVersion(
+  text: string,
+  confinedTo: string | undefined,
+): Promise<Version> {
+  const [path, label] = [resolve(confinedTo ?? ".", text), inert(text)];
+  if (confinedTo !== undefined && !isInside(confinedTo, realPath(path) ?? path)) {
+    throw new CupelError(
+      "PATH_TRAVERSAL",
+      `${label} is outside the project. Give a file within it.`,
+    );
+  }
+  const content = await readText(path);
+  let artifact: { storageLayout?: unknown; storage?: unknown } | null;
+  try {
+    artifact = JSON.parse(content);
+  } catch {
+    throw new CupelError("READ_ERROR", `${label} is not JSON. Give a compiler's artifact.`);
+  }
+  const layout = parseLayout(
+    artifact?.storage ? artifact : artifact?.storageLayout,
+    `${label}: storageLayout`,
+  );
+  if (layout.storage.length > 0 && !content.includes("erc7201:"))
+    return { label, layout, notes: [] };
+  const message = `${label} lists no variables, or not those of its ERC-7201 namespaces, which an artifact leaves out. Give the contract's name.`;
+  throw new CupelError("UNSUPPORTED", message);
+}
+
+export function layoutOf({ contract }: Build): StorageLayout {
+  if (contract.storageLayout) return contract.storageLayout;
+  const message = `There is no storage layout for ${inert(contract.id)}: that needs its source, and solc 0.5.13 or later.`;
+  throw new CupelError("UNSUPPORTED", message);
+}

@@ -1,0 +1,127 @@
+import type { z } from "zod";
+import { byteLength, checksumAddress } from "../../decode/hex.js";
+import { count } from "../../decode/refusal.js";
+import { parseBytes } from "../../decode/values.js";
+import { CupelError } from "../../errors.js";
+import { hexToBytes } from "../../evm/bytes.js";
+import type { Hex } from "../../evm/types.js";
+import { metadataHashesIn } from "../../solidity/match.js";
+import { inert } from "../../untrusted.js";
+import { parseBytecode, parseShape } from "../artifact.js";
+import { checkInitCode, checkRuntimeCode, type StrictCode } from "../code/check-artifact.js";
+import { valuesAt } from "../code/compare-bytes.js";
+import { claimedCreation } from "../code/creation.js";
+import { expectIn, holesOf } from "../code/holes.js";
+import { confirmRoute, layersOf, uncheckedAround } from "../code/proxy.js";
+import { Doubt } from "../doubt.js";
+import type { ProvedAccount } from "../proof/proved-block.js";
+import { type CodeMatch, noteCodeMatch } from "../verdict.js";
+import type { Bench, CodeOutcome } from "../verify.js";
+import { ADVICE, initAssertions, type Options, runtimeAssertions } from "./options.js";
+
+type Creation = NonNullable<Options["creation"]>;
+
+/** Checks the sections of a file that are about code. */
+export async function checkCode(
+  { creation, implementation = [] }: Options,
+  bench: Bench,
+): Promise<CodeOutcome> {
+  const { account, findings } = bench;
+  const place = checksumAddress(account.address);
+  const matches: (CodeMatch | undefined)[] = [];
+  const init = creation?.initCode && (await checkCreation(creation.initCode, bench));
+  if (!creation?.initCode) findings.unchecked.push("The init code and the constructor arguments.");
+  if (creation?.runtimeCode) {
+    const code = await strictRuntime(creation.runtimeCode, account, "creation.runtimeCode");
+    if (init) ignoreAsIn(init, code);
+    matches.push(checkRuntimeCode(code, account, findings));
+  } else {
+    findings.omitted.push(`The runtime code at ${place}.`);
+  }
+
+  const layers = await layersOf(bench, ({ hops }) => hops.length === implementation.length);
+  const { hops, target } = layers;
+  if (hops.length < implementation.length) {
+    const message = `The file gives ${count(implementation.length, "implementation")}, but ${place} leads to ${hops.length} by EIP-1967, EIP-1822 or EIP-1167. Verify other code by its own address.`;
+    throw new Doubt("unknown-proxy", message);
+  }
+  const behind = [...hops.map(({ proxy }) => proxy), target].slice(1);
+  for (const [i, { runtimeCode }] of implementation.entries()) {
+    const deployed = behind[i] as ProvedAccount;
+    const code = await strictRuntime(runtimeCode, deployed, "implementation.runtimeCode");
+    matches.push(checkRuntimeCode(code, deployed, findings));
+    findings.implementation = checksumAddress(deployed.address);
+  }
+  for (const match of matches) {
+    if (match && (match === "none" || !matches.includes(undefined))) noteCodeMatch(findings, match);
+  }
+  await confirmRoute(bench, layers);
+  findings.unchecked.push(...(await uncheckedAround(bench, layers)));
+  return { codes: behind.map(({ code }) => code) };
+}
+
+async function checkCreation(
+  { layout, source, assertions }: NonNullable<Creation["initCode"]>,
+  bench: Bench,
+): Promise<StrictCode | undefined> {
+  const label = "creation.initCode";
+  const hash = parseBytes(source.hash, `${label}.source.hash`, { size: 32 });
+  const creation = await claimedCreation(bench, bench.account.address, hash);
+  if (!creation) return undefined;
+  const asserted = (await assertions?.(hexToBytes(creation.initCode))) ?? {};
+  const given = parseShape(initAssertions, asserted, `${label}.assertions`, ADVICE);
+  const code = strictCode(layout.creation, given, label);
+  checkInitCode(code, given.constructorArgs, creation, bench.findings);
+  return code;
+}
+
+/** Init code holds the runtime code, so a metadata hash that is ignored there is ignored in both. */
+function ignoreAsIn(init: StrictCode, runtime: StrictCode): void {
+  const hashes = valuesAt(init.bytecode.object, init.ignored);
+  const { object } = runtime.bytecode;
+  for (const range of metadataHashesIn(object)) {
+    const digits = (valuesAt(object, [range])[0] as Hex).slice(2);
+    const isNew = !runtime.ignored.some(({ start }) => start === range.start);
+    if (isNew && hashes.some((ignored) => ignored.includes(digits))) runtime.ignored.push(range);
+  }
+}
+
+async function strictRuntime(
+  { layout, assertions }: NonNullable<Creation["runtimeCode"]>,
+  deployed: ProvedAccount,
+  label: string,
+): Promise<StrictCode> {
+  const asserted = (await assertions?.(hexToBytes(deployed.code))) ?? {};
+  const given = parseShape(runtimeAssertions, asserted, `${label}.assertions`, ADVICE);
+  const code = strictCode(layout.runtime, given, label);
+  for (const { astId, varName, value } of given.immutables) {
+    const hole = expectIn(code.holes, "immutable", `${astId}`, value);
+    if (varName !== undefined) hole.name = `${inert(varName, 100)} (${hole.name})`;
+  }
+  return code;
+}
+
+function strictCode(
+  artifact: unknown,
+  {
+    libraries,
+    ignoredRegions,
+  }: Pick<z.output<typeof initAssertions>, "libraries" | "ignoredRegions">,
+  label: string,
+): StrictCode {
+  const bytecode = parseBytecode(artifact, `${label}.layout`);
+  const holes = holesOf(bytecode);
+  for (const [name, address] of Object.entries(libraries))
+    expectIn(holes, "library", name, address);
+  const size = byteLength(bytecode.object);
+  const stray = ignoredRegions.find(({ offset, length }) => offset + length > size);
+  if (stray) {
+    const message = `${label}: the ignored region at ${stray.offset} passes the end of the artifact's ${size} bytes. Correct it.`;
+    throw new CupelError("INVALID_ARGUMENT", message);
+  }
+  return {
+    bytecode,
+    holes,
+    ignored: ignoredRegions.map(({ offset, length }) => ({ start: offset, length })),
+  };
+}

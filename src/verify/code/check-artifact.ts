@@ -1,0 +1,104 @@
+// Deployed code against an artifact that the user supplied.
+import { byteLength, checksumAddress } from "../../decode/hex.js";
+import { count } from "../../decode/refusal.js";
+import { parseBytes } from "../../decode/values.js";
+import type { Address, Hex } from "../../evm/types.js";
+import { metadataHashesIn } from "../../solidity/match.js";
+import type { Bytecode, ByteRange } from "../../solidity/types.js";
+import { inert } from "../../untrusted.js";
+import type { CodeMatch, Findings } from "../verdict.js";
+import { firstDifference, withOwnAddress } from "./compare-bytes.js";
+import type { Creation } from "./creation.js";
+import { checkHoles, type Hole, showHole } from "./holes.js";
+
+export type StrictCode = { bytecode: Bytecode; holes: Hole[]; ignored: ByteRange[] };
+
+/**
+ * Every byte must be the artifact's, be asserted, or be in a region that the user set aside. There is
+ * no word for a match in which more than metadata differs in those regions.
+ */
+export function checkRuntimeCode(
+  { bytecode, holes, ignored }: StrictCode,
+  { address, code }: { address: Address; code: Hex },
+  findings: Findings,
+): CodeMatch | undefined {
+  const variable = `runtime code at ${checksumAddress(address)}`;
+  const expected = withOwnAddress(bytecode.object, address);
+  const filled = holes.flatMap(({ ranges }) => ranges);
+  const hashes = metadataHashesIn(expected);
+  const isButForHashes = !firstDifference(expected, code, [...filled, ...hashes]);
+  const difference = firstDifference(expected, code, [...ignored, ...filled]);
+  noteIgnored(ignored, variable, findings);
+  if (difference) {
+    findings.mismatches.push({ kind: "code", variable, ...difference });
+    const hash = hashes.find(({ start }) => (difference.offset ?? 0) < start + 32);
+    if (isButForHashes && hash) {
+      findings.notes.push(
+        `The ${variable} differs only in what looks like metadata hashes. To accept the first, add { offset: ${hash.start}, length: 32 } to ignoredRegions.`,
+      );
+    }
+    return "none";
+  }
+  findings.checked.push(`The ${variable}: ${count(byteLength(code), "byte")}.`);
+  const setAside = holes.filter((hole) => isSetAside(hole, ignored));
+  const kept = holes.filter((hole) => !setAside.includes(hole));
+  checkHoles(kept, code, true, findings);
+  for (const { kind, name } of setAside)
+    findings.omitted.push(`The ${kind} ${name}: it is ignored.`);
+  for (const hole of kept.filter(({ kind }) => kind === "library")) {
+    const place = hole.expected ? ` at ${showHole(hole, hole.expected)}` : "";
+    findings.unchecked.push(`The code of the library ${hole.name}${place}. Verify it too.`);
+  }
+  if (!firstDifference(expected, code, filled)) return "exact";
+  if (isButForHashes) return "metadata";
+  findings.omitted.push(`Ignored bytes of the ${variable}, which differ and are not metadata.`);
+  return undefined;
+}
+
+export function checkInitCode(
+  { bytecode, holes, ignored }: StrictCode,
+  constructorArgs: unknown,
+  creation: Creation,
+  findings: Findings,
+  strict = true,
+): void {
+  const { initCode, txHash, isProved } = creation;
+  const args = parseBytes(constructorArgs ?? "0x", "constructorArgs");
+  const expected: Hex = `${bytecode.object}${args.slice(2)}`;
+  const difference = firstDifference(expected, initCode, [
+    ...ignored,
+    ...holes.flatMap((one) => one.ranges),
+  ]);
+  noteIgnored(ignored, "init code", findings);
+  if (difference) {
+    const isInArguments = (difference.offset ?? 0) >= byteLength(bytecode.object);
+    const variable = isInArguments ? "constructor arguments" : "init code";
+    findings.mismatches.push({ kind: "init-code", variable, ...difference });
+    return;
+  }
+  findings.checked.push(
+    `The init code and ${count(byteLength(args), "byte")} of constructor arguments, in ${txHash}.`,
+  );
+  checkHoles(
+    holes.filter((hole) => !isSetAside(hole, ignored)),
+    initCode,
+    strict,
+    findings,
+  );
+  if (!isProved)
+    findings.unchecked.push("The creation transaction itself, which is the node's word.");
+}
+
+function isSetAside({ expected, ranges }: Hole, ignored: ByteRange[]): boolean {
+  const isIgnored = ({ start, length }: ByteRange): boolean =>
+    ignored.some(
+      (region) => region.start <= start && start + length <= region.start + region.length,
+    );
+  return expected === undefined && ranges.every(isIgnored);
+}
+
+function noteIgnored(ignored: ByteRange[], what: string, { unchecked }: Findings): void {
+  if (ignored.length === 0) return;
+  const regions = ignored.map(({ start, length }) => `${count(length, "byte")} at ${start}`);
+  unchecked.push(`Ignored in the ${what}: ${inert(regions.join(", "), 600)}.`);
+}

@@ -1,0 +1,90 @@
+// Deployed code against a contract that we compiled, so that we know which bytes are metadata.
+import { byteLength, checksumAddress, toWord } from "../../decode/hex.js";
+import { isInternalFunction } from "../../decode/storage/layout.js";
+import type { Hex } from "../../evm/types.js";
+import type { Build, Contract } from "../../solidity/types.js";
+import { inert } from "../../untrusted.js";
+import type { ProvedAccount } from "../proof/proved-block.js";
+import { type CodeMatch, noteCodeMatch } from "../verdict.js";
+import type { Bench } from "../verify.js";
+import { type Difference, firstDifference, valuesAt, withOwnAddress } from "./compare-bytes.js";
+import { accountFor, checkHoles, type Hole, holesOf } from "./holes.js";
+import { hashesIn, withoutTrailer } from "./metadata.js";
+
+type Deployed = Pick<ProvedAccount, "address" | "code">;
+type Likeness = { match: CodeMatch; difference?: Difference };
+
+export function compareBuild(build: Build, { address, code }: Deployed): Likeness {
+  const { runtime, lacksMetadata } = build.contract;
+  const expected = withOwnAddress(runtime.object, address);
+  const holes = holesOf(runtime).flatMap(({ ranges }) => ranges);
+  const exactly = firstDifference(expected, code, holes);
+  if (!exactly) return { match: "exact" };
+  const free = [...holes, ...hashesIn(expected, build)];
+  const body = lacksMetadata ? expected : withoutTrailer(expected);
+  const bodies = body === "0x" ? [] : [withoutTrailer(code), code];
+  if (bodies.some((found) => !firstDifference(body, found, free))) return { match: "metadata" };
+  return { match: "none", difference: firstDifference(expected, code, free) ?? exactly };
+}
+
+/** Checks the code, its holes and its libraries. Tells whether the code is the contract's. */
+export async function checkBuild(
+  build: Build,
+  holes: Hole[],
+  deployed: Deployed,
+  bench: Bench,
+  seen = new Set<string>(),
+): Promise<boolean> {
+  const { findings } = bench;
+  const { address, code } = deployed;
+  const what = `${inert(build.contract.name)} at ${checksumAddress(address)}`;
+  const { match, difference } = compareBuild(build, deployed);
+  noteCodeMatch(findings, match);
+  if (difference) {
+    findings.mismatches.push({ kind: "code", variable: `code of ${what}`, ...difference });
+    return false;
+  }
+  const likeness = match === "exact" ? "exactly" : "but for metadata";
+  findings.checked.push(`The code of ${what}: ${byteLength(code)} bytes, ${likeness}.`);
+  if (match === "metadata") {
+    findings.unchecked.push(
+      `The metadata of ${what}. Only metadata differs: the instructions are the same, but they were compiled from other text (comments, names or paths).`,
+    );
+  }
+  if (match === "metadata" && keepsJumpTargets(build.contract)) {
+    findings.omitted.push(
+      `Whether ${what} jumps into its metadata, as the internal function pointers that it keeps would let it.`,
+    );
+  }
+  accountFor(holes, code, [toWord(BigInt(address))], "its own address");
+  checkHoles(holes, code, false, findings);
+  await checkLibraries(build, holes, code, bench, seen);
+  return true;
+}
+
+function keepsJumpTargets({ storageLayout, runtime }: Contract): boolean {
+  const immutable = runtime.immutables.flatMap(({ type }) => type ?? []);
+  return [...Object.values(storageLayout?.types ?? {}), ...immutable].some(isInternalFunction);
+}
+
+/** A linked library runs on the contract's storage, so its code counts as the contract's. */
+async function checkLibraries(
+  build: Build,
+  holes: Hole[],
+  code: Hex,
+  bench: Bench,
+  seen: Set<string>,
+): Promise<void> {
+  for (const { id, name, ranges } of holes.filter(({ kind }) => kind === "library")) {
+    const [address] = valuesAt(code, ranges);
+    if (!address || seen.has(id + address)) continue;
+    seen.add(id + address);
+    const contract = build.contracts.find((one) => one.id === id);
+    if (contract) {
+      const deployed = await bench.block.account(address);
+      await checkBuild({ ...build, contract }, holesOf(contract.runtime), deployed, bench, seen);
+    } else {
+      bench.findings.omitted.push(`The code of the library ${name}: it is not in the build.`);
+    }
+  }
+}

@@ -1,0 +1,111 @@
+import { decodeWord } from "../../decode/decode.js";
+import { byteLength, checksumAddress } from "../../decode/hex.js";
+import { abiTypeOf, wordType } from "../../decode/storage/layout.js";
+import { CupelError } from "../../errors.js";
+import type { Hex } from "../../evm/types.js";
+import type { Build, ByteRange } from "../../solidity/types.js";
+import { inert } from "../../untrusted.js";
+import { compareBuild } from "../code/check-build.js";
+import { firstDifference, valuesAt, withOwnAddress } from "../code/compare-bytes.js";
+import type { Creation } from "../code/creation.js";
+import { type Hole, holesOf } from "../code/holes.js";
+import { hashesIn } from "../code/metadata.js";
+import type { ProvedAccount } from "../proof/proved-block.js";
+import { valueLiteral } from "./assertion-lines.js";
+import { indent, object, quoted } from "./source-text.js";
+
+export function runtimeLines(
+  field: string,
+  build: Build | undefined,
+  deployed: ProvedAccount,
+): string[] {
+  const layout = `layout: defineDeployedBytecodeLayout(artifact.${field}),`;
+  if (!build) {
+    const warning =
+      "// REVIEW: the project has no source for this proxy. Its code is copied from the chain.";
+    return object("runtimeCode:", [warning, layout]);
+  }
+  const [{ contract }, { address, code }] = [build, deployed];
+  const { runtime } = contract;
+  const holes = holesOf(runtime);
+  const isUniform = holes.every(({ ranges }) => valuesAt(code, ranges).length === 1);
+  if (
+    compareBuild(build, deployed).match === "none" ||
+    code.length !== runtime.object.length ||
+    !isUniform
+  ) {
+    const message = `The deployed code is not that of ${inert(contract.name)} as the project compiles it, so no file would verify. verify_deployment shows where they differ.`;
+    throw new CupelError("UNKNOWN_CONTRACT", message);
+  }
+  const immutables = holes
+    .filter(({ kind }) => kind === "immutable")
+    .map((hole) => immutableLine(hole, code));
+  const assertions = [
+    ...(immutables.length > 0 ? ["immutables: [", ...indent(immutables), "],"] : []),
+    ...libraryLines(holes, code),
+    ...ignoredLines(withOwnAddress(runtime.object, address), code, holes, build),
+  ];
+  return object("runtimeCode:", [layout, ...assertionsOf(assertions)]);
+}
+
+/** Nothing unless the init code is the project's, but for metadata hashes. */
+export function initCodeLines(build: Build, { initCode, txHash }: Creation): string[] | undefined {
+  const bytecode = build.contract.creation;
+  const holes = holesOf(bytecode);
+  const code = initCode.slice(0, bytecode.object.length) as Hex;
+  const free = [...hashesIn(bytecode.object, build), ...holes.flatMap(({ ranges }) => ranges)];
+  if (firstDifference(bytecode.object, code, free)) return undefined;
+  const digits = initCode.slice(code.length);
+  const args = digits ? [`constructorArgs: "0x${digits}",`] : [];
+  return object("initCode:", [
+    "layout: defineCreationBytecodeLayout(artifact.initCode),",
+    `source: { type: "transaction", hash: "${txHash}" },`,
+    ...assertionsOf([
+      ...args,
+      ...libraryLines(holes, code),
+      ...ignoredLines(bytecode.object, code, holes, build),
+    ]),
+  ]);
+}
+
+function immutableLine({ id, name, ranges }: Hole, code: Hex): string {
+  const [word = "0x"] = valuesAt(code, ranges);
+  const stored = ranges[0]?.type;
+  const type = stored && abiTypeOf(stored);
+  const isPlain =
+    type && type.kind !== "fixedBytes" && decodeWord(type, BigInt(word)) !== undefined;
+  const { variants, ...numeric } = stored ?? wordType("bytes32");
+  const value = isPlain ? valueLiteral(numeric, BigInt(word)).source : `"${word}"`;
+  return `{ astId: ${quoted(id)}, varName: ${quoted(name)}, value: ${value} },`;
+}
+
+function libraryLines(holes: Hole[], code: Hex): string[] {
+  const lines = holes
+    .filter(({ kind }) => kind === "library")
+    .map(
+      ({ id, ranges }) => `${quoted(id)}: "${checksumAddress(valuesAt(code, ranges)[0] as Hex)}",`,
+    );
+  return lines.length > 0 ? object("libraries:", lines) : [];
+}
+
+/** Where code that matches but for its metadata differs. */
+function ignoredLines(expected: Hex, code: Hex, holes: Hole[], build: Build): string[] {
+  const skipped = holes.flatMap(({ ranges }) => ranges);
+  const hashes = hashesIn(expected, build);
+  const regions: ByteRange[] = [];
+  for (;;) {
+    const offset = firstDifference(expected, code, [...skipped, ...regions])?.offset;
+    if (offset === undefined) break;
+    const hash = hashes.find(({ start, length }) => start <= offset && offset < start + length);
+    regions.push(hash ?? { start: offset, length: byteLength(code) - offset });
+  }
+  if (regions.length === 0) return [];
+  return [
+    "// REVIEW: the metadata differs, so this was compiled from other text than the project's.",
+    `ignoredRegions: [${regions.map(({ start, length }) => `{ offset: ${start}, length: ${length} }`).join(", ")}],`,
+  ];
+}
+
+function assertionsOf(lines: string[]): string[] {
+  return lines.length > 0 ? ["assertions: () => ({", ...indent(lines), "}),"] : [];
+}
