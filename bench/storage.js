@@ -19,11 +19,11 @@ pragma solidity ^0.8.20;
 contract Ledger {
     event Paid(address indexed holder);
     mapping(address => uint256) balances;
-    function fill(uint256 from, uint256 to) external {
+    function fill(uint256 from, uint256 to, bool logs) external {
         for (uint256 i = from; i < to; i++) {
             address holder = address(bytes20(keccak256(abi.encode(i))));
             balances[holder] = i + 1;
-            emit Paid(holder);
+            if (logs) emit Paid(holder);
         }
     }
 }`;
@@ -54,8 +54,10 @@ async function startCountingFront(nodeUrl) {
   const front = { calls: 0 };
   const server = createServer(async (request, response) => {
     const body = await text(request);
-    const { id, method } = JSON.parse(body);
-    front.calls++;
+    // Each call of a batch counts.
+    const calls = [JSON.parse(body)].flat();
+    const [{ id, method }] = calls;
+    front.calls += calls.length;
     const refusal = JSON.stringify({
       jsonrpc: "2.0",
       id,
@@ -83,11 +85,14 @@ export async function storage({ root, slots: sizes }) {
   const front = await startCountingFront(anvil.url);
   const rows = [];
   try {
-    for (const size of sizes) {
+    for (const [size, logs] of sizes.flatMap((size) => [
+      [size, true],
+      [size, false],
+    ])) {
       console.error(`Filling and reading ${whole(size)} slots…`);
       const { contractAddress: to } = await transact(anvil.url, { data: contract.creation.object });
       for (let from = 0; from < size; from += PER_TRANSACTION) {
-        const args = [from, Math.min(size, from + PER_TRANSACTION)];
+        const args = [from, Math.min(size, from + PER_TRANSACTION), logs];
         await transact(anvil.url, {
           to,
           data: encodeFunctionData({ abi: contract.abi, functionName: "fill", args }),
@@ -99,7 +104,7 @@ export async function storage({ root, slots: sizes }) {
         ["scaffold", to, "--contract", "Ledger", "--output", file],
         ["verify", file],
       ];
-      for (const command of commands) {
+      for (const command of logs ? commands : commands.slice(0, 1)) {
         front.calls = 0;
         const run = await measure([process.execPath, CUPEL, ...command, "--rpc", front.url], {
           cwd,
@@ -111,7 +116,7 @@ export async function storage({ root, slots: sizes }) {
         );
         const seconds = [run.seconds, run.cpuSeconds].map((value) => value.toFixed(1));
         rows.push([
-          `${command[0]}, ${whole(size)} slots`,
+          `${command[0]}, ${whole(size)} slots${logs ? "" : ", keys in no log"}`,
           ...seconds,
           memory,
           `${front.calls}`,

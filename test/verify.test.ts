@@ -570,10 +570,35 @@ test.each([true, false])(
     const { entries, complete } = await server.call("dump_storage", { address, contract: "Crowd" });
     expect(complete).toBe(true);
     expect(entries.filter(({ variable }) => variable)).toHaveLength(1000);
-    console.log(chain.front.methods.slice(before).join(" "));
-    expect(chain.front.methods.length - before).toBeLessThanOrEqual(loudly ? 20 : 40);
+    expect(chain.front.methods.length - before).toBeLessThanOrEqual(loudly ? 20 : 30);
   },
 );
+
+test("1,000 slots are listed in 20 calls by a node that has no logs and no past", async () => {
+  const address = await chain.deploy("Crowd");
+  await chain.send(address, "fill(uint256,uint256,bool)", 0n, 1000n, false);
+  const latest = await rpc(chain.url, "eth_blockNumber");
+  const front = await startFront((exchange) => {
+    const { method, params, error } = exchange;
+    const isPast = method === "eth_getLogs" || (method === "eth_getProof" && params[2] !== latest);
+    return isPast ? error(-32000, "missing trie node") : likeRealNetwork(chain.url)(exchange);
+  });
+  onTestFinished(front.stop);
+  const listing = await server.call("dump_storage", { address, contract: "Crowd", rpc: front.url });
+  expect(listing).toMatchObject({ complete: true, slots: 1000 });
+  expect(front.methods.length, front.methods.join()).toBeLessThanOrEqual(20);
+});
+
+test("a key that is in no log is looked for first in the blocks that have one", async () => {
+  const address = await chain.deploy("Crowd");
+  await chain.send(address, "pay(uint256)", 7n);
+  await rpc(chain.url, "anvil_mine", 100);
+  const before = chain.front.methods.length;
+  const { entries } = await server.call("dump_storage", { address, contract: "Crowd" });
+  expect(entries[0].variable).toBe(`balances.${getAddress(keccak256(pad("0x07")).slice(0, 42))}`);
+  const proofs = chain.front.methods.slice(before).filter((method) => method === "eth_getProof");
+  expect(proofs.length).toBeLessThanOrEqual(3);
+});
 
 test("too many slots are refused on the first proof, and a partial check still works", async () => {
   const { url, stop } = await startAnvil({ flags: ["--gas-limit", "9000000000"] });

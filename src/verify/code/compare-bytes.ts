@@ -17,7 +17,8 @@ export function firstDifference(
   const [ours, theirs] = [toBytes(expected), toBytes(actual)];
   const masked = Buffer.from(theirs);
   for (const { start, length } of ignored) {
-    if (start < Math.min(masked.length, ours.length)) ours.copy(masked, start, start, start + length);
+    if (start < Math.min(masked.length, ours.length))
+      ours.copy(masked, start, start, start + length);
   }
   if (masked.equals(ours)) return undefined;
   let offset = 0;

@@ -8,7 +8,7 @@ export const MOST_SLOTS = 25_000;
 /** Asked for with the account. No one uses them, so their paths tell the trie's size fairly. */
 export const SAMPLE_SLOTS = Array.from({ length: 64 }, (_, i) => 3n ** 160n + BigInt(i));
 /** Geth takes 1,024. */
-const KEYS_PER_CALL = 1000;
+export const KEYS_PER_CALL = 1000;
 
 /** Non-zero words by hashed slot, and the paths under which more are hidden. */
 export type Contents = { words: Map<string, bigint>; gaps: string[] };

@@ -165,7 +165,7 @@ export class Expectations {
 }
 
 /** A value in its place in the slot. One of unknown type may be bytes, a number or a boolean. */
-export function bitsOf(location: Location, input: unknown, label: string): bigint {
+function bitsOf(location: Location, input: unknown, label: string): bigint {
   const bits = 8 * Number(location.type.numberOfBytes);
   if (abiTypeOf(location.type) || /^0x/.test(String(input))) {
     return encodeInSlot(location, 0n, input, label);

@@ -4,13 +4,12 @@ import type { Address } from "../../evm/types.js";
 import { actionsOf, type Trace } from "../../execution/trace.js";
 import { getProof, keyOf, wordIn } from "../proof/get-proof.js";
 import type { ProvedBlock } from "../proof/proved-block.js";
-import type { ProvedStorage } from "../proof/proved-storage.js";
+import { KEYS_PER_CALL, type ProvedStorage } from "../proof/proved-storage.js";
 import { minedBlock, type Replay } from "../replay.js";
 import { wordsIn } from "./guess.js";
 import type { MappingKeys } from "./mapping-keys.js";
 
 const WORDS_OF_DATA = 8;
-const KEYS_PER_CALL = 1000;
 
 /** A contract's past, as a source of names. A node that will not tell it only costs names. */
 export class History {
@@ -23,6 +22,10 @@ export class History {
   readonly #replay: Replay;
   readonly #keys: MappingKeys;
   readonly #roots = new Map<bigint, string>();
+  /** The latest block whose state the node would not give. It is not asked for older ones again. */
+  #forgotten = 0n;
+  /** In order, each block in which the contract logged, and the one before it. */
+  #landmarks: bigint[] = [];
 
   constructor(block: ProvedBlock, storage: ProvedStorage, replay: Replay, keys: MappingKeys) {
     this.#block = block;
@@ -38,23 +41,31 @@ export class History {
       this.#optional(logsOf(node, this.#storage.address, [], { from, to: header.number }, task));
     const recent = rangeEndingAt(header.number).from;
     const logs = (await within(0n)) ?? (recent > 0n ? await within(recent) : undefined) ?? [];
+    const logged = logs.flatMap(({ blockNumber }) => [
+      BigInt(blockNumber) - 1n,
+      BigInt(blockNumber),
+    ]);
+    this.#landmarks = [...new Set(logged)].sort((a, b) => Number(a - b));
     return logs.map(({ topics, data }) => [
       ...topics.slice(1).map(BigInt),
       ...wordsIn(data, WORDS_OF_DATA),
     ]);
   }
 
-  /** A block in which a hashed slot went from empty to used, found by bisection. */
-  async birthOf(key: string): Promise<bigint> {
+  /** A block in which a hashed slot went from empty to used. None if the node has not that state. */
+  async birthOf(key: string): Promise<bigint | undefined> {
     const witness = this.#witnessOf(key);
-    let [empty, used] = [0n, this.#block.base.number];
+    let [empty, used] = [this.#forgotten, this.#block.base.number];
     while (used - empty > 1n) {
-      const middle = (empty + used) / 2n;
+      // Most writes come with some log, and there are far fewer of those than blocks.
+      const likely = this.#landmarks.filter((number) => empty < number && number < used);
+      const middle = likely[likely.length >> 1] ?? (empty + used) / 2n;
       if (this.#peek(middle, key) === undefined) await this.#prove(middle, [witness]);
+      if (!this.#roots.has(middle)) this.#forgotten = middle;
       if (this.#peek(middle, key)) used = middle;
       else empty = middle;
     }
-    return used;
+    return used === 0n || (empty > 0n && !this.#roots.has(empty)) ? undefined : used;
   }
 
   /** Runs a block again until it has written a hashed slot. Gives the words of its calldata. */

@@ -183,7 +183,7 @@ export class Survey {
       if (key === undefined) return;
       this.#sought.add(key);
       const number = await this.#history.birthOf(key);
-      if (number > 0n && !this.#replayed.has(number)) await this.#replay(number, key);
+      if (number !== undefined && !this.#replayed.has(number)) await this.#replay(number, key);
       fruitless = this.slotOf(key) === undefined ? fruitless + 1 : 0;
     }
   }
