@@ -18,7 +18,8 @@ Examples:
   cupel fuzz Vault.sol                search for calls that break its properties
   cupel help serve                    the options of one command
 
-Exit codes: 0 all holds, 1 a finding, 2 the job could not be done, 78 bad server configuration.`;
+Exit codes: 0 all holds, 1 a finding, 2 the job could not be done,
+3 a verification is only partial, 78 bad server configuration.`;
 
 function report(error: unknown): void {
   process.stderr.write(`cupel: ${visible(toFailure(error).message)}\n`);

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
-import { type Failure, toFailure } from "../errors.js";
+import { toFailure } from "../errors.js";
+import { type FileResult, verificationJob } from "../report/ci/verification.js";
 import { renderPage } from "../report/html/document.js";
 import { type Check, verificationPage } from "../report/html/storage.js";
 import { withPageLine } from "../report/page-line.js";
@@ -11,7 +12,8 @@ import { Audit } from "../tools/audit.js";
 import { checkUpgrade } from "../tools/verify/check-upgrade.js";
 import { scaffoldVerification } from "../tools/verify/scaffold-verification.js";
 import { inert, visible } from "../untrusted.js";
-import { outcomeOf, type Verdict, withoutCells } from "../verify/verdict.js";
+import { outcomeOf, withoutCells } from "../verify/verdict.js";
+import { openCiFiles } from "./ci-files.js";
 import { EXIT } from "./exit-codes.js";
 import { pageFileOf } from "./page-file.js";
 import { ProgressLine } from "./progress-line.js";
@@ -80,10 +82,9 @@ export async function compareVersions(
   return result.safe ? EXIT.allHolds : EXIT.finding;
 }
 
-type FileResult = { file: string; verified: boolean; verdicts: Verdict[]; error?: Failure };
-
 export async function verifyFiles(paths: string[], flags: VerifyFlags): Promise<number> {
   const { runFile } = await import("../tools/verify/run-file.js");
+  const writeCiFiles = await openCiFiles("verify", flags);
   const htmlPath = await pageFileOf(flags.html);
   const checks: Check[] = [];
   const venue = { folder: process.cwd(), rpc: flags.rpc, withCells: htmlPath !== undefined };
@@ -104,6 +105,7 @@ export async function verifyFiles(paths: string[], flags: VerifyFlags): Promise<
     }
   }
   const verified = files.every((file) => file.verified);
+  await writeCiFiles(verificationJob(files, venue.folder));
   if (htmlPath) await writeAtomically(htmlPath, await renderPage(verificationPage(checks)));
   if (flags.json || htmlPath)
     print(flags, { verified, files, htmlPath }, withPageLine("", { htmlPath }).slice(1));

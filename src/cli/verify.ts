@@ -9,6 +9,8 @@ export type VerifyFlags = {
   allowRenames?: boolean;
   json?: boolean;
   html?: string;
+  junit?: string;
+  sarif?: string;
 };
 
 const RPC = "the node: a URL, or a network's name";
@@ -63,6 +65,8 @@ export function addVerifyCommands(program: Command): void {
     .addHelpText("after", VERIFY_EXAMPLES)
     .option("--rpc <url>", `${RPC} (default: <CHAIN>_RPC_URL, else the chain's public node)`)
     .option("--html <file>", "also write a page")
+    .option("--junit <file>", "also write each check as JUnit XML")
+    .option("--sarif <file>", "also write the findings as SARIF")
     .option("--json", "print one JSON document")
     .action(async (files: string[], flags: VerifyFlags) => {
       process.exitCode = await (await work()).verifyFiles(files, flags);

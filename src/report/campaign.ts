@@ -65,7 +65,7 @@ function verdictOf(test: TestReport): string {
   return { passed: "passed", fuzzing: "holds so far", shrinking: "FAILED, shrinking" }[test.status];
 }
 
-function testLines(
+export function testLines(
   test: TestReport,
   main: string | null,
   { allEvents = false }: CampaignTextOptions,
@@ -102,7 +102,7 @@ export function statsLine({ stats }: CampaignReport): string {
   return `${grouped(calls)} calls in ${seconds.toFixed(1)} s${reverted}, ${grouped(coveragePoints)} instructions covered`;
 }
 
-function summaryLines(report: CampaignReport): string[] {
+export function summaryLines(report: CampaignReport): string[] {
   const { tests, stats, running, endedBy } = report;
   const judged = tests.filter(({ type }) => type !== "optimization");
   const failed = judged.filter(isFalsified).length;

@@ -12,9 +12,9 @@ const CODE_MATCHES = {
   none: "does not match",
 };
 
-export function verdictBadge({ verified, partial }: Verdict): HTMLElement {
-  if (!verified) return badge("bad", "Not verified");
-  return partial ? badge("doubt", "Verified in part") : badge("good", "Verified");
+export function verdictBadge({ verified, status }: Verdict): HTMLElement {
+  if (status === "partial") return badge("doubt", "Not verified: partial");
+  return verified ? badge("good", "Verified") : badge("bad", "Not verified");
 }
 
 function mismatchRow(mismatch: Mismatch): Child[] {
@@ -30,7 +30,7 @@ function mismatchRow(mismatch: Mismatch): Child[] {
 export function drawVerdict(verdict: Verdict, file?: string): Child {
   const { contract, address, reason, status, codeMatch, unchecked, checked, notes } = verdict;
   // Where the state itself is in doubt, no value can be said to be as asserted.
-  const isDecided = verdict.verified || status === "mismatch";
+  const isDecided = verdict.verified || status === "mismatch" || status === "partial";
   const cells = (verdict.cells ?? []).map((cell) =>
     cell.state === "holds" && !isDecided ? { ...cell, state: undefined } : cell,
   );

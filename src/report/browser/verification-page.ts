@@ -10,10 +10,11 @@ function drawCheck(check: Check): Child {
   return headline(badge("bad", "Not verified"), check.file, h("p", "lines", check.error));
 }
 
-/** 0 for what failed, 1 for what is verified in part, 2 for the rest. */
+/** 0 for what failed, 1 for what is checked only in part, 2 for the rest. */
 function rankOf(check: Check): number {
-  if (!("verdict" in check) || !check.verdict.verified) return 0;
-  return check.verdict.partial ? 1 : 2;
+  if (!("verdict" in check)) return 0;
+  if (check.verdict.status === "partial") return 1;
+  return check.verdict.verified ? 2 : 0;
 }
 
 function overall(checks: Check[]): HTMLElement {
@@ -21,7 +22,10 @@ function overall(checks: Check[]): HTMLElement {
   const all = counted(checks.length, "check");
   if (count(0) > 0) return headline(badge("bad", "Not verified"), `${count(0)} of ${all} failed`);
   if (count(1) === 0) return headline(badge("good", "Verified"), `All ${all} hold`);
-  return headline(badge("doubt", "Verified in part"), `${count(1)} of ${all} left storage out`);
+  return headline(
+    badge("doubt", "Not verified: partial"),
+    `${count(1)} of ${all} left something out`,
+  );
 }
 
 void show<VerificationPage>("verification", ({ checks }, { main }) => {

@@ -1,0 +1,35 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { CupelError } from "../errors.js";
+import { type Job, undoneJob } from "../report/ci/job.js";
+import { renderJunit } from "../report/ci/junit.js";
+import { renderSarif } from "../report/ci/sarif.js";
+import { ancestors } from "../solidity/paths.js";
+import { writeAtomically } from "../store/atomic.js";
+import { outputFileOf } from "./page-file.js";
+
+export type CiFlags = { junit?: string | undefined; sarif?: string | undefined };
+
+/**
+ * Gives the function that writes the files of `--junit` and `--sarif`. Until it is called they say
+ * that the job did not end, so that a killed run does not leave an earlier run's pass.
+ */
+export async function openCiFiles(
+  command: Job["command"],
+  flags: CiFlags,
+): Promise<(job: Job) => Promise<void>> {
+  const started = performance.now();
+  const junit = await outputFileOf(flags.junit, "--junit", "junit.xml", /\.xml$/i);
+  const sarif = await outputFileOf(flags.sarif, "--sarif", "cupel.sarif", /\.sarif(\.json)?$/i);
+  if (junit && junit === sarif) {
+    throw new CupelError("INVALID_ARGUMENT", "--junit and --sarif name the same file. Give two.");
+  }
+  const here = process.cwd();
+  const repository = ancestors(here).find((folder) => existsSync(join(folder, ".git")));
+  const write = async (job: Job): Promise<void> => {
+    if (junit) await writeAtomically(junit, renderJunit(job, (performance.now() - started) / 1000));
+    if (sarif) await writeAtomically(sarif, renderSarif(job, repository ?? here));
+  };
+  await write(undoneJob(command, "It did not run to its end. See its log."));
+  return write;
+}

@@ -1,0 +1,34 @@
+/** A kind of finding. The ids are stored by code scanning, so they never change. */
+export const RULES = {
+  property: "A sequence of calls breaks a property.",
+  assertion: "A sequence of calls makes an assertion fail.",
+  "not-verified": "A deployment is not what its verification file says, or cannot be shown to be.",
+  "partly-verified": "A verification leaves part of a deployment's code or storage unchecked.",
+} as const;
+
+/** A path is absolute, and lines count from 1. */
+export type Place = { path: string; line: number };
+
+/** One test, or one call of `validateEVM`. */
+export type Check = {
+  suite: string;
+  name: string;
+  /** `error`: it could not be done. `open`: nothing is wrong so far, but it has not passed. */
+  outcome: "passed" | "failed" | "error" | "open";
+  summary: string;
+  details?: string;
+  finding?: { rule: keyof typeof RULES; place: Place };
+};
+
+/** What a command did, in the terms that JUnit and SARIF share. */
+export type Job = {
+  command: "fuzz" | "verify";
+  checks: Check[];
+  /** What makes a pass worth less than it seems. */
+  warnings: string[];
+};
+
+export function undoneJob(command: Job["command"], summary: string): Job {
+  const name = `cupel ${command}`;
+  return { command, checks: [{ suite: name, name, outcome: "error", summary }], warnings: [] };
+}

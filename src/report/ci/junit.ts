@@ -1,0 +1,62 @@
+import { cut } from "../../decode/format.js";
+import { inert, visible } from "../../untrusted.js";
+import type { Check, Job } from "./job.js";
+
+const LONGEST_TEXT = 100_000;
+const ELEMENTS = { failed: "failure", error: "error", open: "skipped" } as const;
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+
+/** JUnit XML, with only the elements and attributes that Jenkins's schema has. */
+export function renderJunit({ command, checks, warnings }: Job, seconds: number): string {
+  const names = [...new Set(checks.map(({ suite }) => suite))];
+  const suites = names.flatMap((name) => {
+    const own = checks.filter(({ suite }) => suite === name);
+    const skipped = own.filter(({ outcome }) => outcome === "open").length;
+    return [
+      `  <testsuite${attributes({ name, ...tallyOf(own), skipped })}>`,
+      ...own.flatMap(caseLines),
+      ...(warnings.length > 0 ? [`    <system-err>${text(warnings.join("\n"))}</system-err>`] : []),
+      "  </testsuite>",
+    ];
+  });
+  const whole = { name: `cupel ${command}`, ...tallyOf(checks), time: seconds.toFixed(3) };
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites${attributes(whole)}>`,
+    ...suites,
+    "</testsuites>",
+    "",
+  ].join("\n");
+}
+
+function tallyOf(checks: Check[]): { tests: number; failures: number; errors: number } {
+  const having = (wanted: Check["outcome"]): number =>
+    checks.filter(({ outcome }) => outcome === wanted).length;
+  return { tests: checks.length, failures: having("failed"), errors: having("error") };
+}
+
+function caseLines({ suite, name, outcome, summary, details = summary }: Check): string[] {
+  const element = outcome === "passed" ? "system-out" : ELEMENTS[outcome];
+  const message = outcome === "passed" ? "" : attributes({ message: summary });
+  return [
+    `    <testcase${attributes({ classname: suite, name })}>`,
+    `      <${element}${message}>${text(details)}</${element}>`,
+    "    </testcase>",
+  ];
+}
+
+function attributes(values: Record<string, string | number>): string {
+  return Object.entries(values)
+    .map(([name, value]) => ` ${name}="${escaped(inert(`${value}`, 1000))}"`)
+    .join("");
+}
+
+/** Jenkins and GitLab take `[[ATTACHMENT|path]]` in output as an order to publish that file. */
+function text(content: string): string {
+  return escaped(visible(cut(content, LONGEST_TEXT))).replace(/\[(?=\[ATTACHMENT)/gi, "[ ");
+}
+
+/** The gate has taken out what XML forbids, but for two characters. */
+function escaped(content: string): string {
+  return content.replace(/[&<>"\uFFFE\uFFFF]/g, (character) => ENTITIES[character] ?? "\uFFFD");
+}

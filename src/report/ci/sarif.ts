@@ -1,0 +1,69 @@
+import { relative, sep } from "node:path";
+import { pathToFileURL } from "node:url";
+import { cut } from "../../decode/format.js";
+import { isInside } from "../../solidity/paths.js";
+import { contentKey } from "../../store/cache.js";
+import { visible } from "../../untrusted.js";
+import { VERSION } from "../../version.js";
+import { type Check, type Job, RULES } from "./job.js";
+
+const SCHEMA =
+  "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const LONGEST_MESSAGE = 4000;
+const HELP = {
+  fuzz: "The message has the calls that lead here. Run cupel fuzz again to see their trace.",
+  verify: "The message says what differs, and what was not checked. Run cupel verify on this file.",
+};
+
+/** SARIF 2.1.0 with what GitHub's code scanning requires. Paths are from `root`, the repository's. */
+export function renderSarif({ command, checks, warnings }: Job, root: string): string {
+  const ids = [...new Set(checks.flatMap(({ finding }) => finding?.rule ?? []))];
+  const rules = ids.map((id) => ({
+    id: `cupel/${id}`,
+    shortDescription: { text: RULES[id] },
+    fullDescription: { text: RULES[id] },
+    help: { text: HELP[command] },
+  }));
+  const errors = checks.filter(({ outcome }) => outcome === "error");
+  const toolExecutionNotifications = [
+    ...errors.map(({ name, summary }) => ({
+      level: "error",
+      message: messageOf(`${name}: ${summary}`),
+    })),
+    ...warnings.map((warning) => ({ level: "warning", message: messageOf(warning) })),
+  ];
+  const run = {
+    tool: { driver: { name: "cupel", semanticVersion: VERSION, rules } },
+    invocations: [{ executionSuccessful: errors.length === 0, toolExecutionNotifications }],
+    results: checks.flatMap((check) => resultOf(check, root) ?? []),
+  };
+  return `${JSON.stringify({ $schema: SCHEMA, version: "2.1.0", runs: [run] }, null, 2)}\n`;
+}
+
+function resultOf(check: Check, root: string): object | undefined {
+  const { suite, name, outcome, summary, details = summary, finding } = check;
+  if (!finding) return undefined;
+  const { path, line } = finding.place;
+  const artifactLocation = { uri: uriOf(path, root) };
+  return {
+    ruleId: `cupel/${finding.rule}`,
+    level: outcome === "failed" ? "error" : "warning",
+    message: messageOf(details),
+    locations: [{ physicalLocation: { artifactLocation, region: { startLine: line } } }],
+    // By the check and not the line, so that two which fail at one place stay two alerts.
+    partialFingerprints: { primaryLocationLineHash: contentKey(suite, name).slice(0, 16) },
+  };
+}
+
+function uriOf(path: string, root: string): string {
+  if (!isInside(root, path)) return pathToFileURL(path).href;
+  // A lone surrogate cannot be encoded.
+  const parts = Buffer.from(relative(root, path)).toString().split(sep);
+  return parts.map(encodeURIComponent).join("/");
+}
+
+/** In a message, brackets make a link and braces a placeholder. */
+function messageOf(content: string): { text: string } {
+  const shown = visible(cut(content, LONGEST_MESSAGE));
+  return { text: shown.replace(/[\\[\]]/g, "\\$&").replace(/[{}]/g, "$&$&") };
+}
