@@ -40,6 +40,8 @@ export type ErrorCode =
   | "NO_TESTS"
   | "DEPLOYMENT_FAILED"
   | "UNKNOWN_CAMPAIGN"
+  | "NOT_READY"
+  | "CAMPAIGN_ENDED"
   // Verification
   | "UNVERIFIABLE"
   | "NOT_VERIFIED"

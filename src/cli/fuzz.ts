@@ -8,7 +8,6 @@ Examples:
 
 /** Echidna's flags that are taken, so that its command lines run, and then noted or refused. */
 const FOREIGN_FLAGS = [
-  "--server <port>",
   "--crytic-args <args>",
   "--disable-slither",
   "--disable-onchain-sources",
@@ -57,6 +56,7 @@ export function addFuzzCommand(program: Command): void {
     .option("--rpc-url <url>", "start from this node's chain (or ECHIDNA_RPC_URL)")
     .option("--rpc-block <number>", "at this block (or ECHIDNA_RPC_BLOCK; default: the latest)")
     .option("--solc-args <args>", "the optimizer, --via-ir, --evm-version, remappings")
+    .option("--server <port>", "serve Echidna's MCP tools at http://127.0.0.1:PORT/mcp")
     .option("--format <format>", "text (default), json or none")
     .option("--json", "the same as --format json")
     .addHelpText("after", EXAMPLES)

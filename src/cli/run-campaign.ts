@@ -1,10 +1,10 @@
 import type { Simulation } from "../debug/simulation.js";
 import { type Failure, toFailure } from "../errors.js";
-import { Campaign } from "../fuzz/campaign.js";
-import { type Loaded, loadConfig, openConfigFile } from "../fuzz/config/load.js";
+import { Campaign, type CampaignOptions } from "../fuzz/campaign.js";
+import { loadConfig, openConfigFile } from "../fuzz/config/load.js";
 import { toEchidna } from "../fuzz/coverage.js";
-import type { Hire } from "../fuzz/crew.js";
 import { type CampaignReport, isFalsified } from "../fuzz/report.js";
+import type { CampaignServer } from "../mcp/campaign-server.js";
 import { renderCallTree } from "../report/call-tree.js";
 import { renderCampaign, statsLine } from "../report/campaign.js";
 import { stackLine } from "../report/simulation.js";
@@ -39,14 +39,23 @@ function stopOnSignals(campaign: Campaign, progress: ProgressLine): void {
   }
 }
 
-async function conduct(
-  project: Project,
-  contract: string | undefined,
-  { config, notes }: Loaded,
-  hire: Hire | undefined,
-): Promise<Campaign> {
-  const campaign = new Campaign({ project, choice: { contract }, config, notes, hire });
-  const progress = new ProgressLine(config.quiet);
+/** Starts it behind its server, if it is to have one. */
+async function start(
+  path: string,
+  options: CampaignOptions,
+): Promise<{ campaign: Campaign; server?: CampaignServer }> {
+  const begin = (): Campaign => follow(new Campaign(options), options.project);
+  const port = options.config.server;
+  if (port === undefined) return { campaign: begin() };
+  const { serveCampaign } = await import("../mcp/campaign-server.js");
+  const server = await serveCampaign(path, port, begin);
+  process.stderr.write(`cupel: MCP server listening on ${server.url}\n`);
+  return { campaign: server.campaign, server };
+}
+
+/** Shows its progress, and lets signals stop it. */
+function follow(campaign: Campaign, project: Project): Campaign {
+  const progress = new ProgressLine(campaign.config.quiet);
   campaign.on("note", (note) => progress.log(note));
   campaign.on("falsified", ({ name }) =>
     progress.log(`${name} has failed. Shrinking its sequence.`),
@@ -60,10 +69,16 @@ async function conduct(
     });
   });
   stopOnSignals(campaign, progress);
-  await campaign.ended;
-  progress.end();
-  await project.close();
+  void campaign.ended.then(() => progress.end());
   return campaign;
+}
+
+/** A signal ends the wait. */
+async function dismiss(server: CampaignServer): Promise<void> {
+  const impatience = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => impatience.abort());
+  if (server.campaign.report().endedBy !== "stop") await server.linger(impatience.signal);
+  await server.close();
 }
 
 /** `cupel fuzz`. Gives the exit code. */
@@ -73,18 +88,26 @@ export async function runCampaign(path: string, flags: FuzzFlags): Promise<numbe
   if (onlyCoordinates) delete given.workers;
   if (json) given.format = "json";
   let { format } = given;
+  let project: Project;
   let campaign: Campaign;
+  let server: CampaignServer | undefined;
   try {
     const file = config === undefined ? undefined : await openConfigFile(config);
     format ??= file?.settings.format;
-    const project = await openProject(path);
-    const settings = loadConfig({ root: project.root, file, given });
+    project = await openProject(path);
+    const settings = loadConfig({ root: project.root, file, given, serves: true });
     format = settings.config.format;
     const remote = redis !== undefined && (await import("../fuzz/remote/hire.js"));
     const hire = remote
       ? remote.hireThrough(redis, { root: project.root, onlyCoordinates })
       : undefined;
-    campaign = await conduct(project, contract, settings, hire);
+    ({ campaign, server } = await start(path, {
+      project,
+      choice: { contract },
+      ...settings,
+      hire,
+    }));
+    await campaign.ended;
   } catch (error) {
     const failure = toFailure(error);
     printFailure(failure);
@@ -113,5 +136,7 @@ export async function runCampaign(path: string, flags: FuzzFlags): Promise<numbe
       }),
     );
   }
+  if (server) await dismiss(server);
+  await project.close();
   return exitCodeOf(report);
 }

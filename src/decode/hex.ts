@@ -35,6 +35,11 @@ export function checksumAddress(address: Address): Address {
   return `0x${cased.join("")}`;
 }
 
+/** `0x10000` for the short addresses that senders have; any other with its checksum. */
+export function shortAddress(address: Address): string {
+  return /^0x0{20}/.test(address) ? `0x${BigInt(address).toString(16)}` : checksumAddress(address);
+}
+
 /** A slot as results show it: a declared one short (`0x3`), a hashed one as all 32 bytes. */
 export function toSlot(slot: bigint): Hex {
   return slot < 1n << 64n ? `0x${slot.toString(16)}` : toWord(slot);

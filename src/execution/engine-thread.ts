@@ -1,22 +1,23 @@
 import { Worker } from "node:worker_threads";
 import { CupelError, fromFailure, messageOf, toFailure } from "../errors.js";
 import { shipped } from "../shipped.js";
-import type { AnswerLine, Order, Orders, Settled, WorkerMessage } from "./messages.js";
+import type { AnswerLine, Order, OrderBook, Settled, WorkerMessage } from "./messages.js";
 import { type Answerer, openLine, reply } from "./state-line.js";
 
 type Pending = { answerer: Answerer; settle(outcome: Settled<unknown>): void };
 
 /** The engine in a thread of its own, where it may block on state and be stopped at any point. */
-export class EngineThread {
+export class EngineThread<Orders extends OrderBook> {
   readonly #worker: Worker;
   readonly #line: AnswerLine;
   #pending: Pending | undefined;
   #death: CupelError | undefined;
 
-  constructor() {
+  /** `entry` is a built file that calls `obeyOrders`. */
+  constructor(entry: string) {
     const { host, worker } = openLine();
     this.#line = host;
-    this.#worker = new Worker(shipped("execution/worker.js"), {
+    this.#worker = new Worker(shipped(entry), {
       workerData: worker,
       transferList: [worker.port],
       // The host's flags may be ones that a worker refuses, such as `--input-type`.

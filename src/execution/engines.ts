@@ -1,10 +1,12 @@
 import type { Account, Address, Hex, Transaction } from "../evm/types.js";
 import type { Task } from "../task.js";
 import { EngineThread } from "./engine-thread.js";
-import type { Environment, Overrides } from "./messages.js";
+import type { Environment, Orders, Overrides } from "./messages.js";
 import { unpack } from "./packed-trace.js";
 import type { Answerer } from "./state-line.js";
 import type { Trace } from "./trace.js";
+
+type Thread = EngineThread<Orders>;
 
 const MAX_THREADS = 4;
 const IDLE_MS = 120_000;
@@ -23,9 +25,9 @@ export type World = { environment: Environment; overrides: Overrides; answerer: 
 
 /** Engine threads: a few at work at most, and one kept warm for the next simulation. */
 export class Engines {
-  readonly #working = new Set<EngineThread>();
+  readonly #working = new Set<Thread>();
   readonly #waiting: (() => void)[] = [];
-  #spare: { thread: EngineThread; expiry: NodeJS.Timeout } | undefined;
+  #spare: { thread: Thread; expiry: NodeJS.Timeout } | undefined;
 
   /** Lends `work` a sandbox, which it must use for one call at a time. */
   async inSandbox<T>(world: World, task: Task, work: (sandbox: Sandbox) => Promise<T>): Promise<T> {
@@ -53,24 +55,24 @@ export class Engines {
     await Promise.all(threads.map((thread) => thread?.end()));
   }
 
-  async #take(task: Task): Promise<EngineThread> {
+  async #take(task: Task): Promise<Thread> {
     while (this.#working.size >= MAX_THREADS) {
       task.progress?.("Waiting for other simulations to end");
       await new Promise<void>((wake) => this.#waiting.push(wake));
     }
-    const thread = this.#takeSpare() ?? new EngineThread();
+    const thread = this.#takeSpare() ?? new EngineThread<Orders>("execution/worker.js");
     this.#working.add(thread);
     return thread;
   }
 
-  #takeSpare(): EngineThread | undefined {
+  #takeSpare(): Thread | undefined {
     const spare = this.#spare;
     this.#spare = undefined;
     clearTimeout(spare?.expiry);
     return spare?.thread;
   }
 
-  #giveBack(thread: EngineThread): void {
+  #giveBack(thread: Thread): void {
     this.#working.delete(thread);
     if (thread.isAlive && !this.#spare) {
       const expiry = setTimeout(() => void this.#takeSpare()?.end(), IDLE_MS).unref();

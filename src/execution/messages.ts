@@ -29,9 +29,10 @@ export type Orders = {
   account(address: Address): Account;
   view(to: Address, data: Hex): Hex | undefined;
 };
-export type Order = {
-  [Name in keyof Orders]: { name: Name; args: Parameters<Orders[Name]> };
-}[keyof Orders];
+
+/** What any thread can be asked: its orders, by name. */
+export type OrderBook = Record<string, (...args: never[]) => unknown>;
+export type Order = { name: string; args: unknown[] };
 
 /** What the worker asks of the host, and waits for. */
 export type Question =

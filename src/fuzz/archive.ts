@@ -1,4 +1,4 @@
-import { messageOf } from "../errors.js";
+import { CupelError, messageOf } from "../errors.js";
 import type { Task } from "../task.js";
 import type { Config } from "./config/config.js";
 import type { Finding } from "./finding.js";
@@ -37,6 +37,21 @@ export class Archive {
     }
     if (this.#corpus) this.#loaded = await this.#corpus.load(task);
     return this.#loaded.entries;
+  }
+
+  /** The sequences that others have saved since, and how many there are in all. */
+  async reload(
+    task: Task,
+  ): Promise<{ saved: SavedStep[][]; total: number; note: string | undefined }> {
+    if (!this.#corpus) {
+      const message =
+        "This campaign has no corpus directory to reload from. Start one with corpusDir.";
+      throw new CupelError("INVALID_CONFIG", message);
+    }
+    const loaded = await this.#corpus.load(task);
+    const skips = loaded.corrupt.length + loaded.unread.length > 0;
+    const note = skips ? loadingNote(loaded, []) : undefined;
+    return { saved: loaded.entries, total: this.#corpus.size, note };
   }
 
   /** What became of the saved sequences, given those that the workers found unfit. */

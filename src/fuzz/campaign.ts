@@ -12,11 +12,13 @@ import type { Finding } from "./finding.js";
 import type { Fork } from "./fork/fork.js";
 import type { FileCoverage } from "./lines/lines.js";
 import { prepareLineup } from "./lineup.js";
+import { Live } from "./live.js";
 import type { News } from "./messages.js";
 import { Narrator } from "./narrator.js";
 import { type CampaignReport, type Ending, isFalsified, type TestReport } from "./report.js";
 import { setupError } from "./setup-error.js";
 import type { Choice, Target } from "./target.js";
+import { Chronicle, type Timeline } from "./timeline.js";
 import { Totals } from "./totals.js";
 import { Verdicts } from "./verdicts.js";
 import { Workers } from "./workers.js";
@@ -41,6 +43,8 @@ type Events = {
   settled: [];
 };
 
+type Run = { target: Target; narrator: Narrator; workers: Crew };
+
 const MOST_DEFAULT_WORKERS = 4;
 /** How long workers get to shrink and report after a stop, before they are ended. */
 const PATIENCE_MS = 20_000;
@@ -53,6 +57,10 @@ export class Campaign extends EventEmitter<Events> {
   /** Never rejects: see `failure`. */
   readonly ended: Promise<void>;
   failure: Failure | undefined;
+  /** From when the target is deployed. */
+  live: Live | undefined;
+  readonly #chronicle = new Chronicle();
+  readonly #project: Project;
   readonly #totals = new Totals();
   readonly growth = this.#totals.growth;
   /** The notes that were emitted as they came. */
@@ -63,18 +71,17 @@ export class Campaign extends EventEmitter<Events> {
   readonly #archive: Archive;
   readonly #preparation = new AbortController();
   readonly #timers: NodeJS.Timeout[] = [];
-  #run: { target: Target; narrator: Narrator; workers: Crew } | undefined;
+  #run: Run | undefined;
   #verdicts: Verdicts | undefined;
   #fork: Fork | undefined;
   #inbox = Promise.resolve();
   #ending: Ending | undefined;
-  #startedAt: number | undefined;
-  #endedAt: number | undefined;
 
   constructor(options: CampaignOptions) {
     super();
     const { config } = options;
     this.config = config;
+    this.#project = options.project;
     this.#seed = config.seed ?? randomInt(2 ** 48 - 1);
     this.#workerCount = config.workers ?? Math.min(availableParallelism(), MOST_DEFAULT_WORKERS);
     this.#archive = new Archive(config);
@@ -86,7 +93,11 @@ export class Campaign extends EventEmitter<Events> {
   }
 
   get running(): boolean {
-    return this.#endedAt === undefined;
+    return !this.#chronicle.hasEnded;
+  }
+
+  get timeline(): Timeline {
+    return this.#chronicle.timeline(this.#totals.sum("calls"));
   }
 
   /** Findings are still shrunk and confirmed. */
@@ -99,10 +110,11 @@ export class Campaign extends EventEmitter<Events> {
   }
 
   /** Ends it at once, with whatever has been reported. */
-  kill(): Promise<void> {
+  async kill(): Promise<void> {
     this.stop();
     this.#run?.workers.kill();
-    return this.ended;
+    await this.ended;
+    await this.live?.close();
   }
 
   coverage(): CodeCoverage[] {
@@ -126,7 +138,6 @@ export class Campaign extends EventEmitter<Events> {
     const run = this.#run;
     const tests = this.#verdicts?.tests ?? [];
     const { counts, functions, doubts } = this.#totals.summary(run, tests);
-    const now = this.#endedAt ?? performance.now();
     return {
       success: !this.failure,
       error: this.failure?.message ?? null,
@@ -138,11 +149,12 @@ export class Campaign extends EventEmitter<Events> {
       tests: [...tests],
       stats: {
         ...counts,
-        seconds: Math.round(now - (this.#startedAt ?? now)) / 1000,
+        seconds: this.#chronicle.seconds,
         workers: run?.workers.total ?? this.#workerCount,
         seed: this.#seed,
       },
       functions,
+      ...(this.live?.report() ?? { injections: [], samples: [] }),
       warnings: [...this.#warnings, ...doubts],
       notes: [...new Set([...this.announced, ...(this.#verdicts?.notes ?? [])])],
     };
@@ -183,25 +195,30 @@ export class Campaign extends EventEmitter<Events> {
   async #receive(worker: number, news: News): Promise<void> {
     if (!this.#run) return;
     const { narrator, workers } = this.#run;
+    this.live?.hear(worker, news);
     switch (news.type) {
       case "ready":
-        if (!this.#verdicts) this.#start(news, narrator);
+        if (!this.#verdicts) this.#start(news, this.#run);
         break;
       case "progress":
         this.#totals.keep(worker, news.progress);
+        this.#chronicle.noteCoverage(this.#totals.sum("calls"), this.#totals.points());
         for (const [test, value] of news.progress.optima) this.#verdicts?.improve(test, value);
         break;
       case "discovery":
         workers.tell({ type: "adopt", steps: news.steps }, worker);
         this.#archive.keep("coverage", news.steps, narrator.actions);
-        this.#totals.noteGrowth(narrator.transactions(news.steps.slice(-1))[0]?.signature);
+        this.#totals.noteGrowth(narrator.transactions(news.steps.slice(-1))[0]?.function);
         break;
       case "falsified":
         workers.tell({ type: "close", test: news.test }, worker);
         this.#archive.keep("reproducers-unshrunk", news.steps, narrator.actions);
         if (this.config.stopOnFail) this.stop("stopOnFail");
-        if (this.#verdicts?.falsify(news.test, news.steps))
-          this.emit("falsified", this.#verdicts.tests[news.test] as TestReport);
+        if (this.#verdicts?.falsify(news.test, news.steps)) {
+          const test = this.#verdicts.tests[news.test] as TestReport;
+          this.#chronicle.mark("finding", test.name);
+          this.emit("falsified", test);
+        }
         break;
       case "shrunk":
         if (news.replay.broke || news.replay.value !== undefined)
@@ -222,15 +239,21 @@ export class Campaign extends EventEmitter<Events> {
   }
 
   #start(
-    { tests, actions, warnings, unfit }: Extract<News, { type: "ready" }>,
-    narrator: Narrator,
+    { tests, actions, cast, warnings, unfit }: Extract<News, { type: "ready" }>,
+    { target, narrator, workers }: Run,
   ): void {
     narrator.actions = actions;
     this.#announce(this.#archive.account(unfit));
     this.#verdicts = new Verdicts(tests, narrator);
     for (const warning of warnings) this.#warnings.add(warning);
-    this.#startedAt = performance.now();
-    this.growth.at = this.#startedAt;
+    this.live = new Live({
+      ...{ target, cast, narrator, crew: workers, project: this.#project },
+      ...{ archive: this.#archive, chronicle: this.#chronicle, totals: this.#totals },
+      verdicts: this.#verdicts,
+      answer: this.#fork?.answer.bind(this.#fork),
+    });
+    this.#chronicle.start();
+    this.growth.at = performance.now();
     const { timeout } = this.config;
     if (timeout)
       this.#timers.push(
@@ -275,7 +298,7 @@ export class Campaign extends EventEmitter<Events> {
     this.#ending ??= allSolved ? "allSolved" : "testLimit";
     this.#verdicts?.refuseUntested(functions);
     this.#verdicts?.close(this.failure?.message);
-    this.#endedAt = performance.now();
+    this.#chronicle.end();
     this.emit("settled");
   }
 }

@@ -58,7 +58,13 @@ export function* instructionsOf({
 }
 
 export function coveragePoints(coverage: CodeCoverage[]): number {
-  return coverage.reduce((sum, code) => sum + [...instructionsOf(code)].length, 0);
+  let points = 0;
+  for (const { code, blocks } of coverage) {
+    const bytes = hexToBytes(code);
+    for (const { start, end } of blocks)
+      for (let pc = start; pc <= end; pc = nextPc(bytes, pc)) points++;
+  }
+  return points;
 }
 
 /** Call depths are not recorded, so each instruction that ran has the first. */

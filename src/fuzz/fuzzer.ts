@@ -10,7 +10,7 @@ import type { Tally } from "./search/tally.js";
 import { Sampler } from "./steering/sampler.js";
 import type { Step } from "./step.js";
 import { replay } from "./testbed/replay.js";
-import { callableOf, fromStep, nameOf, toStep } from "./testbed/steps.js";
+import { castOf, fromStep, nameOf, toStep } from "./testbed/steps.js";
 import { Testbed } from "./testbed/testbed.js";
 
 /** A worker's line to its campaign. `receive` does not wait. */
@@ -68,14 +68,14 @@ export class Fuzzer {
   }
 
   run(): void {
-    const { oracles, actions, callables, senders, warnings } = this.#testbed;
+    const { oracles, actions, warnings } = this.#testbed;
     const { runner } = this.#search;
     const saved = this.#assignment.saved.splice(0).map((steps) => this.#fitter.fit(steps));
     this.#line.send({
       type: "ready",
       tests: oracles.tests,
       actions: actions.map(nameOf),
-      cast: { callables: callables.map(callableOf), senders },
+      cast: castOf(this.#testbed),
       warnings,
       unfit: saved.flatMap((entry) => ("unfit" in entry ? [entry.unfit] : [])),
     });

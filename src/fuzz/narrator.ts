@@ -16,7 +16,7 @@ import { inert } from "../untrusted.js";
 import type { ActionName } from "./messages.js";
 import type { TestReport, Transaction } from "./report.js";
 import type { Step } from "./step.js";
-import type { Target } from "./target.js";
+import { buildsOf, type Target } from "./target.js";
 import type { Replay } from "./testbed/replay.js";
 import { actionFor } from "./testbed/steps.js";
 import { mustRevert } from "./tests.js";
@@ -48,7 +48,8 @@ const ECHIDNA_RESULTS: Partial<Record<Status, string>> = {
   "return data out of bounds": "ErrorReturnDataOutOfBounds",
 };
 
-function resultOf({ status, output }: Trace): string {
+/** How a call ended, by Echidna's name for it. */
+export function resultOf({ status, output }: Pick<Trace, "status" | "output">): string {
   if (status !== "success") return ECHIDNA_RESULTS[status] ?? "ErrorRevert";
   if (!/^0x0{63}[01]$/.test(output)) return "Stop";
   return output.endsWith("1") ? "ReturnTrue" : "ReturnFalse";
@@ -62,8 +63,7 @@ export class Narrator {
 
   constructor(target: Target) {
     this.#target = target;
-    this.#builds = [target.build, ...target.companions.map(({ build }) => build)];
-    this.#builds.push(...(target.artifacts?.values() ?? []));
+    this.#builds = buildsOf(target);
     for (const build of this.#builds) this.#knowledge.learn(build);
   }
 
@@ -90,7 +90,7 @@ export class Narrator {
         to: checksumAddress(to),
         data,
         ...(reentry && { reentry: { ...reentry, call: this.#callText(reentry.to, reentry.data) } }),
-        ...(status && { reverted: status !== "success", events: this.#events(logs) }),
+        ...(status && { reverted: status !== "success", events: this.events(logs) }),
       };
     });
   }
@@ -129,7 +129,7 @@ export class Narrator {
     const { revertReason, stack, callTrace = [] } = await this.explain(trace);
     const reason = resultOf(trace);
     // Events of a call that reverted are undone, but they say why a harness gave up.
-    const events = this.#events(
+    const events = this.events(
       [...actionsOf(trace)].flatMap(([action]) => (action.type === "log" ? [action.log] : [])),
     );
     let explanation =
@@ -145,7 +145,7 @@ export class Narrator {
     return { reason, explanation, events, stack, callTrace };
   }
 
-  #events(logs: Log[]): string[] {
+  events(logs: Log[]): string[] {
     const shown = logs
       .slice(0, MOST_EVENTS)
       .map(

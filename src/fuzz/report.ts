@@ -4,6 +4,7 @@ import type { TestMode } from "./config/config.js";
 import type { Test } from "./tests.js";
 
 export const TEST_STATUSES = ["fuzzing", "shrinking", "solved", "passed", "error"] as const;
+export const STEP_STATUSES = ["completed", "reverted", "assertion_failed"] as const;
 export const ENDINGS = [
   "testLimit",
   "timeout",
@@ -58,6 +59,35 @@ export type FunctionReport = {
   calls: number;
   reverts: number;
   commonestRevert?: string;
+  /** The commonest first, by a sample of the reverts. */
+  revertReasons?: string[];
+};
+
+export type InjectionReport = {
+  id: number;
+  transactions: string;
+  /** Whether it has not been cleared. */
+  active: boolean;
+  runs: number;
+  /** The runs in which no step reverted. */
+  completed: number;
+  /** The commonest first. Steps count from 1. */
+  reverts: { step: number; call: string; reason: string; count: number }[];
+  /** The runs that covered something new. */
+  discoveries: number;
+  /** How much the campaign's coverage has grown while it stood. */
+  newCoveragePoints: number;
+  /** The tests that a run broke. */
+  broke: string[];
+};
+
+/** By Echidna's names. */
+export type SampleReport = {
+  function: string;
+  calls: number;
+  reverts: number;
+  return_range: { min: string; max: string } | null;
+  recent_reverts: string[];
 };
 
 /** A campaign as it stands. Text from contracts has passed the gate. */
@@ -84,6 +114,8 @@ export type CampaignReport = {
     coveragePoints: number;
   };
   functions: FunctionReport[];
+  injections: InjectionReport[];
+  samples: SampleReport[];
   /** What makes a pass worth less than it seems. */
   warnings: string[];
   notes: string[];

@@ -165,6 +165,11 @@ export function checkDeployable(
   }
 }
 
+/** Every build whose code may run in the campaign. */
+export function buildsOf({ build, companions, artifacts }: Target): Build[] {
+  return [build, ...companions.map((companion) => companion.build), ...(artifacts?.values() ?? [])];
+}
+
 export function sourcesOf(build: Build): string[] {
   return Object.values(build.sources ?? {}).map(({ content }) => content);
 }

@@ -29,24 +29,25 @@ export class Totals {
   #constructors: CodeCoverage[] = [];
   readonly #latest = new Map<number, Progress>();
   #coverage: CodeCoverage[] | undefined;
+  #points: number | undefined;
 
   get progress(): Progress[] {
     return [...this.#latest.values()];
   }
 
   keep(worker: number, progress: Progress): void {
-    if (progress.coverage) this.#coverage = undefined;
+    if (progress.coverage) [this.#coverage, this.#points] = [undefined, undefined];
     const coverage = progress.coverage ?? this.#latest.get(worker)?.coverage;
     this.#latest.set(worker, { ...progress, coverage });
     if (progress.constructors.length > 0)
       this.#constructors = mergeCoverage([this.#constructors, progress.constructors]);
   }
 
-  noteGrowth(signature: string | undefined): void {
+  noteGrowth(name: string | undefined): void {
     const { growth } = this;
     growth.at = performance.now();
-    if (signature)
-      growth.functions = [...new Set([signature, ...growth.functions])].slice(0, RECENT_FUNCTIONS);
+    if (name)
+      growth.functions = [...new Set([name, ...growth.functions])].slice(0, RECENT_FUNCTIONS);
   }
 
   sum(field: "calls" | "sequences"): number {
@@ -56,6 +57,11 @@ export class Totals {
   coverage(): CodeCoverage[] {
     this.#coverage ??= mergeCoverage(this.progress.map(({ coverage }) => coverage ?? []));
     return this.#coverage;
+  }
+
+  points(): number {
+    this.#points ??= coveragePoints(this.coverage());
+    return this.#points;
   }
 
   lines({ build, companions, config }: Target): FileCoverage[] {
@@ -75,7 +81,7 @@ export class Totals {
       reverts: functions.reduce((sum, { reverts }) => sum + reverts, 0),
       sequences: this.sum("sequences"),
       corpusSize: Math.max(0, ...progress.map((one) => one.corpusSize)),
-      coveragePoints: coveragePoints(this.coverage()),
+      coveragePoints: this.points(),
     };
     const unchecked = [...new Set(progress.flatMap((one) => one.unchecked))].map(
       (test) => `${tests[test]?.name} was not checked in the states where its vm.assume failed.`,

@@ -11,16 +11,19 @@ import type { Target } from "./target.js";
 
 const THIN_COVERAGE = 0.2;
 const MOST_NAMED = 10;
+const MOST_REASONS = 3;
 
-function commonest(reasons: string[]): string | undefined {
-  const countOf = (reason: string): number => reasons.filter((other) => other === reason).length;
-  return reasons.toSorted((a, b) => countOf(b) - countOf(a))[0];
+function commonest(reasons: string[]): string[] {
+  const counts = new Map<string, number>();
+  for (const reason of reasons) counts.set(reason, (counts.get(reason) ?? 0) + 1);
+  const ranked = [...counts].sort(([, a], [, b]) => b - a);
+  return ranked.slice(0, MOST_REASONS).map(([reason]) => reason);
 }
 
 export function functionReports(narrator: Narrator, progress: Progress[]): FunctionReport[] {
   return narrator.actions.map(({ contract, signature }, index) => {
     const counts = progress.flatMap(({ actions }) => actions[index] ?? []);
-    const reason = commonest(
+    const reasons = commonest(
       counts
         .flatMap(({ failures }) => failures)
         .map(({ status, output }) => narrator.revertReason(status, output)),
@@ -30,7 +33,7 @@ export function functionReports(narrator: Narrator, progress: Progress[]): Funct
       signature: inert(signature, 2000),
       calls: counts.reduce((sum, { calls }) => sum + calls, 0),
       reverts: counts.reduce((sum, { reverts }) => sum + reverts, 0),
-      ...(reason && { commonestRevert: reason }),
+      ...(reasons[0] && { commonestRevert: reasons[0], revertReasons: reasons }),
     };
   });
 }

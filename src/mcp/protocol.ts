@@ -28,6 +28,8 @@ export type Offer = {
   toolbox(): Promise<Toolbox>;
   name: string | undefined;
   isOneContract: boolean;
+  /** For the clients of Echidna's server, which read each reply as plain JSON. */
+  standsIn?: { instructions: string };
 };
 
 type Hooks = {
@@ -43,7 +45,8 @@ type Hooks = {
  */
 export function protocolServer(offer: Offer, { watch, announce }: Hooks = {}): McpServer {
   const { toolbox, name = "cupel" } = offer;
-  const instructions = offer.isOneContract ? CONTRACT_INSTRUCTIONS : INSTRUCTIONS;
+  const instructions =
+    offer.standsIn?.instructions ?? (offer.isOneContract ? CONTRACT_INSTRUCTIONS : INSTRUCTIONS);
   const mcp = new McpServer({ name, version: VERSION }, { instructions });
   const changing = { listChanged: true };
   mcp.server.registerCapabilities({ tools: changing, resources: changing });

@@ -17,9 +17,12 @@ import { withoutSecrets } from "./secrets.js";
 export class Toolbox {
   readonly #audit: Audit;
   readonly #settings: Settings;
+  readonly #only: Tool[] | undefined;
   #descriptions: ToolDescription[] | undefined;
 
-  constructor(audit: Audit, settings: Settings) {
+  /** With `only`, there are no other tools. */
+  constructor(audit: Audit, settings: Settings, only?: Tool[]) {
+    this.#only = only;
     this.#audit = audit;
     this.#settings = settings;
   }
@@ -64,6 +67,7 @@ export class Toolbox {
 
   /** Tools under another server's names exist only in its profile. */
   #known(): Tool[] {
+    if (this.#only) return this.#only;
     const named = this.#settings.profile?.tools ?? [];
     return [...TOOLS, ...TENDERLY_TOOLS.filter(({ name }) => named.includes(name))];
   }
@@ -73,7 +77,7 @@ export class Toolbox {
   }
 
   #added(): Tool[] {
-    return this.#audit.contractTools?.tools() ?? [];
+    return this.#only ? [] : (this.#audit.contractTools?.tools() ?? []);
   }
 
   #excludedBy(tool: Tool): string | undefined {

@@ -1,3 +1,4 @@
+import { shortAddress } from "../decode/hex.js";
 import { count } from "../decode/refusal.js";
 import {
   type CampaignReport,
@@ -8,6 +9,7 @@ import {
 } from "../fuzz/report.js";
 import { renderCallTree } from "./call-tree.js";
 import { stackLine } from "./simulation.js";
+import { injectionLines, sampleLines } from "./steering.js";
 
 export type CampaignTextOptions = {
   /** Whether each step's events are listed, and not only those of the last. */
@@ -27,11 +29,6 @@ const ENDINGS: Record<Ending, string> = {
 
 export function grouped(number: number): string {
   return Math.round(number).toLocaleString("en-US");
-}
-
-/** `0x10000` for the short addresses that senders have. */
-function shortAddress(address: string): string {
-  return /^0x0{20}/.test(address) ? address.replace(/^0x0+(?=.)/, "0x") : address;
 }
 
 function stepLines(step: Transaction, withEvents: boolean): string[] {
@@ -124,6 +121,7 @@ export function renderCampaign(report: CampaignReport, options: CampaignTextOpti
   const sections = [
     [`${contract}, ${mode} mode`],
     tests.flatMap((test) => testLines(test, contract, options)),
+    [...report.injections.flatMap(injectionLines), ...report.samples.flatMap(sampleLines)],
     [...(error ? [`Error: ${error}`] : []), ...warnings.map((warning) => `Warning: ${warning}`)],
     notes.filter((note) => !options.shown?.includes(note)).map((note) => `Note: ${note}`),
     summaryLines(report),

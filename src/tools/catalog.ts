@@ -15,10 +15,19 @@ import { listSimulations } from "./debug/list-simulations.js";
 import { simulateBundle } from "./debug/simulate-bundle.js";
 import { simulateTx } from "./debug/simulate-tx.js";
 import { traceTransaction } from "./debug/trace-transaction.js";
+import { clearFuzzPriorities } from "./fuzz/clear-fuzz-priorities.js";
+import { dumpLcov } from "./fuzz/dump-lcov.js";
+import { executeSequence } from "./fuzz/execute-sequence.js";
+import { fuzzSample } from "./fuzz/fuzz-sample.js";
 import { fuzzStart } from "./fuzz/fuzz-start.js";
 import { fuzzStatus } from "./fuzz/fuzz-status.js";
 import { fuzzStop } from "./fuzz/fuzz-stop.js";
+import { fuzzTarget } from "./fuzz/fuzz-target.js";
+import { injectFuzzTransactions } from "./fuzz/inject-fuzz-transactions.js";
+import { reloadCorpus } from "./fuzz/reload-corpus.js";
 import { runTest } from "./fuzz/run-test.js";
+import { showBlockers } from "./fuzz/show-blockers.js";
+import { showCoverage } from "./fuzz/show-coverage.js";
 import { inspectContract } from "./source/inspect-contract.js";
 import { listContracts } from "./source/list-contracts.js";
 import { readSource } from "./source/read-source.js";
@@ -59,6 +68,15 @@ export const TOOLS: Tool[] = [
   fuzzStart,
   fuzzStatus,
   fuzzStop,
+  fuzzTarget,
+  fuzzSample,
+  showCoverage,
+  dumpLcov,
+  injectFuzzTransactions,
+  clearFuzzPriorities,
+  executeSequence,
+  reloadCorpus,
+  showBlockers,
   runTest,
   // abi
   loadContractTools,

@@ -19,6 +19,16 @@ export function bytesTree(form: Form, content: Uint8Array): Tree {
   };
 }
 
+/** Zero, or empty. */
+export function blankOf(form: Form): Tree {
+  if (isScalar(form) || isBytes(form)) return bytesTree(form, new Uint8Array());
+  const length = isResizable(form) ? 0 : Math.max(form.length, form.parts.length);
+  return branch(
+    form,
+    Array.from({ length }, (_, index) => blankOf(partOf(form, index))),
+  );
+}
+
 export function contentOf({ words }: Tree): Buffer {
   return toBytes(words.slice(INTS)).subarray(0, words[0]);
 }

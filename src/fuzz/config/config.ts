@@ -75,6 +75,8 @@ export type Config = {
   callbackActors: boolean;
 
   format: "text" | "json" | "none";
+  /** The port on which `cupel fuzz` serves MCP. */
+  server: number | undefined;
   quiet: boolean;
   allEvents: boolean;
   projectName: string | undefined;
@@ -144,6 +146,7 @@ export const DEFAULTS: Config = {
   callbackActors: false,
 
   format: "text",
+  server: undefined,
   quiet: false,
   allEvents: false,
   projectName: undefined,

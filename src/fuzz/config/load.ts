@@ -20,6 +20,8 @@ export type Sources = {
   given?: Settings;
   /** For a tool, whose paths all start at the project's root and stay inside it. */
   confined?: boolean;
+  /** Whether the setting `server` is heeded. */
+  serves?: boolean;
 };
 
 export type Loaded = { config: Config; notes: string[] };
@@ -116,6 +118,13 @@ export function loadConfig(sources: Sources): Loaded {
     const message =
       "rpcBlock asks for a fork, but no node is named. Give its URL with --rpc-url or in ECHIDNA_RPC_URL.";
     throw new CupelError("INVALID_CONFIG", message);
+  }
+  if (config.server !== undefined && !sources.serves)
+    notes.push("server has no effect here: only cupel fuzz opens a port.");
+  else if (config.server !== undefined && !config.chosen.includes("testLimit")) {
+    // Echidna's default would be used up before a client has connected.
+    config.testLimit = Number.MAX_SAFE_INTEGER;
+    config.chosen = [...config.chosen, "testLimit"];
   }
   // A mistake in the compiler's flags is found now, with the others.
   overridesOf(config);

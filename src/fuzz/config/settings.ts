@@ -169,6 +169,7 @@ const READERS: { [Key in Setting]: Reader<Config[Key]> } = {
   allContracts: parseBoolean,
   callbackActors: parseBoolean,
   format: oneOf(["text", "json", "none"]),
+  server: count(0, 65_535),
   quiet: parseBoolean,
   allEvents: parseBoolean,
   projectName: text,
@@ -203,7 +204,6 @@ const WITHOUT_EFFECT: [keys: RegExp, reason: string][] = [
 /** Keys whose absence could change a verdict, with the next step. */
 const REFUSED: Record<string, string> = {
   initialize: "Echidna has dropped it too. Deploy in the harness's constructor.",
-  server: "Use cupel serve and fuzz_start.",
 };
 
 const OLD_NAMES = ["checkAsserts", "multi-abi"];

@@ -5,6 +5,7 @@ import { compareCode } from "../../solidity/match.js";
 import { lineOf } from "../../solidity/source-map.js";
 import type { Build, Contract } from "../../solidity/types.js";
 import { instructionsOf } from "../coverage.js";
+import { branchesOf } from "./branches.js";
 import { witnessesOf } from "./witnesses.js";
 
 export type FileCoverage = {
@@ -13,6 +14,8 @@ export type FileCoverage = {
   content: string;
   /** By number, each line that has code. One that never ran has no hits. */
   lines: Map<number, Count>;
+  /** The lines with a condition that has run and has gone only one way. */
+  halfTaken: Set<number>;
 };
 
 export type Ran = { runtime: CodeCoverage[]; creation: CodeCoverage[] };
@@ -68,7 +71,7 @@ export function lineCoverage(builds: Build[], ran: Ran): FileCoverage[] {
   const byId = new Map<string, { contract: Contract; sources: Build["sources"] }>();
   for (const { contracts, sources = {} } of builds) {
     for (const source of Object.values(sources))
-      files.set(source.path, { ...source, lines: new Map() });
+      files.set(source.path, { ...source, lines: new Map(), halfTaken: new Set() });
     for (const contract of contracts) {
       if (contract.runtime.sourceMap && !byId.has(contract.id))
         byId.set(contract.id, { contract, sources });
@@ -88,5 +91,12 @@ export function lineCoverage(builds: Build[], ran: Ran): FileCoverage[] {
       }
     }
   }
+  const branches = ran.runtime.flatMap((covered) => {
+    const owner = ownerOf(covered, "runtime", contracts);
+    return owner ? branchesOf(owner, byId.get(owner.id)?.sources, covered.branches) : [];
+  });
+  const turned = new Set(branches.flatMap(({ key, isHalfTaken }) => (isHalfTaken ? [] : key)));
+  for (const { key, path, line } of branches)
+    if (!turned.has(key)) files.get(path)?.halfTaken.add(line);
   return [...files.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }

@@ -31,17 +31,25 @@ function numberOf(content: string): bigint {
 /** A corpus on disk. A file is named by its content and never changed, so campaigns can share one. */
 export class CorpusFolder {
   readonly path: string;
+  /** The entries that have been read or written, by their paths within the corpus. */
+  readonly #known = new Set<string>();
 
   constructor(path: string) {
     this.path = path;
   }
 
-  /** Reproducers come first. */
+  /** How many entries it has read or written. */
+  get size(): number {
+    return this.#known.size;
+  }
+
+  /** Those that are not known yet. Reproducers come first. */
   async load(task: Task): Promise<Loaded> {
     const loaded: Loaded = { entries: [], corrupt: [], unread: [] };
     let size = 0;
     for (const file of [...this.#files("reproducers"), ...this.#files("coverage")]) {
       task.signal?.throwIfAborted();
+      if (this.#known.has(file)) continue;
       if (size > MOST_CORPUS_BYTES) {
         loaded.unread.push(file);
         continue;
@@ -49,14 +57,20 @@ export class CorpusFolder {
       const text = await readText(join(this.path, file), MOST_ENTRY_BYTES).catch(() => "");
       const steps = parseEntry(text);
       size += text.length;
-      if (steps) loaded.entries.push(steps);
-      else loaded.corrupt.push(file);
+      if (!steps) {
+        loaded.corrupt.push(file);
+        continue;
+      }
+      loaded.entries.push(steps);
+      this.#known.add(file);
     }
     return loaded;
   }
 
   async save(shelf: Shelf, content: string): Promise<void> {
-    const path = join(this.path, shelf, `${numberOf(content)}.txt`);
+    const file = `${shelf}/${numberOf(content)}.txt`;
+    const path = join(this.path, file);
+    if (shelf !== "reproducers-unshrunk") this.#known.add(file);
     if (!existsSync(path)) await writeAtomically(path, content);
   }
 

@@ -11,13 +11,15 @@ export type Invocation = {
   args: Template[];
 };
 
+export type Delay = { seconds: number; blocks: number };
+
 /** A step as it was written. What is absent was left out, and `null` is a hole. */
 export type Pattern = {
   /** Absent in a step that only waits. */
   call?: Invocation;
   from?: Address | null;
   value?: bigint | null;
-  delay?: { seconds: number; blocks: number } | null;
+  delay?: Delay | null;
   /** What the sender calls when it is called. */
   reentry?: Invocation;
 };

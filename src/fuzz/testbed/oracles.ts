@@ -149,8 +149,8 @@ export class Oracles {
   }
 
   /** Evaluates the properties that have read something which has changed since they last ran. */
-  checkProperties(): void {
-    const stale = this.#driver.takeStale();
+  checkProperties(which?: "all"): void {
+    const stale = this.#driver.takeStale() | (which ? -1 : 0);
     if (stale === 0) return;
     for (const property of this.#properties) {
       if (!(stale & property.bit) || !this.#open[property.test]) continue;

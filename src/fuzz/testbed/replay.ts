@@ -38,7 +38,7 @@ function recording(source: StateSource, read: Replay["read"]): StateSource {
   });
 }
 
-function traceOf({ evm, driver }: Testbed, run: () => Flow): Trace {
+export function traceOf({ evm, driver }: Testbed, run: () => Flow): Trace {
   return recordTrace(evm, (tracer) => {
     const status = statusOf(evm.traced(tracer, run));
     return { status, gasUsed: 0n, output: driver.output(), logs: driver.logs() };

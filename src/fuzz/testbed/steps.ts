@@ -9,7 +9,7 @@ import { partOf } from "../calls/form.js";
 import { branch, bytesTree, contentOf, type Tree } from "../calls/tree.js";
 import { pushBytes, toBytes, wordAt, wordsOf } from "../calls/words.js";
 import type { ActionName } from "../messages.js";
-import type { Callable } from "../sequence/pattern.js";
+import type { Cast } from "../sequence/pattern.js";
 import type { Step } from "../step.js";
 
 type World = { actions: Action[]; senders: Address[] };
@@ -32,9 +32,14 @@ export function nameOf(action: Action): ActionName {
   };
 }
 
-export function callableOf(action: Action): Callable {
-  const { address, contract, name, signature, payable } = action;
-  return { address, contract, name, signature, payable, function: action.function };
+export function castOf({ callables, senders }: { callables: Action[]; senders: Address[] }): Cast {
+  const plain = callables.map(
+    ({ address, contract, name, signature, payable, function: item }) => ({
+      ...{ address, contract, name, signature, payable },
+      function: item,
+    }),
+  );
+  return { callables: plain, senders };
 }
 
 /** The action that some calldata reaches. What no function takes goes to `fallback`. */

@@ -19,14 +19,15 @@ export class Campaigns {
       const message = `${MOST_RUNNING} campaigns are running, which is the limit. End one with fuzz_stop.`;
       throw new CupelError("LIMIT_EXCEEDED", message);
     }
-    const finished = this.#listed.filter((listed) => !running.includes(listed));
+    return this.add(new Campaign(options));
+  }
+
+  add(campaign: Campaign): Listed {
+    const finished = this.#listed.filter((listed) => !listed.campaign.running);
     const dropped = finished.slice(0, -MOST_KEPT);
-    const listed = {
-      id: `campaign-${++this.#started}`,
-      campaign: new Campaign(options),
-      reported: 0,
-    };
+    const listed = { id: `campaign-${++this.#started}`, campaign, reported: 0 };
     this.#listed = [...this.#listed.filter((other) => !dropped.includes(other)), listed];
+    for (const old of dropped) void old.campaign.kill();
     return listed;
   }
 

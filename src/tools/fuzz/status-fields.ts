@@ -2,6 +2,8 @@ import { z } from "zod";
 import { ENDINGS, TEST_STATUSES } from "../../fuzz/report.js";
 import { stackEntry, traceNode } from "../debug/simulation-fields.js";
 
+export const FIRST_CAMPAIGN = "campaign-1";
+
 export const campaignId = z.string().optional().describe("Default: the latest campaign.");
 
 const transaction = z.object({
@@ -37,6 +39,41 @@ const test = z.object({
   value: z.string().optional().describe("The best value of an optimization target."),
 });
 
+const injection = z.object({
+  id: z.number(),
+  transactions: z.string(),
+  active: z.boolean(),
+  runs: z.number(),
+  completed: z.number().describe("The runs in which no step reverted."),
+  reverts: z.array(
+    z.object({ step: z.number(), call: z.string(), reason: z.string(), count: z.number() }),
+  ),
+  discoveries: z.number().describe("The runs that covered something new."),
+  newCoveragePoints: z.number(),
+  broke: z.array(z.string()),
+});
+
+const sample = z.object({
+  function: z.string(),
+  calls: z.number(),
+  reverts: z.number(),
+  return_range: z.object({ min: z.string(), max: z.string() }).nullable(),
+  recent_reverts: z.array(z.string()),
+});
+
+export const ECHIDNA_STATUS = {
+  corpus_size: z.number(),
+  iterations: z.number(),
+  iteration_limit: z.number(),
+  coverage_points: z.number(),
+  tests_failed: z.number(),
+  tests_total: z.number(),
+  time_since_last_coverage_sec: z.number(),
+  recent_covered_functions: z.array(z.string()),
+  optimization_values: z.array(z.object({ name: z.string(), type: z.string(), value: z.string() })),
+  samples: z.array(sample),
+};
+
 /** A campaign's report, with the fields of Echidna's `status` in snake case. */
 export const status = z.object({
   campaignId: z.string(),
@@ -66,20 +103,13 @@ export const status = z.object({
       calls: z.number(),
       reverts: z.number(),
       commonestRevert: z.string().optional(),
+      revertReasons: z.array(z.string()).optional(),
     }),
   ),
+  injections: z.array(injection),
   warnings: z.array(z.string()).describe("What makes a pass worth less than it seems."),
   notes: z.array(z.string()),
-  corpus_size: z.number(),
-  iterations: z.number(),
-  iteration_limit: z.number(),
-  coverage_points: z.number(),
-  tests_failed: z.number(),
-  tests_total: z.number(),
-  time_since_last_coverage_sec: z.number(),
-  recent_covered_functions: z.array(z.string()),
-  optimization_values: z.array(z.object({ name: z.string(), value: z.string() })),
-  samples: z.array(z.looseObject({})),
+  ...ECHIDNA_STATUS,
 });
 
 export type Status = z.output<typeof status>;

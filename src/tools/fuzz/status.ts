@@ -26,9 +26,8 @@ export function statusOf({ id, campaign }: Listed): Status {
     time_since_last_coverage_sec: Math.floor((performance.now() - campaign.growth.at) / 1000),
     recent_covered_functions: campaign.growth.functions,
     optimization_values: tests.flatMap(({ name, value }) =>
-      value === undefined ? [] : [{ name, value }],
+      value === undefined ? [] : [{ name, type: `OptimizationTest "${name}"`, value }],
     ),
-    samples: [],
   };
 }
 

@@ -1,0 +1,106 @@
+// Makes a blocker's witness short, and says what it shows.
+import { scopeAt } from "../../debug/scopes.js";
+import { lineOf } from "../../solidity/source-map.js";
+import { inert } from "../../untrusted.js";
+import { type Call, hasDelay, treeOf, WAIT, withTree } from "../calls/call.js";
+import { partOf } from "../calls/form.js";
+import { blankOf, branch } from "../calls/tree.js";
+import { removeRuns } from "../search/removal.js";
+import { printSequence } from "../sequence/print.js";
+import { castOf, toStep } from "../testbed/steps.js";
+import type { Testbed } from "../testbed/testbed.js";
+import type { Blocker } from "./blocker.js";
+import { conditionsOf } from "./chart.js";
+import { argumentsOf, describeOperands, type Naming } from "./operands.js";
+import { Provenance } from "./provenance.js";
+import type { Ranked } from "./ranking.js";
+import type { Fact } from "./shadow.js";
+import { compareNearness, decidedBy, nearnessOf, type Sighting, type Survey } from "./survey.js";
+
+export type Means = { testbed: Testbed; survey: Survey; layoutOf: Naming["layoutOf"] };
+
+type Seen = { fact: Fact; tested: bigint };
+
+const MOST_TRIALS = 150;
+const LONGEST_CONDITION = 160;
+
+export function accountOf({ sighting, ...measures }: Ranked, means: Means): Blocker {
+  const { testbed, survey, layoutOf } = means;
+  const { chart, file, condition, witness } = sighting;
+  const calls = simplified(sighting, survey);
+  const last = witness.test === undefined ? calls.at(-1) : undefined;
+  const provenance = new Provenance(last && last.action !== WAIT ? argumentsOf(last) : []);
+  const seen = revisit(sighting, calls, survey, provenance);
+  const text = conditionsOf(file).textOf(condition);
+  const naming = { chart, condition: text, preimages: provenance.preimages, layoutOf };
+  const scope = scopeAt(file, condition.start);
+  const test = witness.test === undefined ? undefined : testbed.oracles.tests[witness.test];
+  const steps = calls.map((call) => toStep(call, testbed));
+  return {
+    contract: inert(scope?.contract ?? chart.contract.name, 80),
+    function: inert(scope?.name ?? "", 80),
+    path: inert(file.path),
+    line: lineOf(file, condition.start),
+    condition: inert(text, LONGEST_CONDITION),
+    ...measures,
+    ...(seen ? describeOperands(seen.fact, seen.tested, naming) : { operands: [] }),
+    sequence: printSequence(steps, castOf(testbed)),
+    ...(test && { inProperty: inert(test.name, 80) }),
+  };
+}
+
+/** What the branch saw, if these calls bring it as near as its witness did. */
+function revisit(
+  sighting: Sighting,
+  calls: readonly Call[],
+  survey: Survey,
+  provenance?: Provenance,
+): Seen | undefined {
+  let seen: Seen | undefined;
+  survey.watch(
+    { calls, test: sighting.witness.test },
+    (jump) => {
+      const { chart, pc, fact, machine } = jump;
+      if (seen || pc !== sighting.pc || chart !== sighting.chart) return;
+      if (decidedBy(jump)?.condition !== sighting.condition) return;
+      const order = compareNearness(nearnessOf(fact?.comparison), sighting.nearness);
+      if (order <= 0)
+        seen = { fact, tested: fact?.isNegated ? BigInt(machine.peek(1) === 0n) : machine.peek(1) };
+    },
+    provenance,
+  );
+  return seen;
+}
+
+/** Without the calls, the delays, the senders and the arguments that it can do without. */
+function simplified(sighting: Sighting, survey: Survey): readonly Call[] {
+  let trials = 0;
+  const accept = (calls: Call[]): Call[] | undefined =>
+    trials++ < MOST_TRIALS && revisit(sighting, calls, survey) ? calls : undefined;
+  let best = removeRuns(
+    sighting.witness.calls,
+    accept,
+    Number(sighting.witness.test === undefined),
+  );
+  const plainer: [applies: (call: Call) => boolean, change: Partial<Call>][] = [
+    [hasDelay, { seconds: 0, blocks: 0 }],
+    [(call) => call.blocks > 0, { blocks: 0 }],
+    [(call) => call.sender !== 0, { sender: 0 }],
+    [(call) => call.reentry !== undefined, { reentry: undefined }],
+  ];
+  for (const [applies, change] of plainer) {
+    if (best.some(applies)) best = accept(best.map((call) => ({ ...call, ...change }))) ?? best;
+    for (const [index, call] of best.entries())
+      if (applies(call)) best = accept(best.with(index, { ...call, ...change })) ?? best;
+  }
+  for (let index = best.length - 1; index >= 0; index--) {
+    for (const place of best[index]?.action.form.parts.keys() ?? []) {
+      const call = best[index] as Call;
+      const { form, children } = treeOf(call);
+      const blank = blankOf(partOf(form, place));
+      const plain = withTree(call, branch(form, children.with(place, blank)));
+      if (`${plain.words}` !== `${call.words}`) best = accept(best.with(index, plain)) ?? best;
+    }
+  }
+  return best;
+}

@@ -1,0 +1,42 @@
+/** A value that a condition looked at, and what it was computed from. A constant has nothing. */
+export type Operand = {
+  value: string;
+  /** Of the last call of the sequence. */
+  arguments?: string[];
+  storage?: string[];
+  /** `msg.sender`, `block.timestamp` and the like. */
+  context?: string[];
+  hashed?: true;
+};
+
+export const OUTCOMES = ["code", "assert", "revert"] as const;
+
+/** A branch that was reached and never taken. Text from contracts has passed the gate. */
+export type Blocker = {
+  contract: string;
+  function: string;
+  path: string;
+  line: number;
+  condition: string;
+  /** What the condition has never been, where that is clear. */
+  never?: "true" | "false";
+  /** More code, a failing assert, or only a revert. */
+  leadsTo: (typeof OUTCOMES)[number];
+  /** What has never run, and would be reached with this branch alone. */
+  behind: { lines: number; instructions: number };
+  /** The two that came closest, or the one value that was tested. */
+  operands: Operand[];
+  /** How the two stood to each other. */
+  relation?: "<" | ">" | "==" | "!=";
+  /** It gets there, in the language of injections. Empty if the deployment does. */
+  sequence: string;
+  /** The property that gets there after the sequence, if its last call does not. */
+  inProperty?: string;
+};
+
+export type Blockers = {
+  blockers: Blocker[];
+  total: number;
+  /** Sequences of the corpus that there was no time to look at. The next call goes on. */
+  unexamined: number;
+};

@@ -1,0 +1,104 @@
+import type { CodeCoverage } from "../../evm/coverage.js";
+import type { Project } from "../../solidity/project.js";
+import type { StorageLayout } from "../../solidity/types.js";
+import type { Task } from "../../task.js";
+import type { Examiner } from "../examiner/examiner.js";
+import type { FileCoverage } from "../lines/lines.js";
+import type { Step } from "../step.js";
+import type { Blocker, Blockers } from "./blocker.js";
+
+export type BlockerQuery = {
+  /** How many of the first to pass over. */
+  skip?: number | undefined;
+  /** Whether there is room for these. The first is given whatever this says. */
+  fits?: (blockers: Blocker[]) => boolean;
+};
+
+export type Covered = { coverage: CodeCoverage[]; lines: FileCoverage[] };
+
+const MOST_BLOCKERS = 20;
+const MOST_KEPT_STEPS = 300_000;
+const SURVEY_MS = 10_000;
+const BATCH = 16;
+/** Foundry's library branches on much that no contract does. */
+const SCAFFOLDING = /(^|\/)(forge-std|ds-test)\//;
+
+/** Keeps the sequences that say something about a campaign's branches, and has them examined. */
+export class BlockerFinder {
+  readonly #examiner: Examiner;
+  readonly #project: Project;
+  readonly #layouts = new Map<string, StorageLayout | undefined>();
+  /** Oldest first. The empty sequence shows what the properties do after the deployment. */
+  readonly #sequences = new Map<unknown, Step[]>([["deployment", []]]);
+  #examined = new WeakSet<Step[]>();
+  #steps = 0;
+
+  constructor(examiner: Examiner, project: Project) {
+    this.#examiner = examiner;
+    this.#project = project;
+  }
+
+  /** It takes the place of the last one with its key. */
+  keep(steps: Step[], key: unknown = steps): void {
+    this.#drop(key);
+    this.#sequences.set(key, steps);
+    this.#steps += steps.length;
+    for (const oldest of this.#sequences.keys()) {
+      if (this.#steps <= MOST_KEPT_STEPS) break;
+      this.#drop(oldest);
+    }
+  }
+
+  find(covered: () => Covered, query: BlockerQuery, task: Task): Promise<Blockers> {
+    const { skip = 0, fits = () => true } = query;
+    return this.#examiner.consult(task, async (ask, isNew) => {
+      if (isNew) this.#examined = new WeakSet();
+      const waiting = [...this.#sequences.values()].filter((steps) => !this.#examined.has(steps));
+      for (const end = performance.now() + SURVEY_MS; waiting[0] && performance.now() < end; ) {
+        task.progress?.(`Examining the corpus: ${waiting.length} to go`);
+        const batch = waiting.splice(-BATCH);
+        await ask("examine", batch);
+        for (const steps of batch) this.#examined.add(steps);
+      }
+      const { coverage, lines } = covered();
+      const { total, unnamed } = await ask("rank", coverage, unrunLines(lines));
+      if (total > skip) await this.#learnLayouts(unnamed, task);
+      const blockers: Blocker[] = [];
+      for (let place = skip; place < Math.min(total, skip + MOST_BLOCKERS); place++) {
+        const blocker = await ask("account", place, this.#layouts);
+        if (blockers.length > 0 && !fits([...blockers, blocker])) break;
+        blockers.push(blocker);
+      }
+      return { blockers, total, unexamined: waiting.length };
+    });
+  }
+
+  close(): Promise<void> {
+    return this.#examiner.close();
+  }
+
+  #drop(key: unknown): void {
+    this.#steps -= this.#sequences.get(key)?.length ?? 0;
+    this.#sequences.delete(key);
+  }
+
+  /** Artifacts seldom have one. Without it, slots go by their numbers. */
+  async #learnLayouts(ids: string[], task: Task): Promise<void> {
+    for (const id of ids.filter((one) => !this.#layouts.has(one))) {
+      const build = await this.#project.build(id, { storageLayout: true }, task).catch(() => {});
+      task.signal?.throwIfAborted();
+      this.#layouts.set(id, build?.contract.storageLayout);
+    }
+  }
+}
+
+function unrunLines(files: FileCoverage[]): Map<string, Set<number>> {
+  return new Map(
+    files
+      .filter(({ path }) => !SCAFFOLDING.test(path))
+      .map(({ path, lines }) => [
+        path,
+        new Set([...lines].filter(([, { hits }]) => hits === 0).map(([line]) => line)),
+      ]),
+  );
+}

@@ -1,0 +1,105 @@
+// Puts the operands of a branch in the words of the source.
+import { keysOf } from "../../decode/abi-type.js";
+import { toSlot } from "../../decode/hex.js";
+import { nameSlot, type Preimages } from "../../decode/storage/name-slot.js";
+import { INTS } from "../../evm/driver.js";
+import { Op } from "../../evm/enums.js";
+import type { StorageLayout } from "../../solidity/types.js";
+import { inert } from "../../untrusted.js";
+import { type Call, treeOf } from "../calls/call.js";
+import { join } from "../calls/tree.js";
+import { calldataOf } from "../testbed/steps.js";
+import type { Blocker, Operand } from "./blocker.js";
+import type { Chart } from "./chart.js";
+import type { Bytes, Origin } from "./provenance.js";
+import type { Comparison, Fact } from "./shadow.js";
+
+export type Naming = {
+  /** The contract of the branch, whose own variables need no prefix. */
+  chart: Chart;
+  condition: string;
+  preimages: Preimages;
+  layoutOf(chart: Chart): StorageLayout | undefined;
+};
+
+const MOST_DECIMAL = 1n << 128n;
+
+/** For each byte of a call's data, the argument that it belongs to. */
+export function argumentsOf(call: Call): Bytes {
+  const named = (name: string, size: number): Bytes =>
+    new Array(size).fill([{ kind: "argument", name }]);
+  const { function: item } = call.action;
+  if (!item) return named("msg.data", calldataOf(call).length);
+  const keys = keysOf(item.inputs);
+  const [heads, tails]: [Bytes[], Bytes[]] = [[new Array(4).fill(undefined)], []];
+  for (const [index, part] of treeOf(call).children.entries()) {
+    const bytes = named(keys[index] as string, (32 * join(part, []).length) / INTS);
+    heads.push(part.form.dynamic ? new Array(32).fill(undefined) : bytes);
+    if (part.form.dynamic) tails.push(bytes);
+  }
+  return [...heads, ...tails].flat();
+}
+
+/** `tested` is the word on which the jump depends. */
+export function describeOperands(
+  fact: Fact,
+  tested: bigint,
+  naming: Naming,
+): Pick<Blocker, "operands" | "relation"> {
+  if (!fact?.comparison) return { operands: [operandOf(tested, fact?.origins, naming)] };
+  const { op, operands } = fact.comparison;
+  const [first, second] =
+    weightOf(operands[0]) >= weightOf(operands[1]) ? operands : [operands[1], operands[0]];
+  const read = (word: bigint): bigint =>
+    op === Op.SLT || op === Op.SGT ? BigInt.asIntN(256, word) : word;
+  const order = read(first.value) < read(second.value) ? "<" : ">";
+  const unequal = op >= Op.LT && op <= Op.SGT ? order : "!=";
+  return {
+    operands: [first, second].map(({ value, origins }) => operandOf(read(value), origins, naming)),
+    relation: first.value === second.value ? "==" : unequal,
+  };
+}
+
+/** What the caller can change comes first, and a constant last. */
+function weightOf({ origins = [] }: Comparison["operands"][0]): number {
+  return origins.some(({ kind }) => kind === "argument") ? 2 : Math.min(1, origins.length);
+}
+
+function operandOf(word: bigint, origins: readonly Origin[] = [], naming: Naming): Operand {
+  const lists = { arguments: [] as string[], storage: [] as string[], context: [] as string[] };
+  for (const origin of origins) {
+    if (origin.kind === "storage") lists.storage.push(...variablesOf(origin, naming));
+    else if (origin.kind === "argument") lists.arguments.push(origin.name);
+    else if (origin.kind === "context") lists.context.push(origin.name);
+  }
+  const filled = Object.entries(lists)
+    .filter(([, names]) => names.length > 0)
+    .map(([key, names]) => [key, [...new Set(names)].map((name) => inert(name, 160))]);
+  const hashed = origins.some(({ kind }) => kind === "hash");
+  const isSmall = word < MOST_DECIMAL;
+  return {
+    value: isSmall
+      ? `${word}`
+      : `0x${BigInt.asUintN(256, word)
+          .toString(16)
+          .padStart(hashed ? 64 : 0, "0")}`,
+    ...Object.fromEntries(filled),
+    ...(hashed && { hashed }),
+  };
+}
+
+function variablesOf(
+  { chart, slot }: Extract<Origin, { kind: "storage" }>,
+  naming: Naming,
+): string[] {
+  const layout = chart && naming.layoutOf(chart);
+  const paths = (layout ? nameSlot(layout, slot, naming.preimages) : []).map(({ path }) =>
+    path.replace(/\b0x0{20,39}(?=[\da-fA-F])/g, "0x"),
+  );
+  // Variables that share a slot are read together. Those that the condition names are the ones.
+  const words = new Set(naming.condition.match(/[\w$]+/g));
+  const meant = paths.filter((path) => words.has(path.split(".").at(-1) as string));
+  const names = meant.length > 0 ? meant : paths;
+  const prefix = chart && chart !== naming.chart ? `${chart.contract.name}.` : "";
+  return (names.length > 0 ? names : [`slot ${toSlot(slot)}`]).map((name) => prefix + name);
+}

@@ -1,0 +1,177 @@
+// Which arguments and state variables a word was computed from, through memory, storage and calls.
+import { bytesToHex } from "../../evm/bytes.js";
+import { Op } from "../../evm/enums.js";
+import { OPCODES } from "../../evm/opcodes.js";
+import type { Address, FrameEntry, Hex, Machine } from "../../evm/types.js";
+import type { Chart } from "./chart.js";
+
+export type Origin =
+  | { kind: "argument" | "context"; name: string }
+  | { kind: "storage"; chart: Chart | undefined; slot: bigint }
+  /** It has passed through Keccak-256, which no search can undo. */
+  | { kind: "hash" };
+
+type Origins = readonly Origin[] | undefined;
+
+/** The origins of each byte. */
+export type Bytes = Origins[];
+
+type Frame = {
+  address: Address;
+  chart: Chart | undefined;
+  input: Bytes;
+  memory: Bytes;
+  /** What its last call gave it, or at its end, what it gives. */
+  output: Bytes | undefined;
+  /** Of the call that it is making. */
+  call: { input: Bytes; outputAt: number; outputSize: number } | undefined;
+};
+
+const MOST_ORIGINS = 12;
+const MOST_BYTES = 1 << 18;
+
+const HASH: Origins = [{ kind: "hash" }];
+const CONTEXT = new Map<number, Origins>(
+  Object.entries({
+    "msg.sender": [Op.CALLER],
+    "tx.origin": [Op.ORIGIN],
+    "msg.value": [Op.CALLVALUE],
+    "block.timestamp": [Op.TIMESTAMP],
+    "block.number": [Op.NUMBER],
+    "block.prevrandao": [Op.PREVRANDAO],
+    "blockhash()": [Op.BLOCKHASH],
+    "gasleft()": [Op.GAS],
+    "a balance of ether": [Op.BALANCE, Op.SELFBALANCE],
+  }).flatMap(([name, ops]) => {
+    const origins: Origins = [{ kind: "context", name }];
+    return ops.map((op): [number, Origins] => [op, origins]);
+  }),
+);
+
+export function joined(first: Origins, second: Origins): Origins {
+  if (!first || first === second) return second;
+  const added = second?.filter((origin) => !first.includes(origin)) ?? [];
+  return added.length === 0 ? first : [...first, ...added].slice(0, MOST_ORIGINS);
+}
+
+function cut(bytes: Bytes, start: number, size: number): Bytes {
+  return bytes.slice(start, start + size);
+}
+
+function paste(into: Bytes, start: number, size: number, originsAt: (i: number) => Origins): void {
+  const end = Math.min(start + size, MOST_BYTES);
+  for (let at = start; at < end; at++) into[at] = originsAt(at - start);
+}
+
+function among(bytes: Bytes): Origins {
+  return bytes.reduce(joined, undefined);
+}
+
+export class Provenance {
+  /** What was hashed, which names the slots of mappings. */
+  readonly preimages = new Map<bigint, Hex>();
+  readonly #calldata: Bytes;
+  readonly #frames: Frame[] = [];
+  /** By address and slot: the slot itself, or what this transaction wrote there as well. */
+  readonly #storage = new Map<string, Origins>();
+
+  constructor(calldata: Bytes) {
+    this.#calldata = calldata;
+  }
+
+  enter({ address }: FrameEntry, chart: Chart | undefined): void {
+    const caller = this.#frames.at(-1);
+    const input = caller ? (caller.call?.input ?? []) : this.#calldata;
+    this.#frames.push({ address, chart, input, memory: [], output: undefined, call: undefined });
+  }
+
+  exit(size: number): void {
+    const { input, output } = this.#frames.pop() as Frame;
+    const caller = this.#frames.at(-1);
+    if (!caller?.call) return;
+    // A precompile runs no code of which we could see the flow.
+    const given = output ?? new Array(Math.min(size, MOST_BYTES)).fill(among(input));
+    const { outputAt, outputSize } = caller.call;
+    paste(caller.memory, outputAt, Math.min(outputSize, size), (i) => given[i]);
+    caller.output = given;
+    caller.call = undefined;
+  }
+
+  learnHash(preimage: Uint8Array, digest: bigint): void {
+    if (preimage.length >= 32 && preimage.length < 1024)
+      this.preimages.set(digest, bytesToHex(preimage));
+  }
+
+  /** Notes what an instruction moves, and gives the origins of its result. */
+  follow(op: number, machine: Machine, originsOf: (depth: number) => Origins): Origins {
+    const frame = this.#frames.at(-1) as Frame;
+    const { memory, input } = frame;
+    const at = (depth: number): number => Math.min(Number(machine.peek(depth)), MOST_BYTES);
+    const copy = (from: Bytes): undefined => {
+      const bytes = cut(from, at(1), at(2));
+      paste(memory, at(0), at(2), (i) => bytes[i]);
+    };
+    switch (op) {
+      case Op.CALLDATALOAD:
+        return among(cut(input, at(0), 32));
+      case Op.MLOAD:
+        // The pointer to free memory depends on the length of every argument, and says nothing.
+        return at(0) === 0x40 ? undefined : among(cut(memory, at(0), 32));
+      case Op.KECCAK256:
+        return joined(HASH, among(cut(memory, at(0), at(1))));
+      case Op.MSTORE:
+      case Op.MSTORE8:
+        paste(memory, at(0), op === Op.MSTORE ? 32 : 1, () => originsOf(1));
+        return undefined;
+      case Op.CALLDATACOPY:
+        return copy(input);
+      case Op.RETURNDATACOPY:
+        return copy(frame.output ?? []);
+      case Op.MCOPY:
+        return copy(memory);
+      case Op.CODECOPY:
+        return copy([]);
+      case Op.RETURN:
+      case Op.REVERT:
+        frame.output = cut(memory, at(0), at(1));
+        return undefined;
+      case Op.SLOAD:
+        return joined(this.#slot(frame, machine.peek(0)), keysOf(originsOf(0)));
+      case Op.SSTORE:
+      case Op.TSTORE: {
+        const own = op === Op.SSTORE ? this.#slot(frame, machine.peek(0))?.slice(0, 1) : undefined;
+        this.#storage.set(`${op} ${frame.address} ${machine.peek(0)}`, joined(own, originsOf(1)));
+        return undefined;
+      }
+      case Op.TLOAD:
+        return this.#storage.get(`${Op.TSTORE} ${frame.address} ${machine.peek(0)}`);
+      case Op.CALL:
+      case Op.CALLCODE:
+      case Op.DELEGATECALL:
+      case Op.STATICCALL: {
+        const first = op === Op.CALL || op === Op.CALLCODE ? 3 : 2;
+        const sent = cut(memory, at(first), at(first + 1));
+        frame.call = { input: sent, outputAt: at(first + 2), outputSize: at(first + 3) };
+        return among(sent);
+      }
+      default: {
+        let origins = CONTEXT.get(op);
+        for (let depth = OPCODES[op]?.pops ?? 0; depth > 0; depth--)
+          origins = joined(origins, originsOf(depth - 1));
+        return origins;
+      }
+    }
+  }
+
+  #slot({ address, chart }: Frame, slot: bigint): Origins {
+    const key = `${Op.SSTORE} ${address} ${slot}`;
+    if (!this.#storage.has(key)) this.#storage.set(key, [{ kind: "storage", chart, slot }]);
+    return this.#storage.get(key);
+  }
+}
+
+/** A mapping's key chooses the value, but the value is no hash for that. */
+function keysOf(origins: Origins): Origins {
+  const keys = origins?.filter(({ kind }) => kind !== "hash");
+  return keys?.length ? keys : undefined;
+}

@@ -1,0 +1,147 @@
+// Follows a transaction with a second stack, which says of each word how it came about.
+import { Op } from "../../evm/enums.js";
+import { OPCODES } from "../../evm/opcodes.js";
+import type { FrameEntry, Machine, Tracer } from "../../evm/types.js";
+import { isCreation } from "../../execution/trace.js";
+import type { Chart, Written } from "./chart.js";
+import { joined, type Origin, type Provenance } from "./provenance.js";
+
+export type Operand = { value: bigint; origins: readonly Origin[] | undefined };
+
+/** `at` is where it stands in the source, or -1. */
+export type Comparison = { op: number; at: number; operands: [Operand, Operand] };
+
+/** A constant has none. */
+export type Fact =
+  | {
+      origins: readonly Origin[] | undefined;
+      comparison?: Comparison;
+      /** Whether the word is the opposite of the value that has these origins. */
+      isNegated?: boolean;
+      isPlumbing?: boolean;
+    }
+  | undefined;
+
+export type Branch = {
+  chart: Chart;
+  pc: number;
+  /** The condition in which the last instruction from the source stood. */
+  within: Written | undefined;
+  fact: Fact;
+  machine: Machine;
+};
+
+export type Watch = {
+  chartOf(frame: FrameEntry): Chart | undefined;
+  /** Is told of each JUMPI before it runs. */
+  branch(branch: Branch): void;
+  /** Without it, only comparisons are followed. */
+  provenance?: Provenance | undefined;
+};
+
+type Frame = {
+  chart: Chart | undefined;
+  stack: Fact[];
+  within: Written | undefined;
+  at: number;
+  /** The last comparison that it put in memory, and where: how a truth value is returned. */
+  stored?: { offset: bigint; fact: Fact } | undefined;
+  /** Where its present call is to put its result. */
+  resultAt?: bigint;
+};
+
+/** What only the compiler's own checks of a call look at. */
+const PLUMBING: Fact = { origins: undefined, isPlumbing: true };
+const SIZES = [Op.CALLDATASIZE, Op.RETURNDATASIZE, Op.EXTCODESIZE];
+
+/** The optimizer tests for inequality by a difference. */
+function compares(op: number): boolean {
+  return (op >= Op.LT && op <= Op.EQ) || op === Op.SUB || op === Op.XOR;
+}
+
+export function shadow({ chartOf, branch, provenance }: Watch): Tracer {
+  const frames: Frame[] = [];
+  let frame: Frame;
+
+  function compute(op: number, machine: Machine): void {
+    const { stack } = frame;
+    const { pops = 0, pushes = 0 } = OPCODES[op] ?? {};
+    const [first, second] = [stack.at(-1), pops > 1 ? stack.at(-2) : undefined];
+    const origins = provenance?.follow(op, machine, (depth) => stack.at(-1 - depth)?.origins);
+    if (op === Op.MSTORE || op >= Op.CALL) noteMemory(frame, op, second, machine);
+    stack.length = Math.max(0, stack.length - pops);
+    if (pushes === 0) return;
+    const isPlumbing = pops > 0 && (first?.isPlumbing || second?.isPlumbing) === true;
+    if (compares(op)) {
+      const operands: Comparison["operands"] = [
+        { value: machine.peek(0), origins: first?.origins },
+        { value: machine.peek(1), origins: second?.origins },
+      ];
+      stack.push({ origins, isPlumbing, comparison: { op, at: frame.at, operands } });
+    } else if (op === Op.ISZERO) stack.push(first && { ...first, isNegated: !first.isNegated });
+    else if (SIZES.includes(op)) stack.push(origins ? { ...PLUMBING, origins } : PLUMBING);
+    else if (op === Op.AND || op === Op.OR) stack.push(merged(first, second));
+    else if (op === Op.MLOAD && frame.stored && frame.stored.offset === machine.peek(0))
+      stack.push(frame.stored.fact);
+    else stack.push(origins && { origins });
+  }
+
+  return {
+    enter(entry) {
+      const chart = isCreation(entry) ? undefined : chartOf(entry);
+      frame = { chart, stack: [], within: undefined, at: -1 };
+      frames.push(frame);
+      provenance?.enter(entry, chart);
+    },
+    exit({ output }) {
+      const fact = output.length === 32 ? frames.at(-1)?.stored?.fact : undefined;
+      frames.pop();
+      frame = frames.at(-1) as Frame;
+      if (frame) frame.stored = fact && { offset: frame.resultAt ?? -1n, fact };
+      provenance?.exit(output.length);
+    },
+    ...(provenance && { hash: (preimage, digest) => provenance.learnHash(preimage, digest) }),
+    step(pc, op, machine) {
+      const { chart, stack } = frame;
+      const place = chart?.placeOf(pc);
+      if (place) {
+        frame.within = place.within;
+        frame.at = place.range.start;
+      }
+      const top = stack.length - 1;
+      if (op >= Op.PUSH0 && op <= Op.PUSH32) stack.push(undefined);
+      else if (op >= Op.DUP1 && op < Op.SWAP1) stack.push(stack[top - (op - Op.DUP1)]);
+      else if (op >= Op.SWAP1 && op <= Op.SWAP16) {
+        const other = top - 1 - (op - Op.SWAP1);
+        const fact = stack[top];
+        stack[top] = stack[other];
+        stack[other] = fact;
+      } else {
+        if (op === Op.JUMPI && chart)
+          branch({ chart, pc, within: frame.within, fact: stack[top - 1], machine });
+        compute(op, machine);
+      }
+    },
+  };
+}
+
+function isTruth(fact: Fact): boolean {
+  const op = fact?.comparison?.op ?? 0;
+  return op >= Op.LT && op <= Op.EQ;
+}
+
+function noteMemory(frame: Frame, op: number, value: Fact, machine: Machine): void {
+  if (op === Op.MSTORE) {
+    if (isTruth(value)) frame.stored = { offset: machine.peek(0), fact: value };
+    else if (frame.stored && frame.stored.offset === machine.peek(0)) frame.stored = undefined;
+  } else if (op === Op.RETURN) {
+    if (frame.stored?.offset !== machine.peek(0)) frame.stored = undefined;
+  } else frame.resultAt = machine.peek(op === Op.CALL || op === Op.CALLCODE ? 5 : 4);
+}
+
+/** A masked or a combined truth value still stands for its comparison; a masked difference does not. */
+function merged(first: Fact, second: Fact): Fact {
+  if (!first && !second) return undefined;
+  const comparison = [first, second].find(isTruth)?.comparison;
+  return { origins: joined(first?.origins, second?.origins), ...(comparison && { comparison }) };
+}

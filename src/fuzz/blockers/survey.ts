@@ -1,0 +1,155 @@
+// Runs sequences step by step, and keeps for each branch the one that came closest to turning it.
+import type { Knowledge } from "../../decode/knowledge.js";
+import { bytesToHex } from "../../evm/bytes.js";
+import { Op } from "../../evm/enums.js";
+import type { Address, FrameEntry, Hex, Machine } from "../../evm/types.js";
+import { type Call, WAIT } from "../calls/call.js";
+import type { Testbed } from "../testbed/testbed.js";
+import { type Sketch, UNKNOWN } from "./behind.js";
+import { Chart, type Written } from "./chart.js";
+import type { Provenance } from "./provenance.js";
+import { type Branch, type Comparison, shadow, type Watch } from "./shadow.js";
+
+/** How near a run came: how far through the condition, and how far apart the operands were. */
+export type Nearness = { reach: number; gap: bigint };
+
+/** The last call of a sequence, or one of the properties after it. */
+export type Witness = { calls: readonly Call[]; test: number | undefined };
+
+/** A JUMPI, as it decides one condition. The compiler's routine for `require` decides many. */
+export type Sighting = Written & {
+  chart: Chart;
+  pc: number;
+  /** Whether it fell through, and whether it jumped. */
+  sides: [boolean, boolean];
+  destination: number;
+  /** By the function that was called: the stack after the jump. */
+  stacks: Map<number, Sketch>;
+  nearness: Nearness;
+  witness: Witness;
+};
+
+const MOST_STACKS = 16;
+
+export function nearnessOf(comparison: Comparison | undefined): Nearness {
+  if (!comparison) return { reach: -1, gap: 0n };
+  const { op, at, operands } = comparison;
+  const [a, b] = [operands[0].value, operands[1].value];
+  const gap = op === Op.LT || op === Op.GT ? a - b : BigInt.asIntN(256, a - b);
+  return { reach: at, gap: gap < 0n ? -gap : gap };
+}
+
+/** Negative if the first is nearer. */
+export function compareNearness(a: Nearness, b: Nearness): number {
+  return b.reach - a.reach || Number(a.gap - b.gap);
+}
+
+/** The condition that a branch decides, if a person wrote it. */
+export function decidedBy({ chart, pc, within, fact }: Branch): Written | undefined {
+  if (chart.placeOf(pc)) return chart.decidedAt(pc);
+  // Through Yul, `require` and `assert` are routines of the compiler's, with no place of their own.
+  const isCheck = ["require", "assert"].includes(within?.condition.keyword ?? "");
+  return isCheck && !fact?.isPlumbing ? within : undefined;
+}
+
+export class Survey {
+  readonly charts = new Map<string, Chart>();
+  readonly #sightings = new Map<Chart, Map<number, Sighting[]>>();
+  readonly #chartsByCode = new Map<Hex, Chart | undefined>();
+  readonly #chartsByAddress = new Map<Address, Chart | undefined>();
+  readonly #testbed: Testbed;
+  readonly #knowledge: Knowledge;
+
+  constructor(testbed: Testbed, knowledge: Knowledge) {
+    this.#testbed = testbed;
+    this.#knowledge = knowledge;
+  }
+
+  sightings(): Sighting[] {
+    return [...this.#sightings.values()].flatMap((byPc) => [...byPc.values()].flat());
+  }
+
+  chartFor(code: Hex): Chart | undefined {
+    if (this.#chartsByCode.has(code)) return this.#chartsByCode.get(code);
+    const build = this.#knowledge.buildOf(code, { sourceMaps: true });
+    const key = `${build?.contract.id} ${build?.contract.runtime.object}`;
+    const chart = this.charts.get(key) ?? (build && new Chart(build.contract, build.sources));
+    if (chart) this.charts.set(key, chart);
+    this.#chartsByCode.set(code, chart);
+    return chart;
+  }
+
+  examine(calls: readonly Call[]): void {
+    const tests = this.#testbed.oracles.tests.keys();
+    this.#prepare(calls);
+    for (const test of [undefined, ...tests]) {
+      const witness = { calls, test };
+      this.#finish(witness, (branch) => this.#note(branch, witness));
+    }
+  }
+
+  /** Runs a witness from the start, and watches its last part. */
+  watch(witness: Witness, branch: Watch["branch"], provenance?: Provenance): void {
+    const last = witness.calls.at(-1);
+    this.#prepare(witness.calls);
+    if (last && witness.test !== undefined) this.#testbed.send(last);
+    this.#finish(witness, branch, provenance);
+  }
+
+  #prepare(calls: readonly Call[]): void {
+    const testbed = this.#testbed;
+    testbed.evm.restore(testbed.start);
+    for (const call of calls.slice(0, -1)) testbed.send(call);
+  }
+
+  #finish({ calls, test }: Witness, branch: Watch["branch"], provenance?: Provenance): void {
+    const testbed = this.#testbed;
+    const last = calls.at(-1);
+    const run =
+      test === undefined ? last && (() => testbed.send(last)) : testbed.oracles.evaluator(test);
+    if (run) testbed.evm.traced(shadow({ chartOf: this.#chartOf, branch, provenance }), run);
+  }
+
+  readonly #chartOf = ({ codeAddress }: FrameEntry): Chart | undefined => {
+    if (this.#chartsByAddress.has(codeAddress)) return this.#chartsByAddress.get(codeAddress);
+    const chart = this.chartFor(bytesToHex(this.#testbed.evm.account(codeAddress).code));
+    // What a sequence creates at an address may differ from one sequence to the next.
+    if (this.#testbed.codes.has(codeAddress)) this.#chartsByAddress.set(codeAddress, chart);
+    return chart;
+  };
+
+  #note(branch: Branch, witness: Witness): void {
+    const written = decidedBy(branch);
+    if (!written) return;
+    const { chart, pc, fact, machine } = branch;
+    const byPc = this.#sightings.get(chart) ?? new Map<number, Sighting[]>();
+    const here = byPc.get(pc) ?? [];
+    let sighting = here.find(({ condition }) => condition === written.condition);
+    if (sighting?.sides.every(Boolean)) return;
+    const nearness = nearnessOf(fact?.comparison);
+    if (!sighting) {
+      const destination = Number(machine.peek(0));
+      const unseen = { sides: [false, false] as Sighting["sides"], stacks: new Map() };
+      sighting = { ...written, ...unseen, chart, pc, destination, nearness, witness };
+      this.#sightings.set(chart, byPc.set(pc, [...here, sighting]));
+    }
+    sighting.sides[Number(machine.peek(1) !== 0n)] = true;
+    const order =
+      compareNearness(nearness, sighting.nearness) ||
+      witness.calls.length - sighting.witness.calls.length;
+    if (order < 0) Object.assign(sighting, { nearness, witness });
+    const entry =
+      witness.test === undefined ? (witness.calls.at(-1)?.action ?? WAIT).index : -2 - witness.test;
+    if (!sighting.stacks.has(entry) && sighting.stacks.size < MOST_STACKS)
+      sighting.stacks.set(entry, sketchOf(machine));
+  }
+}
+
+/** The stack under a JUMPI's operands. */
+function sketchOf(machine: Machine): Sketch {
+  const height = machine.stackHeight();
+  return Array.from({ length: height - 2 }, (_, index) => {
+    const word = machine.peek(height - 1 - index);
+    return word < 1n << 24n ? Number(word) : UNKNOWN;
+  });
+}

@@ -1,0 +1,62 @@
+import { EngineThread } from "../../execution/engine-thread.js";
+import type { Answerer } from "../../execution/state-line.js";
+import type { Task } from "../../task.js";
+import type { Target } from "../target.js";
+import type { InquiryOrders } from "./inquiry.js";
+
+export type Ask = <Name extends keyof InquiryOrders>(
+  name: Name,
+  ...args: Parameters<InquiryOrders[Name]>
+) => Promise<ReturnType<InquiryOrders[Name]>>;
+
+const IDLE_MS = 120_000;
+
+const noFork: Answerer = () => Promise.reject(new Error("state was asked for without a fork"));
+
+/** A thread with its own deployment, so that no question waits for a worker or disturbs one. */
+export class Examiner {
+  readonly #target: Target;
+  readonly #answer: Answerer;
+  #thread: EngineThread<InquiryOrders> | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
+  #expiry: NodeJS.Timeout | undefined;
+
+  constructor(target: Target, answer: Answerer = noFork) {
+    this.#target = target;
+    this.#answer = answer;
+  }
+
+  /** One at a time. `isNew` says that the thread knows nothing of earlier work. */
+  consult<T>(task: Task, work: (ask: Ask, isNew: boolean) => Promise<T>): Promise<T> {
+    const result = this.#turn.then(() => this.#take(task, work));
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+
+  async close(): Promise<void> {
+    clearTimeout(this.#expiry);
+    await this.#thread?.end();
+  }
+
+  async #take<T>({ signal }: Task, work: (ask: Ask, isNew: boolean) => Promise<T>): Promise<T> {
+    signal?.throwIfAborted();
+    clearTimeout(this.#expiry);
+    const kept = this.#thread?.isAlive ? this.#thread : undefined;
+    const thread = kept ?? new EngineThread<InquiryOrders>("fuzz/examiner/worker.js");
+    const ask: Ask = (name, ...args) => thread.order(name, args, this.#answer);
+    const end = (): void => void thread.end();
+    this.#thread = thread;
+    signal?.addEventListener("abort", end);
+    try {
+      if (!kept) await ask("open", this.#target);
+      return await work(ask, !kept);
+    } catch (error) {
+      // Its engine may have been left in mid-transaction.
+      end();
+      throw error;
+    } finally {
+      signal?.removeEventListener("abort", end);
+      this.#expiry = setTimeout(end, IDLE_MS).unref();
+    }
+  }
+}

@@ -1,0 +1,108 @@
+// A sequence that was run as written, in the shape of Echidna's answer.
+import type { TraceNode } from "../../debug/simulation.js";
+import { cut } from "../../decode/format.js";
+import { decodeResult, selectorOf } from "../../decode/functions.js";
+import type { Task } from "../../task.js";
+import { type Narrator, resultOf } from "../narrator.js";
+import type { STEP_STATUSES, TestReport } from "../report.js";
+import type { Cast } from "../sequence/pattern.js";
+import { printCall, printSequence } from "../sequence/print.js";
+import { hasHoles, readSequence, refusalOf } from "../sequence/resolve.js";
+import type { Target } from "../target.js";
+import type { Examiner } from "./examiner.js";
+import type { Recited } from "./recital.js";
+
+export type ExecutedStep = {
+  /** From 1. */
+  index: number;
+  call: string;
+  status: (typeof STEP_STATUSES)[number];
+  result: string;
+  gas_used: number;
+  /** Its events, then why it reverted. */
+  logs: string[];
+  returned?: string;
+  /** The campaign's tests that fail here, and did not at the step before. */
+  failed_tests?: string[];
+};
+
+export type Execution = {
+  status: ExecutedStep["status"];
+  transaction_count: number;
+  failed_tx_index: number | null;
+  final_block_number: string;
+  final_timestamp: string;
+  transactions: ExecutedStep[];
+  /** Of the last call. */
+  callTrace?: TraceNode[];
+};
+
+export type Stage = {
+  target: Target;
+  cast: Cast;
+  narrator: Narrator;
+  examiner: Examiner;
+  tests: TestReport[];
+};
+
+const CONCRETE =
+  "Every argument has to be concrete here: '?' is only for inject_fuzz_transactions.";
+
+export async function execute(
+  stage: Stage,
+  { text, withTrace }: { text: string; withTrace: boolean },
+  task: Task,
+): Promise<Execution> {
+  const { target, cast, narrator, examiner } = stage;
+  const patterns = readSequence(text, cast, (pattern) =>
+    hasHoles(pattern) ? CONCRETE : refusalOf(pattern, cast, target.config),
+  );
+  const { steps, block, trace } = await examiner.consult(task, (ask) =>
+    ask("recite", patterns, withTrace),
+  );
+  const transactions = steps.map((step, index) => ({
+    index: index + 1,
+    ...describe(step, steps[index - 1], stage),
+  }));
+  const notable =
+    transactions.find(({ status }) => status === "assertion_failed") ??
+    transactions.find(({ status }) => status === "reverted");
+  return {
+    status: notable?.status ?? "completed",
+    transaction_count: transactions.length,
+    failed_tx_index: notable?.index ?? null,
+    final_block_number: `${block.number}`,
+    final_timestamp: `${block.timestamp}`,
+    transactions,
+    ...(trace && { callTrace: (await narrator.explain(trace)).callTrace ?? [] }),
+  };
+}
+
+function describe(
+  step: Recited,
+  previous: Recited | undefined,
+  { cast, narrator, tests }: Stage,
+): Omit<ExecutedStep, "index"> {
+  const { call, status, output, asserted, gasUsed } = step;
+  const succeeded = status === "success";
+  const called = cast.callables.find(
+    ({ address, function: item }) =>
+      address === call?.to && item && selectorOf(item) === call.data.slice(0, 10),
+  )?.function;
+  const returned = succeeded && called && decodeResult(called, output)?.text;
+  const failed = step.broken
+    .filter((test) => !previous?.broken.includes(test))
+    .flatMap((test) => tests[test]?.name ?? []);
+  return {
+    call: cut(call ? printCall(call.to, call.data, cast, ",") : printSequence([step], cast)),
+    status: asserted ? "assertion_failed" : succeeded ? "completed" : "reverted",
+    result: resultOf(step),
+    gas_used: gasUsed,
+    logs: [
+      ...narrator.events(step.logs),
+      ...(succeeded ? [] : [`error ${narrator.revertReason(status, output)}`]),
+    ],
+    ...(returned && { returned }),
+    ...(failed.length > 0 && { failed_tests: failed }),
+  };
+}

@@ -1,0 +1,95 @@
+// Runs a sequence that someone wrote, from the deployment, and tells what each step did.
+import { bytesToHex } from "../../evm/bytes.js";
+import { Flow } from "../../evm/enums.js";
+import { statusOf } from "../../evm/records.js";
+import type { Hex, Log, Status } from "../../evm/types.js";
+import type { Trace } from "../../execution/trace.js";
+import { type Call, WAIT } from "../calls/call.js";
+import { Mould, PLAIN } from "../sequence/calls.js";
+import type { Pattern } from "../sequence/pattern.js";
+import type { Step } from "../step.js";
+import { traceOf } from "../testbed/replay.js";
+import { outgoing, toStep } from "../testbed/steps.js";
+import type { Testbed } from "../testbed/testbed.js";
+
+export type Recited = Step & {
+  status: Status;
+  asserted: boolean;
+  gasUsed: number;
+  output: Hex;
+  /** Those that a revert has undone too. */
+  logs: Log[];
+  /** The tests that fail at this step. */
+  broken: number[];
+};
+
+export type Recital = {
+  steps: Recited[];
+  block: { number: bigint; timestamp: bigint };
+  /** Of the last call. */
+  trace: Trace | undefined;
+};
+
+const MOST_LOGS = 1000;
+const LONGEST_OUTPUT = 16_384;
+const ASSERT = 1;
+
+function noHoles(): never {
+  throw new Error("a hole in a sequence that is run as written");
+}
+
+export function recite(testbed: Testbed, patterns: Pattern[], withTrace: boolean): Recital {
+  const { evm, driver, senders, oracles } = testbed;
+  const traced = withTrace ? patterns.findLastIndex(({ call }) => call) : -1;
+  let trace: Trace | undefined;
+  evm.restore(testbed.start);
+  const steps = patterns.map((pattern, index): Recited => {
+    const from = pattern.from ?? senders[0] ?? testbed.target.config.psender;
+    const base = { ...PLAIN, sender: Math.max(0, senders.indexOf(from)) };
+    const call = new Mould(pattern, testbed.callables).cast(base, noHoles);
+    const send = (): Flow =>
+      testbed.armed(call, () =>
+        driver.send(driver.account(from), call.action.callee, outgoing(call).words),
+      );
+    driver.wait(call.seconds, call.blocks);
+    if (index === traced) {
+      const before = evm.checkpoint();
+      trace = traceOf(testbed, send);
+      evm.restore(before);
+    }
+    oracles.broken.length = 0;
+    const outcome = call.action === WAIT ? WAITED : perform(testbed, call, send);
+    oracles.checkProperties("all");
+    const step = toStep(call, testbed);
+    if (step.call) step.call.from = from;
+    return { ...step, ...outcome, broken: [...new Set(oracles.broken)] };
+  });
+  return { steps, block: evm.block(), trace };
+}
+
+type Outcome = Omit<Recited, keyof Step | "broken">;
+
+const WAITED: Outcome = { status: "success", asserted: false, gasUsed: 0, output: "0x", logs: [] };
+
+function perform({ evm, driver, cheats, oracles }: Testbed, call: Call, send: () => Flow): Outcome {
+  const logs: Log[] = [];
+  let gasUsed = 0;
+  const flow = evm.traced(
+    {
+      log: (log) => void (logs.length < MOST_LOGS && logs.push(log)),
+      // The transaction's own frame is the last to end.
+      exit: (frame) => {
+        gasUsed = Number(frame.gasUsed);
+      },
+    },
+    send,
+  );
+  const asserted =
+    flow === Flow.InvalidOpcode ||
+    (flow === Flow.Revert && driver.panicCode() === ASSERT) ||
+    driver.raisedAlarm() ||
+    cheats.assertionFailed();
+  const output = bytesToHex(driver.output().subarray(0, LONGEST_OUTPUT));
+  if (call.action.index >= 0) oracles.checkCall(call.action, flow);
+  return { status: statusOf(flow), asserted, gasUsed, output, logs };
+}

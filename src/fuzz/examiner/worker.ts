@@ -1,0 +1,18 @@
+// The entry of an examiner's thread.
+import { obeyOrders } from "../../execution/obey-orders.js";
+import { remembering } from "../fork/engine.js";
+import { Inquiry, type InquiryOrders } from "./inquiry.js";
+
+obeyOrders<InquiryOrders>((ask) => {
+  let inquiry: Inquiry;
+  return {
+    open(target) {
+      if (target.fork) target.source = remembering(ask, target.fork.frozen);
+      inquiry = new Inquiry(target);
+    },
+    recite: (...args) => inquiry.recite(...args),
+    examine: (...args) => inquiry.examine(...args),
+    rank: (...args) => inquiry.rank(...args),
+    account: (...args) => inquiry.account(...args),
+  };
+});

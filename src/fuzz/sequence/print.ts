@@ -1,0 +1,88 @@
+// Writes steps in the language that `resolve.ts` reads.
+import { type AbiType, fieldsOf, type Value } from "../../decode/abi-type.js";
+import { decodeValues } from "../../decode/decode.js";
+import { contentOf } from "../../decode/encode.js";
+import { formatTyped } from "../../decode/format.js";
+import { selectorOf } from "../../decode/functions.js";
+import { shortAddress } from "../../decode/hex.js";
+import { count } from "../../decode/refusal.js";
+import type { Address, Hex } from "../../evm/types.js";
+import { inert } from "../../untrusted.js";
+import type { Step } from "../step.js";
+import type { Callable, Cast } from "./pattern.js";
+
+/** `comma` stands between arguments: Echidna writes no space there. */
+export function printCall(to: Address, data: Hex, cast: Cast, comma = ", "): string {
+  const there = cast.callables.filter(({ address }) => address === to);
+  const named = there.find((one) => one.function && selectorOf(one.function) === data.slice(0, 10));
+  if (!named?.function) {
+    const isTransfer = data === "0x" && there.some(({ name }) => name === "receive");
+    return ownerOf(there[0], cast) + (isTransfer ? "receive()" : `fallback(${data})`);
+  }
+  const { inputs } = named.function;
+  const values = decodeValues(inputs, `0x${data.slice(10)}`)?.values ?? [];
+  const args = fieldsOf(inputs).map(({ type }, i) => printValue(type, values[i] as Value, comma));
+  const isOverloaded = there.some(
+    (other) =>
+      other !== named &&
+      other.name === named.name &&
+      other.function?.inputs.length === inputs.length,
+  );
+  const name = inert(isOverloaded ? named.signature : named.name, 2000);
+  return `${ownerOf(named, cast)}${name}(${args.join(comma)})`;
+}
+
+/** The first sender, no value and no delay go without saying. A run of one step is written once. */
+export function printSequence(steps: Step[], cast: Cast): string {
+  const runs: { text: string; times: number }[] = [];
+  for (const step of steps) {
+    const text = printStep(step, cast);
+    const last = runs.at(-1);
+    if (last?.text === text && step.call) last.times++;
+    else runs.push({ text, times: 1 });
+  }
+  return runs.map(({ text, times }) => (times > 1 ? `${text}, ${times} times` : text)).join("; ");
+}
+
+function printStep({ seconds, blocks, call }: Step, cast: Cast): string {
+  const delay = [seconds > 0 && count(seconds, "second"), blocks > 0 && count(blocks, "block")]
+    .filter(Boolean)
+    .join(" and ");
+  if (!call) return `wait ${delay || 0}`;
+  const { from, to, data, value, reentry } = call;
+  const parts = [
+    printCall(to, data, cast),
+    from !== cast.senders[0] && `from ${shortAddress(from)}`,
+    value > 0n && `with ${value} wei`,
+    delay && `after ${delay}`,
+    reentry && `calling back ${printCall(reentry.to, reentry.data, cast)}`,
+  ];
+  return parts.filter(Boolean).join(" ");
+}
+
+function ownerOf(callable: Callable | undefined, { callables }: Cast): string {
+  if (!callable || callable.address === callables[0]?.address) return "";
+  const { address, contract } = callable;
+  const hasTwin = callables.some(
+    (other) => other.contract === contract && other.address !== address,
+  );
+  return `${hasTwin || !/^[A-Za-z_$][\w$]*$/.test(contract) ? address : contract}.`;
+}
+
+function printValue(type: AbiType, value: Value, comma: string): string {
+  const parts = value as Value[];
+  switch (type.kind) {
+    case "array":
+      return `[${parts.map((part) => printValue(type.element, part, comma)).join(comma)}]`;
+    case "tuple":
+      return `(${type.fields.map((field, i) => printValue(field.type, parts[i] as Value, comma)).join(comma)})`;
+    case "address":
+      return shortAddress(value as Address);
+    case "string": {
+      const isPlain = typeof value === "string" && /^[ -~]*$/.test(value);
+      return isPlain ? JSON.stringify(value) : `hex"${contentOf(type, value).slice(2)}"`;
+    }
+    default:
+      return formatTyped(type, value, Number.POSITIVE_INFINITY);
+  }
+}

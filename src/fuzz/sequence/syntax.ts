@@ -1,0 +1,181 @@
+// Reads the text of a sequence. What its names and values mean is left to `resolve.ts`.
+import { DEEPEST_TYPE } from "../../decode/abi-type.js";
+import { CupelError } from "../../errors.js";
+import { mistakeAt, Reader } from "./reader.js";
+
+export type Literal = { at: number } & (
+  | { kind: "hole" }
+  | { kind: "word"; text: string }
+  | { kind: "string" | "hex"; bytes: Uint8Array }
+  | { kind: "array" | "tuple"; items: Literal[] }
+  | { kind: "struct"; fields: [name: string, value: Literal][] }
+);
+
+export type WrittenCall = {
+  at: number;
+  /** A contract's name or address. */
+  owner: string | undefined;
+  name: string;
+  /** The types that choose an overload, in their brackets. */
+  types: string | undefined;
+  args: Literal[];
+};
+
+export type WrittenStep = {
+  at: number;
+  call?: WrittenCall;
+  from?: Literal;
+  value?: Literal;
+  /** Lengths of time and counts of blocks, to be added up. */
+  delay?: Literal[];
+  reentry?: WrittenCall;
+  times?: Literal;
+};
+
+const LONGEST_TEXT = 1_000_000;
+
+const NAME = /[A-Za-z_$][\w$]*/y;
+const OWNER = /(?:0x[\da-fA-F]+|[A-Za-z_$][\w$]*)(?=\s*(?:\.|::))/y;
+const UNIT = "(?:wei|gwei|ether|eth|(?:second|minute|hour|day|week|block)s?)";
+const WORD = new RegExp(String.raw`[+-]?[\w$.]+(?:(?<=\de)[+-]\d+)?(?:[ \t]+${UNIT}\b)?`, "iy");
+const CAST = /(?:address|payable)\s*\(/y;
+const QUOTED = /(?:hex|unicode)?(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')/y;
+const CLAUSE = /,?\s*(?:from|with|after|(?:the sender calls|calling) back)\b(?!\s*[(.])/y;
+const REPEAT = /,?\s*(?=\d+\s+times\b)/y;
+const ESCAPES: Record<string, string> = {
+  n: "\n",
+  r: "\r",
+  t: "\t",
+  '"': '"',
+  "'": "'",
+  "\\": "\\",
+};
+
+export function parseSequence(text: string): WrittenStep[] {
+  if (text.length > LONGEST_TEXT) {
+    const message = `A sequence may have ${LONGEST_TEXT} characters at most. Leave long values to ? holes.`;
+    throw new CupelError("LIMIT_EXCEEDED", message);
+  }
+  const reader = new Reader(text);
+  const steps: WrittenStep[] = [];
+  do {
+    steps.push(readStep(reader));
+    const startsLine = /\n\s*$/.test(text.slice(Math.max(0, reader.at - 200), reader.at));
+    if (!reader.isAtEnd && !startsLine && !reader.peek(";"))
+      throw reader.unexpected('";", "from", "with" or "after"');
+    while (reader.take(";"));
+  } while (!reader.isAtEnd);
+  return steps;
+}
+
+function readStep(reader: Reader): WrittenStep {
+  const step: WrittenStep = { at: reader.at };
+  if (reader.take(/\*wait\*|wait\b(?!\s*[({.])/y)) return { ...step, delay: readDelay(reader) };
+  step.call = readCall(reader, step);
+  const set = <Key extends keyof WrittenStep>(key: Key, read: () => WrittenStep[Key]): void => {
+    if (key in step) throw mistakeAt(reader.text, reader.at, "This call already has one of those.");
+    step[key] = read();
+  };
+  for (;;) {
+    const clause = reader.take(CLAUSE);
+    if (clause?.endsWith("from")) set("from", () => readLiteral(reader, 0));
+    else if (clause?.endsWith("with")) set("value", () => readLiteral(reader, 0));
+    else if (clause?.endsWith("after")) set("delay", () => readDelay(reader));
+    else if (clause) set("reentry", () => readCall(reader));
+    else if (reader.take(REPEAT) === undefined) return step;
+    else {
+      set("times", () => readLiteral(reader, 0));
+      reader.expect("times", '"times"');
+    }
+  }
+}
+
+function readDelay(reader: Reader): Literal[] {
+  const parts = [readLiteral(reader, 0)];
+  while (reader.take(/and\b(?!\s*\()/y)) parts.push(readLiteral(reader, 0));
+  return parts;
+}
+
+/** Solidity's `{value: …}` goes into `step`. */
+function readCall(reader: Reader, step?: WrittenStep): WrittenCall {
+  const { at } = reader;
+  const owner = reader.take(OWNER);
+  if (owner) reader.take(/\.|::/y);
+  const name = reader.expect(NAME, "a call, such as transfer(0x10, 100)");
+  const types = takeTypes(reader);
+  if (step && reader.take("{")) {
+    reader.expect(/value\s*:/y, '"value:"');
+    step.value = readLiteral(reader, 0);
+    reader.expect("}", '"}"');
+  }
+  reader.expect("(", '"("');
+  return { at, owner, name, types, args: readList(reader, ")", () => readLiteral(reader, 1)) };
+}
+
+/** Brackets that further brackets follow hold types, and not arguments. */
+function takeTypes(reader: Reader): string | undefined {
+  const { text, at } = reader;
+  let end = at;
+  for (let depth = 0; (end === at || depth > 0) && /[\w$,()[\]\s]/.test(text.charAt(end)); end++)
+    depth += Number(text[end] === "(") - Number(text[end] === ")");
+  const isFollowed = /^\)[ \t]*[({]/.test(text.slice(end - 1, end + 20));
+  return text[at] === "(" && isFollowed ? reader.take(text.slice(at, end)) : undefined;
+}
+
+function readList<Item>(reader: Reader, end: string, readItem: () => Item): Item[] {
+  const items: Item[] = [];
+  if (reader.take(end)) return items;
+  do items.push(readItem());
+  while (reader.take(","));
+  reader.expect(end, `"," or "${end}"`);
+  return items;
+}
+
+function readLiteral(reader: Reader, depth: number): Literal {
+  const { at, text } = reader;
+  if (depth > DEEPEST_TYPE + 1) {
+    const message = `A value may nest ${DEEPEST_TYPE} levels at most.`;
+    throw mistakeAt(text, at, message, "LIMIT_EXCEEDED");
+  }
+  const inner = (): Literal => readLiteral(reader, depth + 1);
+  if (reader.take("?")) return { at, kind: "hole" };
+  if (reader.take("[")) return { at, kind: "array", items: readList(reader, "]", inner) };
+  if (reader.take("(")) return { at, kind: "tuple", items: readList(reader, ")", inner) };
+  if (reader.take("{")) {
+    const fields = readList(reader, "}", (): [string, Literal] => {
+      const name = reader.expect(NAME, "a field's name");
+      reader.expect(":", '":"');
+      return [name, inner()];
+    });
+    return { at, kind: "struct", fields };
+  }
+  if (reader.take(CAST)) {
+    const value = inner();
+    reader.expect(")", '")"');
+    return value;
+  }
+  const quoted = reader.take(QUOTED);
+  if (quoted) return quotedLiteral(quoted, at, text);
+  if (reader.peek(/(?:hex|unicode)?["']/y)) throw reader.unexpected("this string to be closed");
+  return { at, kind: "word", text: reader.expect(WORD, "a value") };
+}
+
+function quotedLiteral(quoted: string, at: number, text: string): Literal {
+  const content = quoted.slice(quoted.search(/["']/) + 1, -1);
+  const refuse = (cause: string): CupelError => mistakeAt(text, at, `This string ${cause}.`);
+  if (quoted.startsWith("hex")) {
+    if (!/^(?:[\da-f]{2}_?)*$/i.test(content)) throw refuse("is not pairs of hex digits");
+    return { at, kind: "hex", bytes: Buffer.from(content.replaceAll("_", ""), "hex") };
+  }
+  const pieces = content.split(/(\\x[\da-fA-F]{2})/).map((piece, index) => {
+    if (index % 2 === 1) return Buffer.from(piece.slice(2), "hex");
+    const plain = piece.replace(/\\(?:u([\da-fA-F]{4})|(.))/g, (_, code, mark) => {
+      const meant = code ? String.fromCharCode(Number.parseInt(code, 16)) : ESCAPES[mark];
+      if (meant === undefined) throw refuse("has an escape that Solidity does not");
+      return meant;
+    });
+    if (/\p{Cs}/u.test(plain)) throw refuse("holds half of a Unicode character");
+    return Buffer.from(plain);
+  });
+  return { at, kind: "string", bytes: Buffer.concat(pieces) };
+}

@@ -1,0 +1,149 @@
+// Gives the values that were written their types.
+import { type AbiType, type Field, keysOf } from "../../decode/abi-type.js";
+import { parseFields, parseValue } from "../../decode/arguments.js";
+import { encodeValue } from "../../decode/encode.js";
+import { toHex } from "../../decode/hex.js";
+import { count } from "../../decode/refusal.js";
+import { parseAddress } from "../../decode/values.js";
+import { CupelError } from "../../errors.js";
+import type { Address, Hex } from "../../evm/types.js";
+import { inert } from "../../untrusted.js";
+import type { Template } from "./pattern.js";
+import { mistakeAt } from "./reader.js";
+import type { Literal } from "./syntax.js";
+
+/** The text of the sequence, and the addresses of the contracts that it can name. */
+export type Scope = { text: string; addressOf(name: string): Address | undefined };
+
+const KINDS: Record<Literal["kind"], string> = {
+  hole: "a hole",
+  word: "a single value",
+  string: "a string",
+  hex: "bytes",
+  array: "an array",
+  tuple: "a tuple",
+  struct: "a struct",
+};
+
+/** An error of a parser of values gets the literal's place. */
+export function placed<T>({ text }: Scope, { at }: { at: number }, parse: () => T): T {
+  try {
+    return parse();
+  } catch (error) {
+    if (!(error instanceof CupelError) || error.context?.column) throw error;
+    throw mistakeAt(text, at, error.message, error.code);
+  }
+}
+
+export function wordOf(literal: Literal, label: string, scope: Scope): string {
+  if (literal.kind === "word") return literal.text;
+  throw mismatch(literal, label, "a single value, without quotes", scope);
+}
+
+/** An address may be short, a number, or the name of a contract. */
+export function addressOf(literal: Literal, label: string, scope: Scope): Address {
+  const word = wordOf(literal, label, scope);
+  const input = /^\d+$/.test(word) ? BigInt(word) : word;
+  return (
+    scope.addressOf(word) ??
+    placed(scope, literal, () => parseAddress(input, label, { short: true }))
+  );
+}
+
+/** Whether a literal has a type's shape, whatever its digits say. This alone tells overloads apart. */
+export function hasShape(type: AbiType, literal: Literal): boolean {
+  switch (literal.kind) {
+    case "hole":
+      return true;
+    case "string":
+      return type.kind === "string";
+    case "hex":
+      return type.kind === "bytes" || type.kind === "fixedBytes";
+    case "word":
+      if (/^(true|false)$/i.test(literal.text)) return type.kind === "bool";
+      if (type.kind === "bytes" || type.kind === "fixedBytes") return /^0x/i.test(literal.text);
+      return type.kind === "integer" || type.kind === "address";
+    case "array":
+      return (
+        type.kind === "array" &&
+        literal.items.length === (type.length ?? literal.items.length) &&
+        literal.items.every((item) => hasShape(type.element, item))
+      );
+    case "tuple":
+      return type.kind === "tuple" && haveShapes(type.fields, literal.items);
+    case "struct":
+      return type.kind === "tuple" && literal.fields.length === type.fields.length;
+  }
+}
+
+export function haveShapes(fields: Field[], items: Literal[]): boolean {
+  return (
+    fields.length === items.length &&
+    fields.every(({ type }, index) => hasShape(type, items[index] as Literal))
+  );
+}
+
+export function templatesOf(
+  fields: Field[],
+  items: Literal[],
+  prefix: string,
+  scope: Scope,
+): Template[] {
+  const keys = keysOf(fields);
+  return fields.map(({ type }, index) =>
+    templateOf(type, items[index] as Literal, prefix + inert(keys[index] as string, 80), scope),
+  );
+}
+
+function templateOf(type: AbiType, literal: Literal, label: string, scope: Scope): Template {
+  if (literal.kind === "hole") return null;
+  if (type.kind === "tuple")
+    return templatesOf(
+      type.fields,
+      itemsOf(type.fields, literal, label, scope),
+      `${label}.`,
+      scope,
+    );
+  if (type.kind !== "array") return leafOf(type, literal, label, scope);
+  if (literal.kind !== "array") throw mismatch(literal, label, "an array, in [ ]", scope);
+  if (literal.items.length !== (type.length ?? literal.items.length)) {
+    const message = `${label} takes ${count(type.length ?? 0, "element")}, not ${literal.items.length}.`;
+    throw mistakeAt(scope.text, literal.at, message);
+  }
+  return literal.items.map((item, index) =>
+    templateOf(type.element, item, `${label}[${index}]`, scope),
+  );
+}
+
+function itemsOf(fields: Field[], literal: Literal, label: string, scope: Scope): Literal[] {
+  if (literal.kind !== "struct" && !("items" in literal))
+    throw mismatch(literal, label, "a tuple, in ( )", scope);
+  const input = literal.kind === "struct" ? Object.fromEntries(literal.fields) : literal.items;
+  if (literal.kind === "struct" && Object.keys(input).length < literal.fields.length)
+    throw mistakeAt(scope.text, literal.at, `${label} names a field twice.`);
+  return placed(scope, literal, () => parseFields(keysOf(fields), input, label) as Literal[]);
+}
+
+function leafOf(type: AbiType, literal: Literal, label: string, scope: Scope): Hex {
+  if (type.kind === "address") return encodeValue(type, addressOf(literal, label, scope));
+  const content = "bytes" in literal ? toHex(literal.bytes) : undefined;
+  if (type.kind === "string") {
+    if (content === undefined) throw mismatch(literal, label, "a string, in quotes", scope);
+    return content;
+  }
+  const isBytes = type.kind === "bytes" || type.kind === "fixedBytes";
+  if (isBytes && literal.kind === "string" && content?.startsWith("0x3078")) {
+    const message = `${label} is in quotes, so it could be text or hex. Drop the quotes, or write hex"…".`;
+    throw mistakeAt(scope.text, literal.at, message);
+  }
+  let input = (isBytes ? content : undefined) ?? wordOf(literal, label, scope);
+  // As in Solidity, text is padded on the right, and zero fits any size.
+  if (type.kind === "fixedBytes" && (literal.kind === "string" || /^(0x)?0$/.test(input)))
+    input = (content ?? "0x").padEnd(2 + 2 * type.size, "0");
+  const value = placed(scope, literal, () => parseValue(type, input, label));
+  return type.kind === "bytes" ? (value as Hex) : encodeValue(type, value);
+}
+
+function mismatch(literal: Literal, label: string, wanted: string, { text }: Scope): CupelError {
+  return mistakeAt(text, literal.at, `${label} takes ${wanted}, not ${KINDS[literal.kind]}.`);
+}

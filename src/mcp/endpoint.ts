@@ -1,0 +1,95 @@
+import { randomUUID } from "node:crypto";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import {
+  createMcpHandler,
+  isLegacyRequest,
+  type McpRequestContext,
+  type McpServer,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
+import { type Offer, protocolServer } from "./protocol.js";
+
+const SESSION_HEADER = "mcp-session-id";
+const STREAM = "text/event-stream";
+
+export type Endpoint = { answer: ReturnType<typeof toNodeHandler>; close(): Promise<void> };
+
+/** One path of the HTTP server, which speaks Streamable HTTP. */
+export function endpointFor(offer: Offer): Endpoint {
+  const publish = async (): Promise<void> => {
+    handler.notify.toolsChanged();
+    handler.notify.resourcesChanged();
+  };
+  const serverFor = serverPerRequest(offer, publish);
+  const handler = createMcpHandler(serverFor);
+  const answer = toNodeHandler({
+    async fetch(request) {
+      if (!(await isLegacyRequest(request))) return handler.fetch(request);
+      const takesStream = !offer.standsIn && request.headers.get("accept")?.includes(STREAM);
+      const response = await (takesStream || request.method !== "POST"
+        ? handler.fetch(request)
+        : answerPlainly(serverFor({ era: "legacy", requestInfo: request }), request));
+      if (response.ok && !request.headers.has(SESSION_HEADER))
+        response.headers.set(SESSION_HEADER, randomUUID());
+      return response;
+    },
+  });
+  return { answer, close: () => handler.close() };
+}
+
+/** As one JSON document. The SDK answers the clients of the 2025 revisions only with a stream. */
+async function answerPlainly(mcp: McpServer, request: Request): Promise<Response> {
+  const transport = new WebStandardStreamableHTTPServerTransport({
+    sessionIdGenerator: undefined,
+    enableJsonResponse: true,
+  });
+  await mcp.connect(transport);
+  // A call that is cancelled is never answered, but its request has to end.
+  const cancelled = new Promise<Response>((resolve) => {
+    mcp.server.onclose = () => resolve(new Response(null, { status: 202 }));
+  });
+  request.signal.addEventListener("abort", () => void mcp.close());
+  const headers = new Headers(request.headers);
+  headers.set("accept", `application/json, ${STREAM}`);
+  try {
+    return await Promise.race([
+      transport.handleRequest(new Request(request, { headers })),
+      cancelled,
+    ]);
+  } finally {
+    await mcp.close();
+  }
+}
+
+/**
+ * Clients of the 2025 revisions cancel a call in a request of its own, which another instance
+ * serves. Their request ids collide, so each is given a session id that serves only to tell them
+ * apart. Later revisions cancel by closing the response, which the SDK sees by itself.
+ */
+function serverPerRequest(
+  offer: Offer,
+  publish: () => Promise<void>,
+): (c: McpRequestContext) => McpServer {
+  const running = new Map<McpServer, string>();
+  return ({ era, requestInfo }) => {
+    if (era === "modern") return protocolServer(offer, { announce: publish });
+    const session = requestInfo?.headers.get(SESSION_HEADER);
+    const mcp = protocolServer(offer, {
+      watch(id) {
+        running.set(mcp, JSON.stringify([session, id]));
+        return () => running.delete(mcp);
+      },
+      // These clients have no stream open but the one that carries the reply.
+      async announce({ mcpReq }) {
+        await publish();
+        await mcpReq.notify({ method: "notifications/tools/list_changed" });
+        await mcpReq.notify({ method: "notifications/resources/list_changed" });
+      },
+    });
+    mcp.server.setNotificationHandler("notifications/cancelled", async ({ params }) => {
+      const wanted = JSON.stringify([session, params.requestId]);
+      for (const [other, call] of running) if (call === wanted) await other.close();
+    });
+    return mcp;
+  };
+}

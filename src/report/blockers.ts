@@ -1,0 +1,60 @@
+import { count } from "../decode/refusal.js";
+import type { Blocker, Blockers, Operand } from "../fuzz/blockers/blocker.js";
+import { tokensInAll, within } from "./tokens.js";
+
+/** By our estimate, which is above what models count. */
+const MOST_TOKENS = 2000;
+const MOST_FOR_A_SEQUENCE = 1200;
+
+export function fitsInBudget(blockers: Blocker[]): boolean {
+  return tokensInAll(blockers.flatMap((blocker) => blockerLines(blocker, 0))) <= MOST_TOKENS;
+}
+
+export function operandText({ value, hashed, ...feeds }: Operand): string {
+  const parts = [
+    ...(feeds.arguments ? [`argument ${feeds.arguments.join(", ")}`] : []),
+    ...(feeds.storage ? [`storage ${feeds.storage.join(", ")}`] : []),
+    ...(feeds.context ?? []),
+  ];
+  if (parts.length === 0) return value;
+  return `${value} (${hashed ? "a hash of" : "from"} ${parts.join("; ")})`;
+}
+
+export function behindText({ leadsTo, behind }: Blocker): string {
+  if (leadsTo === "revert") return "only a revert";
+  if (leadsTo === "assert") return "a failing assert";
+  return behind.lines > 0 ? count(behind.lines, "line") : count(behind.instructions, "instruction");
+}
+
+function blockerLines(blocker: Blocker, place: number): string[] {
+  const { contract, path, line, condition, never, operands, relation, inProperty } = blocker;
+  const seen = operands.map(operandText).join(` ${relation} `);
+  const way = [
+    ...(blocker.sequence ? [within(blocker.sequence, MOST_FOR_A_SEQUENCE)] : []),
+    ...(inProperty ? [`(${blocker.sequence ? "then " : ""}the property ${inProperty})`] : []),
+  ];
+  return [
+    `${place}. ${path}:${line} in ${contract}.${blocker.function}: ${condition}`,
+    `   ${never ? `Never ${never}` : "Always one way"}. Behind it: ${behindText(blocker)}.`,
+    ...(seen ? [`   ${relation ? "Closest" : "Always"}: ${seen}`] : []),
+    `   Reached by: ${way.join(" ")}`,
+  ];
+}
+
+export function renderBlockers({ blockers, total, unexamined }: Blockers, skip: number): string {
+  const rest = total - skip - blockers.length;
+  const heading =
+    total === 0
+      ? "Every condition that was reached has gone both ways. show_coverage shows what never ran."
+      : `${count(total, "condition")} went only one way. Those with the most behind them come first.`;
+  return [
+    heading,
+    ...blockers.flatMap((blocker, index) => blockerLines(blocker, skip + index + 1)),
+    ...(rest > 0 ? [`${rest} more: call again with skip ${total - rest}.`] : []),
+    ...(unexamined > 0
+      ? [
+          `There was no time for ${count(unexamined, "sequence")} of the corpus. Call again to go on.`,
+        ]
+      : []),
+  ].join("\n");
+}

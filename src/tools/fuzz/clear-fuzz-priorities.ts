@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { defineTool } from "../tool.js";
+import { deployed, workers } from "./live.js";
+import { campaignId } from "./status-fields.js";
+
+export const clearFuzzPriorities = defineTool({
+  name: "clear_fuzz_priorities",
+  title: "Forget the injected sequences",
+  group: "fuzz",
+  effect: "local",
+  description:
+    "Forgets every sequence given to inject_fuzz_transactions. What they covered stays in the corpus.",
+  input: z.object({ campaignId }),
+  output: z.object({ workers }),
+
+  async run(audit, { campaignId }, task) {
+    const { live } = await deployed(audit, campaignId, task);
+    live.clear();
+    return { workers: live.workers };
+  },
+  render: ({ workers }) => `Cleared injected sequences on ${workers} workers.`,
+});

@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { defineTool } from "../tool.js";
+import { deployed } from "./live.js";
+import { campaignId } from "./status-fields.js";
+
+export const dumpLcov = defineTool({
+  name: "dump_lcov",
+  title: "Write a campaign's coverage as LCOV",
+  group: "fuzz",
+  effect: "local",
+  description:
+    "Writes the line coverage so far to a new LCOV file: in the corpus's folder, or else among cupel's working files.",
+  input: z.object({ campaignId }),
+  output: z.object({ path: z.string() }),
+
+  async run(audit, { campaignId }, task) {
+    const { campaign } = await deployed(audit, campaignId, task);
+    const { saveCoverage } = await import("../../fuzz/lines/files.js");
+    const { workingFolder } = await import("../../store/home.js");
+    const { root } = await audit.project();
+    const { corpusDir, coverageDir } = campaign.config;
+    const folder = corpusDir ?? coverageDir ?? (await workingFolder(root, "coverage"));
+    const [path] = await saveCoverage(campaign.lineCoverage(), { folder, root, formats: ["lcov"] });
+    return { path: path as string };
+  },
+  render: ({ path }) => `Wrote LCOV coverage to ${path}.`,
+});

@@ -1,0 +1,62 @@
+import { z } from "zod";
+import { checksumAddress, shortAddress } from "../../decode/hex.js";
+import { inert } from "../../untrusted.js";
+import { defineTool } from "../tool.js";
+import { deployed } from "./live.js";
+import { campaignId } from "./status-fields.js";
+
+const signatures = z.array(z.string());
+
+export const fuzzTarget = defineTool({
+  name: "fuzz_target",
+  title: "List what a campaign can call",
+  group: "fuzz",
+  effect: "none",
+  description:
+    "The contract under test with the signature of each function, the other contracts that the campaign calls, and its senders.",
+  input: z.object({ campaignId }),
+  output: z.object({
+    contract: z.string(),
+    address: z.string(),
+    functions: signatures,
+    others: z.array(z.object({ contract: z.string(), address: z.string(), functions: signatures })),
+    senders: z.array(z.string()),
+  }),
+
+  async run(audit, { campaignId }, task) {
+    const { target, cast } = (await deployed(audit, campaignId, task)).live;
+    const functionsAt = (address: string): string[] =>
+      cast.callables
+        .filter((callable) => callable.address === address)
+        .map(({ signature }) => inert(signature, 2000))
+        .sort();
+    const names = new Map(cast.callables.map(({ address, contract }) => [address, contract]));
+    const { contractAddr } = target.config;
+    names.delete(contractAddr);
+    return {
+      contract: inert(target.build.contract.id),
+      address: checksumAddress(contractAddr),
+      functions: functionsAt(contractAddr),
+      others: [...names].map(([address, contract]) => ({
+        contract: inert(contract),
+        address: checksumAddress(address),
+        functions: functionsAt(address),
+      })),
+      senders: cast.senders.map(shortAddress),
+    };
+  },
+  render({ contract, functions, others, senders }) {
+    const list = (signatures: string[]): string[] => signatures.map((one) => `- ${one}`);
+    return [
+      `Contract: ${contract}`,
+      "Functions:",
+      ...list(functions),
+      ...others.flatMap((other) => [
+        `${other.contract} at ${other.address}:`,
+        ...list(other.functions),
+      ]),
+      `Senders: ${senders.join(", ")}`,
+      "",
+    ].join("\n");
+  },
+});

@@ -1,0 +1,30 @@
+import { z } from "zod";
+import { defineTool } from "../tool.js";
+import { deployed, sequenceText, workers } from "./live.js";
+import { campaignId } from "./status-fields.js";
+
+export const injectFuzzTransactions = defineTool({
+  name: "inject_fuzz_transactions",
+  title: "Steer a campaign to a sequence",
+  group: "fuzz",
+  effect: "local",
+  description:
+    "Has a running campaign spend much of its time on a sequence of calls: as written, and with " +
+    "other senders, delays and up to three random calls between the steps. Injections add up " +
+    "until clear_fuzz_priorities. A second later, the status says whether each one helped.",
+  input: z.object({
+    transactions: sequenceText.describe(
+      "Calls as in Solidity, separated by ;, with ? for what the fuzzer chooses. Each may have a " +
+        "sender, a value and a delay: " +
+        'approve(0x10, ?); Vault.deposit([1, ?], (true, "a")) from 0x20000 with 1 ether after 2 days; f(uint8)(1)',
+    ),
+    campaignId,
+  }),
+  output: z.object({ injection: z.number().describe("Its id in the status."), workers }),
+
+  async run(audit, { transactions, campaignId }, task) {
+    const { live } = await deployed(audit, campaignId, task);
+    return { injection: live.inject(transactions), workers: live.workers };
+  },
+  render: ({ workers }) => `Fuzzing that sequence on ${workers} workers.`,
+});

@@ -1,0 +1,30 @@
+import { z } from "zod";
+import { inert } from "../../untrusted.js";
+import { defineTool } from "../tool.js";
+import { deployed } from "./live.js";
+import { campaignId } from "./status-fields.js";
+
+export const reloadCorpus = defineTool({
+  name: "reload_corpus",
+  title: "Read a campaign's corpus again",
+  group: "fuzz",
+  effect: "local",
+  description:
+    "Has a running campaign replay the sequences that others have written to its corpusDir since it started.",
+  input: z.object({ campaignId }),
+  output: z.object({
+    added: z.number(),
+    total: z.number(),
+    directory: z.string(),
+    note: z.string().optional().describe("The files that were skipped."),
+  }),
+
+  async run(audit, { campaignId }, task) {
+    const { live } = await deployed(audit, campaignId, task);
+    const { note, ...counts } = await live.reload(task);
+    const directory = inert(live.target.config.corpusDir ?? "", 2000);
+    return { ...counts, directory, ...(note && { note }) };
+  },
+  render: ({ added, total, directory, note }) =>
+    `Added ${added} of ${total} transaction sequences from ${directory}.${note ? ` ${note}` : ""}`,
+});
