@@ -82,19 +82,23 @@ eachTransport("a live campaign", (transport) => {
     expect(await cupel.text("fuzz_status")).toMatch(/Injection 2: .*\n.*covered something new/);
   });
 
-  test.runIf(transport === "http")("keeps what is injected into one campaign from another that runs beside it", async () => {
-    const [steered, other] = [await start(ENDLESS), await start(ENDLESS)];
-    const transactions = 'knock(), 2 times; unlock("open; sesame") from 0x20000; take(1961) from ?';
-    await cupel.call("inject_fuzz_transactions", { transactions, campaignId: steered });
-    await cupel.call("fuzz_status", { campaignId: steered, waitSeconds: 100 });
-    await until(async () => (await status(other)).calls > 0);
-    const [one, two] = [
-      await cupel.call("fuzz_stop", { campaignId: steered }),
-      await cupel.call("fuzz_stop", { campaignId: other }),
-    ];
-    expect([one.tests_failed, two.tests_failed]).toEqual([1, 0]);
-    expect(two.injections).toEqual([]);
-  });
+  test.runIf(transport === "http")(
+    "keeps what is injected into one campaign from another that runs beside it",
+    async () => {
+      const [steered, other] = [await start(ENDLESS), await start(ENDLESS)];
+      const transactions =
+        'knock(), 2 times; unlock("open; sesame") from 0x20000; take(1961) from ?';
+      await cupel.call("inject_fuzz_transactions", { transactions, campaignId: steered });
+      await cupel.call("fuzz_status", { campaignId: steered, waitSeconds: 100 });
+      await until(async () => (await status(other)).calls > 0);
+      const [one, two] = [
+        await cupel.call("fuzz_stop", { campaignId: steered }),
+        await cupel.call("fuzz_stop", { campaignId: other }),
+      ];
+      expect([one.tests_failed, two.tests_failed]).toEqual([1, 0]);
+      expect(two.injections).toEqual([]);
+    },
+  );
 
   test("samples what functions return and why they revert, views too", async () => {
     await start(ENDLESS);
