@@ -460,6 +460,12 @@ test("both commands end with a clear error when no server is there", async (cont
   }
 });
 
+test("a mistyped flag is named without its URL", async (context) => {
+  const { stderr } = await startCupel(context, ["fuzz", "--reddis=redis://:hunter2@host"]).ended;
+  context.expect(stderr).toContain("unknown option '--reddis'");
+  context.expect(stderr).not.toContain("hunter2");
+});
+
 test("without --redis, nothing that serves it is loaded", async (context) => {
   const hooks = `export function load(url, context, next) {
     if (/ioredis|fuzz.remote.*js$/.test(url)) throw new Error("loaded " + url);

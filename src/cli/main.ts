@@ -44,6 +44,10 @@ const program = new Command("cupel")
   .version(VERSION)
   .addHelpText("after", EXAMPLES)
   .showHelpAfterError("Add --help for the usage.")
+  // The value of a mistyped `--flag=URL` may hold a key or a password.
+  .configureOutput({
+    outputError: (text, write) => write(text.replace(/(unknown option '[^=']*)=.*'/, "$1'")),
+  })
   .exitOverride();
 
 // Each command declares its flags here and imports its work only when it runs.
