@@ -3,6 +3,7 @@ import { McpServer, type RequestId, type ServerContext } from "@modelcontextprot
 import type { Task } from "../task.js";
 import { inert } from "../untrusted.js";
 import { VERSION } from "../version.js";
+import { servePrompts } from "./prompts.js";
 import { serveResources } from "./resources.js";
 import type { Toolbox } from "./toolbox.js";
 
@@ -28,6 +29,8 @@ export type Offer = {
   toolbox(): Promise<Toolbox>;
   name: string | undefined;
   isOneContract: boolean;
+  /** Whether it has another server's tools, by `--compat`. */
+  hasProfile?: boolean;
   /** For the clients of Echidna's server, which read each reply as plain JSON. */
   standsIn?: { instructions: string };
 };
@@ -51,6 +54,7 @@ export function protocolServer(offer: Offer, { watch, announce }: Hooks = {}): M
   const changing = { listChanged: true };
   mcp.server.registerCapabilities({ tools: changing, resources: changing });
   serveResources(mcp, toolbox, asTask);
+  if (!offer.isOneContract && !offer.hasProfile && !offer.standsIn) servePrompts(mcp, toolbox);
   const tellClient = async (): Promise<void> => {
     await mcp.server.sendToolListChanged();
     await mcp.server.sendResourceListChanged();

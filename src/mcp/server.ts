@@ -37,7 +37,12 @@ export function createServer(options: ServerOptions = {}): CupelServer {
     return loading;
   }
 
-  const offer = { toolbox, name: options.name, isOneContract: contract !== undefined };
+  const offer = {
+    toolbox,
+    name: options.name,
+    isOneContract: contract !== undefined,
+    hasProfile: settings.profile !== undefined,
+  };
 
   // A contract that is served alone loads before any client comes, so a bad ABI shows at start-up.
   let preparing: Promise<void> | undefined;

@@ -18,6 +18,7 @@ import { traceTransaction } from "./debug/trace-transaction.js";
 import { clearFuzzPriorities } from "./fuzz/clear-fuzz-priorities.js";
 import { dumpLcov } from "./fuzz/dump-lcov.js";
 import { executeSequence } from "./fuzz/execute-sequence.js";
+import { exportFinding } from "./fuzz/export-finding.js";
 import { fuzzSample } from "./fuzz/fuzz-sample.js";
 import { fuzzStart } from "./fuzz/fuzz-start.js";
 import { fuzzStatus } from "./fuzz/fuzz-status.js";
@@ -77,6 +78,7 @@ export const TOOLS: Tool[] = [
   executeSequence,
   reloadCorpus,
   showBlockers,
+  exportFinding,
   runTest,
   // abi
   loadContractTools,

@@ -31,7 +31,7 @@ export const ACTOR_CODE = Uint8Array.from(PROGRAM, (item) => {
 });
 
 /** Sets the call that the actor makes when it is next called. */
-export function arm(evm: Evm, actor: Address, to: Address, data: Buffer): void {
+export function arm(evm: Pick<Evm, "setStorage">, actor: Address, to: Address, data: Buffer): void {
   evm.setStorage(actor, BigInt(TARGET), BigInt(to));
   evm.setStorage(actor, BigInt(SIZE), BigInt(data.length));
   for (let at = 0; at < data.length; at += 32) {
@@ -40,6 +40,6 @@ export function arm(evm: Evm, actor: Address, to: Address, data: Buffer): void {
   }
 }
 
-export function disarm(evm: Evm, actor: Address): void {
+export function disarm(evm: Pick<Evm, "setStorage">, actor: Address): void {
   evm.setStorage(actor, BigInt(TARGET), 0n);
 }

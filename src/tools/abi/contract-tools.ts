@@ -45,6 +45,10 @@ export class ContractTools {
     return this.#loaded.flatMap(({ tools }) => tools.map(({ tool }) => tool));
   }
 
+  bindings(): Binding[] {
+    return this.#loaded.map(({ binding }) => binding);
+  }
+
   resources(): Resource[] {
     return this.#loaded.flatMap(({ resources }) => resources);
   }

@@ -29,6 +29,13 @@ export const fuzzStart = defineTool({
       .string()
       .optional()
       .describe("Solidity source in place of path. It can import the project's files."),
+    fromChain: z
+      .boolean()
+      .optional()
+      .describe(
+        "Start from a copy of the server's chain, and also call the contracts known there. " +
+          "source can use them by address. Without source, contract may be a deployed one, by name or address.",
+      ),
     config: z
       .union([z.looseObject({}), z.string()])
       .optional()
@@ -39,10 +46,12 @@ export const fuzzStart = defineTool({
   }),
   output: z.object({ campaignId: z.string() }),
 
-  async run(audit, { config = {}, ...choice }, task) {
+  async run(audit, { config = {}, fromChain, ...choice }, task) {
     const { readSettings } = await import("./settings.js");
     const [project, campaigns] = await Promise.all([audit.project(), audit.campaigns()]);
-    const listed = campaigns.start({ project, choice, ...(await readSettings(project, config)) });
+    const options = { project, choice, ...(await readSettings(project, config)) };
+    const { onServersChain } = fromChain ? await import("./from-chain.js") : {};
+    const listed = campaigns.start((await onServersChain?.(audit, options, task)) ?? options);
     const { campaign } = listed;
     await waitFor(campaign, () => campaign.report().tests.length > 0, EARLY_FAILURE_MS, {});
     if (!campaign.failure && !task.signal?.aborted) return { campaignId: listed.id };

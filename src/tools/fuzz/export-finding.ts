@@ -1,0 +1,162 @@
+import { z } from "zod";
+import type { StackEntry, TraceNode } from "../../debug/simulation.js";
+import { CupelError } from "../../errors.js";
+import type { Campaign } from "../../fuzz/campaign.js";
+import type { Finding } from "../../fuzz/finding.js";
+import type { TestReport } from "../../fuzz/report.js";
+import { didYouMean } from "../../nearest.js";
+import { renderCallTree } from "../../report/call-tree.js";
+import { stackLine } from "../../report/simulation.js";
+import { inert } from "../../untrusted.js";
+import { stackEntry, traceNode } from "../debug/simulation-fields.js";
+import { defineTool } from "../tool.js";
+import { campaignId } from "./status-fields.js";
+
+const MOST_NAMED = 20;
+
+const replayed = z.object({
+  reproduced: z.boolean().describe("Whether it ends on the chain as it did in the campaign."),
+  snapshotId: z.string().describe("For revert_snapshot: the chain as it was before."),
+  accounts: z.array(
+    z.object({
+      address: z.string(),
+      contract: z.string().optional(),
+      label: z.string().optional(),
+    }),
+  ),
+  transactions: z.array(z.object({ call: z.string(), txHash: z.string(), reverted: z.boolean() })),
+  notes: z.array(z.string()),
+});
+
+export type Replayed = z.output<typeof replayed>;
+
+function namesOf({ contract, name, signature }: TestReport): string[] {
+  return [`${contract}.${signature}`, `${contract}.${name}`, signature, name];
+}
+
+function listOf(tests: TestReport[]): string {
+  const names = tests.slice(0, MOST_NAMED).map((test) => namesOf(test)[0]);
+  return (
+    names.join(", ") +
+    (tests.length > names.length ? ` and ${tests.length - names.length} more` : "")
+  );
+}
+
+function whyNot({ status, type }: TestReport): string {
+  if (status === "shrinking")
+    return "is still being shrunk. Call fuzz_status with waitSeconds first.";
+  if (status === "error") return "has no confirmed sequence. See its error in fuzz_status.";
+  if (type === "optimization")
+    return "gets its sequence when the campaign ends. Call fuzz_stop first.";
+  return "has not failed, so there is nothing to export.";
+}
+
+function choose(campaign: Campaign, name: string | undefined): Finding {
+  const isMeant = (test: TestReport): boolean => name === undefined || namesOf(test).includes(name);
+  const findings = campaign.findings().filter(({ test }) => isMeant(test));
+  const [only] = findings;
+  if (only && findings.length === 1) return only;
+  const refusal = (message: string): CupelError => new CupelError("INVALID_ARGUMENT", message);
+  if (only)
+    throw refusal(`Name one of these as test: ${listOf(findings.map(({ test }) => test))}.`);
+  const { tests } = campaign.report();
+  if (name === undefined)
+    throw refusal("The campaign has no confirmed finding. Wait for one with fuzz_status.");
+  const test = tests.find(isMeant);
+  if (test) throw refusal(`${test.name} ${whyNot(test)}`);
+  const hint =
+    didYouMean(
+      name,
+      tests.map((one) => one.name),
+    ) || " fuzz_status lists them.";
+  throw refusal(`The campaign has no test ${inert(name)}.${hint}`);
+}
+
+function replayLines({
+  reproduced,
+  snapshotId,
+  accounts,
+  transactions,
+  notes,
+}: Replayed): string[] {
+  return [
+    reproduced
+      ? "It is on the chain, and ends there in the same way."
+      : "It is on the chain, but does NOT end there in the same way.",
+    ...accounts.map(
+      ({ address, contract, label }) => `  ${label ?? contract ?? "(unknown code)"} at ${address}`,
+    ),
+    ...transactions.map(
+      ({ call, txHash, reverted }) => `  ${txHash} ${call}${reverted ? " reverted" : ""}`,
+    ),
+    ...notes.map((note) => `Note: ${note}`),
+    `revert_snapshot with ${snapshotId} takes it off again.`,
+  ];
+}
+
+export const exportFinding = defineTool({
+  name: "export_finding",
+  title: "Export a finding",
+  group: "fuzz",
+  effect: "local",
+  description:
+    "Gives a campaign's finding as a Foundry test, which fails under forge until the bug is fixed, " +
+    "and the trace of the failing call. It writes no file. With replay, the deployment and the " +
+    "sequence are also put on the server's chain, for read_storage, trace_transaction and simulate_tx.",
+  input: z.object({
+    campaignId,
+    test: z
+      .string()
+      .optional()
+      .describe("Its name or signature. Default: the only one that failed."),
+    replay: z
+      .boolean()
+      .optional()
+      .describe("Put it on the server's chain, after a snapshot. This sets the chain's clock."),
+  }),
+  output: z.object({
+    test: z.string(),
+    explanation: z.string(),
+    fileName: z.string().describe("For the project's test folder."),
+    source: z.string(),
+    stack: z.array(stackEntry).describe("Innermost first."),
+    callTrace: z.array(traceNode).describe("Of the property, or else of the last call."),
+    replay: replayed.optional(),
+  }),
+
+  async run(audit, input, task) {
+    if (input.replay && audit.options.readOnly) {
+      const message = "replay changes the chain, which --read-only forbids. Leave it out.";
+      throw new CupelError("INVALID_ARGUMENT", message);
+    }
+    const { campaign } = (await audit.campaigns()).find(input.campaignId);
+    const finding = choose(campaign, input.test?.trim());
+    const { test, narrator, replay } = finding;
+    const { foundryTest } = await import("../../fuzz/export/foundry-test.js");
+    const { stack = [], callTrace = [] } =
+      test.callTrace || !replay.trace ? test : await narrator.explain(replay.trace);
+    const exported = {
+      test: `${test.contract}.${test.signature}`,
+      explanation: test.explanation ?? `reached ${test.value}`,
+      ...foundryTest(finding),
+      stack,
+      callTrace,
+    };
+    if (!input.replay) return exported;
+    const { replayFinding } = await import("./replay-finding.js");
+    return { ...exported, replay: await replayFinding(audit, finding, task) };
+  },
+
+  render({ test, explanation, fileName, source, stack, callTrace, replay }) {
+    const sections = [
+      [
+        `${test}: ${explanation}`,
+        ...(stack as StackEntry[]).map((entry) => `  ${stackLine(entry)}`),
+      ],
+      renderCallTree(callTrace as TraceNode[]),
+      replay ? replayLines(replay) : [],
+      [`Save as test/${fileName}:`, "", source],
+    ];
+    return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+  },
+});
