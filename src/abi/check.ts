@@ -68,14 +68,14 @@ class Checker {
     if (typeof type !== "string" || !KINDS.includes(type)) {
       const hint = didYouMean(describeInput(type).replaceAll('"', ""), KINDS);
       const next = hint || ` The kinds are ${KINDS.join(", ")}.`;
-      this.#fail([...path, "type"], `${describeInput(type)} is not a kind of entry.${next}`);
+      this.#fail([...path, "type"], `${describeWord(type)} is not a kind of entry.${next}`);
       return;
     }
     if (entry.type === undefined) this.warn(path, "It has no type, so it is read as a function.");
     const isNamed = ["function", "event", "error"].includes(type);
     if (isNamed && name === undefined) this.#fail(path, `The ${type} has no name.`);
     else if (isNamed && (typeof name !== "string" || !isIdentifier(name))) {
-      this.#fail([...path, "name"], `${describeInput(name)} is not a Solidity name.`);
+      this.#fail([...path, "name"], `${describeWord(name)} is not a Solidity name.`);
     }
     for (const key of Object.keys(entry)) {
       // `input` for `inputs` would silently change the selector.
@@ -103,7 +103,7 @@ class Checker {
       if (constant !== undefined || payable !== undefined) return;
       this.warn(path, "It has neither stateMutability nor constant, so it is treated as a write.");
     } else if (typeof stateMutability !== "string" || !MUTABILITIES.includes(stateMutability)) {
-      this.#fail(at, `${describeInput(stateMutability)} is none of ${MUTABILITIES.join(", ")}.`);
+      this.#fail(at, `${describeWord(stateMutability)} is none of ${MUTABILITIES.join(", ")}.`);
     } else if (
       constant === !["view", "pure"].includes(stateMutability) ||
       payable === (stateMutability !== "payable")
@@ -136,7 +136,7 @@ class Checker {
     const at = [...path, "type"];
     const [base = "", ...sizes] = type.split("[");
     const depth = outer + sizes.length;
-    const shown = describeInput(type);
+    const shown = describeWord(type);
     if (depth > DEEPEST_TYPE) {
       this.#fail(at, `A type may nest ${DEEPEST_TYPE} levels at most.`);
     } else if (!sizes.every((size) => /^([1-9]\d{0,8})?\]$/.test(size))) {
@@ -192,6 +192,12 @@ export function identityOf(item: AbiItem): string {
   if (!("name" in item)) return item.type;
   const indexed = item.type === "event" ? item.inputs.map((param) => Boolean(param.indexed)) : [];
   return `${item.type} ${signatureOf(item)} ${indexed}`;
+}
+
+/** The gate trims, which would hide what is wrong with "view ". */
+function describeWord(word: unknown): string {
+  const isPadded = typeof word === "string" && word !== word.trim();
+  return describeInput(word) + (isPadded ? ", with its stray space," : "");
 }
 
 function isLike(key: string, field: string): boolean {

@@ -69,6 +69,7 @@ test.each([
   ["// from the explorer\n[]", 1, 1, "JSON has no comments"],
   ["```json\n[]\n```", 1, 1, "Remove the lines of backticks"],
   ["/** Looks.\n @dev f(; */\nfunction f(uint257 a)", 3, 1, "uint257"],
+  ['[{"name": "f", "stateMutability": "view "}]', 1, 35, "stray space"],
   ["[{type: 1}]", 1, 3, "a name in double quotes"],
   ['[\n{"name": "f", "inputs": [{"type": "uint257"}]}]', 2, 35, "8 to 256 bits"],
   ['{"abi": [{"name": "f", "inputs": [{"type": "tuple"}]}]}', 1, 35, "no components"],

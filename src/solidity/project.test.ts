@@ -13,7 +13,7 @@ const returning = (name: string, value: number) =>
 
 describe("building", () => {
   test("libraries come in the order to deploy them, and link by position", async () => {
-    const build = await (await open(fixture("Linked.sol"))).build("Linked", CODE);
+    const build = await (await open(fixture("../verify/Linked.sol"))).build("Linked", CODE);
     expect(librariesOf(build).map(({ name }) => name)).toEqual(["Twice", "Tally"]);
     const address = `0x${"ab".repeat(20)}` as const;
     const linked = link(build.contract.runtime, { "Linked.sol:Tally": address });
@@ -234,7 +234,7 @@ describe("imports", () => {
 
 describe("recognising deployed code", () => {
   test("a comment changes only metadata, a constant changes the code", async () => {
-    const source = readFileSync(fixture("Nursery.sol"), "utf8");
+    const source = readFileSync(fixture("../verify/Nursery.sol"), "utf8");
     const root = scratch({ "Nursery.sol": source });
     const project = await open(root);
     const deployed = (await project.build("Nursery", CODE)).contract.runtime.object;

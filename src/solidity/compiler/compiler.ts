@@ -127,7 +127,7 @@ export class Compiler {
       signal.throwIfAborted();
       throw new CupelError(
         "COMPILE_ERROR",
-        `solc ${version} crashed: ${inert(messageOf(error))}. The sources may be too large or too deeply nested for it; if not, delete ${solc.path} and install it again.`,
+        `solc ${version} crashed: ${inert(messageOf(error))}. The sources may be too large or too deeply nested for it, or memory short (see cupel doctor); if not, delete ${solc.path} and install it again.`,
       );
     }
   }
