@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Anvil, startAnvil } from "../src/chain/anvil.js";
 import { settle } from "../src/mcp/options.js";
 import { type Connection, connect } from "./client.js";
+import { rpc } from "./node-front.js";
 
 const B = "0x0000000000000000000000000000000000001234";
 
@@ -51,4 +52,13 @@ test("gives a revert in the fields of that server", async () => {
 test("uses the node at 127.0.0.1:8545 unless told of another", () => {
   expect(settle({ compat: "anvil-tools" }).audit.rpc).toBe("http://127.0.0.1:8545");
   expect(settle({ compat: "anvil-tools", fork: "mainnet" }).audit.rpc).toBeUndefined();
+});
+
+test("sends as any from without impersonate, and as the first account without from", async () => {
+  const [first] = await rpc(anvil.url, "eth_accounts");
+  await cupel.call("send_tx", { to: B, data: "0x", value: "1 ether" });
+  expect((await cupel.call("send_tx", { to: first, data: "0x", from: B })).from).toBe(B);
+  expect(await rpc(anvil.url, "eth_accounts")).not.toContain(B);
+  await cupel.call("impersonate", { address: B });
+  expect((await cupel.call("send_tx", { to: B, data: "0x" })).from.toLowerCase()).toBe(first);
 });

@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { encodeFunctionData, encodePacked, parseAbi, toHex } from "viem";
+import { encodeFunctionData, encodePacked, parseAbi, toHex, toRlp } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { type Anvil, startAnvil } from "../src/chain/anvil.js";
@@ -128,9 +128,53 @@ describe("a simulation", () => {
 
   test("of 100,000 frames and hostile text stays small, with the way to the failure", async () => {
     const args = ["𒐫龘".repeat(300), 100_000];
-    const text = await cupel.text("simulate_tx", { to, function: "flood", args, gasLimit: 6e7 });
+    const call = { to, function: "flood", args, gasLimit: 6e7 };
+    const result = await cupel.client.callTool({ name: "simulate_tx", arguments: call });
+    const [{ text }] = result.content as [{ text: string }];
+    expect(JSON.stringify(result.structuredContent).length).toBeLessThan(25_000);
     expect(tokensInAll(text.split("\n"))).toBeLessThan(6000);
     expect(text).toMatch(/\(depth 53\) Mint/);
+  });
+
+  test("says when its structured result lacks logs, and gives them all when asked", async () => {
+    const calls = Array.from({ length: 90 }, (_, i) => encode("mint", B, BigInt(i)));
+    const short = await cupel.call("simulate_tx", { to, function: "multicall", args: [calls] });
+    expect(short.warnings[0]).toContain(`logs has the first ${short.logs.length} of 90`);
+    const { simulationId } = short;
+    const whole = await cupel.call("get_simulation", { simulationId, maxTraceNodes: 201 });
+    expect([whole.logs.length, whole.transfers.length, whole.warnings]).toEqual([
+      90,
+      90,
+      undefined,
+    ]);
+  });
+
+  test("on a real chain has its gas and logs checked too, in the node's own next block", async () => {
+    let tamper = (_call) => {};
+    const front = await frontOf(async (exchange) => {
+      if (exchange.method !== "eth_simulateV1") return likeRealNetwork(anvil.url)(exchange);
+      const { result } = await exchange.ask(anvil.url);
+      tamper(result[0].calls[0]);
+      exchange.result(result);
+    });
+    // Its log holds the time and the parent's hash, which differ in that block.
+    const call = { to, from: ME, data: encode("note", ""), rpc: front.url, save: false };
+    expect((await cupel.call("simulate_tx", call)).warnings).toBeUndefined();
+    tamper = (call) => Object.assign(call, { gasUsed: "0x9", logs: [] });
+    expect((await cupel.call("simulate_tx", call)).warnings).toEqual([
+      expect.stringMatching(/disagrees.* used 9 gas in its own eth_simulateV1.* has 0 logs/),
+    ]);
+  });
+
+  test("is run afresh when a chain that seems real changed without a new block", async () => {
+    const front = await frontOf();
+    const [at, slot] = ["0x0000000000000000000000000000000000004321", toHex(0, { size: 32 })];
+    await rpc(anvil.url, "anvil_setCode", at, "0x5f545f5260205ff3");
+    for (const word of [1, 2].map((value) => toHex(value, { size: 32 }))) {
+      await rpc(anvil.url, "anvil_setStorageAt", at, slot, word);
+      const { result, warnings } = await cupel.call("simulate_tx", { to: at, rpc: front.url });
+      expect([result, warnings]).toEqual([word, undefined]);
+    }
   });
 
   test.each([
@@ -208,6 +252,36 @@ describe("a replay", () => {
     }
     expect([...outcomes]).toEqual(expect.arrayContaining([undefined, "too poor", "out of gas"]));
   }, 600_000);
+
+  // Anvil takes seconds to load what it checks blobs with.
+  test.runIf(process.env.CUPEL_SLOW_TESTS)(
+    "of a blob transaction sees its hashes and pays for them",
+    async () => {
+      const blob = `0x${"00".repeat(131_072)}`;
+      const infinity = `0xc0${"00".repeat(47)}`;
+      const sidecar = { blobs: [blob], commitments: [infinity], proofs: [infinity] };
+      const logger = "0x0000000000000000000000000000000000004844";
+      // log3(0, 0, blobhash(0), blobbasefee(), balance(caller()))
+      await rpc(anvil.url, "anvil_setCode", logger, "0x33314a5f495f5fa3");
+      const txHash = await send({ to: logger, ...sidecar, maxFeePerBlobGas: "0x10", type: "0x3" });
+      const { type } = await rpc(anvil.url, "eth_getTransactionReceipt", txHash);
+      const { matchesReceipt, logs } = await cupel.call("trace_transaction", { txHash });
+      expect([type, matchesReceipt]).toEqual(["0x3", true]);
+      expect(logs[0].topics[0]).toMatch(/^0x01/);
+    },
+  );
+
+  test("of a rollup's deposit spends the ether that it mints", async () => {
+    const rollup = await startAnvil({ flags: ["--optimism"] });
+    onTestFinished(rollup.stop);
+    const fields = [toHex(1, { size: 32 }), B, ME, "0x09", "0x07", "0x0186a0", "0x", "0x"] as const;
+    const raw = `0x7e${toRlp(fields).slice(2)}`;
+    const { transactionHash: txHash } = await rpc(rollup.url, "eth_sendRawTransactionSync", raw);
+    expect(await cupel.call("trace_transaction", { txHash, rpc: rollup.url })).toMatchObject({
+      matchesReceipt: true,
+      transfers: [{ from: B, to: ME, amount: "7" }],
+    });
+  });
 
   test("says first that the receipt differs", async () => {
     const txHash = await send({ to, data: encode("note", "") });

@@ -41,6 +41,7 @@ describe.each([
   "optimizer = true\nvia_ir = true",
 ])("the stack, with %j", (settings) => {
   withProject(settings);
+  let twins: string | undefined;
 
   test("follows a custom error that is thrown again in assembly", async () => {
     const result = await run({ to: await deploy("Forward"), function: "pay", value: 2 });
@@ -69,6 +70,22 @@ describe.each([
     ]);
     const creation = await run({ to: undefined, contract: "Bank", args: [13] });
     expect(stackOf(creation)).toEqual([at("Bank.constructor", "unlucky")]);
+  });
+
+  test.each([
+    ["first", [1], ["check // one", "first // first"]],
+    ["second", [1], ["verify // two", "second // second"]],
+    ["second", [2], ["verify // three", "second // second"]],
+    ["bare", [], ["bare // bare"]],
+    ["quotient", [1, 0], ["quotient // quotient"]],
+    ["carriesOn", [0], ["carriesOn // own"]],
+    ["passesOn", [], ["bare // bare", "passesOn // passes"]],
+    ["wantsTwo", [], ["wantsTwo // wants"]],
+    ["pointer", [], ["check // one", "pointer // pointer"]],
+  ])("of %s%j has only what ran, though other code is alike", async (name, args, expected) => {
+    twins ??= await deploy("Twins");
+    const { stack } = await run({ to: twins, function: name, args });
+    expect(stack.map((it) => `${it.function} ${/\/\/.*/.exec(it.text)}`)).toEqual(expected);
   });
 
   test("puts a panic at the line that overflowed", async () => {
@@ -181,6 +198,13 @@ describe("a simulation", () => {
       reverted: true,
       explanation: expect.stringContaining(words),
     });
+  });
+
+  test("explains an answer of one word where two were due, and a selector that is only called", async () => {
+    const to = await deploy("Twins");
+    const explain = async (name) => (await run({ to, function: name })).explanation;
+    expect(await explain("wantsTwo")).toMatch(/returned 32 bytes, which is too short/);
+    expect(await explain("callsMissing")).toMatch(/^Unknown selector: Twins has no function/);
   });
 
   test("warns that a call to no code only seems to succeed", async () => {

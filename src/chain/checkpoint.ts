@@ -80,15 +80,16 @@ export async function readState<T>(node: Node, read: (state: State) => T, task?:
 }
 
 /** The slots that these accounts have on an Anvil. */
-export async function slotsOf(node: Node, addresses: Address[]): Promise<[Address, bigint][]> {
-  const { packed } = await dumpState(node);
-  const { accounts } = JSON.parse((await promisify(gunzip)(packed)).toString());
-  return addresses.flatMap((address) =>
-    Object.keys(accounts[address]?.storage ?? {}).map((slot): [Address, bigint] => [
-      address,
-      BigInt(slot),
-    ]),
-  );
+export function slotsOf(node: Node, addresses: Address[]): Promise<[Address, bigint][]> {
+  return readState(node, ({ accounts }) => {
+    const wanted = accounts.filter(([address]) => addresses.includes(address as Address));
+    return wanted.flatMap(([address, { storage }]) => {
+      return Object.keys(storage).map((slot): [Address, bigint] => [
+        address as Address,
+        BigInt(slot),
+      ]);
+    });
+  });
 }
 
 /** Lays a dump over an earlier state of the same chain, and says whether the result equals it. */

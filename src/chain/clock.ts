@@ -2,6 +2,7 @@ import { CupelError } from "../errors.js";
 import type { Task } from "../task.js";
 import type { BlockHeader } from "./blocks.js";
 import type { Dialect, Node } from "./node.js";
+import { prefetchBlocks } from "./prefetch.js";
 
 /** Where the chain's head should go. Without `blocks`, a new time takes one block. */
 export type Move = { blocks: bigint; timestamp: bigint | undefined };
@@ -31,9 +32,12 @@ export async function moveHead(
   const plain = timestamp === undefined ? blocks : blocks - 1n;
   for (let mined = 0n; mined < plain; mined += BATCH) {
     if (mined > 0n) task?.progress?.(`Mined ${mined} of ${blocks} blocks`);
-    await node.request(`${dialect}_mine`, [plain - mined < BATCH ? plain - mined : BATCH], task);
+    const size = plain - mined < BATCH ? plain - mined : BATCH;
+    if (dialect === "anvil") await prefetchBlocks(node, Number(size), task);
+    await node.request(`${dialect}_mine`, [size], task);
   }
   if (timestamp === undefined) return;
+  if (dialect === "anvil") await prefetchBlocks(node, 1, task);
   // Only Anvil's clock can go back, as it must if it ran past the timestamp while we were mining.
   const mayBeLate = plain > 0n || timestamp < head.timestamp;
   if (dialect === "anvil" && mayBeLate) await node.request("evm_setTime", [0n], task);

@@ -1,8 +1,10 @@
 import { CupelError } from "../errors.js";
-import type { Address, Hex } from "../evm/types.js";
+import type { Address, Hex, Log } from "../evm/types.js";
 import type { Task } from "../task.js";
 import { type BlockId, blockHeader } from "./blocks.js";
+import { type Fields, fieldsOf } from "./lenient.js";
 import type { Node } from "./node.js";
+import { refusalOf } from "./rpc.js";
 
 export type BlockRange = { from: bigint; to: bigint };
 
@@ -21,6 +23,10 @@ export type ChainLog = {
 };
 
 export const WIDEST_RANGE = 10_000n;
+const MOST_PARTS = 128n;
+/** How nodes and providers word their caps on a query's blocks, results and time. */
+const TOO_MUCH =
+  /range|more than \d+ (results|logs)|too many (logs|results|blocks)|max(imum)? results|response size|query timeout/i;
 
 /** The blocks to search. With no start, they are the last 10,000 up to the end. */
 export async function resolveRange(
@@ -57,34 +63,57 @@ export function rangeEndingAt(to: bigint): BlockRange {
   return { from: to < WIDEST_RANGE ? 0n : to - WIDEST_RANGE + 1n, to };
 }
 
+/** A range that the node finds too wide or too full is asked for in parts. */
 export async function logsOf(
   node: Node,
   address: Address,
   topics: TopicFilter,
-  { from, to }: BlockRange,
+  range: BlockRange,
   task?: Task,
 ): Promise<ChainLog[]> {
-  if (from > to) return [];
-  const filter = { address, topics, fromBlock: from, toBlock: to };
-  const reply = await node.request<unknown>("eth_getLogs", [filter], task);
-  if (!Array.isArray(reply)) throw node.malformed("eth_getLogs", "a list");
-  return reply.filter((log) => log?.removed !== true).map((log) => readLog(node, log));
+  const parts: ChainLog[][] = [];
+  let width = range.to - range.from + 1n;
+  for (let from = range.from; from <= range.to; ) {
+    const to = from + width - 1n < range.to ? from + width - 1n : range.to;
+    try {
+      const filter = { address, topics, fromBlock: from, toBlock: to };
+      const reply = await node.request<unknown>("eth_getLogs", [filter], task);
+      if (!Array.isArray(reply)) throw node.malformed("eth_getLogs", "a list");
+      parts.push(reply.filter((log) => log?.removed !== true).map((log) => chainLogOf(node, log)));
+      from = to + 1n;
+      if (from <= range.to) task?.progress?.(`Read the logs up to block ${to} of ${range.to}`);
+    } catch (error) {
+      const refusal = refusalOf(error);
+      const words = `${refusal?.reason} ${refusal?.data}`;
+      if (!refusal || !TOO_MUCH.test(words) || from === to) throw error;
+      width = (to - from + 2n) / 2n;
+      if (range.to - range.from < width * MOST_PARTS) continue;
+      const message = `The node at ${node.label} gives the logs of too few blocks at once: ${refusal.reason}. Ask for fewer blocks, or use another node.`;
+      throw new CupelError("BLOCK_RANGE_TOO_LARGE", message, { node: node.label });
+    }
+  }
+  return parts.flat();
 }
 
-function readLog(node: Node, log: Record<string, unknown> | null): ChainLog {
-  if (!Array.isArray(log?.topics) || log.topics.length > 4)
-    throw node.malformed("eth_getLogs", "logs");
+/** The parts of a log that the contract made. */
+export function parseLog(node: Node, { address, topics, data }: Fields): Log {
+  if (!Array.isArray(topics) || topics.length > 4) throw node.malformed("a log's topics", "a list");
+  return {
+    address: node.toBytes(address, "a log's address", 20),
+    topics: topics.map((topic) => node.toBytes(topic, "a log's topic", 32)),
+    data: node.toBytes(data, "a log's data"),
+  };
+}
+
+function chainLogOf(node: Node, entry: unknown): ChainLog {
+  const log = fieldsOf(entry);
   const quantity = (field: string): bigint => node.toQuantity(log[field], `a log's ${field}`);
-  const bytes = (field: string, size?: number): Hex =>
-    node.toBytes(log[field], `a log's ${field}`, size);
   return {
     blockNumber: `${quantity("blockNumber")}`,
-    blockHash: bytes("blockHash", 32),
-    transactionHash: bytes("transactionHash", 32),
+    blockHash: node.toBytes(log.blockHash, "a log's blockHash", 32),
+    transactionHash: node.toBytes(log.transactionHash, "a log's transactionHash", 32),
     transactionIndex: Number(quantity("transactionIndex")),
     logIndex: Number(quantity("logIndex")),
-    address: bytes("address", 20),
-    topics: log.topics.map((topic) => node.toBytes(topic, "a log's topic", 32)),
-    data: bytes("data"),
+    ...parseLog(node, log),
   };
 }

@@ -19,6 +19,7 @@ const ALIASES: Record<string, string> = {
   immutable: "immutableZkEvm",
   avax: "avalanche",
   xdai: "gnosis",
+  zksyncsepolia: "zksyncSepoliaTestnet",
 };
 
 const NETWORK_NAME = /^[a-z0-9][a-z0-9 _-]{0,39}$/i;

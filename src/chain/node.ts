@@ -24,7 +24,9 @@ export class Node {
   readonly #options: NodeOptions;
   readonly #batcher: Batcher;
   readonly #facts = new Map<string, unknown>();
-  #queue: Promise<unknown> = Promise.resolve();
+  /** These settle when the changes that are queued have ended, and when the reads have too. */
+  #changes: Promise<unknown> = Promise.resolve();
+  #everything: Promise<unknown> = Promise.resolve();
 
   constructor(options: NodeOptions) {
     this.#options = options;
@@ -130,8 +132,20 @@ export class Node {
 
   /** Runs work after all that was queued before it. The work must not queue more and wait for it. */
   exclusively<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
+    const result = this.#everything.then(work);
+    this.#changes = result.catch(() => {});
+    this.#everything = this.#changes;
+    return result;
+  }
+
+  /**
+   * Runs many reads between two changes, beside other such work. Only a development node needs
+   * that: a revert or a cheat rewrites the block that is being read.
+   */
+  async whileSteady<T>(work: () => Promise<T>, task?: Task): Promise<T> {
+    if (!(await this.isDevelopment(task))) return work();
+    const result = this.#changes.then(work);
+    this.#everything = Promise.allSettled([this.#everything, result]).then(() => {});
     return result;
   }
 

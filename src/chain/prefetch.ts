@@ -13,10 +13,11 @@ const HISTORY_SLOTS = 8191n;
 /** Fetches what the next `count` blocks touch even when they are empty. */
 export async function prefetchBlocks(node: Node, count: number, task?: Task): Promise<void> {
   const height = await node.quantity("eth_blockNumber", [], task);
-  for (let block = height; block < height + BigInt(count); block++) {
-    const params = [HISTORY_CONTRACT, block % HISTORY_SLOTS, "latest"];
-    await node.request("eth_getStorageAt", params, task).catch(unlessFetched);
-  }
+  const calls = Array.from({ length: count }, (_, block) => {
+    const params = [HISTORY_CONTRACT, (height + BigInt(block)) % HISTORY_SLOTS, "latest"];
+    return { method: "eth_getStorageAt", params };
+  });
+  await node.requestAll(calls, task).catch(unlessFetched);
 }
 
 export async function prefetchTransaction(
@@ -32,6 +33,6 @@ function unlessFetched(error: unknown): void {
   const reason = refusalOf(error)?.reason;
   if (reason === undefined) throw error;
   if (/^execution reverted/i.test(reason) || !/failed to get/i.test(reason)) return;
-  const message = `The fork could not fetch the state it needs, so no block was mined: ${reason}. Try again, or fork another node.`;
+  const message = `The fork could not fetch the state it needs, so no further block was mined: ${reason}. Try again, or fork another node.`;
   throw new CupelError("RPC_ERROR", message);
 }

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { CupelError } from "../errors.js";
-import type { Address, Hex } from "../evm/types.js";
+import type { Address, Hex, Log } from "../evm/types.js";
 import type { Task } from "../task.js";
+import type { Fields } from "./lenient.js";
+import { parseLog } from "./logs.js";
 import type { Node } from "./node.js";
 import { refusalOf } from "./rpc.js";
 import type { Transaction } from "./transaction.js";
@@ -13,13 +15,7 @@ export const NETWORK_WAIT: Wait = { limitMs: 300_000, firstPauseMs: 100, longest
 
 const MOST_GAS_TO_STEP_THROUGH = 2_000_000n;
 
-export type MinedLog = {
-  address: Address;
-  topics: Hex[];
-  data: Hex;
-  logIndex: number;
-  transactionIndex: number;
-};
+export type MinedLog = Log & { logIndex: number; transactionIndex: number };
 
 export type Receipt = {
   txHash: Hex;
@@ -40,8 +36,6 @@ export type Output = {
   /** Whether it comes from running the call again at the start of its block, not from a trace. */
   isReplayed?: boolean;
 };
-
-type Fields = Record<string, unknown>;
 
 export async function receiptOf(
   node: Node,
@@ -64,7 +58,7 @@ export async function receiptOf(
       ? quantity("effectiveGasPrice")
       : await pricePaid(node, txHash, task),
     succeeded,
-    logs: raw.logs.map((log) => parseLog(node, log ?? {})),
+    logs: raw.logs.map((log) => minedLogOf(node, log ?? {})),
     contractAddress:
       succeeded && raw.contractAddress
         ? node.toBytes(raw.contractAddress, "a receipt's contractAddress", 20)
@@ -78,12 +72,9 @@ async function pricePaid(node: Node, txHash: Hex, task?: Task): Promise<bigint> 
   return node.toQuantity(mined?.gasPrice, "a transaction's gasPrice");
 }
 
-function parseLog(node: Node, log: Fields): MinedLog {
-  if (!Array.isArray(log.topics)) throw node.malformed("a log's topics", "a list");
+function minedLogOf(node: Node, log: Fields): MinedLog {
   return {
-    address: node.toBytes(log.address, "a log's address", 20),
-    topics: log.topics.map((topic) => node.toBytes(topic, "a log's topic", 32)),
-    data: node.toBytes(log.data, "a log's data"),
+    ...parseLog(node, log),
     logIndex: Number(node.toQuantity(log.logIndex, "a log's index")),
     transactionIndex: Number(node.toQuantity(log.transactionIndex, "a log's transactionIndex")),
   };

@@ -1,5 +1,6 @@
 import type { Hex } from "../evm/types.js";
 import type { HttpReply } from "./http.js";
+import { parseJson } from "./lenient.js";
 
 /** Why a request gave no result. `words` and `data` are the node's, and have not passed the gate. */
 export type Fault = {
@@ -26,14 +27,23 @@ export type Outcome = { result: unknown } | Fault;
 const RATE_LIMIT =
   /rate.?limit|too many requests|request rate|requests? limit|per second|capacity/i;
 
-const PRUNED =
-  /missing trie node|historical state|pruned|state .{0,80}(not |un)available|no state available|archive/i;
+const ADVICE: [words: RegExp, advice: string][] = [
+  [
+    /missing trie node|historical state|pruned|state .{0,80}(not |un)available|no state available|archive/i,
+    "It no longer has that block's state: use an archive node, or a recent block",
+  ],
+  [
+    /BlockOutOfRange|header not found|unknown block|block not found/i,
+    "It has no such block: check the block and the chain",
+  ],
+];
 
 /** The result is the outcome of each call by its id; it is nothing if the batch was refused. */
 export function readBatchReply(reply: HttpReply, size: number): Outcome {
   const parsed: unknown = parseObject(reply.body);
   const entries = (Array.isArray(parsed) ? parsed : [parsed]).filter(isObject);
-  const isCapped = entries.some(({ error }) => error && /batch/i.test(readError(error).message));
+  const errors = entries.flatMap(({ error }) => (error ? [readError(error)] : []));
+  const isCapped = errors.some((error) => !isRevert(error) && /batch/i.test(error.message));
   if (isCapped) return { result: undefined };
   if (!Array.isArray(parsed) || reply.status === 429) {
     const outcome = readReply(reply);
@@ -52,11 +62,9 @@ export function readBatchReply(reply: HttpReply, size: number): Outcome {
 export function readReply({ status, retryAfter, body }: HttpReply): Outcome {
   const reply = parseObject(body);
   const error = reply?.error ? readError(reply.error) : undefined;
-  const isRevert = error?.code === 3 || /revert/i.test(error?.message ?? "");
-  if (
-    status === 429 ||
-    (error && !isRevert && (error.code === 429 || RATE_LIMIT.test(error.message)))
-  ) {
+  const isLimited =
+    error && !isRevert(error) && (error.code === 429 || RATE_LIMIT.test(error.message));
+  if (status === 429 || isLimited) {
     const retryAfterMs = pauseOf(retryAfter);
     const wait = retryAfterMs ? `Wait ${Math.ceil(retryAfterMs / 1000)} s` : "Wait a moment";
     const advice = `${wait}, or use a node with a higher limit`;
@@ -66,9 +74,8 @@ export function readReply({ status, retryAfter, body }: HttpReply): Outcome {
   if (error) {
     const { message, ...refusal } = error;
     const fault = { problem: "answered with an error", words: message, refusal };
-    if (isRevert || !PRUNED.test(message)) return fault;
-    const advice = "It no longer has that block's state: use an archive node, or a recent block";
-    return { ...fault, advice };
+    const advice = ADVICE.find(([words]) => words.test(message))?.[1];
+    return advice && !isRevert(error) ? { ...fault, advice } : fault;
   }
   if (status < 200 || status >= 300) return statusFault(status, body);
   if (reply && "result" in reply) return { result: reply.result };
@@ -86,6 +93,11 @@ export function readReply({ status, retryAfter, body }: HttpReply): Outcome {
   };
 }
 
+/** Then the words are a contract's, and say nothing about the node. */
+function isRevert({ code, message }: RpcError): boolean {
+  return code === 3 || /revert/i.test(message);
+}
+
 function statusFault(status: number, body: string): Fault {
   const isHtml = body.trimStart().startsWith("<");
   const problem = `answered HTTP ${status}${isHtml ? " with HTML" : ""}`;
@@ -98,12 +110,8 @@ function statusFault(status: number, body: string): Fault {
 }
 
 function parseObject(body: string): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(body);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(body);
+  return isObject(value) ? value : undefined;
 }
 
 function readError(error: unknown): RpcError {

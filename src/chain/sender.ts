@@ -23,6 +23,8 @@ export type SenderOptions = {
   from?: Address | undefined;
   privateKey?: string | undefined;
   allowBroadcast?: boolean | undefined;
+  /** On a development node, `from` is impersonated for the one transaction. */
+  impersonates?: boolean | undefined;
   /** The only real network to sign for. */
   chainId?: bigint | undefined;
 };
@@ -51,7 +53,8 @@ export async function senderOn(node: Node, options: SenderOptions, task?: Task):
       const work = (): Promise<Sent> =>
         sendLocally(node, dialect, address, draft, confirmations, task);
       // A fork keeps its chain's id, so a signature made here would be good on the real network.
-      return given ? whileUnlocked(node, dialect, address, work) : work();
+      const isUnlocked = given || (from && options.impersonates);
+      return isUnlocked ? whileUnlocked(node, dialect, address, work) : work();
     };
     return { address, send };
   }

@@ -4,6 +4,7 @@ import type { Task } from "../task.js";
 import { inert } from "../untrusted.js";
 import { Endpoint } from "./endpoint.js";
 import { type HttpReply, send } from "./http.js";
+import { parseJson } from "./lenient.js";
 import { pauseOf } from "./reply.js";
 
 const BACKOFF_MS = [400, 1_200, 2_500];
@@ -17,6 +18,7 @@ export type Service = {
   key?: string | undefined;
   headers?: Record<string, string>;
   timeoutMs: number;
+  adviceWhenSlow?: string;
   /** For a service that reports its rate limit under HTTP 200. */
   isRateLimit?(json: unknown): boolean;
 };
@@ -24,7 +26,7 @@ export type Service = {
 /** `json` is absent when the body is not JSON. */
 export type WebReply = { status: number; json: unknown };
 
-/** A GET, or with a body a POST. A rate limit is waited out, and so is a GET's server error. */
+/** A GET, or with a body a POST that is safe to repeat. A rate limit or server error is waited out. */
 export async function askService(
   service: Service,
   url: string,
@@ -36,7 +38,7 @@ export async function askService(
     const { status, retryAfter, body: text } = await attempt(service, url, body, task);
     const json = parseJson(text);
     const isLimited = status === 429 || service.isRateLimit?.(json) === true;
-    if (!isLimited && (status < 500 || body !== undefined)) return { status, json };
+    if (!isLimited && status < 500 && status !== 408) return { status, json };
     const pause = pauses.shift();
     const asked = pauseOf(retryAfter) ?? 0;
     if (pause === undefined || asked > LONGEST_RETRY_AFTER_MS) {
@@ -79,16 +81,9 @@ async function attempt(
     const problem = late.signal.aborted
       ? `did not answer within ${service.timeoutMs} ms`
       : `could not be reached (${cause})`;
-    throw serviceError(service, problem, "Check the network, and try again");
+    const advice = late.signal.aborted ? service.adviceWhenSlow : undefined;
+    throw serviceError(service, problem, advice ?? "Check the network, and try again");
   } finally {
     clearTimeout(timer);
-  }
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }

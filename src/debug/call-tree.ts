@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { cut, formatBytes } from "../decode/format.js";
 import { checksumAddress, toWord } from "../decode/hex.js";
-import type { Action, Frame } from "../execution/trace.js";
+import type { Action, Frame, Trace } from "../execution/trace.js";
 import { failurePath } from "./failure-path.js";
 import type { Reader } from "./reader.js";
 import { type Branch, rowsOf } from "./rows.js";
@@ -24,9 +24,10 @@ export type TreeOptions = {
 };
 
 /** The call tree as rows, with repeats folded. */
-export function callTree(frames: Frame[], options: TreeOptions): TraceNode[] {
+export function callTree(trace: Trace, options: TreeOptions): TraceNode[] {
   const { controls } = options;
-  const path = failurePath({ frames });
+  const { frames } = trace;
+  const path = failurePath(trace);
   const fatal: Branch[] = [];
   const shown = (frame: Frame): Action[] =>
     controls.includeOpcodeFrames ? frame.actions : frame.actions.filter((it) => !isOpcodeFrame(it));

@@ -1,16 +1,18 @@
 import { lineOf } from "../solidity/source-map.js";
 import type { Build } from "../solidity/types.js";
-import { entryStop, type Stop } from "./inlined.js";
+import { CallGraph, type SourceFile } from "./call-graph.js";
 
-type Declaration = { file: Stop["file"]; line: number };
+type Declaration = { file: SourceFile; line: number };
 
 const PUBLIC_VARIABLE = /\bpublic\s+(?:(?:immutable|constant|override|transient)\s+)*(\w+)\s*[;=]/g;
 
 /** Where a contract's function or public variable is declared, if its name leaves no doubt. */
 export function declarationOf(build: Build, name: string): Declaration | undefined {
-  const stop = entryStop(build, name);
-  const declared = stop && { file: stop.file, line: lineOf(stop.file, stop.scope.start) };
-  if (stop?.scope.contract === build.contract.name) return declared;
+  const graph = CallGraph.of(build, build.contract.runtime);
+  const [scope, rival] = graph.entries(name);
+  const file = scope && !rival ? graph.fileOf(scope) : undefined;
+  const declared = scope && file && { file, line: lineOf(file, scope.start) };
+  if (scope?.contract === build.contract.name) return declared;
   if (!build.contract.abi.some((item) => item.type === "function" && item.name === name)) {
     return undefined;
   }

@@ -132,7 +132,7 @@ export function detailOf(
   };
   const detail: Partial<Simulation> = asksForMore(controls) ? { unabridged: true } : {};
   if (controls.includeCallTrace) {
-    detail.callTrace = callTree(trace.frames, { controls, reader, nameSlot, annotate });
+    detail.callTrace = callTree(trace, { controls, reader, nameSlot, annotate });
     const hidden = trace.frames.reduce(
       (sum, it) => sum + it.actions.filter(isOpcodeFrame).length,
       0,
@@ -169,7 +169,8 @@ function successOf(
   const declared = called ?? reader.functionOf(root);
   const decoded = declared && decodeResult(declared, result);
   if (decoded) return { result, decoded: decoded.value };
-  if (!declared || declared.outputs.length === 0) return { result };
+  const hasCode = trace.codes.get(root.codeAddress) !== "0x";
+  if (!declared || declared.outputs.length === 0 || !hasCode) return { result };
   const explanation = "What it returned does not fit the function's declared return types.";
   return { result, explanation };
 }

@@ -1,16 +1,17 @@
-import { type Frame, lastCallOf, type Trace } from "../execution/trace.js";
+import { type Frame, lastCallOf, type Trace, trailOf } from "../execution/trace.js";
 
 /**
  * The frames through which the failure travelled, from the transaction's own to the one where it
  * began. A failed call whose caller went on to fail in words of its own is not part of it.
  */
-export function failurePath({ frames }: Pick<Trace, "frames">): Frame[] {
+export function failurePath(trace: Trace): Frame[] {
+  const { frames } = trace;
   const path: Frame[] = [];
   let frame = frames[0]?.status === "success" ? undefined : frames[0];
   while (frame) {
     path.push(frame);
     const child = lastChildOf(frame, frames);
-    frame = child && passesOn(frame, child) ? child : undefined;
+    frame = child && passesOn(frame, child, trace) ? child : undefined;
   }
   return path;
 }
@@ -20,14 +21,13 @@ export function lastChildOf(frame: Frame, frames: Frame[]): Frame | undefined {
   return index === undefined ? undefined : frames[index];
 }
 
-function passesOn(parent: Frame, child: Frame): boolean {
+function passesOn(parent: Frame, child: Frame, trace: Trace): boolean {
   if (child.status === "success") return false;
   // A call that runs out leaves its caller a 64th of the gas, which seldom lasts.
   if (parent.status !== "revert") {
     return parent.status === "out of gas" && child.status !== "revert";
   }
-  // One that wrote or logged after the call had caught its failure and carried on.
-  const last = parent.actions.findLast((action) => action.type !== "sload");
-  if (child.output === "0x") return parent.output === "0x" && last?.type === "call";
-  return parent.output.includes(child.output.slice(2));
+  if (child.output !== "0x") return parent.output.includes(child.output.slice(2));
+  // Two reverts without data look alike, so it goes by what the caller tested last.
+  return parent.output === "0x" && trailOf(trace, parent)?.tested !== undefined;
 }

@@ -1,69 +1,63 @@
-import type { Build } from "../solidity/types.js";
-import { type Scope, scopesIn } from "./scopes.js";
+import type { CallGraph } from "./call-graph.js";
+import type { Scope } from "./scopes.js";
 
-const MOST_INLINED = 4;
-const MOST_COMPARISONS = 400_000;
+const MOST_INLINED = 6;
+const MOST_CHAINS = 5_000;
 
-/** A function on the stack, with where it stood if that is known. */
-export type Stop = {
-  scope: Scope;
-  file: { path: string; content: string };
-  range?: { start: number; length: number } | undefined;
-};
+/** A function on the stack, and the bytes of its source at which it stood. */
+export type Stop = { scope: Scope; start: number; length: number };
+
+/** In the function, but at no statement that is known. */
+export function stopIn(scope: Scope): Stop {
+  return { scope, start: scope.start, length: scope.end - scope.start };
+}
 
 /**
- * An inlined function leaves no jump in the source map. Where one function on the stack does not
- * call the next, and the source has exactly one chain of calls between them, that chain is put in.
+ * Mends a stack, outermost first, where the optimizer blurred it. An inlined function leaves no
+ * jump in the source map: where one function does not call the next, and the source has exactly one
+ * chain of calls between them, that chain is put in.
  */
-export function withInlined(stops: Stop[], build: Build): Stop[] {
-  const whole = stops.flatMap((stop, index) => {
-    const next = stops[index + 1];
-    if (!next || calls(stop, next)) return [stop];
-    return [stop, ...(onlyChain(stop, next, functionsOf(build)) ?? [])];
+export function withInlined(stops: Stop[], graph: CallGraph): Stop[] {
+  const whole = withoutStrays(stops, graph).flatMap((stop, index, all) => {
+    const next = all[index + 1];
+    const between = next ? onlyChain(stop.scope, next.scope, graph) : [];
+    return [stop, ...between.map(stopIn)];
   });
-  return whole.map((stop, index) => atCallOf(stop, whole[index + 1]));
+  return whole.map((stop, index) => atCallOf(stop, whole[index + 1], graph));
 }
 
-/** The function of that name in the contract itself, else the only one in any other contract. */
-export function entryStop(build: Build, name: string): Stop | undefined {
-  const isLibrary = ({ contract }: Scope): boolean =>
-    build.contracts.some((it) => it.kind === "library" && it.name === contract);
-  const named = functionsOf(build).filter(({ scope }) => scope.name === name && !isLibrary(scope));
-  const own = named.filter(({ scope }) => scope.contract === build.contract.name);
-  const choices = own.length > 0 ? own : named;
-  return choices.length === 1 ? choices[0] : undefined;
+/** Leaves out a function that cannot lead to the next, when the one before it can. */
+function withoutStrays(stops: Stop[], graph: CallGraph): Stop[] {
+  const kept: Stop[] = [];
+  for (const [index, stop] of stops.entries()) {
+    const [before, next] = [kept.at(-1), stops[index + 1]];
+    const leadsOn = ({ scope }: Stop): boolean => !next || graph.reach([scope]).has(next.scope);
+    if (!before || leadsOn(stop) || !leadsOn(before)) kept.push(stop);
+  }
+  return kept;
 }
 
-function functionsOf({ sources = {} }: Build): Stop[] {
-  return Object.values(sources).flatMap((file) => scopesIn(file).map((scope) => ({ scope, file })));
-}
-
-function calls(caller: Stop, callee: Stop): boolean {
-  return caller.scope.mentions.some(({ name }) => name === callee.scope.name);
-}
-
-function onlyChain(from: Stop, to: Stop, functions: Stop[]): Stop[] | undefined {
-  const found: Stop[][] = [];
-  let chains = [[to]];
+/** The functions between two, or none if the first calls the second itself or there is a doubt. */
+function onlyChain(from: Scope, to: Scope, graph: CallGraph): Scope[] {
+  if (graph.callees(from).includes(to)) return [];
+  const found: Scope[][] = [];
+  let chains = [[from]];
   for (let length = 0; length < MOST_INLINED; length++) {
     chains = chains.flatMap((chain) => {
-      const isNew = ({ scope }: Stop): boolean =>
-        ![from, ...chain].some((it) => it.scope === scope);
-      const callers = functions.filter((it) => calls(it, chain[0] as Stop) && isNew(it));
-      return callers.map((caller) => [caller, ...chain]);
+      const callees = graph.callees(chain.at(-1) as Scope);
+      return callees.filter((it) => it !== to && !chain.includes(it)).map((it) => [...chain, it]);
     });
-    if (chains.length * functions.length > MOST_COMPARISONS) return undefined;
-    found.push(...chains.filter((chain) => calls(from, chain[0] as Stop)));
+    if (chains.length > MOST_CHAINS) return [];
+    found.push(...chains.filter((chain) => graph.callees(chain.at(-1) as Scope).includes(to)));
   }
-  return found.length === 1 ? found[0]?.slice(0, -1) : undefined;
+  return found.length === 1 ? (found[0] as Scope[]).slice(1) : [];
 }
 
 /** A caller that calls the next function in one place stood there, whatever the map says. */
-function atCallOf(stop: Stop, next: Stop | undefined): Stop {
-  const { scope, range } = stop;
-  const [site, ...others] = scope.mentions.filter(({ name }) => name === next?.scope.name);
+function atCallOf(stop: Stop, next: Stop | undefined, graph: CallGraph): Stop {
+  const { scope, start, length } = stop;
+  const [site, ...others] = next ? graph.sites(scope, next.scope) : [];
   if (!site || others.length > 0) return stop;
-  const holdsSite = range && range.start <= site.offset && site.offset < range.start + range.length;
-  if (holdsSite && range.start > scope.start) return stop;
-  return { ...stop, range: { start: site.offset, length: 0 } };
+  const holdsSite = start > scope.start && start <= site.offset && site.offset < start + length;
+  return holdsSite ? stop : { scope, start: site.offset, length: 0 };
 }

@@ -5,14 +5,23 @@ import { hexToBytes } from "../evm/bytes.js";
 import type { Address, Block, Hex, Transaction } from "../evm/types.js";
 import type { Engines, Sandbox } from "../execution/engines.js";
 import { foreignRules } from "../execution/foreign-rules.js";
+import { withKeptState } from "../execution/kept-state.js";
 import type { Environment, Overrides } from "../execution/messages.js";
-import { callNode, type NodeOutcome, toNodeCall } from "../execution/node-call.js";
-import { pinBlock } from "../execution/pinned-block.js";
+import {
+  callNode,
+  type NodeOutcome,
+  type NodeSimulation,
+  simulateOn,
+  toNodeCall,
+} from "../execution/node-call.js";
+import { type PinnedBlock, pinBlock } from "../execution/pinned-block.js";
 import { RemoteState } from "../execution/remote-state.js";
 import type { Trace } from "../execution/trace.js";
+import type { Cache } from "../store/cache.js";
 import type { Task } from "../task.js";
+import { withEffects } from "./effects.js";
 import type { Recording } from "./explain.js";
-import { compareWithNode, withEffects } from "./second-opinion.js";
+import { disputeByCall, disputeBySimulation, type Rerun } from "./second-opinion.js";
 import { readTokens } from "./tokens.js";
 
 /** What nodes commonly allow an `eth_call`; some chains' blocks have no real limit. */
@@ -36,54 +45,109 @@ export type Stage = {
   blockOverrides: Partial<Block>;
 };
 
-type Step = Pick<Recording, "trace" | "tokens"> & { theirs: Promise<NodeOutcome> };
+/** What runs transactions, and where the state that they read is kept. */
+export type Rig = { engines: Engines; cache: Cache | undefined };
+
+type Step = Pick<Recording, "trace" | "tokens"> & {
+  transaction: Transaction;
+  overrides: Overrides;
+  called: Promise<NodeOutcome>;
+  simulated: Promise<NodeSimulation | undefined>;
+};
 
 /** Runs transactions in order on our engine over a node's state, and has the node run each too. */
 export async function record(
-  engines: Engines,
+  rig: Rig,
   stage: Stage,
   attempts: Attempt[],
   task: Task,
 ): Promise<Recording[]> {
   const block = await pinBlock(stage.node, stage.block, task);
-  const environment = {
-    ...block.environment,
-    block: { ...block.environment.block, ...stage.blockOverrides },
-  };
+  const run = (): Promise<Run> => runAll(rig.engines, block, stage, attempts, task);
+  return (await withKeptState(block, rig.cache, run)).recordings;
+}
+
+type Run = { recordings: Recording[]; isDisputed: boolean };
+
+async function runAll(
+  engines: Engines,
+  block: PinnedBlock,
+  stage: Stage,
+  attempts: Attempt[],
+  task: Task,
+): Promise<Run> {
+  const { blockOverrides } = stage;
+  const environment = withBlock(block.environment, blockOverrides);
   const transactions = attempts.map((attempt) => transactionOf(attempt, environment));
   const state = new RemoteState(block, transactions.map(toNodeCall), task);
+  const answerer = state.answer.bind(state);
 
-  const runAll = async (sandbox: Sandbox): Promise<Step[]> => {
+  const runSteps = async (sandbox: Sandbox): Promise<Step[]> => {
     const steps: Step[] = [];
     let { overrides } = stage;
     for (const [index, transaction] of transactions.entries()) {
       const last = steps.at(-1);
       if (last) overrides = await withEffects(overrides, last.trace, sandbox, environment);
-      const pretence = { overrides, blockOverrides: stage.blockOverrides };
-      const theirs = callNode(block, toNodeCall(transaction), pretence, task);
+      const request = { call: toNodeCall(transaction), overrides, blockOverrides };
+      const [called, simulated] = [
+        callNode(block, request, task),
+        simulateOn(block, request, task),
+      ];
       const trace = await sandbox.run(transaction).catch((error) => {
         throw withAdvice(error, transactions.length > 1 ? index : undefined);
       });
-      steps.push({ trace, tokens: await readTokens(sandbox, trace), theirs });
+      const tokens = await readTokens(sandbox, trace);
+      steps.push({ trace, tokens, transaction, overrides, called, simulated });
     }
     return steps;
   };
-  const world = { environment, overrides: stage.overrides, answerer: state.answer.bind(state) };
-  const steps = await engines.inSandbox(world, task, runAll).finally(() => state.close());
+  const disputeOf = async (step: Step): Promise<string | undefined> => {
+    const { trace, transaction, overrides } = step;
+    const rerun: Rerun = (changes) => {
+      const world = { environment: withBlock(environment, changes), overrides, answerer };
+      return engines.inSandbox(world, task, (it) => it.run(transaction)).catch(unlessRejected);
+    };
+    const byCall = await disputeByCall(trace, await step.called, rerun);
+    return byCall ?? disputeBySimulation(trace, await step.simulated, rerun);
+  };
 
-  const recordings: Recording[] = [];
-  for (const { trace, tokens, theirs } of steps) {
-    const disagreement = compareWithNode(trace, await theirs);
-    task.signal?.throwIfAborted();
-    // The state that was kept for this block may be the cause.
-    if (disagreement) block.known.clear();
-    const doubts = [disagreement ?? [], foreignRules(block), block.warnings];
-    const warnings = [...doubts, overCap(trace, environment)].flat();
-    const { hardfork, chainId } = environment;
-    const blockNumber = environment.block.number;
-    recordings.push({ trace, tokens, chainId, blockNumber, hardfork, warnings });
+  try {
+    const world = { environment, overrides: stage.overrides, answerer };
+    const run: Run = { recordings: [], isDisputed: false };
+    for (const step of await engines.inSandbox(world, task, runSteps)) {
+      const { trace, tokens } = step;
+      const dispute = await disputeOf(step);
+      task.signal?.throwIfAborted();
+      const doubts = [dispute ?? [], unchecked(await step.called), foreignRules(block)];
+      const warnings = [...doubts, block.warnings, overCap(trace, environment)].flat();
+      const { hardfork, chainId } = environment;
+      const blockNumber = environment.block.number;
+      run.recordings.push({ trace, tokens, chainId, blockNumber, hardfork, warnings });
+      run.isDisputed ||= dispute !== undefined;
+    }
+    return run;
+  } finally {
+    state.close();
   }
-  return recordings;
+}
+
+function withBlock(environment: Environment, changes: Partial<Block>): Environment {
+  return { ...environment, block: { ...environment.block, ...changes } };
+}
+
+function unchecked(theirs: NodeOutcome): string[] {
+  if (theirs.ended !== "unknown") return [];
+  return [
+    `This result was not checked against the node's own eth_call, which said: ${theirs.words}`,
+  ];
+}
+
+export function isRejection(error: unknown): error is CupelError {
+  return error instanceof CupelError && error.code === "TRANSACTION_REJECTED";
+}
+
+function unlessRejected(error: unknown): undefined {
+  if (!isRejection(error)) throw error;
 }
 
 function transactionOf(attempt: Attempt, { block }: Environment): Transaction {
@@ -102,7 +166,7 @@ function transactionOf(attempt: Attempt, { block }: Environment): Transaction {
 }
 
 function withAdvice(error: unknown, step: number | undefined): unknown {
-  if (!(error instanceof CupelError) || error.code !== "TRANSACTION_REJECTED") return error;
+  if (!isRejection(error)) return error;
   const advice =
     "Change gasLimit, gasPrice, value or from, or give the sender a balance in stateOverrides.";
   const message = `${error.message} ${advice}`;

@@ -11,15 +11,17 @@ import {
   type Hex,
   type Transaction,
 } from "../evm/types.js";
-import type { Engines, Sandbox } from "../execution/engines.js";
+import type { Sandbox } from "../execution/engines.js";
 import { foreignRules } from "../execution/foreign-rules.js";
+import { withKeptState } from "../execution/kept-state.js";
 import { type Mined, readMined } from "../execution/mined.js";
 import { toNodeCall } from "../execution/node-call.js";
 import { pinBlock } from "../execution/pinned-block.js";
 import { RemoteState } from "../execution/remote-state.js";
 import type { Task } from "../task.js";
 import type { Recording } from "./explain.js";
-import { compareWithReceipt } from "./second-opinion.js";
+import { isRejection, type Rig } from "./record.js";
+import { disputeByReceipt } from "./second-opinion.js";
 import { readTokens } from "./tokens.js";
 
 const SYSTEM: Address = "0xfffffffffffffffffffffffffffffffffffffffe";
@@ -27,12 +29,7 @@ const SYSTEM: Address = "0xfffffffffffffffffffffffffffffffffffffffe";
 const BEACON_ROOTS: Address = "0x000f3df6d732807ef1319fb7b8bb8522d0beac02";
 
 /** Runs a mined transaction again, after those before it in its block, and checks its receipt. */
-export async function replay(
-  engines: Engines,
-  node: Node,
-  txHash: Hex,
-  task: Task,
-): Promise<Recording> {
+export async function replay(rig: Rig, node: Node, txHash: Hex, task: Task): Promise<Recording> {
   const mined = await readMined(node, txHash, task);
   const { header, earlier, transaction, receipt } = mined;
   const parentHash = node.toBytes(header.raw.parentHash, "a block's parent", 32);
@@ -45,24 +42,25 @@ export async function replay(
   const environment = { ...own.environment, block: { ...block, blobBaseFee } };
   const opening = systemCalls(node, header, hardfork);
   const calls = [...opening, ...earlier, transaction].map(toNodeCall);
-  const state = new RemoteState(parent, calls, task);
 
-  const world = { environment, overrides: new Map(), answerer: state.answer.bind(state) };
-  const { trace, tokens, doubts } = await engines
-    .inSandbox(world, task, async (sandbox) => {
-      for (const call of opening) await sandbox.pass(call);
-      const doubts = await runEarlier(sandbox, mined, task);
-      const trace = await sandbox.run(transaction).catch(asReplayFailure);
-      return { trace, tokens: await readTokens(sandbox, trace), doubts };
-    })
-    .finally(() => state.close());
-
-  const disagreement = compareWithReceipt(trace, receipt);
-  if (disagreement) parent.known.clear();
-  const warnings = [disagreement ?? [], doubts, foreignRules(own), own.warnings].flat();
-  const matchesReceipt = disagreement === undefined;
-  const facts = { txHash, matchesReceipt };
-  return { trace, tokens, chainId, blockNumber: header.number, hardfork, warnings, mined: facts };
+  const runAll = async (sandbox: Sandbox): Promise<Recording & { isDisputed: boolean }> => {
+    for (const call of opening) await sandbox.pass(call);
+    const doubts = await runEarlier(sandbox, mined, task);
+    const trace = await sandbox.run(transaction).catch(asReplayFailure);
+    const dispute = disputeByReceipt(trace, receipt);
+    return {
+      ...{ trace, chainId, hardfork, blockNumber: header.number },
+      tokens: await readTokens(sandbox, trace),
+      warnings: [dispute ?? [], doubts, foreignRules(own), own.warnings].flat(),
+      mined: { txHash, matchesReceipt: dispute === undefined },
+      isDisputed: dispute !== undefined,
+    };
+  };
+  return withKeptState(parent, rig.cache, () => {
+    const state = new RemoteState(parent, calls, task);
+    const world = { environment, overrides: new Map(), answerer: state.answer.bind(state) };
+    return rig.engines.inSandbox(world, task, runAll).finally(() => state.close());
+  });
 }
 
 /** What a block writes before its first transaction. Without the contracts, these do nothing. */
@@ -104,10 +102,6 @@ async function runEarlier(sandbox: Sandbox, mined: Mined, task: Task): Promise<s
     );
   }
   return doubts;
-}
-
-function isRejection(error: unknown): error is CupelError {
-  return error instanceof CupelError && error.code === "TRANSACTION_REJECTED";
 }
 
 function asReplayFailure(error: unknown): never {

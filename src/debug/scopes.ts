@@ -1,13 +1,29 @@
 import { tokens } from "../solidity/scan.js";
 
+type Token = { text: string; offset: number };
+
+/** A name that may be a call or a modifier. */
+export type Mention = {
+  name: string;
+  offset: number;
+  /** What stands before a dot, if there is one: `super`, `token`, or nothing after a bracket. */
+  qualifier: string | undefined;
+  /** How many arguments it is given, where that is plain. */
+  arity: number | undefined;
+};
+
+/** A `require` or `revert` statement, with the names and strings in it. */
+export type Raise = { start: number; end: number; words: string[] };
+
 /** A function or modifier, and the bytes of its file that it spans. */
 export type Scope = {
   contract: string | undefined;
   name: string;
+  arity: number;
   start: number;
   end: number;
-  /** Each name in it that may be a call or a modifier, and where. */
-  mentions: { name: string; offset: number }[];
+  mentions: Mention[];
+  raises: Raise[];
 };
 
 type SourceFile = { content: string };
@@ -30,46 +46,90 @@ export function scopesIn(file: SourceFile): Scope[] {
 }
 
 function scopesOf(content: string): Scope[] {
-  const scopes: Scope[] = [];
-  const open: (Scope | "contract" | "block")[] = [];
-  let contract: string | undefined;
-  let heading: { text: string; offset: number }[] = [];
-
   // As Latin-1, each byte is one character, so offsets are those of a source map.
-  for (const token of tokens(Buffer.from(content).toString("latin1"))) {
-    if (token.text === "{") {
-      const [first, second, third] = heading.slice(0, 3).map(({ text }) => text);
-      const [keyword = "", name = ""] = first === "abstract" ? [second, third] : [first, second];
-      const mayDeclare = open.length === 0 || open.at(-1) === "contract";
-      if (open.length === 0 && CONTRACT_WORDS.includes(keyword)) {
-        contract = name;
-        open.push("contract");
-      } else if (mayDeclare && [...NAMED, ...UNNAMED].includes(keyword)) {
-        const start = heading[0]?.offset ?? token.offset;
-        const mentions = heading.slice(2).map(mentionOf);
-        open.push({ contract, name: functionName(keyword, name), start, end: start, mentions });
-      } else open.push("block");
-    } else if (token.text === "(") {
-      const [scope, callee] = [open.find((it) => typeof it === "object"), heading.at(-1)];
-      if (callee) scope?.mentions.push(mentionOf(callee));
-    } else if (token.text === "}") {
-      const closed = open.pop();
-      if (closed === "contract") contract = undefined;
-      if (typeof closed === "object") scopes.push({ ...closed, end: token.offset + 1 });
+  const all = [...tokens(Buffer.from(content).toString("latin1"))];
+  const scopes: Scope[] = [];
+  let contract: string | undefined;
+  let first = 0;
+  for (let at = 0; at < all.length; at++) {
+    const { text } = all[at] as Token;
+    if (text === "}") contract = undefined;
+    if (text === "{") {
+      const heading = all.slice(all[first]?.text === "abstract" ? first + 1 : first, at);
+      const [keyword = "", name] = heading.slice(0, 2).map((token) => token.text);
+      if (CONTRACT_WORDS.includes(keyword)) contract = name;
+      else {
+        const body = all.slice(at, closingOf(all, at) + 1);
+        if ([...NAMED, ...UNNAMED].includes(keyword)) scopes.push(scopeOf(contract, heading, body));
+        at += body.length - 1;
+      }
     }
-    if (["{", "}", ";"].includes(token.text)) heading = [];
-    else heading.push(token);
+    if (["{", "}", ";"].includes(text)) first = at + 1;
   }
   return scopes;
 }
 
-function mentionOf({ text, offset }: { text: string; offset: number }): Scope["mentions"][number] {
-  const start = text.lastIndexOf(".") + 1;
-  return { name: text.slice(start), offset: offset + start };
+function scopeOf(contract: string | undefined, heading: Token[], body: Token[]): Scope {
+  const [keyword, next] = heading as [Token, Token | undefined];
+  // Before Solidity 0.6 the fallback was a function with no name.
+  const declared = next === undefined || next.text === "(" ? "fallback" : next.text;
+  const parameters = heading.findIndex(({ text }) => text === "(");
+  const modifiers = heading.slice(parameters < 0 ? 2 : closingOf(heading, parameters) + 1);
+  const callees = [...body.keys()].filter((at) => body[at + 1]?.text === "(");
+  return {
+    contract,
+    name: UNNAMED.includes(keyword.text) ? keyword.text : declared,
+    arity: arityAt(heading, parameters) ?? 0,
+    start: keyword.offset,
+    end: (body.at(-1) as Token).offset + 1,
+    mentions: [
+      ...modifiers.map((token) => mentionOf(token, undefined)),
+      ...callees.map((at) => mentionOf(body[at] as Token, arityAt(body, at + 1))),
+    ],
+    raises: raisesIn(body),
+  };
 }
 
-function functionName(keyword: string, next: string): string {
-  if (UNNAMED.includes(keyword)) return keyword;
-  // Before Solidity 0.6 the fallback was a function with no name.
-  return next === "(" ? "fallback" : next;
+/** Where the bracket that opens at a token closes; the last token if it never does. */
+function closingOf(list: Token[], opening: number): number {
+  let depth = 0;
+  for (let at = opening; at < list.length; at++) {
+    depth += stepOf(list[at] as Token);
+    if (depth === 0) return at;
+  }
+  return list.length - 1;
+}
+
+function stepOf({ text }: Token): number {
+  if (["(", "[", "{"].includes(text)) return 1;
+  return [")", "]", "}"].includes(text) ? -1 : 0;
+}
+
+function arityAt(list: Token[], opening: number): number | undefined {
+  if (opening < 0 || list[opening + 1]?.text === "{") return undefined;
+  const inside = list.slice(opening + 1, closingOf(list, opening));
+  let [depth, commas] = [0, 0];
+  for (const token of inside) {
+    depth += stepOf(token);
+    if (depth === 0 && token.text === ",") commas++;
+  }
+  return inside.length === 0 ? 0 : commas + 1;
+}
+
+function mentionOf({ text, offset }: Token, arity: number | undefined): Mention {
+  const dot = text.lastIndexOf(".");
+  const qualifier = dot < 0 ? undefined : text.slice(0, dot);
+  return { name: text.slice(dot + 1), offset: offset + dot + 1, qualifier, arity };
+}
+
+function raisesIn(body: Token[]): Raise[] {
+  return body.flatMap(({ text, offset }, at) => {
+    if (text !== "require" && text !== "revert") return [];
+    const opening = body[at + 1]?.text === "(" ? at + 1 : at + 2;
+    const statement = body.slice(at, closingOf(body, opening) + 1);
+    const words = statement.flatMap(({ text }) => {
+      return /^["']/.test(text) ? text.slice(1, -1) : text.split(".");
+    });
+    return [{ start: offset, end: (statement.at(-1) as Token).offset + 1, words }];
+  });
 }

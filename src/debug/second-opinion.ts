@@ -1,79 +1,84 @@
 import { formatBytes } from "../decode/format.js";
-import { bytesToHex } from "../evm/bytes.js";
-import type { Log } from "../evm/types.js";
-import type { Sandbox } from "../execution/engines.js";
-import type { Environment, Overrides } from "../execution/messages.js";
-import type { MinedReceipt } from "../execution/mined.js";
-import type { NodeOutcome } from "../execution/node-call.js";
-import { actionsOf, isCreation, type Trace } from "../execution/trace.js";
-import { changedSlots } from "./state-diff.js";
+import type { Block, Hex, Log } from "../evm/types.js";
+import type { Ending } from "../execution/mined.js";
+import type { NodeOutcome, NodeSimulation } from "../execution/node-call.js";
+import type { Trace } from "../execution/trace.js";
 
-const SHOWN_BYTES = 100;
+const WORD_DIGITS = 64;
 
-/** A warning, unless the node's own `eth_call` ended as our run did. */
-export function compareWithNode(trace: Trace, theirs: NodeOutcome): string | undefined {
-  if (theirs.ended === "unknown") {
-    return `This result was not checked against the node's own eth_call, which said: ${theirs.words}`;
-  }
-  const succeeded = trace.status === "success";
-  const sameEnd = succeeded === (theirs.ended === "success");
-  if (sameEnd && (theirs.output ?? trace.output) === trace.output) return undefined;
+/** Our run of the same transaction in a block with these fields changed, if it is valid there. */
+export type Rerun = (block: Partial<Block>) => Promise<Trace | undefined>;
 
-  const data = theirs.output ? ` with ${formatBytes(theirs.output, SHOWN_BYTES)}` : "";
+/** A warning if the node's own `eth_call` ended otherwise than our run. */
+export async function disputeByCall(
+  trace: Trace,
+  theirs: NodeOutcome,
+  rerun: Rerun,
+): Promise<string | undefined> {
+  if (theirs.ended === "unknown") return undefined;
+  const agrees = (ours: Trace | undefined): boolean =>
+    ours !== undefined &&
+    (ours.status === "success") === (theirs.ended === "success") &&
+    (theirs.output ?? ours.output) === ours.output;
+  // Nodes run a call that pays no fee with a base fee of zero.
+  if (agrees(trace) || agrees(await rerun({ baseFee: 0n }))) return undefined;
+
+  const at = firstDifference(trace.output, theirs.output ?? "0x");
+  const part = (data: Hex): string => {
+    const text = formatBytes(`0x${data.slice(2 + at)}`, WORD_DIGITS / 2);
+    return at === 0 ? text : `${text} from byte ${at / 2}`;
+  };
+  const data = theirs.output ? ` with ${part(theirs.output)}` : "";
   const node = theirs.ended === "success" ? `succeeds${data}` : `fails (${theirs.words})${data}`;
-  const ours = `${succeeded ? "succeeds" : "fails"} with ${formatBytes(trace.output, SHOWN_BYTES)}`;
-  return `The node disagrees with this simulation: its own eth_call ${node}, and ours ${ours}. The chain may have precompiles or rules that cupel does not model, or the code reads the base fee, which eth_call may set to zero.`;
+  const ours = `${trace.status === "success" ? "succeeds" : "fails"} with ${part(trace.output)}`;
+  return `The node disagrees with this simulation: its own eth_call ${node}, and ours ${ours}. The chain may have precompiles or rules that cupel does not model.`;
+}
+
+/** A warning if the node's `eth_simulateV1` has other gas or logs than our run. */
+export async function disputeBySimulation(
+  trace: Trace,
+  theirs: NodeSimulation | undefined,
+  rerun: Rerun,
+): Promise<string | undefined> {
+  if (!theirs || differences(trace, theirs, "").length === 0) return undefined;
+  // That method can only run in a later block, so ours is run there too before they are compared.
+  const ours = await rerun(theirs.block);
+  const found = ours ? differences(ours, theirs, "in its own eth_simulateV1") : [];
+  if (found.length === 0) return undefined;
+  return `The node disagrees with this simulation: ${found.join("; ")}. The chain may have rules that cupel does not model.`;
 }
 
 /** A warning, unless the replay has the receipt's status, gas and logs. */
-export function compareWithReceipt(trace: Trace, receipt: MinedReceipt): string | undefined {
+export function disputeByReceipt(trace: Trace, receipt: Ending): string | undefined {
+  const found = differences(trace, receipt, "on the chain");
+  if (found.length === 0) return undefined;
+  return `This replay does not match the receipt: ${found.join("; ")}. The receipt is what happened, and what follows may not be.`;
+}
+
+function differences(trace: Trace, theirs: Ending, there: string): string[] {
   const succeeded = trace.status === "success";
   const word = (success: boolean): string => (success ? "succeeded" : "failed");
   const text = (log: Log | undefined): string => [log?.address, log?.topics, log?.data].join(" ");
-  const differences: string[] = [];
-  if ((receipt.succeeded ?? succeeded) !== succeeded) {
-    differences.push(`it ${word(!succeeded)} on the chain but ${word(succeeded)} here`);
+  const found: string[] = [];
+  if ((theirs.succeeded ?? succeeded) !== succeeded) {
+    found.push(`it ${word(!succeeded)} ${there} but ${word(succeeded)} here`);
   }
-  if (receipt.gasUsed !== trace.gasUsed) {
-    differences.push(`it used ${receipt.gasUsed} gas on the chain but ${trace.gasUsed} here`);
+  if (theirs.gasUsed !== trace.gasUsed) {
+    found.push(`it used ${theirs.gasUsed} gas ${there} but ${trace.gasUsed} here`);
   }
-  const odd = receipt.logs.findIndex((log, index) => text(log) !== text(trace.logs[index]));
-  if (receipt.logs.length !== trace.logs.length) {
-    differences.push(
-      `it has ${receipt.logs.length} logs on the chain but ${trace.logs.length} here`,
-    );
-  } else if (odd >= 0) differences.push(`its log ${odd} (from 0) differs`);
-  if (differences.length === 0) return undefined;
-  return `This replay does not match the receipt: ${differences.join("; ")}. The receipt is what happened, and what follows may not be.`;
+  const odd = theirs.logs.findIndex((log, index) => text(log) !== text(trace.logs[index]));
+  if (theirs.logs.length !== trace.logs.length) {
+    found.push(`it has ${theirs.logs.length} logs ${there} but ${trace.logs.length} here`);
+  } else if (odd >= 0) found.push(`its log ${odd} (from 0) differs`);
+  return found;
 }
 
-/** The overrides with which the node sees what a transaction left, so it can check the next one. */
-export async function withEffects(
-  before: Overrides,
-  trace: Trace,
-  sandbox: Sandbox,
-  { block }: Environment,
-): Promise<Overrides> {
-  const after = structuredClone(before);
-  const touched = new Set([block.coinbase]);
-  const created = new Set(trace.frames.filter(isCreation).map(({ address }) => address));
-  for (const frame of trace.frames) {
-    const changes = frame.depth === 0 || frame.value > 0n || isCreation(frame);
-    if (changes) touched.add(frame.caller).add(frame.address);
+/** How many hex digits the two have in common, in whole words. */
+function firstDifference(first: Hex, second: Hex): number {
+  const wordAt = (data: Hex, at: number): string => data.slice(2 + at, 2 + at + WORD_DIGITS);
+  let at = 0;
+  while (2 + at + WORD_DIGITS < first.length && wordAt(first, at) === wordAt(second, at)) {
+    at += WORD_DIGITS;
   }
-  for (const [action, frame] of actionsOf(trace)) {
-    if (action.type === "selfdestruct") touched.add(frame.address).add(action.beneficiary);
-  }
-  for (const address of touched) {
-    const { balance, nonce, code } = await sandbox.account(address);
-    const deployed = created.has(address) && { code: bytesToHex(code) };
-    after.set(address, { ...after.get(address), balance, nonce, ...deployed });
-  }
-  for (const { writer, slot, after: word } of changedSlots(trace)) {
-    const account = after.get(writer.address) ?? {};
-    if (!account.state) account.stateDiff ??= new Map();
-    (account.state ?? account.stateDiff)?.set(slot, word);
-    after.set(writer.address, account);
-  }
-  return after;
+  return at;
 }

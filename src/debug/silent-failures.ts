@@ -2,13 +2,14 @@ import { selectorOf, signatureOf } from "../decode/functions.js";
 import { byteLength, checksumAddress } from "../decode/hex.js";
 import { count } from "../decode/refusal.js";
 import type { Status } from "../evm/types.js";
-import { type Frame, isCreation, type Trail } from "../execution/trace.js";
+import { type Frame, isCreation, type Trail, trailOf } from "../execution/trace.js";
 import { inert } from "../untrusted.js";
 import { lastChildOf } from "./failure-path.js";
 import { isReserved, type Participants } from "./participants.js";
 import type { Scene } from "./reader.js";
 
 const CALLVALUE = "34";
+const STIPEND = 2300n;
 /** A compiler's check on entry reverts within this many instructions. */
 const CHECK_STEPS = 12;
 
@@ -27,7 +28,11 @@ export function explainFailure(origin: Frame, scene: Scene): string | undefined 
   const { trace, participants, reader } = scene;
   const subject = subjectOf(origin, scene);
   if (origin.status === "out of gas") {
-    return `${subject} ran out of gas: it had ${origin.gas}. Raise gasLimit, unless the code loops without end or is called with a fixed allowance.`;
+    const advice =
+      origin.gas === STIPEND
+        ? "That is all that transfer and send allow, whatever the gasLimit."
+        : "Raise gasLimit, unless the code loops without end or is called with a fixed allowance.";
+    return `${subject} ran out of gas: it had ${origin.gas}. ${advice}`;
   }
   if (origin.status === "insufficient balance") {
     return `${checksumAddress(origin.caller)} has less than the ${origin.value} wei that it tried to send to ${participants.nameOf(origin)}.`;
@@ -46,14 +51,15 @@ export function explainFailure(origin: Frame, scene: Scene): string | undefined 
   }
   if (origin.output !== "0x") return undefined;
 
-  const trail = trace.trails.find(({ frame }) => trace.frames[frame] === origin);
+  const trail = trailOf(trace, origin);
   if (trail?.missingCodeAt) return noCode(subject, trail.missingCodeAt);
-  if (child) return shortAnswer(subject, child, scene);
+  if (child) return shortAnswer(subject, child, trail, scene);
   return origin.actions.length === 0 ? refusedOnEntry(origin, trail, scene) : undefined;
 }
 
 function subjectOf(frame: Frame, { participants, reader }: Scene): string {
-  return `${participants.nameOf(frame)}.${reader.functionName(frame)}`;
+  const name = participants.nameOf(frame);
+  return frame.status === "precompile failed" ? name : `${name}.${reader.functionName(frame)}`;
 }
 
 function noCode(subject: string, address: Frame["address"]): string {
@@ -61,18 +67,23 @@ function noCode(subject: string, address: Frame["address"]): string {
 }
 
 /** Solidity reverts without a word when a call returns less than its declared type takes. */
-function shortAnswer(subject: string, child: Frame, scene: Scene): string | undefined {
+function shortAnswer(
+  subject: string,
+  child: Frame,
+  trail: Trail | undefined,
+  scene: Scene,
+): string | undefined {
   if (isCreation(child) || child.input === "0x" || isReserved(child.codeAddress)) return undefined;
   if (scene.participants.codeOf(child) === "0x") return noCode(subject, child.codeAddress);
-  const size = byteLength(child.output);
-  if (size >= 32) return undefined;
-  return `Its last call, ${scene.reader.callText(child)}, returned ${count(size, "byte")}. If ${subject} expects a return value, that is too short.`;
+  if (trail?.tested !== "size" || child.cut) return undefined;
+  const size = count(byteLength(child.output), "byte");
+  return `Its last call, ${scene.reader.callText(child)}, returned ${size}, which is too short for what ${subject} expects.`;
 }
 
 function refusedOnEntry(frame: Frame, trail: Trail | undefined, scene: Scene): string | undefined {
   const { participants, reader } = scene;
   const name = participants.nameOf(frame);
-  const abi = participants.buildOf(frame)?.contract.abi;
+  const { abi, kind } = participants.buildOf(frame)?.contract ?? {};
   const code = isCreation(frame) ? frame.input : participants.codeOf(frame);
   const selector = frame.input.slice(0, 10);
   const has = (type: string): boolean => abi?.some((item) => item.type === type) ?? false;
@@ -81,8 +92,9 @@ function refusedOnEntry(frame: Frame, trail: Trail | undefined, scene: Scene): s
     .find((item) => {
       return selectorOf(item) === selector;
     });
-  // A library's ABI leaves out the functions that take storage, so the code has the last word.
-  const mayHaveSelector = called !== undefined || code.includes(selector.replace(/^0x(00)*/, ""));
+  // A library's ABI leaves out the functions that take storage, so there the code has the last word.
+  const isInCode = code.includes(selector.replace(/^0x(00)*/, ""));
+  const mayHaveSelector = called !== undefined || ((!abi || kind === "library") && isInCode);
 
   if (!isCreation(frame) && frame.input === "0x" && abi && !has("receive") && !has("fallback")) {
     return `${name} has no receive or fallback function, so it takes neither plain ether nor an empty call.`;

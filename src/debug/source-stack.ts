@@ -1,74 +1,105 @@
-import { rangesOf, type SourceRange } from "../solidity/source-map.js";
-import type { Build } from "../solidity/types.js";
-import { type Scope, scopeAt } from "./scopes.js";
-
-/** An instruction that came from a function of the source. */
-export type Place = { pc: number; range: SourceRange; scope: Scope };
+import { rangesOf } from "../solidity/source-map.js";
+import type { Build, Bytecode } from "../solidity/types.js";
+import type { CallGraph } from "./call-graph.js";
+import type { Stop } from "./inlined.js";
+import { type Raise, type Scope, scopeAt } from "./scopes.js";
 
 const [JUMP, JUMPI, PUSH2] = ["56", "57", "61"];
 /** The end of every `require` and `revert`, of which the optimizer keeps one copy for all. */
 const SHARED_ENDING = "5b60405180910390fd";
 const SHARED_ENDING_STEPS = 8;
 
-/**
- * The internal functions that a frame was in after running these instructions, outermost first,
- * each with the instruction at which it stood. The source map marks jumps into and out of functions.
- */
-export function placesAfter(
-  trail: Uint32Array,
-  build: Build,
-  part: "runtime" | "creation",
-): Place[] {
-  const code = build.contract[part].object.slice(2);
-  const ranges = rangesOf(build.contract[part]);
-  const placeOf = placeFinder(build, ranges);
-  const endsShared = code.startsWith(SHARED_ENDING, 2 * (trail.at(-SHARED_ENDING_STEPS) ?? 0));
-  const pcs = endsShared ? trail.subarray(0, -SHARED_ENDING_STEPS) : trail;
+/** The instructions that a frame ran, with what is known about them. */
+export type Walk = {
+  build: Build;
+  code: Bytecode;
+  graph: CallGraph;
+  pcs: Uint32Array;
+  /** The functions that it may have started in. Without them, every one may have run. */
+  entries: Scope[] | undefined;
+  /** Present if the last instruction is a revert: the error's name or message, if it has one. */
+  revert: { word: string | undefined } | undefined;
+};
 
-  const callers: (Place | undefined)[] = [];
-  let current: Place | undefined;
-  let branch: { place: Place; callers: number; target: number | undefined } | undefined;
+/** The last conditional jump, which unlike the code after it is seldom shared. */
+type Branch = { stop: Stop; callers: number; target: number | undefined };
+
+/**
+ * The internal functions that a frame was in after its walk, outermost first, each with where it
+ * stood. The source map marks jumps into and out of functions. But the optimizer keeps one copy of
+ * alike code and constants, mapped to any one of their sources, so a place counts only if the
+ * function that was called can lead there.
+ */
+export function stopsAfter(walk: Walk): Stop[] {
+  const { graph, entries } = walk;
+  const code = walk.code.object.slice(2);
+  const ranges = rangesOf(walk.code);
+  const stopAt = stopFinder(walk);
+  const endsShared = code.startsWith(SHARED_ENDING, 2 * (walk.pcs.at(-SHARED_ENDING_STEPS) ?? 0));
+  const pcs = endsShared ? walk.pcs.subarray(0, -SHARED_ENDING_STEPS) : walk.pcs;
+  let reachable = entries && graph.reach([...entries, ...graph.freeFunctions()]);
+
+  const callers: (Stop | undefined)[] = [];
+  let current: Stop | undefined;
+  let branch: Branch | undefined;
+  let jump: string | undefined;
   for (const [step, pc] of pcs.entries()) {
-    const place = placeOf(pc);
-    current = place ?? current;
+    const stop = stopAt(pc);
+    // A function that is called through a pointer is named nowhere.
+    const isEntered = jump === "i" && stop && stop.start === stop.scope.start;
+    if (isEntered && reachable?.has(stop.scope) === false) {
+      reachable = graph.reach([...reachable, stop.scope]);
+    }
+    if (stop && reachable?.has(stop.scope) !== false) current = stop;
     const opcode = code.slice(2 * pc, 2 * pc + 2);
-    const jump = opcode === JUMP ? ranges.get(pc)?.jump : undefined;
+    jump = opcode === JUMP ? ranges.get(pc)?.jump : undefined;
     if (jump === "i") callers.push(current);
     if (jump === "o") current = callers.pop() ?? current;
-    if (opcode === JUMPI)
-      branch = place && { place, callers: callers.length, target: pcs[step + 1] };
+    if (opcode === JUMPI && current) {
+      branch = { stop: current, callers: callers.length, target: pcs[step + 1] };
+    }
     if (branch && callers.length < branch.callers) branch = undefined;
   }
 
-  let places = [...callers, current];
-  if (branch && current && callers.length === branch.callers) {
-    // A function that was inlined leaves no jump, but the statement that branched names it.
-    const isInlined = current.scope !== branch.place.scope && names(build, branch.place, current);
-    if (isInlined) places = [...callers, branch.place, current];
-    else if (isShared(code, branch.target)) places = [...callers, branch.place];
-  }
-  return withoutRepeats(places.filter((place) => place !== undefined));
+  const last = callers.length === branch?.callers ? branch : undefined;
+  const innermost = current ? endOf(walk, current, last) : [];
+  return withoutRepeats([...callers.filter((stop) => stop !== undefined), ...innermost]);
 }
 
-function placeFinder(
-  build: Build,
-  ranges: Map<number, SourceRange>,
-): (pc: number) => Place | undefined {
-  const places = new Map<number, Place | undefined>();
+/** Where the walk ended, within the function that it last jumped into. */
+function endOf({ code, graph, revert }: Walk, current: Stop, branch: Branch | undefined): Stop[] {
+  const [byCurrent, byBranch] = [current, branch?.stop].map((it) => raising(it, revert?.word));
+  if (!branch) return [byCurrent ?? current];
+  // A function that was inlined leaves no jump, but the statement that branched names it.
+  const { scope, start, length } = branch.stop;
+  const sites = current.scope === scope ? [] : graph.sites(scope, current.scope);
+  const isInlined = sites.some(({ offset }) => start <= offset && offset < start + length);
+  const isDoubtful = revert && isShared(code.object, branch.target);
+  if (byBranch && (isDoubtful || !byCurrent)) return [byBranch];
+  if (isInlined) return [branch.stop, byCurrent ?? current];
+  return [isDoubtful ? branch.stop : (byCurrent ?? current)];
+}
+
+/** The function's first statement from this stop on that reverts with the word. */
+function raising(stop: Stop | undefined, word: string | undefined): Stop | undefined {
+  if (!stop || word === undefined) return undefined;
+  const fits = ({ end, words }: Raise): boolean => end > stop.start && words.includes(word);
+  const raise = stop.scope.raises.find(fits);
+  return raise && { scope: stop.scope, start: raise.start, length: raise.end - raise.start };
+}
+
+function stopFinder({ build, code }: Walk): (pc: number) => Stop | undefined {
+  const ranges = rangesOf(code);
+  const stops = new Map<number, Stop | undefined>();
   return (pc) => {
-    if (!places.has(pc)) {
+    if (!stops.has(pc)) {
       const range = ranges.get(pc);
       const file = range && build.sources?.[range.file];
       const scope = range && file && scopeAt(file, range.start);
-      places.set(pc, range && scope && { pc, range, scope });
+      stops.set(pc, range && scope && { scope, start: range.start, length: range.length });
     }
-    return places.get(pc);
+    return stops.get(pc);
   };
-}
-
-function names(build: Build, { range }: Place, callee: Place): boolean {
-  const source = Buffer.from(build.sources?.[range.file]?.content ?? "");
-  return source.subarray(range.start, range.start + range.length).includes(callee.scope.name);
 }
 
 /** Code that several branches jump to is mapped to the source of just one of them. */
@@ -79,12 +110,12 @@ function isShared(code: string, target: number | undefined): boolean {
 }
 
 /** A function that appears again (its own entry code, a compiler's routine, recursion) counts once. */
-function withoutRepeats(places: Place[]): Place[] {
-  const kept: Place[] = [];
-  for (const place of places) {
-    const earlier = kept.findIndex(({ scope }) => scope === place.scope);
+function withoutRepeats(stops: Stop[]): Stop[] {
+  const kept: Stop[] = [];
+  for (const stop of stops) {
+    const earlier = kept.findIndex(({ scope }) => scope === stop.scope);
     if (earlier >= 0) kept.length = earlier;
-    kept.push(place);
+    kept.push(stop);
   }
   return kept;
 }

@@ -1,20 +1,23 @@
+import { selectorOf } from "../decode/functions.js";
 import { checksumAddress } from "../decode/hex.js";
-import { type Frame, isCreation } from "../execution/trace.js";
+import { type Frame, isCreation, trailOf } from "../execution/trace.js";
 import { lineAt } from "../solidity/source-map.js";
-import type { Build } from "../solidity/types.js";
+import type { Contract } from "../solidity/types.js";
 import { inert } from "../untrusted.js";
-import { entryStop, type Stop, withInlined } from "./inlined.js";
+import { CallGraph } from "./call-graph.js";
+import { stopIn, withInlined } from "./inlined.js";
 import type { Scene } from "./reader.js";
 import type { Scope } from "./scopes.js";
 import type { StackEntry } from "./simulation.js";
-import { placesAfter } from "./source-stack.js";
+import { stopsAfter } from "./source-stack.js";
 
 /**
  * Where each frame on the way to a failure stood, innermost first: the last one where it failed,
- * the others where they made the call.
+ * the others where they made the call. A call that failed before any code ran has no place.
  */
 export function stackOf(path: Frame[], scene: Scene): StackEntry[] {
-  return path.flatMap((frame) => entriesOf(frame, frame === path.at(-1), scene)).reverse();
+  const ran = path.filter((it) => it.depth === 0 || trailOf(scene.trace, it)?.pcs.length !== 0);
+  return ran.flatMap((frame) => entriesOf(frame, frame === path.at(-1), scene)).reverse();
 }
 
 function entriesOf(frame: Frame, isOrigin: boolean, scene: Scene): StackEntry[] {
@@ -26,35 +29,60 @@ function entriesOf(frame: Frame, isOrigin: boolean, scene: Scene): StackEntry[] 
     address,
   };
   const build = participants.buildOf(frame);
-  const trail = trace.trails.find((candidate) => trace.frames[candidate.frame] === frame);
+  const trail = trailOf(trace, frame);
   if (!build?.sources || !trail) return [unplaced];
 
-  const part = isCreation(frame) ? "creation" : "runtime";
-  const pcs = isOrigin ? trail.pcs : trail.pcs.subarray(0, trail.lastCallAt);
-  const stops = placesAfter(pcs, build, part).map(({ scope, range }): Stop => {
-    return { scope, file: build.sources?.[range.file] as Stop["file"], range };
+  const code = build.contract[isCreation(frame) ? "creation" : "runtime"];
+  const graph = CallGraph.of(build, code);
+  const entries = entriesFor(frame, build.contract, graph);
+  const reverts = isOrigin && frame.status === "revert";
+  const stops = stopsAfter({
+    ...{ build, code, graph, entries },
+    pcs: isOrigin ? trail.pcs : trail.pcs.subarray(0, trail.lastCallAt),
+    revert: reverts ? { word: wordOf(frame, scene) } : undefined,
   });
   // Inlining can hide even the function that was called, which the calldata still names.
   const outermost = stops[0]?.scope;
-  const isNamed = reader.functionOf(frame) !== undefined;
-  const isHidden = !outermost || (isNamed && !mayBeEntry(outermost, unplaced.function, build));
-  const entry = isHidden && outermost ? entryStop(build, unplaced.function) : undefined;
-  const entries = withInlined(entry ? [entry, ...stops] : stops, build).map((stop) => {
-    const { scope, file, range } = stop;
-    const location = range && lineAt(file, range.start);
+  const isHidden = !outermost || entries?.includes(outermost) === false;
+  const entry = isHidden ? outermostOf(entries ?? [], graph) : undefined;
+  const placed = withInlined(entry ? [stopIn(entry), ...stops] : stops, graph).map((stop) => {
+    const { contract, name } = stop.scope;
+    const { path, line, text } = lineAt(graph.fileOf(stop.scope), stop.start);
     return {
-      contract: scope.contract === undefined ? unplaced.contract : inert(scope.contract, 80),
-      function: inert(scope.name, 120),
+      contract: contract === undefined ? unplaced.contract : inert(contract, 80),
+      function: inert(name, 120),
       address,
-      ...(location && { path: inert(location.path), line: location.line }),
-      ...(location && { text: inert(location.text, 160) }),
+      path: inert(path),
+      line,
+      text: inert(text, 160),
     };
   });
-  return isHidden && !entry ? [unplaced, ...entries] : entries;
+  const isNamed = outermost?.name === unplaced.function;
+  return isHidden && !entry && !isNamed ? [unplaced, ...placed] : placed;
 }
 
-function mayBeEntry({ contract, name }: Scope, called: string, build: Build): boolean {
-  const isInLibrary = build.contracts.some((it) => it.kind === "library" && it.name === contract);
-  if (isInLibrary && contract !== build.contract.name) return false;
-  return name === called || name === "fallback";
+/** The functions that the frame's calldata leads to; nothing if that cannot be told. */
+function entriesFor(frame: Frame, { abi, kind }: Contract, graph: CallGraph): Scope[] | undefined {
+  if (isCreation(frame)) return undefined;
+  const functions = abi.filter((item) => item.type === "function");
+  const called = functions.find((item) => frame.input.startsWith(selectorOf(item)));
+  if (called) return graph.entries(called.name, called.inputs.length);
+  // A library's ABI leaves out the functions that take storage.
+  if (kind === "library") return undefined;
+  const receives = frame.input === "0x" && abi.some(({ type }) => type === "receive");
+  return graph.entries(receives ? "receive" : "fallback");
+}
+
+/** The only one, or the only override that no other reaches through `super`. */
+function outermostOf(entries: Scope[], graph: CallGraph): Scope | undefined {
+  const callsSuper = (it: Scope): boolean => graph.sites(it, it).length > 0;
+  const choices = entries.length > 1 ? entries.filter(callsSuper) : entries;
+  return choices.length === 1 ? choices[0] : undefined;
+}
+
+/** What the statement that reverted must hold: the error's name, or its message. */
+function wordOf(frame: Frame, { reader }: Scene): string | undefined {
+  const { kind, reason, signature } = reader.revert(frame);
+  if (kind === "error") return reason;
+  return kind === "custom" ? signature?.replace(/\(.*/, "") : undefined;
 }

@@ -3,6 +3,7 @@ import type { AbiFunction } from "viem";
 import type { Frame } from "../execution/trace.js";
 import type { Build } from "../solidity/types.js";
 import { inert, visible } from "../untrusted.js";
+import type { SourceFile } from "./call-graph.js";
 import { declarationOf } from "./declaration.js";
 import { detailOf, explain, MAX_STACK_FRAMES, type Recording, sceneOf } from "./explain.js";
 import { failurePath } from "./failure-path.js";
@@ -16,7 +17,7 @@ import {
 } from "./simulation.js";
 import { stackOf } from "./stack.js";
 
-export type SourceFile = { path: string; content: string };
+export type { SourceFile };
 
 /** `file` is a place in `WholeTrace.files`. */
 type Place = { file: number; line: number };

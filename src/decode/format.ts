@@ -109,8 +109,12 @@ function hexLiteral(bytes: Uint8Array): string {
 
 export function cut(text: string, cap = LONGEST_TEXT): string {
   if (text.length <= cap) return text;
+  // Text that was cut before is still as long as it was said to be.
+  const [notice = "", length = text.length] =
+    /… \(cut at \d+ of (\d+) characters\)$/.exec(text) ?? [];
+  if (text.length - notice.length <= cap) return text;
   const kept = text.slice(0, cap).replace(/\p{Cs}$/u, "");
-  return `${kept}… (cut at ${cap} of ${text.length} characters)`;
+  return `${kept}… (cut at ${cap} of ${length} characters)`;
 }
 
 /** Wei in ether, exactly: `1.5 ether`. */

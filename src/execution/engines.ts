@@ -1,7 +1,7 @@
-import type { Account, Address, Hex, Transaction } from "../evm/types.js";
+import type { Account, Address, Hex } from "../evm/types.js";
 import type { Task } from "../task.js";
 import { EngineThread } from "./engine-thread.js";
-import type { Environment, Orders, Overrides } from "./messages.js";
+import type { Environment, Orders, Overrides, Sendable } from "./messages.js";
 import { unpack } from "./packed-trace.js";
 import type { Answerer } from "./state-line.js";
 import type { Trace } from "./trace.js";
@@ -13,9 +13,9 @@ const IDLE_MS = 120_000;
 
 /** A private copy of a chain. Each transaction sees the effects of those before it. */
 export type Sandbox = {
-  run(transaction: Transaction): Promise<Trace>;
+  run(transaction: Sendable): Promise<Trace>;
   /** Runs it untraced, and gives the gas that it used. */
-  pass(transaction: Transaction): Promise<bigint>;
+  pass(transaction: Sendable): Promise<bigint>;
   account(address: Address): Promise<Account>;
   /** What a call returns, if it succeeds on little gas. It leaves no effect. */
   view(to: Address, data: Hex): Promise<Hex | undefined>;

@@ -1,7 +1,7 @@
 import { bytesToHex, hexToBytes } from "../evm/bytes.js";
 import { Evm } from "../evm/evm.js";
-import type { Account, Address, Hex, StateSource, Transaction } from "../evm/types.js";
-import type { Environment, Orders, Overrides } from "./messages.js";
+import type { Account, Address, Hex, StateSource } from "../evm/types.js";
+import type { Environment, Orders, Overrides, Sendable } from "./messages.js";
 import { type PackedTrace, pack } from "./packed-trace.js";
 import { recordTrace } from "./record-trace.js";
 
@@ -36,12 +36,14 @@ export class Executor implements Orders {
   }
 
   /** The transaction's effects stay, for the next one to see. */
-  run(transaction: Transaction): PackedTrace {
+  run(transaction: Sendable): PackedTrace {
+    this.#mint(transaction);
     return pack(recordTrace(this.#evm, (tracer) => this.#evm.transact(transaction, tracer)));
   }
 
   /** Runs a transaction for its effects alone, and gives the gas that it used. */
-  pass(transaction: Transaction): bigint {
+  pass(transaction: Sendable): bigint {
+    this.#mint(transaction);
     return this.#evm.transact(transaction).gasUsed;
   }
 
@@ -57,5 +59,9 @@ export class Executor implements Orders {
     const result = status === "success" ? bytesToHex(output) : undefined;
     this.#evm.restore(before);
     return result;
+  }
+
+  #mint({ from, mint }: Sendable): void {
+    if (mint) this.#evm.setAccount(from, { balance: this.#evm.account(from).balance + mint });
   }
 }

@@ -24,7 +24,7 @@ export function foreignRules({ header, environment }: PinnedBlock): string[] {
     return warn("Arbitrum", "its own precompiles, Stylus, and gas for L1 data");
   }
   if (environment.block.coinbase === SEQUENCER_FEE_VAULT) {
-    return warn("OP Stack", "the L1 fee and deposit transactions");
+    return warn("OP Stack", "the L1 and operator fees");
   }
   const known = BY_CHAIN.find(([chainIds]) => chainIds.includes(environment.chainId));
   return known ? warn(known[1], known[2]) : [];

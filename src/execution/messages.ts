@@ -21,11 +21,14 @@ export type AccountOverride = {
 };
 export type Overrides = Map<Address, AccountOverride>;
 
+/** A rollup's deposit mints ether for its sender first, who keeps it even if the rest fails. */
+export type Sendable = Transaction & { mint?: bigint };
+
 /** What the host asks of the worker, and what each order gives back. */
 export type Orders = {
   open(environment: Environment, overrides: Overrides): void;
-  run(transaction: Transaction): PackedTrace;
-  pass(transaction: Transaction): bigint;
+  run(transaction: Sendable): PackedTrace;
+  pass(transaction: Sendable): bigint;
   account(address: Address): Account;
   view(to: Address, data: Hex): Hex | undefined;
 };

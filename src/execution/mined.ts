@@ -1,33 +1,41 @@
 import { type BlockHeader, parseHeader } from "../chain/blocks.js";
+import { type Fields, listOf } from "../chain/lenient.js";
+import { parseLog } from "../chain/logs.js";
 import type { Node } from "../chain/node.js";
 import { isRecord } from "../decode/abi.js";
 import { CupelError } from "../errors.js";
 import { hexToBytes } from "../evm/bytes.js";
-import type { Address, Authorization, Hex, Log, Transaction } from "../evm/types.js";
+import type { Address, Authorization, Hex, Log } from "../evm/types.js";
 import type { Task } from "../task.js";
+import type { Sendable } from "./messages.js";
 
 /** Legacy, access list, dynamic fee, blob and set-code. A rollup has more of its own. */
 const LAST_KNOWN_TYPE = 4n;
 
-type Fields = Record<string, unknown>;
+/** An OP Stack deposit, which brings its own ether and pays no fee. */
+const DEPOSIT_TYPE = 0x7en;
 
-export type MinedReceipt = {
+/** How a node says that a transaction ended. */
+export type Ending = {
   /** Absent before Byzantium. */
   succeeded: boolean | undefined;
   gasUsed: bigint;
+  logs: Log[];
+};
+
+type MinedReceipt = Ending & {
   /** What the transactions before it in the block used. */
   gasBefore: bigint;
   blobGasPrice: bigint | undefined;
-  logs: Log[];
 };
 
 /** A transaction with its receipt and all that ran before it in its block. */
 export type Mined = {
   header: BlockHeader;
-  earlier: Transaction[];
-  transaction: Transaction;
+  earlier: Sendable[];
+  transaction: Sendable;
   receipt: MinedReceipt;
-  /** Types among these transactions that are not Ethereum's. They run as plain calls. */
+  /** Types among these transactions that are not modelled. They run as plain calls. */
   foreignTypes: Hex[];
 };
 
@@ -47,10 +55,10 @@ export async function readMined(node: Node, hash: Hex, task: Task): Promise<Mine
   return {
     header: parseHeader(node, block),
     earlier: transactions.slice(0, -1),
-    transaction: transactions.at(-1) as Transaction,
+    transaction: transactions.at(-1) as Sendable,
     receipt: receiptOf(node, receipt),
     foreignTypes: [...types]
-      .filter((type) => type > LAST_KNOWN_TYPE)
+      .filter((type) => type > LAST_KNOWN_TYPE && type !== DEPOSIT_TYPE)
       .map((type): Hex => `0x${type.toString(16)}`),
   };
 }
@@ -62,15 +70,11 @@ async function notMined(node: Node, hash: Hex, task: Task): Promise<CupelError> 
   return new CupelError("UNKNOWN_TRANSACTION", message);
 }
 
-function listOf(value: unknown): Fields[] {
-  return Array.isArray(value) ? value.filter(isRecord) : [];
-}
-
 function typeOf(node: Node, { type }: Fields): bigint {
   return node.toQuantity(type ?? "0x0", "a transaction's type");
 }
 
-async function transactionOf(node: Node, fields: Fields): Promise<Transaction> {
+async function transactionOf(node: Node, fields: Fields): Promise<Sendable> {
   const quantity = (value: unknown): bigint => node.toQuantity(value ?? "0x0", "a transaction");
   const quantities = (list: unknown): bigint[] => (Array.isArray(list) ? list.map(quantity) : []);
   const address = (value: unknown): Address => node.toBytes(value, "a transaction's address", 20);
@@ -93,6 +97,7 @@ async function transactionOf(node: Node, fields: Fields): Promise<Transaction> {
       blobHashes: quantities(fields.blobVersionedHashes),
       maxFeePerBlobGas: quantity(fields.maxFeePerBlobGas),
     }),
+    ...(type === DEPOSIT_TYPE && { mint: quantity(fields.mint) }),
     authorizations: signed && (await Promise.all(signed.map((it) => authorizationOf(node, it)))),
     // The block has admitted it, perhaps by a development node's laxer rules.
     simulated: true,
@@ -114,16 +119,17 @@ async function authorizationOf(node: Node, fields: Fields): Promise<Authorizatio
 
 function receiptOf(node: Node, fields: Fields): MinedReceipt {
   const quantity = (name: string): bigint => node.toQuantity(fields[name], `a receipt's ${name}`);
-  const bytes = (value: unknown): Hex => node.toBytes(value, "a receipt's log");
   return {
-    succeeded: fields.status ? quantity("status") === 1n : undefined,
-    gasUsed: quantity("gasUsed"),
+    ...endingOf(node, fields),
     gasBefore: quantity("cumulativeGasUsed") - quantity("gasUsed"),
     blobGasPrice: fields.blobGasPrice ? quantity("blobGasPrice") : undefined,
-    logs: listOf(fields.logs).map(({ address, topics, data }) => ({
-      address: bytes(address),
-      topics: Array.isArray(topics) ? topics.map(bytes) : [],
-      data: bytes(data),
-    })),
+  };
+}
+
+export function endingOf(node: Node, { status, gasUsed, logs }: Fields): Ending {
+  return {
+    succeeded: status ? node.toQuantity(status, "a receipt's status") === 1n : undefined,
+    gasUsed: node.toQuantity(gasUsed, "a receipt's gasUsed"),
+    logs: listOf(logs).map((log) => parseLog(node, log)),
   };
 }

@@ -1,3 +1,5 @@
+import { parseHeader } from "../chain/blocks.js";
+import { listOf } from "../chain/lenient.js";
 import { refusalOf } from "../chain/rpc.js";
 import { toWord } from "../decode/hex.js";
 import { CupelError } from "../errors.js";
@@ -5,7 +7,8 @@ import { bytesToHex } from "../evm/bytes.js";
 import type { Address, Block, Hex, Transaction } from "../evm/types.js";
 import type { Task } from "../task.js";
 import type { Overrides } from "./messages.js";
-import type { PinnedBlock } from "./pinned-block.js";
+import { type Ending, endingOf } from "./mined.js";
+import { blockOf, type PinnedBlock } from "./pinned-block.js";
 
 /** A transaction as `eth_call` takes it. */
 export type NodeCall = {
@@ -33,11 +36,16 @@ export function toNodeCall(transaction: Transaction): NodeCall {
   return { from, ...(to && { to }), data, value, gas, ...(gasPrice ? { gasPrice } : {}) };
 }
 
+/** A call with what is pretended for it. */
+export type NodeRequest = { call: NodeCall; overrides: Overrides; blockOverrides: Partial<Block> };
+
+/** How `eth_simulateV1` ended a call, and the block that the node made up for it. */
+export type NodeSimulation = Ending & { block: Partial<Block> };
+
 /** Never rejects: this is a second opinion, and the simulation stands without it. */
 export async function callNode(
   { node, parameter }: PinnedBlock,
-  call: NodeCall,
-  { overrides, blockOverrides }: { overrides: Overrides; blockOverrides: Partial<Block> },
+  { call, overrides, blockOverrides }: NodeRequest,
   task: Task,
 ): Promise<NodeOutcome> {
   const params: unknown[] = [call, parameter];
@@ -49,6 +57,34 @@ export async function callNode(
   } catch (error) {
     const cause = error instanceof CupelError ? error.message : "no answer";
     return failureOf(error) ?? { ended: "unknown", words: refusalOf(error)?.reason ?? cause };
+  }
+}
+
+/**
+ * The gas and logs that `eth_call` does not give. Nothing from a node that lacks the method, nor
+ * from a development node, whose rules are known to be Ethereum's.
+ */
+export async function simulateOn(
+  { node, parameter, isDevelopment }: PinnedBlock,
+  { call, overrides, blockOverrides }: NodeRequest,
+  task: Task,
+): Promise<NodeSimulation | undefined> {
+  if (isDevelopment) return undefined;
+  const blockStateCalls = [
+    {
+      calls: [call],
+      stateOverrides: overridesParameter(overrides),
+      blockOverrides: blockOverridesParameter(blockOverrides),
+    },
+  ];
+  try {
+    const reply = await node.request("eth_simulateV1", [{ blockStateCalls }, parameter], task);
+    const [header = {}] = listOf(reply);
+    const [ending = {}] = listOf(header.calls);
+    const { blobBaseFee: _, ...block } = blockOf(node, parseHeader(node, header), undefined);
+    return { ...endingOf(node, ending), block };
+  } catch {
+    return undefined;
   }
 }
 

@@ -16,6 +16,7 @@ export type PinnedBlock = {
   /** The block as the last parameter of a request. */
   parameter: ReturnType<typeof blockParameter>;
   header: BlockHeader;
+  isDevelopment: boolean;
   environment: Environment;
   /** The state read so far. */
   known: Map<string, Answer>;
@@ -33,17 +34,20 @@ export async function pinBlock(node: Node, id: BlockId, task: Task): Promise<Pin
     blockHeader(node, id, task),
     node.isDevelopment(task),
   ]);
-  if (id === "pending") return describeBlock(node, header, id, task);
+  const describe = async (as: BlockId): Promise<PinnedBlock> => {
+    return { ...(await describeBlock(node, header, as, task)), isDevelopment };
+  };
+  if (id === "pending") return describe(id);
   const { hash } = header;
-  if (isDevelopment || !hash) return describeBlock(node, header, header.number, task);
+  if (isDevelopment || !hash) return describe(header.number);
 
   const recent = recentBlocks.get(node) ?? new Map<Hex, PinnedBlock>();
   recentBlocks.set(node, recent);
   const kept = recent.get(hash);
   if (kept) return kept;
-  const pinned = await describeBlock(node, header, { hash }, task);
+  const pinned = await describe({ hash });
   // The probe fails on a node that takes no hash for a block (EIP-1898).
-  if (pinned.warnings.length > 0) return describeBlock(node, header, header.number, task);
+  if (pinned.warnings.length > 0) return describe(header.number);
   recent.set(hash, pinned);
   if (recent.size > KEPT_BLOCKS) recent.delete(recent.keys().next().value as Hex);
   return pinned;
@@ -54,7 +58,7 @@ async function describeBlock(
   header: BlockHeader,
   id: BlockId,
   task: Task,
-): Promise<PinnedBlock> {
+): Promise<Omit<PinnedBlock, "isDevelopment">> {
   const parameter = blockParameter(id);
   const [chainId, probed] = await Promise.all([node.chainId(task), probe(node, parameter, task)]);
   const hardfork = hardforkOf(header, probed);
@@ -96,7 +100,7 @@ function hardforkOf({ baseFee, raw }: BlockHeader, probed: Probed | undefined): 
   return HARDFORKS.findLast((hardfork) => signs[hardfork]) ?? "berlin";
 }
 
-function blockOf(node: Node, header: BlockHeader, probed: Probed | undefined): Block {
+export function blockOf(node: Node, header: BlockHeader, probed: Probed | undefined): Block {
   const field = (name: string): bigint => node.toQuantity(header.raw[name] ?? "0x0", name);
   const coinbase = probed?.coinbase ?? field("miner");
   return {

@@ -7,6 +7,7 @@ import type { Task } from "../task.js";
 import type { Answer, Question } from "./messages.js";
 import type { NodeCall } from "./node-call.js";
 import type { PinnedBlock } from "./pinned-block.js";
+import { keyOf } from "./state-line.js";
 
 const MAX_KNOWN = 50_000;
 const MAX_PREFETCHED = 5_000;
@@ -39,7 +40,7 @@ export class RemoteState {
 
   async answer(question: Question): Promise<Answer> {
     const { known } = this.#block;
-    const key = nameOf(question);
+    const key = keyOf(question);
     if (!known.has(key) && this.#calls.length > 0) {
       // Prefetching only saves time: what it fails to get is asked for again, and fails aloud.
       this.#prefetching ??= Promise.race([
@@ -60,7 +61,7 @@ export class RemoteState {
   async #fetchOne(question: Question): Promise<Answer> {
     if (question.about !== "blockHash") return (await this.#fetch([question]))[0] as Answer;
     const hash = await this.#blockHash(question.number);
-    this.#block.known.set(nameOf(question), hash);
+    this.#block.known.set(keyOf(question), hash);
     return hash;
   }
 
@@ -98,7 +99,7 @@ export class RemoteState {
               nonce: quantity("eth_getTransactionCount"),
               code: hexToBytes(node.toBytes(results.next().value, "eth_getCode")),
             };
-      known.set(nameOf(read), answer);
+      known.set(keyOf(read), answer);
       return answer;
     });
   }
@@ -110,7 +111,7 @@ export class RemoteState {
       (address) => ({ about: "account", address }) as const,
     );
     const listed = await this.#listed().catch(() => []);
-    const reads = new Map([...accounts, ...listed].map((read) => [nameOf(read), read]));
+    const reads = new Map([...accounts, ...listed].map((read) => [keyOf(read), read]));
     const wanted = [...reads].filter(([key]) => !known.has(key)).map(([, read]) => read);
     await this.#fetch(wanted.slice(0, MAX_PREFETCHED));
   }
@@ -133,8 +134,4 @@ export class RemoteState {
       return [{ about: "account", address }, ...reads];
     });
   }
-}
-
-function nameOf(question: Question): string {
-  return Object.values(question).join();
 }

@@ -53,10 +53,16 @@ export type Trail = {
   lastCallAt: number | undefined;
   /** The account whose code size it asked for just before it stopped, if that was zero. */
   missingCodeAt: Address | undefined;
+  /** What its last conditional jump tested of its last call: that it succeeded, or its answer's size. */
+  tested: "success" | "size" | undefined;
 };
 
 export function isCreation({ kind }: Pick<Frame, "kind">): boolean {
   return kind === "create" || kind === "create2";
+}
+
+export function trailOf({ frames, trails }: Trace, frame: Frame): Trail | undefined {
+  return trails.find((trail) => frames[trail.frame] === frame);
 }
 
 /** The frame's last call, by its place in `Trace.frames`. */

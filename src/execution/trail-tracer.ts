@@ -1,7 +1,8 @@
+import { Op } from "../evm/enums.js";
 import type { Address, Machine, Tracer } from "../evm/types.js";
+import { CallResult } from "./call-result.js";
 import { type Frame, lastCallOf, type Trail } from "./trace.js";
 
-const EXTCODESIZE = 0x3b;
 const MAX_STEPS = 1 << 20;
 /** A compiler's check for code reverts within this many instructions. */
 const CHECK_STEPS = 24;
@@ -10,6 +11,7 @@ type Walk = {
   frame: number;
   pcs: number[];
   lastCallAt: number | undefined;
+  result: CallResult;
   /** The latest EXTCODESIZE. Its answer is on the stack at the instruction after it. */
   probe: { address: Address; age: number; isEmpty: boolean } | undefined;
 };
@@ -29,7 +31,8 @@ export class TrailTracer implements Tracer {
     while (index !== undefined) {
       const frame: Frame | undefined = frames[index];
       if (!frame || frame.status === "success") break;
-      this.#walks.set(index, { frame: index, pcs: [], lastCallAt: undefined, probe: undefined });
+      const walk = { frame: index, pcs: [], lastCallAt: undefined, probe: undefined };
+      this.#walks.set(index, { ...walk, result: new CallResult() });
       index = lastCallOf(frame);
     }
   }
@@ -52,19 +55,21 @@ export class TrailTracer implements Tracer {
       if (walk.lastCallAt) walk.lastCallAt = Math.max(0, walk.lastCallAt - MAX_STEPS / 2);
     }
     walk.pcs.push(pc);
+    walk.result.step(opcode, machine);
 
     if (walk.probe && walk.probe.age++ === 0) walk.probe.isEmpty = machine.peek(0) === 0n;
-    if (opcode === EXTCODESIZE && machine.stackHeight() > 0) {
+    if (opcode === Op.EXTCODESIZE && machine.stackHeight() > 0) {
       const digits = BigInt.asUintN(160, machine.peek(0)).toString(16);
       walk.probe = { address: `0x${digits.padStart(40, "0")}`, age: 0, isEmpty: false };
     }
   }
 
   trails(): Trail[] {
-    return [...this.#walks.values()].map(({ frame, pcs, lastCallAt, probe }) => ({
+    return [...this.#walks.values()].map(({ frame, pcs, lastCallAt, probe, result }) => ({
       frame,
       pcs: Uint32Array.from(pcs),
       lastCallAt,
+      tested: result.tested,
       missingCodeAt: probe?.isEmpty && probe.age <= CHECK_STEPS ? probe.address : undefined,
     }));
   }

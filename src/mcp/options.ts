@@ -86,9 +86,9 @@ export function settle(options: ServerOptions): Settings {
   const usualRpc = contract ? environment.contractRpcUrl() : profile?.rpc;
   const rpc = options.rpc ?? (fork === undefined ? usualRpc : undefined);
   if (rpc !== undefined && !isHttpUrl(rpc)) refuse("RPC_URL must be an http:// or https:// URL.");
-  const sourceFolder = profile?.sourceFolder;
+  const { sourceFolder, impersonates } = profile ?? {};
   const audit = { project, sourceFolder, rpc, fork, allowBroadcast, allowScripts, allowExplorer };
-  return { audit: { ...audit, readOnly }, groups, profile, readOnly, contract };
+  return { audit: { ...audit, readOnly, impersonates }, groups, profile, readOnly, contract };
 }
 
 function loneContract(options: ServerOptions): LoneContract | undefined {

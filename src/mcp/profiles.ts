@@ -5,6 +5,7 @@ export type Profile = {
   jsonText: boolean;
   sourceFolder?: string;
   rpc?: string;
+  impersonates?: boolean;
 };
 
 export const PROFILES = {
@@ -23,6 +24,7 @@ export const PROFILES = {
     jsonText: true,
     sourceFolder: "lib/v4-core/src",
     rpc: "http://127.0.0.1:8545",
+    impersonates: true,
   },
   tenderly: {
     tools: [

@@ -55,7 +55,7 @@ export class Toolbox {
       const tool = this.#find(name);
       const output = await tool.run(this.#audit, parseToolArguments(tool, given), task);
       // Serialising here turns a result that cannot be sent into a failure, not a lost reply.
-      const json = JSON.stringify(output);
+      const json = JSON.stringify(tool.abridge?.(output) ?? output);
       const text = this.#settings.profile?.jsonText ? json : tool.render(output);
       return { content: [{ type: "text", text }], structuredContent: JSON.parse(json) };
     } catch (error) {

@@ -3,12 +3,15 @@ import { cut, formatBytes } from "../decode/format.js";
 import type { Hex } from "../evm/types.js";
 import { type Namer, netChangeLines, transferLine } from "./assets.js";
 import { renderCallTree } from "./call-tree.js";
+import { TO_SEE_ALL } from "./fit-rows.js";
+import { shortRows } from "./short-rows.js";
 import { tokensIn, tokensInAll, within } from "./tokens.js";
 
 /** The most that a report takes, unless the output controls ask for more than their defaults. */
 export const MOST_TOKENS = 5_800;
-/** Of a list, this many rows; the structured result has the rest. */
 const MAX_ROWS = 40;
+const LONG_PATH = 32;
+const CALL_TOKENS = 150;
 
 /** Doubts first, then the outcome, then the detail. */
 export function renderSimulation(simulation: Simulation, most = MOST_TOKENS): string {
@@ -32,10 +35,10 @@ export function renderSimulation(simulation: Simulation, most = MOST_TOKENS): st
   const before = [
     part(0.08, labelled("Warning", warnings)),
     outcomeLines(simulation).map((line) => within(line, 0.04 * budget)),
-    part(0.15, stack.map(stackLine), "Stack, innermost first"),
+    part(0.15, folded(stackLines(stack)), "Stack, innermost first"),
     part(0.08, inner, "Calls in the calldata"),
-    part(0.1, events, "Events"),
-    part(0.07, moves, "Transfers"),
+    part(0.1, folded(events), "Events"),
+    part(0.07, folded(moves), "Transfers"),
     part(0.06, net, "Net changes, without gas"),
     changes?.length === 0 ? ["No storage changed."] : part(1, changes ?? [], "Storage changes"),
   ];
@@ -44,6 +47,30 @@ export function renderSimulation(simulation: Simulation, most = MOST_TOKENS): st
   const sections = [...before, callLines(simulation, left), ...after];
   const filled = sections.filter((lines) => lines.length > 0);
   return filled.map((lines) => lines.join("\n")).join("\n\n");
+}
+
+/** Alike lines in a row as one. */
+function folded(lines: string[]): string[] {
+  const runs: { line: string; times: number }[] = [];
+  for (const line of lines) {
+    const last = runs.at(-1);
+    if (last?.line === line) last.times++;
+    else runs.push({ line, times: 1 });
+  }
+  return runs.map(({ line, times }) => (times > 1 ? `${line} (${times} times)` : line));
+}
+
+/** A long path is given in full once, and after that by its file's name if that is no other's. */
+function stackLines(stack: StackEntry[]): string[] {
+  const paths = [...new Set(stack.flatMap(({ path }) => path ?? []))];
+  const fileOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+  return stack.map((entry, index) => {
+    const { path = "" } = entry;
+    const isRepeat = stack.findIndex((other) => other.path === path) < index;
+    const isOnly = paths.filter((other) => fileOf(other) === fileOf(path)).length === 1;
+    const shortens = path.length > LONG_PATH && isRepeat && isOnly;
+    return stackLine(shortens ? { ...entry, path: fileOf(path) } : entry);
+  });
 }
 
 function labelled(label: string, lines: string[]): string[] {
@@ -59,7 +86,7 @@ export function outcomeLines(simulation: Simulation): string[] {
   return [
     simulation.reverted ? `Reverted: ${simulation.revertReason}` : successLine(simulation),
     ...(explanation ? [explanation] : []),
-    `${call} from ${from}`,
+    `${simulation.unabridged ? call : within(call, CALL_TOKENS)} from ${from}`,
     `${BigInt(simulation.gasUsed)} gas at block ${blockNumber}${rules}. ${origin}${saved}`,
   ];
 }
@@ -73,10 +100,14 @@ function successLine({ contractAddress, decoded, result }: Simulation): string {
   return `Success: returns ${cut(isPlain ? decoded : JSON.stringify(decoded))}`;
 }
 
-function callLines({ callTrace, hiddenOpcodeFrames }: Simulation, tokens: number): string[] {
+function callLines(simulation: Simulation, tokens: number): string[] {
+  const { callTrace, hiddenOpcodeFrames } = simulation;
   if (!callTrace) return [];
   const hidden = ` (includeOpcodeFrames adds ${hiddenOpcodeFrames} storage and log rows)`;
-  return [`Calls${hiddenOpcodeFrames ? hidden : ""}:`, ...renderCallTree(callTrace, tokens)];
+  return [
+    `Calls${hiddenOpcodeFrames ? hidden : ""}:`,
+    ...renderCallTree(shortRows(simulation), tokens),
+  ];
 }
 
 function section(title: string | undefined, rows: string[], tokens: number): string[] {
@@ -92,8 +123,7 @@ function section(title: string | undefined, rows: string[], tokens: number): str
     shown.push(line);
   }
   const hidden = rows.length - shown.length;
-  if (hidden > 0)
-    shown.push(`… ${hidden} more in the structured result, or with maxTraceNodes past 200`);
+  if (hidden > 0) shown.push(`… ${hidden} more; ${TO_SEE_ALL}`);
   return title ? [`${title}:`, ...shown.map((row) => `  ${row}`)] : shown;
 }
 

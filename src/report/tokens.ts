@@ -23,9 +23,10 @@ const CUT_TOKENS = 20;
 /** The line, cut if it takes more than so many tokens. */
 export function within(line: string, tokens: number): string {
   if (tokensIn(line) <= tokens) return line;
-  let length = Math.min(line.length, Math.floor(3 * tokens));
+  let length = Math.min(line.length, Math.max(8, Math.floor(3 * tokens)));
   while (length > 8 && tokensIn(line.slice(0, length)) > tokens - CUT_TOKENS) {
     length = Math.floor(length * 0.9);
   }
-  return cut(line, length);
+  const short = cut(line, length);
+  return tokensIn(short) < tokensIn(line) ? short : line;
 }

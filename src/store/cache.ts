@@ -23,7 +23,8 @@ export function contentKey(...inputs: unknown[]): string {
 export class Cache {
   readonly #projectRoot: string;
   readonly #signer = new Signer(FORMAT);
-  #trimmed = false;
+  /** Bytes written since the folder was trimmed. */
+  #written = Number.POSITIVE_INFINITY;
 
   constructor(projectRoot: string) {
     this.#projectRoot = projectRoot;
@@ -43,10 +44,11 @@ export class Cache {
     const body = JSON.stringify(value);
     try {
       const folder = await this.#folder();
-      if (!this.#trimmed) {
-        this.#trimmed = true;
+      if (this.#written > MAX_BYTES / 8) {
+        this.#written = 0;
         await trim(folder);
       }
+      this.#written += body.length;
       await writeAtomically(join(folder, key), await this.#signer.seal(key, Buffer.from(body)));
     } catch {
       // The value is made again next time.

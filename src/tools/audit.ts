@@ -22,6 +22,8 @@ export type AuditOptions = {
   /** Leaves the writes out of the tools that contracts add. */
   readOnly?: boolean | undefined;
   allowBroadcast?: boolean | undefined;
+  /** Whether `send_tx` impersonates its `from` unasked, on a development node. */
+  impersonates?: boolean | undefined;
   allowScripts?: boolean | undefined;
   /** Lets tools ask Sourcify and Etherscan about contracts on public networks. */
   allowExplorer?: boolean | undefined;

@@ -1,7 +1,8 @@
 import type { Address } from "../../evm/types.js";
 import type { Task } from "../../task.js";
-import { askService, parseJson, type Service, serviceError } from "../web-api.js";
-import { abiOf, fieldsOf, hashOf, sourcesOf, textOf, type Verified } from "./verified.js";
+import { fieldsOf, parseJson } from "../lenient.js";
+import { askService, type Service, serviceError } from "../web-api.js";
+import { abiOf, hashOf, sourcesOf, textOf, type Verified } from "./verified.js";
 
 export const ETHERSCAN_URL = "https://api.etherscan.io/v2/api";
 

@@ -3,12 +3,13 @@ import { CupelError } from "../../errors.js";
 import type { Address } from "../../evm/types.js";
 import { Cache, contentKey } from "../../store/cache.js";
 import type { Task } from "../../task.js";
+import { fieldsOf } from "../lenient.js";
 import { isPublicNetwork } from "../networks.js";
 import type { Node } from "../node.js";
 import { refusalOf } from "../rpc.js";
 import { askEtherscan, ETHERSCAN_URL } from "./etherscan.js";
 import { askSourcify, SOURCIFY_URL } from "./sourcify.js";
-import { fieldsOf, type Verified } from "./verified.js";
+import type { Verified } from "./verified.js";
 
 const FORMAT = 1;
 /** A contract may be verified at any time, and an explorer may come back. */

@@ -1,7 +1,8 @@
 import type { Address } from "../../evm/types.js";
 import type { Task } from "../../task.js";
+import { fieldsOf } from "../lenient.js";
 import { askService, type Service, serviceError } from "../web-api.js";
-import { abiOf, fieldsOf, hashOf, sourcesOf, textOf, type Verified } from "./verified.js";
+import { abiOf, hashOf, sourcesOf, textOf, type Verified } from "./verified.js";
 
 export const SOURCIFY_URL = "https://sourcify.dev/server";
 

@@ -1,7 +1,8 @@
 import type { Abi } from "viem";
-import { isRecord, parseAbi } from "../../decode/abi.js";
+import { parseAbi } from "../../decode/abi.js";
 import type { Hex } from "../../evm/types.js";
 import type { PublishedSource } from "../../solidity/published.js";
+import { fieldsOf } from "../lenient.js";
 
 /** What an explorer claims about a contract. Nothing in it has been checked, or passed the gate. */
 export type Verified = PublishedSource & {
@@ -10,10 +11,6 @@ export type Verified = PublishedSource & {
   /** The transaction that created it, where the explorer knows. */
   creationTx?: Hex | undefined;
 };
-
-export function fieldsOf(value: unknown): Record<string, unknown> {
-  return isRecord(value) ? value : {};
-}
 
 export function textOf(value: unknown): string {
   return typeof value === "string" ? value : "";

@@ -148,8 +148,10 @@ async function run(write: Write, from: Address, task: Task): Promise<Simulation>
   const abi = binding.contract.abi.filter((it) => it.type !== "function" || !bareSelectorOf(it));
   const call = { from, to: binding.address, data, value: `${value}`, abi, rpc: binding.rpc };
   const input = parseToolArguments(simulateTx, { ...call, includeCallTrace: false });
+  // A send simulates in its own turn at the node.
+  const unqueued = { ...input, waits: false };
   try {
-    return (await simulateTx.run(audit, input, task)) as Simulation;
+    return (await simulateTx.run(audit, unqueued, task)) as Simulation;
   } catch (error) {
     if (!(error instanceof CupelError) || error.code !== "TRANSACTION_REJECTED") throw error;
     // The advice names arguments that only simulate_tx has.

@@ -30,25 +30,27 @@ export const readAccount = defineTool({
     const address = parseAddress(input.address, "address");
     const block = parseBlock(input.blockTag, "blockTag");
     const node = await audit.node(input.rpc, task);
-    const header = await blockHeader(node, block, task);
-    const isFixed = block === "pending" || typeof block === "object";
-    const params = [address, blockParameter(isFixed ? block : header.number)];
-    const [balance, nonce, code, chainId] = await Promise.all([
-      node.quantity("eth_getBalance", params, task),
-      node.quantity("eth_getTransactionCount", params, task),
-      node.bytes("eth_getCode", params, task),
-      node.chainId(task),
-    ]);
-    return {
-      address: checksumAddress(address),
-      balance: `${balance}`,
-      nonce: `${nonce}`,
-      hasCode: code !== "0x",
-      codeSize: byteLength(code),
-      chainId: `${chainId}`,
-      blockNumber: `${header.number}`,
-      timestamp: `${header.timestamp}`,
-    };
+    return node.whileSteady(async () => {
+      const header = await blockHeader(node, block, task);
+      const isFixed = block === "pending" || typeof block === "object";
+      const params = [address, blockParameter(isFixed ? block : header.number)];
+      const [balance, nonce, code, chainId] = await Promise.all([
+        node.quantity("eth_getBalance", params, task),
+        node.quantity("eth_getTransactionCount", params, task),
+        node.bytes("eth_getCode", params, task),
+        node.chainId(task),
+      ]);
+      return {
+        address: checksumAddress(address),
+        balance: `${balance}`,
+        nonce: `${nonce}`,
+        hasCode: code !== "0x",
+        codeSize: byteLength(code),
+        chainId: `${chainId}`,
+        blockNumber: `${header.number}`,
+        timestamp: `${header.timestamp}`,
+      };
+    }, task);
   },
 
   render({ address, balance, nonce, hasCode, codeSize, chainId, blockNumber, timestamp }) {

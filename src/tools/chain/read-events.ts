@@ -45,8 +45,8 @@ const output = z.object({
   ),
   count: z.number().describe("How many events match in these blocks, listed or not."),
   offset: z.number().describe("How many of them come before the first one listed."),
-  fromBlock: z.string().describe("The first block searched."),
-  toBlock: z.string().describe("The last block searched."),
+  fromBlock: z.string().optional().describe("The first block searched. Absent if there was none."),
+  toBlock: z.string().optional().describe("The last block searched."),
   next: z
     .object({ fromBlock: z.string(), toBlock: z.string(), offset: z.number().optional() })
     .optional()
@@ -107,13 +107,15 @@ export const readEvents = defineTool({
       : undefined;
 
     const node = await audit.node(input.rpc, task);
-    const range = await resolveRange(node, start, end, task);
     // The latest code is used, as few nodes keep old state and an upgrade seldom drops an event.
     const layers = await layersAt(audit, node, address, {}, task);
     const abi = [...abiOf(layers), ...given];
     (await audit.knowledge()).learnAbi(given);
     const event = written ?? (name ? await findEvent(audit, abi, name, task) : undefined);
-    const found = await logsOf(node, address, withEvent(topics, event), range, task);
+    const { range, found } = await node.whileSteady(async () => {
+      const range = await resolveRange(node, start, end, task);
+      return { range, found: await logsOf(node, address, withEvent(topics, event), range, task) };
+    }, task);
     // An anonymous event has no hash for the node to filter by.
     const logs = event?.anonymous ? found.filter((log) => decodeEvent(event, log)) : found;
 
@@ -134,7 +136,7 @@ export const readEvents = defineTool({
       events,
       count: logs.length,
       offset,
-      ...bounds(range),
+      ...(range.from <= range.to && bounds(range)),
       ...(next && { next }),
       ...(notes.length > 0 && { notes }),
     };
@@ -143,7 +145,8 @@ export const readEvents = defineTool({
   render({ events, count: total, offset, fromBlock, toBlock, next, notes = [] }) {
     const shown = events.slice(0, MOST_IN_TEXT);
     const part = shown.length < total ? `; ${shown.length} shown, from offset ${offset}` : "";
-    const lines = [`${count(total, "event")} in blocks ${fromBlock} to ${toBlock}${part}`];
+    const place = fromBlock ? ` in blocks ${fromBlock} to ${toBlock}` : ": no block was searched";
+    const lines = [`${count(total, "event")}${place}${part}`];
     let transaction: string | undefined;
     for (const { blockNumber, transactionHash, logIndex, topics, data, decoded } of shown) {
       if (transactionHash !== transaction)

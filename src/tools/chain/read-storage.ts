@@ -86,9 +86,11 @@ export const readStorage = defineTool({
     if (variable !== undefined) parsePath(variable);
     const wanted = variable ?? parseSlot(input.slot);
     const target = { node: await audit.node(input.rpc, task), address, block, contract };
-    return typeof wanted === "bigint"
-      ? readSlot(audit, target, wanted, task)
-      : readPath(audit, target, wanted, task);
+    const read = (): Promise<Output> =>
+      typeof wanted === "bigint"
+        ? readSlot(audit, target, wanted, task)
+        : readPath(audit, target, wanted, task);
+    return target.node.whileSteady(read, task);
   },
 
   render({ value, slot, decoded, variable, text, offset, size, contract, variables, notes = [] }) {

@@ -75,10 +75,10 @@ export const sendTx = defineTool({
     };
     checkFees(terms);
     const node = await audit.node(input.rpc, task);
-    const { allowBroadcast } = audit.options;
+    const { allowBroadcast, impersonates } = audit.options;
     const sender = await senderOn(
       node,
-      { from, privateKey: input.privateKey, allowBroadcast },
+      { from, privateKey: input.privateKey, allowBroadcast, impersonates },
       task,
     );
     const call = await prepareCall(audit, node, { ...input, to }, task);

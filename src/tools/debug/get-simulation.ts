@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Simulation } from "../../debug/simulation.js";
+import { abridge } from "../../report/abridge.js";
 import { renderSimulation } from "../../report/simulation.js";
 import { defineTool } from "../tool.js";
 import { outputControls, simulation } from "./simulation-fields.js";
@@ -23,4 +24,5 @@ export const getSimulation = defineTool({
     return presentSaved(audit, input.simulationId, input, task);
   },
   render: (output) => renderSimulation(output as Simulation),
+  abridge: (output) => abridge(output as Simulation),
 });

@@ -27,17 +27,6 @@ type Context = {
   notes?: string[];
 };
 
-export function nodeOf(
-  audit: Audit,
-  { rpc, network }: { rpc?: string | undefined; network?: string | number | undefined },
-  task: Task,
-): Promise<Node> {
-  if (rpc !== undefined && network !== undefined) {
-    throw new CupelError("INVALID_ARGUMENT", "Give rpc or network, not both.");
-  }
-  return audit.node(rpc ?? network?.toString(), task);
-}
-
 /** Explains a recording, and writes its page if that is asked for. */
 export async function present(
   audit: Audit,

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { parseBlock } from "../../chain/blocks.js";
+import type { Recording } from "../../debug/explain.js";
 import { type Attempt, record, type Stage } from "../../debug/record.js";
 import type { OutputControls, Simulation } from "../../debug/simulation.js";
 import { parseAbi } from "../../decode/abi.js";
@@ -9,13 +10,18 @@ import type { Task } from "../../task.js";
 import type { Audit } from "../audit.js";
 import { type Calldata, calldataOf } from "./calldata.js";
 import { overrideVariables, parseBlockOverrides, parseOverrides } from "./overrides.js";
-import { nodeOf, present } from "./present.js";
+import { present } from "./present.js";
+import { nodeOf, rigOf } from "./rig.js";
 import type * as fields from "./simulation-fields.js";
 
 const MAX_GAS = 10_000_000_000n;
 
 export type TransactionInput = z.output<z.ZodObject<typeof fields.transaction>>;
-export type StageInput = z.output<z.ZodObject<typeof fields.stage>> & OutputControls;
+export type StageInput = z.output<z.ZodObject<typeof fields.stage>> &
+  OutputControls & {
+    /** `false` for a caller that may hold `node.exclusively`, and would wait for itself. */
+    waits?: false;
+  };
 
 type Plan = { attempt: Attempt; calldata: Calldata; given: TransactionInput };
 
@@ -50,7 +56,9 @@ export async function runSimulations(
   }
   task.progress?.("Running on cupel's engine");
   const attempts = plans.map(({ attempt }) => attempt);
-  const recordings = await record(await audit.engines(), stage, attempts, task);
+  const rig = await rigOf(audit);
+  const run = (): Promise<Recording[]> => record(rig, stage, attempts, task);
+  const recordings = await (input.waits === false ? run() : node.whileSteady(run, task));
 
   const results: Simulation[] = [];
   for (const [index, recording] of recordings.entries()) {

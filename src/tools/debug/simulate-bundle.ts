@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Simulation } from "../../debug/simulation.js";
+import { abridge } from "../../report/abridge.js";
 import { renderBundle } from "../../report/bundle.js";
 import { defineTool } from "../tool.js";
 import { MAX_BUNDLE, outputControls, simulation, stage, transaction } from "./simulation-fields.js";
@@ -34,4 +35,7 @@ export const simulateBundle = defineTool({
     return { results, ...(failedAt >= 0 && { failedAt }) };
   },
   render: ({ results }) => renderBundle(results as Simulation[]),
+  abridge({ results, ...rest }) {
+    return { results: results.map((it) => abridge(it as Simulation, results.length)), ...rest };
+  },
 });

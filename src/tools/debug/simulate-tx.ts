@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Simulation } from "../../debug/simulation.js";
+import { abridge } from "../../report/abridge.js";
 import { withPageLine } from "../../report/page-line.js";
 import { renderSimulation } from "../../report/simulation.js";
 import { html, htmlPath } from "../fields.js";
@@ -25,4 +26,5 @@ export const simulateTx = defineTool({
     return (await runSimulations(audit, [input], input, task))[0] as Simulation;
   },
   render: (output) => withPageLine(renderSimulation(output as Simulation), output),
+  abridge: (output) => abridge(output as Simulation),
 });

@@ -77,7 +77,12 @@ export const outputControls = {
     .boolean()
     .default(false)
     .describe("Put SLOAD, SSTORE and LOG rows in the call tree."),
-  maxTraceNodes: z.int().min(1).max(10_000).default(200).describe("Most rows of the call tree."),
+  maxTraceNodes: z
+    .int()
+    .min(1)
+    .max(10_000)
+    .default(200)
+    .describe("Most rows of the call tree. Past 200, the limits on size are lifted."),
   maxTraceDepth: z.int().min(0).max(1024).default(12).describe("Deepest row of the call tree."),
   includeRawResponse: z
     .boolean()
@@ -165,10 +170,7 @@ export const simulation = z.object({
     .optional()
     .describe("Calls that the calldata carries, as for a multicall, a Safe or a timelock."),
   hiddenOpcodeFrames: z.number().optional().describe("Rows that includeOpcodeFrames would add."),
-  unabridged: z
-    .boolean()
-    .optional()
-    .describe("The controls lift the text's limit of 6,000 tokens."),
+  unabridged: z.boolean().optional().describe("The controls lift the limits on size."),
   callTrace: z.array(traceNode).optional().describe("The call tree's rows, in order of execution."),
   stateDiff: z.array(stateChange).optional(),
   contracts: z

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Simulation } from "../../debug/simulation.js";
 import { CupelError } from "../../errors.js";
 import type { Hex } from "../../evm/types.js";
+import { abridge } from "../../report/abridge.js";
 import { withPageLine } from "../../report/page-line.js";
 import { renderSimulation } from "../../report/simulation.js";
 import { html, htmlPath } from "../fields.js";
@@ -33,11 +34,14 @@ export const traceTransaction = defineTool({
       const message = `txHash must be 0x and 64 hex digits; this has ${txHash.length} characters. Copy the whole hash.`;
       throw new CupelError("INVALID_ARGUMENT", message);
     }
-    const { nodeOf, present } = await import("./present.js");
+    const { nodeOf, rigOf } = await import("./rig.js");
+    const { present } = await import("./present.js");
     const { replay } = await import("../../debug/replay.js");
     const node = await nodeOf(audit, input, task);
-    const recording = await replay(await audit.engines(), node, txHash as Hex, task);
+    const rig = await rigOf(audit);
+    const recording = await node.whileSteady(() => replay(rig, node, txHash as Hex, task), task);
     return present(audit, recording, { node }, input, task);
   },
   render: (output) => withPageLine(renderSimulation(output as Simulation), output),
+  abridge: (output) => abridge(output as Simulation),
 });

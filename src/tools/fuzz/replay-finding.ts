@@ -19,6 +19,7 @@ import type { Step } from "../../fuzz/step.js";
 import { arm, disarm } from "../../fuzz/testbed/actors.js";
 import type { Task } from "../../task.js";
 import type { Audit } from "../audit.js";
+import { rigOf } from "../debug/rig.js";
 import type { Replayed } from "./export-finding.js";
 import { keepState } from "./keep-state.js";
 
@@ -143,7 +144,7 @@ async function endsAlike(
   const before = finding.replay.trace as Trace;
   const symptom = symptomOf(finding, before);
   if (!last || symptom?.kind === "failed slot") return false;
-  const { trace, mined } = await replay(await audit.engines(), node, last.txHash as Hex, task);
+  const { trace, mined } = await replay(await rigOf(audit), node, last.txHash as Hex, task);
   const isSame = trace.status === before.status && trace.output === before.output;
   return (
     isSame &&

@@ -1,17 +1,11 @@
 // Tenderly mixes decimal and hex, writes zero as "0x", and leaves a string missing, null or empty.
-import { isRecord } from "../../decode/abi.js";
+import { listOf } from "../../chain/lenient.js";
 import { cut } from "../../decode/format.js";
 import { checksumAddress } from "../../decode/hex.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { inert } from "../../untrusted.js";
 
-export { fieldsOf } from "../../chain/explorer/verified.js";
-
-export type Fields = Record<string, unknown>;
-
-export function listOf(value: unknown): Fields[] {
-  return Array.isArray(value) ? value.filter(isRecord) : [];
-}
+export { type Fields, fieldsOf, listOf } from "../../chain/lenient.js";
 
 /** Through the gate. */
 export function textOf(value: unknown, cap = 240): string | undefined {

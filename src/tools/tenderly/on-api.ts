@@ -31,6 +31,7 @@ export function onApi(settings: TenderlySettings, credentials: Credentials, task
     key,
     headers,
     timeoutMs,
+    adviceWhenSlow: 'Raise TENDERLY_TIMEOUT_MS, or use simulation_type "quick"',
   };
 
   async function ask(path: string, body?: object): Promise<Fields> {

@@ -1,0 +1,36 @@
+import { bytesToHex } from "../evm/bytes.js";
+import type { Sandbox } from "../execution/engines.js";
+import type { Environment, Overrides } from "../execution/messages.js";
+import { actionsOf, isCreation, type Trace } from "../execution/trace.js";
+import { changedSlots } from "./state-diff.js";
+
+/** The overrides with which the node sees what a transaction left, so it can check the next one. */
+export async function withEffects(
+  before: Overrides,
+  trace: Trace,
+  sandbox: Sandbox,
+  { block }: Environment,
+): Promise<Overrides> {
+  const after = structuredClone(before);
+  const touched = new Set([block.coinbase]);
+  const created = new Set(trace.frames.filter(isCreation).map(({ address }) => address));
+  for (const frame of trace.frames) {
+    const changes = frame.depth === 0 || frame.value > 0n || isCreation(frame);
+    if (changes) touched.add(frame.caller).add(frame.address);
+  }
+  for (const [action, frame] of actionsOf(trace)) {
+    if (action.type === "selfdestruct") touched.add(frame.address).add(action.beneficiary);
+  }
+  for (const address of touched) {
+    const { balance, nonce, code } = await sandbox.account(address);
+    const deployed = created.has(address) && { code: bytesToHex(code) };
+    after.set(address, { ...after.get(address), balance, nonce, ...deployed });
+  }
+  for (const { writer, slot, after: word } of changedSlots(trace)) {
+    const account = after.get(writer.address) ?? {};
+    if (!account.state) account.stateDiff ??= new Map();
+    (account.state ?? account.stateDiff)?.set(slot, word);
+    after.set(writer.address, account);
+  }
+  return after;
+}
