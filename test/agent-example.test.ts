@@ -41,7 +41,9 @@ async function startModel(answers: string[][]) {
     const refuse = (status, type) =>
       reply(status, { type: "error", error: { type, message: type } });
     if (incoming.url !== "/v1/messages") return refuse(404, "not_found_error");
-    if (incoming.headers["x-api-key"] !== KEY) return refuse(401, "authentication_error");
+    const { authorization, "x-api-key": key } = incoming.headers;
+    if (key !== KEY && authorization !== `Bearer ${KEY}`)
+      return refuse(401, "authentication_error");
     const isWhole = body.model && body.max_tokens > 0 && body.messages?.[0]?.role === "user";
     if (!isWhole || !incoming.headers["anthropic-version"])
       return refuse(400, "invalid_request_error");
