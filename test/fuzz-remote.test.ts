@@ -271,6 +271,17 @@ describeWithValkey("a campaign over several machines", () => {
     const [campaign] = await client.smembers("cupel:campaigns");
     await client.xadd(`cupel:mail:${campaign}`, "*", "no", "letter");
     const unlucky = await impersonate(context, url, "unlucky");
+    const recent = [
+      { status: "revert", output: "0x", data: step("add", 1n).call.data.slice(0, 10) },
+    ];
+    const samples = [{ id: 1, calls: 1, reverts: 1, range: undefined, recent }];
+    const idle = { ...action, calls: 0 };
+    run.campaign.live?.sample("add");
+    unlucky.say({
+      type: "progress",
+      thread: 0,
+      tidings: { ...tidings, calls: 0, actions: [idle, idle], samples },
+    });
     const stranger = { ...step("add", 1n).call, to: `0x${"9".repeat(40)}` };
     unlucky.say({ type: "discovery", steps: [{ seconds: 0, blocks: 0, call: stranger }] });
     unlucky.say({ type: "leave", failure: "Out of memory." });
@@ -280,7 +291,12 @@ describeWithValkey("a campaign over several machines", () => {
     );
     context
       .expect(run.campaign.report())
-      .toMatchObject({ running: true, success: true, stats: { calls: 0 } });
+      .toMatchObject({
+        running: true,
+        success: true,
+        stats: { calls: 0 },
+        samples: [{ function: "add(uint8)", reverts: 1 }],
+      });
   });
 
   test.for(["nothing", "an old copy"])(

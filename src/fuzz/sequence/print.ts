@@ -20,7 +20,9 @@ export function printCall(to: Address, data: Hex, cast: Cast, comma = ", "): str
     return ownerOf(there[0], cast) + (isTransfer ? "receive()" : `fallback(${data})`);
   }
   const { inputs } = named.function;
-  const values = decodeValues(inputs, `0x${data.slice(10)}`)?.values ?? [];
+  const values = decodeValues(inputs, `0x${data.slice(10)}`)?.values;
+  // A remote worker can report any calldata.
+  if (!values) return `${ownerOf(named, cast)}${inert(named.name, 2000)}(${data})`;
   const args = fieldsOf(inputs).map(({ type }, i) => printValue(type, values[i] as Value, comma));
   const isOverloaded = there.some(
     (other) =>
