@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { AbiParameter } from "viem";
 import { CupelError } from "../errors.js";
+import { wordToAddress } from "../evm/bytes.js";
 import type { Hex } from "../evm/types.js";
 import { type AbiType, staticSize, typeOf, type Value } from "./abi-type.js";
 import { byteLength, toBytes, toHex } from "./hex.js";
@@ -38,7 +39,7 @@ export function decodeWord(type: AbiType, word: bigint): Value | undefined {
       return BigInt.asUintN(256, value) === word ? value : undefined;
     }
     case "address":
-      return word >> 160n === 0n ? `0x${word.toString(16).padStart(40, "0")}` : undefined;
+      return word >> 160n === 0n ? wordToAddress(word) : undefined;
     case "bool":
       return word <= 1n ? word === 1n : undefined;
     case "fixedBytes": {

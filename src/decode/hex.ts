@@ -1,20 +1,15 @@
 import { keccak_256 } from "@noble/hashes/sha3.js";
-import { bytesToHex as toHex } from "../evm/bytes.js";
+import { bytesToHex as toHex, wordToHex as toWord } from "../evm/bytes.js";
 import type { Address, Hex } from "../evm/types.js";
 
 export function toBytes(hex: Hex): Buffer {
   return Buffer.from(hex.slice(2), "hex");
 }
 
-export { toHex };
+export { toHex, toWord };
 
 export function byteLength(hex: Hex): number {
   return (hex.length - 2) / 2;
-}
-
-/** A number as 32 bytes; a negative one in two's complement. */
-export function toWord(value: bigint): Hex {
-  return `0x${BigInt.asUintN(256, value).toString(16).padStart(64, "0")}`;
 }
 
 export function keccak(data: Hex): Hex {

@@ -1,6 +1,6 @@
 import type { Address, Hex } from "./types.js";
 
-/** Takes hex that is known to be well formed. */
+/** Takes well-formed hex. Unlike a small Buffer, the result shares no memory, so it can go to a worker. */
 export function hexToBytes(hex: Hex): Uint8Array {
   return new Uint8Array(Buffer.from(hex.slice(2), "hex"));
 }
@@ -9,8 +9,9 @@ export function bytesToHex(bytes: Uint8Array): Hex {
   return `0x${Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("hex")}`;
 }
 
+/** A number as 32 bytes; a negative one in two's complement. */
 export function wordToHex(word: bigint): Hex {
-  return `0x${word.toString(16).padStart(64, "0")}`;
+  return `0x${BigInt.asUintN(256, word).toString(16).padStart(64, "0")}`;
 }
 
 export function wordToAddress(word: bigint): Address {

@@ -1,5 +1,4 @@
 import { blockParameter } from "../chain/blocks.js";
-import type { Node } from "../chain/node.js";
 import { CupelError } from "../errors.js";
 import { hexToBytes } from "../evm/bytes.js";
 import type { Account, Address, Hex } from "../evm/types.js";
@@ -8,7 +7,7 @@ import type { Answer, Question } from "../execution/messages.js";
 import { type PinnedBlock, pinBlock } from "../execution/pinned-block.js";
 import { RemoteState } from "../execution/remote-state.js";
 import type { Frame, Trace } from "../execution/trace.js";
-import type { Task } from "../task.js";
+import type { MinedBlock, MinedTransaction } from "./mined.js";
 import type { ProvedBlock } from "./proof/proved-block.js";
 
 export const STRANGER: Address = "0x00000000000000000000000000000000c09e1c09";
@@ -16,44 +15,8 @@ const NO_CODE = new Uint8Array();
 const RICH = 1n << 160n;
 const CALL_GAS = 1_000_000n;
 
-export type MinedTransaction = {
-  hash: Hex;
-  from: Address;
-  to: Address | undefined;
-  input: Hex;
-  value: bigint;
-  gas: bigint;
-  nonce: bigint;
-};
-export type MinedBlock = { number: bigint; timestamp: bigint; transactions: MinedTransaction[] };
-
 /** Answers for some slots in the node's place. */
 export type Shortcut = (address: Address, slot: bigint) => Promise<bigint> | undefined;
-
-export async function minedBlock(node: Node, number: bigint, task: Task): Promise<MinedBlock> {
-  const raw = await node.request<Record<string, unknown> | null>(
-    "eth_getBlockByNumber",
-    [number, true],
-    task,
-  );
-  if (!Array.isArray(raw?.transactions)) throw node.malformed(`block ${number}`, "transactions");
-  const transactions = raw.transactions.map((one) => toTransaction(node, one));
-  return { number, timestamp: node.toQuantity(raw.timestamp, "a block's time"), transactions };
-}
-
-export function toTransaction(node: Node, raw: Record<string, unknown> | null): MinedTransaction {
-  const what = (field: string): string => `a transaction's ${field}`;
-  const quantity = (field: string): bigint => node.toQuantity(raw?.[field] ?? "0x0", what(field));
-  return {
-    hash: node.toBytes(raw?.hash, what("hash"), 32),
-    from: node.toBytes(raw?.from, what("from"), 20),
-    to: raw?.to ? node.toBytes(raw.to, what("to"), 20) : undefined,
-    input: node.toBytes(raw?.input, what("input")),
-    value: quantity("value"),
-    gas: quantity("gas"),
-    nonce: quantity("nonce"),
-  };
-}
 
 /**
  * Runs old transactions again to see what they hash and create. To spare requests it is not exact

@@ -92,6 +92,11 @@ export function membersOf(struct: Location): { name: string; location: Location 
   });
 }
 
+/** The members that a struct's value gives: a mapping has no value. */
+export function assignableMembersOf(struct: Location): { name: string; location: Location }[] {
+  return membersOf(struct).filter(({ location }) => shapeOf(location.type) !== "mapping");
+}
+
 /** A fixed array's length; nothing for a dynamic one. */
 export function fixedLength(type: StorageType): bigint | undefined {
   const digits = /\[(\d+)\]$/.exec(type.label)?.[1];

@@ -4,10 +4,11 @@ import { inert } from "../../untrusted.js";
 import type { AbiType, Value } from "../abi-type.js";
 import { parseValue } from "../arguments.js";
 import { decodeText } from "../decode.js";
+import { contentOf } from "../encode.js";
 import { formatTyped, type Json, typedJson } from "../format.js";
 import { toBytes, toHex, toWord } from "../hex.js";
 import { refuse } from "../refusal.js";
-import { abiTypeOf, type Location, shapeOf } from "./layout.js";
+import { abiTypeOf, type Location, maskOf, shapeOf } from "./layout.js";
 
 export type Shown = { value: Json; text: string };
 
@@ -39,8 +40,7 @@ export function encodeInSlot(
   const width = 8 * Number(type.numberOfBytes);
   const value = parseStored(type, storedType(type), input, label);
   const bits = BigInt.asUintN(width, BigInt(value as bigint | boolean | Hex));
-  const shift = BigInt(8 * offset);
-  return (word & ~(BigInt.asUintN(width, -1n) << shift)) | (bits << shift);
+  return (word & ~maskOf(location)) | (bits << BigInt(8 * offset));
 }
 
 /** As `parseValue`, but an enum's member may be given by name. */
@@ -68,6 +68,23 @@ export function bytesHead(word: bigint): { length: bigint; content?: Buffer } | 
   if (isLong !== length >= 32n) return undefined;
   if (isLong) return { length };
   return { length, content: toBytes(toWord(word)).subarray(0, Number(length)) };
+}
+
+/** A string or bytes as it is stored: its first slot and, if it is long, the slots of its content. */
+export function encodeBytes(
+  { label: kind }: StorageType,
+  input: unknown,
+  label: string,
+): { head: bigint; chunks: bigint[] } {
+  const type = { kind: kind === "string" ? "string" : "bytes" } as const;
+  const value = input instanceof Uint8Array ? input : parseValue(type, input, label);
+  const digits = contentOf(type, value).slice(2);
+  const chunks = (digits.match(/.{1,64}/g) ?? []).map((part) =>
+    BigInt(`0x${part.padEnd(64, "0")}`),
+  );
+  const twiceLength = BigInt(digits.length);
+  if (digits.length >= 64) return { head: twiceLength + 1n, chunks };
+  return { head: (chunks[0] ?? 0n) | twiceLength, chunks: [] };
 }
 
 export function showBytes(type: StorageType, content: Buffer): Shown {

@@ -1,18 +1,17 @@
 import { CupelError } from "../../errors.js";
-import { parseElements, parseFields, parseValue } from "../arguments.js";
-import { contentOf } from "../encode.js";
+import { parseElements, parseFields } from "../arguments.js";
 import {
+  assignableMembersOf,
+  chunkOf,
   DEEPEST_VARIABLE,
-  dataSlot,
   elementOf,
   fixedLength,
   type Location,
-  membersOf,
+  maskOf,
   shapeOf,
-  wrap,
 } from "./layout.js";
 import { needsKey } from "./locate.js";
-import { bytesHead, encodeInSlot } from "./packed.js";
+import { bytesHead, encodeBytes, encodeInSlot } from "./packed.js";
 import type { Slots } from "./slots.js";
 
 const MOST_SLOTS = 1024;
@@ -59,8 +58,7 @@ class VariableWriter {
         return this.#bytes(location, input, label);
       case "value": {
         const word = await this.#slots.get(location.slot);
-        const mask = BigInt.asUintN(8 * Number(location.type.numberOfBytes), -1n);
-        const cleared = word & ~(mask << BigInt(8 * location.offset));
+        const cleared = word & ~maskOf(location);
         this.#set(
           location.slot,
           input === CLEAR ? cleared : encodeInSlot(location, word, input, label),
@@ -70,9 +68,7 @@ class VariableWriter {
   }
 
   async #struct(struct: Location, input: unknown, label: string, depth: number): Promise<void> {
-    const members = membersOf(struct).filter(
-      ({ location }) => shapeOf(location.type) !== "mapping",
-    );
+    const members = assignableMembersOf(struct);
     const names = members.map((member) => member.name);
     const inputs = input === CLEAR ? names.map(() => CLEAR) : parseFields(names, input, label);
     for (const [i, { location }] of members.entries()) {
@@ -94,22 +90,13 @@ class VariableWriter {
   }
 
   async #bytes(location: Location, input: unknown, label: string): Promise<void> {
-    const type =
-      location.type.label === "string"
-        ? ({ kind: "string" } as const)
-        : ({ kind: "bytes" } as const);
-    const digits = input === CLEAR ? "" : contentOf(type, parseValue(type, input, label)).slice(2);
-    const length = BigInt(digits.length / 2);
-    const chunk = (i: number): bigint =>
-      BigInt(`0x${digits.slice(64 * i, 64 * i + 64).padEnd(64, "0")}`);
-
-    const oldLength = bytesHead(await this.#slots.get(location.slot))?.length ?? 0n;
-    const isLong = length >= 32n;
-    this.#set(location.slot, isLong ? 2n * length + 1n : chunk(0) | (2n * length));
-    const longest = length > oldLength ? length : oldLength;
-    const start = dataSlot(location);
-    for (let i = 0; longest >= 32n && 32 * i < longest; i++) {
-      this.#set(wrap(start + BigInt(i)), isLong ? chunk(i) : 0n);
+    const { head, chunks } =
+      input === CLEAR ? { head: 0n, chunks: [] } : encodeBytes(location.type, input, label);
+    const old = bytesHead(await this.#slots.get(location.slot));
+    const oldLength = old && !old.content ? old.length : 0n;
+    this.#set(location.slot, head);
+    for (let i = 0; i < chunks.length || 32 * i < oldLength; i++) {
+      this.#set(chunkOf(location, BigInt(i)).slot, chunks[i] ?? 0n);
     }
   }
 

@@ -1,10 +1,8 @@
 import { lstatSync } from "node:fs";
-import { resolve } from "node:path";
 import { parseBlock } from "../../chain/blocks.js";
 import { checksumAddress } from "../../decode/hex.js";
 import { parseAddress } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
-import { ancestors, isInside, realPath } from "../../solidity/paths.js";
 import type { Build } from "../../solidity/types.js";
 import { writeAtomically } from "../../store/atomic.js";
 import type { Task } from "../../task.js";
@@ -16,6 +14,7 @@ import { scaffold } from "../../verify/scaffold/scaffold.js";
 import { NO_LAYOUT } from "../../verify/storage/proxy-slots.js";
 import type { Audit } from "../audit.js";
 import { compiled, compiledFrom } from "./compiled.js";
+import { pathInProject } from "./in-project.js";
 import { settingOf } from "./run-dump.js";
 import type { ScaffoldInput, ScaffoldOutput } from "./scaffold-verification.js";
 
@@ -27,12 +26,7 @@ export async function scaffoldInProject(
 ): Promise<ScaffoldOutput> {
   if (input.output === undefined) return runScaffold(audit, input, task);
   const { root } = await audit.project();
-  const path = resolve(root, input.output);
-  const nearest = ancestors(path).map(realPath).find(Boolean) ?? path;
-  if (!isInside(root, nearest)) {
-    const message = `${inert(input.output)} is outside the project. Give a path within it.`;
-    throw new CupelError("PATH_TRAVERSAL", message);
-  }
+  const path = pathInProject(root, input.output);
   if (!/\.m?ts$/.test(path)) throw new CupelError("INVALID_ARGUMENT", "output must end in .ts.");
   return runScaffold(audit, { ...input, output: path }, task);
 }

@@ -1,9 +1,7 @@
-import { resolve } from "node:path";
 import { parseBlock } from "../../chain/blocks.js";
 import { parseAddress } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import { verificationPage } from "../../report/html/storage.js";
-import { isInside, realPath } from "../../solidity/paths.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import type { Venue } from "../../verify/assay/validate.js";
@@ -14,6 +12,7 @@ import type { Audit } from "../audit.js";
 import { savePage } from "../page.js";
 import { checkContract } from "./check-contract.js";
 import { compiled } from "./compiled.js";
+import { pathInProject } from "./in-project.js";
 import { settingOf } from "./run-dump.js";
 import { runFile } from "./run-file.js";
 import type { VerifyInput } from "./verify-deployment.js";
@@ -84,11 +83,7 @@ async function verifyFile(
     throw new CupelError("SCRIPTS_REFUSED", message);
   }
   const { root } = await audit.project();
-  const path = resolve(root, file);
-  if (!isInside(root, realPath(path) ?? path)) {
-    const message = `${inert(file)} is outside the project. Give a file within it.`;
-    throw new CupelError("PATH_TRAVERSAL", message);
-  }
+  pathInProject(root, file);
   // A server with a chain of its own checks that one; else the file's chain decides.
   const hasChain =
     rpc || audit.options.rpc || audit.options.fork || (await audit.chains()).anvilPid;

@@ -4,7 +4,6 @@ import { checksumAddress } from "../../decode/hex.js";
 import { parseAddress } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import type { Address } from "../../evm/types.js";
-import { isInside, realPath } from "../../solidity/paths.js";
 import type { Build, StorageLayout } from "../../solidity/types.js";
 import { readText } from "../../store/text-file.js";
 import type { Task } from "../../task.js";
@@ -15,6 +14,7 @@ import type { Audit } from "../audit.js";
 import { explore } from "../explored.js";
 import { codeAt } from "../recognise.js";
 import { compiledFrom } from "./compiled.js";
+import { pathInProject } from "./in-project.js";
 
 /** One side of an upgrade. */
 export type Version = {
@@ -67,13 +67,8 @@ export async function artifactVersion(
   text: string,
   confinedTo: string | undefined,
 ): Promise<Version> {
-  const [path, label] = [resolve(confinedTo ?? ".", text), inert(text)];
-  if (confinedTo !== undefined && !isInside(confinedTo, realPath(path) ?? path)) {
-    throw new CupelError(
-      "PATH_TRAVERSAL",
-      `${label} is outside the project. Give a file within it.`,
-    );
-  }
+  const label = inert(text);
+  const path = confinedTo === undefined ? resolve(text) : pathInProject(confinedTo, text);
   const content = await readText(path);
   let artifact: { storageLayout?: unknown; storage?: unknown } | null;
   try {

@@ -3,9 +3,10 @@ import { CupelError } from "../../errors.js";
 import { hashDigits } from "../../evm/hasher.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { isCreation } from "../../execution/trace.js";
+import { type MinedBlock, type MinedTransaction, minedBlock, toTransaction } from "../mined.js";
 import type { ProvedBlock } from "../proof/proved-block.js";
 import { encodeRlp, integerDigits } from "../proof/rlp.js";
-import { type MinedTransaction, minedBlock, type Replay, toTransaction } from "../replay.js";
+import type { Replay } from "../replay.js";
 import type { Bench } from "../verify.js";
 
 export type Creation = {
@@ -97,7 +98,7 @@ function createdDirectly(
 
 async function createdWithin(
   replay: Replay,
-  block: Parameters<Replay["run"]>[0],
+  block: MinedBlock,
   address: Address,
 ): Promise<Creation | undefined> {
   let found: Creation | undefined;

@@ -1,8 +1,8 @@
-import { parseElements, parseFields, parseValue } from "../../decode/arguments.js";
-import { contentOf } from "../../decode/encode.js";
+import { parseElements, parseFields } from "../../decode/arguments.js";
 import { toWord } from "../../decode/hex.js";
 import {
   abiTypeOf,
+  assignableMembersOf,
   chunkOf,
   DEEPEST_VARIABLE,
   elementOf,
@@ -10,12 +10,11 @@ import {
   type Location,
   lengthOf,
   maskOf,
-  membersOf,
   shapeOf,
   typeIn,
 } from "../../decode/storage/layout.js";
 import { needsKey, stepInto, variableNamed } from "../../decode/storage/locate.js";
-import { encodeInSlot } from "../../decode/storage/packed.js";
+import { encodeBytes, encodeInSlot } from "../../decode/storage/packed.js";
 import { parsePath } from "../../decode/storage/path.js";
 import { parseBytes, parseInteger, parseWord } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
@@ -104,9 +103,11 @@ export class Expectations {
     if (shape === "value") {
       this.#set(location, bitsOf(location, input, label));
     } else if (shape === "bytes") {
-      this.#writeBytes(location, input, label);
+      const { head, chunks } = encodeBytes(location.type, input, label);
+      this.#set(location, head);
+      for (const [i, chunk] of chunks.entries()) this.#set(chunkOf(location, BigInt(i)), chunk);
     } else if (shape === "struct") {
-      const members = membersOf(location).filter((one) => shapeOf(one.location.type) !== "mapping");
+      const members = assignableMembersOf(location);
       const inputs = parseFields(
         members.map(({ name }) => name),
         input,
@@ -123,19 +124,6 @@ export class Expectations {
       }
     } else {
       throw needsKey(location);
-    }
-  }
-
-  #writeBytes(location: Location, input: unknown, label: string): void {
-    const type = { kind: location.type.label === "string" ? "string" : "bytes" } as const;
-    const value = input instanceof Uint8Array ? input : parseValue(type, input, label);
-    const digits = contentOf(type, value).slice(2);
-    const length = BigInt(digits.length / 2);
-    const chunk = (i: number): bigint =>
-      BigInt(`0x${digits.slice(64 * i, 64 * i + 64).padEnd(64, "0")}`);
-    this.#set(location, length < 32n ? chunk(0) | (2n * length) : 2n * length + 1n);
-    for (let i = 0; length >= 32n && 32 * i < length; i++) {
-      this.#set(chunkOf(location, BigInt(i)), chunk(i));
     }
   }
 

@@ -2,10 +2,11 @@ import { type ChainLog, logsOf, rangeEndingAt } from "../../chain/logs.js";
 import { CupelError } from "../../errors.js";
 import type { Address } from "../../evm/types.js";
 import { actionsOf, type Trace } from "../../execution/trace.js";
+import { minedBlock } from "../mined.js";
 import { getProof, keyOf, wordIn } from "../proof/get-proof.js";
 import type { ProvedBlock } from "../proof/proved-block.js";
 import { KEYS_PER_CALL, type ProvedStorage } from "../proof/proved-storage.js";
-import { minedBlock, type Replay } from "../replay.js";
+import type { Replay } from "../replay.js";
 import { wordsIn } from "./guess.js";
 import type { MappingKeys } from "./mapping-keys.js";
 
