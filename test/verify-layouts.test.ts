@@ -5,6 +5,7 @@ import { startAnvil } from "../src/chain/anvil.js";
 import { Endpoint } from "../src/chain/endpoint.js";
 import { Node } from "../src/chain/node.js";
 import { Engines } from "../src/execution/engines.js";
+import { checkBuild } from "../src/verify/code/check-build.js";
 import { dump } from "../src/verify/dump.js";
 import { verify } from "../src/verify/verify.js";
 import { rpc } from "./node-front.js";
@@ -127,9 +128,9 @@ test("for random layouts the truth verifies, and a flipped bit, an added slot or
 
   for (const [n, { truth, source }] of contracts.entries()) {
     const [, pick, bit] = cases[n];
-    const { creation, storageLayout: layout } = builds.find(
-      ({ contract }) => contract.name === `C${n}`,
-    ).contract;
+    const build = builds.find(({ contract }) => contract.name === `C${n}`);
+    const { creation, storageLayout: layout } = build.contract;
+    const checkCode = (bench) => checkBuild(build, [], bench.account, bench).then(() => ({}));
     const { contractAddress: address } = await transact(url, { data: creation.object });
     const statusOf = async (pairs: [string, unknown][]) => {
       const storage = {
@@ -137,8 +138,7 @@ test("for random layouts the truth verifies, and a flipped bit, an added slot or
         assertions: pairs.map(([path, value]) => ({ path, value })),
         partial: false,
       };
-      return (await verify(setting, { address, block: "latest", checkCode: undefined, storage }))
-        .status;
+      return (await verify(setting, { address, block: "latest", checkCode, storage })).status;
     };
     const statusWith = async (slot: string, word: bigint) => {
       const snapshot = await rpc(url, "evm_snapshot");
