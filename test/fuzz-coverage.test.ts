@@ -50,7 +50,7 @@ test("instances with different immutables count as one contract, and excluded fi
     "--test-limit",
     "500",
   ]);
-  expect(report.notes).toContainEqual(expect.stringContaining("not written as html"));
+  expect(report.notes).toContainEqual(expect.stringMatching(/covered\.\d+\.html/));
   const [lcov = ""] = filesIn(join(folder, "out"), ".lcov");
   expect(lcov.match(/^SF:.*/gm)).toEqual([`SF:${join(folder, "Rates.sol")}`]);
   const hits = hitsIn(lcov);

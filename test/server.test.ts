@@ -123,7 +123,7 @@ describe("over HTTP", () => {
   test("a notification gets 202, a GET 405, another path 404 and broken JSON 400", async () => {
     expect(await send({ jsonrpc: "2.0", method: "notifications/initialized" })).toEqual([202, ""]);
     expect((await send(undefined, { method: "GET" }))[0]).toBe(405);
-    expect((await send({}, { path: "/" }))[0]).toBe(404);
+    expect((await send({}, { path: "/other" }))[0]).toBe(404);
     expect((await send("{"))[0]).toBe(400);
   });
 

@@ -22,6 +22,7 @@ export type FuzzFlags = {
   contract?: string;
   config?: string;
   json?: boolean;
+  html?: string;
   redis?: string;
 } & Record<string, unknown>;
 
@@ -56,8 +57,9 @@ export function addFuzzCommand(program: Command): void {
     .option("--rpc-url <url>", "start from this node's chain (or ECHIDNA_RPC_URL)")
     .option("--rpc-block <number>", "at this block (or ECHIDNA_RPC_BLOCK; default: the latest)")
     .option("--solc-args <args>", "the optimizer, --via-ir, --evm-version, remappings")
-    .option("--server <port>", "serve Echidna's MCP tools at http://127.0.0.1:PORT/mcp")
+    .option("--server <port>", "serve Echidna's MCP tools at /mcp, and a live page at /")
     .option("--format <format>", "text (default), json or none")
+    .option("--html <file>", "also write a page, with traces and covered source")
     .option("--json", "the same as --format json")
     .addHelpText("after", EXAMPLES)
     .action(async (path: string, flags: FuzzFlags) => {

@@ -7,11 +7,15 @@ import { type CampaignReport, isFalsified } from "../fuzz/report.js";
 import type { CampaignServer } from "../mcp/campaign-server.js";
 import { renderCallTree } from "../report/call-tree.js";
 import { renderCampaign, statsLine } from "../report/campaign.js";
+import { withPageLine } from "../report/page-line.js";
 import { stackLine } from "../report/simulation.js";
 import { openProject, type Project } from "../solidity/project.js";
+import { writeAtomically } from "../store/atomic.js";
+import { drawPage } from "../tools/fuzz/draw-page.js";
 import { visible } from "../untrusted.js";
 import { EXIT } from "./exit-codes.js";
 import type { FuzzFlags } from "./fuzz.js";
+import { pageFileOf } from "./page-file.js";
 import { ProgressLine } from "./progress-line.js";
 
 function printFailure({ message, context = {} }: Failure): void {
@@ -50,6 +54,7 @@ async function start(
   const { serveCampaign } = await import("../mcp/campaign-server.js");
   const server = await serveCampaign(path, port, begin);
   process.stderr.write(`cupel: MCP server listening on ${server.url}\n`);
+  process.stderr.write(`cupel: Watch the campaign at ${new URL("/", server.url)}\n`);
   return { campaign: server.campaign, server };
 }
 
@@ -73,6 +78,19 @@ function follow(campaign: Campaign, project: Project): Campaign {
   return campaign;
 }
 
+/** Gives the path. A page that cannot be written must not cost the verdicts. */
+async function writePage(campaign: Campaign, path: string): Promise<string | undefined> {
+  const impatience = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => impatience.abort());
+  try {
+    await writeAtomically(path, await drawPage(campaign, { signal: impatience.signal }));
+    return path;
+  } catch (error) {
+    printFailure(toFailure(error));
+    return undefined;
+  }
+}
+
 /** A signal ends the wait. */
 async function dismiss(server: CampaignServer): Promise<void> {
   const impatience = new AbortController();
@@ -83,7 +101,7 @@ async function dismiss(server: CampaignServer): Promise<void> {
 
 /** `cupel fuzz`. Gives the exit code. */
 export async function runCampaign(path: string, flags: FuzzFlags): Promise<number> {
-  const { contract, config, json, redis, ...given } = flags;
+  const { contract, config, json, html, redis, ...given } = flags;
   const onlyCoordinates = redis !== undefined && given.workers === "0";
   if (onlyCoordinates) delete given.workers;
   if (json) given.format = "json";
@@ -91,7 +109,9 @@ export async function runCampaign(path: string, flags: FuzzFlags): Promise<numbe
   let project: Project;
   let campaign: Campaign;
   let server: CampaignServer | undefined;
+  let pageFile: string | undefined;
   try {
+    pageFile = await pageFileOf(html);
     const file = config === undefined ? undefined : await openConfigFile(config);
     format ??= file?.settings.format;
     project = await openProject(path);
@@ -106,6 +126,7 @@ export async function runCampaign(path: string, flags: FuzzFlags): Promise<numbe
       choice: { contract },
       ...settings,
       hire,
+      drawPage,
     }));
     await campaign.ended;
   } catch (error) {
@@ -126,17 +147,23 @@ export async function runCampaign(path: string, flags: FuzzFlags): Promise<numbe
 
   const report = campaign.report();
   if (campaign.failure) printFailure(campaign.failure);
+  const htmlPath = pageFile && (await writePage(campaign, pageFile));
   if (format === "json")
-    console.log(JSON.stringify({ ...report, coverage: toEchidna(campaign.coverage()) }));
+    console.log(JSON.stringify({ ...report, htmlPath, coverage: toEchidna(campaign.coverage()) }));
   else if (format === "text" && (report.success || report.tests.some(isFalsified))) {
     console.log(
-      renderCampaign(report, {
-        allEvents: campaign.config.allEvents,
-        shown: campaign.config.quiet ? [] : campaign.announced,
-      }),
+      withPageLine(
+        renderCampaign(report, {
+          allEvents: campaign.config.allEvents,
+          shown: campaign.config.quiet ? [] : campaign.announced,
+        }),
+        { htmlPath },
+      ),
     );
   }
   if (server) await dismiss(server);
+  await campaign.kill();
   await project.close();
-  return exitCodeOf(report);
+  const code = exitCodeOf(report);
+  return code === EXIT.allHolds && htmlPath !== pageFile ? EXIT.notDone : code;
 }

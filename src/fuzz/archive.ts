@@ -1,8 +1,9 @@
 import { CupelError, messageOf } from "../errors.js";
+import { writeAtomically } from "../store/atomic.js";
 import type { Task } from "../task.js";
 import type { Config } from "./config/config.js";
 import type { Finding } from "./finding.js";
-import { saveCoverage } from "./lines/files.js";
+import { coverageStem, saveCoverage } from "./lines/files.js";
 import type { FileCoverage } from "./lines/lines.js";
 import type { ActionName } from "./messages.js";
 import {
@@ -22,6 +23,7 @@ export class Archive {
   readonly #config: Config;
   readonly #corpus: CorpusFolder | undefined;
   #loaded: Loaded = { entries: [], corrupt: [], unread: [] };
+  #page: string | undefined;
   #writes: Promise<unknown> = Promise.resolve();
 
   constructor(config: Config) {
@@ -86,11 +88,26 @@ export class Archive {
     let paths: string[] = [];
     if (lines && folder !== undefined && coverageFormats.length > 0) {
       this.#write(async () => {
-        paths = await saveCoverage(lines(), { folder, root, formats: coverageFormats });
+        const stem = coverageStem(folder, coverageFormats);
+        if (coverageFormats.includes("html")) this.#page = `${stem}.html`;
+        paths = await saveCoverage(lines(), { stem, root, formats: coverageFormats });
       });
     }
     await this.#writes;
     return paths;
+  }
+
+  /** After `close`. Gives the page's path, if one is wanted and could be written. */
+  async keepPage(draw: () => Promise<string>): Promise<string | undefined> {
+    const path = this.#page;
+    let written: string | undefined;
+    if (path === undefined) return undefined;
+    this.#write(async () => {
+      await writeAtomically(path, await draw());
+      written = path;
+    });
+    await this.#writes;
+    return written;
   }
 
   #write(work: () => Promise<void>): void {

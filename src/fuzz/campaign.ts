@@ -4,6 +4,7 @@ import { availableParallelism } from "node:os";
 import { CupelError, type Failure, toFailure } from "../errors.js";
 import type { CodeCoverage } from "../evm/coverage.js";
 import type { Project } from "../solidity/project.js";
+import type { Task } from "../task.js";
 import { inert } from "../untrusted.js";
 import { Archive } from "./archive.js";
 import type { Config } from "./config/config.js";
@@ -32,6 +33,8 @@ export type CampaignOptions = {
   hire?: Hire;
   /** A chain to start from that has been copied already. The campaign closes it. */
   fork?: Fork;
+  /** Gives the HTML for `coverageFormats`, which otherwise writes none. */
+  drawPage?: (campaign: Campaign, task: Task) => Promise<string>;
 };
 
 type Events = {
@@ -70,6 +73,7 @@ export class Campaign extends EventEmitter<Events> {
   readonly #warnings = new Set<string>();
   readonly #archive: Archive;
   readonly #preparation = new AbortController();
+  readonly #life = new AbortController();
   readonly #timers: NodeJS.Timeout[] = [];
   #run: Run | undefined;
   #verdicts: Verdicts | undefined;
@@ -89,7 +93,9 @@ export class Campaign extends EventEmitter<Events> {
     this.ended = this.#conduct(options)
       .catch((error) => this.#fail(toFailure(error)))
       .then(() => this.#putAway(options.project))
-      .then(() => this.#finish());
+      .then(() => this.#finish())
+      .then(() => this.#keepPage(options))
+      .then(() => void this.emit("settled"));
   }
 
   get running(): boolean {
@@ -112,6 +118,7 @@ export class Campaign extends EventEmitter<Events> {
   /** Ends it at once, with whatever has been reported. */
   async kill(): Promise<void> {
     this.stop();
+    this.#life.abort();
     this.#run?.workers.kill();
     await this.ended;
     await this.live?.close();
@@ -299,6 +306,13 @@ export class Campaign extends EventEmitter<Events> {
     this.#verdicts?.refuseUntested(functions);
     this.#verdicts?.close(this.failure?.message);
     this.#chronicle.end();
-    this.emit("settled");
+  }
+
+  /** It shows the last verdicts, so it is written after the other coverage files. */
+  async #keepPage({ drawPage }: CampaignOptions): Promise<void> {
+    if (!drawPage) return;
+    const path = await this.#archive.keepPage(() => drawPage(this, { signal: this.#life.signal }));
+    if (path) this.#announce(`Wrote the campaign's page to ${inert(path, 2000)}.`);
+    if (this.#archive.warning) this.#warnings.add(inert(this.#archive.warning, 2000));
   }
 }

@@ -1,7 +1,9 @@
 // Puts a campaign's sequences and traces in the words of the source.
-import { explain } from "../debug/explain.js";
+
+import { explain, type Recording } from "../debug/explain.js";
 import { Lookup } from "../debug/lookup.js";
 import type { Simulation } from "../debug/simulation.js";
+import { type WholeTrace, wholeTrace } from "../debug/whole-trace.js";
 import { decodeValues } from "../decode/decode.js";
 import { formatBytes, formatValue } from "../decode/format.js";
 import { checksumAddress } from "../decode/hex.js";
@@ -97,6 +99,16 @@ export class Narrator {
 
   /** `creating` is the id of the contract that the trace creates, if it creates one. */
   explain(trace: Trace, creating?: string): Promise<Simulation> {
+    const { recording, lookup } = this.#prepare(trace, creating);
+    return explain(recording, undefined, CONTROLS, lookup);
+  }
+
+  whole(trace: Trace): Promise<WholeTrace> {
+    const { recording, lookup } = this.#prepare(trace);
+    return wholeTrace(recording, undefined, lookup);
+  }
+
+  #prepare(trace: Trace, creating?: string): { recording: Recording; lookup: Lookup } {
     const creation = this.#builds.flatMap((build) =>
       build.contracts
         .filter(({ id }) => id === creating)
@@ -106,7 +118,8 @@ export class Narrator {
     const lookup = new Lookup({
       knowledge: this.#knowledge,
       labels: labelsOf(trace),
-      identify: async () => undefined,
+      // A build without a storage layout still gives names and lines.
+      identify: async (code) => this.#knowledge.buildOf(code, {}),
       learnProject: async () => {},
       creation: creation && (async () => creation),
     });
@@ -118,7 +131,7 @@ export class Narrator {
       hardfork,
       warnings: [],
     };
-    return explain(recording, undefined, CONTROLS, lookup);
+    return { recording, lookup };
   }
 
   /** How a test failed. */

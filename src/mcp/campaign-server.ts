@@ -10,7 +10,7 @@ import { Toolbox } from "./toolbox.js";
 export type CampaignServer = {
   url: string;
   campaign: Campaign;
-  /** Gives a client that has been calling the time to learn how the campaign ended. */
+  /** Gives a client that has been calling, or a page, the time to learn how the campaign ended. */
   linger(signal: AbortSignal): Promise<void>;
   close(): Promise<void>;
 };
@@ -39,9 +39,14 @@ export async function serveCampaign(
     isOneContract: false,
   });
   const echidna = offer(new Toolbox(audit, settings, ECHIDNA_TOOLS));
-  const listener = await listen({ ...echidna, standsIn: { instructions: INSTRUCTIONS } }, port, {
-    "/mcp/cupel": offer(new Toolbox(audit, settings)),
-  });
+  const listener = await listen(
+    { ...echidna, standsIn: { instructions: INSTRUCTIONS } },
+    port,
+    {
+      "/mcp/cupel": offer(new Toolbox(audit, settings)),
+    },
+    audit,
+  );
   const { campaign } = campaigns.add(start());
   return {
     url: listener.url,
@@ -50,6 +55,8 @@ export async function serveCampaign(
       const endedAt = performance.now();
       const isWanted = (): boolean => {
         const [now, heardAt] = [performance.now(), listener.heardAt()];
+        const isWatched = now - (listener.watchedAt() ?? -SILENCE_MS) < SILENCE_MS;
+        if (isWatched && now < endedAt + SILENCE_MS) return true;
         if (heardAt === undefined || now > endedAt + LONGEST_LINGER_MS) return false;
         return now < Math.max(heardAt, endedAt) + SILENCE_MS;
       };

@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { localhostHostValidation, localhostOriginValidation } from "@modelcontextprotocol/node";
 import { CupelError, messageOf } from "../errors.js";
+import type { Audit } from "../tools/audit.js";
 import { endpointFor } from "./endpoint.js";
 import type { Offer } from "./protocol.js";
 
@@ -10,6 +11,8 @@ export type Listener = {
   url: string;
   /** When an MCP client was last being answered, by `performance.now()`. */
   heardAt(): number | undefined;
+  /** When the page last asked for news. */
+  watchedAt(): number | undefined;
   close(): Promise<void>;
 };
 
@@ -18,6 +21,8 @@ export async function listen(
   offer: Offer,
   port: number,
   more: Record<string, Offer> = {},
+  /** Whose campaigns the page at `/` shows. */
+  watched?: Audit,
 ): Promise<Listener> {
   if (!Number.isInteger(port) || port < 0 || port > 65535) {
     const message = "--http takes a port from 1 to 65535, or 0 for any free one.";
@@ -26,6 +31,7 @@ export async function listen(
   const offers = Object.entries({ "/mcp": offer, ...more });
   const endpoints = new Map(offers.map(([path, offered]) => [path, endpointFor(offered)]));
   const calls = { open: 0, endedAt: undefined as number | undefined };
+  let watchedAt: number | undefined;
   const hasLocalHost = localhostHostValidation();
   const hasLocalOrigin = localhostOriginValidation();
   const http = createServer((request, response) => {
@@ -38,6 +44,11 @@ export async function listen(
         calls.endedAt = performance.now();
       });
       endpoint.answer(request, response).catch(() => response.destroy());
+    } else if (watched && /^\/(news)?(\?|$)/.test(request.url ?? "")) {
+      if (request.url?.startsWith("/news")) watchedAt = performance.now();
+      import("./live-page.js")
+        .then(({ serveLivePage }) => serveLivePage(watched, request, response))
+        .catch(() => response.destroy());
     } else {
       response.writeHead(404, { "content-type": "text/plain" }).end("cupel serves MCP at /mcp.\n");
     }
@@ -54,6 +65,7 @@ export async function listen(
   return {
     url: `http://127.0.0.1:${(http.address() as AddressInfo).port}/mcp`,
     heardAt: () => (calls.open > 0 ? performance.now() : calls.endedAt),
+    watchedAt: () => watchedAt,
     async close() {
       const closed = once(http.close(), "close");
       http.closeAllConnections();

@@ -85,7 +85,7 @@ export function createServer(options: ServerOptions = {}): CupelServer {
   async function listen(port: number): Promise<string> {
     await prepare();
     const http = await import("./http.js");
-    const listener = await http.listen(offer, port);
+    const listener = await http.listen(offer, port, {}, contract ? undefined : audit);
     doors.push(listener);
     return listener.url;
   }

@@ -93,6 +93,10 @@ export function testLines(
   ];
 }
 
+export function stateText({ endedBy }: CampaignReport): string {
+  return endedBy ? ENDINGS[endedBy] : "It is still running";
+}
+
 export function statsLine({ stats }: CampaignReport): string {
   const { calls, reverts, seconds, coveragePoints } = stats;
   const reverted = calls > 0 ? `, ${Math.round((100 * reverts) / calls)}% reverted` : "";
@@ -100,16 +104,15 @@ export function statsLine({ stats }: CampaignReport): string {
 }
 
 export function summaryLines(report: CampaignReport): string[] {
-  const { tests, stats, running, endedBy } = report;
+  const { tests, stats, running } = report;
   const judged = tests.filter(({ type }) => type !== "optimization");
   const failed = judged.filter(isFalsified).length;
   const passed = judged.filter(({ status }) => status === "passed" || status === "fuzzing").length;
   const tally =
     judged.length > 0 ? `${failed} failed, ${passed} ${running ? "open" : "passed"}. ` : "";
-  const state = endedBy ? ENDINGS[endedBy] : "It is still running";
   return [
     `${tally}${statsLine(report)}.`,
-    `${state}. Seed ${stats.seed}, ${count(stats.workers, "worker")}.`,
+    `${stateText(report)}. Seed ${stats.seed}, ${count(stats.workers, "worker")}.`,
   ];
 }
 

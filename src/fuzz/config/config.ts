@@ -10,7 +10,7 @@ export const TEST_MODES = [
 ] as const;
 export type TestMode = (typeof TEST_MODES)[number];
 
-export const COVERAGE_FORMATS = ["txt", "lcov"] as const;
+export const COVERAGE_FORMATS = ["txt", "lcov", "html"] as const;
 export type CoverageFormat = (typeof COVERAGE_FORMATS)[number];
 
 /** The settings of a campaign. The names are Echidna's, where it has the setting. */

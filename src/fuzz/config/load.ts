@@ -86,15 +86,10 @@ function fileLayer(
   return { settings: anchor(kept, startsHere ? here : folder, bounds), notes };
 }
 
-function remarks(config: Config, layers: Settings[]): string[] {
-  const formats = layers.findLast((layer) => layer.coverageFormats)?.coverageFormats;
-  const wantsHtml = /html/i.test(`${formats}`) && (config.coverageDir ?? config.corpusDir);
+function remarks(config: Config): string[] {
   const unused = inert(unusedCryticArgs(config).join(" "));
   const isEndless = config.testLimit === Number.MAX_SAFE_INTEGER && !config.timeout;
   return [
-    ...(wantsHtml
-      ? ["Coverage is not written as html. genhtml makes that from the LCOV file."]
-      : []),
     ...(unused ? [`Of cryticArgs, ${unused} has no effect: cupel builds the project itself.`] : []),
     ...(isEndless ? ["There is no test limit and no timeout: it runs until it is stopped."] : []),
   ];
@@ -128,5 +123,5 @@ export function loadConfig(sources: Sources): Loaded {
   }
   // A mistake in the compiler's flags is found now, with the others.
   overridesOf(config);
-  return { config, notes: [...filed.notes, ...given.notes, ...notes, ...remarks(config, layers)] };
+  return { config, notes: [...filed.notes, ...given.notes, ...notes, ...remarks(config)] };
 }

@@ -48,7 +48,7 @@ const TRANSLATED: Settings = {
   "fuzzing.workers": 10,
   "fuzzing.timeout": 0,
   "fuzzing.testLimit": 0,
-  "fuzzing.coverageFormats": ["lcov"],
+  "fuzzing.coverageFormats": ["html", "lcov"],
   "fuzzing.predeployedContracts": {},
   [`${TESTING}.stopOnFailedTest`]: true,
   [`${TESTING}.testViewMethods`]: true,

@@ -87,7 +87,7 @@ function version(input: unknown, key: string): string | undefined {
 }
 
 function coverageFormats(input: unknown, key: string): CoverageFormat[] {
-  const asked = listOf(oneOf([...COVERAGE_FORMATS, "text", "html"]))(input, key);
+  const asked = listOf(oneOf([...COVERAGE_FORMATS, "text"]))(input, key);
   const names = asked.map((name) => (name === "text" ? "txt" : name));
   return COVERAGE_FORMATS.filter((format) => names.includes(format));
 }

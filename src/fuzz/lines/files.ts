@@ -42,7 +42,7 @@ function lcovRecord({ path, lines }: FileCoverage): string[] {
   ];
 }
 
-const FORMATS: Record<CoverageFormat, (files: FileCoverage[]) => string> = {
+const FORMATS: Record<Exclude<CoverageFormat, "html">, (files: FileCoverage[]) => string> = {
   txt: (files) => files.map(coverageText).join("\n"),
   lcov: (files) =>
     ["TN:", ...files.filter(({ lines }) => lines.size > 0).flatMap(lcovRecord), ""].join("\n"),
@@ -54,15 +54,21 @@ function onDisk(root: string, path: string): string {
   return folders.map((folder) => join(folder, path)).find(existsSync) ?? path;
 }
 
-/** Writes `covered.TIME.txt` and the like, and gives their paths. */
+/** `covered.TIME` in the folder, at a time for which none of the formats has a file. */
+export function coverageStem(folder: string, formats: CoverageFormat[]): string {
+  for (let time = Math.floor(Date.now() / 1000); ; time++) {
+    const stem = join(folder, `covered.${time}`);
+    if (!formats.some((format) => existsSync(`${stem}.${format}`))) return stem;
+  }
+}
+
+/** Writes those of the formats that are plain, and gives their paths. */
 export async function saveCoverage(
   files: FileCoverage[],
-  { folder, root, formats }: { folder: string; root: string; formats: CoverageFormat[] },
+  { stem, root, formats }: { stem: string; root: string; formats: CoverageFormat[] },
 ): Promise<string[]> {
-  let time = Math.floor(Date.now() / 1000);
-  const pathOf = (format: CoverageFormat): string => join(folder, `covered.${time}.${format}`);
-  while (formats.map(pathOf).some(existsSync)) time++;
+  const plain = formats.filter((format) => format !== "html");
   const located = files.map((file) => ({ ...file, path: onDisk(root, file.path) }));
-  for (const format of formats) await writeAtomically(pathOf(format), FORMATS[format](located));
-  return formats.map(pathOf);
+  for (const format of plain) await writeAtomically(`${stem}.${format}`, FORMATS[format](located));
+  return plain.map((format) => `${stem}.${format}`);
 }

@@ -80,6 +80,10 @@ export class Tree<Row extends { depth: number }> {
     this.#rows.centre(this.#outline.visible.indexOf(index));
   }
 
+  redraw(): void {
+    this.#rows.redraw();
+  }
+
   /** To be called when `isListed` has other answers. */
   filter(): void {
     this.#refold();

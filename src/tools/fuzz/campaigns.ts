@@ -1,6 +1,7 @@
 import { CupelError } from "../../errors.js";
 import { Campaign, type CampaignOptions } from "../../fuzz/campaign.js";
 import { inert } from "../../untrusted.js";
+import { drawPage } from "./draw-page.js";
 
 const MOST_RUNNING = 8;
 const MOST_KEPT = 32;
@@ -19,7 +20,7 @@ export class Campaigns {
       const message = `${MOST_RUNNING} campaigns are running, which is the limit. End one with fuzz_stop.`;
       throw new CupelError("LIMIT_EXCEEDED", message);
     }
-    return this.add(new Campaign(options));
+    return this.add(new Campaign({ ...options, drawPage }));
   }
 
   add(campaign: Campaign): Listed {
@@ -34,6 +35,11 @@ export class Campaigns {
   /** For a campaign that failed to start, and whose id nobody was given. */
   forget(listed: Listed): void {
     this.#listed = this.#listed.filter((other) => other !== listed);
+  }
+
+  /** Oldest first. */
+  all(): readonly Listed[] {
+    return this.#listed;
   }
 
   /** Without an id, the latest. */

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { withPageLine } from "../../report/page-line.js";
+import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
 import { renderStatus, statusOf, waitFor } from "./status.js";
 import { campaignId, status } from "./status-fields.js";
@@ -16,10 +18,11 @@ export const fuzzStatus = defineTool({
   input: z.object({
     campaignId,
     waitSeconds: z.number().min(0).max(3600).optional().describe("The longest wait. Default: 0."),
+    html: fields.html,
   }),
-  output: status,
+  output: status.extend({ htmlPath: fields.htmlPath }),
 
-  async run(audit, { campaignId, waitSeconds = 0 }, task) {
+  async run(audit, { campaignId, waitSeconds = 0, html }, task) {
     const listed = (await audit.campaigns()).find(campaignId);
     const hasNews = (): boolean => {
       const { tests } = listed.campaign.report();
@@ -34,7 +37,10 @@ export const fuzzStatus = defineTool({
     await waitFor(listed.campaign, hasNews, waitSeconds * 1000, task);
     const answer = statusOf(listed);
     listed.reported = answer.tests.filter((test) => test.status === "solved").length;
-    return answer;
+    if (!html) return answer;
+    const { pageOf } = await import("./page-data.js");
+    const { savePage } = await import("../page.js");
+    return { ...answer, htmlPath: await savePage(audit, await pageOf(listed.campaign, task)) };
   },
-  render: renderStatus,
+  render: (output) => withPageLine(renderStatus(output), output),
 });

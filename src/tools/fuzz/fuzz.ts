@@ -1,5 +1,6 @@
 import { fromFailure } from "../../errors.js";
 import type { CampaignReport } from "../../fuzz/report.js";
+import { drawPage } from "./draw-page.js";
 
 export type FuzzOptions = {
   /** A project's folder, or one Solidity file. The default is the working directory. */
@@ -32,7 +33,7 @@ export async function fuzz(options: FuzzOptions = {}): Promise<CampaignReport> {
     typeof config === "string" ? { file: await openConfigFile(config) } : { given: config };
   const project = await openProject(path);
   const settings = loadConfig({ root: project.root, ...sources });
-  const campaign = new Campaign({ project, choice: { contract, source }, ...settings });
+  const campaign = new Campaign({ project, choice: { contract, source }, ...settings, drawPage });
   const stop = (): void => campaign.stop();
   if (signal?.aborted) stop();
   signal?.addEventListener("abort", stop);

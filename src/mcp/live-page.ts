@@ -1,0 +1,113 @@
+// The page at `/`, and the news that it asks for. Nothing here can change a campaign.
+import { randomUUID } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Campaign } from "../fuzz/campaign.js";
+import { isFalsified } from "../fuzz/report.js";
+import type { BlockerList, CampaignPage } from "../report/html/campaign-data.js";
+import { renderPage } from "../report/html/document.js";
+import type { News } from "../report/html/live.js";
+import { contentKey } from "../store/cache.js";
+import type { Audit } from "../tools/audit.js";
+import { blockersOf, pageDataOf } from "../tools/fuzz/page-data.js";
+
+const HEADERS = {
+  "cache-control": "no-store",
+  // A policy in the page itself cannot forbid framing.
+  "content-security-policy": "frame-ancestors 'none'",
+  "cross-origin-resource-policy": "same-origin",
+  "x-content-type-options": "nosniff",
+};
+const PARTS = ["progress", "files", "evidence"] as const;
+/** Watching may take about this share of one core from the search, however many watch. */
+const SHARE_OF_TIME = 0.05;
+const BLOCKERS_PAUSE_MS = 10_000;
+
+type View = { page: CampaignPage; editions: string[] };
+
+/** One campaign as the page sees it. */
+class Watch {
+  readonly run = randomUUID();
+  readonly #campaign: Campaign;
+  #view: Promise<View> | undefined;
+  #freshUntil = 0;
+  #blockers: BlockerList | undefined;
+  #blockersFreshUntil = 0;
+  #isSeeking = false;
+  /** The state of the search in which blockers were last sought. */
+  #sought: string | undefined;
+
+  constructor(campaign: Campaign) {
+    this.#campaign = campaign;
+  }
+
+  view(): Promise<View> {
+    void this.#seekBlockers();
+    if (!this.#view || performance.now() > this.#freshUntil) this.#view = this.#look();
+    return this.#view;
+  }
+
+  async #look(): Promise<View> {
+    const start = performance.now();
+    const page = await pageDataOf(this.#campaign, this.#blockers);
+    const editions = PARTS.map((part) => contentKey(this.run, page[part]).slice(0, 16));
+    this.#freshUntil = start + (performance.now() - start) / SHARE_OF_TIME;
+    return { page, editions };
+  }
+
+  /** It can take seconds, so no answer waits for it. */
+  async #seekBlockers(): Promise<void> {
+    const { running, stats } = this.#campaign.report();
+    const state = `${running} ${stats.coveragePoints} ${stats.corpusSize}`;
+    const start = performance.now();
+    const mustWait = this.#isSeeking || (running && start < this.#blockersFreshUntil);
+    if (stats.calls === 0 || state === this.#sought || mustWait) return;
+    this.#sought = state;
+    this.#isSeeking = true;
+    this.#blockers = await blockersOf(this.#campaign, {});
+    this.#isSeeking = false;
+    const end = performance.now();
+    this.#blockersFreshUntil = end + Math.max(BLOCKERS_PAUSE_MS, 3 * (end - start));
+    this.#freshUntil = 0;
+  }
+}
+
+const watches = new WeakMap<Campaign, Watch>();
+
+/** Of the campaign asked for, else of the latest. */
+async function newsOf(audit: Audit, query: URLSearchParams): Promise<News> {
+  const all = (await audit.campaigns()).all();
+  const campaigns = all.map(({ id, campaign }) => {
+    const { contract, running, tests } = campaign.report();
+    return { id, contract, running, failed: tests.filter(isFalsified).length };
+  });
+  const listed = all.find(({ id }) => id === query.get("campaign")) ?? all.at(-1);
+  if (!listed) return { campaigns };
+  const watch = watches.get(listed.campaign) ?? new Watch(listed.campaign);
+  watches.set(listed.campaign, watch);
+  const { page, editions } = await watch.view();
+  const had = query.get("have")?.split(",") ?? [];
+  const changed = PARTS.filter((_, index) => editions[index] !== had[index]);
+  const parts = Object.fromEntries(changed.map((part) => [part, page[part]]));
+  return { campaigns, chosen: { id: listed.id, run: watch.run, editions, parts } };
+}
+
+/** Answers a request for `/` or `/news`, whose Host and Origin have been checked. */
+export async function serveLivePage(
+  audit: Audit,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const send = (status: number, type: string, body: string): void => {
+    const headers = { ...HEADERS, allow: "GET, HEAD", "content-type": `${type}; charset=utf-8` };
+    response.writeHead(status, headers).end(body);
+  };
+  const [path, query] = (request.url ?? "").split("?");
+  if (request.method !== "GET" && request.method !== "HEAD") {
+    send(405, "text/plain", "This page is read-only. cupel serves MCP at /mcp.\n");
+  } else if (path === "/") {
+    send(200, "text/html", await renderPage({ kind: "live", title: "Campaigns", data: null }));
+  } else {
+    const news = await newsOf(audit, new URLSearchParams(query));
+    send(200, "application/json", JSON.stringify(news));
+  }
+}

@@ -1,0 +1,38 @@
+// What the campaign page is given. The browser's code shares these types, so they import little.
+import type { SourceFile, WholeTrace } from "../../debug/whole-trace.js";
+import type { Blocker, Blockers } from "../../fuzz/blockers/blocker.js";
+import type { CampaignReport } from "../../fuzz/report.js";
+import type { Timeline } from "../../fuzz/timeline.js";
+
+/** Each line that has code, in order. */
+export type FileHits = {
+  lines: [line: number, hits: number, hasSucceeded: boolean][];
+  halfTaken: number[];
+};
+
+/** `seen` is the operands in words, and `prize` what lies behind the branch. */
+export type BlockerList = Omit<Blockers, "blockers"> & {
+  blockers: (Blocker & { seen: string; prize: string })[];
+  error?: string;
+};
+
+/** What changes while a campaign runs. */
+export type Progress = {
+  report: CampaignReport;
+  /** Why it ended, or that it has not. */
+  state: string;
+  timeline: Timeline;
+  /** In the order of the files. */
+  hits: FileHits[];
+  mainFile: string | undefined;
+  blockers: BlockerList | undefined;
+};
+
+/** What a finding opens into. `test` is a place in the report's tests. */
+export type Evidence = {
+  test: number;
+  trace: WholeTrace;
+  foundry: { fileName: string; source: string } | { error: string };
+};
+
+export type CampaignPage = { progress: Progress; files: SourceFile[]; evidence: Evidence[] };
