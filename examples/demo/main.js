@@ -2,6 +2,7 @@
 // Every value that it prints comes from the server, and each step checks what it got.
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { keepPage, keptPages } from "./pages.js";
 import { folderOf, withServer } from "./server.js";
 import { openPool } from "./swap.js";
 
@@ -123,7 +124,8 @@ async function traceSwap(call, manager) {
     ...bad,
     gasLimit: 500_000,
   });
-  const trace = await ask("trace_transaction", txHash, { txHash });
+  const trace = await ask("trace_transaction", txHash, { txHash, html: true });
+  keepPage("trace", trace);
   check(trace.matchesReceipt && trace.stack[0]?.line, "a replay that matches, with a line");
   show(`reverted with ${trace.revertReason}`, "Status, gas and logs match the receipt.");
   for (const frame of trace.stack)
@@ -131,6 +133,10 @@ async function traceSwap(call, manager) {
   for (const { depth, text, gasUsed, status } of trace.callTrace) {
     show(`${"  ".repeat(depth)}${text.replace(/\(.+/, "(…)")} ${gasUsed} gas, ${status}`);
   }
+  const dump = await ask("dump_storage", "PoolManager", { address: manager, html: true });
+  check(dump.complete, "a complete listing of storage");
+  keepPage("storage", dump);
+  show(`${dump.slots} slots hold both pools, and a proof shows that every other is zero`);
 }
 
 async function goBack(ask, manager, id) {
@@ -159,6 +165,8 @@ async function fuzzVault(call) {
   while (status.running && status.tests[0]?.status !== "solved") {
     status = await call("fuzz_status", { campaignId, waitSeconds: 1 });
   }
+
+  keepPage("campaign", await call("fuzz_status", { campaignId, waitSeconds: 30, html: true }));
 
   const [{ name, status: verdict, transactions }] = status.tests;
   check(verdict === "solved", "the fuzzer to break echidna_solvent");
@@ -197,7 +205,11 @@ async function verifyVault(call) {
 
   const forged = { address, storage: { [`queued.${SAVER}.amount`]: 5 } };
   await ask("set_state", "a withdrawal slipped in, with no transaction and no event", forged);
-  const tampered = await ask("verify_deployment", "Vault, the same claim", claim);
+  const tampered = await ask("verify_deployment", "Vault, the same claim", {
+    ...claim,
+    html: true,
+  });
+  keepPage("verification", tampered);
   check(!tampered.verified && tampered.unasserted.length === 1, "the planted value to be found");
   const [{ variable, hashedSlot, text }] = tampered.unasserted;
   show(`not verified: ${variable ?? `the slot with hash ${hashedSlot}`} = ${text} is not asserted`);
@@ -224,6 +236,8 @@ try {
   console.log("each → is an MCP call to `cupel serve`, and below it is what came back.");
   await withServer(folderOf("@uniswap/v4-core"), auditUniswap);
   await withServer(fileURLToPath(new URL(".", import.meta.url)), auditVault);
+  chapter("Look at it", "Some of those calls also wrote a page. Open them in a browser:");
+  show(...keptPages);
   console.log(
     `\nDone in ${Math.round(process.uptime())} s. The README shows how to give your own agent these tools.`,
   );
