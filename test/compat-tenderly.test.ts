@@ -55,10 +55,10 @@ const failed = {
   },
 };
 
-/** Tenderly's four endpoints on loopback. The first request meets the rate limit. */
+/** Tenderly's four endpoints on loopback. The first requests meet a rate limit and an outage. */
 async function startTenderly() {
   const bodies: unknown[] = [];
-  let isLimited = true;
+  const faults = [429, 503];
   const server = createServer(async (request, response) => {
     const body = JSON.parse((await text(request)) || "null");
     const reply = {
@@ -68,8 +68,7 @@ async function startTenderly() {
       "/simulations?page=2&perPage=20": { simulations: [saved] },
     }[request.url?.replace("/api/v1/account/us/project/audit", "") ?? ""];
     const key = request.headers["x-access-key"];
-    const status = isLimited ? 429 : key !== KEY ? 401 : reply ? 200 : 404;
-    isLimited = false;
+    const status = faults.shift() ?? (key !== KEY ? 401 : reply ? 200 : 404);
     if (status === 200 && body) bodies.push(body);
     response.writeHead(status, { "retry-after": "1" });
     response.end(JSON.stringify(status === 200 ? reply : { error: { message: `No, ${key}` } }));

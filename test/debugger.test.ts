@@ -312,6 +312,8 @@ test("the archive drops the oldest past its cap, and refuses a file that was cha
   expect(readdirSync(join(folder, "simulations"))).toHaveLength(6);
   writeFileSync(join(folder, "simulations", `${id}.run`), "x", { flag: "a" });
   await expect(other.load(id)).rejects.toThrow("is damaged");
+  writeFileSync(join(folder, "simulations", `${id}.run`), "cupel-simulation-2 0\n");
+  await expect(other.load(id)).rejects.toThrow("is in the format cupel-simulation-2");
 });
 
 test("cupel simulate and cupel trace exit with 1 for a revert, and 0 without", async () => {

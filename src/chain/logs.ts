@@ -22,7 +22,7 @@ export type ChainLog = {
   data: Hex;
 };
 
-export const WIDEST_RANGE = 10_000n;
+const WIDEST_RANGE = 10_000n;
 const MOST_PARTS = 128n;
 /** How nodes and providers word their caps on a query's blocks, results and time. */
 const TOO_MUCH =

@@ -118,6 +118,13 @@ test("a revert keeps its code and data, even when its words speak of a rate limi
   expect(front.methods).toHaveLength(1);
 });
 
+test("a revert that speaks of a batch is not taken for a cap on batches", async () => {
+  const node = await nodeThat(({ error }) => error(3, "execution reverted: batch too large"));
+  const calls = [1, 2, 3].map(() => ({ method: "eth_call", params: [] }));
+  await node.requestAll(calls, {}, { optional: true });
+  expect(front.requests).toEqual([3]);
+});
+
 test("a node's words lose the key and hidden characters, in message and data", async () => {
   const node = await nodeThat(({ error, request }) =>
     error(-32000, `no\u202e such\nproject ${KEY}`, `at ${request.url}`),

@@ -69,11 +69,19 @@ export class Archive {
 
   async load(typed: string): Promise<Saved> {
     const id = typed.trim();
-    const body = ID.test(id) ? await this.#read(await this.#folder(), `${id}.run`) : undefined;
-    if (body instanceof Buffer) return deserialize(await promisify(gunzip)(body));
-    const message = body
-      ? `${id} is damaged, or was saved by another user or another version of cupel. Simulate it again.`
-      : `There is no saved simulation ${inert(id, 60)}. Only the latest ${this.#limits.count} are kept; list them to find its id.`;
+    const name = `${id}.run`;
+    const file = ID.test(id) ? await this.#file(await this.#folder(), name) : undefined;
+    const body = file && (await this.#signer.open(name, file));
+    if (body) return deserialize(await promisify(gunzip)(body));
+    const format = /^cupel-simulation-\d{1,9}(?= )/.exec(
+      file?.toString("latin1", 0, 40) ?? "",
+    )?.[0];
+    let message = `${id} is damaged, or was saved by another user. Simulate it again.`;
+    if (!file) {
+      message = `There is no saved simulation ${inert(id, 60)}. Only the latest ${this.#limits.count} are kept; list them to find its id.`;
+    } else if (format && format !== FORMAT) {
+      message = `${id} is in the format ${format}, and this version of cupel reads ${FORMAT}. Use the version that saved it, or simulate it again.`;
+    }
     throw new CupelError("UNKNOWN_SIMULATION", message);
   }
 
@@ -82,10 +90,12 @@ export class Archive {
     const folder = await this.#folder();
     const names = (await namesIn(folder)).filter((name) => name.endsWith(".summary"));
     const wanted = names.slice((page - 1) * perPage, page * perPage);
-    const bodies = await Promise.all(wanted.map((name) => this.#read(folder, name)));
-    const simulations = bodies.flatMap((body) =>
-      body instanceof Buffer ? [JSON.parse(`${body}`)] : [],
-    );
+    const read = async (name: string): Promise<Summary[]> => {
+      const file = await this.#file(folder, name);
+      const body = file && (await this.#signer.open(name, file));
+      return body ? [JSON.parse(`${body}`)] : [];
+    };
+    const simulations = (await Promise.all(wanted.map(read))).flat();
     return { simulations, total: names.length };
   }
 
@@ -93,9 +103,8 @@ export class Archive {
     return workingFolder(this.#projectRoot, "simulations");
   }
 
-  async #read(folder: string, name: string): Promise<Buffer | "damaged" | undefined> {
-    const file = await readBytes(join(folder, name)).catch(() => undefined);
-    return file && ((await this.#signer.open(name, file)) ?? "damaged");
+  #file(folder: string, name: string): Promise<Buffer | undefined> {
+    return readBytes(join(folder, name)).catch(() => undefined);
   }
 
   async #trim(folder: string): Promise<void> {

@@ -73,10 +73,13 @@ function endOf({ code, graph, revert }: Walk, current: Stop, branch: Branch | un
   // A function that was inlined leaves no jump, but the statement that branched names it.
   const { scope, start, length } = branch.stop;
   const sites = current.scope === scope ? [] : graph.sites(scope, current.scope);
-  const isInlined = sites.some(({ offset }) => start <= offset && offset < start + length);
+  const [site, rival] = sites.filter(({ offset }) => start <= offset && offset < start + length);
   const isDoubtful = revert && isShared(code.object, branch.target);
   if (byBranch && (isDoubtful || !byCurrent)) return [byBranch];
-  if (isInlined) return [branch.stop, byCurrent ?? current];
+  if (site) {
+    const caller = rival ? branch.stop : { scope, start: site.offset, length: 0 };
+    return [caller, byCurrent ?? current];
+  }
   return [isDoubtful ? branch.stop : (byCurrent ?? current)];
 }
 

@@ -10,6 +10,8 @@ type Thread = EngineThread<Orders>;
 
 const MAX_THREADS = 4;
 const IDLE_MS = 120_000;
+/** An idle thread collects no garbage, so one that made a longer trace is not kept. */
+const MOST_FRAMES_OF_SPARE = 10_000;
 
 /** A private copy of a chain. Each transaction sees the effects of those before it. */
 export type Sandbox = {
@@ -35,17 +37,24 @@ export class Engines {
     const thread = await this.#take(task);
     const cancel = (): void => void thread.end();
     task.signal?.addEventListener("abort", cancel);
+    let isBloated = false;
+    const run = async (transaction: Sendable): Promise<Trace> => {
+      const trace = unpack(await thread.order("run", [transaction], answerer));
+      isBloated ||= trace.frames.length > MOST_FRAMES_OF_SPARE;
+      return trace;
+    };
     try {
       task.signal?.throwIfAborted();
       await thread.order("open", [environment, overrides], answerer);
       return await work({
-        run: async (transaction) => unpack(await thread.order("run", [transaction], answerer)),
+        run,
         pass: (transaction) => thread.order("pass", [transaction], answerer),
         account: (address) => thread.order("account", [address], answerer),
         view: (to, data) => thread.order("view", [to, data], answerer),
       });
     } finally {
       task.signal?.removeEventListener("abort", cancel);
+      if (isBloated) void thread.end();
       this.#giveBack(thread);
     }
   }

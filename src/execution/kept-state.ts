@@ -8,7 +8,7 @@ import type { PinnedBlock } from "./pinned-block.js";
 const FORMAT = "block-state-1";
 
 /** A number, or an account's balance, nonce and code. */
-type Stored = string | [string, string, Hex];
+export type Stored = string | [string, string, Hex];
 
 /**
  * Runs work on a block with the state that earlier runs read of it, and keeps what it reads. If the

@@ -11,7 +11,7 @@ import { tokensIn, tokensInAll, within } from "./tokens.js";
 export const MOST_TOKENS = 5_800;
 const MAX_ROWS = 40;
 const LONG_PATH = 32;
-const CALL_TOKENS = 150;
+const CALL_TOKENS = 190;
 
 /** Doubts first, then the outcome, then the detail. */
 export function renderSimulation(simulation: Simulation, most = MOST_TOKENS): string {

@@ -1,9 +1,9 @@
 import { Chains } from "../../chain/chains.js";
 import type { Node } from "../../chain/node.js";
-import { keccakText, toHex } from "../../decode/hex.js";
+import { keccakText } from "../../decode/hex.js";
 import { CupelError } from "../../errors.js";
-import { hexToBytes } from "../../evm/bytes.js";
-import type { Address, Hex } from "../../evm/types.js";
+import type { Address } from "../../evm/types.js";
+import { fromStored, type Stored, toStored } from "../../execution/kept-state.js";
 import type { Answer, Environment, Question } from "../../execution/messages.js";
 import { type PinnedBlock, pinBlock } from "../../execution/pinned-block.js";
 import { RemoteState } from "../../execution/remote-state.js";
@@ -14,24 +14,11 @@ import { DEFAULTS } from "../config/config.js";
 import type { Target } from "../target.js";
 import { type FrozenState, freeze, localLayer } from "./frozen.js";
 
-/** A number, or an account's balance, nonce and code. */
-type Stored = string | [string, string, Hex];
-
 const FORMAT = "fork-state-1";
 /** Nothing that was read may be forgotten, since a development node could answer anew. */
 const MOST_VALUES = 2_000_000;
 const MOST_STORED = 200_000;
 const SAVE_EVERY_MS = 60_000;
-
-function toStored(answer: Answer): Stored {
-  if (typeof answer === "bigint") return `${answer}`;
-  return [`${answer.balance}`, `${answer.nonce}`, toHex(answer.code)];
-}
-
-function fromStored(stored: Stored): Answer {
-  if (typeof stored === "string") return BigInt(stored);
-  return { balance: BigInt(stored[0]), nonce: BigInt(stored[1]), code: hexToBytes(stored[2]) };
-}
 
 /** The chain that a campaign starts from. Each value is fetched once, whichever workers need it. */
 export class Fork {
