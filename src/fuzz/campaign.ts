@@ -122,6 +122,7 @@ export class Campaign extends EventEmitter<Events> {
     this.#run?.workers.kill();
     await this.ended;
     await this.live?.close();
+    await this.#fork?.close();
   }
 
   coverage(): CodeCoverage[] {

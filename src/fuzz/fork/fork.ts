@@ -33,6 +33,7 @@ export class Fork {
   readonly #cacheKey: string | undefined;
   #frozen: FrozenState | undefined;
   #isDevelopment = false;
+  #fetching = 0;
   /** Of an Anvil that is itself a fork: the chain under the changes that `#known` starts with. */
   #underlying: RemoteState | undefined;
   #saved = { size: 0, at: performance.now() };
@@ -103,14 +104,16 @@ export class Fork {
       const message = `The campaign has read ${MOST_VALUES} values of the fork's state, which is the limit. Have the harness choose among a few accounts.`;
       throw new CupelError("LIMIT_EXCEEDED", message);
     }
-    const answer = await this.#fetch(question);
+    this.#fetching++;
+    const answer = await this.#fetch(question).finally(() => this.#fetching--);
     this.#known.set(key, answer);
     if (performance.now() > this.#saved.at + SAVE_EVERY_MS) await this.#save();
     return answer;
   }
 
+  /** With no fetch to abandon, it goes on answering: questions about a campaign outlive it. */
   close(): Promise<void> {
-    this.#closing.abort();
+    if (this.#fetching > 0) this.#closing.abort();
     return this.#save();
   }
 

@@ -1,0 +1,95 @@
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { tokensInAll } from "../src/report/tokens.js";
+import { type Connection, connect } from "./client.js";
+
+const project = new URL("fixtures/live/Gates.sol", import.meta.url);
+const source = readFileSync(project, "utf8");
+const lineWith = (text: string) => source.split("\n").findIndex((line) => line.includes(text)) + 1;
+
+let cupel: Connection;
+beforeAll(async () => {
+  cupel = await connect({ project: fileURLToPath(project) });
+});
+afterAll(() => cupel.close());
+
+async function blockersAfter(start: object, config: object) {
+  await cupel.call("fuzz_start", {
+    ...start,
+    config: { workers: 1, seed: 1, testLimit: 10_000, ...config },
+  });
+  await cupel.call("fuzz_status", { waitSeconds: 100 });
+  return cupel.call("show_blockers");
+}
+
+test.each(["", "--optimize", "--via-ir --optimize"])(
+  "only written conditions block, each with what feeds it and a way there (%s)",
+  async (solcArgs) => {
+    const { blockers, total } = await blockersAfter(
+      { contract: "Gates" },
+      { solcArgs, testMode: "assertion" },
+    );
+    const at = (text: string) => blockers.find(({ line }) => line === lineWith(text));
+    // Overflow checks, decoding, the guards against ether and the checks of a call are not among them.
+    expect(total).toBe(5);
+    expect(blockers.at(-1)).toMatchObject({
+      condition: 'require(stage < 200, "never")',
+      never: "false",
+      leadsTo: "revert",
+      operands: [{ value: "3", storage: ["stage"] }, { value: "200" }],
+      relation: "<",
+    });
+    expect(blockers[0]).toMatchObject({
+      line: lineWith('"locked"'),
+      never: "true",
+      operands: [
+        { arguments: ["key"], hashed: true },
+        { value: `0xabcdef${"0".repeat(50)}`, storage: ["lock"] },
+      ],
+      sequence: expect.stringMatching(/^advance\(\), 3 times; wide\(0, 0x\w{64}\)$/),
+    });
+    expect(at('"shut"')).toMatchObject({
+      function: "whenOpen",
+      operands: [{ value: "0", storage: ["open"] }],
+      sequence: "guarded((0x0, 0))",
+    });
+    expect(at("registry.admits")).toMatchObject({
+      never: "true",
+      behind: { lines: 2 },
+      operands: [
+        { arguments: ["word"], hashed: true },
+        {
+          value: "0",
+          storage: [expect.stringMatching(/^Registry\.seals\.0x\d0000$/)],
+          context: ["msg.sender"],
+        },
+      ],
+    });
+    expect(at("assert(false)")).toMatchObject({ leadsTo: "assert", never: "true" });
+
+    const run = await cupel.call("execute_sequence", { transactions: blockers[0].sequence });
+    expect(run.transactions.at(-1).logs).toEqual([expect.stringContaining("locked")]);
+  },
+);
+
+test("many blockers come in pages of about 2,000 tokens, none of them twice", async () => {
+  const gate = (n: number) =>
+    `function f${n}(bytes32 key) external { require(keccak256(abi.encode(key)) == bytes32(uint256(${n}))); x = ${n}; }`;
+  const gates = Array.from({ length: 30 }, (_, n) => gate(n));
+  const many = `contract Many { uint x;\n${gates.join("\n")}\nfunction echidna_true() external pure returns (bool) { return true; } }`;
+  const first = await blockersAfter({ source: many }, {});
+  expect(first.total).toBe(30);
+  const text = await cupel.text("show_blockers");
+  expect(tokensInAll(text.split("\n"))).toBeLessThan(2100);
+  expect(text).toContain(`call again with skip ${first.blockers.length}.`);
+
+  const lines: number[] = [];
+  while (lines.length < 30)
+    lines.push(
+      ...(await cupel.call("show_blockers", { skip: lines.length })).blockers.map(
+        ({ line }) => line,
+      ),
+    );
+  expect(new Set(lines).size).toBe(30);
+});
