@@ -59,7 +59,11 @@ export function explore(chart: Chart, hits: BranchHits, starts: [pc: number, Ske
   const { code } = chart;
   const behind = { pcs: new Set<number>(), acts: false, asserts: false, onlyPanics: true };
   const seen = new Set<string>();
-  const open = starts.map(([pc, stack]) => ({ pc, stack: [...stack] }));
+  // Other values are those of one run only.
+  const open = starts.map(([pc, stack]) => ({
+    pc,
+    stack: stack.map((value) => (chart.isDestination(value) ? value : UNKNOWN)),
+  }));
   const follow = (pc: number, stack: Sketch): void => {
     const key = `${pc} ${stack.filter((value) => chart.isDestination(value))}`;
     if (!seen.has(key) && stack.length < 256) open.push({ pc, stack: [...stack] });
@@ -79,8 +83,9 @@ export function explore(chart: Chart, hits: BranchHits, starts: [pc: number, Ske
       if (op === Op.MSTORE && first === 4) panic = second;
       if (op === Op.JUMP || op === Op.JUMPI) {
         const [fell, jumped] = op === Op.JUMP ? [0, 1] : (hits.get(pc) ?? [1, 1]);
-        if (jumped > 0 && chart.isDestination(first)) follow(first, stack);
-        if (fell > 0) follow(pc + 1, stack);
+        const constant = op === Op.JUMPI ? second : UNKNOWN;
+        if (jumped > 0 && constant !== 0 && chart.isDestination(first)) follow(first, stack);
+        if (fell > 0 && constant <= 0) follow(pc + 1, stack);
         if (op === Op.JUMPI) behind.onlyPanics = false;
         break;
       }

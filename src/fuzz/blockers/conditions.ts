@@ -67,7 +67,7 @@ export class Conditions {
     return this.#expressions.get(key);
   }
 
-  textOf({ start, end }: Condition): string {
+  textOf({ start, end }: Pick<Condition, "start" | "end">): string {
     return this.#bytes.toString("utf8", start, end);
   }
 

@@ -4,7 +4,7 @@ import { lineOf } from "../../solidity/source-map.js";
 import { instructionsOf, mergeCoverage } from "../coverage.js";
 import { type Behind, type BranchHits, explore, type Sketch } from "./behind.js";
 import type { Blocker } from "./blocker.js";
-import type { Chart } from "./chart.js";
+import { type Chart, conditionsOf } from "./chart.js";
 import type { Sighting, Survey } from "./survey.js";
 
 export type Ranked = Pick<Blocker, "never" | "leadsTo" | "behind"> & { sighting: Sighting };
@@ -112,6 +112,8 @@ function neverOf(
       return place?.file === file && place.range.start >= end && place.range.start < bodyEnd;
     });
   const [unseen, seen] = [entersBody(untaken), entersBody(taken())];
-  if (unseen === seen) return undefined;
-  return unseen ? "true" : "false";
+  if (unseen !== seen) return unseen ? "true" : "false";
+  // The optimizer leaves a body that only reverts no code of its own.
+  const body = conditionsOf(file).textOf({ start: end, end: bodyEnd });
+  return !seen && leadsTo !== "code" && /\b(revert|assert)\b/.test(body) ? "true" : undefined;
 }
