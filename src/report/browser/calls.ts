@@ -22,13 +22,14 @@ export class Calls {
   readonly element: HTMLElement;
   readonly #trace: WholeTrace;
   readonly #tree: Tree<Row>;
-  readonly #hidden = new Set<Row["kind"]>(["sload"]);
+  readonly #hidden: Set<Row["kind"]>;
   readonly #detail = h("div", { class: "detail", role: "group", "aria-label": "Selected row" });
   readonly #caption = h("p", "caption");
   readonly #listing = new Listing("Source");
   readonly #stops = new Map<Stop, HTMLElement>();
 
-  constructor(trace: WholeTrace) {
+  constructor(trace: WholeTrace, { showsReads = false } = {}) {
+    this.#hidden = new Set(showsReads ? [] : ["sload"]);
     const { rows, stack } = trace;
     this.#trace = trace;
     this.#tree = new Tree({

@@ -23,7 +23,7 @@ export function campaignSummary({ report, state, hits }: Progress): HTMLElement 
   const unnamed = report.running ? "Compiling and deploying" : "The campaign did not start";
   return headline(
     campaignBadge(report),
-    contract ? [contract, muted(` ${mode} mode`)] : unnamed,
+    contract ? [contract, " ", muted(`${mode}\u00a0mode`)] : unnamed,
     notices("bad", "Error", error ? [error] : []),
     notices("doubt", "Warning", warnings),
     facts([

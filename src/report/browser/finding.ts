@@ -82,13 +82,18 @@ export function drawFinding(
   const head = heading(badge("bad", "Failed"), " ", code(title), " ", muted(explanation));
   if (status === "shrinking") return [head, hint("Its sequence is being shrunk.")];
   const subject = type === "property" ? "the property, after the sequence" : "the last call";
+  // What a property read is mostly all that there is to say about it.
+  const showsReads = type === "property";
   const emitted = events.map((event) => h("div", "", h("span", "tag", "event"), " ", code(event)));
   return [
     head,
     drawSequence(transactions ?? []),
     emitted.length > 0 && [hint(`Events of ${subject}:`), emitted],
     evidence && [
-      disclosure(["Trace ", muted(`of ${subject}`)], () => new Calls(evidence.trace).element),
+      disclosure(
+        ["Trace ", muted(`of ${subject}`)],
+        () => new Calls(evidence.trace, { showsReads }).element,
+      ),
       disclosure("Foundry test", () => drawFoundryTest(evidence)),
     ],
   ];

@@ -78,11 +78,12 @@ export class Sources {
       "div",
       "",
       hint(
-        "The margin says how often a line ran. ✕ never ran; ◐ has a branch that went one way only.",
+        "The margin says how often a line ran, shrinking included. ",
+        "✕ never ran; ◐ has a branch that went one way only.",
       ),
       h(
         "div",
-        "sources",
+        files.length > 1 ? "sources" : "sources single",
         h("div", "pane", this.#tree.element),
         h("div", "pane", tools, this.#listing.element),
       ),
