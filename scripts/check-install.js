@@ -37,7 +37,8 @@ async function run(cwd, command, expected = 0) {
   const outcome = await promisify(exec)(command, { cwd, timeout: LIMIT_MS }).catch(
     (error) => error,
   );
-  const { code = 0, stdout, stderr } = outcome;
+  const { code = 0, killed, stdout, stderr } = outcome;
+  assert.ok(!killed, `${command} took more than ${LIMIT_MS / 1000} s.`);
   assert.equal(code, expected, `${command} ended with ${code}:\n${stdout}\n${stderr}`);
   return stdout.trim();
 }
