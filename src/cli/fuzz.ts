@@ -24,6 +24,8 @@ export type FuzzFlags = {
   json?: boolean;
   html?: string;
   redis?: string;
+  junit?: string;
+  sarif?: string;
 } & Record<string, unknown>;
 
 function collect(value: string, earlier: string[] = []): string[] {
@@ -60,6 +62,8 @@ export function addFuzzCommand(program: Command): void {
     .option("--server <port>", "serve Echidna's MCP tools at /mcp, and a live page at /")
     .option("--format <format>", "text (default), json or none")
     .option("--html <file>", "also write a page, with traces and covered source")
+    .option("--junit <file>", "also write each test as JUnit XML")
+    .option("--sarif <file>", "also write the findings as SARIF")
     .option("--json", "the same as --format json")
     .addHelpText("after", EXAMPLES)
     .action(async (path: string, flags: FuzzFlags) => {

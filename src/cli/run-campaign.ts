@@ -7,12 +7,15 @@ import { type CampaignReport, isFalsified } from "../fuzz/report.js";
 import type { CampaignServer } from "../mcp/campaign-server.js";
 import { renderCallTree } from "../report/call-tree.js";
 import { renderCampaign, statsLine } from "../report/campaign.js";
+import { campaignJob } from "../report/ci/campaign.js";
+import { undoneJob } from "../report/ci/job.js";
 import { withPageLine } from "../report/page-line.js";
 import { stackLine } from "../report/simulation.js";
 import { openProject, type Project } from "../solidity/project.js";
 import { writeAtomically } from "../store/atomic.js";
 import { drawPage } from "../tools/fuzz/draw-page.js";
 import { visible } from "../untrusted.js";
+import { openCiFiles } from "./ci-files.js";
 import { EXIT } from "./exit-codes.js";
 import type { FuzzFlags } from "./fuzz.js";
 import { pageFileOf } from "./page-file.js";
@@ -101,7 +104,8 @@ async function dismiss(server: CampaignServer): Promise<void> {
 
 /** `cupel fuzz`. Gives the exit code. */
 export async function runCampaign(path: string, flags: FuzzFlags): Promise<number> {
-  const { contract, config, json, html, redis, ...given } = flags;
+  const { contract, config, json, html, redis, junit, sarif, ...given } = flags;
+  const writeCiFiles = await openCiFiles("fuzz", { junit, sarif });
   const onlyCoordinates = redis !== undefined && given.workers === "0";
   if (onlyCoordinates) delete given.workers;
   if (json) given.format = "json";
@@ -142,6 +146,7 @@ export async function runCampaign(path: string, flags: FuzzFlags): Promise<numbe
           tests: [],
         }),
       );
+    await writeCiFiles(undoneJob("fuzz", failure.message));
     return EXIT.notDone;
   }
 
@@ -161,6 +166,7 @@ export async function runCampaign(path: string, flags: FuzzFlags): Promise<numbe
       ),
     );
   }
+  await writeCiFiles(campaignJob(report, project.root, campaign.findings()[0]?.target.build));
   if (server) await dismiss(server);
   await campaign.kill();
   await project.close();
