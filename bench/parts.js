@@ -5,6 +5,7 @@ import { compileWithForge, runCupel, runForge } from "./fuzzers.js";
 import { measure } from "./measure.js";
 import { artifactOf } from "./project.js";
 import { remote } from "./remote.js";
+import { serverMemory as server } from "./server-memory.js";
 import { simulation } from "./simulation.js";
 import { storage } from "./storage.js";
 import { percent, printTable, times, whole } from "./table.js";
@@ -92,4 +93,4 @@ async function memory({ root, workloads: [name], calls }) {
   ]);
 }
 
-export const PARTS = { speed, workers, remote, start, memory, storage, simulation };
+export const PARTS = { speed, workers, remote, start, memory, storage, simulation, server };
