@@ -6,6 +6,16 @@ import { type Answerer, openLine, reply } from "./state-line.js";
 
 type Pending = { answerer: Answerer; settle(outcome: Settled<unknown>): void };
 
+export function engineStopped(cause: unknown): CupelError {
+  if ((cause as NodeJS.ErrnoException).code === "ERR_WORKER_OUT_OF_MEMORY") {
+    const message =
+      "The engine ran out of memory. Give the call less gas, or the engine more memory with NODE_OPTIONS=--max-old-space-size=MB.";
+    return new CupelError("LIMIT_EXCEEDED", message);
+  }
+  const message = `The engine stopped: ${messageOf(cause)}. The next call starts a new one.`;
+  return new CupelError("INTERNAL_ERROR", message);
+}
+
 /** The engine in a thread of its own, where it may block on state and be stopped at any point. */
 export class EngineThread<Orders extends OrderBook> {
   readonly #worker: Worker;
@@ -24,9 +34,8 @@ export class EngineThread<Orders extends OrderBook> {
       execArgv: [],
     });
     this.#worker.on("message", (message: WorkerMessage) => void this.#receive(message));
-    this.#worker.on("error", (error) => {
-      this.#die(new CupelError("INTERNAL_ERROR", `The engine stopped: ${messageOf(error)}`));
-    });
+    this.#worker.on("error", (error) => this.#die(engineStopped(error)));
+    this.#worker.on("exit", (code) => this.#die(engineStopped(`it ended with code ${code}`)));
     // Only work in hand keeps the process alive.
     this.#worker.unref();
   }

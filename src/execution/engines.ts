@@ -78,7 +78,7 @@ export class Engines {
     const spare = this.#spare;
     this.#spare = undefined;
     clearTimeout(spare?.expiry);
-    return spare?.thread;
+    return spare?.thread.isAlive ? spare.thread : undefined;
   }
 
   #giveBack(thread: Thread): void {
