@@ -3,7 +3,7 @@ import { writeAtomically } from "../store/atomic.js";
 import type { Task } from "../task.js";
 import type { Config } from "./config/config.js";
 import type { Finding } from "./finding.js";
-import { coverageStem, saveCoverage } from "./lines/files.js";
+import { saveCoverage } from "./lines/files.js";
 import type { FileCoverage } from "./lines/lines.js";
 import type { ActionName } from "./messages.js";
 import {
@@ -88,9 +88,9 @@ export class Archive {
     let paths: string[] = [];
     if (lines && folder !== undefined && coverageFormats.length > 0) {
       this.#write(async () => {
-        const stem = coverageStem(folder, coverageFormats);
-        if (coverageFormats.includes("html")) this.#page = `${stem}.html`;
-        paths = await saveCoverage(lines(), { stem, root, formats: coverageFormats });
+        const saved = await saveCoverage(lines(), { folder, root, formats: coverageFormats });
+        if (coverageFormats.includes("html")) this.#page = `${saved.stem}.html`;
+        paths = saved.paths;
       });
     }
     await this.#writes;

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
-import { access, constants, lstat, mkdir, writeFile } from "node:fs/promises";
+import { access, constants, lstat, mkdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { environment } from "../config.js";
 import { CupelError, messageOf } from "../errors.js";
+import { writeIfAbsent } from "./atomic.js";
 
 /** The folder for what no project may supply: compilers, and the key that signs caches. */
 export function userCache(): string {
@@ -22,8 +23,7 @@ export async function workingFolder(projectRoot: string, name: string): Promise<
   if (chosen) return createFolder(resolve(chosen, name));
   const home = join(projectRoot, ".cupel");
   if ((await claim(home)) && (await claim(join(home, name)))) {
-    // `wx` neither overwrites nor follows a link.
-    await writeFile(join(home, ".gitignore"), "*\n", { flag: "wx" }).catch(() => {});
+    await writeIfAbsent(join(home, ".gitignore"), "*\n").catch(() => {});
     return join(home, name);
   }
   const project = createHash("sha256").update(projectRoot).digest("hex").slice(0, 16);

@@ -1,6 +1,7 @@
 import { createHmac, randomBytes } from "node:crypto";
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { writeIfAbsent } from "./atomic.js";
 import { userCache } from "./home.js";
 
 const SECRET_BYTES = 32;
@@ -8,7 +9,9 @@ const SECRET_BYTES = 32;
 /** Signs working files with a secret of this user's, because a repository can ship their folder. */
 export class Signer {
   readonly #format: string;
-  #secret: Promise<Buffer> | undefined;
+  /** Becomes the user's secret if there is none, and serves until it can be saved. */
+  readonly #proposed = randomBytes(SECRET_BYTES);
+  #secret: Buffer | undefined;
 
   constructor(format: string) {
     this.#format = format;
@@ -27,26 +30,22 @@ export class Signer {
   }
 
   async #header(name: string, body: Uint8Array): Promise<string> {
-    this.#secret ??= userSecret();
-    const signature = createHmac("sha256", await this.#secret)
+    this.#secret ??= await userSecret(this.#proposed);
+    const signature = createHmac("sha256", this.#secret ?? this.#proposed)
       .update(this.#format + name)
       .update(body);
     return `${this.#format} ${signature.digest("hex")}\n`;
   }
 }
 
-async function userSecret(): Promise<Buffer> {
+/** Of processes that start together, all get the secret of the first. */
+async function userSecret(proposed: Buffer): Promise<Buffer | undefined> {
   const path = join(userCache(), "cache-secret");
-  const saved = await readFile(path).catch(() => undefined);
+  const read = (): Promise<Buffer | undefined> => readFile(path).catch(() => undefined);
+  const saved = await read();
   if (saved?.length === SECRET_BYTES) return saved;
-  const secret = randomBytes(SECRET_BYTES);
-  try {
-    await mkdir(userCache(), { recursive: true });
-    await writeFile(path, secret, { mode: 0o600, flag: saved ? "w" : "wx" });
-    return secret;
-  } catch {
-    // Another process was first, or there is nowhere to keep a secret beyond this run.
-    const theirs = await readFile(path).catch(() => undefined);
-    return theirs?.length === SECRET_BYTES ? theirs : secret;
-  }
+  if (saved) await rm(path).catch(() => {});
+  await writeIfAbsent(path, proposed, 0o600).catch(() => {});
+  const first = await read();
+  return first?.length === SECRET_BYTES ? first : undefined;
 }

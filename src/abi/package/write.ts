@@ -5,7 +5,7 @@ import { checksumAddress } from "../../decode/hex.js";
 import { describeInput } from "../../decode/refusal.js";
 import { CupelError } from "../../errors.js";
 import type { Address } from "../../evm/types.js";
-import { writeAtomically } from "../../store/atomic.js";
+import { writeTogether } from "../../store/atomic.js";
 import type { ContractInterface } from "../interface.js";
 import { prefixed, snakeCase } from "../names.js";
 import { eventStreamsOf, operationsOf } from "../operations.js";
@@ -75,7 +75,7 @@ export async function writePackage(plan: Plan): Promise<Generated> {
     [runtime.path, runtime.archive],
   ]);
   if (!plan.force) await refuseToOverwrite(folder, [...files.keys()]);
-  for (const [path, content] of files) await writeAtomically(join(folder, path), content);
+  await writeTogether(new Map([...files].map(([path, content]) => [join(folder, path), content])));
 
   return {
     name,

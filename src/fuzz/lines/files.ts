@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Outcome } from "../../evm/enums.js";
 import { ancestors } from "../../solidity/paths.js";
-import { writeAtomically } from "../../store/atomic.js";
+import { writeAtomically, writeIfAbsent } from "../../store/atomic.js";
 import { visible } from "../../untrusted.js";
 import type { CoverageFormat } from "../config/config.js";
 import type { FileCoverage } from "./lines.js";
@@ -54,21 +54,25 @@ function onDisk(root: string, path: string): string {
   return folders.map((folder) => join(folder, path)).find(existsSync) ?? path;
 }
 
-/** `covered.TIME` in the folder, at a time for which none of the formats has a file. */
-export function coverageStem(folder: string, formats: CoverageFormat[]): string {
-  for (let time = Math.floor(Date.now() / 1000); ; time++) {
-    const stem = join(folder, `covered.${time}`);
-    if (!formats.some((format) => existsSync(`${stem}.${format}`))) return stem;
-  }
-}
+type Place = { folder: string; root: string; formats: CoverageFormat[] };
 
-/** Writes those of the formats that are plain, and gives their paths. */
+/**
+ * Writes those of the formats that are plain as `covered.TIME.FORMAT`, at a time for which no other
+ * campaign has a file. `stem` is their path without the format.
+ */
 export async function saveCoverage(
   files: FileCoverage[],
-  { stem, root, formats }: { stem: string; root: string; formats: CoverageFormat[] },
-): Promise<string[]> {
+  { folder, root, formats }: Place,
+): Promise<{ stem: string; paths: string[] }> {
   const plain = formats.filter((format) => format !== "html");
+  const [first, ...others] = plain;
   const located = files.map((file) => ({ ...file, path: onDisk(root, file.path) }));
-  for (const format of plain) await writeAtomically(`${stem}.${format}`, FORMATS[format](located));
-  return plain.map((format) => `${stem}.${format}`);
+  for (let time = Math.floor(Date.now() / 1000); ; time++) {
+    const stem = join(folder, `covered.${time}`);
+    if (formats.some((format) => existsSync(`${stem}.${format}`))) continue;
+    if (first && !(await writeIfAbsent(`${stem}.${first}`, FORMATS[first](located)))) continue;
+    for (const format of others)
+      await writeAtomically(`${stem}.${format}`, FORMATS[format](located));
+    return { stem, paths: plain.map((format) => `${stem}.${format}`) };
+  }
 }

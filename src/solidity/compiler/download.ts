@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { environment } from "../../config.js";
 import { CupelError, messageOf } from "../../errors.js";
 import { writeAtomically } from "../../store/atomic.js";
+import { draftFor } from "../../store/drafts.js";
 import { userCache } from "../../store/home.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
@@ -32,8 +33,8 @@ export async function downloadSolc(version: string, reach: string, task: Task): 
   try {
     const npm = findProgram("npm", reach);
     if (!npm) throw new Error("npm is not on the PATH");
-    await mkdir(userCache(), { recursive: true });
-    scratch = await mkdtemp(join(userCache(), "download-"));
+    scratch = await draftFor(join(userCache(), "solc"));
+    await mkdir(scratch, { recursive: true, mode: 0o700 });
     // This makes the folder npm's project, so that it looks for no .npmrc above it.
     await writeFile(join(scratch, "package.json"), "{}");
     const flags = [

@@ -15,17 +15,17 @@ export const dumpLcov = defineTool({
 
   async run(audit, { campaignId }, task) {
     const { campaign } = await deployed(audit, campaignId, task);
-    const { coverageStem, saveCoverage } = await import("../../fuzz/lines/files.js");
+    const { saveCoverage } = await import("../../fuzz/lines/files.js");
     const { workingFolder } = await import("../../store/home.js");
     const { root } = await audit.project();
     const { corpusDir, coverageDir } = campaign.config;
     const folder = corpusDir ?? coverageDir ?? (await workingFolder(root, "coverage"));
-    const [path] = await saveCoverage(campaign.lineCoverage(), {
-      stem: coverageStem(folder, ["lcov"]),
+    const { paths } = await saveCoverage(campaign.lineCoverage(), {
+      folder,
       root,
       formats: ["lcov"],
     });
-    return { path: path as string };
+    return { path: paths[0] as string };
   },
   render: ({ path }) => `Wrote LCOV coverage to ${path}.`,
 });
