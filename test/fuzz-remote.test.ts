@@ -289,14 +289,12 @@ describeWithValkey("a campaign over several machines", () => {
     await until(() =>
       run.campaign.report().warnings.includes("Worker unlucky failed: Out of memory."),
     );
-    context
-      .expect(run.campaign.report())
-      .toMatchObject({
-        running: true,
-        success: true,
-        stats: { calls: 0 },
-        samples: [{ function: "add(uint8)", reverts: 1 }],
-      });
+    context.expect(run.campaign.report()).toMatchObject({
+      running: true,
+      success: true,
+      stats: { calls: 0 },
+      samples: [{ function: "add(uint8)", reverts: 1 }],
+    });
   });
 
   test.for(["nothing", "an old copy"])(

@@ -1,34 +1,18 @@
-import { readCoverage } from "../evm/coverage.js";
 import type { Call } from "./calls/call.js";
-import { Constructors, createsContracts } from "./lines/constructors.js";
-import type { Assignment, News, Order } from "./messages.js";
+import { Constructors } from "./lines/constructors.js";
+import type { Assignment, Line, Order } from "./messages.js";
+import { Reporter } from "./reporter.js";
 import { Fitter } from "./saved/fit.js";
-import { producerOn } from "./search/links.js";
 import { Search } from "./search/search.js";
-import { Shrinker } from "./search/shrinker.js";
-import type { Tally } from "./search/tally.js";
+import { shrinkFinding, type Unshrunk } from "./search/shrink-finding.js";
 import { Sampler } from "./steering/sampler.js";
-import type { Step } from "./step.js";
 import { replay } from "./testbed/replay.js";
-import { castOf, fromStep, nameOf, toStep } from "./testbed/steps.js";
+import { castOf, fromStep, nameOf, toSteps } from "./testbed/steps.js";
 import { Testbed } from "./testbed/testbed.js";
-
-/** A worker's line to its campaign. `receive` does not wait. */
-export type Line = {
-  send(news: News): void;
-  receive(): Order | undefined;
-  /** Waits for a further part of the test limit. 0 ends the search. */
-  moreCalls?(): number;
-  /** For a worker that does not search: waits for what others have found. None ends its work. */
-  moreSequences?(): Step[][];
-};
 
 /** Unwinds the search from wherever it is. */
 const HALT = new Error("the search is over");
 
-const REPORT_MS = 250;
-/** How stale counts of hits, and the nearest approaches, may be. */
-const RECOUNT_MS = 2000;
 /** How long shrinking may go on once the campaign was told to stop. */
 const GRACE_MS = 10_000;
 
@@ -37,34 +21,26 @@ export class Fuzzer {
   readonly #assignment: Assignment;
   readonly #line: Line;
   readonly #testbed: Testbed;
-  readonly #tally: Tally;
   readonly #search: Search;
   readonly #sampler: Sampler;
   readonly #fitter: Fitter;
-  readonly #constructors = new Constructors();
-  readonly #hasFactory: boolean;
-  readonly #offered = new Map<number, bigint>();
-  #nextReport = 0;
-  #nextRecount = 0;
-  #savedWitnesses = 0;
-  #coverageGrew = true;
+  readonly #reporter: Reporter;
   #stoppedAt: number | undefined;
 
   constructor(assignment: Assignment, line: Line) {
     const { target, seed, index, limit } = assignment;
+    const constructors = new Constructors();
+    // Every worker's deployment is the same, so one is traced.
+    const testbed = new Testbed(target, undefined, index === 0 ? constructors.tracer() : undefined);
+    const search = new Search(testbed, { seed, stream: index, limit }, () => this.#pulse());
+    const sampler = new Sampler(testbed, search);
     this.#assignment = assignment;
     this.#line = line;
-    // Every worker's deployment is the same, so one is traced.
-    this.#testbed = new Testbed(
-      target,
-      undefined,
-      index === 0 ? this.#constructors.tracer() : undefined,
-    );
-    this.#hasFactory = [...this.#testbed.codes.values()].some(createsContracts);
-    this.#search = new Search(this.#testbed, { seed, stream: index, limit }, () => this.#pulse());
-    this.#tally = this.#search.tally;
-    this.#sampler = new Sampler(this.#testbed, this.#search);
-    this.#fitter = new Fitter(this.#testbed);
+    this.#testbed = testbed;
+    this.#search = search;
+    this.#sampler = sampler;
+    this.#fitter = new Fitter(testbed);
+    this.#reporter = new Reporter({ line, testbed, search, sampler, constructors });
   }
 
   run(): void {
@@ -95,9 +71,8 @@ export class Fuzzer {
       if (error !== HALT) throw error;
     }
     this.#settle();
-    for (const [test, { value, calls }] of [...runner.optima]) this.#shrink(test, calls, value);
-    this.#nextRecount = 0;
-    this.#report();
+    for (const [test, best] of [...runner.optima]) this.#shrink({ test, ...best });
+    this.#reporter.report("whole");
   }
 
   /** Every worker has the saved sequences, so what they cover is neither passed on nor saved again. */
@@ -105,15 +80,14 @@ export class Fuzzer {
     if (this.#isStopped() || !this.#hasWork()) return;
     this.#search.adopt(calls);
     for (const found of this.#search.takeDiscoveries()) {
-      this.#noteCoverage(found);
-      if (this.#assignment.index === 0) this.#witness([[-++this.#savedWitnesses, found]]);
+      this.#reporter.noteCoverage(found);
+      if (this.#assignment.index === 0) this.#reporter.witnessSaved(found);
     }
   }
 
   /** What these sequences cover or break here is reported as if this worker had found it. */
   #review(): void {
-    this.#nextRecount = 0;
-    this.#report();
+    this.#reporter.report("whole");
     const sequences = this.#line.moreSequences?.() ?? [];
     this.#settle();
     if (sequences.length === 0) throw HALT;
@@ -121,22 +95,6 @@ export class Fuzzer {
       const entry = this.#fitter.fit(steps);
       if ("calls" in entry) this.#search.adopt(entry.calls);
     }
-  }
-
-  /** The engine keeps no coverage of init code, so a call that may create is run again, traced. */
-  #noteCoverage(calls: readonly Call[]): void {
-    this.#coverageGrew = true;
-    if (!this.#hasFactory) return;
-    const testbed = this.#testbed;
-    const { runner } = this.#search;
-    runner.uncounted(() => {
-      runner.restart();
-      for (const [index, call] of calls.entries()) {
-        const tracer = index === calls.length - 1 ? this.#constructors.tracer() : undefined;
-        testbed.evm.traced(tracer, () => testbed.send(call));
-      }
-      runner.restart();
-    });
   }
 
   #hasWork(): boolean {
@@ -151,29 +109,30 @@ export class Fuzzer {
   }
 
   #pulse(): void {
-    if (performance.now() >= this.#nextReport) this.#report();
-    if (!this.#search.runner.counting) return;
-    if (this.#tally.left <= 0 && this.#line.moreCalls && !this.#isStopped()) {
-      this.#report();
-      this.#tally.allow(this.#line.moreCalls());
+    if (this.#reporter.isDue) this.#reporter.report();
+    const { runner, tally } = this.#search;
+    if (!runner.counting) return;
+    if (tally.left <= 0 && this.#line.moreCalls && !this.#isStopped()) {
+      this.#reporter.report();
+      tally.allow(this.#line.moreCalls());
     }
-    if (this.#tally.left <= 0 || this.#isStopped()) throw HALT;
+    if (tally.left <= 0 || this.#isStopped()) throw HALT;
   }
 
   /** Deals with what the last round found, and with what other workers have. */
   #settle(): void {
     const { runner } = this.#search;
     for (const calls of this.#search.takeDiscoveries()) {
-      this.#noteCoverage(calls);
-      this.#line.send({ type: "discovery", steps: this.#steps(calls) });
+      this.#reporter.noteCoverage(calls);
+      this.#line.send({ type: "discovery", steps: toSteps(calls, this.#testbed) });
     }
     for (let order = this.#line.receive(); order; order = this.#line.receive()) this.#obey(order);
     // Shrinking may break further tests, which this loop then reaches.
     for (const [test, calls] of runner.falsified) {
       if (!this.#testbed.oracles.isOpen(test)) continue;
-      this.#line.send({ type: "falsified", test, steps: this.#steps(calls) });
-      this.#shrink(test, calls);
-      this.#search.runner.close(test);
+      this.#line.send({ type: "falsified", test, steps: toSteps(calls, this.#testbed) });
+      this.#shrink({ test, calls });
+      runner.close(test);
       if (this.#testbed.target.config.stopOnFail) Atomics.store(this.#assignment.stop, 0, 1);
     }
   }
@@ -188,7 +147,7 @@ export class Fuzzer {
         if (this.#isStopped()) break;
         search.adopt(order.steps.flatMap((step) => fromStep(step, this.#testbed) ?? []));
         // What another worker found is known to all, and is not passed on again.
-        if (search.takeDiscoveries().length > 0) this.#coverageGrew = true;
+        if (search.takeDiscoveries().length > 0) this.#reporter.coverageGrew = true;
         break;
       case "inject":
         search.injector.add(order.id, order.patterns);
@@ -205,93 +164,13 @@ export class Fuzzer {
     }
   }
 
-  /** With `value`, the test is an optimization target that has to reach it. */
-  #shrink(test: number, calls: readonly Call[], value?: bigint): void {
-    const { oracles, target } = this.#testbed;
-    const { runner, mutator } = this.#search;
-    const fails = (): boolean =>
-      value === undefined
-        ? oracles.broken.includes(test)
-        : (oracles.values[test] ?? value - 1n) >= value;
-    let trials = 0;
-    const trial = (candidate: readonly Call[]): readonly Call[] | undefined => {
-      trials++;
-      runner.restart();
-      for (const [index, call] of candidate.entries()) {
-        runner.step(call);
-        if (fails()) return candidate.slice(0, index + 1);
-      }
-      return undefined;
-    };
+  #shrink(found: Unshrunk): void {
+    const testbed = this.#testbed;
     const isLate = (): boolean =>
       this.#isStopped() && performance.now() > (this.#stoppedAt ?? 0) + GRACE_MS;
-    const mayGoOn = (): boolean => trials < target.config.shrinkLimit && !isLate();
-    const mutate = (call: Call, before: readonly Call[]): Call => {
-      this.#search.adopt(before);
-      return mutator.call(call);
-    };
-    const shrunk = runner.uncounted(() =>
-      new Shrinker(calls, {
-        trial,
-        limits: target.config,
-        produce: producerOn(this.#testbed),
-        mayGoOn,
-        mutate,
-      }).shrink(),
-    );
-    const complete = shrunk.length === 0 || mayGoOn();
-    this.#line.send({
-      type: "shrunk",
-      test,
-      replay: replay(target, test, this.#steps(shrunk)),
-      complete,
-    });
-  }
-
-  #steps(calls: readonly Call[]): Step[] {
-    return calls.map((call) => toStep(call, this.#testbed));
-  }
-
-  #witness(kept: [key: number, calls: readonly Call[]][]): void {
-    const sequences = kept.map(([key, calls]): [number, Step[]] => [key, this.#steps(calls)]);
-    if (sequences.length > 0) this.#line.send({ type: "witnesses", sequences });
-  }
-
-  /** This worker may not live to shrink its best sequences, so it hands them over as it goes. */
-  #offerOptima(): void {
-    for (const [test, { value, calls }] of this.#search.runner.optima) {
-      if (this.#offered.get(test) === value) continue;
-      this.#offered.set(test, value);
-      this.#line.send({ type: "optimum", test, value, steps: this.#steps(calls) });
-    }
-  }
-
-  #report(): void {
-    if (this.#line.moreCalls) this.#offerOptima();
-    const { evm, oracles } = this.#testbed;
-    const { corpus, injector } = this.#search;
-    const recounts = performance.now() >= this.#nextRecount;
-    if (recounts) {
-      this.#witness([...corpus.approaches].map(([key, { calls }]) => [key, calls]));
-      corpus.approaches.clear();
-      this.#nextRecount = performance.now() + RECOUNT_MS;
-    }
-    const optima = new Map(
-      [...this.#search.runner.optima].map(([test, { value }]) => [test, value]),
-    );
-    const progress = {
-      ...this.#tally.counts(),
-      optima,
-      corpusSize: corpus.size,
-      coverage: this.#coverageGrew || recounts ? readCoverage(evm.core) : undefined,
-      constructors: this.#constructors.take(),
-      unchecked: [...oracles.unchecked],
-      ignoredAsserts: [...oracles.ignoredAsserts].map(({ index }) => index),
-      injections: injector.takeCounts(),
-      samples: this.#sampler.counts(),
-    };
-    this.#line.send({ type: "progress", progress });
-    this.#coverageGrew = false;
-    this.#nextReport = performance.now() + REPORT_MS;
+    const { calls, complete } = shrinkFinding(found, { testbed, search: this.#search, isLate });
+    const { test } = found;
+    const confirmed = replay(testbed.target, test, toSteps(calls, testbed));
+    this.#line.send({ type: "shrunk", test, replay: confirmed, complete });
   }
 }

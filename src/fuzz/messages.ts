@@ -66,6 +66,16 @@ export type Progress = Counts & {
   samples: SampleCount[];
 };
 
+/** A worker's line to its campaign. `receive` does not wait. */
+export type Line = {
+  send(news: News): void;
+  receive(): Order | undefined;
+  /** Waits for a further part of the test limit. 0 ends the search. */
+  moreCalls?(): number;
+  /** For a worker that does not search: waits for what others have found. None ends its work. */
+  moreSequences?(): Step[][];
+};
+
 /** A worker sleeps until this has been answered. */
 export type Query = { type: "query"; question: Question };
 

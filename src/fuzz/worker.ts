@@ -8,8 +8,8 @@ import {
 import { toFailure } from "../errors.js";
 import { askOver } from "../execution/state-line.js";
 import { remembering } from "./fork/engine.js";
-import { Fuzzer, type Line } from "./fuzzer.js";
-import type { Assignment, Query, Wish } from "./messages.js";
+import { Fuzzer } from "./fuzzer.js";
+import type { Assignment, Line, Query, Wish } from "./messages.js";
 import type { Step } from "./step.js";
 import { SetupFailure } from "./testbed/deployment.js";
 

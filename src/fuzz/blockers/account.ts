@@ -7,7 +7,7 @@ import { partOf } from "../calls/form.js";
 import { blankOf, branch } from "../calls/tree.js";
 import { removeRuns } from "../search/removal.js";
 import { printSequence } from "../sequence/print.js";
-import { castOf, toStep } from "../testbed/steps.js";
+import { castOf, toSteps } from "../testbed/steps.js";
 import type { Testbed } from "../testbed/testbed.js";
 import type { Blocker } from "./blocker.js";
 import { conditionsOf } from "./chart.js";
@@ -35,7 +35,7 @@ export function accountOf({ sighting, ...measures }: Ranked, means: Means): Bloc
   const naming = { chart, condition: text, preimages: provenance.preimages, layoutOf };
   const scope = scopeAt(file, condition.start);
   const test = witness.test === undefined ? undefined : testbed.oracles.tests[witness.test];
-  const steps = calls.map((call) => toStep(call, testbed));
+  const steps = toSteps(calls, testbed);
   return {
     contract: inert(scope?.contract ?? chart.contract.name, 80),
     function: inert(scope?.name ?? "", 80),

@@ -90,6 +90,10 @@ export function toStep(call: Call, { senders }: World): Step {
   return { seconds, blocks, call: { ...sent, ...callback } };
 }
 
+export function toSteps(calls: readonly Call[], world: World): Step[] {
+  return calls.map((call) => toStep(call, world));
+}
+
 const namedActions = new WeakMap<Action[], (ActionName & { action: Action })[]>();
 
 function readCall(to: Address, data: Hex, value: bigint, { actions }: World): Call | undefined {

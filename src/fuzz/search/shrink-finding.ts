@@ -1,0 +1,39 @@
+import type { Call } from "../calls/call.js";
+import type { Testbed } from "../testbed/testbed.js";
+import { producerOn } from "./links.js";
+import type { Search } from "./search.js";
+import { Shrinker } from "./shrinker.js";
+
+/** With `value`, the test is an optimization target that has to reach it. */
+export type Unshrunk = { test: number; calls: readonly Call[]; value?: bigint };
+
+/** `complete` is false if `shrinkLimit` or `isLate` ended the shrinking. */
+export function shrinkFinding(
+  { test, calls, value }: Unshrunk,
+  { testbed, search, isLate }: { testbed: Testbed; search: Search; isLate(): boolean },
+): { calls: readonly Call[]; complete: boolean } {
+  const { oracles, target } = testbed;
+  const { runner, mutator } = search;
+  const fails = (): boolean =>
+    value === undefined
+      ? oracles.broken.includes(test)
+      : (oracles.values[test] ?? value - 1n) >= value;
+  let trials = 0;
+  const trial = (candidate: readonly Call[]): readonly Call[] | undefined => {
+    trials++;
+    runner.restart();
+    for (const [index, call] of candidate.entries()) {
+      runner.step(call);
+      if (fails()) return candidate.slice(0, index + 1);
+    }
+    return undefined;
+  };
+  const mayGoOn = (): boolean => trials < target.config.shrinkLimit && !isLate();
+  const mutate = (call: Call, before: readonly Call[]): Call => {
+    search.adopt(before);
+    return mutator.call(call);
+  };
+  const means = { trial, limits: target.config, produce: producerOn(testbed), mayGoOn, mutate };
+  const shrunk = runner.uncounted(() => new Shrinker(calls, means).shrink());
+  return { calls: shrunk, complete: shrunk.length === 0 || mayGoOn() };
+}
