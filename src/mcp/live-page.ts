@@ -20,6 +20,8 @@ const HEADERS = {
 const PARTS = ["progress", "files", "evidence"] as const;
 /** Watching may take about this share of one core from the search, however many watch. */
 const SHARE_OF_TIME = 0.05;
+/** A look that explains a new finding is slow, and says little about the next. */
+const LONGEST_PAUSE_MS = 4000;
 const BLOCKERS_PAUSE_MS = 10_000;
 
 type View = { page: CampaignPage; editions: string[] };
@@ -50,7 +52,8 @@ class Watch {
     const start = performance.now();
     const page = await pageDataOf(this.#campaign, this.#blockers);
     const editions = PARTS.map((part) => contentKey(this.run, page[part]).slice(0, 16));
-    this.#freshUntil = start + (performance.now() - start) / SHARE_OF_TIME;
+    const end = performance.now();
+    this.#freshUntil = end + Math.min((end - start) / SHARE_OF_TIME, LONGEST_PAUSE_MS);
     return { page, editions };
   }
 
