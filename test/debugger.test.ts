@@ -9,6 +9,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { type Anvil, startAnvil } from "../src/chain/anvil.js";
 import { Archive } from "../src/debug/archive.js";
 import { tokensInAll } from "../src/report/tokens.js";
+import { readUnsigned } from "../src/tools/debug/unsigned.js";
 import { type Connection, CUPEL, connect, eachTransport } from "./client.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";
 import { scratch, setEnv } from "./scratch.js";
@@ -303,17 +304,15 @@ describe("a replay", () => {
 test("the archive drops the oldest past its cap, and refuses a file that was changed", async () => {
   const { simulationId } = await cupel.call("simulate_tx", mint(1));
   setEnv("CUPEL_HOME", home);
-  const saved = await new Archive(project).load(simulationId);
+  const saved = await new Archive(project).load(simulationId, readUnsigned);
   const folder = scratch();
   setEnv("CUPEL_HOME", folder);
   const [one, other] = [1, 2].map(() => new Archive(project, { count: 3, bytes: 1e6 }));
   await Promise.all([one, other, one, other].map((archive) => archive.save(saved)));
   const id = await one.save(saved);
   expect(readdirSync(join(folder, "simulations"))).toHaveLength(6);
-  writeFileSync(join(folder, "simulations", `${id}.run`), "x", { flag: "a" });
-  await expect(other.load(id)).rejects.toThrow("is damaged");
-  writeFileSync(join(folder, "simulations", `${id}.run`), "cupel-simulation-2 0\n");
-  await expect(other.load(id)).rejects.toThrow("is in the format cupel-simulation-2");
+  writeFileSync(join(folder, "simulations", `${id}.run`), "x");
+  await expect(other.load(id, readUnsigned)).rejects.toThrow("is damaged");
 });
 
 test("cupel simulate and cupel trace exit with 1 for a revert, and 0 without", async () => {

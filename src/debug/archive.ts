@@ -2,7 +2,6 @@ import { randomBytes } from "node:crypto";
 import { lstat, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { deserialize, serialize } from "node:v8";
 import { gunzip, gzip } from "node:zlib";
 import type { Abi, AbiFunction } from "viem";
 import { CupelError } from "../errors.js";
@@ -10,16 +9,20 @@ import type { Hex } from "../evm/types.js";
 import type { PackedTrace } from "../execution/packed-trace.js";
 import type { Build } from "../solidity/types.js";
 import { writeAtomically } from "../store/atomic.js";
+import { describeNewer, newerFormat, newerFormatOf } from "../store/format.js";
 import { workingFolder } from "../store/home.js";
+import { formatPlainData, parsePlainData } from "../store/plain-data.js";
 import { Signer } from "../store/signature.js";
 import { readBytes } from "../store/text-file.js";
 import { inert } from "../untrusted.js";
 import type { Simulation, Summary } from "./simulation.js";
 
-/** Raise this when `Saved`, `Summary` or what they hold changes shape or meaning. */
+/** Raise this when `Saved`, `Summary` or what they hold changes, and go on reading the old one. */
 const FORMAT = "cupel-simulation-1";
 const ID = /^sim-[0-9a-z]{15}$/;
 const LIMITS = { count: 1000, bytes: 128 * 1024 * 1024 };
+const MOST_INFLATED_BYTES = 256 * 1024 * 1024;
+const MOST_NAMED = 5;
 
 /** A simulation with all that it takes to show it again without the chain or the project. */
 export type Saved = {
@@ -32,6 +35,9 @@ export type Saved = {
   /** What the user supplied. */
   abi: Abi;
 };
+
+/** `notes` name those of the page that cannot be listed. */
+export type Page = { simulations: Summary[]; total: number; notes: string[] };
 
 /**
  * Saved simulations, as two files each that never change: the run, then its summary. Ids sort by
@@ -54,9 +60,10 @@ export class Archive {
     this.#latest = Math.max(Date.now(), this.#latest + 1);
     const id = `sim-${this.#latest.toString(36).padStart(9, "0")}${randomBytes(3).toString("hex")}`;
     const summary = summaryOf(id, this.#latest, saved.simulation);
-    const run = await promisify(gzip)(serialize(saved), { level: 1 });
-    if (run.length > this.#limits.bytes / 4) {
-      throw new CupelError("LIMIT_EXCEEDED", `It takes ${run.length} bytes, which is too many.`);
+    const plain = Buffer.from(formatPlainData(saved));
+    const run = await promisify(gzip)(plain, { level: 1 });
+    if (run.length > this.#limits.bytes / 4 || plain.length > MOST_INFLATED_BYTES) {
+      throw new CupelError("LIMIT_EXCEEDED", `It takes ${plain.length} bytes, which is too many.`);
     }
     const folder = await this.#folder();
     const files = { [`${id}.run`]: run, [`${id}.summary`]: Buffer.from(JSON.stringify(summary)) };
@@ -67,36 +74,44 @@ export class Archive {
     return id;
   }
 
-  async load(typed: string): Promise<Saved> {
+  /** `readUnsigned` is given what this user did not sign, and throws if that is no simulation. */
+  async load(typed: string, readUnsigned: (data: unknown) => Saved): Promise<Saved> {
     const id = typed.trim();
     const name = `${id}.run`;
+    const refusal = (message: string): CupelError => new CupelError("UNKNOWN_SIMULATION", message);
     const file = ID.test(id) ? await this.#file(await this.#folder(), name) : undefined;
-    const body = file && (await this.#signer.open(name, file));
-    if (body) return deserialize(await promisify(gunzip)(body));
-    const format = /^cupel-simulation-\d{1,9}(?= )/.exec(
-      file?.toString("latin1", 0, 40) ?? "",
-    )?.[0];
-    let message = `${id} is damaged, or was saved by another user. Simulate it again.`;
     if (!file) {
-      message = `There is no saved simulation ${inert(id, 60)}. Only the latest ${this.#limits.count} are kept; list them to find its id.`;
-    } else if (format && format !== FORMAT) {
-      message = `${id} is in the format ${format}, and this version of cupel reads ${FORMAT}. Use the version that saved it, or simulate it again.`;
+      throw refusal(
+        `There is no saved simulation ${inert(id, 60)}. Only the latest ${this.#limits.count} are kept; list them to find its id.`,
+      );
     }
-    throw new CupelError("UNKNOWN_SIMULATION", message);
+    const newer = newerIn(file);
+    if (newer) throw refusal(`${id} ${describeNewer(newer, FORMAT)}. Upgrade cupel to open it.`);
+    try {
+      const body = await this.#signer.open(name, file);
+      if (body) return (await inflate(body)) as Saved;
+      return readUnsigned(await inflate(file.subarray(file.indexOf("\n") + 1)));
+    } catch {
+      throw refusal(`${id} is damaged. Simulate it again.`);
+    }
   }
 
   /** The newest first. Pages count from 1. */
-  async list(page: number, perPage: number): Promise<{ simulations: Summary[]; total: number }> {
+  async list(page: number, perPage: number): Promise<Page> {
     const folder = await this.#folder();
     const names = (await namesIn(folder)).filter((name) => name.endsWith(".summary"));
-    const wanted = names.slice((page - 1) * perPage, page * perPage);
-    const read = async (name: string): Promise<Summary[]> => {
+    const simulations: Summary[] = [];
+    const unlisted = new Map<string, string[]>();
+    for (const name of names.slice((page - 1) * perPage, page * perPage)) {
       const file = await this.#file(folder, name);
       const body = file && (await this.#signer.open(name, file));
-      return body ? [JSON.parse(`${body}`)] : [];
-    };
-    const simulations = (await Promise.all(wanted.map(read))).flat();
-    return { simulations, total: names.length };
+      if (body) simulations.push(JSON.parse(`${body}`));
+      else if (file) {
+        const cause = whyUnlisted(file);
+        unlisted.set(cause, [...(unlisted.get(cause) ?? []), name.replace(".summary", "")]);
+      }
+    }
+    return { simulations, total: names.length, notes: [...unlisted].map(noteOf) };
   }
 
   #folder(): Promise<string> {
@@ -120,10 +135,31 @@ export class Archive {
       const id = name.replace(/\.run$/, "");
       bytes += size + (sizes.get(`${id}.summary`) ?? 0);
       if (ids.add(id).size <= this.#limits.count && bytes <= this.#limits.bytes) continue;
+      if (await newerFormatOf(path, FORMAT)) continue;
       for (const old of [`${id}.summary`, name]) await rm(join(folder, old)).catch(() => {});
     }
     this.#sizes = sizes;
   }
+}
+
+async function inflate(body: Buffer): Promise<unknown> {
+  const plain = await promisify(gunzip)(body, { maxOutputLength: MOST_INFLATED_BYTES });
+  return parsePlainData(plain.toString());
+}
+
+function newerIn(file: Buffer): string | undefined {
+  return newerFormat(file.toString("latin1", 0, 64), FORMAT);
+}
+
+function whyUnlisted(summary: Buffer): string {
+  const newer = newerIn(summary);
+  if (newer) return `Not listed, since each ${describeNewer(newer, FORMAT)}`;
+  return "Not listed, since this user did not sign them, but they may open by id";
+}
+
+function noteOf([cause, ids]: [string, string[]]): string {
+  const more = ids.length > MOST_NAMED ? ` and ${ids.length - MOST_NAMED} more` : "";
+  return `${cause}: ${ids.slice(0, MOST_NAMED).join(", ")}${more}.`;
 }
 
 async function namesIn(folder: string): Promise<string[]> {

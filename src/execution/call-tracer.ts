@@ -3,7 +3,7 @@ import { bytesToHex } from "../evm/bytes.js";
 import type { Address, FrameEntry, FrameExit, Hex, Log, Tracer } from "../evm/types.js";
 import type { Action, Frame } from "./trace.js";
 
-const MAX_ACTIONS = 500_000;
+export const MAX_ACTIONS = 500_000;
 /** Past this many bytes of calldata and return data, frames keep only the start of theirs. */
 const MAX_BYTES = 32 * 1024 * 1024;
 const KEPT_BYTES = 68;

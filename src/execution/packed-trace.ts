@@ -6,6 +6,7 @@ import type { Action, Frame, Trace } from "./trace.js";
  */
 export type PackedTrace = Omit<Trace, "frames"> & { values: unknown[]; cells: Uint32Array };
 
+/** The order of these, and of `ACTIONS`, is part of the format of a saved simulation. */
 const FIELDS = [
   ...["kind", "depth", "caller", "address", "codeAddress", "value", "gas", "gasUsed"],
   ...["status", "input", "output", "cut", "lasts"],
@@ -54,7 +55,8 @@ export function unpack({ values, cells, ...rest }: PackedTrace): Trace {
   const frames: Frame[] = [];
   while (at < cells.length) {
     const frame = fill({ actions: [] }, FIELDS) as Frame;
-    frame.actions = Array.from({ length: cells[at++] as number }, () => {
+    const length = Math.min(cells[at++] as number, cells.length - at);
+    frame.actions = Array.from({ length }, () => {
       const type = take() as Action["type"];
       return fill({ type }, ACTIONS[type]) as Action;
     });

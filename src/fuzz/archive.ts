@@ -22,7 +22,7 @@ export class Archive {
   warning: string | undefined;
   readonly #config: Config;
   readonly #corpus: CorpusFolder | undefined;
-  #loaded: Loaded = { entries: [], corrupt: [], unread: [] };
+  #loaded: Loaded = { entries: [], skipped: new Map() };
   #page: string | undefined;
   #writes: Promise<unknown> = Promise.resolve();
 
@@ -51,8 +51,7 @@ export class Archive {
       throw new CupelError("INVALID_CONFIG", message);
     }
     const loaded = await this.#corpus.load(task);
-    const skips = loaded.corrupt.length + loaded.unread.length > 0;
-    const note = skips ? loadingNote(loaded, []) : undefined;
+    const note = loaded.skipped.size > 0 ? loadingNote(loaded, []) : undefined;
     return { saved: loaded.entries, total: this.#corpus.size, note };
   }
 

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { lstat, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { writeAtomically } from "./atomic.js";
+import { newerFormatOf } from "./format.js";
 import { workingFolder } from "./home.js";
 import { Signer } from "./signature.js";
 import { readBytes } from "./text-file.js";
@@ -32,7 +33,7 @@ export class Cache {
 
   async read<Value>(key: string): Promise<Value | undefined> {
     try {
-      const entry = await readBytes(join(await this.#folder(), key));
+      const entry = await readBytes(join(await this.#folder(), key), MAX_BYTES);
       const body = await this.#signer.open(key, entry);
       return body && (JSON.parse(body.toString()) as Value);
     } catch {
@@ -41,9 +42,10 @@ export class Cache {
   }
 
   async write(key: string, value: unknown): Promise<void> {
-    const body = JSON.stringify(value);
     try {
+      const body = JSON.stringify(value);
       const folder = await this.#folder();
+      if (body.length > MAX_BYTES || (await newerFormatOf(join(folder, key), FORMAT))) return;
       if (this.#written > MAX_BYTES / 8) {
         this.#written = 0;
         await trim(folder);
@@ -60,7 +62,7 @@ export class Cache {
   }
 }
 
-/** Drops the oldest entries beyond the size limit. */
+/** Drops the oldest entries beyond the size limit, but none of a later cupel's. */
 async function trim(folder: string): Promise<void> {
   const entries: { path: string; size: number; written: number }[] = [];
   for (const name of await readdir(folder)) {
@@ -72,6 +74,6 @@ async function trim(folder: string): Promise<void> {
   let total = 0;
   for (const { path, size } of entries.sort((a, b) => b.written - a.written)) {
     total += size;
-    if (total > MAX_BYTES) await rm(path, { force: true });
+    if (total > MAX_BYTES && !(await newerFormatOf(path, FORMAT))) await rm(path, { force: true });
   }
 }

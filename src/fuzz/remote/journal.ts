@@ -1,6 +1,9 @@
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { messageOf } from "../../errors.js";
+import { entriesOf } from "../../solidity/paths.js";
 import { contentKey } from "../../store/cache.js";
+import { describeNewer, newerFormat } from "../../store/format.js";
 import { workingFolder } from "../../store/home.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
@@ -10,6 +13,9 @@ import { formatEntry, type SavedStep } from "../saved/entry.js";
 import type { Step } from "../step.js";
 import type { Target } from "../target.js";
 
+/** The name of the folder. */
+const FORMAT = "campaigns-1";
+
 export type Resumed = { findings: SavedStep[][]; corpus: SavedStep[][] };
 
 /**
@@ -17,7 +23,7 @@ export type Resumed = { findings: SavedStep[][]; corpus: SavedStep[][] };
  * the moment that it is believed, which `corpusDir` does only once it is shrunk.
  */
 export class Journal {
-  /** The first write that failed. */
+  /** A later cupel's journal that was passed over, or else the first write that failed. */
   warning: string | undefined;
   readonly path: string;
   readonly #folders: Record<keyof Resumed, CorpusFolder>;
@@ -26,7 +32,14 @@ export class Journal {
 
   static async open(root: string, target: Target): Promise<Journal> {
     const name = contentKey(target.build.contract.id, target.mode).slice(0, 16);
-    return new Journal(join(await workingFolder(root, "campaigns-1"), name), target);
+    const folder = await workingFolder(root, FORMAT);
+    const journal = new Journal(join(folder, name), target);
+    for (const sibling of entriesOf(dirname(folder))) {
+      const newer = newerFormat(sibling.name, FORMAT);
+      if (!newer || !existsSync(join(dirname(folder), newer, name))) continue;
+      journal.warning = `A journal of this campaign ${describeNewer(newer, FORMAT)}, so it was left alone. Upgrade cupel to resume from it.`;
+    }
+    return journal;
   }
 
   private constructor(path: string, target: Target) {

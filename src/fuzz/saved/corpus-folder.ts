@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { count } from "../../decode/refusal.js";
-import { CupelError, messageOf } from "../../errors.js";
+import { CupelError, messageOf, toFailure } from "../../errors.js";
 import { entriesOf } from "../../solidity/paths.js";
 import { writeAtomically } from "../../store/atomic.js";
 import { readText } from "../../store/text-file.js";
@@ -16,8 +16,8 @@ import { parseEntry, type SavedStep } from "./entry.js";
 export const SHELVES = ["reproducers", "coverage", "reproducers-unshrunk"] as const;
 export type Shelf = (typeof SHELVES)[number];
 
-/** `corrupt` and `unread` are files, by their paths within the corpus. */
-export type Loaded = { entries: SavedStep[][]; corrupt: string[]; unread: string[] };
+/** `skipped` has files, by their paths within the corpus, under the cause. */
+export type Loaded = { entries: SavedStep[][]; skipped: Map<string, string[]> };
 
 const MOST_ENTRY_BYTES = 16 * 1024 * 1024;
 const MOST_CORPUS_BYTES = 512 * 1024 * 1024;
@@ -45,24 +45,31 @@ export class CorpusFolder {
 
   /** Those that are not known yet. Reproducers come first. */
   async load(task: Task): Promise<Loaded> {
-    const loaded: Loaded = { entries: [], corrupt: [], unread: [] };
+    const loaded: Loaded = { entries: [], skipped: new Map() };
     let size = 0;
+    const read = async (file: string): Promise<SavedStep[] | string> => {
+      if (size > MOST_CORPUS_BYTES) return `past the limit of ${MOST_CORPUS_BYTES} bytes`;
+      try {
+        const text = await readText(join(this.path, file), MOST_ENTRY_BYTES);
+        size += text.length;
+        return parseEntry(text);
+      } catch (error) {
+        const isTooLarge = toFailure(error).code === "LIMIT_EXCEEDED";
+        return isTooLarge ? `larger than ${MOST_ENTRY_BYTES} bytes` : "that cannot be read";
+      }
+    };
     for (const file of [...this.#files("reproducers"), ...this.#files("coverage")]) {
       task.signal?.throwIfAborted();
       if (this.#known.has(file)) continue;
-      if (size > MOST_CORPUS_BYTES) {
-        loaded.unread.push(file);
-        continue;
+      const found = await read(file);
+      if (typeof found === "string") {
+        const files = loaded.skipped.get(found) ?? [];
+        files.push(file);
+        loaded.skipped.set(found, files);
+      } else {
+        loaded.entries.push(found);
+        this.#known.add(file);
       }
-      const text = await readText(join(this.path, file), MOST_ENTRY_BYTES).catch(() => "");
-      const steps = parseEntry(text);
-      size += text.length;
-      if (!steps) {
-        loaded.corrupt.push(file);
-        continue;
-      }
-      loaded.entries.push(steps);
-      this.#known.add(file);
     }
     return loaded;
   }
@@ -104,17 +111,12 @@ function some(names: string[]): string {
 }
 
 /** `unfit` has, for each entry that was skipped, the function that it calls in vain. */
-export function loadingNote(
-  { entries, corrupt, unread }: Loaded,
-  unfit: string[],
-): string | undefined {
-  const skipped = unfit.length + corrupt.length + unread.length;
+export function loadingNote({ entries, skipped }: Loaded, unfit: string[]): string | undefined {
+  const groups = [...skipped];
+  if (unfit.length > 0) groups.unshift(["with a call that no longer fits", unfit]);
   const replaying = `Replaying ${count(entries.length - unfit.length, "saved sequence")}.`;
-  if (skipped === 0) return entries.length > 0 ? replaying : undefined;
-  const causes = [
-    unfit.length > 0 && `${unfit.length} with a call that no longer fits (${some(unfit)})`,
-    corrupt.length > 0 && `${corrupt.length} not in Echidna's format (${some(corrupt)})`,
-    unread.length > 0 && `${unread.length} past the limit of ${MOST_CORPUS_BYTES} bytes`,
-  ];
-  return `${replaying} Skipped ${skipped}, which stay on disk: ${causes.filter(Boolean).join("; ")}.`;
+  if (groups.length === 0) return entries.length > 0 ? replaying : undefined;
+  const total = groups.reduce((sum, [, names]) => sum + names.length, 0);
+  const causes = groups.map(([cause, names]) => `${names.length} ${cause} (${some(names)})`);
+  return `${replaying} Skipped ${total}, which stay on disk: ${causes.join("; ")}.`;
 }

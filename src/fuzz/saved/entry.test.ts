@@ -55,3 +55,25 @@ test("a call that is saved is read back as the calldata that viem encodes", () =
   });
   fc.assert(property, { seed: 1, numRuns: 60 });
 });
+
+test("an entry with any part replaced is refused, or gives steps that can be saved and read again", () => {
+  const item = parseAbiItem("function f((int8,bytes2)[], string[1], bool)");
+  const data = encodeFunctionData({ abi: [item], args: [[[-1, "0x0102"]], ["é"], true] });
+  const names = { contract: "C", name: "f", signature: toFunctionSignature(item) };
+  const action = { address: TO, function: item, selector: data.slice(0, 10) as Hex, ...names };
+  const call = { from: TO, to: TO, data, value: 1n, reentry: { to: TO, data } };
+  const text = formatEntry([{ seconds: 1, blocks: 2, call }], [action], 1);
+  const pieces = text.match(/"(?:\\.|[^"])*"|\w+|./g) ?? [];
+  const odd = ["-1", "257", "1e400", '"0x"', '"-129"', '"__proto__"', '"\\"\\\\999\\""', "[[]]"];
+  const other = fc.oneof(fc.constantFrom(...pieces), fc.constantFrom(...odd), fc.json());
+  let accepted = 0;
+  const property = fc.property(fc.nat(pieces.length - 1), other, (at, piece) => {
+    const steps = parseEntry(pieces.with(at, piece).join(""));
+    if (typeof steps === "string") return;
+    accepted++;
+    const plain = steps.map(({ signature, ...step }) => step);
+    expect(parseEntry(formatEntry(steps, [action], 1))).toMatchObject(plain);
+  });
+  fc.assert(property, { seed: 1, numRuns: 3000 });
+  expect(accepted).toBeGreaterThan(50);
+});

@@ -5,6 +5,7 @@ import { encodeValues } from "../../decode/encode.js";
 import { keccakText, toBytes, toHex, toWord } from "../../decode/hex.js";
 import { parseAddress, parseBytes, parseInteger } from "../../decode/values.js";
 import type { Address, Hex } from "../../evm/types.js";
+import { newerFormat } from "../../store/format.js";
 import type { ActionName } from "../messages.js";
 import type { Step } from "../step.js";
 import { actionFor } from "../testbed/steps.js";
@@ -18,6 +19,9 @@ export type SavedStep = Step & { signature?: string };
 export const FALLBACK = "()";
 /** Stands for a signature in a step that creates a contract, which no campaign does. */
 export const CREATION = "a constructor";
+
+/** Of the keys that we add to Echidna's. A transaction that has any of them names it. */
+const FORMAT = "cupel-corpus-1";
 
 const NOWHERE: Address = `0x${"0".repeat(40)}`;
 
@@ -62,12 +66,17 @@ function readStep(input: unknown): SavedStep {
   return { seconds, blocks, call, ...named };
 }
 
-/** Nothing, if the text is not such a file. */
-export function parseEntry(text: string): SavedStep[] | undefined {
+/** The steps, or else why there are none, in words that follow a number of files. */
+export function parseEntry(text: string): SavedStep[] | string {
   try {
-    return listIn(JSON.parse(text)).map(readStep);
+    const transactions = listIn(JSON.parse(text));
+    for (const transaction of transactions) {
+      const newer = newerFormat(`${Object(transaction).format}`, FORMAT);
+      if (newer) return `in the format ${newer}, which needs a later cupel`;
+    }
+    return transactions.map(readStep);
   } catch {
-    return undefined;
+    return "not in Echidna's format";
   }
 }
 
@@ -83,7 +92,7 @@ function tagCall(call: Step["call"], actions: ActionName[]): Tagged {
   return { tag: "SolCall", contents: [action.name, args] };
 }
 
-/** `reentry` is ours alone. Echidna passes over keys that it does not know. */
+/** `format` and `reentry` are ours alone. Echidna passes over keys that it does not know. */
 export function formatEntry(steps: Step[], actions: ActionName[], gas: number): string {
   const transactions = steps.map(({ seconds, blocks, call }) => ({
     call: tagCall(call, actions),
@@ -93,7 +102,7 @@ export function formatEntry(steps: Step[], actions: ActionName[], gas: number): 
     gasprice: toWord(0n),
     value: toWord(call?.value ?? 0n),
     delay: [toWord(BigInt(seconds)), toWord(BigInt(blocks))],
-    reentry: call?.reentry,
+    ...(call?.reentry && { format: FORMAT, reentry: call.reentry }),
   }));
   return JSON.stringify(transactions);
 }

@@ -26,10 +26,13 @@ export const listSimulations = defineTool({
     page: z.number(),
     total: z.number().describe("How many are saved."),
     nextPage: z.number().optional(),
+    notes: simulation.shape.notes,
   }),
   async run(audit, { page, perPage }) {
-    const { simulations, total } = await (await audit.archive()).list(page, perPage);
-    return { simulations, page, total, ...(page * perPage < total && { nextPage: page + 1 }) };
+    const { simulations, total, notes } = await (await audit.archive()).list(page, perPage);
+    const next = page * perPage < total && { nextPage: page + 1 };
+    return { simulations, page, total, ...next, ...(notes.length > 0 && { notes }) };
   },
-  render: (output) => renderSummaries(output.simulations as Summary[], output),
+  render: ({ simulations, notes = [], ...paging }) =>
+    [renderSummaries(simulations as Summary[], paging), ...notes].join("\n"),
 });

@@ -16,6 +16,7 @@ import type { Audit } from "../audit.js";
 import { explore } from "../explored.js";
 import { savePage } from "../page.js";
 import { buildNamed, learnProject, recognise } from "../recognise.js";
+import { readUnsigned } from "./unsigned.js";
 
 /** What the user said about a transaction, beyond its bytes. */
 type Context = {
@@ -77,9 +78,8 @@ export async function presentSaved(
   controls: OutputControls,
   task: Task,
 ): Promise<Simulation> {
-  const { simulation, trace, called, builds, abi } = await (await audit.archive()).load(
-    simulationId,
-  );
+  const archive = await audit.archive();
+  const { simulation, trace, called, builds, abi } = await archive.load(simulationId, readUnsigned);
   const knowledge = await audit.knowledge();
   knowledge.learnAbi(abi);
   for (const { declarations, contract } of builds.values()) {
