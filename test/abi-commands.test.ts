@@ -6,11 +6,12 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
 import { startAnvil } from "../src/chain/anvil.js";
 import { CUPEL } from "./client.js";
+import { input } from "./inputs.js";
 import { rpc } from "./node-front.js";
 import { installed, scratch } from "./scratch.js";
 
 const B = "0x0000000000000000000000000000000000001234";
-const mixed = readFileSync(new URL("fixtures/abi/mixed-abi.json", import.meta.url), "utf8");
+const mixed = readFileSync(input("mixed-abi.json"), "utf8");
 
 function cupel(cwd: string, ...args: string[]) {
   return spawnSync(process.execPath, [CUPEL, ...args], { cwd, encoding: "utf8" });

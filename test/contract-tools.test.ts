@@ -1,7 +1,6 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { join, relative } from "node:path";
 import { encodeDeployData, getAddress, zeroAddress } from "viem";
 import { privateKeyToAddress } from "viem/accounts";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
@@ -9,10 +8,11 @@ import { startAnvil } from "../src/chain/anvil.js";
 import { cast } from "./cast.js";
 import { type Connection, connect } from "./client.js";
 import { startExplorers } from "./explorer-front.js";
+import { input, projectOf } from "./inputs.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";
 import { installed, scratch } from "./scratch.js";
 
-const project = fileURLToPath(new URL("fixtures/abi", import.meta.url));
+const project = projectOf("abi", ["Orders.sol", "mixed-abi.json"]);
 const B = "0x0000000000000000000000000000000000001234";
 const KEY = `0x${"5e".repeat(32)}` as const;
 const home = mkdtempSync(join(tmpdir(), "cupel-home-"));
@@ -40,6 +40,9 @@ async function serve(options: Partial<Parameters<typeof connect>[0]>) {
 }
 
 beforeAll(async () => {
+  const library = "@openzeppelin/contracts";
+  const filter = (path: string) => !path.endsWith("build");
+  cpSync(installed(library), join(project, "node_modules", library), { recursive: true, filter });
   anvil = await startAnvil({ flags: ["--disable-code-size-limit"] });
   me = getAddress((await rpc(anvil.url, "eth_accounts"))[0]);
   cupel = await connect({ project, flags: ["--rpc", anvil.url], env });
@@ -291,7 +294,7 @@ test("old and new entries are told apart, and nothing is sent to an address with
 test("an ABI file must be in the project, and not be Solidity", async () => {
   const source = await cupel.fail("load_contract_tools", { address: B, abi: "Orders.sol" });
   expect(source.message).toContain("give contract");
-  const args = { address: B, abi: "../reading/mixed-abi.json" };
+  const args = { address: B, abi: relative(project, input("mixed-abi.json")) };
   expect((await cupel.fail("load_contract_tools", args)).code).toBe("PATH_TRAVERSAL");
 });
 

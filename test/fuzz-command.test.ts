@@ -3,13 +3,13 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { afterAll, expect, test } from "vitest";
 import { fuzz } from "../src/index.js";
 import { CUPEL } from "./client.js";
+import { input } from "./inputs.js";
 import { installed, setEnv } from "./scratch.js";
 
-const harnesses = fileURLToPath(new URL("fixtures/fuzz/harnesses", import.meta.url));
+const harnesses = input();
 const home = mkdtempSync(join(tmpdir(), "cupel-home-"));
 const env = { ...process.env, CUPEL_HOME: home };
 afterAll(() => rmSync(home, { recursive: true }));

@@ -5,7 +5,7 @@ import { connect } from "./client.js";
 import { filesIn, fixtureText, fuzzIn, verdictsOf } from "./fuzz-cli.js";
 import { scratch, write } from "./scratch.js";
 
-const PATIENCE = fixtureText("fuzz-files/Patience.sol");
+const PATIENCE = fixtureText("inputs/Patience.sol");
 const TARGET = "0x00a329c0648769A73afAc7F9381E08FB43dBEA72";
 
 function listed(folder: string) {

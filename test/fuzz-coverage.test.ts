@@ -38,7 +38,7 @@ test.each(["", "--optimize", "--optimize --via-ir"])(
 
 test("instances with different immutables count as one contract, and excluded files are left out", async () => {
   const folder = scratch({
-    "Rates.sol": `${fixtureText("projects/Rates.sol")}\nimport "./lib/deep/Spare.sol";`,
+    "Rates.sol": `${fixtureText("inputs/Rates.sol")}\nimport "./lib/deep/Spare.sol";`,
     "lib/deep/Spare.sol": "contract Spare {}",
     "e.yaml":
       "corpusDir: out\ncoverageFormats: [lcov, html, txt]\ncoverageExcludes: [lib/**/*.sol]",

@@ -7,10 +7,11 @@ import { toFunctionSelector } from "viem/utils";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { replayOnAnvil } from "../bench/replay-on-anvil.js";
 import { type Connection, connect, eachTransport } from "./client.js";
+import { projectOf } from "./inputs.js";
 import { installed } from "./scratch.js";
 
 const fixtures = fileURLToPath(new URL("fixtures/fuzz", import.meta.url));
-const harnesses = join(fixtures, "harnesses");
+const harnesses = projectOf("fuzz/harnesses", ["Linked.sol", "Patience.sol"]);
 const MODES = readFileSync(join(harnesses, "Modes.sol"), "utf8");
 
 let cupel: Connection;

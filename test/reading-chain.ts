@@ -1,9 +1,10 @@
-import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { encodeDeployData, encodeFunctionData, getAddress, parseAbi } from "viem";
 import { startAnvil } from "../src/chain/anvil.js";
 import { openProject } from "../src/solidity/project.js";
+import { copyFixtures } from "./inputs.js";
 import { rpc } from "./node-front.js";
 
 export const B = "0x0000000000000000000000000000000000001234";
@@ -13,7 +14,7 @@ export type ReadingChain = Awaited<ReturnType<typeof startReadingChain>>;
 /** An Anvil and a copy of the reading fixtures. What is deployed here, no server has been told of. */
 export async function startReadingChain(flags: string[] = []) {
   const folder = mkdtempSync(join(tmpdir(), "cupel-reading-"));
-  cpSync(new URL("fixtures/reading", import.meta.url), folder, { recursive: true });
+  copyFixtures(folder, "reading", ["Events.sol", "Forward.sol", "Orders.sol", "Packed.sol"]);
   const [anvil, project] = await Promise.all([startAnvil({ flags }), openProject(folder)]);
   const { url } = anvil;
   const [from] = await rpc(url, "eth_accounts");

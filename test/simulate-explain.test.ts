@@ -1,9 +1,10 @@
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Connection, connect } from "./client.js";
+import { copyFixtures } from "./inputs.js";
 
 const fixtures = fileURLToPath(new URL("fixtures/simulate", import.meta.url));
 const ME = "0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266";
@@ -24,7 +25,7 @@ function withProject(settings: string) {
   let project: string;
   beforeAll(async () => {
     project = mkdtempSync(join(tmpdir(), "cupel-simulate-"));
-    cpSync(fixtures, join(project, "src"), { recursive: true });
+    copyFixtures(join(project, "src"), "simulate", ["Events.sol", "Forward.sol"]);
     writeFileSync(join(project, "foundry.toml"), `[profile.default]\n${settings}\n`);
     cupel = await connect({ project });
     bank = await deploy("Bank", [1]);
@@ -122,6 +123,10 @@ describe("a simulation", () => {
   test("tells a token's amount from an NFT's number under one topic", async () => {
     const call = { to: await deploy("Market"), function: "sell", args: [B] };
     const { logs, transfers } = await run(call);
+    expect(logs.map(({ topics }) => [topics[0].slice(0, 10), topics.length])).toEqual([
+      ["0xddf252ad", 3],
+      ["0xddf252ad", 4],
+    ]);
     expect(logs.map((log) => log.decoded.args)).toEqual([
       { from: call.to, to: B, value: "2500000" },
       { from: call.to, to: B, tokenId: "7" },

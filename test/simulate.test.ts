@@ -1,11 +1,11 @@
-import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { type Anvil, startAnvil } from "../src/chain/anvil.js";
 import { simulate } from "../src/index.js";
 import { type Connection, connect, eachTransport } from "./client.js";
+import { projectOf } from "./inputs.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";
 
-const project = fileURLToPath(new URL("fixtures/simulate", import.meta.url));
+const project = projectOf("simulate", ["Events.sol", "Forward.sol"]);
 const ME = "0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266";
 const B = "0x0000000000000000000000000000000000001234";
 /** Returns slots 0 and 1, its own balance and the caller's. */

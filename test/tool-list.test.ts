@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { toolReference } from "../scripts/tool-reference.js";
 import { connect } from "./client.js";
+import { input } from "./inputs.js";
 
 async function toolsWith(...flags: string[]) {
   const cupel = await connect({ project: ".", flags });
@@ -45,8 +46,13 @@ test("the default list has at most 40 tools, each named once and fully described
   }
 });
 
-test("no input schema has what strict clients refuse", () => {
-  for (const { name, inputSchema } of tools) {
+test("no input schema has what strict clients refuse, nor has that of a loaded contract", async () => {
+  const cupel = await connect({ project: input("Orders.sol") });
+  onTestFinished(cupel.close);
+  await cupel.call("load_contract_tools", { address: `0x${"12".repeat(20)}`, contract: "Orders" });
+  const loaded = (await cupel.client.listTools()).tools;
+  expect(loaded.map((tool) => tool.name)).toContain("orders_area");
+  for (const { name, inputSchema } of loaded) {
     expect(inputSchema, name).not.toHaveProperty("anyOf");
     for (const [path, schema] of schemasIn(inputSchema, name)) {
       for (const word of ["prefixItems", "$ref", "$defs", "oneOf", "allOf", "propertyNames"]) {

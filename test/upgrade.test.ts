@@ -1,12 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Connection, connect } from "./client.js";
+import { projectOf } from "./inputs.js";
 import { open, scratch } from "./scratch.js";
 import { cupel } from "./verify-chain.js";
 
-const project = fileURLToPath(new URL("fixtures/verify", import.meta.url));
+const project = projectOf("verify", ["Upgrades.sol"]);
 
 let server: Connection;
 beforeAll(async () => {

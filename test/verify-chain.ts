@@ -6,6 +6,7 @@ import { encodeDeployData, encodeFunctionData, getAddress, parseAbi } from "viem
 import { startAnvil } from "../src/chain/anvil.js";
 import { openProject } from "../src/solidity/project.js";
 import { CUPEL } from "./client.js";
+import { copyFixtures } from "./inputs.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";
 import { installed } from "./scratch.js";
 
@@ -39,7 +40,7 @@ export async function transact(url: string, fields: object) {
 /** An Anvil behind a front with standard methods only, and a project with OpenZeppelin's sources. */
 export async function startVerifyChain() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "cupel-verify-")));
-  cpSync(new URL("fixtures/verify", import.meta.url), folder, { recursive: true });
+  copyFixtures(folder, "verify", ["Linked.sol", "Nursery.sol", "Packed.sol", "Upgrades.sol"]);
   for (const name of ["@openzeppelin/contracts", "@openzeppelin/contracts-upgradeable"]) {
     const filter = (path: string) => !path.endsWith("build");
     cpSync(installed(name), join(folder, "node_modules", name), { recursive: true, filter });

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { parseAbi as viemAbi } from "viem";
 import { describe, expect, test } from "vitest";
 import { cast } from "../../test/cast.js";
+import { input } from "../../test/inputs.js";
 import { parseAbi } from "./abi.js";
 import { decodeResult, encodeCall, resolveFunction, selectorOf, signatureOf } from "./functions.js";
 
@@ -97,10 +98,7 @@ test("a result longer than its declared types says so", () => {
 
 describe("parseAbi", () => {
   test("reads old and new entries alike", () => {
-    const text = readFileSync(
-      new URL("../../test/fixtures/reading/mixed-abi.json", import.meta.url),
-      "utf8",
-    );
+    const text = readFileSync(input("mixed-abi.json"), "utf8");
     const mutabilities = Object.fromEntries(
       parseAbi(text).map((item) => [item.name, item.stateMutability]),
     );

@@ -1,7 +1,8 @@
 import { cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { fixture, installed, open, scratch, write } from "../../test/scratch.js";
+import { input } from "../../test/inputs.js";
+import { installed, open, scratch, write } from "../../test/scratch.js";
 import { librariesOf, link } from "./link.js";
 import { compareCode } from "./match.js";
 import { openProject } from "./project.js";
@@ -13,7 +14,7 @@ const returning = (name: string, value: number) =>
 
 describe("building", () => {
   test("libraries come in the order to deploy them, and link by position", async () => {
-    const build = await (await open(fixture("../verify/Linked.sol"))).build("Linked", CODE);
+    const build = await (await open(input("Linked.sol"))).build("Linked", CODE);
     expect(librariesOf(build).map(({ name }) => name)).toEqual(["Twice", "Tally"]);
     const address = `0x${"ab".repeat(20)}` as const;
     const linked = link(build.contract.runtime, { "Linked.sol:Tally": address });
@@ -151,7 +152,7 @@ describe("imports", () => {
   }
 
   test("a context gives each dependency its own copy of another", async () => {
-    const build = await (await open(fixture("nested"))).build("Both", { sourceMaps: true });
+    const build = await (await open(input("nested"))).build("Both", { sourceMaps: true });
     expect(Object.values(build.sources).map(({ path }) => path)).toEqual([
       "lib/left/lib/base/Version.sol",
       "lib/left/src/Left.sol",
@@ -173,8 +174,8 @@ describe("imports", () => {
   });
 
   test("one file finds the project around it", async () => {
-    const project = await open(fixture("nested/src/Both.sol"));
-    expect(project.root).toBe(fixture("nested"));
+    const project = await open(input("nested/src/Both.sol"));
+    expect(project.root).toBe(input("nested"));
     expect((await project.declarations()).map(({ id }) => id)).toEqual(["src/Both.sol:Both"]);
   });
 
@@ -188,7 +189,7 @@ describe("imports", () => {
 
   test("a project inside the opened folder imports by its own remappings", async () => {
     const root = scratch();
-    cpSync(fixture("nested"), join(root, "nested"), { recursive: true });
+    cpSync(input("nested"), join(root, "nested"), { recursive: true });
     const imports = await importsOf(root);
     expect(imports["nested/lib/right/src/Right.sol"]).toEqual([
       "nested/lib/right/lib/base/Version.sol",
@@ -234,7 +235,7 @@ describe("imports", () => {
 
 describe("recognising deployed code", () => {
   test("a comment changes only metadata, a constant changes the code", async () => {
-    const source = readFileSync(fixture("../verify/Nursery.sol"), "utf8");
+    const source = readFileSync(input("Nursery.sol"), "utf8");
     const root = scratch({ "Nursery.sol": source });
     const project = await open(root);
     const deployed = (await project.build("Nursery", CODE)).contract.runtime.object;

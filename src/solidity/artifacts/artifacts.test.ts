@@ -19,7 +19,10 @@ test.skipIf(process.platform === "win32")(
   "forge's artifacts serve while sources, remappings and settings hold, and we compile the same bytes",
   async () => {
     const toml = "[profile.default]\noptimizer_runs = 500\n";
-    const root = scratch({ "foundry.toml": toml, "src/Aaa.sol": "contract Aaa {}\r\n" }, "nested");
+    const root = scratch(
+      { "foundry.toml": toml, "src/Aaa.sol": "contract Aaa {}\r\n" },
+      "../inputs/nested",
+    );
     forge(root, "build", "--offline", "--use", nativeSolc(scratch()));
     const project = await open(root);
     const originOf = async (name: string) => (await project.build(name, MAPPED)).contract.origin;

@@ -1,7 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { type Files, fixture, forge, installed, scratch, setEnv } from "../../../test/scratch.js";
+import { input } from "../../../test/inputs.js";
+import { type Files, forge, installed, scratch, setEnv } from "../../../test/scratch.js";
 import { formatRemapping } from "../remappings.js";
 import { readConfig } from "./read-config.js";
 
@@ -17,7 +18,7 @@ async function expectAsForge(root: string) {
 
 describe("remappings are those that forge prints", () => {
   test("for Uniswap v4", () => expectAsForge(installed("@uniswap/v4-core")));
-  test("with contexts", () => expectAsForge(fixture("nested")));
+  test("with contexts", () => expectAsForge(input("nested")));
 
   test.each<[string, Files]>([
     [
