@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { CupelError } from "../errors.js";
 import { shipped } from "../shipped.js";
 import type { Flow, Fork, HostKind, Kind, Pause, TypeKind } from "./enums.js";
 import { TOTAL, WORD } from "./layout.js";
@@ -129,9 +130,20 @@ function reverse(bytes: Uint8Array): Uint8Array {
   return bytes;
 }
 
+function reserveMemory(): WebAssembly.Memory {
+  try {
+    return new WebAssembly.Memory({ initial: PAGES, maximum: PAGES });
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    const message =
+      "The engine could not reserve its memory. Lift the limit on virtual memory (ulimit -v), on Windows enlarge the paging file, or use fewer workers.";
+    throw new CupelError("LIMIT_EXCEEDED", message);
+  }
+}
+
 /** An instance of the WebAssembly core, with typed access to its memory. */
 export class Core {
-  readonly memory = new WebAssembly.Memory({ initial: PAGES, maximum: PAGES });
+  readonly memory = reserveMemory();
   readonly bytes = new Uint8Array(this.memory.buffer);
   readonly view = new DataView(this.memory.buffer);
   readonly exports: CoreExports & { table: WebAssembly.Table };

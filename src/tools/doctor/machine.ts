@@ -4,7 +4,7 @@ import { parse, resolve } from "node:path";
 import satisfies from "semver/functions/satisfies.js";
 import { foundryBinary } from "../../chain/foundry-binary.js";
 import { environment } from "../../config.js";
-import { messageOf } from "../../errors.js";
+import { CupelError, messageOf } from "../../errors.js";
 import { Core } from "../../evm/core.js";
 import { installedCompilers } from "../../solidity/compiler/installed.js";
 import { findProgram, runProgram } from "../../solidity/compiler/programs.js";
@@ -31,10 +31,8 @@ export function checkEngine(): Observation[] {
     new Core(new Proxy({}, { get: () => () => {} }) as ConstructorParameters<typeof Core>[0]);
     return [ok("It loads, and gets its memory.")];
   } catch (error) {
-    const next =
-      error instanceof RangeError
-        ? "Lift the limit on virtual memory (ulimit -v), or on Windows enlarge the paging file"
-        : "Install cupel again, and run it on a 64-bit Node with WebAssembly";
+    if (error instanceof CupelError) return [problem(error.message)];
+    const next = "Install cupel again, and run it on a 64-bit Node with WebAssembly";
     return [problem(`It does not load: ${messageOf(error)}. ${next}.`)];
   }
 }
