@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { availableParallelism } from "node:os";
-import { CupelError, type Failure, toFailure } from "../errors.js";
+import { type Failure, toFailure } from "../errors.js";
 import type { CodeCoverage } from "../evm/coverage.js";
 import type { Project } from "../solidity/project.js";
 import type { Task } from "../task.js";
@@ -13,15 +13,13 @@ import type { Finding } from "./finding.js";
 import type { Fork } from "./fork/fork.js";
 import type { FileCoverage } from "./lines/lines.js";
 import { prepareLineup } from "./lineup.js";
-import { Live } from "./live.js";
-import type { News } from "./messages.js";
+import type { Live } from "./live.js";
 import { Narrator } from "./narrator.js";
+import { Reception } from "./reception.js";
 import { type CampaignReport, type Ending, isFalsified, type TestReport } from "./report.js";
-import { setupError } from "./setup-error.js";
 import type { Choice, Target } from "./target.js";
 import { Chronicle, type Timeline } from "./timeline.js";
 import { Totals } from "./totals.js";
-import { Verdicts } from "./verdicts.js";
 import { Workers } from "./workers.js";
 
 export type CampaignOptions = {
@@ -46,7 +44,7 @@ type Events = {
   settled: [];
 };
 
-type Run = { target: Target; narrator: Narrator; workers: Crew };
+type Run = { target: Target; narrator: Narrator; crew: Crew };
 
 const MOST_DEFAULT_WORKERS = 4;
 /** How long workers get to shrink and report after a stop, before they are ended. */
@@ -60,10 +58,7 @@ export class Campaign extends EventEmitter<Events> {
   /** Never rejects: see `failure`. */
   readonly ended: Promise<void>;
   failure: Failure | undefined;
-  /** From when the target is deployed. */
-  live: Live | undefined;
   readonly #chronicle = new Chronicle();
-  readonly #project: Project;
   readonly #totals = new Totals();
   readonly growth = this.#totals.growth;
   /** The notes that were emitted as they came. */
@@ -76,16 +71,14 @@ export class Campaign extends EventEmitter<Events> {
   readonly #life = new AbortController();
   readonly #timers: NodeJS.Timeout[] = [];
   #run: Run | undefined;
-  #verdicts: Verdicts | undefined;
+  #reception: Reception | undefined;
   #fork: Fork | undefined;
-  #inbox = Promise.resolve();
   #ending: Ending | undefined;
 
   constructor(options: CampaignOptions) {
     super();
     const { config } = options;
     this.config = config;
-    this.#project = options.project;
     this.#seed = config.seed ?? randomInt(2 ** 48 - 1);
     this.#workerCount = config.workers ?? Math.min(availableParallelism(), MOST_DEFAULT_WORKERS);
     this.#archive = new Archive(config);
@@ -102,6 +95,11 @@ export class Campaign extends EventEmitter<Events> {
     return !this.#chronicle.hasEnded;
   }
 
+  /** From when the target is deployed. */
+  get live(): Live | undefined {
+    return this.#reception?.live;
+  }
+
   get timeline(): Timeline {
     return this.#chronicle.timeline(this.#totals.sum("calls"));
   }
@@ -111,15 +109,15 @@ export class Campaign extends EventEmitter<Events> {
     if (!this.running || this.#ending) return;
     this.#ending = ending;
     this.#preparation.abort();
-    this.#run?.workers.stop();
-    this.#timers.push(setTimeout(() => this.#run?.workers.kill(), PATIENCE_MS));
+    this.#run?.crew.stop();
+    this.#timers.push(setTimeout(() => this.#run?.crew.kill(), PATIENCE_MS));
   }
 
   /** Ends it at once, with whatever has been reported. */
   async kill(): Promise<void> {
     this.stop();
     this.#life.abort();
-    this.#run?.workers.kill();
+    this.#run?.crew.kill();
     await this.ended;
     await this.live?.close();
     await this.#fork?.close();
@@ -137,14 +135,12 @@ export class Campaign extends EventEmitter<Events> {
 
   /** In the order of the tests. */
   findings(): Finding[] {
-    if (!this.#run || !this.#verdicts) return [];
-    const { target, narrator } = this.#run;
-    return this.#verdicts.confirmed().map((confirmed) => ({ target, narrator, ...confirmed }));
+    return this.#reception?.findings() ?? [];
   }
 
   report(): CampaignReport {
     const run = this.#run;
-    const tests = this.#verdicts?.tests ?? [];
+    const { tests = [], notes = [] } = this.#reception?.verdicts ?? {};
     const { counts, functions, doubts } = this.#totals.summary(run, tests);
     return {
       success: !this.failure,
@@ -158,13 +154,13 @@ export class Campaign extends EventEmitter<Events> {
       stats: {
         ...counts,
         seconds: this.#chronicle.seconds,
-        workers: run?.workers.total ?? this.#workerCount,
+        workers: run?.crew.total ?? this.#workerCount,
         seed: this.#seed,
       },
       functions,
       ...(this.live?.report() ?? { injections: [], samples: [] }),
       warnings: [...this.#warnings, ...doubts],
-      notes: [...new Set([...this.announced, ...(this.#verdicts?.notes ?? [])])],
+      notes: [...new Set([...this.announced, ...notes])],
     };
   }
 
@@ -188,78 +184,35 @@ export class Campaign extends EventEmitter<Events> {
     for (const note of new Set([...notes, ...target.build.notes, fork?.note])) this.#announce(note);
     const answer = fork?.answer.bind(fork);
     const plan = { target, seed: this.#seed, count: this.#workerCount, saved, answer };
-    const inbox: Inbox = (worker, news) => {
-      // One at a time and in order, since explaining a finding is asynchronous.
-      this.#inbox = this.#inbox
-        .then(() => this.#receive(worker, news))
-        .catch((error) => this.#fail(toFailure(error)));
+    const inbox: Inbox = (worker, news) => this.#reception?.receive(worker, news);
+    const crew = hire ? await hire(plan, inbox, task) : new Workers(plan, inbox);
+    const parts = {
+      project,
+      target,
+      crew,
+      answer,
+      narrator: new Narrator(target),
+      archive: this.#archive,
+      chronicle: this.#chronicle,
+      totals: this.#totals,
     };
-    const workers = hire ? await hire(plan, inbox, task) : new Workers(plan, inbox);
-    this.#run = { target, narrator: new Narrator(target), workers };
-    await workers.ended;
-    await this.#inbox;
-  }
-
-  async #receive(worker: number, news: News): Promise<void> {
-    if (!this.#run) return;
-    const { narrator, workers } = this.#run;
-    this.live?.hear(worker, news);
-    switch (news.type) {
-      case "ready":
-        if (!this.#verdicts) this.#start(news, this.#run);
-        break;
-      case "progress":
-        this.#totals.keep(worker, news.progress);
-        this.#chronicle.noteCoverage(this.#totals.sum("calls"), this.#totals.points());
-        for (const [test, value] of news.progress.optima) this.#verdicts?.improve(test, value);
-        break;
-      case "discovery":
-        workers.tell({ type: "adopt", steps: news.steps }, worker);
-        this.#archive.keep("coverage", news.steps, narrator.actions);
-        this.#totals.noteGrowth(narrator.transactions(news.steps.slice(-1))[0]?.function);
-        break;
-      case "falsified":
-        workers.tell({ type: "close", test: news.test }, worker);
-        this.#archive.keep("reproducers-unshrunk", news.steps, narrator.actions);
+    this.#run = parts;
+    this.#reception = new Reception(parts, {
+      note: (note) => this.#announce(note),
+      warn: (warning) => this.#warnings.add(warning),
+      started: () => this.#start(),
+      falsified: (test) => {
         if (this.config.stopOnFail) this.stop("stopOnFail");
-        if (this.#verdicts?.falsify(news.test, news.steps)) {
-          const test = this.#verdicts.tests[news.test] as TestReport;
-          this.#chronicle.mark("finding", test.name);
-          this.emit("falsified", test);
-        }
-        break;
-      case "shrunk":
-        if (news.replay.broke || news.replay.value !== undefined)
-          this.#archive.keep("reproducers", news.replay.steps, narrator.actions);
-        await this.#verdicts?.conclude(news.test, news.replay, news.complete);
-        for (const finding of this.findings())
-          if (finding.replay === news.replay) this.#archive.keepTest(finding);
-        this.emit("settled");
-        break;
-      case "warning":
-        this.#warnings.add(news.message);
-        break;
-      case "setupFailed":
-        throw setupError(news.subject, await narrator.explain(news.trace, news.creating));
-      case "failed":
-        this.#fail(news.failure);
-    }
+        this.emit("falsified", test);
+      },
+      concluded: () => this.emit("settled"),
+      failed: (failure) => this.#fail(failure),
+    });
+    await crew.ended;
+    await this.#reception.caughtUp();
   }
 
-  #start(
-    { tests, actions, cast, warnings, unfit }: Extract<News, { type: "ready" }>,
-    { target, narrator, workers }: Run,
-  ): void {
-    narrator.actions = actions;
-    this.#announce(this.#archive.account(unfit));
-    this.#verdicts = new Verdicts(tests, narrator);
-    for (const warning of warnings) this.#warnings.add(warning);
-    this.live = new Live({
-      ...{ target, cast, narrator, crew: workers, project: this.#project },
-      ...{ archive: this.#archive, chronicle: this.#chronicle, totals: this.#totals },
-      verdicts: this.#verdicts,
-      answer: this.#fork?.answer.bind(this.#fork),
-    });
+  #start(): void {
     this.#chronicle.start();
     this.growth.at = performance.now();
     const { timeout } = this.config;
@@ -287,25 +240,25 @@ export class Campaign extends EventEmitter<Events> {
   #fail(failure: Failure): void {
     this.failure ??= failure;
     this.#ending = "error";
-    this.#run?.workers.kill();
+    this.#run?.crew.kill();
   }
 
   #finish(): void {
     for (const timer of this.#timers) clearTimeout(timer);
-    const tests = this.#verdicts?.tests ?? [];
+    const verdicts = this.#reception?.verdicts;
+    const tests = verdicts?.tests ?? [];
     const allSolved = tests.length > 0 && tests.every(isFalsified);
     const { functions } = this.report();
     const hasRun = this.#totals.sum(functions.length > 0 ? "calls" : "sequences") > 0;
     if (!hasRun && !tests.some(isFalsified)) {
-      this.#fail(
-        toFailure(
-          new CupelError("CANCELLED", "The campaign was stopped before it had made a call."),
-        ),
-      );
+      this.#fail({
+        code: "CANCELLED",
+        message: "The campaign was stopped before it had made a call.",
+      });
     }
     this.#ending ??= allSolved ? "allSolved" : "testLimit";
-    this.#verdicts?.refuseUntested(functions);
-    this.#verdicts?.close(this.failure?.message);
+    verdicts?.refuseUntested(functions);
+    verdicts?.close(this.failure?.message);
     this.#chronicle.end();
   }
 
