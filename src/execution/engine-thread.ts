@@ -1,12 +1,13 @@
 import { Worker } from "node:worker_threads";
 import { CupelError, fromFailure, messageOf, toFailure } from "../errors.js";
 import { shipped } from "../shipped.js";
-import type { AnswerLine, Order, OrderBook, Settled, WorkerMessage } from "./messages.js";
-import { type Answerer, openLine, reply } from "./state-line.js";
+import type { AnswerLine, Order, OrderBook, Question, Settled, WorkerMessage } from "./messages.js";
+import { openLine, reply } from "./state-line.js";
 
-type Pending = { answerer: Answerer; settle(outcome: Settled<unknown>): void };
+type Answerer<Asked> = (question: Asked) => Promise<unknown>;
+type Pending<Asked> = { answerer: Answerer<Asked>; settle(outcome: Settled<unknown>): void };
 
-export function engineStopped(cause: unknown): CupelError {
+function engineStopped(cause: unknown): CupelError {
   if ((cause as NodeJS.ErrnoException).code === "ERR_WORKER_OUT_OF_MEMORY") {
     const message =
       "The engine ran out of memory. Give the call less gas, or the engine more memory with NODE_OPTIONS=--max-old-space-size=MB.";
@@ -17,10 +18,10 @@ export function engineStopped(cause: unknown): CupelError {
 }
 
 /** The engine in a thread of its own, where it may block on state and be stopped at any point. */
-export class EngineThread<Orders extends OrderBook> {
+export class EngineThread<Orders extends OrderBook, Asked = Question> {
   readonly #worker: Worker;
   readonly #line: AnswerLine;
-  #pending: Pending | undefined;
+  #pending: Pending<Asked> | undefined;
   #death: CupelError | undefined;
 
   /** `entry` is a built file that calls `obeyOrders`. */
@@ -33,7 +34,7 @@ export class EngineThread<Orders extends OrderBook> {
       // The host's flags may be ones that a worker refuses, such as `--input-type`.
       execArgv: [],
     });
-    this.#worker.on("message", (message: WorkerMessage) => void this.#receive(message));
+    this.#worker.on("message", (message: WorkerMessage<Asked>) => void this.#receive(message));
     this.#worker.on("error", (error) => this.#die(engineStopped(error)));
     this.#worker.on("exit", (code) => this.#die(engineStopped(`it ended with code ${code}`)));
     // Only work in hand keeps the process alive.
@@ -48,7 +49,7 @@ export class EngineThread<Orders extends OrderBook> {
   async order<Name extends keyof Orders>(
     name: Name,
     args: Parameters<Orders[Name]>,
-    answerer: Answerer,
+    answerer: Answerer<Asked>,
   ): Promise<ReturnType<Orders[Name]>> {
     if (this.#death) throw this.#death;
     this.#worker.ref();
@@ -73,7 +74,7 @@ export class EngineThread<Orders extends OrderBook> {
     this.#pending?.settle({ failure: toFailure(cause) });
   }
 
-  async #receive(message: WorkerMessage): Promise<void> {
+  async #receive(message: WorkerMessage<Asked>): Promise<void> {
     if (!this.#pending) return;
     if (!("question" in message)) return this.#pending.settle(message);
     await reply(this.#line, this.#pending.answerer(message.question));

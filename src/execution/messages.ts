@@ -45,7 +45,7 @@ export type Question =
 export type Answer = Account | bigint;
 
 export type Settled<T> = { value: T } | { failure: Failure };
-export type WorkerMessage = { question: Question } | Settled<unknown>;
+export type WorkerMessage<Asked> = { question: Asked } | Settled<unknown>;
 
 /** The host posts an answer to the port, then sets the flag on which the worker sleeps. */
 export type AnswerLine = { port: MessagePort; flag: Int32Array };

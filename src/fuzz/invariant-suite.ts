@@ -1,21 +1,29 @@
 // A Foundry suite as a campaign: which of its functions are tests, and forge's world for them.
+
 import type { AbiFunction } from "viem";
 import { count } from "../decode/refusal.js";
-import { parseBoolean, parseInteger } from "../decode/values.js";
 import { CupelError } from "../errors.js";
 import { FOUNDRY } from "../execution/cheatcodes/foundry.js";
-import { readProfileKeys } from "../solidity/config/foundry-profile.js";
 import type { Project } from "../solidity/project.js";
 import type { Build, Contract } from "../solidity/types.js";
 import { inert } from "../untrusted.js";
 import type { Config } from "./config/config.js";
+import { ForgeConfig } from "./config/forge.js";
 import { readSetting } from "./config/settings.js";
 
 /** `stateless` tests take arguments and each call starts afresh; otherwise invariants are tested. */
 export type Suite = { stateless: boolean; failOnRevert: boolean };
 
-const [FORGE_RUNS, FORGE_DEPTH] = [256n, 500];
-const INLINE_SETTING = /forge-config:\s*[\w-]+\.invariant\.fail[-_]on[-_]revert\s*=\s*true/;
+type Counted = "seqLen" | "maxTimeDelay" | "maxBlockDelay" | "startTime" | "startBlock";
+
+const FORGE_RUNS = 256n;
+const FORGE_DEPTH = 500;
+
+/** `cupel test` heeds these, and a campaign does not. */
+const UNHEEDED = ["chain_id", "sender"];
+const UNHEEDED_INLINE = ["invariant.depth", "invariant.runs"];
+
+export const INVARIANT = /^(invariant|statefulFuzz)/;
 
 function matching({ abi }: Contract, pattern: RegExp): AbiFunction[] {
   return abi.filter(
@@ -24,7 +32,7 @@ function matching({ abi }: Contract, pattern: RegExp): AbiFunction[] {
 }
 
 export function invariantsOf(contract: Contract): AbiFunction[] {
-  return matching(contract, /^(invariant|statefulFuzz)/);
+  return matching(contract, INVARIANT);
 }
 
 export function statelessTestsOf(contract: Contract): AbiFunction[] {
@@ -76,25 +84,18 @@ function check(contract: Contract, { stateless }: Suite): string[] {
 /** What forge would use takes the place of each default. What the user has set stays. */
 export async function prepareSuite(
   project: Project,
-  { contract, sources = {} }: Build,
+  build: Build,
   given: Config,
 ): Promise<{ suite: Suite; config: Config; warnings: string[] }> {
-  const { place } = await project.sources();
-  const keys = await readProfileKeys(place.root, place.reach);
-  const setting = <
-    Key extends "seqLen" | "maxTimeDelay" | "maxBlockDelay" | "startTime" | "startBlock",
-  >(
-    key: Key,
-    name: string,
-    fallback: number,
-  ): number => readSetting(key, keys.get(name) ?? fallback, `Foundry's ${name}`);
+  const { contract } = build;
+  const profile = await ForgeConfig.read((await project.sources()).place);
+  const setting = (key: Counted, name: string, fallback: number): number =>
+    profile.value(name, (input, label) => readSetting(key, input, label)) ?? fallback;
 
   const hasTests = statelessTestsOf(contract).length > 0;
   const stateless = invariantsOf(contract).length === 0 || (given.seqLen === 1 && hasTests);
   const depth = setting("seqLen", "invariant.depth", FORGE_DEPTH);
-  const runs = parseInteger(keys.get("invariant.runs") ?? FORGE_RUNS, "Foundry's invariant.runs", {
-    bits: 32,
-  });
+  const runs = profile.integer("invariant.runs", 32) ?? FORGE_RUNS;
   const forge: Partial<Config> = {
     contractAddr: FOUNDRY.testContract,
     deployer: FOUNDRY.sender,
@@ -114,13 +115,14 @@ export async function prepareSuite(
   const defaults = Object.entries(forge).filter(([key]) => !given.chosen.includes(key));
   const config = { ...given, ...Object.fromEntries(defaults), ...(stateless && { seqLen: 1 }) };
 
-  const source = Object.values(sources).find(({ path }) => path === contract.path)?.content ?? "";
-  const failOnRevert =
-    INLINE_SETTING.test(source) ||
-    parseBoolean(
-      keys.get("invariant.fail_on_revert") ?? false,
-      "Foundry's invariant.fail_on_revert",
-    );
+  // All invariants are checked in the same sequences, so one that forbids reverts does for all.
+  const configOf = profile.within(build);
+  const commented = invariantsOf(contract).map(({ name }) => configOf(name));
+  const failOnRevert = commented.some((one) => one.flag("invariant.fail_on_revert"));
   const suite = { stateless, failOnRevert };
-  return { suite, config, warnings: check(contract, suite) };
+  const unheeded = new Set([
+    ...profile.unheeded(UNHEEDED),
+    ...[configOf(), ...commented].flatMap((one) => one.unheeded(UNHEEDED_INLINE)),
+  ]);
+  return { suite, config, warnings: [...check(contract, suite), ...unheeded] };
 }

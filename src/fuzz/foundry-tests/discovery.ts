@@ -1,13 +1,16 @@
 // Finds and builds the contracts that have tests.
+
 import { runInNewContext } from "node:vm";
 import type { AbiFunction } from "viem";
 import { count } from "../../decode/refusal.js";
 import { CupelError, messageOf } from "../../errors.js";
 import { didYouMean } from "../../nearest.js";
 import type { Project } from "../../solidity/project.js";
-import type { Build, Contract } from "../../solidity/types.js";
+import type { Build } from "../../solidity/types.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
+import { INVARIANT } from "../invariant-suite.js";
+import { NEEDS } from "../target.js";
 import { functionsOf } from "../tests.js";
 
 /** Without `contract` and `source`, every test in what the project was opened on. */
@@ -22,12 +25,11 @@ export type Found = { build: Build; tests: AbiFunction[] };
 
 type Filter = (contract: string, names: string[]) => string[];
 
-const NEEDS = { bytecode: true, sourceMaps: true };
 const MATCH_MS = 2000;
-const TEST = /\bfunction\s+(test[\w$]*)/g;
+const FUNCTION = /\bfunction\s+([\w$]+)/g;
 
 const NOT_RUN: [RegExp, string][] = [
-  [/^(invariant|statefulFuzz)/, "not run here; invariants are for cupel fuzz"],
+  [INVARIANT, "not run here; invariants are for cupel fuzz"],
   [/^table/, "not run; table tests are not supported"],
   [/^fixture/, "not used as arguments; fixtures are not supported"],
 ];
@@ -55,11 +57,28 @@ function filterOf(match: string | undefined): Filter {
   return filter;
 }
 
+function functionsIn(source: string): string[] {
+  return [...source.matchAll(FUNCTION)].map(([, name]) => name as string);
+}
+
+function isTest(name: string): boolean {
+  return name.startsWith("test");
+}
+
+/** `subject` is the contract or the file that has these functions. */
+function noteWhatIsNotRun(subject: string, functions: string[], notes: Set<string>): void {
+  for (const [pattern, why] of NOT_RUN) {
+    const { length } = functions.filter((name) => pattern.test(name));
+    if (length > 0) notes.add(`${count(length, "function")} of ${inert(subject, 80)}: ${why}.`);
+  }
+}
+
 /** Compiling is slow, so a file is passed over unless its text or its imports' has such a test. */
 async function filesWithTests(
   project: Project,
   filter: Filter,
   all: Set<string>,
+  notes: Set<string>,
 ): Promise<string[]> {
   const tree = await project.sources();
   const files: string[] = [];
@@ -67,20 +86,22 @@ async function filesWithTests(
     const contracts = source.text.contracts.filter(({ kind }) => kind === "contract");
     if (contracts.length === 0) continue;
     const { sources } = await tree.closure([source], { lenient: true });
-    const names = sources.flatMap(({ text }) =>
-      [...text.content.matchAll(TEST)].map(([, name]) => name as string),
-    );
+    const names = sources.flatMap(({ text }) => functionsIn(text.content).filter(isTest));
     for (const name of names) all.add(name);
-    if (contracts.some(({ name }) => filter(name, names).length > 0)) files.push(source.name);
+    const chosen = (among: string[]): string[] =>
+      contracts.flatMap(({ name }) => filter(name, among));
+    if (chosen(names).length > 0) files.push(source.name);
+    else if (source.name.endsWith(".t.sol")) {
+      const own = functionsIn(source.text.content);
+      const wanted = new Set(chosen(own));
+      noteWhatIsNotRun(
+        source.name,
+        own.filter((name) => wanted.has(name)),
+        notes,
+      );
+    }
   }
   return files;
-}
-
-function noteWhatIsNotRun({ name, abi }: Contract, notes: Set<string>): void {
-  for (const [pattern, why] of NOT_RUN) {
-    const { length } = functionsOf(abi).filter((item) => pattern.test(item.name));
-    if (length > 0) notes.add(`${count(length, "function")} of ${inert(name, 80)}: ${why}.`);
-  }
 }
 
 /** With `orNone`, a contract that was asked for is kept for its `setUp` even if it has no test. */
@@ -98,7 +119,7 @@ export async function findTests(
     builds = builds.filter((build) => contract === undefined || build.contract.name === contract);
   } else if (contract !== undefined) builds = [await project.build(contract, NEEDS, task)];
   else {
-    for (const file of await filesWithTests(project, filter, known)) {
+    for (const file of await filesWithTests(project, filter, known, notes)) {
       builds.push(...(await project.buildFile(file, NEEDS, task)));
     }
   }
@@ -106,14 +127,14 @@ export async function findTests(
   const found = builds.flatMap((build): Found[] => {
     const { name, kind, abi } = build.contract;
     const functions = functionsOf(abi);
-    const names = functions.map((item) => item.name).filter((text) => text.startsWith("test"));
-    const isWanted = orNone && functions.some((item) => item.name === "setUp");
+    const all = functions.map((item) => item.name);
+    const names = all.filter(isTest);
+    const isWanted = orNone && all.includes("setUp");
     if (kind !== "contract") return [];
-    if (names.length > 0 || functions.some((item) => /^(setUp$|invariant)/.test(item.name))) {
-      if (match === undefined) noteWhatIsNotRun(build.contract, notes);
-    }
     for (const text of names) known.add(text);
     const chosen = filter(name, names);
+    if (names.length > 0 || all.some((text) => text === "setUp" || INVARIANT.test(text)))
+      noteWhatIsNotRun(name, chosen.length > 0 ? all : filter(name, all), notes);
     if (chosen.length === 0 && !isWanted) return [];
     if (abi.some((item) => item.type === "constructor" && item.inputs.length > 0)) {
       notes.add(`The tests of ${inert(name, 80)} are not run: its constructor takes arguments.`);

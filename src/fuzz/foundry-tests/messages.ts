@@ -1,5 +1,4 @@
 import type { AbiFunction } from "viem";
-import type { Failure } from "../../errors.js";
 import type { Account, Address, Block, Hex } from "../../evm/types.js";
 import type { Environment, Question } from "../../execution/messages.js";
 import type { Trace } from "../../execution/trace.js";
@@ -53,13 +52,13 @@ export type KeptState = {
   hasMocks: boolean;
 };
 
+export type SuiteOutcome = { outcomes: Outcome[]; state: KeptState | undefined };
+
+export type TestOrders = { run(suite: Suite): SuiteOutcome };
+
+/** What the worker asks of the host, and waits for. */
 export type Request =
+  | { about: "start"; test: string }
   | { about: "state"; fork: number; question: Question }
   | { about: "fork"; endpoint: string; block: bigint | undefined }
   | { about: "code"; name: string; kind: "creation" | "runtime" };
-
-export type News =
-  | { type: "request"; request: Request }
-  | { type: "started"; name: string }
-  | { type: "done"; outcomes: Outcome[]; state: KeptState | undefined }
-  | { type: "failed"; failure: Failure };

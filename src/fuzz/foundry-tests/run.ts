@@ -6,18 +6,19 @@ import { Knowledge } from "../../decode/knowledge.js";
 import { CupelError } from "../../errors.js";
 import type { Hex } from "../../evm/types.js";
 import { buildArtifact, codeOf } from "../../execution/cheatcodes/artifacts.js";
+import { EngineThread } from "../../execution/engine-thread.js";
 import type { Project } from "../../solidity/project.js";
 import type { Build } from "../../solidity/types.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
+import { ForgeConfig } from "../config/forge.js";
 import { type Found, findTests, type Selection } from "./discovery.js";
 import { type Endpoints, Forks } from "./forks.js";
-import type { KeptState, Request, Suite } from "./messages.js";
+import type { KeptState, Request, Suite, SuiteOutcome, TestOrders } from "./messages.js";
 import { Narration } from "./narration.js";
 import type { TestReport, TestResult, TestStatus } from "./results.js";
 import { censor } from "./secrets.js";
 import { inlineSettings, readSettings } from "./settings.js";
-import { TestThread } from "./thread.js";
 
 export type TestOptions = Selection & {
   project: Project;
@@ -37,8 +38,10 @@ export type TestOptions = Selection & {
   report?: ((results: TestResult[]) => void) | undefined;
 };
 
+type TestThread = EngineThread<TestOrders, Request>;
+
 /** Tests that pass are traced when there are no more tests than this. */
-export const FEW_TESTS = 3;
+const FEW_TESTS = 3;
 
 function checkOneToKeep(found: Found[]): void {
   if (found.length === 1) return;
@@ -47,11 +50,47 @@ function checkOneToKeep(found: Found[]): void {
   throw new CupelError("AMBIGUOUS_CONTRACT", message);
 }
 
+/** `builds` are the suite's own, and those whose code it asked for. */
+async function runSuite(
+  thread: TestThread,
+  suite: Suite,
+  { project, forks }: { project: Project; forks: Forks },
+  task: Task,
+): Promise<SuiteOutcome & { builds: Build[] }> {
+  const contract = inert(suite.build.contract.name, 80);
+  const builds = [suite.build];
+  const code = async (name: string, kind: "creation" | "runtime"): Promise<Hex> => {
+    const other = await buildArtifact(name, suite.build, project, task);
+    if (!other) {
+      const message = `vm.getCode("${inert(name)}") names no contract of the project. Write it as File.sol:Name.`;
+      throw new CupelError("UNKNOWN_CONTRACT", message);
+    }
+    builds.push(other);
+    return codeOf(other.contract, kind);
+  };
+  const answer = async (request: Request): Promise<unknown> => {
+    switch (request.about) {
+      case "start":
+        return task.progress?.(`Running ${contract}.${inert(request.test, 80)}`);
+      case "state":
+        return forks.answer(request.fork, request.question);
+      case "fork":
+        return forks.named(request.endpoint, request.block);
+      case "code":
+        return code(request.name, request.kind);
+    }
+  };
+  task.progress?.(`Setting up ${contract}`);
+  return { ...(await thread.order("run", [suite], answer)), builds };
+}
+
 /** Runs Foundry tests. One that fails or cannot be run is a result; a job that cannot be done throws. */
 export async function runTests(options: TestOptions, task: Task = {}): Promise<TestReport> {
   const { project, variables, keep } = options;
   const notes = new Set<string>();
-  const settings = await readSettings(await project.sources(), notes);
+  const tree = await project.sources();
+  const forge = await ForgeConfig.read(tree.place);
+  const settings = readSettings(forge, tree.config.settings.evmVersion, notes);
   const found = await findTests(project, options, { orNone: keep !== undefined, notes }, task);
   if (keep) checkOneToKeep(found);
   const forks = new Forks(options.endpoints, notes, task);
@@ -63,38 +102,30 @@ export async function runTests(options: TestOptions, task: Task = {}): Promise<T
   const withoutKeys = censor(variables);
 
   const tests: TestResult[] = [];
-  const thread = new TestThread();
+  const thread: TestThread = new EngineThread("fuzz/foundry-tests/worker.js");
   const cancel = (): void => void thread.end();
   task.signal?.addEventListener("abort", cancel);
   try {
     for (const { build, tests: items } of found) {
       task.signal?.throwIfAborted();
       for (const note of build.notes) notes.add(note);
-      const settingsOf = inlineSettings(build, settings.tests, notes);
+      const settingsOf = inlineSettings(build, forge, notes);
       const planned = items.map((item) => {
         const own = settingsOf(item.name);
         return { item, settings: { ...own, runs: options.runs ?? own.runs } };
       });
       const suite: Suite = {
-        ...{ build, tests: planned, settings: settingsOf(), world: settings.world },
-        ...{ variables, chain, seed, tracesPasses, keepsState: keep !== undefined },
+        build,
+        tests: planned,
+        settings: settingsOf(),
+        world: settings.world,
+        variables,
+        chain,
+        seed,
+        tracesPasses,
+        keepsState: keep !== undefined,
       };
-      const builds = [build];
-      const code = async (name: string, kind: "creation" | "runtime"): Promise<Hex> => {
-        const other = await buildArtifact(name, build, project, task);
-        if (!other) {
-          const message = `vm.getCode("${inert(name)}") names no contract of the project. Write it as File.sol:Name.`;
-          throw new CupelError("UNKNOWN_CONTRACT", message);
-        }
-        builds.push(other);
-        return codeOf(other.contract, kind);
-      };
-      const answer = (request: Request): Promise<unknown> => {
-        if (request.about === "state") return forks.answer(request.fork, request.question);
-        if (request.about === "fork") return forks.named(request.endpoint, request.block);
-        return code(request.name, request.kind);
-      };
-      const { outcomes, state } = await thread.run(suite, answer, task);
+      const { outcomes, state, builds } = await runSuite(thread, suite, { project, forks }, task);
 
       const knowledge = new Knowledge();
       for (const used of builds) knowledge.learn(used);

@@ -7,11 +7,11 @@ import type { ForkBlock } from "../../execution/cheatcodes/state.js";
 import type { Answer, Question } from "../../execution/messages.js";
 import { sourceOf } from "../../execution/state-line.js";
 import { keptState } from "./kept-state.js";
-import type { Fork, KeptState, Outcome, PlannedTest, Request, Suite } from "./messages.js";
+import type { Fork, Outcome, PlannedTest, Request, Suite, SuiteOutcome } from "./messages.js";
 import { Performance } from "./performance.js";
 import { Stage } from "./stage.js";
 
-export type Host = { ask(request: Request): unknown; starting(name: string): void };
+type Ask = (request: Request) => unknown;
 
 class ForkNeeded extends Error {
   readonly fork: Fork;
@@ -25,19 +25,19 @@ class ForkNeeded extends Error {
 export class SuiteRunner {
   readonly #evm: Evm;
   readonly #suite: Suite;
-  readonly #host: Host;
+  readonly #ask: Ask;
   readonly #codes = new Map<string, Hex>();
   /** What the present engine has been told of its fork. */
   #read: [Question, Answer][] = [];
   #current: { on: Fork | undefined; performance: Performance } | undefined;
 
-  constructor(evm: Evm, suite: Suite, host: Host) {
+  constructor(evm: Evm, suite: Suite, ask: Ask) {
     this.#evm = evm;
     this.#suite = suite;
-    this.#host = host;
+    this.#ask = ask;
   }
 
-  run(): { outcomes: Outcome[]; state: KeptState | undefined } {
+  run(): SuiteOutcome {
     const { tests, chain, keepsState } = this.#suite;
     let performance: Performance;
     try {
@@ -52,7 +52,7 @@ export class SuiteRunner {
     const base = this.#current?.on;
     const state = keepsState ? keptState(stage, base, this.#read) : undefined;
     const outcomes = tests.map((test) => {
-      this.#host.starting(test.item.name);
+      this.#ask({ about: "start", test: test.item.name });
       try {
         return this.#on(base, (ready) => ready.obstacle ?? ready.test(test));
       } catch (error) {
@@ -87,18 +87,18 @@ export class SuiteRunner {
     const source =
       on &&
       sourceOf((question) => {
-        const answer = this.#host.ask({ about: "state", fork: on.id, question }) as Answer;
+        const answer = this.#ask({ about: "state", fork: on.id, question }) as Answer;
         if (this.#suite.keepsState) read.push([question, answer]);
         return answer;
       });
     const fork = (endpoint: string, block?: bigint): ForkBlock => {
-      const wanted = this.#host.ask({ about: "fork", endpoint, block }) as Fork;
+      const wanted = this.#ask({ about: "fork", endpoint, block }) as Fork;
       if (wanted.id !== on?.id) throw new ForkNeeded(wanted);
       return wanted.environment;
     };
     const code = (name: string, kind: "creation" | "runtime"): Hex => {
       const key = `${kind} ${name}`;
-      const hex = this.#codes.get(key) ?? (this.#host.ask({ about: "code", name, kind }) as Hex);
+      const hex = this.#codes.get(key) ?? (this.#ask({ about: "code", name, kind }) as Hex);
       this.#codes.set(key, hex);
       return hex;
     };

@@ -1,27 +1,15 @@
-import { parentPort, workerData } from "node:worker_threads";
-import { toFailure } from "../../errors.js";
+// The entry of the thread in which tests run.
 import { Evm } from "../../evm/evm.js";
-import type { AnswerLine } from "../../execution/messages.js";
-import { askOver } from "../../execution/state-line.js";
-import type { News, Request, Suite } from "./messages.js";
-import { type Host, SuiteRunner } from "./suite-runner.js";
+import { obeyOrders } from "../../execution/obey-orders.js";
+import type { Request, TestOrders } from "./messages.js";
+import { SuiteRunner } from "./suite-runner.js";
 
-function tell(news: News): void {
-  parentPort?.postMessage(news);
-}
-
-const evm = new Evm({ hardfork: "osaka" });
-const host: Host = {
-  ask: askOver<Request, unknown>(workerData as AnswerLine, (request) =>
-    tell({ type: "request", request }),
-  ),
-  starting: (name) => tell({ type: "started", name }),
-};
-
-parentPort?.on("message", (suite: Suite) => {
-  try {
-    tell({ type: "done", ...new SuiteRunner(evm, suite, host).run() });
-  } catch (error) {
-    tell({ type: "failed", failure: toFailure(error) });
-  }
+obeyOrders<TestOrders, Request, unknown>((ask) => {
+  let evm: Evm | undefined;
+  return {
+    run(suite) {
+      evm ??= new Evm({ hardfork: suite.world.hardfork });
+      return new SuiteRunner(evm, suite, ask).run();
+    },
+  };
 });

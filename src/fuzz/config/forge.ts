@@ -1,0 +1,83 @@
+// What foundry.toml and `forge-config:` comments set, for tests and for campaigns alike.
+import { parseAddress, parseBoolean, parseInteger } from "../../decode/values.js";
+import type { Address } from "../../evm/types.js";
+import { readProfileKeys } from "../../solidity/config/foundry-profile.js";
+import { profileName } from "../../solidity/config/foundry-toml.js";
+import type { Build } from "../../solidity/types.js";
+
+/** By dotted name, such as `fuzz.runs`. */
+type Keys = Map<string, unknown>;
+
+/** Keys that could change a verdict under forge, and never do here. */
+const UNHEEDED = ["isolate", "legacy_assertions", "tx_origin", "gas_price", "eth_rpc_url"];
+
+const COMMENT = /forge-config:\s*([\w-]+)\.([\w.-]+)\s*=\s*"?([^\s"*]+)/g;
+const SUBJECT = /^\s*(?:abstract\s+)?(function|contract)\s+([\w$]+)/gm;
+
+/** The keys of the comments in a source, by what they stand before: `Contract` or `Contract.function`. */
+function commentedKeys(source: string): Map<string, Keys> {
+  const found = new Map<string, Keys>();
+  if (!source.includes("forge-config:")) return found;
+  let [contract, from] = ["", 0];
+  for (const { 1: kind, 2: name = "", index } of source.matchAll(SUBJECT)) {
+    if (kind === "contract") contract = name;
+    const comments = [...source.slice(from, index).matchAll(COMMENT)];
+    const entries = ["default", profileName()].flatMap((profile) =>
+      comments
+        .filter((comment) => comment[1] === profile)
+        .map(([, , key = "", value]) => [key.replaceAll("-", "_"), value] as const),
+    );
+    found.set(kind === "contract" ? name : `${contract}.${name}`, new Map(entries));
+    from = index;
+  }
+  return found;
+}
+
+export class ForgeConfig {
+  readonly #keys: Keys;
+  readonly #inherited: ForgeConfig | undefined;
+
+  /** The selected profile of the project. */
+  static async read({ root, reach }: { root: string; reach: string }): Promise<ForgeConfig> {
+    return new ForgeConfig(await readProfileKeys(root, reach));
+  }
+
+  private constructor(keys: Keys = new Map(), inherited?: ForgeConfig) {
+    this.#keys = keys;
+    this.#inherited = inherited;
+  }
+
+  /** What holds for a contract, or for one of its functions, with the comments of its own file. */
+  within({ contract, sources = {} }: Build): (name?: string) => ForgeConfig {
+    const source = Object.values(sources).find(({ path }) => path === contract.path);
+    const commented = commentedKeys(source?.content ?? "");
+    const own = new ForgeConfig(commented.get(contract.name), this);
+    return (name) =>
+      name === undefined ? own : new ForgeConfig(commented.get(`${contract.name}.${name}`), own);
+  }
+
+  /** `parse` is given the value, and the key as an error is to name it. */
+  value<T>(key: string, parse: (input: unknown, label: string) => T): T | undefined {
+    if (this.#keys.has(key)) return parse(this.#keys.get(key), `Foundry's ${key}`);
+    return this.#inherited?.value(key, parse);
+  }
+
+  integer(key: string, bits = 64): bigint | undefined {
+    return this.value(key, (input, label) => parseInteger(input, label, { bits }));
+  }
+
+  address(key: string): Address | undefined {
+    return this.value(key, parseAddress)?.toLowerCase() as Address | undefined;
+  }
+
+  flag(key: string): boolean {
+    return this.value(key, parseBoolean) ?? false;
+  }
+
+  /** A note for each key that it sets itself in vain. `others` are those that the caller ignores. */
+  unheeded(others: string[] = []): string[] {
+    return [...UNHEEDED, ...others]
+      .filter((key) => this.#keys.has(key) && !/^(false|0)$/.test(`${this.#keys.get(key)}`))
+      .map((key) => `Foundry's setting ${key} has no effect here, so forge's verdict may differ.`);
+  }
+}
