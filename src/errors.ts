@@ -84,3 +84,8 @@ export function fromFailure({ code, message, context }: Failure): CupelError {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** For `JSON.stringify`, since a failure's context may hold a bigint. */
+export function integersAsText(_key: string, value: unknown): unknown {
+  return typeof value === "bigint" ? value.toString() : value;
+}

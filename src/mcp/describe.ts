@@ -1,10 +1,11 @@
 import type { Tool as ToolDescription } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import type { Tool } from "../tools/tool.js";
+import { annotationsOf, type Permissions } from "./annotations.js";
 
 /** A tool as `tools/list` gives it. */
-export function describeTool(tool: Tool): ToolDescription {
-  const { name, title, description, effect, group } = tool;
+export function describeTool(tool: Tool, permissions: Permissions = {}): ToolDescription {
+  const { name, title, description } = tool;
   return {
     name,
     title,
@@ -12,13 +13,7 @@ export function describeTool(tool: Tool): ToolDescription {
     inputSchema: { ...jsonSchemaOf(tool.input), additionalProperties: false },
     // Left open, so that a field can be added to a result without breaking a client that validates.
     outputSchema: jsonSchemaOf(tool.output),
-    annotations: {
-      title,
-      readOnlyHint: effect === "none",
-      destructiveHint: effect === "destructive",
-      idempotentHint: effect === "none",
-      openWorldHint: ["chain", "debug", "abi"].includes(group) || name === "fuzz_start",
-    },
+    annotations: annotationsOf(tool, permissions),
   };
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import {
   createMcpHandler,
+  isInitializeRequest,
   isLegacyRequest,
   type McpRequestContext,
   type McpServer,
@@ -25,16 +26,25 @@ export function endpointFor(offer: Offer): Endpoint {
   const answer = toNodeHandler({
     async fetch(request) {
       if (!(await isLegacyRequest(request))) return handler.fetch(request);
-      const takesStream = !offer.standsIn && request.headers.get("accept")?.includes(STREAM);
+      const opensSession = await isInitialize(request);
+      const takesStream =
+        offer.subject !== "campaign" && request.headers.get("accept")?.includes(STREAM);
       const response = await (takesStream || request.method !== "POST"
         ? handler.fetch(request)
         : answerPlainly(serverFor({ era: "legacy", requestInfo: request }), request));
-      if (response.ok && !request.headers.has(SESSION_HEADER))
-        response.headers.set(SESSION_HEADER, randomUUID());
+      if (response.ok && opensSession) response.headers.set(SESSION_HEADER, randomUUID());
       return response;
     },
   });
   return { answer, close: () => handler.close() };
+}
+
+async function isInitialize(request: Request): Promise<boolean> {
+  if (request.method !== "POST") return false;
+  return request
+    .clone()
+    .json()
+    .then(isInitializeRequest, () => false);
 }
 
 /** As one JSON document. The SDK answers the clients of the 2025 revisions only with a stream. */

@@ -7,7 +7,7 @@ import type { Audit } from "../tools/audit.js";
 import { endpointFor } from "./endpoint.js";
 import type { Offer } from "./protocol.js";
 
-export type Listener = {
+type Listener = {
   url: string;
   /** When an MCP client was last being answered, by `performance.now()`. */
   heardAt(): number | undefined;
@@ -16,20 +16,20 @@ export type Listener = {
   close(): Promise<void>;
 };
 
-/** Serves Streamable HTTP at `/mcp`, and `more` at their paths, to this machine only. */
+/** Serves Streamable HTTP at the paths of `offers`, to this machine only. */
 export async function listen(
-  offer: Offer,
+  offers: { "/mcp": Offer } & Record<string, Offer>,
   port: number,
-  more: Record<string, Offer> = {},
   /** Whose campaigns the page at `/` shows. */
   watched?: Audit,
 ): Promise<Listener> {
   if (!Number.isInteger(port) || port < 0 || port > 65535) {
-    const message = "--http takes a port from 1 to 65535, or 0 for any free one.";
+    const message = "The server takes a port from 1 to 65535, or 0 for any free one.";
     throw new CupelError("INVALID_CONFIG", message);
   }
-  const offers = Object.entries({ "/mcp": offer, ...more });
-  const endpoints = new Map(offers.map(([path, offered]) => [path, endpointFor(offered)]));
+  const endpoints = new Map(
+    Object.entries(offers).map(([path, offer]) => [path, endpointFor(offer)]),
+  );
   const calls = { open: 0, endedAt: undefined as number | undefined };
   let watchedAt: number | undefined;
   const hasLocalHost = localhostHostValidation();

@@ -51,7 +51,6 @@ export type Settings = {
   audit: AuditOptions;
   groups: readonly ToolGroup[];
   profile: Profile | undefined;
-  readOnly: boolean;
   contract: LoneContract | undefined;
 };
 
@@ -88,7 +87,7 @@ export function settle(options: ServerOptions): Settings {
   if (rpc !== undefined && !isHttpUrl(rpc)) refuse("RPC_URL must be an http:// or https:// URL.");
   const { sourceFolder, impersonates } = profile ?? {};
   const audit = { project, sourceFolder, rpc, fork, allowBroadcast, allowScripts, allowExplorer };
-  return { audit: { ...audit, readOnly, impersonates }, groups, profile, readOnly, contract };
+  return { audit: { ...audit, readOnly, impersonates }, groups, profile, contract };
 }
 
 function loneContract(options: ServerOptions): LoneContract | undefined {

@@ -1,7 +1,8 @@
 // The usual jobs, as prompts. A step names tools in backticks, and is left out unless all are served.
-import { type McpServer, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import type { McpServer } from "@modelcontextprotocol/server";
 import { didYouMean } from "../nearest.js";
 import { inert } from "../untrusted.js";
+import { invalidParams, refuseCursor } from "./requests.js";
 import type { Toolbox } from "./toolbox.js";
 
 type Prompt = {
@@ -113,30 +114,28 @@ export function servePrompts({ server }: McpServer, toolbox: () => Promise<Toolb
     const prompts = PROMPTS.filter(({ needs }) => needs.every((tool) => served.has(tool)));
     return { prompts, served };
   }
-  const refusal = (message: string): Error =>
-    new ProtocolError(ProtocolErrorCode.InvalidParams, message);
-
   server.registerCapabilities({ prompts: {} });
-  server.setRequestHandler("prompts/list", async () => ({
-    prompts: (await offered()).prompts.map(({ name, title, description, argument }) => {
+  server.setRequestHandler("prompts/list", async ({ params }) => {
+    refuseCursor(params);
+    const prompts = (await offered()).prompts.map(({ name, title, description, argument }) => {
       return { name, title, description, arguments: [argument] };
-    }),
-  }));
+    });
+    return { prompts };
+  });
   server.setRequestHandler("prompts/get", async ({ params }) => {
     const { prompts, served } = await offered();
     const prompt = prompts.find(({ name }) => name === params.name);
     if (!prompt) {
-      const hint =
-        didYouMean(
-          params.name,
-          prompts.map(({ name }) => name),
-        ) || " Ask for the list of prompts.";
-      throw refusal(`There is no prompt ${inert(params.name, 120)}.${hint}`);
+      const names = prompts.map(({ name }) => name);
+      const hint = didYouMean(params.name, names) || " Ask for the list of prompts.";
+      throw invalidParams(`There is no prompt ${inert(params.name, 120)}.${hint}`);
     }
     const { argument, description } = prompt;
     const subject = inert(params.arguments?.[argument.name] ?? "", LONGEST_ARGUMENT) || undefined;
     if (argument.required && subject === undefined)
-      throw refusal(`${prompt.name} needs the argument ${argument.name}. ${argument.description}`);
+      throw invalidParams(
+        `${prompt.name} needs the argument ${argument.name}. ${argument.description}`,
+      );
     const text = textOf(prompt, subject, served);
     return { description, messages: [{ role: "user", content: { type: "text", text } }] };
   });

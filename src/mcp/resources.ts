@@ -2,32 +2,29 @@ import {
   type McpServer,
   ProtocolError,
   ProtocolErrorCode,
+  type Resource,
   ResourceNotFoundError,
-  type ServerContext,
 } from "@modelcontextprotocol/server";
 import { toFailure } from "../errors.js";
-import type { Task } from "../task.js";
 import { inert } from "../untrusted.js";
+import { asTask, type Paging, refuseCursor } from "./requests.js";
 import type { Toolbox } from "./toolbox.js";
 
 const mimeType = "application/json";
 
-type RunTask = <T>(context: ServerContext, work: (task: Task) => Promise<T>) => Promise<T>;
-
 /** The events of the contracts that have been made into tools. */
-export function serveResources(
-  { server }: McpServer,
-  toolbox: () => Promise<Toolbox>,
-  asTask: RunTask,
-): void {
-  server.setRequestHandler("resources/list", async () => ({
-    resources: (await toolbox()).resources().map(({ uri, name, description }) => {
-      return { uri, name, description, mimeType };
-    }),
+export function serveResources({ server }: McpServer, toolbox: () => Promise<Toolbox>): void {
+  async function listed(params: Paging): Promise<Resource[]> {
+    refuseCursor(params);
+    const resources = (await toolbox()).resources();
+    return resources.map(({ uri, name, description }) => ({ uri, name, description, mimeType }));
+  }
+  server.setRequestHandler("resources/list", async ({ params }) => ({
+    resources: await listed(params),
   }));
-  server.setRequestHandler("resources/templates/list", async () => ({
-    resourceTemplates: (await toolbox()).resources().map(({ uri, name, description }) => {
-      return { uriTemplate: `${uri}{?from_block,to_block,offset}`, name, description, mimeType };
+  server.setRequestHandler("resources/templates/list", async ({ params }) => ({
+    resourceTemplates: (await listed(params)).map(({ uri, ...rest }) => {
+      return { uriTemplate: `${uri}{?from_block,to_block,offset}`, ...rest };
     }),
   }));
   server.setRequestHandler("resources/read", async ({ params: { uri } }, context) => {

@@ -2,6 +2,7 @@ import type { Transport } from "@modelcontextprotocol/server";
 import { auditFor } from "../tools/abi/source-kind.js";
 import { Audit } from "../tools/audit.js";
 import { type ServerOptions, settle } from "./options.js";
+import type { Offer } from "./protocol.js";
 import type { Toolbox } from "./toolbox.js";
 
 export type CupelServer = {
@@ -37,11 +38,11 @@ export function createServer(options: ServerOptions = {}): CupelServer {
     return loading;
   }
 
-  const offer = {
+  const offer: Offer = {
     toolbox,
     name: options.name,
-    isOneContract: contract !== undefined,
-    hasProfile: settings.profile !== undefined,
+    subject: contract ? "contract" : "project",
+    hasPrompts: !contract && !settings.profile,
   };
 
   // A contract that is served alone loads before any client comes, so a bad ABI shows at start-up.
@@ -72,8 +73,8 @@ export function createServer(options: ServerOptions = {}): CupelServer {
     await prepare();
     const { serveStdio } = await import("@modelcontextprotocol/server/stdio");
     const { protocolServer } = await import("./protocol.js");
-    const { PatientStdio } = await import("./stdio.js");
-    const transport = given ?? new PatientStdio();
+    const { Stdio } = await import("./stdio.js");
+    const transport: Transport = given ?? new Stdio();
     doors.push(serveStdio(() => protocolServer(offer), { transport }));
     const endConnection = transport.onclose;
     transport.onclose = () => {
@@ -85,7 +86,7 @@ export function createServer(options: ServerOptions = {}): CupelServer {
   async function listen(port: number): Promise<string> {
     await prepare();
     const http = await import("./http.js");
-    const listener = await http.listen(offer, port, {}, contract ? undefined : audit);
+    const listener = await http.listen({ "/mcp": offer }, port, contract ? undefined : audit);
     doors.push(listener);
     return listener.url;
   }

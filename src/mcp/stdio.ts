@@ -1,59 +1,93 @@
-import { PassThrough } from "node:stream";
-import type { JSONRPCMessage, RequestId } from "@modelcontextprotocol/server";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import type { JSONRPCMessage, RequestId, Transport } from "@modelcontextprotocol/server";
+import { type Line, Lines } from "./lines.js";
+import { MOST_MESSAGE_BYTES, readMessages } from "./messages.js";
 
 const GRACE_MS = 5000;
 
+/** The replies to one line, which go out together. */
+type Debt = { isBatch: boolean; replies: object[]; open: number };
+
 /**
- * The SDK's transport drops whatever is unanswered when stdin ends. This one first gives those
- * requests a moment, so that `echo REQUEST | cupel serve` gets its reply.
+ * JSON-RPC on stdin and stdout. The SDK's transport is silent on a bad request or a batch, ends on
+ * a long line, and drops what is unanswered when stdin ends. This one gives those requests a
+ * moment, so that `echo REQUEST | cupel serve` gets its reply.
  */
-export class PatientStdio extends StdioServerTransport {
-  readonly #input: PassThrough;
-  readonly #unanswered = new Set<RequestId>();
-  #inputHasEnded = false;
+export class Stdio implements Transport {
+  onmessage: Transport["onmessage"];
+  onclose: Transport["onclose"];
+  readonly #lines = new Lines(MOST_MESSAGE_BYTES);
+  readonly #unanswered = new Map<RequestId, Debt>();
+  #state: "open" | "ending" | "closed" = "open";
 
-  constructor() {
-    const input = new PassThrough();
-    super(input);
-    this.#input = input;
+  async start(): Promise<void> {
+    process.stdin.on("data", this.#read).once("end", this.#windDown).on("error", this.#windDown);
+    process.stdout.on("error", () => void this.close());
   }
 
-  override async start(): Promise<void> {
-    const deliver = this.onmessage;
-    this.onmessage = (message) => {
-      if ("method" in message && "id" in message) this.#unanswered.add(message.id);
-      if ("method" in message && message.method === "notifications/cancelled") {
-        this.#unanswered.delete(message.params?.requestId as RequestId);
+  async send(message: JSONRPCMessage): Promise<void> {
+    const isOwed = !("method" in message) && this.#settle(message.id, message);
+    if (!isOwed) this.#write(message);
+  }
+
+  async close(): Promise<void> {
+    if (this.#state === "closed") return;
+    this.#state = "closed";
+    process.stdin.off("data", this.#read).pause();
+    this.onclose?.();
+  }
+
+  readonly #read = (chunk: Buffer | string): void => {
+    for (const line of this.#lines.add(Buffer.from(chunk))) this.#receive(line);
+  };
+
+  #receive(line: Line): void {
+    const { isBatch, messages, refusals } = readMessages(line);
+    const debt: Debt = { isBatch, replies: refusals, open: 1 };
+    for (const message of messages) {
+      const { id, method, params } = message as Partial<
+        Extract<JSONRPCMessage, { method: string; id: RequestId }>
+      >;
+      if (method === "notifications/cancelled") this.#settle(params?.requestId as RequestId);
+      // A subscription is answered only when it ends.
+      const isRequest = method !== undefined && method !== "subscriptions/listen";
+      if (isRequest && id !== undefined && !this.#unanswered.has(id)) {
+        this.#unanswered.set(id, debt);
+        debt.open++;
       }
-      deliver?.(message);
-    };
-    await super.start();
-    process.stdin.pipe(this.#input, { end: false });
-    process.stdin.once("end", () => this.#windDown()).once("error", () => this.#windDown());
+      this.onmessage?.(message);
+    }
+    this.#pay(debt);
   }
 
-  override async send(message: JSONRPCMessage): Promise<void> {
-    await super.send(message);
-    if (!("method" in message)) this.#unanswered.delete(message.id as RequestId);
+  /** A request that is cancelled gets no reply. Says whether one was waiting. */
+  #settle(id: RequestId | undefined, reply?: JSONRPCMessage): boolean {
+    const debt = id === undefined ? undefined : this.#unanswered.get(id);
+    if (id === undefined || !debt) return false;
+    this.#unanswered.delete(id);
+    if (reply) debt.replies.push(reply);
+    this.#pay(debt);
     this.#endIfDone();
+    return true;
   }
 
-  override async close(): Promise<void> {
-    process.stdin.unpipe(this.#input).pause();
-    await super.close();
+  #pay(debt: Debt): void {
+    const [first] = debt.replies;
+    if (--debt.open === 0 && first) this.#write(debt.isBatch ? debt.replies : first);
   }
 
-  #windDown(): void {
-    setTimeout(() => this.#input.end(), GRACE_MS).unref();
-    // By then the last lines have been read.
-    setImmediate(() => {
-      this.#inputHasEnded = true;
-      this.#endIfDone();
-    });
+  #write(json: object): void {
+    if (this.#state !== "closed") process.stdout.write(`${JSON.stringify(json)}\n`);
   }
+
+  readonly #windDown = (): void => {
+    if (this.#state !== "open") return;
+    this.#receive(this.#lines.take());
+    this.#state = "ending";
+    setTimeout(() => void this.close(), GRACE_MS).unref();
+    this.#endIfDone();
+  };
 
   #endIfDone(): void {
-    if (this.#inputHasEnded && this.#unanswered.size === 0) this.#input.end();
+    if (this.#state === "ending" && this.#unanswered.size === 0) void this.close();
   }
 }

@@ -1,5 +1,5 @@
 import type { CallToolResult, Tool as ToolDescription } from "@modelcontextprotocol/server";
-import { CupelError, toFailure } from "../errors.js";
+import { CupelError, integersAsText, toFailure } from "../errors.js";
 import { didYouMean } from "../nearest.js";
 import type { Task } from "../task.js";
 import type { Resource } from "../tools/abi/event-resource.js";
@@ -28,8 +28,9 @@ export class Toolbox {
   }
 
   list(): ToolDescription[] {
-    this.#descriptions ??= this.#served().map(describeTool);
-    return [...this.#descriptions, ...this.#added().map(describeTool)];
+    const describe = (tool: Tool): ToolDescription => describeTool(tool, this.#audit.options);
+    this.#descriptions ??= this.#served().map(describe);
+    return [...this.#descriptions, ...this.#added().map(describe)];
   }
 
   /** Changes when the lists of tools and resources do. */
@@ -52,6 +53,8 @@ export class Toolbox {
   /** Never rejects: every failure is an error result that a model can read and correct. */
   async call(name: string, given: Record<string, unknown>, task: Task): Promise<CallToolResult> {
     try {
+      // The server may have closed while the tools were loading. Nothing may start after that.
+      task.signal?.throwIfAborted();
       const tool = this.#find(name);
       const output = await tool.run(this.#audit, parseToolArguments(tool, given), task);
       // Serialising here turns a result that cannot be sent into a failure, not a lost reply.
@@ -81,11 +84,11 @@ export class Toolbox {
   }
 
   #excludedBy(tool: Tool): string | undefined {
-    const { profile, groups, readOnly, contract } = this.#settings;
+    const { profile, groups, contract, audit } = this.#settings;
     if (contract) return "--abi";
     if (profile && !profile.tools.includes(tool.name)) return "--compat";
     if (!groups.includes(tool.group)) return "--tools";
-    if (readOnly && (tool.effect === "chain" || tool.effect === "destructive"))
+    if (audit.readOnly && (tool.effect === "chain" || tool.effect === "destructive"))
       return "--read-only";
     return undefined;
   }
@@ -106,8 +109,4 @@ export class Toolbox {
     }
     return tool;
   }
-}
-
-function integersAsText(_key: string, value: unknown): unknown {
-  return typeof value === "bigint" ? value.toString() : value;
 }

@@ -1,0 +1,49 @@
+// What the handlers of requests share.
+import { setMaxListeners } from "node:events";
+import { ProtocolError, ProtocolErrorCode, type ServerContext } from "@modelcontextprotocol/server";
+import type { Task } from "../task.js";
+import { inert } from "../untrusted.js";
+
+const HEARTBEAT_MS = 5000;
+
+export type Paging = { cursor?: string | undefined } | undefined;
+
+export function invalidParams(message: string): ProtocolError {
+  return new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+}
+
+/** No cursor is ever given out. Some clients send an empty one for the first page. */
+export function refuseCursor(params: Paging): void {
+  if (params?.cursor) throw invalidParams("This list has one page. Leave cursor out.");
+}
+
+/** Runs work with the request's signal and, if the client asked for it, reports its progress. */
+export async function asTask<T>(
+  { mcpReq }: ServerContext,
+  work: (task: Task) => Promise<T>,
+): Promise<T> {
+  const { signal } = mcpReq;
+  // Every request to a node listens to it, and many may run at once.
+  setMaxListeners(0, signal);
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken === undefined) return work({ signal });
+
+  let count = 0;
+  let latest = "Working";
+  let finished = false;
+  const progress = (message: string): void => {
+    if (finished || signal.aborted) return;
+    latest = message;
+    const params = { progressToken, progress: ++count, message: inert(message) };
+    // A client that has gone needs no progress.
+    mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
+  };
+  // Clients extend their timeout on progress, so a long silent step repeats its message.
+  const heartbeat = setInterval(() => progress(latest), HEARTBEAT_MS).unref();
+  try {
+    return await work({ signal, progress });
+  } finally {
+    finished = true;
+    clearInterval(heartbeat);
+  }
+}
