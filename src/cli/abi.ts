@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { addFilter } from "./serve.js";
+import { collect } from "./flags.js";
 
 const SOURCE = "a file (JSON, an artifact or signatures), a contract of the project, or an address";
 
@@ -57,13 +57,15 @@ export function addAbiCommands(program: Command): void {
   command("validate", "say what is wrong with an ABI, and where")
     .option("--strict", "fail on warnings too")
     .addHelpText("after", VALIDATE_EXAMPLES)
-    .action(async (source: string, flags: SourceFlags) => (await work()).validate(source, flags));
+    .action(async (source: string, flags: SourceFlags) => {
+      process.exitCode = await (await work()).validate(source, flags);
+    });
   command("generate", "write a package that serves one contract's functions as MCP tools")
     .option("-o, --output <dir>", "the package's folder", "./mcp-server")
     .option("-a, --address <address>", "where the contract is (default: asked for at start-up)")
     .option("--name <name>", "the package's name (default: from the contract's)")
     .option("--read-only", "leave out every function that changes state")
-    .option("--filter <patterns>", 'only these functions, such as "get*,!getOld"', addFilter)
+    .option("--filter <patterns>", 'only these functions, such as "get*,!getOld"', collect)
     .option("--events", "serve events as resources (default)")
     .option("--no-events", "leave events out")
     .option("--simulate", "make write tools simulate unless told to send (default)")

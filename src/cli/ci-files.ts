@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { CupelError } from "../errors.js";
 import { type Job, undoneJob } from "../report/ci/job.js";
@@ -6,18 +7,18 @@ import { renderJunit } from "../report/ci/junit.js";
 import { renderSarif } from "../report/ci/sarif.js";
 import { ancestors } from "../solidity/paths.js";
 import { writeAtomically } from "../store/atomic.js";
-import { outputFileOf } from "./page-file.js";
+import { outputFileOf, tryWriting } from "./output-files.js";
 
-export type CiFlags = { junit?: string | undefined; sarif?: string | undefined };
+type CiFlags = { junit?: string | undefined; sarif?: string | undefined };
 
 /**
- * Gives the function that writes the files of `--junit` and `--sarif`. Until it is called they say
- * that the job did not end, so that a killed run does not leave an earlier run's pass.
+ * Gives the function that writes the files of `--junit` and `--sarif`, and says if it could. Until
+ * it is called they say that the job did not end, so that a killed run leaves no earlier run's pass.
  */
 export async function openCiFiles(
   command: Job["command"],
   flags: CiFlags,
-): Promise<(job: Job) => Promise<void>> {
+): Promise<(job: Job) => Promise<boolean>> {
   const started = performance.now();
   const junit = await outputFileOf(flags.junit, "--junit", "junit.xml", /\.xml$/i);
   const sarif = await outputFileOf(flags.sarif, "--sarif", "cupel.sarif", /\.sarif(\.json)?$/i);
@@ -30,6 +31,8 @@ export async function openCiFiles(
     if (junit) await writeAtomically(junit, renderJunit(job, (performance.now() - started) / 1000));
     if (sarif) await writeAtomically(sarif, renderSarif(job, repository ?? here));
   };
+  // These go first, since a full disk would leave them in place.
+  for (const earlier of [junit, sarif]) if (earlier) await rm(earlier).catch(() => {});
   await write(undoneJob(command, "It did not run to its end. See its log."));
-  return write;
+  return (job) => tryWriting(() => write(job));
 }

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { EXIT } from "./exit-codes.js";
+import { printResult } from "./output.js";
 
 const EXAMPLES = `
 Examples:
@@ -25,7 +26,6 @@ async function doctor({ project, rpc, json }: DoctorFlags): Promise<void> {
   const { renderDiagnosis } = await import("../report/doctor.js");
   const audit = new Audit({ project, rpc });
   const diagnosis = await diagnose(audit).finally(() => audit.close());
-  const text = json ? JSON.stringify(diagnosis, undefined, 2) : renderDiagnosis(diagnosis);
-  process.stdout.write(`${text}\n`);
+  printResult({ json }, diagnosis, renderDiagnosis(diagnosis));
   process.exitCode = diagnosis.healthy ? EXIT.allHolds : EXIT.finding;
 }

@@ -8,3 +8,8 @@ export const EXIT = {
   partial: 3,
   badServerConfig: 78,
 } as const;
+
+/** A file that was asked for and is missing leaves the job undone, but hides no finding. */
+export function exitCodeAfterWriting(code: number, hasWrittenAll: boolean): number {
+  return hasWrittenAll || code === EXIT.finding ? code : EXIT.notDone;
+}

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { collect } from "./flags.js";
 
 const EXAMPLES = `
 Examples:
@@ -27,10 +28,6 @@ export type FuzzFlags = {
   junit?: string;
   sarif?: string;
 } & Record<string, unknown>;
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
 
 export function addFuzzCommand(program: Command): void {
   const command = program

@@ -1,12 +1,12 @@
 import { Command, CommanderError } from "commander";
-import { toFailure } from "../errors.js";
-import { visible } from "../untrusted.js";
+import { type Failure, toFailure } from "../errors.js";
 import { VERSION } from "../version.js";
 import { addAbiCommands } from "./abi.js";
 import { addDebugCommands } from "./debug.js";
 import { addDoctorCommand } from "./doctor.js";
 import { EXIT } from "./exit-codes.js";
 import { addFuzzCommand } from "./fuzz.js";
+import { log, printFailure } from "./output.js";
 import { addServeCommand } from "./serve.js";
 import { addTestCommand } from "./test.js";
 import { addVerifyCommands } from "./verify.js";
@@ -21,14 +21,32 @@ Examples:
 Exit codes: 0 all holds, 1 a finding, 2 the job could not be done,
 3 a verification is only partial, 78 bad server configuration.`;
 
+/** From the arguments as they were typed, since the failure may be that they do not parse. */
+function answerAsJson(failure: Failure): void {
+  const [name = "", ...args] = process.argv.slice(2);
+  const { options = [] } = program.commands.find((command) => command.name() === name) ?? {};
+  const isAsked = args.some(
+    (arg, i) =>
+      ["--json", "--format=json"].includes(arg) || (arg === "--format" && args[i + 1] === "json"),
+  );
+  if (isAsked && options.some(({ long }) => long === "--json")) printFailure(name, failure);
+}
+
 function report(error: unknown): void {
-  process.stderr.write(`cupel: ${visible(toFailure(error).message)}\n`);
+  const failure = toFailure(error);
+  log(failure.message);
+  answerAsJson(failure);
+}
+
+/** The value of a mistyped `--flag=URL` may hold a key or a password. */
+function withoutValue(complaint: string): string {
+  return complaint.replace(/(unknown option '[^=']*)=.*'/, "$1'");
 }
 
 // A reader that has seen enough (`| head`) is no failure, and must not change the verdict.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code === "EPIPE") return;
-  process.stderr.write(`cupel: Could not write the output: ${error.message}\n`);
+  log(`Could not write the output: ${error.message}`);
   process.exit(EXIT.notDone);
 });
 process.stderr.on("error", () => {});
@@ -40,14 +58,11 @@ process.on("uncaughtException", (error) => {
 });
 
 const program = new Command("cupel")
-  .description("Read, simulate, debug and fuzz EVM contracts.")
+  .description("Read, simulate, debug, fuzz and verify EVM contracts.")
   .version(VERSION)
   .addHelpText("after", EXAMPLES)
   .showHelpAfterError("Add --help for the usage.")
-  // The value of a mistyped `--flag=URL` may hold a key or a password.
-  .configureOutput({
-    outputError: (text, write) => write(text.replace(/(unknown option '[^=']*)=.*'/, "$1'")),
-  })
+  .configureOutput({ outputError: (text, write) => write(withoutValue(text)) })
   .exitOverride();
 
 // Each command declares its flags here and imports its work only when it runs.
@@ -63,10 +78,11 @@ addDoctorCommand(program);
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? EXIT.allHolds : EXIT.notDone;
-  } else {
-    report(error);
-    process.exitCode = EXIT.notDone;
-  }
+  const isUsage = error instanceof CommanderError;
+  const isHelp = isUsage && error.exitCode === 0;
+  process.exitCode = isHelp ? EXIT.allHolds : EXIT.notDone;
+  // Commander has written its own complaint to stderr.
+  if (!isUsage) report(error);
+  else if (!isHelp)
+    answerAsJson({ code: "INVALID_ARGUMENT", message: withoutValue(error.message) });
 }

@@ -1,3 +1,6 @@
+import type { Task } from "../task.js";
+import { inert } from "../untrusted.js";
+
 const TERMINAL_MS = 200;
 const PIPE_MS = 5000;
 const CLEAR_LINE = "\r\u001b[K";
@@ -24,12 +27,34 @@ export class ProgressLine {
     this.#timer = setInterval(show, this.#isLive ? TERMINAL_MS : PIPE_MS);
   }
 
+  /** Makes room for a result. The line comes back by itself. */
+  clear(): void {
+    this.#write("");
+  }
+
   end(): void {
     clearInterval(this.#timer);
-    this.#write("");
+    this.clear();
   }
 
   #write(text: string): void {
     if (!this.#quiet) process.stderr.write(this.#isLive ? CLEAR_LINE + text : text);
+  }
+}
+
+/** Shows the work's latest step until it ends. */
+export async function withProgress<T>(
+  work: (task: Task, line: ProgressLine) => Promise<T>,
+): Promise<T> {
+  const line = new ProgressLine(false);
+  let latest = "Starting";
+  line.follow(() => latest);
+  const progress = (message: string): void => {
+    latest = inert(message);
+  };
+  try {
+    return await work({ progress }, line);
+  } finally {
+    line.end();
   }
 }

@@ -7,26 +7,27 @@ import { parseAddress } from "../decode/values.js";
 import { renderGenerated, renderSummary, renderValidation } from "../report/abi.js";
 import { chainIdOf, type Found, readNamedSource } from "../tools/abi/named-source.js";
 import { auditFor } from "../tools/abi/source-kind.js";
-import { inert } from "../untrusted.js";
 import type { GenerateFlags, SourceFlags } from "./abi.js";
 import { EXIT } from "./exit-codes.js";
+import { printResult } from "./output.js";
+import { withProgress } from "./progress-line.js";
 
 export async function inspect(source: string, flags: SourceFlags): Promise<void> {
   const found = await read(source, flags);
   const summary = summarise(requireSound(found, found.label));
-  print(flags, summary, renderSummary(summary));
+  printResult(flags, summary, renderSummary(summary));
 }
 
 export async function validate(
   source: string,
   flags: SourceFlags & { strict?: boolean },
-): Promise<void> {
+): Promise<number> {
   const { contract, label, problems, errors, warnings } = await read(source, flags);
   const valid = errors === 0 && !(flags.strict && warnings > 0);
   const { counts, notes } = summarise(contract);
   const validation = { valid, errors, warnings, problems, counts, notes };
-  print(flags, validation, renderValidation(label, validation));
-  process.exitCode = valid ? EXIT.allHolds : EXIT.finding;
+  printResult(flags, validation, renderValidation(label, validation));
+  return valid ? EXIT.allHolds : EXIT.finding;
 }
 
 export async function generate(source: string, flags: GenerateFlags): Promise<void> {
@@ -45,23 +46,18 @@ export async function generate(source: string, flags: GenerateFlags): Promise<vo
     chainId: chainId ?? deployed?.chainId,
     rpc: flags.rpcUrl ?? flags.rpc,
   });
-  print(flags, generated, renderGenerated(generated));
+  printResult(flags, generated, renderGenerated(generated));
 }
 
 async function read(source: string, flags: SourceFlags): Promise<Found> {
   const { contract, network, project } = flags;
   const rpc = flags.rpcUrl ?? flags.rpc ?? environment.contractRpcUrl();
   const audit = auditFor(source, { project: resolve(project ?? "."), rpc }, project !== undefined);
-  const progress = (message: string): void => {
-    if (process.stderr.isTTY) process.stderr.write(`${inert(message)}\n`);
-  };
   try {
-    return await readNamedSource(audit, { source, contract, network }, { progress });
+    return await withProgress((task) =>
+      readNamedSource(audit, { source, contract, network }, task),
+    );
   } finally {
     await audit.close();
   }
-}
-
-function print({ json }: SourceFlags, data: object, text: string): void {
-  process.stdout.write(`${json ? JSON.stringify(data, undefined, 2) : text}\n`);
 }

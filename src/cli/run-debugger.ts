@@ -10,8 +10,9 @@ import type { Tool } from "../tools/tool.js";
 import { inert } from "../untrusted.js";
 import type { DebugFlags } from "./debug.js";
 import { EXIT } from "./exit-codes.js";
-import { pageFileOf } from "./page-file.js";
-import { ProgressLine } from "./progress-line.js";
+import { printResult } from "./output.js";
+import { pageFileOf } from "./output-files.js";
+import { withProgress } from "./progress-line.js";
 
 export function runSimulate(args: string[], flags: DebugFlags): Promise<number> {
   const { block, stateOverrides, blockOverrides, ...rest } = flags;
@@ -52,15 +53,9 @@ async function report(tool: Tool, flags: DebugFlags, fields: object): Promise<nu
 
   const pageFile = await pageFileOf(html);
   const audit = new Audit({ project: resolve(project), allowExplorer, patient: true, pageFile });
-  const line = new ProgressLine(false);
-  let doing = "Starting";
-  line.follow(() => doing);
-  const progress = (message: string): void => {
-    doing = message;
-  };
   try {
-    const result = await tool.run(audit, input, { progress }).finally(() => line.end());
-    process.stdout.write(`${json ? JSON.stringify(result, null, 2) : tool.render(result)}\n`);
+    const result = await withProgress((task) => tool.run(audit, input, task));
+    printResult({ json }, result, tool.render(result));
     const { reverted, matchesReceipt } = result as Simulation;
     return reverted || matchesReceipt === false ? EXIT.finding : EXIT.allHolds;
   } finally {

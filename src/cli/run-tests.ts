@@ -1,8 +1,9 @@
 import { parseBlock } from "../chain/blocks.js";
 import { Chains } from "../chain/chains.js";
 import { environment } from "../config.js";
+import { DEFAULT_CONTROLS } from "../debug/simulation.js";
 import { parseInteger } from "../decode/values.js";
-import { CupelError, toFailure } from "../errors.js";
+import { CupelError } from "../errors.js";
 import type { TestReport } from "../fuzz/foundry-tests/results.js";
 import { runTests, type TestOptions } from "../fuzz/foundry-tests/run.js";
 import { renderResults, renderTally } from "../report/tests.js";
@@ -10,17 +11,10 @@ import { openProject } from "../solidity/project.js";
 import type { Task } from "../task.js";
 import { inert } from "../untrusted.js";
 import { EXIT } from "./exit-codes.js";
-import { ProgressLine } from "./progress-line.js";
+import { interruption } from "./interruption.js";
+import { print, printResult } from "./output.js";
+import { type ProgressLine, withProgress } from "./progress-line.js";
 import type { TestFlags } from "./test.js";
-
-const CONTROLS = {
-  includeCallTrace: true,
-  includeStateDiff: false,
-  includeOpcodeFrames: false,
-  includeRawResponse: false,
-  maxTraceNodes: 200,
-  maxTraceDepth: 12,
-};
 
 /** `name=value`, or a value alone. */
 function split(text: string): [name: string | undefined, value: string] {
@@ -52,7 +46,7 @@ async function optionsOf(flags: TestFlags, task: Task): Promise<Omit<TestOptions
   const chains = new Chains({});
   const allowed = [...allowFork, ...(rpcUrl ? [rpcUrl] : [])].map(split);
   return {
-    ...{ match, contract, runs, controls: CONTROLS, tracesAll: flags.trace },
+    ...{ match, contract, runs, controls: DEFAULT_CONTROLS, tracesAll: flags.trace },
     seed: numberOf(flags.seed, "--seed", 48),
     variables: new Map(env.map(variableOf)),
     endpoints: {
@@ -69,41 +63,32 @@ async function optionsOf(flags: TestFlags, task: Task): Promise<Omit<TestOptions
   };
 }
 
-async function conduct(path: string, flags: TestFlags): Promise<TestReport> {
-  const stop = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
-  const progress = new ProgressLine(false);
-  let activity = "Looking for tests";
-  const follow = (): void => progress.follow(() => activity);
-  const task: Task = {
-    signal: stop.signal,
-    progress(message) {
-      activity = message;
-    },
-  };
+async function conduct(
+  path: string,
+  flags: TestFlags,
+  task: Task,
+  line: ProgressLine,
+): Promise<TestReport> {
   const options = await optionsOf(flags, task);
   const project = await openProject(path);
   const report: TestOptions["report"] = (results) => {
-    progress.end();
-    console.log(`${renderResults(results)}\n`);
-    follow();
+    line.clear();
+    print(`${renderResults(results)}\n`);
   };
-  follow();
   try {
     return await runTests({ ...options, project, report: flags.json ? undefined : report }, task);
   } finally {
-    progress.end();
     await project.close();
   }
 }
 
 /** `cupel test`. Gives the exit code. */
 export async function runTestCommand(path: string, flags: TestFlags): Promise<number> {
-  const report = await conduct(path, flags).catch((error) => {
-    if (flags.json) console.log(JSON.stringify({ error: toFailure(error) }));
-    throw error;
-  });
-  console.log(flags.json ? JSON.stringify(report) : renderTally(report));
+  const signal = interruption();
+  const report = await withProgress((task, line) =>
+    conduct(path, flags, { ...task, signal }, line),
+  );
+  printResult(flags, report, renderTally(report));
   if (report.failed > 0) return EXIT.finding;
   return report.errors > 0 ? EXIT.notDone : EXIT.allHolds;
 }

@@ -14,27 +14,14 @@ import { scaffoldVerification } from "../tools/verify/scaffold-verification.js";
 import { inert, visible } from "../untrusted.js";
 import { outcomeOf, withoutCells } from "../verify/verdict.js";
 import { openCiFiles } from "./ci-files.js";
-import { EXIT } from "./exit-codes.js";
-import { pageFileOf } from "./page-file.js";
-import { ProgressLine } from "./progress-line.js";
+import { EXIT, exitCodeAfterWriting } from "./exit-codes.js";
+import { log, print, printResult } from "./output.js";
+import { pageFileOf, tryWriting } from "./output-files.js";
+import { withProgress } from "./progress-line.js";
 import type { VerifyFlags } from "./verify.js";
 
 /** An empty embedded chain would have nothing to look at. */
 const LOCAL_NODE = "http://127.0.0.1:8545";
-
-async function withProgress<T>(work: (task: Task) => Promise<T>): Promise<T> {
-  const line = new ProgressLine(false);
-  let latest = "Working";
-  line.follow(() => latest);
-  const progress = (message: string): void => {
-    latest = message;
-  };
-  try {
-    return await work({ progress });
-  } finally {
-    line.end();
-  }
-}
 
 async function withAudit<T>(
   { project, html }: VerifyFlags,
@@ -48,16 +35,12 @@ async function withAudit<T>(
   }
 }
 
-function print({ json }: VerifyFlags, result: object, text: string): void {
-  process.stdout.write(`${json ? JSON.stringify(result, null, 2) : text.trimEnd()}\n`);
-}
-
 export async function printStorage(address: string, flags: VerifyFlags): Promise<number> {
   const { runDump } = await import("../tools/verify/run-dump.js");
   const { contract, block: blockNumber, rpc = LOCAL_NODE } = flags;
   const input = { address, contract, blockNumber, rpc, html: flags.html !== undefined };
   const listing = await withAudit(flags, (audit, task) => runDump(audit, input, task));
-  print(flags, listing, withPageLine(renderStorage(listing), listing));
+  printResult(flags, listing, withPageLine(renderStorage(listing), listing));
   return listing.complete ? EXIT.allHolds : EXIT.notDone;
 }
 
@@ -66,7 +49,7 @@ export async function writeScaffold(address: string, flags: VerifyFlags): Promis
   const { contract, block: blockNumber, output, rpc = LOCAL_NODE } = flags;
   const input = { address, contract, blockNumber, output, rpc };
   const result = await withAudit(flags, (audit, task) => runScaffold(audit, input, task));
-  print(flags, result, scaffoldVerification.render(result));
+  printResult(flags, result, scaffoldVerification.render(result));
   return EXIT.allHolds;
 }
 
@@ -78,16 +61,16 @@ export async function compareVersions(
   const { runUpgradeCheck } = await import("../tools/verify/run-upgrade-check.js");
   const input = { old, new: next, allowRenames: flags.allowRenames, rpc: flags.rpc ?? LOCAL_NODE };
   const result = await withAudit(flags, (audit, task) => runUpgradeCheck(audit, input, task));
-  print(flags, result, checkUpgrade.render(result));
+  printResult(flags, result, checkUpgrade.render(result));
   return result.safe ? EXIT.allHolds : EXIT.finding;
 }
 
 export async function verifyFiles(paths: string[], flags: VerifyFlags): Promise<number> {
   const { runFile } = await import("../tools/verify/run-file.js");
   const writeCiFiles = await openCiFiles("verify", flags);
-  const htmlPath = await pageFileOf(flags.html);
+  const pageFile = await pageFileOf(flags.html);
   const checks: Check[] = [];
-  const venue = { folder: process.cwd(), rpc: flags.rpc, withCells: htmlPath !== undefined };
+  const venue = { folder: process.cwd(), rpc: flags.rpc, withCells: pageFile !== undefined };
   const files: FileResult[] = [];
   for (const file of paths) {
     try {
@@ -95,21 +78,30 @@ export async function verifyFiles(paths: string[], flags: VerifyFlags): Promise<
       checks.push(...found.map((verdict) => ({ verdict, file: inert(file) })));
       const verdicts = found.map(withoutCells);
       files.push({ file, verified: verdicts.every(({ verified }) => verified), verdicts });
-      const reports = verdicts.map((verdict) => `${inert(file)}\n${renderVerdict(verdict)}\n`);
-      if (!flags.json) process.stdout.write(`${files.length > 1 ? "\n" : ""}${reports.join("\n")}`);
+      const reports = verdicts.map((verdict) => `${inert(file)}\n${renderVerdict(verdict)}`);
+      if (!flags.json) print(`${files.length > 1 ? "\n" : ""}${reports.join("\n\n")}`);
     } catch (error) {
       const failure = toFailure(error);
       files.push({ file, verified: false, verdicts: [], error: failure });
       checks.push({ error: visible(failure.message), file: inert(file) });
-      process.stderr.write(`cupel: ${visible(failure.message)}\n`);
+      log(failure.message);
     }
   }
   const verified = files.every((file) => file.verified);
-  await writeCiFiles(verificationJob(files, venue.folder));
-  if (htmlPath) await writeAtomically(htmlPath, await renderPage(verificationPage(checks)));
+  const hasCiFiles = await writeCiFiles(verificationJob(files, venue.folder));
+  const hasPage = pageFile === undefined || (await writePage(checks, pageFile));
+  const htmlPath = hasPage ? pageFile : undefined;
   if (flags.json || htmlPath)
-    print(flags, { verified, files, htmlPath }, withPageLine("", { htmlPath }).slice(1));
-  if (verified) return EXIT.allHolds;
+    printResult(flags, { verified, files, htmlPath }, withPageLine("", { htmlPath }).slice(1));
+  const code = verified ? EXIT.allHolds : exitCodeOfUnverified(files);
+  return exitCodeAfterWriting(code, hasCiFiles && hasPage);
+}
+
+function writePage(checks: Check[], path: string): Promise<boolean> {
+  return tryWriting(async () => writeAtomically(path, await renderPage(verificationPage(checks))));
+}
+
+function exitCodeOfUnverified(files: FileResult[]): number {
   const outcomes = files.flatMap(({ verdicts }) => verdicts).map(outcomeOf);
   if (outcomes.includes("finding")) return EXIT.finding;
   const isUndone = outcomes.includes("notDone") || files.some(({ error }) => error);

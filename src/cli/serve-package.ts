@@ -2,7 +2,8 @@ import { Command } from "commander";
 import { environment } from "../config.js";
 import type { ServerOptions } from "../mcp/options.js";
 import { EXIT } from "./exit-codes.js";
-import { parsePort, type ServeFlags, serve } from "./serve.js";
+import { parsePort } from "./flags.js";
+import { type ServeFlags, serve } from "./serve.js";
 
 /** What a generated package runs: `cupel serve` for its contract, with the few flags that fit. */
 export async function serveContract(options: ServerOptions & { abi: string }): Promise<void> {

@@ -5,6 +5,8 @@ import type { CupelServer } from "../mcp/server.js";
 import { TOOL_GROUPS } from "../tools/tool.js";
 import { inert } from "../untrusted.js";
 import { EXIT } from "./exit-codes.js";
+import { collect, parsePort } from "./flags.js";
+import { log } from "./output.js";
 
 const SHUTDOWN_MS = 5000;
 
@@ -37,7 +39,7 @@ export function addServeCommand(program: Command): void {
     .option("--abi <abi>", "a file or a contract of the project (default: looked up by address)")
     .option("--contract <name>", "one of several contracts in that file")
     .option("-n, --network <network>", "its network's name or chain id; the node is RPC_URL")
-    .option("--filter <patterns>", 'only these functions, such as "get*,!getOld"', addFilter)
+    .option("--filter <patterns>", 'only these functions, such as "get*,!getOld"', collect)
     .option("--no-events", "leave out its events")
     .option("--no-simulate", "make write tools send unless told to simulate")
     .option("--name <name>", "what the server calls itself")
@@ -45,16 +47,8 @@ export function addServeCommand(program: Command): void {
     .action(serve);
 }
 
-export function parsePort(text: string): number {
-  return /^\d+$/.test(text) ? Number(text) : Number.NaN;
-}
-
 function addGroups(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
-}
-
-export function addFilter(text: string, earlier: string[] = []): string[] {
-  return [...earlier, text];
 }
 
 export async function serve({ http, ...options }: ServeFlags): Promise<void> {
@@ -94,8 +88,4 @@ function superviseProcess(server: CupelServer): void {
     setTimeout(() => process.exit(), SHUTDOWN_MS);
     process.stdout.write("", () => process.exit());
   });
-}
-
-function log(message: string): void {
-  process.stderr.write(`cupel: ${message}\n`);
 }

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { collect } from "./flags.js";
 
 const EXAMPLES = `
 Examples:
@@ -18,10 +19,6 @@ export type TestFlags = {
   rpcBlock?: string;
   json?: boolean;
 };
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
 
 export function addTestCommand(program: Command): void {
   program

@@ -43,7 +43,7 @@ function onDeployment(command: Command): Command {
 }
 
 export function addVerifyCommands(program: Command): void {
-  const work = () => import("./run-verify.js");
+  const work = (): Promise<typeof import("./run-verify.js")> => import("./run-verify.js");
   onDeployment(program.command("storage"))
     .description("list all of a contract's storage by name, proved to be complete")
     .addHelpText("after", STORAGE_EXAMPLES)

@@ -1,5 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { Command } from "commander";
+import { interruption } from "./interruption.js";
+import { log } from "./output.js";
 
 const EXAMPLES = `
 Examples:
@@ -10,20 +12,13 @@ A campaign takes workers with: cupel fuzz Vault.sol --redis redis://10.0.0.5`;
 
 type WorkerFlags = { redis: string; workers?: string };
 
-function note(message: string): void {
-  process.stderr.write(`cupel: ${message}\n`);
-}
-
 async function runWorker({ redis, workers }: WorkerFlags): Promise<void> {
   const { readSetting } = await import("../fuzz/config/settings.js");
   const { lend } = await import("../fuzz/remote/lend.js");
   const { MOST_THREADS } = await import("../fuzz/remote/protocol.js");
   const given = workers ?? Math.min(availableParallelism(), MOST_THREADS);
   const threads = readSetting("workers", given, "--workers") as number;
-  const ending = new AbortController();
-  // A second signal finds no handler, and ends the process at once.
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => ending.abort());
-  await lend({ url: redis, threads, signal: ending.signal, note });
+  await lend({ url: redis, threads, signal: interruption(), note: log });
 }
 
 export function addWorkerCommand(program: Command): void {

@@ -2,6 +2,7 @@ import { access, constants, mkdir, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { CupelError, messageOf } from "../errors.js";
 import { inert } from "../untrusted.js";
+import { logFailure } from "./output.js";
 
 export function pageFileOf(given: string | undefined): Promise<string | undefined> {
   return outputFileOf(given, "--html", "report.html", /\.html?$/i);
@@ -30,4 +31,15 @@ export async function outputFileOf(
     throw new CupelError("WRITE_ERROR", message);
   }
   return path;
+}
+
+/** Says whether it wrote. A file that cannot be written must not cost the verdicts. */
+export function tryWriting(write: () => Promise<void>): Promise<boolean> {
+  return write().then(
+    () => true,
+    (error) => {
+      logFailure(error);
+      return false;
+    },
+  );
 }
