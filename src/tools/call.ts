@@ -2,11 +2,9 @@ import type { Abi, AbiFunction } from "viem";
 import type { BlockId } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
 import { parseAbi } from "../decode/abi.js";
-import type { DecodedLog, RawLog } from "../decode/events.js";
 import { encodeCall, resolveFunction, selectorOf, signatureOf } from "../decode/functions.js";
 import { checksumAddress } from "../decode/hex.js";
 import { describeInput } from "../decode/refusal.js";
-import type { Revert } from "../decode/reverts.js";
 import { standardAbi } from "../decode/standards.js";
 import { parseBytes } from "../decode/values.js";
 import { CupelError } from "../errors.js";
@@ -18,7 +16,7 @@ import type { Audit } from "./audit.js";
 import { abiOf, buildNamed, type Layer, layersAt, learnProject } from "./recognise.js";
 
 /** The fields of `fields.call`, with the parsed target and block. */
-export type CallRequest = {
+type CallRequest = {
   /** Absent for a creation. */
   to?: Address | undefined;
   data?: string | undefined;
@@ -158,44 +156,4 @@ function isPrecompile(address: Address): boolean {
 
 function noCodeNote(address: Address): string {
   return `There is no code at ${checksumAddress(address)} on the node, and a call to no code succeeds without doing anything.`;
-}
-
-/** A revert, decoded with the ABIs met so far and, failing that, with the whole project's. */
-export async function explainRevert(
-  audit: Audit,
-  data: Hex,
-  preferredAbi?: Abi,
-  task?: Task,
-): Promise<Revert> {
-  const knowledge = await audit.knowledge();
-  const revert = knowledge.decodeRevert(data, preferredAbi);
-  if (revert.explained) return revert;
-  await learnProject(audit, task);
-  return knowledge.decodeRevert(data, preferredAbi);
-}
-
-const MOST_EMITTERS = 20;
-
-/** The logs with `decoded` where an ABI fits: first the emitter's own, in the end the project's. */
-export async function explainLogs<Log extends RawLog & { address: Address }>(
-  audit: Audit,
-  node: Node,
-  logs: Log[],
-  options: { block?: BlockId | undefined } = {},
-  task?: Task,
-): Promise<(Log & { decoded?: DecodedLog })[]> {
-  const knowledge = await audit.knowledge();
-  const emitters = new Set(logs.map((log) => log.address.toLowerCase() as Address));
-  const abis = new Map<string, Abi>();
-  for (const address of [...emitters].slice(0, MOST_EMITTERS)) {
-    abis.set(address, abiOf(await layersAt(audit, node, address, options, task)));
-  }
-  const decode = (log: Log): DecodedLog | undefined =>
-    knowledge.decodeLog(log, abis.get(log.address.toLowerCase()));
-  let decodings = logs.map(decode);
-  if (decodings.includes(undefined)) {
-    await learnProject(audit, task);
-    decodings = logs.map(decode);
-  }
-  return logs.map((log, i) => (decodings[i] ? { ...log, decoded: decodings[i] } : log));
 }

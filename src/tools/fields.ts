@@ -41,7 +41,7 @@ export const args = z
       "bytes in hex; a tuple as an array or an object by field name.",
   );
 
-export const functionName = z
+const functionName = z
   .string()
   .optional()
   .describe(
@@ -77,7 +77,7 @@ export const html = z
 
 export const htmlPath = z.string().optional().describe("The page that html asked for.");
 
-export const decodedEvent = z.object({
+const decodedEvent = z.object({
   eventName: z.string(),
   signature: z.string(),
   args: z

@@ -9,7 +9,7 @@ import { CupelError, messageOf } from "../../errors.js";
 import type { Address, Hex } from "../../evm/types.js";
 import type { Task } from "../../task.js";
 import type { Audit } from "../audit.js";
-import { explainLogs, explainRevert } from "../call.js";
+import { explainLogs, explainRevert } from "../explain.js";
 import * as fields from "../fields.js";
 
 const MOST_LOGS_SHOWN = 50;
@@ -93,7 +93,7 @@ export async function describeMined(
   const undecoded = (error: unknown): undefined => {
     notes.push(`Not all could be decoded: ${messageOf(error)}`);
   };
-  const logs = await explainLogs(audit, node, receipt.logs, {}, task).catch(undecoded);
+  const logs = await explainLogs(audit, node, receipt.logs, task).catch(undecoded);
   const revertReason = receipt.succeeded
     ? undefined
     : await reasonOf(audit, sent, known.abi, task).catch(undecoded);
