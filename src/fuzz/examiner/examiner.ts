@@ -10,6 +10,11 @@ export type Ask = <Name extends keyof InquiryOrders>(
 ) => Promise<ReturnType<InquiryOrders[Name]>>;
 
 const IDLE_MS = 120_000;
+/** A server keeps dozens of campaigns, and a thread holds tens of megabytes. */
+const MOST_IDLE = 4;
+
+/** The examiners whose threads wait for a question, the longest first. */
+const idle = new Set<Examiner>();
 
 const noFork: Answerer = () => Promise.reject(new Error("state was asked for without a fork"));
 
@@ -34,13 +39,13 @@ export class Examiner {
   }
 
   async close(): Promise<void> {
-    clearTimeout(this.#expiry);
+    this.#wake();
     await this.#thread?.end();
   }
 
   async #take<T>({ signal }: Task, work: (ask: Ask, isNew: boolean) => Promise<T>): Promise<T> {
     signal?.throwIfAborted();
-    clearTimeout(this.#expiry);
+    this.#wake();
     const kept = this.#thread?.isAlive ? this.#thread : undefined;
     const thread = kept ?? new EngineThread<InquiryOrders>("fuzz/examiner/worker.js");
     const ask: Ask = (name, ...args) => thread.order(name, args, this.#answer);
@@ -56,7 +61,18 @@ export class Examiner {
       throw error;
     } finally {
       signal?.removeEventListener("abort", end);
-      this.#expiry = setTimeout(end, IDLE_MS).unref();
+      this.#rest();
     }
+  }
+
+  #rest(): void {
+    this.#expiry = setTimeout(() => void this.close(), IDLE_MS).unref();
+    const [longest] = idle.add(this);
+    if (idle.size > MOST_IDLE) void longest?.close();
+  }
+
+  #wake(): void {
+    clearTimeout(this.#expiry);
+    idle.delete(this);
   }
 }
