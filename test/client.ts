@@ -21,6 +21,8 @@ type ConnectOptions = {
   transport?: TransportName;
   flags?: string[];
   env?: Record<string, string>;
+  /** A command that runs the server, over stdio. */
+  launcher?: string[];
   /** A protocol revision from 2026 on. Without one, the client opens with `initialize`. */
   revision?: string;
 };
@@ -33,11 +35,14 @@ export function eachTransport(title: string, suite: (transport: TransportName) =
 
 /** Starts the built `cupel serve`, with its working files in a temporary folder, and connects. */
 export async function connect(options: ConnectOptions) {
-  const { project, transport = "stdio", flags = [], revision } = options;
+  const { project, transport = "stdio", flags = [], launcher = [], revision } = options;
   const home = mkdtempSync(join(tmpdir(), "cupel-home-"));
   const env = { ...process.env, CUPEL_HOME: home, ...options.env } as Record<string, string>;
   const args = [CUPEL, "serve", "--project", project, ...flags];
-  const server = transport === "http" ? await overHttp(args, env) : overStdio(args, env);
+  const server =
+    transport === "http"
+      ? await overHttp(args, env)
+      : overStdio([...launcher, process.execPath, ...args], env);
 
   const client = new Client(
     { name: "cupel-tests", version: "0" },
@@ -75,8 +80,7 @@ export async function connect(options: ConnectOptions) {
   };
 }
 
-function overStdio(args: string[], env: Record<string, string>) {
-  const command = process.execPath;
+function overStdio([command, ...args]: string[], env: Record<string, string>) {
   const transport = new StdioClientTransport({ command, args, env, stderr: "pipe" });
   let log = "";
   transport.stderr?.on("data", (chunk) => {
