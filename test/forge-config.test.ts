@@ -1,10 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { fuzz } from "../dist/index.js";
 import { CUPEL } from "./client.js";
-import { scratch } from "./scratch.js";
+import { scratch, setEnv } from "./scratch.js";
 
 const SUITES = `pragma solidity ^0.8.0;
 contract Door { function knock() public { revert(); } }
@@ -22,11 +20,9 @@ contract Lenient {
 }`;
 
 function projectOf() {
-  const project = scratch();
-  writeFileSync(join(project, "foundry.toml"), '[profile.default]\nsrc = "."\nchain_id = 5\n');
-  writeFileSync(join(project, "Suites.t.sol"), SUITES);
-  vi.stubEnv("CUPEL_HOME", scratch());
-  return project;
+  setEnv("CUPEL_HOME", scratch());
+  const profile = '[profile.default]\nsrc = "."\nchain_id = 5\n';
+  return scratch({ "foundry.toml": profile, "Suites.t.sol": SUITES });
 }
 
 test("a campaign reads comments by contract and profile, and says what it does not heed", async () => {

@@ -16,7 +16,13 @@ export function namesOnly(build: Build, withCreationCode: boolean): Build {
 /** A contract of which only a name and an ABI are known. */
 export function bareBuild(name: string, abi: Abi): Build {
   const contract: Contract = {
-    ...{ id: name, name, path: "", kind: "contract", abi, creation: NO_CODE, runtime: NO_CODE },
+    id: name,
+    name,
+    path: "",
+    kind: "contract",
+    abi,
+    creation: NO_CODE,
+    runtime: NO_CODE,
     compiler: { version: "" },
     origin: "artifact",
   };

@@ -49,7 +49,10 @@ export async function replay(rig: Rig, node: Node, txHash: Hex, task: Task): Pro
     const trace = await sandbox.run(transaction).catch(asReplayFailure);
     const dispute = disputeByReceipt(trace, receipt);
     return {
-      ...{ trace, chainId, hardfork, blockNumber: header.number },
+      trace,
+      chainId,
+      hardfork,
+      blockNumber: header.number,
       tokens: await readTokens(sandbox, trace),
       warnings: [dispute ?? [], doubts, foreignRules(own), own.warnings].flat(),
       mined: { txHash, matchesReceipt: dispute === undefined },

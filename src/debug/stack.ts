@@ -37,7 +37,10 @@ function entriesOf(frame: Frame, isOrigin: boolean, scene: Scene): StackEntry[] 
   const entries = entriesFor(frame, build.contract, graph);
   const reverts = isOrigin && frame.status === "revert";
   const stops = stopsAfter({
-    ...{ build, code, graph, entries },
+    build,
+    code,
+    graph,
+    entries,
     pcs: isOrigin ? trail.pcs : trail.pcs.subarray(0, trail.lastCallAt),
     revert: reverts ? { word: wordOf(frame, scene) } : undefined,
   });

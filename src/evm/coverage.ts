@@ -3,7 +3,7 @@ import { bytesToHex } from "./bytes.js";
 import type { Core } from "./core.js";
 import { Op, Outcome } from "./enums.js";
 import * as at from "./layout.js";
-import { nextPc } from "./opcodes.js";
+import { endsBlock, nextPc } from "./opcodes.js";
 import type { Hex } from "./types.js";
 
 /** How often something ran, and as `Outcome` bits, how those transactions ended. */
@@ -28,10 +28,6 @@ function countAt(core: Core, probe: number): Count {
 /** How often a probe has been passed in the interpreter, which is all that rare code runs in. */
 export function hitsOf(core: Core, probe: number): number {
   return core.view.getUint32(probe + at.PROBE_HITS, true);
-}
-
-function endsBlock(op: number | undefined): boolean {
-  return op === Op.STOP || op === Op.JUMP || op === Op.JUMPI || (op ?? 0) >= Op.CREATE;
 }
 
 function readShape(core: Core, shape: number): CodeCoverage {

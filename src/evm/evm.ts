@@ -1,13 +1,13 @@
 import { CupelError } from "../errors.js";
 import type { Rules } from "./admission.js";
-import { bytesToHex, wordToAddress } from "./bytes.js";
+import { madeUpBlockHash } from "./block-hash.js";
+import { wordToAddress } from "./bytes.js";
 import { Core } from "./core.js";
 import { Area, type Flow, Fork, HostKind } from "./enums.js";
 import { type Interceptor, interceptImports } from "./interceptor.js";
 import * as at from "./layout.js";
 import { traitsOf } from "./opcodes.js";
 import { precompilesOf } from "./precompiles/index.js";
-import { library } from "./precompiles/libraries.js";
 import { readAddress, readFrame } from "./records.js";
 import { hooksOf, traceImports } from "./tracing.js";
 import { transact } from "./transact.js";
@@ -258,10 +258,7 @@ export class Evm {
   }
 
   #blockHash(number: bigint): bigint {
-    if (this.#source) return this.#source.blockHash(number);
-    // The hash of the number in decimal, as geth, Foundry and the state tests make one up.
-    const { keccak_256 } = library("@noble/hashes/sha3.js");
-    return BigInt(bytesToHex(keccak_256(Buffer.from(`${number}`))));
+    return this.#source ? this.#source.blockHash(number) : madeUpBlockHash(number);
   }
 
   #registerHost(address: Address, kind: HostKind): void {

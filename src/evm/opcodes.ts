@@ -123,6 +123,11 @@ export function traitsOf(opcode: number, fork: Fork): Traits | undefined {
   return traits && traits.since <= fork ? traits : undefined;
 }
 
+/** As coverage counts blocks: a call ends one too. */
+export function endsBlock(op: number | undefined): boolean {
+  return op === Op.STOP || op === Op.JUMP || op === Op.JUMPI || (op ?? 0) >= Op.CREATE;
+}
+
 /** Where the instruction after the one at `pc` starts. */
 export function nextPc(code: Uint8Array, pc: number): number {
   return pc + 1 + (OPCODES[code[pc] ?? Op.STOP]?.immediate ?? 0);

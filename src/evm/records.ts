@@ -21,7 +21,7 @@ export function readAddress(core: Core, account: number): Address {
   return wordToAddress(core.word(account));
 }
 
-export function readCode(core: Core, code: number): Uint8Array {
+function readCode(core: Core, code: number): Uint8Array {
   const start = core.int(code + at.CODE_BYTES);
   return core.bytes.slice(start, start + core.int(code + at.CODE_SIZE));
 }
@@ -55,7 +55,7 @@ function logEnd(core: Core, log: number): number {
   return log + at.LOG_HEADER + core.int(log + 4) * at.WORD + core.int(log + 8);
 }
 
-export function nextLog(core: Core, log: number): number {
+function nextLog(core: Core, log: number): number {
   return (logEnd(core, log) + 7) & ~7;
 }
 

@@ -16,7 +16,14 @@ import type { Task } from "../task.js";
 import { inert } from "../untrusted.js";
 import { type Config, DEFAULTS } from "./config/config.js";
 import { overridesOf } from "./config/solc-args.js";
-import { type Choice, checkDeployable, NEEDS, prepareTarget, type Target } from "./target.js";
+import {
+  type Choice,
+  checkDeployable,
+  deployedBuilds,
+  NEEDS,
+  prepareTarget,
+  type Target,
+} from "./target.js";
 import { evaluatedOf, isMixed, testedOf } from "./tests.js";
 
 type Prepared = { target: Target; warnings: string[] };
@@ -82,14 +89,16 @@ function withMode(target: Target): Target {
 }
 
 /** Calls have a gas price of 0, which changes nothing unless some code reads it. */
-function checkGasPrice({ build, companions, config }: Target): string[] {
+function checkGasPrice(target: Target): string[] {
+  const { config } = target;
   if (config.maxGasprice === 0n) return [];
   const reads = ({ runtime }: Contract): boolean => {
     const bytes = hexToBytes(runtime.object);
     return [...rangesOf(runtime).keys()].some((pc) => bytes[pc] === Op.GASPRICE);
   };
-  const builds = [build, ...companions.map((companion) => companion.build)];
-  const reader = builds.flatMap(({ contracts }) => contracts).find(reads);
+  const reader = deployedBuilds(target)
+    .flatMap(({ contracts }) => contracts)
+    .find(reads);
   if (reader) {
     const message = `The setting maxGasprice is not supported: calls have a gas price of 0, and ${inert(reader.name)} reads it. Remove the setting.`;
     throw new CupelError("UNSUPPORTED", message);

@@ -2,7 +2,7 @@
 
 import { explain, type Recording } from "../debug/explain.js";
 import { Lookup } from "../debug/lookup.js";
-import type { Simulation } from "../debug/simulation.js";
+import { DEFAULT_CONTROLS, type Simulation } from "../debug/simulation.js";
 import { type WholeTrace, wholeTrace } from "../debug/whole-trace.js";
 import { decodeValues } from "../decode/decode.js";
 import { formatBytes, formatValue } from "../decode/format.js";
@@ -26,14 +26,7 @@ import { mustRevert } from "./tests.js";
 /** Stands for the reason of a call that says nothing about any test. */
 export const DISCARDED = "discarded by vm.assume";
 
-const CONTROLS = {
-  includeCallTrace: true,
-  includeStateDiff: false,
-  includeOpcodeFrames: false,
-  includeRawResponse: false,
-  maxTraceNodes: 40,
-  maxTraceDepth: 12,
-};
+const CONTROLS = { ...DEFAULT_CONTROLS, maxTraceNodes: 40 };
 const MOST_EVENTS = 20;
 /** Long enough for any argument that is generated to be shown whole. */
 const LONGEST_ARGUMENT = 200_000;

@@ -1,4 +1,5 @@
 // Finds and builds the contract to fuzz.
+
 import { CupelError } from "../errors.js";
 import type { Address, Hex, StateSource } from "../evm/types.js";
 import type { Environment } from "../execution/messages.js";
@@ -7,6 +8,7 @@ import type { Project } from "../solidity/project.js";
 import type { Build, Contract } from "../solidity/types.js";
 import type { Task } from "../task.js";
 import { inert } from "../untrusted.js";
+import { someOf } from "../wording.js";
 import type { Config, TestMode } from "./config/config.js";
 import type { FrozenState } from "./fork/frozen.js";
 import { invariantsOf, isSuite, prepareSuite, type Suite } from "./invariant-suite.js";
@@ -62,9 +64,7 @@ export const NEEDS = { bytecode: true, sourceMaps: true };
 const MOST_NAMED = 20;
 
 function named(contracts: Contract[]): string {
-  const names = contracts.slice(0, MOST_NAMED).map(({ name }) => inert(name, 80));
-  const more = contracts.length - names.length;
-  return names.join(", ") + (more > 0 ? ` and ${more} more` : "");
+  return someOf(contracts, MOST_NAMED, ({ name }) => inert(name, 80));
 }
 
 function hasProperties({ abi }: Contract, config: Config): boolean {
@@ -165,9 +165,13 @@ export function checkDeployable(
   }
 }
 
+export function deployedBuilds({ build, companions }: Target): Build[] {
+  return [build, ...companions.map((companion) => companion.build)];
+}
+
 /** Every build whose code may run in the campaign. */
-export function buildsOf({ build, companions, artifacts }: Target): Build[] {
-  return [build, ...companions.map((companion) => companion.build), ...(artifacts?.values() ?? [])];
+export function buildsOf(target: Target): Build[] {
+  return [...deployedBuilds(target), ...(target.artifacts?.values() ?? [])];
 }
 
 export function sourcesOf(build: Build): string[] {

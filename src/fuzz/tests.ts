@@ -10,14 +10,12 @@ import { invariantsOf } from "./invariant-suite.js";
 import type { Target } from "./target.js";
 import type { Deployed } from "./testbed/actions.js";
 
-export const TEST_TYPES = ["property", "assertion", "optimization"] as const;
-
 export type Test = {
   contract: string;
   /** The function's name. */
   name: string;
   signature: string;
-  type: (typeof TEST_TYPES)[number];
+  type: "property" | "assertion" | "optimization";
 };
 
 export function functionsOf(abi: Abi): AbiFunction[] {

@@ -10,7 +10,7 @@ import {
   isFalsified,
   type TestReport,
 } from "./report.js";
-import type { Target } from "./target.js";
+import { deployedBuilds, type Target } from "./target.js";
 import { doubts, functionReports } from "./worth.js";
 
 type Summary = {
@@ -64,10 +64,12 @@ export class Totals {
     return this.#points;
   }
 
-  lines({ build, companions, config }: Target): FileCoverage[] {
-    const builds = [build, ...companions.map((companion) => companion.build)];
+  lines(target: Target): FileCoverage[] {
     const ran = { runtime: this.coverage(), creation: this.#constructors };
-    return withoutExcluded(lineCoverage(builds, ran), config.coverageExcludes);
+    return withoutExcluded(
+      lineCoverage(deployedBuilds(target), ran),
+      target.config.coverageExcludes,
+    );
   }
 
   summary(run: { target: Target; narrator: Narrator } | undefined, tests: TestReport[]): Summary {

@@ -38,9 +38,10 @@ export function functionReports(narrator: Narrator, progress: Progress[]): Funct
   });
 }
 
+/** A line that stood for one other would spare nothing. */
 function some(lines: string[], what: string): string[] {
   const more = lines.length - MOST_NAMED;
-  return more > 0 ? [...lines.slice(0, MOST_NAMED), `${more} more functions ${what}.`] : lines;
+  return more > 1 ? [...lines.slice(0, MOST_NAMED), `${more} more functions ${what}.`] : lines;
 }
 
 function thinCoverage({ build: { contract } }: Target, coverage: CodeCoverage[]): string[] {
@@ -65,10 +66,10 @@ export function doubts(
 ): string[] {
   const neverSucceeded = functions
     .filter(({ calls, reverts }) => calls > 0 && reverts === calls)
-    .map(
-      ({ signature, calls, commonestRevert }) =>
-        `${signature} never succeeded: all ${calls} calls reverted (${commonestRevert}).`,
-    );
+    .map(({ signature, calls, commonestRevert }) => {
+      const all = calls === 1 ? "its one call" : `all ${calls} calls`;
+      return `${signature} never succeeded: ${all} reverted (${commonestRevert}).`;
+    });
   const neverCalled = functions
     .filter(({ calls }) => calls === 0)
     .map(({ signature }) => `${signature} was never called.`);

@@ -3,6 +3,7 @@ import type { Generated } from "../abi/package/write.js";
 import { declarationOf, type OperationSummary, type Summary } from "../abi/summary.js";
 import { count } from "../decode/refusal.js";
 import { inert } from "../untrusted.js";
+import { joinSections, noteLines } from "./sections.js";
 
 export type Validation = Pick<Summary, "counts" | "notes"> & {
   valid: boolean;
@@ -33,8 +34,7 @@ export function renderSummary(summary: Summary): string {
     ),
     noteLines(notes),
   ];
-  const filled = sections.filter((lines) => lines.length > 0);
-  return filled.map((lines) => lines.join("\n")).join("\n\n");
+  return joinSections(sections);
 }
 
 export function renderValidation(label: string, validation: Validation): string {
@@ -66,8 +66,4 @@ export function renderGenerated(generated: Generated): string {
 
 function section(title: string, rows: string[]): string[] {
   return [title, ...(rows.length > 0 ? rows : ["(none)"]).map((row) => `  ${row}`)];
-}
-
-function noteLines(notes: string[]): string[] {
-  return notes.map((note) => `Note: ${note}`);
 }

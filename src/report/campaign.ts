@@ -8,6 +8,7 @@ import {
   type Transaction,
 } from "../fuzz/report.js";
 import { renderCallTree } from "./call-tree.js";
+import { joinSections, noteLines, warningLines } from "./sections.js";
 import { stackLine } from "./simulation.js";
 import { injectionLines, sampleLines } from "./steering.js";
 
@@ -27,8 +28,8 @@ const ENDINGS: Record<Ending, string> = {
   error: "It ended with an error",
 };
 
-export function grouped(number: number): string {
-  return Math.round(number).toLocaleString("en-US");
+function grouped(amount: number, noun: string): string {
+  return count(amount, noun).replace(/^\d+/, amount.toLocaleString("en-US"));
 }
 
 function stepLines(step: Transaction, withEvents: boolean): string[] {
@@ -100,7 +101,7 @@ export function stateText({ endedBy }: CampaignReport): string {
 export function statsLine({ stats }: CampaignReport): string {
   const { calls, reverts, seconds, coveragePoints } = stats;
   const reverted = calls > 0 ? `, ${Math.round((100 * reverts) / calls)}% reverted` : "";
-  return `${grouped(calls)} calls in ${seconds.toFixed(1)} s${reverted}, ${grouped(coveragePoints)} instructions covered`;
+  return `${grouped(calls, "call")} in ${seconds.toFixed(1)} s${reverted}, ${grouped(coveragePoints, "instruction")} covered`;
 }
 
 export function summaryLines(report: CampaignReport): string[] {
@@ -125,12 +126,9 @@ export function renderCampaign(report: CampaignReport, options: CampaignTextOpti
     [`${contract}, ${mode} mode`],
     tests.flatMap((test) => testLines(test, contract, options)),
     [...report.injections.flatMap(injectionLines), ...report.samples.flatMap(sampleLines)],
-    [...(error ? [`Error: ${error}`] : []), ...warnings.map((warning) => `Warning: ${warning}`)],
-    notes.filter((note) => !options.shown?.includes(note)).map((note) => `Note: ${note}`),
+    [...(error ? [`Error: ${error}`] : []), ...warningLines(warnings)],
+    noteLines(notes.filter((note) => !options.shown?.includes(note))),
     summaryLines(report),
   ];
-  return sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join("\n"))
-    .join("\n\n");
+  return joinSections(sections);
 }

@@ -4,6 +4,7 @@ import type { Hex } from "../evm/types.js";
 import { type Namer, netChangeLines, transferLine } from "./assets.js";
 import { renderCallTree } from "./call-tree.js";
 import { TO_SEE_ALL } from "./fit-rows.js";
+import { joinSections, noteLines, warningLines } from "./sections.js";
 import { shortRows } from "./short-rows.js";
 import { tokensIn, tokensInAll, within } from "./tokens.js";
 
@@ -33,7 +34,7 @@ export function renderSimulation(simulation: Simulation, most = MOST_TOKENS): st
   const part = (share: number, rows: string[], title?: string): string[] =>
     section(title, rows, share * budget);
   const before = [
-    part(0.08, labelled("Warning", warnings)),
+    part(0.08, warningLines(warnings)),
     outcomeLines(simulation).map((line) => within(line, 0.04 * budget)),
     part(0.15, folded(stackLines(stack)), "Stack, innermost first"),
     part(0.08, inner, "Calls in the calldata"),
@@ -42,11 +43,9 @@ export function renderSimulation(simulation: Simulation, most = MOST_TOKENS): st
     part(0.06, net, "Net changes, without gas"),
     changes?.length === 0 ? ["No storage changed."] : part(1, changes ?? [], "Storage changes"),
   ];
-  const after = [part(0.05, contracts, "Contracts"), part(0.05, labelled("Note", notes))];
+  const after = [part(0.05, contracts, "Contracts"), part(0.05, noteLines(notes))];
   const left = budget - tokensInAll([...before, ...after].flat()) - 50;
-  const sections = [...before, callLines(simulation, left), ...after];
-  const filled = sections.filter((lines) => lines.length > 0);
-  return filled.map((lines) => lines.join("\n")).join("\n\n");
+  return joinSections([...before, callLines(simulation, left), ...after]);
 }
 
 /** Alike lines in a row as one. */
@@ -71,10 +70,6 @@ function stackLines(stack: StackEntry[]): string[] {
     const shortens = path.length > LONG_PATH && isRepeat && isOnly;
     return stackLine(shortens ? { ...entry, path: fileOf(path) } : entry);
   });
-}
-
-function labelled(label: string, lines: string[]): string[] {
-  return lines.map((line) => `${label}: ${line}`);
 }
 
 export function outcomeLines(simulation: Simulation): string[] {

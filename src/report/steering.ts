@@ -1,7 +1,7 @@
 import { count } from "../decode/refusal.js";
 import type { InjectionReport, SampleReport } from "../fuzz/report.js";
 
-export function injectionVerdict(injection: InjectionReport): string {
+function injectionVerdict(injection: InjectionReport): string {
   const { runs, completed, discoveries, newCoveragePoints, broke } = injection;
   if (runs === 0) return "No run has been reported yet.";
   const gain = `${count(discoveries, "run")} covered something new (${count(newCoveragePoints, "more instruction")} since)`;

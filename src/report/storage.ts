@@ -1,4 +1,5 @@
 import { count } from "../decode/refusal.js";
+import { noteLines } from "./sections.js";
 
 type Optional = string | undefined;
 type Entry = { hashedSlot: string; slot?: Optional; variable?: Optional; text: string };
@@ -34,6 +35,6 @@ export function renderStorage(listing: Listing, mostEntries = Number.POSITIVE_IN
       ? `Complete: ${count(slots, "slot")} in use, and every other is zero.`
       : `NOT COMPLETE: ${count(slots, "slot")} listed. ${reason}`,
     ...listing.unchecked.map((line) => `Unchecked: ${line}`),
-    ...listing.notes.map((note) => `Note: ${note}`),
+    ...noteLines(listing.notes),
   ].join("\n");
 }

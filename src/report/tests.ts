@@ -1,6 +1,7 @@
 import { count } from "../decode/refusal.js";
 import type { TestReport, TestResult, TestStatus } from "../fuzz/foundry-tests/results.js";
 import { renderCallTree } from "./call-tree.js";
+import { noteLines } from "./sections.js";
 import { stackLine } from "./simulation.js";
 
 const MARKS: Record<TestStatus, string> = {
@@ -60,5 +61,5 @@ export function renderTally({
     ...(errors > 0 ? [`${errors} could not be run`] : []),
   ];
   const seeded = tests.some(({ runs }) => runs !== undefined) ? ` Seed: ${seed}.` : "";
-  return [`${parts.join(", ")}.${seeded}`, ...notes.map((note) => `Note: ${note}`)].join("\n");
+  return [`${parts.join(", ")}.${seeded}`, ...noteLines(notes)].join("\n");
 }

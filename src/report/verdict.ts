@@ -1,4 +1,5 @@
 import type { Mismatch, Verdict } from "../verify/verdict.js";
+import { noteLines } from "./sections.js";
 import { renderEntry } from "./storage.js";
 
 const MOST_SHOWN = 50;
@@ -15,7 +16,7 @@ export function renderVerdict(verdict: Verdict): string {
     ...section("In storage but not asserted", verdict.unasserted.map(renderEntry)),
     ...section("Checked", verdict.checked),
     ...section("Not checked", verdict.unchecked),
-    ...verdict.notes.map((note) => `Note: ${note}`),
+    ...noteLines(verdict.notes),
   ].join("\n");
 }
 

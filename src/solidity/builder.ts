@@ -121,7 +121,12 @@ export class Builder {
     const evmVersion = evmVersionFor(job.version, job.settings.evmVersion);
     const contracts = analysis.contracts.map(
       ({ id, name, path, kind, abi, storageLayout }): Contract => ({
-        ...{ id, name, path, kind, abi, storageLayout },
+        id,
+        name,
+        path,
+        kind,
+        abi,
+        storageLayout,
         ...(code[id] ?? { creation: NO_CODE, runtime: NO_CODE }),
         compiler: { version: job.version, evmVersion },
         origin: "compiled",

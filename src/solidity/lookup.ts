@@ -2,6 +2,7 @@ import { isAbsolute, join, resolve } from "node:path";
 import { CupelError } from "../errors.js";
 import { didYouMean } from "../nearest.js";
 import { inert } from "../untrusted.js";
+import { someOf } from "../wording.js";
 import { isInside, isSolidity, portable, realPath } from "./paths.js";
 import type { Source } from "./source-files.js";
 import type { SourceTree } from "./source-tree.js";
@@ -107,7 +108,5 @@ function ambiguous(name: string, sources: Source[], suffix: string): CupelError 
 }
 
 function listed(names: string[]): string {
-  const shown = names.slice(0, MAX_LISTED).map((name) => inert(name));
-  const more = names.length > shown.length ? ` and ${names.length - shown.length} more` : "";
-  return shown.join(", ") + more;
+  return someOf(names, MAX_LISTED, inert);
 }

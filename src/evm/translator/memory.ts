@@ -41,7 +41,7 @@ function growTo({ out }: Path, size: x.Long): void {
 }
 
 /** Makes the first `end` bytes available. The word at `overwritten` is about to be stored. */
-export function reachConstant(path: Path, end: number, overwritten?: number): void {
+function reachConstant(path: Path, end: number, overwritten?: number): void {
   const { memory, out } = path;
   const size = Math.ceil(end / at.WORD) * at.WORD;
   if (size <= memory.size) return;

@@ -20,7 +20,7 @@ export type Value = {
   product?: [Value, Value];
 };
 
-export function limbsFrom(limb: (index: number) => Long): Limbs {
+function limbsFrom(limb: (index: number) => Long): Limbs {
   return [limb(0), limb(1), limb(2), limb(3)];
 }
 

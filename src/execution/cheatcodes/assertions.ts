@@ -51,8 +51,7 @@ function isSame(left: Value, right: Value): boolean {
 }
 
 function equalities(type: string): CheatcodeTable[] {
-  const show = (value: Value): string =>
-    Array.isArray(value) ? `[${value.map(show).join(", ")}]` : toText(type, value);
+  const show = (value: Value): string => toText(type, value);
   return [type, `${type}[]`].flatMap((operand) => [
     assertion("assertEq", [operand, operand], (left: Value, right: Value) =>
       isSame(left, right) ? undefined : `${show(left)} != ${show(right)}`,

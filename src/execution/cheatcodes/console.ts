@@ -59,13 +59,8 @@ export function cheatAbiFor({ frames }: Trace): Abi {
   ];
 }
 
-function show(type: string, value: Value): string {
-  if (!Array.isArray(value)) return toText(type, value);
-  return `[${value.map((element) => show(type.replace("[]", ""), element)).join(", ")}]`;
-}
-
 function shown(params: readonly AbiParameter[], values: Value[]): string[] {
-  return params.map(({ type }, i) => show(type, values[i] as Value));
+  return params.map(({ type }, i) => toText(type, values[i] as Value));
 }
 
 function formatNumber(value: bigint, specifier: string): string {

@@ -1,5 +1,6 @@
 import { formatBytes } from "../../decode/format.js";
 import { checksumAddress } from "../../decode/hex.js";
+import { count } from "../../decode/refusal.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { matchesCall } from "./mocks.js";
 import { failure, type Reversion, revertWith } from "./reversion.js";
@@ -13,18 +14,23 @@ function expecting(gasIs: "gas" | "leastGas"): Cheatcode {
   return (vm, address: Address, ...rest: (bigint | Hex)[]) => {
     const place = rest.findIndex((argument) => typeof argument === "string");
     const [value, gas] = rest.slice(0, place) as (bigint | undefined)[];
-    const [data, count] = rest.slice(place) as [Hex, bigint | undefined];
+    const [data, times] = rest.slice(place) as [Hex, bigint | undefined];
     const callee = vm.evm.world.find(address);
     const { expectedCalls } = vm.state;
     const same = expectedCalls.find((call) => call.callee === callee && call.data === data);
-    if (same && (same.exact || count !== undefined)) {
+    if (same && (same.exact || times !== undefined)) {
       return revertWith("a call that is expected with a count cannot be expected twice");
     }
     const expected: ExpectedCall = {
-      ...{ callee, data, value, gas: undefined, leastGas: undefined, seen: 0n },
+      callee,
+      data,
+      value,
+      gas: undefined,
+      leastGas: undefined,
+      seen: 0n,
       [gasIs]: gas === undefined || !value ? gas : gas + STIPEND,
-      exact: count !== undefined,
-      count: count ?? 1n,
+      exact: times !== undefined,
+      count: times ?? 1n,
     };
     vm.change().expectedCalls = same
       ? replaced(expectedCalls, same, { ...same, count: same.count + 1n })
@@ -43,16 +49,12 @@ export function countCall(vm: Vm, frame: number): void {
   }
 }
 
-export function times(count: bigint): string {
-  return count === 1n ? "1 time" : `${count} times`;
-}
-
 /** At the end of a transaction. An exact count goes on being checked in later ones. */
 export function checkCalls(vm: Vm): Reversion | undefined {
   const { expectedCalls } = vm.state;
   if (expectedCalls === NONE) return undefined;
-  const unmet = expectedCalls.find(({ exact, count, seen }) =>
-    exact ? seen !== count : seen < count,
+  const unmet = expectedCalls.find((call) =>
+    call.exact ? call.seen !== call.count : call.seen < call.count,
   );
   if (!unmet) {
     const exact = expectedCalls.filter((call) => call.exact);
@@ -61,7 +63,7 @@ export function checkCalls(vm: Vm): Reversion | undefined {
     }
     return undefined;
   }
-  const { callee, data, value, gas, leastGas, count, seen } = unmet;
+  const { callee, data, value, gas, leastGas, seen } = unmet;
   const terms = [
     vm.knowledge.decodeCall(data)?.text ?? `data ${formatBytes(data)}`,
     ...(value === undefined ? [] : [`value ${value}`]),
@@ -70,7 +72,7 @@ export function checkCalls(vm: Vm): Reversion | undefined {
   ];
   const to = checksumAddress(vm.controls.address(callee));
   return failure(
-    `expected a call to ${to} with ${terms.join(", ")} ${times(count)}, but it was made ${times(seen)}`,
+    `expected a call to ${to} with ${terms.join(", ")} ${count(unmet.count, "time")}, but it was made ${count(seen, "time")}`,
   );
 }
 

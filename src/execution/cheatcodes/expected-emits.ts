@@ -1,8 +1,8 @@
 import { formatBytes } from "../../decode/format.js";
 import { checksumAddress } from "../../decode/hex.js";
+import { count } from "../../decode/refusal.js";
 import { Kind } from "../../evm/enums.js";
 import type { Address, Log } from "../../evm/types.js";
-import { times } from "./expected-calls.js";
 import { failure, type Reversion, revertWith } from "./reversion.js";
 import { type ExpectedEmit, NONE, replaced } from "./state.js";
 import type { Cheatcode, CheatcodeTable, Vm } from "./vm.js";
@@ -34,8 +34,8 @@ function matches({ template, checks, emitter }: ExpectedEmit, log: Log): boolean
   return sameTopics && (!checks[4] || log.data === template.data);
 }
 
-function isUnmet({ seen, count }: ExpectedEmit): boolean {
-  return seen < count;
+function isUnmet(expected: ExpectedEmit): boolean {
+  return expected.seen < expected.count;
 }
 
 function describe(vm: Vm, log: Log | undefined): string {
@@ -79,10 +79,13 @@ export function checkEmits(vm: Vm, frame: number): Reversion | undefined {
     vm.change().expectedEmits = NONE;
     return undefined;
   }
-  const { template, emitter, miss, count, seen } = unmet;
+  const { template, emitter, miss, seen } = unmet;
   const from = (address: Address): string => (emitter ? ` from ${checksumAddress(address)}` : "");
   const wanted = `expected ${describe(vm, template)}${emitter ? from(emitter) : ""}`;
-  if (seen > 0n) return failure(`${wanted} ${times(count)}, but it was emitted ${times(seen)}`);
+  if (seen > 0n)
+    return failure(
+      `${wanted} ${count(unmet.count, "time")}, but it was emitted ${count(seen, "time")}`,
+    );
   if (miss) return failure(`${wanted}, but got ${describe(vm, miss)}${from(miss.address)}`);
   return failure(`${wanted}, but it was not emitted`);
 }

@@ -19,8 +19,14 @@ function expectRevert(vm: Vm, terms: Terms): Reversion | undefined {
   if (vm.state.expectedRevert) return revertWith("a revert is already expected of the next call");
   const { data, reverter, count = 1n, partial = false } = terms;
   vm.change().expectedRevert = {
-    ...{ depth: vm.depth, data, partial, reverter, count },
-    ...{ seen: 0n, firstToRevert: undefined, hasCalled: false },
+    depth: vm.depth,
+    data,
+    partial,
+    reverter,
+    count,
+    seen: 0n,
+    firstToRevert: undefined,
+    hasCalled: false,
   };
   return undefined;
 }

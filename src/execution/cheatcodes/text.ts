@@ -22,6 +22,8 @@ export type TextType = (typeof TEXT_TYPES)[keyof typeof TEXT_TYPES];
 const BOOLEANS = new Map(Object.entries({ true: true, false: false, 1: true, 0: false }));
 
 export function toText(type: string, value: Value): string {
+  if (Array.isArray(value))
+    return `[${value.map((element) => toText(type.replace("[]", ""), element)).join(", ")}]`;
   if (type === "address") return checksumAddress(value as Address);
   return value instanceof Uint8Array ? textOf(value) : String(value);
 }

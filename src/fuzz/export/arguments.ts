@@ -77,7 +77,6 @@ class Writer {
       case "address":
         return this.#scope.address(value as Address);
       case "fixedBytes":
-        return typed(hexLiteral(value as Hex));
       case "bytes":
         return typed(hexLiteral(value as Hex));
       case "string":

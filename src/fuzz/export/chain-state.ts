@@ -1,10 +1,12 @@
 // What a test has to put in place of the development chain that its campaign started from.
+
 import { toHex } from "../../decode/hex.js";
 import type { Account, Address } from "../../evm/types.js";
 import { CONSOLE, VM } from "../../execution/cheatcodes/foundry.js";
 import { compareCode } from "../../solidity/match.js";
 import type { Finding } from "../finding.js";
 import { placesOf } from "../fork/engine.js";
+import { deployedBuilds } from "../target.js";
 import type { Scope } from "./scope.js";
 import { hexLiteral, paragraphs, wordLiteral } from "./text.js";
 
@@ -29,7 +31,7 @@ export function accountsRead({ replay }: Finding): Map<Address, Read> {
 }
 
 /** A testbed loads every contract that it may call. One that nothing else names had no part. */
-function withoutBystanders(accounts: Map<Address, Read>, { target, replay }: Finding): void {
+function dropBystanders(accounts: Map<Address, Read>, { target, replay }: Finding): void {
   const isCalled = (address: Address): boolean =>
     replay.steps.some(({ call }) => call?.to === address || call?.reentry?.to === address) ||
     replay.trace?.codes.has(address) === true;
@@ -73,7 +75,7 @@ function addUnreadSlots(accounts: Map<Address, Read>, { target }: Finding): void
 /** The project's own code is compiled anew, so that a fix to its source reaches the test. */
 function codeOf(code: Uint8Array, { target }: Finding, scope: Scope): string {
   const hex = toHex(code);
-  const contract = [target.build, ...target.companions.map(({ build }) => build)]
+  const contract = deployedBuilds(target)
     .flatMap(({ contracts }) => contracts)
     .filter(({ kind, runtime }) => kind === "contract" && runtime.immutables.length === 0)
     .find((candidate) => compareCode(candidate, hex) !== "none");
@@ -84,7 +86,7 @@ function codeOf(code: Uint8Array, { target }: Finding, scope: Scope): string {
 export function chainState(finding: Finding, scope: Scope): string[] {
   const accounts = accountsRead(finding);
   for (const address of placesOf(finding.target)) accounts.delete(address);
-  withoutBystanders(accounts, finding);
+  dropBystanders(accounts, finding);
   addUnreadSlots(accounts, finding);
   const blocks = [...accounts].map(([address, { balance, nonce, code, storage }]) => {
     const at = (): string => scope.address(address);

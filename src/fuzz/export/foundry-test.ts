@@ -4,7 +4,7 @@ import { FOUNDRY } from "../../execution/cheatcodes/foundry.js";
 import { tokens } from "../../solidity/scan.js";
 import type { Contract } from "../../solidity/types.js";
 import type { Finding } from "../finding.js";
-import type { Target } from "../target.js";
+import { deployedBuilds, type Target } from "../target.js";
 import { Calls } from "./calls.js";
 import { deploymentOf, RPC_VARIABLE } from "./deployment.js";
 import { isAtLeast, OLDEST_SOLC, Scope } from "./scope.js";
@@ -15,8 +15,8 @@ import { braced, comment, paragraphs, plainName } from "./text.js";
 export type FoundryTest = { fileName: string; source: string };
 
 /** Whether any source has such a word. forge-std has them all, used or not. */
-function mentions({ build, companions }: Target, word: RegExp): boolean {
-  return [build, ...companions.map((companion) => companion.build)]
+function mentions(target: Target, word: RegExp): boolean {
+  return deployedBuilds(target)
     .flatMap(({ sources = {} }) => Object.values(sources))
     .filter(({ path, content }) => !path.includes("forge-std/") && word.test(content))
     .some(({ content }) => [...tokens(content)].some(({ text }) => word.test(text)));
@@ -27,7 +27,7 @@ function contractsOf({ target, narrator }: Finding): Map<Address, Contract> {
   const { build, companions, config } = target;
   const contracts = new Map([[config.contractAddr, build.contract]]);
   for (const { address, build } of companions) if (address) contracts.set(address, build.contract);
-  const all = [build, ...companions.map((one) => one.build)].flatMap((one) => one.contracts);
+  const all = deployedBuilds(target).flatMap((one) => one.contracts);
   for (const { address, contract: name } of narrator.actions) {
     if (contracts.has(address)) continue;
     const namesakes = new Map(all.flatMap((one) => (one.name === name ? [[one.id, one]] : [])));
@@ -93,12 +93,9 @@ export function foundryTest(finding: Finding): FoundryTest {
 
   const [owner, subject] = [plainName(test.contract), subjectOf(finding)];
   const name = `${owner}_${subject}_Test`;
-  const head = [
-    // Otherwise all the calls are one transaction, and transient storage outlives each.
-    ...(mentions(target, /\b(tstore|transient|selfdestruct)\b/)
-      ? ["/// forge-config: default.isolate = true"]
-      : []),
-  ];
+  // Otherwise all the calls are one transaction, and transient storage outlives each.
+  const isolates = mentions(target, /\b(tstore|transient|selfdestruct)\b/);
+  const head = isolates ? ["/// forge-config: default.isolate = true"] : [];
   // A suite has the address that forge gives every test, and `setUp` would replace this one too soon.
   const body = contracts.has(FOUNDRY.testContract)
     ? [

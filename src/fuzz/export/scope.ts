@@ -7,7 +7,7 @@ import type { Address } from "../../evm/types.js";
 import { scan, tokens } from "../../solidity/scan.js";
 import type { Build, Contract } from "../../solidity/types.js";
 import { visible } from "../../untrusted.js";
-import type { Target } from "../target.js";
+import { deployedBuilds, type Target } from "../target.js";
 import { type Declared, declarationsOf } from "./declarations.js";
 import { RESERVED } from "./support.js";
 import { addressLiteral, plainName, stringLiteral } from "./text.js";
@@ -34,9 +34,10 @@ export class Scope {
   readonly #known = new Map<Address, () => Constant>();
   readonly #constants = new Map<Address, Constant>();
 
-  constructor({ build, companions, fromChain }: Target) {
+  constructor(target: Target) {
+    const { build, fromChain } = target;
     const { compiler } = build.contract;
-    this.#importable = [build, ...companions.map((companion) => companion.build)].filter(
+    this.#importable = deployedBuilds(target).filter(
       ({ contract, sources }) =>
         isAtLeast(contract, OLDEST_SOLC) &&
         contract.compiler.version === compiler.version &&

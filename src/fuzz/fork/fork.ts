@@ -1,7 +1,7 @@
 import { Chains } from "../../chain/chains.js";
 import type { Node } from "../../chain/node.js";
-import { keccakText } from "../../decode/hex.js";
 import { CupelError } from "../../errors.js";
+import { madeUpBlockHash } from "../../evm/block-hash.js";
 import type { Address } from "../../evm/types.js";
 import { fromStored, type Stored, toStored } from "../../execution/kept-state.js";
 import type { Answer, Environment, Question } from "../../execution/messages.js";
@@ -94,9 +94,9 @@ export class Fork {
   }
 
   async answer(question: Question): Promise<Answer> {
-    // Sequences move on to blocks that the chain does not have. Their hashes are made up.
+    // Sequences move on to blocks that the chain does not have.
     if (question.about === "blockHash" && question.number > this.environment.block.number)
-      return BigInt(keccakText(`${question.number}`));
+      return madeUpBlockHash(question.number);
     const key = keyOf(question);
     const known = this.#known.get(key);
     if (known !== undefined) return known;
@@ -121,7 +121,7 @@ export class Fork {
     if (question.about !== "blockHash") return (this.#underlying ?? this.#remote).answer(question);
     return this.#remote.answer(question).catch((error) => {
       // A development chain may have been taken back, or replaced, since it was copied.
-      if (this.#isDevelopment && this.isFixed) return BigInt(keccakText(`${question.number}`));
+      if (this.#isDevelopment && this.isFixed) return madeUpBlockHash(question.number);
       throw error;
     });
   }

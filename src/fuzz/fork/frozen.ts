@@ -27,6 +27,13 @@ function stateOf(node: Node, accounts: State["accounts"]): FrozenState {
   return state;
 }
 
+/** Nothing, if the node has moved on from that block. */
+function copyAt(node: Node, block: bigint, task: Task): Promise<FrozenState | undefined> {
+  const copy = ({ accounts, height }: State): FrozenState | undefined =>
+    BigInt(height) === block ? stateOf(node, accounts) : undefined;
+  return readState(node, copy, task);
+}
+
 /**
  * A copy of an Anvil's latest block, which its own methods change in place. There is none of an
  * Anvil that is itself a fork, since that holds only a part of its state.
@@ -44,9 +51,7 @@ export async function freeze(
       task,
     );
     if (forkedNetwork !== null) return undefined;
-    const copy = ({ accounts, height }: State): FrozenState | undefined =>
-      BigInt(height) === block ? stateOf(node, accounts) : undefined;
-    return await readState(node, copy, task);
+    return await copyAt(node, block, task);
   } catch {
     // Then each value is fetched when it is needed, and that fails aloud.
     return undefined;
@@ -68,9 +73,7 @@ export async function localLayer(
   const { forkConfig } = await node.request<NodeInfo>("anvil_nodeInfo", [], task);
   const { forkUrl, forkBlockNumber } = forkConfig ?? {};
   if (typeof forkUrl !== "string" || typeof forkBlockNumber !== "number") return undefined;
-  const copy = ({ accounts, height }: State): FrozenState | undefined =>
-    BigInt(height) === block ? stateOf(node, accounts) : undefined;
-  const state = await readState(node, copy, task);
+  const state = await copyAt(node, block, task);
   const upstream = await new Chains({}).node(forkUrl, task);
   return state && { state, under: await pinBlock(upstream, BigInt(forkBlockNumber), task) };
 }

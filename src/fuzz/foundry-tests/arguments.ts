@@ -46,7 +46,10 @@ export class Arguments {
     const stored = new Set(contracts.flatMap(([, { storage }]) => [...storage.values()]));
     constants.numbers.push(...[...stored].slice(0, MOST_STORED_WORDS));
     const stock = {
-      ...{ driver, config: CONFIG, constants, panics: [] },
+      driver,
+      config: CONFIG,
+      constants,
+      panics: [],
       actions: [...this.#actions.values()],
       senders: [world.sender],
       addresses: contracts.map(([at]) => at),

@@ -1,9 +1,10 @@
 // The nodes that tests may fork. Only the user names one: a project's `rpc_endpoints` are not read.
+
 import type { BlockId } from "../../chain/blocks.js";
 import { Endpoint } from "../../chain/endpoint.js";
 import type { Node } from "../../chain/node.js";
-import { keccakText } from "../../decode/hex.js";
 import { CupelError } from "../../errors.js";
+import { madeUpBlockHash } from "../../evm/block-hash.js";
 import type { Answer, Question } from "../../execution/messages.js";
 import { pinBlock } from "../../execution/pinned-block.js";
 import { RemoteState } from "../../execution/remote-state.js";
@@ -73,9 +74,9 @@ export class Forks {
 
   async answer(id: number, question: Question): Promise<Answer> {
     const { remote, number } = this.#states[id] as { remote: RemoteState; number: bigint };
-    // `vm.roll` moves on to blocks that the fork does not have. Their hashes are made up.
+    // `vm.roll` moves on to blocks that the fork does not have.
     if (question.about === "blockHash" && question.number > number) {
-      return BigInt(keccakText(`${question.number}`));
+      return madeUpBlockHash(question.number);
     }
     return remote.answer(question);
   }

@@ -145,7 +145,12 @@ export async function runTests(options: TestOptions, task: Task = {}): Promise<T
   const tally = (wanted: TestStatus): number =>
     tests.filter(({ status }) => status === wanted).length;
   return {
-    ...{ passed: tally("passed"), failed: tally("failed"), skipped: tally("skipped") },
-    ...{ errors: tally("error"), seed, tests, notes: [...notes] },
+    passed: tally("passed"),
+    failed: tally("failed"),
+    skipped: tally("skipped"),
+    errors: tally("error"),
+    seed,
+    tests,
+    notes: [...notes],
   };
 }

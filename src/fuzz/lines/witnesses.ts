@@ -3,7 +3,7 @@
 // name of one line, and it moves constants and stack shuffles far from where they were written.
 import { hexToBytes } from "../../evm/bytes.js";
 import { Op } from "../../evm/enums.js";
-import { immediateAt } from "../../evm/opcodes.js";
+import { endsBlock, immediateAt } from "../../evm/opcodes.js";
 import { rangesOf, type SourceRange } from "../../solidity/source-map.js";
 import type { Bytecode } from "../../solidity/types.js";
 
@@ -11,10 +11,6 @@ import type { Bytecode } from "../../solidity/types.js";
 export type Witnesses = { file: number; line: number; pcs: number[] };
 
 type Instruction = { pc: number; op: number; range: SourceRange; place: string | undefined };
-
-function endsBlock(op: number): boolean {
-  return op === Op.STOP || op === Op.JUMP || op === Op.JUMPI || op >= Op.CREATE;
-}
 
 /** 2 for an instruction that computes or calls, 1 for one that only moves words, 0 for a label. */
 function weightOf({ op, range }: Instruction): number {

@@ -20,10 +20,6 @@ const PAUSE_MS = 250;
 const MOST_LETTERS = 10_000;
 const LETTERS_PER_READ = 100;
 
-export function newName(): string {
-  return randomBytes(6).toString("hex");
-}
-
 export function describeEdition(edition: string): string {
   const [version, format] = edition.split("/");
   return `cupel ${version} (wire format ${format})`;
@@ -45,7 +41,7 @@ function letterOf(fields: Buffer[]): Letter | undefined {
  * so nothing is left of one who has died.
  */
 export class Mailbox {
-  readonly name = newName();
+  readonly name = randomBytes(6).toString("hex");
   readonly #server: Server;
   #renewAt = 0;
   #isClosed = false;

@@ -9,6 +9,7 @@ import { writeAtomically } from "../../store/atomic.js";
 import { readText } from "../../store/text-file.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
+import { someOf } from "../../wording.js";
 import type { FoundryTest } from "../export/foundry-test.js";
 import { parseEntry, type SavedStep } from "./entry.js";
 
@@ -104,10 +105,7 @@ export async function createFolder(path: string, setting: string): Promise<void>
 }
 
 function some(names: string[]): string {
-  const distinct = [...new Set(names)];
-  const shown = distinct.slice(0, MOST_NAMED).map((name) => inert(name, 200));
-  const more = distinct.length - shown.length;
-  return shown.join(", ") + (more > 0 ? ` and ${more} more` : "");
+  return someOf([...new Set(names)], MOST_NAMED, (name) => inert(name, 200));
 }
 
 /** `unfit` has, for each entry that was skipped, the function that it calls in vain. */

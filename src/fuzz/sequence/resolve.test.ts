@@ -29,8 +29,12 @@ const ABI = parseAbi([
 
 function castFor(abi: readonly AbiFunction[], address = MAIN, contract = "Main") {
   const callables = abi.map((item) => ({
-    ...{ address, contract, name: item.name, signature: signatureOf(item) },
-    ...{ function: item, payable: true },
+    address,
+    contract,
+    name: item.name,
+    signature: signatureOf(item),
+    function: item,
+    payable: true,
   }));
   return { callables, senders: [FIRST, SECOND] };
 }

@@ -35,7 +35,11 @@ export function nameOf(action: Action): ActionName {
 export function castOf({ callables, senders }: { callables: Action[]; senders: Address[] }): Cast {
   const plain = callables.map(
     ({ address, contract, name, signature, payable, function: item }) => ({
-      ...{ address, contract, name, signature, payable },
+      address,
+      contract,
+      name,
+      signature,
+      payable,
       function: item,
     }),
   );

@@ -12,7 +12,7 @@ import { inert } from "../../untrusted.js";
 import { statelessTestsOf } from "../invariant-suite.js";
 import type { Target } from "../target.js";
 import { functionsOf } from "../tests.js";
-import type { Deployed } from "./actions.js";
+import { type Deployed, isReadOnly } from "./actions.js";
 
 export type SuiteTargets = { contracts: Deployed[]; senders: Address[] };
 
@@ -67,8 +67,7 @@ function narrowed({ address, contract }: Deployed, wanted: Hex[], unwanted: Hex[
     );
   }
   const abi = functionsOf(contract.abi).filter((item) => {
-    const changes = item.stateMutability !== "view" && item.stateMutability !== "pure";
-    const isWanted = wanted.length > 0 ? wanted.includes(selectorOf(item)) : changes;
+    const isWanted = wanted.length > 0 ? wanted.includes(selectorOf(item)) : !isReadOnly(item);
     return isWanted && !unwanted.includes(selectorOf(item));
   });
   return { address, contract: { ...contract, abi } };

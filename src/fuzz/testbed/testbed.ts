@@ -14,7 +14,7 @@ import { matchesCode } from "../../solidity/match.js";
 import { inert } from "../../untrusted.js";
 import { type Action, type Call, WAIT } from "../calls/call.js";
 import { engineFor } from "../fork/engine.js";
-import type { Target } from "../target.js";
+import { deployedBuilds, type Target } from "../target.js";
 import { functionsOf, hasPrefix, testedOf } from "../tests.js";
 import { type Deployed, listActions, listCallables } from "./actions.js";
 import { arm, disarm } from "./actors.js";
@@ -134,10 +134,8 @@ export class Testbed {
 
   /** The deployed contracts whose ABIs are known, oldest first, without libraries. */
   #recognised(except: Address[], warnings: string[]): Deployed[] {
-    const { build, config, companions } = this.target;
-    const known = [build, ...companions.map((companion) => companion.build)].flatMap(
-      ({ contracts }) => contracts,
-    );
+    const { config, companions } = this.target;
+    const known = deployedBuilds(this.target).flatMap(({ contracts }) => contracts);
     const skipped = [...except, ...config.sender, VM];
     return [...this.codes].reverse().flatMap(([address, code]) => {
       if (skipped.includes(address)) return [];

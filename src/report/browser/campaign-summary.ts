@@ -1,13 +1,12 @@
-import type { CampaignReport } from "../../fuzz/report.js";
+import { type CampaignReport, isFalsified } from "../../fuzz/report.js";
 import type { Progress } from "../html/campaign-data.js";
-import { hasFailed } from "./campaign-tables.js";
 import { badge, facts, headline, muted, notices } from "./parts.js";
 import { counted, duration, grouped, percent } from "./words.js";
 
 /** It says "passed" only if the campaign ended well and every test held. */
-export function campaignBadge({ tests, running, success }: CampaignReport): HTMLElement {
+function campaignBadge({ tests, running, success }: CampaignReport): HTMLElement {
   const judged = tests.filter(({ type }) => type !== "optimization");
-  const failed = tests.filter(hasFailed).length;
+  const failed = tests.filter(isFalsified).length;
   if (failed > 0) return badge("bad", `${grouped(failed)} of ${grouped(judged.length)} failed`);
   if (!success || tests.some(({ status }) => status === "error")) return badge("doubt", "Error");
   if (running) return badge("plain", "Running");

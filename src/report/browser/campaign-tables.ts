@@ -1,8 +1,9 @@
-import type {
-  CampaignReport,
-  FunctionReport,
-  InjectionReport,
-  TestReport,
+import {
+  type CampaignReport,
+  type FunctionReport,
+  type InjectionReport,
+  isFalsified,
+  type TestReport,
 } from "../../fuzz/report.js";
 import type { BlockerList } from "../html/campaign-data.js";
 import { button, type Child, h } from "./dom.js";
@@ -11,10 +12,6 @@ import { badge, code, facts, hint, meter, muted, table } from "./parts.js";
 import { counted, grouped, percent } from "./words.js";
 
 const MOST_REASONS = 3;
-
-export function hasFailed({ type, status }: TestReport): boolean {
-  return type !== "optimization" && (status === "solved" || status === "shrinking");
-}
 
 function verdictOf(test: TestReport): [badge: HTMLElement, detail: Child] {
   const { type, status, value, error, explanation, transactions } = test;
@@ -33,13 +30,13 @@ export function testTable(
   showFinding: (test: number) => void,
 ): HTMLElement {
   const rank = (test: TestReport): number =>
-    hasFailed(test) ? 0 : test.status === "error" ? 1 : 2;
+    isFalsified(test) ? 0 : test.status === "error" ? 1 : 2;
   const rows = [...report.tests.entries()]
     .sort(([, a], [, b]) => rank(a) - rank(b))
     .map(([index, test]) => {
       const [verdict, detail] = verdictOf(test);
       const title = code(titleOf(test, report.contract));
-      const name = hasFailed(test) ? button("link", () => showFinding(index), title) : title;
+      const name = isFalsified(test) ? button("link", () => showFinding(index), title) : title;
       return [verdict, name, muted(test.type), detail];
     });
   const element = table(["Verdict", "Test", "Kind", "Detail"], rows);

@@ -1,12 +1,7 @@
+import { isFalsified } from "../../fuzz/report.js";
 import type { CampaignPage } from "../html/campaign-data.js";
 import { campaignSummary } from "./campaign-summary.js";
-import {
-  blockerTable,
-  functionTable,
-  hasFailed,
-  injectionTable,
-  testTable,
-} from "./campaign-tables.js";
+import { blockerTable, functionTable, injectionTable, testTable } from "./campaign-tables.js";
 import { button, type Child, fill, fillIfChanged, h } from "./dom.js";
 import { drawFinding, titleOf } from "./finding.js";
 import { goTo } from "./frame.js";
@@ -15,8 +10,14 @@ import { Plot } from "./plot.js";
 import { Sources } from "./sources.js";
 
 const TITLES = [
-  ...["Tests", "Findings", "Coverage", "Injections"],
-  ...["Functions", "Blockers", "Source", "Notes"],
+  "Tests",
+  "Findings",
+  "Coverage",
+  "Injections",
+  "Functions",
+  "Blockers",
+  "Source",
+  "Notes",
 ] as const;
 type Title = (typeof TITLES)[number];
 
@@ -71,7 +72,7 @@ export class CampaignView {
   /** A new finding goes last, where it moves nothing that is being read. */
   #updateFindings({ progress: { report }, evidence }: CampaignPage): void {
     const found = [...report.tests.entries()].filter(
-      ([, test]) => hasFailed(test) || (test.type === "optimization" && test.transactions),
+      ([, test]) => isFalsified(test) || (test.type === "optimization" && test.transactions),
     );
     const body = this.#body("Findings", found.length > 0);
     for (const [index, element] of this.#findings) {

@@ -11,7 +11,7 @@ import { counted, withoutZeros } from "./words.js";
 /** Assertion tests go by their signatures, since functions can be overloaded. */
 export function titleOf(test: TestReport, main: string | null): string {
   const subject = test.type === "assertion" ? test.signature : test.name;
-  return test.contract === main ? `${subject}` : `${test.contract}.${subject}`;
+  return test.contract === main ? subject : `${test.contract}.${subject}`;
 }
 
 function stepRow(step: Transaction, index: number): Child[] {
@@ -37,7 +37,7 @@ function stepRow(step: Transaction, index: number): Child[] {
   ];
 }
 
-export function drawSequence(steps: Transaction[]): HTMLElement {
+function drawSequence(steps: Transaction[]): HTMLElement {
   if (steps.length === 0) return hint("No call is needed: that is so right after the deployment.");
   const element = table(["#Step", "Call", "Sender", "Value", "Wait before"], steps.map(stepRow));
   element.classList.add("sequence");

@@ -44,10 +44,6 @@ export function section(title: string, ...children: Child[]): HTMLElement {
   return h("section", { "data-title": title, "aria-label": title }, h("h2", "", title), children);
 }
 
-export function subsection(title: string, ...children: Child[]): HTMLElement {
-  return h("section", { "aria-label": title }, h("h3", "", title), children);
-}
-
 export function list(lines: string[], tone: Tone = "plain"): HTMLElement {
   const items = lines.map((line) => h("li", "", sign(tone), h("span", "", line)));
   return h("ul", "list", items);

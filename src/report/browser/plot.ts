@@ -3,7 +3,7 @@ import uPlot from "uplot";
 import type { Timeline } from "../../fuzz/timeline.js";
 import { type Child, fill, fillIfChanged, h, styled } from "./dom.js";
 import { code, table } from "./parts.js";
-import { counted, duration, grouped } from "./words.js";
+import { counted, duration } from "./words.js";
 
 type Mark = Timeline["marks"][number];
 
@@ -105,6 +105,6 @@ function listOf(marks: Mark[]): Child {
   return [
     rows.length > 0 && table(["#After", "Mark", "What"], rows),
     older.length > 0 &&
-      h("p", "hint", `${grouped(older.length)} earlier injections are not listed.`),
+      h("p", "hint", `Not listed: ${counted(older.length, "earlier injection")}.`),
   ];
 }

@@ -108,7 +108,11 @@ class Outliner {
     }
     const mentioned = effects.mentioned().map((node) => abiItemOf(node, this.#declarations));
     return {
-      ...{ id, name, path, kind, storageLayout },
+      id,
+      name,
+      path,
+      kind,
+      storageLayout,
       line: this.#placeOf(this.#contract).line,
       compiler: this.#job.version,
       inherits: bases.slice(1).map((base) => base.name ?? ""),
@@ -145,7 +149,10 @@ class Outliner {
     });
     const variables = targets.filter((target) => typeof target !== "string");
     return {
-      ...{ name, visibility, stateMutability, ...this.#placeOf(definition) },
+      name,
+      visibility,
+      stateMutability,
+      ...this.#placeOf(definition),
       signature: known?.[0] ?? written,
       selector: known && isCallable ? `0x${known[1]}` : undefined,
       returns: (definition.returnParameters?.parameters ?? []).map(typeOf),
@@ -161,9 +168,16 @@ class Outliner {
     if (item?.type !== "function") return undefined;
     const signature = `${item.name}(${item.inputs.map(canonical).join()})`;
     return {
-      ...{ name: item.name, signature, selector: `0x${this.#selectors[signature]}` },
-      ...{ visibility: "external", stateMutability: "view", returns: item.outputs.map(canonical) },
-      ...{ modifiers: [], writes: [], otherWrites: [], ...this.#placeOf(variable) },
+      name: item.name,
+      signature,
+      selector: `0x${this.#selectors[signature]}`,
+      visibility: "external",
+      stateMutability: "view",
+      returns: item.outputs.map(canonical),
+      modifiers: [],
+      writes: [],
+      otherWrites: [],
+      ...this.#placeOf(variable),
     };
   }
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { MOST_UNFILTERED } from "../../abi/selection.js";
 import { count } from "../../decode/refusal.js";
+import { noteLines } from "../../report/sections.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
 
@@ -74,7 +75,7 @@ export const loadContractTools = defineTool({
         return `  ${name}: ${signature}, ${kind}${guessed ? ", guessed" : ""}`;
       }),
       ...(resources.length > 0 ? [`Events: ${resources.join(", ")}`] : []),
-      ...notes.map((note) => `Note: ${note}`),
+      ...noteLines(notes),
     ].join("\n");
   },
 });

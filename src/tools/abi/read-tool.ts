@@ -5,6 +5,7 @@ import { cut, formatBytes } from "../../decode/format.js";
 import { decodeResult } from "../../decode/functions.js";
 import { CupelError } from "../../errors.js";
 import type { Hex } from "../../evm/types.js";
+import { noteLines } from "../../report/sections.js";
 import { inert } from "../../untrusted.js";
 import { optionalAddress } from "../chain/mined.js";
 import { explainRevert } from "../explain.js";
@@ -78,7 +79,7 @@ export function readTool(binding: Binding, operation: Operation, name: string): 
       return [
         reverted ? `Reverted: ${revertReason}` : `Returned ${returnedText(decoded, result)}`,
         ...amountLines(amounts),
-        ...notes.map((note) => `Note: ${note}`),
+        ...noteLines(notes),
       ].join("\n");
     },
   });

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { cut, formatBytes, formatEther } from "../../decode/format.js";
 import type { Hex } from "../../evm/types.js";
+import { noteLines } from "../../report/sections.js";
 import { amountLines, amountsField } from "./amounts.js";
 import { returnedText } from "./read-tool.js";
 
@@ -64,7 +65,7 @@ export function renderWrite(outcome: WriteResult): string {
     `Gas: ${gasUsed}, which ${sent ? "cost" : "would cost about"} ${price}.`,
     ...section("Events", events),
     ...section("Balance changes, without gas", outcome.balanceChanges.map(balanceLine)),
-    ...notes.map((note) => `Note: ${note}`),
+    ...noteLines(notes),
   ].join("\n");
 }
 

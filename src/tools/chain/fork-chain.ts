@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { blockHeader, parseBlock } from "../../chain/blocks.js";
 import { CupelError } from "../../errors.js";
+import { noteLines } from "../../report/sections.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
 
@@ -75,7 +76,7 @@ export const forkChain = defineTool({
     return [
       `Forked chain ${chainId} from ${source} at block ${blockNumber} (${blockHash}), time ${timestamp}.`,
       `The copy runs at ${rpc}.`,
-      ...notes.map((note) => `Note: ${note}`),
+      ...noteLines(notes),
     ].join("\n");
   },
 });

@@ -7,6 +7,7 @@ import { checksumAddress } from "../../decode/hex.js";
 import { parseAddress, parseInteger } from "../../decode/values.js";
 import { CupelError, messageOf } from "../../errors.js";
 import type { Address, Hex } from "../../evm/types.js";
+import { noteLines } from "../../report/sections.js";
 import type { Task } from "../../task.js";
 import type { Audit } from "../audit.js";
 import { explainLogs, explainRevert } from "../explain.js";
@@ -142,6 +143,6 @@ export function minedLines(mined: Mined): string[] {
     `Transaction ${txHash} from ${from}, block ${blockNumber}, gas used ${gasUsed}.`,
     ...events,
     ...(unshown > 0 ? [`… and ${unshown} more events, in the structured result.`] : []),
-    ...notes.map((note) => `Note: ${note}`),
+    ...noteLines(notes),
   ];
 }

@@ -20,6 +20,7 @@ import { parseAddress } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import type { Hex } from "../../evm/types.js";
 import { nearest } from "../../nearest.js";
+import { noteLines } from "../../report/sections.js";
 import type { Task } from "../../task.js";
 import type { Audit } from "../audit.js";
 import * as fields from "../fields.js";
@@ -155,7 +156,7 @@ export const readEvents = defineTool({
       const raw = `not decoded: topics [${topics.join(", ")}], data ${formatBytes(data as Hex)}`;
       lines.push(`  ${logIndex}: ${decoded?.text ?? raw}`);
     }
-    lines.push(...notes.map((note) => `Note: ${note}`));
+    lines.push(...noteLines(notes));
     const onward =
       shown.length < events.length ? { fromBlock, toBlock, offset: offset + shown.length } : next;
     if (onward) lines.push(`Go on with ${JSON.stringify(onward)}`);

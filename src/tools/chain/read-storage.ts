@@ -11,6 +11,7 @@ import { readVariable } from "../../decode/storage/read.js";
 import { parseAddress, parseInteger } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import type { Address } from "../../evm/types.js";
+import { noteLines } from "../../report/sections.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import type { Audit } from "../audit.js";
@@ -105,7 +106,7 @@ export const readStorage = defineTool({
       for (const part of variables ?? [])
         lines.push(`  ${part.variable} (${part.type}) = ${part.text}`);
     }
-    return [...lines, ...notes.map((note) => `Note: ${note}`)].join("\n");
+    return [...lines, ...noteLines(notes)].join("\n");
   },
 });
 

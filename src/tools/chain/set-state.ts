@@ -7,6 +7,7 @@ import { byteLength, checksumAddress, keccak, toWord } from "../../decode/hex.js
 import { parseAddress, parseBytes, parseInteger } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import type { Address, Hex } from "../../evm/types.js";
+import { noteLines } from "../../report/sections.js";
 import type { Task } from "../../task.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
@@ -119,7 +120,7 @@ export const setState = defineTool({
       address ? `Set for ${address}:` : "Set:",
       ...changes.map(({ what, before, after }) => `  ${what}: ${before} → ${after}`),
       `The chain is at block ${blockNumber}, time ${formatTime(BigInt(timestamp))}.`,
-      ...notes.map((note) => `Note: ${note}`),
+      ...noteLines(notes),
     ].join("\n");
   },
 });

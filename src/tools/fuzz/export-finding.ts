@@ -6,8 +6,10 @@ import type { Finding } from "../../fuzz/finding.js";
 import type { TestReport } from "../../fuzz/report.js";
 import { didYouMean } from "../../nearest.js";
 import { renderCallTree } from "../../report/call-tree.js";
+import { joinSections, noteLines } from "../../report/sections.js";
 import { stackLine } from "../../report/simulation.js";
 import { inert } from "../../untrusted.js";
+import { someOf } from "../../wording.js";
 import { stackEntry, traceNode } from "../debug/simulation-fields.js";
 import { defineTool } from "../tool.js";
 import { campaignId } from "./status-fields.js";
@@ -35,11 +37,7 @@ function namesOf({ contract, name, signature }: TestReport): string[] {
 }
 
 function listOf(tests: TestReport[]): string {
-  const names = tests.slice(0, MOST_NAMED).map((test) => namesOf(test)[0]);
-  return (
-    names.join(", ") +
-    (tests.length > names.length ? ` and ${tests.length - names.length} more` : "")
-  );
+  return someOf(tests, MOST_NAMED, ({ contract, signature }) => `${contract}.${signature}`);
 }
 
 function whyNot({ status, type }: TestReport): string {
@@ -89,7 +87,7 @@ function replayLines({
     ...transactions.map(
       ({ call, txHash, reverted }) => `  ${txHash} ${call}${reverted ? " reverted" : ""}`,
     ),
-    ...notes.map((note) => `Note: ${note}`),
+    ...noteLines(notes),
     `revert_snapshot with ${snapshotId} takes it off again.`,
   ];
 }
@@ -157,6 +155,6 @@ export const exportFinding = defineTool({
       replay ? replayLines(replay) : [],
       [`Save as test/${fileName}:`, "", source],
     ];
-    return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+    return joinSections(sections);
   },
 });

@@ -1,4 +1,5 @@
 // Starts a campaign from the server's chain: a copy of it, and the contracts that are known there.
+
 import type { Abi } from "viem";
 import type { Node } from "../../chain/node.js";
 import { checksumAddress } from "../../decode/hex.js";
@@ -14,6 +15,7 @@ import { distinctItems } from "../../solidity/abi-items.js";
 import type { Build, Contract } from "../../solidity/types.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
+import { someOf } from "../../wording.js";
 import type { Audit } from "../audit.js";
 import { type Layer, layersAt } from "../recognise.js";
 
@@ -67,14 +69,10 @@ async function lookUp(
 }
 
 function listOf(found: Found[]): string {
-  const names = found
-    .slice(0, MOST_NAMED)
-    .map(
-      ({ address, build }) => `${inert(build.contract.name, 80)} at ${checksumAddress(address)}`,
-    );
-  return (
-    names.join(", ") +
-    (found.length > names.length ? ` and ${found.length - names.length} more` : "")
+  return someOf(
+    found,
+    MOST_NAMED,
+    ({ address, build }) => `${inert(build.contract.name, 80)} at ${checksumAddress(address)}`,
   );
 }
 

@@ -32,14 +32,17 @@ export async function fuzz(options: FuzzOptions = {}): Promise<CampaignReport> {
   const sources =
     typeof config === "string" ? { file: await openConfigFile(config) } : { given: config };
   const project = await openProject(path);
-  const settings = loadConfig({ root: project.root, ...sources });
-  const campaign = new Campaign({ project, choice: { contract, source }, ...settings, drawPage });
-  const stop = (): void => campaign.stop();
-  if (signal?.aborted) stop();
-  signal?.addEventListener("abort", stop);
-  await campaign.ended;
-  signal?.removeEventListener("abort", stop);
-  await project.close();
-  if (campaign.failure) throw fromFailure(campaign.failure);
-  return campaign.report();
+  try {
+    const settings = loadConfig({ root: project.root, ...sources });
+    const campaign = new Campaign({ project, choice: { contract, source }, ...settings, drawPage });
+    const stop = (): void => campaign.stop();
+    if (signal?.aborted) stop();
+    signal?.addEventListener("abort", stop);
+    await campaign.ended;
+    signal?.removeEventListener("abort", stop);
+    if (campaign.failure) throw fromFailure(campaign.failure);
+    return campaign.report();
+  } finally {
+    await project.close();
+  }
 }

@@ -1,9 +1,11 @@
 // Puts what a test's `setUp` left on a development node.
+
 import { blockHeader } from "../../chain/blocks.js";
 import { slotsOf } from "../../chain/checkpoint.js";
 import { MOST_BLOCKS, moveHead } from "../../chain/clock.js";
 import type { Dialect, Node } from "../../chain/node.js";
 import { checksumAddress, toHex, toWord } from "../../decode/hex.js";
+import { count } from "../../decode/refusal.js";
 import { CupelError } from "../../errors.js";
 import type { Address, Block } from "../../evm/types.js";
 import { FOUNDRY } from "../../execution/cheatcodes/foundry.js";
@@ -53,7 +55,7 @@ async function write(node: Node, dialect: Dialect, state: KeptState, task: Task)
     for (const [slot, word] of storage)
       requests.push(["setStorageAt", address, slot, toWord(word)]);
   }
-  task.progress?.(`Making ${requests.length} changes to the chain`);
+  task.progress?.(`Making ${count(requests.length, "change")} to the chain`);
   // From here on nothing is cancelled, which would leave half a protocol.
   const queue = requests.values();
   const lane = async (): Promise<void> => {

@@ -1,4 +1,5 @@
 // Puts a finding's deployment on a development node, and sends its steps there as transactions.
+
 import { isDeepStrictEqual } from "node:util";
 import { blockHeader } from "../../chain/blocks.js";
 import { slotsOf } from "../../chain/checkpoint.js";
@@ -16,6 +17,7 @@ import { type Opening, openingOf } from "../../fuzz/export/opening.js";
 import { symptomOf } from "../../fuzz/export/symptom.js";
 import type { Finding } from "../../fuzz/finding.js";
 import type { Step } from "../../fuzz/step.js";
+import { deployedBuilds } from "../../fuzz/target.js";
 import { arm, disarm } from "../../fuzz/testbed/actors.js";
 import type { Task } from "../../task.js";
 import type { Audit } from "../audit.js";
@@ -156,7 +158,7 @@ async function endsAlike(
 export async function replayFinding(audit: Audit, finding: Finding, task: Task): Promise<Replayed> {
   const node = await audit.node(undefined, task);
   const chain = { node, dialect: await node.requireDevelopment("replay", task) };
-  const { fork, build, companions } = finding.target;
+  const { fork } = finding.target;
   if (fork && fork.chainId !== (await node.chainId(task))) {
     const message = `The campaign ran on chain ${fork.chainId}, and the server's chain is another. Call fork_chain for block ${fork.block.number} of it first.`;
     throw new CupelError("INVALID_ARGUMENT", message);
@@ -169,7 +171,7 @@ export async function replayFinding(audit: Audit, finding: Finding, task: Task):
   const snapshot = await snapshots.create(node, { description }, task);
 
   await node.exclusively(() => clear(chain, opening));
-  const builds = [build, ...companions.map((companion) => companion.build)];
+  const builds = deployedBuilds(finding.target);
   const { accounts } = await keepState(
     audit,
     node,

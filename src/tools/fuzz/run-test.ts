@@ -34,7 +34,10 @@ const input = z.object({
     .record(z.string(), z.string())
     .optional()
     .describe("What vm.createSelectFork may use: by alias, a node's URL or a network's name."),
-  ...{ includeCallTrace, includeOpcodeFrames, maxTraceNodes, maxTraceDepth },
+  includeCallTrace,
+  includeOpcodeFrames,
+  maxTraceNodes,
+  maxTraceDepth,
 });
 
 export type RunTestInput = z.output<typeof input>;

@@ -26,7 +26,11 @@ export async function runTestsFor(
   let kept: Kept | undefined;
   const notes: string[] = [];
   const options: TestOptions = {
-    ...{ contract, source, match, runs, seed },
+    contract,
+    source,
+    match,
+    runs,
+    seed,
     project: await audit.project(),
     controls: { ...input, includeStateDiff: false, includeRawResponse: false },
     variables: new Map(Object.entries(env)),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { checksumAddress } from "../../decode/hex.js";
+import { noteLines } from "../../report/sections.js";
 import { inert } from "../../untrusted.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
@@ -71,6 +72,6 @@ export const listContracts = defineTool({
     const lines = [...byFile].map(([path, names]) => `${path}: ${names.join(", ")}`);
     const heading =
       contracts.length === 1 ? "1 contract." : `${contracts.length || "No"} contracts.`;
-    return [heading, ...lines, ...notes.map((note) => `Note: ${note}`)].join("\n");
+    return [heading, ...lines, ...noteLines(notes)].join("\n");
   },
 });

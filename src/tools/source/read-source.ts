@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { count } from "../../decode/refusal.js";
 import { CupelError } from "../../errors.js";
+import { noteLines } from "../../report/sections.js";
 import type { OpenedFile } from "../../solidity/browse.js";
 import type { Task } from "../../task.js";
 import { inert, visible } from "../../untrusted.js";
@@ -56,7 +58,7 @@ export const readSource = defineTool({
       throw new CupelError("INVALID_ARGUMENT", message);
     }
     if (startLine > Math.max(lines.length, 1)) {
-      const message = `startLine is ${startLine}, but the file has ${lines.length} lines.`;
+      const message = `startLine is ${startLine}, but the file has ${count(lines.length, "line")}.`;
       throw new CupelError("INVALID_ARGUMENT", message);
     }
 
@@ -97,7 +99,7 @@ export const readSource = defineTool({
       .map((line, index) => `${String(startLine + index).padStart(width)} | ${line}`.trimEnd());
     const heading = `${inert(path)}, lines ${startLine} to ${endLine} of ${lines}`;
     const listed = files.length > 1 ? [`Files: ${inert(files.join(", "), 4000)}`] : [];
-    return [heading, ...notes.map((note) => `Note: ${note}`), ...listed, ...numbered].join("\n");
+    return [heading, ...noteLines(notes), ...listed, ...numbered].join("\n");
   },
 });
 

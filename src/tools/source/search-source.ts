@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { noteLines } from "../../report/sections.js";
 import { inert, visible } from "../../untrusted.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
@@ -65,7 +66,7 @@ export const searchSource = defineTool({
   render({ matches, total, notes = [] }) {
     const heading = total === 1 ? "1 line matches." : `${total || "No"} lines match.`;
     const lines = matches.map(({ path, line, text }) => `${path}:${line}: ${text}`);
-    return [heading, ...lines, ...notes.map((note) => `Note: ${note}`)].join("\n");
+    return [heading, ...lines, ...noteLines(notes)].join("\n");
   },
 });
 

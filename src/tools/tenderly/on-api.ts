@@ -136,13 +136,16 @@ async function bodyOf(
 function replayOf(saved: Fields): Fields {
   const { network_id, from, to, input, block_number, transaction_index } = saved;
   return {
-    ...{ network_id, from, to: to || undefined, input: input || undefined },
-    ...{
-      block_number: block_number ?? undefined,
-      transaction_index: transaction_index ?? undefined,
-    },
+    network_id,
+    from,
+    to: to || undefined,
+    input: input || undefined,
+    block_number: block_number ?? undefined,
+    transaction_index: transaction_index ?? undefined,
     value: integerOf(saved.value)?.toString(),
     gas: gasLimitOf(saved.gas),
-    ...{ simulation_type: "full", save: false, save_if_fails: false },
+    simulation_type: "full",
+    save: false,
+    save_if_fails: false,
   };
 }

@@ -123,7 +123,10 @@ function transferOf(change: Fields): Transfer {
   const party = (value: unknown): Transfer["to"] =>
     addressOf(value) === "0x" ? `0x${"0".repeat(40)}` : addressOf(value);
   return {
-    ...{ kind, from: party(change.from), to: party(change.to), amount },
+    kind,
+    from: party(change.from),
+    to: party(change.to),
+    amount,
     ...(kind !== "ether" && { token }),
     ...(symbol && { symbol }),
     ...(isDivisible && { decimals, formatted: inUnits(amount, decimals) }),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { noteLines } from "../../report/sections.js";
 import { HAZARDS } from "../../verify/upgrade/hazard.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
@@ -45,7 +46,7 @@ export const checkUpgrade = defineTool({
       `${result.safe ? "SAFE" : "NOT SAFE"}: from ${result.old} to ${result.new}`,
       ...result.findings.map(({ kind, message }) => `  ${kind}: ${message}`),
       ...result.unchecked.map((line) => `Unchecked: ${line}`),
-      ...result.notes.map((note) => `Note: ${note}`),
+      ...noteLines(result.notes),
       ...(result.sourceDiff === undefined
         ? []
         : ["", result.sourceDiff || "The sources are the same."]),

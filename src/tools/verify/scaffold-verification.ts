@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { count } from "../../decode/refusal.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
 
@@ -45,7 +46,7 @@ export const scaffoldVerification = defineTool({
   render({ source, file, contract, blockNumber, slots, notes }) {
     const remarks = notes.map((note) => `Note: ${note}`);
     if (file === undefined) return [source, ...remarks.map((note) => `// ${note}`)].join("\n");
-    const summary = `Wrote ${file}: ${contract} at block ${blockNumber}, with ${slots} slots. Its values were read from the chain and need review.`;
+    const summary = `Wrote ${file}: ${contract} at block ${blockNumber}, with ${count(slots, "slot")}. Its values were read from the chain and need review.`;
     return [summary, ...remarks].join("\n");
   },
 });
