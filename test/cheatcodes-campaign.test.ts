@@ -46,6 +46,10 @@ test("a cheatcode that is not supported ends the campaign by name, even in a try
   await expect(verdicts("Escapes")).rejects.toThrow("vm.ffi(string[]) is not supported");
 });
 
+test("a function that calls any address is not given the cheatcodes' own", async () => {
+  expect(await verdicts("CallsAnyone", { testLimit: 50_000 })).toEqual({ echidna_holds: "passed" });
+});
+
 test("getCode gives a campaign the contract that its harness names", async () => {
   expect(await verdicts("Loads")).toEqual({ echidna_same: "passed" });
 });

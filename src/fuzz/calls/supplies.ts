@@ -1,6 +1,7 @@
 import type { Driver } from "../../evm/driver.js";
 import { Improviser } from "../../evm/improviser.js";
 import type { Address } from "../../evm/types.js";
+import { VM } from "../../execution/cheatcodes/foundry.js";
 import type { Config } from "../config/config.js";
 import type { Action } from "./call.js";
 import type { Constants } from "./constants.js";
@@ -31,6 +32,17 @@ export type Supplies = {
   mutator: Mutator;
 };
 
+const CHEATCODES = BigInt(VM);
+const BYSTANDER = 0xdeadbeefn;
+
+/**
+ * An account without code takes the place of the cheatcodes' address. A contract that is handed
+ * that address calls it with a selector that is no cheatcode, which would end the campaign.
+ */
+function argumentWords(value: bigint): number[] {
+  return wordsOf(value === CHEATCODES ? BYSTANDER : value);
+}
+
 /** Streams of one seed are independent of each other. */
 export function suppliesFor(stock: Stock, seed: number, stream = 0): Supplies {
   const { driver, config, actions, senders, constants } = stock;
@@ -48,11 +60,11 @@ export function suppliesFor(stock: Stock, seed: number, stream = 0): Supplies {
     })),
     senders: senders.map((sender) => driver.account(sender)),
     constants: [
-      ...[0n, ...constants.numbers].flatMap(wordsOf),
+      ...[0n, ...constants.numbers].flatMap(argumentWords),
       ...texts.flatMap((text) => pushBytes([], text)),
     ],
     addresses: [...senders, ...senders, "0", ...stock.addresses].flatMap((address) =>
-      wordsOf(BigInt(address)),
+      argumentWords(BigInt(address)),
     ),
     dictionaryShare: Math.round(config.dictFreq * 100),
     maxTimeDelay: config.maxTimeDelay,
