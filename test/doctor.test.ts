@@ -5,12 +5,12 @@ import { expect, onTestFinished, test } from "vitest";
 import { startAnvil } from "../src/chain/anvil.js";
 import { CUPEL } from "./client.js";
 import { startFront } from "./node-front.js";
-import { scratch } from "./scratch.js";
+import { scratch, withoutWarmSolc } from "./scratch.js";
 
 /** Runs with no variables but these, and a home in which no compiler is installed. */
 function doctor(cwd: string, flags: string[], variables = {}) {
   const home = scratch();
-  const env = { PATH: process.env.PATH, HOME: home, USERPROFILE: home, ...variables };
+  const env = { PATH: withoutWarmSolc(), HOME: home, USERPROFILE: home, ...variables };
   return new Promise<{ code: unknown; stdout: string }>((resolve) => {
     execFile(process.execPath, [CUPEL, "doctor", ...flags], { cwd, env }, (error, stdout) =>
       resolve({ code: error?.code ?? 0, stdout }),

@@ -1,16 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished, vi } from "vitest";
 import { foundryBinary } from "../src/chain/foundry-binary.js";
 import { openProject } from "../src/solidity/project.js";
 
 export type Files = Record<string, string | Buffer>;
-
-const require = createRequire(import.meta.url);
 
 export function fixture(path: string) {
   return fileURLToPath(new URL(`fixtures/projects/${path}`, import.meta.url));
@@ -50,17 +47,19 @@ export async function open(path: string) {
   return project;
 }
 
+/** The PATH on which cupel finds no solc but its own. */
+export function withoutWarmSolc() {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return folders.filter((folder) => folder !== process.env.CUPEL_WARM_SOLC).join(delimiter);
+}
+
 /** A program that behaves as a native solc, made of npm's. It logs each compile beside itself. */
 export function nativeSolc(folder: string) {
   const path = join(folder, "solc");
-  const version = require("solc/package.json").version;
-  const program = `#!${process.execPath}
-const fs = require("node:fs");
-if (process.argv.includes("--version")) console.log("solc\\nVersion: ${version}+commit.00000000.Linux.g++");
-else {
-  fs.appendFileSync(__filename + ".log", "compile\\n");
-  process.stdout.write(require(${JSON.stringify(require.resolve("solc"))}).compile(fs.readFileSync(0, "utf8")));
-}`;
+  const program = `#!/bin/sh
+[ "$1" = --version ] || echo compile >> "$0.log"
+exec "${process.env.CUPEL_WARM_SOLC}/solc" "$@"
+`;
   writeFileSync(path, program, { mode: 0o755 });
   return path;
 }

@@ -1,13 +1,22 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { delimiter, dirname, join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { installed, nativeSolc, open, scratch, setEnv } from "../../../test/scratch.js";
+import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import {
+  installed,
+  nativeSolc,
+  open,
+  scratch,
+  setEnv,
+  withoutWarmSolc,
+} from "../../../test/scratch.js";
 import { sourceText } from "../source-files.js";
 import { downloadedSolcPath } from "./installed.js";
 import { BUNDLED_VERSION, versionFor } from "./versions.js";
 
 const CODE = { bytecode: true };
+
+beforeEach(() => setEnv("PATH", withoutWarmSolc()));
 
 describe("the version for some pragmas", () => {
   const choose = (pragmas: string[], installed: string[] = []) =>
