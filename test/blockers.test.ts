@@ -73,6 +73,30 @@ test.each(["", "--optimize", "--via-ir --optimize"])(
   },
 );
 
+test.each(["", "--via-ir --optimize"])(
+  "a check that others pass blocks the one caller that never does (%s)",
+  async (solcArgs) => {
+    const { blockers } = await blockersAfter(
+      { contract: "Shared" },
+      { solcArgs, testMode: "assertion" },
+    );
+    const by = Object.fromEntries(blockers.map((one) => [one.sequence.split("(")[0], one]));
+    // Through Yul, the optimizer leaves `require(isPaused())` no place in the source map.
+    const mapped = ["asAdmin", "claim", "drop", "payWrong", ...(solcArgs ? [] : ["resume"])];
+    expect(Object.keys(by).sort()).toEqual(mapped);
+    expect(by.asAdmin).toMatchObject({
+      function: "checkRole",
+      never: "false",
+      operands: [{ storage: [expect.stringMatching(/^roles\.2\./)] }],
+    });
+    expect(by.payWrong).toMatchObject({ contract: "Till", never: "true", behind: { lines: 1 } });
+    // These three variables share a slot.
+    if (!solcArgs) expect(by.resume.operands).toEqual([{ value: "0", storage: ["paused"] }]);
+    expect(by.claim.operands).toContainEqual({ value: "0x1234567", storage: ["owner"] });
+    expect(by.drop.operands).toEqual([{ value: "0", storage: ["tick"] }, { value: "-1" }]);
+  },
+);
+
 test("many blockers come in pages of about 2,000 tokens, none of them twice", async () => {
   const gate = (n: number) =>
     `function f${n}(bytes32 key) external { require(keccak256(abi.encode(key)) == bytes32(uint256(${n}))); x = ${n}; }`;

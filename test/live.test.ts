@@ -76,6 +76,7 @@ eachTransport("a live campaign", (transport) => {
 
     const { injections } = await cupel.call("fuzz_stop");
     expect(injections.map(({ active }) => active)).toEqual([false, true]);
+    expect(injections.map(({ broke }) => broke)).toEqual([[], ["echidna_not_robbed"]]);
     expect(injections[1].completed).toBeGreaterThan(0);
     expect(injections[1].discoveries).toBeGreaterThan(0);
     expect(injections[1].newCoveragePoints).toBeGreaterThan(0);

@@ -23,12 +23,14 @@ export function operandText({ value, hashed, ...feeds }: Operand): string {
 export function behindText({ leadsTo, behind }: Blocker): string {
   if (leadsTo === "revert") return "only a revert";
   if (leadsTo === "assert") return "a failing assert";
+  if (behind.instructions === 0) return "no new code";
   return behind.lines > 0 ? count(behind.lines, "line") : count(behind.instructions, "instruction");
 }
 
 function blockerLines(blocker: Blocker, place: number): string[] {
   const { contract, path, line, condition, never, operands, relation, inProperty } = blocker;
   const seen = operands.map(operandText).join(` ${relation} `);
+  const part = blocker.comparison ? `, in ${blocker.comparison}` : "";
   const way = [
     ...(blocker.sequence ? [within(blocker.sequence, MOST_FOR_A_SEQUENCE)] : []),
     ...(inProperty ? [`(${blocker.sequence ? "then " : ""}the property ${inProperty})`] : []),
@@ -36,7 +38,7 @@ function blockerLines(blocker: Blocker, place: number): string[] {
   return [
     `${place}. ${path}:${line} in ${contract}.${blocker.function}: ${condition}`,
     `   ${never ? `Never ${never}` : "Always one way"}. Behind it: ${behindText(blocker)}.`,
-    ...(seen ? [`   ${relation ? "Closest" : "Always"}: ${seen}`] : []),
+    ...(seen ? [`   ${relation ? "Closest" : "Always"}${part}: ${seen}`] : []),
     `   Reached by: ${way.join(" ")}`,
   ];
 }
@@ -45,7 +47,7 @@ export function renderBlockers({ blockers, total, unexamined }: Blockers, skip: 
   const rest = total - skip - blockers.length;
   const heading =
     total === 0
-      ? "Every condition that was reached has gone both ways. show_coverage shows what never ran."
+      ? "No condition of the source keeps code from running. show_coverage shows what never ran, and the status why calls revert."
       : `${count(total, "condition")} went only one way. Those with the most behind them come first.`;
   return [
     heading,

@@ -32,7 +32,8 @@ export function accountOf({ sighting, ...measures }: Ranked, means: Means): Bloc
   const provenance = new Provenance(last && last.action !== WAIT ? argumentsOf(last) : []);
   const seen = revisit(sighting, calls, survey, provenance);
   const text = conditionsOf(file).textOf(condition);
-  const naming = { chart, condition: text, preimages: provenance.preimages, layoutOf };
+  const naming = { chart, preimages: provenance.preimages, layoutOf };
+  const part = partCompared(seen?.fact, text);
   const scope = scopeAt(file, condition.start);
   const test = witness.test === undefined ? undefined : testbed.oracles.tests[witness.test];
   const steps = toSteps(calls, testbed);
@@ -43,10 +44,22 @@ export function accountOf({ sighting, ...measures }: Ranked, means: Means): Bloc
     line: lineOf(file, condition.start),
     condition: inert(text, LONGEST_CONDITION),
     ...measures,
+    ...(part && { comparison: inert(part, LONGEST_CONDITION) }),
     ...(seen ? describeOperands(seen.fact, seen.tested, naming) : { operands: [] }),
     sequence: printSequence(steps, castOf(testbed)),
     ...(test && { inProperty: inert(test.name, 80) }),
   };
+}
+
+/** The source of the comparison, where the condition alone does not show which it is. */
+function partCompared(fact: Fact, condition: string): string | undefined {
+  const place = fact?.comparison?.place;
+  if (!place) return undefined;
+  const { start, length } = place.range;
+  const text = conditionsOf(place.file).textOf({ start, end: start + length });
+  const isPlain = condition.includes(text) && !/&&|\|\||\b(and|or)\(/.test(condition);
+  const compares = /[<>]|[=!]=|^(eq|s?[lg]t)\(/.test(text) && !/&&|\|\||[;{]/.test(text);
+  return compares && !isPlain ? text : undefined;
 }
 
 /** What the branch saw, if these calls bring it as near as its witness did. */
@@ -59,10 +72,10 @@ function revisit(
   let seen: Seen | undefined;
   survey.watch(
     { calls, test: sighting.witness.test },
-    (jump) => {
-      const { chart, pc, fact, machine } = jump;
-      if (seen || pc !== sighting.pc || chart !== sighting.chart) return;
-      if (decidedBy(jump)?.condition !== sighting.condition) return;
+    (jump): undefined => {
+      const { chart, pc, route, fact, machine } = jump;
+      const isThere = pc === sighting.pc && chart === sighting.chart && route === sighting.route;
+      if (seen || !isThere || decidedBy(jump)?.condition !== sighting.condition) return;
       const order = compareNearness(nearnessOf(fact?.comparison), sighting.nearness);
       if (order <= 0)
         seen = { fact, tested: fact?.isNegated ? BigInt(machine.peek(1) === 0n) : machine.peek(1) };

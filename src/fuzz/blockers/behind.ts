@@ -1,12 +1,13 @@
 // What lies on one side of a branch, found by following the code without running it.
 import { Op } from "../../evm/enums.js";
 import { immediateAt, nextPc, OPCODES } from "../../evm/opcodes.js";
+import type { Machine } from "../../evm/types.js";
 import type { Chart } from "./chart.js";
 
 /** A stack of which only small constants are known, top last. That is enough to follow returns. */
 export type Sketch = number[];
 
-export const UNKNOWN = -1;
+const UNKNOWN = -1;
 
 /** By the offset of each JUMPI that has run: how often it fell through, and how often it jumped. */
 export type BranchHits = ReadonlyMap<number, readonly [number, number]>;
@@ -32,7 +33,17 @@ function isAct(op: number): boolean {
   return isCallOrLog || op === Op.STOP || op === Op.SSTORE || op === Op.TSTORE;
 }
 
-function apply(stack: Sketch, code: Uint8Array, pc: number): void {
+/** The stack under the operands of the instruction that is about to run. Its other values are those of one run only. */
+export function sketchOf(machine: Machine, chart: Chart, operands: number): Sketch {
+  const height = machine.stackHeight();
+  return Array.from({ length: Math.max(0, height - operands) }, (_, index) => {
+    const word = Number(machine.peek(height - 1 - index));
+    return chart.isDestination(word) ? word : UNKNOWN;
+  });
+}
+
+function apply(stack: Sketch, chart: Chart, pc: number): void {
+  const { code } = chart;
   const op = code[pc] as number;
   const top = stack.length - 1;
   if (op >= Op.PUSH0 && op <= Op.PUSH32) {
@@ -43,11 +54,15 @@ function apply(stack: Sketch, code: Uint8Array, pc: number): void {
   } else if (op >= Op.SWAP1 && op <= Op.SWAP16) {
     const other = Math.max(0, top - 1 - (op - Op.SWAP1));
     [stack[top], stack[other]] = [stack[other] as number, stack[top] as number];
+  } else if (op === Op.ISZERO && (stack[top] ?? UNKNOWN) !== UNKNOWN) {
+    stack[top] = Number(stack[top] === 0);
   } else {
     const { pops = 0, pushes = 0 } = OPCODES[op] ?? {};
     const operands = stack.splice(Math.max(0, stack.length - pops));
     // Without the optimizer, the address of a library's function is masked before the jump.
-    if (pushes > 0) stack.push(op === Op.AND ? Math.max(...operands) : UNKNOWN);
+    const address =
+      op === Op.AND ? operands.find((value) => chart.isDestination(value)) : undefined;
+    if (pushes > 0) stack.push(address ?? UNKNOWN);
   }
 }
 
@@ -59,11 +74,7 @@ export function explore(chart: Chart, hits: BranchHits, starts: [pc: number, Ske
   const { code } = chart;
   const behind = { pcs: new Set<number>(), acts: false, asserts: false, onlyPanics: true };
   const seen = new Set<string>();
-  // Other values are those of one run only.
-  const open = starts.map(([pc, stack]) => ({
-    pc,
-    stack: stack.map((value) => (chart.isDestination(value) ? value : UNKNOWN)),
-  }));
+  const open = starts.map(([pc, stack]) => ({ pc, stack: [...stack] }));
   const follow = (pc: number, stack: Sketch): void => {
     const key = `${pc} ${stack.filter((value) => chart.isDestination(value))}`;
     if (!seen.has(key) && stack.length < 256) open.push({ pc, stack: [...stack] });
@@ -79,13 +90,14 @@ export function explore(chart: Chart, hits: BranchHits, starts: [pc: number, Ske
       const [first = UNKNOWN, second = UNKNOWN] = [stack.at(-1), stack.at(-2)];
       behind.pcs.add(pc);
       behind.acts ||= isAct(op);
-      apply(stack, code, pc);
+      apply(stack, chart, pc);
       if (op === Op.MSTORE && first === 4) panic = second;
       if (op === Op.JUMP || op === Op.JUMPI) {
-        const [fell, jumped] = op === Op.JUMP ? [0, 1] : (hits.get(pc) ?? [1, 1]);
-        const constant = op === Op.JUMPI ? second : UNKNOWN;
-        if (jumped > 0 && constant !== 0 && chart.isDestination(first)) follow(first, stack);
-        if (fell > 0 && constant <= 0) follow(pc + 1, stack);
+        const known = op === Op.JUMP ? 1 : second;
+        const [fell, jumped] =
+          known === UNKNOWN ? (hits.get(pc) ?? [1, 1]) : [Number(!known), known];
+        if (jumped > 0 && chart.isDestination(first)) follow(first, stack);
+        if (fell > 0) follow(pc + 1, stack);
         if (op === Op.JUMPI) behind.onlyPanics = false;
         break;
       }

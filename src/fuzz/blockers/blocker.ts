@@ -24,6 +24,8 @@ export type Blocker = {
   leadsTo: (typeof OUTCOMES)[number];
   /** What has never run, and would be reached with this branch alone. */
   behind: { lines: number; instructions: number };
+  /** What compares the operands, if the condition has several parts or calls a function. */
+  comparison?: string;
   /** The two that came closest, or the one value that was tested. */
   operands: Operand[];
   /** How the two stood to each other. */

@@ -43,6 +43,10 @@ export class Chart {
     return this.code[pc] === Op.JUMPDEST && this.#ranges.has(pc);
   }
 
+  jumpAt(pc: number): SourceRange["jump"] | undefined {
+    return this.#ranges.get(pc)?.jump;
+  }
+
   placeOf(pc: number): Place | null {
     let place = this.#places[pc];
     if (place === undefined) {

@@ -56,7 +56,8 @@ export class Conditions {
   /** The condition that a jump with this range decides, if a person wrote it. */
   decidedAt(start: number, length: number): Condition | undefined {
     const last = this.#lastFrom(start);
-    if (last?.start === start) return last;
+    if (last?.start === start)
+      return last.keyword === "do" ? this.#written.find((one) => one.start >= last.bodyEnd) : last;
     const key = `${start} ${length}`;
     if (!this.#expressions.has(key)) {
       const end = start + length;

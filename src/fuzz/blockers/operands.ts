@@ -1,9 +1,10 @@
 // Puts the operands of a branch in the words of the source.
 import { keysOf } from "../../decode/abi-type.js";
 import { toSlot } from "../../decode/hex.js";
+import type { Location } from "../../decode/storage/layout.js";
 import { nameSlot, type Preimages } from "../../decode/storage/name-slot.js";
 import { INTS } from "../../evm/driver.js";
-import { Op } from "../../evm/enums.js";
+import { Op, TypeKind } from "../../evm/enums.js";
 import type { StorageLayout } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 import { type Call, treeOf } from "../calls/call.js";
@@ -17,7 +18,6 @@ import type { Comparison, Fact } from "./shadow.js";
 export type Naming = {
   /** The contract of the branch, whose own variables need no prefix. */
   chart: Chart;
-  condition: string;
   preimages: Preimages;
   layoutOf(chart: Chart): StorageLayout | undefined;
 };
@@ -26,14 +26,18 @@ const MOST_DECIMAL = 1n << 128n;
 
 /** For each byte of a call's data, the argument that it belongs to. */
 export function argumentsOf(call: Call): Bytes {
-  const named = (name: string, size: number): Bytes =>
-    new Array(size).fill([{ kind: "argument", name }]);
+  const named = (name: string, size: number, isAddress = false): Bytes =>
+    new Array(size).fill([{ kind: "argument", name, isAddress }]);
   const { function: item } = call.action;
   if (!item) return named("msg.data", calldataOf(call).length);
   const keys = keysOf(item.inputs);
   const [heads, tails]: [Bytes[], Bytes[]] = [[new Array(4).fill(undefined)], []];
   for (const [index, part] of treeOf(call).children.entries()) {
-    const bytes = named(keys[index] as string, (32 * join(part, []).length) / INTS);
+    const bytes = named(
+      keys[index] as string,
+      (32 * join(part, []).length) / INTS,
+      part.form.kind === TypeKind.Address,
+    );
     heads.push(part.form.dynamic ? new Array(32).fill(undefined) : bytes);
     if (part.form.dynamic) tails.push(bytes);
   }
@@ -46,16 +50,19 @@ export function describeOperands(
   tested: bigint,
   naming: Naming,
 ): Pick<Blocker, "operands" | "relation"> {
-  if (!fact?.comparison) return { operands: [operandOf(tested, fact?.origins, naming)] };
+  if (!fact?.comparison) return { operands: [operandOf(tested, fact?.origins, naming, false)] };
   const { op, operands } = fact.comparison;
   const [first, second] =
     weightOf(operands[0]) >= weightOf(operands[1]) ? operands : [operands[1], operands[0]];
   const read = (word: bigint): bigint =>
-    op === Op.SLT || op === Op.SGT ? BigInt.asIntN(256, word) : word;
+    op !== Op.LT && op !== Op.GT ? BigInt.asIntN(256, word) : word;
+  const areAddresses = operands.some(({ origins }) => isAddress(origins, naming));
   const order = read(first.value) < read(second.value) ? "<" : ">";
   const unequal = op >= Op.LT && op <= Op.SGT ? order : "!=";
   return {
-    operands: [first, second].map(({ value, origins }) => operandOf(read(value), origins, naming)),
+    operands: [first, second].map(({ value, origins }) =>
+      operandOf(read(value), origins, naming, areAddresses),
+    ),
     relation: first.value === second.value ? "==" : unequal,
   };
 }
@@ -65,7 +72,26 @@ function weightOf({ origins = [] }: Comparison["operands"][0]): number {
   return origins.some(({ kind }) => kind === "argument") ? 2 : Math.min(1, origins.length);
 }
 
-function operandOf(word: bigint, origins: readonly Origin[] = [], naming: Naming): Operand {
+function isAddress([origin, other]: readonly Origin[] = [], naming: Naming): boolean {
+  if (origin?.kind !== "storage")
+    return !other && origin?.kind !== "hash" && origin?.isAddress === true;
+  const [variable, neighbour] = locationsOf(origin, naming);
+  return !neighbour && /^(address|contract )/.test(variable?.type.label ?? "");
+}
+
+function printWord(word: bigint, isHex: boolean, isHash: boolean): string {
+  if (!isHex && word < MOST_DECIMAL && word > -MOST_DECIMAL) return `${word}`;
+  return `0x${BigInt.asUintN(256, word)
+    .toString(16)
+    .padStart(isHash && !isHex ? 64 : 0, "0")}`;
+}
+
+function operandOf(
+  word: bigint,
+  origins: readonly Origin[] = [],
+  naming: Naming,
+  isHex: boolean,
+): Operand {
   const lists = { arguments: [] as string[], storage: [] as string[], context: [] as string[] };
   for (const origin of origins) {
     if (origin.kind === "storage") lists.storage.push(...variablesOf(origin, naming));
@@ -76,30 +102,30 @@ function operandOf(word: bigint, origins: readonly Origin[] = [], naming: Naming
     .filter(([, names]) => names.length > 0)
     .map(([key, names]) => [key, [...new Set(names)].map((name) => inert(name, 160))]);
   const hashed = origins.some(({ kind }) => kind === "hash");
-  const isSmall = word < MOST_DECIMAL;
   return {
-    value: isSmall
-      ? `${word}`
-      : `0x${BigInt.asUintN(256, word)
-          .toString(16)
-          .padStart(hashed ? 64 : 0, "0")}`,
+    value: printWord(word, isHex, hashed),
     ...Object.fromEntries(filled),
     ...(hashed && { hashed }),
   };
 }
 
-function variablesOf(
-  { chart, slot }: Extract<Origin, { kind: "storage" }>,
-  naming: Naming,
-): string[] {
+type Stored = Extract<Origin, { kind: "storage" }>;
+
+/** Of the variables that share a slot, those whose bits were kept. */
+function locationsOf({ chart, slot, bits }: Stored, naming: Naming): Location[] {
   const layout = chart && naming.layoutOf(chart);
-  const paths = (layout ? nameSlot(layout, slot, naming.preimages) : []).map(({ path }) =>
+  const all = layout ? nameSlot(layout, slot, naming.preimages) : [];
+  return all.filter(({ offset, type }) => {
+    const size = Math.min(32, Number(type.numberOfBytes));
+    return BigInt.asUintN(8 * size, bits >> BigInt(8 * offset)) !== 0n;
+  });
+}
+
+function variablesOf(origin: Stored, naming: Naming): string[] {
+  const { chart, slot } = origin;
+  const names = locationsOf(origin, naming).map(({ path }) =>
     path.replace(/\b0x0{20,39}(?=[\da-fA-F])/g, "0x"),
   );
-  // Variables that share a slot are read together. Those that the condition names are the ones.
-  const words = new Set(naming.condition.match(/[\w$]+/g));
-  const meant = paths.filter((path) => words.has(path.split(".").at(-1) as string));
-  const names = meant.length > 0 ? meant : paths;
   const prefix = chart && chart !== naming.chart ? `${chart.contract.name}.` : "";
   return (names.length > 0 ? names : [`slot ${toSlot(slot)}`]).map((name) => prefix + name);
 }

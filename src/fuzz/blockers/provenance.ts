@@ -6,8 +6,9 @@ import type { Address, FrameEntry, Hex, Machine } from "../../evm/types.js";
 import type { Chart } from "./chart.js";
 
 export type Origin =
-  | { kind: "argument" | "context"; name: string }
-  | { kind: "storage"; chart: Chart | undefined; slot: bigint }
+  | { kind: "argument" | "context"; name: string; isAddress: boolean }
+  /** `bits` are those of the slot that the word still has, `shift` places lower than in the slot. */
+  | { kind: "storage"; chart: Chart | undefined; slot: bigint; bits: bigint; shift: bigint }
   /** It has passed through Keccak-256, which no search can undo. */
   | { kind: "hash" };
 
@@ -30,6 +31,7 @@ type Frame = {
 const MOST_ORIGINS = 12;
 const MOST_BYTES = 1 << 18;
 
+const WHOLE_WORD = (1n << 256n) - 1n;
 const HASH: Origins = [{ kind: "hash" }];
 const CONTEXT = new Map<number, Origins>(
   Object.entries({
@@ -43,7 +45,7 @@ const CONTEXT = new Map<number, Origins>(
     "gasleft()": [Op.GAS],
     "a balance of ether": [Op.BALANCE, Op.SELFBALANCE],
   }).flatMap(([name, ops]) => {
-    const origins: Origins = [{ kind: "context", name }];
+    const origins: Origins = [{ kind: "context", name, isAddress: /sender|origin/.test(name) }];
     return ops.map((op): [number, Origins] => [op, origins]);
   }),
 );
@@ -140,7 +142,10 @@ export class Provenance {
       case Op.SSTORE:
       case Op.TSTORE: {
         const own = op === Op.SSTORE ? this.#slot(frame, machine.peek(0))?.slice(0, 1) : undefined;
-        this.#storage.set(`${op} ${frame.address} ${machine.peek(0)}`, joined(own, originsOf(1)));
+        const slot = machine.peek(0);
+        // A packed variable is written together with its neighbours, which are read for that.
+        const written = originsOf(1)?.filter((one) => one.kind !== "storage" || one.slot !== slot);
+        this.#storage.set(`${op} ${frame.address} ${slot}`, joined(own, written));
         return undefined;
       }
       case Op.TLOAD:
@@ -155,6 +160,8 @@ export class Provenance {
         return among(sent);
       }
       default: {
+        const unpacked = unpack(op, machine, originsOf);
+        if (unpacked) return unpacked;
         let origins = CONTEXT.get(op);
         for (let depth = OPCODES[op]?.pops ?? 0; depth > 0; depth--)
           origins = joined(origins, originsOf(depth - 1));
@@ -165,9 +172,28 @@ export class Provenance {
 
   #slot({ address, chart }: Frame, slot: bigint): Origins {
     const key = `${Op.SSTORE} ${address} ${slot}`;
-    if (!this.#storage.has(key)) this.#storage.set(key, [{ kind: "storage", chart, slot }]);
+    if (!this.#storage.has(key))
+      this.#storage.set(key, [{ kind: "storage", chart, slot, bits: WHOLE_WORD, shift: 0n }]);
     return this.#storage.get(key);
   }
+}
+
+/** For a shift or a mask of a slot's word by a constant: that slot, narrowed to what is left of it. */
+function unpack(op: number, machine: Machine, originsOf: (depth: number) => Origins): Origins {
+  if (op !== Op.SHR && op !== Op.DIV && op !== Op.AND && op !== Op.SIGNEXTEND) return undefined;
+  const depth = op === Op.DIV || (op === Op.AND && originsOf(0)) ? 0 : 1;
+  const [origin, ...others] = originsOf(depth) ?? [];
+  if (origin?.kind !== "storage" || originsOf(1 - depth)) return undefined;
+  const constant = machine.peek(1 - depth);
+  let { bits, shift } = origin;
+  if (op === Op.AND) bits &= constant << shift;
+  else if (op === Op.SIGNEXTEND) bits &= ((256n << (8n * (constant & 31n))) - 1n) << shift;
+  else {
+    if (op === Op.DIV && (constant & (constant - 1n)) !== 0n) return undefined;
+    shift += op === Op.DIV ? BigInt(constant.toString(2).length - 1) : constant & 255n;
+    bits &= WHOLE_WORD << shift;
+  }
+  return bits === 0n ? undefined : [{ ...origin, bits, shift }, ...others];
 }
 
 /** A mapping's key chooses the value, but the value is no hash for that. */

@@ -3,13 +3,17 @@ import { Op } from "../../evm/enums.js";
 import { OPCODES } from "../../evm/opcodes.js";
 import type { FrameEntry, Machine, Tracer } from "../../evm/types.js";
 import { isCreation } from "../../execution/trace.js";
-import type { Chart, Written } from "./chart.js";
-import { joined, type Origin, type Provenance } from "./provenance.js";
+import { type Sketch, sketchOf } from "./behind.js";
+import type { Chart, Place, Written } from "./chart.js";
+import type { Origin, Provenance } from "./provenance.js";
 
 export type Operand = { value: bigint; origins: readonly Origin[] | undefined };
 
-/** `at` is where it stands in the source, or -1. */
-export type Comparison = { op: number; at: number; operands: [Operand, Operand] };
+/** Where a caller goes on if its call succeeds. */
+export type Continuation = { chart: Chart; pc: number; stack: Sketch };
+
+/** `place` is that of the last instruction from the source. */
+export type Comparison = { op: number; place: Place | undefined; operands: [Operand, Operand] };
 
 /** A constant has none. */
 export type Fact =
@@ -29,12 +33,16 @@ export type Branch = {
   within: Written | undefined;
   fact: Fact;
   machine: Machine;
+  /** Tells apart the chains of calls, internal and external, that lead here. */
+  route: number;
+  /** Innermost first. */
+  callers: Continuation[];
 };
 
 export type Watch = {
   chartOf(frame: FrameEntry): Chart | undefined;
-  /** Is told of each JUMPI before it runs. */
-  branch(branch: Branch): void;
+  /** Is told of each JUMPI before it runs. The last thing that it gave is called if the frame fails. */
+  branch(branch: Branch): (() => void) | undefined;
   /** Without it, only comparisons are followed. */
   provenance?: Provenance | undefined;
 };
@@ -42,13 +50,20 @@ export type Watch = {
 type Frame = {
   chart: Chart | undefined;
   stack: Fact[];
-  within: Written | undefined;
-  at: number;
+  place: Place | undefined;
+  /** That of each internal function that it is in, innermost last. */
+  routes: number[];
+  callers: Continuation[];
+  /** After the call that it is making. */
+  continuation?: Continuation | undefined;
+  onFailure?: (() => void) | undefined;
   /** The last comparison that it put in memory, and where: how a truth value is returned. */
   stored?: { offset: bigint; fact: Fact } | undefined;
   /** Where its present call is to put its result. */
   resultAt?: bigint;
 };
+
+const MOST_CALLERS = 8;
 
 /** What only the compiler's own checks of a call look at. */
 const PLUMBING: Fact = { origins: undefined, isPlumbing: true };
@@ -77,10 +92,10 @@ export function shadow({ chartOf, branch, provenance }: Watch): Tracer {
         { value: machine.peek(0), origins: first?.origins },
         { value: machine.peek(1), origins: second?.origins },
       ];
-      stack.push({ origins, isPlumbing, comparison: { op, at: frame.at, operands } });
+      stack.push({ origins, isPlumbing, comparison: { op, place: frame.place, operands } });
     } else if (op === Op.ISZERO) stack.push(first && { ...first, isNegated: !first.isNegated });
     else if (SIZES.includes(op)) stack.push(origins ? { ...PLUMBING, origins } : PLUMBING);
-    else if (op === Op.AND || op === Op.OR) stack.push(merged(first, second));
+    else if (op === Op.AND || op === Op.OR) stack.push(merged(first, second, origins));
     else if (op === Op.MLOAD && frame.stored && frame.stored.offset === machine.peek(0))
       stack.push(frame.stored.fact);
     else stack.push(origins && { origins });
@@ -89,11 +104,17 @@ export function shadow({ chartOf, branch, provenance }: Watch): Tracer {
   return {
     enter(entry) {
       const chart = isCreation(entry) ? undefined : chartOf(entry);
-      frame = { chart, stack: [], within: undefined, at: -1 };
+      const caller = frames.at(-1);
+      const next = caller?.continuation;
+      const callers = caller && next ? [next, ...caller.callers].slice(0, MOST_CALLERS) : [];
+      const selector = entry.input.subarray(0, 4).reduce(extended, 0);
+      const route = [next?.pc ?? 0, selector].reduce(extended, caller?.routes.at(-1) ?? 0);
+      frame = { chart, stack: [], place: undefined, routes: [route], callers };
       frames.push(frame);
       provenance?.enter(entry, chart);
     },
-    exit({ output }) {
+    exit({ output, status }) {
+      if (status !== "success") frame.onFailure?.();
       const fact = output.length === 32 ? frames.at(-1)?.stored?.fact : undefined;
       frames.pop();
       frame = frames.at(-1) as Frame;
@@ -103,11 +124,7 @@ export function shadow({ chartOf, branch, provenance }: Watch): Tracer {
     ...(provenance && { hash: (preimage, digest) => provenance.learnHash(preimage, digest) }),
     step(pc, op, machine) {
       const { chart, stack } = frame;
-      const place = chart?.placeOf(pc);
-      if (place) {
-        frame.within = place.within;
-        frame.at = place.range.start;
-      }
+      frame.place = chart?.placeOf(pc) ?? frame.place;
       const top = stack.length - 1;
       if (op >= Op.PUSH0 && op <= Op.PUSH32) stack.push(undefined);
       else if (op >= Op.DUP1 && op < Op.SWAP1) stack.push(stack[top - (op - Op.DUP1)]);
@@ -117,12 +134,29 @@ export function shadow({ chartOf, branch, provenance }: Watch): Tracer {
         stack[top] = stack[other];
         stack[other] = fact;
       } else {
-        if (op === Op.JUMPI && chart)
-          branch({ chart, pc, within: frame.within, fact: stack[top - 1], machine });
+        if (op === Op.JUMPI && chart) {
+          const { place, routes, callers } = frame;
+          const whence = { within: place?.within, route: routes.at(-1) ?? 0, callers };
+          const fact = stack[top - 1];
+          frame.onFailure = branch({ chart, pc, fact, machine, ...whence }) ?? frame.onFailure;
+        } else if (op === Op.JUMP || op >= Op.CREATE) noteRoute(frame, pc, op, machine);
         compute(op, machine);
       }
     },
   };
+}
+
+function extended(route: number, step: number): number {
+  return (Math.imul(route, 0x01000193) + step) | 0;
+}
+
+function noteRoute(frame: Frame, pc: number, op: number, machine: Machine): void {
+  const { chart, routes } = frame;
+  if (op !== Op.JUMP) {
+    const stack = chart && [...sketchOf(machine, chart, OPCODES[op]?.pops ?? 0), 1];
+    frame.continuation = chart && stack && { chart, pc: pc + 1, stack };
+  } else if (chart?.jumpAt(pc) === "i") routes.push(extended(routes.at(-1) ?? 0, pc));
+  else if (chart?.jumpAt(pc) === "o" && routes.length > 1) routes.pop();
 }
 
 function isTruth(fact: Fact): boolean {
@@ -140,8 +174,8 @@ function noteMemory(frame: Frame, op: number, value: Fact, machine: Machine): vo
 }
 
 /** A masked or a combined truth value still stands for its comparison; a masked difference does not. */
-function merged(first: Fact, second: Fact): Fact {
+function merged(first: Fact, second: Fact, origins: readonly Origin[] | undefined): Fact {
   if (!first && !second) return undefined;
   const comparison = [first, second].find(isTruth)?.comparison;
-  return { origins: joined(first?.origins, second?.origins), ...(comparison && { comparison }) };
+  return { origins, ...(comparison && { comparison }) };
 }

@@ -2,13 +2,13 @@
 import type { Knowledge } from "../../decode/knowledge.js";
 import { bytesToHex } from "../../evm/bytes.js";
 import { Op } from "../../evm/enums.js";
-import type { Address, FrameEntry, Hex, Machine } from "../../evm/types.js";
-import { type Call, WAIT } from "../calls/call.js";
+import type { Address, FrameEntry, Hex } from "../../evm/types.js";
+import type { Call } from "../calls/call.js";
 import type { Testbed } from "../testbed/testbed.js";
-import { type Sketch, UNKNOWN } from "./behind.js";
+import { type Sketch, sketchOf } from "./behind.js";
 import { Chart, type Written } from "./chart.js";
 import type { Provenance } from "./provenance.js";
-import { type Branch, type Comparison, shadow, type Watch } from "./shadow.js";
+import { type Branch, type Comparison, type Continuation, shadow, type Watch } from "./shadow.js";
 
 /** How near a run came: how far through the condition, and how far apart the operands were. */
 export type Nearness = { reach: number; gap: bigint };
@@ -16,32 +16,44 @@ export type Nearness = { reach: number; gap: bigint };
 /** The last call of a sequence, or one of the properties after it. */
 export type Witness = { calls: readonly Call[]; test: number | undefined };
 
-/** A JUMPI, as it decides one condition. The compiler's routine for `require` decides many. */
+/** A JUMPI, as it decides one condition on one route. A shared check may stop one caller alone. */
 export type Sighting = Written & {
   chart: Chart;
   pc: number;
+  route: number;
   /** Whether it fell through, and whether it jumped. */
   sides: [boolean, boolean];
+  /** Whether it has been the last condition of a call that failed. */
+  isFatal: boolean;
   destination: number;
-  /** By the function that was called: the stack after the jump. */
-  stacks: Map<number, Sketch>;
+  /** After the jump. */
+  stack: Sketch;
+  callers: Continuation[];
   nearness: Nearness;
   witness: Witness;
 };
 
-const MOST_STACKS = 16;
+const MOST_ROUTES = 256;
 
 export function nearnessOf(comparison: Comparison | undefined): Nearness {
   if (!comparison) return { reach: -1, gap: 0n };
-  const { op, at, operands } = comparison;
+  const { op, place, operands } = comparison;
   const [a, b] = [operands[0].value, operands[1].value];
   const gap = op === Op.LT || op === Op.GT ? a - b : BigInt.asIntN(256, a - b);
-  return { reach: at, gap: gap < 0n ? -gap : gap };
+  return { reach: place?.range.start ?? -1, gap: gap < 0n ? -gap : gap };
 }
 
 /** Negative if the first is nearer. */
 export function compareNearness(a: Nearness, b: Nearness): number {
   return b.reach - a.reach || Number(a.gap - b.gap);
+}
+
+/** Negative if the first is the better witness. */
+export function compareWitnesses(
+  a: Pick<Sighting, "nearness" | "witness">,
+  b: Pick<Sighting, "nearness" | "witness">,
+): number {
+  return compareNearness(a.nearness, b.nearness) || a.witness.calls.length - b.witness.calls.length;
 }
 
 /** The condition that a branch decides, if a person wrote it. */
@@ -65,8 +77,14 @@ export class Survey {
     this.#knowledge = knowledge;
   }
 
-  sightings(): Sighting[] {
-    return [...this.#sightings.values()].flatMap((byPc) => [...byPc.values()].flat());
+  /** For each JUMPI and each condition that it decides, its routes. */
+  sightings(): Sighting[][] {
+    const byJump = [...this.#sightings.values()].flatMap((byPc) => [...byPc.values()]);
+    return byJump.flatMap((here) =>
+      [...new Set(here.map(({ condition }) => condition))].map((decided) =>
+        here.filter(({ condition }) => condition === decided),
+      ),
+    );
   }
 
   chartFor(code: Hex): Chart | undefined {
@@ -118,38 +136,36 @@ export class Survey {
     return chart;
   };
 
-  #note(branch: Branch, witness: Witness): void {
+  #note(branch: Branch, witness: Witness): (() => void) | undefined {
     const written = decidedBy(branch);
-    if (!written) return;
-    const { chart, pc, fact, machine } = branch;
+    if (!written) return undefined;
+    const { chart, pc, route, callers, fact, machine } = branch;
     const byPc = this.#sightings.get(chart) ?? new Map<number, Sighting[]>();
     const here = byPc.get(pc) ?? [];
-    let sighting = here.find(({ condition }) => condition === written.condition);
-    if (sighting?.sides.every(Boolean)) return;
+    const isMeant = (one: Sighting): boolean => one.condition === written.condition;
     const nearness = nearnessOf(fact?.comparison);
-    if (!sighting) {
-      const destination = Number(machine.peek(0));
-      const unseen = { sides: [false, false] as Sighting["sides"], stacks: new Map() };
-      sighting = { ...written, ...unseen, chart, pc, destination, nearness, witness };
-      this.#sightings.set(chart, byPc.set(pc, [...here, sighting]));
-    }
+    const known =
+      here.find((one) => one.route === route && isMeant(one)) ??
+      (here.length >= MOST_ROUTES ? here.findLast(isMeant) : undefined);
+    const sighting: Sighting = known ?? {
+      ...written,
+      chart,
+      pc,
+      route,
+      sides: [false, false],
+      isFatal: false,
+      destination: Number(machine.peek(0)),
+      stack: sketchOf(machine, chart, 2),
+      callers,
+      nearness,
+      witness,
+    };
+    if (!known) this.#sightings.set(chart, byPc.set(pc, [...here, sighting]));
     sighting.sides[Number(machine.peek(1) !== 0n)] = true;
-    const order =
-      compareNearness(nearness, sighting.nearness) ||
-      witness.calls.length - sighting.witness.calls.length;
-    if (order < 0) Object.assign(sighting, { nearness, witness });
-    const entry =
-      witness.test === undefined ? (witness.calls.at(-1)?.action ?? WAIT).index : -2 - witness.test;
-    if (!sighting.stacks.has(entry) && sighting.stacks.size < MOST_STACKS)
-      sighting.stacks.set(entry, sketchOf(machine));
+    if (sighting.route === route && compareWitnesses({ nearness, witness }, sighting) < 0)
+      Object.assign(sighting, { nearness, witness });
+    return () => {
+      sighting.isFatal = true;
+    };
   }
-}
-
-/** The stack under a JUMPI's operands. */
-function sketchOf(machine: Machine): Sketch {
-  const height = machine.stackHeight();
-  return Array.from({ length: height - 2 }, (_, index) => {
-    const word = machine.peek(height - 1 - index);
-    return word < 1n << 24n ? Number(word) : UNKNOWN;
-  });
 }

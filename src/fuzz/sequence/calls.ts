@@ -1,7 +1,8 @@
 // Makes the steps that someone wrote into a testbed's calls.
 import { hexToBytes } from "../../evm/bytes.js";
 import { INTS } from "../../evm/driver.js";
-import { type Action, type Call, NO_VALUE, waiting } from "../calls/call.js";
+import type { Hex } from "../../evm/types.js";
+import { type Action, type Call, NO_VALUE, treeOf, waiting } from "../calls/call.js";
 import { type Form, isBytes, partOf } from "../calls/form.js";
 import { branch, bytesTree, join, type Tree } from "../calls/tree.js";
 import { wordsOf } from "../calls/words.js";
@@ -17,6 +18,11 @@ export function actionNamed(
   return actions.find((action) => action.address === to && action.signature === signature);
 }
 
+function leafOf(form: Form, written: Hex): Tree {
+  if (isBytes(form)) return bytesTree(form, hexToBytes(written));
+  return { form, words: wordsOf(BigInt(written)), children: [] };
+}
+
 /** Reads the template once, for trees that are made many times. */
 function prepare(form: Form, template: Template): (fill: Filler) => Tree {
   if (template === null) return (fill) => fill(form);
@@ -28,10 +34,17 @@ function prepare(form: Form, template: Template): (fill: Filler) => Tree {
         parts.map((part) => part(fill)),
       );
   }
-  const tree = isBytes(form)
-    ? bytesTree(form, hexToBytes(template))
-    : { form, words: wordsOf(BigInt(template)), children: [] };
+  const tree = leafOf(form, template);
   return () => tree;
+}
+
+function agrees(tree: Tree, template: Template): boolean {
+  if (template === null) return true;
+  if (!Array.isArray(template)) return `${leafOf(tree.form, template).words}` === `${tree.words}`;
+  return (
+    template.length === tree.children.length &&
+    tree.children.every((child, index) => agrees(child, template[index] as Template))
+  );
 }
 
 /** A pattern, ready to give calls. */
@@ -48,6 +61,11 @@ export class Mould {
     this.action = call && actionNamed(actions, call);
     this.#args = call && this.action && prepare(this.action.form, call.args);
     this.#reentry = reentry && new Mould({ call: reentry }, actions);
+  }
+
+  /** Whether a call has the pattern's function, and the arguments that it gives. */
+  describes(call: Call): boolean {
+    return call.action === this.action && agrees(treeOf(call), this.pattern.call?.args ?? null);
   }
 
   /** The sender, the value and the delay that the pattern does not give are those of `base`. */

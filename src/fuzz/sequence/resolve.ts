@@ -30,7 +30,7 @@ export function readSequence(text: string, cast: Cast, object: Objection): Patte
     const pattern = patternOf(step, callable, cast, scope);
     const objection = object(pattern, callable);
     if (objection) throw mistakeAt(text, step.at, objection);
-    const times = step.times ? Number(numberOf(step.times, "times", 32, scope)) : 1;
+    const times = step.times ? Number(numberOf(step.times, "The count", 32, scope)) : 1;
     if (patterns.length + times > MOST_STEPS) {
       const message = `A sequence may have ${MOST_STEPS} steps at most.`;
       throw mistakeAt(text, step.at, message, "LIMIT_EXCEEDED");
@@ -160,6 +160,12 @@ function invocationOf(call: WrittenCall, callable: Callable, scope: Scope): Invo
 
 function numberOf(literal: Literal, label: string, bits: number, scope: Scope): bigint {
   const word = wordOf(literal, label, scope);
+  if (/\s(second|minute|hour|day|week)/i.test(word) && label !== "The delay")
+    throw mistakeAt(
+      scope.text,
+      literal.at,
+      `${label} is not a length of time. For a delay, write after.`,
+    );
   return placed(scope, literal, () => parseInteger(word, label, { bits }));
 }
 

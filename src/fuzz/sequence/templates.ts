@@ -25,13 +25,13 @@ const KINDS: Record<Literal["kind"], string> = {
   struct: "a struct",
 };
 
-/** An error of a parser of values gets the literal's place. */
+/** An error of a parser of values gets the literal's place, and loses its advice for JSON. */
 export function placed<T>({ text }: Scope, { at }: { at: number }, parse: () => T): T {
   try {
     return parse();
   } catch (error) {
     if (!(error instanceof CupelError) || error.context?.column) throw error;
-    throw mistakeAt(text, at, error.message, error.code);
+    throw mistakeAt(text, at, error.message.replace(", in quotes.", "."), error.code);
   }
 }
 

@@ -17,7 +17,7 @@ export type InjectionCount = {
   completed: number;
   /** The runs that covered something new. */
   discoveries: number;
-  /** The tests that a run broke. */
+  /** The tests that a run broke, or a sequence that the search made from one. */
   broke: number[];
   /** For each step, how often it reverted, and how often for each of its first few reasons. */
   steps: { reverts: number; reasons: (Revert & { count: number })[] }[];
@@ -34,7 +34,8 @@ export type InjectorParts = {
   improvise(count: number): void;
 };
 
-type Injection = { moulds: Mould[]; count: InjectionCount };
+/** `judged` is how many of the worker's findings have been looked at for it, or came before it. */
+type Injection = { moulds: Mould[]; count: InjectionCount; judged: number };
 
 const MOST_BETWEEN = 3;
 const MOST_AFTER = 16;
@@ -67,15 +68,35 @@ export class Injector {
     this.#injections.push({
       moulds: patterns.map((pattern) => new Mould(pattern, this.#parts.testbed.actions)),
       count: { id, runs: 0, completed: 0, discoveries: 0, broke: [], steps },
+      judged: this.#parts.runner.falsified.size,
     });
   }
 
   clear(): void {
+    this.#credit();
     this.#cleared.push(...this.#injections.splice(0));
   }
 
   takeCounts(): InjectionCount[] {
+    this.#credit();
     return [...this.#cleared.splice(0), ...this.#injections].map(({ count }) => count);
+  }
+
+  /** The solver often fills a hole after the run, so a finding counts if it follows the injection. */
+  #credit(): void {
+    const findings = [...this.#parts.runner.falsified];
+    for (const injection of this.#injections) {
+      const steps = injection.moulds.filter(({ action }) => action);
+      for (const [test, calls] of findings.slice(injection.judged)) {
+        const followed = calls.reduce(
+          (next, call) => next + Number(steps[next]?.describes(call) ?? 0),
+          0,
+        );
+        const { broke } = injection.count;
+        if (followed > 0 && followed === steps.length && !broke.includes(test)) broke.push(test);
+      }
+      injection.judged = findings.length;
+    }
   }
 
   round(): void {

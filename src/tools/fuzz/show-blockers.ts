@@ -16,6 +16,10 @@ const blocker = z.object({
   never: z.enum(["true", "false"]).optional().describe("What the condition has never been."),
   leadsTo: z.enum(OUTCOMES),
   behind: z.object({ lines: z.number(), instructions: z.number() }),
+  comparison: z
+    .string()
+    .optional()
+    .describe("The part of the condition that compares the operands."),
   operands: z
     .array(
       z.object({
