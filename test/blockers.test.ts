@@ -89,7 +89,7 @@ test.each(["", "--via-ir --optimize"])(
       never: "false",
       operands: [{ storage: [expect.stringMatching(/^roles\.2\./)] }],
     });
-    expect(by.payWrong).toMatchObject({ contract: "Till", never: "true", behind: { lines: 1 } });
+    expect(by.payWrong).toMatchObject({ contract: "Till", never: "true", leadsTo: "code" });
     // These three variables share a slot.
     if (!solcArgs) expect(by.resume.operands).toEqual([{ value: "0", storage: ["paused"] }]);
     expect(by.claim.operands).toContainEqual({ value: "0x1234567", storage: ["owner"] });
