@@ -23,9 +23,9 @@ export async function startWatched(path: string, options: CampaignOptions): Prom
   const { campaign, url, linger, close } = await serveCampaign(path, port, () => start(options));
   log(`MCP server listening on ${url}`);
   log(`Watch the campaign at ${new URL("/", url)}`);
+  const impatience = interruption();
   async function dismiss(): Promise<void> {
-    const impatience = interruption();
-    if (campaign.report().endedBy !== "stop") await linger(impatience);
+    await linger(impatience);
     await close();
   }
   return { campaign, dismiss };

@@ -34,7 +34,7 @@ export async function listen(
   let watchedAt: number | undefined;
   const hasLocalHost = localhostHostValidation();
   const hasLocalOrigin = localhostOriginValidation();
-  const http = createServer((request, response) => {
+  const http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     if (!hasLocalHost(request, response) || !hasLocalOrigin(request, response)) return;
     const endpoint = endpoints.get((request.url ?? "").replace(/\/?(\?.*)?$/s, ""));
     if (endpoint) {
