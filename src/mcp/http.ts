@@ -7,6 +7,9 @@ import type { Audit } from "../tools/audit.js";
 import { endpointFor } from "./endpoint.js";
 import type { Offer } from "./protocol.js";
 
+/** With Node's 5 s, a busy client may send a call on a connection just as it is closed. */
+const KEEP_ALIVE_MS = 120_000;
+
 type Listener = {
   url: string;
   /** When an MCP client was last being answered, by `performance.now()`. */
