@@ -10,10 +10,11 @@ const USAGE = `Usage: npm run bench -- [options]
   --seconds N       the length of each timed campaign (20)
   --calls N         the length of the long campaign whose memory is measured (100000000)
   --slots LIST      the sizes of storage that are listed and verified (1000,10000)
+  --factor N        how many times their usual size the inputs of the part "scale" have (10)
   --tool-calls N    how many mixed calls the server answers while its memory is watched (10000)`;
 
 function parseOptions() {
-  const names = ["parts", "workloads", "seconds", "calls", "slots", "tool-calls"];
+  const names = ["parts", "workloads", "seconds", "calls", "slots", "factor", "tool-calls"];
   const options = Object.fromEntries(names.map((name) => [name, { type: "string" }]));
   const { values } = parseArgs({ options: { ...options, help: { type: "boolean" } } });
   return {
@@ -23,6 +24,7 @@ function parseOptions() {
     seconds: parseCount(values.seconds ?? "20"),
     calls: parseCount(values.calls ?? "100000000"),
     slots: (values.slots ?? "1000,10000").split(",").map(parseCount),
+    factor: parseCount(values.factor ?? "10"),
     toolCalls: parseCount(values["tool-calls"] ?? "10000"),
   };
 }
@@ -30,7 +32,7 @@ function parseOptions() {
 await runBenchmark(USAGE, parseOptions, async (root, options) => {
   console.error("Compiling…");
   layOutProject(root);
-  if (options.parts.some((part) => !["storage", "simulation", "server"].includes(part)))
+  if (options.parts.some((part) => !["storage", "simulation", "server", "scale"].includes(part)))
     await prepare({ root, ...options });
   for (const part of options.parts) await PARTS[part]({ root, ...options });
 });

@@ -5,6 +5,7 @@ import { compileWithForge, runCupel, runForge } from "./fuzzers.js";
 import { measure } from "./measure.js";
 import { artifactOf } from "./project.js";
 import { remote } from "./remote.js";
+import { scale } from "./scale.js";
 import { serverMemory as server } from "./server-memory.js";
 import { simulation } from "./simulation.js";
 import { storage } from "./storage.js";
@@ -93,4 +94,4 @@ async function memory({ root, workloads: [name], calls }) {
   ]);
 }
 
-export const PARTS = { speed, workers, remote, start, memory, storage, simulation, server };
+export const PARTS = { speed, workers, remote, start, memory, storage, simulation, server, scale };
