@@ -1,8 +1,10 @@
+import { DEEPEST_TYPE } from "../decode/abi-type.js";
+
 export const STRUCT = /\bstruct\s+([\w$]+)\s*\{([^{}]*)\}/g;
 
 /** A name where a parameter's type belongs. */
 const TYPE_NAME = /([(,]\s*)([A-Za-z_$][\w$]*)/g;
-/** Past this the signature's parser refuses it, which also ends a struct that holds itself. */
+/** Past this the signature's parser refuses it. */
 const LONGEST = 10_000;
 
 /** Entries by their index, with the structs that some of them declare written out as tuples. */
@@ -22,7 +24,8 @@ export function withoutStructs(entries: unknown[]): [number, unknown][] {
 
 function expand(signature: string, tuples: Map<string, string>): string {
   let text = signature;
-  for (let before = ""; text !== before && text.length <= LONGEST; ) {
+  let before = "";
+  for (let depth = 0; depth <= DEEPEST_TYPE && text !== before && text.length <= LONGEST; depth++) {
     before = text;
     let room = LONGEST;
     text = text.replace(TYPE_NAME, (whole, lead: string, name: string) => {

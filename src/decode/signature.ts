@@ -25,7 +25,9 @@ export function parseSignature<Kind extends keyof Declared>(
   kind: Kind,
   label: string,
 ): Declared[Kind] {
-  if (text.length > LONGEST_SIGNATURE) throw refuse(label, text, "is too long for a signature.");
+  if (text.length > LONGEST_SIGNATURE) {
+    throw refuse(label, text, `is too long for a signature: the limit is ${LONGEST_SIGNATURE}.`);
+  }
   const tokens = new Tokens(text, (found) =>
     refuse(label, text, `cannot be read at ${found}. Write it like ${EXAMPLES[kind]}.`),
   );

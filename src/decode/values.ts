@@ -58,7 +58,9 @@ function readInteger(input: unknown, label: string): bigint {
   if (typeof input !== "string") throw refuse(label, input, `is not a number. ${NUMBER_FORMS}`);
 
   const text = input.trim().toLowerCase();
-  if (text.length > LONGEST_NUMBER) throw refuse(label, input, "is too long to be a number.");
+  if (text.length > LONGEST_NUMBER) {
+    throw refuse(label, input, `is too long to be a number: the limit is ${LONGEST_NUMBER}.`);
+  }
   const unsigned = text.replace(/^[+-]/, "");
   const magnitude = HEX_NUMBER.test(unsigned)
     ? BigInt(unsigned.replaceAll("_", ""))

@@ -42,7 +42,7 @@ export async function findContract(
     if (source && others.length > 0) throw ambiguous(name, [source, ...others], `:${name}`);
     if (source) return { source, name };
   }
-  throw unknown(name, "The project", [...inline, ...(await imported())]);
+  throw unknown(name, "The project", [...inline, ...(await imported())], tree.omissions());
 }
 
 /** A source by its path from the root or the source folder, its import name, or its path's end. */
@@ -87,7 +87,7 @@ function outside(path: string): CupelError {
   return new CupelError("PATH_TRAVERSAL", message);
 }
 
-function unknown(name: string, where: string, sources: Source[]): CupelError {
+function unknown(name: string, where: string, sources: Source[], notes: string[] = []): CupelError {
   const known = [...new Set(sources.flatMap(({ text }) => text.contracts.map((c) => c.name)))];
   const stem = name.replace(/^.*\/|\.sol$/g, "");
   const hint =
@@ -95,7 +95,8 @@ function unknown(name: string, where: string, sources: Source[]): CupelError {
     (known.length > 0
       ? ` It has ${listed(known)}.`
       : " It has no contracts at all: check the path.");
-  return new CupelError("UNKNOWN_CONTRACT", `${where} has no contract ${inert(name, 120)}.${hint}`);
+  const message = [`${where} has no contract ${inert(name, 120)}.${hint}`, ...notes].join(" ");
+  return new CupelError("UNKNOWN_CONTRACT", message);
 }
 
 function ambiguous(name: string, sources: Source[], suffix: string): CupelError {

@@ -10,6 +10,7 @@ import { hasConfig } from "./config/read-config.js";
 import { ancestors, entriesOf, isInside, isSolidity, realPath } from "./paths.js";
 import { isRelativeImport } from "./remappings.js";
 import { scan } from "./scan.js";
+import { MAX_SOURCE_BYTES } from "./source-files.js";
 
 /** Where a project is. Paths are absolute, with links followed. */
 export type Place = {
@@ -65,7 +66,8 @@ async function rootOfImports(entry: string): Promise<string> {
   let height = 0;
   const files = new Set([entry]);
   for (const file of files) {
-    for (const { path } of scan(await readText(file).catch(() => "")).imports) {
+    const text = await readText(file, MAX_SOURCE_BYTES).catch(() => "");
+    for (const { path } of scan(text).imports) {
       const imported = resolve(dirname(file), path);
       if (!isRelativeImport(path) || !isSolidity(path) || realPath(imported) !== imported) continue;
       const needed = allowed.findIndex((folder) => isInside(folder, imported));

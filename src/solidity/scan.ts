@@ -17,6 +17,8 @@ const ANY_TOKEN = /\/\/[^\r\n]*|\/\*|["']|[\w$.]+|[<>=|]+|\S/g;
 const BRACE = /\/\/[^\r\n]*|\/\*|["'{}]/g;
 
 const NAME = /^[A-Za-z_$][\w$]*$/;
+/** More than any import or pragma has. */
+const MOST_TOKENS = 1000;
 
 export function scan(source: string): Scan {
   const found: Scan = { imports: [], pragmas: [], contracts: [], hasFreeDeclarations: false };
@@ -39,23 +41,22 @@ export function scan(source: string): Scan {
   return found;
 }
 
-/** The tokens of each statement of the file, without whatever stands between braces. */
-function topLevelStatements(source: string): Token[][] {
+/** The first tokens of each statement of the file, without whatever stands between braces. */
+function* topLevelStatements(source: string): Generator<Token[]> {
   let statement: Token[] = [];
-  const statements = [statement];
   let token = nextToken(source, 0, ANY_TOKEN);
   while (token) {
     const { text, offset } = token;
     if (text === ";" || (text === "{" && statement[0]?.text !== "import")) {
+      yield statement;
       statement = [];
-      statements.push(statement);
-    } else {
+    } else if (statement.length < MOST_TOKENS) {
       statement.push(token);
     }
     const end = text === "{" ? endOfBlock(source, offset) : offset + text.length;
     token = nextToken(source, end, ANY_TOKEN);
   }
-  return statements;
+  yield statement;
 }
 
 function endOfBlock(source: string, start: number): number {

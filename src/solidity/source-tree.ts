@@ -134,6 +134,8 @@ export class SourceTree {
         }
         sources.set(file, await this.#read(name, file));
       } catch (error) {
+        const isOpened = this.place.isFile && path === this.place.opened;
+        if (isOpened && error instanceof CupelError) throw error;
         this.#omitted.add(`Left out: ${messageOf(error)}`);
       }
     }

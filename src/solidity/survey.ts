@@ -45,7 +45,9 @@ export async function survey(builder: Builder, everything: Closure): Promise<Sur
     try {
       const closure = await builder.tree.closure([entry]);
       const { version } = await builder.jobFor(entry, closure);
-      batches.set(version, [...(batches.get(version) ?? []), { entry, closure }]);
+      const batch = batches.get(version) ?? [];
+      batch.push({ entry, closure });
+      batches.set(version, batch);
     } catch (error) {
       if (!(error instanceof CupelError)) throw error;
     }

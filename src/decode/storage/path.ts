@@ -10,7 +10,9 @@ const FORMS = 'Write it like pools.3.fee or pools[3].fee, and quote odd keys: na
 
 /** A storage path's variable and its steps, from `a.b.3` or `a[b][3]`. */
 export function parsePath(input: string, label = "variable"): { name: string; steps: string[] } {
-  if (input.length > LONGEST_PATH) throw refuse(label, input, "is too long for a path.");
+  if (input.length > LONGEST_PATH) {
+    throw refuse(label, input, `is too long for a path: the limit is ${LONGEST_PATH}.`);
+  }
   const path = input.trim();
   const name = NAME.exec(path)?.[0];
   if (name === undefined) throw refuse(label, input, `does not start with a name. ${FORMS}`);

@@ -1,10 +1,13 @@
-import { parseDocument, visit } from "yaml";
+import { isScalar, Lexer, parseDocument, visit } from "yaml";
 import { CupelError, messageOf } from "../../errors.js";
+import { lineAt } from "../../solidity/scan.js";
 import { readText } from "../../store/text-file.js";
 import { inert } from "../../untrusted.js";
 import type { Settings } from "./settings.js";
 
-const MOST_BYTES = 4 * 1024 * 1024;
+const MOST_BYTES = 1024 * 1024;
+/** The parser takes a kilobyte for each, and has no limit on nesting. */
+const MOST_TOKENS = 100_000;
 
 /** What pasting leaves in a file, and the parser's own words do not name. */
 const DEBRIS: [RegExp, string][] = [
@@ -23,13 +26,30 @@ export async function readConfigFile(path: string): Promise<Settings> {
   const invalid = (cause: string): CupelError =>
     new CupelError("INVALID_CONFIG", `${inert(path)} cannot be read: ${inert(cause)}`);
   const text = (await readText(path, MOST_BYTES)).replace(/\r\n?/g, "\n");
+  let tokens = 0;
+  for (const _ of new Lexer().lex(text)) {
+    if (++tokens <= MOST_TOKENS) continue;
+    const message = `${inert(path)} has more than ${MOST_TOKENS} tokens of YAML, which is the limit.`;
+    throw new CupelError("LIMIT_EXCEEDED", message);
+  }
   const document = parseDocument(text, {
     intAsBigInt: true,
     logLevel: "silent",
+    // The parser's own check compares each key with every other.
+    uniqueKeys: false,
   });
   const [error] = document.errors;
   if (error) throw invalid(`${error.message.split("\n")[0]?.replace(/:$/, "")}.${hintFor(text)}`);
   visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const { key } of items) {
+        if (!isScalar(key)) continue;
+        const line = (): number => lineAt(text, key.range?.[0] ?? 0);
+        if (seen.has(key.value)) throw invalid(`line ${line()} repeats ${key.value}. Keep one.`);
+        seen.add(key.value);
+      }
+    },
     Scalar(_, scalar) {
       const isNumber = typeof scalar.value === "number" || typeof scalar.value === "bigint";
       if (isNumber) scalar.value = scalar.source;

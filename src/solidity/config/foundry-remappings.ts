@@ -34,9 +34,9 @@ async function remappingsOf(
     ...(await listedRemappings(root, reach)),
     ...profile.remappings.map((text, i) => parseRemapping(text, `foundry.toml: remappings[${i}]`)),
   ];
-  const all = stated
-    .filter((one, i) => stated.findIndex((other) => isSame(one, other)) === i)
-    .map((remapping) => anchored(root, remapping));
+  const firsts = new Map<string, Remapping>();
+  for (const one of stated) if (!firsts.has(keyOf(one))) firsts.set(keyOf(one), one);
+  const all = [...firsts.values()].map((remapping) => anchored(root, remapping));
   if (!profile.detectsRemappings) return all;
 
   const libraries = profile.libs
@@ -80,7 +80,7 @@ async function nestedRemappings(
     visited.add(real);
     try {
       const profile = await readProfile(folder, reach);
-      found.push(...(await remappingsOf(folder, profile, reach, visited)));
+      for (const nested of await remappingsOf(folder, profile, reach, visited)) found.push(nested);
       if (["src", "contracts", "lib"].includes(profile.src)) continue;
       const target = resolve(folder, profile.src);
       found.push({ context: "", prefix: `${basename(folder)}/`, target });
@@ -96,7 +96,7 @@ function closest(remappings: Remapping[]): Remapping[] {
   const depth = ({ target }: Remapping): number => target.split(/[\\/]/).length;
   const best = new Map<string, Remapping>();
   for (const candidate of remappings) {
-    const key = `${candidate.context}\0${candidate.prefix}`;
+    const key = keyOf(candidate);
     const rival = best.get(key);
     if (!rival || depth(candidate) < depth(rival)) best.set(key, candidate);
   }
@@ -108,6 +108,6 @@ function anchored(root: string, { context, prefix, target }: Remapping): Remappi
   return { context, prefix: prefix + slash, target: resolve(root, target) };
 }
 
-function isSame(a: Remapping, b: Remapping): boolean {
-  return a.context === b.context && a.prefix === b.prefix;
+function keyOf({ context, prefix }: Remapping): string {
+  return `${context}\0${prefix}`;
 }
