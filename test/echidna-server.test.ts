@@ -30,6 +30,12 @@ const folder = realpathSync(mkdtempSync(join(tmpdir(), "cupel-echidna-")));
 cpSync(new URL("fixtures/live/Cellar.sol", import.meta.url), join(folder, "Cellar.sol"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
+async function open(url: string) {
+  const client = new Client({ name: "cupel-tests", version: "0" });
+  await client.connect(new StreamableHTTPClientTransport(new URL(url)));
+  return client;
+}
+
 async function serve(...flags: string[]) {
   const args = [CUPEL, "fuzz", "Cellar.sol", "--server", "0", "--format", "text", ...flags];
   const child = spawn(process.execPath, args, { cwd: folder, env: { ...process.env, CUPEL_HOME } });
@@ -120,11 +126,6 @@ describe("cupel fuzz --server", () => {
   });
 
   test("serves the official client Echidna's arguments, and every tool at /mcp/cupel", async () => {
-    const open = async (url: string) => {
-      const client = new Client({ name: "cupel-tests", version: "0" });
-      await client.connect(new StreamableHTTPClientTransport(new URL(url)));
-      return client;
-    };
     const [echidna, cupel] = [await open(server.url), await open(`${server.url}/cupel`)];
     const { tools } = await echidna.listTools();
     const taken = tools.map(({ name, inputSchema }) => [
@@ -254,12 +255,14 @@ describe("cupel fuzz --server", () => {
   });
 });
 
-test("a client learns how the campaign ended before the command exits", async () => {
-  const server = await serve("--workers", "1", "--test-mode", "assertion", "--timeout", "1");
-  const last = await vi.waitUntil(async () => {
-    const status = await server.json("status");
-    return !status.running && status;
-  }, PATIENCE);
-  expect(last.tests.find(({ name }) => name === "check").status).toBe("solved");
+test("a client that stops the campaign learns how it ended before the command exits", async () => {
+  const server = await serve("--workers", "1", "--test-mode", "assertion");
+  await vi.waitUntil(async () => (await server.json("status")).tests_failed > 0, PATIENCE);
+  const client = await open(`${server.url}/cupel`);
+  const { structuredContent } = await client.callTool({ name: "fuzz_stop" });
+  await client.close();
+  expect(structuredContent).toMatchObject({ running: false, endedBy: "stop" });
+  const { tests } = await server.json("status");
+  expect(tests.find(({ name }) => name === "check").status).toBe("solved");
   expect((await server.exited)[0]).toBe(1);
 });

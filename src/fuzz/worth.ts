@@ -64,18 +64,21 @@ export function doubts(
   coverage: CodeCoverage[],
   asserted: ActionName[],
 ): string[] {
+  const nameOf = ({ contract, signature }: { contract: string; signature: string }): string =>
+    contract === inert(target.build.contract.name) ? signature : `${contract}.${signature}`;
   const neverSucceeded = functions
     .filter(({ calls, reverts }) => calls > 0 && reverts === calls)
-    .map(({ signature, calls, commonestRevert }) => {
+    .map((one) => {
+      const { calls, commonestRevert } = one;
       const all = calls === 1 ? "its one call" : `all ${calls} calls`;
-      return `${signature} never succeeded: ${all} reverted (${commonestRevert}).`;
+      return `${nameOf(one)} never succeeded: ${all} reverted (${commonestRevert}).`;
     });
   const neverCalled = functions
     .filter(({ calls }) => calls === 0)
-    .map(({ signature }) => `${signature} was never called.`);
+    .map((one) => `${nameOf(one)} was never called.`);
   const asserts = asserted.map(
-    ({ signature }) =>
-      `An assert failed in ${inert(signature)}. Only the test mode assertion counts that as a failure.`,
+    (one) =>
+      `An assert failed in ${inert(nameOf(one))}. Only the test mode assertion counts that as a failure.`,
   );
   return [
     ...(functions.length === 0
