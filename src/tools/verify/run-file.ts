@@ -12,7 +12,12 @@ import type { FileMessage, FileOrder, FileOutcome } from "./file-process.js";
 /** The verdict of each `validateEVM` call in a file. What the file prints goes to stderr. */
 export async function runFile(path: string, venue: Venue, task: Task): Promise<Verdict[]> {
   const file = resolve(venue.folder, path);
-  await readBytes(file);
+  const shown = inert(path);
+  // PowerShell's > writes UTF-16, in which the first, ASCII, character has a zero half.
+  if ((await readBytes(file)).subarray(0, 4).includes(0)) {
+    const message = `${shown} is in UTF-16, which Node cannot run. Save it as UTF-8.`;
+    throw new CupelError("READ_ERROR", message);
+  }
   const child = fork(shipped("tools/verify/file-process.js"), {
     cwd: venue.folder,
     execArgv: [],
@@ -31,7 +36,6 @@ export async function runFile(path: string, venue: Venue, task: Task): Promise<V
     child.send({ file, venue } satisfies FileOrder);
   });
 
-  const shown = inert(path);
   if (!outcome) {
     const message = `${shown} ended its process before its checks were reported. Remove its process.exit().`;
     throw new CupelError("READ_ERROR", message);
