@@ -1,3 +1,7 @@
+export function count(amount: number | bigint, noun: string): string {
+  return `${amount} ${noun}${Number(amount) === 1 ? "" : "s"}`;
+}
+
 /** The first few items by name, and how many more there are. */
 export function someOf<Item>(
   items: readonly Item[],

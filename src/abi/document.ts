@@ -1,6 +1,6 @@
-import { count } from "../decode/refusal.js";
 import { CupelError } from "../errors.js";
 import { inert } from "../untrusted.js";
+import { count } from "../wording.js";
 import { checkEntries, type Flaw } from "./check.js";
 import { findEntries, type Held } from "./containers.js";
 import type { ContractInterface } from "./interface.js";

@@ -1,7 +1,8 @@
-import { count, describeInput } from "../decode/refusal.js";
+import { describeInput } from "../decode/refusal.js";
 import { CupelError } from "../errors.js";
 import { didYouMean } from "../nearest.js";
 import { inert } from "../untrusted.js";
+import { count } from "../wording.js";
 import type { Operation } from "./operations.js";
 
 /** Every tool's description takes room in each of a model's requests. */

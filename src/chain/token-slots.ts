@@ -1,5 +1,6 @@
-import { checksumAddress, toWord } from "../decode/hex.js";
+import { checksumAddress } from "../decode/hex.js";
 import { CupelError } from "../errors.js";
+import { wordToHex } from "../evm/bytes.js";
 import type { Address, Hex } from "../evm/types.js";
 import type { Task } from "../task.js";
 import type { Node } from "./node.js";
@@ -18,7 +19,7 @@ const ALL_ONES = (1n << 256n) - 1n;
 const PATTERN = 0x0102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f20n;
 
 export function balanceGetter(token: Address, owner: Address): Getter {
-  return { token, name: "balanceOf", data: `0x70a08231${toWord(BigInt(owner)).slice(2)}` };
+  return { token, name: "balanceOf", data: `0x70a08231${wordToHex(BigInt(owner)).slice(2)}` };
 }
 
 export function supplyGetter(token: Address): Getter {
@@ -45,7 +46,7 @@ export async function findStoredNumber(
   const subject = `${getter.name} of ${checksumAddress(getter.token)}`;
   for (const { address, slot } of await slotsRead(node, getter, task)) {
     const tryWord = (word: bigint): Promise<bigint | undefined> =>
-      ask(node, getter, { [address]: { stateDiff: { [toWord(slot)]: toWord(word) } } }, task);
+      ask(node, getter, { [address]: { stateDiff: { [wordToHex(slot)]: wordToHex(word) } } }, task);
     const word = await storageAt(node, address, "latest", task)(slot);
     const field = await fieldOf(tryWord);
     if (field && wanted > field.mask) {

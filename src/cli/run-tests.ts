@@ -46,7 +46,11 @@ async function optionsOf(flags: TestFlags, task: Task): Promise<Omit<TestOptions
   const chains = new Chains({});
   const allowed = [...allowFork, ...(rpcUrl ? [rpcUrl] : [])].map(split);
   return {
-    ...{ match, contract, runs, controls: DEFAULT_CONTROLS, tracesAll: flags.trace },
+    match,
+    contract,
+    runs,
+    controls: DEFAULT_CONTROLS,
+    tracesAll: flags.trace,
     seed: numberOf(flags.seed, "--seed", 48),
     variables: new Map(env.map(variableOf)),
     endpoints: {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { cut, formatBytes } from "../decode/format.js";
-import { checksumAddress, toWord } from "../decode/hex.js";
+import { checksumAddress } from "../decode/hex.js";
+import { wordToHex } from "../evm/bytes.js";
 import type { Action, Frame, Trace } from "../execution/trace.js";
 import { failurePath } from "./failure-path.js";
 import type { Reader } from "./reader.js";
@@ -98,7 +99,7 @@ function actionText(
   frame: Frame,
   { reader, nameSlot }: TreeOptions,
 ): string {
-  const short = (word: bigint): string => toWord(word).replace(/^0x0+(?=.)/, "0x");
+  const short = (word: bigint): string => wordToHex(word).replace(/^0x0+(?=.)/, "0x");
   switch (action.type) {
     case "log": {
       const { topics, data } = action.log;

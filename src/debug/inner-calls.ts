@@ -3,8 +3,9 @@ import { parseAbi } from "../decode/abi.js";
 import { type AbiType, typeOf, type Value } from "../decode/abi-type.js";
 import { cut, formatBytes } from "../decode/format.js";
 import { selectorOf } from "../decode/functions.js";
-import { byteLength, checksumAddress, keccakText, toBytes, toHex } from "../decode/hex.js";
+import { byteLength, checksumAddress, keccakText } from "../decode/hex.js";
 import type { DecodedCall } from "../decode/knowledge.js";
+import { bytesToHex, hexToBuffer } from "../evm/bytes.js";
 import type { Address, Hex } from "../evm/types.js";
 import type { InnerCall } from "./simulation.js";
 
@@ -21,7 +22,7 @@ type Carried = {
 type Unpack = (values: Value[]) => Carried[];
 
 const hex = (value: Value | undefined): Hex =>
-  value instanceof Uint8Array ? toHex(value) : (value as Hex);
+  value instanceof Uint8Array ? bytesToHex(value) : (value as Hex);
 const list = <Item = Value>(value: Value | undefined): Item[] => value as Item[];
 
 const single: Unpack = ([to, value, data]) => [{ to, value, data: hex(data) }];
@@ -48,11 +49,11 @@ const bySignature: Unpack = ([to, value, signature, data]) => {
 
 /** Safe's MultiSend packs each call as operation, address, value, length and data. */
 const packed: Unpack = ([transactions]) => {
-  const bytes = toBytes(hex(transactions));
+  const bytes = hexToBuffer(hex(transactions));
   const calls: Carried[] = [];
   for (let at = 0; at + 85 <= bytes.length; ) {
     const field = (start: number, size: number): Hex =>
-      toHex(bytes.subarray(at + start, at + start + size));
+      bytesToHex(bytes.subarray(at + start, at + start + size));
     const size = Number(field(53, 32));
     const [to, value] = [field(1, 20), BigInt(field(21, 32))];
     calls.push({ to, value, data: field(85, size), delegates: bytes[at] === 1 });

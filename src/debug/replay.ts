@@ -1,7 +1,6 @@
 import type { BlockHeader } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
 import { HISTORY_CONTRACT } from "../chain/prefetch.js";
-import { count } from "../decode/refusal.js";
 import { CupelError } from "../errors.js";
 import { hexToBytes } from "../evm/bytes.js";
 import {
@@ -19,6 +18,7 @@ import { toNodeCall } from "../execution/node-call.js";
 import { pinBlock } from "../execution/pinned-block.js";
 import { RemoteState } from "../execution/remote-state.js";
 import type { Task } from "../task.js";
+import { count } from "../wording.js";
 import type { Recording } from "./explain.js";
 import { isRejection, type Rig } from "./record.js";
 import { disputeByReceipt } from "./second-opinion.js";

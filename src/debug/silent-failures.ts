@@ -1,9 +1,9 @@
 import { selectorOf, signatureOf } from "../decode/functions.js";
 import { byteLength, checksumAddress } from "../decode/hex.js";
-import { count } from "../decode/refusal.js";
 import type { Status } from "../evm/types.js";
 import { type Frame, isCreation, type Trail, trailOf } from "../execution/trace.js";
 import { inert } from "../untrusted.js";
+import { count } from "../wording.js";
 import { lastChildOf } from "./failure-path.js";
 import { isReserved, type Participants } from "./participants.js";
 import type { Scene } from "./reader.js";

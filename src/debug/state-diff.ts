@@ -1,7 +1,8 @@
-import { checksumAddress, toWord } from "../decode/hex.js";
+import { checksumAddress } from "../decode/hex.js";
 import type { Location } from "../decode/storage/layout.js";
 import { nameSlot } from "../decode/storage/name-slot.js";
 import { decodeInSlot } from "../decode/storage/packed.js";
+import { wordToHex } from "../evm/bytes.js";
 import { actionsOf, type Frame, type Trace } from "../execution/trace.js";
 import type { Scene } from "./reader.js";
 import type { StateChange } from "./simulation.js";
@@ -33,7 +34,7 @@ export function variablesIn(
 /** One entry for each variable of the slot that changed; the raw words for what has no name. */
 export function describeChange(change: SlotChange, scene: Scene): StateChange[] {
   const { writer, slot, before, after } = change;
-  const place = { address: checksumAddress(writer.address), slot: toWord(slot) };
+  const place = { address: checksumAddress(writer.address), slot: wordToHex(slot) };
   const entries: StateChange[] = [];
   let unexplained = before ^ after;
   for (const location of variablesIn(slot, writer, scene)) {
@@ -44,6 +45,7 @@ export function describeChange(change: SlotChange, scene: Scene): StateChange[] 
     const bits = BigInt.asUintN(8 * Number(location.type.numberOfBytes), -1n);
     unexplained &= ~(bits << BigInt(8 * location.offset));
   }
-  if (unexplained !== 0n) entries.push({ ...place, before: toWord(before), after: toWord(after) });
+  if (unexplained !== 0n)
+    entries.push({ ...place, before: wordToHex(before), after: wordToHex(after) });
   return entries;
 }

@@ -1,5 +1,6 @@
 import { decodeText, decodeValues } from "../decode/decode.js";
-import { byteLength, toBytes } from "../decode/hex.js";
+import { byteLength } from "../decode/hex.js";
+import { hexToBuffer } from "../evm/bytes.js";
 import type { Address, Hex } from "../evm/types.js";
 import type { Sandbox } from "../execution/engines.js";
 import type { Trace } from "../execution/trace.js";
@@ -38,7 +39,7 @@ export async function readToken(sandbox: Pick<Sandbox, "view">, address: Address
 function readSymbol(data: Hex): string | undefined {
   const text =
     byteLength(data) === 32
-      ? decodeText(toBytes(data))
+      ? decodeText(hexToBuffer(data))
       : decodeValues([{ type: "string" }], data)?.values[0];
   return (typeof text === "string" && inert(text, 32)) || undefined;
 }

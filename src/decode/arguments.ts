@@ -2,6 +2,7 @@ import type { AbiParameter } from "viem";
 import { CupelError } from "../errors.js";
 import { didYouMean } from "../nearest.js";
 import { inert } from "../untrusted.js";
+import { count } from "../wording.js";
 import { isRecord } from "./abi.js";
 import {
   type AbiType,
@@ -11,7 +12,7 @@ import {
   keysOf,
   type Value,
 } from "./abi-type.js";
-import { count, describeInput, refuse } from "./refusal.js";
+import { describeInput, refuse } from "./refusal.js";
 import { parseAddress, parseBoolean, parseBytes, parseInteger } from "./values.js";
 
 /** Turns what a user typed into values of the parameters' types. `callee` is named in errors. */

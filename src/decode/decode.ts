@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import type { AbiParameter } from "viem";
 import { CupelError } from "../errors.js";
-import { wordToAddress } from "../evm/bytes.js";
+import { bytesToHex, hexToBuffer, wordToAddress } from "../evm/bytes.js";
 import type { Hex } from "../evm/types.js";
 import { type AbiType, staticSize, typeOf, type Value } from "./abi-type.js";
-import { byteLength, toBytes, toHex } from "./hex.js";
+import { byteLength } from "./hex.js";
 
 export type Decoded = {
   values: Value[];
@@ -22,7 +22,7 @@ const MOST_BYTES = 1 << 20;
 export function decodeValues(params: readonly AbiParameter[], data: Hex): Decoded | undefined {
   if (byteLength(data) > MOST_BYTES) return undefined;
   try {
-    const reader = new Reader(toBytes(data));
+    const reader = new Reader(hexToBuffer(data));
     const values = reader.sequence(params.map(typeOf), 0);
     return { values, unread: reader.unread };
   } catch (error) {
@@ -94,7 +94,7 @@ class Reader {
       const bytes = this.#take(position + 32, this.#size(position));
       // Hand-written reverts leave this padding out, or dirty. The length leaves no doubt either way.
       this.unread = Math.max(0, this.unread - (-bytes.length & 31));
-      return type.kind === "bytes" ? toHex(bytes) : decodeText(bytes);
+      return type.kind === "bytes" ? bytesToHex(bytes) : decodeText(bytes);
     }
     const value = decodeWord(type, this.#word(position));
     if (value === undefined) throw MALFORMED;
@@ -108,7 +108,7 @@ class Reader {
   }
 
   #word(position: number): bigint {
-    return BigInt(toHex(this.#take(position, 32)));
+    return BigInt(bytesToHex(this.#take(position, 32)));
   }
 
   #take(position: number, length: number): Buffer {

@@ -1,7 +1,7 @@
 import type { AbiParameter } from "viem";
+import { bytesToHex, wordToHex } from "../evm/bytes.js";
 import type { Hex } from "../evm/types.js";
 import { type AbiType, staticSize, typeOf, type Value } from "./abi-type.js";
-import { toHex, toWord } from "./hex.js";
 
 /** The ABI encoding of values that `parseArguments` or `decodeValues` gave. */
 export function encodeValues(params: readonly AbiParameter[], values: readonly Value[]): Hex {
@@ -15,8 +15,8 @@ export function encodeValue(type: AbiType, value: Value): Hex {
 
 /** The bytes of a `bytes` or `string` value. */
 export function contentOf(type: AbiType, value: Value): Hex {
-  if (value instanceof Uint8Array) return toHex(value);
-  return type.kind === "string" ? toHex(Buffer.from(value as string, "utf8")) : (value as Hex);
+  if (value instanceof Uint8Array) return bytesToHex(value);
+  return type.kind === "string" ? bytesToHex(Buffer.from(value as string, "utf8")) : (value as Hex);
 }
 
 function encode(type: AbiType, value: Value): string {
@@ -61,7 +61,7 @@ function encodeSequence(types: AbiType[], values: readonly Value[]): string {
 }
 
 function word(value: bigint | number): string {
-  return toWord(BigInt(value)).slice(2);
+  return wordToHex(BigInt(value)).slice(2);
 }
 
 function padded(digits: string): string {

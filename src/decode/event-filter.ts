@@ -1,19 +1,19 @@
 import type { Abi, AbiEvent } from "viem";
 import { CupelError } from "../errors.js";
+import { wordToHex } from "../evm/bytes.js";
 import type { Hex } from "../evm/types.js";
 import { didYouMean } from "../nearest.js";
 import { type DecodedLog, decodeEvent, type RawLog } from "./events.js";
 import { listed, topicOf } from "./functions.js";
-import { toWord } from "./hex.js";
 import { describeInput, refuse } from "./refusal.js";
 import { parseAddress, parseBytes, parseWord } from "./values.js";
 
 /** A topic: all 32 bytes, an address, or an integer in decimal. */
 export function parseTopic(input: unknown, label: string): Hex {
   const digits = typeof input === "string" ? /^0x(.*)$/i.exec(input.trim())?.[1] : undefined;
-  if (digits === undefined) return toWord(parseWord(input, label));
+  if (digits === undefined) return wordToHex(parseWord(input, label));
   if (digits.length === 64) return parseBytes(input, label);
-  if (digits.length === 40) return toWord(BigInt(parseAddress(input, label)));
+  if (digits.length === 40) return wordToHex(BigInt(parseAddress(input, label)));
   // Padding a hash that lost a digit would quietly match nothing.
   const forms = "Give all 64, an address's 40, or an integer in decimal.";
   throw refuse(label, input, `has ${digits.length} digits. ${forms}`);

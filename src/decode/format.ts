@@ -1,9 +1,10 @@
 import type { AbiParameter } from "viem";
+import { bytesToHex } from "../evm/bytes.js";
 import type { Hex } from "../evm/types.js";
 import { inert, visible } from "../untrusted.js";
+import { count } from "../wording.js";
 import { type AbiType, keysOf, typeOf, type Value } from "./abi-type.js";
-import { byteLength, checksumAddress, toHex } from "./hex.js";
-import { count } from "./refusal.js";
+import { byteLength, checksumAddress } from "./hex.js";
 
 export type Json = string | boolean | Json[] | { [key: string]: Json };
 
@@ -45,7 +46,7 @@ function format(type: AbiType, value: Value): string {
     case "address":
       return checksumAddress(value as Hex);
     default:
-      return value instanceof Uint8Array ? toHex(value) : String(value);
+      return value instanceof Uint8Array ? bytesToHex(value) : String(value);
   }
 }
 
@@ -104,7 +105,7 @@ function oneLine(text: string): string {
 }
 
 function hexLiteral(bytes: Uint8Array): string {
-  return `hex"${toHex(bytes).slice(2)}"`;
+  return `hex"${bytesToHex(bytes).slice(2)}"`;
 }
 
 export function cut(text: string, cap = LONGEST_TEXT): string {

@@ -1,23 +1,17 @@
 import { keccak_256 } from "@noble/hashes/sha3.js";
-import { bytesToHex as toHex, wordToHex as toWord } from "../evm/bytes.js";
+import { bytesToHex, hexToBuffer, wordToHex } from "../evm/bytes.js";
 import type { Address, Hex } from "../evm/types.js";
-
-export function toBytes(hex: Hex): Buffer {
-  return Buffer.from(hex.slice(2), "hex");
-}
-
-export { toHex, toWord };
 
 export function byteLength(hex: Hex): number {
   return (hex.length - 2) / 2;
 }
 
 export function keccak(data: Hex): Hex {
-  return toHex(keccak_256(toBytes(data)));
+  return bytesToHex(keccak_256(hexToBuffer(data)));
 }
 
 export function keccakText(text: string): Hex {
-  return toHex(keccak_256(Buffer.from(text, "utf8")));
+  return bytesToHex(keccak_256(Buffer.from(text, "utf8")));
 }
 
 /** The address in the mixed case of EIP-55, as results show it. */
@@ -37,5 +31,5 @@ export function shortAddress(address: Address): string {
 
 /** A slot as results show it: a declared one short (`0x3`), a hashed one as all 32 bytes. */
 export function toSlot(slot: bigint): Hex {
-  return slot < 1n << 64n ? `0x${slot.toString(16)}` : toWord(slot);
+  return slot < 1n << 64n ? `0x${slot.toString(16)}` : wordToHex(slot);
 }

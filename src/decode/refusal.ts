@@ -20,7 +20,3 @@ export function describeInput(input: unknown): string {
   if (typeof input === "object" && input !== null) return "an object";
   return inert(String(input), 90);
 }
-
-export function count(amount: number | bigint, noun: string): string {
-  return `${amount} ${noun}${Number(amount) === 1 ? "" : "s"}`;
-}

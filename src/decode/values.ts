@@ -1,6 +1,7 @@
 import type { Address, Hex } from "../evm/types.js";
+import { count } from "../wording.js";
 import { byteLength, checksumAddress } from "./hex.js";
-import { count, refuse } from "./refusal.js";
+import { refuse } from "./refusal.js";
 
 export type IntegerType = { signed?: boolean | undefined; bits?: number | undefined };
 

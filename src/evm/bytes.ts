@@ -1,8 +1,13 @@
 import type { Address, Hex } from "./types.js";
 
-/** Takes well-formed hex. Unlike a small Buffer, the result shares no memory, so it can go to a worker. */
+/** Takes well-formed hex. A small Buffer shares its memory with others, which makes it cheap. */
+export function hexToBuffer(hex: Hex): Buffer {
+  return Buffer.from(hex.slice(2), "hex");
+}
+
+/** The result shares no memory, so it can go to a worker. */
 export function hexToBytes(hex: Hex): Uint8Array {
-  return new Uint8Array(Buffer.from(hex.slice(2), "hex"));
+  return new Uint8Array(hexToBuffer(hex));
 }
 
 export function bytesToHex(bytes: Uint8Array): Hex {

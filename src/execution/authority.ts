@@ -1,6 +1,7 @@
 import { secp256k1 } from "@noble/curves/secp256k1.js";
 import { toRlp } from "viem/utils";
-import { keccak, toBytes, toHex } from "../decode/hex.js";
+import { keccak } from "../decode/hex.js";
+import { bytesToHex, hexToBuffer } from "../evm/bytes.js";
 import type { Address, Authorization, Hex } from "../evm/types.js";
 
 const MAGIC = "05";
@@ -15,8 +16,8 @@ export function authorityOf(
   try {
     const signature = new secp256k1.Signature(r, s, Number(yParity));
     if (signature.hasHighS()) return undefined;
-    const key = signature.recoverPublicKey(toBytes(digest)).toBytes(false);
-    return `0x${keccak(toHex(key.subarray(1))).slice(-40)}`;
+    const key = signature.recoverPublicKey(hexToBuffer(digest)).toBytes(false);
+    return `0x${keccak(bytesToHex(key.subarray(1))).slice(-40)}`;
   } catch {
     return undefined;
   }

@@ -1,5 +1,4 @@
-import { toHex } from "../decode/hex.js";
-import { hexToBytes } from "../evm/bytes.js";
+import { bytesToHex, hexToBytes } from "../evm/bytes.js";
 import type { Hex } from "../evm/types.js";
 import { type Cache, contentKey } from "../store/cache.js";
 import type { Answer } from "./messages.js";
@@ -44,7 +43,7 @@ export async function withKeptState<Outcome extends { isDisputed: boolean }>(
 
 export function toStored(answer: Answer): Stored {
   if (typeof answer === "bigint") return `${answer}`;
-  return [`${answer.balance}`, `${answer.nonce}`, toHex(answer.code)];
+  return [`${answer.balance}`, `${answer.nonce}`, bytesToHex(answer.code)];
 }
 
 export function fromStored(stored: Stored): Answer {

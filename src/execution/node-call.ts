@@ -1,9 +1,8 @@
 import { parseHeader } from "../chain/blocks.js";
 import { listOf } from "../chain/lenient.js";
 import { refusalOf } from "../chain/rpc.js";
-import { toWord } from "../decode/hex.js";
 import { CupelError } from "../errors.js";
-import { bytesToHex } from "../evm/bytes.js";
+import { bytesToHex, wordToHex } from "../evm/bytes.js";
 import type { Address, Block, Hex, Transaction } from "../evm/types.js";
 import type { Task } from "../task.js";
 import type { Overrides } from "./messages.js";
@@ -107,11 +106,11 @@ function overridesParameter(overrides: Overrides): Record<Address, unknown> {
 
 function blockOverridesParameter(block: Partial<Block>): Record<string, unknown> {
   const { timestamp, coinbase, baseFee, prevRandao, ...same } = block;
-  const random = prevRandao === undefined ? undefined : toWord(prevRandao);
+  const random = prevRandao === undefined ? undefined : wordToHex(prevRandao);
   const renamed = { time: timestamp, feeRecipient: coinbase, baseFeePerGas: baseFee };
   return { ...same, ...renamed, prevRandao: random };
 }
 
 function wordsOf(slots: Map<bigint, bigint>): Record<Hex, Hex> {
-  return Object.fromEntries([...slots].map(([slot, value]) => [toWord(slot), toWord(value)]));
+  return Object.fromEntries([...slots].map(([slot, value]) => [wordToHex(slot), wordToHex(value)]));
 }

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { blockHeader } from "../chain/blocks.js";
 import type { RpcCall } from "../chain/rpc.js";
-import { toWord } from "../decode/hex.js";
-import { hexToBytes } from "../evm/bytes.js";
+import { hexToBytes, wordToHex } from "../evm/bytes.js";
 import type { Task } from "../task.js";
 import type { Answer, Question } from "./messages.js";
 import type { NodeCall } from "./node-call.js";
@@ -81,7 +80,7 @@ export class RemoteState {
     const { node, parameter, known } = this.#block;
     const calls = reads.flatMap((read): RpcCall[] => {
       if (read.about === "storage") {
-        const params = [read.address, toWord(read.slot), parameter];
+        const params = [read.address, wordToHex(read.slot), parameter];
         return [{ method: "eth_getStorageAt", params }];
       }
       const methods = ["eth_getBalance", "eth_getTransactionCount", "eth_getCode"];

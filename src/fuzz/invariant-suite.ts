@@ -1,12 +1,12 @@
 // A Foundry suite as a campaign: which of its functions are tests, and forge's world for them.
 
 import type { AbiFunction } from "viem";
-import { count } from "../decode/refusal.js";
 import { CupelError } from "../errors.js";
 import { FOUNDRY } from "../execution/cheatcodes/foundry.js";
 import type { Project } from "../solidity/project.js";
 import type { Build, Contract } from "../solidity/types.js";
 import { inert } from "../untrusted.js";
+import { count } from "../wording.js";
 import type { Config } from "./config/config.js";
 import { ForgeConfig } from "./config/forge.js";
 import { readSetting } from "./config/settings.js";

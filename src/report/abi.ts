@@ -1,8 +1,8 @@
 import { type Problem, placeOf } from "../abi/document.js";
 import type { Generated } from "../abi/package/write.js";
 import { declarationOf, type OperationSummary, type Summary } from "../abi/summary.js";
-import { count } from "../decode/refusal.js";
 import { inert } from "../untrusted.js";
+import { count } from "../wording.js";
 import { joinSections, noteLines } from "./sections.js";
 
 export type Validation = Pick<Summary, "counts" | "notes"> & {

@@ -1,5 +1,4 @@
 import { shortAddress } from "../decode/hex.js";
-import { count } from "../decode/refusal.js";
 import {
   type CampaignReport,
   type Ending,
@@ -7,6 +6,7 @@ import {
   type TestReport,
   type Transaction,
 } from "../fuzz/report.js";
+import { count } from "../wording.js";
 import { renderCallTree } from "./call-tree.js";
 import { joinSections, noteLines, warningLines } from "./sections.js";
 import { stackLine } from "./simulation.js";

@@ -1,5 +1,5 @@
-import { count } from "../decode/refusal.js";
 import type { InjectionReport, SampleReport } from "../fuzz/report.js";
+import { count } from "../wording.js";
 
 function injectionVerdict(injection: InjectionReport): string {
   const { runs, completed, discoveries, newCoveragePoints, broke } = injection;

@@ -1,4 +1,4 @@
-import { count } from "../decode/refusal.js";
+import { count } from "../wording.js";
 import { noteLines } from "./sections.js";
 
 type Optional = string | undefined;

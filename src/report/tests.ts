@@ -1,5 +1,5 @@
-import { count } from "../decode/refusal.js";
 import type { TestReport, TestResult, TestStatus } from "../fuzz/foundry-tests/results.js";
+import { count } from "../wording.js";
 import { renderCallTree } from "./call-tree.js";
 import { noteLines } from "./sections.js";
 import { stackLine } from "./simulation.js";

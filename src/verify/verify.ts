@@ -1,11 +1,11 @@
 import type { BlockId } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
 import { checksumAddress } from "../decode/hex.js";
-import { count } from "../decode/refusal.js";
 import type { Address, Hex } from "../evm/types.js";
 import type { Engines } from "../execution/engines.js";
 import type { StorageLayout } from "../solidity/types.js";
 import type { Task } from "../task.js";
+import { count } from "../wording.js";
 import type { Site } from "./code/proxy.js";
 import { Doubt } from "./doubt.js";
 import { ProvedBlock } from "./proof/proved-block.js";

@@ -1,11 +1,12 @@
 import { CupelError } from "../../errors.js";
+import { wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
 import type { StorageItem, StorageLayout, StorageType } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 import { type AbiType, elementaryType, type Value } from "../abi-type.js";
 import { contentOf, encodeValue } from "../encode.js";
 import { formatTyped } from "../format.js";
-import { keccak, toWord } from "../hex.js";
+import { keccak } from "../hex.js";
 import { stringStep } from "./path.js";
 
 /** Where a variable, or a part of one, is stored. The functions here are Solidity's layout rules. */
@@ -129,7 +130,7 @@ export function elementOf(array: Location, index: bigint): Location {
 export function entryOf(mapping: Location, keyType: AbiType, key: Value): Location {
   const isUnpadded = keyType.kind === "string" || keyType.kind === "bytes";
   const encoded: Hex = isUnpadded ? contentOf(keyType, key) : encodeValue(keyType, key);
-  const preimage: Hex = `${encoded}${toWord(mapping.slot).slice(2)}`;
+  const preimage: Hex = `${encoded}${wordToHex(mapping.slot).slice(2)}`;
   const isText = keyType.kind === "string" && typeof key === "string";
   const step = isText ? stringStep(key) : formatTyped(keyType, key);
   const type = typeIn(mapping.layout, mapping.type.value);
@@ -138,7 +139,7 @@ export function entryOf(mapping: Location, keyType: AbiType, key: Value): Locati
 
 /** Where the contents of a dynamic array or a long string start. */
 export function dataSlot({ slot }: Location): bigint {
-  return BigInt(keccak(toWord(slot)));
+  return BigInt(keccak(wordToHex(slot)));
 }
 
 /** One slot of the contents of a long string or bytes. */

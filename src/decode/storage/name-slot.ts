@@ -1,7 +1,8 @@
+import { hexToBuffer, wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
 import type { StorageLayout } from "../../solidity/types.js";
 import { decodeText, decodeWord } from "../decode.js";
-import { byteLength, toBytes, toWord } from "../hex.js";
+import { byteLength } from "../hex.js";
 import {
   abiTypeOf,
   chunkOf,
@@ -91,7 +92,7 @@ export function entryWithKey(mapping: Location, key: Hex): Location | undefined 
     kind: "fixedBytes",
     size: 32,
   };
-  if (type.kind === "string") return entryOf(mapping, type, decodeText(toBytes(key)));
+  if (type.kind === "string") return entryOf(mapping, type, decodeText(hexToBuffer(key)));
   if (type.kind === "bytes") return entryOf(mapping, type, key);
   const value = byteLength(key) === 32 ? decodeWord(type, BigInt(key)) : undefined;
   return value === undefined ? undefined : entryOf(mapping, type, value);
@@ -113,7 +114,7 @@ function* constantHashes(locations: Location[], depth: number): Generator<[bigin
   for (const location of locations) {
     const { encoding } = location.type;
     if (encoding === "dynamic_array" || encoding === "bytes") {
-      yield [dataSlot(location), toWord(location.slot)];
+      yield [dataSlot(location), wordToHex(location.slot)];
     } else if (depth < 4) {
       const members = membersOf(location).map((member) => member.location);
       yield* constantHashes(members, depth + 1);

@@ -1,3 +1,4 @@
+import { bytesToHex, hexToBuffer, wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
 import type { StorageType } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
@@ -6,7 +7,6 @@ import { parseValue } from "../arguments.js";
 import { decodeText } from "../decode.js";
 import { contentOf } from "../encode.js";
 import { formatTyped, type Json, typedJson } from "../format.js";
-import { toBytes, toHex, toWord } from "../hex.js";
 import { refuse } from "../refusal.js";
 import { abiTypeOf, type Location, maskOf, shapeOf } from "./layout.js";
 
@@ -18,7 +18,7 @@ export function decodeInSlot(location: Location, word: bigint): Shown {
   if (shapeOf(type) === "bytes") {
     const head = bytesHead(word);
     if (head?.content) return showBytes(type, head.content);
-    const text = head ? `(${head.length} bytes)` : `(badly encoded: ${toWord(word)})`;
+    const text = head ? `(${head.length} bytes)` : `(badly encoded: ${wordToHex(word)})`;
     return { value: text, text };
   }
   const bits = BigInt.asUintN(8 * Number(type.numberOfBytes), word >> BigInt(8 * offset));
@@ -67,7 +67,7 @@ export function bytesHead(word: bigint): { length: bigint; content?: Buffer } | 
   const length = (isLong ? word : word & 0xffn) >> 1n;
   if (isLong !== length >= 32n) return undefined;
   if (isLong) return { length };
-  return { length, content: toBytes(toWord(word)).subarray(0, Number(length)) };
+  return { length, content: hexToBuffer(wordToHex(word)).subarray(0, Number(length)) };
 }
 
 /** A string or bytes as it is stored: its first slot and, if it is long, the slots of its content. */
@@ -89,7 +89,7 @@ export function encodeBytes(
 
 export function showBytes(type: StorageType, content: Buffer): Shown {
   if (type.label === "string") return show({ kind: "string" }, decodeText(content));
-  return show({ kind: "bytes" }, toHex(content));
+  return show({ kind: "bytes" }, bytesToHex(content));
 }
 
 function show(type: AbiType, value: Value): Shown {

@@ -1,5 +1,5 @@
+import { hexToBuffer, wordToHex } from "../../evm/bytes.js";
 import { cut } from "../format.js";
-import { toBytes, toWord } from "../hex.js";
 import {
   DEEPEST_VARIABLE,
   dataSlot,
@@ -113,10 +113,10 @@ class VariableReader {
     if (length < head.length) {
       this.notes.push(
         `${location.path} has ${head.length} bytes, and the first ${length} are shown. ` +
-          `It goes on at slot ${toWord(start + MOST_BYTES / 32n)}.`,
+          `It goes on at slot ${wordToHex(start + MOST_BYTES / 32n)}.`,
       );
     }
-    const content = Buffer.concat(words.map((chunk) => toBytes(toWord(chunk))));
+    const content = Buffer.concat(words.map((chunk) => hexToBuffer(wordToHex(chunk))));
     return showBytes(location.type, content.subarray(0, length));
   }
 

@@ -1,4 +1,5 @@
-import { checksumAddress, keccak, toBytes, toWord } from "../../decode/hex.js";
+import { checksumAddress, keccak } from "../../decode/hex.js";
+import { hexToBuffer, wordToHex } from "../../evm/bytes.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { FAILED_SLOT, FOUNDRY, VM } from "./foundry.js";
 import { type Reversion, revertWith } from "./reversion.js";
@@ -20,7 +21,7 @@ function etch(vm: Vm, address: Address, code: Hex): Reversion | undefined {
   if (code.startsWith("0xef01") && !/^0xef0100.{40}$/.test(code)) {
     return revertWith("code that starts with 0xef01 must be an EIP-7702 delegation");
   }
-  vm.evm.world.change(address, { code: toBytes(code) });
+  vm.evm.world.change(address, { code: hexToBuffer(code) });
   return undefined;
 }
 
@@ -53,7 +54,7 @@ export const ACCOUNTS: CheatcodeTable = {
   "store(address,bytes32,bytes32)": (vm, address: Address, slot: Hex, value: Hex) =>
     refusePrecompile(vm, address) ?? store(vm, address, slot, value),
   "load(address,bytes32)(bytes32)": (vm, address: Address, slot: Hex) =>
-    refusePrecompile(vm, address) ?? toWord(vm.evm.storage(address, BigInt(slot))),
+    refusePrecompile(vm, address) ?? wordToHex(vm.evm.storage(address, BigInt(slot))),
   "etch(address,bytes)": (vm, address: Address, code: Hex) =>
     refusePrecompile(vm, address) ?? etch(vm, address, code),
 

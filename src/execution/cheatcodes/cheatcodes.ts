@@ -1,7 +1,7 @@
 import type { Value } from "../../decode/abi-type.js";
 import { decodeValues } from "../../decode/decode.js";
 import { encodeValues } from "../../decode/encode.js";
-import { toBytes, toHex } from "../../decode/hex.js";
+import { bytesToHex, hexToBuffer } from "../../evm/bytes.js";
 import { FIELDS } from "../../evm/controls.js";
 import { Flow, Kind } from "../../evm/enums.js";
 import type { Evm } from "../../evm/evm.js";
@@ -151,7 +151,7 @@ export class Cheatcodes implements Interceptor<CheatState> {
     const { controls } = vm;
     const size = controls.inputSize(frame);
     const entry = size >= 4 ? catalog().get(controls.selector(frame)) : undefined;
-    if (!entry) throw unsupported(toHex(controls.input(frame, 4)));
+    if (!entry) throw unsupported(bytesToHex(controls.input(frame, 4)));
     vm.frame = frame;
     const isWhole = size >= 4 + 32 * entry.item.inputs.length;
     const quickly =
@@ -167,13 +167,13 @@ export class Cheatcodes implements Interceptor<CheatState> {
     const { inputs, outputs } = item;
     const args =
       inputs.length > 0
-        ? decodeValues(inputs, toHex(vm.controls.input(frame).subarray(4)))?.values
+        ? decodeValues(inputs, bytesToHex(vm.controls.input(frame).subarray(4)))?.values
         : NONE;
     if (!args) throw malformed(item);
     const result = run(vm, ...(args as never[]));
     if (result instanceof Reversion) return result;
     if (outputs.length === 0) return NOTHING;
-    return toBytes(encodeValues(outputs, (outputs.length > 1 ? result : [result]) as Value[]));
+    return hexToBuffer(encodeValues(outputs, (outputs.length > 1 ? result : [result]) as Value[]));
   }
 
   #raise(reversion: Reversion): Flow {

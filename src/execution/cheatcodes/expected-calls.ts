@@ -1,7 +1,7 @@
 import { formatBytes } from "../../decode/format.js";
 import { checksumAddress } from "../../decode/hex.js";
-import { count } from "../../decode/refusal.js";
 import type { Address, Hex } from "../../evm/types.js";
+import { count } from "../../wording.js";
 import { matchesCall } from "./mocks.js";
 import { failure, type Reversion, revertWith } from "./reversion.js";
 import { type ExpectedCall, NONE, replaced } from "./state.js";

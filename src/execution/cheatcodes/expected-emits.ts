@@ -1,8 +1,8 @@
 import { formatBytes } from "../../decode/format.js";
 import { checksumAddress } from "../../decode/hex.js";
-import { count } from "../../decode/refusal.js";
 import { Kind } from "../../evm/enums.js";
 import type { Address, Log } from "../../evm/types.js";
+import { count } from "../../wording.js";
 import { failure, type Reversion, revertWith } from "./reversion.js";
 import { type ExpectedEmit, NONE, replaced } from "./state.js";
 import type { Cheatcode, CheatcodeTable, Vm } from "./vm.js";

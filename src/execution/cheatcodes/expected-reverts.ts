@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { decodeValues } from "../../decode/decode.js";
-import { checksumAddress, toBytes, toHex } from "../../decode/hex.js";
-import { wordToAddress } from "../../evm/bytes.js";
+import { checksumAddress } from "../../decode/hex.js";
+import { bytesToHex, hexToBuffer, wordToAddress } from "../../evm/bytes.js";
 import { Flow, Kind } from "../../evm/enums.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { CHEATCODE_ERROR, failure, type Reversion, revertWith } from "./reversion.js";
@@ -39,7 +39,7 @@ function unwrapped(data: Hex): Hex {
 
 function describe(vm: Vm, data: Hex): string {
   const { kind, reason } = vm.knowledge.decodeRevert(data);
-  const bytes = toBytes(data);
+  const bytes = hexToBuffer(data);
   const isText = kind === "unknown" && isUtf8(bytes) && !/\p{Cc}/u.test(bytes.toString());
   return isText ? bytes.toString() : reason;
 }
@@ -49,7 +49,7 @@ function mismatch(vm: Vm, expected: ExpectedRevert, status: Flow): string | unde
   if (!expected.hasCalled && !vm.options.allowInternalExpectRevert) {
     return "vm.expectRevert was followed by no external call (allow_internal_expect_revert is off)";
   }
-  const actual = toHex(vm.controls.output());
+  const actual = bytesToHex(vm.controls.output());
   if (expected.count === 0n) {
     if (status === Flow.Success) return undefined;
     return `the call was expected not to revert, but did: ${describe(vm, actual)}`;

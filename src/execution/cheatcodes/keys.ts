@@ -1,5 +1,6 @@
 import type { Value } from "../../decode/abi-type.js";
-import { keccak, toBytes, toHex, toWord } from "../../decode/hex.js";
+import { keccak } from "../../decode/hex.js";
+import { bytesToHex, hexToBuffer, wordToHex } from "../../evm/bytes.js";
 import { library } from "../../evm/precompiles/libraries.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { label } from "./accounts.js";
@@ -24,7 +25,7 @@ function walletOf(key: bigint): Wallet {
   if (known) return known;
   const { secp256k1 } = library("@noble/curves/secp256k1.js");
   const { x, y } = secp256k1.Point.BASE.multiply(key).toAffine();
-  const hash = keccak(`${toWord(x)}${toWord(y).slice(2)}`);
+  const hash = keccak(`${wordToHex(x)}${wordToHex(y).slice(2)}`);
   const wallet: Wallet = [`0x${hash.slice(-40)}`, x, y, key];
   if (wallets.size >= MOST_KEPT) wallets.clear();
   wallets.set(key, wallet);
@@ -34,9 +35,9 @@ function walletOf(key: bigint): Wallet {
 function signature(key: bigint, digest: Hex): [v: bigint, r: Hex, s: Hex] {
   const { secp256k1 } = library("@noble/curves/secp256k1.js");
   const options = { prehash: false, format: "recovered" } as const;
-  const signed = secp256k1.sign(toBytes(digest), toBytes(toWord(key)), options);
+  const signed = secp256k1.sign(hexToBuffer(digest), hexToBuffer(wordToHex(key)), options);
   const v = 27n + BigInt(signed[0] as number);
-  return [v, toHex(signed.subarray(1, 33)), toHex(signed.subarray(33))];
+  return [v, bytesToHex(signed.subarray(1, 33)), bytesToHex(signed.subarray(33))];
 }
 
 function keyOf(signer: bigint | Wallet): bigint {
@@ -51,7 +52,7 @@ function sign(_vm: Vm, signer: bigint | Wallet, digest: Hex): Value | Reversion 
 function signCompact(_vm: Vm, signer: bigint | Wallet, digest: Hex): Value | Reversion {
   return withKey(keyOf(signer), (key) => {
     const [v, r, s] = signature(key, digest);
-    return [r, toWord(BigInt(s) | ((v - 27n) << 255n))];
+    return [r, wordToHex(BigInt(s) | ((v - 27n) << 255n))];
   });
 }
 
@@ -74,5 +75,5 @@ export const KEYS: CheatcodeTable = {
   [`createWallet(uint256)(${WALLET})`]: createWallet,
   [`createWallet(uint256,string)(${WALLET})`]: createWallet,
   [`createWallet(string)(${WALLET})`]: (vm, name: Text) =>
-    createWallet(vm, BigInt(keccak(toHex(Buffer.from(name)))), name),
+    createWallet(vm, BigInt(keccak(bytesToHex(Buffer.from(name)))), name),
 };

@@ -1,4 +1,5 @@
-import { byteLength, toBytes, toHex } from "../../decode/hex.js";
+import { byteLength } from "../../decode/hex.js";
+import { bytesToHex, hexToBuffer } from "../../evm/bytes.js";
 import { Flow, Kind } from "../../evm/enums.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { type CallPattern, type Mock, NONE, replaced } from "./state.js";
@@ -8,7 +9,7 @@ import type { Cheatcode, CheatcodeTable, Vm } from "./vm.js";
 export function matchesCall({ controls }: Vm, frame: number, pattern: CallPattern): boolean {
   const { callee, data, value } = pattern;
   if (controls.callee(frame) !== callee || controls.kind(frame) >= Kind.Create) return false;
-  if (toHex(controls.input(frame, byteLength(data))) !== data) return false;
+  if (bytesToHex(controls.input(frame, byteLength(data))) !== data) return false;
   if (value === undefined) return true;
   return controls.kind(frame) !== Kind.DelegateCall && controls.value(frame) === value;
 }
@@ -23,7 +24,7 @@ export function answerMock(vm: Vm, mock: Mock): Flow {
   if (later.length > 0) {
     vm.change().mocks = replaced(vm.state.mocks, mock, { ...mock, answers: later });
   }
-  vm.controls.setOutput(toBytes(answer as Hex));
+  vm.controls.setOutput(hexToBuffer(answer as Hex));
   return mock.reverts ? Flow.Revert : Flow.Success;
 }
 

@@ -1,6 +1,6 @@
 import type { Value } from "../../decode/abi-type.js";
-import { toWord } from "../../decode/hex.js";
 import { CupelError } from "../../errors.js";
+import { wordToHex } from "../../evm/bytes.js";
 import type { Address, Hex } from "../../evm/types.js";
 import type { CheatcodeTable, Vm } from "./vm.js";
 
@@ -17,7 +17,7 @@ function accessesOf(vm: Vm, address: Address): [Hex[], Hex[]] {
   const writes: Hex[] = [];
   for (let i = 0; i < accesses.length; i += 3) {
     if (accesses[i] !== account) continue;
-    const slot = toWord(vm.controls.word(accesses[i + 1] as number));
+    const slot = wordToHex(vm.controls.word(accesses[i + 1] as number));
     // A write counts as a read too.
     reads.push(slot);
     if (accesses[i + 2]) writes.push(slot);

@@ -1,5 +1,5 @@
 import { encodeValues } from "../../decode/encode.js";
-import { toBytes } from "../../decode/hex.js";
+import { hexToBuffer } from "../../evm/bytes.js";
 
 /** What the end of a transaction means, beyond its status. */
 export enum Remark {
@@ -28,7 +28,7 @@ export const SKIP_PREFIX = "FOUNDRY::SKIP";
 
 export function revertWith(message: string, remark = Remark.None): Reversion {
   const encoded = encodeValues([{ type: "string" }], [message]);
-  return new Reversion(toBytes(`${CHEATCODE_ERROR}${encoded.slice(2)}`), remark);
+  return new Reversion(hexToBuffer(`${CHEATCODE_ERROR}${encoded.slice(2)}`), remark);
 }
 
 /** An assertion or an expectation does not hold. */

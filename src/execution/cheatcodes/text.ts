@@ -1,7 +1,8 @@
 import type { Value } from "../../decode/abi-type.js";
-import { checksumAddress, toBytes } from "../../decode/hex.js";
+import { checksumAddress } from "../../decode/hex.js";
 import { parseAddress, parseBytes, parseInteger } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
+import { hexToBuffer } from "../../evm/bytes.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { revertWith } from "./reversion.js";
 import { type CheatcodeTable, type Text, textOf } from "./vm.js";
@@ -83,8 +84,8 @@ export const TEXT: CheatcodeTable = {
   "indexOf(string,string)(uint256)": onText((text, part) =>
     BigInt(Buffer.from(text).indexOf(part)),
   ),
-  "toBase64(bytes)(string)": (_vm, data: Hex) => toBytes(data).toString("base64"),
+  "toBase64(bytes)(string)": (_vm, data: Hex) => hexToBuffer(data).toString("base64"),
   "toBase64(string)(string)": (_vm, text: Text) => Buffer.from(text).toString("base64"),
-  "toBase64URL(bytes)(string)": (_vm, data: Hex) => base64Url(toBytes(data)),
+  "toBase64URL(bytes)(string)": (_vm, data: Hex) => base64Url(hexToBuffer(data)),
   "toBase64URL(string)(string)": (_vm, text: Text) => base64Url(Buffer.from(text)),
 };

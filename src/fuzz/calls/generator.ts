@@ -5,7 +5,7 @@ import { type Action, type Call, NO_VALUE, waiting } from "./call.js";
 import { type Form, isBytes, isScalar, partOf, UINT256 } from "./form.js";
 import type { Random } from "./random.js";
 import { branch, bytesTree, isResizable, join, type Tree } from "./tree.js";
-import { pushWord, toBytes } from "./words.js";
+import { pushWord, wordsToBytes } from "./words.js";
 
 export type Materials = {
   config: Config;
@@ -118,7 +118,7 @@ export class Generator {
       const words: number[] = [];
       for (let count = 1 + random.below(4); count > 0; count--)
         pushWord(words, this.#improviser.scalar(UINT256));
-      return toBytes(words);
+      return wordsToBytes(words);
     }
     const bytes = Buffer.allocUnsafe(
       random.chance(25) ? random.pick(COMMON_LENGTHS) : random.scaled(128),

@@ -9,7 +9,7 @@ import { DEFAULTS } from "../config/config.js";
 import { treeOf, WAIT, withTree } from "./call.js";
 import { tupleOf } from "./form.js";
 import { suppliesFor } from "./supplies.js";
-import { toBytes, wordAt } from "./words.js";
+import { wordAt, wordsToBytes } from "./words.js";
 
 const scalar = fc.oneof(
   fc.constantFrom("address", "bool", "bytes"),
@@ -57,7 +57,7 @@ test("every call that is made or mutated is the canonical encoding of valid argu
     const { generator, mutator } = suppliesFor(stock, seed);
     let call = generator.call(action);
     for (let round = 0; round < 30; round++) {
-      const data = bytesToHex(toBytes(call.words.slice(INTS)));
+      const data = bytesToHex(wordsToBytes(call.words.slice(INTS)));
       expect(encodeAbiParameters(params, decodeAbiParameters(params, data))).toBe(data);
       expect(withTree(call, treeOf(call)).words).toEqual(call.words);
       expect(

@@ -2,7 +2,7 @@
 import { INTS } from "../../evm/driver.js";
 import { TypeKind } from "../../evm/enums.js";
 import { type Form, isBytes, isScalar, partOf } from "./form.js";
-import { pushBytes, toBytes, type Words } from "./words.js";
+import { pushBytes, type Words, wordsToBytes } from "./words.js";
 
 /** A scalar has its word, bytes have their length and content, and the rest have children. */
 export type Tree = { form: Form; words: Words; children: Tree[] };
@@ -30,7 +30,7 @@ export function blankOf(form: Form): Tree {
 }
 
 export function contentOf({ words }: Tree): Buffer {
-  return toBytes(words.slice(INTS)).subarray(0, words[0]);
+  return wordsToBytes(words.slice(INTS)).subarray(0, words[0]);
 }
 
 export function isResizable({ kind, length }: Form): boolean {

@@ -43,7 +43,7 @@ export function pushBytes(out: number[], bytes: Uint8Array): number[] {
   return out;
 }
 
-export function toBytes(words: Words): Buffer {
+export function wordsToBytes(words: Words): Buffer {
   const bytes = Buffer.allocUnsafe(words.length * 4);
   for (let i = 0; i < words.length; i++) bytes.writeInt32BE(words[i] as number, (i ^ 7) * 4);
   return bytes;

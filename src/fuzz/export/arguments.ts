@@ -1,9 +1,10 @@
 // ABI values as Solidity expressions, in the types that the source declares.
+
 import type { AbiParameter } from "viem";
 import { isIdentifier, typeOf, type Value } from "../../decode/abi-type.js";
 import { decodeValues } from "../../decode/decode.js";
 import { encodeValues } from "../../decode/encode.js";
-import { toHex } from "../../decode/hex.js";
+import { bytesToHex } from "../../evm/bytes.js";
 import type { Address, Hex } from "../../evm/types.js";
 import type { Scope } from "./scope.js";
 import { hexLiteral, stringLiteral } from "./text.js";
@@ -81,7 +82,7 @@ class Writer {
         return typed(hexLiteral(value as Hex));
       case "string":
         if (typeof value === "string") return stringLiteral(value);
-        return `string(abi.encodePacked(${hexLiteral(toHex(value as Uint8Array))}))`;
+        return `string(abi.encodePacked(${hexLiteral(bytesToHex(value as Uint8Array))}))`;
       default:
         return `${value}`;
     }

@@ -1,6 +1,6 @@
 // What a test has to put in place of the development chain that its campaign started from.
 
-import { toHex } from "../../decode/hex.js";
+import { bytesToHex } from "../../evm/bytes.js";
 import type { Account, Address } from "../../evm/types.js";
 import { CONSOLE, VM } from "../../execution/cheatcodes/foundry.js";
 import { compareCode } from "../../solidity/match.js";
@@ -43,7 +43,7 @@ function dropBystanders(accounts: Map<Address, Read>, { target, replay }: Findin
     ),
   );
   const textOf = ({ code, storage }: Read): string =>
-    [toHex(code), ...[...storage.values()].map((word) => word.toString(16))].join();
+    [bytesToHex(code), ...[...storage.values()].map((word) => word.toString(16))].join();
   const texts = [
     target.build.contract.creation.object,
     target.args ?? "",
@@ -74,7 +74,7 @@ function addUnreadSlots(accounts: Map<Address, Read>, { target }: Finding): void
 
 /** The project's own code is compiled anew, so that a fix to its source reaches the test. */
 function codeOf(code: Uint8Array, { target }: Finding, scope: Scope): string {
-  const hex = toHex(code);
+  const hex = bytesToHex(code);
   const contract = deployedBuilds(target)
     .flatMap(({ contracts }) => contracts)
     .filter(({ kind, runtime }) => kind === "contract" && runtime.immutables.length === 0)

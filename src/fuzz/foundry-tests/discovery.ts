@@ -2,13 +2,13 @@
 
 import { runInNewContext } from "node:vm";
 import type { AbiFunction } from "viem";
-import { count } from "../../decode/refusal.js";
 import { CupelError, messageOf } from "../../errors.js";
 import { didYouMean } from "../../nearest.js";
 import type { Project } from "../../solidity/project.js";
 import type { Build } from "../../solidity/types.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import { INVARIANT } from "../invariant-suite.js";
 import { NEEDS } from "../target.js";
 import { functionsOf } from "../tests.js";

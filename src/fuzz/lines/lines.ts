@@ -1,5 +1,5 @@
 // From the instructions that ran to the lines of source.
-import { toBytes } from "../../decode/hex.js";
+import { hexToBuffer } from "../../evm/bytes.js";
 import type { CodeCoverage, Count } from "../../evm/coverage.js";
 import { compareCode } from "../../solidity/match.js";
 import { lineOf } from "../../solidity/source-map.js";
@@ -25,10 +25,10 @@ type Part = keyof Ran;
 /** Init code is a contract's creation code, with its libraries linked and its arguments after it. */
 function creates({ creation }: Contract, { code }: CodeCoverage): boolean {
   if (creation.object === "0x" || code.length < creation.object.length) return false;
-  const start = toBytes(code).subarray(0, creation.object.length / 2 - 1);
+  const start = hexToBuffer(code).subarray(0, creation.object.length / 2 - 1);
   for (const hole of Object.values(creation.links).flat())
     start.subarray(hole.start, hole.start + hole.length).fill(0);
-  return start.equals(toBytes(creation.object));
+  return start.equals(hexToBuffer(creation.object));
 }
 
 /** Nothing if several contracts have this code: what ran of one is not known to have run of another. */

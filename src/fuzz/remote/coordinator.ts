@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { count } from "../../decode/refusal.js";
 import { toFailure } from "../../errors.js";
 import type { Answerer } from "../../execution/state-line.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import type { Crew, Inbox, Plan } from "../crew.js";
 import type { News, Order } from "../messages.js";
 import { Workers } from "../workers.js";

@@ -1,8 +1,9 @@
 // `cupel worker`: serves one campaign after another.
+
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { count } from "../../decode/refusal.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import { ServerAddress } from "./address.js";
 import { fetchPlan, type Notice, readNotices } from "./board.js";
 import { describeEdition, EDITION, Mailbox } from "./mailbox.js";

@@ -1,5 +1,5 @@
-import { count } from "../../decode/refusal.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import type { Order } from "../messages.js";
 import { pack } from "./codec.js";
 import { describeEdition, EDITION, type Letter, type Mailbox } from "./mailbox.js";

@@ -2,14 +2,13 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { count } from "../../decode/refusal.js";
 import { CupelError, messageOf, toFailure } from "../../errors.js";
 import { entriesOf } from "../../solidity/paths.js";
 import { writeAtomically } from "../../store/atomic.js";
 import { readText } from "../../store/text-file.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
-import { someOf } from "../../wording.js";
+import { count, someOf } from "../../wording.js";
 import type { FoundryTest } from "../export/foundry-test.js";
 import { parseEntry, type SavedStep } from "./entry.js";
 

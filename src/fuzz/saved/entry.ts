@@ -1,9 +1,11 @@
 // One file of a corpus: a JSON array of Echidna's transactions.
+
 import { canonicalType, typeOf } from "../../decode/abi-type.js";
 import { decodeValues } from "../../decode/decode.js";
 import { encodeValues } from "../../decode/encode.js";
-import { keccakText, toBytes, toHex, toWord } from "../../decode/hex.js";
+import { keccakText } from "../../decode/hex.js";
 import { parseAddress, parseBytes, parseInteger } from "../../decode/values.js";
+import { bytesToHex, hexToBuffer, wordToHex } from "../../evm/bytes.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { newerFormat } from "../../store/format.js";
 import type { ActionName } from "../messages.js";
@@ -34,7 +36,7 @@ function delay(input: unknown): number {
 }
 
 function readCall({ tag, contents }: Tagged): { data: Hex; signature?: string } {
-  if (tag === "SolCalldata") return { data: toHex(bytesIn(contents)) };
+  if (tag === "SolCalldata") return { data: bytesToHex(bytesIn(contents)) };
   if (tag === "SolCreate") return { data: "0x", signature: CREATION };
   const [name, items] = listIn(contents, 2);
   if (tag !== "SolCall" || typeof name !== "string") throw malformed();
@@ -87,7 +89,7 @@ function tagCall(call: Step["call"], actions: ActionName[]): Tagged {
   const values = inputs && decodeValues(inputs, `0x${call.data.slice(10)}`)?.values;
   // Versions of Echidna disagree on how an argument of type `function` is written.
   if (!values || /[(,]function\b/.test(action.signature))
-    return { tag: "SolCalldata", contents: showBytes(toBytes(call.data)) };
+    return { tag: "SolCalldata", contents: showBytes(hexToBuffer(call.data)) };
   const args = inputs.map((input, index) => tagValue(typeOf(input), values[index] ?? []));
   return { tag: "SolCall", contents: [action.name, args] };
 }
@@ -99,9 +101,9 @@ export function formatEntry(steps: Step[], actions: ActionName[], gas: number): 
     src: call?.from ?? NOWHERE,
     dst: call?.to ?? NOWHERE,
     gas: call ? gas : 0,
-    gasprice: toWord(0n),
-    value: toWord(call?.value ?? 0n),
-    delay: [toWord(BigInt(seconds)), toWord(BigInt(blocks))],
+    gasprice: wordToHex(0n),
+    value: wordToHex(call?.value ?? 0n),
+    delay: [wordToHex(BigInt(seconds)), wordToHex(BigInt(blocks))],
     ...(call?.reentry && { format: FORMAT, reentry: call.reentry }),
   }));
   return JSON.stringify(transactions);

@@ -1,9 +1,10 @@
 // ABI values as Echidna saves them: each tagged with its type, so that a call spells its signature.
+
 import type { AbiParameter } from "viem";
 import { type AbiType, DEEPEST_TYPE, type Value } from "../../decode/abi-type.js";
 import { contentOf } from "../../decode/encode.js";
-import { toBytes, toHex } from "../../decode/hex.js";
 import { parseAddress, parseBoolean, parseBytes, parseInteger } from "../../decode/values.js";
+import { bytesToHex, hexToBuffer } from "../../evm/bytes.js";
 import { readShownBytes, showBytes } from "./haskell-string.js";
 
 export type Tagged = { tag: string; contents?: unknown };
@@ -67,14 +68,14 @@ function readType(input: unknown, depth: number): AbiParameter {
 
 function fixedBytes(type: string, bytes: Buffer, size: number): Typed {
   if (bytes.length !== size) throw malformed();
-  return { param: { type }, value: toHex(bytes) };
+  return { param: { type }, value: bytesToHex(bytes) };
 }
 
 /** hevm has kept a function as 24 bytes, and as an address with a selector. */
 function functionBytes(contents: unknown): Buffer {
   if (!Array.isArray(contents)) return bytesIn(contents);
   const address = parseAddress(contents[0], "address", { short: true });
-  return Buffer.concat([toBytes(address), toBytes(parseBytes(contents[1], "selector"))]);
+  return Buffer.concat([hexToBuffer(address), hexToBuffer(parseBytes(contents[1], "selector"))]);
 }
 
 function readArray(type: unknown, items: unknown[], length: number | "", depth: number): Typed {
@@ -108,7 +109,7 @@ export function readValue(input: unknown, depth = 0): Typed {
     case "AbiFunction":
       return fixedBytes("function", functionBytes(contents), 24);
     case "AbiBytesDynamic":
-      return { param: { type: "bytes" }, value: toHex(bytesIn(contents)) };
+      return { param: { type: "bytes" }, value: bytesToHex(bytesIn(contents)) };
     case "AbiString":
       return { param: { type: "string" }, value: bytesIn(contents) };
     case "AbiArrayDynamic": {
@@ -147,7 +148,7 @@ function tagType(type: AbiType): Tagged {
 }
 
 export function tagValue(type: AbiType, value: Value): Tagged {
-  const shown = (): string => showBytes(toBytes(contentOf(type, value)));
+  const shown = (): string => showBytes(hexToBuffer(contentOf(type, value)));
   const parts = value as Value[];
   switch (type.kind) {
     case "integer":

@@ -7,7 +7,7 @@ import { isBytes, numberIn, wordFor } from "../calls/form.js";
 import type { Input } from "../calls/inputs.js";
 import type { Random } from "../calls/random.js";
 import { bytesTree, contentOf, nodesOf, replace, type Tree } from "../calls/tree.js";
-import { pushBytes, toBytes, wordAt } from "../calls/words.js";
+import { pushBytes, wordAt, wordsToBytes } from "../calls/words.js";
 import type { Study } from "./study.js";
 
 const MOST_PLACES = 8;
@@ -103,7 +103,7 @@ function byteSubstitutions(call: Call, found: bigint, wanted: bigint, random: Ra
   for (const node of nodesOf(tree)) {
     const { form } = node;
     if (!isBytes(form) && form.kind !== TypeKind.FixedBytes) continue;
-    const bytes = isBytes(form) ? contentOf(node) : toBytes(node.words);
+    const bytes = isBytes(form) ? contentOf(node) : wordsToBytes(node.words);
     const places: number[] = [];
     for (let at = bytes.indexOf(needle); at >= 0; at = bytes.indexOf(needle, at + 1))
       places.push(at);

@@ -1,13 +1,14 @@
 // Writes steps in the language that `resolve.ts` reads.
+
 import { type AbiType, fieldsOf, type Value } from "../../decode/abi-type.js";
 import { decodeValues } from "../../decode/decode.js";
 import { contentOf } from "../../decode/encode.js";
 import { formatTyped } from "../../decode/format.js";
 import { selectorOf } from "../../decode/functions.js";
 import { shortAddress } from "../../decode/hex.js";
-import { count } from "../../decode/refusal.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import type { Step } from "../step.js";
 import type { Callable, Cast } from "./pattern.js";
 

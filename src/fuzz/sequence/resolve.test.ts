@@ -3,12 +3,12 @@ import { type AbiFunction, encodeFunctionData, parseAbi } from "viem";
 import { expect, test } from "vitest";
 import { type AbiType, typeOf } from "../../decode/abi-type.js";
 import { selectorOf, signatureOf } from "../../decode/functions.js";
-import { toHex } from "../../decode/hex.js";
 import { CupelError } from "../../errors.js";
+import { bytesToHex } from "../../evm/bytes.js";
 import { INTS } from "../../evm/driver.js";
 import { type Action, WAIT } from "../calls/call.js";
 import { tupleOf } from "../calls/form.js";
-import { toBytes } from "../calls/words.js";
+import { wordsToBytes } from "../calls/words.js";
 import { Mould, PLAIN } from "./calls.js";
 import { printSequence } from "./print.js";
 import { hasHoles, readSequence } from "./resolve.js";
@@ -52,7 +52,10 @@ function calldataOf(text: string, cast = CAST) {
   );
   return read(text, cast).map((pattern) => {
     const { action, words } = new Mould(pattern, actions).cast(PLAIN, () => expect.unreachable());
-    return selectorOf(action.function as AbiFunction) + toHex(toBytes(words.slice(INTS))).slice(2);
+    return (
+      selectorOf(action.function as AbiFunction) +
+      bytesToHex(wordsToBytes(words.slice(INTS))).slice(2)
+    );
   });
 }
 
@@ -168,7 +171,7 @@ const TYPES = fc.letrec((tie) => ({
 
 function valuesOf(type: AbiType): fc.Arbitrary<unknown> {
   const hex = (minLength: number, maxLength: number) =>
-    fc.uint8Array({ minLength, maxLength }).map(toHex);
+    fc.uint8Array({ minLength, maxLength }).map(bytesToHex);
   switch (type.kind) {
     case "integer": {
       const min = type.signed ? -(1n << BigInt(type.bits - 1)) : 0n;

@@ -1,13 +1,14 @@
 // Gives the values that were written their types.
+
 import { type AbiType, type Field, keysOf } from "../../decode/abi-type.js";
 import { parseFields, parseValue } from "../../decode/arguments.js";
 import { encodeValue } from "../../decode/encode.js";
-import { toHex } from "../../decode/hex.js";
-import { count } from "../../decode/refusal.js";
 import { parseAddress } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
+import { bytesToHex } from "../../evm/bytes.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import type { Template } from "./pattern.js";
 import { mistakeAt } from "./reader.js";
 import type { Literal } from "./syntax.js";
@@ -126,7 +127,7 @@ function itemsOf(fields: Field[], literal: Literal, label: string, scope: Scope)
 
 function leafOf(type: AbiType, literal: Literal, label: string, scope: Scope): Hex {
   if (type.kind === "address") return encodeValue(type, addressOf(literal, label, scope));
-  const content = "bytes" in literal ? toHex(literal.bytes) : undefined;
+  const content = "bytes" in literal ? bytesToHex(literal.bytes) : undefined;
   if (type.kind === "string") {
     if (content === undefined) throw mismatch(literal, label, "a string, in quotes", scope);
     return content;

@@ -7,7 +7,7 @@ import type { Address, Hex } from "../../evm/types.js";
 import { type Action, type Call, treeOf, WAIT, waiting, withTree } from "../calls/call.js";
 import { partOf } from "../calls/form.js";
 import { branch, bytesTree, contentOf, type Tree } from "../calls/tree.js";
-import { pushBytes, toBytes, wordAt, wordsOf } from "../calls/words.js";
+import { pushBytes, wordAt, wordsOf, wordsToBytes } from "../calls/words.js";
 import type { ActionName } from "../messages.js";
 import type { Cast } from "../sequence/pattern.js";
 import type { Step } from "../step.js";
@@ -65,7 +65,8 @@ function withCalldata(call: Call, data: Uint8Array): Call {
 
 export function calldataOf(call: Call): Buffer {
   const { action, words } = call;
-  if (!action.elsewhere) return Buffer.concat([selectorBytes(action), toBytes(words.slice(INTS))]);
+  if (!action.elsewhere)
+    return Buffer.concat([selectorBytes(action), wordsToBytes(words.slice(INTS))]);
   // Data that a function would take is changed, or it would get round the filters and the tests.
   let data = contentOf(treeOf(call).children[0] as Tree);
   while (action.elsewhere.has(bytesToHex(data.subarray(0, 4)))) {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { MOST_UNFILTERED } from "../../abi/selection.js";
-import { count } from "../../decode/refusal.js";
 import { noteLines } from "../../report/sections.js";
+import { count } from "../../wording.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
 

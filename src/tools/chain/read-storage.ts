@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type BlockId, blockHeader, parseBlock } from "../../chain/blocks.js";
 import type { Node } from "../../chain/node.js";
 import { storageAt } from "../../chain/storage.js";
-import { checksumAddress, toSlot, toWord } from "../../decode/hex.js";
+import { checksumAddress, toSlot } from "../../decode/hex.js";
 import { type Location, shapeOf } from "../../decode/storage/layout.js";
 import { nameSlot } from "../../decode/storage/name-slot.js";
 import { decodeInSlot } from "../../decode/storage/packed.js";
@@ -10,6 +10,7 @@ import { parsePath } from "../../decode/storage/path.js";
 import { readVariable } from "../../decode/storage/read.js";
 import { parseAddress, parseInteger } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
+import { wordToHex } from "../../evm/bytes.js";
 import type { Address } from "../../evm/types.js";
 import { noteLines } from "../../report/sections.js";
 import type { Task } from "../../task.js";
@@ -127,7 +128,7 @@ async function readPath(audit: Audit, target: Target, path: string, task: Task):
   const reading = await readVariable(location, storageAt(node, address, block, task));
   const notes = [...layouts.notes, ...reading.notes];
   return {
-    value: toWord(reading.word),
+    value: wordToHex(reading.word),
     slot: toSlot(location.slot),
     decoded: { type: inert(location.type.label), value: reading.value },
     variable: location.path,
@@ -149,7 +150,7 @@ async function readSlot(audit: Audit, target: Target, slot: bigint, task: Task):
   const word = await storageAt(node, address, block, task)(slot);
   const codes = await codeAt(node, address, block, task);
   return {
-    value: toWord(word),
+    value: wordToHex(word),
     slot: toSlot(slot),
     decoded: guessType(word),
     ...(await nameWord(audit, { ...target, codes }, slot, word, task)),
@@ -187,8 +188,8 @@ function guessType(word: bigint): Output["decoded"] {
   if (word <= 1n) return { type: "bool", value: word === 1n };
   // Amounts stay far below 2^128, and hardly any address starts with eight zero digits.
   if (word < 1n << 128n) return { type: "uint256", value: `${word}` };
-  if (word >= 1n << 160n) return { type: "bytes32", value: toWord(word) };
-  return { type: "address", value: checksumAddress(`0x${toWord(word).slice(-40)}`) };
+  if (word >= 1n << 160n) return { type: "bytes32", value: wordToHex(word) };
+  return { type: "address", value: checksumAddress(`0x${wordToHex(word).slice(-40)}`) };
 }
 
 function placementOf({ offset, type }: Location): { offset: number; size: number } {

@@ -3,9 +3,10 @@ import { type BlockHeader, blockHeader } from "../../chain/blocks.js";
 import { checkMove, type Move, moveHead } from "../../chain/clock.js";
 import type { Node } from "../../chain/node.js";
 import { formatTime } from "../../decode/format.js";
-import { byteLength, checksumAddress, keccak, toWord } from "../../decode/hex.js";
+import { byteLength, checksumAddress, keccak } from "../../decode/hex.js";
 import { parseAddress, parseBytes, parseInteger } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
+import { wordToHex } from "../../evm/bytes.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { noteLines } from "../../report/sections.js";
 import type { Task } from "../../task.js";
@@ -101,7 +102,7 @@ export const setState = defineTool({
         await node.request(`${dialect}_setStorageAt`, [
           write.address,
           write.slot,
-          toWord(write.word),
+          wordToHex(write.word),
         ]);
       }
       const now = await blockHeader(node, "latest");

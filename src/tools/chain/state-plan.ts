@@ -8,12 +8,13 @@ import {
   supplyGetter,
   withNumber,
 } from "../../chain/token-slots.js";
-import { checksumAddress, toSlot, toWord } from "../../decode/hex.js";
+import { checksumAddress, toSlot } from "../../decode/hex.js";
 import { readVariable } from "../../decode/storage/read.js";
 import { Slots } from "../../decode/storage/slots.js";
 import { writeVariable } from "../../decode/storage/write.js";
 import { parseInteger, parseWord } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
+import { wordToHex } from "../../evm/bytes.js";
 import type { Address, Hex } from "../../evm/types.js";
 import type { Task } from "../../task.js";
 import type { Audit } from "../audit.js";
@@ -84,9 +85,9 @@ export class StatePlan {
   async #setSlot(slots: Slots, key: string, value: unknown): Promise<void> {
     const slot = parseInteger(key, "A slot in storage");
     const word = parseWord(value, `The value for slot ${toSlot(slot)}`);
-    const before = toWord(await slots.get(slot));
+    const before = wordToHex(await slots.get(slot));
     slots.written.set(slot, word);
-    this.changes.push({ what: `slot ${toSlot(slot)}`, before, after: toWord(word) });
+    this.changes.push({ what: `slot ${toSlot(slot)}`, before, after: wordToHex(word) });
   }
 
   async #layouts(audit: Audit, { address, contract, code }: StorageRequest): Promise<Layouts> {

@@ -4,15 +4,16 @@ import { blockHeader } from "../../chain/blocks.js";
 import { slotsOf } from "../../chain/checkpoint.js";
 import { MOST_BLOCKS, moveHead } from "../../chain/clock.js";
 import type { Dialect, Node } from "../../chain/node.js";
-import { checksumAddress, toHex, toWord } from "../../decode/hex.js";
-import { count } from "../../decode/refusal.js";
+import { checksumAddress } from "../../decode/hex.js";
 import { CupelError } from "../../errors.js";
+import { bytesToHex, wordToHex } from "../../evm/bytes.js";
 import type { Address, Block } from "../../evm/types.js";
 import { FOUNDRY } from "../../execution/cheatcodes/foundry.js";
 import type { KeptState } from "../../fuzz/foundry-tests/messages.js";
 import type { Build } from "../../solidity/types.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import type { Audit } from "../audit.js";
 import type { Kept } from "./run-test.js";
 
@@ -44,16 +45,16 @@ async function write(node: Node, dialect: Dialect, state: KeptState, task: Task)
   const requests: [string, ...unknown[]][] = [];
   for (const [address, slot] of await staleSlots(node, dialect, state, task)) {
     if (!state.accounts.get(address)?.storage.has(slot))
-      requests.push(["setStorageAt", address, slot, toWord(0n)]);
+      requests.push(["setStorageAt", address, slot, wordToHex(0n)]);
   }
   for (const [address, { balance, nonce, code, storage }] of state.accounts) {
     requests.push(["setBalance", address, balance]);
     // An account that was only dealt ether keeps the nonce that it has on the chain.
     if (nonce > 0n || code.length > 0 || state.chainId !== undefined) {
-      requests.push(["setNonce", address, nonce], ["setCode", address, toHex(code)]);
+      requests.push(["setNonce", address, nonce], ["setCode", address, bytesToHex(code)]);
     }
     for (const [slot, word] of storage)
-      requests.push(["setStorageAt", address, slot, toWord(word)]);
+      requests.push(["setStorageAt", address, slot, wordToHex(word)]);
   }
   task.progress?.(`Making ${count(requests.length, "change")} to the chain`);
   // From here on nothing is cancelled, which would leave half a protocol.
@@ -109,7 +110,7 @@ export async function keepState(
     ...[...state.accounts.keys()].reverse(),
     ...state.labels.keys(),
   ])) {
-    const runtime = toHex(state.accounts.get(address)?.code ?? new Uint8Array());
+    const runtime = bytesToHex(state.accounts.get(address)?.code ?? new Uint8Array());
     const label = state.labels.get(address);
     if ((runtime === "0x" && label === undefined) || address === FOUNDRY.create2Factory.address)
       continue;

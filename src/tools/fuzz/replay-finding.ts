@@ -9,8 +9,8 @@ import type { Dialect, Node } from "../../chain/node.js";
 import { refusalOf } from "../../chain/rpc.js";
 import { senderOn } from "../../chain/sender.js";
 import { replay } from "../../debug/replay.js";
-import { toBytes, toWord } from "../../decode/hex.js";
 import { CupelError } from "../../errors.js";
+import { hexToBuffer, wordToHex } from "../../evm/bytes.js";
 import type { Address, Hex } from "../../evm/types.js";
 import type { Frame, Trace } from "../../execution/trace.js";
 import { type Opening, openingOf } from "../../fuzz/export/opening.js";
@@ -35,7 +35,7 @@ const MOST_GAS = 2 ** 24;
 /** An earlier replay has left contracts at the same addresses. */
 async function clear({ node, dialect }: Chain, { created }: Opening): Promise<void> {
   for (const [address, slot] of dialect === "anvil" ? await slotsOf(node, created) : [])
-    await node.request("anvil_setStorageAt", [address, slot, toWord(0n)]);
+    await node.request("anvil_setStorageAt", [address, slot, wordToHex(0n)]);
   for (const address of created) {
     await node.request(`${dialect}_setCode`, [address, "0x"]);
     if (dialect === "anvil") await node.request("anvil_setNonce", [address, 0n]);
@@ -49,9 +49,9 @@ async function setCallback(
 ): Promise<void> {
   const writes: unknown[][] = [];
   const setStorage = (address: Address, slot: bigint, word: bigint): void => {
-    writes.push([address, slot, toWord(word)]);
+    writes.push([address, slot, wordToHex(word)]);
   };
-  if (call) arm({ setStorage }, actor, call.to, toBytes(call.data));
+  if (call) arm({ setStorage }, actor, call.to, hexToBuffer(call.data));
   else disarm({ setStorage }, actor);
   for (const params of writes) await node.request(`${dialect}_setStorageAt`, params);
 }

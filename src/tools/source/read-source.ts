@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { count } from "../../decode/refusal.js";
 import { CupelError } from "../../errors.js";
 import { noteLines } from "../../report/sections.js";
 import type { OpenedFile } from "../../solidity/browse.js";
 import type { Task } from "../../task.js";
 import { inert, visible } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import type { Audit } from "../audit.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";

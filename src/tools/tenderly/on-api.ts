@@ -2,9 +2,9 @@ import { chainIdOf } from "../../chain/networks.js";
 import { askService, type Service, serviceError } from "../../chain/web-api.js";
 import { DEFAULT_CONTROLS, type OutputControls } from "../../debug/simulation.js";
 import { isRecord } from "../../decode/abi.js";
-import { toWord } from "../../decode/hex.js";
 import { parseAddress, parseBytes, parseInteger } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
+import { wordToHex } from "../../evm/bytes.js";
 import type { Task } from "../../task.js";
 import { controlsOf, type Stage, type Transaction } from "./fields.js";
 import { type Fields, fieldsOf, gasLimitOf, integerOf, listOf, textOf } from "./lenient.js";
@@ -109,7 +109,8 @@ async function bodyOf(
 ): Promise<Fields> {
   const wei = (input: unknown, label: string): string | undefined =>
     input === undefined ? undefined : `${parseInteger(input, label)}`;
-  const word = (input: string): string => toWord(parseInteger(input, "A slot or value in storage"));
+  const word = (input: string): string =>
+    wordToHex(parseInteger(input, "A slot or value in storage"));
   const overrides = Object.entries(stage.state_overrides ?? {}).map(([address, account]) => {
     const slots = Object.entries(account.storage ?? {}).map((entry) => entry.map(word));
     const storage = account.storage && Object.fromEntries(slots);

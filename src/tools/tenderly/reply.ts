@@ -10,7 +10,7 @@ import {
   type Transfer,
 } from "../../debug/simulation.js";
 import { inUnits } from "../../debug/transfers.js";
-import { toWord } from "../../decode/hex.js";
+import { wordToHex } from "../../evm/bytes.js";
 import { inert } from "../../untrusted.js";
 import {
   addressOf,
@@ -137,7 +137,7 @@ function transferOf(change: Fields): Transfer {
 }
 
 function changesOf({ address, soltype, original, dirty, raw }: Fields): StateChange[] {
-  const word = (value: unknown): StateChange["slot"] => toWord(integerOf(value) ?? 0n);
+  const word = (value: unknown): StateChange["slot"] => wordToHex(integerOf(value) ?? 0n);
   const slots = listOf(raw).map((it) => {
     const place = { address: addressOf(it.address ?? address), slot: word(it.key) };
     return { ...place, before: word(it.original), after: word(it.dirty) };

@@ -1,7 +1,8 @@
 import { parseArguments } from "../../decode/arguments.js";
 import { encodeValues } from "../../decode/encode.js";
-import { checksumAddress, toWord } from "../../decode/hex.js";
+import { checksumAddress } from "../../decode/hex.js";
 import { parseBytes } from "../../decode/values.js";
+import { wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
 import { matchesCode } from "../../solidity/match.js";
 import type { Build, Contract } from "../../solidity/types.js";
@@ -43,7 +44,7 @@ export async function checkContract(
     expectIn(everyHole, "library", name, value);
   }
   const args = argumentsOf(contract, input);
-  const words = wordsIn(args ?? "0x", Number.POSITIVE_INFINITY).map(toWord);
+  const words = wordsIn(args ?? "0x", Number.POSITIVE_INFINITY).map(wordToHex);
   accountFor(holes, target.code, words, "an argument of the constructor");
 
   const codes = [target.code];

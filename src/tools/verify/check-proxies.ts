@@ -1,7 +1,9 @@
 // Any code can hold an implementation's address and do as it likes, so a proxy's must be known.
+
 import { ADMIN_SLOT, BEACON_SLOT } from "../../chain/proxy.js";
-import { checksumAddress, keccak, toWord } from "../../decode/hex.js";
+import { checksumAddress, keccak } from "../../decode/hex.js";
 import { parseBytes } from "../../decode/values.js";
+import { wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
 import type { Build } from "../../solidity/types.js";
 import { checkBuild } from "../../verify/code/check-build.js";
@@ -90,6 +92,6 @@ async function accountForSlots(holes: Hole[], code: Hex, { account }: Bench): Pr
   if (holes.length === 0) return;
   for (const [name, slot] of Object.entries({ admin: ADMIN_SLOT, beacon: BEACON_SLOT })) {
     const word = await account.storage.read(BigInt(slot));
-    if (word !== 0n) accountFor(holes, code, [toWord(word)], `as in eip1967.${name}`);
+    if (word !== 0n) accountFor(holes, code, [wordToHex(word)], `as in eip1967.${name}`);
   }
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { count } from "../../decode/refusal.js";
+import { count } from "../../wording.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
 

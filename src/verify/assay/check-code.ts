@@ -1,12 +1,12 @@
 import type { z } from "zod";
 import { byteLength, checksumAddress } from "../../decode/hex.js";
-import { count } from "../../decode/refusal.js";
 import { parseBytes } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import { hexToBytes } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
 import { metadataHashesIn } from "../../solidity/match.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import { parseBytecode, parseShape } from "../artifact.js";
 import { checkInitCode, checkRuntimeCode, type StrictCode } from "../code/check-artifact.js";
 import { valuesAt } from "../code/compare-bytes.js";

@@ -1,11 +1,12 @@
 // Deployed code against an artifact that the user supplied.
+
 import { byteLength, checksumAddress } from "../../decode/hex.js";
-import { count } from "../../decode/refusal.js";
 import { parseBytes } from "../../decode/values.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { metadataHashesIn } from "../../solidity/match.js";
 import type { Bytecode, ByteRange } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import type { CodeMatch, Findings } from "../verdict.js";
 import { firstDifference, withOwnAddress } from "./compare-bytes.js";
 import type { Creation } from "./creation.js";

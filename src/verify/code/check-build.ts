@@ -1,6 +1,8 @@
 // Deployed code against a contract that we compiled, so that we know which bytes are metadata.
-import { byteLength, checksumAddress, toWord } from "../../decode/hex.js";
+
+import { byteLength, checksumAddress } from "../../decode/hex.js";
 import { isInternalFunction } from "../../decode/storage/layout.js";
+import { wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
 import type { Build, Contract } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
@@ -56,7 +58,7 @@ export async function checkBuild(
       `Whether ${what} jumps into its metadata, as the internal function pointers that it keeps would let it.`,
     );
   }
-  accountFor(holes, code, [toWord(BigInt(address))], "its own address");
+  accountFor(holes, code, [wordToHex(BigInt(address))], "its own address");
   checkHoles(holes, code, false, findings);
   await checkLibraries(build, holes, code, bench, seen);
   return true;

@@ -1,7 +1,7 @@
-import { toBytes, toHex } from "../../decode/hex.js";
-import { count } from "../../decode/refusal.js";
+import { bytesToHex, hexToBuffer } from "../../evm/bytes.js";
 import type { Address, Hex } from "../../evm/types.js";
 import type { ByteRange } from "../../solidity/types.js";
+import { count } from "../../wording.js";
 import type { Mismatch } from "../verdict.js";
 
 const SHOWN_BYTES = 32;
@@ -14,7 +14,7 @@ export function firstDifference(
   actual: Hex,
   ignored: ByteRange[],
 ): Difference | undefined {
-  const [ours, theirs] = [toBytes(expected), toBytes(actual)];
+  const [ours, theirs] = [hexToBuffer(expected), hexToBuffer(actual)];
   const masked = Buffer.from(theirs);
   for (const { start, length } of ignored) {
     if (start < Math.min(masked.length, ours.length))
@@ -25,7 +25,7 @@ export function firstDifference(
   while (ours[offset] === masked[offset]) offset++;
   const excerpt = (bytes: Buffer): string => {
     const size = ours.length === theirs.length ? "" : ` (of ${count(bytes.length, "byte")})`;
-    return toHex(bytes.subarray(offset, offset + SHOWN_BYTES)) + size;
+    return bytesToHex(bytes.subarray(offset, offset + SHOWN_BYTES)) + size;
   };
   return { offset, expected: excerpt(ours), actual: excerpt(theirs) };
 }

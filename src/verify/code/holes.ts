@@ -1,11 +1,12 @@
 import { decodeWord } from "../../decode/decode.js";
 import { encodeValue } from "../../decode/encode.js";
 import { formatTyped } from "../../decode/format.js";
-import { checksumAddress, toWord } from "../../decode/hex.js";
+import { checksumAddress } from "../../decode/hex.js";
 import { abiTypeOf } from "../../decode/storage/layout.js";
 import { parseStored } from "../../decode/storage/packed.js";
 import { parseAddress, parseWord } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
+import { wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
 import { didYouMean } from "../../nearest.js";
 import type { Bytecode, ImmutableRange } from "../../solidity/types.js";
@@ -81,10 +82,10 @@ function wordOf({ ranges }: Hole, value: unknown, label: string): Hex {
   const stored = ranges[0]?.type;
   const type = stored && abiTypeOf(stored);
   if (type) return encodeValue(type, parseStored(stored, type, value, label));
-  if (typeof value === "boolean") return toWord(BigInt(value));
+  if (typeof value === "boolean") return wordToHex(BigInt(value));
   const isAddress = typeof value === "string" && /^0x[0-9a-f]{40}$/i.test(value);
-  if (isAddress) return toWord(BigInt(parseAddress(value, label)));
-  return toWord(parseWord(typeof value === "bigint" ? `${value}` : value, label));
+  if (isAddress) return wordToHex(BigInt(parseAddress(value, label)));
+  return wordToHex(parseWord(typeof value === "bigint" ? `${value}` : value, label));
 }
 
 export function showHole({ kind, ranges }: Hole, value: Hex): string {

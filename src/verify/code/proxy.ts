@@ -7,7 +7,8 @@ import {
   PROXIABLE_SLOT,
   targetInCode,
 } from "../../chain/proxy.js";
-import { checksumAddress, toWord } from "../../decode/hex.js";
+import { checksumAddress } from "../../decode/hex.js";
+import { wordToHex } from "../../evm/bytes.js";
 import type { Address, Hex } from "../../evm/types.js";
 import type { Frame } from "../../execution/trace.js";
 import { Doubt } from "../doubt.js";
@@ -67,7 +68,7 @@ async function delegationAfter(
 async function* namedInStorage({ replay, account }: Site): AsyncGenerator<Delegation> {
   const { address, storage } = account;
   const addressAt = async (slot: string): Promise<Address | undefined> =>
-    addressIn(toWord(await storage.read(BigInt(slot))));
+    addressIn(wordToHex(await storage.read(BigInt(slot))));
   await storage.open([IMPLEMENTATION_SLOT, PROXIABLE_SLOT, BEACON_SLOT].map(BigInt));
   for (const slot of [IMPLEMENTATION_SLOT, PROXIABLE_SLOT]) {
     const implementation = await addressAt(slot);

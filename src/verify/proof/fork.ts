@@ -1,7 +1,7 @@
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import type { Node } from "../../chain/node.js";
-import { toBytes } from "../../decode/hex.js";
+import { hexToBuffer } from "../../evm/bytes.js";
 import type { Address } from "../../evm/types.js";
 import type { Task } from "../../task.js";
 import { isRefusal } from "./get-proof.js";
@@ -25,7 +25,7 @@ export async function forkBlockOf(node: Node, task: Task): Promise<bigint | unde
 }
 
 export async function localSlotsOf(node: Node, task: Task): Promise<LocalSlots> {
-  const packed = toBytes(await node.bytes("anvil_dumpState", [], task));
+  const packed = hexToBuffer(await node.bytes("anvil_dumpState", [], task));
   const state: State | undefined = await promisify(gunzip)(packed, {
     maxOutputLength: MOST_STATE_BYTES,
   })

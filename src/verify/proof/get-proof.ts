@@ -1,7 +1,7 @@
 import type { Node } from "../../chain/node.js";
 import { refusalOf } from "../../chain/rpc.js";
-import { toWord } from "../../decode/hex.js";
 import { CupelError } from "../../errors.js";
+import { wordToHex } from "../../evm/bytes.js";
 import { hashDigits } from "../../evm/hasher.js";
 import type { Address } from "../../evm/types.js";
 import type { Task } from "../../task.js";
@@ -19,7 +19,7 @@ type Reply = { accountProof?: unknown; storageHash?: unknown; storageProof?: unk
 
 /** A slot's key in the storage trie. */
 export function keyOf(slot: bigint): string {
-  return hashDigits(toWord(slot).slice(2));
+  return hashDigits(wordToHex(slot).slice(2));
 }
 
 /** The word that a leaf of the storage trie holds. */
@@ -36,7 +36,7 @@ export async function getProof(
   slots: bigint[],
   block: bigint,
 ): Promise<Proof> {
-  const params = [address, slots.map(toWord), block];
+  const params = [address, slots.map(wordToHex), block];
   const reply = await node.request<Reply>("eth_getProof", params, task).catch((error) => {
     throw isRefusal(error) ? noProofs(error.message) : error;
   });

@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import { checksumAddress, toHex, toWord } from "../../decode/hex.js";
+import { checksumAddress } from "../../decode/hex.js";
 import { abiTypeOf, type Location, shapeOf } from "../../decode/storage/layout.js";
 import { CupelError } from "../../errors.js";
+import { bytesToHex, wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
 import type { StorageLayout, StorageType } from "../../solidity/types.js";
 import type { Dump } from "../dump.js";
@@ -65,7 +66,7 @@ function literalOf(
   if (shapeOf(type) !== "bytes") return valueLiteral(type, (word & mask) >> BigInt(8 * offset));
   const content = contentAt(location, word, words);
   if (!content) return undefined;
-  if (type.label !== "string") return text(toHex(content));
+  if (type.label !== "string") return text(bytesToHex(content));
   if (isUtf8(content)) return text(content.toString());
   return { value: content, source: `Uint8Array.of(${[...content].join(", ")})` };
 }
@@ -84,7 +85,7 @@ export function valueLiteral(stored: StorageType, bits: bigint): Literal {
       source: `${digits.length > 6 ? digits.replace(/\B(?=(\d{3})+$)/g, "_") : digits}n`,
     };
   }
-  const hex: Hex = `0x${toWord(bits).slice(-2 * Number(stored.numberOfBytes))}`;
+  const hex: Hex = `0x${wordToHex(bits).slice(-2 * Number(stored.numberOfBytes))}`;
   return text(type?.kind === "address" ? checksumAddress(hex) : hex);
 }
 

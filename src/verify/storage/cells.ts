@@ -1,7 +1,9 @@
 // Storage as a page draws it: each value with the bytes that it takes in its slot.
-import { toSlot, toWord } from "../../decode/hex.js";
+
+import { toSlot } from "../../decode/hex.js";
 import { maskOf } from "../../decode/storage/layout.js";
 import { decodeInSlot } from "../../decode/storage/packed.js";
+import { wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
 import { inert } from "../../untrusted.js";
 import type { ProvedStorage } from "../proof/proved-storage.js";
@@ -62,7 +64,7 @@ function stateOf({ word, mask }: Holding, expectation: Expectation | undefined):
 }
 
 function assertedIn(key: string, { variables }: Expectation, word: bigint): Holding[] {
-  const place = { hashedSlot: `0x${key}` as Hex, word: toWord(word) };
+  const place = { hashedSlot: `0x${key}` as Hex, word: wordToHex(word) };
   if (variables.length === 0) {
     const entry = { ...place, value: place.word, text: place.word };
     return [{ entry, key, word, mask: WHOLE_WORD }];

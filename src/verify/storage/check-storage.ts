@@ -1,9 +1,10 @@
-import { toSlot, toWord } from "../../decode/hex.js";
-import { count } from "../../decode/refusal.js";
+import { toSlot } from "../../decode/hex.js";
 import { maskOf } from "../../decode/storage/layout.js";
 import { decodeInSlot } from "../../decode/storage/packed.js";
 import { CupelError } from "../../errors.js";
+import { wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
+import { count } from "../../wording.js";
 import { Doubt } from "../doubt.js";
 import type { ProvedBlock } from "../proof/proved-block.js";
 import type { ProvedStorage } from "../proof/proved-storage.js";
@@ -111,7 +112,7 @@ function differences(key: string, expectation: Expectation, actual: bigint): Mis
     ...(slot !== undefined && { slot: toSlot(slot) }),
     hashedSlot: `0x${key}` as Hex,
   };
-  const words = { expected: toWord(word), actual: toWord(actual & mask) };
+  const words = { expected: wordToHex(word), actual: wordToHex(actual & mask) };
   const found: Mismatch[] = [];
   for (const variable of variables) {
     if ((differing & maskOf(variable)) === 0n) continue;

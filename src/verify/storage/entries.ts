@@ -1,7 +1,8 @@
 import type { Json } from "../../decode/format.js";
-import { toBytes, toSlot, toWord } from "../../decode/hex.js";
+import { toSlot } from "../../decode/hex.js";
 import { chunkOf, type Location, maskOf, shapeOf } from "../../decode/storage/layout.js";
 import { bytesHead, decodeInSlot, type Shown, showBytes } from "../../decode/storage/packed.js";
+import { hexToBuffer, wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
 import { inert } from "../../untrusted.js";
 import { keyOf } from "../proof/get-proof.js";
@@ -46,15 +47,15 @@ export function holdingsOf(survey: Survey): Holding[] {
     };
     const holdings = (variables.get(key) ?? []).map((location): Holding => {
       const names = { variable: location.path, type: inert(location.type.label) };
-      const entry = { ...place, ...names, ...show(location, word, words), word: toWord(word) };
+      const entry = { ...place, ...names, ...show(location, word, words), word: wordToHex(word) };
       return { entry, key, word, mask: maskOf(location), location };
     });
     const mask = holdings.reduce((rest, holding) => rest & ~holding.mask, WHOLE_WORD);
     if ((word & mask) === 0n) return holdings;
-    const value = toWord(word & mask);
+    const value = wordToHex(word & mask);
     return [
       ...holdings,
-      { entry: { ...place, value, text: value, word: toWord(word) }, key, word, mask },
+      { entry: { ...place, value, text: value, word: wordToHex(word) }, key, word, mask },
     ];
   });
 }
@@ -73,7 +74,7 @@ export function contentAt(
   const head = bytesHead(word);
   if (!head || head.content || head.length > 32 * MOST_SLOTS) return head?.content;
   const chunks = Array.from({ length: Math.ceil(Number(head.length) / 32) }, (_, i) =>
-    toBytes(toWord(words.get(keyOf(chunkOf(location, BigInt(i)).slot)) ?? 0n)),
+    hexToBuffer(wordToHex(words.get(keyOf(chunkOf(location, BigInt(i)).slot)) ?? 0n)),
   );
   return Buffer.concat(chunks).subarray(0, Number(head.length));
 }

@@ -1,5 +1,4 @@
 import { parseElements, parseFields } from "../../decode/arguments.js";
-import { toWord } from "../../decode/hex.js";
 import {
   abiTypeOf,
   assignableMembersOf,
@@ -18,6 +17,7 @@ import { encodeBytes, encodeInSlot } from "../../decode/storage/packed.js";
 import { parsePath } from "../../decode/storage/path.js";
 import { parseBytes, parseInteger, parseWord } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
+import { wordToHex } from "../../evm/bytes.js";
 import type { StorageLayout } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 import { Doubt } from "../doubt.js";
@@ -87,7 +87,7 @@ export class Expectations {
       const isMapping = shapeOf(location.type) === "mapping";
       // An artifact's layout does not say what a value type wraps. All but bytesN pad on the left.
       const isOpaque = isMapping && !abiTypeOf(typeIn(this.layout, location.type.key));
-      const key = isOpaque ? toWord(opaqueNumber(step, `The key of ${location.path}`)) : step;
+      const key = isOpaque ? wordToHex(opaqueNumber(step, `The key of ${location.path}`)) : step;
       location = stepInto(location, key);
       if (isMapping && location.preimage) this.keys.learn(location.preimage);
     }

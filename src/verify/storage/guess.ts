@@ -1,6 +1,5 @@
 import { pushSize } from "../../chain/proxy.js";
 import { decodeWord } from "../../decode/decode.js";
-import { toBytes, toWord } from "../../decode/hex.js";
 import {
   abiTypeOf,
   fixedLength,
@@ -10,6 +9,7 @@ import {
   typeIn,
   wrap,
 } from "../../decode/storage/layout.js";
+import { hexToBuffer, wordToHex } from "../../evm/bytes.js";
 import { hashDigits } from "../../evm/hasher.js";
 import type { Hex } from "../../evm/types.js";
 import type { StorageLayout, StorageType } from "../../solidity/types.js";
@@ -49,13 +49,13 @@ export class Guess {
     if (levels === 0 || this.#tries > MOST_TRIES) return this.#keys.has(slot);
     const keyType = abiTypeOf(typeIn(this.#layout, type.key));
     const valueType = typeIn(this.#layout, type.value);
-    const suffix = toWord(slot).slice(2);
+    const suffix = wordToHex(slot).slice(2);
     const tried = new Set<bigint>();
     const isKey = (word: bigint): boolean => {
       if (tried.has(word) || (keyType && decodeWord(keyType, word) === undefined)) return false;
       if (++this.#tries > MOST_TRIES) return false;
       tried.add(word);
-      const key = toWord(word);
+      const key = wordToHex(word);
       const entry = BigInt(`0x${hashDigits(key.slice(2) + suffix)}`);
       if (!this.#isInUse(valueType, entry, words, levels - 1, depth + 1)) return false;
       this.#keys.add(slot, key);
@@ -103,7 +103,7 @@ export class Guess {
 
 /** What code pushes that is long enough to be an address, a role or a slot. */
 export function constantsIn(code: Hex): bigint[] {
-  const bytes = toBytes(code);
+  const bytes = hexToBuffer(code);
   const constants = new Set<bigint>();
   for (let pc = 0; pc < bytes.length; pc += 1 + pushSize(bytes[pc] ?? 0)) {
     const size = pushSize(bytes[pc] ?? 0);

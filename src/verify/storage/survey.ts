@@ -1,8 +1,8 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { count } from "../../decode/refusal.js";
 import { type Location, wrap } from "../../decode/storage/layout.js";
 import type { Hex } from "../../evm/types.js";
 import type { StorageLayout } from "../../solidity/types.js";
+import { count } from "../../wording.js";
 import { keyOf } from "../proof/get-proof.js";
 import { LONGEST_PATH } from "../proof/grind.js";
 import type { ProvedBlock } from "../proof/proved-block.js";

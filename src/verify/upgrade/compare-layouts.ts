@@ -1,4 +1,3 @@
-import { count } from "../../decode/refusal.js";
 import {
   abiTypeOf,
   fixedLength,
@@ -9,6 +8,7 @@ import {
 } from "../../decode/storage/layout.js";
 import type { StorageItem, StorageLayout, StorageType } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import type { Hazard } from "./hazard.js";
 
 /** A variable or a member, with the bytes that it takes counted from the start of its list. */

@@ -4,10 +4,10 @@ import { refusalOf } from "../../chain/rpc.js";
 import { type AbiType, typeOf, type Value } from "../../decode/abi-type.js";
 import { encodeValues } from "../../decode/encode.js";
 import { selectorOf, signatureOf } from "../../decode/functions.js";
-import { toWord } from "../../decode/hex.js";
 import { maskOf } from "../../decode/storage/layout.js";
 import { variableNamed } from "../../decode/storage/locate.js";
 import { CupelError } from "../../errors.js";
+import { wordToHex } from "../../evm/bytes.js";
 import type { Address } from "../../evm/types.js";
 import type { StorageLayout } from "../../solidity/types.js";
 import type { Task } from "../../task.js";
@@ -62,7 +62,7 @@ export async function isUnlocked(
 ): Promise<boolean> {
   try {
     const flag = variableNamed(layout, "_initialized");
-    const params = [address, toWord(flag.slot), "latest"];
+    const params = [address, wordToHex(flag.slot), "latest"];
     return ((await node.quantity("eth_getStorageAt", params, task)) & maskOf(flag)) === 0n;
   } catch (error) {
     if (error instanceof CupelError && error.code === "UNKNOWN_VARIABLE") return false;
