@@ -27,6 +27,10 @@ export class SourceTree {
   readonly #files: SourceFiles;
   readonly #resolver: ImportResolver;
   readonly #omitted = new Set<string>();
+  /** A survey walks the imports of every source, and would go to the disk for each step. */
+  readonly #followed = new Map<string, Promise<string>>();
+  readonly #names = new Map<string, string>();
+  readonly #texts = new Map<string, Promise<Source["text"]>>();
 
   constructor(place: Place, config: Config, files: SourceFiles) {
     this.place = place;
@@ -83,15 +87,14 @@ export class SourceTree {
         try {
           const prefix = importedName(importer.name, statement.path);
           const expected = remap(this.config.remappings, importer.name, prefix);
-          const file = await this.#resolver.follow(importer, {
-            ...statement,
-            name: prefix,
-            remapped: expected,
-          });
+          const key = [importer.name, importer.file, statement.offset, statement.path].join("\0");
+          const file = await remembered(this.#followed, key, () =>
+            this.#resolver.follow(importer, { ...statement, name: prefix, remapped: expected }),
+          );
           let source = byFile.get(file);
           if (!source) {
             // Two versions of one package cannot share their names.
-            const name = this.#resolver.nameOf(expected, file);
+            const name = remembered(this.#names, key, () => this.#resolver.nameOf(expected, file));
             source = await this.#read(
               byName.has(name) ? portable(this.place.root, file) : name,
               file,
@@ -119,7 +122,8 @@ export class SourceTree {
 
   async #read(name: string, file: string): Promise<Source> {
     const lineEnds = this.config.kind === "hardhat" ? "kept" : "lf";
-    return { name, file, text: await this.#files.read(file, lineEnds) };
+    const text = await remembered(this.#texts, file, () => this.#files.read(file, lineEnds));
+    return { name, file, text };
   }
 
   async #readAll(paths: string[]): Promise<Source[]> {
@@ -141,4 +145,9 @@ export class SourceTree {
     }
     return [...sources.values()];
   }
+}
+
+function remembered<Value>(known: Map<string, Value>, key: string, make: () => Value): Value {
+  if (!known.has(key)) known.set(key, make());
+  return known.get(key) as Value;
 }
