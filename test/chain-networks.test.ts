@@ -96,7 +96,9 @@ describe("without --allow-broadcast", () => {
     await cupel.call("create_snapshot", { name: "start" });
     for (const data of ["0x01", "0x02"]) {
       interfere.eth_getStorageAt = ({ response }) => response.end("<html>");
-      expect((await cupel.fail("send_tx", { to, data })).message).toMatch(/no block was mined/);
+      expect((await cupel.fail("send_tx", { to, data })).message).toMatch(
+        /no further block was mined/,
+      );
       interfere = {};
       expect((await cupel.call("send_tx", { to, data })).status).toBe("success");
     }

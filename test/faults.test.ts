@@ -17,7 +17,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 
 import { BUNDLED_VERSION } from "../src/solidity/compiler/versions.js";
 import { type Connection, CUPEL, connect } from "./client.js";
 import { CUPEL_HOME, fuzzIn } from "./fuzz-cli.js";
-import { scratch, write } from "./scratch.js";
+import { scratch, withoutWarmSolc, write } from "./scratch.js";
 
 const VAULT = { "Vault.sol": readFileSync(new URL("../examples/demo/Vault.sol", import.meta.url)) };
 const PRELOAD = `--require ${JSON.stringify(fileURLToPath(new URL("fixtures/faults.cjs", import.meta.url)))}`;
@@ -227,7 +227,7 @@ describe("a thread that crashes fails its call, and the next call works:", () =>
   const source = "contract One { function test_holds() external {} }";
   let server: Connection;
   beforeAll(async () => {
-    const env = { CUPEL_HOME, NODE_OPTIONS: PRELOAD, CRASH_ORDER: order };
+    const env = { CUPEL_HOME, NODE_OPTIONS: PRELOAD, CRASH_ORDER: order, PATH: withoutWarmSolc() };
     server = await connect({ project: join(CUPEL_HOME, "project"), env });
     await server.call("fuzz_start", { contract: "Vault", config: BRIEF });
   });

@@ -64,7 +64,9 @@ export const NEEDS = { bytecode: true, sourceMaps: true };
 const MOST_NAMED = 20;
 
 function named(contracts: Contract[]): string {
-  return someOf(contracts, MOST_NAMED, ({ name }) => inert(name, 80));
+  const hasTwin = (one: Contract): boolean =>
+    contracts.some((other) => other !== one && other.name === one.name);
+  return someOf(contracts, MOST_NAMED, (one) => inert(hasTwin(one) ? one.id : one.name, 200));
 }
 
 function hasProperties({ abi }: Contract, config: Config): boolean {

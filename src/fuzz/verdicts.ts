@@ -66,7 +66,7 @@ export class Verdicts {
       this.#replays.set(index, replay);
       if (!complete)
         this.notes.push(
-          `Shrinking ${test.name} was cut short, by shrinkLimit or a stop. A shorter sequence may exist.`,
+          `Shrinking ${test.name} was cut short, by shrinkLimit or a stop. A higher shrinkLimit may give fewer calls or smaller values.`,
         );
     } else if (!isSettled) {
       this.tests[index] = { ...test, status: "error", error: NOT_REPRODUCED, transactions };

@@ -38,7 +38,7 @@ function blockerLines(blocker: Blocker, place: number): string[] {
   return [
     `${place}. ${path}:${line} in ${contract}.${blocker.function}: ${condition}`,
     `   ${never ? `Never ${never}` : "Always one way"}. Behind it: ${behindText(blocker)}.`,
-    ...(seen ? [`   ${relation ? "Closest" : "Always"}${part}: ${seen}`] : []),
+    ...(seen ? [`   ${relation ? "Closest" : "Seen"}${part}: ${seen}`] : []),
     `   Reached by: ${way.join(" ")}`,
   ];
 }

@@ -74,11 +74,17 @@ function compares(op: number): boolean {
   return (op >= Op.LT && op <= Op.EQ) || op === Op.SUB || op === Op.XOR;
 }
 
+/** Whether the instructions there test the word before them for zero. `x == -1` becomes `x + 1`. */
+function isTested(chart: Chart | undefined, pc: number): boolean {
+  const [next, , , after] = chart?.code.subarray(pc, pc + 4) ?? [];
+  return next === Op.ISZERO || (next === Op.PUSH2 && after === Op.JUMPI);
+}
+
 export function shadow({ chartOf, branch, provenance }: Watch): Tracer {
   const frames: Frame[] = [];
   let frame: Frame;
 
-  function compute(op: number, machine: Machine): void {
+  function compute(pc: number, op: number, machine: Machine): void {
     const { stack } = frame;
     const { pops = 0, pushes = 0 } = OPCODES[op] ?? {};
     const [first, second] = [stack.at(-1), pops > 1 ? stack.at(-2) : undefined];
@@ -87,16 +93,20 @@ export function shadow({ chartOf, branch, provenance }: Watch): Tracer {
     stack.length = Math.max(0, stack.length - pops);
     if (pushes === 0) return;
     const isPlumbing = pops > 0 && (first?.isPlumbing || second?.isPlumbing) === true;
-    if (compares(op)) {
+    if (compares(op) || (op === Op.ADD && isTested(frame.chart, pc + 1))) {
       const operands: Comparison["operands"] = [
         { value: machine.peek(0), origins: first?.origins },
         { value: machine.peek(1), origins: second?.origins },
       ];
+      const constant = operands[first?.origins ? 1 : 0];
+      if (op === Op.ADD) constant.value = BigInt.asUintN(256, -constant.value);
       stack.push({ origins, isPlumbing, comparison: { op, place: frame.place, operands } });
     } else if (op === Op.ISZERO) stack.push(first && { ...first, isNegated: !first.isNegated });
     else if (SIZES.includes(op)) stack.push(origins ? { ...PLUMBING, origins } : PLUMBING);
-    else if (op === Op.AND || op === Op.OR) stack.push(merged(first, second, origins));
-    else if (op === Op.MLOAD && frame.stored && frame.stored.offset === machine.peek(0))
+    else if (op === Op.AND || op === Op.OR) {
+      const comparison = decisive(op, [first, second], machine);
+      stack.push(comparison ? { origins, comparison } : origins && { origins });
+    } else if (op === Op.MLOAD && frame.stored && frame.stored.offset === machine.peek(0))
       stack.push(frame.stored.fact);
     else stack.push(origins && { origins });
   }
@@ -140,7 +150,7 @@ export function shadow({ chartOf, branch, provenance }: Watch): Tracer {
           const fact = stack[top - 1];
           frame.onFailure = branch({ chart, pc, fact, machine, ...whence }) ?? frame.onFailure;
         } else if (op === Op.JUMP || op >= Op.CREATE) noteRoute(frame, pc, op, machine);
-        compute(op, machine);
+        compute(pc, op, machine);
       }
     },
   };
@@ -173,9 +183,9 @@ function noteMemory(frame: Frame, op: number, value: Fact, machine: Machine): vo
   } else frame.resultAt = machine.peek(op === Op.CALL || op === Op.CALLCODE ? 5 : 4);
 }
 
-/** A masked or a combined truth value still stands for its comparison; a masked difference does not. */
-function merged(first: Fact, second: Fact, origins: readonly Origin[] | undefined): Fact {
-  if (!first && !second) return undefined;
-  const comparison = [first, second].find(isTruth)?.comparison;
-  return { origins, ...(comparison && { comparison }) };
+/** The comparison that decides an AND or an OR. A mask leaves a truth value as it is, but not a difference. */
+function decisive(op: number, facts: [Fact, Fact], machine: Machine): Comparison | undefined {
+  if (!facts.some(isTruth)) return undefined;
+  const deciding = facts.filter((_, depth) => (machine.peek(depth) === 0n) === (op === Op.AND));
+  return (deciding.length > 0 ? deciding : facts).find(isTruth)?.comparison;
 }

@@ -34,13 +34,17 @@ export type Sighting = Written & {
 };
 
 const MOST_ROUTES = 256;
+const HOPELESS = 1n << 128n;
 
 export function nearnessOf(comparison: Comparison | undefined): Nearness {
   if (!comparison) return { reach: -1, gap: 0n };
   const { op, place, operands } = comparison;
   const [a, b] = [operands[0].value, operands[1].value];
   const gap = op === Op.LT || op === Op.GT ? a - b : BigInt.asIntN(256, a - b);
-  return { reach: place?.range.start ?? -1, gap: gap < 0n ? -gap : gap };
+  const size = gap < 0n ? -gap : gap;
+  // One hash is no nearer to another than any, so the simplest sequence will do.
+  const isHopeless = (op < Op.LT || op > Op.SGT) && size > HOPELESS;
+  return { reach: place?.range.start ?? -1, gap: isHopeless ? HOPELESS : size };
 }
 
 /** Negative if the first is nearer. */

@@ -52,7 +52,7 @@ export function addressOf(literal: Literal, label: string, scope: Scope): Addres
 }
 
 /** Whether a literal has a type's shape, whatever its digits say. This alone tells overloads apart. */
-export function hasShape(type: AbiType, literal: Literal): boolean {
+function hasShape(type: AbiType, literal: Literal): boolean {
   switch (literal.kind) {
     case "hole":
       return true;

@@ -94,7 +94,7 @@ export function blockerTable(
       badge("doubt", blocker.never ? `never ${blocker.never}` : "always one way"),
       facts(
         [
-          [blocker.relation ? "Closest" : "Always", blocker.seen && code(blocker.seen)],
+          [blocker.relation ? "Closest" : "Seen", blocker.seen && code(blocker.seen)],
           ["Reached by", blocker.sequence && code(blocker.sequence)],
           ["In property", code(blocker.inProperty)],
         ],

@@ -79,7 +79,7 @@ async function verifyFile(
 ): Promise<Verdict & { verdicts?: Verdict[] }> {
   if (!audit.options.allowScripts) {
     const message =
-      "A verification file is a program, and this server runs none. Start it with --allow-scripts, run cupel verify yourself, or give address, contract and storage.";
+      "A verification file is a program, and this server runs none. Start it with --allow-scripts, or give address, contract and storage.";
     throw new CupelError("SCRIPTS_REFUSED", message);
   }
   const { root } = await audit.project();

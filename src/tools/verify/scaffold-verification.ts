@@ -46,7 +46,7 @@ export const scaffoldVerification = defineTool({
   render({ source, file, contract, blockNumber, slots, notes }) {
     const remarks = notes.map((note) => `Note: ${note}`);
     if (file === undefined) return [source, ...remarks.map((note) => `// ${note}`)].join("\n");
-    const summary = `Wrote ${file}: ${contract} at block ${blockNumber}, with ${count(slots, "slot")}. Its values were read from the chain and need review.`;
+    const summary = `Wrote ${file}: ${contract} at block ${blockNumber}, with ${count(slots, "slot")}. Its values were read from the chain and need review. It checks that block, not later ones, until you remove its blockNumber and blockHash.`;
     return [summary, ...remarks].join("\n");
   },
 });
