@@ -120,7 +120,8 @@ export class Provenance {
         // The pointer to free memory depends on the length of every argument, and says nothing.
         return at(0) === 0x40 ? undefined : among(cut(memory, at(0), 32));
       case Op.KECCAK256:
-        return joined(HASH, among(cut(memory, at(0), at(1))));
+        // Of an empty argument, only the length is left to tell.
+        return joined(HASH, at(1) === 0 ? originsOf(1) : among(cut(memory, at(0), at(1))));
       case Op.MSTORE:
       case Op.MSTORE8:
         paste(memory, at(0), op === Op.MSTORE ? 32 : 1, () => originsOf(1));
