@@ -5,7 +5,9 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { foundryBinary } from "../src/chain/foundry-binary.js";
 import { type Connection, connect, eachTransport } from "./client.js";
+import { underForge } from "./forge-run.js";
 import { CUPEL_HOME } from "./fuzz-cli.js";
+import { scratch } from "./scratch.js";
 
 const ENDLESS = { testLimit: 1e12, workers: 1, seed: 1 };
 const PATIENCE = { timeout: 60_000, interval: 100 };
@@ -72,6 +74,12 @@ eachTransport("a live campaign", (transport) => {
       "knock",
       "unlock",
       "take",
+    ]);
+
+    const exported = await cupel.call("export_finding", { test: robbed.name });
+    const copy = scratch({ "Cellar.sol": readFileSync(join(project, "Cellar.sol")) });
+    expect(Object.values(underForge(copy, [exported]))).toEqual([
+      "echidna_not_robbed returned false",
     ]);
 
     const { injections } = await cupel.call("fuzz_stop");
