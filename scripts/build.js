@@ -42,7 +42,8 @@ await whenChanged("pages", [...sources, "scripts/bundle-pages.js"], async () => 
 const browser = join("src", "report", "browser");
 const host = sources.filter((path) => !path.startsWith(browser));
 await whenChanged("host", [...host, "tsconfig.json"], () => {
-  const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
+  const manifest = createRequire(import.meta.url).resolve("typescript/package.json");
+  const tsc = join(manifest, "../bin/tsc");
   // Compiler output goes to stderr: callers such as `npm run -s statetest` own stdout.
   const { status } = spawnSync(process.execPath, [tsc], { stdio: ["ignore", 2, 2] });
   if (status !== 0) process.exit(1);

@@ -8,7 +8,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import ts from "typescript";
+import ts from "@typescript/typescript6";
 
 const LIMIT_MS = 600_000;
 const UNTRACKED = ["node_modules", "dist", ".git", ".cupel"];

@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import ts from "typescript";
+import ts from "@typescript/typescript6";
 import { concat, getContractAddress, pad } from "viem";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";

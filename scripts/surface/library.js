@@ -1,7 +1,7 @@
 // The package's exports and their types, from the declarations that users get.
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import ts from "typescript";
+import ts from "@typescript/typescript6";
 
 const inRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const DIST = inRoot("dist").replaceAll("\\", "/");
