@@ -1,10 +1,9 @@
 // Builds dist/: the engine's WebAssembly core, the TypeScript and the pages' bundles, where not current.
-import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { tsc } from "./tsc.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 mkdirSync("dist", { recursive: true });
@@ -42,9 +41,8 @@ await whenChanged("pages", [...sources, "scripts/bundle-pages.js"], async () => 
 const browser = join("src", "report", "browser");
 const host = sources.filter((path) => !path.startsWith(browser));
 await whenChanged("host", [...host, "tsconfig.json"], () => {
-  const manifest = createRequire(import.meta.url).resolve("typescript/package.json");
-  const tsc = join(manifest, "../bin/tsc");
-  // Compiler output goes to stderr: callers such as `npm run -s statetest` own stdout.
-  const { status } = spawnSync(process.execPath, [tsc], { stdio: ["ignore", 2, 2] });
-  if (status !== 0) process.exit(1);
+  const complaints = tsc(".");
+  // Callers such as `npm run -s statetest` own stdout.
+  process.stderr.write(complaints);
+  if (complaints) process.exit(1);
 });

@@ -8,7 +8,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import ts from "@typescript/typescript6";
+import { tsc } from "./tsc.js";
 
 const LIMIT_MS = 600_000;
 const UNTRACKED = ["node_modules", "dist", ".git", ".cupel"];
@@ -99,20 +99,8 @@ async function installAndUse(way, source) {
   await serve(folder);
   assert.match(await run(folder, "node program.js"), /^(function,?){5}$/);
   say(`fuzz, serve and import work from ${way}`);
-  checkTypes(folder, way);
-}
-
-/** As without skipLibCheck, but for the insides of other packages, which take half a minute. */
-function checkTypes(folder, way) {
-  const options = { strict: true, module: ts.ModuleKind.NodeNext };
-  const host = { ...ts.createCompilerHost(options), getCurrentDirectory: () => folder };
-  const program = ts.createProgram([join(folder, "program.ts")], options, host);
-  const ours = program
-    .getSourceFiles()
-    .filter(({ fileName }) => /\/(program\.ts$|node_modules\/cupel\/dist\/)/.test(fileName));
-  const faults = ours.flatMap((file) => ts.getPreEmitDiagnostics(program, file));
-  assert.equal(ts.formatDiagnostics(faults, host), "");
-  say(`the types of ${ours.length} files hold from ${way}`);
+  assert.equal(tsc(folder, "--strict", "--module", "nodenext", "--noEmit", "program.ts"), "");
+  say(`the types hold from ${way}`);
 }
 
 try {
