@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
 import { describe } from "vitest";
 
 export const CUPEL = fileURLToPath(new URL("../bin/cupel.js", import.meta.url));
@@ -27,6 +28,19 @@ type ConnectOptions = {
   revision?: string;
 };
 
+const ajv = new AjvJsonSchemaValidator();
+
+/** The client's own validator. Left alone, it would compile the schema of every tool at once. */
+const jsonSchemaValidator = {
+  getValidator(schema: object) {
+    let validate: ReturnType<typeof ajv.getValidator>;
+    return (value: unknown) => {
+      validate ??= ajv.getValidator(schema);
+      return validate(value);
+    };
+  },
+};
+
 /** Declares a suite once for each transport. */
 export function eachTransport(title: string, suite: (transport: TransportName) => void) {
   for (const transport of TRANSPORTS)
@@ -46,7 +60,7 @@ export async function connect(options: ConnectOptions) {
 
   const client = new Client(
     { name: "cupel-tests", version: "0" },
-    revision ? { versionNegotiation: { mode: { pin: revision } } } : {},
+    { jsonSchemaValidator, ...(revision && { versionNegotiation: { mode: { pin: revision } } }) },
   );
   await client.connect(server.transport);
   // With the list in hand, the client checks each result against its tool's output schema.

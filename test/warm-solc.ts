@@ -6,9 +6,8 @@ import { createRequire } from "node:module";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { SoljsonThread } from "../../dist/solidity/compiler/soljson-thread.js";
-import { BUNDLED_VERSION } from "../../dist/solidity/compiler/versions.js";
+import { SoljsonThread } from "../dist/solidity/compiler/soljson-thread.js";
+import { BUNDLED_VERSION } from "../dist/solidity/compiler/versions.js";
 
 const BUNDLED = {
   version: BUNDLED_VERSION,
@@ -16,12 +15,9 @@ const BUNDLED = {
   path: createRequire(import.meta.url).resolve("solc/soljson.js"),
 } as const;
 
-const quoted = (path: string) => `'${path.replaceAll("'", "'\\''")}'`;
-
 export default async function setup() {
   if (process.platform === "win32") return;
   const folder = mkdtempSync(join(tmpdir(), "cupel-warm-solc-"));
-  const socket = join(folder, "socket");
   const idle: SoljsonThread[] = [];
   const outputs = new Map<string, Promise<string>>();
   const closing = new AbortController();
@@ -33,21 +29,25 @@ export default async function setup() {
     return output;
   }
 
-  const server = createServer({ allowHalfOpen: true }, (connection) => {
+  // Bash cannot close half of a connection, so a NUL ends the input.
+  const server = createServer((connection) => {
     const chunks: Buffer[] = [];
-    connection.on("error", () => {}).on("data", (chunk) => chunks.push(chunk));
-    connection.on("end", async () => {
-      const input = Buffer.concat(chunks).toString();
+    connection.on("error", () => {});
+    connection.on("data", async (chunk) => {
+      chunks.push(chunk);
+      if (chunk.at(-1) !== 0) return;
+      const input = Buffer.concat(chunks).subarray(0, -1).toString();
       if (!outputs.has(input)) outputs.set(input, compile(input));
       connection.end(await outputs.get(input)?.catch(() => ""));
     });
   });
-  await once(server.listen(socket), "listening");
+  await once(server.listen(0, "127.0.0.1"), "listening");
 
-  const client = fileURLToPath(new URL("client.cjs", import.meta.url));
-  const program = `#!/bin/sh
+  const program = `#!/bin/bash
 if [ "$1" = --version ]; then echo "Version: ${BUNDLED_VERSION}+commit.00000000.Linux.g++"; exit; fi
-exec ${[process.execPath, client, socket].map(quoted).join(" ")}
+exec 3<>/dev/tcp/127.0.0.1/${server.address().port}
+{ cat; printf '\\0'; } >&3
+exec cat <&3
 `;
   writeFileSync(join(folder, "solc"), program, { mode: 0o755 });
   process.env.CUPEL_WARM_SOLC = folder;
