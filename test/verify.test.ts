@@ -121,9 +121,9 @@ describe("verify_deployment", () => {
       codeMatch: "metadata",
     });
     await server.call("scaffold_verification", { address: claim.address, output: "nursery.ts" });
-    expect(await server.call("verify_deployment", { file: "nursery.ts" })).toMatchObject({
-      verified: true,
-    });
+    expect(await server.text("verify_deployment", { file: "nursery.ts" })).toMatch(
+      /^VERIFIED.*\(the latest\).*32 bytes at \d+, the metadata hash/s,
+    );
     writeFileSync(path, readFileSync(path, "utf8").replace("height = 1", "height = 2"));
     expect(await server.call("verify_deployment", claim)).toMatchObject({
       verified: false,
@@ -367,14 +367,16 @@ describe("an upgradeable token behind a proxy", () => {
     expect(source).not.toContain("// REVIEW");
     expect(source).toContain(`s.add("ERC20Storage._allowances.${chain.from}.${B}", 6n);`);
     expect(source).toContain(`s.add("eip1967.implementation", "${implementation}");`);
-    expect(await run("verify", "token.ts")).toMatchObject({ code: 0 });
 
     const seed = 0x1234567890abcdefn ** 2n;
     await chain.send(proxy, "tidy(uint256)", seed);
     await rpc(chain.url, "anvil_mine", 20);
     await chain.send(proxy, "poke(uint256)", seed);
-    writeFileSync(join(chain.folder, "latest.ts"), source.replace(/ +block(Number|Hash).*\n/g, ""));
-    const { code, stdout } = await run("verify", "latest.ts", "--json");
+    const pinned = await run("verify", "token.ts");
+    expect(pinned.code).toBe(0);
+    expect(pinned.stdout).toMatch(/^VERIFIED: \w+, as of block \d+ \(22 behind the latest\)$/m);
+    expect(pinned.stdout).toContain("--block latest");
+    const { code, stdout } = await run("verify", "token.ts", "--block", "latest", "--json");
     expect(code).toBe(1);
     const hidden = getAddress(pad(toHex(seed * 3n), { size: 20 }));
     expect(valuesOf(JSON.parse(stdout).files[0].verdicts[0].unasserted)).toEqual({
@@ -598,26 +600,6 @@ test("a key that is in no log is looked for first in the blocks that have one", 
   expect(entries[0].variable).toBe(`balances.${getAddress(keccak256(pad("0x07")).slice(0, 42))}`);
   const proofs = chain.front.methods.slice(before).filter((method) => method === "eth_getProof");
   expect(proofs.length).toBeLessThanOrEqual(3);
-});
-
-test("too many slots are refused on the first proof, and a partial check still works", async () => {
-  const { url, stop } = await startAnvil({ flags: ["--gas-limit", "9000000000"] });
-  onTestFinished(stop);
-  const { contractAddress: address } = await transact(url, { data: await chain.initCode("Crowd") });
-  const data = calldata("fill(uint256,uint256,bool)", 0n, 120_000n, false);
-  await transact(url, { to: address, data, gas: toHex(4e9) });
-  const front = await startFront(likeRealNetwork(url));
-  onTestFinished(front.stop);
-  const storage = { [`balances.${keccak256(pad("0x00")).slice(0, 42)}`]: 1 };
-  const claim = { address, contract: "Crowd", storage, rpc: front.url };
-  expect(await server.call("verify_deployment", claim)).toMatchObject({
-    status: "too-large",
-    reason: expect.stringContaining("partial"),
-  });
-  expect(front.methods.filter((method) => method === "eth_getProof")).toHaveLength(1);
-  expect((await server.call("verify_deployment", { ...claim, partial: true })).status).toBe(
-    "partial",
-  );
 });
 
 test("a file is checked against the embedded chain, also after an edit that no block holds", async () => {

@@ -4,8 +4,6 @@ export const EXIT = {
   finding: 1,
   /** The job could not be done: usage, input, compiler, RPC. */
   notDone: 2,
-  /** A verification found nothing wrong, but left part of the deployment unchecked. */
-  partial: 3,
   badServerConfig: 78,
 } as const;
 

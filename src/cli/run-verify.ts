@@ -70,7 +70,8 @@ export async function verifyFiles(paths: string[], flags: VerifyFlags): Promise<
   const writeCiFiles = await openCiFiles("verify", flags);
   const pageFile = await pageFileOf(flags.html);
   const checks: Check[] = [];
-  const venue = { folder: process.cwd(), rpc: flags.rpc, withCells: pageFile !== undefined };
+  const { rpc, block } = flags;
+  const venue = { folder: process.cwd(), rpc, block, withCells: pageFile !== undefined };
   const files: FileResult[] = [];
   for (const file of paths) {
     try {
@@ -93,7 +94,7 @@ export async function verifyFiles(paths: string[], flags: VerifyFlags): Promise<
   const htmlPath = hasPage ? pageFile : undefined;
   if (flags.json || htmlPath)
     printResult(flags, { verified, files, htmlPath }, withPageLine("", { htmlPath }).slice(1));
-  const code = verified ? EXIT.allHolds : exitCodeOfUnverified(files);
+  const code = exitCodeOf(files);
   return exitCodeAfterWriting(code, hasCiFiles && hasPage);
 }
 
@@ -101,9 +102,10 @@ function writePage(checks: Check[], path: string): Promise<boolean> {
   return tryWriting(async () => writeAtomically(path, await renderPage(verificationPage(checks))));
 }
 
-function exitCodeOfUnverified(files: FileResult[]): number {
+/** A partial check has done all that its file asks. `verified` says that this is not everything. */
+function exitCodeOf(files: FileResult[]): number {
   const outcomes = files.flatMap(({ verdicts }) => verdicts).map(outcomeOf);
   if (outcomes.includes("finding")) return EXIT.finding;
   const isUndone = outcomes.includes("notDone") || files.some(({ error }) => error);
-  return isUndone ? EXIT.notDone : EXIT.partial;
+  return isUndone ? EXIT.notDone : EXIT.allHolds;
 }

@@ -25,7 +25,8 @@ Examples:
 
 const VERIFY_EXAMPLES = `
 Examples:
-  cupel verify vault.verify.ts --rpc "$RPC_URL"`;
+  cupel verify vault.verify.ts --rpc "$RPC_URL"
+  cupel verify vault.verify.ts --block latest`;
 
 const UPGRADE_EXAMPLES = `
 Examples:
@@ -64,6 +65,7 @@ export function addVerifyCommands(program: Command): void {
     .argument("<files...>")
     .addHelpText("after", VERIFY_EXAMPLES)
     .option("--rpc <url>", `${RPC} (default: <CHAIN>_RPC_URL, else the chain's public node)`)
+    .option("--block <block>", "a block's number, hash or tag, in place of the file's")
     .option("--html <file>", "also write a page")
     .option("--junit <file>", "also write each check as JUnit XML")
     .option("--sarif <file>", "also write the findings as SARIF")

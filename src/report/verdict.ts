@@ -5,12 +5,11 @@ import { renderEntry } from "./storage.js";
 const MOST_SHOWN = 50;
 
 export function renderVerdict(verdict: Verdict): string {
-  const { verified, status, reason, address, contract, chainId, blockNumber } = verdict;
-  const outcome = verified ? "VERIFIED" : `NOT VERIFIED (${status})`;
-  const block = blockNumber === undefined ? "" : `, block ${blockNumber} (${verdict.blockHash})`;
+  const { reason, address, contract, chainId, blockNumber, blockHash } = verdict;
+  const when = blockNumber === undefined ? "" : `, as of block ${blockNumber} (${ageOf(verdict)})`;
   return [
-    `${outcome}: ${contract ? `${contract} at ` : ""}${address}`,
-    `Chain ${chainId}${block}`,
+    `${headlineOf(verdict)}: ${contract ? `${contract} at ` : ""}${address}${when}`,
+    `Chain ${chainId}${blockHash ? `, block hash ${blockHash}` : ""}`,
     ...(reason ? [reason] : []),
     ...section("Mismatches", verdict.mismatches.map(renderMismatch)),
     ...section("In storage but not asserted", verdict.unasserted.map(renderEntry)),
@@ -18,6 +17,16 @@ export function renderVerdict(verdict: Verdict): string {
     ...section("Not checked", verdict.unchecked),
     ...noteLines(verdict.notes),
   ].join("\n");
+}
+
+function headlineOf({ verified, status }: Verdict): string {
+  if (status === "partial") return "PARTIAL CHECK";
+  return verified ? "VERIFIED" : `NOT VERIFIED (${status})`;
+}
+
+function ageOf({ blocksBehind }: Verdict): string {
+  if (blocksBehind === undefined) return "there may be later ones";
+  return blocksBehind === "0" ? "the latest" : `${blocksBehind} behind the latest`;
 }
 
 function section(title: string, items: string[]): string[] {

@@ -46,6 +46,8 @@ export type Verdict = Omit<Findings, "omitted"> & {
   chainId: string;
   blockNumber?: string;
   blockHash?: Hex;
+  /** How many blocks the node has after that one. Absent if it was not asked, or did not say. */
+  blocksBehind?: string;
 };
 
 export function withoutCells({ cells, ...verdict }: Verdict): Verdict {

@@ -16,6 +16,7 @@ import { withProxySlots } from "./storage/proxy-slots.js";
 import type { Findings, Verdict } from "./verdict.js";
 
 const MOST_LISTED = 1000;
+const MOST_IN_REASON = 3;
 
 export type Setting = {
   node: Node;
@@ -116,10 +117,10 @@ async function check(
     implied = [],
     doubt,
   } = (await claim.checkCode?.({ block, replay, account, findings })) ?? {};
-  if (!claim.checkCode) findings.omitted.push("The code.");
+  if (!claim.checkCode) findings.omitted.push("All of the code.");
   for (const { slot, word } of implied) expectations?.imply(slot, word);
   if (!expectations) {
-    findings.omitted.push("The storage.");
+    findings.omitted.push("All of the storage.");
   } else if (claim.storage?.partial) {
     await checkAssertedSlots(storage, expectations, findings);
   } else {
@@ -146,8 +147,12 @@ function statusOf(
   if (doubt && !isDecided) return { status: doubt.kind, reason: doubt.message };
   if (faults.length === 0 && omitted.length === 0) return { status: "verified" };
   if (faults.length === 0) {
-    const more = omitted.length > 1 ? ` And ${omitted.length - 1} more.` : "";
-    const reason = `Nothing was found wrong, but the check is not whole. Left out: ${omitted[0]}${more}`;
+    const hidden = omitted.length - MOST_IN_REASON;
+    const parts = [
+      ...omitted.slice(0, MOST_IN_REASON),
+      ...(hidden > 0 ? [`And ${hidden} more.`] : []),
+    ];
+    const reason = `All that was checked holds. The deployment is not verified, because this was left out: ${parts.join(" ")}`;
     return { status: "partial", reason };
   }
   if (mismatches.length === 0 && storage?.assertions.length === 0) {

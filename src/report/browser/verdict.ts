@@ -53,6 +53,7 @@ export function drawVerdict(verdict: Verdict, file?: string): Child {
         ["Code", codeMatch && CODE_MATCHES[codeMatch]],
         ["Chain", verdict.chainId],
         ["Block", verdict.blockNumber],
+        ["Later blocks", verdict.blocksBehind],
         ["File", code(file)],
         ["Block hash", code(verdict.blockHash)],
         ["Storage root", code(verdict.storageRoot)],

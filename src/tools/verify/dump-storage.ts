@@ -5,6 +5,9 @@ import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
 import { entry } from "./verdict-fields.js";
 
+/** Clients take 10 MiB in one message. */
+const MOST_BYTES = 8 * 1024 * 1024;
+
 const input = z.object({
   address: fields.address,
   contract: fields.contract
@@ -44,12 +47,31 @@ export const dumpStorage = defineTool({
   description:
     "Lists all of a contract's storage by name, the entries of mappings too, with a proof that " +
     "nothing is left out. Works behind a proxy, and on any node that has eth_getProof. A slot " +
-    "whose name cannot be found is listed by its hash. For up to 25,000 slots.",
+    "whose name cannot be found is listed by its hash. A result holds about 20,000 entries.",
   input,
   output,
   async run(audit, given, task) {
     const { runDump } = await import("./run-dump.js");
-    return runDump(audit, given, task);
+    return fitted(await runDump(audit, given, task));
   },
   render: (result) => withPageLine(renderStorage(result, 200), result),
 });
+
+function fitted(listing: DumpOutput): DumpOutput {
+  const entries: DumpOutput["entries"] = [];
+  let bytes = 0;
+  for (const one of listing.entries) {
+    bytes += Buffer.byteLength(JSON.stringify(one));
+    if (bytes > MOST_BYTES) break;
+    entries.push(one);
+  }
+  if (entries.length === listing.entries.length) return listing;
+  const cut = `Only the first ${entries.length} of ${listing.entries.length} entries fit in a result; cupel storage prints all.`;
+  return {
+    ...listing,
+    entries,
+    slots: new Set(entries.map(({ hashedSlot }) => hashedSlot)).size,
+    complete: false,
+    reason: listing.reason ? `${cut} ${listing.reason}` : cut,
+  };
+}

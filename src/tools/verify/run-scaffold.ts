@@ -7,6 +7,7 @@ import type { Build } from "../../solidity/types.js";
 import { writeAtomically } from "../../store/atomic.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
+import { chainName } from "../../verify/assay/chain-names.js";
 import { findCreation } from "../../verify/code/creation.js";
 import { dump } from "../../verify/dump.js";
 import { Replay } from "../../verify/replay.js";
@@ -88,14 +89,4 @@ export async function runScaffold(
     slots: result.words.size,
     notes: [...build.notes, ...result.notes, ...missing, ...block.unchecked],
   };
-}
-
-/** The name whose `<CHAIN>_RPC_URL` a reader would set. */
-async function chainName(id: bigint): Promise<string | number> {
-  if (id === 1n) return "ethereum";
-  if (id === 31337n) return "anvil";
-  const chains = Object.entries(await import("viem/chains"));
-  return (
-    chains.find(([, chain]) => (chain as { id?: unknown }).id === Number(id))?.[0] ?? Number(id)
-  );
 }

@@ -4,9 +4,10 @@ import { CupelError } from "../../errors.js";
 import { verificationPage } from "../../report/html/storage.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
+import { withAge } from "../../verify/age.js";
 import type { Venue } from "../../verify/assay/validate.js";
 import { NO_LAYOUT } from "../../verify/storage/proxy-slots.js";
-import { type Verdict, withoutCells } from "../../verify/verdict.js";
+import { outcomeOf, type Verdict, withoutCells } from "../../verify/verdict.js";
 import { verify } from "../../verify/verify.js";
 import type { Audit } from "../audit.js";
 import { savePage } from "../page.js";
@@ -38,14 +39,14 @@ async function judge(
   input: VerifyInput,
   task: Task,
 ): Promise<Verdict & { verdicts?: Verdict[] }> {
-  const { file, rpc, html: withCells, ...claimed } = input;
+  const { file, rpc, blockNumber, html: withCells, ...claimed } = input;
+  const block = parseBlock(blockNumber, "blockNumber");
   if (file !== undefined && Object.keys(claimed).length === 0)
-    return verifyFile(audit, file, { rpc, withCells }, task);
+    return verifyFile(audit, file, { rpc, block: blockNumber, withCells }, task);
   if (file !== undefined || input.address === undefined || input.contract === undefined) {
     throw new CupelError("INVALID_ARGUMENT", "Give address, contract and storage; or file alone.");
   }
   const address = parseAddress(input.address, "address");
-  const block = parseBlock(input.blockNumber, "blockNumber");
   const setting = await settingOf(audit, rpc, task);
   const build = await compiled(audit, input.contract, task);
   const verdict = await verify(
@@ -63,7 +64,7 @@ async function judge(
   );
   const notes = [...build.notes, ...verdict.notes];
   return {
-    ...verdict,
+    ...(await withAge(verdict, block, setting.node, task)),
     ...(verdict.status === "no-code" && { codeMatch: "none" as const }),
     contract: inert(build.contract.id),
     notes,
@@ -74,7 +75,7 @@ async function judge(
 async function verifyFile(
   audit: Audit,
   file: string,
-  { rpc, withCells }: Pick<Venue, "rpc" | "withCells">,
+  { rpc, block, withCells }: Pick<Venue, "rpc" | "block" | "withCells">,
   task: Task,
 ): Promise<Verdict & { verdicts?: Verdict[] }> {
   if (!audit.options.allowScripts) {
@@ -91,11 +92,12 @@ async function verifyFile(
   const url = node?.isEmbedded ? node.label : rpc || audit.options.rpc;
   const verdicts = await runFile(
     file,
-    { folder: root, rpc: url, isEmbedded: node?.isEmbedded, withCells },
+    { folder: root, rpc: url, block, isEmbedded: node?.isEmbedded, withCells },
     task,
   );
   const worst =
-    verdicts.find(({ status }) => status !== "verified" && status !== "partial") ??
+    verdicts.find((verdict) => outcomeOf(verdict) === "finding") ??
+    verdicts.find((verdict) => outcomeOf(verdict) === "notDone") ??
     verdicts.find(({ verified }) => !verified) ??
     (verdicts[0] as Verdict);
   return verdicts.length > 1 ? { ...worst, verdicts } : worst;

@@ -3,6 +3,9 @@ import { count } from "../../wording.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
 
+/** A result holds it twice, and clients take 10 MiB in one message. */
+const LONGEST_SOURCE = 4_000_000;
+
 const input = z.object({
   address: fields.address,
   contract: fields.contract
@@ -41,12 +44,19 @@ export const scaffoldVerification = defineTool({
   output,
   async run(audit, given, task) {
     const { scaffoldInProject } = await import("./run-scaffold.js");
-    return scaffoldInProject(audit, given, task);
+    const result = await scaffoldInProject(audit, given, task);
+    if (result.source.length <= LONGEST_SOURCE) return result;
+    const note = `source is cut at ${LONGEST_SOURCE} characters, and will not run. With output, the file is written whole.`;
+    return {
+      ...result,
+      source: result.source.slice(0, LONGEST_SOURCE),
+      notes: [...result.notes, note],
+    };
   },
   render({ source, file, contract, blockNumber, slots, notes }) {
     const remarks = notes.map((note) => `Note: ${note}`);
     if (file === undefined) return [source, ...remarks.map((note) => `// ${note}`)].join("\n");
-    const summary = `Wrote ${file}: ${contract} at block ${blockNumber}, with ${count(slots, "slot")}. Its values were read from the chain and need review. It checks that block, not later ones, until you remove its blockNumber and blockHash.`;
+    const summary = `Wrote ${file}: ${contract} at block ${blockNumber}, with ${count(slots, "slot")}. Its values were read from the chain and need review. It pins that block; cupel verify --block latest checks the present state.`;
     return [summary, ...remarks].join("\n");
   },
 });

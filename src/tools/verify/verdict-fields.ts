@@ -24,6 +24,7 @@ export const verdict = z.object({
   chainId: z.string(),
   blockNumber: z.string().optional(),
   blockHash: z.string().optional(),
+  blocksBehind: z.string().optional().describe("How many later blocks there are, if known."),
   storageRoot: z.string().optional(),
   codeMatch: z
     .enum(["exact", "metadata", "none"])

@@ -42,7 +42,9 @@ const input = z.object({
   file: z
     .string()
     .optional()
-    .describe("In place of all the above: a verification file. Needs --allow-scripts."),
+    .describe(
+      "A verification file, in place of all the above but blockNumber. Needs --allow-scripts.",
+    ),
   rpc: fields.rpc,
   html: fields.html,
 });

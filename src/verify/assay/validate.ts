@@ -1,6 +1,6 @@
-import { blockHeader } from "../../chain/blocks.js";
+import { blockHeader, parseBlock } from "../../chain/blocks.js";
 import { Endpoint } from "../../chain/endpoint.js";
-import { locateNode, variableStem } from "../../chain/networks.js";
+import { variableStem } from "../../chain/networks.js";
 import { Node, type NodeOptions } from "../../chain/node.js";
 import { CupelError } from "../../errors.js";
 import type { Hex } from "../../evm/types.js";
@@ -8,17 +8,22 @@ import type { Engines } from "../../execution/engines.js";
 import { Cache, contentKey } from "../../store/cache.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
+import { withAge } from "../age.js";
 import type { Verdict } from "../verdict.js";
 import { type Claim, verify } from "../verify.js";
+import { locateChain } from "./chain-names.js";
 import { claimOf } from "./claim.js";
 import { RecordedNode, type Replies } from "./recorded-node.js";
 
 const FORMAT = "verify-replies-1";
+const PINNED =
+  "The file pins its block, so later changes do not show. To check the present state, add --block latest (in verify_deployment, blockNumber).";
 
-/** Where verification files run. `rpc` wins over the node of the chain that a file names. */
+/** Where verification files run. `rpc` and `block` win over what a file says. */
 export type Venue = {
   folder: string;
   rpc?: string | undefined;
+  block?: string | number | undefined;
   isEmbedded?: boolean | undefined;
   withCells?: boolean | undefined;
 };
@@ -27,8 +32,14 @@ type Saved = { blockHash: Hex; isFinal: boolean; replies: Replies };
 
 /** The verdict on a call of `validateEVM`. */
 export async function validate(options: unknown, venue: Venue, task: Task): Promise<Verdict> {
-  const { chain, contract, claim } = await claimOf(options);
-  const { connection, chainId } = await connect(chain, venue);
+  const { chain, contract, claim: written } = await claimOf(options);
+  const claim =
+    venue.block === undefined
+      ? written
+      : { ...written, block: parseBlock(venue.block, "The block"), blockHash: undefined };
+  const { url, chainId } = await locateChain(chain, venue.rpc);
+  const embedded = venue.isEmbedded ? { obituary: async () => undefined } : undefined;
+  const connection = { endpoint: new Endpoint(url), embedded };
   let engines: Promise<Engines> | undefined;
   const startEngines = (): Promise<Engines> => {
     engines ??= import("../../execution/engines.js").then(({ Engines }) => new Engines());
@@ -51,29 +62,18 @@ export async function validate(options: unknown, venue: Venue, task: Task): Prom
     return { ...verdict, ...(contract && { contract }) };
   };
   try {
-    if (claim.block === "latest") return await run(new Node(connection));
-    return await withCache(new Cache(venue.folder), connection, claim, run, task);
+    // A tag moves on, so its replies cannot be kept.
+    if (typeof claim.block === "string") {
+      const node = new Node(connection);
+      return await withAge(await run(node), claim.block, node, task);
+    }
+    const verdict = await withCache(new Cache(venue.folder), connection, claim, run, task);
+    const isPast = verdict.blockNumber !== undefined && verdict.blocksBehind !== "0";
+    if (isPast && venue.block === undefined) verdict.notes.push(PINNED);
+    return verdict;
   } finally {
     await (await engines)?.close();
   }
-}
-
-async function connect(
-  chain: string,
-  { rpc, isEmbedded }: Venue,
-): Promise<{ connection: NodeOptions; chainId: bigint | undefined }> {
-  const isId = /^\d+$/.test(chain);
-  // With a node given, the name only has to say which chain to expect there.
-  const named =
-    rpc && isId
-      ? undefined
-      : await locateNode(chain).catch((error) => (rpc ? undefined : Promise.reject(error)));
-  const { url } = rpc ? await locateNode(rpc) : (named as { url: string });
-  const embedded = isEmbedded ? { obituary: async () => undefined } : undefined;
-  return {
-    connection: { endpoint: new Endpoint(url), embedded },
-    chainId: isId ? BigInt(chain) : named?.network?.chainId,
-  };
 }
 
 /** Saved replies are checked like fresh ones. Until their block is final, its hash is confirmed. */
@@ -93,7 +93,9 @@ async function withCache(
     saved && !saved.isFinal ? await standingOf(live, number, saved.blockHash, task) : undefined;
   const node = new RecordedNode(connection, saved && standing !== "replaced" ? saved.replies : {});
 
-  const verdict = await run(node);
+  const found = await run(node);
+  const isOnline = node.hasAsked || standing === "stands";
+  const verdict = isOnline ? await withAge(found, block, live, task) : found;
   if (standing === "replaced")
     verdict.notes.push("The block is not the one of the last run: it was reorganised.");
   if (standing === "unknown") {
@@ -103,9 +105,8 @@ async function withCache(
   }
   const isDecided = ["verified", "partial", "mismatch"].includes(verdict.status);
   const { blockHash, blockNumber = "" } = verdict;
-  const isNews = node.hasAsked || standing === "stands";
   // A development node's state changes without a new block.
-  if (!isNews || !isDecided || !blockHash || (await node.isDevelopment(task))) return verdict;
+  if (!isOnline || !isDecided || !blockHash || (await node.isDevelopment(task))) return verdict;
   const final = await blockHeader(live, "finalized", task).catch(() => undefined);
   // Asked after that, so that what is saved as final is not a block that was replaced meanwhile.
   const isFinal =

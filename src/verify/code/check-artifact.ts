@@ -11,6 +11,7 @@ import type { CodeMatch, Findings } from "../verdict.js";
 import { firstDifference, withOwnAddress } from "./compare-bytes.js";
 import type { Creation } from "./creation.js";
 import { checkHoles, type Hole, showHole } from "./holes.js";
+import { withoutTrailer } from "./metadata.js";
 
 export type StrictCode = { bytecode: Bytecode; holes: Hole[]; ignored: ByteRange[] };
 
@@ -29,7 +30,7 @@ export function checkRuntimeCode(
   const hashes = metadataHashesIn(expected);
   const isButForHashes = !firstDifference(expected, code, [...filled, ...hashes]);
   const difference = firstDifference(expected, code, [...ignored, ...filled]);
-  noteIgnored(ignored, variable, findings);
+  noteIgnored(expected, ignored, variable, findings);
   if (difference) {
     findings.mismatches.push({ kind: "code", variable, ...difference });
     const hash = hashes.find(({ start }) => (difference.offset ?? 0) < start + 32);
@@ -70,7 +71,7 @@ export function checkInitCode(
     ...ignored,
     ...holes.flatMap((one) => one.ranges),
   ]);
-  noteIgnored(ignored, "init code", findings);
+  noteIgnored(bytecode.object, ignored, "init code", findings);
   if (difference) {
     const isInArguments = (difference.offset ?? 0) >= byteLength(bytecode.object);
     const variable = isInArguments ? "constructor arguments" : "init code";
@@ -98,8 +99,20 @@ function isSetAside({ expected, ranges }: Hole, ignored: ByteRange[]): boolean {
   return expected === undefined && ranges.every(isIgnored);
 }
 
-function noteIgnored(ignored: ByteRange[], what: string, { unchecked }: Findings): void {
+function noteIgnored(code: Hex, ignored: ByteRange[], what: string, { unchecked }: Findings): void {
   if (ignored.length === 0) return;
-  const regions = ignored.map(({ start, length }) => `${count(length, "byte")} at ${start}`);
-  unchecked.push(`Ignored in the ${what}: ${inert(regions.join(", "), 600)}.`);
+  const regions = ignored.map((region) => describeRegion(code, region));
+  unchecked.push(`Ignored in the ${what}: ${inert(regions.join("; "), 600)}.`);
+}
+
+function describeRegion(code: Hex, { start, length }: ByteRange): string {
+  const place = `${count(length, "byte")} at ${start}`;
+  const isHash = metadataHashesIn(code).some(
+    (hash) => hash.start <= start && start + length <= hash.start + hash.length,
+  );
+  if (start >= byteLength(withoutTrailer(code))) {
+    return `${place}, ${isHash ? "the metadata hash (of the source text)" : "solc's metadata"}`;
+  }
+  // Away from the end of the code, an artifact does not tell one from a constant of the same form.
+  return isHash ? `${place}, which look like a metadata hash` : place;
 }

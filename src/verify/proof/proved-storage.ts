@@ -4,7 +4,8 @@ import { badProof, getProof, keyOf, type ProofSource, wordIn } from "./get-proof
 import { Grinder } from "./grind.js";
 import { encodeRlp, integerDigits } from "./rlp.js";
 
-export const MOST_SLOTS = 25_000;
+/** Beyond those asserted. docs/verify.md says what stands in the way of more. */
+export const MOST_SLOTS = 100_000;
 /** Asked for with the account. No one uses them, so their paths tell the trie's size fairly. */
 export const SAMPLE_SLOTS = Array.from({ length: 64 }, (_, i) => 3n ** 160n + BigInt(i));
 /** Geth takes 1,024. */

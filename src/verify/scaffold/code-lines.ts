@@ -101,7 +101,8 @@ function ignoredLines(expected: Hex, code: Hex, holes: Hole[], build: Build): st
   }
   if (regions.length === 0) return [];
   return [
-    "// REVIEW: the metadata differs, so this was compiled from other text than the project's.",
+    "// REVIEW: these bytes are solc's metadata, which holds a hash of the source text. They differ,",
+    "// so the same instructions were compiled from other text (comments, names or paths).",
     `ignoredRegions: [${regions.map(({ start, length }) => `{ offset: ${start}, length: ${length} }`).join(", ")}],`,
   ];
 }

@@ -57,7 +57,7 @@ export function scaffold({ dump, chain, build, layout, proxies, creation }: Mate
   return [
     "// NEEDS REVIEW. Every value in this file was read from the chain, so it verifies as it stands",
     "// and shows nothing yet. Compare each with what it should be, then delete this note.",
-    "// It checks one block. For the latest, remove blockNumber and blockHash.",
+    "// It pins one block. To check the present state, run it with --block latest.",
     "//",
     `// ${comment(contract.id)}${hops.length > 0 ? ", behind a proxy" : ""}. Run it with: cupel verify FILE`,
     ...object(

@@ -68,7 +68,7 @@ export async function checkAssertedSlots(
       `Storage, in part: the ${count(expectations.slots.size, "asserted slot")}.`,
     );
   }
-  findings.omitted.push("All storage that was not asserted.");
+  findings.omitted.push("Every slot that is not asserted: any of them may be in use.");
 }
 
 export function closedBranches(gaps: number): Doubt {

@@ -17,7 +17,8 @@ import { keyOf } from "../proof/get-proof.js";
 import type { ProvedStorage } from "../proof/proved-storage.js";
 import type { MappingKeys } from "./mapping-keys.js";
 
-const MOST_TRIES = 300_000;
+const LEAST_TRIES = 300_000;
+const TRIES_PER_SLOT = 12;
 const DEEPEST = 8;
 const ELEMENTS_TRIED = 4n;
 
@@ -26,9 +27,11 @@ export class Guess {
   readonly #storage: ProvedStorage;
   readonly #layout: StorageLayout;
   readonly #keys: MappingKeys;
-  #tries = 0;
+  #triesLeft: number;
 
-  constructor(storage: ProvedStorage, layout: StorageLayout, keys: MappingKeys) {
+  /** The effort grows with the number of slots that there are to name. */
+  constructor(storage: ProvedStorage, layout: StorageLayout, keys: MappingKeys, slots: number) {
+    this.#triesLeft = Math.max(LEAST_TRIES, TRIES_PER_SLOT * slots);
     this.#storage = storage;
     this.#layout = layout;
     this.#keys = keys;
@@ -46,14 +49,14 @@ export class Guess {
     levels: number,
     depth: number,
   ): boolean {
-    if (levels === 0 || this.#tries > MOST_TRIES) return this.#keys.has(slot);
+    if (levels === 0 || this.#triesLeft < 0) return this.#keys.has(slot);
     const keyType = abiTypeOf(typeIn(this.#layout, type.key));
     const valueType = typeIn(this.#layout, type.value);
     const suffix = wordToHex(slot).slice(2);
     const tried = new Set<bigint>();
     const isKey = (word: bigint): boolean => {
       if (tried.has(word) || (keyType && decodeWord(keyType, word) === undefined)) return false;
-      if (++this.#tries > MOST_TRIES) return false;
+      if (--this.#triesLeft < 0) return false;
       tried.add(word);
       const key = wordToHex(word);
       const entry = BigInt(`0x${hashDigits(key.slice(2) + suffix)}`);

@@ -23,6 +23,8 @@ export class History {
   readonly #replay: Replay;
   readonly #keys: MappingKeys;
   readonly #roots = new Map<bigint, string>();
+  /** The hashes of the storage's `asked`, which only grows. */
+  readonly #askedKeys: bigint[] = [];
   /** The latest block whose state the node would not give. It is not asked for older ones again. */
   #forgotten = 0n;
   /** In order, each block in which the contract logged, and the one before it. */
@@ -135,8 +137,9 @@ export class History {
   #witnessOf(key: string): bigint {
     const target = BigInt(`0x${key}`);
     let best = { slot: 0n, distance: 1n << 256n };
-    for (const slot of this.#storage.asked) {
-      const distance = BigInt(`0x${keyOf(slot)}`) ^ target;
+    for (const [i, slot] of this.#storage.asked.entries()) {
+      this.#askedKeys[i] ??= BigInt(`0x${keyOf(slot)}`);
+      const distance = this.#askedKeys[i] ^ target;
       if (distance < best.distance) best = { slot, distance };
     }
     return best.slot;

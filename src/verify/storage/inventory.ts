@@ -21,7 +21,7 @@ import type { MappingKeys } from "./mapping-keys.js";
 
 /** A stored length is whatever the contract wants it to be. */
 const LONGEST_ARRAY = BigInt(2 * MOST_SLOTS);
-const MOST_VISITS = 1_000_000;
+const MOST_VISITS = 20 * MOST_SLOTS;
 
 /** Goes through a layout from the top, by the lengths in storage and the keys known so far. */
 export class Inventory {

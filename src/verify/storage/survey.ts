@@ -158,12 +158,13 @@ export class Survey {
   /** The words of a group are tried together, as the keys of nested mappings. */
   async #guess(groups: bigint[][], levels: number): Promise<void> {
     const { storage, layout } = this.#subject;
+    const { words, gaps } = this.contents;
     const isOutermost = ({ preimage }: Location): boolean => preimage === undefined;
     const outermost = this.inventory.mappings.filter(isOutermost);
     const inner = this.inventory.mappings.filter((mapping) => !isOutermost(mapping));
-    const guess = new Guess(storage, layout, this.#keys);
-    for (const words of groups) guess.try(outermost, words, levels);
-    if (levels === 1) for (const words of groups) guess.try(inner, words, levels);
+    const guess = new Guess(storage, layout, this.#keys, words.size + gaps.length);
+    for (const group of groups) guess.try(outermost, group, levels);
+    if (levels === 1) for (const group of groups) guess.try(inner, group, levels);
     await this.#settle();
   }
 
