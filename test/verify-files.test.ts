@@ -10,6 +10,7 @@ import { scratch } from "./scratch.js";
 import { B, cupel, startVerifyChain, transact, type VerifyChain } from "./verify-chain.js";
 
 const CREATE2_FACTORY = "0x4e59b44847b379578588920ca78fbf26c0b4956c";
+const ARGUMENTS = concat([pad(B), pad("0x05")]);
 const solc = createRequire(import.meta.url)("solc");
 
 let chain: VerifyChain;
@@ -37,7 +38,7 @@ beforeAll(async () => {
       immutableReferences,
     }),
   );
-  const initCode = concat([`0x${bytecode.object}`, pad(B), pad("0x05")]);
+  const initCode = concat([`0x${bytecode.object}`, ARGUMENTS]);
   const receipt = await transact(chain.url, {
     to: CREATE2_FACTORY,
     data: concat([pad("0x01"), initCode]),
@@ -52,7 +53,6 @@ beforeAll(async () => {
   files = {
     "Kinds.ts": `export default ${JSON.stringify({ storageLayout, bytecode, deployedBytecode })} as const;`,
     "check.ts": `
-import { encodeAbiParameters } from "viem";
 import { defineCreationBytecodeLayout, defineDeployedBytecodeLayout, defineStorageLayout, validateEVM } from "@cmichel/assay";
 import type { StorageAssertion, StorageLayout } from "@cmichel/assay";
 import artifact from "./Kinds.js";
@@ -69,7 +69,7 @@ await validateEVM({
       layout: defineCreationBytecodeLayout(artifact.bytecode),
       source: { type: "transaction", hash: "${receipt.transactionHash}" },
       assertions: () => ({
-        constructorArgs: encodeAbiParameters([{ type: "address" }, { type: "uint256" }], [owner, 5n]),
+        constructorArgs: "${ARGUMENTS}",
         ignoredRegions: [{ offset: 10, length: 2 }],
       }),
     },
@@ -118,9 +118,11 @@ test("assay's file runs where nothing is installed, and again with no node", asy
     isDown ? exchange.error(-32000, "down") : likeRealNetwork(chain.url)(exchange),
   );
   onTestFinished(front.stop);
-  const folder = scratch(files);
-  const run = () => cupel(folder, ["verify", "check.ts"], { ANVIL_RPC_URL: front.url });
-  const { code, stdout } = await run();
+  const encoded = 'encodeAbiParameters([{ type: "address" }, { type: "uint256" }], [owner, 5n])';
+  const withViem = `import { encodeAbiParameters } from "viem";${edited(`"${ARGUMENTS}"`, encoded)}`;
+  const folder = scratch({ ...files, "viem.ts": withViem });
+  const run = (file = "check.ts") => cupel(folder, ["verify", file], { ANVIL_RPC_URL: front.url });
+  const { code, stdout } = await run("viem.ts");
   expect(code).toBe(0);
   expect(stdout).toContain(`VERIFIED: Kinds at ${address}`);
   expect(stdout).toContain("Ignored in the init code: 2 bytes at 10");
@@ -134,7 +136,7 @@ test("assay's file runs where nothing is installed, and again with no node", asy
   expect((await run()).code).toBe(0);
   expect(new Set(front.methods)).toEqual(new Set(["eth_getBlockByNumber", "eth_blockNumber"]));
   front.methods.length = 0;
-  expect((await run()).code).toBe(0);
+  expect((await run()).stdout).toMatch(/^VERIFIED: .* \(there may be later ones\)$/m);
   expect(front.methods).toEqual([]);
 });
 
@@ -148,11 +150,12 @@ test("a file that leaves out code or storage is partial, and never called verifi
       "ignoredRegions: [{ offset: 0, length: artifact.deployedBytecode.object.length / 2 }]",
     ),
   };
-  const args = ["verify", ...Object.keys(partial), "--json", "--rpc", chain.url];
-  const { code, stdout } = await cupel(scratch({ ...files, ...partial }), args);
+  const all = Object.keys(partial).map((name) => `await import("./${name}");`);
+  const folder = scratch({ ...files, ...partial, "all.ts": all.join("") });
+  const { code, stdout } = await cupel(folder, ["verify", "all.ts", "--json", "--rpc", chain.url]);
   expect(JSON.parse(stdout)).toMatchObject({
     verified: false,
-    files: Array(4).fill({ verified: false, verdicts: [{ verified: false, status: "partial" }] }),
+    files: [{ verified: false, verdicts: Array(4).fill({ verified: false, status: "partial" }) }],
   });
   expect(code).toBe(0);
 });
@@ -174,14 +177,17 @@ test("other metadata is a mismatch until its hash is ignored, which once in the 
     chain.url,
   ]);
   expect(JSON.parse(stdout).files.map(({ verdicts }) => verdicts[0])).toMatchObject([
-    { status: "mismatch", notes: [expect.stringContaining("to ignoredRegions")] },
+    {
+      status: "mismatch",
+      notes: expect.arrayContaining([expect.stringContaining("to ignoredRegions")]),
+    },
     { status: "verified", codeMatch: "metadata" },
   ]);
 });
 
 test("each fault in a file gets its own result, whatever the file does with it", async () => {
   const faults = {
-    "argument.ts": [edited("[owner, 5n]", "[owner, 6n]"), "constructor arguments"],
+    "argument.ts": [edited(ARGUMENTS, concat([pad(B), pad("0x06")])), "constructor arguments"],
     "immutable.ts": [edited(/.*"bias".*/, ""), "(not asserted)"],
     "caught.ts": [
       edited(/await (.*)"short"(.*);$/s, '$1"shirt"$2.catch(() => {});'),
@@ -236,9 +242,10 @@ test("the type checker takes a right file and a scaffold, and refuses each wrong
   const folder = scratch({
     ...files,
     "package.json": '{ "type": "module" }',
-    "check.ts": edited('s.add("owner", owner);', `$&\n${expectations}`)
-      .replaceAll("@cmichel/assay", "cupel/verify")
-      .replace(/.*from "viem";/, "declare const encodeAbiParameters: (...all: unknown[]) => `0x`;"),
+    "check.ts": edited('s.add("owner", owner);', `$&\n${expectations}`).replaceAll(
+      "@cmichel/assay",
+      "cupel/verify",
+    ),
   });
   const scaffold = [
     "scaffold",
