@@ -12,12 +12,14 @@ import { Archive } from "../src/debug/archive.js";
 import { withKeptState } from "../src/execution/kept-state.js";
 import { pinBlock } from "../src/execution/pinned-block.js";
 import { RemoteState } from "../src/execution/remote-state.js";
+import { DEFAULTS } from "../src/fuzz/config/config.js";
 import { Fork } from "../src/fuzz/fork/fork.js";
 import { Journal } from "../src/fuzz/remote/journal.js";
 import { readReports } from "../src/fuzz/remote/protocol.js";
 import { Cache, contentKey } from "../src/store/cache.js";
 import { formatPlainData, parsePlainData } from "../src/store/plain-data.js";
 import { readUnsigned } from "../src/tools/debug/unsigned.js";
+import { claimOf } from "../src/verify/assay/claim.js";
 import { connect } from "./client.js";
 import { fuzzIn } from "./fuzz-cli.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";
@@ -117,6 +119,9 @@ describe("saved simulations", () => {
     await expect(archive.load(id, readUnsigned)).rejects.toThrow("the format cupel-simulation-2");
     const { total, notes } = await archive.list(1, 10);
     expect([total, notes]).toEqual([2, [expect.stringContaining("cupel-simulation-2")]]);
+    for (const kind of ["run", "summary"]) {
+      expect(readFileSync(join(CUPEL_HOME, `simulations/${id}.${kind}`), "utf8")).toBe(later);
+    }
   });
 });
 
@@ -184,6 +189,11 @@ test("a scaffolded file verifies from its recorded replies, with no node", async
   expect(stdout).toContain("Storage: 2 slots in use, as asserted, and no other.");
 });
 
+test("a verification file with a field of a later version is refused by that field's name", async () => {
+  const options = { deployment: { chain: 1, address: TILL }, balances: {} };
+  await expect(claimOf(options)).rejects.toThrow('"balances"');
+});
+
 test("a corpus replays a callback, and leaves an entry of a later format alone", async () => {
   const later = '[{"format":"cupel-corpus-2"}]';
   const config = "callbackActors: true\ncorpusDir: corpus\ncoverageFormats: []\ntestLimit: 1";
@@ -196,12 +206,21 @@ test("a corpus replays a callback, and leaves an entry of a later format alone",
   expect(readFileSync(join(folder, "corpus/coverage/1.txt"), "utf8")).toBe(later);
 });
 
-test("a journal resumes, and one of a later format is named", async () => {
-  homeWith({ "campaigns-1": "campaigns-1", "campaigns-2": "campaigns-1" });
-  const target = { build: { contract: { id: "Till.sol:Till" } }, mode: "property" };
+test("a journal resumes, and one of a later format is named and left alone", async () => {
+  const { CUPEL_HOME } = homeWith({ "campaigns-1": "campaigns-1", "campaigns-2": "campaigns-1" });
+  const target = {
+    build: { contract: { id: "Till.sol:Till" } },
+    mode: "property",
+    config: DEFAULTS,
+  };
   const journal = await Journal.open(".", target as never);
   expect((await journal.load({})).findings).toMatchObject([[{ signature: "visit()" }]]);
   expect(journal.warning).toContain("is in the format campaigns-2");
+  journal.keep("findings", [{ seconds: 1, blocks: 1 }], []);
+  await journal.written();
+  const filesIn = (folder: string) => readdirSync(folder, { recursive: true }).sort();
+  expect(filesIn(join(CUPEL_HOME, "campaigns-1"))).not.toEqual(filesIn(sample("campaigns-1")));
+  expect(filesIn(join(CUPEL_HOME, "campaigns-2"))).toEqual(filesIn(sample("campaigns-1")));
 });
 
 test("a worker's message is read", () => {

@@ -3,10 +3,14 @@ import { execFile } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, truncateSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
+import { encodeAbiParameters, parseAbiParameters, toHex } from "viem";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { startAnvil } from "../src/chain/anvil.js";
 import { type Connection, CUPEL, connect } from "./client.js";
-import { startFront } from "./node-front.js";
+import { startCrowdedNode } from "./crowded-node.js";
+import { likeRealNetwork, startFront } from "./node-front.js";
 import { type Files, scratch, write } from "./scratch.js";
 
 const PAGE = readFileSync(new URL("../docs/limits.md", import.meta.url), "utf8");
@@ -17,20 +21,17 @@ const REFUSED = new Map(
     .map(([, what, limit]) => [what, limit]),
 );
 
-/** Getting there takes minutes, gigabytes or a service, so only their parts are tested, if at all. */
-const OUT_OF_REACH = [
-  "a contract's sources on an explorer",
-  "a diamond",
-  "parts in which a node gives those blocks' logs",
-  "EVM memory in all frames",
-  "one transaction",
-  "state",
-  "values read of a fork",
-  "campaigns running in a server",
-  "workers",
-  "a worker's message; the target with its saved corpus",
-  "slots listed",
-];
+/** These refusals say what there is too much of, but not how much there may be. */
+const UNNUMBERED = {
+  "EVM memory in a frame": "room for EVM memory",
+  "EVM memory in all frames": "room for EVM memory",
+  "changes in a transaction": "room for changes in one transaction",
+  "logs of a transaction": "room for logs",
+  "transient slots in a transaction": "room for transient storage",
+  "slots of state": "room for accounts, code and storage",
+  "slots changed by all transactions": "room for changed slots",
+  "a worker's message": "dismissed.*too long",
+};
 
 function figureOf(what: string) {
   const [, digits, unit] = /^([\d,]+)( MiB| s)?$/.exec(REFUSED.get(what) ?? "") ?? [];
@@ -39,8 +40,7 @@ function figureOf(what: string) {
 }
 
 function expectNamed(what: string, message: string) {
-  // The engine says what it has run out of, but not how much it had.
-  const figures = [figureOf(what), REFUSED.get(what), "room for EVM memory"].join("|");
+  const figures = UNNUMBERED[what] ?? `${figureOf(what)}|${REFUSED.get(what)}`;
   expect(message).toMatch(new RegExp(`\\b(${figures})\\b`));
   expect(message).not.toMatch(/fault in cupel|Past the cap|\n\s+at /);
   expect(message.length).toBeLessThan(8000);
@@ -51,6 +51,17 @@ const capped = (seconds: number, megabytes: number) => ({
   CAP_CPU_SECONDS: `${seconds}`,
   CAP_MB: `${megabytes}`,
 });
+
+async function expectRefusal(what: string, args: string[], cwd: string, megabytes: number) {
+  const env = { ...process.env, CUPEL_HOME: scratch(), ...capped(15, megabytes) };
+  const [code, said] = await new Promise<[unknown, string]>((resolve) => {
+    execFile(process.execPath, args, { cwd, env }, (error, stdout, stderr) =>
+      resolve([error?.code, stdout + stderr]),
+    );
+  });
+  expectNamed(what, said);
+  expect(code).toBe(2);
+}
 
 const list = <T>(length: number, item: (index: number) => T) =>
   Array.from({ length }, (_, index) => item(index));
@@ -115,14 +126,37 @@ test.each(commands)("the command line refuses past the limit of %s", async (what
     else write(cwd, { [path]: typeof content === "number" ? "" : content });
     if (typeof content === "number") truncateSync(join(cwd, path), content);
   }
-  const env = { ...process.env, CUPEL_HOME: scratch(), ...capped(15, 400) };
-  const [code, said] = await new Promise<[unknown, string]>((resolve) => {
-    execFile(process.execPath, [CUPEL, ...args], { cwd, env }, (error, stdout, stderr) =>
-      resolve([error?.code, stdout + stderr]),
-    );
-  });
-  expectNamed(what, said);
-  expect(code).toBe(2);
+  await expectRefusal(what, [CUPEL, ...args], cwd, 400);
+});
+
+/** What limits-parts.js drives, with the megabytes that it may take. */
+const PARTS = {
+  "a contract's sources on an explorer": 400,
+  "EVM memory in all frames": 1500,
+  "data of a transaction": 400,
+  "changes in a transaction": 400,
+  "logs of a transaction": 400,
+  "transient slots in a transaction": 400,
+  "slots of state": 500,
+  "slots changed by all transactions": 500,
+  "values read of a fork": 1500,
+  "campaigns running in a server": 400,
+  "workers of a campaign": 400,
+  "a worker's message": 400,
+  "the target with its saved corpus": 1500,
+};
+
+test.each(Object.entries(PARTS))("a part refuses past the limit of %s", async (what, megabytes) => {
+  const args = [fileURLToPath(new URL("limits-parts.js", import.meta.url)), what];
+  args.push(`${figureOf(what) + 1}`);
+  if (what === "values read of a fork") {
+    const anvil = await startAnvil();
+    onTestFinished(anvil.stop);
+    const front = await startFront(likeRealNetwork(anvil.url));
+    onTestFinished(front.stop);
+    args.push(front.url);
+  }
+  await expectRefusal(what, args, scratch(), megabytes);
 });
 
 describe("the server", () => {
@@ -179,6 +213,17 @@ describe("the server", () => {
   const configured = (config: object) => refusal("fuzz_start", { contract: "A", config });
   const executing = (transactions: string) => refusal("execute_sequence", { transactions });
 
+  async function loadingDiamond(facets: number, functionsEach: number) {
+    const selectors = list(functionsEach, (i) => toHex(i, { size: 4 }));
+    const reply = encodeAbiParameters(parseAbiParameters("(address, bytes4[])[]"), [
+      list(facets, () => [address(0), selectors]),
+    ] as never);
+    // It returns all that follows its first 14 bytes, the last of which is a DELEGATECALL.
+    const code = `0x600e380380600e5f395ff35b5bf4${reply.slice(2)}`;
+    await cupel.call("set_state", { address: address(9), code });
+    return refusal("load_contract_tools", { address: address(9) });
+  }
+
   const CALLS: Record<string, (past: number) => Promise<string>> = {
     async "a request over HTTP"(past) {
       const server = await connect({ project, transport: "http", env: capped(15, 400) });
@@ -217,6 +262,31 @@ describe("the server", () => {
       }
       for (const i of [0, 1]) await cupel.call("load_contract_tools", loading(i, past >> 1, at(i)));
       return refusal("load_contract_tools", loading(2, 1, at(2)));
+    },
+    "facets of a diamond": (past) => loadingDiamond(past, 1),
+    "functions of a diamond": (past) => loadingDiamond(1, past),
+    async "parts in which a node gives those blocks' logs"(past) {
+      const front = await startFront(({ method, params, result, error }) => {
+        if (method === "eth_getCode") return result("0x00");
+        if (method !== "eth_getLogs") return result("0x10000");
+        const [{ fromBlock, toBlock }] = params;
+        return fromBlock === toBlock ? result([]) : error(-32602, "the range is too wide");
+      });
+      onTestFinished(front.stop);
+      return refusal("read_events", { address: to, fromBlock: 1, toBlock: past, rpc: front.url });
+    },
+    async "slots listed, beyond those asserted"(past) {
+      const { bytecode } = await cupel.call("read_bytecode", { address: to });
+      const depth = Math.ceil(Math.log(past) / Math.log(16));
+      const node = await startCrowdedNode(to as never, bytecode, depth);
+      onTestFinished(node.stop);
+      const claim = { address: to, contract: "A", storage: { "values.length": 0 }, rpc: node.url };
+      const { status, reason } = await cupel.call("verify_deployment", claim);
+      expect([status, reason]).toEqual(["too-large", expect.stringContaining("partial")]);
+      expect(node.methods.filter((method) => method === "eth_getProof")).toHaveLength(1);
+      const partial = await cupel.call("verify_deployment", { ...claim, partial: true });
+      expect(partial.status).toBe("partial");
+      return refusal("dump_storage", { address: to, rpc: node.url });
     },
     async "a reply of a node or a service"(past) {
       const body = gzipSync(Buffer.alloc(past), { level: 1 });
@@ -272,8 +342,8 @@ describe("the server", () => {
     expect(await cupel.text("list_contracts")).toContain("A.sol");
   });
 
-  test("and the command line are driven past every refusal that is within reach", () => {
-    const known = [...Object.keys(COMMANDS), ...Object.keys(CALLS), ...OUT_OF_REACH];
+  test("and the rest are driven past every refusal of the page", () => {
+    const known = [COMMANDS, PARTS, CALLS].flatMap(Object.keys);
     expect([...REFUSED.keys()].sort()).toEqual(known.sort());
   });
 });

@@ -88,7 +88,7 @@ export async function logsOf(
       if (!refusal || !TOO_MUCH.test(words) || from === to) throw error;
       width = (to - from + 2n) / 2n;
       if (range.to - range.from < width * MOST_PARTS) continue;
-      const message = `The node at ${node.label} gives the logs of too few blocks at once: ${refusal.reason}. Ask for fewer blocks, or use another node.`;
+      const message = `The node at ${node.label} gives the logs of too few blocks at once for ${MOST_PARTS} requests to cover them: ${refusal.reason}. Ask for fewer blocks, or use another node.`;
       throw new CupelError("BLOCK_RANGE_TOO_LARGE", message, { node: node.label });
     }
   }

@@ -29,6 +29,7 @@ export class Roster {
   #patience = patienceAt(QUICKEST_PACE_MS);
   #flushAt = 0;
   #isStopped = false;
+  #wasFull = false;
 
   constructor(server: Server, mailbox: Mailbox) {
     this.#server = server;
@@ -86,7 +87,11 @@ export class Roster {
   }
 
   #admit(letter: Letter, desk: Desk): void {
-    if (this.#members.size >= MOST_MEMBERS) return;
+    if (this.#members.size >= MOST_MEMBERS) {
+      if (!this.#wasFull) desk.note(`No more workers can join: ${MOST_MEMBERS} is the limit.`);
+      this.#wasFull = true;
+      return;
+    }
     const member: Member = new Member(desk, () => {
       if (this.#due.size === 0) setImmediate(() => this.flush());
       this.#due.set(letter.from, member);

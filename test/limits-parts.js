@@ -1,0 +1,86 @@
+// Takes one part of cupel past a limit that no command reaches quickly, and prints its refusal.
+// It is a process of its own so that it can be capped. Usage: node limits-parts.js WHAT PAST [NODE]
+const load = (path) => import(`../dist/${path}.js`);
+const [what, digits, url] = process.argv.slice(2);
+const past = Number(digits);
+
+const MAIN = `0x${"11".repeat(20)}`;
+const hex32 = (number) => number.toString(16).padStart(8, "0");
+/** Runs `body` so many times, with the number that are left on the stack. */
+const loop = (body, times) => `63${hex32(times)}5b${body}600190038060055700`;
+/** The page rounds the engine's room down, so this goes a little further. */
+const beyond = Math.ceil(1.1 * past);
+
+/** Sends one transaction for each size of calldata. */
+async function running(code, sizes = [0]) {
+  const { Evm } = await load("evm/evm");
+  const evm = new Evm({ hardfork: "osaka" });
+  evm.setAccount(MAIN, { code: Buffer.from(code, "hex") });
+  const from = `0x${"22".repeat(20)}`;
+  const call = { from, to: MAIN, gasLimit: 10n ** 15n, simulated: true };
+  for (const size of sizes) evm.transact({ ...call, data: new Uint8Array(size) });
+}
+
+/** Gives a coordinator one message from each of so many workers, and throws its last remark. */
+async function hearing(workers, reports) {
+  const [{ Roster }, { EDITION }, { pack }] = await Promise.all(
+    ["roster", "mailbox", "codec"].map((name) => load(`fuzz/remote/${name}`)),
+  );
+  const notes = [];
+  const desk = { note: (note) => notes.push(note), enrol: () => 0, inbox() {} };
+  const roster = new Roster({}, { async post() {} });
+  const letter = { edition: EDITION, first: 0, received: 0, messages: [pack(reports)] };
+  for (let i = 0; i < workers; i++) roster.receive({ ...letter, from: `${i}` }, desk);
+  if (roster.present.length < workers) throw new Error(notes.at(-1));
+}
+
+const PARTS = {
+  async "a contract's sources on an explorer"() {
+    const { publishedJob } = await load("solidity/published");
+    const sources = [{ path: "A.sol", content: " ".repeat(past) }];
+    publishedJob({ name: "A", language: "Solidity", compilerVersion: "v0.8.26", sources });
+  },
+  // Each frame touches its last byte of 2 MiB, and calls itself.
+  "EVM memory in all frames": () => running("5f621fffff535f5f5f5f5f305af1"),
+  "data of a transaction": () => running("00", [past]),
+  // SSTORE of one slot, again and again.
+  "changes in a transaction": () => running(loop("805f55", beyond)),
+  // LOG0 of 1 MiB.
+  "logs of a transaction": () => running(loop("621000005fa0", Math.ceil(past / 2 ** 20))),
+  // TSTORE, SLOAD and SSTORE, each of a new slot every time.
+  "transient slots in a transaction": () => running(loop("80805d", beyond)),
+  "slots of state": () => running(loop("805450", beyond)),
+  "slots changed by all transactions": () =>
+    running(loop("803660201b018055", Math.ceil(beyond / 2)), [0, 1]),
+  async "values read of a fork"() {
+    const [{ Fork }, { Cache, contentKey }, { Chains }, { blockHeader }] = await Promise.all(
+      ["fuzz/fork/fork", "store/cache", "chain/chains", "chain/blocks"].map(load),
+    );
+    const node = await new Chains({}).node(url, {});
+    const { hash } = await blockHeader(node, "latest", {});
+    // Reading them from the node would take an hour.
+    const earlier = Array.from({ length: past - 1 }, (_, i) => [`${i}`, "0"]);
+    await new Cache(".").write(contentKey("fork-state-1", node.label, hash), earlier);
+    const fork = await Fork.of(node, undefined, ".", {});
+    await fork.answer({ about: "storage", address: MAIN, slot: 0n });
+  },
+  async "campaigns running in a server"() {
+    const { Campaigns } = await load("tools/fuzz/campaigns");
+    const campaigns = new Campaigns();
+    for (let i = 1; i < past; i++) campaigns.add({ running: true });
+    campaigns.start({});
+  },
+  "workers of a campaign": () => hearing(past, [{ type: "join", name: "w", threads: 1 }]),
+  "a worker's message": () => hearing(1, [{ type: "join", name: "w".repeat(past), threads: 1 }]),
+  async "the target with its saved corpus"() {
+    const { packPlan } = await load("fuzz/remote/protocol");
+    packPlan({ target: { config: {} }, seed: 1, saved: ["0".repeat(past)] });
+  },
+};
+
+try {
+  await PARTS[what]();
+} catch (error) {
+  console.log(error.message);
+  process.exitCode = 2;
+}
