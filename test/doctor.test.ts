@@ -43,12 +43,28 @@ test("each fault is named with its remedy, and no key is shown", async () => {
   const faults = checks.filter(({ status }) => status !== "ok");
   expect(faults.map(({ status, message }) => `${status}: ${message}`)).toEqual([
     expect.stringMatching(/^problem: .*Set CUPEL_HOME/),
-    expect.stringMatching(/^problem: src\/A.sol:1 imports .*forge install/),
+    expect.stringMatching(/^warning: src\/A.sol:1 imports .*forge install/),
     expect.stringMatching(/^warning: It needs solc 0.5.3/),
     expect.stringMatching(/^problem: BASE_RPC_URL: .*WebSocket/),
     expect.stringMatching(/^problem: PRIVATE_KEY has 6 digits/),
   ]);
   expect([code, healthy, stdout.includes("5ec2e7")]).toEqual([1, false, false]);
+});
+
+test("a missing import names the files that need it, and is a problem only if all do", async () => {
+  const folder = scratch({
+    "Token.sol": "contract Token {}",
+    "Base.sol": 'import "ds-test/test.sol";',
+    "Token.t.sol": 'import "./Base.sol";',
+  });
+  const [whole, part] = await Promise.all([
+    doctor(folder, []),
+    doctor(folder, ["--project", "Token.t.sol"]),
+  ]);
+  expect(whole.stdout).toMatch(
+    /^warning .*2 files of 3 cannot be compiled: Base.sol, Token.t.sol/m,
+  );
+  expect([whole.code, part.code]).toEqual([0, 1]);
 });
 
 test("a node that is given is asked what it is", async () => {

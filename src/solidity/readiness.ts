@@ -8,8 +8,8 @@ export type Readiness = {
   sources: number;
   /** The solc versions that its sources would be compiled with, and that are not installed. */
   missingVersions: string[];
-  /** Why a source cannot be compiled: an import that leads nowhere, pragmas that no solc fits. */
-  obstacles: string[];
+  /** Why some sources cannot be compiled: an import that leads nowhere, pragmas that no solc fits. */
+  obstacles: { cause: string; paths: string[] }[];
   notes: string[];
 };
 
@@ -17,13 +17,13 @@ export async function readinessOf(builder: Builder): Promise<Readiness> {
   const { tree, compiler, work } = builder;
   const own = await tree.own();
   const versions = new Set<string>();
-  const obstacles = new Set<string>();
+  const obstacles = new Map<string, string[]>();
   for (const source of own) {
     try {
       versions.add((await builder.jobFor(source, await tree.closure([source]))).version);
     } catch (error) {
       if (!(error instanceof CupelError)) throw error;
-      obstacles.add(error.message);
+      obstacles.set(error.message, [...(obstacles.get(error.message) ?? []), source.name]);
     }
   }
   const installed = await compiler.installedVersions();
@@ -31,7 +31,7 @@ export async function readinessOf(builder: Builder): Promise<Readiness> {
     kind: tree.config.kind,
     sources: own.length,
     missingVersions: [...versions].filter((version) => !installed.includes(version)),
-    obstacles: [...obstacles],
+    obstacles: [...obstacles].map(([cause, paths]) => ({ cause, paths })),
     notes: [...new Set([...tree.config.notes, ...tree.omissions(), ...work.notes])],
   };
 }

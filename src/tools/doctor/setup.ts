@@ -3,24 +3,25 @@ import { ZERO_ADDRESS } from "../../chain/node.js";
 import { accountOf } from "../../chain/signer.js";
 import { environment } from "../../config.js";
 import { messageOf } from "../../errors.js";
-import { count } from "../../wording.js";
+import type { Readiness } from "../../solidity/readiness.js";
+import { count, someOf } from "../../wording.js";
 import type { Audit } from "../audit.js";
 import { tenderlySettings } from "../tenderly/settings.js";
 import { type Observation, ok, problem, warning } from "./observation.js";
 
 const MOST_OBSTACLES = 5;
+const MOST_PATHS = 5;
 
 const KINDS = { foundry: "A Foundry project", hardhat: "A Hardhat project", plain: "A folder" };
 
 export async function checkProject(audit: Audit): Promise<Observation[]> {
   const project = await audit.project();
-  const { kind, sources, missingVersions, obstacles, notes } = await project.readiness();
+  const readiness = await project.readiness();
+  const { kind, sources, missingVersions, notes } = readiness;
   const found = `${KINDS[kind]} at ${project.root}, with ${count(sources, "Solidity file")}.`;
-  const unlisted = obstacles.length - MOST_OBSTACLES;
   return [
     sources > 0 ? ok(found) : warning(`${found} Name the project with --project.`),
-    ...obstacles.slice(0, MOST_OBSTACLES).map(problem),
-    ...(unlisted > 0 ? [problem(`${unlisted} more like these are not listed.`)] : []),
+    ...describeObstacles(readiness),
     ...missingVersions.map((version) =>
       warning(
         `It needs solc ${version}, which the first compile downloads. To stay offline, put that solc on the PATH.`,
@@ -28,6 +29,20 @@ export async function checkProject(audit: Audit): Promise<Observation[]> {
     ),
     ...notes.map(warning),
   ];
+}
+
+/** A request compiles only its own files, so an obstacle is a problem only if it leaves none. */
+function describeObstacles({ sources, obstacles }: Readiness): Observation[] {
+  const blocked = obstacles.flatMap(({ paths }) => paths);
+  const observe = blocked.length < sources ? warning : problem;
+  const effect = (paths: string[]): string =>
+    `${count(paths.length, "file")} of ${sources} cannot be compiled: ${someOf(paths, MOST_PATHS, String)}.`;
+  const listed = obstacles
+    .slice(0, MOST_OBSTACLES)
+    .map(({ cause, paths }) => observe(`${cause} Until then, ${effect(paths)}`));
+  const others = obstacles.slice(MOST_OBSTACLES).flatMap(({ paths }) => paths);
+  if (others.length === 0) return listed;
+  return [...listed, observe(`For causes that are not listed, ${effect(others)}`)];
 }
 
 /** No value is shown: any of them may be, or hold, a key. */
