@@ -1,7 +1,13 @@
 import type { Abi } from "viem";
 import { abiItemOf } from "./abi-items.js";
 import { type AstNode, Declarations, typeStringOf } from "./ast.js";
-import { type Compiler, type Job, type Work, withoutCodeSettings } from "./compiler/compiler.js";
+import {
+  type Compiler,
+  describeAnalysis,
+  type Job,
+  type Work,
+  withoutCodeSettings,
+} from "./compiler/compiler.js";
 import type { SolcContract, SolcOutput } from "./compiler/standard-json.js";
 import { Namespaces } from "./namespaces.js";
 import { TypeTable } from "./type-table.js";
@@ -33,9 +39,7 @@ export type Analysis = {
 export function analyse(compiler: Compiler, job: Job, work: Work): Promise<Analysis> {
   const plain = withoutCodeSettings(job);
   return compiler.cached(plain, "analysis", work, async () => {
-    work.progress?.(
-      `Analysing ${job.closure.sources.length} source files with solc ${job.version}`,
-    );
+    work.progress?.(describeAnalysis(job));
     return summarise(await compiler.compile(plain, ANALYSIS_OUTPUTS, work));
   });
 }

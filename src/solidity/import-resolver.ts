@@ -6,7 +6,7 @@ import { decodeText } from "../store/text-file.js";
 import { inert } from "../untrusted.js";
 import { hasConfig, readConfig } from "./config/read-config.js";
 import type { Config } from "./config/types.js";
-import { ancestors, entriesOf, isInside, portable, realPath } from "./paths.js";
+import { ancestors, entriesOf, isInPackage, isInside, portable, realPath } from "./paths.js";
 import type { Place } from "./place.js";
 import { isRelativeImport, remap } from "./remappings.js";
 import { lineAt, type Scan } from "./scan.js";
@@ -64,12 +64,19 @@ export class ImportResolver {
   nameOf(imported: string, file: string): string {
     const { root } = this.#place;
     if (realPath(resolve(root, imported)) === file) return imported;
-    const path = portable(root, file);
-    if (isInside(root, file) && !/(^|\/)node_modules\//.test(path)) return path;
+    if (isInside(root, file) && !isInPackage(root, file)) return portable(root, file);
     // forge names a package's files by their path, and its artifacts go by those names.
     const installed = `node_modules/${imported}`;
     const isByPath = this.#config.kind === "foundry" && realPath(join(root, installed)) === file;
     return isByPath ? installed : imported;
+  }
+
+  /** The name that a package's file gets when it is imported as usual, without `node_modules/`. */
+  nameInPackage(asked: string, file: string): string {
+    const { remappings } = this.#config;
+    const isRemapped = remappings.some(({ target }) => target && asked.startsWith(target));
+    const usual = asked.replace(/^(\.\/)?node_modules\//, "");
+    return this.nameOf(!isRemapped && this.search(usual) === file ? usual : asked, file);
   }
 
   /** A dependency, or one project of several in a folder, imports by its own configuration. */

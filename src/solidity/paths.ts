@@ -15,6 +15,11 @@ export function portable(root: string, path: string): string {
   return relative(root, path).split(sep).join("/");
 }
 
+/** Whether the way from a project's root to a file passes a `node_modules`. */
+export function isInPackage(root: string, file: string): boolean {
+  return portable(root, file).split("/").includes("node_modules");
+}
+
 /** Where a path leads once links are followed, if anywhere. */
 export function realPath(path: string): string | undefined {
   try {

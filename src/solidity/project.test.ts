@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { input } from "../../test/inputs.js";
 import { installed, open, scratch, write } from "../../test/scratch.js";
 import { librariesOf, link } from "./link.js";
+import { findSource } from "./lookup.js";
 import { compareCode } from "./match.js";
 import { openProject } from "./project.js";
 import { locate, rangesOf } from "./source-map.js";
@@ -33,6 +34,20 @@ describe("building", () => {
     const { contracts } = await (await open(root)).build("A", CODE);
     const generated = contracts.filter(({ runtime }) => runtime.object !== "0x");
     expect(generated.map(({ name }) => name).sort()).toEqual(["A", "Child", "Seed"]);
+  });
+
+  test.each([
+    ["that nothing imports", {}, "v/V.sol"],
+    ["that is imported by name", { "A.sol": 'import "v/V.sol";' }, "v/V.sol"],
+    ["imported by path", { "A.sol": 'import "./node_modules/v/V.sol";' }, "node_modules/v/V.sol"],
+    ["under forge", { "foundry.toml": "" }, "node_modules/v/V.sol"],
+    ["that is remapped", { "remappings.txt": "v/=node_modules/v/" }, "node_modules/v/V.sol"],
+  ])("a package's file %s has one name, however it is asked for", async (_, files, name) => {
+    const project = await open(scratch({ "node_modules/v/V.sol": "contract V {}", ...files }));
+    const tree = await project.sources();
+    for (const path of ["v/V.sol", "node_modules/v/V.sol", "./node_modules/v/V.sol"]) {
+      expect((await findSource(tree, path)).name).toBe(name);
+    }
   });
 
   test("an edit is picked up, and what was built before needs no compiler", async () => {

@@ -1,8 +1,10 @@
+import { resolve } from "node:path";
 import { CupelError, messageOf } from "../errors.js";
 import { inert } from "../untrusted.js";
+import { count } from "../wording.js";
 import type { Config } from "./config/types.js";
 import { ImportResolver } from "./import-resolver.js";
-import { isInside, portable, realPath, solidityFilesUnder } from "./paths.js";
+import { isInPackage, isInside, portable, realPath, solidityFilesUnder } from "./paths.js";
 import type { Place } from "./place.js";
 import { importedName, type Remapping, remap } from "./remappings.js";
 import type { Source, SourceFiles } from "./source-files.js";
@@ -52,7 +54,8 @@ export class SourceTree {
   omissions(): string[] {
     const all = [...this.#omitted];
     if (all.length <= MAX_OMISSIONS) return all;
-    return [...all.slice(0, MAX_OMISSIONS), `Left out ${all.length - MAX_OMISSIONS} more files.`];
+    const more = count(all.length - MAX_OMISSIONS, "more file");
+    return [...all.slice(0, MAX_OMISSIONS), `Left out ${more}.`];
   }
 
   /** The sources in library folders, imported or not. */
@@ -66,12 +69,21 @@ export class SourceTree {
   /** The source that an import of this name from the root would get, if there is one. */
   async find(name: string): Promise<Source | undefined> {
     const remapped = remap(this.config.remappings, "", name);
-    for (const candidate of new Set([name, remapped])) {
+    const isPath = realPath(resolve(this.place.root, name)) !== undefined;
+    for (const candidate of new Set(isPath ? [name, remapped] : [remapped, name])) {
       const file = this.#resolver.search(candidate);
-      if (file && this.#files.mayRead(file))
-        return this.#read(this.#resolver.nameOf(candidate, file), file);
+      if (!file || !this.#files.mayRead(file)) continue;
+      if (isInPackage(this.place.root, file)) return this.#ofPackage(candidate, file);
+      return this.#read(this.#resolver.nameOf(candidate, file), file);
     }
     return undefined;
+  }
+
+  /** A source's name enters the metadata hash, so it must not depend on how it was asked for. */
+  async #ofPackage(asked: string, file: string): Promise<Source> {
+    const { sources } = await this.closure(await this.own(), { lenient: true });
+    const imported = sources.find((source) => source.file === file);
+    return imported ?? this.#read(this.#resolver.nameInPackage(asked, file), file);
   }
 
   /** A lenient walk passes over imports that cannot be followed. */

@@ -4,7 +4,13 @@ import type { Hex } from "../evm/types.js";
 import { abiItemOf } from "./abi-items.js";
 import { Declarations } from "./ast.js";
 import type { Builder } from "./builder.js";
-import { type Compiler, type Job, type Work, withoutCodeSettings } from "./compiler/compiler.js";
+import {
+  type Compiler,
+  describeAnalysis,
+  type Job,
+  type Work,
+  withoutCodeSettings,
+} from "./compiler/compiler.js";
 import { diagnosticsOf } from "./compiler/diagnostics.js";
 import type { OutputSelection } from "./compiler/standard-json.js";
 import type { Source } from "./source-files.js";
@@ -90,7 +96,7 @@ function listInterfaces(compiler: Compiler, job: Job, work: Work): Promise<Surve
   const { sources, imports } = job.closure;
   const plain = withoutCodeSettings(job);
   return compiler.cached(plain, "interfaces", work, async () => {
-    work.progress?.(`Analysing ${sources.length} source files with solc ${job.version}`);
+    work.progress?.(describeAnalysis(job));
     const selection: OutputSelection = { "*": { "*": ["abi", "evm.methodIdentifiers"] } };
     const withAst = new Set(sources.filter((s) => s.text.hasFreeDeclarations).map((s) => s.name));
     for (const name of withAst) {

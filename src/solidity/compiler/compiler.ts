@@ -2,6 +2,7 @@ import { CupelError, messageOf } from "../../errors.js";
 import { Cache, contentKey } from "../../store/cache.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import type { Settings } from "../config/types.js";
 import type { Place } from "../place.js";
 import { formatRemapping } from "../remappings.js";
@@ -29,6 +30,10 @@ export type Job = {
 /** For a compile that generates no code: how that would be optimised changes nothing it gives. */
 export function withoutCodeSettings(job: Job): Job {
   return { ...job, settings: { evmVersion: job.settings.evmVersion } };
+}
+
+export function describeAnalysis({ closure, version }: Job): string {
+  return `Analysing ${count(closure.sources.length, "source file")} with solc ${version}`;
 }
 
 /** A request's task, and the notes for its user that the work adds to. */

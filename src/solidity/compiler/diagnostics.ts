@@ -1,5 +1,6 @@
 import { CupelError } from "../../errors.js";
 import { inert, visible } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import { lineAt, tokens } from "../scan.js";
 import type { Source } from "../source-files.js";
 import type { SolcMessage } from "./standard-json.js";
@@ -26,7 +27,7 @@ export function compileError(
     return `${report.slice(0, MAX_REPORT_LENGTH)}… (cut at ${MAX_REPORT_LENGTH} characters)`;
   });
   if (errors.length > shown.length)
-    reports.push(`… and ${errors.length - shown.length} more errors.`);
+    reports.push(`… and ${count(errors.length - shown.length, "more error")}.`);
   const message = `solc ${version} could not compile${place}.\n${reports.join("\n\n")}`;
   const where = first?.path ? { path: first.path, line: first.line } : {};
   return new CupelError("COMPILE_ERROR", message, { ...where, errors: diagnostics });

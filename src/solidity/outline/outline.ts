@@ -3,7 +3,13 @@ import { CupelError } from "../../errors.js";
 import { abiItemOf, abiParameterOf, distinctItems } from "../abi-items.js";
 import { ANALYSIS_OUTPUTS, summarise } from "../analysis.js";
 import { Declarations } from "../ast.js";
-import { type Compiler, type Job, type Work, withoutCodeSettings } from "../compiler/compiler.js";
+import {
+  type Compiler,
+  describeAnalysis,
+  type Job,
+  type Work,
+  withoutCodeSettings,
+} from "../compiler/compiler.js";
 import type { SolcOutput } from "../compiler/standard-json.js";
 import { lineAt } from "../scan.js";
 import type { Declaration, StorageLayout } from "../types.js";
@@ -43,9 +49,7 @@ export type Outline = Declaration & {
 export function outline(compiler: Compiler, job: Job, id: string, work: Work): Promise<Outline> {
   const plain = withoutCodeSettings(job);
   return compiler.cached(plain, ["outline", id], work, async () => {
-    work.progress?.(
-      `Analysing ${job.closure.sources.length} source files with solc ${job.version}`,
-    );
+    work.progress?.(describeAnalysis(job));
     return new Outliner(await compiler.compile(plain, ANALYSIS_OUTPUTS, work), job, id).outline();
   });
 }
