@@ -17,6 +17,7 @@ function run(command: string) {
 test.each([
   ["test Missing.sol", "FILE_NOT_FOUND"],
   ["simulate --to nowhere", "INVALID_ARGUMENT"],
+  ["simulate --to 0x0000000000000000000000000000000000001234 --rpc=", "INVALID_ARGUMENT"],
   ["trace 0x12", "INVALID_ARGUMENT"],
   ["inspect missing.json", "FILE_NOT_FOUND"],
   ["validate missing.json", "FILE_NOT_FOUND"],

@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { collect } from "./flags.js";
 
 const SOURCE = "a file (JSON, an artifact or signatures), a contract of the project, or an address";
@@ -21,7 +21,6 @@ export type SourceFlags = {
   contract?: string;
   project?: string;
   network?: string;
-  rpc?: string;
   rpcUrl?: string;
   json?: boolean;
 };
@@ -47,8 +46,7 @@ export function addAbiCommands(program: Command): void {
       .option("--contract <name>", "one of several contracts in the file")
       .option("--project <dir>", "the project that holds the contract (default: here)")
       .option("-n, --network <network>", "a name or a chain id (default for an address: mainnet)")
-      .option("--rpc-url <url>", "the node to ask about an address (default: RPC_URL)")
-      .addOption(new Option("--rpc <url>").hideHelp())
+      .option("--rpc, --rpc-url <url>", "the node to ask about an address (default: RPC_URL)")
       .option("--json", "print one JSON document");
 
   command("inspect", "list a contract's read, write and payable operations, events and errors")

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { parseNode } from "./flags.js";
 
 const SIMULATE_EXAMPLES = `
 Examples:
@@ -68,7 +69,7 @@ export function addDebugCommands(program: Command): void {
 
 function withReportFlags(command: Command): Command {
   return command
-    .option("--rpc <url|network>", "a node's URL, a network's name or a chain id")
+    .option("--rpc <url|network>", "a node's URL, a network's name or a chain id", parseNode)
     .option("--project <dir>", "the project whose source explains it (default: here)")
     .option("--allow-explorer", "ask Sourcify and Etherscan about contracts on public networks")
     .option("--state-diff", "add storage changes by variable name")

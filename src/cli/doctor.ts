@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { EXIT } from "./exit-codes.js";
+import { parseNode } from "./flags.js";
 import { printResult } from "./output.js";
 
 const EXAMPLES = `
@@ -14,7 +15,7 @@ export function addDoctorCommand(program: Command): void {
     .command("doctor")
     .description("say what is installed, found and misconfigured, and how to fix it")
     .option("--project <dir>", "the project's folder, or one Solidity file", ".")
-    .option("--rpc <url>", "a node to check; without one, the network is not used")
+    .option("--rpc <url>", "a node to check; without one, the network is not used", parseNode)
     .option("--json", "print one JSON document")
     .addHelpText("after", EXAMPLES)
     .action(doctor);

@@ -1,4 +1,11 @@
 // Parsers of the flags that several commands have.
+import { InvalidArgumentError } from "commander";
+
+/** `--rpc "$RPC_URL"` with that variable unset must not pass for the default chain. */
+export function parseNode(text: string): string {
+  if (text.trim() !== "") return text;
+  throw new InvalidArgumentError("It is empty. If it comes from a variable, set that.");
+}
 
 /** For a flag that may be repeated. */
 export function collect(value: string, earlier: string[] = []): string[] {

@@ -3,6 +3,7 @@ import { type Failure, toFailure } from "../errors.js";
 import { VERSION } from "../version.js";
 import { addAbiCommands } from "./abi.js";
 import { addDebugCommands } from "./debug.js";
+import { addDeployCommand } from "./deploy.js";
 import { addDoctorCommand } from "./doctor.js";
 import { EXIT } from "./exit-codes.js";
 import { addFuzzCommand } from "./fuzz.js";
@@ -18,8 +19,7 @@ Examples:
   cupel fuzz Vault.sol                search for calls that break its properties
   cupel help serve                    the options of one command
 
-Exit codes: 0 all holds, 1 a finding, 2 the job could not be done,
-3 a verification is only partial, 78 bad server configuration.`;
+Exit codes: 0 all holds, 1 a finding, 2 the job could not be done, 78 bad server configuration.`;
 
 /** From the arguments as they were typed, since the failure may be that they do not parse. */
 function answerAsJson(failure: Failure): void {
@@ -67,6 +67,7 @@ const program = new Command("cupel")
 
 // Each command declares its flags here and imports its work only when it runs.
 addServeCommand(program);
+addDeployCommand(program);
 addDebugCommands(program);
 addFuzzCommand(program);
 addWorkerCommand(program);

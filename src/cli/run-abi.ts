@@ -44,14 +44,14 @@ export async function generate(source: string, flags: GenerateFlags): Promise<vo
     address: given ?? deployed?.address,
     network,
     chainId: chainId ?? deployed?.chainId,
-    rpc: flags.rpcUrl ?? flags.rpc,
+    rpc: flags.rpcUrl,
   });
   printResult(flags, generated, renderGenerated(generated));
 }
 
 async function read(source: string, flags: SourceFlags): Promise<Found> {
   const { contract, network, project } = flags;
-  const rpc = flags.rpcUrl ?? flags.rpc ?? environment.contractRpcUrl();
+  const rpc = flags.rpcUrl ?? environment.contractRpcUrl();
   const audit = auditFor(source, { project: resolve(project ?? "."), rpc }, project !== undefined);
   try {
     return await withProgress((task) =>

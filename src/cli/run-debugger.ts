@@ -1,15 +1,15 @@
 import { resolve } from "node:path";
 import type { Simulation } from "../debug/simulation.js";
-import { CupelError, messageOf } from "../errors.js";
+import { CupelError } from "../errors.js";
 import { findPlace } from "../solidity/place.js";
 import { parseToolArguments } from "../tools/arguments.js";
 import { Audit } from "../tools/audit.js";
 import { simulateTx } from "../tools/debug/simulate-tx.js";
 import { traceTransaction } from "../tools/debug/trace-transaction.js";
 import type { Tool } from "../tools/tool.js";
-import { inert } from "../untrusted.js";
 import type { DebugFlags } from "./debug.js";
 import { EXIT } from "./exit-codes.js";
+import { argumentOf, jsonOf } from "./json-arguments.js";
 import { printResult } from "./output.js";
 import { pageFileOf } from "./output-files.js";
 import { withProgress } from "./progress-line.js";
@@ -27,7 +27,7 @@ export function runSimulate(args: string[], flags: DebugFlags): Promise<number> 
 export function runTrace(txHash: string, flags: DebugFlags): Promise<number> {
   if (!("rpc" in flags)) {
     const message =
-      "Give --rpc: the URL of a node that has the transaction, or its network's name.";
+      "Give --rpc: the URL of a node that has the transaction, or its network's name. cupel deploy starts a local one.";
     throw new CupelError("INVALID_ARGUMENT", message);
   }
   return report(traceTransaction, flags, { txHash });
@@ -63,22 +63,6 @@ async function report(tool: Tool, flags: DebugFlags, fields: object): Promise<nu
   }
 }
 
-/** A list or a tuple is JSON. Its integers are quoted first, so that none passes through a float. */
-function argumentOf(text: string): unknown {
-  if (!/^\s*[[{]/.test(text)) return text;
-  const quote = (token: string): string => (token.startsWith('"') ? token : `"${token}"`);
-  return jsonOf("An argument", text.replace(/"(?:[^"\\]|\\.)*"|-?\d[\w.]*/g, quote));
-}
-
 function countOf(text: string | undefined): number | string | undefined {
   return text !== undefined && /^\d+$/.test(text) ? Number(text) : text;
-}
-
-function jsonOf(flag: string, text: string | undefined): unknown {
-  try {
-    return text === undefined ? undefined : JSON.parse(text);
-  } catch (error) {
-    const message = `${flag} is not valid JSON: ${inert(messageOf(error), 150)}. Quote it for your shell.`;
-    throw new CupelError("INVALID_ARGUMENT", message);
-  }
 }

@@ -94,8 +94,7 @@ export async function verifyFiles(paths: string[], flags: VerifyFlags): Promise<
   const htmlPath = hasPage ? pageFile : undefined;
   if (flags.json || htmlPath)
     printResult(flags, { verified, files, htmlPath }, withPageLine("", { htmlPath }).slice(1));
-  const code = exitCodeOf(files);
-  return exitCodeAfterWriting(code, hasCiFiles && hasPage);
+  return exitCodeAfterWriting(exitCodeOf(files), hasCiFiles && hasPage);
 }
 
 function writePage(checks: Check[], path: string): Promise<boolean> {

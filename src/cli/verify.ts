@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { parseNode } from "./flags.js";
 
 export type VerifyFlags = {
   rpc?: string;
@@ -15,13 +16,19 @@ export type VerifyFlags = {
 
 const RPC = "the node: a URL, or a network's name";
 
+const LOCAL_CHAIN = "For a local chain to look at, see cupel deploy --help.";
+
 const STORAGE_EXAMPLES = `
 Examples:
-  cupel storage 0x… --rpc mainnet --project ./protocol`;
+  cupel storage 0x… --rpc mainnet --project ./protocol
+
+${LOCAL_CHAIN}`;
 
 const SCAFFOLD_EXAMPLES = `
 Examples:
-  cupel scaffold 0x… --rpc mainnet --output vault.verify.ts`;
+  cupel scaffold 0x… --rpc mainnet --output vault.verify.ts
+
+${LOCAL_CHAIN}`;
 
 const VERIFY_EXAMPLES = `
 Examples:
@@ -36,7 +43,7 @@ Examples:
 function onDeployment(command: Command): Command {
   return command
     .argument("<address>", "the contract, or its proxy")
-    .option("--rpc <url>", `${RPC} (default: http://127.0.0.1:8545)`)
+    .option("--rpc <url>", `${RPC} (default: http://127.0.0.1:8545)`, parseNode)
     .option("--project <dir>", "the project that has its source", ".")
     .option("--contract <name>", "which contract it is, if its code is not recognised")
     .option("--block <block>", "a block's number, hash or tag (default: latest)")
@@ -62,9 +69,13 @@ export function addVerifyCommands(program: Command): void {
   program
     .command("verify")
     .description("run verification files: TypeScript programs that call validateEVM")
-    .argument("<files...>")
+    .argument("<files...>", "verification files, such as those that cupel scaffold writes")
     .addHelpText("after", VERIFY_EXAMPLES)
-    .option("--rpc <url>", `${RPC} (default: <CHAIN>_RPC_URL, else the chain's public node)`)
+    .option(
+      "--rpc <url>",
+      `${RPC} (default: <CHAIN>_RPC_URL, else the chain's public node)`,
+      parseNode,
+    )
     .option("--block <block>", "a block's number, hash or tag, in place of the file's")
     .option("--html <file>", "also write a page")
     .option("--junit <file>", "also write each check as JUnit XML")
@@ -80,7 +91,7 @@ export function addVerifyCommands(program: Command): void {
     .argument("<new>", "likewise")
     .addHelpText("after", UPGRADE_EXAMPLES)
     .option("--project <dir>", "the project that has their source", ".")
-    .option("--rpc <url>", `${RPC} (default: http://127.0.0.1:8545)`)
+    .option("--rpc <url>", `${RPC} (default: http://127.0.0.1:8545)`, parseNode)
     .option("--allow-renames", "accept a variable that only changes its name")
     .option("--json", "print one JSON document")
     .action(async (old: string, next: string, flags: VerifyFlags) => {

@@ -1,0 +1,46 @@
+import { once } from "node:events";
+import { resolve } from "node:path";
+import { CupelError } from "../errors.js";
+import { parseToolArguments } from "../tools/arguments.js";
+import { Audit } from "../tools/audit.js";
+import { deployContract } from "../tools/chain/deploy-contract.js";
+import type { Tool } from "../tools/tool.js";
+import type { DeployFlags } from "./deploy.js";
+import { EXIT } from "./exit-codes.js";
+import { interruption } from "./interruption.js";
+import { argumentOf } from "./json-arguments.js";
+import { log, printResult } from "./output.js";
+import { withProgress } from "./progress-line.js";
+
+/** `cupel deploy`. Gives the exit code. */
+export async function runDeploy(
+  contract: string,
+  args: string[],
+  flags: DeployFlags,
+): Promise<number> {
+  const tool: Tool = deployContract;
+  const { project, rpc, value } = flags;
+  const input = parseToolArguments(tool, { contract, args: args.map(argumentOf), value });
+  const audit = new Audit({ project: resolve(project), rpc });
+  try {
+    const node = await audit.node();
+    if (!(await node.isDevelopment())) {
+      const message = `${node.label} is not Anvil or Hardhat, and this command sends nothing to a real network. Leave out --rpc for a local chain.`;
+      throw new CupelError("NOT_A_DEVELOPMENT_NODE", message);
+    }
+    const result = await withProgress((task) => tool.run(audit, input, task));
+    const isDeployed = "address" in result;
+    if (!isDeployed || !node.isEmbedded) {
+      printResult(flags, result, tool.render(result));
+      return isDeployed ? EXIT.allHolds : EXIT.finding;
+    }
+    const interrupted = once(interruption(), "abort");
+    const text = `${tool.render(result)}\nThe chain is at ${node.label}`;
+    printResult(flags, { ...result, rpc: node.label }, text);
+    log(`In another terminal, give other commands --rpc ${node.label}. Ctrl-C ends the chain.`);
+    await interrupted;
+    return EXIT.allHolds;
+  } finally {
+    await audit.close();
+  }
+}
