@@ -204,7 +204,7 @@ describe("a simulation", () => {
 });
 
 describe("a replay", () => {
-  const rounds = process.env.CUPEL_LONG_TESTS ? 100 : 2;
+  const rounds = process.env.CUPEL_SLOW_TESTS ? 100 : 2;
 
   test(`of ${10 * rounds} varied transactions matches their receipts`, async () => {
     const hashes: string[] = [];

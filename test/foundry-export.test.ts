@@ -64,6 +64,7 @@ const REASONS = {
   Mortal_No_contract_can_be_self_destructed: "ran SELFDESTRUCT",
   Suite_invariant_no_bob: "bob bumped",
   Suite_invariant_no_second: "invariant_no_second returned false",
+  Suite_afterInvariant: "bumped twice",
   Stateless_testFuzz_small: "large",
   Inline_echidna_idle: "echidna_idle returned false",
 };

@@ -114,13 +114,16 @@ test("a corpus of Echidna's is replayed, whatever its types, key style and sende
     "Lock.sol": LOCK,
     "corpus/coverage/1.txt": `\ufeff${JSON.stringify(entry, null, 1).replaceAll("\n", "\r\n")}`,
     "corpus/coverage/2.txt": JSON.stringify(entry).slice(0, 200),
+    "corpus/coverage/4.txt": JSON.stringify([...gone, { ...gone[0], dst: "0xzz" }]),
     "corpus/coverage/3.txt": JSON.stringify(gone),
   });
   const { report } = await fuzzIn(folder, ["--corpus-dir", "corpus", "--test-limit", "1"]);
   expect(verdictsOf(report)).toEqual({ echidna_shut: "solved" });
-  expect(report.notes).toContain(
-    "Replaying 1 saved sequence. Skipped 2, which stay on disk: 1 with a call that no longer fits (gone((int16,bytes2[2]))); 1 not in Echidna's format (coverage/2.txt).",
+  const note = report.notes.find((one) => one.startsWith("Replaying"));
+  expect(note).toContain(
+    "Replaying 1 saved sequence. Skipped 3, which stay on disk: 1 with a call that no longer fits (gone((int16,bytes2[2]))); 2 not in Echidna's format (",
   );
+  expect(note).toMatch(/coverage\/2.txt: .* position 200.*coverage\/4.txt: dst of transaction 2/);
   const [saved = ""] = filesIn(join(folder, "corpus/reproducers"), ".txt");
   expect(JSON.parse(saved)[0].call).toEqual(open);
 });

@@ -254,7 +254,14 @@ describeWithValkey("a campaign over several machines", () => {
     const run = await coordinate(context, url, { contract: "Locked", testLimit: ENDLESS });
     const action = { calls: 500, reverts: 0, failures: [] };
     const counts = { calls: 1000, sequences: 1, corpusSize: 0, actions: [action, action] };
-    const tidings = { ...counts, ignoredAsserts: [], unchecked: [], injections: [], samples: [] };
+    const tidings = {
+      ...counts,
+      ignoredAsserts: [],
+      checked: [],
+      unchecked: [],
+      injections: [],
+      samples: [],
+    };
     const offences = [
       Buffer.from("no deflated JSON"),
       { type: "discovery", steps: [], padding: "x".repeat(17 * 1024 * 1024) },

@@ -171,9 +171,10 @@ describe("Echidna's harnesses", () => {
   test("an invariant that returns false fails, and what vm.assume hides does not quietly pass", async () => {
     const invariants = await campaign("Doubtful", { testLimit: 3000, filterFunctions: ["vanish"] });
     expect(named(invariants, "invariant_returns").explanation).toBe("returned false");
-    expect(invariants.warnings).toContainEqual(
-      expect.stringContaining("invariant_assumes was not checked"),
-    );
+    expect(named(invariants, "invariant_assumes")).toMatchObject({
+      status: "error",
+      error: expect.stringContaining("never checked"),
+    });
     expect(verdicts(await campaign("Doubtful", { seqLen: 1, testLimit: 300 }))).toMatchObject({
       testFuzz_discards: "error",
     });

@@ -34,6 +34,21 @@ eachTransport("a live campaign", (transport) => {
     rmSync(project, { recursive: true });
   });
 
+  test.runIf(transport === "stdio")(
+    "says what it leaves out of a long output and of many events",
+    async () => {
+      const source = `contract Loud {
+      event Noise();
+      function shout() public returns (bytes memory) { for (uint i; i < 1500; i++) emit Noise(); return new bytes(20_000); }
+    }`;
+      const config = { testMode: "exploration", testLimit: 1, workers: 1 };
+      const { campaignId } = await cupel.call("fuzz_start", { source, contract: "Loud", config });
+      const [step] = (await execute("shout()", { campaignId })).transactions;
+      expect(step.logs.at(-1)).toBe("… and 1480 more");
+      expect(step.returned).toContain("20064 bytes");
+    },
+  );
+
   test("is led past a hash-locked gate to its bug by its tools alone", async () => {
     await start(ENDLESS);
     await until(async () => (await status()).calls > 50_000);

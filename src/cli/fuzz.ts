@@ -43,7 +43,10 @@ export function addFuzzCommand(program: Command): void {
     .option("--test-limit <calls>", "how many calls to make (default: 50000)")
     .option("--timeout <seconds>", "stop after this long, if the limit is not reached first")
     .option("--seq-len <calls>", "the most calls in a sequence (default: 100)")
-    .option("--shrink-limit <tries>", "how hard to shrink a finding (default: 5000)")
+    .option(
+      "--shrink-limit <tries>",
+      "the most tries at shrinking a finding (default: 5000 or more)",
+    )
     .option("--workers <count>", "threads (default: one per core, 4 at most)")
     .option("--redis <url>", "let cupel worker join through this Valkey; allows --workers 0")
     .option("--seed <number>", "with one worker, the same seed gives the same run")

@@ -11,7 +11,7 @@ import type { Config } from "./config/config.js";
 import type { Crew, Hire, Inbox } from "./crew.js";
 import type { Finding } from "./finding.js";
 import type { Fork } from "./fork/fork.js";
-import type { FileCoverage } from "./lines/lines.js";
+import type { FileCoverage, LineOptions } from "./lines/lines.js";
 import { prepareLineup } from "./lineup.js";
 import type { Live } from "./live.js";
 import { Narrator } from "./narrator.js";
@@ -128,9 +128,9 @@ export class Campaign extends EventEmitter<Events> {
   }
 
   /** The sources with the lines that have run so far, but for those of `coverageExcludes`. */
-  lineCoverage(): FileCoverage[] {
+  lineCoverage(options?: LineOptions): FileCoverage[] {
     if (!this.#run) return [];
-    return this.#totals.lines(this.#run.target);
+    return this.#totals.lines(this.#run.target, options);
   }
 
   /** In the order of the tests. */
@@ -257,7 +257,10 @@ export class Campaign extends EventEmitter<Events> {
       });
     }
     this.#ending ??= allSolved ? "allSolved" : "testLimit";
-    verdicts?.refuseUntested(functions);
+    if (!this.failure) {
+      verdicts?.refuseUntested(functions);
+      verdicts?.refuseUnchecked(this.#totals.tests("checked"), this.#totals.tests("unchecked"));
+    }
     verdicts?.close(this.failure?.message);
     this.#chronicle.end();
   }

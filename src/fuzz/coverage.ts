@@ -59,11 +59,7 @@ export function* instructionsOf({
 
 export function coveragePoints(coverage: CodeCoverage[]): number {
   let points = 0;
-  for (const { code, blocks } of coverage) {
-    const bytes = hexToBytes(code);
-    for (const { start, end } of blocks)
-      for (let pc = start; pc <= end; pc = nextPc(bytes, pc)) points++;
-  }
+  for (const covered of coverage) for (const _ of instructionsOf(covered)) points++;
   return points;
 }
 

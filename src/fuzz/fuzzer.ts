@@ -1,8 +1,7 @@
-import type { Call } from "./calls/call.js";
 import { Constructors } from "./lines/constructors.js";
 import type { Assignment, Line, Order } from "./messages.js";
 import { Reporter } from "./reporter.js";
-import { Fitter } from "./saved/fit.js";
+import { type Fit, Fitter } from "./saved/fit.js";
 import { Search } from "./search/search.js";
 import { shrinkFinding, type Unshrunk } from "./search/shrink-finding.js";
 import { Sampler } from "./steering/sampler.js";
@@ -60,7 +59,7 @@ export class Fuzzer {
       for (const entry of saved.splice(0))
         if ("calls" in entry) {
           this.#settle();
-          this.#replaySaved(entry.calls);
+          this.#replaySaved(entry);
         }
       for (this.#settle(); this.#hasWork(); this.#settle()) {
         if (this.#line.moreSequences) this.#review();
@@ -76,9 +75,9 @@ export class Fuzzer {
   }
 
   /** Every worker has the saved sequences, so what they cover is neither passed on nor saved again. */
-  #replaySaved(calls: Call[]): void {
+  #replaySaved({ calls, isWhole }: Fit): void {
     if (this.#isStopped() || !this.#hasWork()) return;
-    this.#search.adopt(calls);
+    this.#search.adopt(calls, isWhole);
     for (const found of this.#search.takeDiscoveries()) {
       this.#reporter.noteCoverage(found);
       if (this.#assignment.index === 0) this.#reporter.witnessSaved(found);
@@ -93,7 +92,7 @@ export class Fuzzer {
     if (sequences.length === 0) throw HALT;
     for (const steps of sequences) {
       const entry = this.#fitter.fit(steps);
-      if ("calls" in entry) this.#search.adopt(entry.calls);
+      if ("calls" in entry) this.#search.adopt(entry.calls, entry.isWhole);
     }
   }
 
@@ -160,7 +159,7 @@ export class Fuzzer {
         break;
       case "reload":
         for (const entry of order.saved.map((steps) => this.#fitter.fit(steps)))
-          if ("calls" in entry) this.#replaySaved(entry.calls);
+          if ("calls" in entry) this.#replaySaved(entry);
     }
   }
 

@@ -9,10 +9,12 @@ import { inert } from "../untrusted.js";
 import { count } from "../wording.js";
 import type { Config } from "./config/config.js";
 import { ForgeConfig } from "./config/forge.js";
+import { type ForgeWorld, worldOf } from "./config/forge-world.js";
 import { readSetting } from "./config/settings.js";
+import { overridesOf } from "./config/solc-args.js";
 
 /** `stateless` tests take arguments and each call starts afresh; otherwise invariants are tested. */
-export type Suite = { stateless: boolean; failOnRevert: boolean };
+export type Suite = { stateless: boolean; failOnRevert: boolean; world: ForgeWorld };
 
 type Counted = "seqLen" | "maxTimeDelay" | "maxBlockDelay" | "startTime" | "startBlock";
 
@@ -20,8 +22,8 @@ const FORGE_RUNS = 256n;
 const FORGE_DEPTH = 500;
 
 /** `cupel test` heeds these, and a campaign does not. */
-const UNHEEDED = ["chain_id", "sender"];
-const UNHEEDED_INLINE = ["invariant.depth", "invariant.runs"];
+const UNHEEDED = ["sender"];
+const UNHEEDED_INLINE = ["invariant.depth", "invariant.runs", "evm_version", "gas_limit"];
 
 export const INVARIANT = /^(invariant|statefulFuzz)/;
 
@@ -33,6 +35,11 @@ function matching({ abi }: Contract, pattern: RegExp): AbiFunction[] {
 
 export function invariantsOf(contract: Contract): AbiFunction[] {
   return matching(contract, INVARIANT);
+}
+
+/** The hook that forge calls once a sequence has reached its full length. */
+export function afterInvariantOf(contract: Contract): AbiFunction[] {
+  return matching(contract, /^afterInvariant$/).filter(({ inputs }) => inputs.length === 0);
 }
 
 export function statelessTestsOf(contract: Contract): AbiFunction[] {
@@ -75,9 +82,6 @@ function check(contract: Contract, { stateless }: Suite): string[] {
       `This leaves out ${count(tests.length, "stateless test")}, which a sequence length of 1 runs.`,
     );
   }
-  if (!stateless && matching(contract, /^afterInvariant$/).length > 0) {
-    warnings.push("afterInvariant is not called, so what it asserts is not checked.");
-  }
   return warnings;
 }
 
@@ -88,7 +92,12 @@ export async function prepareSuite(
   given: Config,
 ): Promise<{ suite: Suite; config: Config; warnings: string[] }> {
   const { contract } = build;
-  const profile = await ForgeConfig.read((await project.sources()).place);
+  const tree = await project.sources();
+  const profile = await ForgeConfig.read(tree.place);
+  const { evmVersion } = { ...tree.config.settings, ...overridesOf(given)?.settings };
+  const world = worldOf(profile, evmVersion);
+  // Projects lift the limit for their setUp, and a call that loops would then never end.
+  const gas = Math.min(Number(world.gasLimit), Number(FOUNDRY.gasLimit));
   const setting = (key: Counted, name: string, fallback: number): number =>
     profile.value(name, (input, label) => readSetting(key, input, label)) ?? fallback;
 
@@ -100,9 +109,10 @@ export async function prepareSuite(
     contractAddr: FOUNDRY.testContract,
     deployer: FOUNDRY.sender,
     psender: FOUNDRY.sender,
-    balanceAddr: FOUNDRY.balance,
-    testMaxGas: Number(FOUNDRY.gasLimit),
-    propMaxGas: Number(FOUNDRY.gasLimit),
+    balanceAddr: world.balance,
+    testMaxGas: gas,
+    propMaxGas: gas,
+    hardfork: world.hardfork,
     seqLen: depth,
     testLimit: Math.max(given.testLimit, stateless ? 0 : Number(runs) * depth),
     maxTimeDelay: stateless ? 0 : setting("maxTimeDelay", "invariant.max_time_delay", 0),
@@ -119,7 +129,7 @@ export async function prepareSuite(
   const configOf = profile.within(build);
   const commented = invariantsOf(contract).map(({ name }) => configOf(name));
   const failOnRevert = commented.some((one) => one.flag("invariant.fail_on_revert"));
-  const suite = { stateless, failOnRevert };
+  const suite = { stateless, failOnRevert, world };
   const unheeded = new Set([
     ...profile.unheeded(UNHEEDED),
     ...[configOf(), ...commented].flatMap((one) => one.unheeded(UNHEEDED_INLINE)),

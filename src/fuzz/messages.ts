@@ -59,6 +59,8 @@ export type Progress = Counts & {
   optima: Map<number, bigint>;
   /** The actions in which an assert failed unheeded. */
   ignoredAsserts: number[];
+  /** The properties and optimization targets that have been checked in some state. */
+  checked: number[];
   /** The tests that `vm.assume` has kept from being checked in some state. */
   unchecked: number[];
   /** Since each was given. One that was cleared is listed once more. */

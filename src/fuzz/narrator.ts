@@ -11,7 +11,7 @@ import { Knowledge } from "../decode/knowledge.js";
 import { bytesToHex } from "../evm/bytes.js";
 import type { Address, Hex, Log, Status } from "../evm/types.js";
 import { cheatAbiFor, labelsOf } from "../execution/cheatcodes/console.js";
-import { DISCARD } from "../execution/cheatcodes/reversion.js";
+import { DISCARD, SKIP_PREFIX } from "../execution/cheatcodes/reversion.js";
 import { actionsOf, type Trace } from "../execution/trace.js";
 import type { Build } from "../solidity/types.js";
 import { inert } from "../untrusted.js";
@@ -23,8 +23,11 @@ import type { Replay } from "./testbed/replay.js";
 import { actionFor } from "./testbed/steps.js";
 import { mustRevert } from "./tests.js";
 
-/** Stands for the reason of a call that says nothing about any test. */
+/** These stand for the reason of a call that says nothing about any test. */
 export const DISCARDED = "discarded by vm.assume";
+export const SKIPPED = "skipped by vm.skip";
+
+const SKIP = bytesToHex(Buffer.from(SKIP_PREFIX));
 
 const CONTROLS = { ...DEFAULT_CONTROLS, maxTraceNodes: 40 };
 const MOST_EVENTS = 20;
@@ -64,6 +67,7 @@ export class Narrator {
 
   revertReason(status: Status, output: Hex): string {
     if (output === bytesToHex(DISCARD.data)) return DISCARDED;
+    if (output.startsWith(SKIP)) return SKIPPED;
     return status === "revert" ? this.#knowledge.decodeRevert(output).reason : status;
   }
 
@@ -151,7 +155,8 @@ export class Narrator {
     return { reason, explanation, events, stack, callTrace };
   }
 
-  events(logs: Log[]): string[] {
+  /** `total` is how many there were, if these are only the first. */
+  events(logs: Log[], total = logs.length): string[] {
     const shown = logs
       .slice(0, MOST_EVENTS)
       .map(
@@ -159,9 +164,7 @@ export class Narrator {
           this.#knowledge.decodeLog(log)?.text ??
           `unknown event ${log.topics[0] ?? formatBytes(log.data, 32)}`,
       );
-    return logs.length > shown.length
-      ? [...shown, `… and ${logs.length - shown.length} more`]
-      : shown;
+    return total > shown.length ? [...shown, `… and ${total - shown.length} more`] : shown;
   }
 
   #describe(

@@ -78,6 +78,7 @@ export class Reporter {
       corpusSize: corpus.size,
       coverage: this.coverageGrew || recounts ? readCoverage(evm.core) : undefined,
       constructors: constructors.take(),
+      checked: [...oracles.checked],
       unchecked: [...oracles.unchecked],
       ignoredAsserts: [...oracles.ignoredAsserts].map(({ index }) => index),
       injections: injector.takeCounts(),

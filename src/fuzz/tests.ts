@@ -6,7 +6,7 @@ import { tokens } from "../solidity/scan.js";
 import type { Contract } from "../solidity/types.js";
 import { inert } from "../untrusted.js";
 import type { Config, TestMode } from "./config/config.js";
-import { invariantsOf } from "./invariant-suite.js";
+import { afterInvariantOf, invariantsOf } from "./invariant-suite.js";
 import type { Target } from "./target.js";
 import type { Deployed } from "./testbed/actions.js";
 
@@ -70,15 +70,17 @@ export function testedOf({ build, config, companions }: Target): Deployed[] {
   return [{ address: config.contractAddr, contract: build.contract }, ...others];
 }
 
+/** With `atEnd`, it is evaluated at the end of a sequence and not after each call. */
+type Evaluated = { item: AbiFunction; type: "property" | "optimization"; atEnd?: boolean };
+
 /** A tested contract's properties and optimization targets. */
-export function evaluatedOf(
-  contract: Contract,
-  { mode, config, suite }: Target,
-): { item: AbiFunction; type: "property" | "optimization" }[] {
-  if (suite)
-    return suite.stateless
-      ? []
-      : invariantsOf(contract).map((item) => ({ item, type: "property" }));
+export function evaluatedOf(contract: Contract, { mode, config, suite }: Target): Evaluated[] {
+  if (suite?.stateless) return [];
+  if (suite) {
+    const property = (item: AbiFunction): Evaluated => ({ item, type: "property" });
+    const hooks = afterInvariantOf(contract).map((item) => ({ ...property(item), atEnd: true }));
+    return [...invariantsOf(contract).map(property), ...hooks];
+  }
   const type = mode === "optimization" ? "optimization" : "property";
   const own = propertiesOf(contract, mode, config).map((item) => ({ item, type }) as const);
   const prefix = mode === "property" ? config.optimizationPrefix : [];

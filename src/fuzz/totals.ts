@@ -1,7 +1,7 @@
 import type { CodeCoverage } from "../evm/coverage.js";
 import { coveragePoints, mergeCoverage } from "./coverage.js";
 import { withoutExcluded } from "./lines/excludes.js";
-import { type FileCoverage, lineCoverage } from "./lines/lines.js";
+import { type FileCoverage, type LineOptions, lineCoverage } from "./lines/lines.js";
 import type { ActionName, Progress } from "./messages.js";
 import type { Narrator } from "./narrator.js";
 import {
@@ -54,6 +54,11 @@ export class Totals {
     return this.progress.reduce((sum, one) => sum + one[field], 0);
   }
 
+  /** The tests that any worker has checked, or has found hidden by `vm.assume`, in some state. */
+  tests(field: "checked" | "unchecked"): Set<number> {
+    return new Set(this.progress.flatMap((one) => one[field]));
+  }
+
   coverage(): CodeCoverage[] {
     this.#coverage ??= mergeCoverage(this.progress.map(({ coverage }) => coverage ?? []));
     return this.#coverage;
@@ -64,10 +69,10 @@ export class Totals {
     return this.#points;
   }
 
-  lines(target: Target): FileCoverage[] {
+  lines(target: Target, options?: LineOptions): FileCoverage[] {
     const ran = { runtime: this.coverage(), creation: this.#constructors };
     return withoutExcluded(
-      lineCoverage(deployedBuilds(target), ran),
+      lineCoverage(deployedBuilds(target), ran, options),
       target.config.coverageExcludes,
     );
   }
@@ -85,9 +90,12 @@ export class Totals {
       corpusSize: Math.max(0, ...progress.map((one) => one.corpusSize)),
       coveragePoints: this.points(),
     };
-    const unchecked = [...new Set(progress.flatMap((one) => one.unchecked))].map(
-      (test) => `${tests[test]?.name} was not checked in the states where its vm.assume failed.`,
-    );
+    const checked = this.tests("checked");
+    const unchecked = [...this.tests("unchecked")]
+      .filter((test) => checked.has(test))
+      .map(
+        (test) => `${tests[test]?.name} was not checked in the states where its vm.assume failed.`,
+      );
     // Once every test is falsified, nothing rests on how much was covered.
     const isJudged =
       run && counts.sequences > 0 && (tests.length === 0 || !tests.every(isFalsified));

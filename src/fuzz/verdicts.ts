@@ -1,5 +1,5 @@
 import { inert } from "../untrusted.js";
-import { DISCARDED, type Narrator } from "./narrator.js";
+import { DISCARDED, type Narrator, SKIPPED } from "./narrator.js";
 import type { FunctionReport, TestReport } from "./report.js";
 import type { Step } from "./step.js";
 import type { Replay } from "./testbed/replay.js";
@@ -7,6 +7,14 @@ import type { Test } from "./tests.js";
 
 const NOT_REPRODUCED =
   "It failed during the search, but not when the sequence was replayed on a fresh state. This is a fault in cupel: please report it with the seed.";
+/** By the commonest reason of a function that never succeeded. */
+const UNTESTED = new Map([
+  [DISCARDED, "vm.assume left no call that succeeded. Loosen it, or use bound."],
+  [SKIPPED, "It calls vm.skip, so it was not tested. Leave it out with filterFunctions."],
+]);
+const ALWAYS_HIDDEN = "Its vm.assume failed in every state, so it was never checked. Loosen it.";
+const NEVER_REACHED =
+  "It was never called, as no sequence reached its full length. Raise testLimit, or lower seqLen.";
 
 /** The state of each test, from what the workers say. */
 export class Verdicts {
@@ -81,21 +89,25 @@ export class Verdicts {
     });
   }
 
-  /** A function whose every call was discarded has not been tested, so it has not passed. */
+  /** A function whose every call was discarded or skipped has not been tested, so it has not passed. */
   refuseUntested(functions: FunctionReport[]): void {
-    const untested = functions.filter(
-      ({ calls, reverts, commonestRevert }) => calls === reverts && commonestRevert === DISCARDED,
-    );
     for (const [index, test] of this.tests.entries()) {
-      const isUntested = untested.some(
-        ({ contract, signature }) => contract === test.contract && signature === test.signature,
+      const untested = functions.find(
+        ({ contract, signature, calls, reverts }) =>
+          contract === test.contract && signature === test.signature && calls === reverts,
       );
-      if (test.status !== "fuzzing" || !isUntested) continue;
-      this.tests[index] = {
-        ...test,
-        status: "error",
-        error: "vm.assume left no call that succeeded. Loosen it, or use bound.",
-      };
+      const error = UNTESTED.get(untested?.commonestRevert ?? "");
+      if (test.status === "fuzzing" && error)
+        this.tests[index] = { ...test, status: "error", error };
+    }
+  }
+
+  /** Nor has a property that was never evaluated to its end. `hidden` are those with a failed `vm.assume`. */
+  refuseUnchecked(checked: Set<number>, hidden: Set<number>): void {
+    for (const [index, test] of this.tests.entries()) {
+      if (test.status !== "fuzzing" || test.type === "assertion" || checked.has(index)) continue;
+      const error = hidden.has(index) ? ALWAYS_HIDDEN : NEVER_REACHED;
+      this.tests[index] = { ...test, status: "error", error };
     }
   }
 

@@ -109,8 +109,12 @@ export function summaryLines(report: CampaignReport): string[] {
   const judged = tests.filter(({ type }) => type !== "optimization");
   const failed = judged.filter(isFalsified).length;
   const passed = judged.filter(({ status }) => status === "passed" || status === "fuzzing").length;
+  const errors = judged.length - failed - passed;
+  const undecided = errors > 0 ? `, ${errors} without a verdict` : "";
   const tally =
-    judged.length > 0 ? `${failed} failed, ${passed} ${running ? "open" : "passed"}. ` : "";
+    judged.length > 0
+      ? `${failed} failed, ${passed} ${running ? "open" : "passed"}${undecided}. `
+      : "";
   return [
     `${tally}${statsLine(report)}.`,
     `${stateText(report)}. Seed ${stats.seed}, ${count(stats.workers, "worker")}.`,

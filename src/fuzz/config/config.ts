@@ -29,7 +29,8 @@ export type Config = {
 
   testLimit: number;
   seqLen: number;
-  shrinkLimit: number;
+  /** In tries. The default depends on what they cost. */
+  shrinkLimit: number | undefined;
   /** In seconds. */
   timeout: number | undefined;
   workers: number | undefined;
@@ -104,7 +105,7 @@ export const DEFAULTS: Config = {
 
   testLimit: 50_000,
   seqLen: 100,
-  shrinkLimit: 5000,
+  shrinkLimit: undefined,
   timeout: undefined,
   workers: undefined,
   seed: undefined,

@@ -1,7 +1,7 @@
 // A sequence that was run as written, in the shape of Echidna's answer.
 import type { TraceNode } from "../../debug/simulation.js";
 import { cut } from "../../decode/format.js";
-import { decodeResult, selectorOf } from "../../decode/functions.js";
+import { decodeResult } from "../../decode/functions.js";
 import type { Task } from "../../task.js";
 import { type Narrator, resultOf } from "../narrator.js";
 import type { STEP_STATUSES, TestReport } from "../report.js";
@@ -9,6 +9,7 @@ import type { Cast } from "../sequence/pattern.js";
 import { printCall, printSequence } from "../sequence/print.js";
 import { hasHoles, readSequence, refusalOf } from "../sequence/resolve.js";
 import type { Target } from "../target.js";
+import { actionFor } from "../testbed/steps.js";
 import type { Examiner } from "./examiner.js";
 import type { Recited } from "./recital.js";
 
@@ -45,6 +46,8 @@ export type Stage = {
   tests: TestReport[];
 };
 
+/** A selector and a word, as hex. */
+const SHOWN_OF_LONG = 74;
 const CONCRETE =
   "Every argument has to be concrete here: '?' is only for inject_fuzz_transactions.";
 
@@ -83,13 +86,16 @@ function describe(
   previous: Recited | undefined,
   { cast, narrator, tests }: Stage,
 ): Omit<ExecutedStep, "index"> {
-  const { call, status, output, asserted, gasUsed } = step;
+  const { call, status, output, outputSize, asserted, gasUsed } = step;
   const succeeded = status === "success";
-  const called = cast.callables.find(
-    ({ address, function: item }) =>
-      address === call?.to && item && selectorOf(item) === call.data.slice(0, 10),
-  )?.function;
-  const returned = succeeded && called && decodeResult(called, output)?.text;
+  const called = call && actionFor(cast.callables, call.to, call.data)?.function;
+  const kept = output.length / 2 - 1;
+  // What was cut is not decoded, since its start may read as another value.
+  const tooLong =
+    outputSize > kept
+      ? `${outputSize} bytes, too many to decode: ${output.slice(0, SHOWN_OF_LONG)}…`
+      : undefined;
+  const returned = succeeded && (tooLong ?? (called && decodeResult(called, output)?.text));
   const failed = step.broken
     .filter((test) => !previous?.broken.includes(test))
     .flatMap((test) => tests[test]?.name ?? []);
@@ -99,8 +105,8 @@ function describe(
     result: resultOf(step),
     gas_used: gasUsed,
     logs: [
-      ...narrator.events(step.logs),
-      ...(succeeded ? [] : [`error ${narrator.revertReason(status, output)}`]),
+      ...narrator.events(step.logs, step.logCount),
+      ...(succeeded ? [] : [`error ${tooLong ?? narrator.revertReason(status, output)}`]),
     ],
     ...(returned && { returned }),
     ...(failed.length > 0 && { failed_tests: failed }),

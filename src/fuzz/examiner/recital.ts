@@ -1,6 +1,6 @@
 // Runs a sequence that someone wrote, from the deployment, and tells what each step did.
 import { bytesToHex } from "../../evm/bytes.js";
-import { Flow } from "../../evm/enums.js";
+import type { Flow } from "../../evm/enums.js";
 import { statusOf } from "../../evm/records.js";
 import type { Hex, Log, Status } from "../../evm/types.js";
 import type { Trace } from "../../execution/trace.js";
@@ -9,16 +9,19 @@ import { Mould, PLAIN } from "../sequence/calls.js";
 import type { Pattern } from "../sequence/pattern.js";
 import type { Step } from "../step.js";
 import { traceOf } from "../testbed/replay.js";
-import { outgoing, toStep } from "../testbed/steps.js";
+import { toStep } from "../testbed/steps.js";
 import type { Testbed } from "../testbed/testbed.js";
 
 export type Recited = Step & {
   status: Status;
   asserted: boolean;
   gasUsed: number;
+  /** The start of the output, which has `outputSize` bytes. */
   output: Hex;
-  /** Those that a revert has undone too. */
+  outputSize: number;
+  /** The first of `logCount`, with those that a revert has undone. */
   logs: Log[];
+  logCount: number;
   /** The tests that fail at this step. */
   broken: number[];
 };
@@ -32,14 +35,13 @@ export type Recital = {
 
 const MOST_LOGS = 1000;
 const LONGEST_OUTPUT = 16_384;
-const ASSERT = 1;
 
 function noHoles(): never {
   throw new Error("a hole in a sequence that is run as written");
 }
 
 export function recite(testbed: Testbed, patterns: Pattern[], withTrace: boolean): Recital {
-  const { evm, driver, senders, oracles } = testbed;
+  const { evm, senders, oracles } = testbed;
   const traced = withTrace ? patterns.findLastIndex(({ call }) => call) : -1;
   let trace: Trace | undefined;
   evm.restore(testbed.start);
@@ -47,19 +49,16 @@ export function recite(testbed: Testbed, patterns: Pattern[], withTrace: boolean
     const from = pattern.from ?? senders[0] ?? testbed.target.config.psender;
     const base = { ...PLAIN, sender: Math.max(0, senders.indexOf(from)) };
     const call = new Mould(pattern, testbed.callables).cast(base, noHoles);
-    const send = (): Flow =>
-      testbed.armed(call, () =>
-        driver.send(driver.account(from), call.action.callee, outgoing(call).words),
-      );
-    driver.wait(call.seconds, call.blocks);
+    const send = (): Flow => testbed.send(call, from);
     if (index === traced) {
       const before = evm.checkpoint();
       trace = traceOf(testbed, send);
       evm.restore(before);
     }
     oracles.broken.length = 0;
-    const outcome = call.action === WAIT ? WAITED : perform(testbed, call, send);
+    const outcome = perform(testbed, call, send);
     oracles.checkProperties("all");
+    if (index === patterns.length - 1) oracles.checkEnd();
     const step = toStep(call, testbed);
     if (step.call) step.call.from = from;
     return { ...step, ...outcome, broken: [...new Set(oracles.broken)] };
@@ -69,14 +68,25 @@ export function recite(testbed: Testbed, patterns: Pattern[], withTrace: boolean
 
 type Outcome = Omit<Recited, keyof Step | "broken">;
 
-const WAITED: Outcome = { status: "success", asserted: false, gasUsed: 0, output: "0x", logs: [] };
+const WAITED: Outcome = {
+  status: "success",
+  asserted: false,
+  gasUsed: 0,
+  output: "0x",
+  outputSize: 0,
+  logs: [],
+  logCount: 0,
+};
 
-function perform({ evm, driver, cheats, oracles }: Testbed, call: Call, send: () => Flow): Outcome {
+function perform({ evm, driver, oracles }: Testbed, call: Call, send: () => Flow): Outcome {
   const logs: Log[] = [];
+  let logCount = 0;
   let gasUsed = 0;
   const flow = evm.traced(
     {
-      log: (log) => void (logs.length < MOST_LOGS && logs.push(log)),
+      log: (log) => {
+        if (++logCount <= MOST_LOGS) logs.push(log);
+      },
       // The transaction's own frame is the last to end.
       exit: (frame) => {
         gasUsed = Number(frame.gasUsed);
@@ -84,12 +94,10 @@ function perform({ evm, driver, cheats, oracles }: Testbed, call: Call, send: ()
     },
     send,
   );
-  const asserted =
-    flow === Flow.InvalidOpcode ||
-    (flow === Flow.Revert && driver.panicCode() === ASSERT) ||
-    driver.raisedAlarm() ||
-    cheats.assertionFailed();
-  const output = bytesToHex(driver.output().subarray(0, LONGEST_OUTPUT));
+  if (call.action === WAIT) return WAITED;
+  const asserted = oracles.asserted(flow) || driver.raisedAlarm();
+  const whole = driver.output();
+  const [output, outputSize] = [bytesToHex(whole.subarray(0, LONGEST_OUTPUT)), whole.length];
   if (call.action.index >= 0) oracles.checkCall(call.action, flow);
-  return { status: statusOf(flow), asserted, gasUsed, output, logs };
+  return { status: statusOf(flow), asserted, gasUsed, output, outputSize, logs, logCount };
 }

@@ -1,7 +1,6 @@
 // A campaign's world and deployment, as statements of a test. It follows `testbed/deployment.ts`.
 import { selectorOf } from "../../decode/functions.js";
 import type { Address, Hex } from "../../evm/types.js";
-import { FOUNDRY } from "../../execution/cheatcodes/foundry.js";
 import type { Contract } from "../../solidity/types.js";
 import type { Finding } from "../finding.js";
 import { keepsBalances, setUpOf } from "../testbed/deployment.js";
@@ -24,7 +23,7 @@ type Creation = {
 function worldOf(finding: Finding, scope: Scope): string[] {
   const { fork, config, suite } = finding.target;
   const clock = [`vm.warp(${config.startTime});`, `vm.roll(${config.startBlock});`];
-  if (!fork) return [`vm.chainId(${suite ? FOUNDRY.chainId : 1});`, ...clock];
+  if (!fork) return [`vm.chainId(${suite?.world.chainId ?? 1});`, ...clock];
   const { number, coinbase, baseFee, prevRandao } = fork.block;
   if (!fork.isDevelopment)
     return [`vm.createSelectFork(vm.envString("${RPC_VARIABLE}"), ${number});`, ...clock];
@@ -46,7 +45,7 @@ function balancesOf(finding: Finding, scope: Scope): string[] {
   );
   return [
     ...funded.map((address) => `vm.deal(${scope.address(address)}, ${config.balanceAddr});`),
-    ...(suite ? [`vm.deal(${scope.address(config.contractAddr)}, ${FOUNDRY.balance});`] : []),
+    ...(suite ? [`vm.deal(${scope.address(config.contractAddr)}, ${suite.world.balance});`] : []),
   ];
 }
 

@@ -1,7 +1,6 @@
 // A worker's side of a fork.
 import { Evm } from "../../evm/evm.js";
 import type { Address, EvmOptions, StateSource } from "../../evm/types.js";
-import { FOUNDRY } from "../../execution/cheatcodes/foundry.js";
 import type { Answer, Question } from "../../execution/messages.js";
 import { keyOf, sourceOf } from "../../execution/state-line.js";
 import type { Target } from "../target.js";
@@ -40,7 +39,7 @@ export function placesOf({ config, companions, fromChain }: Target): Address[] {
 export function engineFor(target: Target, tier: EvmOptions["tier"]): Evm {
   const { config, fork, source } = target;
   const rules = { hardfork: config.hardfork, maxCodeSize: config.codeSize, tier };
-  if (!fork) return new Evm({ ...rules, chainId: target.suite && FOUNDRY.chainId });
+  if (!fork) return new Evm({ ...rules, chainId: target.suite?.world.chainId });
   if (!source) throw new Error("a fork without a source of state");
   const evm = new Evm({ ...rules, chainId: fork.chainId, source });
   evm.setBlock(fork.block);

@@ -76,6 +76,8 @@ export class Fork {
       config[key] === DEFAULTS[key] || (target.suite !== undefined && !config.chosen.includes(key));
     if (isOpen("startTime")) config.startTime = Number(timestamp);
     if (isOpen("startBlock")) config.startBlock = Number(number);
+    // The chain's contracts may use opcodes that the project's evm_version lacks.
+    if (!config.chosen.includes("hardfork")) config.hardfork = DEFAULTS.hardfork;
     const fork = { ...this.environment, frozen: this.#frozen, isDevelopment: this.#isDevelopment };
     return { ...target, config, fork };
   }

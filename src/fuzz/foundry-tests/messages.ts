@@ -3,8 +3,9 @@ import type { Account, Address, Block, Hex } from "../../evm/types.js";
 import type { Environment, Question } from "../../execution/messages.js";
 import type { Trace } from "../../execution/trace.js";
 import type { Build } from "../../solidity/types.js";
+import type { ForgeWorld } from "../config/forge-world.js";
 import type { TestStatus } from "./results.js";
-import type { TestSettings, WorldSettings } from "./settings.js";
+import type { TestSettings } from "./settings.js";
 
 /** A block of a node. The host knows which by the id. */
 export type Fork = { id: number; environment: Environment };
@@ -17,7 +18,7 @@ export type Suite = {
   tests: PlannedTest[];
   /** For the constructor and `setUp`. */
   settings: TestSettings;
-  world: WorldSettings;
+  world: ForgeWorld;
   variables: ReadonlyMap<string, string>;
   /** The chain to start from, in place of an empty one. */
   chain: Fork | undefined;

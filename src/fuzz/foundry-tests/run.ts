@@ -12,13 +12,14 @@ import type { Build } from "../../solidity/types.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import { ForgeConfig } from "../config/forge.js";
+import { worldOf } from "../config/forge-world.js";
 import { type Found, findTests, type Selection } from "./discovery.js";
 import { type Endpoints, Forks } from "./forks.js";
 import type { KeptState, Request, Suite, SuiteOutcome, TestOrders } from "./messages.js";
 import { Narration } from "./narration.js";
 import type { TestReport, TestResult, TestStatus } from "./results.js";
 import { censor } from "./secrets.js";
-import { inlineSettings, readSettings } from "./settings.js";
+import { inlineSettings, seedOf } from "./settings.js";
 
 export type TestOptions = Selection & {
   project: Project;
@@ -90,12 +91,13 @@ export async function runTests(options: TestOptions, task: Task = {}): Promise<T
   const notes = new Set<string>();
   const tree = await project.sources();
   const forge = await ForgeConfig.read(tree.place);
-  const settings = readSettings(forge, tree.config.settings.evmVersion, notes);
+  for (const note of forge.unheeded()) notes.add(note);
+  const world = worldOf(forge, tree.config.settings.evmVersion);
   const found = await findTests(project, options, { orNone: keep !== undefined, notes }, task);
   if (keep) checkOneToKeep(found);
   const forks = new Forks(options.endpoints, notes, task);
   const chain = options.chain && (await forks.open(options.chain.node, options.chain.block));
-  const seed = options.seed ?? settings.seed ?? randomInt(2 ** 32);
+  const seed = options.seed ?? seedOf(forge) ?? randomInt(2 ** 32);
   const total = found.reduce((sum, { tests }) => sum + tests.length, 0);
   const tracesPasses =
     options.controls.includeCallTrace && (options.tracesAll === true || total <= FEW_TESTS);
@@ -118,7 +120,7 @@ export async function runTests(options: TestOptions, task: Task = {}): Promise<T
         build,
         tests: planned,
         settings: settingsOf(),
-        world: settings.world,
+        world,
         variables,
         chain,
         seed,

@@ -17,6 +17,7 @@ import { Cheatcodes } from "../../execution/cheatcodes/cheatcodes.js";
 import { FAILED_SLOT, FOUNDRY, VM } from "../../execution/cheatcodes/foundry.js";
 import type { CheatOptions } from "../../execution/cheatcodes/vm.js";
 import { librariesOf, link } from "../../solidity/link.js";
+import { setUpWorld } from "../config/forge-world.js";
 import type { Fork, Suite } from "./messages.js";
 import type { TestSettings } from "./settings.js";
 
@@ -50,7 +51,7 @@ export class Stage {
     this.evm = evm;
     this.#suite = suite;
     evm.reset({ hardfork, chainId, source, maxCodeSize: UNLIMITED_CODE });
-    evm.setBlock(block);
+    setUpWorld(evm, { block });
     const { declarations } = build;
     this.#options = { dialect: "foundry", declarations, variables, code, fork, measuresGas: true };
     this.cheats = new Cheatcodes(evm, this.#options);
@@ -63,8 +64,6 @@ export class Stage {
       evm.setAccount(address, { balance: world.balance });
     }
     evm.setAccount(world.sender, { nonce });
-    const factory = FOUNDRY.create2Factory;
-    evm.setAccount(factory.address, { nonce: 1n, code: hexToBytes(factory.code) });
   }
 
   /** The creation of each library, then of the test contract. Each is to be run before the next is taken. */

@@ -5,7 +5,7 @@ import { compareCode } from "../../solidity/match.js";
 import { lineOf } from "../../solidity/source-map.js";
 import type { Build, Contract } from "../../solidity/types.js";
 import { instructionsOf } from "../coverage.js";
-import { branchesOf } from "./branches.js";
+import { branchesOf, type LineBranch } from "./branches.js";
 import { witnessesOf } from "./witnesses.js";
 
 export type FileCoverage = {
@@ -19,6 +19,9 @@ export type FileCoverage = {
 };
 
 export type Ran = { runtime: CodeCoverage[]; creation: CodeCoverage[] };
+
+/** Without `withBranches`, no line is marked as half taken. */
+export type LineOptions = { withBranches?: boolean };
 
 type Part = keyof Ran;
 
@@ -45,15 +48,21 @@ function add(counts: Map<number, Count>, key: number, { hits, outcomes }: Count)
   counts.set(key, { hits: known.hits + hits, outcomes: known.outcomes | outcomes });
 }
 
-/** By contract, the count of each instruction that ran. */
-function countsOf(ran: Ran, part: Part, contracts: Contract[]): Map<Contract, Map<number, Count>> {
-  const counts = new Map(contracts.map((contract) => [contract, new Map<number, Count>()]));
+/** What ran, by the contract whose code it is. */
+function byOwner(ran: Ran, part: Part, contracts: Contract[]): Map<Contract, CodeCoverage[]> {
+  const owned = new Map<Contract, CodeCoverage[]>(contracts.map((contract) => [contract, []]));
   for (const covered of ran[part]) {
     const owner = ownerOf(covered, part, contracts);
-    const own = owner && counts.get(owner);
-    if (own)
-      for (const instruction of instructionsOf(covered)) add(own, instruction.pc, instruction);
+    if (owner) owned.get(owner)?.push(covered);
   }
+  return owned;
+}
+
+/** The count of each instruction that ran. */
+function countsOf(codes: CodeCoverage[]): Map<number, Count> {
+  const counts = new Map<number, Count>();
+  for (const covered of codes)
+    for (const instruction of instructionsOf(covered)) add(counts, instruction.pc, instruction);
   return counts;
 }
 
@@ -66,7 +75,11 @@ function busiest(counts: Count[]): Count {
 }
 
 /** Every source of the builds, in the order of their paths. */
-export function lineCoverage(builds: Build[], ran: Ran): FileCoverage[] {
+export function lineCoverage(
+  builds: Build[],
+  ran: Ran,
+  { withBranches = false }: LineOptions = {},
+): FileCoverage[] {
   const files = new Map<string, FileCoverage>();
   const byId = new Map<string, { contract: Contract; sources: Build["sources"] }>();
   for (const { contracts, sources = {} } of builds) {
@@ -78,9 +91,13 @@ export function lineCoverage(builds: Build[], ran: Ran): FileCoverage[] {
     }
   }
   const contracts = [...byId.values()].map(({ contract }) => contract);
+  const branches: LineBranch[] = [];
   for (const part of ["runtime", "creation"] as const) {
-    for (const [contract, counts] of countsOf(ran, part, contracts)) {
+    for (const [contract, codes] of byOwner(ran, part, contracts)) {
       const sources = byId.get(contract.id)?.sources ?? {};
+      const counts = countsOf(codes);
+      for (const covered of withBranches && part === "runtime" ? codes : [])
+        branches.push(...branchesOf(contract, sources, covered.branches));
       const witnesses = witnessesOf(contract[part], ({ file, start }) => {
         const source = sources[file];
         return source && start >= 0 ? lineOf(source, start) : undefined;
@@ -91,10 +108,6 @@ export function lineCoverage(builds: Build[], ran: Ran): FileCoverage[] {
       }
     }
   }
-  const branches = ran.runtime.flatMap((covered) => {
-    const owner = ownerOf(covered, "runtime", contracts);
-    return owner ? branchesOf(owner, byId.get(owner.id)?.sources, covered.branches) : [];
-  });
   const turned = new Set(branches.flatMap(({ key, isHalfTaken }) => (isHalfTaken ? [] : key)));
   for (const { key, path, line } of branches)
     if (!turned.has(key)) files.get(path)?.halfTaken.add(line);

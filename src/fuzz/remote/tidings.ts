@@ -22,6 +22,7 @@ export const NO_TIDINGS: Tidings = {
   actions: [],
   corpusSize: 0,
   ignoredAsserts: [],
+  checked: [],
   unchecked: [],
   injections: [],
   samples: [],
@@ -60,6 +61,7 @@ export const TIDINGS: z.ZodType<Tidings> = z.object({
   ),
   corpusSize: natural,
   ignoredAsserts: z.array(natural),
+  checked: z.array(natural),
   unchecked: z.array(natural),
   injections: z.array(INJECTION),
   samples: z.array(SAMPLE).max(MOST_LISTED),
@@ -99,14 +101,14 @@ export function withEarlier(
 }
 
 export function isPossible(tidings: Tidings, bounds: Bounds): boolean {
-  const { calls, actions, ignoredAsserts, unchecked, injections } = tidings;
+  const { calls, actions, ignoredAsserts, checked, unchecked, injections } = tidings;
   return (
     calls <= bounds.calls &&
     calls === actions.reduce((sum, action) => sum + action.calls, 0) &&
     actions.length === bounds.actions &&
     actions.every((action) => action.reverts <= action.calls) &&
     ignoredAsserts.every((action) => action < bounds.actions) &&
-    unchecked.every((test) => test < bounds.tests) &&
+    [...checked, ...unchecked].every((test) => test < bounds.tests) &&
     injections.every(({ id, steps }) => steps.length === bounds.injections.get(id))
   );
 }

@@ -10,7 +10,7 @@ import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import { count, someOf } from "../../wording.js";
 import type { FoundryTest } from "../export/foundry-test.js";
-import { parseEntry, type SavedStep } from "./entry.js";
+import { type Fault, parseEntry, type SavedStep } from "./entry.js";
 
 /** The folders within a corpus. The last is written and never read, as in Echidna. */
 export const SHELVES = ["reproducers", "coverage", "reproducers-unshrunk"] as const;
@@ -47,26 +47,31 @@ export class CorpusFolder {
   async load(task: Task): Promise<Loaded> {
     const loaded: Loaded = { entries: [], skipped: new Map() };
     let size = 0;
-    const read = async (file: string): Promise<SavedStep[] | string> => {
-      if (size > MOST_CORPUS_BYTES) return `past the limit of ${MOST_CORPUS_BYTES} bytes`;
+    const read = async (file: string): Promise<SavedStep[] | Fault> => {
+      if (size > MOST_CORPUS_BYTES)
+        return { cause: `past the limit of ${MOST_CORPUS_BYTES} bytes` };
       try {
         const text = await readText(join(this.path, file), MOST_ENTRY_BYTES);
         size += text.length;
         return parseEntry(text);
       } catch (error) {
         const isTooLarge = toFailure(error).code === "LIMIT_EXCEEDED";
-        return isTooLarge ? `larger than ${MOST_ENTRY_BYTES} bytes` : "that cannot be read";
+        return {
+          cause: isTooLarge ? `larger than ${MOST_ENTRY_BYTES} bytes` : "that cannot be read",
+        };
       }
     };
     for (const file of [...this.#files("reproducers"), ...this.#files("coverage")]) {
       task.signal?.throwIfAborted();
       if (this.#known.has(file)) continue;
       const found = await read(file);
-      if (typeof found === "string") {
-        const files = loaded.skipped.get(found) ?? [];
-        files.push(file);
-        loaded.skipped.set(found, files);
+      if ("cause" in found) {
+        const files = loaded.skipped.get(found.cause) ?? [];
+        files.push(found.place ? `${file}: ${found.place}` : file);
+        loaded.skipped.set(found.cause, files);
       } else {
+        const last = found.at(-1);
+        if (last && file.startsWith("reproducers/")) last.endsFinding = true;
         loaded.entries.push(found);
         this.#known.add(file);
       }

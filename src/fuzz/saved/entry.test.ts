@@ -69,7 +69,7 @@ test("an entry with any part replaced is refused, or gives steps that can be sav
   let accepted = 0;
   const property = fc.property(fc.nat(pieces.length - 1), other, (at, piece) => {
     const steps = parseEntry(pieces.with(at, piece).join(""));
-    if (typeof steps === "string") return;
+    if ("cause" in steps) return;
     accepted++;
     const plain = steps.map(({ signature, ...step }) => step);
     expect(parseEntry(formatEntry(steps, [action], 1))).toMatchObject(plain);

@@ -5,6 +5,7 @@ import { decodeValues } from "../../decode/decode.js";
 import { encodeValues } from "../../decode/encode.js";
 import { keccakText } from "../../decode/hex.js";
 import { parseAddress, parseBytes, parseInteger } from "../../decode/values.js";
+import { messageOf } from "../../errors.js";
 import { bytesToHex, hexToBuffer, wordToHex } from "../../evm/bytes.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { newerFormat } from "../../store/format.js";
@@ -14,8 +15,11 @@ import { actionFor } from "../testbed/steps.js";
 import { showBytes } from "./haskell-string.js";
 import { bytesIn, listIn, malformed, readValue, type Tagged, tagValue } from "./tagged-values.js";
 
-/** `signature` is there if the file spelled one. */
-export type SavedStep = Step & { signature?: string };
+/** `signature` is there if the file spelled one. `endsFinding` marks a reproducer's last step. */
+export type SavedStep = Step & { signature?: string; endsFinding?: boolean };
+
+/** Why a file has no steps, in words that follow a number of files, and where in it that shows. */
+export type Fault = { cause: string; place?: string };
 
 /** Echidna's name for the fallback function is empty. */
 export const FALLBACK = "()";
@@ -50,35 +54,42 @@ function readCall({ tag, contents }: Tagged): { data: Hex; signature?: string } 
   return { data: (keccakText(signature).slice(0, 10) + encoded.slice(2)) as Hex, signature };
 }
 
-function readStep(input: unknown): SavedStep {
-  const fields = Object(input) as Record<string, unknown>;
-  const field = (name: string): unknown => fields[name] ?? fields[`_${name}`];
+/** Each field is parsed before the next is asked for, so a fault is in the last one. */
+function readStep(field: (key: string) => unknown): SavedStep {
   const [seconds, blocks] = listIn(field("delay"), 2).map(delay) as [number, number];
   const tagged = Object(field("call")) as Tagged;
   if (tagged.tag === "NoCall") return { seconds, blocks };
   const { data, ...named } = readCall(tagged);
-  const back = fields.reentry as Record<string, unknown> | undefined;
   const call = {
     from: address(field("src")),
     to: address(field("dst")),
     data,
     value: parseInteger(field("value"), "value"),
-    ...(back && { reentry: { to: address(back.to), data: parseBytes(back.data, "data") } }),
   };
-  return { seconds, blocks, call, ...named };
+  const back = field("reentry") as Record<string, unknown> | undefined;
+  const callback = back && {
+    reentry: { to: address(back.to), data: parseBytes(back.data, "data") },
+  };
+  return { seconds, blocks, call: { ...call, ...callback }, ...named };
 }
 
-/** The steps, or else why there are none, in words that follow a number of files. */
-export function parseEntry(text: string): SavedStep[] | string {
+export function parseEntry(text: string): SavedStep[] | Fault {
+  let place = "it is not a list of transactions";
   try {
     const transactions = listIn(JSON.parse(text));
     for (const transaction of transactions) {
       const newer = newerFormat(`${Object(transaction).format}`, FORMAT);
-      if (newer) return `in the format ${newer}, which needs a later cupel`;
+      if (newer) return { cause: `in the format ${newer}, which needs a later cupel` };
     }
-    return transactions.map(readStep);
-  } catch {
-    return "not in Echidna's format";
+    return transactions.map((transaction, index) =>
+      readStep((key) => {
+        place = `${key} of transaction ${index + 1}`;
+        return Object(transaction)[key] ?? Object(transaction)[`_${key}`];
+      }),
+    );
+  } catch (error) {
+    if (error instanceof SyntaxError) place = messageOf(error);
+    return { cause: "not in Echidna's format", place };
   }
 }
 

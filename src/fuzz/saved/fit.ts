@@ -10,8 +10,11 @@ import type { Testbed } from "../testbed/testbed.js";
 import { functionsOf } from "../tests.js";
 import { FALLBACK, type SavedStep } from "./entry.js";
 
+/** `isWhole` if it has ended: it is a finding's, or has the full length. */
+export type Fit = { calls: Call[]; isWhole: boolean };
+
 /** The calls of an entry, or else what its first unfit step calls. */
-export type Fitted = { calls: Call[] } | { unfit: string };
+export type Fitted = Fit | { unfit: string };
 
 /** What the engine has room for. */
 const MOST_WORDS = 32_768;
@@ -45,7 +48,8 @@ export class Fitter {
         return { unfit: step.signature ?? step.call?.data.slice(0, 10) ?? "" };
       calls.push(call);
     }
-    return { calls };
+    const isFull = calls.length >= this.#testbed.target.config.seqLen;
+    return { calls, isWhole: isFull || steps.at(-1)?.endsFinding === true };
   }
 
   #call(step: SavedStep, senders: Map<Address, Address>): Call | undefined {

@@ -148,7 +148,9 @@ export class Runner {
   /** Checks the properties in the present state, and keeps the sequence if it did anything new. */
   judge(): void {
     const { driver, oracles } = this.#testbed;
+    const checked = oracles.checked.size;
     oracles.checkProperties();
+    if (oracles.checked.size > checked) this.#improviser.watch(oracles.watched);
     for (const test of oracles.broken) {
       if (this.falsified.has(test)) continue;
       this.falsified.set(
@@ -161,6 +163,15 @@ export class Runner {
     const approached = driver.takeApproached();
     const grew = driver.takeMagnitude();
     if ((discovered || approached || grew) && this.length > 0) this.#keep(discovered, approached);
+  }
+
+  /** Takes the present sequence as ended, for the test that is checked only then. */
+  end(): void {
+    const { oracles } = this.#testbed;
+    if (oracles.endTest === undefined) return;
+    oracles.broken.length = 0;
+    oracles.checkEnd();
+    this.judge();
   }
 
   /** The sequence so far. Calls that reverted, but for the last, leave only their delay. */

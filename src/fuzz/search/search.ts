@@ -99,11 +99,12 @@ export class Search {
   }
 
   /** Runs a sequence from elsewhere. It joins the corpus as far as it does anything new. */
-  adopt(calls: readonly Call[]): void {
+  adopt(calls: readonly Call[], isWhole = calls.length >= this.#seqLen): void {
     this.runner.uncounted(() => {
       this.runner.restart();
       // A stateless test that ran after another call could fail for no fault of its own.
       this.#run(calls, this.#testbed.target.suite?.stateless ? 1 : LONGEST_SEQUENCE);
+      if (isWhole) this.runner.end();
     });
   }
 
@@ -192,6 +193,7 @@ export class Search {
   #extend(length: number): void {
     if (this.#menu.length > 0) this.runner.extend(length, this.#complete);
     else while (this.runner.length < length) this.runner.step(this.generator.pause());
+    if (length >= this.#seqLen) this.runner.end();
   }
 
   /** Many short continuations of one entry, each from the state that it leaves. */

@@ -7,6 +7,10 @@ import { Shrinker } from "./shrinker.js";
 /** With `value`, the test is an optimization target that has to reach it. */
 export type Unshrunk = { test: number; calls: readonly Call[]; value?: bigint };
 
+/** Without a `shrinkLimit`, shrinking ends when both are spent. A short sequence gets many trials. */
+const DEFAULT_TRIALS = 5000;
+const DEFAULT_CALLS = 500_000;
+
 /** `complete` is false if `shrinkLimit` or `isLate` ended the shrinking. */
 export function shrinkFinding(
   { test, calls, value }: Unshrunk,
@@ -26,9 +30,17 @@ export function shrinkFinding(
       runner.step(call);
       if (fails()) return candidate.slice(0, index + 1);
     }
-    return undefined;
+    if (test !== oracles.endTest) return undefined;
+    runner.end();
+    return fails() ? candidate : undefined;
   };
-  const mayGoOn = (): boolean => trials < target.config.shrinkLimit && !isLate();
+  const { shrinkLimit } = target.config;
+  const lastCall = runner.executed + DEFAULT_CALLS;
+  const hasBudget = (): boolean =>
+    shrinkLimit === undefined
+      ? trials < DEFAULT_TRIALS || runner.executed < lastCall
+      : trials < shrinkLimit;
+  const mayGoOn = (): boolean => hasBudget() && !isLate();
   const mutate = (call: Call, before: readonly Call[]): Call => {
     search.adopt(before);
     return mutator.call(call);

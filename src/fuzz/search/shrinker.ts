@@ -33,6 +33,12 @@ export type ShrinkOptions = {
 const MUTATIONS_PER_ROUND = 1200;
 /** Pairs are tried, and mutations in full, once the sequence is this short. */
 const SHORT = 16;
+/** By how many digits all amounts are shortened at once. */
+const SCALES = [64n, 32n, 16n, 8n, 4n, 2n, 1n];
+
+function isAmount({ role, form }: Input): boolean {
+  return role === "value" || (form !== undefined && form.kind <= TypeKind.Signed);
+}
 
 export class Shrinker {
   #best: readonly Call[];
@@ -55,6 +61,7 @@ export class Shrinker {
       this.#eachCall((index) => this.#simplify(index));
       this.#eachCall((index) => this.#shrinkStructure(index));
       this.#eachCall((index) => this.#shrinkInputs(index));
+      this.#scaleDown();
       if (!this.#improved) this.#dropPairs();
       if (!this.#improved) this.#dropWithMutation();
     } while (this.#improved && this.#options.mayGoOn());
@@ -130,8 +137,7 @@ export class Shrinker {
     const [mine, theirs] = [this.#inputs(index), this.#inputs(earlier)];
     for (const [place, input] of mine.entries()) {
       const other = theirs[place];
-      const isAmount = input.role === "value" || (input.form && input.form.kind <= TypeKind.Signed);
-      if (!other || !isAmount) continue;
+      if (!other || !isAmount(input)) continue;
       const sum = input.value + other.value;
       const [late, early] = [input.set(sum), other.set(sum)];
       if (late && this.#try(this.#best.with(index, late).toSpliced(earlier, 1))) return;
@@ -191,6 +197,22 @@ export class Shrinker {
     const count = calls.flatMap((call) => placesOf(call, input.value, limits)).length;
     if (input.value === 0n || count < 2) return;
     this.#minimize(input, (value) => this.#try(substitute(calls, input.value, value, limits)));
+  }
+
+  /** Amounts that have to keep their proportions hardly move one at a time. */
+  #scaleDown(): void {
+    const { limits } = this.#options;
+    for (const digits of SCALES) {
+      const divisor = 10n ** digits;
+      const calls = this.#best.map((call) =>
+        inputsOf(call, limits).reduce((scaled, input, place) => {
+          const value = input.value / divisor;
+          if (value === 0n || input.role === "length" || !isAmount(input)) return scaled;
+          return inputsOf(scaled, limits)[place]?.set(value) ?? scaled;
+        }, call),
+      );
+      if (calls.some((call, index) => call !== this.#best[index])) this.#try(calls);
+    }
   }
 
   /** Finds the fewest bits by bisection, then the least value with them. */

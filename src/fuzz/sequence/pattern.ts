@@ -32,6 +32,8 @@ export type Callable = {
   signature: string;
   /** Absent for `fallback` and `receive`. */
   function: AbiFunction | undefined;
+  /** `0x` for those two. */
+  selector: Hex;
   payable: boolean;
 };
 

@@ -4,18 +4,18 @@ import { type AbiType, fieldsOf, type Value } from "../../decode/abi-type.js";
 import { decodeValues } from "../../decode/decode.js";
 import { contentOf } from "../../decode/encode.js";
 import { formatTyped } from "../../decode/format.js";
-import { selectorOf } from "../../decode/functions.js";
 import { shortAddress } from "../../decode/hex.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { inert } from "../../untrusted.js";
 import { count } from "../../wording.js";
 import type { Step } from "../step.js";
+import { actionFor } from "../testbed/steps.js";
 import type { Callable, Cast } from "./pattern.js";
 
 /** `comma` stands between arguments: Echidna writes no space there. */
 export function printCall(to: Address, data: Hex, cast: Cast, comma = ", "): string {
   const there = cast.callables.filter(({ address }) => address === to);
-  const named = there.find((one) => one.function && selectorOf(one.function) === data.slice(0, 10));
+  const named = actionFor(there, to, data);
   if (!named?.function) {
     const isTransfer = data === "0x" && there.some(({ name }) => name === "receive");
     return ownerOf(there[0], cast) + (isTransfer ? "receive()" : `fallback(${data})`);

@@ -34,6 +34,7 @@ function castFor(abi: readonly AbiFunction[], address = MAIN, contract = "Main")
     name: item.name,
     signature: signatureOf(item),
     function: item,
+    selector: selectorOf(item),
     payable: true,
   }));
   return { callables, senders: [FIRST, SECOND] };

@@ -6,11 +6,12 @@ import { CupelError } from "../../errors.js";
 import { hexToBytes, wordToAddress } from "../../evm/bytes.js";
 import type { Evm } from "../../evm/evm.js";
 import type { Address, Hex, Tracer, Transaction } from "../../evm/types.js";
-import { FAILED_SLOT, FOUNDRY, VM } from "../../execution/cheatcodes/foundry.js";
+import { FAILED_SLOT, VM } from "../../execution/cheatcodes/foundry.js";
 import { recordTrace } from "../../execution/record-trace.js";
 import type { Trace } from "../../execution/trace.js";
 import { librariesOf, link } from "../../solidity/link.js";
 import type { Build, Contract } from "../../solidity/types.js";
+import { setUpWorld } from "../config/forge-world.js";
 import { isFoundryTest } from "../invariant-suite.js";
 import type { Target } from "../target.js";
 import { functionsOf } from "../tests.js";
@@ -110,11 +111,9 @@ export function keepsBalances({ fromChain, config }: Target): boolean {
 
 export function deploy(evm: Evm, target: Target, tracer?: Tracer): void {
   const { build, config, companions, args, suite, fromChain } = target;
-  evm.setBlock({
-    number: BigInt(config.startBlock),
-    timestamp: BigInt(config.startTime),
-    gasLimit: SETUP_GAS,
-  });
+  evm.setBlock({ gasLimit: SETUP_GAS });
+  if (suite && !target.fork) setUpWorld(evm, suite.world);
+  evm.setBlock({ number: BigInt(config.startBlock), timestamp: BigInt(config.startTime) });
   for (const address of [config.deployer, ...config.sender]) {
     if (keepsBalances(target) && evm.account(address).balance > 0n) continue;
     evm.setAccount(address, { balance: config.balanceAddr });
@@ -125,7 +124,7 @@ export function deploy(evm: Evm, target: Target, tracer?: Tracer): void {
   for (const [address, code] of config.deployBytecodes) {
     deployer.code(`The code of deployBytecodes for ${address}`, code, address);
   }
-  if (suite) evm.setAccount(config.contractAddr, { balance: FOUNDRY.balance });
+  if (suite) evm.setAccount(config.contractAddr, { balance: suite.world.balance });
   if (!fromChain?.inPlace) deployer.build(build, config.contractAddr, config.balanceContract, args);
   const setUp = setUpOf(target);
   if (setUp) {

@@ -11,8 +11,8 @@ import type { Target } from "../target.js";
 import { evaluatedOf, mustRevert, type Test, testedOf, testsAssertions } from "../tests.js";
 import { functionEntry } from "./actions.js";
 
-/** A function that is evaluated after each call. Properties past the 32nd share their bits. */
-type Property = Watched & { test: number };
+/** A function that is evaluated after each call, or `atEnd`. Those past the 32nd share their bits. */
+type Property = Watched & { test: number; atEnd: boolean };
 
 export const LEAST_VALUE = -(2n ** 255n);
 
@@ -35,12 +35,15 @@ export class Oracles {
   readonly ignoredAsserts = new Set<Action>();
   /** The properties that `vm.assume` has kept from being checked in some state. */
   readonly unchecked = new Set<number>();
+  /** The properties that have been checked in some state. No other has passed. */
+  readonly checked = new Set<number>();
   /** Closed tests are no longer checked. */
   readonly #open: boolean[] = [];
   readonly #driver: Driver;
   readonly #cheats: Cheatcodes;
   readonly #target: Target;
   readonly #properties: Property[];
+  readonly #atEnd: Property | undefined;
   /** The first of the tests that are one for each action, and the tests that stand alone; or -1. */
   readonly #firstAssertion: number = -1;
   readonly #anyEvent: number = -1;
@@ -59,7 +62,7 @@ export class Oracles {
     const evaluated = testedOf(target).flatMap((deployed) =>
       evaluatedOf(deployed.contract, target).map((test) => ({ ...test, deployed })),
     );
-    this.#properties = evaluated.map(({ item, type, deployed }, index) => ({
+    this.#properties = evaluated.map(({ item, type, deployed, atEnd = false }, index) => ({
       test: this.#add({
         contract: deployed.contract.name,
         name: item.name,
@@ -70,7 +73,9 @@ export class Oracles {
       callee: functionEntry(driver, deployed, item).callee,
       bit: 1 << (index % 32),
       goal: type === "optimization" ? Goal.Measure : goalOf(item, target),
+      atEnd,
     }));
+    this.#atEnd = this.#properties.find(({ atEnd }) => atEnd);
 
     const general = (name: string): number =>
       this.#add({ contract: contract.name, name, signature: name, type: "assertion" });
@@ -108,9 +113,20 @@ export class Oracles {
     return this.#target.suite?.stateless === true || this.#anyRevert >= 0;
   }
 
-  /** The properties that are still checked. */
+  /**
+   * The properties that are still checked after each call. The core says nothing of one that holds,
+   * so until one is in `checked` it has the goal that the core always leaves to the host.
+   */
   get watched(): Watched[] {
-    return this.#properties.filter(({ test }) => this.#open[test]);
+    return this.#properties
+      .filter(({ test, atEnd }) => this.#open[test] && !atEnd)
+      .map((one) => (this.checked.has(one.test) ? one : { ...one, goal: Goal.Measure }));
+  }
+
+  /** The test that is checked at the end of a sequence, while it is open. */
+  get endTest(): number | undefined {
+    const test = this.#atEnd?.test;
+    return test !== undefined && this.#open[test] ? test : undefined;
   }
 
   isOpen(test: number): boolean {
@@ -121,15 +137,20 @@ export class Oracles {
     this.#open[test] = false;
   }
 
+  /** Whether the last call ended in a failed assertion. */
+  asserted(flow: Flow): boolean {
+    return (
+      flow === Flow.InvalidOpcode ||
+      this.#cheats.assertionFailed() ||
+      (flow === Flow.Revert && this.#target.config.failOnPanics.includes(this.#driver.panicCode()))
+    );
+  }
+
   /** Judges a call by how it ended. To be called before anything else runs. */
   checkCall(action: Action, flow: Flow): void {
     const driver = this.#driver;
     if (this.#cheats.discarded()) return;
-    const panic = flow === Flow.Revert ? driver.panicCode() : -1;
-    const asserted =
-      flow === Flow.InvalidOpcode ||
-      this.#cheats.assertionFailed() ||
-      (panic >= 0 && this.#target.config.failOnPanics.includes(panic));
+    const asserted = this.asserted(flow);
     if (this.#firstAssertion >= 0) {
       const alarmed = driver.raisedAlarm();
       const failed = flow !== Flow.Success && this.judgesReverts && !this.#cheats.skipped();
@@ -141,7 +162,8 @@ export class Oracles {
       this.ignoredAsserts.add(action);
     }
     if (flow !== Flow.Success) this.#break(this.#anyRevert);
-    if (panic === OVERFLOW) this.#break(this.#anyOverflow);
+    if (this.#anyOverflow >= 0 && flow === Flow.Revert && driver.panicCode() === OVERFLOW)
+      this.#break(this.#anyOverflow);
     if (this.#firstDestruction >= 0) {
       if (driver.destructions() & 2) this.#break(this.#firstDestruction);
       if (driver.destructions() & 1) this.#break(this.#firstDestruction + 1);
@@ -152,20 +174,32 @@ export class Oracles {
   checkProperties(which?: "all"): void {
     const stale = this.#driver.takeStale() | (which ? -1 : 0);
     if (stale === 0) return;
-    for (const property of this.#properties) {
-      if (!(stale & property.bit) || !this.#open[property.test]) continue;
-      const flow = this.#driver.evaluate(property.from, property.callee, property.bit);
-      if (this.#cheats.discarded()) this.unchecked.add(property.test);
-      else if (property.goal === Goal.Measure)
-        this.values[property.test] = this.#returnedInteger(flow);
-      else if (!this.#holds(property, flow)) this.#break(property.test);
-    }
+    for (const property of this.#properties)
+      if (stale & property.bit && !property.atEnd) this.#check(property);
   }
 
-  /** Runs the test's function, if it is one that is evaluated after each call. */
+  /** Evaluates a suite's `afterInvariant`, if it has one. */
+  checkEnd(): void {
+    if (this.#atEnd) this.#check(this.#atEnd);
+  }
+
+  /** Runs the test's function, if it is a property or an optimization target. */
   evaluator(test: number): (() => Flow) | undefined {
     const property = this.#properties.find((candidate) => candidate.test === test);
     return property && (() => this.#driver.evaluate(property.from, property.callee, property.bit));
+  }
+
+  #check(property: Property): void {
+    const { from, callee, bit, test, goal } = property;
+    if (!this.#open[test]) return;
+    const flow = this.#driver.evaluate(from, callee, bit);
+    if (this.#cheats.discarded()) {
+      this.unchecked.add(test);
+      return;
+    }
+    this.checked.add(test);
+    if (goal === Goal.Measure) this.values[test] = this.#returnedInteger(flow);
+    else if (!this.#holds(property, flow)) this.#break(test);
   }
 
   #holds({ goal }: Property, flow: Flow): boolean {

@@ -69,6 +69,7 @@ export function replay(target: Target, test: number, steps: Step[]): Replay {
     result.steps.push({ ...step, status: statusOf(flow), logs });
   }
   oracles.checkProperties();
+  if (test === oracles.endTest) oracles.checkEnd();
   result.broke = oracles.broken.includes(test);
   result.value = oracles.values[test];
   if (evaluate) result.trace = traceOf(testbed, evaluate);

@@ -33,16 +33,7 @@ export function nameOf(action: Action): ActionName {
 }
 
 export function castOf({ callables, senders }: { callables: Action[]; senders: Address[] }): Cast {
-  const plain = callables.map(
-    ({ address, contract, name, signature, payable, function: item }) => ({
-      address,
-      contract,
-      name,
-      signature,
-      payable,
-      function: item,
-    }),
-  );
+  const plain = callables.map((action) => ({ ...nameOf(action), payable: action.payable }));
   return { callables: plain, senders };
 }
 

@@ -89,11 +89,13 @@ export class Testbed {
     this.start = this.evm.checkpoint();
   }
 
-  /** Runs one step. Time moves even if its call reverts. */
-  send(call: Call): Flow {
+  /** Runs one step. Time moves even if its call reverts. `sender` takes the place of the call's own. */
+  send(call: Call, sender?: Address): Flow {
     if (call.seconds > 0 || call.blocks > 0) this.driver.wait(call.seconds, call.blocks);
     if (call.action === WAIT) return Flow.Success;
-    const from = this.#senderAccounts[call.sender] as number;
+    const from = sender
+      ? this.driver.account(sender)
+      : (this.#senderAccounts[call.sender] as number);
     return this.armed(call, () => this.driver.send(from, call.action.callee, outgoing(call).words));
   }
 

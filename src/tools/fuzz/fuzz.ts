@@ -15,14 +15,22 @@ export type FuzzOptions = {
   signal?: AbortSignal;
 };
 
+/** Those fields of `cupel fuzz --json` that say something of a campaign that ran to its end. */
+export type FuzzResult = Pick<
+  CampaignReport,
+  "contract" | "mode" | "endedBy" | "tests" | "stats" | "functions" | "warnings" | "notes"
+>;
+
 /**
- * Runs a campaign to its end. A failed test is a result; a job that cannot be done throws a
+ * Runs a campaign to its end. A test that failed has Echidna's status `solved`, and one that could
+ * not be checked has `error`: only `passed` is a pass. A job that cannot be done throws a
  * `CupelError`.
  *
  * @example
  * const { tests } = await fuzz({ project: "Vault.sol", config: { testLimit: 1_000_000 } });
+ * const holds = tests.every(({ status }) => status === "passed");
  */
-export async function fuzz(options: FuzzOptions = {}): Promise<CampaignReport> {
+export async function fuzz(options: FuzzOptions = {}): Promise<FuzzResult> {
   const { project: path = ".", contract, source, config = {}, signal } = options;
   const [{ Campaign }, { loadConfig, openConfigFile }, { openProject }] = await Promise.all([
     import("../../fuzz/campaign.js"),
@@ -41,7 +49,8 @@ export async function fuzz(options: FuzzOptions = {}): Promise<CampaignReport> {
     await campaign.ended;
     signal?.removeEventListener("abort", stop);
     if (campaign.failure) throw fromFailure(campaign.failure);
-    return campaign.report();
+    const { success, error, running, seed, injections, samples, ...result } = campaign.report();
+    return result;
   } finally {
     await project.close();
   }

@@ -31,7 +31,9 @@ export async function pageDataOf(
 ): Promise<CampaignPage> {
   // All is read before anything is awaited, so that it is of one moment.
   const report = campaign.report();
-  const covered = campaign.live ? campaign.lineCoverage().filter((it) => it.lines.size > 0) : [];
+  const covered = campaign.live
+    ? campaign.lineCoverage({ withBranches: true }).filter((it) => it.lines.size > 0)
+    : [];
   const files = sources.get(campaign) ?? covered.map(sourceOf);
   if (files.length > 0) sources.set(campaign, files);
   const path = campaign.live?.target.build.contract.path;
