@@ -155,6 +155,7 @@ export async function scale({ factor }) {
   const rows = [];
   try {
     for (const [index, job] of JOBS.entries()) {
+      console.error(`Measuring ${job.name}…`);
       const sizes = [job.usual, job.usual * factor];
       const costs = [];
       for (const [step, size] of sizes.entries()) {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { getAddress, keccak256, pad, toBytes, toHex } from "viem";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { startAnvil } from "../src/chain/anvil.js";
-import { type Connection, connect, eachTransport } from "./client.js";
+import { type Connection, connect } from "./client.js";
 import { type Exchange, likeRealNetwork, rpc, startFront } from "./node-front.js";
 import {
   B,
@@ -71,9 +71,10 @@ const tampering = (method: string, edit: (result) => void) =>
     result(reply);
   }, method);
 
-eachTransport("the verify tools", (transport) => {
+// All that follows goes over stdio.
+describe("the verify tools over HTTP", () => {
   test("list, verify and scaffold five variables in one slot, and compare layouts", async () => {
-    const client = await connect({ ...chain.server, transport });
+    const client = await connect({ ...chain.server, transport: "http" });
     onTestFinished(client.close);
     const listing = await client.call("dump_storage", { address: packed });
     expect(listing.complete).toBe(true);
@@ -183,9 +184,12 @@ describe("verify_deployment", () => {
     const { source } = await server.call("scaffold_verification", { address, output: "kinds.ts" });
     expect(source).not.toContain("// REVIEW");
     expect(source).toContain("constructorArgs");
-    expect(await server.call("verify_deployment", { file: "kinds.ts" })).toMatchObject({
-      status: "verified",
-    });
+    const fromFile = () => server.call("verify_deployment", { file: "kinds.ts" });
+    expect(await fromFile()).toMatchObject({ status: "verified" });
+    // The replay of the factory's transaction is cached like the rest.
+    chain.front.methods.length = 0;
+    expect(await fromFile()).toMatchObject({ status: "verified" });
+    expect(chain.front.methods.filter((method) => !/block/i.test(method))).toEqual([]);
     expect((await server.call("read_storage", { address, variable: "height" })).decoded.value).toBe(
       "3",
     );
@@ -265,6 +269,7 @@ describe("what cannot be proved is not verified", () => {
   const flip = (hex: string) => hex.slice(0, -1) + (hex.endsWith("0") ? "1" : "0");
   const cases: [string, string, () => Promise<object> | object][] = [
     ["an address without code", "no-code", () => ({ address: B })],
+    ["a proxy that is not there", "mismatch", () => ({ proxy: pad("0x01") })],
     ["no assertions", "no-assertions", () => ({ storage: {} })],
     ["no assertions in a partial check", "no-assertions", () => ({ storage: {}, partial: true })],
     ["two values for the same bits", "contradictory", () => ({ storage: { ...PACKED, "0x0": 1 } })],
@@ -482,17 +487,19 @@ describe("an upgradeable token behind a proxy", () => {
     const { contractAddress: clone } = await transact(chain.url, { data: cloneOf(implementation) });
     await transact(chain.url, { to: clone, data: setUp });
     const transparent = await chain.deploy("TransparentUpgradeableProxy", implementation, B, setUp);
-    for (const address of [transparent, await chain.deploy("BeaconProxy", beacon, setUp), clone]) {
+    const proxies = [transparent, await chain.deploy("BeaconProxy", beacon, setUp), clone];
+    for (const address of proxies) {
       const storage = await storageOf(address);
       expect(
         await server.call("verify_deployment", { address, contract: "Token", storage }),
       ).toMatchObject({ verified: true, implementation });
       await server.call("scaffold_verification", { address, output: `${address}.ts` });
-      expect(await server.call("verify_deployment", { file: `${address}.ts` })).toMatchObject({
-        verified: true,
-        codeMatch: "exact",
-      });
     }
+    const imports = proxies.map((address) => `await import("./${address}.ts");`);
+    writeFileSync(join(chain.folder, "proxies.ts"), imports.join(""));
+    expect((await server.call("verify_deployment", { file: "proxies.ts" })).verdicts).toMatchObject(
+      Array(3).fill({ verified: true, codeMatch: "exact" }),
+    );
   });
 
   test("is not verified if the proxy runs other code than it names, or is unknown", async () => {
@@ -550,6 +557,12 @@ test("a fork's state is that of its block with the local changes, mined or not",
   expect((await server.call("verify_deployment", { ...claim, storage: after })).verified).toBe(
     true,
   );
+
+  const [{ slot, variable }] = listing.entries;
+  await rpc(fork.url, "anvil_setStorageAt", address, pad(slot), pad("0x0"));
+  expect(
+    (await server.call("verify_deployment", { ...claim, storage: after })).mismatches,
+  ).toMatchObject([{ variable, actual: "0" }]);
 });
 
 test("a node that says it is a fork cannot change the state of a block that is pinned by hash", async () => {

@@ -6,6 +6,7 @@ import { parseBytes } from "../../decode/values.js";
 import { wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
 import type { Build } from "../../solidity/types.js";
+import { inert } from "../../untrusted.js";
 import { checkBuild } from "../../verify/code/check-build.js";
 import { accountFor, type Hole, holesOf } from "../../verify/code/holes.js";
 import { confirmRoute, type Hop, isPlainForwarder, type Layers } from "../../verify/code/proxy.js";
@@ -25,12 +26,12 @@ type Intermediary = {
   holes: Hole[];
 };
 
-/** `named` is of the outermost proxy that does more than forward: a contract, or its code's hash. */
+/** `named`, a contract or a hash of code, is the first proxy that does more than forward, if any. */
 export async function sourcesOfProxies(
   audit: Audit,
   hops: Hop[],
   named: string | undefined,
-  { block }: Bench,
+  { block, findings }: Bench,
 ): Promise<Intermediary[]> {
   const sourced = async (
     role: Intermediary["role"],
@@ -45,11 +46,16 @@ export async function sourcesOfProxies(
       : compiledFrom(audit, account, block.task));
     return { role, account, build, holes: build ? holesOf(build.contract.runtime) : [] };
   };
-  const outermost = hops.find((hop) => !isPlainForwarder(hop));
+  const outermost = hops.find((hop) => !isPlainForwarder(hop)) ?? hops[0];
+  if (named && !outermost) {
+    const claim = { variable: "the proxy", expected: inert(named), actual: "there is none" };
+    findings.mismatches.push({ kind: "code", ...claim });
+  }
   const found: Intermediary[] = [];
   for (const hop of hops) {
-    if (isPlainForwarder(hop)) found.push({ role: "forwarder", account: hop.proxy, holes: [] });
-    else found.push(await sourced("proxy", hop.proxy, hop === outermost ? named : undefined));
+    const name = hop === outermost ? named : undefined;
+    if (name || !isPlainForwarder(hop)) found.push(await sourced("proxy", hop.proxy, name));
+    else found.push({ role: "forwarder", account: hop.proxy, holes: [] });
     if (hop.by === "beacon") found.push(await sourced("beacon", await block.account(hop.beacon)));
   }
   return found;

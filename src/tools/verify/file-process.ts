@@ -57,12 +57,16 @@ async function run({ file, venue }: FileOrder): Promise<FileOutcome> {
       (error) => errors.push(error),
     );
   }
-  const error = errors.find(
-    (one) => !(one instanceof cupel.CupelError && one.code === "NOT_VERIFIED"),
-  );
-  const hasFailed =
-    errors.length > 0 && (error !== undefined || verdicts.every((one) => one.verified));
-  return { verdicts, failure: hasFailed ? failureOf(error) : undefined };
+  // A file that catches its own errors says in this way that it did not get to its end.
+  const status = process.exitCode ? [new Error(`it set the exit code ${process.exitCode}`)] : [];
+  const holds = verdicts.every((one) => one.verified || one.status === "partial");
+  // A verdict that does not hold is thrown, which is no further failure.
+  const faults = holds ? [...errors, ...status] : errors.filter((error) => !isVerdict(error));
+  return { verdicts, failure: faults.length > 0 ? failureOf(faults[0]) : undefined };
+}
+
+function isVerdict(error: unknown): boolean {
+  return error instanceof cupel.CupelError && error.code === "NOT_VERIFIED";
 }
 
 function failureOf(error: unknown): Failure {

@@ -30,12 +30,9 @@ export async function runDump(audit: Audit, input: DumpInput, task: Task): Promi
     const codes = [...new Set([account, target])].map(({ address, code }) => ({ address, code }));
     const subject = { node: setting.node, address, codes, contract: input.contract };
     found = await layoutsOf(audit, subject, task).catch((error) => {
-      if (
-        input.contract !== undefined ||
-        !(error instanceof CupelError) ||
-        error.code === "CANCELLED"
-      )
-        throw error;
+      // Unless a contract was named, storage is worth listing without a layout.
+      const isUnknown = error instanceof CupelError && error.code !== "CANCELLED";
+      if (input.contract !== undefined || !isUnknown) throw error;
       return {
         layouts: [],
         notes: [error.message.replace(/,? or use a slot\.$| Use a slot\.$/, ".")],

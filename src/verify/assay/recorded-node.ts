@@ -1,4 +1,5 @@
 import { Node, type NodeOptions } from "../../chain/node.js";
+import type { RpcCall } from "../../chain/rpc.js";
 import { type Failure, fromFailure, toFailure } from "../../errors.js";
 import { contentKey } from "../../store/cache.js";
 import type { Task } from "../../task.js";
@@ -28,6 +29,22 @@ export class RecordedNode extends Node {
     this.replies[key] = reply;
     if ("refusal" in reply) throw fromFailure(reply.refusal);
     return reply.result as T;
+  }
+
+  /** One by one, since a batch would pass the record by. */
+  override async requestAll(
+    calls: RpcCall[],
+    task?: Task,
+    { optional = false } = {},
+  ): Promise<unknown[]> {
+    const results: unknown[] = [];
+    for (const { method, params } of calls) {
+      const result = await this.request(method, params, task).catch((error) => {
+        if (!optional || !isRefusal(error)) throw error;
+      });
+      results.push(result);
+    }
+    return results;
   }
 
   async #ask(method: string, params: unknown[], task?: Task): Promise<Replies[string]> {
