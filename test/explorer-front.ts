@@ -3,6 +3,8 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 
 export const ETHERSCAN_KEY = "K3YK3YK3YSECRETSECRETSECRET";
+/** Etherscan serves it, and Sourcify does not. */
+export const UNSERVED_CHAIN = "10";
 
 /** A contract as it was submitted for verification. */
 export type Submission = {
@@ -12,7 +14,6 @@ export type Submission = {
   compilerVersion: string;
   sources: Record<string, { content: string }>;
   settings: Record<string, unknown>;
-  creationTx?: string;
   /** Whether Etherscan has it as one flattened file, and not as standard JSON. */
   flattened?: boolean;
 };
@@ -29,11 +30,16 @@ export async function startExplorers() {
     requests.push(request.url ?? "");
     const { pathname, searchParams } = new URL(request.url ?? "", "http://127.0.0.1");
     const [, chainId, address = ""] = /^\/server\/v2\/contract\/(\d+)\/(\w+)$/.exec(pathname) ?? [];
-    const reply =
-      scripted.shift() ??
-      (chainId
-        ? asSourcify(sourcify.get(address.toLowerCase()), chainId, address)
-        : { status: 200, body: asEtherscan(etherscan, searchParams) });
+    const answer = () => {
+      if (pathname === "/v2/api")
+        return { status: 200, body: asEtherscan(etherscan, searchParams) };
+      if (!chainId) return sourcifyError(404, "route_not_found", "No such route");
+      if (chainId === UNSERVED_CHAIN)
+        return sourcifyError(404, "unsupported_chain", "No such chain");
+      const fields = searchParams.get("fields")?.split(",") ?? [];
+      return asSourcify(sourcify.get(address.toLowerCase()), chainId, address, fields);
+    };
+    const reply = scripted.shift() ?? answer();
     response.writeHead(reply.status, "headers" in reply ? reply.headers : {});
     response.end(JSON.stringify(reply.body));
   });
@@ -48,7 +54,16 @@ export async function startExplorers() {
   return { sourcify, etherscan, requests, scripted, env, stop };
 }
 
-function asSourcify(found: Submission | undefined, chainId: string, address: string) {
+function sourcifyError(status: number, customCode: string, message: string) {
+  return { status, body: { customCode, message, errorId: "1ac6b91a-0605-4459-93dc-18f210a70192" } };
+}
+
+function asSourcify(
+  found: Submission | undefined,
+  chainId: string,
+  address: string,
+  fields: string[],
+) {
   const match = found ? "exact_match" : null;
   const brief = { match, creationMatch: match, runtimeMatch: match, chainId, address };
   if (!found) return { status: 404, body: brief };
@@ -60,22 +75,21 @@ function asSourcify(found: Submission | undefined, chainId: string, address: str
     name: found.name,
     fullyQualifiedName: `${found.path}:${found.name}`,
   };
-  const deployment = { transactionHash: found.creationTx ?? null, blockNumber: "1" };
   const { abi, sources } = found;
-  return { status: 200, body: { ...brief, abi, sources, compilation, deployment } };
+  const asked = Object.entries({ abi, sources, compilation }).filter(([key]) =>
+    fields.includes(key),
+  );
+  const always = { ...brief, matchId: "1", verifiedAt: "2024-07-24T12:00:00Z" };
+  return { status: 200, body: { ...always, ...Object.fromEntries(asked) } };
 }
 
 function asEtherscan(contracts: Map<string, Submission>, query: URLSearchParams) {
   if (query.get("apikey") !== ETHERSCAN_KEY) {
     return { status: "0", message: "NOTOK", result: "Invalid API Key (#err2)" };
   }
-  const contractAddress = query.get("address") ?? query.get("contractaddresses") ?? "";
+  const contractAddress = query.get("address") ?? "";
   const found = contracts.get(contractAddress.toLowerCase());
   const ok = (entry: object) => ({ status: "1", message: "OK", result: [entry] });
-  if (query.get("action") === "getcontractcreation") {
-    if (!found?.creationTx) return { status: "0", message: "No data found", result: null };
-    return ok({ contractAddress, txHash: found.creationTx });
-  }
   if (!found) return ok({ SourceCode: "", ABI: "Contract source code not verified" });
   const { sources, settings } = found;
   const optimizer = (settings.optimizer ?? {}) as { enabled?: boolean; runs?: number };

@@ -6,7 +6,12 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { startAnvil } from "../src/chain/anvil.js";
 import { Explorer } from "../src/chain/explorer/explorer.js";
 import { type Connection, connect } from "./client.js";
-import { ETHERSCAN_KEY, type Submission, startExplorers } from "./explorer-front.js";
+import {
+  ETHERSCAN_KEY,
+  type Submission,
+  startExplorers,
+  UNSERVED_CHAIN,
+} from "./explorer-front.js";
 import { type Front, likeRealNetwork, rpc, startFront } from "./node-front.js";
 import { scratch, setEnv } from "./scratch.js";
 
@@ -25,7 +30,6 @@ library Rules {
     if (size > most) revert TooTall(size);
   }
 }`;
-const CREATION = `0x${"ab".repeat(32)}`;
 const at = (n: number) => `0x${(0xa000 + n).toString().padStart(40, "0")}` as const;
 const [ON_SOURCIFY, ON_ETHERSCAN, FLAT, FORGED, UNVERIFIED] = [at(1), at(2), at(3), at(4), at(5)];
 
@@ -55,9 +59,9 @@ beforeAll(async () => {
   const content = `${RULES}\n${GATE.replace(/import.*/, "")}`.replaceAll("\n", "\r\n");
   const flat = compile({ "Gate.sol": { content } }, {}, "Gate.sol");
   const forged = { ...sources, "vendor/Rules.sol": { content: RULES.replace(">", "<") } };
-  explorers.sourcify.set(ON_SOURCIFY, { ...gate.submission, creationTx: CREATION });
+  explorers.sourcify.set(ON_SOURCIFY, gate.submission);
   explorers.sourcify.set(FORGED, { ...gate.submission, sources: forged });
-  explorers.etherscan.set(ON_ETHERSCAN, { ...gate.submission, creationTx: CREATION });
+  explorers.etherscan.set(ON_ETHERSCAN, gate.submission);
   explorers.etherscan.set(FLAT, { ...flat.submission, flattened: true });
   for (const address of [ON_SOURCIFY, ON_ETHERSCAN, FLAT, FORGED, UNVERIFIED]) {
     await rpc(anvil.url, "anvil_setCode", address, address === FLAT ? flat.code : gate.code);
@@ -134,25 +138,48 @@ test("no explorer is asked about a local chain, or without the flag", async () =
   expect(explorers.requests).toEqual([]);
 });
 
-test("what was found is kept on disk, with its creation transaction", async () => {
+test("what was found is kept on disk", async () => {
   await freshExplorer().contract(1n, ON_ETHERSCAN);
   explorers.requests.length = 0;
   const again = await new Explorer(project).contract(1n, ON_ETHERSCAN);
-  expect(again).toMatchObject({ explorer: "Etherscan", name: "Gate", creationTx: CREATION });
+  expect(again).toMatchObject({ explorer: "Etherscan", name: "Gate" });
   expect(explorers.requests).toEqual([]);
 });
 
 test("a rate limit is waited out, under HTTP 429 or Etherscan's 200", async () => {
   const explorer = freshExplorer();
   const result = "Max calls per sec rate limit reached (5/sec)";
-  explorers.scripted.push({ status: 429, body: {} }, { status: 404, body: {} });
+  explorers.scripted.push({ status: 429, body: {} }, { status: 404, body: { match: null } });
   explorers.scripted.push({ status: 200, body: { status: "0", message: "NOTOK", result } });
   expect((await explorer.contract(1n, ON_ETHERSCAN))?.name).toBe("Gate");
 });
 
 test("a key that Etherscan echoes is hidden", async () => {
   const explorer = freshExplorer();
-  explorers.scripted.push({ status: 404, body: {} });
+  explorers.scripted.push({ status: 404, body: { match: null } });
   explorers.scripted.push({ status: 200, body: { result: `Invalid API Key ${ETHERSCAN_KEY}` } });
   await expect(explorer.contract(1n, ON_ETHERSCAN)).rejects.toThrow("Invalid API Key [hidden].");
+});
+
+test("a chain that Sourcify does not serve is left to Etherscan", async () => {
+  const explorer = freshExplorer();
+  const chainId = BigInt(UNSERVED_CHAIN);
+  expect((await explorer.contract(chainId, ON_ETHERSCAN))?.explorer).toBe("Etherscan");
+  expect(await explorer.contract(chainId, UNVERIFIED)).toBeUndefined();
+});
+
+test("a wrong SOURCIFY_URL is an error, and not a contract without source", async () => {
+  const explorer = freshExplorer();
+  setEnv("SOURCIFY_URL", explorers.env.SOURCIFY_URL.replace("/server", ""));
+  await expect(explorer.contract(1n, ON_SOURCIFY)).rejects.toThrow(/404.*Check SOURCIFY_URL/);
+});
+
+test.each([
+  ["a day's limit", { result: "Max daily rate limit reached" }, /daily rate limit/],
+  ["an empty list", { result: [] }, /answered: NOTOK/],
+])("%s from Etherscan is an error at once", async (_, reply, words) => {
+  const explorer = freshExplorer();
+  explorers.scripted.push({ status: 404, body: { match: null } });
+  explorers.scripted.push({ status: 200, body: { status: "0", message: "NOTOK", ...reply } });
+  await expect(explorer.contract(1n, ON_ETHERSCAN)).rejects.toThrow(words);
 });

@@ -44,7 +44,11 @@ export async function askService(
     if (pause === undefined || asked > LONGEST_RETRY_AFTER_MS) {
       if (!isLimited) return { status, json };
       const wait = asked > 0 ? `${Math.ceil(asked / 1000)} s` : "a moment";
-      throw serviceError(service, "is rate-limiting requests (429)", `Wait ${wait} and try again`);
+      throw serviceError(
+        service,
+        `is rate-limiting requests (HTTP ${status})`,
+        `Wait ${wait} and try again`,
+      );
     }
     if (asked > 2_000) pauses.length = 0;
     task.progress?.(`Waiting to ask ${service.name} again`);

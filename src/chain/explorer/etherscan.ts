@@ -1,12 +1,10 @@
 import type { Address } from "../../evm/types.js";
 import type { Task } from "../../task.js";
-import { fieldsOf, parseJson } from "../lenient.js";
+import { type Fields, fieldsOf, listOf, parseJson } from "../lenient.js";
 import { askService, type Service, serviceError } from "../web-api.js";
-import { abiOf, hashOf, sourcesOf, textOf, type Verified } from "./verified.js";
+import { abiOf, sourcesOf, textOf, type Verified } from "./verified.js";
 
 export const ETHERSCAN_URL = "https://api.etherscan.io/v2/api";
-
-type Entry = Record<string, unknown>;
 
 /** Etherscan's API v2, which serves all its chains at one URL. Nothing if it is not verified. */
 export async function askEtherscan(
@@ -20,28 +18,22 @@ export async function askEtherscan(
     errorCode: "EXPLORER_ERROR",
     key,
     timeoutMs: 15_000,
-    isRateLimit: (json) => /rate limit/i.test(textOf(fieldsOf(json).result)),
+    // The limit of a second passes. That of a day does not, so its words reach the user.
+    isRateLimit: (json) => /^(?!.*daily).*rate limit/i.test(textOf(fieldsOf(json).result)),
   };
-  const ask = async (query: Record<string, string>): Promise<Entry> => {
-    const fields = { chainid: `${chainId}`, module: "contract", ...query, apikey: key };
-    const url = `${base}?${new URLSearchParams(fields)}`;
-    const { status, json } = await askService(service, url, undefined, task);
-    const { result, message } = fieldsOf(json);
-    if (Array.isArray(result)) return fieldsOf(result[0]);
-    if (/not verified|no data found/i.test(textOf(result) + textOf(message))) return {};
-    const words = textOf(result) || `HTTP ${status}`;
-    throw serviceError(service, `answered: ${words}`, "Check ETHERSCAN_API_KEY and the chain");
-  };
+  const query = { chainid: `${chainId}`, module: "contract", action: "getsourcecode", address };
+  const url = `${base}?${new URLSearchParams({ ...query, apikey: key })}`;
+  const { status, json } = await askService(service, url, undefined, task);
+  const { result, message } = fieldsOf(json);
+  const [entry] = listOf(result);
+  if (typeof entry?.SourceCode !== "string") {
+    const words = textOf(result) || textOf(message) || `HTTP ${status}`;
+    if (/not verified|no data found/i.test(words)) return undefined;
+    const advice = "Check ETHERSCAN_API_KEY, and that its plan covers the chain";
+    throw serviceError(service, `answered: ${words}`, advice);
+  }
+  if (entry.SourceCode === "") return undefined;
 
-  const entry = await ask({ action: "getsourcecode", address });
-  if (textOf(entry.SourceCode) === "") return undefined;
-  const creation = await ask({ action: "getcontractcreation", contractaddresses: address }).catch(
-    (): Entry => {
-      // Some plans and chains lack this, and the source is of use without it.
-      task.signal?.throwIfAborted();
-      return {};
-    },
-  );
   const compilerVersion = textOf(entry.CompilerVersion);
   const language = compilerVersion.startsWith("vyper") ? "Vyper" : "Solidity";
   return {
@@ -52,19 +44,19 @@ export async function askEtherscan(
     compilerVersion,
     ...inputOf(entry, language === "Vyper" ? "vy" : "sol"),
     abi: abiOf(parseJson(textOf(entry.ABI))),
-    creationTx: hashOf(creation.txHash),
   };
 }
 
 /** `SourceCode` is standard JSON in doubled braces, a JSON object of files, or one file's text. */
-function inputOf(entry: Entry, extension: string): Pick<Verified, "sources" | "settings"> {
+function inputOf(entry: Fields, extension: string): Pick<Verified, "sources" | "settings"> {
   const text = textOf(entry.SourceCode);
   const json = fieldsOf(parseJson(text.startsWith("{{") ? text.trim().slice(1, -1) : text));
   if (json.sources) return { sources: sourcesOf(json.sources), settings: fieldsOf(json.settings) };
 
   const evmVersion = textOf(entry.EVMVersion);
+  const runs = /^\d+$/.test(`${entry.Runs}`) ? Number(entry.Runs) : 200;
   const settings = {
-    optimizer: { enabled: `${entry.OptimizationUsed}` === "1", runs: Number(entry.Runs) || 200 },
+    optimizer: { enabled: `${entry.OptimizationUsed}` === "1", runs },
     ...(!/^(default)?$/i.test(evmVersion) && { evmVersion }),
   };
   const files = sourcesOf(json);

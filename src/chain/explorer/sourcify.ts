@@ -2,7 +2,7 @@ import type { Address } from "../../evm/types.js";
 import type { Task } from "../../task.js";
 import { fieldsOf } from "../lenient.js";
 import { askService, type Service, serviceError } from "../web-api.js";
-import { abiOf, hashOf, sourcesOf, textOf, type Verified } from "./verified.js";
+import { abiOf, sourcesOf, textOf, type Verified } from "./verified.js";
 
 export const SOURCIFY_URL = "https://sourcify.dev/server";
 
@@ -15,14 +15,16 @@ export async function askSourcify(
   address: Address,
   task: Task,
 ): Promise<Verified | undefined> {
-  const url = `${base}/v2/contract/${chainId}/${address}?fields=abi,sources,compilation,deployment`;
+  const url = `${base}/v2/contract/${chainId}/${address}?fields=abi,sources,compilation`;
   const { status, json } = await askService(SOURCIFY, url, undefined, task);
   const reply = fieldsOf(json);
-  if (status === 404 || reply.customCode === "unsupported_chain") return undefined;
+  // A wrong URL gets a 404 too, which says nothing about the contract.
+  if (reply.match === null || reply.customCode === "unsupported_chain") return undefined;
   const compilation = fieldsOf(reply.compilation);
   if (status !== 200 || typeof compilation.name !== "string") {
     const words = textOf(reply.message) || "no contract";
-    throw serviceError(SOURCIFY, `answered HTTP ${status} with ${words}`, "Try again later");
+    const advice = status < 500 ? "Check SOURCIFY_URL" : "Try again later";
+    throw serviceError(SOURCIFY, `answered HTTP ${status} with ${words}`, advice);
   }
   return {
     explorer: "Sourcify",
@@ -33,6 +35,5 @@ export async function askSourcify(
     settings: fieldsOf(compilation.compilerSettings),
     sources: sourcesOf(reply.sources),
     abi: abiOf(reply.abi),
-    creationTx: hashOf(fieldsOf(reply.deployment).transactionHash),
   };
 }

@@ -1,6 +1,5 @@
 import type { Abi } from "viem";
 import { parseAbi } from "../../decode/abi.js";
-import type { Hex } from "../../evm/types.js";
 import type { PublishedSource } from "../../solidity/published.js";
 import { fieldsOf } from "../lenient.js";
 
@@ -8,17 +7,10 @@ import { fieldsOf } from "../lenient.js";
 export type Verified = PublishedSource & {
   explorer: "Sourcify" | "Etherscan";
   abi: Abi;
-  /** The transaction that created it, where the explorer knows. */
-  creationTx?: Hex | undefined;
 };
 
 export function textOf(value: unknown): string {
   return typeof value === "string" ? value : "";
-}
-
-export function hashOf(value: unknown): Hex | undefined {
-  const hash = textOf(value).toLowerCase();
-  return /^0x[0-9a-f]{64}$/.test(hash) ? (hash as Hex) : undefined;
 }
 
 /** Sources as solc's standard JSON lists them. One that only names a URL is left out. */
