@@ -114,6 +114,10 @@ eachTransport("--compat tenderly", (transport) => {
 
     const bundle = { network: 1, transactions: [{ from }, { from, to }] };
     expect((await cupel.call("tenderly_simulate_bundle", bundle)).first_failure_index).toBe(1);
+    const longer = { network: 1, transactions: [{ from }, { from, to }, { from }] };
+    expect(await cupel.text("tenderly_simulate_bundle", longer)).toContain(
+      "1 later step did not run",
+    );
     expect(await cupel.text("tenderly_list_simulations", { page: 2 })).toContain("run-1");
     const { message } = await cupel.fail("tenderly_get_simulation", { simulation_id: "none" });
     expect(message).toMatch(/404: No, \[hidden\].*TENDERLY_PROJECT_SLUG/);

@@ -55,7 +55,7 @@ async function report(tool: Tool, flags: DebugFlags, fields: object): Promise<nu
   const audit = new Audit({ project: resolve(project), allowExplorer, patient: true, pageFile });
   try {
     const result = await withProgress((task) => tool.run(audit, input, task));
-    printResult({ json }, result, tool.render(result));
+    printResult({ json }, result, tool.render(result, input));
     const { reverted, matchesReceipt } = result as Simulation;
     return reverted || matchesReceipt === false ? EXIT.finding : EXIT.allHolds;
   } finally {

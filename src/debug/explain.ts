@@ -10,12 +10,7 @@ import { netChanges } from "./net-changes.js";
 import { Participants } from "./participants.js";
 import { Reader, type Scene } from "./reader.js";
 import { explainFailure, warnOfNoCode } from "./silent-failures.js";
-import {
-  asksForMore,
-  type OutputControls,
-  type SimulatedLog,
-  type Simulation,
-} from "./simulation.js";
+import type { OutputControls, SimulatedLog, Simulation } from "./simulation.js";
 import { stackOf } from "./stack.js";
 import { changedSlots, describeChange, variablesIn } from "./state-diff.js";
 import type { Token } from "./tokens.js";
@@ -130,7 +125,7 @@ export function detailOf(
     const names = variablesIn(slot, frame, scene).map((variable) => variable.path);
     return names.join(", ") || `slot 0x${slot.toString(16)}`;
   };
-  const detail: Partial<Simulation> = asksForMore(controls) ? { unabridged: true } : {};
+  const detail: Partial<Simulation> = {};
   if (controls.includeCallTrace) {
     detail.callTrace = callTree(trace, { controls, reader, nameSlot, annotate });
     const hidden = trace.frames.reduce(

@@ -21,6 +21,7 @@ export const DEFAULT_CONTROLS: OutputControls = {
   maxTraceDepth: 12,
 };
 
+/** Such controls lift the limits on the size of a reply. */
 export function asksForMore(controls: OutputControls): boolean {
   const names = Object.keys(DEFAULT_CONTROLS) as (keyof OutputControls)[];
   return names.some((name) => controls[name] > DEFAULT_CONTROLS[name]);
@@ -56,9 +57,8 @@ export type Simulation = {
   netChanges?: NetChange[];
   innerCalls?: InnerCall[];
   callTrace?: TraceNode[];
+  /** How many rows `includeOpcodeFrames` would add. */
   hiddenOpcodeFrames?: number;
-  /** The controls asked for more than their defaults, so the text has no limit of its own. */
-  unabridged?: true;
   stateDiff?: StateChange[];
   /** The recognised contracts that ran, by address. */
   contracts: Record<Address, string>;

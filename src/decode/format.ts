@@ -84,6 +84,23 @@ export function typedJson(type: AbiType, value: Value): Json {
   return cut(text, LONGEST_STRING);
 }
 
+/** A value that is already JSON, for a reader: numbers and hex are bare, and only text is quoted. */
+export function formatJson(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(formatJson).join(", ")}]`;
+  if (typeof value === "object" && value !== null) {
+    const fields = Object.entries(value).map(([key, field]) => `${key}: ${formatJson(field)}`);
+    return `{${fields.join(", ")}}`;
+  }
+  const isBare = typeof value === "string" && /^(-?\d+|0x[0-9a-f]*)$/i.test(value);
+  return isBare ? value : JSON.stringify(value);
+}
+
+/** What a call returned: its value if that was decoded, else its bytes. */
+export function formatReturned(decoded: unknown, result = "0x"): string {
+  if (decoded !== undefined) return cut(formatJson(decoded));
+  return result === "0x" ? "nothing" : formatBytes(result as Hex);
+}
+
 /** Raw bytes for a reader, cut after `cap` of them. */
 export function formatBytes(data: Hex, cap = 256): string {
   if (byteLength(data) <= cap) return data;

@@ -56,10 +56,13 @@ export class Toolbox {
       // The server may have closed while the tools were loading. Nothing may start after that.
       task.signal?.throwIfAborted();
       const tool = this.#find(name);
-      const output = await tool.run(this.#audit, parseToolArguments(tool, given), task);
+      const input = parseToolArguments(tool, given);
+      const output = await tool.run(this.#audit, input, task);
+      // The clients of a replaced server are programs, which expect all of a result.
+      const shown = this.#settings.profile ? output : (tool.abridge?.(output, input) ?? output);
       // Serialising here turns a result that cannot be sent into a failure, not a lost reply.
-      const json = JSON.stringify(tool.abridge?.(output) ?? output);
-      const text = this.#settings.profile?.jsonText ? json : tool.render(output);
+      const json = JSON.stringify(shown);
+      const text = this.#settings.profile?.jsonText ? json : tool.render(output, input);
       return { content: [{ type: "text", text }], structuredContent: JSON.parse(json) };
     } catch (error) {
       const failure = { tool: inert(name, 120), ...toFailure(error) };

@@ -1,12 +1,16 @@
 import type { Simulation } from "../debug/simulation.js";
 import { count } from "../wording.js";
-import { MOST_TOKENS, outcomeLines, renderSimulation } from "./simulation.js";
+import { outcomeLines, renderSimulation } from "./simulation.js";
 import { tokensInAll, within } from "./tokens.js";
 
 const BRIEF_LINE_TOKENS = 45;
 
 /** The step that broke in full; the others in full too while they fit, else in brief. */
-export function renderBundle(results: Simulation[], lookUpWith = "get_simulation"): string {
+export function renderBundle(
+  results: Simulation[],
+  budget: number,
+  lookUpWith = "get_simulation",
+): string {
   const failedAt = results.findIndex(({ reverted }) => reverted);
   const broken = results[failedAt];
   const later = failedAt < results.length - 1 ? " Later steps ran without its effects." : "";
@@ -18,14 +22,14 @@ export function renderBundle(results: Simulation[], lookUpWith = "get_simulation
     warned.length > 0 ? [`Warning: read the warnings of step ${warned.join(", ")}.`] : [];
 
   const texts = results.map(brief);
-  let left = MOST_TOKENS - 150 - tokensInAll(texts) - 10 * results.length;
+  let left = budget - 150 - tokensInAll(texts) - 10 * results.length;
   const order = [...results.keys()].sort((a, b) => Number(b === failedAt) - Number(a === failedAt));
   let isAbridged = false;
   for (const index of order) {
     const result = results[index] as Simulation;
     const room = left + tokensInAll([texts[index] as string]);
-    const full = renderSimulation(result, index === failedAt ? room : MOST_TOKENS);
-    const cost = result.unabridged ? 0 : tokensInAll(full.split("\n"));
+    const full = renderSimulation(result, index === failedAt ? room : budget);
+    const cost = tokensInAll(full.split("\n"));
     if (index === failedAt || cost <= room) [texts[index], left] = [full, room - cost];
     else isAbridged = true;
   }

@@ -8,8 +8,8 @@ const LONG_BYTES = /\b(0x[0-9a-f]{16})[0-9a-f]{140,}(… \(cut at \d+ of \d+ byt
  * The call tree in fewer words: an address takes as many tokens as a line of prose. Those that the
  * report gives elsewhere go by name, and a reason that was passed on is given where it began.
  */
-export function shortRows(simulation: Simulation): TraceNode[] {
-  const { callTrace = [], contracts, from, unabridged } = simulation;
+export function shortRows(simulation: Simulation, isWhole: boolean): TraceNode[] {
+  const { callTrace = [], contracts, from } = simulation;
   const all = Object.values(contracts);
   const isAmbiguous = (name: string): boolean => all.indexOf(name) !== all.lastIndexOf(name);
   const names = new Map<string, string>([[from, "tx.origin"]]);
@@ -17,7 +17,7 @@ export function shortRows(simulation: Simulation): TraceNode[] {
     names.set(address, isAmbiguous(name) ? `${name} ${ends(address)}` : name);
   }
   const named = (text: string): string => {
-    const short = unabridged ? text : text.replace(LONG_BYTES, "$1… (cut)");
+    const short = isWhole ? text : text.replace(LONG_BYTES, "$1… (cut)");
     return short.replace(STRING_OR_ADDRESS, (found) => names.get(found) ?? found);
   };
   const fatal = callTrace.filter(isFatal);

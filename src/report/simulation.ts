@@ -1,5 +1,13 @@
-import type { InnerCall, Simulation, StackEntry, StateChange } from "../debug/simulation.js";
-import { cut, formatBytes } from "../decode/format.js";
+import {
+  asksForMore,
+  DEFAULT_CONTROLS,
+  type InnerCall,
+  type OutputControls,
+  type Simulation,
+  type StackEntry,
+  type StateChange,
+} from "../debug/simulation.js";
+import { cut, formatBytes, formatJson, formatReturned } from "../decode/format.js";
 import type { Hex } from "../evm/types.js";
 import { type Namer, netChangeLines, transferLine } from "./assets.js";
 import { renderCallTree } from "./call-tree.js";
@@ -14,10 +22,13 @@ const MAX_ROWS = 40;
 const LONG_PATH = 32;
 const CALL_TOKENS = 190;
 
+export function budgetOf(controls: OutputControls = DEFAULT_CONTROLS): number {
+  return asksForMore(controls) ? Number.POSITIVE_INFINITY : MOST_TOKENS;
+}
+
 /** Doubts first, then the outcome, then the detail. */
-export function renderSimulation(simulation: Simulation, most = MOST_TOKENS): string {
+export function renderSimulation(simulation: Simulation, budget: number): string {
   const { warnings = [], notes = [], stack, logs, transfers, stateDiff } = simulation;
-  const budget = simulation.unabridged ? Number.POSITIVE_INFINITY : most;
   const name = namerOf(simulation.contracts);
   const events = logs.map(({ address, decoded, topics, data }) => {
     const raw = `topics [${topics.join(", ")}], data ${formatBytes(data, 64)}`;
@@ -35,7 +46,7 @@ export function renderSimulation(simulation: Simulation, most = MOST_TOKENS): st
     section(title, rows, share * budget);
   const before = [
     part(0.08, warningLines(warnings)),
-    outcomeLines(simulation).map((line) => within(line, 0.04 * budget)),
+    outcomeLines(simulation, budget).map((line) => within(line, 0.04 * budget)),
     part(0.15, folded(stackLines(stack)), "Stack, innermost first"),
     part(0.08, inner, "Calls in the calldata"),
     part(0.1, folded(events), "Events"),
@@ -72,7 +83,7 @@ function stackLines(stack: StackEntry[]): string[] {
   });
 }
 
-export function outcomeLines(simulation: Simulation): string[] {
+export function outcomeLines(simulation: Simulation, budget = MOST_TOKENS): string[] {
   const { explanation, call, from, blockNumber, hardfork, simulationId, txHash } = simulation;
   const rules = hardfork ? ` (${hardfork})` : "";
   const check = simulation.matchesReceipt ? " Status, gas and logs match the receipt." : "";
@@ -81,18 +92,15 @@ export function outcomeLines(simulation: Simulation): string[] {
   return [
     simulation.reverted ? `Reverted: ${simulation.revertReason}` : successLine(simulation),
     ...(explanation ? [explanation] : []),
-    `${simulation.unabridged ? call : within(call, CALL_TOKENS)} from ${from}`,
+    `${Number.isFinite(budget) ? within(call, CALL_TOKENS) : call} from ${from}`,
     `${BigInt(simulation.gasUsed)} gas at block ${blockNumber}${rules}. ${origin}${saved}`,
   ];
 }
 
 function successLine({ contractAddress, decoded, result }: Simulation): string {
   if (contractAddress) return `Success: creates ${contractAddress}`;
-  if (decoded === undefined) {
-    return result === "0x" ? "Success" : `Success: returns ${formatBytes(result)}`;
-  }
-  const isPlain = typeof decoded === "string" && /^(-?\d+|0x[0-9a-f]*)$/i.test(decoded);
-  return `Success: returns ${cut(isPlain ? decoded : JSON.stringify(decoded))}`;
+  if (decoded === undefined && result === "0x") return "Success";
+  return `Success: returns ${formatReturned(decoded, result)}`;
 }
 
 function callLines(simulation: Simulation, tokens: number): string[] {
@@ -101,7 +109,7 @@ function callLines(simulation: Simulation, tokens: number): string[] {
   const hidden = ` (includeOpcodeFrames adds ${hiddenOpcodeFrames} storage and log rows)`;
   return [
     `Calls${hiddenOpcodeFrames ? hidden : ""}:`,
-    ...renderCallTree(shortRows(simulation), tokens),
+    ...renderCallTree(shortRows(simulation, !Number.isFinite(tokens)), tokens),
   ];
 }
 
@@ -150,7 +158,5 @@ function changeLine({ address, slot, variable, before, after }: StateChange, nam
   if (variable === undefined) {
     return `${name(address)} slot ${short(slot)}: ${short(before)} → ${short(after)}`;
   }
-  const shown = (value: string | boolean): string =>
-    /^(-?\d+|0x[0-9a-f]*|true|false)$/i.test(`${value}`) ? `${value}` : JSON.stringify(value);
-  return `${name(address)} ${variable}: ${shown(before)} → ${shown(after)}`;
+  return `${name(address)} ${variable}: ${formatJson(before)} → ${formatJson(after)}`;
 }

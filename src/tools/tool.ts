@@ -25,9 +25,9 @@ export type Tool<
   output: Output;
   run(audit: Audit, input: z.output<Input>, task: Task): Promise<z.output<Output>>;
   /** Text that a model can read without the structured result. */
-  render(output: z.output<Output>): string;
+  render(output: z.output<Output>, input?: z.output<Input>): string;
   /** Less of a result that may be long, for a model to read. A program gets all of it. */
-  abridge?(output: z.output<Output>): z.output<Output>;
+  abridge?(output: z.output<Output>, input: z.output<Input>): z.output<Output>;
 };
 
 export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject>(

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { encodeOperation, type Operation } from "../../abi/operations.js";
 import { blockParameter, parseBlock } from "../../chain/blocks.js";
-import { cut, formatBytes } from "../../decode/format.js";
+import { formatReturned } from "../../decode/format.js";
 import { decodeResult } from "../../decode/functions.js";
 import { CupelError } from "../../errors.js";
-import type { Hex } from "../../evm/types.js";
 import { noteLines } from "../../report/sections.js";
 import { inert } from "../../untrusted.js";
 import { optionalAddress } from "../chain/mined.js";
@@ -77,16 +76,10 @@ export function readTool(binding: Binding, operation: Operation, name: string): 
 
     render({ reverted, revertReason, decoded, result, amounts, notes = [] }) {
       return [
-        reverted ? `Reverted: ${revertReason}` : `Returned ${returnedText(decoded, result)}`,
+        reverted ? `Reverted: ${revertReason}` : `Returned ${formatReturned(decoded, result)}`,
         ...amountLines(amounts),
         ...noteLines(notes),
       ].join("\n");
     },
   });
-}
-
-export function returnedText(decoded: unknown, result = "0x"): string {
-  if (decoded === undefined) return result === "0x" ? "nothing" : formatBytes(result as Hex);
-  const isPlain = typeof decoded === "string" && /^(-?\d+|0x[0-9a-f]*)$/i.test(decoded);
-  return cut(isPlain ? decoded : JSON.stringify(decoded));
 }

@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { cut, formatBytes, formatEther } from "../../decode/format.js";
+import { cut, formatBytes, formatEther, formatReturned } from "../../decode/format.js";
 import type { Hex } from "../../evm/types.js";
 import { noteLines } from "../../report/sections.js";
 import { amountLines, amountsField } from "./amounts.js";
-import { returnedText } from "./read-tool.js";
 
 const MOST_ROWS = 40;
 
@@ -60,7 +59,7 @@ export function renderWrite(outcome: WriteResult): string {
     ...warnings.map((warning) => `Warning: ${warning}`),
     headline(outcome),
     `${outcome.call} from ${outcome.from}`,
-    ...(result && result !== "0x" ? [`Returns ${returnedText(decoded, result)}`] : []),
+    ...(result && result !== "0x" ? [`Returns ${formatReturned(decoded, result)}`] : []),
     ...amountLines(outcome.amounts),
     `Gas: ${gasUsed}, which ${sent ? "cost" : "would cost about"} ${price}.`,
     ...section("Events", events),

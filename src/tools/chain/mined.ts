@@ -3,7 +3,7 @@ import { z } from "zod";
 import { impersonatedOn } from "../../chain/impersonation.js";
 import type { Node } from "../../chain/node.js";
 import type { Sent } from "../../chain/sender.js";
-import { checksumAddress } from "../../decode/hex.js";
+import { byteLength, checksumAddress } from "../../decode/hex.js";
 import { parseAddress, parseInteger } from "../../decode/values.js";
 import { CupelError, messageOf } from "../../errors.js";
 import type { Address, Hex } from "../../evm/types.js";
@@ -135,7 +135,7 @@ async function reasonOf(audit: Audit, sent: Sent, abi: Abi, task: Task): Promise
 export function minedLines(mined: Mined): string[] {
   const { txHash, from, blockNumber, gasUsed, logs, notes = [] } = mined;
   const events = logs.slice(0, MOST_LOGS_SHOWN).map(({ address, topics, data, decoded }) => {
-    const raw = `unknown event, topics [${topics.join(", ")}], ${(data.length - 2) / 2} bytes of data`;
+    const raw = `unknown event, topics [${topics.join(", ")}], ${byteLength(data as Hex)} bytes of data`;
     return `Event ${decoded?.text ?? raw} at ${address}`;
   });
   const unshown = logs.length - events.length;

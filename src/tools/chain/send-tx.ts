@@ -2,11 +2,10 @@ import { z } from "zod";
 import { sizeProblem } from "../../chain/code-size.js";
 import { type Sent, senderOn } from "../../chain/sender.js";
 import { checkFees } from "../../chain/transaction.js";
-import { cut, formatBytes } from "../../decode/format.js";
+import { formatReturned } from "../../decode/format.js";
 import { decodeResult } from "../../decode/functions.js";
 import { checksumAddress } from "../../decode/hex.js";
 import { CupelError } from "../../errors.js";
-import type { Hex } from "../../evm/types.js";
 import { type PreparedCall, prepareCall } from "../call.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
@@ -112,11 +111,8 @@ export const sendTx = defineTool({
     const { status, to, contractAddress, revertReason, result, decoded } = output;
     let headline = to ? `Success: sent to ${to}.` : `Success: deployed at ${contractAddress}.`;
     if (status === "reverted") headline = `Reverted: ${revertReason ?? output.revertData}`;
-    const returned =
-      decoded === undefined ? result && formatBytes(result as Hex) : cut(JSON.stringify(decoded));
-    return [headline, ...(returned ? [`Returned ${returned}`] : []), ...minedLines(output)].join(
-      "\n",
-    );
+    const returned = result ? [`Returned ${formatReturned(decoded, result)}`] : [];
+    return [headline, ...returned, ...minedLines(output)].join("\n");
   },
 });
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Simulation } from "../../debug/simulation.js";
 import { abridge } from "../../report/abridge.js";
-import { renderSimulation } from "../../report/simulation.js";
+import { budgetOf, renderSimulation } from "../../report/simulation.js";
 import { defineTool } from "../tool.js";
 import { outputControls, simulation } from "./simulation-fields.js";
 
@@ -23,6 +23,6 @@ export const getSimulation = defineTool({
     const { presentSaved } = await import("./present.js");
     return presentSaved(audit, input.simulationId, input, task);
   },
-  render: (output) => renderSimulation(output as Simulation),
-  abridge: (output) => abridge(output as Simulation),
+  render: (output, input) => renderSimulation(output as Simulation, budgetOf(input)),
+  abridge: (output, input) => abridge(output as Simulation, input),
 });

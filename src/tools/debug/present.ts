@@ -58,7 +58,7 @@ async function explainAndSave(
   const shown = await explain(recording, called, controls, lookup);
   if (!controls.save) return shown;
 
-  const { callTrace, stateDiff, hiddenOpcodeFrames, unabridged, ...simulation } = shown;
+  const { callTrace, stateDiff, hiddenOpcodeFrames, ...simulation } = shown;
   const creates = recording.trace.frames.some(isCreation);
   const builds = new Map([...lookup.found].map(([code, it]) => [code, namesOnly(it, creates)]));
   try {

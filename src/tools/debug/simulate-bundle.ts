@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Simulation } from "../../debug/simulation.js";
-import { abridge } from "../../report/abridge.js";
+import { abridgeAll } from "../../report/abridge.js";
 import { renderBundle } from "../../report/bundle.js";
+import { budgetOf } from "../../report/simulation.js";
 import { defineTool } from "../tool.js";
 import { MAX_BUNDLE, outputControls, simulation, stage, transaction } from "./simulation-fields.js";
 
@@ -34,8 +35,8 @@ export const simulateBundle = defineTool({
     const failedAt = results.findIndex(({ reverted }) => reverted);
     return { results, ...(failedAt >= 0 && { failedAt }) };
   },
-  render: ({ results }) => renderBundle(results as Simulation[]),
-  abridge({ results, ...rest }) {
-    return { results: results.map((it) => abridge(it as Simulation, results.length)), ...rest };
+  render: ({ results }, input) => renderBundle(results as Simulation[], budgetOf(input)),
+  abridge({ results, ...rest }, input) {
+    return { results: abridgeAll(results as Simulation[], input), ...rest };
   },
 });

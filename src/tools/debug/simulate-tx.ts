@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Simulation } from "../../debug/simulation.js";
 import { abridge } from "../../report/abridge.js";
 import { withPageLine } from "../../report/page-line.js";
-import { renderSimulation } from "../../report/simulation.js";
+import { budgetOf, renderSimulation } from "../../report/simulation.js";
 import { html, htmlPath } from "../fields.js";
 import { defineTool } from "../tool.js";
 import { outputControls, simulation, stage, transaction } from "./simulation-fields.js";
@@ -25,6 +25,7 @@ export const simulateTx = defineTool({
     const { runSimulations } = await import("./run-simulation.js");
     return (await runSimulations(audit, [input], input, task))[0] as Simulation;
   },
-  render: (output) => withPageLine(renderSimulation(output as Simulation), output),
-  abridge: (output) => abridge(output as Simulation),
+  render: (output, input) =>
+    withPageLine(renderSimulation(output as Simulation, budgetOf(input)), output),
+  abridge: (output, input) => abridge(output as Simulation, input),
 });

@@ -170,7 +170,6 @@ export const simulation = z.object({
     .optional()
     .describe("Calls that the calldata carries, as for a multicall, a Safe or a timelock."),
   hiddenOpcodeFrames: z.number().optional().describe("Rows that includeOpcodeFrames would add."),
-  unabridged: z.boolean().optional().describe("The controls lift the limits on size."),
   callTrace: z.array(traceNode).optional().describe("The call tree's rows, in order of execution."),
   stateDiff: z.array(stateChange).optional(),
   contracts: z

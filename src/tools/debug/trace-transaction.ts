@@ -4,7 +4,7 @@ import { CupelError } from "../../errors.js";
 import type { Hex } from "../../evm/types.js";
 import { abridge } from "../../report/abridge.js";
 import { withPageLine } from "../../report/page-line.js";
-import { renderSimulation } from "../../report/simulation.js";
+import { budgetOf, renderSimulation } from "../../report/simulation.js";
 import { html, htmlPath } from "../fields.js";
 import { defineTool } from "../tool.js";
 import { outputControls, simulation, stage } from "./simulation-fields.js";
@@ -42,6 +42,7 @@ export const traceTransaction = defineTool({
     const recording = await node.whileSteady(() => replay(rig, node, txHash as Hex, task), task);
     return present(audit, recording, { node }, input, task);
   },
-  render: (output) => withPageLine(renderSimulation(output as Simulation), output),
-  abridge: (output) => abridge(output as Simulation),
+  render: (output, input) =>
+    withPageLine(renderSimulation(output as Simulation, budgetOf(input)), output),
+  abridge: (output, input) => abridge(output as Simulation, input),
 });

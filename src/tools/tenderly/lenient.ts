@@ -1,6 +1,6 @@
 // Tenderly mixes decimal and hex, writes zero as "0x", and leaves a string missing, null or empty.
 import { listOf } from "../../chain/lenient.js";
-import { cut } from "../../decode/format.js";
+import { cut, formatJson } from "../../decode/format.js";
 import { checksumAddress } from "../../decode/hex.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { inert } from "../../untrusted.js";
@@ -35,9 +35,6 @@ export function addressOf(value: unknown): Address {
 
 /** Decoded arguments, as `1, 0x…, "text"`. */
 export function argumentsOf(values: unknown): string {
-  const texts = listOf(values).map(({ value = null }) => {
-    const isPlain = typeof value === "string" && /^(-?\d+|0x[0-9a-f]*)$/i.test(value);
-    return inert(isPlain ? value : JSON.stringify(value), 200);
-  });
+  const texts = listOf(values).map(({ value = null }) => inert(formatJson(value), 200));
   return cut(texts.join(", "), 400);
 }

@@ -6,6 +6,7 @@ import { parseAddress, parseBytes, parseInteger } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import { wordToHex } from "../../evm/bytes.js";
 import type { Task } from "../../task.js";
+import { count } from "../../wording.js";
 import { controlsOf, type Stage, type Transaction } from "./fields.js";
 import { type Fields, fieldsOf, gasLimitOf, integerOf, listOf, textOf } from "./lenient.js";
 import { readReply } from "./reply.js";
@@ -66,8 +67,8 @@ export function onApi(settings: TenderlySettings, credentials: Credentials, task
       // Sent again with a later step, overrides would undo what the steps before it did.
       for (const later of simulations.slice(1)) later.state_objects = undefined;
       const replies = listOf((await ask("/simulate-bundle", { simulations })).simulation_results);
-      if (replies.length === 0) throw serviceError(service, "gave no results", "Try again");
-      return replies.map((reply) => runOf(reply, controlsOf(stage)));
+      const runs = replies.map((reply) => runOf(reply, controlsOf(stage)));
+      return stepsThatRan(runs, transactions.length, service);
     },
     async get(id, withTrace, given) {
       if (!/^[\w-]{1,100}$/.test(id)) {
@@ -100,6 +101,20 @@ export function onApi(settings: TenderlySettings, credentials: Credentials, task
       });
     },
   };
+}
+
+/** Tenderly may stop at a step that fails, and give the later ones no result or an empty one. */
+function stepsThatRan(runs: Run[], sent: number, service: Service): Run[] {
+  const last = runs.findLastIndex(({ digest }) => digest.status !== "unknown");
+  const broken = runs[last]?.simulation;
+  if (broken?.reverted && last + 1 < sent) {
+    const warning = `Tenderly stopped here: ${count(sent - last - 1, "later step")} did not run.`;
+    broken.warnings = [warning, ...(broken.warnings ?? [])];
+    return runs.slice(0, last + 1);
+  }
+  if (runs.length === sent) return runs;
+  const problem = `gave ${count(runs.length, "result")} for ${count(sent, "transaction")}`;
+  throw serviceError(service, problem, "Try again");
 }
 
 async function bodyOf(

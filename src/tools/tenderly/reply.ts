@@ -1,6 +1,5 @@
 import { netChanges } from "../../debug/net-changes.js";
 import {
-  asksForMore,
   type OutputControls,
   type SimulatedLog,
   type Simulation,
@@ -12,6 +11,7 @@ import {
 import { inUnits } from "../../debug/transfers.js";
 import { wordToHex } from "../../evm/bytes.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import {
   addressOf,
   argumentsOf,
@@ -46,10 +46,18 @@ export function readReply(reply: Fields, controls: OutputControls): Run {
   const contracts = Object.fromEntries(named.filter(([address, name]) => name && address !== "0x"));
   const root = fieldsOf(info.call_trace);
   const call = { to: field("to"), input: field("input"), function_name: field("method"), ...root };
-  const transfers = listOf(info.asset_changes).map(transferOf);
+  const moves = listOf(info.asset_changes).map(transferOf);
+  const transfers = moves.filter((transfer) => transfer !== undefined);
+  const unsized = moves.length - transfers.length;
+  const warnings = [
+    ...(isKnown ? [] : ["Tenderly gave no status, so the outcome is unknown."]),
+    ...(unsized > 0
+      ? [`Left out, as Tenderly gave no amount: ${count(unsized, "transfer")}.`]
+      : []),
+  ];
 
   const simulation: Simulation = {
-    ...(!isKnown && { warnings: ["Tenderly gave no status, so the outcome is unknown."] }),
+    ...(warnings.length > 0 && { warnings }),
     reverted: status !== true,
     ...(id && { simulationId: id }),
     call: callText(call, contracts),
@@ -68,7 +76,6 @@ export function readReply(reply: Fields, controls: OutputControls): Run {
     ...(controls.includeCallTrace && isFilled(root) && treeOf(root, contracts, controls)),
     ...(controls.includeStateDiff &&
       isFilled(info) && { stateDiff: listOf(info.state_diff).flatMap(changesOf) }),
-    ...(asksForMore(controls) && { unabridged: true }),
     contracts,
   };
   const digest = {
@@ -112,12 +119,15 @@ function logOf({ name, inputs, raw }: Fields): SimulatedLog {
   };
 }
 
-function transferOf(change: Fields): Transfer {
+/** Nothing if its amount is not known. */
+function transferOf(change: Fields): Transfer | undefined {
   const info = fieldsOf(change.token_info);
   const token = addressOf(info.contract_address);
   const standard = TRANSFER_KINDS.find((kind) => kind === textOf(info.standard)?.toLowerCase());
   const kind = token === "0x" ? "ether" : (standard ?? "erc20");
-  const [amount, symbol] = [`${integerOf(change.raw_amount) ?? 1}`, textOf(info.symbol, 32)];
+  const amount = kind === "erc721" ? "1" : integerOf(change.raw_amount)?.toString();
+  if (amount === undefined) return undefined;
+  const symbol = textOf(info.symbol, 32);
   const decimals = kind === "ether" ? 18 : Number(integerOf(info.decimals) ?? Number.NaN);
   const isDivisible = (kind === "ether" || kind === "erc20") && decimals <= 77;
   const party = (value: unknown): Transfer["to"] =>

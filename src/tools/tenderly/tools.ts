@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { toFailure } from "../../errors.js";
 import { renderBundle } from "../../report/bundle.js";
-import { renderSimulation } from "../../report/simulation.js";
+import { budgetOf, renderSimulation } from "../../report/simulation.js";
 import { renderSummaries } from "../../report/summaries.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import type { Audit } from "../audit.js";
 import { MAX_BUNDLE } from "../debug/simulation-fields.js";
 import { defineTool, type Tool } from "../tool.js";
-import { type Controls, controls, digest, stage, transaction } from "./fields.js";
+import { type Controls, controls, controlsOf, digest, stage, transaction } from "./fields.js";
 import { log, tenderlySettings } from "./settings.js";
 import type { Run, Simulator } from "./simulator.js";
 
@@ -64,7 +64,8 @@ function withRaw(report: string, raw: unknown, given: Controls): string {
 }
 
 function answerOf(run: Run, given: Controls): Answer<Run["digest"]> {
-  return { output: run.digest, report: withRaw(renderSimulation(run.simulation), run.raw, given) };
+  const report = renderSimulation(run.simulation, budgetOf(controlsOf(given)));
+  return { output: run.digest, report: withRaw(report, run.raw, given) };
 }
 
 /** The tools of `--compat tenderly`. */
@@ -112,6 +113,7 @@ export const TENDERLY_TOOLS: Tool[] = [
       };
       const report = renderBundle(
         runs.map((run) => run.simulation),
+        budgetOf(controlsOf(input)),
         "tenderly_get_simulation",
       );
       const raw = runs[0]?.raw === undefined ? undefined : runs.map((run) => run.raw);
