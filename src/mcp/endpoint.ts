@@ -1,7 +1,10 @@
 import { randomUUID } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { finished } from "node:stream/promises";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import {
   createMcpHandler,
+  DEFAULT_MAX_REQUEST_BODY_SIZE,
   isInitializeRequest,
   isLegacyRequest,
   type McpRequestContext,
@@ -13,7 +16,10 @@ import { type Offer, protocolServer } from "./protocol.js";
 const SESSION_HEADER = "mcp-session-id";
 const STREAM = "text/event-stream";
 
-export type Endpoint = { answer: ReturnType<typeof toNodeHandler>; close(): Promise<void> };
+export type Endpoint = {
+  answer(request: IncomingMessage, response: ServerResponse): Promise<void>;
+  close(): Promise<void>;
+};
 
 /** One path of the HTTP server, which speaks Streamable HTTP. */
 export function endpointFor(offer: Offer): Endpoint {
@@ -23,7 +29,7 @@ export function endpointFor(offer: Offer): Endpoint {
   };
   const serverFor = serverPerRequest(offer, publish);
   const handler = createMcpHandler(serverFor);
-  const answer = toNodeHandler({
+  const handle = toNodeHandler({
     async fetch(request) {
       if (!(await isLegacyRequest(request))) return handler.fetch(request);
       const opensSession = await isInitialize(request);
@@ -36,6 +42,13 @@ export function endpointFor(offer: Offer): Endpoint {
       return response;
     },
   });
+  const answer: Endpoint["answer"] = async (request, response) => {
+    // The SDK refuses it unread and hangs up, and a client that is still sending never sees why.
+    if (Number(request.headers["content-length"]) > DEFAULT_MAX_REQUEST_BODY_SIZE) {
+      await finished(request.resume());
+    }
+    await handle(request, response);
+  };
   return { answer, close: () => handler.close() };
 }
 
