@@ -110,7 +110,7 @@ export class Campaign extends EventEmitter<Events> {
     this.#ending = ending;
     this.#preparation.abort();
     this.#run?.crew.stop();
-    this.#timers.push(setTimeout(() => this.#run?.crew.kill(), PATIENCE_MS));
+    this.#timers.push(setTimeout(() => this.#giveUp(), PATIENCE_MS));
   }
 
   /** Ends it at once, with whatever has been reported. */
@@ -235,6 +235,14 @@ export class Campaign extends EventEmitter<Events> {
     const paths = await this.#archive.close(root, hasRun ? () => this.lineCoverage() : undefined);
     if (paths.length > 0) this.#announce(`Wrote coverage to ${inert(paths.join(" and "), 2000)}.`);
     if (this.#archive.warning) this.#warnings.add(inert(this.#archive.warning, 2000));
+  }
+
+  #giveUp(): void {
+    if (!this.#run?.crew.size) return;
+    this.#warnings.add(
+      `A worker did not stop within ${PATIENCE_MS / 1000} s and was ended. What it had found but not reported is lost, so run again before you trust a pass. A slow node or a very high testMaxGas can cause this.`,
+    );
+    this.#run.crew.kill();
   }
 
   #fail(failure: Failure): void {

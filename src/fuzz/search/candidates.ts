@@ -97,6 +97,8 @@ function likeliest(places: number[], random: Random): Set<number> {
 
 /** The same for an operand that was cut out of bytes. */
 function byteSubstitutions(call: Call, found: bigint, wanted: bigint, random: Random): Call[] {
+  // Two zeros have no bytes to look for, and nothing is found at every place for ever.
+  if (found === wanted) return [];
   const [needle, patch] = significant(found, wanted);
   const tree = treeOf(call);
   const calls: Call[] = [];

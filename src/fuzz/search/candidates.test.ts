@@ -1,0 +1,34 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { treeOf, WAIT, waiting, withTree } from "../calls/call.js";
+import { tupleOf } from "../calls/form.js";
+import { Random } from "../calls/random.js";
+import { branch, bytesTree, contentOf } from "../calls/tree.js";
+import { substitutions } from "./candidates.js";
+
+const MAX = 2n ** 256n - 1n;
+const word = fc.oneof(
+  fc.constantFrom(0n, 1n, 255n, MAX, MAX - 1n, MAX - 255n, 0xffn << 248n),
+  fc.bigInt(0n, MAX),
+);
+
+test("whatever is compared, there are few guesses at bytes, and each keeps their length", () => {
+  const form = tupleOf([{ kind: "bytes" }]);
+  const blank = { ...waiting(0, 0), action: { ...WAIT, form } };
+  const check = (operands: bigint[], isEquality: boolean, content: Uint8Array) => {
+    const call = withTree(blank, branch(form, [bytesTree(form.parts[0], content)]));
+    const comparisons = { operand: (_, which) => operands[which], isEquality: () => isEquality };
+    const study = { inputs: [], base: { call, comparisons } };
+    const guesses = substitutions(study, 0, [], new Random(1));
+    expect(guesses.length).toBeLessThanOrEqual(32);
+    for (const guess of guesses) {
+      expect(contentOf(treeOf(guess).children[0])).toHaveLength(content.length);
+    }
+  };
+  const content = fc.uint8Array({ max: 1, maxLength: 80, size: "max" });
+  fc.assert(fc.property(fc.tuple(word, word), fc.boolean(), content, check), {
+    seed: 1,
+    numRuns: 500,
+    examples: [[[0n, MAX], false, Uint8Array.of(1)]],
+  });
+});
