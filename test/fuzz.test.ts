@@ -193,6 +193,21 @@ describe("Echidna's harnesses", () => {
     expect(verdicts(filtered)).toEqual({ echidna_whole: "passed" });
   });
 
+  test("a proxy, a clone of one and a diamond are called with the functions behind them", async () => {
+    const { tests, warnings } = await campaign("Proxied", { allContracts: true });
+    const steps = tests.map(({ name, transactions }) => [
+      name,
+      transactions?.map((step) => `${step.contract}.${step.function}`),
+    ]);
+    expect(Object.fromEntries(steps)).toEqual({
+      echidna_plain: ["Ledger.post"],
+      echidna_lenient: ["Lenient.post"],
+      echidna_clone: ["Ledger.post"],
+      echidna_diamond: ["Diamond.post"],
+    });
+    expect(warnings.join()).not.toContain("ABI is not known");
+  });
+
   test("nested arguments are made and shrunk", async () => {
     const [{ transactions }] = (await campaign("Nested")).tests;
     expect(transactions).toHaveLength(1);

@@ -11,6 +11,7 @@ import { Cheatcodes } from "../../execution/cheatcodes/cheatcodes.js";
 import { VM } from "../../execution/cheatcodes/foundry.js";
 import { onlyFork } from "../../execution/cheatcodes/outside.js";
 import { matchesCode } from "../../solidity/match.js";
+import type { Contract } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 import { type Action, type Call, WAIT } from "../calls/call.js";
 import { engineFor } from "../fork/engine.js";
@@ -20,6 +21,7 @@ import { type Deployed, listActions, listCallables } from "./actions.js";
 import { arm, disarm } from "./actors.js";
 import { deploy } from "./deployment.js";
 import { isAssertionEvent, Oracles } from "./oracles.js";
+import { Proxies } from "./proxies.js";
 import { calldataOf, outgoing } from "./steps.js";
 import { suiteTargets } from "./suite-targets.js";
 
@@ -138,14 +140,21 @@ export class Testbed {
   #recognised(except: Address[], warnings: string[]): Deployed[] {
     const { config, companions } = this.target;
     const known = deployedBuilds(this.target).flatMap(({ contracts }) => contracts);
+    const residents = companions.filter(({ isResident }) => isResident);
+    const contracts = new Map<Address, Contract>();
+    for (const [address, code] of this.codes) {
+      const contract =
+        residents.find((one) => one.address === address)?.build.contract ??
+        known.find((candidate) => matchesCode(candidate, bytesToHex(code)));
+      if (contract) contracts.set(address, contract);
+    }
+    const proxies = new Proxies(this.evm, contracts);
     const skipped = [...except, ...config.sender, VM];
     return [...this.codes].reverse().flatMap(([address, code]) => {
       if (skipped.includes(address)) return [];
-      const resident = companions.find((one) => one.isResident && one.address === address);
-      const contract =
-        resident?.build.contract ??
-        known.find((candidate) => matchesCode(candidate, bytesToHex(code)));
-      if (!resident && this.#isBehindProxy(code)) return [];
+      const isResident = residents.some((one) => one.address === address);
+      if (!isResident && this.#isBehindProxy(code)) return [];
+      const contract = isResident ? contracts.get(address) : proxies.seenAt(address, code);
       if (!contract)
         warnings.push(`The contract at ${address} is not called: its ABI is not known.`);
       return contract && contract.kind !== "library" ? [{ address, contract }] : [];
