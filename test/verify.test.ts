@@ -259,7 +259,7 @@ describe("verify_deployment", () => {
     expect(verdict).toMatchObject({ verified: false, status: "partial", partial: true });
     const claim = { address: packed, contract: "Packed", storage: { tick: -2 }, partial: true };
     const text = await server.text("verify_deployment", claim);
-    expect(text).toMatch(/^PARTIAL CHECK: .*left out: Every slot that is not asserted/s);
+    expect(text).toMatch(/^PARTIAL CHECK: .*left out: The slots that are not asserted/s);
     expect(text).not.toContain("VERIFIED");
     expect((await verifyPacked({ storage: { tick: 2 }, partial: true })).status).toBe("mismatch");
   });

@@ -57,7 +57,8 @@ export const dumpStorage = defineTool({
   render: (result) => withPageLine(renderStorage(result, 200), result),
 });
 
-function fitted(listing: DumpOutput): DumpOutput {
+/** The listing as one result can hold it. */
+export function fitted(listing: DumpOutput): DumpOutput {
   const entries: DumpOutput["entries"] = [];
   let bytes = 0;
   for (const one of listing.entries) {

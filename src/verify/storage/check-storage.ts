@@ -68,7 +68,7 @@ export async function checkAssertedSlots(
       `Storage, in part: the ${count(expectations.slots.size, "asserted slot")}.`,
     );
   }
-  findings.omitted.push("Every slot that is not asserted: any of them may be in use.");
+  findings.omitted.push("The slots that are not asserted, which may hold anything.");
 }
 
 export function closedBranches(gaps: number): Doubt {
