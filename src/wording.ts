@@ -1,5 +1,5 @@
-export function count(amount: number | bigint, noun: string): string {
-  return `${amount} ${noun}${Number(amount) === 1 ? "" : "s"}`;
+export function count(amount: number | bigint, noun: string, plural = `${noun}s`): string {
+  return `${amount} ${Number(amount) === 1 ? noun : plural}`;
 }
 
 /** The first few items by name, and how many more there are. */

@@ -236,7 +236,7 @@ describe("a simulation", () => {
   test("keeps both ends of a runaway recursion", async () => {
     const { callTrace, stack, notes } = await run({ function: "dive", args: [0, 150] });
     expect(callTrace).toHaveLength(33);
-    expect(callTrace[16].text).toMatch(/^119 rows on the way to the failure are not shown; set/);
+    expect(callTrace[16].text).toMatch(/^119 rows on the way to the failure not shown; set/);
     expect(callTrace.at(-1)).toMatchObject({ depth: 150, outcome: "bottom" });
     expect(stackOf({ stack })[0]).toBe(at("Bank.dive", "bottom"));
     expect(notes).toEqual(["Only 32 of 151 frames of the stack are listed."]);

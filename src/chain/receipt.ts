@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CupelError } from "../errors.js";
 import type { Address, Hex, Log } from "../evm/types.js";
 import type { Task } from "../task.js";
+import { count } from "../wording.js";
 import type { Fields } from "./lenient.js";
 import { parseLog } from "./logs.js";
 import type { Node } from "./node.js";
@@ -94,14 +95,14 @@ export async function awaitReceipt(
     const receipt = await receiptOf(node, txHash, task).catch(unlessIndexing);
     if (receipt && confirmations === 1) return receipt;
     if (receipt) {
-      const count = (await node.quantity("eth_blockNumber", [], task)) - receipt.blockNumber + 1n;
-      if (count >= confirmations) return receipt;
-      if (count > seen) [seen, deadline] = [count, Date.now() + wait.limitMs];
+      const reached = (await node.quantity("eth_blockNumber", [], task)) - receipt.blockNumber + 1n;
+      if (reached >= confirmations) return receipt;
+      if (reached > seen) [seen, deadline] = [reached, Date.now() + wait.limitMs];
     }
     // A development node takes some transactions that it cannot mine, and then forgets them.
     if (!receipt && wait === LOCAL_WAIT && pause === wait.longestPauseMs)
       await refuseDropped(node, txHash);
-    const state = `${seen} of ${confirmations} confirmations`;
+    const state = `${seen} of ${count(confirmations, "confirmation")}`;
     if (Date.now() > deadline) {
       throw new CupelError(
         "RPC_ERROR",

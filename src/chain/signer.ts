@@ -1,6 +1,7 @@
 import type { LocalAccount } from "viem";
 import { CupelError } from "../errors.js";
 import type { Hex } from "../evm/types.js";
+import { count } from "../wording.js";
 
 const CURVE_ORDER = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141n;
 
@@ -18,7 +19,7 @@ export async function accountOf(key: string, source: string): Promise<LocalAccou
 
 function problemOf(digits: string): string | undefined {
   if (!/^[0-9a-f]*$/i.test(digits)) return "is not hex";
-  if (digits.length !== 64) return `has ${digits.length} digits`;
+  if (digits.length !== 64) return `has ${count(digits.length, "digit")}`;
   const value = BigInt(`0x${digits}`);
   return value === 0n || value >= CURVE_ORDER ? "is outside the range of secp256k1" : undefined;
 }

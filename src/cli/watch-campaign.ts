@@ -1,7 +1,9 @@
 // A campaign as the one who runs it sees it: progress, signals and its server.
+
 import { Campaign, type CampaignOptions } from "../fuzz/campaign.js";
 import { isFalsified } from "../fuzz/report.js";
 import { statsLine } from "../report/campaign.js";
+import { count } from "../wording.js";
 import { interruption } from "./interruption.js";
 import { log } from "./output.js";
 import { ProgressLine } from "./progress-line.js";
@@ -43,7 +45,7 @@ function start(options: CampaignOptions): Campaign {
     void options.project.close();
     progress.follow(() => {
       const report = campaign.report();
-      return `${report.tests.filter(isFalsified).length} of ${report.tests.length} tests failed; ${statsLine(report)}`;
+      return `${report.tests.filter(isFalsified).length} of ${count(report.tests.length, "test")} failed; ${statsLine(report)}`;
     });
   });
   stopOnSignals(campaign, progress);

@@ -7,6 +7,7 @@ import { byteLength, checksumAddress, keccakText } from "../decode/hex.js";
 import type { DecodedCall } from "../decode/knowledge.js";
 import { bytesToHex, hexToBuffer } from "../evm/bytes.js";
 import type { Address, Hex } from "../evm/types.js";
+import { count } from "../wording.js";
 import type { InnerCall } from "./simulation.js";
 
 const DEEPEST = 6;
@@ -125,7 +126,7 @@ export function innerCalls(
   };
   const call = decode(data);
   if (call) open(call, data, 0);
-  if (hidden > 0) rows.push({ depth: 0, text: `… ${hidden} more calls are not unwrapped` });
+  if (hidden > 0) rows.push({ depth: 0, text: `… ${count(hidden, "more call")} not unwrapped` });
   return rows;
 }
 

@@ -41,7 +41,7 @@ export function rowsOf(root: Branch, failure: Branch[], controls: OutputControls
       if (child === skipped[0]) {
         const resumed = path[PATH_END] as Branch;
         stateCut();
-        const text = `${child.size - resumed.size} rows on the way to the failure are not shown; set maxTraceDepth to ${failure.length} and raise maxTraceNodes`;
+        const text = `${count(child.size - resumed.size, "row")} on the way to the failure not shown; set maxTraceDepth to ${failure.length} and raise maxTraceNodes`;
         rows.push({ depth, kind: "cut", text });
         list(resumed);
       } else if (kept.has(child)) {

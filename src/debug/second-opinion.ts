@@ -3,6 +3,7 @@ import type { Block, Hex, Log } from "../evm/types.js";
 import type { Ending } from "../execution/mined.js";
 import type { NodeOutcome, NodeSimulation } from "../execution/node-call.js";
 import type { Trace } from "../execution/trace.js";
+import { count } from "../wording.js";
 
 const WORD_DIGITS = 64;
 
@@ -68,7 +69,7 @@ function differences(trace: Trace, theirs: Ending, there: string): string[] {
   }
   const odd = theirs.logs.findIndex((log, index) => text(log) !== text(trace.logs[index]));
   if (theirs.logs.length !== trace.logs.length) {
-    found.push(`it has ${theirs.logs.length} logs ${there} but ${trace.logs.length} here`);
+    found.push(`it has ${count(theirs.logs.length, "log")} ${there} but ${trace.logs.length} here`);
   } else if (odd >= 0) found.push(`its log ${odd} (from 0) differs`);
   return found;
 }

@@ -3,6 +3,7 @@ import { CupelError } from "../errors.js";
 import { wordToHex } from "../evm/bytes.js";
 import type { Hex } from "../evm/types.js";
 import { didYouMean } from "../nearest.js";
+import { count } from "../wording.js";
 import { type DecodedLog, decodeEvent, type RawLog } from "./events.js";
 import { listed, topicOf } from "./functions.js";
 import { describeInput, refuse } from "./refusal.js";
@@ -16,7 +17,7 @@ export function parseTopic(input: unknown, label: string): Hex {
   if (digits.length === 40) return wordToHex(BigInt(parseAddress(input, label)));
   // Padding a hash that lost a digit would quietly match nothing.
   const forms = "Give all 64, an address's 40, or an integer in decimal.";
-  throw refuse(label, input, `has ${digits.length} digits. ${forms}`);
+  throw refuse(label, input, `has ${count(digits.length, "digit")}. ${forms}`);
 }
 
 /** The event of this name in the first ABI that has one. */

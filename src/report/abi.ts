@@ -3,7 +3,7 @@ import type { Generated } from "../abi/package/write.js";
 import { declarationOf, type OperationSummary, type Summary } from "../abi/summary.js";
 import { inert } from "../untrusted.js";
 import { count } from "../wording.js";
-import { joinSections, noteLines } from "./sections.js";
+import { indented, joinSections, noteLines } from "./sections.js";
 
 export type Validation = Pick<Summary, "counts" | "notes"> & {
   valid: boolean;
@@ -65,5 +65,5 @@ export function renderGenerated(generated: Generated): string {
 }
 
 function section(title: string, rows: string[]): string[] {
-  return [title, ...(rows.length > 0 ? rows : ["(none)"]).map((row) => `  ${row}`)];
+  return [title, ...indented(rows.length > 0 ? rows : ["(none)"])];
 }

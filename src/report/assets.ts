@@ -1,5 +1,6 @@
 import type { NetChange, Transfer } from "../debug/simulation.js";
 import type { Address } from "../evm/types.js";
+import { count } from "../wording.js";
 
 export type Namer = (address: Address) => string;
 
@@ -39,5 +40,5 @@ export function assetText(
   const asset = symbol ? `${symbol} (${name(token)})` : name(token);
   if (kind === "erc721") return `NFT ${tokenId} of ${asset}`;
   if (kind === "erc1155") return `${amount} of token ${tokenId} of ${asset}`;
-  return `${formatted ?? `${amount} units of`} ${asset}`;
+  return `${formatted ?? `${count(BigInt(amount ?? 0), "unit")} of`} ${asset}`;
 }

@@ -2,6 +2,7 @@ import type { TraceNode } from "../debug/simulation.js";
 import { fitRows } from "./fit-rows.js";
 import { tokensInAll } from "./tokens.js";
 
+const INDENT = "  ";
 /** Deeper rows give their depth as a number, since indentation could no longer be counted. */
 const DEEPEST_INDENT = 16;
 
@@ -10,8 +11,13 @@ export function renderCallTree(rows: TraceNode[], tokens = Number.POSITIVE_INFIN
   return fitRows(rows, tokens, (row) => tokensInAll(linesOf(row))).flatMap(linesOf);
 }
 
+/** The whole tree with its first row at the margin, for a report that indents it itself. */
+export function callTreeLines(rows: TraceNode[]): string[] {
+  return renderCallTree(rows).map((line) => line.slice(INDENT.length));
+}
+
 function linesOf(row: TraceNode): string[] {
-  const indent = "  ".repeat(1 + Math.min(row.depth, DEEPEST_INDENT));
+  const indent = INDENT.repeat(1 + Math.min(row.depth, DEEPEST_INDENT));
   const depth = row.depth > DEEPEST_INDENT ? `(depth ${row.depth}) ` : "";
   const times = row.times === undefined ? "" : ` (${row.times} times)`;
   const raw = row.input === undefined ? [] : [`input ${row.input}`, `output ${row.output}`];

@@ -7,8 +7,8 @@ import {
   type Transaction,
 } from "../fuzz/report.js";
 import { count } from "../wording.js";
-import { renderCallTree } from "./call-tree.js";
-import { joinSections, noteLines, warningLines } from "./sections.js";
+import { callTreeLines } from "./call-tree.js";
+import { indented, joinSections, noteLines, titled, warningLines } from "./sections.js";
 import { stackLine } from "./simulation.js";
 import { injectionLines, sampleLines } from "./steering.js";
 
@@ -52,7 +52,7 @@ function stepLines(step: Transaction, withEvents: boolean): string[] {
 }
 
 function block(title: string, lines: string[]): string[] {
-  return lines.length === 0 ? [] : [`  ${title}:`, ...lines.map((line) => `    ${line}`)];
+  return indented(titled(title, lines));
 }
 
 function verdictOf(test: TestReport): string {
@@ -87,10 +87,7 @@ export function testLines(
       : ["  No call is needed: that is so right after the deployment."]),
     ...block("Events", events),
     ...block("Stack, innermost first", stack.map(stackLine)),
-    ...block(
-      "Calls",
-      callTrace.length > 1 ? renderCallTree(callTrace).map((line) => line.slice(2)) : [],
-    ),
+    ...block("Calls", callTrace.length > 1 ? callTreeLines(callTrace) : []),
   ];
 }
 

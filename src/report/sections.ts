@@ -4,6 +4,15 @@ export function joinSections(sections: string[][]): string {
   return filled.map((lines) => lines.join("\n")).join("\n\n");
 }
 
+/** Indented lines under a title, or nothing if there are none. */
+export function titled(title: string, lines: string[]): string[] {
+  return lines.length > 0 ? [`${title}:`, ...indented(lines)] : [];
+}
+
+export function indented(lines: string[], by = "  "): string[] {
+  return lines.map((line) => by + line);
+}
+
 export function noteLines(notes: string[]): string[] {
   return notes.map((note) => `Note: ${note}`);
 }

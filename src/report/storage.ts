@@ -29,7 +29,7 @@ export function renderStorage(listing: Listing, mostEntries = Number.POSITIVE_IN
     `Storage of ${address} at block ${listing.blockNumber}${contract ? ` (${contract}${behind})` : ""}`,
     ...entries.slice(0, mostEntries).map((entry) => `  ${renderEntry(entry)}`),
     ...(hidden > 0
-      ? [`  … ${hidden} more are in the structured result; cupel storage prints all.`]
+      ? [`  … ${hidden} more in the structured result; cupel storage prints all.`]
       : []),
     complete
       ? `Complete: ${count(slots, "slot")} in use, and every other is zero.`

@@ -1,7 +1,7 @@
 import type { TestReport, TestResult, TestStatus } from "../fuzz/foundry-tests/results.js";
 import { count } from "../wording.js";
-import { renderCallTree } from "./call-tree.js";
-import { noteLines } from "./sections.js";
+import { callTreeLines } from "./call-tree.js";
+import { indented, noteLines, titled } from "./sections.js";
 import { stackLine } from "./simulation.js";
 
 const MARKS: Record<TestStatus, string> = {
@@ -11,14 +11,6 @@ const MARKS: Record<TestStatus, string> = {
   error: "ERROR",
 };
 
-function section(title: string, lines: string[]): string[] {
-  return lines.length > 0 ? [`${title}:`, ...lines] : [];
-}
-
-function indented(lines: string[], by = "  "): string[] {
-  return lines.map((line) => by + line);
-}
-
 function testLines(test: TestResult): string[] {
   const { status, reason, explanation, counterexample, runs, gasUsed } = test;
   const measure = runs === undefined ? gasUsed && `${gasUsed} gas` : count(runs, "run");
@@ -27,9 +19,9 @@ function testLines(test: TestResult): string[] {
   const details = [
     ...(explanation ? [explanation] : []),
     ...(counterexample ? [`Counterexample: ${counterexample.call}`] : []),
-    ...section("Logs", indented(test.logs)),
-    ...section("Stack, innermost first", indented((test.stack ?? []).map(stackLine))),
-    ...section("Calls", renderCallTree(test.callTrace ?? [])),
+    ...titled("Logs", test.logs),
+    ...titled("Stack, innermost first", (test.stack ?? []).map(stackLine)),
+    ...titled("Calls", callTreeLines(test.callTrace ?? [])),
   ];
   return [reason ? `${heading}: ${reason}` : heading, ...indented(details, "      ")];
 }

@@ -1,5 +1,5 @@
 import type { Mismatch, Verdict } from "../verify/verdict.js";
-import { noteLines } from "./sections.js";
+import { noteLines, titled } from "./sections.js";
 import { renderEntry } from "./storage.js";
 
 const MOST_SHOWN = 50;
@@ -30,10 +30,12 @@ function ageOf({ blocksBehind }: Verdict): string {
 }
 
 function section(title: string, items: string[]): string[] {
-  if (items.length === 0) return [];
   const hidden = items.length - MOST_SHOWN;
   const shown = [...items.slice(0, MOST_SHOWN), ...(hidden > 0 ? [`… and ${hidden} more`] : [])];
-  return [`${title}:`, ...shown.flatMap((item) => item.split("\n")).map((line) => `  ${line}`)];
+  return titled(
+    title,
+    shown.flatMap((item) => item.split("\n")),
+  );
 }
 
 function renderMismatch({

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { CupelError } from "../errors.js";
 import { didYouMean } from "../nearest.js";
 import { inert } from "../untrusted.js";
+import { count } from "../wording.js";
 import type { Tool } from "./tool.js";
 
 const MAX_NESTING = 64;
@@ -39,7 +40,7 @@ function refuseDeepNesting(value: unknown, depth: number): void {
 
 function refusal(problems: string[]): CupelError {
   const hidden = problems.length - MAX_PROBLEMS;
-  const rest = hidden > 0 ? ` (${hidden} more problems are not shown.)` : "";
+  const rest = hidden > 0 ? ` (${count(hidden, "more problem")} not shown.)` : "";
   return new CupelError("INVALID_ARGUMENT", problems.slice(0, MAX_PROBLEMS).join(" ") + rest);
 }
 

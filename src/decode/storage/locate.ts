@@ -2,6 +2,7 @@ import { CupelError } from "../../errors.js";
 import { didYouMean } from "../../nearest.js";
 import type { StorageLayout } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import { describeInput } from "../refusal.js";
 import { parseInteger } from "../values.js";
 import {
@@ -78,7 +79,9 @@ function elementAt(array: Location, step: string): Location {
   const length = fixedLength(array.type);
   if (step === "length") {
     if (length === undefined) return lengthOf(array);
-    throw unknown(`${array.path} always has ${length} elements, so its length is not stored.`);
+    throw unknown(
+      `${array.path} always has ${count(length, "element")}, so its length is not stored.`,
+    );
   }
   const index = parseInteger(step, `The index into ${array.path}`);
   if (length !== undefined && index >= length) throw outOfRange(array.path, index, length);

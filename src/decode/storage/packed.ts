@@ -2,6 +2,7 @@ import { bytesToHex, hexToBuffer, wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
 import type { StorageType } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import type { AbiType, Value } from "../abi-type.js";
 import { parseValue } from "../arguments.js";
 import { decodeText } from "../decode.js";
@@ -18,7 +19,7 @@ export function decodeInSlot(location: Location, word: bigint): Shown {
   if (shapeOf(type) === "bytes") {
     const head = bytesHead(word);
     if (head?.content) return showBytes(type, head.content);
-    const text = head ? `(${head.length} bytes)` : `(badly encoded: ${wordToHex(word)})`;
+    const text = head ? `(${count(head.length, "byte")})` : `(badly encoded: ${wordToHex(word)})`;
     return { value: text, text };
   }
   const bits = BigInt.asUintN(8 * Number(type.numberOfBytes), word >> BigInt(8 * offset));

@@ -1,4 +1,5 @@
 import { hexToBuffer, wordToHex } from "../../evm/bytes.js";
+import { count } from "../../wording.js";
 import { cut } from "../format.js";
 import {
   DEEPEST_VARIABLE,
@@ -38,7 +39,7 @@ export async function readVariable(location: Location, readSlot: ReadSlot): Prom
   const { value, text } = await reader.read(location, 0);
   const notes = reader.notes.slice(0, MOST_NOTES);
   const more = reader.notes.length - notes.length;
-  if (more > 0) notes.push(`${more} more parts are cut likewise.`);
+  if (more > 0) notes.push(`The same cut applies to ${count(more, "more part")}.`);
   return { value, text: cut(text, LONGEST_TEXT), word, notes };
 }
 

@@ -1,4 +1,5 @@
 // Puts the worker's outcomes in the words of the source.
+
 import { explain } from "../../debug/explain.js";
 import { Lookup } from "../../debug/lookup.js";
 import type { OutputControls, Simulation } from "../../debug/simulation.js";
@@ -10,6 +11,7 @@ import { cheatAbiFor } from "../../execution/cheatcodes/console.js";
 import { VM } from "../../execution/cheatcodes/foundry.js";
 import type { Trace } from "../../execution/trace.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import type { Outcome, Suite } from "./messages.js";
 import type { TestResult } from "./results.js";
 
@@ -23,7 +25,7 @@ function shownLogs(logs: string[]): string[] {
     (/^ {0,16}/.exec(line)?.[0] ?? "") + inert(line.replace(/\p{Cc}\[[\d;]*m/gu, ""), LONGEST_TEXT);
   if (lines.length <= MOST_LOGS) return lines.map(gated);
   const half = MOST_LOGS / 2;
-  const gap = `… ${lines.length - MOST_LOGS} lines are not shown`;
+  const gap = `… ${count(lines.length - MOST_LOGS, "line")} not shown`;
   return [...lines.slice(0, half).map(gated), gap, ...lines.slice(-half).map(gated)];
 }
 

@@ -134,7 +134,8 @@ function callableFor(call: WrittenCall, cast: Cast, scope: Scope): Callable {
   if (counted.length === 0) {
     const counts = [...new Set(candidates.map((callable) => parametersOf(callable).length))];
     const taken = counts.sort((a, b) => a - b).join(" or ");
-    const message = `'${inert(name, 80)}' takes ${taken} arguments, not ${args.length}.`;
+    const noun = taken === "1" ? "argument" : "arguments";
+    const message = `'${inert(name, 80)}' takes ${taken} ${noun}, not ${args.length}.`;
     throw mistakeAt(scope.text, at, `${message} It is ${listed(candidates)}.`);
   }
   const shaped = counted.filter((callable) => haveShapes(parametersOf(callable), args));

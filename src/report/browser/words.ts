@@ -2,8 +2,8 @@ export function grouped(number: number | bigint): string {
   return number.toLocaleString("en-US");
 }
 
-export function counted(number: number, noun: string, plural = `${noun}s`): string {
-  return `${grouped(number)} ${number === 1 ? noun : plural}`;
+export function counted(number: number, noun: string): string {
+  return `${grouped(number)} ${number === 1 ? noun : `${noun}s`}`;
 }
 
 /** Only none is 0%, and only all is 100%. */

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { type CampaignReport, isFalsified, type TestReport } from "../../fuzz/report.js";
+import { lineAt } from "../../solidity/scan.js";
 import type { Build } from "../../solidity/types.js";
 import { summaryLines, testLines } from "../campaign.js";
 import { type Check, type Job, type Place, undoneJob } from "./job.js";
@@ -40,8 +41,7 @@ function placeOf({ name, stack = [] }: TestReport, root: string, build: Build | 
   const declaration = new RegExp(String.raw`\bfunction\s+${name.replace(/\W/g, "\\$&")}\s*\(`);
   for (const { path, content } of [...sources.filter(({ path }) => path === main), ...sources]) {
     const offset = content.search(declaration);
-    if (offset >= 0)
-      return { path: resolve(root, path), line: content.slice(0, offset).split("\n").length };
+    if (offset >= 0) return { path: resolve(root, path), line: lineAt(content, offset) };
   }
   return { path: resolve(root, main), line: 1 };
 }

@@ -1,7 +1,6 @@
-import { relative, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { cut } from "../../decode/format.js";
-import { isInside } from "../../solidity/paths.js";
+import { isInside, portable } from "../../solidity/paths.js";
 import { contentKey } from "../../store/cache.js";
 import { visible } from "../../untrusted.js";
 import { VERSION } from "../../version.js";
@@ -58,7 +57,7 @@ function resultOf(check: Check, root: string): object | undefined {
 function uriOf(path: string, root: string): string {
   if (!isInside(root, path)) return pathToFileURL(path).href;
   // A lone surrogate cannot be encoded.
-  const parts = Buffer.from(relative(root, path)).toString().split(sep);
+  const parts = Buffer.from(portable(root, path)).toString().split("/");
   return parts.map(encodeURIComponent).join("/");
 }
 

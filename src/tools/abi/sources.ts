@@ -9,6 +9,7 @@ import type { Build } from "../../solidity/types.js";
 import { readText } from "../../store/text-file.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import type { Audit } from "../audit.js";
 import { buildNamed, unlessUncompilable } from "../recognise.js";
 import { isInline } from "./source-kind.js";
@@ -66,6 +67,6 @@ export async function interfaceOfBuild(
 export function usableInterface(name: string, entries: readonly unknown[]): ContractInterface {
   const { abi } = checkEntries([...entries]);
   const lost = entries.length - abi.length;
-  const note = `${lost} of the ${entries.length} entries of ${inert(name, 80)} are repeated or have types outside the ABI, and are left out.`;
+  const note = `Left out ${count(lost, "item")} of ${inert(name, 80)}: repeated, or with types outside the ABI.`;
   return { contractName: name, abi, guessed: [], notes: lost > 0 ? [note] : [] };
 }

@@ -3,6 +3,7 @@ import { blockHeader, blockParameter, parseBlock } from "../../chain/blocks.js";
 import { formatEther, formatTime } from "../../decode/format.js";
 import { byteLength, checksumAddress } from "../../decode/hex.js";
 import { parseAddress } from "../../decode/values.js";
+import { count } from "../../wording.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
 
@@ -55,7 +56,7 @@ export const readAccount = defineTool({
 
   render({ address, balance, nonce, hasCode, codeSize, chainId, blockNumber, timestamp }) {
     return [
-      `${address} has ${hasCode ? `${codeSize} bytes of code` : "no code"}`,
+      `${address} has ${hasCode ? `${count(codeSize, "byte")} of code` : "no code"}`,
       `Balance ${balance} wei (${formatEther(BigInt(balance))}), nonce ${nonce}`,
       `Chain ${chainId}, block ${blockNumber}, time ${formatTime(BigInt(timestamp))}`,
     ].join("\n");

@@ -6,6 +6,7 @@ import { parseAddress } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import type { Hex } from "../../evm/types.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import * as fields from "../fields.js";
 import { codeAt } from "../recognise.js";
 import { defineTool } from "../tool.js";
@@ -61,7 +62,7 @@ export const readBytecode = defineTool({
     if (isEmpty)
       return `No code: an ordinary account, or nothing is deployed there.\nCode hash ${codeHash}`;
     const lines = [
-      `${size} bytes of code${contract ? ` of ${contract}` : ""}`,
+      `${count(size, "byte")} of code${contract ? ` of ${contract}` : ""}`,
       `Code hash ${codeHash}`,
     ];
     if (implementation) lines.push(`A proxy for ${implementation}`);

@@ -15,6 +15,7 @@ import type { Address } from "../../evm/types.js";
 import { noteLines } from "../../report/sections.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import type { Audit } from "../audit.js";
 import * as fields from "../fields.js";
 import { type Code, codeAt } from "../recognise.js";
@@ -98,7 +99,8 @@ export const readStorage = defineTool({
   render({ value, slot, decoded, variable, text, offset, size, contract, variables, notes = [] }) {
     const lines: string[] = [];
     if (variable !== undefined) {
-      const part = size === undefined || size === 32 ? "" : `, ${size} bytes at offset ${offset}`;
+      const part =
+        size === undefined || size === 32 ? "" : `, ${count(size, "byte")} at offset ${offset}`;
       lines.push(`${variable} = ${text}`, `Type ${decoded.type}, in ${contract}`);
       lines.push(`Slot ${slot}${part}; the whole slot is ${value}`);
     } else {

@@ -10,6 +10,7 @@ import { wordToHex } from "../../evm/bytes.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { noteLines } from "../../report/sections.js";
 import type { Task } from "../../task.js";
+import { count } from "../../wording.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
 import { type Change, StatePlan } from "./state-plan.js";
@@ -220,7 +221,7 @@ async function accountEdits(
 }
 
 function describeCode(code: Hex): string {
-  return code === "0x" ? "none" : `${byteLength(code)} bytes with hash ${keccak(code)}`;
+  return code === "0x" ? "none" : `${count(byteLength(code), "byte")} with hash ${keccak(code)}`;
 }
 
 function headChanges(before: BlockHeader, after: BlockHeader): Change[] {

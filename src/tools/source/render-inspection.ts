@@ -1,30 +1,33 @@
+import { joinSections, titled } from "../../report/sections.js";
 import { type Inspection, rankOf, type Variable } from "./inspection.js";
 
 const SECTIONS = ["Functions that change state", "View and pure functions", "Internal functions"];
 
 export function renderInspection(inspected: Inspection): string {
-  const { name, kind, path, line, compiler, address, proxy, inherits, functions } = inspected;
-  const section = (title: string, lines: string[]): string[] =>
-    lines.length > 0 ? ["", `${title}:`, ...lines.map((text) => `  ${text}`)] : [];
+  const { functions, events, errors, storageLayout = [], structs = [], notes = [] } = inspected;
+  const ofRank = (rank: number): string[] =>
+    functions.filter((one) => rankOf(one) === rank).flatMap(renderFunction);
+  const declared = (items: { declaration: string }[]): string[] =>
+    items.map(({ declaration }) => declaration);
+  return joinSections([
+    headingLines(inspected),
+    ...SECTIONS.map((title, rank) => titled(title, ofRank(rank))),
+    titled("Events", declared(events)),
+    titled("Errors", declared(errors)),
+    titled("Storage", storageLayout.map(renderVariable)),
+    ...structs.map(({ name, members }) => titled(name, members.map(renderVariable))),
+    titled("Notes", notes),
+  ]);
+}
+
+function headingLines(inspected: Inspection): string[] {
+  const { name, kind, path, line, compiler, address, proxy, inherits } = inspected;
   const via = proxy && `${address} is a proxy${proxy.name ? ` (${proxy.name})` : ""}`;
-  const lines = [
+  return [
     name && `${kind} ${name} at ${path}:${line}, solc ${compiler}`,
     proxy ? `${via} for ${proxy.implementation}` : address && `Deployed at ${address}`,
     inherits.length > 0 && `Inherits ${inherits.join(", ")}`,
   ].filter((text) => typeof text === "string");
-  for (const [rank, title] of SECTIONS.entries()) {
-    const ranked = functions.filter((one) => rankOf(one) === rank);
-    lines.push(...section(title, ranked.flatMap(renderFunction)));
-  }
-  const declarations = (items: { declaration: string }[]): string[] =>
-    items.map((i) => i.declaration);
-  lines.push(...section("Events", declarations(inspected.events)));
-  lines.push(...section("Errors", declarations(inspected.errors)));
-  lines.push(...section("Storage", (inspected.storageLayout ?? []).map(renderVariable)));
-  for (const struct of inspected.structs ?? []) {
-    lines.push(...section(struct.name, struct.members.map(renderVariable)));
-  }
-  return [...lines, ...section("Notes", inspected.notes ?? [])].join("\n");
 }
 
 function renderFunction(one: Inspection["functions"][number]): string[] {

@@ -1,6 +1,7 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { hashPrefixes } from "../../evm/hasher.js";
 import type { Task } from "../../task.js";
+import { count } from "../../wording.js";
 
 /** Each digit of a path takes sixteen times the hashes of the one before. */
 export const LONGEST_PATH = 7;
@@ -35,7 +36,9 @@ export class Grinder {
       this.#next += prefixes.length;
       if (this.#next % 2 ** 21 === 0) {
         const millions = Math.round(this.#next / 1e6);
-        task.progress?.(`Searching for keys to ${left} deep branches: ${millions} million hashes`);
+        task.progress?.(
+          `Searching for keys to ${count(left, "deep branch", "deep branches")}: ${millions} million hashes`,
+        );
       }
       await breathe(undefined, { signal: task.signal });
     }

@@ -72,7 +72,7 @@ export async function checkAssertedSlots(
 }
 
 export function closedBranches(gaps: number): Doubt {
-  const message = `The listing is incomplete: ${gaps} branches of the storage trie lie too deep to open without knowing their slots, and each holds at least one. Give the contract, or use a node that serves logs and old state.`;
+  const message = `The listing is incomplete: the storage trie has ${count(gaps, "branch", "branches")} too deep to open without knowing a slot there, and each holds at least one. Give the contract, or use a node that serves logs and old state.`;
   return new Doubt("incomplete", message);
 }
 
