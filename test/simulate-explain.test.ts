@@ -112,7 +112,7 @@ describe("a simulation", () => {
         Bank.debit at src/Bank.sol:58  Limits.check(amount, balanceOf[msg.sender]);
         Bank.withdraw at src/Bank.sol:53  debit(amount);
 
-      Calls (includeOpcodeFrames adds 1 storage and log rows):
+      Calls (includeOpcodeFrames adds 1 row of storage and logs):
         Bank.withdraw(5) [N gas] FAILED: TooMuch(5, 0)
 
       Contracts:

@@ -9,10 +9,11 @@ import {
 } from "../debug/simulation.js";
 import { cut, formatBytes, formatJson, formatReturned } from "../decode/format.js";
 import type { Hex } from "../evm/types.js";
+import { count } from "../wording.js";
 import { type Namer, netChangeLines, transferLine } from "./assets.js";
 import { renderCallTree } from "./call-tree.js";
 import { TO_SEE_ALL } from "./fit-rows.js";
-import { joinSections, noteLines, warningLines } from "./sections.js";
+import { joinSections, noteLines, titled, warningLines } from "./sections.js";
 import { shortRows } from "./short-rows.js";
 import { tokensIn, tokensInAll, within } from "./tokens.js";
 
@@ -30,10 +31,7 @@ export function budgetOf(controls: OutputControls = DEFAULT_CONTROLS): number {
 export function renderSimulation(simulation: Simulation, budget: number): string {
   const { warnings = [], notes = [], stack, logs, transfers, stateDiff } = simulation;
   const name = namerOf(simulation.contracts);
-  const events = logs.map(({ address, decoded, topics, data }) => {
-    const raw = `topics [${topics.join(", ")}], data ${formatBytes(data, 64)}`;
-    return `${name(address)}: ${cut(decoded?.text ?? raw, 400)}`;
-  });
+  const events = logs.map((log) => `${name(log.address)}: ${logText(log)}`);
   const changes = stateDiff?.map((change) => changeLine(change, name));
   const contracts = Object.entries(simulation.contracts).map(([at, label]) => `${label} ${at}`);
   // One transfer is its own sum.
@@ -57,6 +55,13 @@ export function renderSimulation(simulation: Simulation, budget: number): string
   const after = [part(0.05, contracts, "Contracts"), part(0.05, noteLines(notes))];
   const left = budget - tokensInAll([...before, ...after].flat()) - 50;
   return joinSections([...before, callLines(simulation, left), ...after]);
+}
+
+type Log = { topics: string[]; data: string; decoded?: { text: string } | undefined };
+
+export function logText({ decoded, topics, data }: Log): string {
+  const raw = `topics [${topics.join(", ")}], data ${formatBytes(data as Hex, 64)}`;
+  return cut(decoded?.text ?? raw, 400);
 }
 
 /** Alike lines in a row as one. */
@@ -106,7 +111,7 @@ function successLine({ contractAddress, decoded, result }: Simulation): string {
 function callLines(simulation: Simulation, tokens: number): string[] {
   const { callTrace, hiddenOpcodeFrames } = simulation;
   if (!callTrace) return [];
-  const hidden = ` (includeOpcodeFrames adds ${hiddenOpcodeFrames} storage and log rows)`;
+  const hidden = ` (includeOpcodeFrames adds ${count(hiddenOpcodeFrames ?? 0, "row")} of storage and logs)`;
   return [
     `Calls${hiddenOpcodeFrames ? hidden : ""}:`,
     ...renderCallTree(shortRows(simulation, !Number.isFinite(tokens)), tokens),
@@ -127,7 +132,7 @@ function section(title: string | undefined, rows: string[], tokens: number): str
   }
   const hidden = rows.length - shown.length;
   if (hidden > 0) shown.push(`… ${hidden} more; ${TO_SEE_ALL}`);
-  return title ? [`${title}:`, ...shown.map((row) => `  ${row}`)] : shown;
+  return title ? titled(title, shown) : shown;
 }
 
 /** A contract's name stands for its address only while no other contract has that name. */

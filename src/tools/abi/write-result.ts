@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { cut, formatBytes, formatEther, formatReturned } from "../../decode/format.js";
-import type { Hex } from "../../evm/types.js";
-import { noteLines } from "../../report/sections.js";
+import { formatEther, formatReturned } from "../../decode/format.js";
+import { noteLines, titled, warningLines } from "../../report/sections.js";
+import { logText } from "../../report/simulation.js";
 import { amountLines, amountsField } from "./amounts.js";
 
 const MOST_ROWS = 40;
@@ -50,13 +50,10 @@ export type WriteResult = z.output<typeof writeResult>;
 
 export function renderWrite(outcome: WriteResult): string {
   const { warnings = [], notes = [], sent, gasUsed, gasPrice, cost, decoded, result } = outcome;
-  const events = outcome.logs.map(({ address, decoded, topics, data }) => {
-    const raw = `topics [${topics.join(", ")}], data ${formatBytes(data as Hex, 64)}`;
-    return `${cut(decoded?.text ?? raw, 400)} at ${address}`;
-  });
+  const events = outcome.logs.map((log) => `${logText(log)} at ${log.address}`);
   const price = `${formatEther(BigInt(cost))} at ${gasPrice} wei per gas`;
   return [
-    ...warnings.map((warning) => `Warning: ${warning}`),
+    ...warningLines(warnings),
     headline(outcome),
     `${outcome.call} from ${outcome.from}`,
     ...(result && result !== "0x" ? [`Returns ${formatReturned(decoded, result)}`] : []),
@@ -89,8 +86,7 @@ function balanceLine(entry: z.output<typeof balanceChange>): string {
 }
 
 function section(title: string, rows: string[]): string[] {
-  if (rows.length === 0) return [];
   const hidden = rows.length - MOST_ROWS;
   const rest = hidden > 0 ? [`… ${hidden} more in the structured result`] : [];
-  return [`${title}:`, ...[...rows.slice(0, MOST_ROWS), ...rest].map((row) => `  ${row}`)];
+  return titled(title, [...rows.slice(0, MOST_ROWS), ...rest]);
 }

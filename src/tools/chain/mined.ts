@@ -9,6 +9,7 @@ import { CupelError, messageOf } from "../../errors.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { noteLines } from "../../report/sections.js";
 import type { Task } from "../../task.js";
+import { count } from "../../wording.js";
 import type { Audit } from "../audit.js";
 import { explainLogs, explainRevert } from "../explain.js";
 import * as fields from "../fields.js";
@@ -135,14 +136,14 @@ async function reasonOf(audit: Audit, sent: Sent, abi: Abi, task: Task): Promise
 export function minedLines(mined: Mined): string[] {
   const { txHash, from, blockNumber, gasUsed, logs, notes = [] } = mined;
   const events = logs.slice(0, MOST_LOGS_SHOWN).map(({ address, topics, data, decoded }) => {
-    const raw = `unknown event, topics [${topics.join(", ")}], ${byteLength(data as Hex)} bytes of data`;
+    const raw = `unknown event, topics [${topics.join(", ")}], ${count(byteLength(data as Hex), "byte")} of data`;
     return `Event ${decoded?.text ?? raw} at ${address}`;
   });
   const unshown = logs.length - events.length;
   return [
     `Transaction ${txHash} from ${from}, block ${blockNumber}, gas used ${gasUsed}.`,
     ...events,
-    ...(unshown > 0 ? [`… and ${unshown} more events, in the structured result.`] : []),
+    ...(unshown > 0 ? [`… and ${count(unshown, "more event")}, in the structured result.`] : []),
     ...noteLines(notes),
   ];
 }
