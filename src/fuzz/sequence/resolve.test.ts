@@ -77,6 +77,12 @@ test("values of every kind are written as in Solidity", () => {
   ]);
 });
 
+test("an escaped backslash starts no further escape", () => {
+  expect(calldataOf(String.raw`say("\\x41 \\\x41 \\u0041", 0x, 0, 0)`)).toEqual([
+    viem("say", String.raw`\x41 \A \u0041`, "0x", "0x00000000", 0),
+  ]);
+});
+
 test("an overload is chosen by the shape of its arguments or by its types, never by a guess", () => {
   const signatures = read("set(true)\nset(uint)(1)\nset(int8)(1)").map(
     ({ call }) => call?.signature,

@@ -167,8 +167,9 @@ function quotedLiteral(quoted: string, at: number, text: string): Literal {
     if (!/^(?:[\da-f]{2}_?)*$/i.test(content)) throw refuse("is not pairs of hex digits");
     return { at, kind: "hex", bytes: Buffer.from(content.replaceAll("_", ""), "hex") };
   }
-  const pieces = content.split(/(\\x[\da-fA-F]{2})/).map((piece, index) => {
-    if (index % 2 === 1) return Buffer.from(piece.slice(2), "hex");
+  // An escaped backslash is a piece too, so that an x after it starts no escape.
+  const pieces = content.split(/(\\\\|\\x[\da-fA-F]{2})/).map((piece, index) => {
+    if (index % 2 === 1 && piece !== "\\\\") return Buffer.from(piece.slice(2), "hex");
     const plain = piece.replace(/\\(?:u([\da-fA-F]{4})|(.))/g, (_, code, mark) => {
       const meant = code ? String.fromCharCode(Number.parseInt(code, 16)) : ESCAPES[mark];
       if (meant === undefined) throw refuse("has an escape that Solidity does not");
