@@ -451,6 +451,7 @@ describeWithValkey("a campaign over several machines", () => {
 
   test("a server that cannot be used is refused with the cause, and without the password", async (context) => {
     const { port } = await startValkey(context, ["--requirepass", "hunter2"]);
+    const full = await startValkey(context, ["--maxmemory", "1"]);
     const mute = createServer((socket) => socket.resume().on("error", () => {}));
     await once(mute.listen(0, "127.0.0.1"), "listening");
     context.onTestFinished(() => void mute.close());
@@ -459,6 +460,7 @@ describeWithValkey("a campaign over several machines", () => {
       [`redis://:hunter3@127.0.0.1:${port}`]: /WRONGPASS.*Check the user and password/,
       [`redis://:hunter2@127.0.0.1:${port}/99`]: /DB index is out of range/,
       [`redis://:hunter2@127.0.0.1:${(mute.address() as AddressInfo).port}`]: /does not answer/,
+      [full.url]: /OOM.*Raise its maxmemory/,
       [`http://:hunter2@127.0.0.1:${port}`]: /is not a redis:\/\/ or rediss:\/\/ URL/,
       [`redis://127.0.0.1:${port}?password=hunter2`]: /has more after its host/,
     };

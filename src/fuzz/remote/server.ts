@@ -15,11 +15,23 @@ const ADVICE: [cause: RegExp, advice: string][] = [
   [/DB index/i, "Give the number of a database that it has."],
   [/certificate|altnames/i, "Check the host, or name its authority in NODE_EXTRA_CA_CERTS."],
   [/stream ID|unknown command/i, "cupel needs Valkey, or Redis 6.2 or later."],
+  [/^OOM/, "Raise its maxmemory, or free some."],
+  [/max number of clients/i, "Raise its maxclients: each party needs two connections."],
+  [/^(LOADING|BUSY)/, "Try again when it is ready."],
+  [/^MISCONF/, "Give it room to save, or turn saving off, which cupel does not need."],
+  [/protected mode/i, "Give it a password, and put that in the URL."],
   [/MOVED|CROSSSLOT|CLUSTERDOWN|READONLY/, "Name a primary that is not in cluster mode."],
 ];
 
+function ignore(): void {}
+
+/** ioredis hears only a socket's first error. TLS can give a second, which would end the process. */
+function ignoreLateErrors(connection: Redis): void {
+  connection.stream?.off("error", ignore).on("error", ignore);
+}
+
 function client(address: ServerAddress): Redis {
-  return new Redis({
+  const connection = new Redis({
     ...address.options,
     protocol: 2,
     lazyConnect: true,
@@ -34,6 +46,7 @@ function client(address: ServerAddress): Redis {
     maxRetriesPerRequest: 0,
     autoResendUnfulfilledCommands: false,
   });
+  return connection.on("error", () => ignoreLateErrors(connection));
 }
 
 /** The connections to a Valkey or Redis server. Once open, they outlast its restarts. */
@@ -89,8 +102,10 @@ export class Server {
 
   close(): void {
     this.#isClosed = true;
-    this.commands.disconnect();
-    this.reads.disconnect();
+    for (const connection of [this.commands, this.reads]) {
+      ignoreLateErrors(connection);
+      connection.disconnect();
+    }
   }
 
   async #connect(): Promise<void> {
