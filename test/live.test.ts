@@ -39,13 +39,21 @@ eachTransport("a live campaign", (transport) => {
     async () => {
       const source = `contract Loud {
       event Noise();
+      function rant() public { revert(string(new bytes(2000))); }
       function shout() public returns (bytes memory) { for (uint i; i < 1500; i++) emit Noise(); return new bytes(20_000); }
     }`;
-      const config = { testMode: "exploration", testLimit: 1, workers: 1 };
+      const config = {
+        testMode: "exploration",
+        testLimit: 20,
+        workers: 1,
+        filterFunctions: ["shout"],
+      };
       const { campaignId } = await cupel.call("fuzz_start", { source, contract: "Loud", config });
       const [step] = (await execute("shout()", { campaignId })).transactions;
       expect(step.logs.at(-1)).toBe("… and 1480 more");
       expect(step.returned).toContain("20064 bytes");
+      const { functions } = await cupel.call("fuzz_status", { campaignId, waitSeconds: 60 });
+      expect(functions[0].commonestRevert).toContain("1024 bytes or more");
     },
   );
 

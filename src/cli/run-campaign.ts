@@ -88,6 +88,7 @@ function printReport(campaign: Campaign, report: CampaignReport, htmlPath?: stri
 }
 
 function exitCodeOf({ success, tests }: CampaignReport): number {
-  if (!success || tests.some(({ status }) => status === "error")) return EXIT.notDone;
-  return tests.some(isFalsified) ? EXIT.finding : EXIT.allHolds;
+  if (!success) return EXIT.notDone;
+  if (tests.some(isFalsified)) return EXIT.finding;
+  return tests.some(({ status }) => status === "error") ? EXIT.notDone : EXIT.allHolds;
 }

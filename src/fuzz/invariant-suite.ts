@@ -22,7 +22,7 @@ const FORGE_RUNS = 256n;
 const FORGE_DEPTH = 500;
 
 /** `cupel test` heeds these, and a campaign does not. */
-const UNHEEDED = ["sender"];
+const UNHEEDED = ["sender", "invariant.call_override"];
 const UNHEEDED_INLINE = ["invariant.depth", "invariant.runs", "evm_version", "gas_limit"];
 
 export const INVARIANT = /^(invariant|statefulFuzz)/;

@@ -17,6 +17,7 @@ import type { Build } from "../solidity/types.js";
 import { inert } from "../untrusted.js";
 import type { ActionName } from "./messages.js";
 import type { TestReport, Transaction } from "./report.js";
+import { LONGEST_OUTPUT, type Revert } from "./search/tally.js";
 import type { Step } from "./step.js";
 import { buildsOf, type Target } from "./target.js";
 import type { Replay } from "./testbed/replay.js";
@@ -69,6 +70,12 @@ export class Narrator {
     if (output === bytesToHex(DISCARD.data)) return DISCARDED;
     if (output.startsWith(SKIP)) return SKIPPED;
     return status === "revert" ? this.#knowledge.decodeRevert(output).reason : status;
+  }
+
+  /** Of a revert that a worker has sampled, whose output may have been cut. */
+  sampledReason({ status, output }: Revert): string {
+    if (output.length < 2 + 2 * LONGEST_OUTPUT) return this.revertReason(status, output);
+    return `${output.slice(0, 10)}…, ${LONGEST_OUTPUT} bytes or more, which execute_sequence decodes`;
   }
 
   transactions(steps: (Step & Partial<Replay["steps"][number]>)[]): Transaction[] {

@@ -24,9 +24,7 @@ export function functionReports(narrator: Narrator, progress: Progress[]): Funct
   return narrator.actions.map(({ contract, signature }, index) => {
     const counts = progress.flatMap(({ actions }) => actions[index] ?? []);
     const reasons = commonest(
-      counts
-        .flatMap(({ failures }) => failures)
-        .map(({ status, output }) => narrator.revertReason(status, output)),
+      counts.flatMap(({ failures }) => failures).map((revert) => narrator.sampledReason(revert)),
     );
     return {
       contract: inert(contract),

@@ -201,8 +201,9 @@ export class Shrinker {
 
   /** Amounts that have to keep their proportions hardly move one at a time. */
   #scaleDown(): void {
-    const { limits } = this.#options;
+    const { limits, mayGoOn } = this.#options;
     for (const digits of SCALES) {
+      if (!mayGoOn()) return;
       const divisor = 10n ** digits;
       const calls = this.#best.map((call) =>
         inputsOf(call, limits).reduce((scaled, input, place) => {

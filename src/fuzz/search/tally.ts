@@ -13,7 +13,8 @@ export type ActionCount = { calls: number; reverts: number; failures: Revert[] }
 
 export type Counts = { calls: number; sequences: number; actions: ActionCount[] };
 
-const LONGEST_OUTPUT = 1024;
+/** In bytes. A `Revert` has no more of its output. */
+export const LONGEST_OUTPUT = 1024;
 
 /** To be called right after a call has failed. */
 export function revertOf(flow: Flow, driver: Driver): Revert {

@@ -135,9 +135,9 @@ export class Steering {
         calls,
         reverts: sum(counts, ({ reverts }) => reverts),
         return_range: rangeOf(callable, counts),
-        recent_reverts: recent.map(({ data, status, output }) => {
+        recent_reverts: recent.map(({ data, ...revert }) => {
           const call = inert(printCall(callable.address, data, cast, ","));
-          return `${call}: ${narrator.revertReason(status, output)}`;
+          return `${call}: ${narrator.sampledReason(revert)}`;
         }),
       };
       // As in Echidna, a function is listed once it has been called.
@@ -150,8 +150,8 @@ export class Steering {
     const reverts = new Map<string, InjectionReport["reverts"][number]>();
     for (const [index, step] of counts.flatMap(({ steps }) => [...steps.entries()])) {
       const call = inert(patterns[index]?.call?.signature ?? "");
-      const reasons = step.reasons.map(({ status, output, count }) => ({
-        reason: this.#parts.narrator.revertReason(status, output),
+      const reasons = step.reasons.map(({ count, ...revert }) => ({
+        reason: this.#parts.narrator.sampledReason(revert),
         count,
       }));
       const others = step.reverts - sum(reasons, ({ count }) => count);
