@@ -153,15 +153,19 @@ describe("read_events", () => {
     expect(events.map(({ data }) => data)).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9].map(word));
   });
 
-  test("past the chain's end claims no block as searched", async () => {
-    const result = await open({ rpc: anvil.url }).run(readEvents, { address: to, fromBlock: 99 });
-    expect(result).toEqual({
-      events: [],
-      count: 0,
-      offset: 0,
-      notes: ["The chain ends at block 9."],
-    });
-  });
+  test.each(["latest", "pending", 120])(
+    "past the end, to %s, searches no block",
+    async (toBlock) => {
+      const range = { fromBlock: 99, toBlock };
+      const result = await open({ rpc: anvil.url }).run(readEvents, { address: to, ...range });
+      expect(result).toEqual({
+        events: [],
+        count: 0,
+        offset: 0,
+        notes: ["The chain ends at block 9."],
+      });
+    },
+  );
 });
 
 test("200 calls at once, with sends, snapshots and reverts among them, each see one state", async () => {

@@ -47,7 +47,9 @@ export async function resolveRange(
   if (fromBlock === undefined) return { ...rangeEndingAt(to), latest };
 
   const from = await numberOf(fromBlock);
-  if (from > end && toBlock !== "latest") {
+  // A tag that moves with the chain may only have yet to reach the start.
+  const isFixed = typeof toBlock !== "string" || toBlock === "earliest";
+  if (from > end && isFixed) {
     const message = `fromBlock ${from} is after toBlock ${end}. Swap them.`;
     throw new CupelError("INVALID_ARGUMENT", message);
   }

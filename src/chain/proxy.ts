@@ -1,3 +1,6 @@
+import { hexToBuffer, wordToAddress } from "../evm/bytes.js";
+import { Op } from "../evm/enums.js";
+import { nextPc } from "../evm/opcodes.js";
 import type { Address, Hex } from "../evm/types.js";
 import type { Task } from "../task.js";
 import { type BlockId, blockParameter } from "./blocks.js";
@@ -21,7 +24,6 @@ const MINIMAL_PROXY =
   /^0x363d3d373d3d3d363d([67][0-9a-f])((?:[0-9a-f]{2}){1,20}?)5af43d82803e903d9160[0-9a-f]{2}57fd5bf3/;
 /** EIP-7702: an account that runs another's code. */
 const DELEGATION = /^0xef0100([0-9a-f]{40})$/;
-const DELEGATECALL = 0xf4;
 
 /**
  * The contract whose code a proxy runs, in lower case, or nothing if it is no proxy that we know:
@@ -61,26 +63,22 @@ export function targetInCode(code: Hex): Address | undefined {
   const delegate = DELEGATION.exec(code)?.[1];
   if (delegate) return `0x${delegate}`;
   const [, push, target] = MINIMAL_PROXY.exec(code) ?? [];
-  if (!push || !target || pushSize(Number.parseInt(push, 16)) !== target.length / 2)
+  if (!push || !target || Number.parseInt(push, 16) - Op.PUSH0 !== target.length / 2)
     return undefined;
   return `0x${target.padStart(40, "0")}`;
 }
 
 export function canDelegate(code: Hex): boolean {
-  const bytes = Buffer.from(code.slice(2), "hex");
-  for (let pc = 0; pc < bytes.length; pc += 1 + pushSize(bytes[pc] ?? 0)) {
-    if (bytes[pc] === DELEGATECALL) return true;
+  const bytes = hexToBuffer(code);
+  for (let pc = 0; pc < bytes.length; pc = nextPc(bytes, pc)) {
+    if (bytes[pc] === Op.DELEGATECALL) return true;
   }
   return false;
-}
-
-export function pushSize(opcode: number): number {
-  return opcode >= 0x60 && opcode <= 0x7f ? opcode - 0x5f : 0;
 }
 
 export function addressIn(word: unknown): Address | undefined {
   if (typeof word !== "string" || !/^0x[0-9a-f]{1,64}$/i.test(word)) return undefined;
   const value = BigInt(word);
   if (value === 0n || value >> 160n !== 0n) return undefined;
-  return `0x${value.toString(16).padStart(40, "0")}`;
+  return wordToAddress(value);
 }

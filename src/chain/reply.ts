@@ -24,6 +24,9 @@ type RpcError = {
 
 export type Outcome = { result: unknown } | Fault;
 
+/** The id of a request that is not in a batch. */
+export const LONE_ID = 1;
+
 const RATE_LIMIT =
   /rate.?limit|too many requests|request rate|requests? limit|per second|capacity/i;
 
@@ -78,7 +81,10 @@ export function readReply({ status, retryAfter, body }: HttpReply): Outcome {
     return advice && !isRevert(error) ? { ...fault, advice } : fault;
   }
   if (status < 200 || status >= 300) return statusFault(status, body);
-  if (reply && "result" in reply) return { result: reply.result };
+  if (reply && "result" in reply) {
+    if (`${reply.id ?? LONE_ID}` === `${LONE_ID}`) return { result: reply.result };
+    return { problem: "answered another request", advice: "Check it, or use another" };
+  }
 
   const start = body.trimStart()[0];
   if (start === "<") {

@@ -38,6 +38,7 @@ test.each([
   ["sends HTML", status(200, "<!doctype html><p>Log in"), /sent HTML/, 1],
   ["sends JSON of another kind", status(200, '{"ok":true}'), /other than JSON-RPC/, 1],
   ["refuses the key, and repeats it", status(401, `bad key ${KEY}`), /401.*Check the key/, 1],
+  ["answers with another id", status(200, '{"id":7,"result":"0x1"}'), /another request/, 1],
   ["redirects", status(307, "", { location: "/elsewhere" }), /Redirects are not followed/, 1],
   ["asks for a long pause", status(429, "", { "retry-after": "60" }), /rate-limiting.*60 s/, 1],
   ["keeps rate-limiting", status(429), /rate-limiting/, 3],

@@ -4,7 +4,7 @@ import type { Hex } from "../evm/types.js";
 import type { Task } from "../task.js";
 import { Endpoint } from "./endpoint.js";
 import { type HttpReply, send } from "./http.js";
-import { type Fault, type Outcome, readBatchReply, readReply } from "./reply.js";
+import { type Fault, LONE_ID, type Outcome, readBatchReply, readReply } from "./reply.js";
 
 export type Patience = {
   /** How long a node may stay silent before we ask whether it is alive, and then wait for that. */
@@ -145,7 +145,7 @@ async function answers(endpoint: Endpoint, withinMs: number, until: AbortSignal)
   }
 }
 
-function envelope(method: string, params: unknown[], id = 1): string {
+function envelope(method: string, params: unknown[], id = LONE_ID): string {
   return JSON.stringify({ jsonrpc: "2.0", id, method, params }, (_key, value) =>
     typeof value === "bigint" ? `0x${value.toString(16)}` : value,
   );

@@ -1,6 +1,6 @@
+import { inUnits } from "../decode/format.js";
 import { checksumAddress } from "../decode/hex.js";
 import type { NetChange, Transfer } from "./simulation.js";
-import { inUnits } from "./transfers.js";
 
 /** What each account gained or lost of each asset. The zero address only mints and burns tokens. */
 export function netChanges(transfers: Iterable<Transfer>): NetChange[] {

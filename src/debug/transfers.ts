@@ -1,4 +1,5 @@
 import { decodeValues } from "../decode/decode.js";
+import { inUnits } from "../decode/format.js";
 import { byteLength, checksumAddress, keccakText } from "../decode/hex.js";
 import type { Address, Hex, Log } from "../evm/types.js";
 import { actionsOf, type Frame, isCreation, type Trace } from "../execution/trace.js";
@@ -71,11 +72,4 @@ export function describeTransfer(transfer: Transfer, tokens: Map<Address, Token>
     ...(symbol && { symbol }),
     ...(isDivisible && amount && { decimals, formatted: inUnits(amount, decimals) }),
   };
-}
-
-export function inUnits(amount: string, decimals: number): string {
-  const digits = amount.padStart(decimals + 1, "0");
-  const point = digits.length - decimals;
-  const fraction = digits.slice(point).replace(/0+$/, "");
-  return digits.slice(0, point) + (fraction && `.${fraction}`);
 }

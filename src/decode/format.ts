@@ -135,11 +135,16 @@ export function cut(text: string, cap = LONGEST_TEXT): string {
   return `${kept}… (cut at ${cap} of ${length} characters)`;
 }
 
-/** Wei in ether, exactly: `1.5 ether`. */
+/** An amount in whole tokens, exactly: `1.5`. */
+export function inUnits(amount: string, decimals: number): string {
+  const digits = amount.padStart(decimals + 1, "0");
+  const point = digits.length - decimals;
+  const fraction = digits.slice(point).replace(/0+$/, "");
+  return digits.slice(0, point) + (fraction && `.${fraction}`);
+}
+
 export function formatEther(wei: bigint): string {
-  const digits = `${wei}`.padStart(19, "0");
-  const fraction = digits.slice(-18).replace(/0+$/, "");
-  return `${digits.slice(0, -18)}${fraction && `.${fraction}`} ether`;
+  return `${inUnits(`${wei}`, 18)} ether`;
 }
 
 /** A timestamp, with its date if it has one. */

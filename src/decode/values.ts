@@ -1,3 +1,4 @@
+import { wordToAddress } from "../evm/bytes.js";
 import type { Address, Hex } from "../evm/types.js";
 import { count } from "../wording.js";
 import { byteLength, checksumAddress } from "./hex.js";
@@ -134,7 +135,7 @@ export function parseAddress(
   { short = false }: { short?: boolean | undefined } = {},
 ): Address {
   if (short && (typeof input === "bigint" || typeof input === "number")) {
-    return `0x${parseInteger(input, label, { bits: 160 }).toString(16).padStart(40, "0")}`;
+    return wordToAddress(parseInteger(input, label, { bits: 160 }));
   }
   const form = "An address is 0x and 40 hex digits, in quotes.";
   if (typeof input === "string" && /\.eth$/i.test(input.trim())) {

@@ -1,8 +1,8 @@
 import { type BlockHeader, type BlockId, blockHeader, blockParameter } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
 import { refusalOf } from "../chain/rpc.js";
-import { wordToHex } from "../evm/bytes.js";
-import { type Address, type Block, HARDFORKS, type Hardfork, type Hex } from "../evm/types.js";
+import { wordToAddress } from "../evm/bytes.js";
+import { type Block, HARDFORKS, type Hardfork, type Hex } from "../evm/types.js";
 import type { Task } from "../task.js";
 import type { Answer, Environment } from "./messages.js";
 import { PROBE, type Probed, readProbe } from "./probe.js";
@@ -106,7 +106,7 @@ export function blockOf(node: Node, header: BlockHeader, probed: Probed | undefi
   return {
     number: probed?.number ?? header.number,
     timestamp: probed?.timestamp ?? header.timestamp,
-    coinbase: `0x${wordToHex(coinbase).slice(-40)}` as Address,
+    coinbase: wordToAddress(coinbase),
     prevRandao: probed?.prevRandao ?? (field("difficulty") || field("mixHash")),
     blobBaseFee: probed?.blobBaseFee || 1n,
     // A node's `eth_call` may change these two, which a mined transaction would not see.

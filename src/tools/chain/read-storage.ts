@@ -10,7 +10,7 @@ import { parsePath } from "../../decode/storage/path.js";
 import { readVariable } from "../../decode/storage/read.js";
 import { parseAddress, parseInteger } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
-import { wordToHex } from "../../evm/bytes.js";
+import { wordToAddress, wordToHex } from "../../evm/bytes.js";
 import type { Address } from "../../evm/types.js";
 import { noteLines } from "../../report/sections.js";
 import type { Task } from "../../task.js";
@@ -191,7 +191,7 @@ function guessType(word: bigint): Output["decoded"] {
   // Amounts stay far below 2^128, and hardly any address starts with eight zero digits.
   if (word < 1n << 128n) return { type: "uint256", value: `${word}` };
   if (word >= 1n << 160n) return { type: "bytes32", value: wordToHex(word) };
-  return { type: "address", value: checksumAddress(`0x${wordToHex(word).slice(-40)}`) };
+  return { type: "address", value: checksumAddress(wordToAddress(word)) };
 }
 
 function placementOf({ offset, type }: Location): { offset: number; size: number } {

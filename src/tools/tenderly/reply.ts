@@ -8,7 +8,7 @@ import {
   TRANSFER_KINDS,
   type Transfer,
 } from "../../debug/simulation.js";
-import { inUnits } from "../../debug/transfers.js";
+import { inUnits } from "../../decode/format.js";
 import { wordToHex } from "../../evm/bytes.js";
 import { inert } from "../../untrusted.js";
 import { count } from "../../wording.js";

@@ -1,4 +1,3 @@
-import { pushSize } from "../../chain/proxy.js";
 import { decodeWord } from "../../decode/decode.js";
 import {
   abiTypeOf,
@@ -11,6 +10,7 @@ import {
 } from "../../decode/storage/layout.js";
 import { hexToBuffer, wordToHex } from "../../evm/bytes.js";
 import { hashDigits } from "../../evm/hasher.js";
+import { nextPc } from "../../evm/opcodes.js";
 import type { Hex } from "../../evm/types.js";
 import type { StorageLayout, StorageType } from "../../solidity/types.js";
 import { keyOf } from "../proof/get-proof.js";
@@ -108,8 +108,8 @@ export class Guess {
 export function constantsIn(code: Hex): bigint[] {
   const bytes = hexToBuffer(code);
   const constants = new Set<bigint>();
-  for (let pc = 0; pc < bytes.length; pc += 1 + pushSize(bytes[pc] ?? 0)) {
-    const size = pushSize(bytes[pc] ?? 0);
+  for (let pc = 0; pc < bytes.length; pc = nextPc(bytes, pc)) {
+    const size = nextPc(bytes, pc) - pc - 1;
     if (size >= 16) constants.add(BigInt(`0x0${bytes.toString("hex", pc + 1, pc + 1 + size)}`));
   }
   return [...constants];
