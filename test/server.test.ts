@@ -9,7 +9,7 @@ import {
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { createServer } from "../src/index.js";
+import { createServer, fuzz } from "../src/index.js";
 import { type Connection, CUPEL, connect, eachTransport } from "./client.js";
 
 const ADDRESS = "0x0000000000000000000000000000000000001234";
@@ -232,4 +232,9 @@ test("a server made by a program refuses what it leaves out, and ends with its c
   expect(JSON.parse(content[0].text).message).toContain("left out by --read-only");
   await client.close();
   await server.closed;
+});
+
+test("the library refuses an option that it does not know", async () => {
+  expect(() => createServer({ readonly: true })).toThrow("Did you mean readOnly?");
+  await expect(fuzz({ testLimit: 10 })).rejects.toThrow("such as testLimit go in config");
 });

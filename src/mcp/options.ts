@@ -54,8 +54,30 @@ export type Settings = {
   contract: LoneContract | undefined;
 };
 
+const OPTIONS = Object.keys({
+  project: 0,
+  rpc: 0,
+  fork: 0,
+  tools: 0,
+  compat: 0,
+  readOnly: 0,
+  allowBroadcast: 0,
+  allowScripts: 0,
+  allowExplorer: 0,
+  address: 0,
+  abi: 0,
+  contract: 0,
+  network: 0,
+  filter: 0,
+  events: 0,
+  simulate: 0,
+  name: 0,
+} satisfies Record<keyof ServerOptions, 0>);
+
 /** Checks the options before anything is served, so that a mistake shows at start-up. */
 export function settle(options: ServerOptions): Settings {
+  // A mistyped readOnly would leave the writes in.
+  for (const option of Object.keys(options)) requireKnown("createServer", option, OPTIONS);
   const { fork, compat, allowBroadcast, allowScripts, allowExplorer, readOnly = false } = options;
   const project = resolve(options.project ?? ".");
   if (!existsSync(project))

@@ -1,5 +1,6 @@
-import { fromFailure } from "../../errors.js";
+import { CupelError, fromFailure } from "../../errors.js";
 import type { CampaignReport } from "../../fuzz/report.js";
+import { inert } from "../../untrusted.js";
 import { drawPage } from "./draw-page.js";
 
 export type FuzzOptions = {
@@ -31,7 +32,12 @@ export type FuzzResult = Pick<
  * const holds = tests.every(({ status }) => status === "passed");
  */
 export async function fuzz(options: FuzzOptions = {}): Promise<FuzzResult> {
-  const { project: path = ".", contract, source, config = {}, signal } = options;
+  const { project: path = ".", contract, source, config = {}, signal, ...others } = options;
+  const [unknown] = Object.keys(others);
+  if (unknown !== undefined) {
+    const message = `fuzz takes project, contract, source, config and signal, but not ${inert(unknown)}. Settings such as testLimit go in config.`;
+    throw new CupelError("INVALID_ARGUMENT", message);
+  }
   const [{ Campaign }, { loadConfig, openConfigFile }, { openProject }] = await Promise.all([
     import("../../fuzz/campaign.js"),
     import("../../fuzz/config/load.js"),
