@@ -181,7 +181,8 @@ describe("Echidna's harnesses", () => {
   });
 
   test("contracts that the constructor makes are called only with allContracts", async () => {
-    expect(verdicts(await campaign("Parent"))).toEqual({ echidna_whole: "passed" });
+    const alone = await campaign("Parent");
+    expect([verdicts(alone), alone.warnings]).toEqual([{ echidna_whole: "passed" }, []]);
     const status = await campaign("Parent", { allContracts: true, testDestruction: true });
     expect(callsOf(named(status, "echidna_whole"))).toEqual(["snap(0x616263)"]);
     expect(callsOf(named(status, "No contract can be self-destructed"))).toEqual(["vanish()"]);
@@ -191,6 +192,9 @@ describe("Echidna's harnesses", () => {
       filterFunctions: ["Child.snap(bytes3)"],
     });
     expect(verdicts(filtered)).toEqual({ echidna_whole: "passed" });
+    expect(filtered.warnings).toEqual([
+      expect.stringContaining("Parent.spawn() creates contracts"),
+    ]);
   });
 
   test("a proxy, a clone of one and a diamond are called with the functions behind them", async () => {
@@ -215,6 +219,14 @@ describe("Echidna's harnesses", () => {
       /^\[\(0, \[\], \[0x0000, 0x0000\]\), \(-777, \[".+"\], \[0x0000, 0x0000\]\)\]$/,
     );
   });
+
+  test.each([1, 2, 3])(
+    "arrays that must be equally long shrink together, with seed %i",
+    async (seed) => {
+      const [{ transactions }] = (await campaign("Parallel", { seed })).tests;
+      expect(transactions[0].arguments[1]).toMatch(/^\[(0, 123456|123456, 0)\]$/);
+    },
+  );
 
   test("an id that one call makes follows it through shrinking", async () => {
     const [found] = (await campaign("Tickets", { testLimit: 2_000_000 })).tests;

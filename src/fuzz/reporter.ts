@@ -1,5 +1,6 @@
 import { readCoverage } from "../evm/coverage.js";
-import type { Call } from "./calls/call.js";
+import { inert } from "../untrusted.js";
+import type { Action, Call } from "./calls/call.js";
 import { type Constructors, createsContracts } from "./lines/constructors.js";
 import type { Line } from "./messages.js";
 import type { Search } from "./search/search.js";
@@ -26,6 +27,7 @@ export class Reporter {
   readonly #parts: ReporterParts;
   readonly #hasFactory: boolean;
   readonly #offered = new Map<number, bigint>();
+  readonly #factories = new Set<Action>();
   #nextReport = 0;
   #nextRecount = 0;
   #savedWitnesses = 0;
@@ -49,7 +51,9 @@ export class Reporter {
       runner.restart();
       for (const [index, call] of calls.entries()) {
         const tracer = index === calls.length - 1 ? constructors.tracer() : undefined;
+        const creations = constructors.creations;
         testbed.evm.traced(tracer, () => testbed.send(call));
+        if (constructors.creations > creations) this.#noteFactory(call.action);
       }
       runner.restart();
     });
@@ -87,6 +91,14 @@ export class Reporter {
     line.send({ type: "progress", progress });
     this.coverageGrew = false;
     this.#nextReport = performance.now() + REPORT_MS;
+  }
+
+  #noteFactory(action: Action): void {
+    const { line, testbed } = this.#parts;
+    if (!testbed.callsAll || this.#factories.has(action)) return;
+    this.#factories.add(action);
+    const message = `${inert(`${action.contract}.${action.signature}`)} creates contracts, which the campaign does not call. Create one during the deployment, or call them from a function of the harness.`;
+    line.send({ type: "warning", message });
   }
 
   #witness(kept: [key: number, calls: readonly Call[]][]): void {

@@ -26,6 +26,8 @@ export function createsContracts(code: Uint8Array): boolean {
 
 /** Records what constructors run. The engine keeps feedback of runtime code only. */
 export class Constructors {
+  /** How many constructors it has seen run in transactions that succeeded. */
+  creations = 0;
   readonly #codes = new Map<Hex, Blocks>();
 
   tracer(): Tracer {
@@ -46,6 +48,7 @@ export class Constructors {
         frames.pop();
         running = frames.at(-1);
         if (frames.length > 0) return;
+        if (status === "success") this.creations += runs.length;
         for (const run of runs.splice(0)) this.#keep(run, OUTCOMES[status] ?? Outcome.Error);
       },
     };

@@ -60,6 +60,7 @@ export class Shrinker {
       this.#eachCall((index) => this.#merge(index));
       this.#eachCall((index) => this.#simplify(index));
       this.#eachCall((index) => this.#shrinkStructure(index));
+      this.#eachCall((index) => this.#shrinkParallelArrays(index));
       this.#eachCall((index) => this.#shrinkInputs(index));
       this.#scaleDown();
       if (!this.#improved) this.#dropPairs();
@@ -178,6 +179,24 @@ export class Shrinker {
         removeRuns([...contentOf(node)], shorter);
       }
     }
+  }
+
+  /** Arrays such as recipients and amounts have to stay equally long. */
+  #shrinkParallelArrays(index: number): void {
+    const call = this.#best[index] as Call;
+    const { form, children } = treeOf(call);
+    const arrays = children.filter((node) => isResizable(node.form));
+    const [first, second] = arrays;
+    if (!first || !second) return;
+    const keeping = (places: number[]): Tree[] =>
+      children.map((node) => {
+        if (!arrays.includes(node) || node.children.length !== first.children.length) return node;
+        const kept = node.children.filter((_, place) => places.includes(place));
+        return branch(node.form, kept);
+      });
+    removeRuns([...first.children.keys()], (places) =>
+      this.#tryCall(index, withTree(call, branch(form, keeping(places)))) ? places : undefined,
+    );
   }
 
   #shrinkInputs(index: number): void {

@@ -135,6 +135,11 @@ function targetedContracts(evm: Evm, target: Target, deployed: Deployed[]): Depl
   ];
 }
 
+/** Whether the suite leaves it to the fuzzer which contracts to call. */
+export function targetsAll(evm: Evm, target: Target): boolean {
+  return !target.suite?.stateless && listOf(evm, target, "targetContracts").length === 0;
+}
+
 export function suiteTargets(evm: Evm, target: Target, deployed: Deployed[]): SuiteTargets {
   const { build, config, suite } = target;
   if (suite?.stateless) {

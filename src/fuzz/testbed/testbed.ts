@@ -23,7 +23,7 @@ import { deploy } from "./deployment.js";
 import { isAssertionEvent, Oracles } from "./oracles.js";
 import { Proxies } from "./proxies.js";
 import { calldataOf, outgoing } from "./steps.js";
-import { suiteTargets } from "./suite-targets.js";
+import { suiteTargets, targetsAll } from "./suite-targets.js";
 
 /** The deployed contracts of a campaign, with what may be called on them and what is tested. */
 export class Testbed {
@@ -32,6 +32,8 @@ export class Testbed {
   readonly cheats: Cheatcodes;
   readonly driver: Driver;
   readonly contracts: Deployed[];
+  /** Whether the user asked for every contract to be called. */
+  readonly callsAll: boolean;
   readonly actions: Action[];
   /** The actions, and the functions that the search leaves alone: views, tests, the filtered. */
   readonly callables: Action[];
@@ -70,6 +72,7 @@ export class Testbed {
       ? suiteTargets(this.evm, target, this.#recognised([config.contractAddr], []))
       : { contracts: this.#contracts(), senders: config.sender };
     this.contracts = contracts;
+    this.callsAll = target.suite ? targetsAll(this.evm, target) : config.allContracts;
     this.senders = senders;
 
     this.driver = new Driver(this.evm, {
