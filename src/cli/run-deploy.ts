@@ -34,12 +34,14 @@ export async function runDeploy(
       printResult(flags, result, tool.render(result));
       return isDeployed ? EXIT.allHolds : EXIT.finding;
     }
-    const interrupted = once(interruption(), "abort");
+    const signal = interruption();
     const text = `${tool.render(result)}\nThe chain is at ${node.label}`;
     printResult(flags, { ...result, rpc: node.label }, text);
     log(`In another terminal, give other commands --rpc ${node.label}. Ctrl-C ends the chain.`);
-    await interrupted;
-    return EXIT.allHolds;
+    // Only the chain's process keeps this one from running out of work.
+    await Promise.race([once(signal, "abort"), once(process, "beforeExit")]);
+    if (signal.aborted) return EXIT.allHolds;
+    throw new CupelError("RPC_ERROR", "Anvil has ended, and its state is lost. Deploy again.");
   } finally {
     await audit.close();
   }

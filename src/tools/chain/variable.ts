@@ -106,7 +106,7 @@ function doubtsAbout({ contract }: Build, codes: Code[], place: string): string[
   }
   return [
     likenesses.includes("metadata")
-      ? `The code has ${name}'s instructions but was compiled from other text, so its variables may differ.`
+      ? `The code has ${name}'s instructions but was compiled from other text or under other file names, so its variables may differ.`
       : `The code at ${place} is not known to be ${name}'s. Its layout is used on your word.`,
   ];
 }
