@@ -277,6 +277,11 @@ describe("Echidna's harnesses", () => {
     ]);
   });
 
+  test("a function that often runs out of gas is named", async () => {
+    const { warnings } = await campaign("Greedy", { testMaxGas: 50_000, testLimit: 500 });
+    expect(warnings).toEqual([expect.stringContaining("repeat(uint256) often runs out of gas")]);
+  });
+
   test("a harness that cannot run says why", async () => {
     expect(await failureOf("Stubborn")).toMatchObject({
       code: "DEPLOYMENT_FAILED",

@@ -12,6 +12,7 @@ import type { Target } from "./target.js";
 const THIN_COVERAGE = 0.2;
 const MOST_NAMED = 10;
 const MOST_REASONS = 3;
+const MANY_BURNS = 20;
 
 function commonest(reasons: string[]): string[] {
   const counts = new Map<string, number>();
@@ -71,6 +72,13 @@ export function doubts(
       const all = calls === 1 ? "its one call" : `all ${calls} calls`;
       return `${nameOf(one)} never succeeded: ${all} reverted (${commonestRevert}).`;
     });
+  const burning = functions
+    .filter(({ calls, reverts }) => reverts >= MANY_BURNS && reverts < calls)
+    .filter(({ commonestRevert }) => commonestRevert === "out of gas")
+    .map(
+      (one) =>
+        `${nameOf(one)} often runs out of gas, which slows the whole campaign. Bound its arguments in the harness, or lower testMaxGas.`,
+    );
   const neverCalled = functions
     .filter(({ calls }) => calls === 0)
     .map((one) => `${nameOf(one)} was never called.`);
@@ -84,6 +92,7 @@ export function doubts(
       : []),
     ...some(neverSucceeded, "never succeeded"),
     ...some(neverCalled, "were never called"),
+    ...some(burning, "often run out of gas"),
     ...some(asserts, "had an assert fail"),
     // Most of a Foundry suite's own code is forge-std and setUp, which no call reaches.
     ...(target.suite ? [] : thinCoverage(target, coverage)),
