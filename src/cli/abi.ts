@@ -44,7 +44,10 @@ export function addAbiCommands(program: Command): void {
       .description(description)
       .argument("<abi>", SOURCE)
       .option("--contract <name>", "one of several contracts in the file")
-      .option("--project <dir>", "the project that holds the contract (default: here)")
+      .option(
+        "--project <dir>",
+        "the project that holds the contract (default for a contract's name: here)",
+      )
       .option("-n, --network <network>", "a name or a chain id (default for an address: mainnet)")
       .option("--rpc, --rpc-url <url>", "the node to ask about an address (default: RPC_URL)")
       .option("--json", "print one JSON document");

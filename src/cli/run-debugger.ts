@@ -34,6 +34,14 @@ export function runTrace(txHash: string, flags: DebugFlags): Promise<number> {
 }
 
 /** Flags that are not named here are the tool's arguments of the same name. */
+/** Reports say which argument of the tool would show more. */
+function withFlagNames(text: string): string {
+  return text
+    .replaceAll("includeOpcodeFrames", "--opcode-frames")
+    .replaceAll("maxTraceNodes", "--max-trace-nodes")
+    .replaceAll("maxTraceDepth", "--max-trace-depth");
+}
+
 async function report(tool: Tool, flags: DebugFlags, fields: object): Promise<number> {
   const { project = ".", allowExplorer, json, html, ...others } = flags;
   const { stateDiff, opcodeFrames, raw, callTrace, maxTraceNodes, maxTraceDepth, ...same } = others;
@@ -55,7 +63,7 @@ async function report(tool: Tool, flags: DebugFlags, fields: object): Promise<nu
   const audit = new Audit({ project: resolve(project), allowExplorer, patient: true, pageFile });
   try {
     const result = await withProgress((task) => tool.run(audit, input, task));
-    printResult({ json }, result, tool.render(result, input));
+    printResult({ json }, result, withFlagNames(tool.render(result, input)));
     const { reverted, matchesReceipt } = result as Simulation;
     return reverted || matchesReceipt === false ? EXIT.finding : EXIT.allHolds;
   } finally {

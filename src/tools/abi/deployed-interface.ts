@@ -54,7 +54,7 @@ export async function deployedInterface(
   if (merged.guessed.length > 0) {
     const explorers = audit.options.allowExplorer ? "" : ", or start cupel with --allow-explorer";
     notes.add(
-      `No ABI was found for ${count(merged.guessed.length, "function")}: they are a guess from bytecode, and treated as writes. Give the ABI${explorers}.`,
+      `No ABI was found for ${count(merged.guessed.length, "function")}: they are a guess from bytecode, and treated as writes. Give the ABI, or with --project a project that has its source${explorers}.`,
     );
   }
   return { ...merged, contractName, notes: [...notes] };
