@@ -94,3 +94,10 @@ export async function ownAndImported(tree: SourceTree): Promise<Source[]> {
   const { sources } = await tree.closure(own, { lenient: true });
   return [...new Set([...own, ...sources])];
 }
+
+/** The project's sources, those that they import, then the rest of its dependencies. */
+export async function ownAndInstalled(tree: SourceTree): Promise<Source[]> {
+  const used = await ownAndImported(tree);
+  const files = new Set(used.map(({ file }) => file));
+  return [...used, ...(await tree.installed()).filter(({ file }) => !files.has(file))];
+}

@@ -20,6 +20,11 @@ export function isInPackage(root: string, file: string): boolean {
   return portable(root, file).split("/").includes("node_modules");
 }
 
+/** The folder of the innermost package that holds a file. */
+export function packageFolderOf(file: string): string | undefined {
+  return /^.*[\\/]node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+(?=[\\/])/.exec(file)?.[0];
+}
+
 /** Where a path leads once links are followed, if anywhere. */
 export function realPath(path: string): string | undefined {
   try {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { input } from "../../test/inputs.js";
 import { installed, open, scratch, write } from "../../test/scratch.js";
+import { ownAndInstalled } from "./browse.js";
 import { librariesOf, link } from "./link.js";
 import { findSource } from "./lookup.js";
 import { compareCode } from "./match.js";
@@ -48,6 +49,19 @@ describe("building", () => {
     for (const path of ["v/V.sol", "node_modules/v/V.sol", "./node_modules/v/V.sol"]) {
       expect((await findSource(tree, path)).name).toBe(name);
     }
+  });
+
+  test("a package that is in use is searched whole, under the names that imports give", async () => {
+    const root = scratch({
+      "A.sol": 'import "@scope/used/One.sol";',
+      "node_modules/@scope/used/One.sol": "contract One {}",
+      "node_modules/@scope/used/more/Two.sol": "contract Two {}",
+      "node_modules/@scope/unused/Two.sol": "contract Two {}",
+    });
+    const project = await open(root);
+    expect((await project.build("Two", {})).contract.id).toBe("@scope/used/more/Two.sol:Two");
+    const names = (await ownAndInstalled(await project.sources())).map(({ name }) => name);
+    expect(names).toEqual(["A.sol", "@scope/used/One.sol", "@scope/used/more/Two.sol"]);
   });
 
   test("an edit is picked up, and what was built before needs no compiler", async () => {

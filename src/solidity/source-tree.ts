@@ -4,7 +4,14 @@ import { inert } from "../untrusted.js";
 import { count } from "../wording.js";
 import type { Config } from "./config/types.js";
 import { ImportResolver } from "./import-resolver.js";
-import { isInPackage, isInside, portable, realPath, solidityFilesUnder } from "./paths.js";
+import {
+  isInPackage,
+  isInside,
+  packageFolderOf,
+  portable,
+  realPath,
+  solidityFilesUnder,
+} from "./paths.js";
 import type { Place } from "./place.js";
 import { importedName, type Remapping, remap } from "./remappings.js";
 import type { Source, SourceFiles } from "./source-files.js";
@@ -58,12 +65,35 @@ export class SourceTree {
     return [...all.slice(0, MAX_OMISSIONS), `Left out ${more}.`];
   }
 
-  /** The sources in library folders, imported or not. */
-  installed(): Promise<Source[]> {
+  /** The sources in library folders and in the packages that the project uses, imported or not. */
+  async installed(): Promise<Source[]> {
     const folders = this.config.libraryFolders.filter(
       (folder) => !folder.endsWith("node_modules") && isInside(this.place.reach, folder),
     );
-    return this.#readAll(folders.flatMap((folder) => solidityFilesUnder(folder, () => false)));
+    const files = folders.flatMap((folder) => solidityFilesUnder(folder, () => false));
+    return [...(await this.#readAll(files)), ...(await this.#inUsedPackages())];
+  }
+
+  /** Each is named like its imported neighbours. */
+  async #inUsedPackages(): Promise<Source[]> {
+    const { sources } = await this.closure(await this.own(), { lenient: true });
+    const prefixes = new Map<string, string>();
+    for (const { name, file = "" } of sources) {
+      const folder = isInPackage(this.place.root, file) ? packageFolderOf(file) : undefined;
+      const rest = folder && portable(folder, file);
+      if (rest && name.endsWith(rest)) prefixes.set(folder, name.slice(0, -rest.length));
+    }
+    const found: Source[] = [];
+    for (const [folder, prefix] of prefixes) {
+      for (const file of solidityFilesUnder(folder, () => false)) {
+        if (realPath(file) !== file || !this.#files.mayRead(file)) continue;
+        await this.#read(prefix + portable(folder, file), file).then(
+          (source) => found.push(source),
+          (error) => this.#omitted.add(`Left out: ${messageOf(error)}`),
+        );
+      }
+    }
+    return found;
   }
 
   /** The source that an import of this name from the root would get, if there is one. */

@@ -20,7 +20,10 @@ export const listContracts = defineTool({
     "it works on a project that does not build.",
   input: z.object({
     query: z.string().optional().describe("Only those whose name or path holds this, in any case."),
-    dependencies: z.boolean().optional().describe("True also lists the imported dependencies."),
+    dependencies: z
+      .boolean()
+      .optional()
+      .describe("True also lists the dependencies, imported files first."),
   }),
   output: z.object({
     contracts: z.array(
@@ -35,12 +38,15 @@ export const listContracts = defineTool({
   }),
 
   async run(audit, { query = "", dependencies }, task) {
-    const { ownAndImported, ownSources } = await import("../../solidity/browse.js");
+    const { ownAndImported, ownAndInstalled, ownSources } = await import(
+      "../../solidity/browse.js"
+    );
     const project = await audit.project();
     const tree = await project.sources();
     const addresses = await (await audit.chains()).deployedAddresses(task);
     const own = new Set((await ownSources(tree)).map(({ name }) => name));
-    const sources = await (dependencies || addresses.size > 0 ? ownAndImported : ownSources)(tree);
+    const usual = addresses.size > 0 ? ownAndImported : ownSources;
+    const sources = await (dependencies ? ownAndInstalled : usual)(tree);
 
     const found = [...sources, ...project.inlineSources()]
       .flatMap(({ name: path, text }) => text.contracts.map((contract) => ({ ...contract, path })))

@@ -21,7 +21,10 @@ export const searchSource = defineTool({
     regex: z.boolean().optional().describe("True reads query as a JavaScript regular expression."),
     caseSensitive: z.boolean().optional().describe("True tells upper case from lower."),
     path: z.string().optional().describe('Only files whose path holds this, such as "libraries/".'),
-    dependencies: z.boolean().optional().describe("True also searches the imported dependencies."),
+    dependencies: z
+      .boolean()
+      .optional()
+      .describe("True also searches the dependencies, imported files first."),
     limit: z
       .number()
       .int()
@@ -37,7 +40,9 @@ export const searchSource = defineTool({
   }),
 
   async run(audit, input) {
-    const { ownAndImported, ownSources } = await import("../../solidity/browse.js");
+    const { ownAndImported, ownAndInstalled, ownSources } = await import(
+      "../../solidity/browse.js"
+    );
     const { search } = await import("../../solidity/search.js");
     const { query, dependencies, limit = DEFAULT_LIMIT } = input;
     const tree = await (await audit.project()).sources();
@@ -46,7 +51,7 @@ export const searchSource = defineTool({
       const sources = (await list(tree)).filter(({ name }) => name.includes(part));
       return search(sources, query, input);
     };
-    const found = await searchIn(dependencies ? ownAndImported : ownSources);
+    const found = await searchIn(dependencies ? ownAndInstalled : ownSources);
     const notes = tree.omissions();
     if (found.length > limit) {
       notes.push(
