@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pad } from "viem";
+import { keccak256, pad, toHex } from "viem";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Connection, connect } from "./client.js";
 import { rpc } from "./node-front.js";
@@ -66,13 +66,64 @@ test("unknown code is called by signature or ABI, and a borrowed type is stated"
   expect((await send(STRANGER, "flag()(bool)")).decoded).toBeUndefined();
 });
 
+test("a whole signature that the contract lacks is sent, with a note", async () => {
+  const { status, notes } = await send(orders, "area(uint256)", [1]);
+  expect(status).toBe("reverted");
+  expect(notes.join()).toMatch(/called as written.* It has area\(/);
+});
+
+test("after an upgrade in a bundle, the new code's functions run and give their own types", async () => {
+  const [before, after] = [await chain.deploy("Before"), await chain.deploy("After")];
+  const to = await chain.deploy("Proxy", before);
+  const transactions = [
+    { to, function: "upgradeTo", args: [after] },
+    { to, function: "added()" },
+    { to, function: "level" },
+  ];
+  const { results } = await server.call("simulate_bundle", {
+    transactions,
+    includeStateDiff: true,
+  });
+  expect(results[0].stateDiff).toMatchObject([
+    { variable: "eip1967.implementation", before, after },
+  ]);
+  expect([results[1].decoded, results[2].decoded]).toEqual([true, "-1"]);
+});
+
+test("a proxy's slots have one name, also in code that is not recognised", async () => {
+  const address = pad("0x7002", { size: 20 });
+  const variable = "eip1967.admin";
+  const slot = toHex(BigInt(keccak256(toHex("eip1967.proxy.admin"))) - 1n);
+  await rpc(chain.url, "anvil_setCode", address, `0x7f${slot.slice(2)}545f5260205ff3`);
+  const stateOverrides = { [address]: { storage: { [variable]: B } } };
+  const simulated = await server.call("simulate_tx", { to: address, data: "0x", stateOverrides });
+  expect(simulated.result).toBe(pad(B));
+
+  await server.call("set_state", { address, storage: { [variable]: B } });
+  expect((await server.call("read_storage", { address, variable })).decoded.value).toBe(B);
+  const { variables } = await server.call("read_storage", { address, slot });
+  expect(variables).toMatchObject([{ variable, value: B }]);
+});
+
+test("the block that set_state mines holds its changes", async () => {
+  await server.call("set_state", {
+    address: STRANGER,
+    storage: { "0x1": "0x6" },
+    advanceBlocks: 1,
+  });
+  const { accountProof } = await rpc(chain.url, "eth_getProof", STRANGER, [], "latest");
+  const { stateRoot } = await rpc(chain.url, "eth_getBlockByNumber", "latest", false);
+  expect(keccak256(accountProof[0])).toBe(stateRoot);
+});
+
 test("a call to an address without code is warned of", async () => {
   expect((await send(B, "ping()")).notes.join()).toContain("no code");
 });
 
 test.each([
   [{ function: "aera" }, "UNKNOWN_FUNCTION", "Did you mean area("],
-  [{ function: "area(uint256)", args: [1] }, "UNKNOWN_FUNCTION", "Did you mean area("],
+  [{ function: "area(Shape)", args: [1] }, "UNKNOWN_FUNCTION", "Did you mean area("],
+  [{ function: "zebra" }, "UNKNOWN_FUNCTION", "whole signature, contract or abi"],
   [{ function: "quote" }, "AMBIGUOUS_FUNCTION", "quote((address[],uint96))"],
   [{ function: "zebra", to: STRANGER }, "UNKNOWN_FUNCTION", "whole signature"],
   [{ function: "f(uint256)", to: STRANGER, args: [1e18] }, "INVALID_ARGUMENT", "past 2^53"],

@@ -1,3 +1,4 @@
+import { BEACON_SLOT, IMPLEMENTATION_SLOT } from "../decode/storage/proxy-slots.js";
 import { hexToBuffer, wordToAddress } from "../evm/bytes.js";
 import { Op } from "../evm/enums.js";
 import { nextPc } from "../evm/opcodes.js";
@@ -7,13 +8,6 @@ import { type BlockId, blockParameter } from "./blocks.js";
 import type { Node } from "./node.js";
 import { refusalOf } from "./rpc.js";
 
-/** keccak256("eip1967.proxy.implementation") - 1 */
-export const IMPLEMENTATION_SLOT =
-  "0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbc";
-/** keccak256("eip1967.proxy.beacon") - 1 */
-export const BEACON_SLOT = "0xa3f0ad74e5423aebfd80d3ef4346578335a9a72aeaee59ff6cb3582b35133d50";
-/** keccak256("eip1967.proxy.admin") - 1 */
-export const ADMIN_SLOT = "0xb53127684a568b3173ae13b9f8a6016e243e63b6e8ee1178d6a717850b5d6103";
 /** keccak256("PROXIABLE"), of EIP-1822 */
 export const PROXIABLE_SLOT = "0xc5f16f0fcc639fa48a6947836d9850f504798523bf8c9a3a87d5876cf622bcf7";
 /** `implementation()`, which a beacon answers */

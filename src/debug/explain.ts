@@ -161,7 +161,7 @@ function successOf(
 ): Outcome {
   const result: Hex = trace.output;
   if (trace.created) return { result, contractAddress: checksumAddress(trace.created) };
-  const declared = called ?? reader.functionOf(root);
+  const declared = called?.outputs.length ? called : (reader.functionOf(root) ?? called);
   const decoded = declared && decodeResult(declared, result);
   if (decoded) return { result, decoded: decoded.value };
   const hasCode = trace.codes.get(root.codeAddress) !== "0x";

@@ -88,8 +88,11 @@ export class Reader {
   #call(frame: Frame): { function: AbiFunction; text: string } | undefined {
     if (isCreation(frame) || frame.cut) return undefined;
     const called = frame.depth === 0 ? this.#called : undefined;
-    const abi = called ? [called] : this.#participants.abiOf(frame);
-    return this.#decode(frame.input, abi);
+    const abi = this.#participants.abiOf(frame);
+    if (!called) return this.#decode(frame.input, abi);
+    // A bare signature does not say what is returned, and the code that ran may. The last counts.
+    const declared = called.outputs.length === 0 ? (abi ?? []) : [];
+    return this.#decode(frame.input, [called, ...declared]);
   }
 
   #decode(data: Hex, abi: Abi | undefined): DecodedCall | undefined {

@@ -2,7 +2,13 @@ import type { Abi, AbiFunction } from "viem";
 import type { BlockId } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
 import { parseAbi } from "../decode/abi.js";
-import { encodeCall, resolveFunction, selectorOf, signatureOf } from "../decode/functions.js";
+import {
+  encodeCall,
+  listed,
+  resolveFunction,
+  selectorOf,
+  signatureOf,
+} from "../decode/functions.js";
 import { checksumAddress } from "../decode/hex.js";
 import { describeInput } from "../decode/refusal.js";
 import { standardAbi } from "../decode/standards.js";
@@ -63,14 +69,14 @@ export async function prepareCall(
       notes.push(...borrowedNote(target, called));
     return { data, function: called, abi, notes };
   }
-  const { item, isBorrowed } = await chooseFunction(
+  const { item, doubts } = await chooseFunction(
     audit,
     target,
     request.function,
     request.args ?? [],
     task,
   );
-  if (isBorrowed) notes.push(...borrowedNote(target, item));
+  notes.push(...doubts);
   return { data: encodeCall(item, request.args), function: item, abi, notes };
 }
 
@@ -92,32 +98,39 @@ function checkFields({ to, data, function: name, args }: CallRequest): void {
 
 type Target = { address: Address; abi: Abi; layers: Layer[]; isStated: boolean };
 
-/** The target's own function if its ABI is known; else a signature as written, or another ABI's. */
+/** The target's own function if it is known to have one; else a signature as written, or another ABI's. */
 async function chooseFunction(
   audit: Audit,
   target: Target,
   text: string,
   args: readonly unknown[],
   task?: Task,
-): Promise<{ item: AbiFunction; isBorrowed: boolean }> {
+): Promise<{ item: AbiFunction; doubts: string[] }> {
   const isSignature = text.includes("(");
   if (target.abi.length > 0) {
     const declared = attempt(target.abi, text, args);
-    if (!(declared instanceof CupelError)) return { item: declared, isBorrowed: false };
+    if (!(declared instanceof CupelError)) return { item: declared, doubts: [] };
     const innermost = target.layers.at(-1)?.build?.contract.abi;
     const isComplete = innermost && !innermost.some((item) => item.type === "fallback");
-    if (isComplete || (!isSignature && (target.isStated || innermost))) throw declared;
+    const lacking = isSignature ? wellFormed(text) : undefined;
+    if (isComplete && lacking) return { item: lacking, doubts: [lackingNote(target, lacking)] };
+    if (isComplete || (!isSignature && (target.isStated || innermost))) {
+      const wayOut =
+        "For a function of other code, as after an upgrade, give its whole signature, contract or abi.";
+      throw new CupelError(declared.code, `${declared.message} ${wayOut}`);
+    }
   }
 
   const written = isSignature ? resolveFunction([], text) : undefined;
-  if (written?.outputs.length) return { item: written, isBorrowed: false };
+  if (written?.outputs.length) return { item: written, doubts: [] };
   if (!written) await learnProject(audit, task);
   const knowledge = await audit.knowledge();
   const borrowed = attempt([...standardAbi(), ...knowledge.abi()], text, args);
   if (!(borrowed instanceof CupelError)) {
-    return { item: borrowed, isBorrowed: !written || borrowed.outputs.length > 0 };
+    const addsTypes = !written || borrowed.outputs.length > 0;
+    return { item: borrowed, doubts: addsTypes ? borrowedNote(target, borrowed) : [] };
   }
-  if (written) return { item: written, isBorrowed: false };
+  if (written) return { item: written, doubts: [] };
 
   const place = checksumAddress(target.address);
   const cause =
@@ -140,6 +153,22 @@ function attempt(abi: Abi, text: string, args: readonly unknown[]): AbiFunction 
     if (error instanceof CupelError && error.code === "UNKNOWN_FUNCTION") return error;
     throw error;
   }
+}
+
+function wellFormed(signature: string): AbiFunction | undefined {
+  try {
+    return resolveFunction([], signature);
+  } catch {
+    return undefined;
+  }
+}
+
+function lackingNote({ address, abi }: Target, item: AbiFunction): string {
+  const namesakes = abi
+    .filter((it) => it.type === "function")
+    .filter((it) => it.name === item.name);
+  const hint = namesakes.length > 0 ? ` It has ${listed(namesakes)}.` : "";
+  return `${inert(signatureOf(item), 600)} is called as written: the code that ${checksumAddress(address)} has on the node lacks it.${hint}`;
 }
 
 function borrowedNote({ address, layers }: Target, item: AbiFunction): string[] {

@@ -1,4 +1,5 @@
 import type { BlockId } from "../chain/blocks.js";
+import { withProxySlots } from "../decode/storage/proxy-slots.js";
 import type { Address, Hex } from "../evm/types.js";
 import type { StorageLayout } from "../solidity/types.js";
 import { type Layers, layersOf } from "./code/proxy.js";
@@ -7,7 +8,6 @@ import { type ProvedAccount, ProvedBlock } from "./proof/proved-block.js";
 import { Replay } from "./replay.js";
 import { closedBranches } from "./storage/check-storage.js";
 import { type Holding, holdingsOf } from "./storage/entries.js";
-import { withProxySlots } from "./storage/proxy-slots.js";
 import { Survey } from "./storage/survey.js";
 import type { Setting } from "./verify.js";
 

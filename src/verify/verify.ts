@@ -1,6 +1,7 @@
 import type { BlockId } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
 import { checksumAddress } from "../decode/hex.js";
+import { withProxySlots } from "../decode/storage/proxy-slots.js";
 import type { Address, Hex } from "../evm/types.js";
 import type { Engines } from "../execution/engines.js";
 import type { StorageLayout } from "../solidity/types.js";
@@ -12,7 +13,6 @@ import { ProvedBlock } from "./proof/proved-block.js";
 import { Replay } from "./replay.js";
 import { checkAssertedSlots, checkWholeStorage } from "./storage/check-storage.js";
 import { type Assertion, Expectations } from "./storage/expectations.js";
-import { withProxySlots } from "./storage/proxy-slots.js";
 import type { Findings, Verdict } from "./verdict.js";
 
 const MOST_LISTED = 1000;

@@ -20,7 +20,7 @@ import type { Audit } from "../audit.js";
 import * as fields from "../fields.js";
 import { type Code, codeAt } from "../recognise.js";
 import { defineTool } from "../tool.js";
-import { layoutsOf, locateIn } from "./variable.js";
+import { type Layouts, layoutsOf, locateIn, PROXY_LAYOUTS } from "./variable.js";
 
 const typed = {
   type: z.string(),
@@ -50,6 +50,7 @@ const output = z.object({
 });
 type Output = z.output<typeof output>;
 
+type Naming = Pick<Output, "contract" | "variables" | "notes">;
 type Target = { node: Node; address: Address; block: BlockId; contract: string | undefined };
 
 export const readStorage = defineTool({
@@ -124,11 +125,15 @@ function parseSlot(input: unknown): bigint {
 async function readPath(audit: Audit, target: Target, path: string, task: Task): Promise<Output> {
   const { node, address } = target;
   const block = await pinned(node, target.block, task);
-  const codes = await codeAt(node, address, block, task);
-  const layouts = await layoutsOf(audit, { ...target, codes }, task);
-  const { contract, location } = locateIn(layouts, path);
+  const notes: string[] = [];
+  const { contract, location } = await locateIn(async () => {
+    const codes = await codeAt(node, address, block, task);
+    const layouts = await layoutsOf(audit, { ...target, codes }, task);
+    notes.push(...layouts.notes);
+    return layouts;
+  }, path);
   const reading = await readVariable(location, storageAt(node, address, block, task));
-  const notes = [...layouts.notes, ...reading.notes];
+  notes.push(...reading.notes);
   return {
     value: wordToHex(reading.word),
     slot: toSlot(location.slot),
@@ -166,14 +171,19 @@ async function nameWord(
   slot: bigint,
   word: bigint,
   task: Task,
-): Promise<Pick<Output, "contract" | "variables" | "notes">> {
+): Promise<Naming> {
+  const ofProxy = namedIn(PROXY_LAYOUTS, slot, word);
+  if (ofProxy.variables) return ofProxy;
   const innermost = target.codes.at(-1);
   if (target.contract === undefined) {
     if (!innermost) return { notes: [`There is no code at ${checksumAddress(target.address)}.`] };
     const known = (await audit.knowledge()).buildOf(innermost.code, { storageLayout: true });
     if (!known?.contract.storageLayout) return {};
   }
-  const { layouts, notes } = await layoutsOf(audit, target, task);
+  return namedIn(await layoutsOf(audit, target, task), slot, word);
+}
+
+function namedIn({ layouts, notes }: Layouts, slot: bigint, word: bigint): Naming {
   for (const { contract, layout } of layouts) {
     const variables = nameSlot(layout, slot, new Map()).map((location) => ({
       variable: location.path,

@@ -94,9 +94,7 @@ export const setState = defineTool({
         await plan.setStorage(audit, { address, entries, code, contract: input.contract });
       }
 
-      // Blocks come first, so that the older ones keep the older state. The rest is not cancelled
-      // half way.
-      await moveHead(node, dialect, head, move, task);
+      // The writes are not cancelled half way. They come first, so that the new blocks hold them.
       for (const { method, value } of edits)
         await node.request(`${dialect}_${method}`, [address, value]);
       for (const write of plan.writes()) {
@@ -106,6 +104,12 @@ export const setState = defineTool({
           wordToHex(write.word),
         ]);
       }
+      await moveHead(node, dialect, head, move, task).catch((error) => {
+        const hasWritten = edits.length + plan.changes.length > 0;
+        if (!hasWritten || !(error instanceof CupelError)) throw error;
+        const message = `The account was changed, but mining failed. ${error.message}`;
+        throw new CupelError(error.code, message, error.context);
+      });
       const now = await blockHeader(node, "latest");
       return {
         ...(address && { address: checksumAddress(address) }),

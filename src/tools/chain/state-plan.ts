@@ -47,13 +47,16 @@ export class StatePlan {
   async setStorage(audit: Audit, request: StorageRequest): Promise<void> {
     const slots = this.#slotsOf(request.address);
     let layouts: Layouts | undefined;
+    const layoutsOnce = async (): Promise<Layouts> => {
+      layouts ??= await this.#layouts(audit, request);
+      return layouts;
+    };
     for (const [key, value] of request.entries) {
       if (/^\s*\d/.test(key)) {
         await this.#setSlot(slots, key, value);
         continue;
       }
-      layouts ??= await this.#layouts(audit, request);
-      const { location } = locateIn(layouts, key);
+      const { location } = await locateIn(layoutsOnce, key);
       const read = async (): Promise<string> =>
         (await readVariable(location, (slot) => slots.get(slot))).text;
       const before = await read();

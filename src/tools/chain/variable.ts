@@ -2,6 +2,8 @@ import type { Node } from "../../chain/node.js";
 import { checksumAddress } from "../../decode/hex.js";
 import type { Location } from "../../decode/storage/layout.js";
 import { locateVariable } from "../../decode/storage/locate.js";
+import { parsePath } from "../../decode/storage/path.js";
+import { PROXY_LAYOUT } from "../../decode/storage/proxy-slots.js";
 import { CupelError } from "../../errors.js";
 import type { Address } from "../../evm/types.js";
 import { compareCode } from "../../solidity/match.js";
@@ -14,6 +16,11 @@ import { buildNamed, type Code, recognise, unlessUncompilable } from "../recogni
 
 /** The layouts that describe an address's storage, the implementation's before its proxy's. */
 export type Layouts = { layouts: { contract: string; layout: StorageLayout }[]; notes: string[] };
+
+export const PROXY_LAYOUTS: Layouts = {
+  layouts: [{ contract: "EIP-1967", layout: PROXY_LAYOUT }],
+  notes: [],
+};
 
 const NEEDS = { storageLayout: true };
 
@@ -71,10 +78,12 @@ async function versionDeployed(
   return deployed?.contract.storageLayout ? deployed : current;
 }
 
-export function locateIn(
-  { layouts }: Layouts,
+/** A proxy's slots need no source, so the layouts are asked for only by other paths. */
+export async function locateIn(
+  layoutsThere: () => Promise<Layouts>,
   path: string,
-): { contract: string; location: Location } {
+): Promise<{ contract: string; location: Location }> {
+  const { layouts } = parsePath(path).name === "eip1967" ? PROXY_LAYOUTS : await layoutsThere();
   let firstError: unknown;
   for (const { contract, layout } of layouts) {
     try {

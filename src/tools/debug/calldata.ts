@@ -14,7 +14,13 @@ import { prepareCall } from "../call.js";
 import { buildNamed, recognise } from "../recognise.js";
 import type { TransactionInput } from "./run-simulation.js";
 
-export type Calldata = { data: Hex; function?: AbiFunction | undefined; notes?: string[] };
+export type Calldata = {
+  data: Hex;
+  function?: AbiFunction | undefined;
+  /** Whether the function's types are those of the code on the node, and not the user's. */
+  isFromNode?: boolean;
+  notes?: string[];
+};
 
 /** What a simulated transaction carries, from whichever fields say it. */
 export async function calldataOf(
@@ -37,8 +43,11 @@ export async function calldataOf(
   const request = { to, data, function: name, args, abi, contract, block };
   const prepared = await prepareCall(audit, node, request, task);
   if (functionName !== undefined) checkName(functionName, prepared, input.abi);
+  const isDeclared = prepared.abi.some((item) => item === prepared.function);
+  const isFromNode = isDeclared && abi === undefined && contract === undefined;
   // The trace knows better than the node whether there was code, since it may be overridden.
-  return { ...prepared, notes: prepared.notes.filter((note) => !/^There is no code/.test(note)) };
+  const notes = prepared.notes.filter((note) => !/^There is no code/.test(note));
+  return { ...prepared, isFromNode, notes };
 }
 
 async function abiOfOverride(

@@ -54,14 +54,18 @@ export async function overrideVariables(
     const read = storageAt(node, address, block, task);
     const slots = new Slots(async (slot) => words.get(slot) ?? (override.state ? 0n : read(slot)));
     let layouts: Layouts | undefined;
+    const layoutsOnce = async (): Promise<Layouts> => {
+      layouts ??= await layoutsAt(address, override);
+      return layouts;
+    };
     for (const [name, value] of Object.entries(storage)) {
       if (/^\s*\d/.test(name)) {
         const word = parseWord(value, `The value for slot ${inert(name, 70)}`);
         slots.written.set(parseInteger(name, "A slot in storage"), word);
         continue;
       }
-      layouts ??= await layoutsAt(address, override);
-      await writeVariable(locateIn(layouts, name).location, value, slots);
+      const { location } = await locateIn(layoutsOnce, name);
+      await writeVariable(location, value, slots);
     }
     notes.push(...(layouts?.notes ?? []));
     for (const [slot, word] of slots.written) words.set(slot, word);

@@ -65,7 +65,8 @@ export async function runSimulations(
     const { calldata, given } = plans[index] as Plan;
     const context = {
       node,
-      called: calldata.function,
+      // An earlier step may have upgraded the target, so the code that ran says what it returned.
+      called: index > 0 && calldata.isFromNode ? undefined : calldata.function,
       created: given.to === undefined && given.data === undefined ? given.contract : undefined,
       abi: given.abi === undefined ? [] : parseAbi(given.abi),
       notes: [...notes, ...(calldata.notes ?? [])],

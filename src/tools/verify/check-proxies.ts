@@ -1,7 +1,7 @@
 // Any code can hold an implementation's address and do as it likes, so a proxy's must be known.
 
-import { ADMIN_SLOT, BEACON_SLOT } from "../../chain/proxy.js";
 import { checksumAddress, keccak } from "../../decode/hex.js";
+import { ADMIN_SLOT, BEACON_SLOT } from "../../decode/storage/proxy-slots.js";
 import { parseBytes } from "../../decode/values.js";
 import { wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";

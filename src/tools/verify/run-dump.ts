@@ -1,12 +1,12 @@
 import { parseBlock } from "../../chain/blocks.js";
 import { checksumAddress } from "../../decode/hex.js";
+import { NO_LAYOUT } from "../../decode/storage/proxy-slots.js";
 import { parseAddress } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import { storagePage } from "../../report/html/storage.js";
 import type { Task } from "../../task.js";
 import { dump } from "../../verify/dump.js";
 import { cellOf } from "../../verify/storage/cells.js";
-import { NO_LAYOUT } from "../../verify/storage/proxy-slots.js";
 import type { Setting } from "../../verify/verify.js";
 import type { Audit } from "../audit.js";
 import { type Layouts, layoutsOf } from "../chain/variable.js";

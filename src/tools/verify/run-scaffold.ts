@@ -1,6 +1,7 @@
 import { lstatSync } from "node:fs";
 import { parseBlock } from "../../chain/blocks.js";
 import { checksumAddress } from "../../decode/hex.js";
+import { NO_LAYOUT } from "../../decode/storage/proxy-slots.js";
 import { parseAddress } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import type { Build } from "../../solidity/types.js";
@@ -12,7 +13,6 @@ import { findCreation } from "../../verify/code/creation.js";
 import { dump } from "../../verify/dump.js";
 import { Replay } from "../../verify/replay.js";
 import { scaffold } from "../../verify/scaffold/scaffold.js";
-import { NO_LAYOUT } from "../../verify/storage/proxy-slots.js";
 import type { Audit } from "../audit.js";
 import { compiled, compiledFrom } from "./compiled.js";
 import { pathInProject } from "./in-project.js";

@@ -1,4 +1,5 @@
 import { parseBlock } from "../../chain/blocks.js";
+import { NO_LAYOUT } from "../../decode/storage/proxy-slots.js";
 import { parseAddress } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import { verificationPage } from "../../report/html/storage.js";
@@ -6,7 +7,6 @@ import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import { withAge } from "../../verify/age.js";
 import type { Venue } from "../../verify/assay/validate.js";
-import { NO_LAYOUT } from "../../verify/storage/proxy-slots.js";
 import { outcomeOf, type Verdict, withoutCells } from "../../verify/verdict.js";
 import { verify } from "../../verify/verify.js";
 import type { Audit } from "../audit.js";

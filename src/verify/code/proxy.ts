@@ -1,13 +1,12 @@
 import {
   addressIn,
-  BEACON_SLOT,
   canDelegate,
   IMPLEMENTATION_CALL,
-  IMPLEMENTATION_SLOT,
   PROXIABLE_SLOT,
   targetInCode,
 } from "../../chain/proxy.js";
 import { checksumAddress } from "../../decode/hex.js";
+import { BEACON_SLOT, IMPLEMENTATION_SLOT } from "../../decode/storage/proxy-slots.js";
 import { wordToHex } from "../../evm/bytes.js";
 import type { Address, Hex } from "../../evm/types.js";
 import type { Frame } from "../../execution/trace.js";

@@ -1,8 +1,8 @@
 import { checksumAddress } from "../../decode/hex.js";
+import { withProxySlots } from "../../decode/storage/proxy-slots.js";
 import type { Build, Bytecode, ByteRange, StorageLayout } from "../../solidity/types.js";
 import type { Creation } from "../code/creation.js";
 import type { Dump } from "../dump.js";
-import { withProxySlots } from "../storage/proxy-slots.js";
 import { assertionLines } from "./assertion-lines.js";
 import { initCodeLines, runtimeLines } from "./code-lines.js";
 import { comment, indent, json, object, quoted } from "./source-text.js";
