@@ -1,7 +1,7 @@
 import { selectorOf } from "../decode/functions.js";
 import { checksumAddress } from "../decode/hex.js";
 import { type Frame, isCreation, trailOf } from "../execution/trace.js";
-import { lineAt } from "../solidity/source-map.js";
+import { locationAt } from "../solidity/source-map.js";
 import type { Contract } from "../solidity/types.js";
 import { inert } from "../untrusted.js";
 import { CallGraph } from "./call-graph.js";
@@ -50,7 +50,7 @@ function entriesOf(frame: Frame, isOrigin: boolean, scene: Scene): StackEntry[] 
   const entry = isHidden ? outermostOf(entries ?? [], graph) : undefined;
   const placed = withInlined(entry ? [stopIn(entry), ...stops] : stops, graph).map((stop) => {
     const { contract, name } = stop.scope;
-    const { path, line, text } = lineAt(graph.fileOf(stop.scope), stop.start);
+    const { path, line, text } = locationAt(graph.fileOf(stop.scope), stop.start);
     return {
       contract: contract === undefined ? unplaced.contract : inert(contract, 80),
       function: inert(name, 120),

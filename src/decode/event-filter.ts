@@ -5,7 +5,7 @@ import type { Hex } from "../evm/types.js";
 import { didYouMean } from "../nearest.js";
 import { count } from "../wording.js";
 import { type DecodedLog, decodeEvent, type RawLog } from "./events.js";
-import { listed, topicOf } from "./functions.js";
+import { someSignatures, topicOf } from "./functions.js";
 import { describeInput, refuse } from "./refusal.js";
 import { parseAddress, parseBytes, parseWord } from "./values.js";
 
@@ -28,7 +28,7 @@ export function eventNamed(abis: Abi[], name: string): AbiEvent {
     const [first, ...others] = new Map(namesakes.map((event) => [topicOf(event), event])).values();
     if (first && others.length === 0) return first;
     if (first) {
-      const message = `Several events are named ${describeInput(name)}. Give one of these signatures: ${listed([first, ...others])}.`;
+      const message = `Several events are named ${describeInput(name)}. Give one of these signatures: ${someSignatures([first, ...others])}.`;
       throw new CupelError("AMBIGUOUS_EVENT", message);
     }
   }

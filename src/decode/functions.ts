@@ -3,6 +3,7 @@ import { CupelError } from "../errors.js";
 import type { Hex } from "../evm/types.js";
 import { nearest } from "../nearest.js";
 import { inert } from "../untrusted.js";
+import { someOf } from "../wording.js";
 import { canonicalType, typeOf } from "./abi-type.js";
 import { hasShapeOf, parseArguments } from "./arguments.js";
 import { decodeValues } from "./decode.js";
@@ -57,8 +58,8 @@ export function resolveFunction(
   if (fitting && !rival) return fitting;
   throw new CupelError(
     "AMBIGUOUS_FUNCTION",
-    `${describeInput(text)} is overloaded. Give one of these signatures: ${listed(candidates)}.`,
-    { candidates: shownSignatures(candidates) },
+    `${describeInput(text)} is overloaded. Give one of these signatures: ${someSignatures(candidates)}.`,
+    { candidates: candidates.slice(0, MOST_LISTED).map(shownSignature) },
   );
 }
 
@@ -98,8 +99,8 @@ function unknownFunction(functions: AbiFunction[], text: string, name: string): 
   const meant = names.includes(name) ? name : nearest(name, names);
   const close = functions.filter((item) => item.name === meant);
   let next = "Give its whole signature, such as balanceOf(address) returns (uint256).";
-  if (close.length > 0) next = `Did you mean ${listed(close, " or ")}?`;
-  else if (functions.length > 0) next = `There are: ${listed(functions)}.`;
+  if (close.length > 0) next = `Did you mean ${someSignatures(close, " or ")}?`;
+  else if (functions.length > 0) next = `There are: ${someSignatures(functions)}.`;
   return new CupelError("UNKNOWN_FUNCTION", `There is no function ${describeInput(text)}. ${next}`);
 }
 
@@ -111,13 +112,12 @@ function distinct(functions: AbiFunction[]): AbiFunction[] {
   return [...bySignature.values()];
 }
 
-function shownSignatures(items: Named[]): string[] {
-  return items.slice(0, MOST_LISTED).map((item) => inert(signatureOf(item), 600));
+function shownSignature(item: Named): string {
+  return inert(signatureOf(item), 600);
 }
 
-export function listed(items: Named[], separator = ", "): string {
-  const more = items.length > MOST_LISTED ? ` and ${items.length - MOST_LISTED} more` : "";
-  return shownSignatures(items).join(separator) + more;
+export function someSignatures(items: Named[], separator = ", "): string {
+  return someOf(items, MOST_LISTED, shownSignature, separator);
 }
 
 /** Calldata from arguments as a user typed them. */

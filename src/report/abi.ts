@@ -15,7 +15,7 @@ export type Validation = Pick<Summary, "counts" | "notes"> & {
 export function renderSummary(summary: Summary): string {
   const { name = "Contract", standards, events, errors, notes } = summary;
   const operations = (title: string, list: OperationSummary[]): string[] =>
-    section(
+    evenIfEmpty(
       `${title} Operations (${count(list.length, "function")})`,
       list.map((it) => `${declarationOf(it)}  [${it.tool}${it.guessed ? ", a guess" : ""}]`),
     );
@@ -24,11 +24,11 @@ export function renderSummary(summary: Summary): string {
     operations("Read", summary.read),
     operations("Write", summary.write),
     operations("Payable", summary.payable),
-    section(
+    evenIfEmpty(
       `Events (${events.length})`,
       events.map(({ signature, resource }) => `${signature}  [${resource}]`),
     ),
-    section(
+    evenIfEmpty(
       `Errors (${errors.length})`,
       errors.map(({ signature }) => signature),
     ),
@@ -64,6 +64,6 @@ export function renderGenerated(generated: Generated): string {
   ].join("\n");
 }
 
-function section(title: string, rows: string[]): string[] {
+function evenIfEmpty(title: string, rows: string[]): string[] {
   return [title, ...indented(rows.length > 0 ? rows : ["(none)"])];
 }

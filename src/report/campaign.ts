@@ -6,7 +6,7 @@ import {
   type TestReport,
   type Transaction,
 } from "../fuzz/report.js";
-import { count } from "../wording.js";
+import { count, groupedCount } from "../wording.js";
 import { callTreeLines } from "./call-tree.js";
 import { indented, joinSections, noteLines, titled, warningLines } from "./sections.js";
 import { stackLine } from "./simulation.js";
@@ -27,10 +27,6 @@ const ENDINGS: Record<Ending, string> = {
   stop: "It was stopped early",
   error: "It ended with an error",
 };
-
-function grouped(amount: number, noun: string): string {
-  return count(amount, noun).replace(/^\d+/, amount.toLocaleString("en-US"));
-}
 
 function stepLines(step: Transaction, withEvents: boolean): string[] {
   const { seconds, blocks } = step.delay;
@@ -98,7 +94,7 @@ export function stateText({ endedBy }: CampaignReport): string {
 export function statsLine({ stats }: CampaignReport): string {
   const { calls, reverts, seconds, coveragePoints } = stats;
   const reverted = calls > 0 ? `, ${Math.round((100 * reverts) / calls)}% reverted` : "";
-  return `${grouped(calls, "call")} in ${seconds.toFixed(1)} s${reverted}, ${grouped(coveragePoints, "instruction")} covered`;
+  return `${groupedCount(calls, "call")} in ${seconds.toFixed(1)} s${reverted}, ${groupedCount(coveragePoints, "instruction")} covered`;
 }
 
 export function summaryLines(report: CampaignReport): string[] {

@@ -9,6 +9,13 @@ export function titled(title: string, lines: string[]): string[] {
   return lines.length > 0 ? [`${title}:`, ...indented(lines)] : [];
 }
 
+/** The first rows, and a line that says how many more the structured result has. */
+export function firstRows(rows: string[], most: number): string[] {
+  const hidden = rows.length - most;
+  if (hidden <= 0) return rows;
+  return [...rows.slice(0, most), `… ${hidden} more in the structured result`];
+}
+
 export function indented(lines: string[], by = "  "): string[] {
   return lines.map((line) => by + line);
 }

@@ -1,5 +1,5 @@
 import type { Mismatch, Verdict } from "../verify/verdict.js";
-import { noteLines, titled } from "./sections.js";
+import { firstRows, noteLines, titled } from "./sections.js";
 import { renderEntry } from "./storage.js";
 
 const MOST_SHOWN = 50;
@@ -11,10 +11,10 @@ export function renderVerdict(verdict: Verdict): string {
     `${headlineOf(verdict)}: ${contract ? `${contract} at ` : ""}${address}${when}`,
     `Chain ${chainId}${blockHash ? `, block hash ${blockHash}` : ""}`,
     ...(reason ? [reason] : []),
-    ...section("Mismatches", verdict.mismatches.map(renderMismatch)),
-    ...section("In storage but not asserted", verdict.unasserted.map(renderEntry)),
-    ...section("Checked", verdict.checked),
-    ...section("Not checked", verdict.unchecked),
+    ...someUnder("Mismatches", verdict.mismatches.map(renderMismatch)),
+    ...someUnder("In storage but not asserted", verdict.unasserted.map(renderEntry)),
+    ...someUnder("Checked", verdict.checked),
+    ...someUnder("Not checked", verdict.unchecked),
     ...noteLines(verdict.notes),
   ].join("\n");
 }
@@ -29,13 +29,9 @@ function ageOf({ blocksBehind }: Verdict): string {
   return blocksBehind === "0" ? "the latest" : `${blocksBehind} behind the latest`;
 }
 
-function section(title: string, items: string[]): string[] {
-  const hidden = items.length - MOST_SHOWN;
-  const shown = [...items.slice(0, MOST_SHOWN), ...(hidden > 0 ? [`… and ${hidden} more`] : [])];
-  return titled(
-    title,
-    shown.flatMap((item) => item.split("\n")),
-  );
+function someUnder(title: string, items: string[]): string[] {
+  const lines = firstRows(items, MOST_SHOWN).flatMap((item) => item.split("\n"));
+  return titled(title, lines);
 }
 
 function renderMismatch({

@@ -31,11 +31,11 @@ export function locate(
   const range = rangesOf(contract[part]).get(pc);
   const source = range && build.sources?.[range.file];
   if (!range || !source || range.start < 0) return undefined;
-  return lineAt(source, range.start);
+  return locationAt(source, range.start);
 }
 
 /** The line that holds a byte of a source, with its text. */
-export function lineAt(source: SourceFile, offset: number): Location {
+export function locationAt(source: SourceFile, offset: number): Location {
   const line = lineOf(source, offset);
   return { path: source.path, line, text: visible(linesOf(source).texts[line - 1]?.trim() ?? "") };
 }

@@ -4,10 +4,10 @@ import type { Node } from "../chain/node.js";
 import { parseAbi } from "../decode/abi.js";
 import {
   encodeCall,
-  listed,
   resolveFunction,
   selectorOf,
   signatureOf,
+  someSignatures,
 } from "../decode/functions.js";
 import { checksumAddress } from "../decode/hex.js";
 import { describeInput } from "../decode/refusal.js";
@@ -167,7 +167,7 @@ function lackingNote({ address, abi }: Target, item: AbiFunction): string {
   const namesakes = abi
     .filter((it) => it.type === "function")
     .filter((it) => it.name === item.name);
-  const hint = namesakes.length > 0 ? ` It has ${listed(namesakes)}.` : "";
+  const hint = namesakes.length > 0 ? ` It has ${someSignatures(namesakes)}.` : "";
   return `${inert(signatureOf(item), 600)} is called as written: the code that ${checksumAddress(address)} has on the node lacks it.${hint}`;
 }
 

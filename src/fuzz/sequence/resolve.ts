@@ -6,6 +6,7 @@ import { parseInteger } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import { didYouMean } from "../../nearest.js";
 import { inert } from "../../untrusted.js";
+import { someOf } from "../../wording.js";
 import type { Config } from "../config/config.js";
 import type { Callable, Cast, Delay, Invocation, Pattern, Template } from "./pattern.js";
 import { mistakeAt } from "./reader.js";
@@ -85,11 +86,9 @@ function parametersOf(callable: Callable): Field[] {
 
 function listed(callables: Callable[]): string {
   const isOneContract = new Set(callables.map(({ address }) => address)).size === 1;
-  const names = callables
-    .slice(0, MOST_LISTED)
-    .map(({ address, signature }) => inert(isOneContract ? signature : `${address}.${signature}`));
-  const more = callables.length - names.length;
-  return names.join(", ") + (more > 0 ? ` and ${more} more` : "");
+  return someOf(callables, MOST_LISTED, ({ address, signature }) =>
+    inert(isOneContract ? signature : `${address}.${signature}`),
+  );
 }
 
 function ownedBy(owner: string, { callables }: Cast): Callable[] {

@@ -1,9 +1,10 @@
 // One row of a call tree: on its line, and in full.
 import type { Row } from "../../debug/whole-trace.js";
 import type { Address } from "../../evm/types.js";
+import { grouped } from "../../wording.js";
 import { type Child, h } from "./dom.js";
 import { code, facts, muted, sign } from "./parts.js";
-import { abridged, grouped } from "./words.js";
+import { abridged } from "./words.js";
 
 export type Names = Record<Address, string>;
 

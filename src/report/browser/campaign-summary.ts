@@ -1,7 +1,8 @@
 import { type CampaignReport, isFalsified } from "../../fuzz/report.js";
+import { grouped, groupedCount } from "../../wording.js";
 import type { Progress } from "../html/campaign-data.js";
 import { badge, facts, headline, muted, notices } from "./parts.js";
-import { counted, duration, grouped, percent } from "./words.js";
+import { duration, percent } from "./words.js";
 
 /** It says "passed" only if the campaign ended well and every test held. */
 function campaignBadge({ tests, running, success }: CampaignReport): HTMLElement {
@@ -30,7 +31,7 @@ export function campaignSummary({ report, state, hits }: Progress): HTMLElement 
       ["Reverted", percent(stats.reverts, stats.calls)],
       ["Time", duration(stats.seconds)],
       ["Lines that ran", lines.length > 0 && covered],
-      ["Corpus", counted(stats.corpusSize, "sequence")],
+      ["Corpus", groupedCount(stats.corpusSize, "sequence")],
       ["Workers", grouped(stats.workers)],
       ["Seed", `${stats.seed}`],
       ["State", state],

@@ -5,11 +5,12 @@ import {
   isFalsified,
   type TestReport,
 } from "../../fuzz/report.js";
+import { grouped, groupedCount } from "../../wording.js";
 import type { BlockerList } from "../html/campaign-data.js";
 import { button, type Child, h } from "./dom.js";
 import { titleOf } from "./finding.js";
 import { badge, code, facts, hint, meter, muted, table } from "./parts.js";
-import { counted, grouped, percent } from "./words.js";
+import { percent } from "./words.js";
 
 const MOST_REASONS = 3;
 
@@ -20,7 +21,7 @@ function verdictOf(test: TestReport): [badge: HTMLElement, detail: Child] {
   if (status === "passed") return [badge("good", "Passed"), undefined];
   if (status === "fuzzing") return [badge("plain", "Holds so far"), undefined];
   if (status === "shrinking") return [badge("bad", "Failed"), "its sequence is being shrunk"];
-  const steps = muted(`, after ${counted(transactions?.length ?? 0, "step")}`);
+  const steps = muted(`, after ${groupedCount(transactions?.length ?? 0, "step")}`);
   return [badge("bad", "Failed"), [explanation, steps]];
 }
 
@@ -69,7 +70,7 @@ export function injectionTable(injections: InjectionReport[]): HTMLElement {
         return h(
           "div",
           "",
-          muted(`step ${step} reverted ${counted(count, "time")}: `),
+          muted(`step ${step} reverted ${groupedCount(count, "time")}: `),
           code(reason),
         );
       }),
@@ -110,10 +111,10 @@ export function blockerTable(
     total === 0
       ? hint("Every condition that was reached has gone both ways.")
       : hint(
-          `${counted(total, "condition")} went only one way${listed}. Those with the most behind them come first.`,
+          `${groupedCount(total, "condition")} went only one way${listed}. Those with the most behind them come first.`,
         ),
     unexamined > 0 &&
-      hint(`There was no time to examine ${counted(unexamined, "sequence")} of the corpus.`),
+      hint(`There was no time to examine ${groupedCount(unexamined, "sequence")} of the corpus.`),
     rows.length > 0 && element,
   ];
 }

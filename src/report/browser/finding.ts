@@ -1,12 +1,13 @@
 // A failed test: its sequence, which opens into the failing call's trace and a Foundry test.
 import type { TestReport, Transaction } from "../../fuzz/report.js";
+import { groupedCount } from "../../wording.js";
 import type { Evidence } from "../html/campaign-data.js";
 import { Calls } from "./calls.js";
 import { button, type Child, h } from "./dom.js";
 import { drawLine, linesOf } from "./listing.js";
 import { badge, code, hint, muted, table } from "./parts.js";
 import { disclosure } from "./print.js";
-import { counted, withoutZeros } from "./words.js";
+import { withoutZeros } from "./words.js";
 
 /** Assertion tests go by their signatures, since functions can be overloaded. */
 export function titleOf(test: TestReport, main: string | null): string {
@@ -17,8 +18,8 @@ export function titleOf(test: TestReport, main: string | null): string {
 function stepRow(step: Transaction, index: number): Child[] {
   const { from, value, reentry, reverted, events = [], delay } = step;
   const waits = [
-    delay.seconds > 0 && counted(delay.seconds, "second"),
-    delay.blocks > 0 && counted(delay.blocks, "block"),
+    delay.seconds > 0 && groupedCount(delay.seconds, "second"),
+    delay.blocks > 0 && groupedCount(delay.blocks, "block"),
   ];
   const name = h("b", "", `${step.contract}.${step.function}`);
   const call = [

@@ -1,9 +1,10 @@
 // Gas as a flame graph: a call is as wide as the gas it used, and stands over those it made.
 import type { Row } from "../../debug/whole-trace.js";
+import { grouped, groupedCount } from "../../wording.js";
 import { hasFailed } from "./call-row.js";
 import { button, type Child, fill, h, styled } from "./dom.js";
 import { hint } from "./parts.js";
-import { abridged, counted, grouped, percent } from "./words.js";
+import { abridged, percent } from "./words.js";
 
 /** All calls of one function from one caller. */
 type Flame = {
@@ -44,7 +45,7 @@ function flamesOf(rows: Row[]): Flame | undefined {
 function describe({ name, gas, calls, failed, children }: Flame, total: number): string {
   const own = [...children.values()].reduce((rest, child) => rest - child.gas, gas);
   const failures = failed > 0 ? `, ${grouped(failed)} failed` : "";
-  return `${name}: ${grouped(gas)} gas (${percent(gas, total)}), ${grouped(Math.max(0, own))} of it its own, in ${counted(calls, "call")}${failures}`;
+  return `${name}: ${grouped(gas)} gas (${percent(gas, total)}), ${grouped(Math.max(0, own))} of it its own, in ${groupedCount(calls, "call")}${failures}`;
 }
 
 export function flameGraph(rows: Row[], showRow: (index: number) => void): Child {
@@ -98,7 +99,7 @@ export function flameGraph(rows: Row[], showRow: (index: number) => void): Child
     place(to, top, 0, 1);
     fill(styled(graph, { "--levels": levels }), boxes);
     fill(reading, describe(to, root.gas));
-    const cut = `Not drawn: ${counted(hidden, "call")} too thin or too deep, and those under them. Select a caller to enlarge it.`;
+    const cut = `Not drawn: ${groupedCount(hidden, "call")} too thin or too deep, and those under them. Select a caller to enlarge it.`;
     fill(omitted, hidden > 0 && cut);
     return boxes[top] as HTMLElement;
   };

@@ -1,9 +1,10 @@
 // Coverage over time, with injections and findings marked.
 import uPlot from "uplot";
 import type { Timeline } from "../../fuzz/timeline.js";
+import { groupedCount } from "../../wording.js";
 import { type Child, fill, fillIfChanged, h, styled } from "./dom.js";
 import { code, table } from "./parts.js";
-import { counted, duration } from "./words.js";
+import { duration } from "./words.js";
 
 type Mark = Timeline["marks"][number];
 
@@ -87,7 +88,7 @@ export class Plot {
     const point = this.#timeline.coverage.at(index);
     if (!point) return;
     const { coveragePoints, seconds, calls } = point;
-    const words = `${counted(coveragePoints, "instruction")} covered after ${duration(seconds)} and ${counted(calls, "call")}`;
+    const words = `${groupedCount(coveragePoints, "instruction")} covered after ${duration(seconds)} and ${groupedCount(calls, "call")}`;
     fill(this.#reading, words);
   }
 }
@@ -105,6 +106,6 @@ function listOf(marks: Mark[]): Child {
   return [
     rows.length > 0 && table(["#After", "Mark", "What"], rows),
     older.length > 0 &&
-      h("p", "hint", `Not listed: ${counted(older.length, "earlier injection")}.`),
+      h("p", "hint", `Not listed: ${groupedCount(older.length, "earlier injection")}.`),
   ];
 }

@@ -1,5 +1,5 @@
+import { grouped } from "../../wording.js";
 import { button, h } from "./dom.js";
-import { grouped } from "./words.js";
 
 export type Searchable = {
   /** The rows that hold the text, which is in lower case. */

@@ -1,12 +1,13 @@
 // The source by file, with how often each line ran.
 import type { SourceFile } from "../../debug/whole-trace.js";
+import { grouped, groupedCount } from "../../wording.js";
 import type { FileHits } from "../html/campaign-data.js";
 import { button, type Child, fill, h } from "./dom.js";
 import { drawLine, Listing, linesOf, type Mark, type Marker } from "./listing.js";
 import { code, hint, meter } from "./parts.js";
 import { printed } from "./print.js";
 import { Tree } from "./tree.js";
-import { counted, grouped, percent } from "./words.js";
+import { percent } from "./words.js";
 
 /** A file, or a folder with the files directly in it. */
 type Row = { depth: number; name: string; files: number[]; isFolder: boolean };
@@ -38,7 +39,7 @@ function markerOf({ lines, halfTaken }: FileHits): Marker {
     if (hits === 0) return { kind: "never", margin: "✕ 0" };
     const isHalf = halfTaken.includes(line);
     const remarks = [isHalf && "went one way only", !hasSucceeded && "only in calls that failed"];
-    const times = h("span", { title: `Ran ${counted(hits, "time")}` }, COMPACT.format(hits));
+    const times = h("span", { title: `Ran ${groupedCount(hits, "time")}` }, COMPACT.format(hits));
     const remark = remarks.filter(Boolean).join("; ");
     return { kind: isHalf ? "half" : "ran", margin: [isHalf && "◐ ", times], remark };
   };
@@ -145,7 +146,7 @@ export class Sources {
     const branches = half > 0 ? `, ${grouped(half)} one way only` : "";
     return [
       code(this.files[file]?.path),
-      ` ${grouped(ran)} of ${counted(all, "line")} ran${branches}`,
+      ` ${grouped(ran)} of ${groupedCount(all, "line")} ran${branches}`,
     ];
   }
 
@@ -170,7 +171,7 @@ export class Sources {
       sheets.push([h("h3", "", this.#summary(index)), h("div", "counted", lines)]);
       left -= lines.length;
     }
-    const cut = `The source of ${grouped(sheets.length)} of ${counted(this.files.length, "file")} is printed: the selected one, then those that ran, up to ${grouped(MOST_PRINTED_LINES)} lines.`;
+    const cut = `The source of ${grouped(sheets.length)} of ${groupedCount(this.files.length, "file")} is printed: the selected one, then those that ran, up to ${grouped(MOST_PRINTED_LINES)} lines.`;
     return [sheets.length < this.files.length && hint(cut), sheets];
   }
 }

@@ -1,13 +1,13 @@
+import { groupedCount } from "../../wording.js";
 import type { StoragePage } from "../html/storage.js";
 import { fill } from "./dom.js";
 import { show } from "./frame.js";
 import { badge, code, facts, headline, hint, list, notices, section } from "./parts.js";
 import { packedSlots, variableTree } from "./variables.js";
-import { counted } from "./words.js";
 
 void show<StoragePage>("storage", (page, { main }) => {
   const { complete, reason, contract, address, cells, unchecked, notes } = page;
-  const slots = counted(page.slots, "slot");
+  const slots = groupedCount(page.slots, "slot");
   const packed = packedSlots(cells);
   const empty = hint(complete ? "Every slot is zero." : "No slot could be listed.");
   fill(

@@ -1,4 +1,5 @@
 import type { InnerCall, Simulation } from "../../debug/simulation.js";
+import { grouped } from "../../wording.js";
 import type { TracePage } from "../html/trace.js";
 import { account } from "./call-row.js";
 import { Calls } from "./calls.js";
@@ -7,7 +8,6 @@ import { effectsOf } from "./effects.js";
 import { flameGraph } from "./flame.js";
 import { goTo, show } from "./frame.js";
 import { badge, code, facts, headline, hint, list, notices, section, table } from "./parts.js";
-import { grouped } from "./words.js";
 
 function originOf({ txHash, matchesReceipt }: Simulation): Child {
   if (!txHash) return "Simulated only: nothing was sent";

@@ -1,10 +1,10 @@
+import { grouped } from "../../wording.js";
 import { button, type Child, h, styled } from "./dom.js";
 import { Outline } from "./outline.js";
 import { hint } from "./parts.js";
 import { printed } from "./print.js";
 import { Rows } from "./rows.js";
 import { Search } from "./search.js";
-import { grouped } from "./words.js";
 
 /** A tree of up to this many rows starts unfolded. */
 const MOST_UNFOLDED = 400;

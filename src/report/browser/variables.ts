@@ -1,10 +1,11 @@
 // Storage as a tree of variables, with the selected one's slot drawn below it.
 import type { Cell } from "../../verify/storage/cells.js";
+import { grouped, groupedCount } from "../../wording.js";
 import { type Child, fill, h } from "./dom.js";
 import { badge, code, facts, hint, muted, type Tone } from "./parts.js";
 import { bytesText, drawSlot, nameOf, slotBar, slotsOf } from "./slot.js";
 import { Tree } from "./tree.js";
-import { abridged, counted, grouped } from "./words.js";
+import { abridged } from "./words.js";
 
 type Branch = { name: string; cell?: Cell; children: Map<string, Branch> };
 type Row = { depth: number; name: string; path: string; cell?: Cell; size: number; faults: number };
@@ -59,7 +60,7 @@ function drawRow({ name, cell, size, faults }: Row, isWhole: boolean): Child {
     const faulty = faults > 0 && badge("bad", `${grouped(faults)} to look at`);
     return [
       label,
-      h("span", "value muted", counted(size, "value")),
+      h("span", "value muted", groupedCount(size, "value")),
       h("span", "state summed", faulty),
     ];
   }
@@ -75,7 +76,7 @@ function drawRow({ name, cell, size, faults }: Row, isWhole: boolean): Child {
 
 function describe({ path, cell, size }: Row, slots: Map<string, Cell[]>): Child {
   if (!cell)
-    return facts([["Variable", [code(path), muted(` ${counted(size, "value")}`)]]], "down");
+    return facts([["Variable", [code(path), muted(` ${groupedCount(size, "value")}`)]]], "down");
   const slot = cell.slot === undefined ? ["unknown; its hash is ", code(cell.hashedSlot)] : [];
   return [
     facts(

@@ -1,9 +1,9 @@
+import { groupedCount } from "../../wording.js";
 import type { Check, VerificationPage } from "../html/storage.js";
 import { button, type Child, fill, h } from "./dom.js";
 import { goTo, show } from "./frame.js";
 import { badge, code, headline, table } from "./parts.js";
 import { drawVerdict, verdictBadge } from "./verdict.js";
-import { counted } from "./words.js";
 
 function drawCheck(check: Check): Child {
   if ("verdict" in check) return drawVerdict(check.verdict, check.file);
@@ -19,7 +19,7 @@ function rankOf(check: Check): number {
 
 function overall(checks: Check[]): HTMLElement {
   const count = (rank: number): number => checks.filter((it) => rankOf(it) === rank).length;
-  const all = counted(checks.length, "check");
+  const all = groupedCount(checks.length, "check");
   if (count(0) > 0) return headline(badge("bad", "Not verified"), `${count(0)} of ${all} failed`);
   if (count(1) === 0) return headline(badge("good", "Verified"), `All ${all} hold`);
   return headline(

@@ -1,11 +1,3 @@
-export function grouped(number: number | bigint): string {
-  return number.toLocaleString("en-US");
-}
-
-export function counted(number: number, noun: string): string {
-  return `${grouped(number)} ${number === 1 ? noun : `${noun}s`}`;
-}
-
 /** Only none is 0%, and only all is 100%. */
 export function percent(part: number, whole: number): string {
   if (whole === 0) return "–";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { formatEther, formatReturned } from "../../decode/format.js";
-import { noteLines, titled, warningLines } from "../../report/sections.js";
+import { firstRows, noteLines, titled, warningLines } from "../../report/sections.js";
 import { logText } from "../../report/simulation.js";
 import { amountLines, amountsField } from "./amounts.js";
 
@@ -59,8 +59,11 @@ export function renderWrite(outcome: WriteResult): string {
     ...(result && result !== "0x" ? [`Returns ${formatReturned(decoded, result)}`] : []),
     ...amountLines(outcome.amounts),
     `Gas: ${gasUsed}, which ${sent ? "cost" : "would cost about"} ${price}.`,
-    ...section("Events", events),
-    ...section("Balance changes, without gas", outcome.balanceChanges.map(balanceLine)),
+    ...titled("Events", firstRows(events, MOST_ROWS)),
+    ...titled(
+      "Balance changes, without gas",
+      firstRows(outcome.balanceChanges.map(balanceLine), MOST_ROWS),
+    ),
     ...noteLines(notes),
   ].join("\n");
 }
@@ -83,10 +86,4 @@ function balanceLine(entry: z.output<typeof balanceChange>): string {
   const whole = formatted ? ` (${formatted} ${symbol ?? "tokens"})` : "";
   const which = tokenId === undefined ? "" : ` of token ${tokenId}`;
   return `${account}: ${sign}${change}${whole}${which} of ${token}`;
-}
-
-function section(title: string, rows: string[]): string[] {
-  const hidden = rows.length - MOST_ROWS;
-  const rest = hidden > 0 ? [`… ${hidden} more in the structured result`] : [];
-  return titled(title, [...rows.slice(0, MOST_ROWS), ...rest]);
 }

@@ -12,7 +12,7 @@ import { parseAbi } from "../../decode/abi.js";
 import { eventNamed, parseTopic } from "../../decode/event-filter.js";
 import { decodeEvent } from "../../decode/events.js";
 import { formatBytes } from "../../decode/format.js";
-import { listed, topicOf } from "../../decode/functions.js";
+import { someSignatures, topicOf } from "../../decode/functions.js";
 import { parseSignature } from "../../decode/signature.js";
 import { standardAbi } from "../../decode/standards.js";
 import { parseAddress } from "../../decode/values.js";
@@ -200,6 +200,6 @@ function misspelling(abi: Abi, written: AbiEvent): string[] {
   );
   const close = events.filter((event) => event.name === meant);
   return close.length > 0
-    ? [`Its ABI has no such event. Did you mean ${listed(close, " or ")}?`]
+    ? [`Its ABI has no such event. Did you mean ${someSignatures(close, " or ")}?`]
     : [];
 }
