@@ -191,7 +191,7 @@ test("a proxy has its implementation's tools, on its own storage, until it is un
   const before = await namesIn(cupel);
   await load({ address: at.Front, unload: true });
   expect(await namesIn(cupel)).toHaveLength(before.length - tools.length);
-  expect((await cupel.fail(`${prefix}_name`)).code).toBe("UNKNOWN_TOOL");
+  await expect(cupel.call(`${prefix}_name`)).rejects.toThrow("There is no tool");
 });
 
 test.each([

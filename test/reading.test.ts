@@ -313,9 +313,16 @@ describe("set_state", () => {
     expect(newTime).toBeLessThan(time);
   });
 
+  test("sets a time that the node's clock has passed since its last block", async () => {
+    const time = Number((await latest()).timestamp);
+    await rpc(chain.url, "anvil_setTime", time + 60);
+    expect((await server.call("set_state", { advanceTime: 1 })).timestamp).toBe(`${time + 1}`);
+  });
+
   test.each([
     [{}, "nothing to set"],
     [{ balance: 1 }, "needs address"],
+    [{ address: B, code: "0xEF0101" }, "EIP-7702"],
     [{ blockNumber: 1 }, "revert_snapshot"],
     [{ advanceBlocks: "1e9" }, "at most"],
     [{ timestamp: 1, advanceTime: 1 }, "not both"],

@@ -49,11 +49,13 @@ eachTransport("the server", (transport) => {
     });
     afterAll(() => cupel.close());
 
-    test("words unknown tools and wrong arguments as failures, and goes on", async () => {
-      expect(await cupel.fail("read_storag")).toEqual({
-        tool: "read_storag",
-        code: "UNKNOWN_TOOL",
-        message: "There is no tool read_storag. Did you mean read_storage?",
+    test("refuses an unknown tool, words wrong arguments as failures, and goes on", async () => {
+      await expect(cupel.client.callTool({ name: "read_storag" })).rejects.toMatchObject({
+        code: -32602,
+        data: { code: "UNKNOWN_TOOL" },
+        message: expect.stringContaining(
+          "There is no tool read_storag. Did you mean read_storage?",
+        ),
       });
       expect(await cupel.fail("read_bytecode", { adress: ADDRESS })).toEqual({
         tool: "read_bytecode",
@@ -228,8 +230,8 @@ test("a server made by a program refuses what it leaves out, and ends with its c
   await server.connect(far);
   const client = new Client({ name: "program", version: "0" });
   await client.connect(near);
-  const { content } = await client.callTool({ name: "send_tx", arguments: { to: ADDRESS } });
-  expect(JSON.parse(content[0].text).message).toContain("left out by --read-only");
+  const call = client.callTool({ name: "send_tx", arguments: { to: ADDRESS } });
+  await expect(call).rejects.toThrow("left out by --read-only");
   await client.close();
   await server.closed;
 });

@@ -25,7 +25,6 @@ export function checkMove(dialect: Dialect, head: BlockHeader, { blocks, timesta
 export async function moveHead(
   node: Node,
   dialect: Dialect,
-  head: BlockHeader,
   { blocks, timestamp }: Move,
   task?: Task,
 ): Promise<void> {
@@ -38,9 +37,9 @@ export async function moveHead(
   }
   if (timestamp === undefined) return;
   if (dialect === "anvil") await prefetchBlocks(node, 1, task);
-  // Only Anvil's clock can go back, as it must if it ran past the timestamp while we were mining.
-  const mayBeLate = plain > 0n || timestamp < head.timestamp;
-  if (dialect === "anvil" && mayBeLate) await node.request("evm_setTime", [0n], task);
-  await node.request("evm_setNextBlockTimestamp", [timestamp], task);
-  await node.request("evm_mine", [], task);
+  // Anvil's clock may be past the timestamp, after mining or a return to a snapshot. Only it can go
+  // back. From here on nothing is cancelled, which would leave it in 1970.
+  if (dialect === "anvil") await node.request("evm_setTime", [0n]);
+  await node.request("evm_setNextBlockTimestamp", [timestamp]);
+  await node.request("evm_mine");
 }

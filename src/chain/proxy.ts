@@ -5,6 +5,7 @@ import { nextPc } from "../evm/opcodes.js";
 import type { Address, Hex } from "../evm/types.js";
 import type { Task } from "../task.js";
 import { type BlockId, blockParameter } from "./blocks.js";
+import { delegateIn } from "./delegation.js";
 import type { Node } from "./node.js";
 import { refusalOf } from "./rpc.js";
 
@@ -16,8 +17,6 @@ export const IMPLEMENTATION_CALL = "0x5c60da1b";
 /** EIP-1167, whose PUSH may be shorter for an address with leading zeros. Arguments may follow. */
 const MINIMAL_PROXY =
   /^0x363d3d373d3d3d363d([67][0-9a-f])((?:[0-9a-f]{2}){1,20}?)5af43d82803e903d9160[0-9a-f]{2}57fd5bf3/;
-/** EIP-7702: an account that runs another's code. */
-const DELEGATION = /^0xef0100([0-9a-f]{40})$/;
 
 /**
  * The contract whose code a proxy runs, in lower case, or nothing if it is no proxy that we know:
@@ -54,8 +53,8 @@ export async function implementationOf(
 }
 
 export function targetInCode(code: Hex): Address | undefined {
-  const delegate = DELEGATION.exec(code)?.[1];
-  if (delegate) return `0x${delegate}`;
+  const delegate = delegateIn(code);
+  if (delegate) return delegate;
   const [, push, target] = MINIMAL_PROXY.exec(code) ?? [];
   if (!push || !target || Number.parseInt(push, 16) - Op.PUSH0 !== target.length / 2)
     return undefined;

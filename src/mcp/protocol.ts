@@ -2,7 +2,7 @@ import { McpServer, type RequestId, type ServerContext } from "@modelcontextprot
 import { VERSION } from "../version.js";
 import { INSTRUCTIONS } from "./instructions.js";
 import { servePrompts } from "./prompts.js";
-import { asTask, refuseCursor } from "./requests.js";
+import { asTask, protocolError, refuseCursor } from "./requests.js";
 import { serveResources } from "./resources.js";
 import type { Toolbox } from "./toolbox.js";
 
@@ -47,7 +47,11 @@ export function protocolServer(offer: Offer, { watch, announce }: Hooks = {}): M
       const result = await asTask(context, async (task) => {
         const tools = await toolbox();
         const { revision } = tools;
-        const answer = await tools.call(params.name, params.arguments ?? {}, task);
+        const answer = await tools
+          .call(params.name, params.arguments ?? {}, task)
+          .catch((error) => {
+            throw protocolError(error);
+          });
         // A client that has gone needs no news.
         if (tools.revision !== revision) await (announce ?? tellClient)(context).catch(() => {});
         return answer;

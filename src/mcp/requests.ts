@@ -1,15 +1,27 @@
 // What the handlers of requests share.
 import { setMaxListeners } from "node:events";
 import { ProtocolError, ProtocolErrorCode, type ServerContext } from "@modelcontextprotocol/server";
+import { type ErrorCode, toFailure } from "../errors.js";
 import type { Task } from "../task.js";
 import { inert } from "../untrusted.js";
 
 const HEARTBEAT_MS = 5000;
+const MOST_STEPS_PER_BEAT = 100;
+const CLIENTS_FAULTS: ErrorCode[] = ["INVALID_ARGUMENT", "BLOCK_RANGE_TOO_LARGE", "UNKNOWN_TOOL"];
 
 export type Paging = { cursor?: string | undefined } | undefined;
 
 export function invalidParams(message: string): ProtocolError {
   return new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+}
+
+/** A failure as JSON-RPC's error, with our own code in its data. */
+export function protocolError(error: unknown): ProtocolError {
+  const { code, message } = toFailure(error);
+  const { InvalidParams, InternalError } = ProtocolErrorCode;
+  return new ProtocolError(CLIENTS_FAULTS.includes(code) ? InvalidParams : InternalError, message, {
+    code,
+  });
 }
 
 /** No cursor is ever given out. Some clients send an empty one for the first page. */
@@ -29,17 +41,22 @@ export async function asTask<T>(
   if (progressToken === undefined) return work({ signal });
 
   let count = 0;
+  let sinceBeat = 0;
   let latest = "Working";
   let finished = false;
   const progress = (message: string): void => {
     if (finished || signal.aborted) return;
     latest = message;
+    if (++sinceBeat > MOST_STEPS_PER_BEAT) return;
     const params = { progressToken, progress: ++count, message: inert(message) };
     // A client that has gone needs no progress.
     mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
   };
   // Clients extend their timeout on progress, so a long silent step repeats its message.
-  const heartbeat = setInterval(() => progress(latest), HEARTBEAT_MS).unref();
+  const heartbeat = setInterval(() => {
+    sinceBeat = 0;
+    progress(latest);
+  }, HEARTBEAT_MS).unref();
   try {
     return await work({ signal, progress });
   } finally {

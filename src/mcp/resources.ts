@@ -1,13 +1,6 @@
-import {
-  type McpServer,
-  ProtocolError,
-  ProtocolErrorCode,
-  type Resource,
-  ResourceNotFoundError,
-} from "@modelcontextprotocol/server";
-import { toFailure } from "../errors.js";
+import { type McpServer, type Resource, ResourceNotFoundError } from "@modelcontextprotocol/server";
 import { inert } from "../untrusted.js";
-import { asTask, type Paging, refuseCursor } from "./requests.js";
+import { asTask, type Paging, protocolError, refuseCursor } from "./requests.js";
 import type { Toolbox } from "./toolbox.js";
 
 const mimeType = "application/json";
@@ -30,10 +23,7 @@ export function serveResources({ server }: McpServer, toolbox: () => Promise<Too
   server.setRequestHandler("resources/read", async ({ params: { uri } }, context) => {
     const reading = asTask(context, async (task) => (await toolbox()).read(uri, task));
     const text = await reading.catch((error) => {
-      const { code, message } = toFailure(error);
-      const { InvalidParams, InternalError } = ProtocolErrorCode;
-      const isUsersFault = code === "INVALID_ARGUMENT" || code === "BLOCK_RANGE_TOO_LARGE";
-      throw new ProtocolError(isUsersFault ? InvalidParams : InternalError, message, { code });
+      throw protocolError(error);
     });
     if (text === undefined) throw new ResourceNotFoundError(inert(uri));
     return { contents: [{ uri, mimeType, text }] };

@@ -50,12 +50,12 @@ export class Toolbox {
     return JSON.stringify(await resource.read(this.#audit, new URLSearchParams(query), task));
   }
 
-  /** Never rejects: every failure is an error result that a model can read and correct. */
+  /** Rejects only if there is no such tool. Its failure is an error result that a model can correct. */
   async call(name: string, given: Record<string, unknown>, task: Task): Promise<CallToolResult> {
+    const tool = this.#find(name);
     try {
       // The server may have closed while the tools were loading. Nothing may start after that.
       task.signal?.throwIfAborted();
-      const tool = this.#find(name);
       const input = parseToolArguments(tool, given);
       const output = await tool.run(this.#audit, input, task);
       // The clients of a replaced server are programs, which expect all of a result.

@@ -1,3 +1,4 @@
+import { isMalformedDelegation } from "../../chain/delegation.js";
 import { checksumAddress, keccak } from "../../decode/hex.js";
 import { hexToBuffer, wordToHex } from "../../evm/bytes.js";
 import type { Address, Hex } from "../../evm/types.js";
@@ -18,7 +19,7 @@ function store(vm: Vm, address: Address, slot: Hex, value: Hex): undefined {
 }
 
 function etch(vm: Vm, address: Address, code: Hex): Reversion | undefined {
-  if (code.startsWith("0xef01") && !/^0xef0100.{40}$/.test(code)) {
+  if (isMalformedDelegation(code)) {
     return revertWith("code that starts with 0xef01 must be an EIP-7702 delegation");
   }
   vm.evm.world.change(address, { code: hexToBuffer(code) });

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type BlockHeader, blockHeader } from "../../chain/blocks.js";
 import { checkMove, type Move, moveHead } from "../../chain/clock.js";
+import { isMalformedDelegation } from "../../chain/delegation.js";
 import type { Node } from "../../chain/node.js";
 import { formatTime } from "../../decode/format.js";
 import { byteLength, checksumAddress, keccak } from "../../decode/hex.js";
@@ -104,7 +105,7 @@ export const setState = defineTool({
           wordToHex(write.word),
         ]);
       }
-      await moveHead(node, dialect, head, move, task).catch((error) => {
+      await moveHead(node, dialect, move, task).catch((error) => {
         const hasWritten = edits.length + plan.changes.length > 0;
         if (!hasWritten || !(error instanceof CupelError)) throw error;
         const message = `The account was changed, but mining failed. ${error.message}`;
@@ -152,7 +153,7 @@ function parseRequest(input: Input): Request {
   return {
     address: input.address === undefined ? undefined : parseAddress(input.address, "address"),
     token: input.token === undefined ? undefined : parseAddress(input.token, "token"),
-    code: input.code === undefined ? undefined : parseBytes(input.code, "code"),
+    code: input.code === undefined ? undefined : parseCode(input.code),
     entries,
     balance: quantity("balance", 256),
     nonce: quantity("nonce", 64),
@@ -161,6 +162,15 @@ function parseRequest(input: Input): Request {
     blockNumber: quantity("blockNumber", 64),
     advanceBlocks: quantity("advanceBlocks", 64),
   };
+}
+
+/** Anvil ends if it is given a malformed delegation. */
+function parseCode(input: string): Hex {
+  const code = parseBytes(input, "code");
+  if (!isMalformedDelegation(code)) return code;
+  const message =
+    "code that starts with 0xef01 is an EIP-7702 delegation. Give 0xef0100 and an address.";
+  throw new CupelError("INVALID_ARGUMENT", message);
 }
 
 function conflictIn(input: Input): string | undefined {

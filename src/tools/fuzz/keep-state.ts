@@ -81,7 +81,7 @@ async function moveClock(
   if (gap > MOST_BLOCKS)
     notes.push(`setUp rolled to block ${block.number}, which is too far for the chain.`);
   if (!canMove) notes.push(`setUp ended at time ${block.timestamp}, which the chain cannot go to.`);
-  await moveHead(node, dialect, head, { blocks, timestamp: canMove ? block.timestamp : undefined });
+  await moveHead(node, dialect, { blocks, timestamp: canMove ? block.timestamp : undefined });
 }
 
 export async function keepState(

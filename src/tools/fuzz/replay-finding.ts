@@ -101,7 +101,7 @@ async function sendSteps(
     const move = call
       ? { blocks: BigInt(empty), timestamp: undefined }
       : { blocks: BigInt(empty + 1), timestamp: time };
-    await moveHead(node, dialect, head, move, task);
+    await moveHead(node, dialect, move, task);
     if (!call) continue;
     const { contract, function: name, arguments: args } = finding.test.transactions?.[index] ?? {};
     const outcome = await send(chain, call, time, finding.target.config.testMaxGas);
