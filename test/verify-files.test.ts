@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -158,6 +158,30 @@ test("a file that leaves out code or storage is partial, and never called verifi
     files: [{ verified: false, verdicts: Array(4).fill({ verified: false, status: "partial" }) }],
   });
   expect(code).toBe(0);
+});
+
+test("a header whose hash cannot be recomputed leaves the job undone, unless the file trusts it", async () => {
+  const front = await startFront(async (exchange) => {
+    if (exchange.method !== "eth_getBlockByNumber") return likeRealNetwork(chain.url)(exchange);
+    const block = (await exchange.ask(chain.url)).result;
+    return exchange.result({ ...block, gasLimit: "0x1", extDataHash: "0x" });
+  });
+  onTestFinished(front.stop);
+  const folder = scratch({
+    ...files,
+    "slots.ts": `${edited("    layout,\n", "    layout, partial: true,\n")} console.log("went on");`,
+    "trusting.ts": edited("blockNumber:", "trustHeader: true, blockNumber:"),
+  });
+  const run = (...args: string[]) => cupel(folder, ["verify", ...args, "--rpc", front.url]);
+  const { code, stdout, stderr } = await run("slots.ts", "--junit", "r.xml", "--sarif", "r.sarif");
+  expect([code, stdout]).toEqual([2, expect.stringContaining("NOT VERIFIED (other-header)")]);
+  expect(stderr).not.toContain("went on");
+  expect(readFileSync(join(folder, "r.xml"), "utf8")).toContain("<error");
+  expect(readFileSync(join(folder, "r.sarif"), "utf8")).toMatch(/"executionSuccessful": ?false/);
+  expect(await run("trusting.ts")).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("PARTIAL CHECK"),
+  });
 });
 
 test("other metadata is a mismatch until its hash is ignored, which once in the init code does", async () => {

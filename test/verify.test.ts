@@ -55,6 +55,20 @@ async function edit(address: string, change: (code: string) => string) {
   await rpc(chain.url, "evm_mine");
 }
 
+/** Runs the texts of some files in one process, at the latest block. */
+async function verdictsOn(...sources: string[]) {
+  const imports = sources.map((source, i) => {
+    writeFileSync(join(chain.folder, `part${i}.ts`), source);
+    return `await import("./part${i}.ts").catch(() => {});`;
+  });
+  writeFileSync(join(chain.folder, "parts.ts"), imports.join(""));
+  const file = { file: "parts.ts", blockNumber: "latest" };
+  return (await server.call("verify_deployment", file)).verdicts;
+}
+
+const without = (field: string, source: string) =>
+  source.replace(new RegExp(String.raw`^ {2}${field}: .*?^ {2}[\]}],$`, "ms"), "");
+
 async function frontWith(handle: (exchange: Exchange) => unknown, method: string) {
   const honest = likeRealNetwork(chain.url);
   const front = await startFront((exchange) =>
@@ -204,7 +218,11 @@ describe("verify_deployment", () => {
     const verdict = await server.call("verify_deployment", claim);
     expect(verdict.verified).toBe(true);
     await server.call("scaffold_verification", { address, output: "linked.ts" });
-    expect((await server.call("verify_deployment", { file: "linked.ts" })).verified).toBe(true);
+    const linked = readFileSync(join(chain.folder, "linked.ts"), "utf8");
+    expect(await verdictsOn(linked, without("dependencies", linked))).toMatchObject([
+      { status: "verified" },
+      { status: "partial", reason: expect.stringContaining("The code of the library Tally") },
+    ]);
     const library = /Twice at (\w+)/.exec(verdict.checked.join())?.[1];
     await rpc(chain.url, "anvil_setCode", library, "0x00");
     await rpc(chain.url, "evm_mine");
@@ -309,7 +327,7 @@ describe("what cannot be proved is not verified", () => {
     ],
     [
       "a header of a form whose hash cannot be recomputed",
-      "partial",
+      "other-header",
       async () => ({
         rpc: await tampering("eth_getBlockByNumber", (block) =>
           Object.assign(block, { gasLimit: "0x1", extDataHash: "0x" }),
@@ -454,6 +472,31 @@ describe("an upgradeable token behind a proxy", () => {
     });
   });
 
+  test("a file is verified only with the code of the beacon and of the implementation", async () => {
+    const beacon = await chain.deploy("UpgradeableBeacon", implementation, B);
+    const address = await chain.deploy("BeaconProxy", beacon, calldata("initialize(address)", B));
+    const scaffold = async () => (await server.call("scaffold_verification", { address })).source;
+    const honest = await scaffold();
+    await edit(beacon, () => `0x73${implementation.slice(2)}5f5260205ff3`);
+    const unsourced = await scaffold();
+    expect(unsourced).toContain("// REVIEW: The code of the beacon");
+    const partial = (words) => ({ status: "partial", reason: expect.stringContaining(words) });
+    expect(await verdictsOn(honest, unsourced, without("implementation", unsourced))).toMatchObject(
+      [
+        { status: "mismatch", mismatches: [{ variable: `runtime code at ${beacon}` }] },
+        partial(`The code of the beacon at ${beacon}`),
+        partial(`The code that it delegates to, at ${implementation}`),
+      ],
+    );
+
+    // The proxy never reads this slot, which hides that it has a beacon.
+    const decoy = toHex(BigInt(keccak256(toBytes("eip1967.proxy.implementation"))) - 1n);
+    await rpc(chain.url, "anvil_setStorageAt", address, decoy, pad(implementation));
+    await rpc(chain.url, "evm_mine");
+    const claim = { address, contract: "Token", storage: await storageOf(address) };
+    expect(await server.call("verify_deployment", claim)).toMatchObject(partial(beacon));
+  });
+
   test("a proxy behind a proxy is followed on the outer one's storage", async () => {
     const relay = await chain.deploy("Relay");
     const { contractAddress: address } = await transact(chain.url, { data: cloneOf(relay) });
@@ -508,6 +551,17 @@ describe("an upgradeable token behind a proxy", () => {
     expect(await server.call("verify_deployment", claim)).toMatchObject({
       verified: false,
       status: "unknown-proxy",
+    });
+    const named = { "eip1967.implementation": implementation };
+    const itself = {
+      address: decoy,
+      contract: "DecoyProxy",
+      storage: named,
+      immutables: { real: packed },
+    };
+    expect(await server.call("verify_deployment", itself)).toMatchObject({
+      status: "partial",
+      reason: expect.stringContaining(`delegates to, at ${packed}`),
     });
 
     const proxy = await deployProxy();

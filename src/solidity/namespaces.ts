@@ -38,7 +38,7 @@ export class Namespaces {
       .map(
         ({ struct, id }): StorageItem => ({
           label: struct.name ?? "",
-          slot: `${slotOf(id)}`,
+          slot: `${namespaceSlot(id)}`,
           offset: 0,
           type: table.add(struct),
           namespace: `erc7201:${id}`,
@@ -60,7 +60,7 @@ export class Namespaces {
 }
 
 /** `keccak256(keccak256(id) - 1) & ~0xff` */
-function slotOf(id: string): bigint {
+export function namespaceSlot(id: string): bigint {
   const hash = (data: Buffer): bigint =>
     BigInt(`0x${Buffer.from(keccak_256(data)).toString("hex")}`);
   const before = (hash(Buffer.from(id)) - 1n).toString(16).padStart(64, "0");

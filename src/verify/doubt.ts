@@ -6,6 +6,7 @@ export const DOUBTS = [
   "no-proofs",
   "bad-proof",
   "other-trie",
+  "other-header",
   "unmined",
   "reorganised",
   "no-assertions",

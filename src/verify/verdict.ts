@@ -64,6 +64,7 @@ export function noteCodeMatch(findings: Findings, match: CodeMatch): void {
 const NOT_DONE: Verdict["status"][] = [
   "no-proofs",
   "other-trie",
+  "other-header",
   "too-large",
   "incomplete",
   "unmined",

@@ -8,7 +8,7 @@ import type { StorageLayout } from "../solidity/types.js";
 import type { Task } from "../task.js";
 import { count } from "../wording.js";
 import type { Site } from "./code/proxy.js";
-import { Doubt } from "./doubt.js";
+import { Doubt, type DoubtKind } from "./doubt.js";
 import { ProvedBlock } from "./proof/proved-block.js";
 import { Replay } from "./replay.js";
 import { checkAssertedSlots, checkWholeStorage } from "./storage/check-storage.js";
@@ -17,6 +17,10 @@ import type { Findings, Verdict } from "./verdict.js";
 
 const MOST_LISTED = 1000;
 const MOST_IN_REASON = 3;
+const OTHER_HEADER =
+  "The block's hash cannot be recomputed from its header, so the node could have made up all that was read. Use another node. If this chain's headers are not of Ethereum's form and you trust the node, a file can accept its word with deployment.trustHeader.";
+/** What was found to differ does so in spite of these. */
+const LESSER_DOUBTS: DoubtKind[] = ["incomplete", "too-large", "unknown-proxy", "other-header"];
 
 export type Setting = {
   node: Node;
@@ -45,6 +49,8 @@ export type Claim = {
   block: BlockId;
   /** The hash that the block must still have. */
   blockHash?: Hex | undefined;
+  /** Whether the node's word will do for a header whose hash cannot be recomputed. */
+  trustHeader?: boolean | undefined;
   checkCode: ((bench: Bench) => Promise<CodeOutcome>) | undefined;
   storage: { layout: StorageLayout; assertions: Assertion[]; partial: boolean } | undefined;
 };
@@ -76,7 +82,10 @@ export async function verify(setting: Setting, claim: Claim): Promise<Verdict> {
   if (last?.kind === "reorganised" || !doubt) doubt = last;
 
   findings.unchecked.push(...(block?.unchecked ?? []));
-  if (block?.unanchored) findings.omitted.push(block.unanchored);
+  if (block?.unanchored) {
+    findings.omitted.push(block.unanchored);
+    if (!claim.trustHeader) doubt ??= new Doubt("other-header", OTHER_HEADER);
+  }
   const outcome = statusOf(findings, doubt, claim);
   return {
     verified: outcome.status === "verified",
@@ -141,9 +150,7 @@ function statusOf(
       ? [`${count(unasserted.length, "value")} in storage that no assertion covers`]
       : []),
   ];
-  // What was proved to differ does so whether or not the rest could be listed.
-  const isDecided =
-    faults.length > 0 && ["incomplete", "too-large", "unknown-proxy"].includes(doubt?.kind ?? "");
+  const isDecided = faults.length > 0 && LESSER_DOUBTS.some((kind) => kind === doubt?.kind);
   if (doubt && !isDecided) return { status: doubt.kind, reason: doubt.message };
   if (faults.length === 0 && omitted.length === 0) return { status: "verified" };
   if (faults.length === 0) {

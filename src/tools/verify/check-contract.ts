@@ -11,6 +11,7 @@ import { checkInitCode } from "../../verify/code/check-artifact.js";
 import { checkBuild } from "../../verify/code/check-build.js";
 import { valuesAt } from "../../verify/code/compare-bytes.js";
 import { claimedCreation, findCreation } from "../../verify/code/creation.js";
+import { dependenciesOf, librariesIn } from "../../verify/code/dependencies.js";
 import { accountFor, expectIn, holesOf } from "../../verify/code/holes.js";
 import { hashesIn } from "../../verify/code/metadata.js";
 import { layersOf, uncheckedAround } from "../../verify/code/proxy.js";
@@ -33,9 +34,14 @@ export async function checkContract(
   const layers = await layersOf(bench, ({ target }) => matchesCode(contract, target.code));
   const { hops, target } = layers;
   if (hops.length > 0) findings.implementation = checksumAddress(target.address);
-  const proxies = await sourcesOfProxies(audit, hops, input.proxy, bench);
-
   const holes = holesOf(contract.runtime);
+  // Linked libraries are checked with the build.
+  const linked = librariesIn(holes, target.code).map(({ address }) => address);
+  const dependencies = (await dependenciesOf(bench, layers)).filter(
+    ({ address }) => !linked.includes(address),
+  );
+  const proxies = await sourcesOfProxies(audit, hops, dependencies, input.proxy, bench);
+
   const everyHole = [...holes, ...proxies.flatMap((proxy) => proxy.holes)];
   for (const [name, value] of Object.entries(input.immutables ?? {})) {
     expectIn(everyHole, "immutable", name, value);
@@ -60,7 +66,7 @@ export async function checkContract(
       "The init code and the constructor arguments: constructorArgs was not given.",
     );
   }
-  findings.unchecked.push(...(await uncheckedAround(bench, layers)));
+  findings.unchecked.push(...uncheckedAround(layers));
   const implied = hops.flatMap((hop) =>
     hop.by === "slot" ? [{ slot: hop.slot, word: BigInt(hop.implementation) }] : [],
   );

@@ -8,6 +8,7 @@ import type { Hex } from "../../evm/types.js";
 import type { Build } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 import { checkBuild } from "../../verify/code/check-build.js";
+import { type Dependency, describeDependency } from "../../verify/code/dependencies.js";
 import { accountFor, type Hole, holesOf } from "../../verify/code/holes.js";
 import { confirmRoute, type Hop, isPlainForwarder, type Layers } from "../../verify/code/proxy.js";
 import { Doubt } from "../../verify/doubt.js";
@@ -19,7 +20,7 @@ import { compiled, compiledFrom } from "./compiled.js";
 
 /** Code on the way to the implementation, and what it should be, if that is known. */
 type Intermediary = {
-  role: "forwarder" | "proxy" | "beacon";
+  role: "forwarder" | "proxy" | Dependency;
   account: ProvedAccount;
   build?: Build | undefined;
   hash?: Hex;
@@ -30,6 +31,7 @@ type Intermediary = {
 export async function sourcesOfProxies(
   audit: Audit,
   hops: Hop[],
+  dependencies: Dependency[],
   named: string | undefined,
   { block, findings }: Bench,
 ): Promise<Intermediary[]> {
@@ -56,7 +58,11 @@ export async function sourcesOfProxies(
     const name = hop === outermost ? named : undefined;
     if (name || !isPlainForwarder(hop)) found.push(await sourced("proxy", hop.proxy, name));
     else found.push({ role: "forwarder", account: hop.proxy, holes: [] });
-    if (hop.by === "beacon") found.push(await sourced("beacon", await block.account(hop.beacon)));
+  }
+  for (const dependency of dependencies) {
+    // Code that runs on the storage must be what the user named, not just any of the project's.
+    if (dependency.role === "delegate") findings.omitted.push(`${describeDependency(dependency)}.`);
+    else found.push(await sourced(dependency, await block.account(dependency.address)));
   }
   return found;
 }
@@ -80,10 +86,8 @@ export async function checkProxies(
       const variable = "hash of the proxy's code";
       findings.mismatches.push({ kind: "code", variable, expected: hash, actual });
       noteCodeMatch(findings, "none");
-    } else if (role === "beacon") {
-      findings.omitted.push(
-        `The code of the beacon at ${place}, which could name another implementation for other callers: add its source to the project.`,
-      );
+    } else if (role !== "proxy") {
+      findings.omitted.push(`${describeDependency(role)}: add its source to the project.`);
     } else {
       const message = `${place} looks like a proxy, but its own code matches no contract of the project, and could do anything. Add its source and name it as proxy, or give as proxy the hash of code that you trust; this code's is ${actual}.`;
       return new Doubt("unknown-proxy", message);

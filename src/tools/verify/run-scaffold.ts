@@ -10,9 +10,18 @@ import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import { chainName } from "../../verify/assay/chain-names.js";
 import { findCreation } from "../../verify/code/creation.js";
+import {
+  type Dependency,
+  dependenciesOf,
+  describeDependency,
+  librariesIn,
+} from "../../verify/code/dependencies.js";
+import { holesOf } from "../../verify/code/holes.js";
+import type { Layers, Site } from "../../verify/code/proxy.js";
 import { dump } from "../../verify/dump.js";
+import type { ProvedAccount } from "../../verify/proof/proved-block.js";
 import { Replay } from "../../verify/replay.js";
-import { scaffold } from "../../verify/scaffold/scaffold.js";
+import { type Sourced, scaffold } from "../../verify/scaffold/scaffold.js";
 import type { Audit } from "../audit.js";
 import { compiled, compiledFrom } from "./compiled.js";
 import { pathInProject } from "./in-project.js";
@@ -61,26 +70,37 @@ export async function runScaffold(
   if (doubt) throw doubt;
 
   const { contract } = build;
-  const creation = await findCreation(block, new Replay(block, setting.engines), address).catch(
-    (error) => {
-      if (!(error instanceof CupelError) || error.code === "CANCELLED") throw error;
-      return undefined;
-    },
-  );
+  const replay = new Replay(block, setting.engines);
+  const creation = await findCreation(block, replay, address).catch((error) => {
+    if (!(error instanceof CupelError) || error.code === "CANCELLED") throw error;
+    return undefined;
+  });
   const proxies: (Build | undefined)[] = [];
   for (const { proxy } of hops) proxies.push(await compiledFrom(audit, proxy, task));
+  const site = { block, replay, account: result.account };
+  const dependencies = await sourcedDependencies(audit, site, result, [...proxies, build]);
   const source = scaffold({
     dump: result,
     chain: await chainName(await setting.node.chainId(task)),
     build,
     layout: contract.storageLayout ?? NO_LAYOUT,
     proxies,
+    dependencies,
     creation,
   });
   if (input.output !== undefined) await writeAtomically(input.output, source);
   const missing = source.includes("defineCreationBytecodeLayout(artifact")
     ? []
     : ["The init code is left out: no creation was found whose code is the project's."];
+  for (const { dependency } of dependencies.filter((one) => !one.build)) {
+    missing.push(
+      `${describeDependency(dependency)}: the project has no source for it, so the file's check is partial.`,
+    );
+  }
+  if (block.unanchored)
+    missing.push(
+      "The block's hash cannot be recomputed, so the file does not verify as it stands. See trustHeader in it.",
+    );
   return {
     source,
     ...(input.output !== undefined && { file: input.output }),
@@ -89,4 +109,29 @@ export async function runScaffold(
     slots: result.words.size,
     notes: [...build.notes, ...result.notes, ...missing, ...block.unchecked],
   };
+}
+
+/** `builds` are those of the layers, outermost first. */
+async function sourcedDependencies(
+  audit: Audit,
+  site: Site,
+  layers: Layers,
+  builds: (Build | undefined)[],
+): Promise<Sourced[]> {
+  const linkedBy = (build: Build | undefined, { code }: ProvedAccount): Dependency[] =>
+    build ? librariesIn(holesOf(build.contract.runtime), code) : [];
+  const accounts = [...layers.hops.map(({ proxy }) => proxy), layers.target];
+  const waiting = [
+    ...accounts.flatMap((account, i) => linkedBy(builds[i], account)),
+    ...(await dependenciesOf(site, layers)),
+  ];
+  const found: Sourced[] = [];
+  for (const dependency of waiting) {
+    if (found.some(({ deployed }) => deployed.address === dependency.address)) continue;
+    const deployed = await site.block.account(dependency.address);
+    const build = await compiledFrom(audit, deployed, site.block.task);
+    found.push({ dependency, deployed, build });
+    waiting.push(...linkedBy(build, deployed));
+  }
+  return found;
 }

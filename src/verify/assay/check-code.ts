@@ -1,9 +1,9 @@
 import type { z } from "zod";
 import { byteLength, checksumAddress } from "../../decode/hex.js";
-import { parseBytes } from "../../decode/values.js";
+import { parseAddress, parseBytes } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import { hexToBytes } from "../../evm/bytes.js";
-import type { Hex } from "../../evm/types.js";
+import type { Address, Hex } from "../../evm/types.js";
 import { metadataHashesIn } from "../../solidity/match.js";
 import { inert } from "../../untrusted.js";
 import { count } from "../../wording.js";
@@ -11,11 +11,17 @@ import { parseBytecode, parseShape } from "../artifact.js";
 import { checkInitCode, checkRuntimeCode, type StrictCode } from "../code/check-artifact.js";
 import { valuesAt } from "../code/compare-bytes.js";
 import { claimedCreation } from "../code/creation.js";
+import {
+  type Dependency,
+  dependenciesOf,
+  describeDependency,
+  librariesIn,
+} from "../code/dependencies.js";
 import { expectIn, holesOf } from "../code/holes.js";
 import { confirmRoute, layersOf, uncheckedAround } from "../code/proxy.js";
 import { Doubt } from "../doubt.js";
 import type { ProvedAccount } from "../proof/proved-block.js";
-import { type CodeMatch, noteCodeMatch } from "../verdict.js";
+import { type CodeMatch, type Findings, noteCodeMatch } from "../verdict.js";
 import type { Bench, CodeOutcome } from "../verify.js";
 import { ADVICE, initAssertions, type Options, runtimeAssertions } from "./options.js";
 
@@ -23,18 +29,24 @@ type Creation = NonNullable<Options["creation"]>;
 
 /** Checks the sections of a file that are about code. */
 export async function checkCode(
-  { creation, implementation = [] }: Options,
+  { creation, implementation = [], dependencies }: Options,
   bench: Bench,
 ): Promise<CodeOutcome> {
   const { account, findings } = bench;
   const place = checksumAddress(account.address);
   const matches: (CodeMatch | undefined)[] = [];
+  const libraries: Dependency[] = [];
+  const check = (code: StrictCode, deployed: ProvedAccount): void => {
+    const match = checkRuntimeCode(code, deployed, findings);
+    matches.push(match);
+    if (match !== "none") libraries.push(...librariesIn(code.holes, deployed.code));
+  };
   const init = creation?.initCode && (await checkCreation(creation.initCode, bench));
   if (!creation?.initCode) findings.unchecked.push("The init code and the constructor arguments.");
   if (creation?.runtimeCode) {
     const code = await strictRuntime(creation.runtimeCode, account, "creation.runtimeCode");
     if (init) ignoreAsIn(init, code);
-    matches.push(checkRuntimeCode(code, account, findings));
+    check(code, account);
   } else {
     findings.omitted.push(`The runtime code at ${place}.`);
   }
@@ -48,16 +60,33 @@ export async function checkCode(
   const behind = [...hops.map(({ proxy }) => proxy), target].slice(1);
   for (const [i, { runtimeCode }] of implementation.entries()) {
     const deployed = behind[i] as ProvedAccount;
-    const code = await strictRuntime(runtimeCode, deployed, "implementation.runtimeCode");
-    matches.push(checkRuntimeCode(code, deployed, findings));
+    check(await strictRuntime(runtimeCode, deployed, "implementation.runtimeCode"), deployed);
     findings.implementation = checksumAddress(deployed.address);
+  }
+  const covered = new Set([account, ...behind].map(({ address }) => address));
+  for (const [i, { address, runtimeCode }] of dependencies.entries()) {
+    const label = `dependencies.${i}`;
+    const deployed = await bench.block.contract(parseAddress(address, `${label}.address`));
+    check(await strictRuntime(runtimeCode, deployed, `${label}.runtimeCode`), deployed);
+    covered.add(deployed.address);
   }
   for (const match of matches) {
     if (match && (match === "none" || !matches.includes(undefined))) noteCodeMatch(findings, match);
   }
   await confirmRoute(bench, layers);
-  findings.unchecked.push(...(await uncheckedAround(bench, layers)));
+  noteLeftOut([...libraries, ...(await dependenciesOf(bench, layers))], covered, findings);
+  findings.unchecked.push(...uncheckedAround(layers));
   return { codes: behind.map(({ code }) => code) };
+}
+
+function noteLeftOut(needed: Dependency[], covered: Set<Address>, { omitted }: Findings): void {
+  for (const [i, dependency] of needed.entries()) {
+    const { address, role } = dependency;
+    const isRepeated = needed.findIndex((one) => one.address === address) < i;
+    if (covered.has(address) || isRepeated) continue;
+    const field = role === "delegate" ? "implementation or dependencies" : "dependencies";
+    omitted.push(`${describeDependency(dependency)}: assert it in ${field}.`);
+  }
 }
 
 async function checkCreation(

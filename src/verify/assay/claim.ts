@@ -12,9 +12,10 @@ export async function claimOf(
   input: unknown,
 ): Promise<{ chain: string; contract: string; claim: Claim }> {
   const parsed = parseShape(options, input, "validateEVM", ADVICE);
-  const { chain, address, blockNumber, blockHash } = parsed.deployment;
-  const { creation, implementation, storage } = parsed;
-  const hasCode = creation?.initCode || creation?.runtimeCode || implementation;
+  const { chain, address, blockNumber, blockHash, trustHeader } = parsed.deployment;
+  const { creation, implementation, dependencies, storage } = parsed;
+  const hasCode =
+    creation?.initCode || creation?.runtimeCode || implementation || dependencies.length > 0;
   const hash =
     blockHash === undefined
       ? undefined
@@ -27,6 +28,7 @@ export async function claimOf(
     address: parseAddress(address, "deployment.address"),
     block: number ?? (hash ? { hash } : "latest"),
     blockHash: hash,
+    trustHeader,
     checkCode: hasCode ? (bench) => checkCode(parsed, bench) : undefined,
     storage: storage && {
       layout: parseLayout(storage.layout, "storage.layout"),

@@ -16,6 +16,7 @@ export const options = z.strictObject({
     address: z.unknown(),
     blockNumber: z.unknown().optional(),
     blockHash: z.unknown().optional(),
+    trustHeader: z.boolean().optional(),
   }),
   meta: z.strictObject({ contractName: z.string().optional() }).optional(),
   creation: z
@@ -33,6 +34,7 @@ export const options = z.strictObject({
   implementation: z
     .preprocess((given) => [given].flat(), z.array(z.strictObject({ runtimeCode })).min(1))
     .optional(),
+  dependencies: z.array(z.strictObject({ address: z.unknown(), runtimeCode })).default([]),
   storage: z
     .strictObject({ layout: z.unknown(), assertions: callback, partial: z.boolean().optional() })
     .optional(),

@@ -59,6 +59,8 @@ export type ValidateEVMOptions<Layout extends ArtifactLayout = ArtifactLayout> =
     blockNumber?: number | bigint;
     /** If the block has another hash, the result is that it was reorganised. */
     blockHash?: Hex;
+    /** Takes the node's word for a header whose hash cannot be recomputed. The result is then partial. */
+    trustHeader?: boolean;
   };
   /** Names the contract in the report. */
   meta?: { contractName?: string };
@@ -72,6 +74,8 @@ export type ValidateEVMOptions<Layout extends ArtifactLayout = ArtifactLayout> =
   };
   /** For a proxy: the code that it delegates to. `creation` is then the proxy's own. A list is for a proxy behind a proxy, outermost first. */
   implementation?: { runtimeCode: RuntimeCode } | readonly { runtimeCode: RuntimeCode }[];
+  /** Code elsewhere that decides what the contract does: its beacon and its linked libraries. */
+  dependencies?: readonly { address: Hex; runtimeCode: RuntimeCode }[];
   storage?: {
     layout: Layout;
     assertions: (s: StorageAssertion<Layout>) => unknown;

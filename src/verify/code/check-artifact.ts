@@ -10,7 +10,7 @@ import { count } from "../../wording.js";
 import type { CodeMatch, Findings } from "../verdict.js";
 import { firstDifference, withOwnAddress } from "./compare-bytes.js";
 import type { Creation } from "./creation.js";
-import { checkHoles, type Hole, showHole } from "./holes.js";
+import { checkHoles, type Hole } from "./holes.js";
 import { withoutTrailer } from "./metadata.js";
 
 export type StrictCode = { bytecode: Bytecode; holes: Hole[]; ignored: ByteRange[] };
@@ -47,10 +47,6 @@ export function checkRuntimeCode(
   checkHoles(kept, code, true, findings);
   for (const { kind, name } of setAside)
     findings.omitted.push(`The ${kind} ${name}: it is ignored.`);
-  for (const hole of kept.filter(({ kind }) => kind === "library")) {
-    const place = hole.expected ? ` at ${showHole(hole, hole.expected)}` : "";
-    findings.unchecked.push(`The code of the library ${hole.name}${place}. Verify it too.`);
-  }
   if (!firstDifference(expected, code, filled)) return "exact";
   if (isButForHashes) return "metadata";
   findings.omitted.push(`Ignored bytes of the ${variable}, which differ and are not metadata.`);

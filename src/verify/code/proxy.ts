@@ -47,7 +47,7 @@ export async function layersOf(
   return layers;
 }
 
-async function delegationAfter(
+export async function delegationAfter(
   site: Site,
   { hops, target }: Layers,
 ): Promise<Delegation | undefined> {
@@ -80,14 +80,22 @@ async function* namedInStorage({ replay, account }: Site): AsyncGenerator<Delega
   if (implementation) yield { implementation, by: "beacon", beacon };
 }
 
+/** The frames of a stranger's call of a function that no contract has. */
+export function probe({ replay, account }: Site): Promise<Frame[]> {
+  return replay.call(STRANGER, account.address, NO_FUNCTION);
+}
+
+/** Whether a frame runs another's code on the site's storage. */
+export function isBorrowed({ account }: Site, frame: Frame): boolean {
+  return frame.address === account.address && frame.codeAddress !== account.address;
+}
+
 /** Whose code a stranger's call runs on the storage, down to some depth. */
-async function routeOf({ replay, account }: Site, depth: number): Promise<Address[]> {
-  const frames = await replay.call(STRANGER, account.address, NO_FUNCTION);
+async function routeOf(site: Site, depth: number): Promise<Address[]> {
+  const frames = await probe(site);
   const deepest = (frames[0]?.depth ?? 0) + depth;
-  const isBorrowed = (frame: Frame): boolean =>
-    frame.address === account.address && frame.codeAddress !== account.address;
   return frames
-    .filter((frame) => isBorrowed(frame) && frame.depth <= deepest)
+    .filter((frame) => isBorrowed(site, frame) && frame.depth <= deepest)
     .map(({ codeAddress }) => codeAddress);
 }
 
@@ -110,7 +118,7 @@ export function isPlainForwarder({ proxy: { code }, implementation }: Hop): bool
 }
 
 /** What a check of the code of these layers leaves open. */
-export async function uncheckedAround(site: Site, layers: Layers): Promise<string[]> {
+export function uncheckedAround(layers: Layers): string[] {
   const lines = layers.hops.flatMap((hop) => [
     `The implementation's own storage, at ${checksumAddress(hop.implementation)}.`,
     ...(hop.by === "beacon"
@@ -120,10 +128,7 @@ export async function uncheckedAround(site: Site, layers: Layers): Promise<strin
       ? ["Who holds the key of this account (EIP-7702), and so can replace its code."]
       : []),
   ]);
-  const onward = await delegationAfter(site, layers);
-  if (onward) {
-    lines.push(`The code that it delegates to, at ${checksumAddress(onward.implementation)}.`);
-  } else if (canDelegate(withoutTrailer(layers.target.code))) {
+  if (canDelegate(withoutTrailer(layers.target.code))) {
     lines.push("Any code not listed as checked that it runs on this storage with DELEGATECALL.");
   }
   return lines;

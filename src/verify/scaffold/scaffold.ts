@@ -2,10 +2,18 @@ import { checksumAddress } from "../../decode/hex.js";
 import { withProxySlots } from "../../decode/storage/proxy-slots.js";
 import type { Build, Bytecode, ByteRange, StorageLayout } from "../../solidity/types.js";
 import type { Creation } from "../code/creation.js";
+import { type Dependency, describeDependency } from "../code/dependencies.js";
 import type { Dump } from "../dump.js";
+import type { ProvedAccount } from "../proof/proved-block.js";
 import { assertionLines } from "./assertion-lines.js";
 import { initCodeLines, runtimeLines } from "./code-lines.js";
 import { comment, indent, json, object, quoted } from "./source-text.js";
+
+const TRUST_LINES = [
+  "// REVIEW: this block's hash cannot be recomputed, so nothing verifies. If the chain's headers",
+  "// are not of Ethereum's form and you trust the node, the next line accepts its word.",
+  "// trustHeader: true,",
+];
 
 export type Material = {
   dump: Dump;
@@ -14,11 +22,16 @@ export type Material = {
   layout: StorageLayout;
   /** The source of each proxy, if the project has it. */
   proxies: (Build | undefined)[];
+  dependencies: Sourced[];
   creation: Creation | undefined;
 };
 
+/** A dependency, with its source if the project has it. */
+export type Sourced = { dependency: Dependency; deployed: ProvedAccount; build: Build | undefined };
+
 /** A verification file for what is on the chain now, with its artifacts at its end. */
-export function scaffold({ dump, chain, build, layout, proxies, creation }: Material): string {
+export function scaffold(material: Material): string {
+  const { dump, chain, build, layout, proxies, dependencies, creation } = material;
   const { account, hops, target, block } = dump;
   const { contract } = build;
   const builds = [...proxies, build];
@@ -33,6 +46,11 @@ export function scaffold({ dump, chain, build, layout, proxies, creation }: Mate
   const artifacts = {
     ...(init && builds[0] && { initCode: toArtifact(builds[0].contract.creation) }),
     ...Object.fromEntries(layers.map(({ field, artifact }) => [field, artifact])),
+    ...Object.fromEntries(
+      dependencies.flatMap(({ build }, i) =>
+        build ? [[dependencyField(i), toArtifact(build.contract.runtime)]] : [],
+      ),
+    ),
   };
   const imports = [
     ...(init ? ["defineCreationBytecodeLayout"] : []),
@@ -46,9 +64,11 @@ export function scaffold({ dump, chain, build, layout, proxies, creation }: Mate
       `address: "${checksumAddress(account.address)}",`,
       `blockNumber: ${block.header.number},`,
       ...(block.isPinnable ? [`blockHash: "${block.header.hash}",`] : []),
+      ...(block.unanchored ? TRUST_LINES : []),
     ]),
     ...object("creation:", [...(init ?? []), ...(own ?? [])]),
     ...implementationLines(behind),
+    ...dependencyLines(dependencies),
     ...object("storage:", [
       "layout: defineStorageLayout(artifact.storageLayout),",
       ...object("assertions: (s) =>", assertionLines(dump, withProxySlots(layout))),
@@ -93,6 +113,29 @@ function implementationLines(sections: string[][]): string[] {
   if (sections.length < 2) return sections.flatMap((lines) => object("implementation:", lines));
   const items = sections.flatMap((lines) => ["{", ...indent(lines), "},"]);
   return ["implementation: [", ...indent(items), "],"];
+}
+
+function dependencyField(index: number): string {
+  return `dependencyCode${index > 0 ? index + 1 : ""}`;
+}
+
+/** Code with no source is left out: a copy from the chain would verify whatever it does. */
+function dependencyLines(dependencies: Sourced[]): string[] {
+  const items = dependencies.flatMap(({ dependency, deployed, build }, i) => {
+    if (!build) {
+      return [
+        `// REVIEW: ${comment(describeDependency(dependency))}.`,
+        "// The project has no source for it. The check is partial until you assert it here.",
+      ];
+    }
+    const lines = [
+      `// ${comment(build.contract.id)}`,
+      `address: "${checksumAddress(deployed.address)}",`,
+      ...runtimeLines(dependencyField(i), build, deployed),
+    ];
+    return ["{", ...indent(lines), "},"];
+  });
+  return items.length > 0 ? ["dependencies: [", ...indent(items), "],"] : [];
 }
 
 function toArtifact({ object: code, links, immutables }: Bytecode): object {
