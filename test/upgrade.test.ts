@@ -41,10 +41,24 @@ test.each([
   ["BadSpace", "S.a moves from slot 0 to slot 1."],
   ["MovedSpace", "S moves from the namespace erc7201:a to erc7201:b."],
   ["LostSpace", "S is removed, and its values stay in the namespace erc7201:a."],
+  ["WrongSlot", expect.stringMatching(/only the old one has 0x\w+00, the slot of erc7201:a/)],
+  ["MendedSlot", expect.stringContaining("only the new one has")],
+  ["NoUups", expect.stringMatching(/lacks proxiableUUID\(\) and upgradeToAndCall.* reverts/)],
+  ["Final", expect.stringContaining("can never be upgraded again")],
 ])("%s is not safe", async (name, message) => {
   const { safe, findings } = await check(name);
   expect(safe).toBe(false);
   expect(findings.map((finding) => finding.message)).toContainEqual(message);
+});
+
+test.each(["Slot", "Uups"])("%s keeps what its next upgrade and its values need", async (name) => {
+  const result = await check(name);
+  expect(result).toMatchObject({ safe: true, conditions: [] });
+  expect(result.unchecked).toHaveLength(1);
+});
+
+test("a namespace whose slot is in neither version is said to be unchecked", async () => {
+  expect((await check("Space")).unchecked.join()).toContain("Where S really is");
 });
 
 test("a rename can be allowed", async () => {

@@ -582,6 +582,52 @@ describe("an upgradeable token behind a proxy", () => {
   });
 });
 
+describe("a box behind a proxy", () => {
+  let box: string;
+  let proxy: string;
+  const setUp = calldata("initialize()");
+  beforeAll(async () => {
+    box = await chain.deploy("Box");
+    proxy = await chain.deploy("TokenProxy", box, setUp);
+  });
+  const upgrade = (next: string, old = proxy) => server.call("check_upgrade", { old, new: next });
+
+  test("the initializers of a version that is not deployed are tried, or said not to be", async () => {
+    for (const old of [proxy, "Box"]) {
+      expect((await upgrade("OpenBox", old)).findings).toMatchObject([
+        { variable: "initialize()" },
+      ]);
+    }
+    expect((await upgrade("SizedBox")).unchecked.join()).toContain("anyone can call initialize()");
+  });
+
+  test("an initializer that a stranger can call on the upgraded proxy is a condition, if it works once", async () => {
+    for (const next of ["NextBox", await chain.deploy("NextBox")]) {
+      expect(await upgrade(next)).toMatchObject({
+        safe: true,
+        conditions: [expect.stringContaining("must call seize()")],
+        notes: expect.arrayContaining([expect.stringContaining("migrate() refuses a stranger")]),
+      });
+    }
+    const text = await server.text("check_upgrade", { old: proxy, new: "NextBox" });
+    expect(text).toMatch(/^SAFE ONLY ON 1 CONDITION/);
+    expect((await upgrade("CarelessBox")).findings).toMatchObject([
+      { variable: "initializeAgain()", message: expect.stringContaining("again and again") },
+    ]);
+  });
+
+  test("behind a beacon, whose upgrade calls nothing, it is a finding", async () => {
+    const beacon = await chain.deploy("UpgradeableBeacon", box, B);
+    const old = await chain.deploy("BeaconProxy", beacon, setUp);
+    expect((await upgrade("NextBox", old)).findings).toMatchObject([{ variable: "seize()" }]);
+  });
+
+  test("a scaffold names the constant that a slot equals", async () => {
+    const { source } = await server.call("scaffold_verification", { address: proxy });
+    expect(source).toMatch(/s\.add\w*Slot\(.*\); \/\/ The slot is the constant STATUS_SLOT\./);
+  });
+});
+
 test("a fork's state is that of its block with the local changes, mined or not", async () => {
   const address = await chain.deploy("Crowd");
   await chain.send(address, "fill(uint256,uint256,bool)", 0n, 30n, true);

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { noteLines } from "../../report/sections.js";
 import { HAZARDS } from "../../verify/upgrade/hazard.js";
+import { count } from "../../wording.js";
 import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
 
@@ -18,6 +19,7 @@ const output = z.object({
   old: z.string(),
   new: z.string(),
   findings: z.array(z.object({ kind: z.enum(HAZARDS), variable: z.string(), message: z.string() })),
+  conditions: z.array(z.string()).describe("It is safe only if the upgrade meets these."),
   sourceDiff: z.string().optional().describe("If either version is an address."),
   unchecked: z.array(z.string()),
   notes: z.array(z.string()),
@@ -33,8 +35,8 @@ export const checkUpgrade = defineTool({
   effect: "none",
   description:
     "Compares the storage layouts of two versions of a contract: variables that move, change " +
-    "type, are removed or collide, in gaps and ERC-7201 namespaces too. For an address it also " +
-    "shows the source diff, and whether anyone can still initialise the implementation.",
+    "type, are removed or collide, in gaps and ERC-7201 namespaces too. It also tries the " +
+    "initializers as a stranger, on the proxy if old is one. For an address it shows the source diff.",
   input,
   output,
   async run(audit, given, task) {
@@ -43,8 +45,9 @@ export const checkUpgrade = defineTool({
   },
   render: (result) =>
     [
-      `${result.safe ? "SAFE" : "NOT SAFE"}: from ${result.old} to ${result.new}`,
+      `${headlineOf(result)}: from ${result.old} to ${result.new}`,
       ...result.findings.map(({ kind, message }) => `  ${kind}: ${message}`),
+      ...result.conditions.map((line) => `  condition: ${line}`),
       ...result.unchecked.map((line) => `Unchecked: ${line}`),
       ...noteLines(result.notes),
       ...(result.sourceDiff === undefined
@@ -52,3 +55,10 @@ export const checkUpgrade = defineTool({
         : ["", result.sourceDiff || "The sources are the same."]),
     ].join("\n"),
 });
+
+function headlineOf({ safe, conditions }: UpgradeOutput): string {
+  if (!safe) return "NOT SAFE";
+  return conditions.length > 0
+    ? `SAFE ONLY ON ${count(conditions.length, "condition").toUpperCase()}`
+    : "SAFE";
+}

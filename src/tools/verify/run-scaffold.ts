@@ -22,7 +22,10 @@ import { dump } from "../../verify/dump.js";
 import type { ProvedAccount } from "../../verify/proof/proved-block.js";
 import { Replay } from "../../verify/replay.js";
 import { type Sourced, scaffold } from "../../verify/scaffold/scaffold.js";
+import { Constants, type NamedConstant } from "../../verify/source/constants.js";
+import { declarationsReached } from "../../verify/source/reach.js";
 import type { Audit } from "../audit.js";
+import { unlessUncompilable } from "../recognise.js";
 import { compiled, compiledFrom } from "./compiled.js";
 import { pathInProject } from "./in-project.js";
 import { settingOf } from "./run-dump.js";
@@ -87,6 +90,9 @@ export async function runScaffold(
     proxies,
     dependencies,
     creation,
+    constants: result.holdings.every(({ location }) => location)
+      ? []
+      : await constantsOf(audit, build, task),
   });
   if (input.output !== undefined) await writeAtomically(input.output, source);
   const missing = source.includes("defineCreationBytecodeLayout(artifact")
@@ -109,6 +115,17 @@ export async function runScaffold(
     slots: result.words.size,
     notes: [...build.notes, ...result.notes, ...missing, ...block.unchecked],
   };
+}
+
+async function constantsOf(
+  audit: Audit,
+  { contract }: Build,
+  task: Task,
+): Promise<NamedConstant[]> {
+  const build = await unlessUncompilable(() =>
+    compiled(audit, contract.id, task, { sourceMaps: true }),
+  );
+  return build ? new Constants(declarationsReached(build)).named() : [];
 }
 
 /** `builds` are those of the layers, outermost first. */

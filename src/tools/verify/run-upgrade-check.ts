@@ -1,14 +1,14 @@
-import { checksumAddress } from "../../decode/hex.js";
 import { CupelError } from "../../errors.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import { compareLayouts } from "../../verify/upgrade/compare-layouts.js";
-import { isUnlocked, tryInitializers } from "../../verify/upgrade/initializers.js";
+import { checkNamespaceSlots } from "../../verify/upgrade/namespace-slots.js";
 import { sourceDiff } from "../../verify/upgrade/source-diff.js";
+import { checkUpgradePath } from "../../verify/upgrade/upgrade-path.js";
 import type { Audit } from "../audit.js";
-import { unlessUncompilable } from "../recognise.js";
+import { checkInitializers } from "./check-initializers.js";
 import type { UpgradeInput, UpgradeOutput } from "./check-upgrade.js";
-import { artifactVersion, deployedVersion, layoutOf, type Version } from "./versions.js";
+import { artifactVersion, deployedVersion, namedVersion, type Version } from "./versions.js";
 
 const isAddress = (text: string): boolean => /^\s*0x/i.test(text);
 
@@ -24,9 +24,7 @@ export async function runUpgradeCheck(
     if (isAddress(text))
       return deployedVersion(audit, await audit.node(input.rpc, task), text, task);
     if (/\.json$/i.test(text)) return artifactVersion(text, confinedTo);
-    const needs = { storageLayout: true, sourceMaps: hasAddress, fromSource: true };
-    const build = await (await audit.project()).build(text, needs, task);
-    return { label: inert(build.contract.id), layout: layoutOf(build), build, notes: build.notes };
+    return namedVersion(audit, text, hasAddress, task);
   };
   const [before, after] = [await load(input.old), await load(input.new)];
   const hazards = compareLayouts(before.layout, after.layout);
@@ -36,14 +34,23 @@ export async function runUpgradeCheck(
     old: before.label,
     new: after.label,
     findings: hazards.filter((hazard) => !isAllowed(hazard)),
+    conditions: [],
     unchecked: blindSpotsOf([before, after]),
     notes: [
       ...new Set([...before.notes, ...after.notes]),
       ...hazards.filter(isAllowed).map(({ message }) => message),
     ],
   };
-  for (const version of [before, after])
-    await checkInitializers(audit, version, version === after, result, task);
+  if (before.build && after.build) {
+    const [old, next] = [before.build, after.build];
+    checkNamespaceSlots(old, next, result);
+    checkUpgradePath(old.contract.abi, next.contract.abi, before.deployed?.proxy, result);
+  } else {
+    result.unchecked.push(
+      "Whether a UUPS proxy can still be upgraded: give both by name or address.",
+    );
+  }
+  await checkInitializers(audit, [before, after], result, task);
   const diff =
     hasAddress && before.build && after.build ? sourceDiff(before.build, after.build) : undefined;
   if (hasAddress && diff === undefined)
@@ -81,46 +88,4 @@ function blindSpotsOf(versions: Version[]): string[] {
   if (twin)
     lines.push(`Whether the variables named ${inert(twin)} changed places with each other.`);
   return lines;
-}
-
-/** An open initializer of the version that is being left is no reason to stay on it. */
-async function checkInitializers(
-  audit: Audit,
-  { build, layout, deployed }: Version,
-  isNext: boolean,
-  { findings, unchecked, notes }: Omit<UpgradeOutput, "safe">,
-  task: Task,
-): Promise<void> {
-  if (!build || !deployed) return;
-  const outlined = await unlessUncompilable(async () =>
-    (await audit.project()).outline(build.contract.id, task),
-  );
-  const marked = (outlined?.outline.functions ?? [])
-    .filter(({ modifiers }) => modifiers.some((modifier) => /^(re)?initiali[sz]er/.test(modifier)))
-    .map(({ name }) => name);
-  const { node, address } = deployed;
-  const place = `the ${isNext ? "new" : "old"} implementation, ${checksumAddress(address)}`;
-  const initializers = await tryInitializers(node, address, build.contract.abi, marked, task);
-  for (const { name, signature, state } of initializers) {
-    const isOpen =
-      state === "open" ||
-      (state === "unknown" &&
-        marked.includes(name) &&
-        (await isUnlocked(node, address, layout, task)));
-    if (isOpen) {
-      const fact =
-        state === "open"
-          ? `Anyone can still initialise ${place}, with ${signature}.`
-          : `${signature} is not locked on ${place}: it reverts for made-up arguments, but _initialized is 0.`;
-      const message = `${fact} Call _disableInitializers() in its constructor.`;
-      if (isNext) findings.push({ kind: "initializable", variable: signature, message });
-      else notes.push(message);
-    } else if (state === "closed") {
-      notes.push(`${signature} is locked on ${place}.`);
-    } else {
-      unchecked.push(
-        `Whether anyone can call ${signature} on ${place}: it reverts for made-up arguments.`,
-      );
-    }
-  }
 }

@@ -10,10 +10,12 @@ import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import { parseLayout } from "../../verify/artifact.js";
 import { compareBuild } from "../../verify/code/check-build.js";
+import { writesState } from "../../verify/upgrade/initializers.js";
+import { describeProxy, type LiveProxy } from "../../verify/upgrade/rehearsal.js";
 import type { Audit } from "../audit.js";
 import { explore } from "../explored.js";
-import { codeAt } from "../recognise.js";
-import { compiledFrom } from "./compiled.js";
+import { codeAt, unlessUncompilable } from "../recognise.js";
+import { compiled, compiledFrom } from "./compiled.js";
 import { pathInProject } from "./in-project.js";
 
 /** One side of an upgrade. */
@@ -22,7 +24,8 @@ export type Version = {
   layout: StorageLayout;
   /** An artifact has none. */
   build?: Build;
-  deployed?: { node: Node; address: Address };
+  /** `address` is the implementation's, if a proxy was given. */
+  deployed?: { node: Node; address: Address; proxy: LiveProxy | undefined };
   notes: string[];
 };
 
@@ -54,13 +57,33 @@ export async function deployedVersion(
     );
   }
   const label = `${inert(build.contract.id)} at ${place}`;
+  const isProxy = layer.address !== given;
+  const proxy = isProxy ? await describeProxy(node, given, layer.address, task) : undefined;
   return {
     label,
     layout: layoutOf(build),
     build,
-    deployed: { node, address: layer.address },
+    deployed: { node, address: layer.address, proxy },
     notes,
   };
+}
+
+/** Code and sources take longer to compile, so they are left out where nothing needs them. */
+export async function namedVersion(
+  audit: Audit,
+  name: string,
+  needsSources: boolean,
+  task: Task,
+): Promise<Version> {
+  const project = await audit.project();
+  const needs = { storageLayout: true, fromSource: true };
+  const whole = (): Promise<Build> => compiled(audit, name, task, { sourceMaps: true });
+  let build = await (needsSources ? whole() : project.build(name, needs, task));
+  const layout = layoutOf(build);
+  const hasMoreToCheck =
+    build.contract.abi.some(writesState) || layout.storage.some(({ namespace }) => namespace);
+  if (!needsSources && hasMoreToCheck) build = (await unlessUncompilable(whole)) ?? build;
+  return { label: inert(build.contract.id), layout, build, notes: build.notes };
 }
 
 export async function artifactVersion(
@@ -86,7 +109,7 @@ export async function artifactVersion(
   throw new CupelError("UNSUPPORTED", message);
 }
 
-export function layoutOf({ contract }: Build): StorageLayout {
+function layoutOf({ contract }: Build): StorageLayout {
   if (contract.storageLayout) return contract.storageLayout;
   const message = `There is no storage layout for ${inert(contract.id)}: that needs its source, and solc 0.5.13 or later.`;
   throw new CupelError("UNSUPPORTED", message);

@@ -112,9 +112,12 @@ export async function confirmRoute(site: Site, { hops }: Layers): Promise<void> 
 
 /** Whether a proxy's code is EIP-1167's to the letter, or an EIP-7702 delegation. */
 export function isPlainForwarder({ proxy: { code }, implementation }: Hop): boolean {
-  const target = implementation.slice(2);
-  const minimal: Hex = `0x363d3d373d3d3d363d73${target}5af43d82803e903d91602b57fd5bf3`;
-  return code === minimal || code === `0xef0100${target}`;
+  return code === forwarderTo(implementation) || code === `0xef0100${implementation.slice(2)}`;
+}
+
+/** EIP-1167's code. */
+export function forwarderTo(target: Address): Hex {
+  return `0x363d3d373d3d3d363d73${target.slice(2)}5af43d82803e903d91602b57fd5bf3`;
 }
 
 /** What a check of the code of these layers leaves open. */

@@ -6,9 +6,11 @@ import { bytesToHex, wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
 import type { StorageLayout, StorageType } from "../../solidity/types.js";
 import type { Dump } from "../dump.js";
+import { keyOf } from "../proof/get-proof.js";
+import type { NamedConstant } from "../source/constants.js";
 import { contentAt, type Holding } from "../storage/entries.js";
 import { Expectations } from "../storage/expectations.js";
-import { quoted } from "./source-text.js";
+import { comment, quoted } from "./source-text.js";
 
 /** A value, and how TypeScript writes it. */
 export type Literal = { value: unknown; source: string };
@@ -17,7 +19,11 @@ export type Literal = { value: unknown; source: string };
  * A line for every value in storage. Each is encoded again, and a slot that its variables do not
  * give back bit for bit is asserted whole, so the lines verify whatever the contract has stored.
  */
-export function assertionLines({ holdings, words }: Dump, layout: StorageLayout): string[] {
+export function assertionLines(
+  { holdings, words }: Dump,
+  layout: StorageLayout,
+  constants: NamedConstant[],
+): string[] {
   const lines: string[] = [];
   const written = new Expectations(layout, []);
   for (const holding of holdings) {
@@ -28,12 +34,19 @@ export function assertionLines({ holdings, words }: Dump, layout: StorageLayout)
     lines.push(`s.add(${quoted(location.path)}, ${literal.source});`);
   }
 
+  // A small number equals a slot by chance.
+  const large = constants.filter(({ value }) => value >> 128n > 0n);
+  const names = new Map(large.map(({ name, value }) => [keyOf(value), name]));
   const rest = new Map(holdings.map((holding) => [holding.key, holding.entry]));
   const raw = [...rest]
     .filter(([key]) => written.slots.get(key)?.word !== words.get(key))
-    .map(([, { slot, hashedSlot, word }]) =>
-      slot ? `s.addSlot("${slot}", "${word}");` : `s.addHashedSlot("${hashedSlot}", "${word}");`,
-    );
+    .map(([key, { slot, hashedSlot, word }]) => {
+      const line = slot
+        ? `s.addSlot("${slot}", "${word}");`
+        : `s.addHashedSlot("${hashedSlot}", "${word}");`;
+      const name = names.get(key);
+      return name ? `${line} // The slot is the constant ${comment(name)}.` : line;
+    });
   if (raw.length === 0) return lines;
   return [
     ...lines,

@@ -5,6 +5,7 @@ import type { Creation } from "../code/creation.js";
 import { type Dependency, describeDependency } from "../code/dependencies.js";
 import type { Dump } from "../dump.js";
 import type { ProvedAccount } from "../proof/proved-block.js";
+import type { NamedConstant } from "../source/constants.js";
 import { assertionLines } from "./assertion-lines.js";
 import { initCodeLines, runtimeLines } from "./code-lines.js";
 import { comment, indent, json, object, quoted } from "./source-text.js";
@@ -24,6 +25,8 @@ export type Material = {
   proxies: (Build | undefined)[];
   dependencies: Sourced[];
   creation: Creation | undefined;
+  /** Those of the source, which may name a slot that no variable does. */
+  constants: NamedConstant[];
 };
 
 /** A dependency, with its source if the project has it. */
@@ -31,7 +34,7 @@ export type Sourced = { dependency: Dependency; deployed: ProvedAccount; build: 
 
 /** A verification file for what is on the chain now, with its artifacts at its end. */
 export function scaffold(material: Material): string {
-  const { dump, chain, build, layout, proxies, dependencies, creation } = material;
+  const { dump, chain, build, layout, proxies, dependencies, creation, constants } = material;
   const { account, hops, target, block } = dump;
   const { contract } = build;
   const builds = [...proxies, build];
@@ -71,7 +74,7 @@ export function scaffold(material: Material): string {
     ...dependencyLines(dependencies),
     ...object("storage:", [
       "layout: defineStorageLayout(artifact.storageLayout),",
-      ...object("assertions: (s) =>", assertionLines(dump, withProxySlots(layout))),
+      ...object("assertions: (s) =>", assertionLines(dump, withProxySlots(layout), constants)),
     ]),
   ];
   return [
