@@ -61,6 +61,15 @@ test("a namespace whose slot is in neither version is said to be unchecked", asy
   expect((await check("Space")).unchecked.join()).toContain("Where S really is");
 });
 
+test("a read of a namespace says so if the code does not have its slot", async () => {
+  const notesOn = async (contract: string) => {
+    const { address } = await server.call("deploy_contract", { contract });
+    return (await server.call("read_storage", { address, variable: "S.a" })).notes;
+  };
+  expect(await notesOn("WrongSlotV2")).toEqual([expect.stringContaining("may be elsewhere")]);
+  expect(await notesOn("SlotV1")).toBeUndefined();
+});
+
 test("a rename can be allowed", async () => {
   expect((await check("Rename", { allowRenames: true })).safe).toBe(true);
 });

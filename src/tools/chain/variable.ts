@@ -10,6 +10,7 @@ import { compareCode } from "../../solidity/match.js";
 import type { Build, StorageLayout } from "../../solidity/types.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
+import { isInCode, namespacesOf, signsIn } from "../../verify/source/namespace-signs.js";
 import type { Audit } from "../audit.js";
 import { explore } from "../explored.js";
 import { buildNamed, type Code, recognise, unlessUncompilable } from "../recognise.js";
@@ -34,7 +35,11 @@ export async function layoutsOf(
   const place = checksumAddress(target.address);
   if (contract !== undefined) {
     const build = await versionDeployed(audit, contract, codes, task);
-    return { layouts: [layoutOf(build)], notes: doubtsAbout(build, codes, place) };
+    const notes = [
+      ...doubtsAbout(build, codes, place),
+      ...(await strayNamespaces(audit, build, task)),
+    ];
+    return { layouts: [layoutOf(build)], notes };
   }
   if (codes.length === 0) {
     const message = `There is no code at ${place} at this block, so it has no variables. Check the address and the chain.`;
@@ -56,7 +61,11 @@ export async function layoutsOf(
     throw new CupelError("UNKNOWN_CONTRACT", [message, ...explorers].join(" "));
   }
   const others = proxies.flatMap((build) => (build?.contract.storageLayout ? layoutOf(build) : []));
-  const notes = [...explorers, ...doubtsAbout(innermost, codes, place)];
+  const notes = [
+    ...explorers,
+    ...doubtsAbout(innermost, codes, place),
+    ...(await strayNamespaces(audit, innermost, task)),
+  ];
   return { layouts: [layoutOf(innermost), ...others], notes };
 }
 
@@ -118,4 +127,23 @@ function doubtsAbout({ contract }: Build, codes: Code[], place: string): string[
       ? `The code has ${name}'s instructions but was compiled from other text or under other file names, so its variables may differ.`
       : `The code at ${place} is not known to be ${name}'s. Its layout is used on your word.`,
   ];
+}
+
+/** Sources are compiled only for a namespace whose annotated slot the code does not hold. */
+async function strayNamespaces(audit: Audit, build: Build, task?: Task): Promise<string[]> {
+  const suspects = namespacesOf(build).filter((item) => !isInCode(build, item));
+  if (suspects.length === 0) return [];
+  const sourced = build.sources
+    ? build
+    : await unlessUncompilable(async () =>
+        (await audit.project()).build(build.contract.id, { ...NEEDS, sourceMaps: true }, task),
+      );
+  if (!sourced?.sources) return [];
+  const signOf = signsIn(sourced);
+  return suspects
+    .filter((item) => signOf(item) === "none")
+    .map(
+      ({ label }) =>
+        `${inert(label)} is taken to be where its @custom:storage-location says, but that slot was found in neither the code nor its constants. Its values may be elsewhere.`,
+    );
 }

@@ -1,19 +1,11 @@
-// A namespace's place is taken from a comment, which nothing obliges the code to obey.
-
 import { wordToHex } from "../../evm/bytes.js";
-import type { Build, StorageItem } from "../../solidity/types.js";
+import type { Build } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
-import { Constants } from "../source/constants.js";
-import { declarationsReached } from "../source/reach.js";
+import { namespacesOf, signsIn } from "../source/namespace-signs.js";
 import type { Assessment } from "./hazard.js";
-
-/** Where a version shows that it knows a slot. `unused`: nothing of it names the struct. */
-type Sign = "code" | "source" | "none" | "unused";
 
 /** Whether the namespaces that both versions annotate alike are where both keep their values. */
 export function checkNamespaceSlots(before: Build, after: Build, assessment: Assessment): void {
-  const namespacesOf = ({ contract }: Build): StorageItem[] =>
-    contract.storageLayout?.storage.filter(({ namespace }) => namespace) ?? [];
   if (namespacesOf(before).length === 0) return;
   if (!before.sources || !after.sources) {
     assessment.unchecked.push("Whether the code keeps each namespace where its annotation says.");
@@ -42,19 +34,4 @@ export function checkNamespaceSlots(before: Build, after: Build, assessment: Ass
       );
     }
   }
-}
-
-function signsIn(build: Build): (item: StorageItem) => Sign {
-  const declarations = declarationsReached(build);
-  const names = new Set(declarations.flat().flatMap((word) => word.split(".")));
-  const values = new Set(new Constants(declarations).all());
-  return ({ label, slot }) => {
-    // The optimizer adds a member's offset to the last byte, which the standard leaves zero.
-    const start = wordToHex(BigInt(slot))
-      .slice(2, -2)
-      .replace(/^(00)+/, "");
-    if (build.contract.runtime.object.includes(start)) return "code";
-    if (values.has(BigInt(slot))) return "source";
-    return names.has(label) ? "none" : "unused";
-  };
 }
