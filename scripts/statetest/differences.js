@@ -1,6 +1,6 @@
 import { toHex } from "./roots.js";
 
-const MOST_SHOWN = 20;
+const MAX_SHOWN = 20;
 
 /** A line for each way in which two sets of accounts differ. */
 export function differencesBetween(actual, expected) {
@@ -14,8 +14,8 @@ export function differencesBetween(actual, expected) {
       .filter(([, value, wanted]) => value !== wanted)
       .map(([field, value, wanted]) => `${address} ${field} is ${value}, not ${wanted}`);
   });
-  if (lines.length <= MOST_SHOWN) return lines;
-  return [...lines.slice(0, MOST_SHOWN), `and ${lines.length - MOST_SHOWN} more`];
+  if (lines.length <= MAX_SHOWN) return lines;
+  return [...lines.slice(0, MAX_SHOWN), `and ${lines.length - MAX_SHOWN} more`];
 }
 
 function keysOfBoth(left, right) {

@@ -7,9 +7,9 @@ import type { ContractInterface } from "./interface.js";
 import { findFault, offsetsOf, type Path, type Position, positionOf } from "./json-map.js";
 import { STRUCT } from "./structs.js";
 
-const MOST_ENTRIES = 10_000;
-const MOST_PROBLEMS = 100;
-const MOST_IN_A_MESSAGE = 5;
+const MAX_ENTRIES = 10_000;
+const MAX_PROBLEMS = 100;
+const MAX_PER_MESSAGE = 5;
 const JSON_START = /^\s*([[{]|"\s*[[{])/;
 
 /** `path` leads to the value in the JSON. A position is there when the ABI came as text. */
@@ -51,7 +51,7 @@ export function readDocument(input: unknown, contractName?: string): AbiDocument
 export function requireSound(document: AbiDocument, label: string): ContractInterface {
   const { contract, problems, errors, warnings } = document;
   const total = errors || warnings;
-  const shown = problems.slice(0, Math.min(total, MOST_IN_A_MESSAGE));
+  const shown = problems.slice(0, Math.min(total, MAX_PER_MESSAGE));
   const lines = shown.map((problem) => `${placeOf(label, problem)}: ${problem.message}`);
   if (total > shown.length) {
     const rest = count(total - shown.length, errors ? "more error" : "more warning");
@@ -125,14 +125,14 @@ function blank(text: string): string {
 
 function check(held: Held, locate: (flaws: Flaw[]) => Partial<Problem>[]): AbiDocument {
   const { entries, contractName, userdoc, devdoc, guessed = [] } = held;
-  if (entries.length > MOST_ENTRIES) {
-    const message = `The ABI has ${entries.length} entries; the limit is ${MOST_ENTRIES}.`;
+  if (entries.length > MAX_ENTRIES) {
+    const message = `The ABI has ${entries.length} entries; the limit is ${MAX_ENTRIES}.`;
     throw new CupelError("LIMIT_EXCEEDED", message);
   }
   const { abi, flaws } = checkEntries(entries);
   const errors = flaws.filter((flaw) => flaw.severity === "error");
   const warnings = flaws.filter((flaw) => flaw.severity === "warning");
-  const listed = [...errors, ...warnings].slice(0, MOST_PROBLEMS);
+  const listed = [...errors, ...warnings].slice(0, MAX_PROBLEMS);
   const places = locate(listed);
   return {
     contract: { contractName, abi, userdoc, devdoc, guessed, notes: [] },

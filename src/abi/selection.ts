@@ -6,8 +6,8 @@ import { count } from "../wording.js";
 import type { Operation } from "./operations.js";
 
 /** Every tool's description takes room in each of a model's requests. */
-export const MOST_UNFILTERED = 64;
-const MOST_FILTERED = 128;
+export const MAX_UNFILTERED = 64;
+const MAX_FILTERED = 128;
 
 export type Selection = { readOnly?: boolean | undefined; filter?: readonly string[] | undefined };
 
@@ -28,12 +28,12 @@ export function select(all: Operation[], { readOnly, filter = [] }: Selection): 
   for (const operation of unwanted.flatMap((it) => matching(it.slice(1)))) kept.delete(operation);
   const chosen = all.filter((it) => kept.has(it) && (!readOnly || it.kind === "read"));
 
-  const most = patterns.length > 0 ? MOST_FILTERED : MOST_UNFILTERED;
+  const most = patterns.length > 0 ? MAX_FILTERED : MAX_UNFILTERED;
   if (chosen.length <= most) return chosen;
   const names = inert([...new Set(chosen.map(({ item }) => item.name))].join(", "), 6000);
   throw new CupelError(
     "LIMIT_EXCEEDED",
-    `That would be ${count(chosen.length, "tool")}; the limit is ${MOST_UNFILTERED}, or ${MOST_FILTERED} with a filter. ` +
+    `That would be ${count(chosen.length, "tool")}; the limit is ${MAX_UNFILTERED}, or ${MAX_FILTERED} with a filter. ` +
       `Choose functions with filter (--filter), such as "get*,deposit". There are: ${names}`,
     { functions: chosen.length, limit: most },
   );

@@ -8,7 +8,7 @@ import { prefetchBlocks } from "./prefetch.js";
 export type Move = { blocks: bigint; timestamp: bigint | undefined };
 
 /** Anvil has no way to skip blocks, and mines a few hundred a second. */
-export const MOST_BLOCKS = 50_000n;
+export const MAX_BLOCKS = 50_000n;
 const BATCH = 250n;
 
 export function checkMove(dialect: Dialect, head: BlockHeader, { blocks, timestamp }: Move): void {
@@ -16,8 +16,8 @@ export function checkMove(dialect: Dialect, head: BlockHeader, { blocks, timesta
     const message = `On Hardhat each block is later than the last. Give a time from ${head.timestamp + blocks} on.`;
     throw new CupelError("INVALID_ARGUMENT", message);
   }
-  if (blocks <= MOST_BLOCKS) return;
-  const message = `That would mine ${blocks} blocks, and one call mines ${MOST_BLOCKS} at most. Mine in steps, or move the time alone, which takes one block.`;
+  if (blocks <= MAX_BLOCKS) return;
+  const message = `That would mine ${blocks} blocks, and one call mines ${MAX_BLOCKS} at most. Mine in steps, or move the time alone, which takes one block.`;
   throw new CupelError("LIMIT_EXCEEDED", message);
 }
 

@@ -23,7 +23,7 @@ export type ChainLog = {
 };
 
 const WIDEST_RANGE = 10_000n;
-const MOST_PARTS = 128n;
+const MAX_PARTS = 128n;
 /** How nodes and providers word their caps on a query's blocks, results and time. */
 const TOO_MUCH =
   /range|more than \d+ (results|logs)|too many (logs|results|blocks)|max(imum)? results|response size|query timeout/i;
@@ -89,8 +89,8 @@ export async function logsOf(
       const words = `${refusal?.reason} ${refusal?.data}`;
       if (!refusal || !TOO_MUCH.test(words) || from === to) throw error;
       width = (to - from + 2n) / 2n;
-      if (range.to - range.from < width * MOST_PARTS) continue;
-      const message = `The node at ${node.label} gives the logs of too few blocks at once for ${MOST_PARTS} requests to cover them: ${refusal.reason}. Ask for fewer blocks, or use another node.`;
+      if (range.to - range.from < width * MAX_PARTS) continue;
+      const message = `The node at ${node.label} gives the logs of too few blocks at once for ${MAX_PARTS} requests to cover them: ${refusal.reason}. Ask for fewer blocks, or use another node.`;
       throw new CupelError("BLOCK_RANGE_TOO_LARGE", message, { node: node.label });
     }
   }

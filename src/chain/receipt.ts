@@ -14,7 +14,7 @@ export type Wait = { limitMs: number; firstPauseMs: number; longestPauseMs: numb
 export const LOCAL_WAIT: Wait = { limitMs: 30_000, firstPauseMs: 2, longestPauseMs: 200 };
 export const NETWORK_WAIT: Wait = { limitMs: 300_000, firstPauseMs: 100, longestPauseMs: 2_000 };
 
-const MOST_GAS_TO_STEP_THROUGH = 2_000_000n;
+const MAX_GAS_TO_STEP_THROUGH = 2_000_000n;
 
 export type MinedLog = Log & { logIndex: number; transactionIndex: number };
 
@@ -155,7 +155,7 @@ async function tracedOutput(
 ): Promise<Output | undefined> {
   const isHardhat = (await node.dialect(task)) === "hardhat";
   // Hardhat's only tracer lists every instruction, which a long transaction makes a burden.
-  if (isHardhat && receipt.gasUsed > MOST_GAS_TO_STEP_THROUGH) return undefined;
+  if (isHardhat && receipt.gasUsed > MAX_GAS_TO_STEP_THROUGH) return undefined;
   const options = isHardhat
     ? { disableMemory: true, disableStack: true, disableStorage: true }
     : { tracer: "callTracer", tracerConfig: { onlyTopCall: true } };

@@ -13,7 +13,7 @@ export type Getter = { token: Address; name: string; data: Hex };
 /** Some bits of a slot that hold a number. */
 export type StoredNumber = { address: Address; slot: bigint; shift: bigint; mask: bigint };
 
-const MOST_CANDIDATES = 64;
+const MAX_CANDIDATES = 64;
 const ALL_ONES = (1n << 256n) - 1n;
 /** No two runs of its bytes are alike, so a result tells which run it came from. */
 const PATTERN = 0x0102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f20n;
@@ -99,7 +99,7 @@ async function slotsRead(
     })),
   );
   // A balance is at a hash. Small slots go last, as one may be a term that every balance shares.
-  return slots.sort((a, b) => (a.slot > b.slot ? -1 : 1)).slice(0, MOST_CANDIDATES);
+  return slots.sort((a, b) => (a.slot > b.slot ? -1 : 1)).slice(0, MAX_CANDIDATES);
 }
 
 async function ask(

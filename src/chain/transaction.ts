@@ -6,7 +6,7 @@ import type { Dialect, Node } from "./node.js";
 import { type Refusal, refusalOf } from "./rpc.js";
 
 /** Some chains state a block gas limit of 2^50; an endless loop must still end. */
-const MOST_GAS = 100_000_000n;
+const MAX_GAS = 100_000_000n;
 /** EIP-7825, which Hardhat enforces and Anvil does not. */
 const TRANSACTION_GAS_CAP = 1n << 24n;
 const PLAIN_TRANSFER_GAS = 21_000n;
@@ -79,8 +79,8 @@ export async function complete(
 
   let gas = draft.gasLimit;
   if (gas === undefined) {
-    const affordable = price === 0n ? MOST_GAS : (balance - call.value) / price;
-    const cap = dialect === "hardhat" ? TRANSACTION_GAS_CAP : MOST_GAS;
+    const affordable = price === 0n ? MAX_GAS : (balance - call.value) / price;
+    const cap = dialect === "hardhat" ? TRANSACTION_GAS_CAP : MAX_GAS;
     const ceiling = least(block.gasLimit, cap);
     gas = dialect
       ? await ampleGas(node, call, ceiling, affordable, task)

@@ -21,8 +21,8 @@ import type { Simulation, Summary } from "./simulation.js";
 const FORMAT = "cupel-simulation-1";
 const ID = /^sim-[0-9a-z]{15}$/;
 const LIMITS = { count: 1000, bytes: 128 * 1024 * 1024 };
-const MOST_INFLATED_BYTES = 256 * 1024 * 1024;
-const MOST_NAMED = 5;
+const MAX_INFLATED_BYTES = 256 * 1024 * 1024;
+const MAX_NAMED = 5;
 
 /** A simulation with all that it takes to show it again without the chain or the project. */
 export type Saved = {
@@ -62,7 +62,7 @@ export class Archive {
     const summary = summaryOf(id, this.#latest, saved.simulation);
     const plain = Buffer.from(formatPlainData(saved));
     const run = await promisify(gzip)(plain, { level: 1 });
-    if (run.length > this.#limits.bytes / 4 || plain.length > MOST_INFLATED_BYTES) {
+    if (run.length > this.#limits.bytes / 4 || plain.length > MAX_INFLATED_BYTES) {
       throw new CupelError("LIMIT_EXCEEDED", `It takes ${plain.length} bytes, which is too many.`);
     }
     const folder = await this.#folder();
@@ -143,7 +143,7 @@ export class Archive {
 }
 
 async function inflate(body: Buffer): Promise<unknown> {
-  const plain = await promisify(gunzip)(body, { maxOutputLength: MOST_INFLATED_BYTES });
+  const plain = await promisify(gunzip)(body, { maxOutputLength: MAX_INFLATED_BYTES });
   return parsePlainData(plain.toString());
 }
 
@@ -158,8 +158,8 @@ function whyUnlisted(summary: Buffer): string {
 }
 
 function noteOf([cause, ids]: [string, string[]]): string {
-  const more = ids.length > MOST_NAMED ? ` and ${ids.length - MOST_NAMED} more` : "";
-  return `${cause}: ${ids.slice(0, MOST_NAMED).join(", ")}${more}.`;
+  const more = ids.length > MAX_NAMED ? ` and ${ids.length - MAX_NAMED} more` : "";
+  return `${cause}: ${ids.slice(0, MAX_NAMED).join(", ")}${more}.`;
 }
 
 async function namesIn(folder: string): Promise<string[]> {

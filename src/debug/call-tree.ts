@@ -9,7 +9,7 @@ import { type Branch, rowsOf } from "./rows.js";
 import type { OutputControls, TraceNode } from "./simulation.js";
 
 const LONGEST_ROW = 400;
-const MOST_RAW_BYTES = 32_768;
+const MAX_RAW_BYTES = 32_768;
 
 const COMPARED = ["gasUsed", "kind", "codeAddress", "value", "status", "input", "output"] as const;
 
@@ -88,8 +88,8 @@ function rowOf(action: Action, frame: Frame, options: TreeOptions): Row {
     ...(outcome && { outcome }),
     ...options.annotate?.(frame),
     ...(controls.includeRawResponse && {
-      input: formatBytes(frame.input, MOST_RAW_BYTES),
-      output: formatBytes(frame.output, MOST_RAW_BYTES),
+      input: formatBytes(frame.input, MAX_RAW_BYTES),
+      output: formatBytes(frame.output, MAX_RAW_BYTES),
     }),
   };
 }

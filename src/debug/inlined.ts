@@ -1,8 +1,8 @@
 import type { CallGraph } from "./call-graph.js";
 import type { Scope } from "./scopes.js";
 
-const MOST_INLINED = 6;
-const MOST_CHAINS = 5_000;
+const MAX_INLINED = 6;
+const MAX_CHAINS = 5_000;
 
 /** A function on the stack, and the bytes of its source at which it stood. */
 export type Stop = { scope: Scope; start: number; length: number };
@@ -42,12 +42,12 @@ function onlyChain(from: Scope, to: Scope, graph: CallGraph): Scope[] {
   if (graph.callees(from).includes(to)) return [];
   const found: Scope[][] = [];
   let chains = [[from]];
-  for (let length = 0; length < MOST_INLINED; length++) {
+  for (let length = 0; length < MAX_INLINED; length++) {
     chains = chains.flatMap((chain) => {
       const callees = graph.callees(chain.at(-1) as Scope);
       return callees.filter((it) => it !== to && !chain.includes(it)).map((it) => [...chain, it]);
     });
-    if (chains.length > MOST_CHAINS) return [];
+    if (chains.length > MAX_CHAINS) return [];
     found.push(...chains.filter((chain) => graph.callees(chain.at(-1) as Scope).includes(to)));
   }
   return found.length === 1 ? (found[0] as Scope[]).slice(1) : [];

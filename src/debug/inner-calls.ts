@@ -11,7 +11,7 @@ import { count } from "../wording.js";
 import type { InnerCall } from "./simulation.js";
 
 const DEEPEST = 6;
-const MOST_CALLS = 100;
+const MAX_CALLS = 100;
 const LONGEST_ROW = 300;
 
 type Carried = {
@@ -109,7 +109,7 @@ export function innerCalls(
     const unpack = Object.values(CARRIERS)[place];
     const carried = unpack ? unpack(outer.values) : bytesIn(outer.function.inputs, outer.values);
     for (const { to, value, data, delegates } of carried) {
-      const isFull = rows.length >= MOST_CALLS || depth >= DEEPEST;
+      const isFull = rows.length >= MAX_CALLS || depth >= DEEPEST;
       if (isFull && unpack) hidden++;
       if (isFull) continue;
       const call = decode(data, to as Address | undefined);

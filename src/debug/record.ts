@@ -25,7 +25,7 @@ import { disputeByCall, disputeBySimulation, type Rerun } from "./second-opinion
 import { readTokens } from "./tokens.js";
 
 /** What nodes commonly allow an `eth_call`; some chains' blocks have no real limit. */
-const MOST_DEFAULT_GAS = 50_000_000n;
+const MAX_DEFAULT_GAS = 50_000_000n;
 const OSAKA_GAS_CAP = 2n ** 24n;
 
 export type Attempt = {
@@ -152,7 +152,7 @@ function unlessRejected(error: unknown): undefined {
 
 function transactionOf(attempt: Attempt, { block }: Environment): Transaction {
   const { from, to, value, gasPrice } = attempt;
-  const mostGas = block.gasLimit < MOST_DEFAULT_GAS ? block.gasLimit : MOST_DEFAULT_GAS;
+  const mostGas = block.gasLimit < MAX_DEFAULT_GAS ? block.gasLimit : MAX_DEFAULT_GAS;
   return {
     from,
     to,

@@ -10,7 +10,7 @@ import { transfersOf } from "./transfers.js";
 const MAX_TOKENS = 32;
 const SYMBOL = "0x95d89b41";
 const DECIMALS = "0x313ce567";
-const MOST_DECIMALS = 77n;
+const MAX_DECIMALS = 77n;
 
 /** What a token says of itself, which is optional and may be a lie. */
 export type Token = { symbol?: string | undefined; decimals?: number | undefined };
@@ -28,7 +28,7 @@ export async function readTokens(sandbox: Sandbox, trace: Trace): Promise<Map<Ad
 export async function readToken(sandbox: Pick<Sandbox, "view">, address: Address): Promise<Token> {
   const symbol = await sandbox.view(address, SYMBOL);
   const decimals = await sandbox.view(address, DECIMALS);
-  const hasDecimals = decimals && byteLength(decimals) === 32 && BigInt(decimals) <= MOST_DECIMALS;
+  const hasDecimals = decimals && byteLength(decimals) === 32 && BigInt(decimals) <= MAX_DECIMALS;
   return {
     symbol: symbol && readSymbol(symbol),
     decimals: hasDecimals ? Number(decimals) : undefined,

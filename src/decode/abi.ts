@@ -7,7 +7,7 @@ import { parseDeclaration } from "./signature.js";
 
 const FORMS =
   "Give a list of JSON entries, or of lines such as function f(uint256) returns (bool).";
-const MOST_PARAMETERS = 1000;
+const MAX_PARAMETERS = 1000;
 const MUTABILITIES = ["pure", "view", "nonpayable", "payable"] as const;
 
 /** An ABI as people hand one over: JSON entries old or new, declarations as text, or an artifact. */
@@ -68,8 +68,8 @@ function readParameters(list: unknown, label: string, depth: number): AbiParamet
     throw new CupelError("LIMIT_EXCEEDED", `A type may nest ${DEEPEST_TYPE} levels at most.`);
   }
   if (!Array.isArray(list)) throw refuse(label, list, "is not a list of parameters.");
-  if (list.length > MOST_PARAMETERS) {
-    const message = `${label} has ${list.length} parameters; the limit is ${MOST_PARAMETERS}.`;
+  if (list.length > MAX_PARAMETERS) {
+    const message = `${label} has ${list.length} parameters; the limit is ${MAX_PARAMETERS}.`;
     throw new CupelError("LIMIT_EXCEEDED", message);
   }
   return list.map((param, i) => {

@@ -13,14 +13,14 @@ export type Decoded = {
 };
 
 /** Larger data is shown raw. */
-const MOST_BYTES = 1 << 20;
+const MAX_BYTES = 1 << 20;
 
 /**
  * Decodes ABI data, or gives nothing if it is not data of these types: a value with dirty padding,
  * a length or an offset past the end, or offsets that make the values larger than the data.
  */
 export function decodeValues(params: readonly AbiParameter[], data: Hex): Decoded | undefined {
-  if (byteLength(data) > MOST_BYTES) return undefined;
+  if (byteLength(data) > MAX_BYTES) return undefined;
   try {
     const reader = new Reader(hexToBuffer(data));
     const values = reader.sequence(params.map(typeOf), 0);

@@ -15,7 +15,7 @@ import { parseSignature } from "./signature.js";
 
 type Named = { name: string; inputs: readonly AbiParameter[] };
 
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 const hashes = new WeakMap<Named, Hex>();
 
 /** The canonical signature of a function, an error or an event: `quote((address,uint96))`. */
@@ -59,7 +59,7 @@ export function resolveFunction(
   throw new CupelError(
     "AMBIGUOUS_FUNCTION",
     `${describeInput(text)} is overloaded. Give one of these signatures: ${someSignatures(candidates)}.`,
-    { candidates: candidates.slice(0, MOST_LISTED).map(shownSignature) },
+    { candidates: candidates.slice(0, MAX_LISTED).map(shownSignature) },
   );
 }
 
@@ -117,7 +117,7 @@ function shownSignature(item: Named): string {
 }
 
 export function someSignatures(items: Named[], separator = ", "): string {
-  return someOf(items, MOST_LISTED, shownSignature, separator);
+  return someOf(items, MAX_LISTED, shownSignature, separator);
 }
 
 /** Calldata from arguments as a user typed them. */

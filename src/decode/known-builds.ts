@@ -4,7 +4,7 @@ import { compareCode, matchesCode } from "../solidity/match.js";
 import type { Build, Needs } from "../solidity/types.js";
 
 /** Enough for every version of every contract in a long audit; the oldest go first. */
-const MOST_CONTRACTS = 2000;
+const MAX_CONTRACTS = 2000;
 
 /** The builds met so far, found again by deployed code. */
 export class KnownBuilds {
@@ -19,7 +19,7 @@ export class KnownBuilds {
       this.#builds.set(key, contract === build.contract ? build : { ...build, contract });
     }
     for (const key of this.#builds.keys()) {
-      if (this.#builds.size <= MOST_CONTRACTS) break;
+      if (this.#builds.size <= MAX_CONTRACTS) break;
       this.#builds.delete(key);
     }
   }

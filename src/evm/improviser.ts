@@ -40,11 +40,11 @@ export type RawCall = CallFields & { action: number; words: number[] };
 export type Watched = { from: number; callee: Callee; bit: number; goal: Goal };
 
 /** The most words in arguments that the core makes itself. */
-export const MOST_SCALARS = at.TAPE_WORDS;
+export const MAX_SCALARS = at.TAPE_WORDS;
 
 export const LONGEST_SEQUENCE = at.TAPE_LENGTH;
 
-const MOST_FOLLOWERS = 16;
+const MAX_FOLLOWERS = 16;
 const CALL = at.HOST_CALL / 4;
 const WORDS = CALL + at.CALL_VALUE / 4;
 
@@ -90,7 +90,7 @@ export class Improviser {
     core.bytes[at.ANY_REVERT] = Number(plan.pausesOnRevert);
     for (const code of plan.panics) core.bytes[at.PANICS + code] = 1;
 
-    this.#followers = plan.actions.map(() => this.#table(new Array(MOST_FOLLOWERS).fill(0)));
+    this.#followers = plan.actions.map(() => this.#table(new Array(MAX_FOLLOWERS).fill(0)));
     this.#actions = plan.actions.map(({ callee, payable, scalars }, index) => {
       const types = this.#table((scalars ?? []).map(({ kind, bits }) => kind | (bits << 16)));
       const { account, selector, selectorSize } = callee;
@@ -111,7 +111,7 @@ export class Improviser {
   }
 
   setFollowers(action: number, followers: readonly number[]): void {
-    const [list, kept] = [this.#followers[action] as number, followers.slice(0, MOST_FOLLOWERS)];
+    const [list, kept] = [this.#followers[action] as number, followers.slice(0, MAX_FOLLOWERS)];
     this.#list(list, kept);
     this.#exports.setFollowers(this.#actions[action] as number, list, kept.length);
   }

@@ -11,7 +11,7 @@ type Thread = EngineThread<Orders>;
 const MAX_THREADS = 4;
 const IDLE_MS = 120_000;
 /** An idle thread collects no garbage, so one that made a longer trace is not kept. */
-const MOST_FRAMES_OF_SPARE = 10_000;
+const MAX_SPARE_FRAMES = 10_000;
 
 /** A private copy of a chain. Each transaction sees the effects of those before it. */
 export type Sandbox = {
@@ -40,7 +40,7 @@ export class Engines {
     let isBloated = false;
     const run = async (transaction: Sendable): Promise<Trace> => {
       const trace = unpack(await thread.order("run", [transaction], answerer));
-      isBloated ||= trace.frames.length > MOST_FRAMES_OF_SPARE;
+      isBloated ||= trace.frames.length > MAX_SPARE_FRAMES;
       return trace;
     };
     try {

@@ -11,7 +11,7 @@ import { keyOf } from "./state-line.js";
 const MAX_KNOWN = 50_000;
 const MAX_PREFETCHED = 5_000;
 /** The node runs a call several times over to list what it touches, so it is given little gas. */
-const MOST_LISTED_GAS = 16_000_000n;
+const MAX_LISTED_GAS = 16_000_000n;
 /** After this long the engine asks for what it needs itself. */
 const PREFETCH_PATIENCE_MS = 3_000;
 
@@ -121,7 +121,7 @@ export class RemoteState {
     const requests = this.#calls
       .filter(({ data, gas }) => data !== "0x" || gas > 21_000n)
       .map(({ gasPrice: _, ...call }) => {
-        const gas = call.gas < MOST_LISTED_GAS ? call.gas : MOST_LISTED_GAS;
+        const gas = call.gas < MAX_LISTED_GAS ? call.gas : MAX_LISTED_GAS;
         return { method: "eth_createAccessList", params: [{ ...call, gas }, parameter] };
       });
     const replies = await node.requestAll(requests, this.#task, { optional: true });

@@ -46,7 +46,7 @@ type Events = {
 
 type Run = { target: Target; narrator: Narrator; crew: Crew };
 
-const MOST_DEFAULT_WORKERS = 4;
+const MAX_DEFAULT_WORKERS = 4;
 /** How long workers get to shrink and report after a stop, before they are ended. */
 const PATIENCE_MS = 20_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -80,7 +80,7 @@ export class Campaign extends EventEmitter<Events> {
     const { config } = options;
     this.config = config;
     this.#seed = config.seed ?? randomInt(2 ** 48 - 1);
-    this.#workerCount = config.workers ?? Math.min(availableParallelism(), MOST_DEFAULT_WORKERS);
+    this.#workerCount = config.workers ?? Math.min(availableParallelism(), MAX_DEFAULT_WORKERS);
     this.#archive = new Archive(config);
     this.#fork = options.fork;
     this.ended = this.#conduct(options)

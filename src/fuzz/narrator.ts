@@ -31,7 +31,7 @@ export const SKIPPED = "skipped by vm.skip";
 const SKIP = bytesToHex(Buffer.from(SKIP_PREFIX));
 
 const CONTROLS = { ...DEFAULT_CONTROLS, maxTraceNodes: 40 };
-const MOST_EVENTS = 20;
+const MAX_EVENTS = 20;
 /** Long enough for any argument that is generated to be shown whole. */
 const LONGEST_ARGUMENT = 200_000;
 
@@ -165,7 +165,7 @@ export class Narrator {
   /** `total` is how many there were, if these are only the first. */
   events(logs: Log[], total = logs.length): string[] {
     const shown = logs
-      .slice(0, MOST_EVENTS)
+      .slice(0, MAX_EVENTS)
       .map(
         (log) =>
           this.#knowledge.decodeLog(log)?.text ??

@@ -61,12 +61,12 @@ export type Target = {
 };
 
 export const NEEDS = { bytecode: true, sourceMaps: true };
-const MOST_NAMED = 20;
+const MAX_NAMED = 20;
 
 function named(contracts: Contract[]): string {
   const hasTwin = (one: Contract): boolean =>
     contracts.some((other) => other !== one && other.name === one.name);
-  return someOf(contracts, MOST_NAMED, (one) => inert(hasTwin(one) ? one.id : one.name, 200));
+  return someOf(contracts, MAX_NAMED, (one) => inert(hasTwin(one) ? one.id : one.name, 200));
 }
 
 function hasProperties({ abi }: Contract, config: Config): boolean {

@@ -5,8 +5,8 @@ export type Timeline = {
   marks: { seconds: number; kind: "injection" | "finding"; label: string }[];
 };
 
-const MOST_POINTS = 1000;
-const MOST_MARKS = 1000;
+const MAX_POINTS = 1000;
+const MAX_MARKS = 1000;
 
 /** Keeps a campaign's time, and what happened when. */
 export class Chronicle {
@@ -35,14 +35,14 @@ export class Chronicle {
   noteCoverage(calls: number, coveragePoints: number): void {
     const { coverage } = this.#timeline;
     if (coverage.at(-1)?.coveragePoints === coveragePoints) return;
-    if (coverage.length >= MOST_POINTS)
+    if (coverage.length >= MAX_POINTS)
       this.#timeline.coverage = coverage.filter((_, index) => index % 2 === 0);
     this.#timeline.coverage.push({ seconds: this.seconds, calls, coveragePoints });
   }
 
   mark(kind: Timeline["marks"][number]["kind"], label: string): void {
     const { marks } = this.#timeline;
-    if (marks.length < MOST_MARKS || kind === "finding")
+    if (marks.length < MAX_MARKS || kind === "finding")
       marks.push({ seconds: this.seconds, kind, label });
   }
 

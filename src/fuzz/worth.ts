@@ -10,15 +10,15 @@ import type { FunctionReport } from "./report.js";
 import type { Target } from "./target.js";
 
 const THIN_COVERAGE = 0.2;
-const MOST_NAMED = 10;
-const MOST_REASONS = 3;
+const MAX_NAMED = 10;
+const MAX_REASONS = 3;
 const MANY_BURNS = 20;
 
 function commonest(reasons: string[]): string[] {
   const counts = new Map<string, number>();
   for (const reason of reasons) counts.set(reason, (counts.get(reason) ?? 0) + 1);
   const ranked = [...counts].sort(([, a], [, b]) => b - a);
-  return ranked.slice(0, MOST_REASONS).map(([reason]) => reason);
+  return ranked.slice(0, MAX_REASONS).map(([reason]) => reason);
 }
 
 export function functionReports(narrator: Narrator, progress: Progress[]): FunctionReport[] {
@@ -39,8 +39,8 @@ export function functionReports(narrator: Narrator, progress: Progress[]): Funct
 
 /** A line that stood for one other would spare nothing. */
 function some(lines: string[], what: string): string[] {
-  const more = lines.length - MOST_NAMED;
-  return more > 1 ? [...lines.slice(0, MOST_NAMED), `${more} more functions ${what}.`] : lines;
+  const more = lines.length - MAX_NAMED;
+  return more > 1 ? [...lines.slice(0, MAX_NAMED), `${more} more functions ${what}.`] : lines;
 }
 
 function thinCoverage({ build: { contract } }: Target, coverage: CodeCoverage[]): string[] {

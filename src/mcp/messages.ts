@@ -7,9 +7,9 @@ import {
 } from "@modelcontextprotocol/server";
 import type { Line } from "./lines.js";
 
-export const MOST_MESSAGE_BYTES = 10 * 1024 * 1024;
+export const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
 /** As the SDK allows over HTTP. */
-const MOST_IN_BATCH = 100;
+const MAX_IN_BATCH = 100;
 
 const LEADING_ID = /^\s*\{(?:\s*"\w+":\s*"[^"\\]*",)*\s*"id":\s*(\d+|"[\w-]*")\s*,/;
 const TRAILING_ID = /,\s*"id":\s*(\d+|"[\w-]*")(?:,\s*"\w+":\s*"[^"\\]*")*\s*\}\s*$/;
@@ -33,7 +33,7 @@ export function readMessages(line: Line): Received {
   if (typeof line !== "string") {
     // Without its id, the client would wait for a reply until it timed out.
     const [, id = ""] = LEADING_ID.exec(line.head) ?? TRAILING_ID.exec(line.tail) ?? [];
-    const message = `A message may have ${MOST_MESSAGE_BYTES} bytes at most. Put a large source or ABI in a file, and give its path.`;
+    const message = `A message may have ${MAX_MESSAGE_BYTES} bytes at most. Put a large source or ABI in a file, and give its path.`;
     return refuse(message, jsonOf(id));
   }
   // This also drops the mark that PowerShell puts before what it pipes.
@@ -45,8 +45,8 @@ export function readMessages(line: Line): Received {
     return refuse(message, null, ProtocolErrorCode.ParseError);
   }
   const entries: unknown[] = Array.isArray(json) ? json : [json];
-  if (entries.length === 0 || entries.length > MOST_IN_BATCH) {
-    return refuse(`A batch must have from 1 to ${MOST_IN_BATCH} messages.`, null);
+  if (entries.length === 0 || entries.length > MAX_IN_BATCH) {
+    return refuse(`A batch must have from 1 to ${MAX_IN_BATCH} messages.`, null);
   }
   received.isBatch = Array.isArray(json);
   for (const entry of entries) {

@@ -6,7 +6,7 @@ import type { Task } from "../task.js";
 import { inert } from "../untrusted.js";
 
 const HEARTBEAT_MS = 5000;
-const MOST_STEPS_PER_BEAT = 100;
+const MAX_STEPS_PER_BEAT = 100;
 const CLIENTS_FAULTS: ErrorCode[] = ["INVALID_ARGUMENT", "BLOCK_RANGE_TOO_LARGE", "UNKNOWN_TOOL"];
 
 export type Paging = { cursor?: string | undefined } | undefined;
@@ -47,7 +47,7 @@ export async function asTask<T>(
   const progress = (message: string): void => {
     if (finished || signal.aborted) return;
     latest = message;
-    if (++sinceBeat > MOST_STEPS_PER_BEAT) return;
+    if (++sinceBeat > MAX_STEPS_PER_BEAT) return;
     const params = { progressToken, progress: ++count, message: inert(message) };
     // A client that has gone needs no progress.
     mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});

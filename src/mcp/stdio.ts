@@ -1,6 +1,6 @@
 import type { JSONRPCMessage, RequestId, Transport } from "@modelcontextprotocol/server";
 import { type Line, Lines } from "./lines.js";
-import { MOST_MESSAGE_BYTES, readMessages } from "./messages.js";
+import { MAX_MESSAGE_BYTES, readMessages } from "./messages.js";
 
 const GRACE_MS = 5000;
 
@@ -15,7 +15,7 @@ type Debt = { isBatch: boolean; replies: object[]; open: number };
 export class Stdio implements Transport {
   onmessage: Transport["onmessage"];
   onclose: Transport["onclose"];
-  readonly #lines = new Lines(MOST_MESSAGE_BYTES);
+  readonly #lines = new Lines(MAX_MESSAGE_BYTES);
   readonly #unanswered = new Map<RequestId, Debt>();
   #state: "open" | "ending" | "closed" = "open";
 

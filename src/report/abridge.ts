@@ -1,11 +1,11 @@
 // A simulation as a structured result, which some clients show to a model in place of the text.
 import { asksForMore, type OutputControls, type Simulation } from "../debug/simulation.js";
 import { fitRows, isFatal, TO_SEE_ALL } from "./fit-rows.js";
-import { MOST_TOKENS } from "./simulation.js";
+import { MAX_TOKENS } from "./simulation.js";
 import { tokensIn, within } from "./tokens.js";
 
 /** With the text, this stays under the 25,000 tokens past which some clients refuse a result. */
-const MOST_STRUCTURED_TOKENS = 18_000;
+const MAX_STRUCTURED_TOKENS = 18_000;
 /** What it costs to say which fields were cut. */
 const WARNING_TOKENS = 160;
 /** The tree has room for the way to a failure and a few rows more. */
@@ -26,8 +26,8 @@ export function abridge(simulation: Simulation, controls: OutputControls): Simul
 /** The results of one reply, which share its room. */
 export function abridgeAll(results: Simulation[], controls: OutputControls): Simulation[] {
   if (asksForMore(controls)) return results;
-  const pruned = results.map((result) => withShortTree(result, MOST_TOKENS / results.length));
-  const share = fairShare(pruned.map(costOf), MOST_STRUCTURED_TOKENS);
+  const pruned = results.map((result) => withShortTree(result, MAX_TOKENS / results.length));
+  const share = fairShare(pruned.map(costOf), MAX_STRUCTURED_TOKENS);
   return pruned.map((result) => (costOf(result) > share ? fit(result, share) : result));
 }
 

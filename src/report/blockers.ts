@@ -3,11 +3,11 @@ import { count } from "../wording.js";
 import { tokensInAll, within } from "./tokens.js";
 
 /** By our estimate, which is above what models count. */
-const MOST_TOKENS = 2000;
-const MOST_FOR_A_SEQUENCE = 1200;
+const MAX_TOKENS = 2000;
+const MAX_PER_SEQUENCE = 1200;
 
 export function fitsInBudget(blockers: Blocker[]): boolean {
-  return tokensInAll(blockers.flatMap((blocker) => blockerLines(blocker, 0))) <= MOST_TOKENS;
+  return tokensInAll(blockers.flatMap((blocker) => blockerLines(blocker, 0))) <= MAX_TOKENS;
 }
 
 export function operandText({ value, hashed, ...feeds }: Operand): string {
@@ -32,7 +32,7 @@ function blockerLines(blocker: Blocker, place: number): string[] {
   const seen = operands.map(operandText).join(` ${relation} `);
   const part = blocker.comparison ? `, in ${blocker.comparison}` : "";
   const way = [
-    ...(blocker.sequence ? [within(blocker.sequence, MOST_FOR_A_SEQUENCE)] : []),
+    ...(blocker.sequence ? [within(blocker.sequence, MAX_PER_SEQUENCE)] : []),
     ...(inProperty ? [`(${blocker.sequence ? "then " : ""}the property ${inProperty})`] : []),
   ];
   return [

@@ -18,13 +18,13 @@ import { shortRows } from "./short-rows.js";
 import { tokensIn, tokensInAll, within } from "./tokens.js";
 
 /** The most that a report takes, unless the output controls ask for more than their defaults. */
-export const MOST_TOKENS = 5_800;
+export const MAX_TOKENS = 5_800;
 const MAX_ROWS = 40;
 const LONG_PATH = 32;
 const CALL_TOKENS = 190;
 
 export function budgetOf(controls: OutputControls = DEFAULT_CONTROLS): number {
-  return asksForMore(controls) ? Number.POSITIVE_INFINITY : MOST_TOKENS;
+  return asksForMore(controls) ? Number.POSITIVE_INFINITY : MAX_TOKENS;
 }
 
 /** Doubts first, then the outcome, then the detail. */
@@ -88,7 +88,7 @@ function stackLines(stack: StackEntry[]): string[] {
   });
 }
 
-export function outcomeLines(simulation: Simulation, budget = MOST_TOKENS): string[] {
+export function outcomeLines(simulation: Simulation, budget = MAX_TOKENS): string[] {
   const { explanation, call, from, blockNumber, hardfork, simulationId, txHash } = simulation;
   const rules = hardfork ? ` (${hardfork})` : "";
   const check = simulation.matchesReceipt ? " Status, gas and logs match the receipt." : "";

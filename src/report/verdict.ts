@@ -2,7 +2,7 @@ import type { Mismatch, Verdict } from "../verify/verdict.js";
 import { firstRows, noteLines, titled } from "./sections.js";
 import { renderEntry } from "./storage.js";
 
-const MOST_SHOWN = 50;
+const MAX_SHOWN = 50;
 
 export function renderVerdict(verdict: Verdict): string {
   const { reason, address, contract, chainId, blockNumber, blockHash } = verdict;
@@ -30,7 +30,7 @@ function ageOf({ blocksBehind }: Verdict): string {
 }
 
 function someUnder(title: string, items: string[]): string[] {
-  const lines = firstRows(items, MOST_SHOWN).flatMap((item) => item.split("\n"));
+  const lines = firstRows(items, MAX_SHOWN).flatMap((item) => item.split("\n"));
   return titled(title, lines);
 }
 

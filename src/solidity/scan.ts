@@ -18,7 +18,7 @@ const BRACE = /\/\/[^\r\n]*|\/\*|["'{}]/g;
 
 const NAME = /^[A-Za-z_$][\w$]*$/;
 /** More than any import or pragma has. */
-const MOST_TOKENS = 1000;
+const MAX_TOKENS = 1000;
 
 export function scan(source: string): Scan {
   const found: Scan = { imports: [], pragmas: [], contracts: [], hasFreeDeclarations: false };
@@ -50,7 +50,7 @@ function* topLevelStatements(source: string): Generator<Token[]> {
     if (text === ";" || (text === "{" && statement[0]?.text !== "import")) {
       yield statement;
       statement = [];
-    } else if (statement.length < MOST_TOKENS) {
+    } else if (statement.length < MAX_TOKENS) {
       statement.push(token);
     }
     const end = text === "{" ? endOfBlock(source, offset) : offset + text.length;

@@ -22,7 +22,7 @@ export async function explainRevert(
   return knowledge.decodeRevert(data, preferredAbi);
 }
 
-const MOST_EMITTERS = 20;
+const MAX_EMITTERS = 20;
 
 /** The logs with `decoded` where an ABI fits: first the emitter's own, in the end the project's. */
 export async function explainLogs<Log extends RawLog & { address: Address }>(
@@ -34,7 +34,7 @@ export async function explainLogs<Log extends RawLog & { address: Address }>(
   const knowledge = await audit.knowledge();
   const emitters = new Set(logs.map((log) => log.address.toLowerCase() as Address));
   const abis = new Map<string, Abi>();
-  for (const address of [...emitters].slice(0, MOST_EMITTERS)) {
+  for (const address of [...emitters].slice(0, MAX_EMITTERS)) {
     abis.set(address, abiOf(await layersAt(audit, node, address, {}, task)));
   }
   const decode = (log: Log): DecodedLog | undefined =>

@@ -16,7 +16,7 @@ export type Code = { address: Address; code: Hex };
 /** `verified` and `note` are there when the code is not the project's and an explorer was asked. */
 export type Layer = Code & Omit<Explored, "build"> & { build: Build | undefined };
 
-const MOST_LAYERS = 5;
+const MAX_LAYERS = 5;
 
 /** The code at an address, then that of each implementation behind it. None if it has no code. */
 export async function layersAt(
@@ -44,7 +44,7 @@ export async function codeAt(
 ): Promise<Code[]> {
   const layers: Code[] = [];
   let next: Address | undefined = address;
-  while (next && layers.length < MOST_LAYERS && !layers.some((layer) => layer.address === next)) {
+  while (next && layers.length < MAX_LAYERS && !layers.some((layer) => layer.address === next)) {
     const code = await node.bytes("eth_getCode", [next, blockParameter(block)], task);
     if (code === "0x") break;
     layers.push({ address: next, code });

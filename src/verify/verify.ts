@@ -15,8 +15,8 @@ import { checkAssertedSlots, checkWholeStorage } from "./storage/check-storage.j
 import { type Assertion, Expectations } from "./storage/expectations.js";
 import type { Findings, Verdict } from "./verdict.js";
 
-const MOST_LISTED = 1000;
-const MOST_IN_REASON = 3;
+const MAX_LISTED = 1000;
+const MAX_IN_REASON = 3;
 const OTHER_HEADER =
   "The block's hash cannot be recomputed from its header, so the node could have made up all that was read. Use another node. If this chain's headers are not of Ethereum's form and you trust the node, a file can accept its word with deployment.trustHeader.";
 /** What was found to differ does so in spite of these. */
@@ -154,9 +154,9 @@ function statusOf(
   if (doubt && !isDecided) return { status: doubt.kind, reason: doubt.message };
   if (faults.length === 0 && omitted.length === 0) return { status: "verified" };
   if (faults.length === 0) {
-    const hidden = omitted.length - MOST_IN_REASON;
+    const hidden = omitted.length - MAX_IN_REASON;
     const parts = [
-      ...omitted.slice(0, MOST_IN_REASON),
+      ...omitted.slice(0, MAX_IN_REASON),
       ...(hidden > 0 ? [`And ${hidden} more.`] : []),
     ];
     const reason = `All that was checked holds. The deployment is not verified, because this was left out: ${parts.join(" ")}`;
@@ -176,14 +176,12 @@ function statusOf(
 
 function cutLists({ omitted, ...findings }: Findings): Omit<Findings, "omitted"> {
   const { mismatches, unasserted, unchecked, notes } = findings;
-  const isCut = Math.max(mismatches.length, unasserted.length) > MOST_LISTED;
+  const isCut = Math.max(mismatches.length, unasserted.length) > MAX_LISTED;
   return {
     ...findings,
-    mismatches: mismatches.slice(0, MOST_LISTED),
-    unasserted: unasserted.slice(0, MOST_LISTED),
+    mismatches: mismatches.slice(0, MAX_LISTED),
+    unasserted: unasserted.slice(0, MAX_LISTED),
     unchecked: [...omitted, ...unchecked],
-    notes: isCut
-      ? [...notes, `Each list is cut at ${MOST_LISTED}; dump_storage lists all.`]
-      : notes,
+    notes: isCut ? [...notes, `Each list is cut at ${MAX_LISTED}; dump_storage lists all.`] : notes,
   };
 }

@@ -14,7 +14,7 @@ import type { Verified } from "./verified.js";
 const FORMAT = 1;
 /** A contract may be verified at any time, and an explorer may come back. */
 const REMEMBER_MS = 60_000;
-const MOST_REMEMBERED = 256;
+const MAX_REMEMBERED = 256;
 
 /**
  * Verified contracts, from Sourcify, else from Etherscan if there is a key for it. Asking tells the
@@ -58,7 +58,7 @@ export class Explorer {
         found: (await this.#cache.read<Verified>(id)) ?? (await search()),
         at: Date.now(),
       };
-      if (this.#recent.size >= MOST_REMEMBERED) this.#recent.clear();
+      if (this.#recent.size >= MAX_REMEMBERED) this.#recent.clear();
       this.#recent.set(id, recent);
     }
     if (recent.found instanceof CupelError) throw recent.found;

@@ -22,11 +22,11 @@ export type Reading = Shown & {
   notes: string[];
 };
 
-const MOST_ELEMENTS = 100n;
-const MOST_BYTES = 4096n;
-const MOST_SLOTS = 512;
-const MOST_VALUES = 4096;
-const MOST_NOTES = 5;
+const MAX_ELEMENTS = 100n;
+const MAX_BYTES = 4096n;
+const MAX_SLOTS = 512;
+const MAX_VALUES = 4096;
+const MAX_NOTES = 5;
 const LONGEST_TEXT = 16_000;
 
 /** Reads a variable whole, within limits: a stored length is whatever the contract wants it to be. */
@@ -37,7 +37,7 @@ export async function readVariable(location: Location, readSlot: ReadSlot): Prom
   const word = await slots.get(location.slot);
   const reader = new VariableReader(slots);
   const { value, text } = await reader.read(location, 0);
-  const notes = reader.notes.slice(0, MOST_NOTES);
+  const notes = reader.notes.slice(0, MAX_NOTES);
   const more = reader.notes.length - notes.length;
   if (more > 0) notes.push(`The same cut applies to ${count(more, "more part")}.`);
   return { value, text: cut(text, LONGEST_TEXT), word, notes };
@@ -81,10 +81,10 @@ class VariableReader {
 
   async #array(array: Location, depth: number): Promise<Shown> {
     const length = fixedLength(array.type) ?? (await this.#slots.get(array.slot));
-    const wanted = length < MOST_ELEMENTS ? length : MOST_ELEMENTS;
+    const wanted = length < MAX_ELEMENTS ? length : MAX_ELEMENTS;
     const { perSlot, slotsEach } = packingOf(array);
     const span = Number(((wanted + perSlot - 1n) / perSlot) * slotsEach);
-    if (this.#slots.fetchCount + span < MOST_SLOTS) {
+    if (this.#slots.fetchCount + span < MAX_SLOTS) {
       await this.#slots.range(elementOf(array, 0n).slot, span);
     }
 
@@ -108,13 +108,13 @@ class VariableReader {
     const head = bytesHead(word);
     if (!head || head.content) return decodeInSlot(location, word);
 
-    const length = Number(head.length < MOST_BYTES ? head.length : MOST_BYTES);
+    const length = Number(head.length < MAX_BYTES ? head.length : MAX_BYTES);
     const start = dataSlot(location);
     const words = await this.#slots.range(start, Math.ceil(length / 32));
     if (length < head.length) {
       this.notes.push(
         `${location.path} has ${head.length} bytes, and the first ${length} are shown. ` +
-          `It goes on at slot ${wordToHex(start + MOST_BYTES / 32n)}.`,
+          `It goes on at slot ${wordToHex(start + MAX_BYTES / 32n)}.`,
       );
     }
     const content = Buffer.concat(words.map((chunk) => hexToBuffer(wordToHex(chunk))));
@@ -122,6 +122,6 @@ class VariableReader {
   }
 
   #isSpent(): boolean {
-    return this.#slots.fetchCount >= MOST_SLOTS || this.#values >= MOST_VALUES;
+    return this.#slots.fetchCount >= MAX_SLOTS || this.#values >= MAX_VALUES;
   }
 }

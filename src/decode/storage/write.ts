@@ -14,8 +14,8 @@ import { needsKey } from "./locate.js";
 import { bytesHead, encodeBytes, encodeInSlot } from "./packed.js";
 import type { Slots } from "./slots.js";
 
-const MOST_SLOTS = 1024;
-const MOST_VALUES = 32 * MOST_SLOTS;
+const MAX_SLOTS = 1024;
+const MAX_VALUES = 32 * MAX_SLOTS;
 
 /**
  * Puts into `slots.written` what Solidity's own assignment would store: neighbours in a slot are
@@ -45,7 +45,7 @@ class VariableWriter {
   }
 
   async write(location: Location, input: unknown, depth: number): Promise<void> {
-    if (depth > DEEPEST_VARIABLE || ++this.#values > MOST_VALUES) throw this.#tooLarge();
+    if (depth > DEEPEST_VARIABLE || ++this.#values > MAX_VALUES) throw this.#tooLarge();
     const label = `The value for ${location.path}`;
     switch (shapeOf(location.type)) {
       case "mapping":
@@ -81,7 +81,7 @@ class VariableWriter {
     const size = fixed === undefined ? undefined : Number(fixed);
     const inputs = input === CLEAR ? [] : parseElements(input, label, size);
     const oldLength = fixed ?? (await this.#slots.get(array.slot));
-    if (oldLength > MOST_VALUES) throw this.#tooLarge();
+    if (oldLength > MAX_VALUES) throw this.#tooLarge();
     if (fixed === undefined) this.#set(array.slot, BigInt(inputs.length));
     for (let i = 0; i < inputs.length || i < oldLength; i++) {
       const element = i < inputs.length ? inputs[i] : CLEAR;
@@ -102,11 +102,11 @@ class VariableWriter {
 
   #set(slot: bigint, word: bigint): void {
     this.#slots.written.set(slot, word);
-    if (this.#slots.written.size > MOST_SLOTS) throw this.#tooLarge();
+    if (this.#slots.written.size > MAX_SLOTS) throw this.#tooLarge();
   }
 
   #tooLarge(): CupelError {
-    const message = `Setting ${this.#path} would take more than ${MOST_SLOTS} slots, with what it holds now. Set its parts one at a time.`;
+    const message = `Setting ${this.#path} would take more than ${MAX_SLOTS} slots, with what it holds now. Set its parts one at a time.`;
     return new CupelError("LIMIT_EXCEEDED", message);
   }
 }

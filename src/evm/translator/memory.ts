@@ -23,7 +23,7 @@ export const INLINE_MEMORY = 2048;
 export const FREE_POINTER = 0x40;
 export const HEAP_START = 0x80;
 
-const MOST_OFFSET = 2 ** 30;
+const MAX_OFFSET = 2 ** 30;
 const OFFSET_BITS = 36;
 const GROW = { name: "grow", parameters: [I32, I64], answers: true };
 
@@ -61,7 +61,7 @@ function reachConstant(path: Path, end: number, overwritten?: number): void {
 /** Makes `size` bytes at an offset available, and gives the address of their end. */
 function reach(path: Path, offset: Value, size: number, overwrites = false): x.Int {
   const { out, region } = path;
-  const known = smallConstant(offset, MOST_OFFSET);
+  const known = smallConstant(offset, MAX_OFFSET);
   if (known !== undefined) {
     reachConstant(path, known + size, overwrites ? known : undefined);
     return x.offsetBy(region.memory, -known);
@@ -80,7 +80,7 @@ function reach(path: Path, offset: Value, size: number, overwrites = false): x.I
 /** Forgets the words that a write may touch. Without a size, it may be of any. */
 export function forget({ memory }: Path, offset: Value, size?: number): void {
   const start = leastOf(offset);
-  const exact = size !== undefined && smallConstant(offset, MOST_OFFSET) !== undefined;
+  const exact = size !== undefined && smallConstant(offset, MAX_OFFSET) !== undefined;
   for (const held of memory.words.keys()) {
     if (held + at.WORD > start && !(exact && held >= start + size)) memory.words.delete(held);
   }
@@ -97,7 +97,7 @@ export function anticipate(path: Path, offset: Value, size: Value): void {
 
 export function mload(path: Path): void {
   const offset = path.pop();
-  const known = smallConstant(offset, MOST_OFFSET);
+  const known = smallConstant(offset, MAX_OFFSET);
   const remembered = known === undefined ? undefined : path.memory.words.get(known);
   if (remembered) {
     path.push(remembered);
@@ -121,7 +121,7 @@ export function mstore(path: Path): void {
   const [offset, value] = [path.pop(), path.pop()];
   path.store(reach(path, offset, at.WORD, true), -at.WORD, value);
   forget(path, offset, at.WORD);
-  const known = smallConstant(offset, MOST_OFFSET);
+  const known = smallConstant(offset, MAX_OFFSET);
   if (known !== undefined) path.memory.words.set(known, value);
 }
 

@@ -36,7 +36,7 @@ type Walk = { path: Path; share: number; length: number; visited: Set<string> };
 
 const LEAST_SHARE = 0.1;
 const LONGEST_PATH = 1200;
-const MOST_BYTES = 60_000;
+const MAX_BYTES = 60_000;
 const PROLOGUE_SIZE = FREE_POINTER + at.WORD;
 
 const CALLS: Partial<Record<Op, Kind>> = {
@@ -78,7 +78,7 @@ class RegionWriter {
 
   /** A JUMPDEST is the better place to stop: other paths arrive there too. */
   #isEnough(walk: Walk, op: Op): boolean {
-    const spent = Math.max(walk.length / LONGEST_PATH, this.#out.size / MOST_BYTES);
+    const spent = Math.max(walk.length / LONGEST_PATH, this.#out.size / MAX_BYTES);
     return op === Op.JUMPDEST ? spent > 1 || this.#loops(walk) : spent > 2;
   }
 

@@ -7,8 +7,8 @@ import { FREE_POINTER, HEAP_START } from "./memory.js";
 import { type Side, type Subject, translateRegion } from "./region.js";
 
 /** Past these, code stays interpreted, so that no contract can make the host compile for ever. */
-const MOST_REGIONS = 4096;
-const MOST_BYTES = 24 * 1024 * 1024;
+const MAX_REGIONS = 4096;
+const MAX_BYTES = 24 * 1024 * 1024;
 
 const SAMPLED_WORDS = 32;
 
@@ -31,7 +31,7 @@ export class Translator {
 
   /** The place in the table of the region that starts where the frame is, or zero for none. */
   translate(frame: number, fork: Fork): number {
-    if (this.#regions.size >= MOST_REGIONS || this.#bytes >= MOST_BYTES) return 0;
+    if (this.#regions.size >= MAX_REGIONS || this.#bytes >= MAX_BYTES) return 0;
     const core = this.#core;
     const record = core.int(frame + at.FRAME_CODE);
     const pc = core.int(frame + at.FRAME_PC);

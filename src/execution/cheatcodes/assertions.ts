@@ -18,10 +18,10 @@ export const RELATIONS = {
 
 /** A relative difference of 100%. */
 const WHOLE = 10n ** 18n;
-const MOST_DECIMALS = 77n;
+const MAX_DECIMALS = 77n;
 
 export function withDecimals(value: bigint, decimals = 0n): string {
-  if (decimals === 0n || decimals > MOST_DECIMALS) return `${value}`;
+  if (decimals === 0n || decimals > MAX_DECIMALS) return `${value}`;
   const places = Number(decimals);
   const digits = `${absolute(value)}`.padStart(places + 1, "0");
   return `${value < 0n ? "-" : ""}${digits.slice(0, -places)}.${digits.slice(-places)}`;

@@ -10,7 +10,7 @@ import type { CheatcodeTable, Text, Vm } from "./vm.js";
 type Wallet = [address: Address, x: bigint, y: bigint, key: bigint];
 
 const ORDER = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141n;
-const MOST_KEPT = 4096;
+const MAX_KEPT = 4096;
 
 /** Handlers ask for the same few again and again, and each takes as long as a hundred calls. */
 const wallets = new Map<bigint, Wallet>();
@@ -27,7 +27,7 @@ function walletOf(key: bigint): Wallet {
   const { x, y } = secp256k1.Point.BASE.multiply(key).toAffine();
   const hash = keccak(`${wordToHex(x)}${wordToHex(y).slice(2)}`);
   const wallet: Wallet = [`0x${hash.slice(-40)}`, x, y, key];
-  if (wallets.size >= MOST_KEPT) wallets.clear();
+  if (wallets.size >= MAX_KEPT) wallets.clear();
   wallets.set(key, wallet);
   return wallet;
 }

@@ -21,7 +21,7 @@ export type Means = { testbed: Testbed; survey: Survey; layoutOf: Naming["layout
 
 type Seen = { fact: Fact; tested: bigint };
 
-const MOST_TRIALS = 150;
+const MAX_TRIALS = 150;
 const LONGEST_CONDITION = 160;
 
 export function accountOf({ sighting, ...measures }: Ranked, means: Means): Blocker {
@@ -89,7 +89,7 @@ function revisit(
 function simplified(sighting: Sighting, survey: Survey): readonly Call[] {
   let trials = 0;
   const accept = (calls: Call[]): Call[] | undefined =>
-    trials++ < MOST_TRIALS && revisit(sighting, calls, survey) ? calls : undefined;
+    trials++ < MAX_TRIALS && revisit(sighting, calls, survey) ? calls : undefined;
   let best = removeRuns(
     sighting.witness.calls,
     accept,

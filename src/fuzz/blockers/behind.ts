@@ -23,7 +23,7 @@ export type Behind = {
   onlyPanics: boolean;
 };
 
-const MOST_STEPS = 200_000;
+const MAX_STEPS = 200_000;
 const ASSERT = 1;
 const PANIC_SIZE = 0x24;
 const PANICS = [ASSERT, 0x11, 0x12, 0x21, 0x22, 0x31, 0x32, 0x41, 0x51];
@@ -82,7 +82,7 @@ export function explore(chart: Chart, hits: BranchHits, starts: [pc: number, Ske
   };
 
   let steps = 0;
-  for (let way = open.shift(); way && steps < MOST_STEPS; way = open.shift()) {
+  for (let way = open.shift(); way && steps < MAX_STEPS; way = open.shift()) {
     const { stack } = way;
     let panic = UNKNOWN;
     for (let { pc } = way; pc < code.length; pc = nextPc(code, pc), steps++) {

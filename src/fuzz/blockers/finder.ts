@@ -16,8 +16,8 @@ export type BlockerQuery = {
 
 export type Covered = { coverage: CodeCoverage[]; lines: FileCoverage[] };
 
-const MOST_BLOCKERS = 20;
-const MOST_KEPT_STEPS = 300_000;
+const MAX_BLOCKERS = 20;
+const MAX_KEPT_STEPS = 300_000;
 const SURVEY_MS = 10_000;
 const BATCH = 16;
 /** Foundry's library branches on much that no contract does. */
@@ -44,7 +44,7 @@ export class BlockerFinder {
     this.#sequences.set(key, steps);
     this.#steps += steps.length;
     for (const oldest of this.#sequences.keys()) {
-      if (this.#steps <= MOST_KEPT_STEPS) break;
+      if (this.#steps <= MAX_KEPT_STEPS) break;
       this.#drop(oldest);
     }
   }
@@ -64,7 +64,7 @@ export class BlockerFinder {
       const { total, unnamed } = await ask("rank", coverage, unrunLines(lines));
       if (total > skip) await this.#learnLayouts(unnamed, task);
       const blockers: Blocker[] = [];
-      for (let place = skip; place < Math.min(total, skip + MOST_BLOCKERS); place++) {
+      for (let place = skip; place < Math.min(total, skip + MAX_BLOCKERS); place++) {
         const blocker = await ask("account", place, this.#layouts);
         if (blockers.length > 0 && !fits([...blockers, blocker])) break;
         blockers.push(blocker);

@@ -22,7 +22,7 @@ export type Naming = {
   layoutOf(chart: Chart): StorageLayout | undefined;
 };
 
-const MOST_DECIMAL = 1n << 128n;
+const MAX_DECIMAL = 1n << 128n;
 
 /** For each byte of a call's data, the argument that it belongs to. */
 export function argumentsOf(call: Call): Bytes {
@@ -80,7 +80,7 @@ function isAddress([origin, other]: readonly Origin[] = [], naming: Naming): boo
 }
 
 function printWord(word: bigint, isHex: boolean, isHash: boolean): string {
-  if (!isHex && word < MOST_DECIMAL && word > -MOST_DECIMAL) return `${word}`;
+  if (!isHex && word < MAX_DECIMAL && word > -MAX_DECIMAL) return `${word}`;
   return `0x${BigInt.asUintN(256, word)
     .toString(16)
     .padStart(isHash && !isHex ? 64 : 0, "0")}`;

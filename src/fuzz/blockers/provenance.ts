@@ -28,8 +28,8 @@ type Frame = {
   call: { input: Bytes; outputAt: number; outputSize: number } | undefined;
 };
 
-const MOST_ORIGINS = 12;
-const MOST_BYTES = 1 << 18;
+const MAX_ORIGINS = 12;
+const MAX_BYTES = 1 << 18;
 
 const WHOLE_WORD = (1n << 256n) - 1n;
 const HASH: Origins = [{ kind: "hash" }];
@@ -53,7 +53,7 @@ const CONTEXT = new Map<number, Origins>(
 export function joined(first: Origins, second: Origins): Origins {
   if (!first || first === second) return second;
   const added = second?.filter((origin) => !first.includes(origin)) ?? [];
-  return added.length === 0 ? first : [...first, ...added].slice(0, MOST_ORIGINS);
+  return added.length === 0 ? first : [...first, ...added].slice(0, MAX_ORIGINS);
 }
 
 function cut(bytes: Bytes, start: number, size: number): Bytes {
@@ -61,7 +61,7 @@ function cut(bytes: Bytes, start: number, size: number): Bytes {
 }
 
 function paste(into: Bytes, start: number, size: number, originsAt: (i: number) => Origins): void {
-  const end = Math.min(start + size, MOST_BYTES);
+  const end = Math.min(start + size, MAX_BYTES);
   for (let at = start; at < end; at++) into[at] = originsAt(at - start);
 }
 
@@ -92,7 +92,7 @@ export class Provenance {
     const caller = this.#frames.at(-1);
     if (!caller?.call) return;
     // A precompile runs no code of which we could see the flow.
-    const given = output ?? new Array(Math.min(size, MOST_BYTES)).fill(among(input));
+    const given = output ?? new Array(Math.min(size, MAX_BYTES)).fill(among(input));
     const { outputAt, outputSize } = caller.call;
     paste(caller.memory, outputAt, Math.min(outputSize, size), (i) => given[i]);
     caller.output = given;
@@ -108,7 +108,7 @@ export class Provenance {
   follow(op: number, machine: Machine, originsOf: (depth: number) => Origins): Origins {
     const frame = this.#frames.at(-1) as Frame;
     const { memory, input } = frame;
-    const at = (depth: number): number => Math.min(Number(machine.peek(depth)), MOST_BYTES);
+    const at = (depth: number): number => Math.min(Number(machine.peek(depth)), MAX_BYTES);
     const copy = (from: Bytes): undefined => {
       const bytes = cut(from, at(1), at(2));
       paste(memory, at(0), at(2), (i) => bytes[i]);

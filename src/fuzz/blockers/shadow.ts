@@ -63,7 +63,7 @@ type Frame = {
   resultAt?: bigint;
 };
 
-const MOST_CALLERS = 8;
+const MAX_CALLERS = 8;
 
 /** What only the compiler's own checks of a call look at. */
 const PLUMBING: Fact = { origins: undefined, isPlumbing: true };
@@ -116,7 +116,7 @@ export function shadow({ chartOf, branch, provenance }: Watch): Tracer {
       const chart = isCreation(entry) ? undefined : chartOf(entry);
       const caller = frames.at(-1);
       const next = caller?.continuation;
-      const callers = caller && next ? [next, ...caller.callers].slice(0, MOST_CALLERS) : [];
+      const callers = caller && next ? [next, ...caller.callers].slice(0, MAX_CALLERS) : [];
       const selector = entry.input.subarray(0, 4).reduce(extended, 0);
       const route = [next?.pc ?? 0, selector].reduce(extended, caller?.routes.at(-1) ?? 0);
       frame = { chart, stack: [], place: undefined, routes: [route], callers };

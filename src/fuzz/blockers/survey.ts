@@ -33,7 +33,7 @@ export type Sighting = Written & {
   witness: Witness;
 };
 
-const MOST_ROUTES = 256;
+const MAX_ROUTES = 256;
 const HOPELESS = 1n << 128n;
 
 export function nearnessOf(comparison: Comparison | undefined): Nearness {
@@ -150,7 +150,7 @@ export class Survey {
     const nearness = nearnessOf(fact?.comparison);
     const known =
       here.find((one) => one.route === route && isMeant(one)) ??
-      (here.length >= MOST_ROUTES ? here.findLast(isMeant) : undefined);
+      (here.length >= MAX_ROUTES ? here.findLast(isMeant) : undefined);
     const sighting: Sighting = known ?? {
       ...written,
       chart,

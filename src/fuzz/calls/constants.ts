@@ -6,7 +6,7 @@ import { tokens } from "../../solidity/scan.js";
 /** What the code under test mentions. */
 export type Constants = { numbers: bigint[]; strings: string[] };
 
-const MOST_CONSTANTS = 20_000;
+const MAX_CONSTANTS = 20_000;
 const LONGEST_STRING = 64;
 
 /** What the code pushes, without the targets of its jumps. */
@@ -51,7 +51,7 @@ export function constantsOf(codes: Uint8Array[], sources: string[]): Constants {
     }
   }
   return {
-    numbers: [...numbers].slice(0, MOST_CONSTANTS),
-    strings: [...strings].slice(0, MOST_CONSTANTS),
+    numbers: [...numbers].slice(0, MAX_CONSTANTS),
+    strings: [...strings].slice(0, MAX_CONSTANTS),
   };
 }

@@ -1,5 +1,5 @@
 import { TypeKind } from "../../evm/enums.js";
-import { type Improviser, MOST_SCALARS, type RawCall } from "../../evm/improviser.js";
+import { type Improviser, MAX_SCALARS, type RawCall } from "../../evm/improviser.js";
 import type { Config } from "../config/config.js";
 import { type Action, type Call, NO_VALUE, waiting } from "./call.js";
 import { type Form, isBytes, isScalar, partOf, UINT256 } from "./form.js";
@@ -27,7 +27,7 @@ function scalarsOf(form: Form): Form[] {
 
 /** The type of each word of an action's arguments, if the core can make its calls alone. */
 export function layoutOf({ form }: Action, { callbackActors }: Config): Form[] | undefined {
-  return form.dynamic || form.least > MOST_SCALARS || callbackActors ? undefined : scalarsOf(form);
+  return form.dynamic || form.least > MAX_SCALARS || callbackActors ? undefined : scalarsOf(form);
 }
 
 /** Makes calls. Words come from the core; arrays, bytes and callbacks are made here. */

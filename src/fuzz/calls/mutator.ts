@@ -10,7 +10,7 @@ import { branch, bytesTree, contentOf, isResizable, nodesOf, replace, type Tree 
 import { pushWord } from "./words.js";
 
 const LONGEST_ARRAY = 64;
-const MOST_INTS = 2048 * INTS;
+const MAX_INTS = 2048 * INTS;
 
 /** Makes calls and sequences that differ a little from known ones. */
 export class Mutator {
@@ -39,7 +39,7 @@ export class Mutator {
     const nodes = nodesOf(tree).slice(1);
     const node = this.#random.pick(nodes);
     const changed = withTree(call, replace(tree, node, this.#node(node, nodes)));
-    return changed.words.length > Math.max(MOST_INTS, call.words.length) ? call : changed;
+    return changed.words.length > Math.max(MAX_INTS, call.words.length) ? call : changed;
   }
 
   /** `other` is a sequence to splice with; `fresh` makes a call to insert. */

@@ -5,9 +5,9 @@ import { readText } from "../../store/text-file.js";
 import { inert } from "../../untrusted.js";
 import type { Settings } from "./settings.js";
 
-const MOST_BYTES = 1024 * 1024;
+const MAX_BYTES = 1024 * 1024;
 /** The parser takes a kilobyte for each, and has no limit on nesting. */
-const MOST_TOKENS = 100_000;
+const MAX_TOKENS = 100_000;
 
 /** What pasting leaves in a file, and the parser's own words do not name. */
 const DEBRIS: [RegExp, string][] = [
@@ -25,11 +25,11 @@ function hintFor(text: string): string {
 export async function readConfigFile(path: string): Promise<Settings> {
   const invalid = (cause: string): CupelError =>
     new CupelError("INVALID_CONFIG", `${inert(path)} cannot be read: ${inert(cause)}`);
-  const text = (await readText(path, MOST_BYTES)).replace(/\r\n?/g, "\n");
+  const text = (await readText(path, MAX_BYTES)).replace(/\r\n?/g, "\n");
   let tokens = 0;
   for (const _ of new Lexer().lex(text)) {
-    if (++tokens <= MOST_TOKENS) continue;
-    const message = `${inert(path)} has more than ${MOST_TOKENS} tokens of YAML, which is the limit.`;
+    if (++tokens <= MAX_TOKENS) continue;
+    const message = `${inert(path)} has more than ${MAX_TOKENS} tokens of YAML, which is the limit.`;
     throw new CupelError("LIMIT_EXCEEDED", message);
   }
   const document = parseDocument(text, {

@@ -14,7 +14,7 @@ export type ForgeWorld = {
   balance: bigint;
 };
 
-const MOST_GAS = 2n ** 62n;
+const MAX_GAS = 2n ** 62n;
 
 /** The engine's oldest rules stand for any that are older still. */
 function hardforkOf(evmVersion = "osaka"): Hardfork {
@@ -25,7 +25,7 @@ function hardforkOf(evmVersion = "osaka"): Hardfork {
 
 export function worldOf(forge: ForgeConfig, evmVersion: string | undefined): ForgeWorld {
   const asked = forge.integer("gas_limit") ?? FOUNDRY.gasLimit;
-  const gasLimit = asked < MOST_GAS ? asked : MOST_GAS;
+  const gasLimit = asked < MAX_GAS ? asked : MAX_GAS;
   const { block } = FOUNDRY;
   return {
     hardfork: hardforkOf(evmVersion),

@@ -17,8 +17,8 @@ export type Settings = Record<string, unknown>;
 type Setting = Exclude<keyof Config, "chosen">;
 type Reader<T> = (input: unknown, key: string) => T;
 
-const MOST_SENDERS = 256;
-const MOST_TARGETS = 64;
+const MAX_SENDERS = 256;
+const MAX_TARGETS = 64;
 
 function count(least: number, most: number): Reader<number> {
   return (input, key) => {
@@ -136,7 +136,7 @@ const READERS: { [Key in Setting]: Reader<Config[Key]> } = {
   testMaxGas: limit(1),
   contractAddr: address,
   deployer: address,
-  sender: (input, key) => [...new Set(listOf(address, 1, MOST_SENDERS)(input, key))],
+  sender: (input, key) => [...new Set(listOf(address, 1, MAX_SENDERS)(input, key))],
   psender: address,
   balanceAddr: amount,
   balanceContract: amount,
@@ -151,7 +151,7 @@ const READERS: { [Key in Setting]: Reader<Config[Key]> } = {
   hardfork: oneOf(HARDFORKS),
   rpcUrl: url,
   rpcBlock: (input, key) => parseInteger(input, key, { bits: 64 }),
-  targetContracts: listOf(text, 0, MOST_TARGETS),
+  targetContracts: listOf(text, 0, MAX_TARGETS),
   targetContractsBalances: listOf((input, key) => amount(input === "" ? 0 : input, key)),
   constructorArgs: byContract,
   solcArgs: text,

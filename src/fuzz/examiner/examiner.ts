@@ -11,7 +11,7 @@ export type Ask = <Name extends keyof InquiryOrders>(
 
 const IDLE_MS = 120_000;
 /** A server keeps dozens of campaigns, and a thread holds tens of megabytes. */
-const MOST_IDLE = 4;
+const MAX_IDLE = 4;
 
 /** The examiners whose threads wait for a question, the longest first. */
 const idle = new Set<Examiner>();
@@ -68,7 +68,7 @@ export class Examiner {
   #rest(): void {
     this.#expiry = setTimeout(() => void this.close(), IDLE_MS).unref();
     const [longest] = idle.add(this);
-    if (idle.size > MOST_IDLE) void longest?.close();
+    if (idle.size > MAX_IDLE) void longest?.close();
   }
 
   #wake(): void {

@@ -33,7 +33,7 @@ export type Recital = {
   trace: Trace | undefined;
 };
 
-const MOST_LOGS = 1000;
+const MAX_LOGS = 1000;
 const LONGEST_OUTPUT = 16_384;
 
 function noHoles(): never {
@@ -85,7 +85,7 @@ function perform({ evm, driver, oracles }: Testbed, call: Call, send: () => Flow
   const flow = evm.traced(
     {
       log: (log) => {
-        if (++logCount <= MOST_LOGS) logs.push(log);
+        if (++logCount <= MAX_LOGS) logs.push(log);
       },
       // The transaction's own frame is the last to end.
       exit: (frame) => {

@@ -19,8 +19,8 @@ export type Written = { before: string[]; expressions: string[] };
 export type Manner = "declared" | "encoded";
 
 /** Past these a test is no easier to read than hex, or too deep for solc's stack. */
-const MOST_STATEMENTS = 80;
-const MOST_VARIABLES = 9;
+const MAX_STATEMENTS = 80;
+const MAX_VARIABLES = 9;
 
 const UNWRITABLE = new Error("Solidity has no way to write this value here.");
 const SUFFIX = /\[\d*\]$/;
@@ -121,7 +121,7 @@ class Writer {
     this.before.push(`${type} memory ${name}${length === undefined ? ` = ${creation}` : ""};`);
     for (const [index, value] of values.entries()) {
       const element = this.value(elementOf(param), value, true);
-      if (this.before.push(`${name}[${index}] = ${element};`) > MOST_STATEMENTS) throw UNWRITABLE;
+      if (this.before.push(`${name}[${index}] = ${element};`) > MAX_STATEMENTS) throw UNWRITABLE;
     }
     return name;
   }
@@ -141,7 +141,7 @@ export function writeArguments(
     const expressions = params.map((param, index) =>
       writer.value(param, values[index] as Value, manner === "declared"),
     );
-    if (writer.variables + params.length > MOST_VARIABLES) return undefined;
+    if (writer.variables + params.length > MAX_VARIABLES) return undefined;
     return { before: writer.before, expressions };
   } catch (error) {
     if (error === UNWRITABLE) return undefined;

@@ -13,7 +13,7 @@ import { hexLiteral, paragraphs, wordLiteral } from "./text.js";
 type Read = Account & { storage: Map<bigint, bigint> };
 
 /** An account's other slots are written too if they are this few, for a fix may read them. */
-const MOST_UNREAD_SLOTS = 64;
+const MAX_UNREAD_SLOTS = 64;
 
 /** The accounts and slots of its chain that a finding's replay read. */
 export function accountsRead({ replay }: Finding): Map<Address, Read> {
@@ -68,7 +68,7 @@ function addUnreadSlots(accounts: Map<Address, Read>, { target }: Finding): void
     if (account) slots.get(account)?.push([BigInt(slot as string), word as bigint]);
   }
   for (const [{ storage }, all] of slots) {
-    if (all.length <= MOST_UNREAD_SLOTS) for (const [slot, word] of all) storage.set(slot, word);
+    if (all.length <= MAX_UNREAD_SLOTS) for (const [slot, word] of all) storage.set(slot, word);
   }
 }
 

@@ -6,7 +6,7 @@ import { keyOf, sourceOf } from "../../execution/state-line.js";
 import type { Target } from "../target.js";
 import type { FrozenState } from "./frozen.js";
 
-const MOST_REMEMBERED = 200_000;
+const MAX_REMEMBERED = 200_000;
 const NO_ACCOUNT = { balance: 0n, nonce: 0n, code: new Uint8Array() };
 
 /** An engine drops what it has only read, and each replay has a new one. This spares them the wait. */
@@ -20,7 +20,7 @@ export function remembering(
     if (frozen && question.about !== "blockHash")
       return frozen.get(key) ?? (question.about === "account" ? NO_ACCOUNT : 0n);
     const answer = known.get(key) ?? ask(question);
-    if (known.size >= MOST_REMEMBERED) known.clear();
+    if (known.size >= MAX_REMEMBERED) known.clear();
     known.set(key, answer);
     return answer;
   });

@@ -16,8 +16,8 @@ import { type FrozenState, freeze, localLayer } from "./frozen.js";
 
 const FORMAT = "fork-state-1";
 /** Nothing that was read may be forgotten, since a development node could answer anew. */
-const MOST_VALUES = 2_000_000;
-const MOST_STORED = 200_000;
+const MAX_VALUES = 2_000_000;
+const MAX_STORED = 200_000;
 const SAVE_EVERY_MS = 60_000;
 
 /** The chain that a campaign starts from. Each value is fetched once, whichever workers need it. */
@@ -102,8 +102,8 @@ export class Fork {
     const key = keyOf(question);
     const known = this.#known.get(key);
     if (known !== undefined) return known;
-    if (this.#known.size >= MOST_VALUES) {
-      const message = `The campaign has read ${MOST_VALUES} values of the fork's state, which is the limit. Have the harness choose among a few accounts.`;
+    if (this.#known.size >= MAX_VALUES) {
+      const message = `The campaign has read ${MAX_VALUES} values of the fork's state, which is the limit. Have the harness choose among a few accounts.`;
       throw new CupelError("LIMIT_EXCEEDED", message);
     }
     this.#fetching++;
@@ -141,7 +141,7 @@ export class Fork {
     if (!this.#cacheKey || size === this.#known.size) return;
     // Another campaign may have added to it.
     await this.#load();
-    const kept = [...this.#known].slice(0, MOST_STORED);
+    const kept = [...this.#known].slice(0, MAX_STORED);
     await this.#cache.write(
       this.#cacheKey,
       kept.map(([key, answer]) => [key, toStored(answer)]),

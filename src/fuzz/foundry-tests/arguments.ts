@@ -24,7 +24,7 @@ export type Search = { verdict: Verdict; runs: number; calldata?: Hex };
 const { config: CONFIG } = resolveConfig({ maxTimeDelay: 0, maxBlockDelay: 0, maxValue: 0 });
 const SHRINK_TRIES = 2000;
 const SHRINK_MS = 10_000;
-const MOST_STORED_WORDS = 2000;
+const MAX_STORED_WORDS = 2000;
 
 export class Arguments {
   readonly #actions = new Map<AbiFunction, Action>();
@@ -44,7 +44,7 @@ export class Arguments {
     const codes = contracts.map(([, { code }]) => code);
     const constants = constantsOf(codes, sourcesOf(build));
     const stored = new Set(contracts.flatMap(([, { storage }]) => [...storage.values()]));
-    constants.numbers.push(...[...stored].slice(0, MOST_STORED_WORDS));
+    constants.numbers.push(...[...stored].slice(0, MAX_STORED_WORDS));
     const stock = {
       driver,
       config: CONFIG,

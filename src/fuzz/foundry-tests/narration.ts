@@ -15,7 +15,7 @@ import { count } from "../../wording.js";
 import type { Outcome, Suite } from "./messages.js";
 import type { TestResult } from "./results.js";
 
-const MOST_LOGS = 200;
+const MAX_LOGS = 200;
 const LONGEST_TEXT = 1000;
 
 /** Lines of a log keep their indentation, by which people lay out what a proof prints. */
@@ -23,9 +23,9 @@ function shownLogs(logs: string[]): string[] {
   const lines = logs.flatMap((log) => log.split("\n"));
   const gated = (line: string): string =>
     (/^ {0,16}/.exec(line)?.[0] ?? "") + inert(line.replace(/\p{Cc}\[[\d;]*m/gu, ""), LONGEST_TEXT);
-  if (lines.length <= MOST_LOGS) return lines.map(gated);
-  const half = MOST_LOGS / 2;
-  const gap = `… ${count(lines.length - MOST_LOGS, "line")} not shown`;
+  if (lines.length <= MAX_LOGS) return lines.map(gated);
+  const half = MAX_LOGS / 2;
+  const gap = `… ${count(lines.length - MAX_LOGS, "line")} not shown`;
   return [...lines.slice(0, half).map(gated), gap, ...lines.slice(-half).map(gated)];
 }
 

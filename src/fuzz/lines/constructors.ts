@@ -9,7 +9,7 @@ type Blocks = Map<number, CodeCoverage["blocks"][number]>;
 type Run = { code: Hex; hits: Uint32Array };
 
 /** Init code holds its arguments, so a factory can make any number of them. */
-const MOST_CODES = 512;
+const MAX_CODES = 512;
 
 const OUTCOMES: Partial<Record<Status, Outcome>> = {
   success: Outcome.Success,
@@ -66,7 +66,7 @@ export class Constructors {
   }
 
   #keep({ code, hits }: Run, outcome: Outcome): void {
-    if (!this.#codes.has(code) && this.#codes.size >= MOST_CODES) return;
+    if (!this.#codes.has(code) && this.#codes.size >= MAX_CODES) return;
     const blocks: Blocks = this.#codes.get(code) ?? new Map();
     this.#codes.set(code, blocks);
     for (const [pc, times] of hits.entries()) {

@@ -14,7 +14,7 @@ const NOTICE = z.object({
 
 const CAMPAIGNS = "cupel:campaigns";
 export const NOTICE_MS = 8000;
-const MOST_CAMPAIGNS = 1000;
+const MAX_CAMPAIGNS = 1000;
 
 function noticeKey(name: string): string {
   return `cupel:notice:${name}`;
@@ -61,7 +61,7 @@ function parseNotice(text: string | null | undefined): z.infer<typeof NOTICE> | 
 export async function readNotices(server: Server): Promise<Notice[]> {
   const { commands } = server;
   const notices = await server.attempt(async () => {
-    const listed = await commands.srandmember(CAMPAIGNS, MOST_CAMPAIGNS);
+    const listed = await commands.srandmember(CAMPAIGNS, MAX_CAMPAIGNS);
     const names = listed.filter((name) => NAME.test(name));
     const texts = names.length > 0 ? await commands.mget(names.map(noticeKey)) : [];
     const expired = names.filter((_, index) => texts[index] === null);

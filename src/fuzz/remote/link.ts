@@ -6,7 +6,7 @@ export type Envelope = {
   messages: Buffer[];
 };
 
-export const MOST_MESSAGES = 1000;
+export const MAX_MESSAGES = 1000;
 const FULL_BYTES = 1024 * 1024;
 const FIRST_RETRY_MS = 2000;
 const LAST_RETRY_MS = 4000;
@@ -59,7 +59,7 @@ export class Link {
     const messages: Buffer[] = [];
     let bytes = 0;
     for (const message of this.#outbox) {
-      if (bytes >= FULL_BYTES || messages.length === MOST_MESSAGES) break;
+      if (bytes >= FULL_BYTES || messages.length === MAX_MESSAGES) break;
       messages.push(message);
       bytes += message.length;
     }

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { VERSION } from "../../version.js";
-import { type Envelope, MOST_MESSAGES } from "./link.js";
+import { type Envelope, MAX_MESSAGES } from "./link.js";
 import type { Server } from "./server.js";
 
 /** The form of a letter's head never changes, so that any version can name any other. */
@@ -17,7 +17,7 @@ const HEAD = /^(\S{1,40}) ([0-9a-f]{12}) (\d{1,15}) (\d{1,15})$/;
 export const LIFETIME_MS = 60_000;
 export const BLOCK_MS = 5000;
 const PAUSE_MS = 250;
-const MOST_LETTERS = 10_000;
+const MAX_LETTERS = 10_000;
 const LETTERS_PER_READ = 100;
 
 export function describeEdition(edition: string): string {
@@ -32,7 +32,7 @@ function keyOf(name: string): string {
 function letterOf(fields: Buffer[]): Letter | undefined {
   const [head, ...messages] = fields.filter((_, index) => index % 2 === 1);
   const [, edition, from, first, received] = HEAD.exec(`${head?.subarray(0, 200)}`) ?? [];
-  if (!edition || !from || messages.length > MOST_MESSAGES) return undefined;
+  if (!edition || !from || messages.length > MAX_MESSAGES) return undefined;
   return { edition, from, first: Number(first), received: Number(received), messages };
 }
 
@@ -61,7 +61,7 @@ export class Mailbox {
     const head = `${EDITION} ${this.name} ${first} ${received}`;
     const fields = [head, ...messages].flatMap((value) => ["", value]);
     await this.#server.attempt(() =>
-      this.#server.commands.xadd(keyOf(to), "NOMKSTREAM", "MAXLEN", MOST_LETTERS, "*", ...fields),
+      this.#server.commands.xadd(keyOf(to), "NOMKSTREAM", "MAXLEN", MAX_LETTERS, "*", ...fields),
     );
   }
 

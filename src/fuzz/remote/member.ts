@@ -33,7 +33,7 @@ export type Desk = {
 };
 
 /** Every report decodes every sample, and a few threads' tell as much as thousands'. */
-const MOST_SAMPLERS = 8;
+const MAX_SAMPLERS = 8;
 
 /** A worker on another machine, as its coordinator sees it. */
 export class Member {
@@ -158,7 +158,7 @@ export class Member {
   #sampled(thread: number, tidings: Tidings): Tidings {
     return withEarlier(tidings, this.#tidings.get(thread), (action) => {
       const samplers = this.#desk.samplers[action] as Set<number>;
-      if (samplers.size < MOST_SAMPLERS) samplers.add(this.#first + thread);
+      if (samplers.size < MAX_SAMPLERS) samplers.add(this.#first + thread);
       return samplers.has(this.#first + thread);
     });
   }

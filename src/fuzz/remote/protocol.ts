@@ -10,10 +10,10 @@ import { pack, unpack } from "./codec.js";
 import { address, data, natural, word } from "./scalars.js";
 import { TIDINGS } from "./tidings.js";
 
-export const MOST_THREADS = 256;
+export const MAX_THREADS = 256;
 /** These two are of JSON, before it is deflated. */
-const MOST_REPORT_BYTES = 16 * 1024 * 1024;
-const MOST_PLAN_BYTES = 256 * 1024 * 1024;
+const MAX_REPORT_BYTES = 16 * 1024 * 1024;
+const MAX_PLAN_BYTES = 256 * 1024 * 1024;
 
 /** How often a worker reports: the first in a small crew, the second in one of 1,000 or more. */
 export const [QUICKEST_PACE_MS, SLOWEST_PACE_MS] = [1000, 10_000];
@@ -29,7 +29,7 @@ export function patienceAt(pace: number): number {
   return 8000 + 2 * pace;
 }
 
-const thread = natural.lt(MOST_THREADS);
+const thread = natural.lt(MAX_THREADS);
 
 const STEPS: z.ZodType<Step[]> = z
   .array(
@@ -59,7 +59,7 @@ const REPORT = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("join"),
     name: z.string(),
-    threads: z.int().min(1).max(MOST_THREADS),
+    threads: z.int().min(1).max(MAX_THREADS),
   }),
   z.object({ type: z.literal("progress"), thread, tidings: TIDINGS }),
   z.object({ type: z.literal("discovery"), steps: STEPS }),
@@ -106,11 +106,11 @@ const INSTRUCTION = z.discriminatedUnion("type", [
 export type Instruction = z.input<typeof INSTRUCTION>;
 
 export function readReports(message: Buffer): Report[] {
-  return z.array(REPORT).parse(unpack(message, MOST_REPORT_BYTES));
+  return z.array(REPORT).parse(unpack(message, MAX_REPORT_BYTES));
 }
 
 export function readInstructions(message: Buffer): Instruction[] {
-  return z.array(INSTRUCTION).parse(unpack(message, MOST_PLAN_BYTES));
+  return z.array(INSTRUCTION).parse(unpack(message, MAX_PLAN_BYTES));
 }
 
 export type RemotePlan = Pick<Plan, "target" | "seed" | "saved">;
@@ -132,7 +132,7 @@ export function packPlan({ target, seed, saved }: RemotePlan): Buffer {
   try {
     readPlan(packed);
   } catch {
-    const message = `The target and its saved sequences are over the ${MOST_PLAN_BYTES} bytes that a worker takes. Start from a smaller corpus.`;
+    const message = `The target and its saved sequences are over the ${MAX_PLAN_BYTES} bytes that a worker takes. Start from a smaller corpus.`;
     throw new CupelError("LIMIT_EXCEEDED", message);
   }
   return packed;
@@ -142,5 +142,5 @@ export function packPlan({ target, seed, saved }: RemotePlan): Buffer {
 export function readPlan(packed: Buffer): RemotePlan {
   const target = z.custom<Target>((given) => typeof Object(given).config === "object");
   const saved = z.custom<Plan["saved"]>(Array.isArray);
-  return z.object({ target, seed: z.int(), saved }).parse(unpack(packed, MOST_PLAN_BYTES));
+  return z.object({ target, seed: z.int(), saved }).parse(unpack(packed, MAX_PLAN_BYTES));
 }

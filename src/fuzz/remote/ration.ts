@@ -9,7 +9,7 @@ type Share = {
 
 const FIRST_GRANT = 2000;
 const LEAST_GRANT = 100;
-const MOST_GROWTH = 16;
+const MAX_GROWTH = 16;
 
 /**
  * Shares out a test limit among threads that come and go. Exactly that many calls are made: what a
@@ -53,7 +53,7 @@ export class Ration {
     this.#shares.set(thread, share);
     share.used = share.granted;
     const { last } = share;
-    const growth = last && Math.min(MOST_GROWTH, this.horizonMs / Math.max(1, now - last.at));
+    const growth = last && Math.min(MAX_GROWTH, this.horizonMs / Math.max(1, now - last.at));
     const calls = last && growth ? Math.ceil(last.calls * growth) : FIRST_GRANT;
     return new Promise((grant) => {
       share.wish = { grant, calls };

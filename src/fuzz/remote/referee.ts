@@ -10,7 +10,7 @@ const BATCH = 32;
 /** Past this many sequences, workers get no calls until it has caught up. */
 const LONG_BACKLOG = 256;
 /** In bytes, roughly. Past it, sequences are dropped. */
-const MOST_BACKLOG_SIZE = 256 * 1024 * 1024;
+const MAX_BACKLOG_SIZE = 256 * 1024 * 1024;
 const STEP_SIZE = 256;
 
 function sizeOf(steps: Step[]): number {
@@ -56,7 +56,7 @@ export class Referee {
   /** A sequence that may cover something new. */
   consider(steps: Step[]): void {
     const size = sizeOf(steps);
-    if (this.#backlogSize + size > MOST_BACKLOG_SIZE) return;
+    if (this.#backlogSize + size > MAX_BACKLOG_SIZE) return;
     this.#backlogSize += size;
     this.#backlog.push({ steps, size });
     this.#wake?.();

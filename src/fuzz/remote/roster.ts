@@ -8,8 +8,8 @@ import { type Instruction, paceFor, patienceAt, QUICKEST_PACE_MS } from "./proto
 import type { Server } from "./server.js";
 import { StandingOrders } from "./standing-orders.js";
 
-const MOST_MEMBERS = 4096;
-const MOST_REFUSALS = 8;
+const MAX_MEMBERS = 4096;
+const MAX_REFUSALS = 8;
 /** A grant lasts for so many reports. */
 const REPORTS_PER_GRANT = 5;
 /** For how long a worker may hold calls that others wait for, and make none. */
@@ -87,8 +87,8 @@ export class Roster {
   }
 
   #admit(letter: Letter, desk: Desk): void {
-    if (this.#members.size >= MOST_MEMBERS) {
-      if (!this.#wasFull) desk.note(`No more workers can join: ${MOST_MEMBERS} is the limit.`);
+    if (this.#members.size >= MAX_MEMBERS) {
+      if (!this.#wasFull) desk.note(`No more workers can join: ${MAX_MEMBERS} is the limit.`);
       this.#wasFull = true;
       return;
     }
@@ -106,7 +106,7 @@ export class Roster {
   }
 
   #refuse(edition: string, desk: Desk): void {
-    if (this.#refused.has(edition) || this.#refused.size >= MOST_REFUSALS) return;
+    if (this.#refused.has(edition) || this.#refused.size >= MAX_REFUSALS) return;
     this.#refused.add(edition);
     desk.note(
       `A worker runs ${inert(describeEdition(edition))} and this is ${describeEdition(EDITION)}, so it cannot join. Install one version on both.`,

@@ -2,7 +2,7 @@ import type { Order } from "../messages.js";
 import { pack } from "./codec.js";
 import type { Instruction } from "./protocol.js";
 
-const MOST_HISTORY_BYTES = 64 * 1024 * 1024;
+const MAX_HISTORY_BYTES = 64 * 1024 * 1024;
 
 function packOrders(orders: Order[]): Buffer {
   return pack(orders.map((order): Instruction => ({ type: "order", order })));
@@ -47,6 +47,6 @@ export class StandingOrders {
 
   #keep(message: Buffer): void {
     this.#historyBytes += message.length;
-    if (this.#historyBytes <= MOST_HISTORY_BYTES) this.#history.push(message);
+    if (this.#historyBytes <= MAX_HISTORY_BYTES) this.#history.push(message);
   }
 }

@@ -28,7 +28,7 @@ export const NO_TIDINGS: Tidings = {
   samples: [],
 };
 
-const MOST_LISTED = 64;
+const MAX_LISTED = 64;
 const REVERT = z.object({ status: z.enum(STATUSES), output: hex(/^0x[0-9a-f]{0,2048}$/) });
 
 const INJECTION = z.object({
@@ -40,7 +40,7 @@ const INJECTION = z.object({
   steps: z.array(
     z.object({
       reverts: natural,
-      reasons: z.array(REVERT.extend({ count: natural })).max(MOST_LISTED),
+      reasons: z.array(REVERT.extend({ count: natural })).max(MAX_LISTED),
     }),
   ),
 });
@@ -57,14 +57,14 @@ export const TIDINGS: z.ZodType<Tidings> = z.object({
   calls: natural,
   sequences: natural,
   actions: z.array(
-    z.object({ calls: natural, reverts: natural, failures: z.array(REVERT).max(MOST_LISTED) }),
+    z.object({ calls: natural, reverts: natural, failures: z.array(REVERT).max(MAX_LISTED) }),
   ),
   corpusSize: natural,
   ignoredAsserts: z.array(natural),
   checked: z.array(natural),
   unchecked: z.array(natural),
   injections: z.array(INJECTION),
-  samples: z.array(SAMPLE).max(MOST_LISTED),
+  samples: z.array(SAMPLE).max(MAX_LISTED),
 });
 
 /** The earlier tidings were never sent, and may be the last word on an injection that was cleared. */
@@ -94,7 +94,7 @@ export function withEarlier(
     const all = [...(earlier?.actions[index]?.failures ?? []), ...action.failures];
     return {
       ...action,
-      failures: all.length > 0 && wanted(index) ? all.slice(0, MOST_LISTED) : [],
+      failures: all.length > 0 && wanted(index) ? all.slice(0, MAX_LISTED) : [],
     };
   });
   return { ...tidings, actions };

@@ -19,9 +19,9 @@ export type Shelf = (typeof SHELVES)[number];
 /** `skipped` has files, by their paths within the corpus, under the cause. */
 export type Loaded = { entries: SavedStep[][]; skipped: Map<string, string[]> };
 
-const MOST_ENTRY_BYTES = 16 * 1024 * 1024;
-const MOST_CORPUS_BYTES = 512 * 1024 * 1024;
-const MOST_NAMED = 5;
+const MAX_ENTRY_BYTES = 16 * 1024 * 1024;
+const MAX_CORPUS_BYTES = 512 * 1024 * 1024;
+const MAX_NAMED = 5;
 
 /** Echidna's names are such numbers too. */
 function numberOf(content: string): bigint {
@@ -48,16 +48,15 @@ export class CorpusFolder {
     const loaded: Loaded = { entries: [], skipped: new Map() };
     let size = 0;
     const read = async (file: string): Promise<SavedStep[] | Fault> => {
-      if (size > MOST_CORPUS_BYTES)
-        return { cause: `past the limit of ${MOST_CORPUS_BYTES} bytes` };
+      if (size > MAX_CORPUS_BYTES) return { cause: `past the limit of ${MAX_CORPUS_BYTES} bytes` };
       try {
-        const text = await readText(join(this.path, file), MOST_ENTRY_BYTES);
+        const text = await readText(join(this.path, file), MAX_ENTRY_BYTES);
         size += text.length;
         return parseEntry(text);
       } catch (error) {
         const isTooLarge = toFailure(error).code === "LIMIT_EXCEEDED";
         return {
-          cause: isTooLarge ? `larger than ${MOST_ENTRY_BYTES} bytes` : "that cannot be read",
+          cause: isTooLarge ? `larger than ${MAX_ENTRY_BYTES} bytes` : "that cannot be read",
         };
       }
     };
@@ -109,7 +108,7 @@ export async function createFolder(path: string, setting: string): Promise<void>
 }
 
 function some(names: string[]): string {
-  return someOf([...new Set(names)], MOST_NAMED, (name) => inert(name, 200));
+  return someOf([...new Set(names)], MAX_NAMED, (name) => inert(name, 200));
 }
 
 /** `unfit` has, for each entry that was skipped, the function that it calls in vain. */

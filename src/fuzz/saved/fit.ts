@@ -17,10 +17,10 @@ export type Fit = { calls: Call[]; isWhole: boolean };
 export type Fitted = Fit | { unfit: string };
 
 /** What the engine has room for. */
-const MOST_WORDS = 32_768;
+const MAX_WORDS = 32_768;
 
 function isTooLong(call: Call | undefined): boolean {
-  return call !== undefined && call.words.length > MOST_WORDS * INTS;
+  return call !== undefined && call.words.length > MAX_WORDS * INTS;
 }
 
 export class Fitter {

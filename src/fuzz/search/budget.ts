@@ -13,7 +13,7 @@ const PROBES_PER_ROOT_OF_CALLS = 8;
 
 const FREE_TRIMMING = 1_000_000;
 const TRIMMING_SHARE = 0.05;
-const MOST_TRIMMING = 2000;
+const MAX_TRIMMING = 2000;
 
 export class Budget {
   /** New coverage that the solver has led to. */
@@ -38,7 +38,7 @@ export class Budget {
   /** How many calls the next entry's trimming may make. */
   trimming(): number {
     const allowed = FREE_TRIMMING / this.#probeCost() + TRIMMING_SHARE * this.#tally.steps;
-    return Math.min(MOST_TRIMMING, (allowed - this.trimmed) / 4);
+    return Math.min(MAX_TRIMMING, (allowed - this.trimmed) / 4);
   }
 
   /** The mean so far, which tells light contracts from heavy ones. */

@@ -10,7 +10,7 @@ import { bytesTree, contentOf, nodesOf, replace, type Tree } from "../calls/tree
 import { pushBytes, wordAt, wordsToBytes } from "../calls/words.js";
 import type { Study } from "./study.js";
 
-const MOST_PLACES = 8;
+const MAX_PLACES = 8;
 
 /** Where an operand is an input as it stands: the call with the other operand there instead. */
 export function substitutions(
@@ -88,7 +88,7 @@ function withBytes(node: Tree, bytes: Buffer): Tree | undefined {
 
 /** Fields are mostly at either end of the bytes, or near it. */
 function likeliest(places: number[], random: Random): Set<number> {
-  if (places.length <= MOST_PLACES) return new Set(places);
+  if (places.length <= MAX_PLACES) return new Set(places);
   const distances = [0, 1, random.scaled(places.length), random.scaled(places.length)];
   return new Set(
     distances.flatMap((distance) => [places[distance], places.at(-1 - distance)] as number[]),

@@ -15,7 +15,7 @@ export type Entry = {
 };
 
 /** Memory stays flat: past this many entries of one merit, a new one takes an old one's place. */
-const MOST_OF_A_MERIT = 4096;
+const MAX_PER_MERIT = 4096;
 
 const SHARES: [Merit, number][] = [
   ["coverage", 40],
@@ -57,7 +57,7 @@ export class Corpus {
       merit === "approach" || merit === "optimum"
         ? entries.findIndex((entry) => entry.key === key)
         : -1;
-    if (old < 0 && entries.length >= MOST_OF_A_MERIT) old = this.#random.below(entries.length);
+    if (old < 0 && entries.length >= MAX_PER_MERIT) old = this.#random.below(entries.length);
     if (old >= 0) (entries.splice(old, 1)[0] as Entry).outdone = true;
     const entry = { calls, merit, key, picks: 0, outdone: false };
     entries.push(entry);
@@ -65,7 +65,7 @@ export class Corpus {
     if (merit === "magnitude") return;
 
     const waiting = this.#unexamined[merit === "coverage" ? 0 : 1];
-    if (waiting.length >= MOST_OF_A_MERIT) waiting.shift();
+    if (waiting.length >= MAX_PER_MERIT) waiting.shift();
     waiting.push(entry);
   }
 

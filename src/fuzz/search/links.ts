@@ -11,8 +11,8 @@ export type Producer = (calls: readonly Call[]) => bigint[][];
 /** `value` is the word at `place` among those that the call at `source` produced. */
 export type Link = { value: bigint; source: number; place: number };
 
-const MOST_WORDS = 256;
-const MOST_LINKS = 8;
+const MAX_WORDS = 256;
+const MAX_LINKS = 8;
 
 function wordsIn(hex: string): bigint[] {
   return (hex.match(/.{64}/g) ?? []).map((word) => BigInt(`0x${word}`));
@@ -24,12 +24,12 @@ export function producerOn(testbed: Testbed): Producer {
     return calls.map((call) => {
       const words: bigint[] = [];
       const add = (more: bigint[]): void => {
-        if (words.length < MOST_WORDS) words.push(...more.slice(0, MOST_WORDS));
+        if (words.length < MAX_WORDS) words.push(...more.slice(0, MAX_WORDS));
       };
       const tracer: Tracer = {
         hash: (_, digest) => add([digest]),
         log: ({ topics, data }) =>
-          add([...topics.slice(1).map(BigInt), ...wordsIn(data.slice(2, 2 + 64 * MOST_WORDS))]),
+          add([...topics.slice(1).map(BigInt), ...wordsIn(data.slice(2, 2 + 64 * MAX_WORDS))]),
         exit: ({ output }) => add(wordsIn(Buffer.from(output.subarray(0, 128)).toString("hex"))),
       };
       testbed.evm.traced(tracer, () => testbed.send(call));
@@ -50,7 +50,7 @@ export function linksIn(calls: readonly Call[], produce: Producer, limits: Limit
     return [{ value, source, place: produced[source]?.indexOf(value) ?? 0 }];
   });
   // The ids that the last calls use are the ones that the failure depends on.
-  return links.slice(0, MOST_LINKS).sort((a, b) => a.source - b.source);
+  return links.slice(0, MAX_LINKS).sort((a, b) => a.source - b.source);
 }
 
 /** Which of a call's inputs are an argument or a value with this number. */

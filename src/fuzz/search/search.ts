@@ -19,7 +19,7 @@ import { trim } from "./trimming.js";
 
 /** An entry is branched out from until it has been picked this often, and seldom after that. */
 const FRESH_PICKS = 200;
-const MOST_NOTABLE = 32;
+const MAX_NOTABLE = 32;
 /** The percentage of rounds that go to injected sequences. Their runs are short. */
 const INJECTED_SHARE = 70;
 
@@ -161,7 +161,7 @@ export class Search {
     const { action } = call;
     if (action === WAIT) return;
     this.#notable[action.index] = [
-      ...(this.#notable[action.index] ?? []).slice(1 - MOST_NOTABLE),
+      ...(this.#notable[action.index] ?? []).slice(1 - MAX_NOTABLE),
       call,
     ];
     if (this.generator.isMadeByCore(action)) this.#improviser.remember(action.index, call);

@@ -10,11 +10,11 @@ import type { Corpus } from "./corpus.js";
 import type { Mark, Probed, Runner } from "./runner.js";
 import { Study, type Variation } from "./study.js";
 
-const MOST_PROBES = { thoroughly: 300, briefly: 80 };
-const MOST_GOALS = 96;
-const MOST_REPAIRS = 14;
-const MOST_STEPS = 20;
-const MOST_RETREATS = 3;
+const MAX_PROBES = { thoroughly: 300, briefly: 80 };
+const MAX_GOALS = 96;
+const MAX_REPAIRS = 14;
+const MAX_STEPS = 20;
+const MAX_RETREATS = 3;
 
 function identity({ sender, seconds, blocks, words }: Call): string {
   return `${sender} ${seconds} ${blocks} ${words}`;
@@ -40,9 +40,9 @@ export class Solver {
   }
 
   /** Tries variants of a call as the next of the runner's sequence. */
-  solve(call: Call, effort: keyof typeof MOST_PROBES = "briefly"): void {
+  solve(call: Call, effort: keyof typeof MAX_PROBES = "briefly"): void {
     this.#mark = this.#runner.mark();
-    this.#lastProbe = this.#runner.probes + MOST_PROBES[effort];
+    this.#lastProbe = this.#runner.probes + MAX_PROBES[effort];
     const study = this.#study(this.#repair(this.#probe(call) as Probed));
     for (const goal of this.#goals(study)) {
       if (this.#isSpent) return;
@@ -96,7 +96,7 @@ export class Solver {
     }
     return goals
       .sort((a, b) => a.rank - b.rank)
-      .slice(0, MOST_GOALS)
+      .slice(0, MAX_GOALS)
       .map(({ index }) => index);
   }
 
@@ -121,7 +121,7 @@ export class Solver {
     const tried = new Set([first.x, second.x]);
     let [p, q] = [second, first];
     let next = root(p, q);
-    for (let steps = 0; steps < MOST_STEPS && next !== undefined && !tried.has(next); steps++) {
+    for (let steps = 0; steps < MAX_STEPS && next !== undefined && !tried.has(next); steps++) {
       tried.add(next);
       const result = this.#probe(input.set(next));
       if (result) yield result;
@@ -130,7 +130,7 @@ export class Solver {
         next = root(p, q);
       } else {
         // Out of range, or off the path. Part of the way is progress, which others may complete.
-        next = steps < MOST_RETREATS ? q.x + (next - q.x) / 2n : undefined;
+        next = steps < MAX_RETREATS ? q.x + (next - q.x) / 2n : undefined;
       }
     }
 
@@ -153,7 +153,7 @@ export class Solver {
 
   /** Gets a call that reverts further, one failed check at a time, but not back to `origin`. */
   #repair(start: Probed, origin?: Call): Probed {
-    const rounds = origin ? 2 : MOST_REPAIRS;
+    const rounds = origin ? 2 : MAX_REPAIRS;
     let best = start;
     const seen = new Set([start.call, origin ?? start.call].map(identity));
     for (let round = 0; round < rounds && !best.succeeded && !this.#isSpent; round++) {

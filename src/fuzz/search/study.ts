@@ -9,8 +9,8 @@ export type Prober = (call: Call | undefined) => Probed | undefined;
 /** A run with one input at `x`. Its first `shared` comparisons are those of the base. */
 export type Variation = { input: Input; x: bigint; run: Probed; shared: number };
 
-const MOST_INPUTS = 16;
-const MOST_PAIRS = 4;
+const MAX_INPUTS = 16;
+const MAX_PAIRS = 4;
 
 /** One run of a call, and how its comparisons respond to each of its inputs. */
 export class Study {
@@ -30,7 +30,7 @@ export class Study {
       this.inputs.splice(random.below(place + 1), 0, input);
       this.#places.set(input, place);
     }
-    this.inputs.splice(MOST_INPUTS);
+    this.inputs.splice(MAX_INPUTS);
   }
 
   /** The variations that reach the comparison and change its operands, one for each input. */
@@ -50,7 +50,7 @@ export class Study {
       return (input.role === "argument" ? [1n, leap] : [1n]).flatMap((by) => this.#move(input, by));
     });
     const nudges = singles.filter(({ input, x }) => (x - input.value) ** 2n === 1n);
-    const pairs = nudges.flatMap((nudge) => this.#paired(nudge, nudges)).slice(0, MOST_PAIRS);
+    const pairs = nudges.flatMap((nudge) => this.#paired(nudge, nudges)).slice(0, MAX_PAIRS);
     return [...singles, ...pairs.flatMap(({ input, step }) => this.#move(input, step))];
   }
 

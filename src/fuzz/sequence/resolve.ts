@@ -16,10 +16,10 @@ import { addressOf, haveShapes, placed, type Scope, templatesOf, wordOf } from "
 /** Gives what is wrong with a step for the use at hand, if anything is. */
 export type Objection = (pattern: Pattern, callable: Callable | undefined) => string | undefined;
 
-const MOST_STEPS = 1000;
+const MAX_STEPS = 1000;
 /** What the engine has room for in one call. */
-const MOST_WORDS = 30_000;
-const MOST_LISTED = 8;
+const MAX_WORDS = 30_000;
+const MAX_LISTED = 8;
 
 const CALLDATA: Field = { name: "data", type: { kind: "bytes" } };
 
@@ -32,8 +32,8 @@ export function readSequence(text: string, cast: Cast, object: Objection): Patte
     const objection = object(pattern, callable);
     if (objection) throw mistakeAt(text, step.at, objection);
     const times = step.times ? Number(numberOf(step.times, "The count", 32, scope)) : 1;
-    if (patterns.length + times > MOST_STEPS) {
-      const message = `A sequence may have ${MOST_STEPS} steps at most.`;
+    if (patterns.length + times > MAX_STEPS) {
+      const message = `A sequence may have ${MAX_STEPS} steps at most.`;
       throw mistakeAt(text, step.at, message, "LIMIT_EXCEEDED");
     }
     if (times === 0) throw mistakeAt(text, step.at, "A step runs at least once.");
@@ -86,7 +86,7 @@ function parametersOf(callable: Callable): Field[] {
 
 function listed(callables: Callable[]): string {
   const isOneContract = new Set(callables.map(({ address }) => address)).size === 1;
-  return someOf(callables, MOST_LISTED, ({ address, signature }) =>
+  return someOf(callables, MAX_LISTED, ({ address, signature }) =>
     inert(isOneContract ? signature : `${address}.${signature}`),
   );
 }
@@ -151,8 +151,8 @@ function wordsIn(template: Template): number {
 
 function invocationOf(call: WrittenCall, callable: Callable, scope: Scope): Invocation {
   const args = templatesOf(parametersOf(callable), call.args, "", scope);
-  if (wordsIn(args) > MOST_WORDS) {
-    const message = `These arguments are too large: a call may have about ${MOST_WORDS / 3} values.`;
+  if (wordsIn(args) > MAX_WORDS) {
+    const message = `These arguments are too large: a call may have about ${MAX_WORDS / 3} values.`;
     throw mistakeAt(scope.text, call.at, message, "LIMIT_EXCEEDED");
   }
   return { to: callable.address, signature: callable.signature, args };

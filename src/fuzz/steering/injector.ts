@@ -37,9 +37,9 @@ export type InjectorParts = {
 /** `judged` is how many of the worker's findings have been looked at for it, or came before it. */
 type Injection = { moulds: Mould[]; count: InjectionCount; judged: number };
 
-const MOST_BETWEEN = 3;
-const MOST_AFTER = 16;
-const MOST_REASONS = 6;
+const MAX_BETWEEN = 3;
+const MAX_AFTER = 16;
+const MAX_REASONS = 6;
 const WORDED_REVERT = /^0x(08c379a0|4e487b71)/;
 
 /** A custom error is one reason, whatever its arguments. */
@@ -110,12 +110,12 @@ export class Injector {
     const gapShare = isLoose && !isAlone ? random.pick([0, 20, 60]) : 0;
     runner.restart();
     if (isLoose && !isAlone && random.chance(25))
-      recall(LONGEST_SEQUENCE - (MOST_BETWEEN + 1) * moulds.length - MOST_AFTER);
+      recall(LONGEST_SEQUENCE - (MAX_BETWEEN + 1) * moulds.length - MAX_AFTER);
 
     const known = { discoveries: runner.discoveries.length, tests: runner.falsified.size };
     let reverts = 0;
     for (const [index, mould] of moulds.entries()) {
-      if (index > 0 && random.chance(gapShare)) improvise(1 + random.below(MOST_BETWEEN));
+      if (index > 0 && random.chance(gapShare)) improvise(1 + random.below(MAX_BETWEEN));
       runner.step(this.#call(mould, isLoose), (flow) => {
         if (flow === Flow.Success) return;
         reverts++;
@@ -124,7 +124,7 @@ export class Injector {
     }
     count.runs++;
     if (reverts === 0) count.completed++;
-    if (reverts === 0 && !isAlone) improvise(random.scaled(MOST_AFTER));
+    if (reverts === 0 && !isAlone) improvise(random.scaled(MAX_AFTER));
     if (runner.discoveries.length > known.discoveries) count.discoveries++;
     count.broke.push(...[...runner.falsified.keys()].slice(known.tests));
   }
@@ -148,6 +148,6 @@ export class Injector {
     const known = step.reasons.find((reason) => isAlike(reason, revert));
     step.reverts++;
     if (known) known.count++;
-    else if (step.reasons.length < MOST_REASONS) step.reasons.push({ ...revert, count: 1 });
+    else if (step.reasons.length < MAX_REASONS) step.reasons.push({ ...revert, count: 1 });
   }
 }

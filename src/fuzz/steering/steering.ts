@@ -32,10 +32,10 @@ type Injection = {
 
 type Sample = { id: number; callable: Callable; counts: Map<number, SampleCount> };
 
-const MOST_INJECTIONS = 64;
-const MOST_CLEARED = 8;
-const MOST_SAMPLES = 32;
-const MOST_REVERTS = 5;
+const MAX_INJECTIONS = 64;
+const MAX_CLEARED = 8;
+const MAX_SAMPLES = 32;
+const MAX_REVERTS = 5;
 
 function sum<T>(items: T[], part: (item: T) => number): number {
   return items.reduce((total, item) => total + part(item), 0);
@@ -60,8 +60,8 @@ export class Steering {
       const message = "Each call of a stateless test starts afresh. Inject one call at a time.";
       throw new CupelError("INVALID_ARGUMENT", message);
     }
-    if (this.#injections.filter((one) => one.pointsAfter === undefined).length >= MOST_INJECTIONS) {
-      const message = `${MOST_INJECTIONS} sequences are being fuzzed, which is the limit. Call clear_fuzz_priorities.`;
+    if (this.#injections.filter((one) => one.pointsAfter === undefined).length >= MAX_INJECTIONS) {
+      const message = `${MAX_INJECTIONS} sequences are being fuzzed, which is the limit. Call clear_fuzz_priorities.`;
       throw new CupelError("LIMIT_EXCEEDED", message);
     }
     const id = ++this.#lastId.injection;
@@ -71,7 +71,7 @@ export class Steering {
   }
 
   clear(points: number): void {
-    this.#injections = this.#injections.slice(-MOST_CLEARED);
+    this.#injections = this.#injections.slice(-MAX_CLEARED);
     for (const injection of this.#injections) injection.pointsAfter ??= points;
     this.#parts.crew.tell({ type: "clear" });
   }
@@ -83,8 +83,8 @@ export class Steering {
     if (objection) throw new CupelError("INVALID_ARGUMENT", objection);
     if (!callable) this.#samples = [];
     else if (!this.#samples.some((sample) => sample.callable === callable)) {
-      if (this.#samples.length >= MOST_SAMPLES) {
-        const message = `${MOST_SAMPLES} functions are being sampled, which is the limit. Pass off first.`;
+      if (this.#samples.length >= MAX_SAMPLES) {
+        const message = `${MAX_SAMPLES} functions are being sampled, which is the limit. Pass off first.`;
         throw new CupelError("LIMIT_EXCEEDED", message);
       }
       this.#samples.push({ id: ++this.#lastId.sample, callable, counts: new Map() });
@@ -161,7 +161,7 @@ export class Steering {
         reverts.set(`${index} ${reason}`, { step: index + 1, call, reason, count: known + count });
       }
     }
-    return [...reverts.values()].sort((a, b) => b.count - a.count).slice(0, MOST_REVERTS);
+    return [...reverts.values()].sort((a, b) => b.count - a.count).slice(0, MAX_REVERTS);
   }
 
   /** A finding must be one that the campaign's own settings allow. */

@@ -19,7 +19,7 @@ export type Deployed = { address: Address; contract: Contract };
 type Entry = Omit<Action, "index">;
 
 /** The most words that the smallest arguments of a function may take. */
-const MOST_ARGUMENT_WORDS = 4096;
+const MAX_ARGUMENT_WORDS = 4096;
 
 export function isReadOnly({ stateMutability }: AbiFunction): boolean {
   return stateMutability === "view" || stateMutability === "pure";
@@ -120,7 +120,7 @@ export function listCallables(driver: Driver, contracts: Deployed[], actions: Ac
   const known = new Map(actions.map((action) => [action.address + action.signature, action]));
   return contracts
     .flatMap((deployed) => entriesOf(driver, deployed))
-    .filter(({ form }) => form.least <= MOST_ARGUMENT_WORDS)
+    .filter(({ form }) => form.least <= MAX_ARGUMENT_WORDS)
     .map((entry) => known.get(entry.address + entry.signature) ?? { index: -1, ...entry });
 }
 
@@ -134,10 +134,10 @@ export function listActions(
   const wanted = applyFilter(entries, target, warnings).filter((entry) => matters(entry, target));
   const actions: Action[] = [];
   for (const entry of wanted) {
-    if (entry.form.least <= MOST_ARGUMENT_WORDS) actions.push({ index: actions.length, ...entry });
+    if (entry.form.least <= MAX_ARGUMENT_WORDS) actions.push({ index: actions.length, ...entry });
     else
       warnings.push(
-        `${inert(entry.signature)} is never called: its arguments take more than ${MOST_ARGUMENT_WORDS} words.`,
+        `${inert(entry.signature)} is never called: its arguments take more than ${MAX_ARGUMENT_WORDS} words.`,
       );
   }
   return actions;

@@ -12,7 +12,7 @@ import { titleOf } from "./finding.js";
 import { badge, code, facts, hint, meter, muted, table } from "./parts.js";
 import { percent } from "./words.js";
 
-const MOST_REASONS = 3;
+const MAX_REASONS = 3;
 
 function verdictOf(test: TestReport): [badge: HTMLElement, detail: Child] {
   const { type, status, value, error, explanation, transactions } = test;
@@ -53,7 +53,7 @@ export function functionTable(functions: FunctionReport[], main: string | null):
     ],
     grouped(calls),
     [percent(reverts, calls), meter(reverts, calls, "doubt")],
-    revertReasons.slice(0, MOST_REASONS).map((reason) => h("div", "", code(reason))),
+    revertReasons.slice(0, MAX_REASONS).map((reason) => h("div", "", code(reason))),
   ]);
   return table(["Function", "#Calls", "#Reverted", "Commonest reasons"], rows);
 }
@@ -66,7 +66,7 @@ export function injectionTable(injections: InjectionReport[]): HTMLElement {
     grouped(yielded.discoveries),
     [
       yielded.broke.map((test) => h("div", "", badge("bad", "broke"), " ", code(test))),
-      reverts.slice(0, MOST_REASONS).map(({ step, reason, count }) => {
+      reverts.slice(0, MAX_REASONS).map(({ step, reason, count }) => {
         return h(
           "div",
           "",

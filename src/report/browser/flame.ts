@@ -18,7 +18,7 @@ type Flame = {
   children: Map<string, Flame>;
 };
 
-const MOST_LEVELS = 24;
+const MAX_LEVELS = 24;
 const NARROWEST_SHARE = 0.003;
 const SHADES = 6;
 
@@ -91,7 +91,7 @@ export function flameGraph(rows: Row[], showRow: (index: number) => void): Child
       let start = left;
       for (const child of children) {
         const share = (width * child.gas) / Math.max(flame.gas, sum, 1);
-        if (share < NARROWEST_SHARE || level >= MOST_LEVELS) hidden += child.calls;
+        if (share < NARROWEST_SHARE || level >= MAX_LEVELS) hidden += child.calls;
         else place(child, level + 1, start, share);
         start += share;
       }

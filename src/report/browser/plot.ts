@@ -10,7 +10,7 @@ type Mark = Timeline["marks"][number];
 
 const HEIGHT = 220;
 const PAPER_WIDTH = 820;
-const MOST_LISTED = 50;
+const MAX_LISTED = 50;
 const SIGNS = { finding: "✕", injection: "▼" };
 
 /** A canvas does not follow the theme, so these read on light, on dark and on paper. */
@@ -95,7 +95,7 @@ export class Plot {
 
 /** Every finding, and the latest injections. */
 function listOf(marks: Mark[]): Child {
-  const older = marks.filter(({ kind }) => kind === "injection").slice(0, -MOST_LISTED);
+  const older = marks.filter(({ kind }) => kind === "injection").slice(0, -MAX_LISTED);
   const rows = marks
     .filter((mark) => !older.includes(mark))
     .map(({ seconds, kind, label }) => [

@@ -12,7 +12,7 @@ import { percent } from "./words.js";
 /** A file, or a folder with the files directly in it. */
 type Row = { depth: number; name: string; files: number[]; isFolder: boolean };
 
-const MOST_PRINTED_LINES = 10_000;
+const MAX_PRINTED_LINES = 10_000;
 const NO_HITS: FileHits = { lines: [], halfTaken: [] };
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
 
@@ -162,7 +162,7 @@ export class Sources {
   #onPaper(): Child {
     const ran = [...this.files.keys()].filter((file) => this.#tally([file])[0] > 0);
     const sheets: Child[] = [];
-    let left = MOST_PRINTED_LINES;
+    let left = MAX_PRINTED_LINES;
     for (const index of new Set([this.#file, ...ran])) {
       if (left <= 0) break;
       const file = this.files[index] as SourceFile;
@@ -171,7 +171,7 @@ export class Sources {
       sheets.push([h("h3", "", this.#summary(index)), h("div", "counted", lines)]);
       left -= lines.length;
     }
-    const cut = `The source of ${grouped(sheets.length)} of ${groupedCount(this.files.length, "file")} is printed: the selected one, then those that ran, up to ${grouped(MOST_PRINTED_LINES)} lines.`;
+    const cut = `The source of ${grouped(sheets.length)} of ${groupedCount(this.files.length, "file")} is printed: the selected one, then those that ran, up to ${grouped(MAX_PRINTED_LINES)} lines.`;
     return [sheets.length < this.files.length && hint(cut), sheets];
   }
 }

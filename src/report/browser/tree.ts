@@ -7,8 +7,8 @@ import { Rows } from "./rows.js";
 import { Search } from "./search.js";
 
 /** A tree of up to this many rows starts unfolded. */
-const MOST_UNFOLDED = 400;
-const MOST_PRINTED = 5000;
+const MAX_UNFOLDED = 400;
+const MAX_PRINTED = 5000;
 /** Deeper rows give their depth as a number. */
 const DEEPEST_INDENT = 12;
 
@@ -43,7 +43,7 @@ export class Tree<Row extends { depth: number }> {
     const { label, rows, isListed = () => true } = options;
     this.#options = options;
     this.#outline = new Outline(rows, (index) => isListed(rows[index] as Row));
-    this.#outline.setAllOpen(this.#outline.listed().length <= MOST_UNFOLDED);
+    this.#outline.setAllOpen(this.#outline.listed().length <= MAX_UNFOLDED);
     this.#outline.setOpen(0, true);
     this.#rows = new Rows({ role: "tree", "aria-label": label }, (place) =>
       this.#draw(this.#outline.visible[place] as number),
@@ -187,9 +187,8 @@ export class Tree<Row extends { depth: number }> {
   #onPaper(): Child {
     const listed = this.#outline.listed();
     const { visible } = this.#outline;
-    const start = Math.max(0, visible.indexOf(this.#selected) - MOST_PRINTED + 100);
-    const shown =
-      listed.length <= MOST_PRINTED ? listed : visible.slice(start, start + MOST_PRINTED);
+    const start = Math.max(0, visible.indexOf(this.#selected) - MAX_PRINTED + 100);
+    const shown = listed.length <= MAX_PRINTED ? listed : visible.slice(start, start + MAX_PRINTED);
     const rows = shown.map((index) => {
       const row = this.#options.rows[index] as Row;
       const element = h("div", "row", this.#content(row, true));

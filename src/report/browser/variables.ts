@@ -10,7 +10,7 @@ import { abridged } from "./words.js";
 type Branch = { name: string; cell?: Cell; children: Map<string, Branch> };
 type Row = { depth: number; name: string; path: string; cell?: Cell; size: number; faults: number };
 
-const MOST_PACKED = 24;
+const MAX_PACKED = 24;
 const UNNAMED = "(no variable)";
 /** A quoted key, or whatever stands between dots. */
 const STEP = /"(?:[^"\\]|\\.)*"[^.]*|[^.]+/g;
@@ -119,12 +119,12 @@ export function variableTree(cells: Cell[]): HTMLElement {
 export function packedSlots(cells: Cell[]): Child {
   const packed = [...slotsOf(cells).values()].filter((slot) => slot.length > 1);
   if (packed.length === 0) return undefined;
-  const figures = packed.slice(0, MOST_PACKED).map((slot) => {
+  const figures = packed.slice(0, MAX_PACKED).map((slot) => {
     const { variable = "", ...place } = slot[0] as Cell;
     const owner = variable.match(STEP)?.slice(0, -1).join(".");
     const caption = h("figcaption", "", code(nameOf(place)), owner && [" of ", code(owner)]);
     return h("figure", "", caption, drawSlot(slot));
   });
-  const cut = `The first ${MOST_PACKED} of ${grouped(packed.length)}. Select a variable above to see its slot.`;
-  return [packed.length > MOST_PACKED && hint(cut), figures];
+  const cut = `The first ${MAX_PACKED} of ${grouped(packed.length)}. Select a variable above to see its slot.`;
+  return [packed.length > MAX_PACKED && hint(cut), figures];
 }

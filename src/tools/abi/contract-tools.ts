@@ -10,8 +10,8 @@ import { eventResource, type Resource } from "./event-resource.js";
 import { readTool } from "./read-tool.js";
 import { writeTool } from "./write-tool.js";
 
-const MOST_TOOLS = 256;
-const MOST_RESOURCES = 256;
+const MAX_TOOLS = 256;
+const MAX_RESOURCES = 256;
 const LONGEST_PREFIX = 32;
 
 export type LoadOptions = Selection & {
@@ -65,8 +65,8 @@ export class ContractTools {
 
     const operations = select(operationsOf(contract), options);
     const otherTools = others.flatMap(({ tools }) => tools.map(({ tool }) => tool.name));
-    if (otherTools.length + operations.length > MOST_TOOLS) {
-      const message = `${otherTools.length} contract tools are loaded, and ${operations.length} more would pass the limit of ${MOST_TOOLS}. Unload a contract, or give a filter.`;
+    if (otherTools.length + operations.length > MAX_TOOLS) {
+      const message = `${otherTools.length} contract tools are loaded, and ${operations.length} more would pass the limit of ${MAX_TOOLS}. Unload a contract, or give a filter.`;
       throw new CupelError("LIMIT_EXCEEDED", message);
     }
     const notes: string[] = [];
@@ -79,9 +79,9 @@ export class ContractTools {
     });
 
     const all = options.events === false ? [] : eventStreamsOf(contract);
-    const streams = all.slice(0, MOST_RESOURCES);
+    const streams = all.slice(0, MAX_RESOURCES);
     if (all.length > streams.length) {
-      notes.push(`Only the first ${MOST_RESOURCES} of ${all.length} events are resources.`);
+      notes.push(`Only the first ${MAX_RESOURCES} of ${all.length} events are resources.`);
     }
     const otherResources = others.flatMap(({ resources }) => resources.map(({ name }) => name));
     const names = namesFor(streams, prefix, address, otherResources);

@@ -16,8 +16,8 @@ import type { Audit } from "../audit.js";
 import { type Layer, layersAt, learnProject } from "../recognise.js";
 import { interfaceOfBuild, usableInterface } from "./sources.js";
 
-const MOST_FACETS = 100;
-const MOST_SELECTORS = 5000;
+const MAX_FACETS = 100;
+const MAX_SELECTORS = 5000;
 
 /** What can be called at an address: through proxies and diamonds, and guessed where unknown. */
 export async function deployedInterface(
@@ -38,8 +38,8 @@ export async function deployedInterface(
 
   const facets = await facetsOf(node, address, innermost.code, task);
   const selectors = facets.flatMap((facet) => facet.selectors);
-  if (facets.length > MOST_FACETS || selectors.length > MOST_SELECTORS) {
-    const message = `The diamond lists ${facets.length} facets and ${selectors.length} functions; the limits are ${MOST_FACETS} and ${MOST_SELECTORS}. Give the ABI.`;
+  if (facets.length > MAX_FACETS || selectors.length > MAX_SELECTORS) {
+    const message = `The diamond lists ${facets.length} facets and ${selectors.length} functions; the limits are ${MAX_FACETS} and ${MAX_SELECTORS}. Give the ABI.`;
     throw new CupelError("LIMIT_EXCEEDED", message);
   }
   for (const facet of facets) parts.push(await interfaceOfFacet(audit, node, facet, task));

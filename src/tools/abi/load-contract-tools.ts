@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MOST_UNFILTERED } from "../../abi/selection.js";
+import { MAX_UNFILTERED } from "../../abi/selection.js";
 import { noteLines } from "../../report/sections.js";
 import { count } from "../../wording.js";
 import * as fields from "../fields.js";
@@ -25,7 +25,7 @@ const input = z.object({
     .union([z.string(), z.array(z.string()).max(200)])
     .optional()
     .describe(
-      `Only these functions: names, signatures or selectors. * is any text, and a leading ! leaves out. Required past ${MOST_UNFILTERED} functions.`,
+      `Only these functions: names, signatures or selectors. * is any text, and a leading ! leaves out. Required past ${MAX_UNFILTERED} functions.`,
     ),
   unload: z.boolean().optional().describe("Remove the address's tools, or those with prefix."),
   rpc: fields.rpc,

@@ -4,7 +4,7 @@ import { firstRows, noteLines, titled, warningLines } from "../../report/section
 import { logText } from "../../report/simulation.js";
 import { amountLines, amountsField } from "./amounts.js";
 
-const MOST_ROWS = 40;
+const MAX_ROWS = 40;
 
 const balanceChange = z.object({
   account: z.string(),
@@ -59,10 +59,10 @@ export function renderWrite(outcome: WriteResult): string {
     ...(result && result !== "0x" ? [`Returns ${formatReturned(decoded, result)}`] : []),
     ...amountLines(outcome.amounts),
     `Gas: ${gasUsed}, which ${sent ? "cost" : "would cost about"} ${price}.`,
-    ...titled("Events", firstRows(events, MOST_ROWS)),
+    ...titled("Events", firstRows(events, MAX_ROWS)),
     ...titled(
       "Balance changes, without gas",
-      firstRows(outcome.balanceChanges.map(balanceLine), MOST_ROWS),
+      firstRows(outcome.balanceChanges.map(balanceLine), MAX_ROWS),
     ),
     ...noteLines(notes),
   ].join("\n");

@@ -14,7 +14,7 @@ import type { Audit } from "../audit.js";
 import { explainLogs, explainRevert } from "../explain.js";
 import * as fields from "../fields.js";
 
-const MOST_LOGS_SHOWN = 50;
+const MAX_LOGS_SHOWN = 50;
 
 /** The arguments that send_tx and deploy_contract share. */
 export const sendingFields = {
@@ -135,7 +135,7 @@ async function reasonOf(audit: Audit, sent: Sent, abi: Abi, task: Task): Promise
 /** The lines that follow a tool's own headline. */
 export function minedLines(mined: Mined): string[] {
   const { txHash, from, blockNumber, gasUsed, logs, notes = [] } = mined;
-  const events = logs.slice(0, MOST_LOGS_SHOWN).map(({ address, topics, data, decoded }) => {
+  const events = logs.slice(0, MAX_LOGS_SHOWN).map(({ address, topics, data, decoded }) => {
     const raw = `unknown event, topics [${topics.join(", ")}], ${count(byteLength(data as Hex), "byte")} of data`;
     return `Event ${decoded?.text ?? raw} at ${address}`;
   });

@@ -12,7 +12,7 @@ import { codeAt } from "../recognise.js";
 import { defineTool } from "../tool.js";
 
 /** The most code that mainnet allows. */
-const MOST_SHOWN = 24_576;
+const MAX_SHOWN = 24_576;
 
 export const readBytecode = defineTool({
   name: "read_bytecode",
@@ -66,6 +66,6 @@ export const readBytecode = defineTool({
       `Code hash ${codeHash}`,
     ];
     if (implementation) lines.push(`A proxy for ${implementation}`);
-    return [...lines, formatBytes(bytecode as Hex, MOST_SHOWN)].join("\n");
+    return [...lines, formatBytes(bytecode as Hex, MAX_SHOWN)].join("\n");
   },
 });

@@ -29,7 +29,7 @@ import { defineTool } from "../tool.js";
 import { decodeEvents } from "./decoded-events.js";
 
 const DEFAULT_LIMIT = 1000;
-const MOST_IN_TEXT = 100;
+const MAX_IN_TEXT = 100;
 
 const topic = z.union([z.string(), z.number()]);
 
@@ -144,7 +144,7 @@ export const readEvents = defineTool({
   },
 
   render({ events, count: total, offset, fromBlock, toBlock, next, notes = [] }) {
-    const shown = events.slice(0, MOST_IN_TEXT);
+    const shown = events.slice(0, MAX_IN_TEXT);
     const part = shown.length < total ? `; ${shown.length} shown, from offset ${offset}` : "";
     const place = fromBlock ? ` in blocks ${fromBlock} to ${toBlock}` : ": no block was searched";
     const lines = [`${count(total, "event")}${place}${part}`];

@@ -16,7 +16,7 @@ import * as fields from "../fields.js";
 import { defineTool } from "../tool.js";
 import { type Change, StatePlan } from "./state-plan.js";
 
-const MOST_ENTRIES = 1000;
+const MAX_ENTRIES = 1000;
 /** Seconds up to the year 10889. Anvil's clock cannot hold much more. */
 const TIME_BITS = 48;
 
@@ -144,8 +144,8 @@ function parseRequest(input: Input): Request {
   const problem = conflictIn(input);
   if (problem) throw new CupelError("INVALID_ARGUMENT", problem);
   const entries = Object.entries(input.storage ?? {});
-  if (entries.length > MOST_ENTRIES) {
-    const message = `storage has ${entries.length} entries, and one call takes ${MOST_ENTRIES} at most.`;
+  if (entries.length > MAX_ENTRIES) {
+    const message = `storage has ${entries.length} entries, and one call takes ${MAX_ENTRIES} at most.`;
     throw new CupelError("LIMIT_EXCEEDED", message);
   }
   const quantity = (name: Quantity, bits: number): bigint | undefined =>

@@ -9,8 +9,8 @@ import type { Audit } from "../audit.js";
 import { tenderlySettings } from "../tenderly/settings.js";
 import { type Observation, ok, problem, warning } from "./observation.js";
 
-const MOST_OBSTACLES = 5;
-const MOST_PATHS = 5;
+const MAX_OBSTACLES = 5;
+const MAX_PATHS = 5;
 
 const KINDS = { foundry: "A Foundry project", hardhat: "A Hardhat project", plain: "A folder" };
 
@@ -36,11 +36,11 @@ function describeObstacles({ sources, obstacles }: Readiness): Observation[] {
   const blocked = obstacles.flatMap(({ paths }) => paths);
   const observe = blocked.length < sources ? warning : problem;
   const effect = (paths: string[]): string =>
-    `${count(paths.length, "file")} of ${sources} cannot be compiled: ${someOf(paths, MOST_PATHS, String)}.`;
+    `${count(paths.length, "file")} of ${sources} cannot be compiled: ${someOf(paths, MAX_PATHS, String)}.`;
   const listed = obstacles
-    .slice(0, MOST_OBSTACLES)
+    .slice(0, MAX_OBSTACLES)
     .map(({ cause, paths }) => observe(`${cause} Until then, ${effect(paths)}`));
-  const others = obstacles.slice(MOST_OBSTACLES).flatMap(({ paths }) => paths);
+  const others = obstacles.slice(MAX_OBSTACLES).flatMap(({ paths }) => paths);
   if (others.length === 0) return listed;
   return [...listed, observe(`For causes that are not listed, ${effect(others)}`)];
 }

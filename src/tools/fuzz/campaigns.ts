@@ -3,8 +3,8 @@ import { Campaign, type CampaignOptions } from "../../fuzz/campaign.js";
 import { inert } from "../../untrusted.js";
 import { drawPage } from "./draw-page.js";
 
-const MOST_RUNNING = 8;
-const MOST_KEPT = 32;
+const MAX_RUNNING = 8;
+const MAX_KEPT = 32;
 
 /** `reported` is how many of its findings `fuzz_status` has shown. */
 export type Listed = { id: string; campaign: Campaign; reported: number };
@@ -16,8 +16,8 @@ export class Campaigns {
 
   start(options: CampaignOptions): Listed {
     const running = this.#listed.filter(({ campaign }) => campaign.running);
-    if (running.length >= MOST_RUNNING) {
-      const message = `${MOST_RUNNING} campaigns are running, which is the limit. End one with fuzz_stop.`;
+    if (running.length >= MAX_RUNNING) {
+      const message = `${MAX_RUNNING} campaigns are running, which is the limit. End one with fuzz_stop.`;
       throw new CupelError("LIMIT_EXCEEDED", message);
     }
     return this.add(new Campaign({ ...options, drawPage }));
@@ -25,7 +25,7 @@ export class Campaigns {
 
   add(campaign: Campaign): Listed {
     const finished = this.#listed.filter((listed) => !listed.campaign.running);
-    const dropped = finished.slice(0, -MOST_KEPT);
+    const dropped = finished.slice(0, -MAX_KEPT);
     const listed = { id: `campaign-${++this.#started}`, campaign, reported: 0 };
     this.#listed = [...this.#listed.filter((other) => !dropped.includes(other)), listed];
     for (const old of dropped) void old.campaign.kill();

@@ -14,7 +14,7 @@ import { stackEntry, traceNode } from "../debug/simulation-fields.js";
 import { defineTool } from "../tool.js";
 import { campaignId } from "./status-fields.js";
 
-const MOST_NAMED = 20;
+const MAX_NAMED = 20;
 
 const replayed = z.object({
   reproduced: z.boolean().describe("Whether it ends on the chain as it did in the campaign."),
@@ -37,7 +37,7 @@ function namesOf({ contract, name, signature }: TestReport): string[] {
 }
 
 function listOf(tests: TestReport[]): string {
-  return someOf(tests, MOST_NAMED, ({ contract, signature }) => `${contract}.${signature}`);
+  return someOf(tests, MAX_NAMED, ({ contract, signature }) => `${contract}.${signature}`);
 }
 
 function whyNot({ status, type }: TestReport): string {

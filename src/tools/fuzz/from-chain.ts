@@ -22,8 +22,8 @@ import { type Layer, layersAt } from "../recognise.js";
 /** `build` is of the code that has the last word, with all that can be called at the address. */
 type Found = { address: Address; build: Build; layers: Layer[]; isForeign: boolean };
 
-const MOST_LOOKED_UP = 200;
-const MOST_NAMED = 12;
+const MAX_LOOKED_UP = 200;
+const MAX_NAMED = 12;
 const ADDRESS = /\b0x[0-9a-fA-F]{40}\b/g;
 
 /** For a contract of which only the ABI is known. */
@@ -71,7 +71,7 @@ async function lookUp(
 function listOf(found: Found[]): string {
   return someOf(
     found,
-    MOST_NAMED,
+    MAX_NAMED,
     ({ address, build }) => `${inert(build.contract.name, 80)} at ${checksumAddress(address)}`,
   );
 }
@@ -109,10 +109,10 @@ async function survey(
     ...fork.contracts(),
   ]);
   addresses.delete(FOUNDRY.create2Factory.address);
-  if (addresses.size > MOST_LOOKED_UP)
-    notes.push(`Only ${MOST_LOOKED_UP} of the chain's ${addresses.size} contracts were looked up.`);
+  if (addresses.size > MAX_LOOKED_UP)
+    notes.push(`Only ${MAX_LOOKED_UP} of the chain's ${addresses.size} contracts were looked up.`);
   const found: Found[] = [];
-  for (const address of [...addresses].slice(0, MOST_LOOKED_UP)) {
+  for (const address of [...addresses].slice(0, MAX_LOOKED_UP)) {
     task.progress?.(`Looking up ${address}`);
     const one = await lookUp(audit, node, address, task);
     if (one) found.push(one);

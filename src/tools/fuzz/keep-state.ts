@@ -2,7 +2,7 @@
 
 import { blockHeader } from "../../chain/blocks.js";
 import { slotsOf } from "../../chain/checkpoint.js";
-import { MOST_BLOCKS, moveHead } from "../../chain/clock.js";
+import { MAX_BLOCKS, moveHead } from "../../chain/clock.js";
 import type { Dialect, Node } from "../../chain/node.js";
 import { checksumAddress } from "../../decode/hex.js";
 import { CupelError } from "../../errors.js";
@@ -20,7 +20,7 @@ import type { Kept } from "./run-test.js";
 type Keeping = { state: KeptState; builds: Build[]; notes: string[] };
 
 const LANES = 8;
-const MOST_LISTED = 200;
+const MAX_LISTED = 200;
 
 /** A `setUp` that was kept before has the same addresses, and its storage would show through. */
 async function staleSlots(
@@ -74,11 +74,11 @@ async function moveClock(
 ): Promise<void> {
   const head = await blockHeader(node, "latest");
   const gap = block.number - head.number;
-  const blocks = gap > 1n && gap <= MOST_BLOCKS ? gap : 1n;
+  const blocks = gap > 1n && gap <= MAX_BLOCKS ? gap : 1n;
   const canMove =
     block.timestamp < 2n ** 48n &&
     (dialect === "anvil" || block.timestamp >= head.timestamp + blocks);
-  if (gap > MOST_BLOCKS)
+  if (gap > MAX_BLOCKS)
     notes.push(`setUp rolled to block ${block.number}, which is too far for the chain.`);
   if (!canMove) notes.push(`setUp ended at time ${block.timestamp}, which the chain cannot go to.`);
   await moveHead(node, dialect, { blocks, timestamp: canMove ? block.timestamp : undefined });
@@ -122,11 +122,11 @@ export async function keepState(
       ...(label !== undefined && { label: inert(label, 80) }),
     });
   }
-  if (accounts.length > MOST_LISTED)
-    notes.push(`Only ${MOST_LISTED} of ${accounts.length} accounts are listed.`);
+  if (accounts.length > MAX_LISTED)
+    notes.push(`Only ${MAX_LISTED} of ${accounts.length} accounts are listed.`);
   const { number, timestamp } = await blockHeader(node, "latest");
   return {
-    accounts: accounts.slice(0, MOST_LISTED),
+    accounts: accounts.slice(0, MAX_LISTED),
     blockNumber: `${number}`,
     timestamp: `${timestamp}`,
   };

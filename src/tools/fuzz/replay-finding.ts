@@ -29,8 +29,8 @@ type Chain = { node: Node; dialect: Dialect };
 type Sent = Replayed["transactions"][number];
 
 /** Anvil mines a few hundred a second. */
-const MOST_EMPTY_BLOCKS = 5000;
-const MOST_GAS = 2 ** 24;
+const MAX_EMPTY_BLOCKS = 5000;
+const MAX_GAS = 2 ** 24;
 
 /** An earlier replay has left contracts at the same addresses. */
 async function clear({ node, dialect }: Chain, { created }: Opening): Promise<void> {
@@ -72,7 +72,7 @@ async function send(
   if (dialect === "anvil") await node.request("evm_setTime", [0n]);
   await node.request("evm_setNextBlockTimestamp", [time]);
   const sender = await senderOn(node, { from });
-  const draft = { to, data, value, gasPrice: 0n, gasLimit: BigInt(Math.min(gas, MOST_GAS)) };
+  const draft = { to, data, value, gasPrice: 0n, gasLimit: BigInt(Math.min(gas, MAX_GAS)) };
   const { receipt } = await whileUnlocked(node, dialect, from, () => sender.send(draft, 1));
   if (reentry) await setCallback(chain, from);
   return { txHash: receipt.txHash, reverted: !receipt.succeeded };
@@ -87,7 +87,7 @@ async function sendSteps(
   const { node, dialect } = chain;
   const { steps } = finding.replay;
   const sent: Sent[] = [];
-  let spare = MOST_EMPTY_BLOCKS;
+  let spare = MAX_EMPTY_BLOCKS;
   for (const [index, { seconds, blocks, call }] of steps.entries()) {
     task.signal?.throwIfAborted();
     task.progress?.(`Sending step ${index + 1} of ${steps.length}`);
@@ -95,7 +95,7 @@ async function sendSteps(
     const empty = Math.min(Math.max(blocks - 1, 0), spare);
     spare -= empty;
     if (empty < blocks - 1)
-      notes.add(`Delays were cut to ${MOST_EMPTY_BLOCKS} empty blocks in all.`);
+      notes.add(`Delays were cut to ${MAX_EMPTY_BLOCKS} empty blocks in all.`);
     // On Hardhat each block is later than the last.
     const time = head.timestamp + BigInt(Math.max(seconds, dialect === "anvil" ? 0 : empty + 1));
     const move = call
@@ -118,7 +118,7 @@ async function evaluatesAlike(
 ): Promise<boolean> {
   const { frames, status, output } = replay.trace as Trace;
   const { caller: from, address: to, input: data } = frames[0] as Frame;
-  const call = { from, to, data, gas: BigInt(Math.min(target.config.propMaxGas, MOST_GAS)) };
+  const call = { from, to, data, gas: BigInt(Math.min(target.config.propMaxGas, MAX_GAS)) };
   try {
     return (
       (await node.bytes("eth_call", [call, "latest"], task)) === output && status === "success"

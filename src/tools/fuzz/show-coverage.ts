@@ -8,7 +8,7 @@ import { defineTool } from "../tool.js";
 import { deployed } from "./live.js";
 import { campaignId } from "./status-fields.js";
 
-const MOST_CHARACTERS = 200_000;
+const MAX_CHARACTERS = 200_000;
 
 async function contractNamed(wanted: string, target: Target): Promise<Contract> {
   const { buildsOf } = await import("../../fuzz/target.js");
@@ -59,7 +59,7 @@ export const showCoverage = defineTool({
       throw new CupelError("FILE_NOT_FOUND", message);
     }
     const whole = coverageText(file);
-    const kept = whole.slice(0, whole.lastIndexOf("\n", MOST_CHARACTERS) + 1);
+    const kept = whole.slice(0, whole.lastIndexOf("\n", MAX_CHARACTERS) + 1);
     const cut = `… cut at ${kept.length} of ${whole.length} characters. dump_lcov has every line.\n`;
     const unreached = [...file.lines].filter(([, { hits }]) => hits === 0).map(([line]) => line);
     return {

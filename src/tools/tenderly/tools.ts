@@ -12,7 +12,7 @@ import { type Controls, controls, controlsOf, digest, stage, transaction } from 
 import { log, tenderlySettings } from "./settings.js";
 import type { Run, Simulator } from "./simulator.js";
 
-const MOST_RAW_CHARACTERS = 40_000;
+const MAX_RAW_CHARACTERS = 40_000;
 
 /** The text of each result. The structured result is only a digest, too little to render it from. */
 const reports = new WeakMap<object, string>();
@@ -60,7 +60,7 @@ function inSnakeCase(report: string): string {
 
 function withRaw(report: string, raw: unknown, given: Controls): string {
   if (!given.include_raw_response || raw === undefined) return report;
-  return `${report}\n\nRaw response: ${inert(JSON.stringify(raw), MOST_RAW_CHARACTERS)}`;
+  return `${report}\n\nRaw response: ${inert(JSON.stringify(raw), MAX_RAW_CHARACTERS)}`;
 }
 
 function answerOf(run: Run, given: Controls): Answer<Run["digest"]> {

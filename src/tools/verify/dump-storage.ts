@@ -6,7 +6,7 @@ import { defineTool } from "../tool.js";
 import { entry } from "./verdict-fields.js";
 
 /** Clients take 10 MiB in one message. */
-const MOST_BYTES = 8 * 1024 * 1024;
+const MAX_BYTES = 8 * 1024 * 1024;
 
 const input = z.object({
   address: fields.address,
@@ -63,7 +63,7 @@ export function fitted(listing: DumpOutput): DumpOutput {
   let bytes = 0;
   for (const one of listing.entries) {
     bytes += Buffer.byteLength(JSON.stringify(one));
-    if (bytes > MOST_BYTES) break;
+    if (bytes > MAX_BYTES) break;
     entries.push(one);
   }
   if (entries.length === listing.entries.length) return listing;

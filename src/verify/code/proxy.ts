@@ -15,7 +15,7 @@ import type { ProvedAccount, ProvedBlock } from "../proof/proved-block.js";
 import { type Replay, STRANGER } from "../replay.js";
 import { withoutTrailer } from "./metadata.js";
 
-const MOST_PROXIES = 4;
+const MAX_PROXIES = 4;
 const NO_FUNCTION = "0xc09e1c09";
 
 /** The storage on which all layers run, and the means to read and call it. */
@@ -38,7 +38,7 @@ export async function layersOf(
   isWanted: (layers: Layers) => boolean = () => false,
 ): Promise<Layers> {
   const layers: Layers = { hops: [], target: site.account };
-  while (layers.hops.length < MOST_PROXIES && !isWanted(layers)) {
+  while (layers.hops.length < MAX_PROXIES && !isWanted(layers)) {
     const next = await delegationAfter(site, layers);
     if (!next) break;
     layers.hops.push({ ...next, proxy: layers.target });

@@ -5,7 +5,7 @@ import { count } from "../../wording.js";
 
 /** Each digit of a path takes sixteen times the hashes of the one before. */
 export const LONGEST_PATH = 7;
-const MOST_HASHES = 2 ** 29;
+const MAX_HASHES = 2 ** 29;
 const FILTER_DIGITS = 4;
 
 /** Finds slots whose hashes start with given digits, so that their proofs pass through there. */
@@ -21,7 +21,7 @@ export class Grinder {
 
     const slots: bigint[] = [];
     let left = paths.filter((path) => path.length <= longest).length;
-    while (left > 0 && this.#next < MOST_HASHES) {
+    while (left > 0 && this.#next < MAX_HASHES) {
       const prefixes = hashPrefixes(this.#next);
       for (let i = 0; i < prefixes.length; i++) {
         const prefix = prefixes[i] as number;

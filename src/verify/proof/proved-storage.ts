@@ -5,7 +5,7 @@ import { Grinder } from "./grind.js";
 import { encodeRlp, integerDigits } from "./rlp.js";
 
 /** Beyond those asserted. docs/verify.md says what stands in the way of more. */
-export const MOST_SLOTS = 100_000;
+export const MAX_SLOTS = 100_000;
 /** Asked for with the account. No one uses them, so their paths tell the trie's size fairly. */
 export const SAMPLE_SLOTS = Array.from({ length: 64 }, (_, i) => 3n ** 160n + BigInt(i));
 /** Geth takes 1,024. */
@@ -26,7 +26,7 @@ export class ProvedStorage {
   readonly #localWords: Map<string, bigint>;
   readonly #grinder = new Grinder();
   #keysPerCall = KEYS_PER_CALL;
-  #limit = MOST_SLOTS;
+  #limit = MAX_SLOTS;
 
   constructor(
     source: ProofSource,
@@ -60,7 +60,7 @@ export class ProvedStorage {
     this.#source.tries.build(
       new Map(leaves.map(([key, word]) => [key, encodeRlp(integerDigits(word))])),
     );
-    this.#limit = MOST_SLOTS + leaves.length;
+    this.#limit = MAX_SLOTS + leaves.length;
   }
 
   /** Fetches the proofs of those slots that are not yet known. Tells whether there were any. */
@@ -120,7 +120,7 @@ export class ProvedStorage {
   }
 
   #tooLarge(count: string): Doubt {
-    const message = `The contract has ${count} slots in use, and ${MOST_SLOTS} can be listed at most. Check only the slots that you assert, with partial: true; the result is then labelled as partial.`;
+    const message = `The contract has ${count} slots in use, and ${MAX_SLOTS} can be listed at most. Check only the slots that you assert, with partial: true; the result is then labelled as partial.`;
     return new Doubt("too-large", message);
   }
 }

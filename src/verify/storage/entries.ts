@@ -6,7 +6,7 @@ import { hexToBuffer, wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
 import { inert } from "../../untrusted.js";
 import { keyOf } from "../proof/get-proof.js";
-import { MOST_SLOTS } from "../proof/proved-storage.js";
+import { MAX_SLOTS } from "../proof/proved-storage.js";
 import type { Survey } from "./survey.js";
 
 /** A variable in a slot that is in use or, with no `variable`, what no variable accounts for. */
@@ -72,7 +72,7 @@ export function contentAt(
   words: Map<string, bigint>,
 ): Buffer | undefined {
   const head = bytesHead(word);
-  if (!head || head.content || head.length > 32 * MOST_SLOTS) return head?.content;
+  if (!head || head.content || head.length > 32 * MAX_SLOTS) return head?.content;
   const chunks = Array.from({ length: Math.ceil(Number(head.length) / 32) }, (_, i) =>
     hexToBuffer(wordToHex(words.get(keyOf(chunkOf(location, BigInt(i)).slot)) ?? 0n)),
   );

@@ -16,12 +16,12 @@ import {
 import { bytesHead } from "../../decode/storage/packed.js";
 import type { StorageLayout } from "../../solidity/types.js";
 import { keyOf } from "../proof/get-proof.js";
-import { MOST_SLOTS, type ProvedStorage } from "../proof/proved-storage.js";
+import { MAX_SLOTS, type ProvedStorage } from "../proof/proved-storage.js";
 import type { MappingKeys } from "./mapping-keys.js";
 
 /** A stored length is whatever the contract wants it to be. */
-const LONGEST_ARRAY = BigInt(2 * MOST_SLOTS);
-const MOST_VISITS = 20 * MOST_SLOTS;
+const LONGEST_ARRAY = BigInt(2 * MAX_SLOTS);
+const MAX_VISITS = 20 * MAX_SLOTS;
 
 /** Goes through a layout from the top, by the lengths in storage and the keys known so far. */
 export class Inventory {
@@ -41,7 +41,7 @@ export class Inventory {
   }
 
   #visit(location: Location, depth: number): void {
-    if (depth > DEEPEST_VARIABLE || ++this.#visits > MOST_VISITS) return;
+    if (depth > DEEPEST_VARIABLE || ++this.#visits > MAX_VISITS) return;
     const shape = shapeOf(location.type);
     if (shape === "mapping") {
       this.mappings.push(location);
@@ -68,7 +68,7 @@ export class Inventory {
     const isPlain = shapeOf(typeIn(array.layout, array.type.base)) === "value";
     const start = fixed === undefined ? dataSlot(array) : array.slot;
     for (let row = 0n; row * perSlot < length && row < LONGEST_ARRAY; row++) {
-      if (++this.#visits > MOST_VISITS) return;
+      if (++this.#visits > MAX_VISITS) return;
       if (isPlain && this.#storage.peek(keyOf(wrap(start + row))) === 0n) continue;
       for (let i = row * perSlot; i < (row + 1n) * perSlot && i < length; i++) {
         this.#visit(elementOf(array, i), depth + 1);

@@ -16,8 +16,8 @@ import { MappingKeys } from "./mapping-keys.js";
 /** Paths of this many digits take a moment to grind. Real slots open longer ones for nothing. */
 const SHORT_PATH = 4;
 const SMALL_NUMBERS = Array.from({ length: 256 }, (_, i) => BigInt(i));
-const MOST_REPLAYS = 256;
-const MOST_FRUITLESS_REPLAYS = 4;
+const MAX_REPLAYS = 256;
+const MAX_FRUITLESS_REPLAYS = 4;
 const NESTED_LEVELS = 3;
 
 export type Subject = {
@@ -171,7 +171,7 @@ export class Survey {
   async #replayFork(): Promise<void> {
     const { header, base } = this.#block;
     for (let number = header.number; number > base.number; number--) {
-      if (this.#replayed.size >= MOST_REPLAYS) return;
+      if (this.#replayed.size >= MAX_REPLAYS) return;
       if (!this.#unnamed().some((key) => this.#local.has(key))) return;
       await this.#replay(number);
     }
@@ -179,7 +179,7 @@ export class Survey {
 
   async #replayBirths(): Promise<void> {
     let fruitless = 0;
-    while (this.#replayed.size < MOST_REPLAYS && fruitless < MOST_FRUITLESS_REPLAYS) {
+    while (this.#replayed.size < MAX_REPLAYS && fruitless < MAX_FRUITLESS_REPLAYS) {
       const key = this.#unnamed().find((one) => !this.#sought.has(one) && !this.#local.has(one));
       if (key === undefined) return;
       this.#sought.add(key);

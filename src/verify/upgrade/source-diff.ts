@@ -4,7 +4,7 @@ import type { Build } from "../../solidity/types.js";
 import { inert, visible } from "../../untrusted.js";
 
 const LONGEST_DIFF = 20_000;
-const MOST_EDITS = 5000;
+const MAX_EDITS = 5000;
 
 type File = { path: string; content: string };
 
@@ -45,12 +45,12 @@ function diffOf(before: File | undefined, after: File | undefined): string {
   if (!before || !after)
     return `Only in the ${before ? "old" : "new"}: ${inert((before ?? after)?.path ?? "")}`;
   if (before.content === after.content) return "";
-  const options = { context: 3, maxEditLength: MOST_EDITS };
+  const options = { context: 3, maxEditLength: MAX_EDITS };
   const patch = structuredPatch("", "", before.content, after.content, "", "", options);
   const hunks = patch?.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
     `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
     ...lines.map(visible),
   ]);
-  const body = hunks ?? [`(more than ${MOST_EDITS} lines differ)`];
+  const body = hunks ?? [`(more than ${MAX_EDITS} lines differ)`];
   return [`--- ${inert(before.path)}`, `+++ ${inert(after.path)}`, ...body].join("\n");
 }
