@@ -150,8 +150,9 @@ describe("the source tools in detail", () => {
       "first 1 of 2",
     );
     expect(await server.text("search_source", { query: "require(" })).toContain(
-      "Imported files have 1",
+      "Dependencies have 1",
     );
+    expect(await server.text("list_contracts", { query: "Owned" })).toContain("Set dependencies");
     const { matches } = await server.call("search_source", {
       query: "modifier \\w+",
       regex: true,

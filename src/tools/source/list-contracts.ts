@@ -57,6 +57,9 @@ export const listContracts = defineTool({
     if (found.length > MAX_LISTED) {
       notes.push(`These are the first ${MAX_LISTED} of ${found.length}. Narrow them with query.`);
     }
+    if (found.length === 0 && !dependencies) {
+      notes.push("Only the project's own files were searched. Set dependencies for the rest.");
+    }
     if (own.size === 0) notes.push(`${inert(tree.place.opened)} has no .sol files of its own.`);
     const contracts = found.slice(0, MAX_LISTED).map(({ id, name, path, kind }) => {
       const address = addresses.get(id);

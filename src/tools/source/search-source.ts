@@ -40,9 +40,7 @@ export const searchSource = defineTool({
   }),
 
   async run(audit, input) {
-    const { ownAndImported, ownAndInstalled, ownSources } = await import(
-      "../../solidity/browse.js"
-    );
+    const { ownAndInstalled, ownSources } = await import("../../solidity/browse.js");
     const { search } = await import("../../solidity/search.js");
     const { query, dependencies, limit = DEFAULT_LIMIT } = input;
     const tree = await (await audit.project()).sources();
@@ -59,9 +57,8 @@ export const searchSource = defineTool({
       );
     }
     const elsewhere =
-      found.length > 0 || dependencies ? 0 : (await searchIn(ownAndImported)).length;
-    if (elsewhere > 0)
-      notes.push(`Imported files have ${elsewhere}: set dependencies to see them.`);
+      found.length > 0 || dependencies ? 0 : (await searchIn(ownAndInstalled)).length;
+    if (elsewhere > 0) notes.push(`Dependencies have ${elsewhere}: set dependencies to see them.`);
     const matches = found.slice(0, limit).map(({ path, line, text, column }) => {
       return { path: inert(path), line, text: excerpt(text, column) };
     });
