@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
@@ -5,6 +7,7 @@ import { fileURLToPath } from "node:url";
 import ts from "@typescript/typescript6";
 import { concat, getContractAddress, pad } from "viem";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { CUPEL } from "./client.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";
 import { scratch } from "./scratch.js";
 import { B, cupel, startVerifyChain, transact, type VerifyChain } from "./verify-chain.js";
@@ -246,6 +249,19 @@ test("each fault in a file gets its own result, whatever the file does with it",
     expect(results[i], name).toMatchObject({ file: name, verified: false });
     expect(JSON.stringify(results[i]), name).toContain(words);
   }
+});
+
+test("a file in a busy loop ends when cupel is killed", async () => {
+  const cwd = scratch({
+    "loop.ts": 'require("node:fs").writeSync(2, String(process.pid)); for (;;);',
+  });
+  const parent = spawn(process.execPath, [CUPEL, "verify", "loop.ts", "--rpc", chain.url], { cwd });
+  const pid = Number(String(await once(parent.stderr, "data")));
+  expect(pid).toBeGreaterThan(1);
+  onTestFinished(() => void (parent.stderr.closed || process.kill(pid, "SIGKILL")));
+  parent.kill("SIGKILL");
+  // The file's process holds the same pipe, which closes only when both have ended.
+  await once(parent, "close");
 });
 
 test("the type checker takes a right file and a scaffold, and refuses each wrong path or value", async () => {

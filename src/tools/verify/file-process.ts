@@ -1,15 +1,17 @@
 // The process in which one verification file runs: it may print, exit or hang as it likes.
 import { createRequire } from "node:module";
+import { Worker } from "node:worker_threads";
 import { createJiti } from "jiti";
 import { type Failure, messageOf, toFailure } from "../../errors.js";
 import * as cupel from "../../index.js";
+import { shipped } from "../../shipped.js";
 import { inert } from "../../untrusted.js";
 import type { Venue } from "../../verify/assay/validate.js";
 import type { Verdict } from "../../verify/verdict.js";
 import * as assay from "./assay.js";
 import { setRunner } from "./validate-evm.js";
 
-export type FileOrder = { file: string; venue: Venue };
+export type FileOrder = { file: string; venue: Venue; parentPid: number };
 export type FileOutcome = { verdicts: Verdict[]; failure: Failure | undefined };
 export type FileMessage = { progress: string } | FileOutcome;
 
@@ -77,6 +79,7 @@ function failureOf(error: unknown): Failure {
 
 process.on("disconnect", () => process.exit());
 process.once("message", async (order: FileOrder) => {
+  new Worker(shipped("tools/verify/parent-watch.js"), { workerData: order.parentPid }).unref();
   process.channel?.unref();
   process.send?.(await run(order), () => process.exit());
 });

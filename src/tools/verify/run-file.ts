@@ -33,7 +33,7 @@ export async function runFile(path: string, venue: Venue, task: Task): Promise<V
     });
     child.on("error", reject);
     child.on("close", () => settle(last));
-    child.send({ file, venue } satisfies FileOrder);
+    child.send({ file, venue, parentPid: process.pid } satisfies FileOrder);
   });
 
   if (!outcome) {
