@@ -155,7 +155,7 @@ export class ProvedBlock implements ProofSource {
       );
       return;
     }
-    const message = `The proof does not hash to the state root of block ${base.number}, as happens when a development node's state is edited without a new block. Mine one (set_state with advanceBlocks, or the node's evm_mine) and use that.`;
+    const message = `The proof does not hash to the state root of block ${base.number}, as happens when a development node's state is edited without a new block. Mine one (set_state with advanceBlocks, or the node's evm_mine) and check that block. For a file that pins its block, add --block latest (in verify_deployment, blockNumber).`;
     this.#unmined = new Doubt("unmined", message);
   }
 }
