@@ -1,6 +1,6 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { getAddress, keccak256, pad, toBytes, toHex } from "viem";
+import { getAddress, getContractAddress, keccak256, pad, toBytes, toHex } from "viem";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { startAnvil } from "../src/chain/anvil.js";
 import { type Connection, connect } from "./client.js";
@@ -183,8 +183,8 @@ describe("verify_deployment", () => {
       constructorArgs: [B, 6],
     });
     expect(wrong.mismatches.map(({ variable }) => variable)).toEqual([
+      "constructor argument cap_",
       "cap",
-      "constructor arguments",
     ]);
 
     // A slot that was used and cleared stays in Anvil's trie.
@@ -270,6 +270,78 @@ describe("verify_deployment", () => {
     });
     const immutables = { boss: chain.from };
     expect((await server.call("verify_deployment", { ...claim, immutables })).verified).toBe(true);
+  });
+
+  const swap = (code: string) =>
+    code.replace(/(?<=7f0{60})(aaaa|bbbb)/g, (found) => (found === "aaaa" ? "bbbb" : "aaaa"));
+
+  test("names the arguments that differ, and the immutables that were swapped later", async () => {
+    const constructorArgs = [0xaaaa, "one", 0xbbbb];
+    const address = await chain.deploy("Split", ...constructorArgs);
+    const claim = { address, contract: "Split", constructorArgs };
+    expect((await server.call("verify_deployment", claim)).status).toBe("verified");
+    const other = { ...claim, constructorArgs: [0xaaaa, "two", 7] };
+    expect((await server.call("verify_deployment", other)).mismatches).toMatchObject([
+      { variable: "constructor argument arg1", expected: '"two"', actual: '"one"' },
+      { variable: "constructor argument cap_", expected: "7", actual: "48059" },
+    ]);
+    await rpc(chain.url, "evm_mine");
+    await edit(address, swap);
+    expect((await server.call("verify_deployment", claim)).mismatches).toMatchObject([
+      { variable: "fee", expected: "43690", actual: "48059" },
+      { variable: "cap", expected: "48059", actual: "43690" },
+    ]);
+    await edit(address, (code) =>
+      swap(code).replaceAll(pad("0xaaaa").slice(2), pad(address).slice(2)),
+    );
+    expect((await server.call("verify_deployment", claim)).mismatches).toMatchObject([
+      { variable: "fee", expected: "43690" },
+    ]);
+  });
+
+  test("runs a constructor that calls a contract of the same block, with or without old state", async () => {
+    const nonce = BigInt(await rpc(chain.url, "eth_getTransactionCount", chain.from, "latest"));
+    const [split, address] = [nonce, nonce + 1n].map((nonce) =>
+      getContractAddress({ from: chain.from, nonce }),
+    );
+    const constructorArgs = [split, 0xaaaa, 0xbbbb];
+    const codes = [
+      await chain.initCode("Split", 1, "", 2),
+      await chain.initCode("Curious", ...constructorArgs),
+    ];
+    let creationTx: unknown;
+    await rpc(chain.url, "evm_setAutomine", false);
+    for (const data of codes) {
+      creationTx = await rpc(chain.url, "eth_sendTransaction", {
+        from: chain.from,
+        gas: "0x100000",
+        data,
+      });
+    }
+    await rpc(chain.url, "evm_mine");
+    await rpc(chain.url, "evm_setAutomine", true);
+    const claim = { address, contract: "Curious", constructorArgs, creationTx };
+    const late = expect.arrayContaining([expect.stringContaining("the state of its time")]);
+    const verdict = await server.call("verify_deployment", claim);
+    expect(verdict.status).toBe("verified");
+    expect(verdict.unchecked).not.toEqual(late);
+
+    const latest = await rpc(chain.url, "eth_blockNumber");
+    const pruned = await frontWith(
+      ({ params, forward, error }) =>
+        params[1] === latest ? forward(chain.url) : error(-32000, "missing trie node"),
+      "eth_getCode",
+    );
+    expect(await server.call("verify_deployment", { ...claim, rpc: pruned })).toMatchObject({
+      status: "verified",
+      unchecked: late,
+    });
+
+    await edit(address, swap);
+    expect(await server.call("verify_deployment", claim)).toMatchObject({
+      status: "partial",
+      notes: expect.arrayContaining([expect.stringContaining("sets fee to 43690")]),
+    });
   });
 
   test("labels a check of some slots as partial", async () => {

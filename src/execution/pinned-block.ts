@@ -8,7 +8,7 @@ import type { Answer, Environment } from "./messages.js";
 import { PROBE, type Probed, readProbe } from "./probe.js";
 
 const KEPT_BLOCKS = 4;
-const UNLIMITED_CODE = 0xffffff;
+export const UNLIMITED_CODE = 0xffffff;
 
 /** A block of a node, fixed so that every read sees the same state. */
 export type PinnedBlock = {

@@ -1,10 +1,10 @@
-import { blockParameter } from "../chain/blocks.js";
+import { type BlockId, blockParameter } from "../chain/blocks.js";
 import { CupelError } from "../errors.js";
 import { hexToBytes } from "../evm/bytes.js";
 import type { Account, Address, Hex } from "../evm/types.js";
 import type { Engines } from "../execution/engines.js";
 import type { Answer, Question } from "../execution/messages.js";
-import { type PinnedBlock, pinBlock } from "../execution/pinned-block.js";
+import { type PinnedBlock, pinBlock, UNLIMITED_CODE } from "../execution/pinned-block.js";
 import { RemoteState } from "../execution/remote-state.js";
 import type { Frame, Trace } from "../execution/trace.js";
 import type { MinedBlock, MinedTransaction } from "./mined.js";
@@ -20,7 +20,7 @@ export type Shortcut = (address: Address, slot: bigint) => Promise<bigint> | und
 
 /**
  * Runs old transactions again to see what they hash and create. To spare requests it is not exact
- * about fees and balances, so nothing rests on it that a hash does not confirm.
+ * about fees and balances, so what it gives must be confirmed by a hash or by proved code.
  */
 export class Replay {
   readonly #block: ProvedBlock;
@@ -99,6 +99,35 @@ export class Replay {
         if (trace && see(trace, transaction)) return;
       }
     });
+  }
+
+  /** The code that one creation returns, run at the time of its block on the state of `stateOf`. */
+  async create(
+    { number, timestamp }: MinedBlock,
+    { from, input, value, gas: gasLimit, createAt }: MinedTransaction & { createAt: Address },
+    stateOf: BlockId,
+  ): Promise<Hex | undefined> {
+    const [rules, { task }] = [await this.#pinned(), this.#block];
+    const block = { ...rules.environment.block, number, timestamp };
+    const environment = { ...rules.environment, block, maxCodeSize: UNLIMITED_CODE };
+    const source = { ...rules, parameter: blockParameter(stateOf), known: new Map() };
+    const state = new RemoteState(source, undefined, task);
+    const answerer = async (question: Question): Promise<Answer> => {
+      if (question.about === "blockHash") return state.answer(question);
+      const { about, address } = question;
+      if (address === createAt) {
+        return about === "storage" ? 0n : { balance: 0n, nonce: 0n, code: NO_CODE };
+      }
+      const isBystander = about === "account" && [from, block.coinbase].includes(address);
+      return isBystander ? { balance: RICH, nonce: 0n, code: NO_CODE } : state.answer(question);
+    };
+    const world = { environment, overrides: new Map(), answerer };
+    const creation = { from, createAt, data: hexToBytes(input), value, gasLimit, simulated: true };
+    const { frames } = await (await this.#engines()).inSandbox(world, task, (sandbox) =>
+      sandbox.run(creation),
+    );
+    const [frame] = frames;
+    return frame?.lasts && !frame.cut ? frame.output : undefined;
   }
 
   async #pinned(): Promise<PinnedBlock> {

@@ -1,22 +1,22 @@
+import type { AbiParameter } from "viem";
 import { parseArguments } from "../../decode/arguments.js";
 import { encodeValues } from "../../decode/encode.js";
 import { checksumAddress } from "../../decode/hex.js";
 import { parseBytes } from "../../decode/values.js";
-import { wordToHex } from "../../evm/bytes.js";
-import type { Hex } from "../../evm/types.js";
+import type { Address, Hex } from "../../evm/types.js";
 import { matchesCode } from "../../solidity/match.js";
 import type { Build, Contract } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 import { checkInitCode } from "../../verify/code/check-artifact.js";
-import { checkBuild } from "../../verify/code/check-build.js";
+import { checkBuild, compareBuild } from "../../verify/code/check-build.js";
 import { valuesAt } from "../../verify/code/compare-bytes.js";
-import { claimedCreation, findCreation } from "../../verify/code/creation.js";
+import { accountByConstructor, type Construction } from "../../verify/code/constructor.js";
+import { type Creation, claimedCreation, findCreation } from "../../verify/code/creation.js";
 import { dependenciesOf, librariesIn } from "../../verify/code/dependencies.js";
-import { accountFor, expectIn, holesOf } from "../../verify/code/holes.js";
+import { accountForAddress, expectIn, holesOf } from "../../verify/code/holes.js";
 import { hashesIn } from "../../verify/code/metadata.js";
 import { layersOf, uncheckedAround } from "../../verify/code/proxy.js";
-import type { ProvedAccount } from "../../verify/proof/proved-block.js";
-import { wordsIn } from "../../verify/storage/guess.js";
+import type { CodeMatch, Findings } from "../../verify/verdict.js";
 import type { Bench, CodeOutcome } from "../../verify/verify.js";
 import type { Audit } from "../audit.js";
 import { checkProxies, sourcesOfProxies } from "./check-proxies.js";
@@ -50,8 +50,15 @@ export async function checkContract(
     expectIn(everyHole, "library", name, value);
   }
   const args = argumentsOf(contract, input);
-  const words = wordsIn(args ?? "0x", Number.POSITIVE_INFINITY).map(wordToHex);
-  accountFor(holes, target.code, words, "an argument of the constructor");
+  const { match } = compareBuild(build, target);
+  if (!args) accountForAddress(holes, target);
+  else if (match !== "none") {
+    const creation = await creationOf(target.address, input.creationTx, bench);
+    const construction = creation && { build, args, creation, deployed: target };
+    if (construction && checkCreation(construction, match, findings)) {
+      await accountByConstructor(holes, construction, bench);
+    }
+  }
 
   const codes = [target.code];
   if (!(await checkBuild(build, holes, target, bench))) {
@@ -60,8 +67,7 @@ export async function checkContract(
     );
     return { codes };
   }
-  if (args) await checkCreation(build, args, input.creationTx, target, bench);
-  else {
+  if (!args) {
     findings.unchecked.push(
       "The init code and the constructor arguments: constructorArgs was not given.",
     );
@@ -73,33 +79,40 @@ export async function checkContract(
   return { codes, implied, doubt: await checkProxies(proxies, layers, bench) };
 }
 
-function argumentsOf({ abi }: Contract, input: VerifyInput): Hex | undefined {
+function inputsOf({ abi }: Contract): readonly AbiParameter[] {
+  return abi.find((item) => item.type === "constructor")?.inputs ?? [];
+}
+
+function argumentsOf(contract: Contract, input: VerifyInput): Hex | undefined {
   const { constructorArgs, creationTx } = input;
   if (constructorArgs === undefined && creationTx === undefined) return undefined;
   if (typeof constructorArgs === "string") return parseBytes(constructorArgs, "constructorArgs");
-  const inputs = abi.find((item) => item.type === "constructor")?.inputs ?? [];
+  const inputs = inputsOf(contract);
   return encodeValues(inputs, parseArguments(inputs, constructorArgs, "The constructor"));
 }
 
-async function checkCreation(
-  build: Build,
-  args: Hex,
+function creationOf(
+  address: Address,
   creationTx: string | undefined,
-  { address, code }: ProvedAccount,
   bench: Bench,
-): Promise<void> {
-  const { block, replay, findings } = bench;
-  const creation = await (creationTx === undefined
-    ? findCreation(block, replay, address)
-    : claimedCreation(bench, address, parseBytes(creationTx, "creationTx", { size: 32 })));
-  if (!creation) return;
+): Promise<Creation | undefined> {
+  if (creationTx === undefined) return findCreation(bench.block, bench.replay, address);
+  return claimedCreation(bench, address, parseBytes(creationTx, "creationTx", { size: 32 }));
+}
+
+function checkCreation(
+  { build, args, creation, deployed }: Construction,
+  match: CodeMatch,
+  findings: Findings,
+): boolean {
   const { creation: bytecode, runtime } = build.contract;
   const holes = holesOf(bytecode);
   for (const hole of holes) {
     // A library that only the constructor uses has nothing to be compared with.
-    const [linked] = valuesAt(code, runtime.links[hole.id] ?? []);
+    const [linked] = valuesAt(deployed.code, runtime.links[hole.id] ?? []);
     if (linked) hole.expected = linked;
   }
-  const ignored = findings.codeMatch === "metadata" ? hashesIn(bytecode.object, build) : [];
-  checkInitCode({ bytecode, holes, ignored }, args, creation, findings, false);
+  const ignored = match === "metadata" ? hashesIn(bytecode.object, build) : [];
+  const options = { strict: false, inputs: inputsOf(build.contract) };
+  return checkInitCode({ bytecode, holes, ignored }, args, creation, findings, options);
 }

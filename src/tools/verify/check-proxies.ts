@@ -9,7 +9,7 @@ import type { Build } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 import { checkBuild } from "../../verify/code/check-build.js";
 import { type Dependency, describeDependency } from "../../verify/code/dependencies.js";
-import { accountFor, type Hole, holesOf } from "../../verify/code/holes.js";
+import { accountFor, accountForAddress, type Hole, holesOf } from "../../verify/code/holes.js";
 import { confirmRoute, type Hop, isPlainForwarder, type Layers } from "../../verify/code/proxy.js";
 import { Doubt } from "../../verify/doubt.js";
 import type { ProvedAccount } from "../../verify/proof/proved-block.js";
@@ -79,6 +79,7 @@ export async function checkProxies(
       findings.checked.push(`The proxy at ${place}, which forwards every call.`);
     } else if (build) {
       await accountForSlots(holes, account.code, bench);
+      accountForAddress(holes, account);
       await checkBuild(build, holes, account, bench);
     } else if (hash === actual) {
       findings.checked.push(`The proxy's code at ${place}, by its hash.`);

@@ -1,5 +1,10 @@
 // Deployed code against an artifact that the user supplied.
 
+import { isDeepStrictEqual } from "node:util";
+import type { AbiParameter } from "viem";
+import { keysOf } from "../../decode/abi-type.js";
+import { decodeValues } from "../../decode/decode.js";
+import { formatValue } from "../../decode/format.js";
 import { byteLength, checksumAddress } from "../../decode/hex.js";
 import { parseBytes } from "../../decode/values.js";
 import type { Address, Hex } from "../../evm/types.js";
@@ -7,7 +12,7 @@ import { metadataHashesIn } from "../../solidity/match.js";
 import type { Bytecode, ByteRange } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 import { count } from "../../wording.js";
-import type { CodeMatch, Findings } from "../verdict.js";
+import type { CodeMatch, Findings, Mismatch } from "../verdict.js";
 import { firstDifference, withOwnAddress } from "./compare-bytes.js";
 import type { Creation } from "./creation.js";
 import { checkHoles, type Hole } from "./holes.js";
@@ -53,13 +58,14 @@ export function checkRuntimeCode(
   return undefined;
 }
 
+/** Tells whether the init code is as expected. `inputs`, the constructor's, name what differs. */
 export function checkInitCode(
   { bytecode, holes, ignored }: StrictCode,
   constructorArgs: unknown,
   creation: Creation,
   findings: Findings,
-  strict = true,
-): void {
+  { strict = true, inputs = [] }: { strict?: boolean; inputs?: readonly AbiParameter[] } = {},
+): boolean {
   const { initCode, txHash, isProved } = creation;
   const args = parseBytes(constructorArgs ?? "0x", "constructorArgs");
   const expected: Hex = `${bytecode.object}${args.slice(2)}`;
@@ -71,8 +77,11 @@ export function checkInitCode(
   if (difference) {
     const isInArguments = (difference.offset ?? 0) >= byteLength(bytecode.object);
     const variable = isInArguments ? "constructor arguments" : "init code";
-    findings.mismatches.push({ kind: "init-code", variable, ...difference });
-    return;
+    const found: Hex = `0x${initCode.slice(bytecode.object.length)}`;
+    const named = isInArguments ? differingArguments(inputs, args, found) : [];
+    if (named.length > 0) findings.mismatches.push(...named);
+    else findings.mismatches.push({ kind: "init-code", variable, ...difference });
+    return false;
   }
   findings.checked.push(
     `The init code and ${count(byteLength(args), "byte")} of constructor arguments, in ${txHash}.`,
@@ -85,6 +94,25 @@ export function checkInitCode(
   );
   if (!isProved)
     findings.unchecked.push("The creation transaction itself, which is the node's word.");
+  return true;
+}
+
+/** None, unless both decode with nothing left over. */
+function differingArguments(inputs: readonly AbiParameter[], given: Hex, found: Hex): Mismatch[] {
+  const [ours, theirs] = [given, found].map((data) => decodeValues(inputs, data));
+  if (ours?.unread !== 0 || theirs?.unread !== 0) return [];
+  const keys = keysOf(inputs);
+  return inputs.flatMap((input, i): Mismatch[] => {
+    if (isDeepStrictEqual(ours.values[i], theirs.values[i])) return [];
+    return [
+      {
+        kind: "init-code",
+        variable: `constructor argument ${inert(keys[i] as string)}`,
+        expected: formatValue(input, ours.values[i]),
+        actual: formatValue(input, theirs.values[i]),
+      },
+    ];
+  });
 }
 
 function isSetAside({ expected, ranges }: Hole, ignored: ByteRange[]): boolean {

@@ -2,7 +2,6 @@
 
 import { byteLength, checksumAddress } from "../../decode/hex.js";
 import { isInternalFunction } from "../../decode/storage/layout.js";
-import { wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
 import type { Build, Contract } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
@@ -10,7 +9,7 @@ import type { ProvedAccount } from "../proof/proved-block.js";
 import { type CodeMatch, noteCodeMatch } from "../verdict.js";
 import type { Bench } from "../verify.js";
 import { type Difference, firstDifference, valuesAt, withOwnAddress } from "./compare-bytes.js";
-import { accountFor, checkHoles, type Hole, holesOf } from "./holes.js";
+import { accountForAddress, checkHoles, type Hole, holesOf } from "./holes.js";
 import { hashesIn, withoutTrailer } from "./metadata.js";
 
 type Deployed = Pick<ProvedAccount, "address" | "code">;
@@ -58,7 +57,6 @@ export async function checkBuild(
       `Whether ${what} jumps into its metadata, as the internal function pointers that it keeps would let it.`,
     );
   }
-  accountFor(holes, code, [wordToHex(BigInt(address))], "its own address");
   checkHoles(holes, code, false, findings);
   await checkLibraries(build, holes, code, bench, seen);
   return true;
@@ -84,7 +82,9 @@ async function checkLibraries(
     const contract = build.contracts.find((one) => one.id === id);
     if (contract) {
       const deployed = await bench.block.account(address);
-      await checkBuild({ ...build, contract }, holesOf(contract.runtime), deployed, bench, seen);
+      const own = holesOf(contract.runtime);
+      accountForAddress(own, deployed);
+      await checkBuild({ ...build, contract }, own, deployed, bench, seen);
     } else {
       bench.findings.omitted.push(`The code of the library ${name}: it is not in the build.`);
     }

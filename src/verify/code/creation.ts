@@ -14,6 +14,8 @@ export type Creation = {
   initCode: Hex;
   /** Whether the address is a hash of the init code, as under CREATE2, and so proves it. */
   isProved: boolean;
+  /** The code that a replay returned, or else how to run it: `transaction.from` is the creator. */
+  origin: { code: Hex } | { blockNumber: bigint; transaction: MinedTransaction };
 };
 
 /** How an address was created in a given transaction. If it was not, that is a mismatch. */
@@ -47,16 +49,9 @@ async function creationIn(
   }
   const number = node.toQuantity(raw.blockNumber, "a transaction's block");
   if (number > header.number) return undefined;
-  const direct = createdDirectly(toTransaction(node, raw), address);
+  const direct = createdDirectly(toTransaction(node, raw), number, address);
   if (direct) return direct;
-  const block = await minedBlock(node, number, task);
-  const upTo = block.transactions.findIndex(({ hash }) => hash === txHash) + 1;
-  const found = await createdWithin(
-    replay,
-    { ...block, transactions: block.transactions.slice(0, upTo) },
-    address,
-  );
-  return found?.txHash === txHash ? found : undefined;
+  return createdWithin(replay, await minedBlock(node, number, task), address, txHash);
 }
 
 /** Finds the creation by bisection on whether there is code, which takes an archive node. */
@@ -73,7 +68,9 @@ export async function findCreation(
     else present = middle;
   }
   const block = await minedBlock(node, present, task);
-  const direct = block.transactions.map((one) => createdDirectly(one, address)).find(Boolean);
+  const direct = block.transactions
+    .map((one) => createdDirectly(one, present, address))
+    .find(Boolean);
   const found = direct ?? (await createdWithin(replay, block, address));
   if (found) return found;
   const message = `No transaction was found that created ${checksumAddress(address)}, so its constructor arguments cannot be checked. Give creationTx, or leave out constructorArgs.`;
@@ -82,32 +79,41 @@ export async function findCreation(
 
 /** A creation transaction, or a call to a factory that takes a salt followed by init code. */
 function createdDirectly(
-  { hash: txHash, from, to, input, nonce }: MinedTransaction,
+  transaction: MinedTransaction,
+  blockNumber: bigint,
   address: Address,
 ): Creation | undefined {
+  const { hash: txHash, from, to, input, nonce } = transaction;
+  const origin = { blockNumber, transaction: { ...transaction, from: to ?? from } };
   const isAddress = (preimage: string): boolean =>
     hashDigits(preimage).slice(24) === address.slice(2);
   if (to === undefined) {
     const isOurs = isAddress(encodeRlp([from.slice(2), integerDigits(nonce)]));
-    return isOurs ? { txHash, initCode: input, isProved: false } : undefined;
+    return isOurs ? { txHash, initCode: input, isProved: false, origin } : undefined;
   }
   const [salt, code] = [input.slice(2, 66), input.slice(66)];
   const isOurs = isAddress(`ff${to.slice(2)}${salt}${hashDigits(code)}`);
-  return isOurs ? { txHash, initCode: `0x${code}`, isProved: true } : undefined;
+  return isOurs ? { txHash, initCode: `0x${code}`, isProved: true, origin } : undefined;
 }
 
-async function createdWithin(
+/** Finds a creation by replaying a block. With `txHash`, only one in that transaction counts. */
+export async function createdWithin(
   replay: Replay,
   block: MinedBlock,
   address: Address,
+  txHash?: Hex,
 ): Promise<Creation | undefined> {
+  const end = txHash && block.transactions.findIndex(({ hash }) => hash === txHash) + 1;
+  const transactions = block.transactions.slice(0, end);
   let found: Creation | undefined;
-  await replay.run(block, ({ frames }, { hash }) => {
+  await replay.run({ ...block, transactions }, ({ frames }, { hash }) => {
     const frame = frames.find(
       (one) => isCreation(one) && one.address === address && one.lasts && !one.cut,
     );
-    found = frame && { txHash: hash, initCode: frame.input, isProved: frame.kind === "create2" };
-    return found !== undefined;
+    if (!frame) return false;
+    const isProved = frame.kind === "create2";
+    found = { txHash: hash, initCode: frame.input, isProved, origin: { code: frame.output } };
+    return true;
   });
-  return found;
+  return txHash === undefined || found?.txHash === txHash ? found : undefined;
 }

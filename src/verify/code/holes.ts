@@ -7,7 +7,7 @@ import { parseStored } from "../../decode/storage/packed.js";
 import { parseAddress, parseWord } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import { wordToHex } from "../../evm/bytes.js";
-import type { Hex } from "../../evm/types.js";
+import type { Address, Hex } from "../../evm/types.js";
 import { didYouMean } from "../../nearest.js";
 import type { Bytecode, ImmutableRange } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
@@ -75,6 +75,10 @@ export function accountFor(holes: Hole[], code: Hex, words: Hex[], because: stri
     const expected = valuesAt(code, hole.ranges).find((value) => words.includes(value));
     if (expected) Object.assign(hole, { expected, because });
   }
+}
+
+export function accountForAddress(holes: Hole[], deployed: { address: Address; code: Hex }): void {
+  accountFor(holes, deployed.code, [wordToHex(BigInt(deployed.address))], "its own address");
 }
 
 /** With no type to go by, bytes are padded on the left, as an address is. */

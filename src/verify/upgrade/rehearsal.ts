@@ -5,7 +5,7 @@ import { hexToBytes } from "../../evm/bytes.js";
 import type { Address, Hex } from "../../evm/types.js";
 import type { Engines, Sandbox, World } from "../../execution/engines.js";
 import type { Environment, Overrides } from "../../execution/messages.js";
-import { pinBlock } from "../../execution/pinned-block.js";
+import { pinBlock, UNLIMITED_CODE } from "../../execution/pinned-block.js";
 import { RemoteState } from "../../execution/remote-state.js";
 import { actionsOf, type Trace } from "../../execution/trace.js";
 import type { Task } from "../../task.js";
@@ -97,7 +97,7 @@ export class Rehearsal {
   ): Promise<T | undefined> {
     const implementation = "address" in subject ? subject.address : UNDEPLOYED;
     // A contract that is too large to deploy has initializers all the same.
-    const environment = { ...this.#base.environment, maxCodeSize: 0xffffff };
+    const environment = { ...this.#base.environment, maxCodeSize: UNLIMITED_CODE };
     const world = { ...this.#base, environment, overrides: upgraded(proxy, implementation) };
     return this.#engines.inSandbox(world, this.#task, async (sandbox) => {
       const built = "initCode" in subject ? await deploy(sandbox, subject.initCode) : new Map();
