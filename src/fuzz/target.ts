@@ -5,6 +5,7 @@ import type { Address, Hex, StateSource } from "../evm/types.js";
 import type { Environment } from "../execution/messages.js";
 import { didYouMean } from "../nearest.js";
 import type { Project } from "../solidity/project.js";
+import { checkSound } from "../solidity/soundness.js";
 import type { Build, Contract } from "../solidity/types.js";
 import type { Task } from "../task.js";
 import { inert } from "../untrusted.js";
@@ -95,16 +96,30 @@ function onlyCandidate(builds: Build[], config: Config): Build {
   );
 }
 
+/** The files that declare contracts. No other may hide a harness by being unreadable or broken. */
+async function filesWithContracts(project: Project, task: Task): Promise<string[]> {
+  const tree = await project.sources();
+  const own = await tree.own();
+  const unread = tree.unread().find(({ kind }) => kind === "file");
+  if (unread) {
+    const message = `The contract to fuzz may be in a file that was left out: ${unread.message} Or name the contract.`;
+    throw new CupelError("COMPILE_ERROR", message);
+  }
+  const sound = own.filter(({ text }) => text.contracts.length > 0);
+  await checkSound(project, tree, { doubtful: own, sound }, task);
+  return sound.map(({ name }) => name);
+}
+
 async function candidatesOf(
   project: Project,
   { path, source }: Choice,
   task: Task,
 ): Promise<Build[]> {
   if (source !== undefined) return project.buildSource(source, NEEDS, task);
-  const declared = path === undefined ? await project.declarations(task) : [{ path }];
+  const files = path === undefined ? await filesWithContracts(project, task) : [path];
   const builds: Build[] = [];
   // Only the ABIs are needed to choose, and they cost far less than code.
-  for (const file of new Set(declared.map((declaration) => declaration.path))) {
+  for (const file of files) {
     builds.push(...(await project.buildFile(file, {}, task)));
   }
   return builds;

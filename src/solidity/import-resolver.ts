@@ -95,12 +95,13 @@ export class ImportResolver {
     const line = lineAt(importer.text.content, offset);
     const subject = `${inert(importer.name)}:${line} imports "${inert(path)}"`;
     const context = { path: inert(importer.name), line };
+    const where = `The project was taken to be ${inert(this.#place.root)}.`;
     const isNear = isInside(this.#place.reach, wanted) || this.#files.mayRead(wanted);
     // Whether a file exists outside is not the project's to learn, so both cases read the same.
     if (!isNear || realPath(wanted)) {
       return new CupelError(
         "PATH_TRAVERSAL",
-        `${subject}, which is not a .sol file in the project, its repository or its node_modules. Open a folder that holds both, or copy the file in.`,
+        `${subject}, which is not a .sol file in the project, its repository or its node_modules. Open a folder that holds both, or copy the file in. ${where}`,
         context,
       );
     }
@@ -110,7 +111,7 @@ export class ImportResolver {
     const hint =
       didYouMean(basename(wanted), names) ||
       " Install the project's dependencies (forge install, npm install) or add a remapping.";
-    const message = `${subject}, which was not found at ${inert(remapped)}.${hint}`;
+    const message = `${subject}, which was not found at ${inert(remapped)}.${hint} ${where}`;
     return new CupelError("COMPILE_ERROR", message, context);
   }
 }

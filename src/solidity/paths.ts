@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, realpathSync } from "node:fs";
+import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { CupelError } from "../errors.js";
 import { inert } from "../untrusted.js";
@@ -18,6 +18,11 @@ export function portable(root: string, path: string): string {
 /** Whether the way from a project's root to a file passes a `node_modules`. */
 export function isInPackage(root: string, file: string): boolean {
   return portable(root, file).split("/").includes("node_modules");
+}
+
+/** Whether a source's name is one that an installed dependency usually has. */
+export function isDependency(name: string): boolean {
+  return /^(lib|dependencies|node_modules)\/|^@/.test(name);
 }
 
 /** The folder of the innermost package that holds a file. */
@@ -51,8 +56,29 @@ export function entriesOf(folder: string): Dirent[] {
   }
 }
 
-/** The `.sol` files under a folder. Links to folders are not followed. */
-export function solidityFilesUnder(top: string, skip: (folder: string) => boolean): string[] {
+/** A file or folder that a listing could not look into. `message` says why. */
+export type Unread = { path: string; kind: "file" | "folder" | "link"; message: string };
+
+function isReadable(folder: string): boolean {
+  try {
+    readdirSync(folder);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function leadsToFolder(link: string): boolean {
+  const real = realPath(link);
+  return real !== undefined && statSync(real).isDirectory();
+}
+
+/** The `.sol` files under a folder. `missed` is told of links to folders and of closed folders. */
+export function solidityFilesUnder(
+  top: string,
+  skip: (folder: string) => boolean,
+  missed?: (path: string, kind: "folder" | "link") => void,
+): string[] {
   const files: string[] = [];
   const folders = [top];
   for (const folder of folders) {
@@ -62,10 +88,13 @@ export function solidityFilesUnder(top: string, skip: (folder: string) => boolea
         `${inert(top)} holds more than ${MAX_FOLDERS} folders. Open the folder with the contracts.`,
       );
     }
-    for (const entry of entriesOf(folder)) {
+    const entries = entriesOf(folder);
+    if (entries.length === 0 && !isReadable(folder)) missed?.(folder, "folder");
+    for (const entry of entries) {
       const path = join(folder, entry.name);
       if (!entry.isDirectory()) {
         if (isSolidity(entry.name)) files.push(path);
+        else if (entry.isSymbolicLink() && leadsToFolder(path)) missed?.(path, "link");
       } else if (entry.name !== "node_modules" && !skip(path)) {
         folders.push(path);
       }

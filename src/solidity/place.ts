@@ -6,7 +6,8 @@ import { CupelError } from "../errors.js";
 import { didYouMean } from "../nearest.js";
 import { readText } from "../store/text-file.js";
 import { inert } from "../untrusted.js";
-import { hasConfig } from "./config/read-config.js";
+import { readProfile } from "./config/foundry-profile.js";
+import { hasConfig, isFoundryOrHardhat } from "./config/read-config.js";
 import { ancestors, entriesOf, isInside, isSolidity, realPath } from "./paths.js";
 import { isRelativeImport } from "./remappings.js";
 import { scan } from "./scan.js";
@@ -39,9 +40,23 @@ export async function findPlace(path: string): Promise<Place> {
     throw new CupelError("INVALID_ARGUMENT", message);
   }
   const folder = isFile ? dirname(opened) : opened;
-  const root = configuredRoot(folder) ?? (isFile ? await rootOfImports(opened) : folder);
-  const repository = enclosing(root).find((above) => existsSync(join(above, ".git")));
-  return { root, opened, isFile, reach: repository ?? root };
+  const configured = (await dependentRoot(folder)) ?? configuredRoot(folder);
+  const root = configured ?? (isFile ? await rootOfImports(opened) : folder);
+  return { root, opened, isFile, reach: reachOf(root) };
+}
+
+function reachOf(root: string): string {
+  return enclosing(root).find((above) => existsSync(join(above, ".git"))) ?? root;
+}
+
+/** The project that has a folder among its libraries. A dependency's package.json makes no project. */
+async function dependentRoot(folder: string): Promise<string | undefined> {
+  const project = enclosing(folder).find(isFoundryOrHardhat);
+  if (!project) return undefined;
+  // A fault in the configuration is reported when it is read for a build.
+  const profile = await readProfile(project, reachOf(project)).catch(() => undefined);
+  const libraries = [...(profile?.libs ?? ["lib"]), "node_modules"];
+  return libraries.some((name) => isInside(resolve(project, name), folder)) ? project : undefined;
 }
 
 /** The folder and those above it that can be one project: not the home folder, nor the disk. */

@@ -11,6 +11,7 @@ import {
   portable,
   realPath,
   solidityFilesUnder,
+  type Unread,
 } from "./paths.js";
 import type { Place } from "./place.js";
 import { importedName, type Remapping, remap } from "./remappings.js";
@@ -35,7 +36,7 @@ export class SourceTree {
   readonly config: Config;
   readonly #files: SourceFiles;
   readonly #resolver: ImportResolver;
-  readonly #omitted = new Set<string>();
+  readonly #unread = new Map<string, Unread>();
   /** A survey walks the imports of every source, and would go to the disk for each step. */
   readonly #followed = new Map<string, Promise<string>>();
   readonly #names = new Map<string, string>();
@@ -53,13 +54,27 @@ export class SourceTree {
     const isFile = this.place.isFile && opened === this.place.opened;
     const { libraryFolders, outputFolders, sourceFolder } = this.config;
     const skipped = [...libraryFolders, ...outputFolders].filter((f) => !isInside(f, sourceFolder));
-    const files = isFile ? [opened] : solidityFilesUnder(opened, (f) => skipped.includes(f));
+    const missed = (path: string, kind: "folder" | "link"): void => {
+      const why =
+        kind === "link" ? "is a link to a folder, which is not followed" : "cannot be read";
+      const message = `${inert(portable(this.place.root, path) || path)} ${why}.`;
+      this.#unread.set(path, { path, kind, message });
+    };
+    const files = isFile
+      ? [opened]
+      : solidityFilesUnder(opened, (f) => skipped.includes(f), missed);
     return this.#readAll(files.filter((file) => isFile || !EXPORTED_TEST.test(file)));
   }
 
-  /** A note for each file that a listing so far could not read. */
+  /** What the listings so far could not look into. */
+  unread(): Unread[] {
+    return [...this.#unread.values()];
+  }
+
+  /** A note for each file or folder that a listing so far could not read. */
   omissions(): string[] {
-    const all = [...this.#omitted];
+    const failures = this.unread().filter(({ kind }) => kind !== "link");
+    const all = failures.map(({ message }) => `Left out: ${message}`);
     if (all.length <= MAX_OMISSIONS) return all;
     const more = count(all.length - MAX_OMISSIONS, "more file");
     return [...all.slice(0, MAX_OMISSIONS), `Left out ${more}.`];
@@ -89,7 +104,7 @@ export class SourceTree {
         if (realPath(file) !== file || !this.#files.mayRead(file)) continue;
         await this.#read(prefix + portable(folder, file), file).then(
           (source) => found.push(source),
-          (error) => this.#omitted.add(`Left out: ${messageOf(error)}`),
+          (error) => this.#omit(file, error),
         );
       }
     }
@@ -168,6 +183,10 @@ export class SourceTree {
     return { name, file, text };
   }
 
+  #omit(path: string, error: unknown): void {
+    this.#unread.set(path, { path, kind: "file", message: messageOf(error) });
+  }
+
   async #readAll(paths: string[]): Promise<Source[]> {
     const sources = new Map<string, Source>();
     for (const path of paths) {
@@ -182,7 +201,7 @@ export class SourceTree {
       } catch (error) {
         const isOpened = this.place.isFile && path === this.place.opened;
         if (isOpened && error instanceof CupelError) throw error;
-        this.#omitted.add(`Left out: ${messageOf(error)}`);
+        this.#omit(path, error);
       }
     }
     return [...sources.values()];

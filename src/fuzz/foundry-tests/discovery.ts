@@ -1,10 +1,15 @@
 // Finds and builds the contracts that have tests.
 
+import { join } from "node:path";
 import { runInNewContext } from "node:vm";
 import type { AbiFunction } from "viem";
 import { CupelError, messageOf } from "../../errors.js";
 import { didYouMean } from "../../nearest.js";
+import { isInside } from "../../solidity/paths.js";
 import type { Project } from "../../solidity/project.js";
+import { checkSound } from "../../solidity/soundness.js";
+import type { Source } from "../../solidity/source-files.js";
+import type { SourceTree } from "../../solidity/source-tree.js";
 import type { Build } from "../../solidity/types.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
@@ -27,6 +32,8 @@ type Filter = (contract: string, names: string[]) => string[];
 
 const MATCH_MS = 2000;
 const FUNCTION = /\bfunction\s+([\w$]+)/g;
+/** Finds a test's name even if the word before it is mistyped. */
+const TEST_WORD = /\btest[\w$]*/g;
 
 const NOT_RUN: [RegExp, string][] = [
   [INVARIANT, "not run here; invariants are for cupel fuzz"],
@@ -73,35 +80,59 @@ function noteWhatIsNotRun(subject: string, functions: string[], notes: Set<strin
   }
 }
 
-/** Compiling is slow, so a file is passed over unless its text or its imports' has such a test. */
+function isPlaceOfTests({ place, config }: SourceTree, path: string): boolean {
+  return place.isFile || path.endsWith(".t.sol") || isInside(config.testFolder, path);
+}
+
+function checkNoneUnread(tree: SourceTree, notes: Set<string>): void {
+  for (const { path, kind, message } of tree.unread()) {
+    if (!isPlaceOfTests(tree, path)) continue;
+    if (kind === "link") notes.add(`${message} Tests that lie only there are not run.`);
+    else throw new CupelError("COMPILE_ERROR", `Some tests may be missing: ${message}`);
+  }
+}
+
+/**
+ * Generating code is slow, so a file is passed over unless its text or its imports' has a wanted
+ * test. One that lies where tests do must then be sound, or show only tests that are not wanted.
+ */
 async function filesWithTests(
   project: Project,
   filter: Filter,
-  all: Set<string>,
-  notes: Set<string>,
+  { known, notes }: { known: Set<string>; notes: Set<string> },
+  task: Task,
 ): Promise<string[]> {
   const tree = await project.sources();
-  const files: string[] = [];
-  for (const source of await tree.own()) {
+  const own = await tree.own();
+  checkNoneUnread(tree, notes);
+  const [wanted, unwanted, doubtful]: [Source[], Source[], Source[]] = [[], [], []];
+  for (const source of own) {
+    const { content } = source.text;
     const contracts = source.text.contracts.filter(({ kind }) => kind === "contract");
-    if (contracts.length === 0) continue;
-    const { sources } = await tree.closure([source], { lenient: true });
+    const mayHaveTests = isPlaceOfTests(tree, join(tree.place.root, source.name));
+    if (contracts.length === 0 && !mayHaveTests) continue;
+    const { sources } = await tree.closure([source], { lenient: !mayHaveTests });
     const names = sources.flatMap(({ text }) => functionsIn(text.content).filter(isTest));
-    for (const name of names) all.add(name);
+    for (const name of names) known.add(name);
     const chosen = (among: string[]): string[] =>
       contracts.flatMap(({ name }) => filter(name, among));
-    if (chosen(names).length > 0) files.push(source.name);
-    else if (source.name.endsWith(".t.sol")) {
-      const own = functionsIn(source.text.content);
-      const wanted = new Set(chosen(own));
-      noteWhatIsNotRun(
-        source.name,
-        own.filter((name) => wanted.has(name)),
-        notes,
-      );
+    if (chosen(names).length > 0) {
+      wanted.push(source);
+      continue;
+    }
+    if (!mayHaveTests) continue;
+    const showsTests = contracts.length > 0 && names.length > 0;
+    if (showsTests && chosen(content.match(TEST_WORD) ?? []).length === 0) unwanted.push(source);
+    else doubtful.push(source);
+    if (source.name.endsWith(".t.sol")) {
+      const functions = functionsIn(content);
+      const matched = new Set(chosen(functions));
+      const notRun = functions.filter((name) => matched.has(name));
+      noteWhatIsNotRun(source.name, notRun, notes);
     }
   }
-  return files;
+  await checkSound(project, tree, { doubtful, sound: [...wanted, ...unwanted] }, task);
+  return wanted.map(({ name }) => name);
 }
 
 /** With `orNone`, a contract that was asked for is kept for its `setUp` even if it has no test. */
@@ -119,7 +150,7 @@ export async function findTests(
     builds = builds.filter((build) => contract === undefined || build.contract.name === contract);
   } else if (contract !== undefined) builds = [await project.build(contract, NEEDS, task)];
   else {
-    for (const file of await filesWithTests(project, filter, known, notes)) {
+    for (const file of await filesWithTests(project, filter, { known, notes }, task)) {
       builds.push(...(await project.buildFile(file, NEEDS, task)));
     }
   }

@@ -14,6 +14,7 @@ const UNHEEDED = {
 /** The keys of `foundry.toml` that bear on a build. Folders are as written. */
 export type Profile = {
   src: string;
+  test: string;
   out: string;
   libs: string[];
   includePaths: string[];
@@ -35,12 +36,14 @@ export async function readProfile(folder: string, reach: string): Promise<Profil
   }
   const has = (child: string): boolean => realPath(join(folder, child)) !== undefined;
   const src = keys.text("src") ?? (!has("src") && has("contracts") ? "contracts" : "src");
+  const test = keys.text("test") ?? "test";
   const installed = ["lib", "node_modules"].filter(has);
   return {
     src,
+    test,
     out: keys.text("out") ?? (!has("out") && has("artifacts") ? "artifacts" : "out"),
     libs: keys.list("libs") ?? (installed.length > 0 ? installed : ["lib"]),
-    ownFolders: [src, keys.text("test") ?? "test", keys.text("script") ?? "script"],
+    ownFolders: [src, test, keys.text("script") ?? "script"],
     includePaths: keys.list("include_paths") ?? [],
     remappings: keys.list("remappings") ?? [],
     detectsRemappings: keys.flag("auto_detect_remappings") ?? true,

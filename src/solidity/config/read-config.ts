@@ -9,9 +9,12 @@ import type { Config } from "./types.js";
 
 const HARDHAT_CONFIGS = ["ts", "js", "cjs", "mjs", "cts", "mts"].map((e) => `hardhat.config.${e}`);
 
+export function isFoundryOrHardhat(folder: string): boolean {
+  return ["foundry.toml", ...HARDHAT_CONFIGS].some((name) => existsSync(join(folder, name)));
+}
+
 export function hasConfig(folder: string): boolean {
-  const names = ["foundry.toml", "remappings.txt", ...HARDHAT_CONFIGS];
-  return names.some((name) => existsSync(join(folder, name)));
+  return isFoundryOrHardhat(folder) || existsSync(join(folder, "remappings.txt"));
 }
 
 /** Reads a project's configuration. Nothing outside `reach` is opened. */
@@ -37,6 +40,7 @@ export async function readConfig(root: string, reach: string): Promise<Config> {
   return {
     kind,
     sourceFolder: within(sources)[0] ?? root,
+    testFolder: resolve(root, profile.test),
     libraryFolders: libs.map((name) => resolve(root, name)),
     includeFolders: profile.includePaths.map((name) => resolve(root, name)),
     outputFolders: kind === "plain" ? [] : [...foundryOutput, ...hardhatOutput, ...within("cache")],

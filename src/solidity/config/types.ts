@@ -21,6 +21,7 @@ export type Overrides = { settings: Settings; remappings: Remapping[] };
 export type Config = {
   kind: "foundry" | "hardhat" | "plain";
   sourceFolder: string;
+  testFolder: string;
   /** Where dependencies are installed. */
   libraryFolders: string[];
   /** Where else imports are looked for. */
