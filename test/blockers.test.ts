@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { tokensInAll } from "../src/report/tokens.js";
 import { type Connection, connect } from "./client.js";
+import { scratch } from "./scratch.js";
 
 const project = new URL("fixtures/live/Gates.sol", import.meta.url);
 const source = readFileSync(project, "utf8");
@@ -96,6 +97,30 @@ test.each(["", "--via-ir --optimize"])(
     expect(by.drop.operands).toEqual([{ value: "0", storage: ["tick"] }, { value: "-1" }]);
   },
 );
+
+test("the project's blockers come before a dependency's, and an unsigned word is never negative", async () => {
+  const folder = scratch({
+    "lib/Dep.sol": `contract Dep {
+      uint allowed = type(uint).max; uint a; uint b;
+      function spend() external {
+        if (allowed != type(uint).max) {
+          a += 1;
+          b += 2;
+        }
+      }
+    }`,
+    "Own.sol": `import "./lib/Dep.sol";
+      contract Own is Dep { function open() external { if (a == 77) b = 1; } }`,
+  });
+  const server = await connect({ project: folder });
+  onTestFinished(() => server.close());
+  const config = { workers: 1, seed: 1, testLimit: 200, testMode: "assertion" };
+  await server.call("fuzz_start", { contract: "Own", config });
+  await server.call("fuzz_status", { waitSeconds: 100 });
+  const { blockers } = await server.call("show_blockers");
+  expect(blockers.map(({ path }) => path)).toEqual(["Own.sol", "lib/Dep.sol"]);
+  expect(blockers[1].operands[0].value).toBe(`0x${"f".repeat(64)}`);
+});
 
 test("many blockers come in pages of about 2,000 tokens, none of them twice", async () => {
   const gate = (n: number) =>

@@ -24,13 +24,14 @@ export function behindText({ leadsTo, behind }: Blocker): string {
   if (leadsTo === "revert") return "only a revert";
   if (leadsTo === "assert") return "a failing assert";
   if (behind.instructions === 0) return "no new code";
-  return behind.lines > 0 ? count(behind.lines, "line") : count(behind.instructions, "instruction");
+  return `${count(behind.lines, "new line")}, ${count(behind.instructions, "instruction")}`;
 }
 
 function blockerLines(blocker: Blocker, place: number): string[] {
   const { contract, path, line, condition, never, operands, relation, inProperty } = blocker;
   const seen = operands.map(operandText).join(` ${relation} `);
-  const part = blocker.comparison ? `, in ${blocker.comparison}` : "";
+  const whole = relation ? "Closest" : "Seen";
+  const lead = blocker.comparison ? `One part of it, ${blocker.comparison}, saw` : whole;
   const way = [
     ...(blocker.sequence ? [within(blocker.sequence, MAX_PER_SEQUENCE)] : []),
     ...(inProperty ? [`(${blocker.sequence ? "then " : ""}the property ${inProperty})`] : []),
@@ -38,7 +39,7 @@ function blockerLines(blocker: Blocker, place: number): string[] {
   return [
     `${place}. ${path}:${line} in ${contract}.${blocker.function}: ${condition}`,
     `   ${never ? `Never ${never}` : "Always one way"}. Behind it: ${behindText(blocker)}.`,
-    ...(seen ? [`   ${relation ? "Closest" : "Seen"}${part}: ${seen}`] : []),
+    ...(seen ? [`   ${lead}: ${seen}`] : []),
     `   Reached by: ${way.join(" ")}`,
   ];
 }
@@ -48,7 +49,7 @@ export function renderBlockers({ blockers, total, unexamined }: Blockers, skip: 
   const heading =
     total === 0
       ? "No condition of the source keeps code from running. show_coverage shows what never ran, and the status why calls revert."
-      : `${count(total, "condition")} went only one way. Those with the most behind them come first.`;
+      : `${count(total, "condition")} went only one way. Those that keep code from running come first, the project's before its dependencies'.`;
   return [
     heading,
     ...blockers.flatMap((blocker, index) => blockerLines(blocker, skip + index + 1)),

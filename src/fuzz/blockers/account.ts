@@ -32,8 +32,9 @@ export function accountOf({ sighting, ...measures }: Ranked, means: Means): Bloc
   const provenance = new Provenance(last && last.action !== WAIT ? argumentsOf(last) : []);
   const seen = revisit(sighting, calls, survey, provenance);
   const text = conditionsOf(file).textOf(condition);
-  const naming = { chart, preimages: provenance.preimages, layoutOf };
   const part = partCompared(seen?.fact, text);
+  const inputs = last?.action.function?.inputs ?? [];
+  const naming = { chart, preimages: provenance.preimages, layoutOf, text: part ?? text, inputs };
   const scope = scopeAt(file, condition.start);
   const test = witness.test === undefined ? undefined : testbed.oracles.tests[witness.test];
   const steps = toSteps(calls, testbed);

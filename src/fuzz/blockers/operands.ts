@@ -1,4 +1,5 @@
 // Puts the operands of a branch in the words of the source.
+import type { AbiParameter } from "viem";
 import { keysOf } from "../../decode/abi-type.js";
 import { toSlot } from "../../decode/hex.js";
 import type { Location } from "../../decode/storage/layout.js";
@@ -20,9 +21,16 @@ export type Naming = {
   chart: Chart;
   preimages: Preimages;
   layoutOf(chart: Chart): StorageLayout | undefined;
+  /** The source of the condition, or of its part that compares. */
+  text: string;
+  /** Those of the last call, if it is the one that gets there. */
+  inputs: readonly AbiParameter[];
 };
 
 const MAX_DECIMAL = 1n << 128n;
+const SIGNED_TYPE = /^int\d*\b/;
+/** A minus sign that is no subtraction, or a signed type. */
+const SIGNED_TEXT = /[=(,]\s*-|\bint\d*\b/;
 
 /** For each byte of a call's data, the argument that it belongs to. */
 export function argumentsOf(call: Call): Bytes {
@@ -54,8 +62,8 @@ export function describeOperands(
   const { op, operands } = fact.comparison;
   const [first, second] =
     weightOf(operands[0]) >= weightOf(operands[1]) ? operands : [operands[1], operands[0]];
-  const read = (word: bigint): bigint =>
-    op !== Op.LT && op !== Op.GT ? BigInt.asIntN(256, word) : word;
+  const signed = isSigned(fact.comparison, naming);
+  const read = (word: bigint): bigint => (signed ? BigInt.asIntN(256, word) : word);
   const areAddresses = operands.some(({ origins }) => isAddress(origins, naming));
   const order = read(first.value) < read(second.value) ? "<" : ">";
   const unequal = op >= Op.LT && op <= Op.SGT ? order : "!=";
@@ -65,6 +73,18 @@ export function describeOperands(
     ),
     relation: first.value === second.value ? "==" : unequal,
   };
+}
+
+/** A test for equality does not tell, so a word is negative only if the source gives a reason. */
+function isSigned({ op, operands }: Comparison, naming: Naming): boolean {
+  if (op >= Op.LT && op <= Op.SGT) return op >= Op.SLT;
+  const keys = keysOf(naming.inputs);
+  const typesOf = (origin: Origin): string[] => {
+    if (origin.kind === "storage") return locationsOf(origin, naming).map(({ type }) => type.label);
+    return origin.kind === "argument" ? [naming.inputs[keys.indexOf(origin.name)]?.type ?? ""] : [];
+  };
+  const types = operands.flatMap(({ origins = [] }) => origins.flatMap(typesOf));
+  return SIGNED_TEXT.test(naming.text) || types.some((type) => SIGNED_TYPE.test(type));
 }
 
 /** What the caller can change comes first, and a constant last. */

@@ -1,5 +1,6 @@
 // Which of the branches that were seen block something, and how much.
 import type { CodeCoverage } from "../../evm/coverage.js";
+import { isDependency } from "../../solidity/paths.js";
 import { lineOf } from "../../solidity/source-map.js";
 import { instructionsOf, mergeCoverage } from "../coverage.js";
 import { type Behind, type BranchHits, explore, type Sketch } from "./behind.js";
@@ -35,6 +36,8 @@ export function rank(survey: Survey, coverage: CodeCoverage[], unrun: UnrunLines
     .flatMap((candidate) => measure(candidate, ran, unrun))
     .sort(
       (a, b) =>
+        Math.sign(urgency(b)) - Math.sign(urgency(a)) ||
+        Number(isDependency(a.sighting.file.path)) - Number(isDependency(b.sighting.file.path)) ||
         urgency(b) - urgency(a) ||
         b.behind.lines - a.behind.lines ||
         b.behind.instructions - a.behind.instructions ||

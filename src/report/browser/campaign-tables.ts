@@ -111,7 +111,7 @@ export function blockerTable(
     total === 0
       ? hint("Every condition that was reached has gone both ways.")
       : hint(
-          `${groupedCount(total, "condition")} went only one way${listed}. Those with the most behind them come first.`,
+          `${groupedCount(total, "condition")} went only one way${listed}. Those that keep code from running come first, the project's before its dependencies'.`,
         ),
     unexamined > 0 &&
       hint(`There was no time to examine ${groupedCount(unexamined, "sequence")} of the corpus.`),
