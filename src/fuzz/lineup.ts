@@ -24,7 +24,14 @@ import {
   prepareTarget,
   type Target,
 } from "./target.js";
-import { evaluatedOf, isMixed, testedOf } from "./tests.js";
+import {
+  evaluatedOf,
+  functionsOf,
+  hasPrefix,
+  isMixed,
+  testedOf,
+  testsAllContracts,
+} from "./tests.js";
 
 type Prepared = { target: Target; warnings: string[] };
 type Seat = { name: string; address: Address; value: bigint };
@@ -75,6 +82,13 @@ async function seatsOf(config: Config, { contract }: Choice): Promise<Seat[]> {
   });
 }
 
+function mayDeployTests(target: Target): boolean {
+  const prefix = [...target.config.prefix, ...target.config.optimizationPrefix];
+  return deployedBuilds(target)
+    .flatMap(({ contracts }) => contracts.flatMap(({ abi }) => functionsOf(abi)))
+    .some(({ name }) => hasPrefix(name, { prefix }));
+}
+
 /** Settles the mode of a campaign that may have its tests in any of several forms or contracts. */
 function withMode(target: Target): Target {
   const { mode, config } = target;
@@ -82,6 +96,7 @@ function withMode(target: Target): Target {
     ({ contract }) => evaluatedOf(contract, target).length === 0,
   );
   if (mode !== "property" || !isEmpty || !isMixed(config)) return target;
+  if (testsAllContracts(target) && mayDeployTests(target)) return target;
   if (config.testAssertions) return { ...target, mode: "assertion" };
   const prefixes = inert([...config.prefix, ...config.optimizationPrefix].join(" or "));
   const message = `No target contract has a public function that starts with ${prefixes}. Add one, or enable assertion testing.`;
@@ -141,7 +156,9 @@ export async function prepareLineup(
   const complete = withMode({ ...target, companions, args, artifacts, fromChain });
   if (complete.mode !== target.mode && config.prefix.length > 0) {
     const prefixes = inert(config.prefix.join(" or "));
-    warnings.push(`No function starts with ${prefixes}, so only assertions are tested.`);
+    warnings.push(
+      `No target contract has a function that starts with ${prefixes}, so only assertions are tested.`,
+    );
   }
   return { target: complete, warnings: [...warnings, ...checkGasPrice(complete)] };
 }

@@ -62,6 +62,11 @@ export function testsAssertions({ mode, config, suite }: Target): boolean {
   );
 }
 
+/** As in Medusa, every contract that is called then has its properties checked. */
+export function testsAllContracts({ mode, config }: Target): boolean {
+  return mode === "property" && config.allContracts && isMixed(config);
+}
+
 /** The contracts that are always called, and whose properties are tests. */
 export function testedOf({ build, config, companions }: Target): Deployed[] {
   const others = companions.flatMap(({ address, build, isTested }) =>

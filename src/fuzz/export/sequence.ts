@@ -50,7 +50,8 @@ function propertyCheck(finding: Finding, message: Message, calls: Calls): string
     .find(({ name, inputs }) => name === test.name && inputs.length === 0)?.outputs;
   const text = stringLiteral(`${test.name} returned false`);
   const result = { type: "bool", use: (call: string) => `require(${call}, ${text});` };
-  const returnsBool = outputs?.map(({ type }) => type).join() === "bool";
+  // Only a suite's invariants may return something else.
+  const returnsBool = !target.suite || outputs?.map(({ type }) => type).join() === "bool";
   const isSilent = replay.trace?.status === "success" && test.reason !== "ReturnFalse";
   return [
     ...calls.demand(message, returnsBool ? result : undefined),

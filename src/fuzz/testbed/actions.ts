@@ -8,11 +8,12 @@ import type { Address } from "../../evm/types.js";
 import { didYouMean } from "../../nearest.js";
 import type { Contract } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
+import { someOf } from "../../wording.js";
 import type { Action } from "../calls/call.js";
 import { tupleOf } from "../calls/form.js";
 import { isFoundryTest } from "../invariant-suite.js";
 import type { Target } from "../target.js";
-import { functionsOf, hasPrefix, testedOf, testsAssertions } from "../tests.js";
+import { functionsOf, hasPrefix, testedOf, testsAllContracts, testsAssertions } from "../tests.js";
 
 export type Deployed = { address: Address; contract: Contract };
 
@@ -20,6 +21,8 @@ type Entry = Omit<Action, "index">;
 
 /** The most words that the smallest arguments of a function may take. */
 const MAX_ARGUMENT_WORDS = 4096;
+const USUAL_PREFIX = /^(echidna_|property_|crytic_|invariant)/;
+const MAX_NAMED = 5;
 
 export function isReadOnly({ stateMutability }: AbiFunction): boolean {
   return stateMutability === "view" || stateMutability === "pure";
@@ -81,7 +84,10 @@ function matters(entry: Entry, target: Target): boolean {
   const isTest = hasPrefix(entry.name, {
     prefix: [...config.prefix, ...config.optimizationPrefix],
   });
-  if (isTest && testedOf(target).some(({ address }) => address === entry.address)) return false;
+  const isTested =
+    testsAllContracts(target) || testedOf(target).some(({ address }) => address === entry.address);
+  // As an assertion test, a property would pass whatever it returns.
+  if (isTest && (isTested || testsAssertions(target))) return false;
   if (!isReadOnly(entry.function)) return true;
   // Before Solidity 0.5, nothing stopped a view function from writing.
   const mayWrite = build.contract.compiler.version.startsWith("0.4.");
@@ -124,6 +130,12 @@ export function listCallables(driver: Driver, contracts: Deployed[], actions: Ac
     .map((entry) => known.get(entry.address + entry.signature) ?? { index: -1, ...entry });
 }
 
+/** Whether it has the form of a property, under a prefix that is usual but not this campaign's. */
+function resemblesProperty({ name, function: item }: Entry): boolean {
+  const returnsBool = item?.outputs.map(({ type }) => type).join() === "bool";
+  return returnsBool && item?.inputs.length === 0 && USUAL_PREFIX.test(name);
+}
+
 export function listActions(
   driver: Driver,
   contracts: Deployed[],
@@ -139,6 +151,13 @@ export function listActions(
       warnings.push(
         `${inert(entry.signature)} is never called: its arguments take more than ${MAX_ARGUMENT_WORDS} words.`,
       );
+  }
+  const lookalikes = testsAssertions(target) ? actions.filter(resemblesProperty) : [];
+  if (lookalikes.length > 0) {
+    const names = someOf(lookalikes, MAX_NAMED, ({ contract, name }) =>
+      inert(`${contract}.${name}`),
+    );
+    warnings.push(`Tested for failed assertions only, so returning false is no failure: ${names}.`);
   }
   return actions;
 }

@@ -8,8 +8,8 @@ import type { Watched } from "../../evm/improviser.js";
 import type { Cheatcodes } from "../../execution/cheatcodes/cheatcodes.js";
 import type { Action } from "../calls/call.js";
 import type { Target } from "../target.js";
-import { evaluatedOf, mustRevert, type Test, testedOf, testsAssertions } from "../tests.js";
-import { functionEntry } from "./actions.js";
+import { evaluatedOf, mustRevert, type Test, testsAssertions } from "../tests.js";
+import { type Deployed, functionEntry } from "./actions.js";
 
 /** A function that is evaluated after each call, or `atEnd`. Those past the 32nd share their bits. */
 type Property = Watched & { test: number; atEnd: boolean };
@@ -52,14 +52,21 @@ export class Oracles {
   readonly #anyOverflow: number = -1;
   readonly #firstDestruction: number = -1;
 
-  constructor(driver: Driver, cheats: Cheatcodes, target: Target, actions: Action[]) {
+  /** `tested` are the contracts whose properties are tests. */
+  constructor(
+    driver: Driver,
+    cheats: Cheatcodes,
+    target: Target,
+    tested: Deployed[],
+    actions: Action[],
+  ) {
     const { mode, config } = target;
     const { contract } = target.build;
     this.#driver = driver;
     this.#cheats = cheats;
     this.#target = target;
     const from = driver.account(config.psender);
-    const evaluated = testedOf(target).flatMap((deployed) =>
+    const evaluated = tested.flatMap((deployed) =>
       evaluatedOf(deployed.contract, target).map((test) => ({ ...test, deployed })),
     );
     this.#properties = evaluated.map(({ item, type, deployed, atEnd = false }, index) => ({

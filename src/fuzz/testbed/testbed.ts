@@ -16,7 +16,7 @@ import { inert } from "../../untrusted.js";
 import { type Action, type Call, WAIT } from "../calls/call.js";
 import { engineFor } from "../fork/engine.js";
 import { deployedBuilds, type Target } from "../target.js";
-import { functionsOf, hasPrefix, testedOf } from "../tests.js";
+import { functionsOf, hasPrefix, testedOf, testsAllContracts } from "../tests.js";
 import { type Deployed, listActions, listCallables } from "./actions.js";
 import { arm, disarm } from "./actors.js";
 import { deploy } from "./deployment.js";
@@ -90,7 +90,13 @@ export class Testbed {
     const others = contracts.filter(({ address }) => address !== config.contractAddr);
     const main = { address: config.contractAddr, contract: build.contract };
     this.callables = listCallables(this.driver, [main, ...others], this.actions);
-    this.oracles = new Oracles(this.driver, this.cheats, target, this.actions);
+    const tested = testsAllContracts(target) ? contracts : testedOf(target);
+    this.oracles = new Oracles(this.driver, this.cheats, target, tested, this.actions);
+    if (testsAllContracts(target) && this.oracles.tests.length === 0) {
+      const message =
+        "No deployed contract has a test. Deploy one that has in the harness's constructor.";
+      throw new CupelError("NO_TESTS", message);
+    }
     this.start = this.evm.checkpoint();
   }
 
@@ -122,11 +128,14 @@ export class Testbed {
       tested.map(({ address }) => address),
       this.warnings,
     );
-    for (const { name, abi } of new Set(others.map(({ contract }) => contract))) {
-      if (!functionsOf(abi).some((item) => hasPrefix(item.name, this.target.config))) continue;
-      this.warnings.push(
-        `The properties of ${inert(name)} are not checked: only the harness's are.`,
-      );
+    const { prefix, optimizationPrefix } = this.target.config;
+    const prefixes = { prefix: [...prefix, ...optimizationPrefix] };
+    const untested = testsAllContracts(this.target) ? [] : others;
+    for (const { name, abi } of new Set(untested.map(({ contract }) => contract))) {
+      if (!functionsOf(abi).some((item) => hasPrefix(item.name, prefixes))) continue;
+      const { mode } = this.target;
+      const why = mode === "property" ? ": only the harness's are" : ` in ${mode} mode`;
+      this.warnings.push(`The properties of ${inert(name)} are not checked${why}.`);
     }
     return [...tested, ...others];
   }
