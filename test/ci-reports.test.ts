@@ -68,6 +68,48 @@ test("a campaign that cannot start, or is killed, replaces an earlier pass with 
   expect(run).toMatchObject({ results: [], invocations: [{ executionSuccessful: false }] });
 });
 
+test("a campaign that is stopped keeps its findings, and its other tests have not passed", async () => {
+  const folder = scratch({ "Harness.sol": HARNESS });
+  const args = [CUPEL, "fuzz", "Harness.sol", "--test-limit", "1e12", "--workers", "1", ...FLAGS];
+  const child = spawn(process.execPath, args, { cwd: folder, env: { ...process.env, CUPEL_HOME } });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  child.stderr.on("data", (text) => {
+    if (`${text}`.includes("echidna_small has failed")) child.kill("SIGTERM");
+  });
+  expect(await once(child, "exit")).toEqual([1, null]);
+  const { xml, run } = reportsIn(folder);
+  expect(xml).toMatch(/echidna_holds\(\)">\s*<skipped message="The campaign was stopped/);
+  expect(xml).toMatch(/echidna_small\(\)">\s*<failure/);
+  expect(run.invocations[0].executionSuccessful).toBe(false);
+});
+
+test("another contract's false property fails under medusa.json, and passes in no mode", async () => {
+  const testing = { testAllContracts: true };
+  const folder = scratch({
+    "medusa.json": JSON.stringify({
+      fuzzing: { targetContracts: ["Top"], testLimit: 500, testing },
+    }),
+    "Top.sol": `contract Top { Pool pool = new Pool(); }
+      contract Pool {
+        bool isSet;
+        function set() external { isSet = true; }
+        function property_unset() external view returns (bool) { return !isSet; }
+        function echidna_unset() external view returns (bool) { return !isSet; }
+      }`,
+  });
+  const medusa = await fuzzIn(folder, ["Top.sol", "--config", "medusa.json"]);
+  expect(medusa.report.tests.filter(({ name }) => name === "property_unset")).toMatchObject([
+    { contract: "Pool", type: "property", status: "solved" },
+  ]);
+  expect(medusa.report.warnings.join()).toMatch(/false is no failure: Pool.echidna_unset/);
+  expect(medusa.report.warnings.join()).not.toContain("starts with");
+
+  const flags = ["--contract", "Top", "--test-mode", "assertion", "--all-contracts"];
+  const { report } = await fuzzIn(folder, ["Top.sol", ...flags, "--test-limit", "500"]);
+  expect(report.tests.map(({ name }) => name)).toEqual(["set"]);
+  expect(report.warnings).toContain("The properties of Pool are not checked in assertion mode.");
+});
+
 test("a flag that has swallowed the source does not overwrite it", async () => {
   const folder = scratch({ "Harness.sol": HARNESS });
   expect((await cupel(folder, ["fuzz", "--junit", "Harness.sol"])).code).toBe(2);

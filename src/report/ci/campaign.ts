@@ -1,29 +1,50 @@
 import { resolve } from "node:path";
-import { type CampaignReport, isFalsified, type TestReport } from "../../fuzz/report.js";
+import {
+  type CampaignReport,
+  type Ending,
+  isFalsified,
+  type TestReport,
+} from "../../fuzz/report.js";
+import { isDependency } from "../../solidity/paths.js";
 import { lineAt } from "../../solidity/scan.js";
 import type { Build } from "../../solidity/types.js";
-import { summaryLines, testLines } from "../campaign.js";
+import { statsLine, summaryLines, testLines } from "../campaign.js";
 import { type Check, type Job, type Place, undoneJob } from "./job.js";
 
-/** A dependency is not in the repository, so an alert there would show no code. */
-const DEPENDENCY = /^(lib|dependencies|node_modules)\/|^@/;
+/** After these endings, a test that still holds has not had its budget. */
+const CUT_SHORT: Partial<Record<Ending, string>> = {
+  stop: "The campaign was stopped before its budget was used.",
+  stopOnFail: "The campaign ended at another test's failure, before its budget was used.",
+};
 
 /** `build` is the tested contract's, of the project at `root`. It is needed only for a finding. */
 export function campaignJob(report: CampaignReport, root: string, build: Build | undefined): Job {
+  const cutShort = report.endedBy && CUT_SHORT[report.endedBy];
   const checks = report.tests.map((test): Check => {
+    const names = { suite: test.contract, name: test.signature };
+    const outcome = outcomeOf(test, report);
+    if (outcome === "passed" && cutShort) {
+      const details = `${cutShort} This test had held for ${statsLine(report)}.`;
+      return { ...names, outcome: "open", summary: cutShort, details };
+    }
     const lines = testLines(test, null, {});
     const rule = test.type === "assertion" ? "assertion" : "property";
     return {
-      suite: test.contract,
-      name: test.signature,
-      outcome: outcomeOf(test, report),
+      ...names,
+      outcome,
       summary: test.error ?? test.explanation ?? lines[0] ?? "",
       details: [...lines, ...summaryLines(report)].join("\n"),
       ...(isFalsified(test) && { finding: { rule, place: placeOf(test, root, build) } }),
     };
   });
   const undone = report.success ? [] : undoneJob("fuzz", report.error ?? "").checks;
-  return { command: "fuzz", checks: [...checks, ...undone], warnings: report.warnings };
+  const interruption = report.endedBy === "stop" ? cutShort : undefined;
+  return {
+    command: "fuzz",
+    checks: [...checks, ...undone],
+    warnings: report.warnings,
+    interruption,
+  };
 }
 
 function outcomeOf(test: TestReport, { success }: CampaignReport): Check["outcome"] {
@@ -32,12 +53,15 @@ function outcomeOf(test: TestReport, { success }: CampaignReport): Check["outcom
   return success && test.status !== "fuzzing" ? "passed" : "open";
 }
 
-/** Where it failed in the project's own code, else where the test is declared. */
+/**
+ * Where it failed in the project's own code, else where the test is declared. A dependency is not
+ * in the repository, so an alert there would show no code.
+ */
 function placeOf({ name, stack = [] }: TestReport, root: string, build: Build | undefined): Place {
-  const frame = stack.find(({ path, line }) => path && line && !DEPENDENCY.test(path));
+  const frame = stack.find(({ path, line }) => path && line && !isDependency(path));
   if (frame?.path && frame.line) return { path: resolve(root, frame.path), line: frame.line };
   const main = build?.contract.path ?? ".";
-  const sources = Object.values(build?.sources ?? {}).filter(({ path }) => !DEPENDENCY.test(path));
+  const sources = Object.values(build?.sources ?? {}).filter(({ path }) => !isDependency(path));
   const declaration = new RegExp(String.raw`\bfunction\s+${name.replace(/\W/g, "\\$&")}\s*\(`);
   for (const { path, content } of [...sources.filter(({ path }) => path === main), ...sources]) {
     const offset = content.search(declaration);

@@ -26,6 +26,8 @@ export type Job = {
   checks: Check[];
   /** What makes a pass worth less than it seems. */
   warnings: string[];
+  /** Why the absence of a finding shows nothing, if the job was stopped before its end. */
+  interruption?: string | undefined;
 };
 
 export function undoneJob(command: Job["command"], summary: string): Job {

@@ -15,7 +15,8 @@ const HELP = {
 };
 
 /** SARIF 2.1.0 with what GitHub's code scanning requires. Paths are from `root`, the repository's. */
-export function renderSarif({ command, checks, warnings }: Job, root: string): string {
+export function renderSarif(job: Job, root: string): string {
+  const { command, checks, warnings, interruption } = job;
   const ids = [...new Set(checks.flatMap(({ finding }) => finding?.rule ?? []))];
   const rules = ids.map((id) => ({
     id: `cupel/${id}`,
@@ -23,12 +24,12 @@ export function renderSarif({ command, checks, warnings }: Job, root: string): s
     fullDescription: { text: RULES[id] },
     help: { text: HELP[command] },
   }));
-  const errors = checks.filter(({ outcome }) => outcome === "error");
+  const errors = checks
+    .filter(({ outcome }) => outcome === "error")
+    .map(({ name, summary }) => `${name}: ${summary}`);
+  if (interruption) errors.push(interruption);
   const toolExecutionNotifications = [
-    ...errors.map(({ name, summary }) => ({
-      level: "error",
-      message: messageOf(`${name}: ${summary}`),
-    })),
+    ...errors.map((error) => ({ level: "error", message: messageOf(error) })),
     ...warnings.map((warning) => ({ level: "warning", message: messageOf(warning) })),
   ];
   const run = {
