@@ -297,6 +297,21 @@ describe("Echidna's harnesses", () => {
     expect((await failureOf("Asserts")).code).toBe("NO_TESTS");
   });
 
+  test("overflow mode is refused for code that has no checks", async () => {
+    const source =
+      "pragma solidity 0.4.25; contract Old { uint8 n; function take() public { n--; } }";
+    await cupel.call("fuzz_start", { source, config: { testMode: "overflow" } });
+    const { message } = await cupel.fail("fuzz_status", { waitSeconds: 100 });
+    expect(message).toContain("solc 0.4.25 wraps around");
+  });
+
+  test("a harness with nothing to call is told of allContracts", async () => {
+    const source =
+      "contract Idle { function echidna_true() public pure returns (bool) { return true; } }";
+    await cupel.call("fuzz_start", { source, config: { testLimit: 100, workers: 1 } });
+    expect(await cupel.text("fuzz_status", { waitSeconds: 100 })).toContain("set allContracts");
+  });
+
   test("inline source can hold the harness for a contract of the project", async () => {
     const source = `import "Modes.sol";
       contract Mine is Child { function echidna_fine() public view returns (bool) { return !broken; } }`;

@@ -129,6 +129,8 @@ export class Fuzzer {
     // Shrinking may break further tests, which this loop then reaches.
     for (const [test, calls] of runner.falsified) {
       if (!this.#testbed.oracles.isOpen(test)) continue;
+      // Shrinking takes a while, and the counts shown meanwhile should include the finding's calls.
+      this.#reporter.report();
       this.#line.send({ type: "falsified", test, steps: toSteps(calls, this.#testbed) });
       this.#shrink({ test, calls });
       runner.close(test);

@@ -4,6 +4,7 @@ import { CupelError } from "../errors.js";
 import type { Address, Hex, StateSource } from "../evm/types.js";
 import type { Environment } from "../execution/messages.js";
 import { didYouMean } from "../nearest.js";
+import { isAtLeast } from "../solidity/compiler/versions.js";
 import type { Project } from "../solidity/project.js";
 import { checkSound } from "../solidity/soundness.js";
 import type { Build, Contract } from "../solidity/types.js";
@@ -199,6 +200,12 @@ function checkTests(build: Build, mode: TestMode, config: Config): string[] {
   const { contract } = build;
   const properties = propertiesOf(contract, mode, config);
   const prefixes = inert(config.prefix.join(" or "));
+  const { version } = contract.compiler;
+  // A deployed contract of which only the ABI is known has no sources, and no known compiler.
+  if (mode === "overflow" && build.sources && !isAtLeast(version, "0.8.0")) {
+    const message = `Code from solc ${inert(version)} wraps around without a sign, so the mode overflow could only pass. Write a property, or asserts for the mode assertion.`;
+    throw new CupelError("NO_TESTS", message);
+  }
   if (mode !== "property" && mode !== "optimization") {
     const unchecked = `Functions that start with ${prefixes} are not checked in ${mode} mode.`;
     return hasProperties(contract, config) ? [unchecked] : [];

@@ -86,9 +86,12 @@ export function doubts(
     (one) =>
       `An assert failed in ${inert(nameOf(one))}. Only the test mode assertion counts that as a failure.`,
   );
+  const advice = target.config.allContracts
+    ? ""
+    : " To call the contracts that the harness creates, set allContracts (--all-contracts).";
   return [
     ...(functions.length === 0
-      ? ["There is no function to call that can change the state, so only time passed."]
+      ? [`There is no function to call that can change the state, so only time passed.${advice}`]
       : []),
     ...some(neverSucceeded, "never succeeded"),
     ...some(neverCalled, "were never called"),
