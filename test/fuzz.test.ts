@@ -8,7 +8,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { replayOnAnvil } from "../bench/replay-on-anvil.js";
 import { type Connection, connect, eachTransport } from "./client.js";
 import { projectOf } from "./inputs.js";
-import { installed } from "./scratch.js";
+import { installed, write } from "./scratch.js";
 
 const fixtures = fileURLToPath(new URL("fixtures/fuzz", import.meta.url));
 const harnesses = projectOf("fuzz/harnesses", ["Linked.sol", "Patience.sol"]);
@@ -332,6 +332,8 @@ describe("Foundry's suites", () => {
       join(project, "lib/forge-std/src"),
       { recursive: true },
     );
+    // Nothing here uses it, and it is half of the time of each compile.
+    write(project, { "lib/forge-std/src/safeconsole.sol": "library safeconsole {}" });
   });
   serving(() => project);
   afterAll(() => rmSync(project, { recursive: true }));
