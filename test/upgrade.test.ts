@@ -31,7 +31,7 @@ test.each([
   ["Insert", "b lies over the value of a, in slot 0."],
   ["Swap", "a moves from slot 0 to slot 1."],
   ["Remove", "b is removed, and its value stays in slot 1."],
-  ["Rename", "a is renamed to b, which starts with its value."],
+  ["Rename", expect.stringMatching(/^a is renamed to b, .*--allow-renames/)],
   ["Sign", "a changes from uint256 to int256."],
   ["Key", "a changes from mapping(uint256 => bool) to mapping(bytes4 => bool)."],
   ["Shrink", "a changes from uint256[3] to uint256[2]."],
@@ -81,7 +81,10 @@ test("the command takes artifacts, and exits 1 on a finding and 2 on bad input",
     writeFileSync(join(folder, `${name}.json`), JSON.stringify({ storageLayout }));
   }
   const run = (next: string) => cupel(folder, ["check-upgrade", "FirstV1.json", next]);
-  expect(await run("FirstV1.json")).toMatchObject({ code: 0 });
+  expect(await run("FirstV1.json")).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^SAFE ONLY ON 1 CONDITION/),
+  });
   expect(await run("FirstV2.json")).toMatchObject({
     code: 1,
     stdout: expect.stringContaining("count moves"),

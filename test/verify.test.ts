@@ -670,7 +670,40 @@ describe("a box behind a proxy", () => {
         { variable: "initialize()" },
       ]);
     }
-    expect((await upgrade("SizedBox")).unchecked.join()).toContain("anyone can call initialize()");
+    expect((await upgrade("SizedBox")).conditions).toEqual([
+      expect.stringMatching(/^initialize\(\) .* not tried/),
+    ]);
+  });
+
+  test("an initializer whose caller picks the version is a finding", async () => {
+    expect((await upgrade("VersionBox")).findings).toMatchObject([
+      { variable: "reset(uint64)", message: expect.stringContaining("again and again") },
+    ]);
+  });
+
+  test("an initializer in doubt is a condition, as is a new variable's initial value", async () => {
+    const { conditions, notes } = await upgrade("DoubtfulBox");
+    for (const words of [
+      "must set cap",
+      "must call picky(uint8)",
+      "must call wrapped()",
+      "hidden(bytes) must refuse a stranger on the proxy",
+      "initializeFee(uint8) must refuse a stranger on the proxy",
+    ]) {
+      expect(conditions.join()).toContain(words);
+    }
+    expect(notes.filter((note) => note.includes("locked on the proxy"))).toEqual([
+      expect.stringContaining("initialize()"),
+    ]);
+  });
+
+  test("locks that no argument opens leave no condition", async () => {
+    expect(await upgrade("DoneBox")).toMatchObject({ safe: true, conditions: [] });
+  });
+
+  test("without a proxy, a reinitializer is a condition", async () => {
+    expect((await upgrade("Box", "Box")).conditions).toEqual([]);
+    expect((await upgrade("NextBox", "Box")).conditions.join()).toContain("seize() must refuse");
   });
 
   test("an initializer that a stranger can call on the upgraded proxy is a condition, if it works once", async () => {

@@ -1,137 +1,143 @@
-import type { AbiFunction } from "viem";
 import { checksumAddress } from "../../decode/hex.js";
-import type { Build } from "../../solidity/types.js";
+import type { FunctionOutline } from "../../solidity/outline/outline.js";
 import type { Task } from "../../task.js";
+import { type Attempt, attempt } from "../../verify/upgrade/attempt.js";
 import type { Assessment } from "../../verify/upgrade/hazard.js";
+import { addedVariables, conditionsOnValues } from "../../verify/upgrade/initial-values.js";
 import {
-  type Attempt,
-  attempt,
+  type Initializer,
   initializersOf,
-  nameOf,
+  takersOfLock,
   writesState,
 } from "../../verify/upgrade/initializers.js";
+import { judgeOnImplementation, judgeOnProxy } from "../../verify/upgrade/judge-attempts.js";
 import { type LiveProxy, Rehearsal, type Subject } from "../../verify/upgrade/rehearsal.js";
 import type { Audit } from "../audit.js";
 import { unlessUncompilable } from "../recognise.js";
 import type { Version } from "./versions.js";
 
-type Initializer = { item: AbiFunction; isMarked: boolean };
-
-const ADVICE = "Call _disableInitializers() in its constructor.";
-
-/** Tries each version's initializers as a stranger, and the new one's on the upgraded proxy too. */
+/**
+ * Tries each version's initializers as a stranger, and the new one's on the upgraded proxy too.
+ * Every doubt about the new one's is a condition, so that the headline shows it.
+ */
 export async function checkInitializers(
   audit: Audit,
   [before, after]: [Version, Version],
   assessment: Assessment,
   task: Task,
 ): Promise<void> {
-  const { findings, unchecked, notes } = assessment;
-  const olds = before.deployed ? await initializersIn(audit, before.build, task) : [];
-  const news = await initializersIn(audit, after.build, task);
-  if (!after.build) unchecked.push("The new version's initializers: give its name or address.");
+  const news = await checkNewSource(audit, [before, after], assessment, task);
+  const olds =
+    before.build?.contract.abi.some(writesState) && (before.deployed || news.length > 0)
+      ? initializersOf(before.build.contract.abi, (await outlineOf(audit, before, task)) ?? [])
+      : [];
   if (olds.length + news.length === 0) return;
   const node = (before.deployed ?? after.deployed)?.node;
   const rehearsal = await Rehearsal.open(await audit.engines(), node, task);
 
-  for (const [version, initializers] of [
-    [before, olds],
-    [after, news],
-  ] as const) {
-    const isNext = version === after;
-    const proxy = isNext ? before.deployed?.proxy : undefined;
-    const subject = subjectOf(version);
-    const at = version.deployed ? `, ${checksumAddress(version.deployed.address)}` : "";
-    const place = `the ${isNext ? "new" : "old"} implementation itself${at}`;
-    for (const initializer of initializers) {
-      const { item } = initializer;
-      const tryOn = async (on?: LiveProxy): Promise<Attempt | undefined> =>
-        subject &&
-        rehearsal.play(subject, on, (scene) => attempt(scene, item, version.layout, on?.address));
-      const [name, bare] = [nameOf(item), await tryOn()];
-      if (!bare) {
-        unchecked.push(
-          `Whether anyone can call ${name}: the new version needs arguments, libraries or other contracts to be deployed. Deploy it, and give its address.`,
-        );
-        continue;
-      }
-      const fault = faultOf(initializer, bare, place);
-      // An open initializer of the version that is being left is no reason to stay on it.
-      if (fault && isNext) findings.push({ kind: "initializable", variable: name, message: fault });
-      else if (fault) notes.push(fault);
-      else if (bare.state === "locked") notes.push(`${name} is locked on ${place}.`);
-      else
-        unchecked.push(
-          `Whether anyone can call ${name} on ${place}: it reverts for made-up arguments.`,
-        );
-      if (proxy) judgeOnProxy(name, await tryOn(proxy), proxy, assessment);
+  for (const initializer of before.deployed ? olds : []) {
+    const tried = await tryOut(rehearsal, before, initializer);
+    // An open initializer of the version that is being left is no reason to stay on it.
+    const aside: Assessment = { ...assessment, findings: [], conditions: assessment.unchecked };
+    if (tried) judgeOnImplementation(initializer, tried, placeOf("old", before), aside);
+    assessment.notes.push(...aside.findings.map(({ message }) => message));
+  }
+  const proxy = before.deployed?.proxy;
+  for (const initializer of news) {
+    const tried = await tryOut(rehearsal, after, initializer);
+    if (!tried) {
+      assessment.conditions.push(
+        `${initializer.name} must refuse a stranger. It was not tried: the new version needs arguments, libraries or other contracts to be deployed. Deploy it, and give its address.`,
+      );
+      continue;
+    }
+    judgeOnImplementation(initializer, tried, placeOf("new", after), assessment);
+    if (proxy) {
+      const onProxy = await tryOut(rehearsal, after, initializer, proxy);
+      judgeOnProxy(initializer, onProxy?.state ?? "unknown", proxy, assessment);
+    } else {
+      judgeWithoutProxy(initializer, olds, assessment);
     }
   }
-  if (news.length > 0 && !before.deployed?.proxy) {
-    unchecked.push(
-      "Who can call the new initializers on a proxy after the upgrade, which a lock on the implementation does not tell. Give the proxy as the old version.",
-    );
-  }
 }
 
-function faultOf(
-  { item, isMarked }: Initializer,
-  tried: Attempt,
-  place: string,
-): string | undefined {
-  if (tried.state === "once" || tried.state === "always") {
-    const advice = tried.state === "once" ? ADVICE : "Nothing locks it, even after a first call.";
-    return `Anyone can still initialise ${place}, with ${nameOf(item)}. ${advice}`;
-  }
-  if (tried.state === "locked" || !isMarked || !tried.isUninitialized) return undefined;
-  return `${nameOf(item)} is not locked on ${place}: it reverts for made-up arguments, but _initialized is 0. ${ADVICE}`;
-}
-
-/** One that works once is harmless if the upgrade calls it, which a beacon's upgrade cannot. */
-function judgeOnProxy(
-  name: string,
-  tried: Attempt | undefined,
-  proxy: LiveProxy,
-  { findings, conditions, unchecked, notes }: Assessment,
-): void {
-  const place = `the proxy, ${checksumAddress(proxy.address)}`;
-  const fact = `After the upgrade anyone can call ${name} on ${place}`;
-  const state = tried?.state ?? "unknown";
-  if (state === "once" && proxy.slot !== undefined) {
-    conditions.push(
-      `The upgrade must call ${name} in its own transaction (upgradeToAndCall). Otherwise anyone can call it on ${place}.`,
-    );
-  } else if (state === "once" || state === "always") {
-    const why =
-      state === "always" ? "again and again" : "and a beacon's upgrade does not call it first";
-    const message = `${fact}, ${why}. Restrict who may call it.`;
-    findings.push({ kind: "initializable", variable: name, message });
-  } else if (state === "unknown") {
-    unchecked.push(
-      `Whether anyone can call ${name} on ${place}, after the upgrade: it reverts for made-up arguments, with no sign of a lock.`,
-    );
-  } else {
-    notes.push(
-      `After the upgrade ${name} ${state === "locked" ? "is locked" : "refuses a stranger"} on ${place}.`,
-    );
-  }
-}
-
-async function initializersIn(
+/** Gives the new version's initializers, and adds the conditions that its source alone shows. */
+async function checkNewSource(
   audit: Audit,
-  build: Build | undefined,
+  [before, after]: [Version, Version],
+  { conditions }: Assessment,
   task: Task,
 ): Promise<Initializer[]> {
-  if (!build?.contract.abi.some(writesState)) return [];
+  if (!after.build) {
+    conditions.push(
+      "The new version's initializers, if it has any, must refuse a stranger. An artifact's are not tried: give its name or address.",
+    );
+    return [];
+  }
+  const { abi } = after.build.contract;
+  const added = addedVariables(before.layout, after.layout);
+  const hasFallback = abi.some(({ type }) => type === "fallback" || type === "receive");
+  if (added.length === 0 && !hasFallback && !abi.some(writesState)) return [];
+  const functions = await outlineOf(audit, after, task);
+  if (!functions) {
+    conditions.push(
+      "The new version must have no initializer but those named like one, and no new variable with an initial value. To have that checked, add its source to the project.",
+    );
+    return initializersOf(abi, []);
+  }
+  conditions.push(...conditionsOnValues(added, functions));
+  for (const { name, selector } of takersOfLock(functions)) {
+    if (!selector && (name === "fallback" || name === "receive"))
+      conditions.push(`${name}() can initialise, and must refuse a stranger. It was not tried.`);
+  }
+  return initializersOf(abi, functions);
+}
+
+/** A proxy that the old version initialised stays so. Any other initializer may be open on it. */
+function judgeWithoutProxy(
+  { name, fixedLock }: Initializer,
+  olds: Initializer[],
+  { conditions, unchecked }: Assessment,
+): void {
+  const advice = "Give the proxy as the old version.";
+  if (fixedLock === "initializer" && olds.some((old) => old.fixedLock === "initializer")) {
+    unchecked.push(`Whether the proxy has been initialised, which locks ${name} on it. ${advice}`);
+  } else {
+    conditions.push(
+      `${name} must refuse a stranger on the proxy once the upgrade's transaction ends, which a lock on the implementation does not tell. ${advice}`,
+    );
+  }
+}
+
+/** Gives nothing if the version cannot be deployed. */
+async function tryOut(
+  rehearsal: Rehearsal,
+  version: Version,
+  initializer: Initializer,
+  proxy?: LiveProxy,
+): Promise<Attempt | undefined> {
+  const subject = subjectOf(version);
+  if (!subject) return undefined;
+  return rehearsal.play(subject, proxy, (scene) =>
+    attempt(scene, initializer, version.layout, proxy?.address),
+  );
+}
+
+async function outlineOf(
+  audit: Audit,
+  { build, isExplored }: Version,
+  task: Task,
+): Promise<FunctionOutline[] | undefined> {
+  if (!build || isExplored) return undefined;
   const outlined = await unlessUncompilable(async () =>
     (await audit.project()).outline(build.contract.id, task),
   );
-  const marked = (outlined?.outline.functions ?? [])
-    .filter(({ modifiers }) => modifiers.some((modifier) => /^(re)?initiali[sz]er/.test(modifier)))
-    .map(({ name }) => name);
-  return initializersOf(build.contract.abi, marked).map((item) => {
-    return { item, isMarked: marked.includes(item.name) };
-  });
+  return outlined?.outline.functions;
+}
+
+function placeOf(age: "old" | "new", { deployed }: Version): string {
+  const at = deployed ? `, ${checksumAddress(deployed.address)}` : "";
+  return `the ${age} implementation itself${at}`;
 }
 
 function subjectOf({ deployed, build }: Version): Subject | undefined {

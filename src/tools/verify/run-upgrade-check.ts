@@ -2,6 +2,7 @@ import { CupelError } from "../../errors.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import { compareLayouts } from "../../verify/upgrade/compare-layouts.js";
+import type { Hazard } from "../../verify/upgrade/hazard.js";
 import { checkNamespaceSlots } from "../../verify/upgrade/namespace-slots.js";
 import { sourceDiff } from "../../verify/upgrade/source-diff.js";
 import { checkUpgradePath } from "../../verify/upgrade/upgrade-path.js";
@@ -33,7 +34,7 @@ export async function runUpgradeCheck(
   const result: Omit<UpgradeOutput, "safe"> = {
     old: before.label,
     new: after.label,
-    findings: hazards.filter((hazard) => !isAllowed(hazard)),
+    findings: hazards.filter((hazard) => !isAllowed(hazard)).map(withAdvice),
     conditions: [],
     unchecked: blindSpotsOf([before, after]),
     notes: [
@@ -60,6 +61,12 @@ export async function runUpgradeCheck(
     ...result,
     ...(diff !== undefined && { sourceDiff: diff }),
   };
+}
+
+function withAdvice(hazard: Hazard): Hazard {
+  if (hazard.kind !== "renamed") return hazard;
+  const advice = "If that is meant, give --allow-renames (allowRenames in the tool).";
+  return { ...hazard, message: `${hazard.message} ${advice}` };
 }
 
 /** What the layouts do not tell. Where that may be all that matters, there is no verdict. */

@@ -24,6 +24,8 @@ export type Version = {
   layout: StorageLayout;
   /** An artifact has none. */
   build?: Build;
+  /** Whether the source is an explorer's, so that the project's file of that name is another. */
+  isExplored?: boolean;
   /** `address` is the implementation's, if a proxy was given. */
   deployed?: { node: Node; address: Address; proxy: LiveProxy | undefined };
   notes: string[];
@@ -63,6 +65,7 @@ export async function deployedVersion(
     label,
     layout: layoutOf(build),
     build,
+    isExplored: !own,
     deployed: { node, address: layer.address, proxy },
     notes,
   };
