@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { encodeFunctionData, encodePacked, parseAbi, toHex, toRlp } from "viem";
+import { encodeFunctionData, encodePacked, erc20Abi, parseAbi, toHex, toRlp } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { type Anvil, startAnvil } from "../src/chain/anvil.js";
@@ -115,15 +115,34 @@ describe("a simulation", () => {
     expect(text).toContain(`  ${ME}: +3.5 MNT (Front)\n  ${B}: +1.5 MNT (Front)`);
   });
 
+  const zero = toHex(0, { size: 32 });
+
   test("unwraps a timelock's call of a Safe's batch, with no source", async () => {
     const inner = encode("transfer", B, 7n);
     const types = ["uint8", "address", "uint256", "uint256", "bytes"];
     const batch = encode("multiSend", encodePacked(types, [1, ME, 5n, 68n, inner]));
-    const zero = toHex(0, { size: 32 });
     const data = encode("schedule", B, 0n, batch, zero, zero, 1n);
     expect((await cupel.call("simulate_tx", { to: B, data })).innerCalls).toMatchObject([
       { depth: 0, to: B, text: expect.stringMatching(/^multiSend/) },
       { depth: 1, to: ME, value: "5", delegates: true, text: `transfer(${B}, 7)` },
+    ]);
+  });
+
+  const transfer = encodeFunctionData({ abi: erc20Abi, functionName: "transfer", args: [B, 7n] });
+  test.each([
+    ["propose(address[],uint256[],bytes[],string)", [[transfer, "0x"], "x"]],
+    ["queue(address[],uint256[],bytes[],bytes32)", [[transfer, "0x"], zero]],
+    ["execute(address[],uint256[],bytes[],bytes32)", [[transfer, "0x"], zero]],
+    ["cancel(address[],uint256[],bytes[],bytes32)", [[transfer, "0x"], zero]],
+    [
+      "propose(address[],uint256[],string[],bytes[],string)",
+      [["transfer(address,uint256)", ""], [`0x${transfer.slice(10)}`, "0x"], "x"],
+    ],
+  ])("lists each target and payment of a governor's %s", async (signature, rest) => {
+    const call = { to: B, function: signature, args: [[ME, B], [0, 5], ...rest] };
+    expect((await cupel.call("simulate_tx", call)).innerCalls).toEqual([
+      { depth: 0, to: ME, text: `transfer(${B}, 7)` },
+      { depth: 0, to: B, value: "5", text: "0x" },
     ]);
   });
 

@@ -47,6 +47,10 @@ const bySignature: Unpack = ([to, value, signature, data]) => {
   const selector = text === "" ? "0x" : keccakText(text).slice(0, 10);
   return [{ to, value, data: `${selector}${hex(data).slice(2)}` as Hex }];
 };
+const parallelBySignature: Unpack = ([targets, values, signatures, payloads]) =>
+  list(payloads).flatMap((data, i) => {
+    return bySignature([list(targets)[i], list(values)[i], list(signatures)[i], data] as Value[]);
+  });
 
 /** Safe's MultiSend packs each call as operation, address, value, length and data. */
 const packed: Unpack = ([transactions]) => {
@@ -68,11 +72,14 @@ const CARRIERS: Record<string, Unpack> = {
   "multicall(uint256 deadline, bytes[] data)": own,
   "aggregate((address,bytes)[] calls)": tuples,
   "tryAggregate(bool requireSuccess, (address,bytes)[] calls)": tuples,
+  "blockAndAggregate((address,bytes)[] calls)": tuples,
+  "tryBlockAndAggregate(bool requireSuccess, (address,bytes)[] calls)": tuples,
   "aggregate3((address,bool,bytes)[] calls)": tuples,
   "aggregate3Value((address,bool,uint256,bytes)[] calls)": tuples,
   "execTransaction(address,uint256,bytes,uint8,uint256,uint256,uint256,address,address,bytes)":
     safe,
   "execTransactionFromModule(address,uint256,bytes,uint8)": safe,
+  "execTransactionFromModuleReturnData(address,uint256,bytes,uint8)": safe,
   "multiSend(bytes transactions)": packed,
   "execute(address,uint256,bytes)": single,
   "execute(address,uint256,bytes,bytes32,bytes32)": single,
@@ -80,7 +87,14 @@ const CARRIERS: Record<string, Unpack> = {
   "executeBatch(address[],uint256[],bytes[],bytes32,bytes32)": parallel,
   "scheduleBatch(address[],uint256[],bytes[],bytes32,bytes32,uint256)": parallel,
   "propose(address[],uint256[],bytes[],string)": parallel,
+  "queue(address[],uint256[],bytes[],bytes32)": parallel,
+  "execute(address[],uint256[],bytes[],bytes32)": parallel,
+  "cancel(address[],uint256[],bytes[],bytes32)": parallel,
+  "relay(address,uint256,bytes)": single,
+  "executeBatch(address[],uint256[],bytes[])": parallel,
+  "propose(address[],uint256[],string[],bytes[],string)": parallelBySignature,
   "queueTransaction(address,uint256,string,bytes,uint256)": bySignature,
+  "cancelTransaction(address,uint256,string,bytes,uint256)": bySignature,
   "executeTransaction(address,uint256,string,bytes,uint256)": bySignature,
 };
 

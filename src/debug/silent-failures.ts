@@ -14,7 +14,8 @@ const STIPEND = 2300n;
 const CHECK_STEPS = 12;
 
 const HALTS: Partial<Record<Status, string>> = {
-  "invalid opcode": "hit INVALID, which before Solidity 0.8 is a failed assert or a bad index",
+  "invalid opcode":
+    "hit INVALID, which before Solidity 0.8 is a failed assert, a division by zero, a bad index or a bad enum value",
   "undefined opcode": "hit an instruction that this chain's hard fork does not have",
   "write in a static call": "tried to change state inside a static call, which may only read",
   "call too deep": "would have passed the limit of 1,024 nested calls",
