@@ -62,12 +62,20 @@ export class Builder {
 
   /** The solc and settings for a closure: as stated, else as last built, else as its pragmas allow. */
   async jobFor(entry: Source, closure: Closure): Promise<Job> {
-    const stated = this.tree.config.settings;
-    const { version: asked, ...settings } = overlay(
-      await this.#lastSettings(entry, closure),
-      stated,
-    );
-    if (asked && allows(closure.sources, asked)) return { closure, version: asked, settings };
+    const { settings: stated, settingsByVersion, hasUnreadSettings } = this.tree.config;
+    const last = await this.#lastSettings(entry, closure);
+    if (hasUnreadSettings && !last && entry.text.contracts.length > 0) {
+      this.work.notes.push(
+        "Some compiler settings could not be read from the Hardhat configuration, and no build gives them, so the bytecode may differ from the project's. Compile with Hardhat first.",
+      );
+    }
+    const jobWith = (version: string): Job => {
+      const listed = overlay(last, settingsByVersion[version] ?? {});
+      const { version: _, ...settings } = overlay(listed, stated);
+      return { closure, version, settings };
+    };
+    const asked = stated.version ?? last?.version;
+    if (asked && allows(closure.sources, asked)) return jobWith(asked);
     const version =
       this.tree.config.versions.find((listed) => allows(closure.sources, listed)) ??
       (await versionFor(closure.sources, () => this.compiler.installedVersions()));
@@ -76,7 +84,7 @@ export class Builder {
         `The project asks for solc ${asked}, which a pragma rules out; used ${version}.`,
       );
     }
-    return { closure, version, settings };
+    return jobWith(version);
   }
 
   /** Runs a job, with the bundled solc if the right one cannot be had and the pragmas allow that. */

@@ -1,4 +1,4 @@
-import { agrees } from "../compiler/settings.js";
+import { agrees, overlay } from "../compiler/settings.js";
 import type { Config, Settings } from "../config/types.js";
 import type { Source } from "../source-files.js";
 import type { Closure } from "../source-tree.js";
@@ -25,7 +25,7 @@ export class Artifacts {
     const all = await this.#all(source, name, closure);
     return all.find(
       ({ isFresh, settings }) =>
-        isFresh && agrees(this.#config.settings, settings) && this.#isListed(settings),
+        isFresh && agrees(this.#statedFor(settings), settings) && this.#isListed(settings),
     );
   }
 
@@ -39,6 +39,10 @@ export class Artifacts {
       return this.#isListed(settings) ? settings : { ...settings, version: undefined };
     }
     return undefined;
+  }
+
+  #statedFor({ version = "" }: Settings): Settings {
+    return overlay(this.#config.settingsByVersion[version], this.#config.settings);
   }
 
   #isListed({ version = "" }: Settings): boolean {

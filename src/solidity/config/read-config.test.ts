@@ -172,6 +172,33 @@ describe("a Hardhat configuration is read as text", () => {
     expect((await settingsOf({ "hardhat.config.ts": program })).runs).toBe(1_000_000);
   });
 
+  const optimized = (runs) => `settings: { optimizer: { enabled: true, runs: ${runs} } }`;
+  const read = (solidity) =>
+    configOf(scratch({ "hardhat.config.js": `module.exports = { solidity: ${solidity} }` }));
+
+  test("each listed compiler has its own settings", async () => {
+    const config = await read(`{ compilers: [{ version: "0.8.19", ${optimized(1000)} },
+      { ${optimized(200)}, version: "0.6.12" }, { version: "0.5.16" }] }`);
+    expect(config.hasUnreadSettings).toBe(false);
+    expect(config.settingsByVersion).toEqual({
+      "0.8.19": { optimizer: true, runs: 1000 },
+      "0.6.12": { optimizer: true, runs: 200 },
+      "0.5.16": {},
+    });
+  });
+
+  test.each([
+    "shared",
+    '{ version: "0.8.19", settings }',
+    '{ version: "0.8.19", ...rest }',
+    `{ version: "0.8.19", ${optimized("RUNS")} }`,
+    '{ version: "0.8.19", settings: { optimizer: { details: { yul: false } } } }',
+    '{ compilers: [OLD, { version: "0.8.19" }] }',
+    '{ compilers: [{ version: "0.8.19" }], overrides: { "A.sol": { version: "0.8.9" } } }',
+  ])("solidity: %s is known to be read in part at most", async (solidity) => {
+    expect((await read(solidity)).hasUnreadSettings).toBe(true);
+  });
+
   test("several compilers are a list to choose from", async () => {
     const program =
       'module.exports = { solidity: { compilers: [{ version: "0.6.12" }, { version: "0.8.9" }] } }';

@@ -51,6 +51,8 @@ export async function readConfig(root: string, reach: string): Promise<Config> {
     remappings: await foundryRemappings(root, { ...profile, libs: detected }, reach),
     settings: kind === "foundry" ? profile.settings : hardhat.settings,
     versions: kind === "hardhat" ? hardhat.versions : [],
+    settingsByVersion: kind === "hardhat" ? hardhat.settingsByVersion : {},
+    hasUnreadSettings: kind === "hardhat" && hardhat.hasUnreadSettings,
     notes: kind === "foundry" ? profile.notes : [],
   };
 }

@@ -33,5 +33,9 @@ export type Config = {
   settings: Settings;
   /** The versions to choose from, newest first, when the project lists several. */
   versions: string[];
+  /** What it states for each of those. */
+  settingsByVersion: Record<string, Settings>;
+  /** Whether it has settings that only a build's record can tell. */
+  hasUnreadSettings: boolean;
   notes: string[];
 };
