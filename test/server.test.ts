@@ -11,6 +11,7 @@ import {
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { createServer, fuzz } from "../src/index.js";
 import { type Connection, CUPEL, connect, eachTransport } from "./client.js";
+import { startFront } from "./node-front.js";
 
 const ADDRESS = "0x0000000000000000000000000000000000001234";
 const KEY = "ac0974bec39a17e36ba4a6b4d238ff944bacb478cbed5efcae784d7bf4f2ff80";
@@ -234,6 +235,19 @@ test("a server made by a program refuses what it leaves out, and ends with its c
   await expect(call).rejects.toThrow("left out by --read-only");
   await client.close();
   await server.closed;
+});
+
+test("an error that advises a tool which the server leaves out says so", async () => {
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  const node = await startFront(({ error }) => error(-32601, "no such method"));
+  const server = createServer({ compat: "anvil-tools", rpc: node.url });
+  await server.connect(far);
+  const client = new Client({ name: "program", version: "0" });
+  await client.connect(near);
+  const { content } = await client.callTool({ name: "create_snapshot", arguments: {} });
+  await client.close();
+  await node.stop();
+  expect(content[0].text).toContain("Here fork_chain is left out by --compat.");
 });
 
 test("the library refuses an option that it does not know", async () => {

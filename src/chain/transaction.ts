@@ -69,7 +69,7 @@ export async function complete(
     const cost = call.value + gas * price;
     if (cost <= balance) return;
     const remedy = dialect
-      ? "Give it ether with set_state, or with send_tx from another account"
+      ? "Send it ether from another account with send_tx, or set its balance"
       : "Fund it";
     throw rejected(
       `Insufficient funds: ${from} has ${balance} wei, and value and gas need up to ${cost}. ${remedy}.`,

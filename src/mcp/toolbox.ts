@@ -66,9 +66,20 @@ export class Toolbox {
       return { content: [{ type: "text", text }], structuredContent: JSON.parse(json) };
     } catch (error) {
       const failure = { tool: inert(name, 120), ...toFailure(error) };
+      failure.message += this.#caveats(failure.message);
       const text = withoutSecrets(JSON.stringify(failure, integersAsText), given);
       return { content: [{ type: "text", text }], isError: true };
     }
+  }
+
+  /** An error's next step may name a tool that this server does not offer. */
+  #caveats(message: string): string {
+    const words = message.split(/\W+/);
+    const caveats = TOOLS.filter(({ name }) => words.includes(name)).map((tool) => {
+      const flag = this.#excludedBy(tool);
+      return flag ? ` Here ${tool.name} is left out by ${flag}.` : "";
+    });
+    return caveats.join("");
   }
 
   /** Tools under another server's names exist only in its profile. */
