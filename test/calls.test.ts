@@ -116,6 +116,15 @@ test("the block that set_state mines holds its changes", async () => {
   expect(keccak256(accountProof[0])).toBe(stateRoot);
 });
 
+test("set_state with two blocks to mine leaves the earlier block as it was", async () => {
+  const before = await rpc(chain.url, "eth_blockNumber");
+  const edit = { address: STRANGER, storage: { "0x2": "0x7" }, advanceBlocks: 2 };
+  expect((await server.call("set_state", edit)).blockNumber).toBe(`${Number(before) + 2}`);
+  const at = async (block) =>
+    Number(await rpc(chain.url, "eth_getStorageAt", STRANGER, "0x2", block));
+  expect([await at(before), await at("latest")]).toEqual([0, 7]);
+});
+
 test("a call to an address without code is warned of", async () => {
   expect((await send(B, "ping()")).notes.join()).toContain("no code");
 });

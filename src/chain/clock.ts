@@ -7,9 +7,15 @@ import { prefetchBlocks } from "./prefetch.js";
 /** Where the chain's head should go. Without `blocks`, a new time takes one block. */
 export type Move = { blocks: bigint; timestamp: bigint | undefined };
 
-/** Anvil has no way to skip blocks, and mines a few hundred a second. */
+/** Anvil has no way to skip blocks, and each takes longer than the last. */
 export const MAX_BLOCKS = 50_000n;
 const BATCH = 250n;
+
+/** Anvil writes each block's whole state to disk, an empty block's too, and drops the oldest first. */
+export const KEPT_STATES = 1_000n;
+const KEPT_BY_DEFAULT = 3_600n;
+/** Fewer blocks than this push out too few states to speak of. */
+const LONG_MOVE = 100n;
 
 export function checkMove(dialect: Dialect, head: BlockHeader, { blocks, timestamp }: Move): void {
   if (dialect === "hardhat" && timestamp !== undefined && timestamp < head.timestamp + blocks) {
@@ -42,4 +48,25 @@ export async function moveHead(
   if (dialect === "anvil") await node.request("evm_setTime", [0n]);
   await node.request("evm_setNextBlockTimestamp", [timestamp]);
   await node.request("evm_mine");
+}
+
+/** What a long move, which ended at block `height`, cost an Anvil. */
+export function lossOfStates(node: Node, { blocks }: Move, height: bigint): string | undefined {
+  const kept = node.isEmbedded ? KEPT_STATES : KEPT_BY_DEFAULT;
+  if (blocks < LONG_MOVE || height <= kept) return undefined;
+  const keeper = node.isEmbedded ? "The embedded Anvil" : "By default Anvil";
+  return `${keeper} keeps the states of the last ${kept} blocks that it mined, in temporary files that can pass a gigabyte. Any that it mined before block ${height - kept} may be gone, and with them reads, traces and verifications at those blocks. Snapshots, receipts and events stay. Where a contract counts time, advanceTime takes one block.`;
+}
+
+/**
+ * Anvil files a block's state only when it mines the next, so an edit would pass for part of the
+ * latest block. This mines the move's first block if it has one to spare, and gives the rest.
+ */
+export async function sealHead(node: Node, move: Move, task?: Task): Promise<Move> {
+  if (move.blocks < 2n) return move;
+  // Transactions that wait for a block must find the edits made.
+  const pool = await node.request<{ pending?: unknown } | null>("txpool_status", [], task);
+  if (Number(pool?.pending) !== 0) return move;
+  await moveHead(node, "anvil", { blocks: 1n, timestamp: undefined }, task);
+  return { ...move, blocks: move.blocks - 1n };
 }

@@ -36,7 +36,11 @@ const ADVICE: [words: RegExp, advice: string][] = [
     "It no longer has that block's state: use an archive node, or a recent block",
   ],
   [
-    /BlockOutOfRange|header not found|unknown block|block not found/i,
+    /BlockOutOfRange/,
+    "It has no such block, or has dropped the state of so old a one: check the block and the chain",
+  ],
+  [
+    /header not found|unknown block|block not found/i,
     "It has no such block: check the block and the chain",
   ],
 ];

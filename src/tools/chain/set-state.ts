@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type BlockHeader, blockHeader } from "../../chain/blocks.js";
-import { checkMove, type Move, moveHead } from "../../chain/clock.js";
+import { checkMove, lossOfStates, type Move, moveHead, sealHead } from "../../chain/clock.js";
 import { isMalformedDelegation } from "../../chain/delegation.js";
 import type { Node } from "../../chain/node.js";
 import { formatTime } from "../../decode/format.js";
@@ -52,7 +52,9 @@ const input = z.object({
     .optional()
     .describe('Mines a block this much later: 3600 or "7 days".'),
   blockNumber: fields.amount.optional().describe("Mines up to this block."),
-  advanceBlocks: fields.amount.optional().describe("Mines this many blocks."),
+  advanceBlocks: fields.amount
+    .optional()
+    .describe("Mines this many blocks. Thousands take minutes."),
   rpc: fields.rpc,
 });
 type Input = z.output<typeof input>;
@@ -95,7 +97,9 @@ export const setState = defineTool({
         await plan.setStorage(audit, { address, entries, code, contract: input.contract });
       }
 
-      // The writes are not cancelled half way. They come first, so that the new blocks hold them.
+      const hasWrites = edits.length + plan.changes.length > 0;
+      const rest = hasWrites && dialect === "anvil" ? await sealHead(node, move, task) : move;
+      // The writes are not cancelled half way. They precede the last block, so that it holds them.
       for (const { method, value } of edits)
         await node.request(`${dialect}_${method}`, [address, value]);
       for (const write of plan.writes()) {
@@ -105,19 +109,20 @@ export const setState = defineTool({
           wordToHex(write.word),
         ]);
       }
-      await moveHead(node, dialect, move, task).catch((error) => {
-        const hasWritten = edits.length + plan.changes.length > 0;
-        if (!hasWritten || !(error instanceof CupelError)) throw error;
+      await moveHead(node, dialect, rest, task).catch((error) => {
+        if (!hasWrites || !(error instanceof CupelError)) throw error;
         const message = `The account was changed, but mining failed. ${error.message}`;
         throw new CupelError(error.code, message, error.context);
       });
       const now = await blockHeader(node, "latest");
+      const loss = dialect === "anvil" ? lossOfStates(node, move, now.number) : undefined;
+      const notes = loss ? [...plan.notes, loss] : plan.notes;
       return {
         ...(address && { address: checksumAddress(address) }),
         changes: [...edits.map((edit) => edit.change), ...plan.changes, ...headChanges(head, now)],
         blockNumber: `${now.number}`,
         timestamp: `${now.timestamp}`,
-        ...(plan.notes.length > 0 && { notes: plan.notes }),
+        ...(notes.length > 0 && { notes }),
       };
     });
   },
