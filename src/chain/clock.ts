@@ -12,8 +12,7 @@ export const MAX_BLOCKS = 50_000n;
 const BATCH = 250n;
 
 /** Anvil writes each block's whole state to disk, an empty block's too, and drops the oldest first. */
-export const KEPT_STATES = 1_000n;
-const KEPT_BY_DEFAULT = 3_600n;
+const KEPT_STATES = 3_600n;
 /** Fewer blocks than this push out too few states to speak of. */
 const LONG_MOVE = 100n;
 
@@ -51,11 +50,9 @@ export async function moveHead(
 }
 
 /** What a long move, which ended at block `height`, cost an Anvil. */
-export function lossOfStates(node: Node, { blocks }: Move, height: bigint): string | undefined {
-  const kept = node.isEmbedded ? KEPT_STATES : KEPT_BY_DEFAULT;
-  if (blocks < LONG_MOVE || height <= kept) return undefined;
-  const keeper = node.isEmbedded ? "The embedded Anvil" : "By default Anvil";
-  return `${keeper} keeps the states of the last ${kept} blocks that it mined, in temporary files that can pass a gigabyte. Any that it mined before block ${height - kept} may be gone, and with them reads, traces and verifications at those blocks. Snapshots, receipts and events stay. Where a contract counts time, advanceTime takes one block.`;
+export function lossOfStates({ blocks }: Move, height: bigint): string | undefined {
+  if (blocks < LONG_MOVE || height <= KEPT_STATES) return undefined;
+  return `By default Anvil keeps the states of the last ${KEPT_STATES} blocks that it mined, in temporary files that can pass a gigabyte. Any that it mined before block ${height - KEPT_STATES} may be gone, and with them reads, traces and verifications at those blocks. Snapshots, receipts and events stay. Where a contract counts time, advanceTime takes one block.`;
 }
 
 /**

@@ -3,7 +3,6 @@ import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CupelError } from "../errors.js";
 import { type Anvil, type AnvilOptions, startAnvil } from "./anvil.js";
-import { KEPT_STATES } from "./clock.js";
 import { Endpoint } from "./endpoint.js";
 import { Node } from "./node.js";
 
@@ -22,7 +21,6 @@ export class Embedded {
   static async start(fork: AnvilOptions["fork"]): Promise<Embedded> {
     // Harnesses and unoptimised builds often pass the size limit; deploying one warns instead.
     const flags = ["--disable-code-size-limit", "--no-request-size-limit"];
-    flags.push("--max-persisted-states", `${KEPT_STATES}`);
     return new Embedded(await startAnvil({ host: await unguessableHost(), fork, flags }), fork);
   }
 

@@ -115,7 +115,7 @@ export const setState = defineTool({
         throw new CupelError(error.code, message, error.context);
       });
       const now = await blockHeader(node, "latest");
-      const loss = dialect === "anvil" ? lossOfStates(node, move, now.number) : undefined;
+      const loss = dialect === "anvil" ? lossOfStates(move, now.number) : undefined;
       const notes = loss ? [...plan.notes, loss] : plan.notes;
       return {
         ...(address && { address: checksumAddress(address) }),
