@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { keccak256, toHex } from "viem/utils";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { tokensInAll } from "../src/report/tokens.js";
 import { type Connection, connect } from "./client.js";
@@ -120,6 +121,20 @@ test("the project's blockers come before a dependency's, and an unsigned word is
   const { blockers } = await server.call("show_blockers");
   expect(blockers.map(({ path }) => path)).toEqual(["Own.sol", "lib/Dep.sol"]);
   expect(blockers[1].operands[0].value).toBe(`0x${"f".repeat(64)}`);
+});
+
+test("a proxy's slot goes by its name", async () => {
+  const slot = BigInt(keccak256(toHex("eip1967.proxy.admin"))) - 1n;
+  const guarded = `contract Guarded { uint x;
+    function upgrade() external {
+      address admin;
+      assembly { admin := sload(${slot}) }
+      require(msg.sender == admin);
+      x = 1;
+    }
+  }`;
+  const { blockers } = await blockersAfter({ source: guarded }, { testMode: "assertion" });
+  expect(blockers[0].operands).toContainEqual({ value: "0x0", storage: ["eip1967.admin"] });
 });
 
 test("many blockers come in pages of about 2,000 tokens, none of them twice", async () => {

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import solc from "solc";
-import { toFunctionSelector } from "viem/utils";
+import { getAddress, toFunctionSelector } from "viem/utils";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { replayOnAnvil } from "../bench/replay-on-anvil.js";
 import { type Connection, connect, eachTransport } from "./client.js";
@@ -210,6 +210,19 @@ describe("Echidna's harnesses", () => {
       echidna_diamond: ["Diamond.post"],
     });
     expect(warnings.join()).not.toContain("ABI is not known");
+  });
+
+  test("unknown code is warned of by its checksummed address, and stored data is not", async () => {
+    const deployBytecodes = [
+      // Init code that leaves one byte: JUMPDEST, then STOP.
+      [`0x${"ab".repeat(20)}`, "605b5f5360015ff3"],
+      [`0x${"cd".repeat(20)}`, "60015ff3"],
+    ];
+    const config = { allContracts: true, testLimit: 100, deployBytecodes };
+    const { warnings } = await campaign("Proxied", config);
+    expect(warnings.filter((line) => line.includes("ABI is not known"))).toEqual([
+      expect.stringContaining(getAddress(`0x${"ab".repeat(20)}`)),
+    ]);
   });
 
   test("nested arguments are made and shrunk", async () => {

@@ -1,8 +1,7 @@
 import { checksumAddress } from "../decode/hex.js";
 import type { Location } from "../decode/storage/layout.js";
-import { nameSlot } from "../decode/storage/name-slot.js";
+import { nameUsedSlot } from "../decode/storage/name-slot.js";
 import { decodeInSlot } from "../decode/storage/packed.js";
-import { PROXY_LAYOUT } from "../decode/storage/proxy-slots.js";
 import { wordToHex } from "../evm/bytes.js";
 import { actionsOf, type Frame, type Trace } from "../execution/trace.js";
 import type { Scene } from "./reader.js";
@@ -28,9 +27,7 @@ export function variablesIn(
   frame: Frame,
   { trace, participants }: Scene,
 ): Location[] {
-  const layout = participants.buildOf(frame)?.contract.storageLayout;
-  const own = layout ? nameSlot(layout, slot, trace.preimages) : [];
-  return own.length > 0 ? own : nameSlot(PROXY_LAYOUT, slot, new Map());
+  return nameUsedSlot(participants.buildOf(frame)?.contract.storageLayout, slot, trace.preimages);
 }
 
 /** One entry for each variable of the slot that changed; the raw words for what has no name. */

@@ -5,6 +5,7 @@ import type { Address, Hex, StateSource } from "../evm/types.js";
 import type { Environment } from "../execution/messages.js";
 import { didYouMean } from "../nearest.js";
 import { isAtLeast } from "../solidity/compiler/versions.js";
+import { constructorOf } from "../solidity/constructor.js";
 import type { Project } from "../solidity/project.js";
 import { checkSound } from "../solidity/soundness.js";
 import type { Build, Contract } from "../solidity/types.js";
@@ -158,25 +159,16 @@ async function chooseBuild(
   throw new CupelError("UNKNOWN_CONTRACT", `The source has no contract ${inert(contract)}.${hint}`);
 }
 
-export function checkDeployable(
-  { name, kind, abi }: Contract,
-  value: bigint,
-  config?: Config,
-): void {
+export function checkDeployable(contract: Contract, value: bigint, config?: Config): void {
+  const { inputs, isPayable } = constructorOf(contract);
   const refusal = (cause: string): CupelError =>
-    new CupelError("NOT_DEPLOYABLE", `${inert(name)} ${cause}`);
-  if (kind === "interface" || kind === "abstract") {
-    throw refusal(
-      `is ${kind === "interface" ? "an interface" : "abstract"}, so it has no code to run. Name a contract that implements it.`,
-    );
-  }
-  const setup = abi.find((item) => item.type === "constructor");
-  if (setup && setup.inputs.length > 0 && !config?.constructorArgs.has(name)) {
+    new CupelError("NOT_DEPLOYABLE", `${inert(contract.name)} ${cause}`);
+  if (inputs.length > 0 && !config?.constructorArgs.has(contract.name)) {
     throw refusal(
       "takes constructor arguments. Write a harness that inherits from it and passes them, or set constructorArgs.",
     );
   }
-  if (value > 0n && setup?.stateMutability !== "payable") {
+  if (value > 0n && !isPayable) {
     throw refusal(
       `cannot be given balanceContract (${value} wei): its constructor is not payable. Make it payable, or remove the setting.`,
     );

@@ -20,6 +20,7 @@ import {
   typeIn,
   variablesOf,
 } from "./layout.js";
+import { PROXY_LAYOUT } from "./proxy-slots.js";
 
 /** What was hashed, by its Keccak-256 hash. */
 export type Preimages = ReadonlyMap<bigint, Hex>;
@@ -36,6 +37,16 @@ export function nameSlot(layout: StorageLayout, slot: bigint, preimages: Preimag
     if (shapeOf(part.type) === "mapping") return [];
     return shapeOf(part.type) === "array" ? lengthOf(part) : part;
   });
+}
+
+/** As `nameSlot`, for a slot of running code: it may have no known layout, or be a proxy's. */
+export function nameUsedSlot(
+  layout: StorageLayout | undefined,
+  slot: bigint,
+  preimages: Preimages,
+): Location[] {
+  const own = layout ? nameSlot(layout, slot, preimages) : [];
+  return own.length > 0 ? own : nameSlot(PROXY_LAYOUT, slot, new Map());
 }
 
 /** The values in a slot, or the mapping, dynamic array or string that has it as its own. */

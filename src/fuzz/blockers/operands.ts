@@ -3,7 +3,7 @@ import type { AbiParameter } from "viem";
 import { keysOf } from "../../decode/abi-type.js";
 import { toSlot } from "../../decode/hex.js";
 import type { Location } from "../../decode/storage/layout.js";
-import { nameSlot, type Preimages } from "../../decode/storage/name-slot.js";
+import { nameUsedSlot, type Preimages } from "../../decode/storage/name-slot.js";
 import { INTS } from "../../evm/driver.js";
 import { Op, TypeKind } from "../../evm/enums.js";
 import type { StorageLayout } from "../../solidity/types.js";
@@ -134,8 +134,7 @@ type Stored = Extract<Origin, { kind: "storage" }>;
 /** Of the variables that share a slot, those whose bits were kept. */
 function locationsOf({ chart, slot, bits }: Stored, naming: Naming): Location[] {
   const layout = chart && naming.layoutOf(chart);
-  const all = layout ? nameSlot(layout, slot, naming.preimages) : [];
-  return all.filter(({ offset, type }) => {
+  return nameUsedSlot(layout, slot, naming.preimages).filter(({ offset, type }) => {
     const size = Math.min(32, Number(type.numberOfBytes));
     return BigInt.asUintN(8 * size, bits >> BigInt(8 * offset)) !== 0n;
   });

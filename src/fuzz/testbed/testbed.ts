@@ -1,9 +1,10 @@
 import type { AbiEvent } from "viem";
 import { topicOf } from "../../decode/functions.js";
+import { checksumAddress } from "../../decode/hex.js";
 import { CupelError } from "../../errors.js";
 import { bytesToHex } from "../../evm/bytes.js";
 import { Driver } from "../../evm/driver.js";
-import { Flow } from "../../evm/enums.js";
+import { Flow, Op } from "../../evm/enums.js";
 import type { Evm } from "../../evm/evm.js";
 import type { Address, EvmOptions, Tracer } from "../../evm/types.js";
 import { codeAmong } from "../../execution/cheatcodes/artifacts.js";
@@ -167,8 +168,11 @@ export class Testbed {
       const isResident = residents.some((one) => one.address === address);
       if (!isResident && this.#isBehindProxy(code)) return [];
       const contract = isResident ? contracts.get(address) : proxies.seenAt(address, code);
-      if (!contract)
-        warnings.push(`The contract at ${address} is not called: its ABI is not known.`);
+      // Code that stops at once is data, as SSTORE2 writes it.
+      if (!contract && code[0] !== Op.STOP) {
+        const place = checksumAddress(address);
+        warnings.push(`The contract at ${place} is not called: its ABI is not known.`);
+      }
       return contract && contract.kind !== "library" ? [{ address, contract }] : [];
     });
   }

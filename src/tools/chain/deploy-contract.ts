@@ -9,6 +9,7 @@ import { parseAddress } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import type { Address, Hex } from "../../evm/types.js";
 import { didYouMean } from "../../nearest.js";
+import { constructorOf } from "../../solidity/constructor.js";
 import { librariesOf } from "../../solidity/link.js";
 import type { Build, Contract } from "../../solidity/types.js";
 import type { Task } from "../../task.js";
@@ -27,8 +28,6 @@ import {
   sendingFields,
   withRevertReason,
 } from "./mined.js";
-
-const KIND_NAMES = { interface: "an interface", abstract: "abstract" };
 
 export const deployContract = defineTool({
   name: "deploy_contract",
@@ -169,20 +168,12 @@ function constructorArguments(
   value: bigint | undefined,
 ): Hex {
   const name = inert(contract.name, 120);
-  if (contract.kind === "interface" || contract.kind === "abstract") {
-    const message = `${name} is ${KIND_NAMES[contract.kind]} and has no code. Deploy a contract that implements it.`;
-    throw new CupelError("NOT_DEPLOYABLE", message);
-  }
-  if (contract.creation.object === "0x") {
-    throw new CupelError("NOT_DEPLOYABLE", `${name} has no bytecode. Rebuild the project.`);
-  }
-  const declared = contract.abi.find((item) => item.type === "constructor");
-  if (value && declared?.stateMutability !== "payable" && !declared?.payable) {
+  const { inputs, isPayable } = constructorOf(contract);
+  if (value && !isPayable) {
     const message = `The constructor of ${name} is not payable. Leave value out, and give it ether with set_state.`;
     throw new CupelError("INVALID_ARGUMENT", message);
   }
-  const params = declared?.inputs ?? [];
-  return encodeValues(params, parseArguments(params, args, `The constructor of ${name}`));
+  return encodeValues(inputs, parseArguments(inputs, args, `The constructor of ${name}`));
 }
 
 async function givenLibraries(

@@ -7,6 +7,7 @@ import { resolveFunction, selectorOf, signatureOf } from "../../decode/functions
 import { parseBytes } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import type { Hex } from "../../evm/types.js";
+import { constructorOf } from "../../solidity/constructor.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import type { Audit } from "../audit.js";
@@ -78,18 +79,11 @@ async function creationCode(audit: Audit, input: TransactionInput, task: Task): 
   }
   const { contract } = await buildNamed(audit, input.contract, { bytecode: true }, task);
   const name = inert(contract.name, 80);
-  if (contract.creation.object === "0x") {
-    const kind = contract.kind === "interface" ? "an interface" : "abstract";
-    throw new CupelError(
-      "NOT_DEPLOYABLE",
-      `${name} is ${kind}. Name a contract that implements it.`,
-    );
-  }
+  const { inputs } = constructorOf(contract);
   if (Object.keys(contract.creation.links).length > 0) {
     const message = `${name} needs libraries deployed first, which one simulated transaction cannot do. Use deploy_contract after create_snapshot.`;
     throw new CupelError("NOT_DEPLOYABLE", message);
   }
-  const inputs = contract.abi.find((item) => item.type === "constructor")?.inputs ?? [];
   const values = parseArguments(inputs, input.args, `The constructor of ${name}`);
   return `${contract.creation.object}${encodeValues(inputs, values).slice(2)}`;
 }
