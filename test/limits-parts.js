@@ -5,11 +5,11 @@ const [what, digits, url] = process.argv.slice(2);
 const past = Number(digits);
 
 const MAIN = `0x${"11".repeat(20)}`;
+/** A slot of state takes no less. */
+const SLOT_BYTES = 128;
 const hex32 = (number) => number.toString(16).padStart(8, "0");
 /** Runs `body` so many times, with the number that are left on the stack. */
 const loop = (body, times) => `63${hex32(times)}5b${body}600190038060055700`;
-/** The page rounds the engine's room down, so this goes a little further. */
-const beyond = Math.ceil(1.1 * past);
 
 /** Sends one transaction for each size of calldata. */
 async function running(code, sizes = [0]) {
@@ -44,14 +44,14 @@ const PARTS = {
   "EVM memory in all frames": () => running("5f621fffff535f5f5f5f5f305af1"),
   "data of a transaction": () => running("00", [past]),
   // SSTORE of one slot, again and again.
-  "changes in a transaction": () => running(loop("805f55", beyond)),
+  "changes in a transaction": () => running(loop("805f55", past)),
   // LOG0 of 1 MiB.
   "logs of a transaction": () => running(loop("621000005fa0", Math.ceil(past / 2 ** 20))),
   // TSTORE, SLOAD and SSTORE, each of a new slot every time.
-  "transient slots in a transaction": () => running(loop("80805d", beyond)),
-  "slots of state": () => running(loop("805450", beyond)),
+  "transient slots in a transaction": () => running(loop("80805d", past)),
+  "accounts, code and storage": () => running(loop("805450", Math.ceil(past / SLOT_BYTES))),
   "slots changed by all transactions": () =>
-    running(loop("803660201b018055", Math.ceil(beyond / 2)), [0, 1]),
+    running(loop("803660201b018055", Math.ceil(past / 2)), [0, 1]),
   async "values read of a fork"() {
     const [{ Fork }, { Cache, contentKey }, { Chains }, { blockHeader }] = await Promise.all(
       ["fuzz/fork/fork", "store/cache", "chain/chains", "chain/blocks"].map(load),

@@ -21,18 +21,6 @@ const REFUSED = new Map(
     .map(([, what, limit]) => [what, limit]),
 );
 
-/** These refusals say what there is too much of, but not how much there may be. */
-const UNNUMBERED = {
-  "EVM memory in a frame": "room for EVM memory",
-  "EVM memory in all frames": "room for EVM memory",
-  "changes in a transaction": "room for changes in one transaction",
-  "logs of a transaction": "room for logs",
-  "transient slots in a transaction": "room for transient storage",
-  "slots of state": "room for accounts, code and storage",
-  "slots changed by all transactions": "room for changed slots",
-  "a worker's message": "dismissed.*too long",
-};
-
 function figureOf(what: string) {
   const [, digits, unit] = /^([\d,]+)( MiB| s)?$/.exec(REFUSED.get(what) ?? "") ?? [];
   if (!digits) throw new Error(`docs/limits.md has no figure for a refusal of ${what}.`);
@@ -40,7 +28,7 @@ function figureOf(what: string) {
 }
 
 function expectNamed(what: string, message: string) {
-  const figures = UNNUMBERED[what] ?? `${figureOf(what)}|${REFUSED.get(what)}`;
+  const figures = `${figureOf(what)}|${REFUSED.get(what)}`;
   expect(message).toMatch(new RegExp(`\\b(${figures})\\b`));
   expect(message).not.toMatch(/fault in cupel|Past the cap|\n\s+at /);
   expect(message.length).toBeLessThan(8000);
@@ -137,7 +125,7 @@ const PARTS = {
   "changes in a transaction": 400,
   "logs of a transaction": 400,
   "transient slots in a transaction": 400,
-  "slots of state": 500,
+  "accounts, code and storage": 500,
   "slots changed by all transactions": 500,
   "values read of a fork": 1500,
   "campaigns running in a server": 400,

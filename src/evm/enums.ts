@@ -50,6 +50,7 @@ export enum Flow {
 
 /** The areas of memory that can run out. */
 export enum Area {
+  FrameMemory,
   Memory,
   Journal,
   History,

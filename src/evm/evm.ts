@@ -1,14 +1,14 @@
-import { CupelError } from "../errors.js";
 import type { Rules } from "./admission.js";
 import { madeUpBlockHash } from "./block-hash.js";
 import { wordToAddress } from "./bytes.js";
 import { Core } from "./core.js";
-import { Area, type Flow, Fork, HostKind } from "./enums.js";
+import { type Area, type Flow, Fork, HostKind } from "./enums.js";
 import { type Interceptor, interceptImports } from "./interceptor.js";
 import * as at from "./layout.js";
 import { traitsOf } from "./opcodes.js";
 import { precompilesOf } from "./precompiles/index.js";
 import { readAddress, readFrame } from "./records.js";
+import { outOfRoom } from "./room.js";
 import { hooksOf, traceImports } from "./tracing.js";
 import { transact } from "./transact.js";
 import { Translator } from "./translator/translator.js";
@@ -51,15 +51,6 @@ const FIRST_BLOCK: Block = {
   blobBaseFee: 1n,
 };
 
-const AREA_NAMES: Record<Area, string> = {
-  [Area.Memory]: "EVM memory",
-  [Area.Journal]: "changes in one transaction",
-  [Area.History]: "changed slots",
-  [Area.Logs]: "logs",
-  [Area.Transient]: "transient storage",
-  [Area.State]: "accounts, code and storage",
-};
-
 /** An EVM with its state. It is synchronous, so long work belongs in a worker thread. */
 export class Evm {
   /** For the fuzzer's driver, which works on the core's memory directly. */
@@ -98,8 +89,7 @@ export class Evm {
       callHost: (frame) => this.#callHost(frame),
       translate: (frame) => this.#translator.translate(frame, this.#rules.fork),
       exhausted(area: Area) {
-        const message = `The engine has no more room for ${AREA_NAMES[area]}. Lower the gas limit.`;
-        throw new CupelError("LIMIT_EXCEEDED", message);
+        throw outOfRoom(area);
       },
     });
     this.world = new World(this.core);

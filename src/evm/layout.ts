@@ -167,6 +167,7 @@ export const FRAME_CODE = 104;
 export const ENTRY_OWNER = 32;
 export const ENTRY_PREVIOUS = 40;
 export const ENTRY_VALUE = 48;
+export const TRANSIENT_ENTRY = ENTRY_VALUE + WORD;
 export const ACCOUNT_NONCE = 104;
 export const ACCOUNT_CODE = 112;
 export const ACCOUNT_STORAGE = 116;

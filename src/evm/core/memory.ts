@@ -19,7 +19,8 @@ export function grow(frame: Frame, size: i64): bool {
   if (size >= HUGE) return false;
   const words = wordsIn(size);
   if (!charge(frame, costOf(words) - costOf(frame.memorySize >> 5))) return false;
-  if (size > min(MAX_FRAME_MEMORY, frame.memory - MEMORY_FLOOR - WORD)) exhausted(Area.Memory);
+  if (size > min(MAX_FRAME_MEMORY, frame.memory - MEMORY_FLOOR - WORD))
+    exhausted(size > MAX_FRAME_MEMORY ? Area.FrameMemory : Area.Memory);
   const end = frame.memory - frame.memorySize;
   frame.memorySize = i32(words) << 5;
   for (let at = frame.memory - frame.memorySize; at < end; at += WORD) setSmall(at, 0);

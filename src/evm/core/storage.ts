@@ -1,5 +1,5 @@
 import { Flow, Fork, Hook, Intercept } from "../enums";
-import { ENTRY_VALUE, WORD } from "../layout";
+import { ENTRY_VALUE, TRANSIENT_ENTRY, WORD } from "../layout";
 import { Account, access, addressOf, Holder } from "./accounts";
 import { stored } from "./feedback";
 import { charge, Frame, OK } from "./frame";
@@ -105,7 +105,7 @@ export function tstore(frame: Frame, top: i32): Flow {
   if (frame.isStatic) return Flow.StaticWrite;
   const owner = addressOf(frame.account);
   let slot = transient.find(owner, top);
-  if (slot === 0) slot = transient.add(owner, top, ENTRY_VALUE + WORD);
+  if (slot === 0) slot = transient.add(owner, top, TRANSIENT_ENTRY);
   if (equal(slot + ENTRY_VALUE, top - WORD)) return OK;
   record(slot + ENTRY_VALUE);
   copy(slot + ENTRY_VALUE, top - WORD);

@@ -3,7 +3,7 @@ import { inert } from "../../untrusted.js";
 import type { Inbox } from "../crew.js";
 import type { ActionName } from "../messages.js";
 import type { Test } from "../tests.js";
-import { pack } from "./codec.js";
+import { flawOf, pack } from "./codec.js";
 import { type Envelope, Link } from "./link.js";
 import { type Instruction, type Report, readReports } from "./protocol.js";
 import type { Ration } from "./ration.js";
@@ -75,8 +75,8 @@ export class Member {
     try {
       for (const message of this.link.open(envelope))
         for (const report of readReports(message)) if (!this.isGone) this.#take(report);
-    } catch {
-      this.dismiss("it sent a message that is malformed or too long");
+    } catch (error) {
+      this.dismiss(`it sent a message that is ${flawOf(error)}`);
     }
     if (this.#wishing.size === this.threads) this.workedAt = this.heardAt;
     this.#onMail();

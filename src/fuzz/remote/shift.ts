@@ -2,7 +2,7 @@ import type { Answer, Question } from "../../execution/messages.js";
 import { inert } from "../../untrusted.js";
 import type { News } from "../messages.js";
 import { Workers } from "../workers.js";
-import { pack } from "./codec.js";
+import { flawOf, pack } from "./codec.js";
 import { Gathering } from "./gathering.js";
 import { Link } from "./link.js";
 import { type Letter, Mailbox } from "./mailbox.js";
@@ -104,8 +104,8 @@ export class Shift {
     try {
       for (const message of this.#link.open(letter))
         for (const instruction of readInstructions(message)) this.#obey(instruction);
-    } catch {
-      this.#fail("Its coordinator sent a message that is malformed or too long.");
+    } catch (error) {
+      this.#fail(`Its coordinator sent a message that is ${flawOf(error)}.`);
     }
     this.#post();
     if (this.#hasLeft && this.#link.isDrained && this.#stopping)
