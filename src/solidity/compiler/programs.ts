@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
@@ -27,14 +27,37 @@ export function findProgram(name: string, reach: string): string | undefined {
     .find((path) => realPath(path));
 }
 
-/** Runs a program to its end and gives its output. The arguments are ours, never a project's. */
+/**
+ * A shell that is told a process group, and kills it when its own stdin closes. The system closes
+ * that pipe however we end, so no signal needs a handler, in our process or in a host's.
+ * Windows has no such groups, and itself ends a child with its parent.
+ */
+function startWarden(): ChildProcess | undefined {
+  if (process.platform === "win32") return undefined;
+  const script = 'read group || exit; read rest; kill -s KILL -- "-$group"';
+  const warden = spawn("/bin/sh", ["-c", script], {
+    cwd: "/",
+    env: {},
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  warden.on("error", () => {}).stdin?.on("error", () => {});
+  return warden.pid === undefined ? undefined : warden;
+}
+
+/**
+ * Runs a program to its end and gives its output. The arguments are ours, never a project's.
+ * If it is cancelled or we end first, it ends with all that it started: a `solc` is often a wrapper.
+ */
 export function runProgram(program: string, args: string[], options: RunOptions): Promise<string> {
   const { cwd, signal, env, input = "" } = options;
   // Windows starts a .cmd file only through its shell.
   const shell = program.endsWith(".cmd");
-  return new Promise((resolve, reject) => {
-    const how = { cwd, signal, env, shell, windowsHide: true };
+  const warden = startWarden();
+  const output = new Promise<string>((resolve, reject) => {
+    const how = { cwd, signal, env, shell, detached: warden !== undefined, windowsHide: true };
     const child = shell ? spawn(`"${program}" ${args.join(" ")}`, how) : spawn(program, args, how);
+    if (child.pid !== undefined) warden?.stdin?.write(`${child.pid}\n`);
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
@@ -44,6 +67,8 @@ export function runProgram(program: string, args: string[], options: RunOptions)
     child.stdin.end(input);
     child.on("error", reject);
     child.on("close", (status, killedBy) => {
+      // The group's number may now go to another.
+      if (!signal?.aborted) warden?.kill("SIGKILL");
       if (status === 0) resolve(Buffer.concat(stdout).toString());
       else
         reject(
@@ -51,6 +76,7 @@ export function runProgram(program: string, args: string[], options: RunOptions)
         );
     });
   });
+  return output.finally(() => warden?.stdin?.destroy());
 }
 
 /** A native solc may read sources under its working folder, so it is given an empty one. */
