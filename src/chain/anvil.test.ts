@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { rpc, startFront } from "../../test/node-front.js";
+import { scratch, setEnv } from "../../test/scratch.js";
 import { shipped } from "../shipped.js";
 import { startAnvil } from "./anvil.js";
 
@@ -59,4 +60,41 @@ test("a fork that fails says why, without the key that Anvil repeats", async () 
   const start = startAnvil({ fork: { url: `${front.url}/v2/SECRETKEY` } });
   await expect(start).rejects.toThrow(/could not fork .*unknown \[hidden\]/);
   await expect(start).rejects.not.toThrow(/SECRETKEY/);
+});
+
+test("a fork goes straight to its URL, whatever variables and files Anvil would heed", async () => {
+  const upstream = await startAnvil();
+  onTestFinished(upstream.stop);
+  const seen = new Set<string>();
+  const front = await startFront(({ request, forward }) => {
+    seen.add(`${request.url} with ${request.headers["x-api-key"] ?? "no key"}`);
+    return forward(upstream.url);
+  });
+  onTestFinished(front.stop);
+  const proxy = await startFront(({ error }) => error(-32000, "no such host here"));
+  onTestFinished(proxy.stop);
+  setEnv("TMPDIR", scratch({ "foundry.toml": "", ".env": "MPP_API_KEY=from-a-file" }));
+  setEnv("MPP_API_KEY", "from-a-variable");
+  setEnv("RUST_LOG", "[");
+  for (const name of ["HTTP_PROXY", "http_proxy"]) setEnv(name, proxy.url);
+  for (const name of ["NO_PROXY", "no_proxy"]) setEnv(name, "");
+
+  const fork = await startAnvil({ fork: { url: `${front.url}/team@home` } });
+  onTestFinished(fork.stop);
+  expect([...seen]).toEqual(["/team@home with no key"]);
+});
+
+test("a forked node that asks to be paid gets nothing of the user's wallet", async () => {
+  const request = Buffer.from('{"amount":"1"}').toString("base64url");
+  const challenge = `Payment id="1", realm="node", method="tempo", intent="session", request="${request}"`;
+  const front = await startFront(
+    () => {},
+    (_, response) => response.writeHead(402, { "www-authenticate": challenge }).end(),
+  );
+  onTestFinished(front.stop);
+  // Anvil complains of these keys if it finds them, and can sign nothing with them.
+  const wallet = `[[keys]]\nwallet_address = "0x${"11".repeat(20)}"\nkey = "unusable"`;
+  setEnv("HOME", scratch({ ".tempo/wallet/keys.toml": wallet }));
+  setEnv("TEMPO_PRIVATE_KEY", "unusable");
+  await expect(startAnvil({ fork: { url: front.url } })).rejects.toThrow(/402 Payment Required/);
 });

@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { rm } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
+import { environment } from "../config.js";
 import { CupelError } from "../errors.js";
 import { shipped } from "../shipped.js";
 import { Endpoint } from "./endpoint.js";
@@ -8,6 +9,8 @@ import { foundryBinary } from "./foundry-binary.js";
 
 const START_TIMEOUT_MS = 30_000;
 const KEPT_OUTPUT = 16_384;
+/** These would have Anvil log otherwise, fork another node, or give a node a key or money. */
+const ANVIL_VARIABLE = /^(ANVIL|DAPP|FOUNDRY|MESC|MPP|RUST|TEMPO)_/i;
 
 export type AnvilOptions = {
   /** The loopback address to listen on. */
@@ -31,7 +34,7 @@ export async function startAnvil(options: AnvilOptions = {}): Promise<Anvil> {
   const guard = spawn(
     process.execPath,
     [fileURLToPath(shipped("chain/guard.js")), foundryBinary("anvil"), ...flagsOf(options)],
-    { windowsHide: true },
+    { env: environmentFor(upstream), windowsHide: true },
   );
   guard.stdin.on("error", () => {});
   const { listening, ended, complaints } = watch(guard);
@@ -56,11 +59,22 @@ export async function startAnvil(options: AnvilOptions = {}): Promise<Anvil> {
   );
 }
 
+function environmentFor(upstream: Endpoint | undefined): Record<string, string | undefined> {
+  const kept = Object.entries(environment.inherited()).filter(([name]) => {
+    // Anvil would ask a proxy even for a node on this machine, which the proxy cannot reach.
+    const isDetour = upstream?.isLoopback && /^(https?|all)_proxy$/i.test(name);
+    return !isDetour && !ANVIL_VARIABLE.test(name);
+  });
+  return Object.fromEntries(kept);
+}
+
 function flagsOf({ host = "127.0.0.1", fork, flags = [] }: AnvilOptions): string[] {
   const all = ["--host", host, "--port", "0", "--no-cors", "--color", "never"];
   if (fork) {
+    // Anvil takes what follows a URL's last @ for a block, even the host in `user:password@host`.
+    all.push("--fork-url", `${fork.url}@latest`);
     // Anvil's disk cache is keyed by chain id and block number, which a development node reuses.
-    all.push("--fork-url", fork.url, "--no-storage-caching", "--timeout", "6000", "--retries", "3");
+    all.push("--no-storage-caching", "--timeout", "6000", "--retries", "3");
     if (fork.blockNumber !== undefined) all.push("--fork-block-number", `${fork.blockNumber}`);
   }
   return [...all, ...flags];

@@ -9,6 +9,8 @@ import { HISTORY_CONTRACT, prefetchBlocks } from "./prefetch.js";
 import { refusalOf } from "./rpc.js";
 
 const MAX_DUMP_BYTES = 480 * 1024 * 1024;
+/** `anvil_setTime` takes any later time for milliseconds. */
+const LAST_TIME_IN_SECONDS = 10n ** 12n;
 
 /** Where a development node's chain stands, beside its accounts. */
 export type Position = {
@@ -44,7 +46,9 @@ export async function positionOf(node: Node): Promise<Position> {
 }
 
 export async function restoreClockAndFee(node: Node, position: Position): Promise<void> {
-  await node.request("anvil_setTime", [position.nextTimestamp]);
+  const time = position.nextTimestamp;
+  await node.request("anvil_setTime", [time > LAST_TIME_IN_SECONDS ? 0n : time]);
+  if (time > LAST_TIME_IN_SECONDS) await node.request("evm_setNextBlockTimestamp", [time]);
   if (position.nextBaseFee === undefined) return;
   await node.request("anvil_setNextBlockBaseFeePerGas", [position.nextBaseFee]);
 }

@@ -137,3 +137,17 @@ test("a snapshot of one node is not applied to another", async () => {
   await chains.snapshots.create(theirs, { name: "there" });
   await expect(chains.snapshots.revert(ours, "there")).rejects.toThrow(`another node, ${url}`);
 });
+
+test("a time that Anvil would take for milliseconds comes back with its snapshot", async () => {
+  const url = await ownAnvil();
+  const time = 2 * 10 ** 12;
+  await rpc(url, "evm_setNextBlockTimestamp", toHex(time));
+  await rpc(url, "evm_mine");
+  const chains = open({ rpc: url });
+  const node = await chains.node();
+  await chains.snapshots.create(node, { name: "a" });
+  await chains.snapshots.revert(node, "a");
+  await rpc(url, "evm_mine");
+  const { timestamp } = await rpc(url, "eth_getBlockByNumber", "latest", false);
+  expect(Number(timestamp)).toBeGreaterThanOrEqual(time);
+});
