@@ -437,7 +437,8 @@ describeWithValkey("a campaign over several machines", () => {
       "hunter/2",
     ]);
     const url = `rediss://:hunter%2F2@127.0.0.1:${port}/3`;
-    const worker = startWorker(context, url, { NODE_EXTRA_CA_CERTS: certificate });
+    const env = { NODE_EXTRA_CA_CERTS: certificate, DEBUG: "ioredis:*" };
+    const worker = startWorker(context, url.replace("rediss", "valkeys"), env);
     const settings = { contract: "Locked", testLimit: 500 };
     const run = await coordinate(context, `redis://hunter%2F2@127.0.0.1:${plain.port}/3`, settings);
     const report = await run.outcome();
@@ -461,7 +462,7 @@ describeWithValkey("a campaign over several machines", () => {
       [`redis://:hunter2@127.0.0.1:${port}/99`]: /DB index is out of range/,
       [`redis://:hunter2@127.0.0.1:${(mute.address() as AddressInfo).port}`]: /does not answer/,
       [full.url]: /OOM.*Raise its maxmemory/,
-      [`http://:hunter2@127.0.0.1:${port}`]: /is not a redis:\/\/ or rediss:\/\/ URL/,
+      [`http://:hunter2@127.0.0.1:${port}`]: /is not a redis:\/\/, .* URL/,
       [`redis://127.0.0.1:${port}?password=hunter2`]: /has more after its host/,
     };
     for (const [url, cause] of Object.entries(refusals)) {
@@ -470,6 +471,34 @@ describeWithValkey("a campaign over several machines", () => {
       context.expect(message).toMatch(cause);
       context.expect(message).not.toContain("hunter");
     }
+  });
+
+  test("a server that would fail only later is refused at the start", async (context) => {
+    const open = (url: string) => Server.open(new ServerAddress(url), () => {});
+    const bus = ["--cluster-port", `${await freePort()}`];
+    const cluster = await startValkey(context, ["--cluster-enabled", "yes", ...bus]);
+    await cluster.client.cluster("ADDSLOTSRANGE", 0, 16_383);
+    await until(async () => (await cluster.client.cluster("INFO")).includes("cluster_state:ok"));
+    await context.expect(open(cluster.url)).rejects.toThrow(/CROSSSLOT.*not in cluster mode/);
+
+    const { port, url, client } = await startValkey(context);
+    await client.acl("SETUSER", "ann", "on", "nopass", "~cupel:*", "+@all", "-xdel");
+    const asAnn = open(`valkey://ann:@127.0.0.1:${port}`);
+    await context.expect(asAnn).rejects.toThrow(/NOPERM.*xdel.*docs\/workers.md/);
+    await client.config("SET", "min-replicas-to-write", "1");
+    await context.expect(open(url)).rejects.toThrow(/NOREPLICAS.*min-replicas-to-write/);
+  });
+
+  test("a mailbox that a full server refuses says why", async (context) => {
+    const { url, client } = await startValkey(context);
+    const notes: string[] = [];
+    const server = await Server.open(new ServerAddress(url), (note) => notes.push(note));
+    context.onTestFinished(() => server.close());
+    await client.config("SET", "maxmemory", "1");
+    const mailbox = new Mailbox(server);
+    await mailbox.open(() => {});
+    await mailbox.close();
+    context.expect(notes[0]).toMatch(/OOM.*Raise its maxmemory/);
   });
 });
 

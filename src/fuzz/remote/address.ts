@@ -27,15 +27,17 @@ export class ServerAddress {
 
   constructor(text: string) {
     const url = URL.canParse(text.trim()) ? new URL(text.trim()) : undefined;
-    if (!url || !/^rediss?:$/.test(url.protocol) || !url.hostname)
-      throw refusal("is not a redis:// or rediss:// URL");
+    if (!url || !/^(redis|valkey)s?:$/.test(url.protocol) || !url.hostname)
+      throw refusal("is not a redis://, rediss://, valkey:// or valkeys:// URL");
     if (url.search || url.hash || !/^(\/\d{0,5})?$/.test(url.pathname))
       throw refusal("has more after its host than a database's number");
     const host = url.hostname.replace(/^\[|\]$/g, "");
     const port = Number(url.port || DEFAULT_PORT);
     const db = Number(url.pathname.slice(1));
-    // As valkey-cli has it, one word before the @ is a password.
-    const [username, password] = url.password ? [url.username, url.password] : ["", url.username];
+    const isTls = ["rediss:", "valkeys:"].includes(url.protocol);
+    // As valkey-cli has it, one word before the @ is a password, unless a colon follows it.
+    const hasUser = url.password !== "" || /\/\/[^/]*:@/.test(text);
+    const [username, password] = hasUser ? [url.username, url.password] : ["", url.username];
     this.label = `${url.protocol}//${url.hostname}:${port}${db ? `/${db}` : ""}`;
     this.#options = {
       host,
@@ -43,7 +45,7 @@ export class ServerAddress {
       db,
       ...(username && { username: decoded(username) }),
       ...(password && { password: decoded(password) }),
-      ...(url.protocol === "rediss:" && { tls: isIP(host) ? {} : { servername: host } }),
+      ...(isTls && { tls: isIP(host) ? {} : { servername: host } }),
     };
   }
 

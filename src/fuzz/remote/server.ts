@@ -8,19 +8,24 @@ const SILENCE_MS = 15_000;
 const RETRY_MS = 500;
 /** For how long an outage excuses the silence of the other side. */
 const OUTAGE_MS = 60_000;
+const PROBE = "cupel:probe";
 
 const ADVICE: [cause: RegExp, advice: string][] = [
   [/NOAUTH|WRONGPASS|invalid password/i, "Check the user and password in the URL."],
   [/NOPERM/, "Give its user the keys cupel:* and the commands that docs/workers.md lists."],
   [/DB index/i, "Give the number of a database that it has."],
   [/certificate|altnames/i, "Check the host, or name its authority in NODE_EXTRA_CA_CERTS."],
-  [/stream ID|unknown command/i, "cupel needs Valkey, or Redis 6.2 or later."],
+  [/stream ID|unknown command/i, "cupel needs Valkey, or Redis 6.2 or later, and not a Sentinel."],
   [/^OOM/, "Raise its maxmemory, or free some."],
   [/max number of clients/i, "Raise its maxclients: each party needs two connections."],
   [/^(LOADING|BUSY)/, "Try again when it is ready."],
   [/^MISCONF/, "Give it room to save, or turn saving off, which cupel does not need."],
+  [/^NOREPLICAS/, "Bring its replicas back, or lower its min-replicas-to-write."],
   [/protected mode/i, "Give it a password, and put that in the URL."],
-  [/MOVED|CROSSSLOT|CLUSTERDOWN|READONLY/, "Name a primary that is not in cluster mode."],
+  [
+    /^(MOVED|ASK|CROSSSLOT|CLUSTERDOWN|READONLY|MASTERDOWN|UNBLOCKED) |in cluster mode/,
+    "Name a primary that is not in cluster mode.",
+  ],
 ];
 
 function ignore(): void {}
@@ -28,6 +33,36 @@ function ignore(): void {}
 /** ioredis hears only a socket's first error. TLS can give a second, which would end the process. */
 function ignoreLateErrors(connection: Redis): void {
   connection.stream?.off("error", ignore).on("error", ignore);
+}
+
+/** Where DEBUG asks for it, ioredis logs each command's arguments. This keeps a login's from it. */
+function hideLogin(connection: Redis): void {
+  const send = connection.sendCommand.bind(connection);
+  connection.sendCommand = (command, stream) => {
+    if (command.name === "auth") {
+      const bytes = command.toWritable(connection.stream);
+      Object.assign(command, { args: [], toWritable: () => bytes });
+    }
+    return send(command, stream);
+  };
+}
+
+/** Writes nothing, and fails where a login, a permission or a recent version is missing. */
+async function probe(commands: Redis): Promise<void> {
+  await commands.xadd(PROBE, "NOMKSTREAM", "*", "", "");
+  await commands.xread("STREAMS", PROBE, "0");
+  // Without this command, a mailbox would read the same letters again and again.
+  await commands.xdel(PROBE, "0-1");
+  // These keys are in two slots, so even the node of a cluster that has the first refuses.
+  await commands.del(PROBE, `${PROBE}:2`);
+}
+
+/** The error that has the cause, of one that only sums up others. */
+function rootOf(error: unknown): unknown {
+  // With several addresses for one name, Node gives an error for each and no message.
+  if (error instanceof AggregateError) return error.errors[0];
+  // EXEC says only that a command before it was refused.
+  return Object(error).previousErrors?.[0] ?? error;
 }
 
 function client(address: ServerAddress): Redis {
@@ -46,6 +81,7 @@ function client(address: ServerAddress): Redis {
     maxRetriesPerRequest: 0,
     autoResendUnfulfilledCommands: false,
   });
+  hideLogin(connection);
   return connection.on("error", () => ignoreLateErrors(connection));
 }
 
@@ -116,8 +152,7 @@ export class Server {
     });
     const ready = Promise.all([commands.connect(), reads.connect()]);
     await Promise.race([failure, ready]);
-    // This writes nothing, and fails where a login, a permission or a recent version is missing.
-    await Promise.race([failure, commands.xadd("cupel:probe", "NOMKSTREAM", "*", "", "")]);
+    await Promise.race([failure, probe(commands)]);
     commands.on("close", () => {
       if (this.#upSince !== undefined && !this.#isClosed)
         this.#note(`Lost the connection to ${this.address.label}. Trying again.`);
@@ -130,8 +165,7 @@ export class Server {
   }
 
   #explain(error: unknown): string {
-    // With several addresses for one name, Node gives an error for each and no message.
-    const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+    const cause = messageOf(rootOf(error));
     const advice =
       ADVICE.find(([pattern]) => pattern.test(cause))?.[1] ??
       "Check that Valkey or Redis runs there, and whether it needs rediss://.";
