@@ -11,7 +11,7 @@ const EVM_VERSIONS = [
   ["tangerineWhistle", "0.4.21"],
   ["spuriousDragon", "0.4.21"],
   ["byzantium", "0.4.21"],
-  ["constantinople", "0.5.5"],
+  ["constantinople", "0.4.22"],
   ["petersburg", "0.5.5"],
   ["istanbul", "0.5.14"],
   ["berlin", "0.8.5"],
@@ -23,8 +23,16 @@ const EVM_VERSIONS = [
   ["osaka", "0.8.29"],
 ] as const;
 
+/** Before 0.5.5 Constantinople was a draft, which solc targeted only when told to. */
+function usualEvmVersion(version: string): string {
+  return isAtLeast(version, "0.5.5") ? "osaka" : "byzantium";
+}
+
 /** The EVM version asked for, or the newest before it that this solc knows, as forge does. */
-export function evmVersionFor(version: string, asked = "osaka"): string | undefined {
+export function evmVersionFor(
+  version: string,
+  asked = usualEvmVersion(version),
+): string | undefined {
   const names = EVM_VERSIONS.map(([name]) => name);
   const index = names.findIndex((name) => name.toLowerCase() === asked.toLowerCase());
   if (index < 0) {
@@ -39,8 +47,11 @@ export function toSolcSettings(version: string, settings: Settings): SolcSetting
   const since = <Value>(first: string, value: Value): Value | undefined =>
     isAtLeast(version, first) ? value : undefined;
   const { optimizer = false, runs = 200, revertStrings = "default" } = settings;
+  const given = settings.optimizerDetails;
+  const details = given && { ...given, inliner: since("0.8.5", given.inliner) };
+  const firstWithStrings = revertStrings === "strip" ? "0.6.0" : "0.6.3";
   return {
-    optimizer: { enabled: optimizer, runs, details: since("0.5.5", settings.optimizerDetails) },
+    optimizer: { enabled: optimizer, runs, details: since("0.5.5", details) },
     viaIR: since("0.7.5", settings.viaIR || undefined),
     evmVersion: evmVersionFor(version, settings.evmVersion),
     metadata: {
@@ -48,7 +59,7 @@ export function toSolcSettings(version: string, settings: Settings): SolcSetting
       appendCBOR: since("0.8.18", settings.appendCBOR),
       useLiteralContent: settings.useLiteralContent,
     },
-    debug: revertStrings === "default" ? undefined : since("0.6.3", { revertStrings }),
+    debug: revertStrings === "default" ? undefined : since(firstWithStrings, { revertStrings }),
   };
 }
 

@@ -54,7 +54,9 @@ export function toBytecode(
   code: SolcBytecode | undefined,
   rename = (name: string): string => name,
 ): Bytecode {
-  const digits = (code?.object ?? "").replace(/^0x/, "").replace(/__.{38}/g, "0".repeat(40));
+  // A library's placeholder is 40 bytes. Before 0.5 it holds the path, which may not be ASCII.
+  const bytes = Buffer.from(code?.object ?? "").toString("latin1");
+  const digits = bytes.replace(/^0x/, "").replace(/__.{38}/g, "0".repeat(40));
   const links: Bytecode["links"] = {};
   for (const [path, libraries] of Object.entries(code?.linkReferences ?? {})) {
     for (const [name, ranges] of Object.entries(libraries))
