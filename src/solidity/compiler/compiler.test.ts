@@ -143,14 +143,13 @@ test("solc 0.4.25 builds, links and outlines, and its lack of a layout is stated
   ]);
 });
 
-test("solc 0.4.25 links a library whose path is not ASCII", async () => {
+test("solc 0.4.25 gives the same code when a library's path is not ASCII", async () => {
   const source = `pragma solidity 0.4.25;
     library L { function f() public pure returns (uint) { return 1; } }
     contract Old { function g() public pure returns (uint) { return L.f(); } }`;
-  const project = await open(scratch({ "Größe.sol": source }));
-  const { object, links } = (await project.build("Old", CODE)).contract.runtime;
-  const [{ start }] = links["Größe.sol:L"];
-  // PUSH20 and the address; later the metadata, whose length the code ends with.
-  expect(object.slice(2 * start, 2 * start + 42)).toBe(`73${"00".repeat(20)}`);
-  expect(object).toMatch(/^0x([0-9a-f]{2})+a165627a7a72305820[0-9a-f]{64}0029$/);
+  const project = await open(scratch({ "Größe.sol": source, "Plain.sol": source }));
+  const METADATA = /a165627a7a72305820.{64}0029$/;
+  const codeOf = async (path: string) =>
+    (await project.build(`${path}:Old`, CODE)).contract.runtime.object.replace(METADATA, "");
+  expect(await codeOf("Größe.sol")).toBe(await codeOf("Plain.sol"));
 });
