@@ -1,6 +1,6 @@
 import { cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { input } from "../../test/inputs.js";
 import { installed, open, scratch, write } from "../../test/scratch.js";
 import { ownAndInstalled } from "./browse.js";
@@ -274,6 +274,24 @@ describe("recognising deployed code", () => {
     };
     expect(await compareWith(`${source}// more`)).toBe("metadata");
     expect(await compareWith(source.replace("height = 1", "height = 2"))).toBe("none");
+  });
+
+  test("a dependency's contract that nothing imports is found once it was named, by a later run too", async () => {
+    const root = scratch({
+      "package.json": "{}",
+      "Own.sol": `import "dep/Used.sol";\n${returning("Own", 1)}`,
+      "node_modules/dep/package.json": "{}",
+      "node_modules/dep/Used.sol": returning("Used", 2),
+      "node_modules/dep/Spare.sol": returning("Spare", 3),
+    });
+    const { runtime } = (await (await open(root)).build("Spare", CODE)).contract;
+    const later = await openProject(root);
+    onTestFinished(() => later.close());
+    const found = await later.identify(runtime.object, { sourceMaps: true });
+    expect(found?.contract.id).toBe("dep/Spare.sol:Spare");
+    expect(found?.sources).toBeDefined();
+    rmSync(join(root, "node_modules/dep/Spare.sol"));
+    expect(await later.identify(runtime.object, {})).toBeUndefined();
   });
 
   test("of twins the exact one is found, whatever else in the project is broken", async () => {

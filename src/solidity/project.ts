@@ -12,6 +12,7 @@ import { readConfig } from "./config/read-config.js";
 import type { Overrides } from "./config/types.js";
 import { findContract, findSource } from "./lookup.js";
 import { compareCode } from "./match.js";
+import { NamedSources } from "./named-sources.js";
 import { type NatSpec, natSpecOf } from "./natspec.js";
 import type { Outline } from "./outline/outline.js";
 import { findPlace, type Place } from "./place.js";
@@ -40,6 +41,7 @@ export class Project {
   readonly #files: SourceFiles;
   readonly #json: JsonFiles;
   readonly #compiler: Compiler;
+  readonly #named: NamedSources;
   readonly #overrides: Overrides | undefined;
   /** The latest first. Their contracts can be named like the project's own. */
   #inline: Source[] = [];
@@ -51,6 +53,7 @@ export class Project {
     this.#place = place;
     this.#files = new SourceFiles(place);
     this.#json = new JsonFiles(place.root);
+    this.#named = new NamedSources(place);
     this.#compiler = variant?.compiler ?? new Compiler(place);
     this.#overrides = variant?.overrides;
   }
@@ -86,6 +89,7 @@ export class Project {
     const { source, name } = await findContract(builder.tree, this.#inline, contract);
     const [build] = await builder.build(source, name, needs);
     if (!build) throw new CupelError("INTERNAL_ERROR", `solc gave nothing for ${name}.`);
+    if (await isUnimported(builder.tree, source)) await this.#named.add(source.name);
     return build;
   }
 
@@ -181,9 +185,12 @@ export class Project {
   async #surveyed(task: Task): Promise<Survey> {
     const builder = await this.#builder(task);
     const { tree } = builder;
-    const everything = await tree.closure([...(await tree.own()), ...this.#inline], {
-      lenient: true,
-    });
+    const entries = [...(await tree.own()), ...this.#inline];
+    for (const name of (await this.#named.list()).sort()) {
+      const source = await tree.find(name).catch(skipBroken);
+      if (source) entries.push(source);
+    }
+    const everything = await tree.closure(entries, { lenient: true });
     const key = contentKey(
       tree.config,
       everything.sources.map((s) => [s.name, s.text.digest]),
@@ -191,6 +198,13 @@ export class Project {
     if (this.#survey?.key !== key) this.#survey = { key, value: await survey(builder, everything) };
     return this.#survey.value;
   }
+}
+
+async function isUnimported(tree: SourceTree, { name, file }: Source): Promise<boolean> {
+  const own = await tree.own();
+  const isIt = (source: Source): boolean => source.name === name;
+  if (!file || own.some(isIt)) return false;
+  return !(await tree.closure(own, { lenient: true })).sources.some(isIt);
 }
 
 function skipBroken(error: unknown): undefined {

@@ -63,7 +63,7 @@ export async function runScaffold(
       ? compiledFrom(audit, target, task)
       : compiled(audit, input.contract, task));
     if (!found) {
-      const message = `The code at ${checksumAddress(target.address)} matches no contract that the project compiles. Check the project, and its compiler settings.`;
+      const message = `The code at ${checksumAddress(target.address)} matches no contract that the project compiles. If it is a dependency's that nothing imports, name it as the contract. Otherwise check the project, and its compiler settings.`;
       throw new CupelError("UNKNOWN_CONTRACT", message);
     }
     build = found;
