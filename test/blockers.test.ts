@@ -137,6 +137,25 @@ test("a proxy's slot goes by its name", async () => {
   expect(blockers[0].operands).toContainEqual({ value: "0x0", storage: ["eip1967.admin"] });
 });
 
+test("what a callback passes is an argument, and not the storage of the sender", async () => {
+  const inner = `contract Inner { bool busy; uint x;
+    function go() external { busy = true; (bool ok,) = msg.sender.call(""); busy = !ok && ok; }
+    function open(bytes32 key) external {
+      if (!busy) return;
+      require(keccak256(abi.encode(key)) == bytes32(uint(1)), "locked");
+      x = 1;
+    }
+  }`;
+  const config = { testMode: "assertion", callbackActors: true, testLimit: 2000 };
+  const { blockers } = await blockersAfter({ source: inner }, config);
+  const { operands } = blockers.find(({ condition }) => condition.includes("locked"));
+  expect(operands[0]).toEqual({
+    value: expect.any(String),
+    arguments: ["key of the callback"],
+    hashed: true,
+  });
+});
+
 test("many blockers come in pages of about 2,000 tokens, none of them twice", async () => {
   const gate = (n: number) =>
     `function f${n}(bytes32 key) external { require(keccak256(abi.encode(key)) == bytes32(uint256(${n}))); x = ${n}; }`;

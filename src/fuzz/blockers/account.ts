@@ -1,5 +1,6 @@
 // Makes a blocker's witness short, and says what it shows.
 import { scopeAt } from "../../debug/scopes.js";
+import type { Address } from "../../evm/types.js";
 import { lineOf } from "../../solidity/source-map.js";
 import { inert } from "../../untrusted.js";
 import { type Call, hasDelay, treeOf, WAIT, withTree } from "../calls/call.js";
@@ -29,12 +30,11 @@ export function accountOf({ sighting, ...measures }: Ranked, means: Means): Bloc
   const { chart, file, condition, witness } = sighting;
   const calls = simplified(sighting, survey);
   const last = witness.test === undefined ? calls.at(-1) : undefined;
-  const provenance = new Provenance(last && last.action !== WAIT ? argumentsOf(last) : []);
+  const provenance = provenanceOf(last, testbed);
   const seen = revisit(sighting, calls, survey, provenance);
   const text = conditionsOf(file).textOf(condition);
   const part = partCompared(seen?.fact, text);
-  const inputs = last?.action.function?.inputs ?? [];
-  const naming = { chart, preimages: provenance.preimages, layoutOf, text: part ?? text, inputs };
+  const naming = { chart, preimages: provenance.preimages, layoutOf, text: part ?? text };
   const scope = scopeAt(file, condition.start);
   const test = witness.test === undefined ? undefined : testbed.oracles.tests[witness.test];
   const steps = toSteps(calls, testbed);
@@ -50,6 +50,15 @@ export function accountOf({ sighting, ...measures }: Ranked, means: Means): Bloc
     sequence: printSequence(steps, castOf(testbed)),
     ...(test && { inProperty: inert(test.name, 80) }),
   };
+}
+
+function provenanceOf(call: Call | undefined, { senders }: Testbed): Provenance {
+  if (!call || call.action === WAIT) return new Provenance([]);
+  const callback = call.reentry && {
+    sender: senders[call.sender] as Address,
+    calldata: argumentsOf(call.reentry, " of the callback"),
+  };
+  return new Provenance(argumentsOf(call), callback);
 }
 
 /** The source of the comparison, where the condition alone does not show which it is. */

@@ -1,11 +1,10 @@
 // Puts the operands of a branch in the words of the source.
-import type { AbiParameter } from "viem";
 import { keysOf } from "../../decode/abi-type.js";
 import { toSlot } from "../../decode/hex.js";
 import type { Location } from "../../decode/storage/layout.js";
 import { nameUsedSlot, type Preimages } from "../../decode/storage/name-slot.js";
 import { INTS } from "../../evm/driver.js";
-import { Op, TypeKind } from "../../evm/enums.js";
+import { Op } from "../../evm/enums.js";
 import type { StorageLayout } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 import { type Call, treeOf } from "../calls/call.js";
@@ -23,8 +22,6 @@ export type Naming = {
   layoutOf(chart: Chart): StorageLayout | undefined;
   /** The source of the condition, or of its part that compares. */
   text: string;
-  /** Those of the last call, if it is the one that gets there. */
-  inputs: readonly AbiParameter[];
 };
 
 const MAX_DECIMAL = 1n << 128n;
@@ -33,9 +30,9 @@ const SIGNED_TYPE = /^int\d*\b/;
 const SIGNED_TEXT = /[=(,]\s*-|\bint\d*\b/;
 
 /** For each byte of a call's data, the argument that it belongs to. */
-export function argumentsOf(call: Call): Bytes {
-  const named = (name: string, size: number, isAddress = false): Bytes =>
-    new Array(size).fill([{ kind: "argument", name, isAddress }]);
+export function argumentsOf(call: Call, suffix = ""): Bytes {
+  const named = (name: string, size: number, type = "bytes"): Bytes =>
+    new Array(size).fill([{ kind: "argument", name: name + suffix, type }]);
   const { function: item } = call.action;
   if (!item) return named("msg.data", calldataOf(call).length);
   const keys = keysOf(item.inputs);
@@ -44,7 +41,7 @@ export function argumentsOf(call: Call): Bytes {
     const bytes = named(
       keys[index] as string,
       (32 * join(part, []).length) / INTS,
-      part.form.kind === TypeKind.Address,
+      item.inputs[index]?.type,
     );
     heads.push(part.form.dynamic ? new Array(32).fill(undefined) : bytes);
     if (part.form.dynamic) tails.push(bytes);
@@ -78,10 +75,9 @@ export function describeOperands(
 /** A test for equality does not tell, so a word is negative only if the source gives a reason. */
 function isSigned({ op, operands }: Comparison, naming: Naming): boolean {
   if (op >= Op.LT && op <= Op.SGT) return op >= Op.SLT;
-  const keys = keysOf(naming.inputs);
   const typesOf = (origin: Origin): string[] => {
     if (origin.kind === "storage") return locationsOf(origin, naming).map(({ type }) => type.label);
-    return origin.kind === "argument" ? [naming.inputs[keys.indexOf(origin.name)]?.type ?? ""] : [];
+    return origin.kind === "argument" ? [origin.type] : [];
   };
   const types = operands.flatMap(({ origins = [] }) => origins.flatMap(typesOf));
   return SIGNED_TEXT.test(naming.text) || types.some((type) => SIGNED_TYPE.test(type));
@@ -94,7 +90,7 @@ function weightOf({ origins = [] }: Comparison["operands"][0]): number {
 
 function isAddress([origin, other]: readonly Origin[] = [], naming: Naming): boolean {
   if (origin?.kind !== "storage")
-    return !other && origin?.kind !== "hash" && origin?.isAddress === true;
+    return !other && origin?.kind !== "hash" && origin?.type === "address";
   const [variable, neighbour] = locationsOf(origin, naming);
   return !neighbour && /^(address|contract )/.test(variable?.type.label ?? "");
 }

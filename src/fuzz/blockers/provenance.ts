@@ -6,7 +6,7 @@ import type { Address, FrameEntry, Hex, Machine } from "../../evm/types.js";
 import type { Chart } from "./chart.js";
 
 export type Origin =
-  | { kind: "argument" | "context"; name: string; isAddress: boolean }
+  | { kind: "argument" | "context"; name: string; type: string }
   /** `bits` are those of the slot that the word still has, `shift` places lower than in the slot. */
   | { kind: "storage"; chart: Chart | undefined; slot: bigint; bits: bigint; shift: bigint }
   /** It has passed through Keccak-256, which no search can undo. */
@@ -16,6 +16,9 @@ type Origins = readonly Origin[] | undefined;
 
 /** The origins of each byte. */
 export type Bytes = Origins[];
+
+/** What a sender with code passes to the call that it makes back. */
+export type Callback = { sender: Address; calldata: Bytes };
 
 type Frame = {
   address: Address;
@@ -45,7 +48,8 @@ const CONTEXT = new Map<number, Origins>(
     "gasleft()": [Op.GAS],
     "a balance of ether": [Op.BALANCE, Op.SELFBALANCE],
   }).flatMap(([name, ops]) => {
-    const origins: Origins = [{ kind: "context", name, isAddress: /sender|origin/.test(name) }];
+    const type = /sender|origin/.test(name) ? "address" : "uint256";
+    const origins: Origins = [{ kind: "context", name, type }];
     return ops.map((op): [number, Origins] => [op, origins]);
   }),
 );
@@ -73,17 +77,21 @@ export class Provenance {
   /** What was hashed, which names the slots of mappings. */
   readonly preimages = new Map<bigint, Hex>();
   readonly #calldata: Bytes;
+  readonly #callback: Callback | undefined;
   readonly #frames: Frame[] = [];
   /** By address and slot: the slot itself, or what this transaction wrote there as well. */
   readonly #storage = new Map<string, Origins>();
 
-  constructor(calldata: Bytes) {
+  constructor(calldata: Bytes, callback?: Callback) {
+    this.#callback = callback;
     this.#calldata = calldata;
   }
 
   enter({ address }: FrameEntry, chart: Chart | undefined): void {
     const caller = this.#frames.at(-1);
-    const input = caller ? (caller.call?.input ?? []) : this.#calldata;
+    let input = caller ? (caller.call?.input ?? []) : this.#calldata;
+    // The sender keeps that call in its storage, which is nothing of the user's.
+    if (caller && caller.address === this.#callback?.sender) input = this.#callback.calldata;
     this.#frames.push({ address, chart, input, memory: [], output: undefined, call: undefined });
   }
 
