@@ -64,6 +64,11 @@ test("a failed assertion is worded as forge words it", () => {
   expect(column(ours, "reason", isWorded)).toEqual(column(theirs, "reason", isWorded));
 });
 
+test("a bare selector of an error with arguments is told of expectPartialRevert", () => {
+  const { reason } = ours.find(({ name }) => name === "test_selectorWithArguments_fails");
+  expect(reason).toMatch(/only the selector of Short\(.*expectPartialRevert/);
+});
+
 test("foundry.toml and a forge-config comment set the number of runs", () => {
   const passed = ({ status, runs }) => status === "passed" && runs !== undefined;
   expect(column(ours, "runs", passed)).toEqual(column(theirs, "runs", passed));

@@ -69,7 +69,7 @@ async function generateWhatFits(
 ): Promise<Generated> {
   const { optimizer, viaIR } = job.settings;
   const retry = async (change: Settings, note: string): Promise<Generated> => {
-    work.progress?.(note);
+    work.progress?.(`Compiling again, ${change.viaIR ? "via IR" : "with the optimizer"}`);
     const settings = { ...job.settings, ...change };
     const { code, notes } = await generateWhatFits(compiler, { ...job, settings }, wanted, work);
     return { code, notes: notes.length > 0 ? notes : [note] };

@@ -61,6 +61,8 @@ function mismatch(vm: Vm, expected: ExpectedRevert, status: Flow): string | unde
   }
   if (data === undefined || unwrapped(actual) === unwrapped(data)) return undefined;
   if (expected.partial && actual.startsWith(data)) return undefined;
+  if (data.length === 10 && actual.startsWith(data))
+    return `expected a revert with only the selector of ${describe(vm, actual)}. To ignore its arguments, use expectPartialRevert`;
   return `expected a revert with ${describe(vm, data)}, but got ${describe(vm, actual)}`;
 }
 
