@@ -204,12 +204,51 @@ describe("Echidna's harnesses", () => {
       transactions?.map((step) => `${step.contract}.${step.function}`),
     ]);
     expect(Object.fromEntries(steps)).toEqual({
-      echidna_plain: ["Ledger.post"],
+      echidna_plain: ["Ledger#1.post"],
       echidna_lenient: ["Lenient.post"],
-      echidna_clone: ["Ledger.post"],
+      echidna_clone: ["Ledger#3.post"],
       echidna_diamond: ["Diamond.post"],
     });
     expect(warnings.join()).not.toContain("ABI is not known");
+  });
+
+  test("a proxy, the code behind it and twins are told apart, and a report's steps can be pasted", async () => {
+    const config = { allContracts: true, filterFunctions: ["Purse.spare()"], testLimit: 5000 };
+    const { tests, functions, notes } = await campaign("Namesakes", config);
+    const fared = functions.map(({ contract, signature, calls, reverts }) => [
+      `${contract}.${signature}`,
+      reverts < calls,
+    ]);
+    expect(Object.fromEntries(fared)).toEqual({
+      "Purse#1.set(bool)": true,
+      "Purse#1.set(uint8)": true,
+      "Purse#1.set(uint16)": true,
+      "Purse#2.set(bool)": true,
+      "Purse#2.set(uint8)": true,
+      "Purse#2.set(uint16)": true,
+      "Gate.claim(address)": true,
+      "Gate#implementation.claim(address)": false,
+    });
+    const [step] = named({ tests }, "echidna_second").transactions;
+    expect(notes.join()).toContain(`Purse#2 at ${step.to}`);
+    const { source } = await cupel.call("export_finding", { test: "echidna_second" });
+    expect(source).toContain("Purse(payable(");
+
+    const report = await cupel.text("fuzz_status");
+    const [, pasted = ""] = /Call sequence:\n(.*\n.*emit.*)/.exec(report) ?? [];
+    expect(pasted).toContain("Purse#2.set(uint16)(7)");
+    const run = await cupel.call("execute_sequence", {
+      transactions: `${pasted}\nGate.claim(Purse#2)`,
+    });
+    expect(run.transactions.map(({ logs }) => logs)).toEqual([
+      [expect.stringContaining("Set")],
+      [expect.stringContaining(step.to)],
+    ]);
+    for (const transactions of ["Purse.set(true)", "Gate.claim(Purse)"]) {
+      await expect(cupel.call("execute_sequence", { transactions })).rejects.toThrow(
+        /Write one of Purse#1 at 0x\w+, Purse#2 at/,
+      );
+    }
   });
 
   test("unknown code is warned of by its checksummed address, and stored data is not", async () => {

@@ -1,5 +1,6 @@
 import { type Failure, toFailure } from "../errors.js";
 import type { Finding } from "./finding.js";
+import { noteOnInstances } from "./instances.js";
 import { Live, type LiveParts } from "./live.js";
 import type { News } from "./messages.js";
 import type { TestReport } from "./report.js";
@@ -92,6 +93,7 @@ export class Reception {
     const { narrator, archive } = this.#parts;
     narrator.actions = actions;
     this.#listener.note(archive.account(unfit));
+    this.#listener.note(noteOnInstances(cast.callables));
     this.verdicts = new Verdicts(tests, narrator);
     for (const warning of warnings) this.#listener.warn(warning);
     this.live = new Live({ ...this.#parts, cast, verdicts: this.verdicts });

@@ -4,6 +4,7 @@ import { matchesCode } from "../solidity/match.js";
 import { rangesOf } from "../solidity/source-map.js";
 import { inert } from "../untrusted.js";
 import { coveragePoints } from "./coverage.js";
+import { isImplementation } from "./instances.js";
 import type { ActionName, Progress } from "./messages.js";
 import type { Narrator } from "./narrator.js";
 import type { FunctionReport } from "./report.js";
@@ -43,6 +44,17 @@ function some(lines: string[], what: string): string[] {
   return more > 1 ? [...lines.slice(0, MAX_NAMED), `${more} more functions ${what}.`] : lines;
 }
 
+/** Contracts take turns, so that none fills a list that is cut. A bare implementation matters least. */
+function inTurns(functions: FunctionReport[]): FunctionReport[] {
+  const taken = new Map<string, number>();
+  const turns = functions.map((one) => {
+    const turn = taken.get(one.contract) ?? (isImplementation(one.contract) ? functions.length : 0);
+    taken.set(one.contract, turn + 1);
+    return { one, turn };
+  });
+  return turns.sort((a, b) => a.turn - b.turn).map(({ one }) => one);
+}
+
 function thinCoverage({ build: { contract } }: Target, coverage: CodeCoverage[]): string[] {
   const total = rangesOf(contract.runtime).size;
   const covered = Math.max(
@@ -65,13 +77,12 @@ export function doubts(
 ): string[] {
   const nameOf = ({ contract, signature }: { contract: string; signature: string }): string =>
     contract === inert(target.build.contract.name) ? signature : `${contract}.${signature}`;
-  const neverSucceeded = functions
-    .filter(({ calls, reverts }) => calls > 0 && reverts === calls)
-    .map((one) => {
-      const { calls, commonestRevert } = one;
-      const all = calls === 1 ? "its one call" : `all ${calls} calls`;
-      return `${nameOf(one)} never succeeded: ${all} reverted (${commonestRevert}).`;
-    });
+  const failing = functions.filter(({ calls, reverts }) => calls > 0 && reverts === calls);
+  const neverSucceeded = inTurns(failing).map((one) => {
+    const { calls, commonestRevert } = one;
+    const all = calls === 1 ? "its one call" : `all ${calls} calls`;
+    return `${nameOf(one)} never succeeded: ${all} reverted (${commonestRevert}).`;
+  });
   const burning = functions
     .filter(({ calls, reverts }) => reverts >= MANY_BURNS && reverts < calls)
     .filter(({ commonestRevert }) => commonestRevert === "out of gas")
@@ -79,9 +90,9 @@ export function doubts(
       (one) =>
         `${nameOf(one)} often runs out of gas, which slows the whole campaign. Bound its arguments in the harness, or lower testMaxGas.`,
     );
-  const neverCalled = functions
-    .filter(({ calls }) => calls === 0)
-    .map((one) => `${nameOf(one)} was never called.`);
+  const neverCalled = inTurns(functions.filter(({ calls }) => calls === 0)).map(
+    (one) => `${nameOf(one)} was never called.`,
+  );
   const asserts = asserted.map(
     (one) =>
       `An assert failed in ${inert(nameOf(one))}. Only the test mode assertion counts that as a failure.`,

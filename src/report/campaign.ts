@@ -2,6 +2,7 @@ import { shortAddress } from "../decode/hex.js";
 import {
   type CampaignReport,
   type Ending,
+  type FunctionReport,
   isFalsified,
   type TestReport,
   type Transaction,
@@ -28,7 +29,26 @@ const ENDINGS: Record<Ending, string> = {
   error: "It ended with an error",
 };
 
-function stepLines(step: Transaction, withEvents: boolean): string[] {
+const INNERMOST_TUPLE = /\([^()]*\)/;
+
+/** With its types if it has an overload of as many arguments, so that the step can be read back. */
+function calleeOf(step: Transaction, functions: FunctionReport[]): string {
+  const arity = (signature: string): number => {
+    let types = signature.slice(signature.indexOf("(") + 1, -1);
+    while (INNERMOST_TUPLE.test(types)) types = types.replace(INNERMOST_TUPLE, "tuple");
+    return types ? types.split(",").length : 0;
+  };
+  const hasRival = functions.some(
+    ({ contract, signature }) =>
+      contract === step.contract &&
+      signature !== step.signature &&
+      signature.startsWith(`${step.function}(`) &&
+      arity(signature) === step.arguments?.length,
+  );
+  return `${step.contract}.${hasRival ? step.signature : step.function}`;
+}
+
+function stepLines(step: Transaction, functions: FunctionReport[], withEvents: boolean): string[] {
   const { seconds, blocks } = step.delay;
   const waits = [
     ...(seconds ? [count(seconds, "second")] : []),
@@ -41,7 +61,7 @@ function stepLines(step: Transaction, withEvents: boolean): string[] {
     ...(waits ? [`after ${waits}`] : []),
   ];
   return [
-    `${step.contract}.${step.function}(${step.arguments?.join(", ")}) ${facts.join(", ")}`,
+    `${calleeOf(step, functions)}(${step.arguments?.join(", ")}) ${facts.join(", ")}`,
     ...(step.reentry ? [`  the sender calls back ${step.reentry.call}`] : []),
     ...(withEvents ? (step.events ?? []).map((event) => `  emit ${event}`) : []),
   ];
@@ -61,7 +81,7 @@ function verdictOf(test: TestReport): string {
 
 export function testLines(
   test: TestReport,
-  main: string | null,
+  { contract: main, functions }: Pick<CampaignReport, "contract" | "functions">,
   { allEvents = false }: CampaignTextOptions,
 ): string[] {
   const subject = test.type === "assertion" ? test.signature : test.name;
@@ -73,6 +93,7 @@ export function testLines(
   const steps = transactions.flatMap((step, index) =>
     stepLines(
       step,
+      functions,
       test.type === "assertion" ? allEvents && !isLastCall(index) : allEvents || isLastCall(index),
     ),
   );
@@ -121,7 +142,7 @@ export function renderCampaign(report: CampaignReport, options: CampaignTextOpti
     return "The contract is being compiled and deployed.";
   const sections = [
     [`${contract}, ${mode} mode`],
-    tests.flatMap((test) => testLines(test, contract, options)),
+    tests.flatMap((test) => testLines(test, report, options)),
     [...report.injections.flatMap(injectionLines), ...report.samples.flatMap(sampleLines)],
     [...(error ? [`Error: ${error}`] : []), ...warningLines(warnings)],
     noteLines(notes.filter((note) => !options.shown?.includes(note))),

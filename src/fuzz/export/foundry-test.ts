@@ -4,6 +4,7 @@ import { FOUNDRY } from "../../execution/cheatcodes/foundry.js";
 import { tokens } from "../../solidity/scan.js";
 import type { Contract } from "../../solidity/types.js";
 import type { Finding } from "../finding.js";
+import { kindOf } from "../instances.js";
 import { deployedBuilds, type Target } from "../target.js";
 import { Calls } from "./calls.js";
 import { deploymentOf, RPC_VARIABLE } from "./deployment.js";
@@ -28,12 +29,14 @@ function contractsOf({ target, narrator }: Finding): Map<Address, Contract> {
   const contracts = new Map([[config.contractAddr, build.contract]]);
   for (const { address, build } of companions) if (address) contracts.set(address, build.contract);
   const all = deployedBuilds(target).flatMap((one) => one.contracts);
-  for (const { address, contract: name } of narrator.actions) {
+  for (const { address, contract: instance } of narrator.actions) {
     if (contracts.has(address)) continue;
+    const name = kindOf(instance);
     const namesakes = new Map(all.flatMap((one) => (one.name === name ? [[one.id, one]] : [])));
     const actions = narrator.actions.filter((action) => action.address === address);
     const [only] = namesakes.values();
-    const isClear = only && namesakes.size === 1 && actions.every((one) => one.contract === name);
+    const isClear =
+      only && namesakes.size === 1 && actions.every((one) => one.contract === instance);
     // Without an id it is not imported, and is called by its signatures.
     const abi = actions.flatMap((action) => action.function ?? []);
     contracts.set(address, isClear ? only : { ...build.contract, id: "", name, abi });

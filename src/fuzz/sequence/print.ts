@@ -66,10 +66,7 @@ function printStep({ seconds, blocks, call }: Step, cast: Cast): string {
 function ownerOf(callable: Callable | undefined, { callables }: Cast): string {
   if (!callable || callable.address === callables[0]?.address) return "";
   const { address, contract } = callable;
-  const hasTwin = callables.some(
-    (other) => other.contract === contract && other.address !== address,
-  );
-  return `${hasTwin || !/^[A-Za-z_$][\w$]*$/.test(contract) ? address : contract}.`;
+  return `${/^[A-Za-z_$][\w$]*(#\w+)?$/.test(contract) ? contract : address}.`;
 }
 
 function printValue(type: AbiType, value: Value, comma: string): string {

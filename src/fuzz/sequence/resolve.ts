@@ -8,6 +8,7 @@ import { didYouMean } from "../../nearest.js";
 import { inert } from "../../untrusted.js";
 import { someOf } from "../../wording.js";
 import type { Config } from "../config/config.js";
+import { kindOf, listInstances } from "../instances.js";
 import type { Callable, Cast, Delay, Invocation, Pattern, Template } from "./pattern.js";
 import { mistakeAt } from "./reader.js";
 import { type Literal, parseSequence, type WrittenCall, type WrittenStep } from "./syntax.js";
@@ -45,7 +46,7 @@ export function readSequence(text: string, cast: Cast, object: Objection): Patte
 /** The function that a name or a signature means, with or without its contract. */
 export function readFunction(text: string, cast: Cast): Callable {
   const [, owner, name = "", types] =
-    /^(?:([\w$]+)\.)?([^(]*?)\s*(\(.*)?$/s.exec(text.trim()) ?? [];
+    /^(?:([\w$#]+)\.)?([^(]*?)\s*(\(.*)?$/s.exec(text.trim()) ?? [];
   const candidates = candidatesFor({ owner, name, types }, cast);
   if (candidates.length === 1) return candidates[0] as Callable;
   const message = `'${inert(text)}' matches ${listed(candidates)}. Pass the full signature.`;
@@ -67,16 +68,8 @@ export function refusalOf(
   return "Only the senders of a campaign with callbackActors can call back.";
 }
 
-function scopeOf(text: string, { callables }: Cast): Scope {
-  return {
-    text,
-    addressOf(name) {
-      const owners = callables.filter(({ contract }) => contract === name);
-      return new Set(owners.map(({ address }) => address)).size === 1
-        ? owners[0]?.address
-        : undefined;
-    },
-  };
+function scopeOf(text: string, cast: Cast): Scope {
+  return { text, addressOf: (name) => (ownedBy(name, cast)[0] as Callable).address };
 }
 
 function parametersOf(callable: Callable): Field[] {
@@ -86,16 +79,22 @@ function parametersOf(callable: Callable): Field[] {
 
 function listed(callables: Callable[]): string {
   const isOneContract = new Set(callables.map(({ address }) => address)).size === 1;
-  return someOf(callables, MAX_LISTED, ({ address, signature }) =>
-    inert(isOneContract ? signature : `${address}.${signature}`),
+  return someOf(callables, MAX_LISTED, ({ contract, signature }) =>
+    inert(isOneContract ? signature : `${contract}.${signature}`),
   );
 }
 
+/** Never empty. */
 function ownedBy(owner: string, { callables }: Cast): Callable[] {
   const owned = callables.filter(({ address, contract }) =>
     /^0x[\da-f]+$/i.test(owner) ? BigInt(address) === BigInt(owner) : contract === owner,
   );
   if (owned.length > 0) return owned;
+  const namesakes = callables.filter(({ contract }) => kindOf(contract) === kindOf(owner));
+  if (namesakes.length > 0) {
+    const message = `${inert(owner, 80)} is not the name of one contract. Write one of ${listInstances(namesakes)}.`;
+    throw new CupelError("AMBIGUOUS_CONTRACT", message);
+  }
   const names = inert([...new Set(callables.map(({ contract }) => contract))].join(", "));
   const message = `The campaign does not call ${inert(owner, 80)}. It calls: ${names}. With allContracts it calls what the harness creates.`;
   throw new CupelError("UNKNOWN_CONTRACT", message);

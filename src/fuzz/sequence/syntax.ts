@@ -35,13 +35,15 @@ export type WrittenStep = {
 const LONGEST_TEXT = 1_000_000;
 
 const NAME = /[A-Za-z_$][\w$]*/y;
-const OWNER = /(?:0x[\da-fA-F]+|[A-Za-z_$][\w$]*)(?=\s*(?:\.|::))/y;
+const OWNER = /(?:0x[\da-fA-F]+|[A-Za-z_$][\w$]*(?:#\w+)?)(?=\s*(?:\.|::))/y;
 const UNIT = "(?:wei|gwei|ether|eth|(?:second|minute|hour|day|week|block)s?)";
-const WORD = new RegExp(String.raw`[+-]?[\w$.]+(?:(?<=\de)[+-]\d+)?(?:[ \t]+${UNIT}\b)?`, "iy");
+const WORD = new RegExp(String.raw`[+-]?[\w$.#]+(?:(?<=\de)[+-]\d+)?(?:[ \t]+${UNIT}\b)?`, "iy");
 const CAST = /(?:address|payable)\s*\(/y;
 const QUOTED = /(?:hex|unicode)?(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')/y;
 const CLAUSE = /,?\s*(?:from|with|after|(?:the sender calls|calling) back)\b(?!\s*[(.])/y;
 const REPEAT = /,?\s*(?=\d+\s+times\b)/y;
+/** A report lists a step's events under it. */
+const EVENT = /emit[ \t]+[^\s(][^\n]*/y;
 const ESCAPES: Record<string, string> = {
   n: "\n",
   r: "\r",
@@ -63,7 +65,7 @@ export function parseSequence(text: string): WrittenStep[] {
     const startsLine = /\n\s*$/.test(text.slice(Math.max(0, reader.at - 200), reader.at));
     if (!reader.isAtEnd && !startsLine && !reader.peek(";"))
       throw reader.unexpected('";", "from", "with" or "after"');
-    while (reader.take(";"));
+    while (reader.take(";") ?? reader.take(EVENT));
   } while (!reader.isAtEnd);
   return steps;
 }

@@ -14,7 +14,10 @@ import { mistakeAt } from "./reader.js";
 import type { Literal } from "./syntax.js";
 
 /** The text of the sequence, and the addresses of the contracts that it can name. */
-export type Scope = { text: string; addressOf(name: string): Address | undefined };
+export type Scope = { text: string; addressOf(name: string): Address };
+
+/** A name, unless it is an address that lacks its 0x. */
+const CONTRACT = /^(?![\da-f]{40}$)[a-z_$][\w$#]*$/i;
 
 const KINDS: Record<Literal["kind"], string> = {
   hole: "a hole",
@@ -44,11 +47,9 @@ export function wordOf(literal: Literal, label: string, scope: Scope): string {
 /** An address may be short, a number, or the name of a contract. */
 export function addressOf(literal: Literal, label: string, scope: Scope): Address {
   const word = wordOf(literal, label, scope);
+  if (CONTRACT.test(word)) return placed(scope, literal, () => scope.addressOf(word));
   const input = /^\d+$/.test(word) ? BigInt(word) : word;
-  return (
-    scope.addressOf(word) ??
-    placed(scope, literal, () => parseAddress(input, label, { short: true }))
-  );
+  return placed(scope, literal, () => parseAddress(input, label, { short: true }));
 }
 
 /** Whether a literal has a type's shape, whatever its digits say. This alone tells overloads apart. */

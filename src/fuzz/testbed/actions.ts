@@ -11,11 +11,13 @@ import { inert } from "../../untrusted.js";
 import { someOf } from "../../wording.js";
 import type { Action } from "../calls/call.js";
 import { tupleOf } from "../calls/form.js";
+import { kindOf } from "../instances.js";
 import { isFoundryTest } from "../invariant-suite.js";
 import type { Target } from "../target.js";
 import { functionsOf, hasPrefix, testedOf, testsAllContracts, testsAssertions } from "../tests.js";
 
-export type Deployed = { address: Address; contract: Contract };
+/** `instance` is what it goes by, if that is not its contract's name. */
+export type Deployed = { address: Address; contract: Contract; instance?: string | undefined };
 
 type Entry = Omit<Action, "index">;
 
@@ -30,13 +32,13 @@ export function isReadOnly({ stateMutability }: AbiFunction): boolean {
 
 export function functionEntry(
   driver: Driver,
-  { address, contract }: Deployed,
+  { address, contract, instance }: Deployed,
   item: AbiFunction,
 ): Entry {
   const selector = Number.parseInt(selectorOf(item), 16) | 0;
   return {
     address,
-    contract: contract.name,
+    contract: instance ?? contract.name,
     function: item,
     name: item.name,
     signature: signatureOf(item),
@@ -48,7 +50,7 @@ export function functionEntry(
 }
 
 function entriesOf(driver: Driver, deployed: Deployed): Entry[] {
-  const { address, contract } = deployed;
+  const { address, contract, instance = contract.name } = deployed;
   const unnamed = contract.abi.flatMap((item): Entry[] => {
     if (item.type !== "fallback" && item.type !== "receive") return [];
     const isFallback = item.type === "fallback";
@@ -59,7 +61,7 @@ function entriesOf(driver: Driver, deployed: Deployed): Entry[] {
     };
     const form = tupleOf(isFallback ? [{ kind: "bytes" }] : []);
     const payable = item.stateMutability === "payable";
-    const names = { contract: contract.name, name: item.type, signature: `${item.type}()` };
+    const names = { contract: instance, name: item.type, signature: `${item.type}()` };
     const entry = { address, ...names, function: undefined, callee, form, payable, weight: 4 };
     const elsewhere = new Set<string>(functionsOf(contract.abi).map(selectorOf));
     if (contract.abi.some(({ type }) => type === "receive")) elsewhere.add("0x");
@@ -97,7 +99,8 @@ function matters(entry: Entry, target: Target): boolean {
 
 /** Echidna's form is `Contract.function(types)`. The contract and the types may be left out. */
 function namesOf({ contract, name, signature }: Entry): string[] {
-  return [`${contract}.${signature}`, signature, `${contract}.${name}`, name];
+  const owners = [`${contract}.`, `${kindOf(contract)}.`, ""];
+  return owners.flatMap((owner) => [owner + signature, owner + name]);
 }
 
 function applyFilter(entries: Entry[], { config }: Target, warnings: string[]): Entry[] {

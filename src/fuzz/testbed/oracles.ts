@@ -71,7 +71,7 @@ export class Oracles {
     );
     this.#properties = evaluated.map(({ item, type, deployed, atEnd = false }, index) => ({
       test: this.#add({
-        contract: deployed.contract.name,
+        contract: deployed.instance ?? deployed.contract.name,
         name: item.name,
         signature: signatureOf(item),
         type,

@@ -25,6 +25,8 @@ function selectorsOf(abi: Abi): Hex[] {
 }
 
 export class Proxies {
+  /** The addresses to which the proxies seen so far pass calls on. */
+  readonly implementations = new Set<Address>();
   readonly #evm: Evm;
   readonly #contracts: ReadonlyMap<Address, Contract>;
 
@@ -74,6 +76,7 @@ export class Proxies {
       if (!contract || !isPassedOn || bytesToHex(input.subarray(0, 4)) !== selector) return;
       if (hasFallback(contract) && !selectorsOf(contract.abi).includes(selector)) return;
       answerer = contract;
+      this.implementations.add(codeAddress);
       throw ARRIVED;
     };
     const call = { from: STRANGER, to: proxy, data: hexToBytes(selector), gasLimit: PROBE_GAS };

@@ -16,6 +16,7 @@ import type { Contract } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 import { type Action, type Call, WAIT } from "../calls/call.js";
 import { engineFor } from "../fork/engine.js";
+import { instanceNames } from "../instances.js";
 import { deployedBuilds, type Target } from "../target.js";
 import { functionsOf, hasPrefix, testedOf, testsAllContracts } from "../tests.js";
 import { type Deployed, listActions, listCallables } from "./actions.js";
@@ -46,6 +47,7 @@ export class Testbed {
   /** The engine's checkpoint after the deployment. */
   readonly start: number;
   readonly #senderAccounts: number[];
+  #implementations: ReadonlySet<Address> = new Set();
 
   /** The tracer watches the deployment. */
   constructor(target: Target, tier?: EvmOptions["tier"], tracer?: Tracer) {
@@ -69,9 +71,10 @@ export class Testbed {
       throw new CupelError("DEPLOYMENT_FAILED", message);
     }
 
-    const { contracts, senders } = target.suite
+    const { contracts: found, senders } = target.suite
       ? suiteTargets(this.evm, target, this.#recognised([config.contractAddr], []))
       : { contracts: this.#contracts(), senders: config.sender };
+    const contracts = this.#toldApart(found);
     this.contracts = contracts;
     this.callsAll = target.suite ? targetsAll(this.evm, target) : config.allContracts;
     this.senders = senders;
@@ -141,6 +144,15 @@ export class Testbed {
     return [...tested, ...others];
   }
 
+  #toldApart(contracts: Deployed[]): Deployed[] {
+    const { build, config } = this.target;
+    // A suite's own contract is seldom called, but a sequence can always name it.
+    const main = { address: config.contractAddr, contract: build.contract };
+    const named = [...contracts, main].map((one) => ({ ...one, contract: one.contract.name }));
+    const names = instanceNames(named, main.address, this.#implementations);
+    return contracts.map((one, index) => ({ ...one, instance: names[index] }));
+  }
+
   /** The code of a resident that has no address of its own to be called at. */
   #isBehindProxy(code: Uint8Array): boolean {
     return this.target.companions.some(
@@ -162,6 +174,7 @@ export class Testbed {
       if (contract) contracts.set(address, contract);
     }
     const proxies = new Proxies(this.evm, contracts);
+    this.#implementations = proxies.implementations;
     const skipped = [...except, ...config.sender, VM];
     return [...this.codes].reverse().flatMap(([address, code]) => {
       if (skipped.includes(address)) return [];

@@ -27,7 +27,7 @@ export function campaignJob(report: CampaignReport, root: string, build: Build |
       const details = `${cutShort} This test had held for ${statsLine(report)}.`;
       return { ...names, outcome: "open", summary: cutShort, details };
     }
-    const lines = testLines(test, null, {});
+    const lines = testLines(test, { ...report, contract: null }, {});
     const rule = test.type === "assertion" ? "assertion" : "property";
     return {
       ...names,
