@@ -9,6 +9,7 @@ import { writeAtomically } from "../../store/atomic.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import { chainName } from "../../verify/assay/chain-names.js";
+import { compareBuild } from "../../verify/code/check-build.js";
 import { findCreation } from "../../verify/code/creation.js";
 import {
   type Dependency,
@@ -98,10 +99,11 @@ export async function runScaffold(
   const missing = source.includes("defineCreationBytecodeLayout(artifact")
     ? []
     : ["The init code is left out: no creation was found whose code is the project's."];
-  for (const { dependency } of dependencies.filter((one) => !one.build)) {
-    missing.push(
-      `${describeDependency(dependency)}: the project has no source for it, so the file's check is partial.`,
-    );
+  for (const { dependency, build, differs } of dependencies) {
+    const code = describeDependency(dependency);
+    if (differs) missing.push(`${code} is not that library's, so the file does not verify.`);
+    else if (!build)
+      missing.push(`${code}: the project has no source for it, so the file's check is partial.`);
   }
   if (block.unanchored)
     missing.push(
@@ -128,6 +130,9 @@ async function constantsOf(
   return build ? new Constants(declarationsReached(build)).named() : [];
 }
 
+/** `linker` is the build that links it, if it is a library. */
+type Wanted = { dependency: Dependency; linker?: Build | undefined };
+
 /** `builds` are those of the layers, outermost first. */
 async function sourcedDependencies(
   audit: Audit,
@@ -135,20 +140,31 @@ async function sourcedDependencies(
   layers: Layers,
   builds: (Build | undefined)[],
 ): Promise<Sourced[]> {
-  const linkedBy = (build: Build | undefined, { code }: ProvedAccount): Dependency[] =>
-    build ? librariesIn(holesOf(build.contract.runtime), code) : [];
+  const linkedBy = (build: Build | undefined, { code }: ProvedAccount): Wanted[] =>
+    (build ? librariesIn(holesOf(build.contract.runtime), code) : []).map((dependency) => ({
+      dependency,
+      linker: build,
+    }));
   const accounts = [...layers.hops.map(({ proxy }) => proxy), layers.target];
-  const waiting = [
-    ...accounts.flatMap((account, i) => linkedBy(builds[i], account)),
-    ...(await dependenciesOf(site, layers)),
-  ];
-  const found: Sourced[] = [];
-  for (const dependency of waiting) {
-    if (found.some(({ deployed }) => deployed.address === dependency.address)) continue;
+  const linked = accounts.flatMap((account, i) => linkedBy(builds[i], account));
+  const others = (await dependenciesOf(site, layers)).filter(
+    ({ address }) => !linked.some(({ dependency }) => dependency.address === address),
+  );
+  const waiting: Wanted[] = [...linked, ...others.map((dependency) => ({ dependency }))];
+  const found = new Map<string, Sourced>();
+  for (const { dependency, linker } of waiting) {
+    const id = dependency.role === "library" ? dependency.id : undefined;
+    const key = `${dependency.address} ${id}`;
+    if (found.has(key)) continue;
     const deployed = await site.block.account(dependency.address);
-    const build = await compiledFrom(audit, deployed, site.block.task);
-    found.push({ dependency, deployed, build });
-    waiting.push(...linkedBy(build, deployed));
+    // A library must be the one that the source links, whatever other source its code may have.
+    const library = linker?.contracts.find((contract) => contract.id === id);
+    const build = linker
+      ? library && { ...linker, contract: library }
+      : await compiledFrom(audit, deployed, site.block.task);
+    const differs = build !== undefined && compareBuild(build, deployed).match === "none";
+    found.set(key, { dependency, deployed, build, differs });
+    if (!differs) waiting.push(...linkedBy(build, deployed));
   }
-  return found;
+  return [...found.values()];
 }

@@ -16,7 +16,7 @@ import {
 /** Code outside a contract's layers that decides what it does. A check without it is not whole. */
 export type Dependency = { address: Address } & (
   | { role: "beacon" | "delegate" | "adviser" }
-  | { role: "library"; name: string }
+  | { role: "library"; id: string; name: string }
 );
 
 /** What the layers name, and what a call is seen to run before it is delegated for the last time. */
@@ -46,8 +46,8 @@ export async function dependenciesOf(site: Site, layers: Layers): Promise<Depend
 export function librariesIn(holes: Hole[], code: Hex): Dependency[] {
   return holes
     .filter(({ kind }) => kind === "library")
-    .flatMap(({ name, ranges }) =>
-      valuesAt(code, ranges).map((address): Dependency => ({ address, role: "library", name })),
+    .flatMap(({ id, name, ranges }) =>
+      valuesAt(code, ranges).map((address): Dependency => ({ address, role: "library", id, name })),
     );
 }
 

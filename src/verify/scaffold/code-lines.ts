@@ -14,12 +14,16 @@ import type { ProvedAccount } from "../proof/proved-block.js";
 import { valueLiteral } from "./assertion-lines.js";
 import { indent, object, quoted } from "./source-text.js";
 
+export function layoutLine(field: string): string {
+  return `layout: defineDeployedBytecodeLayout(artifact.${field}),`;
+}
+
 export function runtimeLines(
   field: string,
   build: Build | undefined,
   deployed: ProvedAccount,
 ): string[] {
-  const layout = `layout: defineDeployedBytecodeLayout(artifact.${field}),`;
+  const layout = layoutLine(field);
   if (!build) {
     const warning =
       "// REVIEW: the project has no source for this proxy. Its code is copied from the chain.";

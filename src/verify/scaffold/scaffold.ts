@@ -7,7 +7,7 @@ import type { Dump } from "../dump.js";
 import type { ProvedAccount } from "../proof/proved-block.js";
 import type { NamedConstant } from "../source/constants.js";
 import { assertionLines } from "./assertion-lines.js";
-import { initCodeLines, runtimeLines } from "./code-lines.js";
+import { initCodeLines, layoutLine, runtimeLines } from "./code-lines.js";
 import { comment, indent, json, object, quoted } from "./source-text.js";
 
 const TRUST_LINES = [
@@ -30,7 +30,13 @@ export type Material = {
 };
 
 /** A dependency, with its source if the project has it. */
-export type Sourced = { dependency: Dependency; deployed: ProvedAccount; build: Build | undefined };
+export type Sourced = {
+  dependency: Dependency;
+  deployed: ProvedAccount;
+  build: Build | undefined;
+  /** Whether other code is where that library should be. */
+  differs: boolean;
+};
 
 /** A verification file for what is on the chain now, with its artifacts at its end. */
 export function scaffold(material: Material): string {
@@ -42,7 +48,10 @@ export function scaffold(material: Material): string {
     const field = i === 0 ? "runtimeCode" : `implementationCode${i > 1 ? i : ""}`;
     const runtime = builds[i]?.contract.runtime;
     const artifact = runtime ? toArtifact(runtime) : { object: deployed.code };
-    return { field, artifact, lines: runtimeLines(field, builds[i], deployed) };
+    const source = proxies[i]
+      ? [`// The proxy's code is that of ${comment(proxies[i].contract.id)}.`]
+      : [];
+    return { field, artifact, lines: [...source, ...runtimeLines(field, builds[i], deployed)] };
   });
   const [own, ...behind] = layers.map(({ lines }) => lines);
   const init = builds[0] && creation && initCodeLines(builds[0], creation);
@@ -124,7 +133,7 @@ function dependencyField(index: number): string {
 
 /** Code with no source is left out: a copy from the chain would verify whatever it does. */
 function dependencyLines(dependencies: Sourced[]): string[] {
-  const items = dependencies.flatMap(({ dependency, deployed, build }, i) => {
+  const items = dependencies.flatMap(({ dependency, deployed, build, differs }, i) => {
     if (!build) {
       return [
         `// REVIEW: ${comment(describeDependency(dependency))}.`,
@@ -132,13 +141,23 @@ function dependencyLines(dependencies: Sourced[]): string[] {
       ];
     }
     const lines = [
-      `// ${comment(build.contract.id)}`,
+      ...headingOf(dependency, build, differs),
       `address: "${checksumAddress(deployed.address)}",`,
-      ...runtimeLines(dependencyField(i), build, deployed),
+      ...(differs
+        ? object("runtimeCode:", [layoutLine(dependencyField(i))])
+        : runtimeLines(dependencyField(i), build, deployed)),
     ];
     return ["{", ...indent(lines), "},"];
   });
   return items.length > 0 ? ["dependencies: [", ...indent(items), "],"] : [];
+}
+
+/** Only a library's source is given by the contract's. The rest is whatever was found to match. */
+function headingOf(dependency: Dependency, { contract }: Build, differs: boolean): string[] {
+  const [code, id] = [comment(describeDependency(dependency)), comment(contract.id)];
+  if (differs) return [`// REVIEW: ${code} is not that of ${id}, so this fails.`];
+  if (dependency.role === "library") return [`// ${id}`];
+  return [`// REVIEW: ${code}.`, `// It matches ${id}. Is that the contract that should be there?`];
 }
 
 function toArtifact({ object: code, links, immutables }: Bytecode): object {
