@@ -70,6 +70,17 @@ test("a read of a namespace says so if the code does not have its slot", async (
   expect(await notesOn("SlotV1")).toBeUndefined();
 });
 
+test("a struct that is swapped for another of the same members is noted", async () => {
+  const root = scratch({
+    "Sets.sol": `struct Addresses { bytes32[] values; } struct Numbers { bytes32[] values; }
+      contract V1 { Addresses held; } contract V2 { Numbers held; }`,
+  });
+  const { code, stdout } = await cupel(root, ["check-upgrade", "V1", "V2"]);
+  expect(code).toBe(0);
+  expect(stdout).toContain("held changes from struct Addresses to struct Numbers");
+  expect((await check("Space")).notes.join()).not.toContain("changes from struct");
+});
+
 test("a rename can be allowed", async () => {
   expect((await check("Rename", { allowRenames: true })).safe).toBe(true);
 });

@@ -224,12 +224,18 @@ describe("verify_deployment", () => {
       { status: "partial", reason: expect.stringContaining("The code of the library Tally") },
     ]);
     const library = /Twice at (\w+)/.exec(verdict.checked.join())?.[1];
-    await rpc(chain.url, "anvil_setCode", library, "0x00");
-    await rpc(chain.url, "evm_mine");
-    expect(await server.call("verify_deployment", claim)).toMatchObject({
-      status: "mismatch",
-      codeMatch: "none",
-    });
+    const other = await rpc(chain.url, "eth_getCode", packed, "latest");
+    // Neither unknown code nor another contract of the project may stand in for it.
+    for (const code of ["0x00", other]) {
+      await rpc(chain.url, "anvil_setCode", library, code);
+      await rpc(chain.url, "evm_mine");
+      const mismatch = { status: "mismatch", codeMatch: "none" };
+      expect(await server.call("verify_deployment", claim)).toMatchObject(mismatch);
+      const { source, notes } = await server.call("scaffold_verification", { address });
+      expect(source).toContain("// REVIEW: The code of the library Twice");
+      expect(notes.join()).toContain("the file does not verify");
+      expect(await verdictsOn(source, linked)).toMatchObject([mismatch, mismatch]);
+    }
   });
 
   const otherHash = (code: string) => `${code.slice(0, -86)}${"5b".repeat(32)}${code.slice(-22)}`;
@@ -551,7 +557,8 @@ describe("an upgradeable token behind a proxy", () => {
     const honest = await scaffold();
     await edit(beacon, () => `0x73${implementation.slice(2)}5f5260205ff3`);
     const unsourced = await scaffold();
-    expect(unsourced).toContain("// REVIEW: The code of the beacon");
+    expect(honest).toMatch(/It matches \S+:UpgradeableBeacon\./);
+    expect(unsourced).toContain("// The project has no source for it.");
     const partial = (words) => ({ status: "partial", reason: expect.stringContaining(words) });
     expect(await verdictsOn(honest, unsourced, without("implementation", unsourced))).toMatchObject(
       [
@@ -610,6 +617,9 @@ describe("an upgradeable token behind a proxy", () => {
       ).toMatchObject({ verified: true, implementation });
       await server.call("scaffold_verification", { address, output: `${address}.ts` });
     }
+    const notesOn = async (old) => (await server.call("check_upgrade", { old, new: old })).notes;
+    expect((await notesOn(clone)).join()).toContain("is a clone");
+    expect((await notesOn(beacon)).join()).toContain("looks like a beacon");
     const imports = proxies.map((address) => `await import("./${address}.ts");`);
     writeFileSync(join(chain.folder, "proxies.ts"), imports.join(""));
     expect((await server.call("verify_deployment", { file: "proxies.ts" })).verdicts).toMatchObject(

@@ -28,7 +28,7 @@ export async function runUpgradeCheck(
     return namedVersion(audit, text, hasAddress, task);
   };
   const [before, after] = [await load(input.old), await load(input.new)];
-  const hazards = compareLayouts(before.layout, after.layout);
+  const { hazards, notes } = compareLayouts(before.layout, after.layout);
   const isAllowed = ({ kind }: { kind: string }): boolean =>
     kind === "renamed" && input.allowRenames === true;
   const result: Omit<UpgradeOutput, "safe"> = {
@@ -39,6 +39,7 @@ export async function runUpgradeCheck(
     unchecked: blindSpotsOf([before, after]),
     notes: [
       ...new Set([...before.notes, ...after.notes]),
+      ...notes,
       ...hazards.filter(isAllowed).map(({ message }) => message),
     ],
   };

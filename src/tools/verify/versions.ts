@@ -1,5 +1,7 @@
 import { resolve } from "node:path";
+import { delegateIn } from "../../chain/delegation.js";
 import type { Node } from "../../chain/node.js";
+import { targetInCode } from "../../chain/proxy.js";
 import { checksumAddress } from "../../decode/hex.js";
 import { parseAddress } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
@@ -14,7 +16,7 @@ import { writesState } from "../../verify/upgrade/initializers.js";
 import { describeProxy, type LiveProxy } from "../../verify/upgrade/rehearsal.js";
 import type { Audit } from "../audit.js";
 import { explore } from "../explored.js";
-import { codeAt, unlessUncompilable } from "../recognise.js";
+import { type Code, codeAt, unlessUncompilable } from "../recognise.js";
 import { compiled, compiledFrom } from "./compiled.js";
 import { pathInProject } from "./in-project.js";
 
@@ -38,8 +40,9 @@ export async function deployedVersion(
   task: Task,
 ): Promise<Version> {
   const given = parseAddress(text, "An address");
-  const layer = (await codeAt(node, given, "latest", task)).at(-1);
-  if (!layer) {
+  const layers = await codeAt(node, given, "latest", task);
+  const [outermost, layer] = [layers[0], layers.at(-1)];
+  if (!outermost || !layer) {
     const message = `There is no code at ${checksumAddress(given)}. Check the address and the chain.`;
     throw new CupelError("UNKNOWN_CONTRACT", message);
   }
@@ -52,7 +55,11 @@ export async function deployedVersion(
     const message = `The code at ${place} matches no contract that the project compiles, so its layout is not known. Add its source, or give its artifact. ${explored.note ?? ""}`;
     throw new CupelError("UNKNOWN_CONTRACT", message.trim());
   }
-  const notes = [...build.notes, ...(explored.note ? [explored.note] : [])];
+  const notes = [
+    ...build.notes,
+    ...(explored.note ? [explored.note] : []),
+    ...notesOnKind(outermost, layers.length, build),
+  ];
   if (compareBuild(build, layer).match !== "exact") {
     notes.push(
       `The code at ${place} was compiled from other text than ${inert(build.contract.name)}'s, so variables that it never uses may differ.`,
@@ -69,6 +76,18 @@ export async function deployedVersion(
     deployed: { node, address: layer.address, proxy },
     notes,
   };
+}
+
+/** A clone and a beacon are easily given in place of the proxy that is to be upgraded. */
+function notesOnKind({ address, code }: Code, layers: number, { contract }: Build): string[] {
+  const place = checksumAddress(address);
+  if (layers === 2 && targetInCode(code) && !delegateIn(code))
+    return [`${place} is a clone. Its implementation is part of its code, and cannot be changed.`];
+  const names = contract.abi.flatMap((item) => (item.type === "function" ? [item.name] : []));
+  const isBeacon = layers === 1 && names.includes("implementation") && names.includes("upgradeTo");
+  return isBeacon
+    ? [`${place} looks like a beacon, and its own layout is compared. Give one of its proxies.`]
+    : [];
 }
 
 /** Code and sources take longer to compile, so they are left out where nothing needs them. */

@@ -15,16 +15,20 @@ import type { Hazard } from "./hazard.js";
 type Field = { name: string; start: bigint; end: bigint; type: StorageType };
 
 /** What the new layout would misread or overwrite of the state that the old one left. */
-export function compareLayouts(before: StorageLayout, after: StorageLayout): Hazard[] {
+export function compareLayouts(
+  before: StorageLayout,
+  after: StorageLayout,
+): { hazards: Hazard[]; notes: string[] } {
   const comparison = new Comparison(before, after);
   const isPlain = ({ namespace }: StorageItem): boolean => namespace === undefined;
   comparison.fields(before.storage.filter(isPlain), after.storage.filter(isPlain), "");
   comparison.namespaces();
-  return comparison.hazards;
+  return { hazards: comparison.hazards, notes: comparison.notes };
 }
 
 class Comparison {
   readonly hazards: Hazard[] = [];
+  readonly notes: string[] = [];
   readonly #before: StorageLayout;
   readonly #after: StorageLayout;
   /** Each pair of structs is compared once: they can hold themselves. */
@@ -142,6 +146,11 @@ class Comparison {
     } else if (!this.#isFirstMeeting(old, next)) {
       return;
     } else if (shape === "struct") {
+      if (bareName(old) !== bareName(next)) {
+        this.notes.push(
+          `${path} changes from ${describe(old)} to ${describe(next)}. Only their members are compared: check that the new code gives the values the same meaning.`,
+        );
+      }
       this.fields(old.members ?? [], next.members ?? [], `${path}.`);
     } else if (shape === "mapping") {
       if (!readsAlike(typeIn(this.#before, old.key), typeIn(this.#after, next.key))) retyped();
@@ -192,6 +201,10 @@ function readsAlike(old: StorageType, next: StorageType): boolean {
   const [was, is] = [abiTypeOf(old), abiTypeOf(next)];
   const bare = ({ label }: StorageType): string => label.replace(/^\w+\./, "");
   return was && is ? JSON.stringify(was) === JSON.stringify(is) : bare(old) === bare(next);
+}
+
+function bareName({ label }: StorageType): string {
+  return label.replace(/^.*[ .]/, "");
 }
 
 function describe({ label, underlying, variants }: StorageType): string {
