@@ -156,6 +156,37 @@ test("what a callback passes is an argument, and not the storage of the sender",
   });
 });
 
+test.each(["", "--optimize", "--via-ir --optimize"])(
+  "a failure to decode a reply is not taken for the require around the call (%s)",
+  async (solcArgs) => {
+    const mute = `contract Mute { fallback() external {} }
+    contract Caller { Caller mute = Caller(address(new Mute())); uint x; error No();
+      function answer() external pure returns (bytes4) { return 0; }
+      function worded(bool skip) external { require(skip || mute.answer() == 0, "no"); x = 1; }
+      function custom(bool skip) external { require(skip || mute.answer() == 0, No()); x = 2; }
+    }`;
+    const config = { solcArgs, testMode: "assertion", testLimit: 500 };
+    const { blockers } = await blockersAfter({ source: mute, contract: "Caller" }, config);
+    // Both hold whenever they get to be tested.
+    expect(blockers.filter(({ never }) => never === "true")).toEqual([]);
+  },
+);
+
+test("a blocker's sequence is not made so plain that it gets past", async () => {
+  const capped = `contract Capped { uint x;
+    function set(uint fee) external { require(fee <= uint(keccak256("cap")) >> 8, "high"); x = 1; }
+  }`;
+  // With one call, some seeds meet the check only from above.
+  const stuck = [];
+  for (let seed = 1; stuck.length === 0 && seed < 30; seed++) {
+    const config = { testMode: "assertion", testLimit: 1, seed };
+    const { blockers } = await blockersAfter({ source: capped }, config);
+    stuck.push(...blockers.filter(({ never }) => never === "true"));
+  }
+  const run = await cupel.call("execute_sequence", { transactions: stuck[0].sequence });
+  expect(run.transactions.at(-1).logs).toEqual([expect.stringContaining("high")]);
+});
+
 test("many blockers come in pages of about 2,000 tokens, none of them twice", async () => {
   const gate = (n: number) =>
     `function f${n}(bytes32 key) external { require(keccak256(abi.encode(key)) == bytes32(uint256(${n}))); x = ${n}; }`;

@@ -72,7 +72,7 @@ function partCompared(fact: Fact, condition: string): string | undefined {
   return compares && !isPlain ? text : undefined;
 }
 
-/** What the branch saw, if these calls bring it as near as its witness did. */
+/** What the branch saw, if these calls bring it as near as its witness did, and do not turn it. */
 function revisit(
   sighting: Sighting,
   calls: readonly Call[],
@@ -87,7 +87,8 @@ function revisit(
       const isThere = pc === sighting.pc && chart === sighting.chart && route === sighting.route;
       if (seen || !isThere || decidedBy(jump)?.condition !== sighting.condition) return;
       const order = compareNearness(nearnessOf(fact?.comparison), sighting.nearness);
-      if (order <= 0)
+      const isBlocked = sighting.sides[Number(machine.peek(1) !== 0n)];
+      if (order <= 0 && isBlocked)
         seen = { fact, tested: fact?.isNegated ? BigInt(machine.peek(1) === 0n) : machine.peek(1) };
     },
     provenance,

@@ -30,6 +30,7 @@ export class Chart {
   /** By offset; `null` for the compiler's own code. */
   readonly #places: (Place | null | undefined)[];
   readonly #decisions = new Map<number, Written | undefined>();
+  #withOwnJump: Set<Condition> | undefined;
 
   constructor(contract: Contract, sources: Build["sources"] = {}) {
     this.contract = contract;
@@ -65,6 +66,17 @@ export class Chart {
       this.#decisions.set(pc, place && condition ? { file: place.file, condition } : undefined);
     }
     return this.#decisions.get(pc);
+  }
+
+  /** Whether some JUMPI has the place of the whole condition, keyword and all. */
+  hasOwnJump(condition: Condition): boolean {
+    this.#withOwnJump ??= new Set(
+      [...this.#ranges].flatMap(([pc, { start }]) => {
+        const decided = this.code[pc] === Op.JUMPI ? this.decidedAt(pc)?.condition : undefined;
+        return decided?.keyword && decided.start === start ? [decided] : [];
+      }),
+    );
+    return this.#withOwnJump.has(condition);
   }
 
   #locate(pc: number): Place | null {

@@ -103,6 +103,8 @@ export function shadow({ chartOf, branch, provenance }: Watch): Tracer {
       stack.push({ origins, isPlumbing, comparison: { op, place: frame.place, operands } });
     } else if (op === Op.ISZERO) stack.push(first && { ...first, isNegated: !first.isNegated });
     else if (SIZES.includes(op)) stack.push(origins ? { ...PLUMBING, origins } : PLUMBING);
+    // A decoder finds the end of its data by adding a size.
+    else if (op === Op.ADD && isPlumbing) stack.push({ origins, isPlumbing });
     else if (op === Op.AND || op === Op.OR) {
       const comparison = decisive(op, [first, second], machine);
       stack.push(comparison ? { origins, comparison } : origins && { origins });

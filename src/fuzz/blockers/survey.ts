@@ -64,8 +64,8 @@ export function compareWitnesses(
 export function decidedBy({ chart, pc, within, fact }: Branch): Written | undefined {
   if (chart.placeOf(pc)) return chart.decidedAt(pc);
   // Through Yul, `require` and `assert` are routines of the compiler's, with no place of their own.
-  const isCheck = ["require", "assert"].includes(within?.condition.keyword ?? "");
-  return isCheck && !fact?.isPlumbing ? within : undefined;
+  if (!within || !["require", "assert"].includes(within.condition.keyword)) return undefined;
+  return fact?.isPlumbing || chart.hasOwnJump(within.condition) ? undefined : within;
 }
 
 export class Survey {
