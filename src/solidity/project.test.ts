@@ -157,6 +157,11 @@ describe("building", () => {
       context: { path: "a/B.sol", line: 3 },
     });
   });
+
+  test("a no-break space in the code is named", async () => {
+    const project = await open(scratch({ "A.sol": "// é\ncontract\u00a0A {} contract B {}" }));
+    await expect(project.build("B", {})).rejects.toThrow("The character there is U+00A0");
+  });
 });
 
 describe("naming a contract", () => {

@@ -15,9 +15,11 @@ import { compareCode } from "./match.js";
 import { NamedSources } from "./named-sources.js";
 import { type NatSpec, natSpecOf } from "./natspec.js";
 import type { Outline } from "./outline/outline.js";
+import { packageRemappings } from "./package-remappings.js";
 import { findPlace, type Place } from "./place.js";
 import { type PublishedSource, publishedJob } from "./published.js";
 import { type Readiness, readinessOf } from "./readiness.js";
+import type { Remapping } from "./remappings.js";
 import { MAX_SOURCE_BYTES, type Source, SourceFiles, sourceText } from "./source-files.js";
 import { SourceTree } from "./source-tree.js";
 import { candidatesFor, type Survey, survey } from "./survey.js";
@@ -67,7 +69,11 @@ export class Project {
     const config = await readConfig(this.root, this.reach);
     const settings = { ...config.settings, ...this.#overrides?.settings };
     const remappings = [...config.remappings, ...(this.#overrides?.remappings ?? [])];
-    return new SourceTree(this.#place, { ...config, settings, remappings }, this.#files);
+    const treeWith = (all: Remapping[]): SourceTree =>
+      new SourceTree(this.#place, { ...config, settings, remappings: all }, this.#files);
+    const stated = treeWith(remappings);
+    const guessed = await packageRemappings(stated);
+    return guessed.length > 0 ? treeWith([...remappings, ...guessed]) : stated;
   }
 
   inlineSources(): readonly Source[] {

@@ -59,6 +59,27 @@ test.skipIf(process.platform === "win32")(
   },
 );
 
+test.skipIf(process.platform === "win32")(
+  "packages that forge finds in node_modules give its bytes, whichever contract is built",
+  async () => {
+    const root = scratch({
+      "foundry.toml": '[profile.default]\nlibs = ["node_modules"]\n',
+      "src/Maker.sol": `import "@scope/kit/Part.sol"; import "plain/src/Tool.sol";
+        contract Maker { Part part = new Part(); Tool tool = new Tool(); }`,
+      "node_modules/@scope/kit/Part.sol": "contract Part {}",
+      "node_modules/@scope/other/Other.sol": "contract Other {}",
+      "node_modules/plain/src/Tool.sol": "contract Tool {}",
+    });
+    forge(root, "build", "--offline", "--use", nativeSolc(scratch()), "--out", ".out");
+    const project = await open(root);
+    for (const name of ["Maker", "Part", "Tool"]) {
+      const { contract } = await project.build(name, { bytecode: true, fromSource: true });
+      const { bytecode } = json(root, `.out/${name}.sol/${name}.json`);
+      expect(contract.creation.object, name).toBe(bytecode.object);
+    }
+  },
+);
+
 describe.each(["hardhat-2", "hardhat-3"])("the artifacts of %s", (name) => {
   function checkout() {
     const root = scratch({}, name);

@@ -28,9 +28,24 @@ export function compileError(
   });
   if (errors.length > shown.length)
     reports.push(`… and ${count(errors.length - shown.length, "more error")}.`);
+  const stray = errors[0] && strayCharacter(errors[0], sources);
+  if (stray) reports.push(stray);
   const message = `solc ${version} could not compile${place}.\n${reports.join("\n\n")}`;
   const where = first?.path ? { path: first.path, line: first.line } : {};
   return new CupelError("COMPILE_ERROR", message, { ...where, errors: diagnostics });
+}
+
+/** solc calls it ILLEGAL, and shows what may look like a plain space or quote. */
+function strayCharacter({ message, sourceLocation }: SolcMessage, sources: Source[]): string {
+  const source = sources.find(({ name }) => name === sourceLocation?.file);
+  if (!source || !sourceLocation || !/illegal|invalid token/i.test(message)) return "";
+  const { start } = sourceLocation;
+  const point = Buffer.from(source.text.content)
+    .toString("utf8", start, start + 4)
+    .codePointAt(0);
+  if (point === undefined || point < 0x80) return "";
+  const name = `U+${point.toString(16).toUpperCase().padStart(4, "0")}`;
+  return `The character there is ${name}, which is not ASCII: pasted text can bring such spaces and quotes. Type it again.`;
 }
 
 /** solc takes minutes over the AST of a few thousand chained operators, and sets no limit itself. */

@@ -17,7 +17,7 @@ type Walk = { seen: Set<string>; reach: string };
  * targets. They enter the metadata hash, so they have to be forge's to the letter.
  */
 export function detectRemappings(library: string, reach: string): Remapping[] {
-  // Walking node_modules takes seconds. An import finds its package there without a remapping.
+  // Walking node_modules takes seconds. `packageRemappings` covers what is imported from there.
   if (basename(library) === "node_modules") return [];
   return dependenciesIn(library, { seen: new Set(), reach });
 }
