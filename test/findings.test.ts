@@ -101,6 +101,17 @@ contract Watch {
   exported.push(finding);
 });
 
+test("a test says which deployed code it holds as it is", async () => {
+  const source = `contract Pinned { uint immutable most = 3; uint count;
+    function bump() external { count += 2; }
+    function echidna_few() external view returns (bool) { return count < most; }
+  }`;
+  await cupel.call("deploy_contract", { source });
+  await fuzz({ contract: "Pinned", fromChain: true }, { allContracts: false });
+  const finding = await cupel.call("export_finding");
+  expect(finding.source).toContain("It holds the deployed code of Pinned, which a fix");
+});
+
 test("a deployed contract is tested in place, by its name", async () => {
   const { address } = await cupel.call("deploy_contract", { contract: "Peak" });
   await cupel.call("send_tx", { to: address, function: "climb", args: [9] });

@@ -79,9 +79,10 @@ export function doubts(
     contract === inert(target.build.contract.name) ? signature : `${contract}.${signature}`;
   const failing = functions.filter(({ calls, reverts }) => calls > 0 && reverts === calls);
   const neverSucceeded = inTurns(failing).map((one) => {
-    const { calls, commonestRevert } = one;
+    const { calls, commonestRevert, revertReasons = [] } = one;
+    const reason = revertReasons.length > 1 ? `most often ${commonestRevert}` : commonestRevert;
     const all = calls === 1 ? "its one call" : `all ${calls} calls`;
-    return `${nameOf(one)} never succeeded: ${all} reverted (${commonestRevert}).`;
+    return `${nameOf(one)} never succeeded: ${all} reverted (${reason}).`;
   });
   const burning = functions
     .filter(({ calls, reverts }) => reverts >= MANY_BURNS && reverts < calls)

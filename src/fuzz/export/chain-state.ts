@@ -73,14 +73,17 @@ function addUnreadSlots(accounts: Map<Address, Read>, { target }: Finding): void
 }
 
 /** The project's own code is compiled anew, so that a fix to its source reaches the test. */
-function codeOf(code: Uint8Array, { target }: Finding, scope: Scope): string {
+function etching(at: string, code: Uint8Array, { target }: Finding, scope: Scope): string[] {
   const hex = bytesToHex(code);
-  const contract = deployedBuilds(target)
+  const matches = deployedBuilds(target)
     .flatMap(({ contracts }) => contracts)
-    .filter(({ kind, runtime }) => kind === "contract" && runtime.immutables.length === 0)
-    .find((candidate) => compareCode(candidate, hex) !== "none");
+    .filter((candidate) => compareCode(candidate, hex) !== "none");
+  const contract = matches.find(
+    ({ kind, runtime }) => kind === "contract" && runtime.immutables.length === 0,
+  );
   const name = contract && scope.contract(contract);
-  return name ? `type(${name}).runtimeCode` : hexLiteral(hex);
+  if (!name && matches[0]) scope.frozen.add(matches[0].name);
+  return [`vm.etch(${at}, ${name ? `type(${name}).runtimeCode` : hexLiteral(hex)});`];
 }
 
 export function chainState(finding: Finding, scope: Scope): string[] {
@@ -91,7 +94,7 @@ export function chainState(finding: Finding, scope: Scope): string[] {
   const blocks = [...accounts].map(([address, { balance, nonce, code, storage }]) => {
     const at = (): string => scope.address(address);
     return [
-      ...(code.length > 0 ? [`vm.etch(${at()}, ${codeOf(code, finding, scope)});`] : []),
+      ...(code.length > 0 ? etching(at(), code, finding, scope) : []),
       ...(code.length > 0 && nonce > 0n ? [`vm.setNonceUnsafe(${at()}, ${nonce});`] : []),
       ...(balance > 0n ? [`vm.deal(${at()}, ${balance});`] : []),
       ...[...storage].flatMap(([slot, word]) =>

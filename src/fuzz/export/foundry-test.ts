@@ -63,7 +63,7 @@ function subjectOf({ test, narrator }: Finding): string {
   return plainName(test.name) + suffix;
 }
 
-function headerOf({ test, target: { fork } }: Finding, name: string): string[] {
+function headerOf({ test, target: { fork } }: Finding, name: string, { frozen }: Scope): string[] {
   const outcome =
     test.type === "optimization" ? `reaches ${test.value}` : `fails: ${test.explanation}`;
   const [place] = test.stack ?? [];
@@ -75,6 +75,15 @@ function headerOf({ test, target: { fork } }: Finding, name: string): string[] {
     "//",
     "// Found by cupel. This test fails for as long as that is so. From the project's test folder:",
     `//   ${variable}forge test --match-contract ${name} -vvv`,
+    ...(frozen.size > 0
+      ? [
+          "//",
+          comment(
+            `It holds the deployed code of ${[...frozen].join(", ")}, which a fix to the source does not reach.`,
+          ),
+          "// To test a fix there, deploy it and run the campaign again.",
+        ]
+      : []),
   ];
 }
 
@@ -125,7 +134,7 @@ export function foundryTest(finding: Finding): FoundryTest {
     ],
     scope.imports(),
     scope.inlineSource(),
-    [...headerOf(finding, name), ...braced(`contract ${name}`, paragraphs(members))],
+    [...headerOf(finding, name, scope), ...braced(`contract ${name}`, paragraphs(members))],
     ...support.declarations,
   ]);
   return { fileName: `${owner}.${subject}.t.sol`, source: `${lines.join("\n")}\n` };

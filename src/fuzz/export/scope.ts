@@ -24,6 +24,8 @@ export function isAtLeast({ compiler }: Contract, version: string): boolean {
 
 /** The names in a test's file: what it imports, and what it calls addresses. */
 export class Scope {
+  /** The contracts that the test holds as bytecode, although their source is known. */
+  readonly frozen = new Set<string>();
   /** The campaign's inline source, which no file has. */
   readonly #inline: { path: string; content: string } | undefined;
   readonly #importable: Build[];
