@@ -737,7 +737,11 @@ describe("a box behind a proxy", () => {
     expect((await upgrade("NextBox", old)).findings).toMatchObject([{ variable: "seize()" }]);
   });
 
-  test("a scaffold names the constant that a slot equals", async () => {
+  test("a scaffold and a listing name the constant that a slot equals", async () => {
+    const { notes } = await server.call("dump_storage", { address: proxy });
+    expect(notes).toContainEqual(
+      expect.stringMatching(/^The slot \S+ is the constant STATUS_SLOT/),
+    );
     const { source } = await server.call("scaffold_verification", { address: proxy });
     expect(source).toMatch(/s\.add\w*Slot\(.*\); \/\/ The slot is the constant STATUS_SLOT\./);
   });

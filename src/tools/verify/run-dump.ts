@@ -5,6 +5,7 @@ import { parseAddress } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
 import { storagePage } from "../../report/html/storage.js";
 import type { Task } from "../../task.js";
+import { inert } from "../../untrusted.js";
 import { dump } from "../../verify/dump.js";
 import { cellOf } from "../../verify/storage/cells.js";
 import type { Setting } from "../../verify/verify.js";
@@ -12,6 +13,7 @@ import type { Audit } from "../audit.js";
 import { type Layouts, layoutsOf } from "../chain/variable.js";
 import { savePage } from "../page.js";
 import type { DumpInput, DumpOutput } from "./dump-storage.js";
+import { slotConstants } from "./slot-constants.js";
 
 export async function settingOf(
   audit: Audit,
@@ -43,6 +45,12 @@ export async function runDump(audit: Audit, input: DumpInput, task: Task): Promi
 
   const { block, account, hops, target, holdings, words, doubt } = result;
   const contract = found.layouts[0]?.contract;
+  const constants = contract ? await slotConstants(audit, contract, holdings, task) : undefined;
+  const onConstants = holdings.flatMap(({ key, location, entry }) => {
+    const name = location ? undefined : constants?.get(key);
+    const slot = entry.slot ?? `hashed:${entry.hashedSlot}`;
+    return name ? [`The slot ${slot} is the constant ${inert(name, 100)}.`] : [];
+  });
   const listing = {
     entries: holdings.map(({ entry }) => entry),
     complete: doubt === undefined,
@@ -55,7 +63,7 @@ export async function runDump(audit: Audit, input: DumpInput, task: Task): Promi
     ...(block.header.hash && { blockHash: block.header.hash }),
     ...(account.storage.localSlots.size === 0 && { storageRoot: `0x${account.storage.root}` }),
     unchecked: [...block.unchecked, ...(block.unanchored ? [block.unanchored] : [])],
-    notes: [...found.notes, ...result.notes],
+    notes: [...found.notes, ...result.notes, ...onConstants],
   };
   if (!input.html) return listing;
   const page = storagePage(listing, holdings.map(cellOf));

@@ -23,14 +23,12 @@ import { dump } from "../../verify/dump.js";
 import type { ProvedAccount } from "../../verify/proof/proved-block.js";
 import { Replay } from "../../verify/replay.js";
 import { type Sourced, scaffold } from "../../verify/scaffold/scaffold.js";
-import { Constants, type NamedConstant } from "../../verify/source/constants.js";
-import { declarationsReached } from "../../verify/source/reach.js";
 import type { Audit } from "../audit.js";
-import { unlessUncompilable } from "../recognise.js";
 import { compiled, compiledFrom } from "./compiled.js";
 import { pathInProject } from "./in-project.js";
 import { settingOf } from "./run-dump.js";
 import type { ScaffoldInput, ScaffoldOutput } from "./scaffold-verification.js";
+import { slotConstants } from "./slot-constants.js";
 
 /** Where a model chooses the path, it must be a TypeScript file inside the project. */
 export async function scaffoldInProject(
@@ -91,9 +89,7 @@ export async function runScaffold(
     proxies,
     dependencies,
     creation,
-    constants: result.holdings.every(({ location }) => location)
-      ? []
-      : await constantsOf(audit, build, task),
+    constants: await slotConstants(audit, contract.id, result.holdings, task),
   });
   if (input.output !== undefined) await writeAtomically(input.output, source);
   const missing = source.includes("defineCreationBytecodeLayout(artifact")
@@ -117,17 +113,6 @@ export async function runScaffold(
     slots: result.words.size,
     notes: [...build.notes, ...result.notes, ...missing, ...block.unchecked],
   };
-}
-
-async function constantsOf(
-  audit: Audit,
-  { contract }: Build,
-  task: Task,
-): Promise<NamedConstant[]> {
-  const build = await unlessUncompilable(() =>
-    compiled(audit, contract.id, task, { sourceMaps: true }),
-  );
-  return build ? new Constants(declarationsReached(build)).named() : [];
 }
 
 /** `linker` is the build that links it, if it is a library. */

@@ -6,8 +6,6 @@ import { bytesToHex, wordToHex } from "../../evm/bytes.js";
 import type { Hex } from "../../evm/types.js";
 import type { StorageLayout, StorageType } from "../../solidity/types.js";
 import type { Dump } from "../dump.js";
-import { keyOf } from "../proof/get-proof.js";
-import type { NamedConstant } from "../source/constants.js";
 import { contentAt, type Holding } from "../storage/entries.js";
 import { Expectations } from "../storage/expectations.js";
 import { comment, quoted } from "./source-text.js";
@@ -22,7 +20,7 @@ export type Literal = { value: unknown; source: string };
 export function assertionLines(
   { holdings, words }: Dump,
   layout: StorageLayout,
-  constants: NamedConstant[],
+  constants: ReadonlyMap<string, string>,
 ): string[] {
   const lines: string[] = [];
   const written = new Expectations(layout, []);
@@ -34,9 +32,6 @@ export function assertionLines(
     lines.push(`s.add(${quoted(location.path)}, ${literal.source});`);
   }
 
-  // A small number equals a slot by chance.
-  const large = constants.filter(({ value }) => value >> 128n > 0n);
-  const names = new Map(large.map(({ name, value }) => [keyOf(value), name]));
   const rest = new Map(holdings.map((holding) => [holding.key, holding.entry]));
   const raw = [...rest]
     .filter(([key]) => written.slots.get(key)?.word !== words.get(key))
@@ -44,7 +39,7 @@ export function assertionLines(
       const line = slot
         ? `s.addSlot("${slot}", "${word}");`
         : `s.addHashedSlot("${hashedSlot}", "${word}");`;
-      const name = names.get(key);
+      const name = constants.get(key);
       return name ? `${line} // The slot is the constant ${comment(name)}.` : line;
     });
   if (raw.length === 0) return lines;

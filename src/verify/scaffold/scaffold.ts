@@ -5,7 +5,6 @@ import type { Creation } from "../code/creation.js";
 import { type Dependency, describeDependency } from "../code/dependencies.js";
 import type { Dump } from "../dump.js";
 import type { ProvedAccount } from "../proof/proved-block.js";
-import type { NamedConstant } from "../source/constants.js";
 import { assertionLines } from "./assertion-lines.js";
 import { initCodeLines, layoutLine, runtimeLines } from "./code-lines.js";
 import { comment, indent, json, object, quoted } from "./source-text.js";
@@ -25,8 +24,8 @@ export type Material = {
   proxies: (Build | undefined)[];
   dependencies: Sourced[];
   creation: Creation | undefined;
-  /** Those of the source, which may name a slot that no variable does. */
-  constants: NamedConstant[];
+  /** By a slot's key, the constant of the source that equals it. */
+  constants: ReadonlyMap<string, string>;
 };
 
 /** A dependency, with its source if the project has it. */

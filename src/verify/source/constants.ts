@@ -4,7 +4,7 @@ import { keccak } from "../../decode/hex.js";
 import { bytesToHex, hexToBuffer, wordToHex } from "../../evm/bytes.js";
 import { namespaceSlot } from "../../solidity/namespaces.js";
 
-export type NamedConstant = { name: string; value: bigint };
+type NamedConstant = { name: string; value: bigint };
 
 type Value = bigint | Buffer;
 /** A place in the tokens of a declaration. */
