@@ -187,6 +187,22 @@ test("a blocker's sequence is not made so plain that it gets past", async () => 
   expect(run.transactions.at(-1).logs).toEqual([expect.stringContaining("high")]);
 });
 
+test("an operand is fed by its own argument of a copied call, and by storage that a library reads", async () => {
+  const relayed = `library Book { struct Data { uint total; }
+    function check(Data storage data) external view { require(data.total == 77, "total"); }
+  }
+  contract Payee { uint x; function pay(address to, uint) external { if (to == address(0)) x = 1; } }
+  contract Payer { Payee payee = new Payee(); uint fee = 5; Book.Data book; uint y;
+    function pay() external { (bool ok,) = address(payee).call(abi.encodeCall(payee.pay, (msg.sender, fee))); ok; }
+    function check() external { Book.check(book); y = 1; }
+  }`;
+  const config = { testMode: "assertion", testLimit: 200, solcArgs: "--evm-version paris" };
+  const { blockers } = await blockersAfter({ source: relayed, contract: "Payer" }, config);
+  const first = (text) => blockers.find(({ condition }) => condition.includes(text)).operands[0];
+  expect(first("to ==")).toEqual({ value: expect.any(String), context: ["msg.sender"] });
+  expect(first("total").storage).toEqual(["Payer.book.total"]);
+});
+
 test("many blockers come in pages of about 2,000 tokens, none of them twice", async () => {
   const gate = (n: number) =>
     `function f${n}(bytes32 key) external { require(keccak256(abi.encode(key)) == bytes32(uint256(${n}))); x = ${n}; }`;

@@ -139,7 +139,7 @@ function locationsOf({ chart, slot, bits }: Stored, naming: Naming): Location[] 
 function variablesOf(origin: Stored, naming: Naming): string[] {
   const { chart, slot } = origin;
   const names = locationsOf(origin, naming).map(({ path }) =>
-    path.replace(/\b0x0{20,39}(?=[\da-fA-F])/g, "0x"),
+    path.replace(/\b0x(?=\w{40}\b)0{20,39}/g, "0x"),
   );
   const prefix = chart && chart !== naming.chart ? `${chart.contract.name}.` : "";
   return (names.length > 0 ? names : [`slot ${toSlot(slot)}`]).map((name) => prefix + name);

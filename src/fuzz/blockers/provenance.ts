@@ -22,6 +22,7 @@ export type Callback = { sender: Address; calldata: Bytes };
 
 type Frame = {
   address: Address;
+  /** The contract whose variables are in its storage. */
   chart: Chart | undefined;
   input: Bytes;
   memory: Bytes;
@@ -73,6 +74,21 @@ function among(bytes: Bytes): Origins {
   return bytes.reduce(joined, undefined);
 }
 
+/**
+ * A word that was loaded across two values, by its origins. Copied data is seldom aligned, so the
+ * bytes of such a word keep their own origins for as long as they keep their places.
+ */
+const straddling = new WeakMap<readonly Origin[], Bytes>();
+
+function wordAt(bytes: Bytes, start: number): Origins {
+  const word = cut(bytes, start, 32);
+  const origins = among(word);
+  if (!origins || word.every((one) => one === origins)) return origins;
+  const own = [...origins];
+  straddling.set(own, word);
+  return own;
+}
+
 export class Provenance {
   /** What was hashed, which names the slots of mappings. */
   readonly preimages = new Map<bigint, Hex>();
@@ -87,8 +103,10 @@ export class Provenance {
     this.#calldata = calldata;
   }
 
-  enter({ address }: FrameEntry, chart: Chart | undefined): void {
+  enter({ address }: FrameEntry, running: Chart | undefined): void {
     const caller = this.#frames.at(-1);
+    const isLent = running?.contract.kind === "library" && caller?.address === address;
+    const chart = isLent ? caller.chart : running;
     let input = caller ? (caller.call?.input ?? []) : this.#calldata;
     // The sender keeps that call in its storage, which is nothing of the user's.
     if (caller && caller.address === this.#callback?.sender) input = this.#callback.calldata;
@@ -123,16 +141,21 @@ export class Provenance {
     };
     switch (op) {
       case Op.CALLDATALOAD:
-        return among(cut(input, at(0), 32));
+        return wordAt(input, at(0));
       case Op.MLOAD:
         // The pointer to free memory depends on the length of every argument, and says nothing.
-        return at(0) === 0x40 ? undefined : among(cut(memory, at(0), 32));
+        return at(0) === 0x40 ? undefined : wordAt(memory, at(0));
       case Op.KECCAK256:
         // Of an empty argument, only the length is left to tell.
         return joined(HASH, at(1) === 0 ? originsOf(1) : among(cut(memory, at(0), at(1))));
-      case Op.MSTORE:
+      case Op.MSTORE: {
+        const origins = originsOf(1);
+        const bytes = origins && straddling.get(origins);
+        paste(memory, at(0), 32, (i) => (bytes ? bytes[i] : origins));
+        return undefined;
+      }
       case Op.MSTORE8:
-        paste(memory, at(0), op === Op.MSTORE ? 32 : 1, () => originsOf(1));
+        paste(memory, at(0), 1, () => originsOf(1));
         return undefined;
       case Op.CALLDATACOPY:
         return copy(input);
@@ -174,7 +197,8 @@ export class Provenance {
         let origins = CONTEXT.get(op);
         for (let depth = OPCODES[op]?.pops ?? 0; depth > 0; depth--)
           origins = joined(origins, originsOf(depth - 1));
-        return origins;
+        const isMask = (op === Op.AND || op === Op.OR) && !(originsOf(0) && originsOf(1));
+        return origins && straddling.has(origins) && !isMask ? [...origins] : origins;
       }
     }
   }
