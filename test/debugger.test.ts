@@ -320,6 +320,30 @@ describe("a replay", () => {
   });
 });
 
+test("a linked library's calls are decoded, and its writes named by its caller's layout", async () => {
+  const source = `library Book {
+    struct Data { uint total; mapping(address => uint) held; }
+    struct Pair { uint x; uint y; }
+    enum Kind { Plain, Bonus }
+    function credit(Data storage data, address who, uint amount) external returns (uint) {
+      data.held[who] += amount;
+      return data.total += amount;
+    }
+    function product(Pair memory pair, Kind kind) external pure returns (uint) { return pair.x * pair.y + uint(kind); }
+  }
+  contract Teller { address owner; Book.Data book;
+    function go() external { Book.credit(book, msg.sender, Book.product(Book.Pair(2, 3), Book.Kind.Bonus)); }
+  }`;
+  const { address } = await cupel.call("deploy_contract", { source, contract: "Teller" });
+  const call = { to: address, function: "go", includeStateDiff: true };
+  const { callTrace, stateDiff } = await cupel.call("simulate_tx", call);
+  expect(callTrace.slice(1)).toMatchObject([
+    { text: "Book.product((2, 3), 1)", outcome: "7" },
+    { text: `Book.credit(1, ${ME}, 7)`, outcome: "7" },
+  ]);
+  expect(stateDiff.map(({ variable }) => variable)).toEqual([`book.held.${ME}`, "book.total"]);
+});
+
 test("the archive drops the oldest past its cap, and refuses a file that was changed", async () => {
   const { simulationId } = await cupel.call("simulate_tx", mint(1));
   setEnv("CUPEL_HOME", home);

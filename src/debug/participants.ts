@@ -1,8 +1,8 @@
 import type { Abi } from "viem";
 import { checksumAddress } from "../decode/hex.js";
 import type { Address, Hex } from "../evm/types.js";
-import { type Frame, isCreation, type Trace } from "../execution/trace.js";
-import type { Build, Needs } from "../solidity/types.js";
+import { actionsOf, type Frame, isCreation, type Trace } from "../execution/trace.js";
+import type { Build, Needs, StorageLayout } from "../solidity/types.js";
 import { inert } from "../untrusted.js";
 import type { Lookup } from "./lookup.js";
 
@@ -19,6 +19,7 @@ export class Participants {
   readonly #lookup: Lookup;
   readonly #builds = new Map<Hex, Build | undefined>();
   #creation: Build | undefined;
+  #callers: Map<Frame | undefined, Frame> | undefined;
 
   constructor(trace: Trace, lookup: Lookup) {
     this.#trace = trace;
@@ -51,6 +52,14 @@ export class Participants {
     if (frame.depth === 0 && this.#creation) return this.#creation;
     const build = this.#builds.get(this.codeOf(frame));
     return build ?? (isCreation(frame) ? this.#childBuild(frame.input) : undefined);
+  }
+
+  /** That of the code that ran, or for a library, of the code that lent it its storage. */
+  layoutOf(frame: Frame): StorageLayout | undefined {
+    let owner: Frame | undefined = frame;
+    while (owner?.kind === "delegatecall" && this.buildOf(owner)?.contract.kind === "library")
+      owner = this.#callerOf(owner);
+    return owner && this.buildOf(owner)?.contract.storageLayout;
   }
 
   /** The ABI that a call is meant for: behind a proxy, the implementation's. */
@@ -86,6 +95,16 @@ export class Participants {
       }
     }
     return Object.fromEntries([...names].map(([at, name]) => [checksumAddress(at), name]));
+  }
+
+  #callerOf(frame: Frame): Frame | undefined {
+    if (!this.#callers) {
+      this.#callers = new Map();
+      for (const [action, caller] of actionsOf(this.#trace)) {
+        if (action.type === "call") this.#callers.set(this.#trace.frames[action.frame], caller);
+      }
+    }
+    return this.#callers.get(frame);
   }
 
   #forwardedBy(frame: Frame): Frame | undefined {

@@ -1,7 +1,7 @@
 import type { Abi, AbiFunction } from "viem";
 import { decodeValues } from "../decode/decode.js";
 import type { DecodedLog } from "../decode/events.js";
-import { cut, formatBytes, formatCall } from "../decode/format.js";
+import { cut, formatBytes, formatCall, unreadNote } from "../decode/format.js";
 import { decodeResult } from "../decode/functions.js";
 import { byteLength } from "../decode/hex.js";
 import type { DecodedCall, Knowledge } from "../decode/knowledge.js";
@@ -87,6 +87,14 @@ export class Reader {
 
   #call(frame: Frame): { function: AbiFunction; text: string } | undefined {
     if (isCreation(frame) || frame.cut) return undefined;
+    const own = this.#participants.buildOf(frame)?.contract.libraryFunctions;
+    const item = own?.[frame.input.slice(0, 10) as Hex];
+    const decoded = item && decodeValues(item.inputs, `0x${frame.input.slice(10)}`);
+    if (decoded)
+      return {
+        function: item,
+        text: formatCall(item, decoded.values) + unreadNote(decoded.unread),
+      };
     const called = frame.depth === 0 ? this.#called : undefined;
     const abi = this.#participants.abiOf(frame);
     if (!called) return this.#decode(frame.input, abi);

@@ -27,7 +27,7 @@ export function variablesIn(
   frame: Frame,
   { trace, participants }: Scene,
 ): Location[] {
-  return nameUsedSlot(participants.buildOf(frame)?.contract.storageLayout, slot, trace.preimages);
+  return nameUsedSlot(participants.layoutOf(frame), slot, trace.preimages);
 }
 
 /** One entry for each variable of the slot that changed; the raw words for what has no name. */

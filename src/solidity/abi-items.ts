@@ -1,4 +1,4 @@
-import type { Abi, AbiParameter } from "viem";
+import type { Abi, AbiFunction, AbiParameter } from "viem";
 import { type AstNode, type Declarations, typeStringOf } from "./ast.js";
 
 export type AbiItem = Abi[number];
@@ -14,6 +14,23 @@ export function abiItemOf(definition: AstNode, declarations: Declarations): AbiI
     name,
     anonymous: definition.anonymous ?? false,
     inputs: inputs.map((input, i) => ({ ...input, indexed: parameters[i]?.indexed ?? false })),
+  };
+}
+
+/** A library's function as calls to it are encoded: a pointer to storage is passed as its slot. */
+export function libraryFunctionOf(definition: AstNode, declarations: Declarations): AbiFunction {
+  const encoded = (list: AstNode["parameters"]): AbiParameter[] =>
+    (list?.parameters ?? []).map((variable) =>
+      variable.storageLocation === "storage"
+        ? { name: variable.name ?? "", type: "uint256" }
+        : abiParameterOf(variable, declarations),
+    );
+  return {
+    type: "function",
+    name: definition.name ?? "",
+    inputs: encoded(definition.parameters),
+    outputs: encoded(definition.returnParameters),
+    stateMutability: "nonpayable",
   };
 }
 

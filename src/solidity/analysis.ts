@@ -1,5 +1,5 @@
 import type { Abi } from "viem";
-import { abiItemOf } from "./abi-items.js";
+import { abiItemOf, libraryFunctionOf } from "./abi-items.js";
 import { type AstNode, Declarations, typeStringOf } from "./ast.js";
 import {
   type Compiler,
@@ -11,7 +11,7 @@ import {
 import type { SolcContract, SolcOutput } from "./compiler/standard-json.js";
 import { Namespaces } from "./namespaces.js";
 import { TypeTable } from "./type-table.js";
-import type { Declaration, StorageLayout, StorageType } from "./types.js";
+import type { Contract, Declaration, StorageLayout, StorageType } from "./types.js";
 
 export const ANALYSIS_OUTPUTS = {
   "*": { "": ["ast"], "*": ["abi", "storageLayout", "evm.methodIdentifiers"] },
@@ -20,6 +20,7 @@ export const ANALYSIS_OUTPUTS = {
 /** What solc knows of a contract before it generates code. */
 export type AnalysedContract = Declaration & {
   abi: Abi;
+  libraryFunctions?: Contract["libraryFunctions"];
   storageLayout?: StorageLayout | undefined;
   /** The ids of the contracts whose code it holds, in order to create them. */
   creates: string[];
@@ -54,6 +55,7 @@ export function summarise(output: SolcOutput): Analysis {
     const creates = lineage
       .flatMap((base) => (base.contractDependencies ?? []).map((id) => declarations.get(id)))
       .flatMap((other) => (other ? declarations.contractId(other) : []));
+    const linked = node.contractKind === "library" ? (node.nodes ?? []).filter(isCallable) : [];
     return {
       id: declarations.contractId(node),
       name,
@@ -62,12 +64,28 @@ export function summarise(output: SolcOutput): Analysis {
       abi: compiled.abi ?? [],
       storageLayout: namespaces.addTo(describeLayout(compiled.storageLayout, declarations), node),
       creates,
-      isLinked: node.contractKind === "library" && (node.nodes ?? []).some(isCallable),
+      isLinked: linked.length > 0,
+      ...(linked.length > 0 && { libraryFunctions: bySelector(linked, compiled, declarations) }),
     };
   });
   const free = declarations.atFileLevel("ErrorDefinition", "EventDefinition");
   const freeItems = free.map((node) => abiItemOf(node, declarations));
   return { contracts, freeItems, immutables: immutablesIn(declarations) };
+}
+
+function bySelector(
+  functions: AstNode[],
+  { evm }: SolcContract,
+  declarations: Declarations,
+): Contract["libraryFunctions"] {
+  const signatures = Object.entries(evm?.methodIdentifiers ?? {});
+  const entries = functions.flatMap((node) => {
+    // Before 0.6 the AST has no selectors, and only a name without overloads tells.
+    const [only, rival] = signatures.filter(([signature]) => signature.startsWith(`${node.name}(`));
+    const selector = node.functionSelector ?? (rival ? undefined : only?.[1]);
+    return selector ? [[`0x${selector}`, libraryFunctionOf(node, declarations)]] : [];
+  });
+  return Object.fromEntries(entries);
 }
 
 function immutablesIn(declarations: Declarations): Analysis["immutables"] {

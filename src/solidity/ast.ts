@@ -18,6 +18,9 @@ export type AstNode = {
   // Declarations
   visibility?: string;
   parameters?: AstNode & { parameters: AstNode[] };
+  returnParameters?: AstNode & { parameters: AstNode[] };
+  functionSelector?: string;
+  storageLocation?: string;
   members?: AstNode[];
   anonymous?: boolean;
   indexed?: boolean;

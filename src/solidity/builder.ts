@@ -128,12 +128,13 @@ export class Builder {
     if (needs.storageLayout) this.#noteMissingLayouts(analysis, job.version);
     const evmVersion = evmVersionFor(job.version, job.settings.evmVersion);
     const contracts = analysis.contracts.map(
-      ({ id, name, path, kind, abi, storageLayout }): Contract => ({
+      ({ id, name, path, kind, abi, libraryFunctions, storageLayout }): Contract => ({
         id,
         name,
         path,
         kind,
         abi,
+        ...(libraryFunctions && { libraryFunctions }),
         storageLayout,
         ...(code[id] ?? { creation: NO_CODE, runtime: NO_CODE }),
         compiler: { version: job.version, evmVersion },
@@ -156,8 +157,11 @@ export class Builder {
     const { contracts, lacksCode } = found;
     const lacksLayouts = needs.storageLayout && contracts.some((one) => !one.storageLayout);
     const lacksItems = closure.sources.some(({ text }) => text.hasFreeDeclarations);
+    const lacksFunctions = contracts.some(
+      ({ id, kind }) => kind === "library" && targets.includes(id),
+    );
     const analysis =
-      lacksLayouts || lacksItems || lacksCode
+      lacksLayouts || lacksItems || lacksCode || lacksFunctions
         ? await this.#analyseIfPossible(entry, closure, needs)
         : undefined;
     const byId = new Map(contracts.map((contract) => [contract.id, contract]));
@@ -166,10 +170,11 @@ export class Builder {
       ({ id, creates }) => targets.includes(id) && creates.some((other) => !byId.has(other)),
     );
     if (isShort && (needs.bytecode || needs.sourceMaps)) return undefined;
-    for (const { id, name, path, kind, abi, storageLayout } of analysis?.contracts ?? []) {
+    for (const analysed of analysis?.contracts ?? []) {
+      const { id, name, path, kind, abi, libraryFunctions, storageLayout } = analysed;
       const { compiler, origin } = contracts[0] as Contract;
       const bare = { id, name, path, abi, compiler, origin, creation: NO_CODE, runtime: NO_CODE };
-      byId.set(id, { ...bare, ...byId.get(id), kind, storageLayout });
+      byId.set(id, { ...bare, ...byId.get(id), kind, libraryFunctions, storageLayout });
     }
     this.work.notes.push(
       "Used the project's build artifacts as found: their source hashes match, but cupel did not compile them.",

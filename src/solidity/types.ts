@@ -1,4 +1,4 @@
-import type { Abi } from "viem";
+import type { Abi, AbiFunction } from "viem";
 import type { Hex } from "../evm/types.js";
 
 export type ByteRange = { start: number; length: number };
@@ -48,6 +48,8 @@ export type Contract = {
   path: string;
   kind: "contract" | "abstract" | "interface" | "library";
   abi: Abi;
+  /** A library's, by selector. Its ABI lacks some, and gives other selectors for the rest. */
+  libraryFunctions?: Record<Hex, AbiFunction> | undefined;
   creation: Bytecode;
   runtime: Bytecode;
   /** Absent when the compiler is too old to give one, or it was not asked for. */

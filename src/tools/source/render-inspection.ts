@@ -1,3 +1,4 @@
+import { toSlot } from "../../decode/hex.js";
 import { joinSections, titled } from "../../report/sections.js";
 import { type Inspection, rankOf, type Variable } from "./inspection.js";
 
@@ -45,5 +46,6 @@ function renderFunction(one: Inspection["functions"][number]): string[] {
 
 function renderVariable({ name, type, slot, offset, bytes }: Variable): string {
   const packing = BigInt(bytes) < 32n ? `, bytes ${offset} to ${offset + Number(bytes) - 1}` : "";
-  return `slot ${slot}${packing}: ${type} ${name}`;
+  const place = BigInt(slot) >> 64n > 0n ? toSlot(BigInt(slot)) : slot;
+  return `slot ${place}${packing}: ${type} ${name}`;
 }
