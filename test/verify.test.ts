@@ -278,6 +278,16 @@ describe("verify_deployment", () => {
     expect((await server.call("verify_deployment", { ...claim, immutables })).verified).toBe(true);
   });
 
+  test("an upgrade's check names an immutable that changes, or that it cannot tell", async () => {
+    const [old, next] = [await chain.deploy("Bossed", 5n), await chain.deploy("Bossed", 6n)];
+    const { notes } = await server.call("check_upgrade", { old, new: next });
+    expect(notes.filter((note) => note.includes("immutable"))).toEqual([
+      "The immutable cap changes from 5 to 6.",
+    ]);
+    const { unchecked } = await server.call("check_upgrade", { old, new: "Bossed" });
+    expect(unchecked.join()).toContain("keep their values: boss, self, cap");
+  });
+
   const swap = (code: string) =>
     code.replace(/(?<=7f0{60})(aaaa|bbbb)/g, (found) => (found === "aaaa" ? "bbbb" : "aaaa"));
 

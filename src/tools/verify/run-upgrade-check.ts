@@ -3,6 +3,7 @@ import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import { compareLayouts } from "../../verify/upgrade/compare-layouts.js";
 import type { Hazard } from "../../verify/upgrade/hazard.js";
+import { checkImmutables } from "../../verify/upgrade/immutables.js";
 import { checkNamespaceSlots } from "../../verify/upgrade/namespace-slots.js";
 import { sourceDiff } from "../../verify/upgrade/source-diff.js";
 import { checkUpgradePath } from "../../verify/upgrade/upgrade-path.js";
@@ -52,6 +53,7 @@ export async function runUpgradeCheck(
       "Whether a UUPS proxy can still be upgraded: give both by name or address.",
     );
   }
+  checkImmutables(before, after, result);
   await checkInitializers(audit, [before, after], result, task);
   const diff =
     hasAddress && before.build && after.build ? sourceDiff(before.build, after.build) : undefined;

@@ -5,7 +5,7 @@ import { targetInCode } from "../../chain/proxy.js";
 import { checksumAddress } from "../../decode/hex.js";
 import { parseAddress } from "../../decode/values.js";
 import { CupelError } from "../../errors.js";
-import type { Address } from "../../evm/types.js";
+import type { Address, Hex } from "../../evm/types.js";
 import type { Build, StorageLayout } from "../../solidity/types.js";
 import { readText } from "../../store/text-file.js";
 import type { Task } from "../../task.js";
@@ -29,7 +29,7 @@ export type Version = {
   /** Whether the source is an explorer's, so that the project's file of that name is another. */
   isExplored?: boolean;
   /** `address` is the implementation's, if a proxy was given. */
-  deployed?: { node: Node; address: Address; proxy: LiveProxy | undefined };
+  deployed?: { node: Node; address: Address; code: Hex; proxy: LiveProxy | undefined };
   notes: string[];
 };
 
@@ -73,7 +73,7 @@ export async function deployedVersion(
     layout: layoutOf(build),
     build,
     isExplored: !own,
-    deployed: { node, address: layer.address, proxy },
+    deployed: { node, ...layer, proxy },
     notes,
   };
 }
