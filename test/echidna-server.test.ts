@@ -75,7 +75,9 @@ describe("cupel fuzz --server", () => {
   afterAll(async () => {
     server.child.kill("SIGINT");
     expect((await server.exited)[0]).toBe(0);
-    expect(server.output.stdout).toContain("echidna_not_robbed: passed");
+    expect(server.output.stdout).toContain(
+      "echidna_not_robbed: passed, until the campaign was cut",
+    );
   });
 
   test("knows its tests from the first status on, and goes past Echidna's default limit", async () => {

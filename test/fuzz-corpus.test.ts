@@ -45,6 +45,30 @@ test("two campaigns share a corpus, whose reproducer is replayed, and outlives a
   expect(listed(join(folder, "corpus"))).toEqual(expect.arrayContaining(before));
 });
 
+test("a reproducer that cannot be replayed as it was found is warned of", async () => {
+  const folder = scratch({
+    "Door.sol": `contract Door { bool busy; bool broken;
+      function knock() external { busy = true; (bool ok,) = msg.sender.call(""); busy = !ok && ok; }
+      function slip() external { if (busy) broken = true; }
+      function idle() external {}
+      function echidna_whole() external view returns (bool) { return !broken; }
+    }`,
+  });
+  const run = async (settings: string, limit = 1) => {
+    write(folder, { "e.yaml": `corpusDir: corpus\ntestLimit: ${limit}\n${settings}` });
+    const { code, report } = await fuzzIn(folder, ["Door.sol", "--config", "e.yaml"]);
+    return [code, report.warnings.filter((line: string) => line.includes("reproducer")).join()];
+  };
+  const actors = "callbackActors: true\n";
+  expect(await run(actors, 5000)).toEqual([1, ""]);
+  expect(await run(actors)).toEqual([1, ""]);
+  expect(await run("")).toEqual([0, expect.stringMatching(/^1 saved .* Set callbackActors/)]);
+  for (const name of ["knock", "slip"]) {
+    const filtered = await run(`${actors}filterFunctions: [${name}]`);
+    expect(filtered).toEqual([0, expect.stringContaining("a call is left out")]);
+  }
+});
+
 const LOCK = `pragma solidity ^0.8.20;
 contract Lock {
   struct Key { int16 turn; bytes2[2] teeth; }

@@ -16,7 +16,8 @@ export function parseTopic(input: unknown, label: string): Hex {
   if (digits.length === 64) return parseBytes(input, label);
   if (digits.length === 40) return wordToHex(BigInt(parseAddress(input, label)));
   // Padding a hash that lost a digit would quietly match nothing.
-  const forms = "Give all 64, an address's 40, or an integer in decimal.";
+  const forms =
+    "Give all 64, an address's 40, or an integer in decimal. A bytes4 and its like have zeros on the right.";
   throw refuse(label, input, `has ${count(digits.length, "digit")}. ${forms}`);
 }
 

@@ -45,13 +45,14 @@ export class Fuzzer {
   run(): void {
     const { oracles, actions, warnings } = this.#testbed;
     const { runner } = this.#search;
+    const doubts = this.#fitter.doubtsAbout(this.#assignment.saved);
     const saved = this.#assignment.saved.splice(0).map((steps) => this.#fitter.fit(steps));
     this.#line.send({
       type: "ready",
       tests: oracles.tests,
       actions: actions.map(nameOf),
       cast: castOf(this.#testbed),
-      warnings,
+      warnings: [...warnings, ...doubts],
       unfit: saved.flatMap((entry) => ("unfit" in entry ? [entry.unfit] : [])),
     });
     try {

@@ -71,21 +71,23 @@ function block(title: string, lines: string[]): string[] {
   return indented(titled(title, lines));
 }
 
-function verdictOf(test: TestReport): string {
+function verdictOf(test: TestReport, endedBy: CampaignReport["endedBy"]): string {
   if (test.status === "error") return `error. ${test.error}`;
   if (test.type === "optimization")
     return test.value === undefined ? "no value yet" : `max value ${test.value}`;
   if (test.status === "solved") return `FAILED, ${test.explanation}`;
+  if (test.status === "passed" && (endedBy === "stop" || endedBy === "stopOnFail"))
+    return "passed, until the campaign was cut short";
   return { passed: "passed", fuzzing: "holds so far", shrinking: "FAILED, shrinking" }[test.status];
 }
 
 export function testLines(
   test: TestReport,
-  { contract: main, functions }: Pick<CampaignReport, "contract" | "functions">,
+  { contract: main, functions, endedBy }: CampaignReport,
   { allEvents = false }: CampaignTextOptions,
 ): string[] {
   const subject = test.type === "assertion" ? test.signature : test.name;
-  const heading = `${test.contract === main ? "" : `${test.contract}.`}${subject}: ${verdictOf(test)}`;
+  const heading = `${test.contract === main ? "" : `${test.contract}.`}${subject}: ${verdictOf(test, endedBy)}`;
   const { transactions, events, stack = [], callTrace = [] } = test;
   // A sequence that is being shrunk is long, and about to be replaced.
   if (!transactions || test.status === "shrinking") return [heading];

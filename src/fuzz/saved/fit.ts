@@ -3,6 +3,7 @@ import { selectorOf } from "../../decode/functions.js";
 import { INTS } from "../../evm/driver.js";
 import { TAPE_LENGTH } from "../../evm/layout.js";
 import type { Address, Hex } from "../../evm/types.js";
+import { count } from "../../wording.js";
 import { type Call, waiting } from "../calls/call.js";
 import type { ActionName } from "../messages.js";
 import { actionFor, fromStep, nameOf } from "../testbed/steps.js";
@@ -52,9 +53,40 @@ export class Fitter {
     return { calls, isWhole: isFull || steps.at(-1)?.endsFinding === true };
   }
 
+  /** Warns of the reproducers that are not replayed as they were found, so that none passes unseen. */
+  doubtsAbout(entries: SavedStep[][]): string[] {
+    const causes = entries.flatMap((steps) =>
+      steps.at(-1)?.endsFinding ? (this.#changeTo(steps) ?? []) : [],
+    );
+    return [...new Set(causes)].map((cause) => {
+      const some = count(causes.filter((one) => one === cause).length, "saved reproducer");
+      return `${some} cannot run as found, so a pass does not show a fix: ${cause}.`;
+    });
+  }
+
+  #changeTo(steps: SavedStep[]): string | undefined {
+    const { senders, target } = this.#testbed;
+    const calls = steps.flatMap(({ call }) => call ?? []);
+    const fitted = this.fit(steps);
+    if ("unfit" in fitted) return "a call no longer fits the contracts";
+    if (calls.some(({ reentry }) => reentry) && !target.config.callbackActors)
+      return "a callback is left out. Set callbackActors";
+    const isLost = ({ call }: SavedStep, at: number): boolean =>
+      call?.reentry !== undefined && fitted.calls[at]?.reentry === undefined;
+    if (calls.some((call) => this.#isIdle(call)) || steps.some(isLost))
+      return "a call is left out. Use the test mode and the filters that found it";
+    if (calls.some(({ from }) => !senders.includes(from)))
+      return "a sender is replaced. Add it to sender";
+    return undefined;
+  }
+
+  #isIdle({ to, data }: { to: Address; data: Hex }): boolean {
+    return this.#idle.has(to + data.slice(0, 10));
+  }
+
   #call(step: SavedStep, senders: Map<Address, Address>): Call | undefined {
     const { seconds, blocks, call, signature } = step;
-    if (!call || this.#idle.has(call.to + call.data.slice(0, 10))) return waiting(seconds, blocks);
+    if (!call || this.#isIdle(call)) return waiting(seconds, blocks);
     const { to, value, reentry } = call;
     const data = this.#calldata(to, call.data, signature);
     const callback = reentry && this.#testbed.target.config.callbackActors && { reentry };
