@@ -74,7 +74,7 @@ async function round(call, to, number) {
     await call("search_source", { query: `${value}` });
     await call("execute_sequence", { transactions: `deposit() with ${value} wei; claim()` });
     await call("send_tx", { to, function: `missing${value}` }, { fails: true });
-    await call(`tool_${value}`, {}, { fails: true });
+    await call("read_account", { [`unknown${value}`]: 1 }, { fails: true });
   }
   const { simulationId } = await call("trace_transaction", { txHash });
   await call("get_simulation", { simulationId });
