@@ -205,6 +205,11 @@ describe("a simulation", () => {
     });
   });
 
+  test("the stack of an empty call names no function that the contract lacks", async () => {
+    const { stack } = await run({ value: 1 });
+    expect(stack).toMatchObject([{ contract: "Bank", function: "(empty call)" }]);
+  });
+
   test("explains an answer of one word where two were due, and a selector that is only called", async () => {
     const to = await deploy("Twins");
     const explain = async (name) => (await run({ to, function: name })).explanation;

@@ -17,6 +17,8 @@ import {
 const PACKED = { keeper: B, tick: -2, tag: "0xbeef", live: true };
 const MINTER = keccak256(toBytes("MINTER"));
 
+const partial = (words) => ({ status: "partial", reason: expect.stringContaining(words) });
+
 let chain: VerifyChain;
 let server: Connection;
 let packed: string;
@@ -569,7 +571,6 @@ describe("an upgradeable token behind a proxy", () => {
     const unsourced = await scaffold();
     expect(honest).toMatch(/It matches \S+:UpgradeableBeacon\./);
     expect(unsourced).toContain("// The project has no source for it.");
-    const partial = (words) => ({ status: "partial", reason: expect.stringContaining(words) });
     expect(await verdictsOn(honest, unsourced, without("implementation", unsourced))).toMatchObject(
       [
         { status: "mismatch", mismatches: [{ variable: `runtime code at ${beacon}` }] },
@@ -584,6 +585,24 @@ describe("an upgradeable token behind a proxy", () => {
     await rpc(chain.url, "evm_mine");
     const claim = { address, contract: "Token", storage: await storageOf(address) };
     expect(await server.call("verify_deployment", claim)).toMatchObject(partial(beacon));
+  });
+
+  test("a diamond is not verified without the code of its facets and of its loupe", async () => {
+    const facets = [await chain.deploy("Loupe"), await chain.deploy("Jumper")];
+    const address = await chain.deploy("Jewel", ...facets);
+    const claim = { address, contract: "Jewel", storage: await storageOf(address) };
+    const verdict = await server.call("verify_deployment", claim);
+    for (const facet of facets) expect(verdict).toMatchObject(partial(facet));
+
+    await server.call("scaffold_verification", { address, output: "diamond.ts" });
+    const file = { file: "diamond.ts", blockNumber: "latest" };
+    expect((await server.call("verify_deployment", file)).verified).toBe(true);
+    const stranger = await transact(chain.url, { data: "0x6001600c60003960016000f300" });
+    const other = await chain.deploy("Jewel", facets[0], stranger.contractAddress);
+    await server.call("scaffold_verification", { address: other, output: "flawed.ts" });
+    expect(await server.call("verify_deployment", { file: "flawed.ts" })).toMatchObject(
+      partial(getAddress(stranger.contractAddress)),
+    );
   });
 
   test("a proxy behind a proxy is followed on the outer one's storage", async () => {

@@ -6,7 +6,7 @@ import { canDelegate } from "./proxy.js";
 import { refusalOf } from "./rpc.js";
 
 /** `facets()`, of the loupe that EIP-2535 requires */
-const FACETS_CALL = "0x7a0ed627";
+export const FACETS_CALL = "0x7a0ed627";
 const FACETS = [{ type: "tuple[]", components: [{ type: "address" }, { type: "bytes4[]" }] }];
 
 export type Facet = { address: Address; selectors: Hex[] };
@@ -15,11 +15,14 @@ export type Facet = { address: Address; selectors: Hex[] };
 export async function facetsOf(node: Node, to: Address, code: Hex, task?: Task): Promise<Facet[]> {
   if (!canDelegate(code)) return [];
   try {
-    const reply = await node.bytes("eth_call", [{ to, data: FACETS_CALL }, "latest"], task);
-    const facets = (decodeValues(FACETS, reply)?.values[0] ?? []) as [Address, Hex[]][];
-    return facets.map(([address, selectors]) => ({ address, selectors }));
+    return facetsIn(await node.bytes("eth_call", [{ to, data: FACETS_CALL }, "latest"], task));
   } catch (error) {
     if (refusalOf(error)) return [];
     throw error;
   }
+}
+
+export function facetsIn(reply: Hex): Facet[] {
+  const facets = (decodeValues(FACETS, reply)?.values[0] ?? []) as [Address, Hex[]][];
+  return facets.map(([address, selectors]) => ({ address, selectors }));
 }

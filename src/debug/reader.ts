@@ -39,7 +39,11 @@ export class Reader {
 
   functionName(frame: Frame): string {
     if (isCreation(frame)) return "constructor";
-    if (frame.input === "0x") return "receive";
+    if (frame.input === "0x") {
+      const abi = this.#participants.buildOf(frame)?.contract.abi ?? [];
+      const takers = ["receive", "fallback"];
+      return takers.find((taker) => abi.some(({ type }) => type === taker)) ?? "(empty call)";
+    }
     return inert(this.functionOf(frame)?.name ?? frame.input.slice(0, 10), 120);
   }
 

@@ -34,7 +34,7 @@ export class Replay {
   }
 
   /** The frames of a call on the block's proved code and storage, in which the node has no say. */
-  async call(from: Address, to: Address, input: Hex): Promise<Frame[]> {
+  async call(from: Address, to: Address, input: Hex, gasLimit = CALL_GAS): Promise<Frame[]> {
     const { environment } = await this.#pinned();
     let fault: unknown;
     const answer = async (question: Question): Promise<Answer> => {
@@ -55,7 +55,7 @@ export class Replay {
         throw error;
       });
     const world = { environment, overrides: new Map(), answerer };
-    const call = { from, to, data: hexToBytes(input), value: 0n, gasLimit: CALL_GAS };
+    const call = { from, to, data: hexToBytes(input), value: 0n, gasLimit };
     const trace = await (await this.#engines())
       .inSandbox(world, this.#block.task, (sandbox) => sandbox.run({ ...call, simulated: true }))
       .catch((error) => Promise.reject(fault ?? error));

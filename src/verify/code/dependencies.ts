@@ -1,6 +1,8 @@
+import { FACETS_CALL, facetsIn } from "../../chain/diamond.js";
 import { canDelegate } from "../../chain/proxy.js";
 import { checksumAddress } from "../../decode/hex.js";
 import type { Address, Hex } from "../../evm/types.js";
+import { STRANGER } from "../replay.js";
 import { valuesAt } from "./compare-bytes.js";
 import type { Hole } from "./holes.js";
 import { withoutTrailer } from "./metadata.js";
@@ -12,6 +14,9 @@ import {
   probe,
   type Site,
 } from "./proxy.js";
+
+/** Some diamonds' loupes take millions. */
+const LOUPE_GAS = 30_000_000n;
 
 /** Code outside a contract's layers that decides what it does. A check without it is not whole. */
 export type Dependency = { address: Address } & (
@@ -30,17 +35,28 @@ export async function dependenciesOf(site: Site, layers: Layers): Promise<Depend
   if (onward) found.push({ address: onward.implementation, role: "delegate" });
 
   // A slot can be a decoy, a beacon can be a proxy, and a proxy can have a slot of its own.
-  const mayHideMore = !hops.every(isPlainForwarder) || canDelegate(withoutTrailer(target.code));
+  const mayDelegate = canDelegate(withoutTrailer(target.code));
+  const mayHideMore = mayDelegate || !hops.every(isPlainForwarder);
   const frames = mayHideMore ? await probe(site) : [];
   const last = frames.findLastIndex((frame) => isBorrowed(site, frame));
   const known = [target, ...hops.map(({ proxy }) => proxy)];
-  for (const frame of frames.slice(0, last + 1)) {
-    const address = frame.codeAddress;
+  const seen = frames.slice(0, last + 1).map((frame): Dependency => {
+    return { address: frame.codeAddress, role: isBorrowed(site, frame) ? "delegate" : "adviser" };
+  });
+  for (const dependency of [...seen, ...(mayDelegate ? await facetsOf(site) : [])]) {
+    const { address } = dependency;
     if ([...known, ...found].some((one) => one.address === address)) continue;
-    if ((await site.block.account(address)).code === "0x") continue;
-    found.push({ address, role: isBorrowed(site, frame) ? "delegate" : "adviser" });
+    if ((await site.block.account(address)).code !== "0x") found.push(dependency);
   }
   return found;
+}
+
+/** What a diamond's loupe lists, and the loupe itself: the list is only as good as that code. */
+async function facetsOf(site: Site): Promise<Dependency[]> {
+  const frames = await site.replay.call(STRANGER, site.account.address, FACETS_CALL, LOUPE_GAS);
+  const loupe = frames.filter((frame) => isBorrowed(site, frame)).map((it) => it.codeAddress);
+  const listed = frames[0]?.lasts ? facetsIn(frames[0].output).map((it) => it.address) : [];
+  return [...loupe, ...listed].map((address) => ({ address, role: "delegate" }));
 }
 
 export function librariesIn(holes: Hole[], code: Hex): Dependency[] {
