@@ -11,7 +11,7 @@ export type Interceptor<Saved = unknown> = {
   enter(frame: number): boolean;
   /** Sets the return data and gives the status. The value has moved by now. */
   call(frame: number): Flow;
-  /** Gives the status that the parent sees. If that is another, the frame's changes are undone. */
+  /** Gives the status that the parent sees. Only at depth 0 does that undo the frame's changes. */
   exit(frame: number, status: Flow): Flow;
   /** Any status but success ends the frame that logged. */
   log(log: number): Flow;

@@ -86,7 +86,9 @@ function exitIntercepted(frame: Frame, ending: Flow): Flow {
   }
   const status = exit(frame, ending);
   const told = interceptExit(at, status);
-  if (told !== status) {
+  // As under forge, an inner call that is only said to have failed keeps what it did. Undoing it
+  // would pass a test that ignores the call's result and then asserts that nothing changed.
+  if (told !== status && frame.depth === 0) {
     undo(frame.journalMark);
     store<i32>(LOGS_END, frame.logsMark);
     frame.refund = 0;

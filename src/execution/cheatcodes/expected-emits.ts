@@ -21,6 +21,7 @@ function expecting(anonymous: boolean): Cheatcode {
       count: args.find((argument) => typeof argument === "bigint") ?? 1n,
       template: undefined,
       seen: 0n,
+      source: undefined,
       miss: undefined,
     };
     vm.change().expectedEmits = [...vm.state.expectedEmits, expected];
@@ -35,7 +36,7 @@ function matches({ template, checks, emitter }: ExpectedEmit, log: Log): boolean
 }
 
 function isUnmet(expected: ExpectedEmit): boolean {
-  return expected.seen < expected.count;
+  return expected.seen < expected.count || expected.source === "several";
 }
 
 function describe(vm: Vm, log: Log | undefined): string {
@@ -61,7 +62,10 @@ export function noteLog(vm: Vm, log: Log): Reversion | undefined {
 
   const next = expectedEmits.find(isUnmet);
   if (!next) return undefined;
-  if (matches(next, log)) return update(next, { seen: next.seen + 1n });
+  if (matches(next, log)) {
+    const source = (next.source ?? log.address) === log.address ? log.address : "several";
+    return update(next, { seen: next.seen + 1n, source });
+  }
   const isNearer = !next.miss || log.topics[0] === next.template?.topics[0];
   return isNearer ? update(next, { miss: log }) : undefined;
 }
@@ -79,13 +83,12 @@ export function checkEmits(vm: Vm, frame: number): Reversion | undefined {
     vm.change().expectedEmits = NONE;
     return undefined;
   }
-  const { template, emitter, miss, seen } = unmet;
+  const { template, emitter, miss, seen, source } = unmet;
   const from = (address: Address): string => (emitter ? ` from ${checksumAddress(address)}` : "");
   const wanted = `expected ${describe(vm, template)}${emitter ? from(emitter) : ""}`;
-  if (seen > 0n)
-    return failure(
-      `${wanted} ${count(unmet.count, "time")}, but it was emitted ${count(seen, "time")}`,
-    );
+  const often = `${wanted} ${count(unmet.count, "time")}`;
+  if (source === "several") return failure(`${often} from one contract, but several emitted it`);
+  if (seen > 0n) return failure(`${often}, but it was emitted ${count(seen, "time")}`);
   if (miss) return failure(`${wanted}, but got ${describe(vm, miss)}${from(miss.address)}`);
   return failure(`${wanted}, but it was not emitted`);
 }

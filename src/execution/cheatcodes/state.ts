@@ -54,6 +54,8 @@ export type ExpectedEmit = {
   /** The next log after the cheatcode. */
   template: Log | undefined;
   seen: bigint;
+  /** Whose logs matched. forge does not add up those of different contracts. */
+  source: Address | "several" | undefined;
   /** The log that came nearest. */
   miss: Log | undefined;
 };
