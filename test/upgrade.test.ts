@@ -57,6 +57,15 @@ test.each(["Slot", "Uups"])("%s keeps what its next upgrade and its values need"
   expect(result.unchecked).toHaveLength(1);
 });
 
+test.each([
+  ["Overridden", "only the old one"],
+  ["Restored", "only the new one"],
+  ["Elsewhere", "neither version"],
+])("%s, whose slot a function overrides, is safe only on a condition", async (name, which) => {
+  const { conditions } = await check(name);
+  expect(conditions).toEqual([expect.stringContaining(`${which} has it in its code`)]);
+});
+
 test("a namespace whose slot is in neither version is said to be unchecked", async () => {
   expect((await check("Space")).unchecked.join()).toContain("Where S really is");
 });

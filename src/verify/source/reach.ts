@@ -1,8 +1,10 @@
 import { tokens } from "../../solidity/scan.js";
 import type { Build } from "../../solidity/types.js";
 
-/** A statement at the top of a source file, as its tokens. */
-type Declaration = { name: string; path: string; isContract: boolean; words: string[] };
+/** A statement at the top of a source file. `start` and `end` take in the comments before it. */
+type Statement = { words: string[]; start: number; end: number };
+
+export type Declaration = Statement & { name: string; path: string; isContract: boolean };
 
 const NAMING = ["contract", "interface", "library", "struct", "function", "constant"];
 
@@ -10,7 +12,16 @@ const NAMING = ["contract", "interface", "library", "struct", "function", "const
  * The tokens of each declaration that a contract's code can be made of: its own, its bases', and the
  * libraries and file-level declarations that these name. Names are matched without regard to scope.
  */
-export function declarationsReached({ contract, sources = {} }: Build): string[][] {
+export function declarationsReached(build: Build): string[][] {
+  return follow(build, "bases").map(({ words }) => words);
+}
+
+/** The same, with every contract that is named anywhere: it may be one that is created. */
+export function declarationsNamed(build: Build): Declaration[] {
+  return follow(build, "all");
+}
+
+function follow({ contract, sources = {} }: Build, contracts: "bases" | "all"): Declaration[] {
   const all = Object.values(sources).flatMap(({ path, content }) => declarationsIn(path, content));
   const byName = new Map<string, Declaration[]>();
   for (const one of all) byName.set(one.name, [...(byName.get(one.name) ?? []), one]);
@@ -20,40 +31,43 @@ export function declarationsReached({ contract, sources = {} }: Build): string[]
     const body = words.indexOf("{");
     for (const [i, word] of words.entries()) {
       // A contract that is named after the list of bases lends its type, and none of its code.
-      const mayBeBase = body < 0 || i < body;
+      const isCode = contracts === "all" || body < 0 || i < body;
       const isOwnName = word === own && words[i - 1] === "contract";
       const named = isOwnName ? [] : word.split(".").flatMap((name) => byName.get(name) ?? []);
-      for (const next of named) if (mayBeBase || !next.isContract) reached.add(next);
+      for (const next of named) if (isCode || !next.isContract) reached.add(next);
     }
   }
-  return [...reached].map(({ words }) => words);
+  return [...reached];
 }
 
 function declarationsIn(path: string, content: string): Declaration[] {
-  return [...statementsIn(content)].flatMap((words): Declaration[] => {
+  return [...statementsIn(content)].flatMap((statement): Declaration[] => {
+    const { words } = statement;
     if (words[0] === "import") {
       const aliases = words.flatMap((word, i) => (word === "as" ? [i] : []));
       return aliases.map((i) => {
-        return { name: words[i + 1] ?? "", path, isContract: false, words: words.slice(i - 1, i) };
+        const name = words[i + 1] ?? "";
+        return { ...statement, name, path, isContract: false, words: words.slice(i - 1, i) };
       });
     }
     const keyword = words.findIndex((word) => NAMING.includes(word));
     const name = words[keyword + 1];
     if (keyword < 0 || name === undefined) return [];
-    return [{ name, path, isContract: words[keyword] === "contract", words }];
+    return [{ ...statement, name, path, isContract: words[keyword] === "contract" }];
   });
 }
 
-function* statementsIn(content: string): Generator<string[]> {
+function* statementsIn(content: string): Generator<Statement> {
   let words: string[] = [];
-  let depth = 0;
-  for (const { text } of tokens(content)) {
+  let [depth, start] = [0, 0];
+  for (const { text, offset } of tokens(content)) {
     words.push(text);
     if (text === "{") depth++;
     if (text === "}") depth--;
     const isEnd = text === ";" || (text === "}" && words[0] !== "import");
     if (depth > 0 || !isEnd) continue;
-    yield words;
-    words = [];
+    const end = offset + text.length;
+    yield { words, start, end };
+    [words, start] = [[], end];
   }
 }

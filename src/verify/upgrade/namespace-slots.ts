@@ -4,6 +4,9 @@ import { inert } from "../../untrusted.js";
 import { namespacesOf, signsIn } from "../source/namespace-signs.js";
 import type { Assessment } from "./hazard.js";
 
+/** OpenZeppelin's. Its slot is a literal, and is missing from the code only if it is overridden or unused. */
+const LOCK = "InitializableStorage";
+
 /** Whether the namespaces that both versions annotate alike are where both keep their values. */
 export function checkNamespaceSlots(before: Build, after: Build, assessment: Assessment): void {
   if (namespacesOf(before).length === 0) return;
@@ -28,9 +31,11 @@ export function checkNamespaceSlots(before: Build, after: Build, assessment: Ass
       assessment.unchecked.push(
         `Where ${variable} really is: neither version has ${slot}, in its code or constants.`,
       );
-    } else if (old === "code" && next === "source") {
-      assessment.unchecked.push(
-        `Whether the new version still uses ${variable}: ${slot}, is in its source, but no longer in its code.`,
+    } else if (old !== next || (old === "source" && item.label === LOCK)) {
+      const where =
+        old === next ? "neither version" : `only the ${old === "code" ? "old" : "new"} one`;
+      assessment.conditions.push(
+        `Both versions must keep ${variable} in the same place. Their sources name ${slot}, but ${where} has it in its code. Look for an override that gives another slot.`,
       );
     }
   }

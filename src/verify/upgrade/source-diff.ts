@@ -1,49 +1,55 @@
 import { structuredPatch } from "diff";
 import { cut } from "../../decode/format.js";
+import { isDependency } from "../../solidity/paths.js";
 import type { Build } from "../../solidity/types.js";
 import { inert, visible } from "../../untrusted.js";
+import { type Declaration, declarationsNamed } from "../source/reach.js";
 
 const LONGEST_DIFF = 20_000;
 const MAX_EDITS = 5000;
 
 type File = { path: string; content: string };
 
-/** A unified diff of the sources of two builds. Nothing if either has none. */
+/** A unified diff of the sources of two builds, the new one's own file first. Nothing if either has none. */
 export function sourceDiff(before: Build, after: Build): string | undefined {
   if (!before.sources || !after.sources) return undefined;
   const [olds, news] = [filesOf(before), filesOf(after)];
-  const [oldMain, newMain] = [olds.get(before.contract.path), news.get(after.contract.path)];
-  olds.delete(before.contract.path);
-  news.delete(after.contract.path);
-  const isOneFile = oldMain && newMain && oldMain.content === newMain.content;
-  const main = isOneFile
-    ? diffOf(
-        declarationIn(oldMain, before.contract.name),
-        declarationIn(newMain, after.contract.name),
-      )
-    : diffOf(oldMain, newMain);
-  const others = [...new Set([...olds.keys(), ...news.keys()])].map((path) =>
-    diffOf(olds.get(path), news.get(path)),
-  );
-  return cut([main, ...others].filter(Boolean).join("\n"), LONGEST_DIFF);
+  const [oldPath, newPath] = [before.contract.path, after.contract.path];
+  const [oldNamed, newNamed] = [declarationsNamed(before), declarationsNamed(after)];
+  // A version in a file of its own is a copy of the other's, unless it imports that.
+  const isCopy = !news.has(oldPath) && !olds.has(newPath);
+  const paths = new Set([newPath, ...olds.keys(), ...news.keys()]);
+  if (isCopy) paths.delete(oldPath);
+  const diffs = [...paths].map((path) => {
+    const [old, next] = [olds.get(isCopy && path === newPath ? oldPath : path), news.get(path)];
+    if (!old || !next || old.content !== next.content) return diffOf(old, next);
+    return diffOf(
+      partOf(old, oldNamed, newNamed, next.path),
+      partOf(next, newNamed, oldNamed, old.path),
+    );
+  });
+  return cut(diffs.filter(Boolean).join("\n"), LONGEST_DIFF);
 }
 
 function filesOf({ sources = {} }: Build): Map<string, File> {
   return new Map(Object.values(sources).map((file) => [file.path, file]));
 }
 
-/** Of two contracts in one file, the text from each one's name to the next declaration. */
-function declarationIn({ path, content }: File, name: string): File {
-  const parts = content.split(/^(?=(?:abstract +)?(?:contract|library|interface) )/m);
-  const part = parts.find(
-    (text) => /(?:contract|library|interface) +([\w$]+)/.exec(text)?.[1] === name,
-  );
-  return { path: `${path}:${name}`, content: `${(part ?? content).trimEnd()}\n` };
+/** Of a file that both versions have, the declarations that only one of them is made of. */
+function partOf(file: File, named: Declaration[], others: Declaration[], twin: string): File {
+  const shared = new Set(others.filter(({ path }) => path === twin).map(({ start }) => start));
+  const own = named
+    .filter(({ path, start }) => path === file.path && !shared.has(start))
+    .sort((a, b) => a.start - b.start);
+  const texts = own.map(({ start, end }) => `${file.content.slice(start, end).trim()}\n`);
+  const names = own.length > 0 ? `:${own.map(({ name }) => name).join(",")}` : "";
+  return { path: file.path + names, content: [...new Set(texts)].join("") };
 }
 
 function diffOf(before: File | undefined, after: File | undefined): string {
-  if (!before || !after)
-    return `Only in the ${before ? "old" : "new"}: ${inert((before ?? after)?.path ?? "")}`;
+  if (!after) return `Only in the old: ${inert(before?.path ?? "")}`;
+  if (!before && isDependency(after.path)) return `Only in the new: ${inert(after.path)}`;
+  if (!before) return diffOf({ path: "/dev/null", content: "" }, after);
   if (before.content === after.content) return "";
   const options = { context: 3, maxEditLength: MAX_EDITS };
   const patch = structuredPatch("", "", before.content, after.content, "", "", options);
