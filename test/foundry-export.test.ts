@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -6,8 +7,9 @@ import { Campaign } from "../src/fuzz/campaign.js";
 import { loadConfig } from "../src/fuzz/config/load.js";
 import { foundryTest } from "../src/fuzz/export/foundry-test.js";
 import { openProject, type Project } from "../src/solidity/project.js";
+import { CUPEL } from "./client.js";
 import { underForge } from "./forge-run.js";
-import { scratch, write } from "./scratch.js";
+import { open, scratch, write } from "./scratch.js";
 
 const folder = mkdtempSync(join(tmpdir(), "cupel-export-"));
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
@@ -158,3 +160,32 @@ test.runIf(process.env.CUPEL_SLOW_TESTS)(
   },
   900_000,
 );
+
+test.each([
+  ["a remapping", 'remappings = ["dep/=../node_modules/dep/"]', "dep/Dial.sol"],
+  ["a relative import", 'allow_paths = [".."]', "../../node_modules/dep/Dial.sol"],
+])("a dependency above the project, reached by %s, can be imported", async (_, setting, path) => {
+  const top = scratch({
+    ".git/HEAD": "",
+    "node_modules/dep/Dial.sol": `pragma solidity ^0.8.24;
+      contract Dial { bool public on; function turn() public { on = true; } }`,
+    "p/foundry.toml": `[profile.default]\nlibs = ["../node_modules"]\n${setting}`,
+    "p/src/Panel.sol": `pragma solidity ^0.8.24; import "${path}";
+      contract Panel {
+        Dial dial = new Dial();
+        function echidna_off() public view returns (bool) { return !dial.on(); }
+      }`,
+  });
+  const root = join(top, "p");
+  const campaign = await run(await open(root), { contract: "Panel" }, { allContracts: true });
+  const exported = campaign.findings().map(foundryTest);
+  expect(exported[0].source).toContain(`import {Dial} from "${path}";`);
+  write(root, { "test/Panel.t.sol": exported[0].source });
+  const { stdout } = spawnSync(process.execPath, [CUPEL, "test"], { cwd: root, encoding: "utf8" });
+  expect(stdout).toMatch(/FAIL .*echidna_off returned false/);
+  // The solc that forge is given here cannot follow a relative import out of the project.
+  if (!path.startsWith(".")) {
+    rmSync(join(root, "test/Panel.t.sol"));
+    expect(underForge(root, exported)).toEqual({ Panel_echidna_off: "echidna_off returned false" });
+  }
+});

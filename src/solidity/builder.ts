@@ -10,7 +10,7 @@ import { allows, BUNDLED_VERSION, versionFor } from "./compiler/versions.js";
 import { generate } from "./generate.js";
 import type { Source } from "./source-files.js";
 import type { Closure, SourceTree } from "./source-tree.js";
-import type { Build, Contract, Needs } from "./types.js";
+import type { Build, Contract, Needs, SourceFile } from "./types.js";
 
 type Built = { contracts: Contract[]; freeItems: Analysis["freeItems"] };
 
@@ -52,8 +52,13 @@ export class Builder {
     const declarations = distinctItems(
       items.filter((i) => i.type === "error" || i.type === "event"),
     );
-    const files = closure.sources.map(({ name, text }) => ({ path: name, content: text.content }));
-    const sources = needs.sourceMaps ? Object.fromEntries(files.entries()) : undefined;
+    const fileOf = (source: Source): SourceFile => {
+      const importAs = this.tree.importOf(source);
+      return { path: source.name, content: source.text.content, ...(importAs && { importAs }) };
+    };
+    const sources = needs.sourceMaps
+      ? Object.fromEntries(closure.sources.map(fileOf).entries())
+      : undefined;
     const notes = [...new Set([...this.tree.config.notes, ...this.work.notes])];
     return contracts
       .filter(({ id }) => targets.includes(id))

@@ -22,7 +22,7 @@ export function isInPackage(root: string, file: string): boolean {
 
 /** Whether a source's name is one that an installed dependency usually has. */
 export function isDependency(name: string): boolean {
-  return /^(lib|dependencies|node_modules)\/|^@/.test(name);
+  return /^(\.\.\/)*(lib|dependencies)\/|(^|\/)node_modules\/|^@/.test(name);
 }
 
 /** The folder of the innermost package that holds a file. */

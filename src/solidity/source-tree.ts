@@ -14,7 +14,7 @@ import {
   type Unread,
 } from "./paths.js";
 import type { Place } from "./place.js";
-import { importedName, type Remapping, remap } from "./remappings.js";
+import { importedName, isRelativeImport, type Remapping, remap } from "./remappings.js";
 import type { Source, SourceFiles } from "./source-files.js";
 
 const MAX_CLOSURE_FILES = 5000;
@@ -122,6 +122,19 @@ export class SourceTree {
       return this.#read(this.#resolver.nameOf(candidate, file), file);
     }
     return undefined;
+  }
+
+  /** How a file in the `test` folder imports a source outside the root, where its name would not do. */
+  importOf({ name, file }: Source): string | undefined {
+    const { root } = this.place;
+    const { remappings } = this.config;
+    if (!file || isInside(root, file)) return undefined;
+    if (!isRelativeImport(name) && this.#resolver.search(name) === file) return undefined;
+    const remapped = remappings
+      .filter(({ target }) => name.startsWith(target))
+      .map(({ prefix, target }) => prefix + name.slice(target.length))
+      .find((path) => !isRelativeImport(path) && remap(remappings, "test/", path) === name);
+    return remapped ?? `../${portable(root, file)}`;
   }
 
   /** A source's name enters the metadata hash, so it must not depend on how it was asked for. */

@@ -61,6 +61,9 @@ export type Contract = {
   lacksMetadata?: boolean;
 };
 
+/** `importAs` is what a test imports, if that is not the path. */
+export type SourceFile = { path: string; content: string; importAs?: string };
+
 /** A contract with what it takes to deploy it and to explain what it does. */
 export type Build = {
   contract: Contract;
@@ -69,7 +72,7 @@ export type Build = {
   /** Every error and event declared in those sources, in libraries and at file level too. */
   declarations: Abi;
   /** By the file index that source maps use. Present when source maps were asked for. */
-  sources?: Record<number, { path: string; content: string }> | undefined;
+  sources?: Record<number, SourceFile> | undefined;
   /** What the user should know: a compiler downloaded or substituted, artifacts used as found. */
   notes: string[];
 };

@@ -103,11 +103,13 @@ export class Scope {
   }
 
   imports(): string[] {
+    const files = this.#importable.flatMap(({ sources = {} }) => Object.values(sources));
+    const spellings = new Map(files.map(({ path, importAs }) => [path, importAs]));
     return [...this.#imports].map(([path, names]) => {
       const list = [...names].map(([name, local]) =>
         name === local ? name : `${name} as ${local}`,
       );
-      return `import {${list.join(", ")}} from ${stringLiteral(path)};`;
+      return `import {${list.join(", ")}} from ${stringLiteral(spellings.get(path) ?? path)};`;
     });
   }
 
@@ -118,7 +120,8 @@ export class Scope {
     for (const { path, offset } of scan(content).imports.reverse()) {
       const [literal] = tokens(content.slice(offset));
       const rest = content.slice(offset + (literal?.text.length ?? 0));
-      content = `${content.slice(0, offset)}${stringLiteral(posix.normalize(path))}${rest}`;
+      const fromTests = posix.normalize(path).replace(/^\.\.\//, "../../");
+      content = `${content.slice(0, offset)}${stringLiteral(fromTests)}${rest}`;
     }
     const unlicensed = content.replace(/(\/\/\s*)?SPDX-License-Identifier:[^\n*]*/g, "");
     return visible(unlicensed).trim().split("\n");
