@@ -47,6 +47,26 @@ eachTransport("run_test", (transport) => {
 
   if (transport !== "stdio") return;
 
+  test.each([1, 2, 3])(
+    "values that a test compares its arguments with are tried: %i",
+    async (seed) => {
+      const source = `contract Needles {
+      uint256 stored = 5 ** 40;
+      function test_literal(uint256 x) public pure { require(x != 123456789); }
+      function test_computed(int128 x) public view { require(x != -int128(uint128(stored / 7))); }
+      function test_nested(uint64 x, address y) public pure {
+        if (x == 98765) require(y != address(bytes20(keccak256(abi.encode(x)))));
+      }
+      function test_window(uint256 x) public pure { require(x <= 31 ** 9 || x >= 31 ** 9 + 2); }
+      function test_holds(uint256 x) public pure { require(x != 77 || x * 2 == 154); }
+    }`;
+      const report = await server.call("run_test", { source, seed });
+      expect(report).toMatchObject({ passed: 1, failed: 4 });
+      expect(byName(report).test_holds).toMatchObject({ status: "passed", runs: 256 });
+      expect(byName(report).test_window.counterexample.args).toEqual({ x: `${31n ** 9n + 1n}` });
+    },
+  );
+
   test("a key that was passed is in no result", async () => {
     const key = 2n ** 255n - 12345n;
     const env = { PRIVATE_KEY: `0x${key.toString(16)}` };

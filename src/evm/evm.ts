@@ -65,6 +65,7 @@ export class Evm {
   #checkpoints: Checkpoint[] = [];
   #interceptor: Interceptor | undefined;
   #running = false;
+  #hooks = 0;
 
   constructor(options: EvmOptions) {
     const evm = this;
@@ -197,13 +198,16 @@ export class Evm {
     }
   }
 
-  /** Runs `work` with some of the core's hooks on, as `Hook` bits. */
+  /** Runs `work` with some more of the core's hooks on, as `Hook` bits. */
   hooked<T>(hooks: number, work: () => T): T {
-    this.core.exports.setHooks(hooks);
+    const outer = this.#hooks;
+    this.#hooks |= hooks;
+    this.core.exports.setHooks(this.#hooks);
     try {
       return work();
     } finally {
-      this.core.exports.setHooks(0);
+      this.#hooks = outer;
+      this.core.exports.setHooks(outer);
     }
   }
 

@@ -12,6 +12,7 @@ import { Shrinker } from "../search/shrinker.js";
 import { sourcesOf } from "../target.js";
 import { functionEntry } from "../testbed/actions.js";
 import { calldataOf } from "../testbed/steps.js";
+import { Leads } from "./leads.js";
 import type { Suite } from "./messages.js";
 import type { TestSettings } from "./settings.js";
 import type { Stage } from "./stage.js";
@@ -25,14 +26,20 @@ const { config: CONFIG } = resolveConfig({ maxTimeDelay: 0, maxBlockDelay: 0, ma
 const SHRINK_TRIES = 2000;
 const SHRINK_MS = 10_000;
 const MAX_STORED_WORDS = 2000;
+/** Watching a run for leads is slow, so it is done for the first and then once in this many. */
+const WATCH_EVERY = 32;
+/** For each lead that is tried, at least this many inputs are made at random. */
+const RUNS_PER_LEAD = 4;
 
 export class Arguments {
   readonly #actions = new Map<AbiFunction, Action>();
+  readonly #driver: Driver;
   readonly #supplies: Supplies;
 
   /** To be made on the state that `setUp` has left. */
   constructor({ evm, address, libraries }: Stage, { build, tests, world, seed }: Suite) {
     const driver = new Driver(evm, { callGas: 0, propertyGas: 0, alarms: [], guarded: address });
+    this.#driver = driver;
     for (const { item } of tests) {
       const entry = functionEntry(driver, { address, contract: build.contract }, item);
       this.#actions.set(item, { ...entry, index: this.#actions.size, payable: false });
@@ -60,14 +67,22 @@ export class Arguments {
   /** `attempt` runs the test once, from the same state each time. */
   search(item: AbiFunction, settings: TestSettings, attempt: (calldata: Hex) => Verdict): Search {
     const action = this.#actions.get(item) as Action;
-    let [runs, discarded] = [0, 0];
+    const { generator, random } = this.#supplies;
+    const leads = new Leads(this.#driver, CONFIG, random);
+    let [runs, discarded, followed] = [0, 0, 0];
     while (runs < settings.runs) {
-      const call = this.#supplies.generator.call(action);
-      const verdict = attempt(dataOf(call));
-      if (verdict === "discarded") discarded++;
+      const follows = followed * RUNS_PER_LEAD < settings.runs;
+      const lead = follows ? leads.take() : undefined;
+      const call = lead ?? generator.call(action);
+      const run = (): Verdict => attempt(dataOf(call));
+      const isWatched = follows && (lead || (runs + discarded) % WATCH_EVERY === 0);
+      const verdict = isWatched ? leads.watch(call, run) : run();
+      if (verdict === "failed")
+        return { verdict, runs: runs + 1, calldata: this.#shrink(call, attempt) };
+      if (verdict === "skipped") return { verdict, runs: runs + 1, calldata: dataOf(call) };
+      if (lead) followed++;
+      else if (verdict === "discarded") discarded++;
       else runs++;
-      if (verdict === "failed") return { verdict, runs, calldata: this.#shrink(call, attempt) };
-      if (verdict === "skipped") return { verdict, runs, calldata: dataOf(call) };
       if (discarded > settings.maxRejects) return { verdict, runs };
     }
     return { verdict: "passed", runs };

@@ -1,5 +1,6 @@
 // Calls that may give a comparison another result, found from its operands alone.
 import { wordToHex } from "../../evm/bytes.js";
+import type { Comparisons } from "../../evm/comparisons.js";
 import { TypeKind } from "../../evm/enums.js";
 import type { Address } from "../../evm/types.js";
 import { type Call, treeOf, withTree } from "../calls/call.js";
@@ -8,13 +9,12 @@ import type { Input } from "../calls/inputs.js";
 import type { Random } from "../calls/random.js";
 import { bytesTree, contentOf, nodesOf, replace, type Tree } from "../calls/tree.js";
 import { pushBytes, wordAt, wordsToBytes } from "../calls/words.js";
-import type { Study } from "./study.js";
 
 const MAX_PLACES = 8;
 
 /** Where an operand is an input as it stands: the call with the other operand there instead. */
 export function substitutions(
-  study: Study,
+  study: { inputs: Input[]; base: { call: Call; comparisons: Comparisons } },
   index: number,
   senders: Address[],
   random: Random,
