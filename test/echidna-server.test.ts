@@ -201,13 +201,13 @@ describe("cupel fuzz --server", () => {
     const inject = (transactions: string) =>
       server.call("inject_fuzz_transactions", { transactions });
     expect(await inject("credit(0x10, 100);credit(?, ?)")).toBe(
-      "Fuzzing that sequence on 1 workers.",
+      "Fuzzing that sequence on 1 worker.",
     );
     await expect(inject("nosuchfunction(1)")).rejects.toThrow("No function 'nosuchfunction'");
     await expect(inject("credit(?)")).rejects.toThrow("takes 2 arguments, not 1");
     await expect(inject("not a call sequence")).rejects.toThrow("Could not parse");
     expect(await server.call("clear_fuzz_priorities")).toBe(
-      "Cleared injected sequences on 1 workers.",
+      "Cleared injected sequences on 1 worker.",
     );
   });
 
@@ -235,7 +235,7 @@ describe("cupel fuzz --server", () => {
 
   test("samples a function until it is told to stop", async () => {
     expect(await server.call("sample", { function: "credit" })).toBe(
-      "Sampling credit(address,uint256) on 1 workers.",
+      "Sampling credit(address,uint256) on 1 worker.",
     );
     const sample = await vi.waitUntil(
       async () => (await server.json("status")).samples.find(({ reverts }) => reverts),

@@ -125,6 +125,16 @@ describe("Echidna's harnesses", () => {
     expect(tests).toMatchObject([{ value: "76543", transactions: [{ function: "climb" }] }]);
   });
 
+  test.each([1, 2, 3])(
+    "a value with no greatest has a sequence that reaches it: %i",
+    async (seed) => {
+      const { tests } = await campaign("Slope", { testMode: "optimization", seed });
+      const [{ value, transactions }] = tests;
+      const sum = transactions.reduce((all, call) => all + BigInt(call.arguments[0]), 0n);
+      expect(`${sum}`).toBe(value);
+    },
+  );
+
   test("exploration mode has no tests, and makes exactly the calls of its limit", async () => {
     const status = await campaign("Asserts", {
       testMode: "exploration",

@@ -87,7 +87,7 @@ eachTransport("a live campaign", (transport) => {
     const phrase = /phrase: (.*)/.exec(source)?.[1];
     const transactions = gate.sequence.replace(/unlock\(.*\)/, `unlock("${phrase}")`);
     expect(await cupel.text("inject_fuzz_transactions", { transactions })).toBe(
-      "Fuzzing that sequence on 1 workers.",
+      "Fuzzing that sequence on 1 worker.",
     );
     const found = await cupel.call("fuzz_status", { waitSeconds: 100 });
     const robbed = found.tests.find(({ name }) => name === "echidna_not_robbed");

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { count } from "../../wording.js";
 import { defineTool } from "../tool.js";
 import { deployed, workers } from "./live.js";
 import { campaignId } from "./status-fields.js";
@@ -18,5 +19,5 @@ export const clearFuzzPriorities = defineTool({
     live.clear();
     return { workers: live.workers };
   },
-  render: ({ workers }) => `Cleared injected sequences on ${workers} workers.`,
+  render: ({ workers }) => `Cleared injected sequences on ${count(workers, "worker")}.`,
 });

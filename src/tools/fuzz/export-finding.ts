@@ -57,7 +57,8 @@ function choose(campaign: Campaign, name: string | undefined): Finding {
   const refusal = (message: string): CupelError => new CupelError("INVALID_ARGUMENT", message);
   if (only)
     throw refusal(`Name one of these as test: ${listOf(findings.map(({ test }) => test))}.`);
-  const { tests } = campaign.report();
+  const { tests, error } = campaign.report();
+  if (error && tests.length === 0) throw refusal(`The campaign did not start: ${error}`);
   if (name === undefined)
     throw refusal("The campaign has no confirmed finding. Wait for one with fuzz_status.");
   const test = tests.find(isMeant);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { inert } from "../../untrusted.js";
+import { count } from "../../wording.js";
 import { defineTool } from "../tool.js";
 import { deployed, workers } from "./live.js";
 import { campaignId } from "./status-fields.js";
@@ -24,5 +25,5 @@ export const fuzzSample = defineTool({
     return { function: sampled ? inert(sampled.signature, 2000) : null, workers: live.workers };
   },
   render: ({ function: signature, workers }) =>
-    `${signature ? `Sampling ${signature}` : "Stopped sampling"} on ${workers} workers.`,
+    `${signature ? `Sampling ${signature}` : "Stopped sampling"} on ${count(workers, "worker")}.`,
 });

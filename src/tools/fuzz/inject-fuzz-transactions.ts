@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { count } from "../../wording.js";
 import { defineTool } from "../tool.js";
 import { deployed, sequenceText, workers } from "./live.js";
 import { campaignId } from "./status-fields.js";
@@ -26,5 +27,5 @@ export const injectFuzzTransactions = defineTool({
     const { live } = await deployed(audit, campaignId, task);
     return { injection: live.inject(transactions), workers: live.workers };
   },
-  render: ({ workers }) => `Fuzzing that sequence on ${workers} workers.`,
+  render: ({ workers }) => `Fuzzing that sequence on ${count(workers, "worker")}.`,
 });
