@@ -6,7 +6,7 @@ import { startAnvil } from "../src/chain/anvil.js";
 import { type Connection, connect } from "./client.js";
 import { underForge } from "./forge-run.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";
-import { write } from "./scratch.js";
+import { scratch, write } from "./scratch.js";
 
 const folder = mkdtempSync(join(tmpdir(), "cupel-findings-"));
 const env = { CUPEL_HOME: join(folder, ".home") };
@@ -76,6 +76,20 @@ test("a test that is ambiguous, unknown or has not failed is refused with the wa
   );
   expect(await message("panic")).toMatch(/no test panic\. Did you mean.*panics/);
   expect(await message("sum")).toContain("has not failed");
+});
+
+test("a campaign that did not start gives its cause, not the advice to wait", async () => {
+  const project = scratch({
+    "Stillborn.sol": `contract Stillborn {
+      constructor() { revert("no way in"); }
+      function echidna_alive() external pure returns (bool) { return true; }
+    }`,
+  });
+  const server = await connect({ project, env });
+  onTestFinished(() => server.close());
+  await server.call("fuzz_start", { contract: "Stillborn", config: QUICK });
+  await server.fail("fuzz_status", { waitSeconds: 30 });
+  expect((await server.fail("export_finding")).message).toMatch(/did not start: .*no way in/s);
 });
 
 test("inline properties are tested on a copy of the chain, whose contracts are called", async () => {

@@ -1,13 +1,11 @@
-import { spawnSync } from "node:child_process";
 import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { foundryBinary } from "../src/chain/foundry-binary.js";
-import { CUPEL } from "./client.js";
-import { nativeSolc } from "./scratch.js";
+import { cupelTests, forgeSuites } from "./forge-run.js";
 
 const STATUSES = { Success: "passed", Failure: "failed", Skipped: "skipped" };
+const ENV = { PASSED: "42" };
 
 const folder = mkdtempSync(join(tmpdir(), "cupel-forge-"));
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
@@ -15,18 +13,10 @@ afterAll(() => rmSync(folder, { recursive: true, force: true }));
 let ours = [];
 let theirs = [];
 
-function json(program, args) {
-  const env = { ...process.env, PASSED: "42" };
-  const { stdout, stderr } = spawnSync(program, args, { cwd: folder, env, encoding: "utf8" });
-  if (!stdout.startsWith("{")) throw new Error(stdout + stderr);
-  return JSON.parse(stdout);
-}
-
 // forge goes first, so that cupel runs the very same bytecode and compiles nothing.
 beforeAll(() => {
   cpSync(new URL("fixtures/cheatcodes/forge", import.meta.url), folder, { recursive: true });
-  const flags = ["--offline", "--use", nativeSolc(folder), "--json", "-vv"];
-  const suites = json(foundryBinary("forge"), ["test", ...flags]);
+  const suites = forgeSuites(folder, ["-vv"], ENV);
   theirs = Object.entries(suites).flatMap(([id, { test_results }]) =>
     Object.entries(test_results).map(([signature, result]) => ({
       id: `${id.split(":")[1]}.${signature}`,
@@ -36,7 +26,7 @@ beforeAll(() => {
       runs: result.kind.Fuzz?.runs,
     })),
   );
-  const { tests } = json(process.execPath, [CUPEL, "test", "--json", "--env", "PASSED"]);
+  const tests = cupelTests(folder, ["--env", "PASSED"], ENV);
   ours = tests.map((result) => ({ ...result, id: `${result.contract}.${result.signature}` }));
 });
 

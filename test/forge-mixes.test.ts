@@ -1,10 +1,8 @@
-import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { foundryBinary } from "../src/chain/foundry-binary.js";
-import { CUPEL } from "./client.js";
-import { nativeSolc, scratch } from "./scratch.js";
+import { cupelTests, forgeSuites } from "./forge-run.js";
+import { scratch } from "./scratch.js";
 
 const CHEATS = [
   "vm.prank(ALICE);",
@@ -84,13 +82,6 @@ const step = fc
   .map((parts) => parts.flat().join(" "));
 const body = fc.array(step, { minLength: 1, maxLength: 3 }).map((steps) => steps.join(" "));
 
-function json(folder, program, args) {
-  const options = { cwd: folder, encoding: "utf8", maxBuffer: 2 ** 28 };
-  const { stdout, stderr } = spawnSync(program, args, options);
-  if (!stdout.startsWith("{")) throw new Error(stdout + stderr);
-  return JSON.parse(stdout);
-}
-
 /** Mixes that the generator rarely makes. */
 const RARE = [
   "vm.expectRevert(); lowLevel(a, RING); require(a.rung() == 0);",
@@ -108,13 +99,12 @@ test("random mixes of cheatcodes and calls end and print as under forge", () => 
     "test/Mixes.sol": readFileSync(new URL("fixtures/cheatcodes/Mixes.sol", import.meta.url)),
     "test/Mixes.t.sol": `import "./Mixes.sol"; contract MixesTest is Mixes { ${tests.join("\n")} }`,
   });
-  const flags = ["--offline", "--use", nativeSolc(folder), "--json", "-vv"];
-  const [suite] = Object.values(json(folder, foundryBinary("forge"), ["test", ...flags]));
+  const [suite] = Object.values(forgeSuites(folder, ["-vv"]));
   const theirs = bodies.map((text, i) => {
     const { status, decoded_logs } = suite.test_results[`test_${i}()`];
     return { text, status: status === "Success" ? "passed" : "failed", logs: decoded_logs };
   });
-  const results = json(folder, process.execPath, [CUPEL, "test", "--json"]).tests;
+  const results = cupelTests(folder);
   const ours = bodies.map((text, i) => {
     const { status, logs } = results.find(({ name }) => name === `test_${i}`);
     return { text, status, logs };

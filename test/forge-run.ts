@@ -1,6 +1,30 @@
 import { spawnSync } from "node:child_process";
 import { foundryBinary } from "../src/chain/foundry-binary.js";
+import { CUPEL } from "./client.js";
 import { nativeSolc, write } from "./scratch.js";
+
+function printedJson(folder: string, program: string, args: string[], env: object) {
+  const { stdout, stderr } = spawnSync(program, args, {
+    cwd: folder,
+    encoding: "utf8",
+    env: { ...process.env, ...env },
+    maxBuffer: 2 ** 28,
+  });
+  const start = stdout.search(/^\{/m);
+  if (start < 0) throw new Error(stdout + stderr);
+  return JSON.parse(stdout.slice(start));
+}
+
+/** What `forge test` reports of a project, by suite. */
+export function forgeSuites(folder: string, flags: string[], env = {}) {
+  const args = ["test", "--offline", "--use", nativeSolc(folder), "--json", ...flags];
+  return printedJson(folder, foundryBinary("forge"), args, env);
+}
+
+/** What `cupel test` reports of a project, by test. */
+export function cupelTests(folder: string, flags: string[] = [], env = {}) {
+  return printedJson(folder, process.execPath, [CUPEL, "test", "--json", ...flags], env).tests;
+}
 
 /** Runs exported tests under forge in a project. By contract, why each failed; or `passed`. */
 export function underForge(
@@ -9,13 +33,9 @@ export function underForge(
   env = {},
 ) {
   write(folder, Object.fromEntries(tests.map((one) => [`test/${one.fileName}`, one.source])));
-  const args = ["test", "--offline", "--use", nativeSolc(folder), "--json", "--mc", "_Test$"];
-  const options = { cwd: folder, encoding: "utf8", env: { ...process.env, ...env } } as const;
-  const { stdout, stderr } = spawnSync(foundryBinary("forge"), args, options);
-  const json = stdout.split("\n").find((line) => line.startsWith("{"));
-  if (!json) throw new Error(stdout + stderr);
+  const suites = forgeSuites(folder, ["--mc", "_Test$"], env);
   return Object.fromEntries(
-    Object.entries(JSON.parse(json)).map(([id, { test_results }]) => {
+    Object.entries(suites).map(([id, { test_results }]) => {
       const [[name, { status, reason }]] = Object.entries(test_results);
       const outcome = status === "Success" ? "passed" : reason;
       return [
