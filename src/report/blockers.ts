@@ -38,7 +38,7 @@ function blockerLines(blocker: Blocker, place: number): string[] {
   ];
   return [
     `${place}. ${path}:${line} in ${contract}.${blocker.function}: ${condition}`,
-    `   ${never ? `Never ${never}` : "Always one way"}. Behind it: ${behindText(blocker)}.`,
+    `   ${never ? `Never ${never}` : "Only one side ran"}. Behind it: ${behindText(blocker)}.`,
     ...(seen ? [`   ${lead}: ${seen}`] : []),
     `   Reached by: ${way.join(" ")}`,
   ];
