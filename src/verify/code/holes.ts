@@ -59,7 +59,8 @@ export function expectIn(holes: Hole[], kind: Hole["kind"], name: string, value:
     const message = `The code has ${cause} ${inert(name, 100)}.${hint} It has ${inert(names.join(", "), 600) || "none"}.`;
     throw new CupelError("INVALID_ARGUMENT", message);
   }
-  const label = `The value for ${hole.name}`;
+  const type = hole.ranges[0]?.type;
+  const label = `The value for ${hole.name}${type?.underlying ? `, a ${inert(type.label)} that wraps ${type.underlying},` : ""}`;
   const expected = kind === "library" ? parseAddress(value, label) : wordOf(hole, value, label);
   if (hole.expected !== undefined && hole.expected !== expected) {
     const message = `The assertions contradict each other: ${hole.name} is given two values. Keep one.`;
