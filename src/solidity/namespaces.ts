@@ -2,6 +2,9 @@ import { keccak_256 } from "@noble/hashes/sha3.js";
 import type { AstNode, Declarations } from "./ast.js";
 import { TypeTable } from "./type-table.js";
 import type { StorageItem, StorageLayout } from "./types.js";
+import { Usages } from "./usage.js";
+
+type Annotated = { struct: AstNode; id: string };
 
 export const NAMESPACE_TAG = "@custom:storage-location";
 const ANNOTATION = new RegExp(String.raw`${NAMESPACE_TAG}\s+erc7201:(\S+)`);
@@ -9,10 +12,12 @@ const ANNOTATION = new RegExp(String.raw`${NAMESPACE_TAG}\s+erc7201:(\S+)`);
 /** The ERC-7201 namespaces of one compile. solc keeps their annotation from 0.8.20 on. */
 export class Namespaces {
   readonly #declarations: Declarations;
-  readonly #annotated: { struct: AstNode; id: string }[];
+  readonly #annotated: Annotated[];
+  readonly #usages: Usages;
 
   constructor(declarations: Declarations) {
     this.#declarations = declarations;
+    this.#usages = new Usages(declarations);
     this.#annotated = declarations.all("StructDefinition").flatMap((struct) => {
       const { documentation } = struct;
       const text = typeof documentation === "string" ? documentation : documentation?.text;
@@ -21,30 +26,45 @@ export class Namespaces {
     });
   }
 
-  /** The layout with the namespaces that a contract inherits, or imports with a library or a file. */
+  /** The layout with the namespaces that a contract inherits or uses. */
   addTo(layout: StorageLayout | undefined, contract: AstNode): StorageLayout | undefined {
     if (!layout || this.#annotated.length === 0 || contract.contractKind !== "contract") {
       return layout;
     }
-    const lineage = this.#declarations.lineage(contract);
-    const files = this.#filesSeenFrom(this.#declarations.pathOf(contract));
     const table = new TypeTable(this.#declarations);
-    const items = this.#annotated
-      .filter(({ struct }) => {
-        const owner = this.#declarations.parentOf(struct);
-        if (owner && owner.contractKind !== "library") return lineage.includes(owner);
-        return files.has(this.#declarations.pathOf(struct));
-      })
-      .map(
-        ({ struct, id }): StorageItem => ({
-          label: struct.name ?? "",
-          slot: `${namespaceSlot(id)}`,
-          offset: 0,
-          type: table.add(struct),
-          namespace: `erc7201:${id}`,
-        }),
-      );
+    const items = this.#heldBy(contract).map(
+      ({ struct, id }): StorageItem => ({
+        label: struct.name ?? "",
+        slot: `${namespaceSlot(id)}`,
+        offset: 0,
+        type: table.add(struct),
+        namespace: `erc7201:${id}`,
+      }),
+    );
     return { storage: [...layout.storage, ...items], types: { ...table.types, ...layout.types } };
+  }
+
+  #heldBy(contract: AstNode): Annotated[] {
+    const declarations = this.#declarations;
+    const lineage = declarations.lineage(contract);
+    const { named, pointedAt, literals } = this.#usages.of(contract);
+    const isCertain = ({ struct }: Annotated): boolean =>
+      pointedAt.has(struct) || lineage.some((base) => base === declarations.parentOf(struct));
+    const taken = new Set(this.#annotated.filter(isCertain).map(({ id }) => id));
+
+    // Assembly can keep values in a namespace with no pointer to its struct.
+    const files = this.#filesSeenFrom(declarations.pathOf(contract));
+    const lenders = new Set([...named].map((node) => declarations.parentOf(node)));
+    const pages = new Set([...literals].flatMap(pageOf));
+    const isLikely = ({ struct, id }: Annotated): boolean => {
+      if (taken.has(id) || !files.has(declarations.pathOf(struct))) return false;
+      const owner = declarations.parentOf(struct);
+      const isUsed = owner
+        ? owner.contractKind === "library" && lenders.has(owner)
+        : named.has(struct);
+      return isUsed || literals.has(id) || pages.has(namespaceSlot(id));
+    };
+    return this.#annotated.filter((one) => isCertain(one) || isLikely(one));
   }
 
   #filesSeenFrom(path: string): Set<string> {
@@ -57,6 +77,12 @@ export class Namespaces {
     }
     return files;
   }
+}
+
+/** The namespace in whose first 256 slots a literal would lie. */
+function pageOf(literal: string): bigint[] {
+  const digits = literal.replaceAll("_", "");
+  return /^(0x[\da-f]{32,64}|\d{40,78})$/i.test(digits) ? [BigInt(digits) & ~0xffn] : [];
 }
 
 /** `keccak256(keccak256(id) - 1) & ~0xff` */

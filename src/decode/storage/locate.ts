@@ -39,7 +39,9 @@ export function variableNamed(layout: StorageLayout, name: string): Location {
   if (namesakes.length === 0 && namespaced.length === 1) return namespaced[0] as Location;
   namesakes.push(...namespaced);
   if (namesakes.length > 0) {
-    const choices = namesakes.map(({ path, slot }) => `${path} (slot ${slot})`);
+    const choices = namesakes.map(
+      ({ path, slot, type }) => `${path} (${slot >> 64n > 0n ? type.label : `slot ${slot}`})`,
+    );
     throw unknown(`Several variables are named ${name}. Give one of ${list(choices)}.`);
   }
   const names = variables.map((variable) => variable.path);

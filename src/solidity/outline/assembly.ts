@@ -1,4 +1,4 @@
-import { type CodeNode, descendants, type ExternalReference } from "./nodes.js";
+import { type CodeNode, descendants, externalReferencesOf } from "../code-nodes.js";
 
 /** What a block of assembly does to storage. Variables are given by their declaration's id. */
 export type AssemblyEffects = {
@@ -13,9 +13,7 @@ export type AssemblyEffects = {
 const WRITING = ["sstore", "tstore", "delegatecall", "callcode"];
 
 export function assemblyEffects(block: CodeNode): AssemblyEffects {
-  const references = (block.externalReferences ?? [])
-    .flatMap((entry) => ("src" in entry ? entry : Object.values(entry)) as ExternalReference[])
-    .filter(({ isSlot }) => isSlot);
+  const references = externalReferencesOf(block).filter(({ isSlot }) => isSlot);
   const slotOf = (node: CodeNode | undefined): number[] =>
     references.filter(({ src }) => src === node?.src).map(({ declaration }) => declaration);
   const mentioned = references.map(({ declaration }) => declaration);

@@ -1,5 +1,5 @@
 import { type Declarations, typeStringOf } from "../ast.js";
-import { type CodeNode, overrideKey, parametersOf } from "./nodes.js";
+import { type CodeNode, overrideKey, parametersOf } from "../code-nodes.js";
 
 /** A function or modifier that runs on the contract's own storage, and what it is given. */
 export type Call = { callee: CodeNode; args: (CodeNode | undefined)[] };

@@ -1,7 +1,7 @@
 import type { Declarations } from "../ast.js";
+import { type CodeNode, descendants, isInStorage, parametersOf, plainType } from "../code-nodes.js";
 import { assemblyEffects } from "./assembly.js";
 import { type Call, Dispatch, unwrapped } from "./calls.js";
-import { type CodeNode, descendants, isInStorage, parametersOf, plainType } from "./nodes.js";
 
 /**
  * Storage that an expression can refer to: the declaration of a state variable or of a storage

@@ -4,6 +4,13 @@ import { abiItemOf, abiParameterOf, distinctItems } from "../abi-items.js";
 import { ANALYSIS_OUTPUTS, summarise } from "../analysis.js";
 import { Declarations } from "../ast.js";
 import {
+  type CodeNode,
+  kindOfFunction,
+  overrideKey,
+  parametersOf,
+  plainType,
+} from "../code-nodes.js";
+import {
   type Compiler,
   describeAnalysis,
   type Job,
@@ -14,7 +21,6 @@ import type { SolcOutput } from "../compiler/standard-json.js";
 import { lineAt } from "../scan.js";
 import type { Declaration, StorageLayout } from "../types.js";
 import { Effects, type Target } from "./effects.js";
-import { type CodeNode, kindOfFunction, overrideKey, parametersOf, plainType } from "./nodes.js";
 
 export type FunctionOutline = {
   name: string;

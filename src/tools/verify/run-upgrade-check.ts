@@ -6,6 +6,7 @@ import type { Hazard } from "../../verify/upgrade/hazard.js";
 import { checkImmutables } from "../../verify/upgrade/immutables.js";
 import { checkNamespaceSlots } from "../../verify/upgrade/namespace-slots.js";
 import { sourceDiff } from "../../verify/upgrade/source-diff.js";
+import { spacesIn } from "../../verify/upgrade/spaces.js";
 import { checkUpgradePath } from "../../verify/upgrade/upgrade-path.js";
 import type { Audit } from "../audit.js";
 import { checkInitializers } from "./check-initializers.js";
@@ -93,7 +94,11 @@ function blindSpotsOf(versions: Version[]): string[] {
   ) {
     lines.push("ERC-7201 namespaces: solc keeps their annotation only from 0.8.20 on.");
   }
-  const names = (versions[0]?.layout.storage ?? []).map(({ label }) => label);
+  // Namespaces of one name are told apart by their libraries, as long as those keep their names.
+  const [old = [], next = []] = versions.map(({ layout }) => spacesIn(layout));
+  const unmatched = old.filter(({ type }) => next.every((heir) => heir.type.label !== type.label));
+  const plain = (versions[0]?.layout.storage ?? []).filter(({ namespace }) => !namespace);
+  const names = [...plain, ...unmatched.map(({ item }) => item)].map(({ label }) => label);
   const twin = names.find((name, i) => !name.startsWith("__gap") && names.indexOf(name) < i);
   if (twin)
     lines.push(`Whether the variables named ${inert(twin)} changed places with each other.`);

@@ -23,9 +23,9 @@ export class Constants {
   readonly #definitions = new Map<string, Cursor[]>();
   readonly #values = new Map<Cursor, Value | undefined>();
 
-  constructor(declarations: string[][]) {
-    this.#declarations = declarations;
-    for (const words of declarations) {
+  constructor(declarations: { words: string[] }[]) {
+    this.#declarations = declarations.map(({ words }) => words);
+    for (const words of this.#declarations) {
       for (const [i, word] of words.entries()) {
         const equals = word === "constant" ? words.slice(i, i + 5).indexOf("=") : -1;
         if (equals < 0) continue;
@@ -55,6 +55,14 @@ export class Constants {
         return typeof value === "bigint" ? [value] : [];
       }),
     );
+  }
+
+  /** The word that is written from a token on. With `end`, that token must follow it. */
+  wordAt(words: string[], at: number, end?: string): bigint | undefined {
+    const cursor = { words, at };
+    const value = this.#expression(cursor, 0);
+    const isWhole = end === undefined || words[cursor.at] === end;
+    return typeof value === "bigint" && isWhole ? value : undefined;
   }
 
   #valueOf(definition: Cursor, depth: number): Value | undefined {

@@ -23,7 +23,9 @@ export function isInCode({ contract }: Build, { slot }: StorageItem): boolean {
 /** The build must have its sources. */
 export function signsIn(build: Build): (item: StorageItem) => Sign {
   const declarations = declarationsReached(build);
-  const names = new Set(declarations.flat().flatMap((word) => word.split(".")));
+  const names = new Set(
+    declarations.flatMap(({ words }) => words).flatMap((word) => word.split(".")),
+  );
   const values = new Set(new Constants(declarations).all());
   return (item) => {
     if (isInCode(build, item)) return "code";

@@ -9,11 +9,11 @@ export type Declaration = Statement & { name: string; path: string; isContract: 
 const NAMING = ["contract", "interface", "library", "struct", "function", "constant"];
 
 /**
- * The tokens of each declaration that a contract's code can be made of: its own, its bases', and the
+ * Each declaration that a contract's code can be made of: its own, its bases', and the
  * libraries and file-level declarations that these name. Names are matched without regard to scope.
  */
-export function declarationsReached(build: Build): string[][] {
-  return follow(build, "bases").map(({ words }) => words);
+export function declarationsReached(build: Build): Declaration[] {
+  return follow(build, "bases");
 }
 
 /** The same, with every contract that is named anywhere: it may be one that is created. */

@@ -10,6 +10,7 @@ import type { StorageItem, StorageLayout, StorageType } from "../../solidity/typ
 import { inert } from "../../untrusted.js";
 import { count } from "../../wording.js";
 import type { Hazard } from "./hazard.js";
+import { movedTo, type Space, spacesIn } from "./spaces.js";
 
 /** A variable or a member, with the bytes that it takes counted from the start of its list. */
 type Field = { name: string; start: bigint; end: bigint; type: StorageType };
@@ -79,31 +80,23 @@ class Comparison {
   }
 
   namespaces(): void {
-    const olds = this.#before.storage.filter(({ namespace }) => namespace !== undefined);
-    const news = this.#after.storage.filter(({ namespace }) => namespace !== undefined);
+    const [olds, news] = [spacesIn(this.#before), spacesIn(this.#after)];
     for (const old of olds) {
-      const [name, id] = [inert(old.label), inert(old.namespace ?? "")];
-      const heirs = news.filter(({ namespace }) => namespace === old.namespace);
-      const namesake = news.find(({ label }) => label === old.label);
-      for (const heir of heirs)
-        this.#types(typeIn(this.#before, old.type), typeIn(this.#after, heir.type), name);
-      if (heirs.length > 0) continue;
-      if (namesake)
+      const heirs = news.filter(({ id }) => id === old.id);
+      const moved = movedTo(old, olds, news);
+      if (moved) this.#add("moved", old.name, `moves from the namespace ${old.id} to ${moved.id}`);
+      else if (heirs.length === 0)
         this.#add(
-          "moved",
-          name,
-          `moves from the namespace ${id} to ${inert(namesake.namespace ?? "")}`,
+          "removed",
+          old.name,
+          `is removed, and its values stay in the namespace ${old.id}`,
         );
-      else this.#add("removed", name, `is removed, and its values stay in the namespace ${id}`);
+      else for (const heir of heirs) this.#types(old.type, heir.type, old.name);
     }
-    for (const item of news) {
-      const first = news.find(({ namespace }) => namespace === item.namespace) as StorageItem;
-      if (first === item) continue;
-      this.#add(
-        "collides",
-        inert(item.label),
-        `shares the namespace ${inert(item.namespace ?? "")} with ${inert(first.label)}`,
-      );
+    for (const space of news) {
+      const first = news.find(({ id }) => id === space.id) as Space;
+      if (first === space) continue;
+      this.#add("collides", space.name, `shares the namespace ${space.id} with ${first.name}`);
     }
   }
 

@@ -1,7 +1,8 @@
 import { wordToHex } from "../../evm/bytes.js";
-import type { Build } from "../../solidity/types.js";
+import type { Build, StorageItem } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 import { namespacesOf, signsIn } from "../source/namespace-signs.js";
+import { checkAccessors } from "./check-accessors.js";
 import type { Assessment } from "./hazard.js";
 
 /** OpenZeppelin's. Its slot is a literal, and is missing from the code only if it is overridden or unused. */
@@ -9,19 +10,27 @@ const LOCK = "InitializableStorage";
 
 /** Whether the namespaces that both versions annotate alike are where both keep their values. */
 export function checkNamespaceSlots(before: Build, after: Build, assessment: Assessment): void {
-  if (namespacesOf(before).length === 0) return;
+  if ([before, after].every((build) => namespacesOf(build).length === 0)) return;
   if (!before.sources || !after.sources) {
     assessment.unchecked.push("Whether the code keeps each namespace where its annotation says.");
     return;
   }
   const [signInOld, signInNew] = [signsIn(before), signsIn(after)];
+  const told = checkAccessors(before, after, assessment);
+  for (const item of namespacesOf(after)) {
+    const isNew = !namespacesOf(before).some(({ namespace }) => namespace === item.namespace);
+    if (!isNew || told.has(item.namespace) || signInNew(item) !== "none") continue;
+    assessment.unchecked.push(
+      `Where the new ${inert(item.label)} really is: the new version does not have ${annotatedSlot(item)}, in its code or constants.`,
+    );
+  }
   for (const item of namespacesOf(before)) {
     const heir = namespacesOf(after).find(({ namespace }) => namespace === item.namespace);
     const old = signInOld(item);
-    if (!heir || old === "unused") continue;
+    if (!heir || old === "unused" || told.has(item.namespace)) continue;
     const next = signInNew(heir);
     const variable = inert(item.label);
-    const slot = `${wordToHex(BigInt(item.slot))}, the slot of ${inert(item.namespace ?? "")}`;
+    const slot = annotatedSlot(item);
     const [isInOld, isInNew] = [old !== "none", next === "code" || next === "source"];
     if (isInOld !== isInNew) {
       const [has, lacks] = isInOld ? ["old", "new"] : ["new", "old"];
@@ -39,4 +48,8 @@ export function checkNamespaceSlots(before: Build, after: Build, assessment: Ass
       );
     }
   }
+}
+
+function annotatedSlot({ slot, namespace = "" }: StorageItem): string {
+  return `${wordToHex(BigInt(slot))}, the slot of ${inert(namespace)}`;
 }

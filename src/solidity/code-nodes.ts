@@ -1,4 +1,4 @@
-import { type AstNode, typeStringOf } from "../ast.js";
+import { type AstNode, typeStringOf } from "./ast.js";
 
 /** A node of a function's body, Yul included. Which fields are present depends on `nodeType`. */
 export type CodeNode = AstNode & {
@@ -38,7 +38,7 @@ export type CodeNode = AstNode & {
   variableNames?: CodeNode[];
 };
 
-export type ExternalReference = { declaration: number; isSlot: boolean; src: string };
+type ExternalReference = { declaration: number; isSlot: boolean; src: string };
 
 /** A node and all the nodes under it, parents first. */
 export function descendants(top: CodeNode): CodeNode[] {
@@ -51,6 +51,13 @@ export function descendants(top: CodeNode): CodeNode[] {
     for (const child of Object.values(value)) pending.push(child);
   }
   return nodes;
+}
+
+/** The variables and constants of Solidity that an assembly block names. */
+export function externalReferencesOf({ externalReferences = [] }: CodeNode): ExternalReference[] {
+  return externalReferences.flatMap(
+    (entry) => ("src" in entry ? entry : Object.values(entry)) as ExternalReference[],
+  );
 }
 
 export function parametersOf(definition: CodeNode): CodeNode[] {
