@@ -3,10 +3,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startAnvil } from "../src/chain/anvil.js";
+import { Audit } from "../src/tools/audit.js";
+import { exportFinding } from "../src/tools/fuzz/export-finding.js";
+import { readSettings } from "../src/tools/fuzz/settings.js";
 import { type Connection, connect } from "./client.js";
 import { underForge } from "./forge-run.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";
-import { scratch, write } from "./scratch.js";
+import { open, scratch, write } from "./scratch.js";
 
 const folder = mkdtempSync(join(tmpdir(), "cupel-findings-"));
 const env = { CUPEL_HOME: join(folder, ".home") };
@@ -79,17 +82,19 @@ test("a test that is ambiguous, unknown or has not failed is refused with the wa
 });
 
 test("a campaign that did not start gives its cause, not the advice to wait", async () => {
-  const project = scratch({
+  const root = scratch({
     "Stillborn.sol": `contract Stillborn {
       constructor() { revert("no way in"); }
       function echidna_alive() external pure returns (bool) { return true; }
     }`,
   });
-  const server = await connect({ project, env });
-  onTestFinished(() => server.close());
-  await server.call("fuzz_start", { contract: "Stillborn", config: QUICK });
-  await server.fail("fuzz_status", { waitSeconds: 30 });
-  expect((await server.fail("export_finding")).message).toMatch(/did not start: .*no way in/s);
+  // Not through fuzz_start, which forgets a campaign that happens to fail quickly.
+  const audit = new Audit({ project: root });
+  onTestFinished(() => audit.close());
+  const project = await open(root);
+  const options = { project, choice: {}, ...(await readSettings(project, QUICK)) };
+  await (await audit.campaigns()).start(options).campaign.ended;
+  await expect(exportFinding.run(audit, {}, {})).rejects.toThrow(/did not start: .*no way in/s);
 });
 
 test("inline properties are tested on a copy of the chain, whose contracts are called", async () => {
