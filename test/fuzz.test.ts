@@ -126,10 +126,11 @@ describe("Echidna's harnesses", () => {
   });
 
   test.each([1, 2, 3])(
-    "a value with no greatest has a sequence that reaches it: %i",
+    "a value with no greatest has a shrunk sequence that reaches it: %i",
     async (seed) => {
-      const { tests } = await campaign("Slope", { testMode: "optimization", seed });
+      const { tests } = await campaign("Slippery", { testMode: "optimization", seed });
       const [{ value, transactions }] = tests;
+      expect(transactions.filter((call) => call.function !== "climb")).toEqual([]);
       const sum = transactions.reduce((all, call) => all + BigInt(call.arguments[0]), 0n);
       expect(`${sum}`).toBe(value);
     },

@@ -1,4 +1,3 @@
-import type { Call } from "./calls/call.js";
 import { Constructors } from "./lines/constructors.js";
 import type { Assignment, Line, Order } from "./messages.js";
 import { Reporter } from "./reporter.js";
@@ -168,12 +167,10 @@ export class Fuzzer {
   }
 
   #concludeOptima(): void {
-    const { optima } = this.#search.runner;
-    const found = new Map(optima);
-    for (const [test, best] of found) this.#shrink({ test, ...best });
-    // A trial of the shrinker may have reached more, and a best value is reported with its sequence.
-    for (const [test, best] of optima)
-      if (best !== found.get(test)) this.#confirm(test, best.calls, true);
+    const { runner } = this.#search;
+    // A trial of the shrinker may reach more, but its sequence would be left unshrunk.
+    runner.keepsOptima = false;
+    for (const [test, best] of runner.optima) this.#shrink({ test, ...best });
   }
 
   #shrink(found: Unshrunk): void {
@@ -181,11 +178,7 @@ export class Fuzzer {
     const isLate = (): boolean =>
       this.#isStopped() && performance.now() > (this.#stoppedAt ?? 0) + GRACE_MS;
     const { calls, complete } = shrinkFinding(found, { testbed, search: this.#search, isLate });
-    this.#confirm(found.test, calls, complete);
-  }
-
-  #confirm(test: number, calls: readonly Call[], complete: boolean): void {
-    const testbed = this.#testbed;
+    const { test } = found;
     const confirmed = replay(testbed.target, test, toSteps(calls, testbed));
     this.#line.send({ type: "shrunk", test, replay: confirmed, complete });
   }

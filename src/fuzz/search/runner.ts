@@ -34,6 +34,7 @@ export class Runner {
   readonly falsified = new Map<number, Call[]>();
   /** By optimization test: the best so far. */
   readonly optima = new Map<number, { value: bigint; calls: Call[] }>();
+  keepsOptima = true;
   /** Sequences with new coverage, until they are passed on. */
   readonly discoveries: Call[][] = [];
   /** Whether calls count against the test limit. Those of shrinking and trimming do not. */
@@ -158,7 +159,7 @@ export class Runner {
         Array.from({ length: this.length }, (_, index) => this.#callAt(index)),
       );
     }
-    if (oracles.values.length > 0) this.#keepOptima();
+    if (oracles.values.length > 0 && this.keepsOptima) this.#keepOptima();
     const discovered = driver.takeDiscovered();
     const approached = driver.takeApproached();
     const grew = driver.takeMagnitude();
