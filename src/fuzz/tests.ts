@@ -43,7 +43,8 @@ export function propertiesOf(contract: Contract, mode: TestMode, config: Config)
       throw new CupelError("NO_TESTS", message);
     }
     if (property.outputs.map(({ type }) => type).join() !== wanted) {
-      throw new CupelError("NO_TESTS", `${subject} must return one ${wanted}.`);
+      const message = `${subject} must return one ${wanted}. To have both kinds in one harness, give the int256 ones another prefix and set it as optimizationPrefix.`;
+      throw new CupelError("NO_TESTS", message);
     }
   }
   return properties;

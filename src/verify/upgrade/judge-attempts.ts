@@ -4,7 +4,7 @@ import type { Assessment } from "./hazard.js";
 import type { Initializer } from "./initializers.js";
 import type { LiveProxy } from "./rehearsal.js";
 
-const ADVICE = "Call _disableInitializers() in its constructor.";
+const ADVICE = "Lock it in its constructor, as OpenZeppelin's _disableInitializers() does.";
 
 /** `place` names the implementation. */
 export function judgeOnImplementation(
