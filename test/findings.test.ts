@@ -187,6 +187,25 @@ contract ${name} {
   expect(repaired).toMatchObject({ Watch_echidna_few: "passed", Peak_echidna_height: "passed" });
 }, 240_000);
 
+test("a test from the chain runs under forge in a project from before the Merge", async () => {
+  const project = scratch({
+    "foundry.toml": '[profile.default]\nevm_version = "london"\n',
+    "src/Dial.sol": `pragma solidity ^0.8.0;
+      contract Dial {
+        uint256 at;
+        function turn(uint256 to) external { at = to; }
+        function echidna_low() external view returns (bool) { return at < 5; }
+      }`,
+  });
+  const server = await connect({ project, env });
+  onTestFinished(() => server.close());
+  await server.call("deploy_contract", { contract: "Dial" });
+  await fuzz({ contract: "Dial", fromChain: true }, {}, server);
+  expect(underForge(project, [await server.call("export_finding")])).toEqual({
+    Dial_echidna_low: "echidna_low returned false",
+  });
+});
+
 test("replay is refused under --read-only, and on a real network", async () => {
   const anvil = await startAnvil();
   onTestFinished(anvil.stop);

@@ -3,9 +3,9 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { fuzz } from "../dist/index.js";
-import { foundryBinary } from "../src/chain/foundry-binary.js";
 import { CUPEL } from "./client.js";
-import { nativeSolc, scratch, setEnv } from "./scratch.js";
+import { forgeSuites } from "./forge-run.js";
+import { scratch, setEnv } from "./scratch.js";
 
 const SUITES = `pragma solidity ^0.8.0;
 contract Door { function knock() public { revert(); } }
@@ -83,21 +83,7 @@ test("a campaign has forge's world, and calls afterInvariant when forge does", a
     const { tests } = await fuzz({ project, contract, config: settings });
     return Object.fromEntries(tests.map((one) => [one.name, one]));
   };
-  const args = [
-    "test",
-    "--offline",
-    "--use",
-    nativeSolc(project),
-    "--json",
-    "--mc",
-    "World|Ends|Exercised",
-  ];
-  const { stdout, stderr } = spawnSync(foundryBinary("forge"), args, {
-    cwd: project,
-    encoding: "utf8",
-  });
-  expect(stdout, stderr).toContain("{");
-  const forge = JSON.parse(stdout.slice(stdout.indexOf("{")));
+  const forge = forgeSuites(project, ["--mc", "World|Ends|Exercised"]);
   const underForge = (name) => Object.values(forge[`Suites.t.sol:${name}`].test_results)[0].status;
   expect(["World", "Ends", "Exercised"].map(underForge)).toEqual(["Success", "Failure", "Success"]);
 

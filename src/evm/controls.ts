@@ -11,7 +11,6 @@ export const FIELDS = {
   coinbase: at.BLOCK_COINBASE,
   baseFee: at.BLOCK_BASE_FEE,
   prevRandao: at.BLOCK_PREV_RANDAO,
-  blobBaseFee: at.BLOCK_BLOB_BASE_FEE,
   chainId: at.BLOCK_CHAIN_ID,
   origin: at.TX_ORIGIN,
   gasPrice: at.TX_GAS_PRICE,

@@ -18,6 +18,7 @@ import {
   type Block,
   type EvmOptions,
   HARDFORKS,
+  type Hardfork,
   type HostContract,
   type Receipt,
   STATUSES,
@@ -96,6 +97,11 @@ export class Evm {
     this.world = new World(this.core);
     this.#translator = new Translator(this.core);
     this.reset(options);
+  }
+
+  /** Whether the rules are those of a hardfork or a later one. */
+  hasReached(hardfork: Hardfork): boolean {
+    return this.#rules.fork >= HARDFORKS.indexOf(hardfork);
   }
 
   /** Empties the engine, which is much cheaper than making another. */

@@ -24,7 +24,16 @@ function getter(field: number): Cheatcode {
   };
 }
 
-const setRandomness = setter(FIELDS.prevRandao);
+/** One field has two names, and forge takes only the one that the hardfork has. */
+function randomness(isMerged: boolean, refusal: string): Cheatcode {
+  const set = setter(FIELDS.prevRandao);
+  return (vm, value: never) =>
+    vm.options.dialect === "foundry" && vm.evm.hasReached("paris") !== isMerged
+      ? revertWith(refusal)
+      : set(vm, value);
+}
+
+const setRandomness = randomness(true, "vm.prevrandao is from after the Merge; use vm.difficulty");
 
 export const BLOCK: CheatcodeTable = {
   "warp(uint256)": setter(FIELDS.timestamp),
@@ -34,10 +43,10 @@ export const BLOCK: CheatcodeTable = {
   "coinbase(address)": setter(FIELDS.coinbase),
   "prevrandao(bytes32)": setRandomness,
   "prevrandao(uint256)": setRandomness,
-  "difficulty(uint256)": (vm, value: never) =>
-    vm.options.dialect === "foundry"
-      ? revertWith("vm.difficulty is from before the Merge; use vm.prevrandao")
-      : setRandomness(vm, value),
+  "difficulty(uint256)": randomness(
+    false,
+    "vm.difficulty is from before the Merge; use vm.prevrandao",
+  ),
   "txGasPrice(uint256)": (vm, price: bigint) => {
     if (price >= PAST_64_BITS) return revertWith(`${price} does not fit in 64 bits`);
     vm.change().gasPrice = price;
@@ -46,5 +55,4 @@ export const BLOCK: CheatcodeTable = {
   "getBlockTimestamp()(uint256)": getter(FIELDS.timestamp),
   "getBlockNumber()(uint256)": getter(FIELDS.number),
   "getChainId()(uint256)": getter(FIELDS.chainId),
-  "getBlobBaseFee()(uint256)": getter(FIELDS.blobBaseFee),
 };

@@ -27,8 +27,10 @@ export function worldOf(forge: ForgeConfig, evmVersion: string | undefined): For
   const asked = forge.integer("gas_limit") ?? FOUNDRY.gasLimit;
   const gasLimit = asked < MAX_GAS ? asked : MAX_GAS;
   const { block } = FOUNDRY;
+  const hardfork = hardforkOf(evmVersion);
+  const isMerged = HARDFORKS.indexOf(hardfork) >= HARDFORKS.indexOf("paris");
   return {
-    hardfork: hardforkOf(evmVersion),
+    hardfork,
     chainId: forge.integer("chain_id") ?? FOUNDRY.chainId,
     block: {
       ...block,
@@ -36,7 +38,8 @@ export function worldOf(forge: ForgeConfig, evmVersion: string | undefined): For
       timestamp: forge.integer("block_timestamp") ?? block.timestamp,
       coinbase: forge.address("block_coinbase") ?? block.coinbase,
       baseFee: forge.integer("block_base_fee_per_gas") ?? block.baseFee,
-      prevRandao: forge.integer("block_prevrandao", 256) ?? block.prevRandao,
+      prevRandao:
+        forge.integer(isMerged ? "block_prevrandao" : "block_difficulty", 256) ?? block.prevRandao,
       gasLimit: forge.integer("block_gas_limit") ?? gasLimit,
     },
     gasLimit,

@@ -27,11 +27,14 @@ function worldOf(finding: Finding, scope: Scope): string[] {
   const { number, coinbase, baseFee, prevRandao } = fork.block;
   if (!fork.isDevelopment)
     return [`vm.createSelectFork(vm.envString("${RPC_VARIABLE}"), ${number});`, ...clock];
+  const randomness = wordLiteral(prevRandao);
   const block = [
     `vm.chainId(${fork.chainId});`,
     ...clock,
     `vm.fee(${baseFee});`,
-    `vm.prevrandao(${wordLiteral(prevRandao)});`,
+    "// Which of the two forge takes depends on evm_version.",
+    `try vm.prevrandao(${randomness}) {}`,
+    `catch { vm.difficulty(uint256(${randomness})); }`,
     ...(BigInt(coinbase) === 0n ? [] : [`vm.coinbase(${scope.address(coinbase)});`]),
   ];
   return paragraphs([block, chainState(finding, scope)]);

@@ -21,6 +21,7 @@ const CHEATCODES = [
   "coinbase(address) external",
   "createSelectFork(string calldata, uint256) external returns (uint256)",
   "deal(address, uint256) external",
+  "difficulty(uint256) external",
   "envString(string calldata) external view returns (string memory)",
   "etch(address, bytes calldata) external",
   "fee(uint256) external",
