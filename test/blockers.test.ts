@@ -203,6 +203,35 @@ test("an operand is fed by its own argument of a copied call, and by storage tha
   expect(first("total").storage).toEqual(["Payer.book.total"]);
 });
 
+test.each([1, 2, 3])("behind a proxy, a blocker shows the proxy's values: %i", async (seed) => {
+  const proxied = `contract Safe {
+    uint256 code; uint256 opened;
+    function lock(uint256 to) external { require(code == 0 && msg.sender.code.length > 0); code = to; }
+    function open(uint256 key) external { require(uint256(keccak256(abi.encode(key))) == code); opened++; }
+  }
+  contract Front {
+    address immutable behind;
+    constructor(address to) { behind = to; }
+    fallback() external { (bool ok,) = behind.delegatecall(msg.data); require(ok); }
+  }
+  contract Locker { function lock(Safe safe) external { safe.lock(77); } }
+  contract Harness {
+    constructor() { new Locker().lock(Safe(address(new Front(address(new Safe()))))); }
+    function echidna_true() external pure returns (bool) { return true; }
+  }`;
+  const config = {
+    seed,
+    allContracts: true,
+    testLimit: 2000,
+    filterFunctions: ["Locker.lock(address)"],
+  };
+  const { blockers } = await blockersAfter({ source: proxied, contract: "Harness" }, config);
+  expect(blockers.find(({ condition }) => condition.includes("keccak256"))).toMatchObject({
+    operands: [{ hashed: true }, { value: "77" }],
+    sequence: expect.stringMatching(/^Safe\.open/),
+  });
+});
+
 test("many blockers come in pages of about 2,000 tokens, none of them twice", async () => {
   const gate = (n: number) =>
     `function f${n}(bytes32 key) external { require(keccak256(abi.encode(key)) == bytes32(uint256(${n}))); x = ${n}; }`;

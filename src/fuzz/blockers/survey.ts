@@ -4,6 +4,7 @@ import { bytesToHex } from "../../evm/bytes.js";
 import { Op } from "../../evm/enums.js";
 import type { Address, FrameEntry, Hex } from "../../evm/types.js";
 import type { Call } from "../calls/call.js";
+import { isImplementation, kindOf } from "../instances.js";
 import type { Testbed } from "../testbed/testbed.js";
 import { type Sketch, sketchOf } from "./behind.js";
 import { Chart, type Written } from "./chart.js";
@@ -57,7 +58,16 @@ export function compareWitnesses(
   a: Pick<Sighting, "nearness" | "witness">,
   b: Pick<Sighting, "nearness" | "witness">,
 ): number {
-  return compareNearness(a.nearness, b.nearness) || a.witness.calls.length - b.witness.calls.length;
+  return (
+    Number(isAside(a.witness)) - Number(isAside(b.witness)) ||
+    compareNearness(a.nearness, b.nearness) ||
+    a.witness.calls.length - b.witness.calls.length
+  );
+}
+
+/** Behind a proxy, an implementation's own storage is empty, and its values would mislead. */
+function isAside({ calls, test }: Witness): boolean {
+  return test === undefined && isImplementation(calls.at(-1)?.action.contract ?? "");
 }
 
 /** The condition that a branch decides, if a person wrote it. */
@@ -108,6 +118,23 @@ export class Survey {
       const witness = { calls, test };
       this.#finish(witness, (branch) => this.#note(branch, witness));
     }
+    // Coverage is by code, so the corpus may have a call of an implementation and none of its proxy.
+    if (isAside({ calls, test: undefined })) {
+      const proxied = calls.map((call) => this.#throughProxy(call));
+      if (proxied.at(-1) !== calls.at(-1)) this.examine(proxied);
+    }
+  }
+
+  #throughProxy(call: Call): Call {
+    const { contract, signature } = call.action;
+    if (!isImplementation(contract)) return call;
+    const action = this.#testbed.actions.find(
+      (other) =>
+        other.signature === signature &&
+        kindOf(other.contract) === kindOf(contract) &&
+        !isImplementation(other.contract),
+    );
+    return action ? { ...call, action } : call;
   }
 
   /** Runs a witness from the start, and watches its last part. */
