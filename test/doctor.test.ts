@@ -18,6 +18,12 @@ function doctor(cwd: string, flags: string[], variables = {}) {
   });
 }
 
+test("a count of files names the subfolder that it is of", async () => {
+  const folder = scratch({ "foundry.toml": "", "src/A.sol": "", "src/part/B.sol": "" });
+  const { stdout } = await doctor(folder, ["--project", "src/part"]);
+  expect(stdout).toContain(`at ${folder}, with 1 Solidity file in src/part.`);
+});
+
 test("a sound setup passes, and nothing is written or asked of a node", async () => {
   const front = await startFront(({ result }) => result("0x1"));
   onTestFinished(front.stop);

@@ -6,6 +6,8 @@ import type { Config } from "./config/types.js";
 export type Readiness = {
   kind: Config["kind"];
   sources: number;
+  /** The folder or file whose sources are counted. */
+  opened: string;
   /** The solc versions that its sources would be compiled with, and that are not installed. */
   missingVersions: string[];
   /** Why some sources cannot be compiled: an import that leads nowhere, pragmas that no solc fits. */
@@ -30,6 +32,7 @@ export async function readinessOf(builder: Builder): Promise<Readiness> {
   return {
     kind: tree.config.kind,
     sources: own.length,
+    opened: tree.place.opened,
     missingVersions: [...versions].filter((version) => !installed.includes(version)),
     obstacles: [...obstacles].map(([cause, paths]) => ({ cause, paths })),
     notes: [...new Set([...tree.config.notes, ...tree.omissions(), ...work.notes])],

@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import { Endpoint } from "../../chain/endpoint.js";
 import { ZERO_ADDRESS } from "../../chain/node.js";
 import { accountOf } from "../../chain/signer.js";
@@ -17,8 +18,9 @@ const KINDS = { foundry: "A Foundry project", hardhat: "A Hardhat project", plai
 export async function checkProject(audit: Audit): Promise<Observation[]> {
   const project = await audit.project();
   const readiness = await project.readiness();
-  const { kind, sources, missingVersions, notes } = readiness;
-  const found = `${KINDS[kind]} at ${project.root}, with ${count(sources, "Solidity file")}.`;
+  const { kind, sources, opened, missingVersions, notes } = readiness;
+  const part = opened === project.root ? "" : ` in ${relative(project.root, opened)}`;
+  const found = `${KINDS[kind]} at ${project.root}, with ${count(sources, "Solidity file")}${part}.`;
   return [
     sources > 0 ? ok(found) : warning(`${found} Name the project with --project.`),
     ...describeObstacles(readiness),
