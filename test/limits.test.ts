@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { encodeAbiParameters, parseAbiParameters, toHex } from "viem";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { startAnvil } from "../src/chain/anvil.js";
 import { type Connection, CUPEL, connect } from "./client.js";
 import { startCrowdedNode } from "./crowded-node.js";
@@ -195,6 +195,7 @@ describe("the server", () => {
     await cupel.call("fuzz_start", { contract: "A", config });
     for (const request of requests.slice(0, -1)) await cupel.call(tool, request);
     const message = await refusal(tool, requests.at(-1) as object);
+    await vi.waitUntil(async () => (await cupel.call("fuzz_status")).calls > 0, 60_000);
     await cupel.call("fuzz_stop");
     return message;
   }

@@ -222,6 +222,7 @@ eachTransport("a live campaign", (transport) => {
     expect(await refusal("take(1) with 101 ether")).toMatch(/above maxValue/);
     expect(await refusal("knock(); credit(?, ?)")).toMatch(/does not call credit.*column 10/);
     expect(await refusal("knock() calling back knock()")).toMatch(/callbackActors/);
+    await until(async () => (await status()).calls > 0);
     await cupel.call("fuzz_stop");
     expect(await refusal("knock()")).toMatch(/has ended/);
   });
