@@ -4,7 +4,7 @@ import { signatureOf } from "../decode/functions.js";
 import { keccakText } from "../decode/hex.js";
 
 /** What MCP clients allow for the name of a tool or of an argument. */
-export const LONGEST_NAME = 64;
+const LONGEST_NAME = 64;
 
 /** Leaves room in a name for a prefix of ordinary length. */
 const LONGEST_WITH_TYPES = 52;

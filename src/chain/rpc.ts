@@ -16,7 +16,7 @@ export type Patience = {
   backoffMs: number[];
 };
 
-export const PATIENCE: Patience = {
+const PATIENCE: Patience = {
   silenceMs: 4_000,
   lookupMs: 15_000,
   workMs: 120_000,

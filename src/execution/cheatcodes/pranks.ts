@@ -38,7 +38,7 @@ export function startPrank(
   return undefined;
 }
 
-export function stopPrank(vm: Vm): void {
+function stopPrank(vm: Vm): void {
   const { depth } = vm;
   const prank = prankOver(vm, depth);
   if (prank?.depth === depth) vm.change().pranks = without(vm.state.pranks, prank);

@@ -55,7 +55,7 @@ const CONTEXT = new Map<number, Origins>(
   }),
 );
 
-export function joined(first: Origins, second: Origins): Origins {
+function joined(first: Origins, second: Origins): Origins {
   if (!first || first === second) return second;
   const added = second?.filter((origin) => !first.includes(origin)) ?? [];
   return added.length === 0 ? first : [...first, ...added].slice(0, MAX_ORIGINS);

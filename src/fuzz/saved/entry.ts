@@ -24,7 +24,7 @@ export type Fault = { cause: string; place?: string };
 /** Echidna's name for the fallback function is empty. */
 export const FALLBACK = "()";
 /** Stands for a signature in a step that creates a contract, which no campaign does. */
-export const CREATION = "a constructor";
+const CREATION = "a constructor";
 
 /** Of the keys that we add to Echidna's. A transaction that has any of them names it. */
 const FORMAT = "cupel-corpus-1";
