@@ -159,7 +159,7 @@ async function fuzzVault(call) {
   );
   const { campaignId } = await ask("fuzz_start", "Vault", {
     contract: "Vault",
-    config: { seed: 1 },
+    config: { seed: 1, workers: 1 },
   });
   let status = await ask("fuzz_status", "", { campaignId, waitSeconds: 30 });
   while (status.running && status.tests[0]?.status !== "solved") {
