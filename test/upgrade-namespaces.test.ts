@@ -46,6 +46,8 @@ const FILES = {
   One: `interface I {} ${library("Admin", "a")} ${using("Admin")}`,
   OneOfTwo: library("Admin", "a") + library("Keeper", "b") + using("Admin"),
   Grown: `import {I} from "./One.sol"; ${library("Admin2", "a", { members: GROWN })} ${using("Admin2")}`,
+  Long: `contract C { ${struct("S", `${"x".repeat(300)}1`)} }`,
+  LongMoved: `contract C { ${struct("S", `${"x".repeat(300)}2`)} }`,
   Raw: raw("address who;"),
   RawShifted: raw("uint256 since; address who;"),
   Borrowed: borrowed("address who;"),
@@ -78,6 +80,7 @@ test.each([
   ],
   ["One", "TwoInOne", "Keeper.Layout shares the namespace erc7201:a with Admin.Layout."],
   ["Two", "OneOfTwo", "Keeper.Layout is removed, and its values stay in the namespace erc7201:b."],
+  ["Long", "LongMoved", "S moves from the namespace"],
   ["Raw", "RawShifted", "Raw.who moves from slot 0 to slot 1."],
   ["Borrowed", "BorrowedShifted", "Lent.who moves from slot 0 to slot 1."],
 ])("%s to %s is not safe", async (old, next, message) => {

@@ -1,5 +1,6 @@
 import { wordToHex } from "../../evm/bytes.js";
 import type { Build } from "../../solidity/types.js";
+import { inert } from "../../untrusted.js";
 import { slotsPointedAt } from "../source/accessors.js";
 import type { Assessment } from "./hazard.js";
 import { type Space, spacesIn } from "./spaces.js";
@@ -32,7 +33,7 @@ export function checkAccessors(
         findings.push({ kind: "moved", variable, message });
       }
     } else if (other && isStray) {
-      const message = `${variable} is annotated as ${next.id}, but the code keeps it at the slot of ${other.name}.`;
+      const message = `${variable} is annotated as ${inert(next.id)}, but the code keeps it at the slot of ${other.name}.`;
       findings.push({ kind: "collides", variable, message });
     } else continue;
     told.add(item.namespace);

@@ -84,19 +84,28 @@ class Comparison {
     for (const old of olds) {
       const heirs = news.filter(({ id }) => id === old.id);
       const moved = movedTo(old, olds, news);
-      if (moved) this.#add("moved", old.name, `moves from the namespace ${old.id} to ${moved.id}`);
+      if (moved)
+        this.#add(
+          "moved",
+          old.name,
+          `moves from the namespace ${inert(old.id)} to ${inert(moved.id)}`,
+        );
       else if (heirs.length === 0)
         this.#add(
           "removed",
           old.name,
-          `is removed, and its values stay in the namespace ${old.id}`,
+          `is removed, and its values stay in the namespace ${inert(old.id)}`,
         );
       else for (const heir of heirs) this.#types(old.type, heir.type, old.name);
     }
     for (const space of news) {
       const first = news.find(({ id }) => id === space.id) as Space;
       if (first === space) continue;
-      this.#add("collides", space.name, `shares the namespace ${space.id} with ${first.name}`);
+      this.#add(
+        "collides",
+        space.name,
+        `shares the namespace ${inert(space.id)} with ${first.name}`,
+      );
     }
   }
 

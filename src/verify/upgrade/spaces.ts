@@ -2,7 +2,10 @@ import { typeIn } from "../../decode/storage/layout.js";
 import type { StorageItem, StorageLayout, StorageType } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 
-/** An ERC-7201 namespace. Its name has that of its contract or library where it needs it to be unique. */
+/**
+ * An ERC-7201 namespace. `id` is as the source has it, to be compared; `name` is fit to be shown, with
+ * that of its contract or library where it needs it to be unique.
+ */
 export type Space = { id: string; name: string; item: StorageItem; type: StorageType };
 
 export function spacesIn(layout: StorageLayout): Space[] {
@@ -11,7 +14,7 @@ export function spacesIn(layout: StorageLayout): Space[] {
     const type = typeIn(layout, item.type);
     const hasTwin = items.some((other) => other !== item && other.label === item.label);
     const name = inert(hasTwin ? type.label.replace(/^struct /, "") : item.label);
-    return { id: inert(item.namespace ?? ""), name, item, type };
+    return { id: item.namespace ?? "", name, item, type };
   });
 }
 
