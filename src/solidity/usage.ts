@@ -2,7 +2,7 @@ import type { AstNode, Declarations } from "./ast.js";
 import { descendants, externalReferencesOf } from "./code-nodes.js";
 
 /** What some code refers to. */
-export type Usage = {
+type Usage = {
   /** The declarations that it names. */
   named: Set<AstNode>;
   /** The structs to which it has a storage pointer. */

@@ -11,6 +11,7 @@ import type { Build, StorageLayout } from "../../solidity/types.js";
 import type { Task } from "../../task.js";
 import { inert } from "../../untrusted.js";
 import { isInCode, namespacesOf, signsIn } from "../../verify/source/namespace-signs.js";
+import { readingOf } from "../../verify/source/reading.js";
 import type { Audit } from "../audit.js";
 import { explore } from "../explored.js";
 import { buildNamed, type Code, recognise, unlessUncompilable } from "../recognise.js";
@@ -139,7 +140,7 @@ async function strayNamespaces(audit: Audit, build: Build, task?: Task): Promise
         (await audit.project()).build(build.contract.id, { ...NEEDS, sourceMaps: true }, task),
       );
   if (!sourced?.sources) return [];
-  const signOf = signsIn(sourced);
+  const signOf = signsIn(readingOf(sourced));
   return suspects
     .filter((item) => signOf(item) === "none")
     .map(

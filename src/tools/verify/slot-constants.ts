@@ -1,7 +1,6 @@
 import type { Task } from "../../task.js";
 import { keyOf } from "../../verify/proof/get-proof.js";
-import { Constants } from "../../verify/source/constants.js";
-import { declarationsReached } from "../../verify/source/reach.js";
+import { readingOf } from "../../verify/source/reading.js";
 import type { Holding } from "../../verify/storage/entries.js";
 import type { Audit } from "../audit.js";
 import { unlessUncompilable } from "../recognise.js";
@@ -18,7 +17,7 @@ export async function slotConstants(
   const build = await unlessUncompilable(() =>
     compiled(audit, contract, task, { sourceMaps: true }),
   );
-  const constants = build ? new Constants(declarationsReached(build)).named() : [];
+  const constants = build ? readingOf(build).constants.named() : [];
   // A small number equals a slot by chance.
   const large = constants.filter(({ value }) => value >> 128n > 0n);
   return new Map(large.map(({ name, value }) => [keyOf(value), name]));

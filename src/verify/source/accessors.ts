@@ -1,6 +1,7 @@
-import type { Build, StorageItem } from "../../solidity/types.js";
-import { Constants } from "./constants.js";
-import { type Declaration, declarationsReached } from "./reach.js";
+import type { StorageItem } from "../../solidity/types.js";
+import type { Constants } from "./constants.js";
+import type { Declaration } from "./reach.js";
+import type { Reading } from "./reading.js";
 
 /** `pointer.slot := value`, and the tokens of its function up to there. */
 type Assignment = { declaration: Declaration; start: number; at: number };
@@ -9,13 +10,9 @@ type Assignment = { declaration: Declaration; start: number; at: number };
 const LONGEST_ACCESSOR = 400;
 const HEADS = ["function", "modifier", "constructor", "fallback", "receive"];
 
-/**
- * The slots at which a contract's code points a namespace's struct, as far as they are constants.
- * The build must have its sources.
- */
-export function slotsPointedAt(build: Build): (item: StorageItem) => bigint[] {
-  const declarations = declarationsReached(build);
-  const constants = new Constants(declarations);
+/** The slots at which a contract's code points a namespace's struct, as far as they are constants. */
+export function slotsPointedAt(reading: Reading): (item: StorageItem) => bigint[] {
+  const { build, declarations, constants } = reading;
   const owners = structOwnersIn(declarations);
   const slots = new Map<string, Set<bigint>>();
   for (const assignment of declarations.flatMap(assignmentsIn)) {

@@ -2,8 +2,7 @@
 
 import { wordToHex } from "../../evm/bytes.js";
 import type { Build, StorageItem } from "../../solidity/types.js";
-import { Constants } from "./constants.js";
-import { declarationsReached } from "./reach.js";
+import type { Reading } from "./reading.js";
 
 /** Where a contract shows that it knows a namespace's slot. `unused`: nothing of it names the struct. */
 type Sign = "code" | "source" | "none" | "unused";
@@ -20,13 +19,11 @@ export function isInCode({ contract }: Build, { slot }: StorageItem): boolean {
   return contract.runtime.object.includes(start);
 }
 
-/** The build must have its sources. */
-export function signsIn(build: Build): (item: StorageItem) => Sign {
-  const declarations = declarationsReached(build);
+export function signsIn({ build, declarations, constants }: Reading): (item: StorageItem) => Sign {
   const names = new Set(
     declarations.flatMap(({ words }) => words).flatMap((word) => word.split(".")),
   );
-  const values = new Set(new Constants(declarations).all());
+  const values = new Set(constants.all());
   return (item) => {
     if (isInCode(build, item)) return "code";
     if (values.has(BigInt(item.slot))) return "source";

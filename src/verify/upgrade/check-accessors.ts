@@ -1,7 +1,7 @@
 import { wordToHex } from "../../evm/bytes.js";
-import type { Build } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 import { slotsPointedAt } from "../source/accessors.js";
+import type { Reading } from "../source/reading.js";
 import type { Assessment } from "./hazard.js";
 import { type Space, spacesIn } from "./spaces.js";
 
@@ -10,40 +10,49 @@ type Placed = Space & { slots: bigint[] };
 
 /** Compares where the code, not the comment, puts each namespace. Returns the ids that it reported on. */
 export function checkAccessors(
-  before: Build,
-  after: Build,
-  { findings, conditions }: Assessment,
+  before: Reading,
+  after: Reading,
+  assessment: Assessment,
 ): Set<string | undefined> {
   const [olds, news] = [placedIn(before), placedIn(after)];
   const told = new Set<string | undefined>();
   for (const next of news) {
     const old = olds.find(({ id }) => id === next.id);
     const added = next.slots.filter((slot) => !old?.slots.includes(slot));
-    const { name: variable, item } = next;
+    if (added.length === 0) continue;
+    if (old && old.slots.length > 0) {
+      reportChange(old, next, added, assessment);
+      told.add(next.id);
+      continue;
+    }
     const other = news.find(
       (one) => one.id !== next.id && added.some((slot) => placesOf(one).includes(slot)),
     );
-    const isStray = added.some((slot) => slot !== BigInt(item.slot));
-    if (old && old.slots.length > 0 && added.length > 0) {
-      const change = `the old code keeps it at ${listOf(old.slots)}, and the new at ${listOf(next.slots)}`;
-      if (added.length < next.slots.length)
-        conditions.push(`Both versions must keep ${variable} in the same place, but ${change}.`);
-      else {
-        const message = `${variable} is annotated alike in both versions, but ${change}.`;
-        findings.push({ kind: "moved", variable, message });
-      }
-    } else if (other && isStray) {
-      const message = `${variable} is annotated as ${inert(next.id)}, but the code keeps it at the slot of ${other.name}.`;
-      findings.push({ kind: "collides", variable, message });
-    } else continue;
-    told.add(item.namespace);
+    if (!other || added.every((slot) => slot === BigInt(next.item.slot))) continue;
+    const message = `${next.name} is annotated as ${inert(next.id)}, but the code keeps it at the slot of ${other.name}.`;
+    assessment.findings.push({ kind: "collides", variable: next.name, message });
+    told.add(next.id);
   }
   return told;
 }
 
-function placedIn(build: Build): Placed[] {
-  const { storageLayout } = build.contract;
-  const slotsOf = slotsPointedAt(build);
+/** While an old slot remains, the source does not tell which accessor runs. */
+function reportChange(old: Placed, next: Placed, added: bigint[], assessment: Assessment): void {
+  const { name: variable, slots } = next;
+  const change = `the old code keeps it at ${listOf(old.slots)}, and the new at ${listOf(slots)}`;
+  if (added.length < slots.length) {
+    assessment.conditions.push(
+      `Both versions must keep ${variable} in the same place, but ${change}.`,
+    );
+  } else {
+    const message = `${variable} is annotated alike in both versions, but ${change}.`;
+    assessment.findings.push({ kind: "moved", variable, message });
+  }
+}
+
+function placedIn(reading: Reading): Placed[] {
+  const { storageLayout } = reading.build.contract;
+  const slotsOf = slotsPointedAt(reading);
   const spaces = storageLayout ? spacesIn(storageLayout) : [];
   return spaces.map((space) => ({ ...space, slots: slotsOf(space.item) }));
 }

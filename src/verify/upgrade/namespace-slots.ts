@@ -2,6 +2,7 @@ import { wordToHex } from "../../evm/bytes.js";
 import type { Build, StorageItem } from "../../solidity/types.js";
 import { inert } from "../../untrusted.js";
 import { namespacesOf, signsIn } from "../source/namespace-signs.js";
+import { readingOf } from "../source/reading.js";
 import { checkAccessors } from "./check-accessors.js";
 import type { Assessment } from "./hazard.js";
 
@@ -15,8 +16,9 @@ export function checkNamespaceSlots(before: Build, after: Build, assessment: Ass
     assessment.unchecked.push("Whether the code keeps each namespace where its annotation says.");
     return;
   }
-  const [signInOld, signInNew] = [signsIn(before), signsIn(after)];
-  const told = checkAccessors(before, after, assessment);
+  const [oldSource, newSource] = [readingOf(before), readingOf(after)];
+  const [signInOld, signInNew] = [signsIn(oldSource), signsIn(newSource)];
+  const told = checkAccessors(oldSource, newSource, assessment);
   for (const item of namespacesOf(after)) {
     const isNew = !namespacesOf(before).some(({ namespace }) => namespace === item.namespace);
     if (!isNew || told.has(item.namespace) || signInNew(item) !== "none") continue;
