@@ -5,9 +5,9 @@ import { CupelError } from "../errors.js";
 import { hexToBytes } from "../evm/bytes.js";
 import {
   type Address,
-  HARDFORKS,
   type Hardfork,
   type Hex,
+  isAtLeast,
   type Transaction,
 } from "../evm/types.js";
 import type { Sandbox } from "../execution/engines.js";
@@ -72,7 +72,7 @@ function systemCalls(node: Node, { raw }: BlockHeader, hardfork: Hardfork): Tran
     const data = hexToBytes(node.toBytes(word, "a block's header", 32));
     return { from: SYSTEM, to, data, gasLimit: 1_000_000n, simulated: true };
   };
-  const keepsHistory = HARDFORKS.indexOf(hardfork) >= HARDFORKS.indexOf("prague");
+  const keepsHistory = isAtLeast(hardfork, "prague");
   return [
     ...(raw.parentBeaconBlockRoot ? [call(BEACON_ROOTS, raw.parentBeaconBlockRoot)] : []),
     ...(keepsHistory ? [call(HISTORY_CONTRACT, raw.parentHash)] : []),

@@ -14,6 +14,10 @@ export const HARDFORKS = [
 ] as const;
 export type Hardfork = (typeof HARDFORKS)[number];
 
+export function isAtLeast(hardfork: Hardfork, since: Hardfork): boolean {
+  return HARDFORKS.indexOf(hardfork) >= HARDFORKS.indexOf(since);
+}
+
 export type Block = {
   number: bigint;
   timestamp: bigint;

@@ -1,4 +1,4 @@
-import { type Address, HARDFORKS, type Hardfork, type HostContract } from "../types.js";
+import { type Address, type Hardfork, type HostContract, isAtLeast } from "../types.js";
 import { blake2f } from "./blake2f.js";
 import {
   blsG1Add,
@@ -42,7 +42,7 @@ const PRECOMPILES: readonly [address: number, since: Hardfork, Precompile][] = [
 export function precompilesOf(hardfork: Hardfork): Map<Address, HostContract> {
   const contracts = new Map<Address, HostContract>();
   for (const [address, since, precompile] of PRECOMPILES) {
-    if (HARDFORKS.indexOf(since) > HARDFORKS.indexOf(hardfork)) continue;
+    if (!isAtLeast(hardfork, since)) continue;
     contracts.set(`0x${address.toString(16).padStart(40, "0")}`, toHostContract(precompile));
   }
   return contracts;

@@ -1,7 +1,7 @@
 // The chain that forge's settings describe, for tests and for campaigns alike.
 import { hexToBytes } from "../../evm/bytes.js";
 import type { Evm } from "../../evm/evm.js";
-import { type Address, type Block, HARDFORKS, type Hardfork } from "../../evm/types.js";
+import { type Address, type Block, HARDFORKS, type Hardfork, isAtLeast } from "../../evm/types.js";
 import { FOUNDRY } from "../../execution/cheatcodes/foundry.js";
 import type { ForgeConfig } from "./forge.js";
 
@@ -28,7 +28,7 @@ export function worldOf(forge: ForgeConfig, evmVersion: string | undefined): For
   const gasLimit = asked < MAX_GAS ? asked : MAX_GAS;
   const { block } = FOUNDRY;
   const hardfork = hardforkOf(evmVersion);
-  const isMerged = HARDFORKS.indexOf(hardfork) >= HARDFORKS.indexOf("paris");
+  const isMerged = isAtLeast(hardfork, "paris");
   return {
     hardfork,
     chainId: forge.integer("chain_id") ?? FOUNDRY.chainId,

@@ -5,9 +5,9 @@ import { hexToBytes } from "../../evm/bytes.js";
 import type { Evm } from "../../evm/evm.js";
 import {
   type Address,
-  HARDFORKS,
   type Hardfork,
   type Hex,
+  isAtLeast,
   type Receipt,
   type StateSource,
   type Tracer,
@@ -32,7 +32,7 @@ export type Surroundings = Pick<CheatOptions, "code" | "fork"> & {
 const UNLIMITED_CODE = 0xffffff;
 
 function later(first: Hardfork, second = first): Hardfork {
-  return HARDFORKS.indexOf(first) > HARDFORKS.indexOf(second) ? first : second;
+  return isAtLeast(first, second) ? first : second;
 }
 
 export class Stage {

@@ -34,6 +34,7 @@ export class Runner {
   readonly falsified = new Map<number, Call[]>();
   /** By optimization test: the best so far. */
   readonly optima = new Map<number, { value: bigint; calls: Call[] }>();
+  /** Whether a greater value replaces the best. Not while the best are shrunk. */
   keepsOptima = true;
   /** Sequences with new coverage, until they are passed on. */
   readonly discoveries: Call[][] = [];
