@@ -10,9 +10,10 @@ function printedJson(folder: string, program: string, args: string[], env: objec
     env: { ...process.env, ...env },
     maxBuffer: 2 ** 28,
   });
-  const start = stdout.search(/^\{/m);
-  if (start < 0) throw new Error(stdout + stderr);
-  return JSON.parse(stdout.slice(start));
+  // forge may print lines of its own first. cupel must print the document alone.
+  const json = program === process.execPath ? stdout : stdout.slice(stdout.search(/^\{/m));
+  if (!json.startsWith("{")) throw new Error(stdout + stderr);
+  return JSON.parse(json);
 }
 
 /** What `forge test` reports of a project, by suite. */

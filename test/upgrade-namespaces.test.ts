@@ -1,15 +1,12 @@
-import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { foundryBinary } from "../src/chain/foundry-binary.js";
+import { cast } from "./cast.js";
 import { type Connection, connect } from "./client.js";
 import { write } from "./scratch.js";
 
-const slotOf = (id: string) =>
-  execFileSync(foundryBinary("cast"), ["index-erc7201", id], { encoding: "utf8" }).trim();
-const SLOTS = { a: slotOf("a"), b: slotOf("b") };
+const SLOTS = { a: cast("index-erc7201", "a"), b: cast("index-erc7201", "b") };
 
 const struct = (name, id, members = "address who;") =>
   `\n/// @custom:storage-location erc7201:${id}\nstruct ${name} { ${members} }`;
