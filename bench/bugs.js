@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { toFunctionSelector } from "viem/utils";
-import { openProject } from "../dist/solidity/project.js";
+import { openProject } from "../dist/project/project.js";
 import { parseCount, parseList, runBenchmark } from "./command.js";
 import { CUPEL, compileWithForge, forge } from "./fuzzers.js";
 import { measure } from "./measure.js";

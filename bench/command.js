@@ -3,8 +3,8 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
-import { foundryBinary } from "../dist/chain/foundry-binary.js";
-import { messageOf } from "../dist/errors.js";
+import { foundryBinary } from "../dist/chain/anvil/foundry-binary.js";
+import { messageOf } from "../dist/primitives/errors.js";
 
 export function parseList(list, known) {
   const chosen = list?.split(",") ?? known;

@@ -5,7 +5,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { foundryBinary } from "../dist/chain/foundry-binary.js";
+import { foundryBinary } from "../dist/chain/anvil/foundry-binary.js";
 import { quoted } from "./project.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));

@@ -1,7 +1,7 @@
 // The two fuzzers, each through its own command line.
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { foundryBinary } from "../dist/chain/foundry-binary.js";
+import { foundryBinary } from "../dist/chain/anvil/foundry-binary.js";
 import { measure } from "./measure.js";
 
 export const CUPEL = fileURLToPath(new URL("../bin/cupel.js", import.meta.url));

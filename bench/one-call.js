@@ -2,7 +2,7 @@
 // Usage: node one-call.js PROJECT '[["tool", {…}], …]'
 import { settle } from "../dist/mcp/options.js";
 import { Toolbox } from "../dist/mcp/toolbox.js";
-import { Audit } from "../dist/tools/audit.js";
+import { Audit } from "../dist/session/session.js";
 
 const [project, calls] = process.argv.slice(2);
 const settings = settle({ project });

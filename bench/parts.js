@@ -1,6 +1,6 @@
 // The benchmark's parts. Each prints its own figures.
 import { availableParallelism } from "node:os";
-import { openProject } from "../dist/solidity/project.js";
+import { openProject } from "../dist/project/project.js";
 import { compileWithForge, runCupel, runForge } from "./fuzzers.js";
 import { measure } from "./measure.js";
 import { artifactOf } from "./project.js";

@@ -1,5 +1,5 @@
 // Checks a finding on Anvil, which shares no code with cupel's engine.
-import { startAnvil } from "../dist/chain/anvil.js";
+import { startAnvil } from "../dist/chain/anvil/anvil.js";
 import { DEFAULTS } from "../dist/fuzz/config/config.js";
 
 const GAS = "0xbebc20";

@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseAbiItem, toHex } from "viem";
-import { startAnvil } from "../dist/chain/anvil.js";
-import { formatEntry } from "../dist/fuzz/saved/entry.js";
+import { startAnvil } from "../dist/chain/anvil/anvil.js";
+import { formatEntry } from "../dist/fuzz/corpus/entry.js";
 import { measure } from "./measure.js";
 import { printTable, times, whole } from "./table.js";
 

@@ -2,8 +2,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
-import { startAnvil } from "../dist/chain/anvil.js";
-import { foundryBinary } from "../dist/chain/foundry-binary.js";
+import { startAnvil } from "../dist/chain/anvil/anvil.js";
+import { foundryBinary } from "../dist/chain/anvil/foundry-binary.js";
 import { folderOf, withServer } from "../examples/demo/server.js";
 import { openPool } from "../examples/demo/swap.js";
 import { measure } from "./measure.js";

@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { encodeFunctionData } from "viem";
-import { startAnvil } from "../dist/chain/anvil.js";
-import { openProject } from "../dist/solidity/project.js";
+import { startAnvil } from "../dist/chain/anvil/anvil.js";
+import { openProject } from "../dist/project/project.js";
 import { measure } from "./measure.js";
 import { printTable, whole } from "./table.js";
 

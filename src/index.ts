@@ -1,8 +1,8 @@
 /// <reference types="node" preserve="true" />
 export type { Simulation } from "./debug/simulation.js";
-export { CupelError } from "./errors.js";
+export { type FuzzOptions, type FuzzResult, fuzz } from "./library/fuzz.js";
+export { type SimulateOptions, simulate } from "./library/simulate.js";
+export * from "./library/verify.js";
 export type { ServerOptions } from "./mcp/options.js";
 export { type CupelServer, createServer } from "./mcp/server.js";
-export { type SimulateOptions, simulate } from "./tools/debug/simulate.js";
-export { type FuzzOptions, type FuzzResult, fuzz } from "./tools/fuzz/fuzz.js";
-export * from "./tools/verify/assay.js";
+export { CupelError } from "./primitives/errors.js";

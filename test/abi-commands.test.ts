@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
-import { startAnvil } from "../src/chain/anvil.js";
+import { startAnvil } from "../src/chain/anvil/anvil.js";
 import { CUPEL } from "./client.js";
 import { input } from "./inputs.js";
 import { rpc } from "./node-front.js";

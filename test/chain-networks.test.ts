@@ -1,6 +1,6 @@
 import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { type Anvil, startAnvil } from "../src/chain/anvil.js";
+import { type Anvil, startAnvil } from "../src/chain/anvil/anvil.js";
 import { type Connection, connect } from "./client.js";
 import { projectOf } from "./inputs.js";
 import { type Exchange, type Front, likeRealNetwork, rpc, startFront } from "./node-front.js";

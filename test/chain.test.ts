@@ -1,7 +1,7 @@
 import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 import { encodeErrorResult, getAddress, parseAbi, toFunctionSelector } from "viem/utils";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { type Anvil, startAnvil } from "../src/chain/anvil.js";
+import { type Anvil, startAnvil } from "../src/chain/anvil/anvil.js";
 import { type Connection, connect, eachTransport } from "./client.js";
 import { projectOf } from "./inputs.js";
 import { rpc } from "./node-front.js";

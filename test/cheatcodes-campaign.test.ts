@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { fuzz } from "../dist/index.js";
-import { startAnvil } from "../src/chain/anvil.js";
+import { startAnvil } from "../src/chain/anvil/anvil.js";
 
 const project = fileURLToPath(new URL("fixtures/cheatcodes/Campaigns.sol", import.meta.url));
 const home = mkdtempSync(join(tmpdir(), "cupel-home-"));

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { startAnvil } from "../src/chain/anvil.js";
+import { startAnvil } from "../src/chain/anvil/anvil.js";
 import { CUPEL } from "./client.js";
 import { CUPEL_HOME, fuzzIn } from "./fuzz-cli.js";
 import { rpc } from "./node-front.js";

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { type Anvil, startAnvil } from "../src/chain/anvil.js";
+import { type Anvil, startAnvil } from "../src/chain/anvil/anvil.js";
 import { settle } from "../src/mcp/options.js";
 import { type Connection, connect } from "./client.js";
 import { rpc } from "./node-front.js";

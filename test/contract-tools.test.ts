@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import { encodeDeployData, getAddress, zeroAddress } from "viem";
 import { privateKeyToAddress } from "viem/accounts";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { startAnvil } from "../src/chain/anvil.js";
+import { startAnvil } from "../src/chain/anvil/anvil.js";
 import { cast } from "./cast.js";
 import { type Connection, connect } from "./client.js";
 import { startExplorers } from "./explorer-front.js";

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { startAnvil } from "../src/chain/anvil.js";
+import { startAnvil } from "../src/chain/anvil/anvil.js";
 import { CUPEL } from "./client.js";
 import { startFront } from "./node-front.js";
 import { scratch, withoutWarmSolc } from "./scratch.js";

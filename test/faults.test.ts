@@ -14,7 +14,7 @@ import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { BUNDLED_VERSION } from "../src/solidity/compiler/versions.js";
+import { BUNDLED_VERSION } from "../src/project/compiler/versions.js";
 import { type Connection, CUPEL, connect } from "./client.js";
 import { CUPEL_HOME, fuzzIn } from "./fuzz-cli.js";
 import { scratch, withoutWarmSolc, write } from "./scratch.js";
@@ -236,8 +236,8 @@ describe("a thread that crashes fails its call, and the next call works:", () =>
   test.each([
     ["compiler/soljson-worker.js", "exits", "run_test", { source }, /solc .* crashed/],
     ["foundry-tests/worker.js", "exits", "run_test", { source }, /engine stopped.*code 9/],
-    ["execution/worker.js", "throws", "simulate_tx", CREATION, /engine stopped: unreachable/],
-    ["execution/worker.js", "exits", "simulate_tx", CREATION, /engine stopped.*code 9/],
+    ["simulation/worker.js", "throws", "simulate_tx", CREATION, /engine stopped: unreachable/],
+    ["simulation/worker.js", "exits", "simulate_tx", CREATION, /engine stopped.*code 9/],
     ["examiner/worker.js", "exits", "execute_sequence", { transactions: "claim()" }, /code 9/],
   ])("%s %s", async (entry, crash, tool, args, words) => {
     writeFileSync(order, JSON.stringify({ entry, crash }));

@@ -2,10 +2,11 @@ import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { startAnvil } from "../src/chain/anvil.js";
-import { Audit } from "../src/tools/audit.js";
+import { getCampaigns } from "../src/actions/fuzz/get-campaigns.js";
+import { readSettings } from "../src/actions/fuzz/settings.js";
+import { startAnvil } from "../src/chain/anvil/anvil.js";
+import { Audit } from "../src/session/session.js";
 import { exportFinding } from "../src/tools/fuzz/export-finding.js";
-import { readSettings } from "../src/tools/fuzz/settings.js";
 import { type Connection, connect } from "./client.js";
 import { underForge } from "./forge-run.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";
@@ -93,7 +94,7 @@ test("a campaign that did not start gives its cause, not the advice to wait", as
   onTestFinished(() => audit.close());
   const project = await open(root);
   const options = { project, choice: {}, ...(await readSettings(project, QUICK)) };
-  await (await audit.campaigns()).start(options).campaign.ended;
+  await (await getCampaigns(audit)).start(options).campaign.ended;
   await expect(exportFinding.run(audit, {}, {})).rejects.toThrow(/did not start: .*no way in/s);
 });
 

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { foundryBinary } from "../src/chain/foundry-binary.js";
+import { foundryBinary } from "../src/chain/anvil/foundry-binary.js";
 import { CUPEL } from "./client.js";
 import { nativeSolc, write } from "./scratch.js";
 

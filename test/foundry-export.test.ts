@@ -3,10 +3,10 @@ import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { Campaign } from "../src/fuzz/campaign.js";
+import { Campaign } from "../src/fuzz/campaign/campaign.js";
 import { loadConfig } from "../src/fuzz/config/load.js";
 import { foundryTest } from "../src/fuzz/export/foundry-test.js";
-import { openProject, type Project } from "../src/solidity/project.js";
+import { openProject, type Project } from "../src/project/project.js";
 import { CUPEL } from "./client.js";
 import { underForge } from "./forge-run.js";
 import { open, scratch, write } from "./scratch.js";

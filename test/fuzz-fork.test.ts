@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { type Anvil, startAnvil } from "../src/chain/anvil.js";
+import { type Anvil, startAnvil } from "../src/chain/anvil/anvil.js";
 import { fuzzIn, verdictsOf } from "./fuzz-cli.js";
 import { type Exchange, likeRealNetwork, rpc, startFront } from "./node-front.js";
 import { scratch } from "./scratch.js";

@@ -24,7 +24,7 @@ async function running(code, sizes = [0]) {
 /** Gives a coordinator one message from each of so many workers, and throws its last remark. */
 async function hearing(workers, reports) {
   const [{ Roster }, { EDITION }, { pack }] = await Promise.all(
-    ["roster", "mailbox", "codec"].map((name) => load(`fuzz/remote/${name}`)),
+    ["remote-workers", "mailbox", "codec"].map((name) => load(`fuzz/distributed/${name}`)),
   );
   const notes = [];
   const desk = { note: (note) => notes.push(note), enrol: () => 0, inbox() {} };
@@ -36,7 +36,7 @@ async function hearing(workers, reports) {
 
 const PARTS = {
   async "a contract's sources on an explorer"() {
-    const { publishedJob } = await load("solidity/published");
+    const { publishedJob } = await load("project/build/published");
     const sources = [{ path: "A.sol", content: " ".repeat(past) }];
     publishedJob({ name: "A", language: "Solidity", compilerVersion: "v0.8.26", sources });
   },
@@ -65,7 +65,7 @@ const PARTS = {
     await fork.answer({ about: "storage", address: MAIN, slot: 0n });
   },
   async "campaigns running in a server"() {
-    const { Campaigns } = await load("tools/fuzz/campaigns");
+    const { Campaigns } = await load("actions/fuzz/campaigns");
     const campaigns = new Campaigns();
     for (let i = 1; i < past; i++) campaigns.add({ running: true });
     campaigns.start({});
@@ -73,7 +73,7 @@ const PARTS = {
   "workers of a campaign": () => hearing(past, [{ type: "join", name: "w", threads: 1 }]),
   "a worker's message": () => hearing(1, [{ type: "join", name: "w".repeat(past), threads: 1 }]),
   async "the target with its saved corpus"() {
-    const { packPlan } = await load("fuzz/remote/protocol");
+    const { packPlan } = await load("fuzz/distributed/protocol");
     packPlan({ target: { config: {} }, seed: 1, saved: ["0".repeat(past)] });
   },
 };

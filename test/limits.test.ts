@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { encodeAbiParameters, parseAbiParameters, toHex } from "viem";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { startAnvil } from "../src/chain/anvil.js";
+import { startAnvil } from "../src/chain/anvil/anvil.js";
 import { type Connection, CUPEL, connect } from "./client.js";
 import { startCrowdedNode } from "./crowded-node.js";
 import { likeRealNetwork, startFront } from "./node-front.js";

@@ -3,7 +3,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { foundryBinary } from "../src/chain/foundry-binary.js";
+import { foundryBinary } from "../src/chain/anvil/foundry-binary.js";
 import { type Connection, connect, eachTransport } from "./client.js";
 import { underForge } from "./forge-run.js";
 import { CUPEL_HOME } from "./fuzz-cli.js";

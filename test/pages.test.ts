@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startAnvil } from "../src/chain/anvil.js";
+import { startAnvil } from "../src/chain/anvil/anvil.js";
 import { inBrowser, openPage, overflowOf, printedText, region, textOf } from "./browser.js";
 import { type Connection, CUPEL, connect } from "./client.js";
 import { fixtureText } from "./fuzz-cli.js";

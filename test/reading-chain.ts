@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { encodeDeployData, encodeFunctionData, getAddress, parseAbi } from "viem";
-import { startAnvil } from "../src/chain/anvil.js";
-import { openProject } from "../src/solidity/project.js";
+import { startAnvil } from "../src/chain/anvil/anvil.js";
+import { openProject } from "../src/project/project.js";
 import { copyFixtures } from "./inputs.js";
 import { rpc } from "./node-front.js";
 

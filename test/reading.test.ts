@@ -1,6 +1,6 @@
 import { keccak256, pad, toEventSelector } from "viem";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { startAnvil } from "../src/chain/anvil.js";
+import { startAnvil } from "../src/chain/anvil/anvil.js";
 import { cast } from "./cast.js";
 import { type Connection, connect, TRANSPORTS } from "./client.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";

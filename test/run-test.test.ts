@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startAnvil } from "../src/chain/anvil.js";
+import { startAnvil } from "../src/chain/anvil/anvil.js";
 import { type Connection, CUPEL, connect, eachTransport } from "./client.js";
 import { scratch } from "./scratch.js";
 

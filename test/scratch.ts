@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished, vi } from "vitest";
-import { foundryBinary } from "../src/chain/foundry-binary.js";
-import { openProject } from "../src/solidity/project.js";
+import { foundryBinary } from "../src/chain/anvil/foundry-binary.js";
+import { openProject } from "../src/project/project.js";
 
 export type Files = Record<string, string | Buffer>;
 

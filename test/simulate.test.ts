@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { type Anvil, startAnvil } from "../src/chain/anvil.js";
+import { type Anvil, startAnvil } from "../src/chain/anvil/anvil.js";
 import { simulate } from "../src/index.js";
 import { type Connection, connect, eachTransport } from "./client.js";
 import { projectOf } from "./inputs.js";

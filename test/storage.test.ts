@@ -1,7 +1,7 @@
 import { keccak256, pad, toHex } from "viem";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { locateVariable } from "../src/decode/storage/locate.js";
-import { nameSlot } from "../src/decode/storage/name-slot.js";
+import { locateVariable } from "../src/storage-layout/locate.js";
+import { nameSlot } from "../src/storage-layout/name-slot.js";
 import { cast } from "./cast.js";
 import { type Connection, connect } from "./client.js";
 import { rpc } from "./node-front.js";

@@ -3,8 +3,8 @@ import { cpSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { encodeDeployData, encodeFunctionData, getAddress, parseAbi } from "viem";
-import { startAnvil } from "../src/chain/anvil.js";
-import { openProject } from "../src/solidity/project.js";
+import { startAnvil } from "../src/chain/anvil/anvil.js";
+import { openProject } from "../src/project/project.js";
 import { CUPEL } from "./client.js";
 import { copyFixtures } from "./inputs.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";

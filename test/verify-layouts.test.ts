@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { getAddress, pad, toHex } from "viem";
 import { expect, onTestFinished, test } from "vitest";
-import { startAnvil } from "../src/chain/anvil.js";
-import { Endpoint } from "../src/chain/endpoint.js";
+import { startAnvil } from "../src/chain/anvil/anvil.js";
 import { Node } from "../src/chain/node.js";
-import { Engines } from "../src/execution/engines.js";
+import { Endpoint } from "../src/chain/rpc/endpoint.js";
+import { Engines } from "../src/simulation/simulation-pool.js";
 import { checkBuild } from "../src/verify/code/check-build.js";
 import { dump } from "../src/verify/dump.js";
 import { verify } from "../src/verify/verify.js";

@@ -1,7 +1,7 @@
 import { copyFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { startAnvil } from "../src/chain/anvil.js";
+import { startAnvil } from "../src/chain/anvil/anvil.js";
 import { connect } from "./client.js";
 import { likeRealNetwork, startFront } from "./node-front.js";
 import { installed, scratch } from "./scratch.js";

@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { getAddress, getContractAddress, keccak256, pad, toBytes, toHex } from "viem";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { startAnvil } from "../src/chain/anvil.js";
+import { startAnvil } from "../src/chain/anvil/anvil.js";
 import { type Connection, connect } from "./client.js";
 import { type Exchange, likeRealNetwork, rpc, startFront } from "./node-front.js";
 import {

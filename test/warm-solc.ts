@@ -6,8 +6,8 @@ import { createRequire } from "node:module";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { SoljsonThread } from "../dist/solidity/compiler/soljson-thread.js";
-import { BUNDLED_VERSION } from "../dist/solidity/compiler/versions.js";
+import { SoljsonThread } from "../dist/project/compiler/soljson-thread.js";
+import { BUNDLED_VERSION } from "../dist/project/compiler/versions.js";
 
 const BUNDLED = {
   version: BUNDLED_VERSION,

@@ -1,5 +1,5 @@
 // The official format's accounts, block and transaction, in the engine's types.
-import { authorityOf } from "../../dist/execution/authority.js";
+import { authorityOf } from "../../dist/simulation/authority.js";
 
 export function toBytes(hex) {
   return Buffer.from(hex.slice(2), "hex");

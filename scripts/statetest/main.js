@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { messageOf } from "../../dist/errors.js";
+import { messageOf } from "../../dist/primitives/errors.js";
 import { readCases } from "./cases.js";
 import { runCase } from "./run-case.js";
 

@@ -1,6 +1,6 @@
-import { CupelError, messageOf } from "../../dist/errors.js";
 import { Evm } from "../../dist/evm/evm.js";
 import { HARDFORKS } from "../../dist/evm/types.js";
+import { CupelError, messageOf } from "../../dist/primitives/errors.js";
 import { differencesBetween } from "./differences.js";
 import { accountsOf, blockOf, transactionOf } from "./fixture.js";
 import { logsHashOf, stateRootOf } from "./roots.js";

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { PROFILES } from "../../dist/mcp/profiles.js";
+import { PROFILES } from "../../dist/compat/profiles.js";
 import { TOOL_GROUPS } from "../../dist/tools/tool.js";
 
 const inRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));

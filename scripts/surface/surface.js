@@ -53,8 +53,8 @@ function spell(value) {
 }
 
 function variables() {
-  const named = matchesIn(inDist("config.js"), /variable\(["`](.+?)["`]\)/g);
-  const tenderly = matchesIn(inDist("tools/tenderly/settings.js"), /\bread\("(\w+)"/g);
+  const named = matchesIn(inDist("primitives/environment.js"), /variable\(["`](.+?)["`]\)/g);
+  const tenderly = matchesIn(inDist("compat/tenderly/settings.js"), /\bread\("(\w+)"/g);
   return named
     .flatMap((name) =>
       name.startsWith("TENDERLY_") ? tenderly.map((it) => `TENDERLY_${it}`) : name,
@@ -68,7 +68,7 @@ export async function surface() {
     ...librarySections(),
     ...(await commandSections()),
     ["exit codes", Object.entries(EXIT).map(([name, code]) => `${code}: ${name}`)],
-    ["error codes", matchesIn(inDist("errors.d.ts"), /"([A-Z_]+)"/g)],
+    ["error codes", matchesIn(inDist("primitives/errors.d.ts"), /"([A-Z_]+)"/g)],
     ["environment variables", variables()],
     ["settings, with their defaults", SETTINGS.map((key) => `${key}: ${spell(DEFAULTS[key])}`)],
     ["keys of medusa.json", MEDUSA_KEYS],

@@ -1,9 +1,9 @@
-import { parseInteger } from "../decode/values.js";
-import { CupelError } from "../errors.js";
-import type { Hex } from "../evm/types.js";
-import { didYouMean } from "../nearest.js";
-import type { Task } from "../task.js";
-import { inert } from "../untrusted.js";
+import { parseInteger } from "../abi/values.js";
+import type { Hex } from "../primitives/bytes.js";
+import { CupelError } from "../primitives/errors.js";
+import { didYouMean } from "../primitives/nearest.js";
+import { inert } from "../primitives/sanitize.js";
+import type { Task } from "../primitives/task.js";
 import type { Node } from "./node.js";
 
 const TAGS = ["latest", "earliest", "pending", "safe", "finalized"] as const;

@@ -1,14 +1,14 @@
-import { CupelError } from "../errors.js";
-import type { Address } from "../evm/types.js";
-import type { Task } from "../task.js";
-import type { AnvilOptions } from "./anvil.js";
+import type { Address } from "../primitives/bytes.js";
+import { CupelError } from "../primitives/errors.js";
+import type { Task } from "../primitives/task.js";
+import type { AnvilOptions } from "./anvil/anvil.js";
+import { Embedded } from "./anvil/embedded.js";
+import { Snapshots } from "./anvil/snapshots.js";
 import { type BlockId, blockHeader } from "./blocks.js";
-import { Deployments } from "./deployments.js";
-import { Embedded } from "./embedded.js";
-import { Endpoint } from "./endpoint.js";
-import { locateNode, variableStem } from "./networks.js";
 import { Node } from "./node.js";
-import { Snapshots } from "./snapshots.js";
+import { Endpoint } from "./rpc/endpoint.js";
+import { locateNode, variableStem } from "./rpc/networks.js";
+import { Deployments } from "./transactions/deployments.js";
 
 export type ChainsOptions = {
   /** The node for callers that name none. */

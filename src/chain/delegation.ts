@@ -1,5 +1,5 @@
 // EIP-7702: an account whose code only names another, whose code it runs.
-import type { Address, Hex } from "../evm/types.js";
+import type { Address, Hex } from "../primitives/bytes.js";
 
 export function delegateIn(code: Hex): Address | undefined {
   const digits = /^0xef0100([0-9a-f]{40})$/.exec(code)?.[1];

@@ -1,9 +1,9 @@
-import { decodeValues } from "../decode/decode.js";
-import type { Address, Hex } from "../evm/types.js";
-import type { Task } from "../task.js";
+import { decodeValues } from "../abi/decode.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import type { Task } from "../primitives/task.js";
 import type { Node } from "./node.js";
 import { canDelegate } from "./proxy.js";
-import { refusalOf } from "./rpc.js";
+import { refusalOf } from "./rpc/rpc.js";
 
 /** `facets()`, of the loupe that EIP-2535 requires */
 export const FACETS_CALL = "0x7a0ed627";

@@ -1,10 +1,11 @@
-import { CupelError } from "../errors.js";
-import type { Address, Hex, Log } from "../evm/types.js";
-import type { Task } from "../task.js";
+import type { Log } from "../evm/types.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import { CupelError } from "../primitives/errors.js";
+import type { Task } from "../primitives/task.js";
 import { type BlockId, blockHeader } from "./blocks.js";
-import { type Fields, fieldsOf } from "./lenient.js";
 import type { Node } from "./node.js";
-import { refusalOf } from "./rpc.js";
+import { type Fields, fieldsOf } from "./rpc/lenient.js";
+import { refusalOf } from "./rpc/rpc.js";
 
 export type BlockRange = { from: bigint; to: bigint };
 

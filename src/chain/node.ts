@@ -1,9 +1,9 @@
-import { CupelError } from "../errors.js";
-import type { Address, Hex } from "../evm/types.js";
-import type { Task } from "../task.js";
-import { Batcher } from "./batch.js";
-import { Endpoint } from "./endpoint.js";
-import { type Connection, call, type RpcCall, refusalOf } from "./rpc.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import { CupelError } from "../primitives/errors.js";
+import type { Task } from "../primitives/task.js";
+import { Batcher } from "./rpc/batch.js";
+import { Endpoint } from "./rpc/endpoint.js";
+import { type Connection, call, type RpcCall, refusalOf } from "./rpc/rpc.js";
 
 export const ZERO_ADDRESS: Address = "0x0000000000000000000000000000000000000000";
 

@@ -1,13 +1,13 @@
-import { BEACON_SLOT, IMPLEMENTATION_SLOT } from "../decode/storage/proxy-slots.js";
-import { hexToBuffer, wordToAddress } from "../evm/bytes.js";
 import { Op } from "../evm/enums.js";
 import { nextPc } from "../evm/opcodes.js";
-import type { Address, Hex } from "../evm/types.js";
-import type { Task } from "../task.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import { hexToBuffer, wordToAddress } from "../primitives/bytes.js";
+import type { Task } from "../primitives/task.js";
+import { BEACON_SLOT, IMPLEMENTATION_SLOT } from "../storage-layout/proxy-slots.js";
 import { type BlockId, blockParameter } from "./blocks.js";
 import { delegateIn } from "./delegation.js";
 import type { Node } from "./node.js";
-import { refusalOf } from "./rpc.js";
+import { refusalOf } from "./rpc/rpc.js";
 
 /** keccak256("PROXIABLE"), of EIP-1822 */
 export const PROXIABLE_SLOT = "0xc5f16f0fcc639fa48a6947836d9850f504798523bf8c9a3a87d5876cf622bcf7";

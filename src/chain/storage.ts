@@ -1,7 +1,7 @@
-import type { ReadSlot } from "../decode/storage/slots.js";
-import { wordToHex } from "../evm/bytes.js";
-import type { Address } from "../evm/types.js";
-import type { Task } from "../task.js";
+import type { Address } from "../primitives/bytes.js";
+import { wordToHex } from "../primitives/bytes.js";
+import type { Task } from "../primitives/task.js";
+import type { ReadSlot } from "../storage-layout/slots.js";
 import { type BlockId, blockParameter } from "./blocks.js";
 import type { Node } from "./node.js";
 

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { collect } from "./flags.js";
+import type { GenerateFlags, SourceFlags } from "./run-abi.js";
 
 const SOURCE = "a file (JSON, an artifact or signatures), a contract of the project, or an address";
 
@@ -16,25 +17,6 @@ const GENERATE_EXAMPLES = `
 Examples:
   cupel generate out/Token.sol/Token.json --address 0x… --network base
   cupel generate 0x… --network mainnet --read-only --output ./usdc-server`;
-
-export type SourceFlags = {
-  contract?: string;
-  project?: string;
-  network?: string;
-  rpcUrl?: string;
-  json?: boolean;
-};
-
-export type GenerateFlags = SourceFlags & {
-  output: string;
-  address?: string;
-  name?: string;
-  readOnly?: boolean;
-  events?: boolean;
-  simulate?: boolean;
-  filter?: string[];
-  force?: boolean;
-};
 
 export function addAbiCommands(program: Command): void {
   const work = (): Promise<typeof import("./run-abi.js")> => import("./run-abi.js");

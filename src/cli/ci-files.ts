@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { CupelError } from "../errors.js";
+import { CupelError } from "../primitives/errors.js";
+import { ancestors } from "../project/sources/paths.js";
 import { type Job, undoneJob } from "../report/ci/job.js";
 import { renderJunit } from "../report/ci/junit.js";
 import { renderSarif } from "../report/ci/sarif.js";
-import { ancestors } from "../solidity/paths.js";
 import { writeAtomically } from "../store/atomic.js";
 import { outputFileOf, tryWriting } from "./output-files.js";
 

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { parseNode } from "./flags.js";
+import type { DebugFlags } from "./run-debugger.js";
 
 const SIMULATE_EXAMPLES = `
 Examples:
@@ -15,22 +16,6 @@ Examples:
   cupel trace 0xHASH --rpc mainnet --allow-explorer --state-diff
 
 The exit code is 1 if it reverted, or if the replay does not match the receipt.`;
-
-export type DebugFlags = {
-  project?: string;
-  allowExplorer?: boolean;
-  json?: boolean;
-  html?: string;
-  stateDiff?: boolean;
-  opcodeFrames?: boolean;
-  raw?: boolean;
-  callTrace: boolean;
-  maxTraceNodes?: string;
-  maxTraceDepth?: string;
-  stateOverrides?: string;
-  blockOverrides?: string;
-  block?: string;
-};
 
 export function addDebugCommands(program: Command): void {
   const simulate = program

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { parseNode } from "./flags.js";
+import type { DeployFlags } from "./run-deploy.js";
 
 const EXAMPLES = `
 Examples:
@@ -8,8 +9,6 @@ Examples:
 
 It prints the URL to give as --rpc to storage, scaffold, verify, simulate and trace.
 A list or a tuple is one argument, in JSON: '[1, 2]'. The exit code is 1 if it reverts.`;
-
-export type DeployFlags = { project: string; rpc?: string; value?: string; json?: boolean };
 
 export function addDeployCommand(program: Command): void {
   program

@@ -22,8 +22,8 @@ export function addDoctorCommand(program: Command): void {
 }
 
 async function doctor({ project, rpc, json }: DoctorFlags): Promise<void> {
-  const { Audit } = await import("../tools/audit.js");
-  const { diagnose } = await import("../tools/doctor/diagnose.js");
+  const { Audit } = await import("../session/session.js");
+  const { diagnose } = await import("./doctor/diagnose.js");
   const { renderDiagnosis } = await import("../report/doctor.js");
   const audit = new Audit({ project, rpc });
   const diagnosis = await diagnose(audit).finally(() => audit.close());

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { collect } from "./flags.js";
+import type { FuzzFlags } from "./run-campaign.js";
 
 const EXAMPLES = `
 Examples:
@@ -17,17 +18,6 @@ const FOREIGN_FLAGS = [
   "--sym-exec-timeout <seconds>",
   "--sym-exec-n-solvers <count>",
 ];
-
-/** Beside these, each flag is the setting of the same name. */
-export type FuzzFlags = {
-  contract?: string;
-  config?: string;
-  json?: boolean;
-  html?: string;
-  redis?: string;
-  junit?: string;
-  sarif?: string;
-} & Record<string, unknown>;
 
 export function addFuzzCommand(program: Command): void {
   const command = program

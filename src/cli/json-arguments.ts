@@ -1,5 +1,5 @@
-import { CupelError, messageOf } from "../errors.js";
-import { inert } from "../untrusted.js";
+import { CupelError, messageOf } from "../primitives/errors.js";
+import { inert } from "../primitives/sanitize.js";
 
 /** A list or a tuple is JSON. Its integers are quoted first, so that none passes through a float. */
 export function argumentOf(text: string): unknown {

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
-import { type Failure, toFailure } from "../errors.js";
-import { VERSION } from "../version.js";
+import { type Failure, toFailure } from "../primitives/errors.js";
+import { VERSION } from "../primitives/version.js";
 import { addAbiCommands } from "./abi.js";
 import { addDebugCommands } from "./debug.js";
 import { addDeployCommand } from "./deploy.js";

@@ -1,7 +1,7 @@
 import { access, constants, mkdir, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { CupelError, messageOf } from "../errors.js";
-import { inert } from "../untrusted.js";
+import { CupelError, messageOf } from "../primitives/errors.js";
+import { inert } from "../primitives/sanitize.js";
 import { logFailure } from "./output.js";
 
 export function pageFileOf(given: string | undefined): Promise<string | undefined> {

@@ -1,6 +1,6 @@
 // Results go to stdout, and all else to stderr.
-import { type Failure, integersAsText, toFailure } from "../errors.js";
-import { visible } from "../untrusted.js";
+import { type Failure, integersAsText, toFailure } from "../primitives/errors.js";
+import { visible } from "../primitives/sanitize.js";
 
 export type JsonFlag = { json?: boolean | undefined };
 

@@ -1,5 +1,5 @@
-import type { Task } from "../task.js";
-import { inert } from "../untrusted.js";
+import { inert } from "../primitives/sanitize.js";
+import type { Task } from "../primitives/task.js";
 
 const TERMINAL_MS = 200;
 const PIPE_MS = 5000;

@@ -1,16 +1,35 @@
 import { resolve } from "node:path";
-import { requireSound } from "../abi/document.js";
-import { writePackage } from "../abi/package/write.js";
-import { summarise } from "../abi/summary.js";
-import { environment } from "../config.js";
-import { parseAddress } from "../decode/values.js";
+import { parseAddress } from "../abi/values.js";
+import { requireSound } from "../contract-tools/document.js";
+import { chainIdOf, type Found, readNamedSource } from "../contract-tools/named-source.js";
+import { writePackage } from "../contract-tools/package/write.js";
+import { auditFor } from "../contract-tools/source-kind.js";
+import { summarise } from "../contract-tools/summary.js";
+import { environment } from "../primitives/environment.js";
 import { renderGenerated, renderSummary, renderValidation } from "../report/abi.js";
-import { chainIdOf, type Found, readNamedSource } from "../tools/abi/named-source.js";
-import { auditFor } from "../tools/abi/source-kind.js";
-import type { GenerateFlags, SourceFlags } from "./abi.js";
+
 import { EXIT } from "./exit-codes.js";
 import { printResult } from "./output.js";
 import { withProgress } from "./progress-line.js";
+
+export type SourceFlags = {
+  contract?: string;
+  project?: string;
+  network?: string;
+  rpcUrl?: string;
+  json?: boolean;
+};
+
+export type GenerateFlags = SourceFlags & {
+  output: string;
+  address?: string;
+  name?: string;
+  readOnly?: boolean;
+  events?: boolean;
+  simulate?: boolean;
+  filter?: string[];
+  force?: boolean;
+};
 
 export async function inspect(source: string, flags: SourceFlags): Promise<void> {
   const found = await read(source, flags);

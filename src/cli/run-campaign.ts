@@ -1,25 +1,36 @@
+import { drawPage } from "../actions/fuzz/draw-page.js";
 import type { Simulation } from "../debug/simulation.js";
-import { type Failure, toFailure } from "../errors.js";
-import type { Campaign } from "../fuzz/campaign.js";
+import type { Campaign } from "../fuzz/campaign/campaign.js";
+import { type CampaignReport, isFalsified } from "../fuzz/campaign/report.js";
 import { loadConfig, openConfigFile } from "../fuzz/config/load.js";
-import { toEchidna } from "../fuzz/coverage.js";
-import { type CampaignReport, isFalsified } from "../fuzz/report.js";
+import { toEchidna } from "../fuzz/coverage/coverage.js";
+import { type Failure, toFailure } from "../primitives/errors.js";
+import { openProject, type Project } from "../project/project.js";
 import { renderCallTree } from "../report/call-tree.js";
 import { renderCampaign } from "../report/campaign.js";
 import { campaignJob } from "../report/ci/campaign.js";
 import { undoneJob } from "../report/ci/job.js";
 import { withPageLine } from "../report/page-line.js";
 import { stackLine } from "../report/simulation.js";
-import { openProject, type Project } from "../solidity/project.js";
 import { writeAtomically } from "../store/atomic.js";
-import { drawPage } from "../tools/fuzz/draw-page.js";
 import { openCiFiles } from "./ci-files.js";
 import { EXIT, exitCodeAfterWriting } from "./exit-codes.js";
-import type { FuzzFlags } from "./fuzz.js";
+
 import { interruption } from "./interruption.js";
 import { log, print, printFailure } from "./output.js";
 import { pageFileOf, tryWriting } from "./output-files.js";
 import { startWatched, type Watched } from "./watch-campaign.js";
+
+/** Beside these, each flag is the setting of the same name. */
+export type FuzzFlags = {
+  contract?: string;
+  config?: string;
+  json?: boolean;
+  html?: string;
+  redis?: string;
+  junit?: string;
+  sarif?: string;
+} & Record<string, unknown>;
 
 /** `cupel fuzz`. Gives the exit code. */
 export async function runCampaign(path: string, flags: FuzzFlags): Promise<number> {
@@ -39,7 +50,7 @@ export async function runCampaign(path: string, flags: FuzzFlags): Promise<numbe
     project = await openProject(path);
     const { root } = project;
     const settings = loadConfig({ root, file, given, serves: true });
-    const remote = redis !== undefined && (await import("../fuzz/remote/hire.js"));
+    const remote = redis !== undefined && (await import("../fuzz/distributed/create-pool.js"));
     const hire = remote ? remote.hireThrough(redis, { root, onlyCoordinates }) : undefined;
     const options = { project, choice: { contract }, ...settings, hire, drawPage };
     watched = await startWatched(path, options);

@@ -1,18 +1,34 @@
 import { resolve } from "node:path";
 import type { Simulation } from "../debug/simulation.js";
-import { CupelError } from "../errors.js";
-import { findPlace } from "../solidity/place.js";
-import { parseToolArguments } from "../tools/arguments.js";
-import { Audit } from "../tools/audit.js";
+import { CupelError } from "../primitives/errors.js";
+import { findPlace } from "../project/sources/location.js";
+import { parseToolArguments } from "../schemas/parse-arguments.js";
+import { Audit } from "../session/session.js";
 import { simulateTx } from "../tools/debug/simulate-tx.js";
 import { traceTransaction } from "../tools/debug/trace-transaction.js";
 import type { Tool } from "../tools/tool.js";
-import type { DebugFlags } from "./debug.js";
+
 import { EXIT } from "./exit-codes.js";
 import { argumentOf, jsonOf } from "./json-arguments.js";
 import { printResult } from "./output.js";
 import { pageFileOf } from "./output-files.js";
 import { withProgress } from "./progress-line.js";
+
+export type DebugFlags = {
+  project?: string;
+  allowExplorer?: boolean;
+  json?: boolean;
+  html?: string;
+  stateDiff?: boolean;
+  opcodeFrames?: boolean;
+  raw?: boolean;
+  callTrace: boolean;
+  maxTraceNodes?: string;
+  maxTraceDepth?: string;
+  stateOverrides?: string;
+  blockOverrides?: string;
+  block?: string;
+};
 
 export function runSimulate(args: string[], flags: DebugFlags): Promise<number> {
   const { block, stateOverrides, blockOverrides, ...rest } = flags;

@@ -1,16 +1,18 @@
 import { once } from "node:events";
 import { resolve } from "node:path";
-import { CupelError } from "../errors.js";
-import { parseToolArguments } from "../tools/arguments.js";
-import { Audit } from "../tools/audit.js";
+import { CupelError } from "../primitives/errors.js";
+import { parseToolArguments } from "../schemas/parse-arguments.js";
+import { Audit } from "../session/session.js";
 import { deployContract } from "../tools/chain/deploy-contract.js";
 import type { Tool } from "../tools/tool.js";
-import type { DeployFlags } from "./deploy.js";
+
 import { EXIT } from "./exit-codes.js";
 import { interruption } from "./interruption.js";
 import { argumentOf } from "./json-arguments.js";
 import { log, printResult } from "./output.js";
 import { withProgress } from "./progress-line.js";
+
+export type DeployFlags = { project: string; rpc?: string; value?: string; json?: boolean };
 
 /** `cupel deploy`. Gives the exit code. */
 export async function runDeploy(

@@ -1,20 +1,32 @@
+import { parseInteger } from "../abi/values.js";
 import { parseBlock } from "../chain/blocks.js";
 import { Chains } from "../chain/chains.js";
-import { environment } from "../config.js";
 import { DEFAULT_CONTROLS } from "../debug/simulation.js";
-import { parseInteger } from "../decode/values.js";
-import { CupelError } from "../errors.js";
-import type { TestReport } from "../fuzz/foundry-tests/results.js";
-import { runTests, type TestOptions } from "../fuzz/foundry-tests/run.js";
+import type { TestReport } from "../forge-test/results.js";
+import { runTests, type TestOptions } from "../forge-test/run.js";
+import { environment } from "../primitives/environment.js";
+import { CupelError } from "../primitives/errors.js";
+import { inert } from "../primitives/sanitize.js";
+import type { Task } from "../primitives/task.js";
+import { openProject } from "../project/project.js";
 import { renderResults, renderTally } from "../report/tests.js";
-import { openProject } from "../solidity/project.js";
-import type { Task } from "../task.js";
-import { inert } from "../untrusted.js";
 import { EXIT } from "./exit-codes.js";
 import { interruption } from "./interruption.js";
 import { print, printResult } from "./output.js";
 import { type ProgressLine, withProgress } from "./progress-line.js";
-import type { TestFlags } from "./test.js";
+
+export type TestFlags = {
+  match?: string;
+  contract?: string;
+  fuzzRuns?: string;
+  seed?: string;
+  trace?: boolean;
+  env?: string[];
+  allowFork?: string[];
+  rpcUrl?: string;
+  rpcBlock?: string;
+  json?: boolean;
+};
 
 /** `name=value`, or a value alone. */
 function split(text: string): [name: string | undefined, value: string] {

@@ -1,24 +1,36 @@
 import { resolve } from "node:path";
-import { toFailure } from "../errors.js";
+import { toFailure } from "../primitives/errors.js";
+import { inert, visible } from "../primitives/sanitize.js";
+import type { Task } from "../primitives/task.js";
 import { type FileResult, verificationJob } from "../report/ci/verification.js";
 import { renderPage } from "../report/html/document.js";
 import { type Check, verificationPage } from "../report/html/storage.js";
 import { withPageLine } from "../report/page-line.js";
 import { renderStorage } from "../report/storage.js";
 import { renderVerdict } from "../report/verdict.js";
+import { Audit } from "../session/session.js";
 import { writeAtomically } from "../store/atomic.js";
-import type { Task } from "../task.js";
-import { Audit } from "../tools/audit.js";
 import { checkUpgrade } from "../tools/verify/check-upgrade.js";
 import { scaffoldVerification } from "../tools/verify/scaffold-verification.js";
-import { inert, visible } from "../untrusted.js";
 import { outcomeOf, withoutCells } from "../verify/verdict.js";
 import { openCiFiles } from "./ci-files.js";
 import { EXIT, exitCodeAfterWriting } from "./exit-codes.js";
 import { log, print, printResult } from "./output.js";
 import { pageFileOf, tryWriting } from "./output-files.js";
 import { withProgress } from "./progress-line.js";
-import type { VerifyFlags } from "./verify.js";
+
+export type VerifyFlags = {
+  rpc?: string;
+  project: string;
+  contract?: string;
+  block?: string;
+  output?: string;
+  allowRenames?: boolean;
+  json?: boolean;
+  html?: string;
+  junit?: string;
+  sarif?: string;
+};
 
 /** An empty embedded chain would have nothing to look at. */
 const LOCAL_NODE = "http://127.0.0.1:8545";
@@ -36,7 +48,7 @@ async function withAudit<T>(
 }
 
 export async function printStorage(address: string, flags: VerifyFlags): Promise<number> {
-  const { runDump } = await import("../tools/verify/run-dump.js");
+  const { runDump } = await import("../actions/verify/dump-storage.js");
   const { contract, block: blockNumber, rpc = LOCAL_NODE } = flags;
   const input = { address, contract, blockNumber, rpc, html: flags.html !== undefined };
   const listing = await withAudit(flags, (audit, task) => runDump(audit, input, task));
@@ -45,7 +57,7 @@ export async function printStorage(address: string, flags: VerifyFlags): Promise
 }
 
 export async function writeScaffold(address: string, flags: VerifyFlags): Promise<number> {
-  const { runScaffold } = await import("../tools/verify/run-scaffold.js");
+  const { runScaffold } = await import("../actions/verify/scaffold.js");
   const { contract, block: blockNumber, output, rpc = LOCAL_NODE } = flags;
   const input = { address, contract, blockNumber, output, rpc };
   const result = await withAudit(flags, (audit, task) => runScaffold(audit, input, task));
@@ -58,7 +70,7 @@ export async function compareVersions(
   next: string,
   flags: VerifyFlags,
 ): Promise<number> {
-  const { runUpgradeCheck } = await import("../tools/verify/run-upgrade-check.js");
+  const { runUpgradeCheck } = await import("../upgrade/check-upgrade.js");
   const input = { old, new: next, allowRenames: flags.allowRenames, rpc: flags.rpc ?? LOCAL_NODE };
   const result = await withAudit(flags, (audit, task) => runUpgradeCheck(audit, input, task));
   printResult(flags, result, checkUpgrade.render(result));
@@ -66,7 +78,7 @@ export async function compareVersions(
 }
 
 export async function verifyFiles(paths: string[], flags: VerifyFlags): Promise<number> {
-  const { runFile } = await import("../tools/verify/run-file.js");
+  const { runFile } = await import("../actions/verify/run-file.js");
   const writeCiFiles = await openCiFiles("verify", flags);
   const pageFile = await pageFileOf(flags.html);
   const checks: Check[] = [];

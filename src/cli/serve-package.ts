@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { environment } from "../config.js";
 import type { ServerOptions } from "../mcp/options.js";
+import { environment } from "../primitives/environment.js";
 import { EXIT } from "./exit-codes.js";
 import { parsePort } from "./flags.js";
 import { type ServeFlags, serve } from "./serve.js";

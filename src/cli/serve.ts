@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { CupelError, toFailure } from "../errors.js";
 import type { ServerOptions } from "../mcp/options.js";
 import type { CupelServer } from "../mcp/server.js";
+import { CupelError, toFailure } from "../primitives/errors.js";
+import { inert } from "../primitives/sanitize.js";
 import { TOOL_GROUPS } from "../tools/tool.js";
-import { inert } from "../untrusted.js";
 import { EXIT } from "./exit-codes.js";
 import { collect, parsePort } from "./flags.js";
 import { log } from "./output.js";

@@ -1,24 +1,12 @@
 import type { Command } from "commander";
 import { collect } from "./flags.js";
+import type { TestFlags } from "./run-tests.js";
 
 const EXAMPLES = `
 Examples:
   cupel test                                        every test of the project here
   cupel test test/Exploit.t.sol --match Drain       some tests of one file
   cupel test --allow-fork mainnet="$RPC_URL"        let vm.createSelectFork("mainnet") use that node`;
-
-export type TestFlags = {
-  match?: string;
-  contract?: string;
-  fuzzRuns?: string;
-  seed?: string;
-  trace?: boolean;
-  env?: string[];
-  allowFork?: string[];
-  rpcUrl?: string;
-  rpcBlock?: string;
-  json?: boolean;
-};
 
 export function addTestCommand(program: Command): void {
   program

@@ -1,18 +1,6 @@
 import type { Command } from "commander";
 import { parseNode } from "./flags.js";
-
-export type VerifyFlags = {
-  rpc?: string;
-  project: string;
-  contract?: string;
-  block?: string;
-  output?: string;
-  allowRenames?: boolean;
-  json?: boolean;
-  html?: string;
-  junit?: string;
-  sarif?: string;
-};
+import type { VerifyFlags } from "./run-verify.js";
 
 const RPC = "the node: a URL, or a network's name";
 

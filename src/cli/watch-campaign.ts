@@ -1,9 +1,9 @@
 // A campaign as the one who runs it sees it: progress, signals and its server.
 
-import { Campaign, type CampaignOptions } from "../fuzz/campaign.js";
-import { isFalsified } from "../fuzz/report.js";
+import { Campaign, type CampaignOptions } from "../fuzz/campaign/campaign.js";
+import { isFalsified } from "../fuzz/campaign/report.js";
+import { count } from "../primitives/wording.js";
 import { statsLine } from "../report/campaign.js";
-import { count } from "../wording.js";
 import { interruption } from "./interruption.js";
 import { log } from "./output.js";
 import { ProgressLine } from "./progress-line.js";

@@ -14,8 +14,8 @@ type WorkerFlags = { redis: string; workers?: string };
 
 async function runWorker({ redis, workers }: WorkerFlags): Promise<void> {
   const { readSetting } = await import("../fuzz/config/settings.js");
-  const { lend } = await import("../fuzz/remote/lend.js");
-  const { MAX_THREADS } = await import("../fuzz/remote/protocol.js");
+  const { lend } = await import("../fuzz/distributed/run-worker.js");
+  const { MAX_THREADS } = await import("../fuzz/distributed/protocol.js");
   const given = workers ?? Math.min(availableParallelism(), MAX_THREADS);
   const threads = readSetting("workers", given, "--workers") as number;
   await lend({ url: redis, threads, signal: interruption(), note: log });

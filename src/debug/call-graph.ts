@@ -1,5 +1,5 @@
-import { rangesOf } from "../solidity/source-map.js";
-import type { Build, Bytecode } from "../solidity/types.js";
+import { rangesOf } from "../project/bytecode/source-map.js";
+import type { Build, Bytecode } from "../project/types.js";
 import { type Mention, type Scope, scopeAt, scopesIn } from "./scopes.js";
 
 export type SourceFile = { path: string; content: string };

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import { cut, formatBytes } from "../decode/format.js";
-import { checksumAddress } from "../decode/hex.js";
-import { wordToHex } from "../evm/bytes.js";
-import type { Action, Frame, Trace } from "../execution/trace.js";
+import { cut, formatBytes } from "../abi/format.js";
+import { wordToHex } from "../primitives/bytes.js";
+import { checksumAddress } from "../primitives/hex.js";
+import type { Action, Frame, Trace } from "../trace/trace.js";
 import { failurePath } from "./failure-path.js";
-import type { Reader } from "./reader.js";
+import type { Reader } from "./frame-decoder.js";
 import { type Branch, rowsOf } from "./rows.js";
 import type { OutputControls, TraceNode } from "./simulation.js";
 

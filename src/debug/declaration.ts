@@ -1,5 +1,5 @@
-import { lineOf } from "../solidity/source-map.js";
-import type { Build } from "../solidity/types.js";
+import { lineOf } from "../project/bytecode/source-map.js";
+import type { Build } from "../project/types.js";
 import { CallGraph, type SourceFile } from "./call-graph.js";
 
 type Declaration = { file: SourceFile; line: number };

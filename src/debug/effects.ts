@@ -1,7 +1,8 @@
-import { bytesToHex } from "../evm/bytes.js";
-import type { Sandbox } from "../execution/engines.js";
-import type { Environment, Overrides } from "../execution/messages.js";
-import { actionsOf, isCreation, type Trace } from "../execution/trace.js";
+import { bytesToHex } from "../primitives/bytes.js";
+import type { Overrides } from "../simulation/messages.js";
+import type { Sandbox } from "../simulation/simulation-pool.js";
+import type { Environment } from "../state/environment.js";
+import { actionsOf, isCreation, type Trace } from "../trace/trace.js";
 import { changedSlots } from "./state-diff.js";
 
 /** The overrides with which the node sees what a transaction left, so it can check the next one. */

@@ -1,19 +1,20 @@
 import type { AbiFunction } from "viem";
-import { decodeResult } from "../decode/functions.js";
-import { checksumAddress } from "../decode/hex.js";
-import type { Address, Hardfork, Hex } from "../evm/types.js";
-import { actionsOf, type Frame, type Trace } from "../execution/trace.js";
+import { decodeResult } from "../abi/functions.js";
+import type { Hardfork } from "../evm/types.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import { checksumAddress } from "../primitives/hex.js";
+import { actionsOf, type Frame, type Trace } from "../trace/trace.js";
 import { callTree, isOpcodeFrame, type TreeOptions } from "./call-tree.js";
 import { failurePath } from "./failure-path.js";
+import { Reader, type Scene } from "./frame-decoder.js";
 import type { Lookup } from "./lookup.js";
 import { netChanges } from "./net-changes.js";
 import { Participants } from "./participants.js";
-import { Reader, type Scene } from "./reader.js";
 import { explainFailure, warnOfNoCode } from "./silent-failures.js";
 import type { OutputControls, SimulatedLog, Simulation } from "./simulation.js";
 import { stackOf } from "./stack.js";
 import { changedSlots, describeChange, variablesIn } from "./state-diff.js";
-import type { Token } from "./tokens.js";
+import type { Token } from "./transfers.js";
 import { describeTransfer, transfersOf } from "./transfers.js";
 
 /** The most logs, transfers and changed slots that a result lists. */

@@ -1,4 +1,4 @@
-import { type Frame, lastCallOf, type Trace, trailOf } from "../execution/trace.js";
+import { type Frame, lastCallOf, type Trace, trailOf } from "../trace/trace.js";
 
 /**
  * The frames through which the failure travelled, from the transaction's own to the one where it

@@ -1,13 +1,13 @@
 import type { Abi, AbiParameter } from "viem";
-import { parseAbi } from "../decode/abi.js";
-import { type AbiType, typeOf, type Value } from "../decode/abi-type.js";
-import { cut, formatBytes } from "../decode/format.js";
-import { selectorOf } from "../decode/functions.js";
-import { byteLength, checksumAddress, keccakText } from "../decode/hex.js";
-import type { DecodedCall } from "../decode/knowledge.js";
-import { bytesToHex, hexToBuffer } from "../evm/bytes.js";
-import type { Address, Hex } from "../evm/types.js";
-import { count } from "../wording.js";
+import { type AbiType, typeOf, type Value } from "../abi/abi-type.js";
+import { cut, formatBytes } from "../abi/format.js";
+import { selectorOf } from "../abi/functions.js";
+import { parseAbi } from "../abi/parse-abi.js";
+import type { DecodedCall } from "../abi/registry.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import { bytesToHex, hexToBuffer } from "../primitives/bytes.js";
+import { byteLength, checksumAddress, keccakText } from "../primitives/hex.js";
+import { count } from "../primitives/wording.js";
 import type { InnerCall } from "./simulation.js";
 
 const DEEPEST = 6;

@@ -1,8 +1,8 @@
-import type { Knowledge } from "../decode/knowledge.js";
-import { CupelError } from "../errors.js";
-import type { Address, Hex } from "../evm/types.js";
-import type { Build, Needs } from "../solidity/types.js";
-import { inert } from "../untrusted.js";
+import type { Knowledge } from "../abi/registry.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import { CupelError } from "../primitives/errors.js";
+import { inert } from "../primitives/sanitize.js";
+import type { Build, Needs } from "../project/types.js";
 
 /** How long a simulation waits for the compiler in all. */
 const PATIENCE_MS = 20_000;

@@ -1,6 +1,6 @@
 import type { Abi } from "viem";
-import { NO_CODE } from "../solidity/compiler/standard-json.js";
-import type { Build, Contract } from "../solidity/types.js";
+import { NO_CODE } from "../project/compiler/standard-json.js";
+import type { Build, Contract } from "../project/types.js";
 
 /** A build without its sources and deployed code, which is enough to decode calls and storage. */
 export function namesOnly(build: Build, withCreationCode: boolean): Build {

@@ -1,9 +1,9 @@
 import type { Abi } from "viem";
-import { checksumAddress } from "../decode/hex.js";
-import type { Address, Hex } from "../evm/types.js";
-import { actionsOf, type Frame, isCreation, type Trace } from "../execution/trace.js";
-import type { Build, Needs, StorageLayout } from "../solidity/types.js";
-import { inert } from "../untrusted.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import { checksumAddress } from "../primitives/hex.js";
+import { inert } from "../primitives/sanitize.js";
+import type { Build, Needs, StorageLayout } from "../project/types.js";
+import { actionsOf, type Frame, isCreation, type Trace } from "../trace/trace.js";
 import type { Lookup } from "./lookup.js";
 
 const MAX_IDENTIFIED = 64;

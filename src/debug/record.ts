@@ -1,27 +1,29 @@
 import type { BlockId } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
-import { CupelError } from "../errors.js";
-import { hexToBytes } from "../evm/bytes.js";
-import type { Address, Block, Hex, Transaction } from "../evm/types.js";
-import type { Engines, Sandbox } from "../execution/engines.js";
-import { foreignRules } from "../execution/foreign-rules.js";
-import { withKeptState } from "../execution/kept-state.js";
-import type { Environment, Overrides } from "../execution/messages.js";
+import type { Block, Transaction } from "../evm/types.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import { hexToBytes } from "../primitives/bytes.js";
+import { CupelError } from "../primitives/errors.js";
+import type { Task } from "../primitives/task.js";
+import { foreignRules } from "../simulation/foreign-rules.js";
+import type { Overrides } from "../simulation/messages.js";
 import {
   callNode,
   type NodeOutcome,
   type NodeSimulation,
   simulateOn,
   toNodeCall,
-} from "../execution/node-call.js";
-import { type PinnedBlock, pinBlock } from "../execution/pinned-block.js";
-import { RemoteState } from "../execution/remote-state.js";
-import type { Trace } from "../execution/trace.js";
+} from "../simulation/node-call.js";
+import type { Engines, Sandbox } from "../simulation/simulation-pool.js";
+import { withKeptState } from "../state/cache.js";
+import type { Environment } from "../state/environment.js";
+import { type PinnedBlock, pinBlock } from "../state/pinned-block.js";
+import { RemoteState } from "../state/remote-state.js";
 import type { Cache } from "../store/cache.js";
-import type { Task } from "../task.js";
+import type { Trace } from "../trace/trace.js";
+import { disputeByCall, disputeBySimulation, type Rerun } from "./compare-with-node.js";
 import { withEffects } from "./effects.js";
 import type { Recording } from "./explain.js";
-import { disputeByCall, disputeBySimulation, type Rerun } from "./second-opinion.js";
 import { readTokens } from "./tokens.js";
 
 /** What nodes commonly allow an `eth_call`; some chains' blocks have no real limit. */

@@ -1,27 +1,21 @@
+import { HISTORY_CONTRACT } from "../chain/anvil/prefetch.js";
 import type { BlockHeader } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
-import { HISTORY_CONTRACT } from "../chain/prefetch.js";
-import { CupelError } from "../errors.js";
-import { hexToBytes } from "../evm/bytes.js";
-import {
-  type Address,
-  type Hardfork,
-  type Hex,
-  isAtLeast,
-  type Transaction,
-} from "../evm/types.js";
-import type { Sandbox } from "../execution/engines.js";
-import { foreignRules } from "../execution/foreign-rules.js";
-import { withKeptState } from "../execution/kept-state.js";
-import { type Mined, readMined } from "../execution/mined.js";
-import { toNodeCall } from "../execution/node-call.js";
-import { pinBlock } from "../execution/pinned-block.js";
-import { RemoteState } from "../execution/remote-state.js";
-import type { Task } from "../task.js";
-import { count } from "../wording.js";
+import { type Hardfork, isAtLeast, type Transaction } from "../evm/types.js";
+import { type Address, type Hex, hexToBytes } from "../primitives/bytes.js";
+import { CupelError } from "../primitives/errors.js";
+import type { Task } from "../primitives/task.js";
+import { count } from "../primitives/wording.js";
+import { foreignRules } from "../simulation/foreign-rules.js";
+import { type Mined, readMined } from "../simulation/mined.js";
+import { toNodeCall } from "../simulation/node-call.js";
+import type { Sandbox } from "../simulation/simulation-pool.js";
+import { withKeptState } from "../state/cache.js";
+import { pinBlock } from "../state/pinned-block.js";
+import { RemoteState } from "../state/remote-state.js";
+import { disputeByReceipt } from "./compare-with-node.js";
 import type { Recording } from "./explain.js";
 import { isRejection, type Rig } from "./record.js";
-import { disputeByReceipt } from "./second-opinion.js";
 import { readTokens } from "./tokens.js";
 
 const SYSTEM: Address = "0xfffffffffffffffffffffffffffffffffffffffe";

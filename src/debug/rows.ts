@@ -1,4 +1,4 @@
-import { count } from "../wording.js";
+import { count } from "../primitives/wording.js";
 import type { OutputControls, TraceNode } from "./simulation.js";
 
 /** Of a longer way to a failure, such as a runaway recursion, this much of each end is kept. */

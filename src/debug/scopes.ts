@@ -1,4 +1,4 @@
-import { tokens } from "../solidity/scan.js";
+import { tokens } from "../project/sources/scan.js";
 
 type Token = { text: string; offset: number };
 

@@ -1,12 +1,12 @@
-import { selectorOf, signatureOf } from "../decode/functions.js";
-import { byteLength, checksumAddress } from "../decode/hex.js";
+import { selectorOf, signatureOf } from "../abi/functions.js";
 import type { Status } from "../evm/types.js";
-import { type Frame, isCreation, type Trail, trailOf } from "../execution/trace.js";
-import { inert } from "../untrusted.js";
-import { count } from "../wording.js";
+import { byteLength, checksumAddress } from "../primitives/hex.js";
+import { inert } from "../primitives/sanitize.js";
+import { count } from "../primitives/wording.js";
+import { type Frame, isCreation, type Trail, trailOf } from "../trace/trace.js";
 import { lastChildOf } from "./failure-path.js";
+import type { Scene } from "./frame-decoder.js";
 import { isReserved, type Participants } from "./participants.js";
-import type { Scene } from "./reader.js";
 
 const CALLVALUE = "34";
 const STIPEND = 2300n;

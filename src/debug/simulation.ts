@@ -1,6 +1,7 @@
-import type { DecodedLog } from "../decode/events.js";
-import type { Json } from "../decode/format.js";
-import type { Address, CallKind, Hardfork, Hex, Status } from "../evm/types.js";
+import type { DecodedLog } from "../abi/events.js";
+import type { Json } from "../abi/format.js";
+import type { CallKind, Hardfork, Status } from "../evm/types.js";
+import type { Address, Hex } from "../primitives/bytes.js";
 
 /** How much of a simulation is shown. */
 export type OutputControls = {

@@ -1,5 +1,5 @@
-import { rangesOf } from "../solidity/source-map.js";
-import type { Build, Bytecode } from "../solidity/types.js";
+import { rangesOf } from "../project/bytecode/source-map.js";
+import type { Build, Bytecode } from "../project/types.js";
 import type { CallGraph } from "./call-graph.js";
 import type { Stop } from "./inlined.js";
 import { type Raise, type Scope, scopeAt } from "./scopes.js";

@@ -1,10 +1,10 @@
-import { checksumAddress } from "../decode/hex.js";
-import type { Location } from "../decode/storage/layout.js";
-import { nameUsedSlot } from "../decode/storage/name-slot.js";
-import { decodeInSlot } from "../decode/storage/packed.js";
-import { wordToHex } from "../evm/bytes.js";
-import { actionsOf, type Frame, type Trace } from "../execution/trace.js";
-import type { Scene } from "./reader.js";
+import { wordToHex } from "../primitives/bytes.js";
+import { checksumAddress } from "../primitives/hex.js";
+import type { Location } from "../storage-layout/layout.js";
+import { nameUsedSlot } from "../storage-layout/name-slot.js";
+import { decodeInSlot } from "../storage-layout/packed.js";
+import { actionsOf, type Frame, type Trace } from "../trace/trace.js";
+import type { Scene } from "./frame-decoder.js";
 import type { StateChange } from "./simulation.js";
 
 export type SlotChange = { writer: Frame; slot: bigint; before: bigint; after: bigint };

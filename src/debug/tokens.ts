@@ -1,19 +1,17 @@
-import { decodeText, decodeValues } from "../decode/decode.js";
-import { byteLength } from "../decode/hex.js";
-import { hexToBuffer } from "../evm/bytes.js";
-import type { Address, Hex } from "../evm/types.js";
-import type { Sandbox } from "../execution/engines.js";
-import type { Trace } from "../execution/trace.js";
-import { inert } from "../untrusted.js";
+import { decodeText, decodeValues } from "../abi/decode.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import { hexToBuffer } from "../primitives/bytes.js";
+import { byteLength } from "../primitives/hex.js";
+import { inert } from "../primitives/sanitize.js";
+import type { Sandbox } from "../simulation/simulation-pool.js";
+import type { Trace } from "../trace/trace.js";
+import type { Token } from "./transfers.js";
 import { transfersOf } from "./transfers.js";
 
 const MAX_TOKENS = 32;
 const SYMBOL = "0x95d89b41";
 const DECIMALS = "0x313ce567";
 const MAX_DECIMALS = 77n;
-
-/** What a token says of itself, which is optional and may be a lie. */
-export type Token = { symbol?: string | undefined; decimals?: number | undefined };
 
 /** The tokens that a transaction moved, asked in the state that it left. */
 export async function readTokens(sandbox: Sandbox, trace: Trace): Promise<Map<Address, Token>> {

@@ -1,10 +1,13 @@
-import { decodeValues } from "../decode/decode.js";
-import { inUnits } from "../decode/format.js";
-import { byteLength, checksumAddress, keccakText } from "../decode/hex.js";
-import type { Address, Hex, Log } from "../evm/types.js";
-import { actionsOf, type Frame, isCreation, type Trace } from "../execution/trace.js";
+import { decodeValues } from "../abi/decode.js";
+import { inUnits } from "../abi/format.js";
+import type { Log } from "../evm/types.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import { byteLength, checksumAddress, keccakText } from "../primitives/hex.js";
+import { actionsOf, type Frame, isCreation, type Trace } from "../trace/trace.js";
 import type { Transfer } from "./simulation.js";
-import type { Token } from "./tokens.js";
+
+/** What a token says of itself, which is optional and may be a lie. */
+export type Token = { symbol?: string | undefined; decimals?: number | undefined };
 
 const TRANSFER = keccakText("Transfer(address,address,uint256)");
 const SINGLE = keccakText("TransferSingle(address,address,address,uint256,uint256)");

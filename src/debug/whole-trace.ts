@@ -1,14 +1,14 @@
 // A transaction with nothing left out, and the source that it ran: what a page shows.
 import type { AbiFunction } from "viem";
-import type { Frame } from "../execution/trace.js";
-import type { Build } from "../solidity/types.js";
-import { inert, visible } from "../untrusted.js";
+import { inert, visible } from "../primitives/sanitize.js";
+import type { Build } from "../project/types.js";
+import type { Frame } from "../trace/trace.js";
 import type { SourceFile } from "./call-graph.js";
 import { declarationOf } from "./declaration.js";
 import { detailOf, explain, MAX_STACK_FRAMES, type Recording, sceneOf } from "./explain.js";
 import { failurePath } from "./failure-path.js";
+import type { Scene } from "./frame-decoder.js";
 import type { Lookup } from "./lookup.js";
-import type { Scene } from "./reader.js";
 import {
   DEFAULT_CONTROLS,
   type Simulation,

@@ -1,4 +1,4 @@
-import { bytesToHex } from "./bytes.js";
+import { bytesToHex } from "../primitives/bytes.js";
 import { library } from "./precompiles/libraries.js";
 
 /** For a block that no chain has: the hash of its number in decimal, as in geth, Foundry and the state tests. */

@@ -1,8 +1,9 @@
+import type { Address } from "../primitives/bytes.js";
 import type { Core } from "./core.js";
 import type { Kind } from "./enums.js";
 import * as at from "./layout.js";
 import { readAddress, readLog, readOutput } from "./records.js";
-import type { Address, Log } from "./types.js";
+import type { Log } from "./types.js";
 
 /** The words of the block and the transaction, by place. */
 export const FIELDS = {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import { CupelError } from "../errors.js";
-import { shipped } from "../shipped.js";
+import { CupelError } from "../primitives/errors.js";
+import { shipped } from "../primitives/shipped.js";
 import type { Flow, Fork, HostKind, Kind, Pause, TypeKind } from "./enums.js";
 import { TOTAL, WORD } from "./layout.js";
 

@@ -1,20 +1,18 @@
-import type { Rules } from "./admission.js";
+import { type Address, wordToAddress } from "../primitives/bytes.js";
 import { madeUpBlockHash } from "./block-hash.js";
-import { wordToAddress } from "./bytes.js";
 import { Core } from "./core.js";
 import { type Area, type Flow, Fork, HostKind } from "./enums.js";
 import { type Interceptor, interceptImports } from "./interceptor.js";
+import { Translator } from "./jit/jit.js";
 import * as at from "./layout.js";
 import { traitsOf } from "./opcodes.js";
+import { outOfRoom } from "./out-of-memory.js";
 import { precompilesOf } from "./precompiles/index.js";
 import { readAddress, readFrame } from "./records.js";
-import { outOfRoom } from "./room.js";
 import { hooksOf, traceImports } from "./tracing.js";
 import { transact } from "./transact.js";
-import { Translator } from "./translator/translator.js";
 import {
   type Account,
-  type Address,
   type Block,
   type EvmOptions,
   HARDFORKS,
@@ -26,6 +24,7 @@ import {
   type Tracer,
   type Transaction,
 } from "./types.js";
+import type { Rules } from "./validate-transaction.js";
 import { type DumpedAccount, World } from "./world.js";
 
 type Checkpoint = { mark: number; stateEnd: number; block: Uint8Array; intercepted: unknown };

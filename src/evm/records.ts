@@ -1,10 +1,9 @@
 // Reads the core's records into plain data.
-import { bytesToHex, wordToAddress, wordToHex } from "./bytes.js";
+import { type Address, bytesToHex, wordToAddress, wordToHex } from "../primitives/bytes.js";
 import type { Core } from "./core.js";
 import * as at from "./layout.js";
 import {
   type Account,
-  type Address,
   CALL_KINDS,
   type CallKind,
   type FrameEntry,

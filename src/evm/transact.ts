@@ -1,12 +1,14 @@
 // A whole transaction: fees, access lists and authorizations around the core's message.
-import { CupelError } from "../errors.js";
-import { admit, isDelegation, MAX_NONCE, type Rules } from "./admission.js";
-import { hexToBytes } from "./bytes.js";
+
+import type { Address } from "../primitives/bytes.js";
+import { hexToBytes } from "../primitives/bytes.js";
+import { CupelError } from "../primitives/errors.js";
 import type { Core } from "./core.js";
 import { Flow, Fork, Kind } from "./enums.js";
 import * as at from "./layout.js";
 import { readAddress, readLogs, readOutput, statusOf } from "./records.js";
-import type { Address, Authorization, Block, Receipt, Transaction } from "./types.js";
+import type { Authorization, Block, Receipt, Transaction } from "./types.js";
+import { admit, isDelegation, MAX_NONCE, type Rules } from "./validate-transaction.js";
 import type { World } from "./world.js";
 
 export type Setting = { core: Core; world: World; block: Block; rules: Rules };

@@ -1,7 +1,4 @@
-export type Hex = `0x${string}`;
-
-/** Twenty bytes in hex. The engine takes any case and gives lower case. */
-export type Address = Hex;
+import type { Address, Hex } from "../primitives/bytes.js";
 
 export const HARDFORKS = [
   "berlin",

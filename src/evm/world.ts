@@ -1,8 +1,9 @@
-import { CupelError } from "../errors.js";
+import type { Address } from "../primitives/bytes.js";
+import { CupelError } from "../primitives/errors.js";
 import type { Core } from "./core.js";
 import * as at from "./layout.js";
 import { readAccount, readAddress } from "./records.js";
-import type { Account, Address } from "./types.js";
+import type { Account } from "./types.js";
 
 export type DumpedAccount = Account & { storage: Map<bigint, bigint> };
 

@@ -1,5 +1,5 @@
 import type { ToolAnnotations } from "@modelcontextprotocol/server";
-import type { AuditOptions } from "../tools/audit.js";
+import type { AuditOptions } from "../session/session.js";
 import type { Tool } from "../tools/tool.js";
 
 export type Permissions = Pick<AuditOptions, "readOnly" | "allowScripts">;

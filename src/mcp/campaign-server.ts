@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Campaign } from "../fuzz/campaign.js";
-import { Audit } from "../tools/audit.js";
-import { ECHIDNA_TOOLS } from "../tools/fuzz/echidna.js";
+import { getCampaigns } from "../actions/fuzz/get-campaigns.js";
+import { ECHIDNA_TOOLS } from "../compat/echidna.js";
+import type { Campaign } from "../fuzz/campaign/campaign.js";
+import { Audit } from "../session/session.js";
 import { listen } from "./http.js";
 import { settle } from "./options.js";
 import type { Offer } from "./protocol.js";
@@ -26,7 +27,7 @@ export async function serveCampaign(
 ): Promise<CampaignServer> {
   const settings = settle({ project });
   const audit = new Audit(settings.audit);
-  const campaigns = await audit.campaigns();
+  const campaigns = await getCampaigns(audit);
   const echidnas = new Toolbox(audit, settings, ECHIDNA_TOOLS);
   const ours = new Toolbox(audit, settings);
   const offers = {

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { localhostHostValidation, localhostOriginValidation } from "@modelcontextprotocol/node";
-import { CupelError, messageOf } from "../errors.js";
-import type { Audit } from "../tools/audit.js";
+import { CupelError, messageOf } from "../primitives/errors.js";
+import type { Audit } from "../session/session.js";
 import { endpointFor } from "./endpoint.js";
 import type { Offer } from "./protocol.js";
 

@@ -1,14 +1,16 @@
 // The page at `/`, and the news that it asks for. Nothing here can change a campaign.
+
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Campaign } from "../fuzz/campaign.js";
-import { isFalsified } from "../fuzz/report.js";
+import { getCampaigns } from "../actions/fuzz/get-campaigns.js";
+import { blockersOf, pageDataOf } from "../actions/fuzz/page-data.js";
+import type { Campaign } from "../fuzz/campaign/campaign.js";
+import { isFalsified } from "../fuzz/campaign/report.js";
 import type { BlockerList, CampaignPage } from "../report/html/campaign-data.js";
 import { renderPage } from "../report/html/document.js";
 import type { News } from "../report/html/live.js";
+import type { Audit } from "../session/session.js";
 import { contentKey } from "../store/cache.js";
-import type { Audit } from "../tools/audit.js";
-import { blockersOf, pageDataOf } from "../tools/fuzz/page-data.js";
 
 const HEADERS = {
   "cache-control": "no-store",
@@ -78,7 +80,7 @@ const watches = new WeakMap<Campaign, Watch>();
 
 /** Of the campaign asked for, else of the latest. */
 async function newsOf(audit: Audit, query: URLSearchParams): Promise<News> {
-  const all = (await audit.campaigns()).all();
+  const all = (await getCampaigns(audit)).all();
   const campaigns = all.map(({ id, campaign }) => {
     const { contract, running, tests } = campaign.report();
     return { id, contract, running, failed: tests.filter(isFalsified).length };

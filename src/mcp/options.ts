@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { environment } from "../config.js";
-import { CupelError } from "../errors.js";
-import { didYouMean } from "../nearest.js";
-import type { LoneContract } from "../tools/abi/serve-alone.js";
-import { kindOfSource } from "../tools/abi/source-kind.js";
-import type { AuditOptions } from "../tools/audit.js";
-import { tenderlySettings } from "../tools/tenderly/settings.js";
+import { PROFILES, type Profile, type ProfileName } from "../compat/profiles.js";
+import { tenderlySettings } from "../compat/tenderly/settings.js";
+import { kindOfSource } from "../contract-tools/source-kind.js";
+import { environment } from "../primitives/environment.js";
+import { CupelError } from "../primitives/errors.js";
+import { didYouMean } from "../primitives/nearest.js";
+import { inert } from "../primitives/sanitize.js";
+import type { AuditOptions } from "../session/session.js";
+import type { LoneContract } from "../tools/contract/serve-alone.js";
 import { TOOL_GROUPS, type ToolGroup } from "../tools/tool.js";
-import { inert } from "../untrusted.js";
-import { PROFILES, type Profile, type ProfileName } from "./profiles.js";
 
 /** The flags of `cupel serve`. */
 export type ServerOptions = {

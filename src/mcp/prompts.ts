@@ -1,7 +1,7 @@
 // The usual jobs, as prompts. A step names tools in backticks, and is left out unless all are served.
 import type { McpServer } from "@modelcontextprotocol/server";
-import { didYouMean } from "../nearest.js";
-import { inert } from "../untrusted.js";
+import { didYouMean } from "../primitives/nearest.js";
+import { inert } from "../primitives/sanitize.js";
 import { invalidParams, refuseCursor } from "./requests.js";
 import type { Toolbox } from "./toolbox.js";
 

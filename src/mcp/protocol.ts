@@ -1,5 +1,5 @@
 import { McpServer, type RequestId, type ServerContext } from "@modelcontextprotocol/server";
-import { VERSION } from "../version.js";
+import { VERSION } from "../primitives/version.js";
 import { INSTRUCTIONS } from "./instructions.js";
 import { servePrompts } from "./prompts.js";
 import { asTask, protocolError, refuseCursor } from "./requests.js";

@@ -1,9 +1,9 @@
 // What the handlers of requests share.
 import { setMaxListeners } from "node:events";
 import { ProtocolError, ProtocolErrorCode, type ServerContext } from "@modelcontextprotocol/server";
-import { type ErrorCode, toFailure } from "../errors.js";
-import type { Task } from "../task.js";
-import { inert } from "../untrusted.js";
+import { type ErrorCode, toFailure } from "../primitives/errors.js";
+import { inert } from "../primitives/sanitize.js";
+import type { Task } from "../primitives/task.js";
 
 const HEARTBEAT_MS = 5000;
 const MAX_STEPS_PER_BEAT = 100;

@@ -1,5 +1,5 @@
 import { type McpServer, type Resource, ResourceNotFoundError } from "@modelcontextprotocol/server";
-import { inert } from "../untrusted.js";
+import { inert } from "../primitives/sanitize.js";
 import { asTask, type Paging, protocolError, refuseCursor } from "./requests.js";
 import type { Toolbox } from "./toolbox.js";
 

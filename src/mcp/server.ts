@@ -1,6 +1,6 @@
 import type { Transport } from "@modelcontextprotocol/server";
-import { auditFor } from "../tools/abi/source-kind.js";
-import { Audit } from "../tools/audit.js";
+import { auditFor } from "../contract-tools/source-kind.js";
+import { Audit } from "../session/session.js";
 import { type ServerOptions, settle } from "./options.js";
 import type { Offer } from "./protocol.js";
 import type { Toolbox } from "./toolbox.js";
@@ -49,7 +49,7 @@ export function createServer(options: ServerOptions = {}): CupelServer {
   let preparing: Promise<void> | undefined;
   async function loadContract(): Promise<void> {
     if (!contract) return;
-    const { serveAlone } = await import("../tools/abi/serve-alone.js");
+    const { serveAlone } = await import("../tools/contract/serve-alone.js");
     for (const note of await serveAlone(audit, contract)) process.stderr.write(`cupel: ${note}\n`);
   }
   function prepare(): Promise<void> {

@@ -1,14 +1,15 @@
 import type { CallToolResult, Tool as ToolDescription } from "@modelcontextprotocol/server";
-import { CupelError, integersAsText, toFailure } from "../errors.js";
-import { didYouMean } from "../nearest.js";
-import type { Task } from "../task.js";
-import type { Resource } from "../tools/abi/event-resource.js";
-import { parseToolArguments } from "../tools/arguments.js";
-import type { Audit } from "../tools/audit.js";
+import { TENDERLY_TOOLS } from "../compat/tenderly/tools.js";
+import type { Resource } from "../contract-tools/event-resource.js";
+import { CupelError, integersAsText, toFailure } from "../primitives/errors.js";
+import { didYouMean } from "../primitives/nearest.js";
+import { inert } from "../primitives/sanitize.js";
+import type { Task } from "../primitives/task.js";
+import { parseToolArguments } from "../schemas/parse-arguments.js";
+import type { Audit } from "../session/session.js";
 import { TOOLS } from "../tools/catalog.js";
-import { TENDERLY_TOOLS } from "../tools/tenderly/tools.js";
+import { getAddedTools } from "../tools/contract/added-tools.js";
 import type { Tool } from "../tools/tool.js";
-import { inert } from "../untrusted.js";
 import { describeTool } from "./describe.js";
 import type { Settings } from "./options.js";
 import { withoutSecrets } from "./secrets.js";
@@ -25,6 +26,7 @@ export class Toolbox {
     this.#only = only;
     this.#audit = audit;
     this.#settings = settings;
+    getAddedTools(audit).reserved = TOOLS.map(({ name }) => name);
   }
 
   list(): ToolDescription[] {
@@ -35,11 +37,11 @@ export class Toolbox {
 
   /** Changes when the lists of tools and resources do. */
   get revision(): number {
-    return this.#audit.contractTools?.revision ?? 0;
+    return getAddedTools(this.#audit).contracts?.revision ?? 0;
   }
 
   resources(): Resource[] {
-    return this.#audit.contractTools?.resources() ?? [];
+    return getAddedTools(this.#audit).contracts?.resources() ?? [];
   }
 
   /** A resource's JSON, or nothing if there is none at that URI. */
@@ -94,7 +96,7 @@ export class Toolbox {
   }
 
   #added(): Tool[] {
-    return this.#only ? [] : (this.#audit.contractTools?.tools() ?? []);
+    return this.#only ? [] : (getAddedTools(this.#audit).contracts?.tools() ?? []);
   }
 
   #excludedBy(tool: Tool): string | undefined {

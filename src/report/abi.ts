@@ -1,8 +1,8 @@
-import { type Problem, placeOf } from "../abi/document.js";
-import type { Generated } from "../abi/package/write.js";
-import { declarationOf, type OperationSummary, type Summary } from "../abi/summary.js";
-import { inert } from "../untrusted.js";
-import { count } from "../wording.js";
+import { type Problem, placeOf } from "../contract-tools/document.js";
+import type { Generated } from "../contract-tools/package/write.js";
+import { declarationOf, type OperationSummary, type Summary } from "../contract-tools/summary.js";
+import { inert } from "../primitives/sanitize.js";
+import { count } from "../primitives/wording.js";
 import { indented, joinSections, noteLines } from "./sections.js";
 
 export type Validation = Pick<Summary, "counts" | "notes"> & {

@@ -1,6 +1,6 @@
 import type { NetChange, Transfer } from "../debug/simulation.js";
-import type { Address } from "../evm/types.js";
-import { count } from "../wording.js";
+import type { Address } from "../primitives/bytes.js";
+import { count } from "../primitives/wording.js";
 
 export type Namer = (address: Address) => string;
 

@@ -1,5 +1,5 @@
 import type { Blocker, Blockers, Operand } from "../fuzz/blockers/blocker.js";
-import { count } from "../wording.js";
+import { count } from "../primitives/wording.js";
 import { tokensInAll, within } from "./tokens.js";
 
 /** By our estimate, which is above what models count. */

@@ -1,5 +1,5 @@
 import type { Simulation } from "../debug/simulation.js";
-import { count } from "../wording.js";
+import { count } from "../primitives/wording.js";
 import { outcomeLines, renderSimulation } from "./simulation.js";
 import { tokensInAll, within } from "./tokens.js";
 

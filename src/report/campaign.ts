@@ -1,4 +1,3 @@
-import { shortAddress } from "../decode/hex.js";
 import {
   type CampaignReport,
   type Ending,
@@ -6,8 +5,9 @@ import {
   isFalsified,
   type TestReport,
   type Transaction,
-} from "../fuzz/report.js";
-import { count, groupedCount } from "../wording.js";
+} from "../fuzz/campaign/report.js";
+import { shortAddress } from "../primitives/hex.js";
+import { count, groupedCount } from "../primitives/wording.js";
 import { callTreeLines } from "./call-tree.js";
 import { indented, joinSections, noteLines, titled, warningLines } from "./sections.js";
 import { stackLine } from "./simulation.js";

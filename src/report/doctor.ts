@@ -1,4 +1,4 @@
-import { count } from "../wording.js";
+import { count } from "../primitives/wording.js";
 
 /** A `problem` stops some job; a `warning` may. The message of either ends with the next step. */
 export type Check = { subject: string; status: "ok" | "warning" | "problem"; message: string };

@@ -1,5 +1,5 @@
 import type { TraceNode } from "../debug/simulation.js";
-import { count } from "../wording.js";
+import { count } from "../primitives/wording.js";
 import { within } from "./tokens.js";
 
 export const TO_SEE_ALL = "maxTraceNodes past 200 lifts this limit";

@@ -1,4 +1,4 @@
-import { inert } from "../untrusted.js";
+import { inert } from "../primitives/sanitize.js";
 
 /** A report's text, and where its page is if one was written. */
 export function withPageLine(

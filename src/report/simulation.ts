@@ -1,3 +1,4 @@
+import { cut, formatBytes, formatJson, formatReturned } from "../abi/format.js";
 import {
   asksForMore,
   DEFAULT_CONTROLS,
@@ -7,9 +8,8 @@ import {
   type StackEntry,
   type StateChange,
 } from "../debug/simulation.js";
-import { cut, formatBytes, formatJson, formatReturned } from "../decode/format.js";
-import type { Hex } from "../evm/types.js";
-import { count } from "../wording.js";
+import type { Hex } from "../primitives/bytes.js";
+import { count } from "../primitives/wording.js";
 import { type Namer, netChangeLines, transferLine } from "./assets.js";
 import { renderCallTree } from "./call-tree.js";
 import { TO_SEE_ALL } from "./fit-rows.js";

@@ -1,5 +1,5 @@
-import type { InjectionReport, SampleReport } from "../fuzz/report.js";
-import { count } from "../wording.js";
+import type { InjectionReport, SampleReport } from "../fuzz/campaign/report.js";
+import { count } from "../primitives/wording.js";
 
 function injectionVerdict(injection: InjectionReport): string {
   const { runs, completed, discoveries, newCoveragePoints, broke } = injection;

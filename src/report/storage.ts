@@ -1,4 +1,4 @@
-import { count } from "../wording.js";
+import { count } from "../primitives/wording.js";
 import { noteLines } from "./sections.js";
 
 type Optional = string | undefined;

@@ -1,5 +1,5 @@
-import type { TestReport, TestResult, TestStatus } from "../fuzz/foundry-tests/results.js";
-import { count } from "../wording.js";
+import type { TestReport, TestResult, TestStatus } from "../forge-test/results.js";
+import { count } from "../primitives/wording.js";
 import { callTreeLines } from "./call-tree.js";
 import { indented, noteLines, titled } from "./sections.js";
 import { stackLine } from "./simulation.js";

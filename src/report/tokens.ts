@@ -1,4 +1,4 @@
-import { cut } from "../decode/format.js";
+import { cut } from "../abi/format.js";
 
 /** More than models' tokenizers take for a line: hex and rare scripts cost them the most. */
 export function tokensIn(line: string): number {

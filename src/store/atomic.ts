@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { link, mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CupelError, messageOf } from "../errors.js";
+import { CupelError, messageOf } from "../primitives/errors.js";
 import { draftFor } from "./drafts.js";
 
 type Content = string | Uint8Array;

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { access, constants, lstat, mkdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
-import { environment } from "../config.js";
-import { CupelError, messageOf } from "../errors.js";
+import { environment } from "../primitives/environment.js";
+import { CupelError, messageOf } from "../primitives/errors.js";
 import { writeIfAbsent } from "./atomic.js";
 
 /** The folder for what no project may supply: compilers, and the key that signs caches. */

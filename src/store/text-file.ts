@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
-import { CupelError, messageOf } from "../errors.js";
-import { inert } from "../untrusted.js";
+import { CupelError, messageOf } from "../primitives/errors.js";
+import { inert } from "../primitives/sanitize.js";
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 

@@ -1,4 +1,3 @@
-import { loadContractTools } from "./abi/load-contract-tools.js";
 import { createSnapshot } from "./chain/create-snapshot.js";
 import { deployContract } from "./chain/deploy-contract.js";
 import { forkChain } from "./chain/fork-chain.js";
@@ -10,6 +9,7 @@ import { readStorage } from "./chain/read-storage.js";
 import { revertSnapshot } from "./chain/revert-snapshot.js";
 import { sendTx } from "./chain/send-tx.js";
 import { setState } from "./chain/set-state.js";
+import { loadContractTools } from "./contract/load-contract-tools.js";
 import { getSimulation } from "./debug/get-simulation.js";
 import { listSimulations } from "./debug/list-simulations.js";
 import { simulateBundle } from "./debug/simulate-bundle.js";

@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import type { Task } from "../task.js";
-import type { Audit } from "./audit.js";
+import type { Task } from "../primitives/task.js";
+import type { Audit } from "../session/session.js";
 
 export const TOOL_GROUPS = ["source", "chain", "debug", "fuzz", "abi", "verify"] as const;
 export type ToolGroup = (typeof TOOL_GROUPS)[number];

@@ -1,6 +1,6 @@
 import type { BlockId } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
-import type { Task } from "../task.js";
+import type { Task } from "../primitives/task.js";
 import type { Verdict } from "./verdict.js";
 
 /** Adds how far the chain has moved on since the block that was checked, if the node will say. */

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { CupelError } from "../errors.js";
-import { type SolcBytecode, toBytecode } from "../solidity/compiler/standard-json.js";
-import type { Bytecode, StorageLayout } from "../solidity/types.js";
-import { inert } from "../untrusted.js";
+import { CupelError } from "../primitives/errors.js";
+import { inert } from "../primitives/sanitize.js";
+import { type SolcBytecode, toBytecode } from "../project/compiler/standard-json.js";
+import type { Bytecode, StorageLayout } from "../project/types.js";
 
 const digits = z.string().regex(/^\d{1,80}$/);
 const item = z.object({

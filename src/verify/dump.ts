@@ -1,14 +1,14 @@
 import type { BlockId } from "../chain/blocks.js";
-import { withProxySlots } from "../decode/storage/proxy-slots.js";
-import type { Address, Hex } from "../evm/types.js";
-import type { StorageLayout } from "../solidity/types.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import type { StorageLayout } from "../project/types.js";
+import { withProxySlots } from "../storage-layout/proxy-slots.js";
 import { type Layers, layersOf } from "./code/proxy.js";
-import { Doubt } from "./doubt.js";
+import { Doubt } from "./inconclusive.js";
 import { type ProvedAccount, ProvedBlock } from "./proof/proved-block.js";
 import { Replay } from "./replay.js";
 import { closedBranches } from "./storage/check-storage.js";
 import { type Holding, holdingsOf } from "./storage/entries.js";
-import { Survey } from "./storage/survey.js";
+import { Survey } from "./storage/slot-namer.js";
 import type { Setting } from "./verify.js";
 
 /** A contract and, if it is a proxy, the code behind it. */

@@ -1,6 +1,6 @@
 import type { Node } from "../chain/node.js";
-import type { Address, Hex } from "../evm/types.js";
-import type { Task } from "../task.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import type { Task } from "../primitives/task.js";
 
 export type MinedTransaction = {
   hash: Hex;

@@ -1,12 +1,13 @@
 import { type BlockId, blockParameter } from "../chain/blocks.js";
-import { CupelError } from "../errors.js";
-import { hexToBytes } from "../evm/bytes.js";
-import type { Account, Address, Hex } from "../evm/types.js";
-import type { Engines } from "../execution/engines.js";
-import type { Answer, Question } from "../execution/messages.js";
-import { type PinnedBlock, pinBlock, UNLIMITED_CODE } from "../execution/pinned-block.js";
-import { RemoteState } from "../execution/remote-state.js";
-import type { Frame, Trace } from "../execution/trace.js";
+import type { Account } from "../evm/types.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import { hexToBytes } from "../primitives/bytes.js";
+import { CupelError } from "../primitives/errors.js";
+import type { Engines } from "../simulation/simulation-pool.js";
+import { type PinnedBlock, pinBlock, UNLIMITED_CODE } from "../state/pinned-block.js";
+import { RemoteState } from "../state/remote-state.js";
+import type { Answer, Question } from "../state/state-request.js";
+import type { Frame, Trace } from "../trace/trace.js";
 import type { MinedBlock, MinedTransaction } from "./mined.js";
 import type { ProvedBlock } from "./proof/proved-block.js";
 

@@ -1,5 +1,5 @@
-import type { Address, Hex } from "../evm/types.js";
-import type { DoubtKind } from "./doubt.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import type { DoubtKind } from "./inconclusive.js";
 import type { Cell } from "./storage/cells.js";
 import type { Entry } from "./storage/entries.js";
 

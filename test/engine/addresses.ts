@@ -1,4 +1,4 @@
-import type { Address } from "../../src/evm/types.js";
+import type { Address } from "../../src/primitives/bytes.js";
 
 export const SENDER: Address = `0x${"5e".repeat(20)}`;
 export const MAIN: Address = `0x${"a1".repeat(20)}`;

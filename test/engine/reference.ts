@@ -1,7 +1,8 @@
 // Anvil as the judge of what a transaction does.
 import { gunzipSync } from "node:zlib";
-import { startAnvil } from "../../src/chain/anvil.js";
-import type { Address, Block, Hardfork, Hex, Log } from "../../src/evm/types.js";
+import { startAnvil } from "../../src/chain/anvil/anvil.js";
+import type { Block, Hardfork, Log } from "../../src/evm/types.js";
+import type { Address, Hex } from "../../src/primitives/bytes.js";
 import { MAIN, SENDER } from "./addresses.js";
 import { fromWords, toBytes, toHex } from "./assembler.js";
 import { GAS_PRICE, type Outcome, type Scenario, type State, type Verdict } from "./scenario.js";

@@ -1,16 +1,8 @@
 // Three random contracts with some ether and storage, one transaction, and what came of it.
 import fc from "fast-check";
 import type { Evm } from "../../src/evm/evm.js";
-import type {
-  Address,
-  Block,
-  EvmOptions,
-  Hardfork,
-  Hex,
-  Log,
-  Receipt,
-  Tracer,
-} from "../../src/evm/types.js";
+import type { Block, EvmOptions, Hardfork, Log, Receipt, Tracer } from "../../src/evm/types.js";
+import type { Address, Hex } from "../../src/primitives/bytes.js";
 import { MAIN, SECOND, SENDER, THIRD } from "./addresses.js";
 import { fromWords, toBytes, toHex } from "./assembler.js";
 import { contractsOf } from "./programs.js";

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Evm } from "../../src/evm/evm.js";
-import type { Address, StateSource } from "../../src/evm/types.js";
+import type { StateSource } from "../../src/evm/types.js";
+import type { Address } from "../../src/primitives/bytes.js";
 import { MAIN, NOBODY, SECOND, SENDER, THIRD } from "./addresses.js";
 import { assemble, op, returning, toBytes, toHex, toWords } from "./assembler.js";
 import { callMain, engineWith, TIERS } from "./engine.js";

@@ -1,7 +1,7 @@
-import type { Address } from "../../evm/types.js";
-import type { Task } from "../../task.js";
-import { fieldsOf } from "../lenient.js";
-import { askService, type Service, serviceError } from "../web-api.js";
+import type { Address } from "../../primitives/bytes.js";
+import type { Task } from "../../primitives/task.js";
+import { fieldsOf } from "../rpc/lenient.js";
+import { askService, type Service, serviceError } from "../rpc/web-api.js";
 import { abiOf, sourcesOf, textOf, type Verified } from "./verified.js";
 
 export const SOURCIFY_URL = "https://sourcify.dev/server";

@@ -1,7 +1,7 @@
 import type { Abi } from "viem";
-import { parseAbi } from "../../decode/abi.js";
-import type { PublishedSource } from "../../solidity/published.js";
-import { fieldsOf } from "../lenient.js";
+import { parseAbi } from "../../abi/parse-abi.js";
+import type { PublishedSource } from "../../project/build/published.js";
+import { fieldsOf } from "../rpc/lenient.js";
 
 /** What an explorer claims about a contract. Nothing in it has been checked, or passed the gate. */
 export type Verified = PublishedSource & {

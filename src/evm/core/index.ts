@@ -4,7 +4,7 @@ import { Account, access, Holder, resetAccounts } from "./accounts";
 import { Code } from "./code";
 import { forgetFeedback, Probe } from "./feedback";
 import { Frame } from "./frame";
-import { Action, forgetActions } from "./improviser/actions";
+import { Action, forgetActions } from "./fuzz-loop/functions";
 import { journalEnd, record, rewind } from "./journal";
 import { Comparison, forgetShapes, Shape } from "./shape";
 import { slotAt } from "./storage";
@@ -30,9 +30,10 @@ export {
   selfbalance,
 } from "./environment";
 export { addPath, compared, pass, spreadHits } from "./feedback";
-export { addAction, addNotable, allocate, setFollowers } from "./improviser/actions";
-export { draft, setHabits, setWorld, vary } from "./improviser/calls";
-export { setDictionary } from "./improviser/dictionary";
+export { draft, setHabits, setWorld, vary } from "./fuzz-loop/calls";
+export { setDictionary } from "./fuzz-loop/dictionary";
+export { addAction, addNotable, allocate, setFollowers } from "./fuzz-loop/functions";
+export { seedRandom } from "./fuzz-loop/random";
 export {
   improvise,
   pauseReason,
@@ -40,9 +41,8 @@ export {
   setMenu,
   setProperties,
   startOver,
-} from "./improviser/play";
-export { seedRandom } from "./improviser/random";
-export { makeScalar, varyScalar } from "./improviser/scalars";
+} from "./fuzz-loop/run-calls";
+export { makeScalar, varyScalar } from "./fuzz-loop/scalars";
 export { jumpTo } from "./interpreter";
 export { checkpoint } from "./journal";
 export { cachedKeccak } from "./keccak";

@@ -9,7 +9,8 @@ import {
 } from "../../../test/engine/assembler.js";
 import { filled, INPUTS, join } from "../../../test/engine/precompile-inputs.js";
 import { type Reference, startReference } from "../../../test/engine/reference.js";
-import type { Address, Hardfork, Hex } from "../types.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import type { Hardfork } from "../types.js";
 import { precompilesOf } from "./index.js";
 
 const GAS = 5_000_000n;

@@ -1,4 +1,5 @@
-import { type Address, type Hardfork, type HostContract, isAtLeast } from "../types.js";
+import type { Address } from "../../primitives/bytes.js";
+import { type Hardfork, type HostContract, isAtLeast } from "../types.js";
 import { blake2f } from "./blake2f.js";
 import {
   blsG1Add,

@@ -1,5 +1,5 @@
 // The conditions that a person wrote, as against the checks that a compiler adds.
-import { tokens } from "../../solidity/scan.js";
+import { tokens } from "../../project/sources/scan.js";
 
 /** Offsets count bytes, as a source map does. */
 export type Condition = {

@@ -1,10 +1,10 @@
-import type { CodeCoverage } from "../../evm/coverage.js";
-import type { Project } from "../../solidity/project.js";
-import type { StorageLayout } from "../../solidity/types.js";
-import type { Task } from "../../task.js";
-import type { Examiner } from "../examiner/examiner.js";
-import type { FileCoverage } from "../lines/lines.js";
-import type { Step } from "../step.js";
+import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
+import type { Task } from "../../primitives/task.js";
+import type { Project } from "../../project/project.js";
+import type { StorageLayout } from "../../project/types.js";
+import type { FileCoverage } from "../coverage/lines.js";
+import type { Step } from "../harness/step.js";
+import type { Examiner } from "../replay/replay-worker.js";
 import type { Blocker, Blockers } from "./blocker.js";
 
 export type BlockerQuery = {

@@ -1,19 +1,19 @@
 // Puts the operands of a branch in the words of the source.
-import { keysOf } from "../../decode/abi-type.js";
-import { toSlot } from "../../decode/hex.js";
-import type { Location } from "../../decode/storage/layout.js";
-import { nameUsedSlot, type Preimages } from "../../decode/storage/name-slot.js";
-import { INTS } from "../../evm/driver.js";
+import { keysOf } from "../../abi/abi-type.js";
 import { Op } from "../../evm/enums.js";
-import type { StorageLayout } from "../../solidity/types.js";
-import { inert } from "../../untrusted.js";
-import { type Call, treeOf } from "../calls/call.js";
-import { join } from "../calls/tree.js";
-import { calldataOf } from "../testbed/steps.js";
+import { INTS } from "../../evm/fuzz-loop/driver.js";
+import { toSlot } from "../../primitives/hex.js";
+import { inert } from "../../primitives/sanitize.js";
+import type { StorageLayout } from "../../project/types.js";
+import type { Location } from "../../storage-layout/layout.js";
+import { nameUsedSlot, type Preimages } from "../../storage-layout/name-slot.js";
+import { type Call, treeOf } from "../generation/call.js";
+import { join } from "../generation/tree.js";
+import { calldataOf } from "../harness/steps.js";
 import type { Blocker, Operand } from "./blocker.js";
-import type { Chart } from "./chart.js";
-import type { Bytes, Origin } from "./provenance.js";
-import type { Comparison, Fact } from "./shadow.js";
+import type { Chart } from "./mapped-code.js";
+import type { Bytes, Origin } from "./taint.js";
+import type { Comparison, Fact } from "./taint-tracer.js";
 
 export type Naming = {
   /** The contract of the branch, whose own variables need no prefix. */

@@ -1,12 +1,12 @@
 // Which of the branches that were seen block something, and how much.
-import type { CodeCoverage } from "../../evm/coverage.js";
-import { isDependency } from "../../solidity/paths.js";
-import { lineOf } from "../../solidity/source-map.js";
-import { instructionsOf, mergeCoverage } from "../coverage.js";
-import { type Behind, type BranchHits, explore, type Sketch } from "./behind.js";
+import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
+import { lineOf } from "../../project/bytecode/source-map.js";
+import { isDependency } from "../../project/sources/paths.js";
+import { instructionsOf, mergeCoverage } from "../coverage/coverage.js";
 import type { Blocker } from "./blocker.js";
-import { type Chart, conditionsOf } from "./chart.js";
-import { compareWitnesses, type Sighting, type Survey } from "./survey.js";
+import { compareWitnesses, type Sighting, type Survey } from "./branch-observer.js";
+import { type Chart, conditionsOf } from "./mapped-code.js";
+import { type Behind, type BranchHits, explore, type Sketch } from "./unreached-code.js";
 
 export type Ranked = Pick<Blocker, "never" | "leadsTo" | "behind"> & { sighting: Sighting };
 

@@ -1,8 +1,8 @@
 import { isScalar, Lexer, parseDocument, visit } from "yaml";
-import { CupelError, messageOf } from "../../errors.js";
-import { lineAt } from "../../solidity/scan.js";
+import { CupelError, messageOf } from "../../primitives/errors.js";
+import { inert } from "../../primitives/sanitize.js";
+import { lineAt } from "../../project/sources/scan.js";
 import { readText } from "../../store/text-file.js";
-import { inert } from "../../untrusted.js";
 import type { Settings } from "./settings.js";
 
 const MAX_BYTES = 1024 * 1024;

@@ -1,4 +1,5 @@
-import type { Address, Hardfork, Hex } from "../../evm/types.js";
+import type { Hardfork } from "../../evm/types.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
 
 export const TEST_MODES = [
   "property",

@@ -1,8 +1,9 @@
 // The chain that forge's settings describe, for tests and for campaigns alike.
-import { hexToBytes } from "../../evm/bytes.js";
+
+import { FOUNDRY } from "../../cheatcodes/foundry.js";
 import type { Evm } from "../../evm/evm.js";
-import { type Address, type Block, HARDFORKS, type Hardfork, isAtLeast } from "../../evm/types.js";
-import { FOUNDRY } from "../../execution/cheatcodes/foundry.js";
+import { type Block, HARDFORKS, type Hardfork, isAtLeast } from "../../evm/types.js";
+import { type Address, hexToBytes } from "../../primitives/bytes.js";
 import type { ForgeConfig } from "./forge.js";
 
 export type ForgeWorld = {

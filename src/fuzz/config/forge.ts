@@ -1,9 +1,9 @@
 // What foundry.toml and `forge-config:` comments set, for tests and for campaigns alike.
-import { parseAddress, parseBoolean, parseInteger } from "../../decode/values.js";
-import type { Address } from "../../evm/types.js";
-import { readProfileKeys } from "../../solidity/config/foundry-profile.js";
-import { profileName } from "../../solidity/config/foundry-toml.js";
-import type { Build } from "../../solidity/types.js";
+import { parseAddress, parseBoolean, parseInteger } from "../../abi/values.js";
+import type { Address } from "../../primitives/bytes.js";
+import { readProfileKeys } from "../../project/config/foundry-profile.js";
+import { profileName } from "../../project/config/foundry-toml.js";
+import type { Build } from "../../project/types.js";
 
 /** By dotted name, such as `fuzz.runs`. */
 type Keys = Map<string, unknown>;

@@ -1,11 +1,11 @@
 // Gathers a campaign's settings from a file, the environment and the user. A file may have come
 // with the repository, so it does not choose a host, or a folder outside the project.
 import { basename, dirname, join, resolve } from "node:path";
-import { environment } from "../../config.js";
-import { CupelError } from "../../errors.js";
-import { isInside, realPath } from "../../solidity/paths.js";
-import { inert } from "../../untrusted.js";
-import { SHELVES } from "../saved/corpus-folder.js";
+import { environment } from "../../primitives/environment.js";
+import { CupelError } from "../../primitives/errors.js";
+import { inert } from "../../primitives/sanitize.js";
+import { isInside, realPath } from "../../project/sources/paths.js";
+import { SHELVES } from "../corpus/corpus-folder.js";
 import type { Config } from "./config.js";
 import { fromMedusa, isMedusa } from "./medusa.js";
 import { readSetting, resolveConfig, type Settings } from "./settings.js";

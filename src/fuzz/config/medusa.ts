@@ -1,9 +1,9 @@
 // Turns a medusa.json into our settings. What it leaves out has Medusa's default, not Echidna's.
 import { availableParallelism } from "node:os";
-import { describeInput, refuse } from "../../decode/refusal.js";
-import { parseBoolean, parseInteger } from "../../decode/values.js";
-import { CupelError } from "../../errors.js";
-import { didYouMean } from "../../nearest.js";
+import { describeInput, refuse } from "../../abi/invalid-input.js";
+import { parseBoolean, parseInteger } from "../../abi/values.js";
+import { CupelError } from "../../primitives/errors.js";
+import { didYouMean } from "../../primitives/nearest.js";
 import { isUnset, readSetting, type Settings } from "./settings.js";
 
 const TESTING = "fuzzing.testing";

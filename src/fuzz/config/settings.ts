@@ -1,9 +1,10 @@
 // Reads settings under Echidna's keys, from wherever they came: a file, flags or a tool's argument.
-import { describeInput, refuse } from "../../decode/refusal.js";
-import { parseAddress, parseBoolean, parseBytes, parseInteger } from "../../decode/values.js";
-import { CupelError } from "../../errors.js";
-import { type Address, HARDFORKS } from "../../evm/types.js";
-import { didYouMean } from "../../nearest.js";
+import { describeInput, refuse } from "../../abi/invalid-input.js";
+import { parseAddress, parseBoolean, parseBytes, parseInteger } from "../../abi/values.js";
+import { HARDFORKS } from "../../evm/types.js";
+import type { Address } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { didYouMean } from "../../primitives/nearest.js";
 import {
   COVERAGE_FORMATS,
   type Config,

@@ -1,9 +1,9 @@
 // Reads the compiler's flags, as `solcArgs` and `cryticArgs` give them. No program is given them.
-import { describeInput } from "../../decode/refusal.js";
-import { parseInteger } from "../../decode/values.js";
-import { CupelError } from "../../errors.js";
-import type { Overrides, Settings } from "../../solidity/config/types.js";
-import { parseRemapping } from "../../solidity/remappings.js";
+import { describeInput } from "../../abi/invalid-input.js";
+import { parseInteger } from "../../abi/values.js";
+import { CupelError } from "../../primitives/errors.js";
+import type { Overrides, Settings } from "../../project/config/types.js";
+import { parseRemapping } from "../../project/sources/remappings.js";
 import type { Config } from "./config.js";
 
 const SWITCHES: Record<string, Settings> = {

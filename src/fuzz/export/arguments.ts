@@ -1,11 +1,11 @@
 // ABI values as Solidity expressions, in the types that the source declares.
 
 import type { AbiParameter } from "viem";
-import { isIdentifier, typeOf, type Value } from "../../decode/abi-type.js";
-import { decodeValues } from "../../decode/decode.js";
-import { encodeValues } from "../../decode/encode.js";
-import { bytesToHex } from "../../evm/bytes.js";
-import type { Address, Hex } from "../../evm/types.js";
+import { isIdentifier, typeOf, type Value } from "../../abi/abi-type.js";
+import { decodeValues } from "../../abi/decode.js";
+import { encodeValues } from "../../abi/encode.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { bytesToHex } from "../../primitives/bytes.js";
 import type { Scope } from "./scope.js";
 import { hexLiteral, stringLiteral } from "./text.js";
 

@@ -1,11 +1,11 @@
 // Calls as statements of a test.
 import type { AbiFunction } from "viem";
-import { decodeValues } from "../../decode/decode.js";
-import { formatCall } from "../../decode/format.js";
-import { selectorOf, signatureOf } from "../../decode/functions.js";
-import type { Address, Hex } from "../../evm/types.js";
-import type { Contract } from "../../solidity/types.js";
-import { functionsOf } from "../tests.js";
+import { decodeValues } from "../../abi/decode.js";
+import { formatCall } from "../../abi/format.js";
+import { selectorOf, signatureOf } from "../../abi/functions.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import type { Contract } from "../../project/types.js";
+import { functionsOf } from "../oracles/tests.js";
 import { type Written, writeArguments } from "./arguments.js";
 import { isAtLeast, type Scope } from "./scope.js";
 import type { Habits } from "./support.js";

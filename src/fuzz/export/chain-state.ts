@@ -1,12 +1,13 @@
 // What a test has to put in place of the development chain that its campaign started from.
 
-import { bytesToHex } from "../../evm/bytes.js";
-import type { Account, Address } from "../../evm/types.js";
-import { CONSOLE, VM } from "../../execution/cheatcodes/foundry.js";
-import { compareCode } from "../../solidity/match.js";
-import type { Finding } from "../finding.js";
+import { CONSOLE, VM } from "../../cheatcodes/foundry.js";
+import type { Account } from "../../evm/types.js";
+import type { Address } from "../../primitives/bytes.js";
+import { bytesToHex } from "../../primitives/bytes.js";
+import { compareCode } from "../../project/bytecode/match.js";
+import type { Finding } from "../campaign/finding.js";
+import { deployedBuilds } from "../campaign/target.js";
 import { placesOf } from "../fork/engine.js";
-import { deployedBuilds } from "../target.js";
 import type { Scope } from "./scope.js";
 import { hexLiteral, paragraphs, wordLiteral } from "./text.js";
 

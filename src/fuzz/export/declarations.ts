@@ -1,5 +1,5 @@
-import { tokens } from "../../solidity/scan.js";
-import type { Build } from "../../solidity/types.js";
+import { tokens } from "../../project/sources/scan.js";
+import type { Build } from "../../project/types.js";
 
 /** A contract or a type. The name of one inside a contract is `Contract.Type`. */
 export type Declared = { name: string; path: string; members: string[] };

@@ -1,9 +1,9 @@
 // A campaign's world and deployment, as statements of a test. It follows `testbed/deployment.ts`.
-import { selectorOf } from "../../decode/functions.js";
-import type { Address, Hex } from "../../evm/types.js";
-import type { Contract } from "../../solidity/types.js";
-import type { Finding } from "../finding.js";
-import { keepsBalances, setUpOf } from "../testbed/deployment.js";
+import { selectorOf } from "../../abi/functions.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import type { Contract } from "../../project/types.js";
+import type { Finding } from "../campaign/finding.js";
+import { keepsBalances, setUpOf } from "../harness/deploy.js";
 import { writeArguments } from "./arguments.js";
 import { type Calls, scoped } from "./calls.js";
 import { accountsRead, chainState } from "./chain-state.js";

@@ -2,13 +2,13 @@
 
 import { ZERO_ADDRESS } from "../../chain/node.js";
 import type { Status } from "../../evm/types.js";
-import type { Frame, Trace } from "../../execution/trace.js";
-import type { Finding } from "../finding.js";
-import type { Step } from "../step.js";
-import { functionsOf, testedOf } from "../tests.js";
+import type { Frame, Trace } from "../../trace/trace.js";
+import type { Finding } from "../campaign/finding.js";
+import type { Step } from "../harness/step.js";
+import { functionsOf, testedOf } from "../oracles/tests.js";
 import { type Calls, type Message, scoped } from "./calls.js";
+import { type Symptom, symptomOf } from "./failure-kind.js";
 import type { Scope } from "./scope.js";
-import { type Symptom, symptomOf } from "./symptom.js";
 import { paragraphs, stringLiteral } from "./text.js";
 
 type Tools = { scope: Scope; calls: Calls };

@@ -1,7 +1,8 @@
 // The Solidity that stands in for forge-std. A test gets only the parts that it uses.
-import { checksumAddress } from "../../decode/hex.js";
-import { VM } from "../../execution/cheatcodes/foundry.js";
-import { CHEATCODE_ERROR } from "../../execution/cheatcodes/reversion.js";
+
+import { CHEATCODE_ERROR } from "../../cheatcodes/cheatcode-revert.js";
+import { VM } from "../../cheatcodes/foundry.js";
+import { checksumAddress } from "../../primitives/hex.js";
 
 /** What about the contracts decides how a test has to call them. */
 export type Habits = {

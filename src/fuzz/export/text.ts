@@ -1,7 +1,8 @@
 // Text as Solidity has to be given it, so that nothing a contract chose can become code.
-import { checksumAddress } from "../../decode/hex.js";
-import type { Address } from "../../evm/types.js";
-import { inert } from "../../untrusted.js";
+
+import type { Address } from "../../primitives/bytes.js";
+import { checksumAddress } from "../../primitives/hex.js";
+import { inert } from "../../primitives/sanitize.js";
 
 const ESCAPES: Record<string, string> = { '"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t" };
 

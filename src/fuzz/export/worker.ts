@@ -1,14 +1,15 @@
 // The entry of a thread that deploys a finding's target, so that its state can be put on a chain.
-import type { Address } from "../../evm/types.js";
-import { FOUNDRY, VM } from "../../execution/cheatcodes/foundry.js";
-import { obeyOrders } from "../../execution/obey-orders.js";
-import { keyOf } from "../../execution/state-line.js";
+
+import { FOUNDRY, VM } from "../../cheatcodes/foundry.js";
+import type { Address } from "../../primitives/bytes.js";
+import { keyOf } from "../../state/state-request.js";
+import { obeyOrders } from "../../threads/serve-methods.js";
+import type { Target } from "../campaign/target.js";
 import { remembering } from "../fork/engine.js";
-import type { Target } from "../target.js";
-import type { Replay } from "../testbed/replay.js";
-import { fromStep } from "../testbed/steps.js";
-import { Testbed } from "../testbed/testbed.js";
-import type { Opening, OpeningOrders } from "./opening.js";
+import { Testbed } from "../harness/harness.js";
+import type { Replay } from "../harness/replay.js";
+import { fromStep } from "../harness/steps.js";
+import type { Opening, OpeningOrders } from "./initial-state.js";
 
 /** These are no part of a deployment, so the chain keeps its own. */
 const SCENERY = [VM, FOUNDRY.create2Factory.address];
@@ -50,4 +51,4 @@ function open(target: Target, { read, steps }: Replay): Opening {
   return { state, created };
 }
 
-obeyOrders<OpeningOrders>(() => ({ open }));
+obeyOrders<OpeningOrders, never, never>(() => ({ open }));

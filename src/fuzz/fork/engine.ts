@@ -1,9 +1,10 @@
 // A worker's side of a fork.
 import { Evm } from "../../evm/evm.js";
-import type { Address, EvmOptions, StateSource } from "../../evm/types.js";
-import type { Answer, Question } from "../../execution/messages.js";
-import { keyOf, sourceOf } from "../../execution/state-line.js";
-import type { Target } from "../target.js";
+import type { EvmOptions, StateSource } from "../../evm/types.js";
+import type { Address } from "../../primitives/bytes.js";
+import type { Answer, Question } from "../../state/state-request.js";
+import { keyOf, sourceOf } from "../../state/state-request.js";
+import type { Target } from "../campaign/target.js";
 import type { FrozenState } from "./frozen.js";
 
 const MAX_REMEMBERED = 200_000;

@@ -1,17 +1,18 @@
 import { Chains } from "../../chain/chains.js";
 import type { Node } from "../../chain/node.js";
-import { CupelError } from "../../errors.js";
 import { madeUpBlockHash } from "../../evm/block-hash.js";
-import type { Address } from "../../evm/types.js";
-import { fromStored, type Stored, toStored } from "../../execution/kept-state.js";
-import type { Answer, Environment, Question } from "../../execution/messages.js";
-import { type PinnedBlock, pinBlock } from "../../execution/pinned-block.js";
-import { RemoteState } from "../../execution/remote-state.js";
-import { keyOf } from "../../execution/state-line.js";
+import type { Address } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import type { Task } from "../../primitives/task.js";
+import { fromStored, type Stored, toStored } from "../../state/cache.js";
+import type { Environment } from "../../state/environment.js";
+import { type PinnedBlock, pinBlock } from "../../state/pinned-block.js";
+import { RemoteState } from "../../state/remote-state.js";
+import type { Answer, Question } from "../../state/state-request.js";
+import { keyOf } from "../../state/state-request.js";
 import { Cache, contentKey } from "../../store/cache.js";
-import type { Task } from "../../task.js";
+import type { Target } from "../campaign/target.js";
 import { DEFAULTS } from "../config/config.js";
-import type { Target } from "../target.js";
 import { type FrozenState, freeze, localLayer } from "./frozen.js";
 
 const FORMAT = "fork-state-1";

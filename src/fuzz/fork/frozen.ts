@@ -1,11 +1,11 @@
+import { readState, type State } from "../../chain/anvil/checkpoint.js";
 import { Chains } from "../../chain/chains.js";
-import { readState, type State } from "../../chain/checkpoint.js";
 import type { Node } from "../../chain/node.js";
-import { hexToBytes } from "../../evm/bytes.js";
-import type { Answer } from "../../execution/messages.js";
-import { type PinnedBlock, pinBlock } from "../../execution/pinned-block.js";
-import { keyOf } from "../../execution/state-line.js";
-import type { Task } from "../../task.js";
+import { hexToBytes } from "../../primitives/bytes.js";
+import type { Task } from "../../primitives/task.js";
+import { type PinnedBlock, pinBlock } from "../../state/pinned-block.js";
+import type { Answer } from "../../state/state-request.js";
+import { keyOf } from "../../state/state-request.js";
 
 /** A chain's whole state, by `keyOf` each question. What it lacks is empty. */
 export type FrozenState = Map<string, Answer>;

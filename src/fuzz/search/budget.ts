@@ -1,8 +1,9 @@
 // How much of a campaign goes to solving and trimming. A probe costs some twenty calls, so these
 // get a large share of a campaign's start, a small share of its long run, and more when the solver
 // finds something. Costs are counted, never timed, so that a seed repeats.
+
+import type { Tally } from "./call-counter.js";
 import type { Runner } from "./runner.js";
-import type { Tally } from "./tally.js";
 
 /** What a probe costs beside its comparisons, counted in comparisons. */
 const PROBE_OVERHEAD = 25;

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { treeOf, WAIT, waiting, withTree } from "../calls/call.js";
-import { tupleOf } from "../calls/form.js";
-import { Random } from "../calls/random.js";
-import { branch, bytesTree, contentOf } from "../calls/tree.js";
+import { treeOf, WAIT, waiting, withTree } from "../generation/call.js";
+import { Random } from "../generation/random.js";
+import { branch, bytesTree, contentOf } from "../generation/tree.js";
+import { tupleOf } from "../generation/value-type.js";
 import { substitutions } from "./candidates.js";
 
 const MAX = 2n ** 256n - 1n;

@@ -1,14 +1,15 @@
 // Calls that may give a comparison another result, found from its operands alone.
-import { wordToHex } from "../../evm/bytes.js";
-import type { Comparisons } from "../../evm/comparisons.js";
+
 import { TypeKind } from "../../evm/enums.js";
-import type { Address } from "../../evm/types.js";
-import { type Call, treeOf, withTree } from "../calls/call.js";
-import { isBytes, numberIn, wordFor } from "../calls/form.js";
-import type { Input } from "../calls/inputs.js";
-import type { Random } from "../calls/random.js";
-import { bytesTree, contentOf, nodesOf, replace, type Tree } from "../calls/tree.js";
-import { pushBytes, wordAt, wordsToBytes } from "../calls/words.js";
+import type { Comparisons } from "../../evm/fuzz-loop/comparisons.js";
+import type { Address } from "../../primitives/bytes.js";
+import { wordToHex } from "../../primitives/bytes.js";
+import { type Call, treeOf, withTree } from "../generation/call.js";
+import type { Input } from "../generation/inputs.js";
+import type { Random } from "../generation/random.js";
+import { bytesTree, contentOf, nodesOf, replace, type Tree } from "../generation/tree.js";
+import { isBytes, numberIn, wordFor } from "../generation/value-type.js";
+import { pushBytes, wordAt, wordsToBytes } from "../generation/words.js";
 
 const MAX_PLACES = 8;
 

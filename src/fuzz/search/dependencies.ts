@@ -1,5 +1,6 @@
-import type { Address, Tracer } from "../../evm/types.js";
-import type { Action } from "../calls/call.js";
+import type { Tracer } from "../../evm/types.js";
+import type { Address } from "../../primitives/bytes.js";
+import type { Action } from "../generation/call.js";
 
 /** Members of a struct, and the first elements of an array, lie this near to their digest. */
 const NEAR = 8n;

@@ -1,9 +1,9 @@
 // An argument is often an id that an earlier call produced: a hash, a return value, a word of an
 // event. When the shrinker changes what comes before, the id changes, and the argument must follow.
 import type { Tracer } from "../../evm/types.js";
-import type { Call } from "../calls/call.js";
-import { inputsOf, type Limits } from "../calls/inputs.js";
-import type { Testbed } from "../testbed/testbed.js";
+import type { Call } from "../generation/call.js";
+import { inputsOf, type Limits } from "../generation/inputs.js";
+import type { Testbed } from "../harness/harness.js";
 
 /** For each call of a sequence, the words that it produces, in order. */
 export type Producer = (calls: readonly Call[]) => bigint[][];

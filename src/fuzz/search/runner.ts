@@ -1,12 +1,12 @@
-import { Comparisons } from "../../evm/comparisons.js";
 import { Flow, Pause } from "../../evm/enums.js";
-import type { Improviser, RawCall } from "../../evm/improviser.js";
-import { type Action, type Call, hasDelay, WAIT, waiting } from "../calls/call.js";
-import { LEAST_VALUE } from "../testbed/oracles.js";
-import { outgoing } from "../testbed/steps.js";
-import type { Testbed } from "../testbed/testbed.js";
-import type { Corpus } from "./corpus.js";
-import type { Tally } from "./tally.js";
+import type { Improviser, RawCall } from "../../evm/fuzz-loop/call-generator.js";
+import { Comparisons } from "../../evm/fuzz-loop/comparisons.js";
+import type { Corpus } from "../corpus/corpus.js";
+import { type Action, type Call, hasDelay, WAIT, waiting } from "../generation/call.js";
+import type { Testbed } from "../harness/harness.js";
+import { outgoing } from "../harness/steps.js";
+import { LEAST_VALUE } from "../oracles/oracles.js";
+import type { Tally } from "./call-counter.js";
 
 /** A point within a sequence to go back to. */
 export type Mark = { checkpoint: number; length: number };

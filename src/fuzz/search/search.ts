@@ -1,20 +1,24 @@
-import { hitsOf } from "../../evm/coverage.js";
-import { type Improviser, LONGEST_SEQUENCE, type RawCall } from "../../evm/improviser.js";
-import { type Action, type Call, WAIT } from "../calls/call.js";
-import { constantsOf } from "../calls/constants.js";
-import type { Generator } from "../calls/generator.js";
-import type { Mutator } from "../calls/mutator.js";
-import type { Random } from "../calls/random.js";
-import { suppliesFor } from "../calls/supplies.js";
+import {
+  type Improviser,
+  LONGEST_SEQUENCE,
+  type RawCall,
+} from "../../evm/fuzz-loop/call-generator.js";
+import { hitsOf } from "../../evm/fuzz-loop/coverage.js";
+import { sourcesOf } from "../campaign/target.js";
+import { Corpus, type Entry } from "../corpus/corpus.js";
+import { type Action, type Call, WAIT } from "../generation/call.js";
+import { constantsOf } from "../generation/constants.js";
+import type { Generator } from "../generation/generator.js";
+import type { Mutator } from "../generation/mutator.js";
+import type { Random } from "../generation/random.js";
+import { suppliesFor } from "../generation/value-sources.js";
+import type { Testbed } from "../harness/harness.js";
 import { Injector } from "../steering/injector.js";
-import { sourcesOf } from "../target.js";
-import type { Testbed } from "../testbed/testbed.js";
 import { Budget } from "./budget.js";
-import { Corpus, type Entry } from "./corpus.js";
+import { Tally } from "./call-counter.js";
+import { Solver } from "./comparison-solver.js";
 import { Dependencies } from "./dependencies.js";
 import { type Pulse, Runner } from "./runner.js";
-import { Solver } from "./solver.js";
-import { Tally } from "./tally.js";
 import { trim } from "./trimming.js";
 
 /** An entry is branched out from until it has been picked this often, and seldom after that. */

@@ -1,6 +1,6 @@
-import type { Call } from "../calls/call.js";
-import type { Entry } from "./corpus.js";
-import { removeRuns } from "./removal.js";
+import type { Entry } from "../corpus/corpus.js";
+import type { Call } from "../generation/call.js";
+import { removeRuns } from "../shrink/removal.js";
 import type { Probed, Runner } from "./runner.js";
 
 /** Whether a run of an entry's last call does what the entry is kept for, as the original did. */

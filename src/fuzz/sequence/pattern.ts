@@ -1,5 +1,5 @@
 import type { AbiFunction } from "viem";
-import type { Address, Hex } from "../../evm/types.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
 
 /** A scalar's word, the content of bytes or a string, the parts of an array or a tuple, or a hole. */
 export type Template = Hex | Template[] | null;

@@ -1,15 +1,15 @@
 // Writes steps in the language that `resolve.ts` reads.
 
-import { type AbiType, fieldsOf, type Value } from "../../decode/abi-type.js";
-import { decodeValues } from "../../decode/decode.js";
-import { contentOf } from "../../decode/encode.js";
-import { formatTyped } from "../../decode/format.js";
-import { shortAddress } from "../../decode/hex.js";
-import type { Address, Hex } from "../../evm/types.js";
-import { inert } from "../../untrusted.js";
-import { count } from "../../wording.js";
-import type { Step } from "../step.js";
-import { actionFor } from "../testbed/steps.js";
+import { type AbiType, fieldsOf, type Value } from "../../abi/abi-type.js";
+import { decodeValues } from "../../abi/decode.js";
+import { contentOf } from "../../abi/encode.js";
+import { formatTyped } from "../../abi/format.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { shortAddress } from "../../primitives/hex.js";
+import { inert } from "../../primitives/sanitize.js";
+import { count } from "../../primitives/wording.js";
+import type { Step } from "../harness/step.js";
+import { actionFor } from "../harness/steps.js";
 import type { Callable, Cast } from "./pattern.js";
 
 /** `comma` stands between arguments: Echidna writes no space there. */

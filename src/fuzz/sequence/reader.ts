@@ -1,5 +1,5 @@
-import { CupelError, type ErrorCode } from "../../errors.js";
-import { inert } from "../../untrusted.js";
+import { CupelError, type ErrorCode } from "../../primitives/errors.js";
+import { inert } from "../../primitives/sanitize.js";
 
 const EXCERPT = 30;
 const SPACE = /(?:\s|\/\/[^\n]*|\/\*[\s\S]*?\*\/)*/y;

@@ -1,15 +1,15 @@
 import fc from "fast-check";
 import { type AbiFunction, encodeFunctionData, parseAbi } from "viem";
 import { expect, test } from "vitest";
-import { type AbiType, typeOf } from "../../decode/abi-type.js";
-import { selectorOf, signatureOf } from "../../decode/functions.js";
-import { CupelError } from "../../errors.js";
-import { bytesToHex } from "../../evm/bytes.js";
-import { INTS } from "../../evm/driver.js";
-import { type Action, WAIT } from "../calls/call.js";
-import { tupleOf } from "../calls/form.js";
-import { wordsToBytes } from "../calls/words.js";
-import { Mould, PLAIN } from "./calls.js";
+import { type AbiType, typeOf } from "../../abi/abi-type.js";
+import { selectorOf, signatureOf } from "../../abi/functions.js";
+import { INTS } from "../../evm/fuzz-loop/driver.js";
+import { bytesToHex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { type Action, WAIT } from "../generation/call.js";
+import { tupleOf } from "../generation/value-type.js";
+import { wordsToBytes } from "../generation/words.js";
+import { Mould, PLAIN } from "./call-template.js";
 import { printSequence } from "./print.js";
 import { hasHoles, readSequence } from "./resolve.js";
 

@@ -1,14 +1,14 @@
 // From the text of a sequence to the calls that it means, on one campaign's contracts.
-import { type Field, fieldsOf } from "../../decode/abi-type.js";
-import { signatureOf } from "../../decode/functions.js";
-import { parseSignature } from "../../decode/signature.js";
-import { parseInteger } from "../../decode/values.js";
-import { CupelError } from "../../errors.js";
-import { didYouMean } from "../../nearest.js";
-import { inert } from "../../untrusted.js";
-import { someOf } from "../../wording.js";
+import { type Field, fieldsOf } from "../../abi/abi-type.js";
+import { signatureOf } from "../../abi/functions.js";
+import { parseSignature } from "../../abi/signature.js";
+import { parseInteger } from "../../abi/values.js";
+import { CupelError } from "../../primitives/errors.js";
+import { didYouMean } from "../../primitives/nearest.js";
+import { inert } from "../../primitives/sanitize.js";
+import { someOf } from "../../primitives/wording.js";
 import type { Config } from "../config/config.js";
-import { kindOf, listInstances } from "../instances.js";
+import { kindOf, listInstances } from "../harness/instances.js";
 import type { Callable, Cast, Delay, Invocation, Pattern, Template } from "./pattern.js";
 import { mistakeAt } from "./reader.js";
 import { type Literal, parseSequence, type WrittenCall, type WrittenStep } from "./syntax.js";

@@ -1,6 +1,6 @@
 // Reads the text of a sequence. What its names and values mean is left to `resolve.ts`.
-import { DEEPEST_TYPE } from "../../decode/abi-type.js";
-import { CupelError } from "../../errors.js";
+import { DEEPEST_TYPE } from "../../abi/abi-type.js";
+import { CupelError } from "../../primitives/errors.js";
 import { mistakeAt, Reader } from "./reader.js";
 
 export type Literal = { at: number } & (

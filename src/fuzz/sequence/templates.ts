@@ -1,14 +1,14 @@
 // Gives the values that were written their types.
 
-import { type AbiType, type Field, keysOf } from "../../decode/abi-type.js";
-import { parseFields, parseValue } from "../../decode/arguments.js";
-import { encodeValue } from "../../decode/encode.js";
-import { parseAddress } from "../../decode/values.js";
-import { CupelError } from "../../errors.js";
-import { bytesToHex } from "../../evm/bytes.js";
-import type { Address, Hex } from "../../evm/types.js";
-import { inert } from "../../untrusted.js";
-import { count } from "../../wording.js";
+import { type AbiType, type Field, keysOf } from "../../abi/abi-type.js";
+import { parseFields, parseValue } from "../../abi/arguments.js";
+import { encodeValue } from "../../abi/encode.js";
+import { parseAddress } from "../../abi/values.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { bytesToHex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { inert } from "../../primitives/sanitize.js";
+import { count } from "../../primitives/wording.js";
 import type { Template } from "./pattern.js";
 import { mistakeAt } from "./reader.js";
 import type { Literal } from "./syntax.js";

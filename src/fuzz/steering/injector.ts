@@ -1,13 +1,13 @@
 import { Flow } from "../../evm/enums.js";
-import { LONGEST_SEQUENCE } from "../../evm/improviser.js";
-import type { Call } from "../calls/call.js";
-import type { Generator } from "../calls/generator.js";
-import type { Random } from "../calls/random.js";
+import { LONGEST_SEQUENCE } from "../../evm/fuzz-loop/call-generator.js";
+import type { Call } from "../generation/call.js";
+import type { Generator } from "../generation/generator.js";
+import type { Random } from "../generation/random.js";
+import type { Testbed } from "../harness/harness.js";
+import { type Revert, revertOf } from "../search/call-counter.js";
 import type { Runner } from "../search/runner.js";
-import { type Revert, revertOf } from "../search/tally.js";
-import { Mould, PLAIN } from "../sequence/calls.js";
+import { Mould, PLAIN } from "../sequence/call-template.js";
 import type { Pattern } from "../sequence/pattern.js";
-import type { Testbed } from "../testbed/testbed.js";
 
 /** What one worker's runs of an injected sequence have done. */
 export type InjectionCount = {

@@ -1,14 +1,14 @@
-import { typeOf } from "../../decode/abi-type.js";
-import { bytesToHex } from "../../evm/bytes.js";
+import { typeOf } from "../../abi/abi-type.js";
 import { Flow } from "../../evm/enums.js";
-import type { Address, Hex } from "../../evm/types.js";
-import { type Action, type Call, withTree } from "../calls/call.js";
-import { type Form, formOf, isScalar, numberIn } from "../calls/form.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { bytesToHex } from "../../primitives/bytes.js";
+import { type Action, type Call, withTree } from "../generation/call.js";
+import { type Form, formOf, isScalar, numberIn } from "../generation/value-type.js";
+import type { Testbed } from "../harness/harness.js";
+import { calldataOf } from "../harness/steps.js";
+import { type Revert, revertOf } from "../search/call-counter.js";
 import type { Search } from "../search/search.js";
-import { type Revert, revertOf } from "../search/tally.js";
-import { actionNamed, PLAIN } from "../sequence/calls.js";
-import { calldataOf } from "../testbed/steps.js";
-import type { Testbed } from "../testbed/testbed.js";
+import { actionNamed, PLAIN } from "../sequence/call-template.js";
 
 /** A function to record. The id tells one request from an earlier one for the same function. */
 export type Sampled = { id: number; to: Address; signature: string };

@@ -1,7 +1,7 @@
 // One row of a call tree: on its line, and in full.
 import type { Row } from "../../debug/whole-trace.js";
-import type { Address } from "../../evm/types.js";
-import { grouped } from "../../wording.js";
+import type { Address } from "../../primitives/bytes.js";
+import { grouped } from "../../primitives/wording.js";
 import { type Child, h } from "./dom.js";
 import { code, facts, muted, sign } from "./parts.js";
 import { abridged } from "./words.js";

@@ -1,5 +1,5 @@
-import { type CampaignReport, isFalsified } from "../../fuzz/report.js";
-import { grouped, groupedCount } from "../../wording.js";
+import { type CampaignReport, isFalsified } from "../../fuzz/campaign/report.js";
+import { grouped, groupedCount } from "../../primitives/wording.js";
 import type { Progress } from "../html/campaign-data.js";
 import { badge, facts, headline, muted, notices } from "./parts.js";
 import { duration, percent } from "./words.js";

@@ -4,8 +4,8 @@ import {
   type InjectionReport,
   isFalsified,
   type TestReport,
-} from "../../fuzz/report.js";
-import { grouped, groupedCount } from "../../wording.js";
+} from "../../fuzz/campaign/report.js";
+import { grouped, groupedCount } from "../../primitives/wording.js";
 import type { BlockerList } from "../html/campaign-data.js";
 import { button, type Child, h } from "./dom.js";
 import { titleOf } from "./finding.js";

@@ -1,4 +1,4 @@
-import { isFalsified } from "../../fuzz/report.js";
+import { isFalsified } from "../../fuzz/campaign/report.js";
 import type { CampaignPage } from "../html/campaign-data.js";
 import { campaignSummary } from "./campaign-summary.js";
 import { blockerTable, functionTable, injectionTable, testTable } from "./campaign-tables.js";

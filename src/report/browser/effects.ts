@@ -1,6 +1,6 @@
 // What a transaction leaves behind: transfers, their sums, changed storage and events.
 import type { NetChange, Simulation, StateChange, Transfer } from "../../debug/simulation.js";
-import type { Address } from "../../evm/types.js";
+import type { Address } from "../../primitives/bytes.js";
 import { assetText } from "../assets.js";
 import { account, type Names } from "./call-row.js";
 import { comparison } from "./comparison.js";

@@ -1,6 +1,6 @@
 // A failed test: its sequence, which opens into the failing call's trace and a Foundry test.
-import type { TestReport, Transaction } from "../../fuzz/report.js";
-import { groupedCount } from "../../wording.js";
+import type { TestReport, Transaction } from "../../fuzz/campaign/report.js";
+import { groupedCount } from "../../primitives/wording.js";
 import type { Evidence } from "../html/campaign-data.js";
 import { Calls } from "./calls.js";
 import { button, type Child, h } from "./dom.js";

@@ -1,6 +1,6 @@
 // Gas as a flame graph: a call is as wide as the gas it used, and stands over those it made.
 import type { Row } from "../../debug/whole-trace.js";
-import { grouped, groupedCount } from "../../wording.js";
+import { grouped, groupedCount } from "../../primitives/wording.js";
 import { hasFailed } from "./call-row.js";
 import { button, type Child, fill, h, styled } from "./dom.js";
 import { hint } from "./parts.js";

@@ -1,7 +1,7 @@
 // Coverage over time, with injections and findings marked.
 import uPlot from "uplot";
-import type { Timeline } from "../../fuzz/timeline.js";
-import { groupedCount } from "../../wording.js";
+import type { Timeline } from "../../fuzz/campaign/timeline.js";
+import { groupedCount } from "../../primitives/wording.js";
 import { type Child, fill, fillIfChanged, h, styled } from "./dom.js";
 import { code, table } from "./parts.js";
 import { duration } from "./words.js";

@@ -1,4 +1,4 @@
-import { grouped } from "../../wording.js";
+import { grouped } from "../../primitives/wording.js";
 import { button, h } from "./dom.js";
 
 export type Searchable = {

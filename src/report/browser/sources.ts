@@ -1,6 +1,6 @@
 // The source by file, with how often each line ran.
 import type { SourceFile } from "../../debug/whole-trace.js";
-import { grouped, groupedCount } from "../../wording.js";
+import { grouped, groupedCount } from "../../primitives/wording.js";
 import type { FileHits } from "../html/campaign-data.js";
 import { button, type Child, fill, h } from "./dom.js";
 import { drawLine, Listing, linesOf, type Mark, type Marker } from "./listing.js";

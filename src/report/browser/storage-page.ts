@@ -1,4 +1,4 @@
-import { groupedCount } from "../../wording.js";
+import { groupedCount } from "../../primitives/wording.js";
 import type { StoragePage } from "../html/storage.js";
 import { fill } from "./dom.js";
 import { show } from "./frame.js";

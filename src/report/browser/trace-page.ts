@@ -1,5 +1,5 @@
 import type { InnerCall, Simulation } from "../../debug/simulation.js";
-import { grouped } from "../../wording.js";
+import { grouped } from "../../primitives/wording.js";
 import type { TracePage } from "../html/trace.js";
 import { account } from "./call-row.js";
 import { Calls } from "./calls.js";

@@ -1,4 +1,4 @@
-import { grouped } from "../../wording.js";
+import { grouped } from "../../primitives/wording.js";
 import { button, type Child, h, styled } from "./dom.js";
 import { Outline } from "./outline.js";
 import { hint } from "./parts.js";

@@ -1,6 +1,7 @@
 // Storage as a tree of variables, with the selected one's slot drawn below it.
+
+import { grouped, groupedCount } from "../../primitives/wording.js";
 import type { Cell } from "../../verify/storage/cells.js";
-import { grouped, groupedCount } from "../../wording.js";
 import { type Child, fill, h } from "./dom.js";
 import { badge, code, facts, hint, muted, type Tone } from "./parts.js";
 import { bytesText, drawSlot, nameOf, slotBar, slotsOf } from "./slot.js";

@@ -1,4 +1,4 @@
-import { groupedCount } from "../../wording.js";
+import { groupedCount } from "../../primitives/wording.js";
 import type { Check, VerificationPage } from "../html/storage.js";
 import { button, type Child, fill, h } from "./dom.js";
 import { goTo, show } from "./frame.js";

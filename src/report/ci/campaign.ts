@@ -4,10 +4,10 @@ import {
   type Ending,
   isFalsified,
   type TestReport,
-} from "../../fuzz/report.js";
-import { isDependency } from "../../solidity/paths.js";
-import { lineAt } from "../../solidity/scan.js";
-import type { Build } from "../../solidity/types.js";
+} from "../../fuzz/campaign/report.js";
+import { isDependency } from "../../project/sources/paths.js";
+import { lineAt } from "../../project/sources/scan.js";
+import type { Build } from "../../project/types.js";
 import { statsLine, summaryLines, testLines } from "../campaign.js";
 import { type Check, type Job, type Place, undoneJob } from "./job.js";
 

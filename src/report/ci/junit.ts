@@ -1,5 +1,5 @@
-import { cut } from "../../decode/format.js";
-import { inert, visible } from "../../untrusted.js";
+import { cut } from "../../abi/format.js";
+import { inert, visible } from "../../primitives/sanitize.js";
 import type { Check, Job } from "./job.js";
 
 const LONGEST_TEXT = 100_000;

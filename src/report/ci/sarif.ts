@@ -1,9 +1,9 @@
 import { pathToFileURL } from "node:url";
-import { cut } from "../../decode/format.js";
-import { isInside, portable } from "../../solidity/paths.js";
+import { cut } from "../../abi/format.js";
+import { visible } from "../../primitives/sanitize.js";
+import { VERSION } from "../../primitives/version.js";
+import { isInside, portable } from "../../project/sources/paths.js";
 import { contentKey } from "../../store/cache.js";
-import { visible } from "../../untrusted.js";
-import { VERSION } from "../../version.js";
 import { type Check, type Job, RULES } from "./job.js";
 
 const SCHEMA =

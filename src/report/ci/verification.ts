@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Failure } from "../../errors.js";
+import type { Failure } from "../../primitives/errors.js";
 import { outcomeOf, type Verdict } from "../../verify/verdict.js";
 import { renderVerdict } from "../verdict.js";
 import type { Check, Job } from "./job.js";

@@ -1,8 +1,8 @@
 // What the campaign page is given. The browser's code shares these types, so they import little.
 import type { SourceFile, WholeTrace } from "../../debug/whole-trace.js";
 import type { Blocker, Blockers } from "../../fuzz/blockers/blocker.js";
-import type { CampaignReport } from "../../fuzz/report.js";
-import type { Timeline } from "../../fuzz/timeline.js";
+import type { CampaignReport } from "../../fuzz/campaign/report.js";
+import type { Timeline } from "../../fuzz/campaign/timeline.js";
 
 /** Each line that has code, in order. */
 export type FileHits = {

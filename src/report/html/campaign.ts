@@ -1,8 +1,8 @@
 import type { SourceFile } from "../../debug/whole-trace.js";
 import { Outcome } from "../../evm/enums.js";
 import type { Blockers } from "../../fuzz/blockers/blocker.js";
-import type { FileCoverage } from "../../fuzz/lines/lines.js";
-import { inert, visible } from "../../untrusted.js";
+import type { FileCoverage } from "../../fuzz/coverage/lines.js";
+import { inert, visible } from "../../primitives/sanitize.js";
 import { behindText, operandText } from "../blockers.js";
 import type { BlockerList, CampaignPage, FileHits } from "./campaign-data.js";
 import type { Page } from "./document.js";

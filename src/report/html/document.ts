@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
-import { shipped } from "../../shipped.js";
-import { inert } from "../../untrusted.js";
-import { VERSION } from "../../version.js";
+import { inert } from "../../primitives/sanitize.js";
+import { shipped } from "../../primitives/shipped.js";
+import { VERSION } from "../../primitives/version.js";
 
 /** Each is a bundle of `../browser/KIND-page.ts`. */
 export type PageKind = "trace" | "storage" | "verification" | "campaign" | "live";

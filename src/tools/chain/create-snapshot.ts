@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { titleOf } from "../../chain/snapshots.js";
-import { inert } from "../../untrusted.js";
-import * as fields from "../fields.js";
+import { titleOf } from "../../chain/anvil/snapshots.js";
+import { inert } from "../../primitives/sanitize.js";
+import * as fields from "../../schemas/fields.js";
 import { defineTool } from "../tool.js";
 
 export const createSnapshot = defineTool({

@@ -1,23 +1,7 @@
 import { z } from "zod";
-import { deploy } from "../../chain/deploy.js";
-import type { Node } from "../../chain/node.js";
-import { senderOn } from "../../chain/sender.js";
-import { parseArguments } from "../../decode/arguments.js";
-import { encodeValues } from "../../decode/encode.js";
-import { checksumAddress } from "../../decode/hex.js";
-import { parseAddress } from "../../decode/values.js";
-import { CupelError } from "../../errors.js";
-import type { Address, Hex } from "../../evm/types.js";
-import { didYouMean } from "../../nearest.js";
-import { constructorOf } from "../../solidity/constructor.js";
-import { librariesOf } from "../../solidity/link.js";
-import type { Build, Contract } from "../../solidity/types.js";
-import type { Task } from "../../task.js";
-import { inert } from "../../untrusted.js";
-import type { Audit } from "../audit.js";
-import * as fields from "../fields.js";
-import { buildNamed } from "../recognise.js";
-import { defineTool } from "../tool.js";
+import { parseArguments } from "../../abi/arguments.js";
+import { encodeValues } from "../../abi/encode.js";
+import { parseAddress } from "../../abi/values.js";
 import {
   describeMined,
   minedFields,
@@ -27,7 +11,23 @@ import {
   senderNotes,
   sendingFields,
   withRevertReason,
-} from "./mined.js";
+} from "../../actions/chain/mined.js";
+import type { Node } from "../../chain/node.js";
+import { deploy } from "../../chain/transactions/deploy.js";
+import { senderOn } from "../../chain/transactions/sender.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { checksumAddress } from "../../primitives/hex.js";
+import { didYouMean } from "../../primitives/nearest.js";
+import { inert } from "../../primitives/sanitize.js";
+import type { Task } from "../../primitives/task.js";
+import { constructorOf } from "../../project/bytecode/constructor.js";
+import { librariesOf } from "../../project/bytecode/link.js";
+import type { Build, Contract } from "../../project/types.js";
+import * as fields from "../../schemas/fields.js";
+import { buildNamed } from "../../session/recognise-code.js";
+import type { Audit } from "../../session/session.js";
+import { defineTool } from "../tool.js";
 
 export const deployContract = defineTool({
   name: "deploy_contract",

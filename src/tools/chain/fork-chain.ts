@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { blockHeader, parseBlock } from "../../chain/blocks.js";
-import { CupelError } from "../../errors.js";
+import { CupelError } from "../../primitives/errors.js";
 import { noteLines } from "../../report/sections.js";
-import * as fields from "../fields.js";
+import * as fields from "../../schemas/fields.js";
 import { defineTool } from "../tool.js";
 
 export const forkChain = defineTool({

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { setImpersonation } from "../../chain/impersonation.js";
-import { checksumAddress } from "../../decode/hex.js";
-import { parseAddress } from "../../decode/values.js";
-import * as fields from "../fields.js";
+import { parseAddress } from "../../abi/values.js";
+import { setImpersonation } from "../../chain/anvil/impersonation.js";
+import { checksumAddress } from "../../primitives/hex.js";
+import * as fields from "../../schemas/fields.js";
 import { defineTool } from "../tool.js";
 
 export const impersonate = defineTool({

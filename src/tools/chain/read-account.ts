@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { formatEther, formatTime } from "../../abi/format.js";
+import { parseAddress } from "../../abi/values.js";
 import { blockHeader, blockParameter, parseBlock } from "../../chain/blocks.js";
-import { formatEther, formatTime } from "../../decode/format.js";
-import { byteLength, checksumAddress } from "../../decode/hex.js";
-import { parseAddress } from "../../decode/values.js";
-import { count } from "../../wording.js";
-import * as fields from "../fields.js";
+import { byteLength, checksumAddress } from "../../primitives/hex.js";
+import { count } from "../../primitives/wording.js";
+import * as fields from "../../schemas/fields.js";
 import { defineTool } from "../tool.js";
 
 export const readAccount = defineTool({

@@ -1,14 +1,14 @@
 import { z } from "zod";
+import { formatBytes } from "../../abi/format.js";
+import { parseAddress } from "../../abi/values.js";
 import { parseBlock } from "../../chain/blocks.js";
-import { formatBytes } from "../../decode/format.js";
-import { byteLength, checksumAddress, keccak } from "../../decode/hex.js";
-import { parseAddress } from "../../decode/values.js";
-import { CupelError } from "../../errors.js";
-import type { Hex } from "../../evm/types.js";
-import { inert } from "../../untrusted.js";
-import { count } from "../../wording.js";
-import * as fields from "../fields.js";
-import { codeAt } from "../recognise.js";
+import type { Hex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { byteLength, checksumAddress, keccak } from "../../primitives/hex.js";
+import { inert } from "../../primitives/sanitize.js";
+import { count } from "../../primitives/wording.js";
+import * as fields from "../../schemas/fields.js";
+import { codeAt } from "../../session/recognise-code.js";
 import { defineTool } from "../tool.js";
 
 /** The most code that mainnet allows. */

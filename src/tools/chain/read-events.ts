@@ -1,5 +1,14 @@
 import type { Abi, AbiEvent } from "viem";
 import { z } from "zod";
+import { eventNamed, parseTopic } from "../../abi/event-filter.js";
+import { decodeEvent } from "../../abi/events.js";
+import { formatBytes } from "../../abi/format.js";
+import { someSignatures, topicOf } from "../../abi/functions.js";
+import { parseAbi } from "../../abi/parse-abi.js";
+import { parseSignature } from "../../abi/signature.js";
+import { standardAbi } from "../../abi/standards.js";
+import { parseAddress } from "../../abi/values.js";
+import { decodeEvents } from "../../actions/chain/decoded-events.js";
 import { parseBlock } from "../../chain/blocks.js";
 import {
   type BlockRange,
@@ -8,25 +17,16 @@ import {
   resolveRange,
   type TopicFilter,
 } from "../../chain/logs.js";
-import { parseAbi } from "../../decode/abi.js";
-import { eventNamed, parseTopic } from "../../decode/event-filter.js";
-import { decodeEvent } from "../../decode/events.js";
-import { formatBytes } from "../../decode/format.js";
-import { someSignatures, topicOf } from "../../decode/functions.js";
-import { parseSignature } from "../../decode/signature.js";
-import { standardAbi } from "../../decode/standards.js";
-import { parseAddress } from "../../decode/values.js";
-import { CupelError } from "../../errors.js";
-import type { Hex } from "../../evm/types.js";
-import { nearest } from "../../nearest.js";
+import type { Hex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { nearest } from "../../primitives/nearest.js";
+import type { Task } from "../../primitives/task.js";
+import { count } from "../../primitives/wording.js";
 import { noteLines } from "../../report/sections.js";
-import type { Task } from "../../task.js";
-import { count } from "../../wording.js";
-import type { Audit } from "../audit.js";
-import * as fields from "../fields.js";
-import { abiOf, layersAt, learnProject } from "../recognise.js";
+import * as fields from "../../schemas/fields.js";
+import { abiOf, layersAt, learnProject } from "../../session/recognise-code.js";
+import type { Audit } from "../../session/session.js";
 import { defineTool } from "../tool.js";
-import { decodeEvents } from "./decoded-events.js";
 
 const DEFAULT_LIMIT = 1000;
 const MAX_IN_TEXT = 100;

@@ -1,26 +1,31 @@
 import { z } from "zod";
+import { parseAddress, parseInteger } from "../../abi/values.js";
 import { type BlockId, blockHeader, parseBlock } from "../../chain/blocks.js";
 import type { Node } from "../../chain/node.js";
 import { storageAt } from "../../chain/storage.js";
-import { checksumAddress, toSlot } from "../../decode/hex.js";
-import { type Location, shapeOf } from "../../decode/storage/layout.js";
-import { nameSlot } from "../../decode/storage/name-slot.js";
-import { decodeInSlot } from "../../decode/storage/packed.js";
-import { parsePath } from "../../decode/storage/path.js";
-import { readVariable } from "../../decode/storage/read.js";
-import { parseAddress, parseInteger } from "../../decode/values.js";
-import { CupelError } from "../../errors.js";
-import { wordToAddress, wordToHex } from "../../evm/bytes.js";
-import type { Address } from "../../evm/types.js";
+import type { Address } from "../../primitives/bytes.js";
+import { wordToAddress, wordToHex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { checksumAddress, toSlot } from "../../primitives/hex.js";
+import { inert } from "../../primitives/sanitize.js";
+import type { Task } from "../../primitives/task.js";
+import { count } from "../../primitives/wording.js";
 import { noteLines } from "../../report/sections.js";
-import type { Task } from "../../task.js";
-import { inert } from "../../untrusted.js";
-import { count } from "../../wording.js";
-import type { Audit } from "../audit.js";
-import * as fields from "../fields.js";
-import { type Code, codeAt } from "../recognise.js";
+import * as fields from "../../schemas/fields.js";
+import { type Code, codeAt } from "../../session/recognise-code.js";
+import type { Audit } from "../../session/session.js";
+import {
+  type Layouts,
+  layoutsOf,
+  locateIn,
+  PROXY_LAYOUTS,
+} from "../../session/storage-variables.js";
+import { type Location, shapeOf } from "../../storage-layout/layout.js";
+import { nameSlot } from "../../storage-layout/name-slot.js";
+import { decodeInSlot } from "../../storage-layout/packed.js";
+import { parsePath } from "../../storage-layout/path.js";
+import { readVariable } from "../../storage-layout/read.js";
 import { defineTool } from "../tool.js";
-import { type Layouts, layoutsOf, locateIn, PROXY_LAYOUTS } from "./variable.js";
 
 const typed = {
   type: z.string(),

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type Reversion, titleOf } from "../../chain/snapshots.js";
-import * as fields from "../fields.js";
+import { type Reversion, titleOf } from "../../chain/anvil/snapshots.js";
+import * as fields from "../../schemas/fields.js";
 import { defineTool } from "../tool.js";
 
 export const revertSnapshot = defineTool({

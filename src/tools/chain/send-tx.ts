@@ -1,14 +1,6 @@
 import { z } from "zod";
-import { sizeProblem } from "../../chain/code-size.js";
-import { type Sent, senderOn } from "../../chain/sender.js";
-import { checkFees } from "../../chain/transaction.js";
-import { formatReturned } from "../../decode/format.js";
-import { decodeResult } from "../../decode/functions.js";
-import { checksumAddress } from "../../decode/hex.js";
-import { CupelError } from "../../errors.js";
-import { type PreparedCall, prepareCall } from "../call.js";
-import * as fields from "../fields.js";
-import { defineTool } from "../tool.js";
+import { formatReturned } from "../../abi/format.js";
+import { decodeResult } from "../../abi/functions.js";
 import {
   describeMined,
   minedFields,
@@ -18,7 +10,15 @@ import {
   senderNotes,
   sendingFields,
   withRevertReason,
-} from "./mined.js";
+} from "../../actions/chain/mined.js";
+import { sizeProblem } from "../../chain/transactions/code-size.js";
+import { type Sent, senderOn } from "../../chain/transactions/sender.js";
+import { checkFees } from "../../chain/transactions/transaction.js";
+import { CupelError } from "../../primitives/errors.js";
+import { checksumAddress } from "../../primitives/hex.js";
+import * as fields from "../../schemas/fields.js";
+import { type PreparedCall, prepareCall } from "../../session/prepare-call.js";
+import { defineTool } from "../tool.js";
 
 export const sendTx = defineTool({
   name: "send_tx",

@@ -1,20 +1,20 @@
 import { z } from "zod";
+import { formatTime } from "../../abi/format.js";
+import { parseAddress, parseBytes, parseInteger } from "../../abi/values.js";
+import { type Change, StatePlan } from "../../actions/chain/state-plan.js";
+import { checkMove, lossOfStates, type Move, moveHead, sealHead } from "../../chain/anvil/clock.js";
 import { type BlockHeader, blockHeader } from "../../chain/blocks.js";
-import { checkMove, lossOfStates, type Move, moveHead, sealHead } from "../../chain/clock.js";
 import { isMalformedDelegation } from "../../chain/delegation.js";
 import type { Node } from "../../chain/node.js";
-import { formatTime } from "../../decode/format.js";
-import { byteLength, checksumAddress, keccak } from "../../decode/hex.js";
-import { parseAddress, parseBytes, parseInteger } from "../../decode/values.js";
-import { CupelError } from "../../errors.js";
-import { wordToHex } from "../../evm/bytes.js";
-import type { Address, Hex } from "../../evm/types.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { wordToHex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { byteLength, checksumAddress, keccak } from "../../primitives/hex.js";
+import type { Task } from "../../primitives/task.js";
+import { count } from "../../primitives/wording.js";
 import { noteLines } from "../../report/sections.js";
-import type { Task } from "../../task.js";
-import { count } from "../../wording.js";
-import * as fields from "../fields.js";
+import * as fields from "../../schemas/fields.js";
 import { defineTool } from "../tool.js";
-import { type Change, StatePlan } from "./state-plan.js";
 
 const MAX_ENTRIES = 1000;
 /** Seconds up to the year 10889. Anvil's clock cannot hold much more. */

@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { Simulation } from "../../debug/simulation.js";
 import { abridge } from "../../report/abridge.js";
 import { budgetOf, renderSimulation } from "../../report/simulation.js";
+import { outputControls, simulation } from "../../schemas/simulation.js";
 import { defineTool } from "../tool.js";
-import { outputControls, simulation } from "./simulation-fields.js";
 
 export const getSimulation = defineTool({
   name: "get_simulation",
@@ -20,7 +20,7 @@ export const getSimulation = defineTool({
   }),
   output: simulation,
   async run(audit, input, task) {
-    const { presentSaved } = await import("./present.js");
+    const { presentSaved } = await import("../../actions/simulate/present.js");
     return presentSaved(audit, input.simulationId, input, task);
   },
   render: (output, input) => renderSimulation(output as Simulation, budgetOf(input)),

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Summary } from "../../debug/simulation.js";
 import { renderSummaries } from "../../report/summaries.js";
+import { simulation } from "../../schemas/simulation.js";
 import { defineTool } from "../tool.js";
-import { simulation } from "./simulation-fields.js";
 
 const summary = simulation
   .pick({ call: true, from: true, reverted: true, revertReason: true, gasUsed: true })

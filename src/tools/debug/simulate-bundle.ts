@@ -3,8 +3,14 @@ import type { Simulation } from "../../debug/simulation.js";
 import { abridgeAll } from "../../report/abridge.js";
 import { renderBundle } from "../../report/bundle.js";
 import { budgetOf } from "../../report/simulation.js";
+import {
+  MAX_BUNDLE,
+  outputControls,
+  simulation,
+  stage,
+  transaction,
+} from "../../schemas/simulation.js";
 import { defineTool } from "../tool.js";
-import { MAX_BUNDLE, outputControls, simulation, stage, transaction } from "./simulation-fields.js";
 
 export const simulateBundle = defineTool({
   name: "simulate_bundle",
@@ -30,7 +36,7 @@ export const simulateBundle = defineTool({
     failedAt: z.number().optional().describe("The first transaction that failed, from 0."),
   }),
   async run(audit, input, task) {
-    const { runSimulations } = await import("./run-simulation.js");
+    const { runSimulations } = await import("../../actions/simulate/run-simulation.js");
     const results = await runSimulations(audit, input.transactions, input, task);
     const failedAt = results.findIndex(({ reverted }) => reverted);
     return { results, ...(failedAt >= 0 && { failedAt }) };

@@ -1,11 +1,10 @@
-import { z } from "zod";
 import type { Simulation } from "../../debug/simulation.js";
 import { abridge } from "../../report/abridge.js";
 import { withPageLine } from "../../report/page-line.js";
 import { budgetOf, renderSimulation } from "../../report/simulation.js";
-import { html, htmlPath } from "../fields.js";
+import { htmlPath } from "../../schemas/fields.js";
+import { simulateInput, simulation } from "../../schemas/simulation.js";
 import { defineTool } from "../tool.js";
-import { outputControls, simulation, stage, transaction } from "./simulation-fields.js";
 
 export const simulateTx = defineTool({
   name: "simulate_tx",
@@ -19,10 +18,10 @@ export const simulateTx = defineTool({
     "or revert reason, the source lines of a failure, gas, events, transfers and the call tree; " +
     "includeStateDiff adds storage changes by variable name. The project's contracts need no ABI. " +
     "A revert is a result (reverted: true), not an error.",
-  input: z.object({ ...transaction, ...stage, ...outputControls, html }),
+  input: simulateInput,
   output: simulation.extend({ htmlPath }),
   async run(audit, input, task) {
-    const { runSimulations } = await import("./run-simulation.js");
+    const { runSimulations } = await import("../../actions/simulate/run-simulation.js");
     return (await runSimulations(audit, [input], input, task))[0] as Simulation;
   },
   render: (output, input) =>

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import type { Simulation } from "../../debug/simulation.js";
-import { CupelError } from "../../errors.js";
-import type { Hex } from "../../evm/types.js";
+import type { Hex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
 import { abridge } from "../../report/abridge.js";
 import { withPageLine } from "../../report/page-line.js";
 import { budgetOf, renderSimulation } from "../../report/simulation.js";
-import { html, htmlPath } from "../fields.js";
+import { html, htmlPath } from "../../schemas/fields.js";
+import { outputControls, simulation, stage } from "../../schemas/simulation.js";
 import { defineTool } from "../tool.js";
-import { outputControls, simulation, stage } from "./simulation-fields.js";
 
 export const traceTransaction = defineTool({
   name: "trace_transaction",
@@ -34,8 +34,8 @@ export const traceTransaction = defineTool({
       const message = `txHash must be 0x and 64 hex digits; this has ${txHash.length} characters. Copy the whole hash.`;
       throw new CupelError("INVALID_ARGUMENT", message);
     }
-    const { nodeOf, rigOf } = await import("./rig.js");
-    const { present } = await import("./present.js");
+    const { nodeOf, rigOf } = await import("../../session/simulation-context.js");
+    const { present } = await import("../../actions/simulate/present.js");
     const { replay } = await import("../../debug/replay.js");
     const node = await nodeOf(audit, input, task);
     const rig = await rigOf(audit);

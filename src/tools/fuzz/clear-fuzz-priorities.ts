@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { count } from "../../wording.js";
+import { deployed, workers } from "../../actions/fuzz/live-campaign.js";
+import { count } from "../../primitives/wording.js";
+import { campaignId } from "../../schemas/campaign-status.js";
 import { defineTool } from "../tool.js";
-import { deployed, workers } from "./live.js";
-import { campaignId } from "./status-fields.js";
 
 export const clearFuzzPriorities = defineTool({
   name: "clear_fuzz_priorities",

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { deployed } from "../../actions/fuzz/live-campaign.js";
+import { campaignId } from "../../schemas/campaign-status.js";
 import { defineTool } from "../tool.js";
-import { deployed } from "./live.js";
-import { campaignId } from "./status-fields.js";
 
 export const dumpLcov = defineTool({
   name: "dump_lcov",
@@ -15,7 +15,7 @@ export const dumpLcov = defineTool({
 
   async run(audit, { campaignId }, task) {
     const { campaign } = await deployed(audit, campaignId, task);
-    const { saveCoverage } = await import("../../fuzz/lines/files.js");
+    const { saveCoverage } = await import("../../fuzz/coverage/files.js");
     const { workingFolder } = await import("../../store/home.js");
     const { root } = await audit.project();
     const { corpusDir, coverageDir } = campaign.config;

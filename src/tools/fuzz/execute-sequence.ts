@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { deployed, sequenceText } from "../../actions/fuzz/live-campaign.js";
 import type { TraceNode } from "../../debug/simulation.js";
-import { STEP_STATUSES } from "../../fuzz/report.js";
+import { STEP_STATUSES } from "../../fuzz/campaign/report.js";
 import { renderCallTree } from "../../report/call-tree.js";
+import { campaignId } from "../../schemas/campaign-status.js";
 import { defineTool } from "../tool.js";
-import { deployed, sequenceText } from "./live.js";
-import { campaignId } from "./status-fields.js";
 
 const status = z.enum(STEP_STATUSES);
 

@@ -1,36 +1,23 @@
 import { z } from "zod";
+import { getCampaigns } from "../../actions/fuzz/get-campaigns.js";
 import type { StackEntry, TraceNode } from "../../debug/simulation.js";
-import { CupelError } from "../../errors.js";
-import type { Campaign } from "../../fuzz/campaign.js";
-import type { Finding } from "../../fuzz/finding.js";
-import type { TestReport } from "../../fuzz/report.js";
-import { didYouMean } from "../../nearest.js";
+import type { Campaign } from "../../fuzz/campaign/campaign.js";
+import type { Finding } from "../../fuzz/campaign/finding.js";
+import type { TestReport } from "../../fuzz/campaign/report.js";
+import { CupelError } from "../../primitives/errors.js";
+import { didYouMean } from "../../primitives/nearest.js";
+import { inert } from "../../primitives/sanitize.js";
+import { someOf } from "../../primitives/wording.js";
 import { renderCallTree } from "../../report/call-tree.js";
 import { joinSections, noteLines } from "../../report/sections.js";
 import { stackLine } from "../../report/simulation.js";
-import { inert } from "../../untrusted.js";
-import { someOf } from "../../wording.js";
-import { stackEntry, traceNode } from "../debug/simulation-fields.js";
+import { campaignId } from "../../schemas/campaign-status.js";
+import type { ChainReplay } from "../../schemas/chain-replay.js";
+import { chainReplay } from "../../schemas/chain-replay.js";
+import { stackEntry, traceNode } from "../../schemas/simulation.js";
 import { defineTool } from "../tool.js";
-import { campaignId } from "./status-fields.js";
 
 const MAX_NAMED = 20;
-
-const replayed = z.object({
-  reproduced: z.boolean().describe("Whether it ends on the chain as it did in the campaign."),
-  snapshotId: z.string().describe("For revert_snapshot: the chain as it was before."),
-  accounts: z.array(
-    z.object({
-      address: z.string(),
-      contract: z.string().optional(),
-      label: z.string().optional(),
-    }),
-  ),
-  transactions: z.array(z.object({ call: z.string(), txHash: z.string(), reverted: z.boolean() })),
-  notes: z.array(z.string()),
-});
-
-export type Replayed = z.output<typeof replayed>;
 
 function namesOf({ contract, name, signature }: TestReport): string[] {
   return [`${contract}.${signature}`, `${contract}.${name}`, signature, name];
@@ -77,7 +64,7 @@ function replayLines({
   accounts,
   transactions,
   notes,
-}: Replayed): string[] {
+}: ChainReplay): string[] {
   return [
     reproduced
       ? "It is on the chain, and ends there in the same way."
@@ -120,7 +107,7 @@ export const exportFinding = defineTool({
     source: z.string(),
     stack: z.array(stackEntry).describe("Innermost first."),
     callTrace: z.array(traceNode).describe("Of the property, or else of the last call."),
-    replay: replayed.optional(),
+    replay: chainReplay.optional(),
   }),
 
   async run(audit, input, task) {
@@ -128,7 +115,7 @@ export const exportFinding = defineTool({
       const message = "replay changes the chain, which --read-only forbids. Leave it out.";
       throw new CupelError("INVALID_ARGUMENT", message);
     }
-    const { campaign } = (await audit.campaigns()).find(input.campaignId);
+    const { campaign } = (await getCampaigns(audit)).find(input.campaignId);
     const finding = choose(campaign, input.test?.trim());
     const { test, narrator, replay } = finding;
     const { foundryTest } = await import("../../fuzz/export/foundry-test.js");
@@ -142,7 +129,7 @@ export const exportFinding = defineTool({
       callTrace,
     };
     if (!input.replay) return exported;
-    const { replayFinding } = await import("./replay-finding.js");
+    const { replayFinding } = await import("../../actions/fuzz/replay-finding.js");
     return { ...exported, replay: await replayFinding(audit, finding, task) };
   },
 

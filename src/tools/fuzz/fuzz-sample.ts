@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { inert } from "../../untrusted.js";
-import { count } from "../../wording.js";
+import { deployed, workers } from "../../actions/fuzz/live-campaign.js";
+import { inert } from "../../primitives/sanitize.js";
+import { count } from "../../primitives/wording.js";
+import { campaignId } from "../../schemas/campaign-status.js";
 import { defineTool } from "../tool.js";
-import { deployed, workers } from "./live.js";
-import { campaignId } from "./status-fields.js";
 
 export const fuzzSample = defineTool({
   name: "fuzz_sample",

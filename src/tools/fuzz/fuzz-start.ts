@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { fromFailure } from "../../errors.js";
+import { getCampaigns } from "../../actions/fuzz/get-campaigns.js";
+import { waitFor } from "../../actions/fuzz/status.js";
+import { fromFailure } from "../../primitives/errors.js";
 import { defineTool } from "../tool.js";
-import { waitFor } from "./status.js";
 
 /** Long enough to catch a mistyped name, and short enough to be at once. */
 const EARLY_FAILURE_MS = 400;
@@ -47,10 +48,10 @@ export const fuzzStart = defineTool({
   output: z.object({ campaignId: z.string() }),
 
   async run(audit, { config = {}, fromChain, ...choice }, task) {
-    const { readSettings } = await import("./settings.js");
-    const [project, campaigns] = await Promise.all([audit.project(), audit.campaigns()]);
+    const { readSettings } = await import("../../actions/fuzz/settings.js");
+    const [project, campaigns] = await Promise.all([audit.project(), getCampaigns(audit)]);
     const options = { project, choice, ...(await readSettings(project, config)) };
-    const { onServersChain } = fromChain ? await import("./from-chain.js") : {};
+    const { onServersChain } = fromChain ? await import("../../actions/fuzz/from-chain.js") : {};
     const listed = campaigns.start((await onServersChain?.(audit, options, task)) ?? options);
     const { campaign } = listed;
     await waitFor(campaign, () => campaign.report().tests.length > 0, EARLY_FAILURE_MS, {});

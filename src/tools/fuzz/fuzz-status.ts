@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { getCampaigns } from "../../actions/fuzz/get-campaigns.js";
+import { renderStatus, statusOf, waitFor } from "../../actions/fuzz/status.js";
 import { withPageLine } from "../../report/page-line.js";
-import * as fields from "../fields.js";
+import { campaignId, status } from "../../schemas/campaign-status.js";
+import * as fields from "../../schemas/fields.js";
 import { defineTool } from "../tool.js";
-import { renderStatus, statusOf, waitFor } from "./status.js";
-import { campaignId, status } from "./status-fields.js";
 
 export const fuzzStatus = defineTool({
   name: "fuzz_status",
@@ -23,7 +24,7 @@ export const fuzzStatus = defineTool({
   output: status.extend({ htmlPath: fields.htmlPath }),
 
   async run(audit, { campaignId, waitSeconds = 0, html }, task) {
-    const listed = (await audit.campaigns()).find(campaignId);
+    const listed = (await getCampaigns(audit)).find(campaignId);
     const hasNews = (): boolean => {
       const { tests } = listed.campaign.report();
       const solved = tests.filter((test) => test.status === "solved").length;
@@ -38,8 +39,8 @@ export const fuzzStatus = defineTool({
     const answer = statusOf(listed);
     listed.reported = answer.tests.filter((test) => test.status === "solved").length;
     if (!html) return answer;
-    const { pageOf } = await import("./page-data.js");
-    const { savePage } = await import("../page.js");
+    const { pageOf } = await import("../../actions/fuzz/page-data.js");
+    const { savePage } = await import("../../actions/save-page.js");
     return { ...answer, htmlPath: await savePage(audit, await pageOf(listed.campaign, task)) };
   },
   render: (output) => withPageLine(renderStatus(output), output),

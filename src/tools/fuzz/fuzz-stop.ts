@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { getCampaigns } from "../../actions/fuzz/get-campaigns.js";
+import { renderStatus, statusOf, waitFor } from "../../actions/fuzz/status.js";
+import { campaignId, status } from "../../schemas/campaign-status.js";
 import { defineTool } from "../tool.js";
-import { renderStatus, statusOf, waitFor } from "./status.js";
-import { campaignId, status } from "./status-fields.js";
 
 /** Longer than a campaign gives its workers. */
 const LONGEST_WAIT_MS = 60_000;
@@ -17,7 +18,7 @@ export const fuzzStop = defineTool({
   output: status,
 
   async run(audit, { campaignId }, task) {
-    const listed = (await audit.campaigns()).find(campaignId);
+    const listed = (await getCampaigns(audit)).find(campaignId);
     listed.campaign.stop();
     await waitFor(listed.campaign, () => false, LONGEST_WAIT_MS, task);
     return statusOf(listed);

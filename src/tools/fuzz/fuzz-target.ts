@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { checksumAddress, shortAddress } from "../../decode/hex.js";
-import { inert } from "../../untrusted.js";
+import { deployed } from "../../actions/fuzz/live-campaign.js";
+import { checksumAddress, shortAddress } from "../../primitives/hex.js";
+import { inert } from "../../primitives/sanitize.js";
+import { campaignId } from "../../schemas/campaign-status.js";
 import { defineTool } from "../tool.js";
-import { deployed } from "./live.js";
-import { campaignId } from "./status-fields.js";
 
 const signatures = z.array(z.string());
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { count } from "../../wording.js";
+import { deployed, sequenceText, workers } from "../../actions/fuzz/live-campaign.js";
+import { count } from "../../primitives/wording.js";
+import { campaignId } from "../../schemas/campaign-status.js";
 import { defineTool } from "../tool.js";
-import { deployed, sequenceText, workers } from "./live.js";
-import { campaignId } from "./status-fields.js";
 
 export const injectFuzzTransactions = defineTool({
   name: "inject_fuzz_transactions",

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { inert } from "../../untrusted.js";
+import { deployed } from "../../actions/fuzz/live-campaign.js";
+import { inert } from "../../primitives/sanitize.js";
+import { campaignId } from "../../schemas/campaign-status.js";
 import { defineTool } from "../tool.js";
-import { deployed } from "./live.js";
-import { campaignId } from "./status-fields.js";
 
 export const reloadCorpus = defineTool({
   name: "reload_corpus",

@@ -1,46 +1,10 @@
 import { z } from "zod";
-import { TEST_STATUSES, type TestReport } from "../../fuzz/foundry-tests/results.js";
+import { TEST_STATUSES, type TestReport } from "../../forge-test/results.js";
 import { renderResults, renderTally } from "../../report/tests.js";
-import { outputControls, stackEntry, traceNode } from "../debug/simulation-fields.js";
+import type { KeptAccounts } from "../../schemas/run-test.js";
+import { keptAccounts, runTestInput } from "../../schemas/run-test.js";
+import { stackEntry, traceNode } from "../../schemas/simulation.js";
 import { defineTool } from "../tool.js";
-
-const { includeCallTrace, includeOpcodeFrames, maxTraceNodes, maxTraceDepth } = outputControls;
-
-const input = z.object({
-  contract: z
-    .string()
-    .optional()
-    .describe("Name or path/File.sol:Name. Default: every test contract."),
-  source: z
-    .string()
-    .optional()
-    .describe("Solidity source with tests. It can import the project's files."),
-  match: z.string().optional().describe("A regular expression for the tests' names."),
-  keepState: z
-    .boolean()
-    .optional()
-    .describe("Put what setUp leaves, and its labels, on the server's chain."),
-  fromChain: z
-    .boolean()
-    .optional()
-    .describe("Start on the server's chain as it is, not on an empty one."),
-  fuzzRuns: z.int().min(1).optional().describe("Inputs for each test with arguments."),
-  seed: z.int().min(0).optional().describe("The same seed gives the same inputs."),
-  env: z
-    .record(z.string(), z.string())
-    .optional()
-    .describe("All that vm.envOr and its kin can see."),
-  forks: z
-    .record(z.string(), z.string())
-    .optional()
-    .describe("What vm.createSelectFork may use: by alias, a node's URL or a network's name."),
-  includeCallTrace,
-  includeOpcodeFrames,
-  maxTraceNodes,
-  maxTraceDepth,
-});
-
-export type RunTestInput = z.output<typeof input>;
 
 const test = z.object({
   contract: z.string(),
@@ -64,23 +28,7 @@ const test = z.object({
     .describe("Of a failure; of a pass if 3 tests or fewer ran."),
 });
 
-const kept = z.object({
-  accounts: z
-    .array(
-      z.object({
-        address: z.string(),
-        contract: z.string().optional(),
-        label: z.string().optional(),
-      }),
-    )
-    .describe("The contracts and the labelled accounts."),
-  blockNumber: z.string(),
-  timestamp: z.string(),
-});
-
-export type Kept = z.output<typeof kept>;
-
-function keptLines({ accounts, blockNumber, timestamp }: Kept): string {
+function keptLines({ accounts, blockNumber, timestamp }: KeptAccounts): string {
   const rows = accounts.map(({ address, contract, label }) => {
     const names = [label, contract].filter((name) => name !== undefined);
     return `  ${address} ${[...new Set(names)].join(", ") || "(unknown code)"}`;
@@ -99,7 +47,7 @@ export const runTest = defineTool({
     "with its logs and trace. To prove an exploit, write a test and pass it as source. A test with " +
     "arguments is run on many inputs, and a failing one is shrunk. With keepState, a project's own " +
     "setUp deploys its whole protocol on the server's chain, for the other tools to work on.",
-  input,
+  input: runTestInput,
   output: z.object({
     passed: z.number(),
     failed: z.number(),
@@ -109,12 +57,12 @@ export const runTest = defineTool({
       .describe("Tests that could not be run, as for a cheatcode that is not supported."),
     seed: z.number(),
     tests: z.array(test),
-    kept: kept.optional(),
+    kept: keptAccounts.optional(),
     notes: z.array(z.string()),
   }),
 
   async run(audit, args, task) {
-    const { runTestsFor } = await import("./testing.js");
+    const { runTestsFor } = await import("../../actions/fuzz/run-tests.js");
     return runTestsFor(audit, args, task);
   },
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { deployed } from "../../actions/fuzz/live-campaign.js";
 import { type Blockers, OUTCOMES } from "../../fuzz/blockers/blocker.js";
 import { fitsInBudget, renderBlockers } from "../../report/blockers.js";
+import { campaignId } from "../../schemas/campaign-status.js";
 import { defineTool } from "../tool.js";
-import { deployed } from "./live.js";
-import { campaignId } from "./status-fields.js";
 
 const names = z.array(z.string()).optional();
 

@@ -1,17 +1,17 @@
 import { z } from "zod";
-import { CupelError } from "../../errors.js";
-import type { Target } from "../../fuzz/target.js";
-import { didYouMean } from "../../nearest.js";
-import type { Contract } from "../../solidity/types.js";
-import { inert } from "../../untrusted.js";
+import { deployed } from "../../actions/fuzz/live-campaign.js";
+import type { Target } from "../../fuzz/campaign/target.js";
+import { CupelError } from "../../primitives/errors.js";
+import { didYouMean } from "../../primitives/nearest.js";
+import { inert } from "../../primitives/sanitize.js";
+import type { Contract } from "../../project/types.js";
+import { campaignId } from "../../schemas/campaign-status.js";
 import { defineTool } from "../tool.js";
-import { deployed } from "./live.js";
-import { campaignId } from "./status-fields.js";
 
 const MAX_CHARACTERS = 200_000;
 
 async function contractNamed(wanted: string, target: Target): Promise<Contract> {
-  const { buildsOf } = await import("../../fuzz/target.js");
+  const { buildsOf } = await import("../../fuzz/campaign/target.js");
   const all = new Map(buildsOf(target).flatMap(({ contracts }) => contracts.map((c) => [c.id, c])));
   const [only, ...rivals] = [...all.values()].filter(
     ({ id, name }) =>
@@ -51,7 +51,7 @@ export const showCoverage = defineTool({
 
   async run(audit, { contract, campaignId }, task) {
     const { campaign, live } = await deployed(audit, campaignId, task);
-    const { coverageText } = await import("../../fuzz/lines/files.js");
+    const { coverageText } = await import("../../fuzz/coverage/files.js");
     const { path } = await contractNamed(contract, live.target);
     const file = campaign.lineCoverage().find((one) => one.path === path);
     if (!file) {

@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { checksumAddress } from "../../decode/hex.js";
-import { parseAddress } from "../../decode/values.js";
-import { CupelError } from "../../errors.js";
-import type { Task } from "../../task.js";
-import { inert } from "../../untrusted.js";
-import type { Audit } from "../audit.js";
-import * as fields from "../fields.js";
+import { parseAddress } from "../../abi/values.js";
+import { CupelError } from "../../primitives/errors.js";
+import { checksumAddress } from "../../primitives/hex.js";
+import { inert } from "../../primitives/sanitize.js";
+import type { Task } from "../../primitives/task.js";
+import * as fields from "../../schemas/fields.js";
+import { type Inspection, inspection, toInspection } from "../../schemas/inspection.js";
+import type { Audit } from "../../session/session.js";
 import { defineTool } from "../tool.js";
-import { type Inspection, inspection, toInspection } from "./inspection.js";
 import { renderInspection } from "./render-inspection.js";
 
 export const inspectContract = defineTool({
@@ -48,7 +48,7 @@ async function inspectDeployed(
 ): Promise<Inspection> {
   const account = parseAddress(input.address, "address");
   const address = checksumAddress(account);
-  const { layersAt } = await import("../recognise.js");
+  const { layersAt } = await import("../../session/recognise-code.js");
   const node = await audit.node(input.rpc, task);
   const layers = await layersAt(audit, node, account, {}, task);
   const [front, back] = [layers[0], layers.at(-1)];

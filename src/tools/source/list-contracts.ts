@@ -1,13 +1,12 @@
 import { z } from "zod";
-import { checksumAddress } from "../../decode/hex.js";
+import { checksumAddress } from "../../primitives/hex.js";
+import { inert } from "../../primitives/sanitize.js";
 import { noteLines } from "../../report/sections.js";
-import { inert } from "../../untrusted.js";
-import * as fields from "../fields.js";
+import * as fields from "../../schemas/fields.js";
+import { contractKind } from "../../schemas/fields.js";
 import { defineTool } from "../tool.js";
 
 const MAX_LISTED = 1000;
-
-export const contractKind = z.enum(["contract", "abstract", "interface", "library"]);
 
 export const listContracts = defineTool({
   name: "list_contracts",
@@ -39,7 +38,7 @@ export const listContracts = defineTool({
 
   async run(audit, { query = "", dependencies }, task) {
     const { ownAndImported, ownAndInstalled, ownSources } = await import(
-      "../../solidity/browse.js"
+      "../../project/sources/browse.js"
     );
     const project = await audit.project();
     const tree = await project.sources();

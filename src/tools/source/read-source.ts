@@ -1,14 +1,14 @@
 import { z } from "zod";
-import { CupelError } from "../../errors.js";
+import type { DeployedFile } from "../../actions/source/deployed-source.js";
+import { CupelError } from "../../primitives/errors.js";
+import { inert, visible } from "../../primitives/sanitize.js";
+import type { Task } from "../../primitives/task.js";
+import { count } from "../../primitives/wording.js";
+import type { OpenedFile } from "../../project/sources/browse.js";
 import { noteLines } from "../../report/sections.js";
-import type { OpenedFile } from "../../solidity/browse.js";
-import type { Task } from "../../task.js";
-import { inert, visible } from "../../untrusted.js";
-import { count } from "../../wording.js";
-import type { Audit } from "../audit.js";
-import * as fields from "../fields.js";
+import * as fields from "../../schemas/fields.js";
+import type { Audit } from "../../session/session.js";
 import { defineTool } from "../tool.js";
-import type { DeployedFile } from "./deployed-source.js";
 
 const MAX_CHARACTERS = 200_000;
 
@@ -111,14 +111,14 @@ async function open(
   task: Task,
 ): Promise<Opened> {
   if (address !== undefined) {
-    const { openDeployed } = await import("./deployed-source.js");
+    const { openDeployed } = await import("../../actions/source/deployed-source.js");
     return openDeployed(audit, { path, address, rpc }, task);
   }
   if (path === undefined) {
     const message = "path is required. Give a file's path, or address for a deployed contract.";
     throw new CupelError("INVALID_ARGUMENT", message);
   }
-  const { openFile } = await import("../../solidity/browse.js");
+  const { openFile } = await import("../../project/sources/browse.js");
   return openFile(await (await audit.project()).sources(), path, audit.options.sourceFolder);
 }
 

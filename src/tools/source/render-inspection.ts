@@ -1,6 +1,6 @@
-import { toSlot } from "../../decode/hex.js";
+import { toSlot } from "../../primitives/hex.js";
 import { joinSections, titled } from "../../report/sections.js";
-import { type Inspection, rankOf, type Variable } from "./inspection.js";
+import { type Inspection, rankOf, type Variable } from "../../schemas/inspection.js";
 
 const SECTIONS = ["Functions that change state", "View and pure functions", "Internal functions"];
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { inert, visible } from "../../primitives/sanitize.js";
 import { noteLines } from "../../report/sections.js";
-import { inert, visible } from "../../untrusted.js";
-import * as fields from "../fields.js";
+import * as fields from "../../schemas/fields.js";
 import { defineTool } from "../tool.js";
 
 const DEFAULT_LIMIT = 100;
@@ -40,8 +40,8 @@ export const searchSource = defineTool({
   }),
 
   async run(audit, input) {
-    const { ownAndInstalled, ownSources } = await import("../../solidity/browse.js");
-    const { search } = await import("../../solidity/search.js");
+    const { ownAndInstalled, ownSources } = await import("../../project/sources/browse.js");
+    const { search } = await import("../../project/sources/search.js");
     const { query, dependencies, limit = DEFAULT_LIMIT } = input;
     const tree = await (await audit.project()).sources();
     const part = input.path?.replaceAll("\\", "/").replace(/^\.\//, "") ?? "";

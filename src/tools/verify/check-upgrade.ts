@@ -1,32 +1,7 @@
-import { z } from "zod";
+import { count } from "../../primitives/wording.js";
 import { noteLines } from "../../report/sections.js";
-import { HAZARDS } from "../../verify/upgrade/hazard.js";
-import { count } from "../../wording.js";
-import * as fields from "../fields.js";
+import { upgradeInput, upgradeOutput } from "../../schemas/upgrade.js";
 import { defineTool } from "../tool.js";
-
-const FORMS = "Name or path/File.sol:Name, the path of a .json artifact, or an address";
-
-const input = z.object({
-  old: z.string().describe(`The present version: ${FORMS}. A proxy stands for its implementation.`),
-  new: z.string().describe(`The next version: ${FORMS}.`),
-  allowRenames: z.boolean().optional().describe("Accept a variable that only changes its name."),
-  rpc: fields.rpc,
-});
-
-const output = z.object({
-  safe: z.boolean(),
-  old: z.string(),
-  new: z.string(),
-  findings: z.array(z.object({ kind: z.enum(HAZARDS), variable: z.string(), message: z.string() })),
-  conditions: z.array(z.string()).describe("It is safe only if the upgrade meets these."),
-  sourceDiff: z.string().optional().describe("If either version is an address."),
-  unchecked: z.array(z.string()),
-  notes: z.array(z.string()),
-});
-
-export type UpgradeInput = z.output<typeof input>;
-export type UpgradeOutput = z.output<typeof output>;
 
 export const checkUpgrade = defineTool({
   name: "check_upgrade",
@@ -37,10 +12,10 @@ export const checkUpgrade = defineTool({
     "Compares the storage layouts of two versions of a contract: variables that move, change " +
     "type, are removed or collide, in gaps and ERC-7201 namespaces too. It also tries the " +
     "initializers as a stranger, on the proxy if old is one. For an address it shows the source diff.",
-  input,
-  output,
+  input: upgradeInput,
+  output: upgradeOutput,
   async run(audit, given, task) {
-    const { runUpgradeCheck } = await import("./run-upgrade-check.js");
+    const { runUpgradeCheck } = await import("../../upgrade/check-upgrade.js");
     return runUpgradeCheck(audit, given, task, (await audit.project()).root);
   },
   render: (result) =>

@@ -1,35 +1,9 @@
-import { z } from "zod";
-import { count } from "../../wording.js";
-import * as fields from "../fields.js";
+import { count } from "../../primitives/wording.js";
+import { scaffoldInput, scaffoldOutput } from "../../schemas/scaffold.js";
 import { defineTool } from "../tool.js";
 
 /** A result holds it twice, and clients take 10 MiB in one message. */
 const LONGEST_SOURCE = 4_000_000;
-
-const input = z.object({
-  address: fields.address,
-  contract: fields.contract
-    .optional()
-    .describe("What it is (Name or path/File.sol:Name), if the code is not recognised."),
-  output: z
-    .string()
-    .optional()
-    .describe("A new .ts file in the project to write. Default: the text is only returned."),
-  blockNumber: fields.block,
-  rpc: fields.rpc,
-});
-
-const output = z.object({
-  source: z.string().describe("The file's text."),
-  file: z.string().optional().describe("Where it was written."),
-  contract: z.string(),
-  blockNumber: z.string(),
-  slots: z.number(),
-  notes: z.array(z.string()),
-});
-
-export type ScaffoldInput = z.output<typeof input>;
-export type ScaffoldOutput = z.output<typeof output>;
 
 export const scaffoldVerification = defineTool({
   name: "scaffold_verification",
@@ -40,10 +14,10 @@ export const scaffoldVerification = defineTool({
     "Writes a typed TypeScript file that asserts a deployment's code, immutables and whole " +
     "storage as they are on the chain. It verifies as it stands, so its values need review. Run " +
     "it with cupel verify, or with verify_deployment's file.",
-  input,
-  output,
+  input: scaffoldInput,
+  output: scaffoldOutput,
   async run(audit, given, task) {
-    const { scaffoldInProject } = await import("./run-scaffold.js");
+    const { scaffoldInProject } = await import("../../actions/verify/scaffold.js");
     const result = await scaffoldInProject(audit, given, task);
     if (result.source.length <= LONGEST_SOURCE) return result;
     const note = `source is cut at ${LONGEST_SOURCE} characters, and will not run. With output, the file is written whole.`;

@@ -1,6 +1,6 @@
 // The chain that a file names. viem's list takes most of a second to load, so the usual two skip it.
-import { type Location, locateNode, variableStem } from "../../chain/networks.js";
-import { environment } from "../../config.js";
+import { type Location, locateNode, variableStem } from "../../chain/rpc/networks.js";
+import { environment } from "../../primitives/environment.js";
 
 const USUAL = new Map([
   ["ethereum", 1n],

@@ -1,12 +1,12 @@
 import type { z } from "zod";
-import { byteLength, checksumAddress } from "../../decode/hex.js";
-import { parseAddress, parseBytes } from "../../decode/values.js";
-import { CupelError } from "../../errors.js";
-import { hexToBytes } from "../../evm/bytes.js";
-import type { Address, Hex } from "../../evm/types.js";
-import { metadataHashesIn } from "../../solidity/match.js";
-import { inert } from "../../untrusted.js";
-import { count } from "../../wording.js";
+import { parseAddress, parseBytes } from "../../abi/values.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { hexToBytes } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { byteLength, checksumAddress } from "../../primitives/hex.js";
+import { inert } from "../../primitives/sanitize.js";
+import { count } from "../../primitives/wording.js";
+import { metadataHashesIn } from "../../project/bytecode/match.js";
 import { parseBytecode, parseShape } from "../artifact.js";
 import { checkInitCode, checkRuntimeCode, type StrictCode } from "../code/check-artifact.js";
 import { valuesAt } from "../code/compare-bytes.js";
@@ -17,9 +17,9 @@ import {
   describeDependency,
   librariesIn,
 } from "../code/dependencies.js";
-import { expectIn, holesOf } from "../code/holes.js";
+import { expectIn, holesOf } from "../code/placeholders.js";
 import { confirmRoute, layersOf, uncheckedAround } from "../code/proxy.js";
-import { Doubt } from "../doubt.js";
+import { Doubt } from "../inconclusive.js";
 import type { ProvedAccount } from "../proof/proved-block.js";
 import { type CodeMatch, type Findings, noteCodeMatch } from "../verdict.js";
 import type { Bench, CodeOutcome } from "../verify.js";

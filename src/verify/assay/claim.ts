@@ -1,6 +1,6 @@
-import { parseAddress, parseBytes, parseInteger } from "../../decode/values.js";
-import { CupelError } from "../../errors.js";
-import { inert } from "../../untrusted.js";
+import { parseAddress, parseBytes, parseInteger } from "../../abi/values.js";
+import { CupelError } from "../../primitives/errors.js";
+import { inert } from "../../primitives/sanitize.js";
 import { parseLayout, parseShape } from "../artifact.js";
 import type { Assertion } from "../storage/expectations.js";
 import type { Claim } from "../verify.js";

@@ -1,8 +1,8 @@
 import { Node, type NodeOptions } from "../../chain/node.js";
-import type { RpcCall } from "../../chain/rpc.js";
-import { type Failure, fromFailure, toFailure } from "../../errors.js";
+import type { RpcCall } from "../../chain/rpc/rpc.js";
+import { type Failure, fromFailure, toFailure } from "../../primitives/errors.js";
+import type { Task } from "../../primitives/task.js";
 import { contentKey } from "../../store/cache.js";
-import type { Task } from "../../task.js";
 import { isRefusal } from "../proof/get-proof.js";
 
 /** Replies by a hash of their request. */

@@ -1,13 +1,13 @@
 import { blockHeader, parseBlock } from "../../chain/blocks.js";
-import { Endpoint } from "../../chain/endpoint.js";
-import { variableStem } from "../../chain/networks.js";
 import { Node, type NodeOptions } from "../../chain/node.js";
-import { CupelError } from "../../errors.js";
-import type { Hex } from "../../evm/types.js";
-import type { Engines } from "../../execution/engines.js";
+import { Endpoint } from "../../chain/rpc/endpoint.js";
+import { variableStem } from "../../chain/rpc/networks.js";
+import type { Hex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { inert } from "../../primitives/sanitize.js";
+import type { Task } from "../../primitives/task.js";
+import type { Engines } from "../../simulation/simulation-pool.js";
 import { Cache, contentKey } from "../../store/cache.js";
-import type { Task } from "../../task.js";
-import { inert } from "../../untrusted.js";
 import { withAge } from "../age.js";
 import type { Verdict } from "../verdict.js";
 import { type Claim, verify } from "../verify.js";
@@ -42,7 +42,7 @@ export async function validate(options: unknown, venue: Venue, task: Task): Prom
   const connection = { endpoint: new Endpoint(url), embedded };
   let engines: Promise<Engines> | undefined;
   const startEngines = (): Promise<Engines> => {
-    engines ??= import("../../execution/engines.js").then(({ Engines }) => new Engines());
+    engines ??= import("../../simulation/simulation-pool.js").then(({ Engines }) => new Engines());
     return engines;
   };
   const run = async (node: Node): Promise<Verdict> => {

@@ -2,21 +2,21 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { AbiParameter } from "viem";
-import { keysOf } from "../../decode/abi-type.js";
-import { decodeValues } from "../../decode/decode.js";
-import { formatValue } from "../../decode/format.js";
-import { byteLength, checksumAddress } from "../../decode/hex.js";
-import { parseBytes } from "../../decode/values.js";
-import type { Address, Hex } from "../../evm/types.js";
-import { metadataHashesIn } from "../../solidity/match.js";
-import type { Bytecode, ByteRange } from "../../solidity/types.js";
-import { inert } from "../../untrusted.js";
-import { count } from "../../wording.js";
+import { keysOf } from "../../abi/abi-type.js";
+import { decodeValues } from "../../abi/decode.js";
+import { formatValue } from "../../abi/format.js";
+import { parseBytes } from "../../abi/values.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { byteLength, checksumAddress } from "../../primitives/hex.js";
+import { inert } from "../../primitives/sanitize.js";
+import { count } from "../../primitives/wording.js";
+import { metadataHashesIn } from "../../project/bytecode/match.js";
+import type { Bytecode, ByteRange } from "../../project/types.js";
 import type { CodeMatch, Findings, Mismatch } from "../verdict.js";
 import { firstDifference, withOwnAddress } from "./compare-bytes.js";
 import type { Creation } from "./creation.js";
-import { checkHoles, type Hole } from "./holes.js";
 import { withoutTrailer } from "./metadata.js";
+import { checkHoles, type Hole } from "./placeholders.js";
 
 export type StrictCode = { bytecode: Bytecode; holes: Hole[]; ignored: ByteRange[] };
 

@@ -1,16 +1,16 @@
 // Deployed code against a contract that we compiled, so that we know which bytes are metadata.
 
-import { byteLength, checksumAddress } from "../../decode/hex.js";
-import { isInternalFunction } from "../../decode/storage/layout.js";
-import type { Hex } from "../../evm/types.js";
-import type { Build, Contract } from "../../solidity/types.js";
-import { inert } from "../../untrusted.js";
+import type { Hex } from "../../primitives/bytes.js";
+import { byteLength, checksumAddress } from "../../primitives/hex.js";
+import { inert } from "../../primitives/sanitize.js";
+import type { Build, Contract } from "../../project/types.js";
+import { isInternalFunction } from "../../storage-layout/layout.js";
 import type { ProvedAccount } from "../proof/proved-block.js";
 import { type CodeMatch, noteCodeMatch } from "../verdict.js";
 import type { Bench } from "../verify.js";
 import { type Difference, firstDifference, valuesAt, withOwnAddress } from "./compare-bytes.js";
-import { accountForAddress, checkHoles, type Hole, holesOf } from "./holes.js";
 import { hashesIn, withoutTrailer } from "./metadata.js";
+import { accountForAddress, checkHoles, type Hole, holesOf } from "./placeholders.js";
 
 type Deployed = Pick<ProvedAccount, "address" | "code">;
 type Likeness = { match: CodeMatch; difference?: Difference };

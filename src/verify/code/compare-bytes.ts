@@ -1,7 +1,7 @@
-import { bytesToHex, hexToBuffer } from "../../evm/bytes.js";
-import type { Address, Hex } from "../../evm/types.js";
-import type { ByteRange } from "../../solidity/types.js";
-import { count } from "../../wording.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { bytesToHex, hexToBuffer } from "../../primitives/bytes.js";
+import { count } from "../../primitives/wording.js";
+import type { ByteRange } from "../../project/types.js";
 import type { Mismatch } from "../verdict.js";
 
 const SHOWN_BYTES = 32;

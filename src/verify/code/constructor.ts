@@ -1,12 +1,12 @@
 // Code can be replaced after its creation, so the arguments say what an immutable should be only
 // through a run of the constructor.
 
-import { CupelError } from "../../errors.js";
-import { hexToBuffer, wordToHex } from "../../evm/bytes.js";
 import { Op } from "../../evm/enums.js";
 import { nextPc } from "../../evm/opcodes.js";
-import type { Hex } from "../../evm/types.js";
-import type { Build, Contract } from "../../solidity/types.js";
+import type { Hex } from "../../primitives/bytes.js";
+import { hexToBuffer, wordToHex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import type { Build, Contract } from "../../project/types.js";
 import { minedBlock } from "../mined.js";
 import type { ProvedAccount } from "../proof/proved-block.js";
 import { wordsIn } from "../storage/guess.js";
@@ -14,7 +14,7 @@ import type { Bench } from "../verify.js";
 import { compareBuild } from "./check-build.js";
 import { valuesAt } from "./compare-bytes.js";
 import { type Creation, createdWithin } from "./creation.js";
-import { type Hole, showHole } from "./holes.js";
+import { type Hole, showHole } from "./placeholders.js";
 
 /** What these give in a run of ours need not be what they gave on the chain. */
 const UNSURE = new Set([

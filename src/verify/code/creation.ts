@@ -1,11 +1,11 @@
-import { checksumAddress } from "../../decode/hex.js";
-import { CupelError } from "../../errors.js";
-import { hashDigits } from "../../evm/hasher.js";
-import type { Address, Hex } from "../../evm/types.js";
-import { isCreation } from "../../execution/trace.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { hashDigits } from "../../primitives/hasher.js";
+import { checksumAddress } from "../../primitives/hex.js";
+import { encodeRlp, integerDigits } from "../../primitives/rlp.js";
+import { isCreation } from "../../trace/trace.js";
 import { type MinedBlock, type MinedTransaction, minedBlock, toTransaction } from "../mined.js";
 import type { ProvedBlock } from "../proof/proved-block.js";
-import { encodeRlp, integerDigits } from "../proof/rlp.js";
 import type { Replay } from "../replay.js";
 import type { Bench } from "../verify.js";
 

@@ -1,11 +1,11 @@
 import { FACETS_CALL, facetsIn } from "../../chain/diamond.js";
 import { canDelegate } from "../../chain/proxy.js";
-import { checksumAddress } from "../../decode/hex.js";
-import type { Address, Hex } from "../../evm/types.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { checksumAddress } from "../../primitives/hex.js";
 import { STRANGER } from "../replay.js";
 import { valuesAt } from "./compare-bytes.js";
-import type { Hole } from "./holes.js";
 import { withoutTrailer } from "./metadata.js";
+import type { Hole } from "./placeholders.js";
 import {
   delegationAfter,
   isBorrowed,

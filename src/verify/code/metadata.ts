@@ -1,8 +1,9 @@
 // Which bytes of code are the compiler's metadata. A constant in the source can look just like it.
-import { byteLength } from "../../decode/hex.js";
-import type { Hex } from "../../evm/types.js";
-import { metadataHashesIn } from "../../solidity/match.js";
-import type { Build, ByteRange, Contract } from "../../solidity/types.js";
+
+import type { Hex } from "../../primitives/bytes.js";
+import { byteLength } from "../../primitives/hex.js";
+import { metadataHashesIn } from "../../project/bytecode/match.js";
+import type { Build, ByteRange, Contract } from "../../project/types.js";
 import { valuesAt } from "./compare-bytes.js";
 
 const HASH = "(?:646970667358221220|65627a7a723[01]5820)[0-9a-f]{64}";

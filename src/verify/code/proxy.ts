@@ -5,12 +5,12 @@ import {
   PROXIABLE_SLOT,
   targetInCode,
 } from "../../chain/proxy.js";
-import { checksumAddress } from "../../decode/hex.js";
-import { BEACON_SLOT, IMPLEMENTATION_SLOT } from "../../decode/storage/proxy-slots.js";
-import { wordToHex } from "../../evm/bytes.js";
-import type { Address, Hex } from "../../evm/types.js";
-import type { Frame } from "../../execution/trace.js";
-import { Doubt } from "../doubt.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { wordToHex } from "../../primitives/bytes.js";
+import { checksumAddress } from "../../primitives/hex.js";
+import { BEACON_SLOT, IMPLEMENTATION_SLOT } from "../../storage-layout/proxy-slots.js";
+import type { Frame } from "../../trace/trace.js";
+import { Doubt } from "../inconclusive.js";
 import type { ProvedAccount, ProvedBlock } from "../proof/proved-block.js";
 import { type Replay, STRANGER } from "../replay.js";
 import { withoutTrailer } from "./metadata.js";

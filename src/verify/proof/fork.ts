@@ -1,7 +1,7 @@
-import { readState } from "../../chain/checkpoint.js";
+import { readState } from "../../chain/anvil/checkpoint.js";
 import type { Node } from "../../chain/node.js";
-import type { Address } from "../../evm/types.js";
-import type { Task } from "../../task.js";
+import type { Address } from "../../primitives/bytes.js";
+import type { Task } from "../../primitives/task.js";
 import { isRefusal } from "./get-proof.js";
 
 /** By account, the slots that a fork holds itself. The rest it takes from the chain that it forks. */

@@ -1,12 +1,12 @@
 import type { Node } from "../../chain/node.js";
-import { refusalOf } from "../../chain/rpc.js";
-import { CupelError } from "../../errors.js";
-import { wordToHex } from "../../evm/bytes.js";
-import { hashDigits } from "../../evm/hasher.js";
-import type { Address } from "../../evm/types.js";
-import type { Task } from "../../task.js";
-import { Doubt } from "../doubt.js";
-import { decodeRlp } from "./rlp.js";
+import { refusalOf } from "../../chain/rpc/rpc.js";
+import type { Address } from "../../primitives/bytes.js";
+import { wordToHex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { hashDigits } from "../../primitives/hasher.js";
+import { decodeRlp } from "../../primitives/rlp.js";
+import type { Task } from "../../primitives/task.js";
+import { Doubt } from "../inconclusive.js";
 import { EMPTY_ROOT, foreignTrie, type Tries } from "./trie.js";
 
 const EMPTY_CODE = "c5d2460186f7233c927e7db2dcc703c0e500b653ca82273b7bfad8045d85a470";

@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { hashPrefixes } from "../../evm/hasher.js";
-import type { Task } from "../../task.js";
-import { count } from "../../wording.js";
+import { hashPrefixes } from "../../primitives/hasher.js";
+import type { Task } from "../../primitives/task.js";
+import { count } from "../../primitives/wording.js";
 
 /** Each digit of a path takes sixteen times the hashes of the one before. */
 export const LONGEST_PATH = 7;

@@ -1,6 +1,6 @@
 import type { BlockHeader } from "../../chain/blocks.js";
-import { hashDigits } from "../../evm/hasher.js";
-import { encodeRlp, integerDigits } from "./rlp.js";
+import { hashDigits } from "../../primitives/hasher.js";
+import { encodeRlp, integerDigits } from "../../primitives/rlp.js";
 
 /** In the order in which they are hashed. Each fork has appended its own. */
 const FIELDS = {

@@ -1,11 +1,11 @@
 import { type BlockHeader, type BlockId, blockHeader } from "../../chain/blocks.js";
 import type { Node } from "../../chain/node.js";
-import { checksumAddress } from "../../decode/hex.js";
-import { CupelError } from "../../errors.js";
-import { hashDigits } from "../../evm/hasher.js";
-import type { Address, Hex } from "../../evm/types.js";
-import type { Task } from "../../task.js";
-import { Doubt } from "../doubt.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { hashDigits } from "../../primitives/hasher.js";
+import { checksumAddress } from "../../primitives/hex.js";
+import type { Task } from "../../primitives/task.js";
+import { Doubt } from "../inconclusive.js";
 import { forkBlockOf, type LocalSlots, localSlotsOf } from "./fork.js";
 import { badProof, getProof, type Proof, type ProofSource } from "./get-proof.js";
 import { hasOnlyKnownFields, hasStateRoot, headerHashes } from "./header.js";

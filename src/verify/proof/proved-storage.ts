@@ -1,8 +1,8 @@
-import type { Address } from "../../evm/types.js";
-import { Doubt } from "../doubt.js";
+import type { Address } from "../../primitives/bytes.js";
+import { encodeRlp, integerDigits } from "../../primitives/rlp.js";
+import { Doubt } from "../inconclusive.js";
 import { badProof, getProof, keyOf, type ProofSource, wordIn } from "./get-proof.js";
 import { Grinder } from "./grind.js";
-import { encodeRlp, integerDigits } from "./rlp.js";
 
 /** Beyond those asserted. docs/verify.md says what stands in the way of more. */
 export const MAX_SLOTS = 100_000;

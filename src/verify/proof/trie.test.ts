@@ -2,7 +2,7 @@ import { MerklePatriciaTrie } from "@ethereumjs/mpt";
 import fc from "fast-check";
 import { keccak256, toBytes, toHex } from "viem";
 import { expect, test } from "vitest";
-import { hashDigits, hashPrefixes } from "../../evm/hasher.js";
+import { hashDigits, hashPrefixes } from "../../primitives/hasher.js";
 import { Tries } from "./trie.js";
 
 const digits = (bytes: Uint8Array) => toHex(bytes).slice(2);

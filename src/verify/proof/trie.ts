@@ -1,6 +1,6 @@
-import { hashDigits } from "../../evm/hasher.js";
-import { Doubt } from "../doubt.js";
-import { decodeRlp, encodeRlp, type Item } from "./rlp.js";
+import { hashDigits } from "../../primitives/hasher.js";
+import { decodeRlp, encodeRlp, type Item } from "../../primitives/rlp.js";
+import { Doubt } from "../inconclusive.js";
 
 // Hashes, keys and values are hex digits without `0x`, so that a digit is one step of a path.
 

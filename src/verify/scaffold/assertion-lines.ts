@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
-import { checksumAddress } from "../../decode/hex.js";
-import { abiTypeOf, type Location, shapeOf } from "../../decode/storage/layout.js";
-import { CupelError } from "../../errors.js";
-import { bytesToHex, wordToHex } from "../../evm/bytes.js";
-import type { Hex } from "../../evm/types.js";
-import type { StorageLayout, StorageType } from "../../solidity/types.js";
+import type { Hex } from "../../primitives/bytes.js";
+import { bytesToHex, wordToHex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { checksumAddress } from "../../primitives/hex.js";
+import type { StorageLayout, StorageType } from "../../project/types.js";
+import { abiTypeOf, type Location, shapeOf } from "../../storage-layout/layout.js";
 import type { Dump } from "../dump.js";
 import { contentAt, type Holding } from "../storage/entries.js";
 import { Expectations } from "../storage/expectations.js";

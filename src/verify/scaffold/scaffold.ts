@@ -1,6 +1,6 @@
-import { checksumAddress } from "../../decode/hex.js";
-import { withProxySlots } from "../../decode/storage/proxy-slots.js";
-import type { Build, Bytecode, ByteRange, StorageLayout } from "../../solidity/types.js";
+import { checksumAddress } from "../../primitives/hex.js";
+import type { Build, Bytecode, ByteRange, StorageLayout } from "../../project/types.js";
+import { withProxySlots } from "../../storage-layout/proxy-slots.js";
 import type { Creation } from "../code/creation.js";
 import { type Dependency, describeDependency } from "../code/dependencies.js";
 import type { Dump } from "../dump.js";

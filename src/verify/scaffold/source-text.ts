@@ -1,5 +1,5 @@
-import { inAscii } from "../../decode/storage/path.js";
-import { inert } from "../../untrusted.js";
+import { inert } from "../../primitives/sanitize.js";
+import { inAscii } from "../../storage-layout/path.js";
 
 /** A string literal in plain ASCII, so that nothing in it can hide from a reviewer. */
 export function quoted(text: string): string {

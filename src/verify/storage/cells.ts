@@ -1,11 +1,11 @@
 // Storage as a page draws it: each value with the bytes that it takes in its slot.
 
-import { toSlot } from "../../decode/hex.js";
-import { maskOf } from "../../decode/storage/layout.js";
-import { decodeInSlot } from "../../decode/storage/packed.js";
-import { wordToHex } from "../../evm/bytes.js";
-import type { Hex } from "../../evm/types.js";
-import { inert } from "../../untrusted.js";
+import type { Hex } from "../../primitives/bytes.js";
+import { wordToHex } from "../../primitives/bytes.js";
+import { toSlot } from "../../primitives/hex.js";
+import { inert } from "../../primitives/sanitize.js";
+import { maskOf } from "../../storage-layout/layout.js";
+import { decodeInSlot } from "../../storage-layout/packed.js";
 import type { ProvedStorage } from "../proof/proved-storage.js";
 import { type Entry, type Holding, WHOLE_WORD } from "./entries.js";
 import type { Expectation, Expectations } from "./expectations.js";

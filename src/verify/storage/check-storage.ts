@@ -1,11 +1,11 @@
-import { toSlot } from "../../decode/hex.js";
-import { maskOf } from "../../decode/storage/layout.js";
-import { decodeInSlot } from "../../decode/storage/packed.js";
-import { CupelError } from "../../errors.js";
-import { wordToHex } from "../../evm/bytes.js";
-import type { Hex } from "../../evm/types.js";
-import { count } from "../../wording.js";
-import { Doubt } from "../doubt.js";
+import type { Hex } from "../../primitives/bytes.js";
+import { wordToHex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { toSlot } from "../../primitives/hex.js";
+import { count } from "../../primitives/wording.js";
+import { maskOf } from "../../storage-layout/layout.js";
+import { decodeInSlot } from "../../storage-layout/packed.js";
+import { Doubt } from "../inconclusive.js";
 import type { ProvedBlock } from "../proof/proved-block.js";
 import type { ProvedStorage } from "../proof/proved-storage.js";
 import type { Replay } from "../replay.js";
@@ -13,7 +13,7 @@ import type { Findings, Mismatch } from "../verdict.js";
 import { judgedCells } from "./cells.js";
 import { holdingsOf } from "./entries.js";
 import type { Expectation, Expectations } from "./expectations.js";
-import { type Subject, Survey } from "./survey.js";
+import { type Subject, Survey } from "./slot-namer.js";
 
 /** Checks the asserted slots, and that no other is in use. */
 export async function checkWholeStorage(

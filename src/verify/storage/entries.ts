@@ -1,13 +1,13 @@
-import type { Json } from "../../decode/format.js";
-import { toSlot } from "../../decode/hex.js";
-import { chunkOf, type Location, maskOf, shapeOf } from "../../decode/storage/layout.js";
-import { bytesHead, decodeInSlot, type Shown, showBytes } from "../../decode/storage/packed.js";
-import { hexToBuffer, wordToHex } from "../../evm/bytes.js";
-import type { Hex } from "../../evm/types.js";
-import { inert } from "../../untrusted.js";
+import type { Json } from "../../abi/format.js";
+import type { Hex } from "../../primitives/bytes.js";
+import { hexToBuffer, wordToHex } from "../../primitives/bytes.js";
+import { toSlot } from "../../primitives/hex.js";
+import { inert } from "../../primitives/sanitize.js";
+import { chunkOf, type Location, maskOf, shapeOf } from "../../storage-layout/layout.js";
+import { bytesHead, decodeInSlot, type Shown, showBytes } from "../../storage-layout/packed.js";
 import { keyOf } from "../proof/get-proof.js";
 import { MAX_SLOTS } from "../proof/proved-storage.js";
-import type { Survey } from "./survey.js";
+import type { Survey } from "./slot-namer.js";
 
 /** A variable in a slot that is in use or, with no `variable`, what no variable accounts for. */
 export type Entry = {

@@ -1,4 +1,9 @@
-import { parseElements, parseFields } from "../../decode/arguments.js";
+import { parseElements, parseFields } from "../../abi/arguments.js";
+import { parseBytes, parseInteger, parseWord } from "../../abi/values.js";
+import { wordToHex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { inert } from "../../primitives/sanitize.js";
+import type { StorageLayout } from "../../project/types.js";
 import {
   abiTypeOf,
   assignableMembersOf,
@@ -11,16 +16,11 @@ import {
   maskOf,
   shapeOf,
   typeIn,
-} from "../../decode/storage/layout.js";
-import { needsKey, stepInto, variableNamed } from "../../decode/storage/locate.js";
-import { encodeBytes, encodeInSlot } from "../../decode/storage/packed.js";
-import { parsePath } from "../../decode/storage/path.js";
-import { parseBytes, parseInteger, parseWord } from "../../decode/values.js";
-import { CupelError } from "../../errors.js";
-import { wordToHex } from "../../evm/bytes.js";
-import type { StorageLayout } from "../../solidity/types.js";
-import { inert } from "../../untrusted.js";
-import { Doubt } from "../doubt.js";
+} from "../../storage-layout/layout.js";
+import { needsKey, stepInto, variableNamed } from "../../storage-layout/locate.js";
+import { encodeBytes, encodeInSlot } from "../../storage-layout/packed.js";
+import { parsePath } from "../../storage-layout/path.js";
+import { Doubt } from "../inconclusive.js";
 import { keyOf } from "../proof/get-proof.js";
 import { WHOLE_WORD } from "./entries.js";
 import { MappingKeys } from "./mapping-keys.js";

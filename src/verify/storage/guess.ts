@@ -1,4 +1,9 @@
-import { decodeWord } from "../../decode/decode.js";
+import { decodeWord } from "../../abi/decode.js";
+import { nextPc } from "../../evm/opcodes.js";
+import type { Hex } from "../../primitives/bytes.js";
+import { hexToBuffer, wordToHex } from "../../primitives/bytes.js";
+import { hashDigits } from "../../primitives/hasher.js";
+import type { StorageLayout, StorageType } from "../../project/types.js";
 import {
   abiTypeOf,
   fixedLength,
@@ -7,12 +12,7 @@ import {
   slotsOf,
   typeIn,
   wrap,
-} from "../../decode/storage/layout.js";
-import { hexToBuffer, wordToHex } from "../../evm/bytes.js";
-import { hashDigits } from "../../evm/hasher.js";
-import { nextPc } from "../../evm/opcodes.js";
-import type { Hex } from "../../evm/types.js";
-import type { StorageLayout, StorageType } from "../../solidity/types.js";
+} from "../../storage-layout/layout.js";
 import { keyOf } from "../proof/get-proof.js";
 import type { ProvedStorage } from "../proof/proved-storage.js";
 import type { MappingKeys } from "./mapping-keys.js";

@@ -1,7 +1,7 @@
 import { type ChainLog, logsOf, rangeEndingAt } from "../../chain/logs.js";
-import { CupelError } from "../../errors.js";
-import type { Address } from "../../evm/types.js";
-import { actionsOf, type Trace } from "../../execution/trace.js";
+import type { Address } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { actionsOf, type Trace } from "../../trace/trace.js";
 import { minedBlock } from "../mined.js";
 import { getProof, keyOf, wordIn } from "../proof/get-proof.js";
 import type { ProvedBlock } from "../proof/proved-block.js";

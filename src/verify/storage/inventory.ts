@@ -1,3 +1,4 @@
+import type { StorageLayout } from "../../project/types.js";
 import {
   chunkOf,
   DEEPEST_VARIABLE,
@@ -12,9 +13,8 @@ import {
   typeIn,
   variablesOf,
   wrap,
-} from "../../decode/storage/layout.js";
-import { bytesHead } from "../../decode/storage/packed.js";
-import type { StorageLayout } from "../../solidity/types.js";
+} from "../../storage-layout/layout.js";
+import { bytesHead } from "../../storage-layout/packed.js";
 import { keyOf } from "../proof/get-proof.js";
 import { MAX_SLOTS, type ProvedStorage } from "../proof/proved-storage.js";
 import type { MappingKeys } from "./mapping-keys.js";

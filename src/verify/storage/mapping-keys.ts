@@ -1,6 +1,6 @@
-import type { Location } from "../../decode/storage/layout.js";
-import { entryWithKey } from "../../decode/storage/name-slot.js";
-import type { Hex } from "../../evm/types.js";
+import type { Hex } from "../../primitives/bytes.js";
+import type { Location } from "../../storage-layout/layout.js";
+import { entryWithKey } from "../../storage-layout/name-slot.js";
 
 /** The keys that mappings may have. A wrong one does no harm: its slots turn out to be empty. */
 export class MappingKeys {

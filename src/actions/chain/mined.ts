@@ -1,0 +1,149 @@
+import type { Abi } from "viem";
+import { z } from "zod";
+import { parseAddress, parseInteger } from "../../abi/values.js";
+import { impersonatedOn } from "../../chain/anvil/impersonation.js";
+import type { Node } from "../../chain/node.js";
+import type { Sent } from "../../chain/transactions/sender.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { CupelError, messageOf } from "../../primitives/errors.js";
+import { byteLength, checksumAddress } from "../../primitives/hex.js";
+import type { Task } from "../../primitives/task.js";
+import { count } from "../../primitives/wording.js";
+import { noteLines } from "../../report/sections.js";
+import * as fields from "../../schemas/fields.js";
+import { explainLogs, explainRevert } from "../../session/decode-with-project.js";
+import type { Audit } from "../../session/session.js";
+
+const MAX_LOGS_SHOWN = 50;
+
+/** The arguments that send_tx and deploy_contract share. */
+export const sendingFields = {
+  from: fields.address
+    .optional()
+    .describe(
+      "The sender: a node's account or an impersonated address. Default: the first account.",
+    ),
+  value: fields.amount.optional().describe('Ether to send, in wei or as "1.5 ether".'),
+  gasLimit: fields.amount
+    .optional()
+    .describe("Default: a block's worth on a development node, else an estimate."),
+  privateKey: z
+    .string()
+    .optional()
+    .describe(
+      "The sender's key. Needless on a development node; elsewhere prefer PRIVATE_KEY in the server's environment.",
+    ),
+  rpc: fields.rpc,
+};
+
+/** What both report of a mined transaction. */
+export const minedFields = {
+  status: z.enum(["success", "reverted"]),
+  txHash: z.string(),
+  from: z.string(),
+  blockNumber: z.string(),
+  blockHash: z.string(),
+  gasUsed: z.string(),
+  effectiveGasPrice: z.string(),
+  logs: z.array(fields.log.extend({ logIndex: z.number(), transactionIndex: z.number() })),
+  revertReason: z.string().optional(),
+  revertData: z.string().optional(),
+  notes: fields.notes,
+};
+
+export type Mined = z.output<z.ZodObject<typeof minedFields>>;
+
+export function optionalAddress(input: unknown, label: string): Address | undefined {
+  return input === undefined ? undefined : parseAddress(input, label);
+}
+
+export function optionalInteger(input: unknown, label: string, bits = 256): bigint | undefined {
+  return input === undefined ? undefined : parseInteger(input, label, { bits });
+}
+
+/** Someone who has just impersonated an address may expect it to be the default sender. */
+export function senderNotes(node: Node, input: { from?: unknown; privateKey?: unknown }): string[] {
+  const latest = impersonatedOn(node).at(-1);
+  if (latest === undefined || (input.from ?? input.privateKey) !== undefined) return [];
+  return [`Sent from the default account. To act as ${checksumAddress(latest)}, pass it as from.`];
+}
+
+/** Adds the decoded reason to the refusal of a transaction that would have reverted. */
+export async function withRevertReason(
+  audit: Audit,
+  error: unknown,
+  abi: Abi,
+  task: Task,
+): Promise<unknown> {
+  const revertData = error instanceof CupelError && error.context?.revertData;
+  if (!revertData) return error;
+  const { reason } = await explainRevert(audit, revertData as Hex, abi, task);
+  const message = `Reverts with ${reason}. ${error.message}`;
+  return new CupelError(error.code, message, { revertReason: reason, revertData });
+}
+
+/** Never fails: the transaction is mined, and an error would invite sending it again. */
+export async function describeMined(
+  audit: Audit,
+  node: Node,
+  sent: Sent,
+  known: { abi: Abi; notes: string[] },
+  task: Task,
+): Promise<Mined> {
+  const { transaction, receipt } = sent;
+  const notes = [...known.notes, ...sent.notes];
+  const undecoded = (error: unknown): undefined => {
+    notes.push(`Not all could be decoded: ${messageOf(error)}`);
+  };
+  const logs = await explainLogs(audit, node, receipt.logs, task).catch(undecoded);
+  const revertReason = receipt.succeeded
+    ? undefined
+    : await reasonOf(audit, sent, known.abi, task).catch(undecoded);
+  if (sent.output?.isReplayed) {
+    notes.push(
+      "The node gives no trace, so the reason is from a replay at the start of the block.",
+    );
+  }
+  return {
+    status: receipt.succeeded ? "success" : "reverted",
+    txHash: receipt.txHash,
+    from: checksumAddress(transaction.from),
+    blockNumber: `${receipt.blockNumber}`,
+    blockHash: receipt.blockHash,
+    gasUsed: `${receipt.gasUsed}`,
+    effectiveGasPrice: `${receipt.effectiveGasPrice}`,
+    logs: (logs ?? receipt.logs).map((log) => ({ ...log, address: checksumAddress(log.address) })),
+    ...(revertReason && { revertReason }),
+    ...(!receipt.succeeded && sent.output && { revertData: sent.output.data }),
+    ...(notes.length > 0 && { notes }),
+  };
+}
+
+async function reasonOf(audit: Audit, sent: Sent, abi: Abi, task: Task): Promise<string> {
+  const { output, receipt, transaction } = sent;
+  const hasData = output !== undefined && output.data !== "0x";
+  const allGas = `used all ${transaction.gas} gas`;
+  if (output?.halt && !hasData) return `${output.halt} (${allGas})`;
+  if (receipt.gasUsed === transaction.gas && !hasData) {
+    const orSize = transaction.to ? "" : ", or code past the size limit";
+    return `out of gas, or an invalid instruction${orSize} (${allGas})`;
+  }
+  if (!output) return "unknown: the node gives no trace, and a replay did not show it";
+  return (await explainRevert(audit, output.data, abi, task)).reason;
+}
+
+/** The lines that follow a tool's own headline. */
+export function minedLines(mined: Mined): string[] {
+  const { txHash, from, blockNumber, gasUsed, logs, notes = [] } = mined;
+  const events = logs.slice(0, MAX_LOGS_SHOWN).map(({ address, topics, data, decoded }) => {
+    const raw = `unknown event, topics [${topics.join(", ")}], ${count(byteLength(data as Hex), "byte")} of data`;
+    return `Event ${decoded?.text ?? raw} at ${address}`;
+  });
+  const unshown = logs.length - events.length;
+  return [
+    `Transaction ${txHash} from ${from}, block ${blockNumber}, gas used ${gasUsed}.`,
+    ...events,
+    ...(unshown > 0 ? [`… and ${count(unshown, "more event")}, in the structured result.`] : []),
+    ...noteLines(notes),
+  ];
+}

@@ -1,0 +1,28 @@
+import { z } from "zod";
+import type { Campaign } from "../../fuzz/campaign/campaign.js";
+import type { Live } from "../../fuzz/campaign/live-campaign.js";
+import { CupelError, fromFailure } from "../../primitives/errors.js";
+import type { Task } from "../../primitives/task.js";
+import type { Audit } from "../../session/session.js";
+import { getCampaigns } from "./get-campaigns.js";
+import { waitFor } from "./status.js";
+
+/** Under the minute after which clients give up. */
+const LONGEST_WAIT_MS = 50_000;
+
+export const sequenceText = z.string().trim().min(1);
+
+export const workers = z.number().describe("How many workers were told.");
+
+/** Waits for the campaign's target to be compiled and deployed. */
+export async function deployed(
+  audit: Audit,
+  campaignId: string | undefined,
+  task: Task,
+): Promise<{ campaign: Campaign; live: Live }> {
+  const { campaign } = (await getCampaigns(audit)).find(campaignId);
+  await waitFor(campaign, () => campaign.live !== undefined, LONGEST_WAIT_MS, task);
+  if (campaign.live) return { campaign, live: campaign.live };
+  if (campaign.failure) throw fromFailure(campaign.failure);
+  throw new CupelError("NOT_READY", "The contract is still being compiled. Call again in a while.");
+}

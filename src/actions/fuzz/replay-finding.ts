@@ -1,0 +1,201 @@
+// Puts a finding's deployment on a development node, and sends its steps there as transactions.
+
+import { isDeepStrictEqual } from "node:util";
+import { slotsOf } from "../../chain/anvil/checkpoint.js";
+import { moveHead } from "../../chain/anvil/clock.js";
+import { whileUnlocked } from "../../chain/anvil/impersonation.js";
+import { blockHeader } from "../../chain/blocks.js";
+import type { Dialect, Node } from "../../chain/node.js";
+import { refusalOf } from "../../chain/rpc/rpc.js";
+import { senderOn } from "../../chain/transactions/sender.js";
+import { replay } from "../../debug/replay.js";
+import type { Finding } from "../../fuzz/campaign/finding.js";
+import { deployedBuilds } from "../../fuzz/campaign/target.js";
+import { symptomOf } from "../../fuzz/export/failure-kind.js";
+import { type Opening, openingOf } from "../../fuzz/export/initial-state.js";
+import { arm, disarm } from "../../fuzz/harness/callback-actor.js";
+import type { Step } from "../../fuzz/harness/step.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { hexToBuffer, wordToHex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import type { Task } from "../../primitives/task.js";
+import type { ChainReplay } from "../../schemas/chain-replay.js";
+import type { Audit } from "../../session/session.js";
+import { rigOf } from "../../session/simulation-context.js";
+import type { Frame, Trace } from "../../trace/trace.js";
+import { keepState } from "./keep-state.js";
+
+type Chain = { node: Node; dialect: Dialect };
+type Sent = ChainReplay["transactions"][number];
+
+/** Anvil mines a few hundred a second. */
+const MAX_EMPTY_BLOCKS = 5000;
+const MAX_GAS = 2 ** 24;
+
+/** An earlier replay has left contracts at the same addresses. */
+async function clear({ node, dialect }: Chain, { created }: Opening): Promise<void> {
+  for (const [address, slot] of dialect === "anvil" ? await slotsOf(node, created) : [])
+    await node.request("anvil_setStorageAt", [address, slot, wordToHex(0n)]);
+  for (const address of created) {
+    await node.request(`${dialect}_setCode`, [address, "0x"]);
+    if (dialect === "anvil") await node.request("anvil_setNonce", [address, 0n]);
+  }
+}
+
+async function setCallback(
+  { node, dialect }: Chain,
+  actor: Address,
+  call?: { to: Address; data: Hex },
+): Promise<void> {
+  const writes: unknown[][] = [];
+  const setStorage = (address: Address, slot: bigint, word: bigint): void => {
+    writes.push([address, slot, wordToHex(word)]);
+  };
+  if (call) arm({ setStorage }, actor, call.to, hexToBuffer(call.data));
+  else disarm({ setStorage }, actor);
+  for (const params of writes) await node.request(`${dialect}_setStorageAt`, params);
+}
+
+async function send(
+  chain: Chain,
+  call: NonNullable<Step["call"]>,
+  time: bigint,
+  gas: number,
+): Promise<Omit<Sent, "call">> {
+  const { node, dialect } = chain;
+  const { from, to, data, value, reentry } = call;
+  if ((await node.quantity("eth_getBalance", [from, "latest"])) < value)
+    await node.request(`${dialect}_setBalance`, [from, value]);
+  if (reentry) await setCallback(chain, from, reentry);
+  // As in the campaign, gas costs nothing and takes nothing from a balance.
+  await node.request(`${dialect}_setNextBlockBaseFeePerGas`, [0n]);
+  if (dialect === "anvil") await node.request("evm_setTime", [0n]);
+  await node.request("evm_setNextBlockTimestamp", [time]);
+  const sender = await senderOn(node, { from });
+  const draft = { to, data, value, gasPrice: 0n, gasLimit: BigInt(Math.min(gas, MAX_GAS)) };
+  const { receipt } = await whileUnlocked(node, dialect, from, () => sender.send(draft, 1));
+  if (reentry) await setCallback(chain, from);
+  return { txHash: receipt.txHash, reverted: !receipt.succeeded };
+}
+
+async function sendSteps(
+  chain: Chain,
+  finding: Finding,
+  notes: Set<string>,
+  task: Task,
+): Promise<Sent[]> {
+  const { node, dialect } = chain;
+  const { steps } = finding.replay;
+  const sent: Sent[] = [];
+  let spare = MAX_EMPTY_BLOCKS;
+  for (const [index, { seconds, blocks, call }] of steps.entries()) {
+    task.signal?.throwIfAborted();
+    task.progress?.(`Sending step ${index + 1} of ${steps.length}`);
+    const head = await blockHeader(node, "latest");
+    const empty = Math.min(Math.max(blocks - 1, 0), spare);
+    spare -= empty;
+    if (empty < blocks - 1)
+      notes.add(`Delays were cut to ${MAX_EMPTY_BLOCKS} empty blocks in all.`);
+    // On Hardhat each block is later than the last.
+    const time = head.timestamp + BigInt(Math.max(seconds, dialect === "anvil" ? 0 : empty + 1));
+    const move = call
+      ? { blocks: BigInt(empty), timestamp: undefined }
+      : { blocks: BigInt(empty + 1), timestamp: time };
+    await moveHead(node, dialect, move, task);
+    if (!call) continue;
+    const { contract, function: name, arguments: args } = finding.test.transactions?.[index] ?? {};
+    const outcome = await send(chain, call, time, finding.target.config.testMaxGas);
+    sent.push({ call: `${contract}.${name}(${args?.join(", ")})`, ...outcome });
+  }
+  return sent;
+}
+
+/** Whether the property or the optimization target gives on the chain what it gave before. */
+async function evaluatesAlike(
+  node: Node,
+  { replay, target }: Finding,
+  task: Task,
+): Promise<boolean> {
+  const { frames, status, output } = replay.trace as Trace;
+  const { caller: from, address: to, input: data } = frames[0] as Frame;
+  const call = { from, to, data, gas: BigInt(Math.min(target.config.propMaxGas, MAX_GAS)) };
+  try {
+    return (
+      (await node.bytes("eth_call", [call, "latest"], task)) === output && status === "success"
+    );
+  } catch (error) {
+    const refusal = refusalOf(error);
+    if (!refusal) throw error;
+    const isRevert = /revert/i.test(refusal.reason);
+    return (
+      status !== "success" &&
+      isRevert === (status === "revert") &&
+      (refusal.data ?? "0x") === output
+    );
+  }
+}
+
+async function endsAlike(
+  audit: Audit,
+  node: Node,
+  finding: Finding,
+  last: Sent | undefined,
+  task: Task,
+): Promise<boolean> {
+  if (finding.test.type !== "assertion") return evaluatesAlike(node, finding, task);
+  const before = finding.replay.trace as Trace;
+  const symptom = symptomOf(finding, before);
+  if (!last || symptom?.kind === "failed slot") return false;
+  const { trace, mined } = await replay(await rigOf(audit), node, last.txHash as Hex, task);
+  const isSame = trace.status === before.status && trace.output === before.output;
+  return (
+    isSame &&
+    mined?.matchesReceipt === true &&
+    isDeepStrictEqual(symptomOf(finding, trace), symptom)
+  );
+}
+
+export async function replayFinding(
+  audit: Audit,
+  finding: Finding,
+  task: Task,
+): Promise<ChainReplay> {
+  const node = await audit.node(undefined, task);
+  const chain = { node, dialect: await node.requireDevelopment("replay", task) };
+  const { fork } = finding.target;
+  if (fork && fork.chainId !== (await node.chainId(task))) {
+    const message = `The campaign ran on chain ${fork.chainId}, and the server's chain is another. Call fork_chain for block ${fork.block.number} of it first.`;
+    throw new CupelError("INVALID_ARGUMENT", message);
+  }
+  // A chain cannot skip to the campaign's block number, so the contracts are born at the chain's.
+  const head = await blockHeader(node, "latest", task);
+  const opening = await openingOf(finding, Number(head.number) + 1, task);
+  const { snapshots } = await audit.chains();
+  const description = `Before the replay of ${finding.test.name}`;
+  const snapshot = await snapshots.create(node, { description }, task);
+
+  await node.exclusively(() => clear(chain, opening));
+  const builds = deployedBuilds(finding.target);
+  const { accounts } = await keepState(
+    audit,
+    node,
+    { state: opening.state, builds, notes: [] },
+    task,
+  );
+  const notes = new Set<string>();
+  const transactions = await node.exclusively(() => sendSteps(chain, finding, notes, task));
+
+  const expected = finding.replay.steps.filter(({ call }) => call);
+  const strayed = transactions.findIndex(
+    ({ reverted }, index) => reverted !== (expected[index]?.status !== "success"),
+  );
+  const reproduced =
+    strayed < 0 && (await endsAlike(audit, node, finding, transactions.at(-1), task));
+  if (strayed >= 0) notes.add(`Transaction ${strayed + 1} did not end as it did in the campaign.`);
+  if (!reproduced) {
+    notes.add(
+      "A chain has no cheatcodes, gives each transaction its own block, and has its own id and block numbers. The Foundry test has none of these limits.",
+    );
+  }
+  return { reproduced, snapshotId: snapshot.id, accounts, transactions, notes: [...notes] };
+}

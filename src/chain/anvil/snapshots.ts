@@ -1,0 +1,154 @@
+import { CupelError } from "../../primitives/errors.js";
+import { didYouMean } from "../../primitives/nearest.js";
+import { inert } from "../../primitives/sanitize.js";
+import type { Task } from "../../primitives/task.js";
+import type { Node } from "../node.js";
+import { instanceOf } from "./checkpoint.js";
+import { type Moment, Timeline } from "./saved-states.js";
+
+const ID = /^0x[0-9a-f]+$/i;
+const LONGEST_NAME = 100;
+const LISTED = 20;
+
+export type Snapshot = {
+  /** Ours, not the node's: it stays the same after a revert, and no later chain reuses it. */
+  id: string;
+  name: string | undefined;
+  description: string | undefined;
+  /** In milliseconds since 1970. */
+  created: number;
+  reverts: number;
+  moment: Moment;
+  timeline: Timeline;
+};
+
+export type Reversion = {
+  snapshot: Snapshot;
+  /** Later snapshots that this revert made unreachable. */
+  lost: Snapshot[];
+};
+
+/** The snapshots of one audit, on whichever nodes, by id and by name. */
+export class Snapshots {
+  readonly #all: Snapshot[] = [];
+  readonly #timelines = new WeakMap<Node, Timeline>();
+  /** Names of snapshots being taken, perhaps on another node. */
+  readonly #claimed = new Set<string>();
+
+  async create(
+    node: Node,
+    label: { name?: string | undefined; description?: string | undefined },
+    task?: Task,
+  ): Promise<Snapshot> {
+    const name = label.name === undefined ? undefined : parseName(label.name);
+    return node.exclusively(async () => {
+      const timeline = await this.#timelineOf(node, task);
+      if (name !== undefined) this.#claim(name);
+      try {
+        const moment = await timeline.mark();
+        const id = `0x${(this.#all.length + 1).toString(16)}`;
+        const { description } = label;
+        const snapshot = {
+          id,
+          name,
+          description,
+          created: Date.now(),
+          reverts: 0,
+          moment,
+          timeline,
+        };
+        this.#all.push(snapshot);
+        return snapshot;
+      } finally {
+        if (name !== undefined) this.#claimed.delete(name);
+      }
+    });
+  }
+
+  revert(node: Node, idOrName: string, task?: Task): Promise<Reversion> {
+    return node.exclusively(async () => {
+      const timeline = await this.#timelineOf(node, task);
+      const snapshot = this.#find(idOrName);
+      if (snapshot.timeline !== timeline) throw this.#elsewhere(snapshot);
+      const others = this.#all.filter((other) => this.#isUsable(other));
+      await timeline.goTo(snapshot.moment);
+      snapshot.reverts += 1;
+      const lost = others.filter((other) => other.timeline === timeline && other.moment.lost);
+      return { snapshot: { ...snapshot }, lost };
+    });
+  }
+
+  /** Forgets a node that has ended, so that the names of its snapshots are free again. */
+  abandon(node: Node): void {
+    this.#timelines.delete(node);
+    for (const { timeline, moment } of this.#all) {
+      if (timeline.node === node) moment.dump = undefined;
+    }
+  }
+
+  async #timelineOf(node: Node, task?: Task): Promise<Timeline> {
+    const dialect = await node.requireDevelopment("A snapshot", task);
+    const instance = await instanceOf(node, dialect);
+    task?.signal?.throwIfAborted();
+    const known = this.#timelines.get(node);
+    if (known?.instance === instance) return known;
+    this.abandon(node);
+    const timeline = new Timeline(node, dialect, instance);
+    this.#timelines.set(node, timeline);
+    return timeline;
+  }
+
+  #isUsable({ timeline, moment }: Snapshot): boolean {
+    return this.#timelines.get(timeline.node) === timeline && !moment.lost;
+  }
+
+  #claim(name: string): void {
+    const holder = this.#all.find((other) => other.name === name && this.#isUsable(other));
+    if (holder || this.#claimed.has(name)) {
+      const message = `A snapshot named "${name}" exists already, and names are unique. Choose another name; the first can be reverted to any number of times.`;
+      throw new CupelError("SNAPSHOT_EXISTS", message, holder && { snapshotId: holder.id });
+    }
+    this.#claimed.add(name);
+  }
+
+  #find(idOrName: string): Snapshot {
+    const typed = inert(idOrName, LONGEST_NAME);
+    const id = ID.test(typed) ? `0x${BigInt(typed).toString(16)}` : undefined;
+    const found = this.#all.findLast(
+      (known) => known.id === id || known.name === typed.normalize(),
+    );
+    if (found) return found;
+
+    const usable = this.#all.filter((known) => this.#isUsable(known));
+    const names = usable.flatMap(({ name }) => name ?? []);
+    const earlier = usable.length > LISTED ? ` and ${usable.length - LISTED} earlier` : "";
+    const next =
+      usable.length === 0
+        ? "Take one with create_snapshot."
+        : `Snapshots: ${usable.slice(-LISTED).map(titleOf).join(", ")}${earlier}.`;
+    const message = `Snapshot "${typed}" was not found.${didYouMean(typed, names)} ${next}`;
+    throw new CupelError("SNAPSHOT_NOT_FOUND", message);
+  }
+
+  #elsewhere(snapshot: Snapshot): CupelError {
+    const { node } = snapshot.timeline;
+    const problem =
+      this.#timelines.get(node) === snapshot.timeline
+        ? `was taken on another node, ${node.label}. Pass that node as rpc`
+        : "is lost: its chain has since restarted or been replaced. Take a new one";
+    return new CupelError("SNAPSHOT_NOT_FOUND", `Snapshot ${titleOf(snapshot)} ${problem}.`);
+  }
+}
+
+export function titleOf({ id, name }: Pick<Snapshot, "id" | "name">): string {
+  return name === undefined ? id : `"${name}" (${id})`;
+}
+
+function parseName(typed: string): string {
+  const name = inert(typed, Number.POSITIVE_INFINITY).normalize();
+  if (name !== "" && name.length <= LONGEST_NAME && !ID.test(name)) return name;
+  const problem = ID.test(name)
+    ? "would be mistaken for an id"
+    : `must have 1 to ${LONGEST_NAME} characters`;
+  throw new CupelError("INVALID_ARGUMENT", `name ${problem}. Give one such as "before-attack".`);
+}

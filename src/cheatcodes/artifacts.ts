@@ -1,0 +1,99 @@
+// The contracts that `getCode` and `getDeployedCode` name.
+
+import type { Hex } from "../primitives/bytes.js";
+import { CupelError } from "../primitives/errors.js";
+import { inert } from "../primitives/sanitize.js";
+import type { Task } from "../primitives/task.js";
+import type { Project } from "../project/project.js";
+import { tokens } from "../project/sources/scan.js";
+import type { Source } from "../project/sources/source.js";
+import type { Build, Contract, Declaration } from "../project/types.js";
+import type { CheatOptions } from "./vm.js";
+
+const TAKES_NAME = /\b(getCode|getDeployedCode|deployCode|deployCodeTo)\b/;
+
+/** The name is `Name`, `File.sol`, `path/File.sol:Name` or `out/File.sol/Name.json`; a version may follow. */
+export function findArtifact<Item extends Declaration>(
+  items: Item[],
+  text: string,
+): Item | undefined {
+  const plain = text.replace(/:\d+\.\d+\.\d+$/, "").replace(/^\.\//, "");
+  const [, file, named] =
+    /([^/]+\.sol)\/([^/.]+)[\d.]*\.json$/.exec(plain) ??
+    /^(?:(.+\.sol):?)?(.*)$/s.exec(plain) ??
+    [];
+  const inFile = items.filter(({ path }) => !file || path === file || path.endsWith(`/${file}`));
+  const name = named || /([^/]+)\.sol$/.exec(file ?? "")?.[1];
+  const byName = inFile.filter((item) => item.name === name);
+  const fitting = byName.length === 0 && !named ? inFile : byName;
+  const exact = fitting.filter(({ path }) => path === file);
+  const found = new Map((exact.length > 0 ? exact : fitting).map((item) => [item.id, item]));
+  if (found.size <= 1) return found.values().next().value;
+  const ids = inert([...found.keys()].join(", "));
+  const message = `vm.getCode("${inert(text)}") could mean ${ids}. Name one as path/File.sol:Name.`;
+  throw new CupelError("AMBIGUOUS_CONTRACT", message);
+}
+
+export function codeOf(contract: Contract, kind: "creation" | "runtime"): Hex {
+  const { object, links } = contract[kind];
+  if (object !== "0x" && Object.keys(links).length === 0) return object;
+  const cause = object === "0x" ? "has no code" : "needs libraries to be linked";
+  const message = `vm.getCode names ${inert(contract.name)}, which ${cause}. Deploy a contract with new.`;
+  throw new CupelError("NOT_DEPLOYABLE", message);
+}
+
+/** A contract that the harness imports, else one of the project's, else a dependency's. */
+export async function buildArtifact(
+  name: string,
+  harness: Build,
+  project: Project,
+  task: Task,
+): Promise<Build | undefined> {
+  const tree = await project.sources();
+  const among = (sources: Source[]): Declaration | undefined => {
+    const declared = sources.flatMap(({ name: path, text }) =>
+      text.contracts.map(({ name, kind }) => ({ id: `${path}:${name}`, name, path, kind })),
+    );
+    return findArtifact(declared, name);
+  };
+  const found =
+    findArtifact(harness.contracts, name) ??
+    among(await tree.own(project.root)) ??
+    among(await tree.installed());
+  return found && project.build(found.id, { bytecode: true, sourceMaps: true }, task);
+}
+
+/** A campaign's workers cannot ask the project, so what the harness names in a literal is built first. */
+export async function artifactsNamedIn(
+  harness: Build,
+  project: Project,
+  task: Task,
+): Promise<Map<string, Build>> {
+  const names = new Set<string>();
+  for (const { content } of Object.values(harness.sources ?? {})) {
+    const words = TAKES_NAME.test(content) ? [...tokens(content)].map(({ text }) => text) : [];
+    for (const [i, word] of words.entries()) {
+      const isName =
+        /^["']/.test(word) && words[i - 1] === "(" && TAKES_NAME.test(words[i - 2] ?? "");
+      if (isName) names.add(word.slice(1, -1));
+    }
+  }
+  const builds = new Map<string, Build>();
+  for (const name of names) {
+    // One that cannot be built matters only if it is asked for, and is refused then.
+    const build = await buildArtifact(name, harness, project, task).catch((error) => {
+      if (!(error instanceof CupelError) || error.code === "CANCELLED") throw error;
+    });
+    if (build) builds.set(name, build);
+  }
+  return builds;
+}
+
+export function codeAmong(artifacts: ReadonlyMap<string, Build> = new Map()): CheatOptions["code"] {
+  return (name, kind) => {
+    const build = artifacts.get(name);
+    if (build) return codeOf(build.contract, kind);
+    const message = `vm.getCode("${inert(name)}") has no code. In a campaign, name one contract that compiles, in a literal: getCode("File.sol:Name").`;
+    throw new CupelError("UNKNOWN_CONTRACT", message);
+  };
+}

@@ -1,0 +1,205 @@
+import type { Value } from "../abi/abi-type.js";
+import { decodeValues } from "../abi/decode.js";
+import { encodeValues } from "../abi/encode.js";
+import { FIELDS } from "../evm/controls.js";
+import { Flow, Kind } from "../evm/enums.js";
+import type { Evm } from "../evm/evm.js";
+import type { Interceptor } from "../evm/interceptor.js";
+import type { Address } from "../primitives/bytes.js";
+import { bytesToHex, hexToBuffer } from "../primitives/bytes.js";
+import { catalog, type Entry } from "./catalog.js";
+import { DISCARD, Remark, Reversion } from "./cheatcode-revert.js";
+import { checkCalls, countCall } from "./expected-calls.js";
+import { checkEmits, noteLog } from "./expected-emits.js";
+import { judgeRevert, noteCall } from "./expected-reverts.js";
+import { CONSOLE, FAILED_SLOT, VM } from "./foundry.js";
+import { answerMock, mockFor } from "./mocks.js";
+import { applyPrank, endPrankedCall } from "./pranks.js";
+import { type CheatState, NONE } from "./state.js";
+import { malformed, unsupported } from "./unsupported.js";
+import { type CheatOptions, Vm } from "./vm.js";
+
+const NOTHING = new Uint8Array();
+
+/**
+ * Foundry's and hevm's cheatcodes on an engine. What they set follows the engine's checkpoints,
+ * and a transaction that fails or is abandoned leaves none of it behind.
+ */
+export class Cheatcodes implements Interceptor<CheatState> {
+  readonly #vm: Vm;
+  readonly #ownAccount: number;
+  readonly #console: number;
+  /** The reverts of this transaction that would mean something as its own. */
+  #raised: Reversion[] = [];
+
+  /** To be made before the engine's first checkpoint, and again after a reset. */
+  constructor(evm: Evm, options: CheatOptions) {
+    this.#vm = new Vm(evm, options);
+    evm.setAccount(VM, { code: Uint8Array.of(0) });
+    // On a fork, its slots are ours and are not to be fetched.
+    evm.clearStorage(VM);
+    evm.setInterceptor(VM, this);
+    this.#ownAccount = evm.world.find(VM);
+    this.#console = evm.world.find(CONSOLE);
+    this.#vm.subscribe();
+  }
+
+  /** Whether `vm.assume` ended the last transaction or evaluation, which then says nothing. */
+  discarded(): boolean {
+    return this.#vm.controls.remark() === Remark.Discarded;
+  }
+
+  /**
+   * Whether the last transaction or evaluation reverted for a `vm.assert…` or a `vm.expect…`, or
+   * succeeded and set ds-test's `failed` slot.
+   */
+  assertionFailed(): boolean {
+    return this.#vm.controls.remark() === Remark.AssertionFailed;
+  }
+
+  skipped(): boolean {
+    return this.#vm.controls.remark() === Remark.Skipped;
+  }
+
+  /** As the harness wrote them: they have not passed the gate. */
+  labels(): ReadonlyMap<Address, string> {
+    return this.#vm.state.labels;
+  }
+
+  save(): CheatState {
+    return this.#vm.state;
+  }
+
+  restore(state: CheatState): void {
+    if (state === this.#vm.state) return;
+    this.#vm.state = state;
+    this.#vm.subscribe();
+  }
+
+  enter(frame: number): boolean {
+    if (this.#isCheat(frame)) return false;
+    const vm = this.#vm;
+    const { state, controls } = vm;
+    if (state.gasPrice !== undefined && controls.depth(frame) === 0) {
+      vm.change();
+      controls.copy(FIELDS.gasPrice, controls.place(state.gasPrice));
+    }
+    if (state.expectedRevert) noteCall(vm, state.expectedRevert, frame);
+    if (state.expectedCalls !== NONE) countCall(vm, frame);
+    if (state.pranks !== NONE) applyPrank(vm, frame);
+    return state.mocks !== NONE && mockFor(vm, frame) !== undefined;
+  }
+
+  call(frame: number): Flow {
+    const vm = this.#vm;
+    const mock = vm.controls.callee(frame) === this.#ownAccount ? undefined : mockFor(vm, frame);
+    const status = mock ? answerMock(vm, mock) : this.#cheat(frame);
+    vm.subscribe();
+    return status;
+  }
+
+  exit(frame: number, status: Flow): Flow {
+    if (this.#isCheat(frame)) return status;
+    const outcome = this.#judge(frame, status);
+    const told = outcome instanceof Reversion ? this.#raise(outcome) : outcome;
+    this.#vm.subscribe();
+    return told;
+  }
+
+  log(record: number): Flow {
+    const vm = this.#vm;
+    const log = vm.controls.log(record);
+    const earlier = vm.state.logs;
+    if (earlier !== undefined) vm.change().logs = { log, earlier };
+    const reversion = noteLog(vm, log);
+    return reversion ? this.#raise(reversion) : Flow.Success;
+  }
+
+  slot(account: number, slot: number, writes: boolean): void {
+    this.#vm.accesses?.push(account, slot, writes ? 1 : 0);
+  }
+
+  end(status: Flow, kept: boolean): void {
+    const vm = this.#vm;
+    vm.controls.setRemark(this.#remarkOn(status));
+    if (this.#raised.length > 0) this.#raised = [];
+    if (vm.state.gasPrice !== undefined) vm.controls.copy(FIELDS.gasPrice, vm.controls.place(0n));
+    if (vm.options.dialect === "hevm") vm.change().pranks = NONE;
+    vm.close(kept && status === Flow.Success);
+    this.#vm.subscribe();
+  }
+
+  #remarkOn(status: Flow): Remark {
+    const vm = this.#vm;
+    if (status === Flow.Success) {
+      const failed = vm.wroteFailed && vm.evm.storage(VM, FAILED_SLOT) !== 0n;
+      return failed ? Remark.AssertionFailed : Remark.None;
+    }
+    if (status !== Flow.Revert || this.#raised.length === 0) return Remark.None;
+    const output = vm.controls.output();
+    const cause = this.#raised.findLast(({ data }) => Buffer.compare(data, output) === 0);
+    return cause?.remark ?? Remark.None;
+  }
+
+  #isCheat(frame: number): boolean {
+    const callee = this.#vm.controls.callee(frame);
+    return callee === this.#ownAccount || callee === this.#console;
+  }
+
+  #cheat(frame: number): Flow {
+    const vm = this.#vm;
+    const { controls } = vm;
+    const size = controls.inputSize(frame);
+    const entry = size >= 4 ? catalog().get(controls.selector(frame)) : undefined;
+    if (!entry) throw unsupported(bytesToHex(controls.input(frame, 4)));
+    vm.frame = frame;
+    const isWhole = size >= 4 + 32 * entry.item.inputs.length;
+    const quickly =
+      isWhole && entry.shortcut?.(vm, controls.argument(frame, 0), controls.argument(frame, 1));
+    const result = quickly === true ? NOTHING : quickly || this.#run(entry, frame);
+    if (result instanceof Reversion) return this.#raise(result);
+    controls.setOutput(result);
+    return Flow.Success;
+  }
+
+  #run({ item, run }: Entry, frame: number): Uint8Array | Reversion {
+    const vm = this.#vm;
+    const { inputs, outputs } = item;
+    const args =
+      inputs.length > 0
+        ? decodeValues(inputs, bytesToHex(vm.controls.input(frame).subarray(4)))?.values
+        : NONE;
+    if (!args) throw malformed(item);
+    const result = run(vm, ...(args as never[]));
+    if (result instanceof Reversion) return result;
+    if (outputs.length === 0) return NOTHING;
+    return hexToBuffer(encodeValues(outputs, (outputs.length > 1 ? result : [result]) as Value[]));
+  }
+
+  #raise(reversion: Reversion): Flow {
+    this.#vm.change();
+    if (reversion.remark !== Remark.None) this.#raised.push(reversion);
+    this.#vm.controls.setOutput(reversion.data);
+    return Flow.Revert;
+  }
+
+  /** In Foundry's order, which decides what a test that combines expectations does. */
+  #judge(frame: number, status: Flow): Flow | Reversion {
+    const vm = this.#vm;
+    const { state, controls } = vm;
+    const depth = controls.depth(frame);
+    const creates = controls.kind(frame) >= Kind.Create;
+    if (state.pranks !== NONE) endPrankedCall(vm, frame);
+    if (!creates && depth <= (state.assumedNoRevert ?? -1)) {
+      vm.change().assumedNoRevert = undefined;
+      if (status !== Flow.Success) return DISCARD;
+    }
+    const judged = state.expectedRevert && judgeRevert(vm, frame, status);
+    if (judged !== undefined || creates) return judged ?? status;
+    if (vm.options.measuresGas) {
+      vm.lastCallGas = depth > 0 ? controls.gasGiven(frame) - controls.gasLeft(frame) : undefined;
+    }
+    if (status !== Flow.Success) return status;
+    return checkEmits(vm, frame) ?? (depth === 0 ? checkCalls(vm) : undefined) ?? status;
+  }
+}

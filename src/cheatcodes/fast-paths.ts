@@ -1,0 +1,59 @@
+// The usual cases of the cheatcodes that handlers call all the time, done on the engine's own
+// words. Each must do just what its cheatcode would.
+import { FIELDS } from "../evm/controls.js";
+import { RELATIONS } from "./assertions.js";
+import { setBlockField } from "./block.js";
+import { DISCARD, type Reversion } from "./cheatcode-revert.js";
+import { startPrank } from "./pranks.js";
+import type { Vm } from "./vm.js";
+
+/** Takes the places of the first two arguments. `false` leaves the call to the cheatcode. */
+export type Shortcut = (vm: Vm, first: number, second: number) => boolean | Reversion;
+
+const ADDRESS_BITS = 160;
+
+function prank(once: boolean): Shortcut {
+  return (vm, sender) =>
+    vm.controls.fits(sender, ADDRESS_BITS) &&
+    (startPrank(vm, vm.controls.accountAt(sender), once) ?? true);
+}
+
+function blockField(field: number): Shortcut {
+  return (vm, value) => {
+    setBlockField(vm, field, value);
+    return true;
+  };
+}
+
+function assertions(): Record<string, Shortcut> {
+  const table: Record<string, Shortcut> = {};
+  for (const message of ["", ",string"]) {
+    table[`assertTrue(bool${message})`] = (vm, value) => vm.controls.small(value) === 1;
+    table[`assertFalse(bool${message})`] = (vm, value) => vm.controls.small(value) === 0;
+    for (const [name, { holds }] of Object.entries(RELATIONS)) {
+      for (const type of ["uint256", "int256", "bytes32"]) {
+        const signed = type === "int256";
+        table[`assert${name}(${type},${type}${message})`] = (vm, left, right) =>
+          holds(vm.controls.compare(left, right, signed));
+      }
+    }
+  }
+  return table;
+}
+
+export const SHORTCUTS: Record<string, Shortcut> = {
+  "prank(address)": prank(true),
+  "startPrank(address)": prank(false),
+  "warp(uint256)": blockField(FIELDS.timestamp),
+  "roll(uint256)": blockField(FIELDS.number),
+  "deal(address,uint256)": ({ controls }, address, balance) => {
+    if (!controls.fits(address, ADDRESS_BITS)) return false;
+    controls.setBalance(controls.accountAt(address), balance);
+    return true;
+  },
+  "assume(bool)": ({ controls }, condition) => {
+    const value = controls.small(condition);
+    return value === 0 ? DISCARD : value === 1;
+  },
+  ...assertions(),
+};

@@ -1,0 +1,162 @@
+import type { Abi } from "viem";
+import type { Value } from "../abi/abi-type.js";
+import { Knowledge } from "../abi/registry.js";
+import { Controls } from "../evm/controls.js";
+import { Intercept } from "../evm/enums.js";
+import type { Evm } from "../evm/evm.js";
+import type { Hex } from "../primitives/bytes.js";
+import type { Reversion } from "./cheatcode-revert.js";
+import { type CheatState, FIRST_STATE, type ForkBlock, NONE } from "./state.js";
+
+export type CheatOptions = {
+  /**
+   * Under hevm (Echidna) and Medusa a prank ends with its transaction and may replace another.
+   * Under Foundry it lasts, so that one started in `setUp` holds in the test.
+   */
+  dialect: "foundry" | "hevm";
+  /** The errors and events by which failed expectations are worded. */
+  declarations?: Abi | undefined;
+  /** All that `envOr` and its kin can see. */
+  variables?: ReadonlyMap<string, string> | undefined;
+  /** Foundry's `allow_internal_expect_revert`. */
+  allowInternalExpectRevert?: boolean | undefined;
+  /** Whether the gas of every call is noted, for `snapshotGasLastCall`. */
+  measuresGas?: boolean | undefined;
+  /** The code of a contract, named as `getCode` names it. Throws if there is none. */
+  code?: ((name: string, kind: "creation" | "runtime") => Hex) | undefined;
+  /** The block of a fork, if the engine's state is that fork's. Throws otherwise. */
+  fork?: ((endpoint: string, block?: bigint) => ForkBlock) | undefined;
+};
+
+/** Takes the decoded arguments. Several results are an array. */
+// biome-ignore lint/suspicious/noConfusingVoidType: most cheatcodes give nothing
+export type Cheatcode = (vm: Vm, ...args: never[]) => Value | Reversion | void;
+
+/** By signature, with the results' types in a second pair of brackets. */
+export type CheatcodeTable = Record<string, Cheatcode>;
+
+/** A `string` argument, which need not be UTF-8. */
+export type Text = string | Uint8Array;
+
+export function textOf(text: Text): string {
+  return typeof text === "string" ? text : Buffer.from(text).toString();
+}
+
+/** What a cheatcode works with. */
+export class Vm {
+  readonly evm: Evm;
+  readonly controls: Controls;
+  readonly options: CheatOptions;
+  /** The frame of the cheatcode that is running. */
+  frame = 0;
+  /** Rises after each transaction that used cheatcodes. */
+  transaction = 0;
+  /** Whether this transaction has written ds-test's `failed` slot. */
+  wroteFailed = false;
+  /** This transaction's storage accesses: an account, a slot, and 1 for a write, in turn. */
+  accesses: number[] | undefined;
+  isRecording = false;
+  lastCallGas: bigint | undefined;
+  /** The sections that `startSnapshotGas` opened, with the gas that was left. */
+  readonly gasSections = new Map<string, bigint>();
+  #state = FIRST_STATE;
+  /** The state when this transaction began, once it has anything to finish. */
+  #before: CheatState | undefined;
+  readonly #blockBefore: Uint8Array;
+  #changedBlock = false;
+  #intercepts = 0;
+  #knowledge: Knowledge | undefined;
+
+  constructor(evm: Evm, options: CheatOptions) {
+    this.evm = evm;
+    this.options = options;
+    this.controls = new Controls(evm.core);
+    this.#blockBefore = this.controls.block.slice();
+  }
+
+  get state(): Readonly<CheatState> {
+    return this.#state;
+  }
+
+  /** Between transactions only. */
+  set state(state: CheatState) {
+    this.#state = state;
+  }
+
+  /** The depth of the running cheatcode, and so of the next call that its caller makes. */
+  get depth(): number {
+    return this.controls.depth(this.frame);
+  }
+
+  get knowledge(): Knowledge {
+    if (!this.#knowledge) {
+      this.#knowledge = new Knowledge();
+      this.#knowledge.learnAbi(this.options.declarations ?? []);
+    }
+    return this.#knowledge;
+  }
+
+  /** This transaction's own copy of the state, whose fields may be set. */
+  change(): CheatState {
+    if (!this.#before) {
+      this.#before = this.#state;
+      this.#state = { ...this.#state };
+      this.subscribe();
+    }
+    return this.#state;
+  }
+
+  /** To be called before the block changes. A call that reverts does not undo that. */
+  changeBlock(): void {
+    if (this.#changedBlock) return;
+    this.change();
+    this.#changedBlock = true;
+    this.#blockBefore.set(this.controls.block);
+  }
+
+  /** Keeps or drops what the transaction did to the block and to this state. */
+  close(keeps: boolean): void {
+    const before = this.#before as CheatState;
+    if (this.#changedBlock && keeps) this.controls.expire("block");
+    if (this.#changedBlock && !keeps) this.controls.block.set(this.#blockBefore);
+    if (keeps && differs(before, this.#state)) this.controls.expire("all");
+    else this.#state = before;
+    this.#before = undefined;
+    this.#changedBlock = false;
+    this.wroteFailed = false;
+    this.accesses = undefined;
+    this.isRecording = false;
+    if (this.gasSections.size > 0) this.gasSections.clear();
+    this.transaction++;
+  }
+
+  /** Asks the engine for the events that matter now, and no others. */
+  subscribe(): void {
+    const state = this.#state;
+    const expectsEmits = state.expectedEmits !== NONE;
+    const watchesFrames =
+      state.pranks !== NONE ||
+      state.mocks !== NONE ||
+      state.expectedCalls !== NONE ||
+      state.expectedRevert !== undefined ||
+      state.assumedNoRevert !== undefined ||
+      state.gasPrice !== undefined ||
+      expectsEmits ||
+      this.options.measuresGas;
+    const bits =
+      (watchesFrames ? Intercept.Frames : 0) |
+      (expectsEmits || state.logs !== undefined ? Intercept.Logs : 0) |
+      (this.isRecording ? Intercept.Slots : 0) |
+      (this.#before ? Intercept.End : 0);
+    if (bits === this.#intercepts) return;
+    this.#intercepts = bits;
+    this.controls.intercept(bits);
+  }
+}
+
+function differs(first: CheatState, second: CheatState): boolean {
+  for (const field in first) {
+    if (first[field as keyof CheatState] !== second[field as keyof CheatState]) return true;
+  }
+  return false;
+}

@@ -1,0 +1,92 @@
+// Makes and changes whole calls.
+import { TypeKind } from "../../enums";
+import {
+  CALL_ACTION,
+  CALL_BLOCKS,
+  CALL_SECONDS,
+  CALL_SENDER,
+  CALL_VALUE,
+  CALL_WORDS,
+  WORD,
+} from "../../layout";
+import { Account } from "../accounts";
+import { bitLength, copy, less, setSmall } from "../word";
+import { Action, actionOf } from "./functions";
+import { below, chance, scaled } from "./random";
+import { makeScalar, varyScalar } from "./scalars";
+
+let senders = 0;
+let senderCount = 0;
+let mostSeconds: u32 = 0;
+let mostBlocks: u32 = 0;
+let mostValue = 0;
+
+// The habits of the present sequence, as percentages of its calls.
+let delayShare = 0;
+let senderChange = 100;
+let sender = 0;
+
+export function setWorld(accounts: i32, count: i32, seconds: u32, blocks: u32, value: i32): void {
+  senders = accounts;
+  senderCount = count;
+  mostSeconds = seconds;
+  mostBlocks = blocks;
+  mostValue = value;
+  sender = 0;
+}
+
+export function setHabits(waits: i32, changesSender: i32): void {
+  delayShare = waits;
+  senderChange = changesSender;
+}
+
+/** @inline */
+export function senderOf(call: i32): Account {
+  return load<Account>(senders + load<i32>(call, CALL_SENDER) * 4);
+}
+
+/** @inline */
+function delayUpTo(most: u32): u32 {
+  const roll = below(8);
+  if (roll === 0) return most;
+  return roll < 4 ? scaled(u64(most) + 1) : below(u64(most) + 1);
+}
+
+function setDelay(call: i32, waits: bool): void {
+  store<u32>(call, waits ? delayUpTo(mostSeconds) : 0, CALL_SECONDS);
+  store<u32>(call, waits ? delayUpTo(mostBlocks) : 0, CALL_BLOCKS);
+}
+
+function makeValue(word: i32): void {
+  makeScalar(word, TypeKind.Unsigned, max(1, bitLength(mostValue)));
+  if (less(mostValue, word)) copy(word, mostValue);
+}
+
+/** Makes a call of the action: all of it, or all but the arguments if those are the host's. */
+export function draft(call: i32, action: Action): void {
+  if (chance(senderChange)) sender = below(senderCount);
+  store<Action>(call, action, CALL_ACTION);
+  store<i32>(call, sender, CALL_SENDER);
+  store<i32>(call, max(action.wordCount, 0), CALL_WORDS);
+  setDelay(call, chance(delayShare));
+  if (action.payable && chance(85)) makeValue(call + CALL_VALUE);
+  else setSmall(call + CALL_VALUE, 0);
+  for (let index = 0; index < action.wordCount; index++) {
+    const type = action.types + index * 4;
+    makeScalar(call + CALL_VALUE + (index + 1) * WORD, load<u16>(type), load<u16>(type, 2));
+  }
+}
+
+/** Changes one thing about a call, but not arguments that are the host's. */
+export function vary(call: i32): void {
+  const action = actionOf(call);
+  const roll = below(action.wordCount > 0 ? 100 : action.payable ? 45 : 30);
+  if (roll < 15) store<i32>(call, below(senderCount), CALL_SENDER);
+  else if (roll < 30) setDelay(call, roll >= 22);
+  else if (roll < 45 && action.payable) makeValue(call + CALL_VALUE);
+  else {
+    const index = below(action.wordCount);
+    const type = action.types + index * 4;
+    varyScalar(call + CALL_VALUE + (index + 1) * WORD, load<u16>(type), load<u16>(type, 2));
+  }
+}

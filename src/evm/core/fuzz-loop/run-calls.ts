@@ -1,0 +1,192 @@
+// The fuzzer's hot loop: choose a call, run it, evaluate the properties. It judges nothing. It only
+// tells a call of no interest from one that the host has to look at.
+import { Flow, Goal, Pause } from "../../enums";
+import {
+  ALARM,
+  ANY_REVERT,
+  APPROACHED,
+  CALL_BLOCKS,
+  CALL_SECONDS,
+  CALL_VALUE,
+  CALL_WORDS,
+  DESTRUCTIONS,
+  DISCOVERED,
+  ENDINGS,
+  HOST_CALL,
+  MAGNITUDE,
+  PANICS,
+  REMARK,
+  RETURN_END,
+  RETURN_SIZE,
+  STALE,
+  TAPE,
+  TAPE_SLOT,
+  WORD,
+} from "../../layout";
+import { Account } from "../accounts";
+import { evaluate, send, takeStale, wait } from "../driver";
+import { root } from "../transaction";
+import { clamp } from "../word";
+import { draft, senderOf, vary } from "./calls";
+import { harvest } from "./dictionary";
+import { Action, actionOf, copyCall, NOTABLES, notableAt } from "./functions";
+import { below, scaled } from "./random";
+
+@unmanaged
+class Property {
+  from: Account;
+  to: Account;
+  selector: i32;
+  bit: i32;
+  goal: Goal;
+}
+
+const PANIC = 0x4e487b71;
+/** The host gets its turn after this much gas, so that it can report or stop. */
+const GAS_PER_TURN: i64 = 30_000_000;
+
+let menu = 0;
+let menuLength = 0;
+let properties = 0;
+let propertiesEnd = 0;
+/** The call before this one in the sequence, or zero. */
+let last = 0;
+let gasUsed: i64 = 0;
+let reason = Pause.Done;
+
+export function setMenu(actions: i32, count: i32): void {
+  menu = actions;
+  menuLength = count;
+}
+
+export function setProperties(list: i32, count: i32): void {
+  properties = list;
+  propertiesEnd = list + count * offsetof<Property>();
+}
+
+/** The next call follows none that the core still has. */
+export function startOver(): void {
+  last = 0;
+}
+
+/** @inline */
+function meetsGoal(property: Property): bool {
+  if (property.goal === Goal.Measure) return false;
+  const flow = evaluate(property.from, property.to, property.selector, property.bit);
+  gasUsed += root.gasGiven - root.gas;
+  if (load<i32>(REMARK)) return false;
+  if (property.goal === Goal.Revert) return flow === Flow.Revert;
+  if (flow !== Flow.Success) return false;
+  return (
+    property.goal === Goal.Succeed ||
+    (load<i32>(RETURN_SIZE) === WORD && clamp(RETURN_END - WORD) === 1)
+  );
+}
+
+/**
+ * If one may not hold, all that were stale stay so, for the host.
+ * @inline
+ */
+function propertiesHold(): bool {
+  const stale = takeStale();
+  for (let at = properties; stale && at < propertiesEnd; at += offsetof<Property>()) {
+    const property = changetype<Property>(at);
+    if (stale & property.bit && !meetsGoal(property)) {
+      store<i32>(STALE, load<i32>(STALE) | stale);
+      return false;
+    }
+  }
+  return true;
+}
+
+/** Whether a call that failed is of interest: for how it failed, or as a sample of the reasons. */
+function isNotableFailure(action: Action, flow: Flow, counted: bool): bool {
+  if (counted) {
+    const reverts = u64(++action.reverts);
+    if ((reverts & (reverts - 1)) === 0) return true;
+  }
+  if (flow !== Flow.Revert || load<u8>(ANY_REVERT)) return true;
+  if (load<i32>(RETURN_SIZE) !== 4 + WORD || load<i32>(RETURN_END - 4) !== PANIC) return false;
+  const code = clamp(RETURN_END - 4 - WORD);
+  return code < 256 && load<u8>(PANICS + i32(code)) !== 0;
+}
+
+/** Runs a call as the one at `position` of the sequence. With `pauses`, it stops right after it. */
+export function perform(call: i32, position: i32, counted: bool, pauses: bool): Pause {
+  const action = actionOf(call);
+  const seconds = load<u32>(call, CALL_SECONDS);
+  const blocks = load<u32>(call, CALL_BLOCKS);
+  if (seconds | blocks) wait(seconds, blocks);
+  const words = load<i32>(call, CALL_WORDS);
+  const flow = send(
+    senderOf(call),
+    action.account,
+    action.selector,
+    action.selectorSize,
+    call + CALL_VALUE,
+    words,
+  );
+  store<u8>(position, flow, ENDINGS);
+  last = call;
+  gasUsed += root.gasGiven - root.gas;
+  if (counted) action.calls++;
+  if (flow === Flow.Success) harvest(call);
+  else if (isNotableFailure(action, flow, counted)) return Pause.Call;
+  if (pauses || action.observed | load<i32>(ALARM) | load<i32>(DESTRUCTIONS) | load<i32>(REMARK))
+    return Pause.Call;
+  if (!propertiesHold()) return Pause.News;
+  return load<i32>(DISCOVERED) | load<i32>(APPROACHED) | load<i32>(MAGNITUDE)
+    ? Pause.News
+    : Pause.Done;
+}
+
+/**
+ * Writes the next call. False if it is only a draft.
+ * @inline
+ */
+function choose(call: i32): bool {
+  const roll = below(100);
+  const previous = last ? actionOf(last) : null;
+  if (previous && roll < 5 && previous.wordCount >= 0) {
+    copyCall(call, last);
+    return true;
+  }
+  const follows = previous !== null && roll < 20 && previous.followerCount > 0;
+  const action = follows
+    ? load<Action>(
+        changetype<Action>(previous).followers +
+          below(changetype<Action>(previous).followerCount) * 4,
+      )
+    : load<Action>(menu + below(menuLength) * 4);
+  if (roll < 82 || action.notableCount === 0) {
+    draft(call, action);
+    return action.wordCount >= 0;
+  }
+  copyCall(
+    call,
+    notableAt(action, action.notableCount - 1 - scaled(min(action.notableCount, NOTABLES))),
+  );
+  if (roll < 90) vary(call);
+  return true;
+}
+
+/** Makes and runs calls from `position` up to `end`, or to a pause. Gives the position reached. */
+export function improvise(position: i32, end: i32): i32 {
+  let next = position;
+  gasUsed = 0;
+  reason = Pause.Done;
+  while (next < end && reason === Pause.Done && gasUsed < GAS_PER_TURN) {
+    const call = TAPE + next * TAPE_SLOT;
+    if (choose(call)) reason = perform(call, next++, true, false);
+    else {
+      copyCall(HOST_CALL, call);
+      last = 0;
+      reason = Pause.Draft;
+    }
+  }
+  return next;
+}
+
+export function pauseReason(): Pause {
+  return reason;
+}

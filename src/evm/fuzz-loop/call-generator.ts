@@ -1,0 +1,255 @@
+import { CupelError } from "../../primitives/errors.js";
+import type { CoreExports } from "../core.js";
+import type { Flow, Goal, Pause, TypeKind } from "../enums.js";
+import * as at from "../layout.js";
+import { type Callee, type Driver, INTS } from "./driver.js";
+
+export type ScalarType = { kind: TypeKind; bits: number };
+
+/** Without `scalars`, the type of each word of the arguments, the host makes those. */
+export type ActionPlan = { callee: Callee; payable: boolean; scalars: ScalarType[] | undefined };
+
+export type Plan = {
+  seed: number;
+  stream: number;
+  actions: ActionPlan[];
+  /** From `Driver.account`. */
+  senders: number[];
+  /** Words, eight integers each. Neither list is empty. */
+  constants: number[];
+  addresses: number[];
+  /** The percentage of values that come from the dictionary. */
+  dictionaryShare: number;
+  maxTimeDelay: number;
+  maxBlockDelay: number;
+  maxValue: number[];
+  /** The codes of `Panic` to pause for. */
+  panics: number[];
+  pausesOnRevert: boolean;
+};
+
+/** `words` is the value, then the arguments. `sender` is a place among the plan's. */
+export type CallFields = {
+  sender: number;
+  seconds: number;
+  blocks: number;
+  words: readonly number[];
+};
+export type RawCall = CallFields & { action: number; words: number[] };
+
+export type Watched = { from: number; callee: Callee; bit: number; goal: Goal };
+
+/** The most words in arguments that the core makes itself. */
+export const MAX_SCALARS = at.TAPE_WORDS;
+
+export const LONGEST_SEQUENCE = at.TAPE_LENGTH;
+
+const MAX_FOLLOWERS = 16;
+const CALL = at.HOST_CALL / 4;
+const WORDS = CALL + at.CALL_VALUE / 4;
+
+/** The core's half of the fuzzer, which makes and runs calls until one is of interest. */
+export class Improviser {
+  readonly #exports: CoreExports;
+  readonly #ints: Int32Array;
+  readonly #bytes: Uint8Array;
+  readonly #counts: Float64Array;
+  /** By action, the address of its record and of its list of followers. */
+  readonly #actions: number[];
+  readonly #followers: number[];
+  readonly #indexes = new Map<number, number>();
+  #menu = { list: 0, room: 0 };
+  #properties = { list: 0, room: 0 };
+
+  /** To be made once the contracts are deployed. */
+  constructor({ evm: { core }, ints }: Driver, plan: Plan) {
+    const { exports } = core;
+    this.#exports = exports;
+    this.#ints = ints;
+    this.#bytes = core.bytes;
+    this.#counts = new Float64Array(core.memory.buffer);
+    const { constants, addresses, senders } = plan;
+    exports.seedRandom(plan.seed, plan.stream);
+    exports.setDictionary(
+      this.#table(constants),
+      constants.length / INTS,
+      this.#table(addresses),
+      addresses.length / INTS,
+      plan.dictionaryShare,
+    );
+    exports.setWorld(
+      this.#table(senders),
+      senders.length,
+      plan.maxTimeDelay,
+      plan.maxBlockDelay,
+      this.#table(plan.maxValue),
+    );
+    exports.setProperties(0, 0);
+    exports.startOver();
+    core.bytes.fill(0, at.PANICS, at.PANICS + 256);
+    core.bytes[at.ANY_REVERT] = Number(plan.pausesOnRevert);
+    for (const code of plan.panics) core.bytes[at.PANICS + code] = 1;
+
+    this.#followers = plan.actions.map(() => this.#table(new Array(MAX_FOLLOWERS).fill(0)));
+    this.#actions = plan.actions.map(({ callee, payable, scalars }, index) => {
+      const types = this.#table((scalars ?? []).map(({ kind, bits }) => kind | (bits << 16)));
+      const { account, selector, selectorSize } = callee;
+      const action = allocated(
+        exports.addAction(account, selector, selectorSize, payable, types, scalars?.length ?? -1),
+      );
+      this.#indexes.set(action, index);
+      return action;
+    });
+  }
+
+  /** What the next calls are chosen from, and the percentages that wait first and change sender. */
+  setHabits(menu: readonly number[], delayShare: number, senderChange: number): void {
+    if (menu.length > this.#menu.room) this.#menu = { list: this.#table(menu), room: menu.length };
+    this.#list(this.#menu.list, menu);
+    this.#exports.setMenu(this.#menu.list, menu.length);
+    this.#exports.setHabits(delayShare, senderChange);
+  }
+
+  setFollowers(action: number, followers: readonly number[]): void {
+    const [list, kept] = [this.#followers[action] as number, followers.slice(0, MAX_FOLLOWERS)];
+    this.#list(list, kept);
+    this.#exports.setFollowers(this.#actions[action] as number, list, kept.length);
+  }
+
+  /** The properties to evaluate after each call. */
+  watch(properties: readonly Watched[]): void {
+    const fields = properties.flatMap(({ from, callee, bit, goal }) => [
+      from,
+      callee.account,
+      callee.selector,
+      bit,
+      goal,
+    ]);
+    if (fields.length > this.#properties.room)
+      this.#properties = { list: this.#table(fields), room: fields.length };
+    this.#ints.set(fields, this.#properties.list / 4);
+    this.#exports.setProperties(this.#properties.list, properties.length);
+  }
+
+  /** Whether to pause after each call of the action. */
+  observe(action: number, isObserved: boolean): void {
+    this.#ints[((this.#actions[action] as number) + at.ACTION_OBSERVED) / 4] = Number(isObserved);
+  }
+
+  /** A call to make again now and then, as it is or varied. The core makes its arguments. */
+  remember(action: number, call: CallFields): void {
+    this.#write(action, call);
+    this.#exports.addNotable(at.HOST_CALL);
+    this.#exports.startOver();
+  }
+
+  /** A new value, or with `from`, a variation. It stays valid until the next. */
+  scalar({ kind, bits }: ScalarType, from?: readonly number[]): Int32Array {
+    if (from) this.#ints.set(from, at.ARGUMENT / 4);
+    if (from) this.#exports.varyScalar(at.ARGUMENT, kind, bits);
+    else this.#exports.makeScalar(at.ARGUMENT, kind, bits);
+    return this.#ints.subarray(at.ARGUMENT / 4, at.ARGUMENT / 4 + INTS);
+  }
+
+  /** A new call, without its arguments if those are the host's to make. */
+  draft(action: number): RawCall {
+    this.#exports.draft(at.HOST_CALL, this.#actions[action] as number);
+    return this.drafted();
+  }
+
+  /** The draft at which `improvise` has paused. */
+  drafted(): RawCall {
+    return this.#read(CALL);
+  }
+
+  vary(action: number, call: CallFields): RawCall {
+    this.#write(action, call);
+    this.#exports.vary(at.HOST_CALL);
+    return this.drafted();
+  }
+
+  startOver(): void {
+    this.#exports.startOver();
+  }
+
+  /** Runs the host's call. If this throws, the engine is of no further use. */
+  perform(
+    action: number,
+    call: CallFields,
+    position: number,
+    counted: boolean,
+    pauses: boolean,
+  ): Pause {
+    this.#write(action, call);
+    return this.#exports.perform(at.HOST_CALL, position, counted, pauses);
+  }
+
+  /** Makes and runs counted calls up to `end`. Gives the position reached; `pause` says why. */
+  improvise(position: number, end: number): number {
+    return this.#exports.improvise(position, end);
+  }
+
+  pause(): Pause {
+    return this.#exports.pauseReason();
+  }
+
+  /** The call that `improvise` made at a position. */
+  improvised(position: number): RawCall {
+    return this.#read((at.TAPE + position * at.TAPE_SLOT) / 4);
+  }
+
+  endingAt(position: number): Flow {
+    return this.#bytes[at.ENDINGS + position] as Flow;
+  }
+
+  countsOf(action: number): { calls: number; reverts: number } {
+    const count = (field: number): number =>
+      this.#counts[((this.#actions[action] as number) + field) / 8] as number;
+    return { calls: count(at.ACTION_CALLS), reverts: count(at.ACTION_REVERTS) };
+  }
+
+  #write(action: number, { sender, seconds, blocks, words }: CallFields): void {
+    const ints = this.#ints;
+    ints[CALL + at.CALL_ACTION / 4] = this.#actions[action] as number;
+    ints[CALL + at.CALL_SENDER / 4] = sender;
+    ints[CALL + at.CALL_SECONDS / 4] = seconds;
+    ints[CALL + at.CALL_BLOCKS / 4] = blocks;
+    ints[CALL + at.CALL_WORDS / 4] = (words.length >> 3) - 1;
+    for (let i = 0; i < words.length; i++) ints[WORDS + i] = words[i] as number;
+  }
+
+  #read(call: number): RawCall {
+    const ints = this.#ints;
+    const field = (offset: number): number => ints[call + (offset >> 2)] as number;
+    const words: number[] = [];
+    const start = call + at.CALL_VALUE / 4;
+    for (let i = 0, count = (1 + field(at.CALL_WORDS)) * INTS; i < count; i++)
+      words.push(ints[start + i] as number);
+    return {
+      action: this.#indexes.get(field(at.CALL_ACTION)) as number,
+      sender: field(at.CALL_SENDER),
+      seconds: field(at.CALL_SECONDS) >>> 0,
+      blocks: field(at.CALL_BLOCKS) >>> 0,
+      words,
+    };
+  }
+
+  #list(place: number, actions: readonly number[]): void {
+    for (let i = 0; i < actions.length; i++)
+      this.#ints[place / 4 + i] = this.#actions[actions[i] as number] as number;
+  }
+
+  #table(content: readonly number[]): number {
+    const place = allocated(this.#exports.allocate(content.length * 4));
+    this.#ints.set(content, place / 4);
+    return place;
+  }
+}
+
+function allocated(place: number): number {
+  if (place !== 0) return place;
+  throw new CupelError(
+    "LIMIT_EXCEEDED",
+    "There are too many functions to fuzz at once. Choose some with filterFunctions.",
+  );
+}

@@ -1,0 +1,161 @@
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { Flow, Hook } from "../enums.js";
+import type { Evm } from "../evm.js";
+import * as at from "../layout.js";
+import { readLogs, readOutput } from "../records.js";
+import type { Log } from "../types.js";
+
+/** A word is eight 32-bit integers here, least significant first. */
+export const INTS = at.WORD / 4;
+
+const VALUE = at.HOST_CALL + at.CALL_VALUE;
+
+/** Who is called, and how. `selectorSize` is 4, 0 for a plain transfer, or -1 when the data is one `bytes`. */
+export type Callee = { account: number; selector: number; selectorSize: number };
+
+export type DriverOptions = {
+  callGas: number;
+  propertyGas: number;
+  /** First topics that raise the alarm. */
+  alarms: Hex[];
+  /** The account whose SELFDESTRUCT is told from any other's. */
+  guarded: Address;
+};
+
+/**
+ * The fuzzer's way into the engine: the same execution as `Evm.transact`, with no fees, no BigInt
+ * and no allocation. Accounts are given by `account()`, asked before the first checkpoint.
+ */
+export class Driver {
+  readonly evm: Evm;
+  readonly ints: Int32Array;
+  readonly #exports: Evm["core"]["exports"];
+
+  constructor(evm: Evm, { callGas, propertyGas, alarms, guarded }: DriverOptions) {
+    const { core } = evm;
+    this.evm = evm;
+    this.ints = new Int32Array(core.memory.buffer);
+    this.#exports = core.exports;
+    this.#exports.configureDriver(this.account(evm.block().coinbase), callGas, propertyGas);
+    const topics = alarms.slice(0, at.MAX_ALARMS);
+    for (const [index, topic] of topics.entries()) {
+      core.setWord(at.ALARMS + index * at.WORD, BigInt(topic));
+    }
+    core.setInt(at.ALARM_COUNT, topics.length);
+    core.setInt(at.GUARDED, this.account(guarded));
+    core.setWord(at.TX_GAS_PRICE, 0n);
+    core.setInt(at.BLOB_COUNT, 0);
+  }
+
+  account(address: Address): number {
+    return this.evm.world.find(address);
+  }
+
+  wait(seconds: number, blocks: number): void {
+    this.#exports.wait(seconds, blocks);
+  }
+
+  /** `words` is the value, then the arguments. If this throws, the transaction never ran. */
+  send(from: number, callee: Callee, words: readonly number[]): Flow {
+    const { ints } = this;
+    for (let i = 0; i < words.length; i++) ints[VALUE / 4 + i] = words[i] as number;
+    const { account, selector, selectorSize } = callee;
+    try {
+      return this.#exports.send(
+        from,
+        account,
+        selector,
+        selectorSize,
+        VALUE,
+        words.length / INTS - 1,
+      );
+    } catch (error) {
+      this.#exports.abandon();
+      throw error;
+    }
+  }
+
+  /** Calls a function without arguments and undoes its effects. `takeStale` gives `bit` once anything that it read has changed. */
+  evaluate(from: number, callee: Callee, bit: number): Flow {
+    try {
+      return this.#exports.evaluate(from, callee.account, callee.selector, bit);
+    } catch (error) {
+      this.ints[at.WATCHING / 4] = 0;
+      this.#exports.abandon();
+      throw error;
+    }
+  }
+
+  takeStale(): number {
+    return this.#exports.takeStale();
+  }
+
+  /** Whether the last call returned exactly the word 1. */
+  returnedTrue(flow: Flow): boolean {
+    const returnedWord = flow === Flow.Success && this.#register(at.RETURN_SIZE) === at.WORD;
+    return returnedWord && this.#smallAt(at.RETURN_END - at.WORD) === 1;
+  }
+
+  /** The code of the `Panic` with which the last call reverted, or -1. */
+  panicCode(): number {
+    const isPanic =
+      this.#register(at.RETURN_SIZE) === 4 + at.WORD &&
+      this.#register(at.RETURN_END - 4) === 0x4e487b71;
+    return isPanic ? this.#smallAt(at.RETURN_END - 4 - at.WORD) : -1;
+  }
+
+  raisedAlarm(): boolean {
+    return this.#register(at.ALARM) !== 0;
+  }
+
+  /** Bit 0: a contract ran SELFDESTRUCT in the last transaction. Bit 1: the guarded one did. */
+  destructions(): number {
+    return this.#register(at.DESTRUCTIONS);
+  }
+
+  output(): Uint8Array {
+    return readOutput(this.evm.core);
+  }
+
+  logs(): Log[] {
+    return readLogs(this.evm.core);
+  }
+
+  /** The probe or comparison that was newly covered since the last time, or zero. */
+  takeDiscovered(): number {
+    return this.#take(at.DISCOVERED);
+  }
+
+  /** The comparison that came nearer to flipping since the last time, or zero. */
+  takeApproached(): number {
+    return this.#take(at.APPROACHED);
+  }
+
+  takeMagnitude(): boolean {
+    return this.#take(at.MAGNITUDE) !== 0;
+  }
+
+  /** Runs `work` in the interpreter, and gives the log of its comparisons for `Comparisons`. */
+  withOperands(work: () => void): Int32Array {
+    this.ints[at.OPERANDS_END / 4] = at.OPERANDS;
+    this.evm.hooked(Hook.Operands, work);
+    return this.ints.slice(at.OPERANDS / 4, this.#register(at.OPERANDS_END) / 4);
+  }
+
+  #register(place: number): number {
+    return this.ints[place >> 2] as number;
+  }
+
+  #take(place: number): number {
+    const value = this.#register(place);
+    this.ints[place >> 2] = 0;
+    return value;
+  }
+
+  /** The word there if it fits 31 bits, else a negative number. */
+  #smallAt(place: number): number {
+    let upper = 0;
+    for (let i = 1; i < INTS; i++) upper |= this.#register(place + i * 4);
+    return upper === 0 ? this.#register(place) : -1;
+  }
+}

@@ -1,0 +1,55 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { open, scratch } from "../../test/scratch.js";
+import { prepareTarget } from "../fuzz/campaign/find-target.js";
+import { DEFAULTS } from "../fuzz/config/config.js";
+import { findTests } from "./discovery.js";
+
+const GOOD = {
+  "foundry.toml": '[profile.default]\ntest = "checks"',
+  "checks/Good.sol": "contract Good { function test_good() public {} }",
+};
+
+async function find(path: string, match?: string) {
+  const notes = new Set<string>();
+  const found = await findTests(await open(path), { match }, { orNone: false, notes }, {});
+  return { names: found.map(({ build }) => build.contract.name), notes: [...notes] };
+}
+
+test.each([
+  ["a base whose import is missing", "checks/Bad.sol", 'import "a/A.sol"; contract Bad is A {}'],
+  ["a base that is not imported", "checks/Bad.sol", "contract Bad is A {}"],
+  ["a mistyped contract", "src/Bad.t.sol", "contrct Bad { function test_a() public {} }"],
+  ["a mistyped function", "checks/Bad.sol", "contract Bad { fucntion test_a() public {} }"],
+  ["an open comment", "checks/Bad.sol", "/* contract Bad { function test_a() public {} }"],
+])("a test file with %s is an error, with or without a pattern", async (_, path, source) => {
+  const root = scratch({ ...GOOD, [path]: source });
+  await expect(find(root)).rejects.toThrow(path);
+  await expect(find(root, "test_")).rejects.toThrow(path);
+  await expect(find(join(root, path))).rejects.toMatchObject({ code: "COMPILE_ERROR" });
+});
+
+test("a test file that cannot be read is an error, and a link to a folder is noted", async () => {
+  const root = scratch(GOOD);
+  symlinkSync(scratch(), join(root, "checks/shared"), "junction");
+  expect((await find(root)).notes).toEqual([expect.stringContaining("checks/shared is a link")]);
+  symlinkSync(join(root, "gone.sol"), join(root, "checks/Bad.sol"));
+  await expect(find(root)).rejects.toThrow("checks/Bad.sol");
+});
+
+test("what holds no wanted test does not stand in the way", async () => {
+  const root = scratch({
+    ...GOOD,
+    "checks/Types.sol": "struct Pair { uint a; }",
+    "checks/Other.sol": "contract Other { function test_other() public { unfinished } }",
+    "src/Draft.sol": "contrct Draft {}",
+  });
+  expect((await find(root, "good")).names).toEqual(["Good"]);
+});
+
+test("no harness is chosen while a broken file may hide another", async () => {
+  const harness = "{ function echidna_a() public returns (bool) { return true; } }";
+  const root = scratch({ "A.sol": `contract A ${harness}`, "B.sol": `contrct B ${harness}` });
+  await expect(prepareTarget(await open(root), {}, DEFAULTS, {})).rejects.toThrow("B.sol");
+});

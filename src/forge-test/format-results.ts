@@ -1,0 +1,92 @@
+// Puts the worker's outcomes in the words of the source.
+
+import { toNamedJson } from "../abi/format.js";
+import { signatureOf } from "../abi/functions.js";
+import type { Knowledge } from "../abi/registry.js";
+import { cheatAbiFor } from "../cheatcodes/console.js";
+import { VM } from "../cheatcodes/foundry.js";
+import { explain } from "../debug/explain.js";
+import { Lookup } from "../debug/lookup.js";
+import type { OutputControls, Simulation } from "../debug/simulation.js";
+import { checksumAddress } from "../primitives/hex.js";
+import { inert } from "../primitives/sanitize.js";
+import { count } from "../primitives/wording.js";
+import type { Trace } from "../trace/trace.js";
+import type { Outcome, Suite } from "./messages.js";
+import type { TestResult } from "./results.js";
+
+const MAX_LOGS = 200;
+const LONGEST_TEXT = 1000;
+
+/** Lines of a log keep their indentation, by which people lay out what a proof prints. */
+function shownLogs(logs: string[]): string[] {
+  const lines = logs.flatMap((log) => log.split("\n"));
+  const gated = (line: string): string =>
+    (/^ {0,16}/.exec(line)?.[0] ?? "") + inert(line.replace(/\p{Cc}\[[\d;]*m/gu, ""), LONGEST_TEXT);
+  if (lines.length <= MAX_LOGS) return lines.map(gated);
+  const half = MAX_LOGS / 2;
+  const gap = `… ${count(lines.length - MAX_LOGS, "line")} not shown`;
+  return [...lines.slice(0, half).map(gated), gap, ...lines.slice(-half).map(gated)];
+}
+
+export class Narration {
+  readonly #knowledge: Knowledge;
+  readonly #controls: OutputControls;
+
+  constructor(knowledge: Knowledge, controls: OutputControls) {
+    this.#knowledge = knowledge;
+    this.#controls = controls;
+  }
+
+  async result(suite: Suite, outcome: Outcome): Promise<TestResult> {
+    const { item, status, output, gasUsed, runs, calldata, trace } = outcome;
+    const { name, path, abi } = suite.build.contract;
+    const simulation = trace && (await this.#explain(suite, outcome, trace));
+    const reverted =
+      status === "failed" && output ? this.#knowledge.decodeRevert(output, abi) : undefined;
+    const reason = outcome.reason ?? (reverted && (simulation?.revertReason ?? reverted.reason));
+    const call = item && calldata && this.#knowledge.decodeCall(calldata, [item]);
+    const isOwnFailure = status === "failed" && simulation?.reverted;
+    const explanation = outcome.reason === undefined ? simulation?.explanation : undefined;
+    const stack = simulation?.stack.filter(({ address }) => address !== checksumAddress(VM));
+    return {
+      contract: inert(name, 80),
+      path: inert(path),
+      name: inert(item?.name ?? "constructor", 200),
+      signature: item ? inert(signatureOf(item), 600) : "constructor()",
+      status,
+      ...(reason && { reason: inert(reason, 2 * LONGEST_TEXT) }),
+      ...(isOwnFailure && explanation && { explanation }),
+      ...(gasUsed !== undefined && { gasUsed: `${gasUsed}` }),
+      ...(runs !== undefined && { runs }),
+      ...(call && {
+        counterexample: { call: call.text, args: toNamedJson(item.inputs, call.values), calldata },
+      }),
+      logs: shownLogs(outcome.logs),
+      ...(isOwnFailure && stack && { stack }),
+      ...(simulation?.callTrace && { callTrace: simulation.callTrace }),
+    };
+  }
+
+  #explain({ build, world }: Suite, { item, labels }: Outcome, trace: Trace): Promise<Simulation> {
+    const knowledge = this.#knowledge;
+    knowledge.learnAbi(cheatAbiFor(trace));
+    const isOwnCreation = trace.frames[0]?.caller === world.sender && !item;
+    const lookup = new Lookup({
+      knowledge,
+      labels,
+      identify: async () => undefined,
+      learnProject: async () => {},
+      creation: isOwnCreation ? async () => build : undefined,
+    });
+    const { hardfork, block } = world;
+    const recording = {
+      trace,
+      tokens: new Map(),
+      blockNumber: block.number,
+      hardfork,
+      warnings: [],
+    };
+    return explain(recording, undefined, this.#controls, lookup);
+  }
+}

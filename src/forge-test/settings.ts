@@ -1,0 +1,46 @@
+// How forge's settings have tests run.
+
+import type { ForgeConfig } from "../fuzz/config/forge.js";
+import { CupelError } from "../primitives/errors.js";
+import type { Build } from "../project/types.js";
+
+/** What may differ from test to test. */
+export type TestSettings = { runs: number; maxRejects: number; allowInternalExpectRevert: boolean };
+
+const FORGE_RUNS = 256;
+const FORGE_REJECTS = 65_536;
+const SEEDS = 2n ** 48n;
+
+/** These hold for the whole project, whatever a comment says. */
+const UNHEEDED_INLINE = ["evm_version", "gas_limit"];
+
+function testSettings(forge: ForgeConfig): TestSettings {
+  const runs = Number(forge.integer("fuzz.runs", 32) ?? FORGE_RUNS);
+  if (runs === 0) {
+    throw new CupelError("INVALID_CONFIG", "Foundry's fuzz.runs is 0. Give 1 or more.");
+  }
+  return {
+    runs,
+    maxRejects: Number(forge.integer("fuzz.max_test_rejects", 32) ?? FORGE_REJECTS),
+    allowInternalExpectRevert: forge.flag("allow_internal_expect_revert"),
+  };
+}
+
+export function seedOf(forge: ForgeConfig): number | undefined {
+  const seed = forge.integer("fuzz.seed", 256);
+  return seed === undefined ? undefined : Number(seed % SEEDS);
+}
+
+/** The settings of a contract, and of each of its functions, with those of its file's comments. */
+export function inlineSettings(
+  build: Build,
+  forge: ForgeConfig,
+  notes: Set<string>,
+): (test?: string) => TestSettings {
+  const configOf = forge.within(build);
+  return (test) => {
+    const config = configOf(test);
+    for (const note of config.unheeded(UNHEEDED_INLINE)) notes.add(note);
+    return testSettings(config);
+  };
+}

@@ -1,0 +1,193 @@
+// Follows a transaction with a second stack, which says of each word how it came about.
+import { Op } from "../../evm/enums.js";
+import { OPCODES } from "../../evm/opcodes.js";
+import type { FrameEntry, Machine, Tracer } from "../../evm/types.js";
+import { isCreation } from "../../trace/trace.js";
+import type { Chart, Place, Written } from "./mapped-code.js";
+import type { Origin, Provenance } from "./taint.js";
+import { type Sketch, sketchOf } from "./unreached-code.js";
+
+export type Operand = { value: bigint; origins: readonly Origin[] | undefined };
+
+/** Where a caller goes on if its call succeeds. */
+export type Continuation = { chart: Chart; pc: number; stack: Sketch };
+
+/** `place` is that of the last instruction from the source. */
+export type Comparison = { op: number; place: Place | undefined; operands: [Operand, Operand] };
+
+/** A constant has none. */
+export type Fact =
+  | {
+      origins: readonly Origin[] | undefined;
+      comparison?: Comparison;
+      /** Whether the word is the opposite of the value that has these origins. */
+      isNegated?: boolean;
+      isPlumbing?: boolean;
+    }
+  | undefined;
+
+export type Branch = {
+  chart: Chart;
+  pc: number;
+  /** The condition in which the last instruction from the source stood. */
+  within: Written | undefined;
+  fact: Fact;
+  machine: Machine;
+  /** Tells apart the chains of calls, internal and external, that lead here. */
+  route: number;
+  /** Innermost first. */
+  callers: Continuation[];
+};
+
+export type Watch = {
+  chartOf(frame: FrameEntry): Chart | undefined;
+  /** Is told of each JUMPI before it runs. The last thing that it gave is called if the frame fails. */
+  branch(branch: Branch): (() => void) | undefined;
+  /** Without it, only comparisons are followed. */
+  provenance?: Provenance | undefined;
+};
+
+type Frame = {
+  chart: Chart | undefined;
+  stack: Fact[];
+  place: Place | undefined;
+  /** That of each internal function that it is in, innermost last. */
+  routes: number[];
+  callers: Continuation[];
+  /** After the call that it is making. */
+  continuation?: Continuation | undefined;
+  onFailure?: (() => void) | undefined;
+  /** The last comparison that it put in memory, and where: how a truth value is returned. */
+  stored?: { offset: bigint; fact: Fact } | undefined;
+  /** Where its present call is to put its result. */
+  resultAt?: bigint;
+};
+
+const MAX_CALLERS = 8;
+
+/** What only the compiler's own checks of a call look at. */
+const PLUMBING: Fact = { origins: undefined, isPlumbing: true };
+const SIZES = [Op.CALLDATASIZE, Op.RETURNDATASIZE, Op.EXTCODESIZE];
+
+/** The optimizer tests for inequality by a difference. */
+function compares(op: number): boolean {
+  return (op >= Op.LT && op <= Op.EQ) || op === Op.SUB || op === Op.XOR;
+}
+
+/** Whether the instructions there test the word before them for zero. `x == -1` becomes `x + 1`. */
+function isTested(chart: Chart | undefined, pc: number): boolean {
+  const [next, , , after] = chart?.code.subarray(pc, pc + 4) ?? [];
+  return next === Op.ISZERO || (next === Op.PUSH2 && after === Op.JUMPI);
+}
+
+export function shadow({ chartOf, branch, provenance }: Watch): Tracer {
+  const frames: Frame[] = [];
+  let frame: Frame;
+
+  function compute(pc: number, op: number, machine: Machine): void {
+    const { stack } = frame;
+    const { pops = 0, pushes = 0 } = OPCODES[op] ?? {};
+    const [first, second] = [stack.at(-1), pops > 1 ? stack.at(-2) : undefined];
+    const origins = provenance?.follow(op, machine, (depth) => stack.at(-1 - depth)?.origins);
+    if (op === Op.MSTORE || op >= Op.CALL) noteMemory(frame, op, second, machine);
+    stack.length = Math.max(0, stack.length - pops);
+    if (pushes === 0) return;
+    const isPlumbing = pops > 0 && (first?.isPlumbing || second?.isPlumbing) === true;
+    if (compares(op) || (op === Op.ADD && isTested(frame.chart, pc + 1))) {
+      const operands: Comparison["operands"] = [
+        { value: machine.peek(0), origins: first?.origins },
+        { value: machine.peek(1), origins: second?.origins },
+      ];
+      const constant = operands[first?.origins ? 1 : 0];
+      if (op === Op.ADD) constant.value = BigInt.asUintN(256, -constant.value);
+      stack.push({ origins, isPlumbing, comparison: { op, place: frame.place, operands } });
+    } else if (op === Op.ISZERO) stack.push(first && { ...first, isNegated: !first.isNegated });
+    else if (SIZES.includes(op)) stack.push(origins ? { ...PLUMBING, origins } : PLUMBING);
+    // A decoder finds the end of its data by adding a size.
+    else if (op === Op.ADD && isPlumbing) stack.push({ origins, isPlumbing });
+    else if (op === Op.AND || op === Op.OR) {
+      const comparison = decisive(op, [first, second], machine);
+      stack.push(comparison ? { origins, comparison } : origins && { origins });
+    } else if (op === Op.MLOAD && frame.stored && frame.stored.offset === machine.peek(0))
+      stack.push(frame.stored.fact);
+    else stack.push(origins && { origins });
+  }
+
+  return {
+    enter(entry) {
+      const chart = isCreation(entry) ? undefined : chartOf(entry);
+      const caller = frames.at(-1);
+      const next = caller?.continuation;
+      const callers = caller && next ? [next, ...caller.callers].slice(0, MAX_CALLERS) : [];
+      const selector = entry.input.subarray(0, 4).reduce(extended, 0);
+      const route = [next?.pc ?? 0, selector].reduce(extended, caller?.routes.at(-1) ?? 0);
+      frame = { chart, stack: [], place: undefined, routes: [route], callers };
+      frames.push(frame);
+      provenance?.enter(entry, chart);
+    },
+    exit({ output, status }) {
+      if (status !== "success") frame.onFailure?.();
+      const fact = output.length === 32 ? frames.at(-1)?.stored?.fact : undefined;
+      frames.pop();
+      frame = frames.at(-1) as Frame;
+      if (frame) frame.stored = fact && { offset: frame.resultAt ?? -1n, fact };
+      provenance?.exit(output.length);
+    },
+    ...(provenance && { hash: (preimage, digest) => provenance.learnHash(preimage, digest) }),
+    step(pc, op, machine) {
+      const { chart, stack } = frame;
+      frame.place = chart?.placeOf(pc) ?? frame.place;
+      const top = stack.length - 1;
+      if (op >= Op.PUSH0 && op <= Op.PUSH32) stack.push(undefined);
+      else if (op >= Op.DUP1 && op < Op.SWAP1) stack.push(stack[top - (op - Op.DUP1)]);
+      else if (op >= Op.SWAP1 && op <= Op.SWAP16) {
+        const other = top - 1 - (op - Op.SWAP1);
+        const fact = stack[top];
+        stack[top] = stack[other];
+        stack[other] = fact;
+      } else {
+        if (op === Op.JUMPI && chart) {
+          const { place, routes, callers } = frame;
+          const whence = { within: place?.within, route: routes.at(-1) ?? 0, callers };
+          const fact = stack[top - 1];
+          frame.onFailure = branch({ chart, pc, fact, machine, ...whence }) ?? frame.onFailure;
+        } else if (op === Op.JUMP || op >= Op.CREATE) noteRoute(frame, pc, op, machine);
+        compute(pc, op, machine);
+      }
+    },
+  };
+}
+
+function extended(route: number, step: number): number {
+  return (Math.imul(route, 0x01000193) + step) | 0;
+}
+
+function noteRoute(frame: Frame, pc: number, op: number, machine: Machine): void {
+  const { chart, routes } = frame;
+  if (op !== Op.JUMP) {
+    const stack = chart && [...sketchOf(machine, chart, OPCODES[op]?.pops ?? 0), 1];
+    frame.continuation = chart && stack && { chart, pc: pc + 1, stack };
+  } else if (chart?.jumpAt(pc) === "i") routes.push(extended(routes.at(-1) ?? 0, pc));
+  else if (chart?.jumpAt(pc) === "o" && routes.length > 1) routes.pop();
+}
+
+function isTruth(fact: Fact): boolean {
+  const op = fact?.comparison?.op ?? 0;
+  return op >= Op.LT && op <= Op.EQ;
+}
+
+function noteMemory(frame: Frame, op: number, value: Fact, machine: Machine): void {
+  if (op === Op.MSTORE) {
+    if (isTruth(value)) frame.stored = { offset: machine.peek(0), fact: value };
+    else if (frame.stored && frame.stored.offset === machine.peek(0)) frame.stored = undefined;
+  } else if (op === Op.RETURN) {
+    if (frame.stored?.offset !== machine.peek(0)) frame.stored = undefined;
+  } else frame.resultAt = machine.peek(op === Op.CALL || op === Op.CALLCODE ? 5 : 4);
+}
+
+/** The comparison that decides an AND or an OR. A mask leaves a truth value as it is, but not a difference. */
+function decisive(op: number, facts: [Fact, Fact], machine: Machine): Comparison | undefined {
+  if (!facts.some(isTruth)) return undefined;
+  const deciding = facts.filter((_, depth) => (machine.peek(depth) === 0n) === (op === Op.AND));
+  return (deciding.length > 0 ? deciding : facts).find(isTruth)?.comparison;
+}

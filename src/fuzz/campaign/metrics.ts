@@ -1,0 +1,111 @@
+import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
+import { coveragePoints, mergeCoverage } from "../coverage/coverage.js";
+import { withoutExcluded } from "../coverage/excludes.js";
+import { type FileCoverage, type LineOptions, lineCoverage } from "../coverage/lines.js";
+import type { ActionName } from "../generation/call.js";
+import type { Narrator } from "../harness/trace-formatter.js";
+import type { Progress } from "../worker/messages.js";
+import {
+  type CampaignReport,
+  type FunctionReport,
+  isFalsified,
+  type TestReport,
+} from "./report.js";
+import { deployedBuilds, type Target } from "./target.js";
+import { doubts, functionReports } from "./warnings.js";
+
+type Summary = {
+  counts: Omit<CampaignReport["stats"], "seconds" | "workers" | "seed">;
+  functions: FunctionReport[];
+  doubts: string[];
+};
+
+const RECENT_FUNCTIONS = 10;
+
+/** What the workers of a campaign have done, all together. */
+export class Totals {
+  /** When coverage last grew, by `performance.now()`, and through which functions, newest first. */
+  readonly growth = { at: performance.now(), functions: [] as string[] };
+  /** What has run of init code. */
+  #constructors: CodeCoverage[] = [];
+  readonly #latest = new Map<number, Progress>();
+  #coverage: CodeCoverage[] | undefined;
+  #points: number | undefined;
+
+  get progress(): Progress[] {
+    return [...this.#latest.values()];
+  }
+
+  keep(worker: number, progress: Progress): void {
+    if (progress.coverage) [this.#coverage, this.#points] = [undefined, undefined];
+    const coverage = progress.coverage ?? this.#latest.get(worker)?.coverage;
+    this.#latest.set(worker, { ...progress, coverage });
+    if (progress.constructors.length > 0)
+      this.#constructors = mergeCoverage([this.#constructors, progress.constructors]);
+  }
+
+  noteGrowth(name: string | undefined): void {
+    const { growth } = this;
+    growth.at = performance.now();
+    if (name)
+      growth.functions = [...new Set([name, ...growth.functions])].slice(0, RECENT_FUNCTIONS);
+  }
+
+  sum(field: "calls" | "sequences"): number {
+    return this.progress.reduce((sum, one) => sum + one[field], 0);
+  }
+
+  /** The tests that any worker has checked, or has found hidden by `vm.assume`, in some state. */
+  tests(field: "checked" | "unchecked"): Set<number> {
+    return new Set(this.progress.flatMap((one) => one[field]));
+  }
+
+  coverage(): CodeCoverage[] {
+    this.#coverage ??= mergeCoverage(this.progress.map(({ coverage }) => coverage ?? []));
+    return this.#coverage;
+  }
+
+  points(): number {
+    this.#points ??= coveragePoints(this.coverage());
+    return this.#points;
+  }
+
+  lines(target: Target, options?: LineOptions): FileCoverage[] {
+    const ran = { runtime: this.coverage(), creation: this.#constructors };
+    return withoutExcluded(
+      lineCoverage(deployedBuilds(target), ran, options),
+      target.config.coverageExcludes,
+    );
+  }
+
+  summary(run: { target: Target; narrator: Narrator } | undefined, tests: TestReport[]): Summary {
+    const { progress } = this;
+    const functions = run ? functionReports(run.narrator, progress) : [];
+    const asserted = [...new Set(progress.flatMap((one) => one.ignoredAsserts))].map(
+      (index) => run?.narrator.actions[index] as ActionName,
+    );
+    const counts = {
+      calls: this.sum("calls"),
+      reverts: functions.reduce((sum, { reverts }) => sum + reverts, 0),
+      sequences: this.sum("sequences"),
+      corpusSize: Math.max(0, ...progress.map((one) => one.corpusSize)),
+      coveragePoints: this.points(),
+    };
+    const checked = this.tests("checked");
+    const unchecked = [...this.tests("unchecked")]
+      .filter((test) => checked.has(test))
+      .map(
+        (test) => `${tests[test]?.name} was not checked in the states where its vm.assume failed.`,
+      );
+    // Once every test is falsified, nothing rests on how much was covered.
+    const isJudged =
+      run && counts.sequences > 0 && (tests.length === 0 || !tests.every(isFalsified));
+    return {
+      counts,
+      functions,
+      doubts: isJudged
+        ? [...doubts(run.target, functions, this.coverage(), asserted), ...unchecked]
+        : [],
+    };
+  }
+}

@@ -1,0 +1,126 @@
+import type { StackEntry, TraceNode } from "../../debug/simulation.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import type { TestMode } from "../config/config.js";
+import type { Test } from "../oracles/tests.js";
+
+export const TEST_STATUSES = ["fuzzing", "shrinking", "solved", "passed", "error"] as const;
+export const STEP_STATUSES = ["completed", "reverted", "assertion_failed"] as const;
+export const ENDINGS = [
+  "testLimit",
+  "timeout",
+  "stopOnFail",
+  "allSolved",
+  "stop",
+  "error",
+] as const;
+export type Ending = (typeof ENDINGS)[number];
+
+/** One step of a sequence. The first six fields are Echidna's. */
+export type Transaction = {
+  contract: string;
+  /** `*wait*` for a step that only lets time pass. */
+  function: string;
+  arguments: string[] | null;
+  gas: string;
+  gasprice: string;
+  value: string;
+  /** The seconds and the blocks that pass before it. */
+  delay: { seconds: number; blocks: number };
+  signature?: string;
+  from?: Address;
+  to?: Address;
+  data?: Hex;
+  /** The call that the sender makes when it is called during this one. */
+  reentry?: { call: string; to: Address; data: Hex };
+  reverted?: boolean;
+  events?: string[];
+};
+
+export type TestReport = Test & {
+  status: (typeof TEST_STATUSES)[number];
+  error: string | null;
+  /** How a falsified test ended, by Echidna's names: `ReturnFalse`, `ErrorRevert` and so on. */
+  reason: string | null;
+  /** The same in words. */
+  explanation?: string;
+  /** The events of the call that failed. */
+  events: string[];
+  transactions: Transaction[] | null;
+  /** Where it failed, innermost first. */
+  stack?: StackEntry[];
+  callTrace?: TraceNode[];
+  /** The best value of an optimization target. */
+  value?: string;
+};
+
+export type FunctionReport = {
+  contract: string;
+  signature: string;
+  calls: number;
+  reverts: number;
+  commonestRevert?: string;
+  /** The commonest first, by a sample of the reverts. */
+  revertReasons?: string[];
+};
+
+export type InjectionReport = {
+  id: number;
+  transactions: string;
+  /** Whether it has not been cleared. */
+  active: boolean;
+  runs: number;
+  /** The runs in which no step reverted. */
+  completed: number;
+  /** The commonest first. Steps count from 1. */
+  reverts: { step: number; call: string; reason: string; count: number }[];
+  /** The runs that covered something new. */
+  discoveries: number;
+  /** How much the campaign's coverage has grown while it stood. */
+  newCoveragePoints: number;
+  /** The tests that a run broke. */
+  broke: string[];
+};
+
+/** By Echidna's names. */
+export type SampleReport = {
+  function: string;
+  calls: number;
+  reverts: number;
+  return_range: { min: string; max: string } | null;
+  recent_reverts: string[];
+};
+
+/** A campaign as it stands. Text from contracts has passed the gate. */
+export type CampaignReport = {
+  /** As in Echidna: whether the campaign could run, not whether its tests hold. */
+  success: boolean;
+  error: string | null;
+  seed: number;
+  contract: string | null;
+  mode: TestMode | null;
+  running: boolean;
+  endedBy?: Ending;
+  tests: TestReport[];
+  stats: {
+    /** Generated transactions that ran. Checks of properties and shrinking are not counted. */
+    calls: number;
+    reverts: number;
+    sequences: number;
+    seconds: number;
+    workers: number;
+    seed: number;
+    corpusSize: number;
+    /** Instructions that have run, in all contracts. */
+    coveragePoints: number;
+  };
+  functions: FunctionReport[];
+  injections: InjectionReport[];
+  samples: SampleReport[];
+  /** What makes a pass worth less than it seems. */
+  warnings: string[];
+  notes: string[];
+};
+
+export function isFalsified({ status, type }: TestReport): boolean {
+  return type !== "optimization" && (status === "solved" || status === "shrinking");
+}

@@ -1,0 +1,116 @@
+// What a pass is worth: how each function fared, and where the campaign saw too little.
+import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
+import { inert } from "../../primitives/sanitize.js";
+import { matchesCode } from "../../project/bytecode/match.js";
+import { rangesOf } from "../../project/bytecode/source-map.js";
+import { coveragePoints } from "../coverage/coverage.js";
+import type { ActionName } from "../generation/call.js";
+import { isImplementation } from "../harness/instances.js";
+import type { Narrator } from "../harness/trace-formatter.js";
+import type { Progress } from "../worker/messages.js";
+import type { FunctionReport } from "./report.js";
+import type { Target } from "./target.js";
+
+const THIN_COVERAGE = 0.2;
+const MAX_NAMED = 10;
+const MAX_REASONS = 3;
+const MANY_BURNS = 20;
+
+function commonest(reasons: string[]): string[] {
+  const counts = new Map<string, number>();
+  for (const reason of reasons) counts.set(reason, (counts.get(reason) ?? 0) + 1);
+  const ranked = [...counts].sort(([, a], [, b]) => b - a);
+  return ranked.slice(0, MAX_REASONS).map(([reason]) => reason);
+}
+
+export function functionReports(narrator: Narrator, progress: Progress[]): FunctionReport[] {
+  return narrator.actions.map(({ contract, signature }, index) => {
+    const counts = progress.flatMap(({ actions }) => actions[index] ?? []);
+    const reasons = commonest(
+      counts.flatMap(({ failures }) => failures).map((revert) => narrator.sampledReason(revert)),
+    );
+    return {
+      contract: inert(contract),
+      signature: inert(signature, 2000),
+      calls: counts.reduce((sum, { calls }) => sum + calls, 0),
+      reverts: counts.reduce((sum, { reverts }) => sum + reverts, 0),
+      ...(reasons[0] && { commonestRevert: reasons[0], revertReasons: reasons }),
+    };
+  });
+}
+
+/** A line that stood for one other would spare nothing. */
+function some(lines: string[], what: string): string[] {
+  const more = lines.length - MAX_NAMED;
+  return more > 1 ? [...lines.slice(0, MAX_NAMED), `${more} more functions ${what}.`] : lines;
+}
+
+/** Contracts take turns, so that none fills a list that is cut. A bare implementation matters least. */
+function inTurns(functions: FunctionReport[]): FunctionReport[] {
+  const taken = new Map<string, number>();
+  const turns = functions.map((one) => {
+    const turn = taken.get(one.contract) ?? (isImplementation(one.contract) ? functions.length : 0);
+    taken.set(one.contract, turn + 1);
+    return { one, turn };
+  });
+  return turns.sort((a, b) => a.turn - b.turn).map(({ one }) => one);
+}
+
+function thinCoverage({ build: { contract } }: Target, coverage: CodeCoverage[]): string[] {
+  const total = rangesOf(contract.runtime).size;
+  const covered = Math.max(
+    0,
+    ...coverage
+      .filter(({ code }) => matchesCode(contract, code))
+      .map((code) => coveragePoints([code])),
+  );
+  if (covered >= THIN_COVERAGE * total) return [];
+  return [
+    `Only ${Math.floor((100 * covered) / total)}% of ${inert(contract.name)}'s instructions ran, so a pass says little.`,
+  ];
+}
+
+export function doubts(
+  target: Target,
+  functions: FunctionReport[],
+  coverage: CodeCoverage[],
+  asserted: ActionName[],
+): string[] {
+  const nameOf = ({ contract, signature }: { contract: string; signature: string }): string =>
+    contract === inert(target.build.contract.name) ? signature : `${contract}.${signature}`;
+  const failing = functions.filter(({ calls, reverts }) => calls > 0 && reverts === calls);
+  const neverSucceeded = inTurns(failing).map((one) => {
+    const { calls, commonestRevert, revertReasons = [] } = one;
+    const reason = revertReasons.length > 1 ? `most often ${commonestRevert}` : commonestRevert;
+    const all = calls === 1 ? "its one call" : `all ${calls} calls`;
+    return `${nameOf(one)} never succeeded: ${all} reverted (${reason}).`;
+  });
+  const burning = functions
+    .filter(({ calls, reverts }) => reverts >= MANY_BURNS && reverts < calls)
+    .filter(({ commonestRevert }) => commonestRevert === "out of gas")
+    .map(
+      (one) =>
+        `${nameOf(one)} often runs out of gas, which slows the whole campaign. Bound its arguments in the harness, or lower testMaxGas.`,
+    );
+  const neverCalled = inTurns(functions.filter(({ calls }) => calls === 0)).map(
+    (one) => `${nameOf(one)} was never called.`,
+  );
+  const asserts = asserted.map(
+    (one) =>
+      `An assert failed in ${inert(nameOf(one))}. Only the test mode assertion counts that as a failure.`,
+  );
+  const advice = target.config.allContracts
+    ? ""
+    : " To call the contracts that the harness creates, set allContracts (--all-contracts).";
+  return [
+    ...(functions.length === 0
+      ? [`There is no function to call that can change the state, so only time passed.${advice}`]
+      : []),
+    ...some(neverSucceeded, "never succeeded"),
+    ...some(neverCalled, "were never called"),
+    ...some(burning, "often run out of gas"),
+    ...some(asserts, "had an assert fail"),
+    // Most of a Foundry suite's own code is forge-std and setUp, which no call reaches.
+    ...(target.suite ? [] : thinCoverage(target, coverage)),
+  ];
+}

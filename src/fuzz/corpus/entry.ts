@@ -1,0 +1,121 @@
+// One file of a corpus: a JSON array of Echidna's transactions.
+
+import { canonicalType, typeOf } from "../../abi/abi-type.js";
+import { decodeValues } from "../../abi/decode.js";
+import { encodeValues } from "../../abi/encode.js";
+import { parseAddress, parseBytes, parseInteger } from "../../abi/values.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { bytesToHex, hexToBuffer, wordToHex } from "../../primitives/bytes.js";
+import { messageOf } from "../../primitives/errors.js";
+import { keccakText } from "../../primitives/hex.js";
+import { newerFormat } from "../../store/format.js";
+import type { ActionName } from "../generation/call.js";
+import type { Step } from "../harness/step.js";
+import { actionFor } from "../harness/steps.js";
+import { showBytes } from "./haskell-string.js";
+import { bytesIn, listIn, malformed, readValue, type Tagged, tagValue } from "./tagged-values.js";
+
+/** `signature` is there if the file spelled one. `endsFinding` marks a reproducer's last step. */
+export type SavedStep = Step & { signature?: string; endsFinding?: boolean };
+
+/** Why a file has no steps, in words that follow a number of files, and where in it that shows. */
+export type Fault = { cause: string; place?: string };
+
+/** Echidna's name for the fallback function is empty. */
+export const FALLBACK = "()";
+/** Stands for a signature in a step that creates a contract, which no campaign does. */
+const CREATION = "a constructor";
+
+/** Of the keys that we add to Echidna's. A transaction that has any of them names it. */
+const FORMAT = "cupel-corpus-1";
+
+const NOWHERE: Address = `0x${"0".repeat(40)}`;
+
+function address(input: unknown): Address {
+  return parseAddress(input, "address", { short: true });
+}
+
+function delay(input: unknown): number {
+  return Number(parseInteger(input, "delay", { bits: 32 }));
+}
+
+function readCall({ tag, contents }: Tagged): { data: Hex; signature?: string } {
+  if (tag === "SolCalldata") return { data: bytesToHex(bytesIn(contents)) };
+  if (tag === "SolCreate") return { data: "0x", signature: CREATION };
+  const [name, items] = listIn(contents, 2);
+  if (tag !== "SolCall" || typeof name !== "string") throw malformed();
+  const args = listIn(items).map((item) => readValue(item));
+  const params = args.map(({ param }) => param);
+  const signature = `${name}(${params.map(canonicalType).join(",")})`;
+  const encoded = encodeValues(
+    params,
+    args.map(({ value }) => value),
+  );
+  return { data: (keccakText(signature).slice(0, 10) + encoded.slice(2)) as Hex, signature };
+}
+
+/** Each field is parsed before the next is asked for, so a fault is in the last one. */
+function readStep(field: (key: string) => unknown): SavedStep {
+  const [seconds, blocks] = listIn(field("delay"), 2).map(delay) as [number, number];
+  const tagged = Object(field("call")) as Tagged;
+  if (tagged.tag === "NoCall") return { seconds, blocks };
+  const { data, ...named } = readCall(tagged);
+  const call = {
+    from: address(field("src")),
+    to: address(field("dst")),
+    data,
+    value: parseInteger(field("value"), "value"),
+  };
+  const back = field("reentry") as Record<string, unknown> | undefined;
+  const callback = back && {
+    reentry: { to: address(back.to), data: parseBytes(back.data, "data") },
+  };
+  return { seconds, blocks, call: { ...call, ...callback }, ...named };
+}
+
+export function parseEntry(text: string): SavedStep[] | Fault {
+  let place = "it is not a list of transactions";
+  try {
+    const transactions = listIn(JSON.parse(text));
+    for (const transaction of transactions) {
+      const newer = newerFormat(`${Object(transaction).format}`, FORMAT);
+      if (newer) return { cause: `in the format ${newer}, which needs a later cupel` };
+    }
+    return transactions.map((transaction, index) =>
+      readStep((key) => {
+        place = `${key} of transaction ${index + 1}`;
+        return Object(transaction)[key] ?? Object(transaction)[`_${key}`];
+      }),
+    );
+  } catch (error) {
+    if (error instanceof SyntaxError) place = messageOf(error);
+    return { cause: "not in Echidna's format", place };
+  }
+}
+
+function tagCall(call: Step["call"], actions: ActionName[]): Tagged {
+  if (!call) return { tag: "NoCall" };
+  const action = actionFor(actions, call.to, call.data);
+  const inputs = action?.function?.inputs;
+  const values = inputs && decodeValues(inputs, `0x${call.data.slice(10)}`)?.values;
+  // Versions of Echidna disagree on how an argument of type `function` is written.
+  if (!values || /[(,]function\b/.test(action.signature))
+    return { tag: "SolCalldata", contents: showBytes(hexToBuffer(call.data)) };
+  const args = inputs.map((input, index) => tagValue(typeOf(input), values[index] ?? []));
+  return { tag: "SolCall", contents: [action.name, args] };
+}
+
+/** `format` and `reentry` are ours alone. Echidna passes over keys that it does not know. */
+export function formatEntry(steps: Step[], actions: ActionName[], gas: number): string {
+  const transactions = steps.map(({ seconds, blocks, call }) => ({
+    call: tagCall(call, actions),
+    src: call?.from ?? NOWHERE,
+    dst: call?.to ?? NOWHERE,
+    gas: call ? gas : 0,
+    gasprice: wordToHex(0n),
+    value: wordToHex(call?.value ?? 0n),
+    delay: [wordToHex(BigInt(seconds)), wordToHex(BigInt(blocks))],
+    ...(call?.reentry && { format: FORMAT, reentry: call.reentry }),
+  }));
+  return JSON.stringify(transactions);
+}

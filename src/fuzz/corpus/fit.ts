@@ -1,0 +1,115 @@
+// Makes saved steps, which may be older than the code and the settings, into a testbed's calls.
+import { selectorOf } from "../../abi/functions.js";
+import { INTS } from "../../evm/fuzz-loop/driver.js";
+import { TAPE_LENGTH } from "../../evm/layout.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { count } from "../../primitives/wording.js";
+import type { ActionName } from "../generation/call.js";
+import { type Call, waiting } from "../generation/call.js";
+import type { Testbed } from "../harness/harness.js";
+import { actionFor, fromStep, nameOf } from "../harness/steps.js";
+import { functionsOf } from "../oracles/tests.js";
+import { FALLBACK, type SavedStep } from "./entry.js";
+
+/** `isWhole` if it has ended: it is a finding's, or has the full length. */
+export type Fit = { calls: Call[]; isWhole: boolean };
+
+/** The calls of an entry, or else what its first unfit step calls. */
+export type Fitted = Fit | { unfit: string };
+
+/** What the engine has room for. */
+const MAX_WORDS = 32_768;
+
+function isTooLong(call: Call | undefined): boolean {
+  return call !== undefined && call.words.length > MAX_WORDS * INTS;
+}
+
+export class Fitter {
+  readonly #testbed: Testbed;
+  readonly #actions: ActionName[];
+  /** Address and selector of each function that is there but is not called: a view, or filtered. */
+  readonly #idle = new Set<string>();
+
+  constructor(testbed: Testbed) {
+    this.#testbed = testbed;
+    this.#actions = testbed.actions.map(nameOf);
+    for (const { address, contract } of testbed.contracts) {
+      for (const item of functionsOf(contract.abi)) this.#idle.add(address + selectorOf(item));
+    }
+    for (const { address, selector } of this.#actions) this.#idle.delete(address + selector);
+  }
+
+  fit(steps: SavedStep[]): Fitted {
+    if (steps.length > TAPE_LENGTH) return { unfit: `over ${TAPE_LENGTH} calls` };
+    const senders = this.#standIns(steps);
+    const calls: Call[] = [];
+    for (const step of steps) {
+      const call = this.#call(step, senders);
+      if (!call || isTooLong(call) || isTooLong(call.reentry))
+        return { unfit: step.signature ?? step.call?.data.slice(0, 10) ?? "" };
+      calls.push(call);
+    }
+    const isFull = calls.length >= this.#testbed.target.config.seqLen;
+    return { calls, isWhole: isFull || steps.at(-1)?.endsFinding === true };
+  }
+
+  /** Warns of the reproducers that are not replayed as they were found, so that none passes unseen. */
+  doubtsAbout(entries: SavedStep[][]): string[] {
+    const causes = entries.flatMap((steps) =>
+      steps.at(-1)?.endsFinding ? (this.#changeTo(steps) ?? []) : [],
+    );
+    return [...new Set(causes)].map((cause) => {
+      const some = count(causes.filter((one) => one === cause).length, "saved reproducer");
+      return `${some} cannot run as found, so a pass does not show a fix: ${cause}.`;
+    });
+  }
+
+  #changeTo(steps: SavedStep[]): string | undefined {
+    const { senders, target } = this.#testbed;
+    const calls = steps.flatMap(({ call }) => call ?? []);
+    const fitted = this.fit(steps);
+    if ("unfit" in fitted) return "a call no longer fits the contracts";
+    if (calls.some(({ reentry }) => reentry) && !target.config.callbackActors)
+      return "a callback is left out. Set callbackActors";
+    const isLost = ({ call }: SavedStep, at: number): boolean =>
+      call?.reentry !== undefined && fitted.calls[at]?.reentry === undefined;
+    if (calls.some((call) => this.#isIdle(call)) || steps.some(isLost))
+      return "a call is left out. Use the test mode and the filters that found it";
+    if (calls.some(({ from }) => !senders.includes(from)))
+      return "a sender is replaced. Add it to sender";
+    return undefined;
+  }
+
+  #isIdle({ to, data }: { to: Address; data: Hex }): boolean {
+    return this.#idle.has(to + data.slice(0, 10));
+  }
+
+  #call(step: SavedStep, senders: Map<Address, Address>): Call | undefined {
+    const { seconds, blocks, call, signature } = step;
+    if (!call || this.#isIdle(call)) return waiting(seconds, blocks);
+    const { to, value, reentry } = call;
+    const data = this.#calldata(to, call.data, signature);
+    const callback = reentry && this.#testbed.target.config.callbackActors && { reentry };
+    const sent = { from: senders.get(call.from) ?? call.from, to, value, ...callback };
+    return data && fromStep({ seconds, blocks, call: { ...sent, data } }, this.#testbed);
+  }
+
+  /** A function that was saved by name and is gone must not turn into a call of `fallback`. */
+  #calldata(to: Address, data: Hex, signature: string | undefined): Hex | undefined {
+    const action = actionFor(this.#actions, to, data);
+    const isNamed = signature !== undefined && signature !== FALLBACK;
+    if (isNamed) return action?.function && data;
+    return action || signature !== FALLBACK ? data : "0x";
+  }
+
+  /** For each sender that this campaign lacks, one of its own that the entry leaves free if it can. */
+  #standIns(steps: SavedStep[]): Map<Address, Address> {
+    const { senders } = this.#testbed;
+    const used = new Set(steps.flatMap(({ call }) => call?.from ?? []));
+    const choices = [...senders.filter((sender) => !used.has(sender)), ...senders];
+    const strangers = [...used].filter((sender) => !senders.includes(sender));
+    return new Map(
+      strangers.map((stranger, index) => [stranger, choices[index % choices.length] as Address]),
+    );
+  }
+}

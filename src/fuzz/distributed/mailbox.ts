@@ -1,0 +1,110 @@
+import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { VERSION } from "../../primitives/version.js";
+import { type Envelope, MAX_MESSAGES } from "./link.js";
+import type { Server } from "./server.js";
+
+/** The form of a letter's head never changes, so that any version can name any other. */
+export type Letter = Envelope & { from: string; edition: string };
+
+const WIRE_FORMAT = 1;
+/** Both sides have to agree on the messages, and on what the engine does with a target. */
+export const EDITION = `${VERSION}/${WIRE_FORMAT}`;
+
+export const NAME = /^[0-9a-f]{12}$/;
+const HEAD = /^(\S{1,40}) ([0-9a-f]{12}) (\d{1,15}) (\d{1,15})$/;
+
+export const LIFETIME_MS = 60_000;
+export const BLOCK_MS = 5000;
+const PAUSE_MS = 250;
+const MAX_LETTERS = 10_000;
+const LETTERS_PER_READ = 100;
+
+export function describeEdition(edition: string): string {
+  const [version, format] = edition.split("/");
+  return `cupel ${version} (wire format ${format})`;
+}
+
+function keyOf(name: string): string {
+  return `cupel:mail:${name}`;
+}
+
+function letterOf(fields: Buffer[]): Letter | undefined {
+  const [head, ...messages] = fields.filter((_, index) => index % 2 === 1);
+  const [, edition, from, first, received] = HEAD.exec(`${head?.subarray(0, 200)}`) ?? [];
+  if (!edition || !from || messages.length > MAX_MESSAGES) return undefined;
+  return { edition, from, first: Number(first), received: Number(received), messages };
+}
+
+/**
+ * A stream that its owner reads and empties. Only the owner creates it and keeps it from expiring,
+ * so nothing is left of one who has died.
+ */
+export class Mailbox {
+  readonly name = randomBytes(6).toString("hex");
+  readonly #server: Server;
+  #renewAt = 0;
+  #isClosed = false;
+
+  constructor(server: Server) {
+    this.#server = server;
+  }
+
+  /** Settles once letters can arrive. They are given to `deliver` until the mailbox is closed. */
+  async open(deliver: (letter: Letter) => void): Promise<void> {
+    await this.#server.attempt(() => this.#renew());
+    void this.#listen(deliver);
+  }
+
+  /** The letter may be lost. */
+  async post(to: string, { first, received, messages }: Envelope): Promise<void> {
+    const head = `${EDITION} ${this.name} ${first} ${received}`;
+    const fields = [head, ...messages].flatMap((value) => ["", value]);
+    await this.#server.attempt(() =>
+      this.#server.commands.xadd(keyOf(to), "NOMKSTREAM", "MAXLEN", MAX_LETTERS, "*", ...fields),
+    );
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.#server.attempt(() => this.#server.commands.del(keyOf(this.name)));
+  }
+
+  async #renew(): Promise<void> {
+    const { commands } = this.#server;
+    const key = keyOf(this.name);
+    if ((await commands.pexpire(key, LIFETIME_MS)) === 0 && !this.#isClosed)
+      await commands.multi().xadd(key, "*", "", "").pexpire(key, LIFETIME_MS).exec();
+    this.#renewAt = performance.now() + LIFETIME_MS / 3;
+  }
+
+  async #listen(deliver: (letter: Letter) => void): Promise<void> {
+    while (!this.#isClosed) {
+      const letters = await this.#server.attempt(() => this.#collect());
+      for (const letter of letters ?? []) if (!this.#isClosed) deliver(letter);
+      // After a failure or a long silence, the stream may be gone.
+      if (!letters?.length) this.#renewAt = 0;
+      if (!letters && !this.#isClosed) await sleep(PAUSE_MS);
+    }
+  }
+
+  /** Always from the start: ids may go back when a server does, and a cursor would skip letters. */
+  async #collect(): Promise<Letter[]> {
+    const { reads } = this.#server;
+    const key = keyOf(this.name);
+    if (performance.now() >= this.#renewAt) await this.#renew();
+    const found = await reads.xreadBuffer(
+      "COUNT",
+      LETTERS_PER_READ,
+      "BLOCK",
+      BLOCK_MS,
+      "STREAMS",
+      key,
+      "0",
+    );
+    const entries = found?.[0]?.[1] ?? [];
+    if (entries.length > 0)
+      void this.#server.attempt(() => reads.xdel(key, ...entries.map(([id]) => id)));
+    return entries.flatMap(([, fields]) => letterOf(fields) ?? []);
+  }
+}

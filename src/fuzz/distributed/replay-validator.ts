@@ -1,0 +1,120 @@
+import type { Step } from "../harness/step.js";
+import type { Order } from "../worker/messages.js";
+import { Workers } from "../worker/thread-pool.js";
+import type { Inbox, Plan } from "../worker/worker-pool.js";
+
+/** `judge` is called once the sequence has run, and whatever it broke has been reported. */
+type Submission = { steps: Step[]; size: number; judge?: () => void };
+
+const BATCH = 32;
+/** Past this many sequences, workers get no calls until it has caught up. */
+const LONG_BACKLOG = 256;
+/** In bytes, roughly. Past it, sequences are dropped. */
+const MAX_BACKLOG_SIZE = 256 * 1024 * 1024;
+const STEP_SIZE = 256;
+
+function sizeOf(steps: Step[]): number {
+  return steps.reduce(
+    (sum, { call }) =>
+      sum + STEP_SIZE + (call?.data.length ?? 0) + (call?.reentry?.data.length ?? 0),
+    STEP_SIZE,
+  );
+}
+
+/**
+ * The coordinator's own thread, which runs every sequence that comes over the wire. What it finds
+ * new or broken is its own news: only that reaches the report, the disk and other workers.
+ */
+export class Referee {
+  readonly #thread: Workers;
+  readonly #urgent: Submission[] = [];
+  readonly #backlog: Submission[] = [];
+  #backlogSize = 0;
+  #running: Submission[] = [];
+  #wake: (() => void) | undefined;
+  #relieved: (() => void)[] = [];
+  #isFinishing = false;
+
+  constructor(plan: Plan, inbox: Inbox) {
+    const give = (): Promise<Step[][]> => this.#next();
+    this.#thread = new Workers({ ...plan, count: 1 }, inbox, { first: 0, what: "sequences", give });
+  }
+
+  get ended(): Promise<unknown> {
+    return this.#thread.ended;
+  }
+
+  /** Whether a sequence that may break a test has yet to be run. */
+  get hasUnheard(): boolean {
+    return [...this.#running, ...this.#urgent].some(({ judge }) => judge);
+  }
+
+  get isIdle(): boolean {
+    return this.#urgent.length + this.#backlog.length === 0;
+  }
+
+  /** A sequence that may cover something new. */
+  consider(steps: Step[]): void {
+    const size = sizeOf(steps);
+    if (this.#backlogSize + size > MAX_BACKLOG_SIZE) return;
+    this.#backlogSize += size;
+    this.#backlog.push({ steps, size });
+    this.#wake?.();
+  }
+
+  /** A sequence that may break a test. It goes first, and is never dropped. */
+  hear(steps: Step[], judge: () => void): void {
+    this.#urgent.push({ steps, size: 0, judge });
+    this.#wake?.();
+  }
+
+  /** Settles when it is not far behind. */
+  async caughtUp(): Promise<void> {
+    if (this.#backlog.length > LONG_BACKLOG)
+      await new Promise<void>((resolve) => this.#relieved.push(resolve));
+  }
+
+  /** It takes no part in the search, so orders that steer the search are not for it. */
+  tell(order: Order, origin?: number): void {
+    if (!["inject", "clear", "sample"].includes(order.type)) this.#thread.tell(order, origin);
+  }
+
+  /** It ends once it has run what it was given. */
+  finish(): void {
+    this.#isFinishing = true;
+    this.#wake?.();
+  }
+
+  /** For when no test is open: then it has ended, and nothing is left to run a sequence for. */
+  judgeAll(): void {
+    for (const { judge } of [...this.#running.splice(0), ...this.#urgent.splice(0)]) judge?.();
+  }
+
+  dropBacklog(): void {
+    this.#backlog.length = 0;
+    this.#backlogSize = 0;
+  }
+
+  /** Cuts its shrinking short. */
+  stop(): void {
+    this.#thread.stop();
+  }
+
+  kill(): void {
+    this.#thread.kill();
+  }
+
+  async #next(): Promise<Step[][]> {
+    for (const { judge } of this.#running.splice(0)) judge?.();
+    while (this.isIdle && !this.#isFinishing) {
+      await new Promise<void>((resolve) => {
+        this.#wake = resolve;
+      });
+    }
+    this.#running = (this.#urgent.length > 0 ? this.#urgent : this.#backlog).splice(0, BATCH);
+    for (const { size } of this.#running) this.#backlogSize -= size;
+    if (this.#backlog.length <= LONG_BACKLOG)
+      for (const relieve of this.#relieved.splice(0)) relieve();
+    return this.#running.map(({ steps }) => steps);
+  }
+}

@@ -1,0 +1,80 @@
+import type { AbiFunction } from "viem";
+import { type Callee, INTS } from "../../evm/fuzz-loop/driver.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { join, split, type Tree } from "./tree.js";
+import { type Form, tupleOf } from "./value-type.js";
+import type { Words } from "./words.js";
+
+export type ActionName = Pick<
+  Action,
+  "address" | "contract" | "function" | "name" | "signature"
+> & {
+  /** `0x` for a plain transfer. */
+  selector: Hex;
+};
+
+/** A function of a deployed contract that the fuzzer calls. */
+export type Action = {
+  /** Its place among the campaign's actions; -1 for waiting, and for what the search never calls. */
+  index: number;
+  address: Address;
+  contract: string;
+  /** Absent for `fallback` and `receive`. */
+  function: AbiFunction | undefined;
+  name: string;
+  signature: string;
+  callee: Callee;
+  /** The arguments, as a tuple. */
+  form: Form;
+  /** Of `fallback`, whose one argument is its calldata: the starts that lead elsewhere, in hex. */
+  elsewhere?: ReadonlySet<string>;
+  payable: boolean;
+  /** How often it is chosen, against the others. */
+  weight: number;
+};
+
+/** One step of a sequence. Calls never change, so sequences share them. */
+export type Call = {
+  action: Action;
+  /** A place among the senders. */
+  sender: number;
+  /** How far time moves before the call. */
+  seconds: number;
+  blocks: number;
+  /** The value, then the encoded arguments. */
+  words: Words;
+  /** What the sender calls back, if it is a contract and is called. */
+  reentry: Call | undefined;
+};
+
+export const NO_VALUE: Words = [0, 0, 0, 0, 0, 0, 0, 0];
+
+/** The action of a step that only lets time pass. */
+export const WAIT: Action = {
+  index: -1,
+  address: "0x",
+  contract: "",
+  function: undefined,
+  name: "*wait*",
+  signature: "*wait*",
+  callee: { account: 0, selector: 0, selectorSize: 0 },
+  form: tupleOf([]),
+  payable: false,
+  weight: 1,
+};
+
+export function waiting(seconds: number, blocks: number): Call {
+  return { action: WAIT, sender: 0, seconds, blocks, words: NO_VALUE, reentry: undefined };
+}
+
+export function hasDelay({ seconds, blocks }: Call): boolean {
+  return seconds > 0 || blocks > 0;
+}
+
+export function treeOf(call: Call): Tree {
+  return split(call.action.form, call.words, INTS);
+}
+
+export function withTree(call: Call, tree: Tree): Call {
+  return { ...call, words: join(tree, call.words.slice(0, INTS)) };
+}

@@ -1,0 +1,106 @@
+import { TypeKind } from "../../evm/enums.js";
+import type { Improviser } from "../../evm/fuzz-loop/call-generator.js";
+import { INTS } from "../../evm/fuzz-loop/driver.js";
+import { type Call, treeOf, WAIT, withTree } from "./call.js";
+import type { Generator } from "./generator.js";
+import { distinguished, LONGEST_BYTES } from "./inputs.js";
+import type { Random } from "./random.js";
+import { branch, bytesTree, contentOf, isResizable, nodesOf, replace, type Tree } from "./tree.js";
+import { type Form, isBytes, isScalar, partOf } from "./value-type.js";
+import { pushWord } from "./words.js";
+
+const LONGEST_ARRAY = 64;
+const MAX_INTS = 2048 * INTS;
+
+/** Makes calls and sequences that differ a little from known ones. */
+export class Mutator {
+  readonly #generator: Generator;
+  readonly #random: Random;
+  readonly #improviser: Improviser;
+
+  constructor(generator: Generator, improviser: Improviser, random: Random) {
+    this.#generator = generator;
+    this.#improviser = improviser;
+    this.#random = random;
+  }
+
+  call(call: Call): Call {
+    const { action, reentry } = call;
+    if (action === WAIT) return this.#generator.pause();
+    if (
+      this.#generator.isMadeByCore(action) ||
+      action.form.parts.length === 0 ||
+      this.#random.chance(30)
+    ) {
+      const { sender, seconds, blocks, words } = this.#improviser.vary(action.index, call);
+      return { action, sender, seconds, blocks, words, reentry };
+    }
+    const tree = treeOf(call);
+    const nodes = nodesOf(tree).slice(1);
+    const node = this.#random.pick(nodes);
+    const changed = withTree(call, replace(tree, node, this.#node(node, nodes)));
+    return changed.words.length > Math.max(MAX_INTS, call.words.length) ? call : changed;
+  }
+
+  /** `other` is a sequence to splice with; `fresh` makes a call to insert. */
+  sequence(calls: readonly Call[], other: readonly Call[], fresh: () => Call): Call[] {
+    const random = this.#random;
+    let result = [...calls];
+    for (let changes = 1 + random.scaled(4); changes > 0 && result.length > 0; changes--) {
+      // The last calls are the ones that made the sequence worth keeping.
+      const at = random.chance(50)
+        ? result.length - 1 - random.scaled(result.length)
+        : random.below(result.length);
+      const call = result[at] as Call;
+      const roll = random.below(100);
+      if (roll < 35) result[at] = this.call(call);
+      else if (roll < 55) result.splice(at, 0, fresh());
+      else if (roll < 67) result.splice(at, 1 + random.scaled(8));
+      else if (roll < 79)
+        result.splice(at, 0, ...new Array<Call>(1 + random.scaled(32)).fill(call));
+      else if (roll < 85) result.splice(random.below(result.length), 0, ...result.splice(at, 1));
+      else if (roll < 93)
+        result = [...result.slice(0, at), ...other.slice(random.below(other.length))];
+      else result = [...other, ...result];
+    }
+    return result;
+  }
+
+  #node(node: Tree, nodes: Tree[]): Tree {
+    const random = this.#random;
+    const { form, children } = node;
+    if (random.chance(15)) {
+      const isAlike = (other: Form): boolean =>
+        other === form || (isScalar(form) && other.kind === form.kind && other.bits === form.bits);
+      return random.pick(nodes.filter((other) => isAlike(other.form)));
+    }
+    if (isScalar(form))
+      return { ...node, words: pushWord([], this.#improviser.scalar(form, node.words)) };
+    if (isBytes(form) && random.chance(80))
+      return bytesTree(form, this.#bytes(contentOf(node), form));
+    if (!isResizable(form) || children.length >= LONGEST_ARRAY || random.chance(20)) {
+      return this.#generator.tree(form);
+    }
+    const at = random.below(children.length);
+    if (random.chance(40)) return branch(form, children.toSpliced(at, 1));
+    const added = random.chance(50) ? children[at] : undefined;
+    const place = random.below(children.length + 1);
+    return branch(
+      form,
+      children.toSpliced(place, 0, added ?? this.#generator.tree(partOf(form, 0))),
+    );
+  }
+
+  #bytes(content: Buffer, { kind }: Form): Uint8Array {
+    const random = this.#random;
+    if (kind === TypeKind.Bytes && random.chance(25)) {
+      return distinguished(content.subarray(0, random.scaled(content.length + 1)), content.length);
+    }
+    const byte = kind === TypeKind.String ? 0x20 + random.below(95) : random.below(256);
+    const removed = random.pick([0, 1, 1, 1]);
+    const added = random.chance(80) && content.length < LONGEST_BYTES ? [byte] : [];
+    return Uint8Array.from(
+      [...content].toSpliced(random.below(content.length + 1), removed, ...added),
+    );
+  }
+}

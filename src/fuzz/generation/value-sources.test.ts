@@ -1,0 +1,76 @@
+import fc from "fast-check";
+import { decodeAbiParameters, encodeAbiParameters, parseAbiParameters } from "viem/utils";
+import { expect, test } from "vitest";
+import { typeOf } from "../../abi/abi-type.js";
+import { Evm } from "../../evm/evm.js";
+import { Driver, INTS } from "../../evm/fuzz-loop/driver.js";
+import { bytesToHex } from "../../primitives/bytes.js";
+import { DEFAULTS } from "../config/config.js";
+import { treeOf, WAIT, withTree } from "./call.js";
+import { suppliesFor } from "./value-sources.js";
+import { tupleOf } from "./value-type.js";
+import { wordAt, wordsToBytes } from "./words.js";
+
+const scalar = fc.oneof(
+  fc.constantFrom("address", "bool", "bytes"),
+  fc
+    .tuple(fc.constantFrom("uint", "int"), fc.integer({ min: 1, max: 32 }))
+    .map(([base, size]) => `${base}${8 * size}`),
+  fc.integer({ min: 1, max: 32 }).map((size) => `bytes${size}`),
+);
+const { type } = fc.letrec((tie) => ({
+  type: fc.oneof(
+    { maxDepth: 3 },
+    scalar,
+    fc.tuple(tie("type"), fc.constantFrom("[]", "[1]", "[3]")).map((parts) => parts.join("")),
+    fc.array(tie("type"), { minLength: 1, maxLength: 3 }).map((fields) => `(${fields})`),
+  ),
+}));
+
+const evm = new Evm({ hardfork: "osaka" });
+
+test("every call that is made or mutated is the canonical encoding of valid arguments, within the limits", () => {
+  const config = { ...DEFAULTS, maxValue: 12_345n, maxTimeDelay: 1000, maxBlockDelay: 7 };
+  const check = (types, seed) => {
+    evm.reset({ hardfork: "osaka" });
+    const driver = new Driver(evm, {
+      callGas: 0,
+      propertyGas: 0,
+      alarms: [],
+      guarded: config.contractAddr,
+    });
+    const params = parseAbiParameters(types.join());
+    const action = { ...WAIT, index: 0, form: tupleOf(params.map(typeOf)), payable: true };
+    const constants = {
+      numbers: [2n ** 256n - 1n, 2n ** 255n, 0x1234n << 200n],
+      strings: ["text"],
+    };
+    const stock = {
+      driver,
+      config,
+      actions: [action],
+      senders: config.sender,
+      addresses: [],
+      constants,
+      panics: [],
+    };
+    const { generator, mutator } = suppliesFor(stock, seed);
+    let call = generator.call(action);
+    for (let round = 0; round < 30; round++) {
+      const data = bytesToHex(wordsToBytes(call.words.slice(INTS)));
+      expect(encodeAbiParameters(params, decodeAbiParameters(params, data))).toBe(data);
+      expect(withTree(call, treeOf(call)).words).toEqual(call.words);
+      expect(
+        wordAt(call.words, 0) <= 12_345n &&
+          call.seconds <= 1000 &&
+          call.blocks <= 7 &&
+          call.sender < 3,
+      ).toBe(true);
+      call = round % 3 === 0 ? generator.call(action) : mutator.call(call);
+    }
+  };
+  fc.assert(fc.property(fc.array(type, { minLength: 1, maxLength: 3 }), fc.nat(), check), {
+    seed: 1,
+    numRuns: 150,
+  });
+});

@@ -1,0 +1,168 @@
+// Lists what the fuzzer may call.
+import type { AbiFunction } from "viem";
+import { typeOf } from "../../abi/abi-type.js";
+import { selectorOf, signatureOf } from "../../abi/functions.js";
+import type { Driver } from "../../evm/fuzz-loop/driver.js";
+import { CupelError } from "../../primitives/errors.js";
+import { didYouMean } from "../../primitives/nearest.js";
+import { inert } from "../../primitives/sanitize.js";
+import { someOf } from "../../primitives/wording.js";
+import { isFoundryTest } from "../campaign/invariant-suite.js";
+import type { Target } from "../campaign/target.js";
+import type { Action } from "../generation/call.js";
+import { tupleOf } from "../generation/value-type.js";
+import type { Deployed } from "../oracles/tests.js";
+import {
+  functionsOf,
+  hasPrefix,
+  testedOf,
+  testsAllContracts,
+  testsAssertions,
+} from "../oracles/tests.js";
+import { kindOf } from "./instances.js";
+
+type Entry = Omit<Action, "index">;
+
+/** The most words that the smallest arguments of a function may take. */
+const MAX_ARGUMENT_WORDS = 4096;
+const USUAL_PREFIX = /^(echidna_|property_|crytic_|invariant)/;
+const MAX_NAMED = 5;
+
+export function isReadOnly({ stateMutability }: AbiFunction): boolean {
+  return stateMutability === "view" || stateMutability === "pure";
+}
+
+export function functionEntry(
+  driver: Driver,
+  { address, contract, instance }: Deployed,
+  item: AbiFunction,
+): Entry {
+  const selector = Number.parseInt(selectorOf(item), 16) | 0;
+  return {
+    address,
+    contract: instance ?? contract.name,
+    function: item,
+    name: item.name,
+    signature: signatureOf(item),
+    callee: { account: driver.account(address), selector, selectorSize: 4 },
+    form: tupleOf(item.inputs.map(typeOf)),
+    payable: item.stateMutability === "payable",
+    weight: isReadOnly(item) && item.inputs.length === 0 ? 1 : 4,
+  };
+}
+
+function entriesOf(driver: Driver, deployed: Deployed): Entry[] {
+  const { address, contract, instance = contract.name } = deployed;
+  const unnamed = contract.abi.flatMap((item): Entry[] => {
+    if (item.type !== "fallback" && item.type !== "receive") return [];
+    const isFallback = item.type === "fallback";
+    const callee = {
+      account: driver.account(address),
+      selector: 0,
+      selectorSize: isFallback ? -1 : 0,
+    };
+    const form = tupleOf(isFallback ? [{ kind: "bytes" }] : []);
+    const payable = item.stateMutability === "payable";
+    const names = { contract: instance, name: item.type, signature: `${item.type}()` };
+    const entry = { address, ...names, function: undefined, callee, form, payable, weight: 4 };
+    const elsewhere = new Set<string>(functionsOf(contract.abi).map(selectorOf));
+    if (contract.abi.some(({ type }) => type === "receive")) elsewhere.add("0x");
+    return [isFallback ? { ...entry, elsewhere } : entry];
+  });
+  return [
+    ...functionsOf(contract.abi).map((item) => functionEntry(driver, deployed, item)),
+    ...unnamed,
+  ];
+}
+
+/** Whether a call of it could matter in this mode. */
+function matters(entry: Entry, target: Target): boolean {
+  const { mode, config, build } = target;
+  if (!entry.function || target.suite) return true;
+  if (
+    entry.name === "setUp" &&
+    entry.address === config.contractAddr &&
+    isFoundryTest(build.contract)
+  )
+    return false;
+  const isTest = hasPrefix(entry.name, {
+    prefix: [...config.prefix, ...config.optimizationPrefix],
+  });
+  const isTested =
+    testsAllContracts(target) || testedOf(target).some(({ address }) => address === entry.address);
+  // As an assertion test, a property would pass whatever it returns.
+  if (isTest && (isTested || testsAssertions(target))) return false;
+  if (!isReadOnly(entry.function)) return true;
+  // Before Solidity 0.5, nothing stopped a view function from writing.
+  const mayWrite = build.contract.compiler.version.startsWith("0.4.");
+  const isJudged = testsAssertions(target) || (mode !== "property" && mode !== "optimization");
+  return !config.excludeViewPure && (mayWrite || isJudged);
+}
+
+/** Echidna's form is `Contract.function(types)`. The contract and the types may be left out. */
+function namesOf({ contract, name, signature }: Entry): string[] {
+  const owners = [`${contract}.`, `${kindOf(contract)}.`, ""];
+  return owners.flatMap((owner) => [owner + signature, owner + name]);
+}
+
+function applyFilter(entries: Entry[], { config }: Target, warnings: string[]): Entry[] {
+  const listed = new Set(config.filterFunctions.map((name) => name.replace(/\s/g, "")));
+  const known = new Set(entries.flatMap(namesOf));
+  for (const name of listed) {
+    if (known.has(name)) continue;
+    const hint = didYouMean(
+      name,
+      entries.map((entry) => namesOf(entry)[0] as string),
+    );
+    warnings.push(`filterFunctions names ${inert(name)}, which is no function here.${hint}`);
+  }
+  const kept = entries.filter(
+    (entry) => namesOf(entry).some((name) => listed.has(name)) !== config.filterBlacklist,
+  );
+  if (entries.length > 0 && kept.length === 0) {
+    const message = `filterFunctions leaves nothing to call. ${warnings.at(-1) ?? "Check it, and filterBlacklist."}`;
+    throw new CupelError("INVALID_CONFIG", message);
+  }
+  return kept;
+}
+
+/** Every function of the contracts. One that is not among the actions has no index. */
+export function listCallables(driver: Driver, contracts: Deployed[], actions: Action[]): Action[] {
+  const known = new Map(actions.map((action) => [action.address + action.signature, action]));
+  return contracts
+    .flatMap((deployed) => entriesOf(driver, deployed))
+    .filter(({ form }) => form.least <= MAX_ARGUMENT_WORDS)
+    .map((entry) => known.get(entry.address + entry.signature) ?? { index: -1, ...entry });
+}
+
+/** Whether it has the form of a property, under a prefix that is usual but not this campaign's. */
+function resemblesProperty({ name, function: item }: Entry): boolean {
+  const returnsBool = item?.outputs.map(({ type }) => type).join() === "bool";
+  return returnsBool && item?.inputs.length === 0 && USUAL_PREFIX.test(name);
+}
+
+export function listActions(
+  driver: Driver,
+  contracts: Deployed[],
+  target: Target,
+  warnings: string[],
+): Action[] {
+  const entries = contracts.flatMap((deployed) => entriesOf(driver, deployed));
+  const wanted = applyFilter(entries, target, warnings).filter((entry) => matters(entry, target));
+  const actions: Action[] = [];
+  for (const entry of wanted) {
+    if (entry.form.least <= MAX_ARGUMENT_WORDS) actions.push({ index: actions.length, ...entry });
+    else
+      warnings.push(
+        `${inert(entry.signature)} is never called: its arguments take more than ${MAX_ARGUMENT_WORDS} words.`,
+      );
+  }
+  const lookalikes = testsAssertions(target) ? actions.filter(resemblesProperty) : [];
+  if (lookalikes.length > 0) {
+    const names = someOf(lookalikes, MAX_NAMED, ({ contract, name }) =>
+      inert(`${contract}.${name}`),
+    );
+    warnings.push(`Tested for failed assertions only, so returning false is no failure: ${names}.`);
+  }
+  return actions;
+}

@@ -1,0 +1,200 @@
+// Puts a campaign's sequences and traces in the words of the source.
+
+import { decodeValues } from "../../abi/decode.js";
+import { formatBytes, formatValue } from "../../abi/format.js";
+import { Knowledge } from "../../abi/registry.js";
+import { DISCARD, SKIP_PREFIX } from "../../cheatcodes/cheatcode-revert.js";
+import { cheatAbiFor, labelsOf } from "../../cheatcodes/console.js";
+import { explain, type Recording } from "../../debug/explain.js";
+import { Lookup } from "../../debug/lookup.js";
+import { DEFAULT_CONTROLS, type Simulation } from "../../debug/simulation.js";
+import { type WholeTrace, wholeTrace } from "../../debug/whole-trace.js";
+import type { Log, Status } from "../../evm/types.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { bytesToHex } from "../../primitives/bytes.js";
+import { checksumAddress } from "../../primitives/hex.js";
+import { inert } from "../../primitives/sanitize.js";
+import type { Build } from "../../project/types.js";
+import { actionsOf, type Trace } from "../../trace/trace.js";
+import type { TestReport, Transaction } from "../campaign/report.js";
+import { buildsOf, type Target } from "../campaign/target.js";
+import type { ActionName } from "../generation/call.js";
+import { mustRevert } from "../oracles/tests.js";
+import { LONGEST_OUTPUT, type Revert } from "../search/call-counter.js";
+import type { Replay } from "./replay.js";
+import type { Step } from "./step.js";
+import { actionFor } from "./steps.js";
+
+/** These stand for the reason of a call that says nothing about any test. */
+export const DISCARDED = "discarded by vm.assume";
+export const SKIPPED = "skipped by vm.skip";
+
+const SKIP = bytesToHex(Buffer.from(SKIP_PREFIX));
+
+const CONTROLS = { ...DEFAULT_CONTROLS, maxTraceNodes: 40 };
+const MAX_EVENTS = 20;
+/** Long enough for any argument that is generated to be shown whole. */
+const LONGEST_ARGUMENT = 200_000;
+
+const ECHIDNA_RESULTS: Partial<Record<Status, string>> = {
+  revert: "ErrorRevert",
+  "out of gas": "ErrorOutOfGas",
+  "invalid opcode": "ErrorUnrecognizedOpcode",
+  "undefined opcode": "ErrorUnrecognizedOpcode",
+  "invalid jump": "ErrorBadJumpDestination",
+  "stack underflow": "ErrorStackUnderrun",
+  "stack overflow": "ErrorStackLimitExceeded",
+  "write in a static call": "ErrorStateChangeWhileStatic",
+  "return data out of bounds": "ErrorReturnDataOutOfBounds",
+};
+
+/** How a call ended, by Echidna's name for it. */
+export function resultOf({ status, output }: Pick<Trace, "status" | "output">): string {
+  if (status !== "success") return ECHIDNA_RESULTS[status] ?? "ErrorRevert";
+  if (!/^0x0{63}[01]$/.test(output)) return "Stop";
+  return output.endsWith("1") ? "ReturnTrue" : "ReturnFalse";
+}
+
+export class Narrator {
+  actions: ActionName[] = [];
+  readonly #target: Target;
+  readonly #knowledge = new Knowledge();
+  readonly #builds: Build[];
+
+  constructor(target: Target) {
+    this.#target = target;
+    this.#builds = buildsOf(target);
+    for (const build of this.#builds) this.#knowledge.learn(build);
+  }
+
+  revertReason(status: Status, output: Hex): string {
+    if (output === bytesToHex(DISCARD.data)) return DISCARDED;
+    if (output.startsWith(SKIP)) return SKIPPED;
+    return status === "revert" ? this.#knowledge.decodeRevert(output).reason : status;
+  }
+
+  /** Of a revert that a worker has sampled, whose output may have been cut. */
+  sampledReason({ status, output }: Revert): string {
+    if (output.length < 2 + 2 * LONGEST_OUTPUT) return this.revertReason(status, output);
+    return `${output.slice(0, 10)}…, ${LONGEST_OUTPUT} bytes or more, which execute_sequence decodes`;
+  }
+
+  transactions(steps: (Step & Partial<Replay["steps"][number]>)[]): Transaction[] {
+    return steps.map(({ seconds, blocks, call, status, logs = [] }) => {
+      const common = {
+        gas: `${this.#target.config.testMaxGas}`,
+        gasprice: "0",
+        delay: { seconds, blocks },
+      };
+      if (!call)
+        return { contract: "", function: "*wait*", arguments: null, value: "0", ...common };
+      const { from, to, data, value, reentry } = call;
+      return {
+        ...this.#describe(to, data),
+        value: `${value}`,
+        ...common,
+        from: checksumAddress(from),
+        to: checksumAddress(to),
+        data,
+        ...(reentry && { reentry: { ...reentry, call: this.#callText(reentry.to, reentry.data) } }),
+        ...(status && { reverted: status !== "success", events: this.events(logs) }),
+      };
+    });
+  }
+
+  /** `creating` is the id of the contract that the trace creates, if it creates one. */
+  explain(trace: Trace, creating?: string): Promise<Simulation> {
+    const { recording, lookup } = this.#prepare(trace, creating);
+    return explain(recording, undefined, CONTROLS, lookup);
+  }
+
+  whole(trace: Trace): Promise<WholeTrace> {
+    const { recording, lookup } = this.#prepare(trace);
+    return wholeTrace(recording, undefined, lookup);
+  }
+
+  #prepare(trace: Trace, creating?: string): { recording: Recording; lookup: Lookup } {
+    const creation = this.#builds.flatMap((build) =>
+      build.contracts
+        .filter(({ id }) => id === creating)
+        .map((contract) => ({ ...build, contract })),
+    )[0];
+    this.#knowledge.learnAbi(cheatAbiFor(trace));
+    const lookup = new Lookup({
+      knowledge: this.#knowledge,
+      labels: labelsOf(trace),
+      // A build without a storage layout still gives names and lines.
+      identify: async (code) => this.#knowledge.buildOf(code, {}),
+      learnProject: async () => {},
+      creation: creation && (async () => creation),
+    });
+    const { hardfork, startBlock } = this.#target.config;
+    const recording = {
+      trace,
+      tokens: new Map(),
+      blockNumber: BigInt(startBlock),
+      hardfork,
+      warnings: [],
+    };
+    return { recording, lookup };
+  }
+
+  /** How a test failed. */
+  async failure(
+    test: TestReport,
+    trace: Trace,
+  ): Promise<Pick<TestReport, "reason" | "explanation" | "events" | "stack" | "callTrace">> {
+    const { revertReason, stack, callTrace = [] } = await this.explain(trace);
+    const reason = resultOf(trace);
+    // Events of a call that reverted are undone, but they say why a harness gave up.
+    const events = this.events(
+      [...actionsOf(trace)].flatMap(([action]) => (action.type === "log" ? [action.log] : [])),
+    );
+    let explanation =
+      revertReason &&
+      (trace.status === "revert" ? `reverted: ${revertReason}` : `halted: ${revertReason}`);
+    if (mustRevert(test.name, this.#target.config)) explanation ??= "did not revert";
+    if (test.type === "property" && (!this.#target.suite || reason === "ReturnFalse"))
+      explanation ??=
+        reason === "ReturnFalse" ? "returned false" : `returned ${formatBytes(trace.output, 64)}`;
+    explanation ??=
+      events.find((event) => event.startsWith("AssertionFailed(")) ??
+      (test.name.includes("self-destructed") ? "ran SELFDESTRUCT" : "an assertion failed");
+    return { reason, explanation, events, stack, callTrace };
+  }
+
+  /** `total` is how many there were, if these are only the first. */
+  events(logs: Log[], total = logs.length): string[] {
+    const shown = logs
+      .slice(0, MAX_EVENTS)
+      .map(
+        (log) =>
+          this.#knowledge.decodeLog(log)?.text ??
+          `unknown event ${log.topics[0] ?? formatBytes(log.data, 32)}`,
+      );
+    return total > shown.length ? [...shown, `… and ${total - shown.length} more`] : shown;
+  }
+
+  #describe(
+    to: Address,
+    data: Hex,
+  ): Pick<Transaction, "contract" | "function" | "arguments" | "signature"> {
+    const action = actionFor(this.actions, to, data) as ActionName;
+    const inputs = action.function?.inputs ?? [];
+    const values = decodeValues(inputs, `0x${data.slice(10)}`)?.values ?? [];
+    return {
+      contract: inert(action.contract),
+      function: inert(action.name),
+      arguments:
+        action.function || data === "0x"
+          ? inputs.map((input, index) => formatValue(input, values[index], LONGEST_ARGUMENT))
+          : [data],
+      signature: inert(action.signature, 2000),
+    };
+  }
+
+  #callText(to: Address, data: Hex): string {
+    const described = this.#describe(to, data);
+    return `${described.contract}.${described.function}(${described.arguments?.join(", ")})`;
+  }
+}

@@ -1,0 +1,132 @@
+// Which of a contract's functions are tests, in each mode.
+import type { Abi, AbiFunction } from "viem";
+import { signatureOf } from "../../abi/functions.js";
+import type { Address } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { inert } from "../../primitives/sanitize.js";
+import { tokens } from "../../project/sources/scan.js";
+import type { Contract } from "../../project/types.js";
+import { afterInvariantOf, invariantsOf } from "../campaign/invariant-suite.js";
+import type { Target } from "../campaign/target.js";
+import type { Config, TestMode } from "../config/config.js";
+
+/** `instance` is what it goes by, if that is not its contract's name. */
+export type Deployed = { address: Address; contract: Contract; instance?: string | undefined };
+
+export type Test = {
+  contract: string;
+  /** The function's name. */
+  name: string;
+  signature: string;
+  type: "property" | "assertion" | "optimization";
+};
+
+export function functionsOf(abi: Abi): AbiFunction[] {
+  return abi.filter((item) => item.type === "function");
+}
+
+export function hasPrefix(name: string, { prefix }: Pick<Config, "prefix">): boolean {
+  return prefix.some((start) => name.startsWith(start));
+}
+
+/** A property named `echidna_revert_…` holds as long as it reverts. */
+export function mustRevert(name: string, { prefix }: Config): boolean {
+  return prefix.some((start) => name.startsWith(`${start}revert_`));
+}
+
+/** The functions that are evaluated after each call. One of the wrong shape is an error. */
+export function propertiesOf(contract: Contract, mode: TestMode, config: Config): AbiFunction[] {
+  if (mode !== "property" && mode !== "optimization") return [];
+  const wanted = mode === "property" ? "bool" : "int256";
+  const properties = functionsOf(contract.abi).filter(({ name }) => hasPrefix(name, config));
+  for (const property of properties) {
+    const subject = `The ${mode === "property" ? "property" : "optimization target"} ${inert(signatureOf(property))}`;
+    if (property.inputs.length > 0) {
+      const message = `${subject} takes arguments. Remove them, or drop its prefix and test it in assertion mode.`;
+      throw new CupelError("NO_TESTS", message);
+    }
+    if (property.outputs.map(({ type }) => type).join() !== wanted) {
+      const message = `${subject} must return one ${wanted}. To have both kinds in one harness, give the int256 ones another prefix and set it as optimizationPrefix.`;
+      throw new CupelError("NO_TESTS", message);
+    }
+  }
+  return properties;
+}
+
+/** Whether tests may be found other than as the main contract's properties. */
+export function isMixed({ testAssertions, optimizationPrefix, targetContracts }: Config): boolean {
+  return testAssertions || optimizationPrefix.length > 0 || targetContracts.length > 1;
+}
+
+export function testsAssertions({ mode, config, suite }: Target): boolean {
+  return (
+    mode === "assertion" ||
+    suite?.stateless === true ||
+    (mode === "property" && config.testAssertions)
+  );
+}
+
+/** As in Medusa, every contract that is called then has its properties checked. */
+export function testsAllContracts({ mode, config }: Target): boolean {
+  return mode === "property" && config.allContracts && isMixed(config);
+}
+
+/** The contracts that are always called, and whose properties are tests. */
+export function testedOf({ build, config, companions }: Target): Deployed[] {
+  const others = companions.flatMap(({ address, build, isTested }) =>
+    address && isTested ? [{ address, contract: build.contract }] : [],
+  );
+  return [{ address: config.contractAddr, contract: build.contract }, ...others];
+}
+
+/** With `atEnd`, it is evaluated at the end of a sequence and not after each call. */
+type Evaluated = { item: AbiFunction; type: "property" | "optimization"; atEnd?: boolean };
+
+/** A tested contract's properties and optimization targets. */
+export function evaluatedOf(contract: Contract, { mode, config, suite }: Target): Evaluated[] {
+  if (suite?.stateless) return [];
+  if (suite) {
+    const property = (item: AbiFunction): Evaluated => ({ item, type: "property" });
+    const hooks = afterInvariantOf(contract).map((item) => ({ ...property(item), atEnd: true }));
+    return [...invariantsOf(contract).map(property), ...hooks];
+  }
+  const type = mode === "optimization" ? "optimization" : "property";
+  const own = propertiesOf(contract, mode, config).map((item) => ({ item, type }) as const);
+  const prefix = mode === "property" ? config.optimizationPrefix : [];
+  const targets = propertiesOf(contract, "optimization", { ...config, prefix });
+  return [...own, ...targets.map((item) => ({ item, type: "optimization" }) as const)];
+}
+
+type Declared = { bases: string[]; hidden: string[] };
+
+/** By contract: the names in its header, and its internal functions that are named like properties. */
+function declarationsIn(sources: string[], config: Config): Map<string, Declared> {
+  const declared = new Map<string, Declared>();
+  for (const source of sources) {
+    let contract: Declared = { bases: [], hidden: [] };
+    let [previous, inHeader] = ["", false];
+    let open: string | undefined;
+    for (const { text } of tokens(source)) {
+      if (previous === "contract" || previous === "library") {
+        contract = { bases: [], hidden: [] };
+        declared.set(text, contract);
+        inHeader = true;
+      } else if (inHeader) contract.bases.push(text);
+      if (previous === "function" && hasPrefix(text, config)) open = text;
+      if (open && (text === "internal" || text === "private")) contract.hidden.push(open);
+      if (text === "{" || text === ";") [open, inHeader] = [undefined, false];
+      previous = text;
+    }
+  }
+  return declared;
+}
+
+/** Functions of a contract and its bases that are named like properties, but that no call reaches. */
+export function hiddenProperties(contract: Contract, sources: string[], config: Config): string[] {
+  const declared = declarationsIn(sources, config);
+  const family = new Set([contract.name]);
+  for (const name of family) for (const base of declared.get(name)?.bases ?? []) family.add(base);
+  const reachable = new Set(functionsOf(contract.abi).map(({ name }) => name));
+  const hidden = new Set([...family].flatMap((name) => declared.get(name)?.hidden ?? []));
+  return [...hidden].filter((name) => !reachable.has(name));
+}

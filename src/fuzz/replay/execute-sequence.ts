@@ -1,0 +1,115 @@
+// A sequence that was run as written, in the shape of Echidna's answer.
+
+import { cut } from "../../abi/format.js";
+import { decodeResult } from "../../abi/functions.js";
+import type { TraceNode } from "../../debug/simulation.js";
+import type { Task } from "../../primitives/task.js";
+import type { STEP_STATUSES, TestReport } from "../campaign/report.js";
+import type { Target } from "../campaign/target.js";
+import { actionFor } from "../harness/steps.js";
+import { type Narrator, resultOf } from "../harness/trace-formatter.js";
+import type { Cast } from "../sequence/pattern.js";
+import { printCall, printSequence } from "../sequence/print.js";
+import { hasHoles, readSequence, refusalOf } from "../sequence/resolve.js";
+import type { Examiner } from "./replay-worker.js";
+import type { Recited } from "./run-sequence.js";
+
+export type ExecutedStep = {
+  /** From 1. */
+  index: number;
+  call: string;
+  status: (typeof STEP_STATUSES)[number];
+  result: string;
+  gas_used: number;
+  /** Its events, then why it reverted. */
+  logs: string[];
+  returned?: string;
+  /** The campaign's tests that fail here, and did not at the step before. */
+  failed_tests?: string[];
+};
+
+export type Execution = {
+  status: ExecutedStep["status"];
+  transaction_count: number;
+  failed_tx_index: number | null;
+  final_block_number: string;
+  final_timestamp: string;
+  transactions: ExecutedStep[];
+  /** Of the last call. */
+  callTrace?: TraceNode[];
+};
+
+export type Stage = {
+  target: Target;
+  cast: Cast;
+  narrator: Narrator;
+  examiner: Examiner;
+  tests: TestReport[];
+};
+
+/** A selector and a word, as hex. */
+const SHOWN_OF_LONG = 74;
+const CONCRETE =
+  "Every argument has to be concrete here: '?' is only for inject_fuzz_transactions.";
+
+export async function execute(
+  stage: Stage,
+  { text, withTrace }: { text: string; withTrace: boolean },
+  task: Task,
+): Promise<Execution> {
+  const { target, cast, narrator, examiner } = stage;
+  const patterns = readSequence(text, cast, (pattern) =>
+    hasHoles(pattern) ? CONCRETE : refusalOf(pattern, cast, target.config),
+  );
+  const { steps, block, trace } = await examiner.consult(task, (ask) =>
+    ask("recite", patterns, withTrace),
+  );
+  const transactions = steps.map((step, index) => ({
+    index: index + 1,
+    ...describe(step, steps[index - 1], stage),
+  }));
+  const notable =
+    transactions.find(({ status }) => status === "assertion_failed") ??
+    transactions.find(({ status }) => status === "reverted");
+  return {
+    status: notable?.status ?? "completed",
+    transaction_count: transactions.length,
+    failed_tx_index: notable?.index ?? null,
+    final_block_number: `${block.number}`,
+    final_timestamp: `${block.timestamp}`,
+    transactions,
+    ...(trace && { callTrace: (await narrator.explain(trace)).callTrace ?? [] }),
+  };
+}
+
+function describe(
+  step: Recited,
+  previous: Recited | undefined,
+  { cast, narrator, tests }: Stage,
+): Omit<ExecutedStep, "index"> {
+  const { call, status, output, outputSize, asserted, gasUsed } = step;
+  const succeeded = status === "success";
+  const called = call && actionFor(cast.callables, call.to, call.data)?.function;
+  const kept = output.length / 2 - 1;
+  // What was cut is not decoded, since its start may read as another value.
+  const tooLong =
+    outputSize > kept
+      ? `${outputSize} bytes, too many to decode: ${output.slice(0, SHOWN_OF_LONG)}…`
+      : undefined;
+  const returned = succeeded && (tooLong ?? (called && decodeResult(called, output)?.text));
+  const failed = step.broken
+    .filter((test) => !previous?.broken.includes(test))
+    .flatMap((test) => tests[test]?.name ?? []);
+  return {
+    call: cut(call ? printCall(call.to, call.data, cast, ",") : printSequence([step], cast)),
+    status: asserted ? "assertion_failed" : succeeded ? "completed" : "reverted",
+    result: resultOf(step),
+    gas_used: gasUsed,
+    logs: [
+      ...narrator.events(step.logs, step.logCount),
+      ...(succeeded ? [] : [`error ${tooLong ?? narrator.revertReason(status, output)}`]),
+    ],
+    ...(returned && { returned }),
+    ...(failed.length > 0 && { failed_tests: failed }),
+  };
+}

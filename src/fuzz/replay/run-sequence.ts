@@ -1,0 +1,105 @@
+// Runs a sequence that someone wrote, from the deployment, and tells what each step did.
+
+import type { Flow } from "../../evm/enums.js";
+import { statusOf } from "../../evm/records.js";
+import type { Log, Status } from "../../evm/types.js";
+import type { Hex } from "../../primitives/bytes.js";
+import { bytesToHex } from "../../primitives/bytes.js";
+import type { Trace } from "../../trace/trace.js";
+import { type Call, WAIT } from "../generation/call.js";
+import type { Testbed } from "../harness/harness.js";
+import { traceOf } from "../harness/replay.js";
+import type { Step } from "../harness/step.js";
+import { toStep } from "../harness/steps.js";
+import { Mould, PLAIN } from "../sequence/call-template.js";
+import type { Pattern } from "../sequence/pattern.js";
+
+export type Recited = Step & {
+  status: Status;
+  asserted: boolean;
+  gasUsed: number;
+  /** The start of the output, which has `outputSize` bytes. */
+  output: Hex;
+  outputSize: number;
+  /** The first of `logCount`, with those that a revert has undone. */
+  logs: Log[];
+  logCount: number;
+  /** The tests that fail at this step. */
+  broken: number[];
+};
+
+export type Recital = {
+  steps: Recited[];
+  block: { number: bigint; timestamp: bigint };
+  /** Of the last call. */
+  trace: Trace | undefined;
+};
+
+const MAX_LOGS = 1000;
+const LONGEST_OUTPUT = 16_384;
+
+function noHoles(): never {
+  throw new Error("a hole in a sequence that is run as written");
+}
+
+export function recite(testbed: Testbed, patterns: Pattern[], withTrace: boolean): Recital {
+  const { evm, senders, oracles } = testbed;
+  const traced = withTrace ? patterns.findLastIndex(({ call }) => call) : -1;
+  let trace: Trace | undefined;
+  evm.restore(testbed.start);
+  const steps = patterns.map((pattern, index): Recited => {
+    const from = pattern.from ?? senders[0] ?? testbed.target.config.psender;
+    const base = { ...PLAIN, sender: Math.max(0, senders.indexOf(from)) };
+    const call = new Mould(pattern, testbed.callables).cast(base, noHoles);
+    const send = (): Flow => testbed.send(call, from);
+    if (index === traced) {
+      const before = evm.checkpoint();
+      trace = traceOf(testbed, send);
+      evm.restore(before);
+    }
+    oracles.broken.length = 0;
+    const outcome = perform(testbed, call, send);
+    oracles.checkProperties("all");
+    if (index === patterns.length - 1) oracles.checkEnd();
+    const step = toStep(call, testbed);
+    if (step.call) step.call.from = from;
+    return { ...step, ...outcome, broken: [...new Set(oracles.broken)] };
+  });
+  return { steps, block: evm.block(), trace };
+}
+
+type Outcome = Omit<Recited, keyof Step | "broken">;
+
+const WAITED: Outcome = {
+  status: "success",
+  asserted: false,
+  gasUsed: 0,
+  output: "0x",
+  outputSize: 0,
+  logs: [],
+  logCount: 0,
+};
+
+function perform({ evm, driver, oracles }: Testbed, call: Call, send: () => Flow): Outcome {
+  const logs: Log[] = [];
+  let logCount = 0;
+  let gasUsed = 0;
+  const flow = evm.traced(
+    {
+      log: (log) => {
+        if (++logCount <= MAX_LOGS) logs.push(log);
+      },
+      // The transaction's own frame is the last to end.
+      exit: (frame) => {
+        gasUsed = Number(frame.gasUsed);
+      },
+    },
+    send,
+  );
+  if (call.action === WAIT) return WAITED;
+  const asserted = oracles.asserted(flow) || driver.raisedAlarm();
+  const whole = driver.output();
+  const [output, outputSize] = [bytesToHex(whole.subarray(0, LONGEST_OUTPUT)), whole.length];
+  if (call.action.index >= 0) oracles.checkCall(call.action, flow);
+  return { status: statusOf(flow), asserted, gasUsed, output, outputSize, logs, logCount };
+}

@@ -1,0 +1,202 @@
+// Works out the inputs that a call's comparisons ask for. It only proposes: each guess is run like
+// any other call, and kept if it does something new.
+
+import { TypeKind } from "../../evm/enums.js";
+import type { Corpus } from "../corpus/corpus.js";
+import type { Call } from "../generation/call.js";
+import type { Random } from "../generation/random.js";
+import type { Testbed } from "../harness/harness.js";
+import { type Point, root, substitutions, wrappedRoot } from "./candidates.js";
+import type { Mark, Probed, Runner } from "./runner.js";
+import { Study, type Variation } from "./sensitivity.js";
+
+const MAX_PROBES = { thoroughly: 300, briefly: 80 };
+const MAX_GOALS = 96;
+const MAX_REPAIRS = 14;
+const MAX_STEPS = 20;
+const MAX_RETREATS = 3;
+
+function identity({ sender, seconds, blocks, words }: Call): string {
+  return `${sender} ${seconds} ${blocks} ${words}`;
+}
+
+export class Solver {
+  readonly #testbed: Testbed;
+  readonly #runner: Runner;
+  readonly #corpus: Corpus;
+  readonly #random: Random;
+  /** The ordering comparisons whose operands have been equal. */
+  readonly #boundaries = new Set<number>();
+  /** By comparison, how often it has been a goal. */
+  readonly #tries = new Map<number, number>();
+  #mark: Mark = { checkpoint: 0, length: 0 };
+  #lastProbe = 0;
+
+  constructor(parts: { testbed: Testbed; runner: Runner; corpus: Corpus; random: Random }) {
+    this.#testbed = parts.testbed;
+    this.#runner = parts.runner;
+    this.#corpus = parts.corpus;
+    this.#random = parts.random;
+  }
+
+  /** Tries variants of a call as the next of the runner's sequence. */
+  solve(call: Call, effort: keyof typeof MAX_PROBES = "briefly"): void {
+    this.#mark = this.#runner.mark();
+    this.#lastProbe = this.#runner.probes + MAX_PROBES[effort];
+    const study = this.#study(this.#repair(this.#probe(call) as Probed));
+    for (const goal of this.#goals(study)) {
+      if (this.#isSpent) return;
+      const site = study.base.comparisons.site(goal);
+      this.#tries.set(site, (this.#tries.get(site) ?? 0) + 1);
+      for (const run of this.#attempts(study, goal)) {
+        this.#keepBoundary(run, goal);
+        // The change may have broken a check on the way, such as a checksum or a price.
+        if (study.base.succeeded && !run.succeeded && study.base.comparisons.isOneSided(goal)) {
+          this.#repair(run, study.base.call);
+        }
+      }
+    }
+  }
+
+  get #isSpent(): boolean {
+    return this.#runner.probes >= this.#lastProbe;
+  }
+
+  #probe(call: Call | undefined): Probed | undefined {
+    if (!call || this.#isSpent) return undefined;
+    this.#runner.back(this.#mark);
+    return this.#runner.probe(call);
+  }
+
+  #study(base: Probed): Study {
+    return new Study(base, this.#testbed.target.config, (call) => this.#probe(call), this.#random);
+  }
+
+  /**
+   * Comparisons that have never had the other result, or never equal operands; and a few more.
+   * Most are the compiler's checks and never give way, so those tried most come last, or not at all.
+   */
+  #goals({ base: { comparisons } }: Study): number[] {
+    const random = this.#random;
+    const goals: { index: number; rank: number }[] = [];
+    const seen = new Set<number>();
+    for (let index = 0; index < comparisons.length; index++) {
+      const site = comparisons.site(index);
+      const isOneSided = comparisons.isOneSided(index);
+      const lacksBoundary = !comparisons.isEquality(index) && !this.#boundaries.has(site);
+      const tries = this.#tries.get(site) ?? 0;
+      const isDue = (isOneSided || lacksBoundary) && !seen.has(site);
+      seen.add(site);
+      if (!random.chance(isDue ? 400 / Math.sqrt(1 + tries) : 10)) continue;
+      // Of equals, the later is likelier to be the contract's own.
+      goals.push({
+        index,
+        rank: (isDue ? 1 : 8) * (isOneSided ? 1 : 2) * (1 + tries) - index / comparisons.length,
+      });
+    }
+    return goals
+      .sort((a, b) => a.rank - b.rank)
+      .slice(0, MAX_GOALS)
+      .map(({ index }) => index);
+  }
+
+  /** The runs of each guess at the comparison. */
+  *#attempts(study: Study, index: number): Generator<Probed> {
+    const { base } = study;
+    if (this.#isSpent) return;
+    const influences = study.influences(index);
+    const direct = substitutions(study, index, this.#testbed.senders, this.#random);
+    for (const call of direct) {
+      const run = this.#probe(call);
+      if (run) yield run;
+    }
+    for (const variation of influences) yield* this.#descend(base, variation, index);
+  }
+
+  /** Follows secants until the operands are equal, then tries both sides of that point. */
+  *#descend(base: Probed, { input, x, run }: Variation, index: number): Generator<Probed> {
+    const { comparisons } = base;
+    const first: Point = { x: input.value, difference: comparisons.difference(index) };
+    const second: Point = { x, difference: run.comparisons.difference(index) };
+    const tried = new Set([first.x, second.x]);
+    let [p, q] = [second, first];
+    let next = root(p, q);
+    for (let steps = 0; steps < MAX_STEPS && next !== undefined && !tried.has(next); steps++) {
+      tried.add(next);
+      const result = this.#probe(input.set(next));
+      if (result) yield result;
+      if (result && result.comparisons.sharedLength(comparisons) > index) {
+        [p, q] = [q, { x: next, difference: result.comparisons.difference(index) }];
+        next = root(p, q);
+      } else {
+        // Out of range, or off the path. Part of the way is progress, which others may complete.
+        next = steps < MAX_RETREATS ? q.x + (next - q.x) / 2n : undefined;
+      }
+    }
+
+    const guesses: (bigint | undefined)[] = [];
+    const arrived = q.difference === 0n || root(p, q) === q.x;
+    if (arrived && (!comparisons.isEquality(index) || q === first))
+      guesses.push(q.x + 1n, q.x - 1n);
+    if (q.difference !== 0n && comparisons.isEquality(index) && input.form) {
+      const { kind, bits } = input.form;
+      const wrapped = wrappedRoot(first, second, bits);
+      guesses.push(kind === TypeKind.Signed && wrapped ? BigInt.asIntN(bits, wrapped) : wrapped);
+      guesses.push(first.x ^ comparisons.operand(index, 0) ^ comparisons.operand(index, 1));
+    }
+    for (const guess of guesses) {
+      const result =
+        guess === undefined || guess === first.x ? undefined : this.#probe(input.set(guess));
+      if (result) yield result;
+    }
+  }
+
+  /** Gets a call that reverts further, one failed check at a time, but not back to `origin`. */
+  #repair(start: Probed, origin?: Call): Probed {
+    const rounds = origin ? 2 : MAX_REPAIRS;
+    let best = start;
+    const seen = new Set([start.call, origin ?? start.call].map(identity));
+    for (let round = 0; round < rounds && !best.succeeded && !this.#isSpent; round++) {
+      const better = this.#pastLastCheck(this.#study(best), seen);
+      if (!better) break;
+      best = better;
+    }
+    return best;
+  }
+
+  #pastLastCheck(study: Study, seen: Set<string>): Probed | undefined {
+    const { comparisons } = study.base;
+    let best: Probed | undefined;
+    // The failed check is among the last, followed by those that encode the error.
+    for (
+      let index = comparisons.length - 1;
+      index >= Math.max(0, comparisons.length - 8);
+      index--
+    ) {
+      for (const run of this.#attempts(study, index)) {
+        this.#keepBoundary(run, index);
+        const isNew = !seen.has(identity(run.call));
+        if (run.succeeded && isNew) return run;
+        const reached = run.comparisons.sharedLength(comparisons);
+        const turned =
+          reached > index && (reached < run.comparisons.length || reached < comparisons.length);
+        if (!turned || !isNew) continue;
+        if (run.comparisons.length > (best?.comparisons.length ?? index + 1)) best = run;
+        // The first way on is taken: the longest run may be only a longer loop.
+        if (run.comparisons.length > comparisons.length) break;
+      }
+      if (best && best.comparisons.length > comparisons.length) break;
+    }
+    if (best) seen.add(identity(best.call));
+    return best;
+  }
+
+  /** Off-by-one faults live where the two sides of `<` or `>=` are equal. */
+  #keepBoundary({ comparisons, succeeded }: Probed, index: number): void {
+    const site = comparisons.site(index);
+    if (!site || !succeeded || this.#boundaries.has(site) || comparisons.isEquality(index)) return;
+    if (!comparisons.hasEqualOperands(index)) return;
+    this.#boundaries.add(site);
+    this.#corpus.add(this.#runner.sequence(), "boundary", site);
+  }
+}

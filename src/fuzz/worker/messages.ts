@@ -1,0 +1,102 @@
+// What passes between a campaign and its workers.
+
+import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
+import type { Failure } from "../../primitives/errors.js";
+import type { Question } from "../../state/state-request.js";
+import type { AnswerLine } from "../../threads/messages.js";
+import type { Trace } from "../../trace/trace.js";
+import type { Target } from "../campaign/target.js";
+import type { SavedStep } from "../corpus/entry.js";
+import type { ActionName } from "../generation/call.js";
+import type { Replay } from "../harness/replay.js";
+import type { Step } from "../harness/step.js";
+import type { Test } from "../oracles/tests.js";
+import type { Counts } from "../search/call-counter.js";
+import type { Cast, Pattern } from "../sequence/pattern.js";
+import type { InjectionCount } from "../steering/injector.js";
+import type { SampleCount, Sampled } from "../steering/sampler.js";
+
+export type Assignment = {
+  target: Target;
+  seed: number;
+  index: number;
+  /** This worker's part of the test limit. */
+  limit: number;
+  /** In a crew that changes, a worker asks for calls as it goes, or for sequences to review. */
+  asksFor?: Wish["what"] | undefined;
+  /** Set to 1 to stop the search. It is shared, so a busy worker sees it. */
+  stop: Int32Array;
+  /** The sequences to replay before the search. */
+  saved: SavedStep[][];
+  /** For the state of a fork. */
+  answers: AnswerLine;
+};
+
+export type Order =
+  | { type: "adopt"; steps: Step[] }
+  | { type: "close"; test: number }
+  /** Injections stand until they are cleared. */
+  | { type: "inject"; id: number; patterns: Pattern[] }
+  | { type: "clear" }
+  /** The latest list stands. */
+  | { type: "sample"; functions: Sampled[] }
+  | { type: "reload"; saved: SavedStep[][] };
+
+export type Progress = Counts & {
+  corpusSize: number;
+  /** Present when it has grown, every few seconds, and at the end. */
+  coverage: CodeCoverage[] | undefined;
+  /** What has run of init code since the last report. */
+  constructors: CodeCoverage[];
+  /** By test, the best value of each optimization target. */
+  optima: Map<number, bigint>;
+  /** The actions in which an assert failed unheeded. */
+  ignoredAsserts: number[];
+  /** The properties and optimization targets that have been checked in some state. */
+  checked: number[];
+  /** The tests that `vm.assume` has kept from being checked in some state. */
+  unchecked: number[];
+  /** Since each was given. One that was cleared is listed once more. */
+  injections: InjectionCount[];
+  samples: SampleCount[];
+};
+
+/** A worker's line to its campaign. `receive` does not wait. */
+export type Line = {
+  send(news: News): void;
+  receive(): Order | undefined;
+  /** Waits for a further part of the test limit. 0 ends the search. */
+  moreCalls?(): number;
+  /** For a worker that does not search: waits for what others have found. None ends its work. */
+  moreSequences?(): Step[][];
+};
+
+/** A worker sleeps until this has been answered. */
+export type Query = { type: "query"; question: Question };
+
+/** A worker sleeps until this has been met or refused. */
+export type Wish = { type: "wish"; what: "calls" | "sequences" };
+
+export type News =
+  /** `unfit` has, for each saved sequence that is skipped, the function that it calls in vain. */
+  | {
+      type: "ready";
+      tests: Test[];
+      actions: ActionName[];
+      cast: Cast;
+      warnings: string[];
+      unfit: string[];
+    }
+  | { type: "progress"; progress: Progress }
+  | { type: "discovery"; steps: Step[] }
+  /** Sequences that only help to explain coverage. One replaces the worker's last of its key. */
+  | { type: "witnesses"; sequences: [key: number, steps: Step[]][] }
+  /** From a worker that asks for calls: a better value for an optimization target. */
+  | { type: "optimum"; test: number; value: bigint; steps: Step[] }
+  /** From a crew: something that bears on what a pass is worth. */
+  | { type: "warning"; message: string }
+  | { type: "falsified"; test: number; steps: Step[] }
+  /** `complete` is false if the limit or a stop ended the shrinking. */
+  | { type: "shrunk"; test: number; replay: Replay; complete: boolean }
+  | { type: "setupFailed"; subject: string; trace: Trace; creating: string | undefined }
+  | { type: "failed"; failure: Failure };

@@ -1,0 +1,119 @@
+import { readCoverage } from "../../evm/fuzz-loop/coverage.js";
+import { inert } from "../../primitives/sanitize.js";
+import { type Constructors, createsContracts } from "../coverage/constructors.js";
+import type { Action, Call } from "../generation/call.js";
+import type { Testbed } from "../harness/harness.js";
+import type { Step } from "../harness/step.js";
+import { toSteps } from "../harness/steps.js";
+import type { Search } from "../search/search.js";
+import type { Sampler } from "../steering/sampler.js";
+import type { Line } from "./messages.js";
+
+export type ReporterParts = {
+  line: Line;
+  testbed: Testbed;
+  search: Search;
+  sampler: Sampler;
+  constructors: Constructors;
+};
+
+const REPORT_MS = 250;
+/** How stale counts of hits, and the nearest approaches, may be. */
+const RECOUNT_MS = 2000;
+
+/** Tells the campaign how one worker's search is going. */
+export class Reporter {
+  coverageGrew = true;
+  readonly #parts: ReporterParts;
+  readonly #hasFactory: boolean;
+  readonly #offered = new Map<number, bigint>();
+  readonly #factories = new Set<Action>();
+  #nextReport = 0;
+  #nextRecount = 0;
+  #savedWitnesses = 0;
+
+  constructor(parts: ReporterParts) {
+    this.#parts = parts;
+    this.#hasFactory = [...parts.testbed.codes.values()].some(createsContracts);
+  }
+
+  get isDue(): boolean {
+    return performance.now() >= this.#nextReport;
+  }
+
+  /** The engine keeps no coverage of init code, so a call that may create is run again, traced. */
+  noteCoverage(calls: readonly Call[]): void {
+    this.coverageGrew = true;
+    if (!this.#hasFactory) return;
+    const { testbed, search, constructors } = this.#parts;
+    const { runner } = search;
+    runner.uncounted(() => {
+      runner.restart();
+      for (const [index, call] of calls.entries()) {
+        const tracer = index === calls.length - 1 ? constructors.tracer() : undefined;
+        const creations = constructors.creations;
+        testbed.evm.traced(tracer, () => testbed.send(call));
+        if (constructors.creations > creations) this.#noteFactory(call.action);
+      }
+      runner.restart();
+    });
+  }
+
+  /** For a saved sequence that has covered something. Its key is no comparison's. */
+  witnessSaved(calls: readonly Call[]): void {
+    this.#witness([[-++this.#savedWitnesses, calls]]);
+  }
+
+  /** With `whole`, also what is otherwise sent only every few seconds. */
+  report(extent?: "whole"): void {
+    const { line, testbed, search, sampler, constructors } = this.#parts;
+    const { evm, oracles } = testbed;
+    const { corpus, injector, runner, tally } = search;
+    if (line.moreCalls) this.#offerOptima();
+    const recounts = extent === "whole" || performance.now() >= this.#nextRecount;
+    if (recounts) {
+      this.#witness([...corpus.approaches].map(([key, { calls }]) => [key, calls]));
+      corpus.approaches.clear();
+      this.#nextRecount = performance.now() + RECOUNT_MS;
+    }
+    const progress = {
+      ...tally.counts(),
+      optima: new Map([...runner.optima].map(([test, { value }]) => [test, value])),
+      corpusSize: corpus.size,
+      coverage: this.coverageGrew || recounts ? readCoverage(evm.core) : undefined,
+      constructors: constructors.take(),
+      checked: [...oracles.checked],
+      unchecked: [...oracles.unchecked],
+      ignoredAsserts: [...oracles.ignoredAsserts].map(({ index }) => index),
+      injections: injector.takeCounts(),
+      samples: sampler.counts(),
+    };
+    line.send({ type: "progress", progress });
+    this.coverageGrew = false;
+    this.#nextReport = performance.now() + REPORT_MS;
+  }
+
+  #noteFactory(action: Action): void {
+    const { line, testbed } = this.#parts;
+    if (!testbed.callsAll || this.#factories.has(action)) return;
+    this.#factories.add(action);
+    const message = `${inert(`${action.contract}.${action.signature}`)} creates contracts, which the campaign does not call. Create one during the deployment, or call them from a function of the harness.`;
+    line.send({ type: "warning", message });
+  }
+
+  #witness(kept: [key: number, calls: readonly Call[]][]): void {
+    const { line, testbed } = this.#parts;
+    const sequences = kept.map(([key, calls]): [number, Step[]] => [key, toSteps(calls, testbed)]);
+    if (sequences.length > 0) line.send({ type: "witnesses", sequences });
+  }
+
+  /** This worker may not live to shrink its best sequences, so it hands them over as it goes. */
+  #offerOptima(): void {
+    const { line, testbed, search } = this.#parts;
+    for (const [test, { value, calls }] of search.runner.optima) {
+      if (this.#offered.get(test) === value) continue;
+      this.#offered.set(test, value);
+      line.send({ type: "optimum", test, value, steps: toSteps(calls, testbed) });
+    }
+  }
+}

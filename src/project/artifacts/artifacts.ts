@@ -1,0 +1,63 @@
+import { agrees, overlay } from "../compiler/settings.js";
+import type { Config, Settings } from "../config/types.js";
+import type { Source } from "../sources/source.js";
+import type { Closure } from "../sources/source-tree.js";
+import { type Artifact, type ArtifactFolder, isWellFormed, type JsonFiles } from "./artifact.js";
+import { FoundryArtifacts } from "./foundry.js";
+import { HardhatArtifacts } from "./hardhat.js";
+
+/** What the project's own tools have built, as one request sees it. */
+export class Artifacts {
+  readonly #folders: ArtifactFolder[];
+  readonly #config: Config;
+
+  constructor(config: Config, files: JsonFiles) {
+    this.#config = config;
+    this.#folders = config.artifacts.map(({ format, folder }) =>
+      format === "foundry"
+        ? new FoundryArtifacts(folder, files)
+        : new HardhatArtifacts(folder, files),
+    );
+  }
+
+  /** The artifact that today's sources and configuration would give again, if there is one. */
+  async current(source: Source, name: string, closure: Closure): Promise<Artifact | undefined> {
+    const all = await this.#all(source, name, closure);
+    return all.find(
+      ({ isFresh, settings }) =>
+        isFresh && agrees(this.#statedFor(settings), settings) && this.#isListed(settings),
+    );
+  }
+
+  /** The settings that a source was last built with, even if it has changed since. */
+  async lastSettings(source: Source, closure: Closure): Promise<Settings | undefined> {
+    for (const { name } of source.text.contracts) {
+      const all = await this.#all(source, name, closure);
+      const artifact = all.find(({ isFresh }) => isFresh) ?? all[0];
+      if (!artifact) continue;
+      const { settings } = artifact;
+      return this.#isListed(settings) ? settings : { ...settings, version: undefined };
+    }
+    return undefined;
+  }
+
+  #statedFor({ version = "" }: Settings): Settings {
+    return overlay(this.#config.settingsByVersion[version], this.#config.settings);
+  }
+
+  #isListed({ version = "" }: Settings): boolean {
+    return this.#config.versions.length === 0 || this.#config.versions.includes(version);
+  }
+
+  async #all(source: Source, name: string, closure: Closure): Promise<Artifact[]> {
+    const found: Artifact[] = [];
+    for (const folder of source.file ? this.#folders : []) {
+      try {
+        found.push(...(await folder.find(source, name, closure)).filter(isWellFormed));
+      } catch {
+        // An artifact of another shape is as good as none: we compile.
+      }
+    }
+    return found;
+  }
+}

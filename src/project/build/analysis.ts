@@ -1,0 +1,134 @@
+import type { Abi } from "viem";
+import {
+  type Compiler,
+  describeAnalysis,
+  type Job,
+  type Work,
+  withoutCodeSettings,
+} from "../compiler/compiler.js";
+import type { AstNode, SolcContract, SolcOutput } from "../compiler/standard-json.js";
+import { abiItemOf, libraryFunctionOf } from "../syntax/abi-items.js";
+import { Declarations, typeStringOf } from "../syntax/ast.js";
+import { Namespaces } from "../syntax/namespaces.js";
+import { TypeTable } from "../syntax/type-table.js";
+import type { Contract, Declaration, StorageLayout, StorageType } from "../types.js";
+
+export const ANALYSIS_OUTPUTS = {
+  "*": { "": ["ast"], "*": ["abi", "storageLayout", "evm.methodIdentifiers"] },
+};
+
+/** What solc knows of a contract before it generates code. */
+export type AnalysedContract = Declaration & {
+  abi: Abi;
+  libraryFunctions?: Contract["libraryFunctions"];
+  storageLayout?: StorageLayout | undefined;
+  /** The ids of the contracts whose code it holds, in order to create them. */
+  creates: string[];
+  /** Whether it is a library that is deployed on its own and linked. */
+  isLinked: boolean;
+};
+
+export type Analysis = {
+  contracts: AnalysedContract[];
+  /** Errors and events declared outside contracts. */
+  freeItems: Abi;
+  /** By the id that bytecode refers to them by. */
+  immutables: Record<string, { name: string; type: StorageType }>;
+};
+
+/** A compile without code generation, which takes a small part of the time of a full one. */
+export function analyse(compiler: Compiler, job: Job, work: Work): Promise<Analysis> {
+  const plain = withoutCodeSettings(job);
+  return compiler.cached(plain, "analysis", work, async () => {
+    work.progress?.(describeAnalysis(job));
+    return summarise(await compiler.compile(plain, ANALYSIS_OUTPUTS, work));
+  });
+}
+
+export function summarise(output: SolcOutput): Analysis {
+  const declarations = new Declarations(output);
+  const namespaces = new Namespaces(declarations);
+  const contracts = declarations.atFileLevel("ContractDefinition").map((node): AnalysedContract => {
+    const [path, name] = [declarations.pathOf(node), node.name ?? ""];
+    const compiled = output.contracts?.[path]?.[name] ?? {};
+    const lineage = declarations.lineage(node);
+    const creates = lineage
+      .flatMap((base) => (base.contractDependencies ?? []).map((id) => declarations.get(id)))
+      .flatMap((other) => (other ? declarations.contractId(other) : []));
+    const linked = node.contractKind === "library" ? (node.nodes ?? []).filter(isCallable) : [];
+    return {
+      id: declarations.contractId(node),
+      name,
+      path,
+      kind: kindOf(node),
+      abi: compiled.abi ?? [],
+      storageLayout: namespaces.addTo(describeLayout(compiled.storageLayout, declarations), node),
+      creates,
+      isLinked: linked.length > 0,
+      ...(linked.length > 0 && { libraryFunctions: bySelector(linked, compiled, declarations) }),
+    };
+  });
+  const free = declarations.atFileLevel("ErrorDefinition", "EventDefinition");
+  const freeItems = free.map((node) => abiItemOf(node, declarations));
+  return { contracts, freeItems, immutables: immutablesIn(declarations) };
+}
+
+function bySelector(
+  functions: AstNode[],
+  { evm }: SolcContract,
+  declarations: Declarations,
+): Contract["libraryFunctions"] {
+  const signatures = Object.entries(evm?.methodIdentifiers ?? {});
+  const entries = functions.flatMap((node) => {
+    // Before 0.6 the AST has no selectors, and only a name without overloads tells.
+    const [only, rival] = signatures.filter(([signature]) => signature.startsWith(`${node.name}(`));
+    const selector = node.functionSelector ?? (rival ? undefined : only?.[1]);
+    return selector ? [[`0x${selector}`, libraryFunctionOf(node, declarations)]] : [];
+  });
+  return Object.fromEntries(entries);
+}
+
+function immutablesIn(declarations: Declarations): Analysis["immutables"] {
+  const table = new TypeTable(declarations);
+  const immutables: Analysis["immutables"] = {};
+  for (const { id, name = "", mutability, typeName } of declarations.all("VariableDeclaration")) {
+    if (mutability !== "immutable" || !typeName) continue;
+    immutables[id] = { name, type: table.get(table.add(typeName)) };
+  }
+  return immutables;
+}
+
+function kindOf(contract: AstNode): Declaration["kind"] {
+  const { contractKind = "contract" } = contract;
+  // Before 0.6 a contract was abstract without saying so.
+  const isAbstract = contract.abstract || contract.fullyImplemented === false;
+  return contractKind === "contract" && isAbstract ? "abstract" : contractKind;
+}
+
+function isCallable({ nodeType, visibility }: AstNode): boolean {
+  return (
+    nodeType === "FunctionDefinition" && (visibility === "public" || visibility === "external")
+  );
+}
+
+/** Adds what solc's layout leaves out: what a value type wraps, and an enum's members. */
+function describeLayout(
+  layout: SolcContract["storageLayout"],
+  declarations: Declarations,
+): StorageLayout | undefined {
+  if (!layout) return undefined;
+  const types = layout.types ?? {};
+  for (const [key, type] of Object.entries(types)) {
+    const id = /^t_(?:enum|userDefinedValueType)\(.*\)(\d+)$/.exec(key)?.[1];
+    const definition = declarations.get(Number(id));
+    if (definition?.underlyingType) type.underlying = typeStringOf(definition.underlyingType);
+    if (definition?.members) type.variants = definition.members.map(({ name = "" }) => name);
+  }
+  const storage = layout.storage.map(({ label, slot, offset, type }) => ({
+    label,
+    slot,
+    offset,
+    type,
+  }));
+  return { storage, types };
+}

@@ -1,0 +1,217 @@
+import { CupelError } from "../../primitives/errors.js";
+import type { Artifacts } from "../artifacts/artifacts.js";
+import { contractsAsFound } from "../artifacts/as-found.js";
+import type { Compiler, Job, Work } from "../compiler/compiler.js";
+import { evmVersionFor, overlay } from "../compiler/settings.js";
+import { NO_CODE } from "../compiler/standard-json.js";
+import { allows, BUNDLED_VERSION, versionFor } from "../compiler/versions.js";
+import type { Source } from "../sources/source.js";
+import type { Closure, SourceTree } from "../sources/source-tree.js";
+import { distinctItems } from "../syntax/abi-items.js";
+import type { Build, Contract, Needs, SourceFile } from "../types.js";
+import { type Analysis, analyse } from "./analysis.js";
+import { generate } from "./generate.js";
+
+type Built = { contracts: Contract[]; freeItems: Analysis["freeItems"] };
+
+/** Builds for one request: from the project's artifacts where they serve, else with solc. */
+export class Builder {
+  readonly tree: SourceTree;
+  readonly artifacts: Artifacts;
+  readonly compiler: Compiler;
+  readonly work: Work;
+
+  constructor(tree: SourceTree, artifacts: Artifacts, compiler: Compiler, work: Work) {
+    this.tree = tree;
+    this.artifacts = artifacts;
+    this.compiler = compiler;
+    this.work = work;
+  }
+
+  /** A build for each of the named contracts of one source, or for all of them. */
+  async build(entry: Source, only: string | undefined, needs: Needs): Promise<Build[]> {
+    const closure = await this.tree.closure([entry]);
+    const names = only ? [only] : entry.text.contracts.map(({ name }) => name);
+    const targets = names.map((name) => `${entry.name}:${name}`);
+    const built =
+      (await this.#fromArtifacts(entry, closure, targets, needs)) ??
+      (await this.withCompiler(entry, closure, (job) => this.#fromSource(job, targets, needs)));
+    return this.#assemble(built, closure, targets, needs);
+  }
+
+  /** A build from a compile that is given whole, in which the project has no part. */
+  async buildJob(job: Job, target: string, needs: Needs): Promise<Build | undefined> {
+    const built = await this.#fromSource(job, [target], needs);
+    const [build] = this.#assemble(built, job.closure, [target], needs);
+    return build && { ...build, notes: [...this.work.notes] };
+  }
+
+  #assemble(built: Built, closure: Closure, targets: string[], needs: Needs): Build[] {
+    const { contracts, freeItems } = built;
+    const items = [...contracts.flatMap(({ abi }) => abi), ...freeItems];
+    const declarations = distinctItems(
+      items.filter((i) => i.type === "error" || i.type === "event"),
+    );
+    const fileOf = (source: Source): SourceFile => {
+      const importAs = this.tree.importOf(source);
+      return { path: source.name, content: source.text.content, ...(importAs && { importAs }) };
+    };
+    const sources = needs.sourceMaps
+      ? Object.fromEntries(closure.sources.map(fileOf).entries())
+      : undefined;
+    const notes = [...new Set([...this.tree.config.notes, ...this.work.notes])];
+    return contracts
+      .filter(({ id }) => targets.includes(id))
+      .map((contract) => ({ contract, contracts, declarations, sources, notes }));
+  }
+
+  /** The solc and settings for a closure: as stated, else as last built, else as its pragmas allow. */
+  async jobFor(entry: Source, closure: Closure): Promise<Job> {
+    const { settings: stated, settingsByVersion, hasUnreadSettings } = this.tree.config;
+    const last = await this.#lastSettings(entry, closure);
+    if (hasUnreadSettings && !last && entry.text.contracts.length > 0) {
+      this.work.notes.push(
+        "Some compiler settings could not be read from the Hardhat configuration, and no build gives them, so the bytecode may differ from the project's. Compile with Hardhat first.",
+      );
+    }
+    const jobWith = (version: string): Job => {
+      const listed = overlay(last, settingsByVersion[version] ?? {});
+      const { version: _, ...settings } = overlay(listed, stated);
+      return { closure, version, settings };
+    };
+    const asked = stated.version ?? last?.version;
+    if (asked && allows(closure.sources, asked)) return jobWith(asked);
+    const version =
+      this.tree.config.versions.find((listed) => allows(closure.sources, listed)) ??
+      (await versionFor(closure.sources, () => this.compiler.installedVersions()));
+    if (stated.version) {
+      this.work.notes.push(
+        `The project asks for solc ${asked}, which a pragma rules out; used ${version}.`,
+      );
+    }
+    return jobWith(version);
+  }
+
+  /** Runs a job, with the bundled solc if the right one cannot be had and the pragmas allow that. */
+  async withCompiler<Value>(
+    entry: Source,
+    closure: Closure,
+    run: (job: Job) => Promise<Value>,
+  ): Promise<Value> {
+    const job = await this.jobFor(entry, closure);
+    try {
+      return await run(job);
+    } catch (error) {
+      if (!isUnavailable(error) || !allows(closure.sources, BUNDLED_VERSION)) throw error;
+      this.work.notes.push(
+        `solc ${job.version} could not be downloaded, so ${BUNDLED_VERSION} was used, which the pragmas allow. Its bytecode differs from the project's.`,
+      );
+      // A newer compiler would otherwise aim at a newer EVM than the project's does.
+      const evmVersion = evmVersionFor(job.version, job.settings.evmVersion);
+      return run({ closure, version: BUNDLED_VERSION, settings: { ...job.settings, evmVersion } });
+    }
+  }
+
+  /** A new or inline source is built like the project's sources that it imports. */
+  async #lastSettings(entry: Source, closure: Closure): Promise<Job["settings"] | undefined> {
+    const imported = closure.imports.get(entry.name) ?? [];
+    for (const source of [
+      entry,
+      ...closure.sources.filter(({ name }) => imported.includes(name)),
+    ]) {
+      const settings = await this.artifacts.lastSettings(source, closure);
+      if (settings) return settings;
+    }
+    return undefined;
+  }
+
+  async #fromSource(job: Job, targets: string[], needs: Needs): Promise<Built> {
+    const analysis = await analyse(this.compiler, job, this.work);
+    const wanted = needs.bytecode || needs.sourceMaps ? targets : [];
+    const { code, notes } = await generate(this.compiler, job, analysis, wanted, this.work);
+    this.work.notes.push(...notes);
+    if (needs.storageLayout) this.#noteMissingLayouts(analysis, job.version);
+    const evmVersion = evmVersionFor(job.version, job.settings.evmVersion);
+    const contracts = analysis.contracts.map(
+      ({ id, name, path, kind, abi, libraryFunctions, storageLayout }): Contract => ({
+        id,
+        name,
+        path,
+        kind,
+        abi,
+        ...(libraryFunctions && { libraryFunctions }),
+        storageLayout,
+        ...(code[id] ?? { creation: NO_CODE, runtime: NO_CODE }),
+        compiler: { version: job.version, evmVersion },
+        origin: "compiled",
+        ...(job.settings.appendCBOR === false && { lacksMetadata: true }),
+      }),
+    );
+    return { contracts, freeItems: analysis.freeItems };
+  }
+
+  async #fromArtifacts(
+    entry: Source,
+    closure: Closure,
+    targets: string[],
+    needs: Needs,
+  ): Promise<Built | undefined> {
+    if (needs.fromSource) return undefined;
+    const found = await contractsAsFound(this.artifacts, closure, targets, needs);
+    if (!found) return undefined;
+    const { contracts, lacksCode } = found;
+    const lacksLayouts = needs.storageLayout && contracts.some((one) => !one.storageLayout);
+    const lacksItems = closure.sources.some(({ text }) => text.hasFreeDeclarations);
+    const lacksFunctions = contracts.some(
+      ({ id, kind }) => kind === "library" && targets.includes(id),
+    );
+    const analysis =
+      lacksLayouts || lacksItems || lacksCode || lacksFunctions
+        ? await this.#analyseIfPossible(entry, closure, needs)
+        : undefined;
+    const byId = new Map(contracts.map((contract) => [contract.id, contract]));
+    // Hardhat 3 writes no artifact for a dependency, so the code to create one may be missing.
+    const isShort = analysis?.contracts.some(
+      ({ id, creates }) => targets.includes(id) && creates.some((other) => !byId.has(other)),
+    );
+    if (isShort && (needs.bytecode || needs.sourceMaps)) return undefined;
+    for (const analysed of analysis?.contracts ?? []) {
+      const { id, name, path, kind, abi, libraryFunctions, storageLayout } = analysed;
+      const { compiler, origin } = contracts[0] as Contract;
+      const bare = { id, name, path, abi, compiler, origin, creation: NO_CODE, runtime: NO_CODE };
+      byId.set(id, { ...bare, ...byId.get(id), kind, libraryFunctions, storageLayout });
+    }
+    this.work.notes.push(
+      "Used the project's build artifacts as found: their source hashes match, but cupel did not compile them.",
+    );
+    return { contracts: [...byId.values()], freeItems: analysis?.freeItems ?? [] };
+  }
+
+  /** Artifacts are still of use on a machine that cannot get their compiler. */
+  async #analyseIfPossible(
+    entry: Source,
+    closure: Closure,
+    needs: Needs,
+  ): Promise<Analysis | undefined> {
+    try {
+      return await this.withCompiler(entry, closure, async (job) => {
+        const analysis = await analyse(this.compiler, job, this.work);
+        if (needs.storageLayout) this.#noteMissingLayouts(analysis, job.version);
+        return analysis;
+      });
+    } catch (error) {
+      if (!isUnavailable(error)) throw error;
+      this.work.notes.push(`Only what the artifacts hold is known: ${error.message}`);
+      return undefined;
+    }
+  }
+
+  #noteMissingLayouts({ contracts }: Analysis, version: string): void {
+    if (contracts.some(({ storageLayout }) => storageLayout)) return;
+    this.work.notes.push(`solc ${version} gives no storage layout; that takes 0.5.13 or later.`);
+  }
+}
+
+function isUnavailable(error: unknown): error is CupelError {
+  return error instanceof CupelError && error.code === "COMPILER_UNAVAILABLE";
+}

@@ -1,0 +1,113 @@
+import { existsSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { entriesOf, isInside, portable, realPath } from "../sources/paths.js";
+import { parseRemapping, type Remapping } from "../sources/remappings.js";
+import { readConfigFile } from "./config-file.js";
+import { detectRemappings } from "./detect-remappings.js";
+import { type Profile, readProfile } from "./foundry-profile.js";
+
+/**
+ * The remappings that forge builds with: those of `remappings.txt`, of the profile, of each dependency's
+ * own configuration, and one guessed for each dependency. The first for a prefix wins.
+ */
+export async function foundryRemappings(
+  root: string,
+  profile: Profile,
+  reach: string,
+): Promise<Remapping[]> {
+  const remappings = await remappingsOf(root, profile, reach, new Set([root]));
+  return remappings.map(({ context, prefix, target }) => ({
+    context,
+    prefix,
+    target: `${portable(root, target)}${prefix.endsWith(".sol") ? "" : "/"}`.replace(/^\/$/, ""),
+  }));
+}
+
+/** Targets are absolute here, so that a dependency's can join its parent's. */
+async function remappingsOf(
+  root: string,
+  profile: Profile,
+  reach: string,
+  visited: Set<string>,
+): Promise<Remapping[]> {
+  const stated = [
+    ...(await listedRemappings(root, reach)),
+    ...profile.remappings.map((text, i) => parseRemapping(text, `foundry.toml: remappings[${i}]`)),
+  ];
+  const firsts = new Map<string, Remapping>();
+  for (const one of stated) if (!firsts.has(keyOf(one))) firsts.set(keyOf(one), one);
+  const all = [...firsts.values()].map((remapping) => anchored(root, remapping));
+  if (!profile.detectsRemappings) return all;
+
+  const libraries = profile.libs
+    .map((folder) => resolve(root, folder))
+    .filter((folder) => isInside(reach, realPath(folder) ?? folder));
+  const found = [
+    ...(await nestedRemappings(libraries, reach, visited)),
+    ...libraries
+      .flatMap((library) => detectRemappings(library, reach))
+      .filter(({ prefix }) => !["lib/", "src/", "contracts/"].includes(prefix)),
+  ];
+  for (const candidate of closest(found)) {
+    const isOwn = profile.ownFolders.some((folder) => `${folder}/` === candidate.prefix);
+    const isCovered = all.some(
+      ({ context, prefix }) => context === candidate.context && candidate.prefix.startsWith(prefix),
+    );
+    if (!isOwn && !isCovered) all.push(candidate);
+  }
+  return all;
+}
+
+async function listedRemappings(root: string, reach: string): Promise<Remapping[]> {
+  const text = (await readConfigFile(root, "remappings.txt", reach)) ?? "";
+  return text.split("\n").flatMap((line, index) => {
+    if (/^\s*(#|\/\/|$)/.test(line)) return [];
+    return parseRemapping(line, `Line ${index + 1} of ${join(root, "remappings.txt")}`);
+  });
+}
+
+async function nestedRemappings(
+  libraries: string[],
+  reach: string,
+  visited: Set<string>,
+): Promise<Remapping[]> {
+  const found: Remapping[] = [];
+  const folders = libraries.flatMap((top) => entriesOf(top).map(({ name }) => join(top, name)));
+  for (const folder of folders) {
+    if (!existsSync(join(folder, "foundry.toml"))) continue;
+    const real = realPath(folder);
+    if (!real || visited.has(real) || !isInside(reach, real)) continue;
+    visited.add(real);
+    try {
+      const profile = await readProfile(folder, reach);
+      for (const nested of await remappingsOf(folder, profile, reach, visited)) found.push(nested);
+      if (["src", "contracts", "lib"].includes(profile.src)) continue;
+      const target = resolve(folder, profile.src);
+      found.push({ context: "", prefix: `${basename(folder)}/`, target });
+    } catch {
+      // Like forge, we pass over a dependency whose own configuration is broken.
+    }
+  }
+  return found;
+}
+
+/** For each prefix, the target fewest folders down; in the order of the prefixes. */
+function closest(remappings: Remapping[]): Remapping[] {
+  const depth = ({ target }: Remapping): number => target.split(/[\\/]/).length;
+  const best = new Map<string, Remapping>();
+  for (const candidate of remappings) {
+    const key = keyOf(candidate);
+    const rival = best.get(key);
+    if (!rival || depth(candidate) < depth(rival)) best.set(key, candidate);
+  }
+  return [...best].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, remapping]) => remapping);
+}
+
+function anchored(root: string, { context, prefix, target }: Remapping): Remapping {
+  const slash = prefix.endsWith("/") || prefix.endsWith(".sol") ? "" : "/";
+  return { context, prefix: prefix + slash, target: resolve(root, target) };
+}
+
+function keyOf({ context, prefix }: Remapping): string {
+  return `${context}\0${prefix}`;
+}

@@ -1,0 +1,41 @@
+import type { Remapping } from "../sources/remappings.js";
+
+/** What decides the bytecode. A field that is absent was not stated. */
+export type Settings = {
+  version?: string | undefined;
+  optimizer?: boolean | undefined;
+  runs?: number | undefined;
+  optimizerDetails?: Record<string, unknown> | undefined;
+  viaIR?: boolean | undefined;
+  evmVersion?: string | undefined;
+  bytecodeHash?: string | undefined;
+  appendCBOR?: boolean | undefined;
+  useLiteralContent?: boolean | undefined;
+  revertStrings?: string | undefined;
+};
+
+/** What a user states over the project's configuration. */
+export type Overrides = { settings: Settings; remappings: Remapping[] };
+
+/** A project's configuration as it stands now. Folders are absolute. */
+export type Config = {
+  kind: "foundry" | "hardhat" | "plain";
+  sourceFolder: string;
+  testFolder: string;
+  /** Where dependencies are installed. */
+  libraryFolders: string[];
+  /** Where else imports are looked for. */
+  includeFolders: string[];
+  /** Where the project's own tools put their output. */
+  outputFolders: string[];
+  artifacts: { format: "foundry" | "hardhat"; folder: string }[];
+  remappings: Remapping[];
+  settings: Settings;
+  /** The versions to choose from, newest first, when the project lists several. */
+  versions: string[];
+  /** What it states for each of those. */
+  settingsByVersion: Record<string, Settings>;
+  /** Whether it has settings that only a build's record can tell. */
+  hasUnreadSettings: boolean;
+  notes: string[];
+};

@@ -1,0 +1,220 @@
+import type { Abi } from "viem";
+import type { Hex } from "../primitives/bytes.js";
+import { CupelError } from "../primitives/errors.js";
+import type { Task } from "../primitives/task.js";
+import { contentKey } from "../store/cache.js";
+import { JsonFiles } from "./artifacts/artifact.js";
+import { Artifacts } from "./artifacts/artifacts.js";
+import { Builder } from "./build/builder.js";
+import { candidatesFor, type Survey, survey } from "./build/list-contracts.js";
+import { type PublishedSource, publishedJob } from "./build/published.js";
+import { compareCode } from "./bytecode/match.js";
+import { Compiler } from "./compiler/compiler.js";
+import { readConfig } from "./config/read-config.js";
+import type { Overrides } from "./config/types.js";
+import { type Readiness, readinessOf } from "./readiness.js";
+import { findPlace, type Place } from "./sources/location.js";
+import { findContract, findSource } from "./sources/lookup.js";
+import { NamedSources } from "./sources/named-sources.js";
+import { packageRemappings } from "./sources/package-remappings.js";
+import type { Remapping } from "./sources/remappings.js";
+import { MAX_SOURCE_BYTES, type Source, sourceText } from "./sources/source.js";
+import { SourceFiles } from "./sources/source-files.js";
+import { SourceTree } from "./sources/source-tree.js";
+import { distinctItems } from "./syntax/abi-items.js";
+import { type NatSpec, natSpecOf } from "./syntax/natspec.js";
+import type { Outline } from "./syntax/outline/outline.js";
+import type { Build, Declaration, Needs } from "./types.js";
+
+/** How many contracts with the right selectors are built in search of some deployed code. */
+const MAX_CANDIDATES = 8;
+const MAX_INLINE_SOURCES = 32;
+
+/** Opens a folder or one `.sol` file. Nothing is compiled until it is asked for. */
+export async function openProject(path: string): Promise<Project> {
+  return new Project(await findPlace(path));
+}
+
+/** A Solidity project. Every request sees its sources and configuration as they are then. */
+export class Project {
+  readonly root: string;
+  /** The folder that its imports may not leave, and from which no program is run. */
+  readonly reach: string;
+  readonly #place: Place;
+  readonly #files: SourceFiles;
+  readonly #json: JsonFiles;
+  readonly #compiler: Compiler;
+  readonly #named: NamedSources;
+  readonly #overrides: Overrides | undefined;
+  /** The latest first. Their contracts can be named like the project's own. */
+  #inline: Source[] = [];
+  #survey: { key: string; value: Survey } | undefined;
+
+  constructor(place: Place, variant?: { compiler: Compiler; overrides: Overrides }) {
+    this.root = place.root;
+    this.reach = place.reach;
+    this.#place = place;
+    this.#files = new SourceFiles(place);
+    this.#json = new JsonFiles(place.root);
+    this.#named = new NamedSources(place);
+    this.#compiler = variant?.compiler ?? new Compiler(place);
+    this.#overrides = variant?.overrides;
+  }
+
+  /** The same project, built another way. It shares the compiler, so it needs no closing. */
+  overridden(overrides: Overrides): Project {
+    return new Project(this.#place, { compiler: this.#compiler, overrides });
+  }
+
+  async sources(): Promise<SourceTree> {
+    const config = await readConfig(this.root, this.reach);
+    const settings = { ...config.settings, ...this.#overrides?.settings };
+    const remappings = [...config.remappings, ...(this.#overrides?.remappings ?? [])];
+    const treeWith = (all: Remapping[]): SourceTree =>
+      new SourceTree(this.#place, { ...config, settings, remappings: all }, this.#files);
+    const stated = treeWith(remappings);
+    const guessed = await packageRemappings(stated);
+    return guessed.length > 0 ? treeWith([...remappings, ...guessed]) : stated;
+  }
+
+  inlineSources(): readonly Source[] {
+    return this.#inline;
+  }
+
+  /** The contracts in what was opened, without those of dependencies. Nothing is compiled. */
+  async declarations(task: Task = {}): Promise<Declaration[]> {
+    const own = await (await this.sources()).own();
+    task.signal?.throwIfAborted();
+    return own.flatMap(({ name: path, text }) =>
+      text.contracts.map(({ name, kind }) => ({ id: `${path}:${name}`, name, path, kind })),
+    );
+  }
+
+  /** Builds `Name` or `path/File.sol:Name`. */
+  async build(contract: string, needs: Needs, task: Task = {}): Promise<Build> {
+    const builder = await this.#builder(task);
+    const { source, name } = await findContract(builder.tree, this.#inline, contract);
+    const [build] = await builder.build(source, name, needs);
+    if (!build) throw new CupelError("INTERNAL_ERROR", `solc gave nothing for ${name}.`);
+    if (await isUnimported(builder.tree, source)) await this.#named.add(source.name);
+    return build;
+  }
+
+  /** A build for each contract in a file, whose path is absolute or from the root. */
+  async buildFile(path: string, needs: Needs, task: Task = {}): Promise<Build[]> {
+    const builder = await this.#builder(task);
+    return builder.build(await findSource(builder.tree, path), undefined, needs);
+  }
+
+  /** A build for each contract in some source, which imports as a file in the root would. */
+  async buildSource(source: string, needs: Needs, task: Task = {}): Promise<Build[]> {
+    if (Buffer.byteLength(source) > MAX_SOURCE_BYTES) {
+      const message = `The source is longer than ${MAX_SOURCE_BYTES} bytes, which is the limit.`;
+      throw new CupelError("LIMIT_EXCEEDED", message);
+    }
+    const text = sourceText(source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
+    const entry = { name: `inline-${text.digest.slice(0, 8)}.sol`, file: undefined, text };
+    const builds = await (await this.#builder(task)).build(entry, undefined, needs);
+    const earlier = this.#inline.filter(({ name }) => name !== entry.name);
+    this.#inline = [entry, ...earlier].slice(0, MAX_INLINE_SOURCES);
+    return builds;
+  }
+
+  /** Compiles source from elsewhere, as its publisher did. Whether that is some code is not checked. */
+  async buildPublished(source: PublishedSource, needs: Needs, task: Task = {}): Promise<Build> {
+    const { job, target } = publishedJob(source);
+    const builder = await this.#builder(task);
+    const build = await builder.buildJob(job, target, { ...needs, bytecode: true });
+    if (build) return build;
+    throw new CupelError("UNKNOWN_CONTRACT", "Its sources do not declare that contract.");
+  }
+
+  /** The contract that some deployed code is, whatever its immutables, libraries and metadata. */
+  async identify(runtimeCode: Hex, needs: Needs, task: Task = {}): Promise<Build | undefined> {
+    if (runtimeCode === "0x") return undefined;
+    const { contracts } = await this.#surveyed(task);
+    const candidates = candidatesFor(runtimeCode, contracts).slice(0, MAX_CANDIDATES);
+    let match: (typeof candidates)[number] | undefined;
+    for (const candidate of candidates) {
+      // Only a twin, with the same selectors, could match better than what we have.
+      if (match && candidate.selectors.length < match.selectors.length) break;
+      const build = await this.build(candidate.id, { bytecode: true }, task).catch(skipBroken);
+      const likeness = build ? compareCode(build.contract, runtimeCode) : "none";
+      if (likeness === "exact" || (likeness === "metadata" && !match)) match = candidate;
+      if (likeness === "exact") break;
+    }
+    return match && this.build(match.id, { ...needs, bytecode: true }, task);
+  }
+
+  /** The errors, events and functions of the project and its imports. Broken files are left out. */
+  async allDeclarations(task: Task = {}): Promise<Abi> {
+    const { contracts, freeItems } = await this.#surveyed(task);
+    return distinctItems([...contracts.flatMap(({ abi }) => abi), ...freeItems]);
+  }
+
+  /** A contract's functions and what they write, from its source. No code is generated. */
+  async outline(contract: string, task: Task = {}): Promise<{ outline: Outline; notes: string[] }> {
+    const { outline } = await import("./syntax/outline/outline.js");
+    const builder = await this.#builder(task);
+    const { tree, compiler, work } = builder;
+    const { source, name } = await findContract(tree, this.#inline, contract);
+    const outlined = await builder.withCompiler(source, await tree.closure([source]), (job) =>
+      outline(compiler, job, `${source.name}:${name}`, work),
+    );
+    return { outline: outlined, notes: [...tree.config.notes, ...work.notes] };
+  }
+
+  async natSpec(contract: string, task: Task = {}): Promise<NatSpec> {
+    const builder = await this.#builder(task);
+    const { tree, compiler, work } = builder;
+    const { source, name } = await findContract(tree, this.#inline, contract);
+    return builder.withCompiler(source, await tree.closure([source]), (job) =>
+      natSpecOf(compiler, job, { path: source.name, name }, work),
+    );
+  }
+
+  async readiness(): Promise<Readiness> {
+    return readinessOf(await this.#builder({}));
+  }
+
+  /** Stops any compile and ends the compiler's thread. */
+  close(): Promise<void> {
+    return this.#compiler.close();
+  }
+
+  async #builder(task: Task): Promise<Builder> {
+    const tree = await this.sources();
+    this.#json.trim();
+    const work = { signal: task.signal, progress: task.progress?.bind(task), notes: [] };
+    return new Builder(tree, new Artifacts(tree.config, this.#json), this.#compiler, work);
+  }
+
+  async #surveyed(task: Task): Promise<Survey> {
+    const builder = await this.#builder(task);
+    const { tree } = builder;
+    const entries = [...(await tree.own()), ...this.#inline];
+    for (const name of (await this.#named.list()).sort()) {
+      const source = await tree.find(name).catch(skipBroken);
+      if (source) entries.push(source);
+    }
+    const everything = await tree.closure(entries, { lenient: true });
+    const key = contentKey(
+      tree.config,
+      everything.sources.map((s) => [s.name, s.text.digest]),
+    );
+    if (this.#survey?.key !== key) this.#survey = { key, value: await survey(builder, everything) };
+    return this.#survey.value;
+  }
+}
+
+async function isUnimported(tree: SourceTree, { name, file }: Source): Promise<boolean> {
+  const own = await tree.own();
+  const isIt = (source: Source): boolean => source.name === name;
+  if (!file || own.some(isIt)) return false;
+  return !(await tree.closure(own, { lenient: true })).sources.some(isIt);
+}
+
+function skipBroken(error: unknown): undefined {
+  if (error instanceof CupelError && error.code !== "CANCELLED") return undefined;
+  throw error;
+}

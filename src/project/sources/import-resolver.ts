@@ -1,0 +1,128 @@
+import { lstatSync, readFileSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { CupelError } from "../../primitives/errors.js";
+import { didYouMean } from "../../primitives/nearest.js";
+import { inert } from "../../primitives/sanitize.js";
+import { decodeText } from "../../store/text-file.js";
+import { hasConfig, readConfig } from "../config/read-config.js";
+import type { Config } from "../config/types.js";
+import type { Place } from "./location.js";
+import { ancestors, entriesOf, isInPackage, isInside, portable, realPath } from "./paths.js";
+import { isRelativeImport, remap } from "./remappings.js";
+import { lineAt, type Scan } from "./scan.js";
+import type { Source } from "./source.js";
+import type { SourceFiles } from "./source-files.js";
+
+/** An import statement, with the name that solc gives it before and after remapping. */
+export type Import = Scan["imports"][number] & { name: string; remapped: string };
+
+/** Finds the file that an import means, and refuses one that the project may not reach. */
+export class ImportResolver {
+  readonly #place: Place;
+  readonly #config: Config;
+  readonly #files: SourceFiles;
+  readonly #innerConfigs = new Map<string, Promise<Config>>();
+
+  constructor(place: Place, config: Config, files: SourceFiles) {
+    this.#place = place;
+    this.#config = config;
+    this.#files = files;
+  }
+
+  /** The real path of what a source imports. */
+  async follow(importer: Source, statement: Import): Promise<string> {
+    const { path, name, remapped } = statement;
+    const { root } = this.#place;
+    const isRelative = isRelativeImport(path) && remapped === name;
+    const folder = isRelative && importer.file ? dirname(importer.file) : root;
+    const written = resolve(folder, isRelative ? path : remapped);
+    let file = isRelative ? realPath(written) : this.search(remapped, importer.file);
+    // Inline source may name a file as read_source does.
+    if (!importer.file) file ??= realPath(join(this.#config.sourceFolder, remapped));
+    else if (!isRelative) file ??= await this.#inInnerProject(path, importer.file);
+    if (file && this.#files.mayRead(file)) return file;
+    throw this.#refusal(importer, statement, file ?? written);
+  }
+
+  /** Looks in the root, in the project's own package, as Node would, then in library folders. */
+  search(name: string, importer?: string): string | undefined {
+    const { root } = this.#place;
+    const direct = realPath(resolve(root, name));
+    if (direct || isAbsolute(name)) return direct;
+    const nearest = [...(importer ? ancestors(dirname(importer)) : []), ...ancestors(root)];
+    const folders = nearest.map((folder) => join(folder, "node_modules"));
+    const { libraryFolders, includeFolders } = this.#config;
+    const candidates = [...folders, ...libraryFolders, ...includeFolders].map((top) =>
+      join(top, name),
+    );
+    const ownName = packageName(root);
+    if (name.startsWith(`${ownName}/`)) candidates.unshift(join(root, name.slice(ownName.length)));
+    const found = candidates.find((candidate) => realPath(candidate));
+    return found && realPath(found);
+  }
+
+  /** A file of the project goes by its path; a package's by the name that it was imported under. */
+  nameOf(imported: string, file: string): string {
+    const { root } = this.#place;
+    if (realPath(resolve(root, imported)) === file) return imported;
+    if (isInside(root, file) && !isInPackage(root, file)) return portable(root, file);
+    // forge names a package's files by their path, and its artifacts go by those names.
+    const installed = `node_modules/${imported}`;
+    const isByPath = this.#config.kind === "foundry" && realPath(join(root, installed)) === file;
+    return isByPath ? installed : imported;
+  }
+
+  /** The name that a package's file gets when it is imported as usual, without `node_modules/`. */
+  nameInPackage(asked: string, file: string): string {
+    const { remappings } = this.#config;
+    const isRemapped = remappings.some(({ target }) => target && asked.startsWith(target));
+    const usual = asked.replace(/^(\.\/)?node_modules\//, "");
+    return this.nameOf(!isRemapped && this.search(usual) === file ? usual : asked, file);
+  }
+
+  /** A dependency, or one project of several in a folder, imports by its own configuration. */
+  async #inInnerProject(path: string, importer: string): Promise<string | undefined> {
+    const { root, reach } = this.#place;
+    const isInner = (folder: string): boolean => folder !== root && isInside(root, folder);
+    const inner = ancestors(dirname(importer)).filter(isInner).find(hasConfig);
+    if (!inner) return undefined;
+    const config = this.#innerConfigs.get(inner) ?? readConfig(inner, reach);
+    this.#innerConfigs.set(inner, config);
+    const { remappings } = await config;
+    return realPath(resolve(inner, remap(remappings, portable(inner, importer), path)));
+  }
+
+  #refusal(importer: Source, { path, offset, remapped }: Import, wanted: string): CupelError {
+    const line = lineAt(importer.text.content, offset);
+    const subject = `${inert(importer.name)}:${line} imports "${inert(path)}"`;
+    const context = { path: inert(importer.name), line };
+    const where = `The project was taken to be ${inert(this.#place.root)}.`;
+    const isNear = isInside(this.#place.reach, wanted) || this.#files.mayRead(wanted);
+    // Whether a file exists outside is not the project's to learn, so both cases read the same.
+    if (!isNear || realPath(wanted)) {
+      return new CupelError(
+        "PATH_TRAVERSAL",
+        `${subject}, which is not a .sol file in the project, its repository or its node_modules. Open a folder that holds both, or copy the file in. ${where}`,
+        context,
+      );
+    }
+    const folder = realPath(dirname(wanted));
+    const siblings = folder && isInside(this.#place.reach, folder) ? entriesOf(folder) : [];
+    const names = siblings.map(({ name }) => name);
+    const hint =
+      didYouMean(basename(wanted), names) ||
+      " Install the project's dependencies (forge install, npm install) or add a remapping.";
+    const message = `${subject}, which was not found at ${inert(remapped)}.${hint} ${where}`;
+    return new CupelError("COMPILE_ERROR", message, context);
+  }
+}
+
+function packageName(root: string): string {
+  try {
+    const manifest = join(root, "package.json");
+    if (!lstatSync(manifest).isFile()) return "";
+    return String(JSON.parse(decodeText(readFileSync(manifest))).name ?? "");
+  } catch {
+    return "";
+  }
+}

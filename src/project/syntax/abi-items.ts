@@ -1,0 +1,85 @@
+import type { Abi, AbiFunction, AbiParameter } from "viem";
+import type { AstNode } from "../compiler/standard-json.js";
+import { type Declarations, typeStringOf } from "./ast.js";
+
+export type AbiItem = Abi[number];
+
+/** The ABI entry of an error or event, for where solc lists none. */
+export function abiItemOf(definition: AstNode, declarations: Declarations): AbiItem {
+  const name = definition.name ?? "";
+  const parameters = definition.parameters?.parameters ?? [];
+  const inputs = parameters.map((parameter) => abiParameterOf(parameter, declarations));
+  if (definition.nodeType === "ErrorDefinition") return { type: "error", name, inputs };
+  return {
+    type: "event",
+    name,
+    anonymous: definition.anonymous ?? false,
+    inputs: inputs.map((input, i) => ({ ...input, indexed: parameters[i]?.indexed ?? false })),
+  };
+}
+
+/** A library's function as calls to it are encoded: a pointer to storage is passed as its slot. */
+export function libraryFunctionOf(definition: AstNode, declarations: Declarations): AbiFunction {
+  const encoded = (list: AstNode["parameters"]): AbiParameter[] =>
+    (list?.parameters ?? []).map((variable) =>
+      variable.storageLocation === "storage"
+        ? { name: variable.name ?? "", type: "uint256" }
+        : abiParameterOf(variable, declarations),
+    );
+  return {
+    type: "function",
+    name: definition.name ?? "",
+    inputs: encoded(definition.parameters),
+    outputs: encoded(definition.returnParameters),
+    stateMutability: "nonpayable",
+  };
+}
+
+export function abiParameterOf(variable: AstNode, declarations: Declarations): AbiParameter {
+  const internalType = typeStringOf(variable);
+  return { name: variable.name ?? "", internalType, ...toType(variable.typeName, declarations) };
+}
+
+function toType(
+  typeName: AstNode | undefined,
+  declarations: Declarations,
+): { type: string; components?: AbiParameter[] } {
+  if (typeName?.nodeType === "FunctionTypeName") return { type: "function" };
+  if (typeName?.nodeType === "ArrayTypeName") {
+    const element = toType(typeName.baseType, declarations);
+    const dimension = /\[\d*\](?=[^\]]*$)/.exec(typeStringOf(typeName))?.[0] ?? "[]";
+    return { ...element, type: element.type + dimension };
+  }
+  const definition = declarations.get(typeName?.referencedDeclaration);
+  switch (definition?.nodeType) {
+    case "StructDefinition": {
+      const components = (definition.members ?? []).map((m) => abiParameterOf(m, declarations));
+      return { type: "tuple", components };
+    }
+    case "EnumDefinition":
+      return { type: "uint8" };
+    case "ContractDefinition":
+      return { type: "address" };
+    case "UserDefinedValueTypeDefinition":
+      return toType(definition.underlyingType, declarations);
+    default:
+      return { type: typeStringOf(typeName).split(" ")[0] ?? "" };
+  }
+}
+
+/** Each item once. Events that differ only in what is indexed are different items. */
+export function distinctItems(items: Iterable<AbiItem>): Abi {
+  const shape = (parameter: AbiParameter): unknown => [
+    parameter.type,
+    "indexed" in parameter && parameter.indexed,
+    "components" in parameter && parameter.components.map(shape),
+  ];
+  const distinct = new Map<string, AbiItem>();
+  for (const item of items) {
+    if (!("name" in item)) continue;
+    const outputs = item.type === "function" ? item.outputs : [];
+    const key = JSON.stringify([item.type, item.name, item.inputs.map(shape), outputs.map(shape)]);
+    if (!distinct.has(key)) distinct.set(key, item);
+  }
+  return [...distinct.values()];
+}

@@ -1,0 +1,226 @@
+import type { Abi, AbiParameter } from "viem";
+import { CupelError } from "../../../primitives/errors.js";
+import { ANALYSIS_OUTPUTS, summarise } from "../../build/analysis.js";
+import {
+  type Compiler,
+  describeAnalysis,
+  type Job,
+  type Work,
+  withoutCodeSettings,
+} from "../../compiler/compiler.js";
+import type { SolcOutput } from "../../compiler/standard-json.js";
+import { lineAt } from "../../sources/scan.js";
+import type { Declaration, StorageLayout } from "../../types.js";
+import { abiItemOf, abiParameterOf, distinctItems } from "../abi-items.js";
+import { Declarations } from "../ast.js";
+import {
+  type CodeNode,
+  kindOfFunction,
+  overrideKey,
+  parametersOf,
+  plainType,
+} from "../code-nodes.js";
+import { Effects, type Target } from "./effects.js";
+
+export type FunctionOutline = {
+  name: string;
+  signature: string;
+  selector?: string | undefined;
+  visibility: string;
+  stateMutability: string;
+  returns: string[];
+  /** As written, with their arguments. */
+  modifiers: string[];
+  /** State variables, and the function's own storage parameters. */
+  writes: string[];
+  /** Writes that no variable names, in words. */
+  otherWrites: string[];
+  definedIn: string;
+  path: string;
+  line: number;
+};
+
+/** What an auditor wants to know of a contract before reading it. */
+export type Outline = Declaration & {
+  line: number;
+  compiler: string;
+  /** The bases, from the most derived to the most basic. */
+  inherits: string[];
+  functions: FunctionOutline[];
+  /** The events and errors of its ABI, and those that its code names besides. */
+  declarations: Abi;
+  storageLayout?: StorageLayout | undefined;
+};
+
+export function outline(compiler: Compiler, job: Job, id: string, work: Work): Promise<Outline> {
+  const plain = withoutCodeSettings(job);
+  return compiler.cached(plain, ["outline", id], work, async () => {
+    work.progress?.(describeAnalysis(job));
+    return new Outliner(await compiler.compile(plain, ANALYSIS_OUTPUTS, work), job, id).outline();
+  });
+}
+
+class Outliner {
+  readonly #output: SolcOutput;
+  readonly #job: Job;
+  readonly #declarations: Declarations;
+  readonly #contract: CodeNode;
+  /** Inherited ones too, the most derived first. */
+  readonly #members: CodeNode[];
+  readonly #selectors: Record<string, string>;
+
+  constructor(output: SolcOutput, job: Job, id: string) {
+    const declarations = new Declarations(output);
+    const contract = declarations
+      .atFileLevel("ContractDefinition")
+      .find((node) => declarations.contractId(node) === id);
+    if (!contract) throw new CupelError("INTERNAL_ERROR", "solc's AST lacks the contract.");
+    const compiled = output.contracts?.[declarations.pathOf(contract)]?.[contract.name ?? ""];
+    this.#output = output;
+    this.#job = job;
+    this.#declarations = declarations;
+    this.#contract = contract;
+    this.#members = declarations.lineage(contract).flatMap((base) => base.nodes ?? []);
+    this.#selectors = compiled?.evm?.methodIdentifiers ?? {};
+  }
+
+  outline(): Outline {
+    const id = this.#declarations.contractId(this.#contract);
+    const analysed = summarise(this.#output).contracts.find((contract) => contract.id === id);
+    if (!analysed) throw new CupelError("INTERNAL_ERROR", "solc's output lacks the contract.");
+    const { name, path, kind, abi, storageLayout } = analysed;
+
+    const definitions = this.#members.filter(({ nodeType }) => nodeType === "FunctionDefinition");
+    const initialisers = this.#members.filter((m) => m.stateVariable && m.value && !m.constant);
+    const constructors = definitions.filter((one) => kindOfFunction(one) === "constructor");
+    const bases = this.#declarations.lineage(this.#contract);
+    const effects = new Effects(this.#declarations, this.#contract, [
+      ...definitions,
+      ...initialisers,
+    ]);
+    const atCreation = [...constructors, ...initialisers].flatMap((one) => [
+      ...effects.writesOf(one),
+    ]);
+
+    // The first of a signature overrides the rest; a public variable may do so too.
+    const functions = new Map<string, FunctionOutline>();
+    if (constructors.length + initialisers.length > 0) {
+      functions.set("constructor", this.#creation(constructors, [...initialisers, ...atCreation]));
+    }
+    for (const member of this.#members) {
+      const isFunction = definitions.includes(member) && !constructors.includes(member);
+      const described = isFunction
+        ? this.#function(member, [...effects.writesOf(member)])
+        : this.#getter(member, abi);
+      const isPrivate = member.visibility === "private";
+      const key = described?.selector ?? (isPrivate ? String(member.id) : overrideKey(member));
+      if (described && !functions.has(key)) functions.set(key, described);
+    }
+    const mentioned = effects.mentioned().map((node) => abiItemOf(node, this.#declarations));
+    return {
+      id,
+      name,
+      path,
+      kind,
+      storageLayout,
+      line: this.#placeOf(this.#contract).line,
+      compiler: this.#job.version,
+      inherits: bases.slice(1).map((base) => base.name ?? ""),
+      functions: [...functions.values()],
+      declarations: distinctItems([...abi.filter(({ type }) => type !== "function"), ...mentioned]),
+    };
+  }
+
+  /** Creation runs every base's constructor and each variable's initial value. */
+  #creation(constructors: CodeNode[], writes: Target[]): FunctionOutline {
+    const own = constructors.find((one) => this.#declarations.parentOf(one) === this.#contract);
+    const implicit = { ...this.#contract, kind: "constructor", stateMutability: "nonpayable" };
+    return { ...this.#function(own ?? implicit, writes), visibility: "public" };
+  }
+
+  #function(definition: CodeNode, targets: Target[]): FunctionOutline {
+    const kind = kindOfFunction(definition);
+    const name = kind === "function" ? (definition.name ?? "") : kind;
+    const { visibility = "public", stateMutability = "nonpayable" } = definition;
+    const isCallable = visibility === "public" || visibility === "external";
+    // A library's signatures name structs, as internal ones do here.
+    const usesAbi = isCallable && this.#contract.contractKind !== "library";
+    const typeOf = (variable: CodeNode): string =>
+      usesAbi ? canonical(abiParameterOf(variable, this.#declarations)) : plainType(variable);
+    const written = `${name}(${parametersOf(definition).map(typeOf).join()})`;
+    const known = Object.entries(this.#selectors).find(([signature, selector]) =>
+      definition.functionSelector
+        ? selector === definition.functionSelector
+        : signature === written,
+    );
+    const modifiers = (definition.modifiers ?? []).filter(({ modifierName }) => {
+      const invoked = this.#declarations.get(modifierName?.referencedDeclaration);
+      return invoked?.nodeType === "ModifierDefinition";
+    });
+    const variables = targets.filter((target) => typeof target !== "string");
+    return {
+      name,
+      visibility,
+      stateMutability,
+      ...this.#placeOf(definition),
+      signature: known?.[0] ?? written,
+      selector: known && isCallable ? `0x${known[1]}` : undefined,
+      returns: (definition.returnParameters?.parameters ?? []).map(typeOf),
+      modifiers: modifiers.map((invocation) => this.#textOf(invocation, definition)),
+      writes: [...new Set(variables.map((variable) => this.#nameOf(variable)))].sort(),
+      otherWrites: [...new Set(targets.filter((target) => typeof target === "string"))].sort(),
+    };
+  }
+
+  #getter(variable: CodeNode, abi: Abi): FunctionOutline | undefined {
+    const item = abi.find((one) => one.type === "function" && one.name === variable.name);
+    if (!variable.stateVariable || variable.visibility !== "public") return undefined;
+    if (item?.type !== "function") return undefined;
+    const signature = `${item.name}(${item.inputs.map(canonical).join()})`;
+    return {
+      name: item.name,
+      signature,
+      selector: `0x${this.#selectors[signature]}`,
+      visibility: "external",
+      stateMutability: "view",
+      returns: item.outputs.map(canonical),
+      modifiers: [],
+      writes: [],
+      otherWrites: [],
+      ...this.#placeOf(variable),
+    };
+  }
+
+  /** Private variables of different bases may share a name. */
+  #nameOf(variable: CodeNode): string {
+    const { name = "" } = variable;
+    if (!variable.stateVariable) return `${name} (parameter)`;
+    const isShared = this.#members.some(
+      (m) => m.stateVariable && m.name === name && m !== variable,
+    );
+    return isShared ? `${this.#declarations.parentOf(variable)?.name}.${name}` : name;
+  }
+
+  #placeOf(node: CodeNode): Pick<FunctionOutline, "definedIn" | "path" | "line"> {
+    const definedIn = (this.#declarations.parentOf(node) ?? node).name ?? "";
+    const line = lineAt(this.#bytesOf(node), Number.parseInt(node.src, 10));
+    return { definedIn, path: this.#declarations.pathOf(node), line };
+  }
+
+  #textOf(node: CodeNode, member: CodeNode): string {
+    const [start = 0, length = 0] = node.src.split(":").map(Number);
+    const text = this.#bytesOf(member).toString("utf8", start, start + length);
+    return text.replace(/\s+/g, " ").replace(/\( ?\)$/, "");
+  }
+
+  #bytesOf(member: CodeNode): Buffer {
+    const path = this.#declarations.pathOf(member);
+    const source = this.#job.closure.sources.find(({ name }) => name === path);
+    return Buffer.from(source?.text.content ?? "");
+  }
+}
+
+function canonical(parameter: AbiParameter): string {
+  if (!("components" in parameter)) return parameter.type;
+  return parameter.type.replace("tuple", () => `(${parameter.components.map(canonical).join()})`);
+}

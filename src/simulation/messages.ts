@@ -1,0 +1,26 @@
+import type { Account, Transaction } from "../evm/types.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import type { Environment } from "../state/environment.js";
+import type { PackedTrace } from "../trace/packed-trace.js";
+
+/** As in `eth_call`: `state` replaces an account's whole storage, `stateDiff` only those slots. */
+export type AccountOverride = {
+  balance?: bigint | undefined;
+  nonce?: bigint | undefined;
+  code?: Hex | undefined;
+  state?: Map<bigint, bigint> | undefined;
+  stateDiff?: Map<bigint, bigint> | undefined;
+};
+export type Overrides = Map<Address, AccountOverride>;
+
+/** A rollup's deposit mints ether for its sender first, who keeps it even if the rest fails. */
+export type Sendable = Transaction & { mint?: bigint };
+
+/** What the host asks of the worker, and what each order gives back. */
+export type Orders = {
+  open(environment: Environment, overrides: Overrides): void;
+  run(transaction: Sendable): PackedTrace;
+  pass(transaction: Sendable): bigint;
+  account(address: Address): Account;
+  view(to: Address, data: Hex): Hex | undefined;
+};

@@ -1,0 +1,108 @@
+import { parseHeader } from "../chain/blocks.js";
+import { listOf } from "../chain/rpc/lenient.js";
+import { refusalOf } from "../chain/rpc/rpc.js";
+import type { Block, Transaction } from "../evm/types.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import { bytesToHex, wordToHex } from "../primitives/bytes.js";
+import { CupelError } from "../primitives/errors.js";
+import type { Task } from "../primitives/task.js";
+import { blockOf, type PinnedBlock } from "../state/pinned-block.js";
+import type { NodeCall } from "../state/remote-state.js";
+import type { Overrides } from "./messages.js";
+import { type Ending, endingOf } from "./mined.js";
+
+/** How the node's own `eth_call` ended. Not every node gives the data of a revert. */
+export type NodeOutcome =
+  | { ended: "success"; output: Hex }
+  | { ended: "failure"; words: string; output: Hex | undefined }
+  | { ended: "unknown"; words: string };
+
+/** How nodes word the end of an execution, as opposed to a request that they will not serve. */
+const EXECUTION_FAILURE =
+  /revert|out ?of ?gas|evm error|vm exception|vm execution|invalid (opcode|jump|code|instruction)|bad (instruction|jump)|stack (under|over|limit)|write protection|out of bounds|code size|collision|gas required exceeds/i;
+
+export function toNodeCall(transaction: Transaction): NodeCall {
+  const { from, to, value = 0n, gasLimit: gas, maxFeePerGas: gasPrice } = transaction;
+  const data = transaction.data ? bytesToHex(transaction.data) : "0x";
+  return { from, ...(to && { to }), data, value, gas, ...(gasPrice ? { gasPrice } : {}) };
+}
+
+/** A call with what is pretended for it. */
+export type NodeRequest = { call: NodeCall; overrides: Overrides; blockOverrides: Partial<Block> };
+
+/** How `eth_simulateV1` ended a call, and the block that the node made up for it. */
+export type NodeSimulation = Ending & { block: Partial<Block> };
+
+/** Never rejects: this is a second opinion, and the simulation stands without it. */
+export async function callNode(
+  { node, parameter }: PinnedBlock,
+  { call, overrides, blockOverrides }: NodeRequest,
+  task: Task,
+): Promise<NodeOutcome> {
+  const params: unknown[] = [call, parameter];
+  const movesBlock = Object.keys(blockOverrides).length > 0;
+  if (overrides.size > 0 || movesBlock) params.push(overridesParameter(overrides));
+  if (movesBlock) params.push(blockOverridesParameter(blockOverrides));
+  try {
+    return { ended: "success", output: await node.bytes("eth_call", params, task) };
+  } catch (error) {
+    const cause = error instanceof CupelError ? error.message : "no answer";
+    return failureOf(error) ?? { ended: "unknown", words: refusalOf(error)?.reason ?? cause };
+  }
+}
+
+/**
+ * The gas and logs that `eth_call` does not give. Nothing from a node that lacks the method, nor
+ * from a development node, whose rules are known to be Ethereum's.
+ */
+export async function simulateOn(
+  { node, parameter, isDevelopment }: PinnedBlock,
+  { call, overrides, blockOverrides }: NodeRequest,
+  task: Task,
+): Promise<NodeSimulation | undefined> {
+  if (isDevelopment) return undefined;
+  const blockStateCalls = [
+    {
+      calls: [call],
+      stateOverrides: overridesParameter(overrides),
+      blockOverrides: blockOverridesParameter(blockOverrides),
+    },
+  ];
+  try {
+    const reply = await node.request("eth_simulateV1", [{ blockStateCalls }, parameter], task);
+    const [header = {}] = listOf(reply);
+    const [ending = {}] = listOf(header.calls);
+    const { blobBaseFee: _, ...block } = blockOf(node, parseHeader(node, header), undefined);
+    return { ...endingOf(node, ending), block };
+  } catch {
+    return undefined;
+  }
+}
+
+/** How the execution failed, if that is what a node's error is about. */
+export function failureOf(error: unknown): Extract<NodeOutcome, { ended: "failure" }> | undefined {
+  const refusal = refusalOf(error);
+  const data = typeof refusal?.data === "string" ? refusal.data.toLowerCase() : "";
+  const output = /^0x([0-9a-f]{2})*$/.test(data) ? (data as Hex) : undefined;
+  if (!refusal || !(output || EXECUTION_FAILURE.test(refusal.reason))) return undefined;
+  return { ended: "failure", words: refusal.reason, output };
+}
+
+function overridesParameter(overrides: Overrides): Record<Address, unknown> {
+  const accounts = [...overrides].map(([address, { state, stateDiff, ...fields }]) => [
+    address,
+    { ...fields, state: state && wordsOf(state), stateDiff: stateDiff && wordsOf(stateDiff) },
+  ]);
+  return Object.fromEntries(accounts);
+}
+
+function blockOverridesParameter(block: Partial<Block>): Record<string, unknown> {
+  const { timestamp, coinbase, baseFee, prevRandao, ...same } = block;
+  const random = prevRandao === undefined ? undefined : wordToHex(prevRandao);
+  const renamed = { time: timestamp, feeRecipient: coinbase, baseFeePerGas: baseFee };
+  return { ...same, ...renamed, prevRandao: random };
+}
+
+function wordsOf(slots: Map<bigint, bigint>): Record<Hex, Hex> {
+  return Object.fromEntries([...slots].map(([slot, value]) => [wordToHex(slot), wordToHex(value)]));
+}

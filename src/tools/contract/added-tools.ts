@@ -1,0 +1,20 @@
+import type { Audit } from "../../session/session.js";
+import type { ContractTools } from "./loaded-contracts.js";
+
+type AddedTools = {
+  /** The names of the server's own tools, which no contract may take. */
+  reserved: readonly string[];
+  /** From when the first contract was loaded. */
+  contracts?: ContractTools;
+};
+
+function create(audit: Audit): AddedTools {
+  const added: AddedTools = { reserved: [] };
+  audit.givenAbis = () => added.contracts?.bindings() ?? [];
+  return added;
+}
+
+/** What contracts have added to a session's tools. */
+export function getAddedTools(audit: Audit): AddedTools {
+  return audit.state(create);
+}

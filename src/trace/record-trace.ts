@@ -1,0 +1,46 @@
+import type { Evm } from "../evm/evm.js";
+import type { Receipt, Tracer } from "../evm/types.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import { bytesToHex } from "../primitives/bytes.js";
+import { CallTracer } from "./call-tracer.js";
+import { TrailTracer } from "./failure-tracer.js";
+import { type Frame, isCreation, type Trace, type Trail } from "./trace.js";
+
+/** Traces what `run` executes, and leaves its effects. A failure is run again, step by step. */
+export function recordTrace(evm: Evm, run: (tracer: Tracer) => Receipt): Trace {
+  const before = evm.checkpoint();
+  const tracer = new CallTracer();
+  const { status, gasUsed, output, logs, created } = run(tracer);
+  const { frames, preimages } = tracer;
+  let trails: Trail[] = [];
+  if (status !== "success") {
+    evm.restore(before);
+    const stepper = new TrailTracer(frames);
+    run(stepper);
+    trails = stepper.trails();
+  }
+  const codes = codesOf(evm, frames);
+  return {
+    status,
+    gasUsed,
+    output: bytesToHex(output),
+    logs,
+    created,
+    frames,
+    preimages,
+    trails,
+    codes,
+  };
+}
+
+function codesOf(evm: Evm, frames: Frame[]): Map<Address, Hex> {
+  const codes = new Map<Address, Hex>();
+  for (const frame of frames) {
+    // A contract may be gone by now, undone by a revert or destroyed.
+    if (isCreation(frame) && frame.status === "success") codes.set(frame.address, frame.output);
+    if (!codes.has(frame.codeAddress)) {
+      codes.set(frame.codeAddress, bytesToHex(evm.account(frame.codeAddress).code));
+    }
+  }
+  return codes;
+}

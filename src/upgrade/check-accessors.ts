@@ -1,0 +1,66 @@
+import { wordToHex } from "../primitives/bytes.js";
+import { inert } from "../primitives/sanitize.js";
+import { slotsPointedAt } from "../project/syntax/accessors.js";
+import type { Reading } from "../project/syntax/reading.js";
+import type { Assessment } from "./hazard.js";
+import { type Space, spacesIn } from "./storage-spaces.js";
+
+/** `slots` are those that the code points the struct at, if they can be told. */
+type Placed = Space & { slots: bigint[] };
+
+/** Compares where the code, not the comment, puts each namespace. Returns the ids that it reported on. */
+export function checkAccessors(
+  before: Reading,
+  after: Reading,
+  assessment: Assessment,
+): Set<string | undefined> {
+  const [olds, news] = [placedIn(before), placedIn(after)];
+  const told = new Set<string | undefined>();
+  for (const next of news) {
+    const old = olds.find(({ id }) => id === next.id);
+    const added = next.slots.filter((slot) => !old?.slots.includes(slot));
+    if (added.length === 0) continue;
+    if (old && old.slots.length > 0) {
+      reportChange(old, next, added, assessment);
+      told.add(next.id);
+      continue;
+    }
+    const other = news.find(
+      (one) => one.id !== next.id && added.some((slot) => placesOf(one).includes(slot)),
+    );
+    if (!other || added.every((slot) => slot === BigInt(next.item.slot))) continue;
+    const message = `${next.name} is annotated as ${inert(next.id)}, but the code keeps it at the slot of ${other.name}.`;
+    assessment.findings.push({ kind: "collides", variable: next.name, message });
+    told.add(next.id);
+  }
+  return told;
+}
+
+/** While an old slot remains, the source does not tell which accessor runs. */
+function reportChange(old: Placed, next: Placed, added: bigint[], assessment: Assessment): void {
+  const { name: variable, slots } = next;
+  const change = `the old code keeps it at ${listOf(old.slots)}, and the new at ${listOf(slots)}`;
+  if (added.length < slots.length) {
+    assessment.conditions.push(
+      `Both versions must keep ${variable} in the same place, but ${change}.`,
+    );
+  } else {
+    const message = `${variable} is annotated alike in both versions, but ${change}.`;
+    assessment.findings.push({ kind: "moved", variable, message });
+  }
+}
+
+function placedIn(reading: Reading): Placed[] {
+  const { storageLayout } = reading.build.contract;
+  const slotsOf = slotsPointedAt(reading);
+  const spaces = storageLayout ? spacesIn(storageLayout) : [];
+  return spaces.map((space) => ({ ...space, slots: slotsOf(space.item) }));
+}
+
+function placesOf({ slots, item }: Placed): bigint[] {
+  return slots.length > 0 ? slots : [BigInt(item.slot)];
+}
+
+function listOf(slots: bigint[]): string {
+  return slots.map(wordToHex).join(" or ");
+}

@@ -1,0 +1,215 @@
+import { inert } from "../primitives/sanitize.js";
+import { count } from "../primitives/wording.js";
+import type { StorageItem, StorageLayout, StorageType } from "../project/types.js";
+import {
+  abiTypeOf,
+  fixedLength,
+  isInternalFunction,
+  shapeOf,
+  slotsOf,
+  typeIn,
+} from "../storage-layout/layout.js";
+import type { Hazard } from "./hazard.js";
+import { movedTo, type Space, spacesIn } from "./storage-spaces.js";
+
+/** A variable or a member, with the bytes that it takes counted from the start of its list. */
+type Field = { name: string; start: bigint; end: bigint; type: StorageType };
+
+/** What the new layout would misread or overwrite of the state that the old one left. */
+export function compareLayouts(
+  before: StorageLayout,
+  after: StorageLayout,
+): { hazards: Hazard[]; notes: string[] } {
+  const comparison = new Comparison(before, after);
+  const isPlain = ({ namespace }: StorageItem): boolean => namespace === undefined;
+  comparison.fields(before.storage.filter(isPlain), after.storage.filter(isPlain), "");
+  comparison.namespaces();
+  return { hazards: comparison.hazards, notes: comparison.notes };
+}
+
+class Comparison {
+  readonly hazards: Hazard[] = [];
+  readonly notes: string[] = [];
+  readonly #before: StorageLayout;
+  readonly #after: StorageLayout;
+  /** Each pair of structs is compared once: they can hold themselves. */
+  readonly #compared = new Map<StorageType, Set<StorageType>>();
+
+  constructor(before: StorageLayout, after: StorageLayout) {
+    this.#before = before;
+    this.#after = after;
+  }
+
+  fields(oldItems: StorageItem[], newItems: StorageItem[], prefix: string): void {
+    const olds = oldItems.map((item) => fieldOf(this.#before, item, prefix));
+    const news = newItems.map((item) => fieldOf(this.#after, item, prefix));
+    const unclaimed = new Set(news.filter((field) => !isGap(field)));
+    for (const old of olds) {
+      if (isGap(old)) {
+        this.#gap(old, news);
+        continue;
+      }
+      const namesakes = [...unclaimed].filter(({ name }) => name === old.name);
+      const heir =
+        namesakes.find(({ start }) => start === old.start) ??
+        namesakes[0] ??
+        this.#renamed(old, olds, news);
+      if (heir) {
+        unclaimed.delete(heir);
+        if (heir.start !== old.start)
+          this.#add("moved", old.name, `moves from ${placeOf(old)} to ${placeOf(heir)}`);
+        this.#types(old.type, heir.type, old.name);
+      } else {
+        this.#add("removed", old.name, `is removed, and its value stays in ${placeOf(old)}`);
+      }
+      // A variable that only moved is reported as such, and not again for where it lands.
+      const hasGrown = (field: Field): boolean =>
+        olds.some(({ name, start }) => name === field.name && start === field.start);
+      const isNew = (field: Field): boolean => !olds.some(({ name }) => name === field.name);
+      for (const other of news) {
+        const overlaps = other.start < old.end && old.start < other.end;
+        if (overlaps && other !== heir && !isGap(other) && (isNew(other) || hasGrown(other))) {
+          this.#add(
+            "collides",
+            other.name,
+            `lies over the value of ${old.name}, in ${placeOf(old)}`,
+          );
+        }
+      }
+    }
+  }
+
+  namespaces(): void {
+    const [olds, news] = [spacesIn(this.#before), spacesIn(this.#after)];
+    for (const old of olds) {
+      const heirs = news.filter(({ id }) => id === old.id);
+      const moved = movedTo(old, olds, news);
+      if (moved)
+        this.#add(
+          "moved",
+          old.name,
+          `moves from the namespace ${inert(old.id)} to ${inert(moved.id)}`,
+        );
+      else if (heirs.length === 0)
+        this.#add(
+          "removed",
+          old.name,
+          `is removed, and its values stay in the namespace ${inert(old.id)}`,
+        );
+      else for (const heir of heirs) this.#types(old.type, heir.type, old.name);
+    }
+    for (const space of news) {
+      const first = news.find(({ id }) => id === space.id) as Space;
+      if (first === space) continue;
+      this.#add(
+        "collides",
+        space.name,
+        `shares the namespace ${inert(space.id)} with ${first.name}`,
+      );
+    }
+  }
+
+  #renamed(old: Field, olds: Field[], news: Field[]): Field | undefined {
+    const heir = news.find(({ start, end }) => start === old.start && end === old.end);
+    if (!heir || isGap(heir) || olds.some(({ name }) => name === heir.name)) return undefined;
+    this.#add("renamed", old.name, `is renamed to ${heir.name}, which starts with its value`);
+    return heir;
+  }
+
+  /** New variables may take from a gap, as long as what inherits from its contract stays in place. */
+  #gap(old: Field, news: Field[]): void {
+    const lastSlot = ({ end }: Field): bigint => (end - 1n) / 32n;
+    const gaps = news.filter(
+      (field) => isGap(field) && field.start < old.end && old.start < field.end,
+    );
+    if ((gaps.length > 0 ? gaps : news).some((field) => lastSlot(field) === lastSlot(old))) return;
+    const now = gaps[0] ? `now ends in slot ${lastSlot(gaps[0])}` : "nothing ends there now";
+    this.#add(
+      "gap",
+      old.name,
+      `ended in slot ${lastSlot(old)}, and ${now}. Shrink a gap by as much as is added before it`,
+    );
+  }
+
+  #types(old: StorageType, next: StorageType, path: string): void {
+    const shape = shapeOf(old);
+    const retyped = (): void =>
+      this.#add("retyped", path, `changes from ${describe(old)} to ${describe(next)}`);
+    if (shape !== shapeOf(next) || old.encoding !== next.encoding) {
+      retyped();
+    } else if (isInternalFunction(old)) {
+      this.#add(
+        "retyped",
+        path,
+        "holds an internal function, whose place in the old code means nothing in the new",
+      );
+    } else if (shape === "value" || shape === "bytes") {
+      if (!readsAlike(old, next)) retyped();
+    } else if (!this.#isFirstMeeting(old, next)) {
+      return;
+    } else if (shape === "struct") {
+      if (bareName(old) !== bareName(next)) {
+        this.notes.push(
+          `${path} changes from ${describe(old)} to ${describe(next)}. Only their members are compared: check that the new code gives the values the same meaning.`,
+        );
+      }
+      this.fields(old.members ?? [], next.members ?? [], `${path}.`);
+    } else if (shape === "mapping") {
+      if (!readsAlike(typeIn(this.#before, old.key), typeIn(this.#after, next.key))) retyped();
+      else
+        this.#types(typeIn(this.#before, old.value), typeIn(this.#after, next.value), `${path}[…]`);
+    } else {
+      if ((fixedLength(next) ?? 0n) < (fixedLength(old) ?? 0n)) retyped();
+      const [was, is] = [typeIn(this.#before, old.base), typeIn(this.#after, next.base)];
+      if (slotsOf(was) !== slotsOf(is)) {
+        const change = `${slotsOf(is) > slotsOf(was) ? "grow" : "shrink"} from ${count(slotsOf(was), "slot")} to ${slotsOf(is)}`;
+        const message = `The elements of ${path} ${change}, so all but the first move.`;
+        this.hazards.push({ kind: "retyped", variable: path, message });
+      }
+      this.#types(was, is, `${path}[…]`);
+    }
+  }
+
+  #isFirstMeeting(old: StorageType, next: StorageType): boolean {
+    const met = this.#compared.get(old) ?? new Set();
+    this.#compared.set(old, met);
+    return !met.has(next) && Boolean(met.add(next));
+  }
+
+  #add(kind: Hazard["kind"], variable: string, predicate: string): void {
+    this.hazards.push({ kind, variable, message: `${variable} ${predicate}.` });
+  }
+}
+
+function fieldOf(layout: StorageLayout, item: StorageItem, prefix: string): Field {
+  const type = typeIn(layout, item.type);
+  const start = 32n * BigInt(item.slot) + BigInt(item.offset);
+  return { name: prefix + inert(item.label), start, end: start + BigInt(type.numberOfBytes), type };
+}
+
+function isGap({ name, type }: Field): boolean {
+  return /(^|\.)__gap(_\w*)?$/.test(name) && fixedLength(type) !== undefined;
+}
+
+function placeOf({ start }: Field): string {
+  return `slot ${start / 32n}${start % 32n === 0n ? "" : ` at offset ${start % 32n}`}`;
+}
+
+/** Whether every stored value means the same under both types. An enum may gain members at its end. */
+function readsAlike(old: StorageType, next: StorageType): boolean {
+  const isEnum = ({ label }: StorageType): boolean => label.startsWith("enum ");
+  if (old.numberOfBytes !== next.numberOfBytes || isEnum(old) !== isEnum(next)) return false;
+  if (next.variants && old.variants?.some((name, i) => next.variants?.[i] !== name)) return false;
+  const [was, is] = [abiTypeOf(old), abiTypeOf(next)];
+  const bare = ({ label }: StorageType): string => label.replace(/^\w+\./, "");
+  return was && is ? JSON.stringify(was) === JSON.stringify(is) : bare(old) === bare(next);
+}
+
+function bareName({ label }: StorageType): string {
+  return label.replace(/^.*[ .]/, "");
+}
+
+function describe({ label, underlying, variants }: StorageType): string {
+  const detail = underlying ?? variants?.join(", ");
+  return inert(detail ? `${label} (${detail})` : label);
+}

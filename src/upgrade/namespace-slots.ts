@@ -1,0 +1,57 @@
+import { wordToHex } from "../primitives/bytes.js";
+import { inert } from "../primitives/sanitize.js";
+import { namespacesOf, signsIn } from "../project/syntax/namespace-signs.js";
+import { readingOf } from "../project/syntax/reading.js";
+import type { Build, StorageItem } from "../project/types.js";
+import { checkAccessors } from "./check-accessors.js";
+import type { Assessment } from "./hazard.js";
+
+/** OpenZeppelin's. Its slot is a literal, and is missing from the code only if it is overridden or unused. */
+const LOCK = "InitializableStorage";
+
+/** Whether the namespaces that both versions annotate alike are where both keep their values. */
+export function checkNamespaceSlots(before: Build, after: Build, assessment: Assessment): void {
+  if ([before, after].every((build) => namespacesOf(build).length === 0)) return;
+  if (!before.sources || !after.sources) {
+    assessment.unchecked.push("Whether the code keeps each namespace where its annotation says.");
+    return;
+  }
+  const [oldSource, newSource] = [readingOf(before), readingOf(after)];
+  const [signInOld, signInNew] = [signsIn(oldSource), signsIn(newSource)];
+  const told = checkAccessors(oldSource, newSource, assessment);
+  for (const item of namespacesOf(after)) {
+    const isNew = !namespacesOf(before).some(({ namespace }) => namespace === item.namespace);
+    if (!isNew || told.has(item.namespace) || signInNew(item) !== "none") continue;
+    assessment.unchecked.push(
+      `Where the new ${inert(item.label)} really is: the new version does not have ${annotatedSlot(item)}, in its code or constants.`,
+    );
+  }
+  for (const item of namespacesOf(before)) {
+    const heir = namespacesOf(after).find(({ namespace }) => namespace === item.namespace);
+    const old = signInOld(item);
+    if (!heir || old === "unused" || told.has(item.namespace)) continue;
+    const next = signInNew(heir);
+    const variable = inert(item.label);
+    const slot = annotatedSlot(item);
+    const [isInOld, isInNew] = [old !== "none", next === "code" || next === "source"];
+    if (isInOld !== isInNew) {
+      const [has, lacks] = isInOld ? ["old", "new"] : ["new", "old"];
+      const message = `${variable} is annotated alike in both versions, but only the ${has} one has ${slot}, in its code or constants. Check which slot the ${lacks} one uses.`;
+      assessment.findings.push({ kind: "moved", variable, message });
+    } else if (!isInOld) {
+      assessment.unchecked.push(
+        `Where ${variable} really is: neither version has ${slot}, in its code or constants.`,
+      );
+    } else if (old !== next || (old === "source" && item.label === LOCK)) {
+      const where =
+        old === next ? "neither version" : `only the ${old === "code" ? "old" : "new"} one`;
+      assessment.conditions.push(
+        `Both versions must keep ${variable} in the same place. Their sources name ${slot}, but ${where} has it in its code. Look for an override that gives another slot.`,
+      );
+    }
+  }
+}
+
+function annotatedSlot({ slot, namespace = "" }: StorageItem): string {
+  return `${wordToHex(BigInt(slot))}, the slot of ${inert(namespace)}`;
+}

@@ -1,0 +1,40 @@
+import type { Abi } from "viem";
+import { signatureOf } from "../abi/functions.js";
+import type { Assessment } from "./hazard.js";
+import type { LiveProxy } from "./upgrade-simulation.js";
+
+const UUID = "proxiableUUID()";
+const UPGRADE_AND_CALL = "upgradeToAndCall(address,bytes)";
+const UPGRADES = [UPGRADE_AND_CALL, "upgradeTo(address)", "updateCodeAddress(address)"];
+
+/** A UUPS proxy is upgraded by its implementation, so the next one must be able to do so too. */
+export function checkUpgradePath(
+  before: Abi,
+  after: Abi,
+  proxy: LiveProxy | undefined,
+  { findings, conditions }: Assessment,
+): void {
+  const [olds, news] = [signaturesIn(before), signaturesIn(after)];
+  if (!olds.includes(UUID) && !olds.includes(UPGRADE_AND_CALL)) return;
+  const upgrades = UPGRADES.filter((signature) => olds.includes(signature));
+  const lost = [
+    ...(olds.includes(UUID) && !news.includes(UUID) ? [UUID] : []),
+    ...(UPGRADES.some((signature) => news.includes(signature)) ? [] : upgrades),
+  ];
+  const [variable] = lost;
+  if (!variable) return;
+  const effect =
+    variable === UUID
+      ? "the upgrade reverts or, if it is forced, may be the last"
+      : "this upgrade is the last: the proxy can never be upgraded again";
+  const message = `The old version upgrades itself (UUPS), and the new one lacks ${lost.join(" and ")}. So ${effect}.`;
+  if (proxy && (proxy.hasAdmin || proxy.slot === undefined)) {
+    conditions.push(`The proxy must be upgraded by its admin or its beacon. ${message}`);
+  } else {
+    findings.push({ kind: "not-upgradeable", variable, message });
+  }
+}
+
+function signaturesIn(abi: Abi): string[] {
+  return abi.flatMap((item) => (item.type === "function" ? [signatureOf(item)] : []));
+}

@@ -1,0 +1,137 @@
+import type { Node } from "../chain/node.js";
+import { PROXIABLE_SLOT } from "../chain/proxy.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import { hexToBytes } from "../primitives/bytes.js";
+import type { Task } from "../primitives/task.js";
+import type { Overrides } from "../simulation/messages.js";
+import type { Engines, Sandbox, World } from "../simulation/simulation-pool.js";
+import type { Environment } from "../state/environment.js";
+import { pinBlock, UNLIMITED_CODE } from "../state/pinned-block.js";
+import { RemoteState } from "../state/remote-state.js";
+import { ADMIN_SLOT, IMPLEMENTATION_SLOT } from "../storage-layout/proxy-slots.js";
+import { actionsOf, type Trace } from "../trace/trace.js";
+import { forwarderTo } from "../verify/code/proxy.js";
+import { STRANGER } from "../verify/replay.js";
+
+const DEPLOYER: Address = "0x00000000000000000000000000000000c09e1c0a";
+const UNDEPLOYED: Address = "0x00000000000000000000000000000000c09e1c0b";
+const GAS = 100_000_000n;
+const NO_CHAIN: Environment = {
+  hardfork: "osaka",
+  chainId: 1n,
+  maxCodeSize: undefined,
+  block: {
+    number: 1n,
+    timestamp: 1n,
+    coinbase: DEPLOYER,
+    gasLimit: GAS,
+    baseFee: 0n,
+    prevRandao: 0n,
+    blobBaseFee: 1n,
+  },
+};
+
+/** `slot` holds its implementation, unless a beacon or its code does. */
+export type LiveProxy = {
+  address: Address;
+  implementation: Address;
+  slot: bigint | undefined;
+  hasAdmin: boolean;
+};
+
+/** An implementation that is on the chain, or the init code of one that is not. */
+export type Subject = { address: Address } | { initCode: Hex };
+
+/** A private copy of the chain that has the implementation. */
+export type Scene = {
+  implementation: Address;
+  /** A slot of the implementation itself, before any call. */
+  read(slot: bigint): Promise<bigint>;
+  /** Calls as a stranger. The effects stay. */
+  call(to: Address, data: Hex): Promise<Trace>;
+};
+
+export async function describeProxy(
+  node: Node,
+  address: Address,
+  implementation: Address,
+  task: Task,
+): Promise<LiveProxy> {
+  const slots = [IMPLEMENTATION_SLOT, PROXIABLE_SLOT, ADMIN_SLOT];
+  const words = await Promise.all(
+    slots.map((slot) => node.quantity("eth_getStorageAt", [address, slot, "latest"], task)),
+  );
+  const slot = slots.slice(0, 2).find((_, i) => words[i] === BigInt(implementation));
+  return {
+    address,
+    implementation,
+    slot: slot === undefined ? undefined : BigInt(slot),
+    hasAdmin: words[2] !== 0n,
+  };
+}
+
+/** Runs an implementation on the latest state of a node or, without one, on an empty chain. */
+export class Rehearsal {
+  readonly #engines: Engines;
+  readonly #base: Omit<World, "overrides">;
+  readonly #task: Task;
+
+  static async open(engines: Engines, node: Node | undefined, task: Task): Promise<Rehearsal> {
+    if (!node) return new Rehearsal(engines, { environment: NO_CHAIN, answerer: nothing }, task);
+    const block = await pinBlock(node, "latest", task);
+    const state = new RemoteState(block, undefined, task);
+    const answerer: World["answerer"] = (question) => state.answer(question);
+    return new Rehearsal(engines, { environment: block.environment, answerer }, task);
+  }
+
+  private constructor(engines: Engines, base: Omit<World, "overrides">, task: Task) {
+    this.#engines = engines;
+    this.#base = base;
+    this.#task = task;
+  }
+
+  /** With a `proxy`, that is upgraded to the subject first. Gives nothing if the constructor fails. */
+  play<T>(
+    subject: Subject,
+    proxy: LiveProxy | undefined,
+    work: (scene: Scene) => Promise<T>,
+  ): Promise<T | undefined> {
+    const implementation = "address" in subject ? subject.address : UNDEPLOYED;
+    // A contract that is too large to deploy has initializers all the same.
+    const environment = { ...this.#base.environment, maxCodeSize: UNLIMITED_CODE };
+    const world = { ...this.#base, environment, overrides: upgraded(proxy, implementation) };
+    return this.#engines.inSandbox(world, this.#task, async (sandbox) => {
+      const built = "initCode" in subject ? await deploy(sandbox, subject.initCode) : new Map();
+      if (!built) return undefined;
+      const read = async (slot: bigint): Promise<bigint> =>
+        built.get(slot) ?? world.answerer({ about: "storage", address: implementation, slot });
+      const call = (to: Address, data: Hex): Promise<Trace> =>
+        sandbox.run({ from: STRANGER, to, data: hexToBytes(data), gasLimit: GAS, simulated: true });
+      return work({ implementation, read, call });
+    });
+  }
+}
+
+const nothing: World["answerer"] = async ({ about }) =>
+  about === "account" ? { balance: 0n, nonce: 0n, code: new Uint8Array() } : 0n;
+
+/** The storage that the constructor leaves, or nothing if it fails. */
+async function deploy(sandbox: Sandbox, initCode: Hex): Promise<Map<bigint, bigint> | undefined> {
+  const creation = { from: DEPLOYER, createAt: UNDEPLOYED, data: hexToBytes(initCode) };
+  const trace = await sandbox.run({ ...creation, gasLimit: GAS, simulated: true });
+  if (trace.status !== "success") return undefined;
+  const storage = new Map<bigint, bigint>();
+  for (const [action, { address, lasts }] of actionsOf(trace)) {
+    if (action.type === "sstore" && lasts && address === UNDEPLOYED)
+      storage.set(action.slot, action.after);
+  }
+  return storage;
+}
+
+function upgraded(proxy: LiveProxy | undefined, next: Address): Overrides {
+  if (!proxy || proxy.implementation === next) return new Map();
+  const { address, implementation, slot } = proxy;
+  // A beacon's storage is not known, so the implementation that it names passes calls on.
+  if (slot === undefined) return new Map([[implementation, { code: forwarderTo(next) }]]);
+  return new Map([[address, { stateDiff: new Map([[slot, BigInt(next)]]) }]]);
+}
