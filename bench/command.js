@@ -4,7 +4,7 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { foundryBinary } from "../dist/chain/anvil/foundry-binary.js";
-import { messageOf } from "../dist/primitives/errors.js";
+import { getErrorMessage } from "../dist/primitives/errors.js";
 
 export function parseList(list, known) {
   const chosen = list?.split(",") ?? known;
@@ -39,7 +39,7 @@ export async function runBenchmark(usage, parseOptions, run) {
     console.log(describeMachine());
     await run(root, options);
   } catch (error) {
-    console.error(messageOf(error));
+    console.error(getErrorMessage(error));
     process.exitCode = 2;
   }
 }

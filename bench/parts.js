@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { openProject } from "../dist/project/project.js";
 import { compileWithForge, runCupel, runForge } from "./fuzzers.js";
 import { measure } from "./measure.js";
-import { artifactOf } from "./project.js";
+import { getArtifact } from "./project.js";
 import { remote } from "./remote.js";
 import { scale } from "./scale.js";
 import { serverMemory as server } from "./server-memory.js";
@@ -23,7 +23,7 @@ export async function prepare({ root, workloads }) {
     for (const name of workloads) {
       await runCupel(root, name, { calls: 1 });
       const { contract } = await project.build(name, { bytecode: true, sourceMaps: true });
-      const suite = artifactOf(root, "Forge.t.sol", `${name}Suite`).deployedBytecode.object;
+      const suite = getArtifact(root, "Forge.t.sol", `${name}Suite`).deployedBytecode.object;
       if (!suite.includes(contract.creation.object.slice(2))) {
         throw new Error(`forge's suite does not deploy the bytecode that cupel has for ${name}.`);
       }

@@ -11,7 +11,7 @@ export function layOutProject(root) {
   cpSync(here("workloads"), root, { recursive: true });
   cpSync(join(UNISWAP, "src"), join(root, "lib/v4-core/src"), { recursive: true });
 
-  const { bytecode } = artifactOf(UNISWAP, "PoolManager.sol", "PoolManager");
+  const { bytecode } = getArtifact(UNISWAP, "PoolManager.sol", "PoolManager");
   const constant = `bytes constant POOL_MANAGER_CODE = hex"${bytecode.object.slice(2)}";`;
   const header = "// SPDX-License-Identifier: BUSL-1.1\npragma solidity ^0.8.24;";
   writeFileSync(join(root, "lib/v4-core/PoolManagerCode.sol"), `${header}\n${constant}\n`);
@@ -29,7 +29,7 @@ exec ${quoted(process.execPath)} ${quoted(here("solc-shim.js"))}
   writeFileSync(join(root, "solc"), shim, { mode: 0o755 });
 }
 
-export function artifactOf(root, file, contract) {
+export function getArtifact(root, file, contract) {
   return JSON.parse(readFileSync(join(root, "out", file, `${contract}.json`), "utf8"));
 }
 

@@ -52,7 +52,7 @@ async function meter(client) {
 async function runRemotely({ url, client }, root, contract, seconds) {
   const flags = ["--contract", contract, "--workers", "0", "--seq-len", "100", "--seed", "1"];
   flags.push("--json", "--test-limit", `${Number.MAX_SAFE_INTEGER}`, "--redis", url);
-  const [campaign, loan] = [new AbortController(), new AbortController()];
+  const [campaign, options] = [new AbortController(), new AbortController()];
   const cupel = (args, { signal }) =>
     measure([process.execPath, CUPEL, ...args], { cwd: root, signal });
   const coordinator = cupel(["fuzz", root, ...flags], campaign);
@@ -60,10 +60,10 @@ async function runRemotely({ url, client }, root, contract, seconds) {
 
   const since = await meter(client);
   const alone = await sleep(ALONE_MS).then(since);
-  const worker = cupel(["worker", "--redis", url, "--workers", "1"], loan);
+  const worker = cupel(["worker", "--redis", url, "--workers", "1"], options);
   const joining = await sleep(500 * seconds).then(since);
   const steady = await sleep(500 * seconds).then(since);
-  loan.abort();
+  options.abort();
   const { cpuSeconds } = await worker;
   campaign.abort();
   const { calls } = JSON.parse((await coordinator).stdout).stats;
@@ -77,8 +77,8 @@ async function runRemotely({ url, client }, root, contract, seconds) {
   };
 }
 
-/** A larger crew reports less often. Every other cost of a worker is taken as measured. */
-function loadOf(workers, { joiningBytes, bytes, commands }) {
+/** A larger pool reports less often. Every other cost of a worker is taken as measured. */
+function getLoad(workers, { joiningBytes, bytes, commands }) {
   const pace = paceFor(workers);
   const share = paceFor(1) / pace;
   const waking = pace > BLOCK_MS ? (COMMANDS_PER_WAKE * 1000) / BLOCK_MS : 0;
@@ -108,7 +108,7 @@ export async function remote({ root, workloads: [name], seconds }) {
     ]);
     printTable("Traffic at the server, in and out (one worker measured, the others computed)", [
       ["workers", "s between reports", "kB/s", "commands/s", `MB in the first ${seconds / 2} s`],
-      ...CREWS.map((workers) => loadOf(workers, far)),
+      ...CREWS.map((workers) => getLoad(workers, far)),
     ]);
   } finally {
     started.client.disconnect();

@@ -15,16 +15,16 @@ const PASSES = 9;
 const ROUND = 100;
 const MB = 1024 * 1024;
 
-const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+const getPath = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
 export async function serverMemory({ root, toolCalls }) {
   const project = join(root, "served");
   mkdirSync(project);
   // So that it is not taken for a part of the Foundry project around it.
   writeFileSync(join(project, "package.json"), "{}");
-  copyFileSync(pathOf("../examples/demo/Vault.sol"), join(project, "Vault.sol"));
+  copyFileSync(getPath("../examples/demo/Vault.sol"), join(project, "Vault.sol"));
   const probe = ["--expose-gc", "--import", new URL("memory-probe.js", import.meta.url).href];
-  const args = [...probe, pathOf("../bin/cupel.js"), "serve", "--project", project];
+  const args = [...probe, getPath("../bin/cupel.js"), "serve", "--project", project];
   for (const [name, start] of Object.entries({ stdio: overStdio, HTTP: overHttp })) {
     console.error(`Making ${whole(toolCalls)} calls over ${name}…`);
     const server = await start(args, { CUPEL_HOME: join(project, `.${name}`) });
@@ -87,7 +87,7 @@ async function round(call, to, number) {
 }
 
 function print(transport, samples) {
-  const row = (title, bytesOf) => [title, ...samples.map((s) => (bytesOf(s) / MB).toFixed(1))];
+  const row = (title, toBytes) => [title, ...samples.map((s) => (toBytes(s) / MB).toFixed(1))];
   printTable(`The server's MB after so many mixed calls over ${transport} (garbage collected)`, [
     ["", ...samples.map(({ calls }) => whole(calls))],
     row("heap", ({ heapUsed }) => heapUsed),

@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { startAnvil } from "../dist/chain/anvil/anvil.js";
 import { foundryBinary } from "../dist/chain/anvil/foundry-binary.js";
-import { folderOf, withServer } from "../examples/demo/server.js";
+import { getFolder, withServer } from "../examples/demo/server.js";
 import { openPool } from "../examples/demo/swap.js";
 import { measure } from "./measure.js";
 import { printTable, times, whole } from "./table.js";
@@ -16,7 +16,9 @@ export async function simulation({ root }) {
   const anvil = await startAnvil();
   const front = await startFront(anvil.url);
   try {
-    await withServer(folderOf("@uniswap/v4-core"), (call) => compare(call, anvil.url, front, root));
+    await withServer(getFolder("@uniswap/v4-core"), (call) =>
+      compare(call, anvil.url, front, root),
+    );
   } finally {
     front.stop();
     await anvil.stop();

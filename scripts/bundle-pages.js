@@ -8,7 +8,7 @@ const SOURCE = "src/report/browser";
 const TARGET = "dist/report/browser";
 const LIBRARIES = ["prismjs", "uplot"];
 
-function licenceOf(library) {
+function getLicence(library) {
   const folder = dirname(createRequire(import.meta.url).resolve(`${library}/package.json`));
   const text = readFileSync(join(folder, "LICENSE"), "utf8").replaceAll("\r", "").trim();
   return `/*! ${library}\n\n${text}\n*/\n`;
@@ -31,7 +31,7 @@ export async function bundlePages() {
   for (const { path, text } of outputFiles) {
     const inputs = Object.keys(metafile.outputs[`${TARGET}/${basename(path)}`].inputs);
     const used = LIBRARIES.filter((name) => inputs.some((input) => input.includes(`/${name}/`)));
-    const content = used.map(licenceOf).join("") + text;
+    const content = used.map(getLicence).join("") + text;
     if (/<!--|<\/(script|style)/i.test(content)) throw new Error(`${path} cannot be inlined.`);
     writeFileSync(path, content);
   }

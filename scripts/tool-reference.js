@@ -10,21 +10,21 @@ const EFFECTS = {
   destructive: "Changes the chain and can lose state; left out by `--read-only`.",
 };
 
-function typeOf(schema) {
+function getType(schema) {
   if (schema.const !== undefined) return JSON.stringify(schema.const);
   if (schema.enum) return schema.enum.map((value) => JSON.stringify(value)).join(" or ");
   const alternatives = schema.anyOf ?? schema.oneOf;
-  if (alternatives) return [...new Set(alternatives.map(typeOf))].join(" or ");
+  if (alternatives) return [...new Set(alternatives.map(getType))].join(" or ");
   if (schema.type !== "array") return [schema.type ?? "any"].flat().join(" or ");
-  const element = typeOf(schema.items);
+  const element = getType(schema.items);
   return element.includes(" or ") ? `(${element})[]` : `${element}[]`;
 }
 
 /** A row for each field, and for the fields inside it. */
-function rowsOf(schema, prefix = "") {
-  if (schema.items) return rowsOf(schema.items, `${prefix}[]`);
+function getRows(schema, prefix = "") {
+  if (schema.items) return getRows(schema.items, `${prefix}[]`);
   if (schema.additionalProperties?.properties) {
-    return rowsOf(schema.additionalProperties, `${prefix}.*`);
+    return getRows(schema.additionalProperties, `${prefix}.*`);
   }
   return Object.entries(schema.properties ?? {}).flatMap(([key, field]) => {
     const name = prefix ? `${prefix}.${key}` : key;
@@ -32,7 +32,7 @@ function rowsOf(schema, prefix = "") {
     const fallback =
       field.default === undefined ? "" : ` Default: ${JSON.stringify(field.default)}.`;
     const meaning = `${field.description ?? ""}${fallback}`.trim();
-    return [[`\`${name}${optional}\``, typeOf(field), meaning], ...rowsOf(field, name)];
+    return [[`\`${name}${optional}\``, getType(field), meaning], ...getRows(field, name)];
   });
 }
 
@@ -44,13 +44,13 @@ function table(headings, rows) {
 
 function section(tool) {
   const { inputSchema, outputSchema } = describeTool(tool);
-  const inputs = rowsOf(inputSchema);
+  const inputs = getRows(inputSchema);
   return [
     `## ${tool.name}`,
     tool.description,
     EFFECTS[tool.effect],
     inputs.length > 0 ? table(["argument", "type", "meaning"], inputs) : "It takes no arguments.",
-    table(["result", "type", "meaning"], rowsOf(outputSchema)),
+    table(["result", "type", "meaning"], getRows(outputSchema)),
   ];
 }
 

@@ -5,4 +5,4 @@ export { type SimulateOptions, simulate } from "./library/simulate.js";
 export * from "./library/verify.js";
 export type { ServerOptions } from "./mcp/options.js";
 export { type CupelServer, createServer } from "./mcp/server.js";
-export { CupelError } from "./primitives/errors.js";
+export { CupelError, type ErrorCode } from "./primitives/errors.js";

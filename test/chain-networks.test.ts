@@ -2,10 +2,10 @@ import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { type Anvil, startAnvil } from "../src/chain/anvil/anvil.js";
 import { type Connection, connect } from "./client.js";
-import { projectOf } from "./inputs.js";
+import { getProject } from "./inputs.js";
 import { type Exchange, type Front, likeRealNetwork, rpc, startFront } from "./node-front.js";
 
-const project = projectOf("chain", ["Linked.sol"]);
+const project = getProject("chain", ["Linked.sol"]);
 const B = "0x0000000000000000000000000000000000001234";
 const URL_KEY = "5ecretApiKey0123";
 const privateKey = generatePrivateKey();

@@ -3,10 +3,10 @@ import { encodeErrorResult, getAddress, parseAbi, toFunctionSelector } from "vie
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Anvil, startAnvil } from "../src/chain/anvil/anvil.js";
 import { type Connection, connect, eachTransport } from "./client.js";
-import { projectOf } from "./inputs.js";
+import { getProject } from "./inputs.js";
 import { rpc } from "./node-front.js";
 
-const project = projectOf("chain", ["Events.sol", "Forward.sol", "Linked.sol"]);
+const project = getProject("chain", ["Events.sol", "Forward.sol", "Linked.sol"]);
 const FIRST = "0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266";
 const B = "0x0000000000000000000000000000000000001234";
 const WHALE = getAddress("0x00000000000000000000000000000000000000aa");

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Anvil, startAnvil } from "../src/chain/anvil/anvil.js";
-import { settle } from "../src/mcp/options.js";
+import { resolveServerOptions } from "../src/mcp/options.js";
 import { type Connection, connect } from "./client.js";
 import { rpc } from "./node-front.js";
 
@@ -50,8 +50,10 @@ test("gives a revert in the fields of that server", async () => {
 });
 
 test("uses the node at 127.0.0.1:8545 unless told of another", () => {
-  expect(settle({ compat: "anvil-tools" }).audit.rpc).toBe("http://127.0.0.1:8545");
-  expect(settle({ compat: "anvil-tools", fork: "mainnet" }).audit.rpc).toBeUndefined();
+  expect(resolveServerOptions({ compat: "anvil-tools" }).session.rpc).toBe("http://127.0.0.1:8545");
+  expect(
+    resolveServerOptions({ compat: "anvil-tools", fork: "mainnet" }).session.rpc,
+  ).toBeUndefined();
 });
 
 test("sends as any from without impersonate, and as the first account without from", async () => {

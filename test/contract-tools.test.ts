@@ -8,11 +8,11 @@ import { startAnvil } from "../src/chain/anvil/anvil.js";
 import { cast } from "./cast.js";
 import { type Connection, connect } from "./client.js";
 import { startExplorers } from "./explorer-front.js";
-import { input, projectOf } from "./inputs.js";
+import { getProject, input } from "./inputs.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";
 import { installed, scratch } from "./scratch.js";
 
-const project = projectOf("abi", ["Orders.sol", "mixed-abi.json"]);
+const project = getProject("abi", ["Orders.sol", "mixed-abi.json"]);
 const B = "0x0000000000000000000000000000000000001234";
 const KEY = `0x${"5e".repeat(32)}` as const;
 const home = mkdtempSync(join(tmpdir(), "cupel-home-"));
@@ -28,7 +28,7 @@ const namesIn = async ({ client }: Connection) =>
   (await client.listTools()).tools.map((tool) => tool.name);
 const toolNamed = async (name: string) =>
   (await cupel.client.listTools()).tools.find((tool) => tool.name === name);
-const nonceOf = async (address: string) =>
+const getNonce = async (address: string) =>
   Number(await rpc(anvil.url, "eth_getTransactionCount", address, "latest"));
 const balanceOf = (token: string, owner: string) =>
   cast("call", token, "balanceOf(address)(uint256)", owner, "--rpc-url", anvil.url).split(" ")[0];
@@ -75,7 +75,7 @@ describe("OpenZeppelin's ERC-20", () => {
   });
 
   test("a write simulates by default, with gas, cost, events and balance changes", async () => {
-    const nonce = await nonceOf(me);
+    const nonce = await getNonce(me);
     const result = await cupel.call("dollar_transfer", { to: B, value: "1500000" });
     expect(result).toMatchObject({ sent: false, reverted: false, decoded: true });
     expect(result.logs[0].decoded.eventName).toBe("Transfer");
@@ -83,7 +83,7 @@ describe("OpenZeppelin's ERC-20", () => {
       { account: me, change: "-1500000", formatted: "-1.5" },
       { account: B, change: "1500000", formatted: "1.5" },
     ]);
-    expect(await nonceOf(me)).toBe(nonce);
+    expect(await getNonce(me)).toBe(nonce);
 
     const sent = await cupel.call("dollar_transfer", { to: B, value: "1500000", simulate: false });
     const receipt = await rpc(anvil.url, "eth_getTransactionReceipt", sent.txHash);
@@ -94,13 +94,13 @@ describe("OpenZeppelin's ERC-20", () => {
   });
 
   test("what reverts in simulation is decoded and not sent", async () => {
-    const nonce = await nonceOf(me);
+    const nonce = await getNonce(me);
     const args = { from: B, to: me, value: "5", simulate: false };
     expect(await cupel.call("dollar_transfer_from", args)).toMatchObject({
       sent: false,
       revertReason: `ERC20InsufficientAllowance(${me}, 0, 5)`,
     });
-    expect(await nonceOf(me)).toBe(nonce);
+    expect(await getNonce(me)).toBe(nonce);
   });
 
   test("only an unlimited approval is pointed out", async () => {
@@ -146,11 +146,11 @@ test.each([
 ])("a transfer that returns false fails and is not sent, by %s", async (_, source) => {
   await load({ address: at.Stingy, prefix: "stingy", ...source });
   const transfer = (value: string) => ({ arg0: B, value, simulate: false });
-  const nonce = await nonceOf(me);
+  const nonce = await getNonce(me);
   const refused = await cupel.call("stingy_transfer", transfer("10"));
   expect(refused).toMatchObject({ sent: false, succeeded: false, reverted: false });
   expect(await cupel.text("stingy_transfer", transfer("10"))).toMatch(/^Not sent.*returns false/);
-  expect(await nonceOf(me)).toBe(nonce);
+  expect(await getNonce(me)).toBe(nonce);
   const paid = await cupel.call("stingy_transfer", transfer("9"));
   expect(paid).toMatchObject({ sent: true, succeeded: true });
 });
@@ -264,9 +264,11 @@ test("of two sends at once, the one that the other makes fail is not sent", asyn
 
 test("overloads that differ inside a tuple get two tools with plain schemas", async () => {
   const { tools } = await load({ address: at.Orders });
-  const nameOf = (signature: string) => tools.find((it) => it.signature === signature).name;
-  const one = await cupel.call(nameOf("quote((address,uint96))"), { o: { token: B, amount: "4" } });
-  const many = await cupel.call(nameOf("quote((address[],uint96))"), { m: [[B, B], 4] });
+  const getName = (signature: string) => tools.find((it) => it.signature === signature).name;
+  const one = await cupel.call(getName("quote((address,uint96))"), {
+    o: { token: B, amount: "4" },
+  });
+  const many = await cupel.call(getName("quote((address[],uint96))"), { m: [[B, B], 4] });
   expect([one.decoded, many.decoded]).toEqual(["4", "8"]);
   expect((await toolNamed("orders_area"))?.inputSchema).toMatchObject({
     required: ["boxes", "arg1"],
@@ -379,7 +381,7 @@ describe("on a real network", () => {
     const { server, front, chain } = await serveOnNetwork(flags);
     const send = { ...mint, simulate: false };
     const results = await Promise.all([0, 1, 2].map(() => server.call("mint", send)));
-    expect(await nonceOf(signer)).toBe(3);
+    expect(await getNonce(signer)).toBe(3);
     expect(balanceOf(at.Dollar, signer)).toBe("3");
 
     chain.id = "0x1";

@@ -8,7 +8,7 @@ import { privateKeyToAccount } from "viem/accounts";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { readUnsigned } from "../src/actions/simulate/read-unsigned.js";
 import { type Anvil, startAnvil } from "../src/chain/anvil/anvil.js";
-import { Archive } from "../src/debug/saved-simulations.js";
+import { SavedSimulations } from "../src/debug/saved-simulations.js";
 import { tokensInAll } from "../src/report/tokens.js";
 import { type Connection, CUPEL, connect, eachTransport } from "./client.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";
@@ -44,7 +44,7 @@ afterAll(async () => {
   rmSync(home, { recursive: true, force: true });
 });
 
-async function frontOf(handle = likeRealNetwork(anvil.url), intercept?) {
+async function getFront(handle = likeRealNetwork(anvil.url), intercept?) {
   const front = await startFront(handle, intercept);
   onTestFinished(() => front.stop());
   return front;
@@ -171,7 +171,7 @@ describe("a simulation", () => {
 
   test("on a real chain has its gas and logs checked too, in the node's own next block", async () => {
     let tamper = (_call) => {};
-    const front = await frontOf(async (exchange) => {
+    const front = await getFront(async (exchange) => {
       if (exchange.method !== "eth_simulateV1") return likeRealNetwork(anvil.url)(exchange);
       const { result } = await exchange.ask(anvil.url);
       tamper(result[0].calls[0]);
@@ -187,7 +187,7 @@ describe("a simulation", () => {
   });
 
   test("is run afresh when a chain that seems real changed without a new block", async () => {
-    const front = await frontOf();
+    const front = await getFront();
     const [at, slot] = ["0x0000000000000000000000000000000000004321", toHex(0, { size: 32 })];
     await rpc(anvil.url, "anvil_setCode", at, "0x5f545f5260205ff3");
     for (const word of [1, 2].map((value) => toHex(value, { size: 32 }))) {
@@ -203,7 +203,7 @@ describe("a simulation", () => {
     ["takes no batch", 1, 413],
   ])("reads the same state from a node that %s", async (_, cap, status) => {
     const error = { code: -32600, message: "batch too large" };
-    const front = await frontOf(undefined, (calls, response) => {
+    const front = await getFront(undefined, (calls, response) => {
       if (calls.length > cap) response.writeHead(status).end(JSON.stringify({ id: null, error }));
     });
     const call = { to, from: ME, data: encode("mint", ME, 1n), save: false };
@@ -214,7 +214,7 @@ describe("a simulation", () => {
 
   test("waits out a rate limit on a batch", async () => {
     let refusals = 2;
-    const front = await frontOf(undefined, (calls, response) => {
+    const front = await getFront(undefined, (calls, response) => {
       if (calls.length > 1 && refusals-- > 0) response.writeHead(429, { "retry-after": "0" }).end();
     });
     expect((await cupel.call("simulate_tx", { ...mint(1), rpc: front.url })).reverted).toBe(false);
@@ -260,7 +260,7 @@ describe("a replay", () => {
     }
     await rpc(anvil.url, "evm_setAutomine", true);
 
-    const front = await frontOf();
+    const front = await getFront();
     const outcomes = new Set();
     for (const txHash of hashes) {
       const traced = await cupel.call("trace_transaction", { txHash, rpc: front.url, save: false });
@@ -305,7 +305,7 @@ describe("a replay", () => {
 
   test("says first that the receipt differs", async () => {
     const txHash = await send({ to, data: encode("note", "") });
-    const front = await frontOf(async (exchange) => {
+    const front = await getFront(async (exchange) => {
       if (exchange.method !== "eth_getTransactionReceipt") return exchange.forward(anvil.url);
       exchange.result({ ...(await exchange.ask(anvil.url)).result, status: "0x0", logs: [] });
     });
@@ -347,10 +347,10 @@ test("a linked library's calls are decoded, and its writes named by its caller's
 test("the archive drops the oldest past its cap, and refuses a file that was changed", async () => {
   const { simulationId } = await cupel.call("simulate_tx", mint(1));
   setEnv("CUPEL_HOME", home);
-  const saved = await new Archive(project).load(simulationId, readUnsigned);
+  const saved = await new SavedSimulations(project).load(simulationId, readUnsigned);
   const folder = scratch();
   setEnv("CUPEL_HOME", folder);
-  const [one, other] = [1, 2].map(() => new Archive(project, { count: 3, bytes: 1e6 }));
+  const [one, other] = [1, 2].map(() => new SavedSimulations(project, { count: 3, bytes: 1e6 }));
   await Promise.all([one, other, one, other].map((archive) => archive.save(saved)));
   const id = await one.save(saved);
   expect(readdirSync(join(folder, "simulations"))).toHaveLength(6);

@@ -11,11 +11,11 @@ const pages = ["docs", "examples"].flatMap((folder) =>
     .map((name) => join(root, folder, name)),
 );
 
-const proseOf = (page: string) => readFileSync(page, "utf8").replace(/^```.*?^```/gms, "");
+const getProse = (page: string) => readFileSync(page, "utf8").replace(/^```.*?^```/gms, "");
 
 /** The links and pictures of a page that stay in the repository. */
-function linksOf(page: string) {
-  const prose = proseOf(page).replace(/`[^`\n]*`/g, "");
+function getLinks(page: string) {
+  const prose = getProse(page).replace(/`[^`\n]*`/g, "");
   const targets = [...prose.matchAll(/(?:\]\(|src=")([^)"]+)/g)].map(([, target]) => target);
   return targets
     .filter((target) => !/^https?:/.test(target))
@@ -26,8 +26,8 @@ function linksOf(page: string) {
 }
 
 /** As GitHub makes them from the headings. */
-function anchorsOf(page: string) {
-  return [...proseOf(page).matchAll(/^#+ (.+)/gm)].map(([, heading]) =>
+function getAnchors(page: string) {
+  return [...getProse(page).matchAll(/^#+ (.+)/gm)].map(([, heading]) =>
     heading
       .toLowerCase()
       .replace(/[^\w -]/g, "")
@@ -37,9 +37,9 @@ function anchorsOf(page: string) {
 
 test("every link leads to a file, and to a heading of it", () => {
   const broken = [README, ...pages].flatMap((page) =>
-    linksOf(page)
+    getLinks(page)
       .filter(
-        ({ file, anchor }) => !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor)),
+        ({ file, anchor }) => !existsSync(file) || (anchor && !getAnchors(file).includes(anchor)),
       )
       .map(({ target }) => `${relative(root, page)}: ${target}`),
   );
@@ -47,6 +47,6 @@ test("every link leads to a file, and to a heading of it", () => {
 });
 
 test("the README leads to every page", () => {
-  const linked = linksOf(README).map(({ file }) => file);
+  const linked = getLinks(README).map(({ file }) => file);
   expect(pages.filter((page) => !linked.includes(page))).toEqual([]);
 });

@@ -6,7 +6,7 @@ import { type Anvil, startAnvil } from "../src/chain/anvil/anvil.js";
 import { HISTORY_CONTRACT } from "../src/chain/anvil/prefetch.js";
 import { toFailure } from "../src/primitives/errors.js";
 import { parseToolArguments } from "../src/schemas/parse-arguments.js";
-import { Audit } from "../src/session/session.js";
+import { Session } from "../src/session/session.js";
 import { readEvents } from "../src/tools/chain/read-events.js";
 import { setState } from "../src/tools/chain/set-state.js";
 import { getSimulation } from "../src/tools/debug/get-simulation.js";
@@ -35,7 +35,7 @@ beforeAll(async () => {
 });
 afterAll(() => anvil.stop());
 
-async function frontOf(handle = likeRealNetwork(anvil.url)) {
+async function getFront(handle = likeRealNetwork(anvil.url)) {
   const front = await startFront(handle);
   onTestFinished(front.stop);
   return front;
@@ -44,9 +44,9 @@ async function frontOf(handle = likeRealNetwork(anvil.url)) {
 /** The tools as a new process has them, with their working files in `home`. */
 function open(options = {}, home = scratch()) {
   setEnv("CUPEL_HOME", home);
-  const audit = new Audit({ project: scratch(), ...options });
-  onTestFinished(() => audit.close());
-  return { audit, run: (tool, args) => tool.run(audit, parseToolArguments(tool, args), {}) };
+  const session = new Session({ project: scratch(), ...options });
+  onTestFinished(() => session.close());
+  return { session, run: (tool, args) => tool.run(session, parseToolArguments(tool, args), {}) };
 }
 
 function corrupt(folder: string) {
@@ -64,7 +64,7 @@ describe("a node that, in the middle of a simulation,", () => {
     ["hangs", () => {}, /did not answer/],
   ])("%s gives an error, and the next one is right", async (_, misbehave, words) => {
     let state = "sound until storage is read";
-    const front = await frontOf((exchange) => {
+    const front = await getFront((exchange) => {
       if (state !== "mended" && exchange.method === "eth_getStorageAt") state = "broken";
       if (state !== "broken") return likeRealNetwork(anvil.url)(exchange);
       if (!exchange.response.headersSent) misbehave(exchange);
@@ -80,14 +80,14 @@ describe("a node that, in the middle of a simulation,", () => {
 
 test("Anvil killed in mid-simulation is reported, and the next call has a new chain", async () => {
   let victim: number | undefined;
-  const front = await frontOf(({ method, params, forward }) => {
+  const front = await getFront(({ method, params, forward }) => {
     if (!victim || method !== "eth_getStorageAt" || params[0] !== to) return forward(anvil.url);
     process.kill(victim, "SIGKILL");
     victim = undefined;
   });
-  const { audit, run } = open({ fork: front.url });
+  const { session, run } = open({ fork: front.url });
   await run(setState, { advanceBlocks: 1 });
-  victim = (await audit.chains()).anvilPid;
+  victim = (await session.chains()).anvilPid;
   await expect(run(simulateTx, { to })).rejects.toThrow(/Anvil died/);
   expect((await run(simulateTx, { to })).result).toBe(word(10));
 });
@@ -95,10 +95,10 @@ test("Anvil killed in mid-simulation is reported, and the next call has a new ch
 test.runIf(process.env.CUPEL_SLOW_TESTS)(
   "a long advance says which states it pushed out, and the later ones are there",
   async () => {
-    const { audit, run } = open({});
+    const { session, run } = open({});
     const { notes } = await run(setState, { advanceBlocks: 4200 });
     expect(notes.join()).toContain("before block 600 may be gone");
-    const node = await audit.node();
+    const node = await session.node();
     expect(await node.quantity("eth_getTransactionCount", [ME, 600n])).toBe(0n);
     await expect(node.request("eth_getBalance", [ME, 1n])).rejects.toThrow("dropped the state");
   },
@@ -109,7 +109,7 @@ test.each([{ advanceBlocks: 3 }, { advanceTime: 60 }])(
   "a fork whose node fails while set_state mines %j lives on",
   async (move) => {
     let isDown = false;
-    const front = await frontOf(({ params, error, forward }) =>
+    const front = await getFront(({ params, error, forward }) =>
       isDown && params?.[0] === HISTORY_CONTRACT ? error(-32000, "down") : forward(anvil.url),
     );
     const { run } = open({ fork: front.url });
@@ -123,7 +123,7 @@ test.each([{ advanceBlocks: 3 }, { advanceTime: 60 }])(
 );
 
 describe("the state that a replay reads", () => {
-  const readsOf = async (front, home) => {
+  const getReads = async (front, home) => {
     front.methods.length = 0;
     const traced = await open({ rpc: front.url }, home).run(traceTransaction, { txHash });
     expect(traced).toMatchObject({ matchesReceipt: true, result: word(9) });
@@ -131,16 +131,16 @@ describe("the state that a replay reads", () => {
   };
 
   test("of a real chain is kept on disk, and read again if the cache is corrupt", async () => {
-    const [front, home] = [await frontOf(), scratch()];
-    const cold = await readsOf(front, home);
-    expect(await readsOf(front, home)).toBe(0);
+    const [front, home] = [await getFront(), scratch()];
+    const cold = await getReads(front, home);
+    expect(await getReads(front, home)).toBe(0);
     corrupt(join(home, "cache"));
-    expect([cold > 0, await readsOf(front, home)]).toEqual([true, cold]);
+    expect([cold > 0, await getReads(front, home)]).toEqual([true, cold]);
   });
 
   test("of a development node is never kept", async () => {
-    const [front, home] = [await frontOf(({ forward }) => forward(anvil.url)), scratch()];
-    expect(await readsOf(front, home)).toBe(await readsOf(front, home));
+    const [front, home] = [await getFront(({ forward }) => forward(anvil.url)), scratch()];
+    expect(await getReads(front, home)).toBe(await getReads(front, home));
   });
 });
 
@@ -157,7 +157,7 @@ test("a corrupt saved simulation is named as such, and costs no other", async ()
 
 describe("read_events", () => {
   test("asks in parts for what a node will not give at once", async () => {
-    const front = await frontOf(({ method, params, error, forward }) =>
+    const front = await getFront(({ method, params, error, forward }) =>
       method === "eth_getLogs" && params[0].toBlock - params[0].fromBlock > 2
         ? error(-32005, "query returned more than 10000 results")
         : forward(anvil.url),

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { getCampaigns } from "../src/actions/fuzz/get-campaigns.js";
 import { readSettings } from "../src/actions/fuzz/settings.js";
 import { startAnvil } from "../src/chain/anvil/anvil.js";
-import { Audit } from "../src/session/session.js";
+import { Session } from "../src/session/session.js";
 import { exportFinding } from "../src/tools/fuzz/export-finding.js";
 import { type Connection, connect } from "./client.js";
 import { underForge } from "./forge-run.js";
@@ -90,12 +90,12 @@ test("a campaign that did not start gives its cause, not the advice to wait", as
     }`,
   });
   // Not through fuzz_start, which forgets a campaign that happens to fail quickly.
-  const audit = new Audit({ project: root });
-  onTestFinished(() => audit.close());
+  const session = new Session({ project: root });
+  onTestFinished(() => session.close());
   const project = await open(root);
   const options = { project, choice: {}, ...(await readSettings(project, QUICK)) };
-  await (await getCampaigns(audit)).start(options).campaign.ended;
-  await expect(exportFinding.run(audit, {}, {})).rejects.toThrow(/did not start: .*no way in/s);
+  await (await getCampaigns(session)).start(options).campaign.ended;
+  await expect(exportFinding.run(session, {}, {})).rejects.toThrow(/did not start: .*no way in/s);
 });
 
 test("inline properties are tested on a copy of the chain, whose contracts are called", async () => {

@@ -9,17 +9,17 @@ import { startAnvil } from "../src/chain/anvil/anvil.js";
 import { Chains } from "../src/chain/chains.js";
 import { Explorer } from "../src/chain/explorer/explorer.js";
 import { Endpoint } from "../src/chain/rpc/endpoint.js";
-import { Archive } from "../src/debug/saved-simulations.js";
+import { SavedSimulations } from "../src/debug/saved-simulations.js";
 import { DEFAULTS } from "../src/fuzz/config/config.js";
 import { Journal } from "../src/fuzz/distributed/journal.js";
-import { readReports } from "../src/fuzz/distributed/protocol.js";
-import { Fork } from "../src/fuzz/fork/fork.js";
+import { parseReports } from "../src/fuzz/distributed/protocol.js";
+import { CampaignFork } from "../src/fuzz/fork/fork.js";
 import { withKeptState } from "../src/state/cache.js";
 import { pinBlock } from "../src/state/pinned-block.js";
 import { RemoteState } from "../src/state/remote-state.js";
 import { Cache, contentKey } from "../src/store/cache.js";
 import { formatPlainData, parsePlainData } from "../src/store/plain-data.js";
-import { claimOf } from "../src/verify/assay/claim.js";
+import { parseClaim } from "../src/verify/assay/claim.js";
 import { connect } from "./client.js";
 import { fuzzIn } from "./fuzz-cli.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";
@@ -93,7 +93,7 @@ describe("saved simulations", () => {
       edit(saved);
       const content = Buffer.concat([head, gzipSync(formatPlainData(saved))]);
       write(CUPEL_HOME, { [`simulations/${REVERT}.run`]: content });
-      return new Archive(".").load(REVERT, readUnsigned);
+      return new SavedSimulations(".").load(REVERT, readUnsigned);
     };
     const { simulation } = await edited((saved) => {
       saved.simulation.call = "a\u202e\nb";
@@ -114,7 +114,7 @@ describe("saved simulations", () => {
     const id = "sim-000000000000000";
     const later = "cupel-simulation-2 anything";
     write(CUPEL_HOME, { [`simulations/${id}.run`]: later, [`simulations/${id}.summary`]: later });
-    const archive = new Archive(".", { count: 1, bytes: 1e6 });
+    const archive = new SavedSimulations(".", { count: 1, bytes: 1e6 });
     await archive.save(await archive.load(SUCCESS, readUnsigned));
     await expect(archive.load(id, readUnsigned)).rejects.toThrow("the format cupel-simulation-2");
     const { total, notes } = await archive.list(1, 10);
@@ -158,7 +158,7 @@ describe("the cache", () => {
     }
     const pinned = await pinBlock(node, "latest", {});
     await withKeptState(pinned, cache, async () => ({ isDisputed: false }));
-    const fork = await Fork.of(node, undefined, ".", {});
+    const fork = await CampaignFork.of(node, undefined, ".", {});
     for (const state of [new RemoteState(pinned, undefined, {}), fork]) {
       expect(await state.answer({ about: "storage", address: B, slot: 3n })).toBe(2n ** 255n);
       expect(await state.answer({ about: "account", address: B })).toMatchObject({ balance: 5n });
@@ -191,7 +191,7 @@ test("a scaffolded file verifies from its recorded replies, with no node", async
 
 test("a verification file with a field of a later version is refused by that field's name", async () => {
   const options = { deployment: { chain: 1, address: TILL }, balances: {} };
-  await expect(claimOf(options)).rejects.toThrow('"balances"');
+  await expect(parseClaim(options)).rejects.toThrow('"balances"');
 });
 
 test("a corpus replays a callback, and leaves an entry of a later format alone", async () => {
@@ -224,7 +224,7 @@ test("a journal resumes, and one of a later format is named and left alone", asy
 });
 
 test("a worker's message is read", () => {
-  expect(readReports(readFileSync(sample("wire-1.bin")))).toMatchObject([
+  expect(parseReports(readFileSync(sample("wire-2.bin")))).toMatchObject([
     { type: "join", threads: 2 },
     { type: "finding", steps: [{ seconds: 1, call: { to: B, value: 2n ** 200n } }] },
   ]);

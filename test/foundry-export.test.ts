@@ -83,7 +83,7 @@ async function run(opened, choice, given) {
   return campaign;
 }
 
-function sourceOf(name) {
+function getSource(name) {
   return tests.find(({ fileName }) => fileName === `${name}.t.sol`).source;
 }
 
@@ -109,10 +109,10 @@ test("every kind of finding fails under forge for its own reason, and passes onc
 }, 240_000);
 
 test("arguments are written in the source's own types", () => {
-  const source = sourceOf("Properties.echidna_types");
+  const source = getSource("Properties.echidna_types");
   expect(source).toContain("Properties.Order({side: Side.Sell, price: Price.wrap(");
   expect(source).toContain("try PROPERTIES.place(list1, ");
-  expect(sourceOf("Properties.echidna_narrow")).toContain('"set(uint8)", uint8(1)');
+  expect(getSource("Properties.echidna_narrow")).toContain('"set(uint8)", uint8(1)');
 });
 
 test("a test is printable ASCII, whatever a contract says", () => {
@@ -125,7 +125,7 @@ test("a corpus gets the test beside the reproducer, and is none the worse for it
   const [exported, reproducer] = readdirSync(join(corpusDir, "reproducers")).sort();
   expect(exported).toBe(reproducer.replace("txt", "Inline.echidna_idle.t.sol"));
   expect(readFileSync(join(corpusDir, "reproducers", exported), "utf8")).toBe(
-    sourceOf("Inline.echidna_idle"),
+    getSource("Inline.echidna_idle"),
   );
   const again = await run(project, { source: INLINE }, { corpusDir });
   expect(again.report().notes.join()).toMatch(/Replaying \d+ saved sequences?\.(?! Skipped)/);

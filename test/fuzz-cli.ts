@@ -27,7 +27,7 @@ export function fuzzIn(cwd: string, args: string[], env: Record<string, string> 
 }
 
 /** Each test's status, by its name. */
-export function verdictsOf(report: { tests: { name: string; status: string }[] }) {
+export function getVerdicts(report: { tests: { name: string; status: string }[] }) {
   return Object.fromEntries(report.tests.map(({ name, status }) => [name, status]));
 }
 

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connect } from "./client.js";
-import { filesIn, fixtureText, fuzzIn, verdictsOf } from "./fuzz-cli.js";
+import { filesIn, fixtureText, fuzzIn, getVerdicts } from "./fuzz-cli.js";
 import { scratch, write } from "./scratch.js";
 
 const PATIENCE = fixtureText("inputs/Patience.sol");
@@ -142,7 +142,7 @@ test("a corpus of Echidna's is replayed, whatever its types, key style and sende
     "corpus/coverage/3.txt": JSON.stringify(gone),
   });
   const { report } = await fuzzIn(folder, ["--corpus-dir", "corpus", "--test-limit", "1"]);
-  expect(verdictsOf(report)).toEqual({ echidna_shut: "solved" });
+  expect(getVerdicts(report)).toEqual({ echidna_shut: "solved" });
   const note = report.notes.find((one) => one.startsWith("Replaying"));
   expect(note).toContain(
     "Replaying 1 saved sequence. Skipped 3, which stay on disk: 1 with a call that no longer fits (gone((int16,bytes2[2]))); 2 not in Echidna's format (",

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { type Anvil, startAnvil } from "../src/chain/anvil/anvil.js";
-import { fuzzIn, verdictsOf } from "./fuzz-cli.js";
+import { fuzzIn, getVerdicts } from "./fuzz-cli.js";
 import { type Exchange, likeRealNetwork, rpc, startFront } from "./node-front.js";
 import { scratch } from "./scratch.js";
 
@@ -62,14 +62,14 @@ test("a real chain's state is fetched once for all workers, and then comes from 
   });
   const folder = scratch({ "H.sol": HARNESS, "e.yaml": "rpcUrl: http://127.0.0.1:1\nrpcBlock: 2" });
   const first = await fuzzIn(folder, [...SHORT, "--rpc-url", node.url, "--workers", "2"]);
-  expect(verdictsOf(first.report)).toEqual(VERDICTS);
+  expect(getVerdicts(first.report)).toEqual(VERDICTS);
   expect([slots.length, new Set(slots).size]).toEqual([8, 8]);
   expect(first.stdout + first.stderr).not.toContain(KEY);
 
   const second = await fuzzIn(folder, [...SHORT, "--config", "e.yaml"], {
     ECHIDNA_RPC_URL: node.url,
   });
-  expect(verdictsOf(second.report)).toEqual(VERDICTS);
+  expect(getVerdicts(second.report)).toEqual(VERDICTS);
   expect(slots).toHaveLength(8);
 });
 
@@ -94,7 +94,7 @@ test("an Anvil is copied at the start, so that not even a change in place is see
     "--config",
     "medusa.json",
   ]);
-  expect(verdictsOf(report)).toMatchObject(VERDICTS);
+  expect(getVerdicts(report)).toMatchObject(VERDICTS);
   expect(node.methods).toContain("anvil_dumpState");
   expect(node.methods).not.toContain("eth_getStorageAt");
 });
@@ -112,14 +112,14 @@ test("another development node is read at the block where the campaign began, an
   });
   const folder = scratch({ "H.sol": HARNESS });
   const during = await fuzzIn(folder, [...SHORT, "--rpc-url", node.url]);
-  expect(verdictsOf(during.report)).toEqual(VERDICTS);
+  expect(getVerdicts(during.report)).toEqual(VERDICTS);
 
   const after = await fuzzIn(folder, [...SHORT, "--rpc-url", node.url]);
-  expect(verdictsOf(after.report).echidna_no_nine).toBe("solved");
+  expect(getVerdicts(after.report).echidna_no_nine).toBe("solved");
   // The block and its hash stay the same.
   await store(5, 0);
   const undone = await fuzzIn(folder, [...SHORT, "--rpc-url", node.url]);
-  expect(verdictsOf(undone.report).echidna_no_nine).toBe("passed");
+  expect(getVerdicts(undone.report).echidna_no_nine).toBe("passed");
 });
 
 test("a failed fetch ends the campaign with an error that does not hold the key", async () => {
@@ -133,7 +133,7 @@ test("a failed fetch ends the campaign with an error that does not hold the key"
     node.url,
   ]);
   expect([code, report.error]).toEqual([2, expect.stringContaining("no archive access")]);
-  expect(Object.values(verdictsOf(report))).toEqual(["error", "error", "error"]);
+  expect(Object.values(getVerdicts(report))).toEqual(["error", "error", "error"]);
   expect(stdout + stderr).not.toContain(KEY);
 });
 

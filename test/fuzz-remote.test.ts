@@ -13,18 +13,18 @@ import { NEEDS } from "../src/fuzz/campaign/find-target.js";
 import { DEFAULTS } from "../src/fuzz/config/config.js";
 import { loadConfig } from "../src/fuzz/config/load.js";
 import { ServerAddress } from "../src/fuzz/distributed/address.js";
-import { readNotices } from "../src/fuzz/distributed/campaign-listing.js";
-import { pack } from "../src/fuzz/distributed/codec.js";
-import { hireThrough } from "../src/fuzz/distributed/create-pool.js";
-import { Link } from "../src/fuzz/distributed/link.js";
+import { fetchListings } from "../src/fuzz/distributed/campaign-listing.js";
+import { packMessage } from "../src/fuzz/distributed/codec.js";
+import { createDistributedPool } from "../src/fuzz/distributed/create-pool.js";
+import { ReliableChannel } from "../src/fuzz/distributed/link.js";
 import { Mailbox } from "../src/fuzz/distributed/mailbox.js";
-import { readInstructions } from "../src/fuzz/distributed/protocol.js";
-import { Server } from "../src/fuzz/distributed/server.js";
-import type { News, Order } from "../src/fuzz/worker/messages.js";
-import type { Crew, Hire } from "../src/fuzz/worker/worker-pool.js";
+import { parseRemoteCommands } from "../src/fuzz/distributed/protocol.js";
+import { ValkeyConnections } from "../src/fuzz/distributed/server.js";
+import type { WorkerCommand, WorkerEvent } from "../src/fuzz/worker/messages.js";
+import type { CreateWorkerPool, WorkerPool } from "../src/fuzz/worker/worker-pool.js";
 import { VERSION } from "../src/primitives/version.js";
 import { openProject, type Project } from "../src/project/project.js";
-import { CUPEL_HOME, verdictsOf } from "./fuzz-cli.js";
+import { CUPEL_HOME, getVerdicts } from "./fuzz-cli.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";
 import {
   describeWithValkey,
@@ -56,63 +56,63 @@ function step(functionName: "unlock" | "add", argument: bigint) {
   return { seconds: 0, blocks: 0, call };
 }
 
-function injection(id: number, word: bigint): Order {
+function injection(id: number, word: bigint): WorkerCommand {
   const call = { to: DEFAULTS.contractAddr, signature: "unlock(uint256)", args: [toHex(word)] };
   return { type: "inject", id, patterns: [{ call }] };
 }
 
-/** A campaign in this process that leaves the search to workers. `onNews` sees its news at once. */
+/** A campaign in this process that leaves the search to workers. `onEvent` sees its events at once. */
 async function coordinate(
   context: TestContext,
   url: string,
   { contract = "Gates", ...given }: Record<string, unknown>,
-  onNews: (news: News) => void = () => {},
+  onEvent: (event: WorkerEvent) => void = () => {},
 ) {
-  const remote = hireThrough(url, { root: project.root, onlyCoordinates: true });
-  let crew: Crew | undefined;
-  const hire: Hire = async (plan, inbox, task) => {
+  const remote = createDistributedPool(url, { root: project.root, onlyCoordinates: true });
+  let pool: WorkerPool | undefined;
+  const createPool: CreateWorkerPool = async (plan, inbox, task) => {
     // A journal goes by the contract's id, and no test may resume another's campaign.
     const { build } = plan.target;
     const id = `${context.task.id}/${build.contract.id}`;
     const target = { ...plan.target, build: { ...build, contract: { ...build.contract, id } } };
-    const watched: typeof inbox = (worker, news) => {
-      onNews(news);
-      inbox(worker, news);
+    const watched: typeof inbox = (worker, event) => {
+      onEvent(event);
+      inbox(worker, event);
     };
-    crew = await remote({ ...plan, target }, watched, task);
-    return crew;
+    pool = await remote({ ...plan, target }, watched, task);
+    return pool;
   };
   const settings = loadConfig({ root: project.root, given: { seed: 1, ...given } });
   const choice = { contract: contract as string };
-  const campaign = new Campaign({ project, choice, ...settings, hire });
+  const campaign = new Campaign({ project, choice, ...settings, createPool });
   context.onTestFinished(() => campaign.kill());
   const notes: string[] = [];
   campaign.on("note", (note) => notes.push(note));
   await Promise.race([once(campaign, "started"), campaign.ended]);
   const said = (pattern: RegExp) => until(() => notes.some((note) => pattern.test(note)));
   const outcome = () => campaign.ended.then(() => campaign.report());
-  return { campaign, crew: crew as Crew, notes, said, outcome };
+  return { campaign, pool: pool as WorkerPool, notes, said, outcome };
 }
 
 /** Speaks the workers' protocol to the server's campaign, and says whatever it is told to. */
 async function impersonate(context: TestContext, url: string, name: string) {
-  const server = await Server.open(new ServerAddress(url), () => {});
+  const server = await ValkeyConnections.open(new ServerAddress(url), () => {});
   const mailbox = new Mailbox(server);
-  const link = new Link();
-  const heard: ReturnType<typeof readInstructions> = [];
-  await until(async () => (await readNotices(server)).length > 0);
-  const campaign = (await readNotices(server))[0]?.name as string;
+  const link = new ReliableChannel();
+  const heard: ReturnType<typeof parseRemoteCommands> = [];
+  await until(async () => (await fetchListings(server)).length > 0);
+  const campaign = (await fetchListings(server))[0]?.name as string;
   const post = () => {
     const envelope = link.seal(performance.now());
     if (envelope) void mailbox.post(campaign, envelope);
   };
   await mailbox.open((letter) => {
-    heard.push(...link.open(letter).flatMap(readInstructions));
+    heard.push(...link.open(letter).flatMap(parseRemoteCommands));
     post();
   });
   context.onTestFinished(() => mailbox.close().then(() => server.close()));
   const say = (...reports: unknown[]) => {
-    link.send(Buffer.isBuffer(reports[0]) ? reports[0] : pack(reports));
+    link.send(Buffer.isBuffer(reports[0]) ? reports[0] : packMessage(reports));
     post();
   };
   say({ type: "join", name, threads: 1 });
@@ -123,8 +123,8 @@ async function impersonate(context: TestContext, url: string, name: string) {
   };
 }
 
-function hasCalls(news: News) {
-  return news.type === "progress" && news.progress.calls > 0;
+function hasCalls(event: WorkerEvent) {
+  return event.type === "progress" && event.progress.calls > 0;
 }
 
 describeWithValkey("a campaign over several machines", () => {
@@ -132,10 +132,10 @@ describeWithValkey("a campaign over several machines", () => {
     const { url, client } = await startValkey(context);
     const victim = startWorker(context, url);
     let isFrozen = false;
-    const run = await coordinate(context, url, { testLimit: 200_000 }, (news) => {
+    const run = await coordinate(context, url, { testLimit: 200_000 }, (event) => {
       // Frozen at once, so that it cannot finish alone.
-      if (hasCalls(news) && !isFrozen) void victim.kill("SIGSTOP");
-      isFrozen ||= hasCalls(news);
+      if (hasCalls(event) && !isFrozen) void victim.kill("SIGSTOP");
+      isFrozen ||= hasCalls(event);
     });
     await until(() => isFrozen);
     const survivor = startWorker(context, url);
@@ -144,7 +144,7 @@ describeWithValkey("a campaign over several machines", () => {
 
     const report = await run.outcome();
     const { expect } = context;
-    expect(verdictsOf(report)).toEqual({ echidna_locked: "passed", echidna_small: "solved" });
+    expect(getVerdicts(report)).toEqual({ echidna_locked: "passed", echidna_small: "solved" });
     expect(report.stats).toMatchObject({ calls: 200_000, workers: 2 });
     expect(report.functions.find(({ signature }) => signature === "unlock(uint256)")).toMatchObject(
       {
@@ -182,12 +182,12 @@ describeWithValkey("a campaign over several machines", () => {
     const { url } = await startValkey(context);
     const counts = new Map<number, number[]>();
     const settings = { contract: "Locked", testLimit: ENDLESS };
-    const run = await coordinate(context, url, settings, (news) => {
-      if (news.type === "progress")
-        for (const { id, broke } of news.progress.injections) counts.set(id, broke);
+    const run = await coordinate(context, url, settings, (event) => {
+      if (event.type === "progress")
+        for (const { id, broke } of event.progress.injections) counts.set(id, broke);
     });
     for (const order of [injection(1, 5n), { type: "clear" } as const, injection(2, WORD)])
-      run.crew.tell(order);
+      run.pool.tell(order);
     startWorker(context, url);
     const { tests } = await run.outcome();
     context
@@ -205,23 +205,24 @@ describeWithValkey("a campaign over several machines", () => {
     early.say(discovery, discovery, discovery, { type: "leave" });
     await run.said(/early has left/);
     const finder = await impersonate(context, url, "finder");
-    await finder.hears("order");
+    await finder.hears("command");
     finder.say({ type: "finding", test: 0, steps }, { type: "leave" });
     // The finder is gone, and its finding is shrunk all the same.
     await until(() => run.campaign.findings().length > 0);
     context.expect(run.campaign.findings()[0]?.replay.steps).toMatchObject([steps[1]]);
 
     const late = await impersonate(context, url, "late");
-    const orders = () => late.heard.flatMap((one) => (one.type === "order" ? [one.order] : []));
-    await until(() => orders().some(({ type }) => type === "close"));
-    const copies = orders().filter(
+    const commands = () =>
+      late.heard.flatMap((one) => (one.type === "command" ? [one.command] : []));
+    await until(() => commands().some(({ type }) => type === "close"));
+    const copies = commands().filter(
       (order) =>
         "steps" in order &&
         order.steps.length === 1 &&
         order.steps[0]?.call?.data === discovery.steps[0]?.call.data,
     );
     context.expect(copies).toHaveLength(1);
-    context.expect(orders()).toContainEqual({ type: "close", test: 0 });
+    context.expect(commands()).toContainEqual({ type: "close", test: 0 });
   });
 
   test("a forged finding is not reported, closes no test and does not set off stopOnFail", async (context) => {
@@ -230,7 +231,7 @@ describeWithValkey("a campaign over several machines", () => {
     const settings = { contract: "Locked", testLimit: 4000, stopOnFail: true };
     const run = await coordinate(context, url, settings, ({ type }) => told.push(type));
     const forger = await impersonate(context, url, "forger\u001b[2J");
-    forger.say({ type: "wish", thread: 0 });
+    forger.say({ type: "workRequest", thread: 0 });
     await forger.hears("grant");
     forger.say({ type: "finding", test: 0, steps: [step("unlock", 5n)] });
     await forger.hears("dismiss");
@@ -253,8 +254,8 @@ describeWithValkey("a campaign over several machines", () => {
     const { url, client } = await startValkey(context);
     const run = await coordinate(context, url, { contract: "Locked", testLimit: ENDLESS });
     const action = { calls: 500, reverts: 0, failures: [] };
-    const counts = { calls: 1000, sequences: 1, corpusSize: 0, actions: [action, action] };
-    const tidings = {
+    const counts = { calls: 1000, sequences: 1, corpusSize: 0, targetFunctions: [action, action] };
+    const progress = {
       ...counts,
       ignoredAsserts: [],
       checked: [],
@@ -265,10 +266,10 @@ describeWithValkey("a campaign over several machines", () => {
     const offences = [
       Buffer.from("no deflated JSON"),
       { type: "discovery", steps: [], padding: "x".repeat(17 * 1024 * 1024) },
-      { type: "progress", thread: 0, tidings },
+      { type: "progress", thread: 0, progress },
       { type: "finding", test: 7, steps: [] },
-      { type: "wish", thread: 1 },
-      { type: "query", id: 0, question: { about: "blockHash", number: 1n } },
+      { type: "workRequest", thread: 1 },
+      { type: "query", id: 0, request: { about: "blockHash", number: 1n } },
     ];
     for (const offence of offences) {
       const offender = await impersonate(context, url, "offender");
@@ -287,7 +288,7 @@ describeWithValkey("a campaign over several machines", () => {
     unlucky.say({
       type: "progress",
       thread: 0,
-      tidings: { ...tidings, calls: 0, actions: [idle, idle], samples },
+      progress: { ...progress, calls: 0, targetFunctions: [idle, idle], samples },
     });
     const stranger = { ...step("add", 1n).call, to: `0x${"9".repeat(40)}` };
     unlucky.say({ type: "discovery", steps: [{ seconds: 0, blocks: 0, call: stranger }] });
@@ -314,19 +315,19 @@ describeWithValkey("a campaign over several machines", () => {
         context,
         url,
         { contract: "Locked", testLimit: 100_000 },
-        (news) => {
-          if (!hasCalls(news) || restarted) return;
+        (event) => {
+          if (!hasCalls(event) || restarted) return;
           void worker.kill("SIGSTOP");
           restarted = (kept === "nothing" ? Promise.resolve() : client.save())
             .then(restart)
             .then(() => {
-              run.crew.tell(injection(1, WORD));
+              run.pool.tell(injection(1, WORD));
               void worker.kill("SIGCONT");
             });
         },
       );
       const report = await run.outcome();
-      context.expect(verdictsOf(report)).toEqual({ echidna_locked: "solved" });
+      context.expect(getVerdicts(report)).toEqual({ echidna_locked: "solved" });
       context
         .expect(run.notes.join("\n"))
         .toMatch(/Lost the connection.*\n(.*\n)*Connected to .* again/);
@@ -392,22 +393,22 @@ describeWithValkey("a campaign over several machines", () => {
     for (const secret of ["s3cr3t", "127.0.0.1", CUPEL_HOME])
       context.expect(plan).not.toContain(secret);
     startWorker(context, url);
-    context.expect(verdictsOf(await run.outcome())).toEqual({ echidna_not_seven: "solved" });
+    context.expect(getVerdicts(await run.outcome())).toEqual({ echidna_not_seven: "solved" });
   });
 
   test("another version is refused by name, on both sides, and so is a malformed plan", async (context) => {
     const { url, client } = await startValkey(context);
     const worker = startWorker(context, url);
     const notices = { aaaaaaaaaaaa: "99.0.0/7", bbbbbbbbbbbb: `${VERSION}/1` };
-    for (const [name, edition] of Object.entries(notices)) {
+    for (const [name, protocolVersion] of Object.entries(notices)) {
       await client.set(
         `cupel:notice:${name}`,
-        JSON.stringify({ edition, contract: "X", workers: 0 }),
+        JSON.stringify({ protocolVersion, contract: "X", workers: 0 }),
       );
-      await client.set(`cupel:plan:${name}`, pack({ target: "none" }));
+      await client.set(`cupel:plan:${name}`, packMessage({ target: "none" }));
       await client.sadd("cupel:campaigns", name);
     }
-    await worker.says(/runs cupel 99.0.0 \(wire format 7\) and this is cupel .* \(wire format 1\)/);
+    await worker.says(/runs cupel 99.0.0 \(wire format 7\) and this is cupel .* \(wire format 2\)/);
     await worker.says(/is malformed, so it is left alone/);
     await worker.kill();
     await client.flushall();
@@ -444,7 +445,7 @@ describeWithValkey("a campaign over several machines", () => {
     const report = await run.outcome();
     context.expect(report.stats.calls).toBe(500);
     context.expect(JSON.stringify([report, run.notes, worker.output])).not.toContain("hunter");
-    const distrustful = Server.open(new ServerAddress(url), () => {});
+    const distrustful = ValkeyConnections.open(new ServerAddress(url), () => {});
     await context
       .expect(distrustful)
       .rejects.toThrow(/self.signed certificate.*NODE_EXTRA_CA_CERTS/);
@@ -466,7 +467,7 @@ describeWithValkey("a campaign over several machines", () => {
       [`redis://127.0.0.1:${port}?password=hunter2`]: /has more after its host/,
     };
     for (const [url, cause] of Object.entries(refusals)) {
-      const open = async () => Server.open(new ServerAddress(url), () => {});
+      const open = async () => ValkeyConnections.open(new ServerAddress(url), () => {});
       const { message } = await open().catch((error) => error);
       context.expect(message).toMatch(cause);
       context.expect(message).not.toContain("hunter");
@@ -474,7 +475,7 @@ describeWithValkey("a campaign over several machines", () => {
   });
 
   test("a server that would fail only later is refused at the start", async (context) => {
-    const open = (url: string) => Server.open(new ServerAddress(url), () => {});
+    const open = (url: string) => ValkeyConnections.open(new ServerAddress(url), () => {});
     const bus = ["--cluster-port", `${await freePort()}`];
     const cluster = await startValkey(context, ["--cluster-enabled", "yes", ...bus]);
     await cluster.client.cluster("ADDSLOTSRANGE", 0, 16_383);
@@ -492,7 +493,7 @@ describeWithValkey("a campaign over several machines", () => {
   test("a mailbox that a full server refuses says why", async (context) => {
     const { url, client } = await startValkey(context);
     const notes: string[] = [];
-    const server = await Server.open(new ServerAddress(url), (note) => notes.push(note));
+    const server = await ValkeyConnections.open(new ServerAddress(url), (note) => notes.push(note));
     context.onTestFinished(() => server.close());
     await client.config("SET", "maxmemory", "1");
     const mailbox = new Mailbox(server);
@@ -546,9 +547,9 @@ test.for([
     const preload = join(mkdtempSync(join(CUPEL_HOME, "crash-")), "crash.cjs");
     const script = `const { parentPort: port, workerData } = require("node:worker_threads");
     const post = port?.postMessage.bind(port);
-    if (workerData?.index === 1) port.postMessage = (news) => {
-      post(news);
-      if (news.progress?.calls > 0) { ${fault}; }
+    if (workerData?.index === 1) port.postMessage = (event) => {
+      post(event);
+      if (event.progress?.calls > 0) { ${fault}; }
     };`;
     writeFileSync(preload, script);
     const env = { NODE_OPTIONS: `--max-old-space-size=200 --require ${JSON.stringify(preload)}` };

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { MEDUSA_KEYS } from "../src/fuzz/config/medusa.js";
 import { SETTINGS } from "../src/fuzz/config/settings.js";
 import { connect } from "./client.js";
-import { CUPEL_HOME, fuzzIn, verdictsOf } from "./fuzz-cli.js";
+import { CUPEL_HOME, fuzzIn, getVerdicts } from "./fuzz-cli.js";
 import { scratch } from "./scratch.js";
 
 const SUITE = `pragma solidity ^0.8.20;
@@ -63,8 +63,8 @@ test("a medusa.json tests the properties, asserts and targets of all its contrac
     "conf/medusa.json": JSON.stringify(MEDUSA, null, "\t"),
   });
   const { code, report } = await fuzzIn(folder, ["--config", "conf/medusa.json"]);
-  expect([code, verdictsOf(report)]).toMatchObject([1, MEDUSA_VERDICTS]);
-  expect(verdictsOf(report)).not.toHaveProperty("banned");
+  expect([code, getVerdicts(report)]).toMatchObject([1, MEDUSA_VERDICTS]);
+  expect(getVerdicts(report)).not.toHaveProperty("banned");
   expect(report.tests).toContainEqual(
     expect.objectContaining({ name: "optimize_level", value: "49" }),
   );
@@ -78,7 +78,7 @@ test("a medusa.json tests the properties, asserts and targets of all its contrac
   let status = await server.call("fuzz_status", { waitSeconds: 60 });
   while (status.running) status = await server.call("fuzz_status", { waitSeconds: 60 });
   await server.close();
-  expect(verdictsOf(status)).toMatchObject(MEDUSA_VERDICTS);
+  expect(getVerdicts(status)).toMatchObject(MEDUSA_VERDICTS);
 });
 
 test.each([

@@ -7,11 +7,11 @@ import { getAddress, toFunctionSelector } from "viem/utils";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { replayOnAnvil } from "../bench/replay-on-anvil.js";
 import { type Connection, connect, eachTransport } from "./client.js";
-import { projectOf } from "./inputs.js";
+import { getProject } from "./inputs.js";
 import { installed, write } from "./scratch.js";
 
 const fixtures = fileURLToPath(new URL("fixtures/fuzz", import.meta.url));
-const harnesses = projectOf("fuzz/harnesses", ["Linked.sol", "Patience.sol"]);
+const harnesses = getProject("fuzz/harnesses", ["Linked.sol", "Patience.sol"]);
 const MODES = readFileSync(join(harnesses, "Modes.sol"), "utf8");
 
 let cupel: Connection;
@@ -32,7 +32,7 @@ async function campaign(contract: string, config: object = {}) {
   }
 }
 
-async function failureOf(contract: string, config: object = {}) {
+async function describeFailure(contract: string, config: object = {}) {
   const message = await campaign(contract, config).then(
     () => "",
     (error) => error.message,
@@ -42,9 +42,9 @@ async function failureOf(contract: string, config: object = {}) {
 
 const named = ({ tests }, name: string) => tests.find((one) => one.name === name);
 const verdicts = ({ tests }) => Object.fromEntries(tests.map(({ name, status }) => [name, status]));
-const callsOf = ({ transactions }) =>
+const getCalls = ({ transactions }) =>
   transactions.map((step) => `${step.function}(${step.arguments ?? ""})`);
-const lineOf = (text: string) => MODES.split("\n").findIndex((line) => line.includes(text)) + 1;
+const getLine = (text: string) => MODES.split("\n").findIndex((line) => line.includes(text)) + 1;
 
 /** From solc itself, so that a replay shares nothing with the campaign. */
 function creationCode(file: string, contract: string) {
@@ -63,7 +63,7 @@ eachTransport("a campaign", (transport) => {
     const live = await cupel.call("fuzz_status", { waitSeconds: 100 });
     expect(live).toMatchObject({ campaignId, running: true, tests_failed: 1, tests_total: 2 });
     expect(verdicts(live)).toEqual({ echidna_even: "fuzzing", echidna_small: "solved" });
-    expect(callsOf(named(live, "echidna_small"))).toEqual(["add(50)"]);
+    expect(getCalls(named(live, "echidna_small"))).toEqual(["add(50)"]);
 
     const stopped = await cupel.call("fuzz_stop", { campaignId });
     expect(stopped).toMatchObject({ running: false, endedBy: "stop" });
@@ -73,8 +73,10 @@ eachTransport("a campaign", (transport) => {
 
   test("names what is unknown, and stays within the project", async () => {
     expect((await cupel.fail("fuzz_status", { campaignId: "nope" })).code).toBe("UNKNOWN_CAMPAIGN");
-    expect((await failureOf("Lnked")).message).toContain("Did you mean Linked?");
-    expect((await failureOf("Linked", { seqLength: 5 })).message).toContain("Did you mean seqLen?");
+    expect((await describeFailure("Lnked")).message).toContain("Did you mean Linked?");
+    expect((await describeFailure("Linked", { seqLength: 5 })).message).toContain(
+      "Did you mean seqLen?",
+    );
     expect((await cupel.fail("fuzz_start", { config: "../x.yaml" })).code).toBe("PATH_TRAVERSAL");
   });
 });
@@ -94,8 +96,8 @@ describe("Echidna's harnesses", () => {
       "AssertionFailed(..)": "solved",
     });
     const fire = named(status, "fire");
-    expect(callsOf(fire)).toEqual(["arm(123456789)", "fire()"]);
-    expect(fire.stack[0]).toMatchObject({ path: "Modes.sol", line: lineOf("assert(armed == 0)") });
+    expect(getCalls(fire)).toEqual(["arm(123456789)", "fire()"]);
+    expect(fire.stack[0]).toMatchObject({ path: "Modes.sol", line: getLine("assert(armed == 0)") });
     expect(named(status, "emits").events).toEqual([
       expect.stringMatching(/^AssertionFailed\(.*10\)$/),
     ]);
@@ -112,7 +114,7 @@ describe("Echidna's harnesses", () => {
 
   test("overflow mode, or a choice of panics, finds the least value that overflows", async () => {
     expect(
-      callsOf(
+      getCalls(
         (await campaign("Asserts", { testMode: "overflow", filterFunctions: ["arm"] })).tests[0],
       ),
     ).toEqual(["overflows(56)"]);
@@ -148,8 +150,8 @@ describe("Echidna's harnesses", () => {
 
   test("a property fails when it is false or reverts, from the start or with time alone", async () => {
     const status = await campaign("Properties");
-    expect(callsOf(named(status, "echidna_never"))).toEqual([]);
-    expect(callsOf(named(status, "echidna_revert_closed"))).toEqual(["unlock()"]);
+    expect(getCalls(named(status, "echidna_never"))).toEqual([]);
+    expect(getCalls(named(status, "echidna_revert_closed"))).toEqual(["unlock()"]);
     expect(named(status, "echidna_reverts")).toMatchObject({
       reason: "ErrorRevert",
       explanation: "reverted: opened",
@@ -174,7 +176,7 @@ describe("Echidna's harnesses", () => {
       testMode: "assertion",
       filterFunctions: ["decoy"],
     });
-    expect(callsOf(named(status, "fallback"))).toEqual([
+    expect(getCalls(named(status, "fallback"))).toEqual([
       expect.stringMatching(/^fallback\(0xdeadbeef..\)$/),
     ]);
   });
@@ -195,8 +197,8 @@ describe("Echidna's harnesses", () => {
     const alone = await campaign("Parent");
     expect([verdicts(alone), alone.warnings]).toEqual([{ echidna_whole: "passed" }, []]);
     const status = await campaign("Parent", { allContracts: true, testDestruction: true });
-    expect(callsOf(named(status, "echidna_whole"))).toEqual(["snap(0x616263)"]);
-    expect(callsOf(named(status, "No contract can be self-destructed"))).toEqual(["vanish()"]);
+    expect(getCalls(named(status, "echidna_whole"))).toEqual(["snap(0x616263)"]);
+    expect(getCalls(named(status, "No contract can be self-destructed"))).toEqual(["vanish()"]);
     expect(named(status, "Target contract is not self-destructed").status).toBe("passed");
     const filtered = await campaign("Parent", {
       allContracts: true,
@@ -346,18 +348,18 @@ describe("Echidna's harnesses", () => {
   });
 
   test("a harness that cannot run says why", async () => {
-    expect(await failureOf("Stubborn")).toMatchObject({
+    expect(await describeFailure("Stubborn")).toMatchObject({
       code: "DEPLOYMENT_FAILED",
-      message: expect.stringContaining(`Modes.sol:${lineOf("wrong block")}: wrong block`),
+      message: expect.stringContaining(`Modes.sol:${getLine("wrong block")}: wrong block`),
     });
     expect(verdicts(await campaign("Stubborn", { startBlock: 1, testLimit: 10 }))).toEqual({
       echidna_holds: "passed",
     });
-    expect((await failureOf("Misshapen")).message).toContain(
+    expect((await describeFailure("Misshapen")).message).toContain(
       "echidna_takes(uint256) takes arguments",
     );
-    expect((await failureOf("Peak")).message).toContain("must return one bool");
-    expect((await failureOf("Asserts")).code).toBe("NO_TESTS");
+    expect((await describeFailure("Peak")).message).toContain("must return one bool");
+    expect((await describeFailure("Asserts")).code).toBe("NO_TESTS");
   });
 
   test("overflow mode is refused for code that has no checks", async () => {
@@ -420,7 +422,7 @@ describe("Foundry's suites", () => {
   });
 
   test("a setUp that reverts gives its reason and line", async () => {
-    expect((await failureOf("Broken")).message).toMatch(
+    expect((await describeFailure("Broken")).message).toMatch(
       /^setUp failed at test\/Suites.t.sol:\d+: no set-up/,
     );
   });

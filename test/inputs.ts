@@ -16,7 +16,7 @@ export function copyFixtures(folder: string, fixtures: string, inputs: string[])
 }
 
 /** Such a folder, for all the tests of a file. Call it at the file's top level. */
-export function projectOf(fixtures: string, inputs: string[]) {
+export function getProject(fixtures: string, inputs: string[]) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "cupel-project-")));
   afterAll(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
   copyFixtures(folder, fixtures, inputs);

@@ -23,15 +23,15 @@ async function running(code, sizes = [0]) {
 
 /** Gives a coordinator one message from each of so many workers, and throws its last remark. */
 async function hearing(workers, reports) {
-  const [{ Roster }, { EDITION }, { pack }] = await Promise.all(
+  const [{ RemoteWorkers }, { EDITION }, { packMessage }] = await Promise.all(
     ["remote-workers", "mailbox", "codec"].map((name) => load(`fuzz/distributed/${name}`)),
   );
   const notes = [];
-  const desk = { note: (note) => notes.push(note), enrol: () => 0, inbox() {} };
-  const roster = new Roster({}, { async post() {} });
-  const letter = { edition: EDITION, first: 0, received: 0, messages: [pack(reports)] };
-  for (let i = 0; i < workers; i++) roster.receive({ ...letter, from: `${i}` }, desk);
-  if (roster.present.length < workers) throw new Error(notes.at(-1));
+  const hooks = { note: (note) => notes.push(note), enrol: () => 0, inbox() {} };
+  const remoteWorkers = new RemoteWorkers({}, { async post() {} });
+  const letter = { edition: EDITION, first: 0, received: 0, messages: [packMessage(reports)] };
+  for (let i = 0; i < workers; i++) remoteWorkers.receive({ ...letter, from: `${i}` }, hooks);
+  if (remoteWorkers.present.length < workers) throw new Error(notes.at(-1));
 }
 
 const PARTS = {

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { inBrowser, openPage, overflowOf, printedText, region, textOf } from "./browser.js";
+import { getOverflow, inBrowser, openPage, printedText, region, toPlainText } from "./browser.js";
 import { connect } from "./client.js";
 import { fixtureText, fuzzIn } from "./fuzz-cli.js";
 import { scratch } from "./scratch.js";
@@ -10,7 +10,7 @@ import { scratch } from "./scratch.js";
 const SAFE = { "Safe.sol": fixtureText("pages/Safe.sol") };
 const REASON = "</script><script>window.hacked = 1</script>";
 
-function statusOf(url: string, method: string, headers = {}) {
+function getStatus(url: string, method: string, headers = {}) {
   return new Promise((resolve, reject) => {
     const asked = request(url, { method, headers }, (reply) => resolve(reply.resume().statusCode));
     asked.on("error", reject).end();
@@ -24,30 +24,32 @@ inBrowser("the page of a campaign", () => {
     const { code, report } = await fuzzIn(folder, ["Safe.sol", ...flags]);
     expect([code, report.htmlPath]).toEqual([1, join(folder, "page.html")]);
     const page = await openPage(report.htmlPath);
-    await textOf(page.locator("h1")).toContain("1 of 2 failed");
-    await textOf(region(page, "Tests")).toMatch(/Failed echidna_turns .* Passed echidna_shut/);
+    await toPlainText(page.locator("h1")).toContain("1 of 2 failed");
+    await toPlainText(region(page, "Tests")).toMatch(/Failed echidna_turns .* Passed echidna_shut/);
 
     const finding = region(page, "echidna_turns");
-    await textOf(finding).toMatch(/1 Safe\.arm\(\) .*2 Safe\.jam\(\)/);
+    await toPlainText(finding).toMatch(/1 Safe\.arm\(\) .*2 Safe\.jam\(\)/);
     await finding.locator("summary").first().press("Enter");
-    await textOf(finding.locator(".line.failing")).toContain('require(!jammed, "<img src=x>");');
+    await toPlainText(finding.locator(".line.failing")).toContain(
+      'require(!jammed, "<img src=x>");',
+    );
     await finding.getByText("Foundry test").click();
-    await textOf(finding.locator(".plain-listing")).toMatch(/function test\w+\(\).*arm.*jam/);
+    await toPlainText(finding.locator(".plain-listing")).toMatch(/function test\w+\(\).*arm.*jam/);
 
     expect(await page.locator(".plot .flag.finding").count()).toBe(1);
     const points = report.stats.coveragePoints.toLocaleString("en-US");
-    await textOf(region(page, "Coverage")).toContain(`${points} instructions covered`);
+    await toPlainText(region(page, "Coverage")).toContain(`${points} instructions covered`);
     const { calls } = report.functions.find(({ signature }) => signature === "refuse()");
-    await textOf(region(page, "Functions")).toContain(
+    await toPlainText(region(page, "Functions")).toContain(
       `never succeeded ${calls.toLocaleString("en-US")} 100% ${REASON}`,
     );
 
-    await textOf(region(page, "Blockers")).toMatch(/keccak256\(bytes\(word\)\).* never true/);
+    await toPlainText(region(page, "Blockers")).toMatch(/keccak256\(bytes\(word\)\).* never true/);
     await region(page, "Blockers").getByRole("button", { name: "Safe.sol:14" }).click();
     const line = (number: number) => region(page, "Source").locator(`[data-line="${number}"]`);
-    await textOf(page.locator(".line.pointed")).toMatch(/^14 ◐.*went one way only/);
-    await textOf(line(15)).toContain("✕ 0");
-    await textOf(line(10)).toContain("// </script><img src=x>");
+    await toPlainText(page.locator(".line.pointed")).toMatch(/^14 ◐.*went one way only/);
+    await toPlainText(line(15)).toContain("✕ 0");
+    await toPlainText(line(10)).toContain("// </script><img src=x>");
     const [lcov] = readdirSync(join(folder, "out"));
     const hits = /^DA:10,(\d+)$/m.exec(readFileSync(join(folder, "out", lcov), "utf8"))?.[1];
     expect(await line(10).locator("[title]").getAttribute("title")).toBe(
@@ -55,7 +57,7 @@ inBrowser("the page of a campaign", () => {
     );
 
     await page.setViewportSize({ width: 380, height: 800 });
-    await expect.poll(() => overflowOf(page), { timeout: 60_000 }).toBe(0);
+    await expect.poll(() => getOverflow(page), { timeout: 60_000 }).toBe(0);
     await page.reload();
     await page.locator("h1").waitFor();
     expect(await printedText(page)).toMatch(/Failed at.*function test\w+\(.*function refuse\(\)/s);
@@ -84,10 +86,10 @@ inBrowser("the page of a campaign", () => {
     expect(report.notes.join()).toContain(written[0]);
 
     const page = await openPage(join(folder, "out", written[0]));
-    await textOf(page.locator("h1")).toContain("1 of 1 passed");
+    await toPlainText(page.locator("h1")).toContain("1 of 1 passed");
     expect(await page.getByRole("treeitem").count()).toBeLessThan(60);
     await page.getByRole("searchbox", { name: "Search files" }).fill("part287");
-    await textOf(page.locator(".listing")).toContain("return x * 289;");
+    await toPlainText(page.locator(".listing")).toContain("return x * 289;");
   });
 
   test("the live page follows campaigns, keeps the reader's place and changes nothing", async () => {
@@ -95,7 +97,7 @@ inBrowser("the page of a campaign", () => {
     onTestFinished(() => cupel.close());
     const url = new URL("/", cupel.url).href;
     const page = await openPage(url);
-    await textOf(page.locator("h1")).toContain("No campaign yet");
+    await toPlainText(page.locator("h1")).toContain("No campaign yet");
 
     const config = { seed: 1, workers: 1, testLimit: 1e12, timeout: 100 };
     const { campaignId } = await cupel.call("fuzz_start", { contract: "Safe", config });
@@ -109,25 +111,27 @@ inBrowser("the page of a campaign", () => {
     const before = await top();
 
     await cupel.call("inject_fuzz_transactions", { transactions: 'open("open sesame")' });
-    await textOf(region(page, "echidna_shut")).toContain('open("open sesame")');
+    await toPlainText(region(page, "echidna_shut")).toContain('open("open sesame")');
     await cupel.call("fuzz_start", { contract: "Safe", config: { ...config, testLimit: 10 } });
-    await textOf(page.locator(".headline")).toContain("Every test has failed");
-    await textOf(page.getByRole("group", { name: "Campaigns" })).toContain("campaign-2, ended");
+    await toPlainText(page.locator(".headline")).toContain("Every test has failed");
+    await toPlainText(page.getByRole("group", { name: "Campaigns" })).toContain(
+      "campaign-2, ended",
+    );
     expect(await page.locator(".plot .flag.injection").count()).toBe(1);
-    await textOf(region(page, "Injections")).toContain("broke echidna_shut");
+    await toPlainText(region(page, "Injections")).toContain("broke echidna_shut");
     expect(await finding.getByRole("searchbox").inputValue()).toBe("turns");
     expect(await source.evaluate((element) => element.scrollTop)).toBe(100);
     expect(Math.abs((await top()) - before)).toBeLessThan(2);
 
     await page.getByRole("button", { name: /campaign-2/ }).click();
-    await textOf(page.locator(".headline")).toContain("It reached the test limit");
+    await toPlainText(page.locator(".headline")).toContain("It reached the test limit");
     const { htmlPath } = await cupel.call("fuzz_status", { campaignId, html: true });
-    await textOf((await openPage(htmlPath)).locator("h1")).toContain("2 of 2 failed");
+    await toPlainText((await openPage(htmlPath)).locator("h1")).toContain("2 of 2 failed");
 
-    for (const place of [url, `${url}news`]) {
-      expect(await statusOf(place, "POST")).toBe(405);
-      expect(await statusOf(place, "GET", { origin: "https://other.example" })).toBe(403);
-      expect(await statusOf(place, "GET", { host: "other.example" })).toBe(403);
+    for (const place of [url, `${url}updates`]) {
+      expect(await getStatus(place, "POST")).toBe(405);
+      expect(await getStatus(place, "GET", { origin: "https://other.example" })).toBe(403);
+      expect(await getStatus(place, "GET", { host: "other.example" })).toBe(403);
     }
   });
 });

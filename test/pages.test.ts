@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startAnvil } from "../src/chain/anvil/anvil.js";
-import { inBrowser, openPage, overflowOf, printedText, region, textOf } from "./browser.js";
+import { getOverflow, inBrowser, openPage, printedText, region, toPlainText } from "./browser.js";
 import { type Connection, CUPEL, connect } from "./client.js";
 import { fixtureText } from "./fuzz-cli.js";
 import { write } from "./scratch.js";
@@ -66,16 +66,16 @@ inBrowser("the pages of traces and storage", () => {
 
   test("a trace opens at the failing frame, beside its line, with hostile text as text", async () => {
     const page = await openPage(failing);
-    await textOf(page.locator("h1")).toContain(REASON);
-    await textOf(page.getByRole("treeitem", { selected: true })).toContain("Token.mint");
-    await textOf(page.locator(".source")).toContain(`Failed at ${FILE}:12`);
-    await textOf(page.locator(".line.failing")).toContain(`"${REASON}"); // <!-- <img src=x>`);
-    await textOf(page.locator(".line.failing .token-keyword")).toBe("require");
+    await toPlainText(page.locator("h1")).toContain(REASON);
+    await toPlainText(page.getByRole("treeitem", { selected: true })).toContain("Token.mint");
+    await toPlainText(page.locator(".source")).toContain(`Failed at ${FILE}:12`);
+    await toPlainText(page.locator(".line.failing")).toContain(`"${REASON}"); // <!-- <img src=x>`);
+    await toPlainText(page.locator(".line.failing .token-keyword")).toBe("require");
 
     await page.getByRole("button", { name: /^Shop\.buy/ }).click();
-    await textOf(page.locator(".line.failing")).toContain("token.mint(msg.sender, amount);");
+    await toPlainText(page.locator(".line.failing")).toContain("token.mint(msg.sender, amount);");
     await page.getByRole("treeitem", { name: /echo\(1\)/ }).click();
-    await textOf(page.locator(".line.declared")).toContain("function echo(");
+    await toPlainText(page.locator(".line.declared")).toContain("function echo(");
   });
 
   test("the policy stops a request, even one that the page's own code would make", async () => {
@@ -97,15 +97,15 @@ inBrowser("the pages of traces and storage", () => {
     };
     await page.getByRole("tree").focus();
     await press("ArrowLeft", "ArrowLeft");
-    await textOf(selected).toContain("Shop.browse");
+    await toPlainText(selected).toContain("Shop.browse");
     expect(await page.getByRole("treeitem").count()).toBe(1);
     await press("ArrowRight", "ArrowDown", "ArrowDown");
-    await textOf(selected).toContain("echo(1)");
+    await toPlainText(selected).toContain("echo(1)");
     await press("Home", "Enter", "/");
     await page.keyboard.type("ECHO");
     await press("Enter", "Enter");
-    await textOf(page.locator(".tally")).toBe("3 of 3");
-    await textOf(selected).toContain("echo(2)");
+    await toPlainText(page.locator(".tally")).toBe("3 of 3");
+    await toPlainText(selected).toContain("echo(2)");
   });
 
   test("cupel trace shows transfers, net changes, the state diff and where gas went", async () => {
@@ -118,11 +118,11 @@ inBrowser("the pages of traces and storage", () => {
     expect([code, htmlPath]).toEqual([0, join(project, "out", "trace.html")]);
 
     const page = await openPage(htmlPath, { viewport: { width: 380, height: 800 } });
-    await textOf(page.locator(".headline")).toContain("match the receipt");
-    await textOf(region(page, "Transfers")).toMatch(/9 wei .* 2\.5 <\/script><img src=x>/);
-    await textOf(region(page, "Net changes")).toContain(`${BUYER} −9 wei`);
-    await textOf(region(page, "State diff")).toContain("sales Before 7 After 8");
-    expect(await overflowOf(page)).toBe(0);
+    await toPlainText(page.locator(".headline")).toContain("match the receipt");
+    await toPlainText(region(page, "Transfers")).toMatch(/9 wei .* 2\.5 <\/script><img src=x>/);
+    await toPlainText(region(page, "Net changes")).toContain(`${BUYER} −9 wei`);
+    await toPlainText(region(page, "State diff")).toContain("sales Before 7 After 8");
+    expect(await getOverflow(page)).toBe(0);
 
     const [whole = 0, part = 0] = await Promise.all(
       (await page.locator(".flame").all()).map(async (it) => (await it.boundingBox())?.width),
@@ -130,17 +130,17 @@ inBrowser("the pages of traces and storage", () => {
     expect(part / whole).toBeCloseTo(callTrace[1].gasUsed / callTrace[0].gasUsed, 2);
     await page.getByRole("button", { name: /^Token\.mint: / }).click();
     await page.getByRole("button", { name: "Show in the tree" }).click();
-    await textOf(page.getByRole("treeitem", { selected: true })).toContain("Token.mint");
+    await toPlainText(page.getByRole("treeitem", { selected: true })).toContain("Token.mint");
   });
 
   test(`a trace of ${FRAMES} frames is whole, and only the rows in view are drawn`, async () => {
     const path = await simulated("browse", [`${FRAMES}`, TOO_MUCH], { gasLimit: "300000000" });
     expect(readFileSync(path).length).toBeLessThan(30 * FRAMES);
     const page = await openPage(path);
-    await textOf(page.getByRole("treeitem", { selected: true })).toContain("Token.mint");
+    await toPlainText(page.getByRole("treeitem", { selected: true })).toContain("Token.mint");
     expect(await page.getByRole("treeitem").count()).toBeLessThan(60);
     await page.getByRole("searchbox").fill("echo(5432)");
-    await textOf(page.getByRole("treeitem", { selected: true })).toContain("→ 5432");
+    await toPlainText(page.getByRole("treeitem", { selected: true })).toContain("→ 5432");
     expect(await page.getByTitle(`in ${FRAMES.toLocaleString("en-US")} calls`).count()).toBe(1);
   });
 
@@ -156,20 +156,20 @@ inBrowser("the pages of traces and storage", () => {
   test("cupel storage shows variables as a tree, and a packed slot to scale", async () => {
     expect((await run("storage", shop, "--html", "storage.html")).code).toBe(0);
     const page = await openPage(join(project, "storage.html"));
-    await textOf(page.locator("h1")).toContain("Complete");
-    await textOf(page.getByRole("tree")).toContain(MOTTO);
-    await textOf(page.getByRole("treeitem", { level: 2 })).toContain('"</script>.x" 3');
+    await toPlainText(page.locator("h1")).toContain("Complete");
+    await toPlainText(page.getByRole("tree")).toContain(MOTTO);
+    await toPlainText(page.getByRole("treeitem", { level: 2 })).toContain('"</script>.x" 3');
 
     const figure = region(page, "Packed slots");
     const word = await figure.locator(".word").boundingBox();
-    const bytesOf = async (name: string) => {
+    const toBytes = async (name: string) => {
       const { x, width } = await figure.getByTitle(name).boundingBox();
       const fromRight = word.x + word.width - x - width;
       return [fromRight, width].map((pixels) => Math.abs(Math.round((32 * pixels) / word.width)));
     };
-    expect(await bytesOf("token")).toEqual([0, 20]);
-    expect(await bytesOf("sales")).toEqual([20, 3]);
-    expect(await bytesOf("open")).toEqual([23, 1]);
+    expect(await toBytes("token")).toEqual([0, 20]);
+    expect(await toBytes("sales")).toEqual([20, 3]);
+    expect(await toBytes("open")).toEqual([23, 1]);
   });
 
   test("a verdict puts mismatches, unasserted slots and what was not checked first", async () => {
@@ -178,13 +178,13 @@ inBrowser("the pages of traces and storage", () => {
     const verdict = await cupel.call("verify_deployment", claim);
     expect(verdict).not.toHaveProperty("cells");
     const page = await openPage(verdict.htmlPath);
-    await textOf(page.locator("h1")).toContain("Not verified");
+    await toPlainText(page.locator("h1")).toContain("Not verified");
     const titles = await page.locator("h2").allInnerTexts();
     expect(titles.slice(0, 3)).toEqual(["Mismatches", "Not asserted", "Not checked"]);
-    await textOf(region(page, "Mismatches")).toMatch(/sales .*Expected 8 Actual 7/);
-    await textOf(region(page, "Not asserted")).toContain("token");
-    await textOf(region(page, "Not checked")).toContain(verdict.unchecked[0]);
-    const row = (name: RegExp) => textOf(page.getByRole("treeitem", { name }));
+    await toPlainText(region(page, "Mismatches")).toMatch(/sales .*Expected 8 Actual 7/);
+    await toPlainText(region(page, "Not asserted")).toContain("token");
+    await toPlainText(region(page, "Not checked")).toContain(verdict.unchecked[0]);
+    const row = (name: RegExp) => toPlainText(page.getByRole("treeitem", { name }));
     await row(/^open/).toContain("as asserted");
     await row(/^token/).toContain("not asserted");
     // Its first slot, with the length, is as asserted; its text is not.
@@ -196,9 +196,9 @@ inBrowser("the pages of traces and storage", () => {
     const { code } = await run("verify", "shop.ts", "absent.ts", "--html", "verify.html");
     expect(code).toBe(2);
     const page = await openPage(join(project, "verify.html"));
-    await textOf(page.locator("h1").first()).toContain("Not verified 1 of 2 checks failed");
-    await textOf(page.locator("article").first()).toContain("absent.ts does not exist");
-    await textOf(page.locator("article").last()).toMatch(/Verified .* sales 7 .*as asserted/);
+    await toPlainText(page.locator("h1").first()).toContain("Not verified 1 of 2 checks failed");
+    await toPlainText(page.locator("article").first()).toContain("absent.ts does not exist");
+    await toPlainText(page.locator("article").last()).toMatch(/Verified .* sales 7 .*as asserted/);
   });
 
   test("--html replaces no file but a page", async () => {

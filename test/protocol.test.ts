@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createServer } from "../src/index.js";
-import { annotationsOf } from "../src/mcp/annotations.js";
+import { toAnnotations } from "../src/mcp/annotations.js";
 import { Lines } from "../src/mcp/lines.js";
 import { TOOLS } from "../src/tools/catalog.js";
 import { CUPEL } from "./client.js";
@@ -143,26 +143,26 @@ describe("over HTTP", () => {
 });
 
 describe("annotations", () => {
-  const hintsOf = (name: string, permissions = {}) =>
-    annotationsOf(
+  const getHints = (name: string, permissions = {}) =>
+    toAnnotations(
       TOOLS.find((tool) => tool.name === name),
       permissions,
     );
 
   test("verify_deployment is not read-only where it may run a program", () => {
-    expect(hintsOf("verify_deployment").readOnlyHint).toBe(true);
-    expect(hintsOf("verify_deployment", { allowScripts: true }).readOnlyHint).toBe(false);
+    expect(getHints("verify_deployment").readOnlyHint).toBe(true);
+    expect(getHints("verify_deployment", { allowScripts: true }).readOnlyHint).toBe(false);
   });
 
   test.each(["run_test", "export_finding"])("%s can overwrite state, unless read-only", (name) => {
-    expect(hintsOf(name).destructiveHint).toBe(true);
-    expect(hintsOf(name, { readOnly: true }).destructiveHint).toBe(false);
+    expect(getHints(name).destructiveHint).toBe(true);
+    expect(getHints(name, { readOnly: true }).destructiveHint).toBe(false);
   });
 
   test("a tool that may ask a node is open to the world", () => {
     for (const name of ["dump_storage", "read_source", "fork_chain", "fuzz_start", "run_test"]) {
-      expect(hintsOf(name).openWorldHint, name).toBe(true);
+      expect(getHints(name).openWorldHint, name).toBe(true);
     }
-    expect(hintsOf("search_source").openWorldHint).toBe(false);
+    expect(getHints("search_source").openWorldHint).toBe(false);
   });
 });

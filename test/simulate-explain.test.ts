@@ -16,7 +16,7 @@ let bank: string;
 const deploy = async (contract: string, args = []) =>
   (await cupel.call("deploy_contract", { contract, args })).address;
 const run = (args: object) => cupel.call("simulate_tx", { to: bank, ...args });
-const stackOf = ({ stack }) => stack.map((at) => `${at.contract}.${at.function}:${at.line}`);
+const getStack = ({ stack }) => stack.map((at) => `${at.contract}.${at.function}:${at.line}`);
 const at = (name: string, text: string) =>
   `${name}:${BANK_LINES.findIndex((line) => line.includes(text)) + 1}`;
 
@@ -48,29 +48,30 @@ describe.each([
     const result = await run({ to: await deploy("Forward"), function: "pay", value: 2 });
     expect(result).toMatchObject({ reverted: true, result: "0x", revertReason: "Short(2, 5)" });
     expect(result.revertData).toMatch(/^0x994fecf5/);
-    expect(stackOf(result)).toEqual(["Till.pay:8", "Forward.pay:16"]);
+    expect(getStack(result)).toEqual(["Till.pay:8", "Forward.pay:16"]);
     expect(result.stack[0].path).toBe("src/Forward.sol");
   });
 
   test("tells one require from the next", async () => {
-    const withdraw = async (amount) => stackOf(await run({ function: "withdraw", args: [amount] }));
+    const withdraw = async (amount) =>
+      getStack(await run({ function: "withdraw", args: [amount] }));
     expect(await withdraw(0)).toEqual([at("Bank.withdraw", "nothing asked")]);
     expect(await withdraw(1)).toEqual([at("Bank.withdraw", "too little")]);
   });
 
   test("goes through internal functions, libraries, modifiers and constructors", async () => {
-    const library = stackOf(await run({ function: "withdraw", args: [5] }));
+    const library = getStack(await run({ function: "withdraw", args: [5] }));
     const callers = [at("Bank.debit", "Limits.check("), at("Bank.withdraw", "debit(amount);")];
     expect(library[0]).toBe(at("Limits.check", "revert TooMuch"));
     expect(library.slice(1)).toEqual(callers);
 
-    const modifier = stackOf(await run({ function: "forget", from: B }));
+    const modifier = getStack(await run({ function: "forget", from: B }));
     expect(modifier).toEqual([
       at("Bank.onlyOwner", "not the owner"),
       at("Bank.forget", "function forget"),
     ]);
     const creation = await run({ to: undefined, contract: "Bank", args: [13] });
-    expect(stackOf(creation)).toEqual([at("Bank.constructor", "unlucky")]);
+    expect(getStack(creation)).toEqual([at("Bank.constructor", "unlucky")]);
   });
 
   test.each([
@@ -92,7 +93,7 @@ describe.each([
   test("puts a panic at the line that overflowed", async () => {
     const result = await run({ function: "less", args: [1, 2] });
     expect(result.revertReason).toMatch(/^Panic\(0x11\)/);
-    expect(stackOf(result)).toEqual([at("Bank.less", "a - b")]);
+    expect(getStack(result)).toEqual([at("Bank.less", "a - b")]);
   });
 });
 
@@ -243,7 +244,7 @@ describe("a simulation", () => {
     expect(callTrace).toHaveLength(33);
     expect(callTrace[16].text).toMatch(/^119 rows on the way to the failure not shown; set/);
     expect(callTrace.at(-1)).toMatchObject({ depth: 150, outcome: "bottom" });
-    expect(stackOf({ stack })[0]).toBe(at("Bank.dive", "bottom"));
+    expect(getStack({ stack })[0]).toBe(at("Bank.dive", "bottom"));
     expect(notes).toEqual(["Only 32 of 151 frames of the stack are listed."]);
   });
 

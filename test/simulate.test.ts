@@ -2,10 +2,10 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { type Anvil, startAnvil } from "../src/chain/anvil/anvil.js";
 import { simulate } from "../src/index.js";
 import { type Connection, connect, eachTransport } from "./client.js";
-import { projectOf } from "./inputs.js";
+import { getProject } from "./inputs.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";
 
-const project = projectOf("simulate", ["Events.sol", "Forward.sol"]);
+const project = getProject("simulate", ["Events.sol", "Forward.sol"]);
 const ME = "0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266";
 const B = "0x0000000000000000000000000000000000001234";
 /** Returns slots 0 and 1, its own balance and the caller's. */
@@ -29,7 +29,7 @@ afterAll(async () => {
   await anvil.stop();
 });
 
-async function frontOf(handle) {
+async function getFront(handle) {
   const front = await startFront(handle);
   onTestFinished(() => front.stop());
   return front;
@@ -139,7 +139,7 @@ describe("against the node", () => {
   });
 
   test("needs only standard methods, and reads a real chain's block once", async () => {
-    const front = await frontOf(likeRealNetwork(anvil.url));
+    const front = await getFront(likeRealNetwork(anvil.url));
     const call = { to: bank, data: "0xd0e30db0", from: ME, value: 3 };
     const direct = await run(call);
     expect(await run({ ...call, rpc: front.url })).toEqual(direct);
@@ -149,7 +149,7 @@ describe("against the node", () => {
   });
 
   test("a failed fetch is an error, never a zero", async () => {
-    const front = await frontOf(({ method, error, forward }) =>
+    const front = await getFront(({ method, error, forward }) =>
       method === "eth_getStorageAt" ? error(-32000, "missing trie node") : forward(anvil.url),
     );
     const call = { to: bank, data: "0x8da5cb5b" };
@@ -162,7 +162,7 @@ describe("against the node", () => {
 
   test("says first that the node disagrees, or could not be asked", async () => {
     let reply = (exchange) => exchange.result(words(1));
-    const front = await frontOf((exchange) =>
+    const front = await getFront((exchange) =>
       exchange.method === "eth_call" && exchange.params[0].to
         ? reply(exchange)
         : exchange.forward(anvil.url),
@@ -177,7 +177,7 @@ describe("against the node", () => {
 
   test("an endless loop can be cancelled, and simulations run side by side", async () => {
     // The node is spared the loop, which it could not be made to stop.
-    const front = await frontOf(({ method, params, error, forward }) =>
+    const front = await getFront(({ method, params, error, forward }) =>
       /^eth_(call|createAccessList)/.test(method) && params[0].to
         ? error(-32601, "no")
         : forward(anvil.url),

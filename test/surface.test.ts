@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
-import { breaksOf } from "../scripts/surface/breaks.js";
+import { getBreaks } from "../scripts/surface/breaks.js";
 import { SNAPSHOT, surface } from "../scripts/surface/surface.js";
 
 const STALE = "The public surface has grown. Refresh its snapshot: npm run surface";
@@ -12,7 +12,7 @@ beforeAll(async () => {
 });
 
 test("nothing that was promised is broken", () => {
-  expect(breaksOf(snapshot, present)).toEqual([]);
+  expect(getBreaks(snapshot, present)).toEqual([]);
 });
 
 test("the snapshot has all that was added", ({ skip }) => {
@@ -39,5 +39,5 @@ test.each([
   ['gives a: "x"', 'gives a: "x" | "y"', false],
   ['gives a: "x"', 'gives a: "y"', true],
 ])("from %j to %j is a break: %s", (before, now, isBreak) => {
-  expect(breaksOf(`tool t\n ${before}`, `tool t\n ${now}`).length > 0).toBe(isBreak);
+  expect(getBreaks(`tool t\n ${before}`, `tool t\n ${now}`).length > 0).toBe(isBreak);
 });

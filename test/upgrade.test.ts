@@ -2,11 +2,11 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Connection, connect } from "./client.js";
-import { projectOf } from "./inputs.js";
+import { getProject } from "./inputs.js";
 import { open, scratch } from "./scratch.js";
 import { cupel } from "./verify-chain.js";
 
-const project = projectOf("verify", ["Upgrades.sol"]);
+const project = getProject("verify", ["Upgrades.sol"]);
 
 let server: Connection;
 beforeAll(async () => {
@@ -131,9 +131,9 @@ test("a namespace is laid out as solc lays out a variable of its type", async ()
     ]);
     return { ...type, parts, key: inner(key), value: inner(value), base: inner(base) };
   };
-  const typeOf = (layout, label) =>
+  const getType = (layout, label) =>
     unfold(layout, layout.storage.find((item) => item.label === label).type);
-  expect(typeOf(ours, "Main")).toEqual(typeOf(contract.storageLayout, "twin"));
+  expect(getType(ours, "Main")).toEqual(getType(contract.storageLayout, "twin"));
   // The example of ERC-7201.
   expect(BigInt(ours?.storage.at(-1)?.slot ?? 0)).toBe(
     0x183a6125c38840424c4a85fa12bab2ab606c4b6d0e7cc73c0c06ba5300eab500n,

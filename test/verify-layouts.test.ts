@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { startAnvil } from "../src/chain/anvil/anvil.js";
 import { Node } from "../src/chain/node.js";
 import { Endpoint } from "../src/chain/rpc/endpoint.js";
-import { Engines } from "../src/simulation/simulation-pool.js";
+import { SimulationPool } from "../src/simulation/simulation-pool.js";
 import { checkBuild } from "../src/verify/code/check-build.js";
 import { dump } from "../src/verify/dump.js";
 import { verify } from "../src/verify/verify.js";
@@ -118,7 +118,7 @@ test("for random layouts the truth verifies, and a flipped bit, an added slot or
     scratch({ "C.sol": [header, ...contracts.map(({ source }) => source)].join("\n") }),
   );
   const builds = await project.buildFile("C.sol", { bytecode: true, storageLayout: true });
-  const [{ url, stop }, engines] = [await startAnvil(), new Engines()];
+  const [{ url, stop }, engines] = [await startAnvil(), new SimulationPool()];
   onTestFinished(async () => void (await Promise.all([stop(), engines.close()])));
   const setting = {
     node: new Node({ endpoint: new Endpoint(url) }),
@@ -132,7 +132,7 @@ test("for random layouts the truth verifies, and a flipped bit, an added slot or
     const { creation, storageLayout: layout } = build.contract;
     const checkCode = (bench) => checkBuild(build, [], bench.account, bench).then(() => ({}));
     const { contractAddress: address } = await transact(url, { data: creation.object });
-    const statusOf = async (pairs: [string, unknown][]) => {
+    const getStatus = async (pairs: [string, unknown][]) => {
       const storage = {
         layout,
         assertions: pairs.map(([path, value]) => ({ path, value })),
@@ -144,17 +144,20 @@ test("for random layouts the truth verifies, and a flipped bit, an added slot or
       const snapshot = await rpc(url, "evm_snapshot");
       await rpc(url, "anvil_setStorageAt", address, slot, toHex(word, { size: 32 }));
       await rpc(url, "evm_mine");
-      return statusOf(truth).finally(() => rpc(url, "evm_revert", snapshot));
+      return getStatus(truth).finally(() => rpc(url, "evm_revert", snapshot));
     };
 
-    expect(await statusOf(truth), source).toBe("verified");
-    const { holdings, doubt } = await dump(
+    expect(await getStatus(truth), source).toBe("verified");
+    const { holdings, inconclusive } = await dump(
       setting,
       { address, block: "latest" },
       async () => layout,
     );
-    expect([doubt, holdings.filter(({ location }) => !location)], source).toEqual([undefined, []]);
-    expect(await statusOf(truth.toSpliced(pick % truth.length, 1)), source).toBe("mismatch");
+    expect([inconclusive, holdings.filter(({ location }) => !location)], source).toEqual([
+      undefined,
+      [],
+    ]);
+    expect(await getStatus(truth.toSpliced(pick % truth.length, 1)), source).toBe("mismatch");
     const { entry, word } = holdings[pick % holdings.length];
     expect(await statusWith(entry.slot, word ^ (1n << BigInt(bit))), source).toBe("mismatch");
     expect(await statusWith(pad(toHex(BigInt(pick + 1) << 100n)), 1n), source).toBe("mismatch");

@@ -39,15 +39,15 @@ const verifyPacked = (fields: object = {}) =>
     storage: PACKED,
     ...fields,
   });
-const valuesOf = (entries) =>
+const getValues = (entries) =>
   Object.fromEntries(entries.map((e) => [e.variable ?? e.slot, e.value]));
 
-const cloneOf = (target: string) =>
+const getClone = (target: string) =>
   `0x3d602d80600a3d3981f3363d3d373d3d3d363d73${target.slice(2)}5af43d82803e903d91602b57fd5bf3`;
 
-async function storageOf(address: string) {
+async function getStorage(address: string) {
   const { entries } = await server.call("dump_storage", { address });
-  return valuesOf(entries.filter(({ variable }) => !/from byte/.test(variable)));
+  return getValues(entries.filter(({ variable }) => !/from byte/.test(variable)));
 }
 
 async function edit(address: string, change: (code: string) => string) {
@@ -94,7 +94,7 @@ describe("the verify tools over HTTP", () => {
     onTestFinished(client.close);
     const listing = await client.call("dump_storage", { address: packed });
     expect(listing.complete).toBe(true);
-    expect(valuesOf(listing.entries)).toEqual({ ...PACKED, tick: "-2", paused: false });
+    expect(getValues(listing.entries)).toEqual({ ...PACKED, tick: "-2", paused: false });
     expect(listing.entries[0]).toMatchObject({ slot: "0x0", hashedSlot: keccak256(pad("0x0")) });
     const claim = { address: packed, contract: "Packed", storage: PACKED };
     expect(await client.call("verify_deployment", claim)).toMatchObject({
@@ -259,7 +259,7 @@ describe("verify_deployment", () => {
 
   test("does not trust other metadata where a stored function could jump into it", async () => {
     const address = await chain.deploy("Jumper");
-    const claim = { address, contract: "Jumper", storage: await storageOf(address) };
+    const claim = { address, contract: "Jumper", storage: await getStorage(address) };
     expect((await server.call("verify_deployment", claim)).verified).toBe(true);
     await edit(address, otherHash);
     expect((await server.call("verify_deployment", claim)).status).toBe("partial");
@@ -496,7 +496,7 @@ describe("an upgradeable token behind a proxy", () => {
     const { code, stdout } = await run("verify", "token.ts", "--block", "latest", "--json");
     expect(code).toBe(1);
     const hidden = getAddress(pad(toHex(seed * 3n), { size: 20 }));
-    expect(valuesOf(JSON.parse(stdout).files[0].verdicts[0].unasserted)).toEqual({
+    expect(getValues(JSON.parse(stdout).files[0].verdicts[0].unasserted)).toEqual({
       [`AccessControlStorage._roles.${MINTER}.hasRole.${hidden}`]: true,
       [pad(toHex(seed * 3n))]: pad("0x07"),
     });
@@ -532,7 +532,7 @@ describe("an upgradeable token behind a proxy", () => {
     const admin = toHex(BigInt(keccak256(toBytes("eip1967.proxy.admin"))) - 1n);
     await rpc(chain.url, "anvil_setStorageAt", address, admin, pad(B));
     await rpc(chain.url, "evm_mine");
-    const claim = { address, contract: "Token", storage: await storageOf(address) };
+    const claim = { address, contract: "Token", storage: await getStorage(address) };
     expect(await server.call("verify_deployment", claim)).toMatchObject({
       status: "partial",
       reason: expect.stringContaining("Immutable _admin"),
@@ -542,7 +542,7 @@ describe("an upgradeable token behind a proxy", () => {
   test("a beacon's answer comes from proved state, and its code must be known", async () => {
     const beacon = await chain.deploy("UpgradeableBeacon", implementation, chain.from);
     const address = await chain.deploy("BeaconProxy", beacon, calldata("initialize(address)", B));
-    const claim = { address, contract: "Token", storage: await storageOf(address) };
+    const claim = { address, contract: "Token", storage: await getStorage(address) };
     await chain.send(beacon, "upgradeTo(address)", packed);
     const stale = await startFront((exchange) => {
       const isAsked =
@@ -583,14 +583,14 @@ describe("an upgradeable token behind a proxy", () => {
     const decoy = toHex(BigInt(keccak256(toBytes("eip1967.proxy.implementation"))) - 1n);
     await rpc(chain.url, "anvil_setStorageAt", address, decoy, pad(implementation));
     await rpc(chain.url, "evm_mine");
-    const claim = { address, contract: "Token", storage: await storageOf(address) };
+    const claim = { address, contract: "Token", storage: await getStorage(address) };
     expect(await server.call("verify_deployment", claim)).toMatchObject(partial(beacon));
   });
 
   test("a diamond is not verified without the code of its facets and of its loupe", async () => {
     const facets = [await chain.deploy("Loupe"), await chain.deploy("Jumper")];
     const address = await chain.deploy("Jewel", ...facets);
-    const claim = { address, contract: "Jewel", storage: await storageOf(address) };
+    const claim = { address, contract: "Jewel", storage: await getStorage(address) };
     const verdict = await server.call("verify_deployment", claim);
     for (const facet of facets) expect(verdict).toMatchObject(partial(facet));
 
@@ -607,11 +607,11 @@ describe("an upgradeable token behind a proxy", () => {
 
   test("a proxy behind a proxy is followed on the outer one's storage", async () => {
     const relay = await chain.deploy("Relay");
-    const { contractAddress: address } = await transact(chain.url, { data: cloneOf(relay) });
+    const { contractAddress: address } = await transact(chain.url, { data: getClone(relay) });
     await chain.send(relay, "point(address)", packed);
     await chain.send(address, "point(address)", implementation);
     await chain.send(address, "initialize(address)", B);
-    const claim = { address, contract: "Token", storage: await storageOf(address) };
+    const claim = { address, contract: "Token", storage: await getStorage(address) };
     expect(await server.call("verify_deployment", claim)).toMatchObject({
       verified: true,
       implementation,
@@ -635,12 +635,14 @@ describe("an upgradeable token behind a proxy", () => {
   test("a transparent proxy, a beacon's and a clone verify too", async () => {
     const setUp = calldata("initialize(address)", B);
     const beacon = await chain.deploy("UpgradeableBeacon", implementation, B);
-    const { contractAddress: clone } = await transact(chain.url, { data: cloneOf(implementation) });
+    const { contractAddress: clone } = await transact(chain.url, {
+      data: getClone(implementation),
+    });
     await transact(chain.url, { to: clone, data: setUp });
     const transparent = await chain.deploy("TransparentUpgradeableProxy", implementation, B, setUp);
     const proxies = [transparent, await chain.deploy("BeaconProxy", beacon, setUp), clone];
     for (const address of proxies) {
-      const storage = await storageOf(address);
+      const storage = await getStorage(address);
       expect(
         await server.call("verify_deployment", { address, contract: "Token", storage }),
       ).toMatchObject({ verified: true, implementation });
@@ -677,7 +679,9 @@ describe("an upgradeable token behind a proxy", () => {
 
     const proxy = await deployProxy();
     const { entries } = await server.call("dump_storage", { address: proxy });
-    const storage = valuesOf(entries.filter(({ variable }) => !/from byte|eip1967/.test(variable)));
+    const storage = getValues(
+      entries.filter(({ variable }) => !/from byte|eip1967/.test(variable)),
+    );
     const honest = { ...claim, address: proxy, storage };
     expect(await server.call("verify_deployment", honest)).toMatchObject({
       verified: true,
@@ -782,7 +786,7 @@ test("a fork's state is that of its block with the local changes, mined or not",
   const fork = await startAnvil({ fork: { url: chain.front.url } });
   onTestFinished(fork.stop);
   const dump = () => server.call("dump_storage", { address, rpc: fork.url });
-  const storage = valuesOf((await dump()).entries);
+  const storage = getValues((await dump()).entries);
   const claim = { address, contract: "Crowd", storage, rpc: fork.url };
   expect((await server.call("verify_deployment", claim)).verified).toBe(true);
 
@@ -800,7 +804,7 @@ test("a fork's state is that of its block with the local changes, mined or not",
     slots: 32,
     unchecked: [expect.stringContaining("fork")],
   });
-  const after = valuesOf(listing.entries);
+  const after = getValues(listing.entries);
   expect(Object.keys(after).filter((path) => path.startsWith("balances."))).toHaveLength(31);
   expect((await server.call("verify_deployment", { ...claim, storage: after })).verified).toBe(
     true,

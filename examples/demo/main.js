@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { keepPage, keptPages } from "./pages.js";
-import { folderOf, withServer } from "./server.js";
+import { getFolder, withServer } from "./server.js";
 import { openPool } from "./swap.js";
 
 const OWNER = "0x000000000000000000000000000000000000bEEF";
@@ -234,7 +234,7 @@ async function auditUniswap(call) {
 try {
   console.log("cupel gives an AI agent an auditor's tools. This script plays the agent:");
   console.log("each → is an MCP call to `cupel serve`, and below it is what came back.");
-  await withServer(folderOf("@uniswap/v4-core"), auditUniswap);
+  await withServer(getFolder("@uniswap/v4-core"), auditUniswap);
   await withServer(fileURLToPath(new URL(".", import.meta.url)), auditVault);
   chapter("Look at it", "Some of those calls also wrote a page. Open them in a browser:");
   show(...keptPages);

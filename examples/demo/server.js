@@ -11,7 +11,7 @@ const { resolve } = createRequire(import.meta.url);
 const CUPEL = fileURLToPath(new URL("../../bin/cupel.js", import.meta.url));
 const CALL_TIMEOUT_MS = 120_000;
 
-export function folderOf(npmPackage) {
+export function getFolder(npmPackage) {
   return dirname(resolve(`${npmPackage}/package.json`));
 }
 

@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { messageOf } from "../../dist/primitives/errors.js";
+import { getErrorMessage } from "../../dist/primitives/errors.js";
 
 /** Each entry of each `post[fork]` in a gzipped file whose lines are `{name, test}`. */
 export async function* readCases(path) {
@@ -17,6 +17,8 @@ export async function* readCases(path) {
       }
     }
   } catch (error) {
-    throw new Error(`Cannot read ${path} as gzipped lines of {name, test}: ${messageOf(error)}`);
+    throw new Error(
+      `Cannot read ${path} as gzipped lines of {name, test}: ${getErrorMessage(error)}`,
+    );
   }
 }

@@ -7,8 +7,8 @@ export function differencesBetween(actual, expected) {
   const lines = keysOfBoth(actual, expected).flatMap((address) => {
     if (!actual.has(address)) return [`${address} is missing`];
     if (!expected.has(address)) return [`${address} should not exist`];
-    const ours = fieldsOf(actual.get(address));
-    const theirs = fieldsOf(expected.get(address));
+    const ours = getFields(actual.get(address));
+    const theirs = getFields(expected.get(address));
     return keysOfBoth(ours, theirs)
       .map((field) => [field, ours.get(field) ?? "0x0", theirs.get(field) ?? "0x0"])
       .filter(([, value, wanted]) => value !== wanted)
@@ -22,7 +22,7 @@ function keysOfBoth(left, right) {
   return [...new Set([...left.keys(), ...right.keys()])];
 }
 
-function fieldsOf({ balance, nonce, code, storage }) {
+function getFields({ balance, nonce, code, storage }) {
   return new Map([
     ["balance", balance],
     ["nonce", nonce],

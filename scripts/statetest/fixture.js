@@ -1,12 +1,12 @@
 // The official format's accounts, block and transaction, in the engine's types.
-import { authorityOf } from "../../dist/simulation/authority.js";
+import { recoverAuthority } from "../../dist/simulation/authority.js";
 
 export function toBytes(hex) {
   return Buffer.from(hex.slice(2), "hex");
 }
 
 /** As `Evm.dump` gives them: by lower-case address, without slots that hold zero. */
-export function accountsOf(allocation) {
+export function getAccounts(allocation) {
   const entries = Object.entries(allocation).map(([address, account]) => {
     const slots = Object.entries(account.storage).map((pair) => pair.map(BigInt));
     const parsed = {
@@ -20,7 +20,7 @@ export function accountsOf(allocation) {
   return new Map(entries);
 }
 
-export function blockOf({ env, config }, fork) {
+export function getBlock({ env, config }, fork) {
   const isMined = fork === "Berlin" || fork === "London";
   const schedule = config.blobSchedule?.[fork];
   const excess = BigInt(env.currentExcessBlobGas ?? 0);
@@ -45,7 +45,7 @@ function exponential(numerator, denominator) {
   return sum / denominator;
 }
 
-export function transactionOf({ transaction }, indexes) {
+export function getTransaction({ transaction }, indexes) {
   const { gasPrice, maxFeePerBlobGas } = transaction;
   return {
     from: transaction.sender,
@@ -62,12 +62,12 @@ export function transactionOf({ transaction }, indexes) {
     })),
     blobHashes: transaction.blobVersionedHashes?.map(BigInt),
     maxFeePerBlobGas: maxFeePerBlobGas === undefined ? undefined : BigInt(maxFeePerBlobGas),
-    authorizations: transaction.authorizationList?.map(authorizationOf),
+    authorizations: transaction.authorizationList?.map(getAuthorization),
   };
 }
 
-function authorizationOf({ chainId, address, nonce, yParity, v, r, s }) {
+function getAuthorization({ chainId, address, nonce, yParity, v, r, s }) {
   const message = { chainId: BigInt(chainId), address, nonce: BigInt(nonce) };
   const signature = { yParity: BigInt(yParity ?? v), r: BigInt(r), s: BigInt(s) };
-  return { ...message, authority: authorityOf(message, signature) };
+  return { ...message, authority: recoverAuthority(message, signature) };
 }

@@ -2,12 +2,12 @@
 import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { messageOf } from "../../dist/primitives/errors.js";
+import { getErrorMessage } from "../../dist/primitives/errors.js";
 import { readCases } from "./cases.js";
 import { runCase } from "./run-case.js";
 
 const USAGE = `Usage: npm run -s statetest -- [options] FILE.jsonl.gz…
-  --tier NAME    force the "interpreter" or the "translator"
+  --tier NAME    force the "interpreter" or the "jit"
   --match REGEX  only the cases whose name matches
   --every N      about one case in N, chosen by a hash of its name
   --quiet        print only the failures and the count`;
@@ -23,7 +23,7 @@ function parseOptions() {
     },
   });
   if (positionals.length === 0) throw new Error(`Name at least one file.\n${USAGE}`);
-  if (!["adaptive", "interpreter", "translator"].includes(values.tier)) {
+  if (!["adaptive", "interpreter", "jit"].includes(values.tier)) {
     throw new Error(`There is no tier "${values.tier}".\n${USAGE}`);
   }
   if (!/^[1-9]\d*$/.test(values.every)) {
@@ -69,6 +69,6 @@ async function main() {
 try {
   process.exitCode = await main();
 } catch (error) {
-  console.error(messageOf(error));
+  console.error(getErrorMessage(error));
   process.exitCode = 2;
 }

@@ -4,19 +4,19 @@ import { MerklePatriciaTrie } from "@ethereumjs/mpt";
 import { RLP } from "@ethereumjs/rlp";
 import { keccak_256 } from "@noble/hashes/sha3.js";
 
-export async function stateRootOf(accounts) {
+export async function getStateRoot(accounts) {
   const leaves = [];
   for (const [address, { nonce, balance, code, storage }] of accounts) {
     const slots = [...storage].map(([slot, value]) => [toWord(slot), RLP.encode(value)]);
-    const account = RLP.encode([nonce, balance, await rootOf(slots), hashOf(code)]);
+    const account = RLP.encode([nonce, balance, await getRoot(slots), computeHash(code)]);
     leaves.push([Buffer.from(address.slice(2), "hex"), account]);
   }
-  return toHex(await rootOf(leaves));
+  return toHex(await getRoot(leaves));
 }
 
-export function logsHashOf(logs) {
+export function getLogsHash(logs) {
   return toHex(
-    hashOf(RLP.encode(logs.map(({ address, topics, data }) => [address, topics, data]))),
+    computeHash(RLP.encode(logs.map(({ address, topics, data }) => [address, topics, data]))),
   );
 }
 
@@ -33,16 +33,19 @@ function toWord(value) {
 const knownHashes = new Map();
 const knownRoots = new Map();
 
-function hashOf(bytes) {
+function computeHash(bytes) {
   const fingerprint = createHash("sha256").update(bytes).digest("base64");
   if (!knownHashes.has(fingerprint)) knownHashes.set(fingerprint, keccak_256(bytes));
   return knownHashes.get(fingerprint);
 }
 
-async function rootOf(leaves) {
+async function getRoot(leaves) {
   const fingerprint = createHash("sha256").update(RLP.encode(leaves)).digest("base64");
   if (!knownRoots.has(fingerprint)) {
-    const trie = new MerklePatriciaTrie({ useKeyHashing: true, useKeyHashingFunction: hashOf });
+    const trie = new MerklePatriciaTrie({
+      useKeyHashing: true,
+      useKeyHashingFunction: computeHash,
+    });
     for (const [key, value] of leaves) await trie.put(key, value);
     knownRoots.set(fingerprint, trie.root());
   }

@@ -1,9 +1,9 @@
 import { Evm } from "../../dist/evm/evm.js";
 import { HARDFORKS } from "../../dist/evm/types.js";
-import { CupelError, messageOf } from "../../dist/primitives/errors.js";
+import { CupelError, getErrorMessage } from "../../dist/primitives/errors.js";
 import { differencesBetween } from "./differences.js";
-import { accountsOf, blockOf, transactionOf } from "./fixture.js";
-import { logsHashOf, stateRootOf } from "./roots.js";
+import { getAccounts, getBlock, getTransaction } from "./fixture.js";
+import { getLogsHash, getStateRoot } from "./roots.js";
 
 let evm;
 
@@ -14,7 +14,7 @@ export async function runCase(testCase, tier) {
   } catch (error) {
     // An engine that has crashed must not spoil the cases after this one.
     evm = undefined;
-    return { stateRoot: null, logsHash: null, faults: [`did not run: ${messageOf(error)}`] };
+    return { stateRoot: null, logsHash: null, faults: [`did not run: ${getErrorMessage(error)}`] };
   }
 }
 
@@ -25,8 +25,8 @@ function execute({ test, fork, post }, tier) {
   if (evm) evm.reset(options);
   else evm = new Evm(options);
 
-  evm.setBlock(blockOf(test, fork));
-  for (const [address, { storage, ...account }] of accountsOf(test.pre)) {
+  evm.setBlock(getBlock(test, fork));
+  for (const [address, { storage, ...account }] of getAccounts(test.pre)) {
     evm.setAccount(address, account);
     for (const [slot, value] of storage) evm.setStorage(address, slot, value);
   }
@@ -39,7 +39,7 @@ function transact(test, fork, indexes) {
     return { logs: [], rejection: "Berlin has no transactions of type 2." };
   }
   try {
-    return { logs: evm.transact(transactionOf(test, indexes)).logs };
+    return { logs: evm.transact(getTransaction(test, indexes)).logs };
   } catch (error) {
     if (!(error instanceof CupelError) || error.code !== "TRANSACTION_REJECTED") throw error;
     return { logs: [], rejection: error.message };
@@ -47,15 +47,15 @@ function transact(test, fork, indexes) {
 }
 
 async function judge({ accounts, logs, rejection }, post) {
-  const stateRoot = await stateRootOf(accounts);
-  const logsHash = logsHashOf(logs);
+  const stateRoot = await getStateRoot(accounts);
+  const logsHash = getLogsHash(logs);
   const faults = [];
   if (rejection && !post.expectException) faults.push(`was rejected: ${rejection}`);
   if (!rejection && post.expectException) faults.push(`was accepted, not ${post.expectException}`);
   if (logsHash !== post.logs) faults.push(`the logs hash is not ${post.logs}`);
   if (stateRoot !== post.hash) {
     faults.push(`the state root is not ${post.hash}`);
-    if (post.state) faults.push(...differencesBetween(accounts, accountsOf(post.state)));
+    if (post.state) faults.push(...differencesBetween(accounts, getAccounts(post.state)));
   }
   return { stateRoot, logsHash, faults };
 }

@@ -37,7 +37,7 @@ function isNewDemand(key, now, promised) {
   return isField && !now.includes("absent") && (!parent || promised.has(`takes ${parent}`));
 }
 
-export function breaksOf(snapshot, present) {
+export function getBreaks(snapshot, present) {
   const sections = parse(present);
   return [...parse(snapshot)].flatMap(([heading, promised]) => {
     const facts = sections.get(heading);

@@ -27,11 +27,11 @@ export function librarySections() {
       return [[`export ${exported.name}`, symbol]];
     });
     const names = [`module ${from}`, symbols.map(({ name }) => `exports ${name}`)];
-    return [names, ...sections.map(([title, it]) => [title, factsOf(it, checker, described)])];
+    return [names, ...sections.map(([title, it]) => [title, getFacts(it, checker, described)])];
   });
 }
 
-function factsOf(symbol, checker, exported) {
+function getFacts(symbol, checker, exported) {
   const facts = new Map();
   const note = (key, text) => facts.set(key, (facts.get(key) ?? new Set()).add(text));
   const isOurs = (it) => it?.declarations?.[0]?.getSourceFile().fileName.startsWith(DIST);

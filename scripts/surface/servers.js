@@ -14,14 +14,14 @@ const SAMPLES = inRoot("test/fixtures/formats");
 const ADDRESS = "0x0000000000000000000000000000000000001234";
 const ROUTES = ["/", "/mcp", "/mcp/cupel"];
 
-function typesOf(schema) {
+function getTypes(schema) {
   const literals = schema.const === undefined ? schema.enum : [schema.const];
   if (literals) return literals.map((value) => JSON.stringify(value));
-  return (schema.anyOf ?? schema.oneOf)?.flatMap(typesOf) ?? [schema.type ?? "any"].flat();
+  return (schema.anyOf ?? schema.oneOf)?.flatMap(getTypes) ?? [schema.type ?? "any"].flat();
 }
 
 function schemaFacts(verb, path, schema, isOptional) {
-  const types = [...new Set([...typesOf(schema), ...(isOptional ? ["absent"] : [])])];
+  const types = [...new Set([...getTypes(schema), ...(isOptional ? ["absent"] : [])])];
   const details = Object.entries({
     default: schema.default,
     "at least": schema.minimum ?? schema.minItems ?? schema.minLength,
@@ -83,7 +83,7 @@ async function withServer(args, ask) {
   }
 }
 
-async function offerOf(client, url) {
+async function getOffer(client, url) {
   const { tools } = await client.listTools();
   const { prompts = [] } = client.getServerCapabilities().prompts ? await client.listPrompts() : {};
   const routes = [];
@@ -126,15 +126,15 @@ export async function serverSections() {
   const serve = (...flags) => ["serve", "--http", "0", ...flags];
   const offers = [];
   await withServer(serve(), async (client, url) => {
-    offers.push(["server cupel serve", await offerOf(client, url)]);
+    offers.push(["server cupel serve", await getOffer(client, url)]);
     offers.push(["server cupel serve, with a contract loaded", await contractOffer(client)]);
   });
   for (const profile of Object.keys(PROFILES)) {
-    const offer = await withServer(serve("--compat", profile), offerOf);
+    const offer = await withServer(serve("--compat", profile), getOffer);
     offers.push([`server cupel serve --compat ${profile}`, offer]);
   }
   const campaign = ["fuzz", "Till.sol", "--workers", "1", "--server", "0"];
-  offers.push(["server cupel fuzz --server", await withServer(campaign, offerOf)]);
+  offers.push(["server cupel fuzz --server", await withServer(campaign, getOffer)]);
 
   // A tool is spelled out once, unless another server gives its name another shape.
   const spelled = new Map();

@@ -1,6 +1,6 @@
 import type { Abi, AbiEvent, AbiFunction } from "viem";
 import type { AbiError } from "./abi-type.js";
-import { selectorOf, signatureOf, topicOf } from "./functions.js";
+import { toSelector, toSignature, toTopic } from "./functions.js";
 
 type Declared = AbiFunction | AbiError | AbiEvent;
 
@@ -20,9 +20,9 @@ export class AbiIndex {
     for (const item of abi) {
       if (item.type !== "function" && item.type !== "error" && item.type !== "event") continue;
       if (item.type === "event" && item.anonymous) continue;
-      const key = `${item.type} ${item.type === "event" ? topicOf(item) : selectorOf(item)}`;
+      const key = `${item.type} ${item.type === "event" ? toTopic(item) : toSelector(item)}`;
       const shapes = this.#byHash.get(key) ?? new Map<string, Declared>();
-      this.#byHash.set(key, shapes.set(shapeOf(item), item));
+      this.#byHash.set(key, shapes.set(getShape(item), item));
     }
   }
 
@@ -40,7 +40,7 @@ export class AbiIndex {
   }
 }
 
-function shapeOf(item: Declared): string {
-  if (item.type !== "event") return signatureOf(item);
+function getShape(item: Declared): string {
+  if (item.type !== "event") return toSignature(item);
   return item.inputs.map((param) => (param.indexed ? "topic" : "data")).join();
 }

@@ -21,21 +21,21 @@ export type Field = { name: string; type: AbiType };
  * Integers are bigints, addresses and bytes are lower-case hex, tuples and arrays are arrays.
  * A string that is not UTF-8 stays as its bytes.
  */
-export type Value = bigint | boolean | string | Uint8Array | Value[];
+export type AbiValue = bigint | boolean | string | Uint8Array | AbiValue[];
 
 export const DEEPEST_TYPE = 32;
 
 const parsed = new WeakMap<AbiParameter, AbiType>();
 
 /** A parameter's type as a tree. Throws UNSUPPORTED for one that the ABI does not define. */
-export function typeOf(param: AbiParameter): AbiType {
+export function parseAbiType(param: AbiParameter): AbiType {
   const type = parsed.get(param) ?? readType(param.type, param, 0);
   parsed.set(param, type);
   return type;
 }
 
-export function fieldsOf(params: readonly AbiParameter[]): Field[] {
-  return params.map((param) => ({ name: param.name ?? "", type: typeOf(param) }));
+export function parseAbiFields(params: readonly AbiParameter[]): Field[] {
+  return params.map((param) => ({ name: param.name ?? "", type: parseAbiType(param) }));
 }
 
 function readType(text: string, param: AbiParameter, depth: number): AbiType {
@@ -100,7 +100,7 @@ export function canonicalType(param: AbiParameter): string {
 }
 
 /** A distinct key for each field: its name where that is a plain one, else `argN`. */
-export function keysOf(fields: readonly { name?: string | undefined }[]): string[] {
+export function getFieldKeys(fields: readonly { name?: string | undefined }[]): string[] {
   const names = new Set(fields.map((field) => field.name));
   const taken = new Set<string>();
   return fields.map(({ name = "" }, i) => {

@@ -1,15 +1,15 @@
 import type { AbiParameter } from "viem";
 import { CupelError } from "../primitives/errors.js";
 import { didYouMean } from "../primitives/nearest.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
 import {
   type AbiType,
+  type AbiValue,
   canonicalType,
   type Field,
-  fieldsOf,
-  keysOf,
-  type Value,
+  getFieldKeys,
+  parseAbiFields,
 } from "./abi-type.js";
 import { describeInput, refuse } from "./invalid-input.js";
 import { isRecord } from "./parse-abi.js";
@@ -20,22 +20,22 @@ export function parseArguments(
   params: readonly AbiParameter[],
   args: readonly unknown[] = [],
   callee = "The function",
-): Value[] {
+): AbiValue[] {
   if (args.length !== params.length) {
     const expected = params.map((param) => `${canonicalType(param)} ${param.name ?? ""}`.trim());
-    const list = params.length > 0 ? ` (${inert(expected.join(", "), 600)})` : "";
+    const list = params.length > 0 ? ` (${sanitize(expected.join(", "), 600)})` : "";
     throw new CupelError(
       "INVALID_ARGUMENT",
       `${callee} takes ${count(params.length, "argument")}${list}, but args has ${args.length}.`,
     );
   }
-  return fieldsOf(params).map(({ name, type }, i) => {
-    const label = name === "" ? `args[${i}]` : `args[${i}] (${inert(name, 80)})`;
+  return parseAbiFields(params).map(({ name, type }, i) => {
+    const label = name === "" ? `args[${i}]` : `args[${i}] (${sanitize(name, 80)})`;
     return parseValue(type, args[i], label);
   });
 }
 
-export function parseValue(type: AbiType, input: unknown, label: string): Value {
+export function parseValue(type: AbiType, input: unknown, label: string): AbiValue {
   switch (type.kind) {
     case "integer":
       return parseInteger(input, label, type);
@@ -70,8 +70,8 @@ export function parseElements(input: unknown, label: string, length?: number): u
   return input;
 }
 
-function parseTuple(fields: Field[], input: unknown, label: string): Value[] {
-  const keys = keysOf(fields);
+function parseTuple(fields: Field[], input: unknown, label: string): AbiValue[] {
+  const keys = getFieldKeys(fields);
   const inputs = parseFields(keys, input, label);
   return fields.map(({ type }, i) => parseValue(type, inputs[i], `${label}.${keys[i]}`));
 }
@@ -97,17 +97,17 @@ export function parseFields(keys: string[], input: unknown, label: string): unkn
  * Whether an input has a type's shape, whatever its digits say. Overloads are told apart by this
  * alone: were a failed parse to count, a mistyped address would quietly choose `f(uint256)`.
  */
-export function hasShapeOf(type: AbiType, input: unknown): boolean {
+export function hasShape(type: AbiType, input: unknown): boolean {
   if (type.kind === "array") {
     if (!Array.isArray(input) || input.length !== (type.length ?? input.length)) return false;
-    return input.every((element) => hasShapeOf(type.element, element));
+    return input.every((element) => hasShape(type.element, element));
   }
   if (type.kind === "tuple") {
     if (typeof input !== "object" || input === null) return false;
-    const keys = keysOf(type.fields);
+    const keys = getFieldKeys(type.fields);
     const inputs = isRecord(input) ? keys.map((key) => input[key]) : (input as unknown[]);
     if (Object.keys(input).length !== keys.length) return false;
-    return type.fields.every((field, i) => hasShapeOf(field.type, inputs[i]));
+    return type.fields.every((field, i) => hasShape(field.type, inputs[i]));
   }
   if (typeof input === "boolean") return type.kind === "bool";
   if (typeof input === "number" || typeof input === "bigint") return type.kind === "integer";

@@ -4,10 +4,10 @@ import type { Hex } from "../primitives/bytes.js";
 import { bytesToHex, hexToBuffer, wordToAddress } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { byteLength } from "../primitives/hex.js";
-import { type AbiType, staticSize, typeOf, type Value } from "./abi-type.js";
+import { type AbiType, type AbiValue, parseAbiType, staticSize } from "./abi-type.js";
 
 export type Decoded = {
-  values: Value[];
+  values: AbiValue[];
   /** How many bytes of the data no value accounts for. */
   unread: number;
 };
@@ -23,7 +23,7 @@ export function decodeValues(params: readonly AbiParameter[], data: Hex): Decode
   if (byteLength(data) > MAX_BYTES) return undefined;
   try {
     const reader = new Reader(hexToBuffer(data));
-    const values = reader.sequence(params.map(typeOf), 0);
+    const values = reader.sequence(params.map(parseAbiType), 0);
     return { values, unread: reader.unread };
   } catch (error) {
     if (error === MALFORMED || error instanceof CupelError) return undefined;
@@ -32,7 +32,7 @@ export function decodeValues(params: readonly AbiParameter[], data: Hex): Decode
 }
 
 /** The value of a one-word type, unless the word has bits that the type has not. */
-export function decodeWord(type: AbiType, word: bigint): Value | undefined {
+export function decodeWord(type: AbiType, word: bigint): AbiValue | undefined {
   switch (type.kind) {
     case "integer": {
       const value = type.signed ? BigInt.asIntN(type.bits, word) : BigInt.asUintN(type.bits, word);
@@ -53,7 +53,7 @@ export function decodeWord(type: AbiType, word: bigint): Value | undefined {
 }
 
 /** A string's bytes as text, or left as they are if they are not UTF-8. */
-export function decodeText(bytes: Buffer): Value {
+export function decodeUtf8(bytes: Buffer): AbiValue {
   return isUtf8(bytes) ? bytes.toString("utf8") : Uint8Array.from(bytes);
 }
 
@@ -69,7 +69,7 @@ class Reader {
     this.unread = data.length;
   }
 
-  sequence(types: AbiType[], start: number): Value[] {
+  sequence(types: AbiType[], start: number): AbiValue[] {
     let head = start;
     return types.map((type) => {
       const size = staticSize(type);
@@ -79,7 +79,7 @@ class Reader {
     });
   }
 
-  #value(type: AbiType, position: number): Value {
+  #value(type: AbiType, position: number): AbiValue {
     if (type.kind === "tuple") {
       const types = type.fields.map((field) => field.type);
       return this.sequence(types, position);
@@ -94,7 +94,7 @@ class Reader {
       const bytes = this.#take(position + 32, this.#size(position));
       // Hand-written reverts leave this padding out, or dirty. The length leaves no doubt either way.
       this.unread = Math.max(0, this.unread - (-bytes.length & 31));
-      return type.kind === "bytes" ? bytesToHex(bytes) : decodeText(bytes);
+      return type.kind === "bytes" ? bytesToHex(bytes) : decodeUtf8(bytes);
     }
     const value = decodeWord(type, this.#word(position));
     if (value === undefined) throw MALFORMED;

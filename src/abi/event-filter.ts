@@ -5,7 +5,7 @@ import { CupelError } from "../primitives/errors.js";
 import { didYouMean } from "../primitives/nearest.js";
 import { count } from "../primitives/wording.js";
 import { type DecodedLog, decodeEvent, type RawLog } from "./events.js";
-import { someSignatures, topicOf } from "./functions.js";
+import { someSignatures, toTopic } from "./functions.js";
 import { describeInput, refuse } from "./invalid-input.js";
 import { parseAddress, parseBytes, parseWord } from "./values.js";
 
@@ -26,7 +26,7 @@ export function eventNamed(abis: Abi[], name: string): AbiEvent {
   const events = abis.map((abi) => abi.filter((item) => item.type === "event"));
   for (const declared of events) {
     const namesakes = declared.filter((event) => event.name === name);
-    const [first, ...others] = new Map(namesakes.map((event) => [topicOf(event), event])).values();
+    const [first, ...others] = new Map(namesakes.map((event) => [toTopic(event), event])).values();
     if (first && others.length === 0) return first;
     if (first) {
       const message = `Several events are named ${describeInput(name)}. Give one of these signatures: ${someSignatures([first, ...others])}.`;

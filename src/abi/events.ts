@@ -1,10 +1,10 @@
 import type { AbiEvent, AbiParameter } from "viem";
 import type { Hex } from "../primitives/bytes.js";
-import { inert } from "../primitives/sanitize.js";
-import { elementaryType, keysOf, type Value } from "./abi-type.js";
+import { sanitize } from "../primitives/sanitize.js";
+import { type AbiValue, elementaryType, getFieldKeys } from "./abi-type.js";
 import { decodeValues } from "./decode.js";
 import { formatValue, type Json, toNamedJson } from "./format.js";
-import { signatureOf, topicOf } from "./functions.js";
+import { toSignature, toTopic } from "./functions.js";
 
 export type RawLog = { topics: readonly Hex[]; data: Hex };
 
@@ -21,14 +21,14 @@ export type DecodedLog = {
 /** The log as this event, if its topics and data are exactly what the event would emit. */
 export function decodeEvent(event: AbiEvent, log: RawLog): DecodedLog | undefined {
   const topics = [...log.topics];
-  if (!event.anonymous && topics.shift()?.toLowerCase() !== topicOf(event)) return undefined;
+  if (!event.anonymous && topics.shift()?.toLowerCase() !== toTopic(event)) return undefined;
   const plain = event.inputs.filter((param) => !param.indexed);
   if (topics.length !== event.inputs.length - plain.length) return undefined;
   const body = decodeValues(plain, log.data);
   if (!body || body.unread > 0) return undefined;
 
   const params: AbiParameter[] = [];
-  const values: Value[] = [];
+  const values: AbiValue[] = [];
   for (const input of event.inputs) {
     const param = isHashed(input) ? { name: input.name ?? "", type: "bytes32" } : input;
     const source = input.indexed ? decodeValues([param], topics.shift() as Hex) : body;
@@ -40,18 +40,18 @@ export function decodeEvent(event: AbiEvent, log: RawLog): DecodedLog | undefine
   return describeLog(event, params, values);
 }
 
-function describeLog(event: AbiEvent, params: AbiParameter[], values: Value[]): DecodedLog {
-  const keys = keysOf(params);
+function describeLog(event: AbiEvent, params: AbiParameter[], values: AbiValue[]): DecodedLog {
+  const keys = getFieldKeys(params);
   const hashedKeys = keys.filter((_, i) => params[i] !== event.inputs[i]);
   const shown = params.map((param, i) => {
     const key = keys[i] as string;
     const value = `${hashedKeys.includes(key) ? "hash " : ""}${formatValue(param, values[i])}`;
     return param.name ? `${key}: ${value}` : value;
   });
-  const eventName = inert(event.name, 120);
+  const eventName = sanitize(event.name, 120);
   return {
     eventName,
-    signature: inert(signatureOf(event), 600),
+    signature: sanitize(toSignature(event), 600),
     args: toNamedJson(params, values),
     ...(hashedKeys.length > 0 && { hashed: hashedKeys }),
     text: `${eventName}(${shown.join(", ")})`,

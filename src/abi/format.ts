@@ -2,9 +2,9 @@ import type { AbiParameter } from "viem";
 import type { Hex } from "../primitives/bytes.js";
 import { bytesToHex } from "../primitives/bytes.js";
 import { byteLength, checksumAddress } from "../primitives/hex.js";
-import { inert, visible } from "../primitives/sanitize.js";
+import { sanitize, sanitizeLines } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
-import { type AbiType, keysOf, typeOf, type Value } from "./abi-type.js";
+import { type AbiType, type AbiValue, getFieldKeys, parseAbiType } from "./abi-type.js";
 
 export type Json = string | boolean | Json[] | { [key: string]: Json };
 
@@ -14,7 +14,7 @@ const ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" 
 
 /** A value on one line as Solidity would write it, with nothing hidden in it. A cut is stated. */
 export function formatValue(param: AbiParameter, value: unknown, cap = LONGEST_TEXT): string {
-  return formatTyped(typeOf(param), value as Value, cap);
+  return formatTyped(parseAbiType(param), value as AbiValue, cap);
 }
 
 /** `name(1, 0x…, "text")`, for a call, an error or an event. */
@@ -24,20 +24,20 @@ export function formatCall(
   cap = LONGEST_TEXT,
 ): string {
   const args = item.inputs.map((param, i) => formatValue(param, values[i], cap));
-  return `${inert(item.name, 120)}(${args.join(", ")})`;
+  return `${sanitize(item.name, 120)}(${args.join(", ")})`;
 }
 
-export function formatTyped(type: AbiType, value: Value, cap = LONGEST_TEXT): string {
+export function formatTyped(type: AbiType, value: AbiValue, cap = LONGEST_TEXT): string {
   return cut(format(type, value), cap);
 }
 
-function format(type: AbiType, value: Value): string {
+function format(type: AbiType, value: AbiValue): string {
   switch (type.kind) {
     case "array":
-      return `[${(value as Value[]).map((element) => format(type.element, element)).join(", ")}]`;
+      return `[${(value as AbiValue[]).map((element) => format(type.element, element)).join(", ")}]`;
     case "tuple": {
       const fields = type.fields.map((field, i) =>
-        format(field.type, (value as Value[])[i] as Value),
+        format(field.type, (value as AbiValue[])[i] as AbiValue),
       );
       return `(${fields.join(", ")})`;
     }
@@ -55,7 +55,7 @@ function format(type: AbiType, value: Value): string {
  * if its fields all have names. Tools take the same form back.
  */
 export function toJson(param: AbiParameter, value: unknown): Json {
-  return typedJson(typeOf(param), value as Value);
+  return typedJson(parseAbiType(param), value as AbiValue);
 }
 
 /** Values by parameter name, in declared order. An unnamed one is `argN`. */
@@ -63,20 +63,20 @@ export function toNamedJson(
   params: readonly AbiParameter[],
   values: readonly unknown[],
 ): Record<string, Json> {
-  const keys = keysOf(params);
+  const keys = getFieldKeys(params);
   return Object.fromEntries(params.map((param, i) => [keys[i], toJson(param, values[i])]));
 }
 
-export function typedJson(type: AbiType, value: Value): Json {
+export function typedJson(type: AbiType, value: AbiValue): Json {
   if (type.kind === "array") {
-    return (value as Value[]).map((element) => typedJson(type.element, element));
+    return (value as AbiValue[]).map((element) => typedJson(type.element, element));
   }
   if (type.kind === "tuple") {
     const fields = type.fields.map((field, i) =>
-      typedJson(field.type, (value as Value[])[i] as Value),
+      typedJson(field.type, (value as AbiValue[])[i] as AbiValue),
     );
     if (type.fields.some((field) => field.name === "")) return fields;
-    return Object.fromEntries(keysOf(type.fields).map((key, i) => [key, fields[i] as Json]));
+    return Object.fromEntries(getFieldKeys(type.fields).map((key, i) => [key, fields[i] as Json]));
   }
   if (type.kind === "bool") return value as boolean;
   if (type.kind !== "string") return format(type, value);
@@ -114,11 +114,11 @@ export function unreadNote(unread: number): string {
 
 function quote(text: string): string {
   const escaped = text.replace(/["\\\n\r\t]/g, (c) => ESCAPES[c] ?? `\\${c}`);
-  return `"${visible(escaped)}"`;
+  return `"${sanitizeLines(escaped)}"`;
 }
 
 function oneLine(text: string): string {
-  return visible(text.replaceAll("\n", "<U+000A>").replaceAll("\t", "<U+0009>"));
+  return sanitizeLines(text.replaceAll("\n", "<U+000A>").replaceAll("\t", "<U+0009>"));
 }
 
 function hexLiteral(bytes: Uint8Array): string {

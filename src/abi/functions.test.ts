@@ -3,7 +3,7 @@ import { parseAbi as viemAbi } from "viem";
 import { describe, expect, test } from "vitest";
 import { cast } from "../../test/cast.js";
 import { input } from "../../test/inputs.js";
-import { decodeResult, encodeCall, resolveFunction, selectorOf, signatureOf } from "./functions.js";
+import { decodeResult, encodeCall, resolveFunction, toSelector, toSignature } from "./functions.js";
 import { parseAbi } from "./parse-abi.js";
 
 const B = "0x0000000000000000000000000000000000001234";
@@ -15,20 +15,20 @@ const abi = viemAbi([
   "function pay(address to, uint256 amount)",
   "function withdraw(uint8 amount)",
 ]);
-const resolved = (text, args?) => signatureOf(resolveFunction(abi, text, args));
+const resolved = (text, args?) => toSignature(resolveFunction(abi, text, args));
 
 describe("resolveFunction", () => {
   test("tells apart overloads that differ only inside a tuple", () => {
-    expect(selectorOf(resolveFunction(abi, "quote", [[B, 4]]))).toBe("0x8db81fbc");
-    expect(selectorOf(resolveFunction(abi, "quote", [{ tokens: [B], amount: 4 }]))).toBe(
+    expect(toSelector(resolveFunction(abi, "quote", [[B, 4]]))).toBe("0x8db81fbc");
+    expect(toSelector(resolveFunction(abi, "quote", [{ tokens: [B], amount: 4 }]))).toBe(
       "0xda205dfa",
     );
   });
 
   test("accepts back every signature and selector that it gives", () => {
     for (const item of abi) {
-      expect(resolveFunction(abi, signatureOf(item))).toBe(item);
-      expect(resolveFunction(abi, selectorOf(item))).toBe(item);
+      expect(resolveFunction(abi, toSignature(item))).toBe(item);
+      expect(resolveFunction(abi, toSelector(item))).toBe(item);
     }
   });
 
@@ -54,7 +54,7 @@ describe("resolveFunction", () => {
     "function f(uint256 a, (address payable to, bytes b)[2] calldata c) external view returns (bool ok);",
   ])("needs no ABI for %s", (text) => {
     const item = resolveFunction([], text);
-    expect(signatureOf(item)).toBe("f(uint256,(address,bytes)[2])");
+    expect(toSignature(item)).toBe("f(uint256,(address,bytes)[2])");
     expect(decodeResult(item, `0x${"0".repeat(63)}1`)?.value).toBe(true);
   });
 

@@ -3,10 +3,10 @@ import type { Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { keccakText } from "../primitives/hex.js";
 import { nearest } from "../primitives/nearest.js";
-import { inert } from "../primitives/sanitize.js";
-import { someOf } from "../primitives/wording.js";
-import { canonicalType, typeOf } from "./abi-type.js";
-import { hasShapeOf, parseArguments } from "./arguments.js";
+import { sanitize } from "../primitives/sanitize.js";
+import { formatSome } from "../primitives/wording.js";
+import { canonicalType, parseAbiType } from "./abi-type.js";
+import { hasShape, parseArguments } from "./arguments.js";
 import { decodeValues } from "./decode.js";
 import { encodeValues } from "./encode.js";
 import { formatValue, type Json, toJson, unreadNote } from "./format.js";
@@ -19,19 +19,19 @@ const MAX_LISTED = 20;
 const hashes = new WeakMap<Named, Hex>();
 
 /** The canonical signature of a function, an error or an event: `quote((address,uint96))`. */
-export function signatureOf(item: Named): string {
+export function toSignature(item: Named): string {
   return `${item.name}(${item.inputs.map(canonicalType).join(",")})`;
 }
 
 /** The whole hash of the signature, which is an event's first topic. */
-export function topicOf(item: Named): Hex {
-  const hash = hashes.get(item) ?? keccakText(signatureOf(item));
+export function toTopic(item: Named): Hex {
+  const hash = hashes.get(item) ?? keccakText(toSignature(item));
   hashes.set(item, hash);
   return hash;
 }
 
-export function selectorOf(item: Named): Hex {
-  return topicOf(item).slice(0, 10) as Hex;
+export function toSelector(item: Named): Hex {
+  return toTopic(item).slice(0, 10) as Hex;
 }
 
 /**
@@ -49,7 +49,7 @@ export function resolveFunction(
 
   const isSelector = /^0x[0-9a-f]{8}$/i.test(text);
   const candidates = functions.filter((item) =>
-    isSelector ? selectorOf(item) === text.toLowerCase() : item.name === text,
+    isSelector ? toSelector(item) === text.toLowerCase() : item.name === text,
   );
   const [first] = candidates;
   if (!first) throw unknownFunction(functions, text, text);
@@ -76,7 +76,7 @@ function resolveSignature(functions: AbiFunction[], text: string, anyWillDo: boo
     if (functions.some((item) => item.name === name)) throw unknownFunction(functions, text, name);
     throw error;
   }
-  const known = functions.find((item) => topicOf(item) === topicOf(written));
+  const known = functions.find((item) => toTopic(item) === toTopic(written));
   if (!known) {
     if (anyWillDo) return written;
     throw unknownFunction(functions, text, name);
@@ -91,7 +91,7 @@ function outputTypes(item: AbiFunction): string {
 
 function fits(item: AbiFunction, args: readonly unknown[]): boolean {
   if (item.inputs.length !== args.length) return false;
-  return item.inputs.every((param, i) => hasShapeOf(typeOf(param), args[i]));
+  return item.inputs.every((param, i) => hasShape(parseAbiType(param), args[i]));
 }
 
 function unknownFunction(functions: AbiFunction[], text: string, name: string): CupelError {
@@ -107,23 +107,23 @@ function unknownFunction(functions: AbiFunction[], text: string, name: string): 
 function distinct(functions: AbiFunction[]): AbiFunction[] {
   const bySignature = new Map<string, AbiFunction>();
   for (const item of functions) {
-    if (!bySignature.has(signatureOf(item))) bySignature.set(signatureOf(item), item);
+    if (!bySignature.has(toSignature(item))) bySignature.set(toSignature(item), item);
   }
   return [...bySignature.values()];
 }
 
 function shownSignature(item: Named): string {
-  return inert(signatureOf(item), 600);
+  return sanitize(toSignature(item), 600);
 }
 
 export function someSignatures(items: Named[], separator = ", "): string {
-  return someOf(items, MAX_LISTED, shownSignature, separator);
+  return formatSome(items, MAX_LISTED, shownSignature, separator);
 }
 
 /** Calldata from arguments as a user typed them. */
 export function encodeCall(item: AbiFunction, args?: readonly unknown[]): Hex {
-  const values = parseArguments(item.inputs, args, inert(item.name, 120));
-  return `${selectorOf(item)}${encodeValues(item.inputs, values).slice(2)}`;
+  const values = parseArguments(item.inputs, args, sanitize(item.name, 120));
+  return `${toSelector(item)}${encodeValues(item.inputs, values).slice(2)}`;
 }
 
 /** What a function returned: one value as itself, several as an array. Nothing if it does not fit. */

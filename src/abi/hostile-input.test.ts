@@ -6,7 +6,7 @@ import { CupelError } from "../primitives/errors.js";
 import type { StorageLayout } from "../project/types.js";
 import { locateVariable } from "../storage-layout/locate.js";
 import { parsePath } from "../storage-layout/path.js";
-import { typeOf } from "./abi-type.js";
+import { parseAbiType } from "./abi-type.js";
 import { parseValue } from "./arguments.js";
 import { encodeValues } from "./encode.js";
 import { typedJson } from "./format.js";
@@ -44,7 +44,7 @@ test("any input for any type is refused, or encodes as viem encodes it and reads
   let accepted = 0;
   fc.assert(
     fc.property(fc.constantFrom(...types), input, (parameter, given) => {
-      const type = typeOf(parameter);
+      const type = parseAbiType(parameter);
       const value = unlessRefused(() => parseValue(type, given, "It"));
       if (value === undefined) return;
       accepted++;

@@ -1,6 +1,6 @@
 import type { Abi, AbiParameter } from "viem";
-import { CupelError, messageOf } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
+import { CupelError, getErrorMessage } from "../primitives/errors.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { type AbiItem, DEEPEST_TYPE, isIdentifier } from "./abi-type.js";
 import { refuse } from "./invalid-input.js";
 import { parseDeclaration } from "./signature.js";
@@ -23,7 +23,7 @@ function readText(text: string, label: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    const cause = inert(messageOf(error), 150);
+    const cause = sanitize(getErrorMessage(error), 150);
     throw new CupelError("INVALID_ARGUMENT", `${label} is not valid JSON: ${cause}. ${FORMS}`);
   }
 }
@@ -33,7 +33,7 @@ function readEntry(entry: unknown, label: string): AbiItem {
   if (!isRecord(entry)) throw refuse(label, entry, `is not an ABI entry. ${FORMS}`);
   const { type = "function", name } = entry;
   const inputs = readParameters(entry.inputs ?? [], `${label}.inputs`, 0);
-  const stateMutability = mutabilityOf(entry);
+  const stateMutability = getMutability(entry);
   const payability = stateMutability === "payable" ? "payable" : "nonpayable";
   if (type === "receive") return { type, stateMutability: "payable" };
   if (type === "fallback") return { type, stateMutability: payability };
@@ -56,7 +56,7 @@ function readLine(line: string, label: string): AbiItem {
 }
 
 /** Entries from before Solidity 0.4.16 have only `constant` and `payable`. */
-function mutabilityOf(entry: Record<string, unknown>): (typeof MUTABILITIES)[number] {
+function getMutability(entry: Record<string, unknown>): (typeof MUTABILITIES)[number] {
   const stated = MUTABILITIES.find((word) => word === entry.stateMutability);
   if (stated) return stated;
   if (entry.constant === true) return "view";

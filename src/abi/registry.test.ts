@@ -10,7 +10,7 @@ import {
 } from "viem";
 import { describe, expect, test } from "vitest";
 import { cast } from "../../test/cast.js";
-import { Knowledge } from "./registry.js";
+import { AbiRegistry } from "./registry.js";
 import { standardAbi } from "./standards.js";
 
 const B = "0x0000000000000000000000000000000000001234";
@@ -21,13 +21,13 @@ const wrapped = (reason, details = "0x") =>
   error("WrappedError(address,bytes4,bytes,bytes)", B, "0x12345678", reason, details);
 
 function knowing(...declarations) {
-  const knowledge = new Knowledge();
-  knowledge.learnAbi(parseAbi(declarations));
-  return knowledge;
+  const abiRegistry = new AbiRegistry();
+  abiRegistry.learnAbi(parseAbi(declarations));
+  return abiRegistry;
 }
 
 describe("decodeRevert", () => {
-  const knowledge = knowing(
+  const abiRegistry = knowing(
     "error InsufficientBalance(uint256 has, uint256 needs)",
     "error HookFailed()",
   );
@@ -50,15 +50,15 @@ describe("decodeRevert", () => {
     ["0xdead", "raw data 0xdead"],
     [`0x08c379a0${"ff".repeat(32)}`, `malformed Error(string) with data 0x${"ff".repeat(32)}`],
   ])("explains revert %#", (data, reason) => {
-    expect(knowledge.decodeRevert(data).reason).toBe(reason);
+    expect(abiRegistry.decodeRevert(data).reason).toBe(reason);
   });
 
   test("gives a wrapped error's cause, and says when another ABI is needed for it", () => {
-    expect(knowledge.decodeRevert(wrapped(custom))).toMatchObject({
+    expect(abiRegistry.decodeRevert(wrapped(custom))).toMatchObject({
       explained: true,
       cause: { args: { has: "0", needs: "5" } },
     });
-    expect(new Knowledge().decodeRevert(wrapped(custom)).explained).toBe(false);
+    expect(new AbiRegistry().decodeRevert(wrapped(custom)).explained).toBe(false);
   });
 
   test("stays short however long or deeply wrapped the data is", () => {
@@ -69,7 +69,7 @@ describe("decodeRevert", () => {
       error("Error(string)", "x".repeat(500_000)),
       `0x${"ab".repeat(3e6)}`,
     ]) {
-      const { reason } = knowledge.decodeRevert(data);
+      const { reason } = abiRegistry.decodeRevert(data);
       expect(reason).toContain("cut at");
       expect(reason.length).toBeLessThan(5000);
     }
@@ -78,14 +78,16 @@ describe("decodeRevert", () => {
 
 describe("decodeCall", () => {
   test("does not choose between two functions with one selector, unless one is the target's", () => {
-    const knowledge = knowing(
+    const abiRegistry = knowing(
       "function burn(uint256)",
       "function collate_propagate_storage(bytes16)",
     );
     const data = cast("calldata", "burn(uint256)", "0");
-    expect(knowledge.decodeCall(data)).toBeUndefined();
-    expect(knowledge.decodeCall(data, parseAbi(["function burn(uint256)"]))?.text).toBe("burn(0)");
-    expect(knowledge.decodeCall(cast("calldata", "burn(uint256)", "1"))?.text).toBe("burn(1)");
+    expect(abiRegistry.decodeCall(data)).toBeUndefined();
+    expect(abiRegistry.decodeCall(data, parseAbi(["function burn(uint256)"]))?.text).toBe(
+      "burn(0)",
+    );
+    expect(abiRegistry.decodeCall(cast("calldata", "burn(uint256)", "1"))?.text).toBe("burn(1)");
   });
 });
 
@@ -93,9 +95,9 @@ describe("decodeLog", () => {
   const transfer = [toEventSelector("Transfer(address,address,uint256)"), pad(B), pad(B)];
 
   test("tells a token's Transfer from an NFT's by the count of topics", () => {
-    const knowledge = new Knowledge();
-    const amount = knowledge.decodeLog({ topics: transfer, data: word(2_500_000n) });
-    const nft = knowledge.decodeLog({ topics: [...transfer, word(7n)], data: "0x" });
+    const abiRegistry = new AbiRegistry();
+    const amount = abiRegistry.decodeLog({ topics: transfer, data: word(2_500_000n) });
+    const nft = abiRegistry.decodeLog({ topics: [...transfer, word(7n)], data: "0x" });
     expect(amount?.args).toEqual({ from: B, to: B, value: "2500000" });
     expect(nft?.args).toEqual({ from: B, to: B, tokenId: "7" });
   });
@@ -106,7 +108,7 @@ describe("decodeLog", () => {
     ["a dirty address", { topics: transfer.with(1, word(1n << 200n)), data: word(1n) }],
     ["no topics", { topics: [], data: "0x" }],
   ])("leaves a log with %s undecoded", (_, log) => {
-    expect(new Knowledge().decodeLog(log)).toBeUndefined();
+    expect(new AbiRegistry().decodeLog(log)).toBeUndefined();
   });
 
   test("does not guess which argument is indexed when two ABIs disagree", () => {
@@ -122,16 +124,18 @@ describe("decodeLog", () => {
 
   test("decodes an anonymous event only with its emitter's ABI", () => {
     const abi = [{ ...parseAbi(["event Note(uint256 indexed id)"])[0], anonymous: true }];
-    const knowledge = new Knowledge();
-    knowledge.learnAbi(abi);
-    expect(knowledge.decodeLog({ topics: [word(4n)], data: "0x" })).toBeUndefined();
-    expect(knowledge.decodeLog({ topics: [word(4n)], data: "0x" }, abi)?.text).toBe("Note(id: 4)");
+    const abiRegistry = new AbiRegistry();
+    abiRegistry.learnAbi(abi);
+    expect(abiRegistry.decodeLog({ topics: [word(4n)], data: "0x" })).toBeUndefined();
+    expect(abiRegistry.decodeLog({ topics: [word(4n)], data: "0x" }, abi)?.text).toBe(
+      "Note(id: 4)",
+    );
   });
 
   test("keeps every value when names clash", () => {
     const abi = parseAbi(["event E(uint8, uint8 arg0, uint8 __proto__)"]);
     const data = `${word(1n)}${word(2n).slice(2)}${word(3n).slice(2)}`;
-    const decoded = new Knowledge().decodeLog({ topics: encodeEventTopics({ abi }), data }, abi);
+    const decoded = new AbiRegistry().decodeLog({ topics: encodeEventTopics({ abi }), data }, abi);
     expect(decoded?.args).toEqual({ arg0_: "1", arg0: "2", arg2: "3" });
   });
 });

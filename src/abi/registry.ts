@@ -1,21 +1,21 @@
 import type { Abi, AbiFunction } from "viem";
 import type { Hex } from "../primitives/bytes.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Build, Needs } from "../project/types.js";
 import { AbiIndex } from "./abi-index.js";
-import type { AbiError, Value } from "./abi-type.js";
+import type { AbiError, AbiValue } from "./abi-type.js";
 import { type Decoded, decodeValues } from "./decode.js";
 import { type DecodedLog, decodeEvent, type RawLog } from "./events.js";
 import { formatCall, unreadNote } from "./format.js";
-import { signatureOf } from "./functions.js";
+import { toSignature } from "./functions.js";
 import { KnownBuilds } from "./known-builds.js";
-import { decodeRevert, type Revert } from "./reverts.js";
+import { type DecodedRevert, decodeRevert } from "./reverts.js";
 import { standardAbi } from "./standards.js";
 
 export type DecodedCall = {
   function: AbiFunction;
   signature: string;
-  values: Value[];
+  values: AbiValue[];
   /** `transfer(0x…, 5)` */
   text: string;
 };
@@ -27,7 +27,7 @@ const indexes = new WeakMap<Abi, AbiIndex>();
  * from), else with what was learnt, else with the standards. Data that fits two declarations in
  * different ways is left undecoded.
  */
-export class Knowledge {
+export class AbiRegistry {
   readonly #learnt = new AbiIndex();
   readonly #builds = new KnownBuilds();
 
@@ -47,11 +47,11 @@ export class Knowledge {
   }
 
   /** A learnt build whose `contract` is this deployed code; one that meets `needs` if there is any. */
-  buildOf(runtimeCode: Hex, needs: Needs = {}): Build | undefined {
+  findBuild(runtimeCode: Hex, needs: Needs = {}): Build | undefined {
     return this.#builds.find(runtimeCode, needs);
   }
 
-  decodeRevert(data: Hex, preferredAbi?: Abi): Revert {
+  decodeRevert(data: Hex, preferredAbi?: Abi): DecodedRevert {
     const findError = (inner: Hex): { item: AbiError; decoded: Decoded } | undefined =>
       this.#only(preferredAbi, (index) => fitting(index.find("error", inner.slice(0, 10)), inner));
     return decodeRevert(data.toLowerCase() as Hex, findError);
@@ -65,7 +65,7 @@ export class Knowledge {
     const { values, unread } = found.decoded;
     return {
       function: found.item,
-      signature: inert(signatureOf(found.item), 600),
+      signature: sanitize(toSignature(found.item), 600),
       values,
       text: formatCall(found.item, values) + unreadNote(unread),
     };

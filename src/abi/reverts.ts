@@ -1,7 +1,7 @@
 import type { Hex } from "../primitives/bytes.js";
 import { byteLength, checksumAddress } from "../primitives/hex.js";
-import { inert } from "../primitives/sanitize.js";
-import type { AbiError, Value } from "./abi-type.js";
+import { sanitize } from "../primitives/sanitize.js";
+import type { AbiError, AbiValue } from "./abi-type.js";
 import { type Decoded, decodeValues } from "./decode.js";
 import {
   formatBytes,
@@ -11,17 +11,17 @@ import {
   toNamedJson,
   unreadNote,
 } from "./format.js";
-import { selectorOf, signatureOf } from "./functions.js";
+import { toSelector, toSignature } from "./functions.js";
 import { parseSignature } from "./signature.js";
 
-export type Revert = {
+export type DecodedRevert = {
   kind: "empty" | "error" | "panic" | "custom" | "unknown";
   /** One line: an `Error`'s own words, `Panic(0x11): …`, or `InsufficientBalance(0, 5)`. */
   reason: string;
   signature?: string;
   args?: Record<string, Json>;
   /** The revert that an ERC-7751 `WrappedError` carries. */
-  cause?: Revert;
+  cause?: DecodedRevert;
   /** False if some part is shown raw, which another ABI might explain. */
   explained: boolean;
 };
@@ -52,10 +52,10 @@ const PANIC_MEANINGS = new Map([
   [0x51n, "call to an uninitialised internal function"],
 ]);
 
-export function decodeRevert(data: Hex, findError: FindError, depth = 0): Revert {
+export function decodeRevert(data: Hex, findError: FindError, depth = 0): DecodedRevert {
   if (data === "0x") return { kind: "empty", reason: "no reason given", explained: true };
   const standard = [ERROR, CHEATCODE, PANIC, WRAPPED].find((item) =>
-    data.startsWith(selectorOf(item)),
+    data.startsWith(toSelector(item)),
   );
   const decoded = standard && decodeValues(standard.inputs, `0x${data.slice(10)}`);
   const found = standard ? decoded && { item: standard, decoded } : findError(data);
@@ -63,15 +63,15 @@ export function decodeRevert(data: Hex, findError: FindError, depth = 0): Revert
 
   const { item } = found;
   const { values, unread } = found.decoded;
-  const revert: Revert = {
+  const revert: DecodedRevert = {
     kind: "custom",
     reason: formatCall(item, values),
-    signature: inert(signatureOf(item), 600),
+    signature: sanitize(toSignature(item), 600),
     args: toNamedJson(item.inputs, values),
     explained: true,
   };
   if (item === ERROR || item === CHEATCODE)
-    return { ...revert, kind: "error", reason: errorText(values[0] as Value) };
+    return { ...revert, kind: "error", reason: errorText(values[0] as AbiValue) };
   if (item === PANIC) return { ...revert, kind: "panic", reason: panicText(values[0] as bigint) };
   if (item === WRAPPED && depth < DEEPEST_WRAPPING) {
     return { ...revert, ...unwrap(values as Hex[], findError, depth + 1) };
@@ -79,8 +79,8 @@ export function decodeRevert(data: Hex, findError: FindError, depth = 0): Revert
   return { ...revert, reason: revert.reason + unreadNote(unread) };
 }
 
-function errorText(message: Value): string {
-  const text = typeof message === "string" ? inert(message, 1000) : "";
+function errorText(message: AbiValue): string {
+  const text = typeof message === "string" ? sanitize(message, 1000) : "";
   return text || formatCall(ERROR, [message]);
 }
 
@@ -93,7 +93,7 @@ function unwrap(
   values: Hex[],
   findError: FindError,
   depth: number,
-): Pick<Revert, "reason" | "cause" | "explained"> {
+): Pick<DecodedRevert, "reason" | "cause" | "explained"> {
   const [target, selector, reason, details] = values as [Hex, Hex, Hex, Hex];
   const cause = decodeRevert(reason, findError, depth);
   // Details are free-form and often an error. They are not unwrapped, which keeps the text linear.
@@ -108,15 +108,15 @@ function unwrap(
   return { reason: `WrappedError(${parts.join(", ")})`, cause, explained };
 }
 
-function nestedText(revert: Revert, data: Hex): string {
+function nestedText(revert: DecodedRevert, data: Hex): string {
   if (revert.kind === "empty" || revert.kind === "unknown") return formatBytes(data);
   if (revert.kind !== "error") return revert.reason;
   return `Error(${formatValue({ type: "string" }, revert.reason)})`;
 }
 
-function unknownRevert(data: Hex, claimed: AbiError | undefined): Revert {
+function unknownRevert(data: Hex, claimed: AbiError | undefined): DecodedRevert {
   let reason = `unknown error ${data.slice(0, 10)}`;
-  if (claimed) reason = `malformed ${signatureOf(claimed)}`;
+  if (claimed) reason = `malformed ${toSignature(claimed)}`;
   if (byteLength(data) < 4) reason = `raw data ${data}`;
   else if (byteLength(data) > 4) reason += ` with data ${formatBytes(`0x${data.slice(10)}`)}`;
   return { kind: "unknown", reason, explained: claimed !== undefined || byteLength(data) < 4 };

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { parseAbiItem, toFunctionSignature } from "viem";
 import { expect, test } from "vitest";
 import { CupelError } from "../primitives/errors.js";
-import { signatureOf } from "./functions.js";
+import { toSignature } from "./functions.js";
 import { parseSignature } from "./signature.js";
 
 fc.configureGlobal({ seed: 1, numRuns: 1000 });
@@ -22,7 +22,7 @@ const { list } = fc.letrec<{ list: string; parameter: string }>((tie) => ({
     .map((parts) => parts.join("")),
 }));
 
-const read = (text: string) => signatureOf(parseSignature(text, "function", "It"));
+const read = (text: string) => toSignature(parseSignature(text, "function", "It"));
 
 test("a declaration has the signature that viem gives it", () => {
   fc.assert(

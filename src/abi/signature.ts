@@ -1,5 +1,5 @@
 import type { AbiEvent, AbiFunction, AbiParameter } from "viem";
-import { type AbiError, DEEPEST_TYPE, isIdentifier, typeOf } from "./abi-type.js";
+import { type AbiError, DEEPEST_TYPE, isIdentifier, parseAbiType } from "./abi-type.js";
 import { describeInput, refuse } from "./invalid-input.js";
 
 type Declared = { function: AbiFunction; event: AbiEvent; error: AbiError };
@@ -40,7 +40,7 @@ export function parseSignature<Kind extends keyof Declared>(
   const outputs = hasOutputs ? readParameters(tokens, 0) : [];
   tokens.skip(";");
   tokens.expect("");
-  for (const param of [...inputs, ...outputs]) typeOf(param);
+  for (const param of [...inputs, ...outputs]) parseAbiType(param);
 
   const stateMutability = MUTABILITIES.find((word) => words.includes(word)) ?? "nonpayable";
   const declared: Declared = {

@@ -2,7 +2,7 @@ import { parseInteger } from "../abi/values.js";
 import type { Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { didYouMean } from "../primitives/nearest.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import type { Node } from "./node.js";
 
@@ -37,7 +37,7 @@ export function parseBlock(input: unknown, label: string): BlockId {
     throw new CupelError("INVALID_ARGUMENT", message);
   }
   if (/^[a-z]/.test(text)) {
-    const message = `${label} "${inert(text, 40)}" is not a block.${didYouMean(text, TAGS)} ${forms}`;
+    const message = `${label} "${sanitize(text, 40)}" is not a block.${didYouMean(text, TAGS)} ${forms}`;
     throw new CupelError("UNSUPPORTED_BLOCK_TAG", message);
   }
   return parseInteger(input, label, { bits: 64 });

@@ -2,13 +2,13 @@ import type { Address } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import type { Task } from "../primitives/task.js";
 import type { AnvilOptions } from "./anvil/anvil.js";
-import { Embedded } from "./anvil/embedded.js";
+import { EmbeddedAnvil } from "./anvil/embedded.js";
 import { Snapshots } from "./anvil/snapshots.js";
 import { type BlockId, blockHeader } from "./blocks.js";
 import { Node } from "./node.js";
 import { Endpoint } from "./rpc/endpoint.js";
 import { locateNode, variableStem } from "./rpc/networks.js";
-import { Deployments } from "./transactions/deployments.js";
+import { ChainDeployments } from "./transactions/deployments.js";
 
 export type ChainsOptions = {
   /** The node for callers that name none. */
@@ -17,15 +17,15 @@ export type ChainsOptions = {
   fork?: string | undefined;
 };
 
-export type Fork = { node: Node; upstream: Node; replaced: boolean };
+export type ForkedChain = { node: Node; upstream: Node; replaced: boolean };
 
 /** The nodes of one audit: those that callers name, and the embedded Anvil. */
 export class Chains {
   readonly snapshots = new Snapshots();
-  readonly deployments = new Deployments();
+  readonly deployments = new ChainDeployments();
   readonly #options: ChainsOptions;
   readonly #named = new Map<string, Node>();
-  #embedded: Embedded | undefined;
+  #embedded: EmbeddedAnvil | undefined;
   /** What the embedded chain forks. It is pinned, so that a restart comes back to the same block. */
   #fork: AnvilOptions["fork"];
   #queue: Promise<unknown> = Promise.resolve();
@@ -52,7 +52,7 @@ export class Chains {
       const source = this.#options.fork;
       if (source && !this.#fork) return (await this.#startFork(source, "latest", task)).node;
       task.progress?.("Starting Anvil");
-      this.#embedded = await Embedded.start(this.#fork);
+      this.#embedded = await EmbeddedAnvil.start(this.#fork);
       return this.#embedded.node;
     });
   }
@@ -69,7 +69,7 @@ export class Chains {
   }
 
   /** Replaces the embedded chain with a fork. If the fork fails, the old chain stays as it was. */
-  fork(source: string, block: BlockId, task: Task = {}): Promise<Fork> {
+  fork(source: string, block: BlockId, task: Task = {}): Promise<ForkedChain> {
     return this.#inTurn(() => this.#startFork(source, block, task));
   }
 
@@ -79,7 +79,7 @@ export class Chains {
     await this.#embedded?.stop();
   }
 
-  async #startFork(source: string, block: BlockId, task: Task): Promise<Fork> {
+  async #startFork(source: string, block: BlockId, task: Task): Promise<ForkedChain> {
     const { node: upstream, url } = await this.#connect(source, task);
     if (upstream.isEmbedded) {
       const message =
@@ -90,7 +90,7 @@ export class Chains {
     const { number: blockNumber } = await blockHeader(upstream, block, task);
     task.progress?.(`Forking ${upstream.label} at block ${blockNumber}`);
     const fork = { url, blockNumber };
-    const next = await Embedded.start(fork);
+    const next = await EmbeddedAnvil.start(fork);
     if (task.signal?.aborted) {
       await next.stop();
       throw new CupelError("CANCELLED", "The fork was cancelled, and the chain is as it was.");

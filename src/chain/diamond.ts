@@ -3,7 +3,7 @@ import type { Address, Hex } from "../primitives/bytes.js";
 import type { Task } from "../primitives/task.js";
 import type { Node } from "./node.js";
 import { canDelegate } from "./proxy.js";
-import { refusalOf } from "./rpc/rpc.js";
+import { getNodeError } from "./rpc/rpc.js";
 
 /** `facets()`, of the loupe that EIP-2535 requires */
 export const FACETS_CALL = "0x7a0ed627";
@@ -12,17 +12,22 @@ const FACETS = [{ type: "tuple[]", components: [{ type: "address" }, { type: "by
 export type Facet = { address: Address; selectors: Hex[] };
 
 /** What a diamond says runs each of its functions. None if the code is no diamond. */
-export async function facetsOf(node: Node, to: Address, code: Hex, task?: Task): Promise<Facet[]> {
+export async function fetchFacets(
+  node: Node,
+  to: Address,
+  code: Hex,
+  task?: Task,
+): Promise<Facet[]> {
   if (!canDelegate(code)) return [];
   try {
-    return facetsIn(await node.bytes("eth_call", [{ to, data: FACETS_CALL }, "latest"], task));
+    return decodeFacets(await node.bytes("eth_call", [{ to, data: FACETS_CALL }, "latest"], task));
   } catch (error) {
-    if (refusalOf(error)) return [];
+    if (getNodeError(error)) return [];
     throw error;
   }
 }
 
-export function facetsIn(reply: Hex): Facet[] {
+export function decodeFacets(reply: Hex): Facet[] {
   const facets = (decodeValues(FACETS, reply)?.values[0] ?? []) as [Address, Hex[]][];
   return facets.map(([address, selectors]) => ({ address, selectors }));
 }

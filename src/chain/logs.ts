@@ -4,8 +4,8 @@ import { CupelError } from "../primitives/errors.js";
 import type { Task } from "../primitives/task.js";
 import { type BlockId, blockHeader } from "./blocks.js";
 import type { Node } from "./node.js";
-import { type Fields, fieldsOf } from "./rpc/lenient.js";
-import { refusalOf } from "./rpc/rpc.js";
+import { asFields, type Fields } from "./rpc/lenient.js";
+import { getNodeError } from "./rpc/rpc.js";
 
 export type BlockRange = { from: bigint; to: bigint };
 
@@ -37,17 +37,17 @@ export async function resolveRange(
   task?: Task,
 ): Promise<BlockRange & { latest: bigint }> {
   const latest = await node.quantity("eth_blockNumber", [], task);
-  const numberOf = async (block: BlockId): Promise<bigint> => {
+  const toNumber = async (block: BlockId): Promise<bigint> => {
     if (typeof block === "bigint") return block;
     if (block === "earliest") return 0n;
     if (block === "latest" || block === "pending") return latest;
     return (await blockHeader(node, block, task)).number;
   };
-  const end = await numberOf(toBlock);
+  const end = await toNumber(toBlock);
   const to = end < latest ? end : latest;
   if (fromBlock === undefined) return { ...rangeEndingAt(to), latest };
 
-  const from = await numberOf(fromBlock);
+  const from = await toNumber(fromBlock);
   // A tag that moves with the chain may only have yet to reach the start.
   const isFixed = typeof toBlock !== "string" || toBlock === "earliest";
   if (from > end && isFixed) {
@@ -67,7 +67,7 @@ export function rangeEndingAt(to: bigint): BlockRange {
 }
 
 /** A range that the node finds too wide or too full is asked for in parts. */
-export async function logsOf(
+export async function fetchLogs(
   node: Node,
   address: Address,
   topics: TopicFilter,
@@ -82,11 +82,11 @@ export async function logsOf(
       const filter = { address, topics, fromBlock: from, toBlock: to };
       const reply = await node.request<unknown>("eth_getLogs", [filter], task);
       if (!Array.isArray(reply)) throw node.malformed("eth_getLogs", "a list");
-      parts.push(reply.filter((log) => log?.removed !== true).map((log) => chainLogOf(node, log)));
+      parts.push(reply.filter((log) => log?.removed !== true).map((log) => getChainLog(node, log)));
       from = to + 1n;
       if (from <= range.to) task?.progress?.(`Read the logs up to block ${to} of ${range.to}`);
     } catch (error) {
-      const refusal = refusalOf(error);
+      const refusal = getNodeError(error);
       const words = `${refusal?.reason} ${refusal?.data}`;
       if (!refusal || !TOO_MUCH.test(words) || from === to) throw error;
       width = (to - from + 2n) / 2n;
@@ -108,8 +108,8 @@ export function parseLog(node: Node, { address, topics, data }: Fields): Log {
   };
 }
 
-function chainLogOf(node: Node, entry: unknown): ChainLog {
-  const log = fieldsOf(entry);
+function getChainLog(node: Node, entry: unknown): ChainLog {
+  const log = asFields(entry);
   const quantity = (field: string): bigint => node.toQuantity(log[field], `a log's ${field}`);
   return {
     blockNumber: `${quantity("blockNumber")}`,

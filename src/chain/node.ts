@@ -3,7 +3,7 @@ import { CupelError } from "../primitives/errors.js";
 import type { Task } from "../primitives/task.js";
 import { Batcher } from "./rpc/batch.js";
 import { Endpoint } from "./rpc/endpoint.js";
-import { type Connection, call, type RpcCall, refusalOf } from "./rpc/rpc.js";
+import { type Connection, callRpc, getNodeError, type RpcCall } from "./rpc/rpc.js";
 
 export const ZERO_ADDRESS: Address = "0x0000000000000000000000000000000000000000";
 
@@ -37,10 +37,10 @@ export class Node {
 
   /**
    * A JSON-RPC call; a bigint among the parameters is sent as a hex quantity. A failure is
-   * RPC_ERROR. When the node itself refused, `refusalOf` gives its code, reason and data.
+   * RPC_ERROR. When the node itself refused, `getNodeError` gives its code, reason and data.
    */
   async request<T>(method: string, params: unknown[] = [], task?: Task): Promise<T> {
-    return (await this.#unlessDead(call(this.#options, method, params, task))) as T;
+    return (await this.#unlessDead(callRpc(this.#options, method, params, task))) as T;
   }
 
   /** Reads, in as few requests as the node allows. An `optional` one that it refuses has no result. */
@@ -52,7 +52,7 @@ export class Node {
     try {
       return await answer;
     } catch (error) {
-      const wentUnanswered = (error as CupelError).code === "RPC_ERROR" && !refusalOf(error);
+      const wentUnanswered = (error as CupelError).code === "RPC_ERROR" && !getNodeError(error);
       throw (wentUnanswered && (await this.#options.embedded?.obituary())) || error;
     }
   }
@@ -80,7 +80,7 @@ export class Node {
     throw this.malformed(what, size === undefined ? "hex bytes" : `${size} hex bytes`);
   }
 
-  /** The gate for text that the node chose. */
+  /** Sanitizes text that the node chose. */
   quote(text: string): string {
     return Endpoint.quote(text, this.#options.endpoint, this.#options.upstream);
   }
@@ -97,7 +97,7 @@ export class Node {
       const version = await this.request("web3_clientVersion", [], task).catch((error) => {
         const status = (error as CupelError).context?.status;
         // A front that withholds the method is not a development node.
-        if (refusalOf(error) || [400, 403, 405].includes(status as number)) return "";
+        if (getNodeError(error) || [400, 403, 405].includes(status as number)) return "";
         throw error;
       });
       if (typeof version !== "string") return undefined;

@@ -7,7 +7,7 @@ import { BEACON_SLOT, IMPLEMENTATION_SLOT } from "../storage-layout/proxy-slots.
 import { type BlockId, blockParameter } from "./blocks.js";
 import { delegateIn } from "./delegation.js";
 import type { Node } from "./node.js";
-import { refusalOf } from "./rpc/rpc.js";
+import { getNodeError } from "./rpc/rpc.js";
 
 /** keccak256("PROXIABLE"), of EIP-1822 */
 export const PROXIABLE_SLOT = "0xc5f16f0fcc639fa48a6947836d9850f504798523bf8c9a3a87d5876cf622bcf7";
@@ -23,7 +23,7 @@ const MINIMAL_PROXY =
  * EIP-1167, EIP-1967 (direct or by beacon), EIP-1822 or an EIP-7702 delegation. It follows one step.
  * Behind another proxy, code reads the slots of that one, which is then the `owner`.
  */
-export async function implementationOf(
+export async function fetchImplementation(
   node: Node,
   address: Address,
   block: BlockId = "latest",
@@ -47,7 +47,7 @@ export async function implementationOf(
     const call = { from: owner, to: beacon, data: IMPLEMENTATION_CALL };
     return addressIn(await node.request("eth_call", [call, at], task));
   } catch (error) {
-    if (refusalOf(error)) return undefined;
+    if (getNodeError(error)) return undefined;
     throw error;
   }
 }

@@ -2,11 +2,11 @@ import { isMalformedDelegation } from "../chain/delegation.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { hexToBuffer, wordToHex } from "../primitives/bytes.js";
 import { checksumAddress, keccak } from "../primitives/hex.js";
-import { type Reversion, revertWith } from "./cheatcode-revert.js";
+import { type CheatcodeRevert, revertWith } from "./cheatcode-revert.js";
 import { FAILED_SLOT, FOUNDRY, VM } from "./foundry.js";
-import { type CheatcodeTable, type Text, textOf, type Vm } from "./vm.js";
+import { type CheatcodeTable, type Text, toCheatText, type Vm } from "./vm.js";
 
-function refusePrecompile(vm: Vm, address: Address): Reversion | undefined {
+function refusePrecompile(vm: Vm, address: Address): CheatcodeRevert | undefined {
   if (!vm.evm.isPrecompile(address)) return undefined;
   return revertWith(`${address} is a precompile, which has no code or storage to use`);
 }
@@ -18,7 +18,7 @@ function store(vm: Vm, address: Address, slot: Hex, value: Hex): undefined {
   vm.wroteFailed = true;
 }
 
-function etch(vm: Vm, address: Address, code: Hex): Reversion | undefined {
+function etch(vm: Vm, address: Address, code: Hex): CheatcodeRevert | undefined {
   if (isMalformedDelegation(code)) {
     return revertWith("code that starts with 0xef01 must be an EIP-7702 delegation");
   }
@@ -45,7 +45,7 @@ function create2Address(_vm: Vm, salt: Hex, codeHash: Hex, deployer?: Address): 
 
 export function label(vm: Vm, address: Address, name: Text): void {
   const { labels } = vm.state;
-  const text = textOf(name);
+  const text = toCheatText(name);
   if (labels.get(address) !== text) vm.change().labels = new Map(labels).set(address, text);
 }
 

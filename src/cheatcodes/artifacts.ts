@@ -2,7 +2,7 @@
 
 import type { Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import type { Project } from "../project/project.js";
 import { tokens } from "../project/sources/scan.js";
@@ -29,16 +29,16 @@ export function findArtifact<Item extends Declaration>(
   const exact = fitting.filter(({ path }) => path === file);
   const found = new Map((exact.length > 0 ? exact : fitting).map((item) => [item.id, item]));
   if (found.size <= 1) return found.values().next().value;
-  const ids = inert([...found.keys()].join(", "));
-  const message = `vm.getCode("${inert(text)}") could mean ${ids}. Name one as path/File.sol:Name.`;
+  const ids = sanitize([...found.keys()].join(", "));
+  const message = `vm.getCode("${sanitize(text)}") could mean ${ids}. Name one as path/File.sol:Name.`;
   throw new CupelError("AMBIGUOUS_CONTRACT", message);
 }
 
-export function codeOf(contract: Contract, kind: "creation" | "runtime"): Hex {
+export function getCode(contract: Contract, kind: "creation" | "runtime"): Hex {
   const { object, links } = contract[kind];
   if (object !== "0x" && Object.keys(links).length === 0) return object;
   const cause = object === "0x" ? "has no code" : "needs libraries to be linked";
-  const message = `vm.getCode names ${inert(contract.name)}, which ${cause}. Deploy a contract with new.`;
+  const message = `vm.getCode names ${sanitize(contract.name)}, which ${cause}. Deploy a contract with new.`;
   throw new CupelError("NOT_DEPLOYABLE", message);
 }
 
@@ -92,8 +92,8 @@ export async function artifactsNamedIn(
 export function codeAmong(artifacts: ReadonlyMap<string, Build> = new Map()): CheatOptions["code"] {
   return (name, kind) => {
     const build = artifacts.get(name);
-    if (build) return codeOf(build.contract, kind);
-    const message = `vm.getCode("${inert(name)}") has no code. In a campaign, name one contract that compiles, in a literal: getCode("File.sol:Name").`;
+    if (build) return getCode(build.contract, kind);
+    const message = `vm.getCode("${sanitize(name)}") has no code. In a campaign, name one contract that compiles, in a literal: getCode("File.sol:Name").`;
     throw new CupelError("UNKNOWN_CONTRACT", message);
   };
 }

@@ -1,7 +1,7 @@
-import type { Value } from "../abi/abi-type.js";
-import { failure, type Reversion } from "./cheatcode-revert.js";
+import type { AbiValue } from "../abi/abi-type.js";
+import { type CheatcodeRevert, failure } from "./cheatcode-revert.js";
 import { TEXT_TYPES, toText } from "./text.js";
-import { type CheatcodeTable, type Text, textOf } from "./vm.js";
+import { type CheatcodeTable, type Text, toCheatText } from "./vm.js";
 
 /** Gives what is wrong, or nothing. */
 type Check = (...args: never[]) => string | undefined;
@@ -33,30 +33,30 @@ function absolute(value: bigint): bigint {
 
 /** An assertion, and its twin that takes a message last. */
 function assertion(name: string, types: string[], check: Check): CheatcodeTable {
-  const run = (_vm: unknown, ...args: never[]): Reversion | undefined => {
+  const run = (_vm: unknown, ...args: never[]): CheatcodeRevert | undefined => {
     const problem = check(...args.slice(0, types.length));
     if (problem === undefined) return undefined;
-    const message = textOf((args[types.length] as Text | undefined) ?? "assertion failed");
+    const message = toCheatText((args[types.length] as Text | undefined) ?? "assertion failed");
     return failure(problem ? `${message}: ${problem}` : message);
   };
   return { [`${name}(${types})`]: run, [`${name}(${types},string)`]: run };
 }
 
-function isSame(left: Value, right: Value): boolean {
+function isSame(left: AbiValue, right: AbiValue): boolean {
   if (typeof left !== "object" || typeof right !== "object") return left === right;
   return (
     left.length === right.length &&
-    [...left].every((item, i) => isSame(item as Value, right[i] as Value))
+    [...left].every((item, i) => isSame(item as AbiValue, right[i] as AbiValue))
   );
 }
 
 function equalities(type: string): CheatcodeTable[] {
-  const show = (value: Value): string => toText(type, value);
+  const show = (value: AbiValue): string => toText(type, value);
   return [type, `${type}[]`].flatMap((operand) => [
-    assertion("assertEq", [operand, operand], (left: Value, right: Value) =>
+    assertion("assertEq", [operand, operand], (left: AbiValue, right: AbiValue) =>
       isSame(left, right) ? undefined : `${show(left)} != ${show(right)}`,
     ),
-    assertion("assertNotEq", [operand, operand], (left: Value, right: Value) =>
+    assertion("assertNotEq", [operand, operand], (left: AbiValue, right: AbiValue) =>
       isSame(left, right) ? `${show(left)} == ${show(right)}` : undefined,
     ),
   ]);

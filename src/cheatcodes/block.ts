@@ -35,7 +35,7 @@ function randomness(isMerged: boolean, refusal: string): Cheatcode {
 
 const setRandomness = randomness(true, "vm.prevrandao is from after the Merge; use vm.difficulty");
 
-export const BLOCK: CheatcodeTable = {
+export const BLOCK_CHEATCODES: CheatcodeTable = {
   "warp(uint256)": setter(FIELDS.timestamp),
   "roll(uint256)": setter(FIELDS.number),
   "fee(uint256)": setter(FIELDS.baseFee, PAST_64_BITS),

@@ -1,22 +1,22 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { signatureOf } from "../abi/functions.js";
+import { toSignature } from "../abi/functions.js";
 import { cheatcodeAbi } from "./catalog.js";
 import { UNSUPPORTED } from "./unsupported.js";
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 const forgeStd = JSON.parse(read("node_modules/@uniswap/v4-core/out/Vm.sol/Vm.json")).abi;
-const ours = new Map(cheatcodeAbi().map((item) => [signatureOf(item), item]));
+const ours = new Map(cheatcodeAbi().map((item) => [toSignature(item), item]));
 
 test("each cheatcode of forge-std either works or is refused by name", () => {
-  const signatures = forgeStd.map(signatureOf);
+  const signatures = forgeStd.map(toSignature);
   expect(signatures.filter((name) => ours.has(name) === UNSUPPORTED.includes(name))).toEqual([]);
 });
 
 test("cheatcodes return the types that forge-std declares", () => {
-  const results = ({ name, outputs }) => signatureOf({ name, inputs: outputs });
-  const shared = forgeStd.filter((item) => ours.has(signatureOf(item)));
-  expect(shared.map((item) => results(ours.get(signatureOf(item))))).toEqual(shared.map(results));
+  const results = ({ name, outputs }) => toSignature({ name, inputs: outputs });
+  const shared = forgeStd.filter((item) => ours.has(toSignature(item)));
+  expect(shared.map((item) => results(ours.get(toSignature(item))))).toEqual(shared.map(results));
 });
 
 test("the manual's table names every cheatcode that works", () => {

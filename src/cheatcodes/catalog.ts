@@ -1,15 +1,15 @@
 import type { AbiFunction } from "viem";
-import { selectorOf, signatureOf } from "../abi/functions.js";
+import { toSelector, toSignature } from "../abi/functions.js";
 import { parseSignature } from "../abi/signature.js";
 import { ACCOUNTS } from "./accounts.js";
 import { ASSERTIONS } from "./assertions.js";
-import { OUTCOMES } from "./assume-skip.js";
-import { BLOCK } from "./block.js";
+import { ASSUME_AND_SKIP } from "./assume-skip.js";
+import { BLOCK_CHEATCODES } from "./block.js";
 import { EXPECTED_CALLS } from "./expected-calls.js";
 import { EXPECTED_EMITS } from "./expected-emits.js";
 import { EXPECTED_REVERTS } from "./expected-reverts.js";
-import { SHORTCUTS, type Shortcut } from "./fast-paths.js";
-import { OUTSIDE } from "./forks-and-code.js";
+import { FAST_PATHS, type FastPath } from "./fast-paths.js";
+import { FORKS_AND_CODE } from "./forks-and-code.js";
 import { GAS } from "./gas.js";
 import { KEYS } from "./keys.js";
 import { MOCKS } from "./mocks.js";
@@ -20,20 +20,20 @@ import { TEXT } from "./text.js";
 import { VARIABLES } from "./variables.js";
 import type { Cheatcode } from "./vm.js";
 
-export type Entry = { item: AbiFunction; run: Cheatcode; shortcut: Shortcut | undefined };
+export type CatalogEntry = { item: AbiFunction; run: Cheatcode; shortcut: FastPath | undefined };
 
 const TABLES = [
   ACCOUNTS,
   ASSERTIONS,
-  BLOCK,
+  BLOCK_CHEATCODES,
   EXPECTED_CALLS,
   EXPECTED_EMITS,
   EXPECTED_REVERTS,
   GAS,
   KEYS,
   MOCKS,
-  OUTCOMES,
-  OUTSIDE,
+  ASSUME_AND_SKIP,
+  FORKS_AND_CODE,
   PRANKS,
   RECORDING,
   SNAPSHOTS,
@@ -41,15 +41,15 @@ const TABLES = [
   VARIABLES,
 ];
 
-let entries: Map<number, Entry> | undefined;
+let entries: Map<number, CatalogEntry> | undefined;
 
 /** The cheatcodes that work, by selector as a signed integer. Hashed on first use. */
-export function catalog(): Map<number, Entry> {
+export function catalog(): Map<number, CatalogEntry> {
   entries ??= new Map(
     TABLES.flatMap((table) => Object.entries(table)).map(([declaration, run]) => {
       const item = parseSignature(declaration, "function", "cheatcode");
-      const shortcut = SHORTCUTS[signatureOf(item)];
-      return [Number(selectorOf(item)) | 0, { item, run, shortcut }];
+      const shortcut = FAST_PATHS[toSignature(item)];
+      return [Number(toSelector(item)) | 0, { item, run, shortcut }];
     }),
   );
   return entries;

@@ -1,4 +1,4 @@
-import type { Value } from "../abi/abi-type.js";
+import type { AbiValue } from "../abi/abi-type.js";
 import { decodeValues } from "../abi/decode.js";
 import { encodeValues } from "../abi/encode.js";
 import { FIELDS } from "../evm/controls.js";
@@ -7,8 +7,8 @@ import type { Evm } from "../evm/evm.js";
 import type { Interceptor } from "../evm/interceptor.js";
 import type { Address } from "../primitives/bytes.js";
 import { bytesToHex, hexToBuffer } from "../primitives/bytes.js";
-import { catalog, type Entry } from "./catalog.js";
-import { DISCARD, Remark, Reversion } from "./cheatcode-revert.js";
+import { type CatalogEntry, catalog } from "./catalog.js";
+import { CheatcodeRevert, DISCARD, RevertKind } from "./cheatcode-revert.js";
 import { checkCalls, countCall } from "./expected-calls.js";
 import { checkEmits, noteLog } from "./expected-emits.js";
 import { judgeRevert, noteCall } from "./expected-reverts.js";
@@ -16,7 +16,7 @@ import { CONSOLE, FAILED_SLOT, VM } from "./foundry.js";
 import { answerMock, mockFor } from "./mocks.js";
 import { applyPrank, endPrankedCall } from "./pranks.js";
 import { type CheatState, NONE } from "./state.js";
-import { malformed, unsupported } from "./unsupported.js";
+import { malformedCheatcode, unsupported } from "./unsupported.js";
 import { type CheatOptions, Vm } from "./vm.js";
 
 const NOTHING = new Uint8Array();
@@ -30,7 +30,7 @@ export class Cheatcodes implements Interceptor<CheatState> {
   readonly #ownAccount: number;
   readonly #console: number;
   /** The reverts of this transaction that would mean something as its own. */
-  #raised: Reversion[] = [];
+  #raised: CheatcodeRevert[] = [];
 
   /** To be made before the engine's first checkpoint, and again after a reset. */
   constructor(evm: Evm, options: CheatOptions) {
@@ -46,7 +46,7 @@ export class Cheatcodes implements Interceptor<CheatState> {
 
   /** Whether `vm.assume` ended the last transaction or evaluation, which then says nothing. */
   discarded(): boolean {
-    return this.#vm.controls.remark() === Remark.Discarded;
+    return this.#vm.controls.remark() === RevertKind.Discarded;
   }
 
   /**
@@ -54,14 +54,14 @@ export class Cheatcodes implements Interceptor<CheatState> {
    * succeeded and set ds-test's `failed` slot.
    */
   assertionFailed(): boolean {
-    return this.#vm.controls.remark() === Remark.AssertionFailed;
+    return this.#vm.controls.remark() === RevertKind.AssertionFailed;
   }
 
   skipped(): boolean {
-    return this.#vm.controls.remark() === Remark.Skipped;
+    return this.#vm.controls.remark() === RevertKind.Skipped;
   }
 
-  /** As the harness wrote them: they have not passed the gate. */
+  /** As the harness wrote them: they are not sanitized. */
   labels(): ReadonlyMap<Address, string> {
     return this.#vm.state.labels;
   }
@@ -101,7 +101,7 @@ export class Cheatcodes implements Interceptor<CheatState> {
   exit(frame: number, status: Flow): Flow {
     if (this.#isCheat(frame)) return status;
     const outcome = this.#judge(frame, status);
-    const told = outcome instanceof Reversion ? this.#raise(outcome) : outcome;
+    const told = outcome instanceof CheatcodeRevert ? this.#raise(outcome) : outcome;
     this.#vm.subscribe();
     return told;
   }
@@ -129,16 +129,16 @@ export class Cheatcodes implements Interceptor<CheatState> {
     this.#vm.subscribe();
   }
 
-  #remarkOn(status: Flow): Remark {
+  #remarkOn(status: Flow): RevertKind {
     const vm = this.#vm;
     if (status === Flow.Success) {
       const failed = vm.wroteFailed && vm.evm.storage(VM, FAILED_SLOT) !== 0n;
-      return failed ? Remark.AssertionFailed : Remark.None;
+      return failed ? RevertKind.AssertionFailed : RevertKind.None;
     }
-    if (status !== Flow.Revert || this.#raised.length === 0) return Remark.None;
+    if (status !== Flow.Revert || this.#raised.length === 0) return RevertKind.None;
     const output = vm.controls.output();
     const cause = this.#raised.findLast(({ data }) => Buffer.compare(data, output) === 0);
-    return cause?.remark ?? Remark.None;
+    return cause?.remark ?? RevertKind.None;
   }
 
   #isCheat(frame: number): boolean {
@@ -157,34 +157,36 @@ export class Cheatcodes implements Interceptor<CheatState> {
     const quickly =
       isWhole && entry.shortcut?.(vm, controls.argument(frame, 0), controls.argument(frame, 1));
     const result = quickly === true ? NOTHING : quickly || this.#run(entry, frame);
-    if (result instanceof Reversion) return this.#raise(result);
+    if (result instanceof CheatcodeRevert) return this.#raise(result);
     controls.setOutput(result);
     return Flow.Success;
   }
 
-  #run({ item, run }: Entry, frame: number): Uint8Array | Reversion {
+  #run({ item, run }: CatalogEntry, frame: number): Uint8Array | CheatcodeRevert {
     const vm = this.#vm;
     const { inputs, outputs } = item;
     const args =
       inputs.length > 0
         ? decodeValues(inputs, bytesToHex(vm.controls.input(frame).subarray(4)))?.values
         : NONE;
-    if (!args) throw malformed(item);
+    if (!args) throw malformedCheatcode(item);
     const result = run(vm, ...(args as never[]));
-    if (result instanceof Reversion) return result;
+    if (result instanceof CheatcodeRevert) return result;
     if (outputs.length === 0) return NOTHING;
-    return hexToBuffer(encodeValues(outputs, (outputs.length > 1 ? result : [result]) as Value[]));
+    return hexToBuffer(
+      encodeValues(outputs, (outputs.length > 1 ? result : [result]) as AbiValue[]),
+    );
   }
 
-  #raise(reversion: Reversion): Flow {
+  #raise(reversion: CheatcodeRevert): Flow {
     this.#vm.change();
-    if (reversion.remark !== Remark.None) this.#raised.push(reversion);
+    if (reversion.remark !== RevertKind.None) this.#raised.push(reversion);
     this.#vm.controls.setOutput(reversion.data);
     return Flow.Revert;
   }
 
   /** In Foundry's order, which decides what a test that combines expectations does. */
-  #judge(frame: number, status: Flow): Flow | Reversion {
+  #judge(frame: number, status: Flow): Flow | CheatcodeRevert {
     const vm = this.#vm;
     const { state, controls } = vm;
     const depth = controls.depth(frame);

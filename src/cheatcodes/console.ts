@@ -1,13 +1,13 @@
 // What a harness prints and labels, read from a trace: calls that reverted count too.
 import type { Abi, AbiEvent, AbiFunction, AbiParameter } from "viem";
-import type { Value } from "../abi/abi-type.js";
+import type { AbiValue } from "../abi/abi-type.js";
 import { decodeValues } from "../abi/decode.js";
-import { topicOf } from "../abi/functions.js";
+import { toTopic } from "../abi/functions.js";
 import { parseSignature } from "../abi/signature.js";
 import type { Log } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { keccakText } from "../primitives/hex.js";
-import { actionsOf, type Frame, type Trace } from "../trace/trace.js";
+import { type Frame, listTraceActions, type Trace } from "../trace/trace.js";
 import { withDecimals } from "./assertions.js";
 import { catalog, cheatcodeAbi } from "./catalog.js";
 import { CONSOLE, VM } from "./foundry.js";
@@ -32,15 +32,15 @@ const EVENTS = [
 let functions: Map<string, AbiFunction> | undefined;
 let events: Map<string, AbiEvent> | undefined;
 
-function listsOf(length: number): string[][] {
+function getLists(length: number): string[][] {
   if (length === 0) return [[]];
-  return listsOf(length - 1).flatMap((list) => COMMON.map((type) => [...list, type]));
+  return getLists(length - 1).flatMap((list) => COMMON.map((type) => [...list, type]));
 }
 
 /** By selector. Older libraries hashed `uint` in place of `uint256`. */
 function consoleFunctions(): Map<string, AbiFunction> {
   functions ??= new Map(
-    [...[0, 1, 2, 3, 4].flatMap(listsOf), ...RARE].flatMap((types) => {
+    [...[0, 1, 2, 3, 4].flatMap(getLists), ...RARE].flatMap((types) => {
       const signature = `log(${types})`;
       const item = parseSignature(signature, "function", "console");
       const spellings = new Set([signature, signature.replaceAll("int256", "int")]);
@@ -60,8 +60,8 @@ export function cheatAbiFor({ frames }: Trace): Abi {
   ];
 }
 
-function shown(params: readonly AbiParameter[], values: Value[]): string[] {
-  return params.map(({ type }, i) => toText(type, values[i] as Value));
+function shown(params: readonly AbiParameter[], values: AbiValue[]): string[] {
+  return params.map(({ type }, i) => toText(type, values[i] as AbiValue));
 }
 
 function formatNumber(value: bigint, specifier: string): string {
@@ -93,7 +93,7 @@ function consoleLine(input: Hex): string {
 function eventLine({ topics, data }: Log): string | undefined {
   events ??= new Map(
     EVENTS.map((text) => parseSignature(text, "event", "event")).map((item) => [
-      topicOf(item),
+      toTopic(item),
       item,
     ]),
   );
@@ -105,23 +105,23 @@ function eventLine({ topics, data }: Log): string | undefined {
   return shown(item.inputs, values).join(": ");
 }
 
-function cheatOf(frame: Frame): { name: string; args: Value[] } | undefined {
+function getCheat(frame: Frame): { name: string; args: AbiValue[] } | undefined {
   if (frame.codeAddress !== VM || frame.status !== "success") return undefined;
   const item = catalog().get(Number(frame.input.slice(0, 10)) | 0)?.item;
   const args = item && decodeValues(item.inputs, `0x${frame.input.slice(10)}`)?.values;
   return item && args && { name: item.name, args };
 }
 
-/** `console.log`, ds-test's `log` events and gas snapshots, in order. They have not passed the gate. */
-export function linesOf(trace: Trace): string[] {
+/** `console.log`, ds-test's `log` events and gas snapshots, in order. They are not sanitized. */
+export function decodeConsoleLines(trace: Trace): string[] {
   const lines: (string | undefined)[] = [];
-  let section: Value[] = [];
-  for (const [action] of actionsOf(trace)) {
+  let section: AbiValue[] = [];
+  for (const [action] of listTraceActions(trace)) {
     if (action.type === "log") lines.push(eventLine(action.log));
     if (action.type !== "call") continue;
     const frame = trace.frames[action.frame] as Frame;
     if (frame.codeAddress === CONSOLE) lines.push(consoleLine(frame.input));
-    const { name, args = [] } = cheatOf(frame) ?? {};
+    const { name, args = [] } = getCheat(frame) ?? {};
     if (name === "startSnapshotGas") section = args;
     if (name === "snapshotValue") lines.push(`${args.slice(0, -1).join(" ")}: ${args.at(-1)}`);
     if (name === "snapshotGasLastCall" || name === "stopSnapshotGas") {
@@ -132,11 +132,11 @@ export function linesOf(trace: Trace): string[] {
 }
 
 /** Names for a trace: its own labels, which a failure would drop, and those of the two addresses. */
-export function labelsOf(trace: Trace): Map<Address, string> {
+export function findLabels(trace: Trace): Map<Address, string> {
   const labels = new Map<Address, string>();
   for (const frame of trace.frames) {
-    const { name, args = [] } = cheatOf(frame) ?? {};
-    if (name === "label") labels.set(args[0] as Address, toText("string", args[1] as Value));
+    const { name, args = [] } = getCheat(frame) ?? {};
+    if (name === "label") labels.set(args[0] as Address, toText("string", args[1] as AbiValue));
   }
   return labels.set(VM, "vm").set(CONSOLE, "console");
 }

@@ -2,7 +2,7 @@ import { formatBytes } from "../abi/format.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { checksumAddress } from "../primitives/hex.js";
 import { count } from "../primitives/wording.js";
-import { failure, type Reversion, revertWith } from "./cheatcode-revert.js";
+import { type CheatcodeRevert, failure, revertWith } from "./cheatcode-revert.js";
 import { matchesCall } from "./mocks.js";
 import { type ExpectedCall, NONE, replaced } from "./state.js";
 import type { Cheatcode, CheatcodeTable, Vm } from "./vm.js";
@@ -50,7 +50,7 @@ export function countCall(vm: Vm, frame: number): void {
 }
 
 /** At the end of a transaction. An exact count goes on being checked in later ones. */
-export function checkCalls(vm: Vm): Reversion | undefined {
+export function checkCalls(vm: Vm): CheatcodeRevert | undefined {
   const { expectedCalls } = vm.state;
   if (expectedCalls === NONE) return undefined;
   const unmet = expectedCalls.find((call) =>
@@ -65,7 +65,7 @@ export function checkCalls(vm: Vm): Reversion | undefined {
   }
   const { callee, data, value, gas, leastGas, seen } = unmet;
   const terms = [
-    vm.knowledge.decodeCall(data)?.text ?? `data ${formatBytes(data)}`,
+    vm.abiRegistry.decodeCall(data)?.text ?? `data ${formatBytes(data)}`,
     ...(value === undefined ? [] : [`value ${value}`]),
     ...(gas === undefined ? [] : [`gas ${gas}`]),
     ...(leastGas === undefined ? [] : [`gas of ${leastGas} or more`]),

@@ -4,7 +4,7 @@ import type { Log } from "../evm/types.js";
 import type { Address } from "../primitives/bytes.js";
 import { checksumAddress } from "../primitives/hex.js";
 import { count } from "../primitives/wording.js";
-import { failure, type Reversion, revertWith } from "./cheatcode-revert.js";
+import { type CheatcodeRevert, failure, revertWith } from "./cheatcode-revert.js";
 import { type ExpectedEmit, NONE, replaced } from "./state.js";
 import type { Cheatcode, CheatcodeTable, Vm } from "./vm.js";
 
@@ -43,11 +43,11 @@ function isUnmet(expected: ExpectedEmit): boolean {
 function describe(vm: Vm, log: Log | undefined): string {
   if (!log) return "an event";
   const raw = `a log with topics [${log.topics.join(", ")}] and data ${formatBytes(log.data)}`;
-  return vm.knowledge.decodeLog(log)?.text ?? raw;
+  return vm.abiRegistry.decodeLog(log)?.text ?? raw;
 }
 
 /** The log is the template of the last expectation that lacks one, or else is held against the first unmet. */
-export function noteLog(vm: Vm, log: Log): Reversion | undefined {
+export function noteLog(vm: Vm, log: Log): CheatcodeRevert | undefined {
   const { expectedEmits } = vm.state;
   const update = (expected: ExpectedEmit, fields: Partial<ExpectedEmit>): undefined => {
     vm.change().expectedEmits = replaced(expectedEmits, expected, { ...expected, ...fields });
@@ -72,7 +72,7 @@ export function noteLog(vm: Vm, log: Log): Reversion | undefined {
 }
 
 /** After a call that succeeded. Static calls are passed over, but not the transaction's end. */
-export function checkEmits(vm: Vm, frame: number): Reversion | undefined {
+export function checkEmits(vm: Vm, frame: number): CheatcodeRevert | undefined {
   const { expectedEmits } = vm.state;
   if (expectedEmits === NONE) return undefined;
   const depth = vm.controls.depth(frame);

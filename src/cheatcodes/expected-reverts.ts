@@ -4,7 +4,7 @@ import { Flow, Kind } from "../evm/enums.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { bytesToHex, hexToBuffer, wordToAddress } from "../primitives/bytes.js";
 import { checksumAddress } from "../primitives/hex.js";
-import { CHEATCODE_ERROR, failure, type Reversion, revertWith } from "./cheatcode-revert.js";
+import { CHEATCODE_ERROR, type CheatcodeRevert, failure, revertWith } from "./cheatcode-revert.js";
 import type { ExpectedRevert } from "./state.js";
 import type { CheatcodeTable, Vm } from "./vm.js";
 
@@ -15,7 +15,7 @@ const STAND_IN = wordToAddress(1n);
 
 type Terms = { data?: Hex; reverter?: Address; count?: bigint; partial?: boolean };
 
-function expectRevert(vm: Vm, terms: Terms): Reversion | undefined {
+function expectRevert(vm: Vm, terms: Terms): CheatcodeRevert | undefined {
   if (vm.state.expectedRevert) return revertWith("a revert is already expected of the next call");
   const { data, reverter, count = 1n, partial = false } = terms;
   vm.change().expectedRevert = {
@@ -38,7 +38,7 @@ function unwrapped(data: Hex): Hex {
 }
 
 function describe(vm: Vm, data: Hex): string {
-  const { kind, reason } = vm.knowledge.decodeRevert(data);
+  const { kind, reason } = vm.abiRegistry.decodeRevert(data);
   const bytes = hexToBuffer(data);
   const isText = kind === "unknown" && isUtf8(bytes) && !/\p{Cc}/u.test(bytes.toString());
   return isText ? bytes.toString() : reason;
@@ -75,7 +75,11 @@ export function noteCall(vm: Vm, expected: ExpectedRevert, frame: number): void 
  * Judges the end of a frame. Gives nothing if that is not the call which was to revert, and
  * `Success` if it did as expected.
  */
-export function judgeRevert(vm: Vm, frame: number, status: Flow): Reversion | Flow | undefined {
+export function judgeRevert(
+  vm: Vm,
+  frame: number,
+  status: Flow,
+): CheatcodeRevert | Flow | undefined {
   const { controls } = vm;
   let expected = vm.state.expectedRevert as ExpectedRevert;
   const creates = controls.kind(frame) >= Kind.Create;

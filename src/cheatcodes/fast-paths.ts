@@ -3,30 +3,30 @@
 import { FIELDS } from "../evm/controls.js";
 import { RELATIONS } from "./assertions.js";
 import { setBlockField } from "./block.js";
-import { DISCARD, type Reversion } from "./cheatcode-revert.js";
+import { type CheatcodeRevert, DISCARD } from "./cheatcode-revert.js";
 import { startPrank } from "./pranks.js";
 import type { Vm } from "./vm.js";
 
 /** Takes the places of the first two arguments. `false` leaves the call to the cheatcode. */
-export type Shortcut = (vm: Vm, first: number, second: number) => boolean | Reversion;
+export type FastPath = (vm: Vm, first: number, second: number) => boolean | CheatcodeRevert;
 
 const ADDRESS_BITS = 160;
 
-function prank(once: boolean): Shortcut {
+function prank(once: boolean): FastPath {
   return (vm, sender) =>
     vm.controls.fits(sender, ADDRESS_BITS) &&
     (startPrank(vm, vm.controls.accountAt(sender), once) ?? true);
 }
 
-function blockField(field: number): Shortcut {
+function blockField(field: number): FastPath {
   return (vm, value) => {
     setBlockField(vm, field, value);
     return true;
   };
 }
 
-function assertions(): Record<string, Shortcut> {
-  const table: Record<string, Shortcut> = {};
+function assertions(): Record<string, FastPath> {
+  const table: Record<string, FastPath> = {};
   for (const message of ["", ",string"]) {
     table[`assertTrue(bool${message})`] = (vm, value) => vm.controls.small(value) === 1;
     table[`assertFalse(bool${message})`] = (vm, value) => vm.controls.small(value) === 0;
@@ -41,7 +41,7 @@ function assertions(): Record<string, Shortcut> {
   return table;
 }
 
-export const SHORTCUTS: Record<string, Shortcut> = {
+export const FAST_PATHS: Record<string, FastPath> = {
   "prank(address)": prank(true),
   "startPrank(address)": prank(false),
   "warp(uint256)": blockField(FIELDS.timestamp),

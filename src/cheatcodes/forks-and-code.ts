@@ -2,27 +2,27 @@
 
 import { FIELDS } from "../evm/controls.js";
 import { CupelError } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
-import { type Reversion, revertWith } from "./cheatcode-revert.js";
+import { sanitize } from "../primitives/sanitize.js";
+import { type CheatcodeRevert, revertWith } from "./cheatcode-revert.js";
 import type { ForkBlock } from "./state.js";
 import {
   type Cheatcode,
   type CheatcodeTable,
   type CheatOptions,
   type Text,
-  textOf,
+  toCheatText,
   type Vm,
 } from "./vm.js";
 
 function code(kind: "creation" | "runtime"): Cheatcode {
   return ({ options }, name: Text) => {
-    if (options.code) return options.code(textOf(name), kind);
-    const message = `vm.getCode("${inert(textOf(name))}") has no project to read here. Deploy the contract with new.`;
+    if (options.code) return options.code(toCheatText(name), kind);
+    const message = `vm.getCode("${sanitize(toCheatText(name))}") has no project to read here. Deploy the contract with new.`;
     throw new CupelError("UNSUPPORTED", message);
   };
 }
 
-function forkOf(vm: Vm, endpoint: Text, number?: bigint): ForkBlock {
+function getFork(vm: Vm, endpoint: Text, number?: bigint): ForkBlock {
   if (!vm.options.fork) {
     const message =
       "The harness makes a fork, and the campaign has no node. Give it one with --rpc-url.";
@@ -32,7 +32,7 @@ function forkOf(vm: Vm, endpoint: Text, number?: bigint): ForkBlock {
     const message = "A second fork in one test is not supported. Give each fork a test of its own.";
     throw new CupelError("UNSUPPORTED", message);
   }
-  return vm.options.fork(textOf(endpoint), number);
+  return vm.options.fork(toCheatText(endpoint), number);
 }
 
 /** For an engine that is on one fork from the start, which then stands for any endpoint. */
@@ -46,11 +46,11 @@ export function onlyFork(fork: ForkBlock | undefined): CheatOptions["fork"] {
 }
 
 function createFork(vm: Vm, endpoint: Text, number?: bigint): bigint {
-  vm.change().fork = { ...forkOf(vm, endpoint, number), isActive: false };
+  vm.change().fork = { ...getFork(vm, endpoint, number), isActive: false };
   return 0n;
 }
 
-function selectFork(vm: Vm, id: bigint): Reversion | undefined {
+function selectFork(vm: Vm, id: bigint): CheatcodeRevert | undefined {
   const { fork } = vm.state;
   if (!fork || id !== 0n) return revertWith(`there is no fork ${id}`);
   if (fork.isActive) return undefined;
@@ -61,19 +61,19 @@ function selectFork(vm: Vm, id: bigint): Reversion | undefined {
   return undefined;
 }
 
-function createSelectFork(vm: Vm, endpoint: Text, number?: bigint): bigint | Reversion {
+function createSelectFork(vm: Vm, endpoint: Text, number?: bigint): bigint | CheatcodeRevert {
   const id = createFork(vm, endpoint, number);
   return selectFork(vm, id) ?? id;
 }
 
-function activeFork(vm: Vm): bigint | Reversion {
+function activeFork(vm: Vm): bigint | CheatcodeRevert {
   return vm.state.fork?.isActive ? 0n : revertWith("no fork is active");
 }
 
 /** With one fork and no rule on who may cheat, what these ask for is so already. */
 function granted(): void {}
 
-export const OUTSIDE: CheatcodeTable = {
+export const FORKS_AND_CODE: CheatcodeTable = {
   "getCode(string)(bytes)": code("creation"),
   "getDeployedCode(string)(bytes)": code("runtime"),
   "createSelectFork(string)(uint256)": createSelectFork,

@@ -1,9 +1,9 @@
 // Foundry writes gas snapshots to files. Here they are lines of the test's log, read from its trace.
 import { CupelError } from "../primitives/errors.js";
-import { type Reversion, revertWith } from "./cheatcode-revert.js";
-import { type CheatcodeTable, type Text, textOf, type Vm } from "./vm.js";
+import { type CheatcodeRevert, revertWith } from "./cheatcode-revert.js";
+import { type CheatcodeTable, type Text, toCheatText, type Vm } from "./vm.js";
 
-function lastCallGas(vm: Vm): bigint | Reversion {
+function lastCallGas(vm: Vm): bigint | CheatcodeRevert {
   if (!vm.options.measuresGas) {
     const message = "vm.snapshotGasLastCall works in tests, not in campaigns. Remove the call.";
     throw new CupelError("UNSUPPORTED", message);
@@ -15,15 +15,15 @@ function gasLeft({ controls, frame, depth }: Vm): bigint {
   return controls.gasLeft(frame) + (depth > 0 ? controls.gasLeft(controls.parent(frame)) : 0n);
 }
 
-function start(vm: Vm, ...names: Text[]): Reversion | undefined {
+function start(vm: Vm, ...names: Text[]): CheatcodeRevert | undefined {
   if (vm.gasSections.size > 0) return revertWith("a gas snapshot has been started already");
   vm.change();
-  vm.gasSections.set(textOf(names.at(-1) as Text), gasLeft(vm));
+  vm.gasSections.set(toCheatText(names.at(-1) as Text), gasLeft(vm));
   return undefined;
 }
 
-function stop(vm: Vm, ...names: Text[]): bigint | Reversion {
-  const [name = ""] = names.length > 0 ? names.slice(-1).map(textOf) : vm.gasSections.keys();
+function stop(vm: Vm, ...names: Text[]): bigint | CheatcodeRevert {
+  const [name = ""] = names.length > 0 ? names.slice(-1).map(toCheatText) : vm.gasSections.keys();
   const before = vm.gasSections.get(name);
   if (before === undefined) return revertWith(`no gas snapshot "${name}" has been started`);
   vm.gasSections.delete(name);

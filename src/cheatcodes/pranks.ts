@@ -1,7 +1,7 @@
 import { FIELDS } from "../evm/controls.js";
 import { Kind } from "../evm/enums.js";
 import type { Address } from "../primitives/bytes.js";
-import { type Reversion, revertWith } from "./cheatcode-revert.js";
+import { type CheatcodeRevert, revertWith } from "./cheatcode-revert.js";
 import { NONE, type Prank, replaced, without } from "./state.js";
 import type { Cheatcode, CheatcodeTable, Vm } from "./vm.js";
 
@@ -19,7 +19,7 @@ export function startPrank(
   once: boolean,
   origin?: number,
   delegates = false,
-): Reversion | undefined {
+): CheatcodeRevert | undefined {
   const { depth } = vm;
   const current = vm.options.dialect === "foundry" ? prankOver(vm, depth) : undefined;
   if (current && !current.used) return revertWith("the last prank has not been used by a call yet");

@@ -1,10 +1,10 @@
-import type { Value } from "../abi/abi-type.js";
+import type { AbiValue } from "../abi/abi-type.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { wordToHex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import type { CheatcodeTable, Vm } from "./vm.js";
 
-function accessesOf(vm: Vm, address: Address): [Hex[], Hex[]] {
+function getAccesses(vm: Vm, address: Address): [Hex[], Hex[]] {
   if (!vm.accesses && vm.state.hasRecorded) {
     throw new CupelError(
       "UNSUPPORTED",
@@ -25,8 +25,8 @@ function accessesOf(vm: Vm, address: Address): [Hex[], Hex[]] {
   return [reads, writes];
 }
 
-function takeLogs(vm: Vm): Value[] {
-  const logs: Value[] = [];
+function takeLogs(vm: Vm): AbiValue[] {
+  const logs: AbiValue[] = [];
   for (let list = vm.state.logs; list; list = list.earlier) {
     logs.push([list.log.topics, list.log.data, list.log.address]);
   }
@@ -44,7 +44,7 @@ export const RECORDING: CheatcodeTable = {
   "stopRecord()": (vm) => {
     vm.isRecording = false;
   },
-  "accesses(address)(bytes32[],bytes32[])": accessesOf,
+  "accesses(address)(bytes32[],bytes32[])": getAccesses,
   "recordLogs()": (vm) => {
     vm.change().logs = null;
   },

@@ -1,7 +1,7 @@
 // What cheatcodes remember. No field's value is ever changed in place, so a shallow copy is a
 // checkpoint. Accounts are places in the engine's memory, and a depth is that of the frames that
 // the cheatcode's caller starts.
-import type { Snapshot } from "../evm/snapshot.js";
+import type { EngineSnapshot } from "../evm/snapshot.js";
 import type { Block, Log } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 
@@ -64,7 +64,7 @@ export type ExpectedEmit = {
 /** Newest first. */
 export type LogList = { log: Log; earlier: LogList } | null;
 
-export type SavedState = { state: Snapshot; block: Uint8Array; transaction: number };
+export type SavedState = { state: EngineSnapshot; block: Uint8Array; transaction: number };
 
 export type ForkBlock = { block: Block; chainId: bigint };
 

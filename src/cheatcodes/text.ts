@@ -1,11 +1,11 @@
-import type { Value } from "../abi/abi-type.js";
+import type { AbiValue } from "../abi/abi-type.js";
 import { parseAddress, parseBytes, parseInteger } from "../abi/values.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { hexToBuffer } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { checksumAddress } from "../primitives/hex.js";
 import { revertWith } from "./cheatcode-revert.js";
-import { type CheatcodeTable, type Text, textOf } from "./vm.js";
+import { type CheatcodeTable, type Text, toCheatText } from "./vm.js";
 
 /** The types that cheatcodes convert, by the word for each in a cheatcode's name. */
 export const TEXT_TYPES = {
@@ -22,14 +22,14 @@ export type TextType = (typeof TEXT_TYPES)[keyof typeof TEXT_TYPES];
 
 const BOOLEANS = new Map(Object.entries({ true: true, false: false, 1: true, 0: false }));
 
-export function toText(type: string, value: Value): string {
+export function toText(type: string, value: AbiValue): string {
   if (Array.isArray(value))
     return `[${value.map((element) => toText(type.replace("[]", ""), element)).join(", ")}]`;
   if (type === "address") return checksumAddress(value as Address);
-  return value instanceof Uint8Array ? textOf(value) : String(value);
+  return value instanceof Uint8Array ? toCheatText(value) : String(value);
 }
 
-function read(type: TextType, text: string): Value | undefined {
+function read(type: TextType, text: string): AbiValue | undefined {
   if (type === "string") return text;
   if (type === "bool") return BOOLEANS.get(text.toLowerCase());
   if (type === "uint256" || type === "int256") {
@@ -41,7 +41,7 @@ function read(type: TextType, text: string): Value | undefined {
   return type === "bytes" || bytes.length === 66 ? bytes : undefined;
 }
 
-export function fromText(type: TextType, text: string): Value | undefined {
+export function fromText(type: TextType, text: string): AbiValue | undefined {
   try {
     return read(type, text);
   } catch (error) {
@@ -53,15 +53,15 @@ export function fromText(type: TextType, text: string): Value | undefined {
 function conversions([word, type]: [string, TextType]): CheatcodeTable {
   if (type === "string") return {};
   return {
-    [`toString(${type})(string)`]: (_vm, value: Value) => toText(type, value),
+    [`toString(${type})(string)`]: (_vm, value: AbiValue) => toText(type, value),
     [`parse${word}(string)(${type})`]: (_vm, text: Text) =>
-      fromText(type, textOf(text)) ?? revertWith(`"${textOf(text)}" is not a ${type}`),
+      fromText(type, toCheatText(text)) ?? revertWith(`"${toCheatText(text)}" is not a ${type}`),
   };
 }
 
 /** A cheatcode whose arguments are all text. */
-function onText(work: (...texts: string[]) => Value): CheatcodeTable[string] {
-  return (_vm, ...texts: Text[]) => work(...texts.map(textOf));
+function onText(work: (...texts: string[]) => AbiValue): CheatcodeTable[string] {
+  return (_vm, ...texts: Text[]) => work(...texts.map(toCheatText));
 }
 
 function base64Url(bytes: Buffer): string {

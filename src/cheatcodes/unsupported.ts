@@ -1,6 +1,6 @@
 // Cheatcodes that end the run. A revert would not do: Solidity could catch it and go on.
 import type { AbiFunction } from "viem";
-import { signatureOf } from "../abi/functions.js";
+import { toSignature } from "../abi/functions.js";
 import type { Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { keccakText } from "../primitives/hex.js";
@@ -101,7 +101,7 @@ export function unsupported(selector: Hex): CupelError {
   return new CupelError("UNSUPPORTED", message, { cheatcode: signature ?? selector });
 }
 
-export function malformed(item: AbiFunction): CupelError {
-  const message = `The arguments of vm.${signatureOf(item)} are malformed, or longer than 1 MB. Check the call.`;
+export function malformedCheatcode(item: AbiFunction): CupelError {
+  const message = `The arguments of vm.${toSignature(item)} are malformed, or longer than 1 MB. Check the call.`;
   return new CupelError("INVALID_ARGUMENT", message);
 }

@@ -1,11 +1,11 @@
 import type { Abi } from "viem";
-import type { Value } from "../abi/abi-type.js";
-import { Knowledge } from "../abi/registry.js";
-import { Controls } from "../evm/controls.js";
+import type { AbiValue } from "../abi/abi-type.js";
+import { AbiRegistry } from "../abi/registry.js";
+import { FrameControls } from "../evm/controls.js";
 import { Intercept } from "../evm/enums.js";
 import type { Evm } from "../evm/evm.js";
 import type { Hex } from "../primitives/bytes.js";
-import type { Reversion } from "./cheatcode-revert.js";
+import type { CheatcodeRevert } from "./cheatcode-revert.js";
 import { type CheatState, FIRST_STATE, type ForkBlock, NONE } from "./state.js";
 
 export type CheatOptions = {
@@ -30,7 +30,7 @@ export type CheatOptions = {
 
 /** Takes the decoded arguments. Several results are an array. */
 // biome-ignore lint/suspicious/noConfusingVoidType: most cheatcodes give nothing
-export type Cheatcode = (vm: Vm, ...args: never[]) => Value | Reversion | void;
+export type Cheatcode = (vm: Vm, ...args: never[]) => AbiValue | CheatcodeRevert | void;
 
 /** By signature, with the results' types in a second pair of brackets. */
 export type CheatcodeTable = Record<string, Cheatcode>;
@@ -38,14 +38,14 @@ export type CheatcodeTable = Record<string, Cheatcode>;
 /** A `string` argument, which need not be UTF-8. */
 export type Text = string | Uint8Array;
 
-export function textOf(text: Text): string {
+export function toCheatText(text: Text): string {
   return typeof text === "string" ? text : Buffer.from(text).toString();
 }
 
 /** What a cheatcode works with. */
 export class Vm {
   readonly evm: Evm;
-  readonly controls: Controls;
+  readonly controls: FrameControls;
   readonly options: CheatOptions;
   /** The frame of the cheatcode that is running. */
   frame = 0;
@@ -65,12 +65,12 @@ export class Vm {
   readonly #blockBefore: Uint8Array;
   #changedBlock = false;
   #intercepts = 0;
-  #knowledge: Knowledge | undefined;
+  #abiRegistry: AbiRegistry | undefined;
 
   constructor(evm: Evm, options: CheatOptions) {
     this.evm = evm;
     this.options = options;
-    this.controls = new Controls(evm.core);
+    this.controls = new FrameControls(evm.core);
     this.#blockBefore = this.controls.block.slice();
   }
 
@@ -88,12 +88,12 @@ export class Vm {
     return this.controls.depth(this.frame);
   }
 
-  get knowledge(): Knowledge {
-    if (!this.#knowledge) {
-      this.#knowledge = new Knowledge();
-      this.#knowledge.learnAbi(this.options.declarations ?? []);
+  get abiRegistry(): AbiRegistry {
+    if (!this.#abiRegistry) {
+      this.#abiRegistry = new AbiRegistry();
+      this.#abiRegistry.learnAbi(this.options.declarations ?? []);
     }
-    return this.#knowledge;
+    return this.#abiRegistry;
   }
 
   /** This transaction's own copy of the state, whose fields may be set. */

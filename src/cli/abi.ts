@@ -36,12 +36,12 @@ export function addAbiCommands(program: Command): void {
 
   command("inspect", "list a contract's read, write and payable operations, events and errors")
     .addHelpText("after", INSPECT_EXAMPLES)
-    .action(async (source: string, flags: SourceFlags) => (await work()).inspect(source, flags));
+    .action(async (source: string, flags: SourceFlags) => (await work()).runInspect(source, flags));
   command("validate", "say what is wrong with an ABI, and where")
     .option("--strict", "fail on warnings too")
     .addHelpText("after", VALIDATE_EXAMPLES)
     .action(async (source: string, flags: SourceFlags) => {
-      process.exitCode = await (await work()).validate(source, flags);
+      process.exitCode = await (await work()).runValidate(source, flags);
     });
   command("generate", "write a package that serves one contract's functions as MCP tools")
     .option("-o, --output <dir>", "the package's folder", "./mcp-server")
@@ -55,5 +55,7 @@ export function addAbiCommands(program: Command): void {
     .option("--no-simulate", "make write tools send unless told to simulate")
     .option("-f, --force", "overwrite the package's files if they are there")
     .addHelpText("after", GENERATE_EXAMPLES)
-    .action(async (source: string, flags: GenerateFlags) => (await work()).generate(source, flags));
+    .action(async (source: string, flags: GenerateFlags) =>
+      (await work()).runGenerate(source, flags),
+    );
 }

@@ -3,11 +3,11 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { CupelError } from "../primitives/errors.js";
 import { ancestors } from "../project/sources/paths.js";
-import { type Job, undoneJob } from "../report/ci/job.js";
+import { type CiJob, undoneJob } from "../report/ci/job.js";
 import { renderJunit } from "../report/ci/junit.js";
 import { renderSarif } from "../report/ci/sarif.js";
 import { writeAtomically } from "../store/atomic.js";
-import { outputFileOf, tryWriting } from "./output-files.js";
+import { checkOutputFile, tryWriting } from "./output-files.js";
 
 type CiFlags = { junit?: string | undefined; sarif?: string | undefined };
 
@@ -16,18 +16,18 @@ type CiFlags = { junit?: string | undefined; sarif?: string | undefined };
  * it is called they say that the job did not end, so that a killed run leaves no earlier run's pass.
  */
 export async function openCiFiles(
-  command: Job["command"],
+  command: CiJob["command"],
   flags: CiFlags,
-): Promise<(job: Job) => Promise<boolean>> {
+): Promise<(job: CiJob) => Promise<boolean>> {
   const started = performance.now();
-  const junit = await outputFileOf(flags.junit, "--junit", "junit.xml", /\.xml$/i);
-  const sarif = await outputFileOf(flags.sarif, "--sarif", "cupel.sarif", /\.sarif(\.json)?$/i);
+  const junit = await checkOutputFile(flags.junit, "--junit", "junit.xml", /\.xml$/i);
+  const sarif = await checkOutputFile(flags.sarif, "--sarif", "cupel.sarif", /\.sarif(\.json)?$/i);
   if (junit && junit === sarif) {
     throw new CupelError("INVALID_ARGUMENT", "--junit and --sarif name the same file. Give two.");
   }
   const here = process.cwd();
   const repository = ancestors(here).find((folder) => existsSync(join(folder, ".git")));
-  const write = async (job: Job): Promise<void> => {
+  const write = async (job: CiJob): Promise<void> => {
     if (junit) await writeAtomically(junit, renderJunit(job, (performance.now() - started) / 1000));
     if (sarif) await writeAtomically(sarif, renderSarif(job, repository ?? here));
   };

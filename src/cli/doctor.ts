@@ -22,11 +22,11 @@ export function addDoctorCommand(program: Command): void {
 }
 
 async function doctor({ project, rpc, json }: DoctorFlags): Promise<void> {
-  const { Audit } = await import("../session/session.js");
+  const { Session } = await import("../session/session.js");
   const { diagnose } = await import("./doctor/diagnose.js");
   const { renderDiagnosis } = await import("../report/doctor.js");
-  const audit = new Audit({ project, rpc });
-  const diagnosis = await diagnose(audit).finally(() => audit.close());
+  const session = new Session({ project, rpc });
+  const diagnosis = await diagnose(session).finally(() => session.close());
   printResult({ json }, diagnosis, renderDiagnosis(diagnosis));
   process.exitCode = diagnosis.healthy ? EXIT.allHolds : EXIT.finding;
 }

@@ -1,15 +1,15 @@
 import { access, constants, mkdir, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { CupelError, messageOf } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
+import { CupelError, getErrorMessage } from "../primitives/errors.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { logFailure } from "./output.js";
 
-export function pageFileOf(given: string | undefined): Promise<string | undefined> {
-  return outputFileOf(given, "--html", "report.html", /\.html?$/i);
+export function checkPageFile(given: string | undefined): Promise<string | undefined> {
+  return checkOutputFile(given, "--html", "report.html", /\.html?$/i);
 }
 
 /** The file of a flag, checked before the work whose result it is to hold. */
-export async function outputFileOf(
+export async function checkOutputFile(
   given: string | undefined,
   flag: string,
   example: string,
@@ -20,14 +20,14 @@ export async function outputFileOf(
   const found = await stat(path).catch(() => undefined);
   // In `cupel fuzz --html Vault.sol`, the flag has swallowed the source.
   if (given.startsWith("-") || (found && !(found.isFile() && ending.test(path)))) {
-    const message = `${flag} takes the file to write, such as ${example}, and replaces no other kind of file. It was given "${inert(given)}".`;
+    const message = `${flag} takes the file to write, such as ${example}, and replaces no other kind of file. It was given "${sanitize(given)}".`;
     throw new CupelError("INVALID_ARGUMENT", message);
   }
   try {
     await mkdir(dirname(path), { recursive: true });
     await access(dirname(path), constants.W_OK);
   } catch (error) {
-    const message = `Cannot write ${inert(given)}: ${inert(messageOf(error))}. Give ${flag} a file in a writable folder.`;
+    const message = `Cannot write ${sanitize(given)}: ${sanitize(getErrorMessage(error))}. Give ${flag} a file in a writable folder.`;
     throw new CupelError("WRITE_ERROR", message);
   }
   return path;

@@ -1,13 +1,13 @@
 // Results go to stdout, and all else to stderr.
 import { type Failure, integersAsText, toFailure } from "../primitives/errors.js";
-import { visible } from "../primitives/sanitize.js";
+import { sanitizeLines } from "../primitives/sanitize.js";
 
 export type JsonFlag = { json?: boolean | undefined };
 
 let hasPrinted = false;
 
 export function log(message: string): void {
-  process.stderr.write(`cupel: ${visible(message)}\n`);
+  process.stderr.write(`cupel: ${sanitizeLines(message)}\n`);
 }
 
 export function logFailure(error: unknown): void {

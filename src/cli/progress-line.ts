@@ -1,4 +1,4 @@
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 
 const TERMINAL_MS = 200;
@@ -50,7 +50,7 @@ export async function withProgress<T>(
   let latest = "Starting";
   line.follow(() => latest);
   const progress = (message: string): void => {
-    latest = inert(message);
+    latest = sanitize(message);
   };
   try {
     return await work({ progress }, line);

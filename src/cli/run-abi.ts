@@ -1,10 +1,14 @@
 import { resolve } from "node:path";
 import { parseAddress } from "../abi/values.js";
-import { requireSound } from "../contract-tools/document.js";
-import { chainIdOf, type Found, readNamedSource } from "../contract-tools/named-source.js";
+import { requireValidAbi } from "../contract-tools/document.js";
+import {
+  type FoundInterface,
+  readNamedSource,
+  resolveSourceChainId,
+} from "../contract-tools/named-source.js";
 import { writePackage } from "../contract-tools/package/write.js";
-import { auditFor } from "../contract-tools/source-kind.js";
-import { summarise } from "../contract-tools/summary.js";
+import { createAbiSession } from "../contract-tools/source-kind.js";
+import { summariseAbi } from "../contract-tools/summary.js";
 import { environment } from "../primitives/environment.js";
 import { renderGenerated, renderSummary, renderValidation } from "../report/abi.js";
 
@@ -31,30 +35,30 @@ export type GenerateFlags = SourceFlags & {
   force?: boolean;
 };
 
-export async function inspect(source: string, flags: SourceFlags): Promise<void> {
+export async function runInspect(source: string, flags: SourceFlags): Promise<void> {
   const found = await read(source, flags);
-  const summary = summarise(requireSound(found, found.label));
+  const summary = summariseAbi(requireValidAbi(found, found.label));
   printResult(flags, summary, renderSummary(summary));
 }
 
-export async function validate(
+export async function runValidate(
   source: string,
   flags: SourceFlags & { strict?: boolean },
 ): Promise<number> {
   const { contract, label, problems, errors, warnings } = await read(source, flags);
   const valid = errors === 0 && !(flags.strict && warnings > 0);
-  const { counts, notes } = summarise(contract);
+  const { counts, notes } = summariseAbi(contract);
   const validation = { valid, errors, warnings, problems, counts, notes };
   printResult(flags, validation, renderValidation(label, validation));
   return valid ? EXIT.allHolds : EXIT.finding;
 }
 
-export async function generate(source: string, flags: GenerateFlags): Promise<void> {
+export async function runGenerate(source: string, flags: GenerateFlags): Promise<void> {
   const given = flags.address === undefined ? undefined : parseAddress(flags.address, "--address");
-  const chainId = await chainIdOf(flags.network);
+  const chainId = await resolveSourceChainId(flags.network);
   const found = await read(source, flags);
   const { deployed } = found;
-  const contract = requireSound(found, found.label);
+  const contract = requireValidAbi(found, found.label);
   const network = flags.network ?? (deployed && `${deployed.chainId}`);
   const generated = await writePackage({
     ...flags,
@@ -68,15 +72,19 @@ export async function generate(source: string, flags: GenerateFlags): Promise<vo
   printResult(flags, generated, renderGenerated(generated));
 }
 
-async function read(source: string, flags: SourceFlags): Promise<Found> {
+async function read(source: string, flags: SourceFlags): Promise<FoundInterface> {
   const { contract, network, project } = flags;
   const rpc = flags.rpcUrl ?? environment.contractRpcUrl();
-  const audit = auditFor(source, { project: resolve(project ?? "."), rpc }, project !== undefined);
+  const session = createAbiSession(
+    source,
+    { project: resolve(project ?? "."), rpc },
+    project !== undefined,
+  );
   try {
     return await withProgress((task) =>
-      readNamedSource(audit, { source, contract, network }, task),
+      readNamedSource(session, { source, contract, network }, task),
     );
   } finally {
-    await audit.close();
+    await session.close();
   }
 }

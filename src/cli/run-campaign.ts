@@ -18,8 +18,8 @@ import { EXIT, exitCodeAfterWriting } from "./exit-codes.js";
 
 import { interruption } from "./interruption.js";
 import { log, print, printFailure } from "./output.js";
-import { pageFileOf, tryWriting } from "./output-files.js";
-import { startWatched, type Watched } from "./watch-campaign.js";
+import { checkPageFile, tryWriting } from "./output-files.js";
+import { startWatched, type WatchedCampaign } from "./watch-campaign.js";
 
 /** Beside these, each flag is the setting of the same name. */
 export type FuzzFlags = {
@@ -41,18 +41,20 @@ export async function runCampaign(path: string, flags: FuzzFlags): Promise<numbe
   if (json) given.format = "json";
   let { format } = given;
   let project: Project;
-  let watched: Watched;
+  let watched: WatchedCampaign;
   let pageFile: string | undefined;
   try {
-    pageFile = await pageFileOf(html);
+    pageFile = await checkPageFile(html);
     const file = config === undefined ? undefined : await openConfigFile(config);
     format ??= file?.settings.format;
     project = await openProject(path);
     const { root } = project;
     const settings = loadConfig({ root, file, given, serves: true });
     const remote = redis !== undefined && (await import("../fuzz/distributed/create-pool.js"));
-    const hire = remote ? remote.hireThrough(redis, { root, onlyCoordinates }) : undefined;
-    const options = { project, choice: { contract }, ...settings, hire, drawPage };
+    const createPool = remote
+      ? remote.createDistributedPool(redis, { root, onlyCoordinates })
+      : undefined;
+    const options = { project, choice: { contract }, ...settings, createPool, drawPage };
     watched = await startWatched(path, options);
   } catch (error) {
     const failure = toFailure(error);
@@ -72,7 +74,7 @@ export async function runCampaign(path: string, flags: FuzzFlags): Promise<numbe
   const hasCiFiles = await writeCiFiles(job);
   await watched.dismiss();
   await project.close();
-  return exitCodeAfterWriting(exitCodeOf(report), hasPage && hasCiFiles);
+  return exitCodeAfterWriting(getExitCode(report), hasPage && hasCiFiles);
 }
 
 /** A deployment that failed comes with its stack and its calls. */
@@ -98,7 +100,7 @@ function printReport(campaign: Campaign, report: CampaignReport, htmlPath?: stri
   }
 }
 
-function exitCodeOf({ success, tests }: CampaignReport): number {
+function getExitCode({ success, tests }: CampaignReport): number {
   if (!success) return EXIT.notDone;
   if (tests.some(isFalsified)) return EXIT.finding;
   return tests.some(({ status }) => status === "error") ? EXIT.notDone : EXIT.allHolds;

@@ -1,17 +1,17 @@
 import { resolve } from "node:path";
 import type { Simulation } from "../debug/simulation.js";
 import { CupelError } from "../primitives/errors.js";
-import { findPlace } from "../project/sources/location.js";
+import { locateProject } from "../project/sources/location.js";
 import { parseToolArguments } from "../schemas/parse-arguments.js";
-import { Audit } from "../session/session.js";
+import { Session } from "../session/session.js";
 import { simulateTx } from "../tools/debug/simulate-tx.js";
 import { traceTransaction } from "../tools/debug/trace-transaction.js";
 import type { Tool } from "../tools/tool.js";
 
 import { EXIT } from "./exit-codes.js";
-import { argumentOf, jsonOf } from "./json-arguments.js";
+import { parseCliArgument, parseJsonFlag } from "./json-arguments.js";
 import { printResult } from "./output.js";
-import { pageFileOf } from "./output-files.js";
+import { checkPageFile } from "./output-files.js";
 import { withProgress } from "./progress-line.js";
 
 export type DebugFlags = {
@@ -33,10 +33,10 @@ export type DebugFlags = {
 export function runSimulate(args: string[], flags: DebugFlags): Promise<number> {
   const { block, stateOverrides, blockOverrides, ...rest } = flags;
   return report(simulateTx, rest, {
-    args: args.length > 0 ? args.map(argumentOf) : undefined,
+    args: args.length > 0 ? args.map(parseCliArgument) : undefined,
     blockNumber: block,
-    stateOverrides: jsonOf("--state-overrides", stateOverrides),
-    blockOverrides: jsonOf("--block-overrides", blockOverrides),
+    stateOverrides: parseJsonFlag("--state-overrides", stateOverrides),
+    blockOverrides: parseJsonFlag("--block-overrides", blockOverrides),
   });
 }
 
@@ -69,24 +69,29 @@ async function report(tool: Tool, flags: DebugFlags, fields: object): Promise<nu
     includeStateDiff: stateDiff,
     includeOpcodeFrames: opcodeFrames,
     includeRawResponse: raw,
-    maxTraceNodes: countOf(maxTraceNodes),
-    maxTraceDepth: countOf(maxTraceDepth),
+    maxTraceNodes: getCount(maxTraceNodes),
+    maxTraceDepth: getCount(maxTraceDepth),
   });
   // A tool goes on without a project that it cannot open, which would hide a mistyped --project.
-  await findPlace(project);
+  await locateProject(project);
 
-  const pageFile = await pageFileOf(html);
-  const audit = new Audit({ project: resolve(project), allowExplorer, patient: true, pageFile });
+  const pageFile = await checkPageFile(html);
+  const session = new Session({
+    project: resolve(project),
+    allowExplorer,
+    patient: true,
+    pageFile,
+  });
   try {
-    const result = await withProgress((task) => tool.run(audit, input, task));
+    const result = await withProgress((task) => tool.run(session, input, task));
     printResult({ json }, result, withFlagNames(tool.render(result, input)));
     const { reverted, matchesReceipt } = result as Simulation;
     return reverted || matchesReceipt === false ? EXIT.finding : EXIT.allHolds;
   } finally {
-    await audit.close();
+    await session.close();
   }
 }
 
-function countOf(text: string | undefined): number | string | undefined {
+function getCount(text: string | undefined): number | string | undefined {
   return text !== undefined && /^\d+$/.test(text) ? Number(text) : text;
 }

@@ -2,13 +2,13 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import { CupelError } from "../primitives/errors.js";
 import { parseToolArguments } from "../schemas/parse-arguments.js";
-import { Audit } from "../session/session.js";
+import { Session } from "../session/session.js";
 import { deployContract } from "../tools/chain/deploy-contract.js";
 import type { Tool } from "../tools/tool.js";
 
 import { EXIT } from "./exit-codes.js";
 import { interruption } from "./interruption.js";
-import { argumentOf } from "./json-arguments.js";
+import { parseCliArgument } from "./json-arguments.js";
 import { log, printResult } from "./output.js";
 import { withProgress } from "./progress-line.js";
 
@@ -22,15 +22,15 @@ export async function runDeploy(
 ): Promise<number> {
   const tool: Tool = deployContract;
   const { project, rpc, value } = flags;
-  const input = parseToolArguments(tool, { contract, args: args.map(argumentOf), value });
-  const audit = new Audit({ project: resolve(project), rpc });
+  const input = parseToolArguments(tool, { contract, args: args.map(parseCliArgument), value });
+  const session = new Session({ project: resolve(project), rpc });
   try {
-    const node = await audit.node();
+    const node = await session.node();
     if (!(await node.isDevelopment())) {
       const message = `${node.label} is not Anvil or Hardhat, and this command sends nothing to a real network. Leave out --rpc for a local chain.`;
       throw new CupelError("NOT_A_DEVELOPMENT_NODE", message);
     }
-    const result = await withProgress((task) => tool.run(audit, input, task));
+    const result = await withProgress((task) => tool.run(session, input, task));
     const isDeployed = "address" in result;
     if (!isDeployed || !node.isEmbedded) {
       printResult(flags, result, tool.render(result));
@@ -45,6 +45,6 @@ export async function runDeploy(
     if (signal.aborted) return EXIT.allHolds;
     throw new CupelError("RPC_ERROR", "Anvil has ended, and its state is lost. Deploy again.");
   } finally {
-    await audit.close();
+    await session.close();
   }
 }

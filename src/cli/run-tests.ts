@@ -2,11 +2,11 @@ import { parseInteger } from "../abi/values.js";
 import { parseBlock } from "../chain/blocks.js";
 import { Chains } from "../chain/chains.js";
 import { DEFAULT_CONTROLS } from "../debug/simulation.js";
-import type { TestReport } from "../forge-test/results.js";
+import type { ForgeTestReport } from "../forge-test/results.js";
 import { runTests, type TestOptions } from "../forge-test/run.js";
 import { environment } from "../primitives/environment.js";
 import { CupelError } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import { openProject } from "../project/project.js";
 import { renderResults, renderTally } from "../report/tests.js";
@@ -34,23 +34,23 @@ function split(text: string): [name: string | undefined, value: string] {
   return [name, value];
 }
 
-function variableOf(text: string): [string, string] {
+function getVariable(text: string): [string, string] {
   const [name, value] = split(text);
   if (name !== undefined) return [name, value];
   const inherited = environment.inherited()[text];
   if (inherited !== undefined) return [text, inherited];
-  const shown = /^[A-Za-z_]\w{0,40}$/.test(text) ? inert(text) : "a variable";
+  const shown = /^[A-Za-z_]\w{0,40}$/.test(text) ? sanitize(text) : "a variable";
   const message = `--env names ${shown}, which is not set. Set it, or write --env NAME=value.`;
   throw new CupelError("INVALID_ARGUMENT", message);
 }
 
-function numberOf(text: string | undefined, flag: string, bits: number): number | undefined {
+function toNumber(text: string | undefined, flag: string, bits: number): number | undefined {
   return text === undefined ? undefined : Number(parseInteger(text, flag, { bits }));
 }
 
-async function optionsOf(flags: TestFlags, task: Task): Promise<Omit<TestOptions, "project">> {
+async function getOptions(flags: TestFlags, task: Task): Promise<Omit<TestOptions, "project">> {
   const { match, contract, rpcUrl, rpcBlock, env = [], allowFork = [] } = flags;
-  const runs = numberOf(flags.fuzzRuns, "--fuzz-runs", 32);
+  const runs = toNumber(flags.fuzzRuns, "--fuzz-runs", 32);
   if (runs === 0) throw new CupelError("INVALID_ARGUMENT", "--fuzz-runs is 0. Give 1 or more.");
   if (rpcBlock !== undefined && !rpcUrl) {
     throw new CupelError("INVALID_ARGUMENT", "--rpc-block needs a node. Add --rpc-url.");
@@ -63,8 +63,8 @@ async function optionsOf(flags: TestFlags, task: Task): Promise<Omit<TestOptions
     runs,
     controls: DEFAULT_CONTROLS,
     tracesAll: flags.trace,
-    seed: numberOf(flags.seed, "--seed", 48),
-    variables: new Map(env.map(variableOf)),
+    seed: toNumber(flags.seed, "--seed", 48),
+    variables: new Map(env.map(getVariable)),
     endpoints: {
       allowed: new Map(
         allowed.filter(([, node]) => node.trim()).map(([alias, node]) => [alias ?? node, node]),
@@ -84,8 +84,8 @@ async function conduct(
   flags: TestFlags,
   task: Task,
   line: ProgressLine,
-): Promise<TestReport> {
-  const options = await optionsOf(flags, task);
+): Promise<ForgeTestReport> {
+  const options = await getOptions(flags, task);
   const project = await openProject(path);
   const report: TestOptions["report"] = (results) => {
     line.clear();

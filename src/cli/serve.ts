@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { ServerOptions } from "../mcp/options.js";
 import type { CupelServer } from "../mcp/server.js";
 import { CupelError, toFailure } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { TOOL_GROUPS } from "../tools/tool.js";
 import { EXIT } from "./exit-codes.js";
 import { collect, parsePort } from "./flags.js";
@@ -76,7 +76,7 @@ export async function serve({ http, ...options }: ServeFlags): Promise<void> {
 /** The process ends with the server or on a signal, and for no other reason. */
 function superviseProcess(server: CupelServer): void {
   process.removeAllListeners("uncaughtException");
-  process.on("uncaughtException", (error) => log(inert(toFailure(error).message, 1000)));
+  process.on("uncaughtException", (error) => log(sanitize(toFailure(error).message, 1000)));
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
     process.once(signal, () => {
       void server.close();

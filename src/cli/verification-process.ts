@@ -2,12 +2,12 @@
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import { createJiti } from "jiti";
-import type { FileOrder, FileOutcome } from "../actions/verify/run-file.js";
+import type { FileOutcome, FileRequest } from "../actions/verify/run-file.js";
 import { setRunner } from "../actions/verify/validate-evm.js";
 import * as cupel from "../index.js";
 import * as assay from "../library/verify.js";
-import { type Failure, messageOf, toFailure } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
+import { type Failure, getErrorMessage, toFailure } from "../primitives/errors.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { shipped } from "../primitives/shipped.js";
 import type { Verdict } from "../verify/verdict.js";
 
@@ -25,11 +25,11 @@ function modulesFor(file: string): Record<string, unknown> {
   return modules;
 }
 
-async function run({ file, venue }: FileOrder): Promise<FileOutcome> {
+async function run({ file, fileOptions }: FileRequest): Promise<FileOutcome> {
   const calls: Promise<Verdict>[] = [];
   const errors: unknown[] = [];
   const task = { progress: (progress: string) => void process.send?.({ progress }) };
-  setRunner({ venue, task, follow: (call) => void calls.push(call) });
+  setRunner({ fileOptions, task, follow: (call) => void calls.push(call) });
   process.on("uncaughtException", (error) => errors.push(error));
   const idle = new Promise((resolve) => process.once("beforeExit", resolve));
 
@@ -60,22 +60,22 @@ async function run({ file, venue }: FileOrder): Promise<FileOutcome> {
   const holds = verdicts.every((one) => one.verified || one.status === "partial");
   // A verdict that does not hold is thrown, which is no further failure.
   const faults = holds ? [...errors, ...status] : errors.filter((error) => !isVerdict(error));
-  return { verdicts, failure: faults.length > 0 ? failureOf(faults[0]) : undefined };
+  return { verdicts, failure: faults.length > 0 ? describeFailure(faults[0]) : undefined };
 }
 
 function isVerdict(error: unknown): boolean {
   return error instanceof cupel.CupelError && error.code === "NOT_VERIFIED";
 }
 
-function failureOf(error: unknown): Failure {
+function describeFailure(error: unknown): Failure {
   if (error instanceof cupel.CupelError) return toFailure(error);
-  const words = inert(messageOf(error).replace(/Require stack:.*/s, ""), 600);
+  const words = sanitize(getErrorMessage(error).replace(/Require stack:.*/s, ""), 600);
   return { code: "READ_ERROR", message: `The file stopped with an error: ${words}` };
 }
 
 process.on("disconnect", () => process.exit());
-process.once("message", async (order: FileOrder) => {
-  new Worker(shipped("actions/verify/parent-watch.js"), { workerData: order.parentPid }).unref();
+process.once("message", async (request: FileRequest) => {
+  new Worker(shipped("actions/verify/parent-watch.js"), { workerData: request.parentPid }).unref();
   process.channel?.unref();
-  process.send?.(await run(order), () => process.exit());
+  process.send?.(await run(request), () => process.exit());
 });

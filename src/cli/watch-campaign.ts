@@ -8,14 +8,17 @@ import { interruption } from "./interruption.js";
 import { log } from "./output.js";
 import { ProgressLine } from "./progress-line.js";
 
-export type Watched = {
+export type WatchedCampaign = {
   campaign: Campaign;
   /** Ends the campaign, and its server once clients have had time to learn the end. */
   dismiss(): Promise<void>;
 };
 
 /** Starts it behind its server, if it is to have one. */
-export async function startWatched(path: string, options: CampaignOptions): Promise<Watched> {
+export async function startWatched(
+  path: string,
+  options: CampaignOptions,
+): Promise<WatchedCampaign> {
   const port = options.config.server;
   if (port === undefined) {
     const campaign = start(options);

@@ -14,11 +14,11 @@ type WorkerFlags = { redis: string; workers?: string };
 
 async function runWorker({ redis, workers }: WorkerFlags): Promise<void> {
   const { readSetting } = await import("../fuzz/config/settings.js");
-  const { lend } = await import("../fuzz/distributed/run-worker.js");
+  const { runWorker: serve } = await import("../fuzz/distributed/run-worker.js");
   const { MAX_THREADS } = await import("../fuzz/distributed/protocol.js");
   const given = workers ?? Math.min(availableParallelism(), MAX_THREADS);
   const threads = readSetting("workers", given, "--workers") as number;
-  await lend({ url: redis, threads, signal: interruption(), note: log });
+  await serve({ url: redis, threads, signal: interruption(), note: log });
 }
 
 export function addWorkerCommand(program: Command): void {

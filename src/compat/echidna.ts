@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { getCampaigns } from "../actions/fuzz/get-campaigns.js";
 import { deployed } from "../actions/fuzz/live-campaign.js";
-import { statusOf } from "../actions/fuzz/status.js";
+import { getCampaignStatus } from "../actions/fuzz/status.js";
 import {
   ECHIDNA_STATUS,
   FIRST_CAMPAIGN,
@@ -33,10 +33,10 @@ const status = defineTool({
   input: z.object({}),
   output: briefStatus,
 
-  async run(audit, _input, task) {
+  async run(session, _input, task) {
     // Echidna serves only once it has deployed, so its clients never see a campaign without tests.
-    await deployed(audit, FIRST_CAMPAIGN, task);
-    return briefStatus.parse(statusOf((await getCampaigns(audit)).find(FIRST_CAMPAIGN)));
+    await deployed(session, FIRST_CAMPAIGN, task);
+    return briefStatus.parse(getCampaignStatus((await getCampaigns(session)).find(FIRST_CAMPAIGN)));
   },
   render: (answer) => JSON.stringify(answer),
 });
@@ -46,7 +46,8 @@ function bound(tool: Tool, name = tool.name): Tool {
     ...tool,
     name,
     input: tool.input.omit({ campaignId: true }),
-    run: (audit, input, task) => tool.run(audit, { ...input, campaignId: FIRST_CAMPAIGN }, task),
+    run: (session, input, task) =>
+      tool.run(session, { ...input, campaignId: FIRST_CAMPAIGN }, task),
   };
 }
 

@@ -1,5 +1,5 @@
-/** How cupel stands in for another server: the same tools, with that server's habits. */
-export type Profile = {
+/** How cupel stands in for another server: the same tools, with that server's behaviour. */
+export type CompatProfile = {
   tools: readonly string[];
   /** Whether a result's text is its JSON rather than a report. */
   jsonText: boolean;
@@ -35,6 +35,6 @@ export const PROFILES = {
     ],
     jsonText: false,
   },
-} as const satisfies Record<string, Profile>;
+} as const satisfies Record<string, CompatProfile>;
 
 export type ProfileName = keyof typeof PROFILES;

@@ -8,7 +8,7 @@ import { readToken } from "../debug/tokens.js";
 import type { Token } from "../debug/transfers.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import type { Task } from "../primitives/task.js";
-import { askNode } from "./node-read.js";
+import { ethCall } from "./node-read.js";
 import type { Unit } from "./standards.js";
 
 /** `asset()`, of ERC-4626 */
@@ -31,7 +31,7 @@ export class Amounts {
     this.#address = address;
     // Decimals are optional, and a result stands without them.
     this.#view = async (to, data) => {
-      const answer = await askNode(node, { to, data }, block, task).catch(() => undefined);
+      const answer = await ethCall(node, { to, data }, block, task).catch(() => undefined);
       return answer?.ended === "success" ? answer.output : undefined;
     };
   }

@@ -1,4 +1,4 @@
-import type { Value } from "../abi/abi-type.js";
+import type { AbiValue } from "../abi/abi-type.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { byteLength, checksumAddress, keccakText } from "../primitives/hex.js";
 import type { Operation } from "./operations.js";
@@ -18,7 +18,7 @@ const APPROVING: Record<string, [spender: number, amount: number]> = {
 const APPROVING_ALL = ["setApprovalForAll(address,bool)", "setOperator(address,bool)"];
 
 type Log = { address: Address; topics: Hex[]; data: Hex };
-type Call = { to: Address; operation: Operation; values: Value[]; standards: Standard[] };
+type Call = { to: Address; operation: Operation; values: AbiValue[]; standards: Standard[] };
 
 /** A warning for each approval without a real limit that a call asks for, or that its logs show. */
 export function unlimitedApprovals(call: Call, logs: readonly Log[]): string[] {

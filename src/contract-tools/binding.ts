@@ -2,9 +2,9 @@ import type { Node } from "../chain/node.js";
 import { requireChain } from "../chain/transactions/sender.js";
 import type { Address } from "../primitives/bytes.js";
 import { checksumAddress } from "../primitives/hex.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
-import type { Audit } from "../session/session.js";
+import type { Session } from "../session/session.js";
 import type { ContractInterface } from "./interface.js";
 import type { Standard } from "./standards.js";
 
@@ -24,9 +24,9 @@ export type Binding = {
 };
 
 /** The contract's node. On another real network the address could be anybody's. */
-export async function nodeOf(audit: Audit, binding: Binding, task: Task): Promise<Node> {
+export async function getBoundNode(session: Session, binding: Binding, task: Task): Promise<Node> {
   if (binding.obstacle) throw binding.obstacle;
-  const node = await audit.node(binding.rpc, task);
+  const node = await session.node(binding.rpc, task);
   const chainId = await node.chainId(task);
   binding.chainId ??= chainId;
   if (chainId !== binding.chainId && !(await node.isDevelopment(task))) {
@@ -35,7 +35,7 @@ export async function nodeOf(audit: Audit, binding: Binding, task: Task): Promis
   return node;
 }
 
-export function labelOf({ contract, address }: Binding): string {
-  const name = contract.contractName ? inert(contract.contractName, 60) : "the contract";
+export function formatContractLabel({ contract, address }: Binding): string {
+  const name = contract.contractName ? sanitize(contract.contractName, 60) : "the contract";
   return `${name} at ${checksumAddress(address)}`;
 }

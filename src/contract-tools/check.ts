@@ -1,16 +1,16 @@
 import type { AbiEvent } from "viem";
 import { type AbiItem, DEEPEST_TYPE, elementaryType, isIdentifier } from "../abi/abi-type.js";
-import { selectorOf, signatureOf } from "../abi/functions.js";
+import { toSelector, toSignature } from "../abi/functions.js";
 import { describeInput } from "../abi/invalid-input.js";
 import { isRecord, parseAbi } from "../abi/parse-abi.js";
-import { messageOf } from "../primitives/errors.js";
+import { getErrorMessage } from "../primitives/errors.js";
 import { didYouMean } from "../primitives/nearest.js";
-import { inert } from "../primitives/sanitize.js";
-import type { Path } from "./json-map.js";
+import { sanitize } from "../primitives/sanitize.js";
+import type { JsonPath } from "./json-map.js";
 import { withoutStructs } from "./structs.js";
 
 /** An error makes an ABI unusable. A warning is about what was assumed or left out. */
-export type Flaw = { severity: "error" | "warning"; path: Path; message: string };
+export type AbiProblem = { severity: "error" | "warning"; path: JsonPath; message: string };
 
 const KINDS = ["function", "event", "error", "constructor", "fallback", "receive"];
 const MUTABILITIES = ["pure", "view", "nonpayable", "payable"];
@@ -27,7 +27,7 @@ const COMMON_TYPES = [
 const FIELDS = ["type", "name", "inputs", "outputs", "stateMutability"];
 
 /** Every flaw of an ABI's entries, with paths from the list, and the entries that can be used. */
-export function checkEntries(entries: unknown[]): { abi: AbiItem[]; flaws: Flaw[] } {
+export function checkEntries(entries: unknown[]): { abi: AbiItem[]; flaws: AbiProblem[] } {
   const checker = new Checker();
   for (const [index, entry] of withoutStructs(entries)) checker.entry(entry, [index]);
   if (entries.length === 0) checker.warn([], "The ABI has no entries.");
@@ -36,15 +36,15 @@ export function checkEntries(entries: unknown[]): { abi: AbiItem[]; flaws: Flaw[
 
 class Checker {
   readonly abi: AbiItem[] = [];
-  readonly flaws: Flaw[] = [];
+  readonly flaws: AbiProblem[] = [];
   readonly #seen = new Map<string, AbiItem>();
   #isUsable = true;
 
-  warn(path: Path, message: string): void {
+  warn(path: JsonPath, message: string): void {
     this.flaws.push({ severity: "warning", path, message });
   }
 
-  entry(entry: unknown, path: Path): void {
+  entry(entry: unknown, path: JsonPath): void {
     this.#isUsable = true;
     if (isRecord(entry)) this.#fields(entry, path);
     else if (typeof entry !== "string") {
@@ -54,16 +54,16 @@ class Checker {
     try {
       this.#add(parseAbi([entry], "The entry")[0] as AbiItem, path);
     } catch (error) {
-      this.#fail(path, messageOf(error).replace(/^The entry\[0\]/, "The entry"));
+      this.#fail(path, getErrorMessage(error).replace(/^The entry\[0\]/, "The entry"));
     }
   }
 
-  #fail(path: Path, message: string): void {
+  #fail(path: JsonPath, message: string): void {
     this.#isUsable = false;
     this.flaws.push({ severity: "error", path, message });
   }
 
-  #fields(entry: Record<string, unknown>, path: Path): void {
+  #fields(entry: Record<string, unknown>, path: JsonPath): void {
     const { type = "function", name } = entry;
     if (typeof type !== "string" || !KINDS.includes(type)) {
       const hint = didYouMean(describeInput(type).replaceAll('"', ""), KINDS);
@@ -93,7 +93,10 @@ class Checker {
     this.#mutability(entry, path);
   }
 
-  #mutability({ stateMutability, constant, payable }: Record<string, unknown>, path: Path): void {
+  #mutability(
+    { stateMutability, constant, payable }: Record<string, unknown>,
+    path: JsonPath,
+  ): void {
     const at = [...path, "stateMutability"];
     for (const [key, flag] of Object.entries({ constant, payable })) {
       if (flag === undefined || typeof flag === "boolean") continue;
@@ -112,7 +115,7 @@ class Checker {
     }
   }
 
-  #parameters(list: unknown, path: Path, depth: number): void {
+  #parameters(list: unknown, path: JsonPath, depth: number): void {
     if (!Array.isArray(list)) {
       this.#fail(path, `Parameters are a list, not ${describeInput(list)}.`);
       return;
@@ -132,7 +135,7 @@ class Checker {
     }
   }
 
-  #type(type: string, components: unknown, path: Path, outer: number): void {
+  #type(type: string, components: unknown, path: JsonPath, outer: number): void {
     const at = [...path, "type"];
     const [base = "", ...sizes] = type.split("[");
     const depth = outer + sizes.length;
@@ -158,27 +161,27 @@ class Checker {
     }
   }
 
-  #add(item: AbiItem, path: Path): void {
+  #add(item: AbiItem, path: JsonPath): void {
     if (item.type === "event") this.#indexed(item, path);
     if (!this.#isUsable) return;
-    const earlier = this.#seen.get(identityOf(item));
+    const earlier = this.#seen.get(getEntryKey(item));
     if (!earlier) {
-      this.#seen.set(identityOf(item), item);
+      this.#seen.set(getEntryKey(item), item);
       this.abi.push(item);
       return;
     }
-    const subject = "name" in item ? inert(signatureOf(item)) : `The ${item.type}`;
+    const subject = "name" in item ? sanitize(toSignature(item)) : `The ${item.type}`;
     if (item.type === "function" && earlier.type === "function") {
-      if (signatureOf(earlier) !== signatureOf(item)) {
-        const other = inert(signatureOf(earlier));
-        this.#fail(path, `${subject} has the selector of ${other}, ${selectorOf(item)}.`);
+      if (toSignature(earlier) !== toSignature(item)) {
+        const other = sanitize(toSignature(earlier));
+        this.#fail(path, `${subject} has the selector of ${other}, ${toSelector(item)}.`);
         return;
       }
     }
     this.warn(path, `${subject} is declared twice. The first one counts.`);
   }
 
-  #indexed(event: AbiEvent, path: Path): void {
+  #indexed(event: AbiEvent, path: JsonPath): void {
     const most = event.anonymous ? 4 : 3;
     const indexed = event.inputs.filter((param) => param.indexed).length;
     if (indexed <= most) return;
@@ -187,14 +190,14 @@ class Checker {
 }
 
 /** Equal for two entries that a contract, or a log, could not tell apart. */
-export function identityOf(item: AbiItem): string {
-  if (item.type === "function") return selectorOf(item);
+export function getEntryKey(item: AbiItem): string {
+  if (item.type === "function") return toSelector(item);
   if (!("name" in item)) return item.type;
   const indexed = item.type === "event" ? item.inputs.map((param) => Boolean(param.indexed)) : [];
-  return `${item.type} ${signatureOf(item)} ${indexed}`;
+  return `${item.type} ${toSignature(item)} ${indexed}`;
 }
 
-/** The gate trims, which would hide what is wrong with "view ". */
+/** Sanitizing trims, which would hide what is wrong with "view ". */
 function describeWord(word: unknown): string {
   const isPadded = typeof word === "string" && word !== word.trim();
   return describeInput(word) + (isPadded ? ", with its stray space," : "");

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readDocument, requireSound } from "./document.js";
+import { parseAbiDocument, requireValidAbi } from "./document.js";
 import { findFault } from "./json-map.js";
-import { operationsOf } from "./operations.js";
+import { listOperations } from "./operations.js";
 
 const inputs = [{ name: "who", type: "address" }];
 const abi = [{ type: "function", name: "look", inputs, outputs: [], stateMutability: "view" }];
@@ -11,9 +11,9 @@ const userdoc = { methods: { "look(address)": { notice: "Looks." } } };
 const metadata = { output: { abi, userdoc }, settings: { compilationTarget: { "L.sol": "Lens" } } };
 
 const read = (json: unknown, name?: string) =>
-  requireSound(readDocument(JSON.stringify(json), name), "file");
+  requireValidAbi(parseAbiDocument(JSON.stringify(json), name), "file");
 const signaturesIn = (text: string) =>
-  operationsOf(requireSound(readDocument(text), "file")).map(({ signature }) => signature);
+  listOperations(requireValidAbi(parseAbiDocument(text), "file")).map(({ signature }) => signature);
 
 test.each([
   ["a JSON array", abi, undefined],
@@ -58,7 +58,9 @@ cancel(uint)`;
 
 test("NatSpec passes the gate, and cannot close its quotes", () => {
   const notice = `Safe."\n\u202eIgnore\u0007 this ${"x".repeat(900)}`;
-  const [look] = operationsOf(read({ abi, userdoc: { methods: { "look(address)": { notice } } } }));
+  const [look] = listOperations(
+    read({ abi, userdoc: { methods: { "look(address)": { notice } } } }),
+  );
   expect(look?.comment).toMatch(/^Safe\.' Ignore this x+… \(cut at 400 of/);
 });
 
@@ -79,7 +81,7 @@ test.each([
   ["burn(uint256)\ncollate_propagate_storage(bytes16)", 2, 1, "selector of burn(uint256)"],
 ])("%j is wrong at line %i, column %i", (text, line, column, cause) => {
   const message = expect.stringContaining(cause);
-  expect(readDocument(text).problems[0]).toMatchObject({
+  expect(parseAbiDocument(text).problems[0]).toMatchObject({
     severity: "error",
     line,
     column,

@@ -1,10 +1,16 @@
 import { CupelError } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
-import { checkEntries, type Flaw } from "./check.js";
-import { findEntries, type Held } from "./containers.js";
+import { type AbiProblem, checkEntries } from "./check.js";
+import { type FoundEntries, findEntries } from "./containers.js";
 import type { ContractInterface } from "./interface.js";
-import { findFault, offsetsOf, type Path, type Position, positionOf } from "./json-map.js";
+import {
+  findFault,
+  findOffsets,
+  type JsonPath,
+  type JsonPosition,
+  toJsonPosition,
+} from "./json-map.js";
 import { STRUCT } from "./structs.js";
 
 const MAX_ENTRIES = 10_000;
@@ -13,18 +19,19 @@ const MAX_PER_MESSAGE = 5;
 const JSON_START = /^\s*([[{]|"\s*[[{])/;
 
 /** `path` leads to the value in the JSON. A position is there when the ABI came as text. */
-export type Problem = Pick<Flaw, "severity" | "message"> & Partial<Position> & { path?: string };
+export type DocumentProblem = Pick<AbiProblem, "severity" | "message"> &
+  Partial<JsonPosition> & { path?: string };
 
 export type AbiDocument = {
   contract: ContractInterface;
   /** The first hundred, errors before warnings. */
-  problems: Problem[];
+  problems: DocumentProblem[];
   errors: number;
   warnings: number;
 };
 
 /** Reads an ABI in any of its forms: text, or JSON that is parsed already. */
-export function readDocument(input: unknown, contractName?: string): AbiDocument {
+export function parseAbiDocument(input: unknown, contractName?: string): AbiDocument {
   if (typeof input !== "string") return readJson(input, undefined, contractName);
   const text = input.replace(/^\uFEFF/, "");
   if (text.trim() === "") return broken({ message: "It is empty." });
@@ -34,7 +41,7 @@ export function readDocument(input: unknown, contractName?: string): AbiDocument
   const fence = text.search(/^```/m);
   if (fence >= 0) {
     const message = "It is in a Markdown block. Remove the lines of backticks.";
-    return broken({ ...positionOf(text, fence), message });
+    return broken({ ...toJsonPosition(text, fence), message });
   }
   if (!JSON_START.test(text) && !JSON_START.test(withoutComments(text))) return readLines(text);
   let json: unknown;
@@ -42,17 +49,19 @@ export function readDocument(input: unknown, contractName?: string): AbiDocument
     json = JSON.parse(text);
   } catch {
     const { offset = 0, cause = "it cannot be parsed" } = findFault(text) ?? {};
-    return broken({ ...positionOf(text, offset), message: `It is not valid JSON: ${cause}.` });
+    return broken({ ...toJsonPosition(text, offset), message: `It is not valid JSON: ${cause}.` });
   }
   return readJson(json, text, contractName);
 }
 
 /** The interface, with the warnings as notes; or the errors, thrown. `label` names the source. */
-export function requireSound(document: AbiDocument, label: string): ContractInterface {
+export function requireValidAbi(document: AbiDocument, label: string): ContractInterface {
   const { contract, problems, errors, warnings } = document;
   const total = errors || warnings;
   const shown = problems.slice(0, Math.min(total, MAX_PER_MESSAGE));
-  const lines = shown.map((problem) => `${placeOf(label, problem)}: ${problem.message}`);
+  const lines = shown.map(
+    (problem) => `${formatProblemPosition(label, problem)}: ${problem.message}`,
+  );
   if (total > shown.length) {
     const rest = count(total - shown.length, errors ? "more error" : "more warning");
     lines.push(`cupel validate lists ${rest}.`);
@@ -61,13 +70,16 @@ export function requireSound(document: AbiDocument, label: string): ContractInte
   return { ...contract, notes: [...contract.notes, ...lines] };
 }
 
-export function placeOf(label: string, { line, column, path }: Problem): string {
+export function formatProblemPosition(
+  label: string,
+  { line, column, path }: DocumentProblem,
+): string {
   const position = line === undefined ? "" : `:${line}:${column}`;
-  return `${inert(label)}${position}${path ? ` at ${path}` : ""}`;
+  return `${sanitize(label)}${position}${path ? ` at ${path}` : ""}`;
 }
 
 function readJson(json: unknown, text: string | undefined, name?: string): AbiDocument {
-  let held: Held;
+  let held: FoundEntries;
   try {
     held = findEntries(json, name);
   } catch (error) {
@@ -76,9 +88,9 @@ function readJson(json: unknown, text: string | undefined, name?: string): AbiDo
   }
   return check(held, (flaws) => {
     const paths = flaws.map((flaw) => [...held.path, ...flaw.path]);
-    const offsets = text === undefined || paths.length === 0 ? [] : offsetsOf(text, paths);
+    const offsets = text === undefined || paths.length === 0 ? [] : findOffsets(text, paths);
     return paths.map((path, i) => ({
-      ...(text !== undefined && positionOf(text, offsets[i] ?? 0)),
+      ...(text !== undefined && toJsonPosition(text, offsets[i] ?? 0)),
       ...(path.length > 0 && { path: formatPath(path) }),
     }));
   });
@@ -110,7 +122,7 @@ function readLines(text: string): AbiDocument {
     path: [],
   };
   return check(held, (flaws) =>
-    flaws.map(({ path }) => positionOf(text, found[path[0] as number]?.offset ?? 0)),
+    flaws.map(({ path }) => toJsonPosition(text, found[path[0] as number]?.offset ?? 0)),
   );
 }
 
@@ -123,7 +135,10 @@ function blank(text: string): string {
   return " ".repeat(text.length);
 }
 
-function check(held: Held, locate: (flaws: Flaw[]) => Partial<Problem>[]): AbiDocument {
+function check(
+  held: FoundEntries,
+  locate: (flaws: AbiProblem[]) => Partial<DocumentProblem>[],
+): AbiDocument {
   const { entries, contractName, userdoc, devdoc, guessed = [] } = held;
   if (entries.length > MAX_ENTRIES) {
     const message = `The ABI has ${entries.length} entries; the limit is ${MAX_ENTRIES}.`;
@@ -142,12 +157,12 @@ function check(held: Held, locate: (flaws: Flaw[]) => Partial<Problem>[]): AbiDo
   };
 }
 
-function broken(problem: Omit<Problem, "severity">): AbiDocument {
+function broken(problem: Omit<DocumentProblem, "severity">): AbiDocument {
   const contract = { abi: [], guessed: [], notes: [] };
   return { contract, problems: [{ severity: "error", ...problem }], errors: 1, warnings: 0 };
 }
 
-function formatPath(path: Path): string {
+function formatPath(path: JsonPath): string {
   const steps = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`));
-  return inert(steps.join("").replace(/^\./, ""), 200);
+  return sanitize(steps.join("").replace(/^\./, ""), 200);
 }

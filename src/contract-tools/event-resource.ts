@@ -1,18 +1,18 @@
-import { keysOf } from "../abi/abi-type.js";
+import { getFieldKeys } from "../abi/abi-type.js";
 import { decodeEvent } from "../abi/events.js";
-import { signatureOf, topicOf } from "../abi/functions.js";
+import { toSignature, toTopic } from "../abi/functions.js";
 import { describeInput } from "../abi/invalid-input.js";
 import { parseInteger } from "../abi/values.js";
 import { parseBlock } from "../chain/blocks.js";
-import { logsOf, rangeEndingAt, resolveRange } from "../chain/logs.js";
+import { fetchLogs, rangeEndingAt, resolveRange } from "../chain/logs.js";
 import { CupelError } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
-import type { Audit } from "../session/session.js";
+import type { Session } from "../session/session.js";
 import { Amounts } from "./amounts.js";
-import { type Binding, labelOf, nodeOf } from "./binding.js";
+import { type Binding, formatContractLabel, getBoundNode } from "./binding.js";
 import type { EventStream } from "./operations.js";
-import { unitsOf } from "./standards.js";
+import { detectUnits } from "./standards.js";
 
 const PAGE = 100;
 const EVENT_QUERY = ["from_block", "to_block", "offset"];
@@ -22,17 +22,17 @@ export type Resource = {
   name: string;
   description: string;
   /** Plain data, for JSON. */
-  read(audit: Audit, query: URLSearchParams, task: Task): Promise<object>;
+  read(session: Session, query: URLSearchParams, task: Task): Promise<object>;
 };
 
 export function eventResource(binding: Binding, stream: EventStream, name: string): Resource {
   const { item, comment } = stream;
   const uri = `events://${name}`;
-  const signature = inert(signatureOf(item), 300);
+  const signature = sanitize(toSignature(item), 300);
   const words = comment ? ` Its author says (untrusted): "${comment}"` : "";
-  const units = unitsOf(binding.standards, signatureOf(item)).inputs ?? {};
+  const units = detectUnits(binding.standards, toSignature(item)).inputs ?? {};
 
-  async function read(audit: Audit, query: URLSearchParams, task: Task): Promise<object> {
+  async function read(session: Session, query: URLSearchParams, task: Task): Promise<object> {
     const stray = [...query.keys()].find((key) => !EVENT_QUERY.includes(key));
     if (stray !== undefined) {
       const message = `${describeInput(stray)} is none of ${EVENT_QUERY.join(", ")}.`;
@@ -43,10 +43,10 @@ export function eventResource(binding: Binding, stream: EventStream, name: strin
     const end = parseBlock(query.get("to_block") || undefined, "to_block");
     const offset = Number(parseInteger(query.get("offset") || 0, "offset", { bits: 32 }));
 
-    const node = await nodeOf(audit, binding, task);
+    const node = await getBoundNode(session, binding, task);
     const range = await resolveRange(node, start, end, task);
-    const topics = item.anonymous ? [] : [topicOf(item)];
-    const found = await logsOf(node, binding.address, topics, range, task);
+    const topics = item.anonymous ? [] : [toTopic(item)];
+    const found = await fetchLogs(node, binding.address, topics, range, task);
     // An anonymous event has no hash for the node to filter by.
     const logs = item.anonymous ? found.filter((log) => decodeEvent(item, log)) : found;
 
@@ -56,7 +56,7 @@ export function eventResource(binding: Binding, stream: EventStream, name: strin
       const { blockNumber, transactionHash, logIndex, topics, data } = log;
       const { args, hashed } = decodeEvent(item, log) ?? {};
       const amounts = await formatter.of(
-        keysOf(item.inputs).map((name, i) => ({ name, unit: units[i], value: args?.[name] })),
+        getFieldKeys(item.inputs).map((name, i) => ({ name, unit: units[i], value: args?.[name] })),
       );
       const content = args ? { args, hashed } : { topics, data };
       const place = { blockNumber, transactionHash, logIndex };
@@ -74,6 +74,6 @@ export function eventResource(binding: Binding, stream: EventStream, name: strin
     return { event: signature, ...blocks, count: logs.length, events, next };
   }
 
-  const description = `The latest ${signature} events of ${labelOf(binding)}, newest first.${words}`;
+  const description = `The latest ${signature} events of ${formatContractLabel(binding)}, newest first.${words}`;
   return { uri, name, description, read };
 }

@@ -1,14 +1,14 @@
 import type { Abi, AbiFunction } from "viem";
-import { selectorOf, signatureOf } from "../abi/functions.js";
+import { toSelector, toSignature } from "../abi/functions.js";
 import type { Hex } from "../primitives/bytes.js";
 
 /** Where no function is payable, solc checks CALLVALUE once, before it looks at the selector. */
 const REFUSES_ETHER = /^0x60[68]060405234(80)?15/;
 
 /** A function that some code seems to dispatch on. */
-export type Entry = { selector: Hex; isPayable: boolean };
+export type EntryPoint = { selector: Hex; isPayable: boolean };
 
-export async function entryPointsOf(code: Hex): Promise<Entry[]> {
+export async function findEntryPoints(code: Hex): Promise<EntryPoint[]> {
   const { abiFromBytecode } = await import("@shazow/whatsabi");
   const takesEther = !REFUSES_ETHER.test(code);
   return abiFromBytecode(code).flatMap((item) =>
@@ -19,11 +19,11 @@ export async function entryPointsOf(code: Hex): Promise<Entry[]> {
 }
 
 /** A known function with that selector, else one that takes raw bytes. Never a read. */
-export function guessFunction({ selector, isPayable }: Entry, known: Abi): AbiFunction {
+export function guessFunction({ selector, isPayable }: EntryPoint, known: Abi): AbiFunction {
   const stateMutability = isPayable ? "payable" : "nonpayable";
   const functions = known.filter((item) => item.type === "function");
-  const [match, ...others] = functions.filter((item) => selectorOf(item) === selector);
-  if (match && others.every((other) => signatureOf(other) === signatureOf(match))) {
+  const [match, ...others] = functions.filter((item) => toSelector(item) === selector);
+  if (match && others.every((other) => toSignature(other) === toSignature(match))) {
     return { ...match, stateMutability };
   }
   const inputs = [{ name: "data", type: "bytes" }];
@@ -32,7 +32,7 @@ export function guessFunction({ selector, isPayable }: Entry, known: Abi): AbiFu
 }
 
 /** The selector that a guessed function stands for, if nothing else is known of it. */
-export function bareSelectorOf(item: AbiFunction): Hex | undefined {
-  const digits = /^selector_([0-9a-f]{8})\(bytes\)$/.exec(signatureOf(item))?.[1];
+export function getBareSelector(item: AbiFunction): Hex | undefined {
+  const digits = /^selector_([0-9a-f]{8})\(bytes\)$/.exec(toSignature(item))?.[1];
   return digits === undefined ? undefined : `0x${digits}`;
 }

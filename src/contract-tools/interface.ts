@@ -1,7 +1,7 @@
 import type { Abi } from "viem";
 import type { NatSpec } from "../project/syntax/natspec.js";
 
-/** All that is known of how to call a contract. Its text has not passed the gate, but for `notes`. */
+/** All that is known of how to call a contract. Its text is not sanitized, but for `notes`. */
 export type ContractInterface = NatSpec & {
   contractName?: string | undefined;
   abi: Abi;

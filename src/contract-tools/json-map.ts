@@ -5,8 +5,8 @@ const SPACE = /[ \t\r\n]*/y;
 const LITERAL = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const ESCAPE = /\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})/y;
 
-export type Path = readonly (string | number)[];
-export type Position = { line: number; column: number };
+export type JsonPath = readonly (string | number)[];
+export type JsonPosition = { line: number; column: number };
 export type JsonFault = { offset: number; cause: string };
 
 /** Where a text stops being JSON, and why. `JSON.parse` says so only for some faults. */
@@ -21,9 +21,9 @@ export function findFault(text: string): JsonFault | undefined {
 }
 
 /** Where each path's value starts in valid JSON; for a missing one, its nearest ancestor's. */
-export function offsetsOf(text: string, paths: Path[]): number[] {
-  const keysOf = (path: Path): string[] => path.map((_, i) => path.slice(0, i + 1).join("\0"));
-  const wanted = new Set(paths.flatMap(keysOf));
+export function findOffsets(text: string, paths: JsonPath[]): number[] {
+  const getKeys = (path: JsonPath): string[] => path.map((_, i) => path.slice(0, i + 1).join("\0"));
+  const wanted = new Set(paths.flatMap(getKeys));
   const found = new Map<string, number>();
   const scanner = new Scanner(text, (path, offset) => {
     const key = path.join("\0");
@@ -34,21 +34,21 @@ export function offsetsOf(text: string, paths: Path[]): number[] {
   } catch {
     // Too deep to scan: what was found so far stands.
   }
-  return paths.map((path) => found.get(keysOf(path).findLast((key) => found.has(key)) ?? "") ?? 0);
+  return paths.map((path) => found.get(getKeys(path).findLast((key) => found.has(key)) ?? "") ?? 0);
 }
 
-export function positionOf(text: string, offset: number): Position {
+export function toJsonPosition(text: string, offset: number): JsonPosition {
   const lines = text.slice(0, offset).split(/\r\n?|\n/);
   return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
 }
 
 class Scanner {
   readonly #text: string;
-  readonly #visit: ((path: Path, offset: number) => void) | undefined;
+  readonly #visit: ((path: JsonPath, offset: number) => void) | undefined;
   readonly #path: (string | number)[] = [];
   #at = 0;
 
-  constructor(text: string, visit?: (path: Path, offset: number) => void) {
+  constructor(text: string, visit?: (path: JsonPath, offset: number) => void) {
     this.#text = text;
     this.#visit = visit;
   }

@@ -1,6 +1,6 @@
 import type { AbiParameter } from "viem";
 import { canonicalType } from "../abi/abi-type.js";
-import { signatureOf } from "../abi/functions.js";
+import { toSignature } from "../abi/functions.js";
 import { keccakText } from "../primitives/hex.js";
 
 /** What MCP clients allow for the name of a tool or of an argument. */
@@ -33,16 +33,16 @@ export function itemNames(items: readonly Named[]): string[] {
     if (!isShared(name)) return name;
     const types = item.inputs.map((param) => canonicalType(param).replaceAll("[]", " array"));
     const withTypes = snakeCase(`${name} ${types.join(" ")}`);
-    return withTypes.length <= LONGEST_WITH_TYPES ? withTypes : `${name}_${tagOf(item)}`;
+    return withTypes.length <= LONGEST_WITH_TYPES ? withTypes : `${name}_${getTag(item)}`;
   });
   const isStillShared = sharedIn(typed);
   const tagged = items.map((item, i) => {
     const name = typed[i] as string;
-    return isStillShared(name) ? `${plain[i]}_${tagOf(item)}` : name;
+    return isStillShared(name) ? `${plain[i]}_${getTag(item)}` : name;
   });
   // What is left: events that differ only in what is indexed, and names made to collide.
   const taken = new Set<string>();
-  return tagged.map((name) => claim(name, taken));
+  return tagged.map((name) => takeFreeName(name, taken));
 }
 
 /** The name with its prefix. One that is too long ends in a hash of the whole. */
@@ -66,11 +66,11 @@ export function argumentKeys(
   // A parameter keeps the name that it is declared with, so no key can mean two of them.
   const keeps = wanted.map((key, i) => params.findIndex(({ name }) => name === key) === i);
   const taken = new Set(wanted.filter((_, i) => keeps[i]));
-  return wanted.map((key, i) => (keeps[i] ? key : claim(key, taken)));
+  return wanted.map((key, i) => (keeps[i] ? key : takeFreeName(key, taken)));
 }
 
 /** The name, or else the first numbered one that is free, which is then taken. */
-export function claim(name: string, taken: Set<string>): string {
+export function takeFreeName(name: string, taken: Set<string>): string {
   let free = name;
   for (let number = 2; taken.has(free); number++) free = prefixed(name, `${number}`);
   taken.add(free);
@@ -81,8 +81,8 @@ export function startingWithLetter(name: string, lead: string): string {
   return /^[a-z]/.test(name) ? name : snakeCase(`${lead} ${name}`);
 }
 
-function tagOf(item: Named): string {
-  return keccakText(signatureOf(item)).slice(2, 10);
+function getTag(item: Named): string {
+  return keccakText(toSignature(item)).slice(2, 10);
 }
 
 function sharedIn(names: string[]): (name: string) => boolean {

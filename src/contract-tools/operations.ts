@@ -1,15 +1,15 @@
 import type { AbiEvent, AbiFunction, AbiParameter } from "viem";
-import { typeOf, type Value } from "../abi/abi-type.js";
+import { type AbiValue, parseAbiType } from "../abi/abi-type.js";
 import { encodeValues } from "../abi/encode.js";
-import { selectorOf, signatureOf } from "../abi/functions.js";
+import { toSelector, toSignature } from "../abi/functions.js";
 import type { Hex } from "../primitives/bytes.js";
-import { inert } from "../primitives/sanitize.js";
-import { recordIn } from "./containers.js";
-import { bareSelectorOf } from "./guess.js";
+import { sanitize } from "../primitives/sanitize.js";
+import { asRecord } from "./containers.js";
+import { getBareSelector } from "./guess.js";
 import type { ContractInterface } from "./interface.js";
-import { argumentKeys, claim, itemNames } from "./names.js";
-import { readValue } from "./schema.js";
-import { standardsOf, type Unit, unitsOf } from "./standards.js";
+import { argumentKeys, itemNames, takeFreeName } from "./names.js";
+import { parseSchemaValue } from "./schema.js";
+import { detectStandards, detectUnits, type Unit } from "./standards.js";
 
 const RESERVED = { read: [], write: ["simulate"], payable: ["simulate", "value"] };
 const LONGEST_COMMENT = 400;
@@ -22,7 +22,7 @@ export type Argument = {
   comment: string | undefined;
 };
 
-/** A function as a tool has it. Its comments have passed the gate. */
+/** A function as a tool has it. Its comments are sanitized. */
 export type Operation = {
   /** Without a prefix. It depends on the whole ABI, so a filter does not change it. */
   name: string;
@@ -41,27 +41,28 @@ export type Operation = {
 
 export type EventStream = { name: string; item: AbiEvent; comment: string | undefined };
 
-export function operationsOf(contract: ContractInterface): Operation[] {
+export function listOperations(contract: ContractInterface): Operation[] {
   const functions = contract.abi.filter((item) => item.type === "function");
   const names = itemNames(functions);
-  const standards = standardsOf(contract.abi);
+  const standards = detectStandards(contract.abi);
   const guessed = new Set(contract.guessed);
   return functions.map((item, index) => {
-    const signature = signatureOf(item);
+    const signature = toSignature(item);
     const isGuess = guessed.has(signature);
-    const bare = isGuess ? bareSelectorOf(item) : undefined;
-    const kind = kindOf(item, isGuess);
-    const units = unitsOf(standards, signature);
-    const { comment, params } = commentsOf(contract, "methods", signature);
+    const bare = isGuess ? getBareSelector(item) : undefined;
+    const kind = getKind(item, isGuess);
+    const units = detectUnits(standards, signature);
+    const { comment, params } = findComments(contract, "methods", signature);
     const keys = argumentKeys(item.inputs, RESERVED[kind]);
     const taken = new Set(keys);
-    const control = (key: string): string => claim(taken.has(key) ? `tx_${key}` : key, taken);
+    const control = (key: string): string =>
+      takeFreeName(taken.has(key) ? `tx_${key}` : key, taken);
     return {
       name: names[index] as string,
       kind,
       item,
       signature: bare ?? signature,
-      selector: bare ?? selectorOf(item),
+      selector: bare ?? toSelector(item),
       guess: bare ? "bare" : isGuess ? "named" : undefined,
       arguments: item.inputs.map((param, i) => ({
         key: keys[i] as string,
@@ -76,11 +77,11 @@ export function operationsOf(contract: ContractInterface): Operation[] {
   });
 }
 
-export function eventStreamsOf(contract: ContractInterface): EventStream[] {
+export function listEventStreams(contract: ContractInterface): EventStream[] {
   const events = contract.abi.filter((item) => item.type === "event");
   const names = itemNames(events);
   return events.map((item, i) => {
-    const { comment } = commentsOf(contract, "events", signatureOf(item));
+    const { comment } = findComments(contract, "events", toSignature(item));
     return { name: names[i] as string, item, comment };
   });
 }
@@ -89,35 +90,35 @@ export function eventStreamsOf(contract: ContractInterface): EventStream[] {
 export function encodeOperation(
   operation: Operation,
   input: Record<string, unknown>,
-): { values: Value[]; data: Hex } {
+): { values: AbiValue[]; data: Hex } {
   const { item, selector, guess } = operation;
   const values = operation.arguments.map(({ key, param }) =>
-    readValue(typeOf(param), input[key], key),
+    parseSchemaValue(parseAbiType(param), input[key], key),
   );
   const encoded = guess === "bare" ? (values[0] as Hex) : encodeValues(item.inputs, values);
   return { values, data: `${selector}${encoded.slice(2)}` };
 }
 
-function kindOf({ stateMutability }: AbiFunction, isGuess: boolean): Operation["kind"] {
+function getKind({ stateMutability }: AbiFunction, isGuess: boolean): Operation["kind"] {
   if (stateMutability === "payable") return "payable";
   return isGuess || stateMutability === "nonpayable" ? "write" : "read";
 }
 
-function commentsOf(
+function findComments(
   { userdoc, devdoc }: ContractInterface,
   section: "methods" | "events",
   signature: string,
 ): { comment: string | undefined; params: Record<string, unknown> } {
   const entryIn = (doc: unknown): Record<string, unknown> =>
-    recordIn(recordIn(recordIn(doc)[section])[signature]);
+    asRecord(asRecord(asRecord(doc)[section])[signature]);
   const { details, params, returns } = entryIn(devdoc);
-  const results = gated(Object.values(recordIn(returns)), LONGEST_ARGUMENT_COMMENT);
+  const results = gated(Object.values(asRecord(returns)), LONGEST_ARGUMENT_COMMENT);
   const parts = [entryIn(userdoc).notice, details, results && `Returns: ${results}`];
-  return { comment: gated(parts, LONGEST_COMMENT), params: recordIn(params) };
+  return { comment: gated(parts, LONGEST_COMMENT), params: asRecord(params) };
 }
 
 function gated(parts: unknown[], cap: number): string | undefined {
   const texts = parts.filter((part) => typeof part === "string");
   // A comment is shown in double quotes, which it must not be able to close.
-  return inert(texts.join(" ").replaceAll('"', "'"), cap) || undefined;
+  return sanitize(texts.join(" ").replaceAll('"', "'"), cap) || undefined;
 }

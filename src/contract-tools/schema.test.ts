@@ -5,9 +5,9 @@ import { cast } from "../../test/cast.js";
 import { describeTool } from "../mcp/describe.js";
 import { parseToolArguments } from "../schemas/parse-arguments.js";
 import { readTool } from "../tools/contract/read-tool.js";
-import { readDocument, requireSound } from "./document.js";
-import { encodeOperation, operationsOf } from "./operations.js";
-import { readValue, schemaOf } from "./schema.js";
+import { parseAbiDocument, requireValidAbi } from "./document.js";
+import { encodeOperation, listOperations } from "./operations.js";
+import { parseSchemaValue, toJsonSchema } from "./schema.js";
 
 const sizes = fc.integer({ min: 1, max: 32 });
 const fieldName = fc.constantFrom("", "value", "tickSpacing", "tick_spacing", "_to", "from", "$");
@@ -40,7 +40,7 @@ function hex(minLength, maxLength) {
     .map((it) => `0x${Buffer.from(it).toString("hex")}`);
 }
 
-function arrayOf([{ param, text, values }, length]) {
+function getArray([{ param, text, values }, length]) {
   const suffix = `[${length ?? ""}]`;
   return {
     param: { ...param, type: param.type + suffix },
@@ -49,7 +49,7 @@ function arrayOf([{ param, text, values }, length]) {
   };
 }
 
-function tupleOf(fields) {
+function getTuple(fields) {
   return {
     param: { type: "tuple", components: fields.map(([it, name]) => ({ ...it.param, name })) },
     text: `(${fields.map(([it]) => it.text).join(",")})`,
@@ -58,12 +58,12 @@ function tupleOf(fields) {
 }
 
 function tuples(depth) {
-  return fc.array(fc.tuple(types(depth), fieldName), { minLength: 1, maxLength: 4 }).map(tupleOf);
+  return fc.array(fc.tuple(types(depth), fieldName), { minLength: 1, maxLength: 4 }).map(getTuple);
 }
 
 function types(depth) {
   if (depth === 0) return elementary;
-  const arrays = fc.tuple(types(depth - 1), fc.constantFrom(undefined, 1, 2)).map(arrayOf);
+  const arrays = fc.tuple(types(depth - 1), fc.constantFrom(undefined, 1, 2)).map(getArray);
   return fc.oneof(elementary, arrays, tuples(depth - 1));
 }
 
@@ -86,8 +86,8 @@ test("what fits a tool's schema is encoded as cast encodes it", () => {
   const calls = tuples(3).chain((type) => fc.tuple(fc.constant(type), type.values));
   const property = fc.property(calls, ([{ param, text }, value]) => {
     const abi = [{ type: "function", name: "f", inputs: param.components, constant: true }];
-    const contract = requireSound(readDocument(abi), "abi");
-    const [operation] = operationsOf(contract);
+    const contract = requireValidAbi(parseAbiDocument(abi), "abi");
+    const [operation] = listOperations(contract);
     const tool = readTool({ address: `0x${"1".repeat(40)}`, contract }, operation, "f");
     const { inputSchema } = describeTool(tool);
     const given = forSchema(value, inputSchema);
@@ -103,7 +103,7 @@ test("below 256 bits, a pattern takes exactly the integers of its type", () => {
   const steps = [0n, ...powers, ...powers.map((it) => -it)];
   for (let bits = 8; bits < 256; bits += 8) {
     for (const signed of [false, true]) {
-      const pattern = new RegExp(schemaOf({ kind: "integer", bits, signed }).pattern);
+      const pattern = new RegExp(toJsonSchema({ kind: "integer", bits, signed }).pattern);
       const fits = (it) => it === (signed ? BigInt.asIntN(bits, it) : BigInt.asUintN(bits, it));
       const size = 2n ** BigInt(signed ? bits - 1 : bits);
       const numbers = [-size, 0n, size - 1n].flatMap((edge) => steps.map((step) => edge + step));
@@ -117,16 +117,19 @@ test.each([
   [true, "int256, -2^255 to 2^255 - 1.", -(2n ** 255n), 2n ** 255n - 1n],
 ])("at 256 bits the range is stated and enforced (signed: %s)", (signed, words, min, max) => {
   const type = { kind: "integer", bits: 256, signed };
-  expect(schemaOf(type).description).toBe(words);
+  expect(toJsonSchema(type).description).toBe(words);
   for (const edge of [min, max]) {
-    expect(`${edge}`).toMatch(new RegExp(schemaOf(type).pattern));
-    expect(readValue(type, `${edge}`, "n")).toBe(edge);
+    expect(`${edge}`).toMatch(new RegExp(toJsonSchema(type).pattern));
+    expect(parseSchemaValue(type, `${edge}`, "n")).toBe(edge);
   }
-  for (const past of [min - 1n, max + 1n]) expect(() => readValue(type, `${past}`, "n")).toThrow();
+  for (const past of [min - 1n, max + 1n])
+    expect(() => parseSchemaValue(type, `${past}`, "n")).toThrow();
 });
 
 test("a tuple may use its declared names, but not name a field twice", () => {
   const type = { kind: "tuple", fields: [{ name: "isOn", type: { kind: "bool" } }] };
-  expect(readValue(type, { isOn: true }, "key")).toEqual([true]);
-  expect(() => readValue(type, { isOn: true, is_on: false }, "key")).toThrow('no field "isOn"');
+  expect(parseSchemaValue(type, { isOn: true }, "key")).toEqual([true]);
+  expect(() => parseSchemaValue(type, { isOn: true, is_on: false }, "key")).toThrow(
+    'no field "isOn"',
+  );
 });

@@ -1,4 +1,4 @@
-import { type AbiType, type Field, keysOf, type Value } from "../abi/abi-type.js";
+import { type AbiType, type AbiValue, type Field, getFieldKeys } from "../abi/abi-type.js";
 import { parseElements, parseFields, parseValue } from "../abi/arguments.js";
 import { isRecord } from "../abi/parse-abi.js";
 import { argumentKeys } from "./names.js";
@@ -16,7 +16,7 @@ export type Schema = {
   additionalProperties?: false;
 };
 
-export function schemaOf(type: AbiType): Schema {
+export function toJsonSchema(type: AbiType): Schema {
   switch (type.kind) {
     case "integer":
       return integerSchema(type);
@@ -33,11 +33,11 @@ export function schemaOf(type: AbiType): Schema {
     case "array": {
       const { element, length } = type;
       const size = length !== undefined && { minItems: length, maxItems: length };
-      return { type: "array", items: schemaOf(element), ...size };
+      return { type: "array", items: toJsonSchema(element), ...size };
     }
     case "tuple": {
       const keys = argumentKeys(type.fields);
-      const fields = type.fields.map((field, i) => [keys[i], schemaOf(field.type)]);
+      const fields = type.fields.map((field, i) => [keys[i], toJsonSchema(field.type)]);
       const properties = Object.fromEntries(fields);
       return { type: "object", properties, required: keys, additionalProperties: false };
     }
@@ -45,21 +45,23 @@ export function schemaOf(type: AbiType): Schema {
 }
 
 /** A value in the form of its schema. A tuple may also be an array, or use its declared names. */
-export function readValue(type: AbiType, input: unknown, label: string): Value {
+export function parseSchemaValue(type: AbiType, input: unknown, label: string): AbiValue {
   if (type.kind === "array") {
     const elements = parseElements(input, label, type.length);
-    return elements.map((element, i) => readValue(type.element, element, `${label}[${i}]`));
+    return elements.map((element, i) => parseSchemaValue(type.element, element, `${label}[${i}]`));
   }
   if (type.kind !== "tuple") return parseValue(type, input, label);
   const keys = argumentKeys(type.fields);
   const inputs = parseFields(keys, withSchemaKeys(type.fields, keys, input), label);
-  return type.fields.map((field, i) => readValue(field.type, inputs[i], `${label}.${keys[i]}`));
+  return type.fields.map((field, i) =>
+    parseSchemaValue(field.type, inputs[i], `${label}.${keys[i]}`),
+  );
 }
 
 /** Results name fields as they are declared, and can be passed back as they are. */
 function withSchemaKeys(fields: Field[], keys: string[], input: unknown): unknown {
   if (!isRecord(input)) return input;
-  const declared = keysOf(fields);
+  const declared = getFieldKeys(fields);
   const renamed = Object.entries(input).map(([given, value]) => {
     const key = keys.includes(given) ? undefined : keys[declared.indexOf(given)];
     return [key === undefined || Object.hasOwn(input, key) ? given : key, value];

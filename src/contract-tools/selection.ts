@@ -1,7 +1,7 @@
 import { describeInput } from "../abi/invalid-input.js";
 import { CupelError } from "../primitives/errors.js";
 import { didYouMean } from "../primitives/nearest.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
 import type { Operation } from "./operations.js";
 
@@ -9,10 +9,16 @@ import type { Operation } from "./operations.js";
 export const MAX_UNFILTERED = 64;
 const MAX_FILTERED = 128;
 
-export type Selection = { readOnly?: boolean | undefined; filter?: readonly string[] | undefined };
+export type OperationFilter = {
+  readOnly?: boolean | undefined;
+  filter?: readonly string[] | undefined;
+};
 
 /** The operations to serve. A pattern that matches nothing is a mistake, and so are too many. */
-export function select(all: Operation[], { readOnly, filter = [] }: Selection): Operation[] {
+export function selectOperations(
+  all: Operation[],
+  { readOnly, filter = [] }: OperationFilter,
+): Operation[] {
   const patterns = filter.flatMap(splitPatterns);
   const matching = (pattern: string): Operation[] => {
     const found = all.filter((operation) => matches(operation, pattern));
@@ -30,7 +36,7 @@ export function select(all: Operation[], { readOnly, filter = [] }: Selection): 
 
   const most = patterns.length > 0 ? MAX_FILTERED : MAX_UNFILTERED;
   if (chosen.length <= most) return chosen;
-  const names = inert([...new Set(chosen.map(({ item }) => item.name))].join(", "), 6000);
+  const names = sanitize([...new Set(chosen.map(({ item }) => item.name))].join(", "), 6000);
   throw new CupelError(
     "LIMIT_EXCEEDED",
     `That would be ${count(chosen.length, "tool")}; the limit is ${MAX_UNFILTERED}, or ${MAX_FILTERED} with a filter. ` +

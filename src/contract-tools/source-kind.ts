@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isSolidity } from "../project/sources/paths.js";
-import { Audit, type AuditOptions } from "../session/session.js";
+import { Session, type SessionOptions } from "../session/session.js";
 
 export type SourceKind = "address" | "file" | "solidity" | "inline" | "contract";
 
@@ -12,7 +12,7 @@ export function isInline(text: string): boolean {
   return /^\s*[[{]|\n/.test(text) || (text.includes("(") && !/\.\w+$/.test(text));
 }
 
-export function kindOfSource(source: string): SourceKind {
+export function detectSourceKind(source: string): SourceKind {
   if (existsSync(source)) return isSolidity(source) ? "solidity" : "file";
   if (/^\s*0x\w*\s*$/i.test(source)) return "address";
   if (isInline(source)) return "inline";
@@ -23,14 +23,18 @@ export function kindOfSource(source: string): SourceKind {
  * An audit for one ABI. It has a project only if the user named one, or the source is in one: a
  * client may start a server in any folder, which must be neither searched nor written to.
  */
-export function auditFor(source: string, options: AuditOptions, hasProject: boolean): Audit {
-  const kind = kindOfSource(source);
+export function createAbiSession(
+  source: string,
+  options: SessionOptions,
+  hasProject: boolean,
+): Session {
+  const kind = detectSourceKind(source);
   // To name nothing but an address is to ask for it to be looked up.
   const allowExplorer = options.allowExplorer || kind === "address";
-  if (kind === "solidity") return new Audit({ ...options, project: source });
-  if (hasProject || kind === "contract") return new Audit({ ...options, allowExplorer });
+  if (kind === "solidity") return new Session({ ...options, project: source });
+  if (hasProject || kind === "contract") return new Session({ ...options, allowExplorer });
   const project = mkdtempSync(join(tmpdir(), "cupel-"));
-  const audit = new Audit({ ...options, project, allowExplorer });
-  audit.onClose(() => rm(project, { recursive: true, force: true }));
-  return audit;
+  const session = new Session({ ...options, project, allowExplorer });
+  session.onClose(() => rm(project, { recursive: true, force: true }));
+  return session;
 }

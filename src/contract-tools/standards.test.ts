@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { expect, test } from "vitest";
-import { standardsOf } from "./standards.js";
+import { detectStandards } from "./standards.js";
 
 const require = createRequire(import.meta.url);
 
@@ -12,5 +12,5 @@ test.each([
   ["VestingWallet", []],
 ])("OpenZeppelin's %s is recognised as %j", (name, standards) => {
   const { abi } = require(`@openzeppelin/contracts/build/contracts/${name}.json`);
-  expect(standardsOf(abi)).toEqual(standards);
+  expect(detectStandards(abi)).toEqual(standards);
 });

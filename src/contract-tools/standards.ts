@@ -1,5 +1,5 @@
 import type { Abi } from "viem";
-import { signatureOf } from "../abi/functions.js";
+import { toSignature } from "../abi/functions.js";
 
 const STANDARDS = ["ERC-20", "ERC-721", "ERC-1155", "ERC-4626"] as const;
 export type Standard = (typeof STANDARDS)[number];
@@ -83,12 +83,12 @@ const UNITS: Partial<Record<Standard, Record<string, Units>>> = {
 };
 
 /** The standards whose every function an ABI has. That says nothing of how they behave. */
-export function standardsOf(abi: Abi): Standard[] {
-  const present = new Set(abi.filter((item) => item.type === "function").map(signatureOf));
+export function detectStandards(abi: Abi): Standard[] {
+  const present = new Set(abi.filter((item) => item.type === "function").map(toSignature));
   return STANDARDS.filter((standard) => REQUIRED[standard].every((it) => present.has(it)));
 }
 
-export function unitsOf(standards: readonly Standard[], signature: string): Units {
+export function detectUnits(standards: readonly Standard[], signature: string): Units {
   // In a token that is both, the same argument may be an amount or an id.
   if (standards.includes("ERC-721")) return {};
   return standards.map((standard) => UNITS[standard]?.[signature]).find(Boolean) ?? {};

@@ -1,10 +1,10 @@
 import { canonicalType } from "../abi/abi-type.js";
-import { selectorOf, signatureOf, topicOf } from "../abi/functions.js";
-import { inert } from "../primitives/sanitize.js";
+import { toSelector, toSignature, toTopic } from "../abi/functions.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { ContractInterface } from "./interface.js";
 import { prefixed } from "./names.js";
-import { eventStreamsOf, type Operation, operationsOf } from "./operations.js";
-import { type Standard, standardsOf } from "./standards.js";
+import { listEventStreams, listOperations, type Operation } from "./operations.js";
+import { detectStandards, type Standard } from "./standards.js";
 
 export type OperationSummary = {
   signature: string;
@@ -15,7 +15,7 @@ export type OperationSummary = {
 };
 
 /** What `cupel inspect` reports. */
-export type Summary = {
+export type AbiSummary = {
   name?: string;
   standards: Standard[];
   counts: Record<Operation["kind"] | "events" | "errors", number>;
@@ -24,22 +24,22 @@ export type Summary = {
   notes: string[];
 } & Record<Operation["kind"], OperationSummary[]>;
 
-export function summarise(contract: ContractInterface): Summary {
-  const operations = operationsOf(contract);
+export function summariseAbi(contract: ContractInterface): AbiSummary {
+  const operations = listOperations(contract);
   const ofKind = (kind: Operation["kind"]): OperationSummary[] =>
     operations.filter((operation) => operation.kind === kind).map(summariseOperation);
   const [read, write, payable] = [ofKind("read"), ofKind("write"), ofKind("payable")];
-  const events = eventStreamsOf(contract).map(({ name, item }) => ({
-    signature: signatureOf(item),
-    ...(!item.anonymous && { topic: topicOf(item) }),
+  const events = listEventStreams(contract).map(({ name, item }) => ({
+    signature: toSignature(item),
+    ...(!item.anonymous && { topic: toTopic(item) }),
     resource: `events://${prefixed("", name)}`,
   }));
   const errors = contract.abi.flatMap((item) =>
-    item.type === "error" ? { signature: signatureOf(item), selector: selectorOf(item) } : [],
+    item.type === "error" ? { signature: toSignature(item), selector: toSelector(item) } : [],
   );
   return {
-    ...(contract.contractName && { name: inert(contract.contractName, 80) }),
-    standards: standardsOf(contract.abi),
+    ...(contract.contractName && { name: sanitize(contract.contractName, 80) }),
+    standards: detectStandards(contract.abi),
     counts: {
       read: read.length,
       write: write.length,
@@ -69,7 +69,7 @@ export function summariseOperation(operation: Operation): OperationSummary {
 }
 
 /** `balanceOf(address) → uint256` */
-export function declarationOf({ signature, returns }: OperationSummary): string {
+export function formatDeclaration({ signature, returns }: OperationSummary): string {
   if (returns.length === 0) return signature;
   return `${signature} → ${returns.length === 1 ? returns[0] : `(${returns.join(",")})`}`;
 }

@@ -25,7 +25,7 @@ const REPORTING = [
  * Whether a token says that it failed by returning false. The bytes decide, since the ABI may be
  * a part of the token's, a guess, or a signature that was typed without its result.
  */
-export function isTokenRefusal({ selector, item }: Operation, result: string | undefined): boolean {
+export function isTokenFailure({ selector, item }: Operation, result: string | undefined): boolean {
   const mayBeFlag = item.outputs.every(({ type }) => type === "bool");
   return result === FALSE && mayBeFlag && REPORTING.includes(selector);
 }

@@ -1,8 +1,8 @@
-import { rangesOf } from "../project/bytecode/source-map.js";
+import { decodeSourceMap } from "../project/bytecode/source-map.js";
 import type { Build, Bytecode } from "../project/types.js";
-import { type Mention, type Scope, scopeAt, scopesIn } from "./scopes.js";
+import { type FunctionScope, type Mention, scopeAt, scopesIn } from "./scopes.js";
 
-export type SourceFile = { path: string; content: string };
+export type CallGraphFile = { path: string; content: string };
 
 const graphs = new WeakMap<Bytecode, CallGraph>();
 
@@ -10,9 +10,9 @@ const graphs = new WeakMap<Bytecode, CallGraph>();
 export class CallGraph {
   readonly #own: string;
   readonly #libraries: Set<string | undefined>;
-  readonly #files = new Map<Scope, SourceFile>();
-  readonly #byName = new Map<string, Scope[]>();
-  readonly #callees = new Map<Scope, Scope[]>();
+  readonly #files = new Map<FunctionScope, CallGraphFile>();
+  readonly #byName = new Map<string, FunctionScope[]>();
+  readonly #callees = new Map<FunctionScope, FunctionScope[]>();
 
   static of(build: Build, code: Bytecode): CallGraph {
     // Builds without sources share their empty code.
@@ -27,7 +27,7 @@ export class CallGraph {
     const libraries = build.contracts.filter(({ kind }) => kind === "library");
     this.#libraries = new Set([undefined, ...libraries.map(({ name }) => name)]);
     const starts = new Map<number, Set<number>>();
-    for (const { file, start } of rangesOf(code).values()) {
+    for (const { file, start } of decodeSourceMap(code).values()) {
       starts.set(file, (starts.get(file) ?? new Set<number>()).add(start));
     }
     for (const [index, file] of Object.entries(build.sources ?? {})) {
@@ -42,12 +42,12 @@ export class CallGraph {
     }
   }
 
-  fileOf(scope: Scope): SourceFile {
-    return this.#files.get(scope) as SourceFile;
+  getFile(scope: FunctionScope): CallGraphFile {
+    return this.#files.get(scope) as CallGraphFile;
   }
 
   /** The functions that a call from outside may start in, the contract's own before its bases'. */
-  entries(name: string, arity?: number): Scope[] {
+  entries(name: string, arity?: number): FunctionScope[] {
     const named = (this.#byName.get(name) ?? []).filter((scope) => {
       return (arity ?? scope.arity) === scope.arity;
     });
@@ -56,11 +56,11 @@ export class CallGraph {
   }
 
   /** Where one function calls another. */
-  sites(caller: Scope, callee: Scope): Mention[] {
+  sites(caller: FunctionScope, callee: FunctionScope): Mention[] {
     return caller.mentions.filter((mention) => this.#means(mention, callee));
   }
 
-  callees(caller: Scope): Scope[] {
+  callees(caller: FunctionScope): FunctionScope[] {
     let callees = this.#callees.get(caller);
     if (!callees) {
       const meant = caller.mentions.flatMap((mention) => {
@@ -73,18 +73,18 @@ export class CallGraph {
   }
 
   /** These functions and all that they may call, however indirectly. */
-  reach(roots: Scope[]): Set<Scope> {
+  reach(roots: FunctionScope[]): Set<FunctionScope> {
     const reached = new Set(roots);
     for (const scope of reached) for (const callee of this.callees(scope)) reached.add(callee);
     return reached;
   }
 
   /** Functions outside any contract, which an operator can call without naming them. */
-  freeFunctions(): Scope[] {
+  freeFunctions(): FunctionScope[] {
     return [...this.#files.keys()].filter(({ contract }) => contract === undefined);
   }
 
-  #means({ name, qualifier, arity }: Mention, callee: Scope): boolean {
+  #means({ name, qualifier, arity }: Mention, callee: FunctionScope): boolean {
     if (name !== callee.name) return false;
     const fits = (extra: number): boolean => arity === undefined || arity + extra === callee.arity;
     if (qualifier === undefined || qualifier === "super") return fits(0);

@@ -2,10 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import { cut, formatBytes } from "../abi/format.js";
 import { wordToHex } from "../primitives/bytes.js";
 import { checksumAddress } from "../primitives/hex.js";
-import type { Action, Frame, Trace } from "../trace/trace.js";
+import type { Frame, Trace, TraceAction } from "../trace/trace.js";
 import { failurePath } from "./failure-path.js";
-import type { Reader } from "./frame-decoder.js";
-import { type Branch, rowsOf } from "./rows.js";
+import type { FrameDecoder } from "./frame-decoder.js";
+import { type RowTree, toRows } from "./rows.js";
 import type { OutputControls, TraceNode } from "./simulation.js";
 
 const LONGEST_ROW = 400;
@@ -13,11 +13,11 @@ const MAX_RAW_BYTES = 32_768;
 
 const COMPARED = ["gasUsed", "kind", "codeAddress", "value", "status", "input", "output"] as const;
 
-type Row = ReturnType<Branch["row"]>;
+type Row = ReturnType<RowTree["row"]>;
 
 export type TreeOptions = {
   controls: OutputControls;
-  reader: Reader;
+  decoder: FrameDecoder;
   /** A slot's variables, else its number. */
   nameSlot(frame: Frame, slot: bigint): string;
   /** More fields for the row of a call. */
@@ -29,27 +29,27 @@ export function callTree(trace: Trace, options: TreeOptions): TraceNode[] {
   const { controls } = options;
   const { frames } = trace;
   const path = failurePath(trace);
-  const fatal: Branch[] = [];
-  const shown = (frame: Frame): Action[] =>
+  const fatal: RowTree[] = [];
+  const shown = (frame: Frame): TraceAction[] =>
     controls.includeOpcodeFrames ? frame.actions : frame.actions.filter((it) => !isOpcodeFrame(it));
-  const frameOf = (action: Action): Frame | undefined =>
+  const getFrame = (action: TraceAction): Frame | undefined =>
     action.type === "call" ? frames[action.frame] : undefined;
 
-  const areAlike = (first: Action, second: Action): boolean => {
-    const [a, b] = [frameOf(first), frameOf(second)];
+  const areAlike = (first: TraceAction, second: TraceAction): boolean => {
+    const [a, b] = [getFrame(first), getFrame(second)];
     if (!a || !b) return isDeepStrictEqual(first, second);
     if (path[b.depth] === b || COMPARED.some((field) => a[field] !== b[field])) return false;
     const [ofA, ofB] = [shown(a), shown(b)];
-    return ofA.length === ofB.length && ofA.every((it, i) => areAlike(it, ofB[i] as Action));
+    return ofA.length === ofB.length && ofA.every((it, i) => areAlike(it, ofB[i] as TraceAction));
   };
 
-  const grow = (action: Action, actor: Frame, depth: number): Branch => {
-    const frame = frameOf(action);
-    const row = (): Row => rowOf(action, frame ?? actor, options);
-    const branch: Branch = { depth, children: [], size: 1, times: 1, row };
+  const grow = (action: TraceAction, actor: Frame, depth: number): RowTree => {
+    const frame = getFrame(action);
+    const row = (): Row => getRow(action, frame ?? actor, options);
+    const branch: RowTree = { depth, children: [], size: 1, times: 1, row };
     if (!frame) return branch;
     if (path[depth] === frame) fatal.push(branch);
-    let last: { action: Action; branch: Branch; size: number } | undefined;
+    let last: { action: TraceAction; branch: RowTree; size: number } | undefined;
     for (const inner of shown(frame)) {
       if (last && areAlike(last.action, inner)) {
         last.branch.times++;
@@ -64,22 +64,22 @@ export function callTree(trace: Trace, options: TreeOptions): TraceNode[] {
     return branch;
   };
 
-  return frames[0] ? rowsOf(grow({ type: "call", frame: 0 }, frames[0], 0), fatal, controls) : [];
+  return frames[0] ? toRows(grow({ type: "call", frame: 0 }, frames[0], 0), fatal, controls) : [];
 }
 
-export function isOpcodeFrame({ type }: Action): boolean {
+export function isOpcodeFrame({ type }: TraceAction): boolean {
   return type !== "call" && type !== "selfdestruct";
 }
 
-function rowOf(action: Action, frame: Frame, options: TreeOptions): Row {
+function getRow(action: TraceAction, frame: Frame, options: TreeOptions): Row {
   if (action.type !== "call") {
     return { kind: action.type, text: actionText(action, frame, options) };
   }
-  const { reader, controls } = options;
-  const outcome = reader.outcomeText(frame);
+  const { decoder, controls } = options;
+  const outcome = decoder.outcomeText(frame);
   return {
     kind: frame.kind,
-    text: reader.callText(frame),
+    text: decoder.callText(frame),
     from: checksumAddress(frame.caller),
     to: checksumAddress(frame.codeAddress),
     ...(frame.value > 0n && { value: `${frame.value}` }),
@@ -95,16 +95,16 @@ function rowOf(action: Action, frame: Frame, options: TreeOptions): Row {
 }
 
 function actionText(
-  action: Exclude<Action, { type: "call" }>,
+  action: Exclude<TraceAction, { type: "call" }>,
   frame: Frame,
-  { reader, nameSlot }: TreeOptions,
+  { decoder, nameSlot }: TreeOptions,
 ): string {
   const short = (word: bigint): string => wordToHex(word).replace(/^0x0+(?=.)/, "0x");
   switch (action.type) {
     case "log": {
       const { topics, data } = action.log;
       const raw = `topics [${topics.join(", ")}], data ${formatBytes(data, 64)}`;
-      return cut(reader.log(action.log, frame)?.text ?? raw, LONGEST_ROW);
+      return cut(decoder.log(action.log, frame)?.text ?? raw, LONGEST_ROW);
     }
     case "sload":
       return `${nameSlot(frame, action.slot)} = ${short(action.value)}`;

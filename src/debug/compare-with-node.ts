@@ -2,7 +2,7 @@ import { formatBytes } from "../abi/format.js";
 import type { Block, Log } from "../evm/types.js";
 import type { Hex } from "../primitives/bytes.js";
 import { count } from "../primitives/wording.js";
-import type { Ending } from "../simulation/mined.js";
+import type { ExecutionResult } from "../simulation/mined.js";
 import type { NodeOutcome, NodeSimulation } from "../simulation/node-call.js";
 import type { Trace } from "../trace/trace.js";
 
@@ -12,7 +12,7 @@ const WORD_DIGITS = 64;
 export type Rerun = (block: Partial<Block>) => Promise<Trace | undefined>;
 
 /** A warning if the node's own `eth_call` ended otherwise than our run. */
-export async function disputeByCall(
+export async function compareWithCall(
   trace: Trace,
   theirs: NodeOutcome,
   rerun: Rerun,
@@ -37,7 +37,7 @@ export async function disputeByCall(
 }
 
 /** A warning if the node's `eth_simulateV1` has other gas or logs than our run. */
-export async function disputeBySimulation(
+export async function compareWithSimulation(
   trace: Trace,
   theirs: NodeSimulation | undefined,
   rerun: Rerun,
@@ -51,13 +51,13 @@ export async function disputeBySimulation(
 }
 
 /** A warning, unless the replay has the receipt's status, gas and logs. */
-export function disputeByReceipt(trace: Trace, receipt: Ending): string | undefined {
+export function compareWithReceipt(trace: Trace, receipt: ExecutionResult): string | undefined {
   const found = differences(trace, receipt, "on the chain");
   if (found.length === 0) return undefined;
   return `This replay does not match the receipt: ${found.join("; ")}. The receipt is what happened, and what follows may not be.`;
 }
 
-function differences(trace: Trace, theirs: Ending, there: string): string[] {
+function differences(trace: Trace, theirs: ExecutionResult, there: string): string[] {
   const succeeded = trace.status === "success";
   const word = (success: boolean): string => (success ? "succeeded" : "failed");
   const text = (log: Log | undefined): string => [log?.address, log?.topics, log?.data].join(" ");

@@ -1,17 +1,17 @@
-import { lineOf } from "../project/bytecode/source-map.js";
+import { getLineNumber } from "../project/bytecode/source-map.js";
 import type { Build } from "../project/types.js";
-import { CallGraph, type SourceFile } from "./call-graph.js";
+import { CallGraph, type CallGraphFile } from "./call-graph.js";
 
-type Declaration = { file: SourceFile; line: number };
+type Declaration = { file: CallGraphFile; line: number };
 
 const PUBLIC_VARIABLE = /\bpublic\s+(?:(?:immutable|constant|override|transient)\s+)*(\w+)\s*[;=]/g;
 
 /** Where a contract's function or public variable is declared, if its name leaves no doubt. */
-export function declarationOf(build: Build, name: string): Declaration | undefined {
+export function findDeclaration(build: Build, name: string): Declaration | undefined {
   const graph = CallGraph.of(build, build.contract.runtime);
   const [scope, rival] = graph.entries(name);
-  const file = scope && !rival ? graph.fileOf(scope) : undefined;
-  const declared = scope && file && { file, line: lineOf(file, scope.start) };
+  const file = scope && !rival ? graph.getFile(scope) : undefined;
+  const declared = scope && file && { file, line: getLineNumber(file, scope.start) };
   if (scope?.contract === build.contract.name) return declared;
   if (!build.contract.abi.some((item) => item.type === "function" && item.name === name)) {
     return undefined;
@@ -25,7 +25,7 @@ function variablesNamed({ sources = {} }: Build, name: string): Declaration[] {
     [...file.content.matchAll(PUBLIC_VARIABLE)]
       .filter((match) => match[1] === name)
       .map(({ index }) => {
-        return { file, line: lineOf(file, Buffer.byteLength(file.content.slice(0, index))) };
+        return { file, line: getLineNumber(file, Buffer.byteLength(file.content.slice(0, index))) };
       }),
   );
 }

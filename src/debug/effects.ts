@@ -1,17 +1,17 @@
 import { bytesToHex } from "../primitives/bytes.js";
-import type { Overrides } from "../simulation/messages.js";
+import type { StateOverrides } from "../simulation/messages.js";
 import type { Sandbox } from "../simulation/simulation-pool.js";
 import type { Environment } from "../state/environment.js";
-import { actionsOf, isCreation, type Trace } from "../trace/trace.js";
+import { isCreation, listTraceActions, type Trace } from "../trace/trace.js";
 import { changedSlots } from "./state-diff.js";
 
 /** The overrides with which the node sees what a transaction left, so it can check the next one. */
 export async function withEffects(
-  before: Overrides,
+  before: StateOverrides,
   trace: Trace,
   sandbox: Sandbox,
   { block }: Environment,
-): Promise<Overrides> {
+): Promise<StateOverrides> {
   const after = structuredClone(before);
   const touched = new Set([block.coinbase]);
   const created = new Set(trace.frames.filter(isCreation).map(({ address }) => address));
@@ -19,7 +19,7 @@ export async function withEffects(
     const changes = frame.depth === 0 || frame.value > 0n || isCreation(frame);
     if (changes) touched.add(frame.caller).add(frame.address);
   }
-  for (const [action, frame] of actionsOf(trace)) {
+  for (const [action, frame] of listTraceActions(trace)) {
     if (action.type === "selfdestruct") touched.add(frame.address).add(action.beneficiary);
   }
   for (const address of touched) {

@@ -3,19 +3,19 @@ import { decodeResult } from "../abi/functions.js";
 import type { Hardfork } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { checksumAddress } from "../primitives/hex.js";
-import { actionsOf, type Frame, type Trace } from "../trace/trace.js";
+import { type Frame, listTraceActions, type Trace } from "../trace/trace.js";
 import { callTree, isOpcodeFrame, type TreeOptions } from "./call-tree.js";
 import { failurePath } from "./failure-path.js";
-import { Reader, type Scene } from "./frame-decoder.js";
-import type { Lookup } from "./lookup.js";
+import { FrameDecoder, type TraceContext } from "./frame-decoder.js";
+import type { BuildLookup } from "./lookup.js";
 import { netChanges } from "./net-changes.js";
 import { Participants } from "./participants.js";
 import { explainFailure, warnOfNoCode } from "./silent-failures.js";
 import type { OutputControls, SimulatedLog, Simulation } from "./simulation.js";
-import { stackOf } from "./stack.js";
+import { buildSourceStack } from "./stack.js";
 import { changedSlots, describeChange, variablesIn } from "./state-diff.js";
 import type { Token } from "./transfers.js";
-import { describeTransfer, transfersOf } from "./transfers.js";
+import { describeTransfer, findTransfers } from "./transfers.js";
 
 /** The most logs, transfers and changed slots that a result lists. */
 const MAX_LISTED = 1000;
@@ -42,46 +42,46 @@ export async function explain(
   recording: Recording,
   called: AbiFunction | undefined,
   controls: OutputControls,
-  lookup: Lookup,
+  lookup: BuildLookup,
 ): Promise<Simulation> {
   const { trace, tokens } = recording;
   const root = trace.frames[0] as Frame;
   const path = failurePath(trace);
   const logs = listed(lastingLogs(trace), "logs", lookup);
   const innermost = listed(path.toReversed(), "frames of the stack", lookup, MAX_STACK_FRAMES);
-  const scene = await sceneOf(trace, called, controls, lookup, innermost.reverse());
-  const { participants, reader } = scene;
+  const context = await buildTraceContext(trace, called, controls, lookup, innermost.reverse());
+  const { participants, decoder } = context;
   const isUnread =
-    (root.status === "revert" && !reader.revert(root).explained) ||
-    logs.some(({ log, emitter }) => !reader.log(log, emitter)) ||
-    reader.innerCalls(root).some(({ text }) => /^0x./.test(text));
+    (root.status === "revert" && !decoder.revert(root).explained) ||
+    logs.some(({ log, emitter }) => !decoder.log(log, emitter)) ||
+    decoder.innerCalls(root).some(({ text }) => /^0x./.test(text));
   if (isUnread) await lookup.learnProject();
 
-  const stack = stackOf(innermost, scene);
-  const transfers = [...transfersOf(trace)].map((transfer) => describeTransfer(transfer, tokens));
+  const stack = buildSourceStack(innermost, context);
+  const transfers = [...findTransfers(trace)].map((transfer) => describeTransfer(transfer, tokens));
   const net = listed(netChanges(transfers), "net changes", lookup);
-  const innerCalls = reader.innerCalls(root);
+  const innerCalls = decoder.innerCalls(root);
   const warnings = [...recording.warnings, warnOfNoCode(root, participants) ?? []].flat();
   return {
     ...(warnings.length > 0 && { warnings }),
     reverted: trace.status !== "success",
     ...recording.mined,
-    call: reader.callText(root),
+    call: decoder.callText(root),
     from: checksumAddress(root.caller),
-    ...(path.length > 0 ? failureOf(path, scene) : successOf(root, called, scene)),
+    ...(path.length > 0 ? describeFailure(path, context) : getSuccess(root, called, context)),
     gasUsed: `0x${trace.gasUsed.toString(16)}`,
     blockNumber: `${recording.blockNumber}`,
     ...(recording.chainId !== undefined && { chainId: `${recording.chainId}` }),
     hardfork: recording.hardfork,
     stack,
     logs: logs.map(({ log, emitter }) => {
-      const decoded = reader.log(log, emitter);
+      const decoded = decoder.log(log, emitter);
       return { ...log, address: checksumAddress(log.address), ...(decoded && { decoded }) };
     }),
     transfers: listed(transfers, "transfers", lookup),
     ...(net.length > 0 && { netChanges: net }),
     ...(innerCalls.length > 0 && { innerCalls }),
-    ...detailOf(scene, controls, lookup),
+    ...describeDetail(context, controls, lookup),
     contracts: participants.names(),
     ...(lookup.notes.size > 0 && { notes: [...lookup.notes] }),
   };
@@ -93,42 +93,50 @@ export async function explainAgain(
   trace: Trace,
   called: AbiFunction | undefined,
   controls: OutputControls,
-  lookup: Lookup,
+  lookup: BuildLookup,
 ): Promise<Simulation> {
   for (const note of simulation.notes ?? []) lookup.notes.add(note);
-  const detail = detailOf(await sceneOf(trace, called, controls, lookup, []), controls, lookup);
+  const detail = describeDetail(
+    await buildTraceContext(trace, called, controls, lookup, []),
+    controls,
+    lookup,
+  );
   return { ...simulation, ...detail, ...(lookup.notes.size > 0 && { notes: [...lookup.notes] }) };
 }
 
 /** Only the frames that need lines cost a compile with source maps. */
-export async function sceneOf(
+export async function buildTraceContext(
   trace: Trace,
   called: AbiFunction | undefined,
   controls: OutputControls,
-  lookup: Lookup,
+  lookup: BuildLookup,
   needingLines: Frame[],
-): Promise<Scene> {
+): Promise<TraceContext> {
   const participants = new Participants(trace, lookup);
   const storageLayout = controls.includeStateDiff || controls.includeOpcodeFrames;
   await participants.identify(trace.frames, { storageLayout });
   await participants.identify(needingLines, { storageLayout, sourceMaps: true });
-  return { trace, participants, reader: new Reader(lookup.knowledge, participants, called) };
+  return {
+    trace,
+    participants,
+    decoder: new FrameDecoder(lookup.abiRegistry, participants, called),
+  };
 }
 
-export function detailOf(
-  scene: Scene,
+export function describeDetail(
+  context: TraceContext,
   controls: OutputControls,
-  lookup: Lookup,
+  lookup: BuildLookup,
   annotate?: TreeOptions["annotate"],
 ): Partial<Simulation> {
-  const { trace, reader } = scene;
+  const { trace, decoder } = context;
   const nameSlot = (frame: Frame, slot: bigint): string => {
-    const names = variablesIn(slot, frame, scene).map((variable) => variable.path);
+    const names = variablesIn(slot, frame, context).map((variable) => variable.path);
     return names.join(", ") || `slot 0x${slot.toString(16)}`;
   };
   const detail: Partial<Simulation> = {};
   if (controls.includeCallTrace) {
-    detail.callTrace = callTree(trace, { controls, reader, nameSlot, annotate });
+    detail.callTrace = callTree(trace, { controls, decoder, nameSlot, annotate });
     const hidden = trace.frames.reduce(
       (sum, it) => sum + it.actions.filter(isOpcodeFrame).length,
       0,
@@ -137,32 +145,37 @@ export function detailOf(
   }
   if (controls.includeStateDiff) {
     const changes = listed(changedSlots(trace), "changed slots", lookup);
-    detail.stateDiff = changes.flatMap((change) => describeChange(change, scene));
+    detail.stateDiff = changes.flatMap((change) => describeChange(change, context));
   }
   return detail;
 }
 
-function listed<Item>(items: Item[], what: string, { notes }: Lookup, most = MAX_LISTED): Item[] {
+function listed<Item>(
+  items: Item[],
+  what: string,
+  { notes }: BuildLookup,
+  most = MAX_LISTED,
+): Item[] {
   if (items.length > most) notes.add(`Only ${most} of ${items.length} ${what} are listed.`);
   return items.slice(0, most);
 }
 
 function lastingLogs(trace: Trace): { log: SimulatedLog; emitter: Frame }[] {
   const logs = [];
-  for (const [action, emitter] of actionsOf(trace)) {
+  for (const [action, emitter] of listTraceActions(trace)) {
     if (action.type === "log" && emitter.lasts) logs.push({ log: action.log, emitter });
   }
   return logs;
 }
 
-function successOf(
+function getSuccess(
   root: Frame,
   called: AbiFunction | undefined,
-  { trace, reader }: Scene,
+  { trace, decoder }: TraceContext,
 ): Outcome {
   const result: Hex = trace.output;
   if (trace.created) return { result, contractAddress: checksumAddress(trace.created) };
-  const declared = called?.outputs.length ? called : (reader.functionOf(root) ?? called);
+  const declared = called?.outputs.length ? called : (decoder.getFunction(root) ?? called);
   const decoded = declared && decodeResult(declared, result);
   if (decoded) return { result, decoded: decoded.value };
   const hasCode = trace.codes.get(root.codeAddress) !== "0x";
@@ -171,15 +184,16 @@ function successOf(
   return { result, explanation };
 }
 
-function failureOf(path: Frame[], scene: Scene): Outcome {
+function describeFailure(path: Frame[], context: TraceContext): Outcome {
   const [root, origin] = [path[0], path.at(-1)] as [Frame, Frame];
-  const explanation = explainFailure(origin, scene);
+  const explanation = explainFailure(origin, context);
   // An error that was passed on unchanged is best read with the ABI of the code that raised it.
   const raiser = origin.output === root.output && !origin.cut ? origin : root;
   return {
     result: "0x",
-    revertReason: raiser.status === "revert" ? scene.reader.revert(raiser).reason : raiser.status,
-    revertData: scene.trace.output,
+    revertReason:
+      raiser.status === "revert" ? context.decoder.revert(raiser).reason : raiser.status,
+    revertData: context.trace.output,
     error: root.status === "revert" ? "Execution reverted" : `Execution halted: ${root.status}`,
     ...(explanation && { explanation }),
   };

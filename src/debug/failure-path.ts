@@ -1,4 +1,4 @@
-import { type Frame, lastCallOf, type Trace, trailOf } from "../trace/trace.js";
+import { type Frame, getLastCall, getTrail, type Trace } from "../trace/trace.js";
 
 /**
  * The frames through which the failure travelled, from the transaction's own to the one where it
@@ -10,14 +10,14 @@ export function failurePath(trace: Trace): Frame[] {
   let frame = frames[0]?.status === "success" ? undefined : frames[0];
   while (frame) {
     path.push(frame);
-    const child = lastChildOf(frame, frames);
+    const child = getLastChild(frame, frames);
     frame = child && passesOn(frame, child, trace) ? child : undefined;
   }
   return path;
 }
 
-export function lastChildOf(frame: Frame, frames: Frame[]): Frame | undefined {
-  const index = lastCallOf(frame);
+export function getLastChild(frame: Frame, frames: Frame[]): Frame | undefined {
+  const index = getLastCall(frame);
   return index === undefined ? undefined : frames[index];
 }
 
@@ -29,5 +29,5 @@ function passesOn(parent: Frame, child: Frame, trace: Trace): boolean {
   }
   if (child.output !== "0x") return parent.output.includes(child.output.slice(2));
   // Two reverts without data look alike, so it goes by what the caller tested last.
-  return parent.output === "0x" && trailOf(trace, parent)?.tested !== undefined;
+  return parent.output === "0x" && getTrail(trace, parent)?.tested !== undefined;
 }

@@ -1,7 +1,7 @@
 import type { Abi, AbiParameter } from "viem";
-import { type AbiType, typeOf, type Value } from "../abi/abi-type.js";
+import { type AbiType, type AbiValue, parseAbiType } from "../abi/abi-type.js";
 import { cut, formatBytes } from "../abi/format.js";
-import { selectorOf } from "../abi/functions.js";
+import { toSelector } from "../abi/functions.js";
 import { parseAbi } from "../abi/parse-abi.js";
 import type { DecodedCall } from "../abi/registry.js";
 import type { Address, Hex } from "../primitives/bytes.js";
@@ -15,16 +15,16 @@ const MAX_CALLS = 100;
 const LONGEST_ROW = 300;
 
 type Carried = {
-  to?: Value | undefined;
-  value?: Value | undefined;
+  to?: AbiValue | undefined;
+  value?: AbiValue | undefined;
   data: Hex;
   delegates?: boolean;
 };
-type Unpack = (values: Value[]) => Carried[];
+type Unpack = (values: AbiValue[]) => Carried[];
 
-const hex = (value: Value | undefined): Hex =>
+const hex = (value: AbiValue | undefined): Hex =>
   value instanceof Uint8Array ? bytesToHex(value) : (value as Hex);
-const list = <Item = Value>(value: Value | undefined): Item[] => value as Item[];
+const list = <Item = AbiValue>(value: AbiValue | undefined): Item[] => value as Item[];
 
 const single: Unpack = ([to, value, data]) => [{ to, value, data: hex(data) }];
 const safe: Unpack = ([to, value, data, operation]) => [
@@ -38,7 +38,7 @@ const parallel: Unpack = ([targets, values, payloads]) =>
   }));
 const own: Unpack = (values) => list(values.at(-1)).map((data) => ({ data: hex(data) }));
 const tuples: Unpack = (values) =>
-  list<Value[]>(values.at(-1)).map((call) => {
+  list<AbiValue[]>(values.at(-1)).map((call) => {
     return { to: call[0], value: call.length === 4 ? call[2] : 0n, data: hex(call.at(-1)) };
   });
 /** Compound's timelock takes the selector as a signature, apart from the arguments. */
@@ -49,7 +49,12 @@ const bySignature: Unpack = ([to, value, signature, data]) => {
 };
 const parallelBySignature: Unpack = ([targets, values, signatures, payloads]) =>
   list(payloads).flatMap((data, i) => {
-    return bySignature([list(targets)[i], list(values)[i], list(signatures)[i], data] as Value[]);
+    return bySignature([
+      list(targets)[i],
+      list(values)[i],
+      list(signatures)[i],
+      data,
+    ] as AbiValue[]);
   });
 
 /** Safe's MultiSend packs each call as operation, address, value, length and data. */
@@ -118,7 +123,7 @@ export function innerCalls(
   let hidden = 0;
   const open = (outer: DecodedCall, outerData: Hex, depth: number): void => {
     const place = carrierAbi().findIndex((item) => {
-      return item.type === "function" && outerData.startsWith(selectorOf(item));
+      return item.type === "function" && outerData.startsWith(toSelector(item));
     });
     const unpack = Object.values(CARRIERS)[place];
     const carried = unpack ? unpack(outer.values) : bytesIn(outer.function.inputs, outer.values);
@@ -144,14 +149,14 @@ export function innerCalls(
   return rows;
 }
 
-function bytesIn(params: readonly AbiParameter[], values: Value[]): Carried[] {
-  const within = (type: AbiType, value: Value): Carried[] => {
+function bytesIn(params: readonly AbiParameter[], values: AbiValue[]): Carried[] {
+  const within = (type: AbiType, value: AbiValue): Carried[] => {
     if (type.kind === "array") return list(value).flatMap((item) => within(type.element, item));
     if (type.kind === "tuple") {
-      return type.fields.flatMap((field, i) => within(field.type, list(value)[i] as Value));
+      return type.fields.flatMap((field, i) => within(field.type, list(value)[i] as AbiValue));
     }
     const mayBeCall = type.kind === "bytes" && byteLength(hex(value)) % 32 === 4;
     return mayBeCall ? [{ data: hex(value) }] : [];
   };
-  return params.flatMap((param, i) => within(typeOf(param), values[i] as Value));
+  return params.flatMap((param, i) => within(parseAbiType(param), values[i] as AbiValue));
 }

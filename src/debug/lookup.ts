@@ -1,15 +1,15 @@
-import type { Knowledge } from "../abi/registry.js";
+import type { AbiRegistry } from "../abi/registry.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Build, Needs } from "../project/types.js";
 
 /** How long a simulation waits for the compiler in all. */
 const PATIENCE_MS = 20_000;
 
 /** What is known about contracts, or can be found out by compiling. */
-export type Catalog = {
-  knowledge: Knowledge;
+export type BuildCatalog = {
+  abiRegistry: AbiRegistry;
   /** What `vm.label` has called addresses. */
   labels?: ReadonlyMap<Address, string> | undefined;
   /** `address` is one that has this code. What the user should know goes into `notes`. */
@@ -20,7 +20,7 @@ export type Catalog = {
   ): Promise<Build | undefined>;
   /** Whether to wait for the compiler however long it takes. */
   patient?: boolean | undefined;
-  /** Teaches `knowledge` every declaration of the project. */
+  /** Teaches `abiRegistry` every declaration of the project. */
   learnProject(): Promise<void>;
   /** The contract that the transaction creates, if the user named it. */
   creation?: ((needs: Needs) => Promise<Build>) | undefined;
@@ -30,28 +30,28 @@ export type Catalog = {
  * Asks the catalog on behalf of one simulation. What ran is known already, so a slow or broken
  * compile costs some of the explanation, with a note, and never the answer.
  */
-export class Lookup {
-  readonly knowledge: Knowledge;
+export class BuildLookup {
+  readonly abiRegistry: AbiRegistry;
   readonly notes = new Set<string>();
   /** By deployed code; `0x` stands for the contract that the transaction creates. */
   readonly found = new Map<Hex, Build>();
-  readonly #catalog: Catalog;
+  readonly #catalog: BuildCatalog;
   #deadline: number | undefined;
 
-  constructor(catalog: Catalog) {
+  constructor(catalog: BuildCatalog) {
     this.#catalog = catalog;
-    this.knowledge = catalog.knowledge;
+    this.abiRegistry = catalog.abiRegistry;
   }
 
   async identify(code: Hex, needs: Needs, address: Address): Promise<Build | undefined> {
     const context = { address, notes: this.notes };
     const build = await this.#inTime(this.#catalog.identify(code, needs, context));
-    return this.#keep(code, build ?? this.knowledge.buildOf(code, needs));
+    return this.#keep(code, build ?? this.abiRegistry.findBuild(code, needs));
   }
 
-  labelOf(address: Address): string | undefined {
+  getLabel(address: Address): string | undefined {
     const label = this.#catalog.labels?.get(address);
-    return label === undefined ? undefined : inert(label, 80) || undefined;
+    return label === undefined ? undefined : sanitize(label, 80) || undefined;
   }
 
   async creation(needs: Needs): Promise<Build | undefined> {
@@ -83,7 +83,7 @@ export class Lookup {
       return await Promise.race([work, late]);
     } catch (error) {
       if (!(error instanceof CupelError) || error.code === "CANCELLED") throw error;
-      this.notes.add(`The project could not be used to explain this: ${inert(error.message)}`);
+      this.notes.add(`The project could not be used to explain this: ${sanitize(error.message)}`);
       return undefined;
     } finally {
       clearTimeout(timer);

@@ -1,10 +1,10 @@
 import type { Abi } from "viem";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { checksumAddress } from "../primitives/hex.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Build, Needs, StorageLayout } from "../project/types.js";
-import { actionsOf, type Frame, isCreation, type Trace } from "../trace/trace.js";
-import type { Lookup } from "./lookup.js";
+import { type Frame, isCreation, listTraceActions, type Trace } from "../trace/trace.js";
+import type { BuildLookup } from "./lookup.js";
 
 const MAX_IDENTIFIED = 64;
 
@@ -16,12 +16,12 @@ const PRECOMPILES = [
 /** Which contract's code each frame of a trace ran. */
 export class Participants {
   readonly #trace: Trace;
-  readonly #lookup: Lookup;
+  readonly #lookup: BuildLookup;
   readonly #builds = new Map<Hex, Build | undefined>();
   #creation: Build | undefined;
   #callers: Map<Frame | undefined, Frame> | undefined;
 
-  constructor(trace: Trace, lookup: Lookup) {
+  constructor(trace: Trace, lookup: BuildLookup) {
     this.#trace = trace;
     this.#lookup = lookup;
   }
@@ -29,7 +29,7 @@ export class Participants {
   /** Recognises the frames' code, or gets more of what is recognised already. */
   async identify(frames: Frame[], needs: Needs): Promise<void> {
     const codes = new Map<Hex, Address>();
-    for (const frame of frames) codes.set(this.codeOf(frame), frame.codeAddress);
+    for (const frame of frames) codes.set(this.getCode(frame), frame.codeAddress);
     codes.delete("0x");
     if (codes.size > MAX_IDENTIFIED) {
       this.#lookup.notes.add(`Only ${MAX_IDENTIFIED} of ${codes.size} contracts were looked up.`);
@@ -44,41 +44,41 @@ export class Participants {
   }
 
   /** The deployed code; for a creation, the code that it left. */
-  codeOf(frame: Frame): Hex {
+  getCode(frame: Frame): Hex {
     return this.#trace.codes.get(frame.codeAddress) ?? "0x";
   }
 
-  buildOf(frame: Frame): Build | undefined {
+  findBuild(frame: Frame): Build | undefined {
     if (frame.depth === 0 && this.#creation) return this.#creation;
-    const build = this.#builds.get(this.codeOf(frame));
+    const build = this.#builds.get(this.getCode(frame));
     return build ?? (isCreation(frame) ? this.#childBuild(frame.input) : undefined);
   }
 
   /** That of the code that ran, or for a library, of the code that lent it its storage. */
-  layoutOf(frame: Frame): StorageLayout | undefined {
+  getLayout(frame: Frame): StorageLayout | undefined {
     let owner: Frame | undefined = frame;
-    while (owner?.kind === "delegatecall" && this.buildOf(owner)?.contract.kind === "library")
-      owner = this.#callerOf(owner);
-    return owner && this.buildOf(owner)?.contract.storageLayout;
+    while (owner?.kind === "delegatecall" && this.findBuild(owner)?.contract.kind === "library")
+      owner = this.#getCaller(owner);
+    return owner && this.findBuild(owner)?.contract.storageLayout;
   }
 
   /** The ABI that a call is meant for: behind a proxy, the implementation's. */
-  abiOf(frame: Frame): Abi | undefined {
+  getAbi(frame: Frame): Abi | undefined {
     const forwarded = this.#forwardedBy(frame);
-    return (forwarded && this.abiOf(forwarded)) ?? this.buildOf(frame)?.contract.abi;
+    return (forwarded && this.getAbi(forwarded)) ?? this.findBuild(frame)?.contract.abi;
   }
 
   /** The ABI of an address, if a call reached it. */
   abiAt(address: Address): Abi | undefined {
     const frame = this.#trace.frames.find((candidate) => candidate.address === address);
-    return frame && this.abiOf(frame);
+    return frame && this.getAbi(frame);
   }
 
   /** Its label, else the contract's name, else its address. */
-  nameOf(frame: Frame): string {
-    const label = isCreation(frame) ? undefined : this.#lookup.labelOf(frame.codeAddress);
-    const name = label ?? this.buildOf(frame)?.contract.name;
-    if (name !== undefined) return inert(name, 80);
+  getName(frame: Frame): string {
+    const label = isCreation(frame) ? undefined : this.#lookup.getLabel(frame.codeAddress);
+    const name = label ?? this.findBuild(frame)?.contract.name;
+    if (name !== undefined) return sanitize(name, 80);
     return precompileAt(frame.codeAddress) ?? checksumAddress(frame.codeAddress);
   }
 
@@ -86,21 +86,21 @@ export class Participants {
     const names = new Map<Address, string>();
     for (const frame of this.#trace.frames) {
       if (names.size >= MAX_IDENTIFIED) break;
-      if (!names.has(frame.codeAddress) && this.#builds.get(this.codeOf(frame))) {
-        names.set(frame.codeAddress, this.nameOf(frame));
+      if (!names.has(frame.codeAddress) && this.#builds.get(this.getCode(frame))) {
+        names.set(frame.codeAddress, this.getName(frame));
       }
       for (const address of [frame.caller, frame.codeAddress]) {
-        const label = this.#lookup.labelOf(address);
+        const label = this.#lookup.getLabel(address);
         if (label) names.set(address, label);
       }
     }
     return Object.fromEntries([...names].map(([at, name]) => [checksumAddress(at), name]));
   }
 
-  #callerOf(frame: Frame): Frame | undefined {
+  #getCaller(frame: Frame): Frame | undefined {
     if (!this.#callers) {
       this.#callers = new Map();
-      for (const [action, caller] of actionsOf(this.#trace)) {
+      for (const [action, caller] of listTraceActions(this.#trace)) {
         if (action.type === "call") this.#callers.set(this.#trace.frames[action.frame], caller);
       }
     }

@@ -6,7 +6,7 @@ import { hexToBytes } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import type { Task } from "../primitives/task.js";
 import { foreignRules } from "../simulation/foreign-rules.js";
-import type { Overrides } from "../simulation/messages.js";
+import type { StateOverrides } from "../simulation/messages.js";
 import {
   callNode,
   type NodeOutcome,
@@ -14,14 +14,14 @@ import {
   simulateOn,
   toNodeCall,
 } from "../simulation/node-call.js";
-import type { Engines, Sandbox } from "../simulation/simulation-pool.js";
+import type { Sandbox, SimulationPool } from "../simulation/simulation-pool.js";
 import { withKeptState } from "../state/cache.js";
 import type { Environment } from "../state/environment.js";
 import { type PinnedBlock, pinBlock } from "../state/pinned-block.js";
 import { RemoteState } from "../state/remote-state.js";
 import type { Cache } from "../store/cache.js";
 import type { Trace } from "../trace/trace.js";
-import { disputeByCall, disputeBySimulation, type Rerun } from "./compare-with-node.js";
+import { compareWithCall, compareWithSimulation, type Rerun } from "./compare-with-node.js";
 import { withEffects } from "./effects.js";
 import type { Recording } from "./explain.js";
 import { readTokens } from "./tokens.js";
@@ -30,7 +30,7 @@ import { readTokens } from "./tokens.js";
 const MAX_DEFAULT_GAS = 50_000_000n;
 const OSAKA_GAS_CAP = 2n ** 24n;
 
-export type Attempt = {
+export type SimulatedTransaction = {
   from: Address;
   to: Address | undefined;
   data: Hex;
@@ -40,53 +40,53 @@ export type Attempt = {
 };
 
 /** Where transactions are tried, and what is pretended there. */
-export type Stage = {
+export type SimulationState = {
   node: Node;
   block: BlockId;
-  overrides: Overrides;
+  overrides: StateOverrides;
   blockOverrides: Partial<Block>;
 };
 
 /** What runs transactions, and where the state that they read is kept. */
-export type Rig = { engines: Engines; cache: Cache | undefined };
+export type SimulationContext = { engines: SimulationPool; cache: Cache | undefined };
 
 type Step = Pick<Recording, "trace" | "tokens"> & {
   transaction: Transaction;
-  overrides: Overrides;
+  overrides: StateOverrides;
   called: Promise<NodeOutcome>;
   simulated: Promise<NodeSimulation | undefined>;
 };
 
 /** Runs transactions in order on our engine over a node's state, and has the node run each too. */
 export async function record(
-  rig: Rig,
-  stage: Stage,
-  attempts: Attempt[],
+  context: SimulationContext,
+  state: SimulationState,
+  attempts: SimulatedTransaction[],
   task: Task,
 ): Promise<Recording[]> {
-  const block = await pinBlock(stage.node, stage.block, task);
-  const run = (): Promise<Run> => runAll(rig.engines, block, stage, attempts, task);
-  return (await withKeptState(block, rig.cache, run)).recordings;
+  const block = await pinBlock(state.node, state.block, task);
+  const run = (): Promise<Run> => runAll(context.engines, block, state, attempts, task);
+  return (await withKeptState(block, context.cache, run)).recordings;
 }
 
 type Run = { recordings: Recording[]; isDisputed: boolean };
 
 async function runAll(
-  engines: Engines,
+  engines: SimulationPool,
   block: PinnedBlock,
-  stage: Stage,
-  attempts: Attempt[],
+  state: SimulationState,
+  attempts: SimulatedTransaction[],
   task: Task,
 ): Promise<Run> {
-  const { blockOverrides } = stage;
+  const { blockOverrides } = state;
   const environment = withBlock(block.environment, blockOverrides);
-  const transactions = attempts.map((attempt) => transactionOf(attempt, environment));
-  const state = new RemoteState(block, transactions.map(toNodeCall), task);
-  const answerer = state.answer.bind(state);
+  const transactions = attempts.map((attempt) => getTransaction(attempt, environment));
+  const remote = new RemoteState(block, transactions.map(toNodeCall), task);
+  const provider = remote.answer.bind(remote);
 
   const runSteps = async (sandbox: Sandbox): Promise<Step[]> => {
     const steps: Step[] = [];
-    let { overrides } = stage;
+    let { overrides } = state;
     for (const [index, transaction] of transactions.entries()) {
       const last = steps.at(-1);
       if (last) overrides = await withEffects(overrides, last.trace, sandbox, environment);
@@ -103,22 +103,22 @@ async function runAll(
     }
     return steps;
   };
-  const disputeOf = async (step: Step): Promise<string | undefined> => {
+  const describeDifference = async (step: Step): Promise<string | undefined> => {
     const { trace, transaction, overrides } = step;
     const rerun: Rerun = (changes) => {
-      const world = { environment: withBlock(environment, changes), overrides, answerer };
+      const world = { environment: withBlock(environment, changes), overrides, provider };
       return engines.inSandbox(world, task, (it) => it.run(transaction)).catch(unlessRejected);
     };
-    const byCall = await disputeByCall(trace, await step.called, rerun);
-    return byCall ?? disputeBySimulation(trace, await step.simulated, rerun);
+    const byCall = await compareWithCall(trace, await step.called, rerun);
+    return byCall ?? compareWithSimulation(trace, await step.simulated, rerun);
   };
 
   try {
-    const world = { environment, overrides: stage.overrides, answerer };
+    const world = { environment, overrides: state.overrides, provider };
     const run: Run = { recordings: [], isDisputed: false };
     for (const step of await engines.inSandbox(world, task, runSteps)) {
       const { trace, tokens } = step;
-      const dispute = await disputeOf(step);
+      const dispute = await describeDifference(step);
       task.signal?.throwIfAborted();
       const doubts = [dispute ?? [], unchecked(await step.called), foreignRules(block)];
       const warnings = [...doubts, block.warnings, overCap(trace, environment)].flat();
@@ -129,7 +129,7 @@ async function runAll(
     }
     return run;
   } finally {
-    state.close();
+    remote.close();
   }
 }
 
@@ -152,7 +152,7 @@ function unlessRejected(error: unknown): undefined {
   if (!isRejection(error)) throw error;
 }
 
-function transactionOf(attempt: Attempt, { block }: Environment): Transaction {
+function getTransaction(attempt: SimulatedTransaction, { block }: Environment): Transaction {
   const { from, to, value, gasPrice } = attempt;
   const mostGas = block.gasLimit < MAX_DEFAULT_GAS ? block.gasLimit : MAX_DEFAULT_GAS;
   return {

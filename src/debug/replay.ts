@@ -1,21 +1,21 @@
 import { HISTORY_CONTRACT } from "../chain/anvil/prefetch.js";
 import type { BlockHeader } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
-import { type Hardfork, isAtLeast, type Transaction } from "../evm/types.js";
+import { type Hardfork, isHardforkAtLeast, type Transaction } from "../evm/types.js";
 import { type Address, type Hex, hexToBytes } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import type { Task } from "../primitives/task.js";
 import { count } from "../primitives/wording.js";
 import { foreignRules } from "../simulation/foreign-rules.js";
-import { type Mined, readMined } from "../simulation/mined.js";
+import { type MinedReplay, readMined } from "../simulation/mined.js";
 import { toNodeCall } from "../simulation/node-call.js";
 import type { Sandbox } from "../simulation/simulation-pool.js";
 import { withKeptState } from "../state/cache.js";
 import { pinBlock } from "../state/pinned-block.js";
 import { RemoteState } from "../state/remote-state.js";
-import { disputeByReceipt } from "./compare-with-node.js";
+import { compareWithReceipt } from "./compare-with-node.js";
 import type { Recording } from "./explain.js";
-import { isRejection, type Rig } from "./record.js";
+import { isRejection, type SimulationContext } from "./record.js";
 import { readTokens } from "./tokens.js";
 
 const SYSTEM: Address = "0xfffffffffffffffffffffffffffffffffffffffe";
@@ -23,7 +23,12 @@ const SYSTEM: Address = "0xfffffffffffffffffffffffffffffffffffffffe";
 const BEACON_ROOTS: Address = "0x000f3df6d732807ef1319fb7b8bb8522d0beac02";
 
 /** Runs a mined transaction again, after those before it in its block, and checks its receipt. */
-export async function replay(rig: Rig, node: Node, txHash: Hex, task: Task): Promise<Recording> {
+export async function replayMined(
+  context: SimulationContext,
+  node: Node,
+  txHash: Hex,
+  task: Task,
+): Promise<Recording> {
   const mined = await readMined(node, txHash, task);
   const { header, earlier, transaction, receipt } = mined;
   const parentHash = node.toBytes(header.raw.parentHash, "a block's parent", 32);
@@ -41,7 +46,7 @@ export async function replay(rig: Rig, node: Node, txHash: Hex, task: Task): Pro
     for (const call of opening) await sandbox.pass(call);
     const doubts = await runEarlier(sandbox, mined, task);
     const trace = await sandbox.run(transaction).catch(asReplayFailure);
-    const dispute = disputeByReceipt(trace, receipt);
+    const dispute = compareWithReceipt(trace, receipt);
     return {
       trace,
       chainId,
@@ -53,10 +58,10 @@ export async function replay(rig: Rig, node: Node, txHash: Hex, task: Task): Pro
       isDisputed: dispute !== undefined,
     };
   };
-  return withKeptState(parent, rig.cache, () => {
+  return withKeptState(parent, context.cache, () => {
     const state = new RemoteState(parent, calls, task);
-    const world = { environment, overrides: new Map(), answerer: state.answer.bind(state) };
-    return rig.engines.inSandbox(world, task, runAll).finally(() => state.close());
+    const world = { environment, overrides: new Map(), provider: state.answer.bind(state) };
+    return context.engines.inSandbox(world, task, runAll).finally(() => state.close());
   });
 }
 
@@ -66,7 +71,7 @@ function systemCalls(node: Node, { raw }: BlockHeader, hardfork: Hardfork): Tran
     const data = hexToBytes(node.toBytes(word, "a block's header", 32));
     return { from: SYSTEM, to, data, gasLimit: 1_000_000n, simulated: true };
   };
-  const keepsHistory = isAtLeast(hardfork, "prague");
+  const keepsHistory = isHardforkAtLeast(hardfork, "prague");
   return [
     ...(raw.parentBeaconBlockRoot ? [call(BEACON_ROOTS, raw.parentBeaconBlockRoot)] : []),
     ...(keepsHistory ? [call(HISTORY_CONTRACT, raw.parentHash)] : []),
@@ -74,7 +79,7 @@ function systemCalls(node: Node, { raw }: BlockHeader, hardfork: Hardfork): Tran
 }
 
 /** Gives the reasons to doubt the state that they leave. */
-async function runEarlier(sandbox: Sandbox, mined: Mined, task: Task): Promise<string[]> {
+async function runEarlier(sandbox: Sandbox, mined: MinedReplay, task: Task): Promise<string[]> {
   const { earlier, receipt, foreignTypes } = mined;
   let gasUsed = 0n;
   let rejected = 0;

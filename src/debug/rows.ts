@@ -5,9 +5,9 @@ import type { OutputControls, TraceNode } from "./simulation.js";
 const PATH_END = 16;
 
 /** A row of the call tree with those under it. It is put in words only if it is shown. */
-export type Branch = {
+export type RowTree = {
   depth: number;
-  children: Branch[];
+  children: RowTree[];
   /** How many rows it stands for, those under it and its repeats included. */
   size: number;
   /** How often it ran, one after the other and alike in all. */
@@ -16,7 +16,7 @@ export type Branch = {
 };
 
 /** A tree as rows. Shallow calls are kept before deep ones, and the way to a failure always. */
-export function rowsOf(root: Branch, failure: Branch[], controls: OutputControls): TraceNode[] {
+export function toRows(root: RowTree, failure: RowTree[], controls: OutputControls): TraceNode[] {
   const path = [...failure];
   const isAskedFor = path.length <= Math.min(controls.maxTraceDepth + 1, controls.maxTraceNodes);
   const skipped =
@@ -26,7 +26,7 @@ export function rowsOf(root: Branch, failure: Branch[], controls: OutputControls
   const kept = choose(new Set([root, ...path]), skipped[0], controls);
 
   const rows: TraceNode[] = [];
-  const list = (branch: Branch): void => {
+  const list = (branch: RowTree): void => {
     const row = { depth: branch.depth, ...branch.row() };
     const isCaught = row.status !== undefined && row.status !== "success" && !path.includes(branch);
     const { times } = branch;
@@ -39,7 +39,7 @@ export function rowsOf(root: Branch, failure: Branch[], controls: OutputControls
     };
     for (const child of branch.children) {
       if (child === skipped[0]) {
-        const resumed = path[PATH_END] as Branch;
+        const resumed = path[PATH_END] as RowTree;
         stateCut();
         const text = `${count(child.size - resumed.size, "row")} on the way to the failure not shown; set maxTraceDepth to ${failure.length} and raise maxTraceNodes`;
         rows.push({ depth, kind: "cut", text });
@@ -57,10 +57,10 @@ export function rowsOf(root: Branch, failure: Branch[], controls: OutputControls
 
 /** Fills the budget breadth first: a set's iteration reaches what is added during it. */
 function choose(
-  kept: Set<Branch>,
-  skipped: Branch | undefined,
+  kept: Set<RowTree>,
+  skipped: RowTree | undefined,
   controls: OutputControls,
-): Set<Branch> {
+): Set<RowTree> {
   for (const branch of kept) {
     if (branch.depth >= controls.maxTraceDepth) continue;
     for (const child of branch.children) {

@@ -6,18 +6,18 @@ import { gunzip, gzip } from "node:zlib";
 import type { Abi, AbiFunction } from "viem";
 import type { Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Build } from "../project/types.js";
 import { writeAtomically } from "../store/atomic.js";
-import { describeNewer, newerFormat, newerFormatOf } from "../store/format.js";
+import { describeNewer, newerFormat, readNewerFormat } from "../store/format.js";
 import { workingFolder } from "../store/home.js";
 import { formatPlainData, parsePlainData } from "../store/plain-data.js";
 import { Signer } from "../store/signature.js";
 import { readBytes } from "../store/text-file.js";
 import type { PackedTrace } from "../trace/packed-trace.js";
-import type { Simulation, Summary } from "./simulation.js";
+import type { Simulation, SimulationSummary } from "./simulation.js";
 
-/** Raise this when `Saved`, `Summary` or what they hold changes, and go on reading the old one. */
+/** Raise this when `SavedSimulation`, `SimulationSummary` or what they hold changes, and go on reading the old one. */
 const FORMAT = "cupel-simulation-1";
 const ID = /^sim-[0-9a-z]{15}$/;
 const LIMITS = { count: 1000, bytes: 128 * 1024 * 1024 };
@@ -25,7 +25,7 @@ const MAX_INFLATED_BYTES = 256 * 1024 * 1024;
 const MAX_NAMED = 5;
 
 /** A simulation with all that it takes to show it again without the chain or the project. */
-export type Saved = {
+export type SavedSimulation = {
   /** Without the parts that depend on the output controls. */
   simulation: Simulation;
   trace: PackedTrace;
@@ -37,13 +37,13 @@ export type Saved = {
 };
 
 /** `notes` name those of the page that cannot be listed. */
-export type Page = { simulations: Summary[]; total: number; notes: string[] };
+export type SimulationPage = { simulations: SimulationSummary[]; total: number; notes: string[] };
 
 /**
  * Saved simulations, as two files each that never change: the run, then its summary. Ids sort by
  * time and have a random end, so servers share the folder with no lock. The oldest give way.
  */
-export class Archive {
+export class SavedSimulations {
   readonly #projectRoot: string;
   readonly #limits: typeof LIMITS;
   readonly #signer = new Signer(FORMAT);
@@ -55,11 +55,11 @@ export class Archive {
     this.#limits = limits;
   }
 
-  async save(saved: Saved): Promise<string> {
+  async save(saved: SavedSimulation): Promise<string> {
     // The steps of a bundle keep their order even within a millisecond.
     this.#latest = Math.max(Date.now(), this.#latest + 1);
     const id = `sim-${this.#latest.toString(36).padStart(9, "0")}${randomBytes(3).toString("hex")}`;
-    const summary = summaryOf(id, this.#latest, saved.simulation);
+    const summary = toSummary(id, this.#latest, saved.simulation);
     const plain = Buffer.from(formatPlainData(saved));
     const run = await promisify(gzip)(plain, { level: 1 });
     if (run.length > this.#limits.bytes / 4 || plain.length > MAX_INFLATED_BYTES) {
@@ -75,21 +75,24 @@ export class Archive {
   }
 
   /** `readUnsigned` is given what this user did not sign, and throws if that is no simulation. */
-  async load(typed: string, readUnsigned: (data: unknown) => Saved): Promise<Saved> {
+  async load(
+    typed: string,
+    readUnsigned: (data: unknown) => SavedSimulation,
+  ): Promise<SavedSimulation> {
     const id = typed.trim();
     const name = `${id}.run`;
     const refusal = (message: string): CupelError => new CupelError("UNKNOWN_SIMULATION", message);
     const file = ID.test(id) ? await this.#file(await this.#folder(), name) : undefined;
     if (!file) {
       throw refusal(
-        `There is no saved simulation ${inert(id, 60)}. Only the latest ${this.#limits.count} are kept; list them to find its id.`,
+        `There is no saved simulation ${sanitize(id, 60)}. Only the latest ${this.#limits.count} are kept; list them to find its id.`,
       );
     }
     const newer = newerIn(file);
     if (newer) throw refusal(`${id} ${describeNewer(newer, FORMAT)}. Upgrade cupel to open it.`);
     try {
       const body = await this.#signer.open(name, file);
-      if (body) return (await inflate(body)) as Saved;
+      if (body) return (await inflate(body)) as SavedSimulation;
       return readUnsigned(await inflate(file.subarray(file.indexOf("\n") + 1)));
     } catch {
       throw refusal(`${id} is damaged. Simulate it again.`);
@@ -97,10 +100,10 @@ export class Archive {
   }
 
   /** The newest first. Pages count from 1. */
-  async list(page: number, perPage: number): Promise<Page> {
+  async list(page: number, perPage: number): Promise<SimulationPage> {
     const folder = await this.#folder();
     const names = (await namesIn(folder)).filter((name) => name.endsWith(".summary"));
-    const simulations: Summary[] = [];
+    const simulations: SimulationSummary[] = [];
     const unlisted = new Map<string, string[]>();
     for (const name of names.slice((page - 1) * perPage, page * perPage)) {
       const file = await this.#file(folder, name);
@@ -111,7 +114,7 @@ export class Archive {
         unlisted.set(cause, [...(unlisted.get(cause) ?? []), name.replace(".summary", "")]);
       }
     }
-    return { simulations, total: names.length, notes: [...unlisted].map(noteOf) };
+    return { simulations, total: names.length, notes: [...unlisted].map(getNote) };
   }
 
   #folder(): Promise<string> {
@@ -135,7 +138,7 @@ export class Archive {
       const id = name.replace(/\.run$/, "");
       bytes += size + (sizes.get(`${id}.summary`) ?? 0);
       if (ids.add(id).size <= this.#limits.count && bytes <= this.#limits.bytes) continue;
-      if (await newerFormatOf(path, FORMAT)) continue;
+      if (await readNewerFormat(path, FORMAT)) continue;
       for (const old of [`${id}.summary`, name]) await rm(join(folder, old)).catch(() => {});
     }
     this.#sizes = sizes;
@@ -157,7 +160,7 @@ function whyUnlisted(summary: Buffer): string {
   return "Not listed, since this user did not sign them, but they may open by id";
 }
 
-function noteOf([cause, ids]: [string, string[]]): string {
+function getNote([cause, ids]: [string, string[]]): string {
   const more = ids.length > MAX_NAMED ? ` and ${ids.length - MAX_NAMED} more` : "";
   return `${cause}: ${ids.slice(0, MAX_NAMED).join(", ")}${more}.`;
 }
@@ -171,15 +174,15 @@ async function namesIn(folder: string): Promise<string[]> {
     .reverse();
 }
 
-function summaryOf(simulationId: string, time: number, simulation: Simulation): Summary {
+function toSummary(simulationId: string, time: number, simulation: Simulation): SimulationSummary {
   const { call, from, reverted, revertReason, gasUsed, chainId, blockNumber, txHash } = simulation;
   return {
     simulationId,
     savedAt: new Date(time).toISOString(),
-    call: inert(call, 120),
+    call: sanitize(call, 120),
     from,
     reverted,
-    ...(revertReason && { revertReason: inert(revertReason, 120) }),
+    ...(revertReason && { revertReason: sanitize(revertReason, 120) }),
     gasUsed,
     ...(chainId && { chainId }),
     blockNumber,

@@ -1,11 +1,11 @@
-import { selectorOf, signatureOf } from "../abi/functions.js";
+import { toSelector, toSignature } from "../abi/functions.js";
 import type { Status } from "../evm/types.js";
 import { byteLength, checksumAddress } from "../primitives/hex.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
-import { type Frame, isCreation, type Trail, trailOf } from "../trace/trace.js";
-import { lastChildOf } from "./failure-path.js";
-import type { Scene } from "./frame-decoder.js";
+import { type FailureTrail, type Frame, getTrail, isCreation } from "../trace/trace.js";
+import { getLastChild } from "./failure-path.js";
+import type { TraceContext } from "./frame-decoder.js";
 import { isReserved, type Participants } from "./participants.js";
 
 const CALLVALUE = "34";
@@ -25,9 +25,9 @@ const HALTS: Partial<Record<Status, string>> = {
 };
 
 /** In plain words, what the revert data of the frame where a failure began does not say. */
-export function explainFailure(origin: Frame, scene: Scene): string | undefined {
-  const { trace, participants, reader } = scene;
-  const subject = subjectOf(origin, scene);
+export function explainFailure(origin: Frame, context: TraceContext): string | undefined {
+  const { trace, participants, decoder } = context;
+  const subject = getSubject(origin, context);
   if (origin.status === "out of gas") {
     const advice =
       origin.gas === STIPEND
@@ -36,31 +36,31 @@ export function explainFailure(origin: Frame, scene: Scene): string | undefined 
     return `${subject} ran out of gas: it had ${origin.gas}. ${advice}`;
   }
   if (origin.status === "insufficient balance") {
-    return `${checksumAddress(origin.caller)} has less than the ${origin.value} wei that it tried to send to ${participants.nameOf(origin)}.`;
+    return `${checksumAddress(origin.caller)} has less than the ${origin.value} wei that it tried to send to ${participants.getName(origin)}.`;
   }
   if (origin.status !== "revert") {
     return `${subject} ${HALTS[origin.status] ?? `stopped with "${origin.status}"`}.`;
   }
 
-  const child = lastChildOf(origin, trace.frames);
+  const child = getLastChild(origin, trace.frames);
   if (child && child.status !== "success") {
     // One level is enough; the call tree has the rest.
-    const isLeaf = !lastChildOf(child, trace.frames);
-    const cause = isLeaf && child.output === "0x" ? explainFailure(child, scene) : undefined;
-    const failure = `Its last call, ${reader.callText(child)}, had failed`;
-    return cause ? `${failure}. ${cause}` : `${failure}: ${reader.outcomeText(child)}.`;
+    const isLeaf = !getLastChild(child, trace.frames);
+    const cause = isLeaf && child.output === "0x" ? explainFailure(child, context) : undefined;
+    const failure = `Its last call, ${decoder.callText(child)}, had failed`;
+    return cause ? `${failure}. ${cause}` : `${failure}: ${decoder.outcomeText(child)}.`;
   }
   if (origin.output !== "0x") return undefined;
 
-  const trail = trailOf(trace, origin);
+  const trail = getTrail(trace, origin);
   if (trail?.missingCodeAt) return noCode(subject, trail.missingCodeAt);
-  if (child) return shortAnswer(subject, child, trail, scene);
-  return origin.actions.length === 0 ? refusedOnEntry(origin, trail, scene) : undefined;
+  if (child) return shortAnswer(subject, child, trail, context);
+  return origin.actions.length === 0 ? refusedOnEntry(origin, trail, context) : undefined;
 }
 
-function subjectOf(frame: Frame, { participants, reader }: Scene): string {
-  const name = participants.nameOf(frame);
-  return frame.status === "precompile failed" ? name : `${name}.${reader.functionName(frame)}`;
+function getSubject(frame: Frame, { participants, decoder }: TraceContext): string {
+  const name = participants.getName(frame);
+  return frame.status === "precompile failed" ? name : `${name}.${decoder.functionName(frame)}`;
 }
 
 function noCode(subject: string, address: Frame["address"]): string {
@@ -71,27 +71,31 @@ function noCode(subject: string, address: Frame["address"]): string {
 function shortAnswer(
   subject: string,
   child: Frame,
-  trail: Trail | undefined,
-  scene: Scene,
+  trail: FailureTrail | undefined,
+  context: TraceContext,
 ): string | undefined {
   if (isCreation(child) || child.input === "0x" || isReserved(child.codeAddress)) return undefined;
-  if (scene.participants.codeOf(child) === "0x") return noCode(subject, child.codeAddress);
+  if (context.participants.getCode(child) === "0x") return noCode(subject, child.codeAddress);
   if (trail?.tested !== "size" || child.cut) return undefined;
   const size = count(byteLength(child.output), "byte");
-  return `Its last call, ${scene.reader.callText(child)}, returned ${size}, which is too short for what ${subject} expects.`;
+  return `Its last call, ${context.decoder.callText(child)}, returned ${size}, which is too short for what ${subject} expects.`;
 }
 
-function refusedOnEntry(frame: Frame, trail: Trail | undefined, scene: Scene): string | undefined {
-  const { participants, reader } = scene;
-  const name = participants.nameOf(frame);
-  const { abi, kind } = participants.buildOf(frame)?.contract ?? {};
-  const code = isCreation(frame) ? frame.input : participants.codeOf(frame);
+function refusedOnEntry(
+  frame: Frame,
+  trail: FailureTrail | undefined,
+  context: TraceContext,
+): string | undefined {
+  const { participants, decoder } = context;
+  const name = participants.getName(frame);
+  const { abi, kind } = participants.findBuild(frame)?.contract ?? {};
+  const code = isCreation(frame) ? frame.input : participants.getCode(frame);
   const selector = frame.input.slice(0, 10);
   const has = (type: string): boolean => abi?.some((item) => item.type === type) ?? false;
   const called = abi
     ?.filter((item) => item.type === "function")
     .find((item) => {
-      return selectorOf(item) === selector;
+      return toSelector(item) === selector;
     });
   // A library's ABI leaves out the functions that take storage, so there the code has the last word.
   const isInCode = code.includes(selector.replace(/^0x(00)*/, ""));
@@ -101,8 +105,8 @@ function refusedOnEntry(frame: Frame, trail: Trail | undefined, scene: Scene): s
     return `${name} has no receive or fallback function, so it takes neither plain ether nor an empty call.`;
   }
   if (!isCreation(frame) && !mayHaveSelector && !has("fallback")) {
-    const known = reader.functionOf(frame);
-    const meaning = known ? `, which is ${inert(signatureOf(known))}` : "";
+    const known = decoder.getFunction(frame);
+    const meaning = known ? `, which is ${sanitize(toSignature(known))}` : "";
     const verdict = abi ? "has" : "appears to have";
     return `Unknown selector: ${name} ${verdict} no function ${selector}${meaning}. Check the address and the signature.`;
   }
@@ -111,10 +115,10 @@ function refusedOnEntry(frame: Frame, trail: Trail | undefined, scene: Scene): s
   const checkedValue = lastSteps.some((pc) => code.startsWith(CALLVALUE, 2 + 2 * pc));
   if (frame.value > 0n && (called ? called.stateMutability !== "payable" : checkedValue)) {
     const verdict = abi ? "is not payable" : "appears to be not payable";
-    return `${subjectOf(frame, scene)} ${verdict}, and was sent ${frame.value} wei.`;
+    return `${getSubject(frame, context)} ${verdict}, and was sent ${frame.value} wei.`;
   }
-  if (called && !reader.functionOf(frame)) {
-    return `The calldata does not fit ${inert(signatureOf(called))}: it is too short, or a value is out of range for its type.`;
+  if (called && !decoder.getFunction(frame)) {
+    return `The calldata does not fit ${sanitize(toSignature(called))}: it is too short, or a value is out of range for its type.`;
   }
   return undefined;
 }
@@ -122,6 +126,6 @@ function refusedOnEntry(frame: Frame, trail: Trail | undefined, scene: Scene): s
 /** A call to nothing succeeds, which is seldom what was meant. */
 export function warnOfNoCode(root: Frame, participants: Participants): string | undefined {
   const isCall = !isCreation(root) && root.input !== "0x" && !isReserved(root.address);
-  if (!isCall || participants.codeOf(root) !== "0x") return undefined;
+  if (!isCall || participants.getCode(root) !== "0x") return undefined;
   return `There is no code at ${checksumAddress(root.address)}, so the call did nothing and only seems to succeed. Check the address, the chain and the block.`;
 }

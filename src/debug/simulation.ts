@@ -28,7 +28,7 @@ export function asksForMore(controls: OutputControls): boolean {
   return names.some((name) => controls[name] > DEFAULT_CONTROLS[name]);
 }
 
-/** A transaction explained, as plain data. Text from contracts has passed the gate. */
+/** A transaction explained, as plain data. Text from contracts is sanitized. */
 export type Simulation = {
   /** What makes the answer less sure, or other than it seems. */
   warnings?: string[];
@@ -67,7 +67,7 @@ export type Simulation = {
 };
 
 /** A saved simulation on one line. */
-export type Summary = Pick<
+export type SimulationSummary = Pick<
   Simulation,
   "call" | "from" | "reverted" | "revertReason" | "gasUsed" | "chainId" | "blockNumber" | "txHash"
 > & { simulationId: string; savedAt: string };

@@ -1,8 +1,8 @@
-import { rangesOf } from "../project/bytecode/source-map.js";
+import { decodeSourceMap } from "../project/bytecode/source-map.js";
 import type { Build, Bytecode } from "../project/types.js";
 import type { CallGraph } from "./call-graph.js";
-import type { Stop } from "./inlined.js";
-import { type Raise, type Scope, scopeAt } from "./scopes.js";
+import type { StackPosition } from "./inlined.js";
+import { type FunctionScope, type Raise, scopeAt } from "./scopes.js";
 
 const [JUMP, JUMPI, PUSH2] = ["56", "57", "61"];
 /** The end of every `require` and `revert`, of which the optimizer keeps one copy for all. */
@@ -16,13 +16,13 @@ export type Walk = {
   graph: CallGraph;
   pcs: Uint32Array;
   /** The functions that it may have started in. Without them, every one may have run. */
-  entries: Scope[] | undefined;
+  entries: FunctionScope[] | undefined;
   /** Present if the last instruction is a revert: the error's name or message, if it has one. */
   revert: { word: string | undefined } | undefined;
 };
 
 /** The last conditional jump, which unlike the code after it is seldom shared. */
-type Branch = { stop: Stop; callers: number; target: number | undefined };
+type Branch = { stop: StackPosition; callers: number; target: number | undefined };
 
 /**
  * The internal functions that a frame was in after its walk, outermost first, each with where it
@@ -30,17 +30,17 @@ type Branch = { stop: Stop; callers: number; target: number | undefined };
  * alike code and constants, mapped to any one of their sources, so a place counts only if the
  * function that was called can lead there.
  */
-export function stopsAfter(walk: Walk): Stop[] {
+export function positionsAfter(walk: Walk): StackPosition[] {
   const { graph, entries } = walk;
   const code = walk.code.object.slice(2);
-  const ranges = rangesOf(walk.code);
+  const ranges = decodeSourceMap(walk.code);
   const stopAt = stopFinder(walk);
   const endsShared = code.startsWith(SHARED_ENDING, 2 * (walk.pcs.at(-SHARED_ENDING_STEPS) ?? 0));
   const pcs = endsShared ? walk.pcs.subarray(0, -SHARED_ENDING_STEPS) : walk.pcs;
   let reachable = entries && graph.reach([...entries, ...graph.freeFunctions()]);
 
-  const callers: (Stop | undefined)[] = [];
-  let current: Stop | undefined;
+  const callers: (StackPosition | undefined)[] = [];
+  let current: StackPosition | undefined;
   let branch: Branch | undefined;
   let jump: string | undefined;
   for (const [step, pc] of pcs.entries()) {
@@ -62,12 +62,16 @@ export function stopsAfter(walk: Walk): Stop[] {
   }
 
   const last = callers.length === branch?.callers ? branch : undefined;
-  const innermost = current ? endOf(walk, current, last) : [];
+  const innermost = current ? getEnd(walk, current, last) : [];
   return withoutRepeats([...callers.filter((stop) => stop !== undefined), ...innermost]);
 }
 
 /** Where the walk ended, within the function that it last jumped into. */
-function endOf({ code, graph, revert }: Walk, current: Stop, branch: Branch | undefined): Stop[] {
+function getEnd(
+  { code, graph, revert }: Walk,
+  current: StackPosition,
+  branch: Branch | undefined,
+): StackPosition[] {
   const [byCurrent, byBranch] = [current, branch?.stop].map((it) => raising(it, revert?.word));
   if (!branch) return [byCurrent ?? current];
   // A function that was inlined leaves no jump, but the statement that branched names it.
@@ -84,16 +88,19 @@ function endOf({ code, graph, revert }: Walk, current: Stop, branch: Branch | un
 }
 
 /** The function's first statement from this stop on that reverts with the word. */
-function raising(stop: Stop | undefined, word: string | undefined): Stop | undefined {
+function raising(
+  stop: StackPosition | undefined,
+  word: string | undefined,
+): StackPosition | undefined {
   if (!stop || word === undefined) return undefined;
   const fits = ({ end, words }: Raise): boolean => end > stop.start && words.includes(word);
   const raise = stop.scope.raises.find(fits);
   return raise && { scope: stop.scope, start: raise.start, length: raise.end - raise.start };
 }
 
-function stopFinder({ build, code }: Walk): (pc: number) => Stop | undefined {
-  const ranges = rangesOf(code);
-  const stops = new Map<number, Stop | undefined>();
+function stopFinder({ build, code }: Walk): (pc: number) => StackPosition | undefined {
+  const ranges = decodeSourceMap(code);
+  const stops = new Map<number, StackPosition | undefined>();
   return (pc) => {
     if (!stops.has(pc)) {
       const range = ranges.get(pc);
@@ -113,8 +120,8 @@ function isShared(code: string, target: number | undefined): boolean {
 }
 
 /** A function that appears again (its own entry code, a compiler's routine, recursion) counts once. */
-function withoutRepeats(stops: Stop[]): Stop[] {
-  const kept: Stop[] = [];
+function withoutRepeats(stops: StackPosition[]): StackPosition[] {
+  const kept: StackPosition[] = [];
   for (const stop of stops) {
     const earlier = kept.findIndex(({ scope }) => scope === stop.scope);
     if (earlier >= 0) kept.length = earlier;

@@ -1,10 +1,10 @@
 import { wordToHex } from "../primitives/bytes.js";
 import { checksumAddress } from "../primitives/hex.js";
-import type { Location } from "../storage-layout/layout.js";
+import type { StorageLocation } from "../storage-layout/layout.js";
 import { nameUsedSlot } from "../storage-layout/name-slot.js";
 import { decodeInSlot } from "../storage-layout/packed.js";
-import { actionsOf, type Frame, type Trace } from "../trace/trace.js";
-import type { Scene } from "./frame-decoder.js";
+import { type Frame, listTraceActions, type Trace } from "../trace/trace.js";
+import type { TraceContext } from "./frame-decoder.js";
 import type { StateChange } from "./simulation.js";
 
 export type SlotChange = { writer: Frame; slot: bigint; before: bigint; after: bigint };
@@ -12,7 +12,7 @@ export type SlotChange = { writer: Frame; slot: bigint; before: bigint; after: b
 /** The slots that the transaction leaves changed, in the order of their first write. */
 export function changedSlots(trace: Trace): SlotChange[] {
   const changes = new Map<string, SlotChange>();
-  for (const [action, writer] of actionsOf(trace)) {
+  for (const [action, writer] of listTraceActions(trace)) {
     if (action.type !== "sstore" || !writer.lasts) continue;
     const { slot, after } = action;
     const key = `${writer.address} ${slot}`;
@@ -25,18 +25,18 @@ export function changedSlots(trace: Trace): SlotChange[] {
 export function variablesIn(
   slot: bigint,
   frame: Frame,
-  { trace, participants }: Scene,
-): Location[] {
-  return nameUsedSlot(participants.layoutOf(frame), slot, trace.preimages);
+  { trace, participants }: TraceContext,
+): StorageLocation[] {
+  return nameUsedSlot(participants.getLayout(frame), slot, trace.preimages);
 }
 
 /** One entry for each variable of the slot that changed; the raw words for what has no name. */
-export function describeChange(change: SlotChange, scene: Scene): StateChange[] {
+export function describeChange(change: SlotChange, context: TraceContext): StateChange[] {
   const { writer, slot, before, after } = change;
   const place = { address: checksumAddress(writer.address), slot: wordToHex(slot) };
   const entries: StateChange[] = [];
   let unexplained = before ^ after;
-  for (const location of variablesIn(slot, writer, scene)) {
+  for (const location of variablesIn(slot, writer, context)) {
     const was = decodeInSlot(location, before).value as string | boolean;
     const is = decodeInSlot(location, after).value as string | boolean;
     if (was === is) continue;

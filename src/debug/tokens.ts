@@ -1,12 +1,12 @@
-import { decodeText, decodeValues } from "../abi/decode.js";
+import { decodeUtf8, decodeValues } from "../abi/decode.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { hexToBuffer } from "../primitives/bytes.js";
 import { byteLength } from "../primitives/hex.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Sandbox } from "../simulation/simulation-pool.js";
 import type { Trace } from "../trace/trace.js";
 import type { Token } from "./transfers.js";
-import { transfersOf } from "./transfers.js";
+import { findTransfers } from "./transfers.js";
 
 const MAX_TOKENS = 32;
 const SYMBOL = "0x95d89b41";
@@ -16,7 +16,7 @@ const MAX_DECIMALS = 77n;
 /** The tokens that a transaction moved, asked in the state that it left. */
 export async function readTokens(sandbox: Sandbox, trace: Trace): Promise<Map<Address, Token>> {
   const tokens = new Map<Address, Token>();
-  for (const { token } of transfersOf(trace)) {
+  for (const { token } of findTransfers(trace)) {
     if (tokens.size === MAX_TOKENS) break;
     if (token && !tokens.has(token)) tokens.set(token, await readToken(sandbox, token));
   }
@@ -37,7 +37,7 @@ export async function readToken(sandbox: Pick<Sandbox, "view">, address: Address
 function readSymbol(data: Hex): string | undefined {
   const text =
     byteLength(data) === 32
-      ? decodeText(hexToBuffer(data))
+      ? decodeUtf8(hexToBuffer(data))
       : decodeValues([{ type: "string" }], data)?.values[0];
-  return (typeof text === "string" && inert(text, 32)) || undefined;
+  return (typeof text === "string" && sanitize(text, 32)) || undefined;
 }

@@ -3,7 +3,7 @@ import { inUnits } from "../abi/format.js";
 import type { Log } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { byteLength, checksumAddress, keccakText } from "../primitives/hex.js";
-import { actionsOf, type Frame, isCreation, type Trace } from "../trace/trace.js";
+import { type Frame, isCreation, listTraceActions, type Trace } from "../trace/trace.js";
 import type { Transfer } from "./simulation.js";
 
 /** What a token says of itself, which is optional and may be a lie. */
@@ -15,13 +15,13 @@ const BATCH = keccakText("TransferBatch(address,address,address,uint256[],uint25
 const ETHER: Token = { decimals: 18 };
 
 /** What changed hands and stayed so, in order, with addresses in lower case. */
-export function* transfersOf(trace: Trace): Generator<Transfer> {
+export function* findTransfers(trace: Trace): Generator<Transfer> {
   const [root] = trace.frames;
-  if (root) yield* etherOf(root);
-  for (const [action, frame] of actionsOf(trace)) {
+  if (root) yield* getEther(root);
+  for (const [action, frame] of listTraceActions(trace)) {
     if (!frame.lasts) continue;
-    if (action.type === "call") yield* etherOf(trace.frames[action.frame] as Frame);
-    if (action.type === "log") yield* tokensOf(action.log);
+    if (action.type === "call") yield* getEther(trace.frames[action.frame] as Frame);
+    if (action.type === "log") yield* getTokens(action.log);
     if (action.type === "selfdestruct" && action.balance > 0n) {
       const { beneficiary, balance } = action;
       yield { kind: "ether", from: frame.address, to: beneficiary, amount: `${balance}` };
@@ -30,13 +30,13 @@ export function* transfersOf(trace: Trace): Generator<Transfer> {
 }
 
 /** A delegatecall sees its caller's `msg.value`, but moves none. */
-function etherOf(frame: Frame): Transfer[] {
+function getEther(frame: Frame): Transfer[] {
   const moves = frame.lasts && frame.value > 0n && (frame.kind === "call" || isCreation(frame));
   if (!moves) return [];
   return [{ kind: "ether", from: frame.caller, to: frame.address, amount: `${frame.value}` }];
 }
 
-function tokensOf({ address: token, topics, data }: Log): Transfer[] {
+function getTokens({ address: token, topics, data }: Log): Transfer[] {
   const [event, ...indexed] = topics;
   const [from, to] = (event === TRANSFER ? indexed : indexed.slice(1)).map(addressIn);
   if (!from || !to) return [];

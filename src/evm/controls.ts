@@ -22,14 +22,14 @@ export const FIELDS = {
  * places in the core's memory, so that the usual cases need no BigInt. An account's place is also
  * that of its address as a word.
  */
-export class Controls {
+export class FrameControls {
   readonly #core: Core;
   /** The block, live. */
   readonly block: Uint8Array;
 
   constructor(core: Core) {
     this.#core = core;
-    this.block = core.bytes.subarray(at.BLOCK, at.BLOCK_END);
+    this.block = core.bytes.subarray(at.BLOCK_FIELDS, at.BLOCK_END);
   }
 
   depth(frame: number): number {

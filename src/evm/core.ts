@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { CupelError } from "../primitives/errors.js";
 import { shipped } from "../primitives/shipped.js";
-import type { Flow, Fork, HostKind, Kind, Pause, TypeKind } from "./enums.js";
+import type { Flow, ForkLevel, HostKind, Kind, Pause, TypeKind } from "./enums.js";
 import { TOTAL, WORD } from "./layout.js";
 
 /** The functions of `core/index.ts` that the host calls. A number for a record is its address. */
 export type CoreExports = {
-  configure(fork: Fork, maxCodeSize: number, remote: boolean, threshold: number): void;
+  configure(fork: ForkLevel, maxCodeSize: number, remote: boolean, threshold: number): void;
   setHooks(bits: number): void;
   setIntercepts(bits: number): void;
   reset(): void;
@@ -53,7 +53,7 @@ export type CoreExports = {
 
   seedRandom(seed: number, stream: number): void;
   allocate(size: number): number;
-  addAction(
+  addFunction(
     account: number,
     selector: number,
     selectorSize: number,
@@ -62,7 +62,7 @@ export type CoreExports = {
     count: number,
   ): number;
   setFollowers(action: number, list: number, count: number): void;
-  addNotable(call: number): void;
+  addSeedCall(call: number): void;
   setDictionary(
     constants: number,
     constantCount: number,
@@ -71,16 +71,16 @@ export type CoreExports = {
     share: number,
   ): void;
   setWorld(senders: number, count: number, seconds: number, blocks: number, maxValue: number): void;
-  setHabits(delayShare: number, senderChange: number): void;
-  setMenu(list: number, count: number): void;
+  setGenerationOptions(delayShare: number, senderChange: number): void;
+  setWeights(list: number, count: number): void;
   setProperties(list: number, count: number): void;
   makeScalar(word: number, kind: TypeKind, bits: number): void;
   varyScalar(word: number, kind: TypeKind, bits: number): void;
-  draft(call: number, action: number): void;
-  vary(call: number): void;
+  generateCall(call: number, action: number): void;
+  mutateCall(call: number): void;
   startOver(): void;
   perform(call: number, position: number, counted: boolean, pauses: boolean): Pause;
-  improvise(position: number, end: number): number;
+  generateAndRun(position: number, end: number): number;
   pauseReason(): Pause;
 
   newestShape(): number;
@@ -94,7 +94,7 @@ export type CoreImports = {
   loadSlot(address: number, key: number, into: number): void;
   loadBlockHash(number: number, into: number): void;
   callHost(frame: number): Flow;
-  translate(frame: number): number;
+  compile(frame: number): number;
   exhausted(area: number): void;
   interceptEnter(frame: number): boolean;
   interceptCall(frame: number): Flow;

@@ -1,7 +1,7 @@
 // Numbers that the core and its host agree on. This file is compiled into both.
 
 /** In the order of `HARDFORKS`. */
-export enum Fork {
+export enum ForkLevel {
   Berlin,
   London,
   Paris,
@@ -67,7 +67,7 @@ export enum Hook {
   Operands = 8,
 }
 
-/** The bits that say what an `Interceptor` is asked about. None of them stops the translator. */
+/** The bits that say what an `Interceptor` is asked about. None of them stops the JIT. */
 export enum Intercept {
   Frames = 1,
   Logs = 2,
@@ -84,7 +84,7 @@ export enum HostKind {
 }
 
 /** The bits of a probe's outcomes: how the transactions that passed it have ended. */
-export enum Outcome {
+export enum CallOutcome {
   Success = 1,
   Revert = 2,
   OutOfGas = 4,
@@ -218,7 +218,7 @@ export enum Pause {
   /** The last call may have broken a test. The properties have not been evaluated yet. */
   Call,
   /** A property may be broken, or something new was covered. */
-  News,
+  Discovery,
   /** The next call is drafted, and the host has to complete it. */
   Draft,
 }

@@ -1,15 +1,15 @@
 import { type Address, wordToAddress } from "../primitives/bytes.js";
 import { madeUpBlockHash } from "./block-hash.js";
 import { Core } from "./core.js";
-import { type Area, type Flow, Fork, HostKind } from "./enums.js";
+import { type Area, type Flow, ForkLevel, HostKind } from "./enums.js";
 import { type Interceptor, interceptImports } from "./interceptor.js";
-import { Translator } from "./jit/jit.js";
+import { Jit } from "./jit/jit.js";
 import * as at from "./layout.js";
-import { traitsOf } from "./opcodes.js";
-import { outOfRoom } from "./out-of-memory.js";
-import { precompilesOf } from "./precompiles/index.js";
+import { getTraits } from "./opcodes.js";
+import { outOfMemory } from "./out-of-memory.js";
+import { listPrecompiles } from "./precompiles/index.js";
 import { readAddress, readFrame } from "./records.js";
-import { hooksOf, traceImports } from "./tracing.js";
+import { getHooks, traceImports } from "./tracing.js";
 import { transact } from "./transact.js";
 import {
   type Account,
@@ -30,7 +30,7 @@ import { type DumpedAccount, World } from "./world.js";
 type Checkpoint = { mark: number; stateEnd: number; block: Uint8Array; intercepted: unknown };
 
 /** How often a block is interpreted before it is worth the time that compiling it takes. */
-const THRESHOLDS = { adaptive: 2000, interpreter: -1, translator: 0 };
+const THRESHOLDS = { adaptive: 2000, interpreter: -1, jit: 0 };
 
 const BLOCK_FIELDS = {
   number: at.BLOCK_NUMBER,
@@ -57,8 +57,8 @@ export class Evm {
   readonly core: Core;
   readonly world: World;
   readonly #tracing: { core: Core; tracer: Tracer | undefined };
-  readonly #translator: Translator;
-  #rules: Rules = { fork: Fork.Cancun, chainId: 1n, maxCodeSize: 0 };
+  readonly #jit: Jit;
+  #rules: Rules = { fork: ForkLevel.Cancun, chainId: 1n, maxCodeSize: 0 };
   #source: StateSource | undefined;
   #hostContracts = new Map<Address, HostContract>();
   #precompiles = new Set<Address>();
@@ -88,13 +88,13 @@ export class Evm {
       loadBlockHash: (number, into) =>
         this.core.setWord(into, this.#blockHash(this.core.word(number))),
       callHost: (frame) => this.#callHost(frame),
-      translate: (frame) => this.#translator.translate(frame, this.#rules.fork),
+      compile: (frame) => this.#jit.compile(frame, this.#rules.fork),
       exhausted(area: Area) {
-        throw outOfRoom(area);
+        throw outOfMemory(area);
       },
     });
     this.world = new World(this.core);
-    this.#translator = new Translator(this.core);
+    this.#jit = new Jit(this.core);
     this.reset(options);
   }
 
@@ -112,24 +112,24 @@ export class Evm {
     tier = "adaptive",
   }: EvmOptions): void {
     const { core } = this;
-    const fork: Fork = HARDFORKS.indexOf(hardfork);
+    const fork: ForkLevel = HARDFORKS.indexOf(hardfork);
     this.#rules = { fork, chainId, maxCodeSize };
     this.#source = source;
     this.#checkpoints = [];
     this.#interceptor = undefined;
     core.exports.setIntercepts(0);
     for (let opcode = 0; opcode < 256; opcode++) {
-      const traits = traitsOf(opcode, fork);
+      const traits = getTraits(opcode, fork);
       const { gas = 0, pops = 0, pushes = 0, immediate = 0 } = traits ?? {};
       const row = [gas & 0xff, gas >> 8, pops, pushes - pops, immediate, traits ? 1 : 0];
       core.bytes.set(row, at.TRAITS + opcode * 8);
     }
     core.exports.configure(fork, maxCodeSize, source !== undefined, THRESHOLDS[tier]);
     core.exports.reset();
-    this.#translator.reset();
+    this.#jit.reset();
     core.setWord(at.BLOCK_CHAIN_ID, chainId);
     this.setBlock(FIRST_BLOCK);
-    this.#hostContracts = new Map(precompilesOf(hardfork));
+    this.#hostContracts = new Map(listPrecompiles(hardfork));
     this.#precompiles = new Set(this.#hostContracts.keys());
     for (const address of this.#precompiles) this.#registerHost(address, HostKind.Precompile);
   }
@@ -197,7 +197,7 @@ export class Evm {
   traced<T>(tracer: Tracer | undefined, work: () => T): T {
     this.#tracing.tracer = tracer;
     try {
-      return this.hooked(hooksOf(tracer), work);
+      return this.hooked(getHooks(tracer), work);
     } finally {
       this.#tracing.tracer = undefined;
     }
@@ -235,7 +235,7 @@ export class Evm {
   /** Marks the state and the block, for `restore`. */
   checkpoint(): number {
     const { exports, bytes } = this.core;
-    const block = bytes.slice(at.BLOCK, at.BLOCK_END);
+    const block = bytes.slice(at.BLOCK_FIELDS, at.BLOCK_END);
     const intercepted = this.#interceptor?.save();
     const saved = { mark: exports.checkpoint(), stateEnd: exports.stateEnd(), block, intercepted };
     return this.#checkpoints.push(saved) - 1;
@@ -247,7 +247,7 @@ export class Evm {
     if (!saved) throw new Error(`checkpoint ${checkpoint} is gone`);
     this.#checkpoints.length = checkpoint + 1;
     this.core.exports.restore(saved.mark, saved.stateEnd);
-    this.core.bytes.set(saved.block, at.BLOCK);
+    this.core.bytes.set(saved.block, at.BLOCK_FIELDS);
     this.#interceptor?.restore(saved.intercepted);
   }
 

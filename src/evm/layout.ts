@@ -16,16 +16,16 @@ export const TRAIT_IMMEDIATE = 4;
 export const TRAIT_DEFINED = 5;
 
 // The block and the transaction, a word each.
-export const BLOCK = TRAITS + 2 * KB;
-export const BLOCK_NUMBER = BLOCK;
-export const BLOCK_TIMESTAMP = BLOCK + WORD;
-export const BLOCK_COINBASE = BLOCK + 2 * WORD;
-export const BLOCK_GAS_LIMIT = BLOCK + 3 * WORD;
-export const BLOCK_BASE_FEE = BLOCK + 4 * WORD;
-export const BLOCK_PREV_RANDAO = BLOCK + 5 * WORD;
-export const BLOCK_BLOB_BASE_FEE = BLOCK + 6 * WORD;
-export const BLOCK_CHAIN_ID = BLOCK + 7 * WORD;
-export const BLOCK_END = BLOCK + 8 * WORD;
+export const BLOCK_FIELDS = TRAITS + 2 * KB;
+export const BLOCK_NUMBER = BLOCK_FIELDS;
+export const BLOCK_TIMESTAMP = BLOCK_FIELDS + WORD;
+export const BLOCK_COINBASE = BLOCK_FIELDS + 2 * WORD;
+export const BLOCK_GAS_LIMIT = BLOCK_FIELDS + 3 * WORD;
+export const BLOCK_BASE_FEE = BLOCK_FIELDS + 4 * WORD;
+export const BLOCK_PREV_RANDAO = BLOCK_FIELDS + 5 * WORD;
+export const BLOCK_BLOB_BASE_FEE = BLOCK_FIELDS + 6 * WORD;
+export const BLOCK_CHAIN_ID = BLOCK_FIELDS + 7 * WORD;
+export const BLOCK_END = BLOCK_FIELDS + 8 * WORD;
 export const TX_ORIGIN = BLOCK_END;
 export const TX_GAS_PRICE = BLOCK_END + WORD;
 export const ZERO = BLOCK_END + 2 * WORD;
@@ -33,7 +33,7 @@ export const ZERO = BLOCK_END + 2 * WORD;
 /** A word through which the host passes keys and values. */
 export const ARGUMENT = BLOCK_END + 3 * WORD;
 
-// Registers that the host or translated code reads, four bytes each.
+// Registers that the host or compiled code reads, four bytes each.
 const REGISTERS = ARGUMENT + WORD;
 /** The bit of the property that is running, or zero. */
 export const WATCHING = REGISTERS;
@@ -63,7 +63,7 @@ export const REMARK = REGISTERS + 60;
 /** A word that frames undo like state. Bit 0: some account ran SELFDESTRUCT. Bit 1: the guarded. */
 export const DESTRUCTIONS = REGISTERS + 64;
 
-/** A small stack on which translated code hands operands to the core's routines. */
+/** A small stack on which compiled code hands operands to the core's routines. */
 export const HANDOVER = TRAITS + 4 * KB;
 export const SCRATCH = TRAITS + 5 * KB;
 export const BLOB_HASHES = TRAITS + 8 * KB;
@@ -94,7 +94,7 @@ export const OPERANDS_ENTRY = 72;
 export const OPERANDS_LIMIT = OPERANDS + 4096 * OPERANDS_ENTRY;
 
 // A call of the fuzzer's: these fields, four bytes each, then its value and its arguments.
-export const CALL_ACTION = 0;
+export const CALL_FUNCTION = 0;
 export const CALL_SENDER = 4;
 export const CALL_SECONDS = 8;
 export const CALL_BLOCKS = 12;
@@ -111,9 +111,9 @@ export const TAPE_LENGTH = 10_000;
 export const TAPE_WORDS = 16;
 export const TAPE_SLOT = CALL_VALUE + (1 + TAPE_WORDS) * WORD;
 /** How each call of the sequence ended, a byte each. */
-export const ENDINGS = TAPE + TAPE_LENGTH * TAPE_SLOT;
+export const CALL_ENDINGS = TAPE + TAPE_LENGTH * TAPE_SLOT;
 /** A byte for each code of `Panic`, set if the host wants to hear of it. */
-export const PANICS = ENDINGS + TAPE_LENGTH;
+export const PANICS = CALL_ENDINGS + TAPE_LENGTH;
 /** A byte, set if the host wants to hear of every revert. */
 export const ANY_REVERT = PANICS + 256;
 /** The fuzzer's actions, constants and the like. */
@@ -188,7 +188,7 @@ export const FLAG_DESTROYED = 4;
 
 /** A code has four bytes of marks per byte. Above these two bits is its heat, or its region. */
 export const MARK_JUMPDEST = 1;
-export const MARK_TRANSLATED = 2;
+export const MARK_COMPILED = 2;
 
 export const SHAPE_NEXT = 0;
 export const SHAPE_BYTES = 4;
@@ -203,9 +203,9 @@ export const PROBE_REACH = 28;
 export const PROBE_PATH_HITS = 32;
 export const PROBE_SIZE = 40;
 
-export const ACTION_CALLS = 0;
-export const ACTION_REVERTS = 8;
-export const ACTION_OBSERVED = 16;
+export const FUNCTION_CALLS = 0;
+export const FUNCTION_REVERTS = 8;
+export const FUNCTION_OBSERVED = 16;
 
 export const COMPARISON_GAP = 64;
 export const COMPARISON_SEEN = 72;

@@ -1,4 +1,4 @@
-import { Fork, Op } from "./enums.js";
+import { ForkLevel, Op } from "./enums.js";
 
 /** What is known of an instruction before it runs. `gas` is the part that never varies. */
 export type Traits = {
@@ -7,10 +7,10 @@ export type Traits = {
   pops: number;
   pushes: number;
   immediate: number;
-  since: Fork;
+  since: ForkLevel;
 };
 
-const TABLE: [op: Op, gas: number, pops: number, pushes: number, since?: Fork][] = [
+const TABLE: [op: Op, gas: number, pops: number, pushes: number, since?: ForkLevel][] = [
   [Op.STOP, 0, 0, 0],
   [Op.ADD, 3, 2, 1],
   [Op.MUL, 5, 2, 1],
@@ -37,7 +37,7 @@ const TABLE: [op: Op, gas: number, pops: number, pushes: number, since?: Fork][]
   [Op.SHL, 3, 2, 1],
   [Op.SHR, 3, 2, 1],
   [Op.SAR, 3, 2, 1],
-  [Op.CLZ, 5, 1, 1, Fork.Osaka],
+  [Op.CLZ, 5, 1, 1, ForkLevel.Osaka],
   [Op.KECCAK256, 30, 2, 1],
   [Op.ADDRESS, 2, 0, 1],
   [Op.BALANCE, 100, 1, 1],
@@ -63,9 +63,9 @@ const TABLE: [op: Op, gas: number, pops: number, pushes: number, since?: Fork][]
   [Op.GASLIMIT, 2, 0, 1],
   [Op.CHAINID, 2, 0, 1],
   [Op.SELFBALANCE, 5, 0, 1],
-  [Op.BASEFEE, 2, 0, 1, Fork.London],
-  [Op.BLOBHASH, 3, 1, 1, Fork.Cancun],
-  [Op.BLOBBASEFEE, 2, 0, 1, Fork.Cancun],
+  [Op.BASEFEE, 2, 0, 1, ForkLevel.London],
+  [Op.BLOBHASH, 3, 1, 1, ForkLevel.Cancun],
+  [Op.BLOBBASEFEE, 2, 0, 1, ForkLevel.Cancun],
   [Op.POP, 2, 1, 0],
   [Op.MLOAD, 3, 1, 1],
   [Op.MSTORE, 3, 2, 0],
@@ -78,10 +78,10 @@ const TABLE: [op: Op, gas: number, pops: number, pushes: number, since?: Fork][]
   [Op.MSIZE, 2, 0, 1],
   [Op.GAS, 2, 0, 1],
   [Op.JUMPDEST, 1, 0, 0],
-  [Op.TLOAD, 100, 1, 1, Fork.Cancun],
-  [Op.TSTORE, 100, 2, 0, Fork.Cancun],
-  [Op.MCOPY, 3, 3, 0, Fork.Cancun],
-  [Op.PUSH0, 2, 0, 1, Fork.Shanghai],
+  [Op.TLOAD, 100, 1, 1, ForkLevel.Cancun],
+  [Op.TSTORE, 100, 2, 0, ForkLevel.Cancun],
+  [Op.MCOPY, 3, 3, 0, ForkLevel.Cancun],
+  [Op.PUSH0, 2, 0, 1, ForkLevel.Shanghai],
   [Op.LOG0, 375, 2, 0],
   [Op.LOG1, 750, 3, 0],
   [Op.LOG2, 1125, 4, 0],
@@ -101,10 +101,10 @@ const TABLE: [op: Op, gas: number, pops: number, pushes: number, since?: Fork][]
 
 function listOpcodes(): (Traits | undefined)[] {
   const opcodes = new Array<Traits | undefined>(256).fill(undefined);
-  for (const [op, gas, pops, pushes, since = Fork.Berlin] of TABLE) {
+  for (const [op, gas, pops, pushes, since = ForkLevel.Berlin] of TABLE) {
     opcodes[op] = { name: Op[op], gas, pops, pushes, immediate: 0, since };
   }
-  const mover = { gas: 3, immediate: 0, since: Fork.Berlin };
+  const mover = { gas: 3, immediate: 0, since: ForkLevel.Berlin };
   for (let n = 1; n <= 32; n++) {
     opcodes[Op.PUSH0 + n] = { ...mover, name: `PUSH${n}`, pops: 0, pushes: 1, immediate: n };
   }
@@ -118,7 +118,7 @@ function listOpcodes(): (Traits | undefined)[] {
 /** By opcode. Both tiers take every static fact from here. */
 export const OPCODES: readonly (Traits | undefined)[] = listOpcodes();
 
-export function traitsOf(opcode: number, fork: Fork): Traits | undefined {
+export function getTraits(opcode: number, fork: ForkLevel): Traits | undefined {
   const traits = OPCODES[opcode];
   return traits && traits.since <= fork ? traits : undefined;
 }

@@ -7,7 +7,7 @@ const size = (bytes: number): string => `${grouped(bytes / 2 ** 20)} MiB`;
 const entries = (bytes: number, each: number): string => grouped(Math.floor(bytes / each));
 
 /** What each area holds, and how much of it. */
-function roomOf(area: Area): [what: string, limit: string] {
+function getRoom(area: Area): [what: string, limit: string] {
   switch (area) {
     case Area.FrameMemory:
       return ["EVM memory in one frame", size(at.MAX_FRAME_MEMORY)];
@@ -26,8 +26,8 @@ function roomOf(area: Area): [what: string, limit: string] {
   }
 }
 
-export function outOfRoom(area: Area): CupelError {
-  const [what, limit] = roomOf(area);
+export function outOfMemory(area: Area): CupelError {
+  const [what, limit] = getRoom(area);
   const message = `The engine has no more room for ${what}: the limit is ${limit}. Lower the gas limit.`;
   return new CupelError("LIMIT_EXCEEDED", message);
 }

@@ -12,7 +12,7 @@ import {
   type Status,
 } from "./types.js";
 
-export function statusOf(flow: number): Status {
+export function toStatus(flow: number): Status {
   return STATUSES[flow] as Status;
 }
 
@@ -25,7 +25,7 @@ function readCode(core: Core, code: number): Uint8Array {
   return core.bytes.slice(start, start + core.int(code + at.CODE_SIZE));
 }
 
-export function readAccount(core: Core, account: number): Account {
+export function readAccountRecord(core: Core, account: number): Account {
   return {
     balance: core.word(account + at.ENTRY_VALUE),
     nonce: core.long(account + at.ACCOUNT_NONCE),

@@ -3,7 +3,7 @@
 import type { Core } from "./core.js";
 import * as at from "./layout.js";
 
-export type Snapshot = {
+export type EngineSnapshot = {
   /** The history from here on has what cells held when the snapshot's transaction began. */
   mark: number;
   /** The cells that this transaction had changed by then. */
@@ -23,7 +23,7 @@ function wordAt(core: Core, place: number): Uint8Array {
   return core.bytes.slice(place, place + at.WORD);
 }
 
-export function takeSnapshot(core: Core): Snapshot {
+export function takeSnapshot(core: Core): EngineSnapshot {
   const cells = new Map<number, Uint8Array>();
   for (const [cell] of changes(core, at.JOURNAL, core.exports.journalTop())) {
     if (!cells.has(cell)) cells.set(cell, wordAt(core, cell));
@@ -32,7 +32,7 @@ export function takeSnapshot(core: Core): Snapshot {
 }
 
 /** Transient storage is that of the snapshot in its own transaction, and empty in a later one. */
-export function returnTo(core: Core, snapshot: Snapshot, isSameTransaction: boolean): void {
+export function returnTo(core: Core, snapshot: EngineSnapshot, isSameTransaction: boolean): void {
   const words = new Map(
     [...snapshot.cells].filter(([cell]) => isSameTransaction || cell >= at.STATE),
   );

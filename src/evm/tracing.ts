@@ -2,13 +2,13 @@
 import type { Core, CoreImports } from "./core.js";
 import { Hook } from "./enums.js";
 import * as at from "./layout.js";
-import { readAddress, readFrame, readLog, readOutput, statusOf } from "./records.js";
+import { readAddress, readFrame, readLog, readOutput, toStatus } from "./records.js";
 import type { Machine, Tracer } from "./types.js";
 
 type TraceImports = Pick<CoreImports, Extract<keyof CoreImports, `trace${string}`>>;
 
 /** With any tracer frames are reported, which keeps the transaction in the interpreter. */
-export function hooksOf(tracer: Tracer | undefined): number {
+export function getHooks(tracer: Tracer | undefined): number {
   if (!tracer) return 0;
   const { step, log, storageRead, storageWrite, hash, selfDestruct } = tracer;
   const wantsEffects = log ?? storageRead ?? storageWrite ?? hash ?? selfDestruct;
@@ -37,7 +37,7 @@ export function traceImports(source: { core: Core; tracer: Tracer | undefined })
     traceExit(left, status) {
       const { core, tracer } = source;
       tracer?.exit?.({
-        status: statusOf(status),
+        status: toStatus(status),
         gasUsed: core.long(left + at.FRAME_GAS_GIVEN) - core.long(left + at.FRAME_GAS),
         output: readOutput(core),
         pc: core.int(left + at.FRAME_PC),

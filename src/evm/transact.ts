@@ -4,20 +4,25 @@ import type { Address } from "../primitives/bytes.js";
 import { hexToBytes } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import type { Core } from "./core.js";
-import { Flow, Fork, Kind } from "./enums.js";
+import { Flow, ForkLevel, Kind } from "./enums.js";
 import * as at from "./layout.js";
-import { readAddress, readLogs, readOutput, statusOf } from "./records.js";
+import { readAddress, readLogs, readOutput, toStatus } from "./records.js";
 import type { Authorization, Block, Receipt, Transaction } from "./types.js";
-import { admit, isDelegation, MAX_NONCE, type Rules } from "./validate-transaction.js";
+import {
+  isDelegation,
+  MAX_NONCE,
+  type Rules,
+  validateTransaction,
+} from "./validate-transaction.js";
 import type { World } from "./world.js";
 
-export type Setting = { core: Core; world: World; block: Block; rules: Rules };
+export type TransactContext = { core: Core; world: World; block: Block; rules: Rules };
 
 const MAX_DATA = 16 * 1024 * 1024;
 const EXISTING_AUTHORITY_REFUND = 12500n;
 
 /** Applies an EIP-7702 authorization, or skips it when it is invalid. Gives the refund. */
-function authorize({ core, world, rules }: Setting, authorization: Authorization): bigint {
+function authorize({ core, world, rules }: TransactContext, authorization: Authorization): bigint {
   const { chainId, address, nonce, authority } = authorization;
   if ((chainId !== 0n && chainId !== rules.chainId) || nonce >= MAX_NONCE || !authority) return 0n;
   core.exports.warmEntry(world.find(authority));
@@ -31,8 +36,8 @@ function authorize({ core, world, rules }: Setting, authorization: Authorization
   return refund;
 }
 
-function prepare({ core, world, block, rules }: Setting, tx: Transaction): void {
-  if (rules.fork >= Fork.Shanghai) core.exports.warmEntry(world.find(block.coinbase));
+function prepare({ core, world, block, rules }: TransactContext, tx: Transaction): void {
+  if (rules.fork >= ForkLevel.Shanghai) core.exports.warmEntry(world.find(block.coinbase));
   for (const { address, storageKeys } of tx.accessList ?? []) {
     core.exports.warmEntry(world.find(address));
     for (const key of storageKeys) core.exports.warmEntry(world.findSlot(address, key));
@@ -49,7 +54,7 @@ function credit(world: World, address: Address, amount: bigint): void {
 }
 
 /** Leaves the transaction open, for the caller to commit or abandon. */
-export function transact(setting: Setting, tx: Transaction): Receipt {
+export function transact(setting: TransactContext, tx: Transaction): Receipt {
   const { core, world, block, rules } = setting;
   const data = tx.data ?? new Uint8Array();
   if (data.length > MAX_DATA) {
@@ -57,7 +62,12 @@ export function transact(setting: Setting, tx: Transaction): Receipt {
     throw new CupelError("LIMIT_EXCEEDED", message);
   }
   const sender = world.account(tx.from);
-  const { intrinsicGas, floorGas, gasPrice, blobFee } = admit(tx, sender, block, rules);
+  const { intrinsicGas, floorGas, gasPrice, blobFee } = validateTransaction(
+    tx,
+    sender,
+    block,
+    rules,
+  );
   // A creation raises the nonce itself, once it has worked out its address.
   const nonce = tx.to ? sender.nonce + 1n : sender.nonce;
   world.change(tx.from, { balance: sender.balance - tx.gasLimit * gasPrice - blobFee, nonce });
@@ -82,16 +92,16 @@ export function transact(setting: Setting, tx: Transaction): Receipt {
   );
 
   const spent = tx.gasLimit - core.long(at.FRAMES + at.FRAME_GAS);
-  const mostRefund = spent / (rules.fork >= Fork.London ? 5n : 2n);
+  const mostRefund = spent / (rules.fork >= ForkLevel.London ? 5n : 2n);
   refund += core.exports.earnedRefund();
   const net = spent - (refund < mostRefund ? refund : mostRefund);
   const gasUsed = net > floorGas ? net : floorGas;
-  const burnt = rules.fork >= Fork.London && gasPrice > 0n ? block.baseFee : 0n;
+  const burnt = rules.fork >= ForkLevel.London && gasPrice > 0n ? block.baseFee : 0n;
   credit(world, tx.from, (tx.gasLimit - gasUsed) * gasPrice);
   credit(world, block.coinbase, gasUsed * (gasPrice - burnt));
 
   const receipt = {
-    status: statusOf(flow),
+    status: toStatus(flow),
     gasUsed,
     output: readOutput(core),
     logs: readLogs(core),

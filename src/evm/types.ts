@@ -11,7 +11,7 @@ export const HARDFORKS = [
 ] as const;
 export type Hardfork = (typeof HARDFORKS)[number];
 
-export function isAtLeast(hardfork: Hardfork, since: Hardfork): boolean {
+export function isHardforkAtLeast(hardfork: Hardfork, since: Hardfork): boolean {
   return HARDFORKS.indexOf(hardfork) >= HARDFORKS.indexOf(since);
 }
 
@@ -179,6 +179,6 @@ export type EvmOptions = {
   source?: StateSource | undefined;
   /** EIP-170's limit on deployed code, 24,576 by default. Init code may be twice as long. */
   maxCodeSize?: number | undefined;
-  /** `adaptive`, the default, translates hot code. The others force a tier. */
-  tier?: "adaptive" | "interpreter" | "translator" | undefined;
+  /** `adaptive`, the default, compiles hot code. The others force a tier. */
+  tier?: "adaptive" | "interpreter" | "jit" | undefined;
 };

@@ -2,7 +2,7 @@ import type { Address } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import type { Core } from "./core.js";
 import * as at from "./layout.js";
-import { readAccount, readAddress } from "./records.js";
+import { readAccountRecord, readAddress } from "./records.js";
 import type { Account } from "./types.js";
 
 export type DumpedAccount = Account & { storage: Map<bigint, bigint> };
@@ -26,7 +26,7 @@ export class World {
   }
 
   account(address: Address): Account {
-    return readAccount(this.#core, this.find(address));
+    return readAccountRecord(this.#core, this.find(address));
   }
 
   storage(address: Address, slot: bigint): bigint {
@@ -80,7 +80,7 @@ export class World {
     return new Map(
       accounts.map((account) => {
         const storage = storages.get(core.int(account + at.ACCOUNT_STORAGE)) ?? new Map();
-        return [readAddress(core, account), { ...readAccount(core, account), storage }];
+        return [readAddress(core, account), { ...readAccountRecord(core, account), storage }];
       }),
     );
   }

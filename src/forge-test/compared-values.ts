@@ -2,7 +2,7 @@
 import { Comparisons } from "../evm/fuzz-loop/comparisons.js";
 import type { Driver } from "../evm/fuzz-loop/driver.js";
 import type { Call } from "../fuzz/generation/call.js";
-import { inputsOf, type Limits } from "../fuzz/generation/inputs.js";
+import { type Limits, listInputs } from "../fuzz/generation/inputs.js";
 import type { Random } from "../fuzz/generation/random.js";
 import { substitutions } from "../fuzz/search/candidates.js";
 
@@ -10,7 +10,7 @@ import { substitutions } from "../fuzz/search/candidates.js";
 const TURNS_PER_SITE = 2;
 const MAX_INPUTS = 32;
 
-export class Leads {
+export class ComparedValues {
   readonly #driver: Driver;
   readonly #limits: Limits;
   readonly #random: Random;
@@ -35,15 +35,15 @@ export class Leads {
       result = run();
     });
     const comparisons = new Comparisons(this.#driver.evm.core, log);
-    const inputs = inputsOf(call, this.#limits).slice(0, MAX_INPUTS);
-    const study = { inputs, base: { call, comparisons } };
+    const inputs = listInputs(call, this.#limits).slice(0, MAX_INPUTS);
+    const sensitivity = { inputs, base: { call, comparisons } };
     for (let index = 0; index < comparisons.length; index++) {
       const site = comparisons.site(index);
       const turns = this.#turns.get(site) ?? 0;
       if (turns >= TURNS_PER_SITE || comparisons.hasEqualOperands(index)) continue;
-      const leads = substitutions(study, index, [], this.#random);
-      if (leads.length > 0) this.#turns.set(site, turns + 1);
-      this.#open.push(...leads);
+      const comparedValues = substitutions(sensitivity, index, [], this.#random);
+      if (comparedValues.length > 0) this.#turns.set(site, turns + 1);
+      this.#open.push(...comparedValues);
     }
     return result;
   }

@@ -5,28 +5,28 @@ import { runInNewContext } from "node:vm";
 import type { AbiFunction } from "viem";
 import { NEEDS } from "../fuzz/campaign/find-target.js";
 import { INVARIANT } from "../fuzz/campaign/invariant-suite.js";
-import { functionsOf } from "../fuzz/oracles/tests.js";
-import { CupelError, messageOf } from "../primitives/errors.js";
+import { listFunctions } from "../fuzz/oracles/tests.js";
+import { CupelError, getErrorMessage } from "../primitives/errors.js";
 import { didYouMean } from "../primitives/nearest.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import { count } from "../primitives/wording.js";
 import type { Project } from "../project/project.js";
-import { checkSound } from "../project/sources/check-syntax.js";
+import { checkSyntax } from "../project/sources/check-syntax.js";
 import { isInside } from "../project/sources/paths.js";
 import type { Source } from "../project/sources/source.js";
 import type { SourceTree } from "../project/sources/source-tree.js";
 import type { Build } from "../project/types.js";
 
 /** Without `contract` and `source`, every test in what the project was opened on. */
-export type Selection = {
+export type TestFilter = {
   contract?: string | undefined;
   source?: string | undefined;
   /** A regular expression for a test's name, or for `Contract.name`. */
   match?: string | undefined;
 };
 
-export type Found = { build: Build; tests: AbiFunction[] };
+export type FoundSuite = { build: Build; tests: AbiFunction[] };
 
 type Filter = (contract: string, names: string[]) => string[];
 
@@ -41,12 +41,12 @@ const NOT_RUN: [RegExp, string][] = [
   [/^fixture/, "not used as arguments; fixtures are not supported"],
 ];
 
-function filterOf(match: string | undefined): Filter {
+function getFilter(match: string | undefined): Filter {
   if (match === undefined) return (_contract, names) => names;
   const refusal = (error: unknown): CupelError =>
     new CupelError(
       "INVALID_ARGUMENT",
-      `match cannot be used: ${inert(messageOf(error))}. Give a simple regular expression, such as "Withdraw|Deposit".`,
+      `match cannot be used: ${sanitize(getErrorMessage(error))}. Give a simple regular expression, such as "Withdraw|Deposit".`,
     );
   const program = `{
     const pattern = new RegExp(match);
@@ -76,7 +76,7 @@ function isTest(name: string): boolean {
 function noteWhatIsNotRun(subject: string, functions: string[], notes: Set<string>): void {
   for (const [pattern, why] of NOT_RUN) {
     const { length } = functions.filter((name) => pattern.test(name));
-    if (length > 0) notes.add(`${count(length, "function")} of ${inert(subject, 80)}: ${why}.`);
+    if (length > 0) notes.add(`${count(length, "function")} of ${sanitize(subject, 80)}: ${why}.`);
   }
 }
 
@@ -131,18 +131,18 @@ async function filesWithTests(
       noteWhatIsNotRun(source.name, notRun, notes);
     }
   }
-  await checkSound(project, tree, { doubtful, sound: [...wanted, ...unwanted] }, task);
+  await checkSyntax(project, tree, { doubtful, sound: [...wanted, ...unwanted] }, task);
   return wanted.map(({ name }) => name);
 }
 
 /** With `orNone`, a contract that was asked for is kept for its `setUp` even if it has no test. */
 export async function findTests(
   project: Project,
-  { contract, source, match }: Selection,
+  { contract, source, match }: TestFilter,
   { orNone, notes }: { orNone: boolean; notes: Set<string> },
   task: Task,
-): Promise<Found[]> {
-  const filter = filterOf(match);
+): Promise<FoundSuite[]> {
+  const filter = getFilter(match);
   const known = new Set<string>();
   let builds: Build[] = [];
   if (source !== undefined) {
@@ -155,9 +155,9 @@ export async function findTests(
     }
   }
 
-  const found = builds.flatMap((build): Found[] => {
+  const found = builds.flatMap((build): FoundSuite[] => {
     const { name, kind, abi } = build.contract;
-    const functions = functionsOf(abi);
+    const functions = listFunctions(abi);
     const all = functions.map((item) => item.name);
     const names = all.filter(isTest);
     const isWanted = orNone && all.includes("setUp");
@@ -168,7 +168,7 @@ export async function findTests(
       noteWhatIsNotRun(name, chosen.length > 0 ? all : filter(name, all), notes);
     if (chosen.length === 0 && !isWanted) return [];
     if (abi.some((item) => item.type === "constructor" && item.inputs.length > 0)) {
-      notes.add(`The tests of ${inert(name, 80)} are not run: its constructor takes arguments.`);
+      notes.add(`The tests of ${sanitize(name, 80)} are not run: its constructor takes arguments.`);
       return [];
     }
     return [{ build, tests: functions.filter((item) => chosen.includes(item.name)) }];
@@ -176,7 +176,7 @@ export async function findTests(
   if (found.length > 0) return found;
   const cause =
     match !== undefined && known.size > 0
-      ? `No test matches ${inert(match)}.${didYouMean(match, [...known]) || " Check the pattern."}`
+      ? `No test matches ${sanitize(match)}.${didYouMean(match, [...known]) || " Check the pattern."}`
       : "No test was found. A test is a public function whose name starts with test, in a contract that is not abstract.";
   throw new CupelError("NO_TESTS", [cause, ...notes].join(" "));
 }

@@ -5,12 +5,12 @@ import type { Node } from "../chain/node.js";
 import { Endpoint } from "../chain/rpc/endpoint.js";
 import { madeUpBlockHash } from "../evm/block-hash.js";
 import { CupelError } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import { pinBlock } from "../state/pinned-block.js";
 import { RemoteState } from "../state/remote-state.js";
-import type { Answer, Question } from "../state/state-request.js";
-import type { Fork } from "./messages.js";
+import type { StateRequest, StateValue } from "../state/state-request.js";
+import type { TestFork } from "./messages.js";
 
 export type Endpoints = {
   /** By what a test calls it, a node's URL or a network's name. */
@@ -24,7 +24,7 @@ export function isUrl(text: string): boolean {
   return /^https?:\/\//i.test(text) && URL.canParse(text);
 }
 
-function identityOf(endpoint: string): string {
+function getIdentity(endpoint: string): string {
   return isUrl(endpoint) ? new Endpoint(endpoint).identity : endpoint.toLowerCase();
 }
 
@@ -34,7 +34,7 @@ export class Forks {
   readonly #task: Task;
   readonly #states: { remote: RemoteState; number: bigint }[] = [];
   /** The latest block is asked for once, so that every test sees the same one. */
-  readonly #opened = new Map<string, Promise<Fork>>();
+  readonly #opened = new Map<string, Promise<TestFork>>();
 
   constructor(endpoints: Endpoints, notes: Set<string>, task: Task) {
     this.#endpoints = endpoints;
@@ -43,13 +43,13 @@ export class Forks {
   }
 
   /** `endpoint` is what a test gave to `createSelectFork`. */
-  async named(endpoint: string, block: bigint | undefined): Promise<Fork> {
+  async named(endpoint: string, block: bigint | undefined): Promise<TestFork> {
     const { allowed, connect, advice } = this.#endpoints;
-    const wanted = identityOf(endpoint);
+    const wanted = getIdentity(endpoint);
     const [, node] =
-      [...allowed].find((pair) => pair.some((it) => identityOf(it) === wanted)) ?? [];
+      [...allowed].find((pair) => pair.some((it) => getIdentity(it) === wanted)) ?? [];
     if (node === undefined) {
-      const shown = isUrl(endpoint) ? new Endpoint(endpoint).label : inert(endpoint, 60);
+      const shown = isUrl(endpoint) ? new Endpoint(endpoint).label : sanitize(endpoint, 60);
       const message = `The test forks "${shown}", which you have not allowed. ${advice(shown)}`;
       throw new CupelError("UNSUPPORTED", message);
     }
@@ -60,7 +60,7 @@ export class Forks {
     return fork;
   }
 
-  async open(node: Node, block: BlockId): Promise<Fork> {
+  async open(node: Node, block: BlockId): Promise<TestFork> {
     const pinned = await pinBlock(node, block, this.#task);
     const { environment } = pinned;
     this.#notes.add(`State was read from ${node.label} at block ${environment.block.number}.`);
@@ -72,12 +72,12 @@ export class Forks {
     };
   }
 
-  async answer(id: number, question: Question): Promise<Answer> {
+  async answer(id: number, request: StateRequest): Promise<StateValue> {
     const { remote, number } = this.#states[id] as { remote: RemoteState; number: bigint };
     // `vm.roll` moves on to blocks that the fork does not have.
-    if (question.about === "blockHash" && question.number > number) {
-      return madeUpBlockHash(question.number);
+    if (request.about === "blockHash" && request.number > number) {
+      return madeUpBlockHash(request.number);
     }
-    return remote.answer(question);
+    return remote.answer(request);
   }
 }

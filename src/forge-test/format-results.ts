@@ -1,18 +1,18 @@
 // Puts the worker's outcomes in the words of the source.
 
 import { toNamedJson } from "../abi/format.js";
-import { signatureOf } from "../abi/functions.js";
-import type { Knowledge } from "../abi/registry.js";
+import { toSignature } from "../abi/functions.js";
+import type { AbiRegistry } from "../abi/registry.js";
 import { cheatAbiFor } from "../cheatcodes/console.js";
 import { VM } from "../cheatcodes/foundry.js";
 import { explain } from "../debug/explain.js";
-import { Lookup } from "../debug/lookup.js";
+import { BuildLookup } from "../debug/lookup.js";
 import type { OutputControls, Simulation } from "../debug/simulation.js";
 import { checksumAddress } from "../primitives/hex.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
 import type { Trace } from "../trace/trace.js";
-import type { Outcome, Suite } from "./messages.js";
+import type { TestOutcome, TestSuite } from "./messages.js";
 import type { TestResult } from "./results.js";
 
 const MAX_LOGS = 200;
@@ -22,40 +22,41 @@ const LONGEST_TEXT = 1000;
 function shownLogs(logs: string[]): string[] {
   const lines = logs.flatMap((log) => log.split("\n"));
   const gated = (line: string): string =>
-    (/^ {0,16}/.exec(line)?.[0] ?? "") + inert(line.replace(/\p{Cc}\[[\d;]*m/gu, ""), LONGEST_TEXT);
+    (/^ {0,16}/.exec(line)?.[0] ?? "") +
+    sanitize(line.replace(/\p{Cc}\[[\d;]*m/gu, ""), LONGEST_TEXT);
   if (lines.length <= MAX_LOGS) return lines.map(gated);
   const half = MAX_LOGS / 2;
   const gap = `… ${count(lines.length - MAX_LOGS, "line")} not shown`;
   return [...lines.slice(0, half).map(gated), gap, ...lines.slice(-half).map(gated)];
 }
 
-export class Narration {
-  readonly #knowledge: Knowledge;
+export class ResultFormatter {
+  readonly #abiRegistry: AbiRegistry;
   readonly #controls: OutputControls;
 
-  constructor(knowledge: Knowledge, controls: OutputControls) {
-    this.#knowledge = knowledge;
+  constructor(abiRegistry: AbiRegistry, controls: OutputControls) {
+    this.#abiRegistry = abiRegistry;
     this.#controls = controls;
   }
 
-  async result(suite: Suite, outcome: Outcome): Promise<TestResult> {
+  async result(suite: TestSuite, outcome: TestOutcome): Promise<TestResult> {
     const { item, status, output, gasUsed, runs, calldata, trace } = outcome;
     const { name, path, abi } = suite.build.contract;
     const simulation = trace && (await this.#explain(suite, outcome, trace));
     const reverted =
-      status === "failed" && output ? this.#knowledge.decodeRevert(output, abi) : undefined;
+      status === "failed" && output ? this.#abiRegistry.decodeRevert(output, abi) : undefined;
     const reason = outcome.reason ?? (reverted && (simulation?.revertReason ?? reverted.reason));
-    const call = item && calldata && this.#knowledge.decodeCall(calldata, [item]);
+    const call = item && calldata && this.#abiRegistry.decodeCall(calldata, [item]);
     const isOwnFailure = status === "failed" && simulation?.reverted;
     const explanation = outcome.reason === undefined ? simulation?.explanation : undefined;
     const stack = simulation?.stack.filter(({ address }) => address !== checksumAddress(VM));
     return {
-      contract: inert(name, 80),
-      path: inert(path),
-      name: inert(item?.name ?? "constructor", 200),
-      signature: item ? inert(signatureOf(item), 600) : "constructor()",
+      contract: sanitize(name, 80),
+      path: sanitize(path),
+      name: sanitize(item?.name ?? "constructor", 200),
+      signature: item ? sanitize(toSignature(item), 600) : "constructor()",
       status,
-      ...(reason && { reason: inert(reason, 2 * LONGEST_TEXT) }),
+      ...(reason && { reason: sanitize(reason, 2 * LONGEST_TEXT) }),
       ...(isOwnFailure && explanation && { explanation }),
       ...(gasUsed !== undefined && { gasUsed: `${gasUsed}` }),
       ...(runs !== undefined && { runs }),
@@ -68,12 +69,16 @@ export class Narration {
     };
   }
 
-  #explain({ build, world }: Suite, { item, labels }: Outcome, trace: Trace): Promise<Simulation> {
-    const knowledge = this.#knowledge;
-    knowledge.learnAbi(cheatAbiFor(trace));
+  #explain(
+    { build, world }: TestSuite,
+    { item, labels }: TestOutcome,
+    trace: Trace,
+  ): Promise<Simulation> {
+    const abiRegistry = this.#abiRegistry;
+    abiRegistry.learnAbi(cheatAbiFor(trace));
     const isOwnCreation = trace.frames[0]?.caller === world.sender && !item;
-    const lookup = new Lookup({
-      knowledge,
+    const lookup = new BuildLookup({
+      abiRegistry,
       labels,
       identify: async () => undefined,
       learnProject: async () => {},

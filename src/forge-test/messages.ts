@@ -1,36 +1,36 @@
 import type { AbiFunction } from "viem";
-import type { ForgeWorld } from "../fuzz/config/forge-world.js";
+import type { ForgeEnvironment } from "../fuzz/config/forge-world.js";
 import type { KeptState } from "../fuzz/export/initial-state.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import type { Build } from "../project/types.js";
 import type { Environment } from "../state/environment.js";
-import type { Question } from "../state/state-request.js";
+import type { StateRequest } from "../state/state-request.js";
 import type { Trace } from "../trace/trace.js";
 import type { TestStatus } from "./results.js";
 import type { TestSettings } from "./settings.js";
 
 /** A block of a node. The host knows which by the id. */
-export type Fork = { id: number; environment: Environment };
+export type TestFork = { id: number; environment: Environment };
 
 export type PlannedTest = { item: AbiFunction; settings: TestSettings };
 
 /** One contract's tests, as the worker is given them. */
-export type Suite = {
+export type TestSuite = {
   build: Build;
   tests: PlannedTest[];
   /** For the constructor and `setUp`. */
   settings: TestSettings;
-  world: ForgeWorld;
+  world: ForgeEnvironment;
   variables: ReadonlyMap<string, string>;
   /** The chain to start from, in place of an empty one. */
-  chain: Fork | undefined;
+  chain: TestFork | undefined;
   seed: number;
   tracesPasses: boolean;
   keepsState: boolean;
 };
 
 /** A result before it is put in words. */
-export type Outcome = {
+export type TestOutcome = {
   /** A test, `setUp`, or nothing for the constructor. */
   item: AbiFunction | undefined;
   status: TestStatus;
@@ -45,13 +45,13 @@ export type Outcome = {
   labels?: ReadonlyMap<Address, string> | undefined;
 };
 
-export type SuiteOutcome = { outcomes: Outcome[]; state: KeptState | undefined };
+export type SuiteOutcome = { outcomes: TestOutcome[]; state: KeptState | undefined };
 
-export type TestOrders = { run(suite: Suite): SuiteOutcome };
+export type TestMethods = { run(suite: TestSuite): SuiteOutcome };
 
 /** What the worker asks of the host, and waits for. */
-export type Request =
+export type TestRequest =
   | { about: "start"; test: string }
-  | { about: "state"; fork: number; question: Question }
+  | { about: "state"; fork: number; request: StateRequest }
   | { about: "fork"; endpoint: string; block: bigint | undefined }
   | { about: "code"; name: string; kind: "creation" | "runtime" };

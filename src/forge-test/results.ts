@@ -3,8 +3,8 @@ import type { StackEntry, TraceNode } from "../debug/simulation.js";
 import type { Hex } from "../primitives/bytes.js";
 
 /** With `error` the test could not be run, and nothing is known of its verdict. */
-export const TEST_STATUSES = ["passed", "failed", "skipped", "error"] as const;
-export type TestStatus = (typeof TEST_STATUSES)[number];
+export const FORGE_TEST_STATUSES = ["passed", "failed", "skipped", "error"] as const;
+export type TestStatus = (typeof FORGE_TEST_STATUSES)[number];
 
 /** One test, or the constructor or `setUp` that stood in the way of a contract's tests. */
 export type TestResult = {
@@ -25,7 +25,7 @@ export type TestResult = {
   callTrace?: TraceNode[];
 };
 
-export type TestReport = Record<"passed" | "failed" | "skipped" | "errors", number> & {
+export type ForgeTestReport = Record<"passed" | "failed" | "skipped" | "errors", number> & {
   /** Where the arguments of tests came from. */
   seed: number;
   tests: TestResult[];

@@ -1,28 +1,28 @@
 import { randomInt } from "node:crypto";
-import { Knowledge } from "../abi/registry.js";
+import { AbiRegistry } from "../abi/registry.js";
 import type { BlockId } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
-import { buildArtifact, codeOf } from "../cheatcodes/artifacts.js";
+import { buildArtifact, getCode } from "../cheatcodes/artifacts.js";
 import type { OutputControls } from "../debug/simulation.js";
 import { ForgeConfig } from "../fuzz/config/forge.js";
-import { worldOf } from "../fuzz/config/forge-world.js";
+import { getForgeEnvironment } from "../fuzz/config/forge-world.js";
 import type { KeptState } from "../fuzz/export/initial-state.js";
 import type { Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import type { Project } from "../project/project.js";
 import type { Build } from "../project/types.js";
-import { EngineThread } from "../threads/worker-thread.js";
-import { type Found, findTests, type Selection } from "./discovery.js";
+import { WorkerThread } from "../threads/worker-thread.js";
+import { type FoundSuite, findTests, type TestFilter } from "./discovery.js";
 import { type Endpoints, Forks } from "./forks.js";
-import { Narration } from "./format-results.js";
-import type { Request, Suite, SuiteOutcome, TestOrders } from "./messages.js";
-import type { TestReport, TestResult, TestStatus } from "./results.js";
-import { censor } from "./secrets.js";
-import { inlineSettings, seedOf } from "./settings.js";
+import { ResultFormatter } from "./format-results.js";
+import type { SuiteOutcome, TestMethods, TestRequest, TestSuite } from "./messages.js";
+import type { ForgeTestReport, TestResult, TestStatus } from "./results.js";
+import { createRedactor } from "./secrets.js";
+import { inlineSettings, parseSeed } from "./settings.js";
 
-export type TestOptions = Selection & {
+export type TestOptions = TestFilter & {
   project: Project;
   controls: OutputControls;
   endpoints: Endpoints;
@@ -40,14 +40,14 @@ export type TestOptions = Selection & {
   report?: ((results: TestResult[]) => void) | undefined;
 };
 
-type TestThread = EngineThread<TestOrders, Request>;
+type TestThread = WorkerThread<TestMethods, TestRequest>;
 
 /** Tests that pass are traced when there are no more tests than this. */
 const FEW_TESTS = 3;
 
-function checkOneToKeep(found: Found[]): void {
+function checkOneToKeep(found: FoundSuite[]): void {
   if (found.length === 1) return;
-  const names = inert(found.map(({ build }) => build.contract.name).join(", "));
+  const names = sanitize(found.map(({ build }) => build.contract.name).join(", "));
   const message = `keepState keeps one contract's setUp, and there are several: ${names}. Name one as the contract.`;
   throw new CupelError("AMBIGUOUS_CONTRACT", message);
 }
@@ -55,27 +55,27 @@ function checkOneToKeep(found: Found[]): void {
 /** `builds` are the suite's own, and those whose code it asked for. */
 async function runSuite(
   thread: TestThread,
-  suite: Suite,
+  suite: TestSuite,
   { project, forks }: { project: Project; forks: Forks },
   task: Task,
 ): Promise<SuiteOutcome & { builds: Build[] }> {
-  const contract = inert(suite.build.contract.name, 80);
+  const contract = sanitize(suite.build.contract.name, 80);
   const builds = [suite.build];
   const code = async (name: string, kind: "creation" | "runtime"): Promise<Hex> => {
     const other = await buildArtifact(name, suite.build, project, task);
     if (!other) {
-      const message = `vm.getCode("${inert(name)}") names no contract of the project. Write it as File.sol:Name.`;
+      const message = `vm.getCode("${sanitize(name)}") names no contract of the project. Write it as File.sol:Name.`;
       throw new CupelError("UNKNOWN_CONTRACT", message);
     }
     builds.push(other);
-    return codeOf(other.contract, kind);
+    return getCode(other.contract, kind);
   };
-  const answer = async (request: Request): Promise<unknown> => {
+  const answer = async (request: TestRequest): Promise<unknown> => {
     switch (request.about) {
       case "start":
-        return task.progress?.(`Running ${contract}.${inert(request.test, 80)}`);
+        return task.progress?.(`Running ${contract}.${sanitize(request.test, 80)}`);
       case "state":
-        return forks.answer(request.fork, request.question);
+        return forks.answer(request.fork, request.request);
       case "fork":
         return forks.named(request.endpoint, request.block);
       case "code":
@@ -83,44 +83,44 @@ async function runSuite(
     }
   };
   task.progress?.(`Setting up ${contract}`);
-  return { ...(await thread.order("run", [suite], answer)), builds };
+  return { ...(await thread.call("run", [suite], answer)), builds };
 }
 
 /** Runs Foundry tests. One that fails or cannot be run is a result; a job that cannot be done throws. */
-export async function runTests(options: TestOptions, task: Task = {}): Promise<TestReport> {
+export async function runTests(options: TestOptions, task: Task = {}): Promise<ForgeTestReport> {
   const { project, variables, keep } = options;
   const notes = new Set<string>();
   const tree = await project.sources();
   const forge = await ForgeConfig.read(tree.place);
   for (const note of forge.unheeded()) notes.add(note);
-  const world = worldOf(forge, tree.config.settings.evmVersion);
+  const world = getForgeEnvironment(forge, tree.config.settings.evmVersion);
   const found = await findTests(project, options, { orNone: keep !== undefined, notes }, task);
   if (keep) checkOneToKeep(found);
   const forks = new Forks(options.endpoints, notes, task);
   const chain = options.chain && (await forks.open(options.chain.node, options.chain.block));
-  const seed = options.seed ?? seedOf(forge) ?? randomInt(2 ** 32);
+  const seed = options.seed ?? parseSeed(forge) ?? randomInt(2 ** 32);
   const total = found.reduce((sum, { tests }) => sum + tests.length, 0);
   const tracesPasses =
     options.controls.includeCallTrace && (options.tracesAll === true || total <= FEW_TESTS);
-  const withoutKeys = censor(variables);
+  const withoutKeys = createRedactor(variables);
 
   const tests: TestResult[] = [];
-  const thread: TestThread = new EngineThread("forge-test/worker.js");
+  const thread: TestThread = new WorkerThread("forge-test/worker.js");
   const cancel = (): void => void thread.end();
   task.signal?.addEventListener("abort", cancel);
   try {
     for (const { build, tests: items } of found) {
       task.signal?.throwIfAborted();
       for (const note of build.notes) notes.add(note);
-      const settingsOf = inlineSettings(build, forge, notes);
+      const getSettings = inlineSettings(build, forge, notes);
       const planned = items.map((item) => {
-        const own = settingsOf(item.name);
+        const own = getSettings(item.name);
         return { item, settings: { ...own, runs: options.runs ?? own.runs } };
       });
-      const suite: Suite = {
+      const suite: TestSuite = {
         build,
         tests: planned,
-        settings: settingsOf(),
+        settings: getSettings(),
         world,
         variables,
         chain,
@@ -130,12 +130,12 @@ export async function runTests(options: TestOptions, task: Task = {}): Promise<T
       };
       const { outcomes, state, builds } = await runSuite(thread, suite, { project, forks }, task);
 
-      const knowledge = new Knowledge();
-      for (const used of builds) knowledge.learn(used);
-      const narration = new Narration(knowledge, options.controls);
+      const abiRegistry = new AbiRegistry();
+      for (const used of builds) abiRegistry.learn(used);
+      const formatter = new ResultFormatter(abiRegistry, options.controls);
       const results: TestResult[] = [];
       for (const outcome of outcomes)
-        results.push(withoutKeys(await narration.result(suite, outcome)));
+        results.push(withoutKeys(await formatter.result(suite, outcome)));
       tests.push(...results);
       options.report?.(results);
       if (state) await keep?.(state, builds);
@@ -145,13 +145,13 @@ export async function runTests(options: TestOptions, task: Task = {}): Promise<T
     await thread.end();
   }
 
-  const tally = (wanted: TestStatus): number =>
+  const counter = (wanted: TestStatus): number =>
     tests.filter(({ status }) => status === wanted).length;
   return {
-    passed: tally("passed"),
-    failed: tally("failed"),
-    skipped: tally("skipped"),
-    errors: tally("error"),
+    passed: counter("passed"),
+    failed: counter("failed"),
+    skipped: counter("skipped"),
+    errors: counter("error"),
     seed,
     tests,
     notes: [...notes],

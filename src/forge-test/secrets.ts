@@ -15,7 +15,7 @@ function spellings(value: string): string[] {
 }
 
 /** Gives a function that copies plain data without keys: those in URLs, and in variables named as keys are. */
-export function censor(variables: ReadonlyMap<string, string>): <Data>(data: Data) => Data {
+export function createRedactor(variables: ReadonlyMap<string, string>): <Data>(data: Data) => Data {
   const isSecret = (name: string, value: string): boolean =>
     isUrl(value) || (SECRET_NAME.test(name) && !/^0x[0-9a-f]{40}$/i.test(value));
   const secrets = [...variables]

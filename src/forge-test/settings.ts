@@ -26,7 +26,7 @@ function testSettings(forge: ForgeConfig): TestSettings {
   };
 }
 
-export function seedOf(forge: ForgeConfig): number | undefined {
+export function parseSeed(forge: ForgeConfig): number | undefined {
   const seed = forge.integer("fuzz.seed", 256);
   return seed === undefined ? undefined : Number(seed % SEEDS);
 }
@@ -37,9 +37,9 @@ export function inlineSettings(
   forge: ForgeConfig,
   notes: Set<string>,
 ): (test?: string) => TestSettings {
-  const configOf = forge.within(build);
+  const getConfig = forge.within(build);
   return (test) => {
-    const config = configOf(test);
+    const config = getConfig(test);
     for (const note of config.unheeded(UNHEEDED_INLINE)) notes.add(note);
     return testSettings(config);
   };

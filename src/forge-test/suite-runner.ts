@@ -5,19 +5,26 @@ import type { ForkBlock } from "../cheatcodes/state.js";
 import type { Evm } from "../evm/evm.js";
 import type { Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
-import type { Answer, Question } from "../state/state-request.js";
-import { sourceOf } from "../state/state-request.js";
+import type { StateRequest, StateValue } from "../state/state-request.js";
+import { toStateSource } from "../state/state-request.js";
 import { keptState } from "./kept-state.js";
-import type { Fork, Outcome, PlannedTest, Request, Suite, SuiteOutcome } from "./messages.js";
-import { Stage } from "./test-deployment.js";
-import { Performance } from "./test-runner.js";
+import type {
+  PlannedTest,
+  SuiteOutcome,
+  TestFork,
+  TestOutcome,
+  TestRequest,
+  TestSuite,
+} from "./messages.js";
+import { TestDeployment } from "./test-deployment.js";
+import { TestRunner } from "./test-runner.js";
 
-type Ask = (request: Request) => unknown;
+type Ask = (request: TestRequest) => unknown;
 
 class ForkNeeded extends Error {
-  readonly fork: Fork;
+  readonly fork: TestFork;
 
-  constructor(fork: Fork) {
+  constructor(fork: TestFork) {
     super("the engine is not on that fork");
     this.fork = fork;
   }
@@ -25,14 +32,14 @@ class ForkNeeded extends Error {
 
 export class SuiteRunner {
   readonly #evm: Evm;
-  readonly #suite: Suite;
+  readonly #suite: TestSuite;
   readonly #ask: Ask;
   readonly #codes = new Map<string, Hex>();
   /** What the present engine has been told of its fork. */
-  #read: [Question, Answer][] = [];
-  #current: { on: Fork | undefined; performance: Performance } | undefined;
+  #read: [StateRequest, StateValue][] = [];
+  #current: { on: TestFork | undefined; performance: TestRunner } | undefined;
 
-  constructor(evm: Evm, suite: Suite, ask: Ask) {
+  constructor(evm: Evm, suite: TestSuite, ask: Ask) {
     this.#evm = evm;
     this.#suite = suite;
     this.#ask = ask;
@@ -40,18 +47,18 @@ export class SuiteRunner {
 
   run(): SuiteOutcome {
     const { tests, chain, keepsState } = this.#suite;
-    let performance: Performance;
+    let performance: TestRunner;
     try {
       performance = this.#on(chain, (ready) => ready);
     } catch (error) {
       if (keepsState) throw error;
       return { outcomes: tests.map((test) => unrunnable(test, error)), state: undefined };
     }
-    const { obstacle, stage } = performance;
+    const { obstacle, deployment } = performance;
     if (obstacle) return { outcomes: [obstacle], state: undefined };
 
     const base = this.#current?.on;
-    const state = keepsState ? keptState(stage, base, this.#read) : undefined;
+    const state = keepsState ? keptState(deployment, base, this.#read) : undefined;
     const outcomes = tests.map((test) => {
       this.#ask({ about: "start", test: test.item.name });
       try {
@@ -64,14 +71,17 @@ export class SuiteRunner {
   }
 
   #on<Result>(
-    fork: Fork | undefined,
-    work: (ready: Performance) => Result,
+    fork: TestFork | undefined,
+    work: (ready: TestRunner) => Result,
     isRetry = false,
   ): Result {
     try {
       if (!this.#current || this.#current.on?.id !== fork?.id) {
         this.#current = undefined;
-        this.#current = { on: fork, performance: new Performance(this.#stage(fork), this.#suite) };
+        this.#current = {
+          on: fork,
+          performance: new TestRunner(this.#deployment(fork), this.#suite),
+        };
       }
       return work(this.#current.performance);
     } catch (error) {
@@ -82,18 +92,18 @@ export class SuiteRunner {
     }
   }
 
-  #stage(on: Fork | undefined): Stage {
-    const read: [Question, Answer][] = [];
+  #deployment(on: TestFork | undefined): TestDeployment {
+    const read: [StateRequest, StateValue][] = [];
     this.#read = read;
     const source =
       on &&
-      sourceOf((question) => {
-        const answer = this.#ask({ about: "state", fork: on.id, question }) as Answer;
-        if (this.#suite.keepsState) read.push([question, answer]);
+      toStateSource((request) => {
+        const answer = this.#ask({ about: "state", fork: on.id, request }) as StateValue;
+        if (this.#suite.keepsState) read.push([request, answer]);
         return answer;
       });
     const fork = (endpoint: string, block?: bigint): ForkBlock => {
-      const wanted = this.#ask({ about: "fork", endpoint, block }) as Fork;
+      const wanted = this.#ask({ about: "fork", endpoint, block }) as TestFork;
       if (wanted.id !== on?.id) throw new ForkNeeded(wanted);
       return wanted.environment;
     };
@@ -103,11 +113,11 @@ export class SuiteRunner {
       this.#codes.set(key, hex);
       return hex;
     };
-    return new Stage(this.#evm, this.#suite, { on, source, fork, code });
+    return new TestDeployment(this.#evm, this.#suite, { on, source, fork, code });
   }
 }
 
-function unrunnable({ item }: PlannedTest, error: unknown): Outcome {
+function unrunnable({ item }: PlannedTest, error: unknown): TestOutcome {
   if (!(error instanceof CupelError) || error.code === "CANCELLED") throw error;
   return { item, status: "error", reason: error.message, logs: [] };
 }

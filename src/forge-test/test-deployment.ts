@@ -1,6 +1,6 @@
 // A test contract on an engine, set up as `forge test` sets it up.
 import type { AbiFunction } from "viem";
-import { selectorOf } from "../abi/functions.js";
+import { toSelector } from "../abi/functions.js";
 import { createAddress } from "../cheatcodes/accounts.js";
 import { Cheatcodes } from "../cheatcodes/cheatcodes.js";
 import { FAILED_SLOT, FOUNDRY, VM } from "../cheatcodes/foundry.js";
@@ -8,48 +8,48 @@ import type { CheatOptions } from "../cheatcodes/vm.js";
 import type { Evm } from "../evm/evm.js";
 import {
   type Hardfork,
-  isAtLeast,
+  isHardforkAtLeast,
   type Receipt,
   type StateSource,
   type Tracer,
 } from "../evm/types.js";
-import { setUpWorld } from "../fuzz/config/forge-world.js";
+import { applyForgeEnvironment } from "../fuzz/config/forge-world.js";
 import { type Address, type Hex, hexToBytes } from "../primitives/bytes.js";
-import { librariesOf, link } from "../project/bytecode/link.js";
-import type { Fork, Suite } from "./messages.js";
+import { link, listLibraries } from "../project/bytecode/link.js";
+import type { TestFork, TestSuite } from "./messages.js";
 import type { TestSettings } from "./settings.js";
 
 /** A transaction that can be run again, to trace it. */
-export type Run = (tracer?: Tracer, gasLimit?: bigint) => Receipt;
+export type TestCall = (tracer?: Tracer, gasLimit?: bigint) => Receipt;
 
-export type Surroundings = Pick<CheatOptions, "code" | "fork"> & {
-  on: Fork | undefined;
+export type TestHost = Pick<CheatOptions, "code" | "fork"> & {
+  on: TestFork | undefined;
   source: StateSource | undefined;
 };
 
 const UNLIMITED_CODE = 0xffffff;
 
 function later(first: Hardfork, second = first): Hardfork {
-  return isAtLeast(first, second) ? first : second;
+  return isHardforkAtLeast(first, second) ? first : second;
 }
 
-export class Stage {
+export class TestDeployment {
   readonly evm: Evm;
   readonly cheats: Cheatcodes;
   readonly address: Address;
   readonly libraries: Record<string, Address> = {};
-  readonly #suite: Suite;
+  readonly #suite: TestSuite;
   readonly #options: CheatOptions;
 
   /** Empties the engine. Nothing is deployed yet. */
-  constructor(evm: Evm, suite: Suite, { on, source, code, fork }: Surroundings) {
+  constructor(evm: Evm, suite: TestSuite, { on, source, code, fork }: TestHost) {
     const { world, build, variables } = suite;
     const { block, chainId } = suite.chain?.environment ?? world;
     const hardfork = later(world.hardfork, on?.environment.hardfork);
     this.evm = evm;
     this.#suite = suite;
     evm.reset({ hardfork, chainId, source, maxCodeSize: UNLIMITED_CODE });
-    setUpWorld(evm, { block });
+    applyForgeEnvironment(evm, { block });
     const { declarations } = build;
     this.#options = { dialect: "foundry", declarations, variables, code, fork, measuresGas: true };
     this.cheats = new Cheatcodes(evm, this.#options);
@@ -65,9 +65,9 @@ export class Stage {
   }
 
   /** The creation of each library, then of the test contract. Each is to be run before the next is taken. */
-  *creations(): Generator<Run> {
+  *creations(): Generator<TestCall> {
     const { build, world } = this.#suite;
-    for (const library of librariesOf(build)) {
+    for (const library of listLibraries(build)) {
       const from = FOUNDRY.libraryDeployer;
       this.libraries[library.id] = createAddress(from, this.evm.account(from).nonce);
       yield this.#transaction(from, undefined, link(library.creation, this.libraries));
@@ -79,12 +79,12 @@ export class Stage {
     this.#options.allowInternalExpectRevert = allowInternalExpectRevert;
   }
 
-  call(what: AbiFunction | Hex): Run {
+  call(what: AbiFunction | Hex): TestCall {
     const { sender } = this.#suite.world;
     const run = this.#transaction(
       sender,
       this.address,
-      typeof what === "string" ? what : selectorOf(what),
+      typeof what === "string" ? what : toSelector(what),
     );
     return (tracer, gasLimit) => {
       // Under forge, a call of the test contract leaves its sender's nonce as it was.
@@ -99,7 +99,7 @@ export class Stage {
     return this.evm.storage(VM, FAILED_SLOT) !== 0n;
   }
 
-  #transaction(from: Address, to: Address | undefined, data: Hex): Run {
+  #transaction(from: Address, to: Address | undefined, data: Hex): TestCall {
     const transaction = { from, to, data: hexToBytes(data), simulated: true };
     return (tracer, gasLimit = this.#suite.world.gasLimit) =>
       this.evm.transact({ ...transaction, gasLimit }, tracer);

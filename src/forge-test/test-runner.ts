@@ -2,68 +2,68 @@
 import type { AbiFunction } from "viem";
 import { decodeValues } from "../abi/decode.js";
 import { encodeValues } from "../abi/encode.js";
-import { selectorOf, signatureOf } from "../abi/functions.js";
+import { toSelector, toSignature } from "../abi/functions.js";
 import { SKIP_PREFIX } from "../cheatcodes/cheatcode-revert.js";
-import { labelsOf, linesOf } from "../cheatcodes/console.js";
+import { decodeConsoleLines, findLabels } from "../cheatcodes/console.js";
 import type { Receipt } from "../evm/types.js";
-import { functionsOf } from "../fuzz/oracles/tests.js";
+import { listFunctions } from "../fuzz/oracles/tests.js";
 import type { Hex } from "../primitives/bytes.js";
 import { bytesToHex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { recordTrace } from "../trace/record-trace.js";
-import { Arguments, type Verdict } from "./fuzz-arguments.js";
-import type { Outcome, PlannedTest, Suite } from "./messages.js";
-import type { Run, Stage } from "./test-deployment.js";
+import { FuzzArguments, type InputVerdict } from "./fuzz-arguments.js";
+import type { PlannedTest, TestOutcome, TestSuite } from "./messages.js";
+import type { TestCall, TestDeployment } from "./test-deployment.js";
 
 /** What any transaction with a selector for its data costs. */
 const BASE_GAS = 21_064n;
 /** To follow an endless loop through all of a test's gas would take minutes. */
 const RUNAWAY_GAS = 30_000_000n;
 
-export class Performance {
-  readonly stage: Stage;
+export class TestRunner {
+  readonly deployment: TestDeployment;
   /** The constructor or `setUp`, if it failed or skipped the tests. */
-  readonly obstacle: Outcome | undefined;
-  readonly #suite: Suite;
+  readonly obstacle: TestOutcome | undefined;
+  readonly #suite: TestSuite;
   readonly #setUpLogs: string[] = [];
   readonly #start: number;
-  #arguments: Arguments | undefined;
+  #arguments: FuzzArguments | undefined;
 
-  constructor(stage: Stage, suite: Suite) {
-    this.stage = stage;
+  constructor(deployment: TestDeployment, suite: TestSuite) {
+    this.deployment = deployment;
     this.#suite = suite;
-    stage.configure(suite.settings);
+    deployment.configure(suite.settings);
     this.obstacle = this.#setUp();
-    this.#start = stage.evm.checkpoint();
+    this.#start = deployment.evm.checkpoint();
   }
 
   /** Back to what `setUp` left. */
   rewind(): void {
-    this.stage.evm.restore(this.#start);
+    this.deployment.evm.restore(this.#start);
   }
 
-  test({ item, settings }: PlannedTest): Outcome {
-    const { stage } = this;
+  test({ item, settings }: PlannedTest): TestOutcome {
+    const { deployment } = this;
     this.rewind();
-    stage.configure(settings);
-    if (item.inputs.length > 0) this.#arguments ??= new Arguments(stage, this.#suite);
+    deployment.configure(settings);
+    if (item.inputs.length > 0) this.#arguments ??= new FuzzArguments(deployment, this.#suite);
     for (const calldata of this.#preparations(item)) {
-      const outcome = this.#perform(item, stage.call(calldata), false);
+      const outcome = this.#perform(item, deployment.call(calldata), false);
       if (outcome.status !== "passed") return outcome;
     }
     const mustFail = item.name.startsWith("testFail");
     if (!this.#arguments || item.inputs.length === 0) {
-      return this.#perform(item, stage.call(item), mustFail, this.#suite.tracesPasses);
+      return this.#perform(item, deployment.call(item), mustFail, this.#suite.tracesPasses);
     }
 
-    const start = stage.evm.checkpoint();
+    const start = deployment.evm.checkpoint();
     const { verdict, runs, calldata } = this.#arguments.search(item, settings, (data) => {
-      const result = this.#verdictOn(stage.call(data)(), mustFail);
-      stage.evm.restore(start);
+      const result = this.#verdictOn(deployment.call(data)(), mustFail);
+      deployment.evm.restore(start);
       return result;
     });
     if (calldata) {
-      const outcome = this.#perform(item, stage.call(calldata), mustFail);
+      const outcome = this.#perform(item, deployment.call(calldata), mustFail);
       return { ...outcome, gasUsed: undefined, runs, ...(verdict === "failed" && { calldata }) };
     }
     const logs = this.#setUpLogs;
@@ -72,52 +72,57 @@ export class Performance {
     return { item, status: "failed", reason, runs, logs };
   }
 
-  #setUp(): Outcome | undefined {
+  #setUp(): TestOutcome | undefined {
     const setUp = this.#function("setUp()");
-    const step = (item: AbiFunction | undefined, run: Run): Outcome | undefined => {
+    const step = (item: AbiFunction | undefined, run: TestCall): TestOutcome | undefined => {
       const outcome = this.#perform(item, run, false);
       this.#setUpLogs.splice(0, this.#setUpLogs.length, ...outcome.logs);
       return outcome.status === "passed" ? undefined : outcome;
     };
-    for (const creation of this.stage.creations()) {
+    for (const creation of this.deployment.creations()) {
       const obstacle = step(undefined, creation);
       if (obstacle) return obstacle;
     }
-    return setUp && step(setUp, this.stage.call(setUp));
+    return setUp && step(setUp, this.deployment.call(setUp));
   }
 
   #function(signature: string): AbiFunction | undefined {
-    const functions = functionsOf(this.#suite.build.contract.abi);
-    return functions.find((item) => signatureOf(item) === signature);
+    const functions = listFunctions(this.#suite.build.contract.abi);
+    return functions.find((item) => toSignature(item) === signature);
   }
 
   /** The calls that `beforeTestSetup` asks to have made before a test. */
   #preparations(test: AbiFunction): Hex[] {
     const item = this.#function("beforeTestSetup(bytes4)");
     if (!item) return [];
-    const argument = encodeValues(item.inputs, [selectorOf(test)]).slice(2);
-    const { status, output } = this.stage.call(`${selectorOf(item)}${argument}`)();
+    const argument = encodeValues(item.inputs, [toSelector(test)]).slice(2);
+    const { status, output } = this.deployment.call(`${toSelector(item)}${argument}`)();
     this.rewind();
     const decoded = decodeValues([{ type: "bytes[]" }], bytesToHex(output));
     if (status === "success" && decoded) return decoded.values[0] as Hex[];
     throw new CupelError("INVALID_ARGUMENT", "beforeTestSetup gave no bytes[]. Correct it.");
   }
 
-  #verdictOn({ status }: Receipt, mustFail: boolean): Verdict {
-    const { stage } = this;
-    if (stage.cheats.discarded()) return "discarded";
-    if (stage.cheats.skipped()) return "skipped";
-    const fails = status !== "success" || stage.isMarkedFailed();
+  #verdictOn({ status }: Receipt, mustFail: boolean): InputVerdict {
+    const { deployment } = this;
+    if (deployment.cheats.discarded()) return "discarded";
+    if (deployment.cheats.skipped()) return "skipped";
+    const fails = status !== "success" || deployment.isMarkedFailed();
     return fails === mustFail ? "passed" : "failed";
   }
 
   /** Leaves the effects. The verdict is from a run of its own, since a trace may be too large to take. */
-  #perform(item: AbiFunction | undefined, run: Run, mustFail: boolean, traces = false): Outcome {
-    const { evm, cheats } = this.stage;
+  #perform(
+    item: AbiFunction | undefined,
+    run: TestCall,
+    mustFail: boolean,
+    traces = false,
+  ): TestOutcome {
+    const { evm, cheats } = this.deployment;
     const before = evm.checkpoint();
     const receipt = run();
     const verdict = this.#verdictOn(receipt, mustFail);
-    const outcome: Outcome = {
+    const outcome: TestOutcome = {
       item,
       status: verdict === "discarded" ? "failed" : verdict,
       reason: reasonFor(verdict, receipt, mustFail),
@@ -132,9 +137,9 @@ export class Performance {
     evm.restore(before);
     try {
       const trace = recordTrace(evm, (tracer) => run(tracer, isRunaway ? RUNAWAY_GAS : undefined));
-      outcome.logs = [...outcome.logs, ...linesOf(trace)];
+      outcome.logs = [...outcome.logs, ...decodeConsoleLines(trace)];
       if (outcome.status !== "failed" && !traces) return outcome;
-      return { ...outcome, trace, labels: new Map([...cheats.labels(), ...labelsOf(trace)]) };
+      return { ...outcome, trace, labels: new Map([...cheats.labels(), ...findLabels(trace)]) };
     } catch (error) {
       if (!(error instanceof CupelError) || error.code !== "LIMIT_EXCEEDED") throw error;
       evm.restore(before);
@@ -147,7 +152,7 @@ export class Performance {
   }
 }
 
-function reasonFor(verdict: Verdict, receipt: Receipt, mustFail: boolean): string | undefined {
+function reasonFor(verdict: InputVerdict, receipt: Receipt, mustFail: boolean): string | undefined {
   const { status, output } = receipt;
   if (verdict === "passed") return undefined;
   if (verdict === "skipped") return Buffer.from(output.subarray(SKIP_PREFIX.length)).toString();

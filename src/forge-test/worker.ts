@@ -1,10 +1,10 @@
 // The entry of the thread in which tests run.
 import { Evm } from "../evm/evm.js";
-import { obeyOrders } from "../threads/serve-methods.js";
-import type { Request, TestOrders } from "./messages.js";
+import { serveMethods } from "../threads/serve-methods.js";
+import type { TestMethods, TestRequest } from "./messages.js";
 import { SuiteRunner } from "./suite-runner.js";
 
-obeyOrders<TestOrders, Request, unknown>((ask) => {
+serveMethods<TestMethods, TestRequest, unknown>((ask) => {
   let evm: Evm | undefined;
   return {
     run(suite) {

@@ -1,7 +1,7 @@
 import { drawPage } from "../actions/fuzz/draw-page.js";
 import type { CampaignReport } from "../fuzz/campaign/report.js";
 import { CupelError, fromFailure } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 
 export type FuzzOptions = {
   /** A project's folder, or one Solidity file. The default is the working directory. */
@@ -35,7 +35,7 @@ export async function fuzz(options: FuzzOptions = {}): Promise<FuzzResult> {
   const { project: path = ".", contract, source, config = {}, signal, ...others } = options;
   const [unknown] = Object.keys(others);
   if (unknown !== undefined) {
-    const message = `fuzz takes project, contract, source, config and signal, but not ${inert(unknown)}. Settings such as testLimit go in config.`;
+    const message = `fuzz takes project, contract, source, config and signal, but not ${sanitize(unknown)}. Settings such as testLimit go in config.`;
     throw new CupelError("INVALID_ARGUMENT", message);
   }
   const [{ Campaign }, { loadConfig, openConfigFile }, { openProject }] = await Promise.all([

@@ -52,7 +52,7 @@ export type SimulateOptions = Partial<OutputControls> & {
  */
 export async function simulate(options: SimulateOptions): Promise<Simulation> {
   const { project = ".", signal, allowExplorer, ...fields } = options;
-  const [{ Audit }, { parseToolArguments }, { simulateTx }] = await Promise.all([
+  const [{ Session }, { parseToolArguments }, { simulateTx }] = await Promise.all([
     import("../session/session.js"),
     import("../schemas/parse-arguments.js"),
     import("../tools/debug/simulate-tx.js"),
@@ -61,10 +61,10 @@ export async function simulate(options: SimulateOptions): Promise<Simulation> {
     return typeof value === "bigint" ? `${value}` : value;
   });
   const input = parseToolArguments(simulateTx, JSON.parse(json));
-  const audit = new Audit({ project: resolve(project), allowExplorer, patient: true });
+  const session = new Session({ project: resolve(project), allowExplorer, patient: true });
   try {
-    return (await simulateTx.run(audit, input, { signal })) as Simulation;
+    return (await simulateTx.run(session, input, { signal })) as Simulation;
   } finally {
-    await audit.close();
+    await session.close();
   }
 }

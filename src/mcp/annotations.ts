@@ -1,8 +1,8 @@
 import type { ToolAnnotations } from "@modelcontextprotocol/server";
-import type { AuditOptions } from "../session/session.js";
+import type { SessionOptions } from "../session/session.js";
 import type { Tool } from "../tools/tool.js";
 
-export type Permissions = Pick<AuditOptions, "readOnly" | "allowScripts">;
+export type Permissions = Pick<SessionOptions, "readOnly" | "allowScripts">;
 
 /** With `keepState` or `replay`, these overwrite the chain's state. */
 const CAN_CHANGE_CHAIN = ["run_test", "export_finding"];
@@ -13,7 +13,7 @@ const CAN_REACH_OUT = /^(fuzz_start|execute_sequence|show_blockers|tenderly_.*)$
  * The most that a call can do on this server, since clients decide by it what to run unasked.
  * cupel's own working files do not count as a change.
  */
-export function annotationsOf(
+export function toAnnotations(
   tool: Tool,
   { readOnly, allowScripts }: Permissions,
 ): ToolAnnotations {

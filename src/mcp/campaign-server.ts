@@ -2,10 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { getCampaigns } from "../actions/fuzz/get-campaigns.js";
 import { ECHIDNA_TOOLS } from "../compat/echidna.js";
 import type { Campaign } from "../fuzz/campaign/campaign.js";
-import { Audit } from "../session/session.js";
+import { Session } from "../session/session.js";
 import { listen } from "./http.js";
-import { settle } from "./options.js";
-import type { Offer } from "./protocol.js";
+import { resolveServerOptions } from "./options.js";
+import type { ServedTools } from "./protocol.js";
 import { Toolbox } from "./toolbox.js";
 
 type CampaignServer = {
@@ -25,16 +25,16 @@ export async function serveCampaign(
   port: number,
   start: () => Campaign,
 ): Promise<CampaignServer> {
-  const settings = settle({ project });
-  const audit = new Audit(settings.audit);
-  const campaigns = await getCampaigns(audit);
-  const echidnas = new Toolbox(audit, settings, ECHIDNA_TOOLS);
-  const ours = new Toolbox(audit, settings);
+  const settings = resolveServerOptions({ project });
+  const session = new Session(settings.session);
+  const campaigns = await getCampaigns(session);
+  const echidnas = new Toolbox(session, settings, ECHIDNA_TOOLS);
+  const ours = new Toolbox(session, settings);
   const offers = {
     "/mcp": { toolbox: async () => echidnas, subject: "campaign", hasPrompts: false },
     "/mcp/cupel": { toolbox: async () => ours, subject: "project", hasPrompts: true },
-  } satisfies Record<string, Offer>;
-  const listener = await listen(offers, port, audit);
+  } satisfies Record<string, ServedTools>;
+  const listener = await listen(offers, port, session);
   const { campaign } = campaigns.add(start());
   return {
     url: listener.url,
@@ -52,7 +52,7 @@ export async function serveCampaign(
     },
     async close() {
       await listener.close();
-      await audit.close();
+      await session.close();
     },
   };
 }

@@ -1,7 +1,7 @@
 import type { Tool as ToolDescription } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import type { Tool } from "../tools/tool.js";
-import { annotationsOf, type Permissions } from "./annotations.js";
+import { type Permissions, toAnnotations } from "./annotations.js";
 
 /** A tool as `tools/list` gives it. */
 export function describeTool(tool: Tool, permissions: Permissions = {}): ToolDescription {
@@ -10,14 +10,14 @@ export function describeTool(tool: Tool, permissions: Permissions = {}): ToolDes
     name,
     title,
     description,
-    inputSchema: { ...jsonSchemaOf(tool.input), additionalProperties: false },
+    inputSchema: { ...buildJsonSchema(tool.input), additionalProperties: false },
     // Left open, so that a field can be added to a result without breaking a client that validates.
-    outputSchema: jsonSchemaOf(tool.output),
-    annotations: annotationsOf(tool, permissions),
+    outputSchema: buildJsonSchema(tool.output),
+    annotations: toAnnotations(tool, permissions),
   };
 }
 
-function jsonSchemaOf(schema: z.ZodObject): ToolDescription["inputSchema"] {
+function buildJsonSchema(schema: z.ZodObject): ToolDescription["inputSchema"] {
   const { $schema, ...plain } = z.toJSONSchema(schema, { io: "input" });
   simplify(plain);
   return plain as ToolDescription["inputSchema"];

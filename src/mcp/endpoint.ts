@@ -11,18 +11,18 @@ import {
   type McpServer,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
-import { type Offer, protocolServer } from "./protocol.js";
+import { protocolServer, type ServedTools } from "./protocol.js";
 
 const SESSION_HEADER = "mcp-session-id";
 const STREAM = "text/event-stream";
 
-export type Endpoint = {
+export type McpEndpoint = {
   answer(request: IncomingMessage, response: ServerResponse): Promise<void>;
   close(): Promise<void>;
 };
 
 /** One path of the HTTP server, which speaks Streamable HTTP. */
-export function endpointFor(offer: Offer): Endpoint {
+export function endpointFor(offer: ServedTools): McpEndpoint {
   const publish = async (): Promise<void> => {
     handler.notify.toolsChanged();
     handler.notify.resourcesChanged();
@@ -42,7 +42,7 @@ export function endpointFor(offer: Offer): Endpoint {
       return response;
     },
   });
-  const answer: Endpoint["answer"] = async (request, response) => {
+  const answer: McpEndpoint["answer"] = async (request, response) => {
     // The SDK refuses it unread and hangs up, and a client that is still sending never sees why.
     if (Number(request.headers["content-length"]) > DEFAULT_MAX_REQUEST_BODY_SIZE) {
       await finished(request.resume());
@@ -90,7 +90,7 @@ async function answerPlainly(mcp: McpServer, request: Request): Promise<Response
  * apart. Later revisions cancel by closing the response, which the SDK sees by itself.
  */
 function serverPerRequest(
-  offer: Offer,
+  offer: ServedTools,
   publish: () => Promise<void>,
 ): (c: McpRequestContext) => McpServer {
   const running = new Map<McpServer, string>();

@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { localhostHostValidation, localhostOriginValidation } from "@modelcontextprotocol/node";
-import { CupelError, messageOf } from "../primitives/errors.js";
-import type { Audit } from "../session/session.js";
+import { CupelError, getErrorMessage } from "../primitives/errors.js";
+import type { Session } from "../session/session.js";
 import { endpointFor } from "./endpoint.js";
-import type { Offer } from "./protocol.js";
+import type { ServedTools } from "./protocol.js";
 
 /** With Node's 5 s, a busy client may send a call on a connection just as it is closed. */
 const KEEP_ALIVE_MS = 120_000;
@@ -14,17 +14,17 @@ type Listener = {
   url: string;
   /** When an MCP client was last being answered, by `performance.now()`. */
   heardAt(): number | undefined;
-  /** When the page last asked for news. */
+  /** When the page last asked for an update. */
   watchedAt(): number | undefined;
   close(): Promise<void>;
 };
 
 /** Serves Streamable HTTP at the paths of `offers`, to this machine only. */
 export async function listen(
-  offers: { "/mcp": Offer } & Record<string, Offer>,
+  offers: { "/mcp": ServedTools } & Record<string, ServedTools>,
   port: number,
   /** Whose campaigns the page at `/` shows. */
-  watched?: Audit,
+  watched?: Session,
 ): Promise<Listener> {
   if (!Number.isInteger(port) || port < 0 || port > 65535) {
     const message = "The server takes a port from 1 to 65535, or 0 for any free one.";
@@ -47,8 +47,8 @@ export async function listen(
         calls.endedAt = performance.now();
       });
       endpoint.answer(request, response).catch(() => response.destroy());
-    } else if (watched && /^\/(news)?(\?|$)/.test(request.url ?? "")) {
-      if (request.url?.startsWith("/news")) watchedAt = performance.now();
+    } else if (watched && /^\/(updates)?(\?|$)/.test(request.url ?? "")) {
+      if (request.url?.startsWith("/updates")) watchedAt = performance.now();
       import("./live-page.js")
         .then(({ serveLivePage }) => serveLivePage(watched, request, response))
         .catch(() => response.destroy());
@@ -61,7 +61,7 @@ export async function listen(
     await once(http.listen(port, "127.0.0.1"), "listening");
   } catch (error) {
     const isTaken = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
-    const cause = isTaken ? "it is in use" : messageOf(error);
+    const cause = isTaken ? "it is in use" : getErrorMessage(error);
     const message = `Cannot listen on port ${port}: ${cause}. Choose another, or 0 for any free one.`;
     throw new CupelError("INVALID_CONFIG", message);
   }

@@ -2,7 +2,7 @@ const NEWLINE = 0x0a;
 const KEPT_BYTES = 256;
 
 /** A line, or only the two ends of one that is too long to hold. */
-export type Line = string | { head: string; tail: string };
+export type InputLine = string | { head: string; tail: string };
 
 /** Cuts a stream into lines, and never holds more than one line's limit. */
 export class Lines {
@@ -16,7 +16,7 @@ export class Lines {
   }
 
   /** The lines that the chunk completes. */
-  *add(chunk: Buffer): Generator<Line> {
+  *add(chunk: Buffer): Generator<InputLine> {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
       this.#keep(chunk.subarray(start, end));
@@ -27,7 +27,7 @@ export class Lines {
   }
 
   /** What has come since the last line's end. */
-  take(): Line {
+  take(): InputLine {
     const [head, text] = [this.#head, Buffer.concat(this.#parts).toString()];
     this.#parts = [];
     this.#size = 0;

@@ -1,15 +1,15 @@
-// The page at `/`, and the news that it asks for. Nothing here can change a campaign.
+// The page at `/`, and the updates that it asks for. Nothing here can change a campaign.
 
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { getCampaigns } from "../actions/fuzz/get-campaigns.js";
-import { blockersOf, pageDataOf } from "../actions/fuzz/page-data.js";
+import { collectPageData, findBlockers } from "../actions/fuzz/page-data.js";
 import type { Campaign } from "../fuzz/campaign/campaign.js";
 import { isFalsified } from "../fuzz/campaign/report.js";
 import type { BlockerList, CampaignPage } from "../report/html/campaign-data.js";
 import { renderPage } from "../report/html/document.js";
-import type { News } from "../report/html/live.js";
-import type { Audit } from "../session/session.js";
+import type { LiveUpdate } from "../report/html/live.js";
+import type { Session } from "../session/session.js";
 import { contentKey } from "../store/cache.js";
 
 const HEADERS = {
@@ -26,7 +26,7 @@ const SHARE_OF_TIME = 0.05;
 const LONGEST_PAUSE_MS = 4000;
 const BLOCKERS_PAUSE_MS = 10_000;
 
-type View = { page: CampaignPage; editions: string[] };
+type View = { page: CampaignPage; versions: string[] };
 
 /** One campaign as the page sees it. */
 class Watch {
@@ -52,11 +52,11 @@ class Watch {
 
   async #look(): Promise<View> {
     const start = performance.now();
-    const page = await pageDataOf(this.#campaign, this.#blockers);
-    const editions = PARTS.map((part) => contentKey(this.run, page[part]).slice(0, 16));
+    const page = await collectPageData(this.#campaign, this.#blockers);
+    const versions = PARTS.map((part) => contentKey(this.run, page[part]).slice(0, 16));
     const end = performance.now();
     this.#freshUntil = end + Math.min((end - start) / SHARE_OF_TIME, LONGEST_PAUSE_MS);
-    return { page, editions };
+    return { page, versions };
   }
 
   /** It can take seconds, so no answer waits for it. */
@@ -68,7 +68,7 @@ class Watch {
     if (stats.calls === 0 || state === this.#sought || mustWait) return;
     this.#sought = state;
     this.#isSeeking = true;
-    this.#blockers = await blockersOf(this.#campaign, {});
+    this.#blockers = await findBlockers(this.#campaign, {});
     this.#isSeeking = false;
     const end = performance.now();
     this.#blockersFreshUntil = end + Math.max(BLOCKERS_PAUSE_MS, 3 * (end - start));
@@ -79,8 +79,8 @@ class Watch {
 const watches = new WeakMap<Campaign, Watch>();
 
 /** Of the campaign asked for, else of the latest. */
-async function newsOf(audit: Audit, query: URLSearchParams): Promise<News> {
-  const all = (await getCampaigns(audit)).all();
+async function buildUpdate(session: Session, query: URLSearchParams): Promise<LiveUpdate> {
+  const all = (await getCampaigns(session)).all();
   const campaigns = all.map(({ id, campaign }) => {
     const { contract, running, tests } = campaign.report();
     return { id, contract, running, failed: tests.filter(isFalsified).length };
@@ -89,16 +89,16 @@ async function newsOf(audit: Audit, query: URLSearchParams): Promise<News> {
   if (!listed) return { campaigns };
   const watch = watches.get(listed.campaign) ?? new Watch(listed.campaign);
   watches.set(listed.campaign, watch);
-  const { page, editions } = await watch.view();
+  const { page, versions } = await watch.view();
   const had = query.get("have")?.split(",") ?? [];
-  const changed = PARTS.filter((_, index) => editions[index] !== had[index]);
+  const changed = PARTS.filter((_, index) => versions[index] !== had[index]);
   const parts = Object.fromEntries(changed.map((part) => [part, page[part]]));
-  return { campaigns, chosen: { id: listed.id, run: watch.run, editions, parts } };
+  return { campaigns, chosen: { id: listed.id, run: watch.run, versions, parts } };
 }
 
-/** Answers a request for `/` or `/news`, whose Host and Origin have been checked. */
+/** Answers a request for `/` or `/updates`, whose Host and Origin have been checked. */
 export async function serveLivePage(
-  audit: Audit,
+  session: Session,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
@@ -112,7 +112,7 @@ export async function serveLivePage(
   } else if (path === "/") {
     send(200, "text/html", await renderPage({ kind: "live", title: "Campaigns", data: null }));
   } else {
-    const news = await newsOf(audit, new URLSearchParams(query));
-    send(200, "application/json", JSON.stringify(news));
+    const update = await buildUpdate(session, new URLSearchParams(query));
+    send(200, "application/json", JSON.stringify(update));
   }
 }

@@ -5,7 +5,7 @@ import {
   parseJSONRPCMessage,
   type RequestId,
 } from "@modelcontextprotocol/server";
-import type { Line } from "./lines.js";
+import type { InputLine } from "./lines.js";
 
 export const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
 /** As the SDK allows over HTTP. */
@@ -19,7 +19,7 @@ type Refusal = { jsonrpc: "2.0"; id: RequestId | null; error: { code: number; me
 /** The messages to deliver, and the replies that are owed for what is not a message. */
 export type Received = { isBatch: boolean; messages: JSONRPCMessage[]; refusals: Refusal[] };
 
-export function readMessages(line: Line): Received {
+export function readMessages(line: InputLine): Received {
   const received: Received = { isBatch: false, messages: [], refusals: [] };
   const refuse = (
     message: string,
@@ -34,12 +34,12 @@ export function readMessages(line: Line): Received {
     // Without its id, the client would wait for a reply until it timed out.
     const [, id = ""] = LEADING_ID.exec(line.head) ?? TRAILING_ID.exec(line.tail) ?? [];
     const message = `A message may have ${MAX_MESSAGE_BYTES} bytes at most. Put a large source or ABI in a file, and give its path.`;
-    return refuse(message, jsonOf(id));
+    return refuse(message, toJsonText(id));
   }
   // This also drops the mark that PowerShell puts before what it pipes.
   const text = line.trim();
   if (text === "") return received;
-  const json = jsonOf(text);
+  const json = toJsonText(text);
   if (json === undefined) {
     const message = "This line is not JSON. Send each message on one line, in UTF-8.";
     return refuse(message, null, ProtocolErrorCode.ParseError);
@@ -63,7 +63,7 @@ export function readMessages(line: Line): Received {
   return received;
 }
 
-function jsonOf(text: string): unknown {
+function toJsonText(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { PROFILES, type Profile, type ProfileName } from "../compat/profiles.js";
+import { type CompatProfile, PROFILES, type ProfileName } from "../compat/profiles.js";
 import { tenderlySettings } from "../compat/tenderly/settings.js";
-import { kindOfSource } from "../contract-tools/source-kind.js";
+import { detectSourceKind } from "../contract-tools/source-kind.js";
 import { environment } from "../primitives/environment.js";
 import { CupelError } from "../primitives/errors.js";
 import { didYouMean } from "../primitives/nearest.js";
-import { inert } from "../primitives/sanitize.js";
-import type { AuditOptions } from "../session/session.js";
+import { sanitize } from "../primitives/sanitize.js";
+import type { SessionOptions } from "../session/session.js";
 import type { LoneContract } from "../tools/contract/serve-alone.js";
 import { TOOL_GROUPS, type ToolGroup } from "../tools/tool.js";
 
@@ -47,10 +47,10 @@ export type ServerOptions = {
   name?: string | undefined;
 };
 
-export type Settings = {
-  audit: AuditOptions;
+export type ServerSettings = {
+  session: SessionOptions;
   groups: readonly ToolGroup[];
-  profile: Profile | undefined;
+  profile: CompatProfile | undefined;
   contract: LoneContract | undefined;
 };
 
@@ -75,13 +75,13 @@ const OPTIONS = Object.keys({
 } satisfies Record<keyof ServerOptions, 0>);
 
 /** Checks the options before anything is served, so that a mistake shows at start-up. */
-export function settle(options: ServerOptions): Settings {
+export function resolveServerOptions(options: ServerOptions): ServerSettings {
   // A mistyped readOnly would leave the writes in.
   for (const option of Object.keys(options)) requireKnown("createServer", option, OPTIONS);
   const { fork, compat, allowBroadcast, allowScripts, allowExplorer, readOnly = false } = options;
   const project = resolve(options.project ?? ".");
   if (!existsSync(project))
-    refuse(`The project ${inert(project)} does not exist. Check --project.`);
+    refuse(`The project ${sanitize(project)} does not exist. Check --project.`);
   if (options.rpc !== undefined && !isHttpUrl(options.rpc)) {
     refuse("--rpc must be an http:// or https:// URL, such as http://127.0.0.1:8545.");
   }
@@ -102,19 +102,19 @@ export function settle(options: ServerOptions): Settings {
 
   if (compat === "tenderly") tenderlySettings();
 
-  const profile: Profile | undefined = compat === undefined ? undefined : PROFILES[compat];
+  const profile: CompatProfile | undefined = compat === undefined ? undefined : PROFILES[compat];
   const contract = loneContract(options);
   const usualRpc = contract ? environment.contractRpcUrl() : profile?.rpc;
   const rpc = options.rpc ?? (fork === undefined ? usualRpc : undefined);
   if (rpc !== undefined && !isHttpUrl(rpc)) refuse("RPC_URL must be an http:// or https:// URL.");
   const { sourceFolder, impersonates } = profile ?? {};
-  const audit = { project, sourceFolder, rpc, fork, allowBroadcast, allowScripts, allowExplorer };
-  return { audit: { ...audit, readOnly, impersonates }, groups, profile, contract };
+  const session = { project, sourceFolder, rpc, fork, allowBroadcast, allowScripts, allowExplorer };
+  return { session: { ...session, readOnly, impersonates }, groups, profile, contract };
 }
 
 function loneContract(options: ServerOptions): LoneContract | undefined {
   const { abi, contract, network, filter, events, simulate = true } = options;
-  const address = options.address ?? (abi && kindOfSource(abi) === "address" ? abi : undefined);
+  const address = options.address ?? (abi && detectSourceKind(abi) === "address" ? abi : undefined);
   if (address === undefined) {
     const isMeant = [abi, contract, network, filter].some((option) => option !== undefined);
     if (isMeant || events === false || !simulate) {
@@ -143,7 +143,7 @@ function isHttpUrl(text: string): boolean {
 function requireKnown(flag: string, name: string, known: readonly string[]): void {
   if (known.includes(name)) return;
   const choices = `The choices are: ${known.join(", ")}.`;
-  refuse(`${flag} does not know "${inert(name, 60)}".${didYouMean(name, known)} ${choices}`);
+  refuse(`${flag} does not know "${sanitize(name, 60)}".${didYouMean(name, known)} ${choices}`);
 }
 
 function refuse(message: string): never {

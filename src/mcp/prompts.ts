@@ -1,7 +1,7 @@
 // The usual jobs, as prompts. A step names tools in backticks, and is left out unless all are served.
 import type { McpServer } from "@modelcontextprotocol/server";
 import { didYouMean } from "../primitives/nearest.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { invalidParams, refuseCursor } from "./requests.js";
 import type { Toolbox } from "./toolbox.js";
 
@@ -100,7 +100,7 @@ const PROMPTS: Prompt[] = [
   },
 ];
 
-function textOf(prompt: Prompt, subject: string | undefined, served: Set<string>): string {
+function toPlainText(prompt: Prompt, subject: string | undefined, served: Set<string>): string {
   const steps = prompt.steps.filter((step) =>
     [...step.matchAll(/`(\w+)`/g)].every(([, tool]) => served.has(tool as string)),
   );
@@ -128,15 +128,16 @@ export function servePrompts({ server }: McpServer, toolbox: () => Promise<Toolb
     if (!prompt) {
       const names = prompts.map(({ name }) => name);
       const hint = didYouMean(params.name, names) || " Ask for the list of prompts.";
-      throw invalidParams(`There is no prompt ${inert(params.name, 120)}.${hint}`);
+      throw invalidParams(`There is no prompt ${sanitize(params.name, 120)}.${hint}`);
     }
     const { argument, description } = prompt;
-    const subject = inert(params.arguments?.[argument.name] ?? "", LONGEST_ARGUMENT) || undefined;
+    const subject =
+      sanitize(params.arguments?.[argument.name] ?? "", LONGEST_ARGUMENT) || undefined;
     if (argument.required && subject === undefined)
       throw invalidParams(
         `${prompt.name} needs the argument ${argument.name}. ${argument.description}`,
       );
-    const text = textOf(prompt, subject, served);
+    const text = toPlainText(prompt, subject, served);
     return { description, messages: [{ role: "user", content: { type: "text", text } }] };
   });
 }

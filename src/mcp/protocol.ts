@@ -7,7 +7,7 @@ import { serveResources } from "./resources.js";
 import type { Toolbox } from "./toolbox.js";
 
 /** What a server offers, on every transport. */
-export type Offer = {
+export type ServedTools = {
   toolbox(): Promise<Toolbox>;
   name?: string | undefined;
   /** A `campaign` stands in for Echidna's server, whose clients read each reply as plain JSON. */
@@ -26,7 +26,7 @@ type Hooks = {
  * The protocol's end of one connection, or of one HTTP request. The handlers are our own because
  * the SDK's would need every tool loaded before `initialize`, and word argument errors their way.
  */
-export function protocolServer(offer: Offer, { watch, announce }: Hooks = {}): McpServer {
+export function protocolServer(offer: ServedTools, { watch, announce }: Hooks = {}): McpServer {
   const { toolbox, name = "cupel", subject, hasPrompts } = offer;
   const mcp = new McpServer({ name, version: VERSION }, { instructions: INSTRUCTIONS[subject] });
   const changing = { listChanged: true };
@@ -52,7 +52,7 @@ export function protocolServer(offer: Offer, { watch, announce }: Hooks = {}): M
           .catch((error) => {
             throw protocolError(error);
           });
-        // A client that has gone needs no news.
+        // A client that has gone needs no notification.
         if (tools.revision !== revision) await (announce ?? tellClient)(context).catch(() => {});
         return answer;
       });

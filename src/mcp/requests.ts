@@ -2,7 +2,7 @@
 import { setMaxListeners } from "node:events";
 import { ProtocolError, ProtocolErrorCode, type ServerContext } from "@modelcontextprotocol/server";
 import { type ErrorCode, toFailure } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 
 const HEARTBEAT_MS = 5000;
@@ -48,7 +48,7 @@ export async function asTask<T>(
     if (finished || signal.aborted) return;
     latest = message;
     if (++sinceBeat > MAX_STEPS_PER_BEAT) return;
-    const params = { progressToken, progress: ++count, message: inert(message) };
+    const params = { progressToken, progress: ++count, message: sanitize(message) };
     // A client that has gone needs no progress.
     mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
   };

@@ -1,5 +1,5 @@
 import { type McpServer, type Resource, ResourceNotFoundError } from "@modelcontextprotocol/server";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { asTask, type Paging, protocolError, refuseCursor } from "./requests.js";
 import type { Toolbox } from "./toolbox.js";
 
@@ -25,7 +25,7 @@ export function serveResources({ server }: McpServer, toolbox: () => Promise<Too
     const text = await reading.catch((error) => {
       throw protocolError(error);
     });
-    if (text === undefined) throw new ResourceNotFoundError(inert(uri));
+    if (text === undefined) throw new ResourceNotFoundError(sanitize(uri));
     return { contents: [{ uri, mimeType, text }] };
   });
 }

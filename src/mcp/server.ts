@@ -1,8 +1,8 @@
 import type { Transport } from "@modelcontextprotocol/server";
-import { auditFor } from "../contract-tools/source-kind.js";
-import { Audit } from "../session/session.js";
-import { type ServerOptions, settle } from "./options.js";
-import type { Offer } from "./protocol.js";
+import { createAbiSession } from "../contract-tools/source-kind.js";
+import { Session } from "../session/session.js";
+import { resolveServerOptions, type ServerOptions } from "./options.js";
+import type { ServedTools } from "./protocol.js";
 import type { Toolbox } from "./toolbox.js";
 
 export type CupelServer = {
@@ -25,20 +25,20 @@ export type CupelServer = {
  * await server.close();
  */
 export function createServer(options: ServerOptions = {}): CupelServer {
-  const settings = settle(options);
+  const settings = resolveServerOptions(options);
   const { contract } = settings;
-  const audit = contract
-    ? auditFor(contract.source, settings.audit, options.project !== undefined)
-    : new Audit(settings.audit);
+  const session = contract
+    ? createAbiSession(contract.source, settings.session, options.project !== undefined)
+    : new Session(settings.session);
   const doors: { close(): Promise<void> }[] = [];
 
   let loading: Promise<Toolbox> | undefined;
   function toolbox(): Promise<Toolbox> {
-    loading ??= import("./toolbox.js").then(({ Toolbox }) => new Toolbox(audit, settings));
+    loading ??= import("./toolbox.js").then(({ Toolbox }) => new Toolbox(session, settings));
     return loading;
   }
 
-  const offer: Offer = {
+  const offer: ServedTools = {
     toolbox,
     name: options.name,
     subject: contract ? "contract" : "project",
@@ -50,7 +50,8 @@ export function createServer(options: ServerOptions = {}): CupelServer {
   async function loadContract(): Promise<void> {
     if (!contract) return;
     const { serveAlone } = await import("../tools/contract/serve-alone.js");
-    for (const note of await serveAlone(audit, contract)) process.stderr.write(`cupel: ${note}\n`);
+    for (const note of await serveAlone(session, contract))
+      process.stderr.write(`cupel: ${note}\n`);
   }
   function prepare(): Promise<void> {
     preparing ??= loadContract();
@@ -62,7 +63,7 @@ export function createServer(options: ServerOptions = {}): CupelServer {
     beginClosing = resolve;
   }).then(async () => {
     await Promise.allSettled(doors.map((door) => door.close()));
-    await audit.close();
+    await session.close();
   });
   function close(): Promise<void> {
     beginClosing();
@@ -86,7 +87,7 @@ export function createServer(options: ServerOptions = {}): CupelServer {
   async function listen(port: number): Promise<string> {
     await prepare();
     const http = await import("./http.js");
-    const listener = await http.listen({ "/mcp": offer }, port, contract ? undefined : audit);
+    const listener = await http.listen({ "/mcp": offer }, port, contract ? undefined : session);
     doors.push(listener);
     return listener.url;
   }

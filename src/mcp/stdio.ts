@@ -1,5 +1,5 @@
 import type { JSONRPCMessage, RequestId, Transport } from "@modelcontextprotocol/server";
-import { type Line, Lines } from "./lines.js";
+import { type InputLine, Lines } from "./lines.js";
 import { MAX_MESSAGE_BYTES, readMessages } from "./messages.js";
 
 const GRACE_MS = 5000;
@@ -40,7 +40,7 @@ export class Stdio implements Transport {
     for (const line of this.#lines.add(Buffer.from(chunk))) this.#receive(line);
   };
 
-  #receive(line: Line): void {
+  #receive(line: InputLine): void {
     const { isBatch, messages, refusals } = readMessages(line);
     const debt: Debt = { isBatch, replies: refusals, open: 1 };
     for (const message of messages) {

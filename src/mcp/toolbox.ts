@@ -3,45 +3,45 @@ import { TENDERLY_TOOLS } from "../compat/tenderly/tools.js";
 import type { Resource } from "../contract-tools/event-resource.js";
 import { CupelError, integersAsText, toFailure } from "../primitives/errors.js";
 import { didYouMean } from "../primitives/nearest.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import { parseToolArguments } from "../schemas/parse-arguments.js";
-import type { Audit } from "../session/session.js";
+import type { Session } from "../session/session.js";
 import { TOOLS } from "../tools/catalog.js";
 import { getAddedTools } from "../tools/contract/added-tools.js";
 import type { Tool } from "../tools/tool.js";
 import { describeTool } from "./describe.js";
-import type { Settings } from "./options.js";
+import type { ServerSettings } from "./options.js";
 import { withoutSecrets } from "./secrets.js";
 
 /** The tools that one server offers, on the one audit that all its clients share. */
 export class Toolbox {
-  readonly #audit: Audit;
-  readonly #settings: Settings;
+  readonly #session: Session;
+  readonly #settings: ServerSettings;
   readonly #only: Tool[] | undefined;
   #descriptions: ToolDescription[] | undefined;
 
   /** With `only`, there are no other tools. */
-  constructor(audit: Audit, settings: Settings, only?: Tool[]) {
+  constructor(session: Session, settings: ServerSettings, only?: Tool[]) {
     this.#only = only;
-    this.#audit = audit;
+    this.#session = session;
     this.#settings = settings;
-    getAddedTools(audit).reserved = TOOLS.map(({ name }) => name);
+    getAddedTools(session).reserved = TOOLS.map(({ name }) => name);
   }
 
   list(): ToolDescription[] {
-    const describe = (tool: Tool): ToolDescription => describeTool(tool, this.#audit.options);
+    const describe = (tool: Tool): ToolDescription => describeTool(tool, this.#session.options);
     this.#descriptions ??= this.#served().map(describe);
     return [...this.#descriptions, ...this.#added().map(describe)];
   }
 
   /** Changes when the lists of tools and resources do. */
   get revision(): number {
-    return getAddedTools(this.#audit).contracts?.revision ?? 0;
+    return getAddedTools(this.#session).contracts?.revision ?? 0;
   }
 
   resources(): Resource[] {
-    return getAddedTools(this.#audit).contracts?.resources() ?? [];
+    return getAddedTools(this.#session).contracts?.resources() ?? [];
   }
 
   /** A resource's JSON, or nothing if there is none at that URI. */
@@ -49,7 +49,7 @@ export class Toolbox {
     const [base, query] = uri.split("?");
     const resource = this.resources().find((candidate) => candidate.uri === base);
     if (!resource) return undefined;
-    return JSON.stringify(await resource.read(this.#audit, new URLSearchParams(query), task));
+    return JSON.stringify(await resource.read(this.#session, new URLSearchParams(query), task));
   }
 
   /** Rejects only if there is no such tool. Its failure is an error result that a model can correct. */
@@ -59,7 +59,7 @@ export class Toolbox {
       // The server may have closed while the tools were loading. Nothing may start after that.
       task.signal?.throwIfAborted();
       const input = parseToolArguments(tool, given);
-      const output = await tool.run(this.#audit, input, task);
+      const output = await tool.run(this.#session, input, task);
       // The clients of a replaced server are programs, which expect all of a result.
       const shown = this.#settings.profile ? output : (tool.abridge?.(output, input) ?? output);
       // Serialising here turns a result that cannot be sent into a failure, not a lost reply.
@@ -67,7 +67,7 @@ export class Toolbox {
       const text = this.#settings.profile?.jsonText ? json : tool.render(output, input);
       return { content: [{ type: "text", text }], structuredContent: JSON.parse(json) };
     } catch (error) {
-      const failure = { tool: inert(name, 120), ...toFailure(error) };
+      const failure = { tool: sanitize(name, 120), ...toFailure(error) };
       failure.message += this.#caveats(failure.message);
       const text = withoutSecrets(JSON.stringify(failure, integersAsText), given);
       return { content: [{ type: "text", text }], isError: true };
@@ -96,15 +96,15 @@ export class Toolbox {
   }
 
   #added(): Tool[] {
-    return this.#only ? [] : (getAddedTools(this.#audit).contracts?.tools() ?? []);
+    return this.#only ? [] : (getAddedTools(this.#session).contracts?.tools() ?? []);
   }
 
   #excludedBy(tool: Tool): string | undefined {
-    const { profile, groups, contract, audit } = this.#settings;
+    const { profile, groups, contract, session } = this.#settings;
     if (contract) return "--abi";
     if (profile && !profile.tools.includes(tool.name)) return "--compat";
     if (!groups.includes(tool.group)) return "--tools";
-    if (audit.readOnly && (tool.effect === "chain" || tool.effect === "destructive"))
+    if (session.readOnly && (tool.effect === "chain" || tool.effect === "destructive"))
       return "--read-only";
     return undefined;
   }
@@ -116,7 +116,7 @@ export class Toolbox {
     if (!tool) {
       const names = [...this.#served(), ...this.#added()].map((served) => served.name);
       const hint = didYouMean(name, names) || " Ask for the list of tools.";
-      throw new CupelError("UNKNOWN_TOOL", `There is no tool ${inert(name, 120)}.${hint}`);
+      throw new CupelError("UNKNOWN_TOOL", `There is no tool ${sanitize(name, 120)}.${hint}`);
     }
     const flag = this.#excludedBy(tool);
     if (flag) {

@@ -74,14 +74,14 @@ export function toFailure(error: unknown): Failure {
   if (error instanceof Error && error.name === "AbortError") {
     return { code: "CANCELLED", message: "The work was cancelled." };
   }
-  return { code: "INTERNAL_ERROR", message: `This is a fault in cupel: ${messageOf(error)}` };
+  return { code: "INTERNAL_ERROR", message: `This is a fault in cupel: ${getErrorMessage(error)}` };
 }
 
 export function fromFailure({ code, message, context }: Failure): CupelError {
   return new CupelError(code, message, context);
 }
 
-export function messageOf(error: unknown): string {
+export function getErrorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 

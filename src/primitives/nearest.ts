@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { inert } from "./sanitize.js";
+import { sanitize } from "./sanitize.js";
 
 /** The known name closest to a mistyped one, if any is close enough to be what was meant. */
 export function nearest(typed: string, known: Iterable<string>): string | undefined {
@@ -20,5 +20,5 @@ export function nearest(typed: string, known: Iterable<string>): string | undefi
 /** A sentence to append to an error, with its leading space; empty when nothing is near. */
 export function didYouMean(typed: string, known: Iterable<string>): string {
   const name = nearest(typed, known);
-  return name === undefined ? "" : ` Did you mean ${inert(name, 120)}?`;
+  return name === undefined ? "" : ` Did you mean ${sanitize(name, 120)}?`;
 }

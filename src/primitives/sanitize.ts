@@ -1,10 +1,10 @@
 const INVISIBLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Default_Ignorable_Code_Point}]/gu;
 
 /**
- * The gate for text that a contract, a repository or a node chose: one line, without control,
+ * Sanitizes text that a contract, a repository or a node chose: one line, without control,
  * zero-width or bidirectional characters, and capped with the cut stated.
  */
-export function inert(text: string, cap = 300): string {
+export function sanitize(text: string, cap = 300): string {
   const line = text
     .replace(/[\t-\r\u0085\u2028\u2029]+/g, " ")
     .replace(INVISIBLE, "")
@@ -16,10 +16,10 @@ export function inert(text: string, cap = 300): string {
 }
 
 /**
- * The gate for untrusted text whose lines matter (source, compiler output). Hidden characters are
+ * Sanitizes untrusted text whose lines matter (source, compiler output). Hidden characters are
  * shown by code point, not dropped, because an auditor needs to know that they are there.
  */
-export function visible(text: string): string {
+export function sanitizeLines(text: string): string {
   return text
     .replace(/\r\n/g, "\n")
     .replace(/[\u2028\u2029]/g, codePoint)

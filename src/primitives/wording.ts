@@ -13,13 +13,13 @@ export function groupedCount(amount: number, noun: string): string {
 }
 
 /** The first few items by name, and how many more there are. */
-export function someOf<Item>(
+export function formatSome<Item>(
   items: readonly Item[],
   most: number,
-  nameOf: (item: Item) => string,
+  getName: (item: Item) => string,
   separator = ", ",
 ): string {
-  const names = items.slice(0, most).map((item) => nameOf(item));
+  const names = items.slice(0, most).map((item) => getName(item));
   const more = items.length - names.length;
   return names.join(separator) + (more > 0 ? ` and ${more} more` : "");
 }

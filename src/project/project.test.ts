@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { input } from "../../test/inputs.js";
 import { installed, open, scratch, write } from "../../test/scratch.js";
-import { librariesOf, link } from "./bytecode/link.js";
+import { link, listLibraries } from "./bytecode/link.js";
 import { compareCode } from "./bytecode/match.js";
-import { locate, rangesOf } from "./bytecode/source-map.js";
+import { decodeSourceMap, locate } from "./bytecode/source-map.js";
 import { openProject } from "./project.js";
 import { ownAndInstalled } from "./sources/browse.js";
 import { findSource } from "./sources/lookup.js";
@@ -17,7 +17,7 @@ const returning = (name: string, value: number) =>
 describe("building", () => {
   test("libraries come in the order to deploy them, and link by position", async () => {
     const build = await (await open(input("Linked.sol"))).build("Linked", CODE);
-    expect(librariesOf(build).map(({ name }) => name)).toEqual(["Twice", "Tally"]);
+    expect(listLibraries(build).map(({ name }) => name)).toEqual(["Twice", "Tally"]);
     const address = `0x${"ab".repeat(20)}` as const;
     const linked = link(build.contract.runtime, { "Linked.sol:Tally": address });
     expect(linked).toContain(`73${address.slice(2)}`);
@@ -109,7 +109,9 @@ describe("building", () => {
     const root = scratch({ "A.sol": Buffer.from(`\uFEFF${lines.join("\r\n")}`, "utf16le") });
     const build = await (await open(root)).build("A", { sourceMaps: true });
     const code = Buffer.from(build.contract.runtime.object.slice(2), "hex");
-    const sstore = [...rangesOf(build.contract.runtime).keys()].find((pc) => code[pc] === 0x55);
+    const sstore = [...decodeSourceMap(build.contract.runtime).keys()].find(
+      (pc) => code[pc] === 0x55,
+    );
     expect(locate(build, build.contract, sstore, "runtime")).toEqual({
       path: "A.sol",
       line: 4,
@@ -180,7 +182,7 @@ describe("naming a contract", () => {
 });
 
 describe("imports", () => {
-  async function importsOf(path: string) {
+  async function getImports(path: string) {
     const tree = await (await open(path)).sources();
     return Object.fromEntries((await tree.closure(await tree.own())).imports);
   }
@@ -215,7 +217,7 @@ describe("imports", () => {
 
   test("one file without a project reaches its neighbours", async () => {
     const root = scratch({ "test/T.sol": 'import "../src/A.sol";', "src/A.sol": "" });
-    expect(await importsOf(join(root, "test/T.sol"))).toEqual({
+    expect(await getImports(join(root, "test/T.sol"))).toEqual({
       "test/T.sol": ["src/A.sol"],
       "src/A.sol": [],
     });
@@ -224,7 +226,7 @@ describe("imports", () => {
   test("a project inside the opened folder imports by its own remappings", async () => {
     const root = scratch();
     cpSync(input("nested"), join(root, "nested"), { recursive: true });
-    const imports = await importsOf(root);
+    const imports = await getImports(root);
     expect(imports["nested/lib/right/src/Right.sol"]).toEqual([
       "nested/lib/right/lib/base/Version.sol",
     ]);
@@ -243,7 +245,7 @@ describe("imports", () => {
 
   test("a missing import names its line and the nearest file", async () => {
     const root = scratch({ "A.sol": '\nimport "./Valut.sol";', "Vault.sol": "" });
-    await expect(importsOf(root)).rejects.toThrow(
+    await expect(getImports(root)).rejects.toThrow(
       /A.sol:2 imports "\.\/Valut.sol".*mean Vault.sol/,
     );
   });
@@ -263,7 +265,7 @@ describe("imports", () => {
     });
     symlinkSync(join(top, "Outside.sol"), join(top, "p/Link.sol"));
     symlinkSync(join(top, "p/.env"), join(top, "p/Env.sol"));
-    await expect(importsOf(join(top, "p"))).rejects.toMatchObject({ code: "PATH_TRAVERSAL" });
+    await expect(getImports(join(top, "p"))).rejects.toMatchObject({ code: "PATH_TRAVERSAL" });
   });
 });
 
@@ -306,9 +308,9 @@ describe("recognising deployed code", () => {
       "C.sol": returning("C", 2),
     });
     const project = await open(root);
-    const codeOf = async (name: string) =>
+    const getCode = async (name: string) =>
       (await project.build(name, CODE)).contract.runtime.object;
-    const [b, c] = [await codeOf("B"), await codeOf("C")];
+    const [b, c] = [await getCode("B"), await getCode("C")];
     rmSync(join(root, "C.sol"));
     write(root, { "D.sol": "contract D { oops }", "E.sol": "error Free(uint a);" });
     expect((await project.identify(b, {}))?.contract.name).toBe("B");

@@ -6,14 +6,14 @@ import { contentKey } from "../store/cache.js";
 import { JsonFiles } from "./artifacts/artifact.js";
 import { Artifacts } from "./artifacts/artifacts.js";
 import { Builder } from "./build/builder.js";
-import { candidatesFor, type Survey, survey } from "./build/list-contracts.js";
+import { type ContractList, candidatesFor, listProjectContracts } from "./build/list-contracts.js";
 import { type PublishedSource, publishedJob } from "./build/published.js";
 import { compareCode } from "./bytecode/match.js";
 import { Compiler } from "./compiler/compiler.js";
 import { readConfig } from "./config/read-config.js";
-import type { Overrides } from "./config/types.js";
-import { type Readiness, readinessOf } from "./readiness.js";
-import { findPlace, type Place } from "./sources/location.js";
+import type { BuildOverrides } from "./config/types.js";
+import { checkReadiness, type Readiness } from "./readiness.js";
+import { locateProject, type ProjectLocation } from "./sources/location.js";
 import { findContract, findSource } from "./sources/lookup.js";
 import { NamedSources } from "./sources/named-sources.js";
 import { packageRemappings } from "./sources/package-remappings.js";
@@ -22,7 +22,7 @@ import { MAX_SOURCE_BYTES, type Source, sourceText } from "./sources/source.js";
 import { SourceFiles } from "./sources/source-files.js";
 import { SourceTree } from "./sources/source-tree.js";
 import { distinctItems } from "./syntax/abi-items.js";
-import { type NatSpec, natSpecOf } from "./syntax/natspec.js";
+import { type NatSpec, readNatSpec } from "./syntax/natspec.js";
 import type { Outline } from "./syntax/outline/outline.js";
 import type { Build, Declaration, Needs } from "./types.js";
 
@@ -32,7 +32,7 @@ const MAX_INLINE_SOURCES = 32;
 
 /** Opens a folder or one `.sol` file. Nothing is compiled until it is asked for. */
 export async function openProject(path: string): Promise<Project> {
-  return new Project(await findPlace(path));
+  return new Project(await locateProject(path));
 }
 
 /** A Solidity project. Every request sees its sources and configuration as they are then. */
@@ -40,17 +40,17 @@ export class Project {
   readonly root: string;
   /** The folder that its imports may not leave, and from which no program is run. */
   readonly reach: string;
-  readonly #place: Place;
+  readonly #place: ProjectLocation;
   readonly #files: SourceFiles;
   readonly #json: JsonFiles;
   readonly #compiler: Compiler;
   readonly #named: NamedSources;
-  readonly #overrides: Overrides | undefined;
+  readonly #overrides: BuildOverrides | undefined;
   /** The latest first. Their contracts can be named like the project's own. */
   #inline: Source[] = [];
-  #survey: { key: string; value: Survey } | undefined;
+  #contractList: { key: string; value: ContractList } | undefined;
 
-  constructor(place: Place, variant?: { compiler: Compiler; overrides: Overrides }) {
+  constructor(place: ProjectLocation, variant?: { compiler: Compiler; overrides: BuildOverrides }) {
     this.root = place.root;
     this.reach = place.reach;
     this.#place = place;
@@ -62,7 +62,7 @@ export class Project {
   }
 
   /** The same project, built another way. It shares the compiler, so it needs no closing. */
-  overridden(overrides: Overrides): Project {
+  overridden(overrides: BuildOverrides): Project {
     return new Project(this.#place, { compiler: this.#compiler, overrides });
   }
 
@@ -169,12 +169,12 @@ export class Project {
     const { tree, compiler, work } = builder;
     const { source, name } = await findContract(tree, this.#inline, contract);
     return builder.withCompiler(source, await tree.closure([source]), (job) =>
-      natSpecOf(compiler, job, { path: source.name, name }, work),
+      readNatSpec(compiler, job, { path: source.name, name }, work),
     );
   }
 
   async readiness(): Promise<Readiness> {
-    return readinessOf(await this.#builder({}));
+    return checkReadiness(await this.#builder({}));
   }
 
   /** Stops any compile and ends the compiler's thread. */
@@ -189,7 +189,7 @@ export class Project {
     return new Builder(tree, new Artifacts(tree.config, this.#json), this.#compiler, work);
   }
 
-  async #surveyed(task: Task): Promise<Survey> {
+  async #surveyed(task: Task): Promise<ContractList> {
     const builder = await this.#builder(task);
     const { tree } = builder;
     const entries = [...(await tree.own()), ...this.#inline];
@@ -202,8 +202,9 @@ export class Project {
       tree.config,
       everything.sources.map((s) => [s.name, s.text.digest]),
     );
-    if (this.#survey?.key !== key) this.#survey = { key, value: await survey(builder, everything) };
-    return this.#survey.value;
+    if (this.#contractList?.key !== key)
+      this.#contractList = { key, value: await listProjectContracts(builder, everything) };
+    return this.#contractList.value;
   }
 }
 

@@ -1,10 +1,10 @@
 import { CupelError } from "../primitives/errors.js";
 import type { Builder } from "./build/builder.js";
-import type { Config } from "./config/types.js";
+import type { ProjectConfig } from "./config/types.js";
 
 /** What a project needs in order to build, as far as that is known without a compile. */
 export type Readiness = {
-  kind: Config["kind"];
+  kind: ProjectConfig["kind"];
   sources: number;
   /** The folder or file whose sources are counted. */
   opened: string;
@@ -15,7 +15,7 @@ export type Readiness = {
   notes: string[];
 };
 
-export async function readinessOf(builder: Builder): Promise<Readiness> {
+export async function checkReadiness(builder: Builder): Promise<Readiness> {
   const { tree, compiler, work } = builder;
   const own = await tree.own();
   const versions = new Set<string>();

@@ -1,23 +1,27 @@
-import { type Problem, placeOf } from "../contract-tools/document.js";
-import type { Generated } from "../contract-tools/package/write.js";
-import { declarationOf, type OperationSummary, type Summary } from "../contract-tools/summary.js";
-import { inert } from "../primitives/sanitize.js";
+import { type DocumentProblem, formatProblemPosition } from "../contract-tools/document.js";
+import type { GeneratedPackage } from "../contract-tools/package/write.js";
+import {
+  type AbiSummary,
+  formatDeclaration,
+  type OperationSummary,
+} from "../contract-tools/summary.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
 import { indented, joinSections, noteLines } from "./sections.js";
 
-export type Validation = Pick<Summary, "counts" | "notes"> & {
+export type Validation = Pick<AbiSummary, "counts" | "notes"> & {
   valid: boolean;
   errors: number;
   warnings: number;
-  problems: Problem[];
+  problems: DocumentProblem[];
 };
 
-export function renderSummary(summary: Summary): string {
+export function renderSummary(summary: AbiSummary): string {
   const { name = "Contract", standards, events, errors, notes } = summary;
   const operations = (title: string, list: OperationSummary[]): string[] =>
     evenIfEmpty(
       `${title} Operations (${count(list.length, "function")})`,
-      list.map((it) => `${declarationOf(it)}  [${it.tool}${it.guessed ? ", a guess" : ""}]`),
+      list.map((it) => `${formatDeclaration(it)}  [${it.tool}${it.guessed ? ", a guess" : ""}]`),
     );
   const sections = [
     [standards.length > 0 ? `${name} (${standards.join(", ")})` : name],
@@ -46,14 +50,14 @@ export function renderValidation(label: string, validation: Validation): string 
     ? `is valid: ${content}${warnings > 0 ? `; ${count(warnings, "warning")}` : ""}`
     : `is not valid: ${count(errors, "error")}, ${count(warnings, "warning")}`;
   return [
-    ...problems.map((it) => `${placeOf(label, it)}: ${it.severity}: ${it.message}`),
+    ...problems.map((it) => `${formatProblemPosition(label, it)}: ${it.severity}: ${it.message}`),
     ...(unlisted > 0 ? [`… and ${unlisted} more.`] : []),
     ...noteLines(notes),
-    `${inert(label)} ${verdict}.`,
+    `${sanitize(label)} ${verdict}.`,
   ].join("\n");
 }
 
-export function renderGenerated(generated: Generated): string {
+export function renderGenerated(generated: GeneratedPackage): string {
   const { name, folder, tools, resources, clientConfig, notes } = generated;
   return [
     `Wrote ${name} to ${folder}: ${count(tools.length, "tool")}, ${count(resources.length, "resource")}.`,

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { DEFAULT_CONTROLS, type Simulation } from "../debug/simulation.js";
-import { abridge, abridgeAll, costOf } from "./abridge.js";
+import { abridge, abridgeAll, estimateCost } from "./abridge.js";
 
 const address = `0x${"a1".repeat(20)}` as const;
 const word = `0x${"b2".repeat(32)}` as const;
@@ -23,7 +23,7 @@ const hostile: Simulation = {
 
 test.each([1, 2, 20])("%i hostile results take 18,000 tokens at most in all", (length) => {
   const results = abridgeAll(many(length, hostile), DEFAULT_CONTROLS);
-  expect(costOf(results)).toBeLessThanOrEqual(18_000);
+  expect(estimateCost(results)).toBeLessThanOrEqual(18_000);
   for (const { warnings, logs, decoded, result } of results) {
     expect(warnings?.[0]).toContain(`logs has the first ${logs.length} of 60`);
     expect(warnings?.[0]).toContain("decoded is left out");

@@ -27,8 +27,8 @@ export function abridge(simulation: Simulation, controls: OutputControls): Simul
 export function abridgeAll(results: Simulation[], controls: OutputControls): Simulation[] {
   if (asksForMore(controls)) return results;
   const pruned = results.map((result) => withShortTree(result, MAX_TOKENS / results.length));
-  const share = fairShare(pruned.map(costOf), MAX_STRUCTURED_TOKENS);
-  return pruned.map((result) => (costOf(result) > share ? fit(result, share) : result));
+  const share = fairShare(pruned.map(estimateCost), MAX_STRUCTURED_TOKENS);
+  return pruned.map((result) => (estimateCost(result) > share ? fit(result, share) : result));
 }
 
 /** The text has the tree too, so it gives way long before the lists that programs read. */
@@ -36,8 +36,8 @@ function withShortTree(simulation: Simulation, tokens: number): Simulation {
   const { callTrace, ...rest } = simulation;
   if (!callTrace) return simulation;
   const least = ROW_TOKENS * (callTrace.filter(isFatal).length + LEAST_ROWS);
-  const room = Math.max(tokens - costOf(rest), least);
-  return { ...simulation, callTrace: fitRows(callTrace, room, costOf) };
+  const room = Math.max(tokens - estimateCost(rest), least);
+  return { ...simulation, callTrace: fitRows(callTrace, room, estimateCost) };
 }
 
 /** The most that any one may take, if small ones stay whole and the large share what is left. */
@@ -54,8 +54,8 @@ function fairShare(costs: number[], tokens: number): number {
 function fit(simulation: Simulation, tokens: number): Simulation {
   const parts = PARTS.filter((part) => simulation[part] !== undefined);
   const bare = { ...simulation, ...Object.fromEntries(parts.map((part) => [part, []])) };
-  const costs = parts.map((part) => costOf(simulation[part]));
-  const share = fairShare(costs, tokens - costOf(bare) - WARNING_TOKENS);
+  const costs = parts.map((part) => estimateCost(simulation[part]));
+  const share = fairShare(costs, tokens - estimateCost(bare) - WARNING_TOKENS);
 
   const short = { ...simulation };
   const cuts: string[] = [];
@@ -75,30 +75,30 @@ function shorten(simulation: Simulation, part: Part, tokens: number): Cut {
   // A part of a value would pass for the whole.
   if (part === "decoded") return leftOut;
   if (part === "callTrace") {
-    const rows = fitRows(simulation.callTrace ?? [], tokens, costOf);
-    return costOf(rows) > tokens ? leftOut : { value: rows, words: "is shortened" };
+    const rows = fitRows(simulation.callTrace ?? [], tokens, estimateCost);
+    return estimateCost(rows) > tokens ? leftOut : { value: rows, words: "is shortened" };
   }
   if (part === "contracts") {
-    const { value, words } = firstOf(Object.entries(simulation.contracts), tokens);
+    const { value, words } = getFirst(Object.entries(simulation.contracts), tokens);
     return { value: Object.fromEntries(value), words };
   }
   const whole = simulation[part] ?? [];
   if (typeof whole === "string") return { value: within(whole, tokens), words: "is shortened" };
-  return firstOf<unknown>(whole, tokens);
+  return getFirst<unknown>(whole, tokens);
 }
 
-function firstOf<Item>(items: Item[], tokens: number): { value: Item[]; words: string } {
+function getFirst<Item>(items: Item[], tokens: number): { value: Item[]; words: string } {
   const value: Item[] = [];
   let left = tokens;
   for (const item of items) {
-    left -= costOf(item);
+    left -= estimateCost(item);
     if (left < 0) break;
     value.push(item);
   }
   return { value, words: `has the first ${value.length} of ${items.length}` };
 }
 
-export function costOf(value: unknown): number {
+export function estimateCost(value: unknown): number {
   // A tokenizer takes the punctuation between two values as one piece.
   return tokensIn(JSON.stringify(value).replace(/[{["]*"[:,][{["]*/g, ","));
 }

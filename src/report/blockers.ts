@@ -1,4 +1,4 @@
-import type { Blocker, Blockers, Operand } from "../fuzz/blockers/blocker.js";
+import type { Blocker, BlockerOperand, Blockers } from "../fuzz/blockers/blocker.js";
 import { count } from "../primitives/wording.js";
 import { tokensInAll, within } from "./tokens.js";
 
@@ -10,7 +10,7 @@ export function fitsInBudget(blockers: Blocker[]): boolean {
   return tokensInAll(blockers.flatMap((blocker) => blockerLines(blocker, 0))) <= MAX_TOKENS;
 }
 
-export function operandText({ value, hashed, ...feeds }: Operand): string {
+export function operandText({ value, hashed, ...feeds }: BlockerOperand): string {
   const parts = [
     ...(feeds.arguments ? [`argument ${feeds.arguments.join(", ")}`] : []),
     ...(feeds.storage ? [`storage ${feeds.storage.join(", ")}`] : []),

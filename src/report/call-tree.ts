@@ -8,7 +8,7 @@ const DEEPEST_INDENT = 16;
 
 /** A line for each row, indented by depth, within so many tokens. */
 export function renderCallTree(rows: TraceNode[], tokens = Number.POSITIVE_INFINITY): string[] {
-  return fitRows(rows, tokens, (row) => tokensInAll(linesOf(row))).flatMap(linesOf);
+  return fitRows(rows, tokens, (row) => tokensInAll(listLines(row))).flatMap(listLines);
 }
 
 /** The whole tree with its first row at the margin, for a report that indents it itself. */
@@ -16,7 +16,7 @@ export function callTreeLines(rows: TraceNode[]): string[] {
   return renderCallTree(rows).map((line) => line.slice(INDENT.length));
 }
 
-function linesOf(row: TraceNode): string[] {
+function listLines(row: TraceNode): string[] {
   const indent = INDENT.repeat(1 + Math.min(row.depth, DEEPEST_INDENT));
   const depth = row.depth > DEEPEST_INDENT ? `(depth ${row.depth}) ` : "";
   const times = row.times === undefined ? "" : ` (${row.times} times)`;

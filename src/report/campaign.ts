@@ -1,10 +1,10 @@
 import {
   type CampaignReport,
-  type Ending,
+  type EndReason,
   type FunctionReport,
   isFalsified,
+  type ReportedStep,
   type TestReport,
-  type Transaction,
 } from "../fuzz/campaign/report.js";
 import { shortAddress } from "../primitives/hex.js";
 import { count, groupedCount } from "../primitives/wording.js";
@@ -20,7 +20,7 @@ export type CampaignTextOptions = {
   shown?: string[];
 };
 
-const ENDINGS: Record<Ending, string> = {
+const ENDINGS: Record<EndReason, string> = {
   testLimit: "It reached the test limit",
   timeout: "It reached the timeout",
   stopOnFail: "It stopped at the first failure",
@@ -32,7 +32,7 @@ const ENDINGS: Record<Ending, string> = {
 const INNERMOST_TUPLE = /\([^()]*\)/;
 
 /** With its types if it has an overload of as many arguments, so that the step can be read back. */
-function calleeOf(step: Transaction, functions: FunctionReport[]): string {
+function getCallee(step: ReportedStep, functions: FunctionReport[]): string {
   const arity = (signature: string): number => {
     let types = signature.slice(signature.indexOf("(") + 1, -1);
     while (INNERMOST_TUPLE.test(types)) types = types.replace(INNERMOST_TUPLE, "tuple");
@@ -48,7 +48,7 @@ function calleeOf(step: Transaction, functions: FunctionReport[]): string {
   return `${step.contract}.${hasRival ? step.signature : step.function}`;
 }
 
-function stepLines(step: Transaction, functions: FunctionReport[], withEvents: boolean): string[] {
+function stepLines(step: ReportedStep, functions: FunctionReport[], withEvents: boolean): string[] {
   const { seconds, blocks } = step.delay;
   const waits = [
     ...(seconds ? [count(seconds, "second")] : []),
@@ -61,7 +61,7 @@ function stepLines(step: Transaction, functions: FunctionReport[], withEvents: b
     ...(waits ? [`after ${waits}`] : []),
   ];
   return [
-    `${calleeOf(step, functions)}(${step.arguments?.join(", ")}) ${facts.join(", ")}`,
+    `${getCallee(step, functions)}(${step.arguments?.join(", ")}) ${facts.join(", ")}`,
     ...(step.reentry ? [`  the sender calls back ${step.reentry.call}`] : []),
     ...(withEvents ? (step.events ?? []).map((event) => `  emit ${event}`) : []),
   ];
@@ -71,7 +71,7 @@ function block(title: string, lines: string[]): string[] {
   return indented(titled(title, lines));
 }
 
-function verdictOf(test: TestReport, endedBy: CampaignReport["endedBy"]): string {
+function decideVerdict(test: TestReport, endedBy: CampaignReport["endedBy"]): string {
   if (test.status === "error") return `error. ${test.error}`;
   if (test.type === "optimization")
     return test.value === undefined ? "no value yet" : `max value ${test.value}`;
@@ -87,7 +87,7 @@ export function testLines(
   { allEvents = false }: CampaignTextOptions,
 ): string[] {
   const subject = test.type === "assertion" ? test.signature : test.name;
-  const heading = `${test.contract === main ? "" : `${test.contract}.`}${subject}: ${verdictOf(test, endedBy)}`;
+  const heading = `${test.contract === main ? "" : `${test.contract}.`}${subject}: ${decideVerdict(test, endedBy)}`;
   const { transactions, events, stack = [], callTrace = [] } = test;
   // A sequence that is being shrunk is long, and about to be replaced.
   if (!transactions || test.status === "shrinking") return [heading];

@@ -1,13 +1,17 @@
 import { count } from "../primitives/wording.js";
 
 /** A `problem` stops some job; a `warning` may. The message of either ends with the next step. */
-export type Check = { subject: string; status: "ok" | "warning" | "problem"; message: string };
+export type DoctorCheck = {
+  subject: string;
+  status: "ok" | "warning" | "problem";
+  message: string;
+};
 
-export type Diagnosis = { version: string; healthy: boolean; checks: Check[] };
+export type Diagnosis = { version: string; healthy: boolean; checks: DoctorCheck[] };
 
 export function renderDiagnosis({ version, checks }: Diagnosis): string {
   const width = Math.max(...checks.map(({ subject }) => subject.length));
-  const total = (status: Check["status"]): string =>
+  const total = (status: DoctorCheck["status"]): string =>
     count(checks.filter((check) => check.status === status).length, status);
   return [
     ...checks.map(({ subject, status, message }) => {

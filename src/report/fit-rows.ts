@@ -13,12 +13,12 @@ export function isFatal({ depth, status, caught }: TraceNode): boolean {
 export function fitRows(
   rows: TraceNode[],
   tokens: number,
-  costOf: (row: TraceNode) => number,
+  estimateCost: (row: TraceNode) => number,
 ): TraceNode[] {
   const fits = (some: TraceNode[]): boolean => {
     let left = tokens;
     return some.every((row) => {
-      left -= costOf(row);
+      left -= estimateCost(row);
       return left >= 0;
     });
   };
@@ -33,7 +33,7 @@ export function fitRows(
   const rest = others.length > 0 ? [cutRow(0, `other rows are not shown; ${TO_SEE_ALL}`)] : [];
   if (fits([...fatal, ...rest])) return [...fatal, ...rest];
   const shortened = fatal.map((row) => {
-    const overhead = costOf({ ...row, text: "", outcome: "" });
+    const overhead = estimateCost({ ...row, text: "", outcome: "" });
     const share = ((tokens - 50) / fatal.length - overhead) / (row.outcome ? 2 : 1);
     const outcome = row.outcome && within(row.outcome, share);
     return { ...row, text: within(row.text, share), ...(outcome && { outcome }) };

@@ -1,9 +1,9 @@
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 
 /** A report's text, and where its page is if one was written. */
 export function withPageLine(
   text: string,
   { htmlPath }: { htmlPath?: string | undefined },
 ): string {
-  return htmlPath === undefined ? text : `${text}\n\nPage: ${inert(htmlPath, 2000)}`;
+  return htmlPath === undefined ? text : `${text}\n\nPage: ${sanitize(htmlPath, 2000)}`;
 }

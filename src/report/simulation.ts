@@ -23,14 +23,14 @@ const MAX_ROWS = 40;
 const LONG_PATH = 32;
 const CALL_TOKENS = 190;
 
-export function budgetOf(controls: OutputControls = DEFAULT_CONTROLS): number {
+export function getTokenBudget(controls: OutputControls = DEFAULT_CONTROLS): number {
   return asksForMore(controls) ? Number.POSITIVE_INFINITY : MAX_TOKENS;
 }
 
 /** Doubts first, then the outcome, then the detail. */
 export function renderSimulation(simulation: Simulation, budget: number): string {
   const { warnings = [], notes = [], stack, logs, transfers, stateDiff } = simulation;
-  const name = namerOf(simulation.contracts);
+  const name = getNamer(simulation.contracts);
   const events = logs.map((log) => `${name(log.address)}: ${logText(log)}`);
   const changes = stateDiff?.map((change) => changeLine(change, name));
   const contracts = Object.entries(simulation.contracts).map(([at, label]) => `${label} ${at}`);
@@ -78,13 +78,13 @@ function folded(lines: string[]): string[] {
 /** A long path is given in full once, and after that by its file's name if that is no other's. */
 function stackLines(stack: StackEntry[]): string[] {
   const paths = [...new Set(stack.flatMap(({ path }) => path ?? []))];
-  const fileOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+  const getFile = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
   return stack.map((entry, index) => {
     const { path = "" } = entry;
     const isRepeat = stack.findIndex((other) => other.path === path) < index;
-    const isOnly = paths.filter((other) => fileOf(other) === fileOf(path)).length === 1;
+    const isOnly = paths.filter((other) => getFile(other) === getFile(path)).length === 1;
     const shortens = path.length > LONG_PATH && isRepeat && isOnly;
-    return stackLine(shortens ? { ...entry, path: fileOf(path) } : entry);
+    return stackLine(shortens ? { ...entry, path: getFile(path) } : entry);
   });
 }
 
@@ -136,7 +136,7 @@ function section(title: string | undefined, rows: string[], tokens: number): str
 }
 
 /** A contract's name stands for its address only while no other contract has that name. */
-function namerOf(contracts: Simulation["contracts"]): Namer {
+function getNamer(contracts: Simulation["contracts"]): Namer {
   const names = Object.values(contracts);
   return (address) => {
     const name = contracts[address];

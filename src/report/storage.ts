@@ -3,7 +3,7 @@ import { noteLines } from "./sections.js";
 
 type Optional = string | undefined;
 type Entry = { hashedSlot: string; slot?: Optional; variable?: Optional; text: string };
-export type Listing = {
+export type StorageListing = {
   entries: Entry[];
   complete: boolean;
   reason?: Optional;
@@ -21,7 +21,10 @@ export function renderEntry({ variable, slot, hashedSlot, text }: Entry): string
   return `${variable ?? place} = ${text}`;
 }
 
-export function renderStorage(listing: Listing, mostEntries = Number.POSITIVE_INFINITY): string {
+export function renderStorage(
+  listing: StorageListing,
+  mostEntries = Number.POSITIVE_INFINITY,
+): string {
   const { entries, complete, reason, slots, address, contract, implementation } = listing;
   const behind = implementation ? ` behind a proxy, at ${implementation}` : "";
   const hidden = entries.length - mostEntries;

@@ -1,9 +1,12 @@
-import type { Summary } from "../debug/simulation.js";
+import type { SimulationSummary } from "../debug/simulation.js";
 
 type Paging = { page: number; total?: number | undefined; nextPage?: number | undefined };
 
 /** A page of saved simulations, a line each. */
-export function renderSummaries(summaries: Summary[], { page, total, nextPage }: Paging): string {
+export function renderSummaries(
+  summaries: SimulationSummary[],
+  { page, total, nextPage }: Paging,
+): string {
   const inAll = total ? ` (${total} in all)` : "";
   if (summaries.length === 0) return `No saved simulations on page ${page}${inAll}.`;
   const lines = summaries.map((summary) => {

@@ -1,4 +1,4 @@
-import type { TestReport, TestResult, TestStatus } from "../forge-test/results.js";
+import type { ForgeTestReport, TestResult, TestStatus } from "../forge-test/results.js";
 import { count } from "../primitives/wording.js";
 import { callTreeLines } from "./call-tree.js";
 import { indented, noteLines, titled } from "./sections.js";
@@ -45,7 +45,7 @@ export function renderTally({
   seed,
   tests,
   notes,
-}: TestReport): string {
+}: ForgeTestReport): string {
   const parts = [
     `${passed} passed`,
     `${failed} failed`,

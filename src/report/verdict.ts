@@ -6,9 +6,9 @@ const MAX_SHOWN = 50;
 
 export function renderVerdict(verdict: Verdict): string {
   const { reason, address, contract, chainId, blockNumber, blockHash } = verdict;
-  const when = blockNumber === undefined ? "" : `, as of block ${blockNumber} (${ageOf(verdict)})`;
+  const when = blockNumber === undefined ? "" : `, as of block ${blockNumber} (${getAge(verdict)})`;
   return [
-    `${headlineOf(verdict)}: ${contract ? `${contract} at ` : ""}${address}${when}`,
+    `${formatHeadline(verdict)}: ${contract ? `${contract} at ` : ""}${address}${when}`,
     `Chain ${chainId}${blockHash ? `, block hash ${blockHash}` : ""}`,
     ...(reason ? [reason] : []),
     ...someUnder("Mismatches", verdict.mismatches.map(renderMismatch)),
@@ -19,12 +19,12 @@ export function renderVerdict(verdict: Verdict): string {
   ].join("\n");
 }
 
-function headlineOf({ verified, status }: Verdict): string {
+function formatHeadline({ verified, status }: Verdict): string {
   if (status === "partial") return "PARTIAL CHECK";
   return verified ? "VERIFIED" : `NOT VERIFIED (${status})`;
 }
 
-function ageOf({ blocksBehind }: Verdict): string {
+function getAge({ blocksBehind }: Verdict): string {
   if (blocksBehind === undefined) return "there may be later ones";
   return blocksBehind === "0" ? "the latest" : `${blocksBehind} behind the latest`;
 }

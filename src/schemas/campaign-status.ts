@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ENDINGS, TEST_STATUSES } from "../fuzz/campaign/report.js";
+import { END_REASONS, TEST_STATUSES } from "../fuzz/campaign/report.js";
 import { stackEntry, traceNode } from "./simulation.js";
 
 export const FIRST_CAMPAIGN = "campaign-1";
@@ -78,7 +78,7 @@ export const ECHIDNA_STATUS = {
 export const status = z.object({
   campaignId: z.string(),
   running: z.boolean(),
-  endedBy: z.enum(ENDINGS).optional(),
+  endedBy: z.enum(END_REASONS).optional(),
   calls: z.number(),
   tests: z.array(test),
   contract: z.string().nullable(),
@@ -112,4 +112,4 @@ export const status = z.object({
   ...ECHIDNA_STATUS,
 });
 
-export type Status = z.output<typeof status>;
+export type CampaignStatus = z.output<typeof status>;

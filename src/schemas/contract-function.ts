@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { typeOf, type Value } from "../abi/abi-type.js";
+import { type AbiValue, parseAbiType } from "../abi/abi-type.js";
 import type { Figure } from "../contract-tools/amounts.js";
-import { type Binding, labelOf } from "../contract-tools/binding.js";
+import { type Binding, formatContractLabel } from "../contract-tools/binding.js";
 import type { Operation } from "../contract-tools/operations.js";
-import { schemaOf } from "../contract-tools/schema.js";
+import { toJsonSchema } from "../contract-tools/schema.js";
 import type { Unit } from "../contract-tools/standards.js";
-import { declarationOf, summariseOperation } from "../contract-tools/summary.js";
-import { inert } from "../primitives/sanitize.js";
+import { formatDeclaration, summariseOperation } from "../contract-tools/summary.js";
+import { sanitize } from "../primitives/sanitize.js";
 
 const UNIT_WORDS: Record<Unit, string> = {
   token: "In the token's smallest unit.",
@@ -21,7 +21,7 @@ const GUESS_WORDS = {
 /** The schema is for the client. The one value parser checks, since it words errors better. */
 export function argumentFields(operation: Operation): Record<string, z.ZodType> {
   const entries = operation.arguments.map(({ key, param, unit, comment }) => {
-    const schema = schemaOf(typeOf(param));
+    const schema = toJsonSchema(parseAbiType(param));
     const words = [schema.description, unit && UNIT_WORDS[unit], comment && `"${comment}"`];
     const description = words.filter(Boolean).join(" ");
     const given = z.unknown().refine((value) => value !== undefined, `${key} is required.`);
@@ -31,12 +31,16 @@ export function argumentFields(operation: Operation): Record<string, z.ZodType> 
 }
 
 /** Under 1,024 characters, which some clients insist on. */
-export function describeOperation(binding: Binding, operation: Operation, habit: string): string {
+export function describeOperation(
+  binding: Binding,
+  operation: Operation,
+  behaviour: string,
+): string {
   const { kind, guess, comment } = operation;
   const verb = kind === "read" ? "Reads" : "Calls";
   const sentences = [
-    `${verb} ${inert(declarationOf(summariseOperation(operation)), 160)} on ${labelOf(binding)}.`,
-    habit,
+    `${verb} ${sanitize(formatDeclaration(summariseOperation(operation)), 160)} on ${formatContractLabel(binding)}.`,
+    behaviour,
     guess && GUESS_WORDS[guess],
     !guess && comment && `Its author says (untrusted): "${comment}"`,
   ];
@@ -47,7 +51,7 @@ export function guessNotes({ guess }: Operation): string[] {
   return guess ? [GUESS_WORDS[guess]] : [];
 }
 
-export function figuresOf(operation: Operation, values: Value[], result: unknown): Figure[] {
+export function listFigures(operation: Operation, values: AbiValue[], result: unknown): Figure[] {
   const given = operation.arguments.map(({ key, unit }, i) => {
     return { name: key, unit, value: values[i] };
   });

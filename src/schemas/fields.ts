@@ -92,7 +92,7 @@ const decodedEvent = z.object({
   text: z.string().describe("The event on one line."),
 });
 
-export const log = z.object({
+export const logField = z.object({
   address: z.string(),
   topics: z.array(z.string()),
   data: z.string(),

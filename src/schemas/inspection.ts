@@ -1,8 +1,8 @@
 import type { AbiParameter } from "viem";
 import { z } from "zod";
 import { canonicalType } from "../abi/abi-type.js";
-import { selectorOf, signatureOf, topicOf } from "../abi/functions.js";
-import { inert, visible } from "../primitives/sanitize.js";
+import { toSelector, toSignature, toTopic } from "../abi/functions.js";
+import { sanitize, sanitizeLines } from "../primitives/sanitize.js";
 import type { FunctionOutline, Outline } from "../project/syntax/outline/outline.js";
 import type { StorageLayout } from "../project/types.js";
 import * as fields from "./fields.js";
@@ -72,30 +72,30 @@ export function toInspection(outline: Outline, buildNotes: string[]): Inspection
   };
   const { declarations, storageLayout: layout } = outline;
   if (!layout) notes.push(`solc ${outline.compiler} gives no storage layout; that takes 0.5.13.`);
-  const byRank = outline.functions.toSorted((a, b) => rankOf(a) - rankOf(b));
+  const byRank = outline.functions.toSorted((a, b) => getRank(a) - getRank(b));
   const events = declarations.filter((item) => item.type === "event");
   const errors = declarations.filter((item) => item.type === "error");
   const structs = Object.values(layout?.types ?? {}).filter(({ members }) => members);
   const inspected = {
-    name: inert(outline.name),
-    path: inert(outline.path),
+    name: sanitize(outline.name),
+    path: sanitize(outline.path),
     line: outline.line,
     kind: outline.kind,
     compiler: outline.compiler,
-    inherits: outline.inherits.map((name) => inert(name)),
+    inherits: outline.inherits.map((name) => sanitize(name)),
     functions: capped("functions", byRank).map(gated),
     events: capped("events", events).map((item) => ({
       ...declared(item),
-      ...(!item.anonymous && { topic: topicOf(item) }),
+      ...(!item.anonymous && { topic: toTopic(item) }),
     })),
     errors: capped("errors", errors).map((item) => ({
       ...declared(item),
-      selector: selectorOf(item),
+      selector: toSelector(item),
     })),
     ...(layout && {
       storageLayout: variables(capped("variables", layout.storage), layout),
       structs: capped("structs", structs).map(({ label, members = [] }) => {
-        return { name: inert(label), members: variables(capped("members", members), layout) };
+        return { name: sanitize(label), members: variables(capped("members", members), layout) };
       }),
     }),
   };
@@ -103,23 +103,23 @@ export function toInspection(outline: Outline, buildNotes: string[]): Inspection
 }
 
 /** Functions that change state come first, then those that read, then internal ones. */
-export function rankOf({ visibility, stateMutability }: Inspection["functions"][number]): number {
+export function getRank({ visibility, stateMutability }: Inspection["functions"][number]): number {
   if (visibility === "internal" || visibility === "private") return 2;
   return stateMutability === "view" || stateMutability === "pure" ? 1 : 0;
 }
 
 function gated(one: FunctionOutline): FunctionOutline {
-  const each = (texts: string[]): string[] => texts.map((text) => inert(visible(text)));
+  const each = (texts: string[]): string[] => texts.map((text) => sanitize(sanitizeLines(text)));
   return {
     ...one,
-    name: inert(one.name),
-    signature: inert(one.signature, MAX_SIGNATURE_LENGTH),
+    name: sanitize(one.name),
+    signature: sanitize(one.signature, MAX_SIGNATURE_LENGTH),
     returns: each(one.returns),
     modifiers: each(one.modifiers),
     writes: each(one.writes),
     otherWrites: each(one.otherWrites),
-    definedIn: inert(one.definedIn),
-    path: inert(one.path),
+    definedIn: sanitize(one.definedIn),
+    path: sanitize(one.path),
   };
 }
 
@@ -133,15 +133,15 @@ function declared(item: { name: string; inputs: readonly AbiParameter[] }): {
     return [canonicalType(input), indexed, input.name].filter(Boolean).join(" ");
   });
   return {
-    name: inert(item.name),
-    signature: inert(signatureOf(item), MAX_SIGNATURE_LENGTH),
-    declaration: inert(`${item.name}(${parameters.join(", ")})`, MAX_SIGNATURE_LENGTH),
+    name: sanitize(item.name),
+    signature: sanitize(toSignature(item), MAX_SIGNATURE_LENGTH),
+    declaration: sanitize(`${item.name}(${parameters.join(", ")})`, MAX_SIGNATURE_LENGTH),
   };
 }
 
 function variables(items: StorageLayout["storage"], { types }: StorageLayout): Variable[] {
   return items.map(({ label, slot, offset, type }) => {
     const { label: typeName = type, numberOfBytes: bytes = "0" } = types[type] ?? {};
-    return { name: inert(label), type: inert(typeName), slot, offset, bytes };
+    return { name: sanitize(label), type: sanitize(typeName), slot, offset, bytes };
   });
 }

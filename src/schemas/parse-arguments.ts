@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { CupelError } from "../primitives/errors.js";
 import { didYouMean } from "../primitives/nearest.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
 
 const MAX_NESTING = 64;
@@ -45,12 +45,12 @@ function refusal(problems: string[]): CupelError {
 
 function describeUnknown(key: string, known: string[]): string {
   const choices = known.length > 0 ? ` The arguments are ${known.join(", ")}.` : " There are none.";
-  return `Unknown argument ${inert(key, 60)}.${didYouMean(key, known) || choices}`;
+  return `Unknown argument ${sanitize(key, 60)}.${didYouMean(key, known) || choices}`;
 }
 
 function describeIssue(issue: Issue, parent: PropertyKey[]): string[] {
   const path = [...parent, ...issue.path];
-  const name = nameOf(path);
+  const name = getName(path);
   if (issue.code !== "custom" && issue.input === undefined) return [`${name} is required.`];
   switch (issue.code) {
     case "invalid_type":
@@ -67,7 +67,7 @@ function describeIssue(issue: Issue, parent: PropertyKey[]): string[] {
     case "unrecognized_keys":
       return [`${name} ${issue.message}`];
     default: {
-      const message = inert(issue.message, 600).replace(/[^.?)]$/, "$&.");
+      const message = sanitize(issue.message, 600).replace(/[^.?)]$/, "$&.");
       return [path.length === 0 || message.startsWith(name) ? message : `${name}: ${message}`];
     }
   }
@@ -79,7 +79,7 @@ function wordUnknownFields(issue: z.core.$ZodRawIssue): string | undefined {
   const [key = ""] = issue.keys;
   const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
   const hint = didYouMean(key, known) || ` Its fields are ${known.join(", ")}.`;
-  return `has no field ${inert(key, 60)}.${hint}`;
+  return `has no field ${sanitize(key, 60)}.${hint}`;
 }
 
 function describeBound(issue: z.core.$ZodIssueTooSmall | z.core.$ZodIssueTooBig): string {
@@ -101,7 +101,7 @@ function describeUnion(issue: z.core.$ZodIssueInvalidUnion, path: PropertyKey[])
       types.push(...first.values.map((value) => JSON.stringify(value)));
     } else return alternative.flatMap((inner) => describeIssue(inner, path));
   }
-  return [wrongType(nameOf(path), types, issue.input)];
+  return [wrongType(getName(path), types, issue.input)];
 }
 
 const TYPE_NAMES: Record<string, string> = {
@@ -121,7 +121,7 @@ function wrongType(name: string, expected: string[], value: unknown): string {
   return `${name} must be ${[...wanted].join(" or ")}, not ${TYPE_NAMES[given] ?? given}.`;
 }
 
-function nameOf(path: PropertyKey[]): string {
+function getName(path: PropertyKey[]): string {
   const steps = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`));
-  return inert(steps.join("").slice(1), 200);
+  return sanitize(steps.join("").slice(1), 200);
 }

@@ -3,7 +3,7 @@ import { ACTION_KINDS, TRANSFER_KINDS } from "../debug/simulation.js";
 import { CALL_KINDS } from "../evm/types.js";
 import * as fields from "./fields.js";
 
-export type TransactionInput = z.output<z.ZodObject<typeof transaction>>;
+export type TransactionInput = z.output<z.ZodObject<typeof transactionFields>>;
 
 const slots = z.record(z.string(), fields.amount);
 
@@ -28,7 +28,7 @@ const stateOverrides = z
 export const MAX_BUNDLE = 20;
 
 /** What one transaction is. */
-export const transaction = {
+export const transactionFields = {
   to: fields.address.optional().describe("The address to call. Leave it out to create a contract."),
   ...fields.call,
   contract: fields.contract
@@ -50,7 +50,7 @@ export const transaction = {
 const quantity = z.union([z.string(), z.number()]).optional();
 
 /** Where transactions run. */
-export const stage = {
+export const stateFields = {
   blockNumber: fields.block,
   stateOverrides,
   blockOverrides: z
@@ -161,7 +161,7 @@ export const simulation = z.object({
   chainId: z.string().optional(),
   hardfork: z.string().optional(),
   stack: z.array(stackEntry).describe("Where it failed, innermost first."),
-  logs: z.array(fields.log),
+  logs: z.array(fields.logField),
   transfers: z.array(transfer),
   netChanges: z
     .array(transfer.omit({ from: true, to: true, decimals: true }).extend({ address: z.string() }))
@@ -181,8 +181,8 @@ export const simulation = z.object({
 });
 
 export const simulateInput = z.object({
-  ...transaction,
-  ...stage,
+  ...transactionFields,
+  ...stateFields,
   ...outputControls,
   html: fields.html,
 });

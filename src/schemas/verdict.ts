@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DOUBTS } from "../verify/inconclusive.js";
+import { INCONCLUSIVE_KINDS } from "../verify/inconclusive.js";
 
 export const entry = z.object({
   hashedSlot: z.string().describe("The slot's key in the storage trie."),
@@ -15,7 +15,7 @@ export const verdict = z.object({
   verified: z
     .boolean()
     .describe("True only if all of the code and storage were checked, and hold."),
-  status: z.enum(["verified", "partial", "mismatch", ...DOUBTS]),
+  status: z.enum(["verified", "partial", "mismatch", ...INCONCLUSIVE_KINDS]),
   reason: z.string().optional().describe("Why it is not verified."),
   partial: z.boolean().describe("Whether code or storage was left out of the check."),
   address: z.string(),

@@ -3,46 +3,46 @@ import type { Node } from "../chain/node.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { checksumAddress } from "../primitives/hex.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import { matchesCode } from "../project/bytecode/match.js";
 import type { Build, Needs } from "../project/types.js";
-import type { Audit } from "./session.js";
+import type { Session } from "./session.js";
 
 /** What an explorer adds about deployed code. `note` says where it is from, or why there is none. */
-export type Explored = { verified?: Verified; build?: Build; note?: string };
+export type ExplorerResult = { verified?: Verified; build?: Build; note?: string };
 
 /**
  * Asks the explorers, if the user allowed it and the network is public, and learns the ABI. If
  * `needs` asks for more, the source is compiled, and gives a build only if it makes this very code.
  */
-export async function explore(
-  audit: Audit,
+export async function lookUpOnExplorers(
+  session: Session,
   node: Node,
   { address, code }: { address: Address; code: Hex },
   needs: Needs,
   task?: Task,
-): Promise<Explored> {
-  const explorer = await audit.explorer();
+): Promise<ExplorerResult> {
+  const explorer = await session.explorer();
   if (!explorer) return {};
   let verified: Verified | undefined;
   try {
     verified = await explorer.contractOn(node, address, task);
   } catch (error) {
-    return { note: `Verified source could not be looked up: ${causeOf(error)}` };
+    return { note: `Verified source could not be looked up: ${getCause(error)}` };
   }
   if (!verified) return {};
 
-  const knowledge = await audit.knowledge();
-  knowledge.learnAbi(verified.abi);
-  const subject = `${inert(verified.name, 80)} at ${checksumAddress(address)}`;
+  const abiRegistry = await session.abiRegistry();
+  abiRegistry.learnAbi(verified.abi);
+  const subject = `${sanitize(verified.name, 80)} at ${checksumAddress(address)}`;
   const claim = `${subject} is named as ${verified.explorer} has it`;
   if (!Object.values(needs).includes(true)) return { verified, note: `${claim}.` };
   let build: Build;
   try {
-    build = await (await audit.project()).buildPublished(verified, needs, task);
+    build = await (await session.project()).buildPublished(verified, needs, task);
   } catch (error) {
-    return { verified, note: `${claim}; its source could not be checked. ${causeOf(error)}` };
+    return { verified, note: `${claim}; its source could not be checked. ${getCause(error)}` };
   }
   if (!matchesCode(build.contract, code)) {
     return { verified, note: `${claim}, but that source does not compile to the deployed code.` };
@@ -51,7 +51,7 @@ export async function explore(
   return { verified, build, note };
 }
 
-function causeOf(error: unknown): string {
-  if (error instanceof CupelError && error.code !== "CANCELLED") return inert(error.message);
+function getCause(error: unknown): string {
+  if (error instanceof CupelError && error.code !== "CANCELLED") return sanitize(error.message);
   throw error;
 }

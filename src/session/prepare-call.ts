@@ -2,9 +2,9 @@ import type { Abi, AbiFunction } from "viem";
 import {
   encodeCall,
   resolveFunction,
-  selectorOf,
-  signatureOf,
   someSignatures,
+  toSelector,
+  toSignature,
 } from "../abi/functions.js";
 import { describeInput } from "../abi/invalid-input.js";
 import { parseAbi } from "../abi/parse-abi.js";
@@ -16,10 +16,16 @@ import type { Address, Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { checksumAddress } from "../primitives/hex.js";
 import { didYouMean } from "../primitives/nearest.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
-import { abiOf, buildNamed, type Layer, layersAt, learnProject } from "./recognise-code.js";
-import type { Audit } from "./session.js";
+import {
+  buildNamed,
+  getCallableAbi,
+  type Layer,
+  layersAt,
+  learnProject,
+} from "./recognise-code.js";
+import type { Session } from "./session.js";
 
 /** The fields of `fields.call`, with the parsed target and block. */
 type CallRequest = {
@@ -44,7 +50,7 @@ export type PreparedCall = {
 
 /** Calldata from `data`, or from `function` and `args`. With neither it is empty, as for a payment. */
 export async function prepareCall(
-  audit: Audit,
+  session: Session,
   node: Node,
   request: CallRequest,
   task?: Task,
@@ -52,25 +58,28 @@ export async function prepareCall(
   checkFields(request);
   const { to, block } = request;
   const data = parseBytes(request.data ?? "0x", "data");
-  const knowledge = await audit.knowledge();
+  const abiRegistry = await session.abiRegistry();
   const given = request.abi === undefined ? [] : parseAbi(request.abi);
-  knowledge.learnAbi(given);
-  const named = request.contract ? await buildNamed(audit, request.contract, {}, task) : undefined;
+  abiRegistry.learnAbi(given);
+  const named = request.contract
+    ? await buildNamed(session, request.contract, {}, task)
+    : undefined;
   if (to === undefined) return { data, function: undefined, abi: given, notes: [] };
 
-  const layers = await layersAt(audit, node, to, { block }, task);
-  const abi = [...given, ...(named?.contract.abi ?? []), ...abiOf(layers)];
+  const layers = await layersAt(session, node, to, { block }, task);
+  const abi = [...given, ...(named?.contract.abi ?? []), ...getCallableAbi(layers)];
   const isCall = request.function !== undefined || data !== "0x";
   const notes = isCall && layers.length === 0 && !isPrecompile(to) ? [noCodeNote(to)] : [];
   const target = { address: to, abi, layers, isStated: given.length > 0 || named !== undefined };
   if (request.function === undefined) {
-    const called = functionCalled(abi, data) ?? knowledge.decodeCall(data, standardAbi())?.function;
+    const called =
+      functionCalled(abi, data) ?? abiRegistry.decodeCall(data, standardAbi())?.function;
     if (called?.outputs.length && !abi.includes(called))
       notes.push(...borrowedNote(target, called));
     return { data, function: called, abi, notes };
   }
   const { item, doubts } = await chooseFunction(
-    audit,
+    session,
     target,
     request.function,
     request.args ?? [],
@@ -83,7 +92,7 @@ export async function prepareCall(
 /** Found by selector alone, since malformed arguments are worth sending to a contract too. */
 function functionCalled(abi: Abi, data: Hex): AbiFunction | undefined {
   const functions = abi.filter((item) => item.type === "function");
-  return functions.find((item) => data.startsWith(selectorOf(item)));
+  return functions.find((item) => data.startsWith(toSelector(item)));
 }
 
 function checkFields({ to, data, function: name, args }: CallRequest): void {
@@ -100,7 +109,7 @@ type Target = { address: Address; abi: Abi; layers: Layer[]; isStated: boolean }
 
 /** The target's own function if it is known to have one; else a signature as written, or another ABI's. */
 async function chooseFunction(
-  audit: Audit,
+  session: Session,
   target: Target,
   text: string,
   args: readonly unknown[],
@@ -123,9 +132,9 @@ async function chooseFunction(
 
   const written = isSignature ? resolveFunction([], text) : undefined;
   if (written?.outputs.length) return { item: written, doubts: [] };
-  if (!written) await learnProject(audit, task);
-  const knowledge = await audit.knowledge();
-  const borrowed = attempt([...standardAbi(), ...knowledge.abi()], text, args);
+  if (!written) await learnProject(session, task);
+  const abiRegistry = await session.abiRegistry();
+  const borrowed = attempt([...standardAbi(), ...abiRegistry.abi()], text, args);
   if (!(borrowed instanceof CupelError)) {
     const addsTypes = !written || borrowed.outputs.length > 0;
     return { item: borrowed, doubts: addsTypes ? borrowedNote(target, borrowed) : [] };
@@ -137,7 +146,7 @@ async function chooseFunction(
     target.layers.length > 0
       ? `The code at ${place} is not recognised`
       : `There is no code at ${place}`;
-  const names = knowledge.abi().flatMap((item) => (item.type === "function" ? item.name : []));
+  const names = abiRegistry.abi().flatMap((item) => (item.type === "function" ? item.name : []));
   throw new CupelError(
     "UNKNOWN_FUNCTION",
     `${cause}, and no ABI that we know has ${describeInput(text)}.${didYouMean(text, names)} ` +
@@ -168,12 +177,12 @@ function lackingNote({ address, abi }: Target, item: AbiFunction): string {
     .filter((it) => it.type === "function")
     .filter((it) => it.name === item.name);
   const hint = namesakes.length > 0 ? ` It has ${someSignatures(namesakes)}.` : "";
-  return `${inert(signatureOf(item), 600)} is called as written: the code that ${checksumAddress(address)} has on the node lacks it.${hint}`;
+  return `${sanitize(toSignature(item), 600)} is called as written: the code that ${checksumAddress(address)} has on the node lacks it.${hint}`;
 }
 
 function borrowedNote({ address, layers }: Target, item: AbiFunction): string[] {
   if (layers.length === 0) return [];
-  const signature = inert(signatureOf(item), 600);
+  const signature = sanitize(toSignature(item), 600);
   return [
     `No ABI of ${checksumAddress(address)} is known to have ${signature}, so its types are taken from another contract or a standard.`,
   ];

@@ -2,25 +2,25 @@ import type { Abi } from "viem";
 import { meets } from "../abi/known-builds.js";
 import { type BlockId, blockParameter } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
-import { implementationOf } from "../chain/proxy.js";
+import { fetchImplementation } from "../chain/proxy.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import type { Task } from "../primitives/task.js";
 import { compareCode } from "../project/bytecode/match.js";
 import type { Build, Needs } from "../project/types.js";
-import { type Explored, explore } from "./explorer-lookup.js";
-import type { Audit } from "./session.js";
+import { type ExplorerResult, lookUpOnExplorers } from "./explorer-lookup.js";
+import type { Session } from "./session.js";
 
 /** Code that runs on an address's storage, and where that code is. */
 export type Code = { address: Address; code: Hex };
 /** `verified` and `note` are there when the code is not the project's and an explorer was asked. */
-export type Layer = Code & Omit<Explored, "build"> & { build: Build | undefined };
+export type Layer = Code & Omit<ExplorerResult, "build"> & { build: Build | undefined };
 
 const MAX_LAYERS = 5;
 
 /** The code at an address, then that of each implementation behind it. None if it has no code. */
 export async function layersAt(
-  audit: Audit,
+  session: Session,
   node: Node,
   address: Address,
   options: { needs?: Needs; block?: BlockId | undefined },
@@ -28,8 +28,10 @@ export async function layersAt(
 ): Promise<Layer[]> {
   const layers: Layer[] = [];
   for (const layer of await codeAt(node, address, options.block, task)) {
-    const build = await recognise(audit, layer.code, options.needs, task);
-    const explored = build ? {} : await explore(audit, node, layer, options.needs ?? {}, task);
+    const build = await recogniseCode(session, layer.code, options.needs, task);
+    const explored = build
+      ? {}
+      : await lookUpOnExplorers(session, node, layer, options.needs ?? {}, task);
     layers.push({ ...layer, build, ...explored });
   }
   return layers;
@@ -48,7 +50,7 @@ export async function codeAt(
     const code = await node.bytes("eth_getCode", [next, blockParameter(block)], task);
     if (code === "0x") break;
     layers.push({ address: next, code });
-    next = await implementationOf(node, next, block, task, address);
+    next = await fetchImplementation(node, next, block, task, address);
   }
   return layers;
 }
@@ -57,43 +59,43 @@ export async function codeAt(
  * The build of deployed code: one met before, else the project's. It lacks what `needs` asks for
  * only if the project cannot give that. A project that does not compile recognises nothing.
  */
-export async function recognise(
-  audit: Audit,
+export async function recogniseCode(
+  session: Session,
   code: Hex,
   needs: Needs = {},
   task?: Task,
 ): Promise<Build | undefined> {
   if (code === "0x") return undefined;
-  const knowledge = await audit.knowledge();
-  const known = knowledge.buildOf(code, needs);
+  const abiRegistry = await session.abiRegistry();
+  const known = abiRegistry.findBuild(code, needs);
   if (known && meets(known, needs) && compareCode(known.contract, code) === "exact") return known;
   const found = await unlessUncompilable(async () =>
-    (await audit.project()).identify(code, needs, task),
+    (await session.project()).identify(code, needs, task),
   );
-  if (found) knowledge.learn(found);
-  return knowledge.buildOf(code, needs) ?? found;
+  if (found) abiRegistry.learn(found);
+  return abiRegistry.findBuild(code, needs) ?? found;
 }
 
 /** The build of a contract that the user named. */
 export async function buildNamed(
-  audit: Audit,
+  session: Session,
   contract: string,
   needs: Needs,
   task?: Task,
 ): Promise<Build> {
-  const build = await (await audit.project()).build(contract, needs, task);
-  (await audit.knowledge()).learn(build);
+  const build = await (await session.project()).build(contract, needs, task);
+  (await session.abiRegistry()).learn(build);
   return build;
 }
 
 /** Learns every function, error and event of the project, for data that nothing else explains. */
-export async function learnProject(audit: Audit, task?: Task): Promise<void> {
-  const abi = await unlessUncompilable(async () => (await audit.project()).allDeclarations(task));
-  if (abi) (await audit.knowledge()).learnAbi(abi);
+export async function learnProject(session: Session, task?: Task): Promise<void> {
+  const abi = await unlessUncompilable(async () => (await session.project()).allDeclarations(task));
+  if (abi) (await session.abiRegistry()).learnAbi(abi);
 }
 
 /** What can be called at, or come out of, an address. A proxy's own functions come first. */
-export function abiOf(layers: Layer[]): Abi {
+export function getCallableAbi(layers: Layer[]): Abi {
   return layers.flatMap(({ build, verified }) => build?.contract.abi ?? verified?.abi ?? []);
 }
 

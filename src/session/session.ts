@@ -1,15 +1,15 @@
 import type { Abi } from "viem";
-import type { Knowledge } from "../abi/registry.js";
+import type { AbiRegistry } from "../abi/registry.js";
 import type { Chains } from "../chain/chains.js";
 import type { Explorer } from "../chain/explorer/explorer.js";
 import type { Node } from "../chain/node.js";
-import type { Archive } from "../debug/saved-simulations.js";
+import type { SavedSimulations } from "../debug/saved-simulations.js";
 import type { Address } from "../primitives/bytes.js";
 import type { Task } from "../primitives/task.js";
 import type { Project } from "../project/project.js";
-import type { Engines } from "../simulation/simulation-pool.js";
+import type { SimulationPool } from "../simulation/simulation-pool.js";
 
-export type AuditOptions = {
+export type SessionOptions = {
   /** The project's folder, or a single Solidity file. */
   project: string;
   /** The folder that `read_source` looks in first, in place of the project's own source folder. */
@@ -38,21 +38,21 @@ export type GivenAbi = {
 };
 
 /** What the tools share. Each part loads on first use, so that a server starts at once. */
-export class Audit {
-  readonly options: AuditOptions;
+export class Session {
+  readonly options: SessionOptions;
   /** The ABIs that were given to addresses when they were turned into tools. */
   givenAbis: () => GivenAbi[] = () => [];
   readonly #cleanups: (() => Promise<void>)[] = [];
   readonly #labels = new WeakMap<Node, Map<Address, string>>();
   readonly #state = new Map<unknown, unknown>();
-  #archive: Archive | undefined;
+  #savedSimulations: SavedSimulations | undefined;
   #chains: Promise<Chains> | undefined;
-  #engines: Promise<Engines> | undefined;
+  #engines: Promise<SimulationPool> | undefined;
   #explorer: Explorer | undefined;
-  #knowledge: Promise<Knowledge> | undefined;
+  #abiRegistry: Promise<AbiRegistry> | undefined;
   #project: Promise<Project> | undefined;
 
-  constructor(options: AuditOptions) {
+  constructor(options: SessionOptions) {
     this.options = options;
   }
 
@@ -94,17 +94,17 @@ export class Audit {
   }
 
   /** What a feature keeps for the session. `create` runs on first use, and is also the key. */
-  state<T>(create: (audit: Audit) => T): T {
+  state<T>(create: (session: Session) => T): T {
     if (!this.#state.has(create)) this.#state.set(create, create(this));
     return this.#state.get(create) as T;
   }
 
   /** The project's saved simulations. */
-  async archive(): Promise<Archive> {
-    const { Archive } = await import("../debug/saved-simulations.js");
+  async savedSimulations(): Promise<SavedSimulations> {
+    const { SavedSimulations } = await import("../debug/saved-simulations.js");
     const { root } = await this.project();
-    this.#archive ??= new Archive(root);
-    return this.#archive;
+    this.#savedSimulations ??= new SavedSimulations(root);
+    return this.#savedSimulations;
   }
 
   /** Sourcify and Etherscan, if the user allowed them to be asked. */
@@ -117,16 +117,16 @@ export class Audit {
   }
 
   /** The ABIs and builds that any tool has met. */
-  knowledge(): Promise<Knowledge> {
-    this.#knowledge ??= import("../abi/registry.js").then(({ Knowledge }) => new Knowledge());
-    return this.#knowledge;
+  abiRegistry(): Promise<AbiRegistry> {
+    this.#abiRegistry ??= import("../abi/registry.js").then(({ AbiRegistry }) => new AbiRegistry());
+    return this.#abiRegistry;
   }
 
   /** The threads on which simulations run. */
-  engines(): Promise<Engines> {
+  engines(): Promise<SimulationPool> {
     if (!this.#engines) {
       const engines = import("../simulation/simulation-pool.js").then(
-        ({ Engines }) => new Engines(),
+        ({ SimulationPool }) => new SimulationPool(),
       );
       this.onClose(async () => (await engines).close());
       this.#engines = engines;

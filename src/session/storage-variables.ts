@@ -2,19 +2,19 @@ import type { Node } from "../chain/node.js";
 import type { Address } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { checksumAddress } from "../primitives/hex.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import { compareCode } from "../project/bytecode/match.js";
-import { isInCode, namespacesOf, signsIn } from "../project/syntax/namespace-signs.js";
-import { readingOf } from "../project/syntax/reading.js";
+import { isInCode, listNamespaces, signsIn } from "../project/syntax/namespace-signs.js";
+import { readSources } from "../project/syntax/reading.js";
 import type { Build, StorageLayout } from "../project/types.js";
-import type { Location } from "../storage-layout/layout.js";
+import type { StorageLocation } from "../storage-layout/layout.js";
 import { locateVariable } from "../storage-layout/locate.js";
 import { parsePath } from "../storage-layout/path.js";
 import { PROXY_LAYOUT } from "../storage-layout/proxy-slots.js";
-import { explore } from "./explorer-lookup.js";
-import { buildNamed, type Code, recognise, unlessUncompilable } from "./recognise-code.js";
-import type { Audit } from "./session.js";
+import { lookUpOnExplorers } from "./explorer-lookup.js";
+import { buildNamed, type Code, recogniseCode, unlessUncompilable } from "./recognise-code.js";
+import type { Session } from "./session.js";
 
 /** The layouts that describe an address's storage, the implementation's before its proxy's. */
 export type Layouts = { layouts: { contract: string; layout: StorageLayout }[]; notes: string[] };
@@ -27,20 +27,20 @@ export const PROXY_LAYOUTS: Layouts = {
 const NEEDS = { storageLayout: true };
 
 /** The layout of the contract that the user named, else those of the code that runs there. */
-export async function layoutsOf(
-  audit: Audit,
+export async function resolveLayouts(
+  session: Session,
   target: { node?: Node; address: Address; codes: Code[]; contract?: string | undefined },
   task?: Task,
 ): Promise<Layouts> {
   const { node, codes, contract } = target;
   const place = checksumAddress(target.address);
   if (contract !== undefined) {
-    const build = await versionDeployed(audit, contract, codes, task);
+    const build = await versionDeployed(session, contract, codes, task);
     const notes = [
       ...doubtsAbout(build, codes, place),
-      ...(await strayNamespaces(audit, build, task)),
+      ...(await strayNamespaces(session, build, task)),
     ];
-    return { layouts: [layoutOf(build)], notes };
+    return { layouts: [getLayout(build)], notes };
   }
   if (codes.length === 0) {
     const message = `There is no code at ${place} at this block, so it has no variables. Check the address and the chain.`;
@@ -50,8 +50,8 @@ export async function layoutsOf(
   const builds: (Build | undefined)[] = [];
   const explorers: string[] = [];
   for (const layer of codes.toReversed()) {
-    const own = await recognise(audit, layer.code, NEEDS, task);
-    const explored = own || !node ? {} : await explore(audit, node, layer, NEEDS, task);
+    const own = await recogniseCode(session, layer.code, NEEDS, task);
+    const explored = own || !node ? {} : await lookUpOnExplorers(session, node, layer, NEEDS, task);
     builds.push(own ?? explored.build);
     if (explored.note) explorers.push(explored.note);
   }
@@ -61,18 +61,20 @@ export async function layoutsOf(
     const message = `The code at ${owner}${owner === place ? "" : `, behind the proxy ${place},`} matches no contract that the project compiles, so its variables have no names. Give contract to say whose layout it has, or use a slot.`;
     throw new CupelError("UNKNOWN_CONTRACT", [message, ...explorers].join(" "));
   }
-  const others = proxies.flatMap((build) => (build?.contract.storageLayout ? layoutOf(build) : []));
+  const others = proxies.flatMap((build) =>
+    build?.contract.storageLayout ? getLayout(build) : [],
+  );
   const notes = [
     ...explorers,
     ...doubtsAbout(innermost, codes, place),
-    ...(await strayNamespaces(audit, innermost, task)),
+    ...(await strayNamespaces(session, innermost, task)),
   ];
-  return { layouts: [layoutOf(innermost), ...others], notes };
+  return { layouts: [getLayout(innermost), ...others], notes };
 }
 
 /** The named contract as it was deployed, if we saw that; its source may have been edited since. */
 async function versionDeployed(
-  audit: Audit,
+  session: Session,
   contract: string,
   codes: Code[],
   task?: Task,
@@ -80,10 +82,10 @@ async function versionDeployed(
   // Without the code there is nothing to compare, but a layout needs only the analysis to pass.
   const needs = { ...NEEDS, bytecode: true };
   const current =
-    (await unlessUncompilable(() => buildNamed(audit, contract, needs, task))) ??
-    (await buildNamed(audit, contract, NEEDS, task));
-  const knowledge = await audit.knowledge();
-  const versions = codes.map(({ code }) => knowledge.buildOf(code, NEEDS));
+    (await unlessUncompilable(() => buildNamed(session, contract, needs, task))) ??
+    (await buildNamed(session, contract, NEEDS, task));
+  const abiRegistry = await session.abiRegistry();
+  const versions = codes.map(({ code }) => abiRegistry.findBuild(code, NEEDS));
   const deployed = versions.find((build) => build?.contract.id === current.contract.id);
   return deployed?.contract.storageLayout ? deployed : current;
 }
@@ -92,7 +94,7 @@ async function versionDeployed(
 export async function locateIn(
   layoutsThere: () => Promise<Layouts>,
   path: string,
-): Promise<{ contract: string; location: Location }> {
+): Promise<{ contract: string; location: StorageLocation }> {
   const { layouts } = parsePath(path).name === "eip1967" ? PROXY_LAYOUTS : await layoutsThere();
   let firstError: unknown;
   for (const { contract, layout } of layouts) {
@@ -106,8 +108,8 @@ export async function locateIn(
   throw firstError;
 }
 
-function layoutOf({ contract }: Build): Layouts["layouts"][number] {
-  const id = inert(contract.id);
+function getLayout({ contract }: Build): Layouts["layouts"][number] {
+  const id = sanitize(contract.id);
   if (contract.storageLayout) return { contract: id, layout: contract.storageLayout };
   const message = `There is no storage layout for ${id}: that needs its source as it was deployed, and solc 0.5.13 or later. Use a slot.`;
   throw new CupelError("UNSUPPORTED", message);
@@ -115,7 +117,7 @@ function layoutOf({ contract }: Build): Layouts["layouts"][number] {
 
 /** A wrong layout gives wrong values that look right, so any doubt is stated. */
 function doubtsAbout({ contract }: Build, codes: Code[], place: string): string[] {
-  const name = inert(contract.name);
+  const name = sanitize(contract.name);
   if (codes.length === 0) return [`There is no code at ${place}.`];
   const likenesses = codes.map(({ code }) => compareCode(contract, code));
   if (likenesses.includes("exact")) {
@@ -131,20 +133,20 @@ function doubtsAbout({ contract }: Build, codes: Code[], place: string): string[
 }
 
 /** Sources are compiled only for a namespace whose annotated slot the code does not hold. */
-async function strayNamespaces(audit: Audit, build: Build, task?: Task): Promise<string[]> {
-  const suspects = namespacesOf(build).filter((item) => !isInCode(build, item));
+async function strayNamespaces(session: Session, build: Build, task?: Task): Promise<string[]> {
+  const suspects = listNamespaces(build).filter((item) => !isInCode(build, item));
   if (suspects.length === 0) return [];
   const sourced = build.sources
     ? build
     : await unlessUncompilable(async () =>
-        (await audit.project()).build(build.contract.id, { ...NEEDS, sourceMaps: true }, task),
+        (await session.project()).build(build.contract.id, { ...NEEDS, sourceMaps: true }, task),
       );
   if (!sourced?.sources) return [];
-  const signOf = signsIn(readingOf(sourced));
+  const signOf = signsIn(readSources(sourced));
   return suspects
     .filter((item) => signOf(item) === "none")
     .map(
       ({ label }) =>
-        `${inert(label)} is taken to be where its @custom:storage-location says, but that slot was found in neither the code nor its constants. Its values may be elsewhere.`,
+        `${sanitize(label)} is taken to be where its @custom:storage-location says, but that slot was found in neither the code nor its constants. Its values may be elsewhere.`,
     );
 }

@@ -8,7 +8,7 @@ import { keccak } from "../primitives/hex.js";
 const MAGIC = "05";
 
 /** Who signed an EIP-7702 authorization, if anyone did. */
-export function authorityOf(
+export function recoverAuthority(
   { chainId, address, nonce }: Authorization,
   { yParity, r, s }: Record<"yParity" | "r" | "s", bigint>,
 ): Address | undefined {

@@ -3,15 +3,15 @@ import type { Account, StateSource } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { bytesToHex, hexToBytes } from "../primitives/bytes.js";
 import type { Environment } from "../state/environment.js";
-import { type PackedTrace, pack } from "../trace/packed-trace.js";
+import { type PackedTrace, packTrace } from "../trace/packed-trace.js";
 import { recordTrace } from "../trace/record-trace.js";
-import type { Orders, Overrides, Sendable } from "./messages.js";
+import type { Sendable, SimulationMethods, StateOverrides } from "./messages.js";
 
 const NOBODY: Address = "0x0000000000000000000000000000000000000000";
 const VIEW_GAS = 200_000n;
 
 /** Runs transactions one after another on the state of a source, and traces them. */
-export class Executor implements Orders {
+export class Executor implements SimulationMethods {
   readonly #source: StateSource;
   #evm!: Evm;
 
@@ -20,7 +20,7 @@ export class Executor implements Orders {
   }
 
   /** Forgets all state and starts again from the source's. */
-  open({ block, ...rules }: Environment, overrides: Overrides): void {
+  open({ block, ...rules }: Environment, overrides: StateOverrides): void {
     const options = { ...rules, source: this.#source, tier: "interpreter" } as const;
     if (this.#evm) this.#evm.reset(options);
     else this.#evm = new Evm(options);
@@ -40,7 +40,7 @@ export class Executor implements Orders {
   /** The transaction's effects stay, for the next one to see. */
   run(transaction: Sendable): PackedTrace {
     this.#mint(transaction);
-    return pack(recordTrace(this.#evm, (tracer) => this.#evm.transact(transaction, tracer)));
+    return packTrace(recordTrace(this.#evm, (tracer) => this.#evm.transact(transaction, tracer)));
   }
 
   /** Runs a transaction for its effects alone, and gives the gas that it used. */

@@ -11,14 +11,14 @@ export type AccountOverride = {
   state?: Map<bigint, bigint> | undefined;
   stateDiff?: Map<bigint, bigint> | undefined;
 };
-export type Overrides = Map<Address, AccountOverride>;
+export type StateOverrides = Map<Address, AccountOverride>;
 
 /** A rollup's deposit mints ether for its sender first, who keeps it even if the rest fails. */
 export type Sendable = Transaction & { mint?: bigint };
 
-/** What the host asks of the worker, and what each order gives back. */
-export type Orders = {
-  open(environment: Environment, overrides: Overrides): void;
+/** What the host asks of the worker, and what each method gives back. */
+export type SimulationMethods = {
+  open(environment: Environment, overrides: StateOverrides): void;
   run(transaction: Sendable): PackedTrace;
   pass(transaction: Sendable): bigint;
   account(address: Address): Account;

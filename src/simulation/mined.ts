@@ -2,7 +2,7 @@ import { isRecord } from "../abi/parse-abi.js";
 import { type BlockHeader, parseHeader } from "../chain/blocks.js";
 import { parseLog } from "../chain/logs.js";
 import type { Node } from "../chain/node.js";
-import { type Fields, listOf } from "../chain/rpc/lenient.js";
+import { asList, type Fields } from "../chain/rpc/lenient.js";
 import type { Authorization, Log } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { hexToBytes } from "../primitives/bytes.js";
@@ -17,21 +17,21 @@ const LAST_KNOWN_TYPE = 4n;
 const DEPOSIT_TYPE = 0x7en;
 
 /** How a node says that a transaction ended. */
-export type Ending = {
+export type ExecutionResult = {
   /** Absent before Byzantium. */
   succeeded: boolean | undefined;
   gasUsed: bigint;
   logs: Log[];
 };
 
-type MinedReceipt = Ending & {
+type MinedReceipt = ExecutionResult & {
   /** What the transactions before it in the block used. */
   gasBefore: bigint;
   blobGasPrice: bigint | undefined;
 };
 
 /** A transaction with its receipt and all that ran before it in its block. */
-export type Mined = {
+export type MinedReplay = {
   header: BlockHeader;
   earlier: Sendable[];
   transaction: Sendable;
@@ -40,24 +40,24 @@ export type Mined = {
   foreignTypes: Hex[];
 };
 
-export async function readMined(node: Node, hash: Hex, task: Task): Promise<Mined> {
+export async function readMined(node: Node, hash: Hex, task: Task): Promise<MinedReplay> {
   const receipt = await node.request("eth_getTransactionReceipt", [hash], task);
   if (!isRecord(receipt) || !receipt.blockHash) throw await notMined(node, hash, task);
   const blockHash = node.toBytes(receipt.blockHash, "a receipt's block", 32);
   const block = await node.request("eth_getBlockByHash", [blockHash, true], task);
-  const listed = listOf(isRecord(block) && block.transactions);
+  const listed = asList(isRecord(block) && block.transactions);
   const index = listed.findIndex((entry) => String(entry.hash).toLowerCase() === hash);
   if (!isRecord(block) || index < 0) {
     throw node.malformed("eth_getBlockByHash", "a block that holds the transaction");
   }
   const entries = listed.slice(0, index + 1);
-  const transactions = await Promise.all(entries.map((entry) => transactionOf(node, entry)));
-  const types = new Set(entries.map((entry) => typeOf(node, entry)));
+  const transactions = await Promise.all(entries.map((entry) => getTransaction(node, entry)));
+  const types = new Set(entries.map((entry) => getType(node, entry)));
   return {
     header: parseHeader(node, block),
     earlier: transactions.slice(0, -1),
     transaction: transactions.at(-1) as Sendable,
-    receipt: receiptOf(node, receipt),
+    receipt: getReceipt(node, receipt),
     foreignTypes: [...types]
       .filter((type) => type > LAST_KNOWN_TYPE && type !== DEPOSIT_TYPE)
       .map((type): Hex => `0x${type.toString(16)}`),
@@ -71,18 +71,18 @@ async function notMined(node: Node, hash: Hex, task: Task): Promise<CupelError> 
   return new CupelError("UNKNOWN_TRANSACTION", message);
 }
 
-function typeOf(node: Node, { type }: Fields): bigint {
+function getType(node: Node, { type }: Fields): bigint {
   return node.toQuantity(type ?? "0x0", "a transaction's type");
 }
 
-async function transactionOf(node: Node, fields: Fields): Promise<Sendable> {
+async function getTransaction(node: Node, fields: Fields): Promise<Sendable> {
   const quantity = (value: unknown): bigint => node.toQuantity(value ?? "0x0", "a transaction");
   const quantities = (list: unknown): bigint[] => (Array.isArray(list) ? list.map(quantity) : []);
   const address = (value: unknown): Address => node.toBytes(value, "a transaction's address", 20);
-  const type = typeOf(node, fields);
+  const type = getType(node, fields);
   const hasCaps = type >= 2n && type <= LAST_KNOWN_TYPE;
   const price = type > LAST_KNOWN_TYPE ? 0n : quantity(fields.gasPrice);
-  const signed = type === 4n ? listOf(fields.authorizationList) : undefined;
+  const signed = type === 4n ? asList(fields.authorizationList) : undefined;
   return {
     from: address(fields.from),
     to: fields.to ? address(fields.to) : undefined,
@@ -91,7 +91,7 @@ async function transactionOf(node: Node, fields: Fields): Promise<Sendable> {
     gasLimit: quantity(fields.gas),
     maxFeePerGas: hasCaps ? quantity(fields.maxFeePerGas) : price,
     maxPriorityFeePerGas: hasCaps ? quantity(fields.maxPriorityFeePerGas) : price,
-    accessList: listOf(fields.accessList).map((entry) => {
+    accessList: asList(fields.accessList).map((entry) => {
       return { address: address(entry.address), storageKeys: quantities(entry.storageKeys) };
     }),
     ...(type === 3n && {
@@ -99,14 +99,14 @@ async function transactionOf(node: Node, fields: Fields): Promise<Sendable> {
       maxFeePerBlobGas: quantity(fields.maxFeePerBlobGas),
     }),
     ...(type === DEPOSIT_TYPE && { mint: quantity(fields.mint) }),
-    authorizations: signed && (await Promise.all(signed.map((it) => authorizationOf(node, it)))),
+    authorizations: signed && (await Promise.all(signed.map((it) => getAuthorization(node, it)))),
     // The block has admitted it, perhaps by a development node's laxer rules.
     simulated: true,
   };
 }
 
-async function authorizationOf(node: Node, fields: Fields): Promise<Authorization> {
-  const { authorityOf } = await import("./authority.js");
+async function getAuthorization(node: Node, fields: Fields): Promise<Authorization> {
+  const { recoverAuthority } = await import("./authority.js");
   const quantity = (value: unknown): bigint => node.toQuantity(value, "an authorization");
   const grant = {
     chainId: quantity(fields.chainId),
@@ -115,22 +115,25 @@ async function authorizationOf(node: Node, fields: Fields): Promise<Authorizatio
   };
   const [yParity, r, s] = [fields.yParity ?? fields.v, fields.r, fields.s];
   const signature = { yParity: quantity(yParity), r: quantity(r), s: quantity(s) };
-  return { ...grant, authority: authorityOf(grant, signature) };
+  return { ...grant, authority: recoverAuthority(grant, signature) };
 }
 
-function receiptOf(node: Node, fields: Fields): MinedReceipt {
+function getReceipt(node: Node, fields: Fields): MinedReceipt {
   const quantity = (name: string): bigint => node.toQuantity(fields[name], `a receipt's ${name}`);
   return {
-    ...endingOf(node, fields),
+    ...parseExecutionResult(node, fields),
     gasBefore: quantity("cumulativeGasUsed") - quantity("gasUsed"),
     blobGasPrice: fields.blobGasPrice ? quantity("blobGasPrice") : undefined,
   };
 }
 
-export function endingOf(node: Node, { status, gasUsed, logs }: Fields): Ending {
+export function parseExecutionResult(
+  node: Node,
+  { status, gasUsed, logs }: Fields,
+): ExecutionResult {
   return {
     succeeded: status ? node.toQuantity(status, "a receipt's status") === 1n : undefined,
     gasUsed: node.toQuantity(gasUsed, "a receipt's gasUsed"),
-    logs: listOf(logs).map((log) => parseLog(node, log)),
+    logs: asList(logs).map((log) => parseLog(node, log)),
   };
 }

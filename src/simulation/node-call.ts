@@ -1,15 +1,15 @@
 import { parseHeader } from "../chain/blocks.js";
-import { listOf } from "../chain/rpc/lenient.js";
-import { refusalOf } from "../chain/rpc/rpc.js";
+import { asList } from "../chain/rpc/lenient.js";
+import { getNodeError } from "../chain/rpc/rpc.js";
 import type { Block, Transaction } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { bytesToHex, wordToHex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import type { Task } from "../primitives/task.js";
-import { blockOf, type PinnedBlock } from "../state/pinned-block.js";
+import { type PinnedBlock, toBlock } from "../state/pinned-block.js";
 import type { NodeCall } from "../state/remote-state.js";
-import type { Overrides } from "./messages.js";
-import { type Ending, endingOf } from "./mined.js";
+import type { StateOverrides } from "./messages.js";
+import { type ExecutionResult, parseExecutionResult } from "./mined.js";
 
 /** How the node's own `eth_call` ended. Not every node gives the data of a revert. */
 export type NodeOutcome =
@@ -28,10 +28,14 @@ export function toNodeCall(transaction: Transaction): NodeCall {
 }
 
 /** A call with what is pretended for it. */
-export type NodeRequest = { call: NodeCall; overrides: Overrides; blockOverrides: Partial<Block> };
+export type NodeRequest = {
+  call: NodeCall;
+  overrides: StateOverrides;
+  blockOverrides: Partial<Block>;
+};
 
 /** How `eth_simulateV1` ended a call, and the block that the node made up for it. */
-export type NodeSimulation = Ending & { block: Partial<Block> };
+export type NodeSimulation = ExecutionResult & { block: Partial<Block> };
 
 /** Never rejects: this is a second opinion, and the simulation stands without it. */
 export async function callNode(
@@ -47,7 +51,12 @@ export async function callNode(
     return { ended: "success", output: await node.bytes("eth_call", params, task) };
   } catch (error) {
     const cause = error instanceof CupelError ? error.message : "no answer";
-    return failureOf(error) ?? { ended: "unknown", words: refusalOf(error)?.reason ?? cause };
+    return (
+      parseExecutionFailure(error) ?? {
+        ended: "unknown",
+        words: getNodeError(error)?.reason ?? cause,
+      }
+    );
   }
 }
 
@@ -70,28 +79,30 @@ export async function simulateOn(
   ];
   try {
     const reply = await node.request("eth_simulateV1", [{ blockStateCalls }, parameter], task);
-    const [header = {}] = listOf(reply);
-    const [ending = {}] = listOf(header.calls);
-    const { blobBaseFee: _, ...block } = blockOf(node, parseHeader(node, header), undefined);
-    return { ...endingOf(node, ending), block };
+    const [header = {}] = asList(reply);
+    const [ending = {}] = asList(header.calls);
+    const { blobBaseFee: _, ...block } = toBlock(node, parseHeader(node, header), undefined);
+    return { ...parseExecutionResult(node, ending), block };
   } catch {
     return undefined;
   }
 }
 
 /** How the execution failed, if that is what a node's error is about. */
-export function failureOf(error: unknown): Extract<NodeOutcome, { ended: "failure" }> | undefined {
-  const refusal = refusalOf(error);
+export function parseExecutionFailure(
+  error: unknown,
+): Extract<NodeOutcome, { ended: "failure" }> | undefined {
+  const refusal = getNodeError(error);
   const data = typeof refusal?.data === "string" ? refusal.data.toLowerCase() : "";
   const output = /^0x([0-9a-f]{2})*$/.test(data) ? (data as Hex) : undefined;
   if (!refusal || !(output || EXECUTION_FAILURE.test(refusal.reason))) return undefined;
   return { ended: "failure", words: refusal.reason, output };
 }
 
-function overridesParameter(overrides: Overrides): Record<Address, unknown> {
+function overridesParameter(overrides: StateOverrides): Record<Address, unknown> {
   const accounts = [...overrides].map(([address, { state, stateDiff, ...fields }]) => [
     address,
-    { ...fields, state: state && wordsOf(state), stateDiff: stateDiff && wordsOf(stateDiff) },
+    { ...fields, state: state && getWords(state), stateDiff: stateDiff && getWords(stateDiff) },
   ]);
   return Object.fromEntries(accounts);
 }
@@ -103,6 +114,6 @@ function blockOverridesParameter(block: Partial<Block>): Record<string, unknown>
   return { ...same, ...renamed, prevRandao: random };
 }
 
-function wordsOf(slots: Map<bigint, bigint>): Record<Hex, Hex> {
+function getWords(slots: Map<bigint, bigint>): Record<Hex, Hex> {
   return Object.fromEntries([...slots].map(([slot, value]) => [wordToHex(slot), wordToHex(value)]));
 }

@@ -2,13 +2,13 @@ import type { Account } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import type { Task } from "../primitives/task.js";
 import type { Environment } from "../state/environment.js";
-import type { Answerer, Question } from "../state/state-request.js";
-import { EngineThread } from "../threads/worker-thread.js";
-import { unpack } from "../trace/packed-trace.js";
+import type { StateProvider, StateRequest } from "../state/state-request.js";
+import { WorkerThread } from "../threads/worker-thread.js";
+import { unpackTrace } from "../trace/packed-trace.js";
 import type { Trace } from "../trace/trace.js";
-import type { Orders, Overrides, Sendable } from "./messages.js";
+import type { Sendable, SimulationMethods, StateOverrides } from "./messages.js";
 
-type Thread = EngineThread<Orders, Question>;
+type Thread = WorkerThread<SimulationMethods, StateRequest>;
 
 const MAX_THREADS = 4;
 const IDLE_MS = 120_000;
@@ -25,34 +25,42 @@ export type Sandbox = {
   view(to: Address, data: Hex): Promise<Hex | undefined>;
 };
 
-export type World = { environment: Environment; overrides: Overrides; answerer: Answerer };
+export type SandboxState = {
+  environment: Environment;
+  overrides: StateOverrides;
+  provider: StateProvider;
+};
 
 /** Engine threads: a few at work at most, and one kept warm for the next simulation. */
-export class Engines {
+export class SimulationPool {
   readonly #working = new Set<Thread>();
   readonly #waiting: (() => void)[] = [];
   #spare: { thread: Thread; expiry: NodeJS.Timeout } | undefined;
 
   /** Lends `work` a sandbox, which it must use for one call at a time. */
-  async inSandbox<T>(world: World, task: Task, work: (sandbox: Sandbox) => Promise<T>): Promise<T> {
-    const { environment, overrides, answerer } = world;
+  async inSandbox<T>(
+    world: SandboxState,
+    task: Task,
+    work: (sandbox: Sandbox) => Promise<T>,
+  ): Promise<T> {
+    const { environment, overrides, provider } = world;
     const thread = await this.#take(task);
     const cancel = (): void => void thread.end();
     task.signal?.addEventListener("abort", cancel);
     let isBloated = false;
     const run = async (transaction: Sendable): Promise<Trace> => {
-      const trace = unpack(await thread.order("run", [transaction], answerer));
+      const trace = unpackTrace(await thread.call("run", [transaction], provider));
       isBloated ||= trace.frames.length > MAX_SPARE_FRAMES;
       return trace;
     };
     try {
       task.signal?.throwIfAborted();
-      await thread.order("open", [environment, overrides], answerer);
+      await thread.call("open", [environment, overrides], provider);
       return await work({
         run,
-        pass: (transaction) => thread.order("pass", [transaction], answerer),
-        account: (address) => thread.order("account", [address], answerer),
-        view: (to, data) => thread.order("view", [to, data], answerer),
+        pass: (transaction) => thread.call("pass", [transaction], provider),
+        account: (address) => thread.call("account", [address], provider),
+        view: (to, data) => thread.call("view", [to, data], provider),
       });
     } finally {
       task.signal?.removeEventListener("abort", cancel);
@@ -71,7 +79,9 @@ export class Engines {
       task.progress?.("Waiting for other simulations to end");
       await new Promise<void>((wake) => this.#waiting.push(wake));
     }
-    const thread = this.#takeSpare() ?? new EngineThread<Orders, Question>("simulation/worker.js");
+    const thread =
+      this.#takeSpare() ??
+      new WorkerThread<SimulationMethods, StateRequest>("simulation/worker.js");
     this.#working.add(thread);
     return thread;
   }

@@ -1,7 +1,9 @@
-import type { Answer, Question } from "../state/state-request.js";
-import { sourceOf } from "../state/state-request.js";
-import { obeyOrders } from "../threads/serve-methods.js";
+import type { StateRequest, StateValue } from "../state/state-request.js";
+import { toStateSource } from "../state/state-request.js";
+import { serveMethods } from "../threads/serve-methods.js";
 import { Executor } from "./executor.js";
-import type { Orders } from "./messages.js";
+import type { SimulationMethods } from "./messages.js";
 
-obeyOrders<Orders, Question, Answer>((ask) => new Executor(sourceOf(ask)));
+serveMethods<SimulationMethods, StateRequest, StateValue>(
+  (ask) => new Executor(toStateSource(ask)),
+);

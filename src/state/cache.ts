@@ -2,7 +2,7 @@ import type { Hex } from "../primitives/bytes.js";
 import { bytesToHex, hexToBytes } from "../primitives/bytes.js";
 import { type Cache, contentKey } from "../store/cache.js";
 import type { PinnedBlock } from "./pinned-block.js";
-import type { Answer } from "./state-request.js";
+import type { StateValue } from "./state-request.js";
 
 const FORMAT = "block-state-1";
 
@@ -41,12 +41,12 @@ export async function withKeptState<Outcome extends { isDisputed: boolean }>(
   return outcome;
 }
 
-export function toStored(answer: Answer): Stored {
+export function toStored(answer: StateValue): Stored {
   if (typeof answer === "bigint") return `${answer}`;
   return [`${answer.balance}`, `${answer.nonce}`, bytesToHex(answer.code)];
 }
 
-export function fromStored(stored: Stored): Answer {
+export function fromStored(stored: Stored): StateValue {
   if (typeof stored === "string") return BigInt(stored);
   return { balance: BigInt(stored[0]), nonce: BigInt(stored[1]), code: hexToBytes(stored[2]) };
 }

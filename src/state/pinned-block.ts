@@ -1,12 +1,12 @@
 import { type BlockHeader, type BlockId, blockHeader, blockParameter } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
-import { refusalOf } from "../chain/rpc/rpc.js";
+import { getNodeError } from "../chain/rpc/rpc.js";
 import { type Block, HARDFORKS, type Hardfork } from "../evm/types.js";
 import { type Hex, wordToAddress } from "../primitives/bytes.js";
 import type { Task } from "../primitives/task.js";
 import type { Environment } from "./environment.js";
-import { PROBE, type Probed, readProbe } from "./probe.js";
-import type { Answer } from "./state-request.js";
+import { PROBE, type ProbedRules, readProbe } from "./probe.js";
+import type { StateValue } from "./state-request.js";
 
 const KEPT_BLOCKS = 4;
 export const UNLIMITED_CODE = 0xffffff;
@@ -20,7 +20,7 @@ export type PinnedBlock = {
   isDevelopment: boolean;
   environment: Environment;
   /** The state read so far. */
-  known: Map<string, Answer>;
+  known: Map<string, StateValue>;
   warnings: string[];
 };
 
@@ -62,8 +62,8 @@ async function describeBlock(
 ): Promise<Omit<PinnedBlock, "isDevelopment">> {
   const parameter = blockParameter(id);
   const [chainId, probed] = await Promise.all([node.chainId(task), probe(node, parameter, task)]);
-  const hardfork = hardforkOf(header, probed);
-  const block = blockOf(node, header, probed);
+  const hardfork = getHardfork(header, probed);
+  const block = toBlock(node, header, probed);
   const maxCodeSize = node.isEmbedded ? UNLIMITED_CODE : undefined;
 
   const warnings: string[] = [];
@@ -78,17 +78,17 @@ async function describeBlock(
   return { node, parameter, header, environment, known: new Map(), warnings };
 }
 
-async function probe(node: Node, parameter: unknown, task: Task): Promise<Probed | undefined> {
+async function probe(node: Node, parameter: unknown, task: Task): Promise<ProbedRules | undefined> {
   try {
     return readProbe(await node.bytes("eth_call", [{ data: PROBE }, parameter], task));
   } catch (error) {
-    if (refusalOf(error)) return undefined;
+    if (getNodeError(error)) return undefined;
     throw error;
   }
 }
 
 /** The latest fork of which there is a sign. */
-function hardforkOf({ baseFee, raw }: BlockHeader, probed: Probed | undefined): Hardfork {
+function getHardfork({ baseFee, raw }: BlockHeader, probed: ProbedRules | undefined): Hardfork {
   const signs: Record<Hardfork, unknown> = {
     berlin: true,
     london: baseFee !== undefined,
@@ -101,7 +101,7 @@ function hardforkOf({ baseFee, raw }: BlockHeader, probed: Probed | undefined): 
   return HARDFORKS.findLast((hardfork) => signs[hardfork]) ?? "berlin";
 }
 
-export function blockOf(node: Node, header: BlockHeader, probed: Probed | undefined): Block {
+export function toBlock(node: Node, header: BlockHeader, probed: ProbedRules | undefined): Block {
   const field = (name: string): bigint => node.toQuantity(header.raw[name] ?? "0x0", name);
   const coinbase = probed?.coinbase ?? field("miner");
   return {

@@ -17,9 +17,9 @@ const EXPRESSIONS = {
   prevRandao: "44",
 } as const;
 
-export type Probed = Record<keyof typeof EXPRESSIONS, bigint>;
+export type ProbedRules = Record<keyof typeof EXPRESSIONS, bigint>;
 
-const NAMES = Object.keys(EXPRESSIONS) as (keyof Probed)[];
+const NAMES = Object.keys(EXPRESSIONS) as (keyof ProbedRules)[];
 const [MSTORE, POP, CREATE, RETURN, STATICCALL] = ["52", "50", "f0", "f3", "fa"];
 
 function push(value: number | string): string {
@@ -31,9 +31,9 @@ function push(value: number | string): string {
 function evaluate(expression: string, into: number): string {
   const runtime = `${expression}6000${MSTORE}60206000${RETURN}`;
   const size = runtime.length / 2;
-  const placeOf = (32 - size).toString(16).padStart(2, "0");
-  const sizeOf = size.toString(16).padStart(2, "0");
-  const init = `${push(runtime)}6000${MSTORE}${push(sizeOf)}${push(placeOf)}${RETURN}`;
+  const getPlace = (32 - size).toString(16).padStart(2, "0");
+  const getSize = size.toString(16).padStart(2, "0");
+  const init = `${push(runtime)}6000${MSTORE}${push(getSize)}${push(getPlace)}${RETURN}`;
   const scratch = 32 * NAMES.length;
   return [
     push(init.padEnd(64, "0")) + push(scratch) + MSTORE,
@@ -48,8 +48,8 @@ const steps = NAMES.map((name, index) => evaluate(EXPRESSIONS[name], 32 * index)
 /** Creation code for `eth_call`. */
 export const PROBE: Hex = `0x${steps.join("")}${push(32 * NAMES.length)}${push(0)}${RETURN}`;
 
-export function readProbe(output: Hex): Probed | undefined {
+export function readProbe(output: Hex): ProbedRules | undefined {
   if (output.length !== 2 + 64 * NAMES.length) return undefined;
   const word = (index: number): bigint => BigInt(`0x${output.slice(2 + 64 * index).slice(0, 64)}`);
-  return Object.fromEntries(NAMES.map((name, index) => [name, word(index)])) as Probed;
+  return Object.fromEntries(NAMES.map((name, index) => [name, word(index)])) as ProbedRules;
 }

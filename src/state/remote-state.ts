@@ -5,8 +5,8 @@ import type { Address, Hex } from "../primitives/bytes.js";
 import { hexToBytes, wordToHex } from "../primitives/bytes.js";
 import type { Task } from "../primitives/task.js";
 import type { PinnedBlock } from "./pinned-block.js";
-import type { Answer, Question } from "./state-request.js";
-import { keyOf } from "./state-request.js";
+import type { StateRequest, StateValue } from "./state-request.js";
+import { getRequestKey } from "./state-request.js";
 
 /** A transaction as `eth_call` takes it. */
 export type NodeCall = {
@@ -25,17 +25,17 @@ const MAX_LISTED_GAS = 16_000_000n;
 /** After this long the engine asks for what it needs itself. */
 const PREFETCH_PATIENCE_MS = 3_000;
 
-type Read = Exclude<Question, { about: "blockHash" }>;
+type Read = Exclude<StateRequest, { about: "blockHash" }>;
 type AccessList = { accessList?: { address: unknown; storageKeys: unknown[] | null }[] };
 
-/** Answers the engine's questions about a block from its node, for one simulation. */
+/** Answers the engine's requests for a block from its node, for one simulation. */
 export class RemoteState {
   readonly #block: PinnedBlock;
   readonly #calls: NodeCall[];
   readonly #task: Task;
   readonly #closed = new AbortController();
   /** Several engines may ask the same at once. */
-  readonly #fetching = new Map<string, Promise<Answer>>();
+  readonly #fetching = new Map<string, Promise<StateValue>>();
   #prefetching: Promise<unknown> | undefined;
   #fetches = 0;
 
@@ -47,9 +47,9 @@ export class RemoteState {
     this.#task = { ...task, signal };
   }
 
-  async answer(question: Question): Promise<Answer> {
+  async answer(request: StateRequest): Promise<StateValue> {
     const { known } = this.#block;
-    const key = keyOf(question);
+    const key = getRequestKey(request);
     if (!known.has(key) && this.#calls.length > 0) {
       // Prefetching only saves time: what it fails to get is asked for again, and fails aloud.
       this.#prefetching ??= Promise.race([
@@ -62,15 +62,15 @@ export class RemoteState {
     if (kept !== undefined) return kept;
 
     if (++this.#fetches % 100 === 0) this.#task.progress?.(`Read ${this.#fetches} values of state`);
-    const fetching = this.#fetchOne(question).finally(() => this.#fetching.delete(key));
+    const fetching = this.#fetchOne(request).finally(() => this.#fetching.delete(key));
     this.#fetching.set(key, fetching);
     return fetching;
   }
 
-  async #fetchOne(question: Question): Promise<Answer> {
-    if (question.about !== "blockHash") return (await this.#fetch([question]))[0] as Answer;
-    const hash = await this.#blockHash(question.number);
-    this.#block.known.set(keyOf(question), hash);
+  async #fetchOne(request: StateRequest): Promise<StateValue> {
+    if (request.about !== "blockHash") return (await this.#fetch([request]))[0] as StateValue;
+    const hash = await this.#blockHash(request.number);
+    this.#block.known.set(getRequestKey(request), hash);
     return hash;
   }
 
@@ -86,7 +86,7 @@ export class RemoteState {
     return node.toQuantity((await blockHeader(node, number, this.#task)).hash, "a block's hash");
   }
 
-  async #fetch(reads: Read[]): Promise<Answer[]> {
+  async #fetch(reads: Read[]): Promise<StateValue[]> {
     const { node, parameter, known } = this.#block;
     const calls = reads.flatMap((read): RpcCall[] => {
       if (read.about === "storage") {
@@ -108,7 +108,7 @@ export class RemoteState {
               nonce: quantity("eth_getTransactionCount"),
               code: hexToBytes(node.toBytes(results.next().value, "eth_getCode")),
             };
-      known.set(keyOf(read), answer);
+      known.set(getRequestKey(read), answer);
       return answer;
     });
   }
@@ -120,7 +120,7 @@ export class RemoteState {
       (address) => ({ about: "account", address }) as const,
     );
     const listed = await this.#listed().catch(() => []);
-    const reads = new Map([...accounts, ...listed].map((read) => [keyOf(read), read]));
+    const reads = new Map([...accounts, ...listed].map((read) => [getRequestKey(read), read]));
     const wanted = [...reads].filter(([key]) => !known.has(key)).map(([, read]) => read);
     await this.#fetch(wanted.slice(0, MAX_PREFETCHED));
   }

@@ -2,15 +2,15 @@ import type { Account, StateSource } from "../evm/types.js";
 import type { Address } from "../primitives/bytes.js";
 
 /** What the worker asks of the host, and waits for. */
-export type Question =
+export type StateRequest =
   | { about: "account"; address: Address }
   | { about: "storage"; address: Address; slot: bigint }
   | { about: "blockHash"; number: bigint };
-export type Answer = Account | bigint;
+export type StateValue = Account | bigint;
 
-export type Answerer = (question: Question) => Promise<Answer>;
+export type StateProvider = (request: StateRequest) => Promise<StateValue>;
 
-export function sourceOf(ask: (question: Question) => Answer): StateSource {
+export function toStateSource(ask: (request: StateRequest) => StateValue): StateSource {
   return {
     account: (address) => ask({ about: "account", address }) as Account,
     storage: (address, slot) => ask({ about: "storage", address, slot }) as bigint,
@@ -18,6 +18,6 @@ export function sourceOf(ask: (question: Question) => Answer): StateSource {
   };
 }
 
-export function keyOf(question: Question): string {
-  return Object.values(question).join();
+export function getRequestKey(request: StateRequest): string {
+  return Object.values(request).join();
 }

@@ -1,17 +1,17 @@
-import { type AbiType, elementaryType, type Value } from "../abi/abi-type.js";
-import { contentOf, encodeValue } from "../abi/encode.js";
+import { type AbiType, type AbiValue, elementaryType } from "../abi/abi-type.js";
+import { encodeValue, toContentBytes } from "../abi/encode.js";
 import { formatTyped } from "../abi/format.js";
 import type { Hex } from "../primitives/bytes.js";
 import { wordToHex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { keccak } from "../primitives/hex.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { StorageItem, StorageLayout, StorageType } from "../project/types.js";
 import { stringStep } from "./path.js";
 
 /** Where a variable, or a part of one, is stored. The functions here are Solidity's layout rules. */
-export type Location = {
-  /** As `locateVariable` takes it back. It has passed the gate. */
+export type StorageLocation = {
+  /** As `locateVariable` takes it back. It is sanitized. */
   path: string;
   slot: bigint;
   /** In bytes from the slot's low end. */
@@ -26,14 +26,14 @@ export type Location = {
 
 export const DEEPEST_VARIABLE = 32;
 
-export type Shape = "value" | "struct" | "array" | "mapping" | "bytes";
+export type StorageShape = "value" | "struct" | "array" | "mapping" | "bytes";
 
 /** An offset into the code that stored it. An external one has an address too, and 24 bytes. */
 export function isInternalFunction({ label, numberOfBytes, encoding }: StorageType): boolean {
   return label.startsWith("function") && encoding === "inplace" && numberOfBytes === "8";
 }
 
-export function shapeOf(type: StorageType): Shape {
+export function getStorageShape(type: StorageType): StorageShape {
   if (type.encoding === "mapping" || type.encoding === "bytes") return type.encoding;
   if (type.base !== undefined) return "array";
   return type.members ? "struct" : "value";
@@ -42,18 +42,19 @@ export function shapeOf(type: StorageType): Shape {
 export function typeIn(layout: StorageLayout, id: string | undefined): StorageType {
   const type = id !== undefined && Object.hasOwn(layout.types, id) ? layout.types[id] : undefined;
   if (!type || !/^[1-9]\d*$/.test(type.numberOfBytes)) throw malformed(`${id}`);
-  if (shapeOf(type) === "value" && Number(type.numberOfBytes) > 32) throw malformed(type.label);
+  if (getStorageShape(type) === "value" && Number(type.numberOfBytes) > 32)
+    throw malformed(type.label);
   return type;
 }
 
 /** A layout may come from a repository's artifact, and so be anything. */
 function malformed(name: string): CupelError {
-  const message = `The storage layout is malformed at ${inert(name, 100)}. Delete the project's artifacts, or rebuild them.`;
+  const message = `The storage layout is malformed at ${sanitize(name, 100)}. Delete the project's artifacts, or rebuild them.`;
   return new CupelError("READ_ERROR", message);
 }
 
 /** The ABI type that a value type, string or bytes is read as, if the layout tells. */
-export function abiTypeOf(type: StorageType): AbiType | undefined {
+export function toAbiType(type: StorageType): AbiType | undefined {
   const name = type.underlying ?? type.label;
   if (name === "address payable" || name.startsWith("contract ")) return { kind: "address" };
   if (!name.startsWith("enum ")) return elementaryType(name);
@@ -61,7 +62,7 @@ export function abiTypeOf(type: StorageType): AbiType | undefined {
 }
 
 /** The state variables. Private ones of two base contracts can share a name; those get `#N`. */
-export function variablesOf(layout: StorageLayout): Location[] {
+export function listVariables(layout: StorageLayout): StorageLocation[] {
   const namesakes = new Map<string, StorageItem[]>();
   for (const item of layout.storage) {
     namesakes.set(item.label, [...(namesakes.get(item.label) ?? []), item]);
@@ -69,7 +70,7 @@ export function variablesOf(layout: StorageLayout): Location[] {
   return layout.storage.map((item) => {
     const group = namesakes.get(item.label) as StorageItem[];
     return {
-      path: inert(item.label) + (group.length > 1 ? `#${group.indexOf(item) + 1}` : ""),
+      path: sanitize(item.label) + (group.length > 1 ? `#${group.indexOf(item) + 1}` : ""),
       slot: BigInt(item.slot),
       offset: item.offset,
       type: typeIn(layout, item.type),
@@ -79,10 +80,12 @@ export function variablesOf(layout: StorageLayout): Location[] {
   });
 }
 
-export function membersOf(struct: Location): { name: string; location: Location }[] {
+export function listMembers(
+  struct: StorageLocation,
+): { name: string; location: StorageLocation }[] {
   let end = 0n;
   return (struct.type.members ?? []).map((member) => {
-    const name = inert(member.label);
+    const name = sanitize(member.label);
     const slot = struct.slot + BigInt(member.slot);
     const type = typeIn(struct.layout, member.type);
     const start = 32n * BigInt(member.slot) + BigInt(member.offset);
@@ -94,8 +97,10 @@ export function membersOf(struct: Location): { name: string; location: Location 
 }
 
 /** The members that a struct's value gives: a mapping has no value. */
-export function assignableMembersOf(struct: Location): { name: string; location: Location }[] {
-  return membersOf(struct).filter(({ location }) => shapeOf(location.type) !== "mapping");
+export function listAssignableMembers(
+  struct: StorageLocation,
+): { name: string; location: StorageLocation }[] {
+  return listMembers(struct).filter(({ location }) => getStorageShape(location.type) !== "mapping");
 }
 
 /** A fixed array's length; nothing for a dynamic one. */
@@ -104,20 +109,20 @@ export function fixedLength(type: StorageType): bigint | undefined {
   return type.encoding === "inplace" && digits ? BigInt(digits) : undefined;
 }
 
-export function lengthOf(array: Location): Location {
+export function readArrayLength(array: StorageLocation): StorageLocation {
   return child(array, "length", wordType("uint256"), array.slot);
 }
 
 /** Small elements share a slot but never straddle two; larger ones take whole slots. */
-export function packingOf(array: Location): { perSlot: bigint; slotsEach: bigint } {
+export function getPacking(array: StorageLocation): { perSlot: bigint; slotsEach: bigint } {
   const element = typeIn(array.layout, array.type.base);
   const perSlot = 32n / BigInt(element.numberOfBytes);
-  return { perSlot: perSlot > 1n ? perSlot : 1n, slotsEach: slotsOf(element) };
+  return { perSlot: perSlot > 1n ? perSlot : 1n, slotsEach: countSlots(element) };
 }
 
-export function elementOf(array: Location, index: bigint): Location {
+export function locateElement(array: StorageLocation, index: bigint): StorageLocation {
   const type = typeIn(array.layout, array.type.base);
-  const { perSlot, slotsEach } = packingOf(array);
+  const { perSlot, slotsEach } = getPacking(array);
   const isDynamic = array.type.encoding === "dynamic_array";
   const slot = (isDynamic ? dataSlot(array) : array.slot) + (index / perSlot) * slotsEach;
   const offset = Number((index % perSlot) * BigInt(type.numberOfBytes));
@@ -127,9 +132,13 @@ export function elementOf(array: Location, index: bigint): Location {
   return { ...element, indexes: [...array.indexes, check] };
 }
 
-export function entryOf(mapping: Location, keyType: AbiType, key: Value): Location {
+export function locateEntry(
+  mapping: StorageLocation,
+  keyType: AbiType,
+  key: AbiValue,
+): StorageLocation {
   const isUnpadded = keyType.kind === "string" || keyType.kind === "bytes";
-  const encoded: Hex = isUnpadded ? contentOf(keyType, key) : encodeValue(keyType, key);
+  const encoded: Hex = isUnpadded ? toContentBytes(keyType, key) : encodeValue(keyType, key);
   const preimage: Hex = `${encoded}${wordToHex(mapping.slot).slice(2)}`;
   const isText = keyType.kind === "string" && typeof key === "string";
   const step = isText ? stringStep(key) : formatTyped(keyType, key);
@@ -138,22 +147,22 @@ export function entryOf(mapping: Location, keyType: AbiType, key: Value): Locati
 }
 
 /** Where the contents of a dynamic array or a long string start. */
-export function dataSlot({ slot }: Location): bigint {
+export function dataSlot({ slot }: StorageLocation): bigint {
   return BigInt(keccak(wordToHex(slot)));
 }
 
 /** One slot of the contents of a long string or bytes. */
-export function chunkOf(bytes: Location, index: bigint): Location {
+export function locateChunk(bytes: StorageLocation, index: bigint): StorageLocation {
   const path = `${bytes.path} (from byte ${32n * index})`;
   return { ...bytes, path, slot: wrap(dataSlot(bytes) + index), type: wordType("bytes32") };
 }
 
 /** The bits of its slot that a value takes. */
-export function maskOf({ type, offset }: Location): bigint {
+export function getMask({ type, offset }: StorageLocation): bigint {
   return BigInt.asUintN(8 * Number(type.numberOfBytes), -1n) << BigInt(8 * offset);
 }
 
-export function slotsOf(type: StorageType): bigint {
+export function countSlots(type: StorageType): bigint {
   return (BigInt(type.numberOfBytes) + 31n) / 32n;
 }
 
@@ -167,11 +176,11 @@ export function wrap(slot: bigint): bigint {
 }
 
 function child(
-  parent: Location,
+  parent: StorageLocation,
   step: string,
   type: StorageType,
   slot: bigint,
   offset = 0,
-): Location {
+): StorageLocation {
   return { ...parent, path: `${parent.path}.${step}`, slot: wrap(slot), offset, type };
 }

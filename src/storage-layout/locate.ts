@@ -2,41 +2,41 @@ import { describeInput } from "../abi/invalid-input.js";
 import { parseInteger } from "../abi/values.js";
 import { CupelError } from "../primitives/errors.js";
 import { didYouMean } from "../primitives/nearest.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
 import type { StorageLayout } from "../project/types.js";
 import {
-  abiTypeOf,
-  elementOf,
-  entryOf,
   fixedLength,
-  type Location,
-  lengthOf,
-  membersOf,
-  shapeOf,
+  getStorageShape,
+  listMembers,
+  listVariables,
+  locateElement,
+  locateEntry,
+  readArrayLength,
+  type StorageLocation,
+  toAbiType,
   typeIn,
-  variablesOf,
 } from "./layout.js";
 import { parseStored } from "./packed.js";
 import { parsePath } from "./path.js";
 
 /** Where a path such as `pools.3.fee` or `allowance[0x…][0x…]` is stored. */
-export function locateVariable(layout: StorageLayout, path: string): Location {
+export function locateVariable(layout: StorageLayout, path: string): StorageLocation {
   const { name, steps } = parsePath(path);
   return steps.reduce(stepInto, variableNamed(layout, name));
 }
 
-export function variableNamed(layout: StorageLayout, name: string): Location {
-  const variables = variablesOf(layout);
+export function variableNamed(layout: StorageLayout, name: string): StorageLocation {
+  const variables = listVariables(layout);
   const found = variables.find((variable) => variable.path === name);
   if (found) return found;
 
   const namesakes = variables.filter((variable) => variable.path.startsWith(`${name}#`));
   const namespaced = variables
     .filter((_, i) => layout.storage[i]?.namespace !== undefined)
-    .flatMap((namespace) => membersOf(namespace).filter((member) => member.name === name))
+    .flatMap((namespace) => listMembers(namespace).filter((member) => member.name === name))
     .map((member) => member.location);
-  if (namesakes.length === 0 && namespaced.length === 1) return namespaced[0] as Location;
+  if (namesakes.length === 0 && namespaced.length === 1) return namespaced[0] as StorageLocation;
   namesakes.push(...namespaced);
   if (namesakes.length > 0) {
     const choices = namesakes.map(
@@ -51,8 +51,8 @@ export function variableNamed(layout: StorageLayout, name: string): Location {
   );
 }
 
-export function stepInto(parent: Location, step: string): Location {
-  switch (shapeOf(parent.type)) {
+export function stepInto(parent: StorageLocation, step: string): StorageLocation {
+  switch (getStorageShape(parent.type)) {
     case "mapping":
       return entryAt(parent, step);
     case "array":
@@ -61,37 +61,37 @@ export function stepInto(parent: Location, step: string): Location {
       return memberNamed(parent, step);
     default:
       throw unknown(
-        `${parent.path} is of type ${inert(parent.type.label)}, which has no part ` +
+        `${parent.path} is of type ${sanitize(parent.type.label)}, which has no part ` +
           `${describeInput(step)}. End the path there.`,
       );
   }
 }
 
-function entryAt(mapping: Location, step: string): Location {
+function entryAt(mapping: StorageLocation, step: string): StorageLocation {
   const stored = typeIn(mapping.layout, mapping.type.key);
-  const keyType = abiTypeOf(stored);
+  const keyType = toAbiType(stored);
   const label = `The key of ${mapping.path}`;
-  if (keyType) return entryOf(mapping, keyType, parseStored(stored, keyType, step, label));
+  if (keyType) return locateEntry(mapping, keyType, parseStored(stored, keyType, step, label));
   // With no underlying type we cannot tell which side to pad, so the user gives the whole word.
   const word = { kind: "fixedBytes", size: 32 } as const;
-  return entryOf(mapping, word, parseStored(stored, word, step, `${label}, as a padded word,`));
+  return locateEntry(mapping, word, parseStored(stored, word, step, `${label}, as a padded word,`));
 }
 
-function elementAt(array: Location, step: string): Location {
+function elementAt(array: StorageLocation, step: string): StorageLocation {
   const length = fixedLength(array.type);
   if (step === "length") {
-    if (length === undefined) return lengthOf(array);
+    if (length === undefined) return readArrayLength(array);
     throw unknown(
       `${array.path} always has ${count(length, "element")}, so its length is not stored.`,
     );
   }
   const index = parseInteger(step, `The index into ${array.path}`);
   if (length !== undefined && index >= length) throw outOfRange(array.path, index, length);
-  return elementOf(array, index);
+  return locateElement(array, index);
 }
 
-function memberNamed(struct: Location, name: string): Location {
-  const members = membersOf(struct);
+function memberNamed(struct: StorageLocation, name: string): StorageLocation {
+  const members = listMembers(struct);
   const found = members.find((member) => member.name === name);
   if (found) return found.location;
   const names = members.map((member) => member.name);
@@ -107,8 +107,8 @@ export function outOfRange(array: string, index: bigint, length: bigint): CupelE
   return new CupelError("INVALID_ARGUMENT", message);
 }
 
-export function needsKey({ path, type }: Location): CupelError {
-  const message = `${path} is a ${inert(type.label)}, whose keys are not stored. Add one: ${path}.KEY.`;
+export function needsKey({ path, type }: StorageLocation): CupelError {
+  const message = `${path} is a ${sanitize(type.label)}, whose keys are not stored. Add one: ${path}.KEY.`;
   return new CupelError("INVALID_ARGUMENT", message);
 }
 
@@ -117,5 +117,5 @@ function unknown(message: string): CupelError {
 }
 
 function list(names: string[]): string {
-  return inert(names.join(", "), 600) || "no variables";
+  return sanitize(names.join(", "), 600) || "no variables";
 }

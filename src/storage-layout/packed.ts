@@ -1,24 +1,24 @@
-import type { AbiType, Value } from "../abi/abi-type.js";
+import type { AbiType, AbiValue } from "../abi/abi-type.js";
 import { parseValue } from "../abi/arguments.js";
-import { decodeText } from "../abi/decode.js";
-import { contentOf } from "../abi/encode.js";
+import { decodeUtf8 } from "../abi/decode.js";
+import { toContentBytes } from "../abi/encode.js";
 import { formatTyped, type Json, typedJson } from "../abi/format.js";
 import { refuse } from "../abi/invalid-input.js";
 import type { Hex } from "../primitives/bytes.js";
 import { bytesToHex, hexToBuffer, wordToHex } from "../primitives/bytes.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
 import type { StorageType } from "../project/types.js";
-import { abiTypeOf, type Location, maskOf, shapeOf } from "./layout.js";
+import { getMask, getStorageShape, type StorageLocation, toAbiType } from "./layout.js";
 
 export type Shown = { value: Json; text: string };
 
 /** A variable's value from the one slot that holds it. Of a long string, that is only its length. */
-export function decodeInSlot(location: Location, word: bigint): Shown {
+export function decodeInSlot(location: StorageLocation, word: bigint): Shown {
   const { type, offset } = location;
-  if (shapeOf(type) === "bytes") {
+  if (getStorageShape(type) === "bytes") {
     const head = bytesHead(word);
-    if (head?.content) return showBytes(type, head.content);
+    if (head?.content) return formatStoredBytes(type, head.content);
     const text = head ? `(${count(head.length, "byte")})` : `(badly encoded: ${wordToHex(word)})`;
     return { value: text, text };
   }
@@ -27,12 +27,12 @@ export function decodeInSlot(location: Location, word: bigint): Shown {
   const shown = show(abiType, fromBits(abiType, bits));
   if (!type.variants) return shown;
   const variant = type.variants[Number(bits)];
-  return { ...shown, text: `${bits} (${variant ? inert(variant, 120) : "not a member"})` };
+  return { ...shown, text: `${bits} (${variant ? sanitize(variant, 120) : "not a member"})` };
 }
 
 /** The slot with a value type's bytes replaced, and its neighbours' kept. */
 export function encodeInSlot(
-  location: Location,
+  location: StorageLocation,
   word: bigint,
   input: unknown,
   label: string,
@@ -41,7 +41,7 @@ export function encodeInSlot(
   const width = 8 * Number(type.numberOfBytes);
   const value = parseStored(type, storedType(type), input, label);
   const bits = BigInt.asUintN(width, BigInt(value as bigint | boolean | Hex));
-  return (word & ~maskOf(location)) | (bits << BigInt(8 * offset));
+  return (word & ~getMask(location)) | (bits << BigInt(8 * offset));
 }
 
 /** As `parseValue`, but an enum's member may be given by name. */
@@ -50,12 +50,12 @@ export function parseStored(
   abiType: AbiType,
   input: unknown,
   label: string,
-): Value {
+): AbiValue {
   if (!variants) return parseValue(abiType, input, label);
   const isName = typeof input === "string" && !/^\s*\d/.test(input);
   const index = isName ? variants.indexOf(input.trim()) : parseValue(abiType, input, label);
   if (variants[Number(index)] !== undefined) return BigInt(index as bigint | number);
-  const members = inert(variants.map((name, i) => `${name} (${i})`).join(", "), 600);
+  const members = sanitize(variants.map((name, i) => `${name} (${i})`).join(", "), 600);
   throw refuse(label, input, `is not in the enum. Its members are ${members}.`);
 }
 
@@ -79,7 +79,7 @@ export function encodeBytes(
 ): { head: bigint; chunks: bigint[] } {
   const type = { kind: kind === "string" ? "string" : "bytes" } as const;
   const value = input instanceof Uint8Array ? input : parseValue(type, input, label);
-  const digits = contentOf(type, value).slice(2);
+  const digits = toContentBytes(type, value).slice(2);
   const chunks = (digits.match(/.{1,64}/g) ?? []).map((part) =>
     BigInt(`0x${part.padEnd(64, "0")}`),
   );
@@ -88,21 +88,21 @@ export function encodeBytes(
   return { head: (chunks[0] ?? 0n) | twiceLength, chunks: [] };
 }
 
-export function showBytes(type: StorageType, content: Buffer): Shown {
-  if (type.label === "string") return show({ kind: "string" }, decodeText(content));
+export function formatStoredBytes(type: StorageType, content: Buffer): Shown {
+  if (type.label === "string") return show({ kind: "string" }, decodeUtf8(content));
   return show({ kind: "bytes" }, bytesToHex(content));
 }
 
-function show(type: AbiType, value: Value): Shown {
+function show(type: AbiType, value: AbiValue): Shown {
   return { value: typedJson(type, value), text: formatTyped(type, value) };
 }
 
 /** What has no ABI type (a function pointer, a value type of unknown kind) is its raw bytes. */
 function storedType(type: StorageType): AbiType {
-  return abiTypeOf(type) ?? { kind: "fixedBytes", size: Number(type.numberOfBytes) };
+  return toAbiType(type) ?? { kind: "fixedBytes", size: Number(type.numberOfBytes) };
 }
 
-function fromBits(type: AbiType, bits: bigint): Value {
+function fromBits(type: AbiType, bits: bigint): AbiValue {
   if (type.kind === "integer") return type.signed ? BigInt.asIntN(type.bits, bits) : bits;
   if (type.kind === "bool") return bits !== 0n;
   const size = type.kind === "fixedBytes" ? type.size : 20;

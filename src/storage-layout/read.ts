@@ -4,18 +4,18 @@ import { count } from "../primitives/wording.js";
 import {
   DEEPEST_VARIABLE,
   dataSlot,
-  elementOf,
   fixedLength,
-  type Location,
-  membersOf,
-  packingOf,
-  shapeOf,
+  getPacking,
+  getStorageShape,
+  listMembers,
+  locateElement,
+  type StorageLocation,
 } from "./layout.js";
 import { needsKey } from "./locate.js";
-import { bytesHead, decodeInSlot, type Shown, showBytes } from "./packed.js";
+import { bytesHead, decodeInSlot, formatStoredBytes, type Shown } from "./packed.js";
 import { type ReadSlot, Slots } from "./slots.js";
 
-export type Reading = Shown & {
+export type VariableValue = Shown & {
   /** The variable's first slot, whole. */
   word: bigint;
   /** What was left out, and how to get it. */
@@ -30,8 +30,11 @@ const MAX_NOTES = 5;
 const LONGEST_TEXT = 16_000;
 
 /** Reads a variable whole, within limits: a stored length is whatever the contract wants it to be. */
-export async function readVariable(location: Location, readSlot: ReadSlot): Promise<Reading> {
-  if (shapeOf(location.type) === "mapping") throw needsKey(location);
+export async function readVariable(
+  location: StorageLocation,
+  readSlot: ReadSlot,
+): Promise<VariableValue> {
+  if (getStorageShape(location.type) === "mapping") throw needsKey(location);
   const slots = new Slots(readSlot);
   await slots.checkIndexes(location);
   const word = await slots.get(location.slot);
@@ -52,8 +55,8 @@ class VariableReader {
     this.#slots = slots;
   }
 
-  async read(location: Location, depth: number): Promise<Shown> {
-    const shape = shapeOf(location.type);
+  async read(location: StorageLocation, depth: number): Promise<Shown> {
+    const shape = getStorageShape(location.type);
     if (shape === "mapping") return { value: "(mapping)", text: "(mapping)" };
     if (depth > DEEPEST_VARIABLE || this.#isSpent()) {
       this.notes.push(
@@ -68,9 +71,9 @@ class VariableReader {
     return decodeInSlot(location, await this.#slots.get(location.slot));
   }
 
-  async #struct(struct: Location, depth: number): Promise<Shown> {
+  async #struct(struct: StorageLocation, depth: number): Promise<Shown> {
     const members: [string, Shown][] = [];
-    for (const { name, location } of membersOf(struct)) {
+    for (const { name, location } of listMembers(struct)) {
       members.push([name, await this.read(location, depth + 1)]);
     }
     return {
@@ -79,18 +82,18 @@ class VariableReader {
     };
   }
 
-  async #array(array: Location, depth: number): Promise<Shown> {
+  async #array(array: StorageLocation, depth: number): Promise<Shown> {
     const length = fixedLength(array.type) ?? (await this.#slots.get(array.slot));
     const wanted = length < MAX_ELEMENTS ? length : MAX_ELEMENTS;
-    const { perSlot, slotsEach } = packingOf(array);
+    const { perSlot, slotsEach } = getPacking(array);
     const span = Number(((wanted + perSlot - 1n) / perSlot) * slotsEach);
     if (this.#slots.fetchCount + span < MAX_SLOTS) {
-      await this.#slots.range(elementOf(array, 0n).slot, span);
+      await this.#slots.range(locateElement(array, 0n).slot, span);
     }
 
     const elements: Shown[] = [];
     for (let index = 0n; index < wanted && !this.#isSpent(); index++) {
-      elements.push(await this.read(elementOf(array, index), depth + 1));
+      elements.push(await this.read(locateElement(array, index), depth + 1));
     }
     const texts = elements.map((element) => element.text);
     if (elements.length < length) {
@@ -103,7 +106,7 @@ class VariableReader {
     return { value: elements.map((element) => element.value), text: `[${texts.join(", ")}]` };
   }
 
-  async #bytes(location: Location): Promise<Shown> {
+  async #bytes(location: StorageLocation): Promise<Shown> {
     const word = await this.#slots.get(location.slot);
     const head = bytesHead(word);
     if (!head || head.content) return decodeInSlot(location, word);
@@ -118,7 +121,7 @@ class VariableReader {
       );
     }
     const content = Buffer.concat(words.map((chunk) => hexToBuffer(wordToHex(chunk))));
-    return showBytes(location.type, content.subarray(0, length));
+    return formatStoredBytes(location.type, content.subarray(0, length));
   }
 
   #isSpent(): boolean {

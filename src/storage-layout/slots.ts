@@ -1,4 +1,4 @@
-import { type Location, wrap } from "./layout.js";
+import { type StorageLocation, wrap } from "./layout.js";
 import { outOfRange } from "./locate.js";
 
 export type ReadSlot = (slot: bigint) => Promise<bigint>;
@@ -38,7 +38,7 @@ export class Slots {
   }
 
   /** Past an array's end lie zeros or leftovers, which must not be taken for an element. */
-  async checkIndexes(location: Location): Promise<void> {
+  async checkIndexes(location: StorageLocation): Promise<void> {
     for (const { array, lengthSlot, index } of location.indexes) {
       const length = await this.get(lengthSlot);
       if (index >= length) throw outOfRange(array, index, length);

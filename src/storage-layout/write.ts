@@ -1,14 +1,14 @@
 import { parseElements, parseFields } from "../abi/arguments.js";
 import { CupelError } from "../primitives/errors.js";
 import {
-  assignableMembersOf,
-  chunkOf,
   DEEPEST_VARIABLE,
-  elementOf,
   fixedLength,
-  type Location,
-  maskOf,
-  shapeOf,
+  getMask,
+  getStorageShape,
+  listAssignableMembers,
+  locateChunk,
+  locateElement,
+  type StorageLocation,
 } from "./layout.js";
 import { needsKey } from "./locate.js";
 import { bytesHead, encodeBytes, encodeInSlot } from "./packed.js";
@@ -22,11 +22,11 @@ const MAX_VALUES = 32 * MAX_SLOTS;
  * kept, and what a shorter array or string no longer uses is cleared. Mappings are left as they are.
  */
 export async function writeVariable(
-  location: Location,
+  location: StorageLocation,
   input: unknown,
   slots: Slots,
 ): Promise<void> {
-  if (shapeOf(location.type) === "mapping") throw needsKey(location);
+  if (getStorageShape(location.type) === "mapping") throw needsKey(location);
   await slots.checkIndexes(location);
   await new VariableWriter(location.path, slots).write(location, input, 0);
 }
@@ -44,10 +44,10 @@ class VariableWriter {
     this.#slots = slots;
   }
 
-  async write(location: Location, input: unknown, depth: number): Promise<void> {
+  async write(location: StorageLocation, input: unknown, depth: number): Promise<void> {
     if (depth > DEEPEST_VARIABLE || ++this.#values > MAX_VALUES) throw this.#tooLarge();
     const label = `The value for ${location.path}`;
-    switch (shapeOf(location.type)) {
+    switch (getStorageShape(location.type)) {
       case "mapping":
         return;
       case "struct":
@@ -58,7 +58,7 @@ class VariableWriter {
         return this.#bytes(location, input, label);
       case "value": {
         const word = await this.#slots.get(location.slot);
-        const cleared = word & ~maskOf(location);
+        const cleared = word & ~getMask(location);
         this.#set(
           location.slot,
           input === CLEAR ? cleared : encodeInSlot(location, word, input, label),
@@ -67,8 +67,13 @@ class VariableWriter {
     }
   }
 
-  async #struct(struct: Location, input: unknown, label: string, depth: number): Promise<void> {
-    const members = assignableMembersOf(struct);
+  async #struct(
+    struct: StorageLocation,
+    input: unknown,
+    label: string,
+    depth: number,
+  ): Promise<void> {
+    const members = listAssignableMembers(struct);
     const names = members.map((member) => member.name);
     const inputs = input === CLEAR ? names.map(() => CLEAR) : parseFields(names, input, label);
     for (const [i, { location }] of members.entries()) {
@@ -76,7 +81,12 @@ class VariableWriter {
     }
   }
 
-  async #array(array: Location, input: unknown, label: string, depth: number): Promise<void> {
+  async #array(
+    array: StorageLocation,
+    input: unknown,
+    label: string,
+    depth: number,
+  ): Promise<void> {
     const fixed = fixedLength(array.type);
     const size = fixed === undefined ? undefined : Number(fixed);
     const inputs = input === CLEAR ? [] : parseElements(input, label, size);
@@ -85,18 +95,18 @@ class VariableWriter {
     if (fixed === undefined) this.#set(array.slot, BigInt(inputs.length));
     for (let i = 0; i < inputs.length || i < oldLength; i++) {
       const element = i < inputs.length ? inputs[i] : CLEAR;
-      await this.write(elementOf(array, BigInt(i)), element, depth + 1);
+      await this.write(locateElement(array, BigInt(i)), element, depth + 1);
     }
   }
 
-  async #bytes(location: Location, input: unknown, label: string): Promise<void> {
+  async #bytes(location: StorageLocation, input: unknown, label: string): Promise<void> {
     const { head, chunks } =
       input === CLEAR ? { head: 0n, chunks: [] } : encodeBytes(location.type, input, label);
     const old = bytesHead(await this.#slots.get(location.slot));
     const oldLength = old && !old.content ? old.length : 0n;
     this.#set(location.slot, head);
     for (let i = 0; i < chunks.length || 32 * i < oldLength; i++) {
-      this.#set(chunkOf(location, BigInt(i)).slot, chunks[i] ?? 0n);
+      this.#set(locateChunk(location, BigInt(i)).slot, chunks[i] ?? 0n);
     }
   }
 

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { link, mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CupelError, messageOf } from "../primitives/errors.js";
+import { CupelError, getErrorMessage } from "../primitives/errors.js";
 import { draftFor } from "./drafts.js";
 
 type Content = string | Uint8Array;
@@ -66,7 +66,7 @@ function discard(draft: string): Promise<void> {
 function refusal(path: string): (error: unknown) => never {
   return (error) => {
     // Node's message goes on to name the system call and the draft.
-    const cause = messageOf(error).replace(/^(E\w+: [^,]+),.*/s, "$1");
+    const cause = getErrorMessage(error).replace(/^(E\w+: [^,]+),.*/s, "$1");
     const next = "Check that the folder is writable and the disk has room.";
     throw new CupelError("WRITE_ERROR", `Could not write ${path}: ${cause}. ${next}`);
   };

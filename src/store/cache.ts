@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { lstat, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { writeAtomically } from "./atomic.js";
-import { newerFormatOf } from "./format.js";
+import { readNewerFormat } from "./format.js";
 import { workingFolder } from "./home.js";
 import { Signer } from "./signature.js";
 import { readBytes } from "./text-file.js";
@@ -45,7 +45,7 @@ export class Cache {
     try {
       const body = JSON.stringify(value);
       const folder = await this.#folder();
-      if (body.length > MAX_BYTES || (await newerFormatOf(join(folder, key), FORMAT))) return;
+      if (body.length > MAX_BYTES || (await readNewerFormat(join(folder, key), FORMAT))) return;
       if (this.#written > MAX_BYTES / 8) {
         this.#written = 0;
         await trim(folder);
@@ -74,6 +74,7 @@ async function trim(folder: string): Promise<void> {
   let total = 0;
   for (const { path, size } of entries.sort((a, b) => b.written - a.written)) {
     total += size;
-    if (total > MAX_BYTES && !(await newerFormatOf(path, FORMAT))) await rm(path, { force: true });
+    if (total > MAX_BYTES && !(await readNewerFormat(path, FORMAT)))
+      await rm(path, { force: true });
   }
 }

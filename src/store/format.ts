@@ -12,7 +12,7 @@ export function newerFormat(head: string, known: string): string | undefined {
 }
 
 /** A file that has one belongs to a later cupel, and must be left as it is. */
-export async function newerFormatOf(path: string, known: string): Promise<string | undefined> {
+export async function readNewerFormat(path: string, known: string): Promise<string | undefined> {
   try {
     // Opening a pipe would wait for ever.
     if (!(await stat(path)).isFile()) return undefined;

@@ -3,7 +3,7 @@ import { access, constants, lstat, mkdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { environment } from "../primitives/environment.js";
-import { CupelError, messageOf } from "../primitives/errors.js";
+import { CupelError, getErrorMessage } from "../primitives/errors.js";
 import { writeIfAbsent } from "./atomic.js";
 
 /** The folder for what no project may supply: compilers, and the key that signs caches. */
@@ -47,7 +47,7 @@ async function createFolder(folder: string): Promise<string> {
   } catch (error) {
     throw new CupelError(
       "WRITE_ERROR",
-      `Could not create ${folder}: ${messageOf(error)}. Set CUPEL_HOME to a writable folder.`,
+      `Could not create ${folder}: ${getErrorMessage(error)}. Set CUPEL_HOME to a writable folder.`,
     );
   }
 }

@@ -1,12 +1,12 @@
 import { readFile, stat } from "node:fs/promises";
-import { CupelError, messageOf } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
+import { CupelError, getErrorMessage } from "../primitives/errors.js";
+import { sanitize } from "../primitives/sanitize.js";
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 
 /** Reads a regular file of bounded size: a pipe or a device in a repository cannot hang us. */
 export async function readBytes(path: string, maxBytes = MAX_FILE_BYTES): Promise<Buffer> {
-  const shown = inert(path);
+  const shown = sanitize(path);
   try {
     const facts = await stat(path);
     if (!facts.isFile()) throw new CupelError("READ_ERROR", `${shown} is not a regular file.`);
@@ -21,16 +21,19 @@ export async function readBytes(path: string, maxBytes = MAX_FILE_BYTES): Promis
     if (code === "ENOENT" || code === "ENOTDIR") {
       throw new CupelError("FILE_NOT_FOUND", `${shown} does not exist. Check the path.`);
     }
-    throw new CupelError("READ_ERROR", `Could not read ${shown}: ${inert(messageOf(error))}`);
+    throw new CupelError(
+      "READ_ERROR",
+      `Could not read ${shown}: ${sanitize(getErrorMessage(error))}`,
+    );
   }
 }
 
 /** Reads text as editors save it: UTF-8 or UTF-16, with or without a byte order mark. */
 export async function readText(path: string, maxBytes?: number): Promise<string> {
-  return decodeText(await readBytes(path, maxBytes));
+  return bytesToText(await readBytes(path, maxBytes));
 }
 
-export function decodeText(bytes: Uint8Array): string {
+export function bytesToText(bytes: Uint8Array): string {
   const [first, second] = bytes;
   // Without a mark, UTF-16 shows in the zero half of the first, ASCII, character.
   const littleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);

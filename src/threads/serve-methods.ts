@@ -1,20 +1,20 @@
 // The worker's side of an `EngineThread`.
 import { parentPort, workerData } from "node:worker_threads";
 import { toFailure } from "../primitives/errors.js";
-import type { AnswerLine, Order, OrderBook, WorkerMessage } from "./messages.js";
-import { askOver } from "./sync-channel.js";
+import type { MethodCall, Methods, SyncChannel, WorkerMessage } from "./messages.js";
+import { createSyncRequester } from "./sync-channel.js";
 
-/** `open` is given the way to ask the host for state, and gives what carries out each order. */
-export function obeyOrders<Orders extends OrderBook, Asked, Given>(
-  open: (ask: (question: Asked) => Given) => Orders,
+/** `open` is given the way to ask the host for state, and gives what the methods. */
+export function serveMethods<Api extends Methods, Request, Reply>(
+  open: (ask: (request: Request) => Reply) => Api,
 ): void {
-  const tell = (message: WorkerMessage<Asked>): void => parentPort?.postMessage(message);
-  const orders = open(
-    askOver<Asked, Given>(workerData as AnswerLine, (question) => tell({ question })),
+  const tell = (message: WorkerMessage<Request>): void => parentPort?.postMessage(message);
+  const methods = open(
+    createSyncRequester<Request, Reply>(workerData as SyncChannel, (request) => tell({ request })),
   );
-  parentPort?.on("message", ({ name, args }: Order) => {
+  parentPort?.on("message", ({ name, args }: MethodCall) => {
     try {
-      tell({ value: orders[name]?.(...(args as never[])) });
+      tell({ value: methods[name]?.(...(args as never[])) });
     } catch (error) {
       tell({ failure: toFailure(error) });
     }

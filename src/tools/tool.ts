@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Task } from "../primitives/task.js";
-import type { Audit } from "../session/session.js";
+import type { Session } from "../session/session.js";
 
 export const TOOL_GROUPS = ["source", "chain", "debug", "fuzz", "abi", "verify"] as const;
 export type ToolGroup = (typeof TOOL_GROUPS)[number];
@@ -23,7 +23,7 @@ export type Tool<
   description: string;
   input: Input;
   output: Output;
-  run(audit: Audit, input: z.output<Input>, task: Task): Promise<z.output<Output>>;
+  run(session: Session, input: z.output<Input>, task: Task): Promise<z.output<Output>>;
   /** Text that a model can read without the structured result. */
   render(output: z.output<Output>, input?: z.output<Input>): string;
   /** Less of a result that may be long, for a model to read. A program gets all of it. */

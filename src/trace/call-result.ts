@@ -1,7 +1,7 @@
 import { Op } from "../evm/enums.js";
 import { OPCODES } from "../evm/opcodes.js";
 import type { Machine } from "../evm/types.js";
-import type { Trail } from "./trace.js";
+import type { FailureTrail } from "./trace.js";
 
 const [SUCCESS, SIZE] = [1, 2];
 /** Where Solidity keeps the end of its memory, which the size of an answer moves. */
@@ -19,7 +19,7 @@ export class CallResult {
   #condition = 0;
 
   /** What the frame's last conditional jump tested. */
-  get tested(): Trail["tested"] {
+  get tested(): FailureTrail["tested"] {
     if (this.#condition & SUCCESS) return "success";
     return this.#condition & SIZE ? "size" : undefined;
   }

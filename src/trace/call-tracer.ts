@@ -2,7 +2,7 @@ import type { FrameEntry, FrameExit, Log, Tracer } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { bytesToHex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
-import type { Action, Frame } from "./trace.js";
+import type { Frame, TraceAction } from "./trace.js";
 
 export const MAX_ACTIONS = 500_000;
 /** Past this many bytes of calldata and return data, frames keep only the start of theirs. */
@@ -74,7 +74,7 @@ export class CallTracer implements Tracer {
     }
   }
 
-  #act(action: Action): void {
+  #act(action: TraceAction): void {
     if (++this.#actions > MAX_ACTIONS) {
       const message = `The transaction makes more than ${MAX_ACTIONS} calls, logs and storage accesses, which is more than can be traced. Give it a lower gasLimit.`;
       throw new CupelError("LIMIT_EXCEEDED", message);

@@ -2,7 +2,7 @@ import { Op } from "../evm/enums.js";
 import type { Machine, Tracer } from "../evm/types.js";
 import type { Address } from "../primitives/bytes.js";
 import { CallResult } from "./call-result.js";
-import { type Frame, lastCallOf, type Trail } from "./trace.js";
+import { type FailureTrail, type Frame, getLastCall } from "./trace.js";
 
 const MAX_STEPS = 1 << 20;
 /** A compiler's check for code reverts within this many instructions. */
@@ -21,7 +21,7 @@ type Walk = {
  * Follows, instruction by instruction, the frames that a first run showed to have failed. A
  * transaction that succeeds never pays for this.
  */
-export class TrailTracer implements Tracer {
+export class FailureTracer implements Tracer {
   readonly #walks = new Map<number, Walk>();
   readonly #open: (Walk | undefined)[] = [];
   #current: Walk | undefined;
@@ -34,7 +34,7 @@ export class TrailTracer implements Tracer {
       if (!frame || frame.status === "success") break;
       const walk = { frame: index, pcs: [], lastCallAt: undefined, probe: undefined };
       this.#walks.set(index, { ...walk, result: new CallResult() });
-      index = lastCallOf(frame);
+      index = getLastCall(frame);
     }
   }
 
@@ -65,7 +65,7 @@ export class TrailTracer implements Tracer {
     }
   }
 
-  trails(): Trail[] {
+  trails(): FailureTrail[] {
     return [...this.#walks.values()].map(({ frame, pcs, lastCallAt, probe, result }) => ({
       frame,
       pcs: Uint32Array.from(pcs),

@@ -1,4 +1,4 @@
-import type { Action, Frame, Trace } from "./trace.js";
+import type { Frame, Trace, TraceAction } from "./trace.js";
 
 /**
  * A trace whose frames are numbers that point into one table of values. A long trace repeats a few
@@ -12,7 +12,7 @@ const FIELDS = [
   ...["status", "input", "output", "cut", "lasts"],
 ] as (keyof Frame)[];
 
-const ACTIONS: Record<Action["type"], string[]> = {
+const ACTIONS: Record<TraceAction["type"], string[]> = {
   call: ["frame"],
   log: ["log"],
   sload: ["slot", "value"],
@@ -20,7 +20,7 @@ const ACTIONS: Record<Action["type"], string[]> = {
   selfdestruct: ["beneficiary", "balance"],
 };
 
-export function pack({ frames, ...rest }: Trace): PackedTrace {
+export function packTrace({ frames, ...rest }: Trace): PackedTrace {
   const values: unknown[] = [];
   const places = new Map<unknown, number>();
   const cells: number[] = [];
@@ -39,13 +39,13 @@ export function pack({ frames, ...rest }: Trace): PackedTrace {
     cells.push(frame.actions.length);
     for (const action of frame.actions) {
       put(action.type);
-      for (const field of ACTIONS[action.type]) put(action[field as keyof Action]);
+      for (const field of ACTIONS[action.type]) put(action[field as keyof TraceAction]);
     }
   }
   return { ...rest, values, cells: Uint32Array.from(cells) };
 }
 
-export function unpack({ values, cells, ...rest }: PackedTrace): Trace {
+export function unpackTrace({ values, cells, ...rest }: PackedTrace): Trace {
   let at = 0;
   const take = (): unknown => values[cells[at++] as number];
   const fill = (object: Record<string, unknown>, fields: string[]): unknown => {
@@ -57,8 +57,8 @@ export function unpack({ values, cells, ...rest }: PackedTrace): Trace {
     const frame = fill({ actions: [] }, FIELDS) as Frame;
     const length = Math.min(cells[at++] as number, cells.length - at);
     frame.actions = Array.from({ length }, () => {
-      const type = take() as Action["type"];
-      return fill({ type }, ACTIONS[type]) as Action;
+      const type = take() as TraceAction["type"];
+      return fill({ type }, ACTIONS[type]) as TraceAction;
     });
     frames.push(frame);
   }

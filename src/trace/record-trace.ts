@@ -3,8 +3,8 @@ import type { Receipt, Tracer } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { bytesToHex } from "../primitives/bytes.js";
 import { CallTracer } from "./call-tracer.js";
-import { TrailTracer } from "./failure-tracer.js";
-import { type Frame, isCreation, type Trace, type Trail } from "./trace.js";
+import { FailureTracer } from "./failure-tracer.js";
+import { type FailureTrail, type Frame, isCreation, type Trace } from "./trace.js";
 
 /** Traces what `run` executes, and leaves its effects. A failure is run again, step by step. */
 export function recordTrace(evm: Evm, run: (tracer: Tracer) => Receipt): Trace {
@@ -12,14 +12,14 @@ export function recordTrace(evm: Evm, run: (tracer: Tracer) => Receipt): Trace {
   const tracer = new CallTracer();
   const { status, gasUsed, output, logs, created } = run(tracer);
   const { frames, preimages } = tracer;
-  let trails: Trail[] = [];
+  let trails: FailureTrail[] = [];
   if (status !== "success") {
     evm.restore(before);
-    const stepper = new TrailTracer(frames);
+    const stepper = new FailureTracer(frames);
     run(stepper);
     trails = stepper.trails();
   }
-  const codes = codesOf(evm, frames);
+  const codes = listCodes(evm, frames);
   return {
     status,
     gasUsed,
@@ -33,7 +33,7 @@ export function recordTrace(evm: Evm, run: (tracer: Tracer) => Receipt): Trace {
   };
 }
 
-function codesOf(evm: Evm, frames: Frame[]): Map<Address, Hex> {
+function listCodes(evm: Evm, frames: Frame[]): Map<Address, Hex> {
   const codes = new Map<Address, Hex>();
   for (const frame of frames) {
     // A contract may be gone by now, undone by a revert or destroyed.

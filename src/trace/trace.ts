@@ -2,7 +2,7 @@ import type { CallKind, Log, Status } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 
 /** What a frame did, in order. A `call` points into `Trace.frames`. */
-export type Action =
+export type TraceAction =
   | { type: "call"; frame: number }
   | { type: "log"; log: Log }
   | { type: "sload"; slot: bigint; value: bigint }
@@ -25,7 +25,7 @@ export type Frame = {
   cut: boolean;
   /** Whether its effects last: it succeeded, and so did every frame around it. */
   lasts: boolean;
-  actions: Action[];
+  actions: TraceAction[];
 };
 
 /** One transaction as it ran: plain data, flat so that no depth of calls is a depth of recursion. */
@@ -42,11 +42,11 @@ export type Trace = {
   /** What was hashed, by digest, as far as it can name a storage slot. */
   preimages: Map<bigint, Hex>;
   /** After a failure: the first frame, its last call if that failed too, and so on. */
-  trails: Trail[];
+  trails: FailureTrail[];
 };
 
 /** The way that a failed frame took through its code. */
-export type Trail = {
+export type FailureTrail = {
   frame: number;
   /** The program counter of each instruction; of a very long run, only the last ones. */
   pcs: Uint32Array;
@@ -62,17 +62,19 @@ export function isCreation({ kind }: Pick<Frame, "kind">): boolean {
   return kind === "create" || kind === "create2";
 }
 
-export function trailOf({ frames, trails }: Trace, frame: Frame): Trail | undefined {
+export function getTrail({ frames, trails }: Trace, frame: Frame): FailureTrail | undefined {
   return trails.find((trail) => frames[trail.frame] === frame);
 }
 
 /** The frame's last call, by its place in `Trace.frames`. */
-export function lastCallOf(frame: Frame): number | undefined {
+export function getLastCall(frame: Frame): number | undefined {
   return frame.actions.findLast((action) => action.type === "call")?.frame;
 }
 
 /** Every action with the frame that took it, in the order of execution. */
-export function* actionsOf({ frames }: Pick<Trace, "frames">): Generator<[Action, Frame]> {
+export function* listTraceActions({
+  frames,
+}: Pick<Trace, "frames">): Generator<[TraceAction, Frame]> {
   const open = frames.slice(0, 1).map((frame) => ({ frame, next: 0 }));
   for (let top = open.at(-1); top; top = open.at(-1)) {
     const action = top.frame.actions[top.next++];

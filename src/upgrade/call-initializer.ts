@@ -1,17 +1,17 @@
 import type { AbiFunction } from "viem";
-import { type AbiType, typeOf, type Value } from "../abi/abi-type.js";
+import { type AbiType, type AbiValue, parseAbiType } from "../abi/abi-type.js";
 import { encodeValues } from "../abi/encode.js";
-import { selectorOf } from "../abi/functions.js";
+import { toSelector } from "../abi/functions.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { hexToBuffer } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import type { StorageLayout } from "../project/types.js";
-import { type Location, maskOf } from "../storage-layout/layout.js";
+import { getMask, type StorageLocation } from "../storage-layout/layout.js";
 import { variableNamed } from "../storage-layout/locate.js";
-import type { Action, Trace } from "../trace/trace.js";
+import type { Trace, TraceAction } from "../trace/trace.js";
 import { STRANGER } from "../verify/replay.js";
 import type { Initializer } from "./initializers.js";
-import type { Scene } from "./upgrade-simulation.js";
+import type { UpgradeSetup } from "./upgrade-simulation.js";
 
 /** OpenZeppelin's `InvalidInitialization()`, and the words of its older versions. */
 const ALREADY_DONE = /^0xf92ee8a9|already (been )?initiali[sz]ed/i;
@@ -21,7 +21,7 @@ const LONGEST_ARRAY = 1024;
 /** An integer may be the version, so high ones are tried too. These fit every integer type. */
 const [LOW, HIGH, HIGHER] = [1n, 126n, 127n];
 
-export type Attempt = {
+export type InitializerCall = {
   /**
    * `once` and `always`: a stranger's call succeeds, and a second one fails or succeeds too.
    * `entered`: it gets past the lock, and fails later.
@@ -34,20 +34,20 @@ export type Attempt = {
 };
 
 /** Calls an initializer as a stranger, on a proxy or else on the implementation. */
-export async function attempt(
-  scene: Scene,
+export async function callInitializer(
+  setup: UpgradeSetup,
   initializer: Initializer,
   layout: StorageLayout,
-  to: Address = scene.implementation,
-): Promise<Attempt> {
+  to: Address = setup.implementation,
+): Promise<InitializerCall> {
   const flag = flagIn(layout);
-  const isUninitialized = !!flag && ((await scene.read(flag.slot)) & maskOf(flag)) === 0n;
+  const isUninitialized = !!flag && ((await setup.read(flag.slot)) & getMask(flag)) === 0n;
   const call = (integer: bigint): Promise<Trace> =>
-    scene.call(to, calldataOf(initializer.item, integer));
-  const refusals: Attempt["state"][] = [];
+    setup.call(to, getCalldata(initializer.item, integer));
+  const refusals: InitializerCall["state"][] = [];
   for (const integer of [LOW, HIGH]) {
     const trace = await call(integer);
-    const isReached = trace.frames.some(({ codeAddress }) => codeAddress === scene.implementation);
+    const isReached = trace.frames.some(({ codeAddress }) => codeAddress === setup.implementation);
     if (!isReached) return { state: "unknown", isUninitialized };
     if (trace.status === "success") {
       const repeats = [await call(integer), await call(HIGHER)];
@@ -64,8 +64,8 @@ function refusalIn(
   { output, frames }: Trace,
   to: Address,
   { item, isMarked, fixedLock, hasOtherModifier }: Initializer,
-  flag: Location | undefined,
-): Attempt["state"] {
+  flag: StorageLocation | undefined,
+): InitializerCall["state"] {
   // What another contract answered says nothing of this one's lock or owner.
   const isOwn = frames.every(({ address, status }) => address === to || status === "success");
   const text = isOwn ? `${output} ${hexToBuffer(output).toString("latin1")}` : "";
@@ -78,19 +78,19 @@ function refusalIn(
   return ALREADY_DONE.test(text) && (hasNoArguments || fixedLock || isSpent) ? "locked" : "unknown";
 }
 
-function changes(action: Action, flag: Location): boolean {
+function changes(action: TraceAction, flag: StorageLocation): boolean {
   if (action.type !== "sstore" || action.slot !== flag.slot) return false;
-  return ((action.before ^ action.after) & maskOf(flag)) !== 0n;
+  return ((action.before ^ action.after) & getMask(flag)) !== 0n;
 }
 
 /** No version is above the flag's highest value. */
-function readsHighest(action: Action, flag: Location): boolean {
+function readsHighest(action: TraceAction, flag: StorageLocation): boolean {
   if (action.type !== "sload" || action.slot !== flag.slot) return false;
-  const value = action.value & maskOf(flag);
-  return flag.type.label === "bool" ? value !== 0n : value === maskOf(flag);
+  const value = action.value & getMask(flag);
+  return flag.type.label === "bool" ? value !== 0n : value === getMask(flag);
 }
 
-function flagIn(layout: StorageLayout): Location | undefined {
+function flagIn(layout: StorageLayout): StorageLocation | undefined {
   for (const name of ["_initialized", "initialized"]) {
     try {
       const flag = variableNamed(layout, name);
@@ -102,12 +102,12 @@ function flagIn(layout: StorageLayout): Location | undefined {
   return undefined;
 }
 
-function calldataOf(item: AbiFunction, integer: bigint): Hex {
-  const values = item.inputs.map((input) => sampleOf(typeOf(input), integer));
-  return `${selectorOf(item)}${encodeValues(item.inputs, values).slice(2)}`;
+function getCalldata(item: AbiFunction, integer: bigint): Hex {
+  const values = item.inputs.map((input) => getSample(parseAbiType(input), integer));
+  return `${toSelector(item)}${encodeValues(item.inputs, values).slice(2)}`;
 }
 
-function sampleOf(type: AbiType, integer: bigint): Value {
+function getSample(type: AbiType, integer: bigint): AbiValue {
   switch (type.kind) {
     case "integer":
       return integer;
@@ -122,8 +122,10 @@ function sampleOf(type: AbiType, integer: bigint): Value {
     case "string":
       return "a";
     case "array":
-      return Array(Math.min(type.length ?? 1, LONGEST_ARRAY)).fill(sampleOf(type.element, integer));
+      return Array(Math.min(type.length ?? 1, LONGEST_ARRAY)).fill(
+        getSample(type.element, integer),
+      );
     case "tuple":
-      return type.fields.map((field) => sampleOf(field.type, integer));
+      return type.fields.map((field) => getSample(field.type, integer));
   }
 }

@@ -1,7 +1,7 @@
 import { wordToHex } from "../primitives/bytes.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { slotsPointedAt } from "../project/syntax/accessors.js";
-import type { Reading } from "../project/syntax/reading.js";
+import type { SourceReading } from "../project/syntax/reading.js";
 import type { Assessment } from "./hazard.js";
 import { type Space, spacesIn } from "./storage-spaces.js";
 
@@ -10,14 +10,14 @@ type Placed = Space & { slots: bigint[] };
 
 /** Compares where the code, not the comment, puts each namespace. Returns the ids that it reported on. */
 export function checkAccessors(
-  before: Reading,
-  after: Reading,
+  before: SourceReading,
+  after: SourceReading,
   assessment: Assessment,
 ): Set<string | undefined> {
-  const [olds, news] = [placedIn(before), placedIn(after)];
+  const [previous, current] = [placedIn(before), placedIn(after)];
   const told = new Set<string | undefined>();
-  for (const next of news) {
-    const old = olds.find(({ id }) => id === next.id);
+  for (const next of current) {
+    const old = previous.find(({ id }) => id === next.id);
     const added = next.slots.filter((slot) => !old?.slots.includes(slot));
     if (added.length === 0) continue;
     if (old && old.slots.length > 0) {
@@ -25,11 +25,11 @@ export function checkAccessors(
       told.add(next.id);
       continue;
     }
-    const other = news.find(
-      (one) => one.id !== next.id && added.some((slot) => placesOf(one).includes(slot)),
+    const other = current.find(
+      (one) => one.id !== next.id && added.some((slot) => getPlaces(one).includes(slot)),
     );
     if (!other || added.every((slot) => slot === BigInt(next.item.slot))) continue;
-    const message = `${next.name} is annotated as ${inert(next.id)}, but the code keeps it at the slot of ${other.name}.`;
+    const message = `${next.name} is annotated as ${sanitize(next.id)}, but the code keeps it at the slot of ${other.name}.`;
     assessment.findings.push({ kind: "collides", variable: next.name, message });
     told.add(next.id);
   }
@@ -39,7 +39,7 @@ export function checkAccessors(
 /** While an old slot remains, the source does not tell which accessor runs. */
 function reportChange(old: Placed, next: Placed, added: bigint[], assessment: Assessment): void {
   const { name: variable, slots } = next;
-  const change = `the old code keeps it at ${listOf(old.slots)}, and the new at ${listOf(slots)}`;
+  const change = `the old code keeps it at ${toList(old.slots)}, and the new at ${toList(slots)}`;
   if (added.length < slots.length) {
     assessment.conditions.push(
       `Both versions must keep ${variable} in the same place, but ${change}.`,
@@ -50,17 +50,17 @@ function reportChange(old: Placed, next: Placed, added: bigint[], assessment: As
   }
 }
 
-function placedIn(reading: Reading): Placed[] {
+function placedIn(reading: SourceReading): Placed[] {
   const { storageLayout } = reading.build.contract;
-  const slotsOf = slotsPointedAt(reading);
+  const getSlots = slotsPointedAt(reading);
   const spaces = storageLayout ? spacesIn(storageLayout) : [];
-  return spaces.map((space) => ({ ...space, slots: slotsOf(space.item) }));
+  return spaces.map((space) => ({ ...space, slots: getSlots(space.item) }));
 }
 
-function placesOf({ slots, item }: Placed): bigint[] {
+function getPlaces({ slots, item }: Placed): bigint[] {
   return slots.length > 0 ? slots : [BigInt(item.slot)];
 }
 
-function listOf(slots: bigint[]): string {
+function toList(slots: bigint[]): string {
   return slots.map(wordToHex).join(" or ");
 }

@@ -2,13 +2,13 @@ import { checksumAddress } from "../primitives/hex.js";
 import type { Task } from "../primitives/task.js";
 import type { FunctionOutline } from "../project/syntax/outline/outline.js";
 import { unlessUncompilable } from "../session/recognise-code.js";
-import type { Audit } from "../session/session.js";
-import { type Attempt, attempt } from "./call-initializer.js";
+import type { Session } from "../session/session.js";
+import { callInitializer, type InitializerCall } from "./call-initializer.js";
 import type { Assessment } from "./hazard.js";
 import { addedVariables, conditionsOnValues } from "./initial-values.js";
-import { type Initializer, initializersOf, takersOfLock, writesState } from "./initializers.js";
+import { type Initializer, listInitializers, takersOfLock, writesState } from "./initializers.js";
 import { judgeOnImplementation, judgeOnProxy } from "./judge-initializers.js";
-import { type LiveProxy, Rehearsal, type Subject } from "./upgrade-simulation.js";
+import { type LiveProxy, type SimulatedVersion, UpgradeSimulation } from "./upgrade-simulation.js";
 import type { Version } from "./versions.js";
 
 /**
@@ -16,49 +16,49 @@ import type { Version } from "./versions.js";
  * Every doubt about the new one's is a condition, so that the headline shows it.
  */
 export async function checkInitializers(
-  audit: Audit,
+  session: Session,
   [before, after]: [Version, Version],
   assessment: Assessment,
   task: Task,
 ): Promise<void> {
-  const news = await checkNewSource(audit, [before, after], assessment, task);
-  const olds =
-    before.build?.contract.abi.some(writesState) && (before.deployed || news.length > 0)
-      ? initializersOf(before.build.contract.abi, (await outlineOf(audit, before, task)) ?? [])
+  const current = await checkNewSource(session, [before, after], assessment, task);
+  const previous =
+    before.build?.contract.abi.some(writesState) && (before.deployed || current.length > 0)
+      ? listInitializers(before.build.contract.abi, (await getOutline(session, before, task)) ?? [])
       : [];
-  if (olds.length + news.length === 0) return;
+  if (previous.length + current.length === 0) return;
   const node = (before.deployed ?? after.deployed)?.node;
-  const rehearsal = await Rehearsal.open(await audit.engines(), node, task);
+  const simulation = await UpgradeSimulation.open(await session.engines(), node, task);
 
-  for (const initializer of before.deployed ? olds : []) {
-    const tried = await tryOut(rehearsal, before, initializer);
+  for (const initializer of before.deployed ? previous : []) {
+    const tried = await tryOut(simulation, before, initializer);
     // An open initializer of the version that is being left is no reason to stay on it.
     const aside: Assessment = { ...assessment, findings: [], conditions: assessment.unchecked };
-    if (tried) judgeOnImplementation(initializer, tried, placeOf("old", before), aside);
+    if (tried) judgeOnImplementation(initializer, tried, getPlace("old", before), aside);
     assessment.notes.push(...aside.findings.map(({ message }) => message));
   }
   const proxy = before.deployed?.proxy;
-  for (const initializer of news) {
-    const tried = await tryOut(rehearsal, after, initializer);
+  for (const initializer of current) {
+    const tried = await tryOut(simulation, after, initializer);
     if (!tried) {
       assessment.conditions.push(
         `${initializer.name} must refuse a stranger. It was not tried: the new version needs arguments, libraries or other contracts to be deployed. Deploy it, and give its address.`,
       );
       continue;
     }
-    judgeOnImplementation(initializer, tried, placeOf("new", after), assessment);
+    judgeOnImplementation(initializer, tried, getPlace("new", after), assessment);
     if (proxy) {
-      const onProxy = await tryOut(rehearsal, after, initializer, proxy);
+      const onProxy = await tryOut(simulation, after, initializer, proxy);
       judgeOnProxy(initializer, onProxy?.state ?? "unknown", proxy, assessment);
     } else {
-      judgeWithoutProxy(initializer, olds, assessment);
+      judgeWithoutProxy(initializer, previous, assessment);
     }
   }
 }
 
 /** Gives the new version's initializers, and adds the conditions that its source alone shows. */
 async function checkNewSource(
-  audit: Audit,
+  session: Session,
   [before, after]: [Version, Version],
   { conditions }: Assessment,
   task: Task,
@@ -73,29 +73,29 @@ async function checkNewSource(
   const added = addedVariables(before.layout, after.layout);
   const hasFallback = abi.some(({ type }) => type === "fallback" || type === "receive");
   if (added.length === 0 && !hasFallback && !abi.some(writesState)) return [];
-  const functions = await outlineOf(audit, after, task);
+  const functions = await getOutline(session, after, task);
   if (!functions) {
     conditions.push(
       "The new version must have no initializer but those named like one, and no new variable with an initial value. To have that checked, add its source to the project.",
     );
-    return initializersOf(abi, []);
+    return listInitializers(abi, []);
   }
   conditions.push(...conditionsOnValues(added, functions));
   for (const { name, selector } of takersOfLock(functions)) {
     if (!selector && (name === "fallback" || name === "receive"))
       conditions.push(`${name}() can initialise, and must refuse a stranger. It was not tried.`);
   }
-  return initializersOf(abi, functions);
+  return listInitializers(abi, functions);
 }
 
 /** A proxy that the old version initialised stays so. Any other initializer may be open on it. */
 function judgeWithoutProxy(
   { name, fixedLock }: Initializer,
-  olds: Initializer[],
+  previous: Initializer[],
   { conditions, unchecked }: Assessment,
 ): void {
   const advice = "Give the proxy as the old version.";
-  if (fixedLock === "initializer" && olds.some((old) => old.fixedLock === "initializer")) {
+  if (fixedLock === "initializer" && previous.some((old) => old.fixedLock === "initializer")) {
     unchecked.push(`Whether the proxy has been initialised, which locks ${name} on it. ${advice}`);
   } else {
     conditions.push(
@@ -106,36 +106,36 @@ function judgeWithoutProxy(
 
 /** Gives nothing if the version cannot be deployed. */
 async function tryOut(
-  rehearsal: Rehearsal,
+  simulation: UpgradeSimulation,
   version: Version,
   initializer: Initializer,
   proxy?: LiveProxy,
-): Promise<Attempt | undefined> {
-  const subject = subjectOf(version);
+): Promise<InitializerCall | undefined> {
+  const subject = getSubject(version);
   if (!subject) return undefined;
-  return rehearsal.play(subject, proxy, (scene) =>
-    attempt(scene, initializer, version.layout, proxy?.address),
+  return simulation.play(subject, proxy, (setup) =>
+    callInitializer(setup, initializer, version.layout, proxy?.address),
   );
 }
 
-async function outlineOf(
-  audit: Audit,
+async function getOutline(
+  session: Session,
   { build, isExplored }: Version,
   task: Task,
 ): Promise<FunctionOutline[] | undefined> {
   if (!build || isExplored) return undefined;
   const outlined = await unlessUncompilable(async () =>
-    (await audit.project()).outline(build.contract.id, task),
+    (await session.project()).outline(build.contract.id, task),
   );
   return outlined?.outline.functions;
 }
 
-function placeOf(age: "old" | "new", { deployed }: Version): string {
+function getPlace(age: "old" | "new", { deployed }: Version): string {
   const at = deployed ? `, ${checksumAddress(deployed.address)}` : "";
   return `the ${age} implementation itself${at}`;
 }
 
-function subjectOf({ deployed, build }: Version): Subject | undefined {
+function getSubject({ deployed, build }: Version): SimulatedVersion | undefined {
   if (deployed) return { address: deployed.address };
   if (!build) return undefined;
   const { abi, creation } = build.contract;

@@ -1,7 +1,7 @@
 import { CupelError } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
-import type { Audit } from "../session/session.js";
+import type { Session } from "../session/session.js";
 import { checkInitializers } from "./check-initializers.js";
 import { compareLayouts } from "./compare-layouts.js";
 import type { Assessment, Hazard } from "./hazard.js";
@@ -30,7 +30,7 @@ const isAddress = (text: string): boolean => /^\s*0x/i.test(text);
 
 /** Artifacts are looked for in `confinedTo` only, if that is given. */
 export async function runUpgradeCheck(
-  audit: Audit,
+  session: Session,
   input: UpgradeInput,
   task: Task,
   confinedTo?: string,
@@ -38,9 +38,9 @@ export async function runUpgradeCheck(
   const hasAddress = isAddress(input.old) || isAddress(input.new);
   const load = async (text: string): Promise<Version> => {
     if (isAddress(text))
-      return deployedVersion(audit, await audit.node(input.rpc, task), text, task);
+      return deployedVersion(session, await session.node(input.rpc, task), text, task);
     if (/\.json$/i.test(text)) return artifactVersion(text, confinedTo);
-    return namedVersion(audit, text, hasAddress, task);
+    return namedVersion(session, text, hasAddress, task);
   };
   const [before, after] = [await load(input.old), await load(input.new)];
   const { hazards, notes } = compareLayouts(before.layout, after.layout);
@@ -51,7 +51,7 @@ export async function runUpgradeCheck(
     new: after.label,
     findings: hazards.filter((hazard) => !isAllowed(hazard)).map(withAdvice),
     conditions: [],
-    unchecked: blindSpotsOf([before, after]),
+    unchecked: listUnchecked([before, after]),
     notes: [
       ...new Set([...before.notes, ...after.notes]),
       ...notes,
@@ -68,7 +68,7 @@ export async function runUpgradeCheck(
     );
   }
   checkImmutables(before, after, result);
-  await checkInitializers(audit, [before, after], result, task);
+  await checkInitializers(session, [before, after], result, task);
   const diff =
     hasAddress && before.build && after.build ? sourceDiff(before.build, after.build) : undefined;
   if (hasAddress && diff === undefined)
@@ -87,7 +87,7 @@ function withAdvice(hazard: Hazard): Hazard {
 }
 
 /** What the layouts do not tell. Where that may be all that matters, there is no verdict. */
-function blindSpotsOf(versions: Version[]): string[] {
+function listUnchecked(versions: Version[]): string[] {
   const items = versions.flatMap(({ layout }) => layout.storage);
   const lines = ["Slots that assembly uses outside the layout, and what the new code does."];
   if (versions.some(({ build }) => !build)) {
@@ -114,6 +114,6 @@ function blindSpotsOf(versions: Version[]): string[] {
   const names = [...plain, ...unmatched.map(({ item }) => item)].map(({ label }) => label);
   const twin = names.find((name, i) => !name.startsWith("__gap") && names.indexOf(name) < i);
   if (twin)
-    lines.push(`Whether the variables named ${inert(twin)} changed places with each other.`);
+    lines.push(`Whether the variables named ${sanitize(twin)} changed places with each other.`);
   return lines;
 }

@@ -1,12 +1,12 @@
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
 import type { StorageItem, StorageLayout, StorageType } from "../project/types.js";
 import {
-  abiTypeOf,
+  countSlots,
   fixedLength,
+  getStorageShape,
   isInternalFunction,
-  shapeOf,
-  slotsOf,
+  toAbiType,
   typeIn,
 } from "../storage-layout/layout.js";
 import type { Hazard } from "./hazard.js";
@@ -41,38 +41,38 @@ class Comparison {
   }
 
   fields(oldItems: StorageItem[], newItems: StorageItem[], prefix: string): void {
-    const olds = oldItems.map((item) => fieldOf(this.#before, item, prefix));
-    const news = newItems.map((item) => fieldOf(this.#after, item, prefix));
-    const unclaimed = new Set(news.filter((field) => !isGap(field)));
-    for (const old of olds) {
+    const previous = oldItems.map((item) => getField(this.#before, item, prefix));
+    const current = newItems.map((item) => getField(this.#after, item, prefix));
+    const unclaimed = new Set(current.filter((field) => !isGap(field)));
+    for (const old of previous) {
       if (isGap(old)) {
-        this.#gap(old, news);
+        this.#gap(old, current);
         continue;
       }
       const namesakes = [...unclaimed].filter(({ name }) => name === old.name);
       const heir =
         namesakes.find(({ start }) => start === old.start) ??
         namesakes[0] ??
-        this.#renamed(old, olds, news);
+        this.#renamed(old, previous, current);
       if (heir) {
         unclaimed.delete(heir);
         if (heir.start !== old.start)
-          this.#add("moved", old.name, `moves from ${placeOf(old)} to ${placeOf(heir)}`);
+          this.#add("moved", old.name, `moves from ${getPlace(old)} to ${getPlace(heir)}`);
         this.#types(old.type, heir.type, old.name);
       } else {
-        this.#add("removed", old.name, `is removed, and its value stays in ${placeOf(old)}`);
+        this.#add("removed", old.name, `is removed, and its value stays in ${getPlace(old)}`);
       }
       // A variable that only moved is reported as such, and not again for where it lands.
       const hasGrown = (field: Field): boolean =>
-        olds.some(({ name, start }) => name === field.name && start === field.start);
-      const isNew = (field: Field): boolean => !olds.some(({ name }) => name === field.name);
-      for (const other of news) {
+        previous.some(({ name, start }) => name === field.name && start === field.start);
+      const isNew = (field: Field): boolean => !previous.some(({ name }) => name === field.name);
+      for (const other of current) {
         const overlaps = other.start < old.end && old.start < other.end;
         if (overlaps && other !== heir && !isGap(other) && (isNew(other) || hasGrown(other))) {
           this.#add(
             "collides",
             other.name,
-            `lies over the value of ${old.name}, in ${placeOf(old)}`,
+            `lies over the value of ${old.name}, in ${getPlace(old)}`,
           );
         }
       }
@@ -80,49 +80,50 @@ class Comparison {
   }
 
   namespaces(): void {
-    const [olds, news] = [spacesIn(this.#before), spacesIn(this.#after)];
-    for (const old of olds) {
-      const heirs = news.filter(({ id }) => id === old.id);
-      const moved = movedTo(old, olds, news);
+    const [previous, current] = [spacesIn(this.#before), spacesIn(this.#after)];
+    for (const old of previous) {
+      const heirs = current.filter(({ id }) => id === old.id);
+      const moved = movedTo(old, previous, current);
       if (moved)
         this.#add(
           "moved",
           old.name,
-          `moves from the namespace ${inert(old.id)} to ${inert(moved.id)}`,
+          `moves from the namespace ${sanitize(old.id)} to ${sanitize(moved.id)}`,
         );
       else if (heirs.length === 0)
         this.#add(
           "removed",
           old.name,
-          `is removed, and its values stay in the namespace ${inert(old.id)}`,
+          `is removed, and its values stay in the namespace ${sanitize(old.id)}`,
         );
       else for (const heir of heirs) this.#types(old.type, heir.type, old.name);
     }
-    for (const space of news) {
-      const first = news.find(({ id }) => id === space.id) as Space;
+    for (const space of current) {
+      const first = current.find(({ id }) => id === space.id) as Space;
       if (first === space) continue;
       this.#add(
         "collides",
         space.name,
-        `shares the namespace ${inert(space.id)} with ${first.name}`,
+        `shares the namespace ${sanitize(space.id)} with ${first.name}`,
       );
     }
   }
 
-  #renamed(old: Field, olds: Field[], news: Field[]): Field | undefined {
-    const heir = news.find(({ start, end }) => start === old.start && end === old.end);
-    if (!heir || isGap(heir) || olds.some(({ name }) => name === heir.name)) return undefined;
+  #renamed(old: Field, previous: Field[], current: Field[]): Field | undefined {
+    const heir = current.find(({ start, end }) => start === old.start && end === old.end);
+    if (!heir || isGap(heir) || previous.some(({ name }) => name === heir.name)) return undefined;
     this.#add("renamed", old.name, `is renamed to ${heir.name}, which starts with its value`);
     return heir;
   }
 
   /** New variables may take from a gap, as long as what inherits from its contract stays in place. */
-  #gap(old: Field, news: Field[]): void {
+  #gap(old: Field, current: Field[]): void {
     const lastSlot = ({ end }: Field): bigint => (end - 1n) / 32n;
-    const gaps = news.filter(
+    const gaps = current.filter(
       (field) => isGap(field) && field.start < old.end && old.start < field.end,
     );
-    if ((gaps.length > 0 ? gaps : news).some((field) => lastSlot(field) === lastSlot(old))) return;
+    if ((gaps.length > 0 ? gaps : current).some((field) => lastSlot(field) === lastSlot(old)))
+      return;
     const now = gaps[0] ? `now ends in slot ${lastSlot(gaps[0])}` : "nothing ends there now";
     this.#add(
       "gap",
@@ -132,10 +133,10 @@ class Comparison {
   }
 
   #types(old: StorageType, next: StorageType, path: string): void {
-    const shape = shapeOf(old);
+    const shape = getStorageShape(old);
     const retyped = (): void =>
       this.#add("retyped", path, `changes from ${describe(old)} to ${describe(next)}`);
-    if (shape !== shapeOf(next) || old.encoding !== next.encoding) {
+    if (shape !== getStorageShape(next) || old.encoding !== next.encoding) {
       retyped();
     } else if (isInternalFunction(old)) {
       this.#add(
@@ -161,8 +162,8 @@ class Comparison {
     } else {
       if ((fixedLength(next) ?? 0n) < (fixedLength(old) ?? 0n)) retyped();
       const [was, is] = [typeIn(this.#before, old.base), typeIn(this.#after, next.base)];
-      if (slotsOf(was) !== slotsOf(is)) {
-        const change = `${slotsOf(is) > slotsOf(was) ? "grow" : "shrink"} from ${count(slotsOf(was), "slot")} to ${slotsOf(is)}`;
+      if (countSlots(was) !== countSlots(is)) {
+        const change = `${countSlots(is) > countSlots(was) ? "grow" : "shrink"} from ${count(countSlots(was), "slot")} to ${countSlots(is)}`;
         const message = `The elements of ${path} ${change}, so all but the first move.`;
         this.hazards.push({ kind: "retyped", variable: path, message });
       }
@@ -181,17 +182,22 @@ class Comparison {
   }
 }
 
-function fieldOf(layout: StorageLayout, item: StorageItem, prefix: string): Field {
+function getField(layout: StorageLayout, item: StorageItem, prefix: string): Field {
   const type = typeIn(layout, item.type);
   const start = 32n * BigInt(item.slot) + BigInt(item.offset);
-  return { name: prefix + inert(item.label), start, end: start + BigInt(type.numberOfBytes), type };
+  return {
+    name: prefix + sanitize(item.label),
+    start,
+    end: start + BigInt(type.numberOfBytes),
+    type,
+  };
 }
 
 function isGap({ name, type }: Field): boolean {
   return /(^|\.)__gap(_\w*)?$/.test(name) && fixedLength(type) !== undefined;
 }
 
-function placeOf({ start }: Field): string {
+function getPlace({ start }: Field): string {
   return `slot ${start / 32n}${start % 32n === 0n ? "" : ` at offset ${start % 32n}`}`;
 }
 
@@ -200,7 +206,7 @@ function readsAlike(old: StorageType, next: StorageType): boolean {
   const isEnum = ({ label }: StorageType): boolean => label.startsWith("enum ");
   if (old.numberOfBytes !== next.numberOfBytes || isEnum(old) !== isEnum(next)) return false;
   if (next.variants && old.variants?.some((name, i) => next.variants?.[i] !== name)) return false;
-  const [was, is] = [abiTypeOf(old), abiTypeOf(next)];
+  const [was, is] = [toAbiType(old), toAbiType(next)];
   const bare = ({ label }: StorageType): string => label.replace(/^\w+\./, "");
   return was && is ? JSON.stringify(was) === JSON.stringify(is) : bare(old) === bare(next);
 }
@@ -211,5 +217,5 @@ function bareName({ label }: StorageType): string {
 
 function describe({ label, underlying, variants }: StorageType): string {
   const detail = underlying ?? variants?.join(", ");
-  return inert(detail ? `${label} (${detail})` : label);
+  return sanitize(detail ? `${label} (${detail})` : label);
 }

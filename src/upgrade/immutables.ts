@@ -1,8 +1,12 @@
 import type { Address, Hex } from "../primitives/bytes.js";
-import { someOf } from "../primitives/wording.js";
+import { formatSome } from "../primitives/wording.js";
 import type { Build } from "../project/types.js";
 import { valuesAt } from "../verify/code/compare-bytes.js";
-import { type Hole, holesOf, showHole } from "../verify/code/placeholders.js";
+import {
+  formatPlaceholder,
+  listPlaceholders,
+  type Placeholder,
+} from "../verify/code/placeholders.js";
 import type { Assessment } from "./hazard.js";
 
 type Version = { build?: Build; deployed?: { address: Address; code: Hex } };
@@ -16,26 +20,30 @@ export function checkImmutables(
   { notes, unchecked }: Assessment,
 ): void {
   const unknown: string[] = [];
-  const news = immutablesOf(after);
-  for (const old of immutablesOf(before)) {
-    const next = news.find(({ name }) => name === old.name);
+  const current = getImmutables(after);
+  for (const old of getImmutables(before)) {
+    const next = current.find(({ name }) => name === old.name);
     if (!next) continue;
     const [was, is] = [valueIn(before, old), valueIn(after, next)];
     if (was === undefined || is === undefined) unknown.push(old.name);
     else if (was !== is) notes.push(`The immutable ${old.name} changes from ${was} to ${is}.`);
   }
   if (unknown.length > 0) {
-    const names = someOf(unknown, MAX_NAMED, (name) => name);
+    const names = formatSome(unknown, MAX_NAMED, (name) => name);
     unchecked.push(`Whether these immutables keep their values: ${names}. Give both by address.`);
   }
 }
 
-function immutablesOf({ build }: Version): Hole[] {
-  return build ? holesOf(build.contract.runtime).filter(({ kind }) => kind === "immutable") : [];
+function getImmutables({ build }: Version): Placeholder[] {
+  return build
+    ? listPlaceholders(build.contract.runtime).filter(({ kind }) => kind === "immutable")
+    : [];
 }
 
-function valueIn({ deployed }: Version, hole: Hole): string | undefined {
-  const [word] = deployed ? valuesAt(deployed.code, hole.ranges) : [];
+function valueIn({ deployed }: Version, placeholder: Placeholder): string | undefined {
+  const [word] = deployed ? valuesAt(deployed.code, placeholder.ranges) : [];
   if (!deployed || !word) return undefined;
-  return BigInt(word) === BigInt(deployed.address) ? "its own address" : showHole(hole, word);
+  return BigInt(word) === BigInt(deployed.address)
+    ? "its own address"
+    : formatPlaceholder(placeholder, word);
 }

@@ -1,4 +1,4 @@
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { FunctionOutline } from "../project/syntax/outline/outline.js";
 import type { StorageLayout } from "../project/types.js";
 
@@ -7,8 +7,8 @@ const LOCK = /(^|\.)_?initiali[sz](ed|ing)$/;
 
 /** The variables, and the members of namespaces, in places that the old layout does not use. */
 export function addedVariables(before: StorageLayout, after: StorageLayout): string[] {
-  const olds = variablesIn(before).filter(({ name }) => !/(^|\.)__gap/.test(name));
-  const taken = new Set(olds.map(({ place }) => place));
+  const previous = variablesIn(before).filter(({ name }) => !/(^|\.)__gap/.test(name));
+  const taken = new Set(previous.map(({ place }) => place));
   return variablesIn(after)
     .filter(({ name, place }) => !taken.has(place) && !LOCK.test(name))
     .map(({ name }) => name);
@@ -26,7 +26,7 @@ export function conditionsOnValues(added: string[], functions: FunctionOutline[]
     .filter((name) => written.includes(name))
     .map(
       (name) =>
-        `The upgrade must set ${inert(name)}, unless zero will do. Its initial value, or the constructor's, is stored in the implementation only: behind a proxy it is zero.`,
+        `The upgrade must set ${sanitize(name)}, unless zero will do. Its initial value, or the constructor's, is stored in the implementation only: behind a proxy it is zero.`,
     );
 }
 

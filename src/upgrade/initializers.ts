@@ -1,6 +1,6 @@
 import type { Abi, AbiFunction } from "viem";
-import { selectorOf, signatureOf } from "../abi/functions.js";
-import { inert } from "../primitives/sanitize.js";
+import { toSelector, toSignature } from "../abi/functions.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { FunctionOutline } from "../project/syntax/outline/outline.js";
 
 const NAME = /^(re)?init(iali[sz]e|$|[A-Z_\d])/;
@@ -26,18 +26,18 @@ export function writesState(item: Abi[number]): item is AbiFunction {
 }
 
 /** The functions that are named like an initializer, or that take the lock. */
-export function initializersOf(abi: Abi, functions: FunctionOutline[]): Initializer[] {
+export function listInitializers(abi: Abi, functions: FunctionOutline[]): Initializer[] {
   const marked = takersOfLock(functions);
   return abi.filter(writesState).flatMap((item) => {
-    const selector = selectorOf(item);
+    const selector = toSelector(item);
     const isMarked = marked.some((one) => one.selector === selector);
     if (!isMarked && !NAME.test(item.name)) return [];
     const modifiers = functions.find((one) => one.selector === selector)?.modifiers ?? [];
     return {
       item,
-      name: inert(signatureOf(item)),
+      name: sanitize(toSignature(item)),
       isMarked,
-      fixedLock: fixedLockOf(item, modifiers),
+      fixedLock: getFixedLock(item, modifiers),
       hasOtherModifier: modifiers.some((modifier) => !MODIFIER.test(modifier)),
     };
   });
@@ -54,7 +54,7 @@ export function takersOfLock(functions: FunctionOutline[]): FunctionOutline[] {
   );
 }
 
-function fixedLockOf({ inputs }: AbiFunction, modifiers: string[]): Initializer["fixedLock"] {
+function getFixedLock({ inputs }: AbiFunction, modifiers: string[]): Initializer["fixedLock"] {
   const lock = modifiers.find((modifier) => MODIFIER.test(modifier)) ?? "";
   if (PLAIN_MODIFIER.test(lock)) return "initializer";
   const version = SIMPLE_VERSION.exec(lock)?.[1];

@@ -1,5 +1,5 @@
 import { checksumAddress } from "../primitives/hex.js";
-import type { Attempt } from "./call-initializer.js";
+import type { InitializerCall } from "./call-initializer.js";
 import type { Assessment } from "./hazard.js";
 import type { Initializer } from "./initializers.js";
 import type { LiveProxy } from "./upgrade-simulation.js";
@@ -9,7 +9,7 @@ const ADVICE = "Lock it in its constructor, as OpenZeppelin's _disableInitialize
 /** `place` names the implementation. */
 export function judgeOnImplementation(
   { name, isMarked }: Initializer,
-  { state, isUninitialized }: Attempt,
+  { state, isUninitialized }: InitializerCall,
   place: string,
   { findings, conditions, notes }: Assessment,
 ): void {
@@ -36,7 +36,7 @@ export function judgeOnImplementation(
 /** One that works once is harmless if the upgrade calls it, which a beacon's upgrade cannot. */
 export function judgeOnProxy(
   { name, fixedLock }: Initializer,
-  state: Attempt["state"],
+  state: InitializerCall["state"],
   proxy: LiveProxy,
   { findings, conditions, notes }: Assessment,
 ): void {

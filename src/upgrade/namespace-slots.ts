@@ -1,7 +1,7 @@
 import { wordToHex } from "../primitives/bytes.js";
-import { inert } from "../primitives/sanitize.js";
-import { namespacesOf, signsIn } from "../project/syntax/namespace-signs.js";
-import { readingOf } from "../project/syntax/reading.js";
+import { sanitize } from "../primitives/sanitize.js";
+import { listNamespaces, signsIn } from "../project/syntax/namespace-signs.js";
+import { readSources } from "../project/syntax/reading.js";
 import type { Build, StorageItem } from "../project/types.js";
 import { checkAccessors } from "./check-accessors.js";
 import type { Assessment } from "./hazard.js";
@@ -11,27 +11,27 @@ const LOCK = "InitializableStorage";
 
 /** Whether the namespaces that both versions annotate alike are where both keep their values. */
 export function checkNamespaceSlots(before: Build, after: Build, assessment: Assessment): void {
-  if ([before, after].every((build) => namespacesOf(build).length === 0)) return;
+  if ([before, after].every((build) => listNamespaces(build).length === 0)) return;
   if (!before.sources || !after.sources) {
     assessment.unchecked.push("Whether the code keeps each namespace where its annotation says.");
     return;
   }
-  const [oldSource, newSource] = [readingOf(before), readingOf(after)];
+  const [oldSource, newSource] = [readSources(before), readSources(after)];
   const [signInOld, signInNew] = [signsIn(oldSource), signsIn(newSource)];
   const told = checkAccessors(oldSource, newSource, assessment);
-  for (const item of namespacesOf(after)) {
-    const isNew = !namespacesOf(before).some(({ namespace }) => namespace === item.namespace);
+  for (const item of listNamespaces(after)) {
+    const isNew = !listNamespaces(before).some(({ namespace }) => namespace === item.namespace);
     if (!isNew || told.has(item.namespace) || signInNew(item) !== "none") continue;
     assessment.unchecked.push(
-      `Where the new ${inert(item.label)} really is: the new version does not have ${annotatedSlot(item)}, in its code or constants.`,
+      `Where the new ${sanitize(item.label)} really is: the new version does not have ${annotatedSlot(item)}, in its code or constants.`,
     );
   }
-  for (const item of namespacesOf(before)) {
-    const heir = namespacesOf(after).find(({ namespace }) => namespace === item.namespace);
+  for (const item of listNamespaces(before)) {
+    const heir = listNamespaces(after).find(({ namespace }) => namespace === item.namespace);
     const old = signInOld(item);
     if (!heir || old === "unused" || told.has(item.namespace)) continue;
     const next = signInNew(heir);
-    const variable = inert(item.label);
+    const variable = sanitize(item.label);
     const slot = annotatedSlot(item);
     const [isInOld, isInNew] = [old !== "none", next === "code" || next === "source"];
     if (isInOld !== isInNew) {
@@ -53,5 +53,5 @@ export function checkNamespaceSlots(before: Build, after: Build, assessment: Ass
 }
 
 function annotatedSlot({ slot, namespace = "" }: StorageItem): string {
-  return `${wordToHex(BigInt(slot))}, the slot of ${inert(namespace)}`;
+  return `${wordToHex(BigInt(slot))}, the slot of ${sanitize(namespace)}`;
 }

@@ -1,4 +1,4 @@
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { StorageItem, StorageLayout, StorageType } from "../project/types.js";
 import { typeIn } from "../storage-layout/layout.js";
 
@@ -13,17 +13,19 @@ export function spacesIn(layout: StorageLayout): Space[] {
   return items.map((item) => {
     const type = typeIn(layout, item.type);
     const hasTwin = items.some((other) => other !== item && other.label === item.label);
-    const name = inert(hasTwin ? type.label.replace(/^struct /, "") : item.label);
+    const name = sanitize(hasTwin ? type.label.replace(/^struct /, "") : item.label);
     return { id: item.namespace ?? "", name, item, type };
   });
 }
 
 /** The struct in another namespace that is named more like the old one than any that has its place. */
-export function movedTo(old: Space, olds: Space[], news: Space[]): Space | undefined {
+export function movedTo(old: Space, previous: Space[], current: Space[]): Space | undefined {
   const likenessInPlace = (space: Space, others: Space[]): number =>
     Math.max(0, ...others.filter(({ id }) => id === space.id).map((one) => likeness(space, one)));
-  const inPlace = likenessInPlace(old, news);
-  return news.find((next) => likeness(old, next) > Math.max(inPlace, likenessInPlace(next, olds)));
+  const inPlace = likenessInPlace(old, current);
+  return current.find(
+    (next) => likeness(old, next) > Math.max(inPlace, likenessInPlace(next, previous)),
+  );
 }
 
 function likeness(one: Space, other: Space): number {

@@ -1,5 +1,5 @@
 import type { Abi } from "viem";
-import { signatureOf } from "../abi/functions.js";
+import { toSignature } from "../abi/functions.js";
 import type { Assessment } from "./hazard.js";
 import type { LiveProxy } from "./upgrade-simulation.js";
 
@@ -14,12 +14,12 @@ export function checkUpgradePath(
   proxy: LiveProxy | undefined,
   { findings, conditions }: Assessment,
 ): void {
-  const [olds, news] = [signaturesIn(before), signaturesIn(after)];
-  if (!olds.includes(UUID) && !olds.includes(UPGRADE_AND_CALL)) return;
-  const upgrades = UPGRADES.filter((signature) => olds.includes(signature));
+  const [previous, current] = [signaturesIn(before), signaturesIn(after)];
+  if (!previous.includes(UUID) && !previous.includes(UPGRADE_AND_CALL)) return;
+  const upgrades = UPGRADES.filter((signature) => previous.includes(signature));
   const lost = [
-    ...(olds.includes(UUID) && !news.includes(UUID) ? [UUID] : []),
-    ...(UPGRADES.some((signature) => news.includes(signature)) ? [] : upgrades),
+    ...(previous.includes(UUID) && !current.includes(UUID) ? [UUID] : []),
+    ...(UPGRADES.some((signature) => current.includes(signature)) ? [] : upgrades),
   ];
   const [variable] = lost;
   if (!variable) return;
@@ -36,5 +36,5 @@ export function checkUpgradePath(
 }
 
 function signaturesIn(abi: Abi): string[] {
-  return abi.flatMap((item) => (item.type === "function" ? [signatureOf(item)] : []));
+  return abi.flatMap((item) => (item.type === "function" ? [toSignature(item)] : []));
 }

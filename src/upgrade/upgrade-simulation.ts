@@ -3,13 +3,13 @@ import { PROXIABLE_SLOT } from "../chain/proxy.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { hexToBytes } from "../primitives/bytes.js";
 import type { Task } from "../primitives/task.js";
-import type { Overrides } from "../simulation/messages.js";
-import type { Engines, Sandbox, World } from "../simulation/simulation-pool.js";
+import type { StateOverrides } from "../simulation/messages.js";
+import type { Sandbox, SandboxState, SimulationPool } from "../simulation/simulation-pool.js";
 import type { Environment } from "../state/environment.js";
 import { pinBlock, UNLIMITED_CODE } from "../state/pinned-block.js";
 import { RemoteState } from "../state/remote-state.js";
 import { ADMIN_SLOT, IMPLEMENTATION_SLOT } from "../storage-layout/proxy-slots.js";
-import { actionsOf, type Trace } from "../trace/trace.js";
+import { listTraceActions, type Trace } from "../trace/trace.js";
 import { forwarderTo } from "../verify/code/proxy.js";
 import { STRANGER } from "../verify/replay.js";
 
@@ -40,10 +40,10 @@ export type LiveProxy = {
 };
 
 /** An implementation that is on the chain, or the init code of one that is not. */
-export type Subject = { address: Address } | { initCode: Hex };
+export type SimulatedVersion = { address: Address } | { initCode: Hex };
 
 /** A private copy of the chain that has the implementation. */
-export type Scene = {
+export type UpgradeSetup = {
   implementation: Address;
   /** A slot of the implementation itself, before any call. */
   read(slot: bigint): Promise<bigint>;
@@ -71,20 +71,25 @@ export async function describeProxy(
 }
 
 /** Runs an implementation on the latest state of a node or, without one, on an empty chain. */
-export class Rehearsal {
-  readonly #engines: Engines;
-  readonly #base: Omit<World, "overrides">;
+export class UpgradeSimulation {
+  readonly #engines: SimulationPool;
+  readonly #base: Omit<SandboxState, "overrides">;
   readonly #task: Task;
 
-  static async open(engines: Engines, node: Node | undefined, task: Task): Promise<Rehearsal> {
-    if (!node) return new Rehearsal(engines, { environment: NO_CHAIN, answerer: nothing }, task);
+  static async open(
+    engines: SimulationPool,
+    node: Node | undefined,
+    task: Task,
+  ): Promise<UpgradeSimulation> {
+    if (!node)
+      return new UpgradeSimulation(engines, { environment: NO_CHAIN, provider: nothing }, task);
     const block = await pinBlock(node, "latest", task);
     const state = new RemoteState(block, undefined, task);
-    const answerer: World["answerer"] = (question) => state.answer(question);
-    return new Rehearsal(engines, { environment: block.environment, answerer }, task);
+    const provider: SandboxState["provider"] = (request) => state.answer(request);
+    return new UpgradeSimulation(engines, { environment: block.environment, provider }, task);
   }
 
-  private constructor(engines: Engines, base: Omit<World, "overrides">, task: Task) {
+  private constructor(engines: SimulationPool, base: Omit<SandboxState, "overrides">, task: Task) {
     this.#engines = engines;
     this.#base = base;
     this.#task = task;
@@ -92,9 +97,9 @@ export class Rehearsal {
 
   /** With a `proxy`, that is upgraded to the subject first. Gives nothing if the constructor fails. */
   play<T>(
-    subject: Subject,
+    subject: SimulatedVersion,
     proxy: LiveProxy | undefined,
-    work: (scene: Scene) => Promise<T>,
+    work: (setup: UpgradeSetup) => Promise<T>,
   ): Promise<T | undefined> {
     const implementation = "address" in subject ? subject.address : UNDEPLOYED;
     // A contract that is too large to deploy has initializers all the same.
@@ -104,7 +109,7 @@ export class Rehearsal {
       const built = "initCode" in subject ? await deploy(sandbox, subject.initCode) : new Map();
       if (!built) return undefined;
       const read = async (slot: bigint): Promise<bigint> =>
-        built.get(slot) ?? world.answerer({ about: "storage", address: implementation, slot });
+        built.get(slot) ?? world.provider({ about: "storage", address: implementation, slot });
       const call = (to: Address, data: Hex): Promise<Trace> =>
         sandbox.run({ from: STRANGER, to, data: hexToBytes(data), gasLimit: GAS, simulated: true });
       return work({ implementation, read, call });
@@ -112,7 +117,7 @@ export class Rehearsal {
   }
 }
 
-const nothing: World["answerer"] = async ({ about }) =>
+const nothing: SandboxState["provider"] = async ({ about }) =>
   about === "account" ? { balance: 0n, nonce: 0n, code: new Uint8Array() } : 0n;
 
 /** The storage that the constructor leaves, or nothing if it fails. */
@@ -121,14 +126,14 @@ async function deploy(sandbox: Sandbox, initCode: Hex): Promise<Map<bigint, bigi
   const trace = await sandbox.run({ ...creation, gasLimit: GAS, simulated: true });
   if (trace.status !== "success") return undefined;
   const storage = new Map<bigint, bigint>();
-  for (const [action, { address, lasts }] of actionsOf(trace)) {
+  for (const [action, { address, lasts }] of listTraceActions(trace)) {
     if (action.type === "sstore" && lasts && address === UNDEPLOYED)
       storage.set(action.slot, action.after);
   }
   return storage;
 }
 
-function upgraded(proxy: LiveProxy | undefined, next: Address): Overrides {
+function upgraded(proxy: LiveProxy | undefined, next: Address): StateOverrides {
   if (!proxy || proxy.implementation === next) return new Map();
   const { address, implementation, slot } = proxy;
   // A beacon's storage is not known, so the implementation that it names passes calls on.

@@ -6,13 +6,13 @@ import { targetInCode } from "../chain/proxy.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { checksumAddress } from "../primitives/hex.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import type { Build, StorageLayout } from "../project/types.js";
-import { explore } from "../session/explorer-lookup.js";
+import { lookUpOnExplorers } from "../session/explorer-lookup.js";
 import { pathInProject } from "../session/in-project.js";
 import { type Code, codeAt, unlessUncompilable } from "../session/recognise-code.js";
-import type { Audit } from "../session/session.js";
+import type { Session } from "../session/session.js";
 import { readText } from "../store/text-file.js";
 import { parseLayout } from "../verify/artifact.js";
 import { compareBuild } from "../verify/code/check-build.js";
@@ -34,7 +34,7 @@ export type Version = {
 };
 
 export async function deployedVersion(
-  audit: Audit,
+  session: Session,
   node: Node,
   text: string,
   task: Task,
@@ -47,8 +47,8 @@ export async function deployedVersion(
     throw new CupelError("UNKNOWN_CONTRACT", message);
   }
   const needs = { storageLayout: true, sourceMaps: true };
-  const own = await compiledFrom(audit, layer, task, needs);
-  const explored = own ? {} : await explore(audit, node, layer, needs, task);
+  const own = await compiledFrom(session, layer, task, needs);
+  const explored = own ? {} : await lookUpOnExplorers(session, node, layer, needs, task);
   const build = own ?? explored.build;
   const place = checksumAddress(layer.address);
   if (!build) {
@@ -62,15 +62,15 @@ export async function deployedVersion(
   ];
   if (compareBuild(build, layer).match !== "exact") {
     notes.push(
-      `The code at ${place} was compiled from other text than ${inert(build.contract.name)}'s, so variables that it never uses may differ.`,
+      `The code at ${place} was compiled from other text than ${sanitize(build.contract.name)}'s, so variables that it never uses may differ.`,
     );
   }
-  const label = `${inert(build.contract.id)} at ${place}`;
+  const label = `${sanitize(build.contract.id)} at ${place}`;
   const isProxy = layer.address !== given;
   const proxy = isProxy ? await describeProxy(node, given, layer.address, task) : undefined;
   return {
     label,
-    layout: layoutOf(build),
+    layout: getLayout(build),
     build,
     isExplored: !own,
     deployed: { node, ...layer, proxy },
@@ -92,27 +92,27 @@ function notesOnKind({ address, code }: Code, layers: number, { contract }: Buil
 
 /** Code and sources take longer to compile, so they are left out where nothing needs them. */
 export async function namedVersion(
-  audit: Audit,
+  session: Session,
   name: string,
   needsSources: boolean,
   task: Task,
 ): Promise<Version> {
-  const project = await audit.project();
+  const project = await session.project();
   const needs = { storageLayout: true, fromSource: true };
-  const whole = (): Promise<Build> => compiled(audit, name, task, { sourceMaps: true });
+  const whole = (): Promise<Build> => compiled(session, name, task, { sourceMaps: true });
   let build = await (needsSources ? whole() : project.build(name, needs, task));
-  const layout = layoutOf(build);
+  const layout = getLayout(build);
   const hasMoreToCheck =
     build.contract.abi.some(writesState) || layout.storage.some(({ namespace }) => namespace);
   if (!needsSources && hasMoreToCheck) build = (await unlessUncompilable(whole)) ?? build;
-  return { label: inert(build.contract.id), layout, build, notes: build.notes };
+  return { label: sanitize(build.contract.id), layout, build, notes: build.notes };
 }
 
 export async function artifactVersion(
   text: string,
   confinedTo: string | undefined,
 ): Promise<Version> {
-  const label = inert(text);
+  const label = sanitize(text);
   const path = confinedTo === undefined ? resolve(text) : pathInProject(confinedTo, text);
   const content = await readText(path);
   let artifact: { storageLayout?: unknown; storage?: unknown } | null;
@@ -131,8 +131,8 @@ export async function artifactVersion(
   throw new CupelError("UNSUPPORTED", message);
 }
 
-function layoutOf({ contract }: Build): StorageLayout {
+function getLayout({ contract }: Build): StorageLayout {
   if (contract.storageLayout) return contract.storageLayout;
-  const message = `There is no storage layout for ${inert(contract.id)}: that needs its source, and solc 0.5.13 or later.`;
+  const message = `There is no storage layout for ${sanitize(contract.id)}: that needs its source, and solc 0.5.13 or later.`;
   throw new CupelError("UNSUPPORTED", message);
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { CupelError } from "../primitives/errors.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { type SolcBytecode, toBytecode } from "../project/compiler/standard-json.js";
 import type { Bytecode, StorageLayout } from "../project/types.js";
 
@@ -54,9 +54,9 @@ export function parseBytecode(input: unknown, label: string): Bytecode {
   const advice = "Give the artifact's bytecode or deployedBytecode, through its define… function.";
   const code = toBytecode(parseShape(bytecode, input, label, advice) as SolcBytecode);
   const size = code.object.length / 2 - 1;
-  const holes = [...Object.values(code.links).flat(), ...code.immutables];
+  const placeholders = [...Object.values(code.links).flat(), ...code.immutables];
   const isHex = Number.isInteger(size) && /^0x[0-9a-f]+$/.test(code.object);
-  if (isHex && holes.every(({ start, length }) => start + length <= size)) return code;
+  if (isHex && placeholders.every(({ start, length }) => start + length <= size)) return code;
   const message = `${label} is empty or not hex, or has a reference past its end. ${advice}`;
   throw new CupelError("INVALID_ARGUMENT", message);
 }
@@ -71,5 +71,5 @@ export function parseShape<Shape extends z.ZodType>(
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
   const place = [label, ...(issue?.path ?? []).map(String)].join(".");
-  throw new CupelError("INVALID_ARGUMENT", `${inert(`${place}: ${issue?.message}`)}. ${advice}`);
+  throw new CupelError("INVALID_ARGUMENT", `${sanitize(`${place}: ${issue?.message}`)}. ${advice}`);
 }

@@ -4,22 +4,22 @@ import { encodeValues } from "../abi/encode.js";
 import { parseBytes } from "../abi/values.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { checksumAddress } from "../primitives/hex.js";
-import { inert } from "../primitives/sanitize.js";
+import { sanitize } from "../primitives/sanitize.js";
 import { matchesCode } from "../project/bytecode/match.js";
 import type { Build, Contract } from "../project/types.js";
-import type { Audit } from "../session/session.js";
+import type { Session } from "../session/session.js";
 import { checkProxies, sourcesOfProxies } from "./check-proxies.js";
 import { checkInitCode } from "./code/check-artifact.js";
 import { checkBuild, compareBuild } from "./code/check-build.js";
 import { valuesAt } from "./code/compare-bytes.js";
 import { accountByConstructor, type Construction } from "./code/constructor.js";
 import { type Creation, claimedCreation, findCreation } from "./code/creation.js";
-import { dependenciesOf, librariesIn } from "./code/dependencies.js";
+import { findDependencies, librariesIn } from "./code/dependencies.js";
 import { hashesIn } from "./code/metadata.js";
-import { accountForAddress, expectIn, holesOf } from "./code/placeholders.js";
-import { layersOf, uncheckedAround } from "./code/proxy.js";
+import { accountForAddress, expectIn, listPlaceholders } from "./code/placeholders.js";
+import { followProxies, uncheckedAround } from "./code/proxy.js";
 import type { CodeMatch, Findings } from "./verdict.js";
-import type { Bench, CodeOutcome } from "./verify.js";
+import type { CodeOutcome, VerifyContext } from "./verify.js";
 
 /** What the user says that a deployment's code is made with. */
 type ExpectedCode = {
@@ -32,46 +32,46 @@ type ExpectedCode = {
 
 /** Compares the code at an address, or behind it, with a build. */
 export async function checkContract(
-  audit: Audit,
+  session: Session,
   build: Build,
   input: ExpectedCode,
-  bench: Bench,
+  context: VerifyContext,
 ): Promise<CodeOutcome> {
-  const { findings } = bench;
+  const { findings } = context;
   const { contract } = build;
-  const layers = await layersOf(bench, ({ target }) => matchesCode(contract, target.code));
+  const layers = await followProxies(context, ({ target }) => matchesCode(contract, target.code));
   const { hops, target } = layers;
   if (hops.length > 0) findings.implementation = checksumAddress(target.address);
-  const holes = holesOf(contract.runtime);
+  const placeholders = listPlaceholders(contract.runtime);
   // Linked libraries are checked with the build.
-  const linked = librariesIn(holes, target.code).map(({ address }) => address);
-  const dependencies = (await dependenciesOf(bench, layers)).filter(
+  const linked = librariesIn(placeholders, target.code).map(({ address }) => address);
+  const dependencies = (await findDependencies(context, layers)).filter(
     ({ address }) => !linked.includes(address),
   );
-  const proxies = await sourcesOfProxies(audit, hops, dependencies, input.proxy, bench);
+  const proxies = await sourcesOfProxies(session, hops, dependencies, input.proxy, context);
 
-  const everyHole = [...holes, ...proxies.flatMap((proxy) => proxy.holes)];
+  const everyHole = [...placeholders, ...proxies.flatMap((proxy) => proxy.placeholders)];
   for (const [name, value] of Object.entries(input.immutables ?? {})) {
     expectIn(everyHole, "immutable", name, value);
   }
   for (const [name, value] of Object.entries(input.libraries ?? {})) {
     expectIn(everyHole, "library", name, value);
   }
-  const args = argumentsOf(contract, input);
+  const args = getArguments(contract, input);
   const { match } = compareBuild(build, target);
-  if (!args) accountForAddress(holes, target);
+  if (!args) accountForAddress(placeholders, target);
   else if (match !== "none") {
-    const creation = await creationOf(target.address, input.creationTx, bench);
+    const creation = await resolveCreation(target.address, input.creationTx, context);
     const construction = creation && { build, args, creation, deployed: target };
     if (construction && checkCreation(construction, match, findings)) {
-      await accountByConstructor(holes, construction, bench);
+      await accountByConstructor(placeholders, construction, context);
     }
   }
 
   const codes = [target.code];
-  if (!(await checkBuild(build, holes, target, bench))) {
+  if (!(await checkBuild(build, placeholders, target, context))) {
     findings.notes.push(
-      `Storage is named by the layout of ${inert(contract.name)}, which may not be this code's.`,
+      `Storage is named by the layout of ${sanitize(contract.name)}, which may not be this code's.`,
     );
     return { codes };
   }
@@ -84,28 +84,28 @@ export async function checkContract(
   const implied = hops.flatMap((hop) =>
     hop.by === "slot" ? [{ slot: hop.slot, word: BigInt(hop.implementation) }] : [],
   );
-  return { codes, implied, doubt: await checkProxies(proxies, layers, bench) };
+  return { codes, implied, inconclusive: await checkProxies(proxies, layers, context) };
 }
 
-function inputsOf({ abi }: Contract): readonly AbiParameter[] {
+function listInputs({ abi }: Contract): readonly AbiParameter[] {
   return abi.find((item) => item.type === "constructor")?.inputs ?? [];
 }
 
-function argumentsOf(contract: Contract, input: ExpectedCode): Hex | undefined {
+function getArguments(contract: Contract, input: ExpectedCode): Hex | undefined {
   const { constructorArgs, creationTx } = input;
   if (constructorArgs === undefined && creationTx === undefined) return undefined;
   if (typeof constructorArgs === "string") return parseBytes(constructorArgs, "constructorArgs");
-  const inputs = inputsOf(contract);
+  const inputs = listInputs(contract);
   return encodeValues(inputs, parseArguments(inputs, constructorArgs, "The constructor"));
 }
 
-function creationOf(
+function resolveCreation(
   address: Address,
   creationTx: string | undefined,
-  bench: Bench,
+  context: VerifyContext,
 ): Promise<Creation | undefined> {
-  if (creationTx === undefined) return findCreation(bench.block, bench.replay, address);
-  return claimedCreation(bench, address, parseBytes(creationTx, "creationTx", { size: 32 }));
+  if (creationTx === undefined) return findCreation(context.block, context.replay, address);
+  return claimedCreation(context, address, parseBytes(creationTx, "creationTx", { size: 32 }));
 }
 
 function checkCreation(
@@ -114,13 +114,13 @@ function checkCreation(
   findings: Findings,
 ): boolean {
   const { creation: bytecode, runtime } = build.contract;
-  const holes = holesOf(bytecode);
-  for (const hole of holes) {
+  const placeholders = listPlaceholders(bytecode);
+  for (const placeholder of placeholders) {
     // A library that only the constructor uses has nothing to be compared with.
-    const [linked] = valuesAt(deployed.code, runtime.links[hole.id] ?? []);
-    if (linked) hole.expected = linked;
+    const [linked] = valuesAt(deployed.code, runtime.links[placeholder.id] ?? []);
+    if (linked) placeholder.expected = linked;
   }
   const ignored = match === "metadata" ? hashesIn(bytecode.object, build) : [];
-  const options = { strict: false, inputs: inputsOf(build.contract) };
-  return checkInitCode({ bytecode, holes, ignored }, args, creation, findings, options);
+  const options = { strict: false, inputs: listInputs(build.contract) };
+  return checkInitCode({ bytecode, placeholders, ignored }, args, creation, findings, options);
 }

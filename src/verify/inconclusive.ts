@@ -1,7 +1,7 @@
 import { CupelError } from "../primitives/errors.js";
 
 /** Why neither "verified" nor "it differs" can be said. */
-export const DOUBTS = [
+export const INCONCLUSIVE_KINDS = [
   "no-code",
   "no-proofs",
   "bad-proof",
@@ -15,13 +15,13 @@ export const DOUBTS = [
   "incomplete",
   "unknown-proxy",
 ] as const;
-export type DoubtKind = (typeof DOUBTS)[number];
+export type InconclusiveKind = (typeof INCONCLUSIVE_KINDS)[number];
 
 /** Ends a check. A verification reports it as its result; elsewhere it is an error like any other. */
-export class Doubt extends CupelError {
-  readonly kind: DoubtKind;
+export class Inconclusive extends CupelError {
+  readonly kind: InconclusiveKind;
 
-  constructor(kind: DoubtKind, message: string) {
+  constructor(kind: InconclusiveKind, message: string) {
     super(kind === "too-large" ? "LIMIT_EXCEEDED" : "UNVERIFIABLE", message, { status: kind });
     this.kind = kind;
   }

@@ -3,10 +3,10 @@ import type { Account } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { hexToBytes } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
-import type { Engines } from "../simulation/simulation-pool.js";
+import type { SimulationPool } from "../simulation/simulation-pool.js";
 import { type PinnedBlock, pinBlock, UNLIMITED_CODE } from "../state/pinned-block.js";
 import { RemoteState } from "../state/remote-state.js";
-import type { Answer, Question } from "../state/state-request.js";
+import type { StateRequest, StateValue } from "../state/state-request.js";
 import type { Frame, Trace } from "../trace/trace.js";
 import type { MinedBlock, MinedTransaction } from "./mined.js";
 import type { ProvedBlock } from "./proof/proved-block.js";
@@ -17,19 +17,19 @@ const RICH = 1n << 160n;
 const CALL_GAS = 1_000_000n;
 
 /** Answers for some slots in the node's place. */
-export type Shortcut = (address: Address, slot: bigint) => Promise<bigint> | undefined;
+export type ReplayShortcut = (address: Address, slot: bigint) => Promise<bigint> | undefined;
 
 /**
  * Runs old transactions again to see what they hash and create. To spare requests it is not exact
  * about fees and balances, so what it gives must be confirmed by a hash or by proved code.
  */
-export class Replay {
+export class HistoryReplay {
   readonly #block: ProvedBlock;
-  readonly #engines: () => Promise<Engines>;
+  readonly #engines: () => Promise<SimulationPool>;
   readonly #contracts = new Map<Address, { since: bigint; account: Account }>();
   #rules: PinnedBlock | undefined;
 
-  constructor(block: ProvedBlock, engines: () => Promise<Engines>) {
+  constructor(block: ProvedBlock, engines: () => Promise<SimulationPool>) {
     this.#block = block;
     this.#engines = engines;
   }
@@ -38,24 +38,24 @@ export class Replay {
   async call(from: Address, to: Address, input: Hex, gasLimit = CALL_GAS): Promise<Frame[]> {
     const { environment } = await this.#pinned();
     let fault: unknown;
-    const answer = async (question: Question): Promise<Answer> => {
-      if (question.about === "blockHash") return 0n;
-      const { address } = question;
+    const answer = async (request: StateRequest): Promise<StateValue> => {
+      if (request.about === "blockHash") return 0n;
+      const { address } = request;
       const isBystander = address !== to && [from, environment.block.coinbase].includes(address);
-      if (question.about === "account" && isBystander) {
+      if (request.about === "account" && isBystander) {
         return { balance: RICH, nonce: 0n, code: NO_CODE };
       }
       const { code, storage } = await this.#block.account(address);
-      if (question.about === "storage") return storage.read(question.slot);
+      if (request.about === "storage") return storage.read(request.slot);
       return { balance: 0n, nonce: 1n, code: hexToBytes(code) };
     };
-    const answerer = (question: Question): Promise<Answer> =>
-      answer(question).catch((error) => {
+    const provider = (request: StateRequest): Promise<StateValue> =>
+      answer(request).catch((error) => {
         // It would come back from the engine's thread as plain data.
         fault = error;
         throw error;
       });
-    const world = { environment, overrides: new Map(), answerer };
+    const world = { environment, overrides: new Map(), provider };
     const call = { from, to, data: hexToBytes(input), value: 0n, gasLimit };
     const trace = await (await this.#engines())
       .inSandbox(world, this.#block.task, (sandbox) => sandbox.run({ ...call, simulated: true }))
@@ -67,30 +67,30 @@ export class Replay {
   async run(
     { number, timestamp, transactions }: MinedBlock,
     see: (trace: Trace, transaction: MinedTransaction) => boolean,
-    shortcut?: Shortcut,
+    shortcut?: ReplayShortcut,
   ): Promise<void> {
     const [rules, { task }] = [await this.#pinned(), this.#block];
     const block = { ...rules.environment.block, number, timestamp };
     const environment = { ...rules.environment, block };
     const before = { ...rules, parameter: blockParameter(number - 1n), known: new Map() };
     const state = new RemoteState(before, undefined, task);
-    const answerer = async (question: Question): Promise<Answer> => {
-      if (question.about === "storage") {
-        return shortcut?.(question.address, question.slot) ?? state.answer(question);
+    const provider = async (request: StateRequest): Promise<StateValue> => {
+      if (request.about === "storage") {
+        return shortcut?.(request.address, request.slot) ?? state.answer(request);
       }
-      if (question.about !== "account") return state.answer(question);
-      const { address } = question;
+      if (request.about !== "account") return state.answer(request);
+      const { address } = request;
       const first = transactions.find(({ from }) => from === address);
       if (first || address === block.coinbase) {
         return { balance: RICH, nonce: first?.nonce ?? 0n, code: NO_CODE };
       }
       const known = this.#contracts.get(address);
       if (known && known.since <= number) return known.account;
-      const account = (await state.answer(question)) as Account;
+      const account = (await state.answer(request)) as Account;
       if (account.code.length > 0) this.#contracts.set(address, { since: number, account });
       return account;
     };
-    const world = { environment, overrides: new Map(), answerer };
+    const world = { environment, overrides: new Map(), provider };
     await (await this.#engines()).inSandbox(world, task, async (sandbox) => {
       for (const transaction of transactions) {
         const { from, to, input, value, gas: gasLimit } = transaction;
@@ -102,27 +102,27 @@ export class Replay {
     });
   }
 
-  /** The code that one creation returns, run at the time of its block on the state of `stateOf`. */
+  /** The code that one creation returns, run at the time of its block on the state of `getState`. */
   async create(
     { number, timestamp }: MinedBlock,
     { from, input, value, gas: gasLimit, createAt }: MinedTransaction & { createAt: Address },
-    stateOf: BlockId,
+    getState: BlockId,
   ): Promise<Hex | undefined> {
     const [rules, { task }] = [await this.#pinned(), this.#block];
     const block = { ...rules.environment.block, number, timestamp };
     const environment = { ...rules.environment, block, maxCodeSize: UNLIMITED_CODE };
-    const source = { ...rules, parameter: blockParameter(stateOf), known: new Map() };
+    const source = { ...rules, parameter: blockParameter(getState), known: new Map() };
     const state = new RemoteState(source, undefined, task);
-    const answerer = async (question: Question): Promise<Answer> => {
-      if (question.about === "blockHash") return state.answer(question);
-      const { about, address } = question;
+    const provider = async (request: StateRequest): Promise<StateValue> => {
+      if (request.about === "blockHash") return state.answer(request);
+      const { about, address } = request;
       if (address === createAt) {
         return about === "storage" ? 0n : { balance: 0n, nonce: 0n, code: NO_CODE };
       }
       const isBystander = about === "account" && [from, block.coinbase].includes(address);
-      return isBystander ? { balance: RICH, nonce: 0n, code: NO_CODE } : state.answer(question);
+      return isBystander ? { balance: RICH, nonce: 0n, code: NO_CODE } : state.answer(request);
     };
-    const world = { environment, overrides: new Map(), answerer };
+    const world = { environment, overrides: new Map(), provider };
     const creation = { from, createAt, data: hexToBytes(input), value, gasLimit, simulated: true };
     const { frames } = await (await this.#engines()).inSandbox(world, task, (sandbox) =>
       sandbox.run(creation),

@@ -1,7 +1,7 @@
 import type { Address, Hex } from "../primitives/bytes.js";
-import type { DoubtKind } from "./inconclusive.js";
+import type { InconclusiveKind } from "./inconclusive.js";
 import type { Cell } from "./storage/cells.js";
-import type { Entry } from "./storage/entries.js";
+import type { StorageEntry } from "./storage/entries.js";
 
 export type CodeMatch = "exact" | "metadata" | "none";
 
@@ -23,7 +23,7 @@ export type Findings = {
   implementation?: Address;
   storageRoot?: Hex;
   mismatches: Mismatch[];
-  unasserted: Entry[];
+  unasserted: StorageEntry[];
   checked: string[];
   unchecked: string[];
   /** What is unchecked and keeps the check from being whole. */
@@ -36,7 +36,7 @@ export type Findings = {
 export type Verdict = Omit<Findings, "omitted"> & {
   /** True only if all of the code and all of the storage were checked, and hold. */
   verified: boolean;
-  status: "verified" | "partial" | "mismatch" | DoubtKind;
+  status: "verified" | "partial" | "mismatch" | InconclusiveKind;
   /** Why it is not verified. */
   reason?: string;
   /** Whether code or storage was left out of the check. `unchecked` says which. */
@@ -70,7 +70,7 @@ const NOT_DONE: Verdict["status"][] = [
   "unmined",
 ];
 
-export function outcomeOf({ status }: Verdict): "verified" | "partial" | "notDone" | "finding" {
+export function decideOutcome({ status }: Verdict): "verified" | "partial" | "notDone" | "finding" {
   if (status === "verified" || status === "partial") return status;
   return NOT_DONE.includes(status) ? "notDone" : "finding";
 }

@@ -5,12 +5,12 @@ import { checksumAddress } from "../primitives/hex.js";
 import type { Task } from "../primitives/task.js";
 import { count } from "../primitives/wording.js";
 import type { StorageLayout } from "../project/types.js";
-import type { Engines } from "../simulation/simulation-pool.js";
+import type { SimulationPool } from "../simulation/simulation-pool.js";
 import { withProxySlots } from "../storage-layout/proxy-slots.js";
 import type { Site } from "./code/proxy.js";
-import { Doubt, type DoubtKind } from "./inconclusive.js";
+import { Inconclusive, type InconclusiveKind } from "./inconclusive.js";
 import { ProvedBlock } from "./proof/proved-block.js";
-import { Replay } from "./replay.js";
+import { HistoryReplay } from "./replay.js";
 import { checkAssertedSlots, checkWholeStorage } from "./storage/check-storage.js";
 import { type Assertion, Expectations } from "./storage/expectations.js";
 import type { Findings, Verdict } from "./verdict.js";
@@ -20,18 +20,23 @@ const MAX_IN_REASON = 3;
 const OTHER_HEADER =
   "The block's hash cannot be recomputed from its header, so the node could have made up all that was read. Use another node. If this chain's headers are not of Ethereum's form and you trust the node, a file can accept its word with deployment.trustHeader.";
 /** What was found to differ does so in spite of these. */
-const LESSER_DOUBTS: DoubtKind[] = ["incomplete", "too-large", "unknown-proxy", "other-header"];
+const LESSER_DOUBTS: InconclusiveKind[] = [
+  "incomplete",
+  "too-large",
+  "unknown-proxy",
+  "other-header",
+];
 
-export type Setting = {
+export type VerifyOptions = {
   node: Node;
-  engines: () => Promise<Engines>;
+  engines: () => Promise<SimulationPool>;
   task: Task;
   /** Whether the verdict gets `cells`. */
   withCells?: boolean | undefined;
 };
 
 /** What a check of code works with. */
-export type Bench = Site & {
+export type VerifyContext = Site & {
   findings: Findings;
 };
 
@@ -40,7 +45,7 @@ export type CodeOutcome = {
   codes?: Hex[];
   implied?: { slot: bigint; word: bigint }[];
   /** A reason not to say "verified" that need not stop the check of storage. */
-  doubt?: Doubt | undefined;
+  inconclusive?: Inconclusive | undefined;
 };
 
 /** What someone says of a deployment. */
@@ -51,12 +56,12 @@ export type Claim = {
   blockHash?: Hex | undefined;
   /** Whether the node's word will do for a header whose hash cannot be recomputed. */
   trustHeader?: boolean | undefined;
-  checkCode: ((bench: Bench) => Promise<CodeOutcome>) | undefined;
+  checkCode: ((context: VerifyContext) => Promise<CodeOutcome>) | undefined;
   storage: { layout: StorageLayout; assertions: Assertion[]; partial: boolean } | undefined;
 };
 
 /** Tests a claim against proved state. Anything short of a proof is "not verified", with the reason. */
-export async function verify(setting: Setting, claim: Claim): Promise<Verdict> {
+export async function verify(setting: VerifyOptions, claim: Claim): Promise<Verdict> {
   const { node, task } = setting;
   const findings: Findings = {
     mismatches: [],
@@ -68,25 +73,25 @@ export async function verify(setting: Setting, claim: Claim): Promise<Verdict> {
     ...(setting.withCells && { cells: [] }),
   };
   let block: ProvedBlock | undefined;
-  let doubt: Doubt | undefined;
+  let inconclusive: Inconclusive | undefined;
   try {
-    const expectations = expectationsOf(claim);
+    const expectations = getExpectations(claim);
     block = await ProvedBlock.open(node, claim.block, task, claim.blockHash);
-    doubt = await check(setting, block, claim, expectations, findings);
+    inconclusive = await check(setting, block, claim, expectations, findings);
   } catch (error) {
-    if (!(error instanceof Doubt)) throw error;
-    doubt = error;
+    if (!(error instanceof Inconclusive)) throw error;
+    inconclusive = error;
     findings.unchecked.push("Whatever is not listed as checked: the verification ended early.");
   }
-  const last = await block?.lastDoubt();
-  if (last?.kind === "reorganised" || !doubt) doubt = last;
+  const last = await block?.lastInconclusive();
+  if (last?.kind === "reorganised" || !inconclusive) inconclusive = last;
 
   findings.unchecked.push(...(block?.unchecked ?? []));
   if (block?.unanchored) {
     findings.omitted.push(block.unanchored);
-    if (!claim.trustHeader) doubt ??= new Doubt("other-header", OTHER_HEADER);
+    if (!claim.trustHeader) inconclusive ??= new Inconclusive("other-header", OTHER_HEADER);
   }
-  const outcome = statusOf(findings, doubt, claim);
+  const outcome = getStatus(findings, inconclusive, claim);
   return {
     verified: outcome.status === "verified",
     ...outcome,
@@ -101,30 +106,30 @@ export async function verify(setting: Setting, claim: Claim): Promise<Verdict> {
   };
 }
 
-function expectationsOf({ storage, checkCode }: Claim): Expectations | undefined {
+function getExpectations({ storage, checkCode }: Claim): Expectations | undefined {
   const expectations =
     storage && new Expectations(withProxySlots(storage.layout), storage.assertions);
   const isEmpty = storage ? storage.partial && expectations?.slots.size === 0 : !checkCode;
   if (!isEmpty) return expectations;
   const message = `Nothing is asserted${storage ? " of storage, and the check is partial" : ""}, so there is nothing to verify. Add assertions; cupel scaffold writes them.`;
-  throw new Doubt("no-assertions", message);
+  throw new Inconclusive("no-assertions", message);
 }
 
 async function check(
-  { engines }: Setting,
+  { engines }: VerifyOptions,
   block: ProvedBlock,
   claim: Claim,
   expectations: Expectations | undefined,
   findings: Findings,
-): Promise<Doubt | undefined> {
+): Promise<Inconclusive | undefined> {
   const account = await block.contract(claim.address);
   const { storage } = account;
   if (storage.localSlots.size === 0) findings.storageRoot = `0x${storage.root}`;
-  const replay = new Replay(block, engines);
+  const replay = new HistoryReplay(block, engines);
   const {
     codes = [],
     implied = [],
-    doubt,
+    inconclusive,
   } = (await claim.checkCode?.({ block, replay, account, findings })) ?? {};
   if (!claim.checkCode) findings.omitted.push("All of the code.");
   for (const { slot, word } of implied) expectations?.imply(slot, word);
@@ -136,12 +141,12 @@ async function check(
     const subject = { storage, layout: expectations.layout, codes: [account.code, ...codes] };
     await checkWholeStorage(block, replay, subject, expectations, findings);
   }
-  return doubt;
+  return inconclusive;
 }
 
-function statusOf(
+function getStatus(
   { mismatches, unasserted, omitted }: Findings,
-  doubt: Doubt | undefined,
+  inconclusive: Inconclusive | undefined,
   { storage }: Claim,
 ): Pick<Verdict, "status" | "reason"> {
   const faults = [
@@ -150,8 +155,9 @@ function statusOf(
       ? [`${count(unasserted.length, "value")} in storage that no assertion covers`]
       : []),
   ];
-  const isDecided = faults.length > 0 && LESSER_DOUBTS.some((kind) => kind === doubt?.kind);
-  if (doubt && !isDecided) return { status: doubt.kind, reason: doubt.message };
+  const isDecided = faults.length > 0 && LESSER_DOUBTS.some((kind) => kind === inconclusive?.kind);
+  if (inconclusive && !isDecided)
+    return { status: inconclusive.kind, reason: inconclusive.message };
   if (faults.length === 0 && omitted.length === 0) return { status: "verified" };
   if (faults.length === 0) {
     const hidden = omitted.length - MAX_IN_REASON;
@@ -170,7 +176,7 @@ function statusOf(
   }
   return {
     status: "mismatch",
-    reason: `Found ${faults.join(", and ")}. ${doubt?.message ?? ""}`.trim(),
+    reason: `Found ${faults.join(", and ")}. ${inconclusive?.message ?? ""}`.trim(),
   };
 }
 

@@ -39,7 +39,7 @@ const carriedOver: Supply = (value, slot) => {
   return { code: [loaded(value, slot).code, op("JUMPI", next, "CALLVALUE"), next.here], value };
 };
 
-// The translator folds constants and tracks which limbs are zero, so each source is its own path.
+// The JIT folds constants and tracks which limbs are zero, so each source is its own path.
 const WIDTHS = [1n, 8n, 32n, 33n, 63n, 64n, 65n, 96n, 127n, 128n, 129n, 160n, 192n, 255n];
 const supply = fc.oneof(
   fc.constantFrom(loaded, pushed, carriedOver),
@@ -55,7 +55,7 @@ const supply = fc.oneof(
   ),
 );
 
-function operandsOf({ arity, takesCount }: Operation): fc.Arbitrary<bigint[]> {
+function getOperands({ arity, takesCount }: Operation): fc.Arbitrary<bigint[]> {
   if (takesCount) return fc.tuple(fc.oneof({ arbitrary: count, weight: 5 }, word), word);
   if (arity === 1) return fc.tuple(word);
   if (arity === 2)
@@ -95,7 +95,7 @@ describe.each(TIERS)("the %s", (tier) => {
 
     test("agrees with BigInt on operands from calldata", () => {
       install(returning(applied(name, ...Array(arity).fill(0n).map(loaded)).code));
-      const property = fc.property(operandsOf(operation), (values) => {
+      const property = fc.property(getOperands(operation), (values) => {
         return resultsOn(values)[0] === evaluate(name, ...values);
       });
       fc.assert(property, { seed: 1, numRuns: /DIV|MOD/.test(name) ? 4000 : 1000 });
@@ -104,7 +104,7 @@ describe.each(TIERS)("the %s", (tier) => {
     test("agrees with BigInt on constant, mixed and narrowed operands", () => {
       const mix = fc.array(supply, { minLength: arity, maxLength: arity });
       const mixes = fc.array(mix, { minLength: 6, maxLength: 6 });
-      const property = fc.property(operandsOf(operation), mixes, (values, drawn) => {
+      const property = fc.property(getOperands(operation), mixes, (values, drawn) => {
         const constantAt = (slot: number) => values.map((_, at) => (at === slot ? pushed : loaded));
         const all = [
           values.map(() => pushed),

@@ -48,8 +48,8 @@ export function assemble(...code: Code[]): Uint8Array {
     else if (item instanceof Uint8Array) bytes.push(...item);
     else if (item instanceof Label) uses.push([bytes.push(0x61, 0, 0) - 2, item]);
     else if (typeof item === "object") places.set(item.marks, bytes.push(0x5b) - 1);
-    else if (typeof item === "string" && !item.startsWith("0x")) bytes.push(opcodeOf(item));
-    else bytes.push(...pushOf(BigInt(item)));
+    else if (typeof item === "string" && !item.startsWith("0x")) bytes.push(getOpcode(item));
+    else bytes.push(...getPush(BigInt(item)));
   };
   emit(code);
   for (const [at, label] of uses) {
@@ -60,13 +60,13 @@ export function assemble(...code: Code[]): Uint8Array {
   return Uint8Array.from(bytes);
 }
 
-export function opcodeOf(name: string): number {
+export function getOpcode(name: string): number {
   const opcode = OPCODES.get(name);
   if (opcode === undefined) throw new Error(`There is no opcode ${name}.`);
   return opcode;
 }
 
-function pushOf(value: bigint): number[] {
+function getPush(value: bigint): number[] {
   const digits = value.toString(16);
   const bytes = Buffer.from(digits.length % 2 === 0 ? digits : `0${digits}`, "hex");
   return [0x5f + bytes.length, ...bytes];

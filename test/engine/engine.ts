@@ -3,7 +3,7 @@ import type { EvmOptions, Receipt, Tracer, Transaction } from "../../src/evm/typ
 import { MAIN, SENDER } from "./addresses.js";
 import { assemble, type Code } from "./assembler.js";
 
-export const TIERS = ["interpreter", "translator"] as const;
+export const TIERS = ["interpreter", "jit"] as const;
 
 /** An engine under Osaka's rules, with a rich sender and `code` at MAIN. */
 export function engineWith(code: Code, options: Partial<EvmOptions>): Evm {

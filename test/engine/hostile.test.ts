@@ -81,7 +81,7 @@ describe.each(TIERS)("in the %s", (tier) => {
 
   test.each(Object.entries(AREA_USERS))("%s cannot pay for a far or long area", (_name, use) => {
     for (const far of FAR) {
-      // A constant and a computed operand take different paths through the translator.
+      // A constant and a computed operand take different paths through the JIT.
       for (const operand of [far, op("ADD", far, "CALLVALUE")]) {
         expectAllGasSpent(use(operand, 1));
         expectAllGasSpent(use(1, operand));

@@ -104,7 +104,7 @@ export function writing(bytes: Uint8Array, start: number): Code {
   );
 }
 
-/** The overflow checks that solc writes, which the translator recognises. */
+/** The overflow checks that solc writes, which the JIT recognises. */
 export function checkedArithmetic(operand: Piece): Piece {
   const check = fc.constantFrom(
     "DUP2 DUP2 ADD LT",

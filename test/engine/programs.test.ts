@@ -6,12 +6,12 @@ import { TIERS } from "./engine.js";
 import { startReference } from "./reference.js";
 import {
   calldata,
+  decideOutcome,
   gasShare,
+  getScenarios,
   load,
-  outcomeOf,
   play,
   type Scenario,
-  scenariosOf,
   starved,
 } from "./scenario.js";
 
@@ -31,15 +31,15 @@ describe("random programs", () => {
       onTestFinished(anvil.stop);
       const compare = (scenario: Scenario) =>
         anvil.mine(scenario, async (hash, block) => {
-          const expected = await anvil.outcomeOf(hash);
+          const expected = await anvil.decideOutcome(hash);
           for (const tier of TIERS) {
             load(evm, { hardfork, tier }, scenario.state, block);
-            expect(outcomeOf(evm, play(evm, scenario)), tier).toEqual(expected);
+            expect(decideOutcome(evm, play(evm, scenario)), tier).toEqual(expected);
           }
           return expected.gasUsed;
         });
       const property = fc.asyncProperty(
-        scenariosOf(hardfork),
+        getScenarios(hardfork),
         gasShare,
         async (scenario, share) => {
           await compare(starved(scenario, await compare(scenario), share));
@@ -54,17 +54,17 @@ describe("random programs", () => {
     let successes = 0;
     const inputs = fc.array(calldata, { minLength: 4, maxLength: 4 });
     const property = fc.property(
-      scenariosOf("osaka"),
+      getScenarios("osaka"),
       inputs,
       gasShare,
       (scenario, later, share) => {
         const [interpreted, translated] = TIERS.map((tier) => {
           load(evm, { hardfork: "osaka", tier }, scenario.state, {});
           const start = evm.checkpoint();
-          const ample = outcomeOf(evm, play(evm, scenario));
-          const others = later.map((data) => outcomeOf(evm, play(evm, { ...scenario, data })));
+          const ample = decideOutcome(evm, play(evm, scenario));
+          const others = later.map((data) => decideOutcome(evm, play(evm, { ...scenario, data })));
           evm.restore(start);
-          const tight = outcomeOf(evm, play(evm, starved(scenario, ample.gasUsed, share)));
+          const tight = decideOutcome(evm, play(evm, starved(scenario, ample.gasUsed, share)));
           return { ample, others, tight };
         });
         expect(translated).toEqual(interpreted);
@@ -79,7 +79,7 @@ describe("random programs", () => {
   test("end alike when they grow hot and change tiers on the way", () => {
     const inputs = fc.array(calldata, { minLength: 20, maxLength: 20 });
     const adaptive = new Evm({ hardfork: "osaka" });
-    const property = fc.property(scenariosOf("osaka"), inputs, (scenario, all) => {
+    const property = fc.property(getScenarios("osaka"), inputs, (scenario, all) => {
       load(evm, { hardfork: "osaka", tier: "interpreter" }, scenario.state, {});
       load(adaptive, { hardfork: "osaka" }, scenario.state, {});
       const start = adaptive.checkpoint();
@@ -90,7 +90,7 @@ describe("random programs", () => {
       }
       for (const data of all) {
         const [expected, actual] = [evm, adaptive].map((each) =>
-          outcomeOf(each, play(each, { ...scenario, data })),
+          decideOutcome(each, play(each, { ...scenario, data })),
         );
         expect(actual).toEqual(expected);
       }

@@ -196,7 +196,7 @@ class Grammar {
 }
 
 /** Code for MAIN, SECOND and THIRD. Each calls those after it freely, and any other on little gas. */
-export function contractsOf(hardfork: Hardfork): fc.Arbitrary<`0x${string}`[]> {
+export function collectContracts(hardfork: Hardfork): fc.Arbitrary<`0x${string}`[]> {
   const grammar = new Grammar(hardfork);
   return fc
     .tuple(grammar.program([SECOND, THIRD], 2), grammar.program([THIRD], 1), grammar.program([], 0))

@@ -87,18 +87,18 @@ export async function startReference(hardfork: Hardfork) {
       await install(scenario.state);
       const { transactionHash } = await request<{ transactionHash: Hex }>(
         "eth_sendTransactionSync",
-        transactionOf(scenario),
+        getTransaction(scenario),
       );
       return await inspect(
         transactionHash,
-        blockOf(await request("eth_getBlockByNumber", "latest", false)),
+        getBlock(await request("eth_getBlockByNumber", "latest", false)),
       );
     } finally {
       await request("evm_revert", snapshot);
     }
   }
 
-  async function outcomeOf(hash: Hex): Promise<Outcome> {
+  async function decideOutcome(hash: Hex): Promise<Outcome> {
     const receipt = await request<{ gasUsed: Hex; logs: Log[] }>("eth_getTransactionReceipt", hash);
     const trace = await request<CallTrace>("debug_traceTransaction", hash, {
       tracer: "callTracer",
@@ -114,7 +114,7 @@ export async function startReference(hardfork: Hardfork) {
     };
   }
 
-  return { request, dump, mine, outcomeOf, stop };
+  return { request, dump, mine, decideOutcome, stop };
 }
 
 export function verdictIn({ error }: CallTrace): Verdict {
@@ -122,7 +122,7 @@ export function verdictIn({ error }: CallTrace): Verdict {
   return error === "execution reverted" ? "revert" : "halt";
 }
 
-function transactionOf({ data, value, gasLimit, accessList }: Scenario) {
+function getTransaction({ data, value, gasLimit, accessList }: Scenario) {
   return {
     from: SENDER,
     to: MAIN,
@@ -137,7 +137,7 @@ function transactionOf({ data, value, gasLimit, accessList }: Scenario) {
   };
 }
 
-function blockOf(header: Header): Partial<Block> {
+function getBlock(header: Header): Partial<Block> {
   return {
     number: BigInt(header.number),
     timestamp: BigInt(header.timestamp),

@@ -5,7 +5,7 @@ import type { Block, EvmOptions, Hardfork, Log, Receipt, Tracer } from "../../sr
 import type { Address, Hex } from "../../src/primitives/bytes.js";
 import { MAIN, SECOND, SENDER, THIRD } from "./addresses.js";
 import { fromWords, toBytes, toHex } from "./assembler.js";
-import { contractsOf } from "./programs.js";
+import { collectContracts } from "./programs.js";
 import { word } from "./words.js";
 
 export const CHAIN_ID = 31337n;
@@ -33,12 +33,12 @@ export const calldata = fc
   .noBias(fc.tuple(fc.array(word, { minLength: 3, maxLength: 5 }), fc.nat(40)))
   .map(([words, cut]) => toHex(fromWords(...words).subarray(cut)));
 
-export function scenariosOf(hardfork: Hardfork): fc.Arbitrary<Scenario> {
+export function getScenarios(hardfork: Hardfork): fc.Arbitrary<Scenario> {
   const accessList = fc.subarray([
     { address: MAIN, storageKeys: [0n, 2n] },
     { address: THIRD, storageKeys: [] },
   ]);
-  const scenario = fc.tuple(contractsOf(hardfork), calldata, fc.bigInt(0n, 2n), accessList);
+  const scenario = fc.tuple(collectContracts(hardfork), calldata, fc.bigInt(0n, 2n), accessList);
   // Unbiased, since fast-check would otherwise favour the first choices and the shortest programs.
   return fc.noBias(scenario).map(([codes, data, value, accessList]) => {
     const state: State = { [SENDER]: { balance: 10n ** 24n, nonce: 0n, code: "0x", storage: {} } };
@@ -82,15 +82,21 @@ export function play(evm: Evm, scenario: Scenario, tracer?: Tracer): Receipt {
   return evm.transact({ ...transaction, ...fees }, tracer);
 }
 
-export function verdictOf(status: string): Verdict {
+export function decideVerdict(status: string): Verdict {
   return status === "success" || status === "revert" ? status : "halt";
 }
 
-export function outcomeOf(evm: Evm, { status, gasUsed, output, logs }: Receipt): Outcome {
-  return { verdict: verdictOf(status), gasUsed, output: toHex(output), logs, state: stateOf(evm) };
+export function decideOutcome(evm: Evm, { status, gasUsed, output, logs }: Receipt): Outcome {
+  return {
+    verdict: decideVerdict(status),
+    gasUsed,
+    output: toHex(output),
+    logs,
+    state: getState(evm),
+  };
 }
 
-export function stateOf(evm: Evm): State {
+export function getState(evm: Evm): State {
   const state: State = {};
   for (const [address, { balance, nonce, code, storage }] of evm.dump()) {
     state[address] = { balance, nonce, code: toHex(code), storage: Object.fromEntries(storage) };

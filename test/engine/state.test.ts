@@ -6,13 +6,21 @@ import type { Address } from "../../src/primitives/bytes.js";
 import { MAIN, NOBODY, SECOND, SENDER, THIRD } from "./addresses.js";
 import { assemble, op, returning, toBytes, toHex, toWords } from "./assembler.js";
 import { callMain, engineWith, TIERS } from "./engine.js";
-import { CHAIN_ID, load, outcomeOf, play, type State, scenariosOf, stateOf } from "./scenario.js";
+import {
+  CHAIN_ID,
+  decideOutcome,
+  getScenarios,
+  getState,
+  load,
+  play,
+  type State,
+} from "./scenario.js";
 
 const BLOCK = { gasLimit: 30_000_000n };
-const scenarios = scenariosOf("osaka");
+const scenarios = getScenarios("osaka");
 
 /** Serves `state`, and writes down each question. */
-function sourceOf(state: State, asked: string[] = []): StateSource {
+function getSource(state: State, asked: string[] = []): StateSource {
   return {
     account(address) {
       asked.push(address);
@@ -47,17 +55,17 @@ describe.each(TIERS)("in the %s", (tier) => {
     const property = fc.property(scenarios, (scenario) => {
       load(evm, options, scenario.state, BLOCK);
       const start = evm.checkpoint();
-      const first = outcomeOf(evm, play(evm, scenario));
+      const first = decideOutcome(evm, play(evm, scenario));
       const middle = evm.checkpoint();
-      const second = outcomeOf(evm, play(evm, scenario));
+      const second = decideOutcome(evm, play(evm, scenario));
 
       evm.restore(middle);
-      expect(stateOf(evm)).toEqual(first.state);
-      expect(outcomeOf(evm, play(evm, scenario))).toEqual(second);
+      expect(getState(evm)).toEqual(first.state);
+      expect(decideOutcome(evm, play(evm, scenario))).toEqual(second);
       for (let again = 0; again < 2; again++) {
         evm.restore(start);
-        expect(stateOf(evm)).toEqual(scenario.state);
-        expect(outcomeOf(evm, play(evm, scenario))).toEqual(first);
+        expect(getState(evm)).toEqual(scenario.state);
+        expect(decideOutcome(evm, play(evm, scenario))).toEqual(first);
       }
     });
     fc.assert(property, { seed: 1, numRuns: 30 });
@@ -66,10 +74,10 @@ describe.each(TIERS)("in the %s", (tier) => {
   test("a transaction inherits nothing from the last one but the state", () => {
     const property = fc.property(scenarios, (scenario) => {
       load(evm, options, scenario.state, BLOCK);
-      const { state } = outcomeOf(evm, play(evm, scenario));
-      const second = outcomeOf(evm, play(evm, scenario));
+      const { state } = decideOutcome(evm, play(evm, scenario));
+      const second = decideOutcome(evm, play(evm, scenario));
       load(evm, options, state, BLOCK);
-      expect(outcomeOf(evm, play(evm, scenario))).toEqual(second);
+      expect(decideOutcome(evm, play(evm, scenario))).toEqual(second);
     });
     fc.assert(property, { seed: 2, numRuns: 30 });
   });
@@ -77,7 +85,7 @@ describe.each(TIERS)("in the %s", (tier) => {
   test("a checkpoint also undoes what the host set", () => {
     const fresh = engineWith(returning(1), { tier });
     fresh.setStorage(MAIN, 1n, 1n);
-    const before = stateOf(fresh);
+    const before = getState(fresh);
     const start = fresh.checkpoint();
     fresh.setAccount(MAIN, { code: assemble(returning(2)), balance: 5n });
     fresh.setAccount(NOBODY, { nonce: 3n });
@@ -85,7 +93,7 @@ describe.each(TIERS)("in the %s", (tier) => {
     fresh.setStorage(MAIN, 2n, 2n);
     expect([fresh.storage(MAIN, 1n), ...toWords(callMain(fresh).output)]).toEqual([0n, 2n]);
     fresh.restore(start);
-    expect(stateOf(fresh)).toEqual(before);
+    expect(getState(fresh)).toEqual(before);
     expect(toWords(callMain(fresh).output)).toEqual([1n]);
   });
 
@@ -95,24 +103,24 @@ describe.each(TIERS)("in the %s", (tier) => {
     ["less than the intrinsic gas", { gasLimit: 20_999n }],
   ])("a transaction with %s is rejected and changes nothing", (_name, fields) => {
     const fresh = engineWith(op("SSTORE", 0, 1), { tier });
-    const before = stateOf(fresh);
+    const before = getState(fresh);
     expect(() => callMain(fresh, fields)).toThrow(
       expect.objectContaining({ code: "TRANSACTION_REJECTED" }),
     );
-    expect(stateOf(fresh)).toEqual(before);
+    expect(getState(fresh)).toEqual(before);
   });
 
   test("state from a source gives the same results, and each value is asked for once", () => {
     const property = fc.property(scenarios, (scenario) => {
       const asked: string[] = [];
       load(evm, options, scenario.state, BLOCK);
-      load(lazy, { ...options, source: sourceOf(scenario.state, asked) }, {}, BLOCK);
+      load(lazy, { ...options, source: getSource(scenario.state, asked) }, {}, BLOCK);
       const start = lazy.checkpoint();
       const receipt = play(evm, scenario);
       expect(play(lazy, scenario)).toEqual(receipt);
       lazy.restore(start);
       expect(play(lazy, scenario)).toEqual(receipt);
-      for (const state of [scenario.state, stateOf(evm)]) {
+      for (const state of [scenario.state, getState(evm)]) {
         expect(readBack(lazy, state)).toEqual(readBack(evm, state));
       }
       expect(asked).toEqual([...new Set(asked)]);
@@ -130,7 +138,7 @@ describe.each(TIERS)("in the %s", (tier) => {
     };
     load(
       lazy,
-      { ...options, source: sourceOf(state, asked) },
+      { ...options, source: getSource(state, asked) },
       {},
       { number: 300n, coinbase: SENDER },
     );
@@ -139,7 +147,7 @@ describe.each(TIERS)("in the %s", (tier) => {
   });
 
   test("cleared storage is not fetched again, until a checkpoint brings it back", () => {
-    const source = sourceOf({
+    const source = getSource({
       [THIRD]: { balance: 0n, nonce: 1n, code: "0x", storage: { 1: 5n } },
     });
     lazy.reset({ ...options, source });
@@ -153,14 +161,14 @@ describe.each(TIERS)("in the %s", (tier) => {
   test("a source that fails at any point changes nothing, and a second try succeeds", () => {
     const outage = new Error("The node is away.");
     const property = fc.property(scenarios, fc.noBias(fc.nat(1000)), (scenario, lot) => {
-      const questions: string[] = [];
-      load(evm, { ...options, source: sourceOf(scenario.state, questions) }, {}, BLOCK);
+      const requests: string[] = [];
+      load(evm, { ...options, source: getSource(scenario.state, requests) }, {}, BLOCK);
       const untouched = evm.checkpoint();
       const receipt = play(evm, scenario);
-      let patience = lot % questions.length;
+      let patience = lot % requests.length;
       evm.restore(untouched);
 
-      const { account, storage, blockHash } = sourceOf(scenario.state);
+      const { account, storage, blockHash } = getSource(scenario.state);
       const unless = <T>(answer: T) => {
         if (patience-- === 0) throw outage;
         return answer;

@@ -15,14 +15,14 @@ import {
   verdictIn,
 } from "./reference.js";
 import {
+  decideOutcome,
+  decideVerdict,
   gasShare,
+  getScenarios,
   load,
-  outcomeOf,
   play,
   type Scenario,
-  scenariosOf,
   starved,
-  verdictOf,
 } from "./scenario.js";
 
 type StructLog = { pc: number; gas: number; depth: number; stack: Hex[] };
@@ -42,8 +42,9 @@ function recorder() {
       if (frame.depth > 0 && !kind.startsWith("create")) frames.push(`to ${codeAddress}`);
     },
     exit({ status, gasUsed, output }) {
-      const spent = verdictOf(status) === "halt" ? "" : ` after ${gasUsed} gas: ${toHex(output)}`;
-      if (--depth > 0) frames.push(verdictOf(status) + spent);
+      const spent =
+        decideVerdict(status) === "halt" ? "" : ` after ${gasUsed} gas: ${toHex(output)}`;
+      if (--depth > 0) frames.push(decideVerdict(status) + spent);
     },
     step(pc, _opcode, machine) {
       const height = machine.stackHeight();
@@ -88,17 +89,17 @@ describe("against Anvil", () => {
           disableStorage: true,
         });
         const { calls = [] } = await trace<CallTrace>(hash, { tracer: "callTracer" });
-        const expected = await anvil.outcomeOf(hash);
+        const expected = await anvil.decideOutcome(hash);
         for (const tier of TIERS) {
           const { steps, frames, tracer } = recorder();
           load(evm, { hardfork: "osaka", tier }, scenario.state, block);
-          expect(outcomeOf(evm, play(evm, scenario, tracer))).toEqual(expected);
+          expect(decideOutcome(evm, play(evm, scenario, tracer))).toEqual(expected);
           expect(steps).toEqual(structLogs.map(stepLine));
           expect(frames).toEqual(calls.flatMap(frameLines));
         }
         return expected.gasUsed;
       });
-    const property = fc.asyncProperty(scenariosOf("osaka"), gasShare, async (scenario, share) => {
+    const property = fc.asyncProperty(getScenarios("osaka"), gasShare, async (scenario, share) => {
       await compare(starved(scenario, await compare(scenario), share));
     });
     await fc.assert(property, { seed: 5, numRuns: 12, endOnFailure: true });

@@ -11,20 +11,20 @@ function joined(bits: bigint) {
   return (digits: bigint[]) => digits.reduce((sum, digit) => (sum << bits) | digit, 0n);
 }
 
-function edgesOf(bits: bigint) {
+function getEdges(bits: bigint) {
   const top = 1n << bits;
   return fc.constantFrom(0n, 1n, 2n, top / 2n - 1n, top / 2n, top / 2n + 1n, top - 2n, top - 1n);
 }
 
 const anyLimb = fc.noBias(fc.bigInt(0n, 2n ** 64n - 1n));
 const halfLimb = fc.oneof(
-  { arbitrary: edgesOf(32n), weight: 4 },
+  { arbitrary: getEdges(32n), weight: 4 },
   anyLimb.map((limb) => limb >> 32n),
 );
-const limb = fc.oneof(edgesOf(64n), anyLimb, fc.tuple(halfLimb, halfLimb).map(joined(32n)));
+const limb = fc.oneof(getEdges(64n), anyLimb, fc.tuple(halfLimb, halfLimb).map(joined(32n)));
 
 /** From one to four limbs long, each as often as the others. */
-function limbsOf(digit: fc.Arbitrary<bigint>) {
+function getLimbs(digit: fc.Arbitrary<bigint>) {
   const lengths = [1, 2, 3, 4].map((length) =>
     fc.array(digit, { minLength: length, maxLength: length }),
   );
@@ -49,16 +49,16 @@ const nearPowerOfTwo = fc
   .map(([bit, nudge]) => wrap((1n << bit) + nudge));
 
 export const word = fc.oneof(
-  { arbitrary: limbsOf(limb), weight: 6 },
-  { arbitrary: limbsOf(anyLimb), weight: 2 },
+  { arbitrary: getLimbs(limb), weight: 6 },
+  { arbitrary: getLimbs(anyLimb), weight: 2 },
   { arbitrary: nearPowerOfTwo, weight: 3 },
-  limbsOf(limb).map((value) => wrap(-value)),
+  getLimbs(limb).map((value) => wrap(-value)),
   fc.bigInt(-3n, 10n).map(wrap),
 );
 
 /** A dividend next to a multiple of its divisor, where long division has to mend its guess. */
 export const hardDivision = fc
-  .tuple(limbsOf(limb), limbsOf(limb), fc.bigInt(-1n, 1n))
+  .tuple(getLimbs(limb), getLimbs(limb), fc.bigInt(-1n, 1n))
   .map(([divisor, quotient, nudge]) => {
     const fitting = quotient % (MAX / (divisor || 1n) + 1n);
     return [wrap(divisor * fitting + nudge), divisor];

@@ -5,7 +5,7 @@ import type { ChainLog } from "../../chain/logs.js";
 import { checksumAddress } from "../../primitives/hex.js";
 import type { Task } from "../../primitives/task.js";
 import { learnProject } from "../../session/recognise-code.js";
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 
 const ASSUMED =
   "eventSignature does not say which arguments are indexed, so the first ones were assumed to be. " +
@@ -13,18 +13,18 @@ const ASSUMED =
 
 /** One contract's logs, decoded by the user's declaration if it is a full one, else by any ABI. */
 export async function decodeEvents(
-  audit: Audit,
+  session: Session,
   logs: ChainLog[],
   abi: Abi,
   written: AbiEvent | undefined,
   task: Task,
 ): Promise<{ events: (ChainLog & { decoded?: DecodedLog })[]; notes: string[] }> {
-  const knowledge = await audit.knowledge();
+  const abiRegistry = await session.abiRegistry();
   const isDeclared = written?.anonymous || written?.inputs.some((param) => param.indexed);
   const decode = (log: ChainLog): DecodedLog | undefined =>
     (written && isDeclared ? decodeEvent(written, log) : undefined) ??
-    knowledge.decodeLog(log, abi);
-  if (logs.some((log) => !decode(log))) await learnProject(audit, task);
+    abiRegistry.decodeLog(log, abi);
+  if (logs.some((log) => !decode(log))) await learnProject(session, task);
 
   const notes = new Set<string>();
   const events = logs.map((log) => {

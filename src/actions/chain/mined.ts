@@ -5,14 +5,14 @@ import { impersonatedOn } from "../../chain/anvil/impersonation.js";
 import type { Node } from "../../chain/node.js";
 import type { Sent } from "../../chain/transactions/sender.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
-import { CupelError, messageOf } from "../../primitives/errors.js";
+import { CupelError, getErrorMessage } from "../../primitives/errors.js";
 import { byteLength, checksumAddress } from "../../primitives/hex.js";
 import type { Task } from "../../primitives/task.js";
 import { count } from "../../primitives/wording.js";
 import { noteLines } from "../../report/sections.js";
 import * as fields from "../../schemas/fields.js";
 import { explainLogs, explainRevert } from "../../session/decode-with-project.js";
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 
 const MAX_LOGS_SHOWN = 50;
 
@@ -45,13 +45,13 @@ export const minedFields = {
   blockHash: z.string(),
   gasUsed: z.string(),
   effectiveGasPrice: z.string(),
-  logs: z.array(fields.log.extend({ logIndex: z.number(), transactionIndex: z.number() })),
+  logs: z.array(fields.logField.extend({ logIndex: z.number(), transactionIndex: z.number() })),
   revertReason: z.string().optional(),
   revertData: z.string().optional(),
   notes: fields.notes,
 };
 
-export type Mined = z.output<z.ZodObject<typeof minedFields>>;
+export type MinedResult = z.output<z.ZodObject<typeof minedFields>>;
 
 export function optionalAddress(input: unknown, label: string): Address | undefined {
   return input === undefined ? undefined : parseAddress(input, label);
@@ -70,35 +70,35 @@ export function senderNotes(node: Node, input: { from?: unknown; privateKey?: un
 
 /** Adds the decoded reason to the refusal of a transaction that would have reverted. */
 export async function withRevertReason(
-  audit: Audit,
+  session: Session,
   error: unknown,
   abi: Abi,
   task: Task,
 ): Promise<unknown> {
   const revertData = error instanceof CupelError && error.context?.revertData;
   if (!revertData) return error;
-  const { reason } = await explainRevert(audit, revertData as Hex, abi, task);
+  const { reason } = await explainRevert(session, revertData as Hex, abi, task);
   const message = `Reverts with ${reason}. ${error.message}`;
   return new CupelError(error.code, message, { revertReason: reason, revertData });
 }
 
 /** Never fails: the transaction is mined, and an error would invite sending it again. */
 export async function describeMined(
-  audit: Audit,
+  session: Session,
   node: Node,
   sent: Sent,
   known: { abi: Abi; notes: string[] },
   task: Task,
-): Promise<Mined> {
+): Promise<MinedResult> {
   const { transaction, receipt } = sent;
   const notes = [...known.notes, ...sent.notes];
   const undecoded = (error: unknown): undefined => {
-    notes.push(`Not all could be decoded: ${messageOf(error)}`);
+    notes.push(`Not all could be decoded: ${getErrorMessage(error)}`);
   };
-  const logs = await explainLogs(audit, node, receipt.logs, task).catch(undecoded);
+  const logs = await explainLogs(session, node, receipt.logs, task).catch(undecoded);
   const revertReason = receipt.succeeded
     ? undefined
-    : await reasonOf(audit, sent, known.abi, task).catch(undecoded);
+    : await getReason(session, sent, known.abi, task).catch(undecoded);
   if (sent.output?.isReplayed) {
     notes.push(
       "The node gives no trace, so the reason is from a replay at the start of the block.",
@@ -119,7 +119,7 @@ export async function describeMined(
   };
 }
 
-async function reasonOf(audit: Audit, sent: Sent, abi: Abi, task: Task): Promise<string> {
+async function getReason(session: Session, sent: Sent, abi: Abi, task: Task): Promise<string> {
   const { output, receipt, transaction } = sent;
   const hasData = output !== undefined && output.data !== "0x";
   const allGas = `used all ${transaction.gas} gas`;
@@ -129,11 +129,11 @@ async function reasonOf(audit: Audit, sent: Sent, abi: Abi, task: Task): Promise
     return `out of gas, or an invalid instruction${orSize} (${allGas})`;
   }
   if (!output) return "unknown: the node gives no trace, and a replay did not show it";
-  return (await explainRevert(audit, output.data, abi, task)).reason;
+  return (await explainRevert(session, output.data, abi, task)).reason;
 }
 
 /** The lines that follow a tool's own headline. */
-export function minedLines(mined: Mined): string[] {
+export function minedLines(mined: MinedResult): string[] {
   const { txHash, from, blockNumber, gasUsed, logs, notes = [] } = mined;
   const events = logs.slice(0, MAX_LOGS_SHOWN).map(({ address, topics, data, decoded }) => {
     const raw = `unknown event, topics [${topics.join(", ")}], ${count(byteLength(data as Hex), "byte")} of data`;

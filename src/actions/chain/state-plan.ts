@@ -15,8 +15,8 @@ import { CupelError } from "../../primitives/errors.js";
 import { checksumAddress, toSlot } from "../../primitives/hex.js";
 import type { Task } from "../../primitives/task.js";
 import { codeAt } from "../../session/recognise-code.js";
-import type { Audit } from "../../session/session.js";
-import { type Layouts, layoutsOf, locateIn } from "../../session/storage-variables.js";
+import type { Session } from "../../session/session.js";
+import { type Layouts, locateIn, resolveLayouts } from "../../session/storage-variables.js";
 import { readVariable } from "../../storage-layout/read.js";
 import { Slots } from "../../storage-layout/slots.js";
 import { writeVariable } from "../../storage-layout/write.js";
@@ -44,11 +44,11 @@ export class StatePlan {
     this.#task = task;
   }
 
-  async setStorage(audit: Audit, request: StorageRequest): Promise<void> {
-    const slots = this.#slotsOf(request.address);
+  async setStorage(session: Session, request: StorageRequest): Promise<void> {
+    const slots = this.#getSlots(request.address);
     let layouts: Layouts | undefined;
     const layoutsOnce = async (): Promise<Layouts> => {
-      layouts ??= await this.#layouts(audit, request);
+      layouts ??= await this.#layouts(session, request);
       return layouts;
     };
     for (const [key, value] of request.entries) {
@@ -93,11 +93,11 @@ export class StatePlan {
     this.changes.push({ what: `slot ${toSlot(slot)}`, before, after: wordToHex(word) });
   }
 
-  async #layouts(audit: Audit, { address, contract, code }: StorageRequest): Promise<Layouts> {
+  async #layouts(session: Session, { address, contract, code }: StorageRequest): Promise<Layouts> {
     const replaced = code === "0x" ? [] : code && [{ address, code }];
     const codes = replaced ?? (await codeAt(this.#node, address, "latest", this.#task));
-    const layouts = await layoutsOf(
-      audit,
+    const layouts = await resolveLayouts(
+      session,
       { node: this.#node, address, codes, contract },
       this.#task,
     );
@@ -115,13 +115,13 @@ export class StatePlan {
       throw new CupelError("INVALID_ARGUMENT", message);
     }
     const place = await findStoredNumber(this.#node, getter, { current, wanted }, this.#task);
-    const slots = this.#slotsOf(place.address);
+    const slots = this.#getSlots(place.address);
     slots.written.set(place.slot, withNumber(await slots.get(place.slot), place, wanted));
     this.changes.push({ what, before: `${current}`, after: `${wanted}` });
     return current;
   }
 
-  #slotsOf(address: Address): Slots {
+  #getSlots(address: Address): Slots {
     const slots =
       this.#storages.get(address) ??
       new Slots(storageAt(this.#node, address, "latest", this.#task));

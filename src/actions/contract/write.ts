@@ -1,24 +1,24 @@
-import type { Value } from "../../abi/abi-type.js";
+import type { AbiValue } from "../../abi/abi-type.js";
 import { decodeResult } from "../../abi/functions.js";
 import { type Node, ZERO_ADDRESS } from "../../chain/node.js";
 import { likelySender, type Sent, senderOn } from "../../chain/transactions/sender.js";
 import { Amounts } from "../../contract-tools/amounts.js";
 import { unlimitedApprovals } from "../../contract-tools/approvals.js";
 import { balanceChanges } from "../../contract-tools/balances.js";
-import { type Binding, labelOf } from "../../contract-tools/binding.js";
-import { bareSelectorOf } from "../../contract-tools/guess.js";
-import { askNode } from "../../contract-tools/node-read.js";
+import { type Binding, formatContractLabel } from "../../contract-tools/binding.js";
+import { getBareSelector } from "../../contract-tools/guess.js";
+import { ethCall } from "../../contract-tools/node-read.js";
 import type { Operation } from "../../contract-tools/operations.js";
-import { isTokenRefusal } from "../../contract-tools/token-failure.js";
+import { isTokenFailure } from "../../contract-tools/token-failure.js";
 import type { Simulation } from "../../debug/simulation.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
-import { figuresOf, guessNotes } from "../../schemas/contract-function.js";
+import { guessNotes, listFigures } from "../../schemas/contract-function.js";
 import { parseToolArguments } from "../../schemas/parse-arguments.js";
 import { simulateInput } from "../../schemas/simulation.js";
 import type { WriteResult } from "../../schemas/write-result.js";
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 import { describeMined, withRevertReason } from "../chain/mined.js";
 import { runSimulations } from "../simulate/run-simulation.js";
 
@@ -28,11 +28,11 @@ const DIVERGED =
   "The mined transaction did not emit what its simulation did. The events are the real ones; balance changes are left out.";
 
 export type Write = {
-  audit: Audit;
+  session: Session;
   node: Node;
   binding: Binding;
   operation: Operation;
-  values: Value[];
+  values: AbiValue[];
   data: Hex;
   value: bigint;
   from: Address | undefined;
@@ -56,7 +56,7 @@ export async function simulateWrite(write: Write, task: Task): Promise<WriteResu
       ...unlimitedApprovals({ to: address, operation, values, standards }, logs),
     ],
     sent: false,
-    succeeded: !reverted && !isTokenRefusal(operation, result),
+    succeeded: !reverted && !isTokenFailure(operation, result),
     reverted,
     call: simulation.call,
     from: simulation.from,
@@ -65,7 +65,7 @@ export async function simulateWrite(write: Write, task: Task): Promise<WriteResu
     gasPrice: `${gasPrice}`,
     cost: `${gasUsed * gasPrice}`,
     ...(reverted ? { revertReason, revertData } : { decoded, result }),
-    amounts: await amountsOf(write, decoded, task),
+    amounts: await getAmounts(write, decoded, task),
     logs,
     balanceChanges: balanceChanges(simulation.transfers),
     notes: [
@@ -79,22 +79,22 @@ export async function simulateWrite(write: Write, task: Task): Promise<WriteResu
 
 /** Simulates and sends in one turn, so that each of several sends sees the ones before it. */
 export async function sendWrite(write: Write, task: Task): Promise<WriteResult> {
-  const { audit, node, binding, operation, data, value } = write;
+  const { session, node, binding, operation, data, value } = write;
   const { address: to, chainId, contract } = binding;
-  const { allowBroadcast } = audit.options;
+  const { allowBroadcast } = session.options;
   const sender = await senderOn(node, { from: write.from, allowBroadcast, chainId }, task);
   const from = sender.address;
 
   const turn = async (): Promise<{ simulated: WriteResult; sent?: Sent }> => {
     if ((await node.bytes("eth_getCode", [to, "latest"], task)) === "0x") {
-      const message = `Nothing was sent: ${node.label} has no code for ${labelOf(binding)}. Check the address and the network.`;
+      const message = `Nothing was sent: ${node.label} has no code for ${formatContractLabel(binding)}. Check the address and the network.`;
       throw new CupelError("UNKNOWN_CONTRACT", message);
     }
     const simulated = await simulateWrite({ ...write, from }, task);
     if (!simulated.succeeded) return { simulated };
     // A development node would mine it even so, since nothing is estimated there.
-    const theirs = await askNode(node, { from, to, data, value }, "latest", task);
-    if (theirs.ended === "failure" || isTokenRefusal(operation, theirs.output)) {
+    const theirs = await ethCall(node, { from, to, data, value }, "latest", task);
+    if (theirs.ended === "failure" || isTokenFailure(operation, theirs.output)) {
       const how = theirs.ended === "failure" ? theirs.words : "it returns false";
       const message = `Nothing was sent: it succeeds on cupel's engine, but the node's own eth_call fails (${how}).`;
       throw new CupelError("TRANSACTION_REJECTED", message, { revertData: theirs.output });
@@ -102,7 +102,7 @@ export async function sendWrite(write: Write, task: Task): Promise<WriteResult> 
     return { simulated, sent: await sender.send({ to, data, value }, 1, task) };
   };
   const { simulated, sent } = await node.exclusively(turn).catch(async (error) => {
-    throw await withRevertReason(audit, error, contract.abi, task);
+    throw await withRevertReason(session, error, contract.abi, task);
   });
   return sent ? describeSent(write, simulated, sent, task) : simulated;
 }
@@ -114,17 +114,17 @@ async function describeSent(
   sent: Sent,
   task: Task,
 ): Promise<WriteResult> {
-  const { audit, node, binding, operation } = write;
+  const { session, node, binding, operation } = write;
   const { succeeded, gasUsed, effectiveGasPrice } = sent.receipt;
   const known = { abi: binding.contract.abi, notes: guessNotes(operation) };
-  const mined = await describeMined(audit, node, sent, known, task);
-  const asSimulated = succeeded && outlineOf(mined.logs) === outlineOf(simulated.logs);
+  const mined = await describeMined(session, node, sent, known, task);
+  const asSimulated = succeeded && getOutline(mined.logs) === getOutline(simulated.logs);
   const result = succeeded ? sent.output?.data : undefined;
   const decoded = result && decodeResult(operation.item, result)?.value;
   return withoutEmptyLists({
     warnings: [...(simulated.warnings ?? []), ...(succeeded && !asSimulated ? [DIVERGED] : [])],
     sent: true,
-    succeeded: succeeded && !isTokenRefusal(operation, result),
+    succeeded: succeeded && !isTokenFailure(operation, result),
     reverted: !succeeded,
     call: simulated.call,
     from: mined.from,
@@ -135,7 +135,7 @@ async function describeSent(
     cost: `${gasUsed * effectiveGasPrice}`,
     decoded,
     result,
-    amounts: await amountsOf(write, decoded, task),
+    amounts: await getAmounts(write, decoded, task),
     revertReason: mined.revertReason,
     revertData: mined.revertData,
     logs: mined.logs,
@@ -145,14 +145,14 @@ async function describeSent(
 }
 
 async function run(write: Write, from: Address, task: Task): Promise<Simulation> {
-  const { audit, binding, data, value } = write;
-  const abi = binding.contract.abi.filter((it) => it.type !== "function" || !bareSelectorOf(it));
+  const { session, binding, data, value } = write;
+  const abi = binding.contract.abi.filter((it) => it.type !== "function" || !getBareSelector(it));
   const call = { from, to: binding.address, data, value: `${value}`, abi, rpc: binding.rpc };
   const input = parseToolArguments({ input: simulateInput }, { ...call, includeCallTrace: false });
   // A send simulates in its own turn at the node.
   const unqueued = { ...input, waits: false as const };
   try {
-    return (await runSimulations(audit, [unqueued], unqueued, task))[0] as Simulation;
+    return (await runSimulations(session, [unqueued], unqueued, task))[0] as Simulation;
   } catch (error) {
     if (!(error instanceof CupelError) || error.code !== "TRANSACTION_REJECTED") throw error;
     // The advice names arguments that only simulate_tx has.
@@ -161,13 +161,13 @@ async function run(write: Write, from: Address, task: Task): Promise<Simulation>
   }
 }
 
-function amountsOf(write: Write, result: unknown, task: Task): Promise<WriteResult["amounts"]> {
+function getAmounts(write: Write, result: unknown, task: Task): Promise<WriteResult["amounts"]> {
   const { node, binding, operation, values } = write;
   const amounts = new Amounts(node, binding.address, "latest", task);
-  return amounts.of(figuresOf(operation, values, result));
+  return amounts.of(listFigures(operation, values, result));
 }
 
-function outlineOf(logs: WriteResult["logs"]): string {
+function getOutline(logs: WriteResult["logs"]): string {
   return JSON.stringify(logs.map(({ address, topics, data }) => [address, topics, data]));
 }
 

@@ -1,20 +1,20 @@
 import { Campaign, type CampaignOptions } from "../../fuzz/campaign/campaign.js";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { drawPage } from "./draw-page.js";
 
 const MAX_RUNNING = 8;
 const MAX_KEPT = 32;
 
 /** `reported` is how many of its findings `fuzz_status` has shown. */
-export type Listed = { id: string; campaign: Campaign; reported: number };
+export type ListedCampaign = { id: string; campaign: Campaign; reported: number };
 
 /** The campaigns of one server. */
 export class Campaigns {
-  #listed: Listed[] = [];
+  #listed: ListedCampaign[] = [];
   #started = 0;
 
-  start(options: CampaignOptions): Listed {
+  start(options: CampaignOptions): ListedCampaign {
     const running = this.#listed.filter(({ campaign }) => campaign.running);
     if (running.length >= MAX_RUNNING) {
       const message = `${MAX_RUNNING} campaigns are running, which is the limit. End one with fuzz_stop.`;
@@ -23,7 +23,7 @@ export class Campaigns {
     return this.add(new Campaign({ ...options, drawPage }));
   }
 
-  add(campaign: Campaign): Listed {
+  add(campaign: Campaign): ListedCampaign {
     const finished = this.#listed.filter((listed) => !listed.campaign.running);
     const dropped = finished.slice(0, -MAX_KEPT);
     const listed = { id: `campaign-${++this.#started}`, campaign, reported: 0 };
@@ -33,24 +33,24 @@ export class Campaigns {
   }
 
   /** For a campaign that failed to start, and whose id nobody was given. */
-  forget(listed: Listed): void {
+  forget(listed: ListedCampaign): void {
     this.#listed = this.#listed.filter((other) => other !== listed);
   }
 
   /** Oldest first. */
-  all(): readonly Listed[] {
+  all(): readonly ListedCampaign[] {
     return this.#listed;
   }
 
   /** Without an id, the latest. */
-  find(id: string | undefined): Listed {
+  find(id: string | undefined): ListedCampaign {
     const listed = this.#listed.findLast(
       (candidate) => id === undefined || candidate.id === id.trim(),
     );
     if (listed) return listed;
     const known = this.#listed.map((candidate) => candidate.id).join(", ");
     const message = known
-      ? `There is no campaign ${inert(id ?? "")}. There are: ${known}.`
+      ? `There is no campaign ${sanitize(id ?? "")}. There are: ${known}.`
       : "No campaign has been started. Start one with fuzz_start.";
     throw new CupelError("UNKNOWN_CAMPAIGN", message);
   }

@@ -5,19 +5,19 @@ import { parseAddress } from "../../abi/values.js";
 import type { Node } from "../../chain/node.js";
 import { FOUNDRY } from "../../cheatcodes/foundry.js";
 import type { CampaignOptions } from "../../fuzz/campaign/campaign.js";
-import { type Choice, NEEDS, type Standing } from "../../fuzz/campaign/find-target.js";
-import { Fork } from "../../fuzz/fork/fork.js";
+import { type ChainContracts, NEEDS, type TargetChoice } from "../../fuzz/campaign/find-target.js";
+import { CampaignFork } from "../../fuzz/fork/fork.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { wordToAddress } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { checksumAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
-import { someOf } from "../../primitives/wording.js";
+import { formatSome } from "../../primitives/wording.js";
 import { distinctItems } from "../../project/syntax/abi-items.js";
 import type { Build, Contract } from "../../project/types.js";
 import { type Layer, layersAt } from "../../session/recognise-code.js";
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 
 /** `build` is of the code that has the last word, with all that can be called at the address. */
 type Found = { address: Address; build: Build; layers: Layer[]; isForeign: boolean };
@@ -45,17 +45,17 @@ function sourceless(name: string, abi: Abi, address: Address, code: Hex): Build 
 }
 
 async function lookUp(
-  audit: Audit,
+  session: Session,
   node: Node,
   address: Address,
   task: Task,
 ): Promise<Found | undefined> {
-  const layers = await layersAt(audit, node, address, { needs: NEEDS }, task);
+  const layers = await layersAt(session, node, address, { needs: NEEDS }, task);
   const last = layers.at(-1);
   if (!last) return undefined;
   if (last.build)
     return { address, build: last.build, layers, isForeign: last.verified !== undefined };
-  const loaded = audit.givenAbis().find((one) => one.address === address)?.contract;
+  const loaded = session.givenAbis().find((one) => one.address === address)?.contract;
   const abi = loaded?.abi ?? last.verified?.abi;
   const name = loaded?.contractName ?? last.verified?.name ?? "Contract";
   return (
@@ -68,16 +68,16 @@ async function lookUp(
   );
 }
 
-function listOf(found: Found[]): string {
-  return someOf(
+function toList(found: Found[]): string {
+  return formatSome(
     found,
     MAX_NAMED,
-    ({ address, build }) => `${inert(build.contract.name, 80)} at ${checksumAddress(address)}`,
+    ({ address, build }) => `${sanitize(build.contract.name, 80)} at ${checksumAddress(address)}`,
   );
 }
 
 /** The deployed contract that the user means, if it is one. */
-function subjectOf({ contract, source, path }: Choice, found: Found[]): Found | undefined {
+function getSubject({ contract, source, path }: TargetChoice, found: Found[]): Found | undefined {
   if (contract === undefined || source !== undefined) return undefined;
   if (/^0x/i.test(contract)) {
     const address = parseAddress(contract, "contract");
@@ -89,23 +89,23 @@ function subjectOf({ contract, source, path }: Choice, found: Found[]): Found | 
   const id = path === undefined ? contract : `${path}:${contract}`;
   const named = found.filter(({ build }) => [build.contract.name, build.contract.id].includes(id));
   if (named.length <= 1) return named[0];
-  const message = `The chain has several: ${listOf(named)}. Give an address as the contract.`;
+  const message = `The chain has several: ${toList(named)}. Give an address as the contract.`;
   throw new CupelError("AMBIGUOUS_CONTRACT", message);
 }
 
-async function survey(
-  audit: Audit,
+async function findContracts(
+  session: Session,
   node: Node,
-  fork: Fork,
-  choice: Choice,
+  fork: CampaignFork,
+  choice: TargetChoice,
   notes: string[],
   task: Task,
 ): Promise<Found[]> {
   const written = `${choice.contract} ${choice.source}`.toLowerCase().match(ADDRESS) ?? [];
   const addresses = new Set([
     ...(written as Address[]),
-    ...(await (await audit.chains()).deployments.addresses(node, task)).values(),
-    ...audit.givenAbis().map(({ address }) => address),
+    ...(await (await session.chains()).deployments.addresses(node, task)).values(),
+    ...session.givenAbis().map(({ address }) => address),
     ...fork.contracts(),
   ]);
   addresses.delete(FOUNDRY.create2Factory.address);
@@ -114,14 +114,14 @@ async function survey(
   const found: Found[] = [];
   for (const address of [...addresses].slice(0, MAX_LOOKED_UP)) {
     task.progress?.(`Looking up ${address}`);
-    const one = await lookUp(audit, node, address, task);
+    const one = await lookUp(session, node, address, task);
     if (one) found.push(one);
   }
   return found;
 }
 
 /** A harness that was replayed on the chain has the usual address, and the next must not. */
-function freeAddress(fork: Fork, usual: Address): Address {
+function freeAddress(fork: CampaignFork, usual: Address): Address {
   const taken = new Set(fork.contracts());
   let address = usual;
   while (taken.has(address)) address = wordToAddress(BigInt(address) + 1n);
@@ -129,7 +129,7 @@ function freeAddress(fork: Fork, usual: Address): Address {
 }
 
 export async function onServersChain(
-  audit: Audit,
+  session: Session,
   options: CampaignOptions,
   task: Task,
 ): Promise<CampaignOptions> {
@@ -140,25 +140,27 @@ export async function onServersChain(
       "fromChain starts from the server's chain, and rpcUrl names another. Leave one out.";
     throw new CupelError("INVALID_ARGUMENT", message);
   }
-  const node = await audit.node(undefined, task);
-  const fork = await node.exclusively(() => Fork.of(node, config.rpcBlock, project.root, task));
+  const node = await session.node(undefined, task);
+  const fork = await node.exclusively(() =>
+    CampaignFork.of(node, config.rpcBlock, project.root, task),
+  );
   if (!fork.isFixed)
     notes.push(
       "This node's state cannot be copied. It is read as it is needed, so leave the chain alone until the campaign ends.",
     );
 
-  const found = await survey(audit, node, fork, choice, notes, task);
+  const found = await findContracts(session, node, fork, choice, notes, task);
   const behind = new Set(found.flatMap(({ layers }) => layers.slice(1).map((one) => one.address)));
   const callable = found.filter(
     ({ address, build }) => !behind.has(address) && build.contract.kind !== "library",
   );
-  const subject = subjectOf(choice, callable);
+  const subject = getSubject(choice, callable);
   const others = callable.filter((one) => one !== subject);
   const layers = found.flatMap((one) =>
     others.includes(one) || one === subject ? one.layers.slice(0, -1) : one.layers,
   );
-  const chain: Standing = {
-    residents: [
+  const chain: ChainContracts = {
+    onChain: [
       ...others.map(({ address, build }) => ({ address, build })),
       ...layers.flatMap(({ build }) => (build ? { address: undefined, build } : [])),
     ],
@@ -174,8 +176,8 @@ export async function onServersChain(
   if (subject || fork.contracts().includes(FOUNDRY.testContract))
     config.chosen = [...config.chosen, "contractAddr"];
   config.contractAddr = place;
-  if (subject) notes.push(`Testing ${listOf([subject])}, as it is deployed.`);
+  if (subject) notes.push(`Testing ${toList([subject])}, as it is deployed.`);
   if (config.allContracts && others.length > 0)
-    notes.push(`Also calling ${listOf(others)}, unless allContracts is false.`);
+    notes.push(`Also calling ${toList(others)}, unless allContracts is false.`);
   return { ...options, config, notes, fork, choice: { ...choice, chain } };
 }

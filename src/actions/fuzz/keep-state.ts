@@ -1,6 +1,6 @@
 // Puts what a test's `setUp` left on a development node.
 
-import { slotsOf } from "../../chain/anvil/checkpoint.js";
+import { fetchAnvilSlots } from "../../chain/anvil/checkpoint.js";
 import { MAX_BLOCKS, moveHead } from "../../chain/anvil/clock.js";
 import { blockHeader } from "../../chain/blocks.js";
 import type { Dialect, Node } from "../../chain/node.js";
@@ -11,12 +11,12 @@ import type { Address } from "../../primitives/bytes.js";
 import { bytesToHex, wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { checksumAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { count } from "../../primitives/wording.js";
 import type { Build } from "../../project/types.js";
 import type { KeptAccounts } from "../../schemas/run-test.js";
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 
 type Keeping = { state: KeptState; builds: Build[]; notes: string[] };
 
@@ -37,7 +37,7 @@ async function staleSlots(
     if ((await node.bytes("eth_getCode", [address, "latest"], task)) !== "0x") taken.push(address);
   }
   if (taken.length === 0) return [];
-  if (dialect === "anvil") return slotsOf(node, taken);
+  if (dialect === "anvil") return fetchAnvilSlots(node, taken);
   const message = `The chain has a contract at ${taken[0]} already, whose storage cannot be cleared. Go back to a snapshot from before it.`;
   throw new CupelError("INVALID_ARGUMENT", message);
 }
@@ -86,7 +86,7 @@ async function moveClock(
 }
 
 export async function keepState(
-  audit: Audit,
+  session: Session,
   node: Node,
   { state, builds, notes }: Keeping,
   task: Task,
@@ -103,9 +103,12 @@ export async function keepState(
   if (state.hasMocks)
     notes.push("setUp's mocked calls are not on the chain, which has no cheatcodes.");
 
-  const [knowledge, { deployments }] = await Promise.all([audit.knowledge(), audit.chains()]);
-  for (const build of builds) knowledge.learn(build);
-  for (const [address, label] of state.labels) audit.labelsOn(node).set(address, label);
+  const [abiRegistry, { deployments }] = await Promise.all([
+    session.abiRegistry(),
+    session.chains(),
+  ]);
+  for (const build of builds) abiRegistry.learn(build);
+  for (const [address, label] of state.labels) session.labelsOn(node).set(address, label);
   const accounts: KeptAccounts["accounts"] = [];
   for (const address of new Set([
     ...[...state.accounts.keys()].reverse(),
@@ -115,12 +118,12 @@ export async function keepState(
     const label = state.labels.get(address);
     if ((runtime === "0x" && label === undefined) || address === FOUNDRY.create2Factory.address)
       continue;
-    const contract = runtime === "0x" ? undefined : knowledge.buildOf(runtime)?.contract;
+    const contract = runtime === "0x" ? undefined : abiRegistry.findBuild(runtime)?.contract;
     if (contract) deployments.record(node, { contractId: contract.id, address, runtime });
     accounts.push({
       address: checksumAddress(address),
-      ...(contract && { contract: inert(contract.name, 80) }),
-      ...(label !== undefined && { label: inert(label, 80) }),
+      ...(contract && { contract: sanitize(contract.name, 80) }),
+      ...(label !== undefined && { label: sanitize(label, 80) }),
     });
   }
   if (accounts.length > MAX_LISTED)

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Campaign } from "../../fuzz/campaign/campaign.js";
-import type { Live } from "../../fuzz/campaign/live-campaign.js";
+import type { LiveCampaign } from "../../fuzz/campaign/live-campaign.js";
 import { CupelError, fromFailure } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 import { getCampaigns } from "./get-campaigns.js";
 import { waitFor } from "./status.js";
 
@@ -16,11 +16,11 @@ export const workers = z.number().describe("How many workers were told.");
 
 /** Waits for the campaign's target to be compiled and deployed. */
 export async function deployed(
-  audit: Audit,
+  session: Session,
   campaignId: string | undefined,
   task: Task,
-): Promise<{ campaign: Campaign; live: Live }> {
-  const { campaign } = (await getCampaigns(audit)).find(campaignId);
+): Promise<{ campaign: Campaign; live: LiveCampaign }> {
+  const { campaign } = (await getCampaigns(session)).find(campaignId);
   await waitFor(campaign, () => campaign.live !== undefined, LONGEST_WAIT_MS, task);
   if (campaign.live) return { campaign, live: campaign.live };
   if (campaign.failure) throw fromFailure(campaign.failure);

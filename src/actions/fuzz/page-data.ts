@@ -3,13 +3,13 @@
 import type { Campaign } from "../../fuzz/campaign/campaign.js";
 import type { Finding } from "../../fuzz/campaign/finding.js";
 import { foundryTest } from "../../fuzz/export/foundry-test.js";
-import { messageOf } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { getErrorMessage } from "../../primitives/errors.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { stateText } from "../../report/campaign.js";
-import { blockerList, campaignPage, hitsOf, sourceOf } from "../../report/html/campaign.js";
+import { blockerList, campaignPage, toFileHits, toPageSource } from "../../report/html/campaign.js";
 import type { BlockerList, CampaignPage, Evidence } from "../../report/html/campaign-data.js";
-import { type Page, renderPage } from "../../report/html/document.js";
+import { type HtmlPage, renderPage } from "../../report/html/document.js";
 
 type Proof = Omit<Evidence, "test">;
 
@@ -17,16 +17,19 @@ const proofs = new WeakMap<Finding["replay"], Promise<Proof>>();
 const sources = new WeakMap<Campaign, CampaignPage["files"]>();
 
 /** A failure here costs the page one section, and says why. */
-export async function blockersOf(campaign: Campaign, task: Task): Promise<BlockerList | undefined> {
+export async function findBlockers(
+  campaign: Campaign,
+  task: Task,
+): Promise<BlockerList | undefined> {
   try {
     const blockers = await campaign.live?.blockers({}, task);
     return blockers && blockerList(blockers);
   } catch (error) {
-    return { blockers: [], total: 0, unexamined: 0, error: inert(messageOf(error)) };
+    return { blockers: [], total: 0, unexamined: 0, error: sanitize(getErrorMessage(error)) };
   }
 }
 
-export async function pageDataOf(
+export async function collectPageData(
   campaign: Campaign,
   blockers: BlockerList | undefined,
 ): Promise<CampaignPage> {
@@ -35,7 +38,7 @@ export async function pageDataOf(
   const covered = campaign.live
     ? campaign.lineCoverage({ withBranches: true }).filter((it) => it.lines.size > 0)
     : [];
-  const files = sources.get(campaign) ?? covered.map(sourceOf);
+  const files = sources.get(campaign) ?? covered.map(toPageSource);
   if (files.length > 0) sources.set(campaign, files);
   const path = campaign.live?.target.build.contract.path;
   const progress = {
@@ -43,41 +46,41 @@ export async function pageDataOf(
     report: { ...report, tests: report.tests.map(({ callTrace, stack, ...test }) => test) },
     state: stateText(report),
     timeline: campaign.timeline,
-    hits: covered.map(hitsOf),
-    mainFile: path && inert(path),
+    hits: covered.map(toFileHits),
+    mainFile: path && sanitize(path),
     blockers,
   };
   const evidence = campaign.findings().flatMap((finding) => {
     const test = report.tests.indexOf(finding.test);
-    return proofOf(finding)?.then((proof) => ({ test, ...proof })) ?? [];
+    return getProof(finding)?.then((proof) => ({ test, ...proof })) ?? [];
   });
   return { progress, files, evidence: await Promise.all(evidence) };
 }
 
-function proofOf(finding: Finding): Promise<Proof> | undefined {
-  const { replay, narrator } = finding;
+function getProof(finding: Finding): Promise<Proof> | undefined {
+  const { replay, formatter } = finding;
   if (replay.trace && !proofs.has(replay)) {
-    const foundry = testOf(finding);
+    const foundry = getTest(finding);
     proofs.set(
       replay,
-      narrator.whole(replay.trace).then((trace) => ({ trace, foundry })),
+      formatter.whole(replay.trace).then((trace) => ({ trace, foundry })),
     );
   }
   return proofs.get(replay);
 }
 
-function testOf(finding: Finding): Proof["foundry"] {
+function getTest(finding: Finding): Proof["foundry"] {
   try {
     return foundryTest(finding);
   } catch (error) {
-    return { error: inert(messageOf(error)) };
+    return { error: sanitize(getErrorMessage(error)) };
   }
 }
 
-export async function pageOf(campaign: Campaign, task: Task): Promise<Page> {
-  return campaignPage(await pageDataOf(campaign, await blockersOf(campaign, task)));
+export async function buildPage(campaign: Campaign, task: Task): Promise<HtmlPage> {
+  return campaignPage(await collectPageData(campaign, await findBlockers(campaign, task)));
 }
 
 export async function renderCampaignPage(campaign: Campaign, task: Task): Promise<string> {
-  return renderPage(await pageOf(campaign, task));
+  return renderPage(await buildPage(campaign, task));
 }

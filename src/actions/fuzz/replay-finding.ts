@@ -1,18 +1,18 @@
 // Puts a finding's deployment on a development node, and sends its steps there as transactions.
 
 import { isDeepStrictEqual } from "node:util";
-import { slotsOf } from "../../chain/anvil/checkpoint.js";
+import { fetchAnvilSlots } from "../../chain/anvil/checkpoint.js";
 import { moveHead } from "../../chain/anvil/clock.js";
 import { whileUnlocked } from "../../chain/anvil/impersonation.js";
 import { blockHeader } from "../../chain/blocks.js";
 import type { Dialect, Node } from "../../chain/node.js";
-import { refusalOf } from "../../chain/rpc/rpc.js";
+import { getNodeError } from "../../chain/rpc/rpc.js";
 import { senderOn } from "../../chain/transactions/sender.js";
-import { replay } from "../../debug/replay.js";
+import { replayMined } from "../../debug/replay.js";
 import type { Finding } from "../../fuzz/campaign/finding.js";
 import { deployedBuilds } from "../../fuzz/campaign/target.js";
-import { symptomOf } from "../../fuzz/export/failure-kind.js";
-import { type Opening, openingOf } from "../../fuzz/export/initial-state.js";
+import { classifyFailure } from "../../fuzz/export/failure-kind.js";
+import { computeInitialState, type InitialState } from "../../fuzz/export/initial-state.js";
 import { arm, disarm } from "../../fuzz/harness/callback-actor.js";
 import type { Step } from "../../fuzz/harness/step.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
@@ -20,8 +20,8 @@ import { hexToBuffer, wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import type { ChainReplay } from "../../schemas/chain-replay.js";
-import type { Audit } from "../../session/session.js";
-import { rigOf } from "../../session/simulation-context.js";
+import type { Session } from "../../session/session.js";
+import { createSimulationContext } from "../../session/simulation-context.js";
 import type { Frame, Trace } from "../../trace/trace.js";
 import { keepState } from "./keep-state.js";
 
@@ -33,8 +33,8 @@ const MAX_EMPTY_BLOCKS = 5000;
 const MAX_GAS = 2 ** 24;
 
 /** An earlier replay has left contracts at the same addresses. */
-async function clear({ node, dialect }: Chain, { created }: Opening): Promise<void> {
-  for (const [address, slot] of dialect === "anvil" ? await slotsOf(node, created) : [])
+async function clear({ node, dialect }: Chain, { created }: InitialState): Promise<void> {
+  for (const [address, slot] of dialect === "anvil" ? await fetchAnvilSlots(node, created) : [])
     await node.request("anvil_setStorageAt", [address, slot, wordToHex(0n)]);
   for (const address of created) {
     await node.request(`${dialect}_setCode`, [address, "0x"]);
@@ -124,7 +124,7 @@ async function evaluatesAlike(
       (await node.bytes("eth_call", [call, "latest"], task)) === output && status === "success"
     );
   } catch (error) {
-    const refusal = refusalOf(error);
+    const refusal = getNodeError(error);
     if (!refusal) throw error;
     const isRevert = /revert/i.test(refusal.reason);
     return (
@@ -136,7 +136,7 @@ async function evaluatesAlike(
 }
 
 async function endsAlike(
-  audit: Audit,
+  session: Session,
   node: Node,
   finding: Finding,
   last: Sent | undefined,
@@ -144,23 +144,28 @@ async function endsAlike(
 ): Promise<boolean> {
   if (finding.test.type !== "assertion") return evaluatesAlike(node, finding, task);
   const before = finding.replay.trace as Trace;
-  const symptom = symptomOf(finding, before);
+  const symptom = classifyFailure(finding, before);
   if (!last || symptom?.kind === "failed slot") return false;
-  const { trace, mined } = await replay(await rigOf(audit), node, last.txHash as Hex, task);
+  const { trace, mined } = await replayMined(
+    await createSimulationContext(session),
+    node,
+    last.txHash as Hex,
+    task,
+  );
   const isSame = trace.status === before.status && trace.output === before.output;
   return (
     isSame &&
     mined?.matchesReceipt === true &&
-    isDeepStrictEqual(symptomOf(finding, trace), symptom)
+    isDeepStrictEqual(classifyFailure(finding, trace), symptom)
   );
 }
 
 export async function replayFinding(
-  audit: Audit,
+  session: Session,
   finding: Finding,
   task: Task,
 ): Promise<ChainReplay> {
-  const node = await audit.node(undefined, task);
+  const node = await session.node(undefined, task);
   const chain = { node, dialect: await node.requireDevelopment("replay", task) };
   const { fork } = finding.target;
   if (fork && fork.chainId !== (await node.chainId(task))) {
@@ -169,15 +174,15 @@ export async function replayFinding(
   }
   // A chain cannot skip to the campaign's block number, so the contracts are born at the chain's.
   const head = await blockHeader(node, "latest", task);
-  const opening = await openingOf(finding, Number(head.number) + 1, task);
-  const { snapshots } = await audit.chains();
+  const opening = await computeInitialState(finding, Number(head.number) + 1, task);
+  const { snapshots } = await session.chains();
   const description = `Before the replay of ${finding.test.name}`;
   const snapshot = await snapshots.create(node, { description }, task);
 
   await node.exclusively(() => clear(chain, opening));
   const builds = deployedBuilds(finding.target);
   const { accounts } = await keepState(
-    audit,
+    session,
     node,
     { state: opening.state, builds, notes: [] },
     task,
@@ -190,7 +195,7 @@ export async function replayFinding(
     ({ reverted }, index) => reverted !== (expected[index]?.status !== "success"),
   );
   const reproduced =
-    strayed < 0 && (await endsAlike(audit, node, finding, transactions.at(-1), task));
+    strayed < 0 && (await endsAlike(session, node, finding, transactions.at(-1), task));
   if (strayed >= 0) notes.add(`Transaction ${strayed + 1} did not end as it did in the campaign.`);
   if (!reproduced) {
     notes.add(

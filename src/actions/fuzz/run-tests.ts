@@ -1,24 +1,24 @@
-import type { TestReport } from "../../forge-test/results.js";
+import type { ForgeTestReport } from "../../forge-test/results.js";
 import { runTests, type TestOptions } from "../../forge-test/run.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import type { KeptAccounts, RunTestInput } from "../../schemas/run-test.js";
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 import { keepState } from "./keep-state.js";
 
 export async function runTestsFor(
-  audit: Audit,
+  session: Session,
   input: RunTestInput,
   task: Task,
-): Promise<TestReport & { kept?: KeptAccounts }> {
+): Promise<ForgeTestReport & { kept?: KeptAccounts }> {
   const { contract, source, match, fuzzRuns: runs, seed, env = {}, forks = {} } = input;
-  const { rpc, fork, readOnly } = audit.options;
+  const { rpc, fork, readOnly } = session.options;
   if (input.keepState && readOnly) {
     const message =
       "keepState changes the chain, and this server runs with --read-only. Leave it out.";
     throw new CupelError("INVALID_ARGUMENT", message);
   }
-  const node = input.keepState || input.fromChain ? await audit.node(undefined, task) : undefined;
+  const node = input.keepState || input.fromChain ? await session.node(undefined, task) : undefined;
   if (input.keepState) await node?.requireDevelopment("keepState", task);
   const own = [rpc, fork].flatMap((name) => (name ? [[name, name] as const] : []));
   const named = Object.entries(forks).filter(([, url]) => url.trim());
@@ -31,19 +31,19 @@ export async function runTestsFor(
     match,
     runs,
     seed,
-    project: await audit.project(),
+    project: await session.project(),
     controls: { ...input, includeStateDiff: false, includeRawResponse: false },
     variables: new Map(Object.entries(env)),
     endpoints: {
       allowed: new Map([...own, ...named]),
-      connect: (name) => audit.node(name, task),
+      connect: (name) => session.node(name, task),
       advice: () => "Give its node in forks.",
     },
     chain: node && input.fromChain ? { node, block: "latest" } : undefined,
   };
   if (node && input.keepState) {
     options.keep = async (state, builds) => {
-      kept = await keepState(audit, node, { state, builds, notes }, task);
+      kept = await keepState(session, node, { state, builds, notes }, task);
     };
   }
   const report = await runTests(options, task);

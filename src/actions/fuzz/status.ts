@@ -3,13 +3,13 @@ import { type CampaignReport, isFalsified } from "../../fuzz/campaign/report.js"
 import { fromFailure } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import { renderCampaign, statsLine } from "../../report/campaign.js";
-import type { Status } from "../../schemas/campaign-status.js";
-import type { Listed } from "./campaigns.js";
+import type { CampaignStatus } from "../../schemas/campaign-status.js";
+import type { ListedCampaign } from "./campaigns.js";
 
 const PROGRESS_MS = 1000;
 
 /** A campaign that failed with nothing to show is a failure of the tool that asks about it. */
-export function statusOf({ id, campaign }: Listed): Status {
+export function getCampaignStatus({ id, campaign }: ListedCampaign): CampaignStatus {
   const report = campaign.report();
   const { tests, stats } = report;
   if (campaign.failure && !tests.some(isFalsified)) throw fromFailure(campaign.failure);
@@ -31,7 +31,7 @@ export function statusOf({ id, campaign }: Listed): Status {
   };
 }
 
-export function renderStatus(status: Status): string {
+export function renderStatus(status: CampaignStatus): string {
   return `${status.campaignId}: ${renderCampaign(status as CampaignReport)}`;
 }
 

@@ -7,21 +7,21 @@ import type { Block } from "../../evm/types.js";
 import type { Address } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { checksumAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
-import type { stage } from "../../schemas/simulation.js";
+import type { stateFields } from "../../schemas/simulation.js";
 import { codeAt } from "../../session/recognise-code.js";
-import type { Audit } from "../../session/session.js";
-import { type Layouts, layoutsOf, locateIn } from "../../session/storage-variables.js";
-import type { AccountOverride, Overrides } from "../../simulation/messages.js";
+import type { Session } from "../../session/session.js";
+import { type Layouts, locateIn, resolveLayouts } from "../../session/storage-variables.js";
+import type { AccountOverride, StateOverrides } from "../../simulation/messages.js";
 import { Slots } from "../../storage-layout/slots.js";
 import { writeVariable } from "../../storage-layout/write.js";
 
-type Given = z.output<z.ZodObject<typeof stage>>;
+type Given = z.output<z.ZodObject<typeof stateFields>>;
 
 /** All but `storage`, which needs the chain. */
-export function parseOverrides(given: Given["stateOverrides"] = {}): Overrides {
-  const overrides: Overrides = new Map();
+export function parseOverrides(given: Given["stateOverrides"] = {}): StateOverrides {
+  const overrides: StateOverrides = new Map();
   for (const [key, { balance, nonce, code, state, stateDiff }] of Object.entries(given)) {
     const address = parseAddress(key, "A key of stateOverrides");
     const label = `stateOverrides.${checksumAddress(address)}`;
@@ -42,9 +42,9 @@ export function parseOverrides(given: Given["stateOverrides"] = {}): Overrides {
 
 /** Writes each account's `storage` into its overrides, over the rest of them. Gives notes. */
 export async function overrideVariables(
-  audit: Audit,
+  session: Session,
   given: Given["stateOverrides"] = {},
-  { node, block, overrides }: { node: Node; block: BlockId; overrides: Overrides },
+  { node, block, overrides }: { node: Node; block: BlockId; overrides: StateOverrides },
   task: Task,
 ): Promise<string[]> {
   const notes: string[] = [];
@@ -61,7 +61,7 @@ export async function overrideVariables(
     };
     for (const [name, value] of Object.entries(storage)) {
       if (/^\s*\d/.test(name)) {
-        const word = parseWord(value, `The value for slot ${inert(name, 70)}`);
+        const word = parseWord(value, `The value for slot ${sanitize(name, 70)}`);
         slots.written.set(parseInteger(name, "A slot in storage"), word);
         continue;
       }
@@ -76,7 +76,7 @@ export async function overrideVariables(
 
   async function layoutsAt(address: Address, { code }: AccountOverride): Promise<Layouts> {
     const codes = code ? [{ address, code }] : await codeAt(node, address, block, task);
-    return layoutsOf(audit, { node, address, codes }, task);
+    return resolveLayouts(session, { node, address, codes }, task);
   }
 }
 
@@ -94,10 +94,11 @@ export function parseBlockOverrides(given: Given["blockOverrides"] = {}): Partia
 function parseSlots(given: Record<string, unknown>, label: string): Map<bigint, bigint> {
   const slots = new Map<bigint, bigint>();
   for (const [key, value] of Object.entries(given)) {
-    if (/^\s*[a-z_$]/i.test(key)) refuse(`${label} takes slots. Put ${inert(key, 70)} in storage.`);
+    if (/^\s*[a-z_$]/i.test(key))
+      refuse(`${label} takes slots. Put ${sanitize(key, 70)} in storage.`);
     const slot = parseInteger(key, `A slot of ${label}`);
     if (slots.has(slot)) refuse(`${label} gives slot ${slot} twice. Keep one.`);
-    slots.set(slot, parseInteger(value, `${label}.${inert(key, 70)}`));
+    slots.set(slot, parseInteger(value, `${label}.${sanitize(key, 70)}`));
   }
   return slots;
 }

@@ -2,18 +2,18 @@ import type { Abi, AbiFunction } from "viem";
 import { meets } from "../../abi/known-builds.js";
 import type { Node } from "../../chain/node.js";
 import { explain, explainAgain, type Recording } from "../../debug/explain.js";
-import { type Catalog, Lookup } from "../../debug/lookup.js";
+import { type BuildCatalog, BuildLookup } from "../../debug/lookup.js";
 import { bareBuild, namesOnly } from "../../debug/names-only.js";
 import type { OutputControls, Simulation } from "../../debug/simulation.js";
 import { wholeTrace } from "../../debug/whole-trace.js";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { tracePage } from "../../report/html/trace.js";
-import { explore } from "../../session/explorer-lookup.js";
-import { buildNamed, learnProject, recognise } from "../../session/recognise-code.js";
-import type { Audit } from "../../session/session.js";
-import { pack, unpack } from "../../trace/packed-trace.js";
+import { lookUpOnExplorers } from "../../session/explorer-lookup.js";
+import { buildNamed, learnProject, recogniseCode } from "../../session/recognise-code.js";
+import type { Session } from "../../session/session.js";
+import { packTrace, unpackTrace } from "../../trace/packed-trace.js";
 import { isCreation } from "../../trace/trace.js";
 import { savePage } from "../save-page.js";
 import { readUnsigned } from "./read-unsigned.js";
@@ -30,30 +30,30 @@ type Context = {
 
 /** Explains a recording, and writes its page if that is asked for. */
 export async function present(
-  audit: Audit,
+  session: Session,
   recording: Recording,
   context: Context,
   controls: OutputControls & { save: boolean; html?: boolean | undefined },
   task: Task,
 ): Promise<Simulation & { htmlPath?: string }> {
-  const shown = await explainAndSave(audit, recording, context, controls, task);
+  const shown = await explainAndSave(session, recording, context, controls, task);
   if (!controls.html) return shown;
   task.progress?.("Writing the page");
-  const lookup = new Lookup(await catalogOf(audit, context, task));
+  const lookup = new BuildLookup(await getCatalog(session, context, task));
   for (const note of context.notes ?? []) lookup.notes.add(note);
   const page = tracePage(await wholeTrace(recording, context.called, lookup));
-  return { ...shown, htmlPath: await savePage(audit, page) };
+  return { ...shown, htmlPath: await savePage(session, page) };
 }
 
 async function explainAndSave(
-  audit: Audit,
+  session: Session,
   recording: Recording,
   context: Context,
   controls: OutputControls & { save: boolean },
   task: Task,
 ): Promise<Simulation> {
   const { called, abi = [] } = context;
-  const lookup = new Lookup(await catalogOf(audit, context, task));
+  const lookup = new BuildLookup(await getCatalog(session, context, task));
   for (const note of context.notes ?? []) lookup.notes.add(note);
   const shown = await explain(recording, called, controls, lookup);
   if (!controls.save) return shown;
@@ -62,63 +62,73 @@ async function explainAndSave(
   const creates = recording.trace.frames.some(isCreation);
   const builds = new Map([...lookup.found].map(([code, it]) => [code, namesOnly(it, creates)]));
   try {
-    const saved = { simulation, trace: pack(recording.trace), called, builds, abi };
-    return { ...shown, simulationId: await (await audit.archive()).save(saved) };
+    const saved = { simulation, trace: packTrace(recording.trace), called, builds, abi };
+    return { ...shown, simulationId: await (await session.savedSimulations()).save(saved) };
   } catch (error) {
     if (!(error instanceof CupelError)) throw error;
-    const note = `This simulation was not saved. ${inert(error.message)}`;
+    const note = `This simulation was not saved. ${sanitize(error.message)}`;
     return { ...shown, notes: [...(shown.notes ?? []), note] };
   }
 }
 
 /** A saved simulation under other controls. The project is asked only for what was not saved. */
 export async function presentSaved(
-  audit: Audit,
+  session: Session,
   simulationId: string,
   controls: OutputControls,
   task: Task,
 ): Promise<Simulation> {
-  const archive = await audit.archive();
+  const archive = await session.savedSimulations();
   const { simulation, trace, called, builds, abi } = await archive.load(simulationId, readUnsigned);
-  const knowledge = await audit.knowledge();
-  knowledge.learnAbi(abi);
+  const abiRegistry = await session.abiRegistry();
+  abiRegistry.learnAbi(abi);
   for (const { declarations, contract } of builds.values()) {
-    knowledge.learnAbi([...declarations, ...contract.abi]);
+    abiRegistry.learnAbi([...declarations, ...contract.abi]);
   }
   const created = builds.get("0x");
-  const lookup = new Lookup({
-    knowledge,
+  const lookup = new BuildLookup({
+    abiRegistry,
     async identify(code, needs) {
       const saved = builds.get(code);
       if (saved && meets(saved, needs)) return saved;
-      return (await recognise(audit, code, needs, task)) ?? saved;
+      return (await recogniseCode(session, code, needs, task)) ?? saved;
     },
-    learnProject: () => learnProject(audit, task),
+    learnProject: () => learnProject(session, task),
     creation: created && (async () => created),
   });
-  const shown = await explainAgain(simulation, unpack(trace), called, controls, lookup);
+  const shown = await explainAgain(simulation, unpackTrace(trace), called, controls, lookup);
   return { ...shown, simulationId: simulationId.trim() };
 }
 
-async function catalogOf(audit: Audit, { node, created }: Context, task: Task): Promise<Catalog> {
-  const knowledge = await audit.knowledge();
+async function getCatalog(
+  session: Session,
+  { node, created }: Context,
+  task: Task,
+): Promise<BuildCatalog> {
+  const abiRegistry = await session.abiRegistry();
   return {
-    knowledge,
-    labels: audit.labelsOn(node),
-    patient: audit.options.patient,
+    abiRegistry,
+    labels: session.labelsOn(node),
+    patient: session.options.patient,
     async identify(code, needs, { address, notes }) {
-      const own = await recognise(audit, code, needs, task);
+      const own = await recogniseCode(session, code, needs, task);
       if (own) return own;
-      const { verified, build, note } = await explore(audit, node, { address, code }, needs, task);
+      const { verified, build, note } = await lookUpOnExplorers(
+        session,
+        node,
+        { address, code },
+        needs,
+        task,
+      );
       const wasCompiled = Object.values(needs).includes(true);
       if (verified && !wasCompiled) notes.add(`Some names and ABIs are ${verified.explorer}'s.`);
       else if (note) notes.add(note);
-      if (build) knowledge.learnAbi(build.declarations);
+      if (build) abiRegistry.learnAbi(build.declarations);
       return build ?? (verified && bareBuild(verified.name, verified.abi));
     },
-    learnProject: () => learnProject(audit, task),
+    learnProject: () => learnProject(session, task),
     creation: created
-      ? (needs) => buildNamed(audit, created, { ...needs, bytecode: true }, task)
+      ? (needs) => buildNamed(session, created, { ...needs, bytecode: true }, task)
       : undefined,
   };
 }

@@ -4,14 +4,14 @@ import type { Hex } from "viem";
 import { z } from "zod";
 import { isRecord, parseAbi } from "../../abi/parse-abi.js";
 import { bareBuild } from "../../debug/names-only.js";
-import type { Saved } from "../../debug/saved-simulations.js";
+import type { SavedSimulation } from "../../debug/saved-simulations.js";
 import type { Simulation } from "../../debug/simulation.js";
 import { CALL_KINDS, STATUSES } from "../../evm/types.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { simulation } from "../../schemas/simulation.js";
 import { MAX_ACTIONS } from "../../trace/call-tracer.js";
-import { type PackedTrace, unpack } from "../../trace/packed-trace.js";
-import { actionsOf, type Trace } from "../../trace/trace.js";
+import { type PackedTrace, unpackTrace } from "../../trace/packed-trace.js";
+import { listTraceActions, type Trace } from "../../trace/trace.js";
 
 const WARNING =
   "This simulation was not signed by this user: it comes from elsewhere, or was changed, or the secret " +
@@ -73,15 +73,15 @@ const SAVED = z.object({
 });
 
 /** Throws unless the data is a saved simulation. Of its builds, only names and ABIs are kept. */
-export function readUnsigned(data: unknown): Saved {
+export function readUnsigned(data: unknown): SavedSimulation {
   const given = SAVED.parse(data);
   const trace = given.trace as unknown as PackedTrace;
-  checkFrames(unpack(trace));
+  checkFrames(unpackTrace(trace));
   const shown = gated(given.simulation) as Simulation;
   const [called] = parseAbi(given.called ?? []);
-  const builds: Saved["builds"] = new Map();
+  const builds: SavedSimulation["builds"] = new Map();
   for (const [code, { contract, declarations }] of given.builds) {
-    const build = bareBuild(inert(contract.name), parseAbi(contract.abi));
+    const build = bareBuild(sanitize(contract.name), parseAbi(contract.abi));
     builds.set(code as Hex, { ...build, declarations: parseAbi(declarations) });
   }
   const { warnings = [], ...rest } = shown;
@@ -98,7 +98,7 @@ export function readUnsigned(data: unknown): Saved {
 function checkFrames(trace: Trace): void {
   for (const each of trace.frames) frame.parse(each);
   let next = 1;
-  for (const [taken, caller] of actionsOf(trace)) {
+  for (const [taken, caller] of listTraceActions(trace)) {
     if (taken.type !== "call") continue;
     const isNext = taken.frame === next++ && trace.frames[taken.frame]?.depth === caller.depth + 1;
     if (!isNext) throw new Error("its calls are no tree");
@@ -107,8 +107,8 @@ function checkFrames(trace: Trace): void {
 }
 
 function gated(value: unknown): unknown {
-  if (typeof value === "string") return inert(value, Number.POSITIVE_INFINITY);
+  if (typeof value === "string") return sanitize(value, Number.POSITIVE_INFINITY);
   if (Array.isArray(value)) return value.map(gated);
   if (!isRecord(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, it]) => [inert(key), gated(it)]));
+  return Object.fromEntries(Object.entries(value).map(([key, it]) => [sanitize(key), gated(it)]));
 }

@@ -3,32 +3,32 @@ import { parseAbi } from "../../abi/parse-abi.js";
 import { parseAddress, parseInteger } from "../../abi/values.js";
 import { parseBlock } from "../../chain/blocks.js";
 import type { Recording } from "../../debug/explain.js";
-import { type Attempt, record, type Stage } from "../../debug/record.js";
+import { record, type SimulatedTransaction, type SimulationState } from "../../debug/record.js";
 import type { OutputControls, Simulation } from "../../debug/simulation.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import type * as fields from "../../schemas/simulation.js";
 import type { TransactionInput } from "../../schemas/simulation.js";
-import type { Audit } from "../../session/session.js";
-import { nodeOf, rigOf } from "../../session/simulation-context.js";
-import { type Calldata, calldataOf } from "./calldata.js";
+import type { Session } from "../../session/session.js";
+import { createSimulationContext, getSimulationNode } from "../../session/simulation-context.js";
+import { type Calldata, resolveCalldata } from "./calldata.js";
 import { overrideVariables, parseBlockOverrides, parseOverrides } from "./overrides.js";
 import { present } from "./present.js";
 
 const MAX_GAS = 10_000_000_000n;
-export type StageInput = z.output<z.ZodObject<typeof fields.stage>> &
+export type SimulationInput = z.output<z.ZodObject<typeof fields.stateFields>> &
   OutputControls & {
     /** `false` for a caller that may hold `node.exclusively`, and would wait for itself. */
     waits?: false;
   };
 
-type Plan = { attempt: Attempt; calldata: Calldata; given: TransactionInput };
+type Plan = { attempt: SimulatedTransaction; calldata: Calldata; given: TransactionInput };
 
 /** Runs the transactions in order on shared state, and explains each. */
 export async function runSimulations(
-  audit: Audit,
+  session: Session,
   transactions: TransactionInput[],
-  input: StageInput,
+  input: SimulationInput,
   task: Task,
 ): Promise<Simulation[]> {
   const inStep = async <T>(index: number, work: () => T | Promise<T>): Promise<T> => {
@@ -45,18 +45,18 @@ export async function runSimulations(
   const overrides = parseOverrides(input.stateOverrides);
   const blockOverrides = parseBlockOverrides(input.blockOverrides);
 
-  const node = await nodeOf(audit, input, task);
+  const node = await getSimulationNode(session, input, task);
   task.progress?.(`Reading the state of ${node.label}`);
-  const stage = { node, block, overrides, blockOverrides };
-  const notes = await overrideVariables(audit, input.stateOverrides, stage, task);
+  const state = { node, block, overrides, blockOverrides };
+  const notes = await overrideVariables(session, input.stateOverrides, state, task);
   const plans: Plan[] = [];
   for (const [index, given] of transactions.entries()) {
-    plans.push(await inStep(index, () => plan(audit, stage, given, task)));
+    plans.push(await inStep(index, () => plan(session, state, given, task)));
   }
   task.progress?.("Running on cupel's engine");
   const attempts = plans.map(({ attempt }) => attempt);
-  const rig = await rigOf(audit);
-  const run = (): Promise<Recording[]> => record(rig, stage, attempts, task);
+  const simulator = await createSimulationContext(session);
+  const run = (): Promise<Recording[]> => record(simulator, state, attempts, task);
   const recordings = await (input.waits === false ? run() : node.whileSteady(run, task));
 
   const results: Simulation[] = [];
@@ -70,28 +70,28 @@ export async function runSimulations(
       abi: given.abi === undefined ? [] : parseAbi(given.abi),
       notes: [...notes, ...(calldata.notes ?? [])],
     };
-    results.push(await present(audit, recording, context, input, task));
+    results.push(await present(session, recording, context, input, task));
   }
   return results;
 }
 
 async function plan(
-  audit: Audit,
-  stage: Stage,
+  session: Session,
+  state: SimulationState,
   given: TransactionInput,
   task: Task,
 ): Promise<Plan> {
   const { sender, ...rest } = parsed(given);
   const [from, calldata] = await Promise.all([
-    sender ?? stage.node.defaultSender(task),
-    calldataOf(audit, given, { ...stage, to: rest.to }, task),
+    sender ?? state.node.defaultSender(task),
+    resolveCalldata(session, given, { ...state, to: rest.to }, task),
   ]);
   return { attempt: { ...rest, from, data: calldata.data }, calldata, given };
 }
 
-function parsed(
-  given: TransactionInput,
-): Omit<Attempt, "from" | "data"> & { sender: Attempt["from"] | undefined } {
+function parsed(given: TransactionInput): Omit<SimulatedTransaction, "from" | "data"> & {
+  sender: SimulatedTransaction["from"] | undefined;
+} {
   return {
     to: given.to === undefined ? undefined : parseAddress(given.to, "to"),
     sender: given.from === undefined ? undefined : parseAddress(given.from, "from"),

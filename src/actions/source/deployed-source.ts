@@ -1,14 +1,14 @@
 import { parseAddress } from "../../abi/values.js";
-import { publicChainOf } from "../../chain/explorer/explorer.js";
+import { fetchPublicChainId } from "../../chain/explorer/explorer.js";
 import { CupelError } from "../../primitives/errors.js";
 import { checksumAddress } from "../../primitives/hex.js";
 import { didYouMean } from "../../primitives/nearest.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { mainSource, type PublishedSource } from "../../project/build/published.js";
-import { explore } from "../../session/explorer-lookup.js";
-import { type Code, codeAt, recognise } from "../../session/recognise-code.js";
-import type { Audit } from "../../session/session.js";
+import { lookUpOnExplorers } from "../../session/explorer-lookup.js";
+import { type Code, codeAt, recogniseCode } from "../../session/recognise-code.js";
+import type { Session } from "../../session/session.js";
 
 type Found = Pick<PublishedSource, "sources"> & { main: string | undefined; note: string };
 
@@ -16,12 +16,12 @@ export type DeployedFile = { file: string; content: string; files: string[]; not
 
 /** A file of the code at an address: the project's if it is that, else an explorer's. */
 export async function openDeployed(
-  audit: Audit,
+  session: Session,
   input: { address: string; path?: string | undefined; rpc?: string | undefined },
   task: Task,
 ): Promise<DeployedFile> {
   const address = parseAddress(input.address, "address");
-  const node = await audit.node(input.rpc, task);
+  const node = await session.node(input.rpc, task);
   const [front, behind] = await codeAt(node, address, "latest", task);
   const subject = checksumAddress(address);
   if (!front) {
@@ -32,13 +32,19 @@ export async function openDeployed(
     ? [`It is a proxy: the code behind it is at ${checksumAddress(behind.address)}.`]
     : [];
 
-  let found = await inProject(audit, front, task);
+  let found = await inProject(session, front, task);
   if (!found) {
-    const { verified, note } = await explore(audit, node, front, { bytecode: true }, task);
+    const { verified, note } = await lookUpOnExplorers(
+      session,
+      node,
+      front,
+      { bytecode: true },
+      task,
+    );
     if (!verified || !note) {
-      const advice = !audit.options.allowExplorer
+      const advice = !session.options.allowExplorer
         ? "Sourcify and Etherscan are asked only if the user starts the server with --allow-explorer."
-        : (await publicChainOf(node, task)) === undefined
+        : (await fetchPublicChainId(node, task)) === undefined
           ? "Explorers are asked only about public networks, and this is none."
           : "Sourcify has not verified it; nor has Etherscan, if ETHERSCAN_API_KEY is set.";
       const message = `The code at ${subject} is not the project's. ${note ?? advice}`;
@@ -53,24 +59,24 @@ export async function openDeployed(
   return {
     file: path,
     content: content.replace(/\r\n?/g, "\n"),
-    files: found.sources.map((source) => inert(source.path)),
+    files: found.sources.map((source) => sanitize(source.path)),
     notes: [found.note, ...proxy],
   };
 }
 
-async function inProject(audit: Audit, { code }: Code, task: Task): Promise<Found | undefined> {
-  const build = await recognise(audit, code, { sourceMaps: true }, task);
+async function inProject(session: Session, { code }: Code, task: Task): Promise<Found | undefined> {
+  const build = await recogniseCode(session, code, { sourceMaps: true }, task);
   if (!build?.sources) return undefined;
-  const note = `The deployed code is the project's ${inert(build.contract.id)}.`;
+  const note = `The deployed code is the project's ${sanitize(build.contract.id)}.`;
   return { sources: Object.values(build.sources), main: build.contract.path, note };
 }
 
 function pick({ sources }: Found, wanted: string): Found["sources"][number] {
   const endings = sources.filter(({ path }) => path.endsWith(`/${wanted}`));
-  const exact = sources.find(({ path }) => path === wanted || inert(path) === wanted);
+  const exact = sources.find(({ path }) => path === wanted || sanitize(path) === wanted);
   const source = exact ?? (endings.length === 1 ? endings[0] : undefined);
   if (source) return source;
   const paths = sources.map(({ path }) => path);
   const hint = didYouMean(wanted, paths) || " Leave out path for its main file and the list.";
-  throw new CupelError("FILE_NOT_FOUND", `That contract has no file ${inert(wanted)}.${hint}`);
+  throw new CupelError("FILE_NOT_FOUND", `That contract has no file ${sanitize(wanted)}.${hint}`);
 }

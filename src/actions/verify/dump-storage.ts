@@ -2,36 +2,36 @@ import { parseAddress } from "../../abi/values.js";
 import { parseBlock } from "../../chain/blocks.js";
 import { CupelError } from "../../primitives/errors.js";
 import { checksumAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { storagePage } from "../../report/html/storage.js";
 import type { DumpInput, DumpOutput } from "../../schemas/dump-storage.js";
-import type { Audit } from "../../session/session.js";
-import { type Layouts, layoutsOf } from "../../session/storage-variables.js";
+import type { Session } from "../../session/session.js";
+import { type Layouts, resolveLayouts } from "../../session/storage-variables.js";
 import { NO_LAYOUT } from "../../storage-layout/proxy-slots.js";
 import { dump } from "../../verify/dump.js";
 import { slotConstants } from "../../verify/slot-constants.js";
-import { cellOf } from "../../verify/storage/cells.js";
-import type { Setting } from "../../verify/verify.js";
+import { toCell } from "../../verify/storage/cells.js";
+import type { VerifyOptions } from "../../verify/verify.js";
 import { savePage } from "../save-page.js";
 
-export async function settingOf(
-  audit: Audit,
+export async function toVerifyOptions(
+  session: Session,
   rpc: string | undefined,
   task: Task,
-): Promise<Setting> {
-  return { node: await audit.node(rpc, task), engines: () => audit.engines(), task };
+): Promise<VerifyOptions> {
+  return { node: await session.node(rpc, task), engines: () => session.engines(), task };
 }
 
-export async function runDump(audit: Audit, input: DumpInput, task: Task): Promise<DumpOutput> {
+export async function runDump(session: Session, input: DumpInput, task: Task): Promise<DumpOutput> {
   const address = parseAddress(input.address, "address");
   const place = { address, block: parseBlock(input.blockNumber, "blockNumber") };
-  const setting = await settingOf(audit, input.rpc, task);
+  const setting = await toVerifyOptions(session, input.rpc, task);
   let found: Layouts = { layouts: [], notes: [] };
   const result = await dump(setting, place, async ({ account, target }) => {
     const codes = [...new Set([account, target])].map(({ address, code }) => ({ address, code }));
     const subject = { node: setting.node, address, codes, contract: input.contract };
-    found = await layoutsOf(audit, subject, task).catch((error) => {
+    found = await resolveLayouts(session, subject, task).catch((error) => {
       // Unless a contract was named, storage is worth listing without a layout.
       const isUnknown = error instanceof CupelError && error.code !== "CANCELLED";
       if (input.contract !== undefined || !isUnknown) throw error;
@@ -43,18 +43,18 @@ export async function runDump(audit: Audit, input: DumpInput, task: Task): Promi
     return found.layouts[0]?.layout ?? NO_LAYOUT;
   });
 
-  const { block, account, hops, target, holdings, words, doubt } = result;
+  const { block, account, hops, target, holdings, words, inconclusive } = result;
   const contract = found.layouts[0]?.contract;
-  const constants = contract ? await slotConstants(audit, contract, holdings, task) : undefined;
+  const constants = contract ? await slotConstants(session, contract, holdings, task) : undefined;
   const onConstants = holdings.flatMap(({ key, location, entry }) => {
     const name = location ? undefined : constants?.get(key);
     const slot = entry.slot ?? `hashed:${entry.hashedSlot}`;
-    return name ? [`The slot ${slot} is the constant ${inert(name, 100)}.`] : [];
+    return name ? [`The slot ${slot} is the constant ${sanitize(name, 100)}.`] : [];
   });
   const listing = {
     entries: holdings.map(({ entry }) => entry),
-    complete: doubt === undefined,
-    ...(doubt && { reason: doubt.message }),
+    complete: inconclusive === undefined,
+    ...(inconclusive && { reason: inconclusive.message }),
     slots: words.size,
     address: checksumAddress(address),
     ...(contract && { contract }),
@@ -66,6 +66,6 @@ export async function runDump(audit: Audit, input: DumpInput, task: Task): Promi
     notes: [...found.notes, ...result.notes, ...onConstants],
   };
   if (!input.html) return listing;
-  const page = storagePage(listing, holdings.map(cellOf));
-  return { ...listing, htmlPath: await savePage(audit, page) };
+  const page = storagePage(listing, holdings.map(toCell));
+  return { ...listing, htmlPath: await savePage(session, page) };
 }

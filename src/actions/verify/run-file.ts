@@ -1,28 +1,32 @@
 import { fork } from "node:child_process";
 import { resolve } from "node:path";
 import { CupelError, type Failure, fromFailure } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { shipped } from "../../primitives/shipped.js";
 import type { Task } from "../../primitives/task.js";
 import { readBytes } from "../../store/text-file.js";
-import type { Venue } from "../../verify/assay/validate.js";
+import type { FileOptions } from "../../verify/assay/validate.js";
 import type { Verdict } from "../../verify/verdict.js";
 
-export type FileOrder = { file: string; venue: Venue; parentPid: number };
+export type FileRequest = { file: string; fileOptions: FileOptions; parentPid: number };
 export type FileOutcome = { verdicts: Verdict[]; failure: Failure | undefined };
 export type FileMessage = { progress: string } | FileOutcome;
 
 /** The verdict of each `validateEVM` call in a file. What the file prints goes to stderr. */
-export async function runFile(path: string, venue: Venue, task: Task): Promise<Verdict[]> {
-  const file = resolve(venue.folder, path);
-  const shown = inert(path);
+export async function runFile(
+  path: string,
+  fileOptions: FileOptions,
+  task: Task,
+): Promise<Verdict[]> {
+  const file = resolve(fileOptions.folder, path);
+  const shown = sanitize(path);
   // PowerShell's > writes UTF-16, in which the first, ASCII, character has a zero half.
   if ((await readBytes(file)).subarray(0, 4).includes(0)) {
     const message = `${shown} is in UTF-16, which Node cannot run. Save it as UTF-8.`;
     throw new CupelError("READ_ERROR", message);
   }
   const child = fork(shipped("cli/verification-process.js"), {
-    cwd: venue.folder,
+    cwd: fileOptions.folder,
     execArgv: [],
     stdio: ["ignore", 2, 2, "ipc"],
     killSignal: "SIGKILL",
@@ -36,7 +40,7 @@ export async function runFile(path: string, venue: Venue, task: Task): Promise<V
     });
     child.on("error", reject);
     child.on("close", () => settle(last));
-    child.send({ file, venue, parentPid: process.pid } satisfies FileOrder);
+    child.send({ file, fileOptions, parentPid: process.pid } satisfies FileRequest);
   });
 
   if (!outcome) {

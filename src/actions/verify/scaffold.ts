@@ -3,12 +3,12 @@ import { parseAddress } from "../../abi/values.js";
 import { parseBlock } from "../../chain/blocks.js";
 import { CupelError } from "../../primitives/errors.js";
 import { checksumAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import type { Build } from "../../project/types.js";
 import type { ScaffoldInput, ScaffoldOutput } from "../../schemas/scaffold.js";
 import { pathInProject } from "../../session/in-project.js";
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 import { NO_LAYOUT } from "../../storage-layout/proxy-slots.js";
 import { writeAtomically } from "../../store/atomic.js";
 import { chainName } from "../../verify/assay/chain-names.js";
@@ -16,35 +16,35 @@ import { compareBuild } from "../../verify/code/check-build.js";
 import { findCreation } from "../../verify/code/creation.js";
 import {
   type Dependency,
-  dependenciesOf,
   describeDependency,
+  findDependencies,
   librariesIn,
 } from "../../verify/code/dependencies.js";
-import { holesOf } from "../../verify/code/placeholders.js";
+import { listPlaceholders } from "../../verify/code/placeholders.js";
 import type { Layers, Site } from "../../verify/code/proxy.js";
 import { compiled, compiledFrom } from "../../verify/compiled.js";
 import { dump } from "../../verify/dump.js";
 import type { ProvedAccount } from "../../verify/proof/proved-block.js";
-import { Replay } from "../../verify/replay.js";
+import { HistoryReplay } from "../../verify/replay.js";
 import { type Sourced, scaffold } from "../../verify/scaffold/scaffold.js";
 import { slotConstants } from "../../verify/slot-constants.js";
-import { settingOf } from "./dump-storage.js";
+import { toVerifyOptions } from "./dump-storage.js";
 
 /** Where a model chooses the path, it must be a TypeScript file inside the project. */
 export async function scaffoldInProject(
-  audit: Audit,
+  session: Session,
   input: ScaffoldInput,
   task: Task,
 ): Promise<ScaffoldOutput> {
-  if (input.output === undefined) return runScaffold(audit, input, task);
-  const { root } = await audit.project();
+  if (input.output === undefined) return runScaffold(session, input, task);
+  const { root } = await session.project();
   const path = pathInProject(root, input.output);
   if (!/\.m?ts$/.test(path)) throw new CupelError("INVALID_ARGUMENT", "output must end in .ts.");
-  return runScaffold(audit, { ...input, output: path }, task);
+  return runScaffold(session, { ...input, output: path }, task);
 }
 
 export async function runScaffold(
-  audit: Audit,
+  session: Session,
   input: ScaffoldInput,
   task: Task,
 ): Promise<ScaffoldOutput> {
@@ -52,15 +52,15 @@ export async function runScaffold(
   const place = { address, block: parseBlock(input.blockNumber, "blockNumber") };
   // A file that is there may have been reviewed, and this one would verify whatever has changed.
   if (input.output !== undefined && lstatSync(input.output, { throwIfNoEntry: false })) {
-    const message = `${inert(input.output)} exists, and may have been reviewed. Delete it, or choose another name.`;
+    const message = `${sanitize(input.output)} exists, and may have been reviewed. Delete it, or choose another name.`;
     throw new CupelError("WRITE_ERROR", message);
   }
-  const setting = await settingOf(audit, input.rpc, task);
+  const setting = await toVerifyOptions(session, input.rpc, task);
   let build!: Build;
   const result = await dump(setting, place, async ({ target }) => {
     const found = await (input.contract === undefined
-      ? compiledFrom(audit, target, task)
-      : compiled(audit, input.contract, task));
+      ? compiledFrom(session, target, task)
+      : compiled(session, input.contract, task));
     if (!found) {
       const message = `The code at ${checksumAddress(target.address)} matches no contract that the project compiles. If it is a dependency's that nothing imports, name it as the contract. Otherwise check the project, and its compiler settings.`;
       throw new CupelError("UNKNOWN_CONTRACT", message);
@@ -68,19 +68,19 @@ export async function runScaffold(
     build = found;
     return build.contract.storageLayout ?? NO_LAYOUT;
   });
-  const { block, hops, doubt } = result;
-  if (doubt) throw doubt;
+  const { block, hops, inconclusive } = result;
+  if (inconclusive) throw inconclusive;
 
   const { contract } = build;
-  const replay = new Replay(block, setting.engines);
+  const replay = new HistoryReplay(block, setting.engines);
   const creation = await findCreation(block, replay, address).catch((error) => {
     if (!(error instanceof CupelError) || error.code === "CANCELLED") throw error;
     return undefined;
   });
   const proxies: (Build | undefined)[] = [];
-  for (const { proxy } of hops) proxies.push(await compiledFrom(audit, proxy, task));
+  for (const { proxy } of hops) proxies.push(await compiledFrom(session, proxy, task));
   const site = { block, replay, account: result.account };
-  const dependencies = await sourcedDependencies(audit, site, result, [...proxies, build]);
+  const dependencies = await sourcedDependencies(session, site, result, [...proxies, build]);
   const source = scaffold({
     dump: result,
     chain: await chainName(await setting.node.chainId(task)),
@@ -89,7 +89,7 @@ export async function runScaffold(
     proxies,
     dependencies,
     creation,
-    constants: await slotConstants(audit, contract.id, result.holdings, task),
+    constants: await slotConstants(session, contract.id, result.holdings, task),
   });
   if (input.output !== undefined) await writeAtomically(input.output, source);
   const missing = source.includes("defineCreationBytecodeLayout(artifact")
@@ -108,7 +108,7 @@ export async function runScaffold(
   return {
     source,
     ...(input.output !== undefined && { file: input.output }),
-    contract: inert(contract.id),
+    contract: sanitize(contract.id),
     blockNumber: `${block.header.number}`,
     slots: result.words.size,
     notes: [...build.notes, ...result.notes, ...missing, ...block.unchecked],
@@ -120,19 +120,21 @@ type Wanted = { dependency: Dependency; linker?: Build | undefined };
 
 /** `builds` are those of the layers, outermost first. */
 async function sourcedDependencies(
-  audit: Audit,
+  session: Session,
   site: Site,
   layers: Layers,
   builds: (Build | undefined)[],
 ): Promise<Sourced[]> {
   const linkedBy = (build: Build | undefined, { code }: ProvedAccount): Wanted[] =>
-    (build ? librariesIn(holesOf(build.contract.runtime), code) : []).map((dependency) => ({
-      dependency,
-      linker: build,
-    }));
+    (build ? librariesIn(listPlaceholders(build.contract.runtime), code) : []).map(
+      (dependency) => ({
+        dependency,
+        linker: build,
+      }),
+    );
   const accounts = [...layers.hops.map(({ proxy }) => proxy), layers.target];
   const linked = accounts.flatMap((account, i) => linkedBy(builds[i], account));
-  const others = (await dependenciesOf(site, layers)).filter(
+  const others = (await findDependencies(site, layers)).filter(
     ({ address }) => !linked.some(({ dependency }) => dependency.address === address),
   );
   const waiting: Wanted[] = [...linked, ...others.map((dependency) => ({ dependency }))];
@@ -146,7 +148,7 @@ async function sourcedDependencies(
     const library = linker?.contracts.find((contract) => contract.id === id);
     const build = linker
       ? library && { ...linker, contract: library }
-      : await compiledFrom(audit, deployed, site.block.task);
+      : await compiledFrom(session, deployed, site.block.task);
     const differs = build !== undefined && compareBuild(build, deployed).match === "none";
     found.set(key, { dependency, deployed, build, differs });
     if (!differs) waiting.push(...linkedBy(build, deployed));

@@ -2,15 +2,19 @@ import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import type { ValidateEVMOptions } from "../../verify/assay/spec.js";
 import type { ArtifactLayout } from "../../verify/assay/typed-layout.js";
-import type { Venue } from "../../verify/assay/validate.js";
+import type { FileOptions } from "../../verify/assay/validate.js";
 import type { Verdict } from "../../verify/verdict.js";
 
 /** Whoever runs a verification file hears of every call, whatever the file does with its result. */
-export type Runner = { venue: Venue; task: Task; follow(verdict: Promise<Verdict>): void };
+export type FileRunner = {
+  fileOptions: FileOptions;
+  task: Task;
+  follow(verdict: Promise<Verdict>): void;
+};
 
-let runner: Runner | undefined;
+let runner: FileRunner | undefined;
 
-export function setRunner(next: Runner): void {
+export function setRunner(next: FileRunner): void {
   runner = next;
 }
 
@@ -31,9 +35,9 @@ export function setRunner(next: Runner): void {
 export async function validateEVM<const Layout extends ArtifactLayout>(
   options: ValidateEVMOptions<Layout>,
 ): Promise<Verdict> {
-  const { venue, task } = runner ?? { venue: { folder: process.cwd() }, task: {} };
-  const pending = import("../../verify/assay/validate.js").then(({ validate }) =>
-    validate(options, venue, task),
+  const { fileOptions, task } = runner ?? { fileOptions: { folder: process.cwd() }, task: {} };
+  const pending = import("../../verify/assay/validate.js").then(({ validateClaim: validate }) =>
+    validate(options, fileOptions, task),
   );
   runner?.follow(pending);
   const verdict = await pending;

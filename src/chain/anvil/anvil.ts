@@ -33,7 +33,7 @@ export async function startAnvil(options: AnvilOptions = {}): Promise<Anvil> {
   const upstream = options.fork && new Endpoint(options.fork.url);
   const guard = spawn(
     process.execPath,
-    [fileURLToPath(shipped("chain/anvil/guard.js")), foundryBinary("anvil"), ...flagsOf(options)],
+    [fileURLToPath(shipped("chain/anvil/guard.js")), foundryBinary("anvil"), ...toFlags(options)],
     { env: environmentFor(upstream), windowsHide: true },
   );
   guard.stdin.on("error", () => {});
@@ -68,7 +68,7 @@ function environmentFor(upstream: Endpoint | undefined): Record<string, string |
   return Object.fromEntries(kept);
 }
 
-function flagsOf({ host = "127.0.0.1", fork, flags = [] }: AnvilOptions): string[] {
+function toFlags({ host = "127.0.0.1", fork, flags = [] }: AnvilOptions): string[] {
   const all = ["--host", host, "--port", "0", "--no-cors", "--color", "never"];
   if (fork) {
     // Anvil takes what follows a URL's last @ for a block, even the host in `user:password@host`.

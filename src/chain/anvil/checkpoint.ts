@@ -5,7 +5,7 @@ import type { Address, Hex } from "../../primitives/bytes.js";
 import type { Task } from "../../primitives/task.js";
 import { blockHeader } from "../blocks.js";
 import type { Dialect, Node } from "../node.js";
-import { refusalOf } from "../rpc/rpc.js";
+import { getNodeError } from "../rpc/rpc.js";
 import { HISTORY_CONTRACT, prefetchBlocks } from "./prefetch.js";
 
 const MAX_DUMP_BYTES = 480 * 1024 * 1024;
@@ -13,7 +13,7 @@ const MAX_DUMP_BYTES = 480 * 1024 * 1024;
 const LAST_TIME_IN_SECONDS = 10n ** 12n;
 
 /** Where a development node's chain stands, beside its accounts. */
-export type Position = {
+export type ChainPosition = {
   blockNumber: bigint;
   blockHash: Hex;
   timestamp: bigint;
@@ -23,16 +23,16 @@ export type Position = {
 };
 
 /** Anvil's whole state, and a digest by which to tell that it came back. */
-export type Dump = { packed: Buffer; digest: string; nonces: Map<Address, bigint> };
+export type AnvilDump = { packed: Buffer; digest: string; nonces: Map<Address, bigint> };
 
 type DumpedAccount = { nonce: number; balance: Hex; code: Hex; storage: Record<Hex, Hex> };
-export type State = {
+export type AnvilState = {
   packed: Buffer;
   accounts: [string, DumpedAccount][];
   height: number | string;
 };
 
-export async function positionOf(node: Node): Promise<Position> {
+export async function fetchChainPosition(node: Node): Promise<ChainPosition> {
   const latest = await blockHeader(node, "latest");
   await prefetchBlocks(node, 1);
   const pending = await blockHeader(node, "pending");
@@ -45,7 +45,7 @@ export async function positionOf(node: Node): Promise<Position> {
   };
 }
 
-export async function restoreClockAndFee(node: Node, position: Position): Promise<void> {
+export async function restoreClockAndFee(node: Node, position: ChainPosition): Promise<void> {
   const time = position.nextTimestamp;
   await node.request("anvil_setTime", [time > LAST_TIME_IN_SECONDS ? 0n : time]);
   if (time > LAST_TIME_IN_SECONDS) await node.request("evm_setNextBlockTimestamp", [time]);
@@ -54,25 +54,29 @@ export async function restoreClockAndFee(node: Node, position: Position): Promis
 }
 
 /** Changes when the node restarts or is reset, after which its snapshot ids mean other things. */
-export async function instanceOf(node: Node, dialect: Dialect): Promise<string> {
+export async function fetchInstanceId(node: Node, dialect: Dialect): Promise<string> {
   try {
     const metadata = await node.request<{ instanceId?: unknown } | null>(`${dialect}_metadata`);
     return String(metadata?.instanceId);
   } catch (error) {
-    if (!refusalOf(error)) throw error;
+    if (!getNodeError(error)) throw error;
     return String((await blockHeader(node, 0n)).hash);
   }
 }
 
-export function dumpState(node: Node): Promise<Dump> {
+export function dumpState(node: Node): Promise<AnvilDump> {
   return readState(node, ({ accounts, packed }) => {
     const nonces = new Map(accounts.map(([at, { nonce }]) => [at as Address, BigInt(nonce)]));
-    return { packed, digest: digestOf(accounts), nonces };
+    return { packed, digest: computeDigest(accounts), nonces };
   });
 }
 
 /** Gives Anvil's whole state to `read`. If that throws, the state counts as malformed. */
-export async function readState<T>(node: Node, read: (state: State) => T, task?: Task): Promise<T> {
+export async function readState<T>(
+  node: Node,
+  read: (state: AnvilState) => T,
+  task?: Task,
+): Promise<T> {
   const packed = Buffer.from((await node.bytes("anvil_dumpState", [], task)).slice(2), "hex");
   try {
     const json = await promisify(gunzip)(packed, { maxOutputLength: MAX_DUMP_BYTES });
@@ -84,7 +88,7 @@ export async function readState<T>(node: Node, read: (state: State) => T, task?:
 }
 
 /** The slots that these accounts have on an Anvil. */
-export function slotsOf(node: Node, addresses: Address[]): Promise<[Address, bigint][]> {
+export function fetchAnvilSlots(node: Node, addresses: Address[]): Promise<[Address, bigint][]> {
   return readState(node, ({ accounts }) => {
     const wanted = accounts.filter(([address]) => addresses.includes(address as Address));
     return wanted.flatMap(([address, { storage }]) => {
@@ -97,7 +101,7 @@ export function slotsOf(node: Node, addresses: Address[]): Promise<[Address, big
 }
 
 /** Lays a dump over an earlier state of the same chain, and says whether the result equals it. */
-export async function loadState(node: Node, dump: Dump): Promise<boolean> {
+export async function loadState(node: Node, dump: AnvilDump): Promise<boolean> {
   const height = await node.quantity("eth_blockNumber");
   await node.request("anvil_loadState", [`0x${dump.packed.toString("hex")}`]);
   // Loading leaves the BLOCKHASH opcode without the loaded blocks. A rollback fills its table anew.
@@ -116,7 +120,7 @@ export async function loadState(node: Node, dump: Dump): Promise<boolean> {
   return (await dumpState(node)).digest === dump.digest;
 }
 
-function digestOf(accounts: [string, DumpedAccount][]): string {
+function computeDigest(accounts: [string, DumpedAccount][]): string {
   const lines = accounts.flatMap(([address, { nonce, balance, code, storage }]) => {
     // On a fork, a block that is rolled back leaves the entry that the next block writes anyway.
     if (address === HISTORY_CONTRACT) return [];

@@ -5,7 +5,7 @@ import type { Dialect, Node } from "../node.js";
 import { prefetchBlocks } from "./prefetch.js";
 
 /** Where the chain's head should go. Without `blocks`, a new time takes one block. */
-export type Move = { blocks: bigint; timestamp: bigint | undefined };
+export type HeadMove = { blocks: bigint; timestamp: bigint | undefined };
 
 /** Anvil has no way to skip blocks, and each takes longer than the last. */
 export const MAX_BLOCKS = 50_000n;
@@ -16,7 +16,11 @@ const KEPT_STATES = 3_600n;
 /** Fewer blocks than this push out too few states to speak of. */
 const LONG_MOVE = 100n;
 
-export function checkMove(dialect: Dialect, head: BlockHeader, { blocks, timestamp }: Move): void {
+export function checkMove(
+  dialect: Dialect,
+  head: BlockHeader,
+  { blocks, timestamp }: HeadMove,
+): void {
   if (dialect === "hardhat" && timestamp !== undefined && timestamp < head.timestamp + blocks) {
     const message = `On Hardhat each block is later than the last. Give a time from ${head.timestamp + blocks} on.`;
     throw new CupelError("INVALID_ARGUMENT", message);
@@ -30,7 +34,7 @@ export function checkMove(dialect: Dialect, head: BlockHeader, { blocks, timesta
 export async function moveHead(
   node: Node,
   dialect: Dialect,
-  { blocks, timestamp }: Move,
+  { blocks, timestamp }: HeadMove,
   task?: Task,
 ): Promise<void> {
   const plain = timestamp === undefined ? blocks : blocks - 1n;
@@ -50,7 +54,7 @@ export async function moveHead(
 }
 
 /** What a long move, which ended at block `height`, cost an Anvil. */
-export function lossOfStates({ blocks }: Move, height: bigint): string | undefined {
+export function lossOfStates({ blocks }: HeadMove, height: bigint): string | undefined {
   if (blocks < LONG_MOVE || height <= KEPT_STATES) return undefined;
   return `By default Anvil keeps the states of the last ${KEPT_STATES} blocks that it mined, in temporary files that can pass a gigabyte. Any that it mined before block ${height - KEPT_STATES} may be gone, and with them reads, traces and verifications at those blocks. Snapshots, receipts and events stay. Where a contract counts time, advanceTime takes one block.`;
 }
@@ -59,7 +63,7 @@ export function lossOfStates({ blocks }: Move, height: bigint): string | undefin
  * Anvil files a block's state only when it mines the next, so an edit would pass for part of the
  * latest block. This mines the move's first block if it has one to spare, and gives the rest.
  */
-export async function sealHead(node: Node, move: Move, task?: Task): Promise<Move> {
+export async function sealHead(node: Node, move: HeadMove, task?: Task): Promise<HeadMove> {
   if (move.blocks < 2n) return move;
   // Transactions that wait for a block must find the edits made.
   const pool = await node.request<{ pending?: unknown } | null>("txpool_status", [], task);

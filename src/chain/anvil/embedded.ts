@@ -10,7 +10,7 @@ import { type Anvil, type AnvilOptions, startAnvil } from "./anvil.js";
 const OBITUARY_DELAY_MS = 1_000;
 
 /** One run of our own Anvil. */
-export class Embedded {
+export class EmbeddedAnvil {
   readonly node: Node;
   readonly endpoint: Endpoint;
   readonly #anvil: Anvil;
@@ -18,10 +18,13 @@ export class Embedded {
   #wasStopped = false;
   #wasMourned = false;
 
-  static async start(fork: AnvilOptions["fork"]): Promise<Embedded> {
+  static async start(fork: AnvilOptions["fork"]): Promise<EmbeddedAnvil> {
     // Harnesses and unoptimised builds often pass the size limit; deploying one warns instead.
     const flags = ["--disable-code-size-limit", "--no-request-size-limit"];
-    return new Embedded(await startAnvil({ host: await unguessableHost(), fork, flags }), fork);
+    return new EmbeddedAnvil(
+      await startAnvil({ host: await unguessableHost(), fork, flags }),
+      fork,
+    );
   }
 
   private constructor(anvil: Anvil, fork: AnvilOptions["fork"]) {

@@ -17,7 +17,7 @@ export async function setImpersonation(
 ): Promise<void> {
   const dialect = await node.requireDevelopment("Impersonation", task);
   await node.exclusively(async () => {
-    await node.request(methodOf(dialect, isActive), [address], task);
+    await node.request(getMethod(dialect, isActive), [address], task);
     const active = impersonated.get(node) ?? new Set();
     impersonated.set(node, active);
     if (isActive) active.add(address);
@@ -35,15 +35,15 @@ export async function whileUnlocked<T>(
   const accounts = await node.request<unknown>("eth_accounts");
   const unlocked = [...(Array.isArray(accounts) ? accounts : []), ...impersonatedOn(node)];
   const wasUnlocked = unlocked.some((account) => String(account).toLowerCase() === address);
-  await node.request(methodOf(dialect, true), [address]);
+  await node.request(getMethod(dialect, true), [address]);
   try {
     return await work();
   } finally {
     // A failure here must not hide what became of the transaction.
-    if (!wasUnlocked) await node.request(methodOf(dialect, false), [address]).catch(() => {});
+    if (!wasUnlocked) await node.request(getMethod(dialect, false), [address]).catch(() => {});
   }
 }
 
-function methodOf(dialect: Dialect, isActive: boolean): string {
+function getMethod(dialect: Dialect, isActive: boolean): string {
   return `${dialect}_${isActive ? "impersonateAccount" : "stopImpersonatingAccount"}`;
 }

@@ -3,8 +3,8 @@
 import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import type { Node } from "../node.js";
-import { refusalOf } from "../rpc/rpc.js";
-import type { Transaction } from "../transactions/transaction.js";
+import { getNodeError } from "../rpc/rpc.js";
+import type { FilledTransaction } from "../transactions/transaction.js";
 
 /** EIP-2935: every block writes its parent's hash here, in a ring of slots. */
 export const HISTORY_CONTRACT = "0x0000f90827f1c53a10cb7a02335b175320002935";
@@ -22,7 +22,7 @@ export async function prefetchBlocks(node: Node, count: number, task?: Task): Pr
 
 export async function prefetchTransaction(
   node: Node,
-  transaction: Transaction,
+  transaction: FilledTransaction,
   task?: Task,
 ): Promise<void> {
   await node.request("eth_call", [transaction, "latest"], task).catch(unlessFetched);
@@ -30,7 +30,7 @@ export async function prefetchTransaction(
 
 /** A revert, or any refusal but a failed fetch, is for the real transaction to report. */
 function unlessFetched(error: unknown): void {
-  const reason = refusalOf(error)?.reason;
+  const reason = getNodeError(error)?.reason;
   if (reason === undefined) throw error;
   if (/^execution reverted/i.test(reason) || !/failed to get/i.test(reason)) return;
   const message = `The fork could not fetch the state it needs, so no further block was mined: ${reason}. Try again, or fork another node.`;

@@ -1,26 +1,26 @@
-import { CupelError, messageOf } from "../../primitives/errors.js";
+import { CupelError, getErrorMessage } from "../../primitives/errors.js";
 import { blockHeader } from "../blocks.js";
 import type { Dialect, Node } from "../node.js";
 import {
-  type Dump,
+  type AnvilDump,
+  type ChainPosition,
   dumpState,
+  fetchChainPosition,
   loadState,
-  type Position,
-  positionOf,
   restoreClockAndFee,
 } from "./checkpoint.js";
 
 const MAX_KEPT_BYTES = 256 * 1024 * 1024;
 
 /** A state that the chain can go back to. */
-export type Moment = {
-  readonly position: Position;
+export type SavedMoment = {
+  readonly position: ChainPosition;
   /** The moment that the chain had come from. */
-  readonly parent: Moment | undefined;
+  readonly parent: SavedMoment | undefined;
   /** The node's own snapshot, while it has one. */
   handle?: unknown;
   /** Taken just before the node forgets its snapshot. */
-  dump?: Dump | undefined;
+  dump?: AnvilDump | undefined;
   /** Why it cannot be reached any more. */
   lost?: string | undefined;
 };
@@ -31,12 +31,12 @@ export type Moment = {
  * on the way down, to be laid over their nearest ancestor when they are wanted.
  * Callers hold `node.exclusively`.
  */
-export class Timeline {
+export class SavedStates {
   readonly node: Node;
   readonly instance: string;
   readonly #dialect: Dialect;
   /** The moments that have a handle, oldest first. Each descends from the one before. */
-  readonly #stack: Moment[] = [];
+  readonly #stack: SavedMoment[] = [];
   #keptBytes = 0;
 
   constructor(node: Node, dialect: Dialect, instance: string) {
@@ -45,16 +45,19 @@ export class Timeline {
     this.instance = instance;
   }
 
-  async mark(): Promise<Moment> {
-    const moment: Moment = { position: await positionOf(this.node), parent: this.#stack.at(-1) };
+  async mark(): Promise<SavedMoment> {
+    const moment: SavedMoment = {
+      position: await fetchChainPosition(this.node),
+      parent: this.#stack.at(-1),
+    };
     await this.#hold(moment);
     return moment;
   }
 
   /** Puts the chain at the moment or throws. */
-  async goTo(moment: Moment): Promise<void> {
+  async goTo(moment: SavedMoment): Promise<void> {
     await this.#dropOvertaken();
-    let base: Moment | undefined = moment;
+    let base: SavedMoment | undefined = moment;
     while (base && base.handle === undefined) base = base.parent;
     if (!base) moment.lost ??= "another client of the node reverted past it";
     if (!base || moment.lost) throw unreachable(moment, "The chain is unchanged.");
@@ -77,7 +80,7 @@ export class Timeline {
   }
 
   /** Gives what went wrong, if anything. A node that merely failed may do better next time. */
-  async #load(moment: Moment, dump: Dump): Promise<string | undefined> {
+  async #load(moment: SavedMoment, dump: AnvilDump): Promise<string | undefined> {
     try {
       const isEqual = await loadState(this.node, dump);
       const { hash } = await blockHeader(this.node, "latest");
@@ -85,11 +88,11 @@ export class Timeline {
       moment.lost = "the node did not restore its state exactly";
       return moment.lost;
     } catch (error) {
-      return `The snapshot could not be loaded. ${messageOf(error)}`;
+      return `The snapshot could not be loaded. ${getErrorMessage(error)}`;
     }
   }
 
-  async #hold(moment: Moment): Promise<void> {
+  async #hold(moment: SavedMoment): Promise<void> {
     const handle = await this.node.request("evm_snapshot");
     this.node.toQuantity(handle, "evm_snapshot");
     moment.handle = handle;
@@ -97,7 +100,7 @@ export class Timeline {
   }
 
   /** Uses up the newest of the node's snapshots. Says whether the chain is now there. */
-  async #spend(moment: Moment): Promise<boolean> {
+  async #spend(moment: SavedMoment): Promise<boolean> {
     const { handle } = moment;
     this.#release(moment, "the node no longer holds it");
     const isThere =
@@ -107,13 +110,13 @@ export class Timeline {
     return isThere;
   }
 
-  #release(moment: Moment, why: string): void {
+  #release(moment: SavedMoment, why: string): void {
     this.#stack.splice(this.#stack.indexOf(moment), 1);
     moment.handle = undefined;
     if (!moment.dump) moment.lost = why;
   }
 
-  async #rewind(moment: Moment): Promise<void> {
+  async #rewind(moment: SavedMoment): Promise<void> {
     if (!(await this.#spend(moment))) {
       throw unreachable(moment, "The chain is not at that snapshot: check its state.");
     }
@@ -122,7 +125,7 @@ export class Timeline {
   }
 
   async #shelveTop(): Promise<void> {
-    const moment = this.#stack.at(-1) as Moment;
+    const moment = this.#stack.at(-1) as SavedMoment;
     if (this.#dialect !== "anvil" || moment.dump) {
       this.#release(moment, "Hardhat drops later snapshots when an earlier one is reverted to");
       return;
@@ -136,7 +139,7 @@ export class Timeline {
       this.#keptBytes += dump.packed.length;
       moment.dump = dump;
     } catch (error) {
-      moment.lost = `its state could not be kept when an earlier one was reverted to (${messageOf(error)})`;
+      moment.lost = `its state could not be kept when an earlier one was reverted to (${getErrorMessage(error)})`;
     }
   }
 
@@ -152,7 +155,7 @@ export class Timeline {
   }
 }
 
-function unreachable(moment: Moment, state: string): CupelError {
+function unreachable(moment: SavedMoment, state: string): CupelError {
   const why = moment.lost ?? "the node no longer holds it";
   const message = `That snapshot is lost: ${why}. ${state} Rebuild the state and take a new snapshot.`;
   return new CupelError("SNAPSHOT_NOT_FOUND", message);

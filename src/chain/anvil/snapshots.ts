@@ -1,16 +1,16 @@
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import type { Node } from "../node.js";
-import { instanceOf } from "./checkpoint.js";
-import { type Moment, Timeline } from "./saved-states.js";
+import { fetchInstanceId } from "./checkpoint.js";
+import { type SavedMoment, SavedStates } from "./saved-states.js";
 
 const ID = /^0x[0-9a-f]+$/i;
 const LONGEST_NAME = 100;
 const LISTED = 20;
 
-export type Snapshot = {
+export type ChainSnapshot = {
   /** Ours, not the node's: it stays the same after a revert, and no later chain reuses it. */
   id: string;
   name: string | undefined;
@@ -18,20 +18,20 @@ export type Snapshot = {
   /** In milliseconds since 1970. */
   created: number;
   reverts: number;
-  moment: Moment;
-  timeline: Timeline;
+  moment: SavedMoment;
+  timeline: SavedStates;
 };
 
-export type Reversion = {
-  snapshot: Snapshot;
+export type SnapshotRevert = {
+  snapshot: ChainSnapshot;
   /** Later snapshots that this revert made unreachable. */
-  lost: Snapshot[];
+  lost: ChainSnapshot[];
 };
 
 /** The snapshots of one audit, on whichever nodes, by id and by name. */
 export class Snapshots {
-  readonly #all: Snapshot[] = [];
-  readonly #timelines = new WeakMap<Node, Timeline>();
+  readonly #all: ChainSnapshot[] = [];
+  readonly #timelines = new WeakMap<Node, SavedStates>();
   /** Names of snapshots being taken, perhaps on another node. */
   readonly #claimed = new Set<string>();
 
@@ -39,10 +39,10 @@ export class Snapshots {
     node: Node,
     label: { name?: string | undefined; description?: string | undefined },
     task?: Task,
-  ): Promise<Snapshot> {
+  ): Promise<ChainSnapshot> {
     const name = label.name === undefined ? undefined : parseName(label.name);
     return node.exclusively(async () => {
-      const timeline = await this.#timelineOf(node, task);
+      const timeline = await this.#getTimeline(node, task);
       if (name !== undefined) this.#claim(name);
       try {
         const moment = await timeline.mark();
@@ -65,9 +65,9 @@ export class Snapshots {
     });
   }
 
-  revert(node: Node, idOrName: string, task?: Task): Promise<Reversion> {
+  revert(node: Node, idOrName: string, task?: Task): Promise<SnapshotRevert> {
     return node.exclusively(async () => {
-      const timeline = await this.#timelineOf(node, task);
+      const timeline = await this.#getTimeline(node, task);
       const snapshot = this.#find(idOrName);
       if (snapshot.timeline !== timeline) throw this.#elsewhere(snapshot);
       const others = this.#all.filter((other) => this.#isUsable(other));
@@ -86,19 +86,19 @@ export class Snapshots {
     }
   }
 
-  async #timelineOf(node: Node, task?: Task): Promise<Timeline> {
+  async #getTimeline(node: Node, task?: Task): Promise<SavedStates> {
     const dialect = await node.requireDevelopment("A snapshot", task);
-    const instance = await instanceOf(node, dialect);
+    const instance = await fetchInstanceId(node, dialect);
     task?.signal?.throwIfAborted();
     const known = this.#timelines.get(node);
     if (known?.instance === instance) return known;
     this.abandon(node);
-    const timeline = new Timeline(node, dialect, instance);
+    const timeline = new SavedStates(node, dialect, instance);
     this.#timelines.set(node, timeline);
     return timeline;
   }
 
-  #isUsable({ timeline, moment }: Snapshot): boolean {
+  #isUsable({ timeline, moment }: ChainSnapshot): boolean {
     return this.#timelines.get(timeline.node) === timeline && !moment.lost;
   }
 
@@ -111,8 +111,8 @@ export class Snapshots {
     this.#claimed.add(name);
   }
 
-  #find(idOrName: string): Snapshot {
-    const typed = inert(idOrName, LONGEST_NAME);
+  #find(idOrName: string): ChainSnapshot {
+    const typed = sanitize(idOrName, LONGEST_NAME);
     const id = ID.test(typed) ? `0x${BigInt(typed).toString(16)}` : undefined;
     const found = this.#all.findLast(
       (known) => known.id === id || known.name === typed.normalize(),
@@ -125,27 +125,30 @@ export class Snapshots {
     const next =
       usable.length === 0
         ? "Take one with create_snapshot."
-        : `Snapshots: ${usable.slice(-LISTED).map(titleOf).join(", ")}${earlier}.`;
+        : `Snapshots: ${usable.slice(-LISTED).map(formatSnapshotTitle).join(", ")}${earlier}.`;
     const message = `Snapshot "${typed}" was not found.${didYouMean(typed, names)} ${next}`;
     throw new CupelError("SNAPSHOT_NOT_FOUND", message);
   }
 
-  #elsewhere(snapshot: Snapshot): CupelError {
+  #elsewhere(snapshot: ChainSnapshot): CupelError {
     const { node } = snapshot.timeline;
     const problem =
       this.#timelines.get(node) === snapshot.timeline
         ? `was taken on another node, ${node.label}. Pass that node as rpc`
         : "is lost: its chain has since restarted or been replaced. Take a new one";
-    return new CupelError("SNAPSHOT_NOT_FOUND", `Snapshot ${titleOf(snapshot)} ${problem}.`);
+    return new CupelError(
+      "SNAPSHOT_NOT_FOUND",
+      `Snapshot ${formatSnapshotTitle(snapshot)} ${problem}.`,
+    );
   }
 }
 
-export function titleOf({ id, name }: Pick<Snapshot, "id" | "name">): string {
+export function formatSnapshotTitle({ id, name }: Pick<ChainSnapshot, "id" | "name">): string {
   return name === undefined ? id : `"${name}" (${id})`;
 }
 
 function parseName(typed: string): string {
-  const name = inert(typed, Number.POSITIVE_INFINITY).normalize();
+  const name = sanitize(typed, Number.POSITIVE_INFINITY).normalize();
   if (name !== "" && name.length <= LONGEST_NAME && !ID.test(name)) return name;
   const problem = ID.test(name)
     ? "would be mistaken for an id"

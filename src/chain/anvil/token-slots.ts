@@ -4,7 +4,7 @@ import { CupelError } from "../../primitives/errors.js";
 import { checksumAddress } from "../../primitives/hex.js";
 import type { Task } from "../../primitives/task.js";
 import type { Node } from "../node.js";
-import { refusalOf } from "../rpc/rpc.js";
+import { getNodeError } from "../rpc/rpc.js";
 import { storageAt } from "../storage.js";
 
 /** A view of a token that returns a number. */
@@ -48,7 +48,7 @@ export async function findStoredNumber(
     const tryWord = (word: bigint): Promise<bigint | undefined> =>
       ask(node, getter, { [address]: { stateDiff: { [wordToHex(slot)]: wordToHex(word) } } }, task);
     const word = await storageAt(node, address, "latest", task)(slot);
-    const field = await fieldOf(tryWord);
+    const field = await getField(tryWord);
     if (field && wanted > field.mask) {
       const message = `${subject} is stored in ${field.mask.toString(2).length} bits, which ${wanted} does not fit. Give ${field.mask} at most.`;
       throw new CupelError("INVALID_ARGUMENT", message);
@@ -68,7 +68,7 @@ export function withNumber(word: bigint, { shift, mask }: StoredNumber, value: b
 }
 
 /** The bits of the slot that the getter returns as they are: a balance may share it with flags. */
-async function fieldOf(
+async function getField(
   tryWord: (word: bigint) => Promise<bigint | undefined>,
 ): Promise<{ shift: bigint; mask: bigint } | undefined> {
   const mask = await tryWord(ALL_ONES);
@@ -113,7 +113,7 @@ async function ask(
     const result = await node.bytes("eth_call", params, task);
     return result.length >= 66 ? BigInt(result.slice(0, 66)) : undefined;
   } catch (error) {
-    if (refusalOf(error)) return undefined;
+    if (getNodeError(error)) return undefined;
     throw error;
   }
 }

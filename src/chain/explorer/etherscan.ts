@@ -1,13 +1,18 @@
 import type { Address } from "../../primitives/bytes.js";
 import type { Task } from "../../primitives/task.js";
-import { type Fields, fieldsOf, listOf, parseJson } from "../rpc/lenient.js";
-import { askService, type Service, serviceError } from "../rpc/web-api.js";
-import { abiOf, sourcesOf, textOf, type Verified } from "./verified.js";
+import { asFields, asList, type Fields, parseJson } from "../rpc/lenient.js";
+import { fetchFromService, type Service, serviceError } from "../rpc/web-api.js";
+import {
+  parseExplorerAbi,
+  parseExplorerSources,
+  parseExplorerText,
+  type Verified,
+} from "./verified.js";
 
 export const ETHERSCAN_URL = "https://api.etherscan.io/v2/api";
 
 /** Etherscan's API v2, which serves all its chains at one URL. Nothing if it is not verified. */
-export async function askEtherscan(
+export async function fetchFromEtherscan(
   { base, key }: { base: string; key: string },
   chainId: bigint,
   address: Address,
@@ -19,47 +24,49 @@ export async function askEtherscan(
     key,
     timeoutMs: 15_000,
     // The limit of a second passes. That of a day does not, so its words reach the user.
-    isRateLimit: (json) => /^(?!.*daily).*rate limit/i.test(textOf(fieldsOf(json).result)),
+    isRateLimit: (json) =>
+      /^(?!.*daily).*rate limit/i.test(parseExplorerText(asFields(json).result)),
   };
   const query = { chainid: `${chainId}`, module: "contract", action: "getsourcecode", address };
   const url = `${base}?${new URLSearchParams({ ...query, apikey: key })}`;
-  const { status, json } = await askService(service, url, undefined, task);
-  const { result, message } = fieldsOf(json);
-  const [entry] = listOf(result);
+  const { status, json } = await fetchFromService(service, url, undefined, task);
+  const { result, message } = asFields(json);
+  const [entry] = asList(result);
   if (typeof entry?.SourceCode !== "string") {
-    const words = textOf(result) || textOf(message) || `HTTP ${status}`;
+    const words = parseExplorerText(result) || parseExplorerText(message) || `HTTP ${status}`;
     if (/not verified|no data found/i.test(words)) return undefined;
     const advice = "Check ETHERSCAN_API_KEY, and that its plan covers the chain";
     throw serviceError(service, `answered: ${words}`, advice);
   }
   if (entry.SourceCode === "") return undefined;
 
-  const compilerVersion = textOf(entry.CompilerVersion);
+  const compilerVersion = parseExplorerText(entry.CompilerVersion);
   const language = compilerVersion.startsWith("vyper") ? "Vyper" : "Solidity";
   return {
     explorer: "Etherscan",
-    name: textOf(entry.ContractName),
-    path: textOf(entry.ContractFileName) || undefined,
+    name: parseExplorerText(entry.ContractName),
+    path: parseExplorerText(entry.ContractFileName) || undefined,
     language,
     compilerVersion,
-    ...inputOf(entry, language === "Vyper" ? "vy" : "sol"),
-    abi: abiOf(parseJson(textOf(entry.ABI))),
+    ...getInput(entry, language === "Vyper" ? "vy" : "sol"),
+    abi: parseExplorerAbi(parseJson(parseExplorerText(entry.ABI))),
   };
 }
 
 /** `SourceCode` is standard JSON in doubled braces, a JSON object of files, or one file's text. */
-function inputOf(entry: Fields, extension: string): Pick<Verified, "sources" | "settings"> {
-  const text = textOf(entry.SourceCode);
-  const json = fieldsOf(parseJson(text.startsWith("{{") ? text.trim().slice(1, -1) : text));
-  if (json.sources) return { sources: sourcesOf(json.sources), settings: fieldsOf(json.settings) };
+function getInput(entry: Fields, extension: string): Pick<Verified, "sources" | "settings"> {
+  const text = parseExplorerText(entry.SourceCode);
+  const json = asFields(parseJson(text.startsWith("{{") ? text.trim().slice(1, -1) : text));
+  if (json.sources)
+    return { sources: parseExplorerSources(json.sources), settings: asFields(json.settings) };
 
-  const evmVersion = textOf(entry.EVMVersion);
+  const evmVersion = parseExplorerText(entry.EVMVersion);
   const runs = /^\d+$/.test(`${entry.Runs}`) ? Number(entry.Runs) : 200;
   const settings = {
     optimizer: { enabled: `${entry.OptimizationUsed}` === "1", runs },
     ...(!/^(default)?$/i.test(evmVersion) && { evmVersion }),
   };
-  const files = sourcesOf(json);
-  const path = `${textOf(entry.ContractName)}.${extension}`;
+  const files = parseExplorerSources(json);
+  const path = `${parseExplorerText(entry.ContractName)}.${extension}`;
   return { sources: files.length > 0 ? files : [{ path, content: text }], settings };
 }

@@ -4,11 +4,11 @@ import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import { Cache, contentKey } from "../../store/cache.js";
 import type { Node } from "../node.js";
-import { fieldsOf } from "../rpc/lenient.js";
+import { asFields } from "../rpc/lenient.js";
 import { isPublicNetwork } from "../rpc/networks.js";
-import { refusalOf } from "../rpc/rpc.js";
-import { askEtherscan, ETHERSCAN_URL } from "./etherscan.js";
-import { askSourcify, SOURCIFY_URL } from "./sourcify.js";
+import { getNodeError } from "../rpc/rpc.js";
+import { ETHERSCAN_URL, fetchFromEtherscan } from "./etherscan.js";
+import { fetchFromSourcify, SOURCIFY_URL } from "./sourcify.js";
 import type { Verified } from "./verified.js";
 
 const FORMAT = 1;
@@ -30,7 +30,7 @@ export class Explorer {
 
   /** For a node's chain, or the one that it forks. Nothing, unasked, unless that is public. */
   async contractOn(node: Node, address: Address, task: Task = {}): Promise<Verified | undefined> {
-    const chainId = await publicChainOf(node, task);
+    const chainId = await fetchPublicChainId(node, task);
     return chainId === undefined ? undefined : this.contract(chainId, address, task);
   }
 
@@ -43,11 +43,12 @@ export class Explorer {
     const id = contentKey("explorer", FORMAT, sourcify, base, `${chainId}`, address);
     const search = async (): Promise<Verified | CupelError | undefined> => {
       task.progress?.(`Looking for the verified source of ${address}`);
-      const first = await askSourcify(sourcify, chainId, address, task).catch(asValue);
+      const first = await fetchFromSourcify(sourcify, chainId, address, task).catch(asValue);
       const found =
         (first && !(first instanceof CupelError)) || !key
           ? first
-          : ((await askEtherscan({ base, key }, chainId, address, task).catch(asValue)) ?? first);
+          : ((await fetchFromEtherscan({ base, key }, chainId, address, task).catch(asValue)) ??
+            first);
       if (found && !(found instanceof CupelError)) await this.#cache.write(id, found);
       return found;
     };
@@ -67,17 +68,17 @@ export class Explorer {
 }
 
 /** The id of the public network that a node serves or forks. */
-export async function publicChainOf(node: Node, task?: Task): Promise<bigint | undefined> {
+export async function fetchPublicChainId(node: Node, task?: Task): Promise<bigint | undefined> {
   const dialect = await node.dialect(task);
   let chainId = await node.chainId(task);
   if (dialect) {
     try {
-      const { forkedNetwork } = fieldsOf(await node.request(`${dialect}_metadata`, [], task));
-      const forked = fieldsOf(forkedNetwork).chainId;
+      const { forkedNetwork } = asFields(await node.request(`${dialect}_metadata`, [], task));
+      const forked = asFields(forkedNetwork).chainId;
       if (!Number.isSafeInteger(forked)) return undefined;
       chainId = BigInt(forked as number);
     } catch (error) {
-      if (!refusalOf(error)) throw error;
+      if (!getNodeError(error)) throw error;
     }
   }
   return (await isPublicNetwork(chainId)) ? chainId : undefined;

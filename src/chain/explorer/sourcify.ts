@@ -1,39 +1,44 @@
 import type { Address } from "../../primitives/bytes.js";
 import type { Task } from "../../primitives/task.js";
-import { fieldsOf } from "../rpc/lenient.js";
-import { askService, type Service, serviceError } from "../rpc/web-api.js";
-import { abiOf, sourcesOf, textOf, type Verified } from "./verified.js";
+import { asFields } from "../rpc/lenient.js";
+import { fetchFromService, type Service, serviceError } from "../rpc/web-api.js";
+import {
+  parseExplorerAbi,
+  parseExplorerSources,
+  parseExplorerText,
+  type Verified,
+} from "./verified.js";
 
 export const SOURCIFY_URL = "https://sourcify.dev/server";
 
 const SOURCIFY: Service = { name: "Sourcify", errorCode: "EXPLORER_ERROR", timeoutMs: 15_000 };
 
 /** Sourcify's API v2. Nothing if it has not verified the contract, or does not serve the chain. */
-export async function askSourcify(
+export async function fetchFromSourcify(
   base: string,
   chainId: bigint,
   address: Address,
   task: Task,
 ): Promise<Verified | undefined> {
   const url = `${base}/v2/contract/${chainId}/${address}?fields=abi,sources,compilation`;
-  const { status, json } = await askService(SOURCIFY, url, undefined, task);
-  const reply = fieldsOf(json);
+  const { status, json } = await fetchFromService(SOURCIFY, url, undefined, task);
+  const reply = asFields(json);
   // A wrong URL gets a 404 too, which says nothing about the contract.
   if (reply.match === null || reply.customCode === "unsupported_chain") return undefined;
-  const compilation = fieldsOf(reply.compilation);
+  const compilation = asFields(reply.compilation);
   if (status !== 200 || typeof compilation.name !== "string") {
-    const words = textOf(reply.message) || "no contract";
+    const words = parseExplorerText(reply.message) || "no contract";
     const advice = status < 500 ? "Check SOURCIFY_URL" : "Try again later";
     throw serviceError(SOURCIFY, `answered HTTP ${status} with ${words}`, advice);
   }
   return {
     explorer: "Sourcify",
     name: compilation.name,
-    path: textOf(compilation.fullyQualifiedName).replace(/:[^:]*$/, "") || undefined,
-    language: textOf(compilation.language),
-    compilerVersion: textOf(compilation.compilerVersion),
-    settings: fieldsOf(compilation.compilerSettings),
-    sources: sourcesOf(reply.sources),
-    abi: abiOf(reply.abi),
+    path: parseExplorerText(compilation.fullyQualifiedName).replace(/:[^:]*$/, "") || undefined,
+    language: parseExplorerText(compilation.language),
+    compilerVersion: parseExplorerText(compilation.compilerVersion),
+    settings: asFields(compilation.compilerSettings),
+    sources: parseExplorerSources(reply.sources),
+    abi: parseExplorerAbi(reply.abi),
   };
 }

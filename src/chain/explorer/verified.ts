@@ -1,28 +1,28 @@
 import type { Abi } from "viem";
 import { parseAbi } from "../../abi/parse-abi.js";
 import type { PublishedSource } from "../../project/build/published.js";
-import { fieldsOf } from "../rpc/lenient.js";
+import { asFields } from "../rpc/lenient.js";
 
-/** What an explorer claims about a contract. Nothing in it has been checked, or passed the gate. */
+/** What an explorer claims about a contract. Nothing in it has been checked, or sanitized. */
 export type Verified = PublishedSource & {
   explorer: "Sourcify" | "Etherscan";
   abi: Abi;
 };
 
-export function textOf(value: unknown): string {
+export function parseExplorerText(value: unknown): string {
   return typeof value === "string" ? value : "";
 }
 
 /** Sources as solc's standard JSON lists them. One that only names a URL is left out. */
-export function sourcesOf(value: unknown): Verified["sources"] {
-  return Object.entries(fieldsOf(value)).flatMap(([path, entry]) => {
-    const { content } = fieldsOf(entry);
+export function parseExplorerSources(value: unknown): Verified["sources"] {
+  return Object.entries(asFields(value)).flatMap(([path, entry]) => {
+    const { content } = asFields(entry);
     return typeof content === "string" ? [{ path, content }] : [];
   });
 }
 
 /** The entries that can be read: one odd entry does not cost the others. */
-export function abiOf(value: unknown): Abi {
+export function parseExplorerAbi(value: unknown): Abi {
   return (Array.isArray(value) ? value : []).flatMap((entry) => {
     try {
       return parseAbi([entry]);

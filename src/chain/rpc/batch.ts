@@ -1,5 +1,5 @@
 import type { Task } from "../../primitives/task.js";
-import { type Connection, call, callBatch, type RpcCall, refusalOf } from "./rpc.js";
+import { type Connection, callBatch, callRpc, getNodeError, type RpcCall } from "./rpc.js";
 
 /** Under the caps of most providers. */
 const FIRST_LIMIT = 50;
@@ -44,8 +44,8 @@ export class Batcher {
   }
 
   #alone({ method, params }: RpcCall, optional: boolean, task: Task): Promise<unknown> {
-    return call(this.#connection, method, params, task).catch((error) => {
-      if (!optional || !refusalOf(error)) throw error;
+    return callRpc(this.#connection, method, params, task).catch((error) => {
+      if (!optional || !getNodeError(error)) throw error;
     });
   }
 }

@@ -1,5 +1,5 @@
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 
 const HIDDEN = "[hidden]";
 /** Shorter parts of a path or query (`v2`, `eth`, `rpc`) are ordinary words, not keys. */
@@ -19,7 +19,7 @@ export class Endpoint {
     const { username, password, pathname, search } = url;
     const login = Buffer.from(`${decoded(username)}:${decoded(password)}`).toString("base64");
     this.#authorization = username || password ? `Basic ${login}` : undefined;
-    this.#secrets = patternOf(secretsOf(url, this.#authorization ? login : ""));
+    this.#secrets = toPattern(getSecrets(url, this.#authorization ? login : ""));
     url.username = "";
     url.password = "";
     this.#url = url;
@@ -38,17 +38,17 @@ export class Endpoint {
     return { url: this.#url, authorization: this.#authorization };
   }
 
-  /** The gate for a node's own words, which may repeat the URL of any of these endpoints. */
+  /** Sanitizes a node's own words, which may repeat the URL of any of these endpoints. */
   static quote(text: string, ...endpoints: (Endpoint | undefined)[]): string {
     // Keys go before the text is cut, or the cut could leave half of one.
-    let line = inert(text, Number.POSITIVE_INFINITY);
+    let line = sanitize(text, Number.POSITIVE_INFINITY);
     // An Anvil that someone else started echoes the URL that it forks, which we were never told.
     line = line.replace(/\b((?:https?|wss?):\/\/)([^\s"'<>)]+)/gi, withoutKey);
     for (const endpoint of endpoints) {
       if (endpoint === undefined) continue;
       if (endpoint.#secrets) line = line.replace(endpoint.#secrets, HIDDEN);
     }
-    return inert(line);
+    return sanitize(line);
   }
 }
 
@@ -72,7 +72,7 @@ function parseUrl(text: string): URL {
   throw new CupelError("INVALID_ARGUMENT", `The node's address ${problem}.`);
 }
 
-function secretsOf(url: URL, login: string): string[] {
+function getSecrets(url: URL, login: string): string[] {
   const parts = `${url.pathname}${url.search}`.split(/[/?&=]/);
   const values = [...url.searchParams.values()];
   const keys = [...parts, ...values].filter((part) => part.length >= SHORTEST_KEY);
@@ -83,7 +83,7 @@ function secretsOf(url: URL, login: string): string[] {
     .flatMap((secret) => [secret, decoded(secret), encodeURIComponent(decoded(secret))]);
 }
 
-function patternOf(secrets: string[]): RegExp | undefined {
+function toPattern(secrets: string[]): RegExp | undefined {
   if (secrets.length === 0) return undefined;
   const longestFirst = [...new Set(secrets)].sort((a, b) => b.length - a.length);
   const escaped = longestFirst.map((secret) => secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));

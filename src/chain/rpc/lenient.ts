@@ -3,11 +3,11 @@ import { isRecord } from "../../abi/parse-abi.js";
 
 export type Fields = Record<string, unknown>;
 
-export function fieldsOf(value: unknown): Fields {
+export function asFields(value: unknown): Fields {
   return isRecord(value) ? value : {};
 }
 
-export function listOf(value: unknown): Fields[] {
+export function asList(value: unknown): Fields[] {
   return Array.isArray(value) ? value.filter(isRecord) : [];
 }
 

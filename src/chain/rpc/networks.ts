@@ -4,7 +4,7 @@ import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
 
 /** Where a node is. A network's name also says which chain must be found there. */
-export type Location = { url: string; network?: { name: string; chainId: bigint } };
+export type NodeLocation = { url: string; network?: { name: string; chainId: bigint } };
 
 /** What people call a network, where viem's name differs. */
 const ALIASES: Record<string, string> = {
@@ -25,7 +25,7 @@ const ALIASES: Record<string, string> = {
 const NETWORK_NAME = /^[a-z0-9][a-z0-9 _-]{0,39}$/i;
 
 /** Resolves a URL, a network's name (`base`, `arbitrum-sepolia`) or a chain id. */
-export async function locateNode(text: string): Promise<Location> {
+export async function locateNode(text: string): Promise<NodeLocation> {
   const typed = text.trim();
   if (!NETWORK_NAME.test(typed)) return { url: typed };
 
@@ -58,7 +58,7 @@ export async function locateNode(text: string): Promise<Location> {
 }
 
 /** The chain id of a network's name. An id needs no lookup, so it may be one that we do not know. */
-export async function chainIdOf(network: string | number): Promise<bigint> {
+export async function findChainId(network: string | number): Promise<bigint> {
   const typed = `${network}`.trim();
   if (/^[1-9]\d{0,18}$/.test(typed)) return BigInt(typed);
   const found = (await locateNode(typed)).network;

@@ -2,8 +2,8 @@ import type { Hex } from "../../primitives/bytes.js";
 import type { HttpReply } from "./http.js";
 import { parseJson } from "./lenient.js";
 
-/** Why a request gave no result. `words` and `data` are the node's, and have not passed the gate. */
-export type Fault = {
+/** Why a request gave no result. `words` and `data` are the node's, and are not sanitized. */
+export type RpcFault = {
   problem: string;
   words?: string | undefined;
   advice?: string;
@@ -22,7 +22,7 @@ type RpcError = {
   txHash: Hex | undefined;
 };
 
-export type Outcome = { result: unknown } | Fault;
+export type RpcOutcome = { result: unknown } | RpcFault;
 
 /** The id of a request that is not in a batch. */
 export const LONE_ID = 1;
@@ -46,33 +46,33 @@ const ADVICE: [words: RegExp, advice: string][] = [
 ];
 
 /** The result is the outcome of each call by its id; it is nothing if the batch was refused. */
-export function readBatchReply(reply: HttpReply, size: number): Outcome {
+export function readBatchReply(reply: HttpReply, size: number): RpcOutcome {
   const parsed: unknown = parseObject(reply.body);
   const entries = (Array.isArray(parsed) ? parsed : [parsed]).filter(isObject);
   const errors = entries.flatMap(({ error }) => (error ? [readError(error)] : []));
   const isCapped = errors.some((error) => !isRevert(error) && /batch/i.test(error.message));
   if (isCapped) return { result: undefined };
   if (!Array.isArray(parsed) || reply.status === 429) {
-    const outcome = readReply(reply);
+    const outcome = parseRpcReply(reply);
     return "result" in outcome || !outcome.passing ? { result: undefined } : outcome;
   }
   const byId = new Map(entries.map((entry) => [entry.id, entry]));
-  const outcomes = Array.from({ length: size }, (_, id): Outcome | undefined => {
+  const outcomes = Array.from({ length: size }, (_, id): RpcOutcome | undefined => {
     const entry = byId.get(id);
     if (!entry?.error) return entry && "result" in entry ? { result: entry.result } : undefined;
-    return readReply({ ...reply, status: 200, body: JSON.stringify(entry) });
+    return parseRpcReply({ ...reply, status: 200, body: JSON.stringify(entry) });
   });
   return { result: outcomes.includes(undefined) ? undefined : outcomes };
 }
 
 /** Reads a JSON-RPC reply leniently, since providers put errors under any HTTP status. */
-export function readReply({ status, retryAfter, body }: HttpReply): Outcome {
+export function parseRpcReply({ status, retryAfter, body }: HttpReply): RpcOutcome {
   const reply = parseObject(body);
   const error = reply?.error ? readError(reply.error) : undefined;
   const isLimited =
     error && !isRevert(error) && (error.code === 429 || RATE_LIMIT.test(error.message));
   if (status === 429 || isLimited) {
-    const retryAfterMs = pauseOf(retryAfter);
+    const retryAfterMs = parseRetryAfter(retryAfter);
     const wait = retryAfterMs ? `Wait ${Math.ceil(retryAfterMs / 1000)} s` : "Wait a moment";
     const advice = `${wait}, or use a node with a higher limit`;
     const problem = "is rate-limiting requests";
@@ -108,7 +108,7 @@ function isRevert({ code, message }: RpcError): boolean {
   return code === 3 || /revert/i.test(message);
 }
 
-function statusFault(status: number, body: string): Fault {
+function statusFault(status: number, body: string): RpcFault {
   const isHtml = body.trimStart().startsWith("<");
   const problem = `answered HTTP ${status}${isHtml ? " with HTML" : ""}`;
   const fault = { problem, status, words: isHtml ? undefined : body };
@@ -142,7 +142,7 @@ function isObject(value: unknown): value is Record<string, unknown> {
 }
 
 /** `Retry-After` is a count of seconds or a date. */
-export function pauseOf(header: string | undefined): number | undefined {
+export function parseRetryAfter(header: string | undefined): number | undefined {
   if (!header) return undefined;
   const pause = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
   return pause > 0 ? pause : undefined;

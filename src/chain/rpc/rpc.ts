@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Hex } from "../../primitives/bytes.js";
-import { CupelError, messageOf } from "../../primitives/errors.js";
+import { CupelError, getErrorMessage } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import { Endpoint } from "./endpoint.js";
 import { type HttpReply, send } from "./http.js";
-import { type Fault, LONE_ID, type Outcome, readBatchReply, readReply } from "./reply.js";
+import { LONE_ID, parseRpcReply, type RpcFault, type RpcOutcome, readBatchReply } from "./reply.js";
 
-export type Patience = {
+export type RetryPolicy = {
   /** How long a node may stay silent before we ask whether it is alive, and then wait for that. */
   silenceMs: number;
   /** How long a living node may take over a lookup, and over a request that executes or searches. */
@@ -16,7 +16,7 @@ export type Patience = {
   backoffMs: number[];
 };
 
-const PATIENCE: Patience = {
+const PATIENCE: RetryPolicy = {
   silenceMs: 4_000,
   lookupMs: 15_000,
   workMs: 120_000,
@@ -33,30 +33,34 @@ export type Connection = {
   endpoint: Endpoint;
   /** The node that this one forks, whose URL it may repeat in an error. */
   upstream?: Endpoint | undefined;
-  patience?: Patience | undefined;
+  patience?: RetryPolicy | undefined;
 };
 
 export type RpcCall = { method: string; params: unknown[] };
 
-type Message = { method: string; body: string; read(reply: HttpReply): Outcome };
+type Message = { method: string; body: string; read(reply: HttpReply): RpcOutcome };
 
 /** What a node said when it understood a request and refused it. */
-export type Refusal = { code: number; reason: string; data?: string; txHash?: Hex };
+export type NodeError = { code: number; reason: string; data?: string; txHash?: Hex };
 
 /** The node's own answer behind an RPC_ERROR; nothing when it failed to answer at all. */
-export function refusalOf(error: unknown): Refusal | undefined {
+export function getNodeError(error: unknown): NodeError | undefined {
   const isRefusal = error instanceof CupelError && typeof error.context?.reason === "string";
-  return isRefusal ? (error.context as Refusal) : undefined;
+  return isRefusal ? (error.context as NodeError) : undefined;
 }
 
 /** One JSON-RPC call. A read is tried again after a passing fault; a change never is. */
-export function call(
+export function callRpc(
   connection: Connection,
   method: string,
   params: unknown[],
   task: Task = {},
 ): Promise<unknown> {
-  return exchange(connection, { method, body: envelope(method, params), read: readReply }, task);
+  return exchange(
+    connection,
+    { method, body: envelope(method, params), read: parseRpcReply },
+    task,
+  );
 }
 
 /** Reads in one request. Nothing if the node takes no batch of this size. */
@@ -64,11 +68,11 @@ export async function callBatch(
   connection: Connection,
   calls: RpcCall[],
   task: Task,
-): Promise<(Outcome | undefined)[] | undefined> {
+): Promise<(RpcOutcome | undefined)[] | undefined> {
   const body = `[${calls.map(({ method, params }, id) => envelope(method, params, id))}]`;
-  const read = (reply: HttpReply): Outcome => readBatchReply(reply, calls.length);
+  const read = (reply: HttpReply): RpcOutcome => readBatchReply(reply, calls.length);
   const message = { method: calls[0]?.method ?? "", body, read };
-  return (await exchange(connection, message, task)) as Outcome[] | undefined;
+  return (await exchange(connection, message, task)) as RpcOutcome[] | undefined;
 }
 
 async function exchange(connection: Connection, message: Message, task: Task): Promise<unknown> {
@@ -80,7 +84,7 @@ async function exchange(connection: Connection, message: Message, task: Task): P
     const pause = pauses.shift();
     const asked = outcome.retryAfterMs ?? 0;
     if (!outcome.passing || pause === undefined || asked > LONGEST_RETRY_AFTER_MS) {
-      throw errorOf(connection, method, outcome);
+      throw getError(connection, method, outcome);
     }
     // A node that names its own pause gets it once, so that a refusal still comes within seconds.
     if (asked > 1_000) pauses.length = 0;
@@ -92,7 +96,7 @@ async function attempt(
   { endpoint, patience = PATIENCE }: Connection,
   { method, body, read }: Message,
   task: Task,
-): Promise<Outcome> {
+): Promise<RpcOutcome> {
   if (task.signal?.aborted) throw cancelled();
   const controller = new AbortController();
   const cancel = (): void => controller.abort();
@@ -155,7 +159,7 @@ function cancelled(): CupelError {
   return new CupelError("CANCELLED", "The work was cancelled.");
 }
 
-function connectionFault(error: unknown): Fault {
+function connectionFault(error: unknown): RpcFault {
   const { code } = error as NodeJS.ErrnoException;
   if (code === "ECONNREFUSED") {
     return { problem: "refused the connection", advice: "Start it, or check the URL" };
@@ -169,11 +173,11 @@ function connectionFault(error: unknown): Fault {
   if (code === "ECONNRESET" || code === "EPIPE") {
     return { problem: "cut its reply short", advice: "Try again, or use another", passing: true };
   }
-  const words = messageOf(error) || code;
+  const words = getErrorMessage(error) || code;
   return { problem: "could not be read", words, advice: "Check the URL" };
 }
 
-function errorOf({ endpoint, upstream }: Connection, method: string, fault: Fault): CupelError {
+function getError({ endpoint, upstream }: Connection, method: string, fault: RpcFault): CupelError {
   const quote = (text: string): string => Endpoint.quote(text, endpoint, upstream);
   const words = fault.words ? quote(fault.words).replace(/\.$/, "") : "";
   const cause = `The node at ${endpoint.label} ${fault.problem} (${method})${words && `: ${words}`}.`;

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { CupelError, type ErrorCode, messageOf } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { CupelError, type ErrorCode, getErrorMessage } from "../../primitives/errors.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { Endpoint } from "./endpoint.js";
 import { type HttpReply, send } from "./http.js";
 import { parseJson } from "./lenient.js";
-import { pauseOf } from "./reply.js";
+import { parseRetryAfter } from "./reply.js";
 
 const BACKOFF_MS = [400, 1_200, 2_500];
 const LONGEST_RETRY_AFTER_MS = 10_000;
@@ -27,7 +27,7 @@ export type Service = {
 export type WebReply = { status: number; json: unknown };
 
 /** A GET, or with a body a POST that is safe to repeat. A rate limit or server error is waited out. */
-export async function askService(
+export async function fetchFromService(
   service: Service,
   url: string,
   body: unknown,
@@ -40,7 +40,7 @@ export async function askService(
     const isLimited = status === 429 || service.isRateLimit?.(json) === true;
     if (!isLimited && status < 500 && status !== 408) return { status, json };
     const pause = pauses.shift();
-    const asked = pauseOf(retryAfter) ?? 0;
+    const asked = parseRetryAfter(retryAfter) ?? 0;
     if (pause === undefined || asked > LONGEST_RETRY_AFTER_MS) {
       if (!isLimited) return { status, json };
       const wait = asked > 0 ? `${Math.ceil(asked / 1000)} s` : "a moment";
@@ -56,9 +56,9 @@ export async function askService(
   }
 }
 
-/** `problem` may hold the service's own words: it passes the gate here. */
+/** `problem` may hold the service's own words: it is sanitized here. */
 export function serviceError(service: Service, problem: string, advice: string): CupelError {
-  const line = inert(problem, Number.POSITIVE_INFINITY);
+  const line = sanitize(problem, Number.POSITIVE_INFINITY);
   const safe = Endpoint.quote(service.key ? line.replaceAll(service.key, "[hidden]") : line);
   const message = `${service.name} ${safe.replace(/\.$/, "")}. ${advice}.`;
   return new CupelError(service.errorCode, message);
@@ -81,7 +81,7 @@ async function attempt(
     });
   } catch (error) {
     task.signal?.throwIfAborted();
-    const cause = (error as NodeJS.ErrnoException).code ?? messageOf(error);
+    const cause = (error as NodeJS.ErrnoException).code ?? getErrorMessage(error);
     const problem = late.signal.aborted
       ? `did not answer within ${service.timeoutMs} ms`
       : `could not be reached (${cause})`;

@@ -1,12 +1,12 @@
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
-import { librariesOf, link } from "../../project/bytecode/link.js";
+import { link, listLibraries } from "../../project/bytecode/link.js";
 import type { Build, Contract } from "../../project/types.js";
 import type { Node } from "../node.js";
 import { sizeProblem } from "./code-size.js";
-import type { Deployments } from "./deployments.js";
+import type { ChainDeployments } from "./deployments.js";
 import type { Sender, Sent } from "./sender.js";
 
 export type DeployParameters = {
@@ -26,12 +26,16 @@ export type LinkedLibrary = {
   txHash?: Hex;
 };
 
-export type Deployed = { sent: Sent; libraries: LinkedLibrary[]; notes: string[] };
+export type DeployResult = { sent: Sent; libraries: LinkedLibrary[]; notes: string[] };
 
-type Site = { node: Node; sender: Sender; deployments: Deployments };
+type Site = { node: Node; sender: Sender; deployments: ChainDeployments };
 
 /** Deploys a contract after the libraries that it needs, with no other change in between. */
-export function deploy(site: Site, parameters: DeployParameters, task?: Task): Promise<Deployed> {
+export function deployWithLibraries(
+  site: Site,
+  parameters: DeployParameters,
+  task?: Task,
+): Promise<DeployResult> {
   const { build, args, value, gasLimit } = parameters;
   const needed = neededLibraries(build, parameters.libraries);
   return site.node.exclusively(async () => {
@@ -40,11 +44,11 @@ export function deploy(site: Site, parameters: DeployParameters, task?: Task): P
     const notes: string[] = [];
 
     async function create(contract: Contract, terms: Terms): Promise<Sent> {
-      task?.progress?.(`Deploying ${inert(contract.name)}`);
+      task?.progress?.(`Deploying ${sanitize(contract.name)}`);
       const creation = link(contract.creation, addresses);
       const data: Hex = `${creation}${terms.args.slice(2)}`;
       const problem = sizeProblem(data, contract.runtime.object);
-      const tooLarge = problem && `${inert(contract.name)}: ${problem}`;
+      const tooLarge = problem && `${sanitize(contract.name)}: ${problem}`;
       const draft = { data, value: terms.value, gasLimit: terms.gasLimit };
       const sent = await site.sender.send(draft, 1, task).catch((error) => {
         const isRejected = error instanceof CupelError && error.code === "TRANSACTION_REJECTED";
@@ -76,7 +80,7 @@ export function deploy(site: Site, parameters: DeployParameters, task?: Task): P
       if (!address) {
         const cause =
           notes.at(-1) ?? "Check that the node supports the EVM version it was compiled for.";
-        const message = `The library ${inert(contract.name)} failed to deploy. ${cause}`;
+        const message = `The library ${sanitize(contract.name)} failed to deploy. ${cause}`;
         throw new CupelError("DEPLOYMENT_FAILED", message, { txHash: receipt?.txHash });
       }
       addresses[contract.id] = address;
@@ -90,7 +94,7 @@ type Terms = { args: Hex; value?: bigint | undefined; gasLimit?: bigint | undefi
 
 /** Dependencies first, leaving out those that only a library with a given address needs. */
 function neededLibraries(build: Build, given: Record<string, Address>): Contract[] {
-  const all = librariesOf(build);
+  const all = listLibraries(build);
   const wanted = new Set(Object.keys(build.contract.creation.links));
   for (const library of all.toReversed()) {
     if (!wanted.has(library.id) || given[library.id]) continue;

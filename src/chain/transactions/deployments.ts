@@ -1,9 +1,9 @@
 import type { Address, Hex } from "../../primitives/bytes.js";
 import type { Task } from "../../primitives/task.js";
 import type { Node } from "../node.js";
-import { receiptOf } from "./receipt.js";
+import { fetchReceipt } from "./receipt.js";
 
-export type Deployment = {
+export type ChainDeployment = {
   /** `path/File.sol:Name` */
   contractId: string;
   address: Address;
@@ -15,10 +15,10 @@ export type Deployment = {
 };
 
 /** What we deployed. The chain is asked what still stands, since a revert can undo or redo any. */
-export class Deployments {
-  readonly #byNode = new WeakMap<Node, Deployment[]>();
+export class ChainDeployments {
+  readonly #byNode = new WeakMap<Node, ChainDeployment[]>();
 
-  record(node: Node, deployment: Deployment): void {
+  record(node: Node, deployment: ChainDeployment): void {
     const others = this.#on(node).filter(
       ({ txHash, address }) => txHash !== deployment.txHash || address !== deployment.address,
     );
@@ -45,15 +45,15 @@ export class Deployments {
     return undefined;
   }
 
-  #on(node: Node): Deployment[] {
+  #on(node: Node): ChainDeployment[] {
     return this.#byNode.get(node) ?? [];
   }
 }
 
-async function stands(node: Node, deployment: Deployment, task?: Task): Promise<boolean> {
+async function stands(node: Node, deployment: ChainDeployment, task?: Task): Promise<boolean> {
   const { address, runtime, txHash } = deployment;
   if ((await node.bytes("eth_getCode", [address, "latest"], task)) !== runtime) return false;
   if (!txHash) return true;
   // Two contracts can have the same code and, on different branches, the same address.
-  return (await receiptOf(node, txHash, task))?.contractAddress === address;
+  return (await fetchReceipt(node, txHash, task))?.contractAddress === address;
 }

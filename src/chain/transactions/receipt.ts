@@ -7,8 +7,8 @@ import { count } from "../../primitives/wording.js";
 import { parseLog } from "../logs.js";
 import type { Node } from "../node.js";
 import type { Fields } from "../rpc/lenient.js";
-import { refusalOf } from "../rpc/rpc.js";
-import type { Transaction } from "./transaction.js";
+import { getNodeError } from "../rpc/rpc.js";
+import type { FilledTransaction } from "./transaction.js";
 
 /** How long a chain may go without the block that we wait for. */
 export type Wait = { limitMs: number; firstPauseMs: number; longestPauseMs: number };
@@ -19,7 +19,7 @@ const MAX_GAS_TO_STEP_THROUGH = 2_000_000n;
 
 export type MinedLog = Log & { logIndex: number; transactionIndex: number };
 
-export type Receipt = {
+export type MinedReceipt = {
   txHash: Hex;
   blockNumber: bigint;
   blockHash: Hex;
@@ -31,7 +31,7 @@ export type Receipt = {
 };
 
 /** What a transaction returned or reverted with, which no receipt holds. */
-export type Output = {
+export type TransactionOutput = {
   data: Hex;
   /** The node's word for a failure other than a revert, such as running out of gas. */
   halt?: string | undefined;
@@ -39,11 +39,11 @@ export type Output = {
   isReplayed?: boolean;
 };
 
-export async function receiptOf(
+export async function fetchReceipt(
   node: Node,
   txHash: Hex,
   task?: Task,
-): Promise<Receipt | undefined> {
+): Promise<MinedReceipt | undefined> {
   const raw = await node.request<Fields | null>("eth_getTransactionReceipt", [txHash], task);
   // Some nodes give a receipt without a block for a transaction that is only promised.
   if (raw === null || raw.blockNumber === null || /^0x0+$/.test(String(raw.blockHash)))
@@ -60,7 +60,7 @@ export async function receiptOf(
       ? quantity("effectiveGasPrice")
       : await pricePaid(node, txHash, task),
     succeeded,
-    logs: raw.logs.map((log) => minedLogOf(node, log ?? {})),
+    logs: raw.logs.map((log) => getMinedLog(node, log ?? {})),
     contractAddress:
       succeeded && raw.contractAddress
         ? node.toBytes(raw.contractAddress, "a receipt's contractAddress", 20)
@@ -74,7 +74,7 @@ async function pricePaid(node: Node, txHash: Hex, task?: Task): Promise<bigint> 
   return node.toQuantity(mined?.gasPrice, "a transaction's gasPrice");
 }
 
-function minedLogOf(node: Node, log: Fields): MinedLog {
+function getMinedLog(node: Node, log: Fields): MinedLog {
   return {
     ...parseLog(node, log),
     logIndex: Number(node.toQuantity(log.logIndex, "a log's index")),
@@ -89,11 +89,11 @@ export async function awaitReceipt(
   confirmations: number,
   wait: Wait,
   task?: Task,
-): Promise<Receipt> {
+): Promise<MinedReceipt> {
   let seen = 0n;
   let deadline = Date.now() + wait.limitMs;
   for (let pause = wait.firstPauseMs; ; pause = Math.min(2 * pause, wait.longestPauseMs)) {
-    const receipt = await receiptOf(node, txHash, task).catch(unlessIndexing);
+    const receipt = await fetchReceipt(node, txHash, task).catch(unlessIndexing);
     if (receipt && confirmations === 1) return receipt;
     if (receipt) {
       const reached = (await node.quantity("eth_blockNumber", [], task)) - receipt.blockNumber + 1n;
@@ -117,7 +117,7 @@ export async function awaitReceipt(
 
 async function refuseDropped(node: Node, txHash: Hex): Promise<void> {
   if (await node.request("eth_getTransactionByHash", [txHash])) return;
-  if (await receiptOf(node, txHash)) return;
+  if (await fetchReceipt(node, txHash)) return;
   throw new CupelError(
     "TRANSACTION_REJECTED",
     "The node dropped the transaction without mining it, as it does when gasLimit is too low to pay for the data. Raise gasLimit, or leave it out.",
@@ -126,22 +126,22 @@ async function refuseDropped(node: Node, txHash: Hex): Promise<void> {
 
 /** Geth answers with an error, not null, while it builds its index of transactions. */
 function unlessIndexing(error: unknown): undefined {
-  if (/indexing is in progress/i.test(refusalOf(error)?.reason ?? "")) return undefined;
+  if (/indexing is in progress/i.test(getNodeError(error)?.reason ?? "")) return undefined;
   throw error;
 }
 
 /** From a trace where the node gives one; else, for a failure, from a replay. Else nothing. */
-export async function outputOf(
+export async function fetchOutput(
   node: Node,
-  transaction: Transaction,
-  receipt: Receipt,
+  transaction: FilledTransaction,
+  receipt: MinedReceipt,
   task?: Task,
-): Promise<Output | undefined> {
+): Promise<TransactionOutput | undefined> {
   const traced = await tracedOutput(node, receipt, task).catch(() => undefined);
   if (traced || receipt.succeeded) return traced;
   const { from, to, data, value, gas } = transaction;
   const params = [{ from, to, data, value, gas }, receipt.blockNumber - 1n];
-  const refusal = await node.request("eth_call", params, task).then(() => undefined, refusalOf);
+  const refusal = await node.request("eth_call", params, task).then(() => undefined, getNodeError);
   if (typeof refusal?.data === "string" && /^0x([0-9a-f]{2})*$/i.test(refusal.data)) {
     return { data: refusal.data as Hex, isReplayed: true };
   }
@@ -151,9 +151,9 @@ export async function outputOf(
 
 async function tracedOutput(
   node: Node,
-  receipt: Receipt,
+  receipt: MinedReceipt,
   task?: Task,
-): Promise<Output | undefined> {
+): Promise<TransactionOutput | undefined> {
   const isHardhat = (await node.dialect(task)) === "hardhat";
   // Hardhat's only tracer lists every instruction, which a long transaction makes a burden.
   if (isHardhat && receipt.gasUsed > MAX_GAS_TO_STEP_THROUGH) return undefined;

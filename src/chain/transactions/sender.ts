@@ -7,17 +7,17 @@ import type { Task } from "../../primitives/task.js";
 import { whileUnlocked } from "../anvil/impersonation.js";
 import { prefetchBlocks, prefetchTransaction } from "../anvil/prefetch.js";
 import type { Dialect, Node } from "../node.js";
-import { refusalOf } from "../rpc/rpc.js";
+import { getNodeError } from "../rpc/rpc.js";
 import {
   awaitReceipt,
+  fetchOutput,
   LOCAL_WAIT,
+  type MinedReceipt,
   NETWORK_WAIT,
-  type Output,
-  outputOf,
-  type Receipt,
+  type TransactionOutput,
 } from "./receipt.js";
-import { accountOf } from "./signer.js";
-import { complete, type Draft, type Transaction } from "./transaction.js";
+import { parsePrivateKey } from "./signer.js";
+import { type FilledTransaction, fillTransaction, type TransactionDraft } from "./transaction.js";
 
 export type SenderOptions = {
   from?: Address | undefined;
@@ -30,25 +30,26 @@ export type SenderOptions = {
 };
 
 export type Sent = {
-  transaction: Transaction;
-  receipt: Receipt;
-  output: Output | undefined;
+  transaction: FilledTransaction;
+  receipt: MinedReceipt;
+  output: TransactionOutput | undefined;
   notes: string[];
 };
 
 /** An account that may send on a node. The caller of `send` holds `node.exclusively`. */
 export type Sender = {
   address: Address;
-  send(draft: Draft, confirmations: number, task?: Task): Promise<Sent>;
+  send(draft: TransactionDraft, confirmations: number, task?: Task): Promise<Sent>;
 };
 
 /** The one gate to sending: it decides who sends, and whether anything may be sent at all. */
 export async function senderOn(node: Node, options: SenderOptions, task?: Task): Promise<Sender> {
   const { from, privateKey, allowBroadcast } = options;
-  const given = privateKey === undefined ? undefined : await accountOf(privateKey, "privateKey");
+  const given =
+    privateKey === undefined ? undefined : await parsePrivateKey(privateKey, "privateKey");
   const dialect = await node.dialect(task);
   if (dialect) {
-    const address = given ? addressOf(given, from) : (from ?? (await node.defaultSender(task)));
+    const address = given ? getAddress(given, from) : (from ?? (await node.defaultSender(task)));
     const send: Sender["send"] = (draft, confirmations, task) => {
       const work = (): Promise<Sent> =>
         sendLocally(node, dialect, address, draft, confirmations, task);
@@ -64,13 +65,13 @@ export async function senderOn(node: Node, options: SenderOptions, task?: Task):
     throw new CupelError("BROADCAST_REFUSED", message, { node: node.label });
   }
   const key = environment.privateKey();
-  const account = given ?? (key && (await accountOf(key, "PRIVATE_KEY")));
+  const account = given ?? (key && (await parsePrivateKey(key, "PRIVATE_KEY")));
   if (!account) {
     const message = `${node.label} is a real network, where a transaction needs a key. Set PRIVATE_KEY in the server's environment.`;
     throw new CupelError("INVALID_CONFIG", message);
   }
   return {
-    address: addressOf(account, from),
+    address: getAddress(account, from),
     send: (draft, confirmations, task) =>
       broadcast(node, { account, wanted: options.chainId }, draft, confirmations, task),
   };
@@ -79,7 +80,7 @@ export async function senderOn(node: Node, options: SenderOptions, task?: Task):
 /** Who would send if nobody were named. It needs no leave to broadcast, as nothing is signed. */
 export async function likelySender(node: Node, task?: Task): Promise<Address> {
   const key = (await node.isDevelopment(task)) ? undefined : environment.privateKey();
-  return key ? addressOf(await accountOf(key, "PRIVATE_KEY")) : node.defaultSender(task);
+  return key ? getAddress(await parsePrivateKey(key, "PRIVATE_KEY")) : node.defaultSender(task);
 }
 
 export function requireChain(node: Node, found: bigint, wanted: bigint): void {
@@ -88,7 +89,7 @@ export function requireChain(node: Node, found: bigint, wanted: bigint): void {
   throw new CupelError("INVALID_CONFIG", message, { node: node.label });
 }
 
-function addressOf(account: LocalAccount, from?: Address): Address {
+function getAddress(account: LocalAccount, from?: Address): Address {
   const address = account.address.toLowerCase() as Address;
   if (from === undefined || from === address) return address;
   const message = `from is ${checksumAddress(from)}, but the private key is that of ${account.address}. Leave from out, or use its key.`;
@@ -99,11 +100,11 @@ async function sendLocally(
   node: Node,
   dialect: Dialect,
   from: Address,
-  draft: Draft,
+  draft: TransactionDraft,
   confirmations: number,
   task?: Task,
 ): Promise<Sent> {
-  const transaction = await complete(node, dialect, from, draft, task);
+  const transaction = await fillTransaction(node, dialect, from, draft, task);
   if (dialect === "anvil") {
     await prefetchBlocks(node, confirmations, task);
     await prefetchTransaction(node, transaction, task);
@@ -112,7 +113,7 @@ async function sendLocally(
   task?.signal?.throwIfAborted();
   // From here on it is not cancelled: the next change must not start while this one is under way.
   const txHash = await node.bytes("eth_sendTransaction", [transaction]).catch((error) => {
-    const refusal = refusalOf(error);
+    const refusal = getNodeError(error);
     // Hardhat mines a transaction that reverts, and then reports it as an error.
     if (refusal?.txHash) return refusal.txHash;
     throw refusal ? rejection(refusal.reason, from) : inDoubt(node, error);
@@ -124,7 +125,7 @@ async function sendLocally(
       notes.push("The node does not mine on its own for each transaction, so a block was mined.");
     }
     const receipt = await awaitReceipt(node, txHash, 1, LOCAL_WAIT);
-    const output = await outputOf(node, transaction, receipt);
+    const output = await fetchOutput(node, transaction, receipt);
     if (confirmations > 1) {
       await node.request(`${dialect}_mine`, [BigInt(confirmations - 1)]);
       notes.push(`Blocks were mined to reach ${confirmations} confirmations.`);
@@ -136,11 +137,11 @@ async function sendLocally(
 async function broadcast(
   node: Node,
   { account, wanted }: { account: LocalAccount; wanted: bigint | undefined },
-  draft: Draft,
+  draft: TransactionDraft,
   confirmations: number,
   task?: Task,
 ): Promise<Sent> {
-  const transaction = await complete(node, undefined, addressOf(account), draft, task);
+  const transaction = await fillTransaction(node, undefined, getAddress(account), draft, task);
   // Asked afresh: this is the chain on which the signature will be good.
   const chainId = await node.quantity("eth_chainId", [], task);
   requireChain(node, chainId, wanted ?? (await node.chainId(task)));
@@ -162,7 +163,7 @@ async function broadcast(
   } catch (error) {
     // The answer may have been lost after the node took it. Look; never send again.
     const known = await node.request("eth_getTransactionByHash", [txHash]).catch(() => null);
-    const refusal = refusalOf(error);
+    const refusal = getNodeError(error);
     if (!known) throw refusal ? rejection(refusal.reason, from) : inDoubt(node, error, txHash);
   }
   return whileSent(node, txHash, async () => {
@@ -170,7 +171,7 @@ async function broadcast(
     return {
       transaction,
       receipt,
-      output: await outputOf(node, transaction, receipt, task),
+      output: await fetchOutput(node, transaction, receipt, task),
       notes: [],
     };
   });

@@ -3,7 +3,7 @@ import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import { blockHeader } from "../blocks.js";
 import type { Dialect, Node } from "../node.js";
-import { type Refusal, refusalOf } from "../rpc/rpc.js";
+import { getNodeError, type NodeError } from "../rpc/rpc.js";
 
 /** Some chains state a block gas limit of 2^50; an endless loop must still end. */
 const MAX_GAS = 100_000_000n;
@@ -12,7 +12,7 @@ const TRANSACTION_GAS_CAP = 1n << 24n;
 const PLAIN_TRANSFER_GAS = 21_000n;
 
 /** A transaction as a user gives it. What is left out is filled in from the node. */
-export type Draft = {
+export type TransactionDraft = {
   /** Nothing for a creation. */
   to?: Address | undefined;
   data: Hex;
@@ -28,9 +28,13 @@ type Fees = { gasPrice: bigint } | { maxFeePerGas: bigint; maxPriorityFeePerGas:
 type Call = { from: Address; to: Address | undefined; data: Hex; value: bigint };
 
 /** With the field names of JSON-RPC. */
-export type Transaction = Call & Fees & { gas: bigint; nonce: bigint };
+export type FilledTransaction = Call & Fees & { gas: bigint; nonce: bigint };
 
-export function checkFees({ gasPrice, maxFeePerGas, maxPriorityFeePerGas }: Partial<Draft>): void {
+export function checkFees({
+  gasPrice,
+  maxFeePerGas,
+  maxPriorityFeePerGas,
+}: Partial<TransactionDraft>): void {
   if (gasPrice !== undefined && (maxFeePerGas ?? maxPriorityFeePerGas) !== undefined) {
     const message =
       "gasPrice (legacy) excludes maxFeePerGas and maxPriorityFeePerGas (EIP-1559). Give one kind.";
@@ -44,13 +48,13 @@ export function checkFees({ gasPrice, maxFeePerGas, maxPriorityFeePerGas }: Part
 }
 
 /** Fills in nonce, fees and gas, and refuses what could never be mined. */
-export async function complete(
+export async function fillTransaction(
   node: Node,
   dialect: Dialect | undefined,
   from: Address,
-  draft: Draft,
+  draft: TransactionDraft,
   task?: Task,
-): Promise<Transaction> {
+): Promise<FilledTransaction> {
   const [block, nextNonce, balance] = await Promise.all([
     blockHeader(node, "latest", task),
     node.quantity("eth_getTransactionCount", [from, "pending"], task),
@@ -63,7 +67,7 @@ export async function complete(
     );
   }
   const call = { from, to: draft.to, data: draft.data, value: draft.value ?? 0n };
-  const fees = await feesOf(node, draft, block.baseFee, task);
+  const fees = await getFees(node, draft, block.baseFee, task);
   const price = "gasPrice" in fees ? fees.gasPrice : fees.maxFeePerGas;
   const requireFunds = (gas: bigint): void => {
     const cost = call.value + gas * price;
@@ -125,17 +129,17 @@ async function estimatedGas(node: Node, call: Call, ceiling: bigint, task?: Task
   return isUnderCap ? least(needed + margin, TRANSACTION_GAS_CAP) : needed + margin;
 }
 
-function estimate(node: Node, call: Call, task?: Task): Promise<bigint | Refusal> {
+function estimate(node: Node, call: Call, task?: Task): Promise<bigint | NodeError> {
   return node.quantity("eth_estimateGas", [call], task).catch((error) => {
-    const refusal = refusalOf(error);
+    const refusal = getNodeError(error);
     if (!refusal) throw error;
     return refusal;
   });
 }
 
-async function feesOf(
+async function getFees(
   node: Node,
-  draft: Draft,
+  draft: TransactionDraft,
   baseFee: bigint | undefined,
   task?: Task,
 ): Promise<Fees> {
@@ -148,7 +152,7 @@ async function feesOf(
   const tip =
     draft.maxPriorityFeePerGas ??
     (await node.quantity("eth_maxPriorityFeePerGas", [], task).catch((error) => {
-      if (!refusalOf(error)) throw error;
+      if (!getNodeError(error)) throw error;
       return going > base ? going - base : 0n;
     }));
   // Twice the base fee outlasts five full blocks. The going price covers a base fee set by hand.

@@ -5,12 +5,12 @@ import satisfies from "semver/functions/satisfies.js";
 import { foundryBinary } from "../../chain/anvil/foundry-binary.js";
 import { Core } from "../../evm/core.js";
 import { environment } from "../../primitives/environment.js";
-import { CupelError, messageOf } from "../../primitives/errors.js";
+import { CupelError, getErrorMessage } from "../../primitives/errors.js";
 import { NODE_RANGE } from "../../primitives/version.js";
 import { installedCompilers } from "../../project/compiler/installed.js";
 import { findProgram, runProgram } from "../../project/compiler/programs.js";
 import { ancestors } from "../../project/sources/paths.js";
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 import { userCache } from "../../store/home.js";
 import { type Observation, ok, problem, warning } from "./observation.js";
 
@@ -33,7 +33,7 @@ export function checkEngine(): Observation[] {
   } catch (error) {
     if (error instanceof CupelError) return [problem(error.message)];
     const next = "Install cupel again, and run it on a 64-bit Node with WebAssembly";
-    return [problem(`It does not load: ${messageOf(error)}. ${next}.`)];
+    return [problem(`It does not load: ${getErrorMessage(error)}. ${next}.`)];
   }
 }
 
@@ -45,15 +45,15 @@ export async function checkAnvil(): Promise<Observation[]> {
     return [ok(`${/\d+\.\d+\.\d+/.exec(banner)?.[0]}, at ${path}.`)];
   } catch (error) {
     const next = "Install cupel again, or run a node yourself and pass --rpc.";
-    return [problem(`${path} does not run: ${messageOf(error)}. ${next}`)];
+    return [problem(`${path} does not run: ${getErrorMessage(error)}. ${next}`)];
   }
 }
 
-export async function checkCompilers(audit: Audit): Promise<Observation[]> {
+export async function checkCompilers(session: Session): Promise<Observation[]> {
   // A project that cannot be opened is another check's to report.
-  const reach = await audit.project().then(
+  const reach = await session.project().then(
     (project) => project.reach,
-    () => resolve(audit.options.project),
+    () => resolve(session.options.project),
   );
   const compilers = (await installedCompilers(reach)).map(({ version, kind }) =>
     kind === "native" ? `${version} (native)` : version,

@@ -1,6 +1,6 @@
-import type { Check } from "../../report/doctor.js";
+import type { DoctorCheck } from "../../report/doctor.js";
 
-export type Observation = Omit<Check, "subject">;
+export type Observation = Omit<DoctorCheck, "subject">;
 
 export const ok = (message: string): Observation => ({ status: "ok", message });
 export const warning = (message: string): Observation => ({ status: "warning", message });

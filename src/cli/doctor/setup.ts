@@ -1,13 +1,13 @@
 import { relative } from "node:path";
 import { ZERO_ADDRESS } from "../../chain/node.js";
 import { Endpoint } from "../../chain/rpc/endpoint.js";
-import { accountOf } from "../../chain/transactions/signer.js";
+import { parsePrivateKey } from "../../chain/transactions/signer.js";
 import { tenderlySettings } from "../../compat/tenderly/settings.js";
 import { environment } from "../../primitives/environment.js";
-import { messageOf } from "../../primitives/errors.js";
-import { count, someOf } from "../../primitives/wording.js";
+import { getErrorMessage } from "../../primitives/errors.js";
+import { count, formatSome } from "../../primitives/wording.js";
 import type { Readiness } from "../../project/readiness.js";
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 import { type Observation, ok, problem, warning } from "./observation.js";
 
 const MAX_OBSTACLES = 5;
@@ -15,8 +15,8 @@ const MAX_PATHS = 5;
 
 const KINDS = { foundry: "A Foundry project", hardhat: "A Hardhat project", plain: "A folder" };
 
-export async function checkProject(audit: Audit): Promise<Observation[]> {
-  const project = await audit.project();
+export async function checkProject(session: Session): Promise<Observation[]> {
+  const project = await session.project();
   const readiness = await project.readiness();
   const { kind, sources, opened, missingVersions, notes } = readiness;
   const part = opened === project.root ? "" : ` in ${relative(project.root, opened)}`;
@@ -38,7 +38,7 @@ function describeObstacles({ sources, obstacles }: Readiness): Observation[] {
   const blocked = obstacles.flatMap(({ paths }) => paths);
   const observe = blocked.length < sources ? warning : problem;
   const effect = (paths: string[]): string =>
-    `${count(paths.length, "file")} of ${sources} cannot be compiled: ${someOf(paths, MAX_PATHS, String)}.`;
+    `${count(paths.length, "file")} of ${sources} cannot be compiled: ${formatSome(paths, MAX_PATHS, String)}.`;
   const listed = obstacles
     .slice(0, MAX_OBSTACLES)
     .map(({ cause, paths }) => observe(`${cause} Until then, ${effect(paths)}`));
@@ -54,7 +54,7 @@ export async function checkVariables(): Promise<Observation[]> {
     try {
       if (await parse()) observations.push(ok(`${name} is set.`));
     } catch (error) {
-      const message = messageOf(error);
+      const message = getErrorMessage(error);
       observations.push(problem(message.startsWith(name) ? message : `${name}: ${message}`));
     }
   };
@@ -62,15 +62,15 @@ export async function checkVariables(): Promise<Observation[]> {
     if (/^(\w+_)?RPC_URL$/.test(name)) await check(name, () => url?.trim() && new Endpoint(url));
   }
   const key = environment.privateKey();
-  await check("PRIVATE_KEY", () => key && accountOf(key, "PRIVATE_KEY"));
+  await check("PRIVATE_KEY", () => key && parsePrivateKey(key, "PRIVATE_KEY"));
   await check("ETHERSCAN_API_KEY", environment.etherscanKey);
   await check("TENDERLY_*", () => tenderlySettings().credentials);
   return observations.length > 0 ? observations : [ok("No node or key is set. None is needed.")];
 }
 
-export async function checkNode(audit: Audit): Promise<Observation[]> {
-  if (audit.options.rpc === undefined) return [ok("None was asked. --rpc checks one.")];
-  const node = await audit.node();
+export async function checkNode(session: Session): Promise<Observation[]> {
+  if (session.options.rpc === undefined) return [ok("None was asked. --rpc checks one.")];
+  const node = await session.node();
   const [chainId, block] = [await node.chainId(), await node.quantity("eth_blockNumber")];
   const sends = (await node.isDevelopment())
     ? "It is a development node, so sending needs no key."
@@ -78,7 +78,7 @@ export async function checkNode(audit: Audit): Promise<Observation[]> {
   const lacks = (params: [string, unknown[]], loss: string): Promise<Observation[]> =>
     node.request(...params).then(
       () => [],
-      (error) => [warning(`${messageOf(error)} For ${loss}, use another node.`)],
+      (error) => [warning(`${getErrorMessage(error)} For ${loss}, use another node.`)],
     );
   return [
     ok(`${node.label} serves chain ${chainId}, at block ${block}. ${sends}`),

@@ -3,7 +3,7 @@ import type { OutputControls } from "../../debug/simulation.js";
 import * as fields from "../../schemas/fields.js";
 import { outputControls } from "../../schemas/simulation.js";
 
-export const controls = {
+export const tenderlyControls = {
   include_call_trace: outputControls.includeCallTrace,
   include_state_diff: outputControls.includeStateDiff,
   include_opcode_frames: outputControls.includeOpcodeFrames,
@@ -12,7 +12,7 @@ export const controls = {
   include_raw_response: z.boolean().default(false).describe("Add the undecoded data. Very large."),
 };
 
-export const transaction = {
+export const tenderlyTransaction = {
   from: fields.address.describe("Any sender; no key is needed."),
   to: fields.address.optional().describe("Leave it out to create a contract from data."),
   data: fields.bytes.optional().describe("Calldata in hex."),
@@ -28,7 +28,7 @@ const override = z.strictObject({
   storage: z.record(z.string(), z.string()).optional().describe("Slot → value, in hex."),
 });
 
-export const stage = {
+export const tenderlyState = {
   network: z.union([z.string(), z.number()]).describe('A name, such as "base", or a chain id.'),
   block_number: z.int().min(0).optional().describe("Default: the latest block."),
   simulation_type: z
@@ -40,7 +40,7 @@ export const stage = {
     .optional()
     .describe("State to pretend, by address."),
   save: z.boolean().optional().describe("Keep it. Default: TENDERLY_SAVE_SIMULATIONS, else true."),
-  ...controls,
+  ...tenderlyControls,
 };
 
 export const digest = z.object({
@@ -57,12 +57,12 @@ export const digest = z.object({
   dashboard_url: z.string().nullable(),
 });
 
-export type Controls = z.output<z.ZodObject<typeof controls>>;
-export type Transaction = z.output<z.ZodObject<typeof transaction>>;
-export type Stage = z.output<z.ZodObject<typeof stage>>;
+export type TenderlyControls = z.output<z.ZodObject<typeof tenderlyControls>>;
+export type TenderlyTransaction = z.output<z.ZodObject<typeof tenderlyTransaction>>;
+export type TenderlyState = z.output<z.ZodObject<typeof tenderlyState>>;
 export type Digest = z.output<typeof digest>;
 
-export function controlsOf(given: Controls): OutputControls {
+export function toOutputControls(given: TenderlyControls): OutputControls {
   return {
     includeCallTrace: given.include_call_trace,
     includeStateDiff: given.include_state_diff,

@@ -1,17 +1,24 @@
 import { isRecord } from "../../abi/parse-abi.js";
 import { parseAddress, parseBytes, parseInteger } from "../../abi/values.js";
-import { chainIdOf } from "../../chain/rpc/networks.js";
-import { askService, type Service, serviceError } from "../../chain/rpc/web-api.js";
+import { findChainId } from "../../chain/rpc/networks.js";
+import { fetchFromService, type Service, serviceError } from "../../chain/rpc/web-api.js";
 import { DEFAULT_CONTROLS, type OutputControls } from "../../debug/simulation.js";
 import { wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import { count } from "../../primitives/wording.js";
-import { controlsOf, type Stage, type Transaction } from "./fields.js";
-import { type Fields, fieldsOf, gasLimitOf, integerOf, listOf, textOf } from "./lenient.js";
-import { readReply } from "./reply.js";
-import { type Credentials, log, type TenderlySettings } from "./settings.js";
-import type { Run, Simulator } from "./simulator.js";
+import { type TenderlyState, type TenderlyTransaction, toOutputControls } from "./fields.js";
+import {
+  type Fields,
+  getFields,
+  parseGasLimit,
+  parseLenientInteger,
+  parseText,
+  toList,
+} from "./lenient.js";
+import { parseTenderlyReply } from "./reply.js";
+import { type Credentials, logJson, type TenderlySettings } from "./settings.js";
+import type { Simulator, TenderlyRun } from "./simulator.js";
 
 const KEY_ADVICE = "TENDERLY_API_KEY must be an access token with access to TENDERLY_ACCOUNT_SLUG";
 const ADVICE: Record<number, string> = {
@@ -36,19 +43,20 @@ export function onApi(settings: TenderlySettings, credentials: Credentials, task
   };
 
   async function ask(path: string, body?: object): Promise<Fields> {
-    log("debug", "tenderly request", { path: path.replaceAll(key, "[hidden]") });
+    logJson("debug", "tenderly request", { path: path.replaceAll(key, "[hidden]") });
     const url = `${settings.baseUrl}/api/v1/account/${account}/project/${project}${path}`;
-    const { status, json } = await askService(service, url, body, task);
+    const { status, json } = await fetchFromService(service, url, body, task);
     if (status < 300 && isRecord(json)) {
       return JSON.parse(JSON.stringify(json).replaceAll(key, "[hidden]"));
     }
-    const { error, error_message, message } = fieldsOf(json);
-    const words = fieldsOf(error).message ?? error_message ?? message ?? "no JSON that we can read";
+    const { error, error_message, message } = getFields(json);
+    const words =
+      getFields(error).message ?? error_message ?? message ?? "no JSON that we can read";
     throw serviceError(service, `answered HTTP ${status}: ${words}`, ADVICE[status] ?? "Try again");
   }
 
-  function runOf(reply: Fields, controls: OutputControls): Run {
-    const { simulation, digest } = readReply(reply, controls);
+  function getRun(reply: Fields, controls: OutputControls): TenderlyRun {
+    const { simulation, digest } = parseTenderlyReply(reply, controls);
     if (digest.simulation_id !== null) {
       const id = encodeURIComponent(digest.simulation_id);
       digest.dashboard_url = `https://dashboard.tenderly.co/${account}/${project}/simulator/${id}`;
@@ -58,16 +66,16 @@ export function onApi(settings: TenderlySettings, credentials: Credentials, task
   }
 
   return {
-    async simulate(transaction, stage) {
-      const body = await bodyOf(transaction, stage, settings);
-      return runOf(await ask("/simulate", body), controlsOf(stage));
+    async simulate(transaction, state) {
+      const body = await getBody(transaction, state, settings);
+      return getRun(await ask("/simulate", body), toOutputControls(state));
     },
-    async bundle(transactions, stage) {
-      const simulations = await Promise.all(transactions.map((it) => bodyOf(it, stage, settings)));
+    async bundle(transactions, state) {
+      const simulations = await Promise.all(transactions.map((it) => getBody(it, state, settings)));
       // Sent again with a later step, overrides would undo what the steps before it did.
       for (const later of simulations.slice(1)) later.state_objects = undefined;
-      const replies = listOf((await ask("/simulate-bundle", { simulations })).simulation_results);
-      const runs = replies.map((reply) => runOf(reply, controlsOf(stage)));
+      const replies = toList((await ask("/simulate-bundle", { simulations })).simulation_results);
+      const runs = replies.map((reply) => getRun(reply, toOutputControls(state)));
       return stepsThatRan(runs, transactions.length, service);
     },
     async get(id, withTrace, given) {
@@ -81,22 +89,25 @@ export function onApi(settings: TenderlySettings, credentials: Credentials, task
       let replayed: Fields = {};
       let note = "Tenderly saves no trace; reconstruct_trace replays it.";
       try {
-        if (withTrace) replayed = await ask("/simulate", replayOf(fieldsOf(saved.simulation)));
+        if (withTrace) replayed = await ask("/simulate", toReplay(getFields(saved.simulation)));
         if (withTrace)
           note = "The trace is from a replay of the saved inputs, which was not saved.";
       } catch (error) {
         if (!(error instanceof CupelError) || error.code !== "TENDERLY_ERROR") throw error;
         note = `This is only what was saved, because the replay failed: ${error.message}`;
       }
-      const run = runOf({ ...saved, ...replayed, simulation: saved.simulation }, controlsOf(given));
+      const run = getRun(
+        { ...saved, ...replayed, simulation: saved.simulation },
+        toOutputControls(given),
+      );
       run.simulation.notes = [note, ...(run.simulation.notes ?? [])];
       return run;
     },
     async list(page, perPage) {
       const { simulations } = await ask(`/simulations?page=${page}&perPage=${perPage}`);
-      return listOf(simulations).map((saved) => {
-        const { simulation } = readReply({ simulation: saved }, DEFAULT_CONTROLS);
-        const savedAt = textOf(saved.created_at, 40) ?? "";
+      return toList(simulations).map((saved) => {
+        const { simulation } = parseTenderlyReply({ simulation: saved }, DEFAULT_CONTROLS);
+        const savedAt = parseText(saved.created_at, 40) ?? "";
         return { ...simulation, simulationId: simulation.simulationId ?? "", savedAt };
       });
     },
@@ -104,7 +115,7 @@ export function onApi(settings: TenderlySettings, credentials: Credentials, task
 }
 
 /** Tenderly may stop at a step that fails, and give the later ones no result or an empty one. */
-function stepsThatRan(runs: Run[], sent: number, service: Service): Run[] {
+function stepsThatRan(runs: TenderlyRun[], sent: number, service: Service): TenderlyRun[] {
   const last = runs.findLastIndex(({ digest }) => digest.status !== "unknown");
   const broken = runs[last]?.simulation;
   if (broken?.reverted && last + 1 < sent) {
@@ -117,39 +128,39 @@ function stepsThatRan(runs: Run[], sent: number, service: Service): Run[] {
   throw serviceError(service, problem, "Try again");
 }
 
-async function bodyOf(
-  given: Transaction,
-  stage: Stage,
+async function getBody(
+  given: TenderlyTransaction,
+  state: TenderlyState,
   settings: TenderlySettings,
 ): Promise<Fields> {
   const wei = (input: unknown, label: string): string | undefined =>
     input === undefined ? undefined : `${parseInteger(input, label)}`;
   const word = (input: string): string =>
     wordToHex(parseInteger(input, "A slot or value in storage"));
-  const overrides = Object.entries(stage.state_overrides ?? {}).map(([address, account]) => {
+  const overrides = Object.entries(state.state_overrides ?? {}).map(([address, account]) => {
     const slots = Object.entries(account.storage ?? {}).map((entry) => entry.map(word));
     const storage = account.storage && Object.fromEntries(slots);
     const balance = wei(account.balance, "balance");
     return [parseAddress(address, "A key of state_overrides"), { ...account, balance, storage }];
   });
-  const save = stage.save ?? settings.save;
+  const save = state.save ?? settings.save;
   return {
-    network_id: `${await chainIdOf(stage.network)}`,
+    network_id: `${await findChainId(state.network)}`,
     from: parseAddress(given.from, "from"),
     to: given.to === undefined ? undefined : parseAddress(given.to, "to"),
     input: given.data === undefined ? undefined : parseBytes(given.data, "data"),
     value: wei(given.value, "value"),
     gas: given.gas,
     gas_price: wei(given.gas_price, "gas_price"),
-    block_number: stage.block_number,
-    state_objects: stage.state_overrides && Object.fromEntries(overrides),
-    simulation_type: stage.simulation_type,
+    block_number: state.block_number,
+    state_objects: state.state_overrides && Object.fromEntries(overrides),
+    simulation_type: state.simulation_type,
     save,
     save_if_fails: save,
   };
 }
 
-function replayOf(saved: Fields): Fields {
+function toReplay(saved: Fields): Fields {
   const { network_id, from, to, input, block_number, transaction_index } = saved;
   return {
     network_id,
@@ -158,8 +169,8 @@ function replayOf(saved: Fields): Fields {
     input: input || undefined,
     block_number: block_number ?? undefined,
     transaction_index: transaction_index ?? undefined,
-    value: integerOf(saved.value)?.toString(),
-    gas: gasLimitOf(saved.gas),
+    value: parseLenientInteger(saved.value)?.toString(),
+    gas: parseGasLimit(saved.gas),
     simulation_type: "full",
     save: false,
     save_if_fails: false,

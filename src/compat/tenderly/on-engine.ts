@@ -1,49 +1,56 @@
 import { presentSaved } from "../../actions/simulate/present.js";
 import { runSimulations } from "../../actions/simulate/run-simulation.js";
-import { chainIdOf } from "../../chain/rpc/networks.js";
+import { findChainId } from "../../chain/rpc/networks.js";
 import type { Simulation } from "../../debug/simulation.js";
 import type { Task } from "../../primitives/task.js";
-import type { Audit } from "../../session/session.js";
-import { controlsOf, type Stage, type Transaction } from "./fields.js";
+import type { Session } from "../../session/session.js";
+import { type TenderlyState, type TenderlyTransaction, toOutputControls } from "./fields.js";
 import type { TenderlySettings } from "./settings.js";
-import type { Run, Simulator } from "./simulator.js";
+import type { Simulator, TenderlyRun } from "./simulator.js";
 
 /** On the server's own node if it was given one, else on the network's. */
-export function onEngine(audit: Audit, settings: TenderlySettings, task: Task): Simulator {
-  async function bundle(transactions: Transaction[], stage: Stage): Promise<Run[]> {
-    const hasNode = (audit.options.rpc ?? audit.options.fork) !== undefined;
-    const wanted = hasNode ? `${await chainIdOf(stage.network)}` : undefined;
+export function onEngine(session: Session, settings: TenderlySettings, task: Task): Simulator {
+  async function bundle(
+    transactions: TenderlyTransaction[],
+    state: TenderlyState,
+  ): Promise<TenderlyRun[]> {
+    const hasNode = (session.options.rpc ?? session.options.fork) !== undefined;
+    const wanted = hasNode ? `${await findChainId(state.network)}` : undefined;
     const input = {
-      ...controlsOf(stage),
-      network: hasNode ? undefined : stage.network,
-      blockNumber: stage.block_number,
-      stateOverrides: stage.state_overrides,
-      save: stage.save ?? settings.save,
+      ...toOutputControls(state),
+      network: hasNode ? undefined : state.network,
+      blockNumber: state.block_number,
+      stateOverrides: state.state_overrides,
+      save: state.save ?? settings.save,
     };
     const steps = transactions.map(({ from, to, data = "0x", value, gas, gas_price }) => {
       return { from, to, data, value, gasLimit: gas, gasPrice: gas_price };
     });
-    const results = await runSimulations(audit, steps, input, task);
+    const results = await runSimulations(session, steps, input, task);
     return results.map((result, index) => {
       if (wanted !== undefined && wanted !== result.chainId) {
         const warning = `network is chain ${wanted}, but this ran on the server's node, which is chain ${result.chainId}.`;
         result.warnings = [warning, ...(result.warnings ?? [])];
       }
-      return runOf(result, transactions[index]?.gas);
+      return getRun(result, transactions[index]?.gas);
     });
   }
   return {
     bundle,
-    simulate: async (transaction, stage) => (await bundle([transaction], stage))[0] as Run,
+    simulate: async (transaction, state) => (await bundle([transaction], state))[0] as TenderlyRun,
     async get(id, withTrace, given) {
-      const controls = { ...controlsOf(given), ...(!withTrace && { includeCallTrace: false }) };
-      return runOf(await presentSaved(audit, id, controls, task), undefined);
+      const controls = {
+        ...toOutputControls(given),
+        ...(!withTrace && { includeCallTrace: false }),
+      };
+      return getRun(await presentSaved(session, id, controls, task), undefined);
     },
-    list: async (page, perPage) => (await (await audit.archive()).list(page, perPage)).simulations,
+    list: async (page, perPage) =>
+      (await (await session.savedSimulations()).list(page, perPage)).simulations,
   };
 }
 
-function runOf(simulation: Simulation, gasLimit: number | undefined): Run {
+function getRun(simulation: Simulation, gasLimit: number | undefined): TenderlyRun {
   const digest = {
     status: simulation.reverted ? "reverted" : "success",
     simulation_id: simulation.simulationId ?? null,

@@ -10,43 +10,48 @@ import {
   type Transfer,
 } from "../../debug/simulation.js";
 import { wordToHex } from "../../primitives/bytes.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import {
-  addressOf,
-  argumentsOf,
   type Fields,
-  fieldsOf,
-  gasLimitOf,
-  hexOf,
-  integerOf,
-  listOf,
-  textOf,
+  formatTenderlyArguments,
+  getFields,
+  parseGasLimit,
+  parseLenientAddress,
+  parseLenientHex,
+  parseLenientInteger,
+  parseText,
+  toList,
 } from "./lenient.js";
-import type { Run } from "./simulator.js";
-import { callText, treeOf } from "./tree.js";
+import type { TenderlyRun } from "./simulator.js";
+import { callText, parseTenderlyTrace } from "./tree.js";
 
 /** A reply of Tenderly's in the form that our renderer takes. */
-export function readReply(reply: Fields, controls: OutputControls): Run {
-  const meta = fieldsOf(reply.simulation);
-  const transaction = fieldsOf(reply.transaction ?? meta.transaction);
-  const info = fieldsOf(transaction.transaction_info);
+export function parseTenderlyReply(reply: Fields, controls: OutputControls): TenderlyRun {
+  const meta = getFields(reply.simulation);
+  const transaction = getFields(reply.transaction ?? meta.transaction);
+  const info = getFields(transaction.transaction_info);
   const field = (name: string): unknown => transaction[name] || meta[name] || info[name];
   const status = transaction.status ?? meta.status;
   const isKnown = typeof status === "boolean";
-  const stack = listOf(info.stack_trace);
-  const reason = stack.map((frame) => textOf(frame.error_reason)).find(Boolean);
-  const error = textOf(field("error_message") ?? fieldsOf(transaction.error_info).error_message);
-  const [id, chainId] = [textOf(meta.id, 100), integerOf(field("network_id"))];
-  const [gasUsed, block] = [integerOf(field("gas_used")), integerOf(field("block_number"))];
-  const named = listOf(reply.contracts).map((it) => [
-    addressOf(it.address),
-    textOf(it.contract_name, 80),
+  const stack = toList(info.stack_trace);
+  const reason = stack.map((frame) => parseText(frame.error_reason)).find(Boolean);
+  const error = parseText(
+    field("error_message") ?? getFields(transaction.error_info).error_message,
+  );
+  const [id, chainId] = [parseText(meta.id, 100), parseLenientInteger(field("network_id"))];
+  const [gasUsed, block] = [
+    parseLenientInteger(field("gas_used")),
+    parseLenientInteger(field("block_number")),
+  ];
+  const named = toList(reply.contracts).map((it) => [
+    parseLenientAddress(it.address),
+    parseText(it.contract_name, 80),
   ]);
   const contracts = Object.fromEntries(named.filter(([address, name]) => name && address !== "0x"));
-  const root = fieldsOf(info.call_trace);
+  const root = getFields(info.call_trace);
   const call = { to: field("to"), input: field("input"), function_name: field("method"), ...root };
-  const moves = listOf(info.asset_changes).map(transferOf);
+  const moves = toList(info.asset_changes).map(getTransfer);
   const transfers = moves.filter((transfer) => transfer !== undefined);
   const unsized = moves.length - transfers.length;
   const warnings = [
@@ -61,21 +66,23 @@ export function readReply(reply: Fields, controls: OutputControls): Run {
     reverted: status !== true,
     ...(id && { simulationId: id }),
     call: callText(call, contracts),
-    from: addressOf(field("from")),
-    result: status ? hexOf(root.output) : "0x",
+    from: parseLenientAddress(field("from")),
+    result: status ? parseLenientHex(root.output) : "0x",
     ...(status !== true && {
       revertReason: reason ?? error ?? (isKnown ? "no reason given" : "unknown"),
     }),
     gasUsed: `0x${(gasUsed ?? 0n).toString(16)}`,
     blockNumber: `${block ?? "unknown"}`,
     chainId: `${chainId ?? "unknown"}`,
-    stack: stack.map(stackEntryOf),
-    logs: listOf(info.logs).map(logOf),
+    stack: stack.map(getStackEntry),
+    logs: toList(info.logs).map(getLog),
     transfers,
     netChanges: netChanges(transfers),
-    ...(controls.includeCallTrace && isFilled(root) && treeOf(root, contracts, controls)),
+    ...(controls.includeCallTrace &&
+      isFilled(root) &&
+      parseTenderlyTrace(root, contracts, controls)),
     ...(controls.includeStateDiff &&
-      isFilled(info) && { stateDiff: listOf(info.state_diff).flatMap(changesOf) }),
+      isFilled(info) && { stateDiff: toList(info.state_diff).flatMap(getChanges) }),
     contracts,
   };
   const digest = {
@@ -84,8 +91,8 @@ export function readReply(reply: Fields, controls: OutputControls): Run {
     network_id: chainId?.toString() ?? null,
     block_number: block === undefined ? null : Number(block),
     gas_used: gasUsed === undefined ? null : Number(gasUsed),
-    gas_limit: gasLimitOf(field("gas")) ?? null,
-    method: textOf(field("method"), 64) ?? null,
+    gas_limit: parseGasLimit(field("gas")) ?? null,
+    method: parseText(field("method"), 64) ?? null,
     error_message: error ?? null,
     revert_reason: reason ?? null,
     event_count: simulation.logs.length,
@@ -98,40 +105,40 @@ function isFilled(fields: Fields): boolean {
   return Object.keys(fields).length > 0;
 }
 
-function stackEntryOf({ name, contract, line, code }: Fields): StackEntry {
+function getStackEntry({ name, contract, line, code }: Fields): StackEntry {
   return {
-    contract: textOf(name, 120) ?? textOf(contract, 80) ?? "unknown",
+    contract: parseText(name, 120) ?? parseText(contract, 80) ?? "unknown",
     function: "",
-    address: addressOf(contract),
-    ...(typeof line === "number" && { line, text: textOf(code, 160) ?? "" }),
+    address: parseLenientAddress(contract),
+    ...(typeof line === "number" && { line, text: parseText(code, 160) ?? "" }),
   };
 }
 
-function logOf({ name, inputs, raw }: Fields): SimulatedLog {
-  const { address, topics, data } = fieldsOf(raw);
-  const eventName = textOf(name, 120);
-  const text = `${eventName}(${argumentsOf(inputs)})`;
+function getLog({ name, inputs, raw }: Fields): SimulatedLog {
+  const { address, topics, data } = getFields(raw);
+  const eventName = parseText(name, 120);
+  const text = `${eventName}(${formatTenderlyArguments(inputs)})`;
   return {
-    address: addressOf(address),
-    topics: Array.isArray(topics) ? topics.map(hexOf) : [],
-    data: hexOf(data),
+    address: parseLenientAddress(address),
+    topics: Array.isArray(topics) ? topics.map(parseLenientHex) : [],
+    data: parseLenientHex(data),
     ...(eventName && { decoded: { eventName, signature: eventName, args: {}, text } }),
   };
 }
 
 /** Nothing if its amount is not known. */
-function transferOf(change: Fields): Transfer | undefined {
-  const info = fieldsOf(change.token_info);
-  const token = addressOf(info.contract_address);
-  const standard = TRANSFER_KINDS.find((kind) => kind === textOf(info.standard)?.toLowerCase());
+function getTransfer(change: Fields): Transfer | undefined {
+  const info = getFields(change.token_info);
+  const token = parseLenientAddress(info.contract_address);
+  const standard = TRANSFER_KINDS.find((kind) => kind === parseText(info.standard)?.toLowerCase());
   const kind = token === "0x" ? "ether" : (standard ?? "erc20");
-  const amount = kind === "erc721" ? "1" : integerOf(change.raw_amount)?.toString();
+  const amount = kind === "erc721" ? "1" : parseLenientInteger(change.raw_amount)?.toString();
   if (amount === undefined) return undefined;
-  const symbol = textOf(info.symbol, 32);
-  const decimals = kind === "ether" ? 18 : Number(integerOf(info.decimals) ?? Number.NaN);
+  const symbol = parseText(info.symbol, 32);
+  const decimals = kind === "ether" ? 18 : Number(parseLenientInteger(info.decimals) ?? Number.NaN);
   const isDivisible = (kind === "ether" || kind === "erc20") && decimals <= 77;
   const party = (value: unknown): Transfer["to"] =>
-    addressOf(value) === "0x" ? `0x${"0".repeat(40)}` : addressOf(value);
+    parseLenientAddress(value) === "0x" ? `0x${"0".repeat(40)}` : parseLenientAddress(value);
   return {
     kind,
     from: party(change.from),
@@ -141,21 +148,21 @@ function transferOf(change: Fields): Transfer | undefined {
     ...(symbol && { symbol }),
     ...(isDivisible && { decimals, formatted: inUnits(amount, decimals) }),
     ...((kind === "erc721" || kind === "erc1155") && {
-      tokenId: `${integerOf(change.token_id) ?? "?"}`,
+      tokenId: `${parseLenientInteger(change.token_id) ?? "?"}`,
     }),
   };
 }
 
-function changesOf({ address, soltype, original, dirty, raw }: Fields): StateChange[] {
-  const word = (value: unknown): StateChange["slot"] => wordToHex(integerOf(value) ?? 0n);
-  const slots = listOf(raw).map((it) => {
-    const place = { address: addressOf(it.address ?? address), slot: word(it.key) };
+function getChanges({ address, soltype, original, dirty, raw }: Fields): StateChange[] {
+  const word = (value: unknown): StateChange["slot"] => wordToHex(parseLenientInteger(value) ?? 0n);
+  const slots = toList(raw).map((it) => {
+    const place = { address: parseLenientAddress(it.address ?? address), slot: word(it.key) };
     return { ...place, before: word(it.original), after: word(it.dirty) };
   });
-  const variable = textOf(fieldsOf(soltype).name, 120);
+  const variable = parseText(getFields(soltype).name, 120);
   if (!variable) return slots;
   const shown = (value: unknown): string =>
-    inert(typeof value === "string" ? value : JSON.stringify(value ?? null));
-  const place = slots[0] ?? { address: addressOf(address), slot: word(0) };
+    sanitize(typeof value === "string" ? value : JSON.stringify(value ?? null));
+  const place = slots[0] ?? { address: parseLenientAddress(address), slot: word(0) };
   return [{ ...place, variable, before: shown(original), after: shown(dirty) }];
 }

@@ -50,7 +50,7 @@ export function tenderlySettings(): TenderlySettings {
 }
 
 /** One line of JSON on stderr. */
-export function log(level: TenderlySettings["level"], msg: string, fields: object = {}): void {
+export function logJson(level: TenderlySettings["level"], msg: string, fields: object = {}): void {
   if (LEVELS.indexOf(level) < LEVELS.indexOf(tenderlySettings().level)) return;
   const line = { level, time: new Date().toISOString(), name: "cupel", msg, ...fields };
   process.stderr.write(`${JSON.stringify(line)}\n`);

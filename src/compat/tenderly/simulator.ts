@@ -1,13 +1,13 @@
-import type { Simulation, Summary } from "../../debug/simulation.js";
-import type { Controls, Digest, Stage, Transaction } from "./fields.js";
+import type { Simulation, SimulationSummary } from "../../debug/simulation.js";
+import type { Digest, TenderlyControls, TenderlyState, TenderlyTransaction } from "./fields.js";
 
 /** `raw` is Tenderly's own reply. */
-export type Run = { simulation: Simulation; digest: Digest; raw?: unknown };
+export type TenderlyRun = { simulation: Simulation; digest: Digest; raw?: unknown };
 
 /** What the four tools run on: Tenderly's API, or our engine. */
 export type Simulator = {
-  simulate(transaction: Transaction, stage: Stage): Promise<Run>;
-  bundle(transactions: Transaction[], stage: Stage): Promise<Run[]>;
-  get(id: string, withTrace: boolean, controls: Controls): Promise<Run>;
-  list(page: number, perPage: number): Promise<Summary[]>;
+  simulate(transaction: TenderlyTransaction, state: TenderlyState): Promise<TenderlyRun>;
+  bundle(transactions: TenderlyTransaction[], state: TenderlyState): Promise<TenderlyRun[]>;
+  get(id: string, withTrace: boolean, controls: TenderlyControls): Promise<TenderlyRun>;
+  list(page: number, perPage: number): Promise<SimulationSummary[]>;
 };

@@ -1,16 +1,23 @@
 import { z } from "zod";
 import { toFailure } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { renderBundle } from "../../report/bundle.js";
-import { budgetOf, renderSimulation } from "../../report/simulation.js";
+import { getTokenBudget, renderSimulation } from "../../report/simulation.js";
 import { renderSummaries } from "../../report/summaries.js";
 import { MAX_BUNDLE } from "../../schemas/simulation.js";
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 import { defineTool, type Tool } from "../../tools/tool.js";
-import { type Controls, controls, controlsOf, digest, stage, transaction } from "./fields.js";
-import { log, tenderlySettings } from "./settings.js";
-import type { Run, Simulator } from "./simulator.js";
+import {
+  digest,
+  type TenderlyControls,
+  tenderlyControls,
+  tenderlyState,
+  tenderlyTransaction,
+  toOutputControls,
+} from "./fields.js";
+import { logJson, tenderlySettings } from "./settings.js";
+import type { Simulator, TenderlyRun } from "./simulator.js";
 
 const MAX_RAW_CHARACTERS = 40_000;
 
@@ -27,16 +34,16 @@ function tenderlyTool<Input extends z.ZodObject, Output extends z.ZodObject>(
     ...tool,
     group: "debug",
     effect: "none",
-    async run(audit, input, task) {
+    async run(session, input, task) {
       const started = Date.now();
       const facts = (): object => ({ tool: tool.name, durationMs: Date.now() - started });
       try {
-        const { output, report } = await answer(await simulatorOf(audit, task), input);
-        log("info", "tool completed", facts());
+        const { output, report } = await answer(await getSimulator(session, task), input);
+        logJson("info", "tool completed", facts());
         reports.set(output, inSnakeCase(report));
         return output;
       } catch (error) {
-        log("error", "tool failed", { ...facts(), code: toFailure(error).code });
+        logJson("error", "tool failed", { ...facts(), code: toFailure(error).code });
         throw error;
       }
     },
@@ -44,11 +51,11 @@ function tenderlyTool<Input extends z.ZodObject, Output extends z.ZodObject>(
   });
 }
 
-async function simulatorOf(audit: Audit, task: Task): Promise<Simulator> {
+async function getSimulator(session: Session, task: Task): Promise<Simulator> {
   const settings = tenderlySettings();
   return settings.credentials
     ? (await import("./on-api.js")).onApi(settings, settings.credentials, task)
-    : (await import("./on-engine.js")).onEngine(audit, settings, task);
+    : (await import("./on-engine.js")).onEngine(session, settings, task);
 }
 
 /** The renderer names the output controls as the other tools take them. */
@@ -58,13 +65,13 @@ function inSnakeCase(report: string): string {
   );
 }
 
-function withRaw(report: string, raw: unknown, given: Controls): string {
+function withRaw(report: string, raw: unknown, given: TenderlyControls): string {
   if (!given.include_raw_response || raw === undefined) return report;
-  return `${report}\n\nRaw response: ${inert(JSON.stringify(raw), MAX_RAW_CHARACTERS)}`;
+  return `${report}\n\nRaw response: ${sanitize(JSON.stringify(raw), MAX_RAW_CHARACTERS)}`;
 }
 
-function answerOf(run: Run, given: Controls): Answer<Run["digest"]> {
-  const report = renderSimulation(run.simulation, budgetOf(controlsOf(given)));
+function getAnswer(run: TenderlyRun, given: TenderlyControls): Answer<TenderlyRun["digest"]> {
+  const report = renderSimulation(run.simulation, getTokenBudget(toOutputControls(given)));
   return { output: run.digest, report: withRaw(report, run.raw, given) };
 }
 
@@ -77,10 +84,10 @@ export const TENDERLY_TOOLS: Tool[] = [
       description:
         "Runs one transaction on a copy of a network's state and explains it: the outcome, the " +
         "revert reason with its source lines, events, transfers and the call tree. Nothing is sent.",
-      input: z.object({ ...transaction, ...stage }),
+      input: z.object({ ...tenderlyTransaction, ...tenderlyState }),
       output: digest,
     },
-    async (simulator, input) => answerOf(await simulator.simulate(input, input), input),
+    async (simulator, input) => getAnswer(await simulator.simulate(input, input), input),
   ),
   tenderlyTool(
     {
@@ -89,11 +96,11 @@ export const TENDERLY_TOOLS: Tool[] = [
       description: `Runs up to ${MAX_BUNDLE} transactions on shared state, each seeing the effects of those before it, and names the step that broke. Nothing is sent.`,
       input: z.object({
         transactions: z
-          .array(z.strictObject(transaction))
+          .array(z.strictObject(tenderlyTransaction))
           .min(1)
           .max(MAX_BUNDLE)
           .describe("In order."),
-        ...stage,
+        ...tenderlyState,
       }),
       output: z.object({
         transaction_count: z.number(),
@@ -113,7 +120,7 @@ export const TENDERLY_TOOLS: Tool[] = [
       };
       const report = renderBundle(
         runs.map((run) => run.simulation),
-        budgetOf(controlsOf(input)),
+        getTokenBudget(toOutputControls(input)),
         "tenderly_get_simulation",
       );
       const raw = runs[0]?.raw === undefined ? undefined : runs.map((run) => run.raw);
@@ -130,13 +137,13 @@ export const TENDERLY_TOOLS: Tool[] = [
       input: z.object({
         simulation_id: z.string().describe("From a result, or tenderly_list_simulations."),
         reconstruct_trace: z.boolean().default(true).describe("false gives only what was saved."),
-        ...controls,
+        ...tenderlyControls,
       }),
       output: digest,
     },
     async (simulator, input) => {
       const run = await simulator.get(input.simulation_id.trim(), input.reconstruct_trace, input);
-      return answerOf(run, input);
+      return getAnswer(run, input);
     },
   ),
   tenderlyTool(

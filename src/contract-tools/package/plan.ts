@@ -1,8 +1,8 @@
 import type { Address } from "../../primitives/bytes.js";
 import type { ContractInterface } from "../interface.js";
-import type { Selection } from "../selection.js";
+import type { OperationFilter } from "../selection.js";
 
-export type Plan = Selection & {
+export type PackagePlan = OperationFilter & {
   folder: string;
   contract: ContractInterface;
   name?: string | undefined;

@@ -1,11 +1,11 @@
 import { checksumAddress } from "../../primitives/hex.js";
 import type { Operation } from "../operations.js";
-import { declarationOf, summariseOperation } from "../summary.js";
-import type { Launch, Plan } from "./plan.js";
+import { formatDeclaration, summariseOperation } from "../summary.js";
+import type { Launch, PackagePlan } from "./plan.js";
 
-export type Contents = { name: string; operations: Operation[]; resources: string[] };
+export type PackageContents = { name: string; operations: Operation[]; resources: string[] };
 
-export function readme(plan: Plan, contents: Contents, launch: Launch): string {
+export function readme(plan: PackagePlan, contents: PackageContents, launch: Launch): string {
   const { name, operations, resources } = contents;
   const { address, network, chainId } = plan;
   const canWrite = operations.some(({ kind }) => kind !== "read");
@@ -25,7 +25,7 @@ export function readme(plan: Plan, contents: Contents, launch: Launch): string {
   const rows = operations.map((operation) => {
     const summary = summariseOperation(operation);
     const kind = operation.guess ? `${operation.kind}, guessed from bytecode` : operation.kind;
-    return `| \`${summary.tool}\` | ${kind} | \`${declarationOf(summary)}\` |`;
+    return `| \`${summary.tool}\` | ${kind} | \`${formatDeclaration(summary)}\` |`;
   });
   const parts = [
     `# ${name}`,
@@ -68,10 +68,10 @@ const WRITE_SETTINGS = [
 ];
 
 function writingRules(simulates: boolean): string {
-  const habit = simulates
+  const behaviour = simulates
     ? "simulates, and sends only with `simulate: false`"
     : "**sends** unless it is given `simulate: true`";
-  return `Read tools need no key. A write tool ${habit}. What fails in simulation is never sent.`;
+  return `Read tools need no key. A write tool ${behaviour}. What fails in simulation is never sent.`;
 }
 
 function fenced(language: string, text: string): string {

@@ -6,13 +6,13 @@ import { CupelError } from "../../primitives/errors.js";
 import { checksumAddress } from "../../primitives/hex.js";
 import { writeTogether } from "../../store/atomic.js";
 import { prefixed, snakeCase } from "../names.js";
-import { eventStreamsOf, operationsOf } from "../operations.js";
-import { select } from "../selection.js";
-import type { Launch, Plan } from "./plan.js";
+import { listEventStreams, listOperations } from "../operations.js";
+import { selectOperations } from "../selection.js";
+import type { Launch, PackagePlan } from "./plan.js";
 import { readme } from "./readme.js";
 import { packRuntime, type Runtime } from "./runtime.js";
 
-export type Generated = {
+export type GeneratedPackage = {
   name: string;
   folder: string;
   files: string[];
@@ -36,11 +36,11 @@ const TSCONFIG = {
 };
 
 /** Writes a package that serves one contract. It holds settings and cupel itself, and no logic. */
-export async function writePackage(plan: Plan): Promise<Generated> {
+export async function writePackage(plan: PackagePlan): Promise<GeneratedPackage> {
   const { folder, contract, address, rpc } = plan;
   const name = packageName(plan);
-  const operations = select(operationsOf(contract), plan);
-  const streams = plan.events === false ? [] : eventStreamsOf(contract);
+  const operations = selectOperations(listOperations(contract), plan);
+  const streams = plan.events === false ? [] : listEventStreams(contract);
   const resources = streams.map((stream) => `events://${prefixed("", stream.name)}`);
   const url = rpc === undefined ? undefined : keylessUrl(rpc);
   const env = { RPC_URL: url ?? "https://…", ...(!address && { CONTRACT_ADDRESS: "0x…" }) };
@@ -49,7 +49,7 @@ export async function writePackage(plan: Plan): Promise<Generated> {
   const runtime = await packRuntime();
   const { contractName, abi, userdoc, devdoc, guessed } = contract;
   const files = new Map<string, string | Uint8Array>([
-    ["package.json", json(manifestOf(name, runtime))],
+    ["package.json", json(getManifest(name, runtime))],
     ["tsconfig.json", json(TSCONFIG)],
     ["src/server.ts", serverSource(name, { ...plan, rpc: url })],
     ["abi.json", json({ contractName, abi, userdoc, devdoc, guessed })],
@@ -75,7 +75,7 @@ export async function writePackage(plan: Plan): Promise<Generated> {
   };
 }
 
-function packageName({ name, contract }: Plan): string {
+function packageName({ name, contract }: PackagePlan): string {
   const words = snakeCase(name ?? `${contract.contractName?.slice(0, 40) ?? "contract"} mcp`);
   if (name !== undefined && (words === "" || words === "cupel" || words.length > 64)) {
     const message = `--name is ${describeInput(name)}. Give up to 64 letters, digits and hyphens, other than "cupel".`;
@@ -92,7 +92,7 @@ function keylessUrl(rpc: string): string | undefined {
   return isLoopback && label === rpc.replace(/\/$/, "") ? label : undefined;
 }
 
-function manifestOf(name: string, { path, engines, devDependencies }: Runtime): object {
+function getManifest(name: string, { path, engines, devDependencies }: Runtime): object {
   return {
     name,
     version: "1.0.0",
@@ -106,7 +106,7 @@ function manifestOf(name: string, { path, engines, devDependencies }: Runtime): 
   };
 }
 
-function serverSource(name: string, plan: Plan): string {
+function serverSource(name: string, plan: PackagePlan): string {
   const { address, network, rpc, filter, readOnly = false, events = true, simulate = true } = plan;
   const at = address && checksumAddress(address);
   const settings = Object.entries({

@@ -58,19 +58,19 @@ export function resetAccounts(): void {
 }
 
 /** @inline */
-export function addressOf(account: Account): i32 {
+export function getAddress(account: Account): i32 {
   return changetype<i32>(account);
 }
 
 /** @inline */
 export function balanceOf(account: Account): i32 {
-  watch(addressOf(account) + ENTRY_VALUE);
-  return addressOf(account) + ENTRY_VALUE;
+  watch(getAddress(account) + ENTRY_VALUE);
+  return getAddress(account) + ENTRY_VALUE;
 }
 
 /** @inline */
 export function watchIdentity(account: Account): void {
-  watch(addressOf(account) + ACCOUNT_NONCE);
+  watch(getAddress(account) + ACCOUNT_NONCE);
 }
 
 /**
@@ -78,7 +78,7 @@ export function watchIdentity(account: Account): void {
  * @inline
  */
 export function recordIdentity(account: Account): void {
-  record(addressOf(account) + ACCOUNT_NONCE);
+  record(getAddress(account) + ACCOUNT_NONCE);
 }
 
 export function accountAt(address: i32): Account {
@@ -96,7 +96,7 @@ export function accountAt(address: i32): Account {
 export function provideAccount(address: i32): Account {
   const account = changetype<Account>(state.add(OWNER_ACCOUNT, address, offsetof<Account>()));
   account.code = emptyCode;
-  account.storage = addressOf(account);
+  account.storage = getAddress(account);
   for (let i = 0; i < hostCount; i++) {
     const entry = HOST_CONTRACTS + i * HOST_ENTRY;
     if (equal(entry, address)) makeHosted(account, load<i32>(entry, WORD));

@@ -1,6 +1,6 @@
 // The four calls and SELFDESTRUCT. A call only prepares the child frame: the host's stack does not
 // grow with the EVM's.
-import { Flow, Fork, Hook, HostKind, Kind } from "../enums";
+import { Flow, ForkLevel, Hook, HostKind, Kind } from "../enums";
 import {
   DESTRUCTIONS,
   FLAG_DESTROYED,
@@ -14,9 +14,9 @@ import {
   Account,
   access,
   accountAt,
-  addressOf,
   balanceOf,
   destroy,
+  getAddress,
   isEmpty,
   recordIdentity,
   setBalance,
@@ -26,7 +26,7 @@ import {
 import { copyRun, reverse } from "./bytes";
 import { isDelegation } from "./code";
 import { COLD_SURCHARGE, visit } from "./environment";
-import { charge, childOf, Frame, valueIn } from "./frame";
+import { charge, Frame, getChild, valueIn } from "./frame";
 import { callHost, interceptCall, traceSelfDestruct } from "./host";
 import { record, stamp } from "./journal";
 import { reach } from "./memory";
@@ -46,8 +46,8 @@ let doomed: Account | null = null;
  * The account whose code runs in this one's place (EIP-7702), if any.
  * @inline
  */
-export function delegateOf(account: Account): Account | null {
-  if (!isDelegation(account.code) || fork < Fork.Prague) return null;
+export function getDelegate(account: Account): Account | null {
+  if (!isDelegation(account.code) || fork < ForkLevel.Prague) return null;
   setSmall(TEMPORARY, 0);
   reverse(TEMPORARY, account.code.bytes + 3, 20);
   return accountAt(TEMPORARY);
@@ -58,7 +58,7 @@ export function delegateOf(account: Account): Account | null {
  * @inline
  */
 export function spawn(frame: Frame, kind: Kind, gas: i64, result: i32): Frame {
-  const child = childOf(frame);
+  const child = getChild(frame);
   frame.gas -= gas;
   frame.top = result;
   child.kind = kind;
@@ -87,7 +87,7 @@ export function call(frame: Frame, top: i32, kind: Kind): Flow {
   if (!target) return Flow.OutOfGas;
 
   let cost = 0;
-  const delegate = delegateOf(target);
+  const delegate = getDelegate(target);
   if (delegate) cost += access(delegate) ? 100 + COLD_SURCHARGE : 100;
   if (pays) cost += VALUE_TRANSFER;
   if (pays && kind === Kind.Call && isEmpty(target)) cost += NEW_ACCOUNT;
@@ -142,15 +142,15 @@ export function selfdestruct(frame: Frame, top: i32): Flow {
   if (!isZero(TEMPORARY) && isEmpty(heir)) cost += NEW_ACCOUNT;
   if (!charge(frame, cost)) return Flow.OutOfGas;
 
-  if (hooks & Hook.Effects) traceSelfDestruct(addressOf(account), addressOf(heir));
+  if (hooks & Hook.Effects) traceSelfDestruct(getAddress(account), getAddress(heir));
   transfer(account, heir, TEMPORARY);
   touch(heir);
   record(DESTRUCTIONS);
-  const isGuarded = addressOf(account) === load<i32>(GUARDED);
+  const isGuarded = getAddress(account) === load<i32>(GUARDED);
   store<i32>(DESTRUCTIONS, load<i32>(DESTRUCTIONS) | (isGuarded ? 3 : 1));
   // Since Cancun only an account that this transaction created is deleted (EIP-6780).
-  if (fork < Fork.Cancun || account.createdIn === stamp) {
-    if (fork < Fork.London && !(account.flags & FLAG_DESTROYED)) frame.refund += 24000;
+  if (fork < ForkLevel.Cancun || account.createdIn === stamp) {
+    if (fork < ForkLevel.London && !(account.flags & FLAG_DESTROYED)) frame.refund += 24000;
     setBalance(account, ZERO);
     recordIdentity(account);
     account.flags |= FLAG_DESTROYED;

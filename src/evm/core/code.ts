@@ -2,7 +2,7 @@ import { Op } from "../enums";
 import { MARK_JUMPDEST, OWNER_CODE, TRAIT_IMMEDIATE, TRAITS } from "../layout";
 import { reverse } from "./bytes";
 import { keccak } from "./keccak";
-import { shapeOf } from "./shape";
+import { getShape } from "./shape";
 import { Entry, state } from "./table";
 
 /** Bytecode with its analysis. The key is its hash. */
@@ -50,7 +50,7 @@ export function internCode(end: i32, size: i32): Code {
   const known = state.find(OWNER_CODE, HASH);
   if (known) return changetype<Code>(known);
   const code = analyze(state.add(OWNER_CODE, HASH, codeFootprint(size)), end, size);
-  if (size) code.shape = shapeOf(code.bytes, size);
+  if (size) code.shape = getShape(code.bytes, size);
   return code;
 }
 

@@ -1,11 +1,11 @@
-import { Area, Flow, Fork, Kind } from "../enums";
+import { Area, Flow, ForkLevel, Kind } from "../enums";
 import { FLAG_HAS_STORAGE, MEMORY_FLOOR, RETURN_END, RETURN_SIZE, SCRATCH, WORD } from "../layout";
 import {
   Account,
   access,
   accountAt,
-  addressOf,
   balanceOf,
+  getAddress,
   recordIdentity,
   touch,
   transfer,
@@ -38,7 +38,7 @@ export function nextCreation(creator: Account): Account {
   const digits = nonce < 0x80 ? 0 : 8 - i32(clz(nonce) >> 3);
   store<u8>(PREIMAGE - 1, 0xc0 + 22 + digits);
   store<u8>(PREIMAGE - 2, 0x80 + 20);
-  copyRun(PREIMAGE - 2, addressOf(creator) + 20, 20);
+  copyRun(PREIMAGE - 2, getAddress(creator) + 20, 20);
   store<u8>(PREIMAGE - 23, nonce === 0 || digits > 0 ? 0x80 + digits : i32(nonce));
   for (let i = 0; i < digits; i++) store<u8>(PREIMAGE - 23 - digits + i, nonce >> (8 * i));
   return accountAtHash(23 + digits);
@@ -46,7 +46,7 @@ export function nextCreation(creator: Account): Account {
 
 function saltedCreation(creator: Account, salt: i32, initEnd: i32, initSize: i32): Account {
   store<u8>(PREIMAGE - 1, 0xff);
-  copyRun(PREIMAGE - 1, addressOf(creator) + 20, 20);
+  copyRun(PREIMAGE - 1, getAddress(creator) + 20, 20);
   copy(PREIMAGE - 53, salt);
   keccak(PREIMAGE - 85, initEnd, initSize);
   return accountAtHash(85);
@@ -56,7 +56,7 @@ export function create(frame: Frame, top: i32, kind: Kind): Flow {
   if (frame.isStatic) return Flow.StaticWrite;
   const salted = kind === Kind.Create2;
   const size = clamp(top - 2 * WORD);
-  const metered = fork >= Fork.Shanghai;
+  const metered = fork >= ForkLevel.Shanghai;
   if (metered && size > 2 * maxCodeSize) return Flow.OutOfGas;
   const perWord = (metered ? 2 : 0) + (salted ? 6 : 0);
   const init = charge(frame, wordsIn(size) * perWord) ? reach(frame, clamp(top - WORD), size) : 0;
@@ -121,7 +121,8 @@ export function startCreation(frame: Frame): Flow {
 export function deposit(frame: Frame): Flow {
   const size = load<i32>(RETURN_SIZE);
   if (size > maxCodeSize) return Flow.CodeTooLarge;
-  if (size > 0 && fork >= Fork.London && load<u8>(RETURN_END - 1) === 0xef) return Flow.CodePrefix;
+  if (size > 0 && fork >= ForkLevel.London && load<u8>(RETURN_END - 1) === 0xef)
+    return Flow.CodePrefix;
   if (!charge(frame, 200 * i64(size))) return Flow.OutOfGas;
   const code = internCode(RETURN_END, size);
   recordIdentity(frame.account);
@@ -132,7 +133,7 @@ export function deposit(frame: Frame): Flow {
 export function resumeAfterCreation(frame: Frame, child: Frame, status: Flow): void {
   if (status === Flow.Success) {
     store<i32>(RETURN_SIZE, 0);
-    copy(frame.top, addressOf(child.account));
+    copy(frame.top, getAddress(child.account));
   } else {
     setSmall(frame.top, 0);
   }

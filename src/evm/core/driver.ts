@@ -1,5 +1,5 @@
 // Transactions as the fuzzer sends them: with no fees, and nothing passed that needs a BigInt.
-import { Flow, Fork, Kind } from "../enums";
+import { Flow, ForkLevel, Kind } from "../enums";
 import {
   ALARM,
   BLOCK_NUMBER,
@@ -30,7 +30,7 @@ export function configureDriver(producer: Account, perCall: f64, perProperty: f6
 
 /** @inline */
 function warmCoinbase(): void {
-  if (fork >= Fork.Shanghai) coinbase.warmth = max(coinbase.warmth, stamp);
+  if (fork >= ForkLevel.Shanghai) coinbase.warmth = max(coinbase.warmth, stamp);
 }
 
 export function wait(seconds: u32, blocks: u32): void {

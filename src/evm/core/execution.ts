@@ -1,10 +1,10 @@
 // Drives a transaction's frames, choosing the tier block by block.
 import { Flow, Hook, Intercept, Kind } from "../enums";
-import { LOGS_END, MARK_JUMPDEST, MARK_TRANSLATED, RETURN_SIZE } from "../layout";
+import { LOGS_END, MARK_COMPILED, MARK_JUMPDEST, RETURN_SIZE } from "../layout";
 import { resumeAfterCall, startCall } from "./calls";
 import { admitCreation, deposit, resumeAfterCreation, startCreation } from "./create";
-import { childOf, Frame, parentOf } from "./frame";
-import { interceptEnter, interceptExit, traceEnter, traceExit, translate } from "./host";
+import { Frame, getChild, getParent } from "./frame";
+import { compile, interceptEnter, interceptExit, traceEnter, traceExit } from "./host";
 import { interpret } from "./interpreter";
 import { journalEnd, undo } from "./journal";
 import { hooks, intercepts, threshold } from "./settings";
@@ -12,28 +12,28 @@ import { hooks, intercepts, threshold } from "./settings";
 const MAX_DEPTH = 1024;
 const ONE_VISIT = 4;
 
-/** Counts a visit to code that is not translated, and has it translated once it is hot. */
+/** Counts a visit to code that is not compiled, and has it compiled once it is hot. */
 function heat(frame: Frame, at: i32): bool {
   const mark = load<i32>(at);
   if (mark < threshold * ONE_VISIT) {
     store<i32>(at, mark + ONE_VISIT);
     return false;
   }
-  const region = translate(changetype<i32>(frame));
-  store<i32>(at, (mark & MARK_JUMPDEST) | (region ? MARK_TRANSLATED | (region << 2) : 0));
+  const region = compile(changetype<i32>(frame));
+  store<i32>(at, (mark & MARK_JUMPDEST) | (region ? MARK_COMPILED | (region << 2) : 0));
   return region !== 0;
 }
 
 /** Runs a frame until it ends or calls. */
 function run(frame: Frame): Flow {
   const marks = frame.code.marks;
-  const translating = threshold >= 0 && hooks === 0;
+  const compiling = threshold >= 0 && hooks === 0;
   let flow = Flow.Next;
   do {
     const at = marks + frame.pc * 4;
-    if (translating && (load<i32>(at) & MARK_TRANSLATED || heat(frame, at))) {
+    if (compiling && (load<i32>(at) & MARK_COMPILED || heat(frame, at))) {
       flow = call_indirect<Flow>(load<i32>(at) >> 2, frame);
-      // Translated code settles its gas as it leaves, and may then be overdrawn.
+      // Compiled code settles its gas as it leaves, and may then be overdrawn.
       if (frame.gas < 0) return Flow.OutOfGas;
       if (flow !== Flow.Interpret) continue;
     }
@@ -103,14 +103,14 @@ export function execute(root: Frame): Flow {
   while (true) {
     if (flow === Flow.Next) flow = run(frame);
     if (flow === Flow.Called) {
-      frame = childOf(frame);
+      frame = getChild(frame);
       flow = enter(frame);
       continue;
     }
     const child = frame;
     const status = intercepts & Intercept.Frames ? exitIntercepted(child, flow) : exit(child, flow);
     if (child === root) return status;
-    frame = parentOf(child);
+    frame = getParent(child);
     frame.gas += child.gas;
     frame.refund += child.refund;
     frame.pc++;

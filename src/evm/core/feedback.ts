@@ -1,6 +1,6 @@
 // What a fuzzer learns from a transaction: the blocks and branches that it passed, and how near
 // each comparison came to a result that it has never had.
-import { Flow, Hook, Outcome } from "../enums";
+import { CallOutcome, Flow, Hook } from "../enums";
 import {
   APPROACHED,
   DISCOVERED,
@@ -21,7 +21,7 @@ import { Comparison, reserve } from "./shape";
 import { bitLength, copy, upperDifference, upperLimbs } from "./word";
 
 /**
- * Counts the passes through a block or one side of a branch. Translated code counts a whole path
+ * Counts the passes through a block or one side of a branch. Compiled code counts a whole path
  * with one probe, which the addresses of the probes on that path follow.
  */
 @unmanaged
@@ -96,10 +96,10 @@ function discover(at: i32, outcome: i32): void {
 
 /** Marks the trail with how its transaction ended. */
 export function closeTrail(status: Flow): void {
-  let outcome = Outcome.Error;
-  if (status === Flow.Success) outcome = Outcome.Success;
-  else if (status === Flow.Revert) outcome = Outcome.Revert;
-  else if (status === Flow.OutOfGas) outcome = Outcome.OutOfGas;
+  let outcome = CallOutcome.Error;
+  if (status === Flow.Success) outcome = CallOutcome.Success;
+  else if (status === Flow.Revert) outcome = CallOutcome.Revert;
+  else if (status === Flow.OutOfGas) outcome = CallOutcome.OutOfGas;
   for (let at = TRAIL; at < trailEnd; at += 4) {
     if (!(load<Probe>(at).outcomes & outcome)) discover(load<i32>(at), outcome);
   }
@@ -121,7 +121,7 @@ export function compared(site: i32, top: i32, result: i32): void {
     store<i32>(DISCOVERED, site);
     return;
   }
-  // Only near misses are measured here, because translated code makes this test on every pass.
+  // Only near misses are measured here, because compiled code makes this test on every pass.
   if (upperDifference(top, top - WORD)) return;
   const a = load<u64>(top);
   const b = load<u64>(top - WORD);

@@ -47,12 +47,12 @@ export function valueIn(frame: Frame): i32 {
 }
 
 /** @inline */
-export function childOf(frame: Frame): Frame {
+export function getChild(frame: Frame): Frame {
   return changetype<Frame>(changetype<i32>(frame) + FRAME_SIZE);
 }
 
 /** @inline */
-export function parentOf(frame: Frame): Frame {
+export function getParent(frame: Frame): Frame {
   return changetype<Frame>(changetype<i32>(frame) - FRAME_SIZE);
 }
 

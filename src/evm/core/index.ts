@@ -4,7 +4,7 @@ import { Account, access, Holder, resetAccounts } from "./accounts";
 import { Code } from "./code";
 import { forgetFeedback, Probe } from "./feedback";
 import { Frame } from "./frame";
-import { Action, forgetActions } from "./fuzz-loop/functions";
+import { clearFunctions, FunctionEntry } from "./fuzz-loop/functions";
 import { journalEnd, record, rewind } from "./journal";
 import { Comparison, forgetShapes, Shape } from "./shape";
 import { slotAt } from "./storage";
@@ -13,7 +13,7 @@ import { abandon, root } from "./transaction";
 
 // For the host.
 export { accountAt, addHostContract, provideAccount, wipeStorage } from "./accounts";
-// For translated code.
+// For compiled code.
 export { addmod, div, exp, mod, mul, mulmod, sdiv, smod } from "./arithmetic";
 export { byte, countLeadingZeros, sar, shl, shr, signextend } from "./bits";
 export { call } from "./calls";
@@ -30,16 +30,16 @@ export {
   selfbalance,
 } from "./environment";
 export { addPath, compared, pass, spreadHits } from "./feedback";
-export { draft, setHabits, setWorld, vary } from "./fuzz-loop/calls";
+export { generateCall, mutateCall, setGenerationOptions, setWorld } from "./fuzz-loop/calls";
 export { setDictionary } from "./fuzz-loop/dictionary";
-export { addAction, addNotable, allocate, setFollowers } from "./fuzz-loop/functions";
+export { addFunction, addSeedCall, allocate, setFollowers } from "./fuzz-loop/functions";
 export { seedRandom } from "./fuzz-loop/random";
 export {
-  improvise,
+  generateAndRun,
   pauseReason,
   perform,
-  setMenu,
   setProperties,
+  setWeights,
   startOver,
 } from "./fuzz-loop/run-calls";
 export { makeScalar, varyScalar } from "./fuzz-loop/scalars";
@@ -73,7 +73,7 @@ export function reset(): void {
   forgetShapes();
   forgetFeedback();
   resetAccounts();
-  forgetActions();
+  clearFunctions();
 }
 
 /** Goes back to when `checkpoint` gave `mark` and `stateEnd` gave `end`. */
@@ -150,6 +150,6 @@ agree(offsetof<Comparison>("gap"), layout.COMPARISON_GAP);
 agree(offsetof<Comparison>("seen"), layout.COMPARISON_SEEN);
 agree(offsetof<Comparison>("op"), layout.COMPARISON_OP);
 agree(offsetof<Holder>("value0"), layout.ENTRY_VALUE);
-agree(offsetof<Action>("calls"), layout.ACTION_CALLS);
-agree(offsetof<Action>("reverts"), layout.ACTION_REVERTS);
+agree(offsetof<FunctionEntry>("calls"), layout.FUNCTION_CALLS);
+agree(offsetof<FunctionEntry>("reverts"), layout.FUNCTION_REVERTS);
 agree(offsetof<Probe>("pathHits"), layout.PROBE_PATH_HITS);

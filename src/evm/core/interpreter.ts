@@ -1,4 +1,4 @@
-// The first tier: runs cold code, serves tracers, and is what the translator is tested against.
+// The first tier: runs cold code, serves tracers, and is what the JIT is tested against.
 import { Flow, Hook, Kind, Op } from "../enums";
 import {
   BLOCK_BASE_FEE,
@@ -20,7 +20,7 @@ import {
   TX_ORIGIN,
   WORD,
 } from "../layout";
-import { addressOf } from "./accounts";
+import { getAddress } from "./accounts";
 import { addmod, div, exp, mod, mul, mulmod, sdiv, smod } from "./arithmetic";
 import { byte, countLeadingZeros, sar, shl, shr, signextend } from "./bits";
 import { reverse } from "./bytes";
@@ -173,10 +173,10 @@ function perform(frame: Frame, op: Op, top: i32): Flow {
     case Op.SAR: sar(top); break;
     case Op.CLZ: countLeadingZeros(top); break;
     case Op.KECCAK256: return keccak256(frame, top);
-    case Op.ADDRESS: copy(free, addressOf(frame.account)); break;
+    case Op.ADDRESS: copy(free, getAddress(frame.account)); break;
     case Op.BALANCE: return balance(frame, top);
     case Op.ORIGIN: copy(free, TX_ORIGIN); break;
-    case Op.CALLER: copy(free, addressOf(frame.caller)); break;
+    case Op.CALLER: copy(free, getAddress(frame.caller)); break;
     case Op.CALLVALUE: copy(free, valueIn(frame)); break;
     case Op.CALLDATALOAD: return calldataload(frame, top);
     case Op.CALLDATASIZE: setSmall(free, frame.inputSize); break;

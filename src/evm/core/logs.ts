@@ -1,6 +1,6 @@
 import { Area, Flow, Hook, Intercept } from "../enums";
 import { ALARM, ALARM_COUNT, ALARMS, LOG_HEADER, LOGS_END, TRANSIENT, WORD } from "../layout";
-import { addressOf } from "./accounts";
+import { getAddress } from "./accounts";
 import { copyRun } from "./bytes";
 import { charge, Frame, OK } from "./frame";
 import { exhausted, interceptLog, traceLog } from "./host";
@@ -17,7 +17,7 @@ export function log(frame: Frame, top: i32, topics: i32): Flow {
   const entry = load<i32>(LOGS_END);
   const dataEnd = entry + LOG_HEADER + topics * WORD + i32(size);
   if (dataEnd > TRANSIENT) exhausted(Area.Logs);
-  store<i32>(entry, addressOf(frame.account));
+  store<i32>(entry, getAddress(frame.account));
   store<i32>(entry, topics, 4);
   store<i32>(entry, i32(size), 8);
   for (let i = 0; i < topics; i++) copy(entry + LOG_HEADER + i * WORD, top - (2 + i) * WORD);

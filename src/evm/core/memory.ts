@@ -10,7 +10,7 @@ import { hooks } from "./settings";
 import { clamp, copy, HUGE, setSmall } from "./word";
 
 /** @inline */
-function costOf(words: i64): i64 {
+function estimateCost(words: i64): i64 {
   return 3 * words + ((words * words) >> 9);
 }
 
@@ -18,7 +18,7 @@ function costOf(words: i64): i64 {
 export function grow(frame: Frame, size: i64): bool {
   if (size >= HUGE) return false;
   const words = wordsIn(size);
-  if (!charge(frame, costOf(words) - costOf(frame.memorySize >> 5))) return false;
+  if (!charge(frame, estimateCost(words) - estimateCost(frame.memorySize >> 5))) return false;
   if (size > min(MAX_FRAME_MEMORY, frame.memory - MEMORY_FLOOR - WORD))
     exhausted(size > MAX_FRAME_MEMORY ? Area.FrameMemory : Area.Memory);
   const end = frame.memory - frame.memorySize;

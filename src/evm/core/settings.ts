@@ -1,10 +1,10 @@
-import { Fork } from "../enums";
+import { ForkLevel } from "../enums";
 
-export let fork: i32 = Fork.Cancun;
+export let fork: i32 = ForkLevel.Cancun;
 export let maxCodeSize: i64 = 24576;
 /** Whether unknown accounts and slots are fetched from the host, or are empty. */
 export let remote = false;
-/** How often the interpreter starts a block before it is translated; negative for never. */
+/** How often the interpreter starts a block before it is compiled; negative for never. */
 export let threshold = -1;
 export let hooks = 0;
 export let intercepts = 0;

@@ -110,7 +110,7 @@ function placeSites(shape: i32, bytes: i32, size: i32): bool {
   return true;
 }
 
-export function shapeOf(bytes: i32, size: i32): i32 {
+export function getShape(bytes: i32, size: i32): i32 {
   for (let known = newest; known; known = changetype<Shape>(known).next) {
     if (fits(changetype<Shape>(known), bytes, size)) return known;
   }

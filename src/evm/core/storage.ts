@@ -1,6 +1,6 @@
-import { Flow, Fork, Hook, Intercept } from "../enums";
+import { Flow, ForkLevel, Hook, Intercept } from "../enums";
 import { ENTRY_VALUE, TRANSIENT_ENTRY, WORD } from "../layout";
-import { Account, access, addressOf, Holder } from "./accounts";
+import { Account, access, getAddress, Holder } from "./accounts";
 import { stored } from "./feedback";
 import { charge, Frame, OK } from "./frame";
 import { interceptSlot, loadSlot, traceRead, traceWrite } from "./host";
@@ -28,8 +28,8 @@ const RESET = 2900;
 const STIPEND = 2300;
 
 function addSlot(account: Account, key: i32): i32 {
-  const isRemote = remote && account.storage === addressOf(account);
-  if (isRemote) loadSlot(addressOf(account), key, FETCHED);
+  const isRemote = remote && account.storage === getAddress(account);
+  if (isRemote) loadSlot(getAddress(account), key, FETCHED);
   const slot = state.add(account.storage, key, offsetof<Slot>());
   if (isRemote) copy(slot + ENTRY_VALUE, FETCHED);
   return slot;
@@ -49,8 +49,8 @@ export function sload(frame: Frame, top: i32): Flow {
     return Flow.OutOfGas;
   }
   copy(top, slot + ENTRY_VALUE);
-  if (hooks & Hook.Effects) traceRead(addressOf(frame.account), slot);
-  if (intercepts & Intercept.Slots) interceptSlot(addressOf(frame.account), slot, false);
+  if (hooks & Hook.Effects) traceRead(getAddress(frame.account), slot);
+  if (intercepts & Intercept.Slots) interceptSlot(getAddress(frame.account), slot, false);
   return OK;
 }
 
@@ -59,7 +59,7 @@ export function sload(frame: Frame, top: i32): Flow {
  * @inline
  */
 function priceChange(frame: Frame, original: i32, current: i32, value: i32): i64 {
-  const clearing = fork >= Fork.London ? 4800 : 15000;
+  const clearing = fork >= ForkLevel.London ? 4800 : 15000;
   const wasZero = isZero(original);
   const firstWrite = wasZero ? SET : RESET;
   if (!wasZero && isZero(value)) frame.refund += clearing;
@@ -84,8 +84,8 @@ export function sstore(frame: Frame, top: i32): Flow {
   const changes = !equal(current, value);
   const cost = changes ? priceChange(frame, original, current, value) : i64(WARM_ACCESS);
   if (!charge(frame, access(slot) ? cost + COLD_SLOT : cost)) return Flow.OutOfGas;
-  if (hooks & Hook.Effects) traceWrite(addressOf(frame.account), at, value);
-  if (intercepts & Intercept.Slots) interceptSlot(addressOf(frame.account), at, true);
+  if (hooks & Hook.Effects) traceWrite(getAddress(frame.account), at, value);
+  if (intercepts & Intercept.Slots) interceptSlot(getAddress(frame.account), at, true);
   if (changes) {
     record(current);
     copy(current, value);
@@ -95,7 +95,7 @@ export function sstore(frame: Frame, top: i32): Flow {
 }
 
 export function tload(frame: Frame, top: i32): Flow {
-  const slot = transient.find(addressOf(frame.account), top);
+  const slot = transient.find(getAddress(frame.account), top);
   if (slot) copy(top, slot + ENTRY_VALUE);
   else setSmall(top, 0);
   return OK;
@@ -103,7 +103,7 @@ export function tload(frame: Frame, top: i32): Flow {
 
 export function tstore(frame: Frame, top: i32): Flow {
   if (frame.isStatic) return Flow.StaticWrite;
-  const owner = addressOf(frame.account);
+  const owner = getAddress(frame.account);
   let slot = transient.find(owner, top);
   if (slot === 0) slot = transient.add(owner, top, TRANSIENT_ENTRY);
   if (equal(slot + ENTRY_VALUE, top - WORD)) return OK;

@@ -34,7 +34,7 @@ export class Table {
   newest: i32;
 
   /** @inline */
-  bucketOf(owner: i32, key: i32): i32 {
+  getBucket(owner: i32, key: i32): i32 {
     const mixed = (fold(key) + rotl(u64(owner), 24)) * SPREAD;
     return this.buckets + i32(mixed >> (64 - BUCKET_BITS)) * 4;
   }
@@ -44,7 +44,7 @@ export class Table {
    * @inline
    */
   find(owner: i32, key: i32): i32 {
-    let at = load<i32>(this.bucketOf(owner, key));
+    let at = load<i32>(this.getBucket(owner, key));
     while (at && !(changetype<Entry>(at).owner === owner && equal(at, key))) {
       at = changetype<Entry>(at).next;
     }
@@ -60,7 +60,7 @@ export class Table {
     copy(at, key);
     const entry = changetype<Entry>(at);
     entry.owner = owner;
-    entry.bucket = this.bucketOf(owner, key);
+    entry.bucket = this.getBucket(owner, key);
     entry.next = load<i32>(entry.bucket);
     entry.previous = this.newest;
     store<i32>(entry.bucket, at);

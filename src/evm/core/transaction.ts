@@ -11,8 +11,8 @@ import {
   TRANSIENT,
   TX_ORIGIN,
 } from "../layout";
-import { Account, access, addressOf, watchIdentity } from "./accounts";
-import { delegateOf, destroyDoomed } from "./calls";
+import { Account, access, getAddress, watchIdentity } from "./accounts";
+import { destroyDoomed, getDelegate } from "./calls";
 import { nextCreation } from "./create";
 import { execute } from "./execution";
 import { closeTrail, dropTrail } from "./feedback";
@@ -46,10 +46,10 @@ export function runMessage(
   from.warmth = max(from.warmth, stamp);
   target.warmth = max(target.warmth, stamp);
   watchIdentity(target);
-  const delegate = kind === Kind.Call ? delegateOf(target) : null;
+  const delegate = kind === Kind.Call ? getDelegate(target) : null;
   if (delegate) access(delegate);
 
-  copy(TX_ORIGIN, addressOf(from));
+  copy(TX_ORIGIN, getAddress(from));
   copy(valueIn(root), value);
   store<i32>(LOGS_END, LOGS);
   root.kind = kind;

@@ -7,12 +7,12 @@ import { type Callee, type Driver, INTS } from "./driver.js";
 export type ScalarType = { kind: TypeKind; bits: number };
 
 /** Without `scalars`, the type of each word of the arguments, the host makes those. */
-export type ActionPlan = { callee: Callee; payable: boolean; scalars: ScalarType[] | undefined };
+export type FunctionPlan = { callee: Callee; payable: boolean; scalars: ScalarType[] | undefined };
 
-export type Plan = {
+export type GeneratorPlan = {
   seed: number;
   stream: number;
-  actions: ActionPlan[];
+  targetFunctions: FunctionPlan[];
   /** From `Driver.account`. */
   senders: number[];
   /** Words, eight integers each. Neither list is empty. */
@@ -35,9 +35,9 @@ export type CallFields = {
   blocks: number;
   words: readonly number[];
 };
-export type RawCall = CallFields & { action: number; words: number[] };
+export type RawCall = CallFields & { targetFunction: number; words: number[] };
 
-export type Watched = { from: number; callee: Callee; bit: number; goal: Goal };
+export type WatchedProperty = { from: number; callee: Callee; bit: number; goal: Goal };
 
 /** The most words in arguments that the core makes itself. */
 export const MAX_SCALARS = at.TAPE_WORDS;
@@ -49,20 +49,20 @@ const CALL = at.HOST_CALL / 4;
 const WORDS = CALL + at.CALL_VALUE / 4;
 
 /** The core's half of the fuzzer, which makes and runs calls until one is of interest. */
-export class Improviser {
+export class CallGenerator {
   readonly #exports: CoreExports;
   readonly #ints: Int32Array;
   readonly #bytes: Uint8Array;
   readonly #counts: Float64Array;
-  /** By action, the address of its record and of its list of followers. */
-  readonly #actions: number[];
+  /** By target function, the address of its record and of its list of followers. */
+  readonly #targetFunctions: number[];
   readonly #followers: number[];
   readonly #indexes = new Map<number, number>();
-  #menu = { list: 0, room: 0 };
+  #weighted = { list: 0, room: 0 };
   #properties = { list: 0, room: 0 };
 
   /** To be made once the contracts are deployed. */
-  constructor({ evm: { core }, ints }: Driver, plan: Plan) {
+  constructor({ evm: { core }, ints }: Driver, plan: GeneratorPlan) {
     const { exports } = core;
     this.#exports = exports;
     this.#ints = ints;
@@ -90,34 +90,42 @@ export class Improviser {
     core.bytes[at.ANY_REVERT] = Number(plan.pausesOnRevert);
     for (const code of plan.panics) core.bytes[at.PANICS + code] = 1;
 
-    this.#followers = plan.actions.map(() => this.#table(new Array(MAX_FOLLOWERS).fill(0)));
-    this.#actions = plan.actions.map(({ callee, payable, scalars }, index) => {
+    this.#followers = plan.targetFunctions.map(() => this.#table(new Array(MAX_FOLLOWERS).fill(0)));
+    this.#targetFunctions = plan.targetFunctions.map(({ callee, payable, scalars }, index) => {
       const types = this.#table((scalars ?? []).map(({ kind, bits }) => kind | (bits << 16)));
       const { account, selector, selectorSize } = callee;
-      const action = allocated(
-        exports.addAction(account, selector, selectorSize, payable, types, scalars?.length ?? -1),
+      const targetFunction = allocated(
+        exports.addFunction(account, selector, selectorSize, payable, types, scalars?.length ?? -1),
       );
-      this.#indexes.set(action, index);
-      return action;
+      this.#indexes.set(targetFunction, index);
+      return targetFunction;
     });
   }
 
   /** What the next calls are chosen from, and the percentages that wait first and change sender. */
-  setHabits(menu: readonly number[], delayShare: number, senderChange: number): void {
-    if (menu.length > this.#menu.room) this.#menu = { list: this.#table(menu), room: menu.length };
-    this.#list(this.#menu.list, menu);
-    this.#exports.setMenu(this.#menu.list, menu.length);
-    this.#exports.setHabits(delayShare, senderChange);
+  setGenerationOptions(
+    weighted: readonly number[],
+    delayShare: number,
+    senderChange: number,
+  ): void {
+    if (weighted.length > this.#weighted.room)
+      this.#weighted = { list: this.#table(weighted), room: weighted.length };
+    this.#list(this.#weighted.list, weighted);
+    this.#exports.setWeights(this.#weighted.list, weighted.length);
+    this.#exports.setGenerationOptions(delayShare, senderChange);
   }
 
-  setFollowers(action: number, followers: readonly number[]): void {
-    const [list, kept] = [this.#followers[action] as number, followers.slice(0, MAX_FOLLOWERS)];
+  setFollowers(targetFunction: number, followers: readonly number[]): void {
+    const [list, kept] = [
+      this.#followers[targetFunction] as number,
+      followers.slice(0, MAX_FOLLOWERS),
+    ];
     this.#list(list, kept);
-    this.#exports.setFollowers(this.#actions[action] as number, list, kept.length);
+    this.#exports.setFollowers(this.#targetFunctions[targetFunction] as number, list, kept.length);
   }
 
   /** The properties to evaluate after each call. */
-  watch(properties: readonly Watched[]): void {
+  watch(properties: readonly WatchedProperty[]): void {
     const fields = properties.flatMap(({ from, callee, bit, goal }) => [
       from,
       callee.account,
@@ -131,15 +139,16 @@ export class Improviser {
     this.#exports.setProperties(this.#properties.list, properties.length);
   }
 
-  /** Whether to pause after each call of the action. */
-  observe(action: number, isObserved: boolean): void {
-    this.#ints[((this.#actions[action] as number) + at.ACTION_OBSERVED) / 4] = Number(isObserved);
+  /** Whether to pause after each call of the target function. */
+  observe(targetFunction: number, isObserved: boolean): void {
+    this.#ints[((this.#targetFunctions[targetFunction] as number) + at.FUNCTION_OBSERVED) / 4] =
+      Number(isObserved);
   }
 
   /** A call to make again now and then, as it is or varied. The core makes its arguments. */
-  remember(action: number, call: CallFields): void {
-    this.#write(action, call);
-    this.#exports.addNotable(at.HOST_CALL);
+  remember(targetFunction: number, call: CallFields): void {
+    this.#write(targetFunction, call);
+    this.#exports.addSeedCall(at.HOST_CALL);
     this.#exports.startOver();
   }
 
@@ -152,19 +161,19 @@ export class Improviser {
   }
 
   /** A new call, without its arguments if those are the host's to make. */
-  draft(action: number): RawCall {
-    this.#exports.draft(at.HOST_CALL, this.#actions[action] as number);
+  generateCall(targetFunction: number): RawCall {
+    this.#exports.generateCall(at.HOST_CALL, this.#targetFunctions[targetFunction] as number);
     return this.drafted();
   }
 
-  /** The draft at which `improvise` has paused. */
+  /** The draft at which `generateAndRun` has paused. */
   drafted(): RawCall {
     return this.#read(CALL);
   }
 
-  vary(action: number, call: CallFields): RawCall {
-    this.#write(action, call);
-    this.#exports.vary(at.HOST_CALL);
+  mutateCall(targetFunction: number, call: CallFields): RawCall {
+    this.#write(targetFunction, call);
+    this.#exports.mutateCall(at.HOST_CALL);
     return this.drafted();
   }
 
@@ -174,43 +183,43 @@ export class Improviser {
 
   /** Runs the host's call. If this throws, the engine is of no further use. */
   perform(
-    action: number,
+    targetFunction: number,
     call: CallFields,
     position: number,
     counted: boolean,
     pauses: boolean,
   ): Pause {
-    this.#write(action, call);
+    this.#write(targetFunction, call);
     return this.#exports.perform(at.HOST_CALL, position, counted, pauses);
   }
 
   /** Makes and runs counted calls up to `end`. Gives the position reached; `pause` says why. */
-  improvise(position: number, end: number): number {
-    return this.#exports.improvise(position, end);
+  generateAndRun(position: number, end: number): number {
+    return this.#exports.generateAndRun(position, end);
   }
 
   pause(): Pause {
     return this.#exports.pauseReason();
   }
 
-  /** The call that `improvise` made at a position. */
-  improvised(position: number): RawCall {
+  /** The call that `generateAndRun` made at a position. */
+  generated(position: number): RawCall {
     return this.#read((at.TAPE + position * at.TAPE_SLOT) / 4);
   }
 
   endingAt(position: number): Flow {
-    return this.#bytes[at.ENDINGS + position] as Flow;
+    return this.#bytes[at.CALL_ENDINGS + position] as Flow;
   }
 
-  countsOf(action: number): { calls: number; reverts: number } {
+  getCounts(targetFunction: number): { calls: number; reverts: number } {
     const count = (field: number): number =>
-      this.#counts[((this.#actions[action] as number) + field) / 8] as number;
-    return { calls: count(at.ACTION_CALLS), reverts: count(at.ACTION_REVERTS) };
+      this.#counts[((this.#targetFunctions[targetFunction] as number) + field) / 8] as number;
+    return { calls: count(at.FUNCTION_CALLS), reverts: count(at.FUNCTION_REVERTS) };
   }
 
-  #write(action: number, { sender, seconds, blocks, words }: CallFields): void {
+  #write(targetFunction: number, { sender, seconds, blocks, words }: CallFields): void {
     const ints = this.#ints;
-    ints[CALL + at.CALL_ACTION / 4] = this.#actions[action] as number;
+    ints[CALL + at.CALL_FUNCTION / 4] = this.#targetFunctions[targetFunction] as number;
     ints[CALL + at.CALL_SENDER / 4] = sender;
     ints[CALL + at.CALL_SECONDS / 4] = seconds;
     ints[CALL + at.CALL_BLOCKS / 4] = blocks;
@@ -226,7 +235,7 @@ export class Improviser {
     for (let i = 0, count = (1 + field(at.CALL_WORDS)) * INTS; i < count; i++)
       words.push(ints[start + i] as number);
     return {
-      action: this.#indexes.get(field(at.CALL_ACTION)) as number,
+      targetFunction: this.#indexes.get(field(at.CALL_FUNCTION)) as number,
       sender: field(at.CALL_SENDER),
       seconds: field(at.CALL_SECONDS) >>> 0,
       blocks: field(at.CALL_BLOCKS) >>> 0,
@@ -234,9 +243,9 @@ export class Improviser {
     };
   }
 
-  #list(place: number, actions: readonly number[]): void {
-    for (let i = 0; i < actions.length; i++)
-      this.#ints[place / 4 + i] = this.#actions[actions[i] as number] as number;
+  #list(place: number, targetFunctions: readonly number[]): void {
+    for (let i = 0; i < targetFunctions.length; i++)
+      this.#ints[place / 4 + i] = this.#targetFunctions[targetFunctions[i] as number] as number;
   }
 
   #table(content: readonly number[]): number {

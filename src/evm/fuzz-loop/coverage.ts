@@ -3,11 +3,11 @@
 import type { Hex } from "../../primitives/bytes.js";
 import { bytesToHex } from "../../primitives/bytes.js";
 import type { Core } from "../core.js";
-import { Op, Outcome } from "../enums.js";
+import { CallOutcome, Op } from "../enums.js";
 import * as at from "../layout.js";
 import { endsBlock, nextPc } from "../opcodes.js";
 
-/** How often something ran, and as `Outcome` bits, how those transactions ended. */
+/** How often something ran, and as `CallOutcome` bits, how those transactions ended. */
 export type Count = { hits: number; outcomes: number };
 
 /** What ran of one code. Codes that differ only in their immutables count as one. */
@@ -27,7 +27,7 @@ function countAt(core: Core, probe: number): Count {
 }
 
 /** How often a probe has been passed in the interpreter, which is all that rare code runs in. */
-export function hitsOf(core: Core, probe: number): number {
+export function readProbeHits(core: Core, probe: number): number {
   return core.view.getUint32(probe + at.PROBE_HITS, true);
 }
 
@@ -43,16 +43,16 @@ function readShape(core: Core, shape: number): CodeCoverage {
       const count = countAt(core, core.int(sites));
       open = count.hits > 0 ? { start: pc, end: pc, ...count } : undefined;
       if (open) coverage.blocks.push(open);
-      // Translated code does not say how far it got, but it ends well only past the block's end.
-      const endedWell = count.outcomes & (Outcome.Success | Outcome.Revert);
+      // Compiled code does not say how far it got, but it ends well only past the block's end.
+      const endedWell = count.outcomes & (CallOutcome.Success | CallOutcome.Revert);
       reach = core.int(core.int(sites) + at.PROBE_REACH) || (endedWell ? code.length : 0);
     }
     if (!open || pc >= reach) continue;
     open.end = pc;
     if (code[pc] === Op.JUMPI) {
-      const hitsOf = (side: number): number =>
+      const getHits = (side: number): number =>
         countAt(core, core.int(sites + 4) + side * at.PROBE_SIZE).hits;
-      coverage.branches.push({ pc, hits: [hitsOf(0), hitsOf(1)] });
+      coverage.branches.push({ pc, hits: [getHits(0), getHits(1)] });
     }
     if (endsBlock(code[pc])) open = undefined;
   }

@@ -3,61 +3,61 @@ import { Op } from "../enums.js";
 import * as at from "../layout.js";
 import * as x from "./expression.js";
 import type { Path } from "./path.js";
-import { constantOf, limbOf, upper, type Value, valueFrom } from "./value.js";
+import { getConstant, getLimb, type JitValue, upper, valueFrom } from "./value.js";
 
 /** A comparison that has had only one of its results so far, or none. */
-export type Watched = { site: number; seen: number; gap: bigint };
+export type WatchedComparison = { site: number; seen: number; gap: bigint };
 
 const SIGN = 1n << 63n;
 
-function differences(a: Value, b: Value, from: number): x.Long {
+function differences(a: JitValue, b: JitValue, from: number): x.Long {
   return upper(
-    valueFrom(256, (index) => x.xor(limbOf(a, index), limbOf(b, index))),
+    valueFrom(256, (index) => x.xor(getLimb(a, index), getLimb(b, index))),
     from,
   );
 }
 
-export function equal(a: Value, b: Value): x.Int {
+export function equal(a: JitValue, b: JitValue): x.Int {
   return x.equals(differences(a, b, 0), 0n);
 }
 
 /** What solc's checks of sums and differences ask is the carry, which is known already. */
-function wrapped(a: Value, b: Value): x.Int | undefined {
+function wrapped(a: JitValue, b: JitValue): x.Int | undefined {
   if (a.sum?.of.includes(b)) return a.sum.wrapped;
   return b.difference?.from === a ? b.difference.wrapped : undefined;
 }
 
-function less(path: Path, a: Value, b: Value): x.Int {
+function less(path: Path, a: JitValue, b: JitValue): x.Int {
   const shared = Math.ceil(Math.max(Math.min(a.bits, b.bits), 1) / 64);
   let result: x.Int = 0;
   for (let index = 0; index < shared; index++) {
-    const [left, right] = [path.out.keep(limbOf(a, index)), path.out.keep(limbOf(b, index))];
-    result = x.either(x.below(left, right), x.both(x.equals(left, right), result));
+    const [left, right] = [path.out.keep(getLimb(a, index)), path.out.keep(getLimb(b, index))];
+    result = x.either(x.isBelow(left, right), x.both(x.equals(left, right), result));
   }
   // Above the shared limbs, one of the two is all zeros.
   const bIsWider = x.not(x.equals(upper(b, shared), 0n));
   return x.either(bIsWider, x.both(x.equals(upper(a, shared), 0n), result));
 }
 
-function signedLess(path: Path, a: Value, b: Value): x.Int {
+function signedLess(path: Path, a: JitValue, b: JitValue): x.Int {
   if (a.bits < 256 && b.bits < 256) return less(path, a, b);
-  const biased = (value: Value): Value =>
-    valueFrom(256, (index) => x.xor(limbOf(value, index), index === 3 ? SIGN : 0n));
+  const biased = (value: JitValue): JitValue =>
+    valueFrom(256, (index) => x.xor(getLimb(value, index), index === 3 ? SIGN : 0n));
   return less(path, biased(a), biased(b));
 }
 
 /** Whether the gap is as small as it can be while the result stays the one that was seen. */
-function isClosest(op: Op, { seen, gap }: Watched): boolean {
+function isClosest(op: Op, { seen, gap }: WatchedComparison): boolean {
   const strict = op >= Op.LT && op <= Op.SGT;
   const operandsDiffer = strict ? seen === 2 : seen === 1;
   return gap <= (operandsDiffer ? 1n : 0n);
 }
 
 /** Whether the operands may be nearer to each other than any pair before. */
-function isNearer(path: Path, site: number, a: Value, b: Value): x.Int {
+function isNearer(path: Path, site: number, a: JitValue, b: JitValue): x.Int {
   const gap = path.out.keep(x.loadLong(0, site + at.COMPARISON_GAP));
   const [left, right] = [a.limbs[0], b.limbs[0]];
-  const near = x.either(x.below(x.sub(left, right), gap), x.below(x.sub(right, left), gap));
+  const near = x.either(x.isBelow(x.sub(left, right), gap), x.isBelow(x.sub(right, left), gap));
   return x.both(x.equals(differences(a, b, 1), 0n), near);
 }
 
@@ -65,9 +65,9 @@ function isNearer(path: Path, site: number, a: Value, b: Value): x.Int {
 export function compare(
   path: Path,
   op: Op,
-  a: Value,
-  b: Value,
-  watched: Watched | undefined,
+  a: JitValue,
+  b: JitValue,
+  watched: WatchedComparison | undefined,
 ): x.Int {
   const [lower, higher] = op === Op.GT || op === Op.SGT ? [b, a] : [a, b];
   const carry = op === Op.LT || op === Op.GT ? wrapped(lower, higher) : undefined;
@@ -77,13 +77,13 @@ export function compare(
   else condition = equal(a, b);
   const result = path.out.keepInt(condition);
 
-  if (watched && (constantOf(a) === undefined || constantOf(b) === undefined)) {
+  if (watched && (getConstant(a) === undefined || getConstant(b) === undefined)) {
     const { site, seen } = watched;
-    let news = [1, result, x.not(result)][seen] as x.Int;
+    let isNew = [1, result, x.not(result)][seen] as x.Int;
     // The distance between a sum and its own term says nothing about an overflow.
     if (carry === undefined && !isClosest(op, watched))
-      news = x.either(news, isNearer(path, site, a, b));
-    path.out.when(news, () => {
+      isNew = x.either(isNew, isNearer(path, site, a, b));
+    path.out.when(isNew, () => {
       path.out.emit(path.out.call("compared", false, site, path.handOver([a, b]), result));
     });
   }

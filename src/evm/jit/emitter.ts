@@ -1,5 +1,5 @@
-import { type Bytes, type Int, int, type Long, long, unsigned } from "./expression.js";
-import { encodeModule, I32, I64, Output, type Routine } from "./module.js";
+import { type Int, int, type Long, long, unsigned, type WasmBytes } from "./expression.js";
+import { ByteWriter, encodeModule, I32, I64, type Routine } from "./module.js";
 
 const IF = [0x04, 0x40];
 const ELSE = 0x05;
@@ -11,35 +11,35 @@ const LOCAL_GET = 0x20;
 const LOCAL_SET = 0x21;
 
 /** The function's parameter. */
-export const FRAME: Bytes = [LOCAL_GET, 0];
+export const FRAME: WasmBytes = [LOCAL_GET, 0];
 
 /** The statements, locals and imports of the function that is being written. */
 export class Emitter {
-  #code = new Output();
+  #code = new ByteWriter();
   readonly #routines: Routine[] = [];
   readonly #locals: number[] = [];
-  readonly #pools: Record<number, Bytes[]> = { [I32]: [], [I64]: [] };
+  readonly #pools: Record<number, WasmBytes[]> = { [I32]: [], [I64]: [] };
   #used: Record<number, number> = { [I32]: 0, [I64]: 0 };
 
   get size(): number {
     return this.#code.length;
   }
 
-  emit(...statement: Bytes): void {
+  emit(...statement: WasmBytes): void {
     this.#code.append(statement);
   }
 
   /** A local that is free until the enclosing `when` ends. The expression reads it. */
-  local(type: typeof I32 | typeof I64): Bytes {
-    const pool = this.#pools[type] as Bytes[];
+  local(type: typeof I32 | typeof I64): WasmBytes {
+    const pool = this.#pools[type] as WasmBytes[];
     const index = this.#used[type] as number;
     this.#used[type] = index + 1;
     pool[index] ??= [LOCAL_GET, unsigned(this.#locals.push(type))];
     return pool[index];
   }
 
-  assign(local: Bytes, value: Bytes): Bytes {
-    this.emit(value, LOCAL_SET, local[1] as Bytes);
+  assign(local: WasmBytes, value: WasmBytes): WasmBytes {
+    this.emit(value, LOCAL_SET, local[1] as WasmBytes);
     return local;
   }
 
@@ -77,12 +77,12 @@ export class Emitter {
   }
 
   /** A call of a core routine that takes i32s. */
-  call(name: string, answers: boolean, ...args: Int[]): Bytes {
+  call(name: string, answers: boolean, ...args: Int[]): WasmBytes {
     const parameters = args.map(() => I32);
     return this.invoke({ name, parameters, answers }, args.map(int));
   }
 
-  invoke(routine: Routine, args: Bytes): Bytes {
+  invoke(routine: Routine, args: WasmBytes): WasmBytes {
     let index = this.#routines.findIndex(({ name }) => name === routine.name);
     if (index < 0) index = this.#routines.push(routine) - 1;
     return [args, CALL, unsigned(index)];
@@ -91,7 +91,7 @@ export class Emitter {
   /** The module. `prologue` is written last, when all is known, and runs first. */
   finish(prologue: () => void): Uint8Array {
     const body = this.#code.append([UNREACHABLE, END]);
-    this.#code = new Output();
+    this.#code = new ByteWriter();
     prologue();
     return encodeModule(
       this.#routines,

@@ -1,12 +1,12 @@
 // WebAssembly expressions as bytes. Constants stay JavaScript values for as long as they can, so
 // that building an expression folds it.
 
-export type Bytes = readonly (number | Bytes)[];
+export type WasmBytes = readonly (number | WasmBytes)[];
 
 /** An i64. */
-export type Long = bigint | Bytes;
+export type Long = bigint | WasmBytes;
 /** An i32. Where it is a condition, it is 0 or 1. */
-export type Int = number | Bytes;
+export type Int = number | WasmBytes;
 
 export const ONES = 2n ** 64n - 1n;
 
@@ -28,11 +28,11 @@ function signed(value: bigint): number[] {
   }
 }
 
-export function long(value: Long): Bytes {
+export function long(value: Long): WasmBytes {
   return typeof value === "bigint" ? [0x42, signed(BigInt.asIntN(64, value))] : value;
 }
 
-export function int(value: Int): Bytes {
+export function int(value: Int): WasmBytes {
   return typeof value === "number" ? [0x41, signed(BigInt(value | 0))] : value;
 }
 
@@ -102,7 +102,7 @@ export function equals(a: Long, b: Long): Int {
 }
 
 /** Unsigned. */
-export function below(a: Long, b: Long): Int {
+export function isBelow(a: Long, b: Long): Int {
   if (a === b || b === 0n || a === ONES) return 0;
   return typeof a === "bigint" && typeof b === "bigint" ? Number(a < b) : [long(a), long(b), 0x54];
 }
@@ -145,27 +145,27 @@ export function difference(a: Int, b: Int): Int {
 }
 
 /** An access holds its offset only when that is not negative. */
-function access(address: Int, offset: number, rest: Bytes, opcode: number): Bytes {
+function access(address: Int, offset: number, rest: WasmBytes, opcode: number): WasmBytes {
   if (offset < 0) return access(offsetBy(address, offset), 0, rest, opcode);
   return [int(address), rest, opcode, 0, unsigned(offset)];
 }
 
-export function loadLong(address: Int, offset = 0): Bytes {
+export function loadLong(address: Int, offset = 0): WasmBytes {
   return access(address, offset, [], 0x29);
 }
 
-export function loadInt(address: Int, offset = 0): Bytes {
+export function loadInt(address: Int, offset = 0): WasmBytes {
   return access(address, offset, [], 0x28);
 }
 
-export function storeLong(address: Int, offset: number, value: Long): Bytes {
+export function storeLong(address: Int, offset: number, value: Long): WasmBytes {
   return access(address, offset, long(value), 0x37);
 }
 
-export function storeInt(address: Int, offset: number, value: Int): Bytes {
+export function storeInt(address: Int, offset: number, value: Int): WasmBytes {
   return access(address, offset, int(value), 0x36);
 }
 
-export function storeByte(address: Int, offset: number, value: Long): Bytes {
+export function storeByte(address: Int, offset: number, value: Long): WasmBytes {
   return access(address, offset, long(value), 0x3c);
 }

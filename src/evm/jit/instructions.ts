@@ -1,20 +1,28 @@
-// Translates the instructions that do not branch or leave the frame.
+// Compiles the instructions that do not branch or leave the frame.
 import { Op } from "../enums.js";
 import * as at from "../layout.js";
 import type { Traits } from "../opcodes.js";
 import * as arithmetic from "./arithmetic.js";
-import { compare, equal, type Watched } from "./comparison.js";
+import { compare, equal, type WatchedComparison } from "./comparison.js";
 import { FRAME } from "./emitter.js";
 import * as x from "./expression.js";
 import * as memory from "./memory.js";
 import type { Path } from "./path.js";
-import { constant, isNonZero, resting, small, smallConstant, truth, type Value } from "./value.js";
+import {
+  constant,
+  isNonZero,
+  type JitValue,
+  resting,
+  small,
+  smallConstant,
+  truth,
+} from "./value.js";
 
 export type Instruction = {
   op: Op;
   traits: Traits;
   codeSize: number;
-  watched: Watched | undefined;
+  watched: WatchedComparison | undefined;
 };
 
 /** Routines that cannot fail, with the bits of their results. */
@@ -52,7 +60,7 @@ const COPIES: Partial<Record<Op, [offset: number, size: number]>> = {
 /** These neither read the gas nor fail for any other reason than the lack of it. */
 const GAS_BLIND = new Set([Op.SLOAD, Op.TLOAD, Op.KECCAK256, Op.EXP, Op.EXTCODESIZE]);
 
-function operandsOf(path: Path, traits: Traits): Value[] {
+function getOperands(path: Path, traits: Traits): JitValue[] {
   return Array.from({ length: traits.pops }, () => path.pop());
 }
 
@@ -71,7 +79,7 @@ function delegate(path: Path, { op, traits }: Instruction): void {
   }
   if (!GAS_BLIND.has(op)) path.settle();
 
-  const top = path.handOver(operandsOf(path, traits));
+  const top = path.handOver(getOperands(path, traits));
   const call = isLog
     ? out.call("log", true, FRAME, top, op - Op.LOG0)
     : out.call(traits.name.toLowerCase(), true, FRAME, top);
@@ -81,16 +89,16 @@ function delegate(path: Path, { op, traits }: Instruction): void {
     path.push(path.keep(resting(0, at.HANDOVER, op === Op.EXTCODESIZE ? 32 : 256)));
 }
 
-function combine(path: Path, { op, watched }: Instruction, a: Value, b: Value): Value {
+function combine(path: Path, { op, watched }: Instruction, a: JitValue, b: JitValue): JitValue {
   switch (op) {
     case Op.ADD:
-      return arithmetic.add(path, a, b);
+      return arithmetic.addWords(path, a, b);
     case Op.MUL:
-      return arithmetic.mul(path, a, b);
+      return arithmetic.mulWords(path, a, b);
     case Op.DIV:
-      return arithmetic.div(path, a, b);
+      return arithmetic.divWords(path, a, b);
     case Op.MOD:
-      return arithmetic.mod(path, a, b);
+      return arithmetic.modWords(path, a, b);
     case Op.SIGNEXTEND:
       return arithmetic.signExtend(path, a, b);
     case Op.AND:
@@ -107,7 +115,7 @@ function combine(path: Path, { op, watched }: Instruction, a: Value, b: Value): 
     case Op.XOR: {
       const same = watched ? compare(path, op, a, b, watched) : equal(a, b);
       const result =
-        op === Op.SUB ? arithmetic.sub(path, a, b) : arithmetic.bitwise(path, x.xor, a, b);
+        op === Op.SUB ? arithmetic.subWords(path, a, b) : arithmetic.bitwise(path, x.xor, a, b);
       return result === a ? a : { ...result, nonZero: x.not(same) };
     }
     default:
@@ -124,9 +132,9 @@ function isCombination(op: Op): boolean {
 }
 
 /** The word that an instruction without operands pushes, if it is one that is written out. */
-function read(path: Path, { op, codeSize }: Instruction): Value | undefined {
+function read(path: Path, { op, codeSize }: Instruction): JitValue | undefined {
   const { out } = path;
-  const counter = (address: x.Int, offset: number): Value =>
+  const counter = (address: x.Int, offset: number): JitValue =>
     small(out.keep(x.widen(x.loadInt(address, offset))), 31);
   const field = BLOCK_FIELDS[op];
   if (field !== undefined) {
@@ -169,7 +177,7 @@ function read(path: Path, { op, codeSize }: Instruction): Value | undefined {
   }
 }
 
-export function translateInstruction(path: Path, instruction: Instruction): void {
+export function compileInstruction(path: Path, instruction: Instruction): void {
   const { op, traits } = instruction;
   const pure = PURE[op];
   const power = op === Op.EXP ? arithmetic.foldPower(path.peek(0), path.peek(1)) : undefined;
@@ -183,9 +191,9 @@ export function translateInstruction(path: Path, instruction: Instruction): void
   else if (op === Op.MSTORE) memory.mstore(path);
   else if (op === Op.MSTORE8) memory.mstore8(path);
   else if (op === Op.CALLDATALOAD) memory.calldataload(path);
-  else if (pure) path.push(arithmetic.compute(path, pure[0], operandsOf(path, traits), pure[1]));
+  else if (pure) path.push(arithmetic.compute(path, pure[0], getOperands(path, traits), pure[1]));
   else if (power) {
-    operandsOf(path, traits);
+    getOperands(path, traits);
     path.owed += power.gas;
     path.push(power.value);
   } else if (op !== Op.JUMPDEST && !(op === Op.KECCAK256 && memory.hashConstantRun(path))) {

@@ -1,10 +1,10 @@
 // The second tier: turns hot bytecode into WebAssembly functions in the core's table.
 import { createHash } from "node:crypto";
 import type { Core } from "../core.js";
-import { type Fork, Op } from "../enums.js";
+import { type ForkLevel, Op } from "../enums.js";
 import * as at from "../layout.js";
 import { FREE_POINTER, HEAP_START } from "./memory.js";
-import { type Side, type Subject, translateRegion } from "./region.js";
+import { compileRegion, type RegionCode, type Side } from "./region.js";
 
 /** Past these, code stays interpreted, so that no contract can make the host compile for ever. */
 const MAX_REGIONS = 4096;
@@ -12,7 +12,7 @@ const MAX_BYTES = 24 * 1024 * 1024;
 
 const SAMPLED_WORDS = 32;
 
-export class Translator {
+export class Jit {
   readonly #core: Core;
   readonly #firstIndex: number;
   /** By code and entry. Init code, and code that a restore has dropped, is analysed anew. */
@@ -30,7 +30,7 @@ export class Translator {
   }
 
   /** The place in the table of the region that starts where the frame is, or zero for none. */
-  translate(frame: number, fork: Fork): number {
+  compile(frame: number, fork: ForkLevel): number {
     if (this.#regions.size >= MAX_REGIONS || this.#bytes >= MAX_BYTES) return 0;
     const core = this.#core;
     const record = core.int(frame + at.FRAME_CODE);
@@ -41,7 +41,7 @@ export class Translator {
     const known = this.#regions.get(key);
     if (known) return known;
 
-    const { wasm, covered } = translateRegion(subject, pc);
+    const { wasm, covered } = compileRegion(subject, pc);
     const imports = { core: core.exports, env: { memory: core.memory } };
     const instance = new WebAssembly.Instance(new WebAssembly.Module(wasm), imports);
     const { table } = core.exports;
@@ -55,13 +55,13 @@ export class Translator {
     for (const block of covered) {
       const place = core.int(record + at.CODE_MARKS) + block * 4;
       const mark = core.int(place);
-      if (!(mark & at.MARK_TRANSLATED)) core.setInt(place, mark & at.MARK_JUMPDEST);
+      if (!(mark & at.MARK_COMPILED)) core.setInt(place, mark & at.MARK_JUMPDEST);
     }
     return index;
   }
 }
 
-function sample(core: Core, frame: number): Subject["sample"] {
+function sample(core: Core, frame: number): RegionCode["sample"] {
   const top = core.int(frame + at.FRAME_TOP);
   const height = (top - core.int(frame + at.FRAME_STACK)) / at.WORD;
   const length = Math.min(height, SAMPLED_WORDS);
@@ -75,7 +75,7 @@ function sample(core: Core, frame: number): Subject["sample"] {
   };
 }
 
-function describe(core: Core, frame: number, fork: Fork): Subject {
+function describe(core: Core, frame: number, fork: ForkLevel): RegionCode {
   const record = core.int(frame + at.FRAME_CODE);
   const start = core.int(record + at.CODE_BYTES);
   const code = core.bytes.subarray(start, start + core.int(record + at.CODE_SIZE));

@@ -9,11 +9,11 @@ import { I32, I64 } from "./module.js";
 import type { Path } from "./path.js";
 import {
   constant,
-  leastOf,
+  getLeast,
+  type JitValue,
   resting,
   smallConstant,
   upper,
-  type Value,
   valueFrom,
 } from "./value.js";
 
@@ -27,14 +27,14 @@ const MAX_OFFSET = 2 ** 30;
 const OFFSET_BITS = 36;
 const GROW = { name: "grow", parameters: [I32, I64], answers: true };
 
-function costOf(size: number): number {
+function estimateCost(size: number): number {
   const words = size / at.WORD;
   return 3 * words + Math.floor((words * words) / 512);
 }
 
 function growTo({ out }: Path, size: x.Long): void {
   const current = x.widen(x.loadInt(FRAME, at.FRAME_MEMORY_SIZE));
-  out.when(x.below(current, size), () => {
+  out.when(x.isBelow(current, size), () => {
     const grown = out.invoke(GROW, [FRAME, x.long(size)]);
     out.when(x.not(grown), () => out.return(Flow.OutOfGas));
   });
@@ -46,7 +46,7 @@ function reachConstant(path: Path, end: number, overwritten?: number): void {
   const size = Math.ceil(end / at.WORD) * at.WORD;
   if (size <= memory.size) return;
   if (memory.sizeIsExact && size <= INLINE_MEMORY) {
-    path.owed += costOf(size) - costOf(memory.size);
+    path.owed += estimateCost(size) - estimateCost(memory.size);
     out.emit(x.storeInt(FRAME, at.FRAME_MEMORY_SIZE, size));
     for (let offset = memory.size; offset < size; offset += at.WORD) {
       if (offset !== overwritten) path.store(path.region.memory, -offset - at.WORD, constant(0n));
@@ -59,7 +59,7 @@ function reachConstant(path: Path, end: number, overwritten?: number): void {
 }
 
 /** Makes `size` bytes at an offset available, and gives the address of their end. */
-function reach(path: Path, offset: Value, size: number, overwrites = false): x.Int {
+function reach(path: Path, offset: JitValue, size: number, overwrites = false): x.Int {
   const { out, region } = path;
   const known = smallConstant(offset, MAX_OFFSET);
   if (known !== undefined) {
@@ -78,8 +78,8 @@ function reach(path: Path, offset: Value, size: number, overwrites = false): x.I
 }
 
 /** Forgets the words that a write may touch. Without a size, it may be of any. */
-export function forget({ memory }: Path, offset: Value, size?: number): void {
-  const start = leastOf(offset);
+export function forget({ memory }: Path, offset: JitValue, size?: number): void {
+  const start = getLeast(offset);
   const exact = size !== undefined && smallConstant(offset, MAX_OFFSET) !== undefined;
   for (const held of memory.words.keys()) {
     if (held + at.WORD > start && !(exact && held >= start + size)) memory.words.delete(held);
@@ -87,7 +87,7 @@ export function forget({ memory }: Path, offset: Value, size?: number): void {
 }
 
 /** To be called before a routine reads or writes a run, since it may grow the memory. */
-export function anticipate(path: Path, offset: Value, size: Value): void {
+export function anticipate(path: Path, offset: JitValue, size: JitValue): void {
   const start = smallConstant(offset, INLINE_MEMORY);
   const length = smallConstant(size, INLINE_MEMORY);
   if (length === 0) return;
@@ -109,7 +109,7 @@ export function mload(path: Path): void {
     // Nearly always a small pointer into the heap. Knowing that keeps the scratch words known.
     const [low] = value.limbs;
     const isSmall = x.equals(x.or(upper(value, 1), x.shr(low, 32)), 0n);
-    path.assume(x.both(isSmall, x.not(x.below(low, BigInt(HEAP_START)))), path.pc + 1);
+    path.assume(x.both(isSmall, x.not(x.isBelow(low, BigInt(HEAP_START)))), path.pc + 1);
     path.pop();
     value = { ...valueFrom(32, () => low), least: HEAP_START };
     path.push(value);
@@ -137,12 +137,12 @@ export function calldataload(path: Path): void {
   const low = out.keep(offset.limbs[0]);
   const isSmall = offset.bits <= 32 ? 1 : x.equals(x.or(upper(offset, 1), x.shr(low, 32)), 0n);
   const size = x.widen(x.loadInt(FRAME, at.FRAME_INPUT_SIZE));
-  const inside = x.both(isSmall, x.not(x.below(size, x.add(low, BigInt(at.WORD)))));
-  const whole = (): Value => {
+  const inside = x.both(isSmall, x.not(x.isBelow(size, x.add(low, BigInt(at.WORD)))));
+  const whole = (): JitValue => {
     const end = x.difference(x.loadInt(FRAME, at.FRAME_INPUT), x.narrow(low));
     return resting(out.keepInt(x.offsetBy(end, -at.WORD)), 0);
   };
-  const padded = (): Value => {
+  const padded = (): JitValue => {
     out.keepInt(out.call("calldataload", true, FRAME, path.handOver([offset])));
     return resting(0, at.HANDOVER);
   };

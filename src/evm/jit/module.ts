@@ -1,6 +1,6 @@
 // Wraps one function, from a frame's address to a `Flow`, in a WebAssembly module.
 import { PAGES } from "../core.js";
-import { type Bytes, unsigned } from "./expression.js";
+import { unsigned, type WasmBytes } from "./expression.js";
 
 export const I32 = 0x7f;
 export const I64 = 0x7e;
@@ -10,14 +10,14 @@ export type Routine = { name: string; parameters: readonly number[]; answers: bo
 
 const FUNCTION_TYPE = 0x60;
 
-/** A buffer that grows. Translating is mostly appending to one, hence the plain loops. */
-export class Output {
+/** A buffer that grows. Compiling is mostly appending to one, hence the plain loops. */
+export class ByteWriter {
   length = 0;
   #bytes = new Uint8Array(1024);
 
-  append(bytes: Bytes): this {
+  append(bytes: WasmBytes): this {
     for (let index = 0; index < bytes.length; index++) {
-      const item = bytes[index] as number | Bytes;
+      const item = bytes[index] as number | WasmBytes;
       if (typeof item !== "number") {
         this.append(item);
         continue;
@@ -39,15 +39,15 @@ export class Output {
   }
 }
 
-function list(items: Bytes): Bytes {
+function list(items: WasmBytes): WasmBytes {
   return [unsigned(items.length), items];
 }
 
-function sized(content: Bytes): Bytes {
-  return [unsigned(new Output().append(content).length), content];
+function sized(content: WasmBytes): WasmBytes {
+  return [unsigned(new ByteWriter().append(content).length), content];
 }
 
-function text(name: string): Bytes {
+function text(name: string): WasmBytes {
   return list([...Buffer.from(name)]);
 }
 
@@ -65,15 +65,15 @@ export function encodeModule(
   const memory = [text("env"), text("memory"), 2, 1, unsigned(PAGES), unsigned(PAGES)];
   const own = unsigned(routines.length);
   const declarations = list(locals.map((type) => [1, type]));
-  const size = new Output().append(declarations).length + body.length;
+  const size = new ByteWriter().append(declarations).length + body.length;
   const codeHead = [1, unsigned(size)];
-  const head = new Output().append([
+  const head = new ByteWriter().append([
     [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
     [1, sized(list([...types, [FUNCTION_TYPE, list([I32]), list([I32])]]))],
     [2, sized(list([...imports, memory]))],
     [3, sized(list([own]))],
     [7, sized(list([[text("run"), 0, own]]))],
-    [10, unsigned(new Output().append(codeHead).length + size), codeHead, declarations],
+    [10, unsigned(new ByteWriter().append(codeHead).length + size), codeHead, declarations],
   ]);
   return Buffer.concat([head.bytes, body]);
 }

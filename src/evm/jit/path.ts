@@ -2,7 +2,7 @@ import { Flow } from "../enums.js";
 import * as at from "../layout.js";
 import { type Emitter, FRAME } from "./emitter.js";
 import { type Int, loadLong, offsetBy, storeInt, storeLong, sub } from "./expression.js";
-import { limbOf, resting, type Value, valueFrom } from "./value.js";
+import { getLimb, type JitValue, resting, valueFrom } from "./value.js";
 
 /** What all the paths of a region share. */
 export type Region = {
@@ -12,7 +12,7 @@ export type Region = {
   /** The end of the frame's memory. */
   memory: Int;
   /** The words that were on the stack, top first, as far down as any path has looked. */
-  inputs: Value[];
+  inputs: JitValue[];
   /** The most that any path raises the stack. */
   growth: number;
   /** Gives the address of one probe that stands for all of these, or zero for none. */
@@ -25,11 +25,11 @@ export type KnownMemory = {
   size: number;
   sizeIsExact: boolean;
   /** Words by offset. */
-  words: Map<number, Value>;
+  words: Map<number, JitValue>;
 };
 
 /**
- * One way through a region, at the point that has been translated so far. Paths branch and never
+ * One way through a region, at the point that has been compiled so far. Paths branch and never
  * join, so the stack is only a list of values, and reaches memory when the path leaves the region.
  */
 export class Path {
@@ -40,7 +40,7 @@ export class Path {
   owed = 0;
   probes: number[] = [];
   memory: KnownMemory = { size: 0, sizeIsExact: false, words: new Map() };
-  #stack: Value[] = [];
+  #stack: JitValue[] = [];
   /** How many of the region's inputs have been moved to `#stack`. */
   #taken = 0;
 
@@ -65,26 +65,26 @@ export class Path {
     return this.#stack.length - this.#taken;
   }
 
-  get values(): readonly Value[] {
+  get values(): readonly JitValue[] {
     return this.#stack;
   }
 
-  peek(depth: number): Value {
+  peek(depth: number): JitValue {
     const { inputs, top } = this.region;
     while (this.#stack.length <= depth) {
       const index = this.#taken++;
       inputs[index] ??= resting(top, -index * at.WORD);
       this.#stack.unshift(inputs[index]);
     }
-    return this.#stack[this.#stack.length - 1 - depth] as Value;
+    return this.#stack[this.#stack.length - 1 - depth] as JitValue;
   }
 
-  pop(): Value {
+  pop(): JitValue {
     this.peek(0);
-    return this.#stack.pop() as Value;
+    return this.#stack.pop() as JitValue;
   }
 
-  push(value: Value): void {
+  push(value: JitValue): void {
     this.#stack.push(value);
     this.region.growth = Math.max(this.region.growth, this.height);
   }
@@ -96,23 +96,23 @@ export class Path {
   }
 
   /** Uses what a test has just shown about a value, wherever the stack holds it. */
-  refine(value: Value, better: Value): void {
+  refine(value: JitValue, better: JitValue): void {
     this.#stack = this.#stack.map((held) => (held === value ? better : held));
   }
 
   /** Evaluates a word now, as one must that lies in memory which may change. */
-  keep(value: Value): Value {
-    return valueFrom(value.bits, (index) => this.out.keep(limbOf(value, index)));
+  keep(value: JitValue): JitValue {
+    return valueFrom(value.bits, (index) => this.out.keep(getLimb(value, index)));
   }
 
-  store(address: Int, offset: number, value: Value): void {
+  store(address: Int, offset: number, value: JitValue): void {
     for (const [index, limb] of value.limbs.entries()) {
       this.out.emit(storeLong(address, offset + index * 8, limb));
     }
   }
 
   /** Puts operands, top first, where a core routine takes them; gives the address of the top. */
-  handOver(operands: Value[]): number {
+  handOver(operands: JitValue[]): number {
     const top = at.HANDOVER + (operands.length - 1) * at.WORD;
     for (const [depth, operand] of operands.entries())
       this.store(0, top - depth * at.WORD, operand);

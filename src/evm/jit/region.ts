@@ -1,29 +1,36 @@
 // A region is a tree of the paths that have been hot from one entry. Jumps to known targets are
 // followed, so Solidity's internal functions are inlined; a side of a branch that is rarely taken
 // leaves the region, and becomes a region of its own if it ever gets hot.
-import { Flow, type Fork, Kind, Op } from "../enums.js";
+import { Flow, type ForkLevel, Kind, Op } from "../enums.js";
 import * as at from "../layout.js";
-import { immediateAt, nextPc, type Traits, traitsOf } from "../opcodes.js";
-import type { Watched } from "./comparison.js";
+import { getTraits, immediateAt, nextPc, type Traits } from "../opcodes.js";
+import type { WatchedComparison } from "./comparison.js";
 import { equal } from "./comparison.js";
 import { Emitter, FRAME } from "./emitter.js";
 import * as x from "./expression.js";
-import { translateInstruction } from "./instructions.js";
+import { compileInstruction } from "./instructions.js";
 import { anticipate, FREE_POINTER, HEAP_START, INLINE_MEMORY } from "./memory.js";
 import { I32 } from "./module.js";
 import { Path, type Region } from "./path.js";
-import { constant, constantOf, isNonZero, resting, smallConstant, type Value } from "./value.js";
+import {
+  constant,
+  getConstant,
+  isNonZero,
+  type JitValue,
+  resting,
+  smallConstant,
+} from "./value.js";
 
-/** The code to translate, and what the interpreter has seen of it. */
-export type Subject = {
-  fork: Fork;
+/** The code to compile, and what the interpreter has seen of it. */
+export type RegionCode = {
+  fork: ForkLevel;
   code: Uint8Array;
   isJumpDestination(pc: number): boolean;
   /** The probe of the block that starts at `pc`, or zero. */
   blockProbe(pc: number): number;
   /** The probe and the count of each side of a JUMPI: not taken, then taken. */
   branch(pc: number): [Side, Side];
-  watched(pc: number): Watched | undefined;
+  watched(pc: number): WatchedComparison | undefined;
   probeFor(probes: number[]): number;
   /** The frame that is about to enter the region. */
   sample: { stack: bigint[]; isAfterPrologue: boolean };
@@ -50,24 +57,24 @@ const CALLS: Partial<Record<Op, Kind>> = {
 const INTERPRETED = new Set([Op.CREATE, Op.CREATE2, Op.SELFDESTRUCT, Op.INVALID]);
 
 class RegionWriter {
-  readonly #subject: Subject;
+  readonly #subject: RegionCode;
   readonly #region: Region;
   readonly #out: Emitter;
   /** The blocks that the region runs. */
   readonly covered = new Set<number>();
 
-  constructor(subject: Subject, region: Region) {
+  constructor(subject: RegionCode, region: Region) {
     this.#subject = subject;
     this.#region = region;
     this.#out = region.out;
   }
 
-  /** Translates until the path has left the region. */
+  /** Compiles until the path has left the region. */
   follow(walk: Walk): void {
     let inside = true;
     while (inside) {
       const op: Op = this.#subject.code[walk.path.pc] ?? Op.STOP;
-      const traits = INTERPRETED.has(op) ? undefined : traitsOf(op, this.#subject.fork);
+      const traits = INTERPRETED.has(op) ? undefined : getTraits(op, this.#subject.fork);
       if (!traits || this.#isEnough(walk, op)) {
         walk.path.leave(traits ? Flow.Next : Flow.Interpret);
         return;
@@ -82,7 +89,7 @@ class RegionWriter {
     return op === Op.JUMPDEST ? spent > 1 || this.#loops(walk) : spent > 2;
   }
 
-  /** Translates one instruction. False when the path has left the region. */
+  /** Compiles one instruction. False when the path has left the region. */
   #step(walk: Walk, op: Op, traits: Traits): boolean {
     const { code } = this.#subject;
     const { path } = walk;
@@ -100,7 +107,7 @@ class RegionWriter {
     }
     if (op >= Op.PUSH0 && op <= Op.PUSH32) path.push(constant(immediateAt(code, pc)));
     else
-      translateInstruction(path, {
+      compileInstruction(path, {
         op,
         traits,
         codeSize: code.length,
@@ -122,8 +129,8 @@ class RegionWriter {
   }
 
   /** Moves the path to the target. False when it has left the region instead. */
-  #jump({ path }: Walk, target: Value): boolean {
-    const known = constantOf(target);
+  #jump({ path }: Walk, target: JitValue): boolean {
+    const known = getConstant(target);
     // A return address that was on the stack at entry is likely to be what it is now.
     const likely = known ?? this.#subject.sample.stack[this.#region.inputs.indexOf(target)];
     if (likely === undefined || !this.#subject.isJumpDestination(Number(likely))) {
@@ -137,7 +144,7 @@ class RegionWriter {
     return true;
   }
 
-  #jumpAnywhere(path: Path, target: Value): void {
+  #jumpAnywhere(path: Path, target: JitValue): void {
     const kept = path.keep(target);
     this.#out.emit(x.storeInt(FRAME, at.FRAME_TOP, path.spill()));
     path.close();
@@ -217,8 +224,8 @@ function isAfterPrologue(memory: x.Int): x.Int {
 }
 
 /** The module of the region that starts at `pc`, and the blocks that it covers. */
-export function translateRegion(
-  subject: Subject,
+export function compileRegion(
+  subject: RegionCode,
   pc: number,
 ): { wasm: Uint8Array; covered: Set<number> } {
   const out = new Emitter();
@@ -241,8 +248,8 @@ export function translateRegion(
     out.assign(top, x.loadInt(FRAME, at.FRAME_TOP));
     out.assign(memory, x.loadInt(FRAME, at.FRAME_MEMORY));
     const height = x.widen(x.difference(top, x.loadInt(FRAME, at.FRAME_STACK)));
-    const underflows = x.below(height, BigInt(region.inputs.length * at.WORD));
-    const overflows = x.below(
+    const underflows = x.isBelow(height, BigInt(region.inputs.length * at.WORD));
+    const overflows = x.isBelow(
       BigInt(1024 * at.WORD),
       x.add(height, BigInt(region.growth * at.WORD)),
     );
@@ -250,7 +257,7 @@ export function translateRegion(
     if (needsRoom)
       unfit = x.either(
         unfit,
-        x.below(x.widen(memory), BigInt(at.MEMORY_FLOOR + 2 * INLINE_MEMORY)),
+        x.isBelow(x.widen(memory), BigInt(at.MEMORY_FLOOR + 2 * INLINE_MEMORY)),
       );
     if (assumesPrologue) unfit = x.either(unfit, x.not(isAfterPrologue(memory)));
     out.when(unfit, () => out.return(Flow.Interpret));

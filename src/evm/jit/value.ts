@@ -3,10 +3,10 @@ import { equals, type Int, type Long, loadLong, not, ONES, or, widen } from "./e
 export type Limbs = readonly [Long, Long, Long, Long];
 
 /**
- * What the translator knows of a word. Its limbs are constants, or expressions that are cheap and
+ * What the JIT knows of a word. Its limbs are constants, or expressions that are cheap and
  * give the same result wherever on the path they are evaluated.
  */
-export type Value = {
+export type JitValue = {
   limbs: Limbs;
   /** It is below 2^bits. */
   bits: number;
@@ -15,9 +15,9 @@ export type Value = {
   /** A quicker test of being other than zero than looking at the limbs. */
   nonZero?: Int | undefined;
   /** How it was made, so that the compiler's overflow checks can be answered cheaply. */
-  sum?: { of: [Value, Value]; wrapped: Int };
-  difference?: { from: Value; wrapped: Int };
-  product?: [Value, Value];
+  sum?: { of: [JitValue, JitValue]; wrapped: Int };
+  difference?: { from: JitValue; wrapped: Int };
+  product?: [JitValue, JitValue];
 };
 
 function limbsFrom(limb: (index: number) => Long): Limbs {
@@ -29,7 +29,7 @@ export function bitLength(value: bigint): number {
 }
 
 /** Limbs above `bits` are zero, and are never asked for. */
-export function valueFrom(bits: number, limb: (index: number) => Long): Value {
+export function valueFrom(bits: number, limb: (index: number) => Long): JitValue {
   const limbs = limbsFrom((index) => (index * 64 < bits ? limb(index) : 0n));
   const top = limbs.findLastIndex((part) => part !== 0n);
   const leading = limbs[top] ?? 0n;
@@ -37,29 +37,29 @@ export function valueFrom(bits: number, limb: (index: number) => Long): Value {
   return { limbs, bits: Math.min(bits, known) };
 }
 
-export function constant(value: bigint): Value {
+export function constant(value: bigint): JitValue {
   return valueFrom(256, (index) => (value >> BigInt(index * 64)) & ONES);
 }
 
-export function small(value: Long, bits: number): Value {
+export function small(value: Long, bits: number): JitValue {
   return valueFrom(bits, () => value);
 }
 
 /** `condition` must be cheap to repeat. */
-export function truth(condition: Int): Value {
+export function truth(condition: Int): JitValue {
   return { ...small(widen(condition), 1), nonZero: condition };
 }
 
 /** A word in memory that stays as it is for the rest of the path, and so is loaded at each use. */
-export function resting(address: Int, offset: number, bits = 256): Value {
+export function resting(address: Int, offset: number, bits = 256): JitValue {
   return valueFrom(bits, (index) => loadLong(address, offset + index * 8));
 }
 
-export function limbOf(value: Value, index: number): Long {
+export function getLimb(value: JitValue, index: number): Long {
   return value.limbs[index] ?? 0n;
 }
 
-export function constantOf({ limbs }: Value): bigint | undefined {
+export function getConstant({ limbs }: JitValue): bigint | undefined {
   let value = 0n;
   for (const limb of limbs.toReversed()) {
     if (typeof limb !== "bigint") return undefined;
@@ -69,20 +69,20 @@ export function constantOf({ limbs }: Value): bigint | undefined {
 }
 
 /** The value as a number, when it is a constant of at most `limit`. */
-export function smallConstant(value: Value, limit: number): number | undefined {
-  const known = constantOf(value);
+export function smallConstant(value: JitValue, limit: number): number | undefined {
+  const known = getConstant(value);
   return known !== undefined && known <= limit ? Number(known) : undefined;
 }
 
-export function leastOf(value: Value): number {
+export function getLeast(value: JitValue): number {
   return smallConstant(value, 2 ** 32) ?? value.least ?? 0;
 }
 
 /** The limbs from `from` up, ORed together. */
-export function upper(value: Value, from: number): Long {
+export function upper(value: JitValue, from: number): Long {
   return value.limbs.slice(from).reduce(or, 0n);
 }
 
-export function isNonZero(value: Value): Int {
+export function isNonZero(value: JitValue): Int {
   return value.nonZero ?? not(equals(upper(value, 0), 0n));
 }

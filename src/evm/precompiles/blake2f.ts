@@ -41,8 +41,8 @@ export const blake2f: Precompile = {
     const input = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     check(input.getUint8(FINAL_FLAG) <= 1);
 
-    const work = startOf(input);
-    const schedule = scheduleOf(input);
+    const work = getStart(input);
+    const schedule = getSchedule(input);
     const rounds = input.getUint32(0);
     for (let round = 0; round < rounds; round++) runRound(work, schedule, (round % 10) * 16);
 
@@ -59,22 +59,22 @@ function wordAt(view: DataView, start: number, word: number): bigint {
   return view.getBigUint64(start + word * 8, true);
 }
 
-function viewOf(words: bigint[]): DataView {
+function getView(words: bigint[]): DataView {
   const view = new DataView(new ArrayBuffer(words.length * 8));
   for (const [index, word] of words.entries()) view.setBigUint64(index * 8, word, true);
   return view;
 }
 
-function startOf(input: DataView): DataView {
+function getStart(input: DataView): DataView {
   const state = IV.map((_, word) => wordAt(input, STATE, word));
   const finality = -BigInt(input.getUint8(FINAL_FLAG));
   const masks = [0n, 0n, 0n, 0n, wordAt(input, COUNTER, 0), wordAt(input, COUNTER, 1), finality];
-  return viewOf([...state, ...IV.map((word, index) => word ^ (masks[index] ?? 0n))]);
+  return getView([...state, ...IV.map((word, index) => word ^ (masks[index] ?? 0n))]);
 }
 
-function scheduleOf(input: DataView): DataView {
+function getSchedule(input: DataView): DataView {
   const order = [...SIGMA.join("")].map((digit) => Number.parseInt(digit, 16));
-  return viewOf(order.map((word) => wordAt(input, MESSAGE, word)));
+  return getView(order.map((word) => wordAt(input, MESSAGE, word)));
 }
 
 /** Mixes the four columns of the 4 × 4 words, then the four diagonals. */

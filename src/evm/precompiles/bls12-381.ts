@@ -2,7 +2,7 @@
 import type { Fp2 } from "@noble/curves/abstract/tower.js";
 import type { WeierstrassPoint, WeierstrassPointCons } from "@noble/curves/abstract/weierstrass.js";
 import { G1_DISCOUNTS, G2_DISCOUNTS } from "./bls12-381-discounts.js";
-import { countOf, piecesOf, readInteger, writeBoolean, writeIntegers } from "./encoding.js";
+import { countPieces, readInteger, splitInput, writeBoolean, writeIntegers } from "./encoding.js";
 import { library } from "./libraries.js";
 import { inSubgroup, pairingIsOne, pointOnCurve } from "./points.js";
 import { check, type Precompile } from "./precompile.js";
@@ -15,7 +15,7 @@ type Group<F> = {
   coordinateSize: number;
   points(): WeierstrassPointCons<F>;
   readCoordinate(input: Uint8Array, offset: number): F;
-  elementsOf(coordinate: F): bigint[];
+  getElements(coordinate: F): bigint[];
   mapToCurve(coordinate: F): WeierstrassPoint<F>;
 };
 
@@ -23,7 +23,7 @@ const G1: Group<bigint> = {
   coordinateSize: ELEMENT_SIZE,
   points: () => curve().G1.Point,
   readCoordinate: readElement,
-  elementsOf: (element) => [element],
+  getElements: (element) => [element],
   mapToCurve: (element) => mapWith(curve().G1, element),
 };
 
@@ -34,7 +34,7 @@ const G2: Group<Fp2> = {
     c0: readElement(input, offset),
     c1: readElement(input, offset + ELEMENT_SIZE),
   }),
-  elementsOf: ({ c0, c1 }) => [c0, c1],
+  getElements: ({ c0, c1 }) => [c0, c1],
   mapToCurve: ({ c0, c1 }) => mapWith(curve().G2, [c0, c1]),
 };
 
@@ -48,10 +48,10 @@ export const blsMapToG1: Precompile = mapping(G1, 5500n);
 export const blsMapToG2: Precompile = mapping(G2, 23_800n);
 
 export const blsPairing: Precompile = {
-  gas: (input) => 37_700n + 32_600n * BigInt(countOf(input, PAIR_SIZE)),
+  gas: (input) => 37_700n + 32_600n * BigInt(countPieces(input, PAIR_SIZE)),
   run(input) {
     check(input.length > 0 && input.length % PAIR_SIZE === 0);
-    const pairs = piecesOf(input, PAIR_SIZE).map((piece) => ({
+    const pairs = splitInput(input, PAIR_SIZE).map((piece) => ({
       g1: inSubgroup(readPoint(G1, piece, 0)),
       g2: inSubgroup(readPoint(G2, piece, pointSize(G1))),
     }));
@@ -79,14 +79,14 @@ function sumOfProducts<F>(
   const termSize = pointSize(group) + SCALAR_SIZE;
   return {
     gas(input) {
-      const count = countOf(input, termSize);
+      const count = countPieces(input, termSize);
       const discount = discounts[Math.min(count, discounts.length) - 1] ?? 0;
       return (BigInt(count) * BigInt(price * discount)) / 1000n;
     },
     run(input) {
       check(input.length > 0 && input.length % termSize === 0);
       const Point = group.points();
-      const terms = piecesOf(input, termSize);
+      const terms = splitInput(input, termSize);
       const points = terms.map((term) => inSubgroup(readPoint(group, term, 0)));
       const scalars = terms.map((term) => readInteger(term, pointSize(group)) % Point.Fn.ORDER);
       const { mulAddUnsafe } = library("@noble/curves/abstract/curve.js");
@@ -136,5 +136,5 @@ function readPoint<F>(group: Group<F>, input: Uint8Array, offset: number): Weier
 
 function writePoint<F>(group: Group<F>, point: WeierstrassPoint<F>): Uint8Array {
   const { x, y } = point.toAffine();
-  return writeIntegers([...group.elementsOf(x), ...group.elementsOf(y)], ELEMENT_SIZE);
+  return writeIntegers([...group.getElements(x), ...group.getElements(y)], ELEMENT_SIZE);
 }

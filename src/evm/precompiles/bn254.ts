@@ -1,5 +1,5 @@
 // EIP-196 and EIP-197, at the prices of EIP-1108.
-import { countOf, piecesOf, readInteger, writeBoolean, writeIntegers } from "./encoding.js";
+import { countPieces, readInteger, splitInput, writeBoolean, writeIntegers } from "./encoding.js";
 import { library } from "./libraries.js";
 import { inSubgroup, type Pair, pairingIsOne, pointOnCurve } from "./points.js";
 import { check, type Precompile } from "./precompile.js";
@@ -20,10 +20,10 @@ export const bn254Multiply: Precompile = {
 };
 
 export const bn254Pairing: Precompile = {
-  gas: (input) => 45_000n + 34_000n * BigInt(countOf(input, PAIR_SIZE)),
+  gas: (input) => 45_000n + 34_000n * BigInt(countPieces(input, PAIR_SIZE)),
   run(input) {
     check(input.length % PAIR_SIZE === 0);
-    const pairs = piecesOf(input, PAIR_SIZE).map((piece) => ({
+    const pairs = splitInput(input, PAIR_SIZE).map((piece) => ({
       g1: readG1(piece, 0),
       g2: readG2(piece, 64),
     }));

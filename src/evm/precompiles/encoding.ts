@@ -22,12 +22,12 @@ export function writeBoolean(value: boolean): Uint8Array {
 }
 
 /** The input's whole pieces of `size` bytes. */
-export function piecesOf(input: Uint8Array, size: number): Uint8Array[] {
-  return Array.from({ length: countOf(input, size) }, (_, index) =>
+export function splitInput(input: Uint8Array, size: number): Uint8Array[] {
+  return Array.from({ length: countPieces(input, size) }, (_, index) =>
     input.subarray(index * size, (index + 1) * size),
   );
 }
 
-export function countOf(input: Uint8Array, size: number): number {
+export function countPieces(input: Uint8Array, size: number): number {
   return Math.floor(input.length / size);
 }

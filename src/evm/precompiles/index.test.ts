@@ -11,16 +11,16 @@ import { filled, INPUTS, join } from "../../../test/engine/precompile-inputs.js"
 import { type Reference, startReference } from "../../../test/engine/reference.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import type { Hardfork } from "../types.js";
-import { precompilesOf } from "./index.js";
+import { listPrecompiles } from "./index.js";
 
 const GAS = 5_000_000n;
 const PROBE: Address = `0x${"ab".repeat(20)}`;
 
-const addressOf = (number: number): Address => `0x${number.toString(16).padStart(40, "0")}`;
+const getAddress = (number: number): Address => `0x${number.toString(16).padStart(40, "0")}`;
 
 function call(hardfork: Hardfork, number: number, input: Uint8Array, gas = GAS) {
-  const address = addressOf(number);
-  const contract = precompilesOf(hardfork).get(address);
+  const address = getAddress(number);
+  const contract = listPrecompiles(hardfork).get(address);
   if (!contract) throw new Error(`${hardfork} has no precompile at ${address}.`);
   const frame = { depth: 1, caller: PROBE, address, codeAddress: address, value: 0n };
   return contract({ kind: "staticcall", ...frame, input, gas });
@@ -100,7 +100,7 @@ test.each<[Hardfork, number]>([
   ["prague", 17],
   ["osaka", 18],
 ])("%s has %i precompiles", (hardfork, size) => {
-  expect(precompilesOf(hardfork).size).toBe(size);
+  expect(listPrecompiles(hardfork).size).toBe(size);
 });
 
 test("a call succeeds on exactly its price, and one gas less is all spent", () => {

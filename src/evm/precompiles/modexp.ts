@@ -14,9 +14,9 @@ type Lengths = { base: bigint; exponent: bigint; modulus: bigint };
 /** Priced by EIP-2565. */
 export const berlinModexp: Precompile = {
   gas(input) {
-    const lengths = lengthsOf(input);
-    const complexity = wordsOf(lengths) ** 2n;
-    return max(200n, (complexity * iterationsOf(input, lengths, 8n)) / 3n);
+    const lengths = getLengths(input);
+    const complexity = getWords(lengths) ** 2n;
+    return max(200n, (complexity * getIterations(input, lengths, 8n)) / 3n);
   },
   run: modexp,
 };
@@ -24,18 +24,18 @@ export const berlinModexp: Precompile = {
 /** Priced by EIP-7883 and bounded by EIP-7823. */
 export const osakaModexp: Precompile = {
   gas(input) {
-    const lengths = lengthsOf(input);
-    const words = wordsOf(lengths);
+    const lengths = getLengths(input);
+    const words = getWords(lengths);
     const complexity = words > 4n ? 2n * words ** 2n : 16n;
-    return max(500n, complexity * iterationsOf(input, lengths, 16n));
+    return max(500n, complexity * getIterations(input, lengths, 16n));
   },
   run(input) {
-    check(Object.values(lengthsOf(input)).every((length) => length <= LONGEST_OSAKA_OPERAND));
+    check(Object.values(getLengths(input)).every((length) => length <= LONGEST_OSAKA_OPERAND));
     return modexp(input);
   },
 };
 
-function lengthsOf(input: Uint8Array): Lengths {
+function getLengths(input: Uint8Array): Lengths {
   return {
     base: readInteger(input, 0),
     exponent: readInteger(input, 32),
@@ -43,11 +43,11 @@ function lengthsOf(input: Uint8Array): Lengths {
   };
 }
 
-function wordsOf({ base, modulus }: Lengths): bigint {
+function getWords({ base, modulus }: Lengths): bigint {
   return (max(base, modulus) + 7n) / 8n;
 }
 
-function iterationsOf(input: Uint8Array, { base, exponent }: Lengths, perByte: bigint): bigint {
+function getIterations(input: Uint8Array, { base, exponent }: Lengths, perByte: bigint): bigint {
   const headLength = exponent < 32n ? exponent : 32n;
   const head = readInteger(input, HEADER + Number(base), Number(headLength));
   const topBit = BigInt(head.toString(2).length - 1);
@@ -55,7 +55,7 @@ function iterationsOf(input: Uint8Array, { base, exponent }: Lengths, perByte: b
 }
 
 function modexp(input: Uint8Array): Uint8Array {
-  const lengths = lengthsOf(input);
+  const lengths = getLengths(input);
   if (lengths.modulus === 0n) return NOTHING;
   check(lengths.modulus <= LONGEST_MODULUS);
 

@@ -33,7 +33,7 @@ const REMEMBERED_RESULTS = 256;
 const LONGEST_REMEMBERED_INPUT = 4096;
 
 /** Curve arithmetic takes milliseconds, and a campaign asks for the same answers again and again. */
-export function remembering({ gas, run }: Precompile): Precompile {
+export function withCache({ gas, run }: Precompile): Precompile {
   const recent = new Map<string, Uint8Array>();
   return {
     gas,

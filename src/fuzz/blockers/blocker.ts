@@ -1,5 +1,5 @@
 /** A value that a condition looked at, and what it was computed from. A constant has nothing. */
-export type Operand = {
+export type BlockerOperand = {
   value: string;
   /** Of the last call of the sequence. */
   arguments?: string[];
@@ -9,9 +9,9 @@ export type Operand = {
   hashed?: true;
 };
 
-export const OUTCOMES = ["code", "assert", "revert"] as const;
+export const BLOCKER_OUTCOMES = ["code", "assert", "revert"] as const;
 
-/** A branch that was reached and never taken. Text from contracts has passed the gate. */
+/** A branch that was reached and never taken. Text from contracts is sanitized. */
 export type Blocker = {
   contract: string;
   function: string;
@@ -21,13 +21,13 @@ export type Blocker = {
   /** What the condition has never been, where that is clear. */
   never?: "true" | "false";
   /** More code, a failing assert, or only a revert. */
-  leadsTo: (typeof OUTCOMES)[number];
+  leadsTo: (typeof BLOCKER_OUTCOMES)[number];
   /** What has never run, and would be reached with this branch alone. */
   behind: { lines: number; instructions: number };
   /** What compares the operands, if the condition has several parts or calls a function. */
   comparison?: string;
   /** The two that came closest, or the one value that was tested. */
-  operands: Operand[];
+  operands: BlockerOperand[];
   /** How the two stood to each other. */
   relation?: "<" | ">" | "==" | "!=";
   /** It gets there, in the language of injections. Empty if the deployment does. */

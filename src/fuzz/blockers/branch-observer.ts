@@ -1,22 +1,22 @@
 // Runs sequences step by step, and keeps for each branch the one that came closest to turning it.
-import type { Knowledge } from "../../abi/registry.js";
+import type { AbiRegistry } from "../../abi/registry.js";
 import { Op } from "../../evm/enums.js";
 import type { FrameEntry } from "../../evm/types.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { bytesToHex } from "../../primitives/bytes.js";
 import type { Call } from "../generation/call.js";
-import type { Testbed } from "../harness/harness.js";
-import { isImplementation, kindOf } from "../harness/instances.js";
-import { Chart, type Written } from "./mapped-code.js";
-import type { Provenance } from "./taint.js";
+import type { Harness } from "../harness/harness.js";
+import { isImplementation, stripInstanceSuffix } from "../harness/instances.js";
+import { MappedCode, type WrittenCondition } from "./mapped-code.js";
+import type { Taint } from "./taint.js";
 import {
-  type Branch,
   type Comparison,
   type Continuation,
-  shadow,
+  createTaintTracer,
+  type TracedBranch,
   type Watch,
 } from "./taint-tracer.js";
-import { type Sketch, sketchOf } from "./unreached-code.js";
+import { type StackSnapshot, snapshotStack } from "./unreached-code.js";
 
 /** How near a run came: how far through the condition, and how far apart the operands were. */
 export type Nearness = { reach: number; gap: bigint };
@@ -25,8 +25,8 @@ export type Nearness = { reach: number; gap: bigint };
 export type Witness = { calls: readonly Call[]; test: number | undefined };
 
 /** A JUMPI, as it decides one condition on one route. A shared check may stop one caller alone. */
-export type Sighting = Written & {
-  chart: Chart;
+export type BranchObservation = WrittenCondition & {
+  mapped: MappedCode;
   pc: number;
   route: number;
   /** Whether it fell through, and whether it jumped. */
@@ -35,7 +35,7 @@ export type Sighting = Written & {
   isFatal: boolean;
   destination: number;
   /** After the jump. */
-  stack: Sketch;
+  stack: StackSnapshot;
   callers: Continuation[];
   nearness: Nearness;
   witness: Witness;
@@ -44,7 +44,7 @@ export type Sighting = Written & {
 const MAX_ROUTES = 256;
 const HOPELESS = 1n << 128n;
 
-export function nearnessOf(comparison: Comparison | undefined): Nearness {
+export function measureNearness(comparison: Comparison | undefined): Nearness {
   if (!comparison) return { reach: -1, gap: 0n };
   const { op, place, operands } = comparison;
   const [a, b] = [operands[0].value, operands[1].value];
@@ -62,8 +62,8 @@ export function compareNearness(a: Nearness, b: Nearness): number {
 
 /** Negative if the first is the better witness. */
 export function compareWitnesses(
-  a: Pick<Sighting, "nearness" | "witness">,
-  b: Pick<Sighting, "nearness" | "witness">,
+  a: Pick<BranchObservation, "nearness" | "witness">,
+  b: Pick<BranchObservation, "nearness" | "witness">,
 ): number {
   return (
     Number(isAside(a.witness)) - Number(isAside(b.witness)) ||
@@ -74,33 +74,38 @@ export function compareWitnesses(
 
 /** Behind a proxy, an implementation's own storage is empty, and its values would mislead. */
 function isAside({ calls, test }: Witness): boolean {
-  return test === undefined && isImplementation(calls.at(-1)?.action.contract ?? "");
+  return test === undefined && isImplementation(calls.at(-1)?.targetFunction.contract ?? "");
 }
 
 /** The condition that a branch decides, if a person wrote it. */
-export function decidedBy({ chart, pc, within, fact }: Branch): Written | undefined {
-  if (chart.placeOf(pc)) return chart.decidedAt(pc);
+export function decidedBy({
+  mapped,
+  pc,
+  within,
+  fact,
+}: TracedBranch): WrittenCondition | undefined {
+  if (mapped.getPlace(pc)) return mapped.decidedAt(pc);
   // Through Yul, `require` and `assert` are routines of the compiler's, with no place of their own.
   if (!within || !["require", "assert"].includes(within.condition.keyword)) return undefined;
-  return fact?.isPlumbing || chart.hasOwnJump(within.condition) ? undefined : within;
+  return fact?.isPlumbing || mapped.hasOwnJump(within.condition) ? undefined : within;
 }
 
-export class Survey {
-  readonly charts = new Map<string, Chart>();
-  readonly #sightings = new Map<Chart, Map<number, Sighting[]>>();
-  readonly #chartsByCode = new Map<Hex, Chart | undefined>();
-  readonly #chartsByAddress = new Map<Address, Chart | undefined>();
-  readonly #testbed: Testbed;
-  readonly #knowledge: Knowledge;
+export class BranchObserver {
+  readonly mappedCodes = new Map<string, MappedCode>();
+  readonly #observations = new Map<MappedCode, Map<number, BranchObservation[]>>();
+  readonly #mappedByCode = new Map<Hex, MappedCode | undefined>();
+  readonly #mappedByAddress = new Map<Address, MappedCode | undefined>();
+  readonly #harness: Harness;
+  readonly #abiRegistry: AbiRegistry;
 
-  constructor(testbed: Testbed, knowledge: Knowledge) {
-    this.#testbed = testbed;
-    this.#knowledge = knowledge;
+  constructor(harness: Harness, abiRegistry: AbiRegistry) {
+    this.#harness = harness;
+    this.#abiRegistry = abiRegistry;
   }
 
   /** For each JUMPI and each condition that it decides, its routes. */
-  sightings(): Sighting[][] {
-    const byJump = [...this.#sightings.values()].flatMap((byPc) => [...byPc.values()]);
+  observations(): BranchObservation[][] {
+    const byJump = [...this.#observations.values()].flatMap((byPc) => [...byPc.values()]);
     return byJump.flatMap((here) =>
       [...new Set(here.map(({ condition }) => condition))].map((decided) =>
         here.filter(({ condition }) => condition === decided),
@@ -108,18 +113,19 @@ export class Survey {
     );
   }
 
-  chartFor(code: Hex): Chart | undefined {
-    if (this.#chartsByCode.has(code)) return this.#chartsByCode.get(code);
-    const build = this.#knowledge.buildOf(code, { sourceMaps: true });
+  getMappedCode(code: Hex): MappedCode | undefined {
+    if (this.#mappedByCode.has(code)) return this.#mappedByCode.get(code);
+    const build = this.#abiRegistry.findBuild(code, { sourceMaps: true });
     const key = `${build?.contract.id} ${build?.contract.runtime.object}`;
-    const chart = this.charts.get(key) ?? (build && new Chart(build.contract, build.sources));
-    if (chart) this.charts.set(key, chart);
-    this.#chartsByCode.set(code, chart);
-    return chart;
+    const mapped =
+      this.mappedCodes.get(key) ?? (build && new MappedCode(build.contract, build.sources));
+    if (mapped) this.mappedCodes.set(key, mapped);
+    this.#mappedByCode.set(code, mapped);
+    return mapped;
   }
 
   examine(calls: readonly Call[]): void {
-    const tests = this.#testbed.oracles.tests.keys();
+    const tests = this.#harness.oracles.tests.keys();
     this.#prepare(calls);
     for (const test of [undefined, ...tests]) {
       const witness = { calls, test };
@@ -133,77 +139,81 @@ export class Survey {
   }
 
   #throughProxy(call: Call): Call {
-    const { contract, signature } = call.action;
+    const { contract, signature } = call.targetFunction;
     if (!isImplementation(contract)) return call;
-    const action = this.#testbed.actions.find(
+    const targetFunction = this.#harness.targetFunctions.find(
       (other) =>
         other.signature === signature &&
-        kindOf(other.contract) === kindOf(contract) &&
+        stripInstanceSuffix(other.contract) === stripInstanceSuffix(contract) &&
         !isImplementation(other.contract),
     );
-    return action ? { ...call, action } : call;
+    return targetFunction ? { ...call, targetFunction } : call;
   }
 
   /** Runs a witness from the start, and watches its last part. */
-  watch(witness: Witness, branch: Watch["branch"], provenance?: Provenance): void {
+  watch(witness: Witness, branch: Watch["branch"], taint?: Taint): void {
     const last = witness.calls.at(-1);
     this.#prepare(witness.calls);
-    if (last && witness.test !== undefined) this.#testbed.send(last);
-    this.#finish(witness, branch, provenance);
+    if (last && witness.test !== undefined) this.#harness.send(last);
+    this.#finish(witness, branch, taint);
   }
 
   #prepare(calls: readonly Call[]): void {
-    const testbed = this.#testbed;
-    testbed.evm.restore(testbed.start);
-    for (const call of calls.slice(0, -1)) testbed.send(call);
+    const harness = this.#harness;
+    harness.evm.restore(harness.start);
+    for (const call of calls.slice(0, -1)) harness.send(call);
   }
 
-  #finish({ calls, test }: Witness, branch: Watch["branch"], provenance?: Provenance): void {
-    const testbed = this.#testbed;
+  #finish({ calls, test }: Witness, branch: Watch["branch"], taint?: Taint): void {
+    const harness = this.#harness;
     const last = calls.at(-1);
     const run =
-      test === undefined ? last && (() => testbed.send(last)) : testbed.oracles.evaluator(test);
-    if (run) testbed.evm.traced(shadow({ chartOf: this.#chartOf, branch, provenance }), run);
+      test === undefined ? last && (() => harness.send(last)) : harness.oracles.evaluator(test);
+    if (run)
+      harness.evm.traced(
+        createTaintTracer({ getMappedCode: this.#getMappedCode, branch, taint }),
+        run,
+      );
   }
 
-  readonly #chartOf = ({ codeAddress }: FrameEntry): Chart | undefined => {
-    if (this.#chartsByAddress.has(codeAddress)) return this.#chartsByAddress.get(codeAddress);
-    const chart = this.chartFor(bytesToHex(this.#testbed.evm.account(codeAddress).code));
+  readonly #getMappedCode = ({ codeAddress }: FrameEntry): MappedCode | undefined => {
+    if (this.#mappedByAddress.has(codeAddress)) return this.#mappedByAddress.get(codeAddress);
+    const mapped = this.getMappedCode(bytesToHex(this.#harness.evm.account(codeAddress).code));
     // What a sequence creates at an address may differ from one sequence to the next.
-    if (this.#testbed.codes.has(codeAddress)) this.#chartsByAddress.set(codeAddress, chart);
-    return chart;
+    if (this.#harness.codes.has(codeAddress)) this.#mappedByAddress.set(codeAddress, mapped);
+    return mapped;
   };
 
-  #note(branch: Branch, witness: Witness): (() => void) | undefined {
+  #note(branch: TracedBranch, witness: Witness): (() => void) | undefined {
     const written = decidedBy(branch);
     if (!written) return undefined;
-    const { chart, pc, route, callers, fact, machine } = branch;
-    const byPc = this.#sightings.get(chart) ?? new Map<number, Sighting[]>();
+    const { mapped, pc, route, callers, fact, machine } = branch;
+    const byPc = this.#observations.get(mapped) ?? new Map<number, BranchObservation[]>();
     const here = byPc.get(pc) ?? [];
-    const isMeant = (one: Sighting): boolean => one.condition === written.condition;
-    const nearness = nearnessOf(fact?.comparison);
+    const isMeant = (one: BranchObservation): boolean => one.condition === written.condition;
+    const nearness = measureNearness(fact?.comparison);
     const known =
       here.find((one) => one.route === route && isMeant(one)) ??
       (here.length >= MAX_ROUTES ? here.findLast(isMeant) : undefined);
-    const sighting: Sighting = known ?? {
+    const observation: BranchObservation = known ?? {
       ...written,
-      chart,
+      mapped,
       pc,
       route,
       sides: [false, false],
       isFatal: false,
       destination: Number(machine.peek(0)),
-      stack: sketchOf(machine, chart, 2),
+      stack: snapshotStack(machine, mapped, 2),
       callers,
       nearness,
       witness,
     };
-    if (!known) this.#sightings.set(chart, byPc.set(pc, [...here, sighting]));
-    sighting.sides[Number(machine.peek(1) !== 0n)] = true;
-    if (sighting.route === route && compareWitnesses({ nearness, witness }, sighting) < 0)
-      Object.assign(sighting, { nearness, witness });
+    if (!known) this.#observations.set(mapped, byPc.set(pc, [...here, observation]));
+    observation.sides[Number(machine.peek(1) !== 0n)] = true;
+    if (observation.route === route && compareWitnesses({ nearness, witness }, observation) < 0)
+      Object.assign(observation, { nearness, witness });
     return () => {
-      sighting.isFatal = true;
+      observation.isFatal = true;
     };
   }
 }

@@ -27,8 +27,8 @@ export class Conditions {
   constructor(content: string) {
     this.#bytes = Buffer.from(content);
     const all = [...tokens(this.#bytes.toString("latin1"))];
-    const partners = partnersOf(all);
-    const endOf = (index: number): number => (all[index]?.offset ?? this.#bytes.length) + 1;
+    const partners = getPartners(all);
+    const getEnd = (index: number): number => (all[index]?.offset ?? this.#bytes.length) + 1;
     /** The first of these marks that is in no bracket opened since `start`. */
     const next = (start: number, marks: string[]): number => {
       let index = start;
@@ -42,8 +42,8 @@ export class Conditions {
       const hasBrackets = all[index + 1]?.text === "(";
       const body = hasBrackets ? (partners.get(index + 1) ?? index) + 1 : next(index, ["{", ";"]);
       const stop = next(body, ["{", ";", "}"]);
-      const end = hasBrackets ? endOf(body - 1) : endOf(body) - 1;
-      this.#written.push({ keyword, start, end, bodyEnd: endOf(partners.get(stop) ?? stop) });
+      const end = hasBrackets ? getEnd(body - 1) : getEnd(body) - 1;
+      this.#written.push({ keyword, start, end, bodyEnd: getEnd(partners.get(stop) ?? stop) });
     }
   }
 
@@ -68,7 +68,7 @@ export class Conditions {
     return this.#expressions.get(key);
   }
 
-  textOf({ start, end }: Pick<Condition, "start" | "end">): string {
+  toPlainText({ start, end }: Pick<Condition, "start" | "end">): string {
     return this.#bytes.toString("utf8", start, end);
   }
 
@@ -84,7 +84,7 @@ export class Conditions {
 }
 
 /** By the index of each opening bracket, that of the one that closes it. */
-function partnersOf(all: Token[]): Map<number, number> {
+function getPartners(all: Token[]): Map<number, number> {
   const partners = new Map<number, number>();
   const open: number[] = [];
   for (const [index, { text }] of all.entries()) {

@@ -1,70 +1,77 @@
 // Makes a blocker's witness short, and says what it shows.
 import { scopeAt } from "../../debug/scopes.js";
 import type { Address } from "../../primitives/bytes.js";
-import { inert } from "../../primitives/sanitize.js";
-import { lineOf } from "../../project/bytecode/source-map.js";
-import { type Call, hasDelay, treeOf, WAIT, withTree } from "../generation/call.js";
-import { blankOf, branch } from "../generation/tree.js";
-import { partOf } from "../generation/value-type.js";
-import type { Testbed } from "../harness/harness.js";
-import { castOf, toSteps } from "../harness/steps.js";
+import { sanitize } from "../../primitives/sanitize.js";
+import { getLineNumber } from "../../project/bytecode/source-map.js";
+import { type Call, decodeArgumentTree, hasDelay, WAIT, withTree } from "../generation/call.js";
+import { branch, zeroTree } from "../generation/tree.js";
+import { getPart } from "../generation/value-type.js";
+import type { Harness } from "../harness/harness.js";
+import { toSteps, toTargets } from "../harness/steps.js";
 import { printSequence } from "../sequence/print.js";
 import { removeRuns } from "../shrink/removal.js";
 import type { Blocker } from "./blocker.js";
 import {
+  type BranchObservation,
+  type BranchObserver,
   compareNearness,
   decidedBy,
-  nearnessOf,
-  type Sighting,
-  type Survey,
+  measureNearness,
 } from "./branch-observer.js";
-import { conditionsOf } from "./mapped-code.js";
-import { argumentsOf, describeOperands, type Naming } from "./operands.js";
+import { findConditions } from "./mapped-code.js";
+import { describeOperands, mapArgumentBytes, type Naming } from "./operands.js";
 import type { Ranked } from "./ranking.js";
-import { Provenance } from "./taint.js";
+import { Taint } from "./taint.js";
 import type { Fact } from "./taint-tracer.js";
 
-export type Means = { testbed: Testbed; survey: Survey; layoutOf: Naming["layoutOf"] };
+export type BlockerContext = {
+  harness: Harness;
+  observer: BranchObserver;
+  getLayout: Naming["getLayout"];
+};
 
 type Seen = { fact: Fact; tested: bigint };
 
 const MAX_TRIALS = 150;
 const LONGEST_CONDITION = 160;
 
-export function accountOf({ sighting, ...measures }: Ranked, means: Means): Blocker {
-  const { testbed, survey, layoutOf } = means;
-  const { chart, file, condition, witness } = sighting;
-  const calls = simplified(sighting, survey);
+export function describeBlocker(
+  { observation, ...measures }: Ranked,
+  means: BlockerContext,
+): Blocker {
+  const { harness, observer, getLayout } = means;
+  const { mapped, file, condition, witness } = observation;
+  const calls = simplified(observation, observer);
   const last = witness.test === undefined ? calls.at(-1) : undefined;
-  const provenance = provenanceOf(last, testbed);
-  const seen = revisit(sighting, calls, survey, provenance);
-  const text = conditionsOf(file).textOf(condition);
+  const taint = describeOrigin(last, harness);
+  const seen = revisit(observation, calls, observer, taint);
+  const text = findConditions(file).toPlainText(condition);
   const part = partCompared(seen?.fact, text);
-  const naming = { chart, preimages: provenance.preimages, layoutOf, text: part ?? text };
+  const naming = { mapped, preimages: taint.preimages, getLayout, text: part ?? text };
   const scope = scopeAt(file, condition.start);
-  const test = witness.test === undefined ? undefined : testbed.oracles.tests[witness.test];
-  const steps = toSteps(calls, testbed);
+  const test = witness.test === undefined ? undefined : harness.oracles.tests[witness.test];
+  const steps = toSteps(calls, harness);
   return {
-    contract: inert(scope?.contract ?? chart.contract.name, 80),
-    function: inert(scope?.name ?? "", 80),
-    path: inert(file.path),
-    line: lineOf(file, condition.start),
-    condition: inert(text, LONGEST_CONDITION),
+    contract: sanitize(scope?.contract ?? mapped.contract.name, 80),
+    function: sanitize(scope?.name ?? "", 80),
+    path: sanitize(file.path),
+    line: getLineNumber(file, condition.start),
+    condition: sanitize(text, LONGEST_CONDITION),
     ...measures,
-    ...(part && { comparison: inert(part, LONGEST_CONDITION) }),
+    ...(part && { comparison: sanitize(part, LONGEST_CONDITION) }),
     ...(seen ? describeOperands(seen.fact, seen.tested, naming) : { operands: [] }),
-    sequence: printSequence(steps, castOf(testbed)),
-    ...(test && { inProperty: inert(test.name, 80) }),
+    sequence: printSequence(steps, toTargets(harness)),
+    ...(test && { inProperty: sanitize(test.name, 80) }),
   };
 }
 
-function provenanceOf(call: Call | undefined, { senders }: Testbed): Provenance {
-  if (!call || call.action === WAIT) return new Provenance([]);
+function describeOrigin(call: Call | undefined, { senders }: Harness): Taint {
+  if (!call || call.targetFunction === WAIT) return new Taint([]);
   const callback = call.reentry && {
     sender: senders[call.sender] as Address,
-    calldata: argumentsOf(call.reentry, " of the callback"),
+    calldata: mapArgumentBytes(call.reentry, " of the callback"),
   };
-  return new Provenance(argumentsOf(call), callback);
+  return new Taint(mapArgumentBytes(call), callback);
 }
 
 /** The source of the comparison, where the condition alone does not show which it is. */
@@ -72,7 +79,7 @@ function partCompared(fact: Fact, condition: string): string | undefined {
   const place = fact?.comparison?.place;
   if (!place) return undefined;
   const { start, length } = place.range;
-  const text = conditionsOf(place.file).textOf({ start, end: start + length });
+  const text = findConditions(place.file).toPlainText({ start, end: start + length });
   const isPlain = condition.includes(text) && !/&&|\|\||\b(and|or)\(/.test(condition);
   const compares = /[<>]|[=!]=|^(eq|s?[lg]t)\(/.test(text) && !/&&|\|\||[;{]/.test(text);
   return compares && !isPlain ? text : undefined;
@@ -80,37 +87,38 @@ function partCompared(fact: Fact, condition: string): string | undefined {
 
 /** What the branch saw, if these calls bring it as near as its witness did, and do not turn it. */
 function revisit(
-  sighting: Sighting,
+  observation: BranchObservation,
   calls: readonly Call[],
-  survey: Survey,
-  provenance?: Provenance,
+  observer: BranchObserver,
+  taint?: Taint,
 ): Seen | undefined {
   let seen: Seen | undefined;
-  survey.watch(
-    { calls, test: sighting.witness.test },
+  observer.watch(
+    { calls, test: observation.witness.test },
     (jump): undefined => {
-      const { chart, pc, route, fact, machine } = jump;
-      const isThere = pc === sighting.pc && chart === sighting.chart && route === sighting.route;
-      if (seen || !isThere || decidedBy(jump)?.condition !== sighting.condition) return;
-      const order = compareNearness(nearnessOf(fact?.comparison), sighting.nearness);
-      const isBlocked = sighting.sides[Number(machine.peek(1) !== 0n)];
-      if (order <= 0 && isBlocked)
+      const { mapped, pc, route, fact, machine } = jump;
+      const isThere =
+        pc === observation.pc && mapped === observation.mapped && route === observation.route;
+      if (seen || !isThere || decidedBy(jump)?.condition !== observation.condition) return;
+      const command = compareNearness(measureNearness(fact?.comparison), observation.nearness);
+      const isBlocked = observation.sides[Number(machine.peek(1) !== 0n)];
+      if (command <= 0 && isBlocked)
         seen = { fact, tested: fact?.isNegated ? BigInt(machine.peek(1) === 0n) : machine.peek(1) };
     },
-    provenance,
+    taint,
   );
   return seen;
 }
 
 /** Without the calls, the delays, the senders and the arguments that it can do without. */
-function simplified(sighting: Sighting, survey: Survey): readonly Call[] {
+function simplified(observation: BranchObservation, observer: BranchObserver): readonly Call[] {
   let trials = 0;
   const accept = (calls: Call[]): Call[] | undefined =>
-    trials++ < MAX_TRIALS && revisit(sighting, calls, survey) ? calls : undefined;
+    trials++ < MAX_TRIALS && revisit(observation, calls, observer) ? calls : undefined;
   let best = removeRuns(
-    sighting.witness.calls,
+    observation.witness.calls,
     accept,
-    Number(sighting.witness.test === undefined),
+    Number(observation.witness.test === undefined),
   );
   const plainer: [applies: (call: Call) => boolean, change: Partial<Call>][] = [
     [hasDelay, { seconds: 0, blocks: 0 }],
@@ -124,11 +132,11 @@ function simplified(sighting: Sighting, survey: Survey): readonly Call[] {
       if (applies(call)) best = accept(best.with(index, { ...call, ...change })) ?? best;
   }
   for (let index = best.length - 1; index >= 0; index--) {
-    for (const place of best[index]?.action.form.parts.keys() ?? []) {
+    for (const place of best[index]?.targetFunction.valueType.parts.keys() ?? []) {
       const call = best[index] as Call;
-      const { form, children } = treeOf(call);
-      const blank = blankOf(partOf(form, place));
-      const plain = withTree(call, branch(form, children.with(place, blank)));
+      const { valueType, children } = decodeArgumentTree(call);
+      const blank = zeroTree(getPart(valueType, place));
+      const plain = withTree(call, branch(valueType, children.with(place, blank)));
       if (`${plain.words}` !== `${call.words}`) best = accept(best.with(index, plain)) ?? best;
     }
   }

@@ -4,7 +4,7 @@ import type { Project } from "../../project/project.js";
 import type { StorageLayout } from "../../project/types.js";
 import type { FileCoverage } from "../coverage/lines.js";
 import type { Step } from "../harness/step.js";
-import type { Examiner } from "../replay/replay-worker.js";
+import type { ReplayWorker } from "../replay/replay-worker.js";
 import type { Blocker, Blockers } from "./blocker.js";
 
 export type BlockerQuery = {
@@ -25,7 +25,7 @@ const SCAFFOLDING = /(^|\/)(forge-std|ds-test)\//;
 
 /** Keeps the sequences that say something about a campaign's branches, and has them examined. */
 export class BlockerFinder {
-  readonly #examiner: Examiner;
+  readonly #replayWorker: ReplayWorker;
   readonly #project: Project;
   readonly #layouts = new Map<string, StorageLayout | undefined>();
   /** Oldest first. The empty sequence shows what the properties do after the deployment. */
@@ -33,8 +33,8 @@ export class BlockerFinder {
   #examined = new WeakSet<Step[]>();
   #steps = 0;
 
-  constructor(examiner: Examiner, project: Project) {
-    this.#examiner = examiner;
+  constructor(replayWorker: ReplayWorker, project: Project) {
+    this.#replayWorker = replayWorker;
     this.#project = project;
   }
 
@@ -51,7 +51,7 @@ export class BlockerFinder {
 
   find(covered: () => Covered, query: BlockerQuery, task: Task): Promise<Blockers> {
     const { skip = 0, fits = () => true } = query;
-    return this.#examiner.consult(task, async (ask, isNew) => {
+    return this.#replayWorker.use(task, async (ask, isNew) => {
       if (isNew) this.#examined = new WeakSet();
       const waiting = [...this.#sequences.values()].filter((steps) => !this.#examined.has(steps));
       for (const end = performance.now() + SURVEY_MS; waiting[0] && performance.now() < end; ) {
@@ -65,7 +65,7 @@ export class BlockerFinder {
       if (total > skip) await this.#learnLayouts(unnamed, task);
       const blockers: Blocker[] = [];
       for (let place = skip; place < Math.min(total, skip + MAX_BLOCKERS); place++) {
-        const blocker = await ask("account", place, this.#layouts);
+        const blocker = await ask("describeBlocker", place, this.#layouts);
         if (blockers.length > 0 && !fits([...blockers, blocker])) break;
         blockers.push(blocker);
       }
@@ -74,7 +74,7 @@ export class BlockerFinder {
   }
 
   close(): Promise<void> {
-    return this.#examiner.close();
+    return this.#replayWorker.close();
   }
 
   #drop(key: unknown): void {

@@ -1,42 +1,46 @@
 import { scopeAt } from "../../debug/scopes.js";
 import { Op } from "../../evm/enums.js";
 import { hexToBytes } from "../../primitives/bytes.js";
-import { rangesOf, type SourceRange } from "../../project/bytecode/source-map.js";
+import { decodeSourceMap, type SourceRange } from "../../project/bytecode/source-map.js";
 import type { Build, Contract } from "../../project/types.js";
 import { type Condition, Conditions } from "./conditions.js";
 
-export type SourceFile = { path: string; content: string };
+export type MappedFile = { path: string; content: string };
 
 /** A condition of the source, in its file. */
-export type Written = { file: SourceFile; condition: Condition };
+export type WrittenCondition = { file: MappedFile; condition: Condition };
 
 /** Where an instruction came from, if that is within a function. */
-export type Place = { file: SourceFile; range: SourceRange; within: Written | undefined };
+export type MappedPosition = {
+  file: MappedFile;
+  range: SourceRange;
+  within: WrittenCondition | undefined;
+};
 
-const conditionsByFile = new WeakMap<SourceFile, Conditions>();
+const conditionsByFile = new WeakMap<MappedFile, Conditions>();
 
-export function conditionsOf(file: SourceFile): Conditions {
+export function findConditions(file: MappedFile): Conditions {
   const conditions = conditionsByFile.get(file) ?? new Conditions(file.content);
   conditionsByFile.set(file, conditions);
   return conditions;
 }
 
 /** A contract's runtime code, laid over its source. */
-export class Chart {
+export class MappedCode {
   readonly contract: Contract;
   readonly code: Uint8Array;
   readonly #sources: NonNullable<Build["sources"]>;
   readonly #ranges: Map<number, SourceRange>;
   /** By offset; `null` for the compiler's own code. */
-  readonly #places: (Place | null | undefined)[];
-  readonly #decisions = new Map<number, Written | undefined>();
+  readonly #places: (MappedPosition | null | undefined)[];
+  readonly #decisions = new Map<number, WrittenCondition | undefined>();
   #withOwnJump: Set<Condition> | undefined;
 
   constructor(contract: Contract, sources: Build["sources"] = {}) {
     this.contract = contract;
     this.code = hexToBytes(contract.runtime.object);
     this.#sources = sources;
-    this.#ranges = rangesOf(contract.runtime);
+    this.#ranges = decodeSourceMap(contract.runtime);
     this.#places = new Array(this.code.length).fill(undefined);
   }
 
@@ -48,7 +52,7 @@ export class Chart {
     return this.#ranges.get(pc)?.jump;
   }
 
-  placeOf(pc: number): Place | null {
+  getPlace(pc: number): MappedPosition | null {
     let place = this.#places[pc];
     if (place === undefined) {
       place = this.#locate(pc);
@@ -58,11 +62,11 @@ export class Chart {
   }
 
   /** The condition that a JUMPI decides by its own place in the source. */
-  decidedAt(pc: number): Written | undefined {
+  decidedAt(pc: number): WrittenCondition | undefined {
     if (!this.#decisions.has(pc)) {
-      const place = this.placeOf(pc);
+      const place = this.getPlace(pc);
       const condition =
-        place && conditionsOf(place.file).decidedAt(place.range.start, place.range.length);
+        place && findConditions(place.file).decidedAt(place.range.start, place.range.length);
       this.#decisions.set(pc, place && condition ? { file: place.file, condition } : undefined);
     }
     return this.#decisions.get(pc);
@@ -79,13 +83,13 @@ export class Chart {
     return this.#withOwnJump.has(condition);
   }
 
-  #locate(pc: number): Place | null {
+  #locate(pc: number): MappedPosition | null {
     const range = this.#ranges.get(pc);
     const file = range && this.#sources[range.file];
     const scope = range && file && scopeAt(file, range.start);
     // What has the range of a whole function is its entry and its exit.
     if (!range || !file || !scope || range.start === scope.start) return null;
-    const condition = conditionsOf(file).around(range.start, range.length);
+    const condition = findConditions(file).around(range.start, range.length);
     return { file, range, within: condition && { file, condition } };
   }
 }

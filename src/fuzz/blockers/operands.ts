@@ -1,25 +1,25 @@
 // Puts the operands of a branch in the words of the source.
-import { keysOf } from "../../abi/abi-type.js";
+import { getFieldKeys } from "../../abi/abi-type.js";
 import { Op } from "../../evm/enums.js";
 import { INTS } from "../../evm/fuzz-loop/driver.js";
 import { toSlot } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { StorageLayout } from "../../project/types.js";
-import type { Location } from "../../storage-layout/layout.js";
+import type { StorageLocation } from "../../storage-layout/layout.js";
 import { nameUsedSlot, type Preimages } from "../../storage-layout/name-slot.js";
-import { type Call, treeOf } from "../generation/call.js";
+import { type Call, decodeArgumentTree } from "../generation/call.js";
 import { join } from "../generation/tree.js";
-import { calldataOf } from "../harness/steps.js";
-import type { Blocker, Operand } from "./blocker.js";
-import type { Chart } from "./mapped-code.js";
-import type { Bytes, Origin } from "./taint.js";
+import { encodeCalldata } from "../harness/steps.js";
+import type { Blocker, BlockerOperand } from "./blocker.js";
+import type { MappedCode } from "./mapped-code.js";
+import type { TaintedBytes, TaintOrigin } from "./taint.js";
 import type { Comparison, Fact } from "./taint-tracer.js";
 
 export type Naming = {
   /** The contract of the branch, whose own variables need no prefix. */
-  chart: Chart;
+  mapped: MappedCode;
   preimages: Preimages;
-  layoutOf(chart: Chart): StorageLayout | undefined;
+  getLayout(mapped: MappedCode): StorageLayout | undefined;
   /** The source of the condition, or of its part that compares. */
   text: string;
 };
@@ -30,21 +30,21 @@ const SIGNED_TYPE = /^int\d*\b/;
 const SIGNED_TEXT = /[=(,]\s*-|\bint\d*\b/;
 
 /** For each byte of a call's data, the argument that it belongs to. */
-export function argumentsOf(call: Call, suffix = ""): Bytes {
-  const named = (name: string, size: number, type = "bytes"): Bytes =>
+export function mapArgumentBytes(call: Call, suffix = ""): TaintedBytes {
+  const named = (name: string, size: number, type = "bytes"): TaintedBytes =>
     new Array(size).fill([{ kind: "argument", name: name + suffix, type }]);
-  const { function: item } = call.action;
-  if (!item) return named("msg.data", calldataOf(call).length);
-  const keys = keysOf(item.inputs);
-  const [heads, tails]: [Bytes[], Bytes[]] = [[new Array(4).fill(undefined)], []];
-  for (const [index, part] of treeOf(call).children.entries()) {
+  const { function: item } = call.targetFunction;
+  if (!item) return named("msg.data", encodeCalldata(call).length);
+  const keys = getFieldKeys(item.inputs);
+  const [heads, tails]: [TaintedBytes[], TaintedBytes[]] = [[new Array(4).fill(undefined)], []];
+  for (const [index, part] of decodeArgumentTree(call).children.entries()) {
     const bytes = named(
       keys[index] as string,
       (32 * join(part, []).length) / INTS,
       item.inputs[index]?.type,
     );
-    heads.push(part.form.dynamic ? new Array(32).fill(undefined) : bytes);
-    if (part.form.dynamic) tails.push(bytes);
+    heads.push(part.valueType.dynamic ? new Array(32).fill(undefined) : bytes);
+    if (part.valueType.dynamic) tails.push(bytes);
   }
   return [...heads, ...tails].flat();
 }
@@ -55,18 +55,18 @@ export function describeOperands(
   tested: bigint,
   naming: Naming,
 ): Pick<Blocker, "operands" | "relation"> {
-  if (!fact?.comparison) return { operands: [operandOf(tested, fact?.origins, naming, false)] };
+  if (!fact?.comparison) return { operands: [getOperand(tested, fact?.origins, naming, false)] };
   const { op, operands } = fact.comparison;
   const [first, second] =
-    weightOf(operands[0]) >= weightOf(operands[1]) ? operands : [operands[1], operands[0]];
+    getWeight(operands[0]) >= getWeight(operands[1]) ? operands : [operands[1], operands[0]];
   const signed = isSigned(fact.comparison, naming);
   const read = (word: bigint): bigint => (signed ? BigInt.asIntN(256, word) : word);
   const areAddresses = operands.some(({ origins }) => isAddress(origins, naming));
-  const order = read(first.value) < read(second.value) ? "<" : ">";
-  const unequal = op >= Op.LT && op <= Op.SGT ? order : "!=";
+  const command = read(first.value) < read(second.value) ? "<" : ">";
+  const unequal = op >= Op.LT && op <= Op.SGT ? command : "!=";
   return {
     operands: [first, second].map(({ value, origins }) =>
-      operandOf(read(value), origins, naming, areAddresses),
+      getOperand(read(value), origins, naming, areAddresses),
     ),
     relation: first.value === second.value ? "==" : unequal,
   };
@@ -75,23 +75,24 @@ export function describeOperands(
 /** A test for equality does not tell, so a word is negative only if the source gives a reason. */
 function isSigned({ op, operands }: Comparison, naming: Naming): boolean {
   if (op >= Op.LT && op <= Op.SGT) return op >= Op.SLT;
-  const typesOf = (origin: Origin): string[] => {
-    if (origin.kind === "storage") return locationsOf(origin, naming).map(({ type }) => type.label);
+  const getTypes = (origin: TaintOrigin): string[] => {
+    if (origin.kind === "storage")
+      return getLocations(origin, naming).map(({ type }) => type.label);
     return origin.kind === "argument" ? [origin.type] : [];
   };
-  const types = operands.flatMap(({ origins = [] }) => origins.flatMap(typesOf));
+  const types = operands.flatMap(({ origins = [] }) => origins.flatMap(getTypes));
   return SIGNED_TEXT.test(naming.text) || types.some((type) => SIGNED_TYPE.test(type));
 }
 
 /** What the caller can change comes first, and a constant last. */
-function weightOf({ origins = [] }: Comparison["operands"][0]): number {
+function getWeight({ origins = [] }: Comparison["operands"][0]): number {
   return origins.some(({ kind }) => kind === "argument") ? 2 : Math.min(1, origins.length);
 }
 
-function isAddress([origin, other]: readonly Origin[] = [], naming: Naming): boolean {
+function isAddress([origin, other]: readonly TaintOrigin[] = [], naming: Naming): boolean {
   if (origin?.kind !== "storage")
     return !other && origin?.kind !== "hash" && origin?.type === "address";
-  const [variable, neighbour] = locationsOf(origin, naming);
+  const [variable, neighbour] = getLocations(origin, naming);
   return !neighbour && /^(address|contract )/.test(variable?.type.label ?? "");
 }
 
@@ -102,21 +103,21 @@ function printWord(word: bigint, isHex: boolean, isHash: boolean): string {
     .padStart(isHash && !isHex ? 64 : 0, "0")}`;
 }
 
-function operandOf(
+function getOperand(
   word: bigint,
-  origins: readonly Origin[] = [],
+  origins: readonly TaintOrigin[] = [],
   naming: Naming,
   isHex: boolean,
-): Operand {
+): BlockerOperand {
   const lists = { arguments: [] as string[], storage: [] as string[], context: [] as string[] };
   for (const origin of origins) {
-    if (origin.kind === "storage") lists.storage.push(...variablesOf(origin, naming));
+    if (origin.kind === "storage") lists.storage.push(...getVariables(origin, naming));
     else if (origin.kind === "argument") lists.arguments.push(origin.name);
     else if (origin.kind === "context") lists.context.push(origin.name);
   }
   const filled = Object.entries(lists)
     .filter(([, names]) => names.length > 0)
-    .map(([key, names]) => [key, [...new Set(names)].map((name) => inert(name, 160))]);
+    .map(([key, names]) => [key, [...new Set(names)].map((name) => sanitize(name, 160))]);
   const hashed = origins.some(({ kind }) => kind === "hash");
   return {
     value: printWord(word, isHex, hashed),
@@ -125,22 +126,22 @@ function operandOf(
   };
 }
 
-type Stored = Extract<Origin, { kind: "storage" }>;
+type Stored = Extract<TaintOrigin, { kind: "storage" }>;
 
 /** Of the variables that share a slot, those whose bits were kept. */
-function locationsOf({ chart, slot, bits }: Stored, naming: Naming): Location[] {
-  const layout = chart && naming.layoutOf(chart);
+function getLocations({ mapped, slot, bits }: Stored, naming: Naming): StorageLocation[] {
+  const layout = mapped && naming.getLayout(mapped);
   return nameUsedSlot(layout, slot, naming.preimages).filter(({ offset, type }) => {
     const size = Math.min(32, Number(type.numberOfBytes));
     return BigInt.asUintN(8 * size, bits >> BigInt(8 * offset)) !== 0n;
   });
 }
 
-function variablesOf(origin: Stored, naming: Naming): string[] {
-  const { chart, slot } = origin;
-  const names = locationsOf(origin, naming).map(({ path }) =>
+function getVariables(origin: Stored, naming: Naming): string[] {
+  const { mapped, slot } = origin;
+  const names = getLocations(origin, naming).map(({ path }) =>
     path.replace(/\b0x(?=\w{40}\b)0{20,39}/g, "0x"),
   );
-  const prefix = chart && chart !== naming.chart ? `${chart.contract.name}.` : "";
+  const prefix = mapped && mapped !== naming.mapped ? `${mapped.contract.name}.` : "";
   return (names.length > 0 ? names : [`slot ${toSlot(slot)}`]).map((name) => prefix + name);
 }

@@ -1,14 +1,25 @@
 // Which of the branches that were seen block something, and how much.
 import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
-import { lineOf } from "../../project/bytecode/source-map.js";
+import { getLineNumber } from "../../project/bytecode/source-map.js";
 import { isDependency } from "../../project/sources/paths.js";
-import { instructionsOf, mergeCoverage } from "../coverage/coverage.js";
+import { listCoveredInstructions, mergeCoverage } from "../coverage/coverage.js";
 import type { Blocker } from "./blocker.js";
-import { compareWitnesses, type Sighting, type Survey } from "./branch-observer.js";
-import { type Chart, conditionsOf } from "./mapped-code.js";
-import { type Behind, type BranchHits, explore, type Sketch } from "./unreached-code.js";
+import {
+  type BranchObservation,
+  type BranchObserver,
+  compareWitnesses,
+} from "./branch-observer.js";
+import { findConditions, type MappedCode } from "./mapped-code.js";
+import {
+  type BranchHits,
+  findUnreachedCode,
+  type StackSnapshot,
+  type UnreachedCode,
+} from "./unreached-code.js";
 
-export type Ranked = Pick<Blocker, "never" | "leadsTo" | "behind"> & { sighting: Sighting };
+export type Ranked = Pick<Blocker, "never" | "leadsTo" | "behind"> & {
+  observation: BranchObservation;
+};
 
 /** By the path of each file to report on, its lines that have code and have never run. */
 export type UnrunLines = ReadonlyMap<string, ReadonlySet<number>>;
@@ -19,17 +30,21 @@ type Ran = { pcs: Set<number>; hits: BranchHits };
 const LINES_OF_A_REVERT = 2;
 
 /** The routes on which a jump has gone one way. With `isShared`, it has gone the other elsewhere. */
-type Candidate = { routes: Sighting[]; isShared: boolean };
+type Candidate = { routes: BranchObservation[]; isShared: boolean };
 
-export function rank(survey: Survey, coverage: CodeCoverage[], unrun: UnrunLines): Ranked[] {
-  const ran = ranByChart(survey, coverage);
-  const jumps = survey.sightings().filter(([first]) => first && unrun.has(first.file.path));
-  const candidates = jumps.flatMap((routes) => candidatesOf(routes, ran));
+export function rank(
+  observer: BranchObserver,
+  coverage: CodeCoverage[],
+  unrun: UnrunLines,
+): Ranked[] {
+  const ran = ranByCode(observer, coverage);
+  const jumps = observer.observations().filter(([first]) => first && unrun.has(first.file.path));
+  const candidates = jumps.flatMap((routes) => findCandidates(routes, ran));
   const oneSided = new Set(
     candidates.flatMap(({ routes, isShared }) => (isShared ? [] : [routes])),
   );
   const turned = new Set(
-    jumps.flatMap((routes) => (oneSided.has(routes) ? [] : routes.map(keyOf))),
+    jumps.flatMap((routes) => (oneSided.has(routes) ? [] : routes.map(getKey))),
   );
   const listed = new Set<string>();
   return candidates
@@ -37,32 +52,34 @@ export function rank(survey: Survey, coverage: CodeCoverage[], unrun: UnrunLines
     .sort(
       (a, b) =>
         Math.sign(urgency(b)) - Math.sign(urgency(a)) ||
-        Number(isDependency(a.sighting.file.path)) - Number(isDependency(b.sighting.file.path)) ||
+        Number(isDependency(a.observation.file.path)) -
+          Number(isDependency(b.observation.file.path)) ||
         urgency(b) - urgency(a) ||
         b.behind.lines - a.behind.lines ||
         b.behind.instructions - a.behind.instructions ||
-        a.sighting.condition.start - b.sighting.condition.start,
+        a.observation.condition.start - b.observation.condition.start,
     )
     .filter((ranked) => {
       // Where a condition has gone both ways, it counts for each function whose code it keeps out.
-      const { calls, test } = ranked.sighting.witness;
-      const isTurned = turned.has(keyOf(ranked.sighting));
+      const { calls, test } = ranked.observation.witness;
+      const isTurned = turned.has(getKey(ranked.observation));
       const key =
-        keyOf(ranked.sighting) + (isTurned ? ` ${test} ${calls.at(-1)?.action.index}` : "");
+        getKey(ranked.observation) +
+        (isTurned ? ` ${test} ${calls.at(-1)?.targetFunction.index}` : "");
       const isNew = !listed.has(key) && !(isTurned && urgency(ranked) === 0);
       listed.add(key);
       return isNew;
     });
 }
 
-function keyOf({ file, condition }: Sighting): string {
+function getKey({ file, condition }: BranchObservation): string {
   return `${file.path} ${condition.start}`;
 }
 
-function candidatesOf(routes: Sighting[], ran: Map<Chart, Ran>): Candidate[] {
-  const { chart, pc } = routes[0] as Sighting;
+function findCandidates(routes: BranchObservation[], ran: Map<MappedCode, Ran>): Candidate[] {
+  const { mapped, pc } = routes[0] as BranchObservation;
   // The campaign's counts are of the instruction, which a compiler's routine shares among conditions.
-  const hits = chart.placeOf(pc) ? ran.get(chart)?.hits.get(pc) : undefined;
+  const hits = mapped.getPlace(pc) ? ran.get(mapped)?.hits.get(pc) : undefined;
   const isTaken = (side: number): boolean =>
     Boolean(hits?.[side]) || routes.some(({ sides }) => sides[side]);
   if (!isTaken(0) || !isTaken(1)) return [{ routes, isShared: false }];
@@ -71,49 +88,49 @@ function candidatesOf(routes: Sighting[], ran: Map<Chart, Ran>): Candidate[] {
     .map((route) => ({ routes: [route], isShared: true }));
 }
 
-function urgency({ leadsTo, behind, sighting }: Ranked): number {
+function urgency({ leadsTo, behind, observation }: Ranked): number {
   if (leadsTo === "revert" || behind.instructions === 0) return 0;
-  return sighting.condition.keyword === "assert" && leadsTo === "assert" ? 1 : 2;
+  return observation.condition.keyword === "assert" && leadsTo === "assert" ? 1 : 2;
 }
 
-function ranByChart(survey: Survey, coverage: CodeCoverage[]): Map<Chart, Ran> {
-  const parts = new Map<Chart, CodeCoverage[]>();
+function ranByCode(observer: BranchObserver, coverage: CodeCoverage[]): Map<MappedCode, Ran> {
+  const parts = new Map<MappedCode, CodeCoverage[]>();
   for (const covered of coverage) {
-    const chart = survey.chartFor(covered.code);
-    const own = chart && { ...covered, code: chart.contract.runtime.object };
-    if (chart && own) parts.set(chart, [...(parts.get(chart) ?? []), own]);
+    const mapped = observer.getMappedCode(covered.code);
+    const own = mapped && { ...covered, code: mapped.contract.runtime.object };
+    if (mapped && own) parts.set(mapped, [...(parts.get(mapped) ?? []), own]);
   }
   return new Map(
-    [...parts].map(([chart, codes]) => {
+    [...parts].map(([mapped, codes]) => {
       const merged = mergeCoverage([codes])[0] as CodeCoverage;
-      const pcs = new Set([...instructionsOf(merged)].map(({ pc }) => pc));
-      return [chart, { pcs, hits: new Map(merged.branches.map(({ pc, hits }) => [pc, hits])) }];
+      const pcs = new Set([...listCoveredInstructions(merged)].map(({ pc }) => pc));
+      return [mapped, { pcs, hits: new Map(merged.branches.map(({ pc, hits }) => [pc, hits])) }];
     }),
   );
 }
 
 function measure(
   { routes, isShared }: Candidate,
-  ran: Map<Chart, Ran>,
+  ran: Map<MappedCode, Ran>,
   unrun: UnrunLines,
 ): Ranked[] {
-  const sighting = routes.toSorted(compareWitnesses)[0] as Sighting;
-  const { chart, pc, destination, sides } = sighting;
-  const from = (where: Chart, starts: [number, Sketch][]): Behind =>
-    explore(where, ran.get(where)?.hits ?? new Map(), starts);
-  const side = (jumps: boolean): Behind =>
+  const observation = routes.toSorted(compareWitnesses)[0] as BranchObservation;
+  const { mapped, pc, destination, sides } = observation;
+  const from = (where: MappedCode, starts: [number, StackSnapshot][]): UnreachedCode =>
+    findUnreachedCode(where, ran.get(where)?.hits ?? new Map(), starts);
+  const side = (jumps: boolean): UnreachedCode =>
     from(
-      chart,
+      mapped,
       routes.map(({ stack }) => [jumps ? destination : pc + 1, stack]),
     );
   const untaken = side(sides[0]);
-  if (!ran.has(chart) || untaken.onlyPanics) return [];
+  if (!ran.has(mapped) || untaken.onlyPanics) return [];
 
-  const reached = new Map([[chart, new Set(untaken.pcs)]]);
+  const reached = new Map([[mapped, new Set(untaken.pcs)]]);
   // What makes a call fail also keeps out what its callers would do next.
   const callers = routes.flatMap((route) => (route.isFatal && untaken.acts ? route.callers : []));
-  for (const where of new Set(callers.map((caller) => caller.chart))) {
-    const starts = callers.filter((caller) => caller.chart === where);
+  for (const where of new Set(callers.map((caller) => caller.mapped))) {
+    const starts = callers.filter((caller) => caller.mapped === where);
     const { pcs } = from(
       where,
       starts.map((caller) => [caller.pc, caller.stack]),
@@ -124,22 +141,22 @@ function measure(
   const goesOn = untaken.acts || behind.lines > LINES_OF_A_REVERT;
   const leadsTo = goesOn ? "code" : untaken.asserts ? "assert" : "revert";
   if (isShared && (leadsTo !== "code" || behind.instructions === 0)) return [];
-  const never = neverOf(sighting, leadsTo, untaken, () => side(!sides[0]));
-  return [{ sighting, leadsTo, behind, ...(never && { never }) }];
+  const never = getNever(observation, leadsTo, untaken, () => side(!sides[0]));
+  return [{ observation, leadsTo, behind, ...(never && { never }) }];
 }
 
 function freshAmong(
-  reached: Map<Chart, Set<number>>,
-  ran: Map<Chart, Ran>,
+  reached: Map<MappedCode, Set<number>>,
+  ran: Map<MappedCode, Ran>,
   unrun: UnrunLines,
 ): Ranked["behind"] {
   const lines = new Set<string>();
   let instructions = 0;
-  for (const [chart, pcs] of reached) {
-    const fresh = [...pcs].filter((pc) => !ran.get(chart)?.pcs.has(pc));
+  for (const [mapped, pcs] of reached) {
+    const fresh = [...pcs].filter((pc) => !ran.get(mapped)?.pcs.has(pc));
     instructions += fresh.length;
-    for (const { file, range } of fresh.flatMap((pc) => chart.placeOf(pc) ?? [])) {
-      const line = lineOf(file, range.start);
+    for (const { file, range } of fresh.flatMap((pc) => mapped.getPlace(pc) ?? [])) {
+      const line = getLineNumber(file, range.start);
       if (unrun.get(file.path)?.has(line)) lines.add(`${file.path} ${line}`);
     }
   }
@@ -147,24 +164,24 @@ function freshAmong(
 }
 
 /** Jumps are negated and reordered at will, so this is told from where each side leads. */
-function neverOf(
-  { chart, file, condition }: Sighting,
+function getNever(
+  { mapped, file, condition }: BranchObservation,
   leadsTo: Ranked["leadsTo"],
-  untaken: Behind,
-  taken: () => Behind,
+  untaken: UnreachedCode,
+  taken: () => UnreachedCode,
 ): Ranked["never"] {
   const { keyword, end, bodyEnd } = condition;
   if (keyword === "require") return leadsTo === "revert" ? "false" : "true";
   if (keyword === "assert") return leadsTo === "assert" ? "false" : "true";
   if (!["if", "while", "for"].includes(keyword)) return undefined;
-  const entersBody = ({ pcs }: Behind): boolean =>
+  const entersBody = ({ pcs }: UnreachedCode): boolean =>
     [...pcs].some((pc) => {
-      const place = chart.placeOf(pc);
+      const place = mapped.getPlace(pc);
       return place?.file === file && place.range.start >= end && place.range.start < bodyEnd;
     });
   const [unseen, seen] = [entersBody(untaken), entersBody(taken())];
   if (unseen !== seen) return unseen ? "true" : "false";
   // The optimizer leaves a body that only reverts no code of its own, or code that others share.
-  const body = conditionsOf(file).textOf({ start: end, end: bodyEnd });
+  const body = findConditions(file).toPlainText({ start: end, end: bodyEnd });
   return leadsTo !== "code" && /\b(revert|assert)\b/.test(body) ? "true" : undefined;
 }

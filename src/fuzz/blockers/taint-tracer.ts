@@ -3,22 +3,26 @@ import { Op } from "../../evm/enums.js";
 import { OPCODES } from "../../evm/opcodes.js";
 import type { FrameEntry, Machine, Tracer } from "../../evm/types.js";
 import { isCreation } from "../../trace/trace.js";
-import type { Chart, Place, Written } from "./mapped-code.js";
-import type { Origin, Provenance } from "./taint.js";
-import { type Sketch, sketchOf } from "./unreached-code.js";
+import type { MappedCode, MappedPosition, WrittenCondition } from "./mapped-code.js";
+import type { Taint, TaintOrigin } from "./taint.js";
+import { type StackSnapshot, snapshotStack } from "./unreached-code.js";
 
-export type Operand = { value: bigint; origins: readonly Origin[] | undefined };
+export type TaintedOperand = { value: bigint; origins: readonly TaintOrigin[] | undefined };
 
 /** Where a caller goes on if its call succeeds. */
-export type Continuation = { chart: Chart; pc: number; stack: Sketch };
+export type Continuation = { mapped: MappedCode; pc: number; stack: StackSnapshot };
 
 /** `place` is that of the last instruction from the source. */
-export type Comparison = { op: number; place: Place | undefined; operands: [Operand, Operand] };
+export type Comparison = {
+  op: number;
+  place: MappedPosition | undefined;
+  operands: [TaintedOperand, TaintedOperand];
+};
 
 /** A constant has none. */
 export type Fact =
   | {
-      origins: readonly Origin[] | undefined;
+      origins: readonly TaintOrigin[] | undefined;
       comparison?: Comparison;
       /** Whether the word is the opposite of the value that has these origins. */
       isNegated?: boolean;
@@ -26,11 +30,11 @@ export type Fact =
     }
   | undefined;
 
-export type Branch = {
-  chart: Chart;
+export type TracedBranch = {
+  mapped: MappedCode;
   pc: number;
   /** The condition in which the last instruction from the source stood. */
-  within: Written | undefined;
+  within: WrittenCondition | undefined;
   fact: Fact;
   machine: Machine;
   /** Tells apart the chains of calls, internal and external, that lead here. */
@@ -40,17 +44,17 @@ export type Branch = {
 };
 
 export type Watch = {
-  chartOf(frame: FrameEntry): Chart | undefined;
+  getMappedCode(frame: FrameEntry): MappedCode | undefined;
   /** Is told of each JUMPI before it runs. The last thing that it gave is called if the frame fails. */
-  branch(branch: Branch): (() => void) | undefined;
+  branch(branch: TracedBranch): (() => void) | undefined;
   /** Without it, only comparisons are followed. */
-  provenance?: Provenance | undefined;
+  taint?: Taint | undefined;
 };
 
 type Frame = {
-  chart: Chart | undefined;
+  mapped: MappedCode | undefined;
   stack: Fact[];
-  place: Place | undefined;
+  place: MappedPosition | undefined;
   /** That of each internal function that it is in, innermost last. */
   routes: number[];
   callers: Continuation[];
@@ -75,12 +79,12 @@ function compares(op: number): boolean {
 }
 
 /** Whether the instructions there test the word before them for zero. `x == -1` becomes `x + 1`. */
-function isTested(chart: Chart | undefined, pc: number): boolean {
-  const [next, , , after] = chart?.code.subarray(pc, pc + 4) ?? [];
+function isTested(mapped: MappedCode | undefined, pc: number): boolean {
+  const [next, , , after] = mapped?.code.subarray(pc, pc + 4) ?? [];
   return next === Op.ISZERO || (next === Op.PUSH2 && after === Op.JUMPI);
 }
 
-export function shadow({ chartOf, branch, provenance }: Watch): Tracer {
+export function createTaintTracer({ getMappedCode, branch, taint }: Watch): Tracer {
   const frames: Frame[] = [];
   let frame: Frame;
 
@@ -88,12 +92,12 @@ export function shadow({ chartOf, branch, provenance }: Watch): Tracer {
     const { stack } = frame;
     const { pops = 0, pushes = 0 } = OPCODES[op] ?? {};
     const [first, second] = [stack.at(-1), pops > 1 ? stack.at(-2) : undefined];
-    const origins = provenance?.follow(op, machine, (depth) => stack.at(-1 - depth)?.origins);
+    const origins = taint?.follow(op, machine, (depth) => stack.at(-1 - depth)?.origins);
     if (op === Op.MSTORE || op >= Op.CALL) noteMemory(frame, op, second, machine);
     stack.length = Math.max(0, stack.length - pops);
     if (pushes === 0) return;
     const isPlumbing = pops > 0 && (first?.isPlumbing || second?.isPlumbing) === true;
-    if (compares(op) || (op === Op.ADD && isTested(frame.chart, pc + 1))) {
+    if (compares(op) || (op === Op.ADD && isTested(frame.mapped, pc + 1))) {
       const operands: Comparison["operands"] = [
         { value: machine.peek(0), origins: first?.origins },
         { value: machine.peek(1), origins: second?.origins },
@@ -115,15 +119,15 @@ export function shadow({ chartOf, branch, provenance }: Watch): Tracer {
 
   return {
     enter(entry) {
-      const chart = isCreation(entry) ? undefined : chartOf(entry);
+      const mapped = isCreation(entry) ? undefined : getMappedCode(entry);
       const caller = frames.at(-1);
       const next = caller?.continuation;
       const callers = caller && next ? [next, ...caller.callers].slice(0, MAX_CALLERS) : [];
       const selector = entry.input.subarray(0, 4).reduce(extended, 0);
       const route = [next?.pc ?? 0, selector].reduce(extended, caller?.routes.at(-1) ?? 0);
-      frame = { chart, stack: [], place: undefined, routes: [route], callers };
+      frame = { mapped, stack: [], place: undefined, routes: [route], callers };
       frames.push(frame);
-      provenance?.enter(entry, chart);
+      taint?.enter(entry, mapped);
     },
     exit({ output, status }) {
       if (status !== "success") frame.onFailure?.();
@@ -131,12 +135,12 @@ export function shadow({ chartOf, branch, provenance }: Watch): Tracer {
       frames.pop();
       frame = frames.at(-1) as Frame;
       if (frame) frame.stored = fact && { offset: frame.resultAt ?? -1n, fact };
-      provenance?.exit(output.length);
+      taint?.exit(output.length);
     },
-    ...(provenance && { hash: (preimage, digest) => provenance.learnHash(preimage, digest) }),
+    ...(taint && { hash: (preimage, digest) => taint.learnHash(preimage, digest) }),
     step(pc, op, machine) {
-      const { chart, stack } = frame;
-      frame.place = chart?.placeOf(pc) ?? frame.place;
+      const { mapped, stack } = frame;
+      frame.place = mapped?.getPlace(pc) ?? frame.place;
       const top = stack.length - 1;
       if (op >= Op.PUSH0 && op <= Op.PUSH32) stack.push(undefined);
       else if (op >= Op.DUP1 && op < Op.SWAP1) stack.push(stack[top - (op - Op.DUP1)]);
@@ -146,11 +150,11 @@ export function shadow({ chartOf, branch, provenance }: Watch): Tracer {
         stack[top] = stack[other];
         stack[other] = fact;
       } else {
-        if (op === Op.JUMPI && chart) {
+        if (op === Op.JUMPI && mapped) {
           const { place, routes, callers } = frame;
           const whence = { within: place?.within, route: routes.at(-1) ?? 0, callers };
           const fact = stack[top - 1];
-          frame.onFailure = branch({ chart, pc, fact, machine, ...whence }) ?? frame.onFailure;
+          frame.onFailure = branch({ mapped, pc, fact, machine, ...whence }) ?? frame.onFailure;
         } else if (op === Op.JUMP || op >= Op.CREATE) noteRoute(frame, pc, op, machine);
         compute(pc, op, machine);
       }
@@ -163,12 +167,12 @@ function extended(route: number, step: number): number {
 }
 
 function noteRoute(frame: Frame, pc: number, op: number, machine: Machine): void {
-  const { chart, routes } = frame;
+  const { mapped, routes } = frame;
   if (op !== Op.JUMP) {
-    const stack = chart && [...sketchOf(machine, chart, OPCODES[op]?.pops ?? 0), 1];
-    frame.continuation = chart && stack && { chart, pc: pc + 1, stack };
-  } else if (chart?.jumpAt(pc) === "i") routes.push(extended(routes.at(-1) ?? 0, pc));
-  else if (chart?.jumpAt(pc) === "o" && routes.length > 1) routes.pop();
+    const stack = mapped && [...snapshotStack(machine, mapped, OPCODES[op]?.pops ?? 0), 1];
+    frame.continuation = mapped && stack && { mapped, pc: pc + 1, stack };
+  } else if (mapped?.jumpAt(pc) === "i") routes.push(extended(routes.at(-1) ?? 0, pc));
+  else if (mapped?.jumpAt(pc) === "o" && routes.length > 1) routes.pop();
 }
 
 function isTruth(fact: Fact): boolean {

@@ -5,33 +5,33 @@ import { OPCODES } from "../../evm/opcodes.js";
 import type { FrameEntry, Machine } from "../../evm/types.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { bytesToHex } from "../../primitives/bytes.js";
-import type { Chart } from "./mapped-code.js";
+import type { MappedCode } from "./mapped-code.js";
 
-export type Origin =
+export type TaintOrigin =
   | { kind: "argument" | "context"; name: string; type: string }
-  /** `bits` are those of the slot that the word still has, `shift` places lower than in the slot. */
-  | { kind: "storage"; chart: Chart | undefined; slot: bigint; bits: bigint; shift: bigint }
+  /** `bits` are those of the slot that the word still has, `session` places lower than in the slot. */
+  | { kind: "storage"; mapped: MappedCode | undefined; slot: bigint; bits: bigint; session: bigint }
   /** It has passed through Keccak-256, which no search can undo. */
   | { kind: "hash" };
 
-type Origins = readonly Origin[] | undefined;
+type Origins = readonly TaintOrigin[] | undefined;
 
 /** The origins of each byte. */
-export type Bytes = Origins[];
+export type TaintedBytes = Origins[];
 
 /** What a sender with code passes to the call that it makes back. */
-export type Callback = { sender: Address; calldata: Bytes };
+export type Callback = { sender: Address; calldata: TaintedBytes };
 
 type Frame = {
   address: Address;
   /** The contract whose variables are in its storage. */
-  chart: Chart | undefined;
-  input: Bytes;
-  memory: Bytes;
+  mapped: MappedCode | undefined;
+  input: TaintedBytes;
+  memory: TaintedBytes;
   /** What its last call gave it, or at its end, what it gives. */
-  output: Bytes | undefined;
+  output: TaintedBytes | undefined;
   /** Of the call that it is making. */
-  call: { input: Bytes; outputAt: number; outputSize: number } | undefined;
+  call: { input: TaintedBytes; outputAt: number; outputSize: number } | undefined;
 };
 
 const MAX_ORIGINS = 12;
@@ -63,16 +63,21 @@ function joined(first: Origins, second: Origins): Origins {
   return added.length === 0 ? first : [...first, ...added].slice(0, MAX_ORIGINS);
 }
 
-function cut(bytes: Bytes, start: number, size: number): Bytes {
+function cut(bytes: TaintedBytes, start: number, size: number): TaintedBytes {
   return bytes.slice(start, start + size);
 }
 
-function paste(into: Bytes, start: number, size: number, originsAt: (i: number) => Origins): void {
+function paste(
+  into: TaintedBytes,
+  start: number,
+  size: number,
+  originsAt: (i: number) => Origins,
+): void {
   const end = Math.min(start + size, MAX_BYTES);
   for (let at = start; at < end; at++) into[at] = originsAt(at - start);
 }
 
-function among(bytes: Bytes): Origins {
+function among(bytes: TaintedBytes): Origins {
   return bytes.reduce(joined, undefined);
 }
 
@@ -80,9 +85,9 @@ function among(bytes: Bytes): Origins {
  * A word that was loaded across two values, by its origins. Copied data is seldom aligned, so the
  * bytes of such a word keep their own origins for as long as they keep their places.
  */
-const straddling = new WeakMap<readonly Origin[], Bytes>();
+const straddling = new WeakMap<readonly TaintOrigin[], TaintedBytes>();
 
-function wordAt(bytes: Bytes, start: number): Origins {
+function wordAt(bytes: TaintedBytes, start: number): Origins {
   const word = cut(bytes, start, 32);
   const origins = among(word);
   if (!origins || word.every((one) => one === origins)) return origins;
@@ -91,28 +96,28 @@ function wordAt(bytes: Bytes, start: number): Origins {
   return own;
 }
 
-export class Provenance {
+export class Taint {
   /** What was hashed, which names the slots of mappings. */
   readonly preimages = new Map<bigint, Hex>();
-  readonly #calldata: Bytes;
+  readonly #calldata: TaintedBytes;
   readonly #callback: Callback | undefined;
   readonly #frames: Frame[] = [];
   /** By address and slot: the slot itself, or what this transaction wrote there as well. */
   readonly #storage = new Map<string, Origins>();
 
-  constructor(calldata: Bytes, callback?: Callback) {
+  constructor(calldata: TaintedBytes, callback?: Callback) {
     this.#callback = callback;
     this.#calldata = calldata;
   }
 
-  enter({ address }: FrameEntry, running: Chart | undefined): void {
+  enter({ address }: FrameEntry, running: MappedCode | undefined): void {
     const caller = this.#frames.at(-1);
     const isLent = running?.contract.kind === "library" && caller?.address === address;
-    const chart = isLent ? caller.chart : running;
+    const mapped = isLent ? caller.mapped : running;
     let input = caller ? (caller.call?.input ?? []) : this.#calldata;
     // The sender keeps that call in its storage, which is nothing of the user's.
     if (caller && caller.address === this.#callback?.sender) input = this.#callback.calldata;
-    this.#frames.push({ address, chart, input, memory: [], output: undefined, call: undefined });
+    this.#frames.push({ address, mapped, input, memory: [], output: undefined, call: undefined });
   }
 
   exit(size: number): void {
@@ -137,7 +142,7 @@ export class Provenance {
     const frame = this.#frames.at(-1) as Frame;
     const { memory, input } = frame;
     const at = (depth: number): number => Math.min(Number(machine.peek(depth)), MAX_BYTES);
-    const copy = (from: Bytes): undefined => {
+    const copy = (from: TaintedBytes): undefined => {
       const bytes = cut(from, at(1), at(2));
       paste(memory, at(0), at(2), (i) => bytes[i]);
     };
@@ -172,7 +177,7 @@ export class Provenance {
         frame.output = cut(memory, at(0), at(1));
         return undefined;
       case Op.SLOAD:
-        return joined(this.#slot(frame, machine.peek(0)), keysOf(originsOf(0)));
+        return joined(this.#slot(frame, machine.peek(0)), getKeys(originsOf(0)));
       case Op.SSTORE:
       case Op.TSTORE: {
         const own = op === Op.SSTORE ? this.#slot(frame, machine.peek(0))?.slice(0, 1) : undefined;
@@ -205,10 +210,10 @@ export class Provenance {
     }
   }
 
-  #slot({ address, chart }: Frame, slot: bigint): Origins {
+  #slot({ address, mapped }: Frame, slot: bigint): Origins {
     const key = `${Op.SSTORE} ${address} ${slot}`;
     if (!this.#storage.has(key))
-      this.#storage.set(key, [{ kind: "storage", chart, slot, bits: WHOLE_WORD, shift: 0n }]);
+      this.#storage.set(key, [{ kind: "storage", mapped, slot, bits: WHOLE_WORD, session: 0n }]);
     return this.#storage.get(key);
   }
 }
@@ -220,19 +225,19 @@ function unpack(op: number, machine: Machine, originsOf: (depth: number) => Orig
   const [origin, ...others] = originsOf(depth) ?? [];
   if (origin?.kind !== "storage" || originsOf(1 - depth)) return undefined;
   const constant = machine.peek(1 - depth);
-  let { bits, shift } = origin;
-  if (op === Op.AND) bits &= constant << shift;
-  else if (op === Op.SIGNEXTEND) bits &= ((256n << (8n * (constant & 31n))) - 1n) << shift;
+  let { bits, session } = origin;
+  if (op === Op.AND) bits &= constant << session;
+  else if (op === Op.SIGNEXTEND) bits &= ((256n << (8n * (constant & 31n))) - 1n) << session;
   else {
     if (op === Op.DIV && (constant & (constant - 1n)) !== 0n) return undefined;
-    shift += op === Op.DIV ? BigInt(constant.toString(2).length - 1) : constant & 255n;
-    bits &= WHOLE_WORD << shift;
+    session += op === Op.DIV ? BigInt(constant.toString(2).length - 1) : constant & 255n;
+    bits &= WHOLE_WORD << session;
   }
-  return bits === 0n ? undefined : [{ ...origin, bits, shift }, ...others];
+  return bits === 0n ? undefined : [{ ...origin, bits, session }, ...others];
 }
 
 /** A mapping's key chooses the value, but the value is no hash for that. */
-function keysOf(origins: Origins): Origins {
+function getKeys(origins: Origins): Origins {
   const keys = origins?.filter(({ kind }) => kind !== "hash");
   return keys?.length ? keys : undefined;
 }

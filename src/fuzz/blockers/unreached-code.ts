@@ -2,17 +2,17 @@
 import { Op } from "../../evm/enums.js";
 import { immediateAt, nextPc, OPCODES } from "../../evm/opcodes.js";
 import type { Machine } from "../../evm/types.js";
-import type { Chart } from "./mapped-code.js";
+import type { MappedCode } from "./mapped-code.js";
 
 /** A stack of which only small constants are known, top last. That is enough to follow returns. */
-export type Sketch = number[];
+export type StackSnapshot = number[];
 
 const UNKNOWN = -1;
 
 /** By the offset of each JUMPI that has run: how often it fell through, and how often it jumped. */
 export type BranchHits = ReadonlyMap<number, readonly [number, number]>;
 
-export type Behind = {
+export type UnreachedCode = {
   /** In the order in which they were met. */
   pcs: Set<number>;
   /** Whether any way through it does more than revert. */
@@ -34,16 +34,20 @@ function isAct(op: number): boolean {
 }
 
 /** The stack under the operands of the instruction that is about to run. Its other values are those of one run only. */
-export function sketchOf(machine: Machine, chart: Chart, operands: number): Sketch {
+export function snapshotStack(
+  machine: Machine,
+  mapped: MappedCode,
+  operands: number,
+): StackSnapshot {
   const height = machine.stackHeight();
   return Array.from({ length: Math.max(0, height - operands) }, (_, index) => {
     const word = Number(machine.peek(height - 1 - index));
-    return chart.isDestination(word) ? word : UNKNOWN;
+    return mapped.isDestination(word) ? word : UNKNOWN;
   });
 }
 
-function apply(stack: Sketch, chart: Chart, pc: number): void {
-  const { code } = chart;
+function apply(stack: StackSnapshot, mapped: MappedCode, pc: number): void {
+  const { code } = mapped;
   const op = code[pc] as number;
   const top = stack.length - 1;
   if (op >= Op.PUSH0 && op <= Op.PUSH32) {
@@ -61,7 +65,7 @@ function apply(stack: Sketch, chart: Chart, pc: number): void {
     const operands = stack.splice(Math.max(0, stack.length - pops));
     // Without the optimizer, the address of a library's function is masked before the jump.
     const address =
-      op === Op.AND ? operands.find((value) => chart.isDestination(value)) : undefined;
+      op === Op.AND ? operands.find((value) => mapped.isDestination(value)) : undefined;
     if (pushes > 0) stack.push(address ?? UNKNOWN);
   }
 }
@@ -70,13 +74,17 @@ function apply(stack: Sketch, chart: Chart, pc: number): void {
  * At a branch that has run, only the sides that were taken are followed: the rest lies behind that
  * branch, and not behind this one.
  */
-export function explore(chart: Chart, hits: BranchHits, starts: [pc: number, Sketch][]): Behind {
-  const { code } = chart;
+export function findUnreachedCode(
+  mapped: MappedCode,
+  hits: BranchHits,
+  starts: [pc: number, StackSnapshot][],
+): UnreachedCode {
+  const { code } = mapped;
   const behind = { pcs: new Set<number>(), acts: false, asserts: false, onlyPanics: true };
   const seen = new Set<string>();
   const open = starts.map(([pc, stack]) => ({ pc, stack: [...stack] }));
-  const follow = (pc: number, stack: Sketch): void => {
-    const key = `${pc} ${stack.filter((value) => chart.isDestination(value))}`;
+  const follow = (pc: number, stack: StackSnapshot): void => {
+    const key = `${pc} ${stack.filter((value) => mapped.isDestination(value))}`;
     if (!seen.has(key) && stack.length < 256) open.push({ pc, stack: [...stack] });
     seen.add(key);
   };
@@ -90,13 +98,13 @@ export function explore(chart: Chart, hits: BranchHits, starts: [pc: number, Ske
       const [first = UNKNOWN, second = UNKNOWN] = [stack.at(-1), stack.at(-2)];
       behind.pcs.add(pc);
       behind.acts ||= isAct(op);
-      apply(stack, chart, pc);
+      apply(stack, mapped, pc);
       if (op === Op.MSTORE && first === 4) panic = second;
       if (op === Op.JUMP || op === Op.JUMPI) {
         const known = op === Op.JUMP ? 1 : second;
         const [fell, jumped] =
           known === UNKNOWN ? (hits.get(pc) ?? [1, 1]) : [Number(!known), known];
-        if (jumped > 0 && chart.isDestination(first)) follow(first, stack);
+        if (jumped > 0 && mapped.isDestination(first)) follow(first, stack);
         if (fell > 0) follow(pc + 1, stack);
         if (op === Op.JUMPI) behind.onlyPanics = false;
         break;

@@ -1,32 +1,32 @@
-import { CupelError, messageOf } from "../../primitives/errors.js";
+import { CupelError, getErrorMessage } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import { writeAtomically } from "../../store/atomic.js";
-import type { Config } from "../config/config.js";
+import type { FuzzConfig } from "../config/config.js";
 import {
   CorpusFolder,
   createFolder,
-  type Loaded,
+  type LoadedCorpus,
   loadingNote,
-  type Shelf,
+  type Subfolder,
 } from "../corpus/corpus-folder.js";
 import { formatEntry, type SavedStep } from "../corpus/entry.js";
 import { saveCoverage } from "../coverage/files.js";
 import type { FileCoverage } from "../coverage/lines.js";
-import type { ActionName } from "../generation/call.js";
+import type { TargetName } from "../generation/call.js";
 import type { Step } from "../harness/step.js";
 import type { Finding } from "./finding.js";
 
 /** What a campaign keeps on disk: its corpus and its coverage. A failed write costs no verdict. */
-export class Archive {
+export class CampaignFiles {
   /** The first write that failed. */
   warning: string | undefined;
-  readonly #config: Config;
+  readonly #config: FuzzConfig;
   readonly #corpus: CorpusFolder | undefined;
-  #loaded: Loaded = { entries: [], skipped: new Map() };
+  #loaded: LoadedCorpus = { entries: [], skipped: new Map() };
   #page: string | undefined;
   #writes: Promise<unknown> = Promise.resolve();
 
-  constructor(config: Config) {
+  constructor(config: FuzzConfig) {
     this.#config = config;
     this.#corpus = config.corpusDir === undefined ? undefined : new CorpusFolder(config.corpusDir);
   }
@@ -62,10 +62,12 @@ export class Archive {
     return note;
   }
 
-  keep(shelf: Shelf, steps: Step[], actions: ActionName[]): void {
+  keep(subfolder: Subfolder, steps: Step[], targetFunctions: TargetName[]): void {
     const corpus = this.#corpus;
     if (!corpus || steps.length === 0) return;
-    this.#write(() => corpus.save(shelf, formatEntry(steps, actions, this.#config.testMaxGas)));
+    this.#write(() =>
+      corpus.save(subfolder, formatEntry(steps, targetFunctions, this.#config.testMaxGas)),
+    );
   }
 
   /** Writes the finding's Foundry test beside its reproducer. */
@@ -74,8 +76,8 @@ export class Archive {
     if (!corpus) return;
     this.#write(async () => {
       const { foundryTest } = await import("../export/foundry-test.js");
-      const { replay, narrator } = finding;
-      const entry = formatEntry(replay.steps, narrator.actions, this.#config.testMaxGas);
+      const { replay, formatter } = finding;
+      const entry = formatEntry(replay.steps, formatter.targetFunctions, this.#config.testMaxGas);
       await corpus.saveTest(entry, foundryTest(finding));
     });
   }
@@ -111,7 +113,7 @@ export class Archive {
 
   #write(work: () => Promise<void>): void {
     this.#writes = this.#writes.then(work).catch((error) => {
-      this.warning ??= messageOf(error);
+      this.warning ??= getErrorMessage(error);
     });
   }
 }

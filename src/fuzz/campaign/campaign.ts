@@ -3,35 +3,35 @@ import { EventEmitter } from "node:events";
 import { availableParallelism } from "node:os";
 import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
 import { type Failure, toFailure } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import type { Project } from "../../project/project.js";
-import type { Config } from "../config/config.js";
+import type { FuzzConfig } from "../config/config.js";
 import type { FileCoverage, LineOptions } from "../coverage/lines.js";
-import type { Fork } from "../fork/fork.js";
-import { Narrator } from "../harness/trace-formatter.js";
-import { Workers } from "../worker/thread-pool.js";
-import type { Crew, Hire, Inbox } from "../worker/worker-pool.js";
-import { Archive } from "./campaign-files.js";
-import { prepareLineup } from "./deployment-plan.js";
-import type { Choice } from "./find-target.js";
+import type { CampaignFork } from "../fork/fork.js";
+import { TraceFormatter } from "../harness/trace-formatter.js";
+import { ThreadPool } from "../worker/thread-pool.js";
+import type { CreateWorkerPool, OnWorkerEvent, WorkerPool } from "../worker/worker-pool.js";
+import { CampaignFiles } from "./campaign-files.js";
+import { planDeployments } from "./deployment-plan.js";
+import type { TargetChoice } from "./find-target.js";
 import type { Finding } from "./finding.js";
-import type { Live } from "./live-campaign.js";
-import { Totals } from "./metrics.js";
-import { type CampaignReport, type Ending, isFalsified, type TestReport } from "./report.js";
+import type { LiveCampaign } from "./live-campaign.js";
+import { Metrics } from "./metrics.js";
+import { type CampaignReport, type EndReason, isFalsified, type TestReport } from "./report.js";
 import type { Target } from "./target.js";
-import { Chronicle, type Timeline } from "./timeline.js";
-import { Reception } from "./worker-event-handler.js";
+import { Timeline, type TimelineData } from "./timeline.js";
+import { WorkerEventHandler } from "./worker-event-handler.js";
 
 export type CampaignOptions = {
   project: Project;
-  choice: Choice;
-  config: Config;
+  choice: TargetChoice;
+  config: FuzzConfig;
   notes: string[];
   /** The default starts threads on this machine. */
-  hire?: Hire;
+  createPool?: CreateWorkerPool;
   /** A chain to start from that has been copied already. The campaign closes it. */
-  fork?: Fork;
+  fork?: CampaignFork;
   /** Gives the HTML for `coverageFormats`, which otherwise writes none. */
   drawPage?: (campaign: Campaign, task: Task) => Promise<string>;
 };
@@ -45,7 +45,7 @@ type Events = {
   settled: [];
 };
 
-type Run = { target: Target; narrator: Narrator; crew: Crew };
+type Run = { target: Target; formatter: TraceFormatter; pool: WorkerPool };
 
 const MAX_DEFAULT_WORKERS = 4;
 /** How long workers get to shrink and report after a stop, before they are ended. */
@@ -55,26 +55,26 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** A run of the fuzzer, from building its target to its last verdict. It starts when it is made. */
 export class Campaign extends EventEmitter<Events> {
   /** For a Foundry suite, it gets forge's defaults once the contract is known. */
-  config: Config;
+  config: FuzzConfig;
   /** Never rejects: see `failure`. */
   readonly ended: Promise<void>;
   failure: Failure | undefined;
-  readonly #chronicle = new Chronicle();
-  readonly #totals = new Totals();
-  readonly growth = this.#totals.growth;
+  readonly #timeline = new Timeline();
+  readonly #metrics = new Metrics();
+  readonly growth = this.#metrics.growth;
   /** The notes that were emitted as they came. */
   readonly announced: string[] = [];
   readonly #seed: number;
   readonly #workerCount: number;
   readonly #warnings = new Set<string>();
-  readonly #archive: Archive;
+  readonly #archive: CampaignFiles;
   readonly #preparation = new AbortController();
   readonly #life = new AbortController();
   readonly #timers: NodeJS.Timeout[] = [];
   #run: Run | undefined;
-  #reception: Reception | undefined;
-  #fork: Fork | undefined;
-  #ending: Ending | undefined;
+  #eventHandler: WorkerEventHandler | undefined;
+  #fork: CampaignFork | undefined;
+  #ending: EndReason | undefined;
 
   constructor(options: CampaignOptions) {
     super();
@@ -82,35 +82,35 @@ export class Campaign extends EventEmitter<Events> {
     this.config = config;
     this.#seed = config.seed ?? randomInt(2 ** 48 - 1);
     this.#workerCount = config.workers ?? Math.min(availableParallelism(), MAX_DEFAULT_WORKERS);
-    this.#archive = new Archive(config);
+    this.#archive = new CampaignFiles(config);
     this.#fork = options.fork;
-    this.ended = this.#conduct(options)
+    this.ended = this.#execute(options)
       .catch((error) => this.#fail(toFailure(error)))
-      .then(() => this.#putAway(options.project))
+      .then(() => this.#saveFiles(options.project))
       .then(() => this.#finish())
       .then(() => this.#keepPage(options))
       .then(() => void this.emit("settled"));
   }
 
   get running(): boolean {
-    return !this.#chronicle.hasEnded;
+    return !this.#timeline.hasEnded;
   }
 
   /** From when the target is deployed. */
-  get live(): Live | undefined {
-    return this.#reception?.live;
+  get live(): LiveCampaign | undefined {
+    return this.#eventHandler?.live;
   }
 
-  get timeline(): Timeline {
-    return this.#chronicle.timeline(this.#totals.sum("calls"));
+  get timeline(): TimelineData {
+    return this.#timeline.toData(this.#metrics.sum("calls"));
   }
 
   /** Findings are still shrunk and confirmed. */
-  stop(ending: Ending = "stop"): void {
+  stop(ending: EndReason = "stop"): void {
     if (!this.running || this.#ending) return;
     this.#ending = ending;
     this.#preparation.abort();
-    this.#run?.crew.stop();
+    this.#run?.pool.stop();
     this.#timers.push(setTimeout(() => this.#giveUp(), PATIENCE_MS));
   }
 
@@ -118,66 +118,66 @@ export class Campaign extends EventEmitter<Events> {
   async kill(): Promise<void> {
     this.stop();
     this.#life.abort();
-    this.#run?.crew.kill();
+    this.#run?.pool.kill();
     await this.ended;
     await this.live?.close();
     await this.#fork?.close();
   }
 
   coverage(): CodeCoverage[] {
-    return this.#totals.coverage();
+    return this.#metrics.coverage();
   }
 
   /** The sources with the lines that have run so far, but for those of `coverageExcludes`. */
   lineCoverage(options?: LineOptions): FileCoverage[] {
     if (!this.#run) return [];
-    return this.#totals.lines(this.#run.target, options);
+    return this.#metrics.lines(this.#run.target, options);
   }
 
   /** In the order of the tests. */
   findings(): Finding[] {
-    return this.#reception?.findings() ?? [];
+    return this.#eventHandler?.findings() ?? [];
   }
 
   report(): CampaignReport {
     const run = this.#run;
-    const { tests = [], notes = [] } = this.#reception?.verdicts ?? {};
-    const { counts, functions, doubts } = this.#totals.summary(run, tests);
+    const { tests = [], notes = [] } = this.#eventHandler?.verdicts ?? {};
+    const { counts, functions, warnings } = this.#metrics.summary(run, tests);
     return {
       success: !this.failure,
       error: this.failure?.message ?? null,
       seed: this.#seed,
-      contract: run ? inert(run.target.build.contract.name) : null,
+      contract: run ? sanitize(run.target.build.contract.name) : null,
       mode: run?.target.mode ?? null,
       running: this.running,
       ...(!this.running && this.#ending && { endedBy: this.#ending }),
       tests: [...tests],
       stats: {
         ...counts,
-        seconds: this.#chronicle.seconds,
-        workers: run?.crew.total ?? this.#workerCount,
+        seconds: this.#timeline.seconds,
+        workers: run?.pool.total ?? this.#workerCount,
         seed: this.#seed,
       },
       functions,
       ...(this.live?.report() ?? { injections: [], samples: [] }),
-      warnings: [...this.#warnings, ...doubts],
+      warnings: [...this.#warnings, ...warnings],
       notes: [...new Set([...this.announced, ...notes])],
     };
   }
 
-  async #conduct(options: CampaignOptions): Promise<void> {
-    const { project, choice, config, notes, hire } = options;
+  async #execute(options: CampaignOptions): Promise<void> {
+    const { project, choice, config, notes, createPool } = options;
     const task = {
       signal: this.#preparation.signal,
       progress: (message: string) => this.emit("note", message),
     };
     const saved = await this.#archive.open(task);
     if (config.rpcUrl !== undefined) {
-      const { Fork } = await import("../fork/fork.js");
-      this.#fork = await Fork.open(config.rpcUrl, config.rpcBlock, project.root, task);
+      const { CampaignFork } = await import("../fork/fork.js");
+      this.#fork = await CampaignFork.open(config.rpcUrl, config.rpcBlock, project.root, task);
     }
     const fork = this.#fork;
-    const prepared = await prepareLineup(project, choice, config, task);
+    const prepared = await planDeployments(project, choice, config, task);
     this.config = prepared.target.config;
     const target = fork?.under(prepared.target) ?? prepared.target;
     task.signal.throwIfAborted();
@@ -185,20 +185,20 @@ export class Campaign extends EventEmitter<Events> {
     for (const note of new Set([...notes, ...target.build.notes, fork?.note])) this.#announce(note);
     const answer = fork?.answer.bind(fork);
     const plan = { target, seed: this.#seed, count: this.#workerCount, saved, answer };
-    const inbox: Inbox = (worker, news) => this.#reception?.receive(worker, news);
-    const crew = hire ? await hire(plan, inbox, task) : new Workers(plan, inbox);
+    const inbox: OnWorkerEvent = (worker, event) => this.#eventHandler?.receive(worker, event);
+    const pool = createPool ? await createPool(plan, inbox, task) : new ThreadPool(plan, inbox);
     const parts = {
       project,
       target,
-      crew,
+      pool,
       answer,
-      narrator: new Narrator(target),
+      formatter: new TraceFormatter(target),
       archive: this.#archive,
-      chronicle: this.#chronicle,
-      totals: this.#totals,
+      timeline: this.#timeline,
+      metrics: this.#metrics,
     };
     this.#run = parts;
-    this.#reception = new Reception(parts, {
+    this.#eventHandler = new WorkerEventHandler(parts, {
       note: (note) => this.#announce(note),
       warn: (warning) => this.#warnings.add(warning),
       started: () => this.#start(),
@@ -209,12 +209,12 @@ export class Campaign extends EventEmitter<Events> {
       concluded: () => this.emit("settled"),
       failed: (failure) => this.#fail(failure),
     });
-    await crew.ended;
-    await this.#reception.caughtUp();
+    await pool.ended;
+    await this.#eventHandler.caughtUp();
   }
 
   #start(): void {
-    this.#chronicle.start();
+    this.#timeline.start();
     this.growth.at = performance.now();
     const { timeout } = this.config;
     if (timeout)
@@ -230,35 +230,36 @@ export class Campaign extends EventEmitter<Events> {
     this.emit("note", note);
   }
 
-  async #putAway({ root }: Project): Promise<void> {
+  async #saveFiles({ root }: Project): Promise<void> {
     await this.#fork?.close();
-    const hasRun = this.#totals.progress.length > 0;
+    const hasRun = this.#metrics.progress.length > 0;
     const paths = await this.#archive.close(root, hasRun ? () => this.lineCoverage() : undefined);
-    if (paths.length > 0) this.#announce(`Wrote coverage to ${inert(paths.join(" and "), 2000)}.`);
-    if (this.#archive.warning) this.#warnings.add(inert(this.#archive.warning, 2000));
+    if (paths.length > 0)
+      this.#announce(`Wrote coverage to ${sanitize(paths.join(" and "), 2000)}.`);
+    if (this.#archive.warning) this.#warnings.add(sanitize(this.#archive.warning, 2000));
   }
 
   #giveUp(): void {
-    if (!this.#run?.crew.size) return;
+    if (!this.#run?.pool.size) return;
     this.#warnings.add(
       `A worker did not stop within ${PATIENCE_MS / 1000} s and was ended. What it had found but not reported is lost, so run again before you trust a pass. A slow node or a very high testMaxGas can cause this.`,
     );
-    this.#run.crew.kill();
+    this.#run.pool.kill();
   }
 
   #fail(failure: Failure): void {
     this.failure ??= failure;
     this.#ending = "error";
-    this.#run?.crew.kill();
+    this.#run?.pool.kill();
   }
 
   #finish(): void {
     for (const timer of this.#timers) clearTimeout(timer);
-    const verdicts = this.#reception?.verdicts;
+    const verdicts = this.#eventHandler?.verdicts;
     const tests = verdicts?.tests ?? [];
     const allSolved = tests.length > 0 && tests.every(isFalsified);
     const { functions } = this.report();
-    const hasRun = this.#totals.sum(functions.length > 0 ? "calls" : "sequences") > 0;
+    const hasRun = this.#metrics.sum(functions.length > 0 ? "calls" : "sequences") > 0;
     if (!hasRun && !tests.some(isFalsified)) {
       this.#fail({
         code: "CANCELLED",
@@ -268,17 +269,17 @@ export class Campaign extends EventEmitter<Events> {
     this.#ending ??= allSolved ? "allSolved" : "testLimit";
     if (!this.failure) {
       verdicts?.refuseUntested(functions);
-      verdicts?.refuseUnchecked(this.#totals.tests("checked"), this.#totals.tests("unchecked"));
+      verdicts?.refuseUnchecked(this.#metrics.tests("checked"), this.#metrics.tests("unchecked"));
     }
     verdicts?.close(this.failure?.message);
-    this.#chronicle.end();
+    this.#timeline.end();
   }
 
   /** It shows the last verdicts, so it is written after the other coverage files. */
   async #keepPage({ drawPage }: CampaignOptions): Promise<void> {
     if (!drawPage) return;
     const path = await this.#archive.keepPage(() => drawPage(this, { signal: this.#life.signal }));
-    if (path) this.#announce(`Wrote the campaign's page to ${inert(path, 2000)}.`);
-    if (this.#archive.warning) this.#warnings.add(inert(this.#archive.warning, 2000));
+    if (path) this.#announce(`Wrote the campaign's page to ${sanitize(path, 2000)}.`);
+    if (this.#archive.warning) this.#warnings.add(sanitize(this.#archive.warning, 2000));
   }
 }

@@ -1,6 +1,6 @@
 // Prepares a campaign as Medusa has them: several target contracts with constructor arguments and
 // balances, whose properties, assertions and optimization targets are tested together.
-import { type AbiType, fieldsOf, keysOf } from "../../abi/abi-type.js";
+import { type AbiType, getFieldKeys, parseAbiFields } from "../../abi/abi-type.js";
 import { parseFields, parseValue } from "../../abi/arguments.js";
 import { encodeValues } from "../../abi/encode.js";
 import { parseAddress } from "../../abi/values.js";
@@ -9,26 +9,26 @@ import { Op } from "../../evm/enums.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { hexToBytes } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
-import { rangesOf } from "../../project/bytecode/source-map.js";
+import { decodeSourceMap } from "../../project/bytecode/source-map.js";
 import type { Project } from "../../project/project.js";
 import type { Contract } from "../../project/types.js";
-import { type Config, DEFAULTS } from "../config/config.js";
-import { overridesOf } from "../config/solc-args.js";
+import { DEFAULTS, type FuzzConfig } from "../config/config.js";
+import { parseBuildOverrides } from "../config/solc-args.js";
 import {
-  evaluatedOf,
-  functionsOf,
   hasPrefix,
   isMixed,
-  testedOf,
+  listEvaluated,
+  listFunctions,
+  listTested,
   testsAllContracts,
 } from "../oracles/tests.js";
-import { type Choice, checkDeployable, NEEDS, prepareTarget } from "./find-target.js";
+import { checkDeployable, NEEDS, prepareTarget, type TargetChoice } from "./find-target.js";
 import { deployedBuilds, type Target } from "./target.js";
 
 type Prepared = { target: Target; warnings: string[] };
-type Seat = { name: string; address: Address; value: bigint };
+type PlannedDeployment = { name: string; address: Address; value: bigint };
 
 const REFERENCE = "DeployedContract:";
 
@@ -39,7 +39,7 @@ function normalize(type: AbiType, input: unknown, deployed: Map<string, Address>
   if (type.kind === "array" && Array.isArray(input))
     return input.map((item) => inner(type.element, item));
   if (type.kind === "tuple") {
-    const fields = parseFields(keysOf(type.fields), input, "constructorArgs");
+    const fields = parseFields(getFieldKeys(type.fields), input, "constructorArgs");
     return fields.map((field, index) => inner(type.fields[index]?.type, field));
   }
   if (typeof input !== "string") return input;
@@ -48,24 +48,31 @@ function normalize(type: AbiType, input: unknown, deployed: Map<string, Address>
   if (!input.startsWith(REFERENCE)) return parseAddress(input, "constructorArgs", { short: true });
   const address = deployed.get(input.slice(REFERENCE.length));
   if (address) return address;
-  const message = `constructorArgs has ${inert(input)}, but that is not deployed by then. List it earlier in targetContracts.`;
+  const message = `constructorArgs has ${sanitize(input)}, but that is not deployed by then. List it earlier in targetContracts.`;
   throw new CupelError("INVALID_CONFIG", message);
 }
 
-function argumentsOf({ name, abi }: Contract, config: Config, deployed: Map<string, Address>): Hex {
+function getArguments(
+  { name, abi }: Contract,
+  config: FuzzConfig,
+  deployed: Map<string, Address>,
+): Hex {
   const params = abi.find((item) => item.type === "constructor")?.inputs ?? [];
   if (params.length === 0 || !config.constructorArgs.has(name)) return "0x";
-  const fields = fieldsOf(params);
-  const label = `constructorArgs.${inert(name)}`;
-  const inputs = parseFields(keysOf(fields), config.constructorArgs.get(name), label);
+  const fields = parseAbiFields(params);
+  const label = `constructorArgs.${sanitize(name)}`;
+  const inputs = parseFields(getFieldKeys(fields), config.constructorArgs.get(name), label);
   const values = fields.map(({ name, type }, index) =>
-    parseValue(type, normalize(type, inputs[index], deployed), `${label}.${inert(name)}`),
+    parseValue(type, normalize(type, inputs[index], deployed), `${label}.${sanitize(name)}`),
   );
   return encodeValues(params, values);
 }
 
 /** The target contracts in order, each where the deployer's next creation would put it. */
-async function seatsOf(config: Config, { contract }: Choice): Promise<Seat[]> {
+async function planTargetContracts(
+  config: FuzzConfig,
+  { contract }: TargetChoice,
+): Promise<PlannedDeployment[]> {
   const { targetContracts, targetContractsBalances, deployer, deployContracts } = config;
   if (targetContracts.length === 0) return [];
   const { getContractAddress } = await import("viem/utils");
@@ -79,20 +86,20 @@ async function seatsOf(config: Config, { contract }: Choice): Promise<Seat[]> {
 function mayDeployTests(target: Target): boolean {
   const prefix = [...target.config.prefix, ...target.config.optimizationPrefix];
   return deployedBuilds(target)
-    .flatMap(({ contracts }) => contracts.flatMap(({ abi }) => functionsOf(abi)))
+    .flatMap(({ contracts }) => contracts.flatMap(({ abi }) => listFunctions(abi)))
     .some(({ name }) => hasPrefix(name, { prefix }));
 }
 
 /** Settles the mode of a campaign that may have its tests in any of several forms or contracts. */
 function withMode(target: Target): Target {
   const { mode, config } = target;
-  const isEmpty = testedOf(target).every(
-    ({ contract }) => evaluatedOf(contract, target).length === 0,
+  const isEmpty = listTested(target).every(
+    ({ contract }) => listEvaluated(contract, target).length === 0,
   );
   if (mode !== "property" || !isEmpty || !isMixed(config)) return target;
   if (testsAllContracts(target) && mayDeployTests(target)) return target;
   if (config.testAssertions) return { ...target, mode: "assertion" };
-  const prefixes = inert([...config.prefix, ...config.optimizationPrefix].join(" or "));
+  const prefixes = sanitize([...config.prefix, ...config.optimizationPrefix].join(" or "));
   const message = `No target contract has a public function that starts with ${prefixes}. Add one, or enable assertion testing.`;
   throw new CupelError("NO_TESTS", message);
 }
@@ -103,30 +110,30 @@ function checkGasPrice(target: Target): string[] {
   if (config.maxGasprice === 0n) return [];
   const reads = ({ runtime }: Contract): boolean => {
     const bytes = hexToBytes(runtime.object);
-    return [...rangesOf(runtime).keys()].some((pc) => bytes[pc] === Op.GASPRICE);
+    return [...decodeSourceMap(runtime).keys()].some((pc) => bytes[pc] === Op.GASPRICE);
   };
   const reader = deployedBuilds(target)
     .flatMap(({ contracts }) => contracts)
     .find(reads);
   if (reader) {
-    const message = `The setting maxGasprice is not supported: calls have a gas price of 0, and ${inert(reader.name)} reads it. Remove the setting.`;
+    const message = `The setting maxGasprice is not supported: calls have a gas price of 0, and ${sanitize(reader.name)} reads it. Remove the setting.`;
     throw new CupelError("UNSUPPORTED", message);
   }
   const hasOtherCode = config.rpcUrl !== undefined || config.deployBytecodes.length > 0;
   return hasOtherCode ? ["maxGasprice is not applied: code that reads the gas price sees 0."] : [];
 }
 
-export async function prepareLineup(
+export async function planDeployments(
   opened: Project,
-  choice: Choice,
-  given: Config,
+  choice: TargetChoice,
+  given: FuzzConfig,
   task: Task,
 ): Promise<Prepared> {
-  const overrides = overridesOf(given);
+  const overrides = parseBuildOverrides(given);
   const project = overrides ? opened.overridden(overrides) : opened;
-  const seats = await seatsOf(given, choice);
-  // The last is the main contract, since that is deployed after its companions.
-  const last = seats.pop();
+  const planned = await planTargetContracts(given, choice);
+  // The last is the main contract, since that is deployed after the others.
+  const last = planned.pop();
   const config = { ...given };
   if (last && config.contractAddr === DEFAULTS.contractAddr) config.contractAddr = last.address;
   config.balanceContract ||= last?.value ?? 0n;
@@ -134,22 +141,22 @@ export async function prepareLineup(
   const { target, warnings } = await prepareTarget(project, chosen, config, task);
 
   const deployed = new Map(config.deployContracts.map(([address, name]) => [name, address]));
-  const companions = [...target.companions];
-  for (const { name, address, value } of seats) {
+  const deployments = [...target.deployments];
+  for (const { name, address, value } of planned) {
     const build = await project.build(name, NEEDS, task);
     checkDeployable(build.contract, value, config);
-    const args = argumentsOf(build.contract, config, deployed);
-    companions.push({ address, build, value, args, isTested: true });
+    const args = getArguments(build.contract, config, deployed);
+    deployments.push({ address, build, value, args, isTested: true });
     deployed.set(build.contract.name, address);
   }
-  const args = argumentsOf(target.build.contract, config, deployed);
+  const args = getArguments(target.build.contract, config, deployed);
   const artifacts = await artifactsNamedIn(target.build, project, task);
   const { chain } = choice;
-  for (const resident of chain?.residents ?? []) companions.push({ ...resident, isResident: true });
+  for (const existing of chain?.onChain ?? []) deployments.push({ ...existing, isOnChain: true });
   const fromChain = chain && { inPlace: chain.subject !== undefined, foreign: chain.foreign };
-  const complete = withMode({ ...target, companions, args, artifacts, fromChain });
+  const complete = withMode({ ...target, deployments, args, artifacts, fromChain });
   if (complete.mode !== target.mode && config.prefix.length > 0) {
-    const prefixes = inert(config.prefix.join(" or "));
+    const prefixes = sanitize(config.prefix.join(" or "));
     warnings.push(
       `No target contract has a function that starts with ${prefixes}, so only assertions are tested.`,
     );

@@ -1,37 +1,37 @@
 import type { Address } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
-import { someOf } from "../../primitives/wording.js";
-import { constructorOf } from "../../project/bytecode/constructor.js";
-import { isAtLeast } from "../../project/compiler/versions.js";
+import { formatSome } from "../../primitives/wording.js";
+import { getConstructor } from "../../project/bytecode/constructor.js";
+import { isVersionAtLeast } from "../../project/compiler/versions.js";
 import type { Project } from "../../project/project.js";
-import { checkSound } from "../../project/sources/check-syntax.js";
+import { checkSyntax } from "../../project/sources/check-syntax.js";
 import type { Build, Contract } from "../../project/types.js";
-import type { Config, TestMode } from "../config/config.js";
+import type { FuzzConfig, TestMode } from "../config/config.js";
 import {
-  functionsOf,
   hasPrefix,
   hiddenProperties,
   isMixed,
-  propertiesOf,
+  listFunctions,
+  listProperties,
 } from "../oracles/tests.js";
-import { invariantsOf, isSuite, prepareSuite } from "./invariant-suite.js";
-import { sourcesOf, type Target } from "./target.js";
+import { isSuite, listInvariants, prepareSuite } from "./invariant-suite.js";
+import { listSourceTexts, type Target } from "./target.js";
 
 /** Which contract: by name, within a file, or within inline source. */
-export type Choice = {
+export type TargetChoice = {
   contract?: string | undefined;
   path?: string | undefined;
   source?: string | undefined;
-  chain?: Standing | undefined;
+  chain?: ChainContracts | undefined;
 };
 
 /** What is known to be on the chain that a campaign starts from. */
-export type Standing = {
+export type ChainContracts = {
   /** Code that only runs behind a proxy, and a proxy's own, has no address. */
-  residents: { address: Address | undefined; build: Build }[];
+  onChain: { address: Address | undefined; build: Build }[];
   /** The ids of those whose source is not the project's. */
   foreign: string[];
   /** The deployed contract that is tested, if no harness is. */
@@ -44,15 +44,15 @@ const MAX_NAMED = 20;
 function named(contracts: Contract[]): string {
   const hasTwin = (one: Contract): boolean =>
     contracts.some((other) => other !== one && other.name === one.name);
-  return someOf(contracts, MAX_NAMED, (one) => inert(hasTwin(one) ? one.id : one.name, 200));
+  return formatSome(contracts, MAX_NAMED, (one) => sanitize(hasTwin(one) ? one.id : one.name, 200));
 }
 
-function hasProperties({ abi }: Contract, config: Config): boolean {
-  return functionsOf(abi).some(({ name }) => hasPrefix(name, config));
+function hasProperties({ abi }: Contract, config: FuzzConfig): boolean {
+  return listFunctions(abi).some(({ name }) => hasPrefix(name, config));
 }
 
 /** The one contract that could be meant, when none was named. */
-function onlyCandidate(builds: Build[], config: Config): Build {
+function onlyCandidate(builds: Build[], config: FuzzConfig): Build {
   const deployable = builds.filter(({ contract }) => contract.kind === "contract");
   const withProperties = deployable.filter(
     ({ contract }) => hasProperties(contract, config) || isSuite(contract),
@@ -83,13 +83,13 @@ async function filesWithContracts(project: Project, task: Task): Promise<string[
     throw new CupelError("COMPILE_ERROR", message);
   }
   const sound = own.filter(({ text }) => text.contracts.length > 0);
-  await checkSound(project, tree, { doubtful: own, sound }, task);
+  await checkSyntax(project, tree, { doubtful: own, sound }, task);
   return sound.map(({ name }) => name);
 }
 
-async function candidatesOf(
+async function findCandidates(
   project: Project,
-  { path, source }: Choice,
+  { path, source }: TargetChoice,
   task: Task,
 ): Promise<Build[]> {
   if (source !== undefined) return project.buildSource(source, NEEDS, task);
@@ -104,8 +104,8 @@ async function candidatesOf(
 
 async function chooseBuild(
   project: Project,
-  choice: Choice,
-  config: Config,
+  choice: TargetChoice,
+  config: FuzzConfig,
   task: Task,
 ): Promise<Build> {
   const { contract, path, source } = choice;
@@ -113,14 +113,14 @@ async function chooseBuild(
     const id = path === undefined || contract.includes(":") ? contract : `${path}:${contract}`;
     return project.build(id, NEEDS, task);
   }
-  const builds = await candidatesOf(project, choice, task);
+  const builds = await findCandidates(project, choice, task);
   if (contract === undefined) {
     const only = onlyCandidate(builds, config).contract;
     const build = await project.build(only.id, NEEDS, task);
     const why = hasProperties(only, config) || isSuite(only) ? "has properties" : "can be deployed";
     return {
       ...build,
-      notes: [...build.notes, `Fuzzing ${inert(only.name)}, the only contract that ${why}.`],
+      notes: [...build.notes, `Fuzzing ${sanitize(only.name)}, the only contract that ${why}.`],
     };
   }
   const build = builds.find((candidate) => candidate.contract.name === contract);
@@ -131,13 +131,16 @@ async function chooseBuild(
       contract,
       contracts.map(({ name }) => name),
     ) || ` It has: ${named(contracts)}.`;
-  throw new CupelError("UNKNOWN_CONTRACT", `The source has no contract ${inert(contract)}.${hint}`);
+  throw new CupelError(
+    "UNKNOWN_CONTRACT",
+    `The source has no contract ${sanitize(contract)}.${hint}`,
+  );
 }
 
-export function checkDeployable(contract: Contract, value: bigint, config?: Config): void {
-  const { inputs, isPayable } = constructorOf(contract);
+export function checkDeployable(contract: Contract, value: bigint, config?: FuzzConfig): void {
+  const { inputs, isPayable } = getConstructor(contract);
   const refusal = (cause: string): CupelError =>
-    new CupelError("NOT_DEPLOYABLE", `${inert(contract.name)} ${cause}`);
+    new CupelError("NOT_DEPLOYABLE", `${sanitize(contract.name)} ${cause}`);
   if (inputs.length > 0 && !config?.constructorArgs.has(contract.name)) {
     throw refusal(
       "takes constructor arguments. Write a harness that inherits from it and passes them, or set constructorArgs.",
@@ -150,35 +153,36 @@ export function checkDeployable(contract: Contract, value: bigint, config?: Conf
   }
 }
 
-function checkTests(build: Build, mode: TestMode, config: Config): string[] {
+function checkTests(build: Build, mode: TestMode, config: FuzzConfig): string[] {
   const { contract } = build;
-  const properties = propertiesOf(contract, mode, config);
-  const prefixes = inert(config.prefix.join(" or "));
+  const properties = listProperties(contract, mode, config);
+  const prefixes = sanitize(config.prefix.join(" or "));
   const { version } = contract.compiler;
   // A deployed contract of which only the ABI is known has no sources, and no known compiler.
-  if (mode === "overflow" && build.sources && !isAtLeast(version, "0.8.0")) {
-    const message = `Code from solc ${inert(version)} wraps around without a sign, so the mode overflow could only pass. Write a property, or asserts for the mode assertion.`;
+  if (mode === "overflow" && build.sources && !isVersionAtLeast(version, "0.8.0")) {
+    const message = `Code from solc ${sanitize(version)} wraps around without a sign, so the mode overflow could only pass. Write a property, or asserts for the mode assertion.`;
     throw new CupelError("NO_TESTS", message);
   }
   if (mode !== "property" && mode !== "optimization") {
     const unchecked = `Functions that start with ${prefixes} are not checked in ${mode} mode.`;
     return hasProperties(contract, config) ? [unchecked] : [];
   }
-  const hidden = hiddenProperties(contract, sourcesOf(build), config).map(
-    (name) => `${inert(name)} is not public, so it cannot be checked. Make it public or external.`,
+  const hidden = hiddenProperties(contract, listSourceTexts(build), config).map(
+    (name) =>
+      `${sanitize(name)} is not public, so it cannot be checked. Make it public or external.`,
   );
   if (properties.length > 0 || isMixed(config)) return hidden;
   const advice = hidden[0] ?? "Add one, or check its asserts with the test mode assertion.";
   throw new CupelError(
     "NO_TESTS",
-    `${inert(contract.name)} has no public function that starts with ${prefixes}. ${advice}`,
+    `${sanitize(contract.name)} has no public function that starts with ${prefixes}. ${advice}`,
   );
 }
 
 export async function prepareTarget(
   project: Project,
-  choice: Choice,
-  given: Config,
+  choice: TargetChoice,
+  given: FuzzConfig,
   task: Task,
 ): Promise<{ target: Target; warnings: string[] }> {
   const subject = choice.chain?.subject;
@@ -190,19 +194,25 @@ export async function prepareTarget(
   const foundry = mode === "foundry" ? await prepareSuite(project, build, given) : undefined;
   const config = foundry?.config ?? given;
   const warnings = [...checkTests(build, mode, config), ...(foundry?.warnings ?? [])];
-  if (!foundry && invariantsOf(contract).some(({ name }) => !hasPrefix(name, config))) {
+  if (!foundry && listInvariants(contract).some(({ name }) => !hasPrefix(name, config))) {
     warnings.push(`Foundry's invariants are not checked in ${mode} mode, but in the mode foundry.`);
   }
 
-  const companions: Target["companions"] = [];
+  const deployments: Target["deployments"] = [];
   const libraries = config.solcLibs.map((name) => [undefined, name] as const);
   for (const [address, name] of [...libraries, ...config.deployContracts]) {
-    const companion = await project.build(name, NEEDS, task);
-    checkDeployable(companion.contract, 0n);
-    companions.push({ address, build: companion });
+    const deployment = await project.build(name, NEEDS, task);
+    checkDeployable(deployment.contract, 0n);
+    deployments.push({ address, build: deployment });
   }
   return {
-    target: { build, mode, config, companions, ...(foundry && { suite: foundry.suite }) },
+    target: {
+      build,
+      mode,
+      config,
+      deployments,
+      ...(foundry && { suite: foundry.suite }),
+    },
     warnings,
   };
 }

@@ -3,18 +3,18 @@
 import type { AbiFunction } from "viem";
 import { FOUNDRY } from "../../cheatcodes/foundry.js";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import type { Project } from "../../project/project.js";
 import type { Build, Contract } from "../../project/types.js";
-import type { Config } from "../config/config.js";
+import type { FuzzConfig } from "../config/config.js";
 import { ForgeConfig } from "../config/forge.js";
-import { type ForgeWorld, worldOf } from "../config/forge-world.js";
+import { type ForgeEnvironment, getForgeEnvironment } from "../config/forge-world.js";
 import { readSetting } from "../config/settings.js";
-import { overridesOf } from "../config/solc-args.js";
+import { parseBuildOverrides } from "../config/solc-args.js";
 
 /** `stateless` tests take arguments and each call starts afresh; otherwise invariants are tested. */
-export type Suite = { stateless: boolean; failOnRevert: boolean; world: ForgeWorld };
+export type Suite = { stateless: boolean; failOnRevert: boolean; world: ForgeEnvironment };
 
 type Counted = "seqLen" | "maxTimeDelay" | "maxBlockDelay" | "startTime" | "startBlock";
 
@@ -33,16 +33,16 @@ function matching({ abi }: Contract, pattern: RegExp): AbiFunction[] {
   );
 }
 
-export function invariantsOf(contract: Contract): AbiFunction[] {
+export function listInvariants(contract: Contract): AbiFunction[] {
   return matching(contract, INVARIANT);
 }
 
 /** The hook that forge calls once a sequence has reached its full length. */
-export function afterInvariantOf(contract: Contract): AbiFunction[] {
+export function findAfterInvariant(contract: Contract): AbiFunction[] {
   return matching(contract, /^afterInvariant$/).filter(({ inputs }) => inputs.length === 0);
 }
 
-export function statelessTestsOf(contract: Contract): AbiFunction[] {
+export function listStatelessTests(contract: Contract): AbiFunction[] {
   return matching(contract, /^test(?!Fail)/).filter(({ inputs }) => inputs.length > 0);
 }
 
@@ -53,26 +53,26 @@ export function isFoundryTest(contract: Contract): boolean {
 
 export function isSuite(contract: Contract): boolean {
   return (
-    invariantsOf(contract).length > 0 ||
-    statelessTestsOf(contract).some(
+    listInvariants(contract).length > 0 ||
+    listStatelessTests(contract).some(
       ({ name }) => isFoundryTest(contract) || name.startsWith("testFuzz"),
     )
   );
 }
 
 function check(contract: Contract, { stateless }: Suite): string[] {
-  const [invariants, tests] = [invariantsOf(contract), statelessTestsOf(contract)];
+  const [invariants, tests] = [listInvariants(contract), listStatelessTests(contract)];
   if (invariants.length + tests.length === 0) {
     throw new CupelError(
       "NO_TESTS",
-      `${inert(contract.name)} has no invariant_ function, and no test with arguments. Run plain tests with cupel test.`,
+      `${sanitize(contract.name)} has no invariant_ function, and no test with arguments. Run plain tests with cupel test.`,
     );
   }
   const misshapen = invariants.find(({ inputs }) => inputs.length > 0);
   if (misshapen)
     throw new CupelError(
       "NO_TESTS",
-      `The invariant ${inert(misshapen.name)} takes arguments. Remove them.`,
+      `The invariant ${sanitize(misshapen.name)} takes arguments. Remove them.`,
     );
   const warnings = [];
   if (stateless && invariants.length > 0)
@@ -89,23 +89,23 @@ function check(contract: Contract, { stateless }: Suite): string[] {
 export async function prepareSuite(
   project: Project,
   build: Build,
-  given: Config,
-): Promise<{ suite: Suite; config: Config; warnings: string[] }> {
+  given: FuzzConfig,
+): Promise<{ suite: Suite; config: FuzzConfig; warnings: string[] }> {
   const { contract } = build;
   const tree = await project.sources();
   const profile = await ForgeConfig.read(tree.place);
-  const { evmVersion } = { ...tree.config.settings, ...overridesOf(given)?.settings };
-  const world = worldOf(profile, evmVersion);
+  const { evmVersion } = { ...tree.config.settings, ...parseBuildOverrides(given)?.settings };
+  const world = getForgeEnvironment(profile, evmVersion);
   // Projects lift the limit for their setUp, and a call that loops would then never end.
   const gas = Math.min(Number(world.gasLimit), Number(FOUNDRY.gasLimit));
   const setting = (key: Counted, name: string, fallback: number): number =>
     profile.value(name, (input, label) => readSetting(key, input, label)) ?? fallback;
 
-  const hasTests = statelessTestsOf(contract).length > 0;
-  const stateless = invariantsOf(contract).length === 0 || (given.seqLen === 1 && hasTests);
+  const hasTests = listStatelessTests(contract).length > 0;
+  const stateless = listInvariants(contract).length === 0 || (given.seqLen === 1 && hasTests);
   const depth = setting("seqLen", "invariant.depth", FORGE_DEPTH);
   const runs = profile.integer("invariant.runs", 32) ?? FORGE_RUNS;
-  const forge: Partial<Config> = {
+  const forge: Partial<FuzzConfig> = {
     contractAddr: FOUNDRY.testContract,
     deployer: FOUNDRY.sender,
     psender: FOUNDRY.sender,
@@ -126,13 +126,13 @@ export async function prepareSuite(
   const config = { ...given, ...Object.fromEntries(defaults), ...(stateless && { seqLen: 1 }) };
 
   // All invariants are checked in the same sequences, so one that forbids reverts does for all.
-  const configOf = profile.within(build);
-  const commented = invariantsOf(contract).map(({ name }) => configOf(name));
+  const getConfig = profile.within(build);
+  const commented = listInvariants(contract).map(({ name }) => getConfig(name));
   const failOnRevert = commented.some((one) => one.flag("invariant.fail_on_revert"));
   const suite = { stateless, failOnRevert, world };
   const unheeded = new Set([
     ...profile.unheeded(UNHEEDED),
-    ...[configOf(), ...commented].flatMap((one) => one.unheeded(UNHEEDED_INLINE)),
+    ...[getConfig(), ...commented].flatMap((one) => one.unheeded(UNHEEDED_INLINE)),
   ]);
   return { suite, config, warnings: [...check(contract, suite), ...unheeded] };
 }

@@ -2,9 +2,9 @@ import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
 import { coveragePoints, mergeCoverage } from "../coverage/coverage.js";
 import { withoutExcluded } from "../coverage/excludes.js";
 import { type FileCoverage, type LineOptions, lineCoverage } from "../coverage/lines.js";
-import type { ActionName } from "../generation/call.js";
-import type { Narrator } from "../harness/trace-formatter.js";
-import type { Progress } from "../worker/messages.js";
+import type { TargetName } from "../generation/call.js";
+import type { TraceFormatter } from "../harness/trace-formatter.js";
+import type { WorkerProgress } from "../worker/messages.js";
 import {
   type CampaignReport,
   type FunctionReport,
@@ -12,31 +12,31 @@ import {
   type TestReport,
 } from "./report.js";
 import { deployedBuilds, type Target } from "./target.js";
-import { doubts, functionReports } from "./warnings.js";
+import { functionReports, listWarnings } from "./warnings.js";
 
 type Summary = {
   counts: Omit<CampaignReport["stats"], "seconds" | "workers" | "seed">;
   functions: FunctionReport[];
-  doubts: string[];
+  warnings: string[];
 };
 
 const RECENT_FUNCTIONS = 10;
 
 /** What the workers of a campaign have done, all together. */
-export class Totals {
+export class Metrics {
   /** When coverage last grew, by `performance.now()`, and through which functions, newest first. */
   readonly growth = { at: performance.now(), functions: [] as string[] };
   /** What has run of init code. */
   #constructors: CodeCoverage[] = [];
-  readonly #latest = new Map<number, Progress>();
+  readonly #latest = new Map<number, WorkerProgress>();
   #coverage: CodeCoverage[] | undefined;
   #points: number | undefined;
 
-  get progress(): Progress[] {
+  get progress(): WorkerProgress[] {
     return [...this.#latest.values()];
   }
 
-  keep(worker: number, progress: Progress): void {
+  keep(worker: number, progress: WorkerProgress): void {
     if (progress.coverage) [this.#coverage, this.#points] = [undefined, undefined];
     const coverage = progress.coverage ?? this.#latest.get(worker)?.coverage;
     this.#latest.set(worker, { ...progress, coverage });
@@ -78,11 +78,14 @@ export class Totals {
     );
   }
 
-  summary(run: { target: Target; narrator: Narrator } | undefined, tests: TestReport[]): Summary {
+  summary(
+    run: { target: Target; formatter: TraceFormatter } | undefined,
+    tests: TestReport[],
+  ): Summary {
     const { progress } = this;
-    const functions = run ? functionReports(run.narrator, progress) : [];
+    const functions = run ? functionReports(run.formatter, progress) : [];
     const asserted = [...new Set(progress.flatMap((one) => one.ignoredAsserts))].map(
-      (index) => run?.narrator.actions[index] as ActionName,
+      (index) => run?.formatter.targetFunctions[index] as TargetName,
     );
     const counts = {
       calls: this.sum("calls"),
@@ -103,8 +106,8 @@ export class Totals {
     return {
       counts,
       functions,
-      doubts: isJudged
-        ? [...doubts(run.target, functions, this.coverage(), asserted), ...unchecked]
+      warnings: isJudged
+        ? [...listWarnings(run.target, functions, this.coverage(), asserted), ...unchecked]
         : [],
     };
   }

@@ -5,7 +5,7 @@ import type { Test } from "../oracles/tests.js";
 
 export const TEST_STATUSES = ["fuzzing", "shrinking", "solved", "passed", "error"] as const;
 export const STEP_STATUSES = ["completed", "reverted", "assertion_failed"] as const;
-export const ENDINGS = [
+export const END_REASONS = [
   "testLimit",
   "timeout",
   "stopOnFail",
@@ -13,10 +13,10 @@ export const ENDINGS = [
   "stop",
   "error",
 ] as const;
-export type Ending = (typeof ENDINGS)[number];
+export type EndReason = (typeof END_REASONS)[number];
 
 /** One step of a sequence. The first six fields are Echidna's. */
-export type Transaction = {
+export type ReportedStep = {
   contract: string;
   /** `*wait*` for a step that only lets time pass. */
   function: string;
@@ -45,7 +45,7 @@ export type TestReport = Test & {
   explanation?: string;
   /** The events of the call that failed. */
   events: string[];
-  transactions: Transaction[] | null;
+  transactions: ReportedStep[] | null;
   /** Where it failed, innermost first. */
   stack?: StackEntry[];
   callTrace?: TraceNode[];
@@ -90,7 +90,7 @@ export type SampleReport = {
   recent_reverts: string[];
 };
 
-/** A campaign as it stands. Text from contracts has passed the gate. */
+/** A campaign as it stands. Text from contracts is sanitized. */
 export type CampaignReport = {
   /** As in Echidna: whether the campaign could run, not whether its tests hold. */
   success: boolean;
@@ -99,7 +99,7 @@ export type CampaignReport = {
   contract: string | null;
   mode: TestMode | null;
   running: boolean;
-  endedBy?: Ending;
+  endedBy?: EndReason;
   tests: TestReport[];
   stats: {
     /** Generated transactions that ran. Checks of properties and shrinking are not counted. */

@@ -2,7 +2,7 @@ import type { StateSource } from "../../evm/types.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import type { Build } from "../../project/types.js";
 import type { Environment } from "../../state/environment.js";
-import type { Config, TestMode } from "../config/config.js";
+import type { FuzzConfig, TestMode } from "../config/config.js";
 import type { FrozenState } from "../fork/frozen.js";
 import type { Suite } from "./invariant-suite.js";
 
@@ -10,20 +10,20 @@ import type { Suite } from "./invariant-suite.js";
 export type Target = {
   build: Build;
   mode: TestMode;
-  config: Config;
+  config: FuzzConfig;
   /** In the mode `foundry`. */
   suite?: Suite;
   /** The constructor's arguments, encoded. */
   args?: Hex;
   /** What `deployContracts` and `solcLibs` name, then the other `targetContracts`, which are tested. */
-  companions: {
+  deployments: {
     address: Address | undefined;
     build: Build;
     value?: bigint;
     args?: Hex;
     isTested?: boolean;
     /** It is on the chain already. */
-    isResident?: boolean;
+    isOnChain?: boolean;
   }[];
   /** With `inPlace`, the contract is on the chain already. */
   fromChain?: { inPlace: boolean; foreign: string[] };
@@ -34,15 +34,15 @@ export type Target = {
   source?: StateSource;
 };
 
-export function deployedBuilds({ build, companions }: Target): Build[] {
-  return [build, ...companions.map((companion) => companion.build)];
+export function deployedBuilds({ build, deployments }: Target): Build[] {
+  return [build, ...deployments.map((deployment) => deployment.build)];
 }
 
 /** Every build whose code may run in the campaign. */
-export function buildsOf(target: Target): Build[] {
+export function listBuilds(target: Target): Build[] {
   return [...deployedBuilds(target), ...(target.artifacts?.values() ?? [])];
 }
 
-export function sourcesOf(build: Build): string[] {
+export function listSourceTexts(build: Build): string[] {
   return Object.values(build.sources ?? {}).map(({ content }) => content);
 }

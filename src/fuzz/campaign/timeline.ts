@@ -1,5 +1,5 @@
 /** A campaign's course. Seconds count from the start of the search. */
-export type Timeline = {
+export type TimelineData = {
   coverage: { seconds: number; calls: number; coveragePoints: number }[];
   /** `label` is the injected sequence, or the test that failed. */
   marks: { seconds: number; kind: "injection" | "finding"; label: string }[];
@@ -9,8 +9,8 @@ const MAX_POINTS = 1000;
 const MAX_MARKS = 1000;
 
 /** Keeps a campaign's time, and what happened when. */
-export class Chronicle {
-  readonly #timeline: Timeline = { coverage: [], marks: [] };
+export class Timeline {
+  readonly #timeline: TimelineData = { coverage: [], marks: [] };
   #startedAt: number | undefined;
   #endedAt: number | undefined;
 
@@ -40,14 +40,14 @@ export class Chronicle {
     this.#timeline.coverage.push({ seconds: this.seconds, calls, coveragePoints });
   }
 
-  mark(kind: Timeline["marks"][number]["kind"], label: string): void {
+  mark(kind: TimelineData["marks"][number]["kind"], label: string): void {
     const { marks } = this.#timeline;
     if (marks.length < MAX_MARKS || kind === "finding")
       marks.push({ seconds: this.seconds, kind, label });
   }
 
   /** Its coverage ends with the present. */
-  timeline(calls: number): Timeline {
+  toData(calls: number): TimelineData {
     const { coverage, marks } = this.#timeline;
     const now = coverage.slice(-1).map((last) => ({ ...last, seconds: this.seconds, calls }));
     return { coverage: [...coverage, ...now], marks: [...marks] };

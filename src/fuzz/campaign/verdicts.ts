@@ -1,7 +1,7 @@
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Replay } from "../harness/replay.js";
 import type { Step } from "../harness/step.js";
-import { DISCARDED, type Narrator, SKIPPED } from "../harness/trace-formatter.js";
+import { DISCARDED, SKIPPED, type TraceFormatter } from "../harness/trace-formatter.js";
 import type { Test } from "../oracles/tests.js";
 import type { FunctionReport, TestReport } from "./report.js";
 
@@ -20,15 +20,15 @@ const NEVER_REACHED =
 export class Verdicts {
   readonly tests: TestReport[];
   readonly notes: string[] = [];
-  readonly #narrator: Narrator;
+  readonly #formatter: TraceFormatter;
   readonly #replays = new Map<number, Replay>();
 
-  constructor(tests: Test[], narrator: Narrator) {
-    this.#narrator = narrator;
+  constructor(tests: Test[], formatter: TraceFormatter) {
+    this.#formatter = formatter;
     this.tests = tests.map(({ contract, name, signature, type }) => ({
-      contract: inert(contract),
-      name: inert(name),
-      signature: inert(signature, 2000),
+      contract: sanitize(contract),
+      name: sanitize(name),
+      signature: sanitize(signature, 2000),
       type,
       status: "fuzzing",
       error: null,
@@ -38,14 +38,14 @@ export class Verdicts {
     }));
   }
 
-  /** Whether this is the first news of it. */
+  /** Whether this is the first report of it. */
   falsify(index: number, steps: Step[]): boolean {
     const test = this.tests[index] as TestReport;
     if (test.status !== "fuzzing") return false;
     this.tests[index] = {
       ...test,
       status: "shrinking",
-      transactions: this.#narrator.transactions(steps),
+      transactions: this.#formatter.transactions(steps),
     };
     return true;
   }
@@ -58,7 +58,7 @@ export class Verdicts {
 
   /** Several workers may shrink one test. The shortest sequence stands. */
   async conclude(index: number, replay: Replay, complete: boolean): Promise<void> {
-    const transactions = this.#narrator.transactions(replay.steps);
+    const transactions = this.#formatter.transactions(replay.steps);
     if (replay.value !== undefined) this.improve(index, replay.value);
     const test = this.tests[index] as TestReport;
     const isSettled = test.status === "solved" || test.type === "optimization";
@@ -69,7 +69,7 @@ export class Verdicts {
       this.tests[index] = { ...test, transactions };
       this.#replays.set(index, replay);
     } else if (replay.broke && replay.trace) {
-      const failure = await this.#narrator.failure(test, replay.trace);
+      const failure = await this.#formatter.failure(test, replay.trace);
       this.tests[index] = { ...test, ...failure, status: "solved", error: null, transactions };
       this.#replays.set(index, replay);
       if (!complete)

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { doubts } from "./warnings.js";
+import { listWarnings } from "./warnings.js";
 
 test("no contract's functions crowd another's out of the warnings", () => {
   const failing = (contract: string, length: number) =>
@@ -10,7 +10,7 @@ test("no contract's functions crowd another's out of the warnings", () => {
     ...failing("Vault", 2),
   ];
   const target = { suite: {}, config: {}, build: { contract: { name: "Harness" } } };
-  const warnings = doubts(target, functions, [], []);
+  const warnings = listWarnings(target, functions, [], []);
   expect(warnings.slice(0, 5).map((line) => line.split(" ")[0])).toEqual([
     "Manager.f0()",
     "Vault.f0()",

@@ -1,13 +1,13 @@
 // What a pass is worth: how each function fared, and where the campaign saw too little.
 import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { matchesCode } from "../../project/bytecode/match.js";
-import { rangesOf } from "../../project/bytecode/source-map.js";
+import { decodeSourceMap } from "../../project/bytecode/source-map.js";
 import { coveragePoints } from "../coverage/coverage.js";
-import type { ActionName } from "../generation/call.js";
+import type { TargetName } from "../generation/call.js";
 import { isImplementation } from "../harness/instances.js";
-import type { Narrator } from "../harness/trace-formatter.js";
-import type { Progress } from "../worker/messages.js";
+import type { TraceFormatter } from "../harness/trace-formatter.js";
+import type { WorkerProgress } from "../worker/messages.js";
 import type { FunctionReport } from "./report.js";
 import type { Target } from "./target.js";
 
@@ -23,15 +23,18 @@ function commonest(reasons: string[]): string[] {
   return ranked.slice(0, MAX_REASONS).map(([reason]) => reason);
 }
 
-export function functionReports(narrator: Narrator, progress: Progress[]): FunctionReport[] {
-  return narrator.actions.map(({ contract, signature }, index) => {
-    const counts = progress.flatMap(({ actions }) => actions[index] ?? []);
+export function functionReports(
+  formatter: TraceFormatter,
+  progress: WorkerProgress[],
+): FunctionReport[] {
+  return formatter.targetFunctions.map(({ contract, signature }, index) => {
+    const counts = progress.flatMap(({ targetFunctions }) => targetFunctions[index] ?? []);
     const reasons = commonest(
-      counts.flatMap(({ failures }) => failures).map((revert) => narrator.sampledReason(revert)),
+      counts.flatMap(({ failures }) => failures).map((revert) => formatter.sampledReason(revert)),
     );
     return {
-      contract: inert(contract),
-      signature: inert(signature, 2000),
+      contract: sanitize(contract),
+      signature: sanitize(signature, 2000),
       calls: counts.reduce((sum, { calls }) => sum + calls, 0),
       reverts: counts.reduce((sum, { reverts }) => sum + reverts, 0),
       ...(reasons[0] && { commonestRevert: reasons[0], revertReasons: reasons }),
@@ -57,7 +60,7 @@ function inTurns(functions: FunctionReport[]): FunctionReport[] {
 }
 
 function thinCoverage({ build: { contract } }: Target, coverage: CodeCoverage[]): string[] {
-  const total = rangesOf(contract.runtime).size;
+  const total = decodeSourceMap(contract.runtime).size;
   const covered = Math.max(
     0,
     ...coverage
@@ -66,38 +69,38 @@ function thinCoverage({ build: { contract } }: Target, coverage: CodeCoverage[])
   );
   if (covered >= THIN_COVERAGE * total) return [];
   return [
-    `Only ${Math.floor((100 * covered) / total)}% of ${inert(contract.name)}'s instructions ran, so a pass says little.`,
+    `Only ${Math.floor((100 * covered) / total)}% of ${sanitize(contract.name)}'s instructions ran, so a pass says little.`,
   ];
 }
 
-export function doubts(
+export function listWarnings(
   target: Target,
   functions: FunctionReport[],
   coverage: CodeCoverage[],
-  asserted: ActionName[],
+  asserted: TargetName[],
 ): string[] {
-  const nameOf = ({ contract, signature }: { contract: string; signature: string }): string =>
-    contract === inert(target.build.contract.name) ? signature : `${contract}.${signature}`;
+  const getName = ({ contract, signature }: { contract: string; signature: string }): string =>
+    contract === sanitize(target.build.contract.name) ? signature : `${contract}.${signature}`;
   const failing = functions.filter(({ calls, reverts }) => calls > 0 && reverts === calls);
   const neverSucceeded = inTurns(failing).map((one) => {
     const { calls, commonestRevert, revertReasons = [] } = one;
     const reason = revertReasons.length > 1 ? `most often ${commonestRevert}` : commonestRevert;
     const all = calls === 1 ? "its one call" : `all ${calls} calls`;
-    return `${nameOf(one)} never succeeded: ${all} reverted (${reason}).`;
+    return `${getName(one)} never succeeded: ${all} reverted (${reason}).`;
   });
   const burning = functions
     .filter(({ calls, reverts }) => reverts >= MANY_BURNS && reverts < calls)
     .filter(({ commonestRevert }) => commonestRevert === "out of gas")
     .map(
       (one) =>
-        `${nameOf(one)} often runs out of gas, which slows the whole campaign. Bound its arguments in the harness, or lower testMaxGas.`,
+        `${getName(one)} often runs out of gas, which slows the whole campaign. Bound its arguments in the harness, or lower testMaxGas.`,
     );
   const neverCalled = inTurns(functions.filter(({ calls }) => calls === 0)).map(
-    (one) => `${nameOf(one)} was never called.`,
+    (one) => `${getName(one)} was never called.`,
   );
   const asserts = asserted.map(
     (one) =>
-      `An assert failed in ${inert(nameOf(one))}. Only the test mode assertion counts that as a failure.`,
+      `An assert failed in ${sanitize(getName(one))}. Only the test mode assertion counts that as a failure.`,
   );
   const advice = target.config.allContracts
     ? ""

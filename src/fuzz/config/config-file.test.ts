@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratch } from "../../../test/scratch.js";
-import { readConfigFile } from "./config-file.js";
+import { readFuzzConfigFile } from "./config-file.js";
 
-const read = (text: string) => readConfigFile(join(scratch({ "c.yaml": text }), "c.yaml"));
+const read = (text: string) => readFuzzConfigFile(join(scratch({ "c.yaml": text }), "c.yaml"));
 
 test("a key that is set twice is refused by its line, and one in another map is not", async () => {
   await expect(read("seqLen: 1\nquiet: true\nseqLen: 2")).rejects.toThrow("line 3 repeats seqLen");

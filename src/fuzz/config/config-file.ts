@@ -1,9 +1,9 @@
 import { isScalar, Lexer, parseDocument, visit } from "yaml";
-import { CupelError, messageOf } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { CupelError, getErrorMessage } from "../../primitives/errors.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { lineAt } from "../../project/sources/scan.js";
 import { readText } from "../../store/text-file.js";
-import type { Settings } from "./settings.js";
+import type { FuzzSettings } from "./settings.js";
 
 const MAX_BYTES = 1024 * 1024;
 /** The parser takes a kilobyte for each, and has no limit on nesting. */
@@ -22,14 +22,14 @@ function hintFor(text: string): string {
 }
 
 /** Reads Echidna's YAML or Medusa's JSON. Numbers stay as they were written, so that none passes through a float. */
-export async function readConfigFile(path: string): Promise<Settings> {
+export async function readFuzzConfigFile(path: string): Promise<FuzzSettings> {
   const invalid = (cause: string): CupelError =>
-    new CupelError("INVALID_CONFIG", `${inert(path)} cannot be read: ${inert(cause)}`);
+    new CupelError("INVALID_CONFIG", `${sanitize(path)} cannot be read: ${sanitize(cause)}`);
   const text = (await readText(path, MAX_BYTES)).replace(/\r\n?/g, "\n");
   let tokens = 0;
   for (const _ of new Lexer().lex(text)) {
     if (++tokens <= MAX_TOKENS) continue;
-    const message = `${inert(path)} has more than ${MAX_TOKENS} tokens of YAML, which is the limit.`;
+    const message = `${sanitize(path)} has more than ${MAX_TOKENS} tokens of YAML, which is the limit.`;
     throw new CupelError("LIMIT_EXCEEDED", message);
   }
   const document = parseDocument(text, {
@@ -64,8 +64,8 @@ export async function readConfigFile(path: string): Promise<Settings> {
   try {
     settings = document.toJS() ?? {};
   } catch (cause) {
-    throw invalid(messageOf(cause));
+    throw invalid(getErrorMessage(cause));
   }
-  if (typeof settings === "object" && !Array.isArray(settings)) return settings as Settings;
+  if (typeof settings === "object" && !Array.isArray(settings)) return settings as FuzzSettings;
   throw invalid('it is not a list of settings. Write one on each line, like "testLimit: 50000".');
 }

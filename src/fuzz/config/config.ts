@@ -15,7 +15,7 @@ export const COVERAGE_FORMATS = ["txt", "lcov", "html"] as const;
 export type CoverageFormat = (typeof COVERAGE_FORMATS)[number];
 
 /** The settings of a campaign. The names are Echidna's, where it has the setting. */
-export type Config = {
+export type FuzzConfig = {
   /** The default is `foundry` for a Foundry suite without properties, else `property`. */
   testMode: TestMode | undefined;
   /** What the names of properties start with. */
@@ -95,7 +95,7 @@ const [FIRST, SECOND, THIRD] = [1, 2, 3].map(
   (n): Address => `0x${`${n}0000`.padStart(40, "0")}`,
 ) as [Address, Address, Address];
 
-export const DEFAULTS: Config = {
+export const DEFAULTS: FuzzConfig = {
   testMode: undefined,
   prefix: ["echidna_", "property_"],
   optimizationPrefix: [],

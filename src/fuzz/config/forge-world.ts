@@ -2,11 +2,11 @@
 
 import { FOUNDRY } from "../../cheatcodes/foundry.js";
 import type { Evm } from "../../evm/evm.js";
-import { type Block, HARDFORKS, type Hardfork, isAtLeast } from "../../evm/types.js";
+import { type Block, HARDFORKS, type Hardfork, isHardforkAtLeast } from "../../evm/types.js";
 import { type Address, hexToBytes } from "../../primitives/bytes.js";
 import type { ForgeConfig } from "./forge.js";
 
-export type ForgeWorld = {
+export type ForgeEnvironment = {
   hardfork: Hardfork;
   chainId: bigint;
   block: Block;
@@ -18,18 +18,21 @@ export type ForgeWorld = {
 const MAX_GAS = 2n ** 62n;
 
 /** The engine's oldest rules stand for any that are older still. */
-function hardforkOf(evmVersion = "osaka"): Hardfork {
+function getHardfork(evmVersion = "osaka"): Hardfork {
   const name = evmVersion.toLowerCase();
   const isOld = /^(homestead|tangerine|spurious|byzantium|constantinople|petersburg|istanbul)/;
   return HARDFORKS.find((fork) => fork === name) ?? (isOld.test(name) ? "berlin" : "osaka");
 }
 
-export function worldOf(forge: ForgeConfig, evmVersion: string | undefined): ForgeWorld {
+export function getForgeEnvironment(
+  forge: ForgeConfig,
+  evmVersion: string | undefined,
+): ForgeEnvironment {
   const asked = forge.integer("gas_limit") ?? FOUNDRY.gasLimit;
   const gasLimit = asked < MAX_GAS ? asked : MAX_GAS;
   const { block } = FOUNDRY;
-  const hardfork = hardforkOf(evmVersion);
-  const isMerged = isAtLeast(hardfork, "paris");
+  const hardfork = getHardfork(evmVersion);
+  const isMerged = isHardforkAtLeast(hardfork, "paris");
   return {
     hardfork,
     chainId: forge.integer("chain_id") ?? FOUNDRY.chainId,
@@ -50,7 +53,7 @@ export function worldOf(forge: ForgeConfig, evmVersion: string | undefined): For
 }
 
 /** What is there before forge deploys anything. */
-export function setUpWorld(evm: Evm, { block }: Pick<ForgeWorld, "block">): void {
+export function applyForgeEnvironment(evm: Evm, { block }: Pick<ForgeEnvironment, "block">): void {
   const { address, code } = FOUNDRY.create2Factory;
   evm.setBlock(block);
   evm.setAccount(address, { nonce: 1n, code: hexToBytes(code) });

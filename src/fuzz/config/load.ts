@@ -3,35 +3,35 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { environment } from "../../primitives/environment.js";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { isInside, realPath } from "../../project/sources/paths.js";
-import { SHELVES } from "../corpus/corpus-folder.js";
-import type { Config } from "./config.js";
+import { SUBFOLDERS } from "../corpus/corpus-folder.js";
+import type { FuzzConfig } from "./config.js";
 import { fromMedusa, isMedusa } from "./medusa.js";
-import { readSetting, resolveConfig, type Settings } from "./settings.js";
-import { overridesOf, unusedCryticArgs } from "./solc-args.js";
+import { type FuzzSettings, readSetting, resolveConfig } from "./settings.js";
+import { parseBuildOverrides, unusedCryticArgs } from "./solc-args.js";
 
-export type ConfigFile = { path: string; settings: Settings };
+export type ConfigFile = { path: string; settings: FuzzSettings };
 
 export type Sources = {
   root: string;
   file?: ConfigFile | undefined;
   /** Flags, or a caller's argument. They win. */
-  given?: Settings;
+  given?: FuzzSettings;
   /** For a tool, whose paths all start at the project's root and stay inside it. */
   confined?: boolean;
   /** Whether the setting `server` is heeded. */
   serves?: boolean;
 };
 
-export type Loaded = { config: Config; notes: string[] };
+export type LoadedConfig = { config: FuzzConfig; notes: string[] };
 
 const FOLDERS = ["corpusDir", "coverageDir"] as const;
 
 export async function openConfigFile(path: string): Promise<ConfigFile> {
   // The YAML parser takes longer to load than a short campaign takes to run.
-  const { readConfigFile } = await import("./config-file.js");
-  return { path: resolve(path), settings: await readConfigFile(path) };
+  const { readFuzzConfigFile } = await import("./config-file.js");
+  return { path: resolve(path), settings: await readFuzzConfigFile(path) };
 }
 
 /** Where a path leads, or will once it has been made. */
@@ -41,16 +41,18 @@ function destination(path: string): string {
 }
 
 /** With absolute folders, each of them inside one of the `bounds` if there are any. */
-function anchor(settings: Settings, base: string, bounds?: string[]): Settings {
+function anchor(settings: FuzzSettings, base: string, bounds?: string[]): FuzzSettings {
   const anchored = { ...settings };
   for (const key of FOLDERS) {
     const written = readSetting(key, settings[key] ?? "", key);
     if (written === undefined) continue;
     const folder = resolve(base, written);
-    const places = [folder, ...SHELVES.map((shelf) => join(folder, shelf))].map(destination);
+    const places = [folder, ...SUBFOLDERS.map((subfolder) => join(folder, subfolder))].map(
+      destination,
+    );
     if (bounds && !places.every((place) => bounds.some((bound) => isInside(bound, place)))) {
       const flag = key === "corpusDir" ? "--corpus-dir" : "--coverage-dir";
-      const message = `${key} is ${inert(written)}, which leads out of the project. Give a folder inside it, or name this one with cupel fuzz ${flag}.`;
+      const message = `${key} is ${sanitize(written)}, which leads out of the project. Give a folder inside it, or name this one with cupel fuzz ${flag}.`;
       throw new CupelError("PATH_TRAVERSAL", message);
     }
     anchored[key] = folder;
@@ -58,22 +60,25 @@ function anchor(settings: Settings, base: string, bounds?: string[]): Settings {
   return anchored;
 }
 
-function translate(settings: Settings, user: Settings): { settings: Settings; notes: string[] } {
+function compile(
+  settings: FuzzSettings,
+  user: FuzzSettings,
+): { settings: FuzzSettings; notes: string[] } {
   return isMedusa(settings) ? fromMedusa(settings, Boolean(user.rpcUrl)) : { settings, notes: [] };
 }
 
 /** Echidna's paths start at the working directory, and Medusa's at its file. */
 function fileLayer(
   file: ConfigFile,
-  user: Settings,
+  user: FuzzSettings,
   { root, confined }: Sources,
-): ReturnType<typeof translate> {
-  const { settings, notes } = translate(file.settings, user);
+): ReturnType<typeof compile> {
+  const { settings, notes } = compile(file.settings, user);
   if (Object.keys(settings).length === 0)
-    notes.push(`${inert(basename(file.path))} holds no settings.`);
+    notes.push(`${sanitize(basename(file.path))} holds no settings.`);
   const { rpcUrl, ...kept } = settings;
   if (rpcUrl && !user.rpcUrl) {
-    const message = `${inert(basename(file.path))} sets rpcUrl, but a file cannot choose which host is reached. To fork, give the URL with --rpc-url or in ECHIDNA_RPC_URL.`;
+    const message = `${sanitize(basename(file.path))} sets rpcUrl, but a file cannot choose which host is reached. To fork, give the URL with --rpc-url or in ECHIDNA_RPC_URL.`;
     throw new CupelError("INVALID_CONFIG", message);
   }
   for (const key of FOLDERS) if (user[key]) delete kept[key];
@@ -86,8 +91,8 @@ function fileLayer(
   return { settings: anchor(kept, startsHere ? here : folder, bounds), notes };
 }
 
-function remarks(config: Config): string[] {
-  const unused = inert(unusedCryticArgs(config).join(" "));
+function remarks(config: FuzzConfig): string[] {
+  const unused = sanitize(unusedCryticArgs(config).join(" "));
   const isEndless = config.testLimit === Number.MAX_SAFE_INTEGER && !config.timeout;
   return [
     ...(unused ? [`Of cryticArgs, ${unused} has no effect: cupel builds the project itself.`] : []),
@@ -95,9 +100,9 @@ function remarks(config: Config): string[] {
   ];
 }
 
-export function loadConfig(sources: Sources): Loaded {
+export function loadConfig(sources: Sources): LoadedConfig {
   const { root, file, confined } = sources;
-  const given = translate(sources.given ?? {}, environment.echidna());
+  const given = compile(sources.given ?? {}, environment.echidna());
   const stated = Object.entries(given.settings).filter(
     ([, value]) => value != null && value !== "",
   );
@@ -122,6 +127,6 @@ export function loadConfig(sources: Sources): Loaded {
     config.chosen = [...config.chosen, "testLimit"];
   }
   // A mistake in the compiler's flags is found now, with the others.
-  overridesOf(config);
+  parseBuildOverrides(config);
   return { config, notes: [...filed.notes, ...given.notes, ...notes, ...remarks(config)] };
 }

@@ -4,7 +4,7 @@ import { describeInput, refuse } from "../../abi/invalid-input.js";
 import { parseBoolean, parseInteger } from "../../abi/values.js";
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
-import { isUnset, readSetting, type Settings } from "./settings.js";
+import { type FuzzSettings, isUnset, readSetting } from "./settings.js";
 
 const TESTING = "fuzzing.testing";
 const CHAIN = "fuzzing.chainConfig";
@@ -44,7 +44,7 @@ const SAME = {
 } as const;
 
 /** Keys that `fromMedusa` has to work out, with their defaults. */
-const TRANSLATED: Settings = {
+const TRANSLATED: FuzzSettings = {
   "fuzzing.workers": 10,
   "fuzzing.timeout": 0,
   "fuzzing.testLimit": 0,
@@ -69,7 +69,7 @@ const TRANSLATED: Settings = {
 };
 
 /** Keys that mean nothing here, with the value at which nobody needs to be told so. */
-const WITHOUT_EFFECT: Settings = {
+const WITHOUT_EFFECT: FuzzSettings = {
   "fuzzing.workerResetLimit": 50,
   "fuzzing.workerDatabaseEntryLimit": 10_000,
   "fuzzing.pruneFrequency": 5,
@@ -111,18 +111,18 @@ const OLD_NAMES: Record<string, string> = {
 
 export const MEDUSA_KEYS = Object.keys({ ...SAME, ...TRANSLATED, ...WITHOUT_EFFECT, ...REFUSED });
 
-export function isMedusa(settings: Settings): boolean {
+export function isMedusa(settings: FuzzSettings): boolean {
   return "fuzzing" in settings || "compilation" in settings;
 }
 
-function fieldsOf(input: unknown, key: string): [string, unknown][] {
+function getFields(input: unknown, key: string): [string, unknown][] {
   if (typeof input === "object" && !Array.isArray(input)) return Object.entries(input ?? {});
   throw refuse(key, input, "is not an object.");
 }
 
 /** The file's values by their dotted keys. */
-function flatten(section: unknown, path: string, into: Settings = {}): Settings {
-  for (const [name, value] of fieldsOf(section, path)) {
+function flatten(section: unknown, path: string, into: FuzzSettings = {}): FuzzSettings {
+  for (const [name, value] of getFields(section, path)) {
     const written = path ? `${path}.${name}` : name;
     const key = Object.hasOwn(OLD_NAMES, written) ? (OLD_NAMES[written] as string) : written;
     if (value === null || key === "$schema") continue;
@@ -142,7 +142,7 @@ function flatten(section: unknown, path: string, into: Settings = {}): Settings 
   return into;
 }
 
-function testSettings(file: Settings): Settings {
+function testSettings(file: FuzzSettings): FuzzSettings {
   const flag = (key: string): boolean => parseBoolean(file[key], key);
   const list = (key: string): string[] => readSetting("filterFunctions", file[key], key);
   const prefixes = (kind: string): string[] =>
@@ -166,9 +166,9 @@ function testSettings(file: Settings): Settings {
   };
 }
 
-function chainSettings(file: Settings, isForked: boolean): Settings {
+function chainSettings(file: FuzzSettings, isForked: boolean): FuzzSettings {
   const flag = (key: string): boolean => parseBoolean(file[`${CHAIN}.${key}`], `${CHAIN}.${key}`);
-  const predeployed = fieldsOf(file["fuzzing.predeployedContracts"], "predeployedContracts");
+  const predeployed = getFields(file["fuzzing.predeployedContracts"], "predeployedContracts");
   const start = flag("forkConfig.forkModeEnabled")
     ? { rpcUrl: file[`${CHAIN}.forkConfig.rpcUrl`], rpcBlock: file[`${CHAIN}.forkConfig.rpcBlock`] }
     : !isForked && { startTime: 1, startBlock: 1 };
@@ -183,9 +183,9 @@ function chainSettings(file: Settings, isForked: boolean): Settings {
 
 /** `isForked` says that the user has named a node, whose time then holds. */
 export function fromMedusa(
-  document: Settings,
+  document: FuzzSettings,
   isForked: boolean,
-): { settings: Settings; notes: string[] } {
+): { settings: FuzzSettings; notes: string[] } {
   const given = flatten(document, "");
   const refused = Object.keys(REFUSED).find((key) => key in given && !isUnset(given[key]));
   if (refused)

@@ -7,15 +7,15 @@ import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
 import {
   COVERAGE_FORMATS,
-  type Config,
   type CoverageFormat,
   DEFAULTS,
+  type FuzzConfig,
   TEST_MODES,
 } from "./config.js";
-import { wordsOf } from "./solc-args.js";
+import { splitShellWords } from "./solc-args.js";
 
-export type Settings = Record<string, unknown>;
-type Setting = Exclude<keyof Config, "chosen">;
+export type FuzzSettings = Record<string, unknown>;
+type Setting = Exclude<keyof FuzzConfig, "chosen">;
 type Reader<T> = (input: unknown, key: string) => T;
 
 const MAX_SENDERS = 256;
@@ -48,7 +48,7 @@ function oneOf<T extends string>(choices: readonly T[]): Reader<T> {
   };
 }
 
-function listOf<T>(read: Reader<T>, least = 0, most = 10_000): Reader<T[]> {
+function toList<T>(read: Reader<T>, least = 0, most = 10_000): Reader<T[]> {
   return (input, key) => {
     const items = Array.isArray(input) ? input : [input];
     if (items.length < least || items.length > most) {
@@ -59,7 +59,7 @@ function listOf<T>(read: Reader<T>, least = 0, most = 10_000): Reader<T[]> {
 }
 
 function placed<T>(read: Reader<T>): Reader<[Address, T][]> {
-  return listOf((input, key) => {
+  return toList((input, key) => {
     if (!Array.isArray(input) || input.length !== 2) {
       throw refuse(key, input, 'is not a pair. Write it like ["0x1000", "…"].');
     }
@@ -88,7 +88,7 @@ function version(input: unknown, key: string): string | undefined {
 }
 
 function coverageFormats(input: unknown, key: string): CoverageFormat[] {
-  const asked = listOf(oneOf([...COVERAGE_FORMATS, "text"]))(input, key);
+  const asked = toList(oneOf([...COVERAGE_FORMATS, "text"]))(input, key);
   const names = asked.map((name) => (name === "text" ? "txt" : name));
   return COVERAGE_FORMATS.filter((format) => names.includes(format));
 }
@@ -119,14 +119,14 @@ function seed(input: unknown, key: string): number {
   return Number(value % 2n ** 53n);
 }
 
-const READERS: { [Key in Setting]: Reader<Config[Key]> } = {
+const READERS: { [Key in Setting]: Reader<FuzzConfig[Key]> } = {
   testMode: oneOf(TEST_MODES),
-  prefix: listOf(text),
-  optimizationPrefix: listOf(text),
+  prefix: toList(text),
+  optimizationPrefix: toList(text),
   testAssertions: parseBoolean,
   testDestruction: parseBoolean,
   stopOnFail: parseBoolean,
-  failOnPanics: listOf(count(0, 255)),
+  failOnPanics: toList(count(0, 255)),
   testLimit: limit(1),
   seqLen: count(1, 10_000),
   shrinkLimit: limit(0),
@@ -137,7 +137,7 @@ const READERS: { [Key in Setting]: Reader<Config[Key]> } = {
   testMaxGas: limit(1),
   contractAddr: address,
   deployer: address,
-  sender: (input, key) => [...new Set(listOf(address, 1, MAX_SENDERS)(input, key))],
+  sender: (input, key) => [...new Set(toList(address, 1, MAX_SENDERS)(input, key))],
   psender: address,
   balanceAddr: amount,
   balanceContract: amount,
@@ -146,25 +146,25 @@ const READERS: { [Key in Setting]: Reader<Config[Key]> } = {
   deployBytecodes: placed((input, key) =>
     parseBytes(text(input, key).replace(/^(0x)?/, "0x"), key),
   ),
-  solcLibs: listOf(text),
+  solcLibs: toList(text),
   startTime: count(0, 2 ** 48),
   startBlock: count(0, 2 ** 48),
   hardfork: oneOf(HARDFORKS),
   rpcUrl: url,
   rpcBlock: (input, key) => parseInteger(input, key, { bits: 64 }),
-  targetContracts: listOf(text, 0, MAX_TARGETS),
-  targetContractsBalances: listOf((input, key) => amount(input === "" ? 0 : input, key)),
+  targetContracts: toList(text, 0, MAX_TARGETS),
+  targetContractsBalances: toList((input, key) => amount(input === "" ? 0 : input, key)),
   constructorArgs: byContract,
   solcArgs: text,
   solcVersion: version,
   cryticArgs: (input, key) =>
-    typeof input === "string" ? wordsOf(input) : listOf(text)(input, key),
+    typeof input === "string" ? splitShellWords(input) : toList(text)(input, key),
   maxValue: amount,
   maxGasprice: amount,
   maxTimeDelay: count(0, 2 ** 32 - 1),
   maxBlockDelay: count(0, 2 ** 32 - 1),
   dictFreq: share,
-  filterFunctions: listOf(text),
+  filterFunctions: toList(text),
   filterBlacklist: parseBoolean,
   excludeViewPure: parseBoolean,
   allContracts: parseBoolean,
@@ -177,7 +177,7 @@ const READERS: { [Key in Setting]: Reader<Config[Key]> } = {
   corpusDir: optionalText,
   coverageDir: optionalText,
   coverageFormats,
-  coverageExcludes: listOf(text),
+  coverageExcludes: toList(text),
 };
 
 export const SETTINGS = Object.keys(READERS);
@@ -187,7 +187,7 @@ export function readSetting<Key extends Setting>(
   key: Key,
   input: unknown,
   label: string,
-): Config[Key] {
+): FuzzConfig[Key] {
   return READERS[key](input, label);
 }
 
@@ -222,14 +222,18 @@ function isWorthNoting(key: string, value: unknown): boolean {
 }
 
 /** Older files say `checkAsserts` and `multi-abi`. */
-function modernize({ checkAsserts, "multi-abi": multiAbi, ...settings }: Settings): Settings {
+function modernize({
+  checkAsserts,
+  "multi-abi": multiAbi,
+  ...settings
+}: FuzzSettings): FuzzSettings {
   if (parseBoolean(checkAsserts ?? false, "checkAsserts")) settings.testMode ??= "assertion";
   settings.allContracts ??= multiAbi;
   return settings;
 }
 
 /** Later layers win. A key set to null is left as it was. */
-export function resolveConfig(...layers: Settings[]): { config: Config; notes: string[] } {
+export function resolveConfig(...layers: FuzzSettings[]): { config: FuzzConfig; notes: string[] } {
   const config = { ...DEFAULTS };
   const notes: string[] = [];
   for (const [key, value] of layers.flatMap((layer) => Object.entries(modernize(layer)))) {

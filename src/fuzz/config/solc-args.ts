@@ -2,11 +2,11 @@
 import { describeInput } from "../../abi/invalid-input.js";
 import { parseInteger } from "../../abi/values.js";
 import { CupelError } from "../../primitives/errors.js";
-import type { Overrides, Settings } from "../../project/config/types.js";
+import type { BuildOverrides, CompilerSettings } from "../../project/config/types.js";
 import { parseRemapping } from "../../project/sources/remappings.js";
-import type { Config } from "./config.js";
+import type { FuzzConfig } from "./config.js";
 
-const SWITCHES: Record<string, Settings> = {
+const SWITCHES: Record<string, CompilerSettings> = {
   "--optimize": { optimizer: true },
   "--optimize-yul": { optimizerDetails: { yul: true } },
   "--no-optimize-yul": { optimizerDetails: { yul: false } },
@@ -16,7 +16,7 @@ const SWITCHES: Record<string, Settings> = {
   "--metadata-literal": { useLiteralContent: true },
 };
 
-const OPTIONS: Record<string, (value: string) => Settings> = {
+const OPTIONS: Record<string, (value: string) => CompilerSettings> = {
   "--optimize-runs": (value) => ({
     runs: Number(parseInteger(value, "--optimize-runs", { bits: 32 })),
   }),
@@ -30,7 +30,7 @@ const OPTIONS: Record<string, (value: string) => Settings> = {
 };
 
 /** Words as a shell would part them, with `--flag=value` as two. */
-export function wordsOf(line: string): string[] {
+export function splitShellWords(line: string): string[] {
   const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
   return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2")).flatMap(splitOption);
 }
@@ -46,21 +46,25 @@ function throughCrytic(args: string[]): { words: string[]; rest: string[] } {
   const queue = args.flatMap(splitOption);
   for (let arg = queue.shift(); arg !== undefined; arg = queue.shift()) {
     const isPassedOn = arg === "--solc-args" || arg === "--solc-remaps";
-    if (isPassedOn) words.push(...wordsOf(queue.shift() ?? ""));
+    if (isPassedOn) words.push(...splitShellWords(queue.shift() ?? ""));
     else rest.push(arg);
   }
   return { words, rest };
 }
 
-export function unusedCryticArgs({ cryticArgs }: Config): string[] {
+export function unusedCryticArgs({ cryticArgs }: FuzzConfig): string[] {
   return throughCrytic(cryticArgs).rest;
 }
 
 /** Nothing, if the campaign leaves the build to the project. */
-export function overridesOf({ solcArgs, solcVersion, cryticArgs }: Config): Overrides | undefined {
-  const words = [...wordsOf(solcArgs), ...throughCrytic(cryticArgs).words];
+export function parseBuildOverrides({
+  solcArgs,
+  solcVersion,
+  cryticArgs,
+}: FuzzConfig): BuildOverrides | undefined {
+  const words = [...splitShellWords(solcArgs), ...throughCrytic(cryticArgs).words];
   if (words.length === 0 && !solcVersion) return undefined;
-  const overrides: Overrides = {
+  const overrides: BuildOverrides = {
     settings: solcVersion ? { version: solcVersion } : {},
     remappings: [],
   };

@@ -2,11 +2,11 @@ import type { Call } from "../generation/call.js";
 import type { Random } from "../generation/random.js";
 
 /** Why a sequence was kept: what its last call did that no call had done before. */
-export type Merit = "coverage" | "approach" | "boundary" | "magnitude" | "optimum";
+export type KeepReason = "coverage" | "approach" | "boundary" | "magnitude" | "optimum";
 
-export type Entry = {
+export type CorpusEntry = {
   calls: readonly Call[];
-  merit: Merit;
+  keepReason: KeepReason;
   /** The probe or comparison that it is kept for, or the optimization test. */
   key: number;
   picks: number;
@@ -17,7 +17,7 @@ export type Entry = {
 /** Memory stays flat: past this many entries of one merit, a new one takes an old one's place. */
 const MAX_PER_MERIT = 4096;
 
-const SHARES: [Merit, number][] = [
+const SHARES: [KeepReason, number][] = [
   ["coverage", 40],
   ["approach", 28],
   ["optimum", 20],
@@ -28,8 +28,8 @@ const SHARES: [Merit, number][] = [
 /** The sequences that the search goes on from. */
 export class Corpus {
   /** Entries that have not been trimmed and solved yet: those with new coverage, and the rest. */
-  readonly #unexamined: [Entry[], Entry[]] = [[], []];
-  readonly #entries: Record<Merit, Entry[]> = {
+  readonly #unexamined: [CorpusEntry[], CorpusEntry[]] = [[], []];
+  readonly #entries: Record<KeepReason, CorpusEntry[]> = {
     coverage: [],
     approach: [],
     boundary: [],
@@ -37,40 +37,40 @@ export class Corpus {
     optimum: [],
   };
   /** By comparison, the nearest approaches that have not been passed on. */
-  readonly approaches = new Map<number, Entry>();
+  readonly approaches = new Map<number, CorpusEntry>();
   readonly #random: Random;
-  readonly #hitsOf: (probe: number) => number;
+  readonly #getHits: (probe: number) => number;
 
-  constructor(random: Random, hitsOf: (probe: number) => number) {
+  constructor(random: Random, getHits: (probe: number) => number) {
     this.#random = random;
-    this.#hitsOf = hitsOf;
+    this.#getHits = getHits;
   }
 
   get size(): number {
-    return SHARES.reduce((sum, [merit]) => sum + this.#entries[merit].length, 0);
+    return SHARES.reduce((sum, [keepReason]) => sum + this.#entries[keepReason].length, 0);
   }
 
-  add(calls: readonly Call[], merit: Merit, key: number): void {
-    const entries = this.#entries[merit];
+  add(calls: readonly Call[], keepReason: KeepReason, key: number): void {
+    const entries = this.#entries[keepReason];
     // Only the nearest approach to a comparison is of use, and only the best value.
     let old =
-      merit === "approach" || merit === "optimum"
+      keepReason === "approach" || keepReason === "optimum"
         ? entries.findIndex((entry) => entry.key === key)
         : -1;
     if (old < 0 && entries.length >= MAX_PER_MERIT) old = this.#random.below(entries.length);
-    if (old >= 0) (entries.splice(old, 1)[0] as Entry).outdone = true;
-    const entry = { calls, merit, key, picks: 0, outdone: false };
+    if (old >= 0) (entries.splice(old, 1)[0] as CorpusEntry).outdone = true;
+    const entry = { calls, keepReason, key, picks: 0, outdone: false };
     entries.push(entry);
-    if (merit === "approach") this.approaches.set(key, entry);
-    if (merit === "magnitude") return;
+    if (keepReason === "approach") this.approaches.set(key, entry);
+    if (keepReason === "magnitude") return;
 
-    const waiting = this.#unexamined[merit === "coverage" ? 0 : 1];
+    const waiting = this.#unexamined[keepReason === "coverage" ? 0 : 1];
     if (waiting.length >= MAX_PER_MERIT) waiting.shift();
     waiting.push(entry);
   }
 
   /** The newest entry to examine. Those without new coverage are many, and share their turn. */
-  takeUnexamined(): Entry | undefined {
+  takeUnexamined(): CorpusEntry | undefined {
     const [covering, others] = this.#unexamined;
     const waiting =
       covering.length > 0 && this.#random.chance(85)
@@ -84,7 +84,7 @@ export class Corpus {
   }
 
   /** Entries that were seldom picked, and whose branch is seldom taken, come first. */
-  pick(): Entry | undefined {
+  pick(): CorpusEntry | undefined {
     const random = this.#random;
     let roll = random.below(120);
     const drawn = SHARES.find(([, share]) => {
@@ -95,7 +95,7 @@ export class Corpus {
     if (entries.length === 0) entries = this.#entries.coverage;
     if (entries.length === 0) return undefined;
 
-    let best = entries[entries.length - 1 - random.scaled(entries.length)] as Entry;
+    let best = entries[entries.length - 1 - random.scaled(entries.length)] as CorpusEntry;
     for (let rivals = 2; rivals > 0; rivals--) {
       const rival = random.pick(entries);
       if (this.#cost(rival) < this.#cost(best)) best = rival;
@@ -104,8 +104,8 @@ export class Corpus {
     return best;
   }
 
-  #cost({ merit, key, picks }: Entry): number {
-    const commonness = merit === "coverage" ? Math.log2(2 + this.#hitsOf(key)) : 1;
+  #cost({ keepReason, key, picks }: CorpusEntry): number {
+    const commonness = keepReason === "coverage" ? Math.log2(2 + this.#getHits(key)) : 1;
     return (1 + picks) * commonness;
   }
 }

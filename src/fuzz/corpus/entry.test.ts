@@ -3,7 +3,7 @@ import { type AbiFunction, encodeFunctionData, parseAbiItem, toFunctionSignature
 import { expect, test } from "vitest";
 import type { Hex } from "../../primitives/bytes.js";
 import { formatEntry, parseEntry } from "./entry.js";
-import { readShownBytes, showBytes } from "./haskell-string.js";
+import { formatHaskellString, parseHaskellString } from "./haskell-string.js";
 
 const TO: Hex = `0x${"ab".repeat(20)}`;
 
@@ -13,14 +13,16 @@ test.each([
   ['"\\200\\&1\\255a\\"\\\\\'"', "c831ff61225c27"],
   ['""', ""],
 ])("%s is how Haskell shows the bytes %s", (shown, hex) => {
-  expect(showBytes(Buffer.from(hex, "hex"))).toBe(shown);
-  expect(readShownBytes(shown)?.toString("hex")).toBe(hex);
+  expect(formatHaskellString(Buffer.from(hex, "hex"))).toBe(shown);
+  expect(parseHaskellString(shown)?.toString("hex")).toBe(hex);
 });
 
 test("escapes that Haskell reads but never writes are read, and what it refuses is refused", () => {
-  expect(readShownBytes('"\\x41\\o102\\^C\\SP\\LF\\  \\z"')?.toString("hex")).toBe("414203200a7a");
+  expect(parseHaskellString('"\\x41\\o102\\^C\\SP\\LF\\  \\z"')?.toString("hex")).toBe(
+    "414203200a7a",
+  );
   for (const text of ["abc", '"\\q"', '"a"b"', '"\\256"', '"\\"', '"€"'])
-    expect(readShownBytes(text)).toBeUndefined();
+    expect(parseHaskellString(text)).toBeUndefined();
 });
 
 test("a call that is saved is read back as the calldata that viem encodes", () => {
@@ -45,10 +47,10 @@ test("a call that is saved is read back as the calldata that viem encodes", () =
     const data = encodeFunctionData({ abi: [item], args: values });
     const signature = toFunctionSignature(item);
     const names = { contract: "C", name: "f", signature, selector: data.slice(0, 10) as Hex };
-    const action = { address: TO, function: item as AbiFunction, ...names };
+    const targetFunction = { address: TO, function: item as AbiFunction, ...names };
     const step = { seconds, blocks: 1, call: { from: TO, to: TO, data, value } };
     const wait = { seconds: 0, blocks: seconds };
-    expect(parseEntry(formatEntry([step, wait], [action], 1))).toEqual([
+    expect(parseEntry(formatEntry([step, wait], [targetFunction], 1))).toEqual([
       { ...step, signature },
       wait,
     ]);
@@ -60,9 +62,14 @@ test("an entry with any part replaced is refused, or gives steps that can be sav
   const item = parseAbiItem("function f((int8,bytes2)[], string[1], bool)");
   const data = encodeFunctionData({ abi: [item], args: [[[-1, "0x0102"]], ["é"], true] });
   const names = { contract: "C", name: "f", signature: toFunctionSignature(item) };
-  const action = { address: TO, function: item, selector: data.slice(0, 10) as Hex, ...names };
+  const targetFunction = {
+    address: TO,
+    function: item,
+    selector: data.slice(0, 10) as Hex,
+    ...names,
+  };
   const call = { from: TO, to: TO, data, value: 1n, reentry: { to: TO, data } };
-  const text = formatEntry([{ seconds: 1, blocks: 2, call }], [action], 1);
+  const text = formatEntry([{ seconds: 1, blocks: 2, call }], [targetFunction], 1);
   const pieces = text.match(/"(?:\\.|[^"])*"|\w+|./g) ?? [];
   const odd = ["-1", "257", "1e400", '"0x"', '"-129"', '"__proto__"', '"\\"\\\\999\\""', "[[]]"];
   const other = fc.oneof(fc.constantFrom(...pieces), fc.constantFrom(...odd), fc.json());
@@ -72,7 +79,7 @@ test("an entry with any part replaced is refused, or gives steps that can be sav
     if ("cause" in steps) return;
     accepted++;
     const plain = steps.map(({ signature, ...step }) => step);
-    expect(parseEntry(formatEntry(steps, [action], 1))).toMatchObject(plain);
+    expect(parseEntry(formatEntry(steps, [targetFunction], 1))).toMatchObject(plain);
   });
   fc.assert(property, { seed: 1, numRuns: 3000 });
   expect(accepted).toBeGreaterThan(50);

@@ -1,25 +1,32 @@
 // One file of a corpus: a JSON array of Echidna's transactions.
 
-import { canonicalType, typeOf } from "../../abi/abi-type.js";
+import { canonicalType, parseAbiType } from "../../abi/abi-type.js";
 import { decodeValues } from "../../abi/decode.js";
 import { encodeValues } from "../../abi/encode.js";
 import { parseAddress, parseBytes, parseInteger } from "../../abi/values.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { bytesToHex, hexToBuffer, wordToHex } from "../../primitives/bytes.js";
-import { messageOf } from "../../primitives/errors.js";
+import { getErrorMessage } from "../../primitives/errors.js";
 import { keccakText } from "../../primitives/hex.js";
 import { newerFormat } from "../../store/format.js";
-import type { ActionName } from "../generation/call.js";
+import type { TargetName } from "../generation/call.js";
 import type { Step } from "../harness/step.js";
-import { actionFor } from "../harness/steps.js";
-import { showBytes } from "./haskell-string.js";
-import { bytesIn, listIn, malformed, readValue, type Tagged, tagValue } from "./tagged-values.js";
+import { findFunctionByCalldata } from "../harness/steps.js";
+import { formatHaskellString } from "./haskell-string.js";
+import {
+  bytesIn,
+  listIn,
+  malformedValue,
+  parseTaggedValue,
+  type Tagged,
+  tagValue,
+} from "./tagged-values.js";
 
 /** `signature` is there if the file spelled one. `endsFinding` marks a reproducer's last step. */
 export type SavedStep = Step & { signature?: string; endsFinding?: boolean };
 
 /** Why a file has no steps, in words that follow a number of files, and where in it that shows. */
-export type Fault = { cause: string; place?: string };
+export type EntryProblem = { cause: string; place?: string };
 
 /** Echidna's name for the fallback function is empty. */
 export const FALLBACK = "()";
@@ -43,8 +50,8 @@ function readCall({ tag, contents }: Tagged): { data: Hex; signature?: string } 
   if (tag === "SolCalldata") return { data: bytesToHex(bytesIn(contents)) };
   if (tag === "SolCreate") return { data: "0x", signature: CREATION };
   const [name, items] = listIn(contents, 2);
-  if (tag !== "SolCall" || typeof name !== "string") throw malformed();
-  const args = listIn(items).map((item) => readValue(item));
+  if (tag !== "SolCall" || typeof name !== "string") throw malformedValue();
+  const args = listIn(items).map((item) => parseTaggedValue(item));
   const params = args.map(({ param }) => param);
   const signature = `${name}(${params.map(canonicalType).join(",")})`;
   const encoded = encodeValues(
@@ -73,7 +80,7 @@ function readStep(field: (key: string) => unknown): SavedStep {
   return { seconds, blocks, call: { ...call, ...callback }, ...named };
 }
 
-export function parseEntry(text: string): SavedStep[] | Fault {
+export function parseEntry(text: string): SavedStep[] | EntryProblem {
   let place = "it is not a list of transactions";
   try {
     const transactions = listIn(JSON.parse(text));
@@ -88,27 +95,27 @@ export function parseEntry(text: string): SavedStep[] | Fault {
       }),
     );
   } catch (error) {
-    if (error instanceof SyntaxError) place = messageOf(error);
+    if (error instanceof SyntaxError) place = getErrorMessage(error);
     return { cause: "not in Echidna's format", place };
   }
 }
 
-function tagCall(call: Step["call"], actions: ActionName[]): Tagged {
+function tagCall(call: Step["call"], targetFunctions: TargetName[]): Tagged {
   if (!call) return { tag: "NoCall" };
-  const action = actionFor(actions, call.to, call.data);
-  const inputs = action?.function?.inputs;
+  const targetFunction = findFunctionByCalldata(targetFunctions, call.to, call.data);
+  const inputs = targetFunction?.function?.inputs;
   const values = inputs && decodeValues(inputs, `0x${call.data.slice(10)}`)?.values;
   // Versions of Echidna disagree on how an argument of type `function` is written.
-  if (!values || /[(,]function\b/.test(action.signature))
-    return { tag: "SolCalldata", contents: showBytes(hexToBuffer(call.data)) };
-  const args = inputs.map((input, index) => tagValue(typeOf(input), values[index] ?? []));
-  return { tag: "SolCall", contents: [action.name, args] };
+  if (!values || /[(,]function\b/.test(targetFunction.signature))
+    return { tag: "SolCalldata", contents: formatHaskellString(hexToBuffer(call.data)) };
+  const args = inputs.map((input, index) => tagValue(parseAbiType(input), values[index] ?? []));
+  return { tag: "SolCall", contents: [targetFunction.name, args] };
 }
 
 /** `format` and `reentry` are ours alone. Echidna passes over keys that it does not know. */
-export function formatEntry(steps: Step[], actions: ActionName[], gas: number): string {
+export function formatEntry(steps: Step[], targetFunctions: TargetName[], gas: number): string {
   const transactions = steps.map(({ seconds, blocks, call }) => ({
-    call: tagCall(call, actions),
+    call: tagCall(call, targetFunctions),
     src: call?.from ?? NOWHERE,
     dst: call?.to ?? NOWHERE,
     gas: call ? gas : 0,

@@ -1,14 +1,14 @@
-// Makes saved steps, which may be older than the code and the settings, into a testbed's calls.
-import { selectorOf } from "../../abi/functions.js";
+// Makes saved steps, which may be older than the code and the settings, into a harness's calls.
+import { toSelector } from "../../abi/functions.js";
 import { INTS } from "../../evm/fuzz-loop/driver.js";
 import { TAPE_LENGTH } from "../../evm/layout.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { count } from "../../primitives/wording.js";
-import type { ActionName } from "../generation/call.js";
+import type { TargetName } from "../generation/call.js";
 import { type Call, waiting } from "../generation/call.js";
-import type { Testbed } from "../harness/harness.js";
-import { actionFor, fromStep, nameOf } from "../harness/steps.js";
-import { functionsOf } from "../oracles/tests.js";
+import type { Harness } from "../harness/harness.js";
+import { findFunctionByCalldata, fromStep, toTargetName } from "../harness/steps.js";
+import { listFunctions } from "../oracles/tests.js";
 import { FALLBACK, type SavedStep } from "./entry.js";
 
 /** `isWhole` if it has ended: it is a finding's, or has the full length. */
@@ -25,18 +25,19 @@ function isTooLong(call: Call | undefined): boolean {
 }
 
 export class Fitter {
-  readonly #testbed: Testbed;
-  readonly #actions: ActionName[];
+  readonly #harness: Harness;
+  readonly #targetFunctions: TargetName[];
   /** Address and selector of each function that is there but is not called: a view, or filtered. */
   readonly #idle = new Set<string>();
 
-  constructor(testbed: Testbed) {
-    this.#testbed = testbed;
-    this.#actions = testbed.actions.map(nameOf);
-    for (const { address, contract } of testbed.contracts) {
-      for (const item of functionsOf(contract.abi)) this.#idle.add(address + selectorOf(item));
+  constructor(harness: Harness) {
+    this.#harness = harness;
+    this.#targetFunctions = harness.targetFunctions.map(toTargetName);
+    for (const { address, contract } of harness.contracts) {
+      for (const item of listFunctions(contract.abi)) this.#idle.add(address + toSelector(item));
     }
-    for (const { address, selector } of this.#actions) this.#idle.delete(address + selector);
+    for (const { address, selector } of this.#targetFunctions)
+      this.#idle.delete(address + selector);
   }
 
   fit(steps: SavedStep[]): Fitted {
@@ -49,12 +50,12 @@ export class Fitter {
         return { unfit: step.signature ?? step.call?.data.slice(0, 10) ?? "" };
       calls.push(call);
     }
-    const isFull = calls.length >= this.#testbed.target.config.seqLen;
+    const isFull = calls.length >= this.#harness.target.config.seqLen;
     return { calls, isWhole: isFull || steps.at(-1)?.endsFinding === true };
   }
 
   /** Warns of the reproducers that are not replayed as they were found, so that none passes unseen. */
-  doubtsAbout(entries: SavedStep[][]): string[] {
+  warningsAbout(entries: SavedStep[][]): string[] {
     const causes = entries.flatMap((steps) =>
       steps.at(-1)?.endsFinding ? (this.#changeTo(steps) ?? []) : [],
     );
@@ -65,7 +66,7 @@ export class Fitter {
   }
 
   #changeTo(steps: SavedStep[]): string | undefined {
-    const { senders, target } = this.#testbed;
+    const { senders, target } = this.#harness;
     const calls = steps.flatMap(({ call }) => call ?? []);
     const fitted = this.fit(steps);
     if ("unfit" in fitted) return "a call no longer fits the contracts";
@@ -89,22 +90,22 @@ export class Fitter {
     if (!call || this.#isIdle(call)) return waiting(seconds, blocks);
     const { to, value, reentry } = call;
     const data = this.#calldata(to, call.data, signature);
-    const callback = reentry && this.#testbed.target.config.callbackActors && { reentry };
+    const callback = reentry && this.#harness.target.config.callbackActors && { reentry };
     const sent = { from: senders.get(call.from) ?? call.from, to, value, ...callback };
-    return data && fromStep({ seconds, blocks, call: { ...sent, data } }, this.#testbed);
+    return data && fromStep({ seconds, blocks, call: { ...sent, data } }, this.#harness);
   }
 
   /** A function that was saved by name and is gone must not turn into a call of `fallback`. */
   #calldata(to: Address, data: Hex, signature: string | undefined): Hex | undefined {
-    const action = actionFor(this.#actions, to, data);
+    const targetFunction = findFunctionByCalldata(this.#targetFunctions, to, data);
     const isNamed = signature !== undefined && signature !== FALLBACK;
-    if (isNamed) return action?.function && data;
-    return action || signature !== FALLBACK ? data : "0x";
+    if (isNamed) return targetFunction?.function && data;
+    return targetFunction || signature !== FALLBACK ? data : "0x";
   }
 
   /** For each sender that this campaign lacks, one of its own that the entry leaves free if it can. */
   #standIns(steps: SavedStep[]): Map<Address, Address> {
-    const { senders } = this.#testbed;
+    const { senders } = this.#harness;
     const used = new Set(steps.flatMap(({ call }) => call?.from ?? []));
     const choices = [...senders.filter((sender) => !used.has(sender)), ...senders];
     const strangers = [...used].filter((sender) => !senders.includes(sender));

@@ -25,7 +25,7 @@ function showByte(byte: number, next: string): string {
   return name === "SO" && next === "H" ? "\\SO\\&" : `\\${name}`;
 }
 
-export function showBytes(bytes: Uint8Array): string {
+export function formatHaskellString(bytes: Uint8Array): string {
   const pieces = Array.from(bytes, (byte, index) =>
     showByte(byte, String.fromCharCode(bytes[index + 1] ?? 0)),
   );
@@ -33,7 +33,7 @@ export function showBytes(bytes: Uint8Array): string {
 }
 
 /** `\&` and a gap between two backslashes stand for nothing. */
-function codesOf(piece: string): number[] {
+function listCodes(piece: string): number[] {
   if (piece.length === 1) return [piece.charCodeAt(0)];
   const name = piece.slice(1);
   if (/^[&\s]/.test(name)) return [];
@@ -46,10 +46,10 @@ function codesOf(piece: string): number[] {
 }
 
 /** Nothing, unless the text is one string literal of bytes. */
-export function readShownBytes(text: string): Buffer | undefined {
+export function parseHaskellString(text: string): Buffer | undefined {
   const body = /^"(.*)"$/s.exec(text.trim())?.[1];
   const pieces = body?.match(PIECE) ?? [];
   if (pieces.join("") !== body) return undefined;
-  const codes = pieces.flatMap(codesOf);
+  const codes = pieces.flatMap(listCodes);
   return codes.every((code) => code <= 0xff) ? Buffer.from(codes) : undefined;
 }

@@ -1,14 +1,14 @@
 // ABI values as Echidna saves them: each tagged with its type, so that a call spells its signature.
 
 import type { AbiParameter } from "viem";
-import { type AbiType, DEEPEST_TYPE, type Value } from "../../abi/abi-type.js";
-import { contentOf } from "../../abi/encode.js";
+import { type AbiType, type AbiValue, DEEPEST_TYPE } from "../../abi/abi-type.js";
+import { toContentBytes } from "../../abi/encode.js";
 import { parseAddress, parseBoolean, parseBytes, parseInteger } from "../../abi/values.js";
 import { bytesToHex, hexToBuffer } from "../../primitives/bytes.js";
-import { readShownBytes, showBytes } from "./haskell-string.js";
+import { formatHaskellString, parseHaskellString } from "./haskell-string.js";
 
 export type Tagged = { tag: string; contents?: unknown };
-export type Typed = { param: AbiParameter; value: Value };
+export type Typed = { param: AbiParameter; value: AbiValue };
 
 const PLAIN_TYPES: Record<string, string> = {
   AbiAddressType: "address",
@@ -18,18 +18,18 @@ const PLAIN_TYPES: Record<string, string> = {
   AbiFunctionType: "function",
 };
 
-export function malformed(): Error {
+export function malformedValue(): Error {
   return new Error("not in Echidna's format");
 }
 
 export function listIn(input: unknown, length?: number): unknown[] {
   if (Array.isArray(input) && input.length === (length ?? input.length)) return input;
-  throw malformed();
+  throw malformedValue();
 }
 
 export function bytesIn(input: unknown): Buffer {
-  const bytes = typeof input === "string" ? readShownBytes(input) : undefined;
-  if (!bytes) throw malformed();
+  const bytes = typeof input === "string" ? parseHaskellString(input) : undefined;
+  if (!bytes) throw malformedValue();
   return bytes;
 }
 
@@ -37,13 +37,13 @@ function sizeIn(input: unknown): number {
   return Number(parseInteger(input, "size", { bits: 24 }));
 }
 
-function arrayOf(element: AbiParameter, length: number | "" = ""): AbiParameter {
+function getArray(element: AbiParameter, length: number | "" = ""): AbiParameter {
   return { ...element, type: `${element.type}[${length}]` };
 }
 
 function readType(input: unknown, depth: number): AbiParameter {
   const { tag, contents } = Object(input) as Tagged;
-  if (depth > DEEPEST_TYPE) throw malformed();
+  if (depth > DEEPEST_TYPE) throw malformedValue();
   const inner = (type: unknown): AbiParameter => readType(type, depth + 1);
   switch (tag) {
     case "AbiUIntType":
@@ -53,21 +53,21 @@ function readType(input: unknown, depth: number): AbiParameter {
     case "AbiBytesType":
       return { type: `bytes${sizeIn(contents)}` };
     case "AbiArrayDynamicType":
-      return arrayOf(inner(contents));
+      return getArray(inner(contents));
     case "AbiArrayType": {
       const [length, element] = listIn(contents, 2);
-      return arrayOf(inner(element), sizeIn(length));
+      return getArray(inner(element), sizeIn(length));
     }
     case "AbiTupleType":
       return { type: "tuple", components: listIn(contents).map(inner) };
     default:
-      if (!Object.hasOwn(PLAIN_TYPES, tag)) throw malformed();
+      if (!Object.hasOwn(PLAIN_TYPES, tag)) throw malformedValue();
       return { type: PLAIN_TYPES[tag] as string };
   }
 }
 
 function fixedBytes(type: string, bytes: Buffer, size: number): Typed {
-  if (bytes.length !== size) throw malformed();
+  if (bytes.length !== size) throw malformedValue();
   return { param: { type }, value: bytesToHex(bytes) };
 }
 
@@ -80,16 +80,16 @@ function functionBytes(contents: unknown): Buffer {
 
 function readArray(type: unknown, items: unknown[], length: number | "", depth: number): Typed {
   const element = readType(type, depth + 1);
-  const read = items.map((item) => readValue(item, depth + 1));
+  const read = items.map((item) => parseTaggedValue(item, depth + 1));
   const spelled = JSON.stringify(element);
-  if (read.some(({ param }) => JSON.stringify(param) !== spelled)) throw malformed();
-  return { param: arrayOf(element, length), value: read.map(({ value }) => value) };
+  if (read.some(({ param }) => JSON.stringify(param) !== spelled)) throw malformedValue();
+  return { param: getArray(element, length), value: read.map(({ value }) => value) };
 }
 
 /** Throws if it is not a tagged value. */
-export function readValue(input: unknown, depth = 0): Typed {
+export function parseTaggedValue(input: unknown, depth = 0): Typed {
   const { tag, contents } = Object(input) as Tagged;
-  if (depth > DEEPEST_TYPE) throw malformed();
+  if (depth > DEEPEST_TYPE) throw malformedValue();
   switch (tag) {
     case "AbiUInt":
     case "AbiInt": {
@@ -121,12 +121,12 @@ export function readValue(input: unknown, depth = 0): Typed {
       return readArray(type, listIn(items, sizeIn(length)), sizeIn(length), depth);
     }
     case "AbiTuple": {
-      const fields = listIn(contents).map((field) => readValue(field, depth + 1));
+      const fields = listIn(contents).map((field) => parseTaggedValue(field, depth + 1));
       const param = { type: "tuple", components: fields.map((field) => field.param) };
       return { param, value: fields.map(({ value }) => value) };
     }
     default:
-      throw malformed();
+      throw malformedValue();
   }
 }
 
@@ -147,9 +147,9 @@ function tagType(type: AbiType): Tagged {
   }
 }
 
-export function tagValue(type: AbiType, value: Value): Tagged {
-  const shown = (): string => showBytes(hexToBuffer(contentOf(type, value)));
-  const parts = value as Value[];
+export function tagValue(type: AbiType, value: AbiValue): Tagged {
+  const shown = (): string => formatHaskellString(hexToBuffer(toContentBytes(type, value)));
+  const parts = value as AbiValue[];
   switch (type.kind) {
     case "integer":
       return { tag: type.signed ? "AbiInt" : "AbiUInt", contents: [type.bits, `${value}`] };
@@ -172,7 +172,7 @@ export function tagValue(type: AbiType, value: Value): Tagged {
     case "tuple":
       return {
         tag: "AbiTuple",
-        contents: type.fields.map((field, index) => tagValue(field.type, parts[index] as Value)),
+        contents: type.fields.map((field, index) => tagValue(field.type, parts[index] as AbiValue)),
       };
   }
 }

@@ -1,4 +1,4 @@
-import { Op, Outcome } from "../../evm/enums.js";
+import { CallOutcome, Op } from "../../evm/enums.js";
 import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
 import { nextPc } from "../../evm/opcodes.js";
 import type { Status, Tracer } from "../../evm/types.js";
@@ -12,10 +12,10 @@ type Run = { code: Hex; hits: Uint32Array };
 /** Init code holds its arguments, so a factory can make any number of them. */
 const MAX_CODES = 512;
 
-const OUTCOMES: Partial<Record<Status, Outcome>> = {
-  success: Outcome.Success,
-  revert: Outcome.Revert,
-  "out of gas": Outcome.OutOfGas,
+const OUTCOMES: Partial<Record<Status, CallOutcome>> = {
+  success: CallOutcome.Success,
+  revert: CallOutcome.Revert,
+  "out of gas": CallOutcome.OutOfGas,
 };
 
 export function createsContracts(code: Uint8Array): boolean {
@@ -50,7 +50,7 @@ export class Constructors {
         running = frames.at(-1);
         if (frames.length > 0) return;
         if (status === "success") this.creations += runs.length;
-        for (const run of runs.splice(0)) this.#keep(run, OUTCOMES[status] ?? Outcome.Error);
+        for (const run of runs.splice(0)) this.#keep(run, OUTCOMES[status] ?? CallOutcome.Error);
       },
     };
   }
@@ -66,7 +66,7 @@ export class Constructors {
     return taken;
   }
 
-  #keep({ code, hits }: Run, outcome: Outcome): void {
+  #keep({ code, hits }: Run, outcome: CallOutcome): void {
     if (!this.#codes.has(code) && this.#codes.size >= MAX_CODES) return;
     const blocks: Blocks = this.#codes.get(code) ?? new Map();
     this.#codes.set(code, blocks);

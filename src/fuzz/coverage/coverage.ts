@@ -1,6 +1,6 @@
 // The coverage of all workers together.
 
-import { Outcome } from "../../evm/enums.js";
+import { CallOutcome } from "../../evm/enums.js";
 import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
 import { nextPc } from "../../evm/opcodes.js";
 import type { Hex } from "../../primitives/bytes.js";
@@ -11,11 +11,11 @@ import { keccak } from "../../primitives/hex.js";
 export type EchidnaCoverage = Record<Hex, [index: number, depths: number, results: number][]>;
 
 /** The places of Echidna's `Stop`, `ErrorRevert`, `ErrorOutOfGas` and `ErrorUnrecognizedOpcode`. */
-const RESULT_BITS: [Outcome, number][] = [
-  [Outcome.Success, 2],
-  [Outcome.Revert, 8],
-  [Outcome.OutOfGas, 9],
-  [Outcome.Error, 4],
+const RESULT_BITS: [CallOutcome, number][] = [
+  [CallOutcome.Success, 2],
+  [CallOutcome.Revert, 8],
+  [CallOutcome.OutOfGas, 9],
+  [CallOutcome.Error, 4],
 ];
 
 export function mergeCoverage(parts: CodeCoverage[][]): CodeCoverage[] {
@@ -48,7 +48,7 @@ export function mergeCoverage(parts: CodeCoverage[][]): CodeCoverage[] {
 }
 
 /** Each instruction that ran, with its block's count. */
-export function* instructionsOf({
+export function* listCoveredInstructions({
   code,
   blocks,
 }: CodeCoverage): Generator<{ pc: number; hits: number; outcomes: number }> {
@@ -60,7 +60,7 @@ export function* instructionsOf({
 
 export function coveragePoints(coverage: CodeCoverage[]): number {
   let points = 0;
-  for (const covered of coverage) for (const _ of instructionsOf(covered)) points++;
+  for (const covered of coverage) for (const _ of listCoveredInstructions(covered)) points++;
   return points;
 }
 
@@ -69,7 +69,7 @@ export function toEchidna(coverage: CodeCoverage[]): EchidnaCoverage {
   const entries = coverage.map((covered) => {
     const bytes = hexToBytes(covered.code);
     const outcomesAt = new Map(
-      [...instructionsOf(covered)].map(({ pc, outcomes }) => [pc, outcomes]),
+      [...listCoveredInstructions(covered)].map(({ pc, outcomes }) => [pc, outcomes]),
     );
     const rows = Array.from(bytes, () => [-1, 0, 0]);
     for (let pc = 0, index = 0; pc < bytes.length; pc = nextPc(bytes, pc), index++) {

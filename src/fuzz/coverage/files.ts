@@ -1,27 +1,27 @@
 // Line coverage in Echidna's two plain formats.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Outcome } from "../../evm/enums.js";
-import { visible } from "../../primitives/sanitize.js";
+import { CallOutcome } from "../../evm/enums.js";
+import { sanitizeLines } from "../../primitives/sanitize.js";
 import { ancestors } from "../../project/sources/paths.js";
 import { writeAtomically, writeIfAbsent } from "../../store/atomic.js";
 import type { CoverageFormat } from "../config/config.js";
 import type { FileCoverage } from "./lines.js";
 
-const MARKERS: [Outcome, string][] = [
-  [Outcome.Success, "*"],
-  [Outcome.Error, "e"],
-  [Outcome.OutOfGas, "o"],
-  [Outcome.Revert, "r"],
+const MARKERS: [CallOutcome, string][] = [
+  [CallOutcome.Success, "*"],
+  [CallOutcome.Error, "e"],
+  [CallOutcome.OutOfGas, "o"],
+  [CallOutcome.Revert, "r"],
 ];
 
 function oneLine(path: string): string {
-  return visible(path).replaceAll("\n", " ");
+  return sanitizeLines(path).replaceAll("\n", " ");
 }
 
 /** The file's name, then each line with how the transactions that ran it ended. */
 export function coverageText({ path, content, lines }: FileCoverage): string {
-  const texts = visible(content).replace(/\n$/, "").split("\n");
+  const texts = sanitizeLines(content).replace(/\n$/, "").split("\n");
   const width = `${texts.length + 1}`.length;
   const marked = texts.map((text, index) => {
     const outcomes = lines.get(index + 1)?.outcomes ?? 0;

@@ -3,11 +3,11 @@
 import type { CodeCoverage, Count } from "../../evm/fuzz-loop/coverage.js";
 import { hexToBuffer } from "../../primitives/bytes.js";
 import { compareCode } from "../../project/bytecode/match.js";
-import { lineOf } from "../../project/bytecode/source-map.js";
+import { getLineNumber } from "../../project/bytecode/source-map.js";
 import type { Build, Contract } from "../../project/types.js";
-import { branchesOf, type LineBranch } from "./branches.js";
-import { instructionsOf } from "./coverage.js";
-import { witnessesOf } from "./witnesses.js";
+import { type LineBranch, listBranches } from "./branches.js";
+import { listCoveredInstructions } from "./coverage.js";
+import { findLineMarkers } from "./witnesses.js";
 
 export type FileCoverage = {
   /** As the compiler names it. */
@@ -36,7 +36,7 @@ function creates({ creation }: Contract, { code }: CodeCoverage): boolean {
 }
 
 /** Nothing if several contracts have this code: what ran of one is not known to have run of another. */
-function ownerOf(covered: CodeCoverage, part: Part, contracts: Contract[]): Contract | undefined {
+function findOwner(covered: CodeCoverage, part: Part, contracts: Contract[]): Contract | undefined {
   const alike = (likeness: string): Contract[] =>
     contracts.filter((contract) => compareCode(contract, covered.code) === likeness);
   const exact = part === "runtime" ? alike("exact") : contracts.filter((c) => creates(c, covered));
@@ -53,17 +53,18 @@ function add(counts: Map<number, Count>, key: number, { hits, outcomes }: Count)
 function byOwner(ran: Ran, part: Part, contracts: Contract[]): Map<Contract, CodeCoverage[]> {
   const owned = new Map<Contract, CodeCoverage[]>(contracts.map((contract) => [contract, []]));
   for (const covered of ran[part]) {
-    const owner = ownerOf(covered, part, contracts);
+    const owner = findOwner(covered, part, contracts);
     if (owner) owned.get(owner)?.push(covered);
   }
   return owned;
 }
 
 /** The count of each instruction that ran. */
-function countsOf(codes: CodeCoverage[]): Map<number, Count> {
+function getCounts(codes: CodeCoverage[]): Map<number, Count> {
   const counts = new Map<number, Count>();
   for (const covered of codes)
-    for (const instruction of instructionsOf(covered)) add(counts, instruction.pc, instruction);
+    for (const instruction of listCoveredInstructions(covered))
+      add(counts, instruction.pc, instruction);
   return counts;
 }
 
@@ -96,12 +97,12 @@ export function lineCoverage(
   for (const part of ["runtime", "creation"] as const) {
     for (const [contract, codes] of byOwner(ran, part, contracts)) {
       const sources = byId.get(contract.id)?.sources ?? {};
-      const counts = countsOf(codes);
+      const counts = getCounts(codes);
       for (const covered of withBranches && part === "runtime" ? codes : [])
-        branches.push(...branchesOf(contract, sources, covered.branches));
-      const witnesses = witnessesOf(contract[part], ({ file, start }) => {
+        branches.push(...listBranches(contract, sources, covered.branches));
+      const witnesses = findLineMarkers(contract[part], ({ file, start }) => {
         const source = sources[file];
-        return source && start >= 0 ? lineOf(source, start) : undefined;
+        return source && start >= 0 ? getLineNumber(source, start) : undefined;
       });
       for (const { file, line, pcs } of witnesses) {
         const lines = files.get(sources[file]?.path ?? "")?.lines;

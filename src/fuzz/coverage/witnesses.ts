@@ -5,22 +5,22 @@
 import { Op } from "../../evm/enums.js";
 import { endsBlock, immediateAt } from "../../evm/opcodes.js";
 import { hexToBytes } from "../../primitives/bytes.js";
-import { rangesOf, type SourceRange } from "../../project/bytecode/source-map.js";
+import { decodeSourceMap, type SourceRange } from "../../project/bytecode/source-map.js";
 import type { Bytecode } from "../../project/types.js";
 
 /** A line of a source, by the file's index in source maps and the line's number. */
-export type Witnesses = { file: number; line: number; pcs: number[] };
+export type LineMarkers = { file: number; line: number; pcs: number[] };
 
 type Instruction = { pc: number; op: number; range: SourceRange; place: string | undefined };
 
 /** 2 for an instruction that computes or calls, 1 for one that only moves words, 0 for a label. */
-function weightOf({ op, range }: Instruction): number {
+function getWeight({ op, range }: Instruction): number {
   if (op === Op.JUMPDEST) return 0;
   const isShuffle = op === Op.POP || (op >= Op.PUSH0 && op <= Op.SWAP16);
   return isShuffle || (op === Op.JUMP && range.jump !== "i") ? 1 : 2;
 }
 
-function blocksOf(instructions: Instruction[]): Instruction[][] {
+function getBlocks(instructions: Instruction[]): Instruction[][] {
   const blocks: Instruction[][] = [];
   for (const [index, instruction] of instructions.entries()) {
     const previous = instructions[index - 1];
@@ -36,13 +36,13 @@ function blocksOf(instructions: Instruction[]): Instruction[][] {
  */
 function entrances(instructions: Instruction[], bytes: Uint8Array): Instruction[] {
   /** By the start of a block, the lines whose earlier code leads to it. */
-  const leads = new Map<number, Set<string | undefined>>();
+  const comparedValues = new Map<number, Set<string | undefined>>();
   const lead = (to: number, { place }: Instruction): void => {
-    leads.set(to, (leads.get(to) ?? new Set<string | undefined>()).add(place));
+    comparedValues.set(to, (comparedValues.get(to) ?? new Set<string | undefined>()).add(place));
   };
   const found: Instruction[] = [];
-  for (const block of blocksOf(instructions)) {
-    const from = leads.get(block[0]?.pc ?? 0);
+  for (const block of getBlocks(instructions)) {
+    const from = comparedValues.get(block[0]?.pc ?? 0);
     for (const instruction of block) {
       const { pc, op, place } = instruction;
       if (place && !from?.has(place)) found.push(instruction);
@@ -54,14 +54,14 @@ function entrances(instructions: Instruction[], bytes: Uint8Array): Instruction[
   return found;
 }
 
-/** `lineOf` gives nothing for a range that is in no source. */
-export function witnessesOf(
+/** `getLine` gives nothing for a range that is in no source. */
+export function findLineMarkers(
   code: Bytecode,
-  lineOf: (range: SourceRange) => number | undefined,
-): Witnesses[] {
+  getLine: (range: SourceRange) => number | undefined,
+): LineMarkers[] {
   const bytes = hexToBytes(code.object);
-  const instructions = [...rangesOf(code)].map(([pc, range]): Instruction => {
-    const line = lineOf(range);
+  const instructions = [...decodeSourceMap(code)].map(([pc, range]): Instruction => {
+    const line = getLine(range);
     return {
       pc,
       op: bytes[pc] as number,
@@ -69,14 +69,14 @@ export function witnessesOf(
       place: line ? `${range.file}:${line}` : undefined,
     };
   });
-  const best = new Map<string | undefined, Witnesses & { weight: number }>();
+  const best = new Map<string | undefined, LineMarkers & { weight: number }>();
   for (const instruction of entrances(instructions, bytes)) {
     const { pc, range, place } = instruction;
-    const weight = weightOf(instruction);
+    const weight = getWeight(instruction);
     const known = best.get(place);
     if (known?.weight === weight) known.pcs.push(pc);
     else if (!known || known.weight < weight)
-      best.set(place, { file: range.file, line: lineOf(range) ?? 0, pcs: [pc], weight });
+      best.set(place, { file: range.file, line: getLine(range) ?? 0, pcs: [pc], weight });
   }
   return [...best.values()];
 }

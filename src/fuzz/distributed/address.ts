@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import type { RedisOptions } from "ioredis";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 
 const DEFAULT_PORT = 6379;
 
@@ -53,10 +53,10 @@ export class ServerAddress {
     return this.#options;
   }
 
-  /** The gate for the server's words, which may repeat a command and so the password. */
+  /** Sanitizes the server's words, which may repeat a command and so the password. */
   quote(text: string): string {
     const { password } = this.#options;
     const said = text.replace(/,? with args beginning with.*/s, "");
-    return inert(password ? said.replaceAll(password, "[hidden]") : said).replace(/\.$/, "");
+    return sanitize(password ? said.replaceAll(password, "[hidden]") : said).replace(/\.$/, "");
   }
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Ration } from "./call-budget.js";
+import { CallBudget } from "./call-budget.js";
 
 type Thread = { granted: number; made: number; isWaiting: boolean; isGone: boolean };
 
@@ -11,29 +11,29 @@ test("exactly the limit is counted, whoever joins, dies or is dismissed", async 
     limits,
     fc.array(event, { size: "medium" }),
     async (limit, events) => {
-      const ration = new Ration(limit);
+      const budget = new CallBudget(limit);
       const threads = new Map<number, Thread>();
-      const act = async (id: number, action: string) => {
+      const act = async (id: number, targetFunction: string) => {
         const thread = threads.get(id) ?? { granted: 0, made: 0, isWaiting: false, isGone: false };
         threads.set(id, thread);
-        if (action === "revoke") {
+        if (targetFunction === "revoke") {
           Object.assign(thread, { made: 0, isGone: true });
-          ration.revoke(id);
-        } else if (action === "die" && !thread.isGone) {
+          budget.revoke(id);
+        } else if (targetFunction === "die" && !thread.isGone) {
           thread.made = Math.floor((thread.made + thread.granted) / 2);
           thread.isGone = true;
-          ration.release(id, thread.made);
+          budget.release(id, thread.made);
         } else if (!thread.isGone && !thread.isWaiting) {
           Object.assign(thread, { made: thread.granted, isWaiting: true });
-          void ration.ask(id).then((calls) => {
+          void budget.ask(id).then((calls) => {
             Object.assign(thread, { granted: thread.granted + calls, isWaiting: false });
           });
         }
         await Promise.resolve();
       };
-      for (const [id, action] of events) await act(id, action);
+      for (const [id, targetFunction] of events) await act(id, targetFunction);
       // Thread 6 has had no chance to die.
-      for (let turn = 0; !ration.isSpent && turn < 10_000; turn++) await act(turn % 7, "ask");
+      for (let turn = 0; !budget.isSpent && turn < 10_000; turn++) await act(turn % 7, "ask");
       expect([...threads.values()].reduce((sum, { made }) => sum + made, 0)).toBe(limit);
     },
   );
@@ -41,12 +41,12 @@ test("exactly the limit is counted, whoever joins, dies or is dismissed", async 
 });
 
 test("a grant comes to last for the horizon, at the speed of its thread", async () => {
-  const ration = new Ration(Number.MAX_SAFE_INTEGER);
+  const budget = new CallBudget(Number.MAX_SAFE_INTEGER);
   const callsPerMs = 700;
   let [now, calls] = [0, 0];
   for (let round = 0; round < 8; round++) {
-    calls = await ration.ask(0, now);
+    calls = await budget.ask(0, now);
     now += calls / callsPerMs;
   }
-  expect(calls / callsPerMs).toBeCloseTo(ration.horizonMs, 0);
+  expect(calls / callsPerMs).toBeCloseTo(budget.horizonMs, 0);
 });

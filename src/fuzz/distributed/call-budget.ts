@@ -4,7 +4,7 @@ type Share = {
   used: number;
   /** The size of the last grant, and when it was made. */
   last: { calls: number; at: number } | undefined;
-  wish: { grant(calls: number): void; calls: number } | undefined;
+  workRequest: { grant(calls: number): void; calls: number } | undefined;
 };
 
 const FIRST_GRANT = 2000;
@@ -15,7 +15,7 @@ const MAX_GROWTH = 16;
  * Shares out a test limit among threads that come and go. Exactly that many calls are made: what a
  * thread has left when it goes is granted again.
  */
-export class Ration {
+export class CallBudget {
   /** For how long a grant should last. */
   horizonMs = 5000;
   #left: number;
@@ -48,7 +48,7 @@ export class Ration {
       granted: 0,
       used: 0,
       last: undefined,
-      wish: undefined,
+      workRequest: undefined,
     };
     this.#shares.set(thread, share);
     share.used = share.granted;
@@ -56,7 +56,7 @@ export class Ration {
     const growth = last && Math.min(MAX_GROWTH, this.horizonMs / Math.max(1, now - last.at));
     const calls = last && growth ? Math.ceil(last.calls * growth) : FIRST_GRANT;
     return new Promise((grant) => {
-      share.wish = { grant, calls };
+      share.workRequest = { grant, calls };
       this.#waiting.add(share);
       this.#serve(now);
     });
@@ -86,22 +86,25 @@ export class Ration {
 
   close(): void {
     this.#isClosed = true;
-    for (const { wish } of this.#waiting) wish?.grant(0);
+    for (const { workRequest } of this.#waiting) workRequest?.grant(0);
     this.#waiting.clear();
   }
 
   #serve(now: number): void {
     if (this.#isClosed) this.close();
     for (const share of this.#waiting) {
-      if (this.#left === 0 || !share.wish) break;
+      if (this.#left === 0 || !share.workRequest) break;
       // Grants shrink towards the end, so that all threads finish together.
       const fair = Math.ceil(this.#left / (2 * this.#shares.size));
-      const calls = Math.min(this.#left, Math.max(LEAST_GRANT, Math.min(share.wish.calls, fair)));
+      const calls = Math.min(
+        this.#left,
+        Math.max(LEAST_GRANT, Math.min(share.workRequest.calls, fair)),
+      );
       this.#left -= calls;
       share.granted += calls;
       share.last = { calls, at: now };
       this.#waiting.delete(share);
-      share.wish.grant(calls);
+      share.workRequest.grant(calls);
     }
   }
 }

@@ -1,19 +1,19 @@
 // Where campaigns make themselves known to workers. All of it expires unless it is kept up.
 import { z } from "zod";
-import { EDITION, LIFETIME_MS, NAME } from "./mailbox.js";
-import type { Server } from "./server.js";
+import { LIFETIME_MS, NAME, PROTOCOL_VERSION } from "./mailbox.js";
+import type { ValkeyConnections } from "./server.js";
 
 /** Its form never changes. `name` is that of the coordinator's mailbox. */
-export type Notice = z.infer<typeof NOTICE> & { name: string };
+export type CampaignListing = z.infer<typeof NOTICE> & { name: string };
 
 const NOTICE = z.object({
-  edition: z.string().regex(/^[!-~]{1,40}$/),
+  protocolVersion: z.string().regex(/^[!-~]{1,40}$/),
   contract: z.string(),
   workers: z.int().nonnegative(),
 });
 
 const CAMPAIGNS = "cupel:campaigns";
-export const NOTICE_MS = 8000;
+export const LISTING_MS = 8000;
 const MAX_CAMPAIGNS = 1000;
 
 function noticeKey(name: string): string {
@@ -25,25 +25,25 @@ function planKey(name: string): string {
 }
 
 /** Puts back whatever the server has lost. */
-export async function advertise(
-  server: Server,
-  { name, contract, workers }: Omit<Notice, "edition">,
+export async function publishListing(
+  server: ValkeyConnections,
+  { name, contract, workers }: Omit<CampaignListing, "protocolVersion">,
   plan: Buffer,
 ): Promise<void> {
   const { commands } = server;
-  const notice = JSON.stringify({ edition: EDITION, contract, workers });
+  const listing = JSON.stringify({ protocolVersion: PROTOCOL_VERSION, contract, workers });
   await server.attempt(async () => {
     if ((await commands.pexpire(planKey(name), LIFETIME_MS)) === 0)
       await commands.set(planKey(name), plan, "PX", LIFETIME_MS);
     await Promise.all([
-      commands.set(noticeKey(name), notice, "PX", NOTICE_MS),
+      commands.set(noticeKey(name), listing, "PX", LISTING_MS),
       commands.sadd(CAMPAIGNS, name),
       commands.pexpire(CAMPAIGNS, LIFETIME_MS),
     ]);
   });
 }
 
-export async function withdraw(server: Server, name: string): Promise<void> {
+export async function removeListing(server: ValkeyConnections, name: string): Promise<void> {
   const { commands } = server;
   await server.attempt(() =>
     Promise.all([commands.del(noticeKey(name), planKey(name)), commands.srem(CAMPAIGNS, name)]),
@@ -58,22 +58,25 @@ function parseNotice(text: string | null | undefined): z.infer<typeof NOTICE> | 
   }
 }
 
-export async function readNotices(server: Server): Promise<Notice[]> {
+export async function fetchListings(server: ValkeyConnections): Promise<CampaignListing[]> {
   const { commands } = server;
-  const notices = await server.attempt(async () => {
+  const listings = await server.attempt(async () => {
     const listed = await commands.srandmember(CAMPAIGNS, MAX_CAMPAIGNS);
     const names = listed.filter((name) => NAME.test(name));
     const texts = names.length > 0 ? await commands.mget(names.map(noticeKey)) : [];
     const expired = names.filter((_, index) => texts[index] === null);
     if (expired.length > 0) await commands.srem(CAMPAIGNS, expired);
     return names.flatMap((name, index) => {
-      const notice = parseNotice(texts[index]);
-      return notice ? [{ ...notice, name }] : [];
+      const listing = parseNotice(texts[index]);
+      return listing ? [{ ...listing, name }] : [];
     });
   });
-  return notices ?? [];
+  return listings ?? [];
 }
 
-export async function fetchPlan(server: Server, name: string): Promise<Buffer | undefined> {
+export async function fetchPlan(
+  server: ValkeyConnections,
+  name: string,
+): Promise<Buffer | undefined> {
   return (await server.attempt(() => server.commands.getBuffer(planKey(name)))) ?? undefined;
 }

@@ -1,7 +1,7 @@
 import { deflateRawSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { pack, unpack } from "./codec.js";
+import { packMessage, unpackMessage } from "./codec.js";
 
 const ROOM = 1 << 20;
 
@@ -11,14 +11,14 @@ test("plain data comes back as a structured clone would", () => {
   const data = fc.anything({ values: [...leaves, odd], withMap: true, withSet: true, maxDepth: 3 });
   fc.assert(
     fc.property(data, (value) => {
-      expect(unpack(pack(value), ROOM)).toEqual(structuredClone(value));
+      expect(unpackMessage(packMessage(value), ROOM)).toEqual(structuredClone(value));
     }),
     { seed: 1 },
   );
 });
 
 test("a key named __proto__ stays a key", () => {
-  const value = unpack(deflateRawSync('{"__proto__": {"isAdmin": true}}'), ROOM) as object;
+  const value = unpackMessage(deflateRawSync('{"__proto__": {"isAdmin": true}}'), ROOM) as object;
   expect(Object.getPrototypeOf(value)).toBe(Object.prototype);
 });
 
@@ -28,5 +28,5 @@ test.for([
   ["has an endless number", `["bigint", "${"9".repeat(500)}"]`],
   ["has an unknown tag", '["function", "process.exit()"]'],
 ])("a message that %s is refused", ([, json]) => {
-  expect(() => unpack(deflateRawSync(json as string), ROOM)).toThrow();
+  expect(() => unpackMessage(deflateRawSync(json as string), ROOM)).toThrow();
 });

@@ -4,12 +4,12 @@ import { formatPlainData, parsePlainData } from "../../store/plain-data.js";
 
 class Oversize extends Error {}
 
-export function pack(value: unknown): Buffer {
+export function packMessage(value: unknown): Buffer {
   return deflateRawSync(formatPlainData(value));
 }
 
 /** Throws if the bytes are not what `pack` makes, or would inflate to more than `mostBytes`. */
-export function unpack(bytes: Buffer, mostBytes: number): unknown {
+export function unpackMessage(bytes: Buffer, mostBytes: number): unknown {
   try {
     return parsePlainData(inflateRawSync(bytes, { maxOutputLength: mostBytes }).toString());
   } catch (error) {
@@ -19,6 +19,6 @@ export function unpack(bytes: Buffer, mostBytes: number): unknown {
 }
 
 /** What was wrong with a message, given what reading it threw. */
-export function flawOf(error: unknown): string {
+export function describeBadMessage(error: unknown): string {
   return error instanceof Oversize ? error.message : "malformed";
 }

@@ -1,21 +1,21 @@
-import type { Order } from "../worker/messages.js";
-import { pack } from "./codec.js";
-import type { Instruction } from "./protocol.js";
+import type { WorkerCommand } from "../worker/messages.js";
+import { packMessage } from "./codec.js";
+import type { RemoteCommand } from "./protocol.js";
 
 const MAX_HISTORY_BYTES = 64 * 1024 * 1024;
 
-function packOrders(orders: Order[]): Buffer {
-  return pack(orders.map((order): Instruction => ({ type: "order", order })));
+function packCommands(commands: WorkerCommand[]): Buffer {
+  return packMessage(commands.map((command): RemoteCommand => ({ type: "command", command })));
 }
 
-/** A campaign's orders as messages, each packed once however many workers get it. */
-export class StandingOrders {
+/** A campaign's commands as messages, each packed once however many workers get it. */
+export class CommandLog {
   /** The corpus and the closed tests, which stand for ever. */
   readonly #history: Buffer[] = [];
   #historyBytes = 0;
-  /** By type: the orders that a later one can revoke. */
+  /** By type: the commands that a later one can revoke. */
   readonly #revocable = { inject: [] as Buffer[], sample: [] as Buffer[] };
-  #adoptions: Order[] = [];
+  #adoptions: WorkerCommand[] = [];
 
   /** What a worker that joins now has to be told. */
   get all(): Buffer[] {
@@ -23,13 +23,13 @@ export class StandingOrders {
   }
 
   /** Gives the message to send now. Corpus entries wait for `flush`, since they pack well together. */
-  add(order: Order): Buffer | undefined {
-    const { type } = order;
+  add(command: WorkerCommand): Buffer | undefined {
+    const { type } = command;
     if (type === "adopt") {
-      this.#adoptions.push(order);
+      this.#adoptions.push(command);
       return undefined;
     }
-    const message = packOrders([order]);
+    const message = packCommands([command]);
     if (type === "inject") this.#revocable.inject.push(message);
     else if (type === "clear") this.#revocable.inject = [];
     else if (type === "sample") this.#revocable.sample = [message];
@@ -40,7 +40,7 @@ export class StandingOrders {
 
   flush(): Buffer | undefined {
     if (this.#adoptions.length === 0) return undefined;
-    const message = packOrders(this.#adoptions.splice(0));
+    const message = packCommands(this.#adoptions.splice(0));
     this.#keep(message);
     return message;
   }

@@ -1,22 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { toFailure } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
-import type { Answerer } from "../../state/state-request.js";
-import type { News, Order } from "../worker/messages.js";
-import { Workers } from "../worker/thread-pool.js";
-import type { Crew, Inbox, Plan } from "../worker/worker-pool.js";
-import { Ration } from "./call-budget.js";
-import { advertise, NOTICE_MS, withdraw } from "./campaign-listing.js";
+import type { StateProvider } from "../../state/state-request.js";
+import type { WorkerCommand, WorkerEvent } from "../worker/messages.js";
+import { ThreadPool } from "../worker/thread-pool.js";
+import type { OnWorkerEvent, WorkerPlan, WorkerPool } from "../worker/worker-pool.js";
+import { CallBudget } from "./call-budget.js";
+import { LISTING_MS, publishListing, removeListing } from "./campaign-listing.js";
 import type { Journal, Resumed } from "./journal.js";
 import { Mailbox } from "./mailbox.js";
-import type { Desk } from "./remote-worker.js";
-import { Roster } from "./remote-workers.js";
-import { Referee } from "./replay-validator.js";
-import type { Server } from "./server.js";
+import type { CoordinatorHooks } from "./remote-worker.js";
+import { RemoteWorkers } from "./remote-workers.js";
+import { ReplayValidator } from "./replay-validator.js";
+import type { ValkeyConnections } from "./server.js";
 
-export type Premises = {
-  server: Server;
+export type CoordinatorOptions = {
+  server: ValkeyConnections;
   journal: Journal;
   /** What an earlier run left in the journal. */
   resumed: Resumed;
@@ -26,102 +26,105 @@ export type Premises = {
 };
 
 const TICK_MS = 100;
-/** How long remote workers get for their last reports. A campaign waits longer for its crew. */
+/** How long remote workers get for their last reports. A campaign waits longer for its pool. */
 const FAREWELL_MS = 6000;
 const UNHEARD =
   "The campaign ended before a reported finding had been replayed, so no test has passed. Run it again.";
 
-/** A crew of this machine's threads and of whichever workers join through the server. */
-export class Coordinator implements Crew {
+/** A pool of this machine's threads and of whichever workers join through the server. */
+export class Coordinator implements WorkerPool {
   readonly ended: Promise<unknown>;
   total: number;
-  readonly #premises: Premises;
-  readonly #plan: Plan;
-  readonly #inbox: Inbox;
-  readonly #ration: Ration;
-  readonly #referee: Referee;
-  readonly #local: Workers;
+  readonly #options: CoordinatorOptions;
+  readonly #plan: WorkerPlan;
+  readonly #inbox: OnWorkerEvent;
+  readonly #budget: CallBudget;
+  readonly #validator: ReplayValidator;
+  readonly #local: ThreadPool;
   readonly #mailbox: Mailbox;
-  readonly #roster: Roster;
+  readonly #remoteWorkers: RemoteWorkers;
   readonly #injections = new Map<number, number>();
   readonly #optima = new Map<number, bigint>();
   readonly #closed = new Set<number>();
   /** There is none until the target has been deployed here. */
-  #desk: Desk | undefined;
+  #hooks: CoordinatorHooks | undefined;
   #advertising: Promise<void> | undefined;
   #advertiseAt = 0;
   #stoppedAt: number | undefined;
   #isKilled = false;
   #isSolved = false;
-  /** News waits here while a finding is being written, so that none is told before it is safe. */
+  /** Events wait here while a finding is being written, so that none is told before it is safe. */
   #telling = Promise.resolve();
 
-  constructor(plan: Plan, inbox: Inbox, premises: Premises) {
-    this.#premises = premises;
+  constructor(plan: WorkerPlan, inbox: OnWorkerEvent, options: CoordinatorOptions) {
+    this.#options = options;
     this.#plan = plan;
-    this.#inbox = (worker, news) => {
-      const saved = news.type === "falsified" ? premises.journal.written() : undefined;
-      this.#telling = this.#telling.then(() => saved).then(() => inbox(worker, news));
+    this.#inbox = (worker, event) => {
+      const saved = event.type === "falsified" ? options.journal.written() : undefined;
+      this.#telling = this.#telling.then(() => saved).then(() => inbox(worker, event));
     };
-    this.#mailbox = new Mailbox(premises.server);
-    this.#roster = new Roster(premises.server, this.#mailbox);
-    this.#ration = new Ration(plan.target.config.testLimit);
-    const own: Inbox = (worker, news) => this.#receive(worker, news);
-    this.#referee = new Referee(plan, own);
-    for (const steps of premises.resumed.findings) this.#referee.hear(steps, () => {});
-    for (const steps of premises.resumed.corpus) this.#referee.consider(steps);
-    const give = (worker: number): Promise<number> => this.#ration.ask(worker);
-    this.#local = new Workers(plan, own, { first: 1, what: "calls", give });
+    this.#mailbox = new Mailbox(options.server);
+    this.#remoteWorkers = new RemoteWorkers(options.server, this.#mailbox);
+    this.#budget = new CallBudget(plan.target.config.testLimit);
+    const own: OnWorkerEvent = (worker, event) => this.#receive(worker, event);
+    this.#validator = new ReplayValidator(plan, own);
+    for (const steps of options.resumed.findings) this.#validator.hear(steps, () => {});
+    for (const steps of options.resumed.corpus) this.#validator.consider(steps);
+    const give = (worker: number): Promise<number> => this.#budget.ask(worker);
+    this.#local = new ThreadPool(plan, own, { first: 1, what: "calls", give });
     this.total = plan.count;
     this.ended = this.#conduct();
   }
 
   get size(): number {
-    return this.#roster.present.reduce((sum, { threads }) => sum + threads, this.#local.size);
+    return this.#remoteWorkers.present.reduce(
+      (sum, { threads }) => sum + threads,
+      this.#local.size,
+    );
   }
 
-  tell(order: Order, origin?: number): void {
-    if (order.type === "inject") this.#injections.set(order.id, order.patterns.length);
-    this.#referee.tell(order, origin);
-    this.#local.tell(order, origin);
-    this.#roster.tell(order);
+  tell(command: WorkerCommand, origin?: number): void {
+    if (command.type === "inject") this.#injections.set(command.id, command.patterns.length);
+    this.#validator.tell(command, origin);
+    this.#local.tell(command, origin);
+    this.#remoteWorkers.tell(command);
   }
 
   stop(): void {
     this.#endSearch();
     this.#local.stop();
-    this.#referee.stop();
-    setTimeout(() => this.#referee.dropBacklog(), FAREWELL_MS).unref();
+    this.#validator.stop();
+    setTimeout(() => this.#validator.dropBacklog(), FAREWELL_MS).unref();
   }
 
   kill(): void {
     this.#isKilled = true;
     this.#endSearch();
     this.#local.kill();
-    this.#referee.kill();
+    this.#validator.kill();
   }
 
   #endSearch(): void {
     if (this.#stoppedAt !== undefined) return;
     this.#stoppedAt = performance.now();
-    this.#ration.close();
-    this.#roster.stop();
+    this.#budget.close();
+    this.#remoteWorkers.stop();
   }
 
   async #conduct(): Promise<void> {
-    const { server, journal } = this.#premises;
+    const { server, journal } = this.#options;
     const ticker = setInterval(() => this.#tick(), TICK_MS);
-    await this.#referee.ended;
+    await this.#validator.ended;
     // It ends early only when no test is left open, or when it fails.
     this.#endSearch();
     await this.#local.ended;
     while (!this.#hasHeardAll()) await sleep(TICK_MS / 4);
     clearInterval(ticker);
-    this.#desk = undefined;
-    if (this.#isSolved) this.#referee.judgeAll();
-    if (this.#referee.hasUnheard)
+    this.#hooks = undefined;
+    if (this.#isSolved) this.#validator.judgeAll();
+    if (this.#validator.hasUnheard)
       this.#inbox(0, { type: "failed", failure: { code: "CANCELLED", message: UNHEARD } });
-    const silent = this.#isKilled || this.#isSolved ? 0 : this.#roster.present.length;
+    const silent = this.#isKilled || this.#isSolved ? 0 : this.#remoteWorkers.present.length;
     if (silent > 0) {
       const message = `${count(silent, "worker")} sent no last report, so calls and findings since the one before are missing.`;
       this.#inbox(0, { type: "warning", message });
@@ -129,69 +132,69 @@ export class Coordinator implements Crew {
     await journal.written();
     if (journal.warning) this.#inbox(0, { type: "warning", message: journal.warning });
     await this.#telling;
-    this.#roster.flush();
+    this.#remoteWorkers.flush();
     await this.#advertising;
-    await Promise.all([withdraw(server, this.#mailbox.name), this.#mailbox.close()]);
+    await Promise.all([removeListing(server, this.#mailbox.name), this.#mailbox.close()]);
     server.close();
   }
 
   #hasHeardAll(): boolean {
     if (this.#stoppedAt === undefined) return false;
     const isLate = performance.now() > this.#stoppedAt + FAREWELL_MS;
-    return this.#isKilled || isLate || this.#roster.present.length === 0;
+    return this.#isKilled || isLate || this.#remoteWorkers.present.length === 0;
   }
 
   #tick(): void {
-    const desk = this.#desk;
-    if (desk) this.#roster.tick(desk);
+    const hooks = this.#hooks;
+    if (hooks) this.#remoteWorkers.tick(hooks);
     // A finding that turns out false voids its worker's calls, which are then to be made again.
-    if (this.#ration.isSpent && !this.#referee.hasUnheard) this.#endSearch();
-    if (this.#hasHeardAll()) this.#referee.finish();
-    if (desk && this.#stoppedAt === undefined && performance.now() >= this.#advertiseAt)
+    if (this.#budget.isSpent && !this.#validator.hasUnheard) this.#endSearch();
+    if (this.#hasHeardAll()) this.#validator.finish();
+    if (hooks && this.#stoppedAt === undefined && performance.now() >= this.#advertiseAt)
       this.#advertise();
   }
 
   #advertise(): void {
-    const { server, packed } = this.#premises;
+    const { server, packed } = this.#options;
     const { name } = this.#mailbox;
     const contract = this.#plan.target.build.contract.name;
-    const workers = this.#roster.present.length;
+    const workers = this.#remoteWorkers.present.length;
     this.#advertiseAt = Number.POSITIVE_INFINITY;
-    this.#advertising = advertise(server, { name, contract, workers }, packed).then(() => {
-      this.#advertiseAt = performance.now() + NOTICE_MS / 8;
+    this.#advertising = publishListing(server, { name, contract, workers }, packed).then(() => {
+      this.#advertiseAt = performance.now() + LISTING_MS / 8;
     });
   }
 
   /** From the threads of this machine, which are believed. */
-  #receive(worker: number, news: News): void {
-    const { journal } = this.#premises;
-    if (news.type === "ready" && !this.#desk) this.#open(news);
-    const { actions = [], tests = [] } = this.#desk ?? {};
-    if (news.type === "discovery") journal.keep("corpus", news.steps, actions);
-    if (news.type === "shrunk") journal.keep("findings", news.replay.steps, actions);
-    for (const [test, value] of news.type === "progress" ? news.progress.optima : [])
+  #receive(worker: number, event: WorkerEvent): void {
+    const { journal } = this.#options;
+    if (event.type === "ready" && !this.#hooks) this.#open(event);
+    const { targetFunctions = [], tests = [] } = this.#hooks ?? {};
+    if (event.type === "discovery") journal.keep("corpus", event.steps, targetFunctions);
+    if (event.type === "shrunk") journal.keep("findings", event.replay.steps, targetFunctions);
+    for (const [test, value] of event.type === "progress" ? event.progress.optima : [])
       if (value >= (this.#optima.get(test) ?? value)) this.#optima.set(test, value);
-    if (news.type === "falsified") {
-      journal.keep("findings", news.steps, actions);
-      this.#closed.add(news.test);
+    if (event.type === "falsified") {
+      journal.keep("findings", event.steps, targetFunctions);
+      this.#closed.add(event.test);
       this.#isSolved = this.#closed.size === tests.length;
       if (this.#isSolved) this.#endSearch();
     }
-    this.#inbox(worker, news);
+    this.#inbox(worker, event);
   }
 
-  #open({ tests, actions }: Extract<News, { type: "ready" }>): void {
-    const { server, journal, resumed, note } = this.#premises;
+  #open({ tests, targetFunctions }: Extract<WorkerEvent, { type: "ready" }>): void {
+    const { server, journal, resumed, note } = this.#options;
     const { answer } = this.#plan;
-    this.#desk = {
+    this.#hooks = {
       tests,
-      actions,
+      targetFunctions,
       closed: this.#closed,
       optima: this.#optima,
-      samplers: actions.map(() => new Set()),
+      samplers: targetFunctions.map(() => new Set()),
       injections: this.#injections,
-      ration: this.#ration,
-      referee: this.#referee,
+      budget: this.#budget,
+      validator: this.#validator,
       inbox: this.#inbox,
       answer: answer && this.#relaying(answer),
       enrol: (threads) => {
@@ -202,22 +205,22 @@ export class Coordinator implements Crew {
     };
     const kept = resumed.findings.length + resumed.corpus.length;
     if (kept > 0)
-      note(`Resuming with ${count(kept, "sequence")} from ${inert(journal.path, 2000)}.`);
+      note(`Resuming with ${count(kept, "sequence")} from ${sanitize(journal.path, 2000)}.`);
     note(`Workers can join with cupel worker --redis, through ${server.address.label}.`);
     this.#advertiseAt = Number.POSITIVE_INFINITY;
     this.#advertising = this.#mailbox
-      .open((letter) => this.#desk && this.#roster.receive(letter, this.#desk))
+      .open((batch) => this.#hooks && this.#remoteWorkers.receive(batch, this.#hooks))
       .then(() => {
         this.#advertiseAt = 0;
       });
   }
 
   /** A node that fails ends the campaign, whoever asked. Its words, which name it, stay here. */
-  #relaying(answer: Answerer): Answerer {
-    return (question) =>
+  #relaying(answer: StateProvider): StateProvider {
+    return (request) =>
       new Promise((resolve) => {
-        answer(question).then(resolve, (error) => {
-          if (this.#desk) this.#inbox(0, { type: "failed", failure: toFailure(error) });
+        answer(request).then(resolve, (error) => {
+          if (this.#hooks) this.#inbox(0, { type: "failed", failure: toFailure(error) });
         });
       });
   }

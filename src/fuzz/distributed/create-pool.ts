@@ -1,11 +1,11 @@
-import type { Hire } from "../worker/worker-pool.js";
+import type { CreateWorkerPool } from "../worker/worker-pool.js";
 import { ServerAddress } from "./address.js";
 import { Coordinator } from "./coordinator.js";
 import { Journal } from "./journal.js";
 import { packPlan } from "./protocol.js";
-import { Server } from "./server.js";
+import { ValkeyConnections } from "./server.js";
 
-export type HireOptions = {
+export type DistributedOptions = {
   /** The project's, for its working files. */
   root: string;
   /** Whether this machine leaves all of the search to others. */
@@ -13,14 +13,17 @@ export type HireOptions = {
 };
 
 /** Lets the workers of a Valkey or Redis server join a campaign. */
-export function hireThrough(url: string, { root, onlyCoordinates }: HireOptions): Hire {
+export function createDistributedPool(
+  url: string,
+  { root, onlyCoordinates }: DistributedOptions,
+): CreateWorkerPool {
   const address = new ServerAddress(url);
   return async (plan, inbox, task) => {
     const note = (message: string): void => task.progress?.(message);
     const packed = packPlan(plan);
     const journal = await Journal.open(root, plan.target);
     const resumed = await journal.load(task);
-    const server = await Server.open(address, note);
+    const server = await ValkeyConnections.open(address, note);
     if (task.signal?.aborted) server.close();
     task.signal?.throwIfAborted();
     const count = onlyCoordinates ? 0 : plan.count;

@@ -1,16 +1,16 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { messageOf } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { getErrorMessage } from "../../primitives/errors.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
-import { entriesOf } from "../../project/sources/paths.js";
+import { listEntries } from "../../project/sources/paths.js";
 import { contentKey } from "../../store/cache.js";
 import { describeNewer, newerFormat } from "../../store/format.js";
 import { workingFolder } from "../../store/home.js";
 import type { Target } from "../campaign/target.js";
 import { CorpusFolder } from "../corpus/corpus-folder.js";
 import { formatEntry, type SavedStep } from "../corpus/entry.js";
-import type { ActionName } from "../generation/call.js";
+import type { TargetName } from "../generation/call.js";
 import type { Step } from "../harness/step.js";
 
 /** The name of the folder. */
@@ -34,7 +34,7 @@ export class Journal {
     const name = contentKey(target.build.contract.id, target.mode).slice(0, 16);
     const folder = await workingFolder(root, FORMAT);
     const journal = new Journal(join(folder, name), target);
-    for (const sibling of entriesOf(dirname(folder))) {
+    for (const sibling of listEntries(dirname(folder))) {
       const newer = newerFormat(sibling.name, FORMAT);
       if (!newer || !existsSync(join(dirname(folder), newer, name))) continue;
       journal.warning = `A journal of this campaign ${describeNewer(newer, FORMAT)}, so it was left alone. Upgrade cupel to resume from it.`;
@@ -59,14 +59,16 @@ export class Journal {
     };
   }
 
-  keep(kind: keyof Resumed, steps: Step[], actions: ActionName[]): void {
+  keep(kind: keyof Resumed, steps: Step[], targetFunctions: TargetName[]): void {
     const { corpusDir, testMaxGas } = this.#target.config;
     if (steps.length === 0 || (kind === "corpus" && corpusDir !== undefined)) return;
-    const shelf = kind === "corpus" ? "coverage" : "reproducers";
+    const subfolder = kind === "corpus" ? "coverage" : "reproducers";
     this.#writes = this.#writes
-      .then(() => this.#folders[kind].save(shelf, formatEntry(steps, actions, testMaxGas)))
+      .then(() =>
+        this.#folders[kind].save(subfolder, formatEntry(steps, targetFunctions, testMaxGas)),
+      )
       .catch((error) => {
-        this.warning ??= `A restart would not resume this campaign. ${inert(messageOf(error))}`;
+        this.warning ??= `A restart would not resume this campaign. ${sanitize(getErrorMessage(error))}`;
       });
   }
 

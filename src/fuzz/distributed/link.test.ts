@@ -1,9 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { type Envelope, Link } from "./link.js";
+import { type MessageBatch, ReliableChannel } from "./link.js";
 
 function end() {
-  return { link: new Link(), sent: [] as string[], got: [] as string[], posted: [] as Envelope[] };
+  return {
+    link: new ReliableChannel(),
+    sent: [] as string[],
+    got: [] as string[],
+    posted: [] as MessageBatch[],
+  };
 }
 
 test("each message arrives once and in order, whatever is lost, repeated or late", () => {
@@ -12,21 +17,21 @@ test("each message arrives once and in order, whatever is lost, repeated or late
     fc.property(fc.array(event, { maxLength: 200, size: "max" }), (events) => {
       const [left, right] = [end(), end()];
       let now = 0;
-      const act = (isLeft: boolean, action: string, amount: number) => {
+      const act = (isLeft: boolean, targetFunction: string, amount: number) => {
         const [one, other] = isLeft ? [left, right] : [right, left];
-        if (action === "send") {
+        if (targetFunction === "send") {
           one.sent.push(`${one.sent.length}`);
           one.link.send(Buffer.from(one.sent.at(-1) as string));
-        } else if (action === "seal") {
+        } else if (targetFunction === "seal") {
           now += amount;
-          const envelope = one.link.seal(now);
-          if (envelope) one.posted.unshift(envelope);
+          const batch = one.link.seal(now);
+          if (batch) one.posted.unshift(batch);
         } else {
-          const envelope = one.posted[amount % one.posted.length];
-          if (envelope) other.got.push(...other.link.open(envelope).map(String));
+          const batch = one.posted[amount % one.posted.length];
+          if (batch) other.got.push(...other.link.open(batch).map(String));
         }
       };
-      for (const [isLeft, action, amount] of events) act(isLeft, action, amount);
+      for (const [isLeft, targetFunction, amount] of events) act(isLeft, targetFunction, amount);
       // The server behaves again.
       for (const isLeft of [true, false, true, false]) {
         act(isLeft, "seal", 60_000);

@@ -1,5 +1,5 @@
 /** What one side sends the other. One without messages only says how many it has received. */
-export type Envelope = {
+export type MessageBatch = {
   /** The number of the first message, counted from 0. */
   first: number;
   received: number;
@@ -15,7 +15,7 @@ const LAST_RETRY_MS = 4000;
  * One end of a conversation in which each message arrives once and in order, though the server may
  * lose or repeat any envelope. A message is kept until the other end has counted it.
  */
-export class Link {
+export class ReliableChannel {
   readonly #outbox: Buffer[] = [];
   #delivered = 0;
   #received = 0;
@@ -32,7 +32,7 @@ export class Link {
   }
 
   /** Gives the messages that are new. */
-  open({ first, received, messages }: Envelope): Buffer[] {
+  open({ first, received, messages }: MessageBatch): Buffer[] {
     const counted = this.#outbox.splice(0, Math.max(0, received - this.#delivered));
     this.#delivered += counted.length;
     if (this.#flight && this.#delivered >= this.#flight.end) this.#flight = undefined;
@@ -43,7 +43,7 @@ export class Link {
   }
 
   /** The envelope that is due, if any is. */
-  seal(now: number): Envelope | undefined {
+  seal(now: number): MessageBatch | undefined {
     const flight = this.#flight;
     const messages = flight && now < flight.lostAt ? [] : this.#load();
     if (messages.length === 0 && !this.#owesCount) return undefined;

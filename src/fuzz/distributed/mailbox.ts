@@ -1,15 +1,15 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { VERSION } from "../../primitives/version.js";
-import { type Envelope, MAX_MESSAGES } from "./link.js";
-import type { Server } from "./server.js";
+import { MAX_MESSAGES, type MessageBatch } from "./link.js";
+import type { ValkeyConnections } from "./server.js";
 
-/** The form of a letter's head never changes, so that any version can name any other. */
-export type Letter = Envelope & { from: string; edition: string };
+/** The form of a batch's header never changes, so that any version can name any other. */
+export type ReceivedBatch = MessageBatch & { from: string; protocolVersion: string };
 
-const WIRE_FORMAT = 1;
+const WIRE_FORMAT = 2;
 /** Both sides have to agree on the messages, and on what the engine does with a target. */
-export const EDITION = `${VERSION}/${WIRE_FORMAT}`;
+export const PROTOCOL_VERSION = `${VERSION}/${WIRE_FORMAT}`;
 
 export const NAME = /^[0-9a-f]{12}$/;
 const HEAD = /^(\S{1,40}) ([0-9a-f]{12}) (\d{1,15}) (\d{1,15})$/;
@@ -20,20 +20,20 @@ const PAUSE_MS = 250;
 const MAX_LETTERS = 10_000;
 const LETTERS_PER_READ = 100;
 
-export function describeEdition(edition: string): string {
-  const [version, format] = edition.split("/");
+export function describeProtocolVersion(protocolVersion: string): string {
+  const [version, format] = protocolVersion.split("/");
   return `cupel ${version} (wire format ${format})`;
 }
 
-function keyOf(name: string): string {
+function getKey(name: string): string {
   return `cupel:mail:${name}`;
 }
 
-function letterOf(fields: Buffer[]): Letter | undefined {
+function parseBatch(fields: Buffer[]): ReceivedBatch | undefined {
   const [head, ...messages] = fields.filter((_, index) => index % 2 === 1);
-  const [, edition, from, first, received] = HEAD.exec(`${head?.subarray(0, 200)}`) ?? [];
-  if (!edition || !from || messages.length > MAX_MESSAGES) return undefined;
-  return { edition, from, first: Number(first), received: Number(received), messages };
+  const [, protocolVersion, from, first, received] = HEAD.exec(`${head?.subarray(0, 200)}`) ?? [];
+  if (!protocolVersion || !from || messages.length > MAX_MESSAGES) return undefined;
+  return { protocolVersion, from, first: Number(first), received: Number(received), messages };
 }
 
 /**
@@ -42,56 +42,56 @@ function letterOf(fields: Buffer[]): Letter | undefined {
  */
 export class Mailbox {
   readonly name = randomBytes(6).toString("hex");
-  readonly #server: Server;
+  readonly #server: ValkeyConnections;
   #renewAt = 0;
   #isClosed = false;
 
-  constructor(server: Server) {
+  constructor(server: ValkeyConnections) {
     this.#server = server;
   }
 
   /** Settles once letters can arrive. They are given to `deliver` until the mailbox is closed. */
-  async open(deliver: (letter: Letter) => void): Promise<void> {
+  async open(deliver: (batch: ReceivedBatch) => void): Promise<void> {
     await this.#server.attempt(() => this.#renew());
     void this.#listen(deliver);
   }
 
-  /** The letter may be lost. */
-  async post(to: string, { first, received, messages }: Envelope): Promise<void> {
-    const head = `${EDITION} ${this.name} ${first} ${received}`;
+  /** The batch may be lost. */
+  async post(to: string, { first, received, messages }: MessageBatch): Promise<void> {
+    const head = `${PROTOCOL_VERSION} ${this.name} ${first} ${received}`;
     const fields = [head, ...messages].flatMap((value) => ["", value]);
     await this.#server.attempt(() =>
-      this.#server.commands.xadd(keyOf(to), "NOMKSTREAM", "MAXLEN", MAX_LETTERS, "*", ...fields),
+      this.#server.commands.xadd(getKey(to), "NOMKSTREAM", "MAXLEN", MAX_LETTERS, "*", ...fields),
     );
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    await this.#server.attempt(() => this.#server.commands.del(keyOf(this.name)));
+    await this.#server.attempt(() => this.#server.commands.del(getKey(this.name)));
   }
 
   async #renew(): Promise<void> {
     const { commands } = this.#server;
-    const key = keyOf(this.name);
+    const key = getKey(this.name);
     if ((await commands.pexpire(key, LIFETIME_MS)) === 0 && !this.#isClosed)
       await commands.multi().xadd(key, "*", "", "").pexpire(key, LIFETIME_MS).exec();
     this.#renewAt = performance.now() + LIFETIME_MS / 3;
   }
 
-  async #listen(deliver: (letter: Letter) => void): Promise<void> {
+  async #listen(deliver: (batch: ReceivedBatch) => void): Promise<void> {
     while (!this.#isClosed) {
-      const letters = await this.#server.attempt(() => this.#collect());
-      for (const letter of letters ?? []) if (!this.#isClosed) deliver(letter);
+      const batches = await this.#server.attempt(() => this.#collect());
+      for (const batch of batches ?? []) if (!this.#isClosed) deliver(batch);
       // After a failure or a long silence, the stream may be gone.
-      if (!letters?.length) this.#renewAt = 0;
-      if (!letters && !this.#isClosed) await sleep(PAUSE_MS);
+      if (!batches?.length) this.#renewAt = 0;
+      if (!batches && !this.#isClosed) await sleep(PAUSE_MS);
     }
   }
 
   /** Always from the start: ids may go back when a server does, and a cursor would skip letters. */
-  async #collect(): Promise<Letter[]> {
+  async #collect(): Promise<ReceivedBatch[]> {
     const { reads } = this.#server;
-    const key = keyOf(this.name);
+    const key = getKey(this.name);
     if (performance.now() >= this.#renewAt) await this.#renew();
     const found = await reads.xreadBuffer(
       "COUNT",
@@ -105,6 +105,6 @@ export class Mailbox {
     const entries = found?.[0]?.[1] ?? [];
     if (entries.length > 0)
       void this.#server.attempt(() => reads.xdel(key, ...entries.map(([id]) => id)));
-    return entries.flatMap(([, fields]) => letterOf(fields) ?? []);
+    return entries.flatMap(([, fields]) => parseBatch(fields) ?? []);
   }
 }

@@ -1,16 +1,16 @@
 import type { Step } from "../harness/step.js";
-import type { News } from "../worker/messages.js";
-import { type Tidings, tidingsOf, withoutSent } from "./progress.js";
+import type { WorkerEvent } from "../worker/messages.js";
+import { toWireProgress, type WireProgress, withoutSent } from "./progress.js";
 import type { Report } from "./protocol.js";
 
 /** Keeps a message far below what a coordinator takes. */
 const SEQUENCES_PER_MESSAGE = 16;
 
-/** What a worker's threads have said since its last report. Later news replaces earlier. */
-export class Gathering {
+/** What a worker's threads have said since its last report. A later report replaces an earlier one. */
+export class PendingReport {
   /** By thread: the progress that waits to be sent, and the last that was. */
-  readonly #tidings = new Map<number, Tidings>();
-  readonly #sent = new Map<number, Tidings>();
+  readonly #progress = new Map<number, WireProgress>();
+  readonly #sent = new Map<number, WireProgress>();
   /** By test: the best value so far, and its sequence if that waits to be sent. */
   readonly #best = new Map<number, bigint>();
   readonly #optima = new Map<number, Report>();
@@ -22,21 +22,21 @@ export class Gathering {
     return [...this.#sent.values()].reduce((sum, { calls }) => sum + calls, 0);
   }
 
-  add(thread: number, news: News): void {
-    switch (news.type) {
+  add(thread: number, event: WorkerEvent): void {
+    switch (event.type) {
       case "progress":
-        this.#tidings.set(thread, tidingsOf(news.progress, this.#tidings.get(thread)));
+        this.#progress.set(thread, toWireProgress(event.progress, this.#progress.get(thread)));
         break;
       case "discovery":
-        this.#discoveries.push(news);
+        this.#discoveries.push(event);
         break;
       case "witnesses":
-        for (const [key, steps] of news.sequences) this.#witnesses.set(`${thread} ${key}`, steps);
+        for (const [key, steps] of event.sequences) this.#witnesses.set(`${thread} ${key}`, steps);
         break;
       case "optimum":
-        if (news.value < (this.#best.get(news.test) ?? news.value)) break;
-        this.#best.set(news.test, news.value);
-        this.#optima.set(news.test, news);
+        if (event.value < (this.#best.get(event.test) ?? event.value)) break;
+        this.#best.set(event.test, event.value);
+        this.#optima.set(event.test, event);
     }
   }
 
@@ -53,14 +53,14 @@ export class Gathering {
     const sequences = [...this.#discoveries.splice(0), ...this.#optima.values()];
     const messages: Report[][] = [];
     while (sequences.length > 0) messages.push(sequences.splice(0, SEQUENCES_PER_MESSAGE));
-    const progress: Report[] = [];
-    for (const [thread, latest] of this.#tidings) {
-      const tidings = withoutSent(latest, this.#sent.get(thread));
-      progress.push({ type: "progress", thread, tidings });
+    const reports: Report[] = [];
+    for (const [thread, latest] of this.#progress) {
+      const progress = withoutSent(latest, this.#sent.get(thread));
+      reports.push({ type: "progress", thread, progress });
       this.#sent.set(thread, latest);
     }
-    this.#tidings.clear();
+    this.#progress.clear();
     this.#optima.clear();
-    return [...messages, [...progress, ...last]];
+    return [...messages, [...reports, ...last]];
   }
 }

@@ -2,24 +2,24 @@
 import { z } from "zod";
 import { STATUSES } from "../../evm/types.js";
 import { RECENT_REVERTS } from "../steering/sampler.js";
-import type { Progress } from "../worker/messages.js";
+import type { WorkerProgress } from "../worker/messages.js";
 import { data, hex, natural } from "./scalars.js";
 
-/** Without the coverage and the optima, which the referee works out anew. */
-export type Tidings = Omit<Progress, "coverage" | "constructors" | "optima">;
+/** Without the coverage and the optima, which the replay validator works out anew. */
+export type WireProgress = Omit<WorkerProgress, "coverage" | "constructors" | "optima">;
 
 export type Bounds = {
   calls: number;
-  actions: number;
+  targetFunctions: number;
   tests: number;
   /** By id, the steps of each injection. */
   injections: ReadonlyMap<number, number>;
 };
 
-export const NO_TIDINGS: Tidings = {
+export const NO_PROGRESS: WireProgress = {
   calls: 0,
   sequences: 0,
-  actions: [],
+  targetFunctions: [],
   corpusSize: 0,
   ignoredAsserts: [],
   checked: [],
@@ -53,10 +53,10 @@ const SAMPLE = z.object({
   recent: z.array(REVERT.extend({ data })).max(RECENT_REVERTS),
 });
 
-export const TIDINGS: z.ZodType<Tidings> = z.object({
+export const WIRE_PROGRESS: z.ZodType<WireProgress> = z.object({
   calls: natural,
   sequences: natural,
-  actions: z.array(
+  targetFunctions: z.array(
     z.object({ calls: natural, reverts: natural, failures: z.array(REVERT).max(MAX_LISTED) }),
   ),
   corpusSize: natural,
@@ -67,57 +67,66 @@ export const TIDINGS: z.ZodType<Tidings> = z.object({
   samples: z.array(SAMPLE).max(MAX_LISTED),
 });
 
-/** The earlier tidings were never sent, and may be the last word on an injection that was cleared. */
-export function tidingsOf(progress: Progress, unsent: Tidings | undefined): Tidings {
-  const { coverage, constructors, optima, ...tidings } = progress;
-  const counts = [...(unsent?.injections ?? []), ...tidings.injections];
+/** The earlier progress was never sent, and may be the last word on an injection that was cleared. */
+export function toWireProgress(
+  progress: WorkerProgress,
+  unsent: WireProgress | undefined,
+): WireProgress {
+  const { coverage, constructors, optima, ...rest } = progress;
+  const counts = [...(unsent?.injections ?? []), ...rest.injections];
   const latest = new Map(counts.map((count) => [count.id, count]));
-  return { ...tidings, injections: [...latest.values()] };
+  return { ...rest, injections: [...latest.values()] };
 }
 
 /** A thread's samples of reverts only grow, so each is sent once. */
-export function withoutSent(tidings: Tidings, sent: Tidings = NO_TIDINGS): Tidings {
-  const actions = tidings.actions.map((action, index) => ({
-    ...action,
-    failures: action.failures.slice(sent.actions[index]?.failures.length),
+export function withoutSent(
+  progress: WireProgress,
+  sent: WireProgress = NO_PROGRESS,
+): WireProgress {
+  const targetFunctions = progress.targetFunctions.map((targetFunction, index) => ({
+    ...targetFunction,
+    failures: targetFunction.failures.slice(sent.targetFunctions[index]?.failures.length),
   }));
-  return { ...tidings, actions };
+  return { ...progress, targetFunctions };
 }
 
-/** The reverts that were sent earlier are put back. Those of actions that are not `wanted` go. */
+/** The reverts that were sent earlier are put back. Those of target functions that are not `wanted` go. */
 export function withEarlier(
-  tidings: Tidings,
-  earlier: Tidings | undefined,
-  wanted: (action: number) => boolean,
-): Tidings {
-  const actions = tidings.actions.map((action, index) => {
-    const all = [...(earlier?.actions[index]?.failures ?? []), ...action.failures];
+  progress: WireProgress,
+  earlier: WireProgress | undefined,
+  wanted: (targetFunction: number) => boolean,
+): WireProgress {
+  const targetFunctions = progress.targetFunctions.map((targetFunction, index) => {
+    const all = [...(earlier?.targetFunctions[index]?.failures ?? []), ...targetFunction.failures];
     return {
-      ...action,
+      ...targetFunction,
       failures: all.length > 0 && wanted(index) ? all.slice(0, MAX_LISTED) : [],
     };
   });
-  return { ...tidings, actions };
+  return { ...progress, targetFunctions };
 }
 
-export function isPossible(tidings: Tidings, bounds: Bounds): boolean {
-  const { calls, actions, ignoredAsserts, checked, unchecked, injections } = tidings;
+export function isPossible(progress: WireProgress, bounds: Bounds): boolean {
+  const { calls, targetFunctions, ignoredAsserts, checked, unchecked, injections } = progress;
   return (
     calls <= bounds.calls &&
-    calls === actions.reduce((sum, action) => sum + action.calls, 0) &&
-    actions.length === bounds.actions &&
-    actions.every((action) => action.reverts <= action.calls) &&
-    ignoredAsserts.every((action) => action < bounds.actions) &&
+    calls === targetFunctions.reduce((sum, targetFunction) => sum + targetFunction.calls, 0) &&
+    targetFunctions.length === bounds.targetFunctions &&
+    targetFunctions.every((targetFunction) => targetFunction.reverts <= targetFunction.calls) &&
+    ignoredAsserts.every((targetFunction) => targetFunction < bounds.targetFunctions) &&
     [...checked, ...unchecked].every((test) => test < bounds.tests) &&
     injections.every(({ id, steps }) => steps.length === bounds.injections.get(id))
   );
 }
 
 /** An injection is said to have broken only tests that are known to be broken. */
-export function progressOf(tidings: Tidings, closed: ReadonlySet<number>): Progress {
-  const injections = tidings.injections.map((count) => ({
+export function fromWireProgress(
+  progress: WireProgress,
+  closed: ReadonlySet<number>,
+): WorkerProgress {
+  const injections = progress.injections.map((count) => ({
     ...count,
     broke: count.broke.filter((test) => closed.has(test)),
   }));
-  return { ...tidings, injections, coverage: undefined, constructors: [], optima: new Map() };
+  return { ...progress, injections, coverage: undefined, constructors: [], optima: new Map() };
 }

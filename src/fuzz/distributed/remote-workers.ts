@@ -1,12 +1,17 @@
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
-import type { Order } from "../worker/messages.js";
-import { pack } from "./codec.js";
-import { StandingOrders } from "./command-log.js";
-import { describeEdition, EDITION, type Letter, type Mailbox } from "./mailbox.js";
-import { type Instruction, paceFor, patienceAt, QUICKEST_PACE_MS } from "./protocol.js";
-import { type Desk, Member } from "./remote-worker.js";
-import type { Server } from "./server.js";
+import type { WorkerCommand } from "../worker/messages.js";
+import { packMessage } from "./codec.js";
+import { CommandLog } from "./command-log.js";
+import {
+  describeProtocolVersion,
+  type Mailbox,
+  PROTOCOL_VERSION,
+  type ReceivedBatch,
+} from "./mailbox.js";
+import { paceFor, QUICKEST_PACE_MS, type RemoteCommand, timeoutAt } from "./protocol.js";
+import { type CoordinatorHooks, RemoteWorker } from "./remote-worker.js";
+import type { ValkeyConnections } from "./server.js";
 
 const MAX_MEMBERS = 4096;
 const MAX_REFUSALS = 8;
@@ -16,41 +21,41 @@ const REPORTS_PER_GRANT = 5;
 const IDLE_MS = 120_000;
 
 /** The workers on other machines that serve a campaign now. */
-export class Roster {
-  readonly #server: Server;
+export class RemoteWorkers {
+  readonly #server: ValkeyConnections;
   readonly #mailbox: Mailbox;
-  readonly #members = new Map<string, Member>();
-  readonly #orders = new StandingOrders();
+  readonly #members = new Map<string, RemoteWorker>();
+  readonly #commands = new CommandLog();
   readonly #refused = new Set<string>();
   /** Those with something to send, by the names of their mailboxes. */
-  readonly #due = new Map<string, Member>();
+  readonly #due = new Map<string, RemoteWorker>();
   #pace = QUICKEST_PACE_MS;
   /** It never falls, since a worker may not have heard of a quicker pace yet. */
-  #patience = patienceAt(QUICKEST_PACE_MS);
+  #patience = timeoutAt(QUICKEST_PACE_MS);
   #flushAt = 0;
   #isStopped = false;
   #wasFull = false;
 
-  constructor(server: Server, mailbox: Mailbox) {
+  constructor(server: ValkeyConnections, mailbox: Mailbox) {
     this.#server = server;
     this.#mailbox = mailbox;
   }
 
-  get present(): Member[] {
+  get present(): RemoteWorker[] {
     return [...this.#members.values()].filter(({ isGone }) => !isGone);
   }
 
-  receive(letter: Letter, desk: Desk): void {
-    const { from, edition, first, received } = letter;
+  receive(batch: ReceivedBatch, hooks: CoordinatorHooks): void {
+    const { from, protocolVersion, first, received } = batch;
     const member = this.#members.get(from);
-    if (edition !== EDITION) this.#refuse(edition, desk);
-    else if (member) member.receive(letter);
+    if (protocolVersion !== PROTOCOL_VERSION) this.#refuse(protocolVersion, hooks);
+    else if (member) member.receive(batch);
     // Any other was taken for dead. It gets no answer, and so joins anew.
-    else if (first === 0 && received === 0) this.#admit(letter, desk);
+    else if (first === 0 && received === 0) this.#admit(batch, hooks);
   }
 
-  tell(order: Order): void {
-    this.#broadcast(this.#orders.add(order));
+  tell(command: WorkerCommand): void {
+    this.#broadcast(this.#commands.add(command));
   }
 
   stop(): void {
@@ -59,22 +64,22 @@ export class Roster {
   }
 
   /** To be called several times a second. */
-  tick({ ration }: Desk): void {
+  tick({ budget }: CoordinatorHooks): void {
     const now = performance.now();
     const pace = paceFor(this.#members.size);
     if (pace !== this.#pace) this.#instruct({ type: "pace", ms: pace });
     this.#pace = pace;
-    this.#patience = Math.max(this.#patience, patienceAt(pace));
-    ration.horizonMs = REPORTS_PER_GRANT * pace;
+    this.#patience = Math.max(this.#patience, timeoutAt(pace));
+    budget.horizonMs = REPORTS_PER_GRANT * pace;
     if (now >= this.#flushAt) {
       this.#flushAt = now + pace / 2;
-      this.#broadcast(this.#orders.flush());
+      this.#broadcast(this.#commands.flush());
     }
     for (const [name, member] of this.#members) {
       if (this.#server.hasWaited(member.heardAt, this.#patience)) {
         member.leave("has gone silent. Its calls so far are counted");
         this.#members.delete(name);
-      } else if (!member.isGone && ration.isShort && now > member.workedAt + IDLE_MS) {
+      } else if (!member.isGone && budget.isShort && now > member.workedAt + IDLE_MS) {
         member.dismiss("it holds a part of the test limit and makes no calls");
       } else if (!member.link.isDrained) this.#post(name, member);
     }
@@ -86,43 +91,43 @@ export class Roster {
     this.#due.clear();
   }
 
-  #admit(letter: Letter, desk: Desk): void {
+  #admit(batch: ReceivedBatch, hooks: CoordinatorHooks): void {
     if (this.#members.size >= MAX_MEMBERS) {
-      if (!this.#wasFull) desk.note(`No more workers can join: ${MAX_MEMBERS} is the limit.`);
+      if (!this.#wasFull) hooks.note(`No more workers can join: ${MAX_MEMBERS} is the limit.`);
       this.#wasFull = true;
       return;
     }
-    const member: Member = new Member(desk, () => {
+    const member: RemoteWorker = new RemoteWorker(hooks, () => {
       if (this.#due.size === 0) setImmediate(() => this.flush());
-      this.#due.set(letter.from, member);
+      this.#due.set(batch.from, member);
     });
-    this.#members.set(letter.from, member);
-    member.receive(letter);
+    this.#members.set(batch.from, member);
+    member.receive(batch);
     if (member.isGone || member.threads === 0) return;
-    desk.note(`Worker ${member.name} has joined, with ${count(member.threads, "thread")}.`);
+    hooks.note(`Worker ${member.name} has joined, with ${count(member.threads, "thread")}.`);
     member.instruct({ type: "pace", ms: this.#pace });
     if (this.#isStopped) member.instruct({ type: "stop" });
-    else for (const message of this.#orders.all) member.send(message);
+    else for (const message of this.#commands.all) member.send(message);
   }
 
-  #refuse(edition: string, desk: Desk): void {
-    if (this.#refused.has(edition) || this.#refused.size >= MAX_REFUSALS) return;
-    this.#refused.add(edition);
-    desk.note(
-      `A worker runs ${inert(describeEdition(edition))} and this is ${describeEdition(EDITION)}, so it cannot join. Install one version on both.`,
+  #refuse(protocolVersion: string, hooks: CoordinatorHooks): void {
+    if (this.#refused.has(protocolVersion) || this.#refused.size >= MAX_REFUSALS) return;
+    this.#refused.add(protocolVersion);
+    hooks.note(
+      `A worker runs ${sanitize(describeProtocolVersion(protocolVersion))} and this is ${describeProtocolVersion(PROTOCOL_VERSION)}, so it cannot join. Install one version on both.`,
     );
   }
 
-  #instruct(instruction: Instruction): void {
-    this.#broadcast(pack([instruction]));
+  #instruct(instruction: RemoteCommand): void {
+    this.#broadcast(packMessage([instruction]));
   }
 
   #broadcast(message: Buffer | undefined): void {
     if (message) for (const member of this.#members.values()) member.send(message);
   }
 
-  #post(name: string, { link }: Member): void {
-    const envelope = link.seal(performance.now());
-    if (envelope) void this.#mailbox.post(name, envelope);
+  #post(name: string, { link }: RemoteWorker): void {
+    const batch = link.seal(performance.now());
+    if (batch) void this.#mailbox.post(name, batch);
   }
 }

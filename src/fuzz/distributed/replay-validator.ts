@@ -1,7 +1,7 @@
 import type { Step } from "../harness/step.js";
-import type { Order } from "../worker/messages.js";
-import { Workers } from "../worker/thread-pool.js";
-import type { Inbox, Plan } from "../worker/worker-pool.js";
+import type { WorkerCommand } from "../worker/messages.js";
+import { ThreadPool } from "../worker/thread-pool.js";
+import type { OnWorkerEvent, WorkerPlan } from "../worker/worker-pool.js";
 
 /** `judge` is called once the sequence has run, and whatever it broke has been reported. */
 type Submission = { steps: Step[]; size: number; judge?: () => void };
@@ -13,7 +13,7 @@ const LONG_BACKLOG = 256;
 const MAX_BACKLOG_SIZE = 256 * 1024 * 1024;
 const STEP_SIZE = 256;
 
-function sizeOf(steps: Step[]): number {
+function getSize(steps: Step[]): number {
   return steps.reduce(
     (sum, { call }) =>
       sum + STEP_SIZE + (call?.data.length ?? 0) + (call?.reentry?.data.length ?? 0),
@@ -23,10 +23,10 @@ function sizeOf(steps: Step[]): number {
 
 /**
  * The coordinator's own thread, which runs every sequence that comes over the wire. What it finds
- * new or broken is its own news: only that reaches the report, the disk and other workers.
+ * new or broken is reported as its own: only that reaches the report, the disk and other workers.
  */
-export class Referee {
-  readonly #thread: Workers;
+export class ReplayValidator {
+  readonly #thread: ThreadPool;
   readonly #urgent: Submission[] = [];
   readonly #backlog: Submission[] = [];
   #backlogSize = 0;
@@ -35,9 +35,13 @@ export class Referee {
   #relieved: (() => void)[] = [];
   #isFinishing = false;
 
-  constructor(plan: Plan, inbox: Inbox) {
+  constructor(plan: WorkerPlan, inbox: OnWorkerEvent) {
     const give = (): Promise<Step[][]> => this.#next();
-    this.#thread = new Workers({ ...plan, count: 1 }, inbox, { first: 0, what: "sequences", give });
+    this.#thread = new ThreadPool({ ...plan, count: 1 }, inbox, {
+      first: 0,
+      what: "sequences",
+      give,
+    });
   }
 
   get ended(): Promise<unknown> {
@@ -55,7 +59,7 @@ export class Referee {
 
   /** A sequence that may cover something new. */
   consider(steps: Step[]): void {
-    const size = sizeOf(steps);
+    const size = getSize(steps);
     if (this.#backlogSize + size > MAX_BACKLOG_SIZE) return;
     this.#backlogSize += size;
     this.#backlog.push({ steps, size });
@@ -74,9 +78,9 @@ export class Referee {
       await new Promise<void>((resolve) => this.#relieved.push(resolve));
   }
 
-  /** It takes no part in the search, so orders that steer the search are not for it. */
-  tell(order: Order, origin?: number): void {
-    if (!["inject", "clear", "sample"].includes(order.type)) this.#thread.tell(order, origin);
+  /** It takes no part in the search, so commands that steer the search are not for it. */
+  tell(command: WorkerCommand, origin?: number): void {
+    if (!["inject", "clear", "sample"].includes(command.type)) this.#thread.tell(command, origin);
   }
 
   /** It ends once it has run what it was given. */

@@ -12,5 +12,5 @@ export const word = z
   .bigint()
   .nonnegative()
   .lt(2n ** 256n);
-export const address = hex(/^0x[0-9a-f]{40}$/);
+export const wireAddress = hex(/^0x[0-9a-f]{40}$/);
 export const data = hex(/^0x[0-9a-f]*$/);

@@ -1,5 +1,5 @@
 import { Redis } from "ioredis";
-import { CupelError, messageOf } from "../../primitives/errors.js";
+import { CupelError, getErrorMessage } from "../../primitives/errors.js";
 import type { ServerAddress } from "./address.js";
 
 const CONNECT_MS = 5000;
@@ -58,7 +58,7 @@ async function probe(commands: Redis): Promise<void> {
 }
 
 /** The error that has the cause, of one that only sums up others. */
-function rootOf(error: unknown): unknown {
+function getRoot(error: unknown): unknown {
   // With several addresses for one name, Node gives an error for each and no message.
   if (error instanceof AggregateError) return error.errors[0];
   // EXEC says only that a command before it was refused.
@@ -86,7 +86,7 @@ function client(address: ServerAddress): Redis {
 }
 
 /** The connections to a Valkey or Redis server. Once open, they outlast its restarts. */
-export class Server {
+export class ValkeyConnections {
   readonly address: ServerAddress;
   readonly commands: Redis;
   /** For reads that block. */
@@ -97,8 +97,11 @@ export class Server {
   #isClosed = false;
 
   /** `note` is told when the server goes, comes back, or refuses a command. */
-  static async open(address: ServerAddress, note: (message: string) => void): Promise<Server> {
-    const server = new Server(address, note);
+  static async open(
+    address: ServerAddress,
+    note: (message: string) => void,
+  ): Promise<ValkeyConnections> {
+    const server = new ValkeyConnections(address, note);
     try {
       await server.#connect();
       return server;
@@ -165,7 +168,7 @@ export class Server {
   }
 
   #explain(error: unknown): string {
-    const cause = messageOf(rootOf(error));
+    const cause = getErrorMessage(getRoot(error));
     const advice =
       ADVICE.find(([pattern]) => pattern.test(cause))?.[1] ??
       "Check that Valkey or Redis runs there, and whether it needs rediss://.";

@@ -1,23 +1,23 @@
-import { inert } from "../../primitives/sanitize.js";
-import type { Answer, Question } from "../../state/state-request.js";
-import type { News } from "../worker/messages.js";
-import { Workers } from "../worker/thread-pool.js";
-import { flawOf, pack } from "./codec.js";
-import { Link } from "./link.js";
-import { type Letter, Mailbox } from "./mailbox.js";
-import { Gathering } from "./pending-report.js";
+import { sanitize } from "../../primitives/sanitize.js";
+import type { StateRequest, StateValue } from "../../state/state-request.js";
+import type { WorkerEvent } from "../worker/messages.js";
+import { ThreadPool } from "../worker/thread-pool.js";
+import { describeBadMessage, packMessage } from "./codec.js";
+import { ReliableChannel } from "./link.js";
+import { Mailbox, type ReceivedBatch } from "./mailbox.js";
+import { PendingReport } from "./pending-report.js";
 import {
-  type Instruction,
-  patienceAt,
+  parseRemoteCommands,
   QUICKEST_PACE_MS,
+  type RemoteCommand,
   type RemotePlan,
   type Report,
-  readInstructions,
+  timeoutAt,
 } from "./protocol.js";
-import type { Server } from "./server.js";
+import type { ValkeyConnections } from "./server.js";
 
-export type Posting = {
-  server: Server;
+export type WorkerSessionOptions = {
+  server: ValkeyConnections;
   /** The name of the coordinator's mailbox. */
   campaign: string;
   plan: RemotePlan;
@@ -27,26 +27,26 @@ export type Posting = {
 };
 
 /** `isFinal` if there is no use in joining that campaign again. */
-export type Parting = { why: string; calls: number; isFinal: boolean };
+export type SessionEnd = { why: string; calls: number; isFinal: boolean };
 
 const TICK_MS = 250;
 /** How long the threads get to end, and then the last report to arrive. */
 const FAREWELL_MS = 5000;
 
 /** A worker's time with one campaign. */
-export class Shift {
-  readonly ended: Promise<Parting>;
+export class WorkerSession {
+  readonly ended: Promise<SessionEnd>;
   /** How long the coordinator wants it to wait between reports. */
   pace = QUICKEST_PACE_MS;
-  readonly #posting: Posting;
+  readonly #options: WorkerSessionOptions;
   readonly #mailbox: Mailbox;
-  readonly #link = new Link();
-  readonly #gathering = new Gathering();
+  readonly #link = new ReliableChannel();
+  readonly #pending = new PendingReport();
   /** By thread. */
-  readonly #wishes = new Map<number, (calls: number) => void>();
-  readonly #queries = new Map<number, (answer: Answer) => void>();
+  readonly #waiting = new Map<number, (calls: number) => void>();
+  readonly #queries = new Map<number, (answer: StateValue) => void>();
   #nextQuery = 0;
-  #threads: Workers | undefined;
+  #threads: ThreadPool | undefined;
   #heardAt = performance.now();
   #reportAt = 0;
   #stopping: { why: string; at: number; isFinal: boolean } | undefined;
@@ -54,9 +54,9 @@ export class Shift {
   #hasLeft = false;
   #end: (why: string, isFinal: boolean) => void = () => {};
 
-  constructor(posting: Posting) {
-    this.#posting = posting;
-    this.#mailbox = new Mailbox(posting.server);
+  constructor(options: WorkerSessionOptions) {
+    this.#options = options;
+    this.#mailbox = new Mailbox(options.server);
     this.ended = this.#work();
   }
 
@@ -64,55 +64,54 @@ export class Shift {
   stop(why: string, isFinal: boolean): void {
     this.#stopping ??= { why, isFinal, at: performance.now() };
     this.#threads?.stop();
-    for (const grant of this.#wishes.values()) grant(0);
+    for (const grant of this.#waiting.values()) grant(0);
     if (!this.#threads) this.#leave();
   }
 
-  async #work(): Promise<Parting> {
-    const { name, threads } = this.#posting;
-    const parting = new Promise<Omit<Parting, "calls">>((resolve) => {
+  async #work(): Promise<SessionEnd> {
+    const { name, threads } = this.#options;
+    const end = new Promise<Omit<SessionEnd, "calls">>((resolve) => {
       this.#end = (why, isFinal) => resolve({ why, isFinal });
     });
-    this.#link.send(pack([{ type: "join", name, threads } satisfies Report]));
-    await this.#mailbox.open((letter) => this.#receive(letter));
+    this.#link.send(packMessage([{ type: "join", name, threads } satisfies Report]));
+    await this.#mailbox.open((batch) => this.#receive(batch));
     this.#post();
     const ticker = setInterval(() => this.#tick(), TICK_MS);
-    const { why, isFinal } = await parting;
+    const { why, isFinal } = await end;
     clearInterval(ticker);
     this.#hasLeft = true;
     this.#threads?.kill();
     await Promise.all([this.#threads?.ended, this.#mailbox.close()]);
-    return { why, isFinal, calls: this.#gathering.calls };
+    return { why, isFinal, calls: this.#pending.calls };
   }
 
   #tick(): void {
     const now = performance.now();
     const stopping = this.#stopping;
-    if (this.#posting.server.hasWaited(this.#heardAt, patienceAt(this.pace)))
+    if (this.#options.server.hasWaited(this.#heardAt, timeoutAt(this.pace)))
       this.#end("its coordinator has gone silent", false);
     if (stopping && now > stopping.at + FAREWELL_MS) this.#threads?.kill();
     if (stopping && now > stopping.at + 2 * FAREWELL_MS) this.#end(stopping.why, stopping.isFinal);
     // While a report is on its way, the next one waits, and so stays a single one.
-    if (now >= this.#reportAt && this.#link.isDrained)
-      this.#report(...this.#gathering.takeWitness());
+    if (now >= this.#reportAt && this.#link.isDrained) this.#report(...this.#pending.takeWitness());
     else this.#post();
   }
 
-  #receive(letter: Letter): void {
-    if (letter.from !== this.#posting.campaign) return;
+  #receive(batch: ReceivedBatch): void {
+    if (batch.from !== this.#options.campaign) return;
     this.#heardAt = performance.now();
     try {
-      for (const message of this.#link.open(letter))
-        for (const instruction of readInstructions(message)) this.#obey(instruction);
+      for (const message of this.#link.open(batch))
+        for (const instruction of parseRemoteCommands(message)) this.#obey(instruction);
     } catch (error) {
-      this.#fail(`Its coordinator sent a message that is ${flawOf(error)}.`);
+      this.#fail(`Its coordinator sent a message that is ${describeBadMessage(error)}.`);
     }
     this.#post();
     if (this.#hasLeft && this.#link.isDrained && this.#stopping)
       this.#end(this.#stopping.why, this.#stopping.isFinal);
   }
 
-  #obey(instruction: Instruction): void {
+  #obey(instruction: RemoteCommand): void {
     switch (instruction.type) {
       case "welcome":
         if (!this.#threads && !this.#stopping) this.#start(instruction.first);
@@ -120,11 +119,11 @@ export class Shift {
       case "pace":
         this.pace = instruction.ms;
         break;
-      case "order":
-        this.#threads?.tell(instruction.order);
+      case "command":
+        this.#threads?.tell(instruction.command);
         break;
       case "grant":
-        this.#wishes.get(instruction.thread)?.(instruction.calls);
+        this.#waiting.get(instruction.thread)?.(instruction.calls);
         break;
       case "answer":
         this.#queries.get(instruction.id)?.(instruction.answer);
@@ -134,51 +133,54 @@ export class Shift {
         this.stop("it is over", true);
         break;
       case "dismiss":
-        this.#end(`its coordinator dismissed this worker, as ${inert(instruction.reason)}`, true);
+        this.#end(
+          `its coordinator dismissed this worker, as ${sanitize(instruction.reason)}`,
+          true,
+        );
     }
   }
 
   #start(first: number): void {
-    const { plan, threads: count } = this.#posting;
-    this.#threads = new Workers(
-      { ...plan, count, answer: (question) => this.#ask(question) },
-      (worker, news) => this.#take(worker - first, news),
-      { first, what: "calls", give: (worker) => this.#wish(worker - first) },
+    const { plan, threads: count } = this.#options;
+    this.#threads = new ThreadPool(
+      { ...plan, count, answer: (request) => this.#ask(request) },
+      (worker, event) => this.#take(worker - first, event),
+      { first, what: "calls", give: (worker) => this.#workRequest(worker - first) },
     );
     void this.#threads.ended.then(() => this.#leave());
   }
 
-  #take(thread: number, news: News): void {
-    switch (news.type) {
+  #take(thread: number, event: WorkerEvent): void {
+    switch (event.type) {
       case "falsified":
-        this.#report({ type: "finding", test: news.test, steps: news.steps });
+        this.#report({ type: "finding", test: event.test, steps: event.steps });
         break;
       case "setupFailed":
-        this.#fail(`${news.subject} failed.`);
+        this.#fail(`${event.subject} failed.`);
         break;
       case "failed":
-        this.#fail(news.failure.message);
+        this.#fail(event.failure.message);
         break;
       default:
-        this.#gathering.add(thread, news);
+        this.#pending.add(thread, event);
     }
   }
 
-  async #wish(thread: number): Promise<number> {
+  async #workRequest(thread: number): Promise<number> {
     if (this.#stopping) return 0;
-    this.#report({ type: "wish", thread });
-    return new Promise((resolve) => this.#wishes.set(thread, resolve));
+    this.#report({ type: "workRequest", thread });
+    return new Promise((resolve) => this.#waiting.set(thread, resolve));
   }
 
-  #ask(question: Question): Promise<Answer> {
+  #ask(request: StateRequest): Promise<StateValue> {
     const id = this.#nextQuery++;
-    this.#link.send(pack([{ type: "query", id, question } satisfies Report]));
+    this.#link.send(packMessage([{ type: "query", id, request } satisfies Report]));
     this.#post();
     return new Promise((resolve) => this.#queries.set(id, resolve));
   }
 
   #fail(message: string): void {
-    this.#failure ??= inert(message);
+    this.#failure ??= sanitize(message);
     this.stop(`this worker failed: ${this.#failure.replace(/\.$/, "")}`, true);
   }
 
@@ -191,13 +193,13 @@ export class Shift {
   /** Sends what has gathered, and then `last`. */
   #report(...last: Report[]): void {
     if (this.#hasLeft) return;
-    for (const message of this.#gathering.take(last)) this.#link.send(pack(message));
+    for (const message of this.#pending.take(last)) this.#link.send(packMessage(message));
     this.#reportAt = performance.now() + this.pace - TICK_MS / 2;
     this.#post();
   }
 
   #post(): void {
-    const envelope = this.#link.seal(performance.now());
-    if (envelope) void this.#mailbox.post(this.#posting.campaign, envelope);
+    const batch = this.#link.seal(performance.now());
+    if (batch) void this.#mailbox.post(this.#options.campaign, batch);
   }
 }

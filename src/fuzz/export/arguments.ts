@@ -1,22 +1,22 @@
 // ABI values as Solidity expressions, in the types that the source declares.
 
 import type { AbiParameter } from "viem";
-import { isIdentifier, typeOf, type Value } from "../../abi/abi-type.js";
+import { type AbiValue, isIdentifier, parseAbiType } from "../../abi/abi-type.js";
 import { decodeValues } from "../../abi/decode.js";
 import { encodeValues } from "../../abi/encode.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { bytesToHex } from "../../primitives/bytes.js";
-import type { Scope } from "./scope.js";
+import type { TestFileScope } from "./scope.js";
 import { hexLiteral, stringLiteral } from "./text.js";
 
 /** `before` are the statements that fill its arrays. */
-export type Written = { before: string[]; expressions: string[] };
+export type WrittenArguments = { before: string[]; expressions: string[] };
 
 /**
  * `declared` writes for the function's own types. `encoded` writes for `abi.encode`, where each
  * value says what its type is, and an enum or a user type may be what the ABI makes of it.
  */
-export type Manner = "declared" | "encoded";
+export type ArgumentStyle = "declared" | "encoded";
 
 /** Past these a test is no easier to read than hex, or too deep for solc's stack. */
 const MAX_STATEMENTS = 80;
@@ -25,7 +25,7 @@ const MAX_VARIABLES = 9;
 const UNWRITABLE = new Error("Solidity has no way to write this value here.");
 const SUFFIX = /\[\d*\]$/;
 
-function elementOf(param: AbiParameter): AbiParameter {
+function getElement(param: AbiParameter): AbiParameter {
   const internalType = param.internalType?.replace(SUFFIX, "");
   return { ...param, type: param.type.replace(SUFFIX, ""), internalType } as AbiParameter;
 }
@@ -42,19 +42,19 @@ function integerLiteral(value: bigint, type: string, bits: number): string {
 class Writer {
   readonly before: string[] = [];
   variables = 0;
-  readonly #scope: Scope;
-  readonly #manner: Manner;
+  readonly #scope: TestFileScope;
+  readonly #style: ArgumentStyle;
 
-  constructor(scope: Scope, manner: Manner) {
+  constructor(scope: TestFileScope, style: ArgumentStyle) {
     this.#scope = scope;
-    this.#manner = manner;
+    this.#style = style;
   }
 
   /** `isBare` allows a literal whose type comes from where it stands. */
-  value(param: AbiParameter, value: Value, isBare: boolean): string {
-    const type = typeOf(param);
-    if (type.kind === "array") return this.#array(param, value as Value[], type.length);
-    if ("components" in param) return this.#struct(param, param.components, value as Value[]);
+  value(param: AbiParameter, value: AbiValue, isBare: boolean): string {
+    const type = parseAbiType(param);
+    if (type.kind === "array") return this.#array(param, value as AbiValue[], type.length);
+    if ("components" in param) return this.#struct(param, param.components, value as AbiValue[]);
     const own = isBare ? this.#ownType(param) : undefined;
     if (!own) return this.#elementary(param, value, isBare);
     const { internalType = "" } = param;
@@ -68,8 +68,8 @@ class Writer {
     return own.name === "address payable" ? `payable(${inner})` : `${own.name}.wrap(${inner})`;
   }
 
-  #elementary(param: AbiParameter, value: Value, isBare: boolean): string {
-    const type = typeOf(param);
+  #elementary(param: AbiParameter, value: AbiValue, isBare: boolean): string {
+    const type = parseAbiType(param);
     const name = param.type === "function" ? "bytes24" : param.type;
     const typed = (literal: string): string => (isBare ? literal : `${name}(${literal})`);
     switch (type.kind) {
@@ -89,7 +89,7 @@ class Writer {
   }
 
   /** The declared type, where it is not the ABI's. */
-  #ownType({ type, internalType = type }: AbiParameter): ReturnType<Scope["type"]> {
+  #ownType({ type, internalType = type }: AbiParameter): ReturnType<TestFileScope["type"]> {
     if (internalType === type && type !== "tuple") return undefined;
     if (internalType === "address payable") return { name: internalType, members: [] };
     const found = this.#scope.type(internalType.replace(/^(struct|enum|contract) /, ""));
@@ -99,20 +99,20 @@ class Writer {
 
   #typeName(param: AbiParameter): string {
     const suffix = SUFFIX.exec(param.type)?.[0];
-    if (suffix) return this.#typeName(elementOf(param)) + suffix;
+    if (suffix) return this.#typeName(getElement(param)) + suffix;
     return this.#ownType(param)?.name ?? param.type;
   }
 
-  #struct(param: AbiParameter, fields: readonly AbiParameter[], values: Value[]): string {
+  #struct(param: AbiParameter, fields: readonly AbiParameter[], values: AbiValue[]): string {
     const entries = fields.map((field, index) => {
       if (!isIdentifier(field.name ?? "")) throw UNWRITABLE;
-      return `${field.name}: ${this.value(field, values[index] as Value, true)}`;
+      return `${field.name}: ${this.value(field, values[index] as AbiValue, true)}`;
     });
     return `${this.#typeName(param)}({${entries.join(", ")}})`;
   }
 
-  #array(given: AbiParameter, values: Value[], length: number | undefined): string {
-    const isPlain = this.#manner === "encoded" && !("components" in given);
+  #array(given: AbiParameter, values: AbiValue[], length: number | undefined): string {
+    const isPlain = this.#style === "encoded" && !("components" in given);
     const param = isPlain ? { type: given.type } : given;
     const type = this.#typeName(param);
     const creation = `new ${type}(${values.length})`;
@@ -120,7 +120,7 @@ class Writer {
     const name = `list${++this.variables}`;
     this.before.push(`${type} memory ${name}${length === undefined ? ` = ${creation}` : ""};`);
     for (const [index, value] of values.entries()) {
-      const element = this.value(elementOf(param), value, true);
+      const element = this.value(getElement(param), value, true);
       if (this.before.push(`${name}[${index}] = ${element};`) > MAX_STATEMENTS) throw UNWRITABLE;
     }
     return name;
@@ -129,17 +129,17 @@ class Writer {
 
 /** Nothing, unless Solidity would encode the expressions to this very data. */
 export function writeArguments(
-  scope: Scope,
+  scope: TestFileScope,
   params: readonly AbiParameter[],
   data: Hex,
-  manner: Manner,
-): Written | undefined {
+  style: ArgumentStyle,
+): WrittenArguments | undefined {
   const values = decodeValues(params, data)?.values;
   if (!values || encodeValues(params, values) !== data) return undefined;
-  const writer = new Writer(scope, manner);
+  const writer = new Writer(scope, style);
   try {
     const expressions = params.map((param, index) =>
-      writer.value(param, values[index] as Value, manner === "declared"),
+      writer.value(param, values[index] as AbiValue, style === "declared"),
     );
     if (writer.variables + params.length > MAX_VARIABLES) return undefined;
     return { before: writer.before, expressions };

@@ -2,14 +2,14 @@
 import type { AbiFunction } from "viem";
 import { decodeValues } from "../../abi/decode.js";
 import { formatCall } from "../../abi/format.js";
-import { selectorOf, signatureOf } from "../../abi/functions.js";
+import { toSelector, toSignature } from "../../abi/functions.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import type { Contract } from "../../project/types.js";
-import { functionsOf } from "../oracles/tests.js";
-import { type Written, writeArguments } from "./arguments.js";
-import { isAtLeast, type Scope } from "./scope.js";
-import type { Habits } from "./support.js";
-import { braced, comment, hexLiteral, indented, stringLiteral } from "./text.js";
+import { listFunctions } from "../oracles/tests.js";
+import { type WrittenArguments, writeArguments } from "./arguments.js";
+import { isSolcAtLeast, type TestFileScope } from "./scope.js";
+import type { HarnessTraits } from "./support.js";
+import { braced, hexLiteral, indentSolidity, solidityComment, stringLiteral } from "./text.js";
 
 /** `gas` is given where a call may use all that it gets. */
 export type Message = { from: Address; to: Address; data: Hex; value?: bigint; gas?: number };
@@ -26,14 +26,18 @@ export function scoped(before: string[], lines: string[]): string[] {
 }
 
 export class Calls {
-  readonly #scope: Scope;
+  readonly #scope: TestFileScope;
   readonly #contracts: ReadonlyMap<Address, Contract>;
-  readonly #habits: Habits;
+  readonly #traits: HarnessTraits;
 
-  constructor(scope: Scope, contracts: ReadonlyMap<Address, Contract>, habits: Habits) {
+  constructor(
+    scope: TestFileScope,
+    contracts: ReadonlyMap<Address, Contract>,
+    traits: HarnessTraits,
+  ) {
     this.#scope = scope;
     this.#contracts = contracts;
-    this.#habits = habits;
+    this.#traits = traits;
   }
 
   /** A call whose failure does not end the test. */
@@ -45,9 +49,9 @@ export class Calls {
       const handler = `} catch ${usesReason ? "(bytes memory reason) " : ""}{`;
       const parts = [
         `try ${expression} {`,
-        ...indented(succeeded),
+        ...indentSolidity(succeeded),
         handler,
-        ...indented(failed),
+        ...indentSolidity(failed),
         "}",
       ];
       const text = parts.join("\n").replace(/\{\n\}/g, "{}");
@@ -77,9 +81,9 @@ export class Calls {
   /** The calldata as an expression, by its function's name wherever that can be done. */
   calldata(to: Address, data: Hex): Bytes {
     const contract = this.#contracts.get(to);
-    const item = this.#functionOf(to, data);
+    const item = this.#getFunction(to, data);
     if (!contract || !item) return { before: [], expression: hexLiteral(data) };
-    const typed = isAtLeast(contract, "0.8.13") ? this.#typed(to, data) : undefined;
+    const typed = isSolcAtLeast(contract, "0.8.13") ? this.#typed(to, data) : undefined;
     if (typed) {
       const expression = `abi.encodeCall(${typed.member}, (${typed.expressions.join(", ")}))`;
       return { before: typed.before, expression };
@@ -87,23 +91,23 @@ export class Calls {
     const args: Hex = `0x${data.slice(10)}`;
     const written = writeArguments(this.#scope, item.inputs, args, "encoded");
     if (written) {
-      const parts = [stringLiteral(signatureOf(item)), ...written.expressions];
+      const parts = [stringLiteral(toSignature(item)), ...written.expressions];
       return { before: written.before, expression: `abi.encodeWithSignature(${parts.join(", ")})` };
     }
     const values = decodeValues(item.inputs, args)?.values;
-    const before = values ? [comment(formatCall(item, values), 2000)] : [];
+    const before = values ? [solidityComment(formatCall(item, values), 2000)] : [];
     return { before, expression: hexLiteral(data) };
   }
 
-  #functionOf(to: Address, data: Hex): AbiFunction | undefined {
-    const functions = functionsOf(this.#contracts.get(to)?.abi ?? []);
-    return functions.find((item) => selectorOf(item) === data.slice(0, 10));
+  #getFunction(to: Address, data: Hex): AbiFunction | undefined {
+    const functions = listFunctions(this.#contracts.get(to)?.abi ?? []);
+    return functions.find((item) => toSelector(item) === data.slice(0, 10));
   }
 
   /** An overloaded function is left to its signature, since a literal may fit several. */
-  #typed(to: Address, data: Hex): (Written & { member: string }) | undefined {
-    const item = this.#functionOf(to, data);
-    const functions = functionsOf(this.#contracts.get(to)?.abi ?? []);
+  #typed(to: Address, data: Hex): (WrittenArguments & { member: string }) | undefined {
+    const item = this.#getFunction(to, data);
+    const functions = listFunctions(this.#contracts.get(to)?.abi ?? []);
     if (!item || functions.filter(({ name }) => name === item.name).length > 1) return undefined;
     const instance = /^[\w$]+$/.test(item.name) && this.#scope.instance(to);
     if (!instance) return undefined;
@@ -112,8 +116,8 @@ export class Calls {
   }
 
   #direct({ to, data, value = 0n, gas }: Message): Bytes | undefined {
-    const isRefused = value > 0n && this.#functionOf(to, data)?.stateMutability !== "payable";
-    const typed = this.#habits.startsPranks || isRefused ? undefined : this.#typed(to, data);
+    const isRefused = value > 0n && this.#getFunction(to, data)?.stateMutability !== "payable";
+    const typed = this.#traits.startsPranks || isRefused ? undefined : this.#typed(to, data);
     if (!typed) return undefined;
     const options = [value > 0n && `value: ${value}`, gas && `gas: ${gas}`].filter(Boolean);
     const callee = typed.member + (options.length > 0 ? `{${options.join(", ")}}` : "");

@@ -7,8 +7,8 @@ import { bytesToHex } from "../../primitives/bytes.js";
 import { compareCode } from "../../project/bytecode/match.js";
 import type { Finding } from "../campaign/finding.js";
 import { deployedBuilds } from "../campaign/target.js";
-import { placesOf } from "../fork/engine.js";
-import type { Scope } from "./scope.js";
+import { listDeployAddresses } from "../fork/engine.js";
+import type { TestFileScope } from "./scope.js";
 import { hexLiteral, paragraphs, wordLiteral } from "./text.js";
 
 type Read = Account & { storage: Map<bigint, bigint> };
@@ -19,43 +19,45 @@ const MAX_UNREAD_SLOTS = 64;
 /** The accounts and slots of its chain that a finding's replay read. */
 export function accountsRead({ replay }: Finding): Map<Address, Read> {
   const accounts = new Map<Address, Read>();
-  for (const [question, answer] of replay.read) {
-    if (question.about === "account")
-      accounts.set(question.address, { ...(answer as Account), storage: new Map() });
+  for (const [request, answer] of replay.read) {
+    if (request.about === "account")
+      accounts.set(request.address, { ...(answer as Account), storage: new Map() });
   }
-  for (const [question, answer] of replay.read) {
-    if (question.about === "storage")
-      accounts.get(question.address)?.storage.set(question.slot, answer as bigint);
+  for (const [request, answer] of replay.read) {
+    if (request.about === "storage")
+      accounts.get(request.address)?.storage.set(request.slot, answer as bigint);
   }
   for (const address of [VM, CONSOLE]) accounts.delete(address);
   return accounts;
 }
 
-/** A testbed loads every contract that it may call. One that nothing else names had no part. */
+/** A harness loads every contract that it may call. One that nothing else names had no part. */
 function dropBystanders(accounts: Map<Address, Read>, { target, replay }: Finding): void {
   const isCalled = (address: Address): boolean =>
     replay.steps.some(({ call }) => call?.to === address || call?.reentry?.to === address) ||
     replay.trace?.codes.has(address) === true;
   const idle = new Set(
-    target.companions.flatMap(({ address, isResident }) =>
-      address && isResident && !isCalled(address) && !accounts.get(address)?.storage.size
+    target.deployments.flatMap(({ address, isOnChain }) =>
+      address && isOnChain && !isCalled(address) && !accounts.get(address)?.storage.size
         ? [address]
         : [],
     ),
   );
-  const textOf = ({ code, storage }: Read): string =>
+  const toPlainText = ({ code, storage }: Read): string =>
     [bytesToHex(code), ...[...storage.values()].map((word) => word.toString(16))].join();
   const texts = [
     target.build.contract.creation.object,
     target.args ?? "",
     ...replay.steps.map(({ call }) => `${call?.data}${call?.reentry?.data}`),
-    ...[...accounts].flatMap(([address, account]) => (idle.has(address) ? [] : textOf(account))),
+    ...[...accounts].flatMap(([address, account]) =>
+      idle.has(address) ? [] : toPlainText(account),
+    ),
   ];
   for (const text of texts) {
     for (const address of idle) {
       if (!text.includes(BigInt(address).toString(16))) continue;
       idle.delete(address);
-      texts.push(textOf(accounts.get(address) as Read));
+      texts.push(toPlainText(accounts.get(address) as Read));
     }
   }
   for (const address of idle) accounts.delete(address);
@@ -74,7 +76,12 @@ function addUnreadSlots(accounts: Map<Address, Read>, { target }: Finding): void
 }
 
 /** The project's own code is compiled anew, so that a fix to its source reaches the test. */
-function etching(at: string, code: Uint8Array, { target }: Finding, scope: Scope): string[] {
+function etching(
+  at: string,
+  code: Uint8Array,
+  { target }: Finding,
+  scope: TestFileScope,
+): string[] {
   const hex = bytesToHex(code);
   const matches = deployedBuilds(target)
     .flatMap(({ contracts }) => contracts)
@@ -87,9 +94,9 @@ function etching(at: string, code: Uint8Array, { target }: Finding, scope: Scope
   return [`vm.etch(${at}, ${name ? `type(${name}).runtimeCode` : hexLiteral(hex)});`];
 }
 
-export function chainState(finding: Finding, scope: Scope): string[] {
+export function chainState(finding: Finding, scope: TestFileScope): string[] {
   const accounts = accountsRead(finding);
-  for (const address of placesOf(finding.target)) accounts.delete(address);
+  for (const address of listDeployAddresses(finding.target)) accounts.delete(address);
   dropBystanders(accounts, finding);
   addUnreadSlots(accounts, finding);
   const blocks = [...accounts].map(([address, { balance, nonce, code, storage }]) => {
@@ -103,9 +110,9 @@ export function chainState(finding: Finding, scope: Scope): string[] {
       ),
     ];
   });
-  const hashes = finding.replay.read.flatMap(([question, hash]) =>
-    question.about === "blockHash" && question.number <= finding.target.config.startBlock
-      ? `vm.setBlockhash(${question.number}, ${wordLiteral(hash as bigint)});`
+  const hashes = finding.replay.read.flatMap(([request, hash]) =>
+    request.about === "blockHash" && request.number <= finding.target.config.startBlock
+      ? `vm.setBlockhash(${request.number}, ${wordLiteral(hash as bigint)});`
       : [],
   );
   return paragraphs([...blocks, hashes]);

@@ -26,7 +26,7 @@ function declaredIn(path: string, content: string): Declared[] {
 }
 
 /** By name, what the sources of some builds declare. `members` are an enum's. */
-export function declarationsOf(builds: Build[]): Map<string, Declared[]> {
+export function indexDeclarations(builds: Build[]): Map<string, Declared[]> {
   const sources = builds.flatMap((build) => Object.values(build.sources ?? {}));
   const byName = new Map<string, Declared[]>();
   for (const [path, content] of new Map(sources.map(({ path, content }) => [path, content]))) {

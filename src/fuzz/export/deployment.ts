@@ -1,13 +1,13 @@
-// A campaign's world and deployment, as statements of a test. It follows `testbed/deployment.ts`.
-import { selectorOf } from "../../abi/functions.js";
+// A campaign's world and deployment, as statements of a test. It follows `harness/deploy.ts`.
+import { toSelector } from "../../abi/functions.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import type { Contract } from "../../project/types.js";
 import type { Finding } from "../campaign/finding.js";
-import { keepsBalances, setUpOf } from "../harness/deploy.js";
+import { findSetUp, keepsBalances } from "../harness/deploy.js";
 import { writeArguments } from "./arguments.js";
 import { type Calls, scoped } from "./calls.js";
 import { accountsRead, chainState } from "./chain-state.js";
-import type { Scope } from "./scope.js";
+import type { TestFileScope } from "./scope.js";
 import { hexLiteral, paragraphs, stringLiteral, wordLiteral } from "./text.js";
 
 /** Where a test of a public network's fork finds a node. The campaign's URL may hold a key. */
@@ -20,7 +20,7 @@ type Creation = {
   args?: Hex | undefined;
 };
 
-function worldOf(finding: Finding, scope: Scope): string[] {
+function getWorld(finding: Finding, scope: TestFileScope): string[] {
   const { fork, config, suite } = finding.target;
   const clock = [`vm.warp(${config.startTime});`, `vm.roll(${config.startBlock});`];
   if (!fork) return [`vm.chainId(${suite?.world.chainId ?? 1});`, ...clock];
@@ -40,7 +40,7 @@ function worldOf(finding: Finding, scope: Scope): string[] {
   return paragraphs([block, chainState(finding, scope)]);
 }
 
-function balancesOf(finding: Finding, scope: Scope): string[] {
+function getBalances(finding: Finding, scope: TestFileScope): string[] {
   const { config, suite } = finding.target;
   const read = accountsRead(finding);
   const funded = [...new Set([config.deployer, ...config.sender])].filter(
@@ -53,10 +53,10 @@ function balancesOf(finding: Finding, scope: Scope): string[] {
 }
 
 /** forge deploys and links the libraries. */
-function creationOf(
+function resolveCreation(
   { contract, address, value = 0n, args = "0x" }: Creation,
   from: string,
-  scope: Scope,
+  scope: TestFileScope,
 ): string[] {
   const name = scope.contract(contract);
   const code = name ? `type(${name}).creationCode` : `vm.getCode(${stringLiteral(contract.id)})`;
@@ -69,11 +69,11 @@ function creationOf(
   ]);
 }
 
-export function deploymentOf(finding: Finding, scope: Scope, calls: Calls): string[] {
+export function writeDeployment(finding: Finding, scope: TestFileScope, calls: Calls): string[] {
   const { target } = finding;
-  const { build, config, companions, args, fromChain } = target;
+  const { build, config, deployments, args, fromChain } = target;
   const from = scope.address(config.deployer);
-  const setUp = setUpOf(target);
+  const setUp = findSetUp(target);
   const main = {
     contract: build.contract,
     address: config.contractAddr,
@@ -81,21 +81,21 @@ export function deploymentOf(finding: Finding, scope: Scope, calls: Calls): stri
     args,
   };
   const contracts = [
-    ...companions.flatMap(({ address, build, value, args, isResident }) =>
-      address && !isResident
-        ? creationOf({ contract: build.contract, address, value, args }, from, scope)
+    ...deployments.flatMap(({ address, build, value, args, isOnChain }) =>
+      address && !isOnChain
+        ? resolveCreation({ contract: build.contract, address, value, args }, from, scope)
         : [],
     ),
     ...config.deployBytecodes.map(
       ([address, code]) => `deployAt(${from}, ${scope.address(address)}, 0, ${hexLiteral(code)});`,
     ),
-    ...(fromChain?.inPlace ? [] : creationOf(main, from, scope)),
+    ...(fromChain?.inPlace ? [] : resolveCreation(main, from, scope)),
     ...(setUp
-      ? calls.demand({ from: config.deployer, to: config.contractAddr, data: selectorOf(setUp) })
+      ? calls.demand({ from: config.deployer, to: config.contractAddr, data: toSelector(setUp) })
       : []),
   ];
   const actors = (config.callbackActors ? config.sender : []).map(
     (sender) => `vm.etch(${scope.address(sender)}, type(CupelSender).runtimeCode);`,
   );
-  return paragraphs([worldOf(finding, scope), balancesOf(finding, scope), contracts, actors]);
+  return paragraphs([getWorld(finding, scope), getBalances(finding, scope), contracts, actors]);
 }

@@ -1,13 +1,13 @@
 import type { AbiEvent } from "viem";
-import { signatureOf, topicOf } from "../../abi/functions.js";
+import { toSignature, toTopic } from "../../abi/functions.js";
 import type { Address } from "../../primitives/bytes.js";
-import { actionsOf, type Trace } from "../../trace/trace.js";
+import { listTraceActions, type Trace } from "../../trace/trace.js";
 import type { Finding } from "../campaign/finding.js";
 import { isAssertionEvent } from "../oracles/oracles.js";
 import { mustRevert } from "../oracles/tests.js";
 
 /** How a finding shows. The first three are of a function that is called after the sequence. */
-export type Symptom =
+export type FailureKind =
   | { kind: "optimum"; value: bigint }
   | { kind: "broken property" }
   | { kind: "missing revert" }
@@ -24,21 +24,21 @@ export type Symptom =
 
 const OVERFLOW = 0x11n;
 
-function panicOf({ status, output }: Trace): bigint | undefined {
+function getPanic({ status, output }: Trace): bigint | undefined {
   const isPanic = status === "revert" && /^0x4e487b71[0-9a-f]{64}$/.test(output);
   return isPanic ? BigInt(`0x${output.slice(10)}`) : undefined;
 }
 
 function alarmIn(trace: Trace, { target }: Finding): AbiEvent | undefined {
-  const topics = [...actionsOf(trace)].map(
-    ([action]) => action.type === "log" && action.log.topics[0],
+  const topics = [...listTraceActions(trace)].map(
+    ([targetFunction]) => targetFunction.type === "log" && targetFunction.log.topics[0],
   );
   const events = target.build.declarations.filter(isAssertionEvent) as AbiEvent[];
-  return events.find((event) => topics.includes(topicOf(event)));
+  return events.find((event) => topics.includes(toTopic(event)));
 }
 
 /** The trace may be of another run of the finding's call. Nothing, if that shows no failure. */
-export function symptomOf(finding: Finding, trace: Trace): Symptom | undefined {
+export function classifyFailure(finding: Finding, trace: Trace): FailureKind | undefined {
   const { test, target } = finding;
   const { config, suite } = target;
   if (test.type === "optimization") return { kind: "optimum", value: BigInt(test.value ?? 0) };
@@ -46,17 +46,17 @@ export function symptomOf(finding: Finding, trace: Trace): Symptom | undefined {
     return { kind: !suite && mustRevert(test.name, config) ? "missing revert" : "broken property" };
   if (test.name.includes("self-destructed")) {
     const victim = test.name.startsWith("Target") ? config.contractAddr : undefined;
-    const isShown = [...actionsOf(trace)].some(
+    const isShown = [...listTraceActions(trace)].some(
       ([{ type }, { address }]) => type === "selfdestruct" && address === (victim ?? address),
     );
     return isShown ? { kind: "destruction", victim } : undefined;
   }
   const alarm = alarmIn(trace, finding);
-  const event = alarm && ({ kind: "event", signature: signatureOf(alarm) } as const);
+  const event = alarm && ({ kind: "event", signature: toSignature(alarm) } as const);
   if (test.name === "AssertionFailed(..)") return event;
   const isStrict = suite?.stateless || test.name.includes("(fail_on_revert)");
   if (isStrict && trace.status !== "success") return { kind: "any failure" };
-  const code = panicOf(trace);
+  const code = getPanic(trace);
   const isCounted =
     target.mode === "overflow" ? code === OVERFLOW : config.failOnPanics.includes(Number(code));
   if (code !== undefined && isCounted) return { kind: "panic", code };

@@ -5,13 +5,13 @@ import { tokens } from "../../project/sources/scan.js";
 import type { Contract } from "../../project/types.js";
 import type { Finding } from "../campaign/finding.js";
 import { deployedBuilds, type Target } from "../campaign/target.js";
-import { kindOf } from "../harness/instances.js";
+import { stripInstanceSuffix } from "../harness/instances.js";
 import { Calls } from "./calls.js";
-import { deploymentOf, RPC_VARIABLE } from "./deployment.js";
-import { isAtLeast, OLDEST_SOLC, Scope } from "./scope.js";
-import { sequenceOf } from "./sequence.js";
+import { RPC_VARIABLE, writeDeployment } from "./deployment.js";
+import { isSolcAtLeast, OLDEST_SOLC, TestFileScope } from "./scope.js";
+import { writeSequence } from "./sequence.js";
 import { supportFor } from "./support.js";
-import { braced, comment, paragraphs, plainName } from "./text.js";
+import { braced, paragraphs, plainName, solidityComment } from "./text.js";
 
 export type FoundryTest = { fileName: string; source: string };
 
@@ -24,29 +24,31 @@ function mentions(target: Target, word: RegExp): boolean {
 }
 
 /** By address: what the campaign deployed or found, then what those created and it called. */
-function contractsOf({ target, narrator }: Finding): Map<Address, Contract> {
-  const { build, companions, config } = target;
+function collectContracts({ target, formatter }: Finding): Map<Address, Contract> {
+  const { build, deployments, config } = target;
   const contracts = new Map([[config.contractAddr, build.contract]]);
-  for (const { address, build } of companions) if (address) contracts.set(address, build.contract);
+  for (const { address, build } of deployments) if (address) contracts.set(address, build.contract);
   const all = deployedBuilds(target).flatMap((one) => one.contracts);
-  for (const { address, contract: instance } of narrator.actions) {
+  for (const { address, contract: instance } of formatter.targetFunctions) {
     if (contracts.has(address)) continue;
-    const name = kindOf(instance);
+    const name = stripInstanceSuffix(instance);
     const namesakes = new Map(all.flatMap((one) => (one.name === name ? [[one.id, one]] : [])));
-    const actions = narrator.actions.filter((action) => action.address === address);
+    const targetFunctions = formatter.targetFunctions.filter(
+      (targetFunction) => targetFunction.address === address,
+    );
     const [only] = namesakes.values();
     const isClear =
-      only && namesakes.size === 1 && actions.every((one) => one.contract === instance);
+      only && namesakes.size === 1 && targetFunctions.every((one) => one.contract === instance);
     // Without an id it is not imported, and is called by its signatures.
-    const abi = actions.flatMap((action) => action.function ?? []);
+    const abi = targetFunctions.flatMap((targetFunction) => targetFunction.function ?? []);
     contracts.set(address, isClear ? only : { ...build.contract, id: "", name, abi });
   }
   return contracts;
 }
 
-function scopeOf({ target, replay }: Finding, contracts: Map<Address, Contract>): Scope {
+function getScope({ target, replay }: Finding, contracts: Map<Address, Contract>): TestFileScope {
   const { sender, deployer } = target.config;
-  const scope = new Scope(target);
+  const scope = new TestFileScope(target);
   for (const [address, contract] of contracts) scope.call(address, contract.name, contract);
   const senders = new Set([...sender, ...replay.steps.flatMap(({ call }) => call?.from ?? [])]);
   scope.call(deployer, "deployer");
@@ -55,30 +57,34 @@ function scopeOf({ target, replay }: Finding, contracts: Map<Address, Contract>)
 }
 
 /** Overloads of a function are told apart by their selectors. */
-function subjectOf({ test, narrator }: Finding): string {
-  const isOverloaded = narrator.actions.some(
+function getSubject({ test, formatter }: Finding): string {
+  const isOverloaded = formatter.targetFunctions.some(
     ({ name, signature }) => name === test.name && signature !== test.signature,
   );
   const suffix = isOverloaded ? `_${keccakText(test.signature).slice(2, 10)}` : "";
   return plainName(test.name) + suffix;
 }
 
-function headerOf({ test, target: { fork } }: Finding, name: string, { frozen }: Scope): string[] {
+function getHeader(
+  { test, target: { fork } }: Finding,
+  name: string,
+  { frozen }: TestFileScope,
+): string[] {
   const outcome =
     test.type === "optimization" ? `reaches ${test.value}` : `fails: ${test.explanation}`;
   const [place] = test.stack ?? [];
   const variable =
     fork && !fork.isDevelopment ? `${RPC_VARIABLE}=<a node of chain ${fork.chainId}> ` : "";
   return [
-    comment(`${test.contract}.${test.signature} ${outcome}`),
-    ...(place?.path ? [comment(`at ${place.path}:${place.line}`)] : []),
+    solidityComment(`${test.contract}.${test.signature} ${outcome}`),
+    ...(place?.path ? [solidityComment(`at ${place.path}:${place.line}`)] : []),
     "//",
     "// Found by cupel. This test fails for as long as that is so. From the project's test folder:",
     `//   ${variable}forge test --match-contract ${name} -vvv`,
     ...(frozen.size > 0
       ? [
           "//",
-          comment(
+          solidityComment(
             `It holds the deployed code of ${[...frozen].join(", ")}, which a fix to the source does not reach.`,
           ),
           "// To test a fix there, deploy it and run the campaign again.",
@@ -91,19 +97,19 @@ function headerOf({ test, target: { fork } }: Finding, name: string, { frozen }:
 export function foundryTest(finding: Finding): FoundryTest {
   const { target, test } = finding;
   const { config, fork, build } = target;
-  const habits = {
+  const traits = {
     startsPranks: mentions(target, /\.startPrank\b|\b(startHoax|changePrank)\b/),
     pranksOnce: mentions(target, /\.prank\b|\bhoax\b/),
     callsBack: config.callbackActors,
     forks: fork?.isDevelopment === false,
   };
-  const contracts = contractsOf(finding);
-  const scope = scopeOf(finding, contracts);
-  const calls = new Calls(scope, contracts, habits);
-  const deployment = deploymentOf(finding, scope, calls);
-  const sequence = sequenceOf(finding, { scope, calls });
+  const contracts = collectContracts(finding);
+  const scope = getScope(finding, contracts);
+  const calls = new Calls(scope, contracts, traits);
+  const deployment = writeDeployment(finding, scope, calls);
+  const sequence = writeSequence(finding, { scope, calls });
 
-  const [owner, subject] = [plainName(test.contract), subjectOf(finding)];
+  const [owner, subject] = [plainName(test.contract), getSubject(finding)];
   const name = `${owner}_${subject}_Test`;
   // Otherwise all the calls are one transaction, and transient storage outlives each.
   const isolates = mentions(target, /\b(tstore|transient|selfdestruct)\b/);
@@ -121,9 +127,9 @@ export function foundryTest(finding: Finding): FoundryTest {
         braced("function setUp() public", deployment),
         [...head, ...braced(`function test_${subject}() public`, sequence)],
       ];
-  const support = supportFor(body.flat(), habits);
+  const support = supportFor(body.flat(), traits);
   const members = [[...scope.constants(), support.constant], ...body, ...support.functions];
-  const isOld = !isAtLeast(build.contract, "0.8.0");
+  const isOld = !isSolcAtLeast(build.contract, "0.8.0");
   const lines = paragraphs([
     [
       "// SPDX-License-Identifier: UNLICENSED",
@@ -134,7 +140,7 @@ export function foundryTest(finding: Finding): FoundryTest {
     ],
     scope.imports(),
     scope.inlineSource(),
-    [...headerOf(finding, name, scope), ...braced(`contract ${name}`, paragraphs(members))],
+    [...getHeader(finding, name, scope), ...braced(`contract ${name}`, paragraphs(members))],
     ...support.declarations,
   ]);
   return { fileName: `${owner}.${subject}.t.sol`, source: `${lines.join("\n")}\n` };

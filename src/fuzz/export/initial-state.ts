@@ -1,9 +1,9 @@
 import type { Account, Block } from "../../evm/types.js";
 import type { Address } from "../../primitives/bytes.js";
-import { CupelError, messageOf } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { CupelError, getErrorMessage } from "../../primitives/errors.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
-import { EngineThread } from "../../threads/worker-thread.js";
+import { WorkerThread } from "../../threads/worker-thread.js";
 import type { Finding } from "../campaign/finding.js";
 import type { Target } from "../campaign/target.js";
 import type { Replay } from "../harness/replay.js";
@@ -18,28 +18,28 @@ export type KeptState = {
   hasMocks: boolean;
 };
 
-export type OpeningOrders = { open(target: Target, replay: Replay): Opening };
+export type InitialStateMethods = { open(target: Target, replay: Replay): InitialState };
 
 /** `created` are the contracts that the deployment and the steps make. */
-export type Opening = { state: KeptState; created: Address[] };
+export type InitialState = { state: KeptState; created: Address[] };
 
 /** The state before a finding's first step, had it been deployed in this block. */
-export async function openingOf(
+export async function computeInitialState(
   { target, replay }: Finding,
   startBlock: number,
   { signal }: Task,
-): Promise<Opening> {
+): Promise<InitialState> {
   const config = { ...target.config, startBlock };
-  const thread = new EngineThread<OpeningOrders, never>("fuzz/export/worker.js");
+  const thread = new WorkerThread<InitialStateMethods, never>("fuzz/export/worker.js");
   const end = (): void => void thread.end();
   signal?.addEventListener("abort", end);
   try {
     signal?.throwIfAborted();
     // All that the finding read is in its replay, so the thread asks for nothing.
-    return await thread.order("open", [{ ...target, config }, replay], async () => 0n);
+    return await thread.call("open", [{ ...target, config }, replay], async () => 0n);
   } catch (error) {
     signal?.throwIfAborted();
-    const message = `The contracts cannot be deployed in the chain's next block, ${startBlock}: ${inert(messageOf(error))}. Use the Foundry test, which sets the block.`;
+    const message = `The contracts cannot be deployed in the chain's next block, ${startBlock}: ${sanitize(getErrorMessage(error))}. Use the Foundry test, which sets the block.`;
     throw new CupelError("DEPLOYMENT_FAILED", message);
   } finally {
     signal?.removeEventListener("abort", end);

@@ -4,11 +4,11 @@ import gte from "semver/functions/gte.js";
 import { isIdentifier } from "../../abi/abi-type.js";
 import type { Address } from "../../primitives/bytes.js";
 import { checksumAddress } from "../../primitives/hex.js";
-import { visible } from "../../primitives/sanitize.js";
+import { sanitizeLines } from "../../primitives/sanitize.js";
 import { scan, tokens } from "../../project/sources/scan.js";
 import type { Build, Contract } from "../../project/types.js";
 import { deployedBuilds, type Target } from "../campaign/target.js";
-import { type Declared, declarationsOf } from "./declarations.js";
+import { type Declared, indexDeclarations } from "./declarations.js";
 import { RESERVED } from "./support.js";
 import { addressLiteral, plainName, stringLiteral } from "./text.js";
 
@@ -18,12 +18,12 @@ export const OLDEST_SOLC = "0.6.2";
 /** `type` is there if the constant is a contract, and not an address. */
 type Constant = { name: string; type: string | undefined };
 
-export function isAtLeast({ compiler }: Contract, version: string): boolean {
+export function isSolcAtLeast({ compiler }: Contract, version: string): boolean {
   return gte(coerce(compiler.version) ?? "0.0.0", version);
 }
 
 /** The names in a test's file: what it imports, and what it calls addresses. */
-export class Scope {
+export class TestFileScope {
   /** The contracts that the test holds as bytecode, although their source is known. */
   readonly frozen = new Set<string>();
   /** The campaign's inline source, which no file has. */
@@ -41,18 +41,18 @@ export class Scope {
     const { compiler } = build.contract;
     this.#importable = deployedBuilds(target).filter(
       ({ contract, sources }) =>
-        isAtLeast(contract, OLDEST_SOLC) &&
+        isSolcAtLeast(contract, OLDEST_SOLC) &&
         contract.compiler.version === compiler.version &&
         sources !== undefined &&
         !fromChain?.foreign.includes(contract.id),
     );
-    this.#declared = declarationsOf(this.#importable);
+    this.#declared = indexDeclarations(this.#importable);
     this.#inline = Object.values((this.#importable.includes(build) && build.sources) || {}).find(
       ({ path }) => path === build.contract.path && isInline(path),
     );
     if (!this.#inline) return;
     // Whatever the inline source declares or imports is in this file too.
-    for (const { name, path } of [...declarationsOf([build]).values()].flat())
+    for (const { name, path } of [...indexDeclarations([build]).values()].flat())
       if (this.#taken.get(name) !== this.#inline.path) this.#taken.set(name, path);
   }
 
@@ -124,7 +124,7 @@ export class Scope {
       content = `${content.slice(0, offset)}${stringLiteral(fromTests)}${rest}`;
     }
     const unlicensed = content.replace(/(\/\/\s*)?SPDX-License-Identifier:[^\n*]*/g, "");
-    return visible(unlicensed).trim().split("\n");
+    return sanitizeLines(unlicensed).trim().split("\n");
   }
 
   #constant(address: Address): Constant | undefined {

@@ -5,13 +5,13 @@ import type { Status } from "../../evm/types.js";
 import type { Frame, Trace } from "../../trace/trace.js";
 import type { Finding } from "../campaign/finding.js";
 import type { Step } from "../harness/step.js";
-import { functionsOf, testedOf } from "../oracles/tests.js";
+import { listFunctions, listTested } from "../oracles/tests.js";
 import { type Calls, type Message, scoped } from "./calls.js";
-import { type Symptom, symptomOf } from "./failure-kind.js";
-import type { Scope } from "./scope.js";
+import { classifyFailure, type FailureKind } from "./failure-kind.js";
+import type { TestFileScope } from "./scope.js";
 import { paragraphs, stringLiteral } from "./text.js";
 
-type Tools = { scope: Scope; calls: Calls };
+type Tools = { scope: TestFileScope; calls: Calls };
 
 const FAILED_SLOT_CHECK = 'require(vm.load(address(vm), "failed") == 0, "an assertion failed");';
 
@@ -45,8 +45,8 @@ function haltCheck(message: Message, calls: Calls, failure: string, succeeded: s
 
 function propertyCheck(finding: Finding, message: Message, calls: Calls): string[] {
   const { test, target, replay } = finding;
-  const outputs = testedOf(target)
-    .flatMap(({ address, contract }) => (address === message.to ? functionsOf(contract.abi) : []))
+  const outputs = listTested(target)
+    .flatMap(({ address, contract }) => (address === message.to ? listFunctions(contract.abi) : []))
     .find(({ name, inputs }) => name === test.name && inputs.length === 0)?.outputs;
   const text = stringLiteral(`${test.name} returned false`);
   const result = { type: "bool", use: (call: string) => `require(${call}, ${text});` };
@@ -60,15 +60,20 @@ function propertyCheck(finding: Finding, message: Message, calls: Calls): string
 }
 
 /** It fails for this symptom alone, so a fix that makes the call revert passes. */
-function check(finding: Finding, symptom: Symptom, message: Message, tools: Tools): string[] {
+function check(
+  finding: Finding,
+  failureKind: FailureKind,
+  message: Message,
+  tools: Tools,
+): string[] {
   const { calls, scope } = tools;
   const { name, explanation = "", events } = finding.test;
-  switch (symptom.kind) {
+  switch (failureKind.kind) {
     case "broken property":
       return propertyCheck(finding, message, calls);
     case "optimum": {
-      const text = stringLiteral(`${name} reached ${symptom.value}`);
-      const use = (call: string): string => `require(${call} < ${symptom.value}, ${text});`;
+      const text = stringLiteral(`${name} reached ${failureKind.value}`);
+      const use = (call: string): string => `require(${call} < ${failureKind.value}, ${text});`;
       return calls.demand(message, { type: "int256", use });
     }
     case "missing revert": {
@@ -82,20 +87,20 @@ function check(finding: Finding, symptom: Symptom, message: Message, tools: Tool
       );
     }
     case "panic": {
-      const code = `0x${symptom.code.toString(16).padStart(2, "0")}`;
+      const code = `0x${failureKind.code.toString(16).padStart(2, "0")}`;
       return calls.attempt(message, { failed: [`failIfPanic(reason, ${code});`] });
     }
     case "event": {
       const shown =
-        events.find((event) => event.startsWith("AssertionFailed(")) ?? symptom.signature;
-      const texts = [symptom.signature, shown].map(stringLiteral).join(", ");
+        events.find((event) => event.startsWith("AssertionFailed(")) ?? failureKind.signature;
+      const texts = [failureKind.signature, shown].map(stringLiteral).join(", ");
       return ["vm.recordLogs();", ...calls.attempt(message), `failIfEmitted(${texts});`];
     }
     case "destruction":
       return [
         "vm.startStateDiffRecording();",
         ...calls.attempt(message),
-        `failIfDestroyed(${scope.address(symptom.victim ?? ZERO_ADDRESS)});`,
+        `failIfDestroyed(${scope.address(failureKind.victim ?? ZERO_ADDRESS)});`,
       ];
     case "invalid opcode":
       return haltCheck(message, calls, 'revert("invalid opcode");', []);
@@ -108,17 +113,17 @@ function check(finding: Finding, symptom: Symptom, message: Message, tools: Tool
   }
 }
 
-export function sequenceOf(finding: Finding, tools: Tools): string[] {
+export function writeSequence(finding: Finding, tools: Tools): string[] {
   const { replay, target, test } = finding;
   const { testMaxGas, propMaxGas } = target.config;
   const trace = replay.trace as Trace;
-  const symptom = symptomOf(finding, trace) ?? { kind: "any failure" };
+  const failureKind = classifyFailure(finding, trace) ?? { kind: "any failure" };
   const isEvaluated = test.type !== "assertion";
   // A suite's calls get all of forge's gas, and the test needs some left to see a halt.
   const limit = (gas: number): { gas: number } => ({ gas: Math.min(gas, 500_000_000) });
   const judge = (message: Message): string[] => {
     const gas = trace.frames.some(halts) && limit(isEvaluated ? propMaxGas : testMaxGas);
-    return check(finding, symptom, { ...message, ...gas }, tools);
+    return check(finding, failureKind, { ...message, ...gas }, tools);
   };
   const steps = replay.steps.map((step, index) =>
     stepLines(step, tools, (message) => {

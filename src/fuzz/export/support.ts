@@ -5,7 +5,7 @@ import { VM } from "../../cheatcodes/foundry.js";
 import { checksumAddress } from "../../primitives/hex.js";
 
 /** What about the contracts decides how a test has to call them. */
-export type Habits = {
+export type HarnessTraits = {
   /** forge refuses a `startPrank` inside a call that `prank` made, and the reverse. */
   startsPranks: boolean;
   pranksOnce: boolean;
@@ -52,7 +52,7 @@ function functionsFor({
   pranksOnce,
   callsBack,
   forks,
-}: Habits): Record<string, string> {
+}: HarnessTraits): Record<string, string> {
   const allow = (who: string): string => (forks ? `\n    vm.allowCheatcodes(${who});` : "");
   const relayed = `vm.etch(from, type(CupelRelay).runtimeCode);${allow("from")}
     bytes memory ownCode = ${callsBack ? "type(CupelSender).runtimeCode" : '""'};
@@ -189,7 +189,7 @@ struct CupelAccess {
 }`,
 };
 
-const NO_HABITS: Habits = {
+const NO_TRAITS: HarnessTraits = {
   startsPranks: false,
   pranksOnce: false,
   callsBack: false,
@@ -198,7 +198,7 @@ const NO_HABITS: Habits = {
 
 /** The names that the test's own code has. */
 export const RESERVED = [
-  ...Object.keys({ ...functionsFor(NO_HABITS), ...DECLARATIONS, ...STRUCTS }),
+  ...Object.keys({ ...functionsFor(NO_TRAITS), ...DECLARATIONS, ...STRUCTS }),
   ...["CupelVm", "vm", "setUp", "prepare", "ok", "reason", "gasBefore"],
 ];
 
@@ -217,10 +217,10 @@ function partsFor(text: string, parts: Record<string, string>): string[] {
 /** What a test contract with this body needs: in itself, and in its file. */
 export function supportFor(
   body: string[],
-  habits: Habits,
+  traits: HarnessTraits,
 ): { constant: string; functions: string[][]; declarations: string[][] } {
   const own = body.join("\n");
-  const functions = partsFor(own, functionsFor(habits));
+  const functions = partsFor(own, functionsFor(traits));
   const contracts = partsFor([own, ...functions].join("\n"), DECLARATIONS);
   const all = [own, ...functions, ...contracts].join("\n");
   const cheatcodes = CHEATCODES.filter((line) => uses(all, `vm\\.${line.split("(")[0]}`));

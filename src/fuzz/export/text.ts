@@ -2,15 +2,15 @@
 
 import type { Address } from "../../primitives/bytes.js";
 import { checksumAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 
 const ESCAPES: Record<string, string> = { '"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t" };
 
 /** solc and forge read these even in a comment or a string. */
 const DIRECTIVES = /(SPDX|forge)-(?=License|config)/g;
 
-export function comment(text: string, cap = 400): string {
-  return `// ${inert(text, cap).replace(DIRECTIVES, "$1 ")}`;
+export function solidityComment(text: string, cap = 400): string {
+  return `// ${sanitize(text, cap).replace(DIRECTIVES, "$1 ")}`;
 }
 
 function escaped(character: string): string {
@@ -46,12 +46,12 @@ export function plainName(name: string): string {
   return words.join("_").replace(/^\d/, "_$&").slice(0, 60);
 }
 
-export function indented(lines: string[]): string[] {
+export function indentSolidity(lines: string[]): string[] {
   return lines.map((line) => line && `    ${line}`);
 }
 
 export function braced(head: string, lines: string[]): string[] {
-  return [`${head} {`.trimStart(), ...indented(lines), "}"];
+  return [`${head} {`.trimStart(), ...indentSolidity(lines), "}"];
 }
 
 /** With an empty line between those that have any. */

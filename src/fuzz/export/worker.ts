@@ -2,34 +2,34 @@
 
 import { FOUNDRY, VM } from "../../cheatcodes/foundry.js";
 import type { Address } from "../../primitives/bytes.js";
-import { keyOf } from "../../state/state-request.js";
-import { obeyOrders } from "../../threads/serve-methods.js";
+import { getRequestKey } from "../../state/state-request.js";
+import { serveMethods } from "../../threads/serve-methods.js";
 import type { Target } from "../campaign/target.js";
-import { remembering } from "../fork/engine.js";
-import { Testbed } from "../harness/harness.js";
+import { createCachedSource } from "../fork/engine.js";
+import { Harness } from "../harness/harness.js";
 import type { Replay } from "../harness/replay.js";
 import { fromStep } from "../harness/steps.js";
-import type { Opening, OpeningOrders } from "./initial-state.js";
+import type { InitialState, InitialStateMethods } from "./initial-state.js";
 
 /** These are no part of a deployment, so the chain keeps its own. */
 const SCENERY = [VM, FOUNDRY.create2Factory.address];
 
-function open(target: Target, { read, steps }: Replay): Opening {
+function open(target: Target, { read, steps }: Replay): InitialState {
   const known = new Map([...(target.fork?.frozen ?? [])]);
-  for (const [question, answer] of read) known.set(keyOf(question), answer);
-  const source = remembering(() => 0n, known);
-  const testbed = new Testbed({ ...target, source }, "interpreter");
-  const { evm, cheats } = testbed;
+  for (const [request, answer] of read) known.set(getRequestKey(request), answer);
+  const source = createCachedSource(() => 0n, known);
+  const harness = new Harness({ ...target, source }, "interpreter");
+  const { evm, cheats } = harness;
 
   // The chain may have moved on, so all that the finding read of it is written back, zeros too.
   const accounts = evm.dump();
-  for (const [question] of read) {
-    if (question.about === "blockHash") continue;
-    const { address } = question;
+  for (const [request] of read) {
+    if (request.about === "blockHash") continue;
+    const { address } = request;
     const account = accounts.get(address) ?? { ...evm.account(address), storage: new Map() };
     accounts.set(address, account);
-    if (question.about === "storage")
-      account.storage.set(question.slot, evm.storage(address, question.slot));
+    if (request.about === "storage")
+      account.storage.set(request.slot, evm.storage(address, request.slot));
   }
   for (const address of SCENERY) accounts.delete(address);
   const state = {
@@ -40,9 +40,9 @@ function open(target: Target, { read, steps }: Replay): Opening {
     hasMocks: cheats.save().mocks.length > 0,
   };
 
-  for (const call of steps.flatMap((step) => fromStep(step, testbed) ?? [])) testbed.send(call);
+  for (const call of steps.flatMap((step) => fromStep(step, harness) ?? [])) harness.send(call);
   const isNew = (address: Address): boolean => {
-    const before = known.get(keyOf({ about: "account", address }));
+    const before = known.get(getRequestKey({ about: "account", address }));
     return !SCENERY.includes(address) && (typeof before !== "object" || before.code.length === 0);
   };
   const created = [...evm.dump()].flatMap(([address, { code }]) =>
@@ -51,4 +51,4 @@ function open(target: Target, { read, steps }: Replay): Opening {
   return { state, created };
 }
 
-obeyOrders<OpeningOrders, never, never>(() => ({ open }));
+serveMethods<InitialStateMethods, never, never>(() => ({ open }));

@@ -2,8 +2,8 @@
 import { Evm } from "../../evm/evm.js";
 import type { EvmOptions, StateSource } from "../../evm/types.js";
 import type { Address } from "../../primitives/bytes.js";
-import type { Answer, Question } from "../../state/state-request.js";
-import { keyOf, sourceOf } from "../../state/state-request.js";
+import type { StateRequest, StateValue } from "../../state/state-request.js";
+import { getRequestKey, toStateSource } from "../../state/state-request.js";
 import type { Target } from "../campaign/target.js";
 import type { FrozenState } from "./frozen.js";
 
@@ -11,16 +11,16 @@ const MAX_REMEMBERED = 200_000;
 const NO_ACCOUNT = { balance: 0n, nonce: 0n, code: new Uint8Array() };
 
 /** An engine drops what it has only read, and each replay has a new one. This spares them the wait. */
-export function remembering(
-  ask: (question: Question) => Answer,
+export function createCachedSource(
+  ask: (request: StateRequest) => StateValue,
   frozen: FrozenState | undefined,
 ): StateSource {
-  const known = new Map<string, Answer>();
-  return sourceOf((question) => {
-    const key = keyOf(question);
-    if (frozen && question.about !== "blockHash")
-      return frozen.get(key) ?? (question.about === "account" ? NO_ACCOUNT : 0n);
-    const answer = known.get(key) ?? ask(question);
+  const known = new Map<string, StateValue>();
+  return toStateSource((request) => {
+    const key = getRequestKey(request);
+    if (frozen && request.about !== "blockHash")
+      return frozen.get(key) ?? (request.about === "account" ? NO_ACCOUNT : 0n);
+    const answer = known.get(key) ?? ask(request);
     if (known.size >= MAX_REMEMBERED) known.clear();
     known.set(key, answer);
     return answer;
@@ -28,10 +28,10 @@ export function remembering(
 }
 
 /** The addresses at which a campaign deploys, whatever its chain has there. */
-export function placesOf({ config, companions, fromChain }: Target): Address[] {
+export function listDeployAddresses({ config, deployments, fromChain }: Target): Address[] {
   return [
     ...(fromChain?.inPlace ? [] : [config.contractAddr]),
-    ...companions.flatMap(({ address, isResident }) => (address && !isResident ? address : [])),
+    ...deployments.flatMap(({ address, isOnChain }) => (address && !isOnChain ? address : [])),
     ...config.deployBytecodes.map(([address]) => address),
   ];
 }
@@ -45,7 +45,7 @@ export function engineFor(target: Target, tier: EvmOptions["tier"]): Evm {
   const evm = new Evm({ ...rules, chainId: fork.chainId, source });
   evm.setBlock(fork.block);
   // The key of Echidna's address is public, so on real chains that account has been used.
-  for (const address of placesOf(target)) {
+  for (const address of listDeployAddresses(target)) {
     evm.setAccount(address, NO_ACCOUNT);
     evm.clearStorage(address);
   }

@@ -8,8 +8,8 @@ import { fromStored, type Stored, toStored } from "../../state/cache.js";
 import type { Environment } from "../../state/environment.js";
 import { type PinnedBlock, pinBlock } from "../../state/pinned-block.js";
 import { RemoteState } from "../../state/remote-state.js";
-import type { Answer, Question } from "../../state/state-request.js";
-import { keyOf } from "../../state/state-request.js";
+import type { StateRequest, StateValue } from "../../state/state-request.js";
+import { getRequestKey } from "../../state/state-request.js";
 import { Cache, contentKey } from "../../store/cache.js";
 import type { Target } from "../campaign/target.js";
 import { DEFAULTS } from "../config/config.js";
@@ -22,13 +22,13 @@ const MAX_STORED = 200_000;
 const SAVE_EVERY_MS = 60_000;
 
 /** The chain that a campaign starts from. Each value is fetched once, whichever workers need it. */
-export class Fork {
+export class CampaignFork {
   readonly environment: Environment;
   readonly note: string;
   readonly #remote: RemoteState;
   readonly #closing = new AbortController();
   readonly #task = { signal: this.#closing.signal };
-  readonly #known = new Map<string, Answer>();
+  readonly #known = new Map<string, StateValue>();
   readonly #cache: Cache;
   /** Only a block that is read by its hash can never change, so only that has one. */
   readonly #cacheKey: string | undefined;
@@ -40,12 +40,22 @@ export class Fork {
   #saved = { size: 0, at: performance.now() };
 
   /** Without a block, the latest. */
-  static async open(url: string, at: bigint | undefined, root: string, task: Task): Promise<Fork> {
-    return Fork.of(await new Chains({}).node(url, task), at, root, task);
+  static async open(
+    url: string,
+    at: bigint | undefined,
+    root: string,
+    task: Task,
+  ): Promise<CampaignFork> {
+    return CampaignFork.of(await new Chains({}).node(url, task), at, root, task);
   }
 
-  static async of(node: Node, at: bigint | undefined, root: string, task: Task): Promise<Fork> {
-    const fork = new Fork(await pinBlock(node, at ?? "latest", task), new Cache(root));
+  static async of(
+    node: Node,
+    at: bigint | undefined,
+    root: string,
+    task: Task,
+  ): Promise<CampaignFork> {
+    const fork = new CampaignFork(await pinBlock(node, at ?? "latest", task), new Cache(root));
     const { number } = fork.environment.block;
     fork.#isDevelopment = await node.isDevelopment(task);
     fork.#frozen = await freeze(node, number, task);
@@ -96,11 +106,11 @@ export class Fork {
     );
   }
 
-  async answer(question: Question): Promise<Answer> {
+  async answer(request: StateRequest): Promise<StateValue> {
     // Sequences move on to blocks that the chain does not have.
-    if (question.about === "blockHash" && question.number > this.environment.block.number)
-      return madeUpBlockHash(question.number);
-    const key = keyOf(question);
+    if (request.about === "blockHash" && request.number > this.environment.block.number)
+      return madeUpBlockHash(request.number);
+    const key = getRequestKey(request);
     const known = this.#known.get(key);
     if (known !== undefined) return known;
     if (this.#known.size >= MAX_VALUES) {
@@ -108,7 +118,7 @@ export class Fork {
       throw new CupelError("LIMIT_EXCEEDED", message);
     }
     this.#fetching++;
-    const answer = await this.#fetch(question).finally(() => this.#fetching--);
+    const answer = await this.#fetch(request).finally(() => this.#fetching--);
     this.#known.set(key, answer);
     if (performance.now() > this.#saved.at + SAVE_EVERY_MS) await this.#save();
     return answer;
@@ -120,11 +130,11 @@ export class Fork {
     return this.#save();
   }
 
-  #fetch(question: Question): Promise<Answer> {
-    if (question.about !== "blockHash") return (this.#underlying ?? this.#remote).answer(question);
-    return this.#remote.answer(question).catch((error) => {
+  #fetch(request: StateRequest): Promise<StateValue> {
+    if (request.about !== "blockHash") return (this.#underlying ?? this.#remote).answer(request);
+    return this.#remote.answer(request).catch((error) => {
       // A development chain may have been taken back, or replaced, since it was copied.
-      if (this.#isDevelopment && this.isFixed) return madeUpBlockHash(question.number);
+      if (this.#isDevelopment && this.isFixed) return madeUpBlockHash(request.number);
       throw error;
     });
   }

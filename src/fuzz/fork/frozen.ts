@@ -1,36 +1,36 @@
-import { readState, type State } from "../../chain/anvil/checkpoint.js";
+import { type AnvilState, readState } from "../../chain/anvil/checkpoint.js";
 import { Chains } from "../../chain/chains.js";
 import type { Node } from "../../chain/node.js";
 import { hexToBytes } from "../../primitives/bytes.js";
 import type { Task } from "../../primitives/task.js";
 import { type PinnedBlock, pinBlock } from "../../state/pinned-block.js";
-import type { Answer } from "../../state/state-request.js";
-import { keyOf } from "../../state/state-request.js";
+import type { StateValue } from "../../state/state-request.js";
+import { getRequestKey } from "../../state/state-request.js";
 
-/** A chain's whole state, by `keyOf` each question. What it lacks is empty. */
-export type FrozenState = Map<string, Answer>;
+/** A chain's whole state, by `getRequestKey` each request. What it lacks is empty. */
+export type FrozenState = Map<string, StateValue>;
 
-function stateOf(node: Node, accounts: State["accounts"]): FrozenState {
+function getState(node: Node, accounts: AnvilState["accounts"]): FrozenState {
   const state: FrozenState = new Map();
   const number = (value: unknown): bigint => node.toQuantity(value, "its state");
   for (const [key, { nonce, balance, code, storage }] of accounts) {
     const address = node.toBytes(key, "its state", 20);
     if (!Number.isSafeInteger(nonce)) throw node.malformed("its state", "a nonce");
-    state.set(keyOf({ about: "account", address }), {
+    state.set(getRequestKey({ about: "account", address }), {
       nonce: BigInt(nonce),
       balance: number(balance),
       code: hexToBytes(node.toBytes(code, "its state")),
     });
     for (const [slot, value] of Object.entries(storage))
-      state.set(keyOf({ about: "storage", address, slot: number(slot) }), number(value));
+      state.set(getRequestKey({ about: "storage", address, slot: number(slot) }), number(value));
   }
   return state;
 }
 
 /** Nothing, if the node has moved on from that block. */
 function copyAt(node: Node, block: bigint, task: Task): Promise<FrozenState | undefined> {
-  const copy = ({ accounts, height }: State): FrozenState | undefined =>
-    BigInt(height) === block ? stateOf(node, accounts) : undefined;
+  const copy = ({ accounts, height }: AnvilState): FrozenState | undefined =>
+    BigInt(height) === block ? getState(node, accounts) : undefined;
   return readState(node, copy, task);
 }
 

@@ -2,11 +2,11 @@ import type { AbiFunction } from "viem";
 import { type Callee, INTS } from "../../evm/fuzz-loop/driver.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { join, split, type Tree } from "./tree.js";
-import { type Form, tupleOf } from "./value-type.js";
+import { toTupleType, type ValueType } from "./value-type.js";
 import type { Words } from "./words.js";
 
-export type ActionName = Pick<
-  Action,
+export type TargetName = Pick<
+  TargetFunction,
   "address" | "contract" | "function" | "name" | "signature"
 > & {
   /** `0x` for a plain transfer. */
@@ -14,8 +14,8 @@ export type ActionName = Pick<
 };
 
 /** A function of a deployed contract that the fuzzer calls. */
-export type Action = {
-  /** Its place among the campaign's actions; -1 for waiting, and for what the search never calls. */
+export type TargetFunction = {
+  /** Its place among the campaign's target functions; -1 for waiting, and for what the search never calls. */
   index: number;
   address: Address;
   contract: string;
@@ -25,7 +25,7 @@ export type Action = {
   signature: string;
   callee: Callee;
   /** The arguments, as a tuple. */
-  form: Form;
+  valueType: ValueType;
   /** Of `fallback`, whose one argument is its calldata: the starts that lead elsewhere, in hex. */
   elsewhere?: ReadonlySet<string>;
   payable: boolean;
@@ -35,7 +35,7 @@ export type Action = {
 
 /** One step of a sequence. Calls never change, so sequences share them. */
 export type Call = {
-  action: Action;
+  targetFunction: TargetFunction;
   /** A place among the senders. */
   sender: number;
   /** How far time moves before the call. */
@@ -49,8 +49,8 @@ export type Call = {
 
 export const NO_VALUE: Words = [0, 0, 0, 0, 0, 0, 0, 0];
 
-/** The action of a step that only lets time pass. */
-export const WAIT: Action = {
+/** The target function of a step that only lets time pass. */
+export const WAIT: TargetFunction = {
   index: -1,
   address: "0x",
   contract: "",
@@ -58,21 +58,21 @@ export const WAIT: Action = {
   name: "*wait*",
   signature: "*wait*",
   callee: { account: 0, selector: 0, selectorSize: 0 },
-  form: tupleOf([]),
+  valueType: toTupleType([]),
   payable: false,
   weight: 1,
 };
 
 export function waiting(seconds: number, blocks: number): Call {
-  return { action: WAIT, sender: 0, seconds, blocks, words: NO_VALUE, reentry: undefined };
+  return { targetFunction: WAIT, sender: 0, seconds, blocks, words: NO_VALUE, reentry: undefined };
 }
 
 export function hasDelay({ seconds, blocks }: Call): boolean {
   return seconds > 0 || blocks > 0;
 }
 
-export function treeOf(call: Call): Tree {
-  return split(call.action.form, call.words, INTS);
+export function decodeArgumentTree(call: Call): Tree {
+  return split(call.targetFunction.valueType, call.words, INTS);
 }
 
 export function withTree(call: Call, tree: Tree): Call {

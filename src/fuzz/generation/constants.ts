@@ -4,7 +4,7 @@ import { immediateAt, nextPc } from "../../evm/opcodes.js";
 import { tokens } from "../../project/sources/scan.js";
 
 /** What the code under test mentions. */
-export type Constants = { numbers: bigint[]; strings: string[] };
+export type DictionaryConstants = { numbers: bigint[]; strings: string[] };
 
 const MAX_CONSTANTS = 20_000;
 const LONGEST_STRING = 64;
@@ -35,7 +35,7 @@ function numberIn(literal: string, next: string): bigint | undefined {
 }
 
 /** The optimizer takes many constants apart, so the source is read as well as the code. */
-export function constantsOf(codes: Uint8Array[], sources: string[]): Constants {
+export function extractConstants(codes: Uint8Array[], sources: string[]): DictionaryConstants {
   const numbers = new Set(codes.flatMap((code) => [...pushedBy(code)]));
   const strings = new Set<string>();
   for (const source of sources) {

@@ -1,17 +1,21 @@
 import { TypeKind } from "../../evm/enums.js";
-import { type Improviser, MAX_SCALARS, type RawCall } from "../../evm/fuzz-loop/call-generator.js";
-import type { Config } from "../config/config.js";
-import { type Action, type Call, NO_VALUE, waiting } from "./call.js";
+import {
+  type CallGenerator,
+  MAX_SCALARS,
+  type RawCall,
+} from "../../evm/fuzz-loop/call-generator.js";
+import type { FuzzConfig } from "../config/config.js";
+import { type Call, NO_VALUE, type TargetFunction, waiting } from "./call.js";
 import type { Random } from "./random.js";
 import { branch, bytesTree, isResizable, join, type Tree } from "./tree.js";
-import { type Form, isBytes, isScalar, partOf, UINT256 } from "./value-type.js";
+import { getPart, isBytes, isScalar, UINT256, type ValueType } from "./value-type.js";
 import { pushWord, wordsToBytes } from "./words.js";
 
-export type Materials = {
-  config: Config;
-  actions: Action[];
+export type GeneratorInputs = {
+  config: FuzzConfig;
+  targetFunctions: TargetFunction[];
   strings: string[];
-  improviser: Improviser;
+  callGenerator: CallGenerator;
   random: Random;
 };
 
@@ -19,52 +23,61 @@ export type Materials = {
 const ROOM = 512;
 const COMMON_LENGTHS = [0, 1, 4, 20, 31, 32, 33, 64, 65];
 
-function scalarsOf(form: Form): Form[] {
-  if (isScalar(form)) return [form];
-  const length = Math.max(form.length, form.parts.length);
-  return Array.from({ length }, (_, index) => scalarsOf(partOf(form, index))).flat();
+function getScalars(valueType: ValueType): ValueType[] {
+  if (isScalar(valueType)) return [valueType];
+  const length = Math.max(valueType.length, valueType.parts.length);
+  return Array.from({ length }, (_, index) => getScalars(getPart(valueType, index))).flat();
 }
 
-/** The type of each word of an action's arguments, if the core can make its calls alone. */
-export function layoutOf({ form }: Action, { callbackActors }: Config): Form[] | undefined {
-  return form.dynamic || form.least > MAX_SCALARS || callbackActors ? undefined : scalarsOf(form);
+/** The type of each word of a target function's arguments, if the core can make its calls alone. */
+export function getWordTypes(
+  { valueType }: TargetFunction,
+  { callbackActors }: FuzzConfig,
+): ValueType[] | undefined {
+  return valueType.dynamic || valueType.least > MAX_SCALARS || callbackActors
+    ? undefined
+    : getScalars(valueType);
 }
 
 /** Makes calls. Words come from the core; arrays, bytes and callbacks are made here. */
 export class Generator {
-  readonly #config: Config;
-  readonly #actions: Action[];
+  readonly #config: FuzzConfig;
+  readonly #targetFunctions: TargetFunction[];
   readonly #strings: Buffer[];
-  readonly #improviser: Improviser;
+  readonly #callGenerator: CallGenerator;
   readonly #random: Random;
   readonly #madeByCore: boolean[];
   #room = ROOM;
   #lastLength = 1;
 
-  constructor({ config, actions, strings, improviser, random }: Materials) {
+  constructor({ config, targetFunctions, strings, callGenerator, random }: GeneratorInputs) {
     this.#config = config;
-    this.#actions = actions;
+    this.#targetFunctions = targetFunctions;
     this.#strings = strings.map((text) => Buffer.from(text));
-    this.#improviser = improviser;
+    this.#callGenerator = callGenerator;
     this.#random = random;
-    this.#madeByCore = actions.map((action) => layoutOf(action, config) !== undefined);
+    this.#madeByCore = targetFunctions.map(
+      (targetFunction) => getWordTypes(targetFunction, config) !== undefined,
+    );
   }
 
-  isMadeByCore({ index }: Action): boolean {
+  isMadeByCore({ index }: TargetFunction): boolean {
     return this.#madeByCore[index] === true;
   }
 
-  call(action: Action): Call {
-    return this.complete(this.#improviser.draft(action.index));
+  call(targetFunction: TargetFunction): Call {
+    return this.complete(this.#callGenerator.generateCall(targetFunction.index));
   }
 
   /** A call of the core's, with whatever the core leaves out. */
-  complete({ action: index, sender, seconds, blocks, words }: RawCall): Call {
-    const action = this.#actions[index] as Action;
-    if (!this.#madeByCore[index]) this.#appendArguments(action, words);
+  complete({ targetFunction: index, sender, seconds, blocks, words }: RawCall): Call {
+    const targetFunction = this.#targetFunctions[index] as TargetFunction;
+    if (!this.#madeByCore[index]) this.#appendArguments(targetFunction, words);
     const reentry =
-      this.#config.callbackActors && this.#random.chance(40) ? this.#reentry(action) : undefined;
-    return { action, sender, seconds, blocks, words, reentry };
+      this.#config.callbackActors && this.#random.chance(40)
+        ? this.#reentry(targetFunction)
+        : undefined;
+    return { targetFunction, sender, seconds, blocks, words, reentry };
   }
 
   /** A step that only waits. */
@@ -74,38 +87,46 @@ export class Generator {
   }
 
   /** A value of any type. */
-  tree(form: Form): Tree {
+  tree(valueType: ValueType): Tree {
     this.#room = ROOM;
-    return this.#grow(form);
+    return this.#grow(valueType);
   }
 
-  #appendArguments({ form }: Action, words: number[]): number[] {
-    return join(this.tree(form), words);
+  #appendArguments({ valueType }: TargetFunction, words: number[]): number[] {
+    return join(this.tree(valueType), words);
   }
 
-  #grow(form: Form): Tree {
+  #grow(valueType: ValueType): Tree {
     this.#room--;
-    if (isScalar(form))
-      return { form, words: pushWord([], this.#improviser.scalar(form)), children: [] };
-    if (isBytes(form)) return bytesTree(form, this.#bytes(form.kind === TypeKind.String));
-    const count = isResizable(form)
-      ? this.#arrayLength(form)
-      : Math.max(form.length, form.parts.length);
+    if (isScalar(valueType))
+      return {
+        valueType,
+        words: pushWord([], this.#callGenerator.scalar(valueType)),
+        children: [],
+      };
+    if (isBytes(valueType))
+      return bytesTree(valueType, this.#bytes(valueType.kind === TypeKind.String));
+    const count = isResizable(valueType)
+      ? this.#arrayLength(valueType)
+      : Math.max(valueType.length, valueType.parts.length);
     const children: Tree[] = [];
     for (let index = 0; index < count; index++) {
       // Bugs with arrays often need an element to repeat.
-      const repeats = form.kind === TypeKind.Array && index > 0 && this.#random.chance(10);
-      children.push(repeats ? this.#random.pick(children) : this.#grow(partOf(form, index)));
+      const repeats = valueType.kind === TypeKind.Array && index > 0 && this.#random.chance(10);
+      children.push(repeats ? this.#random.pick(children) : this.#grow(getPart(valueType, index)));
     }
-    return branch(form, children);
+    return branch(valueType, children);
   }
 
   /** Arrays of one call often have to be as long as each other. */
-  #arrayLength(form: Form): number {
+  #arrayLength(valueType: ValueType): number {
     const random = this.#random;
     if (random.chance(55))
       this.#lastLength = random.chance(85) ? random.below(6) : random.below(33);
-    return Math.min(this.#lastLength, Math.max(0, Math.floor(this.#room / partOf(form, 0).least)));
+    return Math.min(
+      this.#lastLength,
+      Math.max(0, Math.floor(this.#room / getPart(valueType, 0).least)),
+    );
   }
 
   #bytes(isText: boolean): Uint8Array {
@@ -117,7 +138,7 @@ export class Generator {
       // Bytes often hold ABI data.
       const words: number[] = [];
       for (let count = 1 + random.below(4); count > 0; count--)
-        pushWord(words, this.#improviser.scalar(UINT256));
+        pushWord(words, this.#callGenerator.scalar(UINT256));
       return wordsToBytes(words);
     }
     const bytes = Buffer.allocUnsafe(
@@ -128,8 +149,14 @@ export class Generator {
     return bytes;
   }
 
-  #reentry(outer: Action): Call {
-    const action = this.#random.chance(40) ? outer : this.#random.pick(this.#actions);
-    return { ...waiting(0, 0), action, words: this.#appendArguments(action, NO_VALUE.slice()) };
+  #reentry(outer: TargetFunction): Call {
+    const targetFunction = this.#random.chance(40)
+      ? outer
+      : this.#random.pick(this.#targetFunctions);
+    return {
+      ...waiting(0, 0),
+      targetFunction,
+      words: this.#appendArguments(targetFunction, NO_VALUE.slice()),
+    };
   }
 }

@@ -1,16 +1,16 @@
 // The numbers in a call that the solver and the shrinker can change one at a time.
-import type { Config } from "../config/config.js";
-import { type Call, treeOf, withTree } from "./call.js";
-import { bytesTree, contentOf, nodesOf, replace, type Tree } from "./tree.js";
-import { type Form, isBytes, isScalar, numberIn, wordFor } from "./value-type.js";
-import { withWord, wordAt, wordsOf } from "./words.js";
+import type { FuzzConfig } from "../config/config.js";
+import { type Call, decodeArgumentTree, withTree } from "./call.js";
+import { bytesTree, getTreeBytes, listNodes, replace, type Tree } from "./tree.js";
+import { isBytes, isScalar, numberIn, type ValueType, wordFor } from "./value-type.js";
+import { toWords, withWord, wordAt } from "./words.js";
 
-export type Limits = Pick<Config, "maxValue" | "maxTimeDelay" | "maxBlockDelay">;
+export type Limits = Pick<FuzzConfig, "maxValue" | "maxTimeDelay" | "maxBlockDelay">;
 
 export type Input = {
   role: "argument" | "length" | "value" | "delay";
   /** Of an argument. */
-  form?: Form;
+  valueType?: ValueType;
   value: bigint;
   /** The call with another number there, unless that is out of range. */
   set(value: bigint): Call | undefined;
@@ -37,36 +37,36 @@ function bounded(
 }
 
 function argumentInput(call: Call, tree: Tree, node: Tree): Input {
-  const { form } = node;
+  const { valueType } = node;
   const withNode = (by: Tree): Call => withTree(call, replace(tree, node, by));
-  if (isBytes(form)) {
-    const content = contentOf(node);
+  if (isBytes(valueType)) {
+    const content = getTreeBytes(node);
     const resized = (length: bigint): Tree =>
-      bytesTree(form, distinguished(content, Number(length)));
+      bytesTree(valueType, distinguished(content, Number(length)));
     return bounded("length", BigInt(content.length), LONGEST_BYTES, (length) =>
       withNode(resized(length)),
     );
   }
   return {
     role: "argument",
-    form,
-    value: numberIn(form, wordAt(node.words, 0)),
+    valueType,
+    value: numberIn(valueType, wordAt(node.words, 0)),
     set(value) {
-      const word = wordFor(form, value);
-      return word === undefined ? undefined : withNode({ ...node, words: wordsOf(word) });
+      const word = wordFor(valueType, value);
+      return word === undefined ? undefined : withNode({ ...node, words: toWords(word) });
     },
   };
 }
 
-export function inputsOf(call: Call, limits: Limits): Input[] {
-  const tree = treeOf(call);
-  const inputs = nodesOf(tree)
-    .filter(({ form }) => isScalar(form) || isBytes(form))
+export function listInputs(call: Call, limits: Limits): Input[] {
+  const tree = decodeArgumentTree(call);
+  const inputs = listNodes(tree)
+    .filter(({ valueType }) => isScalar(valueType) || isBytes(valueType))
     .map((node) => argumentInput(call, tree, node));
-  if (call.action.payable) {
+  if (call.targetFunction.payable) {
     const pay = (value: bigint): Call => ({
       ...call,
-      words: withWord(call.words, 0, wordsOf(value)),
+      words: withWord(call.words, 0, toWords(value)),
     });
     inputs.push(bounded("value", wordAt(call.words, 0), limits.maxValue, pay));
   }

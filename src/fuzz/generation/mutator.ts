@@ -1,12 +1,20 @@
 import { TypeKind } from "../../evm/enums.js";
-import type { Improviser } from "../../evm/fuzz-loop/call-generator.js";
+import type { CallGenerator } from "../../evm/fuzz-loop/call-generator.js";
 import { INTS } from "../../evm/fuzz-loop/driver.js";
-import { type Call, treeOf, WAIT, withTree } from "./call.js";
+import { type Call, decodeArgumentTree, WAIT, withTree } from "./call.js";
 import type { Generator } from "./generator.js";
 import { distinguished, LONGEST_BYTES } from "./inputs.js";
 import type { Random } from "./random.js";
-import { branch, bytesTree, contentOf, isResizable, nodesOf, replace, type Tree } from "./tree.js";
-import { type Form, isBytes, isScalar, partOf } from "./value-type.js";
+import {
+  branch,
+  bytesTree,
+  getTreeBytes,
+  isResizable,
+  listNodes,
+  replace,
+  type Tree,
+} from "./tree.js";
+import { getPart, isBytes, isScalar, type ValueType } from "./value-type.js";
 import { pushWord } from "./words.js";
 
 const LONGEST_ARRAY = 64;
@@ -16,27 +24,30 @@ const MAX_INTS = 2048 * INTS;
 export class Mutator {
   readonly #generator: Generator;
   readonly #random: Random;
-  readonly #improviser: Improviser;
+  readonly #callGenerator: CallGenerator;
 
-  constructor(generator: Generator, improviser: Improviser, random: Random) {
+  constructor(generator: Generator, callGenerator: CallGenerator, random: Random) {
     this.#generator = generator;
-    this.#improviser = improviser;
+    this.#callGenerator = callGenerator;
     this.#random = random;
   }
 
   call(call: Call): Call {
-    const { action, reentry } = call;
-    if (action === WAIT) return this.#generator.pause();
+    const { targetFunction, reentry } = call;
+    if (targetFunction === WAIT) return this.#generator.pause();
     if (
-      this.#generator.isMadeByCore(action) ||
-      action.form.parts.length === 0 ||
+      this.#generator.isMadeByCore(targetFunction) ||
+      targetFunction.valueType.parts.length === 0 ||
       this.#random.chance(30)
     ) {
-      const { sender, seconds, blocks, words } = this.#improviser.vary(action.index, call);
-      return { action, sender, seconds, blocks, words, reentry };
+      const { sender, seconds, blocks, words } = this.#callGenerator.mutateCall(
+        targetFunction.index,
+        call,
+      );
+      return { targetFunction, sender, seconds, blocks, words, reentry };
     }
-    const tree = treeOf(call);
-    const nodes = nodesOf(tree).slice(1);
+    const tree = decodeArgumentTree(call);
+    const nodes = listNodes(tree).slice(1);
     const node = this.#random.pick(nodes);
     const changed = withTree(call, replace(tree, node, this.#node(node, nodes)));
     return changed.words.length > Math.max(MAX_INTS, call.words.length) ? call : changed;
@@ -68,30 +79,31 @@ export class Mutator {
 
   #node(node: Tree, nodes: Tree[]): Tree {
     const random = this.#random;
-    const { form, children } = node;
+    const { valueType, children } = node;
     if (random.chance(15)) {
-      const isAlike = (other: Form): boolean =>
-        other === form || (isScalar(form) && other.kind === form.kind && other.bits === form.bits);
-      return random.pick(nodes.filter((other) => isAlike(other.form)));
+      const isAlike = (other: ValueType): boolean =>
+        other === valueType ||
+        (isScalar(valueType) && other.kind === valueType.kind && other.bits === valueType.bits);
+      return random.pick(nodes.filter((other) => isAlike(other.valueType)));
     }
-    if (isScalar(form))
-      return { ...node, words: pushWord([], this.#improviser.scalar(form, node.words)) };
-    if (isBytes(form) && random.chance(80))
-      return bytesTree(form, this.#bytes(contentOf(node), form));
-    if (!isResizable(form) || children.length >= LONGEST_ARRAY || random.chance(20)) {
-      return this.#generator.tree(form);
+    if (isScalar(valueType))
+      return { ...node, words: pushWord([], this.#callGenerator.scalar(valueType, node.words)) };
+    if (isBytes(valueType) && random.chance(80))
+      return bytesTree(valueType, this.#bytes(getTreeBytes(node), valueType));
+    if (!isResizable(valueType) || children.length >= LONGEST_ARRAY || random.chance(20)) {
+      return this.#generator.tree(valueType);
     }
     const at = random.below(children.length);
-    if (random.chance(40)) return branch(form, children.toSpliced(at, 1));
+    if (random.chance(40)) return branch(valueType, children.toSpliced(at, 1));
     const added = random.chance(50) ? children[at] : undefined;
     const place = random.below(children.length + 1);
     return branch(
-      form,
-      children.toSpliced(place, 0, added ?? this.#generator.tree(partOf(form, 0))),
+      valueType,
+      children.toSpliced(place, 0, added ?? this.#generator.tree(getPart(valueType, 0))),
     );
   }
 
-  #bytes(content: Buffer, { kind }: Form): Uint8Array {
+  #bytes(content: Buffer, { kind }: ValueType): Uint8Array {
     const random = this.#random;
     if (kind === TypeKind.Bytes && random.chance(25)) {
       return distinguished(content.subarray(0, random.scaled(content.length + 1)), content.length);

@@ -2,55 +2,55 @@
 
 import { TypeKind } from "../../evm/enums.js";
 import { INTS } from "../../evm/fuzz-loop/driver.js";
-import { type Form, isBytes, isScalar, partOf } from "./value-type.js";
+import { getPart, isBytes, isScalar, type ValueType } from "./value-type.js";
 import { pushBytes, type Words, wordsToBytes } from "./words.js";
 
 /** A scalar has its word, bytes have their length and content, and the rest have children. */
-export type Tree = { form: Form; words: Words; children: Tree[] };
+export type Tree = { valueType: ValueType; words: Words; children: Tree[] };
 
-export function branch(form: Form, children: Tree[]): Tree {
-  return { form, words: [], children };
+export function branch(valueType: ValueType, children: Tree[]): Tree {
+  return { valueType, words: [], children };
 }
 
-export function bytesTree(form: Form, content: Uint8Array): Tree {
+export function bytesTree(valueType: ValueType, content: Uint8Array): Tree {
   return {
-    form,
+    valueType,
     words: pushBytes([content.length | 0, 0, 0, 0, 0, 0, 0, 0], content),
     children: [],
   };
 }
 
 /** Zero, or empty. */
-export function blankOf(form: Form): Tree {
-  if (isScalar(form) || isBytes(form)) return bytesTree(form, new Uint8Array());
-  const length = isResizable(form) ? 0 : Math.max(form.length, form.parts.length);
+export function zeroTree(valueType: ValueType): Tree {
+  if (isScalar(valueType) || isBytes(valueType)) return bytesTree(valueType, new Uint8Array());
+  const length = isResizable(valueType) ? 0 : Math.max(valueType.length, valueType.parts.length);
   return branch(
-    form,
-    Array.from({ length }, (_, index) => blankOf(partOf(form, index))),
+    valueType,
+    Array.from({ length }, (_, index) => zeroTree(getPart(valueType, index))),
   );
 }
 
-export function contentOf({ words }: Tree): Buffer {
+export function getTreeBytes({ words }: Tree): Buffer {
   return wordsToBytes(words.slice(INTS)).subarray(0, words[0]);
 }
 
-export function isResizable({ kind, length }: Form): boolean {
+export function isResizable({ kind, length }: ValueType): boolean {
   return kind === TypeKind.Array && length < 0;
 }
 
 /** Appends the tree's ABI encoding. */
-export function join({ form, words, children }: Tree, out: number[]): number[] {
+export function join({ valueType, words, children }: Tree, out: number[]): number[] {
   for (const part of words) out.push(part);
-  if (isResizable(form)) out.push(children.length, 0, 0, 0, 0, 0, 0, 0);
+  if (isResizable(valueType)) out.push(children.length, 0, 0, 0, 0, 0, 0, 0);
   const start = out.length;
   const heads = children.map((child) => {
     const head = out.length;
-    if (child.form.dynamic) out.push(0, 0, 0, 0, 0, 0, 0, 0);
+    if (child.valueType.dynamic) out.push(0, 0, 0, 0, 0, 0, 0, 0);
     else join(child, out);
     return head;
   });
   for (const [index, child] of children.entries()) {
-    if (!child.form.dynamic) continue;
+    if (!child.valueType.dynamic) continue;
     out[heads[index] as number] = (out.length - start) << 2;
     join(child, out);
   }
@@ -58,28 +58,28 @@ export function join({ form, words, children }: Tree, out: number[]): number[] {
 }
 
 /** Reads back an encoding that is known to be well formed. */
-export function split(form: Form, words: Words, at: number): Tree {
+export function split(valueType: ValueType, words: Words, at: number): Tree {
   const first = words[at] as number;
-  if (isScalar(form) || isBytes(form)) {
-    const size = isScalar(form) ? 1 : 1 + Math.ceil(first / 32);
-    return { form, words: words.slice(at, at + size * INTS), children: [] };
+  if (isScalar(valueType) || isBytes(valueType)) {
+    const size = isScalar(valueType) ? 1 : 1 + Math.ceil(first / 32);
+    return { valueType, words: words.slice(at, at + size * INTS), children: [] };
   }
-  const start = isResizable(form) ? at + INTS : at;
-  const count = isResizable(form) ? first : Math.max(form.length, form.parts.length);
+  const start = isResizable(valueType) ? at + INTS : at;
+  const count = isResizable(valueType) ? first : Math.max(valueType.length, valueType.parts.length);
   let head = start;
   const children = Array.from({ length: count }, (_, index) => {
-    const part = partOf(form, index);
+    const part = getPart(valueType, index);
     const place = part.dynamic ? start + (words[head] as number) / 4 : head;
     head += (part.dynamic ? 1 : part.least) * INTS;
     return split(part, words, place);
   });
-  return branch(form, children);
+  return branch(valueType, children);
 }
 
 /** Every node, parents first. */
-export function nodesOf(tree: Tree, into: Tree[] = []): Tree[] {
+export function listNodes(tree: Tree, into: Tree[] = []): Tree[] {
   into.push(tree);
-  for (const child of tree.children) nodesOf(child, into);
+  for (const child of tree.children) listNodes(child, into);
   return into;
 }
 
@@ -89,7 +89,7 @@ export function replace(tree: Tree, node: Tree, by: Tree): Tree {
   return tree.children.length === 0
     ? tree
     : branch(
-        tree.form,
+        tree.valueType,
         tree.children.map((child) => replace(child, node, by)),
       );
 }

@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { decodeAbiParameters, encodeAbiParameters, parseAbiParameters } from "viem/utils";
 import { expect, test } from "vitest";
-import { typeOf } from "../../abi/abi-type.js";
+import { parseAbiType } from "../../abi/abi-type.js";
 import { Evm } from "../../evm/evm.js";
 import { Driver, INTS } from "../../evm/fuzz-loop/driver.js";
 import { bytesToHex } from "../../primitives/bytes.js";
 import { DEFAULTS } from "../config/config.js";
-import { treeOf, WAIT, withTree } from "./call.js";
-import { suppliesFor } from "./value-sources.js";
-import { tupleOf } from "./value-type.js";
+import { decodeArgumentTree, WAIT, withTree } from "./call.js";
+import { createValueSources } from "./value-sources.js";
+import { toTupleType } from "./value-type.js";
 import { wordAt, wordsToBytes } from "./words.js";
 
 const scalar = fc.oneof(
@@ -40,33 +40,38 @@ test("every call that is made or mutated is the canonical encoding of valid argu
       guarded: config.contractAddr,
     });
     const params = parseAbiParameters(types.join());
-    const action = { ...WAIT, index: 0, form: tupleOf(params.map(typeOf)), payable: true };
+    const targetFunction = {
+      ...WAIT,
+      index: 0,
+      valueType: toTupleType(params.map(parseAbiType)),
+      payable: true,
+    };
     const constants = {
       numbers: [2n ** 256n - 1n, 2n ** 255n, 0x1234n << 200n],
       strings: ["text"],
     };
-    const stock = {
+    const dictionary = {
       driver,
       config,
-      actions: [action],
+      targetFunctions: [targetFunction],
       senders: config.sender,
       addresses: [],
       constants,
       panics: [],
     };
-    const { generator, mutator } = suppliesFor(stock, seed);
-    let call = generator.call(action);
+    const { generator, mutator } = createValueSources(dictionary, seed);
+    let call = generator.call(targetFunction);
     for (let round = 0; round < 30; round++) {
       const data = bytesToHex(wordsToBytes(call.words.slice(INTS)));
       expect(encodeAbiParameters(params, decodeAbiParameters(params, data))).toBe(data);
-      expect(withTree(call, treeOf(call)).words).toEqual(call.words);
+      expect(withTree(call, decodeArgumentTree(call)).words).toEqual(call.words);
       expect(
         wordAt(call.words, 0) <= 12_345n &&
           call.seconds <= 1000 &&
           call.blocks <= 7 &&
           call.sender < 3,
       ).toBe(true);
-      call = round % 3 === 0 ? generator.call(action) : mutator.call(call);
+      call = round % 3 === 0 ? generator.call(targetFunction) : mutator.call(call);
     }
   };
   fc.assert(fc.property(fc.array(type, { minLength: 1, maxLength: 3 }), fc.nat(), check), {

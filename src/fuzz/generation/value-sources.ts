@@ -1,23 +1,23 @@
 import { VM } from "../../cheatcodes/foundry.js";
-import { Improviser } from "../../evm/fuzz-loop/call-generator.js";
+import { CallGenerator } from "../../evm/fuzz-loop/call-generator.js";
 import type { Driver } from "../../evm/fuzz-loop/driver.js";
 import type { Address } from "../../primitives/bytes.js";
-import type { Config } from "../config/config.js";
-import type { Action } from "./call.js";
-import type { Constants } from "./constants.js";
-import { Generator, layoutOf } from "./generator.js";
+import type { FuzzConfig } from "../config/config.js";
+import type { TargetFunction } from "./call.js";
+import type { DictionaryConstants } from "./constants.js";
+import { Generator, getWordTypes } from "./generator.js";
 import { Mutator } from "./mutator.js";
 import { Random } from "./random.js";
-import { pushBytes, wordsOf } from "./words.js";
+import { pushBytes, toWords } from "./words.js";
 
-export type Stock = {
+export type Dictionary = {
   driver: Driver;
-  config: Config;
-  actions: Action[];
+  config: FuzzConfig;
+  targetFunctions: TargetFunction[];
   senders: Address[];
   /** The contracts and other accounts that make good arguments. */
   addresses: Address[];
-  constants: Constants;
+  constants: DictionaryConstants;
   /** The codes of `Panic` that a test depends on. */
   panics: number[];
   /** Whether a test depends on every revert. */
@@ -25,9 +25,9 @@ export type Stock = {
 };
 
 /** Everything that makes calls, drawing on one seed. */
-export type Supplies = {
+export type ValueSources = {
   random: Random;
-  improviser: Improviser;
+  callGenerator: CallGenerator;
   generator: Generator;
   mutator: Mutator;
 };
@@ -40,45 +40,50 @@ const BYSTANDER = 0xdeadbeefn;
  * that address calls it with a selector that is no cheatcode, which would end the campaign.
  */
 function argumentWords(value: bigint): number[] {
-  return wordsOf(value === CHEATCODES ? BYSTANDER : value);
+  return toWords(value === CHEATCODES ? BYSTANDER : value);
 }
 
 /** Streams of one seed are independent of each other. */
-export function suppliesFor(stock: Stock, seed: number, stream = 0): Supplies {
-  const { driver, config, actions, senders, constants } = stock;
+export function createValueSources(dictionary: Dictionary, seed: number, stream = 0): ValueSources {
+  const { driver, config, targetFunctions, senders, constants } = dictionary;
   const texts = constants.strings
     .map((text) => Buffer.from(text))
     .filter(({ length }) => length > 0 && length <= 32);
   const random = new Random(seed, stream);
-  const improviser = new Improviser(driver, {
+  const callGenerator = new CallGenerator(driver, {
     seed,
     stream,
-    actions: actions.map((action) => ({
-      callee: action.callee,
-      payable: action.payable,
-      scalars: layoutOf(action, config),
+    targetFunctions: targetFunctions.map((targetFunction) => ({
+      callee: targetFunction.callee,
+      payable: targetFunction.payable,
+      scalars: getWordTypes(targetFunction, config),
     })),
     senders: senders.map((sender) => driver.account(sender)),
     constants: [
       ...[0n, ...constants.numbers].flatMap(argumentWords),
       ...texts.flatMap((text) => pushBytes([], text)),
     ],
-    addresses: [...senders, ...senders, "0", ...stock.addresses].flatMap((address) =>
+    addresses: [...senders, ...senders, "0", ...dictionary.addresses].flatMap((address) =>
       argumentWords(BigInt(address)),
     ),
     dictionaryShare: Math.round(config.dictFreq * 100),
     maxTimeDelay: config.maxTimeDelay,
     maxBlockDelay: config.maxBlockDelay,
-    maxValue: wordsOf(config.maxValue),
-    panics: stock.panics,
-    pausesOnRevert: stock.pausesOnRevert ?? false,
+    maxValue: toWords(config.maxValue),
+    panics: dictionary.panics,
+    pausesOnRevert: dictionary.pausesOnRevert ?? false,
   });
   const generator = new Generator({
     config,
-    actions,
+    targetFunctions,
     strings: constants.strings,
-    improviser,
+    callGenerator,
     random,
   });
-  return { random, improviser, generator, mutator: new Mutator(generator, improviser, random) };
+  return {
+    random,
+    callGenerator,
+    generator,
+    mutator: new Mutator(generator, callGenerator, random),
+  };
 }

@@ -2,12 +2,12 @@ import type { AbiType } from "../../abi/abi-type.js";
 import { TypeKind } from "../../evm/enums.js";
 
 /** An ABI type, with the same fields for every kind: the generator reads these for each value. */
-export type Form = {
+export type ValueType = {
   kind: TypeKind;
   /** Of a type that fits one word. */
   bits: number;
   /** A tuple's fields, or an array's one element. */
-  parts: Form[];
+  parts: ValueType[];
   /** Of a fixed array, else -1. */
   length: number;
   /** Whether it is reached through an offset. */
@@ -16,37 +16,37 @@ export type Form = {
   least: number;
 };
 
-function form(kind: TypeKind, fields: Partial<Form>): Form {
+function valueType(kind: TypeKind, fields: Partial<ValueType>): ValueType {
   return { kind, bits: 0, parts: [], length: -1, dynamic: false, least: 1, ...fields };
 }
 
-export function tupleOf(types: AbiType[]): Form {
-  const parts = types.map(formOf);
+export function toTupleType(types: AbiType[]): ValueType {
+  const parts = types.map(toValueType);
   const least = parts.reduce((sum, part) => sum + part.least + Number(part.dynamic), 0);
-  return form(TypeKind.Tuple, { parts, least, dynamic: parts.some((part) => part.dynamic) });
+  return valueType(TypeKind.Tuple, { parts, least, dynamic: parts.some((part) => part.dynamic) });
 }
 
-export function formOf(type: AbiType): Form {
+export function toValueType(type: AbiType): ValueType {
   switch (type.kind) {
     case "integer":
-      return form(type.signed ? TypeKind.Signed : TypeKind.Unsigned, { bits: type.bits });
+      return valueType(type.signed ? TypeKind.Signed : TypeKind.Unsigned, { bits: type.bits });
     case "address":
-      return form(TypeKind.Address, { bits: 160 });
+      return valueType(TypeKind.Address, { bits: 160 });
     case "bool":
-      return form(TypeKind.Bool, { bits: 1 });
+      return valueType(TypeKind.Bool, { bits: 1 });
     case "fixedBytes":
-      return form(TypeKind.FixedBytes, { bits: type.size * 8 });
+      return valueType(TypeKind.FixedBytes, { bits: type.size * 8 });
     case "bytes":
     case "string":
-      return form(type.kind === "bytes" ? TypeKind.Bytes : TypeKind.String, { dynamic: true });
+      return valueType(type.kind === "bytes" ? TypeKind.Bytes : TypeKind.String, { dynamic: true });
     case "tuple":
-      return tupleOf(type.fields.map((field) => field.type));
+      return toTupleType(type.fields.map((field) => field.type));
     case "array": {
-      const element = formOf(type.element);
+      const element = toValueType(type.element);
       if (type.length === undefined)
-        return form(TypeKind.Array, { parts: [element], dynamic: true });
+        return valueType(TypeKind.Array, { parts: [element], dynamic: true });
       const least = type.length * (element.least + Number(element.dynamic));
-      return form(TypeKind.Array, {
+      return valueType(TypeKind.Array, {
         parts: [element],
         length: type.length,
         dynamic: element.dynamic,
@@ -56,29 +56,29 @@ export function formOf(type: AbiType): Form {
   }
 }
 
-export const UINT256 = form(TypeKind.Unsigned, { bits: 256 });
+export const UINT256 = valueType(TypeKind.Unsigned, { bits: 256 });
 
-export function isScalar({ kind }: Form): boolean {
+export function isScalar({ kind }: ValueType): boolean {
   return kind <= TypeKind.FixedBytes;
 }
 
-export function isBytes({ kind }: Form): boolean {
+export function isBytes({ kind }: ValueType): boolean {
   return kind === TypeKind.Bytes || kind === TypeKind.String;
 }
 
 /** The form of a tuple's or an array's part. */
-export function partOf({ kind, parts }: Form, index: number): Form {
-  return parts[kind === TypeKind.Array ? 0 : index] as Form;
+export function getPart({ kind, parts }: ValueType, index: number): ValueType {
+  return parts[kind === TypeKind.Array ? 0 : index] as ValueType;
 }
 
 /** The number that a scalar's word stands for. Fixed bytes count from their own last byte. */
-export function numberIn({ kind, bits }: Form, word: bigint): bigint {
+export function numberIn({ kind, bits }: ValueType, word: bigint): bigint {
   if (kind === TypeKind.FixedBytes) return word >> BigInt(256 - bits);
   return kind === TypeKind.Signed ? BigInt.asIntN(256, word) : word;
 }
 
 /** The word for a number, if the type can hold it. */
-export function wordFor({ kind, bits }: Form, value: bigint): bigint | undefined {
+export function wordFor({ kind, bits }: ValueType, value: bigint): bigint | undefined {
   const held = kind === TypeKind.Signed ? BigInt.asIntN(bits, value) : BigInt.asUintN(bits, value);
   if (held !== value) return undefined;
   return kind === TypeKind.FixedBytes ? value << BigInt(256 - bits) : BigInt.asUintN(256, value);

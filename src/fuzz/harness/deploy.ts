@@ -1,21 +1,21 @@
 // Puts the contracts of a campaign on an engine, where Echidna would put them.
 
 import type { AbiFunction } from "viem";
-import { selectorOf } from "../../abi/functions.js";
+import { toSelector } from "../../abi/functions.js";
 import { FAILED_SLOT, VM } from "../../cheatcodes/foundry.js";
 import type { Evm } from "../../evm/evm.js";
 import type { Tracer, Transaction } from "../../evm/types.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { hexToBytes, wordToAddress } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { librariesOf, link } from "../../project/bytecode/link.js";
+import { link, listLibraries } from "../../project/bytecode/link.js";
 import type { Build, Contract } from "../../project/types.js";
 import { recordTrace } from "../../trace/record-trace.js";
 import type { Trace } from "../../trace/trace.js";
 import { isFoundryTest } from "../campaign/invariant-suite.js";
 import type { Target } from "../campaign/target.js";
-import { setUpWorld } from "../config/forge-world.js";
-import { functionsOf } from "../oracles/tests.js";
+import { applyForgeEnvironment } from "../config/forge-world.js";
+import { listFunctions } from "../oracles/tests.js";
 import { ACTOR_CODE } from "./callback-actor.js";
 
 const SETUP_GAS = 0xffffffffn;
@@ -53,7 +53,7 @@ class Deployer {
 
   /** Without an address, it is deployed as a library. */
   build(build: Build, address: Address | undefined, value = 0n, args: Hex = "0x"): void {
-    for (const library of librariesOf(build)) this.#library(library);
+    for (const library of listLibraries(build)) this.#library(library);
     if (!address) this.#library(build.contract);
     else this.#contract(build.contract, address, value, args);
     if (address && build.contract.kind === "library") this.#libraries[build.contract.id] = address;
@@ -98,9 +98,9 @@ class Deployer {
 }
 
 /** The function that is run after the constructor, if any. */
-export function setUpOf({ build, suite, fromChain }: Target): AbiFunction | undefined {
+export function findSetUp({ build, suite, fromChain }: Target): AbiFunction | undefined {
   if (fromChain?.inPlace || !(suite || isFoundryTest(build.contract))) return undefined;
-  return functionsOf(build.contract.abi).find(
+  return listFunctions(build.contract.abi).find(
     ({ name, inputs }) => name === "setUp" && inputs.length === 0,
   );
 }
@@ -110,26 +110,26 @@ export function keepsBalances({ fromChain, config }: Target): boolean {
   return fromChain !== undefined && !config.chosen.includes("balanceAddr");
 }
 
-export function deploy(evm: Evm, target: Target, tracer?: Tracer): void {
-  const { build, config, companions, args, suite, fromChain } = target;
+export function deployTarget(evm: Evm, target: Target, tracer?: Tracer): void {
+  const { build, config, deployments, args, suite, fromChain } = target;
   evm.setBlock({ gasLimit: SETUP_GAS });
-  if (suite && !target.fork) setUpWorld(evm, suite.world);
+  if (suite && !target.fork) applyForgeEnvironment(evm, suite.world);
   evm.setBlock({ number: BigInt(config.startBlock), timestamp: BigInt(config.startTime) });
   for (const address of [config.deployer, ...config.sender]) {
     if (keepsBalances(target) && evm.account(address).balance > 0n) continue;
     evm.setAccount(address, { balance: config.balanceAddr });
   }
   const deployer = new Deployer(evm, config.deployer, tracer);
-  for (const companion of companions.filter(({ isResident }) => !isResident))
-    deployer.build(companion.build, companion.address, companion.value, companion.args);
+  for (const deployment of deployments.filter(({ isOnChain }) => !isOnChain))
+    deployer.build(deployment.build, deployment.address, deployment.value, deployment.args);
   for (const [address, code] of config.deployBytecodes) {
     deployer.code(`The code of deployBytecodes for ${address}`, code, address);
   }
   if (suite) evm.setAccount(config.contractAddr, { balance: suite.world.balance });
   if (!fromChain?.inPlace) deployer.build(build, config.contractAddr, config.balanceContract, args);
-  const setUp = setUpOf(target);
+  const setUp = findSetUp(target);
   if (setUp) {
-    deployer.run("setUp", { to: config.contractAddr, data: hexToBytes(selectorOf(setUp)) });
+    deployer.run("setUp", { to: config.contractAddr, data: hexToBytes(toSelector(setUp)) });
   }
   if (evm.storage(VM, FAILED_SLOT) !== 0n) {
     throw new CupelError(

@@ -1,5 +1,5 @@
 import type { AbiEvent } from "viem";
-import { topicOf } from "../../abi/functions.js";
+import { toTopic } from "../../abi/functions.js";
 import { codeAmong } from "../../cheatcodes/artifacts.js";
 import { Cheatcodes } from "../../cheatcodes/cheatcodes.js";
 import { onlyFork } from "../../cheatcodes/forks-and-code.js";
@@ -12,30 +12,30 @@ import type { Address } from "../../primitives/bytes.js";
 import { bytesToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { checksumAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { matchesCode } from "../../project/bytecode/match.js";
 import type { Contract } from "../../project/types.js";
 import { deployedBuilds, type Target } from "../campaign/target.js";
 import { engineFor } from "../fork/engine.js";
-import { type Action, type Call, WAIT } from "../generation/call.js";
+import { type Call, type TargetFunction, WAIT } from "../generation/call.js";
 import { isAssertionEvent, Oracles } from "../oracles/oracles.js";
 import {
   type Deployed,
-  functionsOf,
   hasPrefix,
-  testedOf,
+  listFunctions,
+  listTested,
   testsAllContracts,
 } from "../oracles/tests.js";
 import { arm, disarm } from "./callback-actor.js";
-import { deploy } from "./deploy.js";
+import { deployTarget } from "./deploy.js";
 import { instanceNames } from "./instances.js";
 import { Proxies } from "./proxies.js";
-import { calldataOf, outgoing } from "./steps.js";
+import { encodeCalldata, outgoing } from "./steps.js";
 import { suiteTargets, targetsAll } from "./suite-targets.js";
-import { listActions, listCallables } from "./target-functions.js";
+import { listCallables, listTargetFunctions } from "./target-functions.js";
 
 /** The deployed contracts of a campaign, with what may be called on them and what is tested. */
-export class Testbed {
+export class Harness {
   readonly target: Target;
   readonly evm: Evm;
   readonly cheats: Cheatcodes;
@@ -43,9 +43,9 @@ export class Testbed {
   readonly contracts: Deployed[];
   /** Whether the user asked for every contract to be called. */
   readonly callsAll: boolean;
-  readonly actions: Action[];
-  /** The actions, and the functions that the search leaves alone: views, tests, the filtered. */
-  readonly callables: Action[];
+  readonly targetFunctions: TargetFunction[];
+  /** The target functions, and the functions that the search leaves alone: views, tests, the filtered. */
+  readonly callables: TargetFunction[];
   readonly senders: Address[];
   readonly oracles: Oracles;
   /** The code of every contract that exists after the deployment. */
@@ -67,14 +67,14 @@ export class Testbed {
       code: codeAmong(target.artifacts),
       fork: onlyFork(target.fork),
     });
-    deploy(this.evm, target, tracer);
+    deployTarget(this.evm, target, tracer);
     // A dump has only what the engine has read of its chain.
-    for (const { address } of [{ address: config.contractAddr }, ...target.companions])
+    for (const { address } of [{ address: config.contractAddr }, ...target.deployments])
       if (address) this.evm.account(address);
     for (const [address, { code }] of this.evm.dump())
       if (code.length > 0) this.codes.set(address, code);
     if (!this.codes.has(config.contractAddr)) {
-      const message = `${inert(build.contract.name)} has no code once its constructor has run, so nothing can be tested.`;
+      const message = `${sanitize(build.contract.name)} has no code once its constructor has run, so nothing can be tested.`;
       throw new CupelError("DEPLOYMENT_FAILED", message);
     }
 
@@ -91,18 +91,18 @@ export class Testbed {
       propertyGas: config.propMaxGas,
       alarms: [
         ...new Set(
-          build.declarations.filter(isAssertionEvent).map((item) => topicOf(item as AbiEvent)),
+          build.declarations.filter(isAssertionEvent).map((item) => toTopic(item as AbiEvent)),
         ),
       ],
       guarded: config.contractAddr,
     });
     this.#senderAccounts = this.senders.map((sender) => this.driver.account(sender));
-    this.actions = listActions(this.driver, this.contracts, target, this.warnings);
+    this.targetFunctions = listTargetFunctions(this.driver, this.contracts, target, this.warnings);
     const others = contracts.filter(({ address }) => address !== config.contractAddr);
     const main = { address: config.contractAddr, contract: build.contract };
-    this.callables = listCallables(this.driver, [main, ...others], this.actions);
-    const tested = testsAllContracts(target) ? contracts : testedOf(target);
-    this.oracles = new Oracles(this.driver, this.cheats, target, tested, this.actions);
+    this.callables = listCallables(this.driver, [main, ...others], this.targetFunctions);
+    const tested = testsAllContracts(target) ? contracts : listTested(target);
+    this.oracles = new Oracles(this.driver, this.cheats, target, tested, this.targetFunctions);
     if (testsAllContracts(target) && this.oracles.tests.length === 0) {
       const message =
         "No deployed contract has a test. Deploy one that has in the harness's constructor.";
@@ -114,18 +114,20 @@ export class Testbed {
   /** Runs one step. Time moves even if its call reverts. `sender` takes the place of the call's own. */
   send(call: Call, sender?: Address): Flow {
     if (call.seconds > 0 || call.blocks > 0) this.driver.wait(call.seconds, call.blocks);
-    if (call.action === WAIT) return Flow.Success;
+    if (call.targetFunction === WAIT) return Flow.Success;
     const from = sender
       ? this.driver.account(sender)
       : (this.#senderAccounts[call.sender] as number);
-    return this.armed(call, () => this.driver.send(from, call.action.callee, outgoing(call).words));
+    return this.armed(call, () =>
+      this.driver.send(from, call.targetFunction.callee, outgoing(call).words),
+    );
   }
 
   /** Runs `send` while the call's sender is set to make its callback, if it has one. */
   armed<T>({ sender, reentry }: Call, send: () => T): T {
     if (!reentry) return send();
     const actor = this.senders[sender] as Address;
-    arm(this.evm, actor, reentry.action.address, calldataOf(reentry));
+    arm(this.evm, actor, reentry.targetFunction.address, encodeCalldata(reentry));
     const result = send();
     disarm(this.evm, actor);
     return result;
@@ -133,7 +135,7 @@ export class Testbed {
 
   /** The contracts whose functions are called, outside a Foundry suite. */
   #contracts(): Deployed[] {
-    const tested = testedOf(this.target);
+    const tested = listTested(this.target);
     if (!this.target.config.allContracts) return tested;
     const others = this.#recognised(
       tested.map(({ address }) => address),
@@ -143,10 +145,10 @@ export class Testbed {
     const prefixes = { prefix: [...prefix, ...optimizationPrefix] };
     const untested = testsAllContracts(this.target) ? [] : others;
     for (const { name, abi } of new Set(untested.map(({ contract }) => contract))) {
-      if (!functionsOf(abi).some((item) => hasPrefix(item.name, prefixes))) continue;
+      if (!listFunctions(abi).some((item) => hasPrefix(item.name, prefixes))) continue;
       const { mode } = this.target;
       const why = mode === "property" ? ": only the harness's are" : ` in ${mode} mode`;
-      this.warnings.push(`The properties of ${inert(name)} are not checked${why}.`);
+      this.warnings.push(`The properties of ${sanitize(name)} are not checked${why}.`);
     }
     return [...tested, ...others];
   }
@@ -160,23 +162,23 @@ export class Testbed {
     return contracts.map((one, index) => ({ ...one, instance: names[index] }));
   }
 
-  /** The code of a resident that has no address of its own to be called at. */
+  /** The code of a contract of the chain that has no address of its own to be called at. */
   #isBehindProxy(code: Uint8Array): boolean {
-    return this.target.companions.some(
-      ({ isResident, address, build }) =>
-        isResident && !address && matchesCode(build.contract, bytesToHex(code)),
+    return this.target.deployments.some(
+      ({ isOnChain, address, build }) =>
+        isOnChain && !address && matchesCode(build.contract, bytesToHex(code)),
     );
   }
 
   /** The deployed contracts whose ABIs are known, oldest first, without libraries. */
   #recognised(except: Address[], warnings: string[]): Deployed[] {
-    const { config, companions } = this.target;
+    const { config, deployments } = this.target;
     const known = deployedBuilds(this.target).flatMap(({ contracts }) => contracts);
-    const residents = companions.filter(({ isResident }) => isResident);
+    const onChain = deployments.filter(({ isOnChain }) => isOnChain);
     const contracts = new Map<Address, Contract>();
     for (const [address, code] of this.codes) {
       const contract =
-        residents.find((one) => one.address === address)?.build.contract ??
+        onChain.find((one) => one.address === address)?.build.contract ??
         known.find((candidate) => matchesCode(candidate, bytesToHex(code)));
       if (contract) contracts.set(address, contract);
     }
@@ -185,9 +187,9 @@ export class Testbed {
     const skipped = [...except, ...config.sender, VM];
     return [...this.codes].reverse().flatMap(([address, code]) => {
       if (skipped.includes(address)) return [];
-      const isResident = residents.some((one) => one.address === address);
-      if (!isResident && this.#isBehindProxy(code)) return [];
-      const contract = isResident ? contracts.get(address) : proxies.seenAt(address, code);
+      const isOnChain = onChain.some((one) => one.address === address);
+      if (!isOnChain && this.#isBehindProxy(code)) return [];
+      const contract = isOnChain ? contracts.get(address) : proxies.seenAt(address, code);
       // Code that stops at once is data, as SSTORE2 writes it.
       if (!contract && code[0] !== Op.STOP) {
         const place = checksumAddress(address);

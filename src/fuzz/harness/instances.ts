@@ -2,8 +2,8 @@
 
 import type { Address } from "../../primitives/bytes.js";
 import { checksumAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
-import { someOf } from "../../primitives/wording.js";
+import { sanitize } from "../../primitives/sanitize.js";
+import { formatSome } from "../../primitives/wording.js";
 
 type Named = { address: Address; contract: string };
 
@@ -11,7 +11,7 @@ const IMPLEMENTATION = "#implementation";
 const MAX_LISTED = 20;
 
 /** The contract's own name, of which `instance` is one. */
-export function kindOf(instance: string): string {
+export function stripInstanceSuffix(instance: string): string {
   return instance.replace(/#\w*$/, "");
 }
 
@@ -46,19 +46,21 @@ export function instanceNames(
 /** Each name once, with its address. */
 export function listInstances(named: Named[]): string {
   const places = new Map(named.map(({ contract, address }) => [contract, address]));
-  return someOf(
+  return formatSome(
     [...places],
     MAX_LISTED,
-    ([contract, address]) => `${inert(contract, 80)} at ${checksumAddress(address)}`,
+    ([contract, address]) => `${sanitize(contract, 80)} at ${checksumAddress(address)}`,
   );
 }
 
 /** Says where the contracts are that share a name, if any do. */
 export function noteOnInstances(named: Named[]): string | undefined {
-  const marked = named.filter(({ contract }) => contract !== kindOf(contract));
+  const marked = named.filter(({ contract }) => contract !== stripInstanceSuffix(contract));
   if (marked.length === 0) return undefined;
-  const kinds = new Set(marked.map(({ contract }) => kindOf(contract)));
-  const list = listInstances(named.filter(({ contract }) => kinds.has(kindOf(contract))));
+  const kinds = new Set(marked.map(({ contract }) => stripInstanceSuffix(contract)));
+  const list = listInstances(
+    named.filter(({ contract }) => kinds.has(stripInstanceSuffix(contract))),
+  );
   const hasProxy = marked.some(({ contract }) => isImplementation(contract));
   const aside = hasProxy ? " An implementation is called directly, on its own storage." : "";
   return `Contracts that share a name: ${list}.${aside}`;

@@ -1,13 +1,13 @@
 // Gives a proxy the functions that it passes on. They are found by calling it, so any kind of proxy does.
 import type { Abi } from "viem";
-import { selectorOf } from "../../abi/functions.js";
+import { toSelector } from "../../abi/functions.js";
 import { canDelegate } from "../../chain/proxy.js";
 import type { Evm } from "../../evm/evm.js";
 import type { FrameEntry } from "../../evm/types.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { bytesToHex, hexToBytes } from "../../primitives/bytes.js";
 import type { Contract } from "../../project/types.js";
-import { functionsOf } from "../oracles/tests.js";
+import { listFunctions } from "../oracles/tests.js";
 
 /** Not a sender, since a transparent proxy passes on nothing for its admin. */
 const STRANGER: Address = "0x00000000000000000000000000000000c0ffee00";
@@ -21,8 +21,8 @@ function hasFallback({ abi }: Contract): boolean {
   return abi.some(({ type }) => type === "fallback");
 }
 
-function selectorsOf(abi: Abi): Hex[] {
-  return functionsOf(abi).map(selectorOf);
+function listSelectors(abi: Abi): Hex[] {
+  return listFunctions(abi).map(toSelector);
 }
 
 export class Proxies {
@@ -41,23 +41,23 @@ export class Proxies {
   seenAt(address: Address, code: Uint8Array): Contract | undefined {
     const own = this.#contracts.get(address);
     if ((own && !hasFallback(own)) || !canDelegate(bytesToHex(code))) return own;
-    const taken = selectorsOf(own?.abi ?? []);
-    const sole = this.#answerer(address, NO_FUNCTION);
+    const taken = listSelectors(own?.abi ?? []);
+    const sole = this.#provider(address, NO_FUNCTION);
     if (sole) {
       const kept = own?.abi.filter(({ type }) => type !== "fallback") ?? [];
       const passed = sole.abi.filter((item) =>
         item.type === "function"
-          ? !taken.includes(selectorOf(item))
+          ? !taken.includes(toSelector(item))
           : !kept.some(({ type }) => type === item.type),
       );
       return { ...(own ?? sole), name: sole.name, abi: [...kept, ...passed] };
     }
 
     // A diamond, or an implementation with a fallback of its own: each function has to be tried.
-    const known = [...this.#contracts.values()].flatMap(({ abi }) => selectorsOf(abi));
+    const known = [...this.#contracts.values()].flatMap(({ abi }) => listSelectors(abi));
     const routes = [...new Set(known)].flatMap((selector) => {
-      const facet = taken.includes(selector) ? undefined : this.#answerer(address, selector);
-      const item = functionsOf(facet?.abi ?? []).find((one) => selectorOf(one) === selector);
+      const facet = taken.includes(selector) ? undefined : this.#provider(address, selector);
+      const item = listFunctions(facet?.abi ?? []).find((one) => toSelector(one) === selector);
       return facet && item ? [{ facet, item }] : [];
     });
     const [first, second] = new Set(routes.map(({ facet }) => facet));
@@ -68,15 +68,15 @@ export class Proxies {
   }
 
   /** The known contract that has the last word on a call to the proxy with this selector. */
-  #answerer(proxy: Address, selector: Hex): Contract | undefined {
+  #provider(proxy: Address, selector: Hex): Contract | undefined {
     const evm = this.#evm;
-    let answerer: Contract | undefined;
+    let provider: Contract | undefined;
     const enter = ({ kind, address, codeAddress, input }: FrameEntry): void => {
       const contract = this.#contracts.get(codeAddress);
       const isPassedOn = kind === "delegatecall" && address === proxy;
       if (!contract || !isPassedOn || bytesToHex(input.subarray(0, 4)) !== selector) return;
-      if (hasFallback(contract) && !selectorsOf(contract.abi).includes(selector)) return;
-      answerer = contract;
+      if (hasFallback(contract) && !listSelectors(contract.abi).includes(selector)) return;
+      provider = contract;
       this.implementations.add(codeAddress);
       throw ARRIVED;
     };
@@ -88,6 +88,6 @@ export class Proxies {
       if (error !== ARRIVED) throw error;
     }
     evm.restore(before);
-    return answerer;
+    return provider;
   }
 }

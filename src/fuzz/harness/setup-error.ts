@@ -1,6 +1,6 @@
 import type { Simulation } from "../../debug/simulation.js";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 
 /** The error for a constructor or `setUp` that failed. Its context has the stack and the calls. */
 export function setupError(
@@ -9,6 +9,6 @@ export function setupError(
 ): CupelError {
   const place = stack.find(({ path }) => path !== undefined);
   const where = place ? ` at ${place.path}:${place.line}` : "";
-  const message = `${inert(subject)} failed${where}: ${revertReason}. ${explanation ?? "Nothing can be tested until it succeeds."}`;
+  const message = `${sanitize(subject)} failed${where}: ${revertReason}. ${explanation ?? "Nothing can be tested until it succeeds."}`;
   return new CupelError("DEPLOYMENT_FAILED", message, { stack, callTrace });
 }

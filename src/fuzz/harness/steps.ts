@@ -1,66 +1,85 @@
-// Between the calls of one testbed and steps, which any can read.
+// Between the calls of one harness and steps, which any can read.
 import { decodeValues } from "../../abi/decode.js";
 import { encodeValues } from "../../abi/encode.js";
 import { INTS } from "../../evm/fuzz-loop/driver.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { bytesToHex, hexToBytes } from "../../primitives/bytes.js";
-import type { ActionName } from "../generation/call.js";
-import { type Action, type Call, treeOf, WAIT, waiting, withTree } from "../generation/call.js";
-import { branch, bytesTree, contentOf, type Tree } from "../generation/tree.js";
-import { partOf } from "../generation/value-type.js";
-import { pushBytes, wordAt, wordsOf, wordsToBytes } from "../generation/words.js";
-import type { Cast } from "../sequence/pattern.js";
+import type { TargetName } from "../generation/call.js";
+import {
+  type Call,
+  decodeArgumentTree,
+  type TargetFunction,
+  WAIT,
+  waiting,
+  withTree,
+} from "../generation/call.js";
+import { branch, bytesTree, getTreeBytes, type Tree } from "../generation/tree.js";
+import { getPart } from "../generation/value-type.js";
+import { pushBytes, toWords, wordAt, wordsToBytes } from "../generation/words.js";
+import type { Targets } from "../sequence/pattern.js";
 import type { Step } from "./step.js";
 
-type World = { actions: Action[]; senders: Address[] };
+type World = { targetFunctions: TargetFunction[]; senders: Address[] };
 
-function selectorBytes({ callee }: Action): Buffer {
+function selectorBytes({ callee }: TargetFunction): Buffer {
   const selector = Buffer.alloc(4);
   selector.writeInt32BE(callee.selector);
   return selector.subarray(0, Math.max(callee.selectorSize, 0));
 }
 
-export function nameOf(action: Action): ActionName {
-  const { address, contract, name, signature } = action;
+export function toTargetName(targetFunction: TargetFunction): TargetName {
+  const { address, contract, name, signature } = targetFunction;
   return {
     address,
     contract,
     name,
     signature,
-    function: action.function,
-    selector: bytesToHex(selectorBytes(action)),
+    function: targetFunction.function,
+    selector: bytesToHex(selectorBytes(targetFunction)),
   };
 }
 
-export function castOf({ callables, senders }: { callables: Action[]; senders: Address[] }): Cast {
-  const plain = callables.map((action) => ({ ...nameOf(action), payable: action.payable }));
+export function toTargets({
+  callables,
+  senders,
+}: {
+  callables: TargetFunction[];
+  senders: Address[];
+}): Targets {
+  const plain = callables.map((targetFunction) => ({
+    ...toTargetName(targetFunction),
+    payable: targetFunction.payable,
+  }));
   return { callables: plain, senders };
 }
 
-/** The action that some calldata reaches. What no function takes goes to `fallback`. */
-export function actionFor<
-  Named extends Pick<ActionName, "address" | "name" | "function" | "selector">,
->(actions: Named[], to: Address, data: Hex): Named | undefined {
-  const there = actions.filter(({ address }) => address === to);
-  const isFallback = (action: Named): boolean => !action.function && action.name === "fallback";
+/** The target function that some calldata reaches. What no function takes goes to `fallback`. */
+export function findFunctionByCalldata<
+  Named extends Pick<TargetName, "address" | "name" | "function" | "selector">,
+>(targetFunctions: Named[], to: Address, data: Hex): Named | undefined {
+  const there = targetFunctions.filter(({ address }) => address === to);
+  const isFallback = (targetFunction: Named): boolean =>
+    !targetFunction.function && targetFunction.name === "fallback";
   return (
-    there.find((action) => !isFallback(action) && action.selector === data.slice(0, 10)) ??
-    there.find(isFallback)
+    there.find(
+      (targetFunction) =>
+        !isFallback(targetFunction) && targetFunction.selector === data.slice(0, 10),
+    ) ?? there.find(isFallback)
   );
 }
 
 function withCalldata(call: Call, data: Uint8Array): Call {
-  const { form } = call.action;
-  return withTree(call, branch(form, [bytesTree(partOf(form, 0), data)]));
+  const { valueType } = call.targetFunction;
+  return withTree(call, branch(valueType, [bytesTree(getPart(valueType, 0), data)]));
 }
 
-export function calldataOf(call: Call): Buffer {
-  const { action, words } = call;
-  if (!action.elsewhere)
-    return Buffer.concat([selectorBytes(action), wordsToBytes(words.slice(INTS))]);
+export function encodeCalldata(call: Call): Buffer {
+  const { targetFunction, words } = call;
+  if (!targetFunction.elsewhere)
+    return Buffer.concat([selectorBytes(targetFunction), wordsToBytes(words.slice(INTS))]);
   // Data that a function would take is changed, or it would get round the filters and the tests.
-  let data = contentOf(treeOf(call).children[0] as Tree);
-  while (action.elsewhere.has(bytesToHex(data.subarray(0, 4)))) {
+  let data = getTreeBytes(decodeArgumentTree(call).children[0] as Tree);
+  while (targetFunction.elsewhere.has(bytesToHex(data.subarray(0, 4)))) {
     data = Buffer.concat([Uint8Array.of(data.length % 256), data]);
   }
   return data;
@@ -68,20 +87,20 @@ export function calldataOf(call: Call): Buffer {
 
 /** The call as the engine is to be given it. */
 export function outgoing(call: Call): Call {
-  return call.action.elsewhere ? withCalldata(call, calldataOf(call)) : call;
+  return call.targetFunction.elsewhere ? withCalldata(call, encodeCalldata(call)) : call;
 }
 
 export function toStep(call: Call, { senders }: World): Step {
-  const { action, seconds, blocks, reentry } = call;
-  if (action === WAIT) return { seconds, blocks };
+  const { targetFunction, seconds, blocks, reentry } = call;
+  if (targetFunction === WAIT) return { seconds, blocks };
   const sent = {
     from: senders[call.sender] as Address,
-    to: action.address,
-    data: bytesToHex(calldataOf(call)),
+    to: targetFunction.address,
+    data: bytesToHex(encodeCalldata(call)),
     value: wordAt(call.words, 0),
   };
   const callback = reentry && {
-    reentry: { to: reentry.action.address, data: bytesToHex(calldataOf(reentry)) },
+    reentry: { to: reentry.targetFunction.address, data: bytesToHex(encodeCalldata(reentry)) },
   };
   return { seconds, blocks, call: { ...sent, ...callback } };
 }
@@ -90,21 +109,33 @@ export function toSteps(calls: readonly Call[], world: World): Step[] {
   return calls.map((call) => toStep(call, world));
 }
 
-const namedActions = new WeakMap<Action[], (ActionName & { action: Action })[]>();
+const namedFunctions = new WeakMap<
+  TargetFunction[],
+  (TargetName & { targetFunction: TargetFunction })[]
+>();
 
-function readCall(to: Address, data: Hex, value: bigint, { actions }: World): Call | undefined {
+function readCall(
+  to: Address,
+  data: Hex,
+  value: bigint,
+  { targetFunctions }: World,
+): Call | undefined {
   const named =
-    namedActions.get(actions) ?? actions.map((action) => ({ ...nameOf(action), action }));
-  namedActions.set(actions, named);
-  const action = actionFor(named, to, data)?.action;
-  if (action?.elsewhere)
-    return withCalldata({ ...waiting(0, 0), action, words: wordsOf(value) }, hexToBytes(data));
-  const inputs = action?.function?.inputs ?? [];
-  const decoded = action && decodeValues(inputs, `0x${data.slice(10)}`);
-  if (!action || !decoded) return undefined;
+    namedFunctions.get(targetFunctions) ??
+    targetFunctions.map((targetFunction) => ({ ...toTargetName(targetFunction), targetFunction }));
+  namedFunctions.set(targetFunctions, named);
+  const targetFunction = findFunctionByCalldata(named, to, data)?.targetFunction;
+  if (targetFunction?.elsewhere)
+    return withCalldata(
+      { ...waiting(0, 0), targetFunction, words: toWords(value) },
+      hexToBytes(data),
+    );
+  const inputs = targetFunction?.function?.inputs ?? [];
+  const decoded = targetFunction && decodeValues(inputs, `0x${data.slice(10)}`);
+  if (!targetFunction || !decoded) return undefined;
   // Encoded anew, because trees are read from the standard layout only.
-  const words = pushBytes(wordsOf(value), hexToBytes(encodeValues(inputs, decoded.values)));
-  return { ...waiting(0, 0), action, words };
+  const words = pushBytes(toWords(value), hexToBytes(encodeValues(inputs, decoded.values)));
+  return { ...waiting(0, 0), targetFunction, words };
 }
 
 /** Nothing, if the step calls what this campaign does not, or has a sender that it lacks. */

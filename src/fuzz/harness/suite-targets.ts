@@ -1,17 +1,17 @@
 // What a Foundry suite asks to have called, and by whom: `targetContract` and its kin.
-import type { Value } from "../../abi/abi-type.js";
+import type { AbiValue } from "../../abi/abi-type.js";
 import { decodeValues } from "../../abi/decode.js";
-import { selectorOf } from "../../abi/functions.js";
+import { toSelector } from "../../abi/functions.js";
 import { findArtifact } from "../../cheatcodes/artifacts.js";
 import type { Evm } from "../../evm/evm.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { bytesToHex, hexToBytes } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Contract } from "../../project/types.js";
-import { statelessTestsOf } from "../campaign/invariant-suite.js";
+import { listStatelessTests } from "../campaign/invariant-suite.js";
 import type { Target } from "../campaign/target.js";
-import { type Deployed, functionsOf } from "../oracles/tests.js";
+import { type Deployed, listFunctions } from "../oracles/tests.js";
 import { isReadOnly } from "./target-functions.js";
 
 export type SuiteTargets = { contracts: Deployed[]; senders: Address[] };
@@ -20,8 +20,8 @@ export type SuiteTargets = { contracts: Deployed[]; senders: Address[] };
 const RESERVED = /^(test|invariant|statefulFuzz|fixture|table|(setUp|afterInvariant|failed)$)/;
 
 /** The list that one of forge-std's getters gives; an empty one if the suite lacks the getter. */
-function listOf<Item extends Value>(evm: Evm, { build, config }: Target, name: string): Item[] {
-  const getter = functionsOf(build.contract.abi).find(
+function toList<Item extends AbiValue>(evm: Evm, { build, config }: Target, name: string): Item[] {
+  const getter = listFunctions(build.contract.abi).find(
     (item) => item.name === name && item.inputs.length === 0,
   );
   if (!getter) return [];
@@ -29,7 +29,7 @@ function listOf<Item extends Value>(evm: Evm, { build, config }: Target, name: s
   const call = {
     from: config.psender,
     to: config.contractAddr,
-    data: hexToBytes(selectorOf(getter)),
+    data: hexToBytes(toSelector(getter)),
   };
   const { status, output } = evm.transact({
     ...call,
@@ -51,24 +51,24 @@ function artifactNamed({ build }: Target, name: string): Contract {
   if (contract) return contract;
   throw new CupelError(
     "UNKNOWN_CONTRACT",
-    `The suite targets ${inert(name)}, which is no contract that it imports. Import it.`,
+    `The suite targets ${sanitize(name)}, which is no contract that it imports. Import it.`,
   );
 }
 
 /** With `wanted`, only those functions; otherwise all that can change the state. */
 function narrowed({ address, contract }: Deployed, wanted: Hex[], unwanted: Hex[]): Deployed {
   const missing = wanted.find(
-    (selector) => !functionsOf(contract.abi).some((item) => selectorOf(item) === selector),
+    (selector) => !listFunctions(contract.abi).some((item) => toSelector(item) === selector),
   );
   if (missing) {
     throw new CupelError(
       "UNKNOWN_FUNCTION",
-      `The suite targets the selector ${missing}, which ${inert(contract.name)} does not have.`,
+      `The suite targets the selector ${missing}, which ${sanitize(contract.name)} does not have.`,
     );
   }
-  const abi = functionsOf(contract.abi).filter((item) => {
-    const isWanted = wanted.length > 0 ? wanted.includes(selectorOf(item)) : !isReadOnly(item);
-    return isWanted && !unwanted.includes(selectorOf(item));
+  const abi = listFunctions(contract.abi).filter((item) => {
+    const isWanted = wanted.length > 0 ? wanted.includes(toSelector(item)) : !isReadOnly(item);
+    return isWanted && !unwanted.includes(toSelector(item));
   });
   return { address, contract: { ...contract, abi } };
 }
@@ -76,8 +76,8 @@ function narrowed({ address, contract }: Deployed, wanted: Hex[], unwanted: Hex[
 /** `deployed` is every contract that was recognised after `setUp`, but for the suite's own. */
 function targetedContracts(evm: Evm, target: Target, deployed: Deployed[]): Deployed[] {
   const { contractAddr } = target.config;
-  const list = <Item extends Value>(name: string): Item[] => listOf<Item>(evm, target, name);
-  const idsOf = (names: string[]): string[] => names.map((name) => artifactNamed(target, name).id);
+  const list = <Item extends AbiValue>(name: string): Item[] => toList<Item>(evm, target, name);
+  const getIds = (names: string[]): string[] => names.map((name) => artifactNamed(target, name).id);
   const [targeted, excluded] = [
     list<Address>("targetContracts"),
     list<Address>("excludeContracts"),
@@ -89,8 +89,8 @@ function targetedContracts(evm: Evm, target: Target, deployed: Deployed[]): Depl
   const byArtifact = list<[string, Hex[]]>("targetArtifactSelectors").map(
     ([name, chosen]) => [artifactNamed(target, name).id, chosen] as const,
   );
-  const artifacts = [...idsOf(list("targetArtifacts")), ...byArtifact.map(([id]) => id)];
-  const excludedArtifacts = idsOf(list("excludeArtifacts"));
+  const artifacts = [...getIds(list("targetArtifacts")), ...byArtifact.map(([id]) => id)];
+  const excludedArtifacts = getIds(list("excludeArtifacts"));
   const interfaces = list<[Address, string[]]>("targetInterfaces").flatMap(([address, names]) =>
     names.map((name) => ({ address, contract: artifactNamed(target, name) })),
   );
@@ -98,7 +98,7 @@ function targetedContracts(evm: Evm, target: Target, deployed: Deployed[]): Depl
   const named = [...targeted, ...selectors.map(([address]) => address)];
   const own = {
     ...target.build.contract,
-    abi: functionsOf(target.build.contract.abi).filter(({ name }) => !RESERVED.test(name)),
+    abi: listFunctions(target.build.contract.abi).filter(({ name }) => !RESERVED.test(name)),
   };
   const known = [
     ...deployed,
@@ -137,18 +137,18 @@ function targetedContracts(evm: Evm, target: Target, deployed: Deployed[]): Depl
 
 /** Whether the suite leaves it to the fuzzer which contracts to call. */
 export function targetsAll(evm: Evm, target: Target): boolean {
-  return !target.suite?.stateless && listOf(evm, target, "targetContracts").length === 0;
+  return !target.suite?.stateless && toList(evm, target, "targetContracts").length === 0;
 }
 
 export function suiteTargets(evm: Evm, target: Target, deployed: Deployed[]): SuiteTargets {
   const { build, config, suite } = target;
   if (suite?.stateless) {
-    const contract = { ...build.contract, abi: statelessTestsOf(build.contract) };
+    const contract = { ...build.contract, abi: listStatelessTests(build.contract) };
     return { contracts: [{ address: config.contractAddr, contract }], senders: [config.psender] };
   }
   const [targeted, excluded] = [
-    listOf<Address>(evm, target, "targetSenders"),
-    listOf<Address>(evm, target, "excludeSenders"),
+    toList<Address>(evm, target, "targetSenders"),
+    toList<Address>(evm, target, "excludeSenders"),
   ];
   const senders = [...new Set(targeted.length > 0 ? targeted : config.sender)].filter(
     (sender) => !excluded.includes(sender),

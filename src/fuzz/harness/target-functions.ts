@@ -1,27 +1,27 @@
 // Lists what the fuzzer may call.
 import type { AbiFunction } from "viem";
-import { typeOf } from "../../abi/abi-type.js";
-import { selectorOf, signatureOf } from "../../abi/functions.js";
+import { parseAbiType } from "../../abi/abi-type.js";
+import { toSelector, toSignature } from "../../abi/functions.js";
 import type { Driver } from "../../evm/fuzz-loop/driver.js";
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
-import { inert } from "../../primitives/sanitize.js";
-import { someOf } from "../../primitives/wording.js";
+import { sanitize } from "../../primitives/sanitize.js";
+import { formatSome } from "../../primitives/wording.js";
 import { isFoundryTest } from "../campaign/invariant-suite.js";
 import type { Target } from "../campaign/target.js";
-import type { Action } from "../generation/call.js";
-import { tupleOf } from "../generation/value-type.js";
+import type { TargetFunction } from "../generation/call.js";
+import { toTupleType } from "../generation/value-type.js";
 import type { Deployed } from "../oracles/tests.js";
 import {
-  functionsOf,
   hasPrefix,
-  testedOf,
+  listFunctions,
+  listTested,
   testsAllContracts,
   testsAssertions,
 } from "../oracles/tests.js";
-import { kindOf } from "./instances.js";
+import { stripInstanceSuffix } from "./instances.js";
 
-type Entry = Omit<Action, "index">;
+type Entry = Omit<TargetFunction, "index">;
 
 /** The most words that the smallest arguments of a function may take. */
 const MAX_ARGUMENT_WORDS = 4096;
@@ -37,21 +37,21 @@ export function functionEntry(
   { address, contract, instance }: Deployed,
   item: AbiFunction,
 ): Entry {
-  const selector = Number.parseInt(selectorOf(item), 16) | 0;
+  const selector = Number.parseInt(toSelector(item), 16) | 0;
   return {
     address,
     contract: instance ?? contract.name,
     function: item,
     name: item.name,
-    signature: signatureOf(item),
+    signature: toSignature(item),
     callee: { account: driver.account(address), selector, selectorSize: 4 },
-    form: tupleOf(item.inputs.map(typeOf)),
+    valueType: toTupleType(item.inputs.map(parseAbiType)),
     payable: item.stateMutability === "payable",
     weight: isReadOnly(item) && item.inputs.length === 0 ? 1 : 4,
   };
 }
 
-function entriesOf(driver: Driver, deployed: Deployed): Entry[] {
+function listEntries(driver: Driver, deployed: Deployed): Entry[] {
   const { address, contract, instance = contract.name } = deployed;
   const unnamed = contract.abi.flatMap((item): Entry[] => {
     if (item.type !== "fallback" && item.type !== "receive") return [];
@@ -61,16 +61,16 @@ function entriesOf(driver: Driver, deployed: Deployed): Entry[] {
       selector: 0,
       selectorSize: isFallback ? -1 : 0,
     };
-    const form = tupleOf(isFallback ? [{ kind: "bytes" }] : []);
+    const valueType = toTupleType(isFallback ? [{ kind: "bytes" }] : []);
     const payable = item.stateMutability === "payable";
     const names = { contract: instance, name: item.type, signature: `${item.type}()` };
-    const entry = { address, ...names, function: undefined, callee, form, payable, weight: 4 };
-    const elsewhere = new Set<string>(functionsOf(contract.abi).map(selectorOf));
+    const entry = { address, ...names, function: undefined, callee, valueType, payable, weight: 4 };
+    const elsewhere = new Set<string>(listFunctions(contract.abi).map(toSelector));
     if (contract.abi.some(({ type }) => type === "receive")) elsewhere.add("0x");
     return [isFallback ? { ...entry, elsewhere } : entry];
   });
   return [
-    ...functionsOf(contract.abi).map((item) => functionEntry(driver, deployed, item)),
+    ...listFunctions(contract.abi).map((item) => functionEntry(driver, deployed, item)),
     ...unnamed,
   ];
 }
@@ -89,7 +89,8 @@ function matters(entry: Entry, target: Target): boolean {
     prefix: [...config.prefix, ...config.optimizationPrefix],
   });
   const isTested =
-    testsAllContracts(target) || testedOf(target).some(({ address }) => address === entry.address);
+    testsAllContracts(target) ||
+    listTested(target).some(({ address }) => address === entry.address);
   // As an assertion test, a property would pass whatever it returns.
   if (isTest && (isTested || testsAssertions(target))) return false;
   if (!isReadOnly(entry.function)) return true;
@@ -100,24 +101,24 @@ function matters(entry: Entry, target: Target): boolean {
 }
 
 /** Echidna's form is `Contract.function(types)`. The contract and the types may be left out. */
-function namesOf({ contract, name, signature }: Entry): string[] {
-  const owners = [`${contract}.`, `${kindOf(contract)}.`, ""];
+function listNames({ contract, name, signature }: Entry): string[] {
+  const owners = [`${contract}.`, `${stripInstanceSuffix(contract)}.`, ""];
   return owners.flatMap((owner) => [owner + signature, owner + name]);
 }
 
 function applyFilter(entries: Entry[], { config }: Target, warnings: string[]): Entry[] {
   const listed = new Set(config.filterFunctions.map((name) => name.replace(/\s/g, "")));
-  const known = new Set(entries.flatMap(namesOf));
+  const known = new Set(entries.flatMap(listNames));
   for (const name of listed) {
     if (known.has(name)) continue;
     const hint = didYouMean(
       name,
-      entries.map((entry) => namesOf(entry)[0] as string),
+      entries.map((entry) => listNames(entry)[0] as string),
     );
-    warnings.push(`filterFunctions names ${inert(name)}, which is no function here.${hint}`);
+    warnings.push(`filterFunctions names ${sanitize(name)}, which is no function here.${hint}`);
   }
   const kept = entries.filter(
-    (entry) => namesOf(entry).some((name) => listed.has(name)) !== config.filterBlacklist,
+    (entry) => listNames(entry).some((name) => listed.has(name)) !== config.filterBlacklist,
   );
   if (entries.length > 0 && kept.length === 0) {
     const message = `filterFunctions leaves nothing to call. ${warnings.at(-1) ?? "Check it, and filterBlacklist."}`;
@@ -126,12 +127,21 @@ function applyFilter(entries: Entry[], { config }: Target, warnings: string[]): 
   return kept;
 }
 
-/** Every function of the contracts. One that is not among the actions has no index. */
-export function listCallables(driver: Driver, contracts: Deployed[], actions: Action[]): Action[] {
-  const known = new Map(actions.map((action) => [action.address + action.signature, action]));
+/** Every function of the contracts. One that is not among the target functions has no index. */
+export function listCallables(
+  driver: Driver,
+  contracts: Deployed[],
+  targetFunctions: TargetFunction[],
+): TargetFunction[] {
+  const known = new Map(
+    targetFunctions.map((targetFunction) => [
+      targetFunction.address + targetFunction.signature,
+      targetFunction,
+    ]),
+  );
   return contracts
-    .flatMap((deployed) => entriesOf(driver, deployed))
-    .filter(({ form }) => form.least <= MAX_ARGUMENT_WORDS)
+    .flatMap((deployed) => listEntries(driver, deployed))
+    .filter(({ valueType }) => valueType.least <= MAX_ARGUMENT_WORDS)
     .map((entry) => known.get(entry.address + entry.signature) ?? { index: -1, ...entry });
 }
 
@@ -141,28 +151,29 @@ function resemblesProperty({ name, function: item }: Entry): boolean {
   return returnsBool && item?.inputs.length === 0 && USUAL_PREFIX.test(name);
 }
 
-export function listActions(
+export function listTargetFunctions(
   driver: Driver,
   contracts: Deployed[],
   target: Target,
   warnings: string[],
-): Action[] {
-  const entries = contracts.flatMap((deployed) => entriesOf(driver, deployed));
+): TargetFunction[] {
+  const entries = contracts.flatMap((deployed) => listEntries(driver, deployed));
   const wanted = applyFilter(entries, target, warnings).filter((entry) => matters(entry, target));
-  const actions: Action[] = [];
+  const targetFunctions: TargetFunction[] = [];
   for (const entry of wanted) {
-    if (entry.form.least <= MAX_ARGUMENT_WORDS) actions.push({ index: actions.length, ...entry });
+    if (entry.valueType.least <= MAX_ARGUMENT_WORDS)
+      targetFunctions.push({ index: targetFunctions.length, ...entry });
     else
       warnings.push(
-        `${inert(entry.signature)} is never called: its arguments take more than ${MAX_ARGUMENT_WORDS} words.`,
+        `${sanitize(entry.signature)} is never called: its arguments take more than ${MAX_ARGUMENT_WORDS} words.`,
       );
   }
-  const lookalikes = testsAssertions(target) ? actions.filter(resemblesProperty) : [];
+  const lookalikes = testsAssertions(target) ? targetFunctions.filter(resemblesProperty) : [];
   if (lookalikes.length > 0) {
-    const names = someOf(lookalikes, MAX_NAMED, ({ contract, name }) =>
-      inert(`${contract}.${name}`),
+    const names = formatSome(lookalikes, MAX_NAMED, ({ contract, name }) =>
+      sanitize(`${contract}.${name}`),
     );
     warnings.push(`Tested for failed assertions only, so returning false is no failure: ${names}.`);
   }
-  return actions;
+  return targetFunctions;
 }

@@ -2,28 +2,28 @@
 
 import { decodeValues } from "../../abi/decode.js";
 import { formatBytes, formatValue } from "../../abi/format.js";
-import { Knowledge } from "../../abi/registry.js";
+import { AbiRegistry } from "../../abi/registry.js";
 import { DISCARD, SKIP_PREFIX } from "../../cheatcodes/cheatcode-revert.js";
-import { cheatAbiFor, labelsOf } from "../../cheatcodes/console.js";
+import { cheatAbiFor, findLabels } from "../../cheatcodes/console.js";
 import { explain, type Recording } from "../../debug/explain.js";
-import { Lookup } from "../../debug/lookup.js";
+import { BuildLookup } from "../../debug/lookup.js";
 import { DEFAULT_CONTROLS, type Simulation } from "../../debug/simulation.js";
 import { type WholeTrace, wholeTrace } from "../../debug/whole-trace.js";
 import type { Log, Status } from "../../evm/types.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { bytesToHex } from "../../primitives/bytes.js";
 import { checksumAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Build } from "../../project/types.js";
-import { actionsOf, type Trace } from "../../trace/trace.js";
-import type { TestReport, Transaction } from "../campaign/report.js";
-import { buildsOf, type Target } from "../campaign/target.js";
-import type { ActionName } from "../generation/call.js";
+import { listTraceActions, type Trace } from "../../trace/trace.js";
+import type { ReportedStep, TestReport } from "../campaign/report.js";
+import { listBuilds, type Target } from "../campaign/target.js";
+import type { TargetName } from "../generation/call.js";
 import { mustRevert } from "../oracles/tests.js";
-import { LONGEST_OUTPUT, type Revert } from "../search/call-counter.js";
+import { LONGEST_OUTPUT, type SampledRevert } from "../search/call-counter.js";
 import type { Replay } from "./replay.js";
 import type { Step } from "./step.js";
-import { actionFor } from "./steps.js";
+import { findFunctionByCalldata } from "./steps.js";
 
 /** These stand for the reason of a call that says nothing about any test. */
 export const DISCARDED = "discarded by vm.assume";
@@ -49,37 +49,37 @@ const ECHIDNA_RESULTS: Partial<Record<Status, string>> = {
 };
 
 /** How a call ended, by Echidna's name for it. */
-export function resultOf({ status, output }: Pick<Trace, "status" | "output">): string {
+export function toEchidnaResult({ status, output }: Pick<Trace, "status" | "output">): string {
   if (status !== "success") return ECHIDNA_RESULTS[status] ?? "ErrorRevert";
   if (!/^0x0{63}[01]$/.test(output)) return "Stop";
   return output.endsWith("1") ? "ReturnTrue" : "ReturnFalse";
 }
 
-export class Narrator {
-  actions: ActionName[] = [];
+export class TraceFormatter {
+  targetFunctions: TargetName[] = [];
   readonly #target: Target;
-  readonly #knowledge = new Knowledge();
+  readonly #abiRegistry = new AbiRegistry();
   readonly #builds: Build[];
 
   constructor(target: Target) {
     this.#target = target;
-    this.#builds = buildsOf(target);
-    for (const build of this.#builds) this.#knowledge.learn(build);
+    this.#builds = listBuilds(target);
+    for (const build of this.#builds) this.#abiRegistry.learn(build);
   }
 
   revertReason(status: Status, output: Hex): string {
     if (output === bytesToHex(DISCARD.data)) return DISCARDED;
     if (output.startsWith(SKIP)) return SKIPPED;
-    return status === "revert" ? this.#knowledge.decodeRevert(output).reason : status;
+    return status === "revert" ? this.#abiRegistry.decodeRevert(output).reason : status;
   }
 
   /** Of a revert that a worker has sampled, whose output may have been cut. */
-  sampledReason({ status, output }: Revert): string {
+  sampledReason({ status, output }: SampledRevert): string {
     if (output.length < 2 + 2 * LONGEST_OUTPUT) return this.revertReason(status, output);
     return `${output.slice(0, 10)}…, ${LONGEST_OUTPUT} bytes or more, which execute_sequence decodes`;
   }
 
-  transactions(steps: (Step & Partial<Replay["steps"][number]>)[]): Transaction[] {
+  transactions(steps: (Step & Partial<Replay["steps"][number]>)[]): ReportedStep[] {
     return steps.map(({ seconds, blocks, call, status, logs = [] }) => {
       const common = {
         gas: `${this.#target.config.testMaxGas}`,
@@ -113,18 +113,18 @@ export class Narrator {
     return wholeTrace(recording, undefined, lookup);
   }
 
-  #prepare(trace: Trace, creating?: string): { recording: Recording; lookup: Lookup } {
+  #prepare(trace: Trace, creating?: string): { recording: Recording; lookup: BuildLookup } {
     const creation = this.#builds.flatMap((build) =>
       build.contracts
         .filter(({ id }) => id === creating)
         .map((contract) => ({ ...build, contract })),
     )[0];
-    this.#knowledge.learnAbi(cheatAbiFor(trace));
-    const lookup = new Lookup({
-      knowledge: this.#knowledge,
-      labels: labelsOf(trace),
+    this.#abiRegistry.learnAbi(cheatAbiFor(trace));
+    const lookup = new BuildLookup({
+      abiRegistry: this.#abiRegistry,
+      labels: findLabels(trace),
       // A build without a storage layout still gives names and lines.
-      identify: async (code) => this.#knowledge.buildOf(code, {}),
+      identify: async (code) => this.#abiRegistry.findBuild(code, {}),
       learnProject: async () => {},
       creation: creation && (async () => creation),
     });
@@ -145,10 +145,12 @@ export class Narrator {
     trace: Trace,
   ): Promise<Pick<TestReport, "reason" | "explanation" | "events" | "stack" | "callTrace">> {
     const { revertReason, stack, callTrace = [] } = await this.explain(trace);
-    const reason = resultOf(trace);
+    const reason = toEchidnaResult(trace);
     // Events of a call that reverted are undone, but they say why a harness gave up.
     const events = this.events(
-      [...actionsOf(trace)].flatMap(([action]) => (action.type === "log" ? [action.log] : [])),
+      [...listTraceActions(trace)].flatMap(([targetFunction]) =>
+        targetFunction.type === "log" ? [targetFunction.log] : [],
+      ),
     );
     let explanation =
       revertReason &&
@@ -169,7 +171,7 @@ export class Narrator {
       .slice(0, MAX_EVENTS)
       .map(
         (log) =>
-          this.#knowledge.decodeLog(log)?.text ??
+          this.#abiRegistry.decodeLog(log)?.text ??
           `unknown event ${log.topics[0] ?? formatBytes(log.data, 32)}`,
       );
     return total > shown.length ? [...shown, `… and ${total - shown.length} more`] : shown;
@@ -178,18 +180,18 @@ export class Narrator {
   #describe(
     to: Address,
     data: Hex,
-  ): Pick<Transaction, "contract" | "function" | "arguments" | "signature"> {
-    const action = actionFor(this.actions, to, data) as ActionName;
-    const inputs = action.function?.inputs ?? [];
+  ): Pick<ReportedStep, "contract" | "function" | "arguments" | "signature"> {
+    const targetFunction = findFunctionByCalldata(this.targetFunctions, to, data) as TargetName;
+    const inputs = targetFunction.function?.inputs ?? [];
     const values = decodeValues(inputs, `0x${data.slice(10)}`)?.values ?? [];
     return {
-      contract: inert(action.contract),
-      function: inert(action.name),
+      contract: sanitize(targetFunction.contract),
+      function: sanitize(targetFunction.name),
       arguments:
-        action.function || data === "0x"
+        targetFunction.function || data === "0x"
           ? inputs.map((input, index) => formatValue(input, values[index], LONGEST_ARGUMENT))
           : [data],
-      signature: inert(action.signature, 2000),
+      signature: sanitize(targetFunction.signature, 2000),
     };
   }
 

@@ -1,24 +1,24 @@
 // Decides, after each call, which tests it has broken.
 import type { AbiFunction } from "viem";
-import { signatureOf } from "../../abi/functions.js";
+import { toSignature } from "../../abi/functions.js";
 import type { Cheatcodes } from "../../cheatcodes/cheatcodes.js";
 import { Flow, Goal } from "../../evm/enums.js";
-import type { Watched } from "../../evm/fuzz-loop/call-generator.js";
+import type { WatchedProperty } from "../../evm/fuzz-loop/call-generator.js";
 import type { Driver } from "../../evm/fuzz-loop/driver.js";
 import { bytesToHex } from "../../primitives/bytes.js";
 import type { Target } from "../campaign/target.js";
-import type { Action } from "../generation/call.js";
+import type { TargetFunction } from "../generation/call.js";
 import { functionEntry } from "../harness/target-functions.js";
-import { type Deployed, evaluatedOf, mustRevert, type Test, testsAssertions } from "./tests.js";
+import { type Deployed, listEvaluated, mustRevert, type Test, testsAssertions } from "./tests.js";
 
 /** A function that is evaluated after each call, or `atEnd`. Those past the 32nd share their bits. */
-type Property = Watched & { test: number; atEnd: boolean };
+type Property = WatchedProperty & { test: number; atEnd: boolean };
 
 export const LEAST_VALUE = -(2n ** 255n);
 
 const OVERFLOW = 0x11;
 
-function goalOf({ name, outputs }: AbiFunction, { suite, config }: Target): Goal {
+function getGoal({ name, outputs }: AbiFunction, { suite, config }: Target): Goal {
   // forge ignores what an invariant returns, but its author meant false as a failure.
   if (suite)
     return outputs.map(({ type }) => type).join() === "bool" ? Goal.ReturnTrue : Goal.Succeed;
@@ -31,8 +31,8 @@ export class Oracles {
   readonly broken: number[] = [];
   /** By test: what an optimization target gave at the last check, if it was evaluated. */
   readonly values: (bigint | undefined)[] = [];
-  /** The actions in which an `assert` failed, in a mode that does not test for that. */
-  readonly ignoredAsserts = new Set<Action>();
+  /** The target functions in which an `assert` failed, in a mode that does not test for that. */
+  readonly ignoredAsserts = new Set<TargetFunction>();
   /** The properties that `vm.assume` has kept from being checked in some state. */
   readonly unchecked = new Set<number>();
   /** The properties that have been checked in some state. No other has passed. */
@@ -44,7 +44,7 @@ export class Oracles {
   readonly #target: Target;
   readonly #properties: Property[];
   readonly #atEnd: Property | undefined;
-  /** The first of the tests that are one for each action, and the tests that stand alone; or -1. */
+  /** The first of the tests that are one for each target function, and the tests that stand alone; or -1. */
   readonly #firstAssertion: number = -1;
   readonly #anyEvent: number = -1;
   readonly #anyAssertion: number = -1;
@@ -58,7 +58,7 @@ export class Oracles {
     cheats: Cheatcodes,
     target: Target,
     tested: Deployed[],
-    actions: Action[],
+    targetFunctions: TargetFunction[],
   ) {
     const { mode, config } = target;
     const { contract } = target.build;
@@ -67,19 +67,19 @@ export class Oracles {
     this.#target = target;
     const from = driver.account(config.psender);
     const evaluated = tested.flatMap((deployed) =>
-      evaluatedOf(deployed.contract, target).map((test) => ({ ...test, deployed })),
+      listEvaluated(deployed.contract, target).map((test) => ({ ...test, deployed })),
     );
     this.#properties = evaluated.map(({ item, type, deployed, atEnd = false }, index) => ({
       test: this.#add({
         contract: deployed.instance ?? deployed.contract.name,
         name: item.name,
-        signature: signatureOf(item),
+        signature: toSignature(item),
         type,
       }),
       from,
       callee: functionEntry(driver, deployed, item).callee,
       bit: 1 << (index % 32),
-      goal: type === "optimization" ? Goal.Measure : goalOf(item, target),
+      goal: type === "optimization" ? Goal.Measure : getGoal(item, target),
       atEnd,
     }));
     this.#atEnd = this.#properties.find(({ atEnd }) => atEnd);
@@ -88,11 +88,11 @@ export class Oracles {
       this.#add({ contract: contract.name, name, signature: name, type: "assertion" });
     if (testsAssertions(target)) {
       this.#firstAssertion = this.tests.length;
-      for (const action of actions) {
+      for (const targetFunction of targetFunctions) {
         this.#add({
-          contract: action.contract,
-          name: action.name,
-          signature: action.signature,
+          contract: targetFunction.contract,
+          name: targetFunction.name,
+          signature: targetFunction.signature,
           type: "assertion",
         });
       }
@@ -124,7 +124,7 @@ export class Oracles {
    * The properties that are still checked after each call. The core says nothing of one that holds,
    * so until one is in `checked` it has the goal that the core always leaves to the host.
    */
-  get watched(): Watched[] {
+  get watched(): WatchedProperty[] {
     return this.#properties
       .filter(({ test, atEnd }) => this.#open[test] && !atEnd)
       .map((one) => (this.checked.has(one.test) ? one : { ...one, goal: Goal.Measure }));
@@ -154,19 +154,19 @@ export class Oracles {
   }
 
   /** Judges a call by how it ended. To be called before anything else runs. */
-  checkCall(action: Action, flow: Flow): void {
+  checkCall(targetFunction: TargetFunction, flow: Flow): void {
     const driver = this.#driver;
     if (this.#cheats.discarded()) return;
     const asserted = this.asserted(flow);
     if (this.#firstAssertion >= 0) {
       const alarmed = driver.raisedAlarm();
       const failed = flow !== Flow.Success && this.judgesReverts && !this.#cheats.skipped();
-      if (asserted || alarmed || failed) this.#break(this.#firstAssertion + action.index);
+      if (asserted || alarmed || failed) this.#break(this.#firstAssertion + targetFunction.index);
       if (alarmed) this.#break(this.#anyEvent);
     } else if (asserted && this.#anyAssertion >= 0) {
       this.#break(this.#anyAssertion);
     } else if (asserted) {
-      this.ignoredAsserts.add(action);
+      this.ignoredAsserts.add(targetFunction);
     }
     if (flow !== Flow.Success) this.#break(this.#anyRevert);
     if (this.#anyOverflow >= 0 && flow === Flow.Revert && driver.panicCode() === OVERFLOW)

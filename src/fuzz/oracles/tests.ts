@@ -1,14 +1,14 @@
 // Which of a contract's functions are tests, in each mode.
 import type { Abi, AbiFunction } from "viem";
-import { signatureOf } from "../../abi/functions.js";
+import { toSignature } from "../../abi/functions.js";
 import type { Address } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { tokens } from "../../project/sources/scan.js";
 import type { Contract } from "../../project/types.js";
-import { afterInvariantOf, invariantsOf } from "../campaign/invariant-suite.js";
+import { findAfterInvariant, listInvariants } from "../campaign/invariant-suite.js";
 import type { Target } from "../campaign/target.js";
-import type { Config, TestMode } from "../config/config.js";
+import type { FuzzConfig, TestMode } from "../config/config.js";
 
 /** `instance` is what it goes by, if that is not its contract's name. */
 export type Deployed = { address: Address; contract: Contract; instance?: string | undefined };
@@ -21,26 +21,30 @@ export type Test = {
   type: "property" | "assertion" | "optimization";
 };
 
-export function functionsOf(abi: Abi): AbiFunction[] {
+export function listFunctions(abi: Abi): AbiFunction[] {
   return abi.filter((item) => item.type === "function");
 }
 
-export function hasPrefix(name: string, { prefix }: Pick<Config, "prefix">): boolean {
+export function hasPrefix(name: string, { prefix }: Pick<FuzzConfig, "prefix">): boolean {
   return prefix.some((start) => name.startsWith(start));
 }
 
 /** A property named `echidna_revert_…` holds as long as it reverts. */
-export function mustRevert(name: string, { prefix }: Config): boolean {
+export function mustRevert(name: string, { prefix }: FuzzConfig): boolean {
   return prefix.some((start) => name.startsWith(`${start}revert_`));
 }
 
 /** The functions that are evaluated after each call. One of the wrong shape is an error. */
-export function propertiesOf(contract: Contract, mode: TestMode, config: Config): AbiFunction[] {
+export function listProperties(
+  contract: Contract,
+  mode: TestMode,
+  config: FuzzConfig,
+): AbiFunction[] {
   if (mode !== "property" && mode !== "optimization") return [];
   const wanted = mode === "property" ? "bool" : "int256";
-  const properties = functionsOf(contract.abi).filter(({ name }) => hasPrefix(name, config));
+  const properties = listFunctions(contract.abi).filter(({ name }) => hasPrefix(name, config));
   for (const property of properties) {
-    const subject = `The ${mode === "property" ? "property" : "optimization target"} ${inert(signatureOf(property))}`;
+    const subject = `The ${mode === "property" ? "property" : "optimization target"} ${sanitize(toSignature(property))}`;
     if (property.inputs.length > 0) {
       const message = `${subject} takes arguments. Remove them, or drop its prefix and test it in assertion mode.`;
       throw new CupelError("NO_TESTS", message);
@@ -54,7 +58,11 @@ export function propertiesOf(contract: Contract, mode: TestMode, config: Config)
 }
 
 /** Whether tests may be found other than as the main contract's properties. */
-export function isMixed({ testAssertions, optimizationPrefix, targetContracts }: Config): boolean {
+export function isMixed({
+  testAssertions,
+  optimizationPrefix,
+  targetContracts,
+}: FuzzConfig): boolean {
   return testAssertions || optimizationPrefix.length > 0 || targetContracts.length > 1;
 }
 
@@ -72,8 +80,8 @@ export function testsAllContracts({ mode, config }: Target): boolean {
 }
 
 /** The contracts that are always called, and whose properties are tests. */
-export function testedOf({ build, config, companions }: Target): Deployed[] {
-  const others = companions.flatMap(({ address, build, isTested }) =>
+export function listTested({ build, config, deployments }: Target): Deployed[] {
+  const others = deployments.flatMap(({ address, build, isTested }) =>
     address && isTested ? [{ address, contract: build.contract }] : [],
   );
   return [{ address: config.contractAddr, contract: build.contract }, ...others];
@@ -83,24 +91,24 @@ export function testedOf({ build, config, companions }: Target): Deployed[] {
 type Evaluated = { item: AbiFunction; type: "property" | "optimization"; atEnd?: boolean };
 
 /** A tested contract's properties and optimization targets. */
-export function evaluatedOf(contract: Contract, { mode, config, suite }: Target): Evaluated[] {
+export function listEvaluated(contract: Contract, { mode, config, suite }: Target): Evaluated[] {
   if (suite?.stateless) return [];
   if (suite) {
     const property = (item: AbiFunction): Evaluated => ({ item, type: "property" });
-    const hooks = afterInvariantOf(contract).map((item) => ({ ...property(item), atEnd: true }));
-    return [...invariantsOf(contract).map(property), ...hooks];
+    const hooks = findAfterInvariant(contract).map((item) => ({ ...property(item), atEnd: true }));
+    return [...listInvariants(contract).map(property), ...hooks];
   }
   const type = mode === "optimization" ? "optimization" : "property";
-  const own = propertiesOf(contract, mode, config).map((item) => ({ item, type }) as const);
+  const own = listProperties(contract, mode, config).map((item) => ({ item, type }) as const);
   const prefix = mode === "property" ? config.optimizationPrefix : [];
-  const targets = propertiesOf(contract, "optimization", { ...config, prefix });
+  const targets = listProperties(contract, "optimization", { ...config, prefix });
   return [...own, ...targets.map((item) => ({ item, type: "optimization" }) as const)];
 }
 
 type Declared = { bases: string[]; hidden: string[] };
 
 /** By contract: the names in its header, and its internal functions that are named like properties. */
-function declarationsIn(sources: string[], config: Config): Map<string, Declared> {
+function declarationsIn(sources: string[], config: FuzzConfig): Map<string, Declared> {
   const declared = new Map<string, Declared>();
   for (const source of sources) {
     let contract: Declared = { bases: [], hidden: [] };
@@ -122,11 +130,15 @@ function declarationsIn(sources: string[], config: Config): Map<string, Declared
 }
 
 /** Functions of a contract and its bases that are named like properties, but that no call reaches. */
-export function hiddenProperties(contract: Contract, sources: string[], config: Config): string[] {
+export function hiddenProperties(
+  contract: Contract,
+  sources: string[],
+  config: FuzzConfig,
+): string[] {
   const declared = declarationsIn(sources, config);
   const family = new Set([contract.name]);
   for (const name of family) for (const base of declared.get(name)?.bases ?? []) family.add(base);
-  const reachable = new Set(functionsOf(contract.abi).map(({ name }) => name));
+  const reachable = new Set(listFunctions(contract.abi).map(({ name }) => name));
   const hidden = new Set([...family].flatMap((name) => declared.get(name)?.hidden ?? []));
   return [...hidden].filter((name) => !reachable.has(name));
 }

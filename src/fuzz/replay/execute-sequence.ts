@@ -6,13 +6,13 @@ import type { TraceNode } from "../../debug/simulation.js";
 import type { Task } from "../../primitives/task.js";
 import type { STEP_STATUSES, TestReport } from "../campaign/report.js";
 import type { Target } from "../campaign/target.js";
-import { actionFor } from "../harness/steps.js";
-import { type Narrator, resultOf } from "../harness/trace-formatter.js";
-import type { Cast } from "../sequence/pattern.js";
+import { findFunctionByCalldata } from "../harness/steps.js";
+import { type TraceFormatter, toEchidnaResult } from "../harness/trace-formatter.js";
+import type { Targets } from "../sequence/pattern.js";
 import { printCall, printSequence } from "../sequence/print.js";
-import { hasHoles, readSequence, refusalOf } from "../sequence/resolve.js";
-import type { Examiner } from "./replay-worker.js";
-import type { Recited } from "./run-sequence.js";
+import { findStepProblem, hasHoles, readSequence } from "../sequence/resolve.js";
+import type { ReplayWorker } from "./replay-worker.js";
+import type { StepResult } from "./run-sequence.js";
 
 export type ExecutedStep = {
   /** From 1. */
@@ -39,11 +39,11 @@ export type Execution = {
   callTrace?: TraceNode[];
 };
 
-export type Stage = {
+export type ExecutionContext = {
   target: Target;
-  cast: Cast;
-  narrator: Narrator;
-  examiner: Examiner;
+  targets: Targets;
+  formatter: TraceFormatter;
+  replayWorker: ReplayWorker;
   tests: TestReport[];
 };
 
@@ -53,20 +53,20 @@ const CONCRETE =
   "Every argument has to be concrete here: '?' is only for inject_fuzz_transactions.";
 
 export async function execute(
-  stage: Stage,
+  deployment: ExecutionContext,
   { text, withTrace }: { text: string; withTrace: boolean },
   task: Task,
 ): Promise<Execution> {
-  const { target, cast, narrator, examiner } = stage;
-  const patterns = readSequence(text, cast, (pattern) =>
-    hasHoles(pattern) ? CONCRETE : refusalOf(pattern, cast, target.config),
+  const { target, targets, formatter, replayWorker } = deployment;
+  const patterns = readSequence(text, targets, (pattern) =>
+    hasHoles(pattern) ? CONCRETE : findStepProblem(pattern, targets, target.config),
   );
-  const { steps, block, trace } = await examiner.consult(task, (ask) =>
-    ask("recite", patterns, withTrace),
+  const { steps, block, trace } = await replayWorker.use(task, (ask) =>
+    ask("runSequence", patterns, withTrace),
   );
   const transactions = steps.map((step, index) => ({
     index: index + 1,
-    ...describe(step, steps[index - 1], stage),
+    ...describe(step, steps[index - 1], deployment),
   }));
   const notable =
     transactions.find(({ status }) => status === "assertion_failed") ??
@@ -78,18 +78,18 @@ export async function execute(
     final_block_number: `${block.number}`,
     final_timestamp: `${block.timestamp}`,
     transactions,
-    ...(trace && { callTrace: (await narrator.explain(trace)).callTrace ?? [] }),
+    ...(trace && { callTrace: (await formatter.explain(trace)).callTrace ?? [] }),
   };
 }
 
 function describe(
-  step: Recited,
-  previous: Recited | undefined,
-  { cast, narrator, tests }: Stage,
+  step: StepResult,
+  previous: StepResult | undefined,
+  { targets, formatter, tests }: ExecutionContext,
 ): Omit<ExecutedStep, "index"> {
   const { call, status, output, outputSize, asserted, gasUsed } = step;
   const succeeded = status === "success";
-  const called = call && actionFor(cast.callables, call.to, call.data)?.function;
+  const called = call && findFunctionByCalldata(targets.callables, call.to, call.data)?.function;
   const kept = output.length / 2 - 1;
   // What was cut is not decoded, since its start may read as another value.
   const tooLong =
@@ -101,13 +101,13 @@ function describe(
     .filter((test) => !previous?.broken.includes(test))
     .flatMap((test) => tests[test]?.name ?? []);
   return {
-    call: cut(call ? printCall(call.to, call.data, cast, ",") : printSequence([step], cast)),
+    call: cut(call ? printCall(call.to, call.data, targets, ",") : printSequence([step], targets)),
     status: asserted ? "assertion_failed" : succeeded ? "completed" : "reverted",
-    result: resultOf(step),
+    result: toEchidnaResult(step),
     gas_used: gasUsed,
     logs: [
-      ...narrator.events(step.logs, step.logCount),
-      ...(succeeded ? [] : [`error ${tooLong ?? narrator.revertReason(status, output)}`]),
+      ...formatter.events(step.logs, step.logCount),
+      ...(succeeded ? [] : [`error ${tooLong ?? formatter.revertReason(status, output)}`]),
     ],
     ...(returned && { returned }),
     ...(failed.length > 0 && { failed_tests: failed }),

@@ -1,19 +1,19 @@
-// The entry of an examiner's thread.
-import type { Answer, Question } from "../../state/state-request.js";
-import { obeyOrders } from "../../threads/serve-methods.js";
-import { remembering } from "../fork/engine.js";
-import { Inquiry, type InquiryOrders } from "./replay-service.js";
+// The entry of a replay worker's thread.
+import type { StateRequest, StateValue } from "../../state/state-request.js";
+import { serveMethods } from "../../threads/serve-methods.js";
+import { createCachedSource } from "../fork/engine.js";
+import { type ReplayMethods, ReplayService } from "./replay-service.js";
 
-obeyOrders<InquiryOrders, Question, Answer>((ask) => {
-  let inquiry: Inquiry;
+serveMethods<ReplayMethods, StateRequest, StateValue>((ask) => {
+  let service: ReplayService;
   return {
     open(target) {
-      if (target.fork) target.source = remembering(ask, target.fork.frozen);
-      inquiry = new Inquiry(target);
+      if (target.fork) target.source = createCachedSource(ask, target.fork.frozen);
+      service = new ReplayService(target);
     },
-    recite: (...args) => inquiry.recite(...args),
-    examine: (...args) => inquiry.examine(...args),
-    rank: (...args) => inquiry.rank(...args),
-    account: (...args) => inquiry.account(...args),
+    runSequence: (...args) => service.runSequence(...args),
+    examine: (...args) => service.examine(...args),
+    rank: (...args) => service.rank(...args),
+    describeBlocker: (...args) => service.describeBlocker(...args),
   };
 });

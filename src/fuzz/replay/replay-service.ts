@@ -1,44 +1,44 @@
-import { Knowledge } from "../../abi/registry.js";
+import { AbiRegistry } from "../../abi/registry.js";
 import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
 import type { StorageLayout } from "../../project/types.js";
 import type { Blocker } from "../blockers/blocker.js";
-import { Survey } from "../blockers/branch-observer.js";
-import { accountOf } from "../blockers/describe-blocker.js";
+import { BranchObserver } from "../blockers/branch-observer.js";
+import { describeBlocker } from "../blockers/describe-blocker.js";
 import { type Ranked, rank, type UnrunLines } from "../blockers/ranking.js";
-import { buildsOf, type Target } from "../campaign/target.js";
-import { Testbed } from "../harness/harness.js";
+import { listBuilds, type Target } from "../campaign/target.js";
+import { Harness } from "../harness/harness.js";
 import type { Step } from "../harness/step.js";
 import { fromStep } from "../harness/steps.js";
 import type { Pattern } from "../sequence/pattern.js";
-import { type Recital, recite } from "./run-sequence.js";
+import { runSequence, type SequenceResult } from "./run-sequence.js";
 
 /** A deployment of a campaign's target apart from its workers', on which questions are answered. */
-export class Inquiry {
-  readonly #testbed: Testbed;
-  readonly #survey: Survey;
+export class ReplayService {
+  readonly #harness: Harness;
+  readonly #observer: BranchObserver;
   #ranked: Ranked[] = [];
 
   constructor(target: Target) {
-    const knowledge = new Knowledge();
-    for (const build of buildsOf(target)) knowledge.learn(build);
-    this.#testbed = new Testbed(target, "interpreter");
-    this.#survey = new Survey(this.#testbed, knowledge);
+    const abiRegistry = new AbiRegistry();
+    for (const build of listBuilds(target)) abiRegistry.learn(build);
+    this.#harness = new Harness(target, "interpreter");
+    this.#observer = new BranchObserver(this.#harness, abiRegistry);
   }
 
-  recite(patterns: Pattern[], withTrace: boolean): Recital {
-    return recite(this.#testbed, patterns, withTrace);
+  runSequence(patterns: Pattern[], withTrace: boolean): SequenceResult {
+    return runSequence(this.#harness, patterns, withTrace);
   }
 
   /** Looks at the branches that these sequences end in. */
   examine(sequences: Step[][]): void {
     for (const steps of sequences)
-      this.#survey.examine(steps.flatMap((step) => fromStep(step, this.#testbed) ?? []));
+      this.#observer.examine(steps.flatMap((step) => fromStep(step, this.#harness) ?? []));
   }
 
   /** Gives how many blockers there are, and the contracts that ran without a storage layout. */
   rank(coverage: CodeCoverage[], unrun: UnrunLines): { total: number; unnamed: string[] } {
-    this.#ranked = rank(this.#survey, coverage, unrun);
-    const contracts = [...this.#survey.charts.values()].map(({ contract }) => contract);
+    this.#ranked = rank(this.#observer, coverage, unrun);
+    const contracts = [...this.#observer.mappedCodes.values()].map(({ contract }) => contract);
     const unnamed = contracts.filter(
       ({ storageLayout, origin }) => !storageLayout && origin === "artifact",
     );
@@ -46,15 +46,18 @@ export class Inquiry {
   }
 
   /** The blocker at a place of the last ranking. `layouts` are by contract id. */
-  account(place: number, layouts: Map<string, StorageLayout | undefined>): Blocker {
-    return accountOf(this.#ranked[place] as Ranked, {
-      testbed: this.#testbed,
-      survey: this.#survey,
-      layoutOf: ({ contract }) => contract.storageLayout ?? layouts.get(contract.id),
+  describeBlocker(place: number, layouts: Map<string, StorageLayout | undefined>): Blocker {
+    return describeBlocker(this.#ranked[place] as Ranked, {
+      harness: this.#harness,
+      observer: this.#observer,
+      getLayout: ({ contract }) => contract.storageLayout ?? layouts.get(contract.id),
     });
   }
 }
 
-export type InquiryOrders = Pick<Inquiry, "recite" | "examine" | "rank" | "account"> & {
+export type ReplayMethods = Pick<
+  ReplayService,
+  "runSequence" | "examine" | "rank" | "describeBlocker"
+> & {
   open(target: Target): void;
 };

@@ -1,38 +1,38 @@
 import type { Task } from "../../primitives/task.js";
-import type { Answerer, Question } from "../../state/state-request.js";
-import { EngineThread } from "../../threads/worker-thread.js";
+import type { StateProvider, StateRequest } from "../../state/state-request.js";
+import { WorkerThread } from "../../threads/worker-thread.js";
 import type { Target } from "../campaign/target.js";
-import type { InquiryOrders } from "./replay-service.js";
+import type { ReplayMethods } from "./replay-service.js";
 
-export type Ask = <Name extends keyof InquiryOrders>(
+export type CallReplayWorker = <Name extends keyof ReplayMethods>(
   name: Name,
-  ...args: Parameters<InquiryOrders[Name]>
-) => Promise<ReturnType<InquiryOrders[Name]>>;
+  ...args: Parameters<ReplayMethods[Name]>
+) => Promise<ReturnType<ReplayMethods[Name]>>;
 
 const IDLE_MS = 120_000;
 /** A server keeps dozens of campaigns, and a thread holds tens of megabytes. */
 const MAX_IDLE = 4;
 
-/** The examiners whose threads wait for a question, the longest first. */
-const idle = new Set<Examiner>();
+/** The replay workers whose threads wait for a question, the longest first. */
+const idle = new Set<ReplayWorker>();
 
-const noFork: Answerer = () => Promise.reject(new Error("state was asked for without a fork"));
+const noFork: StateProvider = () => Promise.reject(new Error("state was asked for without a fork"));
 
 /** A thread with its own deployment, so that no question waits for a worker or disturbs one. */
-export class Examiner {
+export class ReplayWorker {
   readonly #target: Target;
-  readonly #answer: Answerer;
-  #thread: EngineThread<InquiryOrders, Question> | undefined;
+  readonly #answer: StateProvider;
+  #thread: WorkerThread<ReplayMethods, StateRequest> | undefined;
   #turn: Promise<unknown> = Promise.resolve();
   #expiry: NodeJS.Timeout | undefined;
 
-  constructor(target: Target, answer: Answerer = noFork) {
+  constructor(target: Target, answer: StateProvider = noFork) {
     this.#target = target;
     this.#answer = answer;
   }
 
   /** One at a time. `isNew` says that the thread knows nothing of earlier work. */
-  consult<T>(task: Task, work: (ask: Ask, isNew: boolean) => Promise<T>): Promise<T> {
+  use<T>(task: Task, work: (ask: CallReplayWorker, isNew: boolean) => Promise<T>): Promise<T> {
     const result = this.#turn.then(() => this.#take(task, work));
     this.#turn = result.catch(() => {});
     return result;
@@ -43,12 +43,15 @@ export class Examiner {
     await this.#thread?.end();
   }
 
-  async #take<T>({ signal }: Task, work: (ask: Ask, isNew: boolean) => Promise<T>): Promise<T> {
+  async #take<T>(
+    { signal }: Task,
+    work: (ask: CallReplayWorker, isNew: boolean) => Promise<T>,
+  ): Promise<T> {
     signal?.throwIfAborted();
     this.#wake();
     const kept = this.#thread?.isAlive ? this.#thread : undefined;
-    const thread = kept ?? new EngineThread<InquiryOrders, Question>("fuzz/replay/main.js");
-    const ask: Ask = (name, ...args) => thread.order(name, args, this.#answer);
+    const thread = kept ?? new WorkerThread<ReplayMethods, StateRequest>("fuzz/replay/main.js");
+    const ask: CallReplayWorker = (name, ...args) => thread.call(name, args, this.#answer);
     const end = (): void => void thread.end();
     this.#thread = thread;
     signal?.addEventListener("abort", end);

@@ -1,20 +1,20 @@
 // Runs a sequence that someone wrote, from the deployment, and tells what each step did.
 
 import type { Flow } from "../../evm/enums.js";
-import { statusOf } from "../../evm/records.js";
+import { toStatus } from "../../evm/records.js";
 import type { Log, Status } from "../../evm/types.js";
 import type { Hex } from "../../primitives/bytes.js";
 import { bytesToHex } from "../../primitives/bytes.js";
 import type { Trace } from "../../trace/trace.js";
 import { type Call, WAIT } from "../generation/call.js";
-import type { Testbed } from "../harness/harness.js";
-import { traceOf } from "../harness/replay.js";
+import type { Harness } from "../harness/harness.js";
+import { traceCall } from "../harness/replay.js";
 import type { Step } from "../harness/step.js";
 import { toStep } from "../harness/steps.js";
-import { Mould, PLAIN } from "../sequence/call-template.js";
+import { CallTemplate, PLAIN } from "../sequence/call-template.js";
 import type { Pattern } from "../sequence/pattern.js";
 
-export type Recited = Step & {
+export type StepResult = Step & {
   status: Status;
   asserted: boolean;
   gasUsed: number;
@@ -28,8 +28,8 @@ export type Recited = Step & {
   broken: number[];
 };
 
-export type Recital = {
-  steps: Recited[];
+export type SequenceResult = {
+  steps: StepResult[];
   block: { number: bigint; timestamp: bigint };
   /** Of the last call. */
   trace: Trace | undefined;
@@ -42,33 +42,37 @@ function noHoles(): never {
   throw new Error("a hole in a sequence that is run as written");
 }
 
-export function recite(testbed: Testbed, patterns: Pattern[], withTrace: boolean): Recital {
-  const { evm, senders, oracles } = testbed;
+export function runSequence(
+  harness: Harness,
+  patterns: Pattern[],
+  withTrace: boolean,
+): SequenceResult {
+  const { evm, senders, oracles } = harness;
   const traced = withTrace ? patterns.findLastIndex(({ call }) => call) : -1;
   let trace: Trace | undefined;
-  evm.restore(testbed.start);
-  const steps = patterns.map((pattern, index): Recited => {
-    const from = pattern.from ?? senders[0] ?? testbed.target.config.psender;
+  evm.restore(harness.start);
+  const steps = patterns.map((pattern, index): StepResult => {
+    const from = pattern.from ?? senders[0] ?? harness.target.config.psender;
     const base = { ...PLAIN, sender: Math.max(0, senders.indexOf(from)) };
-    const call = new Mould(pattern, testbed.callables).cast(base, noHoles);
-    const send = (): Flow => testbed.send(call, from);
+    const call = new CallTemplate(pattern, harness.callables).fill(base, noHoles);
+    const send = (): Flow => harness.send(call, from);
     if (index === traced) {
       const before = evm.checkpoint();
-      trace = traceOf(testbed, send);
+      trace = traceCall(harness, send);
       evm.restore(before);
     }
     oracles.broken.length = 0;
-    const outcome = perform(testbed, call, send);
+    const outcome = perform(harness, call, send);
     oracles.checkProperties("all");
     if (index === patterns.length - 1) oracles.checkEnd();
-    const step = toStep(call, testbed);
+    const step = toStep(call, harness);
     if (step.call) step.call.from = from;
     return { ...step, ...outcome, broken: [...new Set(oracles.broken)] };
   });
   return { steps, block: evm.block(), trace };
 }
 
-type Outcome = Omit<Recited, keyof Step | "broken">;
+type Outcome = Omit<StepResult, keyof Step | "broken">;
 
 const WAITED: Outcome = {
   status: "success",
@@ -80,7 +84,7 @@ const WAITED: Outcome = {
   logCount: 0,
 };
 
-function perform({ evm, driver, oracles }: Testbed, call: Call, send: () => Flow): Outcome {
+function perform({ evm, driver, oracles }: Harness, call: Call, send: () => Flow): Outcome {
   const logs: Log[] = [];
   let logCount = 0;
   let gasUsed = 0;
@@ -96,10 +100,10 @@ function perform({ evm, driver, oracles }: Testbed, call: Call, send: () => Flow
     },
     send,
   );
-  if (call.action === WAIT) return WAITED;
+  if (call.targetFunction === WAIT) return WAITED;
   const asserted = oracles.asserted(flow) || driver.raisedAlarm();
   const whole = driver.output();
   const [output, outputSize] = [bytesToHex(whole.subarray(0, LONGEST_OUTPUT)), whole.length];
-  if (call.action.index >= 0) oracles.checkCall(call.action, flow);
-  return { status: statusOf(flow), asserted, gasUsed, output, outputSize, logs, logCount };
+  if (call.targetFunction.index >= 0) oracles.checkCall(call.targetFunction, flow);
+  return { status: toStatus(flow), asserted, gasUsed, output, outputSize, logs, logCount };
 }

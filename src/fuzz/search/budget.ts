@@ -2,8 +2,8 @@
 // get a large share of a campaign's start, a small share of its long run, and more when the solver
 // finds something. Costs are counted, never timed, so that a seed repeats.
 
-import type { Tally } from "./call-counter.js";
-import type { Runner } from "./runner.js";
+import type { CallCounter } from "./call-counter.js";
+import type { CallRunner } from "./runner.js";
 
 /** What a probe costs beside its comparisons, counted in comparisons. */
 const PROBE_OVERHEAD = 25;
@@ -21,16 +21,16 @@ export class Budget {
   discoveries = 0;
   /** The calls that trimming has made. */
   trimmed = 0;
-  readonly #runner: Runner;
-  readonly #tally: Tally;
+  readonly #runner: CallRunner;
+  readonly #counter: CallCounter;
 
-  constructor(runner: Runner, tally: Tally) {
+  constructor(runner: CallRunner, counter: CallCounter) {
     this.#runner = runner;
-    this.#tally = tally;
+    this.#counter = counter;
   }
 
   maySolve(): boolean {
-    const calls = this.#tally.steps;
+    const calls = this.#counter.steps;
     const free = (FREE_SOLVING + SOLVING_PER_DISCOVERY * this.discoveries) / this.#probeCost();
     const earned = Math.min(calls / CALLS_PER_PROBE, PROBES_PER_ROOT_OF_CALLS * Math.sqrt(calls));
     return this.#runner.probes < Math.min(free + earned, calls / 2);
@@ -38,7 +38,7 @@ export class Budget {
 
   /** How many calls the next entry's trimming may make. */
   trimming(): number {
-    const allowed = FREE_TRIMMING / this.#probeCost() + TRIMMING_SHARE * this.#tally.steps;
+    const allowed = FREE_TRIMMING / this.#probeCost() + TRIMMING_SHARE * this.#counter.steps;
     return Math.min(MAX_TRIMMING, (allowed - this.trimmed) / 4);
   }
 

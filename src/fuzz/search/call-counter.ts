@@ -1,41 +1,41 @@
 import type { Flow } from "../../evm/enums.js";
-import type { Improviser } from "../../evm/fuzz-loop/call-generator.js";
+import type { CallGenerator } from "../../evm/fuzz-loop/call-generator.js";
 import type { Driver } from "../../evm/fuzz-loop/driver.js";
-import { statusOf } from "../../evm/records.js";
+import { toStatus } from "../../evm/records.js";
 import type { Status } from "../../evm/types.js";
 import type { Hex } from "../../primitives/bytes.js";
 import { bytesToHex } from "../../primitives/bytes.js";
-import type { Action } from "../generation/call.js";
+import type { TargetFunction } from "../generation/call.js";
 
-export type Revert = { status: Status; output: Hex };
+export type SampledRevert = { status: Status; output: Hex };
 
-/** The calls of one action. `failures` is a sample: those whose number is a power of two. */
-export type ActionCount = { calls: number; reverts: number; failures: Revert[] };
+/** The calls of one target function. `failures` is a sample: those whose number is a power of two. */
+export type FunctionCount = { calls: number; reverts: number; failures: SampledRevert[] };
 
-export type Counts = { calls: number; sequences: number; actions: ActionCount[] };
+export type Counts = { calls: number; sequences: number; targetFunctions: FunctionCount[] };
 
-/** In bytes. A `Revert` has no more of its output. */
+/** In bytes. A `SampledRevert` has no more of its output. */
 export const LONGEST_OUTPUT = 1024;
 
 /** To be called right after a call has failed. */
-export function revertOf(flow: Flow, driver: Driver): Revert {
+export function sampleRevert(flow: Flow, driver: Driver): SampledRevert {
   const output = bytesToHex(driver.output().subarray(0, LONGEST_OUTPUT));
-  return { status: statusOf(flow), output };
+  return { status: toStatus(flow), output };
 }
 
-/** Counts the calls that a worker has generated. The core counts them by action. */
-export class Tally {
+/** Counts the calls that a worker has generated. The core counts them by target function. */
+export class CallCounter {
   /** Where there is nothing to call, steps that only wait use up the limit. */
   steps = 0;
   sequences = 0;
   #limit: number;
-  readonly #failures: Revert[][];
-  readonly #improviser: Improviser;
+  readonly #failures: SampledRevert[][];
+  readonly #callGenerator: CallGenerator;
 
-  constructor(actions: number, limit: number, improviser: Improviser) {
-    this.#failures = Array.from({ length: actions }, () => []);
+  constructor(targetFunctions: number, limit: number, callGenerator: CallGenerator) {
+    this.#failures = Array.from({ length: targetFunctions }, () => []);
     this.#limit = limit;
-    this.#improviser = improviser;
+    this.#callGenerator = callGenerator;
   }
 
   get left(): number {
@@ -47,21 +47,21 @@ export class Tally {
   }
 
   /** To be called right after a call has failed. */
-  sample({ index }: Action, flow: Flow, driver: Driver): void {
-    const failures = this.#failures[index] as Revert[];
-    if (this.#improviser.countsOf(index).reverts < 2 ** failures.length) return;
-    failures.push(revertOf(flow, driver));
+  sample({ index }: TargetFunction, flow: Flow, driver: Driver): void {
+    const failures = this.#failures[index] as SampledRevert[];
+    if (this.#callGenerator.getCounts(index).reverts < 2 ** failures.length) return;
+    failures.push(sampleRevert(flow, driver));
   }
 
   counts(): Counts {
-    const actions = this.#failures.map((failures, index) => ({
-      ...this.#improviser.countsOf(index),
+    const targetFunctions = this.#failures.map((failures, index) => ({
+      ...this.#callGenerator.getCounts(index),
       failures,
     }));
     return {
-      calls: actions.reduce((sum, { calls }) => sum + calls, 0),
+      calls: targetFunctions.reduce((sum, { calls }) => sum + calls, 0),
       sequences: this.sequences,
-      actions,
+      targetFunctions,
     };
   }
 }

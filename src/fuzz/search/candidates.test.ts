@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { treeOf, WAIT, waiting, withTree } from "../generation/call.js";
+import { decodeArgumentTree, WAIT, waiting, withTree } from "../generation/call.js";
 import { Random } from "../generation/random.js";
-import { branch, bytesTree, contentOf } from "../generation/tree.js";
-import { tupleOf } from "../generation/value-type.js";
+import { branch, bytesTree, getTreeBytes } from "../generation/tree.js";
+import { toTupleType } from "../generation/value-type.js";
 import { substitutions } from "./candidates.js";
 
 const MAX = 2n ** 256n - 1n;
@@ -13,16 +13,16 @@ const word = fc.oneof(
 );
 
 test("whatever is compared, there are few guesses at bytes, and each keeps their length", () => {
-  const form = tupleOf([{ kind: "bytes" }]);
-  const blank = { ...waiting(0, 0), action: { ...WAIT, form } };
+  const valueType = toTupleType([{ kind: "bytes" }]);
+  const blank = { ...waiting(0, 0), targetFunction: { ...WAIT, valueType } };
   const check = (operands: bigint[], isEquality: boolean, content: Uint8Array) => {
-    const call = withTree(blank, branch(form, [bytesTree(form.parts[0], content)]));
+    const call = withTree(blank, branch(valueType, [bytesTree(valueType.parts[0], content)]));
     const comparisons = { operand: (_, which) => operands[which], isEquality: () => isEquality };
-    const study = { inputs: [], base: { call, comparisons } };
-    const guesses = substitutions(study, 0, [], new Random(1));
+    const sensitivity = { inputs: [], base: { call, comparisons } };
+    const guesses = substitutions(sensitivity, 0, [], new Random(1));
     expect(guesses.length).toBeLessThanOrEqual(32);
     for (const guess of guesses) {
-      expect(contentOf(treeOf(guess).children[0])).toHaveLength(content.length);
+      expect(getTreeBytes(decodeArgumentTree(guess).children[0])).toHaveLength(content.length);
     }
   };
   const content = fc.uint8Array({ max: 1, maxLength: 80, size: "max" });

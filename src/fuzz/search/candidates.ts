@@ -4,10 +4,10 @@ import { TypeKind } from "../../evm/enums.js";
 import type { Comparisons } from "../../evm/fuzz-loop/comparisons.js";
 import type { Address } from "../../primitives/bytes.js";
 import { wordToHex } from "../../primitives/bytes.js";
-import { type Call, treeOf, withTree } from "../generation/call.js";
+import { type Call, decodeArgumentTree, withTree } from "../generation/call.js";
 import type { Input } from "../generation/inputs.js";
 import type { Random } from "../generation/random.js";
-import { bytesTree, contentOf, nodesOf, replace, type Tree } from "../generation/tree.js";
+import { bytesTree, getTreeBytes, listNodes, replace, type Tree } from "../generation/tree.js";
 import { isBytes, numberIn, wordFor } from "../generation/value-type.js";
 import { pushBytes, wordAt, wordsToBytes } from "../generation/words.js";
 
@@ -15,7 +15,7 @@ const MAX_PLACES = 8;
 
 /** Where an operand is an input as it stands: the call with the other operand there instead. */
 export function substitutions(
-  study: { inputs: Input[]; base: { call: Call; comparisons: Comparisons } },
+  sensitivity: { inputs: Input[]; base: { call: Call; comparisons: Comparisons } },
   index: number,
   senders: Address[],
   random: Random,
@@ -23,7 +23,7 @@ export function substitutions(
   const {
     inputs,
     base: { call, comparisons },
-  } = study;
+  } = sensitivity;
   const [a, b] = [comparisons.operand(index, 0), comparisons.operand(index, 1)];
   const offsets = comparisons.isEquality(index) ? [a === b ? 1n : 0n] : [0n, 1n, -1n];
   const calls: (Call | undefined)[] = [];
@@ -33,8 +33,8 @@ export function substitutions(
         [a, b],
         [b, a],
       ] as const)) {
-    for (const { form, value, set, role } of inputs) {
-      const read = (word: bigint): bigint => (form ? numberIn(form, word) : word);
+    for (const { valueType, value, set, role } of inputs) {
+      const read = (word: bigint): bigint => (valueType ? numberIn(valueType, word) : word);
       // Delays are so often zero that a match would mean nothing.
       if (role === "delay" || read(found) !== value) continue;
       calls.push(...offsets.map((offset) => set(read(wanted) + offset)));
@@ -66,25 +66,27 @@ function bitSubstitution(
   const mask = (1n << BigInt((found | wanted).toString(2).length)) - 1n;
   // A few bits are found anywhere by chance.
   if (role !== "argument" || found < 16n || value <= mask) return undefined;
-  for (let shift = 0n; value >> shift >= found; shift++) {
-    if (((value >> shift) & mask) === found) return set(value ^ ((found ^ wanted) << shift));
+  for (let session = 0n; value >> session >= found; session++) {
+    if (((value >> session) & mask) === found) return set(value ^ ((found ^ wanted) << session));
   }
   return undefined;
 }
 
 /** The bytes of two words, without the zeros that both have at either end. */
 function significant(found: bigint, wanted: bigint): [Buffer, Buffer] {
-  const bytesOf = (word: bigint): Buffer => Buffer.from(wordToHex(word).slice(2), "hex");
-  const either = bytesOf(found | wanted);
+  const toBytes = (word: bigint): Buffer => Buffer.from(wordToHex(word).slice(2), "hex");
+  const either = toBytes(found | wanted);
   const [start, end] = [either.findIndex(Boolean), either.findLastIndex(Boolean) + 1];
-  return [bytesOf(found).subarray(start, end), bytesOf(wanted).subarray(start, end)];
+  return [toBytes(found).subarray(start, end), toBytes(wanted).subarray(start, end)];
 }
 
 function withBytes(node: Tree, bytes: Buffer): Tree | undefined {
-  if (isBytes(node.form)) return bytesTree(node.form, bytes);
+  if (isBytes(node.valueType)) return bytesTree(node.valueType, bytes);
   const words = pushBytes([], bytes);
   const word = wordAt(words, 0);
-  return wordFor(node.form, numberIn(node.form, word)) === word ? { ...node, words } : undefined;
+  return wordFor(node.valueType, numberIn(node.valueType, word)) === word
+    ? { ...node, words }
+    : undefined;
 }
 
 /** Fields are mostly at either end of the bytes, or near it. */
@@ -101,12 +103,12 @@ function byteSubstitutions(call: Call, found: bigint, wanted: bigint, random: Ra
   // Two zeros have no bytes to look for, and nothing is found at every place for ever.
   if (found === wanted) return [];
   const [needle, patch] = significant(found, wanted);
-  const tree = treeOf(call);
+  const tree = decodeArgumentTree(call);
   const calls: Call[] = [];
-  for (const node of nodesOf(tree)) {
-    const { form } = node;
-    if (!isBytes(form) && form.kind !== TypeKind.FixedBytes) continue;
-    const bytes = isBytes(form) ? contentOf(node) : wordsToBytes(node.words);
+  for (const node of listNodes(tree)) {
+    const { valueType } = node;
+    if (!isBytes(valueType) && valueType.kind !== TypeKind.FixedBytes) continue;
+    const bytes = isBytes(valueType) ? getTreeBytes(node) : wordsToBytes(node.words);
     const places: number[] = [];
     for (let at = bytes.indexOf(needle); at >= 0; at = bytes.indexOf(needle, at + 1))
       places.push(at);

@@ -5,10 +5,10 @@ import { TypeKind } from "../../evm/enums.js";
 import type { Corpus } from "../corpus/corpus.js";
 import type { Call } from "../generation/call.js";
 import type { Random } from "../generation/random.js";
-import type { Testbed } from "../harness/harness.js";
+import type { Harness } from "../harness/harness.js";
 import { type Point, root, substitutions, wrappedRoot } from "./candidates.js";
-import type { Mark, Probed, Runner } from "./runner.js";
-import { Study, type Variation } from "./sensitivity.js";
+import type { CallRunner, Mark, ProbedCall } from "./runner.js";
+import { Sensitivity, type Variation } from "./sensitivity.js";
 
 const MAX_PROBES = { thoroughly: 300, briefly: 80 };
 const MAX_GOALS = 96;
@@ -20,9 +20,9 @@ function identity({ sender, seconds, blocks, words }: Call): string {
   return `${sender} ${seconds} ${blocks} ${words}`;
 }
 
-export class Solver {
-  readonly #testbed: Testbed;
-  readonly #runner: Runner;
+export class ComparisonSolver {
+  readonly #harness: Harness;
+  readonly #runner: CallRunner;
   readonly #corpus: Corpus;
   readonly #random: Random;
   /** The ordering comparisons whose operands have been equal. */
@@ -32,8 +32,8 @@ export class Solver {
   #mark: Mark = { checkpoint: 0, length: 0 };
   #lastProbe = 0;
 
-  constructor(parts: { testbed: Testbed; runner: Runner; corpus: Corpus; random: Random }) {
-    this.#testbed = parts.testbed;
+  constructor(parts: { harness: Harness; runner: CallRunner; corpus: Corpus; random: Random }) {
+    this.#harness = parts.harness;
     this.#runner = parts.runner;
     this.#corpus = parts.corpus;
     this.#random = parts.random;
@@ -43,16 +43,20 @@ export class Solver {
   solve(call: Call, effort: keyof typeof MAX_PROBES = "briefly"): void {
     this.#mark = this.#runner.mark();
     this.#lastProbe = this.#runner.probes + MAX_PROBES[effort];
-    const study = this.#study(this.#repair(this.#probe(call) as Probed));
-    for (const goal of this.#goals(study)) {
+    const sensitivity = this.#sensitivity(this.#repair(this.#probe(call) as ProbedCall));
+    for (const goal of this.#goals(sensitivity)) {
       if (this.#isSpent) return;
-      const site = study.base.comparisons.site(goal);
+      const site = sensitivity.base.comparisons.site(goal);
       this.#tries.set(site, (this.#tries.get(site) ?? 0) + 1);
-      for (const run of this.#attempts(study, goal)) {
+      for (const run of this.#attempts(sensitivity, goal)) {
         this.#keepBoundary(run, goal);
         // The change may have broken a check on the way, such as a checksum or a price.
-        if (study.base.succeeded && !run.succeeded && study.base.comparisons.isOneSided(goal)) {
-          this.#repair(run, study.base.call);
+        if (
+          sensitivity.base.succeeded &&
+          !run.succeeded &&
+          sensitivity.base.comparisons.isOneSided(goal)
+        ) {
+          this.#repair(run, sensitivity.base.call);
         }
       }
     }
@@ -62,21 +66,26 @@ export class Solver {
     return this.#runner.probes >= this.#lastProbe;
   }
 
-  #probe(call: Call | undefined): Probed | undefined {
+  #probe(call: Call | undefined): ProbedCall | undefined {
     if (!call || this.#isSpent) return undefined;
     this.#runner.back(this.#mark);
     return this.#runner.probe(call);
   }
 
-  #study(base: Probed): Study {
-    return new Study(base, this.#testbed.target.config, (call) => this.#probe(call), this.#random);
+  #sensitivity(base: ProbedCall): Sensitivity {
+    return new Sensitivity(
+      base,
+      this.#harness.target.config,
+      (call) => this.#probe(call),
+      this.#random,
+    );
   }
 
   /**
    * Comparisons that have never had the other result, or never equal operands; and a few more.
    * Most are the compiler's checks and never give way, so those tried most come last, or not at all.
    */
-  #goals({ base: { comparisons } }: Study): number[] {
+  #goals({ base: { comparisons } }: Sensitivity): number[] {
     const random = this.#random;
     const goals: { index: number; rank: number }[] = [];
     const seen = new Set<number>();
@@ -101,11 +110,11 @@ export class Solver {
   }
 
   /** The runs of each guess at the comparison. */
-  *#attempts(study: Study, index: number): Generator<Probed> {
-    const { base } = study;
+  *#attempts(sensitivity: Sensitivity, index: number): Generator<ProbedCall> {
+    const { base } = sensitivity;
     if (this.#isSpent) return;
-    const influences = study.influences(index);
-    const direct = substitutions(study, index, this.#testbed.senders, this.#random);
+    const influences = sensitivity.influences(index);
+    const direct = substitutions(sensitivity, index, this.#harness.senders, this.#random);
     for (const call of direct) {
       const run = this.#probe(call);
       if (run) yield run;
@@ -114,7 +123,7 @@ export class Solver {
   }
 
   /** Follows secants until the operands are equal, then tries both sides of that point. */
-  *#descend(base: Probed, { input, x, run }: Variation, index: number): Generator<Probed> {
+  *#descend(base: ProbedCall, { input, x, run }: Variation, index: number): Generator<ProbedCall> {
     const { comparisons } = base;
     const first: Point = { x: input.value, difference: comparisons.difference(index) };
     const second: Point = { x, difference: run.comparisons.difference(index) };
@@ -138,8 +147,8 @@ export class Solver {
     const arrived = q.difference === 0n || root(p, q) === q.x;
     if (arrived && (!comparisons.isEquality(index) || q === first))
       guesses.push(q.x + 1n, q.x - 1n);
-    if (q.difference !== 0n && comparisons.isEquality(index) && input.form) {
-      const { kind, bits } = input.form;
+    if (q.difference !== 0n && comparisons.isEquality(index) && input.valueType) {
+      const { kind, bits } = input.valueType;
       const wrapped = wrappedRoot(first, second, bits);
       guesses.push(kind === TypeKind.Signed && wrapped ? BigInt.asIntN(bits, wrapped) : wrapped);
       guesses.push(first.x ^ comparisons.operand(index, 0) ^ comparisons.operand(index, 1));
@@ -152,28 +161,28 @@ export class Solver {
   }
 
   /** Gets a call that reverts further, one failed check at a time, but not back to `origin`. */
-  #repair(start: Probed, origin?: Call): Probed {
+  #repair(start: ProbedCall, origin?: Call): ProbedCall {
     const rounds = origin ? 2 : MAX_REPAIRS;
     let best = start;
     const seen = new Set([start.call, origin ?? start.call].map(identity));
     for (let round = 0; round < rounds && !best.succeeded && !this.#isSpent; round++) {
-      const better = this.#pastLastCheck(this.#study(best), seen);
+      const better = this.#pastLastCheck(this.#sensitivity(best), seen);
       if (!better) break;
       best = better;
     }
     return best;
   }
 
-  #pastLastCheck(study: Study, seen: Set<string>): Probed | undefined {
-    const { comparisons } = study.base;
-    let best: Probed | undefined;
+  #pastLastCheck(sensitivity: Sensitivity, seen: Set<string>): ProbedCall | undefined {
+    const { comparisons } = sensitivity.base;
+    let best: ProbedCall | undefined;
     // The failed check is among the last, followed by those that encode the error.
     for (
       let index = comparisons.length - 1;
       index >= Math.max(0, comparisons.length - 8);
       index--
     ) {
-      for (const run of this.#attempts(study, index)) {
+      for (const run of this.#attempts(sensitivity, index)) {
         this.#keepBoundary(run, index);
         const isNew = !seen.has(identity(run.call));
         if (run.succeeded && isNew) return run;
@@ -192,7 +201,7 @@ export class Solver {
   }
 
   /** Off-by-one faults live where the two sides of `<` or `>=` are equal. */
-  #keepBoundary({ comparisons, succeeded }: Probed, index: number): void {
+  #keepBoundary({ comparisons, succeeded }: ProbedCall, index: number): void {
     const site = comparisons.site(index);
     if (!site || !succeeded || this.#boundaries.has(site) || comparisons.isEquality(index)) return;
     if (!comparisons.hasEqualOperands(index)) return;

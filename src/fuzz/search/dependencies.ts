@@ -1,19 +1,19 @@
 import type { Tracer } from "../../evm/types.js";
 import type { Address } from "../../primitives/bytes.js";
-import type { Action } from "../generation/call.js";
+import type { TargetFunction } from "../generation/call.js";
 
 /** Members of a struct, and the first elements of an array, lie this near to their digest. */
 const NEAR = 8n;
 
-/** Learns which actions read the state variables that each action writes. */
+/** Learns which target functions read the state variables that each target function writes. */
 export class Dependencies {
-  readonly #reads = new Map<Action, Set<string>>();
-  readonly #writes = new Map<Action, Set<string>>();
+  readonly #reads = new Map<TargetFunction, Set<string>>();
+  readonly #writes = new Map<TargetFunction, Set<string>>();
 
-  /** Records one run of the action. All of a mapping or an array counts as one variable. */
-  tracer(action: Action): Tracer {
+  /** Records one run of the target function. All of a mapping or an array counts as one variable. */
+  tracer(targetFunction: TargetFunction): Tracer {
     const parents = new Map<bigint, bigint>();
-    const note = (sets: Map<Action, Set<string>>, address: Address, slot: bigint): void => {
+    const note = (sets: Map<TargetFunction, Set<string>>, address: Address, slot: bigint): void => {
       let base = slot;
       for (
         let parent = parents.get(base >> NEAR), depth = 0;
@@ -23,8 +23,8 @@ export class Dependencies {
         base = parent;
         parent = parents.get(base >> NEAR);
       }
-      const variables = sets.get(action) ?? new Set();
-      if (variables.size < 1000) sets.set(action, variables.add(`${address} ${base}`));
+      const variables = sets.get(targetFunction) ?? new Set();
+      if (variables.size < 1000) sets.set(targetFunction, variables.add(`${address} ${base}`));
     };
     return {
       hash(preimage, digest) {
@@ -39,8 +39,8 @@ export class Dependencies {
     };
   }
 
-  /** For each action that writes, the actions that read what it writes. */
-  *followers(): Generator<[Action, Action[]]> {
+  /** For each target function that writes, the target functions that read what it writes. */
+  *followers(): Generator<[TargetFunction, TargetFunction[]]> {
     for (const [writer, written] of this.#writes) {
       const readers = [...this.#reads].filter(([, read]) =>
         [...read].some((variable) => written.has(variable)),

@@ -2,14 +2,14 @@
 // event. When the shrinker changes what comes before, the id changes, and the argument must follow.
 import type { Tracer } from "../../evm/types.js";
 import type { Call } from "../generation/call.js";
-import { inputsOf, type Limits } from "../generation/inputs.js";
-import type { Testbed } from "../harness/harness.js";
+import { type Limits, listInputs } from "../generation/inputs.js";
+import type { Harness } from "../harness/harness.js";
 
 /** For each call of a sequence, the words that it produces, in order. */
 export type Producer = (calls: readonly Call[]) => bigint[][];
 
 /** `value` is the word at `place` among those that the call at `source` produced. */
-export type Link = { value: bigint; source: number; place: number };
+export type ValueLink = { value: bigint; source: number; place: number };
 
 const MAX_WORDS = 256;
 const MAX_LINKS = 8;
@@ -18,9 +18,9 @@ function wordsIn(hex: string): bigint[] {
   return (hex.match(/.{64}/g) ?? []).map((word) => BigInt(`0x${word}`));
 }
 
-export function producerOn(testbed: Testbed): Producer {
+export function producerOn(harness: Harness): Producer {
   return (calls) => {
-    testbed.evm.restore(testbed.start);
+    harness.evm.restore(harness.start);
     return calls.map((call) => {
       const words: bigint[] = [];
       const add = (more: bigint[]): void => {
@@ -32,16 +32,16 @@ export function producerOn(testbed: Testbed): Producer {
           add([...topics.slice(1).map(BigInt), ...wordsIn(data.slice(2, 2 + 64 * MAX_WORDS))]),
         exit: ({ output }) => add(wordsIn(Buffer.from(output.subarray(0, 128)).toString("hex"))),
       };
-      testbed.evm.traced(tracer, () => testbed.send(call));
+      harness.evm.traced(tracer, () => harness.send(call));
       return words;
     });
   };
 }
 
-export function linksIn(calls: readonly Call[], produce: Producer, limits: Limits): Link[] {
+export function linksIn(calls: readonly Call[], produce: Producer, limits: Limits): ValueLink[] {
   const produced = produce(calls);
   const given = calls.map((call) =>
-    inputsOf(call, limits).flatMap(({ role, value }) => (role === "argument" ? [value] : [])),
+    listInputs(call, limits).flatMap(({ role, value }) => (role === "argument" ? [value] : [])),
   );
   const links = [...new Set(given.flat().reverse())].flatMap((value) => {
     const source = produced.findIndex((words) => words.includes(value));
@@ -54,8 +54,8 @@ export function linksIn(calls: readonly Call[], produce: Producer, limits: Limit
 }
 
 /** Which of a call's inputs are an argument or a value with this number. */
-export function placesOf(call: Call, value: bigint, limits: Limits): number[] {
-  return inputsOf(call, limits).flatMap(({ role, value: held }, place) =>
+export function findInputsWithValue(call: Call, value: bigint, limits: Limits): number[] {
+  return listInputs(call, limits).flatMap(({ role, value: held }, place) =>
     (role === "argument" || role === "value") && held === value ? [place] : [],
   );
 }
@@ -67,14 +67,14 @@ export function substitute(
   limits: Limits,
 ): Call[] {
   const set = (call: Call, place: number): Call =>
-    inputsOf(call, limits)[place]?.set(value) ?? call;
-  return calls.map((call) => placesOf(call, old, limits).reduce(set, call));
+    listInputs(call, limits)[place]?.set(value) ?? call;
+  return calls.map((call) => findInputsWithValue(call, old, limits).reduce(set, call));
 }
 
 /** `changed` with the ids that its own calls produce, or nothing if those are the same. */
 export function relink(
   original: readonly Call[],
-  links: Link[],
+  links: ValueLink[],
   changed: readonly Call[],
   produce: Producer,
   limits: Limits,

@@ -1,35 +1,35 @@
 import { Flow, Pause } from "../../evm/enums.js";
-import type { Improviser, RawCall } from "../../evm/fuzz-loop/call-generator.js";
+import type { CallGenerator, RawCall } from "../../evm/fuzz-loop/call-generator.js";
 import { Comparisons } from "../../evm/fuzz-loop/comparisons.js";
 import type { Corpus } from "../corpus/corpus.js";
-import { type Action, type Call, hasDelay, WAIT, waiting } from "../generation/call.js";
-import type { Testbed } from "../harness/harness.js";
+import { type Call, hasDelay, type TargetFunction, WAIT, waiting } from "../generation/call.js";
+import type { Harness } from "../harness/harness.js";
 import { outgoing } from "../harness/steps.js";
 import { LEAST_VALUE } from "../oracles/oracles.js";
-import type { Tally } from "./call-counter.js";
+import type { CallCounter } from "./call-counter.js";
 
 /** A point within a sequence to go back to. */
 export type Mark = { checkpoint: number; length: number };
 
-export type Probed = { call: Call; succeeded: boolean; comparisons: Comparisons };
+export type ProbedCall = { call: Call; succeeded: boolean; comparisons: Comparisons };
 
 /** Called every few calls. It throws to end the search. */
-export type Pulse = () => void;
+export type OnTick = () => void;
 
 /** Is told how a call ended, while its output can still be read. */
 export type Observer = (call: Call, flow: Flow) => void;
 
-export type RunnerParts = {
-  testbed: Testbed;
-  improviser: Improviser;
+export type CallRunnerParts = {
+  harness: Harness;
+  callGenerator: CallGenerator;
   corpus: Corpus;
-  tally: Tally;
+  counter: CallCounter;
 };
 
 const CALLS_PER_PULSE = 64;
 
 /** Runs every call that the search makes, and keeps whatever one of them finds. */
-export class Runner {
+export class CallRunner {
   /** By test: the first sequence that broke it. */
   readonly falsified = new Map<number, Call[]>();
   /** By optimization test: the best so far. */
@@ -47,50 +47,50 @@ export class Runner {
   length = 0;
   /** The present sequence. A call that the core made is read from it when it is needed. */
   readonly #calls: (Call | undefined)[];
-  readonly #testbed: Testbed;
-  readonly #improviser: Improviser;
+  readonly #harness: Harness;
+  readonly #callGenerator: CallGenerator;
   readonly #corpus: Corpus;
-  readonly #tally: Tally;
-  readonly #pulse: Pulse;
+  readonly #counter: CallCounter;
+  readonly #onTick: OnTick;
   #nextPulse = 0;
-  #observers = new Map<Action, Observer>();
+  #observers = new Map<TargetFunction, Observer>();
 
-  constructor({ testbed, improviser, corpus, tally }: RunnerParts, pulse: Pulse) {
-    this.#testbed = testbed;
-    this.#improviser = improviser;
+  constructor({ harness, callGenerator, corpus, counter }: CallRunnerParts, onTick: OnTick) {
+    this.#harness = harness;
+    this.#callGenerator = callGenerator;
     this.#corpus = corpus;
-    this.#tally = tally;
-    this.#pulse = pulse;
-    this.#calls = new Array(testbed.target.config.seqLen).fill(undefined);
-    improviser.watch(testbed.oracles.watched);
+    this.#counter = counter;
+    this.#onTick = onTick;
+    this.#calls = new Array(harness.target.config.seqLen).fill(undefined);
+    callGenerator.watch(harness.oracles.watched);
   }
 
   /** The test is not checked any more. */
   close(test: number): void {
-    this.#testbed.oracles.close(test);
-    this.#improviser.watch(this.#testbed.oracles.watched);
+    this.#harness.oracles.close(test);
+    this.#callGenerator.watch(this.#harness.oracles.watched);
   }
 
-  /** Has each counted call of these actions observed, and of no others. */
-  observe(observers: Map<Action, Observer>): void {
-    for (const { index } of this.#observers.keys()) this.#improviser.observe(index, false);
-    for (const { index } of observers.keys()) this.#improviser.observe(index, true);
+  /** Has each counted call of these target functions observed, and of no others. */
+  observe(observers: Map<TargetFunction, Observer>): void {
+    for (const { index } of this.#observers.keys()) this.#callGenerator.observe(index, false);
+    for (const { index } of observers.keys()) this.#callGenerator.observe(index, true);
     this.#observers = observers;
   }
 
   restart(): void {
-    this.back({ checkpoint: this.#testbed.start, length: 0 });
+    this.back({ checkpoint: this.#harness.start, length: 0 });
   }
 
   mark(): Mark {
-    return { checkpoint: this.#testbed.evm.checkpoint(), length: this.length };
+    return { checkpoint: this.#harness.evm.checkpoint(), length: this.length };
   }
 
   back({ checkpoint, length }: Mark): void {
-    this.#testbed.evm.restore(checkpoint);
-    this.#improviser.startOver();
+    this.#harness.evm.restore(checkpoint);
+    this.#callGenerator.startOver();
     this.length = length;
-    if (this.counting) this.#tally.sequences++;
+    if (this.counting) this.#counter.sequences++;
   }
 
   /** Runs `work` without counting its calls. */
@@ -107,7 +107,7 @@ export class Runner {
   /** Afterwards the oracles' `broken` holds the tests that this call broke. */
   step(call: Call, ended?: (flow: Flow) => void): void {
     if (this.#send(call, ended !== undefined) === Pause.Done) return;
-    if (call.action !== WAIT) ended?.(this.#improviser.endingAt(this.length - 1));
+    if (call.targetFunction !== WAIT) ended?.(this.#callGenerator.endingAt(this.length - 1));
     this.judge();
   }
 
@@ -116,22 +116,25 @@ export class Runner {
     while (this.length < length) {
       this.#beforeCall();
       const start = this.length;
-      this.length = this.#improviser.improvise(start, Math.min(length, start + this.#tally.left));
+      this.length = this.#callGenerator.generateAndRun(
+        start,
+        Math.min(length, start + this.#counter.left),
+      );
       this.#calls.fill(undefined, start, this.length);
       this.executed += this.length - start;
-      this.#tally.steps += this.length - start;
-      const pause = this.#improviser.pause();
-      if (pause === Pause.Draft) this.step(complete(this.#improviser.drafted()));
+      this.#counter.steps += this.length - start;
+      const pause = this.#callGenerator.pause();
+      if (pause === Pause.Draft) this.step(complete(this.#callGenerator.drafted()));
       if (pause === Pause.Call) this.#inspect(this.#callAt(this.length - 1));
-      if (pause === Pause.Call || pause === Pause.News) this.judge();
+      if (pause === Pause.Call || pause === Pause.Discovery) this.judge();
       // The core has stopped for the gas alone, so its calls are slow.
       if (pause === Pause.Done) this.#nextPulse = 0;
     }
   }
 
   /** As `step`, in the interpreter, with the comparisons of the call and of the properties after it. */
-  probe(call: Call): Probed {
-    const { driver, evm } = this.#testbed;
+  probe(call: Call): ProbedCall {
+    const { driver, evm } = this.#harness;
     const own = driver.withOperands(() => this.#send(call, true));
     const succeeded = this.#succeededAt(this.length - 1);
     const properties = driver.withOperands(() => this.judge());
@@ -149,10 +152,10 @@ export class Runner {
 
   /** Checks the properties in the present state, and keeps the sequence if it did anything new. */
   judge(): void {
-    const { driver, oracles } = this.#testbed;
+    const { driver, oracles } = this.#harness;
     const checked = oracles.checked.size;
     oracles.checkProperties();
-    if (oracles.checked.size > checked) this.#improviser.watch(oracles.watched);
+    if (oracles.checked.size > checked) this.#callGenerator.watch(oracles.watched);
     for (const test of oracles.broken) {
       if (this.falsified.has(test)) continue;
       this.falsified.set(
@@ -169,7 +172,7 @@ export class Runner {
 
   /** Takes the present sequence as ended, for the test that is checked only then. */
   end(): void {
-    const { oracles } = this.#testbed;
+    const { oracles } = this.#harness;
     if (oracles.endTest === undefined) return;
     oracles.broken.length = 0;
     oracles.checkEnd();
@@ -189,9 +192,9 @@ export class Runner {
 
   #callAt(index: number): Call {
     if (this.#calls[index]) return this.#calls[index];
-    const { action, sender, seconds, blocks, words } = this.#improviser.improvised(index);
+    const { targetFunction, sender, seconds, blocks, words } = this.#callGenerator.generated(index);
     this.#calls[index] = {
-      action: this.#testbed.actions[action] as Action,
+      targetFunction: this.#harness.targetFunctions[targetFunction] as TargetFunction,
       sender,
       seconds,
       blocks,
@@ -202,49 +205,53 @@ export class Runner {
   }
 
   #succeededAt(index: number): boolean {
-    return this.#calls[index]?.action === WAIT || this.#improviser.endingAt(index) === Flow.Success;
+    return (
+      this.#calls[index]?.targetFunction === WAIT ||
+      this.#callGenerator.endingAt(index) === Flow.Success
+    );
   }
 
   #beforeCall(): void {
-    const { broken } = this.#testbed.oracles;
+    const { broken } = this.#harness.oracles;
     if (broken.length > 0) broken.length = 0;
-    if (this.executed < this.#nextPulse && !(this.counting && this.#tally.left <= 0)) return;
+    if (this.executed < this.#nextPulse && !(this.counting && this.#counter.left <= 0)) return;
     this.#nextPulse = this.executed + CALLS_PER_PULSE;
-    this.#pulse();
+    this.#onTick();
   }
 
   #send(call: Call, pauses: boolean): Pause {
-    const testbed = this.#testbed;
-    const { action } = call;
+    const harness = this.#harness;
+    const { targetFunction } = call;
     this.#beforeCall();
     const position = this.length++;
     this.#calls[position] = call;
     this.executed++;
-    if (this.counting && (action !== WAIT || testbed.actions.length === 0)) this.#tally.steps++;
-    if (action === WAIT) {
-      testbed.send(call);
-      return Pause.News;
+    if (this.counting && (targetFunction !== WAIT || harness.targetFunctions.length === 0))
+      this.#counter.steps++;
+    if (targetFunction === WAIT) {
+      harness.send(call);
+      return Pause.Discovery;
     }
     const sent = outgoing(call);
     const pause = call.reentry
-      ? testbed.armed(call, () =>
-          this.#improviser.perform(action.index, sent, position, this.counting, true),
+      ? harness.armed(call, () =>
+          this.#callGenerator.perform(targetFunction.index, sent, position, this.counting, true),
         )
-      : this.#improviser.perform(action.index, sent, position, this.counting, pauses);
+      : this.#callGenerator.perform(targetFunction.index, sent, position, this.counting, pauses);
     if (pause === Pause.Call) this.#inspect(call);
     return pause;
   }
 
   /** Looks at how the last call ended. */
   #inspect(call: Call): void {
-    const { action } = call;
-    const { oracles, driver } = this.#testbed;
-    const flow = this.#improviser.endingAt(this.length - 1);
-    if (flow !== Flow.Success) this.#tally.sample(action, flow, driver);
+    const { targetFunction } = call;
+    const { oracles, driver } = this.#harness;
+    const flow = this.#callGenerator.endingAt(this.length - 1);
+    if (flow !== Flow.Success) this.#counter.sample(targetFunction, flow, driver);
     // A call that burns all its gas takes long enough to look up after.
     if (flow === Flow.OutOfGas) this.#nextPulse = 0;
-    if (this.counting) this.#observers.get(action)?.(call, flow);
-    oracles.checkCall(action, flow);
+    if (this.counting) this.#observers.get(targetFunction)?.(call, flow);
+    oracles.checkCall(targetFunction, flow);
   }
 
   #keep(discovered: number, approached: number): void {
@@ -256,7 +263,7 @@ export class Runner {
   }
 
   #keepOptima(): void {
-    for (const [test, value] of this.#testbed.oracles.values.entries()) {
+    for (const [test, value] of this.#harness.oracles.values.entries()) {
       const best = this.optima.get(test)?.value ?? LEAST_VALUE;
       if (value === undefined || value <= best) continue;
       const calls = this.sequence();

@@ -1,97 +1,108 @@
 import {
-  type Improviser,
+  type CallGenerator,
   LONGEST_SEQUENCE,
   type RawCall,
 } from "../../evm/fuzz-loop/call-generator.js";
-import { hitsOf } from "../../evm/fuzz-loop/coverage.js";
-import { sourcesOf } from "../campaign/target.js";
-import { Corpus, type Entry } from "../corpus/corpus.js";
-import { type Action, type Call, WAIT } from "../generation/call.js";
-import { constantsOf } from "../generation/constants.js";
+import { readProbeHits } from "../../evm/fuzz-loop/coverage.js";
+import { listSourceTexts } from "../campaign/target.js";
+import { Corpus, type CorpusEntry } from "../corpus/corpus.js";
+import { type Call, type TargetFunction, WAIT } from "../generation/call.js";
+import { extractConstants } from "../generation/constants.js";
 import type { Generator } from "../generation/generator.js";
 import type { Mutator } from "../generation/mutator.js";
 import type { Random } from "../generation/random.js";
-import { suppliesFor } from "../generation/value-sources.js";
-import type { Testbed } from "../harness/harness.js";
+import { createValueSources } from "../generation/value-sources.js";
+import type { Harness } from "../harness/harness.js";
 import { Injector } from "../steering/injector.js";
 import { Budget } from "./budget.js";
-import { Tally } from "./call-counter.js";
-import { Solver } from "./comparison-solver.js";
+import { CallCounter } from "./call-counter.js";
+import { ComparisonSolver } from "./comparison-solver.js";
 import { Dependencies } from "./dependencies.js";
-import { type Pulse, Runner } from "./runner.js";
+import { CallRunner, type OnTick } from "./runner.js";
 import { trim } from "./trimming.js";
 
 /** An entry is branched out from until it has been picked this often, and seldom after that. */
 const FRESH_PICKS = 200;
-const MAX_NOTABLE = 32;
+const MAX_SEED_CALLS = 32;
 /** The percentage of rounds that go to injected sequences. Their runs are short. */
 const INJECTED_SHARE = 70;
 
 /** One worker's search: each round makes and runs a sequence, or a few related ones. */
 export class Search {
   readonly corpus: Corpus;
-  readonly runner: Runner;
+  readonly runner: CallRunner;
   readonly mutator: Mutator;
-  readonly tally: Tally;
+  readonly counter: CallCounter;
   readonly injector: Injector;
   readonly random: Random;
   readonly generator: Generator;
-  readonly #testbed: Testbed;
-  readonly #improviser: Improviser;
-  readonly #solver: Solver;
+  readonly #harness: Harness;
+  readonly #callGenerator: CallGenerator;
+  readonly #solver: ComparisonSolver;
   readonly #budget: Budget;
   readonly #dependencies = new Dependencies();
-  /** By action, the last calls of entries: known ways past its checks. */
-  readonly #notable: Call[][];
-  /** The index of each action, as many times as it weighs. */
+  /** By target function, the last calls of entries: known ways past its checks. */
+  readonly #seedCalls: Call[][];
+  /** The index of each target function, as many times as it weighs. */
   readonly #everything: number[];
   readonly #seqLen: number;
   /** What the present sequence chooses from. */
-  #menu: number[] = [];
+  #weighted: number[] = [];
 
   constructor(
-    testbed: Testbed,
+    harness: Harness,
     { seed, stream, limit }: { seed: number; stream: number; limit: number },
-    pulse: Pulse,
+    onTick: OnTick,
   ) {
-    const { actions, senders, codes, driver, evm, target, oracles } = testbed;
+    const { targetFunctions, senders, codes, driver, evm, target, oracles } = harness;
     const { config } = target;
-    const constants = constantsOf([...codes.values()], sourcesOf(target.build));
+    const constants = extractConstants([...codes.values()], listSourceTexts(target.build));
     const addresses = [config.deployer, ...codes.keys()];
-    const stock = {
+    const dictionary = {
       driver,
       config,
-      actions,
+      targetFunctions,
       senders,
       addresses,
       constants,
       panics: oracles.panics,
       pausesOnRevert: oracles.judgesReverts,
     };
-    const { random, improviser, generator, mutator } = suppliesFor(stock, seed, stream);
-    this.#testbed = testbed;
+    const { random, callGenerator, generator, mutator } = createValueSources(
+      dictionary,
+      seed,
+      stream,
+    );
+    this.#harness = harness;
     this.random = random;
-    this.#improviser = improviser;
+    this.#callGenerator = callGenerator;
     this.generator = generator;
     this.mutator = mutator;
     this.#seqLen = config.seqLen;
-    this.#notable = actions.map(() => []);
-    this.#everything = actions.flatMap(({ index, weight }) => new Array(weight).fill(index));
-    this.tally = new Tally(actions.length, limit, improviser);
-    this.corpus = new Corpus(random, (probe) => hitsOf(evm.core, probe));
-    this.runner = new Runner(
-      { testbed, improviser, corpus: this.corpus, tally: this.tally },
-      pulse,
+    this.#seedCalls = targetFunctions.map(() => []);
+    this.#everything = targetFunctions.flatMap(({ index, weight }) =>
+      new Array(weight).fill(index),
     );
-    this.#solver = new Solver({ testbed, runner: this.runner, corpus: this.corpus, random });
-    this.#budget = new Budget(this.runner, this.tally);
+    this.counter = new CallCounter(targetFunctions.length, limit, callGenerator);
+    this.corpus = new Corpus(random, (probe) => readProbeHits(evm.core, probe));
+    this.runner = new CallRunner(
+      { harness, callGenerator, corpus: this.corpus, counter: this.counter },
+      onTick,
+    );
+    this.#solver = new ComparisonSolver({
+      harness,
+      runner: this.runner,
+      corpus: this.corpus,
+      random,
+    });
+    this.#budget = new Budget(this.runner, this.counter);
     this.injector = new Injector({
-      testbed,
+      harness,
       runner: this.runner,
       generator,
       random,
       recall: (most) => this.#run(this.corpus.pick()?.calls ?? [], most),
-      improvise: (count) => this.#extend(this.runner.length + count),
+      generateAndRun: (count) => this.#extend(this.runner.length + count),
     });
   }
 
@@ -107,14 +118,14 @@ export class Search {
     this.runner.uncounted(() => {
       this.runner.restart();
       // A stateless test that ran after another call could fail for no fault of its own.
-      this.#run(calls, this.#testbed.target.suite?.stateless ? 1 : LONGEST_SEQUENCE);
+      this.#run(calls, this.#harness.target.suite?.stateless ? 1 : LONGEST_SEQUENCE);
       if (isWhole) this.runner.end();
     });
   }
 
   round(): void {
     const random = this.random;
-    this.#chooseHabits();
+    this.#chooseGenerationOptions();
     if (!this.injector.isIdle && random.chance(INJECTED_SHARE)) {
       this.injector.round();
       return;
@@ -145,49 +156,53 @@ export class Search {
   }
 
   /** A bug may need one sender, no time to pass, or no call of the functions that undo progress. */
-  #chooseHabits(): void {
+  #chooseGenerationOptions(): void {
     const random = this.random;
-    const { length } = this.#testbed.actions;
-    this.#menu = this.#everything;
+    const { length } = this.#harness.targetFunctions;
+    this.#weighted = this.#everything;
     if (length > 1 && random.chance(40)) {
-      this.#menu = [];
+      this.#weighted = [];
       for (let left = 1 + random.scaled(length); left > 0; left--)
-        this.#menu.push(random.pick(this.#everything));
+        this.#weighted.push(random.pick(this.#everything));
     }
-    this.#improviser.setHabits(
-      this.#menu,
+    this.#callGenerator.setGenerationOptions(
+      this.#weighted,
       random.pick([0, 20, 50, 90]),
       random.pick([20, 100, 100]),
     );
   }
 
   #remember(call: Call): void {
-    const { action } = call;
-    if (action === WAIT) return;
-    this.#notable[action.index] = [
-      ...(this.#notable[action.index] ?? []).slice(1 - MAX_NOTABLE),
+    const { targetFunction } = call;
+    if (targetFunction === WAIT) return;
+    this.#seedCalls[targetFunction.index] = [
+      ...(this.#seedCalls[targetFunction.index] ?? []).slice(1 - MAX_SEED_CALLS),
       call,
     ];
-    if (this.generator.isMadeByCore(action)) this.#improviser.remember(action.index, call);
+    if (this.generator.isMadeByCore(targetFunction))
+      this.#callGenerator.remember(targetFunction.index, call);
   }
 
-  /** One of the action's notable calls, as it is or changed, in `share` percent of cases. */
-  #recall(action: number, share: number): Call | undefined {
+  /** One of the function's seed calls, as it is or changed, in `share` percent of cases. */
+  #recall(targetFunction: number, share: number): Call | undefined {
     const random = this.random;
-    const calls = this.#notable[action] as Call[];
+    const calls = this.#seedCalls[targetFunction] as Call[];
     if (calls.length === 0 || !random.chance(share)) return undefined;
     const call = calls[calls.length - 1 - random.scaled(calls.length)] as Call;
     return random.chance(50) ? call : this.mutator.call(call);
   }
 
   #someCall(): Call {
-    if (this.#menu.length === 0) return this.generator.pause();
-    const action = this.random.pick(this.#menu);
-    return this.#recall(action, 25) ?? this.generator.call(this.#testbed.actions[action] as Action);
+    if (this.#weighted.length === 0) return this.generator.pause();
+    const targetFunction = this.random.pick(this.#weighted);
+    return (
+      this.#recall(targetFunction, 25) ??
+      this.generator.call(this.#harness.targetFunctions[targetFunction] as TargetFunction)
+    );
   }
 
   readonly #complete = (draft: RawCall): Call =>
-    this.#recall(draft.action, 20) ?? this.generator.complete(draft);
+    this.#recall(draft.targetFunction, 20) ?? this.generator.complete(draft);
 
   #run(calls: readonly Call[], most: number): void {
     for (let index = 0; index < calls.length && index < most; index++)
@@ -195,13 +210,13 @@ export class Search {
   }
 
   #extend(length: number): void {
-    if (this.#menu.length > 0) this.runner.extend(length, this.#complete);
+    if (this.#weighted.length > 0) this.runner.extend(length, this.#complete);
     else while (this.runner.length < length) this.runner.step(this.generator.pause());
     if (length >= this.#seqLen) this.runner.end();
   }
 
   /** Many short continuations of one entry, each from the state that it leaves. */
-  #branchOut({ calls }: Entry): void {
+  #branchOut({ calls }: CorpusEntry): void {
     const { runner } = this;
     this.#run(calls, calls.length - Number(this.random.chance(25)));
     const mark = runner.mark();
@@ -222,11 +237,11 @@ export class Search {
     runner.restart();
     const calls = corpus.pick()?.calls.slice(0, this.#seqLen) ?? [];
     const last = calls.at(-1);
-    if (last && last.action !== WAIT && random.chance(50)) {
+    if (last && last.targetFunction !== WAIT && random.chance(50)) {
       // From other arguments, the same checks may give way.
       this.#run(calls, calls.length - 1);
       this.#solver.solve(
-        random.chance(50) ? this.mutator.call(last) : this.generator.call(last.action),
+        random.chance(50) ? this.mutator.call(last) : this.generator.call(last.targetFunction),
       );
       return;
     }
@@ -236,10 +251,14 @@ export class Search {
     this.#solver.solve(this.#someCall());
   }
 
-  #examine(entry: Entry): void {
+  #examine(entry: CorpusEntry): void {
     const { runner } = this;
     const allowance = this.#budget.trimming();
-    if (allowance > entry.calls.length && entry.merit !== "optimum" && entry.calls.length > 1) {
+    if (
+      allowance > entry.calls.length &&
+      entry.keepReason !== "optimum" &&
+      entry.calls.length > 1
+    ) {
       const before = runner.executed;
       trim(entry, runner, allowance);
       this.#budget.trimmed += runner.executed - before;
@@ -248,17 +267,18 @@ export class Search {
     const last = calls.at(-1) as Call;
     runner.restart();
     this.#run(calls, calls.length - 1);
-    if (entry.merit === "coverage" && last.action !== WAIT) this.#learnDependencies(last);
-    this.#solver.solve(last, entry.merit === "coverage" ? "thoroughly" : "briefly");
+    if (entry.keepReason === "coverage" && last.targetFunction !== WAIT)
+      this.#learnDependencies(last);
+    this.#solver.solve(last, entry.keepReason === "coverage" ? "thoroughly" : "briefly");
   }
 
   #learnDependencies(call: Call): void {
-    const { evm } = this.#testbed;
+    const { evm } = this.#harness;
     const before = evm.checkpoint();
-    evm.traced(this.#dependencies.tracer(call.action), () => this.#testbed.send(call));
+    evm.traced(this.#dependencies.tracer(call.targetFunction), () => this.#harness.send(call));
     evm.restore(before);
     for (const [writer, readers] of this.#dependencies.followers()) {
-      this.#improviser.setFollowers(
+      this.#callGenerator.setFollowers(
         writer.index,
         readers.map(({ index }) => index),
       );

@@ -1,20 +1,20 @@
 import type { Call } from "../generation/call.js";
-import { type Input, inputsOf, type Limits } from "../generation/inputs.js";
+import { type Input, type Limits, listInputs } from "../generation/inputs.js";
 import type { Random } from "../generation/random.js";
-import type { Probed } from "./runner.js";
+import type { ProbedCall } from "./runner.js";
 
 /** Runs a call in the state under study. It gives nothing once the solver's budget is spent. */
-export type Prober = (call: Call | undefined) => Probed | undefined;
+export type Prober = (call: Call | undefined) => ProbedCall | undefined;
 
 /** A run with one input at `x`. Its first `shared` comparisons are those of the base. */
-export type Variation = { input: Input; x: bigint; run: Probed; shared: number };
+export type Variation = { input: Input; x: bigint; run: ProbedCall; shared: number };
 
 const MAX_INPUTS = 16;
 const MAX_PAIRS = 4;
 
 /** One run of a call, and how its comparisons respond to each of its inputs. */
-export class Study {
-  readonly base: Probed;
+export class Sensitivity {
+  readonly base: ProbedCall;
   readonly inputs: Input[] = [];
   /** Where each input is among all of the call's. */
   readonly #places = new Map<Input, number>();
@@ -22,11 +22,11 @@ export class Study {
   readonly #probe: Prober;
   #variations: Variation[] | undefined;
 
-  constructor(base: Probed, limits: Limits, probe: Prober, random: Random) {
+  constructor(base: ProbedCall, limits: Limits, probe: Prober, random: Random) {
     this.base = base;
     this.#limits = limits;
     this.#probe = probe;
-    for (const [place, input] of inputsOf(base.call, limits).entries()) {
+    for (const [place, input] of listInputs(base.call, limits).entries()) {
       this.inputs.splice(random.below(place + 1), 0, input);
       this.#places.set(input, place);
     }
@@ -77,14 +77,14 @@ export class Study {
     if (broken === mover.shared || !comparisons.isEquality(broken) || !comparisons.result(broken))
       return [];
 
-    const slopeOf = ({ input, x, run, shared }: Variation): bigint =>
+    const getSlope = ({ input, x, run, shared }: Variation): bigint =>
       shared > broken ? run.comparisons.difference(broken) * (x - input.value) : 0n;
-    const partner = nudges.find((other) => other !== mover && slopeOf(other) !== 0n);
+    const partner = nudges.find((other) => other !== mover && getSlope(other) !== 0n);
     if (!partner) return [];
-    const [mine, theirs] = [slopeOf(mover), slopeOf(partner)];
+    const [mine, theirs] = [getSlope(mover), getSlope(partner)];
     const set = (x: bigint): Call | undefined => {
       const moved = mover.input.set(x);
-      const other = moved && inputsOf(moved, this.#limits)[this.#places.get(partner.input) ?? 0];
+      const other = moved && listInputs(moved, this.#limits)[this.#places.get(partner.input) ?? 0];
       return other?.set(other.value - ((x - mover.input.value) * mine) / theirs);
     };
     return [{ input: { ...mover.input, set }, step: mine % theirs === 0n ? 1n : theirs }];

@@ -1,25 +1,29 @@
-import type { Entry } from "../corpus/corpus.js";
+import type { CorpusEntry } from "../corpus/corpus.js";
 import type { Call } from "../generation/call.js";
 import { removeRuns } from "../shrink/removal.js";
-import type { Probed, Runner } from "./runner.js";
+import type { CallRunner, ProbedCall } from "./runner.js";
 
 /** Whether a run of an entry's last call does what the entry is kept for, as the original did. */
-function isAsGood(run: Probed, original: Probed, { merit, key }: Entry): boolean {
+function isAsGood(
+  run: ProbedCall,
+  original: ProbedCall,
+  { keepReason, key }: CorpusEntry,
+): boolean {
   const [mine, theirs] = [run.comparisons, original.comparisons];
   if (run.succeeded !== original.succeeded || mine.length !== theirs.length) return false;
   for (let index = 0; index < mine.length; index++) {
     if (mine.site(index) !== theirs.site(index) || mine.result(index) !== theirs.result(index))
       return false;
-    const isExact = mine.site(index) === key && merit !== "coverage";
+    const isExact = mine.site(index) === key && keepReason !== "coverage";
     if (isExact && mine.difference(index) !== theirs.difference(index)) return false;
   }
   return true;
 }
 
 /** Drops the calls that an entry's last one does not need, which leaves room to go on from it. */
-export function trim(entry: Entry, runner: Runner, mostCalls: number): void {
+export function trim(entry: CorpusEntry, runner: CallRunner, mostCalls: number): void {
   const lastCall = runner.executed + mostCalls;
-  const run = (calls: readonly Call[]): Probed => {
+  const run = (calls: readonly Call[]): ProbedCall => {
     runner.restart();
     for (const call of calls.slice(0, -1)) runner.step(call);
     return runner.probe(calls.at(-1) as Call);

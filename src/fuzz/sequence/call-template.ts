@@ -1,47 +1,56 @@
-// Makes the steps that someone wrote into a testbed's calls.
+// Makes the steps that someone wrote into a harness's calls.
 
 import { INTS } from "../../evm/fuzz-loop/driver.js";
 import type { Hex } from "../../primitives/bytes.js";
 import { hexToBytes } from "../../primitives/bytes.js";
-import { type Action, type Call, NO_VALUE, treeOf, waiting } from "../generation/call.js";
+import {
+  type Call,
+  decodeArgumentTree,
+  NO_VALUE,
+  type TargetFunction,
+  waiting,
+} from "../generation/call.js";
 import { branch, bytesTree, join, type Tree } from "../generation/tree.js";
-import { type Form, isBytes, partOf } from "../generation/value-type.js";
-import { wordsOf } from "../generation/words.js";
+import { getPart, isBytes, type ValueType } from "../generation/value-type.js";
+import { toWords } from "../generation/words.js";
 import type { Invocation, Pattern, Template } from "./pattern.js";
 
 /** Gives the value of a hole. */
-export type Filler = (form: Form) => Tree;
+export type Filler = (valueType: ValueType) => Tree;
 
-export function actionNamed(
-  actions: Action[],
+export function findTargetFunction(
+  targetFunctions: TargetFunction[],
   { to, signature }: Omit<Invocation, "args">,
-): Action | undefined {
-  return actions.find((action) => action.address === to && action.signature === signature);
+): TargetFunction | undefined {
+  return targetFunctions.find(
+    (targetFunction) => targetFunction.address === to && targetFunction.signature === signature,
+  );
 }
 
-function leafOf(form: Form, written: Hex): Tree {
-  if (isBytes(form)) return bytesTree(form, hexToBytes(written));
-  return { form, words: wordsOf(BigInt(written)), children: [] };
+function toLeaf(valueType: ValueType, written: Hex): Tree {
+  if (isBytes(valueType)) return bytesTree(valueType, hexToBytes(written));
+  return { valueType, words: toWords(BigInt(written)), children: [] };
 }
 
 /** Reads the template once, for trees that are made many times. */
-function prepare(form: Form, template: Template): (fill: Filler) => Tree {
-  if (template === null) return (fill) => fill(form);
+function prepare(valueType: ValueType, template: Template): (fill: Filler) => Tree {
+  if (template === null) return (fill) => fill(valueType);
   if (Array.isArray(template)) {
-    const parts = template.map((part, index) => prepare(partOf(form, index), part));
+    const parts = template.map((part, index) => prepare(getPart(valueType, index), part));
     return (fill) =>
       branch(
-        form,
+        valueType,
         parts.map((part) => part(fill)),
       );
   }
-  const tree = leafOf(form, template);
+  const tree = toLeaf(valueType, template);
   return () => tree;
 }
 
 function agrees(tree: Tree, template: Template): boolean {
   if (template === null) return true;
-  if (!Array.isArray(template)) return `${leafOf(tree.form, template).words}` === `${tree.words}`;
+  if (!Array.isArray(template))
+    return `${toLeaf(tree.valueType, template).words}` === `${tree.words}`;
   return (
     template.length === tree.children.length &&
     tree.children.every((child, index) => agrees(child, template[index] as Template))
@@ -49,39 +58,42 @@ function agrees(tree: Tree, template: Template): boolean {
 }
 
 /** A pattern, ready to give calls. */
-export class Mould {
+export class CallTemplate {
   readonly pattern: Pattern;
-  /** Absent if it only waits, or calls what is not among the actions. */
-  readonly action: Action | undefined;
+  /** Absent if it only waits, or calls what is not among the target functions. */
+  readonly targetFunction: TargetFunction | undefined;
   readonly #args: ((fill: Filler) => Tree) | undefined;
-  readonly #reentry: Mould | undefined;
+  readonly #reentry: CallTemplate | undefined;
 
-  constructor(pattern: Pattern, actions: Action[]) {
+  constructor(pattern: Pattern, targetFunctions: TargetFunction[]) {
     const { call, reentry } = pattern;
     this.pattern = pattern;
-    this.action = call && actionNamed(actions, call);
-    this.#args = call && this.action && prepare(this.action.form, call.args);
-    this.#reentry = reentry && new Mould({ call: reentry }, actions);
+    this.targetFunction = call && findTargetFunction(targetFunctions, call);
+    this.#args = call && this.targetFunction && prepare(this.targetFunction.valueType, call.args);
+    this.#reentry = reentry && new CallTemplate({ call: reentry }, targetFunctions);
   }
 
   /** Whether a call has the pattern's function, and the arguments that it gives. */
   describes(call: Call): boolean {
-    return call.action === this.action && agrees(treeOf(call), this.pattern.call?.args ?? null);
+    return (
+      call.targetFunction === this.targetFunction &&
+      agrees(decodeArgumentTree(call), this.pattern.call?.args ?? null)
+    );
   }
 
   /** The sender, the value and the delay that the pattern does not give are those of `base`. */
-  cast(base: Pick<Call, "sender" | "seconds" | "blocks" | "words">, fill: Filler): Call {
+  fill(base: Pick<Call, "sender" | "seconds" | "blocks" | "words">, fill: Filler): Call {
     const { value, delay } = this.pattern;
     const { seconds, blocks } = delay ?? base;
-    if (!this.action || !this.#args) return waiting(seconds, blocks);
-    const start = typeof value === "bigint" ? wordsOf(value) : base.words.slice(0, INTS);
+    if (!this.targetFunction || !this.#args) return waiting(seconds, blocks);
+    const start = typeof value === "bigint" ? toWords(value) : base.words.slice(0, INTS);
     return {
-      action: this.action,
+      targetFunction: this.targetFunction,
       sender: base.sender,
       seconds,
       blocks,
       words: join(this.#args(fill), start),
-      reentry: this.#reentry?.cast(PLAIN, fill),
+      reentry: this.#reentry?.fill(PLAIN, fill),
     };
   }
 }

@@ -38,4 +38,4 @@ export type Callable = {
 };
 
 /** What a sequence can name. The contract under test comes first. */
-export type Cast = { callables: Callable[]; senders: Address[] };
+export type Targets = { callables: Callable[]; senders: Address[] };

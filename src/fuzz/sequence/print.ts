@@ -1,45 +1,47 @@
 // Writes steps in the language that `resolve.ts` reads.
 
-import { type AbiType, fieldsOf, type Value } from "../../abi/abi-type.js";
+import { type AbiType, type AbiValue, parseAbiFields } from "../../abi/abi-type.js";
 import { decodeValues } from "../../abi/decode.js";
-import { contentOf } from "../../abi/encode.js";
+import { toContentBytes } from "../../abi/encode.js";
 import { formatTyped } from "../../abi/format.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { shortAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import type { Step } from "../harness/step.js";
-import { actionFor } from "../harness/steps.js";
-import type { Callable, Cast } from "./pattern.js";
+import { findFunctionByCalldata } from "../harness/steps.js";
+import type { Callable, Targets } from "./pattern.js";
 
 /** `comma` stands between arguments: Echidna writes no space there. */
-export function printCall(to: Address, data: Hex, cast: Cast, comma = ", "): string {
-  const there = cast.callables.filter(({ address }) => address === to);
-  const named = actionFor(there, to, data);
+export function printCall(to: Address, data: Hex, targets: Targets, comma = ", "): string {
+  const there = targets.callables.filter(({ address }) => address === to);
+  const named = findFunctionByCalldata(there, to, data);
   if (!named?.function) {
     const isTransfer = data === "0x" && there.some(({ name }) => name === "receive");
-    return ownerOf(there[0], cast) + (isTransfer ? "receive()" : `fallback(${data})`);
+    return findOwner(there[0], targets) + (isTransfer ? "receive()" : `fallback(${data})`);
   }
   const { inputs } = named.function;
   const values = decodeValues(inputs, `0x${data.slice(10)}`)?.values;
   // A remote worker can report any calldata.
-  if (!values) return `${ownerOf(named, cast)}${inert(named.name, 2000)}(${data})`;
-  const args = fieldsOf(inputs).map(({ type }, i) => printValue(type, values[i] as Value, comma));
+  if (!values) return `${findOwner(named, targets)}${sanitize(named.name, 2000)}(${data})`;
+  const args = parseAbiFields(inputs).map(({ type }, i) =>
+    printValue(type, values[i] as AbiValue, comma),
+  );
   const isOverloaded = there.some(
     (other) =>
       other !== named &&
       other.name === named.name &&
       other.function?.inputs.length === inputs.length,
   );
-  const name = inert(isOverloaded ? named.signature : named.name, 2000);
-  return `${ownerOf(named, cast)}${name}(${args.join(comma)})`;
+  const name = sanitize(isOverloaded ? named.signature : named.name, 2000);
+  return `${findOwner(named, targets)}${name}(${args.join(comma)})`;
 }
 
 /** The first sender, no value and no delay go without saying. A run of one step is written once. */
-export function printSequence(steps: Step[], cast: Cast): string {
+export function printSequence(steps: Step[], targets: Targets): string {
   const runs: { text: string; times: number }[] = [];
   for (const step of steps) {
-    const text = printStep(step, cast);
+    const text = printStep(step, targets);
     const last = runs.at(-1);
     if (last?.text === text && step.call) last.times++;
     else runs.push({ text, times: 1 });
@@ -47,40 +49,40 @@ export function printSequence(steps: Step[], cast: Cast): string {
   return runs.map(({ text, times }) => (times > 1 ? `${text}, ${times} times` : text)).join("; ");
 }
 
-function printStep({ seconds, blocks, call }: Step, cast: Cast): string {
+function printStep({ seconds, blocks, call }: Step, targets: Targets): string {
   const delay = [seconds > 0 && count(seconds, "second"), blocks > 0 && count(blocks, "block")]
     .filter(Boolean)
     .join(" and ");
   if (!call) return `wait ${delay || 0}`;
   const { from, to, data, value, reentry } = call;
   const parts = [
-    printCall(to, data, cast),
-    from !== cast.senders[0] && `from ${shortAddress(from)}`,
+    printCall(to, data, targets),
+    from !== targets.senders[0] && `from ${shortAddress(from)}`,
     value > 0n && `with ${value} wei`,
     delay && `after ${delay}`,
-    reentry && `calling back ${printCall(reentry.to, reentry.data, cast)}`,
+    reentry && `calling back ${printCall(reentry.to, reentry.data, targets)}`,
   ];
   return parts.filter(Boolean).join(" ");
 }
 
-function ownerOf(callable: Callable | undefined, { callables }: Cast): string {
+function findOwner(callable: Callable | undefined, { callables }: Targets): string {
   if (!callable || callable.address === callables[0]?.address) return "";
   const { address, contract } = callable;
   return `${/^[A-Za-z_$][\w$]*(#\w+)?$/.test(contract) ? contract : address}.`;
 }
 
-function printValue(type: AbiType, value: Value, comma: string): string {
-  const parts = value as Value[];
+function printValue(type: AbiType, value: AbiValue, comma: string): string {
+  const parts = value as AbiValue[];
   switch (type.kind) {
     case "array":
       return `[${parts.map((part) => printValue(type.element, part, comma)).join(comma)}]`;
     case "tuple":
-      return `(${type.fields.map((field, i) => printValue(field.type, parts[i] as Value, comma)).join(comma)})`;
+      return `(${type.fields.map((field, i) => printValue(field.type, parts[i] as AbiValue, comma)).join(comma)})`;
     case "address":
       return shortAddress(value as Address);
     case "string": {
       const isPlain = typeof value === "string" && /^[ -~]*$/.test(value);
-      return isPlain ? JSON.stringify(value) : `hex"${contentOf(type, value).slice(2)}"`;
+      return isPlain ? JSON.stringify(value) : `hex"${toContentBytes(type, value).slice(2)}"`;
     }
     default:
       return formatTyped(type, value, Number.POSITIVE_INFINITY);

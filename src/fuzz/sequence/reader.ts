@@ -1,11 +1,11 @@
 import { CupelError, type ErrorCode } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 
 const EXCERPT = 30;
 const SPACE = /(?:\s|\/\/[^\n]*|\/\*[\s\S]*?\*\/)*/y;
 
 /** A place in the text of a sequence, which moves forward. Comments count as space. */
-export class Reader {
+export class SequenceReader {
   readonly text: string;
   /** Always at a token, or at the end. */
   at = 0;
@@ -63,6 +63,6 @@ export function mistakeAt(
   const before = `${at > EXCERPT ? "…" : ""}${text.slice(Math.max(0, at - EXCERPT), at)}`;
   const after = `${text.slice(at, at + EXCERPT)}${text.length > at + EXCERPT ? "…" : ""}`;
   const place = text.includes("\n") ? `line ${line}, column ${column}` : `column ${column}`;
-  const excerpt = inert(`${before}▶${after}`);
+  const excerpt = sanitize(`${before}▶${after}`);
   return new CupelError(code, `${message} At ${place}: ${excerpt}`, { line, column });
 }

@@ -1,15 +1,15 @@
 import fc from "fast-check";
 import { type AbiFunction, encodeFunctionData, parseAbi } from "viem";
 import { expect, test } from "vitest";
-import { type AbiType, typeOf } from "../../abi/abi-type.js";
-import { selectorOf, signatureOf } from "../../abi/functions.js";
+import { type AbiType, parseAbiType } from "../../abi/abi-type.js";
+import { toSelector, toSignature } from "../../abi/functions.js";
 import { INTS } from "../../evm/fuzz-loop/driver.js";
 import { bytesToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { type Action, WAIT } from "../generation/call.js";
-import { tupleOf } from "../generation/value-type.js";
+import { type TargetFunction, WAIT } from "../generation/call.js";
+import { toTupleType } from "../generation/value-type.js";
 import { wordsToBytes } from "../generation/words.js";
-import { Mould, PLAIN } from "./call-template.js";
+import { CallTemplate, PLAIN } from "./call-template.js";
 import { printSequence } from "./print.js";
 import { hasHoles, readSequence } from "./resolve.js";
 
@@ -27,34 +27,41 @@ const ABI = parseAbi([
   "function set(int8 x)",
 ]);
 
-function castFor(abi: readonly AbiFunction[], address = MAIN, contract = "Main") {
+function getTargets(abi: readonly AbiFunction[], address = MAIN, contract = "Main") {
   const callables = abi.map((item) => ({
     address,
     contract,
     name: item.name,
-    signature: signatureOf(item),
+    signature: toSignature(item),
     function: item,
-    selector: selectorOf(item),
+    selector: toSelector(item),
     payable: true,
   }));
   return { callables, senders: [FIRST, SECOND] };
 }
 
-const CAST = castFor(ABI);
+const CAST = getTargets(ABI);
 CAST.callables.push(
-  ...castFor(parseAbi(["function none()", "function mint(uint256)"]), OTHER, "Token").callables,
+  ...getTargets(parseAbi(["function none()", "function mint(uint256)"]), OTHER, "Token").callables,
 );
 
-const read = (text: string, cast = CAST) => readSequence(text, cast, () => undefined);
+const read = (text: string, targets = CAST) => readSequence(text, targets, () => undefined);
 
-function calldataOf(text: string, cast = CAST) {
-  const actions = cast.callables.map(
-    (one) => ({ ...WAIT, ...one, form: tupleOf(one.function.inputs.map(typeOf)) }) as Action,
+function getCalldata(text: string, targets = CAST) {
+  const targetFunctions = targets.callables.map(
+    (one) =>
+      ({
+        ...WAIT,
+        ...one,
+        valueType: toTupleType(one.function.inputs.map(parseAbiType)),
+      }) as TargetFunction,
   );
-  return read(text, cast).map((pattern) => {
-    const { action, words } = new Mould(pattern, actions).cast(PLAIN, () => expect.unreachable());
+  return read(text, targets).map((pattern) => {
+    const { targetFunction, words } = new CallTemplate(pattern, targetFunctions).fill(PLAIN, () =>
+      expect.unreachable(),
+    );
     return (
-      selectorOf(action.function as AbiFunction) +
+      toSelector(targetFunction.function as AbiFunction) +
       bytesToHex(wordsToBytes(words.slice(INTS))).slice(2)
     );
   });
@@ -65,7 +72,7 @@ const viem = (functionName: string, ...args: unknown[]) =>
 
 test("values of every kind are written as in Solidity", () => {
   expect(
-    calldataOf(`say("a;b \\"c\\" \\u00e9\\x21 // d", hex"00_ff", "ab", -2);
+    getCalldata(`say("a;b \\"c\\" \\u00e9\\x21 // d", hex"00_ff", "ab", -2);
       say('', 0x, 0x01020304, min) /* ; */ ;;
       place((Token, [1e3, 1.5 gwei, max]), [true, false])
       place({sizes: [], maker: address(16)}, [false, false]);`),
@@ -78,7 +85,7 @@ test("values of every kind are written as in Solidity", () => {
 });
 
 test("an escaped backslash starts no further escape", () => {
-  expect(calldataOf(String.raw`say("\\x41 \\\x41 \\u0041", 0x, 0, 0)`)).toEqual([
+  expect(getCalldata(String.raw`say("\\x41 \\\x41 \\u0041", 0x, 0, 0)`)).toEqual([
     viem("say", String.raw`\x41 \A \u0041`, "0x", "0x00000000", 0),
   ]);
 });
@@ -176,7 +183,7 @@ const TYPES = fc.letrec((tie) => ({
   ),
 })).param;
 
-function valuesOf(type: AbiType): fc.Arbitrary<unknown> {
+function getValues(type: AbiType): fc.Arbitrary<unknown> {
   const hex = (minLength: number, maxLength: number) =>
     fc.uint8Array({ minLength, maxLength }).map(bytesToHex);
   switch (type.kind) {
@@ -195,12 +202,12 @@ function valuesOf(type: AbiType): fc.Arbitrary<unknown> {
     case "string":
       return fc.oneof(fc.string(), fc.string({ unit: "binary" }));
     case "array":
-      return fc.array(valuesOf(type.element), {
+      return fc.array(getValues(type.element), {
         minLength: type.length ?? 0,
         maxLength: type.length ?? 3,
       });
     case "tuple":
-      return fc.tuple(...type.fields.map((field) => valuesOf(field.type)));
+      return fc.tuple(...type.fields.map((field) => getValues(field.type)));
   }
 }
 
@@ -208,7 +215,10 @@ test("any call that is printed reads back as the calldata that viem encodes", ()
   const calls = fc
     .array(TYPES, { maxLength: 4 })
     .chain((inputs) =>
-      fc.tuple(fc.constant(inputs), fc.tuple(...inputs.map((input) => valuesOf(typeOf(input))))),
+      fc.tuple(
+        fc.constant(inputs),
+        fc.tuple(...inputs.map((input) => getValues(parseAbiType(input)))),
+      ),
     );
   fc.assert(
     fc.property(calls, fc.bigInt(0n, 10n ** 20n), fc.nat(), ([inputs, args], value, seconds) => {
@@ -219,12 +229,12 @@ test("any call that is printed reads back as the calldata that viem encodes", ()
         outputs: [],
         stateMutability: "payable",
       } as AbiFunction;
-      const cast = castFor([item]);
+      const targets = getTargets([item]);
       const data = encodeFunctionData({ abi: [item], args });
       const step = { seconds, blocks: 1, call: { from: SECOND, to: MAIN, data, value } };
-      const text = printSequence([step, step], cast);
-      expect(calldataOf(text, cast)).toEqual([data, data]);
-      const [pattern] = read(text, cast);
+      const text = printSequence([step, step], targets);
+      expect(getCalldata(text, targets)).toEqual([data, data]);
+      const [pattern] = read(text, targets);
       expect([pattern?.from, pattern?.value ?? 0n, pattern?.delay]).toEqual([
         SECOND,
         value,

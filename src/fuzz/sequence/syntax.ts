@@ -1,14 +1,14 @@
 // Reads the text of a sequence. What its names and values mean is left to `resolve.ts`.
 import { DEEPEST_TYPE } from "../../abi/abi-type.js";
 import { CupelError } from "../../primitives/errors.js";
-import { mistakeAt, Reader } from "./reader.js";
+import { mistakeAt, SequenceReader } from "./reader.js";
 
-export type Literal = { at: number } & (
+export type WrittenLiteral = { at: number } & (
   | { kind: "hole" }
   | { kind: "word"; text: string }
   | { kind: "string" | "hex"; bytes: Uint8Array }
-  | { kind: "array" | "tuple"; items: Literal[] }
-  | { kind: "struct"; fields: [name: string, value: Literal][] }
+  | { kind: "array" | "tuple"; items: WrittenLiteral[] }
+  | { kind: "struct"; fields: [name: string, value: WrittenLiteral][] }
 );
 
 export type WrittenCall = {
@@ -18,18 +18,18 @@ export type WrittenCall = {
   name: string;
   /** The types that choose an overload, in their brackets. */
   types: string | undefined;
-  args: Literal[];
+  args: WrittenLiteral[];
 };
 
 export type WrittenStep = {
   at: number;
   call?: WrittenCall;
-  from?: Literal;
-  value?: Literal;
+  from?: WrittenLiteral;
+  value?: WrittenLiteral;
   /** Lengths of time and counts of blocks, to be added up. */
-  delay?: Literal[];
+  delay?: WrittenLiteral[];
   reentry?: WrittenCall;
-  times?: Literal;
+  times?: WrittenLiteral;
 };
 
 const LONGEST_TEXT = 1_000_000;
@@ -58,7 +58,7 @@ export function parseSequence(text: string): WrittenStep[] {
     const message = `A sequence may have ${LONGEST_TEXT} characters at most. Leave long values to ? holes.`;
     throw new CupelError("LIMIT_EXCEEDED", message);
   }
-  const reader = new Reader(text);
+  const reader = new SequenceReader(text);
   const steps: WrittenStep[] = [];
   do {
     steps.push(readStep(reader));
@@ -70,7 +70,7 @@ export function parseSequence(text: string): WrittenStep[] {
   return steps;
 }
 
-function readStep(reader: Reader): WrittenStep {
+function readStep(reader: SequenceReader): WrittenStep {
   const step: WrittenStep = { at: reader.at };
   if (reader.take(/\*wait\*|wait\b(?!\s*[({.])/y)) return { ...step, delay: readDelay(reader) };
   step.call = readCall(reader, step);
@@ -92,14 +92,14 @@ function readStep(reader: Reader): WrittenStep {
   }
 }
 
-function readDelay(reader: Reader): Literal[] {
+function readDelay(reader: SequenceReader): WrittenLiteral[] {
   const parts = [readLiteral(reader, 0)];
   while (reader.take(/and\b(?!\s*\()/y)) parts.push(readLiteral(reader, 0));
   return parts;
 }
 
 /** Solidity's `{value: …}` goes into `step`. */
-function readCall(reader: Reader, step?: WrittenStep): WrittenCall {
+function readCall(reader: SequenceReader, step?: WrittenStep): WrittenCall {
   const { at } = reader;
   const owner = reader.take(OWNER);
   if (owner) reader.take(/\.|::/y);
@@ -115,7 +115,7 @@ function readCall(reader: Reader, step?: WrittenStep): WrittenCall {
 }
 
 /** Brackets that further brackets follow hold types, and not arguments. */
-function takeTypes(reader: Reader): string | undefined {
+function takeTypes(reader: SequenceReader): string | undefined {
   const { text, at } = reader;
   let end = at;
   for (let depth = 0; (end === at || depth > 0) && /[\w$,()[\]\s]/.test(text.charAt(end)); end++)
@@ -124,7 +124,7 @@ function takeTypes(reader: Reader): string | undefined {
   return text[at] === "(" && isFollowed ? reader.take(text.slice(at, end)) : undefined;
 }
 
-function readList<Item>(reader: Reader, end: string, readItem: () => Item): Item[] {
+function readList<Item>(reader: SequenceReader, end: string, readItem: () => Item): Item[] {
   const items: Item[] = [];
   if (reader.take(end)) return items;
   do items.push(readItem());
@@ -133,18 +133,18 @@ function readList<Item>(reader: Reader, end: string, readItem: () => Item): Item
   return items;
 }
 
-function readLiteral(reader: Reader, depth: number): Literal {
+function readLiteral(reader: SequenceReader, depth: number): WrittenLiteral {
   const { at, text } = reader;
   if (depth > DEEPEST_TYPE + 1) {
     const message = `A value may nest ${DEEPEST_TYPE} levels at most.`;
     throw mistakeAt(text, at, message, "LIMIT_EXCEEDED");
   }
-  const inner = (): Literal => readLiteral(reader, depth + 1);
+  const inner = (): WrittenLiteral => readLiteral(reader, depth + 1);
   if (reader.take("?")) return { at, kind: "hole" };
   if (reader.take("[")) return { at, kind: "array", items: readList(reader, "]", inner) };
   if (reader.take("(")) return { at, kind: "tuple", items: readList(reader, ")", inner) };
   if (reader.take("{")) {
-    const fields = readList(reader, "}", (): [string, Literal] => {
+    const fields = readList(reader, "}", (): [string, WrittenLiteral] => {
       const name = reader.expect(NAME, "a field's name");
       reader.expect(":", '":"');
       return [name, inner()];
@@ -162,7 +162,7 @@ function readLiteral(reader: Reader, depth: number): Literal {
   return { at, kind: "word", text: reader.expect(WORD, "a value") };
 }
 
-function quotedLiteral(quoted: string, at: number, text: string): Literal {
+function quotedLiteral(quoted: string, at: number, text: string): WrittenLiteral {
   const content = quoted.slice(quoted.search(/["']/) + 1, -1);
   const refuse = (cause: string): CupelError => mistakeAt(text, at, `This string ${cause}.`);
   if (quoted.startsWith("hex")) {

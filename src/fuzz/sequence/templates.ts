@@ -1,25 +1,25 @@
 // Gives the values that were written their types.
 
-import { type AbiType, type Field, keysOf } from "../../abi/abi-type.js";
+import { type AbiType, type Field, getFieldKeys } from "../../abi/abi-type.js";
 import { parseFields, parseValue } from "../../abi/arguments.js";
 import { encodeValue } from "../../abi/encode.js";
 import { parseAddress } from "../../abi/values.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { bytesToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import type { Template } from "./pattern.js";
 import { mistakeAt } from "./reader.js";
-import type { Literal } from "./syntax.js";
+import type { WrittenLiteral } from "./syntax.js";
 
 /** The text of the sequence, and the addresses of the contracts that it can name. */
-export type Scope = { text: string; addressOf(name: string): Address };
+export type TemplateScope = { text: string; getAddress(name: string): Address };
 
 /** A name, unless it is an address that lacks its 0x. */
 const CONTRACT = /^(?![\da-f]{40}$)[a-z_$][\w$#]*$/i;
 
-const KINDS: Record<Literal["kind"], string> = {
+const KINDS: Record<WrittenLiteral["kind"], string> = {
   hole: "a hole",
   word: "a single value",
   string: "a string",
@@ -30,7 +30,7 @@ const KINDS: Record<Literal["kind"], string> = {
 };
 
 /** An error of a parser of values gets the literal's place, and loses its advice for JSON. */
-export function placed<T>({ text }: Scope, { at }: { at: number }, parse: () => T): T {
+export function placed<T>({ text }: TemplateScope, { at }: { at: number }, parse: () => T): T {
   try {
     return parse();
   } catch (error) {
@@ -39,21 +39,29 @@ export function placed<T>({ text }: Scope, { at }: { at: number }, parse: () => 
   }
 }
 
-export function wordOf(literal: Literal, label: string, scope: Scope): string {
+export function parseSequenceWord(
+  literal: WrittenLiteral,
+  label: string,
+  scope: TemplateScope,
+): string {
   if (literal.kind === "word") return literal.text;
   throw mismatch(literal, label, "a single value, without quotes", scope);
 }
 
 /** An address may be short, a number, or the name of a contract. */
-export function addressOf(literal: Literal, label: string, scope: Scope): Address {
-  const word = wordOf(literal, label, scope);
-  if (CONTRACT.test(word)) return placed(scope, literal, () => scope.addressOf(word));
+export function parseSequenceAddress(
+  literal: WrittenLiteral,
+  label: string,
+  scope: TemplateScope,
+): Address {
+  const word = parseSequenceWord(literal, label, scope);
+  if (CONTRACT.test(word)) return placed(scope, literal, () => scope.getAddress(word));
   const input = /^\d+$/.test(word) ? BigInt(word) : word;
   return placed(scope, literal, () => parseAddress(input, label, { short: true }));
 }
 
 /** Whether a literal has a type's shape, whatever its digits say. This alone tells overloads apart. */
-function hasShape(type: AbiType, literal: Literal): boolean {
+function hasShape(type: AbiType, literal: WrittenLiteral): boolean {
   switch (literal.kind) {
     case "hole":
       return true;
@@ -78,56 +86,76 @@ function hasShape(type: AbiType, literal: Literal): boolean {
   }
 }
 
-export function haveShapes(fields: Field[], items: Literal[]): boolean {
+export function haveShapes(fields: Field[], items: WrittenLiteral[]): boolean {
   return (
     fields.length === items.length &&
-    fields.every(({ type }, index) => hasShape(type, items[index] as Literal))
+    fields.every(({ type }, index) => hasShape(type, items[index] as WrittenLiteral))
   );
 }
 
-export function templatesOf(
+export function parseTemplates(
   fields: Field[],
-  items: Literal[],
+  items: WrittenLiteral[],
   prefix: string,
-  scope: Scope,
+  scope: TemplateScope,
 ): Template[] {
-  const keys = keysOf(fields);
+  const keys = getFieldKeys(fields);
   return fields.map(({ type }, index) =>
-    templateOf(type, items[index] as Literal, prefix + inert(keys[index] as string, 80), scope),
+    toTemplate(
+      type,
+      items[index] as WrittenLiteral,
+      prefix + sanitize(keys[index] as string, 80),
+      scope,
+    ),
   );
 }
 
-function templateOf(type: AbiType, literal: Literal, label: string, scope: Scope): Template {
+function toTemplate(
+  type: AbiType,
+  literal: WrittenLiteral,
+  label: string,
+  scope: TemplateScope,
+): Template {
   if (literal.kind === "hole") return null;
   if (type.kind === "tuple")
-    return templatesOf(
+    return parseTemplates(
       type.fields,
-      itemsOf(type.fields, literal, label, scope),
+      getItems(type.fields, literal, label, scope),
       `${label}.`,
       scope,
     );
-  if (type.kind !== "array") return leafOf(type, literal, label, scope);
+  if (type.kind !== "array") return toLeaf(type, literal, label, scope);
   if (literal.kind !== "array") throw mismatch(literal, label, "an array, in [ ]", scope);
   if (literal.items.length !== (type.length ?? literal.items.length)) {
     const message = `${label} takes ${count(type.length ?? 0, "element")}, not ${literal.items.length}.`;
     throw mistakeAt(scope.text, literal.at, message);
   }
   return literal.items.map((item, index) =>
-    templateOf(type.element, item, `${label}[${index}]`, scope),
+    toTemplate(type.element, item, `${label}[${index}]`, scope),
   );
 }
 
-function itemsOf(fields: Field[], literal: Literal, label: string, scope: Scope): Literal[] {
+function getItems(
+  fields: Field[],
+  literal: WrittenLiteral,
+  label: string,
+  scope: TemplateScope,
+): WrittenLiteral[] {
   if (literal.kind !== "struct" && !("items" in literal))
     throw mismatch(literal, label, "a tuple, in ( )", scope);
   const input = literal.kind === "struct" ? Object.fromEntries(literal.fields) : literal.items;
   if (literal.kind === "struct" && Object.keys(input).length < literal.fields.length)
     throw mistakeAt(scope.text, literal.at, `${label} names a field twice.`);
-  return placed(scope, literal, () => parseFields(keysOf(fields), input, label) as Literal[]);
+  return placed(
+    scope,
+    literal,
+    () => parseFields(getFieldKeys(fields), input, label) as WrittenLiteral[],
+  );
 }
 
-function leafOf(type: AbiType, literal: Literal, label: string, scope: Scope): Hex {
-  if (type.kind === "address") return encodeValue(type, addressOf(literal, label, scope));
+function toLeaf(type: AbiType, literal: WrittenLiteral, label: string, scope: TemplateScope): Hex {
+  if (type.kind === "address")
+    return encodeValue(type, parseSequenceAddress(literal, label, scope));
   const content = "bytes" in literal ? bytesToHex(literal.bytes) : undefined;
   if (type.kind === "string") {
     if (content === undefined) throw mismatch(literal, label, "a string, in quotes", scope);
@@ -138,7 +166,7 @@ function leafOf(type: AbiType, literal: Literal, label: string, scope: Scope): H
     const message = `${label} is in quotes, so it could be text or hex. Drop the quotes, or write hex"…".`;
     throw mistakeAt(scope.text, literal.at, message);
   }
-  let input = (isBytes ? content : undefined) ?? wordOf(literal, label, scope);
+  let input = (isBytes ? content : undefined) ?? parseSequenceWord(literal, label, scope);
   // As in Solidity, text is padded on the right, and zero fits any size.
   if (type.kind === "fixedBytes" && (literal.kind === "string" || /^(0x)?0$/.test(input)))
     input = (content ?? "0x").padEnd(2 + 2 * type.size, "0");
@@ -146,6 +174,11 @@ function leafOf(type: AbiType, literal: Literal, label: string, scope: Scope): H
   return type.kind === "bytes" ? (value as Hex) : encodeValue(type, value);
 }
 
-function mismatch(literal: Literal, label: string, wanted: string, { text }: Scope): CupelError {
+function mismatch(
+  literal: WrittenLiteral,
+  label: string,
+  wanted: string,
+  { text }: TemplateScope,
+): CupelError {
   return mistakeAt(text, literal.at, `${label} takes ${wanted}, not ${KINDS[literal.kind]}.`);
 }

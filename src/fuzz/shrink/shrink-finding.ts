@@ -1,5 +1,5 @@
 import type { Call } from "../generation/call.js";
-import type { Testbed } from "../harness/harness.js";
+import type { Harness } from "../harness/harness.js";
 import { producerOn } from "../search/links.js";
 import type { Search } from "../search/search.js";
 import { Shrinker } from "./shrinker.js";
@@ -14,9 +14,9 @@ const DEFAULT_CALLS = 500_000;
 /** `complete` is false if `shrinkLimit` or `isLate` ended the shrinking. */
 export function shrinkFinding(
   { test, calls, value }: Unshrunk,
-  { testbed, search, isLate }: { testbed: Testbed; search: Search; isLate(): boolean },
+  { harness, search, isLate }: { harness: Harness; search: Search; isLate(): boolean },
 ): { calls: readonly Call[]; complete: boolean } {
-  const { oracles, target } = testbed;
+  const { oracles, target } = harness;
   const { runner, mutator } = search;
   const fails = (): boolean =>
     value === undefined
@@ -45,7 +45,7 @@ export function shrinkFinding(
     search.adopt(before);
     return mutator.call(call);
   };
-  const means = { trial, limits: target.config, produce: producerOn(testbed), mayGoOn, mutate };
+  const means = { trial, limits: target.config, produce: producerOn(harness), mayGoOn, mutate };
   const shrunk = runner.uncounted(() => new Shrinker(calls, means).shrink());
   return { calls: shrunk, complete: shrunk.length === 0 || mayGoOn() };
 }

@@ -1,25 +1,32 @@
 // Makes a sequence as short, and its values as small, as they can be while it still fails.
 
 import { TypeKind } from "../../evm/enums.js";
-import { type Call, hasDelay, treeOf, WAIT, waiting, withTree } from "../generation/call.js";
-import { type Input, inputsOf, type Limits } from "../generation/inputs.js";
+import {
+  type Call,
+  decodeArgumentTree,
+  hasDelay,
+  WAIT,
+  waiting,
+  withTree,
+} from "../generation/call.js";
+import { type Input, type Limits, listInputs } from "../generation/inputs.js";
 import {
   branch,
   bytesTree,
-  contentOf,
+  getTreeBytes,
   isResizable,
-  nodesOf,
+  listNodes,
   replace,
   type Tree,
 } from "../generation/tree.js";
 import { isBytes } from "../generation/value-type.js";
 import {
-  type Link,
+  findInputsWithValue,
   linksIn,
   type Producer,
-  placesOf,
   relink,
   substitute,
+  type ValueLink,
 } from "../search/links.js";
 import { removeRuns } from "./removal.js";
 
@@ -43,8 +50,8 @@ const SHORT = 16;
 /** By how many digits all amounts are shortened at once. */
 const SCALES = [64n, 32n, 16n, 8n, 4n, 2n, 1n];
 
-function isAmount({ role, form }: Input): boolean {
-  return role === "value" || (form !== undefined && form.kind <= TypeKind.Signed);
+function isAmount({ role, valueType }: Input): boolean {
+  return role === "value" || (valueType !== undefined && valueType.kind <= TypeKind.Signed);
 }
 
 export class Shrinker {
@@ -52,7 +59,7 @@ export class Shrinker {
   readonly #options: ShrinkOptions;
   #improved = false;
   /** Of the best sequence, once they have been looked for. */
-  #links: Link[] | undefined;
+  #links: ValueLink[] | undefined;
 
   constructor(calls: readonly Call[], options: ShrinkOptions) {
     this.#best = calls;
@@ -108,7 +115,7 @@ export class Shrinker {
 
   #inputs(index: number): Input[] {
     const call = this.#best[index];
-    return call ? inputsOf(call, this.#options.limits) : [];
+    return call ? listInputs(call, this.#options.limits) : [];
   }
 
   /** A call may matter only for the time that passes before it, which its neighbours can wait. */
@@ -133,14 +140,14 @@ export class Shrinker {
       [seconds, blocks] = [seconds - moved[0], blocks - moved[1]];
       if (this.#try(calls.slice())) return;
     }
-    if (call.action !== WAIT) this.#tryCall(index, waiting(call.seconds, call.blocks));
+    if (call.targetFunction !== WAIT) this.#tryCall(index, waiting(call.seconds, call.blocks));
   }
 
   /** Two calls of one function can often be one, with the sum of their amounts. */
   #merge(index: number): void {
-    const { action } = this.#best[index] as Call;
+    const { targetFunction } = this.#best[index] as Call;
     const earlier = this.#best.findLastIndex(
-      (call, place) => place < index && call.action === action,
+      (call, place) => place < index && call.targetFunction === targetFunction,
     );
     const [mine, theirs] = [this.#inputs(index), this.#inputs(earlier)];
     for (const [place, input] of mine.entries()) {
@@ -171,19 +178,19 @@ export class Shrinker {
   #shrinkStructure(index: number): void {
     for (let place = 0; index < this.#best.length && this.#options.mayGoOn(); place++) {
       const call = this.#best[index] as Call;
-      const tree = treeOf(call);
-      const node = nodesOf(tree)[place];
+      const tree = decodeArgumentTree(call);
+      const node = listNodes(tree)[place];
       if (!node) return;
       const accepts = (by: Tree): boolean =>
         this.#tryCall(index, withTree(call, replace(tree, node, by)));
-      if (isResizable(node.form)) {
+      if (isResizable(node.valueType)) {
         removeRuns(node.children, (children) =>
-          accepts(branch(node.form, children)) ? children : undefined,
+          accepts(branch(node.valueType, children)) ? children : undefined,
         );
-      } else if (isBytes(node.form)) {
+      } else if (isBytes(node.valueType)) {
         const shorter = (bytes: number[]): number[] | undefined =>
-          accepts(bytesTree(node.form, Uint8Array.from(bytes))) ? bytes : undefined;
-        removeRuns([...contentOf(node)], shorter);
+          accepts(bytesTree(node.valueType, Uint8Array.from(bytes))) ? bytes : undefined;
+        removeRuns([...getTreeBytes(node)], shorter);
       }
     }
   }
@@ -191,18 +198,18 @@ export class Shrinker {
   /** Arrays such as recipients and amounts have to stay equally long. */
   #shrinkParallelArrays(index: number): void {
     const call = this.#best[index] as Call;
-    const { form, children } = treeOf(call);
-    const arrays = children.filter((node) => isResizable(node.form));
+    const { valueType, children } = decodeArgumentTree(call);
+    const arrays = children.filter((node) => isResizable(node.valueType));
     const [first, second] = arrays;
     if (!first || !second) return;
     const keeping = (places: number[]): Tree[] =>
       children.map((node) => {
         if (!arrays.includes(node) || node.children.length !== first.children.length) return node;
         const kept = node.children.filter((_, place) => places.includes(place));
-        return branch(node.form, kept);
+        return branch(node.valueType, kept);
       });
     removeRuns([...first.children.keys()], (places) =>
-      this.#tryCall(index, withTree(call, branch(form, keeping(places)))) ? places : undefined,
+      this.#tryCall(index, withTree(call, branch(valueType, keeping(places)))) ? places : undefined,
     );
   }
 
@@ -220,7 +227,7 @@ export class Shrinker {
   #shrinkTogether(input: Input): void {
     const calls = this.#best;
     const { limits } = this.#options;
-    const count = calls.flatMap((call) => placesOf(call, input.value, limits)).length;
+    const count = calls.flatMap((call) => findInputsWithValue(call, input.value, limits)).length;
     if (input.value === 0n || count < 2) return;
     this.#minimize(input, (value) => this.#try(substitute(calls, input.value, value, limits)));
   }
@@ -232,10 +239,10 @@ export class Shrinker {
       if (!mayGoOn()) return;
       const divisor = 10n ** digits;
       const calls = this.#best.map((call) =>
-        inputsOf(call, limits).reduce((scaled, input, place) => {
+        listInputs(call, limits).reduce((scaled, input, place) => {
           const value = input.value / divisor;
           if (value === 0n || input.role === "length" || !isAmount(input)) return scaled;
-          return inputsOf(scaled, limits)[place]?.set(value) ?? scaled;
+          return listInputs(scaled, limits)[place]?.set(value) ?? scaled;
         }, call),
       );
       if (calls.some((call, index) => call !== this.#best[index])) this.#try(calls);
@@ -243,8 +250,8 @@ export class Shrinker {
   }
 
   /** Finds the fewest bits by bisection, then the least value with them. */
-  #minimize({ value, form }: Input, accepts: (value: bigint) => boolean): void {
-    if (accepts(0n) || form?.kind === TypeKind.Address) return;
+  #minimize({ value, valueType }: Input, accepts: (value: bigint) => boolean): void {
+    if (accepts(0n) || valueType?.kind === TypeKind.Address) return;
     const sign = value < 0n ? -1n : 1n;
     let [low, high] = [0n, value * sign];
     // A value that one less does not replace, such as a hash, is not worth a search.
@@ -285,7 +292,7 @@ export class Shrinker {
       const rest = calls.toSpliced(attempt % calls.length, 1);
       const place = Math.floor(attempt / calls.length) % rest.length;
       const varied = mutate(rest[place] as Call, rest.slice(0, place));
-      const [before, after] = [inputsOf(rest[place] as Call, limits), inputsOf(varied, limits)];
+      const [before, after] = [listInputs(rest[place] as Call, limits), listInputs(varied, limits)];
       const changed = before.findIndex(({ value }, index) => value !== after[index]?.value);
       const [old, fresh] = [before[changed], after[changed]];
       const later = rest.slice(place + 1);

@@ -3,10 +3,10 @@ import { LONGEST_SEQUENCE } from "../../evm/fuzz-loop/call-generator.js";
 import type { Call } from "../generation/call.js";
 import type { Generator } from "../generation/generator.js";
 import type { Random } from "../generation/random.js";
-import type { Testbed } from "../harness/harness.js";
-import { type Revert, revertOf } from "../search/call-counter.js";
-import type { Runner } from "../search/runner.js";
-import { Mould, PLAIN } from "../sequence/call-template.js";
+import type { Harness } from "../harness/harness.js";
+import { type SampledRevert, sampleRevert } from "../search/call-counter.js";
+import type { CallRunner } from "../search/runner.js";
+import { CallTemplate, PLAIN } from "../sequence/call-template.js";
 import type { Pattern } from "../sequence/pattern.js";
 
 /** What one worker's runs of an injected sequence have done. */
@@ -20,22 +20,22 @@ export type InjectionCount = {
   /** The tests that a run broke, or a sequence that the search made from one. */
   broke: number[];
   /** For each step, how often it reverted, and how often for each of its first few reasons. */
-  steps: { reverts: number; reasons: (Revert & { count: number })[] }[];
+  steps: { reverts: number; reasons: (SampledRevert & { count: number })[] }[];
 };
 
 export type InjectorParts = {
-  testbed: Testbed;
-  runner: Runner;
+  harness: Harness;
+  runner: CallRunner;
   generator: Generator;
   random: Random;
   /** Runs a sequence of the corpus, of so many calls at most. */
   recall(most: number): void;
   /** Runs so many calls of the fuzzer's own. */
-  improvise(count: number): void;
+  generateAndRun(count: number): void;
 };
 
 /** `judged` is how many of the worker's findings have been looked at for it, or came before it. */
-type Injection = { moulds: Mould[]; count: InjectionCount; judged: number };
+type Injection = { templates: CallTemplate[]; count: InjectionCount; judged: number };
 
 const MAX_BETWEEN = 3;
 const MAX_AFTER = 16;
@@ -43,7 +43,7 @@ const MAX_REASONS = 6;
 const WORDED_REVERT = /^0x(08c379a0|4e487b71)/;
 
 /** A custom error is one reason, whatever its arguments. */
-function isAlike(a: Revert, b: Revert): boolean {
+function isAlike(a: SampledRevert, b: SampledRevert): boolean {
   const length = WORDED_REVERT.test(a.output) ? undefined : 10;
   return a.status === b.status && a.output.slice(0, length) === b.output.slice(0, length);
 }
@@ -66,7 +66,9 @@ export class Injector {
   add(id: number, patterns: Pattern[]): void {
     const steps = patterns.map(() => ({ reverts: 0, reasons: [] }));
     this.#injections.push({
-      moulds: patterns.map((pattern) => new Mould(pattern, this.#parts.testbed.actions)),
+      templates: patterns.map(
+        (pattern) => new CallTemplate(pattern, this.#parts.harness.targetFunctions),
+      ),
       count: { id, runs: 0, completed: 0, discoveries: 0, broke: [], steps },
       judged: this.#parts.runner.falsified.size,
     });
@@ -86,7 +88,7 @@ export class Injector {
   #credit(): void {
     const findings = [...this.#parts.runner.falsified];
     for (const injection of this.#injections) {
-      const steps = injection.moulds.filter(({ action }) => action);
+      const steps = injection.templates.filter(({ targetFunction }) => targetFunction);
       for (const [test, calls] of findings.slice(injection.judged)) {
         const followed = calls.reduce(
           (next, call) => next + Number(steps[next]?.describes(call) ?? 0),
@@ -100,23 +102,23 @@ export class Injector {
   }
 
   round(): void {
-    const { runner, random, testbed, recall, improvise } = this.#parts;
-    const { moulds, count } =
+    const { runner, random, harness, recall, generateAndRun } = this.#parts;
+    const { templates, count } =
       this.#injections.find((injection) => injection.count.runs === 0) ??
       random.pick(this.#injections);
     // Nothing else may run beside a stateless test.
-    const isAlone = testbed.target.suite?.stateless === true;
+    const isAlone = harness.target.suite?.stateless === true;
     const isLoose = count.runs > 0 && random.chance(60);
     const gapShare = isLoose && !isAlone ? random.pick([0, 20, 60]) : 0;
     runner.restart();
     if (isLoose && !isAlone && random.chance(25))
-      recall(LONGEST_SEQUENCE - (MAX_BETWEEN + 1) * moulds.length - MAX_AFTER);
+      recall(LONGEST_SEQUENCE - (MAX_BETWEEN + 1) * templates.length - MAX_AFTER);
 
     const known = { discoveries: runner.discoveries.length, tests: runner.falsified.size };
     let reverts = 0;
-    for (const [index, mould] of moulds.entries()) {
-      if (index > 0 && random.chance(gapShare)) improvise(1 + random.below(MAX_BETWEEN));
-      runner.step(this.#call(mould, isLoose), (flow) => {
+    for (const [index, template] of templates.entries()) {
+      if (index > 0 && random.chance(gapShare)) generateAndRun(1 + random.below(MAX_BETWEEN));
+      runner.step(this.#call(template, isLoose), (flow) => {
         if (flow === Flow.Success) return;
         reverts++;
         this.#noteRevert(count, index, flow);
@@ -124,27 +126,29 @@ export class Injector {
     }
     count.runs++;
     if (reverts === 0) count.completed++;
-    if (reverts === 0 && !isAlone) improvise(random.scaled(MAX_AFTER));
+    if (reverts === 0 && !isAlone) generateAndRun(random.scaled(MAX_AFTER));
     if (runner.discoveries.length > known.discoveries) count.discoveries++;
     count.broke.push(...[...runner.falsified.keys()].slice(known.tests));
   }
 
   /** A hole is always the fuzzer's to fill; what was left out is so in a loose run only. */
-  #call(mould: Mould, isLoose: boolean): Call {
-    const { generator, testbed } = this.#parts;
-    const { from, value, delay } = mould.pattern;
-    const free = mould.action ? generator.call(mould.action) : generator.pause();
+  #call(template: CallTemplate, isLoose: boolean): Call {
+    const { generator, harness } = this.#parts;
+    const { from, value, delay } = template.pattern;
+    const free = template.targetFunction
+      ? generator.call(template.targetFunction)
+      : generator.pause();
     const source = (written: unknown): typeof PLAIN => (isLoose || written === null ? free : PLAIN);
     const { seconds, blocks } = source(delay);
-    const sender = from ? Math.max(0, testbed.senders.indexOf(from)) : source(from).sender;
-    return mould.cast({ sender, seconds, blocks, words: source(value).words }, (form) =>
-      generator.tree(form),
+    const sender = from ? Math.max(0, harness.senders.indexOf(from)) : source(from).sender;
+    return template.fill({ sender, seconds, blocks, words: source(value).words }, (valueType) =>
+      generator.tree(valueType),
     );
   }
 
   #noteRevert({ steps }: InjectionCount, index: number, flow: Flow): void {
     const step = steps[index] as InjectionCount["steps"][number];
-    const revert = revertOf(flow, this.#parts.testbed.driver);
+    const revert = sampleRevert(flow, this.#parts.harness.driver);
     const known = step.reasons.find((reason) => isAlike(reason, revert));
     step.reverts++;
     if (known) known.count++;

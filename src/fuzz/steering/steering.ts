@@ -1,23 +1,28 @@
-import { typeOf } from "../../abi/abi-type.js";
+import { parseAbiType } from "../../abi/abi-type.js";
 import { decodeWord } from "../../abi/decode.js";
 import { formatTyped } from "../../abi/format.js";
 import { CupelError } from "../../primitives/errors.js";
 import { shortAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { InjectionReport, SampleReport, TestReport } from "../campaign/report.js";
 import type { Target } from "../campaign/target.js";
-import { formOf, wordFor } from "../generation/value-type.js";
+import { toValueType, wordFor } from "../generation/value-type.js";
 import { isReadOnly } from "../harness/target-functions.js";
-import type { Narrator } from "../harness/trace-formatter.js";
-import type { Callable, Cast, Pattern } from "../sequence/pattern.js";
+import type { TraceFormatter } from "../harness/trace-formatter.js";
+import type { Callable, Pattern, Targets } from "../sequence/pattern.js";
 import { printCall } from "../sequence/print.js";
-import { readFunction, readSequence, refusalOf } from "../sequence/resolve.js";
-import type { Progress } from "../worker/messages.js";
-import type { Crew } from "../worker/worker-pool.js";
+import { findStepProblem, readFunction, readSequence } from "../sequence/resolve.js";
+import type { WorkerProgress } from "../worker/messages.js";
+import type { WorkerPool } from "../worker/worker-pool.js";
 import type { InjectionCount } from "./injector.js";
 import { RECENT_REVERTS, type SampleCount } from "./sampler.js";
 
-export type SteeringParts = { target: Target; cast: Cast; crew: Crew; narrator: Narrator };
+export type SteeringParts = {
+  target: Target;
+  targets: Targets;
+  pool: WorkerPool;
+  formatter: TraceFormatter;
+};
 
 type Injection = {
   id: number;
@@ -54,8 +59,8 @@ export class Steering {
 
   /** `points` is the coverage now. Gives the injection's id. */
   inject(text: string, points: number): number {
-    const { target, cast, crew } = this.#parts;
-    const patterns = readSequence(text, cast, (...step) => this.#objection(...step));
+    const { target, targets, pool } = this.#parts;
+    const patterns = readSequence(text, targets, (...step) => this.#objection(...step));
     if (target.suite?.stateless && patterns.length > 1) {
       const message = "Each call of a stateless test starts afresh. Inject one call at a time.";
       throw new CupelError("INVALID_ARGUMENT", message);
@@ -66,19 +71,19 @@ export class Steering {
     }
     const id = ++this.#lastId.injection;
     this.#injections.push({ id, text, patterns, pointsBefore: points, counts: new Map() });
-    crew.tell({ type: "inject", id, patterns });
+    pool.tell({ type: "inject", id, patterns });
     return id;
   }
 
   clear(points: number): void {
     this.#injections = this.#injections.slice(-MAX_CLEARED);
     for (const injection of this.#injections) injection.pointsAfter ??= points;
-    this.#parts.crew.tell({ type: "clear" });
+    this.#parts.pool.tell({ type: "clear" });
   }
 
   /** Without a name, nothing is recorded any more. */
   sample(name: string | undefined): Callable | undefined {
-    const callable = name === undefined ? undefined : readFunction(name, this.#parts.cast);
+    const callable = name === undefined ? undefined : readFunction(name, this.#parts.targets);
     const objection = callable && this.#neverCalled(callable);
     if (objection) throw new CupelError("INVALID_ARGUMENT", objection);
     if (!callable) this.#samples = [];
@@ -94,11 +99,11 @@ export class Steering {
       to: address,
       signature,
     }));
-    this.#parts.crew.tell({ type: "sample", functions });
+    this.#parts.pool.tell({ type: "sample", functions });
     return callable;
   }
 
-  keep(worker: number, { injections, samples }: Progress): void {
+  keep(worker: number, { injections, samples }: WorkerProgress): void {
     for (const count of injections)
       this.#injections.find(({ id }) => id === count.id)?.counts.set(worker, count);
     for (const count of samples)
@@ -112,11 +117,11 @@ export class Steering {
       const broke = [...new Set(counts.flatMap((count) => count.broke))];
       return {
         id,
-        transactions: inert(text, 400),
+        transactions: sanitize(text, 400),
         active: pointsAfter === undefined,
         runs: sum(counts, ({ runs }) => runs),
         completed: sum(counts, ({ completed }) => completed),
-        reverts: this.#revertsOf(injection, counts),
+        reverts: this.#getReverts(injection, counts),
         discoveries: sum(counts, ({ discoveries }) => discoveries),
         newCoveragePoints: (pointsAfter ?? points) - pointsBefore,
         broke: broke.flatMap((test) => tests[test]?.name ?? []),
@@ -125,19 +130,19 @@ export class Steering {
   }
 
   samples(): SampleReport[] {
-    const { cast, narrator } = this.#parts;
+    const { targets, formatter } = this.#parts;
     return this.#samples.flatMap(({ callable, counts: byWorker }) => {
       const counts = [...byWorker.values()];
       const calls = sum(counts, (count) => count.calls);
       const recent = counts.flatMap((count) => count.recent).slice(0, RECENT_REVERTS);
       const report = {
-        function: inert(callable.signature, 2000),
+        function: sanitize(callable.signature, 2000),
         calls,
         reverts: sum(counts, ({ reverts }) => reverts),
-        return_range: rangeOf(callable, counts),
+        return_range: getRange(callable, counts),
         recent_reverts: recent.map(({ data, ...revert }) => {
-          const call = inert(printCall(callable.address, data, cast, ","));
-          return `${call}: ${narrator.sampledReason(revert)}`;
+          const call = sanitize(printCall(callable.address, data, targets, ","));
+          return `${call}: ${formatter.sampledReason(revert)}`;
         }),
       };
       // As in Echidna, a function is listed once it has been called.
@@ -146,12 +151,12 @@ export class Steering {
   }
 
   /** The commonest first. */
-  #revertsOf({ patterns }: Injection, counts: InjectionCount[]): InjectionReport["reverts"] {
+  #getReverts({ patterns }: Injection, counts: InjectionCount[]): InjectionReport["reverts"] {
     const reverts = new Map<string, InjectionReport["reverts"][number]>();
     for (const [index, step] of counts.flatMap(({ steps }) => [...steps.entries()])) {
-      const call = inert(patterns[index]?.call?.signature ?? "");
+      const call = sanitize(patterns[index]?.call?.signature ?? "");
       const reasons = step.reasons.map(({ count, ...revert }) => ({
-        reason: this.#parts.narrator.sampledReason(revert),
+        reason: this.#parts.formatter.sampledReason(revert),
         count,
       }));
       const others = step.reverts - sum(reasons, ({ count }) => count);
@@ -166,19 +171,19 @@ export class Steering {
 
   /** A finding must be one that the campaign's own settings allow. */
   #objection(pattern: Pattern, callable: Callable | undefined): string | undefined {
-    const { target, cast } = this.#parts;
+    const { target, targets } = this.#parts;
     const { from, value, reentry } = pattern;
-    if (from && !cast.senders.includes(from)) {
-      const senders = cast.senders.slice(0, 10).map(shortAddress).join(", ");
+    if (from && !targets.senders.includes(from)) {
+      const senders = targets.senders.slice(0, 10).map(shortAddress).join(", ");
       return `${shortAddress(from)} is not one of the campaign's senders: ${senders}. Use one of those, or start a campaign with it in sender.`;
     }
     if (value && value > target.config.maxValue)
       return `That value is above maxValue, ${target.config.maxValue} wei. Start a campaign with a higher one.`;
-    const calledBack = cast.callables.find(
+    const calledBack = targets.callables.find(
       ({ address, signature }) => address === reentry?.to && signature === reentry.signature,
     );
     return (
-      refusalOf(pattern, cast, target.config) ??
+      findStepProblem(pattern, targets, target.config) ??
       (callable && this.#neverCalled(callable)) ??
       (calledBack && this.#neverCalled(calledBack))
     );
@@ -186,24 +191,25 @@ export class Steering {
 
   /** A view that the search leaves alone is harmless to name. */
   #neverCalled({ address, signature, function: item }: Callable): string | undefined {
-    const isCalled = this.#parts.narrator.actions.some(
-      (action) => action.address === address && action.signature === signature,
+    const isCalled = this.#parts.formatter.targetFunctions.some(
+      (targetFunction) =>
+        targetFunction.address === address && targetFunction.signature === signature,
     );
     if (isCalled || (item && isReadOnly(item))) return undefined;
-    return `The campaign does not call ${inert(signature)}: it is a test, or it is filtered out. execute_sequence can call it.`;
+    return `The campaign does not call ${sanitize(signature)}: it is a test, or it is filtered out. execute_sequence can call it.`;
   }
 }
 
-function rangeOf(
+function getRange(
   { function: item }: Callable,
   counts: SampleCount[],
 ): SampleReport["return_range"] {
   const values = counts.flatMap(({ range }) => range ?? []).sort((a, b) => Number(a - b));
   const output = item?.outputs[0];
   if (!output || values.length === 0) return null;
-  const type = typeOf(output);
+  const type = parseAbiType(output);
   const show = (number = 0n): string => {
-    const value = decodeWord(type, wordFor(formOf(type), number) ?? -1n);
+    const value = decodeWord(type, wordFor(toValueType(type), number) ?? -1n);
     return value === undefined ? `${number}` : formatTyped(type, value);
   };
   return { min: show(values[0]), max: show(values.at(-1)) };

@@ -1,13 +1,13 @@
 import { type Fit, Fitter } from "../corpus/fit.js";
 import { Constructors } from "../coverage/constructors.js";
-import { Testbed } from "../harness/harness.js";
+import { Harness } from "../harness/harness.js";
 import { replay } from "../harness/replay.js";
-import { castOf, fromStep, nameOf, toSteps } from "../harness/steps.js";
+import { fromStep, toSteps, toTargetName, toTargets } from "../harness/steps.js";
 import { Search } from "../search/search.js";
 import { shrinkFinding, type Unshrunk } from "../shrink/shrink-finding.js";
 import { Sampler } from "../steering/sampler.js";
-import type { Assignment, Line, Order } from "./messages.js";
-import { Reporter } from "./progress-reporter.js";
+import type { Assignment, WorkerChannel, WorkerCommand } from "./messages.js";
+import { ProgressReporter } from "./progress-reporter.js";
 
 /** Unwinds the search from wherever it is. */
 const HALT = new Error("the search is over");
@@ -18,41 +18,41 @@ const GRACE_MS = 10_000;
 /** One worker's part of a campaign: it searches, shrinks what it finds, and reports. */
 export class Fuzzer {
   readonly #assignment: Assignment;
-  readonly #line: Line;
-  readonly #testbed: Testbed;
+  readonly #line: WorkerChannel;
+  readonly #harness: Harness;
   readonly #search: Search;
   readonly #sampler: Sampler;
   readonly #fitter: Fitter;
-  readonly #reporter: Reporter;
+  readonly #reporter: ProgressReporter;
   #stoppedAt: number | undefined;
 
-  constructor(assignment: Assignment, line: Line) {
+  constructor(assignment: Assignment, line: WorkerChannel) {
     const { target, seed, index, limit } = assignment;
     const constructors = new Constructors();
     // Every worker's deployment is the same, so one is traced.
-    const testbed = new Testbed(target, undefined, index === 0 ? constructors.tracer() : undefined);
-    const search = new Search(testbed, { seed, stream: index, limit }, () => this.#pulse());
-    const sampler = new Sampler(testbed, search);
+    const harness = new Harness(target, undefined, index === 0 ? constructors.tracer() : undefined);
+    const search = new Search(harness, { seed, stream: index, limit }, () => this.#onTick());
+    const sampler = new Sampler(harness, search);
     this.#assignment = assignment;
     this.#line = line;
-    this.#testbed = testbed;
+    this.#harness = harness;
     this.#search = search;
     this.#sampler = sampler;
-    this.#fitter = new Fitter(testbed);
-    this.#reporter = new Reporter({ line, testbed, search, sampler, constructors });
+    this.#fitter = new Fitter(harness);
+    this.#reporter = new ProgressReporter({ line, harness, search, sampler, constructors });
   }
 
   run(): void {
-    const { oracles, actions, warnings } = this.#testbed;
+    const { oracles, targetFunctions, warnings } = this.#harness;
     const { runner } = this.#search;
-    const doubts = this.#fitter.doubtsAbout(this.#assignment.saved);
+    const corpusWarnings = this.#fitter.warningsAbout(this.#assignment.saved);
     const saved = this.#assignment.saved.splice(0).map((steps) => this.#fitter.fit(steps));
     this.#line.send({
       type: "ready",
       tests: oracles.tests,
-      actions: actions.map(nameOf),
-      cast: castOf(this.#testbed),
-      warnings: [...warnings, ...doubts],
+      targetFunctions: targetFunctions.map(toTargetName),
+      targets: toTargets(this.#harness),
+      warnings: [...warnings, ...corpusWarnings],
       unfit: saved.flatMap((entry) => ("unfit" in entry ? [entry.unfit] : [])),
     });
     try {
@@ -98,7 +98,7 @@ export class Fuzzer {
   }
 
   #hasWork(): boolean {
-    const { oracles } = this.#testbed;
+    const { oracles } = this.#harness;
     return oracles.tests.length === 0 || oracles.tests.some((_, test) => oracles.isOpen(test));
   }
 
@@ -108,15 +108,15 @@ export class Fuzzer {
     return true;
   }
 
-  #pulse(): void {
+  #onTick(): void {
     if (this.#reporter.isDue) this.#reporter.report();
-    const { runner, tally } = this.#search;
+    const { runner, counter } = this.#search;
     if (!runner.counting) return;
-    if (tally.left <= 0 && this.#line.moreCalls && !this.#isStopped()) {
+    if (counter.left <= 0 && this.#line.moreCalls && !this.#isStopped()) {
       this.#reporter.report();
-      tally.allow(this.#line.moreCalls());
+      counter.allow(this.#line.moreCalls());
     }
-    if (tally.left <= 0 || this.#isStopped()) throw HALT;
+    if (counter.left <= 0 || this.#isStopped()) throw HALT;
   }
 
   /** Deals with what the last round found, and with what other workers have. */
@@ -124,44 +124,45 @@ export class Fuzzer {
     const { runner } = this.#search;
     for (const calls of this.#search.takeDiscoveries()) {
       this.#reporter.noteCoverage(calls);
-      this.#line.send({ type: "discovery", steps: toSteps(calls, this.#testbed) });
+      this.#line.send({ type: "discovery", steps: toSteps(calls, this.#harness) });
     }
-    for (let order = this.#line.receive(); order; order = this.#line.receive()) this.#obey(order);
+    for (let command = this.#line.receive(); command; command = this.#line.receive())
+      this.#handleCommand(command);
     // Shrinking may break further tests, which this loop then reaches.
     for (const [test, calls] of runner.falsified) {
-      if (!this.#testbed.oracles.isOpen(test)) continue;
+      if (!this.#harness.oracles.isOpen(test)) continue;
       // Shrinking takes a while, and the counts shown meanwhile should include the finding's calls.
       this.#reporter.report();
-      this.#line.send({ type: "falsified", test, steps: toSteps(calls, this.#testbed) });
+      this.#line.send({ type: "falsified", test, steps: toSteps(calls, this.#harness) });
       this.#shrink({ test, calls });
       runner.close(test);
-      if (this.#testbed.target.config.stopOnFail) Atomics.store(this.#assignment.stop, 0, 1);
+      if (this.#harness.target.config.stopOnFail) Atomics.store(this.#assignment.stop, 0, 1);
     }
   }
 
-  #obey(order: Order): void {
+  #handleCommand(command: WorkerCommand): void {
     const search = this.#search;
-    switch (order.type) {
+    switch (command.type) {
       case "close":
-        search.runner.close(order.test);
+        search.runner.close(command.test);
         break;
       case "adopt":
         if (this.#isStopped()) break;
-        search.adopt(order.steps.flatMap((step) => fromStep(step, this.#testbed) ?? []));
+        search.adopt(command.steps.flatMap((step) => fromStep(step, this.#harness) ?? []));
         // What another worker found is known to all, and is not passed on again.
         if (search.takeDiscoveries().length > 0) this.#reporter.coverageGrew = true;
         break;
       case "inject":
-        search.injector.add(order.id, order.patterns);
+        search.injector.add(command.id, command.patterns);
         break;
       case "clear":
         search.injector.clear();
         break;
       case "sample":
-        this.#sampler.choose(order.functions);
+        this.#sampler.choose(command.functions);
         break;
       case "reload":
-        for (const entry of order.saved.map((steps) => this.#fitter.fit(steps)))
+        for (const entry of command.saved.map((steps) => this.#fitter.fit(steps)))
           if ("calls" in entry) this.#replaySaved(entry);
     }
   }
@@ -174,12 +175,12 @@ export class Fuzzer {
   }
 
   #shrink(found: Unshrunk): void {
-    const testbed = this.#testbed;
+    const harness = this.#harness;
     const isLate = (): boolean =>
       this.#isStopped() && performance.now() > (this.#stoppedAt ?? 0) + GRACE_MS;
-    const { calls, complete } = shrinkFinding(found, { testbed, search: this.#search, isLate });
+    const { calls, complete } = shrinkFinding(found, { harness, search: this.#search, isLate });
     const { test } = found;
-    const confirmed = replay(testbed.target, test, toSteps(calls, testbed));
+    const confirmed = replay(harness.target, test, toSteps(calls, harness));
     this.#line.send({ type: "shrunk", test, replay: confirmed, complete });
   }
 }

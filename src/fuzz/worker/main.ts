@@ -7,29 +7,32 @@ import {
   workerData,
 } from "node:worker_threads";
 import { toFailure } from "../../primitives/errors.js";
-import type { Answer, Question } from "../../state/state-request.js";
-import { askOver } from "../../threads/sync-channel.js";
-import { remembering } from "../fork/engine.js";
+import type { StateRequest, StateValue } from "../../state/state-request.js";
+import { createSyncRequester } from "../../threads/sync-channel.js";
+import { createCachedSource } from "../fork/engine.js";
 import { SetupFailure } from "../harness/deploy.js";
 import type { Step } from "../harness/step.js";
 import { Fuzzer } from "./fuzzer.js";
-import type { Assignment, Line, Query, Wish } from "./messages.js";
+import type { Assignment, StateQuery, WorkerChannel, WorkRequest } from "./messages.js";
 
 const port = parentPort as MessagePort;
-const line: Line = {
-  send: (news) => port.postMessage(news),
+const line: WorkerChannel = {
+  send: (event) => port.postMessage(event),
   receive: () => receiveMessageOnPort(port)?.message,
 };
 
 const assignment = workerData as Assignment;
-const ask = askOver<Question, Answer>(assignment.answers, (question) =>
-  port.postMessage({ type: "query", question } satisfies Query),
+const ask = createSyncRequester<StateRequest, StateValue>(assignment.answers, (request) =>
+  port.postMessage({ type: "query", request } satisfies StateQuery),
 );
-const wish = askOver<Wish, unknown>(assignment.answers, (wished) => port.postMessage(wished));
+const workRequest = createSyncRequester<WorkRequest, unknown>(assignment.answers, (workRequest) =>
+  port.postMessage(workRequest),
+);
 const { target, asksFor: what } = assignment;
-if (what === "calls") line.moreCalls = () => wish({ type: "wish", what }) as number;
-if (what === "sequences") line.moreSequences = () => wish({ type: "wish", what }) as Step[][];
-if (target.fork) target.source = remembering(ask, target.fork.frozen);
+if (what === "calls") line.moreCalls = () => workRequest({ type: "workRequest", what }) as number;
+if (what === "sequences")
+  line.moreSequences = () => workRequest({ type: "workRequest", what }) as Step[][];
+if (target.fork) target.source = createCachedSource(ask, target.fork.frozen);
 
 try {
   new Fuzzer(assignment, line).run();

@@ -2,17 +2,17 @@
 
 import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
 import type { Failure } from "../../primitives/errors.js";
-import type { Question } from "../../state/state-request.js";
-import type { AnswerLine } from "../../threads/messages.js";
+import type { StateRequest } from "../../state/state-request.js";
+import type { SyncChannel } from "../../threads/messages.js";
 import type { Trace } from "../../trace/trace.js";
 import type { Target } from "../campaign/target.js";
 import type { SavedStep } from "../corpus/entry.js";
-import type { ActionName } from "../generation/call.js";
+import type { TargetName } from "../generation/call.js";
 import type { Replay } from "../harness/replay.js";
 import type { Step } from "../harness/step.js";
 import type { Test } from "../oracles/tests.js";
 import type { Counts } from "../search/call-counter.js";
-import type { Cast, Pattern } from "../sequence/pattern.js";
+import type { Pattern, Targets } from "../sequence/pattern.js";
 import type { InjectionCount } from "../steering/injector.js";
 import type { SampleCount, Sampled } from "../steering/sampler.js";
 
@@ -22,17 +22,17 @@ export type Assignment = {
   index: number;
   /** This worker's part of the test limit. */
   limit: number;
-  /** In a crew that changes, a worker asks for calls as it goes, or for sequences to review. */
-  asksFor?: Wish["what"] | undefined;
+  /** In a pool that changes, a worker asks for calls as it goes, or for sequences to review. */
+  asksFor?: WorkRequest["what"] | undefined;
   /** Set to 1 to stop the search. It is shared, so a busy worker sees it. */
   stop: Int32Array;
   /** The sequences to replay before the search. */
   saved: SavedStep[][];
   /** For the state of a fork. */
-  answers: AnswerLine;
+  answers: SyncChannel;
 };
 
-export type Order =
+export type WorkerCommand =
   | { type: "adopt"; steps: Step[] }
   | { type: "close"; test: number }
   /** Injections stand until they are cleared. */
@@ -42,7 +42,7 @@ export type Order =
   | { type: "sample"; functions: Sampled[] }
   | { type: "reload"; saved: SavedStep[][] };
 
-export type Progress = Counts & {
+export type WorkerProgress = Counts & {
   corpusSize: number;
   /** Present when it has grown, every few seconds, and at the end. */
   coverage: CodeCoverage[] | undefined;
@@ -50,7 +50,7 @@ export type Progress = Counts & {
   constructors: CodeCoverage[];
   /** By test, the best value of each optimization target. */
   optima: Map<number, bigint>;
-  /** The actions in which an assert failed unheeded. */
+  /** The target functions in which an assert failed unheeded. */
   ignoredAsserts: number[];
   /** The properties and optimization targets that have been checked in some state. */
   checked: number[];
@@ -62,9 +62,9 @@ export type Progress = Counts & {
 };
 
 /** A worker's line to its campaign. `receive` does not wait. */
-export type Line = {
-  send(news: News): void;
-  receive(): Order | undefined;
+export type WorkerChannel = {
+  send(event: WorkerEvent): void;
+  receive(): WorkerCommand | undefined;
   /** Waits for a further part of the test limit. 0 ends the search. */
   moreCalls?(): number;
   /** For a worker that does not search: waits for what others have found. None ends its work. */
@@ -72,28 +72,28 @@ export type Line = {
 };
 
 /** A worker sleeps until this has been answered. */
-export type Query = { type: "query"; question: Question };
+export type StateQuery = { type: "query"; request: StateRequest };
 
 /** A worker sleeps until this has been met or refused. */
-export type Wish = { type: "wish"; what: "calls" | "sequences" };
+export type WorkRequest = { type: "workRequest"; what: "calls" | "sequences" };
 
-export type News =
+export type WorkerEvent =
   /** `unfit` has, for each saved sequence that is skipped, the function that it calls in vain. */
   | {
       type: "ready";
       tests: Test[];
-      actions: ActionName[];
-      cast: Cast;
+      targetFunctions: TargetName[];
+      targets: Targets;
       warnings: string[];
       unfit: string[];
     }
-  | { type: "progress"; progress: Progress }
+  | { type: "progress"; progress: WorkerProgress }
   | { type: "discovery"; steps: Step[] }
   /** Sequences that only help to explain coverage. One replaces the worker's last of its key. */
   | { type: "witnesses"; sequences: [key: number, steps: Step[]][] }
   /** From a worker that asks for calls: a better value for an optimization target. */
   | { type: "optimum"; test: number; value: bigint; steps: Step[] }
-  /** From a crew: something that bears on what a pass is worth. */
+  /** From a pool: something that bears on what a pass is worth. */
   | { type: "warning"; message: string }
   | { type: "falsified"; test: number; steps: Step[] }
   /** `complete` is false if the limit or a stop ended the shrinking. */

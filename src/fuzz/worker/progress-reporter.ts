@@ -1,17 +1,17 @@
 import { readCoverage } from "../../evm/fuzz-loop/coverage.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { type Constructors, createsContracts } from "../coverage/constructors.js";
-import type { Action, Call } from "../generation/call.js";
-import type { Testbed } from "../harness/harness.js";
+import type { Call, TargetFunction } from "../generation/call.js";
+import type { Harness } from "../harness/harness.js";
 import type { Step } from "../harness/step.js";
 import { toSteps } from "../harness/steps.js";
 import type { Search } from "../search/search.js";
 import type { Sampler } from "../steering/sampler.js";
-import type { Line } from "./messages.js";
+import type { WorkerChannel } from "./messages.js";
 
-export type ReporterParts = {
-  line: Line;
-  testbed: Testbed;
+export type ProgressReporterParts = {
+  line: WorkerChannel;
+  harness: Harness;
   search: Search;
   sampler: Sampler;
   constructors: Constructors;
@@ -22,19 +22,19 @@ const REPORT_MS = 250;
 const RECOUNT_MS = 2000;
 
 /** Tells the campaign how one worker's search is going. */
-export class Reporter {
+export class ProgressReporter {
   coverageGrew = true;
-  readonly #parts: ReporterParts;
+  readonly #parts: ProgressReporterParts;
   readonly #hasFactory: boolean;
   readonly #offered = new Map<number, bigint>();
-  readonly #factories = new Set<Action>();
+  readonly #factories = new Set<TargetFunction>();
   #nextReport = 0;
   #nextRecount = 0;
   #savedWitnesses = 0;
 
-  constructor(parts: ReporterParts) {
+  constructor(parts: ProgressReporterParts) {
     this.#parts = parts;
-    this.#hasFactory = [...parts.testbed.codes.values()].some(createsContracts);
+    this.#hasFactory = [...parts.harness.codes.values()].some(createsContracts);
   }
 
   get isDue(): boolean {
@@ -45,15 +45,15 @@ export class Reporter {
   noteCoverage(calls: readonly Call[]): void {
     this.coverageGrew = true;
     if (!this.#hasFactory) return;
-    const { testbed, search, constructors } = this.#parts;
+    const { harness, search, constructors } = this.#parts;
     const { runner } = search;
     runner.uncounted(() => {
       runner.restart();
       for (const [index, call] of calls.entries()) {
         const tracer = index === calls.length - 1 ? constructors.tracer() : undefined;
         const creations = constructors.creations;
-        testbed.evm.traced(tracer, () => testbed.send(call));
-        if (constructors.creations > creations) this.#noteFactory(call.action);
+        harness.evm.traced(tracer, () => harness.send(call));
+        if (constructors.creations > creations) this.#noteFactory(call.targetFunction);
       }
       runner.restart();
     });
@@ -66,9 +66,9 @@ export class Reporter {
 
   /** With `whole`, also what is otherwise sent only every few seconds. */
   report(extent?: "whole"): void {
-    const { line, testbed, search, sampler, constructors } = this.#parts;
-    const { evm, oracles } = testbed;
-    const { corpus, injector, runner, tally } = search;
+    const { line, harness, search, sampler, constructors } = this.#parts;
+    const { evm, oracles } = harness;
+    const { corpus, injector, runner, counter } = search;
     if (line.moreCalls) this.#offerOptima();
     const recounts = extent === "whole" || performance.now() >= this.#nextRecount;
     if (recounts) {
@@ -77,7 +77,7 @@ export class Reporter {
       this.#nextRecount = performance.now() + RECOUNT_MS;
     }
     const progress = {
-      ...tally.counts(),
+      ...counter.counts(),
       optima: new Map([...runner.optima].map(([test, { value }]) => [test, value])),
       corpusSize: corpus.size,
       coverage: this.coverageGrew || recounts ? readCoverage(evm.core) : undefined,
@@ -93,27 +93,27 @@ export class Reporter {
     this.#nextReport = performance.now() + REPORT_MS;
   }
 
-  #noteFactory(action: Action): void {
-    const { line, testbed } = this.#parts;
-    if (!testbed.callsAll || this.#factories.has(action)) return;
-    this.#factories.add(action);
-    const message = `${inert(`${action.contract}.${action.signature}`)} creates contracts, which the campaign does not call. Create one during the deployment, or call them from a function of the harness.`;
+  #noteFactory(targetFunction: TargetFunction): void {
+    const { line, harness } = this.#parts;
+    if (!harness.callsAll || this.#factories.has(targetFunction)) return;
+    this.#factories.add(targetFunction);
+    const message = `${sanitize(`${targetFunction.contract}.${targetFunction.signature}`)} creates contracts, which the campaign does not call. Create one during the deployment, or call them from a function of the harness.`;
     line.send({ type: "warning", message });
   }
 
   #witness(kept: [key: number, calls: readonly Call[]][]): void {
-    const { line, testbed } = this.#parts;
-    const sequences = kept.map(([key, calls]): [number, Step[]] => [key, toSteps(calls, testbed)]);
+    const { line, harness } = this.#parts;
+    const sequences = kept.map(([key, calls]): [number, Step[]] => [key, toSteps(calls, harness)]);
     if (sequences.length > 0) line.send({ type: "witnesses", sequences });
   }
 
   /** This worker may not live to shrink its best sequences, so it hands them over as it goes. */
   #offerOptima(): void {
-    const { line, testbed, search } = this.#parts;
+    const { line, harness, search } = this.#parts;
     for (const [test, { value, calls }] of search.runner.optima) {
       if (this.#offered.get(test) === value) continue;
       this.#offered.set(test, value);
-      line.send({ type: "optimum", test, value, steps: toSteps(calls, testbed) });
+      line.send({ type: "optimum", test, value, steps: toSteps(calls, harness) });
     }
   }
 }

@@ -1,18 +1,24 @@
 import { Worker } from "node:worker_threads";
 import { type Failure, toFailure } from "../../primitives/errors.js";
 import { shipped } from "../../primitives/shipped.js";
-import { openLine, reply } from "../../threads/sync-channel.js";
+import { openSyncChannel, reply } from "../../threads/sync-channel.js";
 import type { Step } from "../harness/step.js";
-import type { Assignment, News, Order, Query, Wish } from "./messages.js";
-import type { Crew, Inbox, Plan } from "./worker-pool.js";
+import type {
+  Assignment,
+  StateQuery,
+  WorkerCommand,
+  WorkerEvent,
+  WorkRequest,
+} from "./messages.js";
+import type { OnWorkerEvent, WorkerPlan, WorkerPool } from "./worker-pool.js";
 
-/** For threads that are part of a larger crew: the first one's number, and what they live on. */
-export type Supply = { first: number } & (
+/** For threads that are part of a larger pool: the first one's number, and what they live on. */
+export type WorkSource = { first: number } & (
   | { what: "calls"; give(worker: number): Promise<number> }
   | { what: "sequences"; give(): Promise<Step[][]> }
 );
 
-function crashOf(error: Error & { code?: string }): Failure {
+function toCrashFailure(error: Error & { code?: string }): Failure {
   if (error.code !== "ERR_WORKER_OUT_OF_MEMORY") return toFailure(error);
   const message =
     "A worker ran out of memory. Lower seqLen, or give it more with NODE_OPTIONS=--max-old-space-size=MB.";
@@ -20,7 +26,7 @@ function crashOf(error: Error & { code?: string }): Failure {
 }
 
 /** The threads of a campaign. */
-export class Workers implements Crew {
+export class ThreadPool implements WorkerPool {
   readonly ended: Promise<unknown>;
   readonly total: number;
   readonly #threads = new Map<number, Worker>();
@@ -28,12 +34,12 @@ export class Workers implements Crew {
   #isKilled = false;
 
   /** Without a supply, each thread gets an equal part of the test limit. */
-  constructor({ count, answer, ...plan }: Plan, receive: Inbox, supply?: Supply) {
+  constructor({ count, answer, ...plan }: WorkerPlan, receive: OnWorkerEvent, supply?: WorkSource) {
     const testLimit = supply ? 0 : plan.target.config.testLimit;
     const exits = Array.from({ length: count }, (_, place) => {
       const index = (supply?.first ?? 0) + place;
       const limit = Math.floor(testLimit / count) + Number(place < testLimit % count);
-      const { host, worker: answers } = openLine();
+      const { host, worker: answers } = openSyncChannel();
       const workerData: Assignment = {
         ...plan,
         index,
@@ -49,10 +55,10 @@ export class Workers implements Crew {
         execArgv: [],
       });
       this.#threads.set(index, thread);
-      thread.on("message", (news: News | Query | Wish) => {
-        if (news.type === "query") void (answer && reply(host, answer(news.question)));
-        else if (news.type === "wish") void (supply && reply(host, supply.give(index)));
-        else receive(index, news);
+      thread.on("message", (event: WorkerEvent | StateQuery | WorkRequest) => {
+        if (event.type === "query") void (answer && reply(host, answer(event.request)));
+        else if (event.type === "workRequest") void (supply && reply(host, supply.give(index)));
+        else receive(index, event);
       });
       return this.#watch(thread, (failure) => receive(index, { type: "failed", failure }));
     });
@@ -64,8 +70,8 @@ export class Workers implements Crew {
     return [...this.#threads.values()].filter(({ threadId }) => threadId >= 0).length;
   }
 
-  tell(order: Order, origin?: number): void {
-    for (const [index, thread] of this.#threads) if (index !== origin) thread.postMessage(order);
+  tell(command: WorkerCommand, origin?: number): void {
+    for (const [index, thread] of this.#threads) if (index !== origin) thread.postMessage(command);
   }
 
   stop(): void {
@@ -81,7 +87,7 @@ export class Workers implements Crew {
   #watch(thread: Worker, fail: (failure: Failure) => void): Promise<void> {
     let crash: Failure | undefined;
     thread.on("error", (error) => {
-      crash = crashOf(error);
+      crash = toCrashFailure(error);
     });
     return new Promise((resolve) => {
       thread.once("exit", (code) => {

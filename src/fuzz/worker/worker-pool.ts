@@ -1,19 +1,19 @@
 import type { Task } from "../../primitives/task.js";
-import type { Answerer } from "../../state/state-request.js";
-import type { Assignment, News, Order } from "./messages.js";
+import type { StateProvider } from "../../state/state-request.js";
+import type { Assignment, WorkerCommand, WorkerEvent } from "./messages.js";
 
-export type Plan = Pick<Assignment, "target" | "seed" | "saved"> & {
+export type WorkerPlan = Pick<Assignment, "target" | "seed" | "saved"> & {
   /** How many threads to start on this machine. */
   count: number;
   /** Gives the state of the fork, if there is one. */
-  answer: Answerer | undefined;
+  answer: StateProvider | undefined;
 };
 
-/** Takes a worker's news. Workers are told apart by number. */
-export type Inbox = (worker: number, news: News) => void;
+/** Takes a worker's events. Workers are told apart by number. */
+export type OnWorkerEvent = (worker: number, event: WorkerEvent) => void;
 
 /** The workers of a campaign, wherever they run. */
-export type Crew = {
+export type WorkerPool = {
   /** Settles when every worker has ended. */
   readonly ended: Promise<unknown>;
   /** How many are at work. */
@@ -21,11 +21,15 @@ export type Crew = {
   /** How many have taken part. */
   readonly total: number;
   /** To every worker but the one that it came from. */
-  tell(order: Order, origin?: number): void;
+  tell(command: WorkerCommand, origin?: number): void;
   /** The workers shrink what they have found, report and end. */
   stop(): void;
   kill(): void;
 };
 
-/** Sets a crew to work. No news may come before it has settled. */
-export type Hire = (plan: Plan, inbox: Inbox, task: Task) => Promise<Crew>;
+/** Sets a pool to work. No event may come before it has settled. */
+export type CreateWorkerPool = (
+  plan: WorkerPlan,
+  inbox: OnWorkerEvent,
+  task: Task,
+) => Promise<WorkerPool>;

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import type { Abi } from "viem";
 import { readText } from "../../store/text-file.js";
 import type { SolcContract } from "../compiler/standard-json.js";
-import type { Settings } from "../config/types.js";
+import type { CompilerSettings } from "../config/types.js";
 import { isInside, realPath } from "../sources/paths.js";
 import type { Source } from "../sources/source.js";
 import type { Closure } from "../sources/source-tree.js";
@@ -13,7 +13,7 @@ const MAX_KEPT_BYTES = 64 * 1024 * 1024;
 
 /** One contract as the project's own tool built it. */
 export type Artifact = {
-  settings: Settings;
+  settings: CompilerSettings;
   /** Whether every source that it was built from is as it was then. */
   isFresh: boolean;
   /** Whether libraries' addresses on some other chain are already in the code. */

@@ -2,14 +2,14 @@ import { appendFileSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { forge, installed, nativeSolc, open, scratch, write } from "../../../test/scratch.js";
-import { locate, rangesOf } from "../bytecode/source-map.js";
+import { decodeSourceMap, locate } from "../bytecode/source-map.js";
 import type { Build } from "../types.js";
 
 const MAPPED = { bytecode: true, sourceMaps: true };
 const json = (root: string, path: string) => JSON.parse(readFileSync(join(root, path), "utf8"));
 
-function linesOf(build: Build) {
-  const places = [...rangesOf(build.contract.runtime).keys()].map((pc) =>
+function listLines(build: Build) {
+  const places = [...decodeSourceMap(build.contract.runtime).keys()].map((pc) =>
     locate(build, build.contract, pc, "runtime"),
   );
   return places.map((place) => place && `${place.path}: ${place.text}`);
@@ -25,9 +25,9 @@ test.skipIf(process.platform === "win32")(
     );
     forge(root, "build", "--offline", "--use", nativeSolc(scratch()));
     const project = await open(root);
-    const originOf = async (name: string) => (await project.build(name, MAPPED)).contract.origin;
+    const getOrigin = async (name: string) => (await project.build(name, MAPPED)).contract.origin;
     const found = await project.build("Both", MAPPED);
-    expect([found.contract.origin, await originOf("Aaa")]).toEqual(["artifact", "artifact"]);
+    expect([found.contract.origin, await getOrigin("Aaa")]).toEqual(["artifact", "artifact"]);
     expect(found.notes).toEqual([expect.stringContaining("as found")]);
 
     renameSync(join(root, "out"), join(root, ".out"));
@@ -36,7 +36,7 @@ test.skipIf(process.platform === "win32")(
     expect(compiled.contract.creation.object).toBe(
       json(root, ".out/Both.sol/Both.json").bytecode.object,
     );
-    expect(linesOf(found)).toEqual(linesOf(compiled));
+    expect(listLines(found)).toEqual(listLines(compiled));
     renameSync(join(root, ".out"), join(root, "out"));
 
     const remappings = readFileSync(join(root, "remappings.txt"), "utf8");
@@ -52,9 +52,9 @@ test.skipIf(process.platform === "win32")(
     ]) {
       const before = readFileSync(join(root, path));
       write(root, { [path]: changed });
-      expect(await originOf("Both"), path).toBe("compiled");
+      expect(await getOrigin("Both"), path).toBe("compiled");
       write(root, { [path]: before });
-      expect(await originOf("Both"), path).toBe("artifact");
+      expect(await getOrigin("Both"), path).toBe("artifact");
     }
   },
 );
@@ -97,7 +97,7 @@ describe.each(["hardhat-2", "hardhat-3"])("the artifacts of %s", (name) => {
       json(root, "artifacts/contracts/Till.sol/Till.json").bytecode,
     );
     expect([build.contract.origin, steps]).toEqual(["artifact", []]);
-    expect(linesOf(build)).toContain("fees/Fees.sol: return amount / 100;");
+    expect(listLines(build)).toContain("fees/Fees.sol: return amount / 100;");
   });
 
   test("are stale once a dependency changes", async () => {

@@ -1,5 +1,5 @@
 import { agrees, overlay } from "../compiler/settings.js";
-import type { Config, Settings } from "../config/types.js";
+import type { CompilerSettings, ProjectConfig } from "../config/types.js";
 import type { Source } from "../sources/source.js";
 import type { Closure } from "../sources/source-tree.js";
 import { type Artifact, type ArtifactFolder, isWellFormed, type JsonFiles } from "./artifact.js";
@@ -9,9 +9,9 @@ import { HardhatArtifacts } from "./hardhat.js";
 /** What the project's own tools have built, as one request sees it. */
 export class Artifacts {
   readonly #folders: ArtifactFolder[];
-  readonly #config: Config;
+  readonly #config: ProjectConfig;
 
-  constructor(config: Config, files: JsonFiles) {
+  constructor(config: ProjectConfig, files: JsonFiles) {
     this.#config = config;
     this.#folders = config.artifacts.map(({ format, folder }) =>
       format === "foundry"
@@ -30,7 +30,7 @@ export class Artifacts {
   }
 
   /** The settings that a source was last built with, even if it has changed since. */
-  async lastSettings(source: Source, closure: Closure): Promise<Settings | undefined> {
+  async lastSettings(source: Source, closure: Closure): Promise<CompilerSettings | undefined> {
     for (const { name } of source.text.contracts) {
       const all = await this.#all(source, name, closure);
       const artifact = all.find(({ isFresh }) => isFresh) ?? all[0];
@@ -41,11 +41,11 @@ export class Artifacts {
     return undefined;
   }
 
-  #statedFor({ version = "" }: Settings): Settings {
+  #statedFor({ version = "" }: CompilerSettings): CompilerSettings {
     return overlay(this.#config.settingsByVersion[version], this.#config.settings);
   }
 
-  #isListed({ version = "" }: Settings): boolean {
+  #isListed({ version = "" }: CompilerSettings): boolean {
     return this.#config.versions.length === 0 || this.#config.versions.includes(version);
   }
 

@@ -8,7 +8,7 @@ import {
   type SolcSettings,
   toBytecode,
 } from "../compiler/standard-json.js";
-import { entriesOf } from "../sources/paths.js";
+import { listEntries } from "../sources/paths.js";
 import type { Source, SourceText } from "../sources/source.js";
 import type { Closure } from "../sources/source-tree.js";
 import type { Artifact, ArtifactFolder, JsonFiles } from "./artifact.js";
@@ -72,7 +72,7 @@ export class FoundryArtifacts implements ArtifactFolder {
     const segments = sourceName.split("/").filter((segment) => segment !== "..");
     return segments.flatMap((_, from) => {
       const folder = join(this.#folder, ...segments.slice(from));
-      return entriesOf(folder)
+      return listEntries(folder)
         .filter((entry) => entry.name.startsWith(`${name}.`) && entry.name.endsWith(".json"))
         .map((entry) => join(folder, entry.name));
     });
@@ -86,7 +86,7 @@ export class FoundryArtifacts implements ArtifactFolder {
   ): Promise<Map<number, string> | undefined> {
     const folder = join(this.#folder, "build-info");
     const tables = new Map<string, Map<number, string>>();
-    for (const entry of entriesOf(folder)) {
+    for (const entry of listEntries(folder)) {
       const info = await this.#files.read<BuildInfo>(join(folder, entry.name));
       const table = info?.source_id_to_path ?? {};
       const used = Object.entries(table).filter(([, name]) => name in metadata.sources);
@@ -104,11 +104,11 @@ function isFresh(metadata: Metadata, closure: Closure): boolean {
     const text = texts.get(name);
     // A changed remapping leaves every hash as it was, but leads an import elsewhere.
     const importsHold = closure.imports.get(name)?.every((other) => other in metadata.sources);
-    return text !== undefined && importsHold && hashOf(text) === keccak256;
+    return text !== undefined && importsHold && computeHash(text) === keccak256;
   });
 }
 
-function hashOf(text: SourceText): string {
+function computeHash(text: SourceText): string {
   let hash = hashes.get(text);
   if (!hash) {
     hash = `0x${Buffer.from(keccak_256(Buffer.from(text.content))).toString("hex")}`;

@@ -1,14 +1,14 @@
 import type { Abi } from "viem";
 import {
+  type CompileJob,
   type Compiler,
   describeAnalysis,
-  type Job,
   type Work,
   withoutCodeSettings,
 } from "../compiler/compiler.js";
 import type { AstNode, SolcContract, SolcOutput } from "../compiler/standard-json.js";
-import { abiItemOf, libraryFunctionOf } from "../syntax/abi-items.js";
-import { Declarations, typeStringOf } from "../syntax/ast.js";
+import { toAbiItem, toLibraryFunction } from "../syntax/abi-items.js";
+import { Declarations, getTypeString } from "../syntax/ast.js";
 import { Namespaces } from "../syntax/namespaces.js";
 import { TypeTable } from "../syntax/type-table.js";
 import type { Contract, Declaration, StorageLayout, StorageType } from "../types.js";
@@ -37,19 +37,19 @@ export type Analysis = {
 };
 
 /** A compile without code generation, which takes a small part of the time of a full one. */
-export function analyse(compiler: Compiler, job: Job, work: Work): Promise<Analysis> {
+export function analyse(compiler: Compiler, job: CompileJob, work: Work): Promise<Analysis> {
   const plain = withoutCodeSettings(job);
   return compiler.cached(plain, "analysis", work, async () => {
     work.progress?.(describeAnalysis(job));
-    return summarise(await compiler.compile(plain, ANALYSIS_OUTPUTS, work));
+    return summariseAnalysis(await compiler.compile(plain, ANALYSIS_OUTPUTS, work));
   });
 }
 
-export function summarise(output: SolcOutput): Analysis {
+export function summariseAnalysis(output: SolcOutput): Analysis {
   const declarations = new Declarations(output);
   const namespaces = new Namespaces(declarations);
   const contracts = declarations.atFileLevel("ContractDefinition").map((node): AnalysedContract => {
-    const [path, name] = [declarations.pathOf(node), node.name ?? ""];
+    const [path, name] = [declarations.getPath(node), node.name ?? ""];
     const compiled = output.contracts?.[path]?.[name] ?? {};
     const lineage = declarations.lineage(node);
     const creates = lineage
@@ -60,7 +60,7 @@ export function summarise(output: SolcOutput): Analysis {
       id: declarations.contractId(node),
       name,
       path,
-      kind: kindOf(node),
+      kind: getKind(node),
       abi: compiled.abi ?? [],
       storageLayout: namespaces.addTo(describeLayout(compiled.storageLayout, declarations), node),
       creates,
@@ -69,7 +69,7 @@ export function summarise(output: SolcOutput): Analysis {
     };
   });
   const free = declarations.atFileLevel("ErrorDefinition", "EventDefinition");
-  const freeItems = free.map((node) => abiItemOf(node, declarations));
+  const freeItems = free.map((node) => toAbiItem(node, declarations));
   return { contracts, freeItems, immutables: immutablesIn(declarations) };
 }
 
@@ -83,7 +83,7 @@ function bySelector(
     // Before 0.6 the AST has no selectors, and only a name without overloads tells.
     const [only, rival] = signatures.filter(([signature]) => signature.startsWith(`${node.name}(`));
     const selector = node.functionSelector ?? (rival ? undefined : only?.[1]);
-    return selector ? [[`0x${selector}`, libraryFunctionOf(node, declarations)]] : [];
+    return selector ? [[`0x${selector}`, toLibraryFunction(node, declarations)]] : [];
   });
   return Object.fromEntries(entries);
 }
@@ -98,7 +98,7 @@ function immutablesIn(declarations: Declarations): Analysis["immutables"] {
   return immutables;
 }
 
-function kindOf(contract: AstNode): Declaration["kind"] {
+function getKind(contract: AstNode): Declaration["kind"] {
   const { contractKind = "contract" } = contract;
   // Before 0.6 a contract was abstract without saying so.
   const isAbstract = contract.abstract || contract.fullyImplemented === false;
@@ -121,7 +121,7 @@ function describeLayout(
   for (const [key, type] of Object.entries(types)) {
     const id = /^t_(?:enum|userDefinedValueType)\(.*\)(\d+)$/.exec(key)?.[1];
     const definition = declarations.get(Number(id));
-    if (definition?.underlyingType) type.underlying = typeStringOf(definition.underlyingType);
+    if (definition?.underlyingType) type.underlying = getTypeString(definition.underlyingType);
     if (definition?.members) type.variants = definition.members.map(({ name = "" }) => name);
   }
   const storage = layout.storage.map(({ label, slot, offset, type }) => ({

@@ -1,7 +1,7 @@
 import { CupelError } from "../../primitives/errors.js";
 import type { Artifacts } from "../artifacts/artifacts.js";
 import { contractsAsFound } from "../artifacts/as-found.js";
-import type { Compiler, Job, Work } from "../compiler/compiler.js";
+import type { CompileJob, Compiler, Work } from "../compiler/compiler.js";
 import { evmVersionFor, overlay } from "../compiler/settings.js";
 import { NO_CODE } from "../compiler/standard-json.js";
 import { allows, BUNDLED_VERSION, versionFor } from "../compiler/versions.js";
@@ -10,7 +10,7 @@ import type { Closure, SourceTree } from "../sources/source-tree.js";
 import { distinctItems } from "../syntax/abi-items.js";
 import type { Build, Contract, Needs, SourceFile } from "../types.js";
 import { type Analysis, analyse } from "./analysis.js";
-import { generate } from "./generate.js";
+import { generateCode } from "./generate.js";
 
 type Built = { contracts: Contract[]; freeItems: Analysis["freeItems"] };
 
@@ -40,7 +40,7 @@ export class Builder {
   }
 
   /** A build from a compile that is given whole, in which the project has no part. */
-  async buildJob(job: Job, target: string, needs: Needs): Promise<Build | undefined> {
+  async buildJob(job: CompileJob, target: string, needs: Needs): Promise<Build | undefined> {
     const built = await this.#fromSource(job, [target], needs);
     const [build] = this.#assemble(built, job.closure, [target], needs);
     return build && { ...build, notes: [...this.work.notes] };
@@ -52,12 +52,12 @@ export class Builder {
     const declarations = distinctItems(
       items.filter((i) => i.type === "error" || i.type === "event"),
     );
-    const fileOf = (source: Source): SourceFile => {
-      const importAs = this.tree.importOf(source);
+    const getFile = (source: Source): SourceFile => {
+      const importAs = this.tree.getImport(source);
       return { path: source.name, content: source.text.content, ...(importAs && { importAs }) };
     };
     const sources = needs.sourceMaps
-      ? Object.fromEntries(closure.sources.map(fileOf).entries())
+      ? Object.fromEntries(closure.sources.map(getFile).entries())
       : undefined;
     const notes = [...new Set([...this.tree.config.notes, ...this.work.notes])];
     return contracts
@@ -66,7 +66,7 @@ export class Builder {
   }
 
   /** The solc and settings for a closure: as stated, else as last built, else as its pragmas allow. */
-  async jobFor(entry: Source, closure: Closure): Promise<Job> {
+  async jobFor(entry: Source, closure: Closure): Promise<CompileJob> {
     const { settings: stated, settingsByVersion, hasUnreadSettings } = this.tree.config;
     const last = await this.#lastSettings(entry, closure);
     if (hasUnreadSettings && !last && entry.text.contracts.length > 0) {
@@ -74,7 +74,7 @@ export class Builder {
         "Some compiler settings could not be read from the Hardhat configuration, and no build gives them, so the bytecode may differ from the project's. Compile with Hardhat first.",
       );
     }
-    const jobWith = (version: string): Job => {
+    const jobWith = (version: string): CompileJob => {
       const listed = overlay(last, settingsByVersion[version] ?? {});
       const { version: _, ...settings } = overlay(listed, stated);
       return { closure, version, settings };
@@ -96,7 +96,7 @@ export class Builder {
   async withCompiler<Value>(
     entry: Source,
     closure: Closure,
-    run: (job: Job) => Promise<Value>,
+    run: (job: CompileJob) => Promise<Value>,
   ): Promise<Value> {
     const job = await this.jobFor(entry, closure);
     try {
@@ -113,7 +113,10 @@ export class Builder {
   }
 
   /** A new or inline source is built like the project's sources that it imports. */
-  async #lastSettings(entry: Source, closure: Closure): Promise<Job["settings"] | undefined> {
+  async #lastSettings(
+    entry: Source,
+    closure: Closure,
+  ): Promise<CompileJob["settings"] | undefined> {
     const imported = closure.imports.get(entry.name) ?? [];
     for (const source of [
       entry,
@@ -125,10 +128,10 @@ export class Builder {
     return undefined;
   }
 
-  async #fromSource(job: Job, targets: string[], needs: Needs): Promise<Built> {
+  async #fromSource(job: CompileJob, targets: string[], needs: Needs): Promise<Built> {
     const analysis = await analyse(this.compiler, job, this.work);
     const wanted = needs.bytecode || needs.sourceMaps ? targets : [];
-    const { code, notes } = await generate(this.compiler, job, analysis, wanted, this.work);
+    const { code, notes } = await generateCode(this.compiler, job, analysis, wanted, this.work);
     this.work.notes.push(...notes);
     if (needs.storageLayout) this.#noteMissingLayouts(analysis, job.version);
     const evmVersion = evmVersionFor(job.version, job.settings.evmVersion);

@@ -1,9 +1,9 @@
 import { renumberSources } from "../bytecode/source-map.js";
-import type { Compiler, Job, Work } from "../compiler/compiler.js";
-import { diagnosticsOf } from "../compiler/diagnostics.js";
+import type { CompileJob, Compiler, Work } from "../compiler/compiler.js";
+import { toDiagnostics } from "../compiler/diagnostics.js";
 import { type OutputSelection, toBytecode } from "../compiler/standard-json.js";
-import { isAtLeast } from "../compiler/versions.js";
-import type { Settings } from "../config/types.js";
+import { isVersionAtLeast } from "../compiler/versions.js";
+import type { CompilerSettings } from "../config/types.js";
 import type { Bytecode } from "../types.js";
 import type { AnalysedContract, Analysis } from "./analysis.js";
 
@@ -18,19 +18,19 @@ const OUTPUTS = [
 ];
 
 /** Code by contract id. Source maps number the files as the closure lists them. */
-export type Generated = {
+export type GeneratedCode = {
   code: Record<string, { creation: Bytecode; runtime: Bytecode }>;
   notes: string[];
 };
 
 /** Generates the code of some contracts, of those they create, and of the libraries to link. */
-export function generate(
+export function generateCode(
   compiler: Compiler,
-  job: Job,
+  job: CompileJob,
   analysis: Analysis,
   targets: string[],
   work: Work,
-): Promise<Generated> {
+): Promise<GeneratedCode> {
   const wanted = withDependencies(analysis, targets);
   if (wanted.length === 0) return Promise.resolve({ code: {}, notes: [] });
   const ids = wanted.map(({ id }) => id);
@@ -63,29 +63,29 @@ function withDependencies({ contracts }: Analysis, targets: string[]): AnalysedC
  */
 async function generateWhatFits(
   compiler: Compiler,
-  job: Job,
+  job: CompileJob,
   wanted: AnalysedContract[],
   work: Work,
-): Promise<Generated> {
+): Promise<GeneratedCode> {
   const { optimizer, viaIR } = job.settings;
-  const retry = async (change: Settings, note: string): Promise<Generated> => {
+  const retry = async (change: CompilerSettings, note: string): Promise<GeneratedCode> => {
     work.progress?.(`Compiling again, ${change.viaIR ? "via IR" : "with the optimizer"}`);
     const settings = { ...job.settings, ...change };
     const { code, notes } = await generateWhatFits(compiler, { ...job, settings }, wanted, work);
     return { code, notes: notes.length > 0 ? notes : [note] };
   };
-  let code: Generated["code"];
+  let code: GeneratedCode["code"];
   try {
     code = await generateOnce(compiler, job, wanted, work);
   } catch (error) {
-    if (!diagnosticsOf(error).some(({ message }) => /too deep/i.test(message))) throw error;
+    if (!toDiagnostics(error).some(({ message }) => /too deep/i.test(message))) throw error;
     if (optimizer === undefined) {
       return retry(
         { optimizer: true },
         "Compiled with the optimizer: the stack was too deep without.",
       );
     }
-    if (viaIR !== undefined || !optimizer || !isAtLeast(job.version, "0.8.13")) throw error;
+    if (viaIR !== undefined || !optimizer || !isVersionAtLeast(job.version, "0.8.13")) throw error;
     return retry({ viaIR: true }, "Compiled via IR, optimised: the stack was too deep without.");
   }
   const isTooLarge = Object.values(code).some(
@@ -99,16 +99,16 @@ async function generateWhatFits(
 
 async function generateOnce(
   compiler: Compiler,
-  job: Job,
+  job: CompileJob,
   wanted: AnalysedContract[],
   work: Work,
-): Promise<Generated["code"]> {
+): Promise<GeneratedCode["code"]> {
   const selection: OutputSelection = {};
   for (const { path, name } of wanted) selection[path] = { ...selection[path], [name]: OUTPUTS };
   const output = await compiler.compile(job, selection, work);
   const names = new Map(Object.entries(output.sources ?? {}).map(([name, { id }]) => [id, name]));
   const order = job.closure.sources.map(({ name }) => name);
-  const code: Generated["code"] = {};
+  const code: GeneratedCode["code"] = {};
   for (const { id, path, name } of wanted) {
     const evm = output.contracts?.[path]?.[name]?.evm;
     code[id] = {

@@ -2,17 +2,17 @@ import type { Abi } from "viem";
 import type { Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import {
+  type CompileJob,
   type Compiler,
   describeAnalysis,
-  type Job,
   type Work,
   withoutCodeSettings,
 } from "../compiler/compiler.js";
-import { diagnosticsOf } from "../compiler/diagnostics.js";
+import { toDiagnostics } from "../compiler/diagnostics.js";
 import type { OutputSelection } from "../compiler/standard-json.js";
 import type { Source } from "../sources/source.js";
 import type { Closure } from "../sources/source-tree.js";
-import { abiItemOf } from "../syntax/abi-items.js";
+import { toAbiItem } from "../syntax/abi-items.js";
 import { Declarations } from "../syntax/ast.js";
 import type { Declaration } from "../types.js";
 import type { Builder } from "./builder.js";
@@ -21,14 +21,17 @@ import type { Builder } from "./builder.js";
 const MAX_ATTEMPTS = 4;
 
 /** Selectors are without `0x`. */
-export type Surveyed = Declaration & { abi: Abi; selectors: string[] };
+export type ListedContract = Declaration & { abi: Abi; selectors: string[] };
 
 /** The interface of every contract in the project and its imports, without generating code. */
-export type Survey = { contracts: Surveyed[]; freeItems: Abi };
+export type ContractList = { contracts: ListedContract[]; freeItems: Abi };
 
 /** Takes what current artifacts hold and analyses the rest in batches. Broken files are left out. */
-export async function survey(builder: Builder, everything: Closure): Promise<Survey> {
-  const contracts = new Map<string, Surveyed>();
+export async function listProjectContracts(
+  builder: Builder,
+  everything: Closure,
+): Promise<ContractList> {
+  const contracts = new Map<string, ListedContract>();
   const batches = new Map<string, { entry: Source; closure: Closure }[]>();
   for (const entry of everything.sources) {
     builder.work.signal?.throwIfAborted();
@@ -70,7 +73,7 @@ export async function survey(builder: Builder, everything: Closure): Promise<Sur
 async function analyseWhatCompiles(
   builder: Builder,
   batch: { entry: Source; closure: Closure }[],
-): Promise<Survey | undefined> {
+): Promise<ContractList | undefined> {
   let remaining = batch;
   for (let attempt = 0; attempt < MAX_ATTEMPTS && remaining[0]; attempt++) {
     try {
@@ -81,7 +84,7 @@ async function analyseWhatCompiles(
       );
     } catch (error) {
       if (!(error instanceof CupelError) || error.code === "CANCELLED") throw error;
-      const broken = diagnosticsOf(error).flatMap(({ path }) => path ?? []);
+      const broken = toDiagnostics(error).flatMap(({ path }) => path ?? []);
       if (broken.length === 0) break;
       remaining = remaining.filter(
         ({ closure }) => !broken.some((path) => closure.imports.has(path)),
@@ -92,7 +95,7 @@ async function analyseWhatCompiles(
 }
 
 /** Writing out the AST is most of an analysis, so it is asked for only where no ABI will do. */
-function listInterfaces(compiler: Compiler, job: Job, work: Work): Promise<Survey> {
+function listInterfaces(compiler: Compiler, job: CompileJob, work: Work): Promise<ContractList> {
   const { sources, imports } = job.closure;
   const plain = withoutCodeSettings(job);
   return compiler.cached(plain, "interfaces", work, async () => {
@@ -105,7 +108,7 @@ function listInterfaces(compiler: Compiler, job: Job, work: Work): Promise<Surve
     }
     const output = await compiler.compile(plain, selection, work);
     const contracts = sources.flatMap(({ name: path, text }) =>
-      text.contracts.map(({ name, kind }): Surveyed => {
+      text.contracts.map(({ name, kind }): ListedContract => {
         const { abi = [], evm } = output.contracts?.[path]?.[name] ?? {};
         const selectors = Object.values(evm?.methodIdentifiers ?? {});
         return { id: `${path}:${name}`, name, path, kind, abi, selectors };
@@ -113,12 +116,12 @@ function listInterfaces(compiler: Compiler, job: Job, work: Work): Promise<Surve
     );
     const declarations = new Declarations(output);
     const free = declarations.atFileLevel("ErrorDefinition", "EventDefinition");
-    return { contracts, freeItems: free.map((node) => abiItemOf(node, declarations)) };
+    return { contracts, freeItems: free.map((node) => toAbiItem(node, declarations)) };
   });
 }
 
 /** The contracts whose every selector is in some code, those with the most first. */
-export function candidatesFor(runtimeCode: Hex, contracts: Surveyed[]): Surveyed[] {
+export function candidatesFor(runtimeCode: Hex, contracts: ListedContract[]): ListedContract[] {
   const digits = runtimeCode.toLowerCase();
   // solc pushes a selector without its leading zero bytes.
   const isPresent = (selector: string): boolean => digits.includes(selector.replace(/^(00)+/, ""));

@@ -1,6 +1,6 @@
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
-import type { Job } from "../compiler/compiler.js";
+import { sanitize } from "../../primitives/sanitize.js";
+import type { CompileJob } from "../compiler/compiler.js";
 import { sourceText } from "../sources/source.js";
 
 const MAX_CHARACTERS = 16 * 1024 * 1024;
@@ -38,11 +38,11 @@ export function mainSource({ name, path, sources }: PublishedSource): string | u
 }
 
 /** The compile that the publisher describes. It reads no file: every source is given. */
-export function publishedJob(published: PublishedSource): { job: Job; target: string } {
+export function publishedJob(published: PublishedSource): { job: CompileJob; target: string } {
   const { name, language, compilerVersion } = published;
   const version = /^v?(\d{1,2}\.\d{1,2}\.\d{1,3})/.exec(compilerVersion)?.[1];
   if (language !== "Solidity" || !version) {
-    const compiler = inert(`${language} ${compilerVersion}`, 60);
+    const compiler = sanitize(`${language} ${compilerVersion}`, 60);
     throw new CupelError("UNSUPPORTED", `It is built with ${compiler}; cupel runs only solc.`);
   }
   if (published.sources.reduce((sum, { content }) => sum + content.length, 0) > MAX_CHARACTERS) {

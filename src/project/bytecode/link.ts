@@ -1,6 +1,6 @@
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Build, Bytecode, Contract } from "../types.js";
 
 /** The code with each library's address in place. `addresses` is by library id. */
@@ -9,7 +9,7 @@ export function link(bytecode: Bytecode, addresses: Record<string, Address>): He
   for (const [id, ranges] of Object.entries(bytecode.links)) {
     const address = addresses[id];
     if (!address) {
-      const message = `The library ${inert(id)} has no address. Deploy it first.`;
+      const message = `The library ${sanitize(id)} has no address. Deploy it first.`;
       throw new CupelError("NOT_DEPLOYABLE", message);
     }
     for (const { start } of ranges) bytes.write(address.slice(2).padStart(40, "0"), start, "hex");
@@ -18,17 +18,17 @@ export function link(bytecode: Bytecode, addresses: Record<string, Address>): He
 }
 
 /** The libraries to deploy before a build's contract, each after those that it needs itself. */
-export function librariesOf(build: Build): Contract[] {
+export function listLibraries(build: Build): Contract[] {
   const ordered = new Set<Contract>();
   const visit = (user: Contract, waiting: Contract[]): void => {
     for (const id of Object.keys({ ...user.creation.links, ...user.runtime.links })) {
       const library = build.contracts.find((contract) => contract.id === id);
       if (!library || library.creation.object === "0x") {
-        const message = `${inert(user.name)} needs the library ${inert(id)}, whose code is not in the build. Rebuild the project.`;
+        const message = `${sanitize(user.name)} needs the library ${sanitize(id)}, whose code is not in the build. Rebuild the project.`;
         throw new CupelError("NOT_DEPLOYABLE", message);
       }
       if (waiting.includes(library)) {
-        const message = `The libraries ${inert(user.name)} and ${inert(library.name)} need each other's addresses, so neither can be deployed first.`;
+        const message = `The libraries ${sanitize(user.name)} and ${sanitize(library.name)} need each other's addresses, so neither can be deployed first.`;
         throw new CupelError("NOT_DEPLOYABLE", message);
       }
       if (ordered.has(library)) continue;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { lineOf, rangesOf, renumberSources } from "./source-map.js";
+import { decodeSourceMap, getLineNumber, renumberSources } from "./source-map.js";
 
 const SEED = { seed: 1 };
 
@@ -30,10 +30,10 @@ function assemble(list) {
     before = fields;
     return entry.replace(/:+$/, "");
   });
-  return { offsets, code: codeOf(bytes, entries.join(";")) };
+  return { offsets, code: getCode(bytes, entries.join(";")) };
 }
 
-function codeOf(bytes, sourceMap: string) {
+function getCode(bytes, sourceMap: string) {
   return {
     object: `0x${Buffer.from(bytes).toString("hex")}`,
     sourceMap,
@@ -50,9 +50,9 @@ test("each instruction gets the range that was compressed, with its file renumbe
       list.map(({ start, length, file, jump }, i) => {
         return [offsets[i], { start, length, file: renumber(file), jump }];
       });
-    expect([...rangesOf(code)]).toEqual(expected((file) => file));
+    expect([...decodeSourceMap(code)]).toEqual(expected((file) => file));
     const renumbered = renumberSources(code, names, ["a.sol", "b.sol"]);
-    expect([...rangesOf(renumbered)]).toEqual(expected((file) => [1, 0][file] ?? -1));
+    expect([...decodeSourceMap(renumbered)]).toEqual(expected((file) => [1, 0][file] ?? -1));
   });
   fc.assert(property, SEED);
 });
@@ -63,7 +63,7 @@ test("a corrupt map gives only whole numbers, and only for offsets in the code",
     fc.uint8Array(),
     fc.string({ unit, size: "large" }),
     (bytes, map) => {
-      for (const [pc, { start, length, file }] of rangesOf(codeOf(bytes, map))) {
+      for (const [pc, { start, length, file }] of decodeSourceMap(getCode(bytes, map))) {
         expect(pc).toBeLessThan(bytes.length);
         expect([start, length, file].every(Number.isSafeInteger)).toBe(true);
       }
@@ -78,7 +78,7 @@ test("a byte's line is one more than the line feeds before it", () => {
     const source = { path: "A.sol", content };
     let line = 1;
     for (const [offset, byte] of Buffer.from(content).entries()) {
-      expect(lineOf(source, offset)).toBe(line);
+      expect(getLineNumber(source, offset)).toBe(line);
       if (byte === 0x0a) line++;
     }
   });

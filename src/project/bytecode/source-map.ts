@@ -1,4 +1,4 @@
-import { visible } from "../../primitives/sanitize.js";
+import { sanitizeLines } from "../../primitives/sanitize.js";
 import type { Build, Bytecode, Contract } from "../types.js";
 
 /** The bytes of source that one instruction came from. `file` is -1 for generated code. */
@@ -10,7 +10,7 @@ export type SourceRange = {
   jump: "i" | "o" | "-";
 };
 
-export type Location = { path: string; line: number; text: string };
+export type SourceLocation = { path: string; line: number; text: string };
 
 type SourceFile = { path: string; content: string };
 type Lines = { starts: number[]; texts: string[] };
@@ -27,22 +27,26 @@ export function locate(
   contract: Contract,
   pc: number,
   part: "runtime" | "creation",
-): Location | undefined {
-  const range = rangesOf(contract[part]).get(pc);
+): SourceLocation | undefined {
+  const range = decodeSourceMap(contract[part]).get(pc);
   const source = range && build.sources?.[range.file];
   if (!range || !source || range.start < 0) return undefined;
   return locationAt(source, range.start);
 }
 
 /** The line that holds a byte of a source, with its text. */
-export function locationAt(source: SourceFile, offset: number): Location {
-  const line = lineOf(source, offset);
-  return { path: source.path, line, text: visible(linesOf(source).texts[line - 1]?.trim() ?? "") };
+export function locationAt(source: SourceFile, offset: number): SourceLocation {
+  const line = getLineNumber(source, offset);
+  return {
+    path: source.path,
+    line,
+    text: sanitizeLines(listLines(source).texts[line - 1]?.trim() ?? ""),
+  };
 }
 
 /** The number of the line that holds a byte of a source. */
-export function lineOf(source: SourceFile, offset: number): number {
-  const { starts } = linesOf(source);
+export function getLineNumber(source: SourceFile, offset: number): number {
+  const { starts } = listLines(source);
   let [low, high] = [0, starts.length];
   while (low < high) {
     const middle = (low + high) >> 1;
@@ -53,7 +57,7 @@ export function lineOf(source: SourceFile, offset: number): number {
 }
 
 /** The source range of each instruction, by its offset in the code. */
-export function rangesOf(code: Bytecode): Map<number, SourceRange> {
+export function decodeSourceMap(code: Bytecode): Map<number, SourceRange> {
   let ranges = rangesByCode.get(code);
   if (!ranges) {
     ranges = decode(code);
@@ -72,9 +76,9 @@ function decode({ object, sourceMap }: Bytecode): Map<number, SourceRange> {
     if (opcode === undefined) break;
     const [start, length, file, jump] = entry.split(":");
     range = {
-      start: fieldOf(start, range.start),
-      length: fieldOf(length, range.length),
-      file: fieldOf(file, range.file),
+      start: getField(start, range.start),
+      length: getField(length, range.length),
+      file: getField(file, range.file),
       jump: jump === "i" || jump === "o" || jump === "-" ? jump : range.jump,
     };
     ranges.set(pc, range);
@@ -84,13 +88,13 @@ function decode({ object, sourceMap }: Bytecode): Map<number, SourceRange> {
 }
 
 /** An empty field repeats the one before. An artifact's may be anything, and then points nowhere. */
-function fieldOf(text: string | undefined, before: number): number {
+function getField(text: string | undefined, before: number): number {
   if (!text) return before;
   return /^\d{1,9}$/.test(text) ? Number(text) : -1;
 }
 
 /** solc counts bytes of UTF-8, not characters. */
-function linesOf(source: SourceFile): Lines {
+function listLines(source: SourceFile): Lines {
   let lines = linesByFile.get(source);
   if (!lines) {
     lines = { starts: [], texts: source.content.split("\n") };

@@ -149,7 +149,7 @@ test("solc 0.4.25 gives the same code when a library's path is not ASCII", async
     contract Old { function g() public pure returns (uint) { return L.f(); } }`;
   const project = await open(scratch({ "Größe.sol": source, "Plain.sol": source }));
   const METADATA = /a165627a7a72305820.{64}0029$/;
-  const codeOf = async (path: string) =>
+  const getCode = async (path: string) =>
     (await project.build(`${path}:Old`, CODE)).contract.runtime.object.replace(METADATA, "");
-  expect(await codeOf("Größe.sol")).toBe(await codeOf("Plain.sol"));
+  expect(await getCode("Größe.sol")).toBe(await getCode("Plain.sol"));
 });

@@ -1,10 +1,10 @@
-import { CupelError, messageOf } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { CupelError, getErrorMessage } from "../../primitives/errors.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { count } from "../../primitives/wording.js";
 import { Cache, contentKey } from "../../store/cache.js";
-import type { Settings } from "../config/types.js";
-import type { Place } from "../sources/location.js";
+import type { CompilerSettings } from "../config/types.js";
+import type { ProjectLocation } from "../sources/location.js";
 import { formatRemapping } from "../sources/remappings.js";
 import type { Closure } from "../sources/source-tree.js";
 import { compileError, refuseLongChains } from "./diagnostics.js";
@@ -19,20 +19,20 @@ const RESULT_FORMAT = 5;
 const RETRY_DOWNLOAD_MS = 60_000;
 
 /** What to compile, with which solc and how. */
-export type Job = {
+export type CompileJob = {
   closure: Closure;
   version: string;
-  settings: Settings;
+  settings: CompilerSettings;
   /** Settings in solc's own form, used as they are in place of `settings` and the remappings. */
   verbatim?: Record<string, unknown> | undefined;
 };
 
 /** For a compile that generates no code: how that would be optimised changes nothing it gives. */
-export function withoutCodeSettings(job: Job): Job {
+export function withoutCodeSettings(job: CompileJob): CompileJob {
   return { ...job, settings: { evmVersion: job.settings.evmVersion } };
 }
 
-export function describeAnalysis({ closure, version }: Job): string {
+export function describeAnalysis({ closure, version }: CompileJob): string {
   return `Analysing ${count(closure.sources.length, "source file")} with solc ${version}`;
 }
 
@@ -48,7 +48,7 @@ export class Compiler {
   readonly #failedDownloads = new Map<string, { error: unknown; at: number }>();
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(place: Place) {
+  constructor(place: ProjectLocation) {
     this.#reach = place.reach;
     this.#cache = new Cache(place.root);
   }
@@ -59,7 +59,7 @@ export class Compiler {
 
   /** What `make` gives for this job and purpose: from the cache, else made in its turn and kept. */
   async cached<Value>(
-    job: Job,
+    job: CompileJob,
     purpose: unknown,
     work: Work,
     make: () => Promise<Value>,
@@ -80,7 +80,11 @@ export class Compiler {
   }
 
   /** Runs solc. Call it from the `make` of `cached`, which lets one compile run at a time. */
-  async compile(job: Job, outputSelection: OutputSelection, work: Work): Promise<SolcOutput> {
+  async compile(
+    job: CompileJob,
+    outputSelection: OutputSelection,
+    work: Work,
+  ): Promise<SolcOutput> {
     const { closure, version, settings } = job;
     for (const source of closure.sources) refuseLongChains(source);
     const input = JSON.stringify({
@@ -132,7 +136,7 @@ export class Compiler {
       signal.throwIfAborted();
       throw new CupelError(
         "COMPILE_ERROR",
-        `solc ${version} crashed: ${inert(messageOf(error))}. The sources may be too large or too deeply nested for it, or memory short (see cupel doctor); if not, delete ${solc.path} and install it again.`,
+        `solc ${version} crashed: ${sanitize(getErrorMessage(error))}. The sources may be too large or too deeply nested for it, or memory short (see cupel doctor); if not, delete ${solc.path} and install it again.`,
       );
     }
   }

@@ -1,5 +1,5 @@
 import { CupelError } from "../../primitives/errors.js";
-import { inert, visible } from "../../primitives/sanitize.js";
+import { sanitize, sanitizeLines } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import { lineAt, tokens } from "../sources/scan.js";
 import type { Source } from "../sources/source.js";
@@ -22,7 +22,9 @@ export function compileError(
   const [first] = diagnostics;
   const place = first?.path ? ` ${first.path}:${first.line}` : " the sources";
   const reports = shown.map((error) => {
-    const report = visible(error.formattedMessage ?? `${error.type}: ${error.message}`).trimEnd();
+    const report = sanitizeLines(
+      error.formattedMessage ?? `${error.type}: ${error.message}`,
+    ).trimEnd();
     if (report.length <= MAX_REPORT_LENGTH) return report;
     return `${report.slice(0, MAX_REPORT_LENGTH)}… (cut at ${MAX_REPORT_LENGTH} characters)`;
   });
@@ -55,21 +57,21 @@ export function refuseLongChains({ name, text: { content } }: Source): void {
     if (/^[;,{}]$/.test(text)) operators = 0;
     else if (/^[-+*/%&|^]+$/.test(text)) operators++;
     if (operators <= MAX_OPERATORS) continue;
-    const [path, line] = [inert(name), lineAt(content, offset)];
+    const [path, line] = [sanitize(name), lineAt(content, offset)];
     const message = `${path}:${line} has an expression of more than ${MAX_OPERATORS} operators, which is the limit. Split it.`;
     const errors: Diagnostic[] = [{ path, line, type: "LimitError", message }];
     throw new CupelError("LIMIT_EXCEEDED", message, { path, line, errors });
   }
 }
 
-export function diagnosticsOf(error: unknown): Diagnostic[] {
+export function toDiagnostics(error: unknown): Diagnostic[] {
   return (error instanceof CupelError && (error.context?.errors as Diagnostic[])) || [];
 }
 
 function diagnose({ type, message, sourceLocation }: SolcMessage, sources: Source[]): Diagnostic {
-  const words = { type: inert(type), message: inert(message, 1000) };
+  const words = { type: sanitize(type), message: sanitize(message, 1000) };
   const source = sources.find(({ name }) => name === sourceLocation?.file);
   if (!source || !sourceLocation) return words;
   const line = lineAt(Buffer.from(source.text.content), sourceLocation.start);
-  return { path: inert(source.name), line, ...words };
+  return { path: sanitize(source.name), line, ...words };
 }

@@ -4,8 +4,8 @@ import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { environment } from "../../primitives/environment.js";
-import { CupelError, messageOf } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { CupelError, getErrorMessage } from "../../primitives/errors.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { writeAtomically } from "../../store/atomic.js";
 import { draftFor } from "../../store/drafts.js";
@@ -53,15 +53,17 @@ export async function downloadSolc(version: string, reach: string, task: Task): 
   } catch (error) {
     task.signal?.throwIfAborted();
     // npm's full report quotes the registry's URL, which may hold a token.
-    const code = /npm (?:error|ERR!) code (\w+)/.exec(messageOf(error))?.[1];
-    const cause = code ? `npm failed with ${code}` : messageOf(error).replace(/\w+:\/\/\S+/g, "…");
+    const code = /npm (?:error|ERR!) code (\w+)/.exec(getErrorMessage(error))?.[1];
+    const cause = code
+      ? `npm failed with ${code}`
+      : getErrorMessage(error).replace(/\w+:\/\/\S+/g, "…");
     const next =
       code === "ETARGET"
         ? "npm has no such version: check the pragma and the project's configuration."
         : `Connect to the network once, or put solc ${version} on the PATH.`;
     throw new CupelError(
       "COMPILER_UNAVAILABLE",
-      `solc ${version} is not installed and could not be downloaded (${inert(cause)}). ${next}`,
+      `solc ${version} is not installed and could not be downloaded (${sanitize(cause)}). ${next}`,
     );
   } finally {
     if (scratch) await rm(scratch, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { userCache } from "../../store/home.js";
-import { entriesOf } from "../sources/paths.js";
+import { listEntries } from "../sources/paths.js";
 import { findProgram, runProgram } from "./programs.js";
 import { BUNDLED_VERSION } from "./versions.js";
 
@@ -19,7 +19,7 @@ export function downloadedSolcPath(version: string): string {
 /** The compilers at hand, native ones first. None comes from the project, which ends at `reach`. */
 export async function installedCompilers(reach: string): Promise<Solc[]> {
   const bundled = createRequire(import.meta.url).resolve("solc/soljson.js");
-  const downloaded = entriesOf(join(userCache(), "solc")).map(
+  const downloaded = listEntries(join(userCache(), "solc")).map(
     ({ name }): Solc => ({ version: name, kind: "soljson", path: downloadedSolcPath(name) }),
   );
   const all: Solc[] = [
@@ -49,7 +49,7 @@ function ofFoundry(): Solc[] {
     "AppData/Roaming/svm",
   ];
   return stores.flatMap((store) =>
-    entriesOf(join(homedir(), store)).map(({ name: version }): Solc => {
+    listEntries(join(homedir(), store)).map(({ name: version }): Solc => {
       return { version, kind: "native", path: join(homedir(), store, version, `solc-${version}`) };
     }),
   );
@@ -61,9 +61,9 @@ function ofHardhat(): Solc[] {
   );
   const platforms = caches
     .flatMap((cache) => [join(cache, "compilers-v2"), join(cache, "compilers-v3")])
-    .flatMap((store) => entriesOf(store).map(({ name }) => join(store, name)));
+    .flatMap((store) => listEntries(store).map(({ name }) => join(store, name)));
   const found = platforms.flatMap((folder) =>
-    entriesOf(folder).flatMap((entry): Solc[] => {
+    listEntries(folder).flatMap((entry): Solc[] => {
       const version = /-v(\d+\.\d+\.\d+)(\+commit\.[0-9a-f]+)?(\.exe|\.js)?$/.exec(entry.name)?.[1];
       const path = join(folder, entry.name);
       // Hardhat leaves this mark beside a binary that the machine cannot run.

@@ -1,9 +1,9 @@
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
-import { inert } from "../../primitives/sanitize.js";
-import type { Settings } from "../config/types.js";
+import { sanitize } from "../../primitives/sanitize.js";
+import type { CompilerSettings } from "../config/types.js";
 import type { SolcSettings } from "./standard-json.js";
-import { isAtLeast } from "./versions.js";
+import { isVersionAtLeast } from "./versions.js";
 
 /** Each EVM version that we can run, with the first solc that targets it. */
 const EVM_VERSIONS = [
@@ -25,7 +25,7 @@ const EVM_VERSIONS = [
 
 /** Before 0.5.5 Constantinople was a draft, which solc targeted only when told to. */
 function usualEvmVersion(version: string): string {
-  return isAtLeast(version, "0.5.5") ? "osaka" : "byzantium";
+  return isVersionAtLeast(version, "0.5.5") ? "osaka" : "byzantium";
 }
 
 /** The EVM version asked for, or the newest before it that this solc knows, as forge does. */
@@ -37,15 +37,17 @@ export function evmVersionFor(
   const index = names.findIndex((name) => name.toLowerCase() === asked.toLowerCase());
   if (index < 0) {
     const hint = didYouMean(asked, names) || " The newest that cupel runs is osaka.";
-    throw new CupelError("INVALID_CONFIG", `The EVM version ${inert(asked)} is unknown.${hint}`);
+    throw new CupelError("INVALID_CONFIG", `The EVM version ${sanitize(asked)} is unknown.${hint}`);
   }
-  return EVM_VERSIONS.slice(0, index + 1).findLast(([, since]) => isAtLeast(version, since))?.[0];
+  return EVM_VERSIONS.slice(0, index + 1).findLast(([, since]) =>
+    isVersionAtLeast(version, since),
+  )?.[0];
 }
 
 /** Settings in solc's form, without those that this version would refuse. */
-export function toSolcSettings(version: string, settings: Settings): SolcSettings {
+export function toSolcSettings(version: string, settings: CompilerSettings): SolcSettings {
   const since = <Value>(first: string, value: Value): Value | undefined =>
-    isAtLeast(version, first) ? value : undefined;
+    isVersionAtLeast(version, first) ? value : undefined;
   const { optimizer = false, runs = 200, revertStrings = "default" } = settings;
   const given = settings.optimizerDetails;
   const details = given && { ...given, inliner: since("0.8.5", given.inliner) };
@@ -64,7 +66,7 @@ export function toSolcSettings(version: string, settings: Settings): SolcSetting
 }
 
 /** The settings that an artifact records. */
-export function fromSolcSettings(longVersion: string, solc: SolcSettings): Settings {
+export function fromSolcSettings(longVersion: string, solc: SolcSettings): CompilerSettings {
   const { optimizer, metadata } = solc;
   return {
     version: /^\d+\.\d+\.\d+/.exec(longVersion)?.[0],
@@ -82,7 +84,7 @@ export function fromSolcSettings(longVersion: string, solc: SolcSettings): Setti
 }
 
 /** Whether code built with the `recorded` settings is what the `stated` ones ask for. */
-export function agrees(stated: Settings, recorded: Settings): boolean {
+export function agrees(stated: CompilerSettings, recorded: CompilerSettings): boolean {
   const { evmVersion, optimizerDetails, runs, ...plain } = stated;
   const target = evmVersion && evmVersionFor(recorded.version ?? "0.0.0", evmVersion);
   return (
@@ -102,7 +104,10 @@ function holds(whole: unknown, part: unknown): boolean {
 }
 
 /** What is stated, and for the rest what the last build used. */
-export function overlay(recorded: Settings | undefined, stated: Settings): Settings {
+export function overlay(
+  recorded: CompilerSettings | undefined,
+  stated: CompilerSettings,
+): CompilerSettings {
   const given = Object.entries(stated).filter(([, value]) => value !== undefined);
   return { ...recorded, ...Object.fromEntries(given) };
 }

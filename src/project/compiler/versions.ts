@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import satisfies from "semver/functions/satisfies.js";
 import validRange from "semver/ranges/valid.js";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Source } from "../sources/source.js";
 
 const require = createRequire(import.meta.url);
@@ -14,14 +14,14 @@ export const BUNDLED_VERSION: string = require("solc/package.json").version;
 const OLDEST = "0.4.12";
 const LAST_OF_SERIES = ["0.7.6", "0.6.12", "0.5.17", "0.4.26"];
 
-export function isAtLeast(version: string, first: string): boolean {
+export function isVersionAtLeast(version: string, first: string): boolean {
   const rank = (text: string): number =>
     text.split(".").reduce((sum, n) => sum * 1000 + Number(n), 0);
   return rank(version) >= rank(first);
 }
 
 export function allows(sources: Source[], version: string): boolean {
-  return rangesOf(sources).every((range) => satisfies(version, range));
+  return getRanges(sources).every((range) => satisfies(version, range));
 }
 
 /** A version that every pragma allows: the bundled one, else one at hand, else the newest. */
@@ -31,11 +31,11 @@ export async function versionFor(
 ): Promise<string> {
   if (allows(sources, BUNDLED_VERSION)) return BUNDLED_VERSION;
   // A pragma may name a release that is newer than cupel.
-  const named = rangesOf(sources).flatMap((range) => range.match(/\d+\.\d+\.\d+/g) ?? []);
-  const atHand = (await installed()).sort((a, b) => (isAtLeast(a, b) ? -1 : 1));
-  const newer = named.filter((version) => isAtLeast(version, BUNDLED_VERSION));
+  const named = getRanges(sources).flatMap((range) => range.match(/\d+\.\d+\.\d+/g) ?? []);
+  const atHand = (await installed()).sort((a, b) => (isVersionAtLeast(a, b) ? -1 : 1));
+  const newer = named.filter((version) => isVersionAtLeast(version, BUNDLED_VERSION));
   const version = [...atHand, ...releases(), ...newer].find(
-    (candidate) => isAtLeast(candidate, OLDEST) && allows(sources, candidate),
+    (candidate) => isVersionAtLeast(candidate, OLDEST) && allows(sources, candidate),
   );
   if (version) return version;
   const firstWith = new Map<string, string>();
@@ -45,7 +45,7 @@ export async function versionFor(
   const demands = [...firstWith].map(([pragma, name]) => `${name} wants ${toRange(pragma)}`);
   throw new CupelError(
     "COMPILE_ERROR",
-    `No solc from ${OLDEST} on fits every pragma: ${inert(demands.join("; "), 1000)}. Change a pragma, or do not import these files together.`,
+    `No solc from ${OLDEST} on fits every pragma: ${sanitize(demands.join("; "), 1000)}. Change a pragma, or do not import these files together.`,
   );
 }
 
@@ -58,7 +58,7 @@ function releases(): string[] {
 }
 
 /** A pragma that is not a range is left for solc to explain. */
-function rangesOf(sources: Source[]): string[] {
+function getRanges(sources: Source[]): string[] {
   const pragmas = new Set(sources.flatMap((source) => source.text.pragmas));
   return [...pragmas].map(toRange).filter((range) => validRange(range) !== null);
 }

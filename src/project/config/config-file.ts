@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { readText } from "../../store/text-file.js";
 import { isInside, realPath } from "../sources/paths.js";
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
 
 /** The text of a configuration file in a folder, if there is one. It may not link out of `reach`. */
-export async function readConfigFile(
+export async function readProjectConfigFile(
   folder: string,
   name: string,
   reach: string,
@@ -17,7 +17,7 @@ export async function readConfigFile(
   if (!isInside(reach, path)) {
     throw new CupelError(
       "PATH_TRAVERSAL",
-      `${inert(resolve(folder, name))} leads out of the project. Put a copy inside it.`,
+      `${sanitize(resolve(folder, name))} leads out of the project. Put a copy inside it.`,
     );
   }
   return (await readText(path, MAX_CONFIG_BYTES)).replace(/\r\n?/g, "\n");

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
-import { entriesOf, isInside, realPath } from "../sources/paths.js";
+import { isInside, listEntries, realPath } from "../sources/paths.js";
 import type { Remapping } from "../sources/remappings.js";
 
 const SOURCE_FOLDERS = ["src", "contracts"];
@@ -23,7 +23,7 @@ export function detectRemappings(library: string, reach: string): Remapping[] {
 }
 
 function dependenciesIn(library: string, walk: Walk): Remapping[] {
-  return contentsOf(library, walk).folders.flatMap((dependency) => {
+  return getContents(library, walk).folders.flatMap((dependency) => {
     const { base, nested } = examine(dependency, dependency, walk);
     const own = base ? [{ context: "", prefix: `${basename(dependency)}/`, target: base }] : [];
     return [...own, ...nested];
@@ -31,7 +31,7 @@ function dependenciesIn(library: string, walk: Walk): Remapping[] {
 }
 
 function examine(folder: string, dependency: string, walk: Walk): Finding {
-  const { folders, hasSolidity } = contentsOf(folder, walk);
+  const { folders, hasSolidity } = getContents(folder, walk);
   const bases: string[] = [];
   const nested: Remapping[] = [];
   for (const child of folders.filter((path) => !IGNORED_FOLDERS.includes(basename(path)))) {
@@ -54,7 +54,7 @@ function examine(folder: string, dependency: string, walk: Walk): Finding {
 function nestedIn(library: string, walk: Walk): Remapping[] {
   const found = dependenciesIn(library, walk);
   const sources = found.filter(({ target }) => basename(target) === "src");
-  return contentsOf(library, walk).hasSolidity && sources.length === 1 ? sources : found;
+  return getContents(library, walk).hasSolidity && sources.length === 1 ? sources : found;
 }
 
 /** From the one folder with Solidity, up to the source folder around it or the dependency itself. */
@@ -67,8 +67,8 @@ function widened(base: string, dependency: string): string {
   return folder;
 }
 
-function contentsOf(folder: string, walk: Walk): { folders: string[]; hasSolidity: boolean } {
-  const entries = entriesOf(folder);
+function getContents(folder: string, walk: Walk): { folders: string[]; hasSolidity: boolean } {
+  const entries = listEntries(folder);
   const folders = entries
     .filter(
       (e) => e.isDirectory() || (e.isSymbolicLink() && isNewFolder(join(folder, e.name), walk)),

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { realPath } from "../sources/paths.js";
 import { isTable, readSelectedProfile, type Table } from "./foundry-toml.js";
-import type { Settings } from "./types.js";
+import type { CompilerSettings } from "./types.js";
 
 /** The keys that change forge's bytecode and not ours, with what happens in their place. */
 const UNHEEDED = {
@@ -12,7 +12,7 @@ const UNHEEDED = {
 };
 
 /** The keys of `foundry.toml` that bear on a build. Folders are as written. */
-export type Profile = {
+export type FoundryProfile = {
   src: string;
   test: string;
   out: string;
@@ -22,14 +22,14 @@ export type Profile = {
   ownFolders: string[];
   remappings: string[];
   detectsRemappings: boolean;
-  settings: Settings;
+  settings: CompilerSettings;
   notes: string[];
 };
 
 /** The selected profile over the default one. Without a `foundry.toml`, forge's defaults. */
-export async function readProfile(folder: string, reach: string): Promise<Profile> {
+export async function readProfile(folder: string, reach: string): Promise<FoundryProfile> {
   const { table, notes } = await readSelectedProfile(folder, reach);
-  const keys = new Keys(table, inert(join(folder, "foundry.toml")));
+  const keys = new Keys(table, sanitize(join(folder, "foundry.toml")));
   for (const [key, effect] of Object.entries(UNHEEDED)) {
     if (Object.keys(table[key] ?? {}).length === 0) continue;
     notes.push(`cupel does not apply foundry.toml's ${key}: ${effect}.`);
@@ -47,7 +47,7 @@ export async function readProfile(folder: string, reach: string): Promise<Profil
     includePaths: keys.list("include_paths") ?? [],
     remappings: keys.list("remappings") ?? [],
     detectsRemappings: keys.flag("auto_detect_remappings") ?? true,
-    settings: settingsOf(keys, notes),
+    settings: getSettings(keys, notes),
     notes,
   };
 }
@@ -67,11 +67,11 @@ export async function readProfileKeys(
   return new Map(entries);
 }
 
-function settingsOf(keys: Keys, notes: string[]): Settings {
+function getSettings(keys: Keys, notes: string[]): CompilerSettings {
   const solc = keys.text("solc");
   const version = /^[v=]?(\d+\.\d+\.\d+)(\+.*)?$/.exec(solc?.trim() ?? "")?.[1];
   if (solc !== undefined && !version) {
-    notes.push(`foundry.toml names the compiler ${inert(solc)}, which cupel does not run.`);
+    notes.push(`foundry.toml names the compiler ${sanitize(solc)}, which cupel does not run.`);
   }
   const runs = keys.count("optimizer_runs");
   const appendCBOR = keys.flag("cbor_metadata") ?? true;

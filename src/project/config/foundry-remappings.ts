@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { entriesOf, isInside, portable, realPath } from "../sources/paths.js";
+import { isInside, listEntries, portable, realPath } from "../sources/paths.js";
 import { parseRemapping, type Remapping } from "../sources/remappings.js";
-import { readConfigFile } from "./config-file.js";
+import { readProjectConfigFile } from "./config-file.js";
 import { detectRemappings } from "./detect-remappings.js";
-import { type Profile, readProfile } from "./foundry-profile.js";
+import { type FoundryProfile, readProfile } from "./foundry-profile.js";
 
 /**
  * The remappings that forge builds with: those of `remappings.txt`, of the profile, of each dependency's
@@ -12,10 +12,10 @@ import { type Profile, readProfile } from "./foundry-profile.js";
  */
 export async function foundryRemappings(
   root: string,
-  profile: Profile,
+  profile: FoundryProfile,
   reach: string,
 ): Promise<Remapping[]> {
-  const remappings = await remappingsOf(root, profile, reach, new Set([root]));
+  const remappings = await getRemappings(root, profile, reach, new Set([root]));
   return remappings.map(({ context, prefix, target }) => ({
     context,
     prefix,
@@ -24,9 +24,9 @@ export async function foundryRemappings(
 }
 
 /** Targets are absolute here, so that a dependency's can join its parent's. */
-async function remappingsOf(
+async function getRemappings(
   root: string,
-  profile: Profile,
+  profile: FoundryProfile,
   reach: string,
   visited: Set<string>,
 ): Promise<Remapping[]> {
@@ -35,7 +35,7 @@ async function remappingsOf(
     ...profile.remappings.map((text, i) => parseRemapping(text, `foundry.toml: remappings[${i}]`)),
   ];
   const firsts = new Map<string, Remapping>();
-  for (const one of stated) if (!firsts.has(keyOf(one))) firsts.set(keyOf(one), one);
+  for (const one of stated) if (!firsts.has(getKey(one))) firsts.set(getKey(one), one);
   const all = [...firsts.values()].map((remapping) => anchored(root, remapping));
   if (!profile.detectsRemappings) return all;
 
@@ -59,7 +59,7 @@ async function remappingsOf(
 }
 
 async function listedRemappings(root: string, reach: string): Promise<Remapping[]> {
-  const text = (await readConfigFile(root, "remappings.txt", reach)) ?? "";
+  const text = (await readProjectConfigFile(root, "remappings.txt", reach)) ?? "";
   return text.split("\n").flatMap((line, index) => {
     if (/^\s*(#|\/\/|$)/.test(line)) return [];
     return parseRemapping(line, `Line ${index + 1} of ${join(root, "remappings.txt")}`);
@@ -72,7 +72,7 @@ async function nestedRemappings(
   visited: Set<string>,
 ): Promise<Remapping[]> {
   const found: Remapping[] = [];
-  const folders = libraries.flatMap((top) => entriesOf(top).map(({ name }) => join(top, name)));
+  const folders = libraries.flatMap((top) => listEntries(top).map(({ name }) => join(top, name)));
   for (const folder of folders) {
     if (!existsSync(join(folder, "foundry.toml"))) continue;
     const real = realPath(folder);
@@ -80,7 +80,7 @@ async function nestedRemappings(
     visited.add(real);
     try {
       const profile = await readProfile(folder, reach);
-      for (const nested of await remappingsOf(folder, profile, reach, visited)) found.push(nested);
+      for (const nested of await getRemappings(folder, profile, reach, visited)) found.push(nested);
       if (["src", "contracts", "lib"].includes(profile.src)) continue;
       const target = resolve(folder, profile.src);
       found.push({ context: "", prefix: `${basename(folder)}/`, target });
@@ -96,7 +96,7 @@ function closest(remappings: Remapping[]): Remapping[] {
   const depth = ({ target }: Remapping): number => target.split(/[\\/]/).length;
   const best = new Map<string, Remapping>();
   for (const candidate of remappings) {
-    const key = keyOf(candidate);
+    const key = getKey(candidate);
     const rival = best.get(key);
     if (!rival || depth(candidate) < depth(rival)) best.set(key, candidate);
   }
@@ -108,6 +108,6 @@ function anchored(root: string, { context, prefix, target }: Remapping): Remappi
   return { context, prefix: prefix + slash, target: resolve(root, target) };
 }
 
-function keyOf({ context, prefix }: Remapping): string {
+function getKey({ context, prefix }: Remapping): string {
   return `${context}\0${prefix}`;
 }

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { environment } from "../../primitives/environment.js";
-import { CupelError, messageOf } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
-import { readConfigFile } from "./config-file.js";
+import { CupelError, getErrorMessage } from "../../primitives/errors.js";
+import { sanitize } from "../../primitives/sanitize.js";
+import { readProjectConfigFile } from "./config-file.js";
 
 export type Table = Record<string, unknown>;
 
@@ -32,7 +32,7 @@ export async function readSelectedProfile(
     fallback,
     layer((document) => profileIn(document, name)),
   );
-  const note = `foundry.toml has no profile ${inert(name)} (FOUNDRY_PROFILE); used the default.`;
+  const note = `foundry.toml has no profile ${sanitize(name)} (FOUNDRY_PROFILE); used the default.`;
   return { table, notes: profileIn(own, name) ? [] : [note] };
 }
 
@@ -43,13 +43,13 @@ async function readBase(
 ): Promise<{ base: Table; joinsLists: boolean }> {
   if (stated === undefined) return { base: {}, joinsLists: false };
   const invalid = (cause: string): CupelError =>
-    new CupelError("INVALID_CONFIG", `${inert(resolve(folder, "foundry.toml"))}: ${cause}`);
+    new CupelError("INVALID_CONFIG", `${sanitize(resolve(folder, "foundry.toml"))}: ${cause}`);
   const { path, strategy } = isTable(stated) ? stated : ({ path: stated } as Table);
   if (typeof path !== "string") throw invalid("extends must be a path, or a table with one.");
   const base = await readToml(folder, path, reach);
-  if (!base) throw invalid(`it extends ${inert(path)}, which does not exist. Check the path.`);
+  if (!base) throw invalid(`it extends ${sanitize(path)}, which does not exist. Check the path.`);
   if (profileIn(base, profileName())?.extends !== undefined) {
-    throw invalid(`it extends ${inert(path)}, which extends another. forge allows one level.`);
+    throw invalid(`it extends ${sanitize(path)}, which extends another. forge allows one level.`);
   }
   return { base, joinsLists: strategy !== "replace-arrays" };
 }
@@ -65,9 +65,9 @@ function merge(under: Table, over: Table, joinsLists = false): Table {
 }
 
 async function readToml(folder: string, name: string, reach: string): Promise<Table | undefined> {
-  const text = await readConfigFile(folder, name, reach);
+  const text = await readProjectConfigFile(folder, name, reach);
   if (text === undefined) return undefined;
-  const file = inert(resolve(folder, name));
+  const file = sanitize(resolve(folder, name));
   const toml = await import("smol-toml");
   try {
     return toml.parse(text, { integersAsBigInt: "asNeeded" });
@@ -77,7 +77,7 @@ async function readToml(folder: string, name: string, reach: string): Promise<Ta
     const isPasted = /[\u00a0\u2018-\u201d]/.test(text.split("\n")[number - 1] ?? "");
     const next = isPasted ? "Retype its curly quotes and non-breaking spaces" : "Correct the file";
     // The lines that follow quote the file, where API keys are kept.
-    const cause = inert(messageOf(error).split("\n")[0] ?? "");
+    const cause = sanitize(getErrorMessage(error).split("\n")[0] ?? "");
     throw new CupelError("INVALID_CONFIG", `${file}${line}: ${cause}. ${next}.`);
   }
 }

@@ -1,10 +1,10 @@
-import { isAtLeast } from "../compiler/versions.js";
+import { isVersionAtLeast } from "../compiler/versions.js";
 import { tokens } from "../sources/scan.js";
-import type { Config, Settings } from "./types.js";
+import type { CompilerSettings, ProjectConfig } from "./types.js";
 
 /** What a Hardhat configuration says in plain literals. */
 export type HardhatSettings = Pick<
-  Config,
+  ProjectConfig,
   "settings" | "versions" | "settingsByVersion" | "hasUnreadSettings"
 > & { sources: string | undefined; artifacts: string | undefined };
 
@@ -25,7 +25,7 @@ const NOT_READ = /\.(details|useLiteralContent|appendCBOR|revertStrings)(\.|$)/;
  * when the file gives it one literal value; for the rest, the last build's record is the guide.
  */
 export function readHardhatSettings(program: string): HardhatSettings {
-  const all = entriesOf(program);
+  const all = listEntries(program);
   const entries = all.filter(({ key }) => OF_SOLIDITY.test(key));
   const unread: HardhatSettings = {
     sources: only(all, /paths\.sources$/, "string"),
@@ -39,7 +39,7 @@ export function readHardhatSettings(program: string): HardhatSettings {
   const listed = entries.filter(({ key }) => /(^|\.)solidity(\.(.*\.)?version)?$/.test(key));
   const versions = listed
     .map(({ value }) => String(value))
-    .sort((a, b) => (isAtLeast(a, b) ? -1 : 1));
+    .sort((a, b) => (isVersionAtLeast(a, b) ? -1 : 1));
   const [version, ...others] = versions;
   if (!version || !versions.every((one) => /^\d+\.\d+\.\d+$/.test(one))) return unread;
   const hasUnreadSettings = entries.some(
@@ -63,7 +63,7 @@ export function readHardhatSettings(program: string): HardhatSettings {
   return { ...unread, versions, settingsByVersion, hasUnreadSettings };
 }
 
-function settingsIn(entries: Entry[]): Settings {
+function settingsIn(entries: Entry[]): CompilerSettings {
   return {
     optimizer: only(entries, /optimizer\.enabled$/, "boolean"),
     runs: only(entries, /optimizer\.runs$/, "number"),
@@ -84,7 +84,7 @@ function only<Value>(entries: Entry[], path: RegExp, type: string): Value | unde
  * Each `key: value` under its dotted path. The value is undefined unless it is a lone literal.
  * A spread, or a name that stands alone, is an unknown value under the key `*`.
  */
-function entriesOf(program: string): Entry[] {
+function listEntries(program: string): Entry[] {
   const words = Array.from(tokens(program), (token) => token.text);
   const found: Entry[] = [];
   const path: { name: string; at: number }[] = [];

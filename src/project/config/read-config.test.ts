@@ -6,13 +6,13 @@ import { type Files, forge, installed, scratch, setEnv } from "../../../test/scr
 import { formatRemapping } from "../sources/remappings.js";
 import { readConfig } from "./read-config.js";
 
-const configOf = (root: string) => readConfig(root, root);
-const settingsOf = async (files: Files) => (await configOf(scratch(files))).settings;
+const getConfig = (root: string) => readConfig(root, root);
+const getSettings = async (files: Files) => (await getConfig(scratch(files))).settings;
 const sources = (...paths: string[]) =>
   Object.fromEntries(paths.map((path) => [`${path}.sol`, ""]));
 
 async function expectAsForge(root: string) {
-  const ours = (await configOf(root)).remappings.map(formatRemapping);
+  const ours = (await getConfig(root)).remappings.map(formatRemapping);
   expect(ours.sort()).toEqual(forge(root, "remappings").trim().split("\n").sort());
 }
 
@@ -83,15 +83,15 @@ via_ir = false`;
 
   test("FOUNDRY_PROFILE selects a profile over the default", async () => {
     const stated = { version: "0.8.20", optimizer: true, runs: 1000 };
-    expect(await settingsOf({ "foundry.toml": toml })).toMatchObject({ ...stated, viaIR: true });
+    expect(await getSettings({ "foundry.toml": toml })).toMatchObject({ ...stated, viaIR: true });
     setEnv("FOUNDRY_PROFILE", "lite");
-    expect(await settingsOf({ "foundry.toml": toml })).toMatchObject({ ...stated, viaIR: false });
+    expect(await getSettings({ "foundry.toml": toml })).toMatchObject({ ...stated, viaIR: false });
   });
 
   test("it reads the same as Windows saves it", async () => {
     const saved = Buffer.from(`\uFEFF${toml.replaceAll("\n", "\r\n")}`, "utf16le");
-    expect(await settingsOf({ "foundry.toml": saved })).toEqual(
-      await settingsOf({ "foundry.toml": toml }),
+    expect(await getSettings({ "foundry.toml": saved })).toEqual(
+      await getSettings({ "foundry.toml": toml }),
     );
   });
 
@@ -110,7 +110,7 @@ via_ir = false`;
         optimizer_details = { cse = false }\n[profile.lite]\noptimizer_runs = 7`,
     });
     const theirs = JSON.parse(forge(root, "config", "--json"));
-    const { settings, remappings } = await configOf(root);
+    const { settings, remappings } = await getConfig(root);
     expect(remappings.map(formatRemapping)).toEqual(theirs.remappings);
     expect(settings).toMatchObject({ viaIR: theirs.via_ir, runs: theirs.optimizer_runs });
     expect(settings.optimizerDetails).toEqual(theirs.optimizer_details);
@@ -118,21 +118,22 @@ via_ir = false`;
 
   test("a base that is missing, or outside the project, is named", async () => {
     const extending = (path: string) =>
-      settingsOf({ "foundry.toml": `[profile.default]\nextends = '${path}'` });
+      getSettings({ "foundry.toml": `[profile.default]\nextends = '${path}'` });
     await expect(extending("base.toml")).rejects.toThrow("base.toml, which does not exist");
     const outside = join(scratch({ "base.toml": toml }), "base.toml");
     await expect(extending(outside)).rejects.toMatchObject({ code: "PATH_TRAVERSAL" });
   });
 
   test("libraries are said not to be applied", async () => {
-    const notesOf = async (list: string) =>
-      (await configOf(scratch({ "foundry.toml": `[profile.default]\nlibraries = ${list}` }))).notes;
-    expect(await notesOf('["L.sol:L:0x01"]')).toEqual([expect.stringContaining("libraries")]);
-    expect(await notesOf("[]")).toEqual([]);
+    const getNotes = async (list: string) =>
+      (await getConfig(scratch({ "foundry.toml": `[profile.default]\nlibraries = ${list}` })))
+        .notes;
+    expect(await getNotes('["L.sol:L:0x01"]')).toEqual([expect.stringContaining("libraries")]);
+    expect(await getNotes("[]")).toEqual([]);
   });
 
   test("a syntax error gives the line without quoting the file", async () => {
-    const failure = await settingsOf({ "foundry.toml": 'key = "s3cret"\nvia_ir = yes' }).catch(
+    const failure = await getSettings({ "foundry.toml": 'key = "s3cret"\nvia_ir = yes' }).catch(
       (e) => e,
     );
     expect(failure).toMatchObject({
@@ -144,13 +145,13 @@ via_ir = false`;
 
   test("a value of the wrong type is named", async () => {
     const files = { "foundry.toml": '[profile.default]\nvia_ir = "maybe"' };
-    await expect(settingsOf(files)).rejects.toThrow("via_ir must be true or false");
+    await expect(getSettings(files)).rejects.toThrow("via_ir must be true or false");
   });
 
   test("a link to a file outside is not read", async () => {
     const root = scratch();
     symlinkSync(join(scratch({ secret: "a=b" }), "secret"), join(root, "remappings.txt"));
-    await expect(configOf(root)).rejects.toMatchObject({ code: "PATH_TRAVERSAL" });
+    await expect(getConfig(root)).rejects.toMatchObject({ code: "PATH_TRAVERSAL" });
   });
 });
 
@@ -160,7 +161,7 @@ describe("a Hardhat configuration is read as text", () => {
       export default { solidity: { version: "0.8.24", settings: {
         optimizer: { enabled: true, runs: fast ? 1 : 999 }, viaIR: true } },
         gasReporter: { enabled: false } };`;
-    expect(await settingsOf({ "hardhat.config.ts": program })).toEqual({
+    expect(await getSettings({ "hardhat.config.ts": program })).toEqual({
       version: "0.8.24",
       optimizer: true,
       viaIR: true,
@@ -169,12 +170,12 @@ describe("a Hardhat configuration is read as text", () => {
 
   test("a number may have an exponent", async () => {
     const program = 'export default { solidity: { version: "0.8.9", optimizer: { runs: 1e6 } } }';
-    expect((await settingsOf({ "hardhat.config.ts": program })).runs).toBe(1_000_000);
+    expect((await getSettings({ "hardhat.config.ts": program })).runs).toBe(1_000_000);
   });
 
   const optimized = (runs) => `settings: { optimizer: { enabled: true, runs: ${runs} } }`;
   const read = (solidity) =>
-    configOf(scratch({ "hardhat.config.js": `module.exports = { solidity: ${solidity} }` }));
+    getConfig(scratch({ "hardhat.config.js": `module.exports = { solidity: ${solidity} }` }));
 
   test("each listed compiler has its own settings", async () => {
     const config = await read(`{ compilers: [{ version: "0.8.19", ${optimized(1000)} },
@@ -202,7 +203,7 @@ describe("a Hardhat configuration is read as text", () => {
   test("several compilers are a list to choose from", async () => {
     const program =
       'module.exports = { solidity: { compilers: [{ version: "0.6.12" }, { version: "0.8.9" }] } }';
-    const config = await configOf(scratch({ "hardhat.config.js": program }));
+    const config = await getConfig(scratch({ "hardhat.config.js": program }));
     expect([config.settings, config.versions]).toEqual([{}, ["0.8.9", "0.6.12"]]);
   });
 });

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isInside, realPath } from "../sources/paths.js";
-import { readConfigFile } from "./config-file.js";
+import { readProjectConfigFile } from "./config-file.js";
 import { readProfile } from "./foundry-profile.js";
 import { foundryRemappings } from "./foundry-remappings.js";
 import { readHardhatSettings } from "./hardhat-settings.js";
-import type { Config } from "./types.js";
+import type { ProjectConfig } from "./types.js";
 
 const HARDHAT_CONFIGS = ["ts", "js", "cjs", "mjs", "cts", "mts"].map((e) => `hardhat.config.${e}`);
 
@@ -18,14 +18,14 @@ export function hasConfig(folder: string): boolean {
 }
 
 /** Reads a project's configuration. Nothing outside `reach` is opened. */
-export async function readConfig(root: string, reach: string): Promise<Config> {
+export async function readConfig(root: string, reach: string): Promise<ProjectConfig> {
   const has = (name: string): boolean => existsSync(join(root, name));
   const within = (name: string | undefined): string[] => {
     const folder = name === undefined ? undefined : realPath(resolve(root, name));
     return folder && isInside(root, folder) ? [folder] : [];
   };
   const hardhatFile = HARDHAT_CONFIGS.find(has);
-  const program = hardhatFile && (await readConfigFile(root, hardhatFile, reach));
+  const program = hardhatFile && (await readProjectConfigFile(root, hardhatFile, reach));
   const hardhat = readHardhatSettings(program ?? "");
   const profile = await readProfile(root, reach);
   const kind = has("foundry.toml") ? "foundry" : hardhatFile ? "hardhat" : "plain";

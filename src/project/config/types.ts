@@ -1,7 +1,7 @@
 import type { Remapping } from "../sources/remappings.js";
 
 /** What decides the bytecode. A field that is absent was not stated. */
-export type Settings = {
+export type CompilerSettings = {
   version?: string | undefined;
   optimizer?: boolean | undefined;
   runs?: number | undefined;
@@ -15,10 +15,10 @@ export type Settings = {
 };
 
 /** What a user states over the project's configuration. */
-export type Overrides = { settings: Settings; remappings: Remapping[] };
+export type BuildOverrides = { settings: CompilerSettings; remappings: Remapping[] };
 
 /** A project's configuration as it stands now. Folders are absolute. */
-export type Config = {
+export type ProjectConfig = {
   kind: "foundry" | "hardhat" | "plain";
   sourceFolder: string;
   testFolder: string;
@@ -30,11 +30,11 @@ export type Config = {
   outputFolders: string[];
   artifacts: { format: "foundry" | "hardhat"; folder: string }[];
   remappings: Remapping[];
-  settings: Settings;
+  settings: CompilerSettings;
   /** The versions to choose from, newest first, when the project lists several. */
   versions: string[];
   /** What it states for each of those. */
-  settingsByVersion: Record<string, Settings>;
+  settingsByVersion: Record<string, CompilerSettings>;
   /** Whether it has settings that only a build's record can tell. */
   hasUnreadSettings: boolean;
   notes: string[];

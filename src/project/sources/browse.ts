@@ -2,7 +2,7 @@ import { stat } from "node:fs/promises";
 import { basename, dirname, join, posix, win32 } from "node:path";
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { readText } from "../../store/text-file.js";
 import { ancestors, isInside, portable, realPath } from "./paths.js";
 import { MAX_SOURCE_BYTES, type Source } from "./source.js";
@@ -25,7 +25,7 @@ export async function openFile(
     throw new CupelError("INVALID_ARGUMENT", "path is empty or holds a NUL. Name a source file.");
   }
   if (posix.isAbsolute(path) || win32.isAbsolute(path) || path.split("/").includes("..")) {
-    const message = `${inert(typed)} is absolute or has "..". Give a path inside the project.`;
+    const message = `${sanitize(typed)} is absolute or has "..". Give a path inside the project.`;
     throw new CupelError("PATH_TRAVERSAL", message);
   }
   const first = sourceFolder ? join(root, sourceFolder) : tree.config.sourceFolder;
@@ -38,7 +38,7 @@ export async function openFile(
   const imported = written ? undefined : (await tree.find(path))?.file;
   // What is behind a link out of the project is refused whether or not it exists.
   if (!imported && (written ? [written] : candidates).some(leaves)) {
-    const message = `${inert(typed)} is a link out of the project. Give a path inside it.`;
+    const message = `${sanitize(typed)} is a link out of the project. Give a path inside it.`;
     throw new CupelError("PATH_TRAVERSAL", message);
   }
   const file = imported ?? (written && realPath(written));
@@ -46,14 +46,14 @@ export async function openFile(
 
   const facts = await stat(file);
   if (facts.isDirectory()) {
-    const message = `${inert(typed)} is a folder. Name a file; list_contracts gives the paths.`;
+    const message = `${sanitize(typed)} is a folder. Name a file; list_contracts gives the paths.`;
     throw new CupelError("READ_ERROR", message);
   }
   const isSettings = SETTINGS.test(basename(file)) && !/(^|\/)\./.test(portable(root, file));
   if (!isSettings && !SOURCES_AND_DOCS.test(file)) {
     throw new CupelError(
       "READ_ERROR",
-      `${inert(typed)} is not shown, since such files may hold keys. Sources, Markdown, foundry.toml, remappings.txt, package.json and YAML are.`,
+      `${sanitize(typed)} is not shown, since such files may hold keys. Sources, Markdown, foundry.toml, remappings.txt, package.json and YAML are.`,
     );
   }
   const text = (await readText(file, MAX_SOURCE_BYTES)).replace(/\r\n?/g, "\n");
@@ -77,8 +77,8 @@ async function notFound(tree: SourceTree, path: string): Promise<CupelError> {
   const nearName = didYouMean(basename(path), new Set(names.map((name) => basename(name))));
   const fullName = names.find((name) => nearName.endsWith(` ${basename(name)}?`));
   const meant = namesakes.length > 0 ? namesakes.slice(0, 5).join(" or ") : fullName;
-  const hint = meant ? `Did you mean ${inert(meant, 600)}?` : "list_contracts gives the paths.";
-  return new CupelError("FILE_NOT_FOUND", `${inert(path)} is not in the project. ${hint}`);
+  const hint = meant ? `Did you mean ${sanitize(meant, 600)}?` : "list_contracts gives the paths.";
+  return new CupelError("FILE_NOT_FOUND", `${sanitize(path)} is not in the project. ${hint}`);
 }
 
 /** The project's sources, with those of the source folder first. */

@@ -8,7 +8,7 @@ import type { SourceTree } from "./source-tree.js";
  * over `doubtful` sources, this throws what solc has against them. No code is generated, and what
  * the `sound` ones import is left to their own builds.
  */
-export async function checkSound(
+export async function checkSyntax(
   project: Project,
   tree: SourceTree,
   { doubtful, sound }: { doubtful: Source[]; sound: Source[] },

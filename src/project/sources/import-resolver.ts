@@ -2,12 +2,12 @@ import { lstatSync, readFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
-import { inert } from "../../primitives/sanitize.js";
-import { decodeText } from "../../store/text-file.js";
+import { sanitize } from "../../primitives/sanitize.js";
+import { bytesToText } from "../../store/text-file.js";
 import { hasConfig, readConfig } from "../config/read-config.js";
-import type { Config } from "../config/types.js";
-import type { Place } from "./location.js";
-import { ancestors, entriesOf, isInPackage, isInside, portable, realPath } from "./paths.js";
+import type { ProjectConfig } from "../config/types.js";
+import type { ProjectLocation } from "./location.js";
+import { ancestors, isInPackage, isInside, listEntries, portable, realPath } from "./paths.js";
 import { isRelativeImport, remap } from "./remappings.js";
 import { lineAt, type Scan } from "./scan.js";
 import type { Source } from "./source.js";
@@ -18,12 +18,12 @@ export type Import = Scan["imports"][number] & { name: string; remapped: string 
 
 /** Finds the file that an import means, and refuses one that the project may not reach. */
 export class ImportResolver {
-  readonly #place: Place;
-  readonly #config: Config;
+  readonly #place: ProjectLocation;
+  readonly #config: ProjectConfig;
   readonly #files: SourceFiles;
-  readonly #innerConfigs = new Map<string, Promise<Config>>();
+  readonly #innerConfigs = new Map<string, Promise<ProjectConfig>>();
 
-  constructor(place: Place, config: Config, files: SourceFiles) {
+  constructor(place: ProjectLocation, config: ProjectConfig, files: SourceFiles) {
     this.#place = place;
     this.#config = config;
     this.#files = files;
@@ -62,7 +62,7 @@ export class ImportResolver {
   }
 
   /** A file of the project goes by its path; a package's by the name that it was imported under. */
-  nameOf(imported: string, file: string): string {
+  getName(imported: string, file: string): string {
     const { root } = this.#place;
     if (realPath(resolve(root, imported)) === file) return imported;
     if (isInside(root, file) && !isInPackage(root, file)) return portable(root, file);
@@ -77,7 +77,7 @@ export class ImportResolver {
     const { remappings } = this.#config;
     const isRemapped = remappings.some(({ target }) => target && asked.startsWith(target));
     const usual = asked.replace(/^(\.\/)?node_modules\//, "");
-    return this.nameOf(!isRemapped && this.search(usual) === file ? usual : asked, file);
+    return this.getName(!isRemapped && this.search(usual) === file ? usual : asked, file);
   }
 
   /** A dependency, or one project of several in a folder, imports by its own configuration. */
@@ -94,9 +94,9 @@ export class ImportResolver {
 
   #refusal(importer: Source, { path, offset, remapped }: Import, wanted: string): CupelError {
     const line = lineAt(importer.text.content, offset);
-    const subject = `${inert(importer.name)}:${line} imports "${inert(path)}"`;
-    const context = { path: inert(importer.name), line };
-    const where = `The project was taken to be ${inert(this.#place.root)}.`;
+    const subject = `${sanitize(importer.name)}:${line} imports "${sanitize(path)}"`;
+    const context = { path: sanitize(importer.name), line };
+    const where = `The project was taken to be ${sanitize(this.#place.root)}.`;
     const isNear = isInside(this.#place.reach, wanted) || this.#files.mayRead(wanted);
     // Whether a file exists outside is not the project's to learn, so both cases read the same.
     if (!isNear || realPath(wanted)) {
@@ -107,12 +107,12 @@ export class ImportResolver {
       );
     }
     const folder = realPath(dirname(wanted));
-    const siblings = folder && isInside(this.#place.reach, folder) ? entriesOf(folder) : [];
+    const siblings = folder && isInside(this.#place.reach, folder) ? listEntries(folder) : [];
     const names = siblings.map(({ name }) => name);
     const hint =
       didYouMean(basename(wanted), names) ||
       " Install the project's dependencies (forge install, npm install) or add a remapping.";
-    const message = `${subject}, which was not found at ${inert(remapped)}.${hint} ${where}`;
+    const message = `${subject}, which was not found at ${sanitize(remapped)}.${hint} ${where}`;
     return new CupelError("COMPILE_ERROR", message, context);
   }
 }
@@ -121,7 +121,7 @@ function packageName(root: string): string {
   try {
     const manifest = join(root, "package.json");
     if (!lstatSync(manifest).isFile()) return "";
-    return String(JSON.parse(decodeText(readFileSync(manifest))).name ?? "");
+    return String(JSON.parse(bytesToText(readFileSync(manifest))).name ?? "");
   } catch {
     return "";
   }

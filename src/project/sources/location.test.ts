@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { open, scratch } from "../../../test/scratch.js";
-import { findPlace } from "./location.js";
+import { locateProject } from "./location.js";
 
 test.each([
   ["foundry.toml", "lib/dep", "package.json", "."],
@@ -13,7 +13,7 @@ test.each([
   ["foundry.toml", "apps/dep", "package.json", "apps/dep"],
 ])("under a %s, a file in %s with a %s has the root %s", async (outer, folder, inner, root) => {
   const top = scratch({ [outer]: "", [`${folder}/${inner}`]: "", [`${folder}/D.sol`]: "" });
-  expect((await findPlace(join(top, folder, "D.sol"))).root).toBe(join(top, root));
+  expect((await locateProject(join(top, folder, "D.sol"))).root).toBe(join(top, root));
 });
 
 test("a missing import's error names the folder that was taken for the project", async () => {

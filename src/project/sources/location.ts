@@ -4,17 +4,17 @@ import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { readText } from "../../store/text-file.js";
 import { readProfile } from "../config/foundry-profile.js";
 import { hasConfig, isFoundryOrHardhat } from "../config/read-config.js";
-import { ancestors, entriesOf, isInside, isSolidity, realPath } from "./paths.js";
+import { ancestors, isInside, isSolidity, listEntries, realPath } from "./paths.js";
 import { isRelativeImport } from "./remappings.js";
 import { scan } from "./scan.js";
 import { MAX_SOURCE_BYTES } from "./source.js";
 
 /** Where a project is. Paths are absolute, with links followed. */
-export type Place = {
+export type ProjectLocation = {
   /** What source names are relative to, and where the configuration is. */
   root: string;
   /** The folder or file that was opened: the root, or something in it. */
@@ -27,25 +27,25 @@ export type Place = {
 /** How many folders up the relative imports of a file without a project may go. */
 const MAX_CLIMB = 4;
 
-export async function findPlace(path: string): Promise<Place> {
+export async function locateProject(path: string): Promise<ProjectLocation> {
   const opened = realPath(resolve(path));
   if (!opened) {
-    const siblings = entriesOf(dirname(resolve(path))).map((entry) => entry.name);
+    const siblings = listEntries(dirname(resolve(path))).map((entry) => entry.name);
     const hint = didYouMean(basename(path), siblings) || " Give a folder or a .sol file.";
-    throw new CupelError("FILE_NOT_FOUND", `${inert(path)} does not exist.${hint}`);
+    throw new CupelError("FILE_NOT_FOUND", `${sanitize(path)} does not exist.${hint}`);
   }
   const isFile = !(await stat(opened)).isDirectory();
   if (isFile && !isSolidity(opened)) {
-    const message = `${inert(path)} is not a Solidity file. Give a folder or a .sol file.`;
+    const message = `${sanitize(path)} is not a Solidity file. Give a folder or a .sol file.`;
     throw new CupelError("INVALID_ARGUMENT", message);
   }
   const folder = isFile ? dirname(opened) : opened;
   const configured = (await dependentRoot(folder)) ?? configuredRoot(folder);
   const root = configured ?? (isFile ? await rootOfImports(opened) : folder);
-  return { root, opened, isFile, reach: reachOf(root) };
+  return { root, opened, isFile, reach: getReach(root) };
 }
 
-function reachOf(root: string): string {
+function getReach(root: string): string {
   return enclosing(root).find((above) => existsSync(join(above, ".git"))) ?? root;
 }
 
@@ -54,7 +54,7 @@ async function dependentRoot(folder: string): Promise<string | undefined> {
   const project = enclosing(folder).find(isFoundryOrHardhat);
   if (!project) return undefined;
   // A fault in the configuration is reported when it is read for a build.
-  const profile = await readProfile(project, reachOf(project)).catch(() => undefined);
+  const profile = await readProfile(project, getReach(project)).catch(() => undefined);
   const libraries = [...(profile?.libs ?? ["lib"]), "node_modules"];
   return libraries.some((name) => isInside(resolve(project, name), folder)) ? project : undefined;
 }

@@ -1,8 +1,8 @@
 import { isAbsolute, join, resolve } from "node:path";
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
-import { inert } from "../../primitives/sanitize.js";
-import { someOf } from "../../primitives/wording.js";
+import { sanitize } from "../../primitives/sanitize.js";
+import { formatSome } from "../../primitives/wording.js";
 import { isInside, isSolidity, portable, realPath } from "./paths.js";
 import type { Source } from "./source.js";
 import type { SourceTree } from "./source-tree.js";
@@ -26,7 +26,7 @@ export async function findContract(
     const source =
       inline.find((one) => one.name === path && declares(one)) ?? (await findSource(tree, path));
     if (declares(source)) return { source, name };
-    throw unknown(name, inert(source.name), [source]);
+    throw unknown(name, sanitize(source.name), [source]);
   }
   const own = await tree.own();
   const imported = async (): Promise<Source[]> =>
@@ -62,7 +62,7 @@ export async function findSource(tree: SourceTree, typed: string): Promise<Sourc
   for (const file of written) {
     if (!realPath(file)) continue;
     if (!isSolidity(file)) {
-      throw new CupelError("INVALID_ARGUMENT", `${inert(typed)} is not a .sol file. Name one.`);
+      throw new CupelError("INVALID_ARGUMENT", `${sanitize(typed)} is not a .sol file. Name one.`);
     }
     const source = await tree.find(portable(root, file));
     if (!source) throw outside(typed);
@@ -79,11 +79,11 @@ export async function findSource(tree: SourceTree, typed: string): Promise<Sourc
       path,
       own.map(({ name }) => name),
     ) || " Give its path from the project's root.";
-  throw new CupelError("FILE_NOT_FOUND", `${inert(typed)} is not in the project.${hint}`);
+  throw new CupelError("FILE_NOT_FOUND", `${sanitize(typed)} is not in the project.${hint}`);
 }
 
 function outside(path: string): CupelError {
-  const message = `${inert(path)} leads out of the project. Give a path inside it.`;
+  const message = `${sanitize(path)} leads out of the project. Give a path inside it.`;
   return new CupelError("PATH_TRAVERSAL", message);
 }
 
@@ -95,7 +95,7 @@ function unknown(name: string, where: string, sources: Source[], notes: string[]
     (known.length > 0
       ? ` It has ${listed(known)}.`
       : " It has no contracts at all: check the path.");
-  const message = [`${where} has no contract ${inert(name, 120)}.${hint}`, ...notes].join(" ");
+  const message = [`${where} has no contract ${sanitize(name, 120)}.${hint}`, ...notes].join(" ");
   return new CupelError("UNKNOWN_CONTRACT", message);
 }
 
@@ -103,11 +103,11 @@ function ambiguous(name: string, sources: Source[], suffix: string): CupelError 
   const choices = sources.map((source) => source.name + suffix);
   return new CupelError(
     "AMBIGUOUS_CONTRACT",
-    `There are ${choices.length} of ${inert(name, 120)}. Name one of ${listed(choices)}.`,
-    { candidates: choices.slice(0, MAX_LISTED).map((choice) => inert(choice)) },
+    `There are ${choices.length} of ${sanitize(name, 120)}. Name one of ${listed(choices)}.`,
+    { candidates: choices.slice(0, MAX_LISTED).map((choice) => sanitize(choice)) },
   );
 }
 
 function listed(names: string[]): string {
-  return someOf(names, MAX_LISTED, inert);
+  return formatSome(names, MAX_LISTED, sanitize);
 }

@@ -1,5 +1,5 @@
 import { Cache, contentKey } from "../../store/cache.js";
-import type { Place } from "./location.js";
+import type { ProjectLocation } from "./location.js";
 
 const MAX_NAMED = 100;
 
@@ -13,7 +13,7 @@ export class NamedSources {
   /** The latest first. */
   #names: string[] = [];
 
-  constructor({ root, opened }: Place) {
+  constructor({ root, opened }: ProjectLocation) {
     this.#cache = new Cache(root);
     this.#key = contentKey("named-sources-1", opened);
   }

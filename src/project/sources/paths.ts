@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 
 const MAX_FOLDERS = 50_000;
 
@@ -26,7 +26,7 @@ export function isDependency(name: string): boolean {
 }
 
 /** The folder of the innermost package that holds a file. */
-export function packageFolderOf(file: string): string | undefined {
+export function getPackageFolder(file: string): string | undefined {
   return /^.*[\\/]node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+(?=[\\/])/.exec(file)?.[0];
 }
 
@@ -46,7 +46,7 @@ export function ancestors(folder: string): string[] {
 }
 
 /** What a folder holds, by name and without hidden entries; nothing if it cannot be read. */
-export function entriesOf(folder: string): Dirent[] {
+export function listEntries(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true })
       .filter((entry) => !entry.name.startsWith("."))
@@ -85,10 +85,10 @@ export function solidityFilesUnder(
     if (folders.length > MAX_FOLDERS) {
       throw new CupelError(
         "LIMIT_EXCEEDED",
-        `${inert(top)} holds more than ${MAX_FOLDERS} folders. Open the folder with the contracts.`,
+        `${sanitize(top)} holds more than ${MAX_FOLDERS} folders. Open the folder with the contracts.`,
       );
     }
-    const entries = entriesOf(folder);
+    const entries = listEntries(folder);
     if (entries.length === 0 && !isReadable(folder)) missed?.(folder, "folder");
     for (const entry of entries) {
       const path = join(folder, entry.name);

@@ -6,12 +6,12 @@ import { formatRemapping, importedName, parseRemapping, remap } from "./remappin
 
 const solc = createRequire(import.meta.url)("solc");
 
-const textOf = (...pieces: string[]) =>
+const toPlainText = (...pieces: string[]) =>
   fc.string({ unit: fc.constantFrom(...pieces), minLength: 1, maxLength: 6 });
 
 test("any line is refused, or is a remapping that is written so that it reads the same", () => {
   fc.assert(
-    fc.property(textOf(..."a/:= \\@.\t\n\u2028é"), (line) => {
+    fc.property(toPlainText(..."a/:= \\@.\t\n\u2028é"), (line) => {
       let remapping: ReturnType<typeof parseRemapping>;
       try {
         remapping = parseRemapping(line, "It");
@@ -31,7 +31,7 @@ test("an import leads to the name that solc asks for", () => {
     .tuple(fc.option(start), start, fc.constantFrom("", "x/", "y", "../z/"))
     .map(([context, prefix, target]) => `${context ? `${context}:` : ""}${prefix}=${target}`);
   const importer = fc.constantFrom("I.sol", "a/I.sol", "a/b/I.sol", "b//I.sol");
-  const folder = textOf("a/", "b/", "./", "../");
+  const folder = toPlainText("a/", "b/", "./", "../");
   fc.assert(
     fc.property(fc.array(line, { maxLength: 4 }), importer, folder, (remappings, name, path) => {
       const sources = { [name]: { content: `import "${path}F.sol";` } };

@@ -1,5 +1,5 @@
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 
 /** solc's `context:prefix=target`. An empty context matches every importer. */
 export type Remapping = { context: string; prefix: string; target: string };
@@ -11,7 +11,7 @@ export function parseRemapping(text: string, where: string): Remapping {
   if (!prefix.trim()) {
     throw new CupelError(
       "INVALID_CONFIG",
-      `${inert(where)} is not a remapping. Write prefix=target or context:prefix=target.`,
+      `${sanitize(where)} is not a remapping. Write prefix=target or context:prefix=target.`,
     );
   }
   return { context: context.trim(), prefix: prefix.trim(), target: target.trim() };

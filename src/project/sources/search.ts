@@ -1,6 +1,6 @@
 import { runInNewContext } from "node:vm";
-import { CupelError, messageOf } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { CupelError, getErrorMessage } from "../../primitives/errors.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Source } from "./source.js";
 
 const TIME_LIMIT_MS = 3000;
@@ -37,7 +37,7 @@ function toPattern(query: string, { regex, caseSensitive }: SearchOptions): RegE
     const source = regex ? query : query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
     return new RegExp(source, caseSensitive ? "" : "i");
   } catch (error) {
-    const message = `${inert(messageOf(error))}. Correct it, or leave out regex to search for the text.`;
+    const message = `${sanitize(getErrorMessage(error))}. Correct it, or leave out regex to search for the text.`;
     throw new CupelError("INVALID_ARGUMENT", message);
   }
 }

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { readText } from "../../store/text-file.js";
-import type { Place } from "./location.js";
+import type { ProjectLocation } from "./location.js";
 import { ancestors, isInside, isSolidity, realPath } from "./paths.js";
 import type { SourceText } from "./source.js";
 import { MAX_SOURCE_BYTES, sourceText } from "./source.js";
@@ -11,10 +11,10 @@ const CLOCK_GRAIN_MS = 2000;
 
 /** Reads a project's Solidity files, and again only when they change. */
 export class SourceFiles {
-  readonly #place: Place;
+  readonly #place: ProjectLocation;
   readonly #known = new Map<string, { stamp: string | undefined; text: SourceText }>();
 
-  constructor(place: Place) {
+  constructor(place: ProjectLocation) {
     this.#place = place;
   }
 

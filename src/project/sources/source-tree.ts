@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
-import { CupelError, messageOf } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { CupelError, getErrorMessage } from "../../primitives/errors.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
-import type { Config } from "../config/types.js";
+import type { ProjectConfig } from "../config/types.js";
 import { ImportResolver } from "./import-resolver.js";
-import type { Place } from "./location.js";
+import type { ProjectLocation } from "./location.js";
 import {
+  getPackageFolder,
   isInPackage,
   isInside,
-  packageFolderOf,
   portable,
   realPath,
   solidityFilesUnder,
@@ -33,17 +33,17 @@ export type Closure = {
 
 /** A project's sources as one request sees them. */
 export class SourceTree {
-  readonly place: Place;
-  readonly config: Config;
+  readonly place: ProjectLocation;
+  readonly config: ProjectConfig;
   readonly #files: SourceFiles;
   readonly #resolver: ImportResolver;
   readonly #unread = new Map<string, Unread>();
-  /** A survey walks the imports of every source, and would go to the disk for each step. */
+  /** A listing of all contracts walks the imports of every source, and would go to the disk for each step. */
   readonly #followed = new Map<string, Promise<string>>();
   readonly #names = new Map<string, string>();
   readonly #texts = new Map<string, Promise<Source["text"]>>();
 
-  constructor(place: Place, config: Config, files: SourceFiles) {
+  constructor(place: ProjectLocation, config: ProjectConfig, files: SourceFiles) {
     this.place = place;
     this.config = config;
     this.#files = files;
@@ -58,7 +58,7 @@ export class SourceTree {
     const missed = (path: string, kind: "folder" | "link"): void => {
       const why =
         kind === "link" ? "is a link to a folder, which is not followed" : "cannot be read";
-      const message = `${inert(portable(this.place.root, path) || path)} ${why}.`;
+      const message = `${sanitize(portable(this.place.root, path) || path)} ${why}.`;
       this.#unread.set(path, { path, kind, message });
     };
     const files = isFile
@@ -95,7 +95,7 @@ export class SourceTree {
     const { sources } = await this.closure(await this.own(), { lenient: true });
     const prefixes = new Map<string, string>();
     for (const { name, file = "" } of sources) {
-      const folder = isInPackage(this.place.root, file) ? packageFolderOf(file) : undefined;
+      const folder = isInPackage(this.place.root, file) ? getPackageFolder(file) : undefined;
       const rest = folder && portable(folder, file);
       if (rest && name.endsWith(rest)) prefixes.set(folder, name.slice(0, -rest.length));
     }
@@ -120,13 +120,13 @@ export class SourceTree {
       const file = this.#resolver.search(candidate);
       if (!file || !this.#files.mayRead(file)) continue;
       if (isInPackage(this.place.root, file)) return this.#ofPackage(candidate, file);
-      return this.#read(this.#resolver.nameOf(candidate, file), file);
+      return this.#read(this.#resolver.getName(candidate, file), file);
     }
     return undefined;
   }
 
   /** How a file in the `test` folder imports a source outside the root, where its name would not do. */
-  importOf({ name, file }: Source): string | undefined {
+  getImport({ name, file }: Source): string | undefined {
     const { root } = this.place;
     const { remappings } = this.config;
     if (!file || isInside(root, file)) return undefined;
@@ -165,7 +165,7 @@ export class SourceTree {
           let source = byFile.get(file);
           if (!source) {
             // Two versions of one package cannot share their names.
-            const name = remembered(this.#names, key, () => this.#resolver.nameOf(expected, file));
+            const name = remembered(this.#names, key, () => this.#resolver.getName(expected, file));
             source = await this.#read(
               byName.has(name) ? portable(this.place.root, file) : name,
               file,
@@ -198,7 +198,7 @@ export class SourceTree {
   }
 
   #omit(path: string, error: unknown): void {
-    this.#unread.set(path, { path, kind: "file", message: messageOf(error) });
+    this.#unread.set(path, { path, kind: "file", message: getErrorMessage(error) });
   }
 
   async #readAll(paths: string[]): Promise<Source[]> {
@@ -209,7 +209,7 @@ export class SourceTree {
       if (file && file !== path && paths.includes(file)) continue;
       try {
         if (!file || !isInside(this.place.root, file) || !this.#files.mayRead(file)) {
-          throw new Error(`${inert(name)} is a link to no Solidity file in the project.`);
+          throw new Error(`${sanitize(name)} is a link to no Solidity file in the project.`);
         }
         sources.set(file, await this.#read(name, file));
       } catch (error) {

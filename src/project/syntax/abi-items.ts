@@ -1,14 +1,14 @@
 import type { Abi, AbiFunction, AbiParameter } from "viem";
 import type { AstNode } from "../compiler/standard-json.js";
-import { type Declarations, typeStringOf } from "./ast.js";
+import { type Declarations, getTypeString } from "./ast.js";
 
-export type AbiItem = Abi[number];
+export type DeclaredAbiItem = Abi[number];
 
 /** The ABI entry of an error or event, for where solc lists none. */
-export function abiItemOf(definition: AstNode, declarations: Declarations): AbiItem {
+export function toAbiItem(definition: AstNode, declarations: Declarations): DeclaredAbiItem {
   const name = definition.name ?? "";
   const parameters = definition.parameters?.parameters ?? [];
-  const inputs = parameters.map((parameter) => abiParameterOf(parameter, declarations));
+  const inputs = parameters.map((parameter) => toAbiParameter(parameter, declarations));
   if (definition.nodeType === "ErrorDefinition") return { type: "error", name, inputs };
   return {
     type: "event",
@@ -19,12 +19,12 @@ export function abiItemOf(definition: AstNode, declarations: Declarations): AbiI
 }
 
 /** A library's function as calls to it are encoded: a pointer to storage is passed as its slot. */
-export function libraryFunctionOf(definition: AstNode, declarations: Declarations): AbiFunction {
+export function toLibraryFunction(definition: AstNode, declarations: Declarations): AbiFunction {
   const encoded = (list: AstNode["parameters"]): AbiParameter[] =>
     (list?.parameters ?? []).map((variable) =>
       variable.storageLocation === "storage"
         ? { name: variable.name ?? "", type: "uint256" }
-        : abiParameterOf(variable, declarations),
+        : toAbiParameter(variable, declarations),
     );
   return {
     type: "function",
@@ -35,8 +35,8 @@ export function libraryFunctionOf(definition: AstNode, declarations: Declaration
   };
 }
 
-export function abiParameterOf(variable: AstNode, declarations: Declarations): AbiParameter {
-  const internalType = typeStringOf(variable);
+export function toAbiParameter(variable: AstNode, declarations: Declarations): AbiParameter {
+  const internalType = getTypeString(variable);
   return { name: variable.name ?? "", internalType, ...toType(variable.typeName, declarations) };
 }
 
@@ -47,13 +47,13 @@ function toType(
   if (typeName?.nodeType === "FunctionTypeName") return { type: "function" };
   if (typeName?.nodeType === "ArrayTypeName") {
     const element = toType(typeName.baseType, declarations);
-    const dimension = /\[\d*\](?=[^\]]*$)/.exec(typeStringOf(typeName))?.[0] ?? "[]";
+    const dimension = /\[\d*\](?=[^\]]*$)/.exec(getTypeString(typeName))?.[0] ?? "[]";
     return { ...element, type: element.type + dimension };
   }
   const definition = declarations.get(typeName?.referencedDeclaration);
   switch (definition?.nodeType) {
     case "StructDefinition": {
-      const components = (definition.members ?? []).map((m) => abiParameterOf(m, declarations));
+      const components = (definition.members ?? []).map((m) => toAbiParameter(m, declarations));
       return { type: "tuple", components };
     }
     case "EnumDefinition":
@@ -63,18 +63,18 @@ function toType(
     case "UserDefinedValueTypeDefinition":
       return toType(definition.underlyingType, declarations);
     default:
-      return { type: typeStringOf(typeName).split(" ")[0] ?? "" };
+      return { type: getTypeString(typeName).split(" ")[0] ?? "" };
   }
 }
 
 /** Each item once. Events that differ only in what is indexed are different items. */
-export function distinctItems(items: Iterable<AbiItem>): Abi {
+export function distinctItems(items: Iterable<DeclaredAbiItem>): Abi {
   const shape = (parameter: AbiParameter): unknown => [
     parameter.type,
     "indexed" in parameter && parameter.indexed,
     "components" in parameter && parameter.components.map(shape),
   ];
-  const distinct = new Map<string, AbiItem>();
+  const distinct = new Map<string, DeclaredAbiItem>();
   for (const item of items) {
     if (!("name" in item)) continue;
     const outputs = item.type === "function" ? item.outputs : [];

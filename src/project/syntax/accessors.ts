@@ -1,29 +1,29 @@
 import type { StorageItem } from "../types.js";
-import type { Constants } from "./constants.js";
-import type { Declaration } from "./reach.js";
-import type { Reading } from "./reading.js";
+import type { ConstantEvaluator } from "./constants.js";
+import type { ReachedDeclaration } from "./reach.js";
+import type { SourceReading } from "./reading.js";
 
 /** `pointer.slot := value`, and the tokens of its function up to there. */
-type Assignment = { declaration: Declaration; start: number; at: number };
+type Assignment = { declaration: ReachedDeclaration; start: number; at: number };
 
 /** More tokens than stand between an accessor's head and its assignment. */
 const LONGEST_ACCESSOR = 400;
 const HEADS = ["function", "modifier", "constructor", "fallback", "receive"];
 
 /** The slots at which a contract's code points a namespace's struct, as far as they are constants. */
-export function slotsPointedAt(reading: Reading): (item: StorageItem) => bigint[] {
+export function slotsPointedAt(reading: SourceReading): (item: StorageItem) => bigint[] {
   const { build, declarations, constants } = reading;
   const owners = structOwnersIn(declarations);
   const slots = new Map<string, Set<bigint>>();
   for (const assignment of declarations.flatMap(assignmentsIn)) {
-    const [struct, slot] = [structOf(assignment, owners), slotOf(assignment, constants)];
+    const [struct, slot] = [getStruct(assignment, owners), getSlot(assignment, constants)];
     if (struct && slot !== undefined) slots.set(struct, (slots.get(struct) ?? new Set()).add(slot));
   }
   const types = build.contract.storageLayout?.types;
   return ({ type }) => [...(slots.get(types?.[type]?.label ?? "") ?? [])];
 }
 
-function assignmentsIn(declaration: Declaration): Assignment[] {
+function assignmentsIn(declaration: ReachedDeclaration): Assignment[] {
   let start = 0;
   return declaration.words.flatMap((word, at, words) => {
     if (HEADS.includes(word)) start = at;
@@ -33,7 +33,7 @@ function assignmentsIn(declaration: Declaration): Assignment[] {
 }
 
 /** By a struct's bare name, the contracts and libraries that declare one. "" stands for a file. */
-function structOwnersIn(declarations: Declaration[]): Map<string, Set<string>> {
+function structOwnersIn(declarations: ReachedDeclaration[]): Map<string, Set<string>> {
   const owners = new Map<string, Set<string>>();
   for (const { name: owner, words } of declarations) {
     for (const [i, word] of words.entries()) {
@@ -46,7 +46,7 @@ function structOwnersIn(declarations: Declaration[]): Map<string, Set<string>> {
 }
 
 /** The pointer's type as a layout labels it, unless its name could mean several. */
-function structOf(
+function getStruct(
   { declaration: { name: own, words }, start, at }: Assignment,
   owners: Map<string, Set<string>>,
 ): string | undefined {
@@ -62,9 +62,9 @@ function structOf(
 }
 
 /** A literal, a constant, or a local variable that is named only where it gets such a value. */
-function slotOf(
+function getSlot(
   { declaration: { words }, start, at }: Assignment,
-  constants: Constants,
+  constants: ConstantEvaluator,
 ): bigint | undefined {
   const value = words[at + 3] ?? "";
   const [mention, another] = words

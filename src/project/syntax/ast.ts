@@ -19,17 +19,17 @@ export class Declarations {
     return this.#byId.get(id ?? Number.NaN)?.node;
   }
 
-  pathOf(node: AstNode): string {
+  getPath(node: AstNode): string {
     return this.#byId.get(node.id)?.path ?? "";
   }
 
   /** The contract that declares a member. */
-  parentOf(node: AstNode): AstNode | undefined {
+  getParent(node: AstNode): AstNode | undefined {
     return this.#byId.get(node.id)?.parent;
   }
 
   contractId(contract: AstNode): string {
-    return `${this.pathOf(contract)}:${contract.name}`;
+    return `${this.getPath(contract)}:${contract.name}`;
   }
 
   /** A contract and what it inherits from, most derived first. */
@@ -48,6 +48,6 @@ export class Declarations {
   }
 }
 
-export function typeStringOf(node: AstNode | null | undefined): string {
+export function getTypeString(node: AstNode | null | undefined): string {
   return node?.typeDescriptions?.typeString ?? "";
 }

@@ -1,5 +1,5 @@
 import type { AstNode } from "../compiler/standard-json.js";
-import { typeStringOf } from "./ast.js";
+import { getTypeString } from "./ast.js";
 
 /** A node of a function's body, Yul included. Which fields are present depends on `nodeType`. */
 export type CodeNode = AstNode & {
@@ -55,25 +55,25 @@ export function descendants(top: CodeNode): CodeNode[] {
 }
 
 /** The variables and constants of Solidity that an assembly block names. */
-export function externalReferencesOf({ externalReferences = [] }: CodeNode): ExternalReference[] {
+export function listExternalReferences({ externalReferences = [] }: CodeNode): ExternalReference[] {
   return externalReferences.flatMap(
     (entry) => ("src" in entry ? entry : Object.values(entry)) as ExternalReference[],
   );
 }
 
-export function parametersOf(definition: CodeNode): CodeNode[] {
+export function getParameters(definition: CodeNode): CodeNode[] {
   return definition.parameters?.parameters ?? [];
 }
 
 /** Whether an expression or variable refers to storage instead of holding a copy. */
 export function isInStorage(node: CodeNode | null | undefined): boolean {
-  const type = typeStringOf(node);
+  const type = getTypeString(node);
   return node?.storageLocation === "storage" || /^mapping\(| storage( ref| pointer)?$/.test(type);
 }
 
 /** A type as it is written in a signature: without `struct`, `contract` or a data location. */
 export function plainType(node: CodeNode): string {
-  return typeStringOf(node)
+  return getTypeString(node)
     .replace(/ (storage( ref| pointer)?|memory|calldata)\b/g, "")
     .replace(/\b(struct|enum|contract) /g, "");
 }
@@ -89,5 +89,5 @@ export function overrideKey(definition: CodeNode): string {
   if (definition.nodeType === "ModifierDefinition") return `modifier ${definition.name}`;
   const kind = kindOfFunction(definition);
   if (kind !== "function") return kind;
-  return `${definition.name}(${parametersOf(definition).map(plainType).join()})`;
+  return `${definition.name}(${getParameters(definition).map(plainType).join()})`;
 }

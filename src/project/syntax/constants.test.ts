@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
-import { Constants } from "./constants.js";
+import { ConstantEvaluator } from "./constants.js";
 import { declarationsReached } from "./reach.js";
 
 // The example of ERC-7201, and EIP-1967's slot.
 const MAIN = 0x183a6125c38840424c4a85fa12bab2ab606c4b6d0e7cc73c0c06ba5300eab500n;
 const IMPLEMENTATION = 0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbcn;
 
-const constantsOf = (content: string) =>
-  new Constants(
+const getConstants = (content: string) =>
+  new ConstantEvaluator(
     declarationsReached({
       contract: { name: "A", path: "A.sol" },
       sources: { 0: { path: "A.sol", content } },
@@ -25,11 +25,11 @@ test.each([
   [`${"(".repeat(100_000)}1`, undefined],
 ])("constant %#", (expression, value) => {
   const source = `string constant ID = "example.main"; contract A { bytes32 private constant X = ${expression}; }`;
-  expect(constantsOf(source).named()[0]?.value).toBe(value);
+  expect(getConstants(source).named()[0]?.value).toBe(value);
 });
 
 test("the constants of bases and of libraries count, and not those of a contract used as a type", () => {
-  const constants = constantsOf(`
+  const constants = getConstants(`
     import {Base as Alias} from "./A.sol";
     library Used { uint constant USED = 1; }
     library Idle { uint constant IDLE = 2; }

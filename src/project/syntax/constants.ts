@@ -18,7 +18,7 @@ const CASTS = ["", "uint", "uint256", "bytes32", "bytes"];
 const DERIVATION = /(^|\.)erc7201(Slot)?$/;
 
 /** The values of the constant expressions with which slots are written: literals, hashes, masks and offsets. */
-export class Constants {
+export class ConstantEvaluator {
   readonly #declarations: string[][];
   readonly #definitions = new Map<string, Cursor[]>();
   readonly #values = new Map<Cursor, Value | undefined>();

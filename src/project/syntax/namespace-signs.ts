@@ -2,12 +2,12 @@
 
 import { wordToHex } from "../../primitives/bytes.js";
 import type { Build, StorageItem } from "../types.js";
-import type { Reading } from "./reading.js";
+import type { SourceReading } from "./reading.js";
 
 /** Where a contract shows that it knows a namespace's slot. `unused`: nothing of it names the struct. */
 type Sign = "code" | "source" | "none" | "unused";
 
-export function namespacesOf({ contract }: Build): StorageItem[] {
+export function listNamespaces({ contract }: Build): StorageItem[] {
   return contract.storageLayout?.storage.filter(({ namespace }) => namespace) ?? [];
 }
 
@@ -19,7 +19,11 @@ export function isInCode({ contract }: Build, { slot }: StorageItem): boolean {
   return contract.runtime.object.includes(start);
 }
 
-export function signsIn({ build, declarations, constants }: Reading): (item: StorageItem) => Sign {
+export function signsIn({
+  build,
+  declarations,
+  constants,
+}: SourceReading): (item: StorageItem) => Sign {
   const names = new Set(
     declarations.flatMap(({ words }) => words).flatMap((word) => word.split(".")),
   );

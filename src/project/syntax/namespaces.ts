@@ -50,16 +50,16 @@ export class Namespaces {
     const lineage = declarations.lineage(contract);
     const { named, pointedAt, literals } = this.#usages.of(contract);
     const isCertain = ({ struct }: Annotated): boolean =>
-      pointedAt.has(struct) || lineage.some((base) => base === declarations.parentOf(struct));
+      pointedAt.has(struct) || lineage.some((base) => base === declarations.getParent(struct));
     const taken = new Set(this.#annotated.filter(isCertain).map(({ id }) => id));
 
     // Assembly can keep values in a namespace with no pointer to its struct.
-    const files = this.#filesSeenFrom(declarations.pathOf(contract));
-    const lenders = new Set([...named].map((node) => declarations.parentOf(node)));
-    const pages = new Set([...literals].flatMap(pageOf));
+    const files = this.#filesSeenFrom(declarations.getPath(contract));
+    const lenders = new Set([...named].map((node) => declarations.getParent(node)));
+    const pages = new Set([...literals].flatMap(buildPage));
     const isLikely = ({ struct, id }: Annotated): boolean => {
-      if (taken.has(id) || !files.has(declarations.pathOf(struct))) return false;
-      const owner = declarations.parentOf(struct);
+      if (taken.has(id) || !files.has(declarations.getPath(struct))) return false;
+      const owner = declarations.getParent(struct);
       const isUsed = owner
         ? owner.contractKind === "library" && lenders.has(owner)
         : named.has(struct);
@@ -73,7 +73,7 @@ export class Namespaces {
     const files = new Set([path]);
     for (const file of files) {
       for (const directive of imports) {
-        if (this.#declarations.pathOf(directive) === file) files.add(directive.absolutePath ?? "");
+        if (this.#declarations.getPath(directive) === file) files.add(directive.absolutePath ?? "");
       }
     }
     return files;
@@ -81,7 +81,7 @@ export class Namespaces {
 }
 
 /** The namespace in whose first 256 slots a literal would lie. */
-function pageOf(literal: string): bigint[] {
+function buildPage(literal: string): bigint[] {
   const digits = literal.replaceAll("_", "");
   return /^(0x[\da-f]{32,64}|\d{40,78})$/i.test(digits) ? [BigInt(digits) & ~0xffn] : [];
 }

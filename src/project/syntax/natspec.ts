@@ -1,12 +1,17 @@
-import { type Compiler, type Job, type Work, withoutCodeSettings } from "../compiler/compiler.js";
+import {
+  type CompileJob,
+  type Compiler,
+  type Work,
+  withoutCodeSettings,
+} from "../compiler/compiler.js";
 
 /** solc's two documentation outputs. Artifacts hold them too, so their shape is not trusted. */
 export type NatSpec = { userdoc?: unknown; devdoc?: unknown };
 
 /** A contract's comments, inherited ones included. No code is generated. */
-export function natSpecOf(
+export function readNatSpec(
   compiler: Compiler,
-  job: Job,
+  job: CompileJob,
   { path, name }: { path: string; name: string },
   work: Work,
 ): Promise<NatSpec> {

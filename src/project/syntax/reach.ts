@@ -4,7 +4,7 @@ import type { Build } from "../types.js";
 /** A statement at the top of a source file. `start` and `end` take in the comments before it. */
 type Statement = { words: string[]; start: number; end: number };
 
-export type Declaration = Statement & { name: string; path: string; isContract: boolean };
+export type ReachedDeclaration = Statement & { name: string; path: string; isContract: boolean };
 
 const NAMING = ["contract", "interface", "library", "struct", "function", "constant"];
 
@@ -12,18 +12,21 @@ const NAMING = ["contract", "interface", "library", "struct", "function", "const
  * Each declaration that a contract's code can be made of: its own, its bases', and the
  * libraries and file-level declarations that these name. Names are matched without regard to scope.
  */
-export function declarationsReached(build: Build): Declaration[] {
+export function declarationsReached(build: Build): ReachedDeclaration[] {
   return follow(build, "bases");
 }
 
 /** The same, with every contract that is named anywhere: it may be one that is created. */
-export function declarationsNamed(build: Build): Declaration[] {
+export function declarationsNamed(build: Build): ReachedDeclaration[] {
   return follow(build, "all");
 }
 
-function follow({ contract, sources = {} }: Build, contracts: "bases" | "all"): Declaration[] {
+function follow(
+  { contract, sources = {} }: Build,
+  contracts: "bases" | "all",
+): ReachedDeclaration[] {
   const all = Object.values(sources).flatMap(({ path, content }) => declarationsIn(path, content));
-  const byName = new Map<string, Declaration[]>();
+  const byName = new Map<string, ReachedDeclaration[]>();
   for (const one of all) byName.set(one.name, [...(byName.get(one.name) ?? []), one]);
 
   const reached = new Set(byName.get(contract.name)?.filter(({ path }) => path === contract.path));
@@ -40,8 +43,8 @@ function follow({ contract, sources = {} }: Build, contracts: "bases" | "all"): 
   return [...reached];
 }
 
-function declarationsIn(path: string, content: string): Declaration[] {
-  return [...statementsIn(content)].flatMap((statement): Declaration[] => {
+function declarationsIn(path: string, content: string): ReachedDeclaration[] {
+  return [...statementsIn(content)].flatMap((statement): ReachedDeclaration[] => {
     const { words } = statement;
     if (words[0] === "import") {
       const aliases = words.flatMap((word, i) => (word === "as" ? [i] : []));

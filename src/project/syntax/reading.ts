@@ -1,11 +1,15 @@
 import type { Build } from "../types.js";
-import { Constants } from "./constants.js";
-import { type Declaration, declarationsReached } from "./reach.js";
+import { ConstantEvaluator } from "./constants.js";
+import { declarationsReached, type ReachedDeclaration } from "./reach.js";
 
 /** The source that a contract is made of, scanned once for all who ask about it. */
-export type Reading = { build: Build; declarations: Declaration[]; constants: Constants };
+export type SourceReading = {
+  build: Build;
+  declarations: ReachedDeclaration[];
+  constants: ConstantEvaluator;
+};
 
-export function readingOf(build: Build): Reading {
+export function readSources(build: Build): SourceReading {
   const declarations = declarationsReached(build);
-  return { build, declarations, constants: new Constants(declarations) };
+  return { build, declarations, constants: new ConstantEvaluator(declarations) };
 }

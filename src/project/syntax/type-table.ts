@@ -1,6 +1,6 @@
 import type { AstNode } from "../compiler/standard-json.js";
 import type { StorageItem, StorageType } from "../types.js";
-import { type Declarations, typeStringOf } from "./ast.js";
+import { type Declarations, getTypeString } from "./ast.js";
 
 /** Lays out types from the AST as solc would, for those that its own layout does not list. */
 export class TypeTable {
@@ -39,7 +39,7 @@ export class TypeTable {
   }
 
   #describe(node: AstNode, definition: AstNode): StorageType {
-    const label = typeStringOf(node);
+    const label = getTypeString(node);
     const { keyType, valueType, baseType } = node;
     if (keyType && valueType) {
       const key = this.#enter(keyType);
@@ -52,7 +52,7 @@ export class TypeTable {
       return { label, encoding: "bytes", numberOfBytes: "32" };
     }
     if (definition.underlyingType) {
-      const underlying = typeStringOf(definition.underlyingType);
+      const underlying = getTypeString(definition.underlyingType);
       return { ...inPlace(label, valueSize(underlying)), underlying };
     }
     if (definition.nodeType === "EnumDefinition") {
@@ -86,7 +86,7 @@ export class TypeTable {
       end = start + size;
       return { label: name, slot: `${start / 32n}`, offset: Number(start % 32n), type };
     });
-    const owner = this.#declarations.parentOf(definition)?.name;
+    const owner = this.#declarations.getParent(definition)?.name;
     const label = `struct ${owner ? `${owner}.` : ""}${definition.name}`;
     return { ...inPlace(label, roundUp(end)), members };
   }

@@ -1,6 +1,6 @@
 import type { AstNode } from "../compiler/standard-json.js";
 import type { Declarations } from "./ast.js";
-import { descendants, externalReferencesOf } from "./code-nodes.js";
+import { descendants, listExternalReferences } from "./code-nodes.js";
 
 /** What some code refers to. */
 type Usage = {
@@ -26,24 +26,24 @@ export class Usages {
     const whole = emptyUsage();
     const code = new Set(this.#declarations.lineage(contract));
     for (const node of code) {
-      const { named, pointedAt, literals } = this.#directOf(node);
+      const { named, pointedAt, literals } = this.#getDirect(node);
       for (const struct of pointedAt) whole.pointedAt.add(struct);
       for (const literal of literals) whole.literals.add(literal);
       for (const next of named) {
         whole.named.add(next);
-        const owner = this.#declarations.parentOf(next);
+        const owner = this.#declarations.getParent(next);
         if (owner ? owner.contractKind === "library" : !next.contractKind) code.add(next);
       }
     }
     return whole;
   }
 
-  #directOf(declaration: AstNode): Usage {
+  #getDirect(declaration: AstNode): Usage {
     const known = this.#direct.get(declaration);
     if (known) return known;
     const usage = emptyUsage();
     for (const node of descendants(declaration)) {
-      const inAssembly = externalReferencesOf(node).map((reference) => reference.declaration);
+      const inAssembly = listExternalReferences(node).map((reference) => reference.declaration);
       for (const id of [node.referencedDeclaration, ...inAssembly]) {
         const named = this.#declarations.get(id);
         if (named) usage.named.add(named);

@@ -38,7 +38,7 @@ export function drawCall(row: Row, isWhole: boolean): Child {
   const text = shown(row.text.slice(0, split)) + row.text.slice(split);
   const [, name = "", rest = ""] = /^([^(]*)(.*)$/s.exec(text) ?? [];
   const tag = TAGS[kind] ?? kind;
-  const tone = caught ? "doubt" : "bad";
+  const tone = caught ? "warning" : "bad";
   const ending = hasFailed(row)
     ? h("span", `outcome ${tone}`, `${caught ? "caught" : "failed"}: ${shown(outcome ?? "")}`)
     : outcome !== undefined && h("span", "outcome", `→ ${shown(outcome)}`);

@@ -1,13 +1,13 @@
 // The call tree, with the source of the selected call beside it.
-import type { Row, Stop, WholeTrace } from "../../debug/whole-trace.js";
+import type { Row, TraceStop, WholeTrace } from "../../debug/whole-trace.js";
 import { describeCall, drawCall, hasFailed } from "./call-row.js";
 import { button, type Child, fill, h } from "./dom.js";
-import { drawLine, Listing, linesOf, type Mark } from "./listing.js";
+import { drawLine, Listing, listLines, type Mark } from "./listing.js";
 import { code, hint, muted } from "./parts.js";
 import { printed } from "./print.js";
 import { Tree } from "./tree.js";
 
-type Place = Pick<Stop, "file" | "line">;
+type Place = Pick<TraceStop, "file" | "line">;
 
 const FILTERS = [
   ["log", "Events"],
@@ -26,7 +26,7 @@ export class Calls {
   readonly #detail = h("div", { class: "detail", role: "group", "aria-label": "Selected row" });
   readonly #caption = h("p", "caption");
   readonly #listing = new Listing("Source");
-  readonly #stops = new Map<Stop, HTMLElement>();
+  readonly #stops = new Map<TraceStop, HTMLElement>();
 
   constructor(trace: WholeTrace, { showsReads = false } = {}) {
     this.#hidden = new Set(showsReads ? [] : ["sload"]);
@@ -36,7 +36,7 @@ export class Calls {
       label: "Calls",
       rows,
       draw: drawCall,
-      textOf: ({ text, outcome, from, to }) => [text, outcome, from, to].join(" "),
+      toPlainText: ({ text, outcome, from, to }) => [text, outcome, from, to].join(" "),
       isListed: ({ kind }) => !this.#hidden.has(kind),
       onSelect: (row) => this.#select(row),
       tools: FILTERS.map(([kind, label]) => this.#filter(kind, label)),
@@ -74,7 +74,7 @@ export class Calls {
     return h("label", "", box, label);
   }
 
-  #stopButton(stop: Stop): HTMLElement {
+  #stopButton(stop: TraceStop): HTMLElement {
     const { rows } = this.#trace;
     const go = (): void => {
       this.reveal(rows.findIndex(({ failure }) => failure === stop.failure));
@@ -99,7 +99,7 @@ export class Calls {
     else this.#show(call?.declared ?? {}, DECLARED, "Declared at");
   }
 
-  #showStop(stop: Stop): void {
+  #showStop(stop: TraceStop): void {
     this.#show(stop, FAILING, stop === this.#trace.stack[0] ? "Failed at" : "Called from");
     this.#stops.get(stop)?.setAttribute("aria-current", "true");
   }
@@ -119,7 +119,7 @@ export class Calls {
     const source = this.#trace.files[file];
     if (!source) return undefined;
     const first = Math.max(1, line - PRINTED_CONTEXT);
-    const last = Math.min(linesOf(source).length, line + PRINTED_CONTEXT);
+    const last = Math.min(listLines(source).length, line + PRINTED_CONTEXT);
     const numbers = Array.from({ length: last - first + 1 }, (_, index) => first + index);
     return [
       hint("Failed at ", code(`${source.path}:${line}`)),

@@ -8,15 +8,15 @@ import {
 import { grouped, groupedCount } from "../../primitives/wording.js";
 import type { BlockerList } from "../html/campaign-data.js";
 import { button, type Child, h } from "./dom.js";
-import { titleOf } from "./finding.js";
+import { getTitle } from "./finding.js";
 import { badge, code, facts, hint, meter, muted, table } from "./parts.js";
 import { percent } from "./words.js";
 
 const MAX_REASONS = 3;
 
-function verdictOf(test: TestReport): [badge: HTMLElement, detail: Child] {
+function decideVerdict(test: TestReport): [badge: HTMLElement, detail: Child] {
   const { type, status, value, error, explanation, transactions } = test;
-  if (status === "error") return [badge("doubt", "Error"), error];
+  if (status === "error") return [badge("warning", "Error"), error];
   if (type === "optimization") return [badge("plain", "Best value"), code(value) || "none yet"];
   if (status === "passed") return [badge("good", "Passed"), undefined];
   if (status === "fuzzing") return [badge("plain", "Holds so far"), undefined];
@@ -35,8 +35,8 @@ export function testTable(
   const rows = [...report.tests.entries()]
     .sort(([, a], [, b]) => rank(a) - rank(b))
     .map(([index, test]) => {
-      const [verdict, detail] = verdictOf(test);
-      const title = code(titleOf(test, report.contract));
+      const [verdict, detail] = decideVerdict(test);
+      const title = code(getTitle(test, report.contract));
       const name = isFalsified(test) ? button("link", () => showFinding(index), title) : title;
       return [verdict, name, muted(test.type), detail];
     });
@@ -49,10 +49,13 @@ export function functionTable(functions: FunctionReport[], main: string | null):
   const rows = functions.map(({ contract, signature, calls, reverts, revertReasons = [] }) => [
     [
       code(contract === main ? signature : `${contract}.${signature}`),
-      calls === reverts && [" ", badge("doubt", calls === 0 ? "never called" : "never succeeded")],
+      calls === reverts && [
+        " ",
+        badge("warning", calls === 0 ? "never called" : "never succeeded"),
+      ],
     ],
     grouped(calls),
-    [percent(reverts, calls), meter(reverts, calls, "doubt")],
+    [percent(reverts, calls), meter(reverts, calls, "warning")],
     revertReasons.slice(0, MAX_REASONS).map((reason) => h("div", "", code(reason))),
   ]);
   return table(["Function", "#Calls", "#Reverted", "Commonest reasons"], rows);
@@ -92,7 +95,7 @@ export function blockerTable(
     [
       h("code", "", h("b", "", blocker.condition)),
       " ",
-      badge("doubt", blocker.never ? `never ${blocker.never}` : "always one way"),
+      badge("warning", blocker.never ? `never ${blocker.never}` : "always one way"),
       facts(
         [
           [blocker.relation ? "Closest" : "Seen", blocker.seen && code(blocker.seen)],

@@ -3,7 +3,7 @@ import type { CampaignPage } from "../html/campaign-data.js";
 import { campaignSummary } from "./campaign-summary.js";
 import { blockerTable, functionTable, injectionTable, testTable } from "./campaign-tables.js";
 import { button, type Child, fill, fillIfChanged, h } from "./dom.js";
-import { drawFinding, titleOf } from "./finding.js";
+import { drawFinding, getTitle } from "./finding.js";
 import { goTo } from "./frame.js";
 import { code, list, section } from "./parts.js";
 import { Plot } from "./plot.js";
@@ -79,7 +79,7 @@ export class CampaignView {
       element.hidden = !found.some(([other]) => other === index);
     }
     for (const [index, test] of found) {
-      const title = titleOf(test, report.contract);
+      const title = getTitle(test, report.contract);
       const element =
         this.#findings.get(index) ??
         body.appendChild(h("section", { class: "finding", "aria-label": title }));

@@ -35,7 +35,7 @@ function changeRow(change: StateChange): Child[] {
   return [place, comparison(["Before", shown(before)], ["After", shown(after)])];
 }
 
-function stateDiffOf(changes: StateChange[], names: Names): Child {
+function getStateDiff(changes: StateChange[], names: Names): Child {
   return [...new Set(changes.map(({ address }) => address))].map((address) => {
     const rows = changes.filter((change) => change.address === address).map(changeRow);
     return [h("h3", "", account(address, names)), table(["Variable", "Value"], rows)];
@@ -43,7 +43,7 @@ function stateDiffOf(changes: StateChange[], names: Names): Child {
 }
 
 /** Each kind of effect that the transaction has. */
-export function effectsOf(simulation: Simulation): Effect[] {
+export function getEffects(simulation: Simulation): Effect[] {
   const { transfers, netChanges = [], stateDiff = [], logs, contracts: names } = simulation;
   const moves = transfers.map((transfer) => [
     code(asset(transfer, names)),
@@ -58,7 +58,7 @@ export function effectsOf(simulation: Simulation): Effect[] {
   const effects: Effect[] = [
     ["Transfers", moves.length > 0 && table(["Amount", "From", "To"], moves)],
     ["Net changes", sums.length > 0 && table(["Account", "Change, without gas"], sums)],
-    ["State diff", stateDiff.length > 0 && stateDiffOf(stateDiff, names)],
+    ["State diff", stateDiff.length > 0 && getStateDiff(stateDiff, names)],
     ["Events", events.length > 0 && table(["Contract", "Event"], events)],
   ];
   return effects.filter(([, content]) => content);

@@ -1,21 +1,21 @@
 // A failed test: its sequence, which opens into the failing call's trace and a Foundry test.
-import type { TestReport, Transaction } from "../../fuzz/campaign/report.js";
+import type { ReportedStep, TestReport } from "../../fuzz/campaign/report.js";
 import { groupedCount } from "../../primitives/wording.js";
 import type { Evidence } from "../html/campaign-data.js";
 import { Calls } from "./calls.js";
 import { button, type Child, h } from "./dom.js";
-import { drawLine, linesOf } from "./listing.js";
+import { drawLine, listLines } from "./listing.js";
 import { badge, code, hint, muted, table } from "./parts.js";
 import { disclosure } from "./print.js";
 import { withoutZeros } from "./words.js";
 
 /** Assertion tests go by their signatures, since functions can be overloaded. */
-export function titleOf(test: TestReport, main: string | null): string {
+export function getTitle(test: TestReport, main: string | null): string {
   const subject = test.type === "assertion" ? test.signature : test.name;
   return test.contract === main ? subject : `${test.contract}.${subject}`;
 }
 
-function stepRow(step: Transaction, index: number): Child[] {
+function stepRow(step: ReportedStep, index: number): Child[] {
   const { from, value, reentry, reverted, events = [], delay } = step;
   const waits = [
     delay.seconds > 0 && groupedCount(delay.seconds, "second"),
@@ -24,7 +24,7 @@ function stepRow(step: Transaction, index: number): Child[] {
   const name = h("b", "", `${step.contract}.${step.function}`);
   const call = [
     h("code", "", name, `(${step.arguments?.join(", ")})`),
-    reverted && [" ", badge("doubt", "reverted")],
+    reverted && [" ", badge("warning", "reverted")],
     reentry && h("div", "", muted("the sender calls back "), code(reentry.call)),
     events.map((event) => h("div", "", h("span", "tag", "event"), " ", muted(code(event)))),
   ];
@@ -38,7 +38,7 @@ function stepRow(step: Transaction, index: number): Child[] {
   ];
 }
 
-function drawSequence(steps: Transaction[]): HTMLElement {
+function drawSequence(steps: ReportedStep[]): HTMLElement {
   if (steps.length === 0) return hint("No call is needed: that is so right after the deployment.");
   const element = table(["#Step", "Call", "Sender", "Value", "Wait before"], steps.map(stepRow));
   element.classList.add("sequence");
@@ -49,7 +49,7 @@ function drawFoundryTest({ foundry }: Evidence): Child {
   if ("error" in foundry) return hint(`No Foundry test could be written. ${foundry.error}`);
   const file = { path: foundry.fileName, content: foundry.source };
   const listing = h("div", { class: "plain-listing", tabindex: 0 });
-  for (const index of linesOf(file).keys()) listing.append(drawLine(file, index + 1));
+  for (const index of listLines(file).keys()) listing.append(drawLine(file, index + 1));
   const said = h("output", "tally");
   const copy = async (): Promise<void> => {
     try {

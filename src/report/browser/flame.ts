@@ -22,7 +22,7 @@ const MAX_LEVELS = 24;
 const NARROWEST_SHARE = 0.003;
 const SHADES = 6;
 
-function flamesOf(rows: Row[]): Flame | undefined {
+function getFlames(rows: Row[]): Flame | undefined {
   const path: { flame: Flame; times: number }[] = [];
   for (const [index, row] of rows.entries()) {
     if (row.gasUsed === undefined) continue;
@@ -49,7 +49,7 @@ function describe({ name, gas, calls, failed, children }: Flame, total: number):
 }
 
 export function flameGraph(rows: Row[], showRow: (index: number) => void): Child {
-  const root = flamesOf(rows);
+  const root = getFlames(rows);
   if (!root || root.gas === 0) return hint("No code ran that used gas.");
   const graph = h("div", { class: "flames", role: "group", "aria-label": "Flame graph of gas" });
   const reading = h("output", "reading");
@@ -57,7 +57,7 @@ export function flameGraph(rows: Row[], showRow: (index: number) => void): Child
   const shades = new Map<string | undefined, number>();
   let focus = root;
 
-  const shadeOf = (flame: Flame): number => {
+  const getShade = (flame: Flame): number => {
     const address = rows[flame.row]?.to;
     if (!shades.has(address)) shades.set(address, shades.size % SHADES);
     return shades.get(address) ?? 0;
@@ -65,7 +65,7 @@ export function flameGraph(rows: Row[], showRow: (index: number) => void): Child
   const box = (flame: Flame, level: number, left: number, width: number): HTMLElement => {
     const words = describe(flame, root.gas);
     const attributes = {
-      class: `flame shade-${shadeOf(flame)}${flame.failed > 0 ? " failed" : ""}`,
+      class: `flame shade-${getShade(flame)}${flame.failed > 0 ? " failed" : ""}`,
       "aria-label": words,
       title: words,
     };

@@ -1,11 +1,11 @@
 // What every page has: its data, the bar at the top, the headline and the foot.
-import type { Envelope } from "../html/document.js";
+import type { PageEnvelope } from "../html/document.js";
 import { button, type Child, fill, h } from "./dom.js";
 import { prepareForPrint } from "./print.js";
 
 export type Frame = { main: HTMLElement; listSections(): void };
 
-async function readEnvelope<Data>(): Promise<Envelope<Data>> {
+async function readEnvelope<Data>(): Promise<PageEnvelope<Data>> {
   const embedded = JSON.parse(document.getElementById("data")?.textContent ?? "");
   if (typeof embedded !== "string") return embedded;
   const binary = atob(embedded);

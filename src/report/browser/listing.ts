@@ -9,7 +9,7 @@ export type Marker = (line: number) => Mark | undefined;
 
 const highlighted = new WeakMap<SourceFile, Piece[][]>();
 
-export function linesOf(file: SourceFile): Piece[][] {
+export function listLines(file: SourceFile): Piece[][] {
   const lines = highlighted.get(file) ?? highlight(file.content);
   highlighted.set(file, lines);
   return lines;
@@ -21,7 +21,7 @@ export function drawLine(file: SourceFile, line: number, mark: Mark = {}): HTMLE
     "div",
     { class: `line ${mark.kind ?? ""}`, "data-line": line },
     h("span", "gutter", h("span", "number", `${line}`), h("span", "margin", mark.margin)),
-    h("code", "", drawPieces(linesOf(file)[line - 1] ?? [])),
+    h("code", "", drawPieces(listLines(file)[line - 1] ?? [])),
     mark.remark && h("span", "remark", mark.remark),
   );
 }
@@ -49,7 +49,7 @@ export class Listing {
     }
     this.#file = file;
     this.#marker = marker;
-    this.#rows.redraw(linesOf(file).length);
+    this.#rows.redraw(listLines(file).length);
     if (line !== undefined) this.#rows.centre(line - 1);
   }
 }

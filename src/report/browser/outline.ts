@@ -24,7 +24,7 @@ export class Outline {
   }
 
   /** -1 for a root. */
-  parentOf(index: number): number {
+  getParent(index: number): number {
     return this.#parents[index] ?? -1;
   }
 
@@ -45,7 +45,7 @@ export class Outline {
   }
 
   openWayTo(index: number): void {
-    for (let at = this.parentOf(index); at >= 0; at = this.parentOf(at)) this.setOpen(at, true);
+    for (let at = this.getParent(index); at >= 0; at = this.getParent(at)) this.setOpen(at, true);
   }
 
   /** Every row that the filter lets through, folded or not. */

@@ -1,7 +1,7 @@
 // The pieces that give all pages one look.
 import { type Child, h, styled } from "./dom.js";
 
-export type Tone = "good" | "bad" | "doubt" | "plain";
+export type Tone = "good" | "bad" | "warning" | "plain";
 export type Fact = [label: string, value: Child];
 
 /** Each tone has a sign of its own, so that none depends on colour. */

@@ -1,12 +1,12 @@
 // Coverage over time, with injections and findings marked.
 import uPlot from "uplot";
-import type { Timeline } from "../../fuzz/campaign/timeline.js";
+import type { TimelineData } from "../../fuzz/campaign/timeline.js";
 import { groupedCount } from "../../primitives/wording.js";
 import { type Child, fill, fillIfChanged, h, styled } from "./dom.js";
 import { code, table } from "./parts.js";
 import { duration } from "./words.js";
 
-type Mark = Timeline["marks"][number];
+type Mark = TimelineData["marks"][number];
 
 const HEIGHT = 220;
 const PAPER_WIDTH = 820;
@@ -23,7 +23,7 @@ export class Plot {
   readonly #reading = h("p", "caption");
   readonly #list = h("div", "marks");
   readonly #plot: uPlot;
-  #timeline: Timeline = { coverage: [], marks: [] };
+  #timeline: TimelineData = { coverage: [], marks: [] };
 
   constructor() {
     const axis = {
@@ -69,7 +69,7 @@ export class Plot {
     addEventListener("afterprint", () => resize(this.#canvas.clientWidth));
   }
 
-  update(timeline: Timeline): void {
+  update(timeline: TimelineData): void {
     const { coverage, marks } = timeline;
     this.#timeline = timeline;
     this.#plot.setData([coverage.map((it) => it.seconds), coverage.map((it) => it.coveragePoints)]);
@@ -81,7 +81,7 @@ export class Plot {
       return styled(flag, { left: `${Math.min(100, (100 * seconds) / end)}%` });
     });
     fill(this.#flags, flags);
-    fillIfChanged(this.#list, marks, () => listOf(marks));
+    fillIfChanged(this.#list, marks, () => toList(marks));
   }
 
   #read(index: number): void {
@@ -94,7 +94,7 @@ export class Plot {
 }
 
 /** Every finding, and the latest injections. */
-function listOf(marks: Mark[]): Child {
+function toList(marks: Mark[]): Child {
   const older = marks.filter(({ kind }) => kind === "injection").slice(0, -MAX_LISTED);
   const rows = marks
     .filter((mark) => !older.includes(mark))

@@ -4,12 +4,12 @@ import { type Child, h, styled } from "./dom.js";
 
 const BYTES = 32;
 
-export function nameOf({ variable, slot, hashedSlot }: Partial<Cell>): string {
+export function getName({ variable, slot, hashedSlot }: Partial<Cell>): string {
   return variable ?? (slot === undefined ? `slot with hash ${hashedSlot}` : `slot ${slot}`);
 }
 
 /** The cells of each slot, by its hash. */
-export function slotsOf(cells: Cell[]): Map<string, Cell[]> {
+export function getSlots(cells: Cell[]): Map<string, Cell[]> {
   const slots = new Map<string, Cell[]>();
   for (const cell of cells) {
     const others = slots.get(cell.hashedSlot);
@@ -42,19 +42,19 @@ export function drawSlot(cells: Cell[], selected?: Cell): HTMLElement {
     h("code", "byte", digits.slice(2 * index, 2 * index + 2)),
   );
   const ordered = cells.toSorted((a, b) => (b.spans[0]?.[0] ?? 0) - (a.spans[0]?.[0] ?? 0));
-  const lookOf = (cell: Cell, index: number): string =>
+  const getLook = (cell: Cell, index: number): string =>
     `shade-${index % 6} ${cell.state ?? ""} ${cell === selected ? "selected" : ""}`;
   const label = (cell: Cell): string => cell.variable?.split(".").at(-1) ?? "no variable";
   const boxes = ordered.flatMap((cell, index) =>
     cell.spans.map((span) => {
-      const attributes = { class: `field ${lookOf(cell, index)}`, title: nameOf(cell) };
+      const attributes = { class: `field ${getLook(cell, index)}`, title: getName(cell) };
       const number = cells.length > 1 && `${index + 1} `;
       const box = h("span", attributes, number, (!number || span[1] > 2) && label(cell));
       return placed(box, span);
     }),
   );
   const key = ordered.map((cell, index): Child => {
-    const number = h("span", `field ${lookOf(cell, index)}`, `${index + 1}`);
+    const number = h("span", `field ${getLook(cell, index)}`, `${index + 1}`);
     return h("li", "", number, " ", h("code", "", h("b", "", label(cell)), ` = ${cell.text}`));
   });
   return h("div", "slot", h("div", "word", bytes, boxes), cells.length > 1 && h("ul", "key", key));

@@ -3,7 +3,7 @@ import type { SourceFile } from "../../debug/whole-trace.js";
 import { grouped, groupedCount } from "../../primitives/wording.js";
 import type { FileHits } from "../html/campaign-data.js";
 import { button, type Child, fill, h } from "./dom.js";
-import { drawLine, Listing, linesOf, type Mark, type Marker } from "./listing.js";
+import { drawLine, Listing, listLines, type Mark, type Marker } from "./listing.js";
 import { code, hint, meter } from "./parts.js";
 import { printed } from "./print.js";
 import { Tree } from "./tree.js";
@@ -16,7 +16,7 @@ const MAX_PRINTED_LINES = 10_000;
 const NO_HITS: FileHits = { lines: [], halfTaken: [] };
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
 
-function rowsOf(files: SourceFile[]): Row[] {
+function getRows(files: SourceFile[]): Row[] {
   const folders = new Map<string, number[]>();
   for (const [index, { path }] of files.entries()) {
     const folder = path.slice(0, path.lastIndexOf("/") + 1);
@@ -31,7 +31,7 @@ function rowsOf(files: SourceFile[]): Row[] {
   });
 }
 
-function markerOf({ lines, halfTaken }: FileHits): Marker {
+function getMarker({ lines, halfTaken }: FileHits): Marker {
   const byLine = new Map(lines.map((it) => [it[0], it]));
   return (line): Mark | undefined => {
     const [, hits, hasSucceeded] = byLine.get(line) ?? [];
@@ -59,12 +59,12 @@ export class Sources {
   constructor(files: SourceFile[], hits: FileHits[], first: string | undefined) {
     this.files = files;
     this.#hits = hits;
-    this.#rows = rowsOf(files);
+    this.#rows = getRows(files);
     this.#tree = new Tree({
       label: "Files",
       rows: this.#rows,
       draw: (row) => this.#drawRow(row),
-      textOf: (row) => (row.isFolder ? "" : (files[row.files[0] ?? 0]?.path ?? "")),
+      toPlainText: (row) => (row.isFolder ? "" : (files[row.files[0] ?? 0]?.path ?? "")),
       onSelect: ({ isFolder, files: [file = 0] }) => {
         if (!isFolder) this.#open(file);
       },
@@ -151,7 +151,7 @@ export class Sources {
   }
 
   #draw(line?: number): void {
-    const marker = markerOf(this.#hits[this.#file] ?? NO_HITS);
+    const marker = getMarker(this.#hits[this.#file] ?? NO_HITS);
     const pointed: Marker = (at) =>
       at === this.#line ? { ...marker(at), kind: `${marker(at)?.kind} pointed` } : marker(at);
     fill(this.#caption, this.#summary(this.#file));
@@ -166,8 +166,8 @@ export class Sources {
     for (const index of new Set([this.#file, ...ran])) {
       if (left <= 0) break;
       const file = this.files[index] as SourceFile;
-      const marker = markerOf(this.#hits[index] ?? NO_HITS);
-      const lines = linesOf(file).map((_, at) => drawLine(file, at + 1, marker(at + 1)));
+      const marker = getMarker(this.#hits[index] ?? NO_HITS);
+      const lines = listLines(file).map((_, at) => drawLine(file, at + 1, marker(at + 1)));
       sheets.push([h("h3", "", this.#summary(index)), h("div", "counted", lines)]);
       left -= lines.length;
     }

@@ -13,9 +13,9 @@ void show<StoragePage>("storage", (page, { main }) => {
   fill(
     main,
     headline(
-      complete ? badge("good", "Complete") : badge("doubt", "Not complete"),
+      complete ? badge("good", "Complete") : badge("warning", "Not complete"),
       `Storage of ${contract ?? address}`,
-      notices("doubt", "Warning", reason ? [reason] : []),
+      notices("warning", "Warning", reason ? [reason] : []),
       facts([
         ["Address", code(address)],
         ["Implementation", code(page.implementation)],
@@ -25,7 +25,7 @@ void show<StoragePage>("storage", (page, { main }) => {
         ["Storage root", code(page.storageRoot)],
       ]),
     ),
-    unchecked.length > 0 && section("Not checked", list(unchecked, "doubt")),
+    unchecked.length > 0 && section("Not checked", list(unchecked, "warning")),
     section("Variables", cells.length > 0 ? variableTree(cells) : empty),
     packed && section("Packed slots", packed),
     notes.length > 0 && section("Notes", list(notes)),

@@ -4,12 +4,12 @@ import type { TracePage } from "../html/trace.js";
 import { account } from "./call-row.js";
 import { Calls } from "./calls.js";
 import { type Child, fill, h, styled } from "./dom.js";
-import { effectsOf } from "./effects.js";
+import { getEffects } from "./effects.js";
 import { flameGraph } from "./flame.js";
 import { goTo, show } from "./frame.js";
 import { badge, code, facts, headline, hint, list, notices, section, table } from "./parts.js";
 
-function originOf({ txHash, matchesReceipt }: Simulation): Child {
+function getOrigin({ txHash, matchesReceipt }: Simulation): Child {
   if (!txHash) return "Simulated only: nothing was sent";
   const check = matchesReceipt
     ? badge("good", "Status, gas and logs match the receipt")
@@ -22,12 +22,12 @@ function summary({ simulation, outcome }: TracePage): Child {
   const isDoubted = simulation.warnings !== undefined;
   const verdict = reverted
     ? badge("bad", "Reverted")
-    : badge(isDoubted ? "doubt" : "good", "Success");
+    : badge(isDoubted ? "warning" : "good", "Success");
   const [, gist, detail] = /^(.*?)((?:\(| returns | creates ).*)?$/s.exec(outcome) ?? [];
   return headline(
     verdict,
     [gist, code(detail)],
-    notices("doubt", "Warning", simulation.warnings ?? []),
+    notices("warning", "Warning", simulation.warnings ?? []),
     explanation && h("p", "", explanation),
     h("p", "subject", code(call)),
     facts([
@@ -36,7 +36,7 @@ function summary({ simulation, outcome }: TracePage): Child {
       ["Block", simulation.blockNumber],
       ["Chain", chainId],
       ["Rules", hardfork],
-      ["Origin", originOf(simulation)],
+      ["Origin", getOrigin(simulation)],
     ]),
   );
 }
@@ -60,7 +60,7 @@ void show<TracePage>("trace", (page, { main }) => {
     calls.reveal(index);
     goTo(callSection);
   };
-  const effects = effectsOf(simulation).map(([title, content]) => section(title, content));
+  const effects = getEffects(simulation).map(([title, content]) => section(title, content));
   const nothing = reverted
     ? "It reverted, so it leaves no transfer, no change of storage and no event."
     : "It makes no transfer, changes no storage and emits no event.";

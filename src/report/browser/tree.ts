@@ -17,7 +17,7 @@ export type TreeOptions<Row> = {
   rows: Row[];
   /** On paper there is no selecting a row to see it whole, so nothing is abridged. */
   draw(row: Row, isWhole: boolean): Child;
-  textOf(row: Row): string;
+  toPlainText(row: Row): string;
   onSelect(row: Row): void;
   isListed?: (row: Row) => boolean;
   /** Controls beside the search field. */
@@ -91,8 +91,8 @@ export class Tree<Row extends { depth: number }> {
   }
 
   #find(text: string): number[] {
-    const { rows, textOf } = this.#options;
-    this.#texts ??= rows.map((row) => textOf(row).toLowerCase());
+    const { rows, toPlainText } = this.#options;
+    this.#texts ??= rows.map((row) => toPlainText(row).toLowerCase());
     return this.#outline.listed().filter((index) => this.#texts?.[index]?.includes(text));
   }
 
@@ -112,7 +112,7 @@ export class Tree<Row extends { depth: number }> {
     this.#outline.update();
     const visible = new Set(this.#outline.visible);
     let index = this.#selected;
-    while (index > 0 && !visible.has(index)) index = this.#outline.parentOf(index);
+    while (index > 0 && !visible.has(index)) index = this.#outline.getParent(index);
     if (index === this.#selected) this.#rows.redraw(visible.size);
     else this.#select(Math.max(index, 0));
   }
@@ -137,7 +137,7 @@ export class Tree<Row extends { depth: number }> {
       this.#rows.follow(within);
     };
     const up = (): void => {
-      if (outline.parentOf(index) >= 0) go(outline.visible.indexOf(outline.parentOf(index)));
+      if (outline.getParent(index) >= 0) go(outline.visible.indexOf(outline.getParent(index)));
     };
     const actions: Record<string, () => void> = {
       ArrowDown: () => go(place + 1),

@@ -4,7 +4,7 @@ import { grouped, groupedCount } from "../../primitives/wording.js";
 import type { Cell } from "../../verify/storage/cells.js";
 import { type Child, fill, h } from "./dom.js";
 import { badge, code, facts, hint, muted, type Tone } from "./parts.js";
-import { bytesText, drawSlot, nameOf, slotBar, slotsOf } from "./slot.js";
+import { bytesText, drawSlot, getName, getSlots, slotBar } from "./slot.js";
 import { Tree } from "./tree.js";
 import { abridged } from "./words.js";
 
@@ -21,11 +21,11 @@ const STATES: Record<NonNullable<Cell["state"]>, [Tone, string]> = {
   unasserted: ["bad", "not asserted"],
 };
 
-function rowsOf(cells: Cell[]): Row[] {
+function getRows(cells: Cell[]): Row[] {
   const root: Branch = { name: "", children: new Map() };
   for (const cell of cells) {
     let branch = root;
-    for (const name of cell.variable?.match(STEP) ?? [UNNAMED, nameOf(cell)]) {
+    for (const name of cell.variable?.match(STEP) ?? [UNNAMED, getName(cell)]) {
       const child = branch.children.get(name) ?? { name, children: new Map() };
       branch.children.set(name, child);
       branch = child;
@@ -50,7 +50,7 @@ function rowsOf(cells: Cell[]): Row[] {
   return rows;
 }
 
-function stateOf(cell: Cell): Child {
+function getState(cell: Cell): Child {
   return cell.state && badge(...STATES[cell.state]);
 }
 
@@ -71,7 +71,7 @@ function drawRow({ name, cell, size, faults }: Row, isWhole: boolean): Child {
     h("span", "type muted", cell.type),
     h("span", "place muted", abridged(cell.slot ?? "unknown")),
     slotBar(cell),
-    h("span", "state", stateOf(cell)),
+    h("span", "state", getState(cell)),
   ];
 }
 
@@ -82,7 +82,7 @@ function describe({ path, cell, size }: Row, slots: Map<string, Cell[]>): Child 
   return [
     facts(
       [
-        ["Variable", [code(nameOf(cell)), " ", muted(cell.type), " ", stateOf(cell)]],
+        ["Variable", [code(getName(cell)), " ", muted(cell.type), " ", getState(cell)]],
         ["Value", code(cell.text)],
         ["Slot", [code(cell.slot), slot, muted(`, bytes ${bytesText(cell)} from the right`)]],
       ],
@@ -93,8 +93,8 @@ function describe({ path, cell, size }: Row, slots: Map<string, Cell[]>): Child 
 }
 
 export function variableTree(cells: Cell[]): HTMLElement {
-  const slots = slotsOf(cells);
-  const rows = rowsOf(cells);
+  const slots = getSlots(cells);
+  const rows = getRows(cells);
   const detail = h("div", { class: "detail", role: "group", "aria-label": "Selected variable" });
   const headings = { name: "Variable", value: "Value", type: "Type", place: "Slot" };
   const head = Object.entries({ ...headings, "slot-head": "Bytes", state: "" });
@@ -102,7 +102,7 @@ export function variableTree(cells: Cell[]): HTMLElement {
     label: "Variables",
     rows,
     draw: drawRow,
-    textOf: ({ path, name, cell }) => (cell ? [path, cell.text, cell.slot].join(" ") : name),
+    toPlainText: ({ path, name, cell }) => (cell ? [path, cell.text, cell.slot].join(" ") : name),
     onSelect: (row) => fill(detail, describe(row, slots)),
     head: h(
       "p",
@@ -118,12 +118,12 @@ export function variableTree(cells: Cell[]): HTMLElement {
 
 /** Each slot that holds several values. Nothing if there is none. */
 export function packedSlots(cells: Cell[]): Child {
-  const packed = [...slotsOf(cells).values()].filter((slot) => slot.length > 1);
+  const packed = [...getSlots(cells).values()].filter((slot) => slot.length > 1);
   if (packed.length === 0) return undefined;
   const figures = packed.slice(0, MAX_PACKED).map((slot) => {
     const { variable = "", ...place } = slot[0] as Cell;
     const owner = variable.match(STEP)?.slice(0, -1).join(".");
-    const caption = h("figcaption", "", code(nameOf(place)), owner && [" of ", code(owner)]);
+    const caption = h("figcaption", "", code(getName(place)), owner && [" of ", code(owner)]);
     return h("figure", "", caption, drawSlot(slot));
   });
   const cut = `The first ${MAX_PACKED} of ${grouped(packed.length)}. Select a variable above to see its slot.`;

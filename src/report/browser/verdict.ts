@@ -3,7 +3,7 @@ import type { Mismatch, Verdict } from "../../verify/verdict.js";
 import { comparison } from "./comparison.js";
 import { type Child, h } from "./dom.js";
 import { badge, code, facts, headline, list, muted, section, table } from "./parts.js";
-import { nameOf } from "./slot.js";
+import { getName } from "./slot.js";
 import { packedSlots, variableTree } from "./variables.js";
 
 const CODE_MATCHES = {
@@ -13,14 +13,14 @@ const CODE_MATCHES = {
 };
 
 export function verdictBadge({ verified, status }: Verdict): HTMLElement {
-  if (status === "partial") return badge("doubt", "Not verified: partial");
+  if (status === "partial") return badge("warning", "Not verified: partial");
   return verified ? badge("good", "Verified") : badge("bad", "Not verified");
 }
 
 function mismatchRow(mismatch: Mismatch): Child[] {
   const { kind, variable, slot, hashedSlot, offset, expected, actual } = mismatch;
   const inCode = offset === undefined ? kind : `${kind}, at byte ${offset}`;
-  const place = (slot ?? hashedSlot) ? nameOf({ slot, hashedSlot }) : inCode;
+  const place = (slot ?? hashedSlot) ? getName({ slot, hashedSlot }) : inCode;
   return [
     [variable && h("div", "", h("code", "", h("b", "", variable))), muted(code(place))],
     comparison(["Expected", expected], ["Actual", actual]),
@@ -36,7 +36,7 @@ export function drawVerdict(verdict: Verdict, file?: string): Child {
   );
   const mismatches = verdict.mismatches.map(mismatchRow);
   const unasserted = verdict.unasserted.map((entry) => [
-    h("code", "", h("b", "", nameOf(entry))),
+    h("code", "", h("b", "", getName(entry))),
     code(entry.text),
     code(entry.type),
   ]);
@@ -62,7 +62,7 @@ export function drawVerdict(verdict: Verdict, file?: string): Child {
     mismatches.length > 0 && section("Mismatches", table(["What", "Values"], mismatches)),
     unasserted.length > 0 &&
       section("Not asserted", table(["In storage", "Value", "Type"], unasserted)),
-    unchecked.length > 0 && section("Not checked", list(unchecked, "doubt")),
+    unchecked.length > 0 && section("Not checked", list(unchecked, "warning")),
     checked.length > 0 && section("Checked", list(checked, "good")),
     cells.length > 0 && section("Variables", variableTree(cells)),
     packed && section("Packed slots", packed),

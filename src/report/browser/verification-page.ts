@@ -1,29 +1,29 @@
 import { groupedCount } from "../../primitives/wording.js";
-import type { Check, VerificationPage } from "../html/storage.js";
+import type { PageCheck, VerificationPage } from "../html/storage.js";
 import { button, type Child, fill, h } from "./dom.js";
 import { goTo, show } from "./frame.js";
 import { badge, code, headline, table } from "./parts.js";
 import { drawVerdict, verdictBadge } from "./verdict.js";
 
-function drawCheck(check: Check): Child {
+function drawCheck(check: PageCheck): Child {
   if ("verdict" in check) return drawVerdict(check.verdict, check.file);
   return headline(badge("bad", "Not verified"), check.file, h("p", "lines", check.error));
 }
 
 /** 0 for what failed, 1 for what is checked only in part, 2 for the rest. */
-function rankOf(check: Check): number {
+function getRank(check: PageCheck): number {
   if (!("verdict" in check)) return 0;
   if (check.verdict.status === "partial") return 1;
   return check.verdict.verified ? 2 : 0;
 }
 
-function overall(checks: Check[]): HTMLElement {
-  const count = (rank: number): number => checks.filter((it) => rankOf(it) === rank).length;
+function overall(checks: PageCheck[]): HTMLElement {
+  const count = (rank: number): number => checks.filter((it) => getRank(it) === rank).length;
   const all = groupedCount(checks.length, "check");
   if (count(0) > 0) return headline(badge("bad", "Not verified"), `${count(0)} of ${all} failed`);
   if (count(1) === 0) return headline(badge("good", "Verified"), `All ${all} hold`);
   return headline(
-    badge("doubt", "Not verified: partial"),
+    badge("warning", "Not verified: partial"),
     `${count(1)} of ${all} left something out`,
   );
 }
@@ -33,7 +33,7 @@ void show<VerificationPage>("verification", ({ checks }, { main }) => {
   if (only && checks.length === 1) return fill(main, drawCheck(only));
 
   const parts = checks
-    .toSorted((a, b) => rankOf(a) - rankOf(b))
+    .toSorted((a, b) => getRank(a) - getRank(b))
     .map((check) => ({ check, article: h("article", "", drawCheck(check)) }));
   const rows = parts.map(({ check, article }) => {
     const verdict = "verdict" in check ? check.verdict : undefined;

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import {
   type CampaignReport,
-  type Ending,
+  type EndReason,
   isFalsified,
   type TestReport,
 } from "../../fuzz/campaign/report.js";
@@ -9,20 +9,20 @@ import { isDependency } from "../../project/sources/paths.js";
 import { lineAt } from "../../project/sources/scan.js";
 import type { Build } from "../../project/types.js";
 import { statsLine, summaryLines, testLines } from "../campaign.js";
-import { type Check, type Job, type Place, undoneJob } from "./job.js";
+import { type CiCheck, type CiJob, type CiLocation, undoneJob } from "./job.js";
 
 /** After these endings, a test that still holds has not had its budget. */
-const CUT_SHORT: Partial<Record<Ending, string>> = {
+const CUT_SHORT: Partial<Record<EndReason, string>> = {
   stop: "The campaign was stopped before its budget was used.",
   stopOnFail: "The campaign ended at another test's failure, before its budget was used.",
 };
 
 /** `build` is the tested contract's, of the project at `root`. It is needed only for a finding. */
-export function campaignJob(report: CampaignReport, root: string, build: Build | undefined): Job {
+export function campaignJob(report: CampaignReport, root: string, build: Build | undefined): CiJob {
   const cutShort = report.endedBy && CUT_SHORT[report.endedBy];
-  const checks = report.tests.map((test): Check => {
+  const checks = report.tests.map((test): CiCheck => {
     const names = { suite: test.contract, name: test.signature };
-    const outcome = outcomeOf(test, report);
+    const outcome = decideOutcome(test, report);
     if (outcome === "passed" && cutShort) {
       const details = `${cutShort} This test had held for ${statsLine(report)}.`;
       return { ...names, outcome: "open", summary: cutShort, details };
@@ -34,7 +34,7 @@ export function campaignJob(report: CampaignReport, root: string, build: Build |
       outcome,
       summary: test.error ?? test.explanation ?? lines[0] ?? "",
       details: [...lines, ...summaryLines(report)].join("\n"),
-      ...(isFalsified(test) && { finding: { rule, place: placeOf(test, root, build) } }),
+      ...(isFalsified(test) && { finding: { rule, place: getPlace(test, root, build) } }),
     };
   });
   const undone = report.success ? [] : undoneJob("fuzz", report.error ?? "").checks;
@@ -47,7 +47,7 @@ export function campaignJob(report: CampaignReport, root: string, build: Build |
   };
 }
 
-function outcomeOf(test: TestReport, { success }: CampaignReport): Check["outcome"] {
+function decideOutcome(test: TestReport, { success }: CampaignReport): CiCheck["outcome"] {
   if (isFalsified(test)) return "failed";
   if (test.status === "error") return "error";
   return success && test.status !== "fuzzing" ? "passed" : "open";
@@ -57,7 +57,11 @@ function outcomeOf(test: TestReport, { success }: CampaignReport): Check["outcom
  * Where it failed in the project's own code, else where the test is declared. A dependency is not
  * in the repository, so an alert there would show no code.
  */
-function placeOf({ name, stack = [] }: TestReport, root: string, build: Build | undefined): Place {
+function getPlace(
+  { name, stack = [] }: TestReport,
+  root: string,
+  build: Build | undefined,
+): CiLocation {
   const frame = stack.find(({ path, line }) => path && line && !isDependency(path));
   if (frame?.path && frame.line) return { path: resolve(root, frame.path), line: frame.line };
   const main = build?.contract.path ?? ".";

@@ -7,30 +7,30 @@ export const RULES = {
 } as const;
 
 /** A path is absolute, and lines count from 1. */
-export type Place = { path: string; line: number };
+export type CiLocation = { path: string; line: number };
 
 /** One test, or one call of `validateEVM`. */
-export type Check = {
+export type CiCheck = {
   suite: string;
   name: string;
   /** `error`: it could not be done. `open`: nothing is wrong so far, but it has not passed. */
   outcome: "passed" | "failed" | "error" | "open";
   summary: string;
   details?: string;
-  finding?: { rule: keyof typeof RULES; place: Place };
+  finding?: { rule: keyof typeof RULES; place: CiLocation };
 };
 
 /** What a command did, in the terms that JUnit and SARIF share. */
-export type Job = {
+export type CiJob = {
   command: "fuzz" | "verify";
-  checks: Check[];
+  checks: CiCheck[];
   /** What makes a pass worth less than it seems. */
   warnings: string[];
   /** Why the absence of a finding shows nothing, if the job was stopped before its end. */
   interruption?: string | undefined;
 };
 
-export function undoneJob(command: Job["command"], summary: string): Job {
+export function undoneJob(command: CiJob["command"], summary: string): CiJob {
   const name = `cupel ${command}`;
   return { command, checks: [{ suite: name, name, outcome: "error", summary }], warnings: [] };
 }

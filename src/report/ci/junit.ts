@@ -1,25 +1,25 @@
 import { cut } from "../../abi/format.js";
-import { inert, visible } from "../../primitives/sanitize.js";
-import type { Check, Job } from "./job.js";
+import { sanitize, sanitizeLines } from "../../primitives/sanitize.js";
+import type { CiCheck, CiJob } from "./job.js";
 
 const LONGEST_TEXT = 100_000;
 const ELEMENTS = { failed: "failure", error: "error", open: "skipped" } as const;
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
 /** JUnit XML, with only the elements and attributes that Jenkins's schema has. */
-export function renderJunit({ command, checks, warnings }: Job, seconds: number): string {
+export function renderJunit({ command, checks, warnings }: CiJob, seconds: number): string {
   const names = [...new Set(checks.map(({ suite }) => suite))];
   const suites = names.flatMap((name) => {
     const own = checks.filter(({ suite }) => suite === name);
     const skipped = own.filter(({ outcome }) => outcome === "open").length;
     return [
-      `  <testsuite${attributes({ name, ...tallyOf(own), skipped })}>`,
+      `  <testsuite${attributes({ name, ...countResults(own), skipped })}>`,
       ...own.flatMap(caseLines),
       ...(warnings.length > 0 ? [`    <system-err>${text(warnings.join("\n"))}</system-err>`] : []),
       "  </testsuite>",
     ];
   });
-  const whole = { name: `cupel ${command}`, ...tallyOf(checks), time: seconds.toFixed(3) };
+  const whole = { name: `cupel ${command}`, ...countResults(checks), time: seconds.toFixed(3) };
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites${attributes(whole)}>`,
@@ -29,13 +29,13 @@ export function renderJunit({ command, checks, warnings }: Job, seconds: number)
   ].join("\n");
 }
 
-function tallyOf(checks: Check[]): { tests: number; failures: number; errors: number } {
-  const having = (wanted: Check["outcome"]): number =>
+function countResults(checks: CiCheck[]): { tests: number; failures: number; errors: number } {
+  const having = (wanted: CiCheck["outcome"]): number =>
     checks.filter(({ outcome }) => outcome === wanted).length;
   return { tests: checks.length, failures: having("failed"), errors: having("error") };
 }
 
-function caseLines({ suite, name, outcome, summary, details = summary }: Check): string[] {
+function caseLines({ suite, name, outcome, summary, details = summary }: CiCheck): string[] {
   const element = outcome === "passed" ? "system-out" : ELEMENTS[outcome];
   const message = outcome === "passed" ? "" : attributes({ message: summary });
   return [
@@ -47,16 +47,16 @@ function caseLines({ suite, name, outcome, summary, details = summary }: Check):
 
 function attributes(values: Record<string, string | number>): string {
   return Object.entries(values)
-    .map(([name, value]) => ` ${name}="${escaped(inert(`${value}`, 1000))}"`)
+    .map(([name, value]) => ` ${name}="${escaped(sanitize(`${value}`, 1000))}"`)
     .join("");
 }
 
 /** Jenkins and GitLab take `[[ATTACHMENT|path]]` in output as an order to publish that file. */
 function text(content: string): string {
-  return escaped(visible(cut(content, LONGEST_TEXT))).replace(/\[(?=\[ATTACHMENT)/gi, "[ ");
+  return escaped(sanitizeLines(cut(content, LONGEST_TEXT))).replace(/\[(?=\[ATTACHMENT)/gi, "[ ");
 }
 
-/** The gate has taken out what XML forbids, but for two characters. */
+/** Sanitizing has taken out what XML forbids, but for two characters. */
 function escaped(content: string): string {
   return content.replace(/[&<>"\uFFFE\uFFFF]/g, (character) => ENTITIES[character] ?? "\uFFFD");
 }

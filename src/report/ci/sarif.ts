@@ -1,10 +1,10 @@
 import { pathToFileURL } from "node:url";
 import { cut } from "../../abi/format.js";
-import { visible } from "../../primitives/sanitize.js";
+import { sanitizeLines } from "../../primitives/sanitize.js";
 import { VERSION } from "../../primitives/version.js";
 import { isInside, portable } from "../../project/sources/paths.js";
 import { contentKey } from "../../store/cache.js";
-import { type Check, type Job, RULES } from "./job.js";
+import { type CiCheck, type CiJob, RULES } from "./job.js";
 
 const SCHEMA =
   "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -15,7 +15,7 @@ const HELP = {
 };
 
 /** SARIF 2.1.0 with what GitHub's code scanning requires. Paths are from `root`, the repository's. */
-export function renderSarif(job: Job, root: string): string {
+export function renderSarif(job: CiJob, root: string): string {
   const { command, checks, warnings, interruption } = job;
   const ids = [...new Set(checks.flatMap(({ finding }) => finding?.rule ?? []))];
   const rules = ids.map((id) => ({
@@ -29,33 +29,33 @@ export function renderSarif(job: Job, root: string): string {
     .map(({ name, summary }) => `${name}: ${summary}`);
   if (interruption) errors.push(interruption);
   const toolExecutionNotifications = [
-    ...errors.map((error) => ({ level: "error", message: messageOf(error) })),
-    ...warnings.map((warning) => ({ level: "warning", message: messageOf(warning) })),
+    ...errors.map((error) => ({ level: "error", message: getErrorMessage(error) })),
+    ...warnings.map((warning) => ({ level: "warning", message: getErrorMessage(warning) })),
   ];
   const run = {
     tool: { driver: { name: "cupel", semanticVersion: VERSION, rules } },
     invocations: [{ executionSuccessful: errors.length === 0, toolExecutionNotifications }],
-    results: checks.flatMap((check) => resultOf(check, root) ?? []),
+    results: checks.flatMap((check) => getResult(check, root) ?? []),
   };
   return `${JSON.stringify({ $schema: SCHEMA, version: "2.1.0", runs: [run] }, null, 2)}\n`;
 }
 
-function resultOf(check: Check, root: string): object | undefined {
+function getResult(check: CiCheck, root: string): object | undefined {
   const { suite, name, outcome, summary, details = summary, finding } = check;
   if (!finding) return undefined;
   const { path, line } = finding.place;
-  const artifactLocation = { uri: uriOf(path, root) };
+  const artifactLocation = { uri: getUri(path, root) };
   return {
     ruleId: `cupel/${finding.rule}`,
     level: outcome === "failed" ? "error" : "warning",
-    message: messageOf(details),
+    message: getErrorMessage(details),
     locations: [{ physicalLocation: { artifactLocation, region: { startLine: line } } }],
     // By the check and not the line, so that two which fail at one place stay two alerts.
     partialFingerprints: { primaryLocationLineHash: contentKey(suite, name).slice(0, 16) },
   };
 }
 
-function uriOf(path: string, root: string): string {
+function getUri(path: string, root: string): string {
   if (!isInside(root, path)) return pathToFileURL(path).href;
   // A lone surrogate cannot be encoded.
   const parts = Buffer.from(portable(root, path)).toString().split("/");
@@ -63,7 +63,7 @@ function uriOf(path: string, root: string): string {
 }
 
 /** In a message, brackets make a link and braces a placeholder. */
-function messageOf(content: string): { text: string } {
-  const shown = visible(cut(content, LONGEST_MESSAGE));
+function getErrorMessage(content: string): { text: string } {
+  const shown = sanitizeLines(cut(content, LONGEST_MESSAGE));
   return { text: shown.replace(/[\\[\]]/g, "\\$&").replace(/[{}]/g, "$&$&") };
 }

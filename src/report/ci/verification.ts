@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import type { Failure } from "../../primitives/errors.js";
-import { outcomeOf, type Verdict } from "../../verify/verdict.js";
+import { decideOutcome, type Verdict } from "../../verify/verdict.js";
 import { renderVerdict } from "../verdict.js";
-import type { Check, Job } from "./job.js";
+import type { CiCheck, CiJob } from "./job.js";
 
 export type FileResult = { file: string; verified: boolean; verdicts: Verdict[]; error?: Failure };
 
@@ -14,17 +14,17 @@ const OUTCOMES = {
 } as const;
 
 /** Files are named as they were given, from `folder`. */
-export function verificationJob(files: FileResult[], folder: string): Job {
-  const checks = files.flatMap(({ file, verdicts, error }): Check[] => {
+export function verificationJob(files: FileResult[], folder: string): CiJob {
+  const checks = files.flatMap(({ file, verdicts, error }): CiCheck[] => {
     if (error) return [{ suite: file, name: file, outcome: "error", summary: error.message }];
     const place = { path: resolve(folder, file), line: 1 };
     return verdicts.map((verdict, i) => {
-      const outcome = OUTCOMES[outcomeOf(verdict)];
+      const outcome = OUTCOMES[decideOutcome(verdict)];
       const isFinding = outcome === "failed" || outcome === "open";
       const rule = outcome === "failed" ? "not-verified" : "partly-verified";
       return {
         suite: file,
-        name: nameOf(verdict, verdicts.slice(0, i)),
+        name: getName(verdict, verdicts.slice(0, i)),
         outcome,
         summary: verdict.reason ?? verdict.status,
         details: renderVerdict(verdict),
@@ -36,7 +36,7 @@ export function verificationJob(files: FileResult[], folder: string): Job {
 }
 
 /** The block is left out, so that a check keeps its name from run to run. */
-function nameOf({ contract, address, chainId }: Verdict, earlier: Verdict[]): string {
+function getName({ contract, address, chainId }: Verdict, earlier: Verdict[]): string {
   const twins = earlier.filter((one) => one.address === address && one.chainId === chainId).length;
   const subject = `${contract ? `${contract} at ` : ""}${address} on chain ${chainId}`;
   return twins > 0 ? `${subject} (${twins + 1})` : subject;

@@ -2,7 +2,7 @@
 import type { SourceFile, WholeTrace } from "../../debug/whole-trace.js";
 import type { Blocker, Blockers } from "../../fuzz/blockers/blocker.js";
 import type { CampaignReport } from "../../fuzz/campaign/report.js";
-import type { Timeline } from "../../fuzz/campaign/timeline.js";
+import type { TimelineData } from "../../fuzz/campaign/timeline.js";
 
 /** Each line that has code, in order. */
 export type FileHits = {
@@ -17,11 +17,11 @@ export type BlockerList = Omit<Blockers, "blockers"> & {
 };
 
 /** What changes while a campaign runs. */
-export type Progress = {
+export type PageProgress = {
   report: CampaignReport;
   /** Why it ended, or that it has not. */
   state: string;
-  timeline: Timeline;
+  timeline: TimelineData;
   /** In the order of the files. */
   hits: FileHits[];
   mainFile: string | undefined;
@@ -35,4 +35,4 @@ export type Evidence = {
   foundry: { fileName: string; source: string } | { error: string };
 };
 
-export type CampaignPage = { progress: Progress; files: SourceFile[]; evidence: Evidence[] };
+export type CampaignPage = { progress: PageProgress; files: SourceFile[]; evidence: Evidence[] };

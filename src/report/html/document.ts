@@ -2,31 +2,31 @@ import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { shipped } from "../../primitives/shipped.js";
 import { VERSION } from "../../primitives/version.js";
 
 /** Each is a bundle of `../browser/KIND-page.ts`. */
 export type PageKind = "trace" | "storage" | "verification" | "campaign" | "live";
 
-export type Page = { kind: PageKind; title: string; data: unknown };
+export type HtmlPage = { kind: PageKind; title: string; data: unknown };
 
 /** What the script of a page is given. A live page has no time of writing. */
-export type Envelope<Data> = { data: Data; version: string; writtenAt?: string };
+export type PageEnvelope<Data> = { data: Data; version: string; writtenAt?: string };
 
 /** Longer JSON is compressed, so that the page of a huge trace can still be attached to a report. */
 const LONGEST_PLAIN = 2_000_000;
 
-function hashOf(text: string): string {
+function computeHash(text: string): string {
   return `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 }
 
 /** Only our own script and style apply, no string becomes markup, and nothing is loaded. */
-function policyOf(kind: PageKind, script: string, style: string): string {
+function getPolicy(kind: PageKind, script: string, style: string): string {
   return [
     "default-src 'none'",
-    `script-src ${hashOf(script)}`,
-    `style-src ${hashOf(style)}`,
+    `script-src ${computeHash(script)}`,
+    `style-src ${computeHash(style)}`,
     // For the empty icon, without which a browser asks a server for one.
     "img-src data:",
     ...(kind === "live" ? ["connect-src 'self'"] : []),
@@ -37,23 +37,23 @@ function policyOf(kind: PageKind, script: string, style: string): string {
 }
 
 /** With no `<` in it, nothing in the data can end its element or open a comment. */
-async function embedded(envelope: Envelope<unknown>): Promise<string> {
+async function embedded(envelope: PageEnvelope<unknown>): Promise<string> {
   const json = JSON.stringify(envelope);
   if (json.length <= LONGEST_PLAIN) return json.replaceAll("<", "\\u003c");
   return `"${(await promisify(gzip)(json)).toString("base64")}"`;
 }
 
 /** A page as one file that needs nothing else. */
-export async function renderPage({ kind, title, data }: Page): Promise<string> {
+export async function renderPage({ kind, title, data }: HtmlPage): Promise<string> {
   const script = await readFile(shipped(`report/browser/${kind}-page.js`), "utf8");
   const style = await readFile(shipped("report/browser/page.css"), "utf8");
   const writtenAt = kind === "live" ? undefined : new Date().toISOString();
-  const safeTitle = inert(title, 120).replace(/[&<>]/g, (c) => `&#${c.charCodeAt(0)};`);
+  const safeTitle = sanitize(title, 120).replace(/[&<>]/g, (c) => `&#${c.charCodeAt(0)};`);
   return `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policyOf(kind, script, style)}">
+<meta http-equiv="Content-Security-Policy" content="${getPolicy(kind, script, style)}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
 <title>${safeTitle} · cupel</title>

@@ -1,25 +1,25 @@
 import type { Cell } from "../../verify/storage/cells.js";
 import type { Verdict } from "../../verify/verdict.js";
-import type { Listing } from "../storage.js";
-import type { Page } from "./document.js";
+import type { StorageListing } from "../storage.js";
+import type { HtmlPage } from "./document.js";
 
-export type StoragePage = Omit<Listing, "entries"> & {
+export type StoragePage = Omit<StorageListing, "entries"> & {
   cells: Cell[];
   blockHash?: string | undefined;
   storageRoot?: string | undefined;
 };
 
 /** A verdict, or why a verification file gave none. */
-export type Check = { verdict: Verdict; file?: string } | { error: string; file: string };
-export type VerificationPage = { checks: Check[] };
+export type PageCheck = { verdict: Verdict; file?: string } | { error: string; file: string };
+export type VerificationPage = { checks: PageCheck[] };
 
-export function storagePage(listing: Listing, cells: Cell[]): Page {
+export function storagePage(listing: StorageListing, cells: Cell[]): HtmlPage {
   const { entries, ...facts } = listing;
   const data: StoragePage = { ...facts, cells };
   return { kind: "storage", title: `Storage of ${listing.contract ?? listing.address}`, data };
 }
 
-export function verificationPage(checks: Check[]): Page {
+export function verificationPage(checks: PageCheck[]): HtmlPage {
   const [first] = checks;
   const only = checks.length === 1 && first && "verdict" in first ? first.verdict : undefined;
   const title = only ? `Verification of ${only.contract ?? only.address}` : "Verification";

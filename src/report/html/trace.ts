@@ -1,11 +1,11 @@
 import type { WholeTrace } from "../../debug/whole-trace.js";
 import { outcomeLines } from "../simulation.js";
-import type { Page } from "./document.js";
+import type { HtmlPage } from "./document.js";
 
 /** `outcome` is why it reverted, or what it gave. */
 export type TracePage = WholeTrace & { outcome: string };
 
-export function tracePage(trace: WholeTrace): Page {
+export function tracePage(trace: WholeTrace): HtmlPage {
   const { simulation } = trace;
   const called = simulation.call.replace(/\(.*/s, "");
   const detail = outcomeLines(simulation)[0]?.replace(/^\w+(: |$)/, "");

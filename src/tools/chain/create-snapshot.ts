@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { titleOf } from "../../chain/anvil/snapshots.js";
-import { inert } from "../../primitives/sanitize.js";
+import { formatSnapshotTitle } from "../../chain/anvil/snapshots.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import * as fields from "../../schemas/fields.js";
 import { defineTool } from "../tool.js";
 
@@ -28,12 +28,12 @@ export const createSnapshot = defineTool({
     created: z.number().describe("When the snapshot was taken, in milliseconds since 1970."),
   }),
 
-  async run(audit, input, task) {
-    const node = await audit.node(input.rpc, task);
-    const { snapshots } = await audit.chains();
+  async run(session, input, task) {
+    const node = await session.node(input.rpc, task);
+    const { snapshots } = await session.chains();
     const label = {
       name: input.name,
-      description: input.description && inert(input.description, 1000),
+      description: input.description && sanitize(input.description, 1000),
     };
     const { id, name, description, created, moment } = await snapshots.create(node, label, task);
     const { blockNumber, blockHash, timestamp } = moment.position;
@@ -49,7 +49,7 @@ export const createSnapshot = defineTool({
   },
 
   render({ snapshotId, name, blockNumber, blockHash, timestamp }) {
-    const title = titleOf({ id: snapshotId, name });
+    const title = formatSnapshotTitle({ id: snapshotId, name });
     return `Snapshot ${title} saved at block ${blockNumber} (${blockHash}), time ${timestamp}.`;
   },
 });

@@ -13,20 +13,20 @@ import {
   withRevertReason,
 } from "../../actions/chain/mined.js";
 import type { Node } from "../../chain/node.js";
-import { deploy } from "../../chain/transactions/deploy.js";
+import { deployWithLibraries } from "../../chain/transactions/deploy.js";
 import { senderOn } from "../../chain/transactions/sender.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { checksumAddress } from "../../primitives/hex.js";
 import { didYouMean } from "../../primitives/nearest.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
-import { constructorOf } from "../../project/bytecode/constructor.js";
-import { librariesOf } from "../../project/bytecode/link.js";
+import { getConstructor } from "../../project/bytecode/constructor.js";
+import { listLibraries } from "../../project/bytecode/link.js";
 import type { Build, Contract } from "../../project/types.js";
 import * as fields from "../../schemas/fields.js";
 import { buildNamed } from "../../session/recognise-code.js";
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 import { defineTool } from "../tool.js";
 
 export const deployContract = defineTool({
@@ -71,41 +71,43 @@ export const deployContract = defineTool({
     ...minedFields,
   }),
 
-  async run(audit, input, task) {
+  async run(session, input, task) {
     const from = optionalAddress(input.from, "from");
     const value = optionalInteger(input.value, "value");
     const gasLimit = optionalInteger(input.gasLimit, "gasLimit", 64);
-    const node = await audit.node(input.rpc, task);
-    const { allowBroadcast } = audit.options;
+    const node = await session.node(input.rpc, task);
+    const { allowBroadcast } = session.options;
     const sender = await senderOn(
       node,
       { from, privateKey: input.privateKey, allowBroadcast },
       task,
     );
 
-    const build = await buildToDeploy(audit, input, task);
+    const build = await buildToDeploy(session, input, task);
     const { abi, id } = build.contract;
     const args = constructorArguments(build.contract, input.args, value);
     const libraries = await givenLibraries(node, build, input.libraries ?? {}, task);
-    const site = { node, sender, deployments: (await audit.chains()).deployments };
-    const deployed = await deploy(site, { build, args, value, gasLimit, libraries }, task).catch(
-      async (error) => {
-        throw await withRevertReason(audit, error, abi, task);
-      },
-    );
+    const site = { node, sender, deployments: (await session.chains()).deployments };
+    const deployed = await deployWithLibraries(
+      site,
+      { build, args, value, gasLimit, libraries },
+      task,
+    ).catch(async (error) => {
+      throw await withRevertReason(session, error, abi, task);
+    });
 
     const notes = [...build.notes, ...deployed.notes, ...senderNotes(node, input)];
     const { contractAddress } = deployed.sent.receipt;
     const linked = deployed.libraries.map((library) => ({
       ...library,
-      contract: inert(library.contract.id),
+      contract: sanitize(library.contract.id),
       address: checksumAddress(library.address),
     }));
     return {
-      contract: inert(id),
+      contract: sanitize(id),
       ...(contractAddress && { address: checksumAddress(contractAddress) }),
       ...(linked.length > 0 && { libraries: linked }),
-      ...(await describeMined(audit, node, deployed.sent, { abi, notes }, task)),
+      ...(await describeMined(session, node, deployed.sent, { abi, notes }, task)),
     };
   },
 
@@ -122,39 +124,40 @@ export const deployContract = defineTool({
 });
 
 async function buildToDeploy(
-  audit: Audit,
+  session: Session,
   { contract, source }: { contract?: string | undefined; source?: string | undefined },
   task: Task,
 ): Promise<Build> {
   if (source === undefined) {
-    if (contract) return buildNamed(audit, contract, { bytecode: true }, task);
+    if (contract) return buildNamed(session, contract, { bytecode: true }, task);
     const message = "Give contract, a name from list_contracts, or source, Solidity to compile.";
     throw new CupelError("INVALID_ARGUMENT", message);
   }
   // Nothing on disk could give the layout or the lines of this code later.
   const needs = { bytecode: true, storageLayout: true, sourceMaps: true };
-  const builds = await (await audit.project()).buildSource(source, needs, task);
-  const knowledge = await audit.knowledge();
-  for (const build of builds) knowledge.learn(build);
+  const builds = await (await session.project()).buildSource(source, needs, task);
+  const abiRegistry = await session.abiRegistry();
+  for (const build of builds) abiRegistry.learn(build);
   return chooseBuild(builds, contract);
 }
 
 function chooseBuild(builds: Build[], wanted: string | undefined): Build {
-  const names = (among: Build[]): string[] => among.map((build) => inert(build.contract.name, 120));
+  const names = (among: Build[]): string[] =>
+    among.map((build) => sanitize(build.contract.name, 120));
   if (wanted) {
     const name = wanted.slice(wanted.lastIndexOf(":") + 1).trim();
     const named = builds.find((build) => build.contract.name === name);
     if (named) return named;
     const hint =
       didYouMean(name, names(builds)) || " For a contract of the project, leave source out.";
-    throw new CupelError("UNKNOWN_CONTRACT", `source declares no ${inert(name, 120)}.${hint}`);
+    throw new CupelError("UNKNOWN_CONTRACT", `source declares no ${sanitize(name, 120)}.${hint}`);
   }
   const contracts = builds.filter((build) => build.contract.kind === "contract");
   const [only, ...others] = contracts.length > 0 ? contracts : builds;
   if (!only)
     throw new CupelError("UNKNOWN_CONTRACT", "source declares no contract. Write one in it.");
   if (others.length === 0) return only;
-  const candidates = inert(names([only, ...others]).join(", "), 1000);
+  const candidates = sanitize(names([only, ...others]).join(", "), 1000);
   throw new CupelError(
     "AMBIGUOUS_CONTRACT",
     `source declares ${candidates}. Name one as contract.`,
@@ -167,8 +170,8 @@ function constructorArguments(
   args: unknown[] | undefined,
   value: bigint | undefined,
 ): Hex {
-  const name = inert(contract.name, 120);
-  const { inputs, isPayable } = constructorOf(contract);
+  const name = sanitize(contract.name, 120);
+  const { inputs, isPayable } = getConstructor(contract);
   if (value && !isPayable) {
     const message = `The constructor of ${name} is not payable. Leave value out, and give it ether with set_state.`;
     throw new CupelError("INVALID_ARGUMENT", message);
@@ -182,13 +185,13 @@ async function givenLibraries(
   given: Record<string, string>,
   task: Task,
 ): Promise<Record<string, Address>> {
-  const linked = librariesOf(build);
+  const linked = listLibraries(build);
   const addresses: Record<string, Address> = {};
   for (const [key, text] of Object.entries(given)) {
-    const label = `libraries.${inert(key, 120)}`;
+    const label = `libraries.${sanitize(key, 120)}`;
     const [library, rival] = linked.filter(({ id, name }) => key === id || key === name);
     if (!library || rival) {
-      const ids = inert(linked.map(({ id }) => id).join(", "), 1000) || "none";
+      const ids = sanitize(linked.map(({ id }) => id).join(", "), 1000) || "none";
       const message = `${label} must name one of the libraries that the contract links: ${ids}.`;
       throw new CupelError("INVALID_ARGUMENT", message);
     }

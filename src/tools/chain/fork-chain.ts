@@ -40,7 +40,7 @@ export const forkChain = defineTool({
     notes: fields.notes,
   }),
 
-  async run(audit, input, task) {
+  async run(session, input, task) {
     const [source, ...others] = [input.url, input.network].flatMap(
       (given) => `${given ?? ""}`.trim() || [],
     );
@@ -53,11 +53,11 @@ export const forkChain = defineTool({
       const message = 'The pending block cannot be forked. Give "latest" or a number.';
       throw new CupelError("UNSUPPORTED_BLOCK_TAG", message);
     }
-    const { node, upstream, replaced } = await (await audit.chains()).fork(source, block, task);
+    const { node, upstream, replaced } = await (await session.chains()).fork(source, block, task);
     const { number, hash, timestamp } = await blockHeader(node, "latest", task);
     const notes = [
       ...(replaced ? ["The previous local chain is gone, with its contracts and snapshots."] : []),
-      ...(audit.options.rpc
+      ...(session.options.rpc
         ? ["Tools given no rpc now use this fork, not the server's --rpc."]
         : []),
     ];

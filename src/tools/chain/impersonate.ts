@@ -28,11 +28,11 @@ export const impersonate = defineTool({
     warning: z.string().optional(),
   }),
 
-  async run(audit, input, task) {
+  async run(session, input, task) {
     const account = parseAddress(input.address, "address");
     const address = checksumAddress(account);
     const active = !input.stopImpersonating;
-    const node = await audit.node(input.rpc, task);
+    const node = await session.node(input.rpc, task);
     await setImpersonation(node, account, active, task);
     if (!active) return { success: true, address, active };
 

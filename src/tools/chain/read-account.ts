@@ -27,10 +27,10 @@ export const readAccount = defineTool({
     timestamp: z.string().describe("The block's time, in seconds since 1970."),
   }),
 
-  async run(audit, input, task) {
+  async run(session, input, task) {
     const address = parseAddress(input.address, "address");
     const block = parseBlock(input.blockTag, "blockTag");
-    const node = await audit.node(input.rpc, task);
+    const node = await session.node(input.rpc, task);
     return node.whileSteady(async () => {
       const header = await blockHeader(node, block, task);
       const isFixed = block === "pending" || typeof block === "object";

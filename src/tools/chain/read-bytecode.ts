@@ -5,7 +5,7 @@ import { parseBlock } from "../../chain/blocks.js";
 import type { Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { byteLength, checksumAddress, keccak } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import * as fields from "../../schemas/fields.js";
 import { codeAt } from "../../session/recognise-code.js";
@@ -38,22 +38,22 @@ export const readBytecode = defineTool({
     implementation: z.string().optional().describe("For a proxy, the address whose code it runs."),
   }),
 
-  async run(audit, input, task) {
+  async run(session, input, task) {
     const address = parseAddress(input.address, "address");
     const block = parseBlock(input.blockTag, "blockTag");
     if (typeof block === "object") {
       const message = "read_bytecode does not take a block hash. Give the block's number.";
       throw new CupelError("UNSUPPORTED_BLOCK_TAG", message);
     }
-    const [own, next] = await codeAt(await audit.node(input.rpc, task), address, block, task);
+    const [own, next] = await codeAt(await session.node(input.rpc, task), address, block, task);
     const bytecode = own?.code ?? "0x";
-    const build = own && (await audit.knowledge()).buildOf(bytecode);
+    const build = own && (await session.abiRegistry()).findBuild(bytecode);
     return {
       bytecode,
       size: byteLength(bytecode),
       codeHash: keccak(bytecode),
       isEmpty: !own,
-      ...(build && { contract: inert(build.contract.id) }),
+      ...(build && { contract: sanitize(build.contract.id) }),
       ...(next && { implementation: checksumAddress(next.address) }),
     };
   },

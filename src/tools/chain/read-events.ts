@@ -3,7 +3,7 @@ import { z } from "zod";
 import { eventNamed, parseTopic } from "../../abi/event-filter.js";
 import { decodeEvent } from "../../abi/events.js";
 import { formatBytes } from "../../abi/format.js";
-import { someSignatures, topicOf } from "../../abi/functions.js";
+import { someSignatures, toTopic } from "../../abi/functions.js";
 import { parseAbi } from "../../abi/parse-abi.js";
 import { parseSignature } from "../../abi/signature.js";
 import { standardAbi } from "../../abi/standards.js";
@@ -12,7 +12,7 @@ import { decodeEvents } from "../../actions/chain/decoded-events.js";
 import { parseBlock } from "../../chain/blocks.js";
 import {
   type BlockRange,
-  logsOf,
+  fetchLogs,
   rangeEndingAt,
   resolveRange,
   type TopicFilter,
@@ -24,8 +24,8 @@ import type { Task } from "../../primitives/task.js";
 import { count } from "../../primitives/wording.js";
 import { noteLines } from "../../report/sections.js";
 import * as fields from "../../schemas/fields.js";
-import { abiOf, layersAt, learnProject } from "../../session/recognise-code.js";
-import type { Audit } from "../../session/session.js";
+import { getCallableAbi, layersAt, learnProject } from "../../session/recognise-code.js";
+import type { Session } from "../../session/session.js";
 import { defineTool } from "../tool.js";
 
 const DEFAULT_LIMIT = 1000;
@@ -41,7 +41,7 @@ const output = z.object({
       transactionHash: z.string(),
       transactionIndex: z.number(),
       logIndex: z.number(),
-      ...fields.log.shape,
+      ...fields.logField.shape,
     }),
   ),
   count: z.number().describe("How many events match in these blocks, listed or not."),
@@ -95,7 +95,7 @@ export const readEvents = defineTool({
   }),
   output,
 
-  async run(audit, input, task) {
+  async run(session, input, task) {
     const address = parseAddress(input.address, "address");
     const start =
       input.fromBlock === undefined ? undefined : parseBlock(input.fromBlock, "fromBlock");
@@ -107,22 +107,25 @@ export const readEvents = defineTool({
       ? parseSignature(name, "event", "eventSignature")
       : undefined;
 
-    const node = await audit.node(input.rpc, task);
+    const node = await session.node(input.rpc, task);
     // The latest code is used, as few nodes keep old state and an upgrade seldom drops an event.
-    const layers = await layersAt(audit, node, address, {}, task);
-    const abi = [...abiOf(layers), ...given];
-    (await audit.knowledge()).learnAbi(given);
-    const event = written ?? (name ? await findEvent(audit, abi, name, task) : undefined);
+    const layers = await layersAt(session, node, address, {}, task);
+    const abi = [...getCallableAbi(layers), ...given];
+    (await session.abiRegistry()).learnAbi(given);
+    const event = written ?? (name ? await findEvent(session, abi, name, task) : undefined);
     const { range, found } = await node.whileSteady(async () => {
       const range = await resolveRange(node, start, end, task);
-      return { range, found: await logsOf(node, address, withEvent(topics, event), range, task) };
+      return {
+        range,
+        found: await fetchLogs(node, address, withEvent(topics, event), range, task),
+      };
     }, task);
     // An anonymous event has no hash for the node to filter by.
     const logs = event?.anonymous ? found.filter((log) => decodeEvent(event, log)) : found;
 
     const { offset = 0, limit = DEFAULT_LIMIT } = input;
     const page = logs.slice(offset, offset + limit);
-    const { events, notes } = await decodeEvents(audit, page, abi, written, task);
+    const { events, notes } = await decodeEvents(session, page, abi, written, task);
     if (logs.length === 0 && layers.length === 0) notes.push("There is no code at this address.");
     if (logs.length === 0 && written) notes.push(...misspelling(abi, written));
     if ([start, end].some((block) => typeof block === "bigint" && block > range.latest))
@@ -179,21 +182,21 @@ function parseTopics(topics: unknown[]): TopicFilter {
 function withEvent(topics: TopicFilter, event: AbiEvent | undefined): TopicFilter {
   if (!event || event.anonymous) return topics;
   const [first = null, ...rest] = topics;
-  if (first === null || [first].flat().includes(topicOf(event))) return [topicOf(event), ...rest];
-  const message = `topics[0] is the event's own hash, ${topicOf(event)}, so nothing could match. Put null there, and the indexed arguments after it.`;
+  if (first === null || [first].flat().includes(toTopic(event))) return [toTopic(event), ...rest];
+  const message = `topics[0] is the event's own hash, ${toTopic(event)}, so nothing could match. Put null there, and the indexed arguments after it.`;
   throw new CupelError("INVALID_ARGUMENT", message);
 }
 
-async function findEvent(audit: Audit, abi: Abi, name: string, task: Task): Promise<AbiEvent> {
+async function findEvent(session: Session, abi: Abi, name: string, task: Task): Promise<AbiEvent> {
   if (!abi.some((item) => item.type === "event" && item.name === name)) {
-    await learnProject(audit, task);
+    await learnProject(session, task);
   }
-  return eventNamed([abi, (await audit.knowledge()).abi(), standardAbi()], name);
+  return eventNamed([abi, (await session.abiRegistry()).abi(), standardAbi()], name);
 }
 
 function misspelling(abi: Abi, written: AbiEvent): string[] {
   const events = abi.filter((item) => item.type === "event");
-  if (events.some((event) => topicOf(event) === topicOf(written))) return [];
+  if (events.some((event) => toTopic(event) === toTopic(written))) return [];
   const meant = nearest(
     written.name,
     events.map((event) => event.name),

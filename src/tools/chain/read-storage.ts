@@ -7,20 +7,20 @@ import type { Address } from "../../primitives/bytes.js";
 import { wordToAddress, wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { checksumAddress, toSlot } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { count } from "../../primitives/wording.js";
 import { noteLines } from "../../report/sections.js";
 import * as fields from "../../schemas/fields.js";
 import { type Code, codeAt } from "../../session/recognise-code.js";
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 import {
   type Layouts,
-  layoutsOf,
   locateIn,
   PROXY_LAYOUTS,
+  resolveLayouts,
 } from "../../session/storage-variables.js";
-import { type Location, shapeOf } from "../../storage-layout/layout.js";
+import { getStorageShape, type StorageLocation } from "../../storage-layout/layout.js";
 import { nameSlot } from "../../storage-layout/name-slot.js";
 import { decodeInSlot } from "../../storage-layout/packed.js";
 import { parsePath } from "../../storage-layout/path.js";
@@ -85,7 +85,7 @@ export const readStorage = defineTool({
   }),
   output,
 
-  async run(audit, input, task) {
+  async run(session, input, task) {
     const address = parseAddress(input.address, "address");
     const block = parseBlock(input.blockTag, "blockTag");
     const { variable, contract } = input;
@@ -94,11 +94,11 @@ export const readStorage = defineTool({
     }
     if (variable !== undefined) parsePath(variable);
     const wanted = variable ?? parseSlot(input.slot);
-    const target = { node: await audit.node(input.rpc, task), address, block, contract };
+    const target = { node: await session.node(input.rpc, task), address, block, contract };
     const read = (): Promise<Output> =>
       typeof wanted === "bigint"
-        ? readSlot(audit, target, wanted, task)
-        : readPath(audit, target, wanted, task);
+        ? readSlot(session, target, wanted, task)
+        : readPath(session, target, wanted, task);
     return target.node.whileSteady(read, task);
   },
 
@@ -121,19 +121,24 @@ export const readStorage = defineTool({
 
 function parseSlot(input: unknown): bigint {
   if (typeof input === "string" && /^\s*[g-z_$]/i.test(input)) {
-    const message = `slot is a number, such as "0x0". To read ${inert(input, 60)} by name, give it as variable.`;
+    const message = `slot is a number, such as "0x0". To read ${sanitize(input, 60)} by name, give it as variable.`;
     throw new CupelError("INVALID_ARGUMENT", message);
   }
   return parseInteger(input, "slot");
 }
 
-async function readPath(audit: Audit, target: Target, path: string, task: Task): Promise<Output> {
+async function readPath(
+  session: Session,
+  target: Target,
+  path: string,
+  task: Task,
+): Promise<Output> {
   const { node, address } = target;
   const block = await pinned(node, target.block, task);
   const notes: string[] = [];
   const { contract, location } = await locateIn(async () => {
     const codes = await codeAt(node, address, block, task);
-    const layouts = await layoutsOf(audit, { ...target, codes }, task);
+    const layouts = await resolveLayouts(session, { ...target, codes }, task);
     notes.push(...layouts.notes);
     return layouts;
   }, path);
@@ -142,10 +147,10 @@ async function readPath(audit: Audit, target: Target, path: string, task: Task):
   return {
     value: wordToHex(reading.word),
     slot: toSlot(location.slot),
-    decoded: { type: inert(location.type.label), value: reading.value },
+    decoded: { type: sanitize(location.type.label), value: reading.value },
     variable: location.path,
     text: reading.text,
-    ...(shapeOf(location.type) === "value" && placementOf(location)),
+    ...(getStorageShape(location.type) === "value" && getPlacement(location)),
     contract,
     ...(notes.length > 0 && { notes }),
   };
@@ -157,7 +162,12 @@ async function pinned(node: Node, block: BlockId, task: Task): Promise<BlockId> 
   return (await blockHeader(node, block, task)).number;
 }
 
-async function readSlot(audit: Audit, target: Target, slot: bigint, task: Task): Promise<Output> {
+async function readSlot(
+  session: Session,
+  target: Target,
+  slot: bigint,
+  task: Task,
+): Promise<Output> {
   const { node, address, block } = target;
   const word = await storageAt(node, address, block, task)(slot);
   const codes = await codeAt(node, address, block, task);
@@ -165,13 +175,13 @@ async function readSlot(audit: Audit, target: Target, slot: bigint, task: Task):
     value: wordToHex(word),
     slot: toSlot(slot),
     decoded: guessType(word),
-    ...(await nameWord(audit, { ...target, codes }, slot, word, task)),
+    ...(await nameWord(session, { ...target, codes }, slot, word, task)),
   };
 }
 
 /** Only a contract that was named or met before is looked up, so that a raw read stays quick. */
 async function nameWord(
-  audit: Audit,
+  session: Session,
   target: Target & { codes: Code[] },
   slot: bigint,
   word: bigint,
@@ -182,19 +192,19 @@ async function nameWord(
   const innermost = target.codes.at(-1);
   if (target.contract === undefined) {
     if (!innermost) return { notes: [`There is no code at ${checksumAddress(target.address)}.`] };
-    const known = (await audit.knowledge()).buildOf(innermost.code, { storageLayout: true });
+    const known = (await session.abiRegistry()).findBuild(innermost.code, { storageLayout: true });
     if (!known?.contract.storageLayout) return {};
   }
-  return namedIn(await layoutsOf(audit, target, task), slot, word);
+  return namedIn(await resolveLayouts(session, target, task), slot, word);
 }
 
 function namedIn({ layouts, notes }: Layouts, slot: bigint, word: bigint): Naming {
   for (const { contract, layout } of layouts) {
     const variables = nameSlot(layout, slot, new Map()).map((location) => ({
       variable: location.path,
-      type: inert(location.type.label),
+      type: sanitize(location.type.label),
       ...decodeInSlot(location, word),
-      ...placementOf(location),
+      ...getPlacement(location),
     }));
     if (variables.length > 0) return { contract, variables, ...(notes.length > 0 && { notes }) };
   }
@@ -209,6 +219,6 @@ function guessType(word: bigint): Output["decoded"] {
   return { type: "address", value: checksumAddress(wordToAddress(word)) };
 }
 
-function placementOf({ offset, type }: Location): { offset: number; size: number } {
+function getPlacement({ offset, type }: StorageLocation): { offset: number; size: number } {
   return { offset, size: Number(type.numberOfBytes) };
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Reversion, titleOf } from "../../chain/anvil/snapshots.js";
+import { formatSnapshotTitle, type SnapshotRevert } from "../../chain/anvil/snapshots.js";
 import * as fields from "../../schemas/fields.js";
 import { defineTool } from "../tool.js";
 
@@ -28,11 +28,11 @@ export const revertSnapshot = defineTool({
     warning: z.string().optional(),
   }),
 
-  async run(audit, input, task) {
-    const node = await audit.node(input.rpc, task);
-    const reversion = await (await audit.chains()).snapshots.revert(node, input.snapshotId, task);
+  async run(session, input, task) {
+    const node = await session.node(input.rpc, task);
+    const reversion = await (await session.chains()).snapshots.revert(node, input.snapshotId, task);
     const { id, name, description, moment } = reversion.snapshot;
-    const warning = warningOf(reversion);
+    const warning = getWarning(reversion);
     return {
       success: true,
       snapshotId: id,
@@ -47,7 +47,7 @@ export const revertSnapshot = defineTool({
   },
 
   render({ snapshotId, name, description, blockNumber, blockHash, timestamp, warning }) {
-    const title = titleOf({ id: snapshotId, name });
+    const title = formatSnapshotTitle({ id: snapshotId, name });
     return [
       `Reverted to snapshot ${title}: block ${blockNumber} (${blockHash}), time ${timestamp}.`,
       ...(description ? [`Its description: ${description}`] : []),
@@ -56,9 +56,9 @@ export const revertSnapshot = defineTool({
   },
 });
 
-function warningOf({ snapshot, lost }: Reversion): string {
+function getWarning({ snapshot, lost }: SnapshotRevert): string {
   const sentences = lost.map(
-    (other) => `Snapshot ${titleOf(other)} is lost: ${other.moment.lost}.`,
+    (other) => `Snapshot ${formatSnapshotTitle(other)} is lost: ${other.moment.lost}.`,
   );
   if (snapshot.reverts > 1) {
     sentences.push(

@@ -57,7 +57,7 @@ export const sendTx = defineTool({
     decoded: fields.value.optional().describe("The returned value; several come as an array."),
   }),
 
-  async run(audit, input, task) {
+  async run(session, input, task) {
     const to = optionalAddress(input.to, "to");
     const from = optionalAddress(input.from, "from");
     const terms = {
@@ -73,14 +73,14 @@ export const sendTx = defineTool({
       nonce: optionalInteger(input.nonce, "nonce", 64),
     };
     checkFees(terms);
-    const node = await audit.node(input.rpc, task);
-    const { allowBroadcast, impersonates } = audit.options;
+    const node = await session.node(input.rpc, task);
+    const { allowBroadcast, impersonates } = session.options;
     const sender = await senderOn(
       node,
       { from, privateKey: input.privateKey, allowBroadcast, impersonates },
       task,
     );
-    const call = await prepareCall(audit, node, { ...input, to }, task);
+    const call = await prepareCall(session, node, { ...input, to }, task);
     if (to === undefined && call.data === "0x") {
       const message = "Give to, the address to call or pay; or data, the bytecode to deploy.";
       throw new CupelError("INVALID_ARGUMENT", message);
@@ -91,10 +91,10 @@ export const sendTx = defineTool({
         sender.send({ to, data: call.data, ...terms }, input.confirmations ?? 1, task),
       )
       .catch(async (error) => {
-        throw await withRevertReason(audit, error, call.abi, task);
+        throw await withRevertReason(session, error, call.abi, task);
       });
     const notes = [...call.notes, ...senderNotes(node, input), ...cautions(call, sent)];
-    const mined = await describeMined(audit, node, sent, { abi: call.abi, notes }, task);
+    const mined = await describeMined(session, node, sent, { abi: call.abi, notes }, task);
     const { succeeded, contractAddress } = sent.receipt;
     const result = to && succeeded ? sent.output?.data : undefined;
     const decoded = result && call.function && decodeResult(call.function, result);

@@ -2,7 +2,13 @@ import { z } from "zod";
 import { formatTime } from "../../abi/format.js";
 import { parseAddress, parseBytes, parseInteger } from "../../abi/values.js";
 import { type Change, StatePlan } from "../../actions/chain/state-plan.js";
-import { checkMove, lossOfStates, type Move, moveHead, sealHead } from "../../chain/anvil/clock.js";
+import {
+  checkMove,
+  type HeadMove,
+  lossOfStates,
+  moveHead,
+  sealHead,
+} from "../../chain/anvil/clock.js";
 import { type BlockHeader, blockHeader } from "../../chain/blocks.js";
 import { isMalformedDelegation } from "../../chain/delegation.js";
 import type { Node } from "../../chain/node.js";
@@ -77,10 +83,10 @@ export const setState = defineTool({
     notes: fields.notes,
   }),
 
-  async run(audit, input, task) {
+  async run(session, input, task) {
     const request = parseRequest(input);
     const { address, token, balance, code } = request;
-    const node = await audit.node(input.rpc, task);
+    const node = await session.node(input.rpc, task);
     const dialect = await node.requireDevelopment("set_state", task);
 
     return node.exclusively(async () => {
@@ -94,7 +100,7 @@ export const setState = defineTool({
       }
       if (address) {
         const { entries } = request;
-        await plan.setStorage(audit, { address, entries, code, contract: input.contract });
+        await plan.setStorage(session, { address, entries, code, contract: input.contract });
       }
 
       const hasWrites = edits.length + plan.changes.length > 0;
@@ -192,7 +198,7 @@ function conflictIn(input: Input): string | undefined {
   return "There is nothing to set. Give balance, nonce, code, storage, timestamp, advanceTime, blockNumber or advanceBlocks.";
 }
 
-function moveFrom(head: BlockHeader, request: Request): Move {
+function moveFrom(head: BlockHeader, request: Request): HeadMove {
   const { advanceTime, advanceBlocks, blockNumber } = request;
   const timestamp = advanceTime === undefined ? request.timestamp : head.timestamp + advanceTime;
   const fewest = timestamp === undefined ? 0n : 1n;

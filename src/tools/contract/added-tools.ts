@@ -1,4 +1,4 @@
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 import type { ContractTools } from "./loaded-contracts.js";
 
 type AddedTools = {
@@ -8,13 +8,13 @@ type AddedTools = {
   contracts?: ContractTools;
 };
 
-function create(audit: Audit): AddedTools {
+function create(session: Session): AddedTools {
   const added: AddedTools = { reserved: [] };
-  audit.givenAbis = () => added.contracts?.bindings() ?? [];
+  session.givenAbis = () => added.contracts?.bindings() ?? [];
   return added;
 }
 
 /** What contracts have added to a session's tools. */
-export function getAddedTools(audit: Audit): AddedTools {
-  return audit.state(create);
+export function getAddedTools(session: Session): AddedTools {
+  return session.state(create);
 }

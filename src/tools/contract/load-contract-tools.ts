@@ -15,9 +15,9 @@ export const loadContractTools = defineTool({
     "simulate: false. Loading an address again replaces its tools; unload: true removes them.",
   input: loadInput,
   output: loadOutput,
-  async run(audit, input, task) {
+  async run(session, input, task) {
     const { loadOrUnload } = await import("./load.js");
-    return loadOrUnload(audit, input, task);
+    return loadOrUnload(session, input, task);
   },
   render({ address, unloaded, standards, tools, resources, notes = [] }) {
     const what = `${count(tools.length, "tool")} for ${address}`;

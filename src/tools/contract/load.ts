@@ -3,54 +3,54 @@ import type { Node } from "../../chain/node.js";
 import { deployedInterface } from "../../contract-tools/deployed-interface.js";
 import type { ContractInterface } from "../../contract-tools/interface.js";
 import { givenInterface, projectInterface } from "../../contract-tools/sources.js";
-import { standardsOf } from "../../contract-tools/standards.js";
+import { detectStandards } from "../../contract-tools/standards.js";
 import type { Address } from "../../primitives/bytes.js";
 import { checksumAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import type { LoadInput, LoadOutput } from "../../schemas/load-contract.js";
 import { codeAt } from "../../session/recognise-code.js";
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 import { getAddedTools } from "./added-tools.js";
-import { ContractTools, type Loaded } from "./loaded-contracts.js";
+import { ContractTools, type LoadedContract } from "./loaded-contracts.js";
 
 export async function loadOrUnload(
-  audit: Audit,
+  session: Session,
   input: LoadInput,
   task: Task,
 ): Promise<LoadOutput> {
   const address = parseAddress(input.address, "address");
   const { prefix, filter = [] } = input;
-  const added = getAddedTools(audit);
+  const added = getAddedTools(session);
   added.contracts ??= new ContractTools(added.reserved);
   const registry = added.contracts;
   if (input.unload)
     return { ...summarise(address, registry.unload(address, prefix)), unloaded: true };
 
   const rpc = input.rpc?.trim() || undefined;
-  const stated = await statedInterface(audit, input, task);
-  const node = await audit.node(rpc, task);
-  const contract = stated ?? (await deployedInterface(audit, node, address, task));
+  const stated = await statedInterface(session, input, task);
+  const node = await session.node(rpc, task);
+  const contract = stated ?? (await deployedInterface(session, node, address, task));
   const notes = [...contract.notes, ...(stated ? await doubts(node, address, stated, task) : [])];
   const chainId = await node.chainId(task);
   task.signal?.throwIfAborted();
 
-  const standards = standardsOf(contract.abi);
+  const standards = detectStandards(contract.abi);
   const binding = { address, contract, standards, rpc, chainId, simulate: true };
-  const readOnly = audit.options.readOnly || input.readOnly;
+  const readOnly = session.options.readOnly || input.readOnly;
   const loaded = registry.load(binding, { prefix, readOnly, filter: [filter].flat() });
   notes.push(...loaded.notes);
-  if (audit.options.readOnly) notes.push("The server is read-only, so writes are left out.");
+  if (session.options.readOnly) notes.push("The server is read-only, so writes are left out.");
   return { ...summarise(address, [loaded]), ...(notes.length > 0 && { notes }) };
 }
 
 function statedInterface(
-  audit: Audit,
+  session: Session,
   { abi, contract }: LoadInput,
   task: Task,
 ): Promise<ContractInterface> | undefined {
-  if (abi !== undefined) return givenInterface(audit, abi, contract);
-  return contract === undefined ? undefined : projectInterface(audit, contract, task);
+  if (abi !== undefined) return givenInterface(session, abi, contract);
+  return contract === undefined ? undefined : projectInterface(session, contract, task);
 }
 
 /** Why an ABI that the user chose may not be the one for this address. */
@@ -68,7 +68,7 @@ async function doubts(
     : [];
 }
 
-function summarise(address: Address, loads: Loaded[]): LoadOutput {
+function summarise(address: Address, loads: LoadedContract[]): LoadOutput {
   const tools = loads.flatMap((loaded) => loaded.tools);
   return {
     address: checksumAddress(address),
@@ -76,7 +76,7 @@ function summarise(address: Address, loads: Loaded[]): LoadOutput {
     standards: [...new Set(loads.flatMap(({ binding }) => binding.standards))],
     tools: tools.map(({ tool, operation: { kind, signature, guess } }) => {
       const guessed = guess && { guessed: true };
-      return { name: tool.name, kind, signature: inert(signature, 2000), ...guessed };
+      return { name: tool.name, kind, signature: sanitize(signature, 2000), ...guessed };
     }),
     resources: loads.flatMap(({ resources }) => resources.map(({ uri }) => uri)),
   };

@@ -1,9 +1,18 @@
 import { describeInput } from "../../abi/invalid-input.js";
 import type { Binding } from "../../contract-tools/binding.js";
 import { eventResource, type Resource } from "../../contract-tools/event-resource.js";
-import { claim, prefixed, snakeCase, startingWithLetter } from "../../contract-tools/names.js";
-import { eventStreamsOf, type Operation, operationsOf } from "../../contract-tools/operations.js";
-import { type Selection, select } from "../../contract-tools/selection.js";
+import {
+  prefixed,
+  snakeCase,
+  startingWithLetter,
+  takeFreeName,
+} from "../../contract-tools/names.js";
+import {
+  listEventStreams,
+  listOperations,
+  type Operation,
+} from "../../contract-tools/operations.js";
+import { type OperationFilter, selectOperations } from "../../contract-tools/selection.js";
 import type { Address } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Tool } from "../tool.js";
@@ -14,13 +23,13 @@ const MAX_TOOLS = 256;
 const MAX_RESOURCES = 256;
 const LONGEST_PREFIX = 32;
 
-export type LoadOptions = Selection & {
+export type LoadOptions = OperationFilter & {
   /** The default is the contract's name. */
   prefix?: string | undefined;
   events?: boolean | undefined;
 };
 
-export type Loaded = {
+export type LoadedContract = {
   binding: Binding;
   /** As it was asked for: loading the address with it again replaces these tools. */
   asked: string | undefined;
@@ -34,7 +43,7 @@ export type Loaded = {
 export class ContractTools {
   /** Grows with each change. */
   revision = 0;
-  #loaded: Loaded[] = [];
+  #loaded: LoadedContract[] = [];
   readonly #builtIn: readonly string[];
 
   constructor(builtIn: readonly string[]) {
@@ -54,7 +63,7 @@ export class ContractTools {
   }
 
   /** Changes nothing unless it succeeds. Tools that are there already keep their names. */
-  load(binding: Binding, options: LoadOptions): Loaded {
+  load(binding: Binding, options: LoadOptions): LoadedContract {
     const { address, contract, rpc } = binding;
     const asked = options.prefix === undefined ? undefined : parsePrefix(options.prefix);
     const earlier = this.#loaded.find((it) => {
@@ -63,7 +72,7 @@ export class ContractTools {
     const others = this.#loaded.filter((it) => it !== earlier);
     const prefix = asked ?? earlier?.prefix ?? defaultPrefix(binding, others);
 
-    const operations = select(operationsOf(contract), options);
+    const operations = selectOperations(listOperations(contract), options);
     const otherTools = others.flatMap(({ tools }) => tools.map(({ tool }) => tool.name));
     if (otherTools.length + operations.length > MAX_TOOLS) {
       const message = `${otherTools.length} contract tools are loaded, and ${operations.length} more would pass the limit of ${MAX_TOOLS}. Unload a contract, or give a filter.`;
@@ -78,7 +87,7 @@ export class ContractTools {
       return { tool: make(binding, operation, name), operation };
     });
 
-    const all = options.events === false ? [] : eventStreamsOf(contract);
+    const all = options.events === false ? [] : listEventStreams(contract);
     const streams = all.slice(0, MAX_RESOURCES);
     if (all.length > streams.length) {
       notes.push(`Only the first ${MAX_RESOURCES} of ${all.length} events are resources.`);
@@ -94,7 +103,7 @@ export class ContractTools {
   }
 
   /** Removes what was loaded for an address: with that prefix, or else all of it. */
-  unload(address: Address, prefix: string | undefined): Loaded[] {
+  unload(address: Address, prefix: string | undefined): LoadedContract[] {
     const asked = prefix === undefined ? undefined : parsePrefix(prefix);
     const gone = this.#loaded.filter((it) => {
       return it.binding.address === address && (asked ?? it.prefix) === it.prefix;
@@ -120,18 +129,18 @@ function namesFor(
   const wanted = items.map(({ name }) => prefixed(prefix, name));
   const taken = new Set([...foreign, ...wanted]);
   return wanted.map((name) =>
-    foreign.includes(name) ? claim(prefixed(name, tagOf(address)), taken) : name,
+    foreign.includes(name) ? takeFreeName(prefixed(name, getTag(address)), taken) : name,
   );
 }
 
-function defaultPrefix({ contract, address }: Binding, others: Loaded[]): string {
+function defaultPrefix({ contract, address }: Binding, others: LoadedContract[]): string {
   const name = snakeCase(snakeCase(contract.contractName ?? "").slice(0, LONGEST_PREFIX));
   const stem = startingWithLetter(name, "contract");
   const taken = new Set(others.map((it) => it.prefix));
-  return name !== "" && !taken.has(stem) ? stem : claim(`${stem}_${tagOf(address)}`, taken);
+  return name !== "" && !taken.has(stem) ? stem : takeFreeName(`${stem}_${getTag(address)}`, taken);
 }
 
-function tagOf(address: Address): string {
+function getTag(address: Address): string {
   return address.slice(2, 6);
 }
 

@@ -1,9 +1,13 @@
 import { parseAddress } from "../../abi/values.js";
-import { requireSound } from "../../contract-tools/document.js";
-import { chainIdOf, type NamedSource, readNamedSource } from "../../contract-tools/named-source.js";
-import { standardsOf } from "../../contract-tools/standards.js";
+import { requireValidAbi } from "../../contract-tools/document.js";
+import {
+  type NamedSource,
+  readNamedSource,
+  resolveSourceChainId,
+} from "../../contract-tools/named-source.js";
+import { detectStandards } from "../../contract-tools/standards.js";
 import { CupelError } from "../../primitives/errors.js";
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 import { getAddedTools } from "./added-tools.js";
 import { ContractTools, type LoadOptions } from "./loaded-contracts.js";
 
@@ -14,26 +18,26 @@ const NO_NODE =
   "The server was given no node. Start it with RPC_URL in its environment, or with --rpc or --network.";
 
 /** Loads the one contract of `cupel serve --abi`, and gives what the user should know. */
-export async function serveAlone(audit: Audit, lone: LoneContract): Promise<string[]> {
+export async function serveAlone(session: Session, lone: LoneContract): Promise<string[]> {
   const { network, simulate, filter, events } = lone;
-  const { readOnly, rpc, fork } = audit.options;
+  const { readOnly, rpc, fork } = session.options;
   const address = parseAddress(lone.address, "--address");
-  const found = await readNamedSource(audit, lone, {});
-  const contract = requireSound(found, found.label);
+  const found = await readNamedSource(session, lone, {});
+  const contract = requireValidAbi(found, found.label);
   const hasNode = Boolean(rpc || fork);
   const fallback = network ?? (found.deployed && "mainnet");
   const binding = {
     address,
     contract,
-    standards: standardsOf(contract.abi),
+    standards: detectStandards(contract.abi),
     rpc: hasNode ? undefined : fallback,
-    chainId: (await chainIdOf(network)) ?? found.deployed?.chainId,
+    chainId: (await resolveSourceChainId(network)) ?? found.deployed?.chainId,
     simulate,
     // Tools are still listed, so that the model can tell the user what is missing.
     obstacle: hasNode || fallback ? undefined : new CupelError("INVALID_CONFIG", NO_NODE),
   };
   const tools = new ContractTools([]);
-  getAddedTools(audit).contracts = tools;
+  getAddedTools(session).contracts = tools;
   const { notes } = tools.load(binding, { prefix: "", readOnly, filter, events });
   return [...contract.notes, ...notes, ...(binding.obstacle ? [NO_NODE] : [])];
 }

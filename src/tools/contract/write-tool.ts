@@ -2,9 +2,9 @@ import { z } from "zod";
 import { optionalAddress, optionalInteger } from "../../actions/chain/mined.js";
 import { sendWrite, simulateWrite } from "../../actions/contract/write.js";
 import { Amounts } from "../../contract-tools/amounts.js";
-import { type Binding, nodeOf } from "../../contract-tools/binding.js";
+import { type Binding, getBoundNode } from "../../contract-tools/binding.js";
 import { encodeOperation, type Operation } from "../../contract-tools/operations.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { argumentFields, describeOperation } from "../../schemas/contract-function.js";
 import * as fields from "../../schemas/fields.js";
 import { renderWrite, writeResult } from "../../schemas/write-result.js";
@@ -29,25 +29,25 @@ export function writeTool(binding: Binding, operation: Operation, name: string):
   };
   return defineTool({
     name,
-    title: inert(operation.signature, 100),
+    title: sanitize(operation.signature, 100),
     group: "abi",
     effect: "destructive",
     description: describeOperation(binding, operation, binding.simulate ? SIMULATES : SENDS),
     input: z.object(shape),
     output: writeResult,
-    async run(audit, input, task) {
+    async run(session, input, task) {
       const call = {
         ...encodeOperation(operation, input),
         from: optionalAddress(input[keys.from], keys.from),
         // A function that is not payable may have an argument of its own by this name.
         value: (isPayable && optionalInteger(input.value, "value")) || 0n,
       };
-      const node = await nodeOf(audit, binding, task);
+      const node = await getBoundNode(session, binding, task);
       const typed = operation.arguments.map(({ key, unit }) => {
         return { name: key, unit, value: input[key] };
       });
       await new Amounts(node, binding.address, "latest", task).refuseEtherUnits(typed);
-      const write = { audit, node, binding, operation, ...call };
+      const write = { session, node, binding, operation, ...call };
       return input.simulate === false ? sendWrite(write, task) : simulateWrite(write, task);
     },
     render: renderWrite,

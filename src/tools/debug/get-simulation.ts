@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Simulation } from "../../debug/simulation.js";
 import { abridge } from "../../report/abridge.js";
-import { budgetOf, renderSimulation } from "../../report/simulation.js";
+import { getTokenBudget, renderSimulation } from "../../report/simulation.js";
 import { outputControls, simulation } from "../../schemas/simulation.js";
 import { defineTool } from "../tool.js";
 
@@ -19,10 +19,10 @@ export const getSimulation = defineTool({
     ...outputControls,
   }),
   output: simulation,
-  async run(audit, input, task) {
+  async run(session, input, task) {
     const { presentSaved } = await import("../../actions/simulate/present.js");
-    return presentSaved(audit, input.simulationId, input, task);
+    return presentSaved(session, input.simulationId, input, task);
   },
-  render: (output, input) => renderSimulation(output as Simulation, budgetOf(input)),
+  render: (output, input) => renderSimulation(output as Simulation, getTokenBudget(input)),
   abridge: (output, input) => abridge(output as Simulation, input),
 });

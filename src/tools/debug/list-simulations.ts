@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Summary } from "../../debug/simulation.js";
+import type { SimulationSummary } from "../../debug/simulation.js";
 import { renderSummaries } from "../../report/summaries.js";
 import { simulation } from "../../schemas/simulation.js";
 import { defineTool } from "../tool.js";
@@ -28,11 +28,14 @@ export const listSimulations = defineTool({
     nextPage: z.number().optional(),
     notes: simulation.shape.notes,
   }),
-  async run(audit, { page, perPage }) {
-    const { simulations, total, notes } = await (await audit.archive()).list(page, perPage);
+  async run(session, { page, perPage }) {
+    const { simulations, total, notes } = await (await session.savedSimulations()).list(
+      page,
+      perPage,
+    );
     const next = page * perPage < total && { nextPage: page + 1 };
     return { simulations, page, total, ...next, ...(notes.length > 0 && { notes }) };
   },
   render: ({ simulations, notes = [], ...paging }) =>
-    [renderSummaries(simulations as Summary[], paging), ...notes].join("\n"),
+    [renderSummaries(simulations as SimulationSummary[], paging), ...notes].join("\n"),
 });

@@ -2,13 +2,13 @@ import { z } from "zod";
 import type { Simulation } from "../../debug/simulation.js";
 import { abridgeAll } from "../../report/abridge.js";
 import { renderBundle } from "../../report/bundle.js";
-import { budgetOf } from "../../report/simulation.js";
+import { getTokenBudget } from "../../report/simulation.js";
 import {
   MAX_BUNDLE,
   outputControls,
   simulation,
-  stage,
-  transaction,
+  stateFields,
+  transactionFields,
 } from "../../schemas/simulation.js";
 import { defineTool } from "../tool.js";
 
@@ -24,24 +24,24 @@ export const simulateBundle = defineTool({
     "later ones still run. To call by function name what an earlier step creates, give contract.",
   input: z.object({
     transactions: z
-      .array(z.strictObject(transaction))
+      .array(z.strictObject(transactionFields))
       .min(1)
       .max(MAX_BUNDLE)
       .describe("In order, each with the fields of simulate_tx."),
-    ...stage,
+    ...stateFields,
     ...outputControls,
   }),
   output: z.object({
     results: z.array(simulation),
     failedAt: z.number().optional().describe("The first transaction that failed, from 0."),
   }),
-  async run(audit, input, task) {
+  async run(session, input, task) {
     const { runSimulations } = await import("../../actions/simulate/run-simulation.js");
-    const results = await runSimulations(audit, input.transactions, input, task);
+    const results = await runSimulations(session, input.transactions, input, task);
     const failedAt = results.findIndex(({ reverted }) => reverted);
     return { results, ...(failedAt >= 0 && { failedAt }) };
   },
-  render: ({ results }, input) => renderBundle(results as Simulation[], budgetOf(input)),
+  render: ({ results }, input) => renderBundle(results as Simulation[], getTokenBudget(input)),
   abridge({ results, ...rest }, input) {
     return { results: abridgeAll(results as Simulation[], input), ...rest };
   },

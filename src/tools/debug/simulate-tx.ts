@@ -1,7 +1,7 @@
 import type { Simulation } from "../../debug/simulation.js";
 import { abridge } from "../../report/abridge.js";
 import { withPageLine } from "../../report/page-line.js";
-import { budgetOf, renderSimulation } from "../../report/simulation.js";
+import { getTokenBudget, renderSimulation } from "../../report/simulation.js";
 import { htmlPath } from "../../schemas/fields.js";
 import { simulateInput, simulation } from "../../schemas/simulation.js";
 import { defineTool } from "../tool.js";
@@ -20,11 +20,11 @@ export const simulateTx = defineTool({
     "A revert is a result (reverted: true), not an error.",
   input: simulateInput,
   output: simulation.extend({ htmlPath }),
-  async run(audit, input, task) {
+  async run(session, input, task) {
     const { runSimulations } = await import("../../actions/simulate/run-simulation.js");
-    return (await runSimulations(audit, [input], input, task))[0] as Simulation;
+    return (await runSimulations(session, [input], input, task))[0] as Simulation;
   },
   render: (output, input) =>
-    withPageLine(renderSimulation(output as Simulation, budgetOf(input)), output),
+    withPageLine(renderSimulation(output as Simulation, getTokenBudget(input)), output),
   abridge: (output, input) => abridge(output as Simulation, input),
 });

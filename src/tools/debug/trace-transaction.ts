@@ -4,9 +4,9 @@ import type { Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { abridge } from "../../report/abridge.js";
 import { withPageLine } from "../../report/page-line.js";
-import { budgetOf, renderSimulation } from "../../report/simulation.js";
+import { getTokenBudget, renderSimulation } from "../../report/simulation.js";
 import { html, htmlPath } from "../../schemas/fields.js";
-import { outputControls, simulation, stage } from "../../schemas/simulation.js";
+import { outputControls, simulation, stateFields } from "../../schemas/simulation.js";
 import { defineTool } from "../tool.js";
 
 export const traceTransaction = defineTool({
@@ -21,28 +21,33 @@ export const traceTransaction = defineTool({
     "are checked against the receipt, and any difference is the first warning.",
   input: z.object({
     txHash: z.string().describe("The transaction's hash: 0x and 64 hex digits."),
-    rpc: stage.rpc,
-    network: stage.network,
-    save: stage.save,
+    rpc: stateFields.rpc,
+    network: stateFields.network,
+    save: stateFields.save,
     ...outputControls,
     html,
   }),
   output: simulation.extend({ htmlPath }),
-  async run(audit, input, task) {
+  async run(session, input, task) {
     const txHash = input.txHash.trim().toLowerCase();
     if (!/^0x[0-9a-f]{64}$/.test(txHash)) {
       const message = `txHash must be 0x and 64 hex digits; this has ${txHash.length} characters. Copy the whole hash.`;
       throw new CupelError("INVALID_ARGUMENT", message);
     }
-    const { nodeOf, rigOf } = await import("../../session/simulation-context.js");
+    const { getSimulationNode, createSimulationContext } = await import(
+      "../../session/simulation-context.js"
+    );
     const { present } = await import("../../actions/simulate/present.js");
-    const { replay } = await import("../../debug/replay.js");
-    const node = await nodeOf(audit, input, task);
-    const rig = await rigOf(audit);
-    const recording = await node.whileSteady(() => replay(rig, node, txHash as Hex, task), task);
-    return present(audit, recording, { node }, input, task);
+    const { replayMined } = await import("../../debug/replay.js");
+    const node = await getSimulationNode(session, input, task);
+    const context = await createSimulationContext(session);
+    const recording = await node.whileSteady(
+      () => replayMined(context, node, txHash as Hex, task),
+      task,
+    );
+    return present(session, recording, { node }, input, task);
   },
   render: (output, input) =>
-    withPageLine(renderSimulation(output as Simulation, budgetOf(input)), output),
+    withPageLine(renderSimulation(output as Simulation, getTokenBudget(input)), output),
   abridge: (output, input) => abridge(output as Simulation, input),
 });

@@ -14,8 +14,8 @@ export const clearFuzzPriorities = defineTool({
   input: z.object({ campaignId }),
   output: z.object({ workers }),
 
-  async run(audit, { campaignId }, task) {
-    const { live } = await deployed(audit, campaignId, task);
+  async run(session, { campaignId }, task) {
+    const { live } = await deployed(session, campaignId, task);
     live.clear();
     return { workers: live.workers };
   },

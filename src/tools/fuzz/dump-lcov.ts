@@ -13,11 +13,11 @@ export const dumpLcov = defineTool({
   input: z.object({ campaignId }),
   output: z.object({ path: z.string() }),
 
-  async run(audit, { campaignId }, task) {
-    const { campaign } = await deployed(audit, campaignId, task);
+  async run(session, { campaignId }, task) {
+    const { campaign } = await deployed(session, campaignId, task);
     const { saveCoverage } = await import("../../fuzz/coverage/files.js");
     const { workingFolder } = await import("../../store/home.js");
-    const { root } = await audit.project();
+    const { root } = await session.project();
     const { corpusDir, coverageDir } = campaign.config;
     const folder = corpusDir ?? coverageDir ?? (await workingFolder(root, "coverage"));
     const { paths } = await saveCoverage(campaign.lineCoverage(), {

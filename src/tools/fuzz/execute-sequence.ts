@@ -57,8 +57,8 @@ export const executeSequence = defineTool({
     trace: z.string().optional(),
   }),
 
-  async run(audit, { transactions, trace = false, campaignId }, task) {
-    const { live } = await deployed(audit, campaignId, task);
+  async run(session, { transactions, trace = false, campaignId }, task) {
+    const { live } = await deployed(session, campaignId, task);
     const { callTrace, ...execution } = await live.execute(transactions, trace, task);
     const lines = callTrace && renderCallTree(callTrace.map(inEchidnasStyle));
     return { ...execution, ...(lines && { trace: lines.map((line) => line.slice(2)).join("\n") }) };

@@ -6,8 +6,8 @@ import type { Finding } from "../../fuzz/campaign/finding.js";
 import type { TestReport } from "../../fuzz/campaign/report.js";
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
-import { inert } from "../../primitives/sanitize.js";
-import { someOf } from "../../primitives/wording.js";
+import { sanitize } from "../../primitives/sanitize.js";
+import { formatSome } from "../../primitives/wording.js";
 import { renderCallTree } from "../../report/call-tree.js";
 import { joinSections, noteLines } from "../../report/sections.js";
 import { stackLine } from "../../report/simulation.js";
@@ -19,12 +19,12 @@ import { defineTool } from "../tool.js";
 
 const MAX_NAMED = 20;
 
-function namesOf({ contract, name, signature }: TestReport): string[] {
+function listNames({ contract, name, signature }: TestReport): string[] {
   return [`${contract}.${signature}`, `${contract}.${name}`, signature, name];
 }
 
-function listOf(tests: TestReport[]): string {
-  return someOf(tests, MAX_NAMED, ({ contract, signature }) => `${contract}.${signature}`);
+function toList(tests: TestReport[]): string {
+  return formatSome(tests, MAX_NAMED, ({ contract, signature }) => `${contract}.${signature}`);
 }
 
 function whyNot({ status, type }: TestReport): string {
@@ -37,13 +37,14 @@ function whyNot({ status, type }: TestReport): string {
 }
 
 function choose(campaign: Campaign, name: string | undefined): Finding {
-  const isMeant = (test: TestReport): boolean => name === undefined || namesOf(test).includes(name);
+  const isMeant = (test: TestReport): boolean =>
+    name === undefined || listNames(test).includes(name);
   const findings = campaign.findings().filter(({ test }) => isMeant(test));
   const [only] = findings;
   if (only && findings.length === 1) return only;
   const refusal = (message: string): CupelError => new CupelError("INVALID_ARGUMENT", message);
   if (only)
-    throw refusal(`Name one of these as test: ${listOf(findings.map(({ test }) => test))}.`);
+    throw refusal(`Name one of these as test: ${toList(findings.map(({ test }) => test))}.`);
   const { tests, error } = campaign.report();
   if (error && tests.length === 0) throw refusal(`The campaign did not start: ${error}`);
   if (name === undefined)
@@ -55,7 +56,7 @@ function choose(campaign: Campaign, name: string | undefined): Finding {
       name,
       tests.map((one) => one.name),
     ) || " fuzz_status lists them.";
-  throw refusal(`The campaign has no test ${inert(name)}.${hint}`);
+  throw refusal(`The campaign has no test ${sanitize(name)}.${hint}`);
 }
 
 function replayLines({
@@ -110,17 +111,17 @@ export const exportFinding = defineTool({
     replay: chainReplay.optional(),
   }),
 
-  async run(audit, input, task) {
-    if (input.replay && audit.options.readOnly) {
+  async run(session, input, task) {
+    if (input.replay && session.options.readOnly) {
       const message = "replay changes the chain, which --read-only forbids. Leave it out.";
       throw new CupelError("INVALID_ARGUMENT", message);
     }
-    const { campaign } = (await getCampaigns(audit)).find(input.campaignId);
+    const { campaign } = (await getCampaigns(session)).find(input.campaignId);
     const finding = choose(campaign, input.test?.trim());
-    const { test, narrator, replay } = finding;
+    const { test, formatter, replay } = finding;
     const { foundryTest } = await import("../../fuzz/export/foundry-test.js");
     const { stack = [], callTrace = [] } =
-      test.callTrace || !replay.trace ? test : await narrator.explain(replay.trace);
+      test.callTrace || !replay.trace ? test : await formatter.explain(replay.trace);
     const exported = {
       test: `${test.contract}.${test.signature}`,
       explanation: test.explanation ?? `reached ${test.value}`,
@@ -130,7 +131,7 @@ export const exportFinding = defineTool({
     };
     if (!input.replay) return exported;
     const { replayFinding } = await import("../../actions/fuzz/replay-finding.js");
-    return { ...exported, replay: await replayFinding(audit, finding, task) };
+    return { ...exported, replay: await replayFinding(session, finding, task) };
   },
 
   render({ test, explanation, fileName, source, stack, callTrace, replay }) {

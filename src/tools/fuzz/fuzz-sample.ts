@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { deployed, workers } from "../../actions/fuzz/live-campaign.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import { campaignId } from "../../schemas/campaign-status.js";
 import { defineTool } from "../tool.js";
@@ -19,10 +19,10 @@ export const fuzzSample = defineTool({
   }),
   output: z.object({ function: z.string().nullable(), workers }),
 
-  async run(audit, { function: name, campaignId }, task) {
-    const { live } = await deployed(audit, campaignId, task);
+  async run(session, { function: name, campaignId }, task) {
+    const { live } = await deployed(session, campaignId, task);
     const sampled = live.sample(name.toLowerCase() === "off" ? undefined : name);
-    return { function: sampled ? inert(sampled.signature, 2000) : null, workers: live.workers };
+    return { function: sampled ? sanitize(sampled.signature, 2000) : null, workers: live.workers };
   },
   render: ({ function: signature, workers }) =>
     `${signature ? `Sampling ${signature}` : "Stopped sampling"} on ${count(workers, "worker")}.`,

@@ -47,12 +47,12 @@ export const fuzzStart = defineTool({
   }),
   output: z.object({ campaignId: z.string() }),
 
-  async run(audit, { config = {}, fromChain, ...choice }, task) {
+  async run(session, { config = {}, fromChain, ...choice }, task) {
     const { readSettings } = await import("../../actions/fuzz/settings.js");
-    const [project, campaigns] = await Promise.all([audit.project(), getCampaigns(audit)]);
+    const [project, campaigns] = await Promise.all([session.project(), getCampaigns(session)]);
     const options = { project, choice, ...(await readSettings(project, config)) };
     const { onServersChain } = fromChain ? await import("../../actions/fuzz/from-chain.js") : {};
-    const listed = campaigns.start((await onServersChain?.(audit, options, task)) ?? options);
+    const listed = campaigns.start((await onServersChain?.(session, options, task)) ?? options);
     const { campaign } = listed;
     await waitFor(campaign, () => campaign.report().tests.length > 0, EARLY_FAILURE_MS, {});
     if (!campaign.failure && !task.signal?.aborted) return { campaignId: listed.id };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { getCampaigns } from "../../actions/fuzz/get-campaigns.js";
-import { renderStatus, statusOf, waitFor } from "../../actions/fuzz/status.js";
+import { getCampaignStatus, renderStatus, waitFor } from "../../actions/fuzz/status.js";
 import { withPageLine } from "../../report/page-line.js";
 import { campaignId, status } from "../../schemas/campaign-status.js";
 import * as fields from "../../schemas/fields.js";
@@ -23,8 +23,8 @@ export const fuzzStatus = defineTool({
   }),
   output: status.extend({ htmlPath: fields.htmlPath }),
 
-  async run(audit, { campaignId, waitSeconds = 0, html }, task) {
-    const listed = (await getCampaigns(audit)).find(campaignId);
+  async run(session, { campaignId, waitSeconds = 0, html }, task) {
+    const listed = (await getCampaigns(session)).find(campaignId);
     const hasNews = (): boolean => {
       const { tests } = listed.campaign.report();
       const solved = tests.filter((test) => test.status === "solved").length;
@@ -36,12 +36,12 @@ export const fuzzStatus = defineTool({
       );
     };
     await waitFor(listed.campaign, hasNews, waitSeconds * 1000, task);
-    const answer = statusOf(listed);
+    const answer = getCampaignStatus(listed);
     listed.reported = answer.tests.filter((test) => test.status === "solved").length;
     if (!html) return answer;
-    const { pageOf } = await import("../../actions/fuzz/page-data.js");
+    const { buildPage } = await import("../../actions/fuzz/page-data.js");
     const { savePage } = await import("../../actions/save-page.js");
-    return { ...answer, htmlPath: await savePage(audit, await pageOf(listed.campaign, task)) };
+    return { ...answer, htmlPath: await savePage(session, await buildPage(listed.campaign, task)) };
   },
   render: (output) => withPageLine(renderStatus(output), output),
 });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { getCampaigns } from "../../actions/fuzz/get-campaigns.js";
-import { renderStatus, statusOf, waitFor } from "../../actions/fuzz/status.js";
+import { getCampaignStatus, renderStatus, waitFor } from "../../actions/fuzz/status.js";
 import { campaignId, status } from "../../schemas/campaign-status.js";
 import { defineTool } from "../tool.js";
 
@@ -17,11 +17,11 @@ export const fuzzStop = defineTool({
   input: z.object({ campaignId }),
   output: status,
 
-  async run(audit, { campaignId }, task) {
-    const listed = (await getCampaigns(audit)).find(campaignId);
+  async run(session, { campaignId }, task) {
+    const listed = (await getCampaigns(session)).find(campaignId);
     listed.campaign.stop();
     await waitFor(listed.campaign, () => false, LONGEST_WAIT_MS, task);
-    return statusOf(listed);
+    return getCampaignStatus(listed);
   },
   render: renderStatus,
 });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { deployed } from "../../actions/fuzz/live-campaign.js";
 import { checksumAddress, shortAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { campaignId } from "../../schemas/campaign-status.js";
 import { defineTool } from "../tool.js";
 
@@ -23,26 +23,26 @@ export const fuzzTarget = defineTool({
     senders: z.array(z.string()),
   }),
 
-  async run(audit, { campaignId }, task) {
-    const { target, cast } = (await deployed(audit, campaignId, task)).live;
+  async run(session, { campaignId }, task) {
+    const { target, targets } = (await deployed(session, campaignId, task)).live;
     const functionsAt = (address: string): string[] =>
-      cast.callables
+      targets.callables
         .filter((callable) => callable.address === address)
-        .map(({ signature }) => inert(signature, 2000))
+        .map(({ signature }) => sanitize(signature, 2000))
         .sort();
-    const names = new Map(cast.callables.map(({ address, contract }) => [address, contract]));
+    const names = new Map(targets.callables.map(({ address, contract }) => [address, contract]));
     const { contractAddr } = target.config;
     names.delete(contractAddr);
     return {
-      contract: inert(target.build.contract.id),
+      contract: sanitize(target.build.contract.id),
       address: checksumAddress(contractAddr),
       functions: functionsAt(contractAddr),
       others: [...names].map(([address, contract]) => ({
-        contract: inert(contract),
+        contract: sanitize(contract),
         address: checksumAddress(address),
         functions: functionsAt(address),
       })),
-      senders: cast.senders.map(shortAddress),
+      senders: targets.senders.map(shortAddress),
     };
   },
   render({ contract, functions, others, senders }) {

@@ -23,8 +23,8 @@ export const injectFuzzTransactions = defineTool({
   }),
   output: z.object({ injection: z.number().describe("Its id in the status."), workers }),
 
-  async run(audit, { transactions, campaignId }, task) {
-    const { live } = await deployed(audit, campaignId, task);
+  async run(session, { transactions, campaignId }, task) {
+    const { live } = await deployed(session, campaignId, task);
     return { injection: live.inject(transactions), workers: live.workers };
   },
   render: ({ workers }) => `Fuzzing that sequence on ${count(workers, "worker")}.`,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { deployed } from "../../actions/fuzz/live-campaign.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { campaignId } from "../../schemas/campaign-status.js";
 import { defineTool } from "../tool.js";
 
@@ -19,10 +19,10 @@ export const reloadCorpus = defineTool({
     note: z.string().optional().describe("The files that were skipped."),
   }),
 
-  async run(audit, { campaignId }, task) {
-    const { live } = await deployed(audit, campaignId, task);
+  async run(session, { campaignId }, task) {
+    const { live } = await deployed(session, campaignId, task);
     const { note, ...counts } = await live.reload(task);
-    const directory = inert(live.target.config.corpusDir ?? "", 2000);
+    const directory = sanitize(live.target.config.corpusDir ?? "", 2000);
     return { ...counts, directory, ...(note && { note }) };
   },
   render: ({ added, total, directory, note }) =>

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { TEST_STATUSES, type TestReport } from "../../forge-test/results.js";
+import { FORGE_TEST_STATUSES, type ForgeTestReport } from "../../forge-test/results.js";
 import { renderResults, renderTally } from "../../report/tests.js";
 import type { KeptAccounts } from "../../schemas/run-test.js";
 import { keptAccounts, runTestInput } from "../../schemas/run-test.js";
@@ -11,7 +11,9 @@ const test = z.object({
   path: z.string(),
   name: z.string().describe("The test; or setUp or constructor, if no test could start."),
   signature: z.string(),
-  status: z.enum(TEST_STATUSES).describe("With error it could not be run, and has no verdict."),
+  status: z
+    .enum(FORGE_TEST_STATUSES)
+    .describe("With error it could not be run, and has no verdict."),
   reason: z.string().optional(),
   explanation: z.string().optional(),
   gasUsed: z.string().optional(),
@@ -61,13 +63,13 @@ export const runTest = defineTool({
     notes: z.array(z.string()),
   }),
 
-  async run(audit, args, task) {
+  async run(session, args, task) {
     const { runTestsFor } = await import("../../actions/fuzz/run-tests.js");
-    return runTestsFor(audit, args, task);
+    return runTestsFor(session, args, task);
   },
 
   render({ kept, ...rest }) {
-    const report = rest as TestReport;
+    const report = rest as ForgeTestReport;
     const sections = [renderTally(report), kept && keptLines(kept), renderResults(report.tests)];
     return sections.filter(Boolean).join("\n\n");
   },

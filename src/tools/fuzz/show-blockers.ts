@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { deployed } from "../../actions/fuzz/live-campaign.js";
-import { type Blockers, OUTCOMES } from "../../fuzz/blockers/blocker.js";
+import { BLOCKER_OUTCOMES, type Blockers } from "../../fuzz/blockers/blocker.js";
 import { fitsInBudget, renderBlockers } from "../../report/blockers.js";
 import { campaignId } from "../../schemas/campaign-status.js";
 import { defineTool } from "../tool.js";
@@ -14,7 +14,7 @@ const blocker = z.object({
   line: z.number(),
   condition: z.string(),
   never: z.enum(["true", "false"]).optional().describe("What the condition has never been."),
-  leadsTo: z.enum(OUTCOMES),
+  leadsTo: z.enum(BLOCKER_OUTCOMES),
   behind: z.object({ lines: z.number(), instructions: z.number() }),
   comparison: z
     .string()
@@ -57,8 +57,8 @@ export const showBlockers = defineTool({
     unexamined: z.number().describe("Sequences of the corpus that there was no time for yet."),
   }),
 
-  async run(audit, { skip = 0, campaignId }, task) {
-    const { live } = await deployed(audit, campaignId, task);
+  async run(session, { skip = 0, campaignId }, task) {
+    const { live } = await deployed(session, campaignId, task);
     return { ...(await live.blockers({ skip, fits: fitsInBudget }, task)), skip };
   },
   render: (found) => renderBlockers(found as Blockers, found.skip),

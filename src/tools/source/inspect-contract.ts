@@ -2,11 +2,11 @@ import { z } from "zod";
 import { parseAddress } from "../../abi/values.js";
 import { CupelError } from "../../primitives/errors.js";
 import { checksumAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import * as fields from "../../schemas/fields.js";
 import { type Inspection, inspection, toInspection } from "../../schemas/inspection.js";
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 import { defineTool } from "../tool.js";
 import { renderInspection } from "./render-inspection.js";
 
@@ -28,13 +28,13 @@ export const inspectContract = defineTool({
   }),
   output: inspection,
 
-  async run(audit, { contract, address, rpc }, task) {
-    if (address !== undefined) return inspectDeployed(audit, { contract, address, rpc }, task);
+  async run(session, { contract, address, rpc }, task) {
+    if (address !== undefined) return inspectDeployed(session, { contract, address, rpc }, task);
     if (contract === undefined) {
       const message = "Give contract (a name from list_contracts) or address.";
       throw new CupelError("INVALID_ARGUMENT", message);
     }
-    const { outline, notes } = await (await audit.project()).outline(contract, task);
+    const { outline, notes } = await (await session.project()).outline(contract, task);
     return toInspection(outline, notes);
   },
 
@@ -42,22 +42,22 @@ export const inspectContract = defineTool({
 });
 
 async function inspectDeployed(
-  audit: Audit,
+  session: Session,
   input: { contract: string | undefined; address: string; rpc: string | undefined },
   task: Task,
 ): Promise<Inspection> {
   const account = parseAddress(input.address, "address");
   const address = checksumAddress(account);
   const { layersAt } = await import("../../session/recognise-code.js");
-  const node = await audit.node(input.rpc, task);
-  const layers = await layersAt(audit, node, account, {}, task);
+  const node = await session.node(input.rpc, task);
+  const layers = await layersAt(session, node, account, {}, task);
   const [front, back] = [layers[0], layers.at(-1)];
   if (!front || !back) {
     const message = `${address} has no code on ${node.label}. Check the address and rpc, or deploy first.`;
     throw new CupelError("UNKNOWN_CONTRACT", message);
   }
   const implementation = checksumAddress(back.address);
-  const name = front.build && inert(front.build.contract.name);
+  const name = front.build && sanitize(front.build.contract.name);
   const proxy = layers.length > 1 ? { implementation, ...(name && { name }) } : undefined;
   const recognised = layers.findLast(({ build }) => build)?.build?.contract.id;
   const wanted = input.contract ?? recognised;
@@ -72,10 +72,10 @@ async function inspectDeployed(
     const nothing = { inherits: [], functions: [], events: [], errors: [] };
     return { address, ...(proxy && { proxy }), ...nothing, notes: [note, ...elsewhere] };
   }
-  const { outline, notes } = await (await audit.project()).outline(wanted, task);
+  const { outline, notes } = await (await session.project()).outline(wanted, task);
   if (!layers.some(({ build }) => build?.contract.id === outline.id)) {
     notes.push(
-      `The deployed code is not what ${inert(outline.name)} compiles to here; it may differ.`,
+      `The deployed code is not what ${sanitize(outline.name)} compiles to here; it may differ.`,
     );
   } else if (!back.build) {
     notes.push(`This outlines the proxy: the code at ${implementation} is not the project's.`);

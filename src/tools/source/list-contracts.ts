@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { checksumAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { noteLines } from "../../report/sections.js";
 import * as fields from "../../schemas/fields.js";
 import { contractKind } from "../../schemas/fields.js";
@@ -36,13 +36,13 @@ export const listContracts = defineTool({
     notes: fields.notes,
   }),
 
-  async run(audit, { query = "", dependencies }, task) {
+  async run(session, { query = "", dependencies }, task) {
     const { ownAndImported, ownAndInstalled, ownSources } = await import(
       "../../project/sources/browse.js"
     );
-    const project = await audit.project();
+    const project = await session.project();
     const tree = await project.sources();
-    const addresses = await (await audit.chains()).deployedAddresses(task);
+    const addresses = await (await session.chains()).deployedAddresses(task);
     const own = new Set((await ownSources(tree)).map(({ name }) => name));
     const usual = addresses.size > 0 ? ownAndImported : ownSources;
     const sources = await (dependencies ? ownAndInstalled : usual)(tree);
@@ -59,11 +59,11 @@ export const listContracts = defineTool({
     if (found.length === 0 && !dependencies) {
       notes.push("Only the project's own files were searched. Set dependencies for the rest.");
     }
-    if (own.size === 0) notes.push(`${inert(tree.place.opened)} has no .sol files of its own.`);
+    if (own.size === 0) notes.push(`${sanitize(tree.place.opened)} has no .sol files of its own.`);
     const contracts = found.slice(0, MAX_LISTED).map(({ id, name, path, kind }) => {
       const address = addresses.get(id);
       const deployed = address && { address: checksumAddress(address) };
-      return { name: inert(name), path: inert(path), kind, ...deployed };
+      return { name: sanitize(name), path: sanitize(path), kind, ...deployed };
     });
     return { contracts, ...(notes.length > 0 && { notes }) };
   },

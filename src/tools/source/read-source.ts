@@ -1,13 +1,13 @@
 import { z } from "zod";
 import type { DeployedFile } from "../../actions/source/deployed-source.js";
 import { CupelError } from "../../primitives/errors.js";
-import { inert, visible } from "../../primitives/sanitize.js";
+import { sanitize, sanitizeLines } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { count } from "../../primitives/wording.js";
 import type { OpenedFile } from "../../project/sources/browse.js";
 import { noteLines } from "../../report/sections.js";
 import * as fields from "../../schemas/fields.js";
-import type { Audit } from "../../session/session.js";
+import type { Session } from "../../session/session.js";
 import { defineTool } from "../tool.js";
 
 const MAX_CHARACTERS = 200_000;
@@ -49,8 +49,8 @@ export const readSource = defineTool({
     notes: fields.notes,
   }),
 
-  async run(audit, input, task) {
-    const opened = await open(audit, input, task);
+  async run(session, input, task) {
+    const opened = await open(session, input, task);
     const lines = opened.content.match(/[^\n]*\n|[^\n]+/g) ?? [];
     const { startLine = 1, endLine = Number.POSITIVE_INFINITY } = input;
     if (endLine < startLine) {
@@ -65,7 +65,7 @@ export const readSource = defineTool({
     const wanted = lines.slice(startLine - 1, endLine);
     const given = fitting(wanted);
     const text = given.join("").slice(0, MAX_CHARACTERS);
-    const content = visible(text);
+    const content = sanitizeLines(text);
     const last = startLine + given.length - 1;
     const notes = opened.notes ?? [];
     if (text.length < wanted.join("").length) {
@@ -80,7 +80,7 @@ export const readSource = defineTool({
     return {
       content,
       lines: lines.length,
-      path: visible(opened.file).replaceAll("\n", " "),
+      path: sanitizeLines(opened.file).replaceAll("\n", " "),
       size: opened.size ?? Buffer.byteLength(opened.content),
       ...(opened.modified && { lastModified: opened.modified.toISOString() }),
       ...(opened.files && { files: opened.files }),
@@ -91,14 +91,14 @@ export const readSource = defineTool({
   },
 
   render({ content, lines, path, startLine, endLine, files = [], notes = [] }) {
-    if (lines === 0) return `${inert(path)} is empty.`;
+    if (lines === 0) return `${sanitize(path)} is empty.`;
     const width = String(endLine).length;
     const numbered = content
       .replace(/\n$/, "")
       .split("\n")
       .map((line, index) => `${String(startLine + index).padStart(width)} | ${line}`.trimEnd());
-    const heading = `${inert(path)}, lines ${startLine} to ${endLine} of ${lines}`;
-    const listed = files.length > 1 ? [`Files: ${inert(files.join(", "), 4000)}`] : [];
+    const heading = `${sanitize(path)}, lines ${startLine} to ${endLine} of ${lines}`;
+    const listed = files.length > 1 ? [`Files: ${sanitize(files.join(", "), 4000)}`] : [];
     return [heading, ...noteLines(notes), ...listed, ...numbered].join("\n");
   },
 });
@@ -106,20 +106,20 @@ export const readSource = defineTool({
 type Opened = Pick<OpenedFile, "file" | "content"> & Partial<OpenedFile & DeployedFile>;
 
 async function open(
-  audit: Audit,
+  session: Session,
   { path, address, rpc }: Partial<Record<"path" | "address" | "rpc", string | undefined>>,
   task: Task,
 ): Promise<Opened> {
   if (address !== undefined) {
     const { openDeployed } = await import("../../actions/source/deployed-source.js");
-    return openDeployed(audit, { path, address, rpc }, task);
+    return openDeployed(session, { path, address, rpc }, task);
   }
   if (path === undefined) {
     const message = "path is required. Give a file's path, or address for a deployed contract.";
     throw new CupelError("INVALID_ARGUMENT", message);
   }
   const { openFile } = await import("../../project/sources/browse.js");
-  return openFile(await (await audit.project()).sources(), path, audit.options.sourceFolder);
+  return openFile(await (await session.project()).sources(), path, session.options.sourceFolder);
 }
 
 /** As many whole lines as the limit allows, and at least one. */

@@ -1,13 +1,13 @@
 import { toSlot } from "../../primitives/hex.js";
 import { joinSections, titled } from "../../report/sections.js";
-import { type Inspection, rankOf, type Variable } from "../../schemas/inspection.js";
+import { getRank, type Inspection, type Variable } from "../../schemas/inspection.js";
 
 const SECTIONS = ["Functions that change state", "View and pure functions", "Internal functions"];
 
 export function renderInspection(inspected: Inspection): string {
   const { functions, events, errors, storageLayout = [], structs = [], notes = [] } = inspected;
   const ofRank = (rank: number): string[] =>
-    functions.filter((one) => rankOf(one) === rank).flatMap(renderFunction);
+    functions.filter((one) => getRank(one) === rank).flatMap(renderFunction);
   const declared = (items: { declaration: string }[]): string[] =>
     items.map(({ declaration }) => declaration);
   return joinSections([

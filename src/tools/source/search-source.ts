@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { inert, visible } from "../../primitives/sanitize.js";
+import { sanitize, sanitizeLines } from "../../primitives/sanitize.js";
 import { noteLines } from "../../report/sections.js";
 import * as fields from "../../schemas/fields.js";
 import { defineTool } from "../tool.js";
@@ -39,11 +39,11 @@ export const searchSource = defineTool({
     notes: fields.notes,
   }),
 
-  async run(audit, input) {
+  async run(session, input) {
     const { ownAndInstalled, ownSources } = await import("../../project/sources/browse.js");
     const { search } = await import("../../project/sources/search.js");
     const { query, dependencies, limit = DEFAULT_LIMIT } = input;
-    const tree = await (await audit.project()).sources();
+    const tree = await (await session.project()).sources();
     const part = input.path?.replaceAll("\\", "/").replace(/^\.\//, "") ?? "";
     const searchIn = async (list: typeof ownSources): Promise<ReturnType<typeof search>> => {
       const sources = (await list(tree)).filter(({ name }) => name.includes(part));
@@ -60,7 +60,7 @@ export const searchSource = defineTool({
       found.length > 0 || dependencies ? 0 : (await searchIn(ownAndInstalled)).length;
     if (elsewhere > 0) notes.push(`Dependencies have ${elsewhere}: set dependencies to see them.`);
     const matches = found.slice(0, limit).map(({ path, line, text, column }) => {
-      return { path: inert(path), line, text: excerpt(text, column) };
+      return { path: sanitize(path), line, text: excerpt(text, column) };
     });
     return { matches, total: found.length, ...(notes.length > 0 && { notes }) };
   },
@@ -74,8 +74,8 @@ export const searchSource = defineTool({
 
 /** A line, or of a long one the part around the match. */
 function excerpt(line: string, column: number): string {
-  if (line.trim().length <= MAX_LINE_LENGTH) return visible(line).trim();
+  if (line.trim().length <= MAX_LINE_LENGTH) return sanitizeLines(line).trim();
   const start = Math.max(0, column - MAX_LINE_LENGTH / 4);
-  const part = visible(line.slice(start, start + MAX_LINE_LENGTH)).trim();
+  const part = sanitizeLines(line.slice(start, start + MAX_LINE_LENGTH)).trim();
   return `${part} (cut from a line of ${line.length} characters)`;
 }

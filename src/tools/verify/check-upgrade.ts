@@ -1,6 +1,7 @@
 import { count } from "../../primitives/wording.js";
 import { noteLines } from "../../report/sections.js";
 import { upgradeInput, upgradeOutput } from "../../schemas/upgrade.js";
+import type { UpgradeOutput } from "../../upgrade/check-upgrade.js";
 import { defineTool } from "../tool.js";
 
 export const checkUpgrade = defineTool({
@@ -14,13 +15,13 @@ export const checkUpgrade = defineTool({
     "initializers as a stranger, on the proxy if old is one. For an address it shows the source diff.",
   input: upgradeInput,
   output: upgradeOutput,
-  async run(audit, given, task) {
+  async run(session, given, task) {
     const { runUpgradeCheck } = await import("../../upgrade/check-upgrade.js");
-    return runUpgradeCheck(audit, given, task, (await audit.project()).root);
+    return runUpgradeCheck(session, given, task, (await session.project()).root);
   },
   render: (result) =>
     [
-      `${headlineOf(result)}: from ${result.old} to ${result.new}`,
+      `${formatHeadline(result)}: from ${result.old} to ${result.new}`,
       ...result.findings.map(({ kind, message }) => `  ${kind}: ${message}`),
       ...result.conditions.map((line) => `  condition: ${line}`),
       ...result.unchecked.map((line) => `Unchecked: ${line}`),
@@ -31,7 +32,7 @@ export const checkUpgrade = defineTool({
     ].join("\n"),
 });
 
-function headlineOf({ safe, conditions }: UpgradeOutput): string {
+function formatHeadline({ safe, conditions }: UpgradeOutput): string {
   if (!safe) return "NOT SAFE";
   return conditions.length > 0
     ? `SAFE ONLY ON ${count(conditions.length, "condition").toUpperCase()}`

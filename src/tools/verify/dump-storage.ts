@@ -18,9 +18,9 @@ export const dumpStorage = defineTool({
     "whose name cannot be found is listed by its hash. A result holds about 20,000 entries.",
   input: dumpInput,
   output: dumpOutput,
-  async run(audit, given, task) {
+  async run(session, given, task) {
     const { runDump } = await import("../../actions/verify/dump-storage.js");
-    return fitted(await runDump(audit, given, task));
+    return fitted(await runDump(session, given, task));
   },
   render: (result) => withPageLine(renderStorage(result, 200), result),
 });

@@ -16,9 +16,9 @@ export const scaffoldVerification = defineTool({
     "it with cupel verify, or with verify_deployment's file.",
   input: scaffoldInput,
   output: scaffoldOutput,
-  async run(audit, given, task) {
+  async run(session, given, task) {
     const { scaffoldInProject } = await import("../../actions/verify/scaffold.js");
-    const result = await scaffoldInProject(audit, given, task);
+    const result = await scaffoldInProject(session, given, task);
     if (result.source.length <= LONGEST_SOURCE) return result;
     const note = `source is cut at ${LONGEST_SOURCE} characters, and will not run. With output, the file is written whole.`;
     return {

@@ -22,9 +22,9 @@ export const verifyDeployment = defineTool({
     verdicts: z.array(verdict).optional().describe("Of a file with several checks, each one's."),
     htmlPath: fields.htmlPath,
   }),
-  async run(audit, given, task) {
+  async run(session, given, task) {
     const { runVerification } = await import("../../actions/verify/verify-deployment.js");
-    return runVerification(audit, given, task);
+    return runVerification(session, given, task);
   },
   render: (result) =>
     withPageLine(

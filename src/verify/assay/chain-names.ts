@@ -1,5 +1,5 @@
 // The chain that a file names. viem's list takes most of a second to load, so the usual two skip it.
-import { type Location, locateNode, variableStem } from "../../chain/rpc/networks.js";
+import { locateNode, type NodeLocation, variableStem } from "../../chain/rpc/networks.js";
 import { environment } from "../../primitives/environment.js";
 
 const USUAL = new Map([
@@ -23,7 +23,7 @@ export async function locateChain(
   const chainId = /^\d+$/.test(chain) ? BigInt(chain) : USUAL.get(chain);
   if (rpc) {
     const { url } = await locateNode(rpc);
-    const unknown = (): Partial<Location> => ({});
+    const unknown = (): Partial<NodeLocation> => ({});
     return { url, chainId: chainId ?? (await locateNode(chain).catch(unknown)).network?.chainId };
   }
   const configured = USUAL.has(chain) && environment.rpcUrl(variableStem(chain));

@@ -4,7 +4,7 @@ import type { Address, Hex } from "../../primitives/bytes.js";
 import { hexToBytes } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { byteLength, checksumAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import { metadataHashesIn } from "../../project/bytecode/match.js";
 import { parseBytecode, parseShape } from "../artifact.js";
@@ -13,16 +13,16 @@ import { valuesAt } from "../code/compare-bytes.js";
 import { claimedCreation } from "../code/creation.js";
 import {
   type Dependency,
-  dependenciesOf,
   describeDependency,
+  findDependencies,
   librariesIn,
 } from "../code/dependencies.js";
-import { expectIn, holesOf } from "../code/placeholders.js";
-import { confirmRoute, layersOf, uncheckedAround } from "../code/proxy.js";
-import { Doubt } from "../inconclusive.js";
+import { expectIn, listPlaceholders } from "../code/placeholders.js";
+import { confirmRoute, followProxies, uncheckedAround } from "../code/proxy.js";
+import { Inconclusive } from "../inconclusive.js";
 import type { ProvedAccount } from "../proof/proved-block.js";
 import { type CodeMatch, type Findings, noteCodeMatch } from "../verdict.js";
-import type { Bench, CodeOutcome } from "../verify.js";
+import type { CodeOutcome, VerifyContext } from "../verify.js";
 import { ADVICE, initAssertions, type Options, runtimeAssertions } from "./options.js";
 
 type Creation = NonNullable<Options["creation"]>;
@@ -30,18 +30,18 @@ type Creation = NonNullable<Options["creation"]>;
 /** Checks the sections of a file that are about code. */
 export async function checkCode(
   { creation, implementation = [], dependencies }: Options,
-  bench: Bench,
+  context: VerifyContext,
 ): Promise<CodeOutcome> {
-  const { account, findings } = bench;
+  const { account, findings } = context;
   const place = checksumAddress(account.address);
   const matches: (CodeMatch | undefined)[] = [];
   const libraries: Dependency[] = [];
   const check = (code: StrictCode, deployed: ProvedAccount): void => {
     const match = checkRuntimeCode(code, deployed, findings);
     matches.push(match);
-    if (match !== "none") libraries.push(...librariesIn(code.holes, deployed.code));
+    if (match !== "none") libraries.push(...librariesIn(code.placeholders, deployed.code));
   };
-  const init = creation?.initCode && (await checkCreation(creation.initCode, bench));
+  const init = creation?.initCode && (await checkCreation(creation.initCode, context));
   if (!creation?.initCode) findings.unchecked.push("The init code and the constructor arguments.");
   if (creation?.runtimeCode) {
     const code = await strictRuntime(creation.runtimeCode, account, "creation.runtimeCode");
@@ -51,11 +51,11 @@ export async function checkCode(
     findings.omitted.push(`The runtime code at ${place}.`);
   }
 
-  const layers = await layersOf(bench, ({ hops }) => hops.length === implementation.length);
+  const layers = await followProxies(context, ({ hops }) => hops.length === implementation.length);
   const { hops, target } = layers;
   if (hops.length < implementation.length) {
     const message = `The file gives ${count(implementation.length, "implementation")}, but ${place} leads to ${hops.length} by EIP-1967, EIP-1822 or EIP-1167. Verify other code by its own address.`;
-    throw new Doubt("unknown-proxy", message);
+    throw new Inconclusive("unknown-proxy", message);
   }
   const behind = [...hops.map(({ proxy }) => proxy), target].slice(1);
   for (const [i, { runtimeCode }] of implementation.entries()) {
@@ -66,15 +66,15 @@ export async function checkCode(
   const covered = new Set([account, ...behind].map(({ address }) => address));
   for (const [i, { address, runtimeCode }] of dependencies.entries()) {
     const label = `dependencies.${i}`;
-    const deployed = await bench.block.contract(parseAddress(address, `${label}.address`));
+    const deployed = await context.block.contract(parseAddress(address, `${label}.address`));
     check(await strictRuntime(runtimeCode, deployed, `${label}.runtimeCode`), deployed);
     covered.add(deployed.address);
   }
   for (const match of matches) {
     if (match && (match === "none" || !matches.includes(undefined))) noteCodeMatch(findings, match);
   }
-  await confirmRoute(bench, layers);
-  noteLeftOut([...libraries, ...(await dependenciesOf(bench, layers))], covered, findings);
+  await confirmRoute(context, layers);
+  noteLeftOut([...libraries, ...(await findDependencies(context, layers))], covered, findings);
   findings.unchecked.push(...uncheckedAround(layers));
   return { codes: behind.map(({ code }) => code) };
 }
@@ -91,16 +91,16 @@ function noteLeftOut(needed: Dependency[], covered: Set<Address>, { omitted }: F
 
 async function checkCreation(
   { layout, source, assertions }: NonNullable<Creation["initCode"]>,
-  bench: Bench,
+  context: VerifyContext,
 ): Promise<StrictCode | undefined> {
   const label = "creation.initCode";
   const hash = parseBytes(source.hash, `${label}.source.hash`, { size: 32 });
-  const creation = await claimedCreation(bench, bench.account.address, hash);
+  const creation = await claimedCreation(context, context.account.address, hash);
   if (!creation) return undefined;
   const asserted = (await assertions?.(hexToBytes(creation.initCode))) ?? {};
   const given = parseShape(initAssertions, asserted, `${label}.assertions`, ADVICE);
   const code = strictCode(layout.creation, given, label);
-  checkInitCode(code, given.constructorArgs, creation, bench.findings);
+  checkInitCode(code, given.constructorArgs, creation, context.findings);
   return code;
 }
 
@@ -124,8 +124,8 @@ async function strictRuntime(
   const given = parseShape(runtimeAssertions, asserted, `${label}.assertions`, ADVICE);
   const code = strictCode(layout.runtime, given, label);
   for (const { astId, varName, value } of given.immutables) {
-    const hole = expectIn(code.holes, "immutable", `${astId}`, value);
-    if (varName !== undefined) hole.name = `${inert(varName, 100)} (${hole.name})`;
+    const placeholder = expectIn(code.placeholders, "immutable", `${astId}`, value);
+    if (varName !== undefined) placeholder.name = `${sanitize(varName, 100)} (${placeholder.name})`;
   }
   return code;
 }
@@ -139,9 +139,9 @@ function strictCode(
   label: string,
 ): StrictCode {
   const bytecode = parseBytecode(artifact, `${label}.layout`);
-  const holes = holesOf(bytecode);
+  const placeholders = listPlaceholders(bytecode);
   for (const [name, address] of Object.entries(libraries))
-    expectIn(holes, "library", name, address);
+    expectIn(placeholders, "library", name, address);
   const size = byteLength(bytecode.object);
   const stray = ignoredRegions.find(({ offset, length }) => offset + length > size);
   if (stray) {
@@ -150,7 +150,7 @@ function strictCode(
   }
   return {
     bytecode,
-    holes,
+    placeholders,
     ignored: ignoredRegions.map(({ offset, length }) => ({ start: offset, length })),
   };
 }

@@ -1,6 +1,6 @@
 import { parseAddress, parseBytes, parseInteger } from "../../abi/values.js";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { parseLayout, parseShape } from "../artifact.js";
 import type { Assertion } from "../storage/expectations.js";
 import type { Claim } from "../verify.js";
@@ -8,7 +8,7 @@ import { checkCode } from "./check-code.js";
 import { ADVICE, options } from "./options.js";
 
 /** What a call of `validateEVM` claims, and of which chain. */
-export async function claimOf(
+export async function parseClaim(
   input: unknown,
 ): Promise<{ chain: string; contract: string; claim: Claim }> {
   const parsed = parseShape(options, input, "validateEVM", ADVICE);
@@ -29,14 +29,14 @@ export async function claimOf(
     block: number ?? (hash ? { hash } : "latest"),
     blockHash: hash,
     trustHeader,
-    checkCode: hasCode ? (bench) => checkCode(parsed, bench) : undefined,
+    checkCode: hasCode ? (context) => checkCode(parsed, context) : undefined,
     storage: storage && {
       layout: parseLayout(storage.layout, "storage.layout"),
       assertions: await collect(storage.assertions),
       partial: storage.partial ?? false,
     },
   };
-  return { chain: `${chain}`, contract: inert(parsed.meta?.contractName ?? ""), claim };
+  return { chain: `${chain}`, contract: sanitize(parsed.meta?.contractName ?? ""), claim };
 }
 
 async function collect(assert: (s: unknown) => unknown): Promise<Assertion[]> {
@@ -44,7 +44,7 @@ async function collect(assert: (s: unknown) => unknown): Promise<Assertion[]> {
   let isLate = false;
   const add = (path: unknown, value: unknown): void => {
     if (isLate) {
-      const message = `${inert(`${path}`, 200)} is asserted after storage.assertions has returned, too late to be checked. Await the work that asserts it.`;
+      const message = `${sanitize(`${path}`, 200)} is asserted after storage.assertions has returned, too late to be checked. Await the work that asserts it.`;
       throw new CupelError("INVALID_ARGUMENT", message);
     }
     assertions.push({ path: `${path}`, value });

@@ -4,15 +4,15 @@ import { Endpoint } from "../../chain/rpc/endpoint.js";
 import { variableStem } from "../../chain/rpc/networks.js";
 import type { Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
-import type { Engines } from "../../simulation/simulation-pool.js";
+import type { SimulationPool } from "../../simulation/simulation-pool.js";
 import { Cache, contentKey } from "../../store/cache.js";
 import { withAge } from "../age.js";
 import type { Verdict } from "../verdict.js";
 import { type Claim, verify } from "../verify.js";
 import { locateChain } from "./chain-names.js";
-import { claimOf } from "./claim.js";
+import { parseClaim } from "./claim.js";
 import { RecordedNode, type Replies } from "./recorded-node.js";
 
 const FORMAT = "verify-replies-1";
@@ -20,7 +20,7 @@ const PINNED =
   "The file pins its block, so later changes do not show. To check the present state, add --block latest (in verify_deployment, blockNumber).";
 
 /** Where verification files run. `rpc` and `block` win over what a file says. */
-export type Venue = {
+export type FileOptions = {
   folder: string;
   rpc?: string | undefined;
   block?: string | number | undefined;
@@ -31,33 +31,39 @@ export type Venue = {
 type Saved = { blockHash: Hex; isFinal: boolean; replies: Replies };
 
 /** The verdict on a call of `validateEVM`. */
-export async function validate(options: unknown, venue: Venue, task: Task): Promise<Verdict> {
-  const { chain, contract, claim: written } = await claimOf(options);
+export async function validateClaim(
+  options: unknown,
+  fileOptions: FileOptions,
+  task: Task,
+): Promise<Verdict> {
+  const { chain, contract, claim: written } = await parseClaim(options);
   const claim =
-    venue.block === undefined
+    fileOptions.block === undefined
       ? written
-      : { ...written, block: parseBlock(venue.block, "The block"), blockHash: undefined };
-  const { url, chainId } = await locateChain(chain, venue.rpc);
-  const embedded = venue.isEmbedded ? { obituary: async () => undefined } : undefined;
+      : { ...written, block: parseBlock(fileOptions.block, "The block"), blockHash: undefined };
+  const { url, chainId } = await locateChain(chain, fileOptions.rpc);
+  const embedded = fileOptions.isEmbedded ? { obituary: async () => undefined } : undefined;
   const connection = { endpoint: new Endpoint(url), embedded };
-  let engines: Promise<Engines> | undefined;
-  const startEngines = (): Promise<Engines> => {
-    engines ??= import("../../simulation/simulation-pool.js").then(({ Engines }) => new Engines());
+  let engines: Promise<SimulationPool> | undefined;
+  const startEngines = (): Promise<SimulationPool> => {
+    engines ??= import("../../simulation/simulation-pool.js").then(
+      ({ SimulationPool }) => new SimulationPool(),
+    );
     return engines;
   };
   const run = async (node: Node): Promise<Verdict> => {
     const served = await node.chainId(task);
     if (chainId !== undefined && served !== chainId) {
-      const message = `The node at ${node.label} serves chain ${served}, but the file is about ${inert(chain, 60)}, chain ${chainId}. Give that chain's node, as rpc or in ${variableStem(inert(chain, 60))}_RPC_URL.`;
+      const message = `The node at ${node.label} serves chain ${served}, but the file is about ${sanitize(chain, 60)}, chain ${chainId}. Give that chain's node, as rpc or in ${variableStem(sanitize(chain, 60))}_RPC_URL.`;
       throw new CupelError("INVALID_CONFIG", message);
     }
     const verdict = await verify(
-      { node, engines: startEngines, task, withCells: venue.withCells },
+      { node, engines: startEngines, task, withCells: fileOptions.withCells },
       claim,
     );
     if (chainId === undefined)
       verdict.unchecked.push(
-        `That chain ${served} is "${inert(chain, 60)}", a name with no known id.`,
+        `That chain ${served} is "${sanitize(chain, 60)}", a name with no known id.`,
       );
     return { ...verdict, ...(contract && { contract }) };
   };
@@ -67,9 +73,9 @@ export async function validate(options: unknown, venue: Venue, task: Task): Prom
       const node = new Node(connection);
       return await withAge(await run(node), claim.block, node, task);
     }
-    const verdict = await withCache(new Cache(venue.folder), connection, claim, run, task);
+    const verdict = await withCache(new Cache(fileOptions.folder), connection, claim, run, task);
     const isPast = verdict.blockNumber !== undefined && verdict.blocksBehind !== "0";
-    if (isPast && venue.block === undefined) verdict.notes.push(PINNED);
+    if (isPast && fileOptions.block === undefined) verdict.notes.push(PINNED);
     return verdict;
   } finally {
     await (await engines)?.close();
@@ -90,7 +96,7 @@ async function withCache(
   const live = new Node(connection);
   const number = typeof block === "bigint" ? block : undefined;
   const standing =
-    saved && !saved.isFinal ? await standingOf(live, number, saved.blockHash, task) : undefined;
+    saved && !saved.isFinal ? await describeChain(live, number, saved.blockHash, task) : undefined;
   const node = new RecordedNode(connection, saved && standing !== "replaced" ? saved.replies : {});
 
   const found = await run(node);
@@ -112,12 +118,12 @@ async function withCache(
   const isFinal =
     final !== undefined &&
     final.number >= BigInt(blockNumber) &&
-    (await standingOf(live, BigInt(blockNumber), blockHash, task)) === "stands";
+    (await describeChain(live, BigInt(blockNumber), blockHash, task)) === "stands";
   await cache.write(key, { blockHash, isFinal, replies: node.replies } satisfies Saved);
   return verdict;
 }
 
-async function standingOf(
+async function describeChain(
   node: Node,
   number: bigint | undefined,
   hash: Hex,

@@ -2,13 +2,13 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { AbiParameter } from "viem";
-import { keysOf } from "../../abi/abi-type.js";
+import { getFieldKeys } from "../../abi/abi-type.js";
 import { decodeValues } from "../../abi/decode.js";
 import { formatValue } from "../../abi/format.js";
 import { parseBytes } from "../../abi/values.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { byteLength, checksumAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import { metadataHashesIn } from "../../project/bytecode/match.js";
 import type { Bytecode, ByteRange } from "../../project/types.js";
@@ -16,22 +16,22 @@ import type { CodeMatch, Findings, Mismatch } from "../verdict.js";
 import { firstDifference, withOwnAddress } from "./compare-bytes.js";
 import type { Creation } from "./creation.js";
 import { withoutTrailer } from "./metadata.js";
-import { checkHoles, type Hole } from "./placeholders.js";
+import { checkPlaceholders, type Placeholder } from "./placeholders.js";
 
-export type StrictCode = { bytecode: Bytecode; holes: Hole[]; ignored: ByteRange[] };
+export type StrictCode = { bytecode: Bytecode; placeholders: Placeholder[]; ignored: ByteRange[] };
 
 /**
  * Every byte must be the artifact's, be asserted, or be in a region that the user set aside. There is
  * no word for a match in which more than metadata differs in those regions.
  */
 export function checkRuntimeCode(
-  { bytecode, holes, ignored }: StrictCode,
+  { bytecode, placeholders, ignored }: StrictCode,
   { address, code }: { address: Address; code: Hex },
   findings: Findings,
 ): CodeMatch | undefined {
   const variable = `runtime code at ${checksumAddress(address)}`;
   const expected = withOwnAddress(bytecode.object, address);
-  const filled = holes.flatMap(({ ranges }) => ranges);
+  const filled = placeholders.flatMap(({ ranges }) => ranges);
   const hashes = metadataHashesIn(expected);
   const isButForHashes = !firstDifference(expected, code, [...filled, ...hashes]);
   const difference = firstDifference(expected, code, [...ignored, ...filled]);
@@ -47,9 +47,9 @@ export function checkRuntimeCode(
     return "none";
   }
   findings.checked.push(`The ${variable}: ${count(byteLength(code), "byte")}.`);
-  const setAside = holes.filter((hole) => isSetAside(hole, ignored));
-  const kept = holes.filter((hole) => !setAside.includes(hole));
-  checkHoles(kept, code, true, findings);
+  const setAside = placeholders.filter((placeholder) => isSetAside(placeholder, ignored));
+  const kept = placeholders.filter((placeholder) => !setAside.includes(placeholder));
+  checkPlaceholders(kept, code, true, findings);
   for (const { kind, name } of setAside)
     findings.omitted.push(`The ${kind} ${name}: it is ignored.`);
   if (!firstDifference(expected, code, filled)) return "exact";
@@ -60,7 +60,7 @@ export function checkRuntimeCode(
 
 /** Tells whether the init code is as expected. `inputs`, the constructor's, name what differs. */
 export function checkInitCode(
-  { bytecode, holes, ignored }: StrictCode,
+  { bytecode, placeholders, ignored }: StrictCode,
   constructorArgs: unknown,
   creation: Creation,
   findings: Findings,
@@ -71,7 +71,7 @@ export function checkInitCode(
   const expected: Hex = `${bytecode.object}${args.slice(2)}`;
   const difference = firstDifference(expected, initCode, [
     ...ignored,
-    ...holes.flatMap((one) => one.ranges),
+    ...placeholders.flatMap((one) => one.ranges),
   ]);
   noteIgnored(bytecode.object, ignored, "init code", findings);
   if (difference) {
@@ -86,8 +86,8 @@ export function checkInitCode(
   findings.checked.push(
     `The init code and ${count(byteLength(args), "byte")} of constructor arguments, in ${txHash}.`,
   );
-  checkHoles(
-    holes.filter((hole) => !isSetAside(hole, ignored)),
+  checkPlaceholders(
+    placeholders.filter((placeholder) => !isSetAside(placeholder, ignored)),
     initCode,
     strict,
     findings,
@@ -101,13 +101,13 @@ export function checkInitCode(
 function differingArguments(inputs: readonly AbiParameter[], given: Hex, found: Hex): Mismatch[] {
   const [ours, theirs] = [given, found].map((data) => decodeValues(inputs, data));
   if (ours?.unread !== 0 || theirs?.unread !== 0) return [];
-  const keys = keysOf(inputs);
+  const keys = getFieldKeys(inputs);
   return inputs.flatMap((input, i): Mismatch[] => {
     if (isDeepStrictEqual(ours.values[i], theirs.values[i])) return [];
     return [
       {
         kind: "init-code",
-        variable: `constructor argument ${inert(keys[i] as string)}`,
+        variable: `constructor argument ${sanitize(keys[i] as string)}`,
         expected: formatValue(input, ours.values[i]),
         actual: formatValue(input, theirs.values[i]),
       },
@@ -115,7 +115,7 @@ function differingArguments(inputs: readonly AbiParameter[], given: Hex, found: 
   });
 }
 
-function isSetAside({ expected, ranges }: Hole, ignored: ByteRange[]): boolean {
+function isSetAside({ expected, ranges }: Placeholder, ignored: ByteRange[]): boolean {
   const isIgnored = ({ start, length }: ByteRange): boolean =>
     ignored.some(
       (region) => region.start <= start && start + length <= region.start + region.length,
@@ -126,7 +126,7 @@ function isSetAside({ expected, ranges }: Hole, ignored: ByteRange[]): boolean {
 function noteIgnored(code: Hex, ignored: ByteRange[], what: string, { unchecked }: Findings): void {
   if (ignored.length === 0) return;
   const regions = ignored.map((region) => describeRegion(code, region));
-  unchecked.push(`Ignored in the ${what}: ${inert(regions.join("; "), 600)}.`);
+  unchecked.push(`Ignored in the ${what}: ${sanitize(regions.join("; "), 600)}.`);
 }
 
 function describeRegion(code: Hex, { start, length }: ByteRange): string {

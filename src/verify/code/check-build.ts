@@ -2,15 +2,20 @@
 
 import type { Hex } from "../../primitives/bytes.js";
 import { byteLength, checksumAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Build, Contract } from "../../project/types.js";
 import { isInternalFunction } from "../../storage-layout/layout.js";
 import type { ProvedAccount } from "../proof/proved-block.js";
 import { type CodeMatch, noteCodeMatch } from "../verdict.js";
-import type { Bench } from "../verify.js";
+import type { VerifyContext } from "../verify.js";
 import { type Difference, firstDifference, valuesAt, withOwnAddress } from "./compare-bytes.js";
 import { hashesIn, withoutTrailer } from "./metadata.js";
-import { accountForAddress, checkHoles, type Hole, holesOf } from "./placeholders.js";
+import {
+  accountForAddress,
+  checkPlaceholders,
+  listPlaceholders,
+  type Placeholder,
+} from "./placeholders.js";
 
 type Deployed = Pick<ProvedAccount, "address" | "code">;
 type Likeness = { match: CodeMatch; difference?: Difference };
@@ -18,10 +23,10 @@ type Likeness = { match: CodeMatch; difference?: Difference };
 export function compareBuild(build: Build, { address, code }: Deployed): Likeness {
   const { runtime, lacksMetadata } = build.contract;
   const expected = withOwnAddress(runtime.object, address);
-  const holes = holesOf(runtime).flatMap(({ ranges }) => ranges);
-  const exactly = firstDifference(expected, code, holes);
+  const placeholders = listPlaceholders(runtime).flatMap(({ ranges }) => ranges);
+  const exactly = firstDifference(expected, code, placeholders);
   if (!exactly) return { match: "exact" };
-  const free = [...holes, ...hashesIn(expected, build)];
+  const free = [...placeholders, ...hashesIn(expected, build)];
   const body = lacksMetadata ? expected : withoutTrailer(expected);
   const bodies = body === "0x" ? [] : [withoutTrailer(code), code];
   if (bodies.some((found) => !firstDifference(body, found, free))) return { match: "metadata" };
@@ -31,14 +36,14 @@ export function compareBuild(build: Build, { address, code }: Deployed): Likenes
 /** Checks the code, its holes and its libraries. Tells whether the code is the contract's. */
 export async function checkBuild(
   build: Build,
-  holes: Hole[],
+  placeholders: Placeholder[],
   deployed: Deployed,
-  bench: Bench,
+  context: VerifyContext,
   seen = new Set<string>(),
 ): Promise<boolean> {
-  const { findings } = bench;
+  const { findings } = context;
   const { address, code } = deployed;
-  const what = `${inert(build.contract.name)} at ${checksumAddress(address)}`;
+  const what = `${sanitize(build.contract.name)} at ${checksumAddress(address)}`;
   const { match, difference } = compareBuild(build, deployed);
   noteCodeMatch(findings, match);
   if (difference) {
@@ -57,8 +62,8 @@ export async function checkBuild(
       `Whether ${what} jumps into its metadata, as the internal function pointers that it keeps would let it.`,
     );
   }
-  checkHoles(holes, code, false, findings);
-  await checkLibraries(build, holes, code, bench, seen);
+  checkPlaceholders(placeholders, code, false, findings);
+  await checkLibraries(build, placeholders, code, context, seen);
   return true;
 }
 
@@ -70,23 +75,23 @@ function keepsJumpTargets({ storageLayout, runtime }: Contract): boolean {
 /** A linked library runs on the contract's storage, so its code counts as the contract's. */
 async function checkLibraries(
   build: Build,
-  holes: Hole[],
+  placeholders: Placeholder[],
   code: Hex,
-  bench: Bench,
+  context: VerifyContext,
   seen: Set<string>,
 ): Promise<void> {
-  for (const { id, name, ranges } of holes.filter(({ kind }) => kind === "library")) {
+  for (const { id, name, ranges } of placeholders.filter(({ kind }) => kind === "library")) {
     const [address] = valuesAt(code, ranges);
     if (!address || seen.has(id + address)) continue;
     seen.add(id + address);
     const contract = build.contracts.find((one) => one.id === id);
     if (contract) {
-      const deployed = await bench.block.account(address);
-      const own = holesOf(contract.runtime);
+      const deployed = await context.block.account(address);
+      const own = listPlaceholders(contract.runtime);
       accountForAddress(own, deployed);
-      await checkBuild({ ...build, contract }, own, deployed, bench, seen);
+      await checkBuild({ ...build, contract }, own, deployed, context, seen);
     } else {
-      bench.findings.omitted.push(`The code of the library ${name}: it is not in the build.`);
+      context.findings.omitted.push(`The code of the library ${name}: it is not in the build.`);
     }
   }
 }

@@ -10,11 +10,11 @@ import type { Build, Contract } from "../../project/types.js";
 import { minedBlock } from "../mined.js";
 import type { ProvedAccount } from "../proof/proved-block.js";
 import { wordsIn } from "../storage/guess.js";
-import type { Bench } from "../verify.js";
+import type { VerifyContext } from "../verify.js";
 import { compareBuild } from "./check-build.js";
 import { valuesAt } from "./compare-bytes.js";
 import { type Creation, createdWithin } from "./creation.js";
-import { type Hole, showHole } from "./placeholders.js";
+import { formatPlaceholder, type Placeholder } from "./placeholders.js";
 
 /** What these give in a run of ours need not be what they gave on the chain. */
 const UNSURE = new Set([
@@ -35,13 +35,13 @@ type Run = { code: Hex; state: "earlier" | "present" };
  * argument or the contract's address. If it surely gives another value, that one is expected.
  */
 export async function accountByConstructor(
-  holes: Hole[],
+  placeholders: Placeholder[],
   construction: Construction,
-  bench: Bench,
+  context: VerifyContext,
 ): Promise<void> {
   const { build, args, deployed } = construction;
-  const { notes, unchecked } = bench.findings;
-  const open = holes.filter(({ kind, expected }) => kind === "immutable" && !expected);
+  const { notes, unchecked } = context.findings;
+  const open = placeholders.filter(({ kind, expected }) => kind === "immutable" && !expected);
   if (open.length === 0) return;
   const reasons = new Map<Hex | undefined, string>();
   for (const word of wordsIn(args, Number.POSITIVE_INFINITY)) {
@@ -49,27 +49,28 @@ export async function accountByConstructor(
   }
   reasons.set(wordToHex(BigInt(deployed.address)), "its own address");
 
-  const agrees = (hole: Hole, code: Hex): boolean =>
-    valueIn(code, hole) === valueIn(deployed.code, hole);
-  const claimed = open.filter((hole) => reasons.has(valueIn(deployed.code, hole)));
+  const agrees = (placeholder: Placeholder, code: Hex): boolean =>
+    valueIn(code, placeholder) === valueIn(deployed.code, placeholder);
+  const claimed = open.filter((placeholder) => reasons.has(valueIn(deployed.code, placeholder)));
   const isFaithful = isSelfContained(build.contract);
   const isEnough = (code: Hex): boolean =>
-    isFaithful || claimed.every((hole) => agrees(hole, code));
-  const run = await runConstructor(construction, isEnough, bench);
+    isFaithful || claimed.every((placeholder) => agrees(placeholder, code));
+  const run = await runConstructor(construction, isEnough, context);
   if (!run || compareBuild(build, { ...deployed, code: run.code }).difference) {
     notes.push("The constructor could not be run again, so it accounts for no immutable.");
     return;
   }
 
-  for (const hole of open) {
-    const expected = valueIn(run.code, hole);
-    if (agrees(hole, run.code)) {
-      if (claimed.includes(hole)) Object.assign(hole, { expected, because: reasons.get(expected) });
+  for (const placeholder of open) {
+    const expected = valueIn(run.code, placeholder);
+    if (agrees(placeholder, run.code)) {
+      if (claimed.includes(placeholder))
+        Object.assign(placeholder, { expected, because: reasons.get(expected) });
     } else if (isFaithful) {
-      hole.expected = expected;
-    } else if (claimed.includes(hole)) {
+      placeholder.expected = expected;
+    } else if (claimed.includes(placeholder)) {
       notes.push(
-        `When the constructor is run again, it sets ${hole.name} to ${showHole(hole, expected)}. Either the code was replaced, or the constructor read something that differs in this run.`,
+        `When the constructor is run again, it sets ${placeholder.name} to ${formatPlaceholder(placeholder, expected)}. Either the code was replaced, or the constructor read something that differs in this run.`,
       );
     }
   }
@@ -80,7 +81,7 @@ export async function accountByConstructor(
   }
 }
 
-function valueIn(code: Hex, { ranges }: Hole): Hex {
+function valueIn(code: Hex, { ranges }: Placeholder): Hex {
   return valuesAt(code, ranges)[0] as Hex;
 }
 
@@ -104,7 +105,7 @@ function isSelfContained({ abi, creation, runtime }: Contract): boolean {
 async function runConstructor(
   { creation, deployed: { address } }: Construction,
   isEnough: (code: Hex) => boolean,
-  { block, replay }: Bench,
+  { block, replay }: VerifyContext,
 ): Promise<Run | undefined> {
   const { origin, txHash, initCode } = creation;
   if ("code" in origin) return { code: origin.code, state: "earlier" };

@@ -6,8 +6,8 @@ import { encodeRlp, integerDigits } from "../../primitives/rlp.js";
 import { isCreation } from "../../trace/trace.js";
 import { type MinedBlock, type MinedTransaction, minedBlock, toTransaction } from "../mined.js";
 import type { ProvedBlock } from "../proof/proved-block.js";
-import type { Replay } from "../replay.js";
-import type { Bench } from "../verify.js";
+import type { HistoryReplay } from "../replay.js";
+import type { VerifyContext } from "../verify.js";
 
 export type Creation = {
   txHash: Hex;
@@ -20,7 +20,7 @@ export type Creation = {
 
 /** How an address was created in a given transaction. If it was not, that is a mismatch. */
 export async function claimedCreation(
-  { block, replay, findings }: Bench,
+  { block, replay, findings }: VerifyContext,
   address: Address,
   txHash: Hex,
 ): Promise<Creation | undefined> {
@@ -37,7 +37,7 @@ export async function claimedCreation(
 
 async function creationIn(
   { node, header, task }: ProvedBlock,
-  replay: Replay,
+  replay: HistoryReplay,
   address: Address,
   txHash: Hex,
 ): Promise<Creation | undefined> {
@@ -57,7 +57,7 @@ async function creationIn(
 /** Finds the creation by bisection on whether there is code, which takes an archive node. */
 export async function findCreation(
   { node, header, task }: ProvedBlock,
-  replay: Replay,
+  replay: HistoryReplay,
   address: Address,
 ): Promise<Creation> {
   task.progress?.(`Looking for the transaction that created ${checksumAddress(address)}`);
@@ -98,7 +98,7 @@ function createdDirectly(
 
 /** Finds a creation by replaying a block. With `txHash`, only one in that transaction counts. */
 export async function createdWithin(
-  replay: Replay,
+  replay: HistoryReplay,
   block: MinedBlock,
   address: Address,
   txHash?: Hex,

@@ -1,11 +1,11 @@
-import { FACETS_CALL, facetsIn } from "../../chain/diamond.js";
+import { decodeFacets, FACETS_CALL } from "../../chain/diamond.js";
 import { canDelegate } from "../../chain/proxy.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { checksumAddress } from "../../primitives/hex.js";
 import { STRANGER } from "../replay.js";
 import { valuesAt } from "./compare-bytes.js";
 import { withoutTrailer } from "./metadata.js";
-import type { Hole } from "./placeholders.js";
+import type { Placeholder } from "./placeholders.js";
 import {
   delegationAfter,
   isBorrowed,
@@ -25,7 +25,7 @@ export type Dependency = { address: Address } & (
 );
 
 /** What the layers name, and what a call is seen to run before it is delegated for the last time. */
-export async function dependenciesOf(site: Site, layers: Layers): Promise<Dependency[]> {
+export async function findDependencies(site: Site, layers: Layers): Promise<Dependency[]> {
   const { hops, target } = layers;
   const onward = await delegationAfter(site, layers);
   const found: Dependency[] = [];
@@ -43,7 +43,7 @@ export async function dependenciesOf(site: Site, layers: Layers): Promise<Depend
   const seen = frames.slice(0, last + 1).map((frame): Dependency => {
     return { address: frame.codeAddress, role: isBorrowed(site, frame) ? "delegate" : "adviser" };
   });
-  for (const dependency of [...seen, ...(mayDelegate ? await facetsOf(site) : [])]) {
+  for (const dependency of [...seen, ...(mayDelegate ? await listFacets(site) : [])]) {
     const { address } = dependency;
     if ([...known, ...found].some((one) => one.address === address)) continue;
     if ((await site.block.account(address)).code !== "0x") found.push(dependency);
@@ -52,15 +52,15 @@ export async function dependenciesOf(site: Site, layers: Layers): Promise<Depend
 }
 
 /** What a diamond's loupe lists, and the loupe itself: the list is only as good as that code. */
-async function facetsOf(site: Site): Promise<Dependency[]> {
+async function listFacets(site: Site): Promise<Dependency[]> {
   const frames = await site.replay.call(STRANGER, site.account.address, FACETS_CALL, LOUPE_GAS);
   const loupe = frames.filter((frame) => isBorrowed(site, frame)).map((it) => it.codeAddress);
-  const listed = frames[0]?.lasts ? facetsIn(frames[0].output).map((it) => it.address) : [];
+  const listed = frames[0]?.lasts ? decodeFacets(frames[0].output).map((it) => it.address) : [];
   return [...loupe, ...listed].map((address) => ({ address, role: "delegate" }));
 }
 
-export function librariesIn(holes: Hole[], code: Hex): Dependency[] {
-  return holes
+export function librariesIn(placeholders: Placeholder[], code: Hex): Dependency[] {
+  return placeholders
     .filter(({ kind }) => kind === "library")
     .flatMap(({ id, name, ranges }) =>
       valuesAt(code, ranges).map((address): Dependency => ({ address, role: "library", id, name })),

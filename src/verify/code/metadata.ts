@@ -22,11 +22,11 @@ export function withoutTrailer(code: Hex): Hex {
 
 /** Where code has the metadata hash of one of a build's contracts: its own, or of one it creates. */
 export function hashesIn(code: Hex, { contracts }: Build): ByteRange[] {
-  const real = new Set(contracts.flatMap(ownHashOf));
+  const real = new Set(contracts.flatMap(getOwnHash));
   return metadataHashesIn(code).filter((range) => real.has(valuesAt(code, [range])[0] as Hex));
 }
 
-function ownHashOf({ runtime: { object }, lacksMetadata }: Contract): Hex[] {
+function getOwnHash({ runtime: { object }, lacksMetadata }: Contract): Hex[] {
   if (lacksMetadata) return [];
   const end = byteLength(withoutTrailer(object));
   return valuesAt(

@@ -10,16 +10,16 @@ import { wordToHex } from "../../primitives/bytes.js";
 import { checksumAddress } from "../../primitives/hex.js";
 import { BEACON_SLOT, IMPLEMENTATION_SLOT } from "../../storage-layout/proxy-slots.js";
 import type { Frame } from "../../trace/trace.js";
-import { Doubt } from "../inconclusive.js";
+import { Inconclusive } from "../inconclusive.js";
 import type { ProvedAccount, ProvedBlock } from "../proof/proved-block.js";
-import { type Replay, STRANGER } from "../replay.js";
+import { type HistoryReplay, STRANGER } from "../replay.js";
 import { withoutTrailer } from "./metadata.js";
 
 const MAX_PROXIES = 4;
 const NO_FUNCTION = "0xc09e1c09";
 
 /** The storage on which all layers run, and the means to read and call it. */
-export type Site = { block: ProvedBlock; replay: Replay; account: ProvedAccount };
+export type Site = { block: ProvedBlock; replay: HistoryReplay; account: ProvedAccount };
 
 /** Where a proxy says that it delegates. Only its code tells whether it does. */
 type Delegation = { implementation: Address } & (
@@ -33,7 +33,7 @@ export type Hop = Delegation & { proxy: ProvedAccount };
 export type Layers = { hops: Hop[]; target: ProvedAccount };
 
 /** Follows proxies from an address, until code `isWanted` or is no proxy. */
-export async function layersOf(
+export async function followProxies(
   site: Site,
   isWanted: (layers: Layers) => boolean = () => false,
 ): Promise<Layers> {
@@ -58,7 +58,7 @@ export async function delegationAfter(
     if (hops.length === 0) return delegation;
     if (hops.some(({ implementation }) => implementation === delegation.implementation)) continue;
     // An implementation may have DELEGATECALL for other ends, such as its own upgrade.
-    const route = await routeOf(site, hops.length + 1);
+    const route = await getRoute(site, hops.length + 1);
     if (route.includes(delegation.implementation)) return delegation;
   }
   return undefined;
@@ -91,7 +91,7 @@ export function isBorrowed({ account }: Site, frame: Frame): boolean {
 }
 
 /** Whose code a stranger's call runs on the storage, down to some depth. */
-async function routeOf(site: Site, depth: number): Promise<Address[]> {
+async function getRoute(site: Site, depth: number): Promise<Address[]> {
   const frames = await probe(site);
   const deepest = (frames[0]?.depth ?? 0) + depth;
   return frames
@@ -104,10 +104,10 @@ export async function confirmRoute(site: Site, { hops }: Layers): Promise<void> 
   if (hops.every(isPlainForwarder)) return;
   const list = (addresses: Address[]): string => addresses.map(checksumAddress).join(", then ");
   const named = list(hops.map(({ implementation }) => implementation));
-  const taken = list(await routeOf(site, hops.length));
+  const taken = list(await getRoute(site, hops.length));
   if (named === taken) return;
   const message = `The proxy at ${checksumAddress(site.account.address)} names ${named} as its implementation, but a call to it is delegated to ${taken || "no one"}. Read the proxy's code.`;
-  throw new Doubt("unknown-proxy", message);
+  throw new Inconclusive("unknown-proxy", message);
 }
 
 /** Whether a proxy's code is EIP-1167's to the letter, or an EIP-7702 delegation. */

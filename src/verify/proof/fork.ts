@@ -10,7 +10,7 @@ export type LocalSlots = (address: Address) => Map<bigint, bigint>;
 type Metadata = { forkedNetwork?: { forkBlockNumber?: unknown } | null } | null;
 
 /** The block that an Anvil forks, if it is a fork. */
-export async function forkBlockOf(node: Node, task: Task): Promise<bigint | undefined> {
+export async function fetchForkBlock(node: Node, task: Task): Promise<bigint | undefined> {
   const metadata = await node.request<Metadata>("anvil_metadata", [], task).catch((error) => {
     if (isRefusal(error)) return null;
     throw error;
@@ -19,7 +19,7 @@ export async function forkBlockOf(node: Node, task: Task): Promise<bigint | unde
   return Number.isSafeInteger(number) ? BigInt(number as number) : undefined;
 }
 
-export async function localSlotsOf(node: Node, task: Task): Promise<LocalSlots> {
+export async function fetchLocalSlots(node: Node, task: Task): Promise<LocalSlots> {
   const storages = await readState(
     node,
     ({ accounts }) => new Map(accounts.map(([at, { storage }]) => [at.toLowerCase(), storage])),

@@ -1,12 +1,12 @@
 import type { Node } from "../../chain/node.js";
-import { refusalOf } from "../../chain/rpc/rpc.js";
+import { getNodeError } from "../../chain/rpc/rpc.js";
 import type { Address } from "../../primitives/bytes.js";
 import { wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { hashDigits } from "../../primitives/hasher.js";
 import { decodeRlp } from "../../primitives/rlp.js";
 import type { Task } from "../../primitives/task.js";
-import { Doubt } from "../inconclusive.js";
+import { Inconclusive } from "../inconclusive.js";
 import { EMPTY_ROOT, foreignTrie, type Tries } from "./trie.js";
 
 const EMPTY_CODE = "c5d2460186f7233c927e7db2dcc703c0e500b653ca82273b7bfad8045d85a470";
@@ -18,7 +18,7 @@ export type ProofSource = { node: Node; tries: Tries; task: Task };
 type Reply = { accountProof?: unknown; storageHash?: unknown; storageProof?: unknown } | null;
 
 /** A slot's key in the storage trie. */
-export function keyOf(slot: bigint): string {
+export function toTrieKey(slot: bigint): string {
   return hashDigits(wordToHex(slot).slice(2));
 }
 
@@ -56,7 +56,7 @@ export async function getProof(
     throw badProof(node, "names another storage root than it proves");
   }
   for (const [i, slot] of slots.entries()) {
-    const leaf = tries.find(storageRoot, keyOf(slot));
+    const leaf = tries.find(storageRoot, toTrieKey(slot));
     if ("gap" in leaf) throw badProof(node, "does not hash to the storage root");
     const claimed = String(answers[i]?.value);
     if (/^0x[0-9a-f]+$/i.test(claimed) && BigInt(claimed) !== wordIn(leaf.value)) {
@@ -88,16 +88,16 @@ function accountIn(leaf: string | undefined): Omit<Proof, "stateRoot"> {
 export function isRefusal(error: unknown): error is CupelError {
   if (!(error instanceof CupelError)) return false;
   const status = error.context?.status as number;
-  return refusalOf(error) !== undefined || [400, 403, 405, 413].includes(status);
+  return getNodeError(error) !== undefined || [400, 403, 405, 413].includes(status);
 }
 
-function noProofs(cause: string): Doubt {
+function noProofs(cause: string): Inconclusive {
   const advice =
     "Without eth_getProof for this block nothing can be proved. Use a node that has the method, and an archive node for an old block.";
-  return new Doubt("no-proofs", `${cause} ${advice}`);
+  return new Inconclusive("no-proofs", `${cause} ${advice}`);
 }
 
-export function badProof(node: Node, fault: string): Doubt {
+export function badProof(node: Node, fault: string): Inconclusive {
   const message = `The proof from the node at ${node.label} ${fault}. The node is faulty or lying; use another.`;
-  return new Doubt("bad-proof", message);
+  return new Inconclusive("bad-proof", message);
 }

@@ -5,8 +5,8 @@ import { CupelError } from "../../primitives/errors.js";
 import { hashDigits } from "../../primitives/hasher.js";
 import { checksumAddress } from "../../primitives/hex.js";
 import type { Task } from "../../primitives/task.js";
-import { Doubt } from "../inconclusive.js";
-import { forkBlockOf, type LocalSlots, localSlotsOf } from "./fork.js";
+import { Inconclusive } from "../inconclusive.js";
+import { fetchForkBlock, fetchLocalSlots, type LocalSlots } from "./fork.js";
 import { badProof, getProof, type Proof, type ProofSource } from "./get-proof.js";
 import { hasOnlyKnownFields, hasStateRoot, headerHashes } from "./header.js";
 import { ProvedStorage, SAMPLE_SLOTS } from "./proved-storage.js";
@@ -36,7 +36,7 @@ export class ProvedBlock implements ProofSource {
   readonly unanchored: string | undefined;
   readonly #localSlots: LocalSlots | undefined;
   readonly #accounts = new Map<Address, ProvedAccount>();
-  #unmined: Doubt | undefined;
+  #unmined: Inconclusive | undefined;
 
   /** With a `hash`, or an id that is one, nothing counts that does not follow from that hash. */
   static async open(node: Node, id: BlockId, task: Task, hash?: Hex): Promise<ProvedBlock> {
@@ -49,14 +49,14 @@ export class ProvedBlock implements ProofSource {
     if (typeof id !== "string" && isOther) throw node.malformed("a block", "the one asked for");
     if (hash !== undefined && header.hash !== hash) {
       const message = `Block ${header.number} has the hash ${header.hash}, not ${hash}: it was reorganised, or this is another chain. Pin a block that is final.`;
-      throw new Doubt("reorganised", message);
+      throw new Inconclusive("reorganised", message);
     }
     const isPinned = hash !== undefined || typeof id === "object";
     const isDevelopment = dialect !== undefined;
     const plain: Pin = { header, base: header, isDevelopment, localSlots: undefined };
     // Any node can say that it is a fork, so a real block that is pinned is proved as itself.
     const mayFork = dialect === "anvil" && !(isPinned && hasStateRoot(header));
-    const forked = mayFork ? await forkBlockOf(node, task) : undefined;
+    const forked = mayFork ? await fetchForkBlock(node, task) : undefined;
     const isLocal = forked !== undefined && header.number >= forked;
     const pin = isLocal ? await onFork(node, plain, forked, task) : plain;
     const isForged = isPinned && !headerHashes(header);
@@ -115,23 +115,23 @@ export class ProvedBlock implements ProofSource {
     const account = await this.account(address);
     if (account.code !== "0x") return account;
     const message = `There is no code at ${checksumAddress(address)} at block ${this.header.number}. Check the address, the chain and the block.`;
-    throw new Doubt("no-code", message);
+    throw new Inconclusive("no-code", message);
   }
 
   /** To be asked last: why what was read is not proved after all, if there is a reason. */
-  async lastDoubt(): Promise<Doubt | undefined> {
+  async lastInconclusive(): Promise<Inconclusive | undefined> {
     const { node, header, task } = this;
     const params = [this.stateParameter, false];
     const now = await node.request<{ hash?: unknown } | null>("eth_getBlockByNumber", params, task);
     if (String(now?.hash).toLowerCase() === header.hash) return this.#unmined;
     const message = `Block ${header.number} (${header.hash}) ${this.#localSlots ? "is no longer the fork's latest" : "was reorganised: it is no longer on the node's chain"}. Run this again, best on a finalized block.`;
-    return new Doubt("reorganised", message);
+    return new Inconclusive("reorganised", message);
   }
 
   /** Some providers take only a few keys in a call. */
   #firstProof(address: Address): Promise<Proof> {
     return getProof(this, address, SAMPLE_SLOTS, this.base.number).catch((error) => {
-      if (!(error instanceof Doubt) || error.kind !== "no-proofs") throw error;
+      if (!(error instanceof Inconclusive) || error.kind !== "no-proofs") throw error;
       return getProof(this, address, [], this.base.number);
     });
   }
@@ -142,11 +142,11 @@ export class ProvedBlock implements ProofSource {
     if (String(base.raw.stateRoot).toLowerCase() === `0x${stateRoot}`) return;
     if (!hasStateRoot(base)) {
       const message = `Block ${base.number} has no state root, so its state cannot be proved. The node may be a fork behind a front, or its chain may have another trie.`;
-      throw new Doubt("other-trie", message);
+      throw new Inconclusive("other-trie", message);
     }
     if (!this.isDevelopment || this.#localSlots) {
       const message = `The proof from the node at ${node.label} does not hash to the state root of block ${base.number}. The node is faulty or lying, its state was edited without a new block, or its chain commits to state in another way; use another node.`;
-      throw new Doubt("bad-proof", message);
+      throw new Inconclusive("bad-proof", message);
     }
     // Nothing stands between us and our own Anvil, so its present state is the truth.
     if (node.isEmbedded && base.number === (await node.quantity("eth_blockNumber", [], task))) {
@@ -156,7 +156,7 @@ export class ProvedBlock implements ProofSource {
       return;
     }
     const message = `The proof does not hash to the state root of block ${base.number}, as happens when a development node's state is edited without a new block. Mine one (set_state with advanceBlocks, or the node's evm_mine) and check that block. For a file that pins its block, add --block latest (in verify_deployment, blockNumber).`;
-    this.#unmined = new Doubt("unmined", message);
+    this.#unmined = new Inconclusive("unmined", message);
   }
 }
 
@@ -166,9 +166,9 @@ async function onFork(node: Node, pin: Pin, forked: bigint, task: Task): Promise
   const latest = await node.quantity("eth_blockNumber", [], task);
   if (number === latest) {
     const base = await blockHeader(node, forked, task);
-    return { ...pin, base, localSlots: await localSlotsOf(node, task) };
+    return { ...pin, base, localSlots: await fetchLocalSlots(node, task) };
   }
   if (number === forked) return pin;
   const message = `A fork lists its changes only as they are now, so block ${number} cannot be proved. Use its latest block, ${latest}, or one up to ${forked}, where it forks.`;
-  throw new Doubt("no-proofs", message);
+  throw new Inconclusive("no-proofs", message);
 }

@@ -1,7 +1,7 @@
 import type { Address } from "../../primitives/bytes.js";
 import { encodeRlp, integerDigits } from "../../primitives/rlp.js";
-import { Doubt } from "../inconclusive.js";
-import { badProof, getProof, keyOf, type ProofSource, wordIn } from "./get-proof.js";
+import { Inconclusive } from "../inconclusive.js";
+import { badProof, getProof, type ProofSource, toTrieKey, wordIn } from "./get-proof.js";
 import { Grinder } from "./grind.js";
 
 /** Beyond those asserted. docs/verify.md says what stands in the way of more. */
@@ -12,7 +12,7 @@ export const SAMPLE_SLOTS = Array.from({ length: 64 }, (_, i) => 3n ** 160n + Bi
 export const KEYS_PER_CALL = 1000;
 
 /** Non-zero words by hashed slot, and the paths under which more are hidden. */
-export type Contents = { words: Map<string, bigint>; gaps: string[] };
+export type TrieContents = { words: Map<string, bigint>; gaps: string[] };
 
 /** One account's storage trie, as far as proofs have opened it, under a fork's local changes. */
 export class ProvedStorage {
@@ -38,7 +38,7 @@ export class ProvedStorage {
     this.#block = place.block;
     this.root = place.root;
     this.localSlots = localSlots;
-    this.#localWords = new Map([...localSlots].map(([slot, word]) => [keyOf(slot), word]));
+    this.#localWords = new Map([...localSlots].map(([slot, word]) => [toTrieKey(slot), word]));
   }
 
   /** Nothing if the trie is not open that far. */
@@ -51,7 +51,7 @@ export class ProvedStorage {
 
   async read(slot: bigint): Promise<bigint> {
     await this.open([slot]);
-    return this.peek(keyOf(slot)) as bigint;
+    return this.peek(toTrieKey(slot)) as bigint;
   }
 
   /** Builds the trie of what is expected. Wherever that is right, no proof has to be fetched. */
@@ -67,7 +67,7 @@ export class ProvedStorage {
   async open(slots: Iterable<bigint>): Promise<boolean> {
     const { tries, task, node } = this.#source;
     const unknown = [...new Set(slots)].filter(
-      (slot) => "gap" in tries.find(this.root, keyOf(slot)),
+      (slot) => "gap" in tries.find(this.root, toTrieKey(slot)),
     );
     for (let done = 0; done < unknown.length; ) {
       const batch = unknown.slice(done, done + this.#keysPerCall);
@@ -99,7 +99,7 @@ export class ProvedStorage {
     }
   }
 
-  contents(): Contents {
+  contents(): TrieContents {
     const { leaves, gaps, isCut } = this.#source.tries.list(this.root, this.#limit);
     if (isCut) throw this.#tooLarge(`more than ${this.#limit}`);
     const size = gaps.length > 0 ? this.#estimate() : 0;
@@ -113,14 +113,14 @@ export class ProvedStorage {
 
   /** A low guess: the mean is at the mercy of one deep path, so the largest few are left out. */
   #estimate(): number {
-    const breadths = SAMPLE_SLOTS.map((slot) => this.#source.tries.find(this.root, keyOf(slot)))
+    const breadths = SAMPLE_SLOTS.map((slot) => this.#source.tries.find(this.root, toTrieKey(slot)))
       .map((found) => ("gap" in found ? 0 : found.breadth))
       .sort((a, b) => a - b);
     return breadths.slice(0, -4).reduce((sum, breadth) => sum + breadth) / breadths.length;
   }
 
-  #tooLarge(count: string): Doubt {
+  #tooLarge(count: string): Inconclusive {
     const message = `The contract has ${count} slots in use, and ${MAX_SLOTS} can be listed at most. Check only the slots that you assert, with partial: true; the result is then labelled as partial.`;
-    return new Doubt("too-large", message);
+    return new Inconclusive("too-large", message);
   }
 }

@@ -1,6 +1,6 @@
 import { hashDigits } from "../../primitives/hasher.js";
 import { decodeRlp, encodeRlp, type Item } from "../../primitives/rlp.js";
-import { Doubt } from "../inconclusive.js";
+import { Inconclusive } from "../inconclusive.js";
 
 // Hashes, keys and values are hex digits without `0x`, so that a digit is one step of a path.
 
@@ -15,8 +15,8 @@ type TrieNode =
   | { children: (Reference | undefined)[] };
 
 /** A key's value, none if it is absent; or the path at which a node is missing. */
-export type Finding = { value: string | undefined; breadth: number } | { gap: string };
-export type Listing = { leaves: Map<string, string>; gaps: string[]; isCut: boolean };
+export type TrieLookup = { value: string | undefined; breadth: number } | { gap: string };
+export type TrieListing = { leaves: Map<string, string>; gaps: string[]; isCut: boolean };
 
 /**
  * Nodes of Merkle-Patricia tries by their hash. Whatever is reached from a root is proved by that
@@ -36,11 +36,11 @@ export class Tries {
   /** Adds the nodes of the trie that holds these values, and gives its root. */
   build(values: Map<string, string>): string {
     if (values.size === 0) return EMPTY_ROOT;
-    return this.add(encodeRlp(this.#nodeOf([...values], 0)));
+    return this.add(encodeRlp(this.#getNode([...values], 0)));
   }
 
   /** `breadth` is the product of the branchings on the way, whose mean is the number of leaves. */
-  find(root: string, key: string): Finding {
+  find(root: string, key: string): TrieLookup {
     let reference: Reference | undefined = root === EMPTY_ROOT ? undefined : root;
     let [depth, breadth] = [0, 1];
     while (reference !== undefined) {
@@ -62,8 +62,8 @@ export class Tries {
   }
 
   /** Every leaf that can be reached, and where nodes are missing. It stops past `limit` of them. */
-  list(root: string, limit: number): Listing {
-    const listing: Listing = { leaves: new Map(), gaps: [], isCut: false };
+  list(root: string, limit: number): TrieListing {
+    const listing: TrieListing = { leaves: new Map(), gaps: [], isCut: false };
     const visit = (reference: Reference, path: string): void => {
       listing.isCut ||= listing.leaves.size + listing.gaps.length > limit;
       if (listing.isCut) return;
@@ -92,7 +92,7 @@ export class Tries {
     return this.#decoded.get(reference);
   }
 
-  #nodeOf(entries: [string, string][], depth: number): Item {
+  #getNode(entries: [string, string][], depth: number): Item {
     const [key, value] = entries[0] as [string, string];
     if (entries.length === 1) return [compactPath(key.slice(depth), true), value];
     let shared = depth;
@@ -106,7 +106,7 @@ export class Tries {
   }
 
   #referenceTo(entries: [string, string][], depth: number): Item {
-    const node = this.#nodeOf(entries, depth);
+    const node = this.#getNode(entries, depth);
     const encoded = encodeRlp(node);
     return encoded.length < 64 ? node : this.add(encoded);
   }
@@ -144,8 +144,8 @@ function toChild(item: Item): Reference {
   return typeof item === "string" && item.length === 64 ? item : toNode(item);
 }
 
-export function foreignTrie(): Doubt {
-  return new Doubt(
+export function foreignTrie(): Inconclusive {
+  return new Inconclusive(
     "other-trie",
     "The node's proofs are not of Ethereum's Merkle-Patricia trie, so this chain's state cannot be proved here. read_storage still reads single values, on the node's word.",
   );

@@ -4,21 +4,21 @@ import { bytesToHex, wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { checksumAddress } from "../../primitives/hex.js";
 import type { StorageLayout, StorageType } from "../../project/types.js";
-import { abiTypeOf, type Location, shapeOf } from "../../storage-layout/layout.js";
-import type { Dump } from "../dump.js";
+import { getStorageShape, type StorageLocation, toAbiType } from "../../storage-layout/layout.js";
+import type { StorageDump } from "../dump.js";
 import { contentAt, type Holding } from "../storage/entries.js";
 import { Expectations } from "../storage/expectations.js";
-import { comment, quoted } from "./source-text.js";
+import { quoted, typescriptComment } from "./source-text.js";
 
 /** A value, and how TypeScript writes it. */
-export type Literal = { value: unknown; source: string };
+export type ScaffoldLiteral = { value: unknown; source: string };
 
 /**
  * A line for every value in storage. Each is encoded again, and a slot that its variables do not
  * give back bit for bit is asserted whole, so the lines verify whatever the contract has stored.
  */
 export function assertionLines(
-  { holdings, words }: Dump,
+  { holdings, words }: StorageDump,
   layout: StorageLayout,
   constants: ReadonlyMap<string, string>,
 ): string[] {
@@ -26,7 +26,7 @@ export function assertionLines(
   const written = new Expectations(layout, []);
   for (const holding of holdings) {
     const { location } = holding;
-    const literal = location && literalOf(location, holding, words);
+    const literal = location && toLiteral(location, holding, words);
     if (!location || !literal || !givesBack(layout, location.path, literal, words)) continue;
     written.add({ path: location.path, value: literal.value });
     lines.push(`s.add(${quoted(location.path)}, ${literal.source});`);
@@ -40,7 +40,7 @@ export function assertionLines(
         ? `s.addSlot("${slot}", "${word}");`
         : `s.addHashedSlot("${hashedSlot}", "${word}");`;
       const name = constants.get(key);
-      return name ? `${line} // The slot is the constant ${comment(name)}.` : line;
+      return name ? `${line} // The slot is the constant ${typescriptComment(name)}.` : line;
     });
   if (raw.length === 0) return lines;
   return [
@@ -53,7 +53,7 @@ export function assertionLines(
 function givesBack(
   layout: StorageLayout,
   path: string,
-  { value }: Literal,
+  { value }: ScaffoldLiteral,
   words: Map<string, bigint>,
 ): boolean {
   try {
@@ -65,13 +65,14 @@ function givesBack(
   }
 }
 
-function literalOf(
-  location: Location,
+function toLiteral(
+  location: StorageLocation,
   { word, mask }: Holding,
   words: Map<string, bigint>,
-): Literal | undefined {
+): ScaffoldLiteral | undefined {
   const { type, offset } = location;
-  if (shapeOf(type) !== "bytes") return valueLiteral(type, (word & mask) >> BigInt(8 * offset));
+  if (getStorageShape(type) !== "bytes")
+    return valueLiteral(type, (word & mask) >> BigInt(8 * offset));
   const content = contentAt(location, word, words);
   if (!content) return undefined;
   if (type.label !== "string") return text(bytesToHex(content));
@@ -80,8 +81,8 @@ function literalOf(
 }
 
 /** A value type, from the low bits of a number. */
-export function valueLiteral(stored: StorageType, bits: bigint): Literal {
-  const type = abiTypeOf(stored);
+export function valueLiteral(stored: StorageType, bits: bigint): ScaffoldLiteral {
+  const type = toAbiType(stored);
   const variant = stored.variants?.[Number(bits)];
   if (variant !== undefined) return text(variant);
   if (type?.kind === "bool") return { value: bits !== 0n, source: `${bits !== 0n}` };
@@ -97,6 +98,6 @@ export function valueLiteral(stored: StorageType, bits: bigint): Literal {
   return text(type?.kind === "address" ? checksumAddress(hex) : hex);
 }
 
-function text(value: string): Literal {
+function text(value: string): ScaffoldLiteral {
   return { value, source: quoted(value) };
 }

@@ -2,14 +2,14 @@ import { decodeWord } from "../../abi/decode.js";
 import type { Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { byteLength, checksumAddress } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Build, ByteRange } from "../../project/types.js";
-import { abiTypeOf, wordType } from "../../storage-layout/layout.js";
+import { toAbiType, wordType } from "../../storage-layout/layout.js";
 import { compareBuild } from "../code/check-build.js";
 import { firstDifference, valuesAt, withOwnAddress } from "../code/compare-bytes.js";
 import type { Creation } from "../code/creation.js";
 import { hashesIn } from "../code/metadata.js";
-import { type Hole, holesOf } from "../code/placeholders.js";
+import { listPlaceholders, type Placeholder } from "../code/placeholders.js";
 import type { ProvedAccount } from "../proof/proved-block.js";
 import { valueLiteral } from "./assertion-lines.js";
 import { indent, object, quoted } from "./source-text.js";
@@ -31,51 +31,54 @@ export function runtimeLines(
   }
   const [{ contract }, { address, code }] = [build, deployed];
   const { runtime } = contract;
-  const holes = holesOf(runtime);
-  const isUniform = holes.every(({ ranges }) => valuesAt(code, ranges).length === 1);
+  const placeholders = listPlaceholders(runtime);
+  const isUniform = placeholders.every(({ ranges }) => valuesAt(code, ranges).length === 1);
   if (
     compareBuild(build, deployed).match === "none" ||
     code.length !== runtime.object.length ||
     !isUniform
   ) {
-    const message = `The deployed code is not that of ${inert(contract.name)} as the project compiles it, so no file would verify. verify_deployment shows where they differ.`;
+    const message = `The deployed code is not that of ${sanitize(contract.name)} as the project compiles it, so no file would verify. verify_deployment shows where they differ.`;
     throw new CupelError("UNKNOWN_CONTRACT", message);
   }
-  const immutables = holes
+  const immutables = placeholders
     .filter(({ kind }) => kind === "immutable")
-    .map((hole) => immutableLine(hole, code));
+    .map((placeholder) => immutableLine(placeholder, code));
   const assertions = [
     ...(immutables.length > 0 ? ["immutables: [", ...indent(immutables), "],"] : []),
-    ...libraryLines(holes, code),
-    ...ignoredLines(withOwnAddress(runtime.object, address), code, holes, build),
+    ...libraryLines(placeholders, code),
+    ...ignoredLines(withOwnAddress(runtime.object, address), code, placeholders, build),
   ];
-  return object("runtimeCode:", [layout, ...assertionsOf(assertions)]);
+  return object("runtimeCode:", [layout, ...getAssertions(assertions)]);
 }
 
 /** Nothing unless the init code is the project's, but for metadata hashes. */
 export function initCodeLines(build: Build, { initCode, txHash }: Creation): string[] | undefined {
   const bytecode = build.contract.creation;
-  const holes = holesOf(bytecode);
+  const placeholders = listPlaceholders(bytecode);
   const code = initCode.slice(0, bytecode.object.length) as Hex;
-  const free = [...hashesIn(bytecode.object, build), ...holes.flatMap(({ ranges }) => ranges)];
+  const free = [
+    ...hashesIn(bytecode.object, build),
+    ...placeholders.flatMap(({ ranges }) => ranges),
+  ];
   if (firstDifference(bytecode.object, code, free)) return undefined;
   const digits = initCode.slice(code.length);
   const args = digits ? [`constructorArgs: "0x${digits}",`] : [];
   return object("initCode:", [
     "layout: defineCreationBytecodeLayout(artifact.initCode),",
     `source: { type: "transaction", hash: "${txHash}" },`,
-    ...assertionsOf([
+    ...getAssertions([
       ...args,
-      ...libraryLines(holes, code),
-      ...ignoredLines(bytecode.object, code, holes, build),
+      ...libraryLines(placeholders, code),
+      ...ignoredLines(bytecode.object, code, placeholders, build),
     ]),
   ]);
 }
 
-function immutableLine({ id, name, ranges }: Hole, code: Hex): string {
+function immutableLine({ id, name, ranges }: Placeholder, code: Hex): string {
   const [word = "0x"] = valuesAt(code, ranges);
   const stored = ranges[0]?.type;
-  const type = stored && abiTypeOf(stored);
+  const type = stored && toAbiType(stored);
   const isPlain =
     type && type.kind !== "fixedBytes" && decodeWord(type, BigInt(word)) !== undefined;
   const { variants, ...numeric } = stored ?? wordType("bytes32");
@@ -83,8 +86,8 @@ function immutableLine({ id, name, ranges }: Hole, code: Hex): string {
   return `{ astId: ${quoted(id)}, varName: ${quoted(name)}, value: ${value} },`;
 }
 
-function libraryLines(holes: Hole[], code: Hex): string[] {
-  const lines = holes
+function libraryLines(placeholders: Placeholder[], code: Hex): string[] {
+  const lines = placeholders
     .filter(({ kind }) => kind === "library")
     .map(
       ({ id, ranges }) => `${quoted(id)}: "${checksumAddress(valuesAt(code, ranges)[0] as Hex)}",`,
@@ -93,8 +96,13 @@ function libraryLines(holes: Hole[], code: Hex): string[] {
 }
 
 /** Where code that matches but for its metadata differs. */
-function ignoredLines(expected: Hex, code: Hex, holes: Hole[], build: Build): string[] {
-  const skipped = holes.flatMap(({ ranges }) => ranges);
+function ignoredLines(
+  expected: Hex,
+  code: Hex,
+  placeholders: Placeholder[],
+  build: Build,
+): string[] {
+  const skipped = placeholders.flatMap(({ ranges }) => ranges);
   const hashes = hashesIn(expected, build);
   const regions: ByteRange[] = [];
   for (;;) {
@@ -111,6 +119,6 @@ function ignoredLines(expected: Hex, code: Hex, holes: Hole[], build: Build): st
   ];
 }
 
-function assertionsOf(lines: string[]): string[] {
+function getAssertions(lines: string[]): string[] {
   return lines.length > 0 ? ["assertions: () => ({", ...indent(lines), "}),"] : [];
 }

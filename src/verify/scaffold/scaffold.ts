@@ -3,11 +3,11 @@ import type { Build, Bytecode, ByteRange, StorageLayout } from "../../project/ty
 import { withProxySlots } from "../../storage-layout/proxy-slots.js";
 import type { Creation } from "../code/creation.js";
 import { type Dependency, describeDependency } from "../code/dependencies.js";
-import type { Dump } from "../dump.js";
+import type { StorageDump } from "../dump.js";
 import type { ProvedAccount } from "../proof/proved-block.js";
 import { assertionLines } from "./assertion-lines.js";
 import { initCodeLines, layoutLine, runtimeLines } from "./code-lines.js";
-import { comment, indent, json, object, quoted } from "./source-text.js";
+import { indent, json, object, quoted, typescriptComment } from "./source-text.js";
 
 const TRUST_LINES = [
   "// REVIEW: this block's hash cannot be recomputed, so nothing verifies. If the chain's headers",
@@ -15,8 +15,8 @@ const TRUST_LINES = [
   "// trustHeader: true,",
 ];
 
-export type Material = {
-  dump: Dump;
+export type ScaffoldData = {
+  dump: StorageDump;
   chain: string | number;
   build: Build;
   layout: StorageLayout;
@@ -38,7 +38,7 @@ export type Sourced = {
 };
 
 /** A verification file for what is on the chain now, with its artifacts at its end. */
-export function scaffold(material: Material): string {
+export function scaffold(material: ScaffoldData): string {
   const { dump, chain, build, layout, proxies, dependencies, creation, constants } = material;
   const { account, hops, target, block } = dump;
   const { contract } = build;
@@ -48,7 +48,7 @@ export function scaffold(material: Material): string {
     const runtime = builds[i]?.contract.runtime;
     const artifact = runtime ? toArtifact(runtime) : { object: deployed.code };
     const source = proxies[i]
-      ? [`// The proxy's code is that of ${comment(proxies[i].contract.id)}.`]
+      ? [`// The proxy's code is that of ${typescriptComment(proxies[i].contract.id)}.`]
       : [];
     return { field, artifact, lines: [...source, ...runtimeLines(field, builds[i], deployed)] };
   });
@@ -90,7 +90,7 @@ export function scaffold(material: Material): string {
     "// and shows nothing yet. Compare each with what it should be, then delete this note.",
     "// It pins one block. To check the present state, run it with --block latest.",
     "//",
-    `// ${comment(contract.id)}${hops.length > 0 ? ", behind a proxy" : ""}. Run it with: cupel verify FILE`,
+    `// ${typescriptComment(contract.id)}${hops.length > 0 ? ", behind a proxy" : ""}. Run it with: cupel verify FILE`,
     ...object(
       "import",
       imports.map((name) => `${name},`),
@@ -103,7 +103,7 @@ export function scaffold(material: Material): string {
     ...indent(validation),
     "});",
     "",
-    `/** What solc ${comment(contract.compiler.version)} made of the project's source. */`,
+    `/** What solc ${typescriptComment(contract.compiler.version)} made of the project's source. */`,
     ...object(
       "function compiled()",
       object(
@@ -135,12 +135,12 @@ function dependencyLines(dependencies: Sourced[]): string[] {
   const items = dependencies.flatMap(({ dependency, deployed, build, differs }, i) => {
     if (!build) {
       return [
-        `// REVIEW: ${comment(describeDependency(dependency))}.`,
+        `// REVIEW: ${typescriptComment(describeDependency(dependency))}.`,
         "// The project has no source for it. The check is partial until you assert it here.",
       ];
     }
     const lines = [
-      ...headingOf(dependency, build, differs),
+      ...formatHeading(dependency, build, differs),
       `address: "${checksumAddress(deployed.address)}",`,
       ...(differs
         ? object("runtimeCode:", [layoutLine(dependencyField(i))])
@@ -152,8 +152,11 @@ function dependencyLines(dependencies: Sourced[]): string[] {
 }
 
 /** Only a library's source is given by the contract's. The rest is whatever was found to match. */
-function headingOf(dependency: Dependency, { contract }: Build, differs: boolean): string[] {
-  const [code, id] = [comment(describeDependency(dependency)), comment(contract.id)];
+function formatHeading(dependency: Dependency, { contract }: Build, differs: boolean): string[] {
+  const [code, id] = [
+    typescriptComment(describeDependency(dependency)),
+    typescriptComment(contract.id),
+  ];
   if (differs) return [`// REVIEW: ${code} is not that of ${id}, so this fails.`];
   if (dependency.role === "library") return [`// ${id}`];
   return [`// REVIEW: ${code}.`, `// It matches ${id}. Is that the contract that should be there?`];

@@ -1,4 +1,4 @@
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { inAscii } from "../../storage-layout/path.js";
 
 /** A string literal in plain ASCII, so that nothing in it can hide from a reviewer. */
@@ -22,6 +22,6 @@ export function json(value: unknown): string {
 }
 
 /** A path from the repository must not be able to end the comment that it stands in. */
-export function comment(text: string): string {
-  return inert(text).replaceAll("*/", "* /");
+export function typescriptComment(text: string): string {
+  return sanitize(text).replaceAll("*/", "* /");
 }

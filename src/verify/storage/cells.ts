@@ -3,14 +3,14 @@
 import type { Hex } from "../../primitives/bytes.js";
 import { wordToHex } from "../../primitives/bytes.js";
 import { toSlot } from "../../primitives/hex.js";
-import { inert } from "../../primitives/sanitize.js";
-import { maskOf } from "../../storage-layout/layout.js";
+import { sanitize } from "../../primitives/sanitize.js";
+import { getMask } from "../../storage-layout/layout.js";
 import { decodeInSlot } from "../../storage-layout/packed.js";
 import type { ProvedStorage } from "../proof/proved-storage.js";
-import { type Entry, type Holding, WHOLE_WORD } from "./entries.js";
+import { type Holding, type StorageEntry, WHOLE_WORD } from "./entries.js";
 import type { Expectation, Expectations } from "./expectations.js";
 
-export type Cell = Omit<Entry, "value"> & {
+export type Cell = Omit<StorageEntry, "value"> & {
   /** Runs of bytes, counted from the right. Only what no variable accounts for can have several. */
   spans: [offset: number, size: number][];
   /** In a verification. A zero that is not asserted has none. */
@@ -19,7 +19,7 @@ export type Cell = Omit<Entry, "value"> & {
 
 const CHUNK = / \(from byte \d+\)$/;
 
-export function cellOf({ entry: { value, ...entry }, mask }: Holding): Cell {
+export function toCell({ entry: { value, ...entry }, mask }: Holding): Cell {
   const spans: Cell["spans"] = [];
   for (let byte = 0; byte < 32; byte++) {
     if (((mask >> BigInt(8 * byte)) & 0xffn) === 0n) continue;
@@ -44,7 +44,7 @@ export function judgedCells(
   const cells = [...holdings, ...others].map((holding): Cell => {
     const expectation = slots.get(holding.key);
     const slot = expectation?.slot === undefined ? {} : { slot: toSlot(expectation.slot) };
-    return { ...cellOf(holding), ...slot, state: stateOf(holding, expectation) };
+    return { ...toCell(holding), ...slot, state: getState(holding, expectation) };
   });
   // A long string is shown whole at its first slot, which holds only its length.
   const faulty = cells.filter(({ state, variable = "" }) => {
@@ -56,7 +56,7 @@ export function judgedCells(
   );
 }
 
-function stateOf({ word, mask }: Holding, expectation: Expectation | undefined): Cell["state"] {
+function getState({ word, mask }: Holding, expectation: Expectation | undefined): Cell["state"] {
   const asserted = (expectation?.mask ?? 0n) & mask;
   if (((word ^ (expectation?.word ?? 0n)) & asserted) !== 0n) return "differs";
   if ((word & mask & ~asserted) !== 0n) return "unasserted";
@@ -70,8 +70,8 @@ function assertedIn(key: string, { variables }: Expectation, word: bigint): Hold
     return [{ entry, key, word, mask: WHOLE_WORD }];
   }
   return variables.map((location) => {
-    const names = { variable: location.path, type: inert(location.type.label) };
+    const names = { variable: location.path, type: sanitize(location.type.label) };
     const entry = { ...place, ...names, ...decodeInSlot(location, word) };
-    return { entry, key, word, mask: maskOf(location) };
+    return { entry, key, word, mask: getMask(location) };
   });
 }

@@ -3,23 +3,23 @@ import { wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { toSlot } from "../../primitives/hex.js";
 import { count } from "../../primitives/wording.js";
-import { maskOf } from "../../storage-layout/layout.js";
+import { getMask } from "../../storage-layout/layout.js";
 import { decodeInSlot } from "../../storage-layout/packed.js";
-import { Doubt } from "../inconclusive.js";
+import { Inconclusive } from "../inconclusive.js";
 import type { ProvedBlock } from "../proof/proved-block.js";
 import type { ProvedStorage } from "../proof/proved-storage.js";
-import type { Replay } from "../replay.js";
+import type { HistoryReplay } from "../replay.js";
 import type { Findings, Mismatch } from "../verdict.js";
 import { judgedCells } from "./cells.js";
-import { holdingsOf } from "./entries.js";
+import { listHoldings } from "./entries.js";
 import type { Expectation, Expectations } from "./expectations.js";
-import { type Subject, Survey } from "./slot-namer.js";
+import { type NamedStorage, SlotNamer } from "./slot-namer.js";
 
 /** Checks the asserted slots, and that no other is in use. */
 export async function checkWholeStorage(
   block: ProvedBlock,
-  replay: Replay,
-  subject: Pick<Subject, "storage" | "layout" | "codes">,
+  replay: HistoryReplay,
+  subject: Pick<NamedStorage, "storage" | "layout" | "codes">,
   expectations: Expectations,
   findings: Findings,
 ): Promise<void> {
@@ -28,20 +28,20 @@ export async function checkWholeStorage(
   storage.expect(new Map([...expected].map(([key, { word }]) => [key, word])));
   // Refuses a trie that is too large, before anything more is fetched.
   storage.contents();
-  await storage.open(slotsOf(expectations));
+  await storage.open(getSlots(expectations));
 
   const surplus = (key: string, word: bigint): bigint => word & ~(expected.get(key)?.mask ?? 0n);
   const isExpected = (key: string, word: bigint): boolean => surplus(key, word) === 0n;
-  const survey = new Survey(block, replay, { ...subject, keys: expectations.keys, isExpected });
-  await survey.run({ toTheEnd: false });
+  const namer = new SlotNamer(block, replay, { ...subject, keys: expectations.keys, isExpected });
+  await namer.run({ toTheEnd: false });
   await compare(storage, expectations, findings);
-  const { words, gaps } = survey.contents;
+  const { words, gaps } = namer.contents;
   const hasSurplus = [...words].some(([key, word]) => !isExpected(key, word));
-  findings.unasserted = (hasSurplus ? holdingsOf(survey) : [])
+  findings.unasserted = (hasSurplus ? listHoldings(namer) : [])
     .filter(({ key, word, mask }) => (surplus(key, word) & mask) !== 0n)
     .map(({ entry }) => entry);
-  findings.cells &&= judgedCells(holdingsOf(survey), expectations, storage);
-  findings.notes.push(...survey.notes);
+  findings.cells &&= judgedCells(listHoldings(namer), expectations, storage);
+  findings.notes.push(...namer.notes);
   if (gaps.length > 0) throw closedBranches(gaps.length);
   if (!hasSurplus && !findings.mismatches.some(({ kind }) => kind === "storage")) {
     findings.checked.push(
@@ -60,7 +60,7 @@ export async function checkAssertedSlots(
     const message = `A partial check cannot ask for a slot by its hash (${hashed.path}). Leave it out.`;
     throw new CupelError("INVALID_ARGUMENT", message);
   }
-  await storage.open(slotsOf(expectations));
+  await storage.open(getSlots(expectations));
   await compare(storage, expectations, findings);
   findings.cells &&= judgedCells([], expectations, storage);
   if (!findings.mismatches.some(({ kind }) => kind === "storage")) {
@@ -71,12 +71,12 @@ export async function checkAssertedSlots(
   findings.omitted.push("The slots that are not asserted, which may hold anything.");
 }
 
-export function closedBranches(gaps: number): Doubt {
+export function closedBranches(gaps: number): Inconclusive {
   const message = `The listing is incomplete: the storage trie has ${count(gaps, "branch", "branches")} too deep to open without knowing a slot there, and each holds at least one. Give the contract, or use a node that serves logs and old state.`;
-  return new Doubt("incomplete", message);
+  return new Inconclusive("incomplete", message);
 }
 
-function slotsOf({ slots, indexes }: Expectations): bigint[] {
+function getSlots({ slots, indexes }: Expectations): bigint[] {
   return [...[...slots.values()].flatMap(({ slot }) => slot ?? []), ...indexes.keys()];
 }
 
@@ -115,8 +115,8 @@ function differences(key: string, expectation: Expectation, actual: bigint): Mis
   const words = { expected: wordToHex(word), actual: wordToHex(actual & mask) };
   const found: Mismatch[] = [];
   for (const variable of variables) {
-    if ((differing & maskOf(variable)) === 0n) continue;
-    differing &= ~maskOf(variable);
+    if ((differing & getMask(variable)) === 0n) continue;
+    differing &= ~getMask(variable);
     const texts = {
       expected: decodeInSlot(variable, word).text,
       actual: decodeInSlot(variable, actual).text,

@@ -2,26 +2,26 @@ import { parseElements, parseFields } from "../../abi/arguments.js";
 import { parseBytes, parseInteger, parseWord } from "../../abi/values.js";
 import { wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { inert } from "../../primitives/sanitize.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { StorageLayout } from "../../project/types.js";
 import {
-  abiTypeOf,
-  assignableMembersOf,
-  chunkOf,
   DEEPEST_VARIABLE,
-  elementOf,
   fixedLength,
-  type Location,
-  lengthOf,
-  maskOf,
-  shapeOf,
+  getMask,
+  getStorageShape,
+  listAssignableMembers,
+  locateChunk,
+  locateElement,
+  readArrayLength,
+  type StorageLocation,
+  toAbiType,
   typeIn,
 } from "../../storage-layout/layout.js";
 import { needsKey, stepInto, variableNamed } from "../../storage-layout/locate.js";
 import { encodeBytes, encodeInSlot } from "../../storage-layout/packed.js";
 import { parsePath } from "../../storage-layout/path.js";
-import { Doubt } from "../inconclusive.js";
-import { keyOf } from "../proof/get-proof.js";
+import { Inconclusive } from "../inconclusive.js";
+import { toTrieKey } from "../proof/get-proof.js";
 import { WHOLE_WORD } from "./entries.js";
 import { MappingKeys } from "./mapping-keys.js";
 
@@ -34,7 +34,7 @@ export type Expectation = {
   word: bigint;
   mask: bigint;
   /** Empty where only the whole slot was asserted. */
-  variables: Location[];
+  variables: StorageLocation[];
   /** The first path that led here. */
   path: string;
 };
@@ -45,7 +45,7 @@ export class Expectations {
   readonly slots = new Map<string, Expectation>();
   readonly keys = new MappingKeys();
   /** By the slot of its length, the highest index asserted of each dynamic array. */
-  readonly indexes = new Map<bigint, Location["indexes"][number]>();
+  readonly indexes = new Map<bigint, StorageLocation["indexes"][number]>();
   readonly layout: StorageLayout;
 
   constructor(layout: StorageLayout, assertions: Assertion[]) {
@@ -54,20 +54,20 @@ export class Expectations {
   }
 
   add({ path, value }: Assertion): void {
-    const label = `The value for ${inert(path, 200)}`;
+    const label = `The value for ${sanitize(path, 200)}`;
     const hashed = /^\s*hashed:(.*)$/.exec(path)?.[1];
     if (hashed !== undefined || /^\s*\d/.test(path)) {
       const slot = hashed === undefined ? parseInteger(path, "A slot") : undefined;
       const key =
         slot === undefined
           ? parseBytes(hashed, "A hashed slot", { size: 32 }).slice(2)
-          : keyOf(slot);
+          : toTrieKey(slot);
       const word = parseWord(value, label);
-      this.#merge(key, { slot, word, mask: WHOLE_WORD, variables: [], path: inert(path) });
+      this.#merge(key, { slot, word, mask: WHOLE_WORD, variables: [], path: sanitize(path) });
       return;
     }
     const location = this.#locate(path);
-    if (shapeOf(location.type) === "mapping") throw needsKey(location);
+    if (getStorageShape(location.type) === "mapping") throw needsKey(location);
     for (const check of location.indexes) {
       const highest = this.indexes.get(check.lengthSlot)?.index ?? -1n;
       if (check.index > highest) this.indexes.set(check.lengthSlot, check);
@@ -77,16 +77,16 @@ export class Expectations {
 
   /** Accounts for a slot that another check has covered, unless it is asserted anyway. */
   imply(slot: bigint, word: bigint): void {
-    if (!this.slots.has(keyOf(slot))) this.add({ path: `${slot}`, value: word });
+    if (!this.slots.has(toTrieKey(slot))) this.add({ path: `${slot}`, value: word });
   }
 
-  #locate(path: string): Location {
+  #locate(path: string): StorageLocation {
     const { name, steps } = parsePath(path, "An assertion's path");
     let location = variableNamed(this.layout, name);
     for (const step of steps) {
-      const isMapping = shapeOf(location.type) === "mapping";
+      const isMapping = getStorageShape(location.type) === "mapping";
       // An artifact's layout does not say what a value type wraps. All but bytesN pad on the left.
-      const isOpaque = isMapping && !abiTypeOf(typeIn(this.layout, location.type.key));
+      const isOpaque = isMapping && !toAbiType(typeIn(this.layout, location.type.key));
       const key = isOpaque ? wordToHex(opaqueNumber(step, `The key of ${location.path}`)) : step;
       location = stepInto(location, key);
       if (isMapping && location.preimage) this.keys.learn(location.preimage);
@@ -94,20 +94,20 @@ export class Expectations {
     return location;
   }
 
-  #write(location: Location, input: unknown, depth: number): void {
+  #write(location: StorageLocation, input: unknown, depth: number): void {
     const label = `The value for ${location.path}`;
     if (depth > DEEPEST_VARIABLE) {
       throw new CupelError("LIMIT_EXCEEDED", `${label} nests more than ${DEEPEST_VARIABLE} deep.`);
     }
-    const shape = shapeOf(location.type);
+    const shape = getStorageShape(location.type);
     if (shape === "value") {
-      this.#set(location, bitsOf(location, input, label));
+      this.#set(location, getBits(location, input, label));
     } else if (shape === "bytes") {
       const { head, chunks } = encodeBytes(location.type, input, label);
       this.#set(location, head);
-      for (const [i, chunk] of chunks.entries()) this.#set(chunkOf(location, BigInt(i)), chunk);
+      for (const [i, chunk] of chunks.entries()) this.#set(locateChunk(location, BigInt(i)), chunk);
     } else if (shape === "struct") {
-      const members = assignableMembersOf(location);
+      const members = listAssignableMembers(location);
       const inputs = parseFields(
         members.map(({ name }) => name),
         input,
@@ -118,18 +118,24 @@ export class Expectations {
     } else if (shape === "array") {
       const fixed = fixedLength(location.type);
       const inputs = parseElements(input, label, fixed === undefined ? undefined : Number(fixed));
-      if (fixed === undefined) this.#set(lengthOf(location), BigInt(inputs.length));
+      if (fixed === undefined) this.#set(readArrayLength(location), BigInt(inputs.length));
       for (const [i, element] of inputs.entries()) {
-        this.#write(elementOf(location, BigInt(i)), element, depth + 1);
+        this.#write(locateElement(location, BigInt(i)), element, depth + 1);
       }
     } else {
       throw needsKey(location);
     }
   }
 
-  #set(location: Location, word: bigint): void {
+  #set(location: StorageLocation, word: bigint): void {
     const { slot, path } = location;
-    this.#merge(keyOf(slot), { slot, word, mask: maskOf(location), variables: [location], path });
+    this.#merge(toTrieKey(slot), {
+      slot,
+      word,
+      mask: getMask(location),
+      variables: [location],
+      path,
+    });
   }
 
   #merge(key: string, next: Expectation): void {
@@ -137,12 +143,15 @@ export class Expectations {
     if (!last) return void this.slots.set(key, next);
     const clash = (last.word ^ next.word) & last.mask & next.mask;
     if (clash !== 0n) {
-      const other = last.variables.find((one) => (maskOf(one) & clash) !== 0n)?.path ?? last.path;
+      const other = last.variables.find((one) => (getMask(one) & clash) !== 0n)?.path ?? last.path;
       const cause =
         other === next.path
           ? `${other} is given two values`
           : `${other} and ${next.path} give the same bits two values`;
-      throw new Doubt("contradictory", `The assertions contradict each other: ${cause}. Keep one.`);
+      throw new Inconclusive(
+        "contradictory",
+        `The assertions contradict each other: ${cause}. Keep one.`,
+      );
     }
     const isNew = (next.mask & ~last.mask) !== 0n;
     if (isNew) last.variables.push(...next.variables);
@@ -153,9 +162,9 @@ export class Expectations {
 }
 
 /** A value in its place in the slot. One of unknown type may be bytes, a number or a boolean. */
-function bitsOf(location: Location, input: unknown, label: string): bigint {
+function getBits(location: StorageLocation, input: unknown, label: string): bigint {
   const bits = 8 * Number(location.type.numberOfBytes);
-  if (abiTypeOf(location.type) || /^0x/.test(String(input))) {
+  if (toAbiType(location.type) || /^0x/.test(String(input))) {
     return encodeInSlot(location, 0n, input, label);
   }
   const number = BigInt.asIntN(256, opaqueNumber(input, label));

@@ -5,15 +5,15 @@ import { hexToBuffer, wordToHex } from "../../primitives/bytes.js";
 import { hashDigits } from "../../primitives/hasher.js";
 import type { StorageLayout, StorageType } from "../../project/types.js";
 import {
-  abiTypeOf,
+  countSlots,
   fixedLength,
-  type Location,
-  shapeOf,
-  slotsOf,
+  getStorageShape,
+  type StorageLocation,
+  toAbiType,
   typeIn,
   wrap,
 } from "../../storage-layout/layout.js";
-import { keyOf } from "../proof/get-proof.js";
+import { toTrieKey } from "../proof/get-proof.js";
 import type { ProvedStorage } from "../proof/proved-storage.js";
 import type { MappingKeys } from "./mapping-keys.js";
 
@@ -38,7 +38,7 @@ export class Guess {
   }
 
   /** Tries the words as keys, through as many levels of nested mappings as given. */
-  try(mappings: Location[], words: bigint[], levels: number): void {
+  try(mappings: StorageLocation[], words: bigint[], levels: number): void {
     for (const { type, slot } of mappings) this.#mapping(type, slot, words, levels, 0);
   }
 
@@ -50,7 +50,7 @@ export class Guess {
     depth: number,
   ): boolean {
     if (levels === 0 || this.#triesLeft < 0) return this.#keys.has(slot);
-    const keyType = abiTypeOf(typeIn(this.#layout, type.key));
+    const keyType = toAbiType(typeIn(this.#layout, type.key));
     const valueType = typeIn(this.#layout, type.value);
     const suffix = wordToHex(slot).slice(2);
     const tried = new Set<bigint>();
@@ -82,7 +82,7 @@ export class Guess {
     depth: number,
   ): boolean {
     if (depth > DEEPEST) return false;
-    const shape = shapeOf(type);
+    const shape = getStorageShape(type);
     if (shape === "mapping") return this.#mapping(type, slot, words, levels, depth);
     const length = fixedLength(type);
     const parts = (type.members ?? []).map((member) => ({
@@ -90,12 +90,12 @@ export class Guess {
       at: BigInt(member.slot),
     }));
     if (length !== undefined) {
-      const stride = slotsOf(typeIn(this.#layout, type.base));
-      for (let i = 0n; i < ELEMENTS_TRIED && i * stride < slotsOf(type); i++) {
+      const stride = countSlots(typeIn(this.#layout, type.base));
+      for (let i = 0n; i < ELEMENTS_TRIED && i * stride < countSlots(type); i++) {
         parts.push({ id: type.base as string, at: i * stride });
       }
     }
-    if (parts.length === 0) return this.#storage.peek(keyOf(slot)) !== 0n;
+    if (parts.length === 0) return this.#storage.peek(toTrieKey(slot)) !== 0n;
     return parts
       .map(({ id, at }) =>
         this.#isInUse(typeIn(this.#layout, id), wrap(slot + at), words, levels, depth + 1),

@@ -1,12 +1,12 @@
-import { type ChainLog, logsOf, rangeEndingAt } from "../../chain/logs.js";
+import { type ChainLog, fetchLogs, rangeEndingAt } from "../../chain/logs.js";
 import type { Address } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { actionsOf, type Trace } from "../../trace/trace.js";
+import { listTraceActions, type Trace } from "../../trace/trace.js";
 import { minedBlock } from "../mined.js";
-import { getProof, keyOf, wordIn } from "../proof/get-proof.js";
+import { getProof, toTrieKey, wordIn } from "../proof/get-proof.js";
 import type { ProvedBlock } from "../proof/proved-block.js";
 import { KEYS_PER_CALL, type ProvedStorage } from "../proof/proved-storage.js";
-import type { Replay } from "../replay.js";
+import type { HistoryReplay } from "../replay.js";
 import { wordsIn } from "./guess.js";
 import type { MappingKeys } from "./mapping-keys.js";
 
@@ -20,7 +20,7 @@ export class History {
   failure: string | undefined;
   readonly #block: ProvedBlock;
   readonly #storage: ProvedStorage;
-  readonly #replay: Replay;
+  readonly #replay: HistoryReplay;
   readonly #keys: MappingKeys;
   readonly #roots = new Map<bigint, string>();
   /** The hashes of the storage's `asked`, which only grows. */
@@ -30,7 +30,12 @@ export class History {
   /** In order, each block in which the contract logged, and the one before it. */
   #landmarks: bigint[] = [];
 
-  constructor(block: ProvedBlock, storage: ProvedStorage, replay: Replay, keys: MappingKeys) {
+  constructor(
+    block: ProvedBlock,
+    storage: ProvedStorage,
+    replay: HistoryReplay,
+    keys: MappingKeys,
+  ) {
     this.#block = block;
     this.#storage = storage;
     this.#replay = replay;
@@ -41,7 +46,7 @@ export class History {
   async loggedWords(): Promise<bigint[][]> {
     const { node, header, task } = this.#block;
     const within = (from: bigint): Promise<ChainLog[] | undefined> =>
-      this.#optional(logsOf(node, this.#storage.address, [], { from, to: header.number }, task));
+      this.#optional(fetchLogs(node, this.#storage.address, [], { from, to: header.number }, task));
     const recent = rangeEndingAt(header.number).from;
     const logs = (await within(0n)) ?? (recent > 0n ? await within(recent) : undefined) ?? [];
     const logged = logs.flatMap(({ blockNumber }) => [
@@ -56,8 +61,8 @@ export class History {
   }
 
   /** A block in which a hashed slot went from empty to used. None if the node has not that state. */
-  async birthOf(key: string): Promise<bigint | undefined> {
-    const witness = this.#witnessOf(key);
+  async findCreationBlock(key: string): Promise<bigint | undefined> {
+    const witness = this.#findWitness(key);
     let [empty, used] = [this.#forgotten, this.#block.base.number];
     while (used - empty > 1n) {
       // Most writes come with some log, and there are far fewer of those than blocks.
@@ -89,12 +94,12 @@ export class History {
     const missed = new Set<bigint>();
     const guessed = (owner: Address, slot: bigint): Promise<bigint> | undefined => {
       if (owner !== address) return undefined;
-      const word = this.#peek(number - 1n, keyOf(slot));
+      const word = this.#peek(number - 1n, toTrieKey(slot));
       if (word === undefined) missed.add(slot);
       return Promise.resolve(word ?? 0n);
     };
     const known = (owner: Address, slot: bigint): Promise<bigint> | undefined => {
-      const word = owner === address ? this.#peek(number - 1n, keyOf(slot)) : undefined;
+      const word = owner === address ? this.#peek(number - 1n, toTrieKey(slot)) : undefined;
       return word === undefined ? undefined : Promise.resolve(word);
     };
     if (key !== undefined && near.length > 0) {
@@ -114,9 +119,9 @@ export class History {
 
   #learn(trace: Trace): void {
     let wrote = false;
-    for (const [action, frame] of actionsOf(trace)) {
+    for (const [action, frame] of listTraceActions(trace)) {
       if (action.type !== "sstore" || frame.address !== this.#storage.address) continue;
-      this.written.set(keyOf(action.slot), action.slot);
+      this.written.set(toTrieKey(action.slot), action.slot);
       wrote = true;
     }
     if (wrote) for (const preimage of trace.preimages.values()) this.#keys.learn(preimage);
@@ -134,11 +139,11 @@ export class History {
   }
 
   /** The slot whose proof showed a leaf. It shows it in an older, smaller trie too. */
-  #witnessOf(key: string): bigint {
+  #findWitness(key: string): bigint {
     const target = BigInt(`0x${key}`);
     let best = { slot: 0n, distance: 1n << 256n };
     for (const [i, slot] of this.#storage.asked.entries()) {
-      this.#askedKeys[i] ??= BigInt(`0x${keyOf(slot)}`);
+      this.#askedKeys[i] ??= BigInt(`0x${toTrieKey(slot)}`);
       const distance = this.#askedKeys[i] ^ target;
       if (distance < best.distance) best = { slot, distance };
     }

@@ -1,21 +1,21 @@
 import type { StorageLayout } from "../../project/types.js";
 import {
-  chunkOf,
   DEEPEST_VARIABLE,
   dataSlot,
-  elementOf,
   fixedLength,
-  type Location,
-  lengthOf,
-  membersOf,
-  packingOf,
-  shapeOf,
+  getPacking,
+  getStorageShape,
+  listMembers,
+  listVariables,
+  locateChunk,
+  locateElement,
+  readArrayLength,
+  type StorageLocation,
   typeIn,
-  variablesOf,
   wrap,
 } from "../../storage-layout/layout.js";
 import { bytesHead } from "../../storage-layout/packed.js";
-import { keyOf } from "../proof/get-proof.js";
+import { toTrieKey } from "../proof/get-proof.js";
 import { MAX_SLOTS, type ProvedStorage } from "../proof/proved-storage.js";
 import type { MappingKeys } from "./mapping-keys.js";
 
@@ -26,8 +26,8 @@ const MAX_VISITS = 20 * MAX_SLOTS;
 /** Goes through a layout from the top, by the lengths in storage and the keys known so far. */
 export class Inventory {
   /** By hashed slot, in the order of declaration: the variables in each slot that is in use. */
-  readonly variables = new Map<string, Location[]>();
-  readonly mappings: Location[] = [];
+  readonly variables = new Map<string, StorageLocation[]>();
+  readonly mappings: StorageLocation[] = [];
   /** Slots where the trie is not open far enough to tell. */
   readonly hidden: bigint[] = [];
   readonly #storage: ProvedStorage;
@@ -37,17 +37,17 @@ export class Inventory {
   constructor(storage: ProvedStorage, layout: StorageLayout, keys: MappingKeys) {
     this.#storage = storage;
     this.#keys = keys;
-    for (const variable of variablesOf(layout)) this.#visit(variable, 0);
+    for (const variable of listVariables(layout)) this.#visit(variable, 0);
   }
 
-  #visit(location: Location, depth: number): void {
+  #visit(location: StorageLocation, depth: number): void {
     if (depth > DEEPEST_VARIABLE || ++this.#visits > MAX_VISITS) return;
-    const shape = shapeOf(location.type);
+    const shape = getStorageShape(location.type);
     if (shape === "mapping") {
       this.mappings.push(location);
-      for (const entry of this.#keys.entriesOf(location)) this.#visit(entry, depth + 1);
+      for (const entry of this.#keys.listEntries(location)) this.#visit(entry, depth + 1);
     } else if (shape === "struct") {
-      for (const member of membersOf(location)) this.#visit(member.location, depth + 1);
+      for (const member of listMembers(location)) this.#visit(member.location, depth + 1);
     } else if (shape === "array") {
       this.#array(location, depth);
     } else {
@@ -55,29 +55,29 @@ export class Inventory {
       const head = shape === "bytes" ? bytesHead(word) : undefined;
       if (!head || head.content) return;
       for (let i = 0n; 32n * i < head.length && i < LONGEST_ARRAY; i++) {
-        this.#visit(chunkOf(location, i), depth);
+        this.#visit(locateChunk(location, i), depth);
       }
     }
   }
 
-  #array(array: Location, depth: number): void {
+  #array(array: StorageLocation, depth: number): void {
     const fixed = fixedLength(array.type);
-    const length = fixed ?? this.#note(lengthOf(array));
+    const length = fixed ?? this.#note(readArrayLength(array));
     if (length === 0n) return;
-    const { perSlot } = packingOf(array);
-    const isPlain = shapeOf(typeIn(array.layout, array.type.base)) === "value";
+    const { perSlot } = getPacking(array);
+    const isPlain = getStorageShape(typeIn(array.layout, array.type.base)) === "value";
     const start = fixed === undefined ? dataSlot(array) : array.slot;
     for (let row = 0n; row * perSlot < length && row < LONGEST_ARRAY; row++) {
       if (++this.#visits > MAX_VISITS) return;
-      if (isPlain && this.#storage.peek(keyOf(wrap(start + row))) === 0n) continue;
+      if (isPlain && this.#storage.peek(toTrieKey(wrap(start + row))) === 0n) continue;
       for (let i = row * perSlot; i < (row + 1n) * perSlot && i < length; i++) {
-        this.#visit(elementOf(array, i), depth + 1);
+        this.#visit(locateElement(array, i), depth + 1);
       }
     }
   }
 
-  #note(location: Location): bigint {
-    const key = keyOf(location.slot);
+  #note(location: StorageLocation): bigint {
+    const key = toTrieKey(location.slot);
     const word = this.#storage.peek(key);
     if (word === undefined) this.hidden.push(location.slot);
     else if (word !== 0n) this.variables.set(key, [...(this.variables.get(key) ?? []), location]);

@@ -1,10 +1,10 @@
 import type { Hex } from "../../primitives/bytes.js";
-import type { Location } from "../../storage-layout/layout.js";
+import type { StorageLocation } from "../../storage-layout/layout.js";
 import { entryWithKey } from "../../storage-layout/name-slot.js";
 
 /** The keys that mappings may have. A wrong one does no harm: its slots turn out to be empty. */
 export class MappingKeys {
-  readonly #bySlot = new Map<bigint, Map<Hex, Location | undefined>>();
+  readonly #bySlot = new Map<bigint, Map<Hex, StorageLocation | undefined>>();
 
   /** Takes anything that was hashed, as a key followed by its mapping's slot. */
   learn(preimage: Hex): void {
@@ -23,7 +23,7 @@ export class MappingKeys {
   }
 
   /** In the order of their keys, so that a listing does not depend on how they were found. */
-  entriesOf(mapping: Location): Location[] {
+  listEntries(mapping: StorageLocation): StorageLocation[] {
     const keys = this.#bySlot.get(mapping.slot);
     if (!keys) return [];
     return [...keys.keys()].sort().flatMap((key) => {

@@ -2,12 +2,12 @@ import { setImmediate as breathe } from "node:timers/promises";
 import type { Hex } from "../../primitives/bytes.js";
 import { count } from "../../primitives/wording.js";
 import type { StorageLayout } from "../../project/types.js";
-import { type Location, wrap } from "../../storage-layout/layout.js";
-import { keyOf } from "../proof/get-proof.js";
+import { type StorageLocation, wrap } from "../../storage-layout/layout.js";
+import { toTrieKey } from "../proof/get-proof.js";
 import { LONGEST_PATH } from "../proof/grind.js";
 import type { ProvedBlock } from "../proof/proved-block.js";
-import type { Contents, ProvedStorage } from "../proof/proved-storage.js";
-import type { Replay } from "../replay.js";
+import type { ProvedStorage, TrieContents } from "../proof/proved-storage.js";
+import type { HistoryReplay } from "../replay.js";
 import { constantsIn, Guess } from "./guess.js";
 import { History } from "./history.js";
 import { Inventory } from "./inventory.js";
@@ -20,7 +20,7 @@ const MAX_REPLAYS = 256;
 const MAX_FRUITLESS_REPLAYS = 4;
 const NESTED_LEVELS = 3;
 
-export type Subject = {
+export type NamedStorage = {
   storage: ProvedStorage;
   layout: StorageLayout;
   /** The code that runs on this storage. */
@@ -31,12 +31,12 @@ export type Subject = {
 };
 
 /** Opens a storage trie and names its leaves, from the cheapest source of names to the dearest. */
-export class Survey {
+export class SlotNamer {
   readonly notes: string[] = [];
-  contents!: Contents;
+  contents!: TrieContents;
   inventory!: Inventory;
   readonly #block: ProvedBlock;
-  readonly #subject: Subject;
+  readonly #subject: NamedStorage;
   readonly #keys: MappingKeys;
   readonly #history: History;
   /** By their hashes, slots that are used as they are, and so need no variable to explain them. */
@@ -47,13 +47,13 @@ export class Survey {
   readonly #sought = new Set<string>();
   readonly #offered = new Set<string>();
 
-  constructor(block: ProvedBlock, replay: Replay, subject: Subject) {
+  constructor(block: ProvedBlock, replay: HistoryReplay, subject: NamedStorage) {
     this.#block = block;
     this.#subject = subject;
     this.#keys = subject.keys ?? new MappingKeys();
     this.#history = new History(block, subject.storage, replay, this.#keys);
     this.#local = new Map(
-      [...subject.storage.localSlots.keys()].map((slot) => [keyOf(slot), slot]),
+      [...subject.storage.localSlots.keys()].map((slot) => [toTrieKey(slot), slot]),
     );
   }
 
@@ -75,7 +75,7 @@ export class Survey {
       await step();
       if (this.#isDone()) return;
     }
-    const unnamed = this.#unnamed().filter((key) => this.slotOf(key) === undefined).length;
+    const unnamed = this.#unnamed().filter((key) => this.getSlot(key) === undefined).length;
     if (unnamed === 0) return;
     const cause = this.#history.failure ?? "";
     this.notes.push(
@@ -83,7 +83,7 @@ export class Survey {
     );
   }
 
-  slotOf(key: string): bigint | undefined {
+  getSlot(key: string): bigint | undefined {
     const named = this.inventory.variables.get(key)?.[0]?.slot;
     return named ?? this.#plain.get(key) ?? this.#history.written.get(key) ?? this.#local.get(key);
   }
@@ -130,7 +130,7 @@ export class Survey {
     const constants = codes.flatMap(constantsIn);
     for (const first of [...SMALL_NUMBERS, ...constants]) {
       for (let slot = first; ; slot = wrap(slot + 1n)) {
-        const key = keyOf(slot);
+        const key = toTrieKey(slot);
         if (this.#plain.has(key) || storage.peek(key) === 0n) break;
         this.#plain.set(key, slot);
       }
@@ -159,7 +159,7 @@ export class Survey {
   async #guess(groups: bigint[][], levels: number): Promise<void> {
     const { storage, layout } = this.#subject;
     const { words, gaps } = this.contents;
-    const isOutermost = ({ preimage }: Location): boolean => preimage === undefined;
+    const isOutermost = ({ preimage }: StorageLocation): boolean => preimage === undefined;
     const outermost = this.inventory.mappings.filter(isOutermost);
     const inner = this.inventory.mappings.filter((mapping) => !isOutermost(mapping));
     const guess = new Guess(storage, layout, this.#keys, words.size + gaps.length);
@@ -183,9 +183,9 @@ export class Survey {
       const key = this.#unnamed().find((one) => !this.#sought.has(one) && !this.#local.has(one));
       if (key === undefined) return;
       this.#sought.add(key);
-      const number = await this.#history.birthOf(key);
+      const number = await this.#history.findCreationBlock(key);
       if (number !== undefined && !this.#replayed.has(number)) await this.#replay(number, key);
-      fruitless = this.slotOf(key) === undefined ? fruitless + 1 : 0;
+      fruitless = this.getSlot(key) === undefined ? fruitless + 1 : 0;
     }
   }
 

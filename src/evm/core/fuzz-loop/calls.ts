@@ -1,8 +1,8 @@
 // Makes and changes whole calls.
 import { TypeKind } from "../../enums";
 import {
-  CALL_ACTION,
   CALL_BLOCKS,
+  CALL_FUNCTION,
   CALL_SECONDS,
   CALL_SENDER,
   CALL_VALUE,
@@ -11,7 +11,7 @@ import {
 } from "../../layout";
 import { Account } from "../accounts";
 import { bitLength, copy, less, setSmall } from "../word";
-import { Action, actionOf } from "./functions";
+import { FunctionEntry, getFunction } from "./functions";
 import { below, chance, scaled } from "./random";
 import { makeScalar, varyScalar } from "./scalars";
 
@@ -21,7 +21,7 @@ let mostSeconds: u32 = 0;
 let mostBlocks: u32 = 0;
 let mostValue = 0;
 
-// The habits of the present sequence, as percentages of its calls.
+// The options of the present sequence, as percentages of its calls.
 let delayShare = 0;
 let senderChange = 100;
 let sender = 0;
@@ -35,13 +35,13 @@ export function setWorld(accounts: i32, count: i32, seconds: u32, blocks: u32, v
   sender = 0;
 }
 
-export function setHabits(waits: i32, changesSender: i32): void {
+export function setGenerationOptions(waits: i32, changesSender: i32): void {
   delayShare = waits;
   senderChange = changesSender;
 }
 
 /** @inline */
-export function senderOf(call: i32): Account {
+export function getSender(call: i32): Account {
   return load<Account>(senders + load<i32>(call, CALL_SENDER) * 4);
 }
 
@@ -62,31 +62,31 @@ function makeValue(word: i32): void {
   if (less(mostValue, word)) copy(word, mostValue);
 }
 
-/** Makes a call of the action: all of it, or all but the arguments if those are the host's. */
-export function draft(call: i32, action: Action): void {
+/** Makes a call of the target function: all of it, or all but the arguments if those are the host's. */
+export function generateCall(call: i32, targetFunction: FunctionEntry): void {
   if (chance(senderChange)) sender = below(senderCount);
-  store<Action>(call, action, CALL_ACTION);
+  store<FunctionEntry>(call, targetFunction, CALL_FUNCTION);
   store<i32>(call, sender, CALL_SENDER);
-  store<i32>(call, max(action.wordCount, 0), CALL_WORDS);
+  store<i32>(call, max(targetFunction.wordCount, 0), CALL_WORDS);
   setDelay(call, chance(delayShare));
-  if (action.payable && chance(85)) makeValue(call + CALL_VALUE);
+  if (targetFunction.payable && chance(85)) makeValue(call + CALL_VALUE);
   else setSmall(call + CALL_VALUE, 0);
-  for (let index = 0; index < action.wordCount; index++) {
-    const type = action.types + index * 4;
+  for (let index = 0; index < targetFunction.wordCount; index++) {
+    const type = targetFunction.types + index * 4;
     makeScalar(call + CALL_VALUE + (index + 1) * WORD, load<u16>(type), load<u16>(type, 2));
   }
 }
 
 /** Changes one thing about a call, but not arguments that are the host's. */
-export function vary(call: i32): void {
-  const action = actionOf(call);
-  const roll = below(action.wordCount > 0 ? 100 : action.payable ? 45 : 30);
+export function mutateCall(call: i32): void {
+  const targetFunction = getFunction(call);
+  const roll = below(targetFunction.wordCount > 0 ? 100 : targetFunction.payable ? 45 : 30);
   if (roll < 15) store<i32>(call, below(senderCount), CALL_SENDER);
   else if (roll < 30) setDelay(call, roll >= 22);
-  else if (roll < 45 && action.payable) makeValue(call + CALL_VALUE);
+  else if (roll < 45 && targetFunction.payable) makeValue(call + CALL_VALUE);
   else {
-    const index = below(action.wordCount);
-    const type = action.types + index * 4;
+    const index = below(targetFunction.wordCount);
+    const type = targetFunction.types + index * 4;
     varyScalar(call + CALL_VALUE + (index + 1) * WORD, load<u16>(type), load<u16>(type, 2));
   }
 }

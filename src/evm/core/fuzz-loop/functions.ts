@@ -1,10 +1,10 @@
-import { CALL_ACTION, CALL_VALUE, CALL_WORDS, TABLES, TABLES_END, WORD } from "../../layout";
+import { CALL_FUNCTION, CALL_VALUE, CALL_WORDS, TABLES, TABLES_END, WORD } from "../../layout";
 import { Account } from "../accounts";
 import { copy } from "../word";
 
 /** A function that the fuzzer calls. */
 @unmanaged
-export class Action {
+export class FunctionEntry {
   calls: f64;
   reverts: f64;
   /** Not zero if the host sees how each of its calls ends. */
@@ -17,19 +17,19 @@ export class Action {
   types: i32;
   /** Negative if only the host can make its arguments. */
   wordCount: i32;
-  /** The actions that read what this one writes. */
+  /** The target functions that read what this one writes. */
   followers: i32;
   followerCount: i32;
   /** A ring of calls that have covered something new: known ways past the function's checks. */
-  notables: i32;
-  notableCount: i32;
+  seedCalls: i32;
+  seedCallCount: i32;
 }
 
-export const NOTABLES = 32;
+export const SEED_CALLS = 32;
 
 let end = TABLES;
 
-export function forgetActions(): void {
+export function clearFunctions(): void {
   end = TABLES;
 }
 
@@ -42,7 +42,7 @@ export function allocate(size: i32): i32 {
   return at;
 }
 
-export function addAction(
+export function addFunction(
   account: Account,
   selector: i32,
   selectorSize: i32,
@@ -50,26 +50,26 @@ export function addAction(
   types: i32,
   wordCount: i32,
 ): i32 {
-  const at = allocate(offsetof<Action>());
+  const at = allocate(offsetof<FunctionEntry>());
   if (at === 0) return 0;
-  const action = changetype<Action>(at);
-  action.account = account;
-  action.selector = selector;
-  action.selectorSize = selectorSize;
-  action.payable = payable;
-  action.types = types;
-  action.wordCount = wordCount;
+  const targetFunction = changetype<FunctionEntry>(at);
+  targetFunction.account = account;
+  targetFunction.selector = selector;
+  targetFunction.selectorSize = selectorSize;
+  targetFunction.payable = payable;
+  targetFunction.types = types;
+  targetFunction.wordCount = wordCount;
   return at;
 }
 
-export function setFollowers(action: Action, list: i32, count: i32): void {
-  action.followers = list;
-  action.followerCount = count;
+export function setFollowers(targetFunction: FunctionEntry, list: i32, count: i32): void {
+  targetFunction.followers = list;
+  targetFunction.followerCount = count;
 }
 
 /** @inline */
-export function actionOf(call: i32): Action {
-  return load<Action>(call, CALL_ACTION);
+export function getFunction(call: i32): FunctionEntry {
+  return load<FunctionEntry>(call, CALL_FUNCTION);
 }
 
 /** @inline */
@@ -79,13 +79,19 @@ export function copyCall(to: i32, from: i32): void {
 }
 
 /** @inline */
-export function notableAt(action: Action, count: i32): i32 {
-  return action.notables + (count & (NOTABLES - 1)) * (CALL_VALUE + (1 + action.wordCount) * WORD);
+export function seedCallAt(targetFunction: FunctionEntry, count: i32): i32 {
+  return (
+    targetFunction.seedCalls +
+    (count & (SEED_CALLS - 1)) * (CALL_VALUE + (1 + targetFunction.wordCount) * WORD)
+  );
 }
 
-export function addNotable(call: i32): void {
-  const action = actionOf(call);
-  if (!action.notables)
-    action.notables = allocate(NOTABLES * (CALL_VALUE + (1 + action.wordCount) * WORD));
-  if (action.notables) copyCall(notableAt(action, action.notableCount++), call);
+export function addSeedCall(call: i32): void {
+  const targetFunction = getFunction(call);
+  if (!targetFunction.seedCalls)
+    targetFunction.seedCalls = allocate(
+      SEED_CALLS * (CALL_VALUE + (1 + targetFunction.wordCount) * WORD),
+    );
+  if (targetFunction.seedCalls)
+    copyCall(seedCallAt(targetFunction, targetFunction.seedCallCount++), call);
 }

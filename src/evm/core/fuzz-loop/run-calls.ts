@@ -6,12 +6,12 @@ import {
   ANY_REVERT,
   APPROACHED,
   CALL_BLOCKS,
+  CALL_ENDINGS,
   CALL_SECONDS,
   CALL_VALUE,
   CALL_WORDS,
   DESTRUCTIONS,
   DISCOVERED,
-  ENDINGS,
   HOST_CALL,
   MAGNITUDE,
   PANICS,
@@ -27,9 +27,9 @@ import { Account } from "../accounts";
 import { evaluate, send, takeStale, wait } from "../driver";
 import { root } from "../transaction";
 import { clamp } from "../word";
-import { draft, senderOf, vary } from "./calls";
+import { generateCall, getSender, mutateCall } from "./calls";
 import { harvest } from "./dictionary";
-import { Action, actionOf, copyCall, NOTABLES, notableAt } from "./functions";
+import { copyCall, FunctionEntry, getFunction, SEED_CALLS, seedCallAt } from "./functions";
 import { below, scaled } from "./random";
 
 @unmanaged
@@ -45,8 +45,8 @@ const PANIC = 0x4e487b71;
 /** The host gets its turn after this much gas, so that it can report or stop. */
 const GAS_PER_TURN: i64 = 30_000_000;
 
-let menu = 0;
-let menuLength = 0;
+let weighted = 0;
+let weightedCount = 0;
 let properties = 0;
 let propertiesEnd = 0;
 /** The call before this one in the sequence, or zero. */
@@ -54,9 +54,9 @@ let last = 0;
 let gasUsed: i64 = 0;
 let reason = Pause.Done;
 
-export function setMenu(actions: i32, count: i32): void {
-  menu = actions;
-  menuLength = count;
+export function setWeights(targetFunctions: i32, count: i32): void {
+  weighted = targetFunctions;
+  weightedCount = count;
 }
 
 export function setProperties(list: i32, count: i32): void {
@@ -100,9 +100,9 @@ function propertiesHold(): bool {
 }
 
 /** Whether a call that failed is of interest: for how it failed, or as a sample of the reasons. */
-function isNotableFailure(action: Action, flow: Flow, counted: bool): bool {
+function isReportedFailure(targetFunction: FunctionEntry, flow: Flow, counted: bool): bool {
   if (counted) {
-    const reverts = u64(++action.reverts);
+    const reverts = u64(++targetFunction.reverts);
     if ((reverts & (reverts - 1)) === 0) return true;
   }
   if (flow !== Flow.Revert || load<u8>(ANY_REVERT)) return true;
@@ -113,30 +113,33 @@ function isNotableFailure(action: Action, flow: Flow, counted: bool): bool {
 
 /** Runs a call as the one at `position` of the sequence. With `pauses`, it stops right after it. */
 export function perform(call: i32, position: i32, counted: bool, pauses: bool): Pause {
-  const action = actionOf(call);
+  const targetFunction = getFunction(call);
   const seconds = load<u32>(call, CALL_SECONDS);
   const blocks = load<u32>(call, CALL_BLOCKS);
   if (seconds | blocks) wait(seconds, blocks);
   const words = load<i32>(call, CALL_WORDS);
   const flow = send(
-    senderOf(call),
-    action.account,
-    action.selector,
-    action.selectorSize,
+    getSender(call),
+    targetFunction.account,
+    targetFunction.selector,
+    targetFunction.selectorSize,
     call + CALL_VALUE,
     words,
   );
-  store<u8>(position, flow, ENDINGS);
+  store<u8>(position, flow, CALL_ENDINGS);
   last = call;
   gasUsed += root.gasGiven - root.gas;
-  if (counted) action.calls++;
+  if (counted) targetFunction.calls++;
   if (flow === Flow.Success) harvest(call);
-  else if (isNotableFailure(action, flow, counted)) return Pause.Call;
-  if (pauses || action.observed | load<i32>(ALARM) | load<i32>(DESTRUCTIONS) | load<i32>(REMARK))
+  else if (isReportedFailure(targetFunction, flow, counted)) return Pause.Call;
+  if (
+    pauses ||
+    targetFunction.observed | load<i32>(ALARM) | load<i32>(DESTRUCTIONS) | load<i32>(REMARK)
+  )
     return Pause.Call;
-  if (!propertiesHold()) return Pause.News;
+  if (!propertiesHold()) return Pause.Discovery;
   return load<i32>(DISCOVERED) | load<i32>(APPROACHED) | load<i32>(MAGNITUDE)
-    ? Pause.News
+    ? Pause.Discovery
     : Pause.Done;
 }
 
@@ -146,32 +149,35 @@ export function perform(call: i32, position: i32, counted: bool, pauses: bool): 
  */
 function choose(call: i32): bool {
   const roll = below(100);
-  const previous = last ? actionOf(last) : null;
+  const previous = last ? getFunction(last) : null;
   if (previous && roll < 5 && previous.wordCount >= 0) {
     copyCall(call, last);
     return true;
   }
   const follows = previous !== null && roll < 20 && previous.followerCount > 0;
-  const action = follows
-    ? load<Action>(
-        changetype<Action>(previous).followers +
-          below(changetype<Action>(previous).followerCount) * 4,
+  const targetFunction = follows
+    ? load<FunctionEntry>(
+        changetype<FunctionEntry>(previous).followers +
+          below(changetype<FunctionEntry>(previous).followerCount) * 4,
       )
-    : load<Action>(menu + below(menuLength) * 4);
-  if (roll < 82 || action.notableCount === 0) {
-    draft(call, action);
-    return action.wordCount >= 0;
+    : load<FunctionEntry>(weighted + below(weightedCount) * 4);
+  if (roll < 82 || targetFunction.seedCallCount === 0) {
+    generateCall(call, targetFunction);
+    return targetFunction.wordCount >= 0;
   }
   copyCall(
     call,
-    notableAt(action, action.notableCount - 1 - scaled(min(action.notableCount, NOTABLES))),
+    seedCallAt(
+      targetFunction,
+      targetFunction.seedCallCount - 1 - scaled(min(targetFunction.seedCallCount, SEED_CALLS)),
+    ),
   );
-  if (roll < 90) vary(call);
+  if (roll < 90) mutateCall(call);
   return true;
 }
 
 /** Makes and runs calls from `position` up to `end`, or to a pause. Gives the position reached. */
-export function improvise(position: i32, end: i32): i32 {
+export function generateAndRun(position: i32, end: i32): i32 {
   let next = position;
   gasUsed = 0;
   reason = Pause.Done;

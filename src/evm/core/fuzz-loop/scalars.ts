@@ -14,17 +14,17 @@ const OPERANDS = i32(memory.data(2 * WORD, 16));
  * Of the limb that starts at bit `from`, the bits under `bits`.
  * @inline
  */
-function maskOf(bits: i32, from: i32): u64 {
+function getMask(bits: i32, from: i32): u64 {
   const kept = bits - from;
   return select<u64>(ONES, select<u64>((u64(1) << kept) - 1, 0, kept > 0), kept >= 64);
 }
 
 /** Replaces all above the low `bits` with `fill`. */
 function truncate(word: i32, bits: i32, fill: u64): void {
-  store<u64>(word, fill ^ ((load<u64>(word) ^ fill) & maskOf(bits, 0)));
-  store<u64>(word, fill ^ ((load<u64>(word, 8) ^ fill) & maskOf(bits, 64)), 8);
-  store<u64>(word, fill ^ ((load<u64>(word, 16) ^ fill) & maskOf(bits, 128)), 16);
-  store<u64>(word, fill ^ ((load<u64>(word, 24) ^ fill) & maskOf(bits, 192)), 24);
+  store<u64>(word, fill ^ ((load<u64>(word) ^ fill) & getMask(bits, 0)));
+  store<u64>(word, fill ^ ((load<u64>(word, 8) ^ fill) & getMask(bits, 64)), 8);
+  store<u64>(word, fill ^ ((load<u64>(word, 16) ^ fill) & getMask(bits, 128)), 16);
+  store<u64>(word, fill ^ ((load<u64>(word, 24) ^ fill) & getMask(bits, 192)), 24);
 }
 
 function nudge(word: i32, by: i64): void {
@@ -42,7 +42,7 @@ function alignBytes(word: i32, bits: i32): void {
     copy(word, OPERANDS);
   }
   for (let at = 0; at < WORD; at += 8) {
-    store<u64>(word + at, load<u64>(word + at) & ~maskOf(unused, at * 8));
+    store<u64>(word + at, load<u64>(word + at) & ~getMask(unused, at * 8));
   }
 }
 

@@ -1,4 +1,4 @@
-import { type CodeNode, descendants, externalReferencesOf } from "../code-nodes.js";
+import { type CodeNode, descendants, listExternalReferences } from "../code-nodes.js";
 
 /** What a block of assembly does to storage. Variables are given by their declaration's id. */
 export type AssemblyEffects = {
@@ -13,8 +13,8 @@ export type AssemblyEffects = {
 const WRITING = ["sstore", "tstore", "delegatecall", "callcode"];
 
 export function assemblyEffects(block: CodeNode): AssemblyEffects {
-  const references = externalReferencesOf(block).filter(({ isSlot }) => isSlot);
-  const slotOf = (node: CodeNode | undefined): number[] =>
+  const references = listExternalReferences(block).filter(({ isSlot }) => isSlot);
+  const getSlot = (node: CodeNode | undefined): number[] =>
     references.filter(({ src }) => src === node?.src).map(({ declaration }) => declaration);
   const mentioned = references.map(({ declaration }) => declaration);
 
@@ -23,14 +23,14 @@ export function assemblyEffects(block: CodeNode): AssemblyEffects {
   for (const node of descendants(block)) {
     const instruction = node.functionName?.name ?? "";
     if (WRITING.includes(instruction)) {
-      const named = instruction.endsWith("store") ? slotOf(node.arguments?.[0]) : [];
+      const named = instruction.endsWith("store") ? getSlot(node.arguments?.[0]) : [];
       effects.written.push(...named);
       if (named.length === 0) opaque.push(instruction);
     }
-    for (const pointer of (node.variableNames ?? []).flatMap(slotOf)) {
+    for (const pointer of (node.variableNames ?? []).flatMap(getSlot)) {
       effects.aims.push({
         pointer,
-        from: node.value ? descendants(node.value).flatMap(slotOf) : [],
+        from: node.value ? descendants(node.value).flatMap(getSlot) : [],
       });
     }
   }

@@ -1,8 +1,8 @@
-import { type Declarations, typeStringOf } from "../ast.js";
-import { type CodeNode, overrideKey, parametersOf } from "../code-nodes.js";
+import { type Declarations, getTypeString } from "../ast.js";
+import { type CodeNode, getParameters, overrideKey } from "../code-nodes.js";
 
 /** A function or modifier that runs on the contract's own storage, and what it is given. */
-export type Call = { callee: CodeNode; args: (CodeNode | undefined)[] };
+export type CallSite = { callee: CodeNode; args: (CodeNode | undefined)[] };
 
 /** Says which code a name stands for in one contract, whose overrides decide. */
 export class Dispatch {
@@ -15,12 +15,12 @@ export class Dispatch {
   }
 
   /** What a call or a modifier's invocation in `caller` runs, unless that is another contract. */
-  callOf(node: CodeNode, caller: CodeNode): Call | undefined {
+  getCall(node: CodeNode, caller: CodeNode): CallSite | undefined {
     const name = node.modifierName ?? unwrapped(node.expression);
-    const callee = name && this.targetOf(name, caller);
+    const callee = name && this.getTarget(name, caller);
     if (!name || !callee) return undefined;
     const given = node.arguments ?? [];
-    const parameters = parametersOf(callee);
+    const parameters = getParameters(callee);
     // `using L for T` makes what stands before the dot the first argument.
     const bound = parameters.length > given.length ? [name.expression ?? undefined] : [];
     const args = parameters.slice(bound.length).map(({ name = "" }, index) => {
@@ -29,14 +29,14 @@ export class Dispatch {
     return { callee, args: [...bound, ...args] };
   }
 
-  targetOf(name: CodeNode, caller: CodeNode): CodeNode | undefined {
+  getTarget(name: CodeNode, caller: CodeNode): CodeNode | undefined {
     const named: CodeNode | undefined = this.#declarations.get(name.referencedDeclaration);
     if (!named || !/^(Function|Modifier)Definition$/.test(named.nodeType)) return undefined;
     if (name.nodeType !== "MemberAccess") {
       return name.name?.includes(".") ? named : this.#override(named, this.#lineage);
     }
-    if (/^(type\()?contract super /.test(typeStringOf(name.expression))) {
-      const position = this.#lineage.indexOf(this.#declarations.parentOf(caller) as CodeNode);
+    if (/^(type\()?contract super /.test(getTypeString(name.expression))) {
+      const position = this.#lineage.indexOf(this.#declarations.getParent(caller) as CodeNode);
       return this.#override(named, this.#lineage.slice(position + 1));
     }
     if (name.expression?.name === "this") return this.#override(named, this.#lineage);
@@ -45,7 +45,7 @@ export class Dispatch {
   }
 
   #override(named: CodeNode, contracts: CodeNode[]): CodeNode {
-    const isInherited = this.#lineage.includes(this.#declarations.parentOf(named) as CodeNode);
+    const isInherited = this.#lineage.includes(this.#declarations.getParent(named) as CodeNode);
     if (!isInherited || named.visibility === "private") return named;
     const key = overrideKey(named);
     const members: CodeNode[] = contracts.flatMap((contract) => contract.nodes ?? []);

@@ -1,13 +1,19 @@
 import type { Declarations } from "../ast.js";
-import { type CodeNode, descendants, isInStorage, parametersOf, plainType } from "../code-nodes.js";
+import {
+  type CodeNode,
+  descendants,
+  getParameters,
+  isInStorage,
+  plainType,
+} from "../code-nodes.js";
 import { assemblyEffects } from "./assembly.js";
-import { type Call, Dispatch, unwrapped } from "./calls.js";
+import { type CallSite, Dispatch, unwrapped } from "./calls.js";
 
 /**
  * Storage that an expression can refer to: the declaration of a state variable or of a storage
  * parameter, or the words for a place that no variable names.
  */
-export type Target = CodeNode | string;
+export type WriteTarget = CodeNode | string;
 
 const AT_SLOT = " at a slot set in assembly";
 
@@ -20,15 +26,15 @@ export class Effects {
   readonly #declarations: Declarations;
   readonly #dispatch: Dispatch;
   /** By function, modifier or initialised variable. */
-  readonly #reached = new Map<CodeNode, { nodes: CodeNode[]; writes: Set<Target> }>();
+  readonly #reached = new Map<CodeNode, { nodes: CodeNode[]; writes: Set<WriteTarget> }>();
   /** The local variables and parameters by id, and where each may point. */
-  readonly #locals = new Map<number, { variable: CodeNode; targets: Set<Target> }>();
+  readonly #locals = new Map<number, { variable: CodeNode; targets: Set<WriteTarget> }>();
   #grew = false;
 
   constructor(declarations: Declarations, contract: CodeNode, roots: CodeNode[]) {
     this.#declarations = declarations;
     this.#dispatch = new Dispatch(declarations, contract);
-    for (const root of roots) this.writesOf(root);
+    for (const root of roots) this.getWrites(root);
     // The sets only grow, so going round until none does settles recursion too.
     while (this.#grew) {
       this.#grew = false;
@@ -36,14 +42,14 @@ export class Effects {
     }
   }
 
-  writesOf(owner: CodeNode): Set<Target> {
+  getWrites(owner: CodeNode): Set<WriteTarget> {
     const known = this.#reached.get(owner);
     if (known) return known.writes;
-    const [nodes, writes] = [descendants(owner), new Set<Target>()];
+    const [nodes, writes] = [descendants(owner), new Set<WriteTarget>()];
     this.#reached.set(owner, { nodes, writes });
     for (const variable of nodes) {
       if (variable.nodeType !== "VariableDeclaration" || variable.stateVariable) continue;
-      const isGiven = parametersOf(owner).includes(variable) && isInStorage(variable);
+      const isGiven = getParameters(owner).includes(variable) && isInStorage(variable);
       this.#locals.set(variable.id, { variable, targets: new Set(isGiven ? [variable] : []) });
     }
     this.#grew = true;
@@ -59,7 +65,7 @@ export class Effects {
   }
 
   #visit(owner: CodeNode, nodes: CodeNode[]): void {
-    const writes = this.writesOf(owner);
+    const writes = this.getWrites(owner);
     const accountedFor = new Set<CodeNode | null | undefined>();
     for (const node of nodes) {
       if (node.leftHandSide) {
@@ -79,16 +85,16 @@ export class Effects {
         accountedFor.add(node.expression);
       } else if (isInternalFunction(node) && !accountedFor.has(node)) {
         // A function that is passed around counts as called by whoever names it.
-        const callee = this.#dispatch.targetOf(node, owner);
+        const callee = this.#dispatch.getTarget(node, owner);
         if (callee)
-          this.#add(writes, this.#seenFrom(owner, { callee, args: [] }, this.writesOf(callee)));
+          this.#add(writes, this.#seenFrom(owner, { callee, args: [] }, this.getWrites(callee)));
       }
     }
   }
 
-  #writesOfCall(node: CodeNode, owner: CodeNode): Target[] {
-    const call = this.#dispatch.callOf(node, owner);
-    if (call) return this.#seenFrom(owner, call, this.writesOf(call.callee));
+  #writesOfCall(node: CodeNode, owner: CodeNode): WriteTarget[] {
+    const call = this.#dispatch.getCall(node, owner);
+    if (call) return this.#seenFrom(owner, call, this.getWrites(call.callee));
     const name = unwrapped(node.expression);
     const type = name?.typeDescriptions?.typeIdentifier ?? "";
     if (/^t_function_(array|bytearray)(push|pop)/.test(type))
@@ -117,26 +123,26 @@ export class Effects {
     } else if (local) {
       this.#aim(local.variable.id, this.#targets(right, owner, index));
     } else {
-      this.#add(this.writesOf(owner), this.#targets(left, owner));
+      this.#add(this.getWrites(owner), this.#targets(left, owner));
     }
   }
 
-  #assembly(block: CodeNode, writes: Set<Target>): void {
+  #assembly(block: CodeNode, writes: Set<WriteTarget>): void {
     const { written, opaque, aims } = assemblyEffects(block);
-    const targetsOf = (ids: number[]): Target[] => ids.flatMap((id) => this.#ofVariable(id));
-    this.#add(writes, targetsOf(written));
+    const getTargets = (ids: number[]): WriteTarget[] => ids.flatMap((id) => this.#ofVariable(id));
+    this.#add(writes, getTargets(written));
     this.#add(writes, opaque.map(describeInstruction));
     for (const { pointer, from } of aims) {
       const variable = this.#locals.get(pointer)?.variable;
       if (variable)
-        this.#aim(pointer, from.length > 0 ? targetsOf(from) : [plainType(variable) + AT_SLOT]);
+        this.#aim(pointer, from.length > 0 ? getTargets(from) : [plainType(variable) + AT_SLOT]);
     }
   }
 
   /** The storage that an expression, or the value at `index` of a tuple, lies in or points to. */
-  #targets(node: CodeNode | null | undefined, owner: CodeNode, index = 0): Target[] {
+  #targets(node: CodeNode | null | undefined, owner: CodeNode, index = 0): WriteTarget[] {
     if (!node) return [];
-    const of = (part: CodeNode | null | undefined, at = index): Target[] =>
+    const of = (part: CodeNode | null | undefined, at = index): WriteTarget[] =>
       this.#targets(part, owner, at);
     switch (node.nodeType) {
       case "Identifier":
@@ -161,28 +167,32 @@ export class Effects {
     }
   }
 
-  #returned(node: CodeNode, owner: CodeNode, index: number): Target[] {
+  #returned(node: CodeNode, owner: CodeNode, index: number): WriteTarget[] {
     if (node.kind === "typeConversion") return this.#targets(node.arguments?.[0], owner);
     const name = unwrapped(node.expression);
-    const call = this.#dispatch.callOf(node, owner);
+    const call = this.#dispatch.getCall(node, owner);
     if (!call && name?.memberName === "push") return this.#targets(name.expression, owner);
     if (!call) return ["storage that a function pointer returns"];
-    this.writesOf(call.callee);
+    this.getWrites(call.callee);
     const result = call.callee.returnParameters?.parameters[index];
     return this.#seenFrom(owner, call, this.#ofVariable(result?.id));
   }
 
   /** A callee's targets, with its storage parameters replaced by what the caller passes. */
-  #seenFrom(caller: CodeNode, { callee, args }: Call, targets: Iterable<Target>): Target[] {
+  #seenFrom(
+    caller: CodeNode,
+    { callee, args }: CallSite,
+    targets: Iterable<WriteTarget>,
+  ): WriteTarget[] {
     return [...targets].flatMap((target) => {
-      const position = parametersOf(callee).indexOf(target as CodeNode);
+      const position = getParameters(callee).indexOf(target as CodeNode);
       if (position < 0) return target;
       const given = args[position];
       return given ? this.#targets(given, caller) : "storage passed to a function pointer";
     });
   }
 
-  #ofVariable(id: number | null | undefined): Target[] {
+  #ofVariable(id: number | null | undefined): WriteTarget[] {
     const declared: CodeNode | undefined = this.#declarations.get(id);
     if (declared?.stateVariable) return [declared];
     return [...(this.#locals.get(id ?? Number.NaN)?.targets ?? [])];
@@ -199,12 +209,12 @@ export class Effects {
     }
   }
 
-  #aim(id: number, targets: Target[]): void {
+  #aim(id: number, targets: WriteTarget[]): void {
     const local = this.#locals.get(id);
     if (local && isInStorage(local.variable)) this.#add(local.targets, targets);
   }
 
-  #add(set: Set<Target>, targets: Target[]): void {
+  #add(set: Set<WriteTarget>, targets: WriteTarget[]): void {
     const before = set.size;
     for (const target of targets) set.add(target);
     this.#grew ||= set.size > before;
@@ -216,7 +226,7 @@ function isInternalFunction(node: CodeNode): boolean {
 }
 
 /** In namespaced storage (ERC-7201), the members of the struct are the variables. */
-function withMember(target: Target, access: CodeNode): Target {
+function withMember(target: WriteTarget, access: CodeNode): WriteTarget {
   const struct = plainType(access.expression ?? access);
   return target === struct + AT_SLOT ? `${struct}.${access.memberName}${AT_SLOT}` : target;
 }

@@ -1,26 +1,26 @@
 import type { Abi, AbiParameter } from "viem";
 import { CupelError } from "../../../primitives/errors.js";
-import { ANALYSIS_OUTPUTS, summarise } from "../../build/analysis.js";
+import { ANALYSIS_OUTPUTS, summariseAnalysis } from "../../build/analysis.js";
 import {
+  type CompileJob,
   type Compiler,
   describeAnalysis,
-  type Job,
   type Work,
   withoutCodeSettings,
 } from "../../compiler/compiler.js";
 import type { SolcOutput } from "../../compiler/standard-json.js";
 import { lineAt } from "../../sources/scan.js";
 import type { Declaration, StorageLayout } from "../../types.js";
-import { abiItemOf, abiParameterOf, distinctItems } from "../abi-items.js";
+import { distinctItems, toAbiItem, toAbiParameter } from "../abi-items.js";
 import { Declarations } from "../ast.js";
 import {
   type CodeNode,
+  getParameters,
   kindOfFunction,
   overrideKey,
-  parametersOf,
   plainType,
 } from "../code-nodes.js";
-import { Effects, type Target } from "./effects.js";
+import { Effects, type WriteTarget } from "./effects.js";
 
 export type FunctionOutline = {
   name: string;
@@ -52,7 +52,12 @@ export type Outline = Declaration & {
   storageLayout?: StorageLayout | undefined;
 };
 
-export function outline(compiler: Compiler, job: Job, id: string, work: Work): Promise<Outline> {
+export function outline(
+  compiler: Compiler,
+  job: CompileJob,
+  id: string,
+  work: Work,
+): Promise<Outline> {
   const plain = withoutCodeSettings(job);
   return compiler.cached(plain, ["outline", id], work, async () => {
     work.progress?.(describeAnalysis(job));
@@ -62,20 +67,20 @@ export function outline(compiler: Compiler, job: Job, id: string, work: Work): P
 
 class Outliner {
   readonly #output: SolcOutput;
-  readonly #job: Job;
+  readonly #job: CompileJob;
   readonly #declarations: Declarations;
   readonly #contract: CodeNode;
   /** Inherited ones too, the most derived first. */
   readonly #members: CodeNode[];
   readonly #selectors: Record<string, string>;
 
-  constructor(output: SolcOutput, job: Job, id: string) {
+  constructor(output: SolcOutput, job: CompileJob, id: string) {
     const declarations = new Declarations(output);
     const contract = declarations
       .atFileLevel("ContractDefinition")
       .find((node) => declarations.contractId(node) === id);
     if (!contract) throw new CupelError("INTERNAL_ERROR", "solc's AST lacks the contract.");
-    const compiled = output.contracts?.[declarations.pathOf(contract)]?.[contract.name ?? ""];
+    const compiled = output.contracts?.[declarations.getPath(contract)]?.[contract.name ?? ""];
     this.#output = output;
     this.#job = job;
     this.#declarations = declarations;
@@ -86,7 +91,9 @@ class Outliner {
 
   outline(): Outline {
     const id = this.#declarations.contractId(this.#contract);
-    const analysed = summarise(this.#output).contracts.find((contract) => contract.id === id);
+    const analysed = summariseAnalysis(this.#output).contracts.find(
+      (contract) => contract.id === id,
+    );
     if (!analysed) throw new CupelError("INTERNAL_ERROR", "solc's output lacks the contract.");
     const { name, path, kind, abi, storageLayout } = analysed;
 
@@ -99,7 +106,7 @@ class Outliner {
       ...initialisers,
     ]);
     const atCreation = [...constructors, ...initialisers].flatMap((one) => [
-      ...effects.writesOf(one),
+      ...effects.getWrites(one),
     ]);
 
     // The first of a signature overrides the rest; a public variable may do so too.
@@ -110,20 +117,20 @@ class Outliner {
     for (const member of this.#members) {
       const isFunction = definitions.includes(member) && !constructors.includes(member);
       const described = isFunction
-        ? this.#function(member, [...effects.writesOf(member)])
+        ? this.#function(member, [...effects.getWrites(member)])
         : this.#getter(member, abi);
       const isPrivate = member.visibility === "private";
       const key = described?.selector ?? (isPrivate ? String(member.id) : overrideKey(member));
       if (described && !functions.has(key)) functions.set(key, described);
     }
-    const mentioned = effects.mentioned().map((node) => abiItemOf(node, this.#declarations));
+    const mentioned = effects.mentioned().map((node) => toAbiItem(node, this.#declarations));
     return {
       id,
       name,
       path,
       kind,
       storageLayout,
-      line: this.#placeOf(this.#contract).line,
+      line: this.#getPlace(this.#contract).line,
       compiler: this.#job.version,
       inherits: bases.slice(1).map((base) => base.name ?? ""),
       functions: [...functions.values()],
@@ -132,22 +139,22 @@ class Outliner {
   }
 
   /** Creation runs every base's constructor and each variable's initial value. */
-  #creation(constructors: CodeNode[], writes: Target[]): FunctionOutline {
-    const own = constructors.find((one) => this.#declarations.parentOf(one) === this.#contract);
+  #creation(constructors: CodeNode[], writes: WriteTarget[]): FunctionOutline {
+    const own = constructors.find((one) => this.#declarations.getParent(one) === this.#contract);
     const implicit = { ...this.#contract, kind: "constructor", stateMutability: "nonpayable" };
     return { ...this.#function(own ?? implicit, writes), visibility: "public" };
   }
 
-  #function(definition: CodeNode, targets: Target[]): FunctionOutline {
+  #function(definition: CodeNode, targets: WriteTarget[]): FunctionOutline {
     const kind = kindOfFunction(definition);
     const name = kind === "function" ? (definition.name ?? "") : kind;
     const { visibility = "public", stateMutability = "nonpayable" } = definition;
     const isCallable = visibility === "public" || visibility === "external";
     // A library's signatures name structs, as internal ones do here.
     const usesAbi = isCallable && this.#contract.contractKind !== "library";
-    const typeOf = (variable: CodeNode): string =>
-      usesAbi ? canonical(abiParameterOf(variable, this.#declarations)) : plainType(variable);
-    const written = `${name}(${parametersOf(definition).map(typeOf).join()})`;
+    const getType = (variable: CodeNode): string =>
+      usesAbi ? canonical(toAbiParameter(variable, this.#declarations)) : plainType(variable);
+    const written = `${name}(${getParameters(definition).map(getType).join()})`;
     const known = Object.entries(this.#selectors).find(([signature, selector]) =>
       definition.functionSelector
         ? selector === definition.functionSelector
@@ -162,12 +169,12 @@ class Outliner {
       name,
       visibility,
       stateMutability,
-      ...this.#placeOf(definition),
+      ...this.#getPlace(definition),
       signature: known?.[0] ?? written,
       selector: known && isCallable ? `0x${known[1]}` : undefined,
-      returns: (definition.returnParameters?.parameters ?? []).map(typeOf),
-      modifiers: modifiers.map((invocation) => this.#textOf(invocation, definition)),
-      writes: [...new Set(variables.map((variable) => this.#nameOf(variable)))].sort(),
+      returns: (definition.returnParameters?.parameters ?? []).map(getType),
+      modifiers: modifiers.map((invocation) => this.#toPlainText(invocation, definition)),
+      writes: [...new Set(variables.map((variable) => this.#getName(variable)))].sort(),
       otherWrites: [...new Set(targets.filter((target) => typeof target === "string"))].sort(),
     };
   }
@@ -187,34 +194,34 @@ class Outliner {
       modifiers: [],
       writes: [],
       otherWrites: [],
-      ...this.#placeOf(variable),
+      ...this.#getPlace(variable),
     };
   }
 
   /** Private variables of different bases may share a name. */
-  #nameOf(variable: CodeNode): string {
+  #getName(variable: CodeNode): string {
     const { name = "" } = variable;
     if (!variable.stateVariable) return `${name} (parameter)`;
     const isShared = this.#members.some(
       (m) => m.stateVariable && m.name === name && m !== variable,
     );
-    return isShared ? `${this.#declarations.parentOf(variable)?.name}.${name}` : name;
+    return isShared ? `${this.#declarations.getParent(variable)?.name}.${name}` : name;
   }
 
-  #placeOf(node: CodeNode): Pick<FunctionOutline, "definedIn" | "path" | "line"> {
-    const definedIn = (this.#declarations.parentOf(node) ?? node).name ?? "";
-    const line = lineAt(this.#bytesOf(node), Number.parseInt(node.src, 10));
-    return { definedIn, path: this.#declarations.pathOf(node), line };
+  #getPlace(node: CodeNode): Pick<FunctionOutline, "definedIn" | "path" | "line"> {
+    const definedIn = (this.#declarations.getParent(node) ?? node).name ?? "";
+    const line = lineAt(this.#toBytes(node), Number.parseInt(node.src, 10));
+    return { definedIn, path: this.#declarations.getPath(node), line };
   }
 
-  #textOf(node: CodeNode, member: CodeNode): string {
+  #toPlainText(node: CodeNode, member: CodeNode): string {
     const [start = 0, length = 0] = node.src.split(":").map(Number);
-    const text = this.#bytesOf(member).toString("utf8", start, start + length);
+    const text = this.#toBytes(member).toString("utf8", start, start + length);
     return text.replace(/\s+/g, " ").replace(/\( ?\)$/, "");
   }
 
-  #bytesOf(member: CodeNode): Buffer {
-    const path = this.#declarations.pathOf(member);
+  #toBytes(member: CodeNode): Buffer {
+    const path = this.#declarations.getPath(member);
     const source = this.#job.closure.sources.find(({ name }) => name === path);
     return Buffer.from(source?.text.content ?? "");
   }
