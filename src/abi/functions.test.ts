@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { parseAbi as viemAbi } from "viem";
 import { describe, expect, test } from "vitest";
-import { cast } from "../../test/cast.js";
-import { input } from "../../test/inputs.js";
+import { cast } from "../../test/support/cast.js";
+import { input } from "../../test/support/inputs.js";
 import { decodeResult, encodeCall, resolveFunction, toSelector, toSignature } from "./functions.js";
 import { parseAbi } from "./parse-abi.js";
 

@@ -9,7 +9,7 @@ import {
   toEventSelector,
 } from "viem";
 import { describe, expect, test } from "vitest";
-import { cast } from "../../test/cast.js";
+import { cast } from "../../test/support/cast.js";
 import { AbiRegistry } from "./registry.js";
 import { standardAbi } from "./standards.js";
 

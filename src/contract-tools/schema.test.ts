@@ -1,7 +1,7 @@
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/server/validators/ajv";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cast } from "../../test/cast.js";
+import { cast } from "../../test/support/cast.js";
 import { describeTool } from "../mcp/describe.js";
 import { parseToolArguments } from "../schemas/parse-arguments.js";
 import { readTool } from "../tools/contract/read-tool.js";

@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { open, scratch } from "../../test/scratch.js";
+import { open, scratch } from "../../test/support/scratch.js";
 import { prepareTarget } from "../fuzz/campaign/find-target.js";
 import { DEFAULTS } from "../fuzz/config/config.js";
 import { findTests } from "./discovery.js";

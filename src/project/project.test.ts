@@ -1,8 +1,8 @@
 import { cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { input } from "../../test/inputs.js";
-import { installed, open, scratch, write } from "../../test/scratch.js";
+import { input } from "../../test/support/inputs.js";
+import { installed, open, scratch, write } from "../../test/support/scratch.js";
 import { link, listLibraries } from "./bytecode/link.js";
 import { compareCode } from "./bytecode/match.js";
 import { decodeSourceMap, locate } from "./bytecode/source-map.js";

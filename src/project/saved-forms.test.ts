@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { type Files, fixture, open, scratch } from "../../test/scratch.js";
+import { type Files, fixture, open, scratch } from "../../test/support/scratch.js";
 
 const crlf = (text: string) => text.replaceAll("\n", "\r\n");
 

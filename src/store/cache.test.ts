@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
-import { scratch, setEnv } from "../../test/scratch.js";
+import { scratch, setEnv } from "../../test/support/scratch.js";
 import { Cache, contentKey } from "./cache.js";
 
 const key = contentKey("a");

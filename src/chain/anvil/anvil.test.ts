@@ -4,8 +4,8 @@ import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { rpc, startFront } from "../../../test/node-front.js";
-import { scratch, setEnv } from "../../../test/scratch.js";
+import { rpc, startFront } from "../../../test/support/node-front.js";
+import { scratch, setEnv } from "../../../test/support/scratch.js";
 import { shipped } from "../../primitives/shipped.js";
 import { startAnvil } from "./anvil.js";
 

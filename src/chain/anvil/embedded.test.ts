@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { rpc, startFront } from "../../../test/node-front.js";
+import { rpc, startFront } from "../../../test/support/node-front.js";
 import { Chains } from "../chains.js";
 import { senderOn } from "../transactions/sender.js";
 import { startAnvil } from "./anvil.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { toHex } from "viem/utils";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { rpc, startFront } from "../../../test/node-front.js";
+import { rpc, startFront } from "../../../test/support/node-front.js";
 import { Chains } from "../chains.js";
 import type { Node } from "../node.js";
 import { senderOn } from "../transactions/sender.js";

@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { afterEach, expect, test } from "vitest";
-import { type Exchange, type Front, startFront } from "../../../test/node-front.js";
+import { type Exchange, type Front, startFront } from "../../../test/support/node-front.js";
 import { toFailure } from "../../primitives/errors.js";
 import { Node } from "../node.js";
 import { Endpoint } from "./endpoint.js";

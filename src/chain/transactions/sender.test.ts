@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { type Front, startFront } from "../../../test/node-front.js";
+import { type Front, startFront } from "../../../test/support/node-front.js";
 import { Node } from "../node.js";
 import { Endpoint } from "../rpc/endpoint.js";
 import { senderOn } from "./sender.js";

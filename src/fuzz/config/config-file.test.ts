@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { scratch } from "../../../test/scratch.js";
+import { scratch } from "../../../test/support/scratch.js";
 import { readFuzzConfigFile } from "./config-file.js";
 
 const read = (text: string) => readFuzzConfigFile(join(scratch({ "c.yaml": text }), "c.yaml"));

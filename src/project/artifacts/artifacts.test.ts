@@ -1,7 +1,14 @@
 import { appendFileSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { forge, installed, nativeSolc, open, scratch, write } from "../../../test/scratch.js";
+import {
+  forge,
+  installed,
+  nativeSolc,
+  open,
+  scratch,
+  write,
+} from "../../../test/support/scratch.js";
 import { decodeSourceMap, locate } from "../bytecode/source-map.js";
 import type { Build } from "../types.js";
 

@@ -9,7 +9,7 @@ import {
   scratch,
   setEnv,
   withoutWarmSolc,
-} from "../../../test/scratch.js";
+} from "../../../test/support/scratch.js";
 import { sourceText } from "../sources/source.js";
 import { downloadedSolcPath } from "./installed.js";
 import { BUNDLED_VERSION, versionFor } from "./versions.js";

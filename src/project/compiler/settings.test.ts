@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { forge, scratch } from "../../../test/scratch.js";
+import { forge, scratch } from "../../../test/support/scratch.js";
 import { evmVersionFor, toSolcSettings } from "./settings.js";
 import type { SolcSettings } from "./standard-json.js";
 

@@ -1,8 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { input } from "../../../test/inputs.js";
-import { type Files, forge, installed, scratch, setEnv } from "../../../test/scratch.js";
+import { input } from "../../../test/support/inputs.js";
+import { type Files, forge, installed, scratch, setEnv } from "../../../test/support/scratch.js";
 import { formatRemapping } from "../sources/remappings.js";
 import { readConfig } from "./read-config.js";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { open, scratch } from "../../../test/scratch.js";
+import { open, scratch } from "../../../test/support/scratch.js";
 import { locateProject } from "./location.js";
 
 test.each([

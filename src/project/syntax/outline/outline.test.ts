@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fixture, installed, open } from "../../../../test/scratch.js";
+import { fixture, installed, open } from "../../../../test/support/scratch.js";
 
 test("each way of writing is traced to its variable, and reading or copying is not a write", async () => {
   const { outline } = await (await open(fixture("Writes.sol"))).outline("Writes");

@@ -1,0 +1,146 @@
+import { spawnSync } from "node:child_process";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { fuzz } from "../../dist/index.js";
+import { CUPEL } from "../support/client.js";
+import { forgeSuites } from "../support/forge-run.js";
+import { scratch, setEnv } from "../support/scratch.js";
+
+const SUITES = `pragma solidity ^0.8.0;
+contract Door { function knock() public { revert(); } }
+contract Strict {
+  Door door = new Door();
+  /// forge-config: default.invariant.fail-on-revert = true
+  function invariant_holds() public {}
+}
+contract Lenient {
+  Door door = new Door();
+  /// forge-config: ci.invariant.fail-on-revert = true
+  /// forge-config: default.invariant.depth = 3
+  function invariant_holds() public {}
+  function test_opens() public {}
+}
+contract World {
+  Door door = new Door();
+  function invariant_is_forges() public view {
+    require(block.chainid == 5 && block.basefee == 7 && block.gaslimit == 2 ** 30);
+    require(address(this).balance == 9 && block.coinbase == address(0));
+    require(0x4e59b44847b379578588920cA78FbF26c0B4956C.code.length > 0);
+  }
+}
+contract Tally {
+  uint public count;
+  function add() public { count++; }
+  function reset() public { if (count > 1000) count = 0; }
+}
+interface Vm { function assume(bool) external pure; function skip(bool) external; }
+contract Ends {
+  Tally tally = new Tally();
+  function invariant_later() public view {
+    Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).assume(tally.count() > 0);
+  }
+  function afterInvariant() public view { require(tally.count() < 3, "three"); }
+}
+contract Exercised {
+  Clock clock = new Clock();
+  function invariant_holds() public {}
+  function targetContracts() public view returns (address[] memory list) {
+    list = new address[](1);
+    list[0] = address(clock);
+  }
+  function afterInvariant() public view { require(clock.ticks() == 20); }
+}
+contract Skips {
+  function testFuzz_skips(uint) public { Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).skip(true); }
+}
+contract Clock { uint public ticks; function tick() public { ticks++; } }`;
+
+function getProject() {
+  setEnv("CUPEL_HOME", scratch());
+  const profile =
+    '[profile.default]\nsrc = "."\nchain_id = 5\ngas_price = 1\n' +
+    "block_base_fee_per_gas = 7\ninitial_balance = '0x9'\n[invariant]\ndepth = 20\nruns = 4\n[profile.ci]\n";
+  return scratch({ "foundry.toml": profile, "Suites.t.sol": SUITES });
+}
+
+test("a campaign reads comments by contract and profile, and says what it does not heed", async () => {
+  const project = getProject();
+  const run = (contract) => fuzz({ project, contract, config: { workers: 1, testLimit: 100 } });
+  const failures = ({ tests }) => tests.filter(({ status }) => status === "solved").length;
+  expect(failures(await run("Strict"))).toBe(1);
+
+  const lenient = await run("Lenient");
+  expect(failures(lenient)).toBe(0);
+  expect(lenient.warnings.join()).toContain("gas_price has no effect");
+  expect(lenient.warnings.join()).toContain("invariant.depth has no effect");
+});
+
+test("a campaign has forge's world, and calls afterInvariant when forge does", async () => {
+  const project = getProject();
+  const run = async (contract, config = {}) => {
+    const settings = { workers: 1, seed: 1, testLimit: 2000, ...config };
+    const { tests } = await fuzz({ project, contract, config: settings });
+    return Object.fromEntries(tests.map((one) => [one.name, one]));
+  };
+  const forge = forgeSuites(project, ["--mc", "World|Ends|Exercised"]);
+  const underForge = (name) => Object.values(forge[`Suites.t.sol:${name}`].test_results)[0].status;
+  expect(["World", "Ends", "Exercised"].map(underForge)).toEqual(["Success", "Failure", "Success"]);
+
+  expect((await run("World")).invariant_is_forges.status).toBe("passed");
+  expect((await run("Exercised")).afterInvariant.status).toBe("passed");
+  expect((await run("Exercised", { testLimit: 10 })).afterInvariant.status).toBe("error");
+
+  const corpusDir = scratch();
+  const ends = await run("Ends", { corpusDir });
+  expect(ends.invariant_later.status).toBe("passed");
+  expect(ends.afterInvariant.explanation).toContain("three");
+  expect(ends.afterInvariant.transactions.map((step) => step.function)).toEqual([
+    "add",
+    "add",
+    "add",
+  ]);
+  // Only the reproducer can break it when no sequence reaches its full length.
+  rmSync(join(corpusDir, "coverage"), { recursive: true });
+  expect((await run("Ends", { corpusDir, testLimit: 1 })).afterInvariant.status).toBe("solved");
+}, 60_000);
+
+test("a test that always skips has not passed", async () => {
+  const config = { workers: 1, testLimit: 50 };
+  const { tests } = await fuzz({ project: getProject(), contract: "Skips", config });
+  expect(tests).toMatchObject([{ status: "error", error: expect.stringContaining("vm.skip") }]);
+});
+
+test("amounts that must keep their proportions are shrunk together", async () => {
+  const source = `contract Near {
+    bool hit;
+    function pair(uint a, uint b) public { if (b > a && b - a < a / 1000 && b - a > a / 2000) hit = true; }
+    function echidna_apart() public view returns (bool) { return !hit; }
+  }`;
+  const step = {
+    tag: "SolCall",
+    contents: [
+      "pair",
+      [10000n, 10007n].map((n) => ({ tag: "AbiUInt", contents: [256, `${n * 7n ** 80n}`] })),
+    ],
+  };
+  const sent = { call: step, src: "0x10000", dst: "0xc0", value: "0x0", delay: ["0x0", "0x0"] };
+  const corpusDir = scratch({ "reproducers/1.txt": JSON.stringify([sent]) });
+  const config = { workers: 1, testLimit: 1, contractAddr: "0xc0", corpusDir, coverageFormats: [] };
+  const { tests } = await fuzz({ project: getProject(), source, contract: "Near", config });
+  expect(Number(tests[0].transactions[0].arguments[1])).toBeLessThan(100_000);
+});
+
+test.each(["opens", "invariant_"])(
+  "cupel test --match %s says that invariants are not run",
+  (match) => {
+    const { stdout, stderr } = spawnSync(process.execPath, [
+      CUPEL,
+      "test",
+      getProject(),
+      "--match",
+      match,
+    ]);
+    expect(`${stdout}${stderr}`).toContain("invariants are for cupel fuzz");
+  },
+);

@@ -1,0 +1,191 @@
+import { spawnSync } from "node:child_process";
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { Campaign } from "../../src/fuzz/campaign/campaign.js";
+import { loadConfig } from "../../src/fuzz/config/load.js";
+import { foundryTest } from "../../src/fuzz/export/foundry-test.js";
+import { openProject, type Project } from "../../src/project/project.js";
+import { CUPEL } from "../support/client.js";
+import { underForge } from "../support/forge-run.js";
+import { open, scratch, write } from "../support/scratch.js";
+
+const folder = mkdtempSync(join(tmpdir(), "cupel-export-"));
+afterAll(() => rmSync(folder, { recursive: true, force: true }));
+
+const INLINE = `// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.24;
+import "./src/Types.sol";
+contract Inline {
+  Counter counter = new Counter();
+  function poke(Side side) public { if (side == Side.Sell) counter.bump(); }
+  function echidna_idle() public view returns (bool) { return counter.count() == 0; }
+}`;
+
+const CAMPAIGNS = [
+  [
+    { contract: "Properties" },
+    {
+      allContracts: true,
+      balanceContract: 1000,
+      constructorArgs: { Properties: [7, 'a"é'] },
+      deployContracts: [["0xc0", "Peak"]],
+    },
+  ],
+  [{ contract: "Asserts" }, { testMode: "assertion" }],
+  [{ contract: "Asserts" }, { testMode: "overflow" }],
+  [{ contract: "Peak" }, { testMode: "optimization" }],
+  [{ contract: "Bank" }, { callbackActors: true, testLimit: 200_000 }],
+  [{ contract: "Mortal" }, { testDestruction: true }],
+  [{ contract: "Suite" }, {}],
+  [{ contract: "Stateless" }, {}],
+  [{ source: INLINE }, {}],
+];
+
+const REASONS = {
+  Properties_echidna_types: "echidna_types returned false",
+  Properties_echidna_narrow: "echidna_narrow returned false",
+  Properties_echidna_late: "echidna_late returned false",
+  Properties_echidna_bare: "echidna_bare returned false",
+  Properties_echidna_child: "echidna_child returned false",
+  Properties_echidna_world: "echidna_world returned false",
+  Properties_echidna_linked: '"big"\n*/ SPDX-License-Identifier: x \u202e',
+  Properties_echidna_revert_closed: "echidna_revert_closed did not revert",
+  Properties_echidna_gas: "EvmError: Revert",
+  Asserts_panics: "panic: assertion failed (0x01)",
+  Asserts_emits: 'AssertionFailed(why: "over nine")',
+  Asserts_AssertionFailed: 'AssertionFailed(why: "over nine")',
+  Asserts_halts: "invalid opcode",
+  Asserts_cheats: "assertion failed: 5 >= 5",
+  Asserts_flags: "an assertion failed",
+  Asserts_Integer_over_under_flow: "panic: arithmetic underflow or overflow (0x11)",
+  Peak_echidna_height: "echidna_height reached 255",
+  Bank_echidna_solvent: "echidna_solvent returned false",
+  Mortal_Target_contract_is_not_self_destructed: "ran SELFDESTRUCT",
+  Mortal_No_contract_can_be_self_destructed: "ran SELFDESTRUCT",
+  Suite_invariant_no_bob: "bob bumped",
+  Suite_invariant_no_second: "invariant_no_second returned false",
+  Suite_afterInvariant: "bumped twice",
+  Stateless_testFuzz_small: "large",
+  Inline_echidna_idle: "echidna_idle returned false",
+};
+
+let project: Project;
+const tests = [];
+
+async function run(opened, choice, given) {
+  const settings = { workers: 1, seed: 1, testLimit: 20_000, shrinkLimit: 500, ...given };
+  const loaded = loadConfig({ root: opened.root, given: settings });
+  const campaign = new Campaign({ project: opened, choice, ...loaded });
+  await campaign.ended;
+  expect(campaign.failure).toBeUndefined();
+  return campaign;
+}
+
+function getSource(name) {
+  return tests.find(({ fileName }) => fileName === `${name}.t.sol`).source;
+}
+
+beforeAll(async () => {
+  vi.stubEnv("CUPEL_HOME", join(folder, ".home"));
+  cpSync(new URL("../fixtures/findings", import.meta.url), folder, { recursive: true });
+  project = await openProject(folder);
+  for (const [choice, config] of CAMPAIGNS)
+    tests.push(...(await run(project, choice, config)).findings().map(foundryTest));
+}, 240_000);
+afterAll(() => project.close());
+
+test("every kind of finding fails under forge for its own reason, and passes once repaired", () => {
+  expect(underForge(folder, tests)).toEqual(REASONS);
+
+  const types = readFileSync(join(folder, "src/Types.sol"), "utf8");
+  write(folder, { "src/Types.sol": types.replace("FIXED = false", "FIXED = true") });
+  const repaired = underForge(folder, tests);
+  write(folder, { "src/Types.sol": types });
+  expect(repaired).toEqual(
+    Object.fromEntries(Object.keys(REASONS).map((name) => [name, "passed"])),
+  );
+}, 240_000);
+
+test("arguments are written in the source's own types", () => {
+  const source = getSource("Properties.echidna_types");
+  expect(source).toContain("Properties.Order({side: Side.Sell, price: Price.wrap(");
+  expect(source).toContain("try PROPERTIES.place(list1, ");
+  expect(getSource("Properties.echidna_narrow")).toContain('"set(uint8)", uint8(1)');
+});
+
+test("a test is printable ASCII, whatever a contract says", () => {
+  for (const { source } of tests) expect(source).toMatch(/^[ -~\n]*$/);
+});
+
+test("a corpus gets the test beside the reproducer, and is none the worse for it", async () => {
+  const corpusDir = join(folder, "corpus");
+  await run(project, { source: INLINE }, { corpusDir });
+  const [exported, reproducer] = readdirSync(join(corpusDir, "reproducers")).sort();
+  expect(exported).toBe(reproducer.replace("txt", "Inline.echidna_idle.t.sol"));
+  expect(readFileSync(join(corpusDir, "reproducers", exported), "utf8")).toBe(
+    getSource("Inline.echidna_idle"),
+  );
+  const again = await run(project, { source: INLINE }, { corpusDir });
+  expect(again.report().notes.join()).toMatch(/Replaying \d+ saved sequences?\.(?! Skipped)/);
+  expect((await project.declarations()).filter(({ path }) => path.startsWith("corpus"))).toEqual(
+    [],
+  );
+});
+
+test.runIf(process.env.CUPEL_SLOW_TESTS)(
+  "each planted bug's test fails under forge, and passes on the repaired twin",
+  async () => {
+    const root = scratch({ "foundry.toml": "[profile.default]\noptimizer = true\n" });
+    cpSync(new URL("../../bench/planted", import.meta.url), join(root, "src"), { recursive: true });
+    const planted = await openProject(root);
+    const names = readdirSync(join(root, "src")).map((file) => file.replace(".sol", ""));
+    const exported = [];
+    for (const contract of names) {
+      const campaign = await run(planted, { contract }, { testLimit: 1e9, timeout: 60 });
+      exported.push(...campaign.findings().map(foundryTest));
+    }
+    await planted.close();
+    const all = (outcome) =>
+      Object.fromEntries(names.map((name) => [`${name}_echidna_holds`, outcome]));
+    expect(underForge(root, exported)).toEqual(all("echidna_holds returned false"));
+    const twins = exported.map(({ fileName, source }) => ({
+      fileName,
+      source: source
+        .replace(/type\((?!Cupel)(\w+)\)\.creationCode/, "type($1Fixed).creationCode")
+        .replace(/import \{(\w+)/, "import {$1Fixed, $1"),
+    }));
+    expect(underForge(root, twins)).toEqual(all("passed"));
+  },
+  900_000,
+);
+
+test.each([
+  ["a remapping", 'remappings = ["dep/=../node_modules/dep/"]', "dep/Dial.sol"],
+  ["a relative import", 'allow_paths = [".."]', "../../node_modules/dep/Dial.sol"],
+])("a dependency above the project, reached by %s, can be imported", async (_, setting, path) => {
+  const top = scratch({
+    ".git/HEAD": "",
+    "node_modules/dep/Dial.sol": `pragma solidity ^0.8.24;
+      contract Dial { bool public on; function turn() public { on = true; } }`,
+    "p/foundry.toml": `[profile.default]\nlibs = ["../node_modules"]\n${setting}`,
+    "p/src/Panel.sol": `pragma solidity ^0.8.24; import "${path}";
+      contract Panel {
+        Dial dial = new Dial();
+        function echidna_off() public view returns (bool) { return !dial.on(); }
+      }`,
+  });
+  const root = join(top, "p");
+  const campaign = await run(await open(root), { contract: "Panel" }, { allContracts: true });
+  const exported = campaign.findings().map(foundryTest);
+  expect(exported[0].source).toContain(`import {Dial} from "${path}";`);
+  write(root, { "test/Panel.t.sol": exported[0].source });
+  const { stdout } = spawnSync(process.execPath, [CUPEL, "test"], { cwd: root, encoding: "utf8" });
+  expect(stdout).toMatch(/FAIL .*echidna_off returned false/);
+  // The solc that forge is given here cannot follow a relative import out of the project.
+  if (!path.startsWith(".")) {
+    rmSync(join(root, "test/Panel.t.sol"));
+    expect(underForge(root, exported)).toEqual({ Panel_echidna_off: "echidna_off returned false" });
+  }
+});
