@@ -8,10 +8,10 @@ import type { Log } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { keccakText } from "../primitives/hex.js";
 import { type Frame, listTraceActions, type Trace } from "../trace/trace.js";
-import { withDecimals } from "./assertions.js";
 import { catalog, cheatcodeAbi } from "./catalog.js";
 import { CONSOLE, VM } from "./foundry.js";
-import { toText } from "./text.js";
+import { withDecimals } from "./vm/assertions.js";
+import { toText } from "./vm/text.js";
 
 const COMMON = ["uint256", "string", "bool", "address"];
 const FIXED_BYTES = Array.from({ length: 32 }, (_, i) => `bytes${i + 1}`);

@@ -1,10 +1,10 @@
 // The usual cases of the cheatcodes that handlers call all the time, done on the engine's own
 // words. Each must do just what its cheatcode would.
 import { FIELDS } from "../evm/controls.js";
-import { RELATIONS } from "./assertions.js";
-import { setBlockField } from "./block.js";
 import { type CheatcodeRevert, DISCARD } from "./cheatcode-revert.js";
-import { startPrank } from "./pranks.js";
+import { RELATIONS } from "./vm/assertions.js";
+import { setBlockField } from "./vm/block.js";
+import { startPrank } from "./vm/pranks.js";
 import type { Vm } from "./vm.js";
 
 /** Takes the places of the first two arguments. `false` leaves the call to the cheatcode. */

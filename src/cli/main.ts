@@ -1,17 +1,17 @@
 import { Command, CommanderError } from "commander";
 import { type Failure, toFailure } from "../primitives/errors.js";
 import { VERSION } from "../primitives/version.js";
-import { addAbiCommands } from "./abi.js";
-import { addDebugCommands } from "./debug.js";
-import { addDeployCommand } from "./deploy.js";
-import { addDoctorCommand } from "./doctor.js";
+import { addAbiCommands } from "./commands/abi.js";
+import { addDebugCommands } from "./commands/debug.js";
+import { addDeployCommand } from "./commands/deploy.js";
+import { addDoctorCommand } from "./commands/doctor.js";
+import { addFuzzCommand } from "./commands/fuzz.js";
+import { addServeCommand } from "./commands/serve.js";
+import { addTestCommand } from "./commands/test.js";
+import { addVerifyCommands } from "./commands/verify.js";
+import { addWorkerCommand } from "./commands/worker.js";
 import { EXIT } from "./exit-codes.js";
-import { addFuzzCommand } from "./fuzz.js";
 import { log, printFailure } from "./output.js";
-import { addServeCommand } from "./serve.js";
-import { addTestCommand } from "./test.js";
-import { addVerifyCommands } from "./verify.js";
-import { addWorkerCommand } from "./worker.js";
 
 const EXAMPLES = `
 Examples:

@@ -1,9 +1,9 @@
 import { Command } from "commander";
 import type { ServerOptions } from "../mcp/options.js";
 import { environment } from "../primitives/environment.js";
+import { type ServeFlags, serve } from "./commands/serve.js";
 import { EXIT } from "./exit-codes.js";
 import { parsePort } from "./flags.js";
-import { type ServeFlags, serve } from "./serve.js";
 
 /** What a generated package runs: `cupel serve` for its contract, with the few flags that fit. */
 export async function serveContract(options: ServerOptions & { abi: string }): Promise<void> {

@@ -1,4 +1,4 @@
-import { netChanges } from "../debug/net-changes.js";
+import { netChanges } from "../debug/assets/net-changes.js";
 import type { NetChange, Transfer } from "../debug/simulation.js";
 
 /** `change` is signed, and in the smallest unit. */

@@ -4,11 +4,11 @@ import { encodeValues } from "../abi/encode.js";
 import { toSelector, toSignature } from "../abi/functions.js";
 import type { Hex } from "../primitives/bytes.js";
 import { sanitize } from "../primitives/sanitize.js";
-import { asRecord } from "./containers.js";
-import { getBareSelector } from "./guess.js";
+import { asRecord } from "./document/containers.js";
 import type { ContractInterface } from "./interface.js";
 import { argumentKeys, itemNames, takeFreeName } from "./names.js";
 import { parseSchemaValue } from "./schema.js";
+import { getBareSelector } from "./sources/guess.js";
 import { detectStandards, detectUnits, type Unit } from "./standards.js";
 
 const RESERVED = { read: [], write: ["simulate"], payable: ["simulate", "value"] };

@@ -5,7 +5,7 @@ import { cast } from "../../test/support/cast.js";
 import { describeTool } from "../mcp/describe.js";
 import { parseToolArguments } from "../schemas/parse-arguments.js";
 import { readTool } from "../tools/contract/read-tool.js";
-import { parseAbiDocument, requireValidAbi } from "./document.js";
+import { parseAbiDocument, requireValidAbi } from "./document/document.js";
 import { encodeOperation, listOperations } from "./operations.js";
 import { parseSchemaValue, toJsonSchema } from "./schema.js";
 

@@ -3,10 +3,10 @@ import { cut, formatBytes } from "../abi/format.js";
 import { wordToHex } from "../primitives/bytes.js";
 import { checksumAddress } from "../primitives/hex.js";
 import type { Frame, Trace, TraceAction } from "../trace/trace.js";
-import { failurePath } from "./failure-path.js";
 import type { FrameDecoder } from "./frame-decoder.js";
 import { type RowTree, toRows } from "./rows.js";
 import type { OutputControls, TraceNode } from "./simulation.js";
+import { failurePath } from "./stack/failure-path.js";
 
 const LONGEST_ROW = 400;
 const MAX_RAW_BYTES = 32_768;

@@ -4,18 +4,18 @@ import type { Hardfork } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { checksumAddress } from "../primitives/hex.js";
 import { type Frame, listTraceActions, type Trace } from "../trace/trace.js";
+import { netChanges } from "./assets/net-changes.js";
+import type { Token } from "./assets/transfers.js";
+import { describeTransfer, findTransfers } from "./assets/transfers.js";
 import { callTree, isOpcodeFrame, type TreeOptions } from "./call-tree.js";
-import { failurePath } from "./failure-path.js";
 import { FrameDecoder, type TraceContext } from "./frame-decoder.js";
 import type { BuildLookup } from "./lookup.js";
-import { netChanges } from "./net-changes.js";
 import { Participants } from "./participants.js";
 import { explainFailure, warnOfNoCode } from "./silent-failures.js";
 import type { OutputControls, SimulatedLog, Simulation } from "./simulation.js";
-import { buildSourceStack } from "./stack.js";
+import { failurePath } from "./stack/failure-path.js";
+import { buildSourceStack } from "./stack/stack.js";
 import { changedSlots, describeChange, variablesIn } from "./state-diff.js";
-import type { Token } from "./transfers.js";
-import { describeTransfer, findTransfers } from "./transfers.js";
 
 /** The most logs, transfers and changed slots that a result lists. */
 const MAX_LISTED = 1000;

@@ -21,10 +21,10 @@ import { type PinnedBlock, pinBlock } from "../state/pinned-block.js";
 import { RemoteState } from "../state/remote-state.js";
 import type { Cache } from "../store/cache.js";
 import type { Trace } from "../trace/trace.js";
+import { readTokens } from "./assets/tokens.js";
 import { compareWithCall, compareWithSimulation, type Rerun } from "./compare-with-node.js";
 import { withEffects } from "./effects.js";
 import type { Recording } from "./explain.js";
-import { readTokens } from "./tokens.js";
 
 /** What nodes commonly allow an `eth_call`; some chains' blocks have no real limit. */
 const MAX_DEFAULT_GAS = 50_000_000n;

@@ -13,10 +13,10 @@ import type { Sandbox } from "../simulation/simulation-pool.js";
 import { withKeptState } from "../state/cache.js";
 import { pinBlock } from "../state/pinned-block.js";
 import { RemoteState } from "../state/remote-state.js";
+import { readTokens } from "./assets/tokens.js";
 import { compareWithReceipt } from "./compare-with-node.js";
 import type { Recording } from "./explain.js";
 import { isRejection, type SimulationContext } from "./record.js";
-import { readTokens } from "./tokens.js";
 
 const SYSTEM: Address = "0xfffffffffffffffffffffffffffffffffffffffe";
 /** EIP-4788. */

@@ -4,9 +4,9 @@ import { byteLength, checksumAddress } from "../primitives/hex.js";
 import { sanitize } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
 import { type FailureTrail, type Frame, getTrail, isCreation } from "../trace/trace.js";
-import { getLastChild } from "./failure-path.js";
 import type { TraceContext } from "./frame-decoder.js";
 import { isReserved, type Participants } from "./participants.js";
+import { getLastChild } from "./stack/failure-path.js";
 
 const CALLVALUE = "34";
 const STIPEND = 2300n;

@@ -3,8 +3,6 @@ import type { AbiFunction } from "viem";
 import { sanitize, sanitizeLines } from "../primitives/sanitize.js";
 import type { Build } from "../project/types.js";
 import type { Frame } from "../trace/trace.js";
-import type { CallGraphFile } from "./call-graph.js";
-import { findDeclaration } from "./declaration.js";
 import {
   buildTraceContext,
   describeDetail,
@@ -12,7 +10,6 @@ import {
   MAX_STACK_FRAMES,
   type Recording,
 } from "./explain.js";
-import { failurePath } from "./failure-path.js";
 import type { TraceContext } from "./frame-decoder.js";
 import type { BuildLookup } from "./lookup.js";
 import {
@@ -21,7 +18,10 @@ import {
   type StackEntry,
   type TraceNode,
 } from "./simulation.js";
-import { buildSourceStack } from "./stack.js";
+import type { CallGraphFile } from "./stack/call-graph.js";
+import { findDeclaration } from "./stack/declaration.js";
+import { failurePath } from "./stack/failure-path.js";
+import { buildSourceStack } from "./stack/stack.js";
 
 export type { CallGraphFile as SourceFile };
 

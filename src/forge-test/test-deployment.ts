@@ -1,9 +1,9 @@
 // A test contract on an engine, set up as `forge test` sets it up.
 import type { AbiFunction } from "viem";
 import { toSelector } from "../abi/functions.js";
-import { createAddress } from "../cheatcodes/accounts.js";
 import { Cheatcodes } from "../cheatcodes/cheatcodes.js";
 import { FAILED_SLOT, FOUNDRY, VM } from "../cheatcodes/foundry.js";
+import { createAddress } from "../cheatcodes/vm/accounts.js";
 import type { CheatOptions } from "../cheatcodes/vm.js";
 import type { Evm } from "../evm/evm.js";
 import {

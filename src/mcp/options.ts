@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type CompatProfile, PROFILES, type ProfileName } from "../compat/profiles.js";
 import { tenderlySettings } from "../compat/tenderly/settings.js";
-import { detectSourceKind } from "../contract-tools/source-kind.js";
+import { detectSourceKind } from "../contract-tools/sources/source-kind.js";
 import { environment } from "../primitives/environment.js";
 import { CupelError } from "../primitives/errors.js";
 import { didYouMean } from "../primitives/nearest.js";

@@ -1,5 +1,5 @@
 import type { Transport } from "@modelcontextprotocol/server";
-import { createAbiSession } from "../contract-tools/source-kind.js";
+import { createAbiSession } from "../contract-tools/sources/source-kind.js";
 import { Session } from "../session/session.js";
 import { resolveServerOptions, type ServerOptions } from "./options.js";
 import type { ServedTools } from "./protocol.js";

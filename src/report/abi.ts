@@ -1,4 +1,7 @@
-import { type DocumentProblem, formatProblemPosition } from "../contract-tools/document.js";
+import {
+  type DocumentProblem,
+  formatProblemPosition,
+} from "../contract-tools/document/document.js";
 import type { GeneratedPackage } from "../contract-tools/package/write.js";
 import {
   type AbiSummary,

@@ -1,5 +1,5 @@
 import { inUnits } from "../../abi/format.js";
-import { netChanges } from "../../debug/net-changes.js";
+import { netChanges } from "../../debug/assets/net-changes.js";
 import {
   type OutputControls,
   type SimulatedLog,

@@ -13,9 +13,9 @@ import {
 import { Code, internCode } from "./code";
 import { loadAccount } from "./host";
 import { record, warm, watch } from "./journal";
+import { add, copy, equal, isZero, setSmall, subtract } from "./math/word";
 import { remote } from "./settings";
 import { Entry, state } from "./table";
-import { add, copy, equal, isZero, setSmall, subtract } from "./word";
 
 /** What an account and a slot share: a cell for the balance or the value, and its warmth. */
 @unmanaged

@@ -29,9 +29,9 @@ import { COLD_SURCHARGE, visit } from "./environment";
 import { charge, Frame, getChild, valueIn } from "./frame";
 import { callHost, interceptCall, traceSelfDestruct } from "./host";
 import { record, stamp } from "./journal";
+import { clamp, copy, isZero, less, setSmall, truncateToAddress, upperLimbs } from "./math/word";
 import { reach } from "./memory";
 import { fork, hooks } from "./settings";
-import { clamp, copy, isZero, less, setSmall, truncateToAddress, upperLimbs } from "./word";
 
 const VALUE_TRANSFER = 9000;
 const NEW_ACCOUNT = 25000;

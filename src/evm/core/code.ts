@@ -1,7 +1,7 @@
 import { Op } from "../enums";
 import { MARK_JUMPDEST, OWNER_CODE, TRAIT_IMMEDIATE, TRAITS } from "../layout";
 import { reverse } from "./bytes";
-import { keccak } from "./keccak";
+import { keccak } from "./keccak/keccak";
 import { getShape } from "./shape";
 import { Entry, state } from "./table";
 

@@ -17,10 +17,10 @@ import { analyze, codeFootprint, internCode } from "./code";
 import { charge, Frame, valueIn, wordsIn } from "./frame";
 import { exhausted } from "./host";
 import { stamp } from "./journal";
-import { keccak } from "./keccak";
+import { keccak } from "./keccak/keccak";
+import { clamp, copy, isZero, less, setSmall, truncateToAddress } from "./math/word";
 import { reach } from "./memory";
 import { fork, maxCodeSize, remote } from "./settings";
-import { clamp, copy, isZero, less, setSmall, truncateToAddress } from "./word";
 
 const ADDRESS = i32(memory.data(32, 16));
 /** The end of the reversed run that an address is the hash of. */

@@ -14,9 +14,9 @@ import {
 } from "../layout";
 import { Account, balanceOf, recordIdentity, setBalance } from "./accounts";
 import { stamp } from "./journal";
+import { copy, isZero, less } from "./math/word";
 import { fork } from "./settings";
 import { abandon, commit, runMessage } from "./transaction";
-import { copy, isZero, less } from "./word";
 
 let coinbase = changetype<Account>(0);
 let callGas: i64 = 0;

@@ -4,8 +4,8 @@ import { BLOB_COUNT, BLOB_HASHES, BLOCK_NUMBER, BLOCK_WATCHERS, WATCHING, WORD }
 import { Account, access, accountAt, balanceOf, isEmpty } from "./accounts";
 import { charge, Frame, OK } from "./frame";
 import { loadBlockHash } from "./host";
+import { clamp, copy, less, setSmall, subtract, truncateToAddress } from "./math/word";
 import { copyCode } from "./memory";
-import { clamp, copy, less, setSmall, subtract, truncateToAddress } from "./word";
 
 /** On top of the 100 that every access costs. */
 export const COLD_SURCHARGE = 2500;

@@ -16,9 +16,9 @@ import {
   WORD,
 } from "../layout";
 import { stamp } from "./journal";
+import { bitLength, copy, upperDifference, upperLimbs } from "./math/word";
 import { hooks } from "./settings";
 import { Comparison, reserve } from "./shape";
-import { bitLength, copy, upperDifference, upperLimbs } from "./word";
 
 /**
  * Counts the passes through a block or one side of a branch. Compiled code counts a whole path

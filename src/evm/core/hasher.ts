@@ -1,5 +1,5 @@
 // The entry of a second, small module: Keccak-256 for the host, which proofs need by the million.
-import { permute } from "./permutation";
+import { permute } from "./keccak/permutation";
 
 const RATE = 136;
 const STATE = i32(memory.data(200, 16));

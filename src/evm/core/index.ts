@@ -13,9 +13,6 @@ import { abandon, root } from "./transaction";
 
 // For the host.
 export { accountAt, addHostContract, provideAccount, wipeStorage } from "./accounts";
-// For compiled code.
-export { addmod, div, exp, mod, mul, mulmod, sdiv, smod } from "./arithmetic";
-export { byte, countLeadingZeros, sar, shl, shr, signextend } from "./bits";
 export { call } from "./calls";
 export { internCode } from "./code";
 export { setCaller } from "./create";
@@ -45,8 +42,11 @@ export {
 export { makeScalar, varyScalar } from "./fuzz-loop/scalars";
 export { jumpTo } from "./interpreter";
 export { checkpoint } from "./journal";
-export { cachedKeccak } from "./keccak";
+export { cachedKeccak } from "./keccak/keccak";
 export { log } from "./logs";
+// For compiled code.
+export { addmod, div, exp, mod, mul, mulmod, sdiv, smod } from "./math/arithmetic";
+export { byte, countLeadingZeros, sar, shl, shr, signextend } from "./math/bits";
 export {
   calldatacopy,
   calldataload,

@@ -21,8 +21,6 @@ import {
   WORD,
 } from "../layout";
 import { getAddress } from "./accounts";
-import { addmod, div, exp, mod, mul, mulmod, sdiv, smod } from "./arithmetic";
-import { byte, countLeadingZeros, sar, shl, shr, signextend } from "./bits";
 import { reverse } from "./bytes";
 import { call, selfdestruct } from "./calls";
 import { isJumpDestination } from "./code";
@@ -41,18 +39,8 @@ import { compared, noteReach, pass } from "./feedback";
 import { charge, Frame, OK, valueIn } from "./frame";
 import { traceStep } from "./host";
 import { log } from "./logs";
-import {
-  calldatacopy,
-  calldataload,
-  codecopy,
-  keccak256,
-  mcopy,
-  output,
-  reach,
-  returndatacopy,
-} from "./memory";
-import { hooks } from "./settings";
-import { sload, sstore, tload, tstore } from "./storage";
+import { addmod, div, exp, mod, mul, mulmod, sdiv, smod } from "./math/arithmetic";
+import { byte, countLeadingZeros, sar, shl, shr, signextend } from "./math/bits";
 import {
   add,
   clamp,
@@ -65,7 +53,19 @@ import {
   signedLess,
   subtract,
   swap,
-} from "./word";
+} from "./math/word";
+import {
+  calldatacopy,
+  calldataload,
+  codecopy,
+  keccak256,
+  mcopy,
+  output,
+  reach,
+  returndatacopy,
+} from "./memory";
+import { hooks } from "./settings";
+import { sload, sstore, tload, tstore } from "./storage";
 
 const STACK_SIZE = 1024 * WORD;
 

@@ -13,7 +13,7 @@ import {
   WATCHING,
 } from "../layout";
 import { exhausted } from "./host";
-import { copy } from "./word";
+import { copy } from "./math/word";
 
 /** A word of state. Its address is also the word's. */
 @unmanaged

@@ -4,9 +4,9 @@ import { getAddress } from "./accounts";
 import { copyRun } from "./bytes";
 import { charge, Frame, OK } from "./frame";
 import { exhausted, interceptLog, traceLog } from "./host";
+import { clamp, copy, equal } from "./math/word";
 import { reach } from "./memory";
 import { hooks, intercepts } from "./settings";
-import { clamp, copy, equal } from "./word";
 
 export function log(frame: Frame, top: i32, topics: i32): Flow {
   if (frame.isStatic) return Flow.StaticWrite;

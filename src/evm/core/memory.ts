@@ -5,9 +5,9 @@ import { copyRun, reverse, zeroRun } from "./bytes";
 import { Code } from "./code";
 import { charge, Frame, OK, wordsIn } from "./frame";
 import { exhausted, traceHash } from "./host";
-import { cachedKeccak } from "./keccak";
+import { cachedKeccak } from "./keccak/keccak";
+import { clamp, copy, HUGE, setSmall } from "./math/word";
 import { hooks } from "./settings";
-import { clamp, copy, HUGE, setSmall } from "./word";
 
 /** @inline */
 function estimateCost(words: i64): i64 {

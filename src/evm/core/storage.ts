@@ -5,9 +5,9 @@ import { stored } from "./feedback";
 import { charge, Frame, OK } from "./frame";
 import { interceptSlot, loadSlot, traceRead, traceWrite } from "./host";
 import { record, stamp, watch } from "./journal";
+import { copy, equal, isZero, setSmall } from "./math/word";
 import { fork, hooks, intercepts, remote } from "./settings";
 import { state, transient } from "./table";
-import { copy, equal, isZero, setSmall } from "./word";
 
 @unmanaged
 class Slot extends Holder {

@@ -2,7 +2,7 @@ import { Area } from "../enums";
 import { FEEDBACK, STATE, STATE_BUCKETS, TRANSIENT, TRANSIENT_BUCKETS } from "../layout";
 import { zeroRun } from "./bytes";
 import { exhausted } from "./host";
-import { copy, equal, fold, SPREAD } from "./word";
+import { copy, equal, fold, SPREAD } from "./math/word";
 
 /** The head of every account, slot and code. Its address is also its key's. */
 @unmanaged

@@ -19,9 +19,9 @@ import { closeTrail, dropTrail } from "./feedback";
 import { Frame, valueIn } from "./frame";
 import { interceptEnd } from "./host";
 import { commitJournal, stamp, undo } from "./journal";
+import { copy } from "./math/word";
 import { intercepts } from "./settings";
 import { transient } from "./table";
-import { copy } from "./word";
 
 export const root = changetype<Frame>(FRAMES);
 

@@ -1,5 +1,5 @@
 // Makes a blocker's witness short, and says what it shows.
-import { scopeAt } from "../../debug/scopes.js";
+import { scopeAt } from "../../debug/stack/scopes.js";
 import type { Address } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { getLineNumber } from "../../project/bytecode/source-map.js";

@@ -1,4 +1,4 @@
-import { scopeAt } from "../../debug/scopes.js";
+import { scopeAt } from "../../debug/stack/scopes.js";
 import { Op } from "../../evm/enums.js";
 import { hexToBytes } from "../../primitives/bytes.js";
 import { decodeSourceMap, type SourceRange } from "../../project/bytecode/source-map.js";

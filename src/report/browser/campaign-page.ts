@@ -1,5 +1,5 @@
 import type { CampaignPage } from "../html/campaign-data.js";
-import { CampaignView } from "./campaign.js";
+import { CampaignView } from "./campaign/campaign.js";
 import { show } from "./frame.js";
 
 void show<CampaignPage>("campaign", (page, { main }) => {

@@ -1,7 +1,7 @@
 // The campaigns of a running server. The page asks it for an update, and can change nothing.
 import type { CampaignPage } from "../html/campaign-data.js";
 import type { LiveListing, LiveUpdate } from "../html/live.js";
-import { CampaignView } from "./campaign.js";
+import { CampaignView } from "./campaign/campaign.js";
 import { button, fill, fillIfChanged, h } from "./dom.js";
 import { type Frame, show } from "./frame.js";
 import { badge, headline, muted, notices } from "./parts.js";

@@ -5,7 +5,7 @@ export type Tone = "good" | "bad" | "warning" | "plain";
 export type Fact = [label: string, value: Child];
 
 /** Each tone has a sign of its own, so that none depends on colour. */
-const SIGNS: Record<Tone, string> = { good: "✓", bad: "✕", doubt: "!", plain: "•" };
+const SIGNS: Record<Tone, string> = { good: "✓", bad: "✕", warning: "!", plain: "•" };
 
 export function sign(tone: Tone): HTMLElement {
   return h("span", { class: `sign ${tone}`, "aria-hidden": true }, SIGNS[tone]);

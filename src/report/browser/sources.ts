@@ -3,9 +3,9 @@ import type { SourceFile } from "../../debug/whole-trace.js";
 import { grouped, groupedCount } from "../../primitives/wording.js";
 import type { FileHits } from "../html/campaign-data.js";
 import { button, type Child, fill, h } from "./dom.js";
-import { drawLine, Listing, listLines, type Mark, type Marker } from "./listing.js";
 import { code, hint, meter } from "./parts.js";
 import { printed } from "./print.js";
+import { drawLine, Listing, listLines, type Mark, type Marker } from "./storage/listing.js";
 import { Tree } from "./tree.js";
 import { percent } from "./words.js";
 

@@ -3,7 +3,7 @@ import type { StoragePage } from "../html/storage.js";
 import { fill } from "./dom.js";
 import { show } from "./frame.js";
 import { badge, code, facts, headline, hint, list, notices, section } from "./parts.js";
-import { packedSlots, variableTree } from "./variables.js";
+import { packedSlots, variableTree } from "./storage/variables.js";
 
 void show<StoragePage>("storage", (page, { main }) => {
   const { complete, reason, contract, address, cells, unchecked, notes } = page;

@@ -1,13 +1,13 @@
 import type { InnerCall, Simulation } from "../../debug/simulation.js";
 import { grouped } from "../../primitives/wording.js";
 import type { TracePage } from "../html/trace.js";
-import { account } from "./call-row.js";
-import { Calls } from "./calls.js";
 import { type Child, fill, h, styled } from "./dom.js";
-import { getEffects } from "./effects.js";
-import { flameGraph } from "./flame.js";
 import { goTo, show } from "./frame.js";
 import { badge, code, facts, headline, hint, list, notices, section, table } from "./parts.js";
+import { account } from "./trace/call-row.js";
+import { Calls } from "./trace/calls.js";
+import { getEffects } from "./trace/effects.js";
+import { flameGraph } from "./trace/flame.js";
 
 function getOrigin({ txHash, matchesReceipt }: Simulation): Child {
   if (!txHash) return "Simulated only: nothing was sent";

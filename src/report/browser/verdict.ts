@@ -1,10 +1,10 @@
 // The verdict on a deployment: what is wrong first, then what was not checked, then the rest.
 import type { Mismatch, Verdict } from "../../verify/verdict.js";
-import { comparison } from "./comparison.js";
 import { type Child, h } from "./dom.js";
 import { badge, code, facts, headline, list, muted, section, table } from "./parts.js";
-import { getName } from "./slot.js";
-import { packedSlots, variableTree } from "./variables.js";
+import { comparison } from "./storage/comparison.js";
+import { getName } from "./storage/slot.js";
+import { packedSlots, variableTree } from "./storage/variables.js";
 
 const CODE_MATCHES = {
   exact: "matches exactly",

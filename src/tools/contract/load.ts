@@ -1,8 +1,8 @@
 import { parseAddress } from "../../abi/values.js";
 import type { Node } from "../../chain/node.js";
-import { deployedInterface } from "../../contract-tools/deployed-interface.js";
 import type { ContractInterface } from "../../contract-tools/interface.js";
-import { givenInterface, projectInterface } from "../../contract-tools/sources.js";
+import { deployedInterface } from "../../contract-tools/sources/deployed-interface.js";
+import { givenInterface, projectInterface } from "../../contract-tools/sources/sources.js";
 import { detectStandards } from "../../contract-tools/standards.js";
 import type { Address } from "../../primitives/bytes.js";
 import { checksumAddress } from "../../primitives/hex.js";

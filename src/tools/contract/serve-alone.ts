@@ -1,10 +1,10 @@
 import { parseAddress } from "../../abi/values.js";
-import { requireValidAbi } from "../../contract-tools/document.js";
+import { requireValidAbi } from "../../contract-tools/document/document.js";
 import {
   type NamedSource,
   readNamedSource,
   resolveSourceChainId,
-} from "../../contract-tools/named-source.js";
+} from "../../contract-tools/sources/named-source.js";
 import { detectStandards } from "../../contract-tools/standards.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Session } from "../../session/session.js";

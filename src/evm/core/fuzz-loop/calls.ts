@@ -10,7 +10,7 @@ import {
   WORD,
 } from "../../layout";
 import { Account } from "../accounts";
-import { bitLength, copy, less, setSmall } from "../word";
+import { bitLength, copy, less, setSmall } from "../math/word";
 import { FunctionEntry, getFunction } from "./functions";
 import { below, chance, scaled } from "./random";
 import { makeScalar, varyScalar } from "./scalars";

@@ -15,7 +15,7 @@ import {
   RETURN_SIZE,
   WORD,
 } from "../../layout";
-import { copy } from "../word";
+import { copy } from "../math/word";
 import { below, random, scaled } from "./random";
 
 const RING = 256;

@@ -1,6 +1,6 @@
 import { CALL_FUNCTION, CALL_VALUE, CALL_WORDS, TABLES, TABLES_END, WORD } from "../../layout";
 import { Account } from "../accounts";
-import { copy } from "../word";
+import { copy } from "../math/word";
 
 /** A function that the fuzzer calls. */
 @unmanaged

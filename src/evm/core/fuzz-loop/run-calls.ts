@@ -25,8 +25,8 @@ import {
 } from "../../layout";
 import { Account } from "../accounts";
 import { evaluate, send, takeStale, wait } from "../driver";
+import { clamp } from "../math/word";
 import { root } from "../transaction";
-import { clamp } from "../word";
 import { generateCall, getSender, mutateCall } from "./calls";
 import { harvest } from "./dictionary";
 import { copyCall, FunctionEntry, getFunction, SEED_CALLS, seedCallAt } from "./functions";

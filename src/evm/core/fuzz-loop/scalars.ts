@@ -1,9 +1,9 @@
 // Makes and changes values that fit one word.
 import { TypeKind } from "../../enums";
 import { WORD, ZERO } from "../../layout";
-import { shl } from "../bits";
-import { multiply } from "../multiply";
-import { add, copy, set, setSmall, subtract } from "../word";
+import { shl } from "../math/bits";
+import { multiply } from "../math/multiply";
+import { add, copy, set, setSmall, subtract } from "../math/word";
 import { dictionaryShare, draw, knownAddress } from "./dictionary";
 import { below, chance, random, scaled } from "./random";
 

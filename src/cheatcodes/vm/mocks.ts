@@ -1,0 +1,66 @@
+import { Flow, Kind } from "../../evm/enums.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
+import { bytesToHex, hexToBuffer } from "../../primitives/bytes.js";
+import { byteLength } from "../../primitives/hex.js";
+import { type CallPattern, type Mock, NONE, replaced } from "../state.js";
+import type { Cheatcode, CheatcodeTable, Vm } from "../vm.js";
+
+/** Whether the frame is a call to that account whose data starts so. */
+export function matchesCall({ controls }: Vm, frame: number, pattern: CallPattern): boolean {
+  const { callee, data, value } = pattern;
+  if (controls.callee(frame) !== callee || controls.kind(frame) >= Kind.Create) return false;
+  if (bytesToHex(controls.input(frame, byteLength(data))) !== data) return false;
+  if (value === undefined) return true;
+  return controls.kind(frame) !== Kind.DelegateCall && controls.value(frame) === value;
+}
+
+/** The most specific mock that the call matches. */
+export function mockFor(vm: Vm, frame: number): Mock | undefined {
+  return vm.state.mocks.find((mock) => matchesCall(vm, frame, mock));
+}
+
+export function answerMock(vm: Vm, mock: Mock): Flow {
+  const [answer, ...later] = mock.answers;
+  if (later.length > 0) {
+    vm.change().mocks = replaced(vm.state.mocks, mock, { ...mock, answers: later });
+  }
+  vm.controls.setOutput(hexToBuffer(answer as Hex));
+  return mock.reverts ? Flow.Revert : Flow.Success;
+}
+
+function specificity({ data, value }: Mock): number {
+  return data.length + (value === undefined ? 0 : 1);
+}
+
+function mocking(reverts: boolean): Cheatcode {
+  return (vm, address: Address, ...rest: (bigint | Hex | Hex[])[]) => {
+    const value = typeof rest[0] === "bigint" ? rest[0] : undefined;
+    const [data, answer] = rest.slice(-2) as [Hex, Hex | Hex[]];
+    const { world } = vm.evm;
+    // Solidity refuses to call an account without code.
+    if (world.account(address).code.length === 0) world.change(address, { code: Uint8Array.of(0) });
+    const callee = world.find(address);
+    const mocks = vm.state.mocks.filter(
+      (mock) => mock.callee !== callee || mock.data !== data || mock.value !== value,
+    );
+    const answers = [answer].flat();
+    if (answers.length > 0) mocks.push({ callee, data, value, reverts, answers });
+    vm.change().mocks = mocks.sort((a, b) => specificity(b) - specificity(a));
+  };
+}
+
+export const MOCKS: CheatcodeTable = {
+  "mockCall(address,bytes,bytes)": mocking(false),
+  "mockCall(address,bytes4,bytes)": mocking(false),
+  "mockCall(address,uint256,bytes,bytes)": mocking(false),
+  "mockCall(address,uint256,bytes4,bytes)": mocking(false),
+  "mockCalls(address,bytes,bytes[])": mocking(false),
+  "mockCalls(address,uint256,bytes,bytes[])": mocking(false),
+  "mockCallRevert(address,bytes,bytes)": mocking(true),
+  "mockCallRevert(address,bytes4,bytes)": mocking(true),
+  "mockCallRevert(address,uint256,bytes,bytes)": mocking(true),
+  "mockCallRevert(address,uint256,bytes4,bytes)": mocking(true),
+  "clearMockedCalls()": (vm) => {
+    vm.change().mocks = NONE;
+  },
+};

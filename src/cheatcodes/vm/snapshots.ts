@@ -1,0 +1,54 @@
+import { returnTo, takeSnapshot } from "../../evm/snapshot.js";
+import { FAILED_SLOT, VM } from "../foundry.js";
+import type { CheatcodeTable, Vm } from "../vm.js";
+
+function snapshot(vm: Vm): bigint {
+  const state = vm.change();
+  const id = state.nextSnapshot++;
+  vm.controls.watchBlock();
+  state.snapshots = new Map(state.snapshots).set(id, {
+    state: takeSnapshot(vm.evm.core),
+    block: vm.controls.block.slice(),
+    transaction: vm.transaction,
+  });
+  return id;
+}
+
+function revert(vm: Vm, id: bigint): boolean {
+  const saved = vm.state.snapshots.get(id);
+  if (!saved) return false;
+  // A failed assertion is not taken back.
+  const failed = vm.evm.storage(VM, FAILED_SLOT);
+  returnTo(vm.evm.core, saved.state, saved.transaction === vm.transaction);
+  if (failed !== 0n) vm.evm.world.setStorage(VM, FAILED_SLOT, failed);
+  vm.changeBlock();
+  vm.controls.block.set(saved.block);
+  return true;
+}
+
+function forget(vm: Vm, id: bigint): boolean {
+  const snapshots = new Map(vm.state.snapshots);
+  vm.change().snapshots = snapshots;
+  return snapshots.delete(id);
+}
+
+function revertAndForget(vm: Vm, id: bigint): boolean {
+  return revert(vm, id) && forget(vm, id);
+}
+
+function forgetAll(vm: Vm): void {
+  vm.change().snapshots = new Map();
+}
+
+export const SNAPSHOTS: CheatcodeTable = {
+  "snapshotState()(uint256)": snapshot,
+  "snapshot()(uint256)": snapshot,
+  "revertToState(uint256)(bool)": revert,
+  "revertTo(uint256)(bool)": revert,
+  "revertToStateAndDelete(uint256)(bool)": revertAndForget,
+  "revertToAndDelete(uint256)(bool)": revertAndForget,
+  "deleteStateSnapshot(uint256)(bool)": forget,
+  "deleteSnapshot(uint256)(bool)": forget,
+  "deleteStateSnapshots()": forgetAll,
+  "deleteSnapshots()": forgetAll,
+};

@@ -1,0 +1,64 @@
+import { type Command, Option } from "commander";
+import { collect } from "../flags.js";
+import type { FuzzFlags } from "../run/fuzz.js";
+
+const EXAMPLES = `
+Examples:
+  cupel fuzz Vault.sol                                 the echidna_ properties of its one harness
+  cupel fuzz . --contract Harness --config echidna.yaml
+  cupel fuzz . --contract Math --test-mode assertion --test-limit 10000000 --timeout 60`;
+
+/** Echidna's flags that are taken, so that its command lines run, and then noted or refused. */
+const FOREIGN_FLAGS = [
+  "--crytic-args <args>",
+  "--disable-slither",
+  "--disable-onchain-sources",
+  "--sym-exec [bool]",
+  "--sym-exec-target <selector>",
+  "--sym-exec-timeout <seconds>",
+  "--sym-exec-n-solvers <count>",
+];
+
+export function addFuzzCommand(program: Command): void {
+  const command = program
+    .command("fuzz")
+    .description("search for call sequences that break a contract's properties or assertions")
+    .argument("[path]", "a Solidity file or a project's folder", ".")
+    .option("--contract <name>", "the contract to test (default: the only one with properties)")
+    .option("--config <file>", "Echidna's YAML or a medusa.json; flags win over it")
+    .option(
+      "--test-mode <mode>",
+      "property (default), assertion, optimization, overflow, exploration or foundry",
+    )
+    .option("--test-limit <calls>", "how many calls to make (default: 50000)")
+    .option("--timeout <seconds>", "stop after this long, if the limit is not reached first")
+    .option("--seq-len <calls>", "the most calls in a sequence (default: 100)")
+    .option(
+      "--shrink-limit <tries>",
+      "the most tries at shrinking a finding (default: 5000 or more)",
+    )
+    .option("--workers <count>", "threads (default: one per core, 4 at most)")
+    .option("--redis <url>", "let cupel worker join through this Valkey; allows --workers 0")
+    .option("--seed <number>", "with one worker, the same seed gives the same run")
+    .option("--all-contracts", "also call the contracts that the constructor creates")
+    .option("--contract-addr <address>", "where the contract is deployed")
+    .option("--deployer <address>", "who deploys it")
+    .option("--sender <address>", "who calls it; repeat for several", collect)
+    .option("--corpus-dir <dir>", "replay the sequences saved here, and save new ones")
+    .option("--coverage-dir <dir>", "where to write line coverage (default: the corpus's folder)")
+    .option("--rpc-url <url>", "start from this node's chain (or ECHIDNA_RPC_URL)")
+    .option("--rpc-block <number>", "at this block (or ECHIDNA_RPC_BLOCK; default: the latest)")
+    .option("--solc-args <args>", "the optimizer, --via-ir, --evm-version, remappings")
+    .option("--server <port>", "serve Echidna's MCP tools at /mcp, and a live page at /")
+    .option("--format <format>", "text (default), json or none")
+    .option("--html <file>", "also write a page, with traces and covered source")
+    .option("--junit <file>", "also write each test as JUnit XML")
+    .option("--sarif <file>", "also write the findings as SARIF")
+    .option("--json", "the same as --format json")
+    .addHelpText("after", EXAMPLES)
+    .action(async (path: string, flags: FuzzFlags) => {
+      const { runCampaign } = await import("../run/fuzz.js");
+      process.exitCode = await runCampaign(path, flags);
+    });
+  for (const flag of FOREIGN_FLAGS) command.addOption(new Option(flag).hideHelp());
+}

@@ -1,0 +1,38 @@
+import type { Command } from "commander";
+import { collect } from "../flags.js";
+import type { TestFlags } from "../run/test.js";
+
+const EXAMPLES = `
+Examples:
+  cupel test                                        every test of the project here
+  cupel test test/Exploit.t.sol --match Drain       some tests of one file
+  cupel test --allow-fork mainnet="$RPC_URL"        let vm.createSelectFork("mainnet") use that node`;
+
+export function addTestCommand(program: Command): void {
+  program
+    .command("test")
+    .description("run Foundry test functions, with logs and traces")
+    .argument("[path]", "a Solidity file or a folder", ".")
+    .option("--match <regex>", "only tests whose name, or Contract.name, matches")
+    .option("--contract <name>", "only this contract's tests")
+    .option(
+      "--fuzz-runs <count>",
+      "inputs for each test with arguments (default: foundry.toml, or 256)",
+    )
+    .option("--seed <number>", "the same seed gives the same inputs")
+    .option("--trace", "show the calls of tests that pass too, however many there are")
+    .option(
+      "--env <name[=value]>",
+      "a variable that vm.envOr and its kin can see; repeatable",
+      collect,
+    )
+    .option("--allow-fork <[alias=]url|network>", "a node that tests may fork; repeatable", collect)
+    .option("--rpc-url <url|network>", "start every test on this node's state")
+    .option("--rpc-block <number>", "at this block (default: the latest)")
+    .option("--json", "print one JSON document")
+    .addHelpText("after", EXAMPLES)
+    .action(async (path: string, flags: TestFlags) => {
+      const { runTestCommand } = await import("../run/test.js");
+      process.exitCode = await runTestCommand(path, flags);
+    });
+}

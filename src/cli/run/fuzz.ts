@@ -1,0 +1,107 @@
+import { drawPage } from "../../actions/fuzz/draw-page.js";
+import type { Simulation } from "../../debug/simulation.js";
+import type { Campaign } from "../../fuzz/campaign/campaign.js";
+import { type CampaignReport, isFalsified } from "../../fuzz/campaign/report.js";
+import { loadConfig, openConfigFile } from "../../fuzz/config/load.js";
+import { toEchidna } from "../../fuzz/coverage/coverage.js";
+import { type Failure, toFailure } from "../../primitives/errors.js";
+import { openProject, type Project } from "../../project/project.js";
+import { renderCallTree } from "../../report/call-tree.js";
+import { renderCampaign } from "../../report/campaign.js";
+import { campaignJob } from "../../report/ci/campaign.js";
+import { undoneJob } from "../../report/ci/job.js";
+import { withPageLine } from "../../report/page-line.js";
+import { stackLine } from "../../report/simulation.js";
+import { writeAtomically } from "../../store/atomic.js";
+import { openCiFiles } from "../ci-files.js";
+import { EXIT, exitCodeAfterWriting } from "../exit-codes.js";
+
+import { interruption } from "../interruption.js";
+import { log, print, printFailure } from "../output.js";
+import { checkPageFile, tryWriting } from "../output-files.js";
+import { startWatched, type WatchedCampaign } from "./watch-campaign.js";
+
+/** Beside these, each flag is the setting of the same name. */
+export type FuzzFlags = {
+  contract?: string;
+  config?: string;
+  json?: boolean;
+  html?: string;
+  redis?: string;
+  junit?: string;
+  sarif?: string;
+} & Record<string, unknown>;
+
+/** `cupel fuzz`. Gives the exit code. */
+export async function runCampaign(path: string, flags: FuzzFlags): Promise<number> {
+  const { contract, config, json, html, redis, junit, sarif, ...given } = flags;
+  const writeCiFiles = await openCiFiles("fuzz", { junit, sarif });
+  const onlyCoordinates = redis !== undefined && given.workers === "0";
+  if (onlyCoordinates) delete given.workers;
+  if (json) given.format = "json";
+  let { format } = given;
+  let project: Project;
+  let watched: WatchedCampaign;
+  let pageFile: string | undefined;
+  try {
+    pageFile = await checkPageFile(html);
+    const file = config === undefined ? undefined : await openConfigFile(config);
+    format ??= file?.settings.format;
+    project = await openProject(path);
+    const { root } = project;
+    const settings = loadConfig({ root, file, given, serves: true });
+    const remote = redis !== undefined && (await import("../../fuzz/distributed/create-pool.js"));
+    const createPool = remote
+      ? remote.createDistributedPool(redis, { root, onlyCoordinates })
+      : undefined;
+    const options = { project, choice: { contract }, ...settings, createPool, drawPage };
+    watched = await startWatched(path, options);
+  } catch (error) {
+    const failure = toFailure(error);
+    explain(failure);
+    if (format === "json") printFailure("fuzz", failure);
+    await writeCiFiles(undoneJob("fuzz", failure.message));
+    return EXIT.notDone;
+  }
+
+  const { campaign } = watched;
+  await campaign.ended;
+  const report = campaign.report();
+  if (campaign.failure) explain(campaign.failure);
+  const hasPage = pageFile === undefined || (await writePage(campaign, pageFile));
+  printReport(campaign, report, hasPage ? pageFile : undefined);
+  const job = campaignJob(report, project.root, campaign.findings()[0]?.target.build);
+  const hasCiFiles = await writeCiFiles(job);
+  await watched.dismiss();
+  await project.close();
+  return exitCodeAfterWriting(getExitCode(report), hasPage && hasCiFiles);
+}
+
+/** A deployment that failed comes with its stack and its calls. */
+function explain({ message, context = {} }: Failure): void {
+  const { stack = [], callTrace = [] } = context as Partial<Simulation>;
+  const lines = [message, ...stack.map((entry) => `  ${stackLine(entry)}`)];
+  if (callTrace.length > 1) lines.push("Calls:", ...renderCallTree(callTrace));
+  log(lines.join("\n"));
+}
+
+function writePage(campaign: Campaign, path: string): Promise<boolean> {
+  const task = { signal: interruption() };
+  return tryWriting(async () => writeAtomically(path, await drawPage(campaign, task)));
+}
+
+function printReport(campaign: Campaign, report: CampaignReport, htmlPath?: string): void {
+  const { format, allEvents, quiet } = campaign.config;
+  if (format === "json") {
+    print(JSON.stringify({ ...report, htmlPath, coverage: toEchidna(campaign.coverage()) }));
+  } else if (format === "text" && (report.success || report.tests.some(isFalsified))) {
+    const text = renderCampaign(report, { allEvents, shown: quiet ? [] : campaign.announced });
+    print(withPageLine(text, { htmlPath }));
+  }
+}
+
+function getExitCode({ success, tests }: CampaignReport): number {
+  if (!success) return EXIT.notDone;
+  if (tests.some(isFalsified)) return EXIT.finding;
+  return tests.some(({ status }) => status === "error") ? EXIT.notDone : EXIT.allHolds;
+}

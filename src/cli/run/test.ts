@@ -1,0 +1,110 @@
+import { parseInteger } from "../../abi/values.js";
+import { parseBlock } from "../../chain/blocks.js";
+import { Chains } from "../../chain/chains.js";
+import { DEFAULT_CONTROLS } from "../../debug/simulation.js";
+import type { ForgeTestReport } from "../../forge-test/results.js";
+import { runTests, type TestOptions } from "../../forge-test/run.js";
+import { environment } from "../../primitives/environment.js";
+import { CupelError } from "../../primitives/errors.js";
+import { sanitize } from "../../primitives/sanitize.js";
+import type { Task } from "../../primitives/task.js";
+import { openProject } from "../../project/project.js";
+import { renderResults, renderTally } from "../../report/tests.js";
+import { EXIT } from "../exit-codes.js";
+import { interruption } from "../interruption.js";
+import { print, printResult } from "../output.js";
+import { type ProgressLine, withProgress } from "../progress-line.js";
+
+export type TestFlags = {
+  match?: string;
+  contract?: string;
+  fuzzRuns?: string;
+  seed?: string;
+  trace?: boolean;
+  env?: string[];
+  allowFork?: string[];
+  rpcUrl?: string;
+  rpcBlock?: string;
+  json?: boolean;
+};
+
+/** `name=value`, or a value alone. */
+function split(text: string): [name: string | undefined, value: string] {
+  const [, name, value = text] = /^([\w.-]+)=(.*)$/s.exec(text) ?? [];
+  return [name, value];
+}
+
+function getVariable(text: string): [string, string] {
+  const [name, value] = split(text);
+  if (name !== undefined) return [name, value];
+  const inherited = environment.inherited()[text];
+  if (inherited !== undefined) return [text, inherited];
+  const shown = /^[A-Za-z_]\w{0,40}$/.test(text) ? sanitize(text) : "a variable";
+  const message = `--env names ${shown}, which is not set. Set it, or write --env NAME=value.`;
+  throw new CupelError("INVALID_ARGUMENT", message);
+}
+
+function toNumber(text: string | undefined, flag: string, bits: number): number | undefined {
+  return text === undefined ? undefined : Number(parseInteger(text, flag, { bits }));
+}
+
+async function getOptions(flags: TestFlags, task: Task): Promise<Omit<TestOptions, "project">> {
+  const { match, contract, rpcUrl, rpcBlock, env = [], allowFork = [] } = flags;
+  const runs = toNumber(flags.fuzzRuns, "--fuzz-runs", 32);
+  if (runs === 0) throw new CupelError("INVALID_ARGUMENT", "--fuzz-runs is 0. Give 1 or more.");
+  if (rpcBlock !== undefined && !rpcUrl) {
+    throw new CupelError("INVALID_ARGUMENT", "--rpc-block needs a node. Add --rpc-url.");
+  }
+  const chains = new Chains({});
+  const allowed = [...allowFork, ...(rpcUrl ? [rpcUrl] : [])].map(split);
+  return {
+    match,
+    contract,
+    runs,
+    controls: DEFAULT_CONTROLS,
+    tracesAll: flags.trace,
+    seed: toNumber(flags.seed, "--seed", 48),
+    variables: new Map(env.map(getVariable)),
+    endpoints: {
+      allowed: new Map(
+        allowed.filter(([, node]) => node.trim()).map(([alias, node]) => [alias ?? node, node]),
+      ),
+      connect: (node) => chains.node(node, task),
+      advice: (alias) =>
+        `Add --allow-fork ${alias.includes("://") ? "with its URL" : `${alias}=URL`}.`,
+    },
+    chain: rpcUrl
+      ? { node: await chains.node(rpcUrl, task), block: parseBlock(rpcBlock, "--rpc-block") }
+      : undefined,
+  };
+}
+
+async function conduct(
+  path: string,
+  flags: TestFlags,
+  task: Task,
+  line: ProgressLine,
+): Promise<ForgeTestReport> {
+  const options = await getOptions(flags, task);
+  const project = await openProject(path);
+  const report: TestOptions["report"] = (results) => {
+    line.clear();
+    print(`${renderResults(results)}\n`);
+  };
+  try {
+    return await runTests({ ...options, project, report: flags.json ? undefined : report }, task);
+  } finally {
+    await project.close();
+  }
+}
+
+/** `cupel test`. Gives the exit code. */
+export async function runTestCommand(path: string, flags: TestFlags): Promise<number> {
+  const signal = interruption();
+  const report = await withProgress((task, line) =>
+    conduct(path, flags, { ...task, signal }, line),
+  );
+  printResult(flags, report, renderTally(report));
+  if (report.failed > 0) return EXIT.finding;
+  return report.errors > 0 ? EXIT.notDone : EXIT.allHolds;
+}
