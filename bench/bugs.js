@@ -39,7 +39,7 @@ max_time_delay = 604800
 max_block_delay = 60480
 `;
 
-const getSuite = (name) => `// SPDX-License-Identifier: MIT
+const formatSuite = (name) => `// SPDX-License-Identifier: MIT
 pragma solidity ^0.8.20;
 
 import {${name}} from "../src/${name}.sol";
@@ -81,7 +81,7 @@ async function layOut(root, name) {
   mkdirSync(join(root, "test"), { recursive: true });
   cpSync(join(PLANTED, `${name}.sol`), join(root, "src", `${name}.sol`));
   writeFileSync(join(root, "foundry.toml"), FOUNDRY_TOML);
-  writeFileSync(join(root, "test", "Suite.t.sol"), getSuite(name));
+  writeFileSync(join(root, "test", "Suite.t.sol"), formatSuite(name));
   installSolc(root);
   await compileWithForge(root);
   const project = await openProject(root);
@@ -129,7 +129,7 @@ function median(findings) {
   return Number.isFinite(middle) ? `${middle.toFixed(1)} s` : "–";
 }
 
-async function getRow(root, name, { runs, seeds, seconds }) {
+async function measureRow(root, name, { runs, seeds, seconds }) {
   console.error(`Hunting ${name}…`);
   const code = await layOut(root, name);
   const found = { cupel: [], forge: [], fixed: [] };
@@ -169,7 +169,7 @@ await runBenchmark(USAGE, parseOptions, async (root, options) => {
   const rows = new Map();
   const work = async () => {
     for (let name = waiting.shift(); name; name = waiting.shift()) {
-      rows.set(name, await getRow(join(root, name), name, options));
+      rows.set(name, await measureRow(join(root, name), name, options));
     }
   };
   await Promise.all(Array.from({ length: options.jobs }, work));

@@ -10,7 +10,7 @@ import { CUPEL, runCupel } from "./fuzzers.js";
 import { measure } from "./measure.js";
 import { percent, printTable, whole } from "./table.js";
 
-const CREWS = [1, 100, 1000];
+const POOL_SIZES = [1, 100, 1000];
 const ALONE_MS = 3000;
 /** A read that times out is followed by a renewal of the mailbox, and a new read. */
 const COMMANDS_PER_WAKE = 2;
@@ -52,7 +52,7 @@ async function meter(client) {
 async function runRemotely({ url, client }, root, contract, seconds) {
   const flags = ["--contract", contract, "--workers", "0", "--seq-len", "100", "--seed", "1"];
   flags.push("--json", "--test-limit", `${Number.MAX_SAFE_INTEGER}`, "--redis", url);
-  const [campaign, options] = [new AbortController(), new AbortController()];
+  const [campaign, working] = [new AbortController(), new AbortController()];
   const cupel = (args, { signal }) =>
     measure([process.execPath, CUPEL, ...args], { cwd: root, signal });
   const coordinator = cupel(["fuzz", root, ...flags], campaign);
@@ -60,10 +60,10 @@ async function runRemotely({ url, client }, root, contract, seconds) {
 
   const since = await meter(client);
   const alone = await sleep(ALONE_MS).then(since);
-  const worker = cupel(["worker", "--redis", url, "--workers", "1"], options);
+  const worker = cupel(["worker", "--redis", url, "--workers", "1"], working);
   const joining = await sleep(500 * seconds).then(since);
   const steady = await sleep(500 * seconds).then(since);
-  options.abort();
+  working.abort();
   const { cpuSeconds } = await worker;
   campaign.abort();
   const { calls } = JSON.parse((await coordinator).stdout).stats;
@@ -108,7 +108,7 @@ export async function remote({ root, workloads: [name], seconds }) {
     ]);
     printTable("Traffic at the server, in and out (one worker measured, the others computed)", [
       ["workers", "s between reports", "kB/s", "commands/s", `MB in the first ${seconds / 2} s`],
-      ...CREWS.map((workers) => getLoad(workers, far)),
+      ...POOL_SIZES.map((workers) => getLoad(workers, far)),
     ]);
   } finally {
     started.client.disconnect();

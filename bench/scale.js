@@ -132,7 +132,7 @@ const JOBS = [
   },
 ];
 
-async function estimateCost(job, folder, size, rpc) {
+async function measureCost(job, folder, size, rpc) {
   mkdirSync(folder, { recursive: true });
   const run = (command) => measure(command, { cwd: folder });
   async function deploy() {
@@ -159,7 +159,7 @@ export async function scale({ factor }) {
       const sizes = [job.usual, job.usual * factor];
       const costs = [];
       for (const [step, size] of sizes.entries()) {
-        costs.push(await estimateCost(job, join(root, `${index}-${step}`), size, anvil.url));
+        costs.push(await measureCost(job, join(root, `${index}-${step}`), size, anvil.url));
       }
       const [usual, large] = costs.map(({ cpuSeconds }) => cpuSeconds);
       const time = [usual.toFixed(1), large.toFixed(1), times(large / usual)];

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { type Anvil, startAnvil } from "../src/chain/anvil/anvil.js";
+import { type Anvil, startAnvil } from "../../src/chain/anvil/anvil.js";
 import { type Connection, connect } from "../support/client.js";
 import { CUPEL_HOME } from "../support/fuzz-cli.js";
 import { input } from "../support/inputs.js";

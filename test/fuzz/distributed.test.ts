@@ -17,12 +17,11 @@ import { fetchListings } from "../../src/fuzz/distributed/campaign-listing.js";
 import { packMessage } from "../../src/fuzz/distributed/codec.js";
 import { createDistributedPool } from "../../src/fuzz/distributed/create-pool.js";
 import { ReliableChannel } from "../../src/fuzz/distributed/link.js";
-import { Mailbox } from "../../src/fuzz/distributed/mailbox.js";
+import { Mailbox, PROTOCOL_VERSION } from "../../src/fuzz/distributed/mailbox.js";
 import { parseRemoteCommands } from "../../src/fuzz/distributed/protocol.js";
 import { ValkeyConnections } from "../../src/fuzz/distributed/server.js";
 import type { WorkerCommand, WorkerEvent } from "../../src/fuzz/worker/messages.js";
 import type { CreateWorkerPool, WorkerPool } from "../../src/fuzz/worker/worker-pool.js";
-import { VERSION } from "../../src/primitives/version.js";
 import { openProject, type Project } from "../../src/project/project.js";
 import { CUPEL_HOME, getVerdicts } from "../support/fuzz-cli.js";
 import { likeRealNetwork, rpc, startFront } from "../support/node-front.js";
@@ -399,7 +398,7 @@ describeWithValkey("a campaign over several machines", () => {
   test("another version is refused by name, on both sides, and so is a malformed plan", async (context) => {
     const { url, client } = await startValkey(context);
     const worker = startWorker(context, url);
-    const notices = { aaaaaaaaaaaa: "99.0.0/7", bbbbbbbbbbbb: `${VERSION}/1` };
+    const notices = { aaaaaaaaaaaa: "99.0.0/7", bbbbbbbbbbbb: PROTOCOL_VERSION };
     for (const [name, protocolVersion] of Object.entries(notices)) {
       await client.set(
         `cupel:notice:${name}`,
@@ -521,7 +520,7 @@ test("a mistyped flag is named without its URL", async (context) => {
 
 test("without --redis, nothing that serves it is loaded", async (context) => {
   const hooks = `export function load(url, context, next) {
-    if (/ioredis|fuzz.remote.*js$/.test(url)) throw new Error("loaded " + url);
+    if (/ioredis|fuzz.distributed.*js$/.test(url)) throw new Error("loaded " + url);
     return next(url, context);
   }`;
   const asUrl = (code: string) => `data:text/javascript,${encodeURIComponent(code)}`;
@@ -531,7 +530,7 @@ test("without --redis, nothing that serves it is loaded", async (context) => {
   context.expect((await startCupel(context, command, env).ended).code).toBe(0);
   const flags = ["--redis", `redis://127.0.0.1:${await freePort()}`];
   const guarded = await startCupel(context, [...command, ...flags], env).ended;
-  context.expect(guarded.stderr).toMatch(/loaded .*remote/);
+  context.expect(guarded.stderr).toMatch(/loaded .*distributed/);
 });
 
 test.for([

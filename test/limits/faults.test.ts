@@ -237,10 +237,10 @@ describe("a thread that crashes fails its call, and the next call works:", () =>
 
   test.each([
     ["compiler/soljson-worker.js", "exits", "run_test", { source }, /solc .* crashed/],
-    ["foundry-tests/worker.js", "exits", "run_test", { source }, /engine stopped.*code 9/],
+    ["forge-test/worker.js", "exits", "run_test", { source }, /engine stopped.*code 9/],
     ["simulation/worker.js", "throws", "simulate_tx", CREATION, /engine stopped: unreachable/],
     ["simulation/worker.js", "exits", "simulate_tx", CREATION, /engine stopped.*code 9/],
-    ["examiner/worker.js", "exits", "execute_sequence", { transactions: "claim()" }, /code 9/],
+    ["fuzz/replay/main.js", "exits", "execute_sequence", { transactions: "claim()" }, /code 9/],
   ])("%s %s", async (entry, crash, tool, args, words) => {
     writeFileSync(order, JSON.stringify({ entry, crash }));
     expect((await server.fail(tool, args)).message).toMatch(words);

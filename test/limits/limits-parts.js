@@ -1,6 +1,5 @@
 // Takes one part of cupel past a limit that no command reaches quickly, and prints its refusal.
 // It is a process of its own so that it can be capped. Usage: node limits-parts.js WHAT PAST [NODE]
-const load = (path) => import(`../dist/${path}.js`);
 const [what, digits, url] = process.argv.slice(2);
 const past = Number(digits);
 
@@ -13,7 +12,7 @@ const loop = (body, times) => `63${hex32(times)}5b${body}600190038060055700`;
 
 /** Sends one transaction for each size of calldata. */
 async function running(code, sizes = [0]) {
-  const { Evm } = await load("evm/evm");
+  const { Evm } = await import("../../dist/evm/evm.js");
   const evm = new Evm({ hardfork: "osaka" });
   evm.setAccount(MAIN, { code: Buffer.from(code, "hex") });
   const from = `0x${"22".repeat(20)}`;
@@ -23,20 +22,25 @@ async function running(code, sizes = [0]) {
 
 /** Gives a coordinator one message from each of so many workers, and throws its last remark. */
 async function hearing(workers, reports) {
-  const [{ RemoteWorkers }, { EDITION }, { packMessage }] = await Promise.all(
-    ["remote-workers", "mailbox", "codec"].map((name) => load(`fuzz/distributed/${name}`)),
-  );
+  const { RemoteWorkers } = await import("../../dist/fuzz/distributed/remote-workers.js");
+  const { PROTOCOL_VERSION } = await import("../../dist/fuzz/distributed/mailbox.js");
+  const { packMessage } = await import("../../dist/fuzz/distributed/codec.js");
   const notes = [];
   const hooks = { note: (note) => notes.push(note), enrol: () => 0, inbox() {} };
   const remoteWorkers = new RemoteWorkers({}, { async post() {} });
-  const letter = { edition: EDITION, first: 0, received: 0, messages: [packMessage(reports)] };
-  for (let i = 0; i < workers; i++) remoteWorkers.receive({ ...letter, from: `${i}` }, hooks);
+  const batch = {
+    protocolVersion: PROTOCOL_VERSION,
+    first: 0,
+    received: 0,
+    messages: [packMessage(reports)],
+  };
+  for (let i = 0; i < workers; i++) remoteWorkers.receive({ ...batch, from: `${i}` }, hooks);
   if (remoteWorkers.present.length < workers) throw new Error(notes.at(-1));
 }
 
 const PARTS = {
   async "a contract's sources on an explorer"() {
-    const { publishedJob } = await load("project/build/published");
+    const { publishedJob } = await import("../../dist/project/build/published.js");
     const sources = [{ path: "A.sol", content: " ".repeat(past) }];
     publishedJob({ name: "A", language: "Solidity", compilerVersion: "v0.8.26", sources });
   },
@@ -53,19 +57,20 @@ const PARTS = {
   "slots changed by all transactions": () =>
     running(loop("803660201b018055", Math.ceil(past / 2)), [0, 1]),
   async "values read of a fork"() {
-    const [{ Fork }, { Cache, contentKey }, { Chains }, { blockHeader }] = await Promise.all(
-      ["fuzz/fork/fork", "store/cache", "chain/chains", "chain/blocks"].map(load),
-    );
+    const { CampaignFork } = await import("../../dist/fuzz/fork/fork.js");
+    const { Cache, contentKey } = await import("../../dist/store/cache.js");
+    const { Chains } = await import("../../dist/chain/chains.js");
+    const { blockHeader } = await import("../../dist/chain/blocks.js");
     const node = await new Chains({}).node(url, {});
     const { hash } = await blockHeader(node, "latest", {});
     // Reading them from the node would take an hour.
     const earlier = Array.from({ length: past - 1 }, (_, i) => [`${i}`, "0"]);
     await new Cache(".").write(contentKey("fork-state-1", node.label, hash), earlier);
-    const fork = await Fork.of(node, undefined, ".", {});
+    const fork = await CampaignFork.of(node, undefined, ".", {});
     await fork.answer({ about: "storage", address: MAIN, slot: 0n });
   },
   async "campaigns running in a server"() {
-    const { Campaigns } = await load("actions/fuzz/campaigns");
+    const { Campaigns } = await import("../../dist/actions/fuzz/campaigns.js");
     const campaigns = new Campaigns();
     for (let i = 1; i < past; i++) campaigns.add({ running: true });
     campaigns.start({});
@@ -73,7 +78,7 @@ const PARTS = {
   "workers of a campaign": () => hearing(past, [{ type: "join", name: "w", threads: 1 }]),
   "a worker's message": () => hearing(1, [{ type: "join", name: "w".repeat(past), threads: 1 }]),
   async "the target with its saved corpus"() {
-    const { packPlan } = await load("fuzz/distributed/protocol");
+    const { packPlan } = await import("../../dist/fuzz/distributed/protocol.js");
     packPlan({ target: { config: {} }, seed: 1, saved: ["0".repeat(past)] });
   },
 };
