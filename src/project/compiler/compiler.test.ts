@@ -117,6 +117,19 @@ test("a compiler's file that holds another version is not used", async () => {
   await expect(project.build("A", {})).rejects.toThrow(`holds solc ${BUNDLED_VERSION}`);
 });
 
+test.each(["0.8.26", "0.4.25"])("solc %s takes sources larger than its stack", async (version) => {
+  const padded = (code: string) => `pragma solidity ${version}; ${code} // ${"é".repeat(700_000)}`;
+  const project = await open(
+    scratch({
+      "A.sol": padded('import "./B.sol"; contract A is B {}'),
+      "B.sol": padded('import "./C.sol"; contract B is C {}'),
+      "C.sol": padded('import "./D.sol"; contract C is D {}'),
+      "D.sol": padded("contract D { function last() public {} }"),
+    }),
+  );
+  expect((await project.build("A", {})).contract.abi).toMatchObject([{ name: "last" }]);
+});
+
 test("solc 0.4.25 builds, links and outlines, and its lack of a layout is stated", async () => {
   const project = await open(
     scratch({
