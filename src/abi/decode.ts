@@ -1,9 +1,13 @@
 import { isUtf8 } from "node:buffer";
 import type { AbiParameter } from "viem";
-import type { Hex } from "../primitives/bytes.js";
-import { bytesToHex, hexToBuffer, wordToAddress } from "../primitives/bytes.js";
+import {
+  byteLength,
+  bytesToHex,
+  type Hex,
+  hexToBuffer,
+  wordToAddress,
+} from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
-import { byteLength } from "../primitives/hex.js";
 import { type AbiType, type AbiValue, parseAbiType, staticSize } from "./abi-type.js";
 
 export type Decoded = {

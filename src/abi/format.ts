@@ -1,7 +1,5 @@
 import type { AbiParameter } from "viem";
-import type { Hex } from "../primitives/bytes.js";
-import { bytesToHex } from "../primitives/bytes.js";
-import { byteLength, checksumAddress } from "../primitives/hex.js";
+import { byteLength, bytesToHex, checksumAddress, type Hex } from "../primitives/bytes.js";
 import { sanitize, sanitizeLines } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
 import { type AbiType, type AbiValue, getFieldKeys, parseAbiType } from "./abi-type.js";

@@ -1,7 +1,6 @@
 import type { Abi, AbiFunction, AbiParameter } from "viem";
-import type { Hex } from "../primitives/bytes.js";
+import { type Hex, keccakText } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
-import { keccakText } from "../primitives/hex.js";
 import { nearest } from "../primitives/nearest.js";
 import { sanitize } from "../primitives/sanitize.js";
 import { formatSome } from "../primitives/wording.js";

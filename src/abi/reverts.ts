@@ -1,5 +1,4 @@
-import type { Hex } from "../primitives/bytes.js";
-import { byteLength, checksumAddress } from "../primitives/hex.js";
+import { byteLength, checksumAddress, type Hex } from "../primitives/bytes.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { AbiError, AbiValue } from "./abi-type.js";
 import { type Decoded, decodeValues } from "./decode.js";

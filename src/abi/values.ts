@@ -1,6 +1,10 @@
-import type { Address, Hex } from "../primitives/bytes.js";
-import { wordToAddress } from "../primitives/bytes.js";
-import { byteLength, checksumAddress } from "../primitives/hex.js";
+import {
+  type Address,
+  byteLength,
+  checksumAddress,
+  type Hex,
+  wordToAddress,
+} from "../primitives/bytes.js";
 import { count } from "../primitives/wording.js";
 import { refuse } from "./invalid-input.js";
 

@@ -1,9 +1,8 @@
 // Cheatcodes that end the run. A revert would not do: Solidity could catch it and go on.
 import type { AbiFunction } from "viem";
 import { toSignature } from "../abi/functions.js";
-import type { Hex } from "../primitives/bytes.js";
+import { type Hex, keccakText } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
-import { keccakText } from "../primitives/hex.js";
 
 /** The rest of Foundry's `Vm`, so that each is refused by name. */
 export const UNSUPPORTED = `

@@ -1,6 +1,11 @@
 import type { AbiValue } from "../abi/abi-type.js";
-import type { Address, Hex } from "../primitives/bytes.js";
-import { byteLength, checksumAddress, keccakText } from "../primitives/hex.js";
+import {
+  type Address,
+  byteLength,
+  checksumAddress,
+  type Hex,
+  keccakText,
+} from "../primitives/bytes.js";
 import type { Operation } from "./operations.js";
 import type { Standard } from "./standards.js";
 

@@ -1,7 +1,6 @@
 import type { Node } from "../chain/node.js";
 import { requireChain } from "../chain/transactions/sender.js";
-import type { Address } from "../primitives/bytes.js";
-import { checksumAddress } from "../primitives/hex.js";
+import { type Address, checksumAddress } from "../primitives/bytes.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import type { Session } from "../session/session.js";

@@ -1,7 +1,7 @@
 import type { AbiParameter } from "viem";
 import { canonicalType } from "../abi/abi-type.js";
 import { toSignature } from "../abi/functions.js";
-import { keccakText } from "../primitives/hex.js";
+import { keccakText } from "../primitives/bytes.js";
 
 /** What MCP clients allow for the name of a tool or of an argument. */
 const LONGEST_NAME = 64;

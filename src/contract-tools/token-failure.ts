@@ -1,4 +1,4 @@
-import { keccakText } from "../primitives/hex.js";
+import { keccakText } from "../primitives/bytes.js";
 import type { Operation } from "./operations.js";
 
 const FALSE = `0x${"0".repeat(64)}`;

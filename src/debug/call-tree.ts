@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { cut, formatBytes } from "../abi/format.js";
-import { wordToHex } from "../primitives/bytes.js";
-import { checksumAddress } from "../primitives/hex.js";
+import { checksumAddress, wordToHex } from "../primitives/bytes.js";
 import type { Frame, Trace, TraceAction } from "../trace/trace.js";
 import type { FrameDecoder } from "./frame-decoder.js";
 import { type RowTree, toRows } from "./rows.js";

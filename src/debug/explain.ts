@@ -1,8 +1,7 @@
 import type { AbiFunction } from "viem";
 import { decodeResult } from "../abi/functions.js";
 import type { Hardfork } from "../evm/types.js";
-import type { Address, Hex } from "../primitives/bytes.js";
-import { checksumAddress } from "../primitives/hex.js";
+import { type Address, checksumAddress, type Hex } from "../primitives/bytes.js";
 import { type Frame, listTraceActions, type Trace } from "../trace/trace.js";
 import { netChanges } from "./assets/net-changes.js";
 import type { Token } from "./assets/transfers.js";

@@ -5,8 +5,13 @@ import { toSelector } from "../abi/functions.js";
 import { parseAbi } from "../abi/parse-abi.js";
 import type { DecodedCall } from "../abi/registry.js";
 import type { Address, Hex } from "../primitives/bytes.js";
-import { bytesToHex, hexToBuffer } from "../primitives/bytes.js";
-import { byteLength, checksumAddress, keccakText } from "../primitives/hex.js";
+import {
+  byteLength,
+  bytesToHex,
+  checksumAddress,
+  hexToBuffer,
+  keccakText,
+} from "../primitives/bytes.js";
 import { count } from "../primitives/wording.js";
 import type { InnerCall } from "./simulation.js";
 

@@ -1,6 +1,5 @@
 import type { Abi } from "viem";
-import type { Address, Hex } from "../primitives/bytes.js";
-import { checksumAddress } from "../primitives/hex.js";
+import { type Address, checksumAddress, type Hex } from "../primitives/bytes.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { Build, Needs, StorageLayout } from "../project/types.js";
 import { type Frame, isCreation, listTraceActions, type Trace } from "../trace/trace.js";

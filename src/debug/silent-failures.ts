@@ -1,6 +1,6 @@
 import { toSelector, toSignature } from "../abi/functions.js";
 import type { Status } from "../evm/types.js";
-import { byteLength, checksumAddress } from "../primitives/hex.js";
+import { byteLength, checksumAddress } from "../primitives/bytes.js";
 import { sanitize } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
 import { type FailureTrail, type Frame, getTrail, isCreation } from "../trace/trace.js";

@@ -1,5 +1,4 @@
-import { wordToHex } from "../primitives/bytes.js";
-import { checksumAddress } from "../primitives/hex.js";
+import { checksumAddress, wordToHex } from "../primitives/bytes.js";
 import type { StorageLocation } from "../storage-layout/layout.js";
 import { nameUsedSlot } from "../storage-layout/name-slot.js";
 import { decodeInSlot } from "../storage-layout/packed.js";

@@ -8,7 +8,7 @@ import { VM } from "../cheatcodes/foundry.js";
 import { explain } from "../debug/explain.js";
 import { BuildLookup } from "../debug/lookup.js";
 import type { OutputControls, Simulation } from "../debug/simulation.js";
-import { checksumAddress } from "../primitives/hex.js";
+import { checksumAddress } from "../primitives/bytes.js";
 import { sanitize } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
 import type { Trace } from "../trace/trace.js";

@@ -1,9 +1,9 @@
 // A test contract on an engine, set up as `forge test` sets it up.
+
 import type { AbiFunction } from "viem";
 import { toSelector } from "../abi/functions.js";
 import { Cheatcodes } from "../cheatcodes/cheatcodes.js";
 import { FAILED_SLOT, FOUNDRY, VM } from "../cheatcodes/foundry.js";
-import { createAddress } from "../cheatcodes/vm/accounts.js";
 import type { CheatOptions } from "../cheatcodes/vm.js";
 import type { Evm } from "../evm/evm.js";
 import {
@@ -15,6 +15,7 @@ import {
 } from "../evm/types.js";
 import { applyForgeEnvironment } from "../fuzz/config/forge-world.js";
 import { type Address, type Hex, hexToBytes } from "../primitives/bytes.js";
+import { computeCreateAddress } from "../primitives/create-address.js";
 import { link, listLibraries } from "../project/bytecode/link.js";
 import type { TestFork, TestSuite } from "./messages.js";
 import type { TestSettings } from "./settings.js";
@@ -56,8 +57,8 @@ export class TestDeployment {
 
     // On a chain that has kept a `setUp`, the usual address is taken.
     let nonce = 1n;
-    while (evm.account(createAddress(world.sender, nonce)).nonce > 0n) nonce++;
-    this.address = createAddress(world.sender, nonce);
+    while (evm.account(computeCreateAddress(world.sender, nonce)).nonce > 0n) nonce++;
+    this.address = computeCreateAddress(world.sender, nonce);
     for (const address of [world.sender, FOUNDRY.sender, FOUNDRY.libraryDeployer, this.address]) {
       evm.setAccount(address, { balance: world.balance });
     }
@@ -69,7 +70,7 @@ export class TestDeployment {
     const { build, world } = this.#suite;
     for (const library of listLibraries(build)) {
       const from = FOUNDRY.libraryDeployer;
-      this.libraries[library.id] = createAddress(from, this.evm.account(from).nonce);
+      this.libraries[library.id] = computeCreateAddress(from, this.evm.account(from).nonce);
       yield this.#transaction(from, undefined, link(library.creation, this.libraries));
     }
     yield this.#transaction(world.sender, undefined, link(build.contract.creation, this.libraries));

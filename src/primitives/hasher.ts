@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { keccak_256 } from "@noble/hashes/sha3.js";
+import { library } from "./libraries.js";
 import { shipped } from "./shipped.js";
 
 type Constant = "INPUT" | "INPUT_SIZE" | "OUTPUT" | "PREFIXES" | "SCAN_SIZE";
@@ -29,6 +29,7 @@ export function hashDigits(digits: string): string {
   loaded ??= load();
   const { exports, input, output } = loaded;
   if (digits.length / 2 >= input.length) {
+    const { keccak_256 } = library("@noble/hashes/sha3.js");
     return Buffer.from(keccak_256(Buffer.from(digits, "hex"))).toString("hex");
   }
   exports.digest(input.write(digits, "hex"));

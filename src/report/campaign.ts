@@ -6,7 +6,7 @@ import {
   type ReportedStep,
   type TestReport,
 } from "../fuzz/campaign/report.js";
-import { shortAddress } from "../primitives/hex.js";
+import { shortAddress } from "../primitives/bytes.js";
 import { count, groupedCount } from "../primitives/wording.js";
 import { callTreeLines } from "./call-tree.js";
 import { indented, joinSections, noteLines, titled, warningLines } from "./sections.js";

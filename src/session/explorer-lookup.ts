@@ -1,8 +1,7 @@
 import type { Verified } from "../chain/explorer/verified.js";
 import type { Node } from "../chain/node.js";
-import type { Address, Hex } from "../primitives/bytes.js";
+import { type Address, checksumAddress, type Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
-import { checksumAddress } from "../primitives/hex.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import { matchesCode } from "../project/bytecode/match.js";

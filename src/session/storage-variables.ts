@@ -1,7 +1,6 @@
 import type { Node } from "../chain/node.js";
-import type { Address } from "../primitives/bytes.js";
+import { type Address, checksumAddress } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
-import { checksumAddress } from "../primitives/hex.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import { compareCode } from "../project/bytecode/match.js";

@@ -1,9 +1,7 @@
 import { secp256k1 } from "@noble/curves/secp256k1.js";
-import { toRlp } from "viem/utils";
 import type { Authorization } from "../evm/types.js";
-import type { Address, Hex } from "../primitives/bytes.js";
-import { bytesToHex, hexToBuffer } from "../primitives/bytes.js";
-import { keccak } from "../primitives/hex.js";
+import { type Address, bytesToHex, hexToBuffer, keccak } from "../primitives/bytes.js";
+import { encodeRlp, integerDigits } from "../primitives/rlp.js";
 
 const MAGIC = "05";
 
@@ -13,7 +11,8 @@ export function recoverAuthority(
   { yParity, r, s }: Record<"yParity" | "r" | "s", bigint>,
 ): Address | undefined {
   if (yParity > 1n) return undefined;
-  const digest = keccak(`0x${MAGIC}${toRlp([scalar(chainId), address, scalar(nonce)]).slice(2)}`);
+  const fields = [integerDigits(chainId), address.slice(2), integerDigits(nonce)];
+  const digest = keccak(`0x${MAGIC}${encodeRlp(fields)}`);
   try {
     const signature = new secp256k1.Signature(r, s, Number(yParity));
     if (signature.hasHighS()) return undefined;
@@ -22,10 +21,4 @@ export function recoverAuthority(
   } catch {
     return undefined;
   }
-}
-
-/** RLP writes a number in the fewest bytes, and zero in none. */
-function scalar(value: bigint): Hex {
-  const digits = value === 0n ? "" : value.toString(16);
-  return `0x${digits.length % 2 === 0 ? "" : "0"}${digits}`;
 }

@@ -1,10 +1,8 @@
 import { type AbiType, type AbiValue, elementaryType } from "../abi/abi-type.js";
 import { encodeValue, toContentBytes } from "../abi/encode.js";
 import { formatTyped } from "../abi/format.js";
-import type { Hex } from "../primitives/bytes.js";
-import { wordToHex } from "../primitives/bytes.js";
+import { type Hex, keccak, wordToHex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
-import { keccak } from "../primitives/hex.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { StorageItem, StorageLayout, StorageType } from "../project/types.js";
 import { stringStep } from "./path.js";

@@ -1,7 +1,5 @@
 import { decodeUtf8, decodeWord } from "../abi/decode.js";
-import type { Hex } from "../primitives/bytes.js";
-import { hexToBuffer, wordToHex } from "../primitives/bytes.js";
-import { byteLength } from "../primitives/hex.js";
+import { byteLength, type Hex, hexToBuffer, wordToHex } from "../primitives/bytes.js";
 import type { StorageLayout } from "../project/types.js";
 import {
   countSlots,

@@ -1,4 +1,4 @@
-import { checksumAddress } from "../primitives/hex.js";
+import { checksumAddress } from "../primitives/bytes.js";
 import type { Task } from "../primitives/task.js";
 import type { FunctionOutline } from "../project/syntax/outline/outline.js";
 import { unlessUncompilable } from "../session/recognise-code.js";

@@ -1,4 +1,4 @@
-import { checksumAddress } from "../primitives/hex.js";
+import { checksumAddress } from "../primitives/bytes.js";
 import type { InitializerCall } from "./call-initializer.js";
 import type { Assessment } from "./hazard.js";
 import type { Initializer } from "./initializers.js";

@@ -2,10 +2,10 @@ import type { AbiParameter } from "viem";
 import { parseArguments } from "../abi/arguments.js";
 import { encodeValues } from "../abi/encode.js";
 import { parseBytes } from "../abi/values.js";
-import type { Address, Hex } from "../primitives/bytes.js";
-import { checksumAddress } from "../primitives/hex.js";
+import { type Address, checksumAddress, type Hex } from "../primitives/bytes.js";
 import { sanitize } from "../primitives/sanitize.js";
 import { matchesCode } from "../project/bytecode/match.js";
+import { findBuildHashes } from "../project/bytecode/metadata.js";
 import type { Build, Contract } from "../project/types.js";
 import type { Session } from "../session/session.js";
 import { checkProxies, sourcesOfProxies } from "./check-proxies.js";
@@ -15,7 +15,6 @@ import { valuesAt } from "./code/compare-bytes.js";
 import { accountByConstructor, type Construction } from "./code/constructor.js";
 import { type Creation, claimedCreation, findCreation } from "./code/creation.js";
 import { findDependencies, librariesIn } from "./code/dependencies.js";
-import { hashesIn } from "./code/metadata.js";
 import { accountForAddress, expectIn, listPlaceholders } from "./code/placeholders.js";
 import { followProxies, uncheckedAround } from "./code/proxy.js";
 import type { CodeMatch, Findings } from "./verdict.js";
@@ -120,7 +119,7 @@ function checkCreation(
     const [linked] = valuesAt(deployed.code, runtime.links[placeholder.id] ?? []);
     if (linked) placeholder.expected = linked;
   }
-  const ignored = match === "metadata" ? hashesIn(bytecode.object, build) : [];
+  const ignored = match === "metadata" ? findBuildHashes(bytecode.object, build) : [];
   const options = { strict: false, inputs: listInputs(build.contract) };
   return checkInitCode({ bytecode, placeholders, ignored }, args, creation, findings, options);
 }

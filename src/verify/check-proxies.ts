@@ -1,9 +1,7 @@
 // Any code can hold an implementation's address and do as it likes, so a proxy's must be known.
 
 import { parseBytes } from "../abi/values.js";
-import type { Hex } from "../primitives/bytes.js";
-import { wordToHex } from "../primitives/bytes.js";
-import { checksumAddress, keccak } from "../primitives/hex.js";
+import { checksumAddress, type Hex, keccak, wordToHex } from "../primitives/bytes.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { Build } from "../project/types.js";
 import type { Session } from "../session/session.js";

@@ -1,7 +1,6 @@
 import type { BlockId } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
-import type { Address, Hex } from "../primitives/bytes.js";
-import { checksumAddress } from "../primitives/hex.js";
+import { type Address, checksumAddress, type Hex } from "../primitives/bytes.js";
 import type { Task } from "../primitives/task.js";
 import { count } from "../primitives/wording.js";
 import type { StorageLayout } from "../project/types.js";

@@ -2,7 +2,7 @@ import type { Abi, AbiEvent } from "viem";
 import { decodeByConvention } from "../../abi/event-filter.js";
 import { type DecodedLog, decodeEvent } from "../../abi/events.js";
 import type { ChainLog } from "../../chain/logs.js";
-import { checksumAddress } from "../../primitives/hex.js";
+import { checksumAddress } from "../../primitives/bytes.js";
 import type { Task } from "../../primitives/task.js";
 import { learnProject } from "../../session/recognise-code.js";
 import type { Session } from "../../session/session.js";

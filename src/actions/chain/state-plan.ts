@@ -9,10 +9,14 @@ import {
 } from "../../chain/anvil/token-slots.js";
 import type { Node } from "../../chain/node.js";
 import { storageAt } from "../../chain/storage.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { wordToHex } from "../../primitives/bytes.js";
+import {
+  type Address,
+  checksumAddress,
+  type Hex,
+  toSlot,
+  wordToHex,
+} from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { checksumAddress, toSlot } from "../../primitives/hex.js";
 import type { Task } from "../../primitives/task.js";
 import { codeAt } from "../../session/recognise-code.js";
 import type { Session } from "../../session/session.js";

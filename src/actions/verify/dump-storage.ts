@@ -1,7 +1,7 @@
 import { parseAddress } from "../../abi/values.js";
 import { parseBlock } from "../../chain/blocks.js";
+import { checksumAddress } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { checksumAddress } from "../../primitives/hex.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { storagePage } from "../../report/html/storage.js";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
-import type { Address, Hex } from "../../primitives/bytes.js";
+import { type Address, bytesToHex, type Hex, hexToBuffer } from "../../primitives/bytes.js";
 import type { Task } from "../../primitives/task.js";
 import { blockHeader } from "../blocks.js";
 import type { Dialect, Node } from "../node.js";
@@ -77,7 +77,7 @@ export async function readState<T>(
   read: (state: AnvilState) => T,
   task?: Task,
 ): Promise<T> {
-  const packed = Buffer.from((await node.bytes("anvil_dumpState", [], task)).slice(2), "hex");
+  const packed = hexToBuffer(await node.bytes("anvil_dumpState", [], task));
   try {
     const json = await promisify(gunzip)(packed, { maxOutputLength: MAX_DUMP_BYTES });
     const { accounts, best_block_number: height } = JSON.parse(json.toString());
@@ -103,7 +103,7 @@ export function fetchAnvilSlots(node: Node, addresses: Address[]): Promise<[Addr
 /** Lays a dump over an earlier state of the same chain, and says whether the result equals it. */
 export async function loadState(node: Node, dump: AnvilDump): Promise<boolean> {
   const height = await node.quantity("eth_blockNumber");
-  await node.request("anvil_loadState", [`0x${dump.packed.toString("hex")}`]);
+  await node.request("anvil_loadState", [bytesToHex(dump.packed)]);
   // Loading leaves the BLOCKHASH opcode without the loaded blocks. A rollback fills its table anew.
   if ((await node.quantity("eth_blockNumber")) > height) {
     await prefetchBlocks(node, 1);

@@ -1,7 +1,5 @@
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { wordToHex } from "../../primitives/bytes.js";
+import { type Address, checksumAddress, type Hex, wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { checksumAddress } from "../../primitives/hex.js";
 import type { Task } from "../../primitives/task.js";
 import type { Node } from "../node.js";
 import { getNodeError } from "../rpc/rpc.js";

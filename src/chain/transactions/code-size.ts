@@ -1,5 +1,4 @@
-import type { Hex } from "../../primitives/bytes.js";
-import { byteLength } from "../../primitives/hex.js";
+import { byteLength, type Hex } from "../../primitives/bytes.js";
 
 /** EIP-170 and EIP-3860 */
 const MAX_RUNTIME_BYTES = 24_576;

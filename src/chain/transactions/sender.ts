@@ -1,8 +1,7 @@
 import type { LocalAccount } from "viem";
-import type { Address, Hex } from "../../primitives/bytes.js";
+import { type Address, checksumAddress, type Hex, keccak } from "../../primitives/bytes.js";
 import { environment } from "../../primitives/environment.js";
 import { CupelError, toFailure } from "../../primitives/errors.js";
-import { checksumAddress } from "../../primitives/hex.js";
 import type { Task } from "../../primitives/task.js";
 import { whileUnlocked } from "../anvil/impersonation.js";
 import { prefetchBlocks, prefetchTransaction } from "../anvil/prefetch.js";
@@ -154,8 +153,7 @@ async function broadcast(
     nonce: Number(nonce),
     chainId: Number(chainId),
   });
-  const { keccak256 } = await import("viem/utils");
-  const txHash = keccak256(signed);
+  const txHash = keccak(signed);
   task?.signal?.throwIfAborted();
 
   try {

@@ -1,7 +1,12 @@
 import { isMalformedDelegation } from "../../chain/delegation.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { hexToBuffer, wordToHex } from "../../primitives/bytes.js";
-import { checksumAddress, keccak } from "../../primitives/hex.js";
+import {
+  type Address,
+  checksumAddress,
+  type Hex,
+  hexToBuffer,
+  wordToHex,
+} from "../../primitives/bytes.js";
+import { computeCreate2Address, computeCreateAddress } from "../../primitives/create-address.js";
 import { type CheatcodeRevert, revertWith } from "../cheatcode-revert.js";
 import { FAILED_SLOT, FOUNDRY, VM } from "../foundry.js";
 import { type CheatcodeTable, type Text, toCheatText, type Vm } from "../vm.js";
@@ -26,21 +31,8 @@ function etch(vm: Vm, address: Address, code: Hex): CheatcodeRevert | undefined 
   return undefined;
 }
 
-function addressOfHash(preimage: Hex): Address {
-  return `0x${keccak(preimage).slice(-40)}`;
-}
-
-/** The hash of the RLP list of the two. */
-export function createAddress(deployer: Address, nonce: bigint): Address {
-  const digits = nonce.toString(16);
-  const bytes = nonce === 0n ? "" : digits.padStart(digits.length + (digits.length % 2), "0");
-  const item = nonce > 0n && nonce < 0x80n ? bytes : (0x80 + bytes.length / 2).toString(16) + bytes;
-  return addressOfHash(`0x${(0xd5 + item.length / 2).toString(16)}94${deployer.slice(2)}${item}`);
-}
-
 function create2Address(_vm: Vm, salt: Hex, codeHash: Hex, deployer?: Address): Address {
-  const parts = [deployer ?? FOUNDRY.create2Factory.address, salt, codeHash];
-  return addressOfHash(`0xff${parts.map((part) => part.slice(2)).join("")}`);
+  return computeCreate2Address(deployer ?? FOUNDRY.create2Factory.address, salt, codeHash);
 }
 
 export function label(vm: Vm, address: Address, name: Text): void {
@@ -73,7 +65,7 @@ export const ACCOUNTS: CheatcodeTable = {
     evm.world.change(address, { nonce: evm.account(address).code.length > 0 ? 1n : 0n }),
 
   "computeCreateAddress(address,uint256)(address)": (_vm, deployer: Address, nonce: bigint) =>
-    nonce < 2n ** 64n ? createAddress(deployer, nonce) : revertWith("a nonce has 64 bits"),
+    nonce < 2n ** 64n ? computeCreateAddress(deployer, nonce) : revertWith("a nonce has 64 bits"),
   "computeCreate2Address(bytes32,bytes32)(address)": create2Address,
   "computeCreate2Address(bytes32,bytes32,address)(address)": create2Address,
 

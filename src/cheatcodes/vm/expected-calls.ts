@@ -1,6 +1,5 @@
 import { formatBytes } from "../../abi/format.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { checksumAddress } from "../../primitives/hex.js";
+import { type Address, checksumAddress, type Hex } from "../../primitives/bytes.js";
 import { count } from "../../primitives/wording.js";
 import { type CheatcodeRevert, failure, revertWith } from "../cheatcode-revert.js";
 import { type ExpectedCall, NONE, replaced } from "../state.js";

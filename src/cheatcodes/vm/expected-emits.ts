@@ -1,8 +1,7 @@
 import { formatBytes } from "../../abi/format.js";
 import { Kind } from "../../evm/enums.js";
 import type { Log } from "../../evm/types.js";
-import type { Address } from "../../primitives/bytes.js";
-import { checksumAddress } from "../../primitives/hex.js";
+import { type Address, checksumAddress } from "../../primitives/bytes.js";
 import { count } from "../../primitives/wording.js";
 import { type CheatcodeRevert, failure, revertWith } from "../cheatcode-revert.js";
 import { type ExpectedEmit, NONE, replaced } from "../state.js";

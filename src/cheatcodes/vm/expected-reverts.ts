@@ -1,9 +1,14 @@
 import { isUtf8 } from "node:buffer";
 import { decodeValues } from "../../abi/decode.js";
 import { Flow, Kind } from "../../evm/enums.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { bytesToHex, hexToBuffer, wordToAddress } from "../../primitives/bytes.js";
-import { checksumAddress } from "../../primitives/hex.js";
+import {
+  type Address,
+  bytesToHex,
+  checksumAddress,
+  type Hex,
+  hexToBuffer,
+  wordToAddress,
+} from "../../primitives/bytes.js";
 import { CHEATCODE_ERROR, type CheatcodeRevert, failure, revertWith } from "../cheatcode-revert.js";
 import type { ExpectedRevert } from "../state.js";
 import type { CheatcodeTable, Vm } from "../vm.js";

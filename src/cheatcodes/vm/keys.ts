@@ -1,8 +1,13 @@
 import type { AbiValue } from "../../abi/abi-type.js";
-import { library } from "../../evm/precompiles/libraries.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { bytesToHex, hexToBuffer, wordToHex } from "../../primitives/bytes.js";
-import { keccak } from "../../primitives/hex.js";
+import {
+  type Address,
+  bytesToHex,
+  type Hex,
+  hexToBuffer,
+  keccak,
+  wordToHex,
+} from "../../primitives/bytes.js";
+import { library } from "../../primitives/libraries.js";
 import { type CheatcodeRevert, revertWith } from "../cheatcode-revert.js";
 import type { CheatcodeTable, Text, Vm } from "../vm.js";
 import { label } from "./accounts.js";

@@ -1,7 +1,11 @@
 import { Flow, Kind } from "../../evm/enums.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { bytesToHex, hexToBuffer } from "../../primitives/bytes.js";
-import { byteLength } from "../../primitives/hex.js";
+import {
+  type Address,
+  byteLength,
+  bytesToHex,
+  type Hex,
+  hexToBuffer,
+} from "../../primitives/bytes.js";
 import { type CallPattern, type Mock, NONE, replaced } from "../state.js";
 import type { Cheatcode, CheatcodeTable, Vm } from "../vm.js";
 

@@ -1,9 +1,7 @@
 import type { AbiValue } from "../../abi/abi-type.js";
 import { parseAddress, parseBytes, parseInteger } from "../../abi/values.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { hexToBuffer } from "../../primitives/bytes.js";
+import { type Address, checksumAddress, type Hex, hexToBuffer } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { checksumAddress } from "../../primitives/hex.js";
 import { revertWith } from "../cheatcode-revert.js";
 import { type CheatcodeTable, type Text, toCheatText } from "../vm.js";
 

@@ -2,8 +2,7 @@
 
 import { cut, formatJson } from "../../abi/format.js";
 import { asList } from "../../chain/rpc/lenient.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { checksumAddress } from "../../primitives/hex.js";
+import { type Address, checksumAddress, type Hex } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 
 export { asFields as getFields, asList as toList, type Fields } from "../../chain/rpc/lenient.js";

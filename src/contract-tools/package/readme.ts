@@ -1,4 +1,4 @@
-import { checksumAddress } from "../../primitives/hex.js";
+import { checksumAddress } from "../../primitives/bytes.js";
 import type { Operation } from "../operations.js";
 import { formatDeclaration, summariseOperation } from "../summary.js";
 import type { Launch, PackagePlan } from "./plan.js";

@@ -1,5 +1,5 @@
 import { inUnits } from "../../abi/format.js";
-import { checksumAddress } from "../../primitives/hex.js";
+import { checksumAddress } from "../../primitives/bytes.js";
 import type { NetChange, Transfer } from "../simulation.js";
 
 /** What each account gained or lost of each asset. The zero address only mints and burns tokens. */

@@ -1,7 +1,5 @@
 import { decodeUtf8, decodeValues } from "../../abi/decode.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { hexToBuffer } from "../../primitives/bytes.js";
-import { byteLength } from "../../primitives/hex.js";
+import { type Address, byteLength, type Hex, hexToBuffer } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Sandbox } from "../../simulation/simulation-pool.js";
 import type { Trace } from "../../trace/trace.js";

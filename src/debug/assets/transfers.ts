@@ -1,8 +1,13 @@
 import { decodeValues } from "../../abi/decode.js";
 import { inUnits } from "../../abi/format.js";
 import type { Log } from "../../evm/types.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { byteLength, checksumAddress, keccakText } from "../../primitives/hex.js";
+import {
+  type Address,
+  byteLength,
+  checksumAddress,
+  type Hex,
+  keccakText,
+} from "../../primitives/bytes.js";
 import { type Frame, isCreation, listTraceActions, type Trace } from "../../trace/trace.js";
 import type { Transfer } from "../simulation.js";
 

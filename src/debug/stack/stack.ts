@@ -1,5 +1,5 @@
 import { toSelector } from "../../abi/functions.js";
-import { checksumAddress } from "../../primitives/hex.js";
+import { checksumAddress } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { locationAt } from "../../project/bytecode/source-map.js";
 import type { Contract } from "../../project/types.js";

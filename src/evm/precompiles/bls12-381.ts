@@ -1,9 +1,9 @@
 // EIP-2537.
 import type { Fp2 } from "@noble/curves/abstract/tower.js";
 import type { WeierstrassPoint, WeierstrassPointCons } from "@noble/curves/abstract/weierstrass.js";
+import { library } from "../../primitives/libraries.js";
 import { G1_DISCOUNTS, G2_DISCOUNTS } from "./bls12-381-discounts.js";
 import { countPieces, readInteger, splitInput, writeBoolean, writeIntegers } from "./encoding.js";
-import { library } from "./libraries.js";
 import { inSubgroup, pairingIsOne, pointOnCurve } from "./points.js";
 import { check, type Precompile } from "./precompile.js";
 

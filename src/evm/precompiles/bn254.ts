@@ -1,6 +1,7 @@
 // EIP-196 and EIP-197, at the prices of EIP-1108.
+
+import { library } from "../../primitives/libraries.js";
 import { countPieces, readInteger, splitInput, writeBoolean, writeIntegers } from "./encoding.js";
-import { library } from "./libraries.js";
 import { inSubgroup, type Pair, pairingIsOne, pointOnCurve } from "./points.js";
 import { check, type Precompile } from "./precompile.js";
 

@@ -1,4 +1,4 @@
-import { library } from "./libraries.js";
+import { library } from "../../primitives/libraries.js";
 import type { Precompile } from "./precompile.js";
 
 function perWord(base: number, each: number): Precompile["gas"] {

@@ -1,4 +1,4 @@
-import type { Address } from "../../primitives/bytes.js";
+import { type Address, wordToAddress } from "../../primitives/bytes.js";
 import { type Hardfork, type HostContract, isHardforkAtLeast } from "../types.js";
 import { blake2f } from "./blake2f.js";
 import {
@@ -44,7 +44,7 @@ export function listPrecompiles(hardfork: Hardfork): Map<Address, HostContract> 
   const contracts = new Map<Address, HostContract>();
   for (const [address, since, precompile] of PRECOMPILES) {
     if (!isHardforkAtLeast(hardfork, since)) continue;
-    contracts.set(`0x${address.toString(16).padStart(40, "0")}`, toHostContract(precompile));
+    contracts.set(wordToAddress(BigInt(address)), toHostContract(precompile));
   }
   return contracts;
 }

@@ -1,6 +1,7 @@
 // EIP-4844: checks that the blob behind a versioned hash, as a polynomial, has the value y at z.
+
+import { library } from "../../primitives/libraries.js";
 import { readInteger, writeIntegers } from "./encoding.js";
-import { library } from "./libraries.js";
 import { type Pair, pairingIsOne } from "./points.js";
 import { check, InvalidInput, type Precompile } from "./precompile.js";
 

@@ -1,5 +1,5 @@
+import { library } from "../../primitives/libraries.js";
 import { readInteger, readPadded, writeBoolean } from "./encoding.js";
-import { library } from "./libraries.js";
 import { NOTHING, type Precompile } from "./precompile.js";
 
 const UNCOMPRESSED = 4;

@@ -2,7 +2,7 @@
 import { getFieldKeys } from "../../abi/abi-type.js";
 import { Op } from "../../evm/enums.js";
 import { INTS } from "../../evm/fuzz-loop/driver.js";
-import { toSlot } from "../../primitives/hex.js";
+import { toSlot } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { StorageLayout } from "../../project/types.js";
 import type { StorageLocation } from "../../storage-layout/layout.js";

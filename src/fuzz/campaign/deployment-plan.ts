@@ -1,13 +1,14 @@
 // Prepares a campaign as Medusa has them: several target contracts with constructor arguments and
 // balances, whose properties, assertions and optimization targets are tested together.
+
 import { type AbiType, getFieldKeys, parseAbiFields } from "../../abi/abi-type.js";
 import { parseFields, parseValue } from "../../abi/arguments.js";
 import { encodeValues } from "../../abi/encode.js";
 import { parseAddress } from "../../abi/values.js";
 import { artifactsNamedIn } from "../../cheatcodes/artifacts.js";
 import { Op } from "../../evm/enums.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { hexToBytes } from "../../primitives/bytes.js";
+import { type Address, type Hex, hexToBytes } from "../../primitives/bytes.js";
+import { computeCreateAddress } from "../../primitives/create-address.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
@@ -69,16 +70,12 @@ function getArguments(
 }
 
 /** The target contracts in order, each where the deployer's next creation would put it. */
-async function planTargetContracts(
-  config: FuzzConfig,
-  { contract }: TargetChoice,
-): Promise<PlannedDeployment[]> {
+function planTargetContracts(config: FuzzConfig, { contract }: TargetChoice): PlannedDeployment[] {
   const { targetContracts, targetContractsBalances, deployer, deployContracts } = config;
   if (targetContracts.length === 0) return [];
-  const { getContractAddress } = await import("viem/utils");
   return (contract === undefined ? targetContracts : [contract]).map((name, index) => {
     const nonce = BigInt(deployContracts.length + index);
-    const address = getContractAddress({ from: deployer, nonce }).toLowerCase() as Address;
+    const address = computeCreateAddress(deployer, nonce);
     return { name, address, value: targetContractsBalances[targetContracts.indexOf(name)] ?? 0n };
   });
 }
@@ -131,7 +128,7 @@ export async function planDeployments(
 ): Promise<Prepared> {
   const overrides = parseBuildOverrides(given);
   const project = overrides ? opened.overridden(overrides) : opened;
-  const planned = await planTargetContracts(given, choice);
+  const planned = planTargetContracts(given, choice);
   // The last is the main contract, since that is deployed after the others.
   const last = planned.pop();
   const config = { ...given };

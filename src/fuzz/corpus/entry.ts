@@ -4,10 +4,15 @@ import { canonicalType, parseAbiType } from "../../abi/abi-type.js";
 import { decodeValues } from "../../abi/decode.js";
 import { encodeValues } from "../../abi/encode.js";
 import { parseAddress, parseBytes, parseInteger } from "../../abi/values.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { bytesToHex, hexToBuffer, wordToHex } from "../../primitives/bytes.js";
+import {
+  type Address,
+  bytesToHex,
+  type Hex,
+  hexToBuffer,
+  keccakText,
+  wordToHex,
+} from "../../primitives/bytes.js";
 import { getErrorMessage } from "../../primitives/errors.js";
-import { keccakText } from "../../primitives/hex.js";
 import { newerFormat } from "../../store/format.js";
 import type { TargetName } from "../generation/call.js";
 import type { Step } from "../harness/step.js";

@@ -3,9 +3,7 @@
 import { CallOutcome } from "../../evm/enums.js";
 import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
 import { nextPc } from "../../evm/opcodes.js";
-import type { Hex } from "../../primitives/bytes.js";
-import { hexToBytes } from "../../primitives/bytes.js";
-import { keccak } from "../../primitives/hex.js";
+import { type Hex, hexToBytes, keccak } from "../../primitives/bytes.js";
 
 /** By code hash, for each byte: its instruction's index (-1 if it never ran), depths and results. */
 export type EchidnaCoverage = Record<Hex, [index: number, depths: number, results: number][]>;

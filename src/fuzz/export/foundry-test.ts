@@ -1,6 +1,5 @@
 import { FOUNDRY } from "../../cheatcodes/foundry.js";
-import type { Address } from "../../primitives/bytes.js";
-import { keccakText } from "../../primitives/hex.js";
+import { type Address, keccakText } from "../../primitives/bytes.js";
 import { tokens } from "../../project/sources/scan.js";
 import type { Contract } from "../../project/types.js";
 import type { Finding } from "../campaign/finding.js";

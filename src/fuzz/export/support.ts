@@ -2,7 +2,7 @@
 
 import { CHEATCODE_ERROR } from "../../cheatcodes/cheatcode-revert.js";
 import { VM } from "../../cheatcodes/foundry.js";
-import { checksumAddress } from "../../primitives/hex.js";
+import { checksumAddress } from "../../primitives/bytes.js";
 
 /** What about the contracts decides how a test has to call them. */
 export type HarnessTraits = {

@@ -1,7 +1,6 @@
 // Text as Solidity has to be given it, so that nothing a contract chose can become code.
 
-import type { Address } from "../../primitives/bytes.js";
-import { checksumAddress } from "../../primitives/hex.js";
+import { type Address, checksumAddress } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 
 const ESCAPES: Record<string, string> = { '"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t" };

@@ -1,6 +1,8 @@
 import { parseInteger } from "../../abi/values.js";
 import { Op } from "../../evm/enums.js";
 import { immediateAt, nextPc } from "../../evm/opcodes.js";
+import { byteLength, bytesToHex } from "../../primitives/bytes.js";
+import { stripMetadata } from "../../project/bytecode/metadata.js";
 import { tokens } from "../../project/sources/scan.js";
 
 /** What the code under test mentions. */
@@ -11,10 +13,7 @@ const LONGEST_STRING = 64;
 
 /** What the code pushes, without the targets of its jumps. */
 function* pushedBy(code: Uint8Array): Generator<bigint> {
-  // solc ends code with its metadata, and that with its own length.
-  const metadata = (code.at(-2) ?? 0) * 256 + (code.at(-1) ?? 0) + 2;
-  const hasMetadata = ((code[code.length - metadata] ?? 0) & 0xf8) === 0xa0;
-  const end = hasMetadata ? code.length - metadata : code.length;
+  const end = byteLength(stripMetadata(bytesToHex(code)));
   for (let pc = 0; pc < end; pc = nextPc(code, pc)) {
     const op = code[pc] as number;
     if (op < Op.PUSH1 || op > Op.PUSH32) continue;

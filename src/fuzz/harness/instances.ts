@@ -1,7 +1,6 @@
 // Names that tell a campaign's contracts apart where several are of one kind: `Token#1`, `Token#2`.
 
-import type { Address } from "../../primitives/bytes.js";
-import { checksumAddress } from "../../primitives/hex.js";
+import { type Address, checksumAddress } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { formatSome } from "../../primitives/wording.js";
 

@@ -2,8 +2,7 @@
 
 import { TypeKind } from "../../evm/enums.js";
 import type { Comparisons } from "../../evm/fuzz-loop/comparisons.js";
-import type { Address } from "../../primitives/bytes.js";
-import { wordToHex } from "../../primitives/bytes.js";
+import { type Address, hexToBuffer, wordToHex } from "../../primitives/bytes.js";
 import { type Call, decodeArgumentTree, withTree } from "../generation/call.js";
 import type { Input } from "../generation/inputs.js";
 import type { Random } from "../generation/random.js";
@@ -74,7 +73,7 @@ function bitSubstitution(
 
 /** The bytes of two words, without the zeros that both have at either end. */
 function significant(found: bigint, wanted: bigint): [Buffer, Buffer] {
-  const toBytes = (word: bigint): Buffer => Buffer.from(wordToHex(word).slice(2), "hex");
+  const toBytes = (word: bigint): Buffer => hexToBuffer(wordToHex(word));
   const either = toBytes(found | wanted);
   const [start, end] = [either.findIndex(Boolean), either.findLastIndex(Boolean) + 1];
   return [toBytes(found).subarray(start, end), toBytes(wanted).subarray(start, end)];

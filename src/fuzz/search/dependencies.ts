@@ -1,5 +1,5 @@
 import type { Tracer } from "../../evm/types.js";
-import type { Address } from "../../primitives/bytes.js";
+import { type Address, bytesToHex } from "../../primitives/bytes.js";
 import type { TargetFunction } from "../generation/call.js";
 
 /** Members of a struct, and the first elements of an array, lie this near to their digest. */
@@ -29,10 +29,7 @@ export class Dependencies {
     return {
       hash(preimage, digest) {
         if (preimage.length < 32) return;
-        parents.set(
-          digest >> NEAR,
-          BigInt(`0x${Buffer.from(preimage.subarray(-32)).toString("hex")}`),
-        );
+        parents.set(digest >> NEAR, BigInt(bytesToHex(preimage.subarray(-32))));
       },
       storageRead: (address, slot) => note(this.#reads, address, slot),
       storageWrite: (address, slot) => note(this.#writes, address, slot),

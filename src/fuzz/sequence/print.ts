@@ -4,8 +4,7 @@ import { type AbiType, type AbiValue, parseAbiFields } from "../../abi/abi-type.
 import { decodeValues } from "../../abi/decode.js";
 import { toContentBytes } from "../../abi/encode.js";
 import { formatTyped } from "../../abi/format.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { shortAddress } from "../../primitives/hex.js";
+import { type Address, type Hex, shortAddress } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import type { Step } from "../harness/step.js";

@@ -1,8 +1,8 @@
 import { parseAbiType } from "../../abi/abi-type.js";
 import { decodeWord } from "../../abi/decode.js";
 import { formatTyped } from "../../abi/format.js";
+import { shortAddress } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { shortAddress } from "../../primitives/hex.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { InjectionReport, SampleReport, TestReport } from "../campaign/report.js";
 import type { Target } from "../campaign/target.js";

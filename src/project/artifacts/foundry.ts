@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { keccak_256 } from "@noble/hashes/sha3.js";
 import type { Abi } from "viem";
+import { keccakText } from "../../primitives/bytes.js";
 import { fromSolcSettings } from "../compiler/settings.js";
 import {
   type SolcBytecode,
@@ -111,7 +111,7 @@ function isFresh(metadata: Metadata, closure: Closure): boolean {
 function computeHash(text: SourceText): string {
   let hash = hashes.get(text);
   if (!hash) {
-    hash = `0x${Buffer.from(keccak_256(Buffer.from(text.content))).toString("hex")}`;
+    hash = keccakText(text.content);
     hashes.set(text, hash);
   }
   return hash;

@@ -1,11 +1,11 @@
-import type { Address, Hex } from "../../primitives/bytes.js";
+import { type Address, bytesToHex, type Hex, hexToBuffer } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Build, Bytecode, Contract } from "../types.js";
 
 /** The code with each library's address in place. `addresses` is by library id. */
 export function link(bytecode: Bytecode, addresses: Record<string, Address>): Hex {
-  const bytes = Buffer.from(bytecode.object.slice(2), "hex");
+  const bytes = hexToBuffer(bytecode.object);
   for (const [id, ranges] of Object.entries(bytecode.links)) {
     const address = addresses[id];
     if (!address) {
@@ -14,7 +14,7 @@ export function link(bytecode: Bytecode, addresses: Record<string, Address>): He
     }
     for (const { start } of ranges) bytes.write(address.slice(2).padStart(40, "0"), start, "hex");
   }
-  return `0x${bytes.toString("hex")}`;
+  return bytesToHex(bytes);
 }
 
 /** The libraries to deploy before a build's contract, each after those that it needs itself. */

@@ -1,3 +1,4 @@
+import { hexToBuffer } from "../../primitives/bytes.js";
 import { sanitizeLines } from "../../primitives/sanitize.js";
 import type { Build, Bytecode, Contract } from "../types.js";
 
@@ -67,7 +68,7 @@ export function decodeSourceMap(code: Bytecode): Map<number, SourceRange> {
 }
 
 function decode({ object, sourceMap }: Bytecode): Map<number, SourceRange> {
-  const bytes = Buffer.from(object.slice(2), "hex");
+  const bytes = hexToBuffer(object);
   const ranges = new Map<number, SourceRange>();
   let range: SourceRange = { start: -1, length: 0, file: -1, jump: "-" };
   let pc = 0;

@@ -1,7 +1,6 @@
 // Without the optimizer solc computes a constant as the code runs, so the code need not hold its value.
 
-import { bytesToHex, hexToBuffer, wordToHex } from "../../primitives/bytes.js";
-import { keccak } from "../../primitives/hex.js";
+import { bytesToHex, hexToBuffer, keccak, wordToHex } from "../../primitives/bytes.js";
 import { namespaceSlot } from "./namespaces.js";
 
 type NamedConstant = { name: string; value: bigint };

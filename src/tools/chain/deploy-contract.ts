@@ -15,9 +15,8 @@ import {
 import type { Node } from "../../chain/node.js";
 import { deployWithLibraries } from "../../chain/transactions/deploy.js";
 import { senderOn } from "../../chain/transactions/sender.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
+import { type Address, checksumAddress, type Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { checksumAddress } from "../../primitives/hex.js";
 import { didYouMean } from "../../primitives/nearest.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";

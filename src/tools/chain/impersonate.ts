@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseAddress } from "../../abi/values.js";
 import { setImpersonation } from "../../chain/anvil/impersonation.js";
-import { checksumAddress } from "../../primitives/hex.js";
+import { checksumAddress } from "../../primitives/bytes.js";
 import * as fields from "../../schemas/fields.js";
 import { defineTool } from "../tool.js";
 

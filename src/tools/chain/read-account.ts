@@ -2,7 +2,7 @@ import { z } from "zod";
 import { formatEther, formatTime } from "../../abi/format.js";
 import { parseAddress } from "../../abi/values.js";
 import { blockHeader, blockParameter, parseBlock } from "../../chain/blocks.js";
-import { byteLength, checksumAddress } from "../../primitives/hex.js";
+import { byteLength, checksumAddress } from "../../primitives/bytes.js";
 import { count } from "../../primitives/wording.js";
 import * as fields from "../../schemas/fields.js";
 import { defineTool } from "../tool.js";

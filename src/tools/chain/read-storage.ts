@@ -3,10 +3,14 @@ import { parseAddress, parseInteger } from "../../abi/values.js";
 import { type BlockId, blockHeader, parseBlock } from "../../chain/blocks.js";
 import type { Node } from "../../chain/node.js";
 import { storageAt } from "../../chain/storage.js";
-import type { Address } from "../../primitives/bytes.js";
-import { wordToAddress, wordToHex } from "../../primitives/bytes.js";
+import {
+  type Address,
+  checksumAddress,
+  toSlot,
+  wordToAddress,
+  wordToHex,
+} from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { checksumAddress, toSlot } from "../../primitives/hex.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { count } from "../../primitives/wording.js";

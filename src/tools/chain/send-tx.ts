@@ -14,8 +14,8 @@ import {
 import { sizeProblem } from "../../chain/transactions/code-size.js";
 import { type Sent, senderOn } from "../../chain/transactions/sender.js";
 import { checkFees } from "../../chain/transactions/transaction.js";
+import { checksumAddress } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { checksumAddress } from "../../primitives/hex.js";
 import * as fields from "../../schemas/fields.js";
 import { type PreparedCall, prepareCall } from "../../session/prepare-call.js";
 import { defineTool } from "../tool.js";

@@ -12,10 +12,15 @@ import {
 import { type BlockHeader, blockHeader } from "../../chain/blocks.js";
 import { isMalformedDelegation } from "../../chain/delegation.js";
 import type { Node } from "../../chain/node.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { wordToHex } from "../../primitives/bytes.js";
+import {
+  type Address,
+  byteLength,
+  checksumAddress,
+  type Hex,
+  keccak,
+  wordToHex,
+} from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { byteLength, checksumAddress, keccak } from "../../primitives/hex.js";
 import type { Task } from "../../primitives/task.js";
 import { count } from "../../primitives/wording.js";
 import { noteLines } from "../../report/sections.js";

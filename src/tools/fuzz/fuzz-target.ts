@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { deployed } from "../../actions/fuzz/live-campaign.js";
-import { checksumAddress, shortAddress } from "../../primitives/hex.js";
+import { checksumAddress, shortAddress } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { campaignId } from "../../schemas/campaign-status.js";
 import { defineTool } from "../tool.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseAddress } from "../../abi/values.js";
+import { checksumAddress } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { checksumAddress } from "../../primitives/hex.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import * as fields from "../../schemas/fields.js";

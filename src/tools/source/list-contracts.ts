@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { checksumAddress } from "../../primitives/hex.js";
+import { checksumAddress } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { noteLines } from "../../report/sections.js";
 import * as fields from "../../schemas/fields.js";

@@ -1,4 +1,4 @@
-import { toSlot } from "../../primitives/hex.js";
+import { toSlot } from "../../primitives/bytes.js";
 import { joinSections, titled } from "../../report/sections.js";
 import { getRank, type Inspection, type Variable } from "../../schemas/inspection.js";
 

@@ -1,12 +1,16 @@
 import type { z } from "zod";
 import { parseAddress, parseBytes } from "../../abi/values.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { hexToBytes } from "../../primitives/bytes.js";
+import {
+  type Address,
+  byteLength,
+  checksumAddress,
+  type Hex,
+  hexToBytes,
+} from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { byteLength, checksumAddress } from "../../primitives/hex.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
-import { metadataHashesIn } from "../../project/bytecode/match.js";
+import { findMetadataHashes } from "../../project/bytecode/metadata.js";
 import { parseBytecode, parseShape } from "../artifact.js";
 import { checkInitCode, checkRuntimeCode, type StrictCode } from "../code/check-artifact.js";
 import { valuesAt } from "../code/compare-bytes.js";
@@ -108,7 +112,7 @@ async function checkCreation(
 function ignoreAsIn(init: StrictCode, runtime: StrictCode): void {
   const hashes = valuesAt(init.bytecode.object, init.ignored);
   const { object } = runtime.bytecode;
-  for (const range of metadataHashesIn(object)) {
+  for (const range of findMetadataHashes(object)) {
     const digits = (valuesAt(object, [range])[0] as Hex).slice(2);
     const isNew = !runtime.ignored.some(({ start }) => start === range.start);
     if (isNew && hashes.some((ignored) => ignored.includes(digits))) runtime.ignored.push(range);

@@ -6,16 +6,14 @@ import { getFieldKeys } from "../../abi/abi-type.js";
 import { decodeValues } from "../../abi/decode.js";
 import { formatValue } from "../../abi/format.js";
 import { parseBytes } from "../../abi/values.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { byteLength, checksumAddress } from "../../primitives/hex.js";
+import { type Address, byteLength, checksumAddress, type Hex } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
-import { metadataHashesIn } from "../../project/bytecode/match.js";
+import { findMetadataHashes, stripMetadata } from "../../project/bytecode/metadata.js";
 import type { Bytecode, ByteRange } from "../../project/types.js";
 import type { CodeMatch, Findings, Mismatch } from "../verdict.js";
 import { firstDifference, withOwnAddress } from "./compare-bytes.js";
 import type { Creation } from "./creation.js";
-import { withoutTrailer } from "./metadata.js";
 import { checkPlaceholders, type Placeholder } from "./placeholders.js";
 
 export type StrictCode = { bytecode: Bytecode; placeholders: Placeholder[]; ignored: ByteRange[] };
@@ -32,7 +30,7 @@ export function checkRuntimeCode(
   const variable = `runtime code at ${checksumAddress(address)}`;
   const expected = withOwnAddress(bytecode.object, address);
   const filled = placeholders.flatMap(({ ranges }) => ranges);
-  const hashes = metadataHashesIn(expected);
+  const hashes = findMetadataHashes(expected);
   const isButForHashes = !firstDifference(expected, code, [...filled, ...hashes]);
   const difference = firstDifference(expected, code, [...ignored, ...filled]);
   noteIgnored(expected, ignored, variable, findings);
@@ -131,10 +129,10 @@ function noteIgnored(code: Hex, ignored: ByteRange[], what: string, { unchecked 
 
 function describeRegion(code: Hex, { start, length }: ByteRange): string {
   const place = `${count(length, "byte")} at ${start}`;
-  const isHash = metadataHashesIn(code).some(
+  const isHash = findMetadataHashes(code).some(
     (hash) => hash.start <= start && start + length <= hash.start + hash.length,
   );
-  if (start >= byteLength(withoutTrailer(code))) {
+  if (start >= byteLength(stripMetadata(code))) {
     return `${place}, ${isHash ? "the metadata hash (of the source text)" : "solc's metadata"}`;
   }
   // Away from the end of the code, an artifact does not tell one from a constant of the same form.

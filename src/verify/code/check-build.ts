@@ -1,15 +1,14 @@
 // Deployed code against a contract that we compiled, so that we know which bytes are metadata.
 
-import type { Hex } from "../../primitives/bytes.js";
-import { byteLength, checksumAddress } from "../../primitives/hex.js";
+import { byteLength, checksumAddress, type Hex } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
+import { findBuildHashes, stripMetadata } from "../../project/bytecode/metadata.js";
 import type { Build, Contract } from "../../project/types.js";
 import { isInternalFunction } from "../../storage-layout/layout.js";
 import type { ProvedAccount } from "../proof/proved-block.js";
 import { type CodeMatch, noteCodeMatch } from "../verdict.js";
 import type { VerifyContext } from "../verify.js";
 import { type Difference, firstDifference, valuesAt, withOwnAddress } from "./compare-bytes.js";
-import { hashesIn, withoutTrailer } from "./metadata.js";
 import {
   accountForAddress,
   checkPlaceholders,
@@ -26,9 +25,9 @@ export function compareBuild(build: Build, { address, code }: Deployed): Likenes
   const placeholders = listPlaceholders(runtime).flatMap(({ ranges }) => ranges);
   const exactly = firstDifference(expected, code, placeholders);
   if (!exactly) return { match: "exact" };
-  const free = [...placeholders, ...hashesIn(expected, build)];
-  const body = lacksMetadata ? expected : withoutTrailer(expected);
-  const bodies = body === "0x" ? [] : [withoutTrailer(code), code];
+  const free = [...placeholders, ...findBuildHashes(expected, build)];
+  const body = lacksMetadata ? expected : stripMetadata(expected);
+  const bodies = body === "0x" ? [] : [stripMetadata(code), code];
   if (bodies.some((found) => !firstDifference(body, found, free))) return { match: "metadata" };
   return { match: "none", difference: firstDifference(expected, code, free) ?? exactly };
 }

@@ -1,8 +1,6 @@
-import type { Address, Hex } from "../../primitives/bytes.js";
+import { type Address, checksumAddress, type Hex, keccak } from "../../primitives/bytes.js";
+import { computeCreate2Address, computeCreateAddress } from "../../primitives/create-address.js";
 import { CupelError } from "../../primitives/errors.js";
-import { hashDigits } from "../../primitives/hasher.js";
-import { checksumAddress } from "../../primitives/hex.js";
-import { encodeRlp, integerDigits } from "../../primitives/rlp.js";
 import { isCreation } from "../../trace/trace.js";
 import { type MinedBlock, type MinedTransaction, minedBlock, toTransaction } from "../mined.js";
 import type { ProvedBlock } from "../proof/proved-block.js";
@@ -85,15 +83,13 @@ function createdDirectly(
 ): Creation | undefined {
   const { hash: txHash, from, to, input, nonce } = transaction;
   const origin = { blockNumber, transaction: { ...transaction, from: to ?? from } };
-  const isAddress = (preimage: string): boolean =>
-    hashDigits(preimage).slice(24) === address.slice(2);
   if (to === undefined) {
-    const isOurs = isAddress(encodeRlp([from.slice(2), integerDigits(nonce)]));
+    const isOurs = computeCreateAddress(from, nonce) === address;
     return isOurs ? { txHash, initCode: input, isProved: false, origin } : undefined;
   }
-  const [salt, code] = [input.slice(2, 66), input.slice(66)];
-  const isOurs = isAddress(`ff${to.slice(2)}${salt}${hashDigits(code)}`);
-  return isOurs ? { txHash, initCode: `0x${code}`, isProved: true, origin } : undefined;
+  const initCode: Hex = `0x${input.slice(66)}`;
+  const isOurs = computeCreate2Address(to, `0x${input.slice(2, 66)}`, keccak(initCode)) === address;
+  return isOurs ? { txHash, initCode, isProved: true, origin } : undefined;
 }
 
 /** Finds a creation by replaying a block. With `txHash`, only one in that transaction counts. */

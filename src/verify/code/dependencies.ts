@@ -1,10 +1,9 @@
 import { decodeFacets, FACETS_CALL } from "../../chain/diamond.js";
 import { canDelegate } from "../../chain/proxy.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { checksumAddress } from "../../primitives/hex.js";
+import { type Address, checksumAddress, type Hex } from "../../primitives/bytes.js";
+import { stripMetadata } from "../../project/bytecode/metadata.js";
 import { STRANGER } from "../replay.js";
 import { valuesAt } from "./compare-bytes.js";
-import { withoutTrailer } from "./metadata.js";
 import type { Placeholder } from "./placeholders.js";
 import {
   delegationAfter,
@@ -35,7 +34,7 @@ export async function findDependencies(site: Site, layers: Layers): Promise<Depe
   if (onward) found.push({ address: onward.implementation, role: "delegate" });
 
   // A slot can be a decoy, a beacon can be a proxy, and a proxy can have a slot of its own.
-  const mayDelegate = canDelegate(withoutTrailer(target.code));
+  const mayDelegate = canDelegate(stripMetadata(target.code));
   const mayHideMore = mayDelegate || !hops.every(isPlainForwarder);
   const frames = mayHideMore ? await probe(site) : [];
   const last = frames.findLastIndex((frame) => isBorrowed(site, frame));

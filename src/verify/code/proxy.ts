@@ -5,15 +5,13 @@ import {
   PROXIABLE_SLOT,
   targetInCode,
 } from "../../chain/proxy.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { wordToHex } from "../../primitives/bytes.js";
-import { checksumAddress } from "../../primitives/hex.js";
+import { type Address, checksumAddress, type Hex, wordToHex } from "../../primitives/bytes.js";
+import { stripMetadata } from "../../project/bytecode/metadata.js";
 import { BEACON_SLOT, IMPLEMENTATION_SLOT } from "../../storage-layout/proxy-slots.js";
 import type { Frame } from "../../trace/trace.js";
 import { Inconclusive } from "../inconclusive.js";
 import type { ProvedAccount, ProvedBlock } from "../proof/proved-block.js";
 import { type HistoryReplay, STRANGER } from "../replay.js";
-import { withoutTrailer } from "./metadata.js";
 
 const MAX_PROXIES = 4;
 const NO_FUNCTION = "0xc09e1c09";
@@ -53,7 +51,7 @@ export async function delegationAfter(
 ): Promise<Delegation | undefined> {
   const fixed = targetInCode(target.code);
   if (fixed) return { implementation: fixed, by: "code" };
-  if (!canDelegate(withoutTrailer(target.code))) return undefined;
+  if (!canDelegate(stripMetadata(target.code))) return undefined;
   for await (const delegation of namedInStorage(site)) {
     if (hops.length === 0) return delegation;
     if (hops.some(({ implementation }) => implementation === delegation.implementation)) continue;
@@ -131,7 +129,7 @@ export function uncheckedAround(layers: Layers): string[] {
       ? ["Who holds the key of this account (EIP-7702), and so can replace its code."]
       : []),
   ]);
-  if (canDelegate(withoutTrailer(layers.target.code))) {
+  if (canDelegate(stripMetadata(layers.target.code))) {
     lines.push("Any code not listed as checked that it runs on this storage with DELEGATECALL.");
   }
   return lines;

@@ -1,9 +1,8 @@
 import { type BlockHeader, type BlockId, blockHeader } from "../../chain/blocks.js";
 import type { Node } from "../../chain/node.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
+import { type Address, checksumAddress, type Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { hashDigits } from "../../primitives/hasher.js";
-import { checksumAddress } from "../../primitives/hex.js";
 import type { Task } from "../../primitives/task.js";
 import { Inconclusive } from "../inconclusive.js";
 import { fetchForkBlock, fetchLocalSlots, type LocalSlots } from "./fork.js";

@@ -1,8 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import type { Hex } from "../../primitives/bytes.js";
-import { bytesToHex, wordToHex } from "../../primitives/bytes.js";
+import { bytesToHex, checksumAddress, type Hex, wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { checksumAddress } from "../../primitives/hex.js";
 import type { StorageLayout, StorageType } from "../../project/types.js";
 import { getStorageShape, type StorageLocation, toAbiType } from "../../storage-layout/layout.js";
 import type { StorageDump } from "../dump.js";

@@ -1,14 +1,13 @@
 import { decodeWord } from "../../abi/decode.js";
-import type { Hex } from "../../primitives/bytes.js";
+import { byteLength, checksumAddress, type Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { byteLength, checksumAddress } from "../../primitives/hex.js";
 import { sanitize } from "../../primitives/sanitize.js";
+import { findBuildHashes } from "../../project/bytecode/metadata.js";
 import type { Build, ByteRange } from "../../project/types.js";
 import { toAbiType, wordType } from "../../storage-layout/layout.js";
 import { compareBuild } from "../code/check-build.js";
 import { firstDifference, valuesAt, withOwnAddress } from "../code/compare-bytes.js";
 import type { Creation } from "../code/creation.js";
-import { hashesIn } from "../code/metadata.js";
 import { listPlaceholders, type Placeholder } from "../code/placeholders.js";
 import type { ProvedAccount } from "../proof/proved-block.js";
 import { valueLiteral } from "./assertion-lines.js";
@@ -58,7 +57,7 @@ export function initCodeLines(build: Build, { initCode, txHash }: Creation): str
   const placeholders = listPlaceholders(bytecode);
   const code = initCode.slice(0, bytecode.object.length) as Hex;
   const free = [
-    ...hashesIn(bytecode.object, build),
+    ...findBuildHashes(bytecode.object, build),
     ...placeholders.flatMap(({ ranges }) => ranges),
   ];
   if (firstDifference(bytecode.object, code, free)) return undefined;
@@ -103,7 +102,7 @@ function ignoredLines(
   build: Build,
 ): string[] {
   const skipped = placeholders.flatMap(({ ranges }) => ranges);
-  const hashes = hashesIn(expected, build);
+  const hashes = findBuildHashes(expected, build);
   const regions: ByteRange[] = [];
   for (;;) {
     const offset = firstDifference(expected, code, [...skipped, ...regions])?.offset;

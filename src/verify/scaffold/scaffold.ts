@@ -1,4 +1,4 @@
-import { checksumAddress } from "../../primitives/hex.js";
+import { checksumAddress } from "../../primitives/bytes.js";
 import type { Build, Bytecode, ByteRange, StorageLayout } from "../../project/types.js";
 import { withProxySlots } from "../../storage-layout/proxy-slots.js";
 import type { Creation } from "../code/creation.js";

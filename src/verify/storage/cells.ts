@@ -1,8 +1,6 @@
 // Storage as a page draws it: each value with the bytes that it takes in its slot.
 
-import type { Hex } from "../../primitives/bytes.js";
-import { wordToHex } from "../../primitives/bytes.js";
-import { toSlot } from "../../primitives/hex.js";
+import { type Hex, toSlot, wordToHex } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { getMask } from "../../storage-layout/layout.js";
 import { decodeInSlot } from "../../storage-layout/packed.js";

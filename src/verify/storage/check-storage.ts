@@ -1,7 +1,5 @@
-import type { Hex } from "../../primitives/bytes.js";
-import { wordToHex } from "../../primitives/bytes.js";
+import { type Hex, toSlot, wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { toSlot } from "../../primitives/hex.js";
 import { count } from "../../primitives/wording.js";
 import { getMask } from "../../storage-layout/layout.js";
 import { decodeInSlot } from "../../storage-layout/packed.js";

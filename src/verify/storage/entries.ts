@@ -1,7 +1,5 @@
 import type { Json } from "../../abi/format.js";
-import type { Hex } from "../../primitives/bytes.js";
-import { hexToBuffer, wordToHex } from "../../primitives/bytes.js";
-import { toSlot } from "../../primitives/hex.js";
+import { type Hex, hexToBuffer, toSlot, wordToHex } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import {
   getMask,
