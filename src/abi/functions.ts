@@ -138,3 +138,7 @@ export function decodeResult(
   if (values.length === 1) return { value: values[0] as Json, text: text + note };
   return { value: values, text: `(${text})${note}` };
 }
+
+export function listFunctions(abi: Abi): AbiFunction[] {
+  return abi.filter((item) => item.type === "function");
+}

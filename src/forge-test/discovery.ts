@@ -3,9 +3,9 @@
 import { join } from "node:path";
 import { runInNewContext } from "node:vm";
 import type { AbiFunction } from "viem";
+import { listFunctions } from "../abi/functions.js";
 import { NEEDS } from "../fuzz/campaign/find-target.js";
 import { INVARIANT } from "../fuzz/campaign/invariant-suite.js";
-import { listFunctions } from "../fuzz/oracles/tests.js";
 import { CupelError, getErrorMessage } from "../primitives/errors.js";
 import { didYouMean } from "../primitives/nearest.js";
 import { sanitize } from "../primitives/sanitize.js";

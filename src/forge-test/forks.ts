@@ -2,7 +2,7 @@
 
 import type { BlockId } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
-import { Endpoint } from "../chain/rpc/endpoint.js";
+import { Endpoint, isUrl } from "../chain/rpc/endpoint.js";
 import { madeUpBlockHash } from "../evm/block-hash.js";
 import { CupelError } from "../primitives/errors.js";
 import { sanitize } from "../primitives/sanitize.js";
@@ -19,10 +19,6 @@ export type Endpoints = {
   /** How the user would allow an alias. */
   advice(alias: string): string;
 };
-
-export function isUrl(text: string): boolean {
-  return /^https?:\/\//i.test(text) && URL.canParse(text);
-}
 
 function getIdentity(endpoint: string): string {
   return isUrl(endpoint) ? new Endpoint(endpoint).identity : endpoint.toLowerCase();

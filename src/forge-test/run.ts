@@ -7,6 +7,7 @@ import type { OutputControls } from "../debug/simulation.js";
 import { ForgeConfig } from "../fuzz/config/forge.js";
 import { getForgeEnvironment } from "../fuzz/config/forge-world.js";
 import type { KeptState } from "../fuzz/export/initial-state.js";
+import { createRedactor } from "../harness/redact.js";
 import type { Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { sanitize } from "../primitives/sanitize.js";
@@ -19,7 +20,6 @@ import { type Endpoints, Forks } from "./forks.js";
 import { ResultFormatter } from "./format-results.js";
 import type { SuiteOutcome, TestMethods, TestRequest, TestSuite } from "./messages.js";
 import type { ForgeTestReport, TestResult, TestStatus } from "./results.js";
-import { createRedactor } from "./secrets.js";
 import { inlineSettings, parseSeed } from "./settings.js";
 
 export type TestOptions = TestFilter & {

@@ -2,11 +2,10 @@
 import type { AbiFunction } from "viem";
 import { decodeValues } from "../abi/decode.js";
 import { encodeValues } from "../abi/encode.js";
-import { toSelector, toSignature } from "../abi/functions.js";
+import { listFunctions, toSelector, toSignature } from "../abi/functions.js";
 import { SKIP_PREFIX } from "../cheatcodes/cheatcode-revert.js";
 import { decodeConsoleLines, findLabels } from "../cheatcodes/console.js";
 import type { Receipt } from "../evm/types.js";
-import { listFunctions } from "../fuzz/oracles/tests.js";
 import type { Hex } from "../primitives/bytes.js";
 import { bytesToHex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";

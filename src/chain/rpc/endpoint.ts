@@ -97,3 +97,7 @@ function decoded(text: string): string {
     return text;
   }
 }
+
+export function isUrl(text: string): boolean {
+  return /^https?:\/\//i.test(text) && URL.canParse(text);
+}

@@ -2,11 +2,11 @@
 import type { AbiRegistry } from "../../abi/registry.js";
 import { Op } from "../../evm/enums.js";
 import type { FrameEntry } from "../../evm/types.js";
+import { isImplementation, stripInstanceSuffix } from "../../harness/instances.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { bytesToHex } from "../../primitives/bytes.js";
 import type { Call } from "../generation/call.js";
-import type { Harness } from "../harness/harness.js";
-import { isImplementation, stripInstanceSuffix } from "../harness/instances.js";
+import type { Harness } from "../targets/harness.js";
 import { MappedCode, type WrittenCondition } from "./mapped-code.js";
 import type { Taint } from "./taint.js";
 import {

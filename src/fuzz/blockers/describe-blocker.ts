@@ -6,10 +6,10 @@ import { getLineNumber } from "../../project/bytecode/source-map.js";
 import { type Call, decodeArgumentTree, hasDelay, WAIT, withTree } from "../generation/call.js";
 import { branch, zeroTree } from "../generation/tree.js";
 import { getPart } from "../generation/value-type.js";
-import type { Harness } from "../harness/harness.js";
-import { toSteps, toTargets } from "../harness/steps.js";
 import { printSequence } from "../sequence/print.js";
+import { toSteps, toTargets } from "../sequence/steps.js";
 import { removeRuns } from "../shrink/removal.js";
+import type { Harness } from "../targets/harness.js";
 import type { Blocker } from "./blocker.js";
 import {
   type BranchObservation,

@@ -3,8 +3,8 @@ import type { Task } from "../../primitives/task.js";
 import type { Project } from "../../project/project.js";
 import type { StorageLayout } from "../../project/types.js";
 import type { FileCoverage } from "../coverage/lines.js";
-import type { Step } from "../harness/step.js";
 import type { ReplayWorker } from "../replay/replay-worker.js";
+import type { Step } from "../sequence/step.js";
 import type { Blocker, Blockers } from "./blocker.js";
 
 export type BlockerQuery = {

@@ -9,7 +9,7 @@ import type { StorageLocation } from "../../storage-layout/layout.js";
 import { nameUsedSlot, type Preimages } from "../../storage-layout/name-slot.js";
 import { type Call, decodeArgumentTree } from "../generation/call.js";
 import { join } from "../generation/tree.js";
-import { encodeCalldata } from "../harness/steps.js";
+import { encodeCalldata } from "../sequence/steps.js";
 import type { Blocker, BlockerOperand } from "./blocker.js";
 import type { MappedCode } from "./mapped-code.js";
 import type { TaintedBytes, TaintOrigin } from "./taint.js";

@@ -13,7 +13,7 @@ import { formatEntry, type SavedStep } from "../corpus/entry.js";
 import { saveCoverage } from "../coverage/files.js";
 import type { FileCoverage } from "../coverage/lines.js";
 import type { TargetName } from "../generation/call.js";
-import type { Step } from "../harness/step.js";
+import type { Step } from "../sequence/step.js";
 import type { Finding } from "./finding.js";
 
 /** What a campaign keeps on disk: its corpus and its coverage. A failed write costs no verdict. */

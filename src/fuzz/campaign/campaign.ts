@@ -9,7 +9,6 @@ import type { Project } from "../../project/project.js";
 import type { FuzzConfig } from "../config/config.js";
 import type { FileCoverage, LineOptions } from "../coverage/lines.js";
 import type { CampaignFork } from "../fork/fork.js";
-import { TraceFormatter } from "../harness/trace-formatter.js";
 import { ThreadPool } from "../worker/thread-pool.js";
 import type { CreateWorkerPool, OnWorkerEvent, WorkerPool } from "../worker/worker-pool.js";
 import { CampaignFiles } from "./campaign-files.js";
@@ -21,6 +20,7 @@ import { Metrics } from "./metrics.js";
 import { type CampaignReport, type EndReason, isFalsified, type TestReport } from "./report.js";
 import type { Target } from "./target.js";
 import { Timeline, type TimelineData } from "./timeline.js";
+import { TraceFormatter } from "./trace-formatter.js";
 import { WorkerEventHandler } from "./worker-event-handler.js";
 
 export type CampaignOptions = {

@@ -4,6 +4,7 @@
 import { type AbiType, getFieldKeys, parseAbiFields } from "../../abi/abi-type.js";
 import { parseFields, parseValue } from "../../abi/arguments.js";
 import { encodeValues } from "../../abi/encode.js";
+import { listFunctions } from "../../abi/functions.js";
 import { parseAddress } from "../../abi/values.js";
 import { artifactsNamedIn } from "../../cheatcodes/artifacts.js";
 import { Op } from "../../evm/enums.js";
@@ -17,16 +18,9 @@ import type { Project } from "../../project/project.js";
 import type { Contract } from "../../project/types.js";
 import { DEFAULTS, type FuzzConfig } from "../config/config.js";
 import { parseBuildOverrides } from "../config/solc-args.js";
-import {
-  hasPrefix,
-  isMixed,
-  listEvaluated,
-  listFunctions,
-  listTested,
-  testsAllContracts,
-} from "../oracles/tests.js";
 import { checkDeployable, NEEDS, prepareTarget, type TargetChoice } from "./find-target.js";
 import { deployedBuilds, type Target } from "./target.js";
+import { hasPrefix, isMixed, listEvaluated, listTested, testsAllContracts } from "./test-plan.js";
 
 type Prepared = { target: Target; warnings: string[] };
 type PlannedDeployment = { name: string; address: Address; value: bigint };

@@ -1,3 +1,4 @@
+import { listFunctions } from "../../abi/functions.js";
 import type { Address } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
@@ -10,15 +11,9 @@ import type { Project } from "../../project/project.js";
 import { checkSyntax } from "../../project/sources/check-syntax.js";
 import type { Build, Contract } from "../../project/types.js";
 import type { FuzzConfig, TestMode } from "../config/config.js";
-import {
-  hasPrefix,
-  hiddenProperties,
-  isMixed,
-  listFunctions,
-  listProperties,
-} from "../oracles/tests.js";
 import { isSuite, listInvariants, prepareSuite } from "./invariant-suite.js";
 import { listSourceTexts, type Target } from "./target.js";
+import { hasPrefix, hiddenProperties, isMixed, listProperties } from "./test-plan.js";
 
 /** Which contract: by name, within a file, or within inline source. */
 export type TargetChoice = {

@@ -1,7 +1,7 @@
-import type { Replay } from "../harness/replay.js";
-import type { TraceFormatter } from "../harness/trace-formatter.js";
+import type { Replay } from "../replay/replay-finding.js";
 import type { TestReport } from "./report.js";
 import type { Target } from "./target.js";
+import type { TraceFormatter } from "./trace-formatter.js";
 
 /** A failed test or an optimization target's best value, shrunk and confirmed on a fresh deployment. */
 export type Finding = {

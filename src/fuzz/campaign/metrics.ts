@@ -3,7 +3,6 @@ import { coveragePoints, mergeCoverage } from "../coverage/coverage.js";
 import { withoutExcluded } from "../coverage/excludes.js";
 import { type FileCoverage, type LineOptions, lineCoverage } from "../coverage/lines.js";
 import type { TargetName } from "../generation/call.js";
-import type { TraceFormatter } from "../harness/trace-formatter.js";
 import type { WorkerProgress } from "../worker/messages.js";
 import {
   type CampaignReport,
@@ -12,6 +11,7 @@ import {
   type TestReport,
 } from "./report.js";
 import { deployedBuilds, type Target } from "./target.js";
+import type { TraceFormatter } from "./trace-formatter.js";
 import { functionReports, listWarnings } from "./warnings.js";
 
 type Summary = {

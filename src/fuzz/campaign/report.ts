@@ -1,7 +1,7 @@
 import type { StackEntry, TraceNode } from "../../debug/simulation.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import type { TestMode } from "../config/config.js";
-import type { Test } from "../oracles/tests.js";
+import type { Test } from "./test-plan.js";
 
 export const TEST_STATUSES = ["fuzzing", "shrinking", "solved", "passed", "error"] as const;
 export const STEP_STATUSES = ["completed", "reverted", "assertion_failed"] as const;

@@ -1,9 +1,9 @@
 import { sanitize } from "../../primitives/sanitize.js";
-import type { Replay } from "../harness/replay.js";
-import type { Step } from "../harness/step.js";
-import { DISCARDED, SKIPPED, type TraceFormatter } from "../harness/trace-formatter.js";
-import type { Test } from "../oracles/tests.js";
+import type { Replay } from "../replay/replay-finding.js";
+import type { Step } from "../sequence/step.js";
 import type { FunctionReport, TestReport } from "./report.js";
+import type { Test } from "./test-plan.js";
+import { DISCARDED, SKIPPED, type TraceFormatter } from "./trace-formatter.js";
 
 const NOT_REPRODUCED =
   "It failed during the search, but not when the sequence was replayed on a fresh state. This is a fault in cupel: please report it with the seed.";

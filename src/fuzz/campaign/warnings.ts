@@ -1,15 +1,15 @@
 // What a pass is worth: how each function fared, and where the campaign saw too little.
 import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
+import { isImplementation } from "../../harness/instances.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { matchesCode } from "../../project/bytecode/match.js";
 import { decodeSourceMap } from "../../project/bytecode/source-map.js";
 import { coveragePoints } from "../coverage/coverage.js";
 import type { TargetName } from "../generation/call.js";
-import { isImplementation } from "../harness/instances.js";
-import type { TraceFormatter } from "../harness/trace-formatter.js";
 import type { WorkerProgress } from "../worker/messages.js";
 import type { FunctionReport } from "./report.js";
 import type { Target } from "./target.js";
+import type { TraceFormatter } from "./trace-formatter.js";
 
 const THIN_COVERAGE = 0.2;
 const MAX_NAMED = 10;

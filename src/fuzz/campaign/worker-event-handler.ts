@@ -1,10 +1,10 @@
+import { noteOnInstances } from "../../harness/instances.js";
 import { type Failure, toFailure } from "../../primitives/errors.js";
-import { noteOnInstances } from "../harness/instances.js";
-import { setupError } from "../harness/setup-error.js";
 import type { WorkerEvent } from "../worker/messages.js";
 import type { Finding } from "./finding.js";
 import { LiveCampaign, type LiveCampaignParts } from "./live-campaign.js";
 import type { TestReport } from "./report.js";
+import { setupError } from "./setup-error.js";
 import { Verdicts } from "./verdicts.js";
 
 /** The rest is known only once a worker has deployed the target. */

@@ -15,8 +15,8 @@ import {
 import { getErrorMessage } from "../../primitives/errors.js";
 import { newerFormat } from "../../store/format.js";
 import type { TargetName } from "../generation/call.js";
-import type { Step } from "../harness/step.js";
-import { findFunctionByCalldata } from "../harness/steps.js";
+import type { Step } from "../sequence/step.js";
+import { findFunctionByCalldata } from "../sequence/steps.js";
 import { formatHaskellString } from "./haskell-string.js";
 import {
   bytesIn,

@@ -1,14 +1,13 @@
 // Makes saved steps, which may be older than the code and the settings, into a harness's calls.
-import { toSelector } from "../../abi/functions.js";
+import { listFunctions, toSelector } from "../../abi/functions.js";
 import { INTS } from "../../evm/fuzz-loop/driver.js";
 import { TAPE_LENGTH } from "../../evm/layout.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { count } from "../../primitives/wording.js";
 import type { TargetName } from "../generation/call.js";
 import { type Call, waiting } from "../generation/call.js";
-import type { Harness } from "../harness/harness.js";
-import { findFunctionByCalldata, fromStep, toTargetName } from "../harness/steps.js";
-import { listFunctions } from "../oracles/tests.js";
+import { findFunctionByCalldata, fromStep, toTargetName } from "../sequence/steps.js";
+import type { Harness } from "../targets/harness.js";
 import { FALLBACK, type SavedStep } from "./entry.js";
 
 /** `isWhole` if it has ended: it is a finding's, or has the full length. */

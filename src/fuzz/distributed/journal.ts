@@ -11,7 +11,7 @@ import type { Target } from "../campaign/target.js";
 import { CorpusFolder } from "../corpus/corpus-folder.js";
 import { formatEntry, type SavedStep } from "../corpus/entry.js";
 import type { TargetName } from "../generation/call.js";
-import type { Step } from "../harness/step.js";
+import type { Step } from "../sequence/step.js";
 
 /** The name of the folder. */
 const FORMAT = "campaigns-1";

@@ -1,4 +1,4 @@
-import type { Step } from "../harness/step.js";
+import type { Step } from "../sequence/step.js";
 import type { WorkerEvent } from "../worker/messages.js";
 import { toWireProgress, type WireProgress, withoutSent } from "./progress.js";
 import type { Report } from "./protocol.js";

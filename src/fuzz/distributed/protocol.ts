@@ -3,7 +3,7 @@ import { z } from "zod";
 import { TAPE_LENGTH } from "../../evm/layout.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Target } from "../campaign/target.js";
-import type { Step } from "../harness/step.js";
+import type { Step } from "../sequence/step.js";
 import type { WorkerCommand } from "../worker/messages.js";
 import type { WorkerPlan } from "../worker/worker-pool.js";
 import { packMessage, unpackMessage } from "./codec.js";

@@ -1,4 +1,4 @@
-import type { Step } from "../harness/step.js";
+import type { Step } from "../sequence/step.js";
 import type { WorkerCommand } from "../worker/messages.js";
 import { ThreadPool } from "../worker/thread-pool.js";
 import type { OnWorkerEvent, WorkerPlan } from "../worker/worker-pool.js";

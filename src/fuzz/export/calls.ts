@@ -2,10 +2,9 @@
 import type { AbiFunction } from "viem";
 import { decodeValues } from "../../abi/decode.js";
 import { formatCall } from "../../abi/format.js";
-import { toSelector, toSignature } from "../../abi/functions.js";
+import { listFunctions, toSelector, toSignature } from "../../abi/functions.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import type { Contract } from "../../project/types.js";
-import { listFunctions } from "../oracles/tests.js";
 import { type WrittenArguments, writeArguments } from "./arguments.js";
 import { isSolcAtLeast, type TestFileScope } from "./scope.js";
 import type { HarnessTraits } from "./support.js";

@@ -3,7 +3,7 @@ import { toSelector } from "../../abi/functions.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import type { Contract } from "../../project/types.js";
 import type { Finding } from "../campaign/finding.js";
-import { findSetUp, keepsBalances } from "../harness/deploy.js";
+import { findSetUp, keepsBalances } from "../targets/deploy-target.js";
 import { writeArguments } from "./arguments.js";
 import { type Calls, scoped } from "./calls.js";
 import { accountsRead, chainState } from "./chain-state.js";

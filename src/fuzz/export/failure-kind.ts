@@ -3,8 +3,8 @@ import { toSignature, toTopic } from "../../abi/functions.js";
 import type { Address } from "../../primitives/bytes.js";
 import { listTraceActions, type Trace } from "../../trace/trace.js";
 import type { Finding } from "../campaign/finding.js";
+import { mustRevert } from "../campaign/test-plan.js";
 import { isAssertionEvent } from "../oracles/oracles.js";
-import { mustRevert } from "../oracles/tests.js";
 
 /** How a finding shows. The first three are of a function that is called after the sequence. */
 export type FailureKind =

@@ -1,10 +1,10 @@
 import { FOUNDRY } from "../../cheatcodes/foundry.js";
+import { stripInstanceSuffix } from "../../harness/instances.js";
 import { type Address, keccakText } from "../../primitives/bytes.js";
 import { tokens } from "../../project/sources/scan.js";
 import type { Contract } from "../../project/types.js";
 import type { Finding } from "../campaign/finding.js";
 import { deployedBuilds, type Target } from "../campaign/target.js";
-import { stripInstanceSuffix } from "../harness/instances.js";
 import { Calls } from "./calls.js";
 import { RPC_VARIABLE, writeDeployment } from "./deployment.js";
 import { isSolcAtLeast, OLDEST_SOLC, TestFileScope } from "./scope.js";

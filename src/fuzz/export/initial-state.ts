@@ -6,7 +6,7 @@ import type { Task } from "../../primitives/task.js";
 import { WorkerThread } from "../../threads/worker-thread.js";
 import type { Finding } from "../campaign/finding.js";
 import type { Target } from "../campaign/target.js";
-import type { Replay } from "../harness/replay.js";
+import type { Replay } from "../replay/replay-finding.js";
 
 /** What `setUp` left, as far as that differs from the chain that it started on. */
 export type KeptState = {

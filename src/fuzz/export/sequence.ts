@@ -1,11 +1,12 @@
 // A finding's steps, and the check that fails, as the body of a test.
 
+import { listFunctions } from "../../abi/functions.js";
 import { ZERO_ADDRESS } from "../../chain/node.js";
 import type { Status } from "../../evm/types.js";
 import type { Frame, Trace } from "../../trace/trace.js";
 import type { Finding } from "../campaign/finding.js";
-import type { Step } from "../harness/step.js";
-import { listFunctions, listTested } from "../oracles/tests.js";
+import { listTested } from "../campaign/test-plan.js";
+import type { Step } from "../sequence/step.js";
 import { type Calls, type Message, scoped } from "./calls.js";
 import { classifyFailure, type FailureKind } from "./failure-kind.js";
 import type { TestFileScope } from "./scope.js";

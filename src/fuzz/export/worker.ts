@@ -6,9 +6,9 @@ import { getRequestKey } from "../../state/state-request.js";
 import { serveMethods } from "../../threads/serve-methods.js";
 import type { Target } from "../campaign/target.js";
 import { createCachedSource } from "../fork/engine.js";
-import { Harness } from "../harness/harness.js";
-import type { Replay } from "../harness/replay.js";
-import { fromStep } from "../harness/steps.js";
+import type { Replay } from "../replay/replay-finding.js";
+import { fromStep } from "../sequence/steps.js";
+import { Harness } from "../targets/harness.js";
 import type { InitialState, InitialStateMethods } from "./initial-state.js";
 
 /** These are no part of a deployment, so the chain keeps its own. */

@@ -7,9 +7,15 @@ import type { WatchedProperty } from "../../evm/fuzz-loop/call-generator.js";
 import type { Driver } from "../../evm/fuzz-loop/driver.js";
 import { bytesToHex } from "../../primitives/bytes.js";
 import type { Target } from "../campaign/target.js";
+import {
+  type Deployed,
+  listEvaluated,
+  mustRevert,
+  type Test,
+  testsAssertions,
+} from "../campaign/test-plan.js";
 import type { TargetFunction } from "../generation/call.js";
-import { functionEntry } from "../harness/target-functions.js";
-import { type Deployed, listEvaluated, mustRevert, type Test, testsAssertions } from "./tests.js";
+import { functionEntry } from "../targets/target-functions.js";
 
 /** A function that is evaluated after each call, or `atEnd`. Those past the 32nd share their bits. */
 type Property = WatchedProperty & { test: number; atEnd: boolean };

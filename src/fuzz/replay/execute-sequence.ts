@@ -6,11 +6,11 @@ import type { TraceNode } from "../../debug/simulation.js";
 import type { Task } from "../../primitives/task.js";
 import type { STEP_STATUSES, TestReport } from "../campaign/report.js";
 import type { Target } from "../campaign/target.js";
-import { findFunctionByCalldata } from "../harness/steps.js";
-import { type TraceFormatter, toEchidnaResult } from "../harness/trace-formatter.js";
+import { type TraceFormatter, toEchidnaResult } from "../campaign/trace-formatter.js";
 import type { Targets } from "../sequence/pattern.js";
 import { printCall, printSequence } from "../sequence/print.js";
 import { findStepProblem, hasHoles, readSequence } from "../sequence/resolve.js";
+import { findFunctionByCalldata } from "../sequence/steps.js";
 import type { ReplayWorker } from "./replay-worker.js";
 import type { StepResult } from "./run-sequence.js";
 

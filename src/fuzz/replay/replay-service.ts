@@ -6,10 +6,10 @@ import { BranchObserver } from "../blockers/branch-observer.js";
 import { describeBlocker } from "../blockers/describe-blocker.js";
 import { type Ranked, rank, type UnrunLines } from "../blockers/ranking.js";
 import { listBuilds, type Target } from "../campaign/target.js";
-import { Harness } from "../harness/harness.js";
-import type { Step } from "../harness/step.js";
-import { fromStep } from "../harness/steps.js";
 import type { Pattern } from "../sequence/pattern.js";
+import type { Step } from "../sequence/step.js";
+import { fromStep } from "../sequence/steps.js";
+import { Harness } from "../targets/harness.js";
 import { runSequence, type SequenceResult } from "./run-sequence.js";
 
 /** A deployment of a campaign's target apart from its workers', on which questions are answered. */

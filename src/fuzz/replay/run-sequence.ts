@@ -7,12 +7,12 @@ import type { Hex } from "../../primitives/bytes.js";
 import { bytesToHex } from "../../primitives/bytes.js";
 import type { Trace } from "../../trace/trace.js";
 import { type Call, WAIT } from "../generation/call.js";
-import type { Harness } from "../harness/harness.js";
-import { traceCall } from "../harness/replay.js";
-import type { Step } from "../harness/step.js";
-import { toStep } from "../harness/steps.js";
 import { CallTemplate, PLAIN } from "../sequence/call-template.js";
 import type { Pattern } from "../sequence/pattern.js";
+import type { Step } from "../sequence/step.js";
+import { toStep } from "../sequence/steps.js";
+import type { Harness } from "../targets/harness.js";
+import { traceCall } from "./replay-finding.js";
 
 export type StepResult = Step & {
   status: Status;

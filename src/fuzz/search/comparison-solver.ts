@@ -5,7 +5,7 @@ import { TypeKind } from "../../evm/enums.js";
 import type { Corpus } from "../corpus/corpus.js";
 import type { Call } from "../generation/call.js";
 import type { Random } from "../generation/random.js";
-import type { Harness } from "../harness/harness.js";
+import type { Harness } from "../targets/harness.js";
 import { type Point, root, substitutions, wrappedRoot } from "./candidates.js";
 import type { CallRunner, Mark, ProbedCall } from "./runner.js";
 import { Sensitivity, type Variation } from "./sensitivity.js";

@@ -3,7 +3,7 @@
 import type { Tracer } from "../../evm/types.js";
 import type { Call } from "../generation/call.js";
 import { type Limits, listInputs } from "../generation/inputs.js";
-import type { Harness } from "../harness/harness.js";
+import type { Harness } from "../targets/harness.js";
 
 /** For each call of a sequence, the words that it produces, in order. */
 export type Producer = (calls: readonly Call[]) => bigint[][];

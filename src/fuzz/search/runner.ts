@@ -3,9 +3,9 @@ import type { CallGenerator, RawCall } from "../../evm/fuzz-loop/call-generator.
 import { Comparisons } from "../../evm/fuzz-loop/comparisons.js";
 import type { Corpus } from "../corpus/corpus.js";
 import { type Call, hasDelay, type TargetFunction, WAIT, waiting } from "../generation/call.js";
-import type { Harness } from "../harness/harness.js";
-import { outgoing } from "../harness/steps.js";
 import { LEAST_VALUE } from "../oracles/oracles.js";
+import { outgoing } from "../sequence/steps.js";
+import type { Harness } from "../targets/harness.js";
 import type { CallCounter } from "./call-counter.js";
 
 /** A point within a sequence to go back to. */

@@ -7,9 +7,9 @@ import { formatTyped } from "../../abi/format.js";
 import { type Address, type Hex, shortAddress } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
-import type { Step } from "../harness/step.js";
-import { findFunctionByCalldata } from "../harness/steps.js";
 import type { Callable, Targets } from "./pattern.js";
+import type { Step } from "./step.js";
+import { findFunctionByCalldata } from "./steps.js";
 
 /** `comma` stands between arguments: Echidna writes no space there. */
 export function printCall(to: Address, data: Hex, targets: Targets, comma = ", "): string {

@@ -3,12 +3,12 @@ import { type Field, parseAbiFields } from "../../abi/abi-type.js";
 import { toSignature } from "../../abi/functions.js";
 import { parseSignature } from "../../abi/signature.js";
 import { parseInteger } from "../../abi/values.js";
+import { listInstances, stripInstanceSuffix } from "../../harness/instances.js";
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { formatSome } from "../../primitives/wording.js";
 import type { FuzzConfig } from "../config/config.js";
-import { listInstances, stripInstanceSuffix } from "../harness/instances.js";
 import type { Callable, Delay, Invocation, Pattern, Targets, Template } from "./pattern.js";
 import { mistakeAt } from "./reader.js";
 import {

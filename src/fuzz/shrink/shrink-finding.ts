@@ -1,7 +1,7 @@
 import type { Call } from "../generation/call.js";
-import type { Harness } from "../harness/harness.js";
 import { producerOn } from "../search/links.js";
 import type { Search } from "../search/search.js";
+import type { Harness } from "../targets/harness.js";
 import { Shrinker } from "./shrinker.js";
 
 /** With `value`, the test is an optimization target that has to reach it. */

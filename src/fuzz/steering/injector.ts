@@ -3,11 +3,11 @@ import { LONGEST_SEQUENCE } from "../../evm/fuzz-loop/call-generator.js";
 import type { Call } from "../generation/call.js";
 import type { Generator } from "../generation/generator.js";
 import type { Random } from "../generation/random.js";
-import type { Harness } from "../harness/harness.js";
 import { type SampledRevert, sampleRevert } from "../search/call-counter.js";
 import type { CallRunner } from "../search/runner.js";
 import { CallTemplate, PLAIN } from "../sequence/call-template.js";
 import type { Pattern } from "../sequence/pattern.js";
+import type { Harness } from "../targets/harness.js";
 
 /** What one worker's runs of an injected sequence have done. */
 export type InjectionCount = {

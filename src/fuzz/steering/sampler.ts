@@ -4,11 +4,11 @@ import type { Address, Hex } from "../../primitives/bytes.js";
 import { bytesToHex } from "../../primitives/bytes.js";
 import { type Call, type TargetFunction, withTree } from "../generation/call.js";
 import { isScalar, numberIn, toValueType, type ValueType } from "../generation/value-type.js";
-import type { Harness } from "../harness/harness.js";
-import { encodeCalldata } from "../harness/steps.js";
 import { type SampledRevert, sampleRevert } from "../search/call-counter.js";
 import type { Search } from "../search/search.js";
 import { findTargetFunction, PLAIN } from "../sequence/call-template.js";
+import { encodeCalldata } from "../sequence/steps.js";
+import type { Harness } from "../targets/harness.js";
 
 /** A function to record. The id tells one request from an earlier one for the same function. */
 export type Sampled = { id: number; to: Address; signature: string };

@@ -1,11 +1,11 @@
 import { type Fit, Fitter } from "../corpus/fit.js";
 import { Constructors } from "../coverage/constructors.js";
-import { Harness } from "../harness/harness.js";
-import { replay } from "../harness/replay.js";
-import { fromStep, toSteps, toTargetName, toTargets } from "../harness/steps.js";
+import { replay } from "../replay/replay-finding.js";
 import { Search } from "../search/search.js";
+import { fromStep, toSteps, toTargetName, toTargets } from "../sequence/steps.js";
 import { shrinkFinding, type Unshrunk } from "../shrink/shrink-finding.js";
 import { Sampler } from "../steering/sampler.js";
+import { Harness } from "../targets/harness.js";
 import type { Assignment, WorkerChannel, WorkerCommand } from "./messages.js";
 import { ProgressReporter } from "./progress-reporter.js";
 

@@ -10,8 +10,8 @@ import { toFailure } from "../../primitives/errors.js";
 import type { StateRequest, StateValue } from "../../state/state-request.js";
 import { createSyncRequester } from "../../threads/sync-channel.js";
 import { createCachedSource } from "../fork/engine.js";
-import { SetupFailure } from "../harness/deploy.js";
-import type { Step } from "../harness/step.js";
+import type { Step } from "../sequence/step.js";
+import { SetupFailure } from "../targets/deploy-target.js";
 import { Fuzzer } from "./fuzzer.js";
 import type { Assignment, StateQuery, WorkerChannel, WorkRequest } from "./messages.js";
 

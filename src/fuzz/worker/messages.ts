@@ -6,13 +6,13 @@ import type { StateRequest } from "../../state/state-request.js";
 import type { SyncChannel } from "../../threads/messages.js";
 import type { Trace } from "../../trace/trace.js";
 import type { Target } from "../campaign/target.js";
+import type { Test } from "../campaign/test-plan.js";
 import type { SavedStep } from "../corpus/entry.js";
 import type { TargetName } from "../generation/call.js";
-import type { Replay } from "../harness/replay.js";
-import type { Step } from "../harness/step.js";
-import type { Test } from "../oracles/tests.js";
+import type { Replay } from "../replay/replay-finding.js";
 import type { Counts } from "../search/call-counter.js";
 import type { Pattern, Targets } from "../sequence/pattern.js";
+import type { Step } from "../sequence/step.js";
 import type { InjectionCount } from "../steering/injector.js";
 import type { SampleCount, Sampled } from "../steering/sampler.js";
 

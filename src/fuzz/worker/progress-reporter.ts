@@ -2,11 +2,11 @@ import { readCoverage } from "../../evm/fuzz-loop/coverage.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { type Constructors, createsContracts } from "../coverage/constructors.js";
 import type { Call, TargetFunction } from "../generation/call.js";
-import type { Harness } from "../harness/harness.js";
-import type { Step } from "../harness/step.js";
-import { toSteps } from "../harness/steps.js";
 import type { Search } from "../search/search.js";
+import type { Step } from "../sequence/step.js";
+import { toSteps } from "../sequence/steps.js";
 import type { Sampler } from "../steering/sampler.js";
+import type { Harness } from "../targets/harness.js";
 import type { WorkerChannel } from "./messages.js";
 
 export type ProgressReporterParts = {

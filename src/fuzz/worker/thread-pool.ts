@@ -2,7 +2,7 @@ import { Worker } from "node:worker_threads";
 import { type Failure, toFailure } from "../../primitives/errors.js";
 import { shipped } from "../../primitives/shipped.js";
 import { openSyncChannel, reply } from "../../threads/sync-channel.js";
-import type { Step } from "../harness/step.js";
+import type { Step } from "../sequence/step.js";
 import type {
   Assignment,
   StateQuery,

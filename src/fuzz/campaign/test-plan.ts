@@ -1,14 +1,14 @@
 // Which of a contract's functions are tests, in each mode.
-import type { Abi, AbiFunction } from "viem";
-import { toSignature } from "../../abi/functions.js";
+import type { AbiFunction } from "viem";
+import { listFunctions, toSignature } from "../../abi/functions.js";
 import type { Address } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { tokens } from "../../project/sources/scan.js";
 import type { Contract } from "../../project/types.js";
-import { findAfterInvariant, listInvariants } from "../campaign/invariant-suite.js";
-import type { Target } from "../campaign/target.js";
 import type { FuzzConfig, TestMode } from "../config/config.js";
+import { findAfterInvariant, listInvariants } from "./invariant-suite.js";
+import type { Target } from "./target.js";
 
 /** `instance` is what it goes by, if that is not its contract's name. */
 export type Deployed = { address: Address; contract: Contract; instance?: string | undefined };
@@ -20,10 +20,6 @@ export type Test = {
   signature: string;
   type: "property" | "assertion" | "optimization";
 };
-
-export function listFunctions(abi: Abi): AbiFunction[] {
-  return abi.filter((item) => item.type === "function");
-}
 
 export function hasPrefix(name: string, { prefix }: Pick<FuzzConfig, "prefix">): boolean {
   return prefix.some((start) => name.startsWith(start));

@@ -1,10 +1,11 @@
 // Puts the contracts of a campaign on an engine, where Echidna would put them.
 
 import type { AbiFunction } from "viem";
-import { toSelector } from "../../abi/functions.js";
+import { listFunctions, toSelector } from "../../abi/functions.js";
 import { FAILED_SLOT, VM } from "../../cheatcodes/foundry.js";
 import type { Evm } from "../../evm/evm.js";
 import type { Tracer, Transaction } from "../../evm/types.js";
+import { ACTOR_CODE } from "../../harness/callback-actor.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { hexToBytes, wordToAddress } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
@@ -15,8 +16,6 @@ import type { Trace } from "../../trace/trace.js";
 import { isFoundryTest } from "../campaign/invariant-suite.js";
 import type { Target } from "../campaign/target.js";
 import { applyForgeEnvironment } from "../config/forge-world.js";
-import { listFunctions } from "../oracles/tests.js";
-import { ACTOR_CODE } from "./callback-actor.js";
 
 const SETUP_GAS = 0xffffffffn;
 const FIRST_LIBRARY = 0xffn;

@@ -16,7 +16,7 @@ import {
 import { branch, bytesTree, getTreeBytes, type Tree } from "../generation/tree.js";
 import { getPart } from "../generation/value-type.js";
 import { pushBytes, toWords, wordAt, wordsToBytes } from "../generation/words.js";
-import type { Targets } from "../sequence/pattern.js";
+import type { Targets } from "./pattern.js";
 import type { Step } from "./step.js";
 
 type World = { targetFunctions: TargetFunction[]; senders: Address[] };

@@ -1,8 +1,8 @@
 // Names that tell a campaign's contracts apart where several are of one kind: `Token#1`, `Token#2`.
 
-import { type Address, checksumAddress } from "../../primitives/bytes.js";
-import { sanitize } from "../../primitives/sanitize.js";
-import { formatSome } from "../../primitives/wording.js";
+import { type Address, checksumAddress } from "../primitives/bytes.js";
+import { sanitize } from "../primitives/sanitize.js";
+import { formatSome } from "../primitives/wording.js";
 
 type Named = { address: Address; contract: string };
 

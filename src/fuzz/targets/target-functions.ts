@@ -1,25 +1,24 @@
 // Lists what the fuzzer may call.
 import type { AbiFunction } from "viem";
 import { parseAbiType } from "../../abi/abi-type.js";
-import { toSelector, toSignature } from "../../abi/functions.js";
+import { listFunctions, toSelector, toSignature } from "../../abi/functions.js";
 import type { Driver } from "../../evm/fuzz-loop/driver.js";
+import { stripInstanceSuffix } from "../../harness/instances.js";
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { formatSome } from "../../primitives/wording.js";
 import { isFoundryTest } from "../campaign/invariant-suite.js";
 import type { Target } from "../campaign/target.js";
-import type { TargetFunction } from "../generation/call.js";
-import { toTupleType } from "../generation/value-type.js";
-import type { Deployed } from "../oracles/tests.js";
+import type { Deployed } from "../campaign/test-plan.js";
 import {
   hasPrefix,
-  listFunctions,
   listTested,
   testsAllContracts,
   testsAssertions,
-} from "../oracles/tests.js";
-import { stripInstanceSuffix } from "./instances.js";
+} from "../campaign/test-plan.js";
+import type { TargetFunction } from "../generation/call.js";
+import { toTupleType } from "../generation/value-type.js";
 
 type Entry = Omit<TargetFunction, "index">;
 

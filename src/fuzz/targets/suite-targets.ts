@@ -1,7 +1,7 @@
 // What a Foundry suite asks to have called, and by whom: `targetContract` and its kin.
 import type { AbiValue } from "../../abi/abi-type.js";
 import { decodeValues } from "../../abi/decode.js";
-import { toSelector } from "../../abi/functions.js";
+import { listFunctions, toSelector } from "../../abi/functions.js";
 import { findArtifact } from "../../cheatcodes/artifacts.js";
 import type { Evm } from "../../evm/evm.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
@@ -11,7 +11,7 @@ import { sanitize } from "../../primitives/sanitize.js";
 import type { Contract } from "../../project/types.js";
 import { listStatelessTests } from "../campaign/invariant-suite.js";
 import type { Target } from "../campaign/target.js";
-import { type Deployed, listFunctions } from "../oracles/tests.js";
+import type { Deployed } from "../campaign/test-plan.js";
 import { isReadOnly } from "./target-functions.js";
 
 export type SuiteTargets = { contracts: Deployed[]; senders: Address[] };

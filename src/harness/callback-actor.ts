@@ -1,9 +1,9 @@
 // A callback actor is a sender with code. When it is called with gas to spare, as by a transfer of
 // ether or a token's hook, it makes the one call that its storage holds. It answers any call with
 // that call's selector, which is what the hooks of ERC-721 and ERC-1155 expect.
-import { Op } from "../../evm/enums.js";
-import type { Evm } from "../../evm/evm.js";
-import type { Address } from "../../primitives/bytes.js";
+import { Op } from "../evm/enums.js";
+import type { Evm } from "../evm/evm.js";
+import type { Address } from "../primitives/bytes.js";
 
 /** Its slots: whom to call, the size of the calldata, and from here on the calldata. */
 const [TARGET, SIZE, DATA] = [0, 1, 2];

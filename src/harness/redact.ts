@@ -1,6 +1,5 @@
 // A test can read the variables that it is passed, so its trace and its logs may hold keys.
-import { Endpoint } from "../chain/rpc/endpoint.js";
-import { isUrl } from "./forks.js";
+import { Endpoint, isUrl } from "../chain/rpc/endpoint.js";
 
 const HIDDEN = "[hidden]";
 const SECRET_NAME = /key|secret|token$|mnemonic|password|^pk$|_pk$/i;

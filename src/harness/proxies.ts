@@ -1,13 +1,12 @@
 // Gives a proxy the functions that it passes on. They are found by calling it, so any kind of proxy does.
 import type { Abi } from "viem";
-import { toSelector } from "../../abi/functions.js";
-import { canDelegate } from "../../chain/proxy.js";
-import type { Evm } from "../../evm/evm.js";
-import type { FrameEntry } from "../../evm/types.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { bytesToHex, hexToBytes } from "../../primitives/bytes.js";
-import type { Contract } from "../../project/types.js";
-import { listFunctions } from "../oracles/tests.js";
+import { listFunctions, toSelector } from "../abi/functions.js";
+import { canDelegate } from "../chain/proxy.js";
+import type { Evm } from "../evm/evm.js";
+import type { FrameEntry } from "../evm/types.js";
+import type { Address, Hex } from "../primitives/bytes.js";
+import { bytesToHex, hexToBytes } from "../primitives/bytes.js";
+import type { Contract } from "../project/types.js";
 
 /** Not a sender, since a transparent proxy passes on nothing for its admin. */
 const STRANGER: Address = "0x00000000000000000000000000000000c0ffee00";

@@ -1,5 +1,5 @@
 import type { AbiEvent } from "viem";
-import { toTopic } from "../../abi/functions.js";
+import { listFunctions, toTopic } from "../../abi/functions.js";
 import { codeAmong } from "../../cheatcodes/artifacts.js";
 import { Cheatcodes } from "../../cheatcodes/cheatcodes.js";
 import { VM } from "../../cheatcodes/foundry.js";
@@ -8,27 +8,21 @@ import { Flow, Op } from "../../evm/enums.js";
 import type { Evm } from "../../evm/evm.js";
 import { Driver } from "../../evm/fuzz-loop/driver.js";
 import type { EvmOptions, Tracer } from "../../evm/types.js";
+import { arm, disarm } from "../../harness/callback-actor.js";
+import { instanceNames } from "../../harness/instances.js";
+import { Proxies } from "../../harness/proxies.js";
 import { type Address, bytesToHex, checksumAddress } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { matchesCode } from "../../project/bytecode/match.js";
 import type { Contract } from "../../project/types.js";
 import { deployedBuilds, type Target } from "../campaign/target.js";
+import { type Deployed, hasPrefix, listTested, testsAllContracts } from "../campaign/test-plan.js";
 import { engineFor } from "../fork/engine.js";
 import { type Call, type TargetFunction, WAIT } from "../generation/call.js";
 import { isAssertionEvent, Oracles } from "../oracles/oracles.js";
-import {
-  type Deployed,
-  hasPrefix,
-  listFunctions,
-  listTested,
-  testsAllContracts,
-} from "../oracles/tests.js";
-import { arm, disarm } from "./callback-actor.js";
-import { deployTarget } from "./deploy.js";
-import { instanceNames } from "./instances.js";
-import { Proxies } from "./proxies.js";
-import { encodeCalldata, outgoing } from "./steps.js";
+import { encodeCalldata, outgoing } from "../sequence/steps.js";
+import { deployTarget } from "./deploy-target.js";
 import { suiteTargets, targetsAll } from "./suite-targets.js";
 import { listCallables, listTargetFunctions } from "./target-functions.js";
 

@@ -14,14 +14,14 @@ import { type Address, bytesToHex, checksumAddress, type Hex } from "../../primi
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Build } from "../../project/types.js";
 import { listTraceActions, type Trace } from "../../trace/trace.js";
-import type { ReportedStep, TestReport } from "../campaign/report.js";
-import { listBuilds, type Target } from "../campaign/target.js";
 import type { TargetName } from "../generation/call.js";
-import { mustRevert } from "../oracles/tests.js";
+import type { Replay } from "../replay/replay-finding.js";
 import { LONGEST_OUTPUT, type SampledRevert } from "../search/call-counter.js";
-import type { Replay } from "./replay.js";
-import type { Step } from "./step.js";
-import { findFunctionByCalldata } from "./steps.js";
+import type { Step } from "../sequence/step.js";
+import { findFunctionByCalldata } from "../sequence/steps.js";
+import type { ReportedStep, TestReport } from "./report.js";
+import { listBuilds, type Target } from "./target.js";
+import { mustRevert } from "./test-plan.js";
 
 /** These stand for the reason of a call that says nothing about any test. */
 export const DISCARDED = "discarded by vm.assume";

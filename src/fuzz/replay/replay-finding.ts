@@ -7,9 +7,9 @@ import { recordTrace } from "../../trace/record-trace.js";
 import type { Trace } from "../../trace/trace.js";
 import type { Target } from "../campaign/target.js";
 import { type Call, WAIT } from "../generation/call.js";
-import { Harness } from "./harness.js";
-import type { Step } from "./step.js";
-import { fromStep } from "./steps.js";
+import type { Step } from "../sequence/step.js";
+import { fromStep } from "../sequence/steps.js";
+import { Harness } from "../targets/harness.js";
 
 /** What a sequence does to a test, seen on a fresh deployment. */
 export type Replay = {
