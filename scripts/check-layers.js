@@ -20,6 +20,8 @@ for (const file of readdirSync(source, { recursive: true })) {
   const problems = rank(file) < 0 ? ["is in no layer"] : [];
   for (const [, name] of readFileSync(join(source, file), "utf8").matchAll(RELATIVE_IMPORT)) {
     const imported = join(dirname(file), name);
+    if (imported.startsWith(join("..", "test")))
+      problems.push(`imports ${name}: a test that needs a node, the CLI or fixtures goes in test/`);
     // A unit test may use any layer to set up what it tests.
     if (rank(imported) > rank(file) && !file.endsWith(".test.ts"))
       problems.push(`imports ${name}, which is in a later layer`);

@@ -2,7 +2,7 @@ import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { type Anvil, startAnvil } from "../../src/chain/anvil/anvil.js";
 import { type Connection, connect } from "../support/client.js";
-import { getProject } from "../support/inputs.js";
+import { copyFixtures } from "../support/fixtures.js";
 import {
   type Exchange,
   type Front,
@@ -10,8 +10,9 @@ import {
   rpc,
   startFront,
 } from "../support/node-front.js";
+import { scratch } from "../support/scratch.js";
 
-const project = getProject("chain", ["Linked.sol"]);
+const project = copyFixtures(scratch(), "chain", ["Linked.sol"]);
 const B = "0x0000000000000000000000000000000000001234";
 const URL_KEY = "5ecretApiKey0123";
 const privateKey = generatePrivateKey();

@@ -3,10 +3,11 @@ import { encodeErrorResult, getAddress, parseAbi, toFunctionSelector } from "vie
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Anvil, startAnvil } from "../../src/chain/anvil/anvil.js";
 import { type Connection, connect, eachTransport } from "../support/client.js";
-import { getProject } from "../support/inputs.js";
+import { copyFixtures } from "../support/fixtures.js";
 import { rpc } from "../support/node-front.js";
+import { scratch } from "../support/scratch.js";
 
-const project = getProject("chain", ["Events.sol", "Forward.sol", "Linked.sol"]);
+const project = copyFixtures(scratch(), "chain", ["Events.sol", "Forward.sol", "Linked.sol"]);
 const FIRST = "0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266";
 const B = "0x0000000000000000000000000000000000001234";
 const WHALE = getAddress("0x00000000000000000000000000000000000000aa");

@@ -1,7 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startAnvil } from "../../src/chain/anvil/anvil.js";
 import { Explorer } from "../../src/chain/explorer/explorer.js";
@@ -46,7 +43,7 @@ let anvil: Awaited<ReturnType<typeof startAnvil>>;
 let explorers: Awaited<ReturnType<typeof startExplorers>>;
 let mainnet: Front;
 let cupel: Connection;
-const project = mkdtempSync(join(tmpdir(), "cupel-explorer-"));
+const project = scratch();
 
 beforeAll(async () => {
   [anvil, explorers] = await Promise.all([startAnvil({}), startExplorers()]);
@@ -72,7 +69,6 @@ beforeAll(async () => {
 
 afterAll(async () => {
   await Promise.all([cupel?.close(), mainnet?.stop(), explorers?.stop(), anvil?.stop()]);
-  rmSync(project, { recursive: true, force: true });
 });
 
 function freshExplorer() {

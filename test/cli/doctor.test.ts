@@ -1,9 +1,8 @@
-import { execFile } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startAnvil } from "../../src/chain/anvil/anvil.js";
-import { CUPEL } from "../support/client.js";
+import { runCli } from "../support/cli.js";
 import { startFront } from "../support/node-front.js";
 import { scratch, withoutWarmSolc } from "../support/scratch.js";
 
@@ -11,11 +10,8 @@ import { scratch, withoutWarmSolc } from "../support/scratch.js";
 function doctor(cwd: string, flags: string[], variables = {}) {
   const home = scratch();
   const env = { PATH: withoutWarmSolc(), HOME: home, USERPROFILE: home, ...variables };
-  return new Promise<{ code: unknown; stdout: string }>((resolve) => {
-    execFile(process.execPath, [CUPEL, "doctor", ...flags], { cwd, env }, (error, stdout) =>
-      resolve({ code: error?.code ?? 0, stdout }),
-    );
-  });
+  const unset = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
+  return runCli(["doctor", ...flags], { cwd, env: { ...unset, CUPEL_HOME: undefined, ...env } });
 }
 
 test("a count of files names the subfolder that it is of", async () => {

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { type Anvil, startAnvil } from "../../src/chain/anvil/anvil.js";
+import { runCli } from "../support/cli.js";
 import { type Connection, connect } from "../support/client.js";
-import { CUPEL_HOME } from "../support/fuzz-cli.js";
-import { input } from "../support/inputs.js";
-import { cupel } from "../support/verify-chain.js";
+import { input } from "../support/fixtures.js";
+import { CUPEL_HOME } from "../support/scratch.js";
 
 const B = "0x0000000000000000000000000000000000001234";
 const env = { CUPEL_HOME };
@@ -19,7 +19,7 @@ afterAll(async () => {
   await anvil?.stop();
 });
 
-const run = (...args: string[]) => cupel(input(), args, env);
+const run = (...args: string[]) => runCli(args, { cwd: input(), env });
 const deploy = async (contract: string) =>
   (await server.call("deploy_contract", { contract })).address;
 

@@ -1,16 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { CUPEL } from "../support/client.js";
-import { scratch } from "../support/scratch.js";
+import { runCli } from "../support/cli.js";
 
-function run(command: string) {
-  const options = { cwd: scratch(), encoding: "utf8" } as const;
-  const { status, stdout, stderr } = spawnSync(
-    process.execPath,
-    [CUPEL, ...command.split(" ")],
-    options,
-  );
-  expect([status, stderr === ""]).toEqual([2, false]);
+async function run(command: string) {
+  const { code, stdout, stderr } = await runCli(command.split(" "));
+  expect([code, stderr === ""]).toEqual([2, false]);
   return stdout;
 }
 
@@ -27,20 +20,20 @@ test.each([
   ["check-upgrade One Two", "UNKNOWN_CONTRACT"],
   ["verify", "INVALID_ARGUMENT"],
   ["doctor --rcp=http://host/SECRET", "INVALID_ARGUMENT"],
-])("cupel %s --json prints its failure as the one document", (command, code) => {
-  const stdout = run(`${command} --json`);
+])("cupel %s --json prints its failure as the one document", async (command, code) => {
+  const stdout = await run(`${command} --json`);
   expect(JSON.parse(stdout)).toMatchObject({ error: { code, message: expect.any(String) } });
   expect(stdout).not.toContain("SECRET");
 });
 
 test.each(["Missing.sol --json", "--format json --wrkers 2"])(
   "cupel fuzz %s prints its failure in Echidna's shape",
-  (args) => {
-    const document = JSON.parse(run(`fuzz ${args}`));
+  async (args) => {
+    const document = JSON.parse(await run(`fuzz ${args}`));
     expect(document).toMatchObject({ success: false, error: expect.any(String), tests: [] });
   },
 );
 
-test("without --json, or where it is no flag, a failure leaves stdout empty", () => {
-  expect([run("trace 0x12"), run("serve --json")]).toEqual(["", ""]);
+test("without --json, or where it is no flag, a failure leaves stdout empty", async () => {
+  expect([await run("trace 0x12"), await run("serve --json")]).toEqual(["", ""]);
 });

@@ -1,11 +1,11 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Anvil, startAnvil } from "../../src/chain/anvil/anvil.js";
 import { resolveServerOptions } from "../../src/mcp/options.js";
 import { type Connection, connect } from "../support/client.js";
 import { rpc } from "../support/node-front.js";
+import { scratch } from "../support/scratch.js";
 
 const B = "0x0000000000000000000000000000000000001234";
 
@@ -13,7 +13,7 @@ let project: string;
 let anvil: Anvil;
 let cupel: Connection;
 beforeAll(async () => {
-  project = mkdtempSync(join(tmpdir(), "cupel-compat-"));
+  project = scratch();
   mkdirSync(join(project, "lib/v4-core/src"), { recursive: true });
   writeFileSync(join(project, "lib/v4-core/src/Pool.sol"), "contract Pool {}");
   anvil = await startAnvil();
@@ -22,7 +22,6 @@ beforeAll(async () => {
 afterAll(async () => {
   await cupel.close();
   await anvil.stop();
-  rmSync(project, { recursive: true });
 });
 
 test("serves exactly the nine tools", async () => {

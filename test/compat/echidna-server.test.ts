@@ -1,16 +1,16 @@
 // What clients of Echidna's server rely on, from its documents and its own suite's expectations.
-import { execFile, spawn } from "node:child_process";
+import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { request } from "node:http";
-import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { CUPEL } from "../support/client.js";
-import { CUPEL_HOME, fuzzIn } from "../support/fuzz-cli.js";
-import { installed } from "../support/scratch.js";
+import { startCli } from "../support/cli.js";
+import { fixture } from "../support/fixtures.js";
+import { fuzzIn } from "../support/fuzz-cli.js";
+import { CUPEL_HOME, installed, scratch } from "../support/scratch.js";
 
 const NINE = [
   "clear_fuzz_priorities",
@@ -26,9 +26,8 @@ const NINE = [
 const REVISION = "2025-06-18";
 const PATIENCE = { timeout: 60_000, interval: 100 };
 
-const folder = realpathSync(mkdtempSync(join(tmpdir(), "cupel-echidna-")));
-cpSync(new URL("../fixtures/live/Cellar.sol", import.meta.url), join(folder, "Cellar.sol"));
-afterAll(() => rmSync(folder, { recursive: true }));
+const folder = scratch();
+cpSync(fixture("live/Cellar.sol"), join(folder, "Cellar.sol"));
 
 async function open(url: string) {
   const client = new Client({ name: "cupel-tests", version: "0" });
@@ -37,13 +36,9 @@ async function open(url: string) {
 }
 
 async function serve(...flags: string[]) {
-  const args = [CUPEL, "fuzz", "Cellar.sol", "--server", "0", "--format", "text", ...flags];
-  const child = spawn(process.execPath, args, { cwd: folder, env: { ...process.env, CUPEL_HOME } });
-  const exited = once(child, "close");
-  const output = { stdout: "", stderr: "" };
-  for (const name of ["stdout", "stderr"] as const)
-    child[name].on("data", (chunk) => (output[name] += chunk));
-  const url = await vi.waitUntil(() => /listening on (\S+)\n/.exec(output.stderr)?.[1], PATIENCE);
+  const args = ["fuzz", "Cellar.sol", "--server", "0", "--format", "text", ...flags];
+  const cli = startCli(args, { cwd: folder, env: { CUPEL_HOME } });
+  const [, url] = await cli.says(/listening on (\S+)\n/);
 
   function post(message: object, headers: Record<string, string> = {}) {
     return fetch(url, {
@@ -64,7 +59,7 @@ async function serve(...flags: string[]) {
     return result.content[0].text as string;
   }
   const json = async (name: string, args = {}) => JSON.parse(await call(name, args));
-  return { child, exited, output, url, post, call, json };
+  return { ...cli, url, post, call, json };
 }
 
 describe("cupel fuzz --server", () => {
@@ -74,7 +69,7 @@ describe("cupel fuzz --server", () => {
   });
   afterAll(async () => {
     server.child.kill("SIGINT");
-    expect((await server.exited)[0]).toBe(0);
+    expect((await server.ended).code).toBe(0);
     expect(server.output.stdout).toContain(
       "echidna_not_robbed: passed, until the campaign was cut",
     );
@@ -266,5 +261,5 @@ test("a client that stops the campaign learns how it ended before the command ex
   expect(structuredContent).toMatchObject({ running: false, endedBy: "stop" });
   const { tests } = await server.json("status");
   expect(tests.find(({ name }) => name === "check").status).toBe("solved");
-  expect((await server.exited)[0]).toBe(1);
+  expect((await server.ended).code).toBe(1);
 });

@@ -1,11 +1,11 @@
-import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { startAnvil } from "../../src/chain/anvil/anvil.js";
-import { CUPEL, connect, eachTransport } from "../support/client.js";
+import { runCli } from "../support/cli.js";
+import { connect, eachTransport } from "../support/client.js";
 import { scratch } from "../support/scratch.js";
 
 const KEY = "tEnDeRlYaCcEsStOkEn42";
@@ -152,9 +152,8 @@ test("without credentials it runs on our engine, and says if the node is another
 test.each([
   ["TENDERLY_PROJECT_SLUG", "My Project"],
   ["TENDERLY_API_KEY", ""],
-])("a bad %s stops the server with 78", (name, value) => {
-  const env = { ...process.env, ...CREDENTIALS, [name]: value };
-  const args = [CUPEL, "serve", "--compat", "tenderly"];
-  const { status, stderr } = spawnSync(process.execPath, args, { env, encoding: "utf8" });
-  expect([status, stderr]).toEqual([78, expect.stringContaining(name)]);
+])("a bad %s stops the server with 78", async (name, value) => {
+  const env = { ...CREDENTIALS, [name]: value };
+  const { code, stderr } = await runCli(["serve", "--compat", "tenderly"], { env, input: "" });
+  expect([code, stderr]).toEqual([78, expect.stringContaining(name)]);
 });

@@ -1,5 +1,4 @@
-import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { encodeDeployData, getAddress, zeroAddress } from "viem";
 import { privateKeyToAddress } from "viem/accounts";
@@ -8,14 +7,14 @@ import { startAnvil } from "../../src/chain/anvil/anvil.js";
 import { cast } from "../support/cast.js";
 import { type Connection, connect } from "../support/client.js";
 import { startExplorers } from "../support/explorer-front.js";
-import { getProject, input } from "../support/inputs.js";
+import { copyFixtures, input } from "../support/fixtures.js";
 import { likeRealNetwork, rpc, startFront } from "../support/node-front.js";
 import { installed, scratch } from "../support/scratch.js";
 
-const project = getProject("abi", ["Orders.sol", "mixed-abi.json"]);
+const project = copyFixtures(scratch(), "abi", ["Orders.sol", "mixed-abi.json"]);
 const B = "0x0000000000000000000000000000000000001234";
 const KEY = `0x${"5e".repeat(32)}` as const;
-const home = mkdtempSync(join(tmpdir(), "cupel-home-"));
+const home = scratch();
 const env = { CUPEL_HOME: home };
 
 let anvil: Awaited<ReturnType<typeof startAnvil>>;
@@ -65,7 +64,6 @@ beforeAll(async () => {
 afterAll(async () => {
   await cupel?.close();
   await anvil?.stop();
-  rmSync(home, { recursive: true, force: true });
 });
 
 describe("OpenZeppelin's ERC-20", () => {

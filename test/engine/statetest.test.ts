@@ -1,10 +1,10 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, test } from "vitest";
+import { scratch } from "../support/scratch.js";
 import { MAIN, SENDER } from "./addresses.js";
 import { assemble, op, toHex } from "./assembler.js";
 import { quantity, startReference } from "./reference.js";
@@ -15,8 +15,7 @@ const RUNNER = fileURLToPath(new URL("../../scripts/statetest/main.js", import.m
 /** The hash of the RLP of an empty list. */
 const NO_LOGS = "0x1dcc4de8dec75d7aab85b567b6ccd41ad312451b948a7413f0a142fd40d49347";
 
-const folder = mkdtempSync(join(tmpdir(), "cupel-statetest-"));
-afterAll(() => rmSync(folder, { recursive: true }));
+const folder = scratch();
 
 let fixture: object;
 let post: { hash: string; logs: string; indexes: object };

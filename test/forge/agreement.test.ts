@@ -1,21 +1,19 @@
-import { cpSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, test } from "vitest";
+import { copyFixtures } from "../support/fixtures.js";
 import { cupelTests, forgeSuites } from "../support/forge-run.js";
+import { scratch } from "../support/scratch.js";
 
 const STATUSES = { Success: "passed", Failure: "failed", Skipped: "skipped" };
 const ENV = { PASSED: "42" };
 
-const folder = mkdtempSync(join(tmpdir(), "cupel-forge-"));
-afterAll(() => rmSync(folder, { recursive: true, force: true }));
+const folder = scratch();
 
 let ours = [];
 let theirs = [];
 
 // forge goes first, so that cupel runs the very same bytecode and compiles nothing.
-beforeAll(() => {
-  cpSync(new URL("../fixtures/cheatcodes/forge", import.meta.url), folder, { recursive: true });
+beforeAll(async () => {
+  copyFixtures(folder, "cheatcodes/forge");
   const suites = forgeSuites(folder, ["-vv"], ENV);
   theirs = Object.entries(suites).flatMap(([id, { test_results }]) =>
     Object.entries(test_results).map(([signature, result]) => ({
@@ -26,7 +24,7 @@ beforeAll(() => {
       runs: result.kind.Fuzz?.runs,
     })),
   );
-  const tests = cupelTests(folder, ["--env", "PASSED"], ENV);
+  const tests = await cupelTests(folder, ["--env", "PASSED"], ENV);
   ours = tests.map((result) => ({ ...result, id: `${result.contract}.${result.signature}` }));
 });
 

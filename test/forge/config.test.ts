@@ -1,9 +1,8 @@
-import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { fuzz } from "../../dist/index.js";
-import { CUPEL } from "../support/client.js";
+import { runCli } from "../support/cli.js";
 import { forgeSuites } from "../support/forge-run.js";
 import { scratch, setEnv } from "../support/scratch.js";
 
@@ -56,7 +55,7 @@ contract Skips {
 }
 contract Clock { uint public ticks; function tick() public { ticks++; } }`;
 
-function getProject() {
+function writeProject() {
   setEnv("CUPEL_HOME", scratch());
   const profile =
     '[profile.default]\nsrc = "."\nchain_id = 5\ngas_price = 1\n' +
@@ -65,7 +64,7 @@ function getProject() {
 }
 
 test("a campaign reads comments by contract and profile, and says what it does not heed", async () => {
-  const project = getProject();
+  const project = writeProject();
   const run = (contract) => fuzz({ project, contract, config: { workers: 1, testLimit: 100 } });
   const failures = ({ tests }) => tests.filter(({ status }) => status === "solved").length;
   expect(failures(await run("Strict"))).toBe(1);
@@ -77,7 +76,7 @@ test("a campaign reads comments by contract and profile, and says what it does n
 });
 
 test("a campaign has forge's world, and calls afterInvariant when forge does", async () => {
-  const project = getProject();
+  const project = writeProject();
   const run = async (contract, config = {}) => {
     const settings = { workers: 1, seed: 1, testLimit: 2000, ...config };
     const { tests } = await fuzz({ project, contract, config: settings });
@@ -107,7 +106,7 @@ test("a campaign has forge's world, and calls afterInvariant when forge does", a
 
 test("a test that always skips has not passed", async () => {
   const config = { workers: 1, testLimit: 50 };
-  const { tests } = await fuzz({ project: getProject(), contract: "Skips", config });
+  const { tests } = await fuzz({ project: writeProject(), contract: "Skips", config });
   expect(tests).toMatchObject([{ status: "error", error: expect.stringContaining("vm.skip") }]);
 });
 
@@ -127,20 +126,14 @@ test("amounts that must keep their proportions are shrunk together", async () =>
   const sent = { call: step, src: "0x10000", dst: "0xc0", value: "0x0", delay: ["0x0", "0x0"] };
   const corpusDir = scratch({ "reproducers/1.txt": JSON.stringify([sent]) });
   const config = { workers: 1, testLimit: 1, contractAddr: "0xc0", corpusDir, coverageFormats: [] };
-  const { tests } = await fuzz({ project: getProject(), source, contract: "Near", config });
+  const { tests } = await fuzz({ project: writeProject(), source, contract: "Near", config });
   expect(Number(tests[0].transactions[0].arguments[1])).toBeLessThan(100_000);
 });
 
 test.each(["opens", "invariant_"])(
   "cupel test --match %s says that invariants are not run",
-  (match) => {
-    const { stdout, stderr } = spawnSync(process.execPath, [
-      CUPEL,
-      "test",
-      getProject(),
-      "--match",
-      match,
-    ]);
+  async (match) => {
+    const { stdout, stderr } = await runCli(["test", writeProject(), "--match", match]);
     expect(`${stdout}${stderr}`).toContain("invariants are for cupel fuzz");
   },
 );

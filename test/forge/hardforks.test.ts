@@ -18,7 +18,7 @@ contract RulesTest {
 
 test.each(["berlin", "london", "paris", "cancun"])(
   "the block's fields and cheatcodes are forge's under %s",
-  (version) => {
+  async (version) => {
     const folder = scratch({
       "foundry.toml": `[profile.default]\nevm_version = "${version}"\nblock_difficulty = 3\nblock_prevrandao = "0x${"4".padStart(64, "0")}"\n`,
       "test/Rules.t.sol": SUITE,
@@ -28,7 +28,7 @@ test.each(["berlin", "london", "paris", "cancun"])(
       id,
       status === "Success",
     ]);
-    const ours = cupelTests(folder).map(({ signature, status }) => [
+    const ours = (await cupelTests(folder)).map(({ signature, status }) => [
       signature,
       status === "passed",
     ]);

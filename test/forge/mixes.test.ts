@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { fixture } from "../support/fixtures.js";
 import { cupelTests, forgeSuites } from "../support/forge-run.js";
 import { scratch } from "../support/scratch.js";
 
@@ -91,12 +92,12 @@ const RARE = [
   "vm.expectEmit(uint64(2)); emit Rang(1, 1); lowLevel(a, RING); ring(a, 1, 0);",
 ];
 
-test("random mixes of cheatcodes and calls end and print as under forge", () => {
+test("random mixes of cheatcodes and calls end and print as under forge", async () => {
   const bodies = [...RARE, ...fc.sample(fc.noBias(body), { seed: 1, numRuns: 200 })];
   const tests = bodies.map((text, i) => `function test_${i}() public { uint256 saved; ${text} }`);
   const folder = scratch({
     "foundry.toml": '[profile.default]\nevm_version = "cancun"\noptimizer = false\n',
-    "test/Mixes.sol": readFileSync(new URL("../fixtures/cheatcodes/Mixes.sol", import.meta.url)),
+    "test/Mixes.sol": readFileSync(fixture("cheatcodes/Mixes.sol")),
     "test/Mixes.t.sol": `import "./Mixes.sol"; contract MixesTest is Mixes { ${tests.join("\n")} }`,
   });
   const [suite] = Object.values(forgeSuites(folder, ["-vv"]));
@@ -104,7 +105,7 @@ test("random mixes of cheatcodes and calls end and print as under forge", () => 
     const { status, decoded_logs } = suite.test_results[`test_${i}()`];
     return { text, status: status === "Success" ? "passed" : "failed", logs: decoded_logs };
   });
-  const results = cupelTests(folder);
+  const results = await cupelTests(folder);
   const ours = bodies.map((text, i) => {
     const { status, logs } = results.find(({ name }) => name === `test_${i}`);
     return { text, status, logs };

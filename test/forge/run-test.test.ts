@@ -1,11 +1,11 @@
-import { spawnSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startAnvil } from "../../src/chain/anvil/anvil.js";
-import { type Connection, CUPEL, connect, eachTransport } from "../support/client.js";
-import { scratch } from "../support/scratch.js";
+import { runCli } from "../support/cli.js";
+import { type Connection, connect, eachTransport } from "../support/client.js";
+import { fixture } from "../support/fixtures.js";
+import { CUPEL_HOME } from "../support/scratch.js";
 
-const project = fileURLToPath(new URL("../fixtures/cheatcodes/Protocol.t.sol", import.meta.url));
+const project = fixture("cheatcodes/Protocol.t.sol");
 const contract = "VaultTest";
 /** Where `forge test` puts the first contract that a `setUp` creates. */
 const VAULT = "0x5615dEB798BB3E4dFa0139dFa1b3D433Cc23b72f";
@@ -151,14 +151,9 @@ eachTransport("run_test", (transport) => {
   });
 });
 
-test("cupel test exits with 0 for a pass, 1 for a failure and 2 for a test that cannot run", () => {
-  const env = { ...process.env, CUPEL_HOME: scratch() };
-  const run = (match) =>
-    spawnSync(process.execPath, [CUPEL, "test", project, "--match", match], {
-      env,
-      encoding: "utf8",
-    });
-  const failure = run("^test_overdraws");
+test("cupel test exits with 0 for a pass, 1 for a failure and 2 for a test that cannot run", async () => {
+  const run = (match) => runCli(["test", project, "--match", match], { env: { CUPEL_HOME } });
+  const failure = await run("^test_overdraws");
   expect(failure.stdout.replace(/\d+ gas/g, "N gas")).toMatchInlineSnapshot(`
     "Protocol.t.sol:VaultTest
       FAIL  test_overdraws(): Short(7, 8)
@@ -173,5 +168,6 @@ test("cupel test exits with 0 for a pass, 1 for a failure and 2 for a test that 
     0 passed, 1 failed.
     "
   `);
-  expect([run("balance").status, failure.status, run("readsFile").status]).toEqual([0, 1, 2]);
+  const [pass, error] = [await run("balance"), await run("readsFile")];
+  expect([pass.code, failure.code, error.code]).toEqual([0, 1, 2]);
 });

@@ -1,4 +1,4 @@
-import { execFile, spawn } from "node:child_process";
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
@@ -6,9 +6,8 @@ import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { keccak256, toHex } from "viem/utils";
 import { expect, onTestFinished, test } from "vitest";
-import { CUPEL } from "../support/client.js";
-import { CUPEL_HOME } from "../support/fuzz-cli.js";
-import { installed, scratch } from "../support/scratch.js";
+import { startCli } from "../support/cli.js";
+import { CUPEL_HOME, installed, scratch } from "../support/scratch.js";
 
 const AGENT = fileURLToPath(new URL("../../examples/agent/main.ts", import.meta.url));
 const KEY = "test-key";
@@ -63,19 +62,13 @@ async function startModel(answers: string[][]) {
 }
 
 async function startCampaign() {
-  const args = [CUPEL, "fuzz", "Gate.sol", "--server", "0", "--format", "text", "--workers", "1"];
-  const options = { cwd: scratch({ "Gate.sol": GATE }), env: { ...process.env, CUPEL_HOME } };
-  const child = spawn(process.execPath, args, options);
-  onTestFinished(() => void child.kill("SIGKILL"));
-  let log = "";
-  return new Promise<string>((resolve, reject) => {
-    child.stderr.on("data", (chunk) => {
-      log += chunk;
-      const url = /listening on (\S+)\n/.exec(log)?.[1];
-      if (url) resolve(url);
-    });
-    child.on("exit", () => reject(new Error(log)));
+  const args = ["fuzz", "Gate.sol", "--server", "0", "--format", "text", "--workers", "1"];
+  const { kill, says } = startCli(args, {
+    cwd: scratch({ "Gate.sol": GATE }),
+    env: { CUPEL_HOME },
   });
+  onTestFinished(async () => void (await kill()));
+  return (await says(/listening on (\S+)\n/))[1];
 }
 
 /** Shows only `/mcp`, which is all that Echidna has. */

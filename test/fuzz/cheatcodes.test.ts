@@ -1,15 +1,11 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { fuzz } from "../../dist/index.js";
 import { startAnvil } from "../../src/chain/anvil/anvil.js";
+import { fixture } from "../support/fixtures.js";
+import { CUPEL_HOME } from "../support/scratch.js";
 
-const project = fileURLToPath(new URL("../fixtures/cheatcodes/Campaigns.sol", import.meta.url));
-const home = mkdtempSync(join(tmpdir(), "cupel-home-"));
-vi.stubEnv("CUPEL_HOME", home);
-afterAll(() => rmSync(home, { recursive: true, force: true }));
+const project = fixture("cheatcodes/Campaigns.sol");
+vi.stubEnv("CUPEL_HOME", CUPEL_HOME);
 
 async function verdicts(contract, config = {}) {
   const settings = { seed: 1, workers: 1, testLimit: 2000, maxTimeDelay: 0, ...config };

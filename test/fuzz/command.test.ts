@@ -1,30 +1,15 @@
-import { execFile, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { fuzz } from "../../src/index.js";
-import { CUPEL } from "../support/client.js";
-import { input } from "../support/inputs.js";
-import { installed, setEnv } from "../support/scratch.js";
+import { runCli, startCli } from "../support/cli.js";
+import { input } from "../support/fixtures.js";
+import { CUPEL_HOME, installed, setEnv } from "../support/scratch.js";
 
 const harnesses = input();
-const home = mkdtempSync(join(tmpdir(), "cupel-home-"));
-const env = { ...process.env, CUPEL_HOME: home };
-afterAll(() => rmSync(home, { recursive: true }));
+const env = { CUPEL_HOME };
 
-function cupelFuzz(line: string, cwd = harnesses) {
-  return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
-    const options = { cwd, env, maxBuffer: 2 ** 26 };
-    execFile(
-      process.execPath,
-      [CUPEL, "fuzz", ...line.split(" ")],
-      options,
-      (error, stdout, stderr) => resolve({ code: Number(error?.code ?? 0), stdout, stderr }),
-    );
-  });
-}
+const cupelFuzz = (line: string, cwd = harnesses) =>
+  runCli(["fuzz", ...line.split(" ")], { cwd, env });
 
 test("the text report gives each verdict, the sequence and what they rest on", async () => {
   const { code, stdout } = await cupelFuzz("Linked.sol --seed 1 --workers 1 --test-limit 2000");
@@ -113,16 +98,9 @@ test("a job that cannot be done is one JSON document too", async () => {
 });
 
 test("Ctrl-C ends a campaign with its report", async () => {
-  const child = spawn(process.execPath, [CUPEL, "fuzz", "Linked.sol", "--test-limit", "1e15"], {
-    cwd: harnesses,
-    env,
-  });
-  let stdout = "";
-  child.stdout.on("data", (chunk) => {
-    stdout += chunk;
-  });
-  child.stderr.on("data", (chunk) => `${chunk}`.includes("has failed") && child.kill("SIGINT"));
-  const [code] = await once(child, "close");
+  const cli = startCli(["fuzz", "Linked.sol", "--test-limit", "1e15"], { cwd: harnesses, env });
+  await cli.says(/has failed/);
+  const { code, stdout } = await cli.kill("SIGINT");
   expect(code).toBe(1);
   expect(stdout).toContain("Linked.add(50)");
   expect(stdout).toContain("It was stopped early");
@@ -144,7 +122,7 @@ test.each([
 });
 
 test("the library gives the same report, and throws when the job cannot be done", async () => {
-  setEnv("CUPEL_HOME", home);
+  setEnv("CUPEL_HOME", CUPEL_HOME);
   const project = join(harnesses, "Linked.sol");
   const { tests } = await fuzz({ project, config: { testLimit: 2000n, workers: 1 } });
   expect(tests.map(({ status }) => status)).toEqual(["passed", "solved"]);

@@ -2,7 +2,8 @@ import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connect } from "../support/client.js";
-import { filesIn, fixtureText, fuzzIn, getVerdicts } from "../support/fuzz-cli.js";
+import { fixtureText } from "../support/fixtures.js";
+import { filesIn, fuzzIn, getVerdicts } from "../support/fuzz-cli.js";
 import { scratch, write } from "../support/scratch.js";
 
 const PATIENCE = fixtureText("inputs/Patience.sol");

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { filesIn, fixtureText, fuzzIn } from "../support/fuzz-cli.js";
+import { fixtureText } from "../support/fixtures.js";
+import { filesIn, fuzzIn } from "../support/fuzz-cli.js";
 import { scratch } from "../support/scratch.js";
 
 const LINES = fixtureText("fuzz-files/Lines.sol");

@@ -1,9 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { inflateRawSync } from "node:zlib";
 import { encodeFunctionData, parseAbi, toHex } from "viem/utils";
 import { afterAll, beforeAll, type TestContext, test, vi } from "vitest";
@@ -23,18 +22,20 @@ import { ValkeyConnections } from "../../src/fuzz/distributed/server.js";
 import type { WorkerCommand, WorkerEvent } from "../../src/fuzz/worker/messages.js";
 import type { CreateWorkerPool, WorkerPool } from "../../src/fuzz/worker/worker-pool.js";
 import { openProject, type Project } from "../../src/project/project.js";
-import { CUPEL_HOME, getVerdicts } from "../support/fuzz-cli.js";
+import { fixture } from "../support/fixtures.js";
+import { getVerdicts } from "../support/fuzz-cli.js";
 import { likeRealNetwork, rpc, startFront } from "../support/node-front.js";
+import { until } from "../support/process.js";
+import { CUPEL_HOME, scratch } from "../support/scratch.js";
 import {
   describeWithValkey,
   freePort,
   startCupel,
   startValkey,
   startWorker,
-  until,
 } from "../support/valkey.js";
 
-const GATES = fileURLToPath(new URL("../fixtures/fuzz/remote/Gates.sol", import.meta.url));
+const GATES = fixture("fuzz/remote/Gates.sol");
 const WORD = 0x5ec2e7c0ffee1234abcdn;
 const ENDLESS = Number.MAX_SAFE_INTEGER;
 const ABI = parseAbi(["function unlock(uint256)", "function add(uint8)"]);
@@ -195,7 +196,7 @@ describeWithValkey("a campaign over several machines", () => {
     context.expect([...counts]).toEqual([[2, [0]]]);
   });
 
-  test("workers get the corpus and the closed tests, but only what the referee confirms", async (context) => {
+  test("workers get the corpus and the closed tests, but only what a replay confirms", async (context) => {
     const { url } = await startValkey(context);
     const run = await coordinate(context, url, { testLimit: ENDLESS });
     const early = await impersonate(context, url, "early");
@@ -420,7 +421,7 @@ describeWithValkey("a campaign over several machines", () => {
   });
 
   test("it runs over TLS with a password, which no output shows", async (context) => {
-    const folder = mkdtempSync(join(CUPEL_HOME, "tls-"));
+    const folder = scratch();
     const [key, certificate] = [join(folder, "key.pem"), join(folder, "certificate.pem")];
     const request =
       "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
@@ -543,7 +544,7 @@ test.for([
 ] as const)(
   "a local thread that %s in mid-search is an error, not a pass",
   async ([, fault, cause], context) => {
-    const preload = join(mkdtempSync(join(CUPEL_HOME, "crash-")), "crash.cjs");
+    const preload = join(scratch(), "crash.cjs");
     const script = `const { parentPort: port, workerData } = require("node:worker_threads");
     const post = port?.postMessage.bind(port);
     if (workerData?.index === 1) port.postMessage = (event) => {

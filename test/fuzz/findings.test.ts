@@ -1,5 +1,4 @@
-import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { getCampaigns } from "../../src/actions/fuzz/get-campaigns.js";
@@ -8,11 +7,12 @@ import { startAnvil } from "../../src/chain/anvil/anvil.js";
 import { Session } from "../../src/session/session.js";
 import { exportFinding } from "../../src/tools/fuzz/export-finding.js";
 import { type Connection, connect } from "../support/client.js";
+import { copyFixtures } from "../support/fixtures.js";
 import { underForge } from "../support/forge-run.js";
 import { likeRealNetwork, rpc, startFront } from "../support/node-front.js";
 import { open, scratch, write } from "../support/scratch.js";
 
-const folder = mkdtempSync(join(tmpdir(), "cupel-findings-"));
+const folder = scratch();
 const env = { CUPEL_HOME: join(folder, ".home") };
 const QUICK = { workers: 1, seed: 1, testLimit: 100_000, shrinkLimit: 300 };
 const STORE = "0x000000000000000000000000000000000000aaaa";
@@ -21,13 +21,12 @@ const exported = [];
 let cupel: Connection;
 
 beforeAll(async () => {
-  cpSync(new URL("../fixtures/findings", import.meta.url), folder, { recursive: true });
+  copyFixtures(folder, "findings");
   for (const name of ["Mortal", "Suite"]) rmSync(join(folder, `src/${name}.sol`));
   cupel = await connect({ project: folder, env });
 });
 afterAll(async () => {
   await cupel.close();
-  rmSync(folder, { recursive: true, force: true });
 });
 
 async function ended(server = cupel) {

@@ -1,18 +1,16 @@
-import { spawnSync } from "node:child_process";
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { Campaign } from "../../src/fuzz/campaign/campaign.js";
 import { loadConfig } from "../../src/fuzz/config/load.js";
 import { foundryTest } from "../../src/fuzz/export/foundry-test.js";
 import { openProject, type Project } from "../../src/project/project.js";
-import { CUPEL } from "../support/client.js";
+import { runCli } from "../support/cli.js";
+import { copyFixtures } from "../support/fixtures.js";
 import { underForge } from "../support/forge-run.js";
 import { open, scratch, write } from "../support/scratch.js";
 
-const folder = mkdtempSync(join(tmpdir(), "cupel-export-"));
-afterAll(() => rmSync(folder, { recursive: true, force: true }));
+const folder = scratch();
 
 const INLINE = `// SPDX-License-Identifier: MIT
 pragma solidity ^0.8.24;
@@ -89,7 +87,7 @@ function getSource(name) {
 
 beforeAll(async () => {
   vi.stubEnv("CUPEL_HOME", join(folder, ".home"));
-  cpSync(new URL("../fixtures/findings", import.meta.url), folder, { recursive: true });
+  copyFixtures(folder, "findings");
   project = await openProject(folder);
   for (const [choice, config] of CAMPAIGNS)
     tests.push(...(await run(project, choice, config)).findings().map(foundryTest));
@@ -181,7 +179,7 @@ test.each([
   const exported = campaign.findings().map(foundryTest);
   expect(exported[0].source).toContain(`import {Dial} from "${path}";`);
   write(root, { "test/Panel.t.sol": exported[0].source });
-  const { stdout } = spawnSync(process.execPath, [CUPEL, "test"], { cwd: root, encoding: "utf8" });
+  const { stdout } = await runCli(["test"], { cwd: root });
   expect(stdout).toMatch(/FAIL .*echidna_off returned false/);
   // The solc that forge is given here cannot follow a relative import out of the project.
   if (!path.startsWith(".")) {

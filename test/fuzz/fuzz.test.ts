@@ -1,17 +1,15 @@
-import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import solc from "solc";
 import { getAddress, toFunctionSelector } from "viem/utils";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { replayOnAnvil } from "../../bench/replay-on-anvil.js";
 import { type Connection, connect, eachTransport } from "../support/client.js";
-import { getProject } from "../support/inputs.js";
-import { installed, write } from "../support/scratch.js";
+import { copyFixtures, fixture } from "../support/fixtures.js";
+import { installed, scratch, write } from "../support/scratch.js";
 
-const fixtures = fileURLToPath(new URL("../fixtures/fuzz", import.meta.url));
-const harnesses = getProject("fuzz/harnesses", ["Linked.sol", "Patience.sol"]);
+const fixtures = fixture("fuzz");
+const harnesses = copyFixtures(scratch(), "fuzz/harnesses", ["Linked.sol", "Patience.sol"]);
 const MODES = readFileSync(join(harnesses, "Modes.sol"), "utf8");
 
 let cupel: Connection;
@@ -389,7 +387,7 @@ describe("Echidna's harnesses", () => {
 
 // The expected verdicts are those of `forge test` 1.7.1 on the same project.
 describe("Foundry's suites", () => {
-  const project = mkdtempSync(join(tmpdir(), "cupel-suites-"));
+  const project = scratch();
   beforeAll(() => {
     cpSync(join(fixtures, "foundry"), project, { recursive: true });
     cpSync(
@@ -401,7 +399,6 @@ describe("Foundry's suites", () => {
     write(project, { "lib/forge-std/src/safeconsole.sol": "library safeconsole {}" });
   });
   serving(() => project);
-  afterAll(() => rmSync(project, { recursive: true }));
   const ASSERTIONS = "Assertions in the called functions";
 
   test.each([

@@ -1,19 +1,18 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { foundryBinary } from "../../src/chain/anvil/foundry-binary.js";
 import { type Connection, connect, eachTransport } from "../support/client.js";
+import { fixture } from "../support/fixtures.js";
 import { underForge } from "../support/forge-run.js";
-import { CUPEL_HOME } from "../support/fuzz-cli.js";
-import { scratch } from "../support/scratch.js";
+import { CUPEL_HOME, scratch } from "../support/scratch.js";
 
 const ENDLESS = { testLimit: 1e12, workers: 1, seed: 1 };
 const PATIENCE = { timeout: 60_000, interval: 100 };
 
 eachTransport("a live campaign", (transport) => {
-  const project = mkdtempSync(join(tmpdir(), "cupel-live-"));
+  const project = scratch();
   let cupel: Connection;
   let finished: string;
   const status = (campaignId?: string) => cupel.call("fuzz_status", { campaignId });
@@ -24,14 +23,13 @@ eachTransport("a live campaign", (transport) => {
     cupel.call("execute_sequence", { transactions, campaignId: finished, ...more });
 
   beforeAll(async () => {
-    cpSync(new URL("../fixtures/live/Cellar.sol", import.meta.url), join(project, "Cellar.sol"));
+    cpSync(fixture("live/Cellar.sol"), join(project, "Cellar.sol"));
     cupel = await connect({ project, transport, env: { CUPEL_HOME } });
     finished = await start({ testLimit: 5000, workers: 1, seed: 1, allContracts: true });
     await cupel.call("fuzz_status", { waitSeconds: 100 });
   });
   afterAll(async () => {
     await cupel.close();
-    rmSync(project, { recursive: true });
   });
 
   test.runIf(transport === "stdio")(

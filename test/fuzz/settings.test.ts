@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { MEDUSA_KEYS } from "../../src/fuzz/config/medusa.js";
 import { SETTINGS } from "../../src/fuzz/config/settings.js";
 import { connect } from "../support/client.js";
-import { CUPEL_HOME, fuzzIn, getVerdicts } from "../support/fuzz-cli.js";
-import { scratch } from "../support/scratch.js";
+import { fuzzIn, getVerdicts } from "../support/fuzz-cli.js";
+import { CUPEL_HOME, scratch } from "../support/scratch.js";
 
 const SUITE = `pragma solidity ^0.8.20;
 contract Till {

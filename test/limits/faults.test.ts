@@ -1,5 +1,5 @@
 // Faults of the machine. Those of a node are in faults-chain.test.ts.
-import { spawn, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import {
   chmodSync,
@@ -11,18 +11,18 @@ import {
 } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
-import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { BUNDLED_VERSION } from "../../src/project/compiler/versions.js";
-import { type Connection, CUPEL, connect } from "../support/client.js";
-import { CUPEL_HOME, fuzzIn } from "../support/fuzz-cli.js";
-import { scratch, withoutWarmSolc, write } from "../support/scratch.js";
+import { runCli, startCli } from "../support/cli.js";
+import { type Connection, connect } from "../support/client.js";
+import { fixture } from "../support/fixtures.js";
+import { fuzzIn } from "../support/fuzz-cli.js";
+import { CUPEL_HOME, scratch, withoutWarmSolc, write } from "../support/scratch.js";
 
 const VAULT = {
   "Vault.sol": readFileSync(new URL("../../examples/demo/Vault.sol", import.meta.url)),
 };
-const PRELOAD = `--require ${JSON.stringify(fileURLToPath(new URL("../fixtures/faults.cjs", import.meta.url)))}`;
+const PRELOAD = `--require ${JSON.stringify(fixture("faults.cjs"))}`;
 const FUZZ = ["fuzz", "Vault.sol", "--json", "--workers", "1", "--seed", "1"];
 const BRIEF = { testLimit: 2000, workers: 1, seed: 1 };
 const CREATION = { data: "0x00" };
@@ -33,12 +33,9 @@ const FULL = ["sh", "-c", 'ulimit -f 0; exec "$@"', "sh"];
 /** Root gives up its right to write where a folder's mode forbids it. */
 const OBEYING = process.getuid?.() === 0 ? ["setpriv", "--bounding-set=-dac_override"] : ["env"];
 
-async function cupel(launcher: string[], cwd: string, args: string[], env = {}) {
-  const [program, ...rest] = [...launcher, process.execPath, CUPEL, ...args];
-  const child = spawn(program, rest, { cwd, env: { ...process.env, CUPEL_HOME, ...env } });
-  const streams = [text(child.stdout), text(child.stderr)];
-  const [stdout, stderr, [code, signal]] = await Promise.all([...streams, once(child, "exit")]);
-  return { code, signal, stderr, json: stdout && JSON.parse(stdout) };
+async function run(launcher: string[], cwd: string, args: string[], env = {}) {
+  const ended = await runCli(args, { launcher, cwd, env: { CUPEL_HOME, ...env } });
+  return { ...ended, json: ended.stdout && JSON.parse(ended.stdout) };
 }
 
 function filesUnder(folder: string) {
@@ -80,7 +77,7 @@ describe.each([
     async () => {
       const [project, corpus] = [scratch(VAULT), scratch()];
       spoil(project, corpus);
-      const { code, json } = await cupel(launcher, project, [...FUZZ, "--corpus-dir", corpus]);
+      const { code, json } = await run(launcher, project, [...FUZZ, "--corpus-dir", corpus]);
       expect([code, json.tests[0].status]).toEqual([1, "solved"]);
       expect(json.warnings.join()).toMatch(new RegExp(`Could not write .*${cause}`));
       expect(json.notes.join()).not.toContain("Wrote");
@@ -94,7 +91,7 @@ describe.each([
   ])("%s is refused before the campaign", async (flag, name) => {
     const project = scratch({ ...VAULT, [name]: "an earlier pass" });
     spoil(project);
-    const { code, json } = await cupel(launcher, project, [...FUZZ, flag, name]);
+    const { code, json } = await run(launcher, project, [...FUZZ, flag, name]);
     expect([code, json.error]).toEqual([2, expect.stringContaining(cause)]);
     if (kind === "full") expect(readdirSync(project)).toEqual(["Vault.sol"]);
   });
@@ -131,7 +128,7 @@ describe.each([
     spoil(output);
     // There is room for every file but the last.
     const roomy = launcher.map((word) => word.replace("-f 0", "-f 64"));
-    const { code, json } = await cupel(roomy, project, [
+    const { code, json } = await run(roomy, project, [
       "generate",
       "abi.json",
       "-o",
@@ -147,7 +144,7 @@ test.skipIf(!isPosix)(
   "a page that finds no room keeps the old one, and hides no finding",
   async () => {
     const project = scratch({ ...VAULT, "report.html": "old" });
-    const { code, json, stderr } = await cupel(FULL, project, [...FUZZ, "--html", "report.html"]);
+    const { code, json, stderr } = await run(FULL, project, [...FUZZ, "--html", "report.html"]);
     expect([code, json.tests[0].status, json.htmlPath]).toEqual([1, "solved", undefined]);
     expect(stderr).toMatch(/Could not write .*report\.html/);
     expect(readFileSync(join(project, "report.html"), "utf8")).toBe("old");
@@ -158,7 +155,7 @@ test("after SIGKILL in mid-write the corpus is whole, and the draft goes once it
   const [project, corpus] = [scratch(VAULT), scratch()];
   const env = { NODE_OPTIONS: PRELOAD, KILL_IN_FOLDER: join(corpus, "coverage") };
   const flags = ["--corpus-dir", corpus];
-  expect((await cupel([], project, [...FUZZ, ...flags], env)).json).toBe("");
+  expect((await run([], project, [...FUZZ, ...flags], env)).json).toBe("");
   const drafts = filesUnder(corpus).filter((path) => path.endsWith(".tmp"));
   expect(drafts).toHaveLength(1);
   const [abandoned] = drafts;
@@ -276,13 +273,12 @@ grep -q Slow || exit 1
 echo $$ > "${pidFile}"; exec sleep 600`;
       writeFileSync(join(bin, "solc"), solc, { mode: 0o755 });
       const env = {
-        ...process.env,
         CUPEL_HOME,
         TMPDIR: temporary,
         PATH: bin + delimiter + process.env.PATH,
       };
       const cwd = join(CUPEL_HOME, "project");
-      const child = spawn(process.execPath, [CUPEL, "serve", ...flags], {
+      const { child } = startCli(["serve", ...flags], {
         cwd,
         env,
         detached: true,

@@ -1,16 +1,15 @@
-// Each refusal in docs/limits.md, met by going one past the figure that the page gives.
-import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, truncateSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { encodeAbiParameters, parseAbiParameters, toHex } from "viem";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { startAnvil } from "../../src/chain/anvil/anvil.js";
-import { type Connection, CUPEL, connect } from "../support/client.js";
+import { runCli } from "../support/cli.js";
+import { type Connection, connect } from "../support/client.js";
 import { startCrowdedNode } from "../support/crowded-node.js";
 import { likeRealNetwork, startFront } from "../support/node-front.js";
+import { startProcess } from "../support/process.js";
 import { type Files, scratch, write } from "../support/scratch.js";
 
 const PAGE = readFileSync(new URL("../../docs/limits.md", import.meta.url), "utf8");
@@ -38,16 +37,12 @@ const capped = (seconds: number, megabytes: number) => ({
   NODE_OPTIONS: `--import ${new URL("../support/cap.js", import.meta.url)}`,
   CAP_CPU_SECONDS: `${seconds}`,
   CAP_MB: `${megabytes}`,
+  CUPEL_HOME: scratch(),
 });
 
-async function expectRefusal(what: string, args: string[], cwd: string, megabytes: number) {
-  const env = { ...process.env, CUPEL_HOME: scratch(), ...capped(15, megabytes) };
-  const [code, said] = await new Promise<[unknown, string]>((resolve) => {
-    execFile(process.execPath, args, { cwd, env }, (error, stdout, stderr) =>
-      resolve([error?.code, stdout + stderr]),
-    );
-  });
-  expectNamed(what, said);
+async function expectRefusal(what: string, run: ReturnType<typeof runCli>) {
+  const { code, stdout, stderr } = await run;
+  expectNamed(what, stdout + stderr);
   expect(code).toBe(2);
 }
 
@@ -114,7 +109,7 @@ test.each(commands)("the command line refuses past the limit of %s", async (what
     else write(cwd, { [path]: typeof content === "number" ? "" : content });
     if (typeof content === "number") truncateSync(join(cwd, path), content);
   }
-  await expectRefusal(what, [CUPEL, ...args], cwd, 400);
+  await expectRefusal(what, runCli(args, { cwd, env: capped(15, 400) }));
 });
 
 /** What limits-parts.js drives, with the megabytes that it may take. */
@@ -144,7 +139,8 @@ test.each(Object.entries(PARTS))("a part refuses past the limit of %s", async (w
     onTestFinished(front.stop);
     args.push(front.url);
   }
-  await expectRefusal(what, args, scratch(), megabytes);
+  const options = { cwd: scratch(), env: capped(15, megabytes) };
+  await expectRefusal(what, startProcess([process.execPath, ...args], options).ended);
 });
 
 describe("the server", () => {
@@ -160,7 +156,7 @@ describe("the server", () => {
   let to: string;
 
   beforeAll(async () => {
-    project = mkdtempSync(join(tmpdir(), "cupel-limits-"));
+    project = scratch();
     write(project, { "A.sol": SOURCE });
     // One cap is for all that follows, the compiler and a campaign included.
     cupel = await connect({ project, env: capped(60, 1500) });
@@ -169,7 +165,6 @@ describe("the server", () => {
 
   afterAll(async () => {
     await cupel.close();
-    rmSync(project, { recursive: true, force: true });
   });
 
   const refusal = async (tool: string, args: object) => (await cupel.fail(tool, args)).message;
@@ -180,14 +175,8 @@ describe("the server", () => {
     ...more,
   });
 
-  const piping = (line: string) =>
-    new Promise<string>((resolve) => {
-      const options = { cwd: project, env: { ...process.env, ...capped(15, 400) } };
-      const server = execFile(process.execPath, [CUPEL, "serve"], options, (_, out) =>
-        resolve(out),
-      );
-      server.stdin?.end(`${line}\n`);
-    });
+  const piping = async (line: string) =>
+    (await runCli(["serve"], { cwd: project, env: capped(15, 400), input: `${line}\n` })).stdout;
 
   /** Asks of a campaign until the last request, which has to be refused. */
   async function steering(tool: string, requests: object[]) {

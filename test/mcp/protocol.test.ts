@@ -1,5 +1,5 @@
 // The server against the MCP specification and JSON-RPC 2.0.
-import { execFile, spawn } from "node:child_process";
+import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import fc from "fast-check";
@@ -8,7 +8,7 @@ import { createServer } from "../../src/index.js";
 import { toAnnotations } from "../../src/mcp/annotations.js";
 import { Lines } from "../../src/mcp/lines.js";
 import { TOOLS } from "../../src/tools/catalog.js";
-import { CUPEL } from "../support/client.js";
+import { runCli } from "../support/cli.js";
 import { installed, scratch } from "../support/scratch.js";
 
 const request = (id, method: string, params?: object) => ({ jsonrpc: "2.0", id, method, params });
@@ -49,11 +49,9 @@ describe("over stdio", () => {
       { method: "ping", params: { ...huge, id: 6 }, jsonrpc: "2.0", id: 7 },
       request("last", "ping"),
     ];
-    const child = spawn(process.execPath, [CUPEL, "serve"]);
     const texts = lines.map((line) => (typeof line === "string" ? line : JSON.stringify(line)));
-    child.stdin.end(texts.join("\n"));
-    const output = String(Buffer.concat(await child.stdout.toArray()));
-    replies = output
+    const { stdout } = await runCli(["serve"], { input: texts.join("\n") });
+    replies = stdout
       .trim()
       .split("\n")
       .map((line) => JSON.parse(line));

@@ -1,4 +1,3 @@
-import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer as createHttpServer, request } from "node:http";
@@ -10,7 +9,8 @@ import {
 } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { createServer, fuzz } from "../../src/index.js";
-import { type Connection, CUPEL, connect, eachTransport } from "../support/client.js";
+import { runCli, startCli } from "../support/cli.js";
+import { type Connection, connect, eachTransport } from "../support/client.js";
 import { startFront } from "../support/node-front.js";
 
 const ADDRESS = "0x0000000000000000000000000000000000001234";
@@ -21,13 +21,7 @@ function initialize(protocolVersion: string) {
   return { jsonrpc: "2.0", id: 1, method: "initialize", params };
 }
 
-function run(...args: string[]) {
-  return new Promise((resolve) => {
-    const child = execFile(process.execPath, [CUPEL, ...args], (_error, stdout, stderr) =>
-      resolve({ code: child.exitCode, stdout, stderr }),
-    );
-  });
-}
+const run = (...args: string[]) => runCli(args);
 
 /** A node that is alive but never answers a real question, and counts those still open. */
 async function stallingNode() {
@@ -157,7 +151,7 @@ describe("over HTTP", () => {
 
 describe("the process", () => {
   test("serves the oldest revision, and ends with its client", async () => {
-    const child = spawn(process.execPath, [CUPEL, "serve"]);
+    const { child, ended } = startCli(["serve"]);
     child.stdin.write(`${JSON.stringify(initialize("2024-11-05"))}\n`);
     const [line] = await once(createInterface(child.stdout), "line");
     expect(JSON.parse(line).result).toMatchObject({
@@ -166,17 +160,16 @@ describe("the process", () => {
       capabilities: { tools: {} },
     });
     child.stdin.end();
-    expect(await once(child, "exit")).toEqual([0, null]);
+    expect((await ended).code).toBe(0);
   });
 
   test("answers what was piped in before it ends", async () => {
-    const child = spawn(process.execPath, [CUPEL, "serve"]);
     const requests = [initialize("2025-11-25"), { jsonrpc: "2.0", id: 2, method: "tools/list" }];
-    child.stdin.end(requests.map((message) => `${JSON.stringify(message)}\n`).join(""));
-    const [chunks, ending] = await Promise.all([child.stdout.toArray(), once(child, "exit")]);
-    const replies = String(Buffer.concat(chunks)).trim().split("\n");
+    const input = requests.map((message) => `${JSON.stringify(message)}\n`).join("");
+    const { code, stdout } = await runCli(["serve"], { input });
+    const replies = stdout.trim().split("\n");
     expect(replies.map((line) => JSON.parse(line).id)).toEqual([1, 2]);
-    expect(ending).toEqual([0, null]);
+    expect(code).toBe(0);
   });
 
   test("ends on a signal, with a call in flight", async () => {
@@ -218,10 +211,9 @@ describe("the process", () => {
   });
 
   test("is quiet when nobody reads its output", async () => {
-    const child = spawn(process.execPath, [CUPEL, "--help"]);
+    const { child, ended } = startCli(["--help"]);
     child.stdout.destroy();
-    const [errors, ending] = await Promise.all([child.stderr.toArray(), once(child, "exit")]);
-    expect([errors, ending]).toEqual([[], [0, null]]);
+    expect(await ended).toMatchObject({ code: 0, stderr: "" });
   });
 });
 

@@ -1,9 +1,8 @@
-import { mkdtempSync, realpathSync, rmSync, statSync, symlinkSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Connection, connect, eachTransport } from "../support/client.js";
-import { write } from "../support/scratch.js";
+import { scratch, write } from "../support/scratch.js";
 
 const VAULT = `pragma solidity ^0.8.0;
 import {Owned} from "auth/Owned.sol";
@@ -14,7 +13,7 @@ contract Vault is Owned {
     function pause() external onlyOwner { paused = true; }
 }
 `;
-const top = realpathSync(mkdtempSync(join(tmpdir(), "cupel-source-")));
+const top = scratch();
 const project = join(top, "project");
 
 beforeAll(() => {
@@ -33,7 +32,6 @@ beforeAll(() => {
   symlinkSync(join(top, "Secret.sol"), join(project, "src/Link.sol"));
   symlinkSync(top, join(project, "src/up"), "junction");
 });
-afterAll(() => rmSync(top, { recursive: true, force: true }));
 
 eachTransport("the source tools", (transport) => {
   let server: Connection;

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { toolReference } from "../../scripts/tool-reference.js";
 import { connect } from "../support/client.js";
-import { input } from "../support/inputs.js";
+import { input } from "../support/fixtures.js";
 
 async function toolsWith(...flags: string[]) {
   const cupel = await connect({ project: ".", flags });

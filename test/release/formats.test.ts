@@ -1,7 +1,6 @@
 // The samples were written by the release that brought their format. Add to them; never rewrite one.
 import { cpSync, readdirSync, readFileSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { readUnsigned } from "../../src/actions/simulate/read-unsigned.js";
@@ -20,17 +19,18 @@ import { RemoteState } from "../../src/state/remote-state.js";
 import { Cache, contentKey } from "../../src/store/cache.js";
 import { formatPlainData, parsePlainData } from "../../src/store/plain-data.js";
 import { parseClaim } from "../../src/verify/assay/claim.js";
+import { runCli } from "../support/cli.js";
 import { connect } from "../support/client.js";
+import { fixture } from "../support/fixtures.js";
 import { fuzzIn } from "../support/fuzz-cli.js";
 import { likeRealNetwork, rpc, startFront } from "../support/node-front.js";
 import { scratch, setEnv, write } from "../support/scratch.js";
-import { B, cupel } from "../support/verify-chain.js";
+import { B } from "../support/verify-chain.js";
 
 const TILL = "0x5fbdb2315678afecb367f032d93f642f64180aa3";
 const [SUCCESS, REVERT] = ["sim-0my3681g7fb3c2d", "sim-0my3681pb4a8e55"];
 
-const sample = (path: string) =>
-  fileURLToPath(new URL(`../fixtures/formats/${path}`, import.meta.url));
+const sample = (path: string) => fixture(`formats/${path}`);
 const json = (path: string) => JSON.parse(readFileSync(sample(path), "utf8"));
 
 /** Working files with these samples among them, for the user who wrote them or for another. */
@@ -184,7 +184,10 @@ test("a scaffolded file verifies from its recorded replies, with no node", async
   const key = contentKey("verify-replies-1", new Endpoint(url).identity, TILL, "2");
   await new Cache(".").write(key, replies);
   const folder = scratch({ "till.verify.ts": readFileSync(sample("till.verify.ts")) });
-  const { code, stdout } = await cupel(folder, ["verify", "till.verify.ts", "--rpc", url], env);
+  const { code, stdout } = await runCli(["verify", "till.verify.ts", "--rpc", url], {
+    cwd: folder,
+    env,
+  });
   expect([code, methods]).toEqual([0, []]);
   expect(stdout).toContain("Storage: 2 slots in use, as asserted, and no other.");
 });
@@ -231,6 +234,6 @@ test("a worker's message is read", () => {
 });
 
 test("a generated package's ABI is read", async () => {
-  const { stdout } = await cupel(scratch(), ["inspect", sample("package/abi.json")]);
+  const { stdout } = await runCli(["inspect", sample("package/abi.json")], { cwd: scratch() });
   expect(stdout).toMatch(/Till.*ring_and_shut/s);
 });

@@ -1,14 +1,12 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startAnvil } from "../../src/chain/anvil/anvil.js";
-import { CUPEL } from "../support/client.js";
-import { CUPEL_HOME, fuzzIn } from "../support/fuzz-cli.js";
+import { runCli, startCli } from "../support/cli.js";
+import { fuzzIn } from "../support/fuzz-cli.js";
 import { rpc } from "../support/node-front.js";
-import { scratch } from "../support/scratch.js";
-import { B, cupel } from "../support/verify-chain.js";
+import { CUPEL_HOME, scratch } from "../support/scratch.js";
+import { B } from "../support/verify-chain.js";
 
 const FLAGS = ["--junit", "junit.xml", "--sarif", "cupel.sarif"];
 const HARNESS = `pragma solidity ^0.8.20;
@@ -55,11 +53,9 @@ test("a campaign's findings are placed from the repository's root, and a contrac
 
 test("a campaign that cannot start, or is killed, replaces an earlier pass with an error", async () => {
   const folder = scratch({ "Harness.sol": HARNESS, "junit.xml": "passed", "cupel.sarif": "" });
-  const args = [CUPEL, "fuzz", "Harness.sol", "--test-limit", "1000000000", ...FLAGS];
-  const child = spawn(process.execPath, args, { cwd: folder, env: { ...process.env, CUPEL_HOME } });
-  const exited = once(child, "exit");
-  await vi.waitFor(() => reportsIn(folder), 60_000).finally(() => child.kill("SIGKILL"));
-  await exited;
+  const args = ["fuzz", "Harness.sol", "--test-limit", "1000000000", ...FLAGS];
+  const cli = startCli(args, { cwd: folder, env: { CUPEL_HOME } });
+  await vi.waitFor(() => reportsIn(folder), 60_000).finally(() => cli.kill());
   expect(reportsIn(folder).xml).toContain('<error message="It did not run to its end.');
 
   expect((await fuzzIn(folder, ["Missing.sol", ...FLAGS])).code).toBe(2);
@@ -70,13 +66,10 @@ test("a campaign that cannot start, or is killed, replaces an earlier pass with 
 
 test("a campaign that is stopped keeps its findings, and its other tests have not passed", async () => {
   const folder = scratch({ "Harness.sol": HARNESS });
-  const args = [CUPEL, "fuzz", "Harness.sol", "--test-limit", "1e12", "--workers", "1", ...FLAGS];
-  const child = spawn(process.execPath, args, { cwd: folder, env: { ...process.env, CUPEL_HOME } });
-  onTestFinished(() => void child.kill("SIGKILL"));
-  child.stderr.on("data", (text) => {
-    if (`${text}`.includes("echidna_small has failed")) child.kill("SIGTERM");
-  });
-  expect(await once(child, "exit")).toEqual([1, null]);
+  const args = ["fuzz", "Harness.sol", "--test-limit", "1e12", "--workers", "1", ...FLAGS];
+  const cli = startCli(args, { cwd: folder, env: { CUPEL_HOME } });
+  await cli.says(/echidna_small has failed/);
+  expect((await cli.kill("SIGTERM")).code).toBe(1);
   const { xml, run } = reportsIn(folder);
   expect(xml).toMatch(/echidna_holds\(\)">\s*<skipped message="The campaign was stopped/);
   expect(xml).toMatch(/echidna_small\(\)">\s*<failure/);
@@ -112,7 +105,7 @@ test("another contract's false property fails under medusa.json, and passes in n
 
 test("a flag that has swallowed the source does not overwrite it", async () => {
   const folder = scratch({ "Harness.sol": HARNESS });
-  expect((await cupel(folder, ["fuzz", "--junit", "Harness.sol"])).code).toBe(2);
+  expect((await runCli(["fuzz", "--junit", "Harness.sol"], { cwd: folder })).code).toBe(2);
   expect(readFileSync(join(folder, "Harness.sol"), "utf8")).toBe(HARNESS);
 });
 
@@ -131,7 +124,7 @@ for (const code of ["0x00", "0x01"]) {
 validateEVM({ deployment, storage });`,
   });
   const args = ["verify", "all.ts", "gone.ts", "--rpc", url, ...FLAGS];
-  expect((await cupel(folder, args)).code).toBe(1);
+  expect((await runCli(args, { cwd: folder })).code).toBe(1);
   const { xml, run, places } = reportsIn(folder);
   expect(xml).toContain('<testsuite name="all.ts" tests="3" failures="1" errors="0" skipped="1">');
   expect(xml).toContain('<testsuite name="gone.ts" tests="1" failures="0" errors="1" skipped="0">');

@@ -11,7 +11,8 @@ import {
   toPlainText,
 } from "../support/browser.js";
 import { connect } from "../support/client.js";
-import { fixtureText, fuzzIn } from "../support/fuzz-cli.js";
+import { fixtureText } from "../support/fixtures.js";
+import { fuzzIn } from "../support/fuzz-cli.js";
 import { scratch } from "../support/scratch.js";
 
 const SAFE = { "Safe.sol": fixtureText("pages/Safe.sol") };

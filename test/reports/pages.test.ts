@@ -1,6 +1,4 @@
-import { execFile } from "node:child_process";
-import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startAnvil } from "../../src/chain/anvil/anvil.js";
@@ -12,9 +10,10 @@ import {
   region,
   toPlainText,
 } from "../support/browser.js";
-import { type Connection, CUPEL, connect } from "../support/client.js";
-import { fixtureText } from "../support/fuzz-cli.js";
-import { write } from "../support/scratch.js";
+import { runCli } from "../support/cli.js";
+import { type Connection, connect } from "../support/client.js";
+import { fixtureText } from "../support/fixtures.js";
+import { scratch, write } from "../support/scratch.js";
 
 const FILE = "src/<img src=x></script>.sol";
 const REASON = "</script><script>window.hacked = 1</script>";
@@ -29,17 +28,7 @@ let cupel: Connection;
 let shop: string;
 let failing: string;
 
-function run(...args: string[]) {
-  const options = { cwd: project, env: { ...process.env, CUPEL_HOME: "" } };
-  return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
-    execFile(
-      process.execPath,
-      [CUPEL, ...args, "--rpc", node.url],
-      options,
-      (error, stdout, stderr) => resolve({ code: Number(error?.code ?? 0), stdout, stderr }),
-    );
-  });
-}
+const run = (...args: string[]) => runCli([...args, "--rpc", node.url], { cwd: project });
 
 async function simulated(name: string, args: string[], more = {}) {
   const input = { to: shop, function: name, args, html: true, save: false, ...more };
@@ -48,7 +37,7 @@ async function simulated(name: string, args: string[], more = {}) {
 
 inBrowser("the pages of traces and storage", () => {
   beforeAll(async () => {
-    project = realpathSync(mkdtempSync(join(tmpdir(), "cupel-pages-")));
+    project = scratch();
     write(project, { [FILE]: fixtureText("pages/Shop.sol") });
     node = await startAnvil({});
     cupel = await connect({ project, flags: ["--rpc", node.url], env: { CUPEL_HOME: "" } });
@@ -59,7 +48,6 @@ inBrowser("the pages of traces and storage", () => {
   afterAll(async () => {
     await cupel?.close();
     await node?.stop();
-    rmSync(project, { recursive: true, force: true });
   });
 
   test("a tool writes its page under .cupel/, and takes no path", async () => {

@@ -1,8 +1,5 @@
-import { execFile } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { encodeFunctionData, encodePacked, erc20Abi, parseAbi, toHex, toRlp } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -10,12 +7,14 @@ import { readUnsigned } from "../../src/actions/simulate/read-unsigned.js";
 import { type Anvil, startAnvil } from "../../src/chain/anvil/anvil.js";
 import { SavedSimulations } from "../../src/debug/saved-simulations.js";
 import { tokensInAll } from "../../src/report/tokens.js";
-import { type Connection, CUPEL, connect, eachTransport } from "../support/client.js";
+import { runCli } from "../support/cli.js";
+import { type Connection, connect, eachTransport } from "../support/client.js";
+import { fixture } from "../support/fixtures.js";
 import { likeRealNetwork, rpc, startFront } from "../support/node-front.js";
 import { scratch, setEnv } from "../support/scratch.js";
 
-const project = fileURLToPath(new URL("../fixtures/debugger", import.meta.url));
-const home = mkdtempSync(join(tmpdir(), "cupel-debugger-"));
+const project = fixture("debugger");
+const home = scratch();
 const ME = "0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266";
 const B = "0x0000000000000000000000000000000000001234";
 const abi = parseAbi([
@@ -41,7 +40,6 @@ beforeAll(async () => {
 }, 60_000);
 afterAll(async () => {
   await Promise.all([cupel.close(), anvil.stop()]);
-  rmSync(home, { recursive: true, force: true });
 });
 
 async function getFront(handle = likeRealNetwork(anvil.url), intercept?) {
@@ -361,12 +359,9 @@ test("the archive drops the oldest past its cap, and refuses a file that was cha
 test("cupel simulate and cupel trace exit with 1 for a revert, and 0 without", async () => {
   const env = { ...process.env, CUPEL_HOME: home };
   const run = (...args: string[]) =>
-    new Promise<[unknown, string]>((resolve) => {
-      const all = [CUPEL, ...args, "--rpc", anvil.url, "--project", project];
-      execFile(process.execPath, all, { env }, (error, out) => resolve([error?.code ?? 0, out]));
-    });
-  const [code, text] = await run("simulate", "--to", to, "--function", "transfer", B, "1e30");
-  expect([code, text]).toEqual([1, expect.stringContaining("Mint.transfer at Mint.sol:18")]);
-  const [status, json] = await run("trace", await send({ to, data: encode("note", "") }), "--json");
-  expect([status, JSON.parse(json).matchesReceipt]).toEqual([0, true]);
+    runCli([...args, "--rpc", anvil.url, "--project", project], { env });
+  const { code, stdout } = await run("simulate", "--to", to, "--function", "transfer", B, "1e30");
+  expect([code, stdout]).toEqual([1, expect.stringContaining("Mint.transfer at Mint.sol:18")]);
+  const trace = await run("trace", await send({ to, data: encode("note", "") }), "--json");
+  expect([trace.code, JSON.parse(trace.stdout).matchesReceipt]).toEqual([0, true]);
 });

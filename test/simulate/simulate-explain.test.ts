@@ -1,12 +1,11 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Connection, connect } from "../support/client.js";
-import { copyFixtures } from "../support/inputs.js";
+import { copyFixtures, fixture } from "../support/fixtures.js";
+import { scratch } from "../support/scratch.js";
 
-const fixtures = fileURLToPath(new URL("../fixtures/simulate", import.meta.url));
+const fixtures = fixture("simulate");
 const ME = "0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266";
 const B = "0x0000000000000000000000000000000000001234";
 const BANK_LINES = readFileSync(join(fixtures, "Bank.sol"), "utf8").split("\n");
@@ -24,7 +23,7 @@ const at = (name: string, text: string) =>
 function withProject(settings: string) {
   let project: string;
   beforeAll(async () => {
-    project = mkdtempSync(join(tmpdir(), "cupel-simulate-"));
+    project = scratch();
     copyFixtures(join(project, "src"), "simulate", ["Events.sol", "Forward.sol"]);
     writeFileSync(join(project, "foundry.toml"), `[profile.default]\n${settings}\n`);
     cupel = await connect({ project });
@@ -32,7 +31,6 @@ function withProject(settings: string) {
   });
   afterAll(async () => {
     await cupel.close();
-    rmSync(project, { recursive: true });
   });
 }
 

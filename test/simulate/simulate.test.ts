@@ -2,10 +2,11 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { type Anvil, startAnvil } from "../../src/chain/anvil/anvil.js";
 import { simulate } from "../../src/index.js";
 import { type Connection, connect, eachTransport } from "../support/client.js";
-import { getProject } from "../support/inputs.js";
+import { copyFixtures } from "../support/fixtures.js";
 import { likeRealNetwork, rpc, startFront } from "../support/node-front.js";
+import { scratch } from "../support/scratch.js";
 
-const project = getProject("simulate", ["Events.sol", "Forward.sol"]);
+const project = copyFixtures(scratch(), "simulate", ["Events.sol", "Forward.sol"]);
 const ME = "0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266";
 const B = "0x0000000000000000000000000000000000001234";
 /** Returns slots 0 and 1, its own balance and the caller's. */

@@ -1,15 +1,10 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
 import { describe } from "vitest";
+import { cliCommand, startCli } from "./cli.js";
+import { scratch } from "./scratch.js";
 
-export const CUPEL = fileURLToPath(new URL("../../bin/cupel.js", import.meta.url));
 export const TRANSPORTS = ["stdio", "http"] as const;
 export type TransportName = (typeof TRANSPORTS)[number];
 export type Connection = Awaited<ReturnType<typeof connect>>;
@@ -50,13 +45,10 @@ export function eachTransport(title: string, suite: (transport: TransportName) =
 /** Starts the built `cupel serve`, with its working files in a temporary folder, and connects. */
 export async function connect(options: ConnectOptions) {
   const { project, transport = "stdio", flags = [], launcher = [], revision } = options;
-  const home = mkdtempSync(join(tmpdir(), "cupel-home-"));
-  const env = { ...process.env, CUPEL_HOME: home, ...options.env } as Record<string, string>;
-  const args = [CUPEL, "serve", "--project", project, ...flags];
+  const env = { CUPEL_HOME: scratch(), ...options.env };
+  const args = ["serve", "--project", project, ...flags];
   const server =
-    transport === "http"
-      ? await overHttp(args, env)
-      : overStdio([...launcher, process.execPath, ...args], env);
+    transport === "http" ? await overHttp(args, env) : overStdio(cliCommand(args, launcher), env);
 
   const client = new Client(
     { name: "cupel-tests", version: "0" },
@@ -89,13 +81,17 @@ export async function connect(options: ConnectOptions) {
     async close() {
       await client.close();
       await server.stop();
-      rmSync(home, { recursive: true, force: true, maxRetries: 3 });
     },
   };
 }
 
 function overStdio([command, ...args]: string[], env: Record<string, string>) {
-  const transport = new StdioClientTransport({ command, args, env, stderr: "pipe" });
+  const transport = new StdioClientTransport({
+    command,
+    args,
+    env: { ...process.env, ...env },
+    stderr: "pipe",
+  });
   let log = "";
   transport.stderr?.on("data", (chunk) => {
     log += chunk;
@@ -105,22 +101,13 @@ function overStdio([command, ...args]: string[], env: Record<string, string>) {
 }
 
 async function overHttp(args: string[], env: Record<string, string>) {
-  const child = spawn(process.execPath, [...args, "--http", "0"], { env });
-  const exited = once(child, "exit");
-  process.once("exit", () => child.kill());
-  let log = "";
-  const url = await new Promise<string>((resolve, reject) => {
-    child.stderr.on("data", (chunk) => {
-      log += chunk;
-      const found = /listening on (\S+)\n/.exec(log)?.[1];
-      if (found) resolve(found);
-    });
-    exited.then(() => reject(new Error(`cupel serve ended: ${log}`)));
-  });
-  async function stop() {
-    child.kill();
-    await exited;
-  }
-  const transport = new StreamableHTTPClientTransport(new URL(url));
-  return { transport, url, pid: () => child.pid as number, stderr: () => log, stop };
+  const { child, output, says, kill } = startCli([...args, "--http", "0"], { cwd: ".", env });
+  const [, url] = await says(/listening on (\S+)\n/);
+  return {
+    transport: new StreamableHTTPClientTransport(new URL(url)),
+    url,
+    pid: () => child.pid as number,
+    stderr: () => output.stderr,
+    stop: () => kill("SIGTERM"),
+  };
 }

@@ -1,30 +1,28 @@
 import { spawnSync } from "node:child_process";
 import { foundryBinary } from "../../src/chain/anvil/foundry-binary.js";
-import { CUPEL } from "./client.js";
+import { runCli } from "./cli.js";
 import { nativeSolc, write } from "./scratch.js";
 
-function printedJson(folder: string, program: string, args: string[], env: object) {
-  const { stdout, stderr } = spawnSync(program, args, {
+/** What `forge test` reports of a project, by suite. */
+export function forgeSuites(folder: string, flags: string[], env = {}) {
+  const args = ["test", "--offline", "--use", nativeSolc(folder), "--json", ...flags];
+  const { stdout, stderr } = spawnSync(foundryBinary("forge"), args, {
     cwd: folder,
     encoding: "utf8",
     env: { ...process.env, ...env },
     maxBuffer: 2 ** 28,
   });
-  // forge may print lines of its own first. cupel must print the document alone.
-  const json = program === process.execPath ? stdout : stdout.slice(stdout.search(/^\{/m));
-  if (!json.startsWith("{")) throw new Error(stdout + stderr);
-  return JSON.parse(json);
-}
-
-/** What `forge test` reports of a project, by suite. */
-export function forgeSuites(folder: string, flags: string[], env = {}) {
-  const args = ["test", "--offline", "--use", nativeSolc(folder), "--json", ...flags];
-  return printedJson(folder, foundryBinary("forge"), args, env);
+  // forge may print lines of its own first.
+  const start = stdout.search(/^\{/m);
+  if (start < 0) throw new Error(stdout + stderr);
+  return JSON.parse(stdout.slice(start));
 }
 
 /** What `cupel test` reports of a project, by test. */
-export function cupelTests(folder: string, flags: string[] = [], env = {}) {
-  return printedJson(folder, process.execPath, [CUPEL, "test", "--json", ...flags], env).tests;
+export async function cupelTests(folder: string, flags: string[] = [], env = {}) {
+  const { stdout, stderr } = await runCli(["test", "--json", ...flags], { cwd: folder, env });
+  if (!stdout.startsWith("{")) throw new Error(stdout + stderr);
+  return JSON.parse(stdout).tests;
 }
 
 /** Runs exported tests under forge in a project. By contract, why each failed; or `passed`. */

@@ -1,11 +1,9 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { encodeDeployData, encodeFunctionData, getAddress, parseAbi } from "viem";
 import { startAnvil } from "../../src/chain/anvil/anvil.js";
 import { openProject } from "../../src/project/project.js";
-import { copyFixtures } from "./inputs.js";
+import { copyFixtures } from "./fixtures.js";
 import { rpc } from "./node-front.js";
+import { scratch } from "./scratch.js";
 
 export const B = "0x0000000000000000000000000000000000001234";
 
@@ -13,7 +11,7 @@ export type ReadingChain = Awaited<ReturnType<typeof startReadingChain>>;
 
 /** An Anvil and a copy of the reading fixtures. What is deployed here, no server has been told of. */
 export async function startReadingChain(flags: string[] = []) {
-  const folder = mkdtempSync(join(tmpdir(), "cupel-reading-"));
+  const folder = scratch();
   copyFixtures(folder, "reading", ["Events.sol", "Forward.sol", "Orders.sol", "Packed.sol"]);
   const [anvil, project] = await Promise.all([startAnvil({ flags }), openProject(folder)]);
   const { url } = anvil;
@@ -49,7 +47,6 @@ export async function startReadingChain(flags: string[] = []) {
       BigInt(await rpc(url, "eth_call", { to, data: calldata(signature, args) }, "latest")),
     async stop() {
       await Promise.all([anvil.stop(), project.close()]);
-      rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
     },
   };
 }

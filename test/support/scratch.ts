@@ -1,17 +1,13 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { onTestFinished, vi } from "vitest";
+import { afterAll, onTestFinished, vi } from "vitest";
 import { foundryBinary } from "../../src/chain/anvil/foundry-binary.js";
 import { openProject } from "../../src/project/project.js";
 
 export type Files = Record<string, string | Buffer>;
-
-export function fixture(path: string) {
-  return fileURLToPath(new URL(`../fixtures/projects/${path}`, import.meta.url));
-}
 
 export function installed(name: string) {
   return realpathSync(fileURLToPath(new URL(`../../node_modules/${name}`, import.meta.url)));
@@ -24,14 +20,19 @@ export function write(folder: string, files: Files) {
   }
 }
 
-/** A folder that lasts for one test, with these files over a copy of a fixture. */
-export function scratch(files: Files = {}, copyOf?: string) {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "cupel projé-")));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  if (copyOf) cpSync(fixture(copyOf), folder, { recursive: true });
+// A space and an accent, since users' paths have them.
+const root = realpathSync(mkdtempSync(join(tmpdir(), "cupel projé-")));
+afterAll(() => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
+
+/** The one way to make a folder, with these files in it. It lasts until the test file has ended. */
+export function scratch(files: Files = {}) {
+  const folder = mkdtempSync(join(root, "s"));
   write(folder, files);
   return folder;
 }
+
+/** A folder for working files that the tests of a file can share, so that a source is built once. */
+export const CUPEL_HOME = scratch();
 
 /** Sets a variable for one test. */
 export function setEnv(name: string, value: string) {

@@ -1,14 +1,12 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { Redis } from "ioredis";
-import { describe, type TestContext, test, vi } from "vitest";
+import { describe, type TestContext, test } from "vitest";
+import { startCli } from "./cli.js";
+import { startProcess } from "./process.js";
+import { CUPEL_HOME, scratch } from "./scratch.js";
 
-const CUPEL = fileURLToPath(new URL("../../bin/cupel.js", import.meta.url));
 const PROGRAM = ["valkey-server", "redis-server"].find(
   (name) => spawnSync(name, ["--version"]).status === 0,
 );
@@ -24,10 +22,6 @@ export function describeWithValkey(name: string, tests: () => void) {
   });
 }
 
-export function until(condition: () => unknown) {
-  return vi.waitUntil(condition, { timeout: 100_000, interval: 25 });
-}
-
 export async function freePort() {
   const server = createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -36,35 +30,17 @@ export async function freePort() {
   return port;
 }
 
-/** A process that ends with the test at the latest. */
-function start(context: TestContext, program: string, args: string[], env = {}) {
-  const child = spawn(program, args, { env: { ...process.env, ...env } });
-  const output = { stdout: "", stderr: "" };
-  for (const name of ["stdout", "stderr"] as const) {
-    child[name].setEncoding("utf8").on("data", (text) => {
-      output[name] += text;
-    });
-  }
-  let hasEnded = false;
-  const ended = once(child, "close").then(([code]) => {
-    hasEnded = true;
-    return { code, ...output };
-  });
-  const kill = (signal: NodeJS.Signals = "SIGKILL") => {
-    child.kill(signal);
-    return ended;
-  };
-  context.onTestFinished(async () => void (await kill()));
-  async function says(pattern: RegExp) {
-    const said = () => output.stdout + output.stderr;
-    await until(() => hasEnded || pattern.test(said()));
-    context.expect(said()).toMatch(pattern);
-  }
-  return { output, ended, kill, says };
+/** These tests run side by side, so each is told by its context when it has finished. */
+function endWithTest<Started extends { kill(): Promise<unknown> }>(
+  context: TestContext,
+  started: Started,
+) {
+  context.onTestFinished(async () => void (await started.kill()));
+  return started;
 }
 
 export function startCupel(context: TestContext, args: string[], env = {}) {
-  return start(context, process.execPath, [CUPEL, ...args], env);
+  return endWithTest(context, startCli(args, { env: { CUPEL_HOME, ...env } }));
 }
 
 export function startWorker(context: TestContext, url: string, env = {}) {
@@ -74,11 +50,10 @@ export function startWorker(context: TestContext, url: string, env = {}) {
 /** On a free loopback port. It keeps nothing over a restart, unless it was told to SAVE. */
 export async function startValkey(context: TestContext, flags: string[] = []) {
   const port = await freePort();
-  const folder = mkdtempSync(join(tmpdir(), "cupel-valkey-"));
-  context.onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  const folder = scratch();
   const settings = ["--bind", "127.0.0.1", "--port", `${port}`, "--dir", folder, "--save", ""];
   async function launch() {
-    const server = start(context, PROGRAM as string, [...settings, ...flags]);
+    const server = endWithTest(context, startProcess([PROGRAM as string, ...settings, ...flags]));
     await server.says(/Ready to accept connections/i);
     return server;
   }

@@ -1,14 +1,11 @@
-import { execFile } from "node:child_process";
-import { cpSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { encodeDeployData, encodeFunctionData, getAddress, parseAbi } from "viem";
 import { startAnvil } from "../../src/chain/anvil/anvil.js";
 import { openProject } from "../../src/project/project.js";
-import { CUPEL } from "./client.js";
-import { copyFixtures } from "./inputs.js";
+import { copyFixtures } from "./fixtures.js";
 import { likeRealNetwork, rpc, startFront } from "./node-front.js";
-import { installed } from "./scratch.js";
+import { installed, scratch } from "./scratch.js";
 
 export const B = "0x0000000000000000000000000000000000001234";
 
@@ -16,16 +13,6 @@ export type VerifyChain = Awaited<ReturnType<typeof startVerifyChain>>;
 
 export const calldata = (signature: string, ...args: unknown[]) =>
   encodeFunctionData({ abi: parseAbi([`function ${signature}`]), args });
-
-/** Runs the built command. */
-export function cupel(cwd: string, args: string[], env: Record<string, string> = {}) {
-  return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
-    const options = { cwd, env: { ...process.env, CUPEL_HOME: "", ...env } };
-    execFile(process.execPath, [CUPEL, ...args], options, (error, stdout, stderr) =>
-      resolve({ code: Number(error?.code ?? 0), stdout, stderr }),
-    );
-  });
-}
 
 export async function transact(url: string, fields: object) {
   const [from] = await rpc(url, "eth_accounts");
@@ -39,7 +26,7 @@ export async function transact(url: string, fields: object) {
 
 /** An Anvil behind a front with standard methods only, and a project with OpenZeppelin's sources. */
 export async function startVerifyChain() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "cupel-verify-")));
+  const folder = scratch();
   copyFixtures(folder, "verify", ["Linked.sol", "Nursery.sol", "Packed.sol", "Upgrades.sol"]);
   for (const name of ["@openzeppelin/contracts", "@openzeppelin/contracts-upgradeable"]) {
     const filter = (path: string) => !path.endsWith("build");
@@ -73,7 +60,6 @@ export async function startVerifyChain() {
       transact(url, { to, data: calldata(signature, ...args) }),
     async stop() {
       await Promise.all([anvil.stop(), project.close(), front.stop()]);
-      rmSync(folder, { recursive: true, force: true });
     },
   };
 }

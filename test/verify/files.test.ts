@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -7,10 +6,10 @@ import { fileURLToPath } from "node:url";
 import ts from "@typescript/typescript6";
 import { concat, getContractAddress, pad } from "viem";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { CUPEL } from "../support/client.js";
+import { runCli, startCli } from "../support/cli.js";
 import { likeRealNetwork, rpc, startFront } from "../support/node-front.js";
 import { scratch } from "../support/scratch.js";
-import { B, cupel, startVerifyChain, transact, type VerifyChain } from "../support/verify-chain.js";
+import { B, startVerifyChain, transact, type VerifyChain } from "../support/verify-chain.js";
 
 const CREATE2_FACTORY = "0x4e59b44847b379578588920ca78fbf26c0b4956c";
 const ARGUMENTS = concat([pad(B), pad("0x05")]);
@@ -124,7 +123,8 @@ test("assay's file runs where nothing is installed, and again with no node", asy
   const encoded = 'encodeAbiParameters([{ type: "address" }, { type: "uint256" }], [owner, 5n])';
   const withViem = `import { encodeAbiParameters } from "viem";${edited(`"${ARGUMENTS}"`, encoded)}`;
   const folder = scratch({ ...files, "viem.ts": withViem });
-  const run = (file = "check.ts") => cupel(folder, ["verify", file], { ANVIL_RPC_URL: front.url });
+  const run = (file = "check.ts") =>
+    runCli(["verify", file], { cwd: folder, env: { ANVIL_RPC_URL: front.url } });
   const { code, stdout } = await run("viem.ts");
   expect(code).toBe(0);
   expect(stdout).toContain(`VERIFIED: Kinds at ${address}`);
@@ -155,7 +155,9 @@ test("a file that leaves out code or storage is partial, and never called verifi
   };
   const all = Object.keys(partial).map((name) => `await import("./${name}");`);
   const folder = scratch({ ...files, ...partial, "all.ts": all.join("") });
-  const { code, stdout } = await cupel(folder, ["verify", "all.ts", "--json", "--rpc", chain.url]);
+  const { code, stdout } = await runCli(["verify", "all.ts", "--json", "--rpc", chain.url], {
+    cwd: folder,
+  });
   expect(JSON.parse(stdout)).toMatchObject({
     verified: false,
     files: [{ verified: false, verdicts: Array(4).fill({ verified: false, status: "partial" }) }],
@@ -175,7 +177,8 @@ test("a header whose hash cannot be recomputed leaves the job undone, unless the
     "slots.ts": `${edited("    layout,\n", "    layout, partial: true,\n")} console.log("went on");`,
     "trusting.ts": edited("blockNumber:", "trustHeader: true, blockNumber:"),
   });
-  const run = (...args: string[]) => cupel(folder, ["verify", ...args, "--rpc", front.url]);
+  const run = (...args: string[]) =>
+    runCli(["verify", ...args, "--rpc", front.url], { cwd: folder });
   const { code, stdout, stderr } = await run("slots.ts", "--junit", "r.xml", "--sarif", "r.sarif");
   expect([code, stdout]).toEqual([2, expect.stringContaining("NOT VERIFIED (other-header)")]);
   expect(stderr).not.toContain("went on");
@@ -195,14 +198,10 @@ test("other metadata is a mismatch until its hash is ignored, which once in the 
     "strict.ts": files["check.ts"],
     "lenient.ts": edited("offset: 10, length: 2", `offset: ${offset}, length: 32`),
   });
-  const { stdout } = await cupel(folder, [
-    "verify",
-    "strict.ts",
-    "lenient.ts",
-    "--json",
-    "--rpc",
-    chain.url,
-  ]);
+  const { stdout } = await runCli(
+    ["verify", "strict.ts", "lenient.ts", "--json", "--rpc", chain.url],
+    { cwd: folder },
+  );
   expect(JSON.parse(stdout).files.map(({ verdicts }) => verdicts[0])).toMatchObject([
     {
       status: "mismatch",
@@ -236,13 +235,10 @@ test("each fault in a file gets its own result, whatever the file does with it",
     ...files,
     ...Object.fromEntries(Object.entries(faults).map(([name, [text]]) => [name, text])),
   });
-  const { code, stdout } = await cupel(folder, [
-    "verify",
-    ...Object.keys(faults),
-    "--json",
-    "--rpc",
-    chain.url,
-  ]);
+  const { code, stdout } = await runCli(
+    ["verify", ...Object.keys(faults), "--json", "--rpc", chain.url],
+    { cwd: folder },
+  );
   expect(code).toBe(1);
   const results = JSON.parse(stdout).files;
   for (const [i, [name, [, words]]] of Object.entries(faults).entries()) {
@@ -255,7 +251,7 @@ test("a file in a busy loop ends when cupel is killed", async () => {
   const cwd = scratch({
     "loop.ts": 'require("node:fs").writeSync(2, String(process.pid)); for (;;);',
   });
-  const parent = spawn(process.execPath, [CUPEL, "verify", "loop.ts", "--rpc", chain.url], { cwd });
+  const { child: parent } = startCli(["verify", "loop.ts", "--rpc", chain.url], { cwd });
   const pid = Number(String(await once(parent.stderr, "data")));
   expect(pid).toBeGreaterThan(1);
   onTestFinished(() => void (parent.stderr.closed || process.kill(pid, "SIGKILL")));
@@ -294,7 +290,9 @@ test("the type checker takes a right file and a scaffold, and refuses each wrong
     "--output",
     join(folder, "scaffold.ts"),
   ];
-  expect(await cupel(chain.folder, [...scaffold, "--rpc", chain.url])).toMatchObject({ code: 0 });
+  expect(await runCli([...scaffold, "--rpc", chain.url], { cwd: chain.folder })).toMatchObject({
+    code: 0,
+  });
   mkdirSync(join(folder, "node_modules"));
   symlinkSync(
     fileURLToPath(new URL("../..", import.meta.url)),

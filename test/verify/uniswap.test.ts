@@ -2,10 +2,11 @@ import { copyFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startAnvil } from "../../src/chain/anvil/anvil.js";
+import { runCli } from "../support/cli.js";
 import { connect } from "../support/client.js";
 import { likeRealNetwork, startFront } from "../support/node-front.js";
 import { installed, scratch } from "../support/scratch.js";
-import { B, cupel } from "../support/verify-chain.js";
+import { B } from "../support/verify-chain.js";
 
 const NONE = "0x0000000000000000000000000000000000000000";
 
@@ -61,7 +62,7 @@ test.runIf(process.env.CUPEL_SLOW_TESTS)(
       );
     }
 
-    const run = (...args: string[]) => cupel(home, [...args, "--rpc", front.url], env);
+    const run = (...args: string[]) => runCli([...args, "--rpc", front.url], { cwd: home, env });
     const { stdout } = await run(
       "scaffold",
       manager,

@@ -1,10 +1,7 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { cast } from "../support/cast.js";
 import { type Connection, connect } from "../support/client.js";
-import { write } from "../support/scratch.js";
+import { scratch, write } from "../support/scratch.js";
 
 const SLOTS = { a: cast("index-erc7201", "a"), b: cast("index-erc7201", "b") };
 
@@ -51,7 +48,7 @@ const FILES = {
   BorrowedShifted: borrowed("uint256 since; address who;"),
 };
 
-const project = mkdtempSync(join(tmpdir(), "cupel-namespaces-"));
+const project = scratch();
 let server: Connection;
 beforeAll(async () => {
   const sources = Object.entries(FILES).map(([name, text]) => [`${name}.sol`, text]);
@@ -60,7 +57,6 @@ beforeAll(async () => {
 });
 afterAll(async () => {
   await server.close();
-  rmSync(project, { recursive: true, force: true });
 });
 
 const check = (old, next) =>

@@ -1,12 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { runCli } from "../support/cli.js";
 import { type Connection, connect } from "../support/client.js";
-import { getProject } from "../support/inputs.js";
+import { copyFixtures } from "../support/fixtures.js";
 import { open, scratch } from "../support/scratch.js";
-import { cupel } from "../support/verify-chain.js";
 
-const project = getProject("verify", ["Upgrades.sol"]);
+const project = copyFixtures(scratch(), "verify", ["Upgrades.sol"]);
 
 let server: Connection;
 beforeAll(async () => {
@@ -84,7 +84,7 @@ test("a struct that is swapped for another of the same members is noted", async 
     "Sets.sol": `struct Addresses { bytes32[] values; } struct Numbers { bytes32[] values; }
       contract V1 { Addresses held; } contract V2 { Numbers held; }`,
   });
-  const { code, stdout } = await cupel(root, ["check-upgrade", "V1", "V2"]);
+  const { code, stdout } = await runCli(["check-upgrade", "V1", "V2"], { cwd: root });
   expect(code).toBe(0);
   expect(stdout).toContain("held changes from struct Addresses to struct Numbers");
   expect((await check("Space")).notes.join()).not.toContain("changes from struct");
@@ -100,7 +100,7 @@ test("the command takes artifacts, and exits 1 on a finding and 2 on bad input",
     const { storageLayout } = (await sources.build(name, { storageLayout: true })).contract;
     writeFileSync(join(folder, `${name}.json`), JSON.stringify({ storageLayout }));
   }
-  const run = (next: string) => cupel(folder, ["check-upgrade", "FirstV1.json", next]);
+  const run = (next: string) => runCli(["check-upgrade", "FirstV1.json", next], { cwd: folder });
   expect(await run("FirstV1.json")).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(/^SAFE ONLY ON 1 CONDITION/),

@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { getAddress, getContractAddress, keccak256, pad, toBytes, toHex } from "viem";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { startAnvil } from "../../src/chain/anvil/anvil.js";
+import { runCli } from "../support/cli.js";
 import { type Connection, connect } from "../support/client.js";
 import { type Exchange, likeRealNetwork, rpc, startFront } from "../support/node-front.js";
 import {
   B,
   calldata,
-  cupel,
   startVerifyChain,
   transact,
   type VerifyChain,
@@ -477,7 +477,8 @@ describe("an upgradeable token behind a proxy", () => {
     await chain.send(proxy, "transfer(address,uint256)", B, 5n);
     await chain.send(proxy, "approve(address,uint256)", B, 6n);
     await chain.send(proxy, "grantRole(bytes32,address)", MINTER, B);
-    const run = (...args: string[]) => cupel(chain.folder, [...args, "--rpc", chain.front.url]);
+    const run = (...args: string[]) =>
+      runCli([...args, "--rpc", chain.front.url], { cwd: chain.folder });
     expect(await run("scaffold", proxy, "--output", "token.ts")).toMatchObject({ code: 0 });
     const source = readFileSync(join(chain.folder, "token.ts"), "utf8");
     expect(source).toMatch(/^\/\/ NEEDS REVIEW/);

@@ -9,9 +9,9 @@ import {
   toEventSelector,
 } from "viem";
 import { describe, expect, test } from "vitest";
-import { cast } from "../../test/support/cast.js";
-import { AbiRegistry } from "./registry.js";
-import { standardAbi } from "./standards.js";
+import { AbiRegistry } from "../../src/abi/registry.js";
+import { standardAbi } from "../../src/abi/standards.js";
+import { cast } from "../support/cast.js";
 
 const B = "0x0000000000000000000000000000000000001234";
 const word = (value) => encodeAbiParameters([{ type: "uint256" }], [value]);

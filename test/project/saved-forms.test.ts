@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { type Files, fixture, open, scratch } from "../../test/support/scratch.js";
+import { copyFixtures, fixture } from "../support/fixtures.js";
+import { type Files, open, scratch } from "../support/scratch.js";
 
 const crlf = (text: string) => text.replaceAll("\n", "\r\n");
 
@@ -40,9 +41,9 @@ describe.each(FORMS)("saved with %s", (_, save) => {
   });
 
   test.each(["hardhat-2", "hardhat-3"])("%s's configuration and artifacts serve", async (name) => {
-    const fees = readFileSync(fixture(`${name}/packages/fees/Fees.sol`));
-    const clean = scratch({ "node_modules/fees/Fees.sol": fees }, name);
-    const saved = scratch({ "node_modules/fees/Fees.sol": fees }, name);
+    const fees = readFileSync(fixture(`projects/${name}/packages/fees/Fees.sol`));
+    const clean = copyFixtures(scratch({ "node_modules/fees/Fees.sol": fees }), `projects/${name}`);
+    const saved = copyFixtures(scratch({ "node_modules/fees/Fees.sol": fees }), `projects/${name}`);
     for (const path of readdirSync(saved, { recursive: true }).map((it) => join(saved, `${it}`))) {
       if (/\.(json|js)$/.test(path)) writeFileSync(path, save(readFileSync(path, "utf8")));
     }

@@ -2,6 +2,9 @@ import { copyFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { delimiter, dirname, join } from "node:path";
 import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { downloadedSolcPath } from "../../src/project/compiler/installed.js";
+import { BUNDLED_VERSION, versionFor } from "../../src/project/compiler/versions.js";
+import { sourceText } from "../../src/project/sources/source.js";
 import {
   installed,
   nativeSolc,
@@ -9,10 +12,7 @@ import {
   scratch,
   setEnv,
   withoutWarmSolc,
-} from "../../../test/support/scratch.js";
-import { sourceText } from "../sources/source.js";
-import { downloadedSolcPath } from "./installed.js";
-import { BUNDLED_VERSION, versionFor } from "./versions.js";
+} from "../support/scratch.js";
 
 const CODE = { bytecode: true };
 

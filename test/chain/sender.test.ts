@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { type Front, startFront } from "../../../test/support/node-front.js";
-import { Node } from "../node.js";
-import { Endpoint } from "../rpc/endpoint.js";
-import { senderOn } from "./sender.js";
+import { Node } from "../../src/chain/node.js";
+import { Endpoint } from "../../src/chain/rpc/endpoint.js";
+import { senderOn } from "../../src/chain/transactions/sender.js";
+import { type Front, startFront } from "../support/node-front.js";
 
 let front: Front;
 let node: Node;

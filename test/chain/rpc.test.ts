@@ -1,10 +1,10 @@
 import { gzipSync } from "node:zlib";
 import { afterEach, expect, test } from "vitest";
-import { type Exchange, type Front, startFront } from "../../../test/support/node-front.js";
-import { toFailure } from "../../primitives/errors.js";
-import { Node } from "../node.js";
-import { Endpoint } from "./endpoint.js";
-import { getNodeError } from "./rpc.js";
+import { Node } from "../../src/chain/node.js";
+import { Endpoint } from "../../src/chain/rpc/endpoint.js";
+import { getNodeError } from "../../src/chain/rpc/rpc.js";
+import { toFailure } from "../../src/primitives/errors.js";
+import { type Exchange, type Front, startFront } from "../support/node-front.js";
 
 const KEY = "k3yK3Yk3y0123456789";
 const STEADY = { silenceMs: 20_000, lookupMs: 60_000, workMs: 60_000, backoffMs: [1, 1] };

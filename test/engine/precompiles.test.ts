@@ -1,17 +1,10 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import {
-  assemble,
-  fromWords,
-  op,
-  toBytes,
-  toHex,
-  toWords,
-} from "../../../test/engine/assembler.js";
-import { filled, INPUTS, join } from "../../../test/engine/precompile-inputs.js";
-import { type Reference, startReference } from "../../../test/engine/reference.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import type { Hardfork } from "../types.js";
-import { listPrecompiles } from "./index.js";
+import { listPrecompiles } from "../../src/evm/precompiles/index.js";
+import type { Hardfork } from "../../src/evm/types.js";
+import type { Address, Hex } from "../../src/primitives/bytes.js";
+import { assemble, fromWords, op, toBytes, toHex, toWords } from "./assembler.js";
+import { filled, INPUTS, join } from "./precompile-inputs.js";
+import { type Reference, startReference } from "./reference.js";
 
 const GAS = 5_000_000n;
 const PROBE: Address = `0x${"ab".repeat(20)}`;

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
-import { rpc, startFront } from "../../../test/support/node-front.js";
-import { Chains } from "../chains.js";
-import { senderOn } from "../transactions/sender.js";
-import { startAnvil } from "./anvil.js";
+import { startAnvil } from "../../src/chain/anvil/anvil.js";
+import { Chains } from "../../src/chain/chains.js";
+import { senderOn } from "../../src/chain/transactions/sender.js";
+import { rpc, startFront } from "../support/node-front.js";
 
 const B = "0x0000000000000000000000000000000000001234";
 

@@ -1,16 +1,10 @@
 import { appendFileSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import {
-  forge,
-  installed,
-  nativeSolc,
-  open,
-  scratch,
-  write,
-} from "../../../test/support/scratch.js";
-import { decodeSourceMap, locate } from "../bytecode/source-map.js";
-import type { Build } from "../types.js";
+import { decodeSourceMap, locate } from "../../src/project/bytecode/source-map.js";
+import type { Build } from "../../src/project/types.js";
+import { copyFixtures } from "../support/fixtures.js";
+import { forge, installed, nativeSolc, open, scratch, write } from "../support/scratch.js";
 
 const MAPPED = { bytecode: true, sourceMaps: true };
 const json = (root: string, path: string) => JSON.parse(readFileSync(join(root, path), "utf8"));
@@ -89,7 +83,7 @@ test.skipIf(process.platform === "win32")(
 
 describe.each(["hardhat-2", "hardhat-3"])("the artifacts of %s", (name) => {
   function checkout() {
-    const root = scratch({}, name);
+    const root = copyFixtures(scratch(), `projects/${name}`);
     renameSync(join(root, "packages"), join(root, "node_modules"));
     return root;
   }

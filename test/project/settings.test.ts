@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { forge, scratch } from "../../../test/support/scratch.js";
-import { evmVersionFor, toSolcSettings } from "./settings.js";
-import type { SolcSettings } from "./standard-json.js";
+import { evmVersionFor, toSolcSettings } from "../../src/project/compiler/settings.js";
+import type { SolcSettings } from "../../src/project/compiler/standard-json.js";
+import { forge, scratch } from "../support/scratch.js";
 
 const CONFIG = `[profile.default]
 solc = "./solc"

@@ -1,10 +1,16 @@
 import { readFileSync } from "node:fs";
 import { parseAbi as viemAbi } from "viem";
 import { describe, expect, test } from "vitest";
-import { cast } from "../../test/support/cast.js";
-import { input } from "../../test/support/inputs.js";
-import { decodeResult, encodeCall, resolveFunction, toSelector, toSignature } from "./functions.js";
-import { parseAbi } from "./parse-abi.js";
+import {
+  decodeResult,
+  encodeCall,
+  resolveFunction,
+  toSelector,
+  toSignature,
+} from "../../src/abi/functions.js";
+import { parseAbi } from "../../src/abi/parse-abi.js";
+import { cast } from "../support/cast.js";
+import { input } from "../support/fixtures.js";
 
 const B = "0x0000000000000000000000000000000000001234";
 const abi = viemAbi([

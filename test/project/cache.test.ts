@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
-import { scratch, setEnv } from "../../test/support/scratch.js";
-import { Cache, contentKey } from "./cache.js";
+import { Cache, contentKey } from "../../src/store/cache.js";
+import { scratch, setEnv } from "../support/scratch.js";
 
 const key = contentKey("a");
 

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { toHex } from "viem/utils";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { rpc, startFront } from "../../../test/support/node-front.js";
-import { Chains } from "../chains.js";
-import type { Node } from "../node.js";
-import { senderOn } from "../transactions/sender.js";
-import { startAnvil } from "./anvil.js";
+import { startAnvil } from "../../src/chain/anvil/anvil.js";
+import { Chains } from "../../src/chain/chains.js";
+import type { Node } from "../../src/chain/node.js";
+import { senderOn } from "../../src/chain/transactions/sender.js";
+import { rpc, startFront } from "../support/node-front.js";
 
 const STORE = "0x00000000000000000000000000000000000c0ffe";
 /** sstore(calldataload(0), calldataload(32)) */

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { open, scratch } from "../../../test/support/scratch.js";
-import { locateProject } from "./location.js";
+import { locateProject } from "../../src/project/sources/location.js";
+import { open, scratch } from "../support/scratch.js";
 
 test.each([
   ["foundry.toml", "lib/dep", "package.json", "."],

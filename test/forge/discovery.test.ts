@@ -1,10 +1,10 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { open, scratch } from "../../test/support/scratch.js";
-import { prepareTarget } from "../fuzz/campaign/find-target.js";
-import { DEFAULTS } from "../fuzz/config/config.js";
-import { findTests } from "./discovery.js";
+import { findTests } from "../../src/forge-test/discovery.js";
+import { prepareTarget } from "../../src/fuzz/campaign/find-target.js";
+import { DEFAULTS } from "../../src/fuzz/config/config.js";
+import { open, scratch } from "../support/scratch.js";
 
 const GOOD = {
   "foundry.toml": '[profile.default]\ntest = "checks"',

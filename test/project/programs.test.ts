@@ -1,14 +1,15 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { delimiter, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { CUPEL } from "../../../test/support/client.js";
-import { scratch } from "../../../test/support/scratch.js";
-import { shipped } from "../../primitives/shipped.js";
-import { runProgram } from "./programs.js";
-import { BUNDLED_VERSION } from "./versions.js";
+import { shipped } from "../../src/primitives/shipped.js";
+import { runProgram } from "../../src/project/compiler/programs.js";
+import { BUNDLED_VERSION } from "../../src/project/compiler/versions.js";
+import { startCli } from "../support/cli.js";
+import { startProcess } from "../support/process.js";
+import { scratch } from "../support/scratch.js";
 
 /** A wrapper, as solc-select's is, around a process that holds a connection for as long as it lives. */
 async function endlessProgram(name: string) {
@@ -36,12 +37,10 @@ exit 1`;
   return { folder, path, endsAfter };
 }
 
-function start(args: string[], bin: string, source = "contract A {}"): ChildProcess {
+function withProgramsIn(bin: string, source = "contract A {}") {
   const homes = { HOME: scratch(), XDG_CACHE_HOME: scratch(), TMPDIR: scratch() };
-  const env = { ...process.env, ...homes, PATH: bin + delimiter + process.env.PATH };
-  const child = spawn(process.execPath, args, { cwd: scratch({ "A.sol": source }), env });
-  onTestFinished(() => void child.kill("SIGKILL"));
-  return child;
+  const env = { ...homes, PATH: bin + delimiter + process.env.PATH };
+  return { cwd: scratch({ "A.sol": source }), env };
 }
 
 describe.skipIf(process.platform === "win32")("a program and what it has started end", () => {
@@ -49,14 +48,17 @@ describe.skipIf(process.platform === "win32")("a program and what it has started
     "when a command gets %s during a compile",
     async (signal) => {
       const { folder, endsAfter } = await endlessProgram("solc");
-      const cupel = start([CUPEL, "deploy", "A"], folder);
+      const cupel = startCli(["deploy", "A"], withProgramsIn(folder)).child;
       await endsAfter(() => cupel.kill(signal));
     },
   );
 
   test("when a server gets a signal during a download", async () => {
     const { folder, endsAfter } = await endlessProgram("npm");
-    const cupel = start([CUPEL, "serve"], folder, "pragma solidity 0.8.3; contract A {}");
+    const cupel = startCli(
+      ["serve"],
+      withProgramsIn(folder, "pragma solidity 0.8.3; contract A {}"),
+    ).child;
     const clientInfo = { name: "test", version: "1" };
     const requests = [
       ["initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo }],
@@ -76,7 +78,8 @@ describe.skipIf(process.platform === "win32")("a program and what it has started
       const { runProgram } = await import(${JSON.stringify(shipped("project/compiler/programs.js"))});
       process.stdin.on("data", () => process.exit(7));
       await runProgram(${JSON.stringify(path)}, [], { cwd: "." });`;
-    const host = start(["--input-type=module", "-e", script], folder);
+    const command = [process.execPath, "--input-type=module", "-e", script];
+    const host = startProcess(command, withProgramsIn(folder)).child;
     const exit = once(host, "exit");
     await endsAfter(() => end(host));
     expect(await exit).toEqual(outcome);

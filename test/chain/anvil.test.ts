@@ -1,13 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readdirSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { rpc, startFront } from "../../../test/support/node-front.js";
-import { scratch, setEnv } from "../../../test/support/scratch.js";
-import { shipped } from "../../primitives/shipped.js";
-import { startAnvil } from "./anvil.js";
+import { startAnvil } from "../../src/chain/anvil/anvil.js";
+import { shipped } from "../../src/primitives/shipped.js";
+import { rpc, startFront } from "../support/node-front.js";
+import { scratch, setEnv } from "../support/scratch.js";
 
 const PATIENTLY = { timeout: 30_000 };
 
@@ -20,8 +18,7 @@ function isRunning(pid: number) {
 }
 
 test("Anvil and its files go when the process that started it gets SIGKILL", async () => {
-  const folder = mkdtempSync(join(tmpdir(), "cupel-test-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = scratch();
   const script = `
     const { startAnvil } = await import(${JSON.stringify(shipped("chain/anvil/anvil.js"))});
     console.log(String((await startAnvil()).pid));`;

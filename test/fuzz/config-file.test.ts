@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { scratch } from "../../../test/support/scratch.js";
-import { readFuzzConfigFile } from "./config-file.js";
+import { readFuzzConfigFile } from "../../src/fuzz/config/config-file.js";
+import { scratch } from "../support/scratch.js";
 
 const read = (text: string) => readFuzzConfigFile(join(scratch({ "c.yaml": text }), "c.yaml"));
 

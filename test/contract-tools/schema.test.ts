@@ -1,13 +1,13 @@
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/server/validators/ajv";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cast } from "../../test/support/cast.js";
-import { describeTool } from "../mcp/describe.js";
-import { parseToolArguments } from "../schemas/parse-arguments.js";
-import { readTool } from "../tools/contract/read-tool.js";
-import { parseAbiDocument, requireValidAbi } from "./document/document.js";
-import { encodeOperation, listOperations } from "./operations.js";
-import { parseSchemaValue, toJsonSchema } from "./schema.js";
+import { parseAbiDocument, requireValidAbi } from "../../src/contract-tools/document/document.js";
+import { encodeOperation, listOperations } from "../../src/contract-tools/operations.js";
+import { parseSchemaValue, toJsonSchema } from "../../src/contract-tools/schema.js";
+import { describeTool } from "../../src/mcp/describe.js";
+import { parseToolArguments } from "../../src/schemas/parse-arguments.js";
+import { readTool } from "../../src/tools/contract/read-tool.js";
+import { cast } from "../support/cast.js";
 
 const sizes = fc.integer({ min: 1, max: 32 });
 const fieldName = fc.constantFrom("", "value", "tickSpacing", "tick_spacing", "_to", "from", "$");

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
-import { fixture, installed, open } from "../../../../test/support/scratch.js";
+import { fixture } from "../support/fixtures.js";
+import { installed, open } from "../support/scratch.js";
 
 test("each way of writing is traced to its variable, and reading or copying is not a write", async () => {
-  const { outline } = await (await open(fixture("Writes.sol"))).outline("Writes");
+  const { outline } = await (await open(fixture("projects/Writes.sol"))).outline("Writes");
   const entries = outline.functions.filter(({ name }) => /^(via|not|constructor)/.test(name));
   const writes = entries.map((one) => [one.name, [...one.writes, ...one.otherWrites].join(", ")]);
   expect(Object.fromEntries(writes)).toEqual({

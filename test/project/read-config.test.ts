@@ -1,10 +1,10 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { input } from "../../../test/support/inputs.js";
-import { type Files, forge, installed, scratch, setEnv } from "../../../test/support/scratch.js";
-import { formatRemapping } from "../sources/remappings.js";
-import { readConfig } from "./read-config.js";
+import { readConfig } from "../../src/project/config/read-config.js";
+import { formatRemapping } from "../../src/project/sources/remappings.js";
+import { input } from "../support/fixtures.js";
+import { type Files, forge, installed, scratch, setEnv } from "../support/scratch.js";
 
 const getConfig = (root: string) => readConfig(root, root);
 const getSettings = async (files: Files) => (await getConfig(scratch(files))).settings;

@@ -1,14 +1,14 @@
 import { cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { input } from "../../test/support/inputs.js";
-import { installed, open, scratch, write } from "../../test/support/scratch.js";
-import { link, listLibraries } from "./bytecode/link.js";
-import { compareCode } from "./bytecode/match.js";
-import { decodeSourceMap, locate } from "./bytecode/source-map.js";
-import { openProject } from "./project.js";
-import { ownAndInstalled } from "./sources/browse.js";
-import { findSource } from "./sources/lookup.js";
+import { link, listLibraries } from "../../src/project/bytecode/link.js";
+import { compareCode } from "../../src/project/bytecode/match.js";
+import { decodeSourceMap, locate } from "../../src/project/bytecode/source-map.js";
+import { openProject } from "../../src/project/project.js";
+import { ownAndInstalled } from "../../src/project/sources/browse.js";
+import { findSource } from "../../src/project/sources/lookup.js";
+import { input } from "../support/fixtures.js";
+import { installed, open, scratch, write } from "../support/scratch.js";
 
 const CODE = { bytecode: true };
 const returning = (name: string, value: number) =>
