@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 
 type Libraries = {
+  "@exodus/bytes/encoding-lite.js": typeof import("@exodus/bytes/encoding-lite.js");
   "@noble/curves/abstract/curve.js": typeof import("@noble/curves/abstract/curve.js");
   "@noble/curves/bls12-381.js": typeof import("@noble/curves/bls12-381.js");
   "@noble/curves/bn254.js": typeof import("@noble/curves/bn254.js");
@@ -9,11 +10,12 @@ type Libraries = {
   "@noble/hashes/legacy.js": typeof import("@noble/hashes/legacy.js");
   "@noble/hashes/sha2.js": typeof import("@noble/hashes/sha2.js");
   "@noble/hashes/sha3.js": typeof import("@noble/hashes/sha3.js");
+  "jsonc-parser": typeof import("jsonc-parser");
 };
 
 const loaded: Partial<Libraries> = {};
 
-/** Loads on first use, and without waiting: a precompile answers in the middle of a transaction. */
+/** Loads on first use, so that start-up does not pay, and synchronously, as a precompile needs. */
 export function library<Name extends keyof Libraries>(name: Name): Libraries[Name] {
   const exports: Libraries[Name] = loaded[name] ?? createRequire(import.meta.url)(name);
   loaded[name] = exports;

@@ -1,5 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { CupelError, getErrorMessage } from "../primitives/errors.js";
+import { library } from "../primitives/libraries.js";
 import { sanitize } from "../primitives/sanitize.js";
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
@@ -28,16 +29,11 @@ export async function readBytes(path: string, maxBytes = MAX_FILE_BYTES): Promis
   }
 }
 
-/** Reads text as editors save it: UTF-8 or UTF-16, with or without a byte order mark. */
+/** Reads UTF-8, or UTF-16 that starts with a byte order mark. */
 export async function readText(path: string, maxBytes?: number): Promise<string> {
   return bytesToText(await readBytes(path, maxBytes));
 }
 
 export function bytesToText(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  // Without a mark, UTF-16 shows in the zero half of the first, ASCII, character.
-  const littleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
-  const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && Boolean(second));
-  const encoding = littleEndian ? "utf-16le" : bigEndian ? "utf-16be" : "utf-8";
-  return new TextDecoder(encoding).decode(bytes);
+  return library("@exodus/bytes/encoding-lite.js").legacyHookDecode(bytes, "utf-8");
 }

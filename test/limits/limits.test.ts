@@ -21,9 +21,9 @@ const REFUSED = new Map(
 );
 
 function getFigure(what: string) {
-  const [, digits, unit] = /^([\d,]+)( MiB| s)?$/.exec(REFUSED.get(what) ?? "") ?? [];
+  const [, digits, unit] = /^([\d,]+)( [KM]iB| s)?$/.exec(REFUSED.get(what) ?? "") ?? [];
   if (!digits) throw new Error(`docs/limits.md has no figure for a refusal of ${what}.`);
-  return Number(digits.replaceAll(",", "")) * (unit === " MiB" ? 2 ** 20 : 1);
+  return Number(digits.replaceAll(",", "")) * ({ " KiB": 2 ** 10, " MiB": 2 ** 20 }[unit] ?? 1);
 }
 
 function expectNamed(what: string, message: string) {
@@ -82,10 +82,6 @@ const COMMANDS: Record<string, (past: number) => Command> = {
     inspecting([{ name: "f", inputs: list(past, () => ({ type: "bool" })) }]),
   "levels of a type": (past) =>
     inspecting([{ name: "f", inputs: [{ type: `bool${"[]".repeat(past)}` }] }]),
-  "tokens of YAML in that config": (past) => [
-    { "A.sol": "", "c.yaml": "[".repeat(past) },
-    ...["fuzz", "A.sol", "--config", "c.yaml"],
-  ],
   "an Echidna or Medusa config": (past) => [
     { "A.sol": "", "c.yaml": past },
     "fuzz",

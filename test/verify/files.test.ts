@@ -229,7 +229,7 @@ test("each fault in a file gets its own result, whatever the file does with it",
     "misspelt.ts": [edited("  storage: {", "  storgae: {"), "storgae"],
     "idle.ts": ["console.log('hello');", "never calls validateEVM"],
     "exits.ts": ["process.exit(0);", "ended its process"],
-    "wide.ts": [Buffer.from("\ufeffconsole.log(1);", "utf16le"), "is in UTF-16"],
+    "wide.ts": [Buffer.from("\ufeffconsole.log(1);", "utf16le"), "Unexpected character"],
   };
   const folder = scratch({
     ...files,

@@ -20,11 +20,8 @@ export async function runFile(
 ): Promise<Verdict[]> {
   const file = resolve(fileOptions.folder, path);
   const shown = sanitize(path);
-  // PowerShell's > writes UTF-16, in which the first, ASCII, character has a zero half.
-  if ((await readBytes(file)).subarray(0, 4).includes(0)) {
-    const message = `${shown} is in UTF-16, which Node cannot run. Save it as UTF-8.`;
-    throw new CupelError("READ_ERROR", message);
-  }
+  // A file that is missing, or is a pipe, is refused before a process starts.
+  await readBytes(file);
   const child = fork(shipped("cli/verification-process.js"), {
     cwd: fileOptions.folder,
     execArgv: [],

@@ -65,14 +65,14 @@ test("NatSpec passes the gate, and cannot close its quotes", () => {
 });
 
 test.each([
-  ['[\n  {"type": "event"},\n]', 2, 20, "a comma comes before ]"],
-  ['[\r\n  {"type": function}]', 2, 12, '"f" stands where a value belongs'],
-  ['[{"type": "func', 1, 16, "cut short"],
+  ['[\n  {"type": "event"},\n]', 3, 1, "a value belongs here"],
+  ['[\r\n  {"type": function}]', 2, 12, "must be in double quotes"],
+  ['[{"type": "func', 1, 11, "cut short"],
   ["// from the explorer\n[]", 1, 1, "JSON has no comments"],
   ["```json\n[]\n```", 1, 1, "Remove the lines of backticks"],
   ["/** Looks.\n @dev f(; */\nfunction f(uint257 a)", 3, 1, "uint257"],
   ['[{"name": "f", "stateMutability": "view "}]', 1, 35, "stray space"],
-  ["[{type: 1}]", 1, 3, "a name in double quotes"],
+  ["[{type: 1}]", 1, 3, "must be in double quotes"],
   ['[\n{"name": "f", "inputs": [{"type": "uint257"}]}]', 2, 35, "8 to 256 bits"],
   ['{"abi": [{"name": "f", "inputs": [{"type": "tuple"}]}]}', 1, 35, "no components"],
   ['[{"name": "f", "input": [{"type": "bool"}]}]', 1, 25, "Did you mean inputs?"],

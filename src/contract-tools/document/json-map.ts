@@ -1,21 +1,34 @@
-import { describeInput } from "../../abi/invalid-input.js";
-
-const DEEPEST = 200;
-const SPACE = /[ \t\r\n]*/y;
-const LITERAL = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
-const ESCAPE = /\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})/y;
+import { library } from "../../primitives/libraries.js";
 
 export type JsonPath = readonly (string | number)[];
 export type JsonPosition = { line: number; column: number };
 export type JsonFault = { offset: number; cause: string };
 
+/** By the parser's name for an error. */
+const CAUSES: Record<string, string> = {
+  InvalidSymbol: "a name or a string must be in double quotes",
+  InvalidCommentToken: "JSON has no comments",
+  PropertyNameExpected: "a name in double quotes belongs here",
+  ValueExpected: "a value belongs here",
+  ColonExpected: "a colon belongs here",
+  CommaExpected: "a comma belongs here",
+  EndOfFileExpected: "the text goes on after its value",
+  UnexpectedEndOfString: "this string is cut short",
+  CloseBraceExpected: "the text is cut short where } belongs",
+  CloseBracketExpected: "the text is cut short where ] belongs",
+};
+
 /** Where a text stops being JSON, and why. `JSON.parse` says so only for some faults. */
 export function findFault(text: string): JsonFault | undefined {
+  const { printParseErrorCode, visit } = library("jsonc-parser");
+  const onError = (code: number, offset: number): never => {
+    throw { offset, cause: CAUSES[printParseErrorCode(code)] ?? "this value is malformed" };
+  };
   try {
-    new Scanner(text).document();
+    visit(text, { onError }, { disallowComments: true });
     return undefined;
   } catch (error) {
-    if (error instanceof Error) throw error;
+    if (error instanceof RangeError) return { offset: 0, cause: "it nests too deeply" };
     return error as JsonFault;
   }
 }
@@ -25,14 +38,20 @@ export function findOffsets(text: string, paths: JsonPath[]): number[] {
   const getKeys = (path: JsonPath): string[] => path.map((_, i) => path.slice(0, i + 1).join("\0"));
   const wanted = new Set(paths.flatMap(getKeys));
   const found = new Map<string, number>();
-  const scanner = new Scanner(text, (path, offset) => {
+  /** Tells whether to look inside the value. */
+  const note = (offset: number, path: JsonPath): boolean => {
     const key = path.join("\0");
     if (wanted.has(key)) found.set(key, offset);
-  });
+    return path.length === 0 || wanted.has(key);
+  };
   try {
-    scanner.document();
+    library("jsonc-parser").visit(text, {
+      onObjectBegin: (offset, _length, _line, _column, getPath) => note(offset, getPath()),
+      onArrayBegin: (offset, _length, _line, _column, getPath) => note(offset, getPath()),
+      onLiteralValue: (_value, offset, _length, _line, _column, getPath) => note(offset, getPath()),
+    });
   } catch {
-    // Too deep to scan: what was found so far stands.
+    // Too deep to parse: what was found so far stands.
   }
   return paths.map((path) => found.get(getKeys(path).findLast((key) => found.has(key)) ?? "") ?? 0);
 }
@@ -40,87 +59,4 @@ export function findOffsets(text: string, paths: JsonPath[]): number[] {
 export function toJsonPosition(text: string, offset: number): JsonPosition {
   const lines = text.slice(0, offset).split(/\r\n?|\n/);
   return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
-}
-
-class Scanner {
-  readonly #text: string;
-  readonly #visit: ((path: JsonPath, offset: number) => void) | undefined;
-  readonly #path: (string | number)[] = [];
-  #at = 0;
-
-  constructor(text: string, visit?: (path: JsonPath, offset: number) => void) {
-    this.#text = text;
-    this.#visit = visit;
-  }
-
-  document(): void {
-    this.#value();
-    if (this.#peek() !== undefined) throw this.#unexpected("the end of the text");
-  }
-
-  #value(): void {
-    const first = this.#peek();
-    if (this.#path.length > DEEPEST) throw this.#fault(`it nests more than ${DEEPEST} levels`);
-    this.#visit?.(this.#path, this.#at);
-    if (first === "[") this.#members("]", (index) => index);
-    else if (first === "{") this.#members("}", () => this.#key());
-    else if (first === '"') this.#string();
-    else if (!this.#skip(LITERAL)) throw this.#unexpected("a value");
-  }
-
-  #members(close: string, readKey: (index: number) => string | number): void {
-    this.#at++;
-    for (let index = 0; index > 0 || this.#peek() !== close; index++) {
-      this.#path.push(readKey(index));
-      this.#value();
-      this.#path.pop();
-      if (this.#peek() === close) break;
-      if (this.#peek() !== ",") throw this.#unexpected(`a comma or ${close}`);
-      const comma = this.#at++;
-      if (this.#peek() === close) throw { offset: comma, cause: `a comma comes before ${close}` };
-    }
-    this.#at++;
-  }
-
-  #key(): string {
-    if (this.#peek() !== '"') throw this.#unexpected("a name in double quotes");
-    const key = this.#string();
-    if (this.#peek() !== ":") throw this.#unexpected("a colon");
-    this.#at++;
-    return key;
-  }
-
-  #string(): string {
-    const start = ++this.#at;
-    for (let next = this.#text[this.#at]; next !== '"'; next = this.#text[this.#at]) {
-      if (next === undefined || next < " ") throw this.#unexpected("a closing quote");
-      if (next !== "\\") this.#at++;
-      else if (!this.#skip(ESCAPE)) throw this.#fault("a backslash starts no escape");
-    }
-    return this.#text.slice(start, this.#at++);
-  }
-
-  #peek(): string | undefined {
-    this.#skip(SPACE);
-    return this.#text[this.#at];
-  }
-
-  #skip(pattern: RegExp): boolean {
-    pattern.lastIndex = this.#at;
-    if (!pattern.test(this.#text)) return false;
-    this.#at = pattern.lastIndex;
-    return true;
-  }
-
-  #unexpected(wanted: string): JsonFault {
-    const found = this.#text[this.#at];
-    if (found === undefined) return this.#fault(`the text is cut short where ${wanted} belongs`);
-    if (found === "/") return this.#fault("JSON has no comments");
-    const shown = /[\r\n]/.test(found) ? "a line break" : describeInput(found);
-    return this.#fault(`${found === '"' ? "a quote" : shown} stands where ${wanted} belongs`);
-  }
-
-  #fault(cause: string): JsonFault {
-    return { offset: this.#at, cause };
-  }
 }

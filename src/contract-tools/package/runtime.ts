@@ -2,8 +2,9 @@ import { createHash } from "node:crypto";
 import { readdir, readFile } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+import { createTar } from "nanotar";
 import { shipped } from "../../primitives/shipped.js";
-import { tarball } from "./tarball.js";
 
 export type Runtime = {
   /** In the package. It changes with the content, or npm would keep an earlier copy. */
@@ -29,7 +30,9 @@ export async function packRuntime(): Promise<Runtime> {
     if (!/\.(js|d\.ts|wasm|css)$/.test(path)) continue;
     files.set(`package/dist/${path.replaceAll(sep, "/")}`, await readFile(join(dist, path)));
   }
-  const archive = tarball(files);
+  const entries = [...files].map(([name, data]) => ({ name, data }));
+  // Without dates, the same files give the same bytes.
+  const archive = gzipSync(createTar(entries, { attrs: { mode: "644", mtime: 0 } }));
   const digest = createHash("sha256").update(archive).digest("hex").slice(0, 8);
   const { typescript, "@types/node": nodeTypes } = own.devDependencies;
   const devDependencies = { "@types/node": nodeTypes, typescript };

@@ -1,37 +1,18 @@
-import { isScalar, Lexer, parseDocument, visit } from "yaml";
+import { isScalar, parseDocument, visit } from "yaml";
 import { CupelError, getErrorMessage } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { lineAt } from "../../project/sources/scan.js";
 import { readText } from "../../store/text-file.js";
 import type { FuzzSettings } from "./settings.js";
 
-const MAX_BYTES = 1024 * 1024;
-/** The parser takes a kilobyte for each, and has no limit on nesting. */
-const MAX_TOKENS = 100_000;
-
-/** What pasting leaves in a file, and the parser's own words do not name. */
-const DEBRIS: [RegExp, string][] = [
-  [/^```/m, "Remove the lines of backticks."],
-  [/\u00a0/, "It holds a no-break space: type a plain one."],
-  [/^[ \t]*\/[/*]/m, "Remove the comment that starts with a slash."],
-];
-
-function hintFor(text: string): string {
-  const hint = DEBRIS.find(([pattern]) => pattern.test(text))?.[1];
-  return hint ? ` ${hint}` : "";
-}
+/** The parser may take a kilobyte for each byte, and has no limit on nesting. */
+const MAX_BYTES = 128 * 1024;
 
 /** Reads Echidna's YAML or Medusa's JSON. Numbers stay as they were written, so that none passes through a float. */
 export async function readFuzzConfigFile(path: string): Promise<FuzzSettings> {
   const invalid = (cause: string): CupelError =>
     new CupelError("INVALID_CONFIG", `${sanitize(path)} cannot be read: ${sanitize(cause)}`);
   const text = (await readText(path, MAX_BYTES)).replace(/\r\n?/g, "\n");
-  let tokens = 0;
-  for (const _ of new Lexer().lex(text)) {
-    if (++tokens <= MAX_TOKENS) continue;
-    const message = `${sanitize(path)} has more than ${MAX_TOKENS} tokens of YAML, which is the limit.`;
-    throw new CupelError("LIMIT_EXCEEDED", message);
-  }
   const document = parseDocument(text, {
     intAsBigInt: true,
     logLevel: "silent",
@@ -39,7 +20,7 @@ export async function readFuzzConfigFile(path: string): Promise<FuzzSettings> {
     uniqueKeys: false,
   });
   const [error] = document.errors;
-  if (error) throw invalid(`${error.message.split("\n")[0]?.replace(/:$/, "")}.${hintFor(text)}`);
+  if (error) throw invalid(`${error.message.split("\n")[0]?.replace(/:$/, "")}.`);
   visit(document, {
     Map(_, { items }) {
       const seen = new Set<unknown>();

@@ -1,8 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
-import { promisify } from "node:util";
-import { gunzip } from "node:zlib";
 import { environment } from "../../primitives/environment.js";
 import { CupelError, getErrorMessage } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
@@ -14,7 +12,7 @@ import { downloadedSolcPath, type Solc } from "./installed.js";
 import { findProgram, runProgram, trustedPath } from "./programs.js";
 
 const TIMEOUT_MS = 180_000;
-const TAR_BLOCK = 512;
+const SOLJSON = "package/soljson.js";
 
 /** npm's packages of these versions are faulty, and were published again with `-fixed`. */
 const REPUBLISHED = ["0.8.7", "0.8.14", "0.8.23"];
@@ -47,8 +45,11 @@ export async function downloadSolc(version: string, reach: string, task: Task): 
     const options = { cwd: scratch, signal: AbortSignal.any(limits), env: npmEnvironment(reach) };
     await runProgram(npm, ["pack", `solc@${release}`, "--loglevel=error", ...flags], options);
     const tarball = (await readdir(scratch)).find((name) => name.endsWith(".tgz")) ?? "";
-    const archive = await promisify(gunzip)(await readFile(join(scratch, tarball)));
-    await writeAtomically(downloadedSolcPath(version), fileInTar(archive, "package/soljson.js"));
+    const { parseTarGzip } = await import("nanotar");
+    const files = await parseTarGzip(await readFile(join(scratch, tarball)));
+    const soljson = files.find(({ name }) => name === SOLJSON)?.data;
+    if (!soljson) throw new Error(`the package has no ${SOLJSON}`);
+    await writeAtomically(downloadedSolcPath(version), soljson);
     return { version, kind: "soljson", path: downloadedSolcPath(version) };
   } catch (error) {
     task.signal?.throwIfAborted();
@@ -79,15 +80,4 @@ function npmEnvironment(reach: string): Record<string, string | undefined> {
     ([name]) => name.toUpperCase() !== "PATH" && !(isTainted && /^npm_config_/i.test(name)),
   );
   return { ...Object.fromEntries(kept), PATH: trustedPath(reach).join(delimiter) };
-}
-
-function fileInTar(archive: Buffer, wanted: string): Buffer {
-  for (let at = 0; at + TAR_BLOCK <= archive.length; ) {
-    const name = archive.toString("latin1", at, at + 100).split("\0")[0];
-    const size = Number.parseInt(archive.toString("latin1", at + 124, at + 136), 8) || 0;
-    at += TAR_BLOCK;
-    if (name === wanted) return archive.subarray(at, at + size);
-    at += Math.ceil(Math.max(size, 0) / TAR_BLOCK) * TAR_BLOCK;
-  }
-  throw new Error(`the package has no ${wanted}`);
 }

@@ -72,13 +72,10 @@ async function readToml(folder: string, name: string, reach: string): Promise<Ta
   try {
     return toml.parse(text, { integersAsBigInt: "asNeeded" });
   } catch (error) {
-    const number = error instanceof toml.TomlError ? error.line : 0;
-    const line = number > 0 ? `:${number}` : "";
-    const isPasted = /[\u00a0\u2018-\u201d]/.test(text.split("\n")[number - 1] ?? "");
-    const next = isPasted ? "Retype its curly quotes and non-breaking spaces" : "Correct the file";
+    const line = error instanceof toml.TomlError ? `:${error.line}` : "";
     // The lines that follow quote the file, where API keys are kept.
     const cause = sanitize(getErrorMessage(error).split("\n")[0] ?? "");
-    throw new CupelError("INVALID_CONFIG", `${file}${line}: ${cause}. ${next}.`);
+    throw new CupelError("INVALID_CONFIG", `${file}${line}: ${cause}. Correct the file.`);
   }
 }
 
