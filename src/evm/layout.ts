@@ -33,8 +33,11 @@ export const ZERO = BLOCK_END + 2 * WORD;
 /** A word through which the host passes keys and values. */
 export const ARGUMENT = BLOCK_END + 3 * WORD;
 
+/** The gas price of the fuzzer's calls. */
+export const CALL_GAS_PRICE = ARGUMENT + WORD;
+
 // Registers that the host or compiled code reads, four bytes each.
-const REGISTERS = ARGUMENT + WORD;
+const REGISTERS = CALL_GAS_PRICE + WORD;
 /** The bit of the property that is running, or zero. */
 export const WATCHING = REGISTERS;
 /** The properties that have read a block field. */

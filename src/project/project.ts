@@ -100,6 +100,16 @@ export class Project {
     return build;
   }
 
+  /** Builds several contracts, with as few runs of solc as their settings allow. */
+  async buildEach(contracts: string[], needs: Needs, task: Task = {}): Promise<Build[]> {
+    if (contracts.length === 0) return [];
+    const builder = await this.#builder(task);
+    const wanted = [];
+    for (const contract of contracts)
+      wanted.push(await findContract(builder.tree, this.#inline, contract));
+    return builder.buildEach(wanted, needs);
+  }
+
   /** A build for each contract in a file, whose path is absolute or from the root. */
   async buildFile(path: string, needs: Needs, task: Task = {}): Promise<Build[]> {
     const builder = await this.#builder(task);

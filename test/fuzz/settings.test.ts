@@ -127,17 +127,40 @@ maxValue: 100000000000000000000 # 100 eth`,
   expect(newer.code).toBe(1);
 });
 
-test("maxGasprice is refused where the code reads the gas price", async () => {
+test("calls have the gas price maxGasprice, and constructors and properties have none", async () => {
   const folder = scratch({
-    "H.sol":
-      "contract H { function echidna_free() public view returns (bool) { return tx.gasprice == 0; } }",
-    "e.yaml": "maxGasprice: 100",
+    "H.sol": `contract H {
+      uint256 atStart = tx.gasprice; uint256 seen = 100;
+      function look() public { seen = tx.gasprice; called = true; }
+      bool called;
+      function echidna_same() public view returns (bool) { return seen == 100; }
+      function echidna_free() public view returns (bool) { return atStart + tx.gasprice == 0; }
+      function echidna_unpriced() public view returns (bool) { return !called || seen == 0; } }`,
+    "e.yaml": "maxGasprice: 100\ntestLimit: 200",
+  });
+  const { report } = await fuzzIn(folder, ["--config", "e.yaml"]);
+  expect(getVerdicts(report)).toEqual({
+    echidna_same: "passed",
+    echidna_free: "passed",
+    echidna_unpriced: "solved",
+  });
+});
+
+test("a contract may be its own deployer, after others whose constructors get zeros", async () => {
+  const folder = scratch({
+    "H.sol": `contract Part { uint256 public size; constructor(uint256 given) { size = given + 7; } }
+      contract H {
+        address maker = msg.sender; Part child = new Part(1);
+        constructor() payable {}
+        function step() public {}
+        function echidna_own() public view returns (bool) {
+          return maker == address(this) && maker.balance == 5 && Part(address(0x42)).size() == 7
+            && address(child) == address(uint160(uint256(keccak256(abi.encodePacked(hex"d694", this, hex"01"))))); } }`,
+    "e.yaml": `{deployer: "0xabc", contractAddr: "0xabc", balanceContract: 5, testLimit: 50,
+      deployContracts: [["0x42", "Part"]]}`,
   });
   const { code, report } = await fuzzIn(folder, ["--config", "e.yaml"]);
-  expect([code, report.error]).toEqual([
-    2,
-    expect.stringContaining("maxGasprice is not supported"),
-  ]);
+  expect([code, getVerdicts(report)]).toEqual([0, { echidna_own: "passed" }]);
 });
 
 test("the manual names every setting and every key of Medusa's", () => {

@@ -99,7 +99,9 @@ export function admitCreation(frame: Frame): Flow {
 /** Makes the account, and moves the init code from the frame's input to the end of its memory. */
 export function startCreation(frame: Frame): Flow {
   const account = frame.account;
-  if (account.nonce || account.code.size || account.flags & FLAG_HAS_STORAGE) return Flow.Collision;
+  // With `createAt`, a creator may become the contract. Its own nonce is then no obstacle.
+  const isUsed = account.nonce !== 0 && account !== frame.caller;
+  if (isUsed || account.code.size || account.flags & FLAG_HAS_STORAGE) return Flow.Collision;
   // A new contract's slots are known to be empty, so they need not be fetched.
   if (remote) wipeStorage(account);
   touch(account);

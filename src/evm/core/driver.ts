@@ -5,9 +5,11 @@ import {
   BLOCK_NUMBER,
   BLOCK_TIMESTAMP,
   BLOCK_WATCHERS,
+  CALL_GAS_PRICE,
   DESTRUCTIONS,
   MEMORY_END,
   STALE,
+  TX_GAS_PRICE,
   WATCHING,
   WORD,
   ZERO,
@@ -40,7 +42,7 @@ export function wait(seconds: u32, blocks: u32): void {
 }
 
 /**
- * Sends a transaction at no gas price. Its data is `selectorSize` bytes of the selector, then
+ * Sends a transaction whose gas nobody pays for. Its data is `selectorSize` bytes of the selector, then
  * the `count` words that follow the value. With a `selectorSize` of -1 those
  * words encode one `bytes`, which is the whole data. A sender who lacks the value is given it.
  */
@@ -63,6 +65,7 @@ export function send(
   store<i32>(DESTRUCTIONS, 0);
   recordIdentity(from);
   from.nonce++;
+  copy(TX_GAS_PRICE, CALL_GAS_PRICE);
   warmCoinbase();
   const status = runMessage(Kind.Call, from, to, value, size, callGas);
   commit();
@@ -73,6 +76,7 @@ export function send(
 export function evaluate(from: Account, to: Account, selector: i32, bit: i32): Flow {
   store<i32>(MEMORY_END - 4, selector);
   store<i32>(WATCHING, bit);
+  copy(TX_GAS_PRICE, ZERO);
   warmCoinbase();
   const status = runMessage(Kind.Call, from, to, ZERO, 4, propertyGas);
   store<i32>(WATCHING, 0);

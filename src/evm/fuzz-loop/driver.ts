@@ -16,6 +16,8 @@ export type Callee = { account: number; selector: number; selectorSize: number }
 export type DriverOptions = {
   callGas: number;
   propertyGas: number;
+  /** What calls read as `tx.gasprice`. Nobody pays it, and properties read 0. */
+  gasPrice?: bigint;
   /** First topics that raise the alarm. */
   alarms: Hex[];
   /** The account whose SELFDESTRUCT is told from any other's. */
@@ -31,7 +33,7 @@ export class Driver {
   readonly ints: Int32Array;
   readonly #exports: Evm["core"]["exports"];
 
-  constructor(evm: Evm, { callGas, propertyGas, alarms, guarded }: DriverOptions) {
+  constructor(evm: Evm, { callGas, propertyGas, gasPrice = 0n, alarms, guarded }: DriverOptions) {
     const { core } = evm;
     this.evm = evm;
     this.ints = new Int32Array(core.memory.buffer);
@@ -43,7 +45,7 @@ export class Driver {
     }
     core.setInt(at.ALARM_COUNT, topics.length);
     core.setInt(at.GUARDED, this.account(guarded));
-    core.setWord(at.TX_GAS_PRICE, 0n);
+    core.setWord(at.CALL_GAS_PRICE, gasPrice);
     core.setInt(at.BLOB_COUNT, 0);
   }
 

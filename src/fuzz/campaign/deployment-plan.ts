@@ -7,13 +7,11 @@ import { encodeValues } from "../../abi/encode.js";
 import { listFunctions } from "../../abi/functions.js";
 import { parseAddress } from "../../abi/values.js";
 import { artifactsNamedIn } from "../../cheatcodes/artifacts.js";
-import { Op } from "../../evm/enums.js";
-import { type Address, type Hex, hexToBytes } from "../../primitives/bytes.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
 import { computeCreateAddress } from "../../primitives/create-address.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
-import { decodeSourceMap } from "../../project/bytecode/source-map.js";
 import type { Project } from "../../project/project.js";
 import type { Contract } from "../../project/types.js";
 import { DEFAULTS, type FuzzConfig } from "../config/config.js";
@@ -69,7 +67,7 @@ function planTargetContracts(config: FuzzConfig, { contract }: TargetChoice): Pl
   if (targetContracts.length === 0) return [];
   return (contract === undefined ? targetContracts : [contract]).map((name, index) => {
     const nonce = BigInt(deployContracts.length + index);
-    const address = computeCreateAddress(deployer, nonce);
+    const address = config.targetAddresses.get(name) ?? computeCreateAddress(deployer, nonce);
     return { name, address, value: targetContractsBalances[targetContracts.indexOf(name)] ?? 0n };
   });
 }
@@ -93,25 +91,6 @@ function withMode(target: Target): Target {
   const prefixes = sanitize([...config.prefix, ...config.optimizationPrefix].join(" or "));
   const message = `No target contract has a public function that starts with ${prefixes}. Add one, or enable assertion testing.`;
   throw new CupelError("NO_TESTS", message);
-}
-
-/** Calls have a gas price of 0, which changes nothing unless some code reads it. */
-function checkGasPrice(target: Target): string[] {
-  const { config } = target;
-  if (config.maxGasprice === 0n) return [];
-  const reads = ({ runtime }: Contract): boolean => {
-    const bytes = hexToBytes(runtime.object);
-    return [...decodeSourceMap(runtime).keys()].some((pc) => bytes[pc] === Op.GASPRICE);
-  };
-  const reader = deployedBuilds(target)
-    .flatMap(({ contracts }) => contracts)
-    .find(reads);
-  if (reader) {
-    const message = `The setting maxGasprice is not supported: calls have a gas price of 0, and ${sanitize(reader.name)} reads it. Remove the setting.`;
-    throw new CupelError("UNSUPPORTED", message);
-  }
-  const hasOtherCode = config.rpcUrl !== undefined || config.deployBytecodes.length > 0;
-  return hasOtherCode ? ["maxGasprice is not applied: code that reads the gas price sees 0."] : [];
 }
 
 export async function planDeployments(
@@ -152,5 +131,5 @@ export async function planDeployments(
       `No target contract has a function that starts with ${prefixes}, so only assertions are tested.`,
     );
   }
-  return { target: complete, warnings: [...warnings, ...checkGasPrice(complete)] };
+  return { target: complete, warnings };
 }

@@ -10,7 +10,7 @@ import { isVersionAtLeast } from "../../project/compiler/versions.js";
 import type { Project } from "../../project/project.js";
 import { checkSyntax } from "../../project/sources/check-syntax.js";
 import type { Build, Contract } from "../../project/types.js";
-import type { FuzzConfig, TestMode } from "../config/config.js";
+import { type FuzzConfig, type TestMode, ZERO_ARGUMENTS } from "../config/config.js";
 import { isSuite, listInvariants, prepareSuite } from "./invariant-suite.js";
 import { listSourceTexts, type Target } from "./target.js";
 import { hasPrefix, hiddenProperties, isMixed, listProperties } from "./test-plan.js";
@@ -195,10 +195,12 @@ export async function prepareTarget(
 
   const deployments: Target["deployments"] = [];
   const libraries = config.solcLibs.map((name) => [undefined, name] as const);
-  for (const [address, name] of [...libraries, ...config.deployContracts]) {
-    const deployment = await project.build(name, NEEDS, task);
-    checkDeployable(deployment.contract, 0n);
-    deployments.push({ address, build: deployment });
+  const listed = [...libraries, ...config.deployContracts];
+  const names = listed.map(([, name]) => name);
+  for (const [index, build] of (await project.buildEach(names, NEEDS, task)).entries()) {
+    const takesArguments = getConstructor(build.contract).inputs.length > 0;
+    const args = takesArguments ? ZERO_ARGUMENTS : "0x";
+    deployments.push({ address: listed[index]?.[0], build, args });
   }
   return {
     target: {

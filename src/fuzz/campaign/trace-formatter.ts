@@ -81,7 +81,7 @@ export class TraceFormatter {
     return steps.map(({ seconds, blocks, call, status, logs = [] }) => {
       const common = {
         gas: `${this.#target.config.testMaxGas}`,
-        gasprice: "0",
+        gasprice: `${this.#target.config.maxGasprice}`,
         delay: { seconds, blocks },
       };
       if (!call)

@@ -55,8 +55,10 @@ export type FuzzConfig = {
   /** It may hold a key, so it is never shown. */
   rpcUrl: string | undefined;
   rpcBlock: bigint | undefined;
-  /** These three are Medusa's. Arguments are by the contract's name, as they were written. */
+  /** These four are Medusa's. Arguments are by the contract's name, as they were written. */
   targetContracts: string[];
+  /** Of the target contracts that are not to be where the deployer's nonce would put them. */
+  targetAddresses: Map<string, Address>;
   targetContractsBalances: bigint[];
   constructorArgs: Map<string, unknown>;
 
@@ -90,6 +92,9 @@ export type FuzzConfig = {
   /** The keys that were set. For the others, a Foundry suite has defaults of its own. */
   chosen: string[];
 };
+
+/** What Echidna gives the constructors of `deployContracts` and `deployBytecodes`: ten empty words. */
+export const ZERO_ARGUMENTS: Hex = `0x${"00".repeat(320)}`;
 
 const [FIRST, SECOND, THIRD] = [1, 2, 3].map(
   (n): Address => `0x${`${n}0000`.padStart(40, "0")}`,
@@ -129,6 +134,7 @@ export const DEFAULTS: FuzzConfig = {
   rpcUrl: undefined,
   rpcBlock: undefined,
   targetContracts: [],
+  targetAddresses: new Map(),
   targetContractsBalances: [],
   constructorArgs: new Map(),
 
@@ -159,3 +165,8 @@ export const DEFAULTS: FuzzConfig = {
 
   chosen: [],
 };
+
+/** Who gets `balanceAddr`. The contract has only `balanceContract`, even if it deploys or calls itself. */
+export function listFunded({ deployer, sender, contractAddr }: FuzzConfig): Address[] {
+  return [...new Set([deployer, ...sender])].filter((address) => address !== contractAddr);
+}

@@ -153,6 +153,8 @@ const READERS: { [Key in Setting]: Reader<FuzzConfig[Key]> } = {
   rpcUrl: url,
   rpcBlock: (input, key) => parseInteger(input, key, { bits: 64 }),
   targetContracts: toList(text, 0, MAX_TARGETS),
+  targetAddresses: (input, key) =>
+    new Map([...byContract(input, key)].map(([name, place]) => [name, address(place, key)])),
   targetContractsBalances: toList((input, key) => amount(input === "" ? 0 : input, key)),
   constructorArgs: byContract,
   solcArgs: text,

@@ -3,6 +3,7 @@ import { toSelector } from "../../abi/functions.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import type { Contract } from "../../project/types.js";
 import type { Finding } from "../campaign/finding.js";
+import { listFunded } from "../config/config.js";
 import { findSetUp, keepsBalances } from "../targets/deploy-target.js";
 import { writeArguments } from "./arguments.js";
 import { type Calls, scoped } from "./calls.js";
@@ -43,7 +44,7 @@ function getWorld(finding: Finding, scope: TestFileScope): string[] {
 function getBalances(finding: Finding, scope: TestFileScope): string[] {
   const { config, suite } = finding.target;
   const read = accountsRead(finding);
-  const funded = [...new Set([config.deployer, ...config.sender])].filter(
+  const funded = listFunded(config).filter(
     (address) => !(keepsBalances(finding.target) && read.get(address)?.balance),
   );
   return [

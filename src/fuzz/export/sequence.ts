@@ -116,7 +116,7 @@ function check(
 
 export function writeSequence(finding: Finding, tools: Tools): string[] {
   const { replay, target, test } = finding;
-  const { testMaxGas, propMaxGas } = target.config;
+  const { testMaxGas, propMaxGas, maxGasprice } = target.config;
   const trace = replay.trace as Trace;
   const failureKind = classifyFailure(finding, trace) ?? { kind: "any failure" };
   const isEvaluated = test.type !== "assertion";
@@ -136,7 +136,9 @@ export function writeSequence(finding: Finding, tools: Tools): string[] {
       ];
     }),
   );
-  if (!isEvaluated) return paragraphs(steps);
+  const price = (wei: bigint): string[] => (maxGasprice > 0n ? [`vm.txGasPrice(${wei});`] : []);
+  if (!isEvaluated) return paragraphs([price(maxGasprice), ...steps]);
   const { caller, address, input } = trace.frames[0] as Frame;
-  return paragraphs([...steps, judge({ from: caller, to: address, data: input })]);
+  const judgement = judge({ from: caller, to: address, data: input });
+  return paragraphs([price(maxGasprice), ...steps, price(0n), judgement]);
 }

@@ -42,6 +42,7 @@ const CHEATCODES = [
   "stopAndReturnStateDiff() external returns (CupelAccess[] memory)",
   "stopPrank() external",
   "store(address, bytes32, bytes32) external",
+  "txGasPrice(uint256) external",
   "warp(uint256) external",
 ];
 

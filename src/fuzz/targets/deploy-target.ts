@@ -15,6 +15,7 @@ import { recordTrace } from "../../trace/record-trace.js";
 import type { Trace } from "../../trace/trace.js";
 import { isFoundryTest } from "../campaign/invariant-suite.js";
 import type { Target } from "../campaign/target.js";
+import { listFunded } from "../config/config.js";
 import { applyForgeEnvironment } from "../config/forge-world.js";
 
 const SETUP_GAS = 0xffffffffn;
@@ -60,7 +61,7 @@ class Deployer {
 
   code(subject: string, code: Hex, address: Address, value = 0n, id?: string): void {
     const { nonce, code: present } = this.#evm.account(address);
-    if (nonce > 0n || present.length > 0) {
+    if ((nonce > 0n && address !== this.#from) || present.length > 0) {
       const message = `Two contracts would be at ${address}. Change contractAddr, deployContracts or deployBytecodes.`;
       throw new CupelError("INVALID_CONFIG", message);
     }
@@ -114,7 +115,7 @@ export function deployTarget(evm: Evm, target: Target, tracer?: Tracer): void {
   evm.setBlock({ gasLimit: SETUP_GAS });
   if (suite && !target.fork) applyForgeEnvironment(evm, suite.world);
   evm.setBlock({ number: BigInt(config.startBlock), timestamp: BigInt(config.startTime) });
-  for (const address of [config.deployer, ...config.sender]) {
+  for (const address of listFunded(config)) {
     if (keepsBalances(target) && evm.account(address).balance > 0n) continue;
     evm.setAccount(address, { balance: config.balanceAddr });
   }

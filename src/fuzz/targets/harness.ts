@@ -81,6 +81,7 @@ export class Harness {
     this.driver = new Driver(this.evm, {
       callGas: config.testMaxGas,
       propertyGas: config.propMaxGas,
+      gasPrice: config.maxGasprice,
       alarms: [
         ...new Set(
           build.declarations.filter(isAssertionEvent).map((item) => toTopic(item as AbiEvent)),

@@ -30,9 +30,36 @@ export class Builder {
 
   /** A build for each of the named contracts of one source, or for all of them. */
   async build(entry: Source, only: string | undefined, needs: Needs): Promise<Build[]> {
-    const closure = await this.tree.closure([entry]);
     const names = only ? [only] : entry.text.contracts.map(({ name }) => name);
     const targets = names.map((name) => `${entry.name}:${name}`);
+    return this.#buildTogether([entry], targets, needs);
+  }
+
+  /** A build for each contract, in order. Those that get the same solc and settings share a compile. */
+  async buildEach(wanted: { source: Source; name: string }[], needs: Needs): Promise<Build[]> {
+    const getId = ({ source, name }: (typeof wanted)[number]): string => `${source.name}:${name}`;
+    const groups = new Map<string, typeof wanted>();
+    for (const one of wanted) {
+      const job = await this.jobFor(one.source, await this.tree.closure([one.source]));
+      const key = JSON.stringify([job.version, job.settings]);
+      groups.set(key, [...(groups.get(key) ?? []), one]);
+    }
+    const builds = new Map<string, Build>();
+    for (const group of groups.values()) {
+      const entries = group.map(({ source }) => source);
+      for (const build of await this.#buildTogether(entries, group.map(getId), needs))
+        builds.set(build.contract.id, build);
+    }
+    return wanted.map((one) => {
+      const build = builds.get(getId(one));
+      if (!build) throw new CupelError("INTERNAL_ERROR", `solc gave nothing for ${one.name}.`);
+      return build;
+    });
+  }
+
+  async #buildTogether(entries: Source[], targets: string[], needs: Needs): Promise<Build[]> {
+    const entry = entries[0] as Source;
+    const closure = await this.tree.closure(entries);
     const built =
       (await this.#fromArtifacts(entry, closure, targets, needs)) ??
       (await this.withCompiler(entry, closure, (job) => this.#fromSource(job, targets, needs)));
