@@ -1,6 +1,5 @@
 // The process in which one verification file runs: it may print, exit or hang as it likes.
 import { createRequire } from "node:module";
-import { Worker } from "node:worker_threads";
 import { createJiti } from "jiti";
 import type { FileOutcome, FileRequest } from "../actions/verify/run-file.js";
 import { setRunner } from "../actions/verify/validate-evm.js";
@@ -8,7 +7,6 @@ import * as cupel from "../index.js";
 import * as assay from "../library/verify.js";
 import { type Failure, getErrorMessage, toFailure } from "../primitives/errors.js";
 import { sanitize } from "../primitives/sanitize.js";
-import { shipped } from "../primitives/shipped.js";
 import type { Verdict } from "../verify/verdict.js";
 
 function modulesFor(file: string): Record<string, unknown> {
@@ -75,7 +73,6 @@ function describeFailure(error: unknown): Failure {
 
 process.on("disconnect", () => process.exit());
 process.once("message", async (request: FileRequest) => {
-  new Worker(shipped("actions/verify/parent-watch.js"), { workerData: request.parentPid }).unref();
   process.channel?.unref();
   process.send?.(await run(request), () => process.exit());
 });

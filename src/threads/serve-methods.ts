@@ -1,22 +1,40 @@
-// The worker's side of an `EngineThread`.
-import { parentPort, workerData } from "node:worker_threads";
+// The worker's side of a `WorkerThread`.
+import {
+  type MessagePort,
+  parentPort,
+  receiveMessageOnPort,
+  workerData,
+} from "node:worker_threads";
 import { toFailure } from "../primitives/errors.js";
-import type { MethodCall, Methods, SyncChannel, WorkerMessage } from "./messages.js";
+import type { HostMessage, Methods, WorkerMessage } from "./messages.js";
 import { createSyncRequester } from "./sync-channel.js";
 
-/** `open` is given the way to ask the host for state, and gives what the methods. */
-export function serveMethods<Api extends Methods, Request, Reply>(
-  open: (ask: (request: Request) => Reply) => Api,
+/** How a long call keeps in touch with its host. Neither method waits. */
+export type Mailbox<Event, Command> = {
+  send(event: Event): void;
+  receive(): Command | undefined;
+};
+
+/** `open` gives the thread's methods. Its `ask` puts the thread to sleep until the host answers. */
+export function serveMethods<Api extends Methods, Request, Reply, Event = never, Command = never>(
+  open: (ask: (request: Request) => Reply, mailbox: Mailbox<Event, Command>) => Api,
 ): void {
-  const tell = (message: WorkerMessage<Request>): void => parentPort?.postMessage(message);
-  const methods = open(
-    createSyncRequester<Request, Reply>(workerData as SyncChannel, (request) => tell({ request })),
+  const port = parentPort as MessagePort;
+  const post = (message: WorkerMessage<Request, Event>): void => port.postMessage(message);
+  const ask = createSyncRequester<Request, Reply>(workerData.channel, (request) =>
+    post({ request }),
   );
-  parentPort?.on("message", ({ name, args }: MethodCall) => {
+  const methods = open(ask, {
+    send: (event) => post({ event }),
+    receive: () => receiveMessageOnPort(port)?.message.command,
+  });
+  port.on("message", (message: HostMessage) => {
+    // The call that it was meant for has ended.
+    if ("command" in message) return;
     try {
-      tell({ value: methods[name]?.(...(args as never[])) });
+      post({ value: methods[message.name]?.(...(message.args as never[])) });
     } catch (error) {
-      tell({ failure: toFailure(error) });
+      post({ failure: toFailure(error) });
     }
   });
 }

@@ -535,7 +535,7 @@ test("without --redis, nothing that serves it is loaded", async (context) => {
 });
 
 test.for([
-  ["exits", "process.exit(9)", /a worker ended with code 9/],
+  ["exits", "process.exit(9)", /a worker stopped: it ended with code 9/],
   [
     "runs out of memory",
     "for (const all = []; ; ) all.push(new Array(1e6).fill(1.5))",
@@ -545,11 +545,11 @@ test.for([
   "a local thread that %s in mid-search is an error, not a pass",
   async ([, fault, cause], context) => {
     const preload = join(scratch(), "crash.cjs");
-    const script = `const { parentPort: port, workerData } = require("node:worker_threads");
+    const script = `const { parentPort: port, threadId } = require("node:worker_threads");
     const post = port?.postMessage.bind(port);
-    if (workerData?.index === 1) port.postMessage = (event) => {
-      post(event);
-      if (event.progress?.calls > 0) { ${fault}; }
+    if (threadId % 2 === 1) port.postMessage = (message) => {
+      post(message);
+      if (message.event?.progress?.calls > 0) { ${fault}; }
     };`;
     writeFileSync(preload, script);
     const env = { NODE_OPTIONS: `--max-old-space-size=200 --require ${JSON.stringify(preload)}` };

@@ -1,14 +1,15 @@
-import { fork } from "node:child_process";
 import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { CupelError, type Failure, fromFailure } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { shipped } from "../../primitives/shipped.js";
 import type { Task } from "../../primitives/task.js";
 import { readBytes } from "../../store/text-file.js";
+import { startChild } from "../../threads/child-process.js";
 import type { FileOptions } from "../../verify/assay/validate.js";
 import type { Verdict } from "../../verify/verdict.js";
 
-export type FileRequest = { file: string; fileOptions: FileOptions; parentPid: number };
+export type FileRequest = { file: string; fileOptions: FileOptions };
 export type FileOutcome = { verdicts: Verdict[]; failure: Failure | undefined };
 export type FileMessage = { progress: string } | FileOutcome;
 
@@ -22,12 +23,11 @@ export async function runFile(
   const shown = sanitize(path);
   // A file that is missing, or is a pipe, is refused before a process starts.
   await readBytes(file);
-  const child = fork(shipped("cli/verification-process.js"), {
+  const entry = fileURLToPath(shipped("cli/verification-process.js"));
+  const { process: child } = startChild(process.execPath, [entry], {
     cwd: fileOptions.folder,
-    execArgv: [],
     stdio: ["ignore", 2, 2, "ipc"],
-    killSignal: "SIGKILL",
-    ...(task.signal && { signal: task.signal }),
+    signal: task.signal,
   });
   const outcome = await new Promise<FileOutcome | undefined>((settle, reject) => {
     let last: FileOutcome | undefined;
@@ -37,7 +37,7 @@ export async function runFile(
     });
     child.on("error", reject);
     child.on("close", () => settle(last));
-    child.send({ file, fileOptions, parentPid: process.pid } satisfies FileRequest);
+    child.send({ file, fileOptions } satisfies FileRequest);
   });
 
   if (!outcome) {

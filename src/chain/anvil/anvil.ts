@@ -1,9 +1,10 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { rm } from "node:fs/promises";
-import { fileURLToPath } from "node:url";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
 import { environment } from "../../primitives/environment.js";
-import { CupelError } from "../../primitives/errors.js";
-import { shipped } from "../../primitives/shipped.js";
+import { CupelError, getErrorMessage } from "../../primitives/errors.js";
+import { type Child, startChild } from "../../threads/child-process.js";
 import { Endpoint } from "../rpc/endpoint.js";
 import { foundryBinary } from "./foundry-binary.js";
 
@@ -31,27 +32,49 @@ export type Anvil = {
 /** Starts Anvil on a free loopback port. It ends with this process, however that ends. */
 export async function startAnvil(options: AnvilOptions = {}): Promise<Anvil> {
   const upstream = options.fork && new Endpoint(options.fork.url);
-  const guard = spawn(
-    process.execPath,
-    [fileURLToPath(shipped("chain/anvil/guard.js")), foundryBinary("anvil"), ...toFlags(options)],
-    { env: environmentFor(upstream), windowsHide: true },
-  );
-  guard.stdin.on("error", () => {});
-  const { listening, ended, complaints } = watch(guard);
+  const binary = foundryBinary("anvil");
+  let child: Child;
+  try {
+    child = startInOwnFolder(binary, toFlags(options), environmentFor(upstream));
+  } catch (error) {
+    throw explainFailedStart(getErrorMessage(error), upstream);
+  }
+  const { ended } = child;
+  const { listening, complaints } = watch(child.process as ChildProcessWithoutNullStreams);
   const stop = async (): Promise<void> => {
-    guard.stdin.end();
+    child.stop();
     await ended;
   };
 
-  const timer = setTimeout(stop, START_TIMEOUT_MS);
+  let timeout: string | undefined;
+  const timer = setTimeout(() => {
+    timeout = `no sign of life in ${START_TIMEOUT_MS / 1000} s`;
+    child.stop();
+  }, START_TIMEOUT_MS);
   const outcome = await Promise.race([listening, ended]);
   clearTimeout(timer);
-  if (typeof outcome !== "string") return { ...outcome, ended, stop };
+  if (typeof outcome === "string")
+    throw explainFailedStart(timeout ?? (complaints() || outcome), upstream);
+  return { ...outcome, pid: child.process.pid as number, ended, stop };
+}
 
-  const timedOut = guard.stdin.writableEnded;
-  const said = timedOut ? `no sign of life in ${START_TIMEOUT_MS / 1000} s` : complaints();
-  const cause = Endpoint.quote(said || outcome, upstream);
-  throw new CupelError(
+function startInOwnFolder(binary: string, flags: string[], env: NodeJS.ProcessEnv): Child {
+  // Anvil reads `.env` and `foundry.toml` from its folder, so it must not run in the project's.
+  const folder = mkdtempSync(resolve(tmpdir(), "cupel-anvil-"));
+  // It would also look above that folder for a project, where other users may write.
+  writeFileSync(join(folder, "foundry.toml"), "");
+  return startChild(binary, [...flags, "--cache-path", folder], {
+    cwd: folder,
+    temporaryFolder: folder,
+    isServer: true,
+    // Anvil pays a forked node that asks for it out of the user's Tempo wallet, if it finds one.
+    env: { ...env, TEMPO_HOME: folder },
+  });
+}
+
+function explainFailedStart(words: string, upstream: Endpoint | undefined): CupelError {
+  const cause = Endpoint.quote(words, upstream);
+  return new CupelError(
     "RPC_ERROR",
     upstream
       ? `Anvil could not fork ${upstream.label}: ${cause}. Check the URL, and that the node keeps the state of that block.`
@@ -80,60 +103,26 @@ function toFlags({ host = "127.0.0.1", fork, flags = [] }: AnvilOptions): string
   return [...all, ...flags];
 }
 
-type Watch = {
-  listening: Promise<{ url: string; pid: number }>;
-  ended: Promise<string>;
-  complaints(): string;
-};
+type Watch = { listening: Promise<{ url: string }>; complaints(): string };
 
-/** Follows the output of the guard and of Anvil, which stalls unless both pipes are drained. */
-function watch(guard: ChildProcessWithoutNullStreams): Watch {
-  let stdout = "";
+/** Follows Anvil's output. It stalls unless both pipes are drained. */
+function watch(anvil: ChildProcessWithoutNullStreams): Watch {
   let stderr = "";
-  let url: string | undefined;
-  let child: { pid: number; folder: string } | undefined;
-
-  const listening = new Promise<{ url: string; pid: number }>((resolve) => {
-    const check = (): void => {
-      if (url && child) resolve({ url, pid: child.pid });
-    };
-    guard.stdout.setEncoding("utf8").on("data", (text: string) => {
-      if (url) return;
+  anvil.stderr.setEncoding("utf8").on("data", (text: string) => {
+    // Whole lines are dropped: half of a key would not be recognised as one.
+    stderr += text;
+    if (stderr.length > KEPT_OUTPUT)
+      stderr = stderr.slice(stderr.lastIndexOf("\n", stderr.length - KEPT_OUTPUT) + 1);
+  });
+  const listening = new Promise<{ url: string }>((settle) => {
+    let stdout = "";
+    let address: string | undefined;
+    anvil.stdout.setEncoding("utf8").on("data", (text: string) => {
+      if (address) return;
       stdout += text;
-      const address = /^Listening on (\S+:\d+)\r?\n/m.exec(stdout)?.[1];
-      if (address) url = `http://${address}`;
-      check();
-    });
-    guard.stderr.setEncoding("utf8").on("data", (text: string) => {
-      // Whole lines are dropped: half of a key would not be recognised as one.
-      stderr += text;
-      if (stderr.length > KEPT_OUTPUT)
-        stderr = stderr.slice(stderr.lastIndexOf("\n", stderr.length - KEPT_OUTPUT) + 1);
-      const [, pid, folder] = /^guard: started (\d+) in (.+)\n/m.exec(stderr) ?? [];
-      if (pid && folder) child ??= { pid: Number(pid), folder };
-      check();
+      address = /^Listening on (\S+:\d+)\r?\n/m.exec(stdout)?.[1];
+      if (address) settle({ url: `http://${address}` });
     });
   });
-
-  const ended = new Promise<string>((resolve) => {
-    guard.on("error", (error) => resolve(error.message));
-    guard.on("exit", (_code, signal) => {
-      if (signal && child) void endOrphan(child);
-    });
-    guard.on("close", (code, signal) => {
-      resolve(/^guard: ended (.+)$/m.exec(stderr)?.[1] ?? signal ?? `exit code ${code}`);
-    });
-  });
-
-  return { listening, ended, complaints: () => stderr.replace(/^guard: .*$/gm, "").trim() };
-}
-
-/** Does the guard's work when the guard itself was killed. */
-async function endOrphan({ pid, folder }: { pid: number; folder: string }): Promise<void> {
-  try {
-    process.kill(pid, "SIGKILL");
-  } catch {
-    // It went with the guard.
-  }
-  await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+  return { listening, complaints: () => stderr.trim() };
 }

@@ -9,7 +9,7 @@ import type { Project } from "../../project/project.js";
 import type { FuzzConfig } from "../config/config.js";
 import type { FileCoverage, LineOptions } from "../coverage/lines.js";
 import type { CampaignFork } from "../fork/fork.js";
-import { ThreadPool } from "../worker/thread-pool.js";
+import { LocalWorkers } from "../worker/local-workers.js";
 import type { CreateWorkerPool, OnWorkerEvent, WorkerPool } from "../worker/worker-pool.js";
 import { CampaignFiles } from "./campaign-files.js";
 import { planDeployments } from "./deployment-plan.js";
@@ -186,7 +186,7 @@ export class Campaign extends EventEmitter<Events> {
     const answer = fork?.answer.bind(fork);
     const plan = { target, seed: this.#seed, count: this.#workerCount, saved, answer };
     const inbox: OnWorkerEvent = (worker, event) => this.#eventHandler?.receive(worker, event);
-    const pool = createPool ? await createPool(plan, inbox, task) : new ThreadPool(plan, inbox);
+    const pool = createPool ? await createPool(plan, inbox, task) : new LocalWorkers(plan, inbox);
     const parts = {
       project,
       target,

@@ -3,8 +3,8 @@ import { toFailure } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import type { StateProvider } from "../../state/state-request.js";
+import { LocalWorkers } from "../worker/local-workers.js";
 import type { WorkerCommand, WorkerEvent } from "../worker/messages.js";
-import { ThreadPool } from "../worker/thread-pool.js";
 import type { OnWorkerEvent, WorkerPlan, WorkerPool } from "../worker/worker-pool.js";
 import { CallBudget } from "./call-budget.js";
 import { LISTING_MS, publishListing, removeListing } from "./campaign-listing.js";
@@ -40,7 +40,7 @@ export class Coordinator implements WorkerPool {
   readonly #inbox: OnWorkerEvent;
   readonly #budget: CallBudget;
   readonly #validator: ReplayValidator;
-  readonly #local: ThreadPool;
+  readonly #local: LocalWorkers;
   readonly #mailbox: Mailbox;
   readonly #remoteWorkers: RemoteWorkers;
   readonly #injections = new Map<number, number>();
@@ -71,7 +71,7 @@ export class Coordinator implements WorkerPool {
     for (const steps of options.resumed.findings) this.#validator.hear(steps, () => {});
     for (const steps of options.resumed.corpus) this.#validator.consider(steps);
     const give = (worker: number): Promise<number> => this.#budget.ask(worker);
-    this.#local = new ThreadPool(plan, own, { first: 1, what: "calls", give });
+    this.#local = new LocalWorkers(plan, own, { first: 1, what: "calls", give });
     this.total = plan.count;
     this.ended = this.#conduct();
   }

@@ -1,6 +1,6 @@
 import type { Step } from "../sequence/step.js";
+import { LocalWorkers } from "../worker/local-workers.js";
 import type { WorkerCommand } from "../worker/messages.js";
-import { ThreadPool } from "../worker/thread-pool.js";
 import type { OnWorkerEvent, WorkerPlan } from "../worker/worker-pool.js";
 
 /** `judge` is called once the sequence has run, and whatever it broke has been reported. */
@@ -26,7 +26,7 @@ function getSize(steps: Step[]): number {
  * new or broken is reported as its own: only that reaches the report, the disk and other workers.
  */
 export class ReplayValidator {
-  readonly #thread: ThreadPool;
+  readonly #thread: LocalWorkers;
   readonly #urgent: Submission[] = [];
   readonly #backlog: Submission[] = [];
   #backlogSize = 0;
@@ -37,7 +37,7 @@ export class ReplayValidator {
 
   constructor(plan: WorkerPlan, inbox: OnWorkerEvent) {
     const give = (): Promise<Step[][]> => this.#next();
-    this.#thread = new ThreadPool({ ...plan, count: 1 }, inbox, {
+    this.#thread = new LocalWorkers({ ...plan, count: 1 }, inbox, {
       first: 0,
       what: "sequences",
       give,

@@ -1,7 +1,7 @@
 import { sanitize } from "../../primitives/sanitize.js";
 import type { StateRequest, StateValue } from "../../state/state-request.js";
+import { LocalWorkers } from "../worker/local-workers.js";
 import type { WorkerEvent } from "../worker/messages.js";
-import { ThreadPool } from "../worker/thread-pool.js";
 import { describeBadMessage, packMessage } from "./codec.js";
 import { ReliableChannel } from "./link.js";
 import { Mailbox, type ReceivedBatch } from "./mailbox.js";
@@ -46,7 +46,7 @@ export class WorkerSession {
   readonly #waiting = new Map<number, (calls: number) => void>();
   readonly #queries = new Map<number, (answer: StateValue) => void>();
   #nextQuery = 0;
-  #threads: ThreadPool | undefined;
+  #threads: LocalWorkers | undefined;
   #heardAt = performance.now();
   #reportAt = 0;
   #stopping: { why: string; at: number; isFinal: boolean } | undefined;
@@ -142,7 +142,7 @@ export class WorkerSession {
 
   #start(first: number): void {
     const { plan, threads: count } = this.#options;
-    this.#threads = new ThreadPool(
+    this.#threads = new LocalWorkers(
       { ...plan, count, answer: (request) => this.#ask(request) },
       (worker, event) => this.#take(worker - first, event),
       { first, what: "calls", give: (worker) => this.#workRequest(worker - first) },

@@ -3,7 +3,6 @@
 import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
 import type { Failure } from "../../primitives/errors.js";
 import type { StateRequest } from "../../state/state-request.js";
-import type { SyncChannel } from "../../threads/messages.js";
 import type { Trace } from "../../trace/trace.js";
 import type { Target } from "../campaign/target.js";
 import type { Test } from "../campaign/test-plan.js";
@@ -23,13 +22,11 @@ export type Assignment = {
   /** This worker's part of the test limit. */
   limit: number;
   /** In a pool that changes, a worker asks for calls as it goes, or for sequences to review. */
-  asksFor?: WorkRequest["what"] | undefined;
+  asksFor?: "calls" | "sequences" | undefined;
   /** Set to 1 to stop the search. It is shared, so a busy worker sees it. */
   stop: Int32Array;
   /** The sequences to replay before the search. */
   saved: SavedStep[][];
-  /** For the state of a fork. */
-  answers: SyncChannel;
 };
 
 export type WorkerCommand =
@@ -71,11 +68,10 @@ export type WorkerChannel = {
   moreSequences?(): Step[][];
 };
 
-/** A worker sleeps until this has been answered. */
-export type StateQuery = { type: "query"; request: StateRequest };
+export type WorkerMethods = { run(assignment: Assignment): void };
 
-/** A worker sleeps until this has been met or refused. */
-export type WorkRequest = { type: "workRequest"; what: "calls" | "sequences" };
+/** A worker sleeps until this has been answered. The work is of the kind that it `asksFor`. */
+export type WorkerRequest = StateRequest | { about: "work" };
 
 export type WorkerEvent =
   /** `unfit` has, for each saved sequence that is skipped, the function that it calls in vain. */

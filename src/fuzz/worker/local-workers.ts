@@ -1,0 +1,82 @@
+import { CupelError, fromFailure, toFailure } from "../../primitives/errors.js";
+import { type Crash, WorkerThread } from "../../threads/worker-thread.js";
+import type { Step } from "../sequence/step.js";
+import type {
+  Assignment,
+  WorkerCommand,
+  WorkerEvent,
+  WorkerMethods,
+  WorkerRequest,
+} from "./messages.js";
+import type { OnWorkerEvent, WorkerPlan, WorkerPool } from "./worker-pool.js";
+
+/** For threads that are part of a larger pool: the first one's number, and what they live on. */
+export type WorkSource = { first: number } & (
+  | { what: "calls"; give(worker: number): Promise<number> }
+  | { what: "sequences"; give(): Promise<Step[][]> }
+);
+
+type Thread = WorkerThread<WorkerMethods, WorkerRequest, WorkerEvent>;
+
+function explainCrash({ cause, isOutOfMemory }: Crash): CupelError {
+  if (!isOutOfMemory) return fromFailure(toFailure(`a worker stopped: ${cause}.`));
+  const message =
+    "A worker ran out of memory. Lower seqLen, or give it more with NODE_OPTIONS=--max-old-space-size=MB.";
+  return new CupelError("LIMIT_EXCEEDED", message);
+}
+
+/** A campaign's workers on this machine, each in a thread. */
+export class LocalWorkers implements WorkerPool {
+  readonly ended: Promise<unknown>;
+  readonly total: number;
+  readonly #threads = new Map<number, Thread>();
+  readonly #stop = new Int32Array(new SharedArrayBuffer(4));
+  #isKilled = false;
+
+  /** Without a supply, each thread gets an equal part of the test limit. */
+  constructor({ count, answer, ...plan }: WorkerPlan, receive: OnWorkerEvent, supply?: WorkSource) {
+    const testLimit = supply ? 0 : plan.target.config.testLimit;
+    const exits = Array.from({ length: count }, (_, place) => {
+      const index = (supply?.first ?? 0) + place;
+      const limit = Math.floor(testLimit / count) + Number(place < testLimit % count);
+      const assignment: Assignment = {
+        ...plan,
+        index,
+        limit,
+        asksFor: supply?.what,
+        stop: this.#stop,
+      };
+      const onEvent = (event: WorkerEvent): void => receive(index, event);
+      const thread: Thread = new WorkerThread("fuzz/worker/main.js", { onEvent, explainCrash });
+      this.#threads.set(index, thread);
+      const handle = async (request: WorkerRequest): Promise<unknown> =>
+        request.about === "work" ? supply?.give(index) : answer?.(request);
+      return thread
+        .call("run", [assignment], handle)
+        .catch((error) => {
+          // A worker that ends in any way but its own or ours has left work undone, which is no pass.
+          if (!this.#isKilled) onEvent({ type: "failed", failure: toFailure(error) });
+        })
+        .finally(() => thread.end());
+    });
+    this.total = count;
+    this.ended = Promise.all(exits);
+  }
+
+  get size(): number {
+    return [...this.#threads.values()].filter(({ isAlive }) => isAlive).length;
+  }
+
+  tell(command: WorkerCommand, origin?: number): void {
+    for (const [index, thread] of this.#threads) if (index !== origin) thread.tell(command);
+  }
+
+  stop(): void {
+    Atomics.store(this.#stop, 0, 1);
+  }
+
+  kill(): void {
+    this.#isKilled = true;
+    for (const thread of this.#threads.values()) void thread.end();
+  }
+}
