@@ -1,13 +1,17 @@
 // Loading npm's solc takes longer than most tests do, so one run loads it once. The tests find it
 // on the PATH, as a native solc. Those that are about the bundled one use `withoutWarmSolc`.
+// Its outputs are kept in node_modules/.cache, so a later run compiles only what has changed.
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { SoljsonThread } from "../../dist/project/compiler/soljson-thread.js";
 import { BUNDLED_VERSION } from "../../dist/project/compiler/versions.js";
+import { writeAtomically } from "../../dist/store/atomic.js";
+import { contentKey } from "../../dist/store/cache.js";
 
 const BUNDLED = {
   version: BUNDLED_VERSION,
@@ -15,17 +19,23 @@ const BUNDLED = {
   path: createRequire(import.meta.url).resolve("solc/soljson.js"),
 } as const;
 
+const KEPT = fileURLToPath(new URL("../../node_modules/.cache/warm-solc", import.meta.url));
+
 export default async function setup() {
   if (process.platform === "win32") return;
   const folder = mkdtempSync(join(tmpdir(), "cupel-warm-solc-"));
+  mkdirSync(KEPT, { recursive: true });
   const idle: SoljsonThread[] = [];
   const outputs = new Map<string, Promise<string>>();
   const closing = new AbortController();
 
   async function compile(input: string) {
+    const path = join(KEPT, contentKey(BUNDLED_VERSION, input));
+    if (existsSync(path)) return readFileSync(path, "utf8");
     const thread = idle.pop() ?? new SoljsonThread();
     const output = await thread.compile(BUNDLED, input, closing.signal);
     idle.push(thread);
+    await writeAtomically(path, output);
     return output;
   }
 

@@ -77,10 +77,12 @@ test("any text is scanned to its end, as tokens that stand where they say", () =
   const unit = fc.constantFrom(...SOURCE.split(" "), ..." \r\n\"'\\/*{};😀\0", "\\x", "\\u");
   const property = fc.property(fc.string({ unit, size: "large" }), (source) => {
     let end = 0;
+    const misplaced = [];
     for (const { text, offset } of tokens(source)) {
-      expect([offset >= end, source.startsWith(text, offset)]).toEqual([true, true]);
+      if (offset < end || !source.startsWith(text, offset)) misplaced.push({ text, offset });
       end = offset + Math.max(text.length, 1);
     }
+    expect(misplaced).toEqual([]);
     for (const { name } of scan(source).contracts) expect(source).toContain(name);
   });
   fc.assert(property, { seed: 1 });

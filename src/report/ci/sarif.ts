@@ -29,8 +29,8 @@ export function renderSarif(job: CiJob, root: string): string {
     .map(({ name, summary }) => `${name}: ${summary}`);
   if (interruption) errors.push(interruption);
   const toolExecutionNotifications = [
-    ...errors.map((error) => ({ level: "error", message: getErrorMessage(error) })),
-    ...warnings.map((warning) => ({ level: "warning", message: getErrorMessage(warning) })),
+    ...errors.map((error) => ({ level: "error", message: toMessage(error) })),
+    ...warnings.map((warning) => ({ level: "warning", message: toMessage(warning) })),
   ];
   const run = {
     tool: { driver: { name: "cupel", semanticVersion: VERSION, rules } },
@@ -48,7 +48,7 @@ function getResult(check: CiCheck, root: string): object | undefined {
   return {
     ruleId: `cupel/${finding.rule}`,
     level: outcome === "failed" ? "error" : "warning",
-    message: getErrorMessage(details),
+    message: toMessage(details),
     locations: [{ physicalLocation: { artifactLocation, region: { startLine: line } } }],
     // By the check and not the line, so that two which fail at one place stay two alerts.
     partialFingerprints: { primaryLocationLineHash: contentKey(suite, name).slice(0, 16) },
@@ -63,7 +63,7 @@ function getUri(path: string, root: string): string {
 }
 
 /** In a message, brackets make a link and braces a placeholder. */
-function getErrorMessage(content: string): { text: string } {
+function toMessage(content: string): { text: string } {
   const shown = sanitizeLines(cut(content, LONGEST_MESSAGE));
   return { text: shown.replace(/[\\[\]]/g, "\\$&").replace(/[{}]/g, "$&$&") };
 }

@@ -1,7 +1,5 @@
-import { count } from "../../primitives/wording.js";
-import { noteLines } from "../../report/sections.js";
+import { renderUpgrade } from "../../report/upgrade.js";
 import { upgradeInput, upgradeOutput } from "../../schemas/upgrade.js";
-import type { UpgradeOutput } from "../../upgrade/check-upgrade.js";
 import { defineTool } from "../tool.js";
 
 export const checkUpgrade = defineTool({
@@ -19,22 +17,5 @@ export const checkUpgrade = defineTool({
     const { runUpgradeCheck } = await import("../../upgrade/check-upgrade.js");
     return runUpgradeCheck(session, given, task, (await session.project()).root);
   },
-  render: (result) =>
-    [
-      `${formatHeadline(result)}: from ${result.old} to ${result.new}`,
-      ...result.findings.map(({ kind, message }) => `  ${kind}: ${message}`),
-      ...result.conditions.map((line) => `  condition: ${line}`),
-      ...result.unchecked.map((line) => `Unchecked: ${line}`),
-      ...noteLines(result.notes),
-      ...(result.sourceDiff === undefined
-        ? []
-        : ["", result.sourceDiff || "The sources are the same."]),
-    ].join("\n"),
+  render: renderUpgrade,
 });
-
-function formatHeadline({ safe, conditions }: UpgradeOutput): string {
-  if (!safe) return "NOT SAFE";
-  return conditions.length > 0
-    ? `SAFE ONLY ON ${count(conditions.length, "condition").toUpperCase()}`
-    : "SAFE";
-}
