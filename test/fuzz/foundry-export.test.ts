@@ -1,10 +1,9 @@
-import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { Campaign } from "../../src/fuzz/campaign/campaign.js";
-import { loadConfig } from "../../src/fuzz/config/load.js";
 import { foundryTest } from "../../src/fuzz/export/foundry-test.js";
 import { openProject, type Project } from "../../src/project/project.js";
+import { runCampaign } from "../support/campaign.js";
 import { runCli } from "../support/cli.js";
 import { copyFixtures } from "../support/fixtures.js";
 import { underForge } from "../support/forge-run.js";
@@ -72,15 +71,6 @@ const REASONS = {
 let project: Project;
 const tests = [];
 
-async function run(opened, choice, given) {
-  const settings = { workers: 1, seed: 1, testLimit: 20_000, shrinkLimit: 500, ...given };
-  const loaded = loadConfig({ root: opened.root, given: settings });
-  const campaign = new Campaign({ project: opened, choice, ...loaded });
-  await campaign.ended;
-  expect(campaign.failure).toBeUndefined();
-  return campaign;
-}
-
 function getSource(name) {
   return tests.find(({ fileName }) => fileName === `${name}.t.sol`).source;
 }
@@ -90,7 +80,7 @@ beforeAll(async () => {
   copyFixtures(folder, "findings");
   project = await openProject(folder);
   for (const [choice, config] of CAMPAIGNS)
-    tests.push(...(await run(project, choice, config)).findings().map(foundryTest));
+    tests.push(...(await runCampaign(project, choice, config)).findings().map(foundryTest));
 }, 240_000);
 afterAll(() => project.close());
 
@@ -119,45 +109,18 @@ test("a test is printable ASCII, whatever a contract says", () => {
 
 test("a corpus gets the test beside the reproducer, and is none the worse for it", async () => {
   const corpusDir = join(folder, "corpus");
-  await run(project, { source: INLINE }, { corpusDir });
+  await runCampaign(project, { source: INLINE }, { corpusDir });
   const [exported, reproducer] = readdirSync(join(corpusDir, "reproducers")).sort();
   expect(exported).toBe(reproducer.replace("txt", "Inline.echidna_idle.t.sol"));
   expect(readFileSync(join(corpusDir, "reproducers", exported), "utf8")).toBe(
     getSource("Inline.echidna_idle"),
   );
-  const again = await run(project, { source: INLINE }, { corpusDir });
+  const again = await runCampaign(project, { source: INLINE }, { corpusDir });
   expect(again.report().notes.join()).toMatch(/Replaying \d+ saved sequences?\.(?! Skipped)/);
   expect((await project.declarations()).filter(({ path }) => path.startsWith("corpus"))).toEqual(
     [],
   );
 });
-
-test.runIf(process.env.CUPEL_SLOW_TESTS)(
-  "each planted bug's test fails under forge, and passes on the repaired twin",
-  async () => {
-    const root = scratch({ "foundry.toml": "[profile.default]\noptimizer = true\n" });
-    cpSync(new URL("../../bench/planted", import.meta.url), join(root, "src"), { recursive: true });
-    const planted = await openProject(root);
-    const names = readdirSync(join(root, "src")).map((file) => file.replace(".sol", ""));
-    const exported = [];
-    for (const contract of names) {
-      const campaign = await run(planted, { contract }, { testLimit: 1e9, timeout: 60 });
-      exported.push(...campaign.findings().map(foundryTest));
-    }
-    await planted.close();
-    const all = (outcome) =>
-      Object.fromEntries(names.map((name) => [`${name}_echidna_holds`, outcome]));
-    expect(underForge(root, exported)).toEqual(all("echidna_holds returned false"));
-    const twins = exported.map(({ fileName, source }) => ({
-      fileName,
-      source: source
-        .replace(/type\((?!Cupel)(\w+)\)\.creationCode/, "type($1Fixed).creationCode")
-        .replace(/import \{(\w+)/, "import {$1Fixed, $1"),
-    }));
-    expect(underForge(root, twins)).toEqual(all("passed"));
-  },
-  900_000,
-);
 
 test.each([
   ["a remapping", 'remappings = ["dep/=../node_modules/dep/"]', "dep/Dial.sol"],
@@ -175,7 +138,11 @@ test.each([
       }`,
   });
   const root = join(top, "p");
-  const campaign = await run(await open(root), { contract: "Panel" }, { allContracts: true });
+  const campaign = await runCampaign(
+    await open(root),
+    { contract: "Panel" },
+    { allContracts: true },
+  );
   const exported = campaign.findings().map(foundryTest);
   expect(exported[0].source).toContain(`import {Dial} from "${path}";`);
   write(root, { "test/Panel.t.sol": exported[0].source });

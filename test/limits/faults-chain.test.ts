@@ -92,18 +92,14 @@ test("Anvil killed in mid-simulation is reported, and the next call has a new ch
   expect((await run(simulateTx, { to })).result).toBe(word(10));
 });
 
-test.runIf(process.env.CUPEL_SLOW_TESTS)(
-  "a long advance says which states it pushed out, and the later ones are there",
-  async () => {
-    const { session, run } = open({});
-    const { notes } = await run(setState, { advanceBlocks: 4200 });
-    expect(notes.join()).toContain("before block 600 may be gone");
-    const node = await session.node();
-    expect(await node.quantity("eth_getTransactionCount", [ME, 600n])).toBe(0n);
-    await expect(node.request("eth_getBalance", [ME, 1n])).rejects.toThrow("dropped the state");
-  },
-  600_000,
-);
+test("a long advance says which states it pushed out, and the later ones are there", async () => {
+  const { session, run } = open({});
+  const { notes } = await run(setState, { advanceBlocks: 4200 });
+  expect(notes.join()).toContain("before block 600 may be gone");
+  const node = await session.node();
+  expect(await node.quantity("eth_getTransactionCount", [ME, 600n])).toBe(0n);
+  await expect(node.request("eth_getBalance", [ME, 1n])).rejects.toThrow("dropped the state");
+}, 600_000);
 
 test.each([{ advanceBlocks: 3 }, { advanceTime: 60 }])(
   "a fork whose node fails while set_state mines %j lives on",

@@ -91,13 +91,7 @@ const COMMANDS: Record<string, (past: number) => Command> = {
   ],
 };
 
-/** They take thousands of files. */
-const SLOW = ["files that imports reach", "folders in a project"];
-const commands = Object.keys(COMMANDS).filter(
-  (what) => process.env.CUPEL_SLOW_TESTS || !SLOW.includes(what),
-);
-
-test.each(commands)("the command line refuses past the limit of %s", async (what) => {
+test.each(Object.keys(COMMANDS))("the command line refuses past the limit of %s", async (what) => {
   const [files, ...args] = COMMANDS[what](getFigure(what) + 1);
   const cwd = scratch();
   for (const [path, content] of Object.entries(files)) {

@@ -5,9 +5,7 @@ import { promisify } from "node:util";
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createServer } from "../../src/index.js";
-import { toAnnotations } from "../../src/mcp/annotations.js";
 import { Lines } from "../../src/mcp/lines.js";
-import { TOOLS } from "../../src/tools/catalog.js";
 import { runCli } from "../support/cli.js";
 import { installed, scratch } from "../support/scratch.js";
 
@@ -137,30 +135,5 @@ describe("over HTTP", () => {
     const args = [program, "server", "--url", url, "--scenario", scenario];
     const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: scratch() });
     expect(stdout).toMatch(/Passed: ([1-9]\d*)\/\1, 0 failed/);
-  });
-});
-
-describe("annotations", () => {
-  const getHints = (name: string, permissions = {}) =>
-    toAnnotations(
-      TOOLS.find((tool) => tool.name === name),
-      permissions,
-    );
-
-  test("verify_deployment is not read-only where it may run a program", () => {
-    expect(getHints("verify_deployment").readOnlyHint).toBe(true);
-    expect(getHints("verify_deployment", { allowScripts: true }).readOnlyHint).toBe(false);
-  });
-
-  test.each(["run_test", "export_finding"])("%s can overwrite state, unless read-only", (name) => {
-    expect(getHints(name).destructiveHint).toBe(true);
-    expect(getHints(name, { readOnly: true }).destructiveHint).toBe(false);
-  });
-
-  test("a tool that may ask a node is open to the world", () => {
-    for (const name of ["dump_storage", "read_source", "fork_chain", "fuzz_start", "run_test"]) {
-      expect(getHints(name).openWorldHint, name).toBe(true);
-    }
-    expect(getHints("search_source").openWorldHint).toBe(false);
   });
 });

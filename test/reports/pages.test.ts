@@ -20,7 +20,7 @@ const REASON = "</script><script>window.hacked = 1</script>";
 const MOTTO = "<img src=x> and a motto that is too long for one slot";
 const BUYER = "0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266";
 const TOO_MUCH = "1000000000";
-const FRAMES = process.env.CUPEL_SLOW_TESTS === "1" ? 100_000 : 10_000;
+const FRAMES = 100_000;
 
 let project: string;
 let node: Awaited<ReturnType<typeof startAnvil>>;

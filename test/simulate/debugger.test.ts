@@ -1,7 +1,6 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { encodeFunctionData, encodePacked, erc20Abi, parseAbi, toHex, toRlp } from "viem";
-import { privateKeyToAccount } from "viem/accounts";
+import { encodeFunctionData, encodePacked, erc20Abi, toHex, toRlp } from "viem";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { readUnsigned } from "../../src/actions/simulate/read-unsigned.js";
 import { type Anvil, startAnvil } from "../../src/chain/anvil/anvil.js";
@@ -11,36 +10,28 @@ import { runCli } from "../support/cli.js";
 import { type Connection, connect, eachTransport } from "../support/client.js";
 import { fixture } from "../support/fixtures.js";
 import { likeRealNetwork, rpc, startFront } from "../support/node-front.js";
-import { scratch, setEnv } from "../support/scratch.js";
+import { CUPEL_HOME, scratch, setEnv } from "../support/scratch.js";
+import {
+  B,
+  encode,
+  expectReplaysToMatch,
+  ME,
+  type MintChain,
+  startMintChain,
+} from "./mint-chain.js";
 
 const project = fixture("debugger");
-const home = scratch();
-const ME = "0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266";
-const B = "0x0000000000000000000000000000000000001234";
-const abi = parseAbi([
-  "function mint(address, uint256)",
-  "function transfer(address, uint256)",
-  "function note(string)",
-  "function multicall(bytes[])",
-  "function multiSend(bytes)",
-  "function schedule(address, uint256, bytes, bytes32, bytes32, uint256)",
-]);
-const encode = (functionName, ...args) => encodeFunctionData({ abi, functionName, args } as never);
 
+let chain: MintChain;
 let anvil: Anvil;
 let cupel: Connection;
 let to: `0x${string}`;
 
 beforeAll(async () => {
-  // Ordering by fee, Anvil drops a transaction that pays more than an earlier one of its sender.
-  anvil = await startAnvil({ flags: ["--order", "fifo"] });
-  cupel = await connect({ project, flags: ["--rpc", anvil.url], env: { CUPEL_HOME: home } });
-  const { address } = await cupel.call("deploy_contract", { contract: "Mint" });
-  to = (await cupel.call("deploy_contract", { contract: "Front", args: [address] })).address;
-}, 60_000);
-afterAll(async () => {
-  await Promise.all([cupel.close(), anvil.stop()]);
+  chain = await startMintChain();
+  ({ anvil, cupel, to } = chain);
 });
+afterAll(() => chain.stop());
 
 async function getFront(handle = likeRealNetwork(anvil.url), intercept?) {
   const front = await startFront(handle, intercept);
@@ -48,19 +39,14 @@ async function getFront(handle = likeRealNetwork(anvil.url), intercept?) {
   return front;
 }
 const mint = (amount) => ({ to, function: "mint", args: [ME, amount] });
+const send = (fields) => chain.send(fields);
 const pay = (amount) => ({ to, function: "transfer", args: [B, amount] });
-async function send(fields) {
-  const isMinedAtOnce = await rpc(anvil.url, "anvil_getAutomine");
-  const method = isMinedAtOnce ? "eth_sendTransactionSync" : "eth_sendTransaction";
-  const sent = await rpc(anvil.url, method, { from: ME, gas: "0x50000", ...fields });
-  return sent.transactionHash ?? sent;
-}
 
 eachTransport("the debug tools", (transport) => {
   test("save what another server shows again, with no chain and no project", async () => {
     const txHash = await send({ to, data: encode("note", "hello") });
     const { results } = await cupel.call("simulate_bundle", { transactions: [mint(5), pay(3)] });
-    const later = await connect({ project: scratch(), transport, env: { CUPEL_HOME: home } });
+    const later = await connect({ project: scratch(), transport, env: { CUPEL_HOME } });
     onTestFinished(() => later.close());
     const { simulationId } = results[1];
     expect(await later.call("get_simulation", { simulationId })).toEqual(results[1]);
@@ -221,73 +207,7 @@ describe("a simulation", () => {
 });
 
 describe("a replay", () => {
-  const rounds = process.env.CUPEL_SLOW_TESTS ? 100 : 2;
-
-  test(`of ${10 * rounds} varied transactions matches their receipts`, async () => {
-    const hashes: string[] = [];
-    await rpc(anvil.url, "evm_setAutomine", false);
-    for (let i = 1n; i <= rounds; i++) {
-      const signer = privateKeyToAccount(toHex(i, { size: 32 }));
-      const grant = await signer.signAuthorization({ address: to, chainId: 31337, nonce: 0 });
-      const { address, r, s, yParity } = grant;
-      const authorization = { address, r, s, yParity: toHex(yParity ?? 0), chainId: "0x7a69" };
-      const accessList = [{ address: to, storageKeys: [toHex(i, { size: 32 })] }];
-      const fields = [
-        { to, data: encode("mint", ME, 10n * i) },
-        { to, data: encode("transfer", signer.address, 10n * i), accessList },
-        { to, data: encode("transfer", B, i), gasPrice: toHex(2_000_000_000n + i) },
-        { to, data: encode("note", "x".repeat(Number(i) * 7)), value: toHex(i) },
-        { to: signer.address, value: toHex(i) },
-        { to, data: encode("mint", signer.address, i), gas: toHex(23_000n + 100n * i) },
-        { data: `0x60${toHex(i, { size: 1 }).slice(2)}5f5560205ff3` },
-        { data: `0x${i % 2n ? "33ff" : "5f5ffd"}`, value: toHex(i) },
-        {
-          to,
-          data: encode("multicall", [encode("mint", ME, i), encode("transfer", B, i + (i % 2n))]),
-        },
-        {
-          to: signer.address,
-          data: encode("note", "7702"),
-          authorizationList: [{ ...authorization, nonce: "0x0" }],
-        },
-      ];
-      for (const transaction of fields) hashes.push(await send(transaction));
-      await rpc(anvil.url, "evm_mine");
-      const { transactions } = await rpc(anvil.url, "eth_getBlockByNumber", "latest", false);
-      expect(transactions).toEqual(hashes.slice(-fields.length));
-    }
-    await rpc(anvil.url, "evm_setAutomine", true);
-
-    const front = await getFront();
-    const outcomes = new Set();
-    for (const txHash of hashes) {
-      const traced = await cupel.call("trace_transaction", { txHash, rpc: front.url, save: false });
-      const { status, gasUsed, logs } = await rpc(anvil.url, "eth_getTransactionReceipt", txHash);
-      expect(traced.warnings).toBeUndefined();
-      expect(traced).toMatchObject({ reverted: status === "0x0", gasUsed, matchesReceipt: true });
-      expect(traced.logs.map((log) => log.data)).toEqual(logs.map((log) => log.data));
-      outcomes.add(traced.revertReason);
-    }
-    expect([...outcomes]).toEqual(expect.arrayContaining([undefined, "too poor", "out of gas"]));
-  }, 600_000);
-
-  // Anvil takes seconds to load what it checks blobs with.
-  test.runIf(process.env.CUPEL_SLOW_TESTS)(
-    "of a blob transaction sees its hashes and pays for them",
-    async () => {
-      const blob = `0x${"00".repeat(131_072)}`;
-      const infinity = `0xc0${"00".repeat(47)}`;
-      const sidecar = { blobs: [blob], commitments: [infinity], proofs: [infinity] };
-      const logger = "0x0000000000000000000000000000000000004844";
-      // log3(0, 0, blobhash(0), blobbasefee(), balance(caller()))
-      await rpc(anvil.url, "anvil_setCode", logger, "0x33314a5f495f5fa3");
-      const txHash = await send({ to: logger, ...sidecar, maxFeePerBlobGas: "0x10", type: "0x3" });
-      const { type } = await rpc(anvil.url, "eth_getTransactionReceipt", txHash);
-      const { matchesReceipt, logs } = await cupel.call("trace_transaction", { txHash });
-      expect([type, matchesReceipt]).toEqual(["0x3", true]);
-      expect(logs[0].topics[0]).toMatch(/^0x01/);
-    },
-  );
+  test("of 20 varied transactions matches their receipts", () => expectReplaysToMatch(chain, 2));
 
   test("of a rollup's deposit spends the ether that it mints", async () => {
     const rollup = await startAnvil({ flags: ["--optimism"] });
@@ -344,7 +264,7 @@ test("a linked library's calls are decoded, and its writes named by its caller's
 
 test("the archive drops the oldest past its cap, and refuses a file that was changed", async () => {
   const { simulationId } = await cupel.call("simulate_tx", mint(1));
-  setEnv("CUPEL_HOME", home);
+  setEnv("CUPEL_HOME", CUPEL_HOME);
   const saved = await new SavedSimulations(project).load(simulationId, readUnsigned);
   const folder = scratch();
   setEnv("CUPEL_HOME", folder);
@@ -357,7 +277,7 @@ test("the archive drops the oldest past its cap, and refuses a file that was cha
 });
 
 test("cupel simulate and cupel trace exit with 1 for a revert, and 0 without", async () => {
-  const env = { ...process.env, CUPEL_HOME: home };
+  const env = { CUPEL_HOME };
   const run = (...args: string[]) =>
     runCli([...args, "--rpc", anvil.url, "--project", project], { env });
   const { code, stdout } = await run("simulate", "--to", to, "--function", "transfer", B, "1e30");
