@@ -12,6 +12,8 @@ export function librarySections() {
   const files = entries.map(([, { types }]) => inRoot(types));
   const options = { strict: true, module: ts.ModuleKind.NodeNext, target: ts.ScriptTarget.ES2023 };
   const program = ts.createProgram(files, options);
+  if (program.getSourceFiles().some(({ fileName }) => fileName.includes("/solidity-ast/")))
+    throw new Error("An exported type leads to solidity-ast, which users do not get.");
   const checker = program.getTypeChecker();
   const described = new Map();
 

@@ -5,12 +5,11 @@ import { CupelError } from "../primitives/errors.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import type { Project } from "../project/project.js";
-import { tokens } from "../project/sources/scan.js";
 import type { Source } from "../project/sources/source.js";
 import type { Build, Contract, Declaration } from "../project/types.js";
 import type { CheatOptions } from "./vm.js";
 
-const TAKES_NAME = /\b(getCode|getDeployedCode|deployCode|deployCodeTo)\b/;
+const TAKES_NAME = ["getCode", "getDeployedCode", "deployCode", "deployCodeTo"];
 
 /** The name is `Name`, `File.sol`, `path/File.sol:Name` or `out/File.sol/Name.json`; a version may follow. */
 export function findArtifact<Item extends Declaration>(
@@ -69,15 +68,10 @@ export async function artifactsNamedIn(
   project: Project,
   task: Task,
 ): Promise<Map<string, Build>> {
-  const names = new Set<string>();
-  for (const { content } of Object.values(harness.sources ?? {})) {
-    const words = TAKES_NAME.test(content) ? [...tokens(content)].map(({ text }) => text) : [];
-    for (const [i, word] of words.entries()) {
-      const isName =
-        /^["']/.test(word) && words[i - 1] === "(" && TAKES_NAME.test(words[i - 2] ?? "");
-      if (isName) names.add(word.slice(1, -1));
-    }
-  }
+  const calls = Object.values(harness.sources ?? {})
+    .flatMap(({ index }) => index.definitions)
+    .flatMap(({ calls = [] }) => calls.filter(({ name }) => TAKES_NAME.includes(name)));
+  const names = new Set(calls.flatMap(({ text }) => text ?? []));
   const builds = new Map<string, Build>();
   for (const name of names) {
     // One that cannot be built matters only if it is asked for, and is refused then.

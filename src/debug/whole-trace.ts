@@ -18,12 +18,11 @@ import {
   type StackEntry,
   type TraceNode,
 } from "./simulation.js";
-import type { CallGraphFile } from "./stack/call-graph.js";
 import { findDeclaration } from "./stack/declaration.js";
 import { failurePath } from "./stack/failure-path.js";
 import { buildSourceStack } from "./stack/stack.js";
 
-export type { CallGraphFile as SourceFile };
+export type SourceFile = { path: string; content: string };
 
 /** `file` is a place in `WholeTrace.files`. */
 type Place = { file: number; line: number };
@@ -38,7 +37,7 @@ export type WholeTrace = {
   rows: Row[];
   /** Innermost first. */
   stack: TraceStop[];
-  files: CallGraphFile[];
+  files: SourceFile[];
 };
 
 const EFFECTS = { ...DEFAULT_CONTROLS, includeCallTrace: false, includeStateDiff: true };
@@ -91,11 +90,11 @@ function stopsIn(
 
 /** The files that rows point into. Two contracts may each have a file of one name. */
 class SourceTable {
-  readonly files: CallGraphFile[] = [];
-  readonly #originals: CallGraphFile[] = [];
+  readonly files: SourceFile[] = [];
+  readonly #originals: SourceFile[] = [];
   readonly #places = new Map<Build["contract"], Map<string, Place | undefined>>();
 
-  add(source: CallGraphFile): number {
+  add(source: SourceFile): number {
     const { path, content } = source;
     const known = this.#originals.findIndex((it) => it.path === path && it.content === content);
     if (known >= 0) return known;

@@ -14,6 +14,7 @@ import { count } from "../primitives/wording.js";
 import type { Project } from "../project/project.js";
 import { checkSyntax } from "../project/sources/check-syntax.js";
 import { isInside } from "../project/sources/paths.js";
+import { scanFunctionNames } from "../project/sources/scan.js";
 import type { Source } from "../project/sources/source.js";
 import type { SourceTree } from "../project/sources/source-tree.js";
 import type { Build } from "../project/types.js";
@@ -31,7 +32,6 @@ export type FoundSuite = { build: Build; tests: AbiFunction[] };
 type Filter = (contract: string, names: string[]) => string[];
 
 const MATCH_MS = 2000;
-const FUNCTION = /\bfunction\s+([\w$]+)/g;
 /** Finds a test's name even if the word before it is mistyped. */
 const TEST_WORD = /\btest[\w$]*/g;
 
@@ -62,10 +62,6 @@ function getFilter(match: string | undefined): Filter {
   };
   filter("", []);
   return filter;
-}
-
-function functionsIn(source: string): string[] {
-  return [...source.matchAll(FUNCTION)].map(([, name]) => name as string);
 }
 
 function isTest(name: string): boolean {
@@ -112,7 +108,7 @@ async function filesWithTests(
     const mayHaveTests = isPlaceOfTests(tree, join(tree.place.root, source.name));
     if (contracts.length === 0 && !mayHaveTests) continue;
     const { sources } = await tree.closure([source], { lenient: !mayHaveTests });
-    const names = sources.flatMap(({ text }) => functionsIn(text.content).filter(isTest));
+    const names = sources.flatMap(({ text }) => scanFunctionNames(text.content).filter(isTest));
     for (const name of names) known.add(name);
     const chosen = (among: string[]): string[] =>
       contracts.flatMap(({ name }) => filter(name, among));
@@ -125,7 +121,7 @@ async function filesWithTests(
     if (showsTests && chosen(content.match(TEST_WORD) ?? []).length === 0) unwanted.push(source);
     else doubtful.push(source);
     if (source.name.endsWith(".t.sol")) {
-      const functions = functionsIn(content);
+      const functions = scanFunctionNames(content);
       const matched = new Set(chosen(functions));
       const notRun = functions.filter((name) => matched.has(name));
       noteWhatIsNotRun(source.name, notRun, notes);

@@ -2,7 +2,6 @@
 import type { AbiFunction } from "viem";
 import { FOUNDRY, VM } from "../cheatcodes/foundry.js";
 import { Driver } from "../evm/fuzz-loop/driver.js";
-import { listSourceTexts } from "../fuzz/campaign/target.js";
 import { resolveConfig } from "../fuzz/config/settings.js";
 import type { Call, TargetFunction } from "../fuzz/generation/call.js";
 import { extractConstants } from "../fuzz/generation/constants.js";
@@ -56,7 +55,7 @@ export class FuzzArguments {
       ([at, { code }]) => code.length > 0 && !scenery.includes(at),
     );
     const codes = contracts.map(([, { code }]) => code);
-    const constants = extractConstants(codes, listSourceTexts(build));
+    const constants = extractConstants(codes, build);
     const stored = new Set(contracts.flatMap(([, { storage }]) => [...storage.values()]));
     constants.numbers.push(...[...stored].slice(0, MAX_STORED_WORDS));
     const dictionary = {

@@ -1,5 +1,6 @@
 import type { Abi, AbiFunction } from "viem";
 import type { Hex } from "../primitives/bytes.js";
+import type { SourceIndex } from "./syntax/source-index.js";
 
 export type ByteRange = { start: number; length: number };
 
@@ -62,7 +63,7 @@ export type Contract = {
 };
 
 /** `importAs` is what a test imports, if that is not the path. */
-export type SourceFile = { path: string; content: string; importAs?: string };
+export type SourceFile = { path: string; content: string; index: SourceIndex; importAs?: string };
 
 /** A contract with what it takes to deploy it and to explain what it does. */
 export type Build = {

@@ -4,8 +4,7 @@ import { CupelError } from "../primitives/errors.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import { compareCode } from "../project/bytecode/match.js";
-import { isInCode, listNamespaces, signsIn } from "../project/syntax/namespace-signs.js";
-import { readSources } from "../project/syntax/reading.js";
+import { isInCode, listNamespaces, SlotUsage } from "../project/syntax/slot-usage.js";
 import type { Build, StorageLayout } from "../project/types.js";
 import type { StorageLocation } from "../storage-layout/layout.js";
 import { locateVariable } from "../storage-layout/locate.js";
@@ -135,15 +134,16 @@ function doubtsAbout({ contract }: Build, codes: Code[], place: string): string[
 async function strayNamespaces(session: Session, build: Build, task?: Task): Promise<string[]> {
   const suspects = listNamespaces(build).filter((item) => !isInCode(build, item));
   if (suspects.length === 0) return [];
+  const needs = { ...NEEDS, sourceMaps: true, fromSource: true };
   const sourced = build.sources
     ? build
     : await unlessUncompilable(async () =>
-        (await session.project()).build(build.contract.id, { ...NEEDS, sourceMaps: true }, task),
+        (await session.project()).build(build.contract.id, needs, task),
       );
   if (!sourced?.sources) return [];
-  const signOf = signsIn(readSources(sourced));
+  const usage = new SlotUsage(sourced);
   return suspects
-    .filter((item) => signOf(item) === "none")
+    .filter((item) => usage.findSign(item) === "none")
     .map(
       ({ label }) =>
         `${sanitize(label)} is taken to be where its @custom:storage-location says, but that slot was found in neither the code nor its constants. Its values may be elsewhere.`,

@@ -1,7 +1,6 @@
 import { wordToHex } from "../primitives/bytes.js";
 import { sanitize } from "../primitives/sanitize.js";
-import { slotsPointedAt } from "../project/syntax/accessors.js";
-import type { SourceReading } from "../project/syntax/reading.js";
+import type { SlotUsage } from "../project/syntax/slot-usage.js";
 import type { Assessment } from "./hazard.js";
 import { type Space, spacesIn } from "./storage-spaces.js";
 
@@ -10,8 +9,8 @@ type Placed = Space & { slots: bigint[] };
 
 /** Compares where the code, not the comment, puts each namespace. Returns the ids that it reported on. */
 export function checkAccessors(
-  before: SourceReading,
-  after: SourceReading,
+  before: SlotUsage,
+  after: SlotUsage,
   assessment: Assessment,
 ): Set<string | undefined> {
   const [previous, current] = [placedIn(before), placedIn(after)];
@@ -50,11 +49,10 @@ function reportChange(old: Placed, next: Placed, added: bigint[], assessment: As
   }
 }
 
-function placedIn(reading: SourceReading): Placed[] {
-  const { storageLayout } = reading.build.contract;
-  const getSlots = slotsPointedAt(reading);
+function placedIn(usage: SlotUsage): Placed[] {
+  const { storageLayout } = usage.build.contract;
   const spaces = storageLayout ? spacesIn(storageLayout) : [];
-  return spaces.map((space) => ({ ...space, slots: getSlots(space.item) }));
+  return spaces.map((space) => ({ ...space, slots: usage.listSlotsPointedAt(space.item) }));
 }
 
 function getPlaces({ slots, item }: Placed): bigint[] {

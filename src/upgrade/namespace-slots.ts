@@ -1,7 +1,6 @@
 import { wordToHex } from "../primitives/bytes.js";
 import { sanitize } from "../primitives/sanitize.js";
-import { listNamespaces, signsIn } from "../project/syntax/namespace-signs.js";
-import { readSources } from "../project/syntax/reading.js";
+import { listNamespaces, SlotUsage } from "../project/syntax/slot-usage.js";
 import type { Build, StorageItem } from "../project/types.js";
 import { checkAccessors } from "./check-accessors.js";
 import type { Assessment } from "./hazard.js";
@@ -16,21 +15,20 @@ export function checkNamespaceSlots(before: Build, after: Build, assessment: Ass
     assessment.unchecked.push("Whether the code keeps each namespace where its annotation says.");
     return;
   }
-  const [oldSource, newSource] = [readSources(before), readSources(after)];
-  const [signInOld, signInNew] = [signsIn(oldSource), signsIn(newSource)];
+  const [oldSource, newSource] = [new SlotUsage(before), new SlotUsage(after)];
   const told = checkAccessors(oldSource, newSource, assessment);
   for (const item of listNamespaces(after)) {
     const isNew = !listNamespaces(before).some(({ namespace }) => namespace === item.namespace);
-    if (!isNew || told.has(item.namespace) || signInNew(item) !== "none") continue;
+    if (!isNew || told.has(item.namespace) || newSource.findSign(item) !== "none") continue;
     assessment.unchecked.push(
       `Where the new ${sanitize(item.label)} really is: the new version does not have ${annotatedSlot(item)}, in its code or constants.`,
     );
   }
   for (const item of listNamespaces(before)) {
     const heir = listNamespaces(after).find(({ namespace }) => namespace === item.namespace);
-    const old = signInOld(item);
+    const old = oldSource.findSign(item);
     if (!heir || old === "unused" || told.has(item.namespace)) continue;
-    const next = signInNew(heir);
+    const next = newSource.findSign(heir);
     const variable = sanitize(item.label);
     const slot = annotatedSlot(item);
     const [isInOld, isInNew] = [old !== "none", next === "code" || next === "source"];

@@ -2,7 +2,8 @@ import { structuredPatch } from "diff";
 import { cut } from "../abi/format.js";
 import { sanitize, sanitizeLines } from "../primitives/sanitize.js";
 import { isDependency } from "../project/sources/paths.js";
-import { declarationsNamed, type ReachedDeclaration } from "../project/syntax/reach.js";
+import { readSpan } from "../project/syntax/source-index.js";
+import { Usages, type Used } from "../project/syntax/usage.js";
 import type { Build } from "../project/types.js";
 
 const LONGEST_DIFF = 20_000;
@@ -15,7 +16,7 @@ export function sourceDiff(before: Build, after: Build): string | undefined {
   if (!before.sources || !after.sources) return undefined;
   const [previous, current] = [listFiles(before), listFiles(after)];
   const [oldPath, newPath] = [before.contract.path, after.contract.path];
-  const [oldNamed, newNamed] = [declarationsNamed(before), declarationsNamed(after)];
+  const [oldNamed, newNamed] = [listTopLevel(before), listTopLevel(after)];
   // A version in a file of its own is a copy of the other's, unless it imports that.
   const isCopy = !current.has(oldPath) && !previous.has(newPath);
   const paths = new Set([newPath, ...previous.keys(), ...current.keys()]);
@@ -38,20 +39,24 @@ function listFiles({ sources = {} }: Build): Map<string, File> {
   return new Map(Object.values(sources).map((file) => [file.path, file]));
 }
 
-/** Of a file that both versions have, the declarations that only one of them is made of. */
-function getPart(
-  file: File,
-  named: ReachedDeclaration[],
-  others: ReachedDeclaration[],
-  twin: string,
-): File {
-  const shared = new Set(others.filter(({ path }) => path === twin).map(({ start }) => start));
+/** What a version is made of, with every contract that it names: it may create that one. */
+function listTopLevel({ contract, sources = {} }: Build): Used[] {
+  const used = new Usages(Object.values(sources)).list(contract, "all");
+  return used.filter(({ definition, top }) => definition === top);
+}
+
+/** Of a file that both versions have, the definitions that only one of them is made of. */
+function getPart(file: File, named: Used[], others: Used[], twin: string): File {
+  const shared = new Set(others.filter(({ path }) => path === twin).map(({ top }) => top.start));
   const own = named
-    .filter(({ path, start }) => path === file.path && !shared.has(start))
+    .filter(({ path, top }) => path === file.path && !shared.has(top.start))
+    .map(({ top }) => top)
     .sort((a, b) => a.start - b.start);
-  const texts = own.map(({ start, end }) => `${file.content.slice(start, end).trim()}\n`);
+  const texts = own.map(
+    ({ commentsStart: start, end }) => `${readSpan(file, { start, end }).trim()}\n`,
+  );
   const names = own.length > 0 ? `:${own.map(({ name }) => name).join(",")}` : "";
-  return { path: file.path + names, content: [...new Set(texts)].join("") };
+  return { path: file.path + names, content: texts.join("") };
 }
 
 function computeDiff(before: File | undefined, after: File | undefined): string {

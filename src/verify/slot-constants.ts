@@ -1,5 +1,5 @@
 import type { Task } from "../primitives/task.js";
-import { readSources } from "../project/syntax/reading.js";
+import { SlotUsage } from "../project/syntax/slot-usage.js";
 import { unlessUncompilable } from "../session/recognise-code.js";
 import type { Session } from "../session/session.js";
 import { compiled } from "./compiled.js";
@@ -17,7 +17,7 @@ export async function slotConstants(
   const build = await unlessUncompilable(() =>
     compiled(session, contract, task, { sourceMaps: true }),
   );
-  const constants = build ? readSources(build).constants.named() : [];
+  const constants = build ? new SlotUsage(build).listConstants() : [];
   // A small number equals a slot by chance.
   const large = constants.filter(({ value }) => value >> 128n > 0n);
   return new Map(large.map(({ name, value }) => [toTrieKey(value), name]));

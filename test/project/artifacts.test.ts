@@ -88,7 +88,7 @@ describe.each(["hardhat-2", "hardhat-3"])("the artifacts of %s", (name) => {
     return root;
   }
 
-  test("serve without a compiler, with source maps into packages", async () => {
+  test("serve without their compiler, with source maps into packages", async () => {
     const root = checkout();
     const steps: string[] = [];
     const build = await (await open(root)).build("Till", MAPPED, {
@@ -97,7 +97,7 @@ describe.each(["hardhat-2", "hardhat-3"])("the artifacts of %s", (name) => {
     expect(build.contract.creation.object).toBe(
       json(root, "artifacts/contracts/Till.sol/Till.json").bytecode,
     );
-    expect([build.contract.origin, steps]).toEqual(["artifact", []]);
+    expect([build.contract.origin, steps]).toEqual(["artifact", ["Parsing the sources"]]);
     expect(listLines(build)).toContain("fees/Fees.sol: return amount / 100;");
   });
 

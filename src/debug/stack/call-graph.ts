@@ -1,18 +1,21 @@
 import { decodeSourceMap } from "../../project/bytecode/source-map.js";
-import type { Build, Bytecode } from "../../project/types.js";
-import { type FunctionScope, type Mention, scopeAt, scopesIn } from "./scopes.js";
-
-export type CallGraphFile = { path: string; content: string };
+import {
+  type CallSite,
+  type Definition,
+  findFunctionAt,
+  isFunction,
+} from "../../project/syntax/source-index.js";
+import type { Build, Bytecode, SourceFile } from "../../project/types.js";
 
 const graphs = new WeakMap<Bytecode, CallGraph>();
 
-/** Which of a contract's functions may call which, as far as their text tells. */
+/** Which of a contract's functions may call which, as far as names and arities tell. */
 export class CallGraph {
   readonly #own: string;
   readonly #libraries: Set<string | undefined>;
-  readonly #files = new Map<FunctionScope, CallGraphFile>();
-  readonly #byName = new Map<string, FunctionScope[]>();
-  readonly #callees = new Map<FunctionScope, FunctionScope[]>();
+  readonly #files = new Map<Definition, SourceFile>();
+  readonly #byName = new Map<string, Definition[]>();
+  readonly #callees = new Map<Definition, Definition[]>();
 
   static of(build: Build, code: Bytecode): CallGraph {
     // Builds without sources share their empty code.
@@ -32,9 +35,11 @@ export class CallGraph {
     }
     for (const [index, file] of Object.entries(build.sources ?? {})) {
       // A build has other contracts' sources too. The bases are those that the code comes from.
-      const mapped = [...(starts.get(Number(index)) ?? [])].map((start) => scopeAt(file, start));
+      const mapped = [...(starts.get(Number(index)) ?? [])].map((start) =>
+        findFunctionAt(file, start),
+      );
       const bases = new Set([this.#own, ...mapped.map((scope) => scope?.contract)]);
-      for (const scope of scopesIn(file)) {
+      for (const scope of file.index.definitions.filter(isFunction)) {
         if (!bases.has(scope.contract) && !this.#libraries.has(scope.contract)) continue;
         this.#files.set(scope, file);
         this.#byName.set(scope.name, [...(this.#byName.get(scope.name) ?? []), scope]);
@@ -42,12 +47,12 @@ export class CallGraph {
     }
   }
 
-  getFile(scope: FunctionScope): CallGraphFile {
-    return this.#files.get(scope) as CallGraphFile;
+  getFile(scope: Definition): SourceFile {
+    return this.#files.get(scope) as SourceFile;
   }
 
   /** The functions that a call from outside may start in, the contract's own before its bases'. */
-  entries(name: string, arity?: number): FunctionScope[] {
+  entries(name: string, arity?: number): Definition[] {
     const named = (this.#byName.get(name) ?? []).filter((scope) => {
       return (arity ?? scope.arity) === scope.arity;
     });
@@ -56,15 +61,15 @@ export class CallGraph {
   }
 
   /** Where one function calls another. */
-  sites(caller: FunctionScope, callee: FunctionScope): Mention[] {
-    return caller.mentions.filter((mention) => this.#means(mention, callee));
+  sites(caller: Definition, callee: Definition): CallSite[] {
+    return (caller.calls ?? []).filter((call) => this.#means(call, callee));
   }
 
-  callees(caller: FunctionScope): FunctionScope[] {
+  callees(caller: Definition): Definition[] {
     let callees = this.#callees.get(caller);
     if (!callees) {
-      const meant = caller.mentions.flatMap((mention) => {
-        return (this.#byName.get(mention.name) ?? []).filter((it) => this.#means(mention, it));
+      const meant = (caller.calls ?? []).flatMap((call) => {
+        return (this.#byName.get(call.name) ?? []).filter((it) => this.#means(call, it));
       });
       callees = [...new Set(meant)];
       this.#callees.set(caller, callees);
@@ -73,20 +78,20 @@ export class CallGraph {
   }
 
   /** These functions and all that they may call, however indirectly. */
-  reach(roots: FunctionScope[]): Set<FunctionScope> {
+  reach(roots: Definition[]): Set<Definition> {
     const reached = new Set(roots);
     for (const scope of reached) for (const callee of this.callees(scope)) reached.add(callee);
     return reached;
   }
 
   /** Functions outside any contract, which an operator can call without naming them. */
-  freeFunctions(): FunctionScope[] {
+  freeFunctions(): Definition[] {
     return [...this.#files.keys()].filter(({ contract }) => contract === undefined);
   }
 
-  #means({ name, qualifier, arity }: Mention, callee: FunctionScope): boolean {
+  #means({ name, qualifier, arity }: CallSite, callee: Definition): boolean {
     if (name !== callee.name) return false;
-    const fits = (extra: number): boolean => arity === undefined || arity + extra === callee.arity;
+    const fits = (extra: number): boolean => arity + extra === callee.arity;
     if (qualifier === undefined || qualifier === "super") return fits(0);
     // `using … for` passes the value before the dot. Any other call with a dot is an external one.
     if (this.#libraries.has(callee.contract)) return fits(0) || fits(1);

@@ -1,10 +1,8 @@
 import { getLineNumber } from "../../project/bytecode/source-map.js";
-import type { Build } from "../../project/types.js";
-import { CallGraph, type CallGraphFile } from "./call-graph.js";
+import type { Build, SourceFile } from "../../project/types.js";
+import { CallGraph } from "./call-graph.js";
 
-type Declaration = { file: CallGraphFile; line: number };
-
-const PUBLIC_VARIABLE = /\bpublic\s+(?:(?:immutable|constant|override|transient)\s+)*(\w+)\s*[;=]/g;
+type Declaration = { file: SourceFile; line: number };
 
 /** Where a contract's function or public variable is declared, if its name leaves no doubt. */
 export function findDeclaration(build: Build, name: string): Declaration | undefined {
@@ -22,10 +20,8 @@ export function findDeclaration(build: Build, name: string): Declaration | undef
 
 function variablesNamed({ sources = {} }: Build, name: string): Declaration[] {
   return Object.values(sources).flatMap((file) =>
-    [...file.content.matchAll(PUBLIC_VARIABLE)]
-      .filter((match) => match[1] === name)
-      .map(({ index }) => {
-        return { file, line: getLineNumber(file, Buffer.byteLength(file.content.slice(0, index))) };
-      }),
+    file.index.definitions
+      .filter((it) => it.kind === "variable" && it.isPublic && it.name === name)
+      .map(({ start }) => ({ file, line: getLineNumber(file, start) })),
   );
 }

@@ -1,14 +1,14 @@
+import type { Definition } from "../../project/syntax/source-index.js";
 import type { CallGraph } from "./call-graph.js";
-import type { FunctionScope } from "./scopes.js";
 
 const MAX_INLINED = 6;
 const MAX_CHAINS = 5_000;
 
 /** A function on the stack, and the bytes of its source at which it stood. */
-export type StackPosition = { scope: FunctionScope; start: number; length: number };
+export type StackPosition = { scope: Definition; start: number; length: number };
 
 /** In the function, but at no statement that is known. */
-export function positionIn(scope: FunctionScope): StackPosition {
+export function positionIn(scope: Definition): StackPosition {
   return { scope, start: scope.start, length: scope.end - scope.start };
 }
 
@@ -39,21 +39,19 @@ function withoutStrays(stops: StackPosition[], graph: CallGraph): StackPosition[
 }
 
 /** The functions between two, or none if the first calls the second itself or there is a doubt. */
-function onlyChain(from: FunctionScope, to: FunctionScope, graph: CallGraph): FunctionScope[] {
+function onlyChain(from: Definition, to: Definition, graph: CallGraph): Definition[] {
   if (graph.callees(from).includes(to)) return [];
-  const found: FunctionScope[][] = [];
+  const found: Definition[][] = [];
   let chains = [[from]];
   for (let length = 0; length < MAX_INLINED; length++) {
     chains = chains.flatMap((chain) => {
-      const callees = graph.callees(chain.at(-1) as FunctionScope);
+      const callees = graph.callees(chain.at(-1) as Definition);
       return callees.filter((it) => it !== to && !chain.includes(it)).map((it) => [...chain, it]);
     });
     if (chains.length > MAX_CHAINS) return [];
-    found.push(
-      ...chains.filter((chain) => graph.callees(chain.at(-1) as FunctionScope).includes(to)),
-    );
+    found.push(...chains.filter((chain) => graph.callees(chain.at(-1) as Definition).includes(to)));
   }
-  return found.length === 1 ? (found[0] as FunctionScope[]).slice(1) : [];
+  return found.length === 1 ? (found[0] as Definition[]).slice(1) : [];
 }
 
 /** A caller that calls the next function in one place stood there, whatever the map says. */

@@ -1,8 +1,8 @@
 import { decodeSourceMap } from "../../project/bytecode/source-map.js";
+import { type Definition, findFunctionAt, type Raise } from "../../project/syntax/source-index.js";
 import type { Build, Bytecode } from "../../project/types.js";
 import type { CallGraph } from "./call-graph.js";
 import type { StackPosition } from "./inlined.js";
-import { type FunctionScope, type Raise, scopeAt } from "./scopes.js";
 
 const [JUMP, JUMPI, PUSH2] = ["56", "57", "61"];
 /** The end of every `require` and `revert`, of which the optimizer keeps one copy for all. */
@@ -16,7 +16,7 @@ export type Walk = {
   graph: CallGraph;
   pcs: Uint32Array;
   /** The functions that it may have started in. Without them, every one may have run. */
-  entries: FunctionScope[] | undefined;
+  entries: Definition[] | undefined;
   /** Present if the last instruction is a revert: the error's name or message, if it has one. */
   revert: { word: string | undefined } | undefined;
 };
@@ -94,7 +94,7 @@ function raising(
 ): StackPosition | undefined {
   if (!stop || word === undefined) return undefined;
   const fits = ({ end, words }: Raise): boolean => end > stop.start && words.includes(word);
-  const raise = stop.scope.raises.find(fits);
+  const raise = stop.scope.raises?.find(fits);
   return raise && { scope: stop.scope, start: raise.start, length: raise.end - raise.start };
 }
 
@@ -105,7 +105,7 @@ function stopFinder({ build, code }: Walk): (pc: number) => StackPosition | unde
     if (!stops.has(pc)) {
       const range = ranges.get(pc);
       const file = range && build.sources?.[range.file];
-      const scope = range && file && scopeAt(file, range.start);
+      const scope = range && file && findFunctionAt(file, range.start);
       stops.set(pc, range && scope && { scope, start: range.start, length: range.length });
     }
     return stops.get(pc);

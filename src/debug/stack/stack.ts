@@ -2,13 +2,13 @@ import { toSelector } from "../../abi/functions.js";
 import { checksumAddress } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { locationAt } from "../../project/bytecode/source-map.js";
+import type { Definition } from "../../project/syntax/source-index.js";
 import type { Contract } from "../../project/types.js";
 import { type Frame, getTrail, isCreation } from "../../trace/trace.js";
 import type { TraceContext } from "../frame-decoder.js";
 import type { StackEntry } from "../simulation.js";
 import { CallGraph } from "./call-graph.js";
 import { positionIn, withInlined } from "./inlined.js";
-import type { FunctionScope } from "./scopes.js";
 import { positionsAfter } from "./source-stack.js";
 
 /**
@@ -69,7 +69,7 @@ function entriesFor(
   frame: Frame,
   { abi, kind }: Contract,
   graph: CallGraph,
-): FunctionScope[] | undefined {
+): Definition[] | undefined {
   if (isCreation(frame)) return undefined;
   const functions = abi.filter((item) => item.type === "function");
   const called = functions.find((item) => frame.input.startsWith(toSelector(item)));
@@ -81,8 +81,8 @@ function entriesFor(
 }
 
 /** The only one, or the only override that no other reaches through `super`. */
-function getOutermost(entries: FunctionScope[], graph: CallGraph): FunctionScope | undefined {
-  const callsSuper = (it: FunctionScope): boolean => graph.sites(it, it).length > 0;
+function getOutermost(entries: Definition[], graph: CallGraph): Definition | undefined {
+  const callsSuper = (it: Definition): boolean => graph.sites(it, it).length > 0;
   const choices = entries.length > 1 ? entries.filter(callsSuper) : entries;
   return choices.length === 1 ? choices[0] : undefined;
 }

@@ -1,8 +1,9 @@
 // Makes a blocker's witness short, and says what it shows.
-import { scopeAt } from "../../debug/stack/scopes.js";
+
 import type { Address } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { getLineNumber } from "../../project/bytecode/source-map.js";
+import { findFunctionAt, readSpan } from "../../project/syntax/source-index.js";
 import { type Call, decodeArgumentTree, hasDelay, WAIT, withTree } from "../generation/call.js";
 import { branch, zeroTree } from "../generation/tree.js";
 import { getPart } from "../generation/value-type.js";
@@ -18,7 +19,6 @@ import {
   decidedBy,
   measureNearness,
 } from "./branch-observer.js";
-import { findConditions } from "./mapped-code.js";
 import { describeOperands, mapArgumentBytes, type Naming } from "./operands.js";
 import type { Ranked } from "./ranking.js";
 import { Taint } from "./taint.js";
@@ -45,10 +45,10 @@ export function describeBlocker(
   const last = witness.test === undefined ? calls.at(-1) : undefined;
   const taint = describeOrigin(last, harness);
   const seen = revisit(observation, calls, observer, taint);
-  const text = findConditions(file).toPlainText(condition);
+  const text = readSpan(file, condition);
   const part = partCompared(seen?.fact, text);
   const naming = { mapped, preimages: taint.preimages, getLayout, text: part ?? text };
-  const scope = scopeAt(file, condition.start);
+  const scope = findFunctionAt(file, condition.start);
   const test = witness.test === undefined ? undefined : harness.oracles.tests[witness.test];
   const steps = toSteps(calls, harness);
   return {
@@ -79,7 +79,7 @@ function partCompared(fact: Fact, condition: string): string | undefined {
   const place = fact?.comparison?.place;
   if (!place) return undefined;
   const { start, length } = place.range;
-  const text = findConditions(place.file).toPlainText({ start, end: start + length });
+  const text = readSpan(place.file, { start, end: start + length });
   const isPlain = condition.includes(text) && !/&&|\|\||\b(and|or)\(/.test(condition);
   const compares = /[<>]|[=!]=|^(eq|s?[lg]t)\(/.test(text) && !/&&|\|\||[;{]/.test(text);
   return compares && !isPlain ? text : undefined;

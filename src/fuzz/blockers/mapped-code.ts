@@ -1,26 +1,24 @@
-import { scopeAt } from "../../debug/stack/scopes.js";
 import { Op } from "../../evm/enums.js";
 import { hexToBytes } from "../../primitives/bytes.js";
 import { decodeSourceMap, type SourceRange } from "../../project/bytecode/source-map.js";
-import type { Build, Contract } from "../../project/types.js";
-import { type Condition, Conditions } from "./conditions.js";
-
-export type MappedFile = { path: string; content: string };
+import { type Condition, findFunctionAt } from "../../project/syntax/source-index.js";
+import type { Build, Contract, SourceFile } from "../../project/types.js";
+import { Conditions } from "./conditions.js";
 
 /** A condition of the source, in its file. */
-export type WrittenCondition = { file: MappedFile; condition: Condition };
+export type WrittenCondition = { file: SourceFile; condition: Condition };
 
 /** Where an instruction came from, if that is within a function. */
 export type MappedPosition = {
-  file: MappedFile;
+  file: SourceFile;
   range: SourceRange;
   within: WrittenCondition | undefined;
 };
 
-const conditionsByFile = new WeakMap<MappedFile, Conditions>();
+const conditionsByFile = new WeakMap<SourceFile, Conditions>();
 
-export function findConditions(file: MappedFile): Conditions {
-  const conditions = conditionsByFile.get(file) ?? new Conditions(file.content);
+function findConditions(file: SourceFile): Conditions {
+  const conditions = conditionsByFile.get(file) ?? new Conditions(file);
   conditionsByFile.set(file, conditions);
   return conditions;
 }
@@ -86,7 +84,7 @@ export class MappedCode {
   #locate(pc: number): MappedPosition | null {
     const range = this.#ranges.get(pc);
     const file = range && this.#sources[range.file];
-    const scope = range && file && scopeAt(file, range.start);
+    const scope = range && file && findFunctionAt(file, range.start);
     // What has the range of a whole function is its entry and its exit.
     if (!range || !file || !scope || range.start === scope.start) return null;
     const condition = findConditions(file).around(range.start, range.length);

@@ -2,6 +2,7 @@
 import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
 import { getLineNumber } from "../../project/bytecode/source-map.js";
 import { isDependency } from "../../project/sources/paths.js";
+import { readSpan } from "../../project/syntax/source-index.js";
 import { listCoveredInstructions, mergeCoverage } from "../coverage/coverage.js";
 import type { Blocker } from "./blocker.js";
 import {
@@ -9,7 +10,7 @@ import {
   type BranchObserver,
   compareWitnesses,
 } from "./branch-observer.js";
-import { findConditions, type MappedCode } from "./mapped-code.js";
+import type { MappedCode } from "./mapped-code.js";
 import {
   type BranchHits,
   findUnreachedCode,
@@ -182,6 +183,6 @@ function getNever(
   const [unseen, seen] = [entersBody(untaken), entersBody(taken())];
   if (unseen !== seen) return unseen ? "true" : "false";
   // The optimizer leaves a body that only reverts no code of its own, or code that others share.
-  const body = findConditions(file).toPlainText({ start: end, end: bodyEnd });
+  const body = readSpan(file, { start: end, end: bodyEnd });
   return leadsTo !== "code" && /\b(revert|assert)\b/.test(body) ? "true" : undefined;
 }

@@ -12,7 +12,7 @@ import { checkSyntax } from "../../project/sources/check-syntax.js";
 import type { Build, Contract } from "../../project/types.js";
 import { type FuzzConfig, type TestMode, ZERO_ARGUMENTS } from "../config/config.js";
 import { isSuite, listInvariants, prepareSuite } from "./invariant-suite.js";
-import { listSourceTexts, type Target } from "./target.js";
+import type { Target } from "./target.js";
 import { hasPrefix, hiddenProperties, isMixed, listProperties } from "./test-plan.js";
 
 /** Which contract: by name, within a file, or within inline source. */
@@ -162,7 +162,7 @@ function checkTests(build: Build, mode: TestMode, config: FuzzConfig): string[] 
     const unchecked = `Functions that start with ${prefixes} are not checked in ${mode} mode.`;
     return hasProperties(contract, config) ? [unchecked] : [];
   }
-  const hidden = hiddenProperties(contract, listSourceTexts(build), config).map(
+  const hidden = hiddenProperties(build, config).map(
     (name) =>
       `${sanitize(name)} is not public, so it cannot be checked. Make it public or external.`,
   );

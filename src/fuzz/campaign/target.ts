@@ -42,7 +42,3 @@ export function deployedBuilds({ build, deployments }: Target): Build[] {
 export function listBuilds(target: Target): Build[] {
   return [...deployedBuilds(target), ...(target.artifacts?.values() ?? [])];
 }
-
-export function listSourceTexts(build: Build): string[] {
-  return Object.values(build.sources ?? {}).map(({ content }) => content);
-}

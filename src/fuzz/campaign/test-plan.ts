@@ -4,8 +4,7 @@ import { listFunctions, toSignature } from "../../abi/functions.js";
 import type { Address } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
-import { tokens } from "../../project/sources/scan.js";
-import type { Contract } from "../../project/types.js";
+import type { Build, Contract } from "../../project/types.js";
 import type { FuzzConfig, TestMode } from "../config/config.js";
 import { findAfterInvariant, listInvariants } from "./invariant-suite.js";
 import type { Target } from "./target.js";
@@ -101,40 +100,17 @@ export function listEvaluated(contract: Contract, { mode, config, suite }: Targe
   return [...own, ...targets.map((item) => ({ item, type: "optimization" }) as const)];
 }
 
-type Declared = { bases: string[]; hidden: string[] };
-
-/** By contract: the names in its header, and its internal functions that are named like properties. */
-function declarationsIn(sources: string[], config: FuzzConfig): Map<string, Declared> {
-  const declared = new Map<string, Declared>();
-  for (const source of sources) {
-    let contract: Declared = { bases: [], hidden: [] };
-    let [previous, inHeader] = ["", false];
-    let open: string | undefined;
-    for (const { text } of tokens(source)) {
-      if (previous === "contract" || previous === "library") {
-        contract = { bases: [], hidden: [] };
-        declared.set(text, contract);
-        inHeader = true;
-      } else if (inHeader) contract.bases.push(text);
-      if (previous === "function" && hasPrefix(text, config)) open = text;
-      if (open && (text === "internal" || text === "private")) contract.hidden.push(open);
-      if (text === "{" || text === ";") [open, inHeader] = [undefined, false];
-      previous = text;
-    }
-  }
-  return declared;
-}
-
 /** Functions of a contract and its bases that are named like properties, but that no call reaches. */
-export function hiddenProperties(
-  contract: Contract,
-  sources: string[],
-  config: FuzzConfig,
-): string[] {
-  const declared = declarationsIn(sources, config);
-  const family = new Set([contract.name]);
-  for (const name of family) for (const base of declared.get(name)?.bases ?? []) family.add(base);
+export function hiddenProperties({ contract, sources = {} }: Build, config: FuzzConfig): string[] {
+  const definitions = Object.values(sources).flatMap(({ index }) => index.definitions);
+  const family = new Set<string | undefined>([contract.name]);
+  for (const name of family) {
+    const bases = definitions.flatMap((one) => (one.name === name && one.bases) || []);
+    for (const base of bases) family.add(base);
+  }
+  const names = definitions
+    .filter((one) => one.kind === "function" && !one.isPublic && family.has(one.contract))
+    .map(({ name }) => name);
   const reachable = new Set(listFunctions(contract.abi).map(({ name }) => name));
-  const hidden = new Set([...family].flatMap((name) => declared.get(name)?.hidden ?? []));
-  return [...hidden].filter((name) => !reachable.has(name));
+  return [...new Set(names)].filter((name) => hasPrefix(name, config) && !reachable.has(name));
 }

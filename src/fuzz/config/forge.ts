@@ -2,7 +2,7 @@
 import { parseAddress, parseBoolean, parseInteger } from "../../abi/values.js";
 import type { Address } from "../../primitives/bytes.js";
 import { readProfileKeys } from "../../project/config/foundry-profile.js";
-import { profileName } from "../../project/config/foundry-toml.js";
+import { readInlineConfig } from "../../project/config/inline-config.js";
 import type { Build } from "../../project/types.js";
 
 /** By dotted name, such as `fuzz.runs`. */
@@ -10,28 +10,6 @@ type Keys = Map<string, unknown>;
 
 /** Keys that could change a verdict under forge, and never do here. */
 const UNHEEDED = ["isolate", "legacy_assertions", "tx_origin", "gas_price", "eth_rpc_url"];
-
-const COMMENT = /forge-config:\s*([\w-]+)\.([\w.-]+)\s*=\s*"?([^\s"*]+)/g;
-const SUBJECT = /^\s*(?:abstract\s+)?(function|contract)\s+([\w$]+)/gm;
-
-/** The keys of the comments in a source, by what they stand before: `Contract` or `Contract.function`. */
-function commentedKeys(source: string): Map<string, Keys> {
-  const found = new Map<string, Keys>();
-  if (!source.includes("forge-config:")) return found;
-  let [contract, from] = ["", 0];
-  for (const { 1: kind, 2: name = "", index } of source.matchAll(SUBJECT)) {
-    if (kind === "contract") contract = name;
-    const comments = [...source.slice(from, index).matchAll(COMMENT)];
-    const entries = ["default", profileName()].flatMap((profile) =>
-      comments
-        .filter((comment) => comment[1] === profile)
-        .map(([, , key = "", value]) => [key.replaceAll("-", "_"), value] as const),
-    );
-    found.set(kind === "contract" ? name : `${contract}.${name}`, new Map(entries));
-    from = index;
-  }
-  return found;
-}
 
 export class ForgeConfig {
   readonly #keys: Keys;
@@ -48,12 +26,10 @@ export class ForgeConfig {
   }
 
   /** What holds for a contract, or for one of its functions, with the comments of its own file. */
-  within({ contract, sources = {} }: Build): (name?: string) => ForgeConfig {
-    const source = Object.values(sources).find(({ path }) => path === contract.path);
-    const commented = commentedKeys(source?.content ?? "");
-    const own = new ForgeConfig(commented.get(contract.name), this);
+  within(build: Build): (name?: string) => ForgeConfig {
+    const own = new ForgeConfig(readInlineConfig(build), this);
     return (name) =>
-      name === undefined ? own : new ForgeConfig(commented.get(`${contract.name}.${name}`), own);
+      name === undefined ? own : new ForgeConfig(readInlineConfig(build, name), own);
   }
 
   /** `parse` is given the value, and the key as an error is to name it. */

@@ -1,7 +1,7 @@
 import { FOUNDRY } from "../../cheatcodes/foundry.js";
 import { stripInstanceSuffix } from "../../harness/instances.js";
 import { type Address, keccakText } from "../../primitives/bytes.js";
-import { tokens } from "../../project/sources/scan.js";
+import type { SourceIndex } from "../../project/syntax/source-index.js";
 import type { Contract } from "../../project/types.js";
 import type { Finding } from "../campaign/finding.js";
 import { deployedBuilds, type Target } from "../campaign/target.js";
@@ -14,12 +14,21 @@ import { braced, paragraphs, plainName, solidityComment } from "./text.js";
 
 export type FoundryTest = { fileName: string; source: string };
 
-/** Whether any source has such a word. forge-std has them all, used or not. */
-function mentions(target: Target, word: RegExp): boolean {
+/** The sources that the campaign ran. forge-std has every cheatcode and instruction, used or not. */
+function listIndexes(target: Target): SourceIndex[] {
   return deployedBuilds(target)
     .flatMap(({ sources = {} }) => Object.values(sources))
-    .filter(({ path, content }) => !path.includes("forge-std/") && word.test(content))
-    .some(({ content }) => [...tokens(content)].some(({ text }) => word.test(text)));
+    .flatMap(({ path, index }) => (path.includes("forge-std/") ? [] : index));
+}
+
+/** Whether any source calls one of these, in Solidity or in assembly. */
+function callsAny(target: Target, ...names: string[]): boolean {
+  return listIndexes(target)
+    .flatMap(({ definitions, instructions }) => [
+      ...definitions.flatMap(({ calls = [] }) => calls.map(({ name }) => name)),
+      ...instructions,
+    ])
+    .some((name) => names.includes(name));
 }
 
 /** By address: what the campaign deployed or found, then what those created and it called. */
@@ -97,8 +106,8 @@ export function foundryTest(finding: Finding): FoundryTest {
   const { target, test } = finding;
   const { config, fork, build } = target;
   const traits = {
-    startsPranks: mentions(target, /\.startPrank\b|\b(startHoax|changePrank)\b/),
-    pranksOnce: mentions(target, /\.prank\b|\bhoax\b/),
+    startsPranks: callsAny(target, "startPrank", "startHoax", "changePrank"),
+    pranksOnce: callsAny(target, "prank", "hoax"),
     callsBack: config.callbackActors,
     forks: fork?.isDevelopment === false,
   };
@@ -111,7 +120,9 @@ export function foundryTest(finding: Finding): FoundryTest {
   const [owner, subject] = [plainName(test.contract), getSubject(finding)];
   const name = `${owner}_${subject}_Test`;
   // Otherwise all the calls are one transaction, and transient storage outlives each.
-  const isolates = mentions(target, /\b(tstore|transient|selfdestruct)\b/);
+  const isolates =
+    callsAny(target, "tstore", "selfdestruct") ||
+    listIndexes(target).some(({ definitions }) => definitions.some((one) => one.isTransient));
   const head = isolates ? ["/// forge-config: default.isolate = true"] : [];
   // A suite has the address that forge gives every test, and `setUp` would replace this one too soon.
   const body = contracts.has(FOUNDRY.testContract)

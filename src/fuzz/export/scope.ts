@@ -4,10 +4,9 @@ import gte from "semver/functions/gte.js";
 import { isIdentifier } from "../../abi/abi-type.js";
 import { type Address, checksumAddress } from "../../primitives/bytes.js";
 import { sanitizeLines } from "../../primitives/sanitize.js";
-import { scan, tokens } from "../../project/sources/scan.js";
-import type { Build, Contract } from "../../project/types.js";
+import { readSpan } from "../../project/syntax/source-index.js";
+import type { Build, Contract, SourceFile } from "../../project/types.js";
 import { deployedBuilds, type Target } from "../campaign/target.js";
-import { type Declared, indexDeclarations } from "./declarations.js";
 import { RESERVED } from "./support.js";
 import { addressLiteral, plainName, stringLiteral } from "./text.js";
 
@@ -16,6 +15,11 @@ export const OLDEST_SOLC = "0.6.2";
 
 /** `type` is there if the constant is a contract, and not an address. */
 type Constant = { name: string; type: string | undefined };
+
+/** A contract or a type. The name of one inside a contract is `Contract.Type`. `members` are an enum's. */
+type Declared = { name: string; path: string; members: string[] };
+
+const TYPE_KINDS = ["contract", "interface", "library", "struct", "enum", "type"];
 
 export function isSolcAtLeast({ compiler }: Contract, version: string): boolean {
   return gte(coerce(compiler.version) ?? "0.0.0", version);
@@ -26,7 +30,7 @@ export class TestFileScope {
   /** The contracts that the test holds as bytecode, although their source is known. */
   readonly frozen = new Set<string>();
   /** The campaign's inline source, which no file has. */
-  readonly #inline: { path: string; content: string } | undefined;
+  readonly #inline: SourceFile | undefined;
   readonly #importable: Build[];
   readonly #declared: Map<string, Declared[]>;
   /** By name, the file that it comes from. */
@@ -45,13 +49,13 @@ export class TestFileScope {
         sources !== undefined &&
         !fromChain?.foreign.includes(contract.id),
     );
-    this.#declared = indexDeclarations(this.#importable);
+    this.#declared = listTypes(this.#importable);
     this.#inline = Object.values((this.#importable.includes(build) && build.sources) || {}).find(
       ({ path }) => path === build.contract.path && isInline(path),
     );
     if (!this.#inline) return;
     // Whatever the inline source declares or imports is in this file too.
-    for (const { name, path } of [...indexDeclarations([build]).values()].flat())
+    for (const { name, path } of [...listTypes([build]).values()].flat())
       if (this.#taken.get(name) !== this.#inline.path) this.#taken.set(name, path);
   }
 
@@ -115,13 +119,13 @@ export class TestFileScope {
   /** The inline source, with imports that hold wherever in the project the test is. */
   inlineSource(): string[] {
     if (!this.#inline) return [];
-    let { content } = this.#inline;
-    for (const { path, offset } of scan(content).imports.reverse()) {
-      const [literal] = tokens(content.slice(offset));
-      const rest = content.slice(offset + (literal?.text.length ?? 0));
-      const fromTests = posix.normalize(path).replace(/^\.\.\//, "../../");
-      content = `${content.slice(0, offset)}${stringLiteral(fromTests)}${rest}`;
+    let [content, start] = ["", 0];
+    for (const literal of this.#inline.index.imports) {
+      const fromTests = posix.normalize(literal.path).replace(/^\.\.\//, "../../");
+      content += readSpan(this.#inline, { start, end: literal.start }) + stringLiteral(fromTests);
+      start = literal.end;
     }
+    content += readSpan(this.#inline, { start, end: Number.POSITIVE_INFINITY });
     const unlicensed = content.replace(/(\/\/\s*)?SPDX-License-Identifier:[^\n*]*/g, "");
     return sanitizeLines(unlicensed).trim().split("\n");
   }
@@ -149,6 +153,20 @@ export class TestFileScope {
     this.#taken.set(name, path);
     return name;
   }
+}
+
+/** By name, the contracts and types that the sources of some builds declare. */
+function listTypes(builds: Build[]): Map<string, Declared[]> {
+  const files = builds.flatMap(({ sources = {} }) => Object.values(sources));
+  const byName = new Map<string, Declared[]>();
+  for (const [path, { definitions }] of new Map(files.map(({ path, index }) => [path, index]))) {
+    for (const { kind, contract, name: own, variants: members = [] } of definitions) {
+      if (!TYPE_KINDS.includes(kind)) continue;
+      const name = contract === undefined ? own : `${contract}.${own}`;
+      byName.set(name, [...(byName.get(name) ?? []), { name, path, members }]);
+    }
+  }
+  return byName;
 }
 
 function isInline(path: string): boolean {

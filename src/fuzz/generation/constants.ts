@@ -3,7 +3,7 @@ import { Op } from "../../evm/enums.js";
 import { immediateAt, nextPc } from "../../evm/opcodes.js";
 import { byteLength, bytesToHex } from "../../primitives/bytes.js";
 import { stripMetadata } from "../../project/bytecode/metadata.js";
-import { tokens } from "../../project/sources/scan.js";
+import type { Build } from "../../project/types.js";
 
 /** What the code under test mentions. */
 export type DictionaryConstants = { numbers: bigint[]; strings: string[] };
@@ -22,33 +22,28 @@ function* pushedBy(code: Uint8Array): Generator<bigint> {
   }
 }
 
-function numberIn(literal: string, next: string): bigint | undefined {
-  for (const text of [`${literal} ${next}`, literal]) {
-    try {
-      return parseInteger(text, "literal");
-    } catch {
-      // What follows is no unit, or the literal is a fraction or a version.
-    }
+function parseLiteral(literal: string): bigint[] {
+  try {
+    return [parseInteger(literal, "literal")];
+  } catch {
+    // It is a fraction, or too large for a word.
+    return [];
   }
-  return undefined;
 }
 
 /** The optimizer takes many constants apart, so the source is read as well as the code. */
-export function extractConstants(codes: Uint8Array[], sources: string[]): DictionaryConstants {
-  const numbers = new Set(codes.flatMap((code) => [...pushedBy(code)]));
-  const strings = new Set<string>();
-  for (const source of sources) {
-    let previous = "";
-    for (const { text } of tokens(source)) {
-      const value = /^\d/.test(previous)
-        ? numberIn(previous, /^[a-z]+$/.test(text) ? text : "")
-        : undefined;
-      if (value !== undefined) numbers.add(value);
-      const isLiteral = /^["']/.test(text) && previous !== "import" && previous !== "from";
-      if (isLiteral && text.length <= LONGEST_STRING + 2) strings.add(text.slice(1, -1));
-      previous = text;
-    }
-  }
+export function extractConstants(
+  codes: Uint8Array[],
+  { sources = {} }: Build,
+): DictionaryConstants {
+  const definitions = Object.values(sources).flatMap(({ index }) => index.definitions);
+  const written = new Set(definitions.flatMap(({ numbers = [] }) => numbers));
+  const numbers = new Set([
+    ...codes.flatMap((code) => [...pushedBy(code)]),
+    ...[...written].flatMap(parseLiteral),
+  ]);
+  const texts = definitions.flatMap(({ strings = [] }) => strings);
+  const strings = new Set(texts.filter(({ length }) => length <= LONGEST_STRING));
   return {
     numbers: [...numbers].slice(0, MAX_CONSTANTS),
     strings: [...strings].slice(0, MAX_CONSTANTS),

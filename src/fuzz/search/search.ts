@@ -4,7 +4,6 @@ import {
   type RawCall,
 } from "../../evm/fuzz-loop/call-generator.js";
 import { readProbeHits } from "../../evm/fuzz-loop/coverage.js";
-import { listSourceTexts } from "../campaign/target.js";
 import { Corpus, type CorpusEntry } from "../corpus/corpus.js";
 import { type Call, type TargetFunction, WAIT } from "../generation/call.js";
 import { extractConstants } from "../generation/constants.js";
@@ -56,7 +55,7 @@ export class Search {
   ) {
     const { targetFunctions, senders, codes, driver, evm, target, oracles } = harness;
     const { config } = target;
-    const constants = extractConstants([...codes.values()], listSourceTexts(target.build));
+    const constants = extractConstants([...codes.values()], target.build);
     const addresses = [config.deployer, ...codes.keys()];
     const dictionary = {
       driver,

@@ -7,10 +7,14 @@ import {
   withoutCodeSettings,
 } from "../compiler/compiler.js";
 import type { AstNode, SolcContract, SolcOutput } from "../compiler/standard-json.js";
+import type { Source } from "../sources/source.js";
 import { toAbiItem, toLibraryFunction } from "../syntax/abi-items.js";
 import { Declarations, getTypeString } from "../syntax/ast.js";
+import { indexSources } from "../syntax/indexer/index-source.js";
 import { Namespaces } from "../syntax/namespaces.js";
+import type { SourceIndex } from "../syntax/source-index.js";
 import { TypeTable } from "../syntax/type-table.js";
+import { Usages } from "../syntax/usage.js";
 import type { Contract, Declaration, StorageLayout, StorageType } from "../types.js";
 
 export const ANALYSIS_OUTPUTS = {
@@ -34,6 +38,8 @@ export type Analysis = {
   freeItems: Abi;
   /** By the id that bytecode refers to them by. */
   immutables: Record<string, { name: string; type: StorageType }>;
+  /** One for each source, in the closure's order. */
+  indexes: SourceIndex[];
 };
 
 /** A compile without code generation, which takes a small part of the time of a full one. */
@@ -41,13 +47,18 @@ export function analyse(compiler: Compiler, job: CompileJob, work: Work): Promis
   const plain = withoutCodeSettings(job);
   return compiler.cached(plain, "analysis", work, async () => {
     work.progress?.(describeAnalysis(job));
-    return summariseAnalysis(await compiler.compile(plain, ANALYSIS_OUTPUTS, work));
+    return summariseAnalysis(
+      await compiler.compile(plain, ANALYSIS_OUTPUTS, work),
+      job.closure.sources,
+    );
   });
 }
 
-export function summariseAnalysis(output: SolcOutput): Analysis {
+export function summariseAnalysis(output: SolcOutput, sources: Source[]): Analysis {
   const declarations = new Declarations(output);
-  const namespaces = new Namespaces(declarations);
+  const indexes = indexSources(sources, output, "analysed");
+  const files = sources.map(({ name }, i) => ({ path: name, index: indexes[i] as SourceIndex }));
+  const namespaces = new Namespaces(declarations, new Usages(files));
   const contracts = declarations.atFileLevel("ContractDefinition").map((node): AnalysedContract => {
     const [path, name] = [declarations.getPath(node), node.name ?? ""];
     const compiled = output.contracts?.[path]?.[name] ?? {};
@@ -70,7 +81,7 @@ export function summariseAnalysis(output: SolcOutput): Analysis {
   });
   const free = declarations.atFileLevel("ErrorDefinition", "EventDefinition");
   const freeItems = free.map((node) => toAbiItem(node, declarations));
-  return { contracts, freeItems, immutables: immutablesIn(declarations) };
+  return { contracts, freeItems, immutables: immutablesIn(declarations), indexes };
 }
 
 function bySelector(

@@ -8,11 +8,13 @@ import { allows, BUNDLED_VERSION, versionFor } from "../compiler/versions.js";
 import type { Source } from "../sources/source.js";
 import type { Closure, SourceTree } from "../sources/source-tree.js";
 import { distinctItems } from "../syntax/abi-items.js";
+import { EMPTY_INDEX, type SourceIndex } from "../syntax/source-index.js";
 import type { Build, Contract, Needs, SourceFile } from "../types.js";
 import { type Analysis, analyse } from "./analysis.js";
 import { generateCode } from "./generate.js";
+import { parseSources } from "./parse.js";
 
-type Built = { contracts: Contract[]; freeItems: Analysis["freeItems"] };
+type Built = { contracts: Contract[]; freeItems: Analysis["freeItems"]; indexes: SourceIndex[] };
 
 /** Builds for one request: from the project's artifacts where they serve, else with solc. */
 export class Builder {
@@ -74,14 +76,15 @@ export class Builder {
   }
 
   #assemble(built: Built, closure: Closure, targets: string[], needs: Needs): Build[] {
-    const { contracts, freeItems } = built;
+    const { contracts, freeItems, indexes } = built;
     const items = [...contracts.flatMap(({ abi }) => abi), ...freeItems];
     const declarations = distinctItems(
       items.filter((i) => i.type === "error" || i.type === "event"),
     );
-    const getFile = (source: Source): SourceFile => {
+    const getFile = (source: Source, i: number): SourceFile => {
       const importAs = this.tree.getImport(source);
-      return { path: source.name, content: source.text.content, ...(importAs && { importAs }) };
+      const file = { path: source.name, content: source.text.content };
+      return { ...file, index: indexes[i] ?? EMPTY_INDEX, ...(importAs && { importAs }) };
     };
     const sources = needs.sourceMaps
       ? Object.fromEntries(closure.sources.map(getFile).entries())
@@ -177,7 +180,7 @@ export class Builder {
         ...(job.settings.appendCBOR === false && { lacksMetadata: true }),
       }),
     );
-    return { contracts, freeItems: analysis.freeItems };
+    return { contracts, freeItems: analysis.freeItems, indexes: analysis.indexes };
   }
 
   async #fromArtifacts(
@@ -211,10 +214,22 @@ export class Builder {
       const bare = { id, name, path, abi, compiler, origin, creation: NO_CODE, runtime: NO_CODE };
       byId.set(id, { ...bare, ...byId.get(id), kind, libraryFunctions, storageLayout });
     }
+    const indexes = analysis?.indexes ?? (await this.#indexIfNeeded(entry, closure, needs));
     this.work.notes.push(
       "Used the project's build artifacts as found: their source hashes match, but cupel did not compile them.",
     );
-    return { contracts: [...byId.values()], freeItems: analysis?.freeItems ?? [] };
+    return { contracts: [...byId.values()], freeItems: analysis?.freeItems ?? [], indexes };
+  }
+
+  async #indexIfNeeded(entry: Source, closure: Closure, needs: Needs): Promise<SourceIndex[]> {
+    if (!needs.sourceMaps) return [];
+    try {
+      return await parseSources(this.compiler, closure.sources, this.work);
+    } catch (error) {
+      if (!(error instanceof CupelError) || error.code !== "COMPILE_ERROR") throw error;
+      // The syntax is older or newer than the bundled solc's.
+      return (await this.#analyseIfPossible(entry, closure, needs))?.indexes ?? [];
+    }
   }
 
   /** Artifacts are still of use on a machine that cannot get their compiler. */

@@ -15,7 +15,7 @@ import { SoljsonThread } from "./soljson-thread.js";
 import type { OutputSelection, SolcOutput } from "./standard-json.js";
 
 /** Raise this when what we keep of a compile changes shape or meaning. */
-const RESULT_FORMAT = 5;
+const RESULT_FORMAT = 6;
 const RETRY_DOWNLOAD_MS = 60_000;
 
 /** What to compile, with which solc and how. */

@@ -57,7 +57,10 @@ export async function readProfileKeys(
   folder: string,
   reach: string,
 ): Promise<Map<string, unknown>> {
-  const { table } = await readSelectedProfile(folder, reach);
+  return toDottedKeys((await readSelectedProfile(folder, reach)).table);
+}
+
+export function toDottedKeys(table: Table): Map<string, unknown> {
   const entries = Object.entries(table).flatMap(([key, value]): [string, unknown][] => {
     if (!isTable(value)) return [[key, value]];
     return Object.entries(value).map(([inner, item]) => {

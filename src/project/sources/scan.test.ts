@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { scan, tokens } from "./scan.js";
+import { scan, scanFunctionNames, tokens } from "./scan.js";
 
 const SOURCE = [
   "pragma solidity >=0.4.22 <0.9.0 ;",
@@ -86,4 +86,11 @@ test("any text is scanned to its end, as tokens that stand where they say", () =
     for (const { name } of scan(source).contracts) expect(source).toContain(name);
   });
   fc.assert(property, { seed: 1 });
+});
+
+test("functions are found past comments, and not in them", () => {
+  const source = `contract A { // function testGone() {}
+    function /* why */ testKept() public { "function testQuoted"; my_function (); }
+    function (uint) internal pointer; }`;
+  expect(scanFunctionNames(source)).toEqual(["testKept"]);
 });

@@ -16,6 +16,8 @@ type Token = { text: string; offset: number };
 const ANY_TOKEN = /\/\/[^\r\n]*|\/\*|["']|[\w$.]+|[<>=|]+|\S/g;
 const BRACE = /\/\/[^\r\n]*|\/\*|["'{}]/g;
 
+const FUNCTION = /\/\/[^\r\n]*|\/\*|["']|(?<![\w$])function(?![\w$])/g;
+
 const NAME = /^[A-Za-z_$][\w$]*$/;
 /** More than any import or pragma has. */
 const MAX_TOKENS = 1000;
@@ -39,6 +41,19 @@ export function scan(source: string): Scan {
     }
   }
   return found;
+}
+
+/** The name of each function, which tells whether a file is worth compiling for its tests. */
+export function scanFunctionNames(source: string): string[] {
+  const names: string[] = [];
+  let token = nextToken(source, 0, FUNCTION);
+  while (token) {
+    const end = token.offset + token.text.length;
+    const name = token.text === "function" ? nextToken(source, end, ANY_TOKEN)?.text : undefined;
+    if (name && NAME.test(name)) names.push(name);
+    token = nextToken(source, end, FUNCTION);
+  }
+  return names;
 }
 
 /** The first tokens of each statement of the file, without whatever stands between braces. */

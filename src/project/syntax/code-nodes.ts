@@ -55,9 +55,12 @@ export function descendants(top: CodeNode): CodeNode[] {
 }
 
 /** The variables and constants of Solidity that an assembly block names. */
-export function listExternalReferences({ externalReferences = [] }: CodeNode): ExternalReference[] {
+export function listExternalReferences({
+  externalReferences = [],
+}: Pick<CodeNode, "externalReferences">): ExternalReference[] {
   return externalReferences.flatMap(
-    (entry) => ("src" in entry ? entry : Object.values(entry)) as ExternalReference[],
+    (entry) =>
+      (typeof entry.src === "string" ? entry : Object.values(entry)) as ExternalReference[],
   );
 }
 

@@ -3,7 +3,7 @@ import type { AstNode } from "../compiler/standard-json.js";
 import type { StorageItem, StorageLayout } from "../types.js";
 import type { Declarations } from "./ast.js";
 import { TypeTable } from "./type-table.js";
-import { Usages } from "./usage.js";
+import type { Usages } from "./usage.js";
 
 type Annotated = { struct: AstNode; id: string };
 
@@ -16,9 +16,9 @@ export class Namespaces {
   readonly #annotated: Annotated[];
   readonly #usages: Usages;
 
-  constructor(declarations: Declarations) {
+  constructor(declarations: Declarations, usages: Usages) {
     this.#declarations = declarations;
-    this.#usages = new Usages(declarations);
+    this.#usages = usages;
     this.#annotated = declarations.all("StructDefinition").flatMap((struct) => {
       const { documentation } = struct;
       const text = typeof documentation === "string" ? documentation : documentation?.text;
@@ -48,21 +48,34 @@ export class Namespaces {
   #heldBy(contract: AstNode): Annotated[] {
     const declarations = this.#declarations;
     const lineage = declarations.lineage(contract);
-    const { named, pointedAt, literals } = this.#usages.of(contract);
+    const path = declarations.getPath(contract);
+    const code = this.#usages.list({ path, name: contract.name ?? "" }, "code");
+    const pointedAt = new Set(
+      code.flatMap(({ definition }) => definition.resolved?.pointers ?? []),
+    );
     const isCertain = ({ struct }: Annotated): boolean =>
-      pointedAt.has(struct) || lineage.some((base) => base === declarations.getParent(struct));
+      pointedAt.has(struct.id) || lineage.some((base) => base === declarations.getParent(struct));
     const taken = new Set(this.#annotated.filter(isCertain).map(({ id }) => id));
 
     // Assembly can keep values in a namespace with no pointer to its struct.
-    const files = this.#filesSeenFrom(declarations.getPath(contract));
-    const lenders = new Set([...named].map((node) => declarations.getParent(node)));
+    const files = this.#filesSeenFrom(path);
+    const named = code.flatMap((used) => this.#usages.listNamedBy(used));
+    // A library is used through its members, and a struct outside any by its own name.
+    const lenders = new Set(
+      named.flatMap(({ definition, top }) =>
+        definition.kind === "library" ? [] : top.resolved?.id,
+      ),
+    );
+    const literals = new Set(
+      code.flatMap(({ definition: { numbers = [], strings = [] } }) => [...numbers, ...strings]),
+    );
     const pages = new Set([...literals].flatMap(buildPage));
     const isLikely = ({ struct, id }: Annotated): boolean => {
       if (taken.has(id) || !files.has(declarations.getPath(struct))) return false;
       const owner = declarations.getParent(struct);
       const isUsed = owner
-        ? owner.contractKind === "library" && lenders.has(owner)
-        : named.has(struct);
+        ? owner.contractKind === "library" && lenders.has(owner.id)
+        : lenders.has(struct.id);
       return isUsed || literals.has(id) || pages.has(namespaceSlot(id));
     };
     return this.#annotated.filter((one) => isCertain(one) || isLikely(one));

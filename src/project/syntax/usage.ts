@@ -1,62 +1,69 @@
-import type { AstNode } from "../compiler/standard-json.js";
-import type { Declarations } from "./ast.js";
-import { descendants, listExternalReferences } from "./code-nodes.js";
+import type { Definition, SourceIndex } from "./source-index.js";
 
-/** What some code refers to. */
-type Usage = {
-  /** The declarations that it names. */
-  named: Set<AstNode>;
-  /** The structs to which it has a storage pointer. */
-  pointedAt: Set<AstNode>;
-  /** Its numbers and strings, as written. */
-  literals: Set<string>;
-};
+type IndexedFile = { path: string; index: SourceIndex };
 
-/** What the contracts of one compile use. Each declaration is read once. */
+/** A definition in its file. `top` is the contract that it is a member of, or else itself. */
+export type Used = { path: string; definition: Definition; top: Definition };
+
+/**
+ * How far what a contract names is followed, from itself and its bases on:
+ * - `code`: to the members of libraries and the definitions outside contracts, which run on its storage;
+ * - `libraries`: the same, but each library or interface is taken whole;
+ * - `all`: to other contracts too, which it may create.
+ */
+export type Extent = "code" | "libraries" | "all";
+
+/** What the contracts of one analysed compile are made of. */
 export class Usages {
-  readonly #declarations: Declarations;
-  readonly #direct = new Map<AstNode, Usage>();
+  readonly #byId = new Map<number, Used>();
+  /** By top-level definition, itself and its members. */
+  readonly #wholes = new Map<Definition, Used[]>();
 
-  constructor(declarations: Declarations) {
-    this.#declarations = declarations;
-  }
-
-  /** Of all the code that runs on a contract's storage: its bases', its libraries' and free functions. */
-  of(contract: AstNode): Usage {
-    const whole = emptyUsage();
-    const code = new Set(this.#declarations.lineage(contract));
-    for (const node of code) {
-      const { named, pointedAt, literals } = this.#getDirect(node);
-      for (const struct of pointedAt) whole.pointedAt.add(struct);
-      for (const literal of literals) whole.literals.add(literal);
-      for (const next of named) {
-        whole.named.add(next);
-        const owner = this.#declarations.getParent(next);
-        if (owner ? owner.contractKind === "library" : !next.contractKind) code.add(next);
+  constructor(files: IndexedFile[]) {
+    for (const { path, index } of files) {
+      let whole: Used[] = [];
+      for (const definition of index.definitions) {
+        if (definition.contract === undefined) {
+          whole = [];
+          this.#wholes.set(definition, whole);
+        }
+        const used = { path, definition, top: whole[0]?.top ?? definition };
+        whole.push(used);
+        if (definition.resolved) this.#byId.set(definition.resolved.id, used);
       }
     }
-    return whole;
   }
 
-  #getDirect(declaration: AstNode): Usage {
-    const known = this.#direct.get(declaration);
-    if (known) return known;
-    const usage = emptyUsage();
-    for (const node of descendants(declaration)) {
-      const inAssembly = listExternalReferences(node).map((reference) => reference.declaration);
-      for (const id of [node.referencedDeclaration, ...inAssembly]) {
-        const named = this.#declarations.get(id);
-        if (named) usage.named.add(named);
+  list({ path, name }: { path: string; name: string }, extent: Extent): Used[] {
+    const contract = [...this.#wholes.values()].find(
+      ([first]) => first?.path === path && first.top.name === name,
+    );
+    const lineage = contract?.[0]?.top.resolved?.lineage;
+    // An empty answer would pass for a contract that uses nothing.
+    if (!lineage) throw new Error(`${name} has not been analysed`);
+    const found = new Set(this.#get(lineage).flatMap(({ top }) => this.#wholes.get(top) ?? []));
+    const tops = new Set<Definition>();
+    for (const used of found) {
+      for (const next of this.listNamedBy(used)) {
+        const { top, definition } = next;
+        // A contract that is named lends its types, and none of its code.
+        if (top.kind === "contract" && extent !== "all") continue;
+        if (extent === "code") {
+          if (top.kind !== "interface" && definition.kind !== "library") found.add(next);
+        } else if (!tops.has(top)) {
+          tops.add(top);
+          for (const part of this.#wholes.get(top) ?? []) found.add(part);
+        }
       }
-      const type = this.#declarations.get(node.typeName?.referencedDeclaration);
-      if (type && node.storageLocation === "storage") usage.pointedAt.add(type);
-      if (typeof node.value === "string") usage.literals.add(node.value);
     }
-    this.#direct.set(declaration, usage);
-    return usage;
+    return [...found];
   }
-}
 
-function emptyUsage(): Usage {
-  return { named: new Set(), pointedAt: new Set(), literals: new Set() };
+  listNamedBy({ definition }: Used): Used[] {
+    return this.#get(definition.resolved?.uses ?? []);
+  }
+
+  #get(ids: number[]): Used[] {
+    return ids.flatMap((id) => this.#byId.get(id) ?? []);
+  }
 }

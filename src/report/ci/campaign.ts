@@ -5,8 +5,8 @@ import {
   isFalsified,
   type TestReport,
 } from "../../fuzz/campaign/report.js";
+import { getLineNumber } from "../../project/bytecode/source-map.js";
 import { isDependency } from "../../project/sources/paths.js";
-import { lineAt } from "../../project/sources/scan.js";
 import type { Build } from "../../project/types.js";
 import { statsLine, summaryLines, testLines } from "../campaign.js";
 import { type CiCheck, type CiJob, type CiLocation, undoneJob } from "./job.js";
@@ -66,10 +66,9 @@ function getPlace(
   if (frame?.path && frame.line) return { path: resolve(root, frame.path), line: frame.line };
   const main = build?.contract.path ?? ".";
   const sources = Object.values(build?.sources ?? {}).filter(({ path }) => !isDependency(path));
-  const declaration = new RegExp(String.raw`\bfunction\s+${name.replace(/\W/g, "\\$&")}\s*\(`);
-  for (const { path, content } of [...sources.filter(({ path }) => path === main), ...sources]) {
-    const offset = content.search(declaration);
-    if (offset >= 0) return { path: resolve(root, path), line: lineAt(content, offset) };
+  for (const file of [...sources.filter(({ path }) => path === main), ...sources]) {
+    const found = file.index.definitions.find((it) => it.kind === "function" && it.name === name);
+    if (found) return { path: resolve(root, file.path), line: getLineNumber(file, found.start) };
   }
   return { path: resolve(root, main), line: 1 };
 }

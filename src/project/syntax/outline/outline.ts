@@ -91,7 +91,7 @@ class Outliner {
 
   outline(): Outline {
     const id = this.#declarations.contractId(this.#contract);
-    const analysed = summariseAnalysis(this.#output).contracts.find(
+    const analysed = summariseAnalysis(this.#output, this.#job.closure.sources).contracts.find(
       (contract) => contract.id === id,
     );
     if (!analysed) throw new CupelError("INTERNAL_ERROR", "solc's output lacks the contract.");

@@ -1,0 +1,131 @@
+import type { ContractDefinition, SourceUnit } from "solidity-ast";
+import type { SolcOutput } from "../../compiler/standard-json.js";
+import type { Source } from "../../sources/source.js";
+import type { Definition, SourceIndex } from "../source-index.js";
+import { toCallSites, toInstructions, toRaises } from "./calls.js";
+import { toConditions } from "./conditions.js";
+import { type AnyNode, compact, getSpan, getString, listNodes, Punctuation } from "./nodes.js";
+import { Resolver } from "./resolver.js";
+
+type Member = ContractDefinition["nodes"][number];
+type Item = SourceUnit["nodes"][number] | Member;
+type Heading = Pick<Definition, "kind" | "name"> & Partial<Definition>;
+
+const QUOTED = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/;
+
+/** An index for each source, from the trees of one run of solc. */
+export function indexSources(
+  sources: Source[],
+  output: SolcOutput,
+  stage: "parsed" | "analysed",
+): SourceIndex[] {
+  // Before 0.4.12 solc gave no tree of this form.
+  const units = sources.map(
+    ({ name }) => ({ nodes: [], ...output.sources?.[name]?.ast }) as unknown as SourceUnit,
+  );
+  const resolver = stage === "analysed" ? new Resolver(units) : undefined;
+  return sources.map(({ text }, i) => indexSource(units[i] as SourceUnit, text.content, resolver));
+}
+
+function indexSource(unit: SourceUnit, content: string, resolver?: Resolver): SourceIndex {
+  const index: SourceIndex = { definitions: [], conditions: [], imports: [], instructions: [] };
+  const punctuation = new Punctuation(content);
+  const aliases = listAliases(unit);
+  const instructions = new Set<string>();
+
+  function addAll(items: Item[], from: number, contract?: string): void {
+    let commentsStart = from;
+    for (const item of items) {
+      const span = getSpan(item);
+      // A variable's node ends before its semicolon.
+      if (item.nodeType === "VariableDeclaration") span.end = punctuation.find(/;/, span.end).end;
+      if (item.nodeType === "ImportDirective")
+        index.imports.push({ path: item.file, ...punctuation.find(QUOTED, span.start) });
+      const heading = toHeading(item, aliases);
+      if (heading) add(item, { ...heading, contract, ...span, commentsStart });
+      commentsStart = span.end;
+    }
+  }
+
+  function add(item: Item, definition: Definition): void {
+    const isContract = item.nodeType === "ContractDefinition";
+    // A member that gets no entry of its own, such as a `using`, counts as part of its contract.
+    const own = isContract && { ...item, nodes: item.nodes.filter((m) => !toHeading(m, aliases)) };
+    const nodes = listNodes([own || item]);
+    index.definitions.push(
+      compact({
+        ...definition,
+        calls: nodes.flatMap(toCallSites),
+        raises: nodes.flatMap(toRaises),
+        numbers: [...new Set(nodes.flatMap(toNumbers))],
+        strings: [...new Set(nodes.flatMap((node) => getString(node) ?? []))],
+        resolved: resolver?.resolve(item, nodes),
+      }),
+    );
+    for (const node of nodes) {
+      index.conditions.push(...toConditions(node, punctuation));
+      for (const name of toInstructions(node)) instructions.add(name);
+    }
+    if (!isContract) return;
+    const heading = [item.baseContracts.at(-1), item.storageLayout].flatMap((part) => part ?? []);
+    const last = Math.max(definition.start, ...heading.map((part) => getSpan(part).end));
+    addAll(item.nodes, punctuation.find(/\{/, last).end, item.name);
+  }
+
+  addAll(unit.nodes, 0);
+  index.conditions.sort((a, b) => a.start - b.start);
+  return { ...index, instructions: [...instructions] };
+}
+
+/** By the name that an import gives something, its own. */
+function listAliases({ nodes }: SourceUnit): Map<unknown, string> {
+  const all = nodes.flatMap((n) => (n.nodeType === "ImportDirective" ? n.symbolAliases : []));
+  return new Map(all.map(({ local, foreign }) => [local, foreign.name]));
+}
+
+function toHeading(item: Item, aliases: Map<unknown, string>): Heading | undefined {
+  switch (item.nodeType) {
+    case "ContractDefinition": {
+      const written = item.baseContracts.map(({ baseName }) => baseName.name?.split(".").at(-1));
+      const bases = written.flatMap((name) => aliases.get(name) ?? name ?? []);
+      return { kind: item.contractKind, name: item.name, bases };
+    }
+    case "FunctionDefinition": {
+      if (!item.body) return undefined;
+      // Before 0.5 there was no `kind`, and the fallback function was the one without a name.
+      const old = "isConstructor" in item && item.isConstructor ? "constructor" : "fallback";
+      const [name, arity] = [item.name || item.kind || old, item.parameters.parameters.length];
+      return { kind: "function", name, arity, isPublic: isPublic(item) };
+    }
+    case "ModifierDefinition":
+      if (!item.body) return undefined;
+      return { kind: "modifier", name: item.name, arity: item.parameters.parameters.length };
+    case "VariableDeclaration": {
+      const isTransient = item.storageLocation === "transient" || undefined;
+      return { kind: "variable", name: item.name, isPublic: isPublic(item), isTransient };
+    }
+    case "StructDefinition":
+      return { kind: "struct", name: item.name };
+    case "EnumDefinition":
+      return { kind: "enum", name: item.name, variants: item.members.map(({ name }) => name) };
+    case "UserDefinedValueTypeDefinition":
+      return { kind: "type", name: item.name };
+    case "EventDefinition":
+      return { kind: "event", name: item.name };
+    case "ErrorDefinition":
+      return { kind: "error", name: item.name };
+    default:
+      return undefined;
+  }
+}
+
+function isPublic({ name, visibility }: { name: string; visibility: string }): true | undefined {
+  return (name !== "" && (visibility === "public" || visibility === "external")) || undefined;
+}
+
+function toNumbers(node: AnyNode): string[] {
+  if (node.nodeType !== "Literal" && node.nodeType !== "YulLiteral") return [];
+  if (node.kind !== "number" || !node.value) return [];
+  const unit = node.nodeType === "Literal" && node.subdenomination;
+  return [unit ? `${node.value} ${unit}` : node.value];
+}
