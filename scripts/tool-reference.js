@@ -1,7 +1,7 @@
 // The text of docs/tools.md, made from the tools' definitions as a client is given them.
 import { describeTool } from "../dist/mcp/describe.js";
+import { TOOL_GROUPS } from "../dist/schemas/tool.js";
 import { TOOLS } from "../dist/tools/catalog.js";
-import { TOOL_GROUPS } from "../dist/tools/tool.js";
 
 const EFFECTS = {
   none: "Changes nothing.",

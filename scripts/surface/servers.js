@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { PROFILES } from "../../dist/compat/profiles.js";
-import { TOOL_GROUPS } from "../../dist/tools/tool.js";
+import { TOOL_GROUPS } from "../../dist/schemas/tool.js";
 
 const inRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const SAMPLES = inRoot("test/fixtures/formats");

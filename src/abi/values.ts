@@ -203,3 +203,11 @@ export function parseBoolean(input: unknown, label: string): boolean {
   if (word === false || word === "false") return false;
   throw refuse(label, input, "is neither true nor false.");
 }
+
+export function optionalAddress(input: unknown, label: string): Address | undefined {
+  return input === undefined ? undefined : parseAddress(input, label);
+}
+
+export function optionalInteger(input: unknown, label: string, bits = 256): bigint | undefined {
+  return input === undefined ? undefined : parseInteger(input, label, { bits });
+}

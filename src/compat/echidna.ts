@@ -8,7 +8,8 @@ import {
   ECHIDNA_STATUS,
   FIRST_CAMPAIGN,
   status as wholeStatus,
-} from "../schemas/campaign-status.js";
+} from "../schemas/fuzz/campaign-status.js";
+import type { Tool } from "../schemas/tool.js";
 import { clearFuzzPriorities } from "../tools/fuzz/clear-fuzz-priorities.js";
 import { dumpLcov } from "../tools/fuzz/dump-lcov.js";
 import { executeSequence } from "../tools/fuzz/execute-sequence.js";
@@ -17,7 +18,7 @@ import { fuzzTarget } from "../tools/fuzz/fuzz-target.js";
 import { injectFuzzTransactions } from "../tools/fuzz/inject-fuzz-transactions.js";
 import { reloadCorpus } from "../tools/fuzz/reload-corpus.js";
 import { showCoverage } from "../tools/fuzz/show-coverage.js";
-import { defineTool, type Tool } from "../tools/tool.js";
+import { defineTool } from "../tools/tool.js";
 
 const { running, calls, tests, injections } = wholeStatus.shape;
 const briefStatus = z.object({ ...ECHIDNA_STATUS, running, calls, tests, injections });

@@ -1,6 +1,6 @@
 import type { ToolAnnotations } from "@modelcontextprotocol/server";
+import type { Tool } from "../schemas/tool.js";
 import type { SessionOptions } from "../session/session.js";
-import type { Tool } from "../tools/tool.js";
 
 export type Permissions = Pick<SessionOptions, "readOnly" | "allowScripts">;
 

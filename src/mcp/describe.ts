@@ -1,6 +1,6 @@
 import type { Tool as ToolDescription } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import type { Tool } from "../tools/tool.js";
+import type { Tool } from "../schemas/tool.js";
 import { type Permissions, toAnnotations } from "./annotations.js";
 
 /** A tool as `tools/list` gives it. */

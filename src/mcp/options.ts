@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import type { LoneContract } from "../actions/contract/serve-alone.js";
 import { type CompatProfile, PROFILES, type ProfileName } from "../compat/profiles.js";
 import { tenderlySettings } from "../compat/tenderly/settings.js";
 import { detectSourceKind } from "../contract-tools/sources/source-kind.js";
@@ -7,9 +8,8 @@ import { environment } from "../primitives/environment.js";
 import { CupelError } from "../primitives/errors.js";
 import { didYouMean } from "../primitives/nearest.js";
 import { sanitize } from "../primitives/sanitize.js";
+import { TOOL_GROUPS, type ToolGroup } from "../schemas/tool.js";
 import type { SessionOptions } from "../session/session.js";
-import type { LoneContract } from "../tools/contract/serve-alone.js";
-import { TOOL_GROUPS, type ToolGroup } from "../tools/tool.js";
 
 /** The flags of `cupel serve`. */
 export type ServerOptions = {

@@ -49,8 +49,9 @@ export function createServer(options: ServerOptions = {}): CupelServer {
   let preparing: Promise<void> | undefined;
   async function loadContract(): Promise<void> {
     if (!contract) return;
-    const { serveAlone } = await import("../tools/contract/serve-alone.js");
-    for (const note of await serveAlone(session, contract))
+    const { serveAlone } = await import("../actions/contract/serve-alone.js");
+    const { defineFunctionTool } = await import("../tools/contract/function-tool.js");
+    for (const note of await serveAlone(session, contract, defineFunctionTool))
       process.stderr.write(`cupel: ${note}\n`);
   }
   function prepare(): Promise<void> {

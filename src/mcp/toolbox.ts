@@ -1,4 +1,5 @@
 import type { CallToolResult, Tool as ToolDescription } from "@modelcontextprotocol/server";
+import { getAddedTools } from "../actions/contract/added-tools.js";
 import { TENDERLY_TOOLS } from "../compat/tenderly/tools.js";
 import type { Resource } from "../contract-tools/event-resource.js";
 import { CupelError, integersAsText, toFailure } from "../primitives/errors.js";
@@ -6,10 +7,9 @@ import { didYouMean } from "../primitives/nearest.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import { parseToolArguments } from "../schemas/parse-arguments.js";
+import type { Tool } from "../schemas/tool.js";
 import type { Session } from "../session/session.js";
 import { TOOLS } from "../tools/catalog.js";
-import { getAddedTools } from "../tools/contract/added-tools.js";
-import type { Tool } from "../tools/tool.js";
 import { describeTool } from "./describe.js";
 import type { ServerSettings } from "./options.js";
 import { withoutSecrets } from "./secrets.js";

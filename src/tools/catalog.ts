@@ -1,3 +1,4 @@
+import type { Tool } from "../schemas/tool.js";
 import { createSnapshot } from "./chain/create-snapshot.js";
 import { deployContract } from "./chain/deploy-contract.js";
 import { forkChain } from "./chain/fork-chain.js";
@@ -33,7 +34,6 @@ import { inspectContract } from "./source/inspect-contract.js";
 import { listContracts } from "./source/list-contracts.js";
 import { readSource } from "./source/read-source.js";
 import { searchSource } from "./source/search-source.js";
-import type { Tool } from "./tool.js";
 import { checkUpgrade } from "./verify/check-upgrade.js";
 import { dumpStorage } from "./verify/dump-storage.js";
 import { scaffoldVerification } from "./verify/scaffold-verification.js";

@@ -6,7 +6,7 @@ import { encodeOperation, listOperations } from "../../src/contract-tools/operat
 import { parseSchemaValue, toJsonSchema } from "../../src/contract-tools/schema.js";
 import { describeTool } from "../../src/mcp/describe.js";
 import { parseToolArguments } from "../../src/schemas/parse-arguments.js";
-import { readTool } from "../../src/tools/contract/read-tool.js";
+import { defineFunctionTool } from "../../src/tools/contract/function-tool.js";
 import { cast } from "../support/cast.js";
 
 const sizes = fc.integer({ min: 1, max: 32 });
@@ -88,7 +88,7 @@ test("what fits a tool's schema is encoded as cast encodes it", () => {
     const abi = [{ type: "function", name: "f", inputs: param.components, constant: true }];
     const contract = requireValidAbi(parseAbiDocument(abi), "abi");
     const [operation] = listOperations(contract);
-    const tool = readTool({ address: `0x${"1".repeat(40)}`, contract }, operation, "f");
+    const tool = defineFunctionTool({ address: `0x${"1".repeat(40)}`, contract }, operation, "f");
     const { inputSchema } = describeTool(tool);
     const given = forSchema(value, inputSchema);
     expect(validator.getValidator(inputSchema)(given).errorMessage).toBeUndefined();

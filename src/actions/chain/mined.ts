@@ -1,64 +1,13 @@
 import type { Abi } from "viem";
-import { z } from "zod";
-import { parseAddress, parseInteger } from "../../abi/values.js";
 import { impersonatedOn } from "../../chain/anvil/impersonation.js";
 import type { Node } from "../../chain/node.js";
 import type { Sent } from "../../chain/transactions/sender.js";
-import { type Address, byteLength, checksumAddress, type Hex } from "../../primitives/bytes.js";
+import { checksumAddress, type Hex } from "../../primitives/bytes.js";
 import { CupelError, getErrorMessage } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
-import { count } from "../../primitives/wording.js";
-import { noteLines } from "../../report/sections.js";
-import * as fields from "../../schemas/fields.js";
+import type { MinedResult } from "../../schemas/chain/mined.js";
 import { explainLogs, explainRevert } from "../../session/decode-with-project.js";
 import type { Session } from "../../session/session.js";
-
-const MAX_LOGS_SHOWN = 50;
-
-/** The arguments that send_tx and deploy_contract share. */
-export const sendingFields = {
-  from: fields.address
-    .optional()
-    .describe(
-      "The sender: a node's account or an impersonated address. Default: the first account.",
-    ),
-  value: fields.amount.optional().describe('Ether to send, in wei or as "1.5 ether".'),
-  gasLimit: fields.amount
-    .optional()
-    .describe("Default: a block's worth on a development node, else an estimate."),
-  privateKey: z
-    .string()
-    .optional()
-    .describe(
-      "The sender's key. Needless on a development node; elsewhere prefer PRIVATE_KEY in the server's environment.",
-    ),
-  rpc: fields.rpc,
-};
-
-/** What both report of a mined transaction. */
-export const minedFields = {
-  status: z.enum(["success", "reverted"]),
-  txHash: z.string(),
-  from: z.string(),
-  blockNumber: z.string(),
-  blockHash: z.string(),
-  gasUsed: z.string(),
-  effectiveGasPrice: z.string(),
-  logs: z.array(fields.logField.extend({ logIndex: z.number(), transactionIndex: z.number() })),
-  revertReason: z.string().optional(),
-  revertData: z.string().optional(),
-  notes: fields.notes,
-};
-
-export type MinedResult = z.output<z.ZodObject<typeof minedFields>>;
-
-export function optionalAddress(input: unknown, label: string): Address | undefined {
-  return input === undefined ? undefined : parseAddress(input, label);
-}
-
-export function optionalInteger(input: unknown, label: string, bits = 256): bigint | undefined {
-  return input === undefined ? undefined : parseInteger(input, label, { bits });
-}
 
 /** Someone who has just impersonated an address may expect it to be the default sender. */
 export function senderNotes(node: Node, input: { from?: unknown; privateKey?: unknown }): string[] {
@@ -129,20 +78,4 @@ async function getReason(session: Session, sent: Sent, abi: Abi, task: Task): Pr
   }
   if (!output) return "unknown: the node gives no trace, and a replay did not show it";
   return (await explainRevert(session, output.data, abi, task)).reason;
-}
-
-/** The lines that follow a tool's own headline. */
-export function minedLines(mined: MinedResult): string[] {
-  const { txHash, from, blockNumber, gasUsed, logs, notes = [] } = mined;
-  const events = logs.slice(0, MAX_LOGS_SHOWN).map(({ address, topics, data, decoded }) => {
-    const raw = `unknown event, topics [${topics.join(", ")}], ${count(byteLength(data as Hex), "byte")} of data`;
-    return `Event ${decoded?.text ?? raw} at ${address}`;
-  });
-  const unshown = logs.length - events.length;
-  return [
-    `Transaction ${txHash} from ${from}, block ${blockNumber}, gas used ${gasUsed}.`,
-    ...events,
-    ...(unshown > 0 ? [`… and ${count(unshown, "more event")}, in the structured result.`] : []),
-    ...noteLines(notes),
-  ];
 }

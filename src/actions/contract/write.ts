@@ -1,33 +1,36 @@
 import type { AbiValue } from "../../abi/abi-type.js";
 import { decodeResult } from "../../abi/functions.js";
+import { optionalAddress, optionalInteger } from "../../abi/values.js";
 import { type Node, ZERO_ADDRESS } from "../../chain/node.js";
 import { likelySender, type Sent, senderOn } from "../../chain/transactions/sender.js";
 import { Amounts } from "../../contract-tools/amounts.js";
 import { unlimitedApprovals } from "../../contract-tools/approvals.js";
 import { balanceChanges } from "../../contract-tools/balances.js";
-import { type Binding, formatContractLabel } from "../../contract-tools/binding.js";
+import { type Binding, formatContractLabel, getBoundNode } from "../../contract-tools/binding.js";
 import { ethCall } from "../../contract-tools/node-read.js";
 import type { Operation } from "../../contract-tools/operations.js";
+import { encodeOperation } from "../../contract-tools/operations.js";
 import { getBareSelector } from "../../contract-tools/sources/guess.js";
 import { isTokenFailure } from "../../contract-tools/token-failure.js";
 import type { Simulation } from "../../debug/simulation.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
-import { guessNotes, listFigures } from "../../schemas/contract-function.js";
+import { guessNotes, listFigures } from "../../schemas/contract/contract-function.js";
+import type { WriteResult } from "../../schemas/contract/write-result.js";
 import { parseToolArguments } from "../../schemas/parse-arguments.js";
 import { simulateInput } from "../../schemas/simulation.js";
-import type { WriteResult } from "../../schemas/write-result.js";
 import type { Session } from "../../session/session.js";
 import { describeMined, withRevertReason } from "../chain/mined.js";
 import { runSimulations } from "../simulate/run-simulation.js";
+import type { BoundFunction } from "./loaded-contracts.js";
 
 const NO_SENDER =
   "No sender is known, so it ran from the zero address. Give one, or set PRIVATE_KEY in the server's environment.";
 const DIVERGED =
   "The mined transaction did not emit what its simulation did. The events are the real ones; balance changes are left out.";
 
-export type Write = {
+type Write = {
   session: Session;
   node: Node;
   binding: Binding;
@@ -38,7 +41,30 @@ export type Write = {
   from: Address | undefined;
 };
 
-export async function simulateWrite(write: Write, task: Task): Promise<WriteResult> {
+/** Simulates a call of a loaded contract's function, and sends it too if `simulate` is false. */
+export async function callWrite(
+  session: Session,
+  { binding, operation }: BoundFunction,
+  input: Record<string, unknown>,
+  task: Task,
+): Promise<WriteResult> {
+  const { keys, kind } = operation;
+  const call = {
+    ...encodeOperation(operation, input),
+    from: optionalAddress(input[keys.from], keys.from),
+    // A function that is not payable may have an argument of its own by this name.
+    value: (kind === "payable" && optionalInteger(input.value, "value")) || 0n,
+  };
+  const node = await getBoundNode(session, binding, task);
+  const typed = operation.arguments.map(({ key, unit }) => {
+    return { name: key, unit, value: input[key] };
+  });
+  await new Amounts(node, binding.address, "latest", task).refuseEtherUnits(typed);
+  const write = { session, node, binding, operation, ...call };
+  return input.simulate === false ? sendWrite(write, task) : simulateWrite(write, task);
+}
+
+async function simulateWrite(write: Write, task: Task): Promise<WriteResult> {
   const { node, binding, operation, values } = write;
   const { address, standards } = binding;
   const from = write.from ?? (await likelySender(node, task));
@@ -78,7 +104,7 @@ export async function simulateWrite(write: Write, task: Task): Promise<WriteResu
 }
 
 /** Simulates and sends in one turn, so that each of several sends sees the ones before it. */
-export async function sendWrite(write: Write, task: Task): Promise<WriteResult> {
+async function sendWrite(write: Write, task: Task): Promise<WriteResult> {
   const { session, node, binding, operation, data, value } = write;
   const { address: to, chainId, contract } = binding;
   const { allowBroadcast } = session.options;

@@ -13,7 +13,7 @@ import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { count } from "../../primitives/wording.js";
 import type { Build } from "../../project/types.js";
-import type { KeptAccounts } from "../../schemas/run-test.js";
+import type { KeptAccounts } from "../../schemas/fuzz/run-test.js";
 import type { Session } from "../../session/session.js";
 
 type Keeping = { state: KeptState; builds: Build[]; notes: string[] };

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import type { Campaign } from "../../fuzz/campaign/campaign.js";
 import type { LiveCampaign } from "../../fuzz/campaign/live-campaign.js";
 import { CupelError, fromFailure } from "../../primitives/errors.js";
@@ -9,10 +8,6 @@ import { waitFor } from "./status.js";
 
 /** Under the minute after which clients give up. */
 const LONGEST_WAIT_MS = 50_000;
-
-export const sequenceText = z.string().trim().min(1);
-
-export const workers = z.number().describe("How many workers were told.");
 
 /** Waits for the campaign's target to be compiled and deployed. */
 export async function deployed(

@@ -19,7 +19,7 @@ import type { Address, Hex } from "../../primitives/bytes.js";
 import { hexToBuffer, wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
-import type { ChainReplay } from "../../schemas/chain-replay.js";
+import type { ChainReplay } from "../../schemas/fuzz/chain-replay.js";
 import type { Session } from "../../session/session.js";
 import { createSimulationContext } from "../../session/simulation-context.js";
 import type { Frame, Trace } from "../../trace/trace.js";

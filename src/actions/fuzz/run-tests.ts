@@ -2,7 +2,7 @@ import type { ForgeTestReport } from "../../forge-test/results.js";
 import { runTests, type TestOptions } from "../../forge-test/run.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
-import type { KeptAccounts, RunTestInput } from "../../schemas/run-test.js";
+import type { KeptAccounts, RunTestInput } from "../../schemas/fuzz/run-test.js";
 import type { Session } from "../../session/session.js";
 import { keepState } from "./keep-state.js";
 

@@ -1,9 +1,9 @@
 import type { Campaign } from "../../fuzz/campaign/campaign.js";
-import { type CampaignReport, isFalsified } from "../../fuzz/campaign/report.js";
+import { isFalsified } from "../../fuzz/campaign/report.js";
 import { fromFailure } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
-import { renderCampaign, statsLine } from "../../report/campaign.js";
-import type { CampaignStatus } from "../../schemas/campaign-status.js";
+import { statsLine } from "../../report/campaign.js";
+import type { CampaignStatus } from "../../schemas/fuzz/campaign-status.js";
 import type { ListedCampaign } from "./campaigns.js";
 
 const PROGRESS_MS = 1000;
@@ -29,10 +29,6 @@ export function getCampaignStatus({ id, campaign }: ListedCampaign): CampaignSta
       value === undefined ? [] : [{ name, type: `OptimizationTest "${name}"`, value }],
     ),
   };
-}
-
-export function renderStatus(status: CampaignStatus): string {
-  return `${status.campaignId}: ${renderCampaign(status as CampaignReport)}`;
 }
 
 /** Waits until `isOver` holds, for `milliseconds` at most. Cancelling leaves the campaign alone. */

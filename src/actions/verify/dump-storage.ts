@@ -5,7 +5,7 @@ import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { storagePage } from "../../report/html/storage.js";
-import type { DumpInput, DumpOutput } from "../../schemas/dump-storage.js";
+import type { DumpInput, DumpOutput } from "../../schemas/verify/dump-storage.js";
 import type { Session } from "../../session/session.js";
 import { type Layouts, resolveLayouts } from "../../session/storage-variables.js";
 import { NO_LAYOUT } from "../../storage-layout/proxy-slots.js";
@@ -68,4 +68,27 @@ export async function runDump(session: Session, input: DumpInput, task: Task): P
   if (!input.html) return listing;
   const page = storagePage(listing, holdings.map(toCell));
   return { ...listing, htmlPath: await savePage(session, page) };
+}
+
+/** Clients take 10 MiB in one message. */
+const MAX_BYTES = 8 * 1024 * 1024;
+
+/** The listing as one result can hold it. */
+export function fitInResult(listing: DumpOutput): DumpOutput {
+  const entries: DumpOutput["entries"] = [];
+  let bytes = 0;
+  for (const one of listing.entries) {
+    bytes += Buffer.byteLength(JSON.stringify(one));
+    if (bytes > MAX_BYTES) break;
+    entries.push(one);
+  }
+  if (entries.length === listing.entries.length) return listing;
+  const cut = `Only the first ${entries.length} of ${listing.entries.length} entries fit in a result; cupel storage prints all.`;
+  return {
+    ...listing,
+    entries,
+    slots: new Set(entries.map(({ hashedSlot }) => hashedSlot)).size,
+    complete: false,
+    reason: listing.reason ? `${cut} ${listing.reason}` : cut,
+  };
 }

@@ -6,7 +6,7 @@ import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import type { Build } from "../../project/types.js";
-import type { ScaffoldInput, ScaffoldOutput } from "../../schemas/scaffold.js";
+import type { ScaffoldInput, ScaffoldOutput } from "../../schemas/verify/scaffold.js";
 import { pathInProject } from "../../session/in-project.js";
 import type { Session } from "../../session/session.js";
 import { NO_LAYOUT } from "../../storage-layout/proxy-slots.js";

@@ -4,7 +4,7 @@ import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { verificationPage } from "../../report/html/storage.js";
-import type { VerifyInput } from "../../schemas/verify-deployment.js";
+import type { VerifyInput } from "../../schemas/verify/verify-deployment.js";
 import { pathInProject } from "../../session/in-project.js";
 import type { Session } from "../../session/session.js";
 import { NO_LAYOUT } from "../../storage-layout/proxy-slots.js";

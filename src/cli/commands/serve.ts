@@ -3,7 +3,7 @@ import type { ServerOptions } from "../../mcp/options.js";
 import type { CupelServer } from "../../mcp/server.js";
 import { CupelError, toFailure } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
-import { TOOL_GROUPS } from "../../tools/tool.js";
+import { TOOL_GROUPS } from "../../schemas/tool.js";
 import { EXIT } from "../exit-codes.js";
 import { collect, parsePort } from "../flags.js";
 import { log } from "../output.js";

@@ -3,10 +3,10 @@ import type { Simulation } from "../../debug/simulation.js";
 import { CupelError } from "../../primitives/errors.js";
 import { locateProject } from "../../project/sources/location.js";
 import { parseToolArguments } from "../../schemas/parse-arguments.js";
+import type { Tool } from "../../schemas/tool.js";
 import { Session } from "../../session/session.js";
 import { simulateTx } from "../../tools/debug/simulate-tx.js";
 import { traceTransaction } from "../../tools/debug/trace-transaction.js";
-import type { Tool } from "../../tools/tool.js";
 
 import { EXIT } from "../exit-codes.js";
 import { parseCliArgument, parseJsonFlag } from "../json-arguments.js";

@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import { CupelError } from "../../primitives/errors.js";
 import { parseToolArguments } from "../../schemas/parse-arguments.js";
+import type { Tool } from "../../schemas/tool.js";
 import { Session } from "../../session/session.js";
 import { deployContract } from "../../tools/chain/deploy-contract.js";
-import type { Tool } from "../../tools/tool.js";
 
 import { EXIT } from "../exit-codes.js";
 import { interruption } from "../interruption.js";

@@ -6,8 +6,9 @@ import { renderBundle } from "../../report/bundle.js";
 import { getTokenBudget, renderSimulation } from "../../report/simulation.js";
 import { renderSummaries } from "../../report/summaries.js";
 import { MAX_BUNDLE } from "../../schemas/simulation.js";
+import type { Tool } from "../../schemas/tool.js";
 import type { Session } from "../../session/session.js";
-import { defineTool, type Tool } from "../../tools/tool.js";
+import { defineTool } from "../../tools/tool.js";
 import {
   digest,
   type TenderlyControls,

@@ -1,6 +1,6 @@
 import { count } from "../../primitives/wording.js";
 import { noteLines } from "../../report/sections.js";
-import { loadInput, loadOutput } from "../../schemas/load-contract.js";
+import { loadInput, loadOutput } from "../../schemas/contract/load-contract.js";
 import { defineTool } from "../tool.js";
 
 export const loadContractTools = defineTool({
@@ -16,8 +16,9 @@ export const loadContractTools = defineTool({
   input: loadInput,
   output: loadOutput,
   async run(session, input, task) {
-    const { loadOrUnload } = await import("./load.js");
-    return loadOrUnload(session, input, task);
+    const { loadOrUnload } = await import("../../actions/contract/load.js");
+    const { defineFunctionTool } = await import("./function-tool.js");
+    return loadOrUnload(session, input, task, defineFunctionTool);
   },
   render({ address, unloaded, standards, tools, resources, notes = [] }) {
     const what = `${count(tools.length, "tool")} for ${address}`;

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { deployed } from "../../actions/fuzz/live-campaign.js";
-import { campaignId } from "../../schemas/campaign-status.js";
-import { defineTool } from "../tool.js";
+import { campaignId } from "../../schemas/fuzz/campaign-status.js";
+
+import { defineTool, lazy } from "../tool.js";
 
 export const dumpLcov = defineTool({
   name: "dump_lcov",
@@ -12,20 +12,6 @@ export const dumpLcov = defineTool({
     "Writes the line coverage so far to a new LCOV file: in the corpus's folder, or else among cupel's working files.",
   input: z.object({ campaignId }),
   output: z.object({ path: z.string() }),
-
-  async run(session, { campaignId }, task) {
-    const { campaign } = await deployed(session, campaignId, task);
-    const { saveCoverage } = await import("../../fuzz/coverage/files.js");
-    const { workingFolder } = await import("../../store/home.js");
-    const { root } = await session.project();
-    const { corpusDir, coverageDir } = campaign.config;
-    const folder = corpusDir ?? coverageDir ?? (await workingFolder(root, "coverage"));
-    const { paths } = await saveCoverage(campaign.lineCoverage(), {
-      folder,
-      root,
-      formats: ["lcov"],
-    });
-    return { path: paths[0] as string };
-  },
+  run: lazy(async () => (await import("../../actions/fuzz/save-lcov.js")).saveLcov),
   render: ({ path }) => `Wrote LCOV coverage to ${path}.`,
 });

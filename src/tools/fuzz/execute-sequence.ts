@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { deployed, sequenceText } from "../../actions/fuzz/live-campaign.js";
+import { deployed } from "../../actions/fuzz/live-campaign.js";
 import type { TraceNode } from "../../debug/simulation.js";
 import { STEP_STATUSES } from "../../fuzz/campaign/report.js";
 import { renderCallTree } from "../../report/call-tree.js";
-import { campaignId } from "../../schemas/campaign-status.js";
+import { campaignId, sequenceText } from "../../schemas/fuzz/campaign-status.js";
 import { defineTool } from "../tool.js";
 
 const status = z.enum(STEP_STATUSES);

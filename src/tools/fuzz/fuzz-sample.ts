@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { deployed, workers } from "../../actions/fuzz/live-campaign.js";
+import { deployed } from "../../actions/fuzz/live-campaign.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
-import { campaignId } from "../../schemas/campaign-status.js";
+import { campaignId, workers } from "../../schemas/fuzz/campaign-status.js";
 import { defineTool } from "../tool.js";
 
 export const fuzzSample = defineTool({

@@ -1,10 +1,7 @@
-import { z } from "zod";
-import { getCampaigns } from "../../actions/fuzz/get-campaigns.js";
-import { getCampaignStatus, renderStatus, waitFor } from "../../actions/fuzz/status.js";
+import { renderStatus } from "../../report/campaign-status.js";
 import { withPageLine } from "../../report/page-line.js";
-import { campaignId, status } from "../../schemas/campaign-status.js";
-import * as fields from "../../schemas/fields.js";
-import { defineTool } from "../tool.js";
+import { fuzzStatusInput, fuzzStatusOutput } from "../../schemas/fuzz/fuzz-status.js";
+import { defineTool, lazy } from "../tool.js";
 
 export const fuzzStatus = defineTool({
   name: "fuzz_status",
@@ -16,32 +13,8 @@ export const fuzzStatus = defineTool({
     "shortest call sequence found, with the failing line. Also calls made, coverage, and warnings " +
     "about functions that never succeeded, which make a pass worth less. With waitSeconds it " +
     "waits for a finding that it has not yet reported, or for the end.",
-  input: z.object({
-    campaignId,
-    waitSeconds: z.number().min(0).max(3600).optional().describe("The longest wait. Default: 0."),
-    html: fields.html,
-  }),
-  output: status.extend({ htmlPath: fields.htmlPath }),
-
-  async run(session, { campaignId, waitSeconds = 0, html }, task) {
-    const listed = (await getCampaigns(session)).find(campaignId);
-    const hasNews = (): boolean => {
-      const { tests } = listed.campaign.report();
-      const solved = tests.filter((test) => test.status === "solved").length;
-      // With every test solved, the end is a moment away.
-      return (
-        solved > listed.reported &&
-        solved < tests.length &&
-        !tests.some((test) => test.status === "shrinking")
-      );
-    };
-    await waitFor(listed.campaign, hasNews, waitSeconds * 1000, task);
-    const answer = getCampaignStatus(listed);
-    listed.reported = answer.tests.filter((test) => test.status === "solved").length;
-    if (!html) return answer;
-    const { buildPage } = await import("../../actions/fuzz/page-data.js");
-    const { savePage } = await import("../../actions/save-page.js");
-    return { ...answer, htmlPath: await savePage(session, await buildPage(listed.campaign, task)) };
-  },
+  input: fuzzStatusInput,
+  output: fuzzStatusOutput,
+  run: lazy(async () => (await import("../../actions/fuzz/await-status.js")).awaitStatus),
   render: (output) => withPageLine(renderStatus(output), output),
 });

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { getCampaigns } from "../../actions/fuzz/get-campaigns.js";
-import { getCampaignStatus, renderStatus, waitFor } from "../../actions/fuzz/status.js";
-import { campaignId, status } from "../../schemas/campaign-status.js";
+import { getCampaignStatus, waitFor } from "../../actions/fuzz/status.js";
+import { renderStatus } from "../../report/campaign-status.js";
+import { campaignId, status } from "../../schemas/fuzz/campaign-status.js";
 import { defineTool } from "../tool.js";
 
 /** Longer than a campaign gives its workers. */

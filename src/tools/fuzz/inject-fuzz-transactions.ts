@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { deployed, sequenceText, workers } from "../../actions/fuzz/live-campaign.js";
+import { deployed } from "../../actions/fuzz/live-campaign.js";
 import { count } from "../../primitives/wording.js";
-import { campaignId } from "../../schemas/campaign-status.js";
+import { campaignId, sequenceText, workers } from "../../schemas/fuzz/campaign-status.js";
 import { defineTool } from "../tool.js";
 
 export const injectFuzzTransactions = defineTool({

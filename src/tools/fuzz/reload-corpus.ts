@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { deployed } from "../../actions/fuzz/live-campaign.js";
 import { sanitize } from "../../primitives/sanitize.js";
-import { campaignId } from "../../schemas/campaign-status.js";
+import { campaignId } from "../../schemas/fuzz/campaign-status.js";
 import { defineTool } from "../tool.js";
 
 export const reloadCorpus = defineTool({

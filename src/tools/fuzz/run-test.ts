@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { FORGE_TEST_STATUSES, type ForgeTestReport } from "../../forge-test/results.js";
 import { renderResults, renderTally } from "../../report/tests.js";
-import type { KeptAccounts } from "../../schemas/run-test.js";
-import { keptAccounts, runTestInput } from "../../schemas/run-test.js";
+import type { KeptAccounts } from "../../schemas/fuzz/run-test.js";
+import { keptAccounts, runTestInput } from "../../schemas/fuzz/run-test.js";
 import { stackEntry, traceNode } from "../../schemas/simulation.js";
-import { defineTool } from "../tool.js";
+import { defineTool, lazy } from "../tool.js";
 
 const test = z.object({
   contract: z.string(),
@@ -62,12 +62,7 @@ export const runTest = defineTool({
     kept: keptAccounts.optional(),
     notes: z.array(z.string()),
   }),
-
-  async run(session, args, task) {
-    const { runTestsFor } = await import("../../actions/fuzz/run-tests.js");
-    return runTestsFor(session, args, task);
-  },
-
+  run: lazy(async () => (await import("../../actions/fuzz/run-tests.js")).runTestsFor),
   render({ kept, ...rest }) {
     const report = rest as ForgeTestReport;
     const sections = [renderTally(report), kept && keptLines(kept), renderResults(report.tests)];

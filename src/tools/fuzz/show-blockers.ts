@@ -2,7 +2,7 @@ import { z } from "zod";
 import { deployed } from "../../actions/fuzz/live-campaign.js";
 import { BLOCKER_OUTCOMES, type Blockers } from "../../fuzz/blockers/blocker.js";
 import { fitsInBudget, renderBlockers } from "../../report/blockers.js";
-import { campaignId } from "../../schemas/campaign-status.js";
+import { campaignId } from "../../schemas/fuzz/campaign-status.js";
 import { defineTool } from "../tool.js";
 
 const names = z.array(z.string()).optional();

@@ -1,5 +1,5 @@
 import { renderUpgrade } from "../../report/upgrade.js";
-import { upgradeInput, upgradeOutput } from "../../schemas/upgrade.js";
+import { upgradeInput, upgradeOutput } from "../../schemas/verify/upgrade.js";
 import { defineTool } from "../tool.js";
 
 export const checkUpgrade = defineTool({

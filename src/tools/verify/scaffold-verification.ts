@@ -1,5 +1,5 @@
 import { count } from "../../primitives/wording.js";
-import { scaffoldInput, scaffoldOutput } from "../../schemas/scaffold.js";
+import { scaffoldInput, scaffoldOutput } from "../../schemas/verify/scaffold.js";
 import { defineTool } from "../tool.js";
 
 /** A result holds it twice, and clients take 10 MiB in one message. */

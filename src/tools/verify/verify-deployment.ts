@@ -2,10 +2,10 @@ import { z } from "zod";
 import { withPageLine } from "../../report/page-line.js";
 import { renderVerdict } from "../../report/verdict.js";
 import * as fields from "../../schemas/fields.js";
-import { verdict } from "../../schemas/verdict.js";
-import { verifyInput } from "../../schemas/verify-deployment.js";
+import { verdict } from "../../schemas/verify/verdict.js";
+import { verifyInput } from "../../schemas/verify/verify-deployment.js";
 import type { Verdict } from "../../verify/verdict.js";
-import { defineTool } from "../tool.js";
+import { defineTool, lazy } from "../tool.js";
 
 export const verifyDeployment = defineTool({
   name: "verify_deployment",
@@ -22,10 +22,9 @@ export const verifyDeployment = defineTool({
     verdicts: z.array(verdict).optional().describe("Of a file with several checks, each one's."),
     htmlPath: fields.htmlPath,
   }),
-  async run(session, given, task) {
-    const { runVerification } = await import("../../actions/verify/verify-deployment.js");
-    return runVerification(session, given, task);
-  },
+  run: lazy(
+    async () => (await import("../../actions/verify/verify-deployment.js")).runVerification,
+  ),
   render: (result) =>
     withPageLine(
       ((result.verdicts ?? [result]) as Verdict[]).map((one) => renderVerdict(one)).join("\n\n"),

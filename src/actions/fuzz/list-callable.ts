@@ -1,0 +1,34 @@
+import { checksumAddress, shortAddress } from "../../primitives/bytes.js";
+import { sanitize } from "../../primitives/sanitize.js";
+import type { Task } from "../../primitives/task.js";
+import type { FuzzTargetInput, FuzzTargetOutput } from "../../schemas/fuzz/fuzz-target.js";
+import type { Session } from "../../session/session.js";
+import { deployed } from "./live-campaign.js";
+
+/** The contracts, functions and senders that a campaign's calls are made of. */
+export async function listCallable(
+  session: Session,
+  { campaignId }: FuzzTargetInput,
+  task: Task,
+): Promise<FuzzTargetOutput> {
+  const { target, targets } = (await deployed(session, campaignId, task)).live;
+  const functionsAt = (address: string): string[] =>
+    targets.callables
+      .filter((callable) => callable.address === address)
+      .map(({ signature }) => sanitize(signature, 2000))
+      .sort();
+  const names = new Map(targets.callables.map(({ address, contract }) => [address, contract]));
+  const { contractAddr } = target.config;
+  names.delete(contractAddr);
+  return {
+    contract: sanitize(target.build.contract.id),
+    address: checksumAddress(contractAddr),
+    functions: functionsAt(contractAddr),
+    others: [...names].map(([address, contract]) => ({
+      contract: sanitize(contract),
+      address: checksumAddress(address),
+      functions: functionsAt(address),
+    })),
+    senders: targets.senders.map(shortAddress),
+  };
+}

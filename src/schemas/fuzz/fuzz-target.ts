@@ -1,0 +1,17 @@
+import { z } from "zod";
+import { campaignId } from "./campaign-status.js";
+
+const signatures = z.array(z.string());
+
+export const fuzzTargetInput = z.object({ campaignId });
+
+export const fuzzTargetOutput = z.object({
+  contract: z.string(),
+  address: z.string(),
+  functions: signatures,
+  others: z.array(z.object({ contract: z.string(), address: z.string(), functions: signatures })),
+  senders: z.array(z.string()),
+});
+
+export type FuzzTargetInput = z.output<typeof fuzzTargetInput>;
+export type FuzzTargetOutput = z.output<typeof fuzzTargetOutput>;

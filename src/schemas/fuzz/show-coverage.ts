@@ -1,0 +1,17 @@
+import { z } from "zod";
+import { campaignId } from "./campaign-status.js";
+
+export const showCoverageInput = z.object({
+  contract: z.string().trim().min(1).describe("Name or path/File.sol:Name."),
+  campaignId,
+});
+
+export const showCoverageOutput = z.object({
+  path: z.string(),
+  text: z.string(),
+  linesWithCode: z.number(),
+  unreached: z.array(z.number()).describe("The lines with code that never ran."),
+});
+
+export type ShowCoverageInput = z.output<typeof showCoverageInput>;
+export type ShowCoverageOutput = z.output<typeof showCoverageOutput>;
