@@ -12,6 +12,11 @@ export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+/** For a flag that may be repeated, and may list several values with commas. */
+export function collectList(values: string, earlier: string[] = []): string[] {
+  return [...earlier, ...values.split(",").map((value) => value.trim())];
+}
+
 /** What is no port is refused where the server listens, as a bad configuration. */
 export function parsePort(text: string): number {
   return /^\d+$/.test(text) ? Number(text) : Number.NaN;

@@ -32,22 +32,25 @@ export type FuzzResult = Pick<
  * const holds = tests.every(({ status }) => status === "passed");
  */
 export async function fuzz(options: FuzzOptions = {}): Promise<FuzzResult> {
-  const { project: path = ".", contract, source, config = {}, signal, ...others } = options;
+  const { project: typed, contract, source, config = {}, signal, ...others } = options;
   const [unknown] = Object.keys(others);
   if (unknown !== undefined) {
     const message = `fuzz takes project, contract, source, config and signal, but not ${sanitize(unknown)}. Settings such as testLimit go in config.`;
     throw new CupelError("INVALID_ARGUMENT", message);
   }
-  const [{ Campaign }, { loadConfig, openConfigFile }, { openProject }] = await Promise.all([
-    import("../fuzz/campaign/campaign.js"),
-    import("../fuzz/config/load.js"),
-    import("../project/project.js"),
-  ]);
+  const [{ Campaign }, { loadConfig, openConfigFile }, { locateTarget }, { openProject }] =
+    await Promise.all([
+      import("../fuzz/campaign/campaign.js"),
+      import("../fuzz/config/load.js"),
+      import("../fuzz/config/locate-target.js"),
+      import("../project/project.js"),
+    ]);
   const sources =
     typeof config === "string" ? { file: await openConfigFile(config) } : { given: config };
-  const project = await openProject(path);
+  const { path, workingDir } = locateTarget(typed, sources.file);
+  const project = await openProject(path, workingDir);
   try {
-    const settings = loadConfig({ root: project.root, ...sources });
+    const settings = loadConfig({ root: project.root, reach: project.reach, ...sources });
     const campaign = new Campaign({ project, choice: { contract, source }, ...settings, drawPage });
     const stop = (): void => campaign.stop();
     if (signal?.aborted) stop();

@@ -31,8 +31,8 @@ const MAX_CANDIDATES = 8;
 const MAX_INLINE_SOURCES = 32;
 
 /** Opens a folder or one `.sol` file. Nothing is compiled until it is asked for. */
-export async function openProject(path: string): Promise<Project> {
-  return new Project(await locateProject(path));
+export async function openProject(path: string, workingDir?: string): Promise<Project> {
+  return new Project(await locateProject(path, workingDir));
 }
 
 /** A Solidity project. Every request sees its sources and configuration as they are then. */
@@ -69,9 +69,12 @@ export class Project {
   async sources(): Promise<SourceTree> {
     const config = await readConfig(this.root, this.reach);
     const settings = { ...config.settings, ...this.#overrides?.settings };
-    const remappings = [...config.remappings, ...(this.#overrides?.remappings ?? [])];
+    const { remappings: forced = [], fallbackRemappings = [] } = this.#overrides ?? {};
+    const forSolc = config.kind === "foundry" ? [] : fallbackRemappings;
+    const remappings = [...config.remappings, ...forced, ...forSolc];
+    const overridden = { ...config, settings, fallbackRemappings };
     const treeWith = (all: Remapping[]): SourceTree =>
-      new SourceTree(this.#place, { ...config, settings, remappings: all }, this.#files);
+      new SourceTree(this.#place, { ...overridden, remappings: all }, this.#files);
     const stated = treeWith(remappings);
     const guessed = await packageRemappings(stated);
     return guessed.length > 0 ? treeWith([...remappings, ...guessed]) : stated;

@@ -166,3 +166,26 @@ test("solc 0.4.25 gives the same code when a library's path is not ASCII", async
     (await project.build(`${path}:Old`, CODE)).contract.runtime.object.replace(METADATA, "");
   expect(await getCode("Größe.sol")).toBe(await getCode("Plain.sol"));
 });
+
+test("several contracts share a compile, unless they need different compilers", async () => {
+  const project = await open(
+    scratch({
+      "A.sol": "library A { function a() public {} }",
+      "Old.sol": "pragma solidity 0.4.25; contract Old { function old() public {} }",
+      "B.sol": "library B { function b() public {} }",
+    }),
+  );
+  const steps: string[] = [];
+  const builds = await project.buildEach(["B", "Old", "A"], CODE, {
+    progress: (step) => void steps.push(step),
+  });
+  expect(builds.map(({ contract }) => [contract.name, contract.compiler.version])).toEqual([
+    ["B", BUNDLED_VERSION],
+    ["Old", "0.4.25"],
+    ["A", BUNDLED_VERSION],
+  ]);
+  expect(steps.filter((step) => step.startsWith("Compiling"))).toEqual([
+    `Compiling A, B with solc ${BUNDLED_VERSION}`,
+    "Compiling Old with solc 0.4.25",
+  ]);
+});

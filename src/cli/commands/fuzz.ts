@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { collect } from "../flags.js";
+import { collect, collectList } from "../flags.js";
 import type { FuzzFlags } from "../run/fuzz.js";
 
 const EXAMPLES = `
@@ -8,7 +8,7 @@ Examples:
   cupel fuzz . --contract Harness --config echidna.yaml
   cupel fuzz . --contract Math --test-mode assertion --test-limit 10000000 --timeout 60`;
 
-/** Echidna's flags that are taken, so that its command lines run, and then noted or refused. */
+/** Flags of Echidna's and Medusa's that are taken so that their command lines run. */
 const FOREIGN_FLAGS = [
   "--crytic-args <args>",
   "--disable-slither",
@@ -17,21 +17,30 @@ const FOREIGN_FLAGS = [
   "--sym-exec-target <selector>",
   "--sym-exec-timeout <seconds>",
   "--sym-exec-n-solvers <count>",
+  "--compilation-target <path>",
+  "--fail-fast",
+  "--explore",
+  "--use-slither",
+  "--use-slither-force",
+  "--no-color",
+  "-v, --verbosity",
+  "--log-level <level>",
 ];
 
 export function addFuzzCommand(program: Command): void {
   const command = program
     .command("fuzz")
     .description("search for call sequences that break a contract's properties or assertions")
-    .argument("[path]", "a Solidity file or a project's folder", ".")
+    .argument("[path]", "a Solidity file or a project's folder (default: this folder)")
     .option("--contract <name>", "the contract to test (default: the only one with properties)")
+    .option("--target-contracts <names>", "several, with commas, tested as by Medusa", collectList)
     .option("--config <file>", "Echidna's YAML or a medusa.json; flags win over it")
     .option(
       "--test-mode <mode>",
       "property (default), assertion, optimization, overflow, exploration or foundry",
     )
     .option("--test-limit <calls>", "how many calls to make (default: 50000)")
-    .option("--timeout <seconds>", "stop after this long, if the limit is not reached first")
+    .option("--timeout <seconds>", "run for this long, or until a test limit that was also given")
     .option("--seq-len <calls>", "the most calls in a sequence (default: 100)")
     .option(
       "--shrink-limit <tries>",
@@ -56,9 +65,10 @@ export function addFuzzCommand(program: Command): void {
     .option("--sarif <file>", "also write the findings as SARIF")
     .option("--json", "the same as --format json")
     .addHelpText("after", EXAMPLES)
-    .action(async (path: string, flags: FuzzFlags) => {
+    .action(async (path: string | undefined, flags: FuzzFlags) => {
       const { runCampaign } = await import("../run/fuzz.js");
       process.exitCode = await runCampaign(path, flags);
     });
   for (const flag of FOREIGN_FLAGS) command.addOption(new Option(flag).hideHelp());
+  command.addOption(new Option("--senders <addresses>").argParser(collectList).hideHelp());
 }

@@ -2,7 +2,8 @@ import { drawPage } from "../../actions/fuzz/draw-page.js";
 import type { Simulation } from "../../debug/simulation.js";
 import type { Campaign } from "../../fuzz/campaign/campaign.js";
 import { type CampaignReport, isFalsified } from "../../fuzz/campaign/report.js";
-import { loadConfig, openConfigFile } from "../../fuzz/config/load.js";
+import { loadConfig } from "../../fuzz/config/load.js";
+import { locateTarget } from "../../fuzz/config/locate-target.js";
 import { toEchidna } from "../../fuzz/coverage/coverage.js";
 import { type Failure, toFailure } from "../../primitives/errors.js";
 import { openProject, type Project } from "../../project/project.js";
@@ -19,12 +20,14 @@ import { EXIT, exitCodeAfterWriting } from "../exit-codes.js";
 import { interruption } from "../interruption.js";
 import { log, print, printFailure } from "../output.js";
 import { checkPageFile, tryWriting } from "../output-files.js";
+import { resolveMedusaFlags } from "./medusa-flags.js";
 import { startWatched, type WatchedCampaign } from "./watch-campaign.js";
 
 /** Beside these, each flag is the setting of the same name. */
 export type FuzzFlags = {
   contract?: string;
   config?: string;
+  compilationTarget?: string;
   json?: boolean;
   html?: string;
   redis?: string;
@@ -33,23 +36,23 @@ export type FuzzFlags = {
 } & Record<string, unknown>;
 
 /** `cupel fuzz`. Gives the exit code. */
-export async function runCampaign(path: string, flags: FuzzFlags): Promise<number> {
-  const { contract, config, json, html, redis, junit, sarif, ...given } = flags;
+export async function runCampaign(typed: string | undefined, flags: FuzzFlags): Promise<number> {
+  const { contract, config, json, html, redis, junit, sarif, ...others } = flags;
   const writeCiFiles = await openCiFiles("fuzz", { junit, sarif });
-  const onlyCoordinates = redis !== undefined && given.workers === "0";
-  if (onlyCoordinates) delete given.workers;
-  if (json) given.format = "json";
-  let { format } = given;
+  const onlyCoordinates = redis !== undefined && others.workers === "0";
+  if (json) others.format = "json";
+  let { format } = others;
   let project: Project;
   let watched: WatchedCampaign;
   let pageFile: string | undefined;
   try {
     pageFile = await checkPageFile(html);
-    const file = config === undefined ? undefined : await openConfigFile(config);
+    const { file, given } = await resolveMedusaFlags(config, others);
     format ??= file?.settings.format;
-    project = await openProject(path);
-    const { root } = project;
-    const settings = loadConfig({ root, file, given, serves: true });
+    const { path, workingDir } = locateTarget(flags.compilationTarget ?? typed, file);
+    project = await openProject(path, workingDir);
+    const { root, reach } = project;
+    const settings = loadConfig({ root, reach, file, given, serves: true });
     const remote = redis !== undefined && (await import("../../fuzz/distributed/create-pool.js"));
     const createPool = remote
       ? remote.createDistributedPool(redis, { root, onlyCoordinates })

@@ -7,14 +7,17 @@ import { sanitize } from "../../primitives/sanitize.js";
 import { isInside, realPath } from "../../project/sources/paths.js";
 import { SUBFOLDERS } from "../corpus/corpus-folder.js";
 import type { FuzzConfig } from "./config.js";
-import { fromMedusa, isMedusa } from "./medusa.js";
+import { checkLinkedLibraries, parseCryticArgs } from "./crytic-args.js";
+import { fromMedusa, isMedusa, readCompilationTarget } from "./medusa.js";
 import { type FuzzSettings, readSetting, resolveConfig } from "./settings.js";
-import { parseBuildOverrides, unusedCryticArgs } from "./solc-args.js";
+import { parseBuildOverrides } from "./solc-args.js";
 
 export type ConfigFile = { path: string; settings: FuzzSettings };
 
 export type Sources = {
   root: string;
+  /** The folder that the project's imports may not leave. */
+  reach?: string;
   file?: ConfigFile | undefined;
   /** Flags, or a caller's argument. They win. */
   given?: FuzzSettings;
@@ -71,11 +74,13 @@ function compile(
 function fileLayer(
   file: ConfigFile,
   user: FuzzSettings,
-  { root, confined }: Sources,
+  { root, reach = root, confined }: Sources,
 ): ReturnType<typeof compile> {
   const { settings, notes } = compile(file.settings, user);
   if (Object.keys(settings).length === 0)
     notes.push(`${sanitize(basename(file.path))} holds no settings.`);
+  if (confined && isMedusa(file.settings) && (readCompilationTarget(file.settings) ?? ".") !== ".")
+    notes.push("Medusa's compilation target has no effect here: contracts are found by name.");
   const { rpcUrl, ...kept } = settings;
   if (rpcUrl && !user.rpcUrl) {
     const message = `${sanitize(basename(file.path))} sets rpcUrl, but a file cannot choose which host is reached. To fork, give the URL with --rpc-url or in ECHIDNA_RPC_URL.`;
@@ -83,16 +88,17 @@ function fileLayer(
   }
   for (const key of FOLDERS) if (user[key]) delete kept[key];
   // One mode that was asked for means that mode alone.
-  if (user.testMode) Object.assign(kept, { testAssertions: null, optimizationPrefix: null });
+  if (user.testMode)
+    Object.assign(kept, { testAssertions: null, checkAsserts: null, optimizationPrefix: null });
   const folder = destination(dirname(file.path));
-  const bounds = [destination(root), folder];
   const here = destination(confined ? root : process.cwd());
+  const bounds = [destination(root), folder, ...(isInside(reach, here) ? [here] : [])];
   const startsHere = !isMedusa(file.settings) && bounds.some((bound) => isInside(bound, here));
   return { settings: anchor(kept, startsHere ? here : folder, bounds), notes };
 }
 
 function remarks(config: FuzzConfig): string[] {
-  const unused = sanitize(unusedCryticArgs(config).join(" "));
+  const unused = sanitize(parseCryticArgs(config.cryticArgs).unused.join(" "));
   const isEndless = config.testLimit === Number.MAX_SAFE_INTEGER && !config.timeout;
   return [
     ...(unused ? [`Of cryticArgs, ${unused} has no effect: cupel builds the project itself.`] : []),
@@ -121,11 +127,18 @@ export function loadConfig(sources: Sources): LoadedConfig {
   }
   if (config.server !== undefined && !sources.serves)
     notes.push("server has no effect here: only cupel fuzz opens a port.");
-  else if (config.server !== undefined && !config.chosen.includes("testLimit")) {
-    // Echidna's default would be used up before a client has connected.
+  // The default number of calls would be used up before the time is, or before a client has connected.
+  const isServed = config.server !== undefined && sources.serves;
+  if ((config.timeout || isServed) && !config.chosen.includes("testLimit")) {
     config.testLimit = Number.MAX_SAFE_INTEGER;
     config.chosen = [...config.chosen, "testLimit"];
   }
+  // A target contract that is also predeployed is deployed once, as a target.
+  config.deployContracts = config.deployContracts.filter(
+    ([address, name]) =>
+      !config.targetContracts.includes(name) || config.targetAddresses.get(name) !== address,
+  );
+  checkLinkedLibraries(config);
   // A mistake in the compiler's flags is found now, with the others.
   parseBuildOverrides(config);
   return { config, notes: [...filed.notes, ...given.notes, ...notes, ...remarks(config)] };

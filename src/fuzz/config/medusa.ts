@@ -9,6 +9,7 @@ import { type FuzzSettings, isUnset, readSetting } from "./settings.js";
 const TESTING = "fuzzing.testing";
 const CHAIN = "fuzzing.chainConfig";
 const PANICS = `${TESTING}.assertionTesting.panicCodeConfig`;
+const TARGET = "compilation.platformConfig.target";
 const EIP_170 = 24_576;
 
 const PANIC_CODES = {
@@ -51,6 +52,7 @@ const TRANSLATED: FuzzSettings = {
   "fuzzing.coverageFormats": ["html", "lcov"],
   "fuzzing.predeployedContracts": {},
   [`${TESTING}.stopOnFailedTest`]: true,
+  [`${TESTING}.stopOnNoTests`]: true,
   [`${TESTING}.testViewMethods`]: true,
   [`${TESTING}.assertionTesting.enabled`]: true,
   [`${TESTING}.propertyTesting.enabled`]: true,
@@ -60,9 +62,11 @@ const TRANSLATED: FuzzSettings = {
   [`${TESTING}.targetFunctionSignatures`]: [],
   [`${TESTING}.excludeFunctionSignatures`]: [],
   [`${CHAIN}.codeSizeCheckDisabled`]: true,
+  [`${CHAIN}.cheatCodes.cheatCodesEnabled`]: true,
   [`${CHAIN}.forkConfig.forkModeEnabled`]: false,
   [`${CHAIN}.forkConfig.rpcUrl`]: "",
   [`${CHAIN}.forkConfig.rpcBlock`]: 1,
+  [TARGET]: ".",
   ...Object.fromEntries(
     Object.entries(PANIC_CODES).map(([name, code]) => [`${PANICS}.${name}`, code === 1]),
   ),
@@ -77,15 +81,16 @@ const WITHOUT_EFFECT: FuzzSettings = {
   "fuzzing.revertReporterEnabled": false,
   "fuzzing.blockGasLimit": 125_000_000,
   [`${TESTING}.stopOnFailedContractMatching`]: false,
-  [`${TESTING}.stopOnNoTests`]: true,
+  // Medusa no longer reads it here, and tests views unless told otherwise one level up.
+  [`${TESTING}.assertionTesting.testViewMethods`]: true,
   [`${TESTING}.verbosity`]: 1,
   [`${TESTING}.traceAll`]: false,
-  [`${CHAIN}.cheatCodes.cheatCodesEnabled`]: true,
+  // Medusa overwrites it with predeployedContracts.
+  [`${CHAIN}.contractAddressOverrides`]: {},
   [`${CHAIN}.cheatCodes.enableFFI`]: false,
   [`${CHAIN}.skipAccountChecks`]: true,
   [`${CHAIN}.forkConfig.poolSize`]: 20,
   "compilation.platform": "crytic-compile",
-  "compilation.platformConfig.target": ".",
   "compilation.platformConfig.exportDirectory": "",
   "slither.useSlither": true,
   "slither.cachePath": "slither_results.json",
@@ -99,20 +104,18 @@ const WITHOUT_EFFECT: FuzzSettings = {
 const REFUSED: Record<string, string> = {
   [`${CHAIN}.genesisStateFile`]: "Load that state into Anvil, and fork it with --rpc-url.",
   [`${CHAIN}.genesisContractMappings`]: "Call those contracts through a harness.",
-  [`${CHAIN}.contractAddressOverrides`]: "Use predeployedContracts.",
 };
 
 const OLD_NAMES: Record<string, string> = {
   "fuzzing.deploymentOrder": "fuzzing.targetContracts",
   "fuzzing.maxTxSequenceLength": "fuzzing.callSequenceLength",
   [`${TESTING}.assertionTesting.assertionModes`]: PANICS,
-  [`${TESTING}.assertionTesting.testViewMethods`]: `${TESTING}.testViewMethods`,
 };
 
 export const MEDUSA_KEYS = Object.keys({ ...SAME, ...TRANSLATED, ...WITHOUT_EFFECT, ...REFUSED });
 
 export function isMedusa(settings: FuzzSettings): boolean {
-  return "fuzzing" in settings || "compilation" in settings;
+  return ["fuzzing", "compilation", "slither", "logging"].some((key) => key in settings);
 }
 
 function getFields(input: unknown, key: string): [string, unknown][] {
@@ -126,7 +129,8 @@ function flatten(section: unknown, path: string, into: FuzzSettings = {}): FuzzS
     const written = path ? `${path}.${name}` : name;
     const key = Object.hasOwn(OLD_NAMES, written) ? (OLD_NAMES[written] as string) : written;
     if (value === null || key === "$schema") continue;
-    if (MEDUSA_KEYS.includes(key)) into[key] = value;
+    // Files have both the old name and the new, of which Medusa reads the new.
+    if (MEDUSA_KEYS.includes(key)) into[key] = key === written ? value : (into[key] ?? value);
     else if (MEDUSA_KEYS.some((known) => known.startsWith(`${key}.`))) flatten(value, key, into);
     else {
       const siblings = MEDUSA_KEYS.filter((known) => !path || known.startsWith(`${path}.`)).map(
@@ -145,8 +149,9 @@ function flatten(section: unknown, path: string, into: FuzzSettings = {}): FuzzS
 function testSettings(file: FuzzSettings): FuzzSettings {
   const flag = (key: string): boolean => parseBoolean(file[key], key);
   const list = (key: string): string[] => readSetting("filterFunctions", file[key], key);
+  const isEnabled = (kind: string): boolean => flag(`${TESTING}.${kind}Testing.enabled`);
   const prefixes = (kind: string): string[] =>
-    flag(`${TESTING}.${kind}.enabled`) ? list(`${TESTING}.${kind}.testPrefixes`) : [];
+    isEnabled(kind) ? list(`${TESTING}.${kind}Testing.testPrefixes`) : [];
   const only = list(`${TESTING}.targetFunctionSignatures`);
   const never = list(`${TESTING}.excludeFunctionSignatures`);
   if (only.length > 0 && never.length > 0) {
@@ -154,10 +159,12 @@ function testSettings(file: FuzzSettings): FuzzSettings {
     throw new CupelError("INVALID_CONFIG", message);
   }
   const panics = Object.entries(PANIC_CODES).filter(([name]) => flag(`${PANICS}.${name}`));
+  const hasTests = ["property", "optimization", "assertion"].some(isEnabled);
   return {
-    prefix: prefixes("propertyTesting"),
-    optimizationPrefix: prefixes("optimizationTesting"),
-    testAssertions: flag(`${TESTING}.assertionTesting.enabled`),
+    ...(!hasTests && !flag(`${TESTING}.stopOnNoTests`) && { testMode: "exploration" }),
+    prefix: prefixes("property"),
+    optimizationPrefix: prefixes("optimization"),
+    testAssertions: isEnabled("assertion"),
     failOnPanics: panics.map(([, code]) => code),
     stopOnFail: flag(`${TESTING}.stopOnFailedTest`),
     excludeViewPure: !flag(`${TESTING}.testViewMethods`),
@@ -168,17 +175,39 @@ function testSettings(file: FuzzSettings): FuzzSettings {
 
 function chainSettings(file: FuzzSettings, isForked: boolean): FuzzSettings {
   const flag = (key: string): boolean => parseBoolean(file[`${CHAIN}.${key}`], `${CHAIN}.${key}`);
+  if (!flag("cheatCodes.cheatCodesEnabled")) {
+    const message =
+      "Medusa's cheatCodesEnabled: false is not supported: cheatcodes are always on. Remove the key.";
+    throw new CupelError("UNSUPPORTED", message);
+  }
   const predeployed = getFields(file["fuzzing.predeployedContracts"], "predeployedContracts");
-  const start = flag("forkConfig.forkModeEnabled")
-    ? { rpcUrl: file[`${CHAIN}.forkConfig.rpcUrl`], rpcBlock: file[`${CHAIN}.forkConfig.rpcBlock`] }
-    : !isForked && { startTime: 1, startBlock: 1 };
+  const [rpcUrl, rpcBlock] = ["rpcUrl", "rpcBlock"].map(
+    (key) => file[`${CHAIN}.forkConfig.${key}`],
+  );
+  // Medusa writes block 1 into every new file, where it is not a choice.
+  const unasked = isForked
+    ? `${rpcBlock}` !== "1" && { rpcBlock }
+    : { startTime: 1, startBlock: 1 };
   return {
-    ...start,
+    ...(flag("forkConfig.forkModeEnabled") ? { rpcUrl, rpcBlock } : unasked),
     deployContracts: predeployed.map(([name, address]) => [address, name]),
+    targetAddresses: Object.fromEntries(predeployed),
     ...(!flag("codeSizeCheckDisabled") && { codeSize: EIP_170 }),
-    balanceAddr: `${2n ** 254n - 1n}`,
+    balanceAddr: `${2n ** 128n - 1n}`,
+    maxGasprice: 1,
     maxValue: `${2n ** 64n - 1n}`,
   };
+}
+
+/** The file or folder to compile, from the config's own folder. */
+export function readCompilationTarget(document: FuzzSettings): string | undefined {
+  return readSetting("corpusDir", flatten(document, "")[TARGET] ?? "", TARGET);
+}
+
+/** Medusa's settings without a file, but with our budget and our prefixes for properties. */
+export function getMedusaDefaults(isForked: boolean): FuzzSettings {
+  const { testLimit, prefix, ...settings } = fromMedusa({}, isForked).settings;
+  return settings;
 }
 
 /** `isForked` says that the user has named a node, whose time then holds. */

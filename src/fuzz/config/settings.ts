@@ -2,7 +2,7 @@
 import { describeInput, refuse } from "../../abi/invalid-input.js";
 import { parseAddress, parseBoolean, parseBytes, parseInteger } from "../../abi/values.js";
 import { HARDFORKS } from "../../evm/types.js";
-import type { Address } from "../../primitives/bytes.js";
+import type { Address, Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
 import {
@@ -11,8 +11,9 @@ import {
   DEFAULTS,
   type FuzzConfig,
   TEST_MODES,
+  ZERO_ARGUMENTS,
 } from "./config.js";
-import { splitShellWords } from "./solc-args.js";
+import { splitShellWords } from "./shell-words.js";
 
 export type FuzzSettings = Record<string, unknown>;
 type Setting = Exclude<keyof FuzzConfig, "chosen">;
@@ -107,6 +108,10 @@ function amount(input: unknown, key: string): bigint {
   return parseInteger(input, key);
 }
 
+function creationCode(input: unknown, key: string): Hex {
+  return `${parseBytes(text(input, key).replace(/^(0x)?/, "0x"), key)}${ZERO_ARGUMENTS.slice(2)}`;
+}
+
 function share(input: unknown, key: string): number {
   const value = typeof input === "object" || input === "" ? Number.NaN : Number(input);
   if (value >= 0 && value <= 1) return value;
@@ -143,9 +148,7 @@ const READERS: { [Key in Setting]: Reader<FuzzConfig[Key]> } = {
   balanceContract: amount,
   codeSize: limit(1),
   deployContracts: placed(text),
-  deployBytecodes: placed((input, key) =>
-    parseBytes(text(input, key).replace(/^(0x)?/, "0x"), key),
-  ),
+  deployBytecodes: placed(creationCode),
   solcLibs: toList(text),
   startTime: count(0, 2 ** 48),
   startBlock: count(0, 2 ** 48),
@@ -199,8 +202,8 @@ const WITHOUT_EFFECT: [keys: RegExp, reason: string][] = [
   [/^mutConsts$/, "the mutations are cupel's own"],
   [/^disableSlither$/, "Slither is not used"],
   [/^(etherscanApiKey|disableOnchainSources)$/, "no source is fetched"],
-  [/^(estimateGas|benchmarkMode)$/, "Echidna has dropped it too"],
-  [/^symExec/, "there is no symbolic execution"],
+  [/^(estimateGas|benchmarkMode|outputRawTxs|dashboard)$/, "Echidna has dropped it too"],
+  [/^symExec/, "the tests are fuzzed, so a pass is no proof"],
   [/^allowFFI$/, "ffi never runs, and a harness that calls it ends the campaign"],
 ];
 
@@ -229,7 +232,8 @@ function modernize({
   "multi-abi": multiAbi,
   ...settings
 }: FuzzSettings): FuzzSettings {
-  if (parseBoolean(checkAsserts ?? false, "checkAsserts")) settings.testMode ??= "assertion";
+  // It added assertions to the properties, and did not replace them.
+  if (parseBoolean(checkAsserts ?? false, "checkAsserts")) settings.testAssertions ??= true;
   settings.allContracts ??= multiAbi;
   return settings;
 }
@@ -240,6 +244,8 @@ export function resolveConfig(...layers: FuzzSettings[]): { config: FuzzConfig; 
   const notes: string[] = [];
   for (const [key, value] of layers.flatMap((layer) => Object.entries(modernize(layer)))) {
     if (value === null || value === undefined) continue;
+    // Echidna leaves the work to its symbolic worker then. Here the usual workers do it.
+    if (key === "workers" && `${value}` === "0") continue;
     const reason = WITHOUT_EFFECT.find(([keys]) => keys.test(key))?.[1];
     if (Object.hasOwn(READERS, key)) {
       Object.assign(config, { [key]: readSetting(key as Setting, value, key) });

@@ -5,6 +5,8 @@ import { CupelError } from "../../primitives/errors.js";
 import type { BuildOverrides, CompilerSettings } from "../../project/config/types.js";
 import { parseRemapping } from "../../project/sources/remappings.js";
 import type { FuzzConfig } from "./config.js";
+import { parseCryticArgs } from "./crytic-args.js";
+import { splitShellWords } from "./shell-words.js";
 
 const SWITCHES: Record<string, CompilerSettings> = {
   "--optimize": { optimizer: true },
@@ -29,44 +31,22 @@ const OPTIONS: Record<string, (value: string) => CompilerSettings> = {
   "--include-path": () => ({}),
 };
 
-/** Words as a shell would part them, with `--flag=value` as two. */
-export function splitShellWords(line: string): string[] {
-  const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
-  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2")).flatMap(splitOption);
-}
-
-function splitOption(word: string): string[] {
-  return /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? [word];
-}
-
-/** What crytic-compile would pass on to solc, and the rest of its arguments. */
-function throughCrytic(args: string[]): { words: string[]; rest: string[] } {
-  const words: string[] = [];
-  const rest: string[] = [];
-  const queue = args.flatMap(splitOption);
-  for (let arg = queue.shift(); arg !== undefined; arg = queue.shift()) {
-    const isPassedOn = arg === "--solc-args" || arg === "--solc-remaps";
-    if (isPassedOn) words.push(...splitShellWords(queue.shift() ?? ""));
-    else rest.push(arg);
-  }
-  return { words, rest };
-}
-
-export function unusedCryticArgs({ cryticArgs }: FuzzConfig): string[] {
-  return throughCrytic(cryticArgs).rest;
-}
-
 /** Nothing, if the campaign leaves the build to the project. */
 export function parseBuildOverrides({
   solcArgs,
   solcVersion,
   cryticArgs,
 }: FuzzConfig): BuildOverrides | undefined {
-  const words = [...splitShellWords(solcArgs), ...throughCrytic(cryticArgs).words];
-  if (words.length === 0 && !solcVersion) return undefined;
+  const crytic = parseCryticArgs(cryticArgs);
+  const words = [...splitShellWords(solcArgs), ...crytic.solcArgs];
+  const version = solcVersion ?? crytic.version;
+  if (words.length + crytic.remappings.length === 0 && !version) return undefined;
   const overrides: BuildOverrides = {
-    settings: solcVersion ? { version: solcVersion } : {},
+    settings: version ? { version } : {},
     remappings: [],
+    fallbackRemappings: crytic.remappings.map((word) =>
+      parseRemapping(word, `${describeInput(word)} in --solc-remaps`),
+    ),
   };
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
     const option = word.startsWith("--") ? OPTIONS[word] : undefined;

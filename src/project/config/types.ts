@@ -15,7 +15,12 @@ export type CompilerSettings = {
 };
 
 /** What a user states over the project's configuration. */
-export type BuildOverrides = { settings: CompilerSettings; remappings: Remapping[] };
+export type BuildOverrides = {
+  settings: CompilerSettings;
+  remappings: Remapping[];
+  /** crytic-compile's. It does not give them to forge, so in a Foundry project they displace nothing. */
+  fallbackRemappings: Remapping[];
+};
 
 /** A project's configuration as it stands now. Folders are absolute. */
 export type ProjectConfig = {
@@ -30,6 +35,8 @@ export type ProjectConfig = {
   outputFolders: string[];
   artifacts: { format: "foundry" | "hardhat"; folder: string }[];
   remappings: Remapping[];
+  /** For an import that is not found otherwise. */
+  fallbackRemappings?: Remapping[];
   settings: CompilerSettings;
   /** The versions to choose from, newest first, when the project lists several. */
   versions: string[];

@@ -36,10 +36,12 @@ export class ImportResolver {
     const isRelative = isRelativeImport(path) && remapped === name;
     const folder = isRelative && importer.file ? dirname(importer.file) : root;
     const written = resolve(folder, isRelative ? path : remapped);
-    let file = isRelative ? realPath(written) : this.search(remapped, importer.file);
+    let file = isRelative ? realPath(written) : this.#searchAsSolc(remapped, importer.file);
     // Inline source may name a file as read_source does.
     if (!importer.file) file ??= realPath(join(this.#config.sourceFolder, remapped));
     else if (!isRelative) file ??= await this.#inInnerProject(path, importer.file);
+    const fallback = remap(this.#config.fallbackRemappings ?? [], importer.name, name);
+    if (fallback !== name) file ??= this.search(fallback, importer.file);
     if (file && this.#files.mayRead(file)) return file;
     throw this.#refusal(importer, statement, file ?? written);
   }
@@ -78,6 +80,14 @@ export class ImportResolver {
     const isRemapped = remappings.some(({ target }) => target && asked.startsWith(target));
     const usual = asked.replace(/^(\.\/)?node_modules\//, "");
     return this.getName(!isRemapped && this.search(usual) === file ? usual : asked, file);
+  }
+
+  /** solc looks in the working directory. A project's own configuration comes before that. */
+  #searchAsSolc(name: string, importer?: string): string | undefined {
+    const { root, workingDir } = this.#place;
+    const here = workingDir && realPath(resolve(workingDir, name));
+    if (!here || !this.#files.mayRead(here)) return this.search(name, importer);
+    return hasConfig(root) ? (this.search(name, importer) ?? here) : here;
   }
 
   /** A dependency, or one project of several in a folder, imports by its own configuration. */

@@ -22,12 +22,14 @@ export type ProjectLocation = {
   isFile: boolean;
   /** The folder that imports may not leave, but for installed packages: the repository or root. */
   reach: string;
+  /** Where a command's own paths start, and solc's imports when it is run on a file. */
+  workingDir?: string | undefined;
 };
 
 /** How many folders up the relative imports of a file without a project may go. */
 const MAX_CLIMB = 4;
 
-export async function locateProject(path: string): Promise<ProjectLocation> {
+export async function locateProject(path: string, start?: string): Promise<ProjectLocation> {
   const opened = realPath(resolve(path));
   if (!opened) {
     const siblings = listEntries(dirname(resolve(path))).map((entry) => entry.name);
@@ -42,7 +44,13 @@ export async function locateProject(path: string): Promise<ProjectLocation> {
   const folder = isFile ? dirname(opened) : opened;
   const configured = (await dependentRoot(folder)) ?? configuredRoot(folder);
   const root = configured ?? (isFile ? await rootOfImports(opened) : folder);
-  return { root, opened, isFile, reach: getReach(root) };
+  const reach = getReach(root);
+  const workingDir = start && realPath(start);
+  if (!workingDir) return { root, opened, isFile, reach };
+  // A file with neither a project nor a repository belongs to the folder from which it is named.
+  const isLoose = isFile && !configured && !existsSync(join(reach, ".git"));
+  const isAbove = isLoose && enclosing(root).includes(workingDir);
+  return { root, opened, isFile, reach: isAbove ? workingDir : reach, workingDir };
 }
 
 function getReach(root: string): string {

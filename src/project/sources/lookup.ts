@@ -47,9 +47,9 @@ export async function findContract(
 
 /** A source by its path from the root or the source folder, its import name, or its path's end. */
 export async function findSource(tree: SourceTree, typed: string): Promise<Source> {
-  const { root, opened, isFile } = tree.place;
+  const { root, opened, isFile, workingDir = root } = tree.place;
   const path = typed.replaceAll("\\", "/");
-  const bases = [root, isFile ? root : opened, tree.config.sourceFolder];
+  const bases = [root, isFile ? root : opened, tree.config.sourceFolder, workingDir];
   const written = isAbsolute(path)
     ? [realPath(path) ?? path]
     : bases.map((base) => join(base, path));
