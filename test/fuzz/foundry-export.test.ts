@@ -96,6 +96,19 @@ test("every kind of finding fails under forge for its own reason, and passes onc
   );
 }, 240_000);
 
+test("a test has the campaign's gas price, and a contract that deployed itself", async () => {
+  const source = `contract Priced {
+    address maker = msg.sender; uint256 seen;
+    function look() public { seen = tx.gasprice; }
+    function echidna_priced() public view returns (bool) {
+      return seen != 9 || tx.gasprice != 0 || maker != address(this) || maker.balance != 0; } }`;
+  const config = { maxGasprice: 9, deployer: "0xabc", contractAddr: "0xabc" };
+  const campaign = await runCampaign(project, { source }, config);
+  expect(underForge(folder, campaign.findings().map(foundryTest))).toMatchObject({
+    Priced_echidna_priced: "echidna_priced returned false",
+  });
+}, 240_000);
+
 test("arguments are written in the source's own types", () => {
   const source = getSource("Properties.echidna_types");
   expect(source).toContain("Properties.Order({side: Side.Sell, price: Price.wrap(");
