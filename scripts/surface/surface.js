@@ -20,8 +20,8 @@ const matchesIn = (url, pattern) =>
 
 async function commandSections() {
   const program = new Command();
-  for (const file of readdirSync(inDist("cli")).filter((name) => name.endsWith(".js"))) {
-    const url = inDist(`cli/${file}`);
+  for (const file of readdirSync(inDist("cli/commands")).filter((name) => name.endsWith(".js"))) {
+    const url = inDist(`cli/commands/${file}`);
     for (const name of matchesIn(url, /^export function (add\w+Commands?)\(/gm)) {
       (await import(url))[name](program);
     }

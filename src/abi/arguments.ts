@@ -1,5 +1,6 @@
 import type { AbiParameter } from "viem";
 import { CupelError } from "../primitives/errors.js";
+import { isRecord } from "../primitives/json.js";
 import { didYouMean } from "../primitives/nearest.js";
 import { sanitize } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
@@ -12,7 +13,6 @@ import {
   parseAbiFields,
 } from "./abi-type.js";
 import { describeInput, refuse } from "./invalid-input.js";
-import { isRecord } from "./parse-abi.js";
 import { parseAddress, parseBoolean, parseBytes, parseInteger } from "./values.js";
 
 /** Turns what a user typed into values of the parameters' types. `callee` is named in errors. */

@@ -1,5 +1,6 @@
 import type { Abi, AbiParameter } from "viem";
 import { CupelError, getErrorMessage } from "../primitives/errors.js";
+import { isRecord } from "../primitives/json.js";
 import { sanitize } from "../primitives/sanitize.js";
 import { type AbiItem, DEEPEST_TYPE, isIdentifier } from "./abi-type.js";
 import { refuse } from "./invalid-input.js";
@@ -87,8 +88,4 @@ function readParameters(list: unknown, label: string, depth: number): AbiParamet
       ...(param.indexed === true && { indexed: true }),
     };
   });
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,10 +1,10 @@
 import type { Log } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
+import { asFields, type Fields } from "../primitives/json.js";
 import type { Task } from "../primitives/task.js";
 import { type BlockId, blockHeader } from "./blocks.js";
 import type { Node } from "./node.js";
-import { asFields, type Fields } from "./rpc/lenient.js";
 import { getNodeError } from "./rpc/rpc.js";
 
 export type BlockRange = { from: bigint; to: bigint };

@@ -1,11 +1,10 @@
 import type { Address, Hex } from "../primitives/bytes.js";
+import { ZERO_ADDRESS } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import type { Task } from "../primitives/task.js";
 import { Batcher } from "./rpc/batch.js";
 import { Endpoint } from "./rpc/endpoint.js";
 import { type Connection, callRpc, getNodeError, type RpcCall } from "./rpc/rpc.js";
-
-export const ZERO_ADDRESS: Address = "0x0000000000000000000000000000000000000000";
 
 export type NodeOptions = Connection & {
   /** Only for the embedded Anvil: after a request went unanswered, the error if the process died. */

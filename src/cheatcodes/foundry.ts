@@ -1,6 +1,8 @@
 // Where `forge test` puts things, which tests rely on.
+
 import type { Block } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
+import { ZERO_ADDRESS } from "../primitives/bytes.js";
 
 export const VM: Address = "0x7109709ecfa91a80626ff3989d68f67f5b1dd12d";
 
@@ -24,7 +26,7 @@ export const FOUNDRY = {
   block: {
     number: 1n,
     timestamp: 1n,
-    coinbase: "0x0000000000000000000000000000000000000000",
+    coinbase: ZERO_ADDRESS,
     gasLimit: GAS_LIMIT,
     baseFee: 0n,
     prevRandao: 0n,

@@ -1,6 +1,6 @@
 import { type AbiType, type AbiValue, type Field, getFieldKeys } from "../abi/abi-type.js";
 import { parseElements, parseFields, parseValue } from "../abi/arguments.js";
-import { isRecord } from "../abi/parse-abi.js";
+import { isRecord } from "../primitives/json.js";
 import { argumentKeys } from "./names.js";
 
 /** The part of JSON Schema that every MCP client takes. */

@@ -1,10 +1,12 @@
 // What a line from a client holds, by the rules of JSON-RPC.
+
 import {
   type JSONRPCMessage,
   ProtocolErrorCode,
   parseJSONRPCMessage,
   type RequestId,
 } from "@modelcontextprotocol/server";
+import { parseJson } from "../primitives/json.js";
 import type { InputLine } from "./lines.js";
 
 export const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
@@ -34,12 +36,12 @@ export function readMessages(line: InputLine): Received {
     // Without its id, the client would wait for a reply until it timed out.
     const [, id = ""] = LEADING_ID.exec(line.head) ?? TRAILING_ID.exec(line.tail) ?? [];
     const message = `A message may have ${MAX_MESSAGE_BYTES} bytes at most. Put a large source or ABI in a file, and give its path.`;
-    return refuse(message, toJsonText(id));
+    return refuse(message, parseJson(id));
   }
   // This also drops the mark that PowerShell puts before what it pipes.
   const text = line.trim();
   if (text === "") return received;
-  const json = toJsonText(text);
+  const json = parseJson(text);
   if (json === undefined) {
     const message = "This line is not JSON. Send each message on one line, in UTF-8.";
     return refuse(message, null, ProtocolErrorCode.ParseError);
@@ -61,12 +63,4 @@ export function readMessages(line: InputLine): Received {
     }
   }
   return received;
-}
-
-function toJsonText(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -5,6 +5,9 @@ export type Hex = `0x${string}`;
 /** Twenty bytes in hex. The engine takes any case and gives lower case. */
 export type Address = Hex;
 
+export const MAX_WORD = (1n << 256n) - 1n;
+export const ZERO_ADDRESS: Address = "0x0000000000000000000000000000000000000000";
+
 /** Takes well-formed hex. A small Buffer shares its memory with others, which makes it cheap. */
 export function hexToBuffer(hex: Hex): Buffer {
   return Buffer.from(hex.slice(2), "hex");

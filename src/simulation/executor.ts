@@ -1,13 +1,12 @@
 import { Evm } from "../evm/evm.js";
 import type { Account, StateSource } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
-import { bytesToHex, hexToBytes } from "../primitives/bytes.js";
+import { bytesToHex, hexToBytes, ZERO_ADDRESS } from "../primitives/bytes.js";
 import type { Environment } from "../state/environment.js";
 import { type PackedTrace, packTrace } from "../trace/packed-trace.js";
 import { recordTrace } from "../trace/record-trace.js";
 import type { Sendable, SimulationMethods, StateOverrides } from "./messages.js";
 
-const NOBODY: Address = "0x0000000000000000000000000000000000000000";
 const VIEW_GAS = 200_000n;
 
 /** Runs transactions one after another on the state of a source, and traces them. */
@@ -56,7 +55,13 @@ export class Executor implements SimulationMethods {
   /** What a call returns, if it succeeds on little gas. It leaves no effect. */
   view(to: Address, data: Hex): Hex | undefined {
     const before = this.#evm.checkpoint();
-    const call = { from: NOBODY, to, data: hexToBytes(data), gasLimit: VIEW_GAS, simulated: true };
+    const call = {
+      from: ZERO_ADDRESS,
+      to,
+      data: hexToBytes(data),
+      gasLimit: VIEW_GAS,
+      simulated: true,
+    };
     const { status, output } = this.#evm.transact(call);
     const result = status === "success" ? bytesToHex(output) : undefined;
     this.#evm.restore(before);

@@ -1,12 +1,11 @@
-import { isRecord } from "../abi/parse-abi.js";
 import { type BlockHeader, parseHeader } from "../chain/blocks.js";
 import { parseLog } from "../chain/logs.js";
 import type { Node } from "../chain/node.js";
-import { asList, type Fields } from "../chain/rpc/lenient.js";
 import type { Authorization, Log } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { hexToBytes } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
+import { asList, type Fields, isRecord } from "../primitives/json.js";
 import type { Task } from "../primitives/task.js";
 import type { Sendable } from "./messages.js";
 

@@ -1,10 +1,10 @@
 import { parseHeader } from "../chain/blocks.js";
-import { asList } from "../chain/rpc/lenient.js";
 import { getNodeError } from "../chain/rpc/rpc.js";
 import type { Block, Transaction } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { bytesToHex, wordToHex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
+import { asList } from "../primitives/json.js";
 import type { Task } from "../primitives/task.js";
 import { type PinnedBlock, toBlock } from "../state/pinned-block.js";
 import type { NodeCall } from "../state/remote-state.js";

@@ -1,4 +1,4 @@
-import type { CallKind, Log, Status } from "../evm/types.js";
+import type { FrameEntry, Log, Status } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 
 /** What a frame did, in order. A `call` points into `Trace.frames`. */
@@ -9,14 +9,7 @@ export type TraceAction =
   | { type: "sstore"; slot: bigint; before: bigint; after: bigint }
   | { type: "selfdestruct"; beneficiary: Address; balance: bigint };
 
-export type Frame = {
-  kind: CallKind;
-  depth: number;
-  caller: Address;
-  address: Address;
-  codeAddress: Address;
-  value: bigint;
-  gas: bigint;
+export type Frame = Omit<FrameEntry, "input"> & {
   gasUsed: bigint;
   status: Status;
   input: Hex;

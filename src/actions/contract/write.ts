@@ -1,7 +1,7 @@
 import type { AbiValue } from "../../abi/abi-type.js";
 import { decodeResult } from "../../abi/functions.js";
 import { optionalAddress, optionalInteger } from "../../abi/values.js";
-import { type Node, ZERO_ADDRESS } from "../../chain/node.js";
+import type { Node } from "../../chain/node.js";
 import { likelySender, type Sent, senderOn } from "../../chain/transactions/sender.js";
 import { Amounts } from "../../contract-tools/amounts.js";
 import { unlimitedApprovals } from "../../contract-tools/approvals.js";
@@ -14,6 +14,7 @@ import { getBareSelector } from "../../contract-tools/sources/guess.js";
 import { isTokenFailure } from "../../contract-tools/token-failure.js";
 import type { Simulation } from "../../debug/simulation.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
+import { ZERO_ADDRESS } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import { guessNotes, listFigures } from "../../schemas/contract/contract-function.js";

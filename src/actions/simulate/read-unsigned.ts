@@ -2,11 +2,12 @@
 // the secret. It may also be a repository's forgery, so all of it is read as hostile input.
 import type { Hex } from "viem";
 import { z } from "zod";
-import { isRecord, parseAbi } from "../../abi/parse-abi.js";
+import { parseAbi } from "../../abi/parse-abi.js";
 import { bareBuild } from "../../debug/names-only.js";
 import type { SavedSimulation } from "../../debug/saved-simulations.js";
 import type { Simulation } from "../../debug/simulation.js";
 import { CALL_KINDS, STATUSES } from "../../evm/types.js";
+import { isRecord } from "../../primitives/json.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { simulation } from "../../schemas/simulation.js";
 import { MAX_ACTIONS } from "../../trace/call-tracer.js";

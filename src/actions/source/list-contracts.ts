@@ -11,7 +11,7 @@ import type { Session } from "../../session/session.js";
 const MAX_LISTED = 1000;
 
 /** Lists contracts without compiling them, each with its latest deployment. */
-export async function listProjectContracts(
+export async function browseContracts(
   session: Session,
   { query = "", dependencies }: ListContractsInput,
   task: Task,

@@ -1,4 +1,10 @@
-import { type Address, checksumAddress, type Hex, wordToHex } from "../../primitives/bytes.js";
+import {
+  type Address,
+  checksumAddress,
+  type Hex,
+  MAX_WORD,
+  wordToHex,
+} from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import type { Node } from "../node.js";
@@ -12,7 +18,6 @@ export type Getter = { token: Address; name: string; data: Hex };
 export type StoredNumber = { address: Address; slot: bigint; shift: bigint; mask: bigint };
 
 const MAX_CANDIDATES = 64;
-const ALL_ONES = (1n << 256n) - 1n;
 /** No two runs of its bytes are alike, so a result tells which run it came from. */
 const PATTERN = 0x0102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f20n;
 
@@ -54,7 +59,7 @@ export async function findStoredNumber(
     // A getter that does sums with the number may overflow on the probes, yet return it unchanged.
     const isWhole = !field && word === current && (await tryWord(word + 1n)) === word + 1n;
     if (!field && !isWhole) continue;
-    const place = { address, slot, ...(field ?? { shift: 0n, mask: ALL_ONES }) };
+    const place = { address, slot, ...(field ?? { shift: 0n, mask: MAX_WORD }) };
     if ((await tryWord(withNumber(word, place, wanted))) === wanted) return place;
   }
   const message = `${subject} is computed, not stored, as in a rebasing token. Set its variables with storage, or impersonate a holder and transfer.`;
@@ -69,10 +74,10 @@ export function withNumber(word: bigint, { shift, mask }: StoredNumber, value: b
 async function getField(
   tryWord: (word: bigint) => Promise<bigint | undefined>,
 ): Promise<{ shift: bigint; mask: bigint } | undefined> {
-  const mask = await tryWord(ALL_ONES);
+  const mask = await tryWord(MAX_WORD);
   if (mask === undefined || mask < 0xffn || (mask & (mask + 1n)) !== 0n) return undefined;
   const seen = await tryWord(PATTERN);
-  for (let shift = 0n; mask << shift <= ALL_ONES; shift++) {
+  for (let shift = 0n; mask << shift <= MAX_WORD; shift++) {
     if (((PATTERN >> shift) & mask) === seen) return { shift, mask };
   }
   return undefined;

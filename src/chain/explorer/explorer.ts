@@ -1,10 +1,10 @@
 import type { Address } from "../../primitives/bytes.js";
 import { environment } from "../../primitives/environment.js";
 import { CupelError } from "../../primitives/errors.js";
+import { asFields } from "../../primitives/json.js";
 import type { Task } from "../../primitives/task.js";
 import { Cache, contentKey } from "../../store/cache.js";
 import type { Node } from "../node.js";
-import { asFields } from "../rpc/lenient.js";
 import { isPublicNetwork } from "../rpc/networks.js";
 import { getNodeError } from "../rpc/rpc.js";
 import { ETHERSCAN_URL, fetchFromEtherscan } from "./etherscan.js";

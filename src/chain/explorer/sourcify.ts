@@ -1,6 +1,6 @@
 import type { Address } from "../../primitives/bytes.js";
+import { asFields } from "../../primitives/json.js";
 import type { Task } from "../../primitives/task.js";
-import { asFields } from "../rpc/lenient.js";
 import { fetchFromService, type Service, serviceError } from "../rpc/web-api.js";
 import {
   parseExplorerAbi,

@@ -1,7 +1,7 @@
 import type { Abi } from "viem";
 import { parseAbi } from "../../abi/parse-abi.js";
+import { asFields } from "../../primitives/json.js";
 import type { PublishedSource } from "../../project/build/published.js";
-import { asFields } from "../rpc/lenient.js";
 
 /** What an explorer claims about a contract. Nothing in it has been checked, or sanitized. */
 export type Verified = PublishedSource & {

@@ -1,6 +1,6 @@
 import type { Hex } from "../../primitives/bytes.js";
+import { parseJson } from "../../primitives/json.js";
 import type { HttpReply } from "./http.js";
-import { parseJson } from "./lenient.js";
 
 /** Why a request gave no result. `words` and `data` are the node's, and are not sanitized. */
 export type RpcFault = {

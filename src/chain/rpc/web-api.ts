@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { CupelError, type ErrorCode, getErrorMessage } from "../../primitives/errors.js";
+import { parseJson } from "../../primitives/json.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { Endpoint } from "./endpoint.js";
 import { type HttpReply, send } from "./http.js";
-import { parseJson } from "./lenient.js";
 import { parseRetryAfter } from "./reply.js";
 
 const BACKOFF_MS = [400, 1_200, 2_500];

@@ -2,11 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Log } from "../../evm/types.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
+import type { Fields } from "../../primitives/json.js";
 import type { Task } from "../../primitives/task.js";
 import { count } from "../../primitives/wording.js";
 import { parseLog } from "../logs.js";
 import type { Node } from "../node.js";
-import type { Fields } from "../rpc/lenient.js";
 import { getNodeError } from "../rpc/rpc.js";
 import type { FilledTransaction } from "./transaction.js";
 

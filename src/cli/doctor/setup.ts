@@ -1,8 +1,8 @@
 import { relative } from "node:path";
-import { ZERO_ADDRESS } from "../../chain/node.js";
 import { Endpoint } from "../../chain/rpc/endpoint.js";
 import { parsePrivateKey } from "../../chain/transactions/signer.js";
 import { tenderlySettings } from "../../compat/tenderly/settings.js";
+import { ZERO_ADDRESS } from "../../primitives/bytes.js";
 import { environment } from "../../primitives/environment.js";
 import { getErrorMessage } from "../../primitives/errors.js";
 import { count, formatSome } from "../../primitives/wording.js";

@@ -1,11 +1,9 @@
 // Tenderly mixes decimal and hex, writes zero as "0x", and leaves a string missing, null or empty.
 
 import { cut, formatJson } from "../../abi/format.js";
-import { asList } from "../../chain/rpc/lenient.js";
 import { type Address, checksumAddress, type Hex } from "../../primitives/bytes.js";
+import { asList } from "../../primitives/json.js";
 import { sanitize } from "../../primitives/sanitize.js";
-
-export { asFields as getFields, asList as toList, type Fields } from "../../chain/rpc/lenient.js";
 
 /** Sanitized. */
 export function parseText(value: unknown, cap = 240): string | undefined {

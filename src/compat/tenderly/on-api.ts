@@ -1,21 +1,14 @@
-import { isRecord } from "../../abi/parse-abi.js";
 import { parseAddress, parseBytes, parseInteger } from "../../abi/values.js";
 import { findChainId } from "../../chain/rpc/networks.js";
 import { fetchFromService, type Service, serviceError } from "../../chain/rpc/web-api.js";
 import { DEFAULT_CONTROLS, type OutputControls } from "../../debug/simulation.js";
 import { wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
+import { asFields, asList, type Fields, isRecord } from "../../primitives/json.js";
 import type { Task } from "../../primitives/task.js";
 import { count } from "../../primitives/wording.js";
 import { type TenderlyState, type TenderlyTransaction, toOutputControls } from "./fields.js";
-import {
-  type Fields,
-  getFields,
-  parseGasLimit,
-  parseLenientInteger,
-  parseText,
-  toList,
-} from "./lenient.js";
+import { parseGasLimit, parseLenientInteger, parseText } from "./lenient.js";
 import { parseTenderlyReply } from "./reply.js";
 import { type Credentials, logJson, type TenderlySettings } from "./settings.js";
 import type { Simulator, TenderlyRun } from "./simulator.js";
@@ -49,9 +42,8 @@ export function onApi(settings: TenderlySettings, credentials: Credentials, task
     if (status < 300 && isRecord(json)) {
       return JSON.parse(JSON.stringify(json).replaceAll(key, "[hidden]"));
     }
-    const { error, error_message, message } = getFields(json);
-    const words =
-      getFields(error).message ?? error_message ?? message ?? "no JSON that we can read";
+    const { error, error_message, message } = asFields(json);
+    const words = asFields(error).message ?? error_message ?? message ?? "no JSON that we can read";
     throw serviceError(service, `answered HTTP ${status}: ${words}`, ADVICE[status] ?? "Try again");
   }
 
@@ -74,7 +66,7 @@ export function onApi(settings: TenderlySettings, credentials: Credentials, task
       const simulations = await Promise.all(transactions.map((it) => getBody(it, state, settings)));
       // Sent again with a later step, overrides would undo what the steps before it did.
       for (const later of simulations.slice(1)) later.state_objects = undefined;
-      const replies = toList((await ask("/simulate-bundle", { simulations })).simulation_results);
+      const replies = asList((await ask("/simulate-bundle", { simulations })).simulation_results);
       const runs = replies.map((reply) => getRun(reply, toOutputControls(state)));
       return stepsThatRan(runs, transactions.length, service);
     },
@@ -89,7 +81,7 @@ export function onApi(settings: TenderlySettings, credentials: Credentials, task
       let replayed: Fields = {};
       let note = "Tenderly saves no trace; reconstruct_trace replays it.";
       try {
-        if (withTrace) replayed = await ask("/simulate", toReplay(getFields(saved.simulation)));
+        if (withTrace) replayed = await ask("/simulate", toReplay(asFields(saved.simulation)));
         if (withTrace)
           note = "The trace is from a replay of the saved inputs, which was not saved.";
       } catch (error) {
@@ -105,7 +97,7 @@ export function onApi(settings: TenderlySettings, credentials: Credentials, task
     },
     async list(page, perPage) {
       const { simulations } = await ask(`/simulations?page=${page}&perPage=${perPage}`);
-      return toList(simulations).map((saved) => {
+      return asList(simulations).map((saved) => {
         const { simulation } = parseTenderlyReply({ simulation: saved }, DEFAULT_CONTROLS);
         const savedAt = parseText(saved.created_at, 40) ?? "";
         return { ...simulation, simulationId: simulation.simulationId ?? "", savedAt };

@@ -9,49 +9,45 @@ import {
   TRANSFER_KINDS,
   type Transfer,
 } from "../../debug/simulation.js";
-import { wordToHex } from "../../primitives/bytes.js";
+import { wordToHex, ZERO_ADDRESS } from "../../primitives/bytes.js";
+import { asFields, asList, type Fields } from "../../primitives/json.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import {
-  type Fields,
   formatTenderlyArguments,
-  getFields,
   parseGasLimit,
   parseLenientAddress,
   parseLenientHex,
   parseLenientInteger,
   parseText,
-  toList,
 } from "./lenient.js";
 import type { TenderlyRun } from "./simulator.js";
 import { callText, parseTenderlyTrace } from "./tree.js";
 
 /** A reply of Tenderly's in the form that our renderer takes. */
 export function parseTenderlyReply(reply: Fields, controls: OutputControls): TenderlyRun {
-  const meta = getFields(reply.simulation);
-  const transaction = getFields(reply.transaction ?? meta.transaction);
-  const info = getFields(transaction.transaction_info);
+  const meta = asFields(reply.simulation);
+  const transaction = asFields(reply.transaction ?? meta.transaction);
+  const info = asFields(transaction.transaction_info);
   const field = (name: string): unknown => transaction[name] || meta[name] || info[name];
   const status = transaction.status ?? meta.status;
   const isKnown = typeof status === "boolean";
-  const stack = toList(info.stack_trace);
+  const stack = asList(info.stack_trace);
   const reason = stack.map((frame) => parseText(frame.error_reason)).find(Boolean);
-  const error = parseText(
-    field("error_message") ?? getFields(transaction.error_info).error_message,
-  );
+  const error = parseText(field("error_message") ?? asFields(transaction.error_info).error_message);
   const [id, chainId] = [parseText(meta.id, 100), parseLenientInteger(field("network_id"))];
   const [gasUsed, block] = [
     parseLenientInteger(field("gas_used")),
     parseLenientInteger(field("block_number")),
   ];
-  const named = toList(reply.contracts).map((it) => [
+  const named = asList(reply.contracts).map((it) => [
     parseLenientAddress(it.address),
     parseText(it.contract_name, 80),
   ]);
   const contracts = Object.fromEntries(named.filter(([address, name]) => name && address !== "0x"));
-  const root = getFields(info.call_trace);
+  const root = asFields(info.call_trace);
   const call = { to: field("to"), input: field("input"), function_name: field("method"), ...root };
-  const moves = toList(info.asset_changes).map(getTransfer);
+  const moves = asList(info.asset_changes).map(getTransfer);
   const transfers = moves.filter((transfer) => transfer !== undefined);
   const unsized = moves.length - transfers.length;
   const warnings = [
@@ -75,14 +71,14 @@ export function parseTenderlyReply(reply: Fields, controls: OutputControls): Ten
     blockNumber: `${block ?? "unknown"}`,
     chainId: `${chainId ?? "unknown"}`,
     stack: stack.map(getStackEntry),
-    logs: toList(info.logs).map(getLog),
+    logs: asList(info.logs).map(getLog),
     transfers,
     netChanges: netChanges(transfers),
     ...(controls.includeCallTrace &&
       isFilled(root) &&
       parseTenderlyTrace(root, contracts, controls)),
     ...(controls.includeStateDiff &&
-      isFilled(info) && { stateDiff: toList(info.state_diff).flatMap(getChanges) }),
+      isFilled(info) && { stateDiff: asList(info.state_diff).flatMap(getChanges) }),
     contracts,
   };
   const digest = {
@@ -115,7 +111,7 @@ function getStackEntry({ name, contract, line, code }: Fields): StackEntry {
 }
 
 function getLog({ name, inputs, raw }: Fields): SimulatedLog {
-  const { address, topics, data } = getFields(raw);
+  const { address, topics, data } = asFields(raw);
   const eventName = parseText(name, 120);
   const text = `${eventName}(${formatTenderlyArguments(inputs)})`;
   return {
@@ -128,7 +124,7 @@ function getLog({ name, inputs, raw }: Fields): SimulatedLog {
 
 /** Nothing if its amount is not known. */
 function getTransfer(change: Fields): Transfer | undefined {
-  const info = getFields(change.token_info);
+  const info = asFields(change.token_info);
   const token = parseLenientAddress(info.contract_address);
   const standard = TRANSFER_KINDS.find((kind) => kind === parseText(info.standard)?.toLowerCase());
   const kind = token === "0x" ? "ether" : (standard ?? "erc20");
@@ -138,7 +134,7 @@ function getTransfer(change: Fields): Transfer | undefined {
   const decimals = kind === "ether" ? 18 : Number(parseLenientInteger(info.decimals) ?? Number.NaN);
   const isDivisible = (kind === "ether" || kind === "erc20") && decimals <= 77;
   const party = (value: unknown): Transfer["to"] =>
-    parseLenientAddress(value) === "0x" ? `0x${"0".repeat(40)}` : parseLenientAddress(value);
+    parseLenientAddress(value) === "0x" ? ZERO_ADDRESS : parseLenientAddress(value);
   return {
     kind,
     from: party(change.from),
@@ -155,11 +151,11 @@ function getTransfer(change: Fields): Transfer | undefined {
 
 function getChanges({ address, soltype, original, dirty, raw }: Fields): StateChange[] {
   const word = (value: unknown): StateChange["slot"] => wordToHex(parseLenientInteger(value) ?? 0n);
-  const slots = toList(raw).map((it) => {
+  const slots = asList(raw).map((it) => {
     const place = { address: parseLenientAddress(it.address ?? address), slot: word(it.key) };
     return { ...place, before: word(it.original), after: word(it.dirty) };
   });
-  const variable = parseText(getFields(soltype).name, 120);
+  const variable = parseText(asFields(soltype).name, 120);
   if (!variable) return slots;
   const shown = (value: unknown): string =>
     sanitize(typeof value === "string" ? value : JSON.stringify(value ?? null));

@@ -2,14 +2,13 @@ import { formatBytes } from "../../abi/format.js";
 import { type RowTree, toRows } from "../../debug/rows.js";
 import type { OutputControls, Simulation } from "../../debug/simulation.js";
 import { CALL_KINDS } from "../../evm/types.js";
+import { asList, type Fields } from "../../primitives/json.js";
 import {
-  type Fields,
   formatTenderlyArguments,
   parseLenientAddress,
   parseLenientHex,
   parseLenientInteger,
   parseText,
-  toList,
 } from "./lenient.js";
 
 const OPCODE_FRAME = /^(sload|sstore|log)\d?$/;
@@ -23,7 +22,7 @@ export function parseTenderlyTrace(
   const fatal: RowTree[] = [];
   let hidden = 0;
   const grow = (node: Fields, depth: number, isFatal: boolean): RowTree => {
-    const all = toList(node.calls);
+    const all = asList(node.calls);
     const calls = all.filter((call) => !OPCODE_FRAME.test(getType(call)));
     const shown = controls.includeOpcodeFrames ? all : calls;
     hidden += all.length - shown.length;

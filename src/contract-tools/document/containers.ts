@@ -1,6 +1,6 @@
 import { describeInput } from "../../abi/invalid-input.js";
-import { isRecord } from "../../abi/parse-abi.js";
 import { CupelError } from "../../primitives/errors.js";
+import { isRecord } from "../../primitives/json.js";
 import { didYouMean } from "../../primitives/nearest.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { NatSpec } from "../../project/syntax/natspec.js";

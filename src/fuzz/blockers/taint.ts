@@ -4,7 +4,7 @@ import { Op } from "../../evm/enums.js";
 import { OPCODES } from "../../evm/opcodes.js";
 import type { FrameEntry, Machine } from "../../evm/types.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
-import { bytesToHex } from "../../primitives/bytes.js";
+import { bytesToHex, MAX_WORD } from "../../primitives/bytes.js";
 import type { MappedCode } from "./mapped-code.js";
 
 export type TaintOrigin =
@@ -37,7 +37,6 @@ type Frame = {
 const MAX_ORIGINS = 12;
 const MAX_BYTES = 1 << 18;
 
-const WHOLE_WORD = (1n << 256n) - 1n;
 const HASH: Origins = [{ kind: "hash" }];
 const CONTEXT = new Map<number, Origins>(
   Object.entries({
@@ -213,7 +212,7 @@ export class Taint {
   #slot({ address, mapped }: Frame, slot: bigint): Origins {
     const key = `${Op.SSTORE} ${address} ${slot}`;
     if (!this.#storage.has(key))
-      this.#storage.set(key, [{ kind: "storage", mapped, slot, bits: WHOLE_WORD, session: 0n }]);
+      this.#storage.set(key, [{ kind: "storage", mapped, slot, bits: MAX_WORD, session: 0n }]);
     return this.#storage.get(key);
   }
 }
@@ -231,7 +230,7 @@ function unpack(op: number, machine: Machine, originsOf: (depth: number) => Orig
   else {
     if (op === Op.DIV && (constant & (constant - 1n)) !== 0n) return undefined;
     session += op === Op.DIV ? BigInt(constant.toString(2).length - 1) : constant & 255n;
-    bits &= WHOLE_WORD << session;
+    bits &= MAX_WORD << session;
   }
   return bits === 0n ? undefined : [{ ...origin, bits, session }, ...others];
 }

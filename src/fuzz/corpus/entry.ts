@@ -11,6 +11,7 @@ import {
   hexToBuffer,
   keccakText,
   wordToHex,
+  ZERO_ADDRESS,
 } from "../../primitives/bytes.js";
 import { getErrorMessage } from "../../primitives/errors.js";
 import { newerFormat } from "../../store/format.js";
@@ -40,8 +41,6 @@ const CREATION = "a constructor";
 
 /** Of the keys that we add to Echidna's. A transaction that has any of them names it. */
 const FORMAT = "cupel-corpus-1";
-
-const NOWHERE: Address = `0x${"0".repeat(40)}`;
 
 function address(input: unknown): Address {
   return parseAddress(input, "address", { short: true });
@@ -121,8 +120,8 @@ function tagCall(call: Step["call"], targetFunctions: TargetName[]): Tagged {
 export function formatEntry(steps: Step[], targetFunctions: TargetName[], gas: number): string {
   const transactions = steps.map(({ seconds, blocks, call }) => ({
     call: tagCall(call, targetFunctions),
-    src: call?.from ?? NOWHERE,
-    dst: call?.to ?? NOWHERE,
+    src: call?.from ?? ZERO_ADDRESS,
+    dst: call?.to ?? ZERO_ADDRESS,
     gas: call ? gas : 0,
     gasprice: wordToHex(0n),
     value: wordToHex(call?.value ?? 0n),

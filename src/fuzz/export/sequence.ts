@@ -1,8 +1,8 @@
 // A finding's steps, and the check that fails, as the body of a test.
 
 import { listFunctions } from "../../abi/functions.js";
-import { ZERO_ADDRESS } from "../../chain/node.js";
 import type { Status } from "../../evm/types.js";
+import { ZERO_ADDRESS } from "../../primitives/bytes.js";
 import type { Frame, Trace } from "../../trace/trace.js";
 import type { Finding } from "../campaign/finding.js";
 import { listTested } from "../campaign/test-plan.js";

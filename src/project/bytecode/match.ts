@@ -1,8 +1,6 @@
-import { bytesToHex, type Hex, hexToBuffer } from "../../primitives/bytes.js";
+import { bytesToHex, type Hex, hexToBuffer, ZERO_ADDRESS } from "../../primitives/bytes.js";
 import type { Contract } from "../types.js";
 import { findMetadataHashes, stripMetadata } from "./metadata.js";
-
-const NO_ADDRESS = "0".repeat(40);
 
 /** Whether deployed code is this contract's, whatever its immutables, libraries and metadata. */
 export function matchesCode(contract: Contract, runtimeCode: Hex): boolean {
@@ -19,7 +17,7 @@ export function compareCode(contract: Contract, runtimeCode: Hex): "exact" | "me
   const { links, immutables } = contract.runtime;
   const holes = [...Object.values(links).flat(), ...immutables];
   // A library's code starts by pushing its own address.
-  if (contract.kind === "library" && ours.startsWith(`0x73${NO_ADDRESS}`)) {
+  if (contract.kind === "library" && ours.startsWith(`0x73${ZERO_ADDRESS.slice(2)}`)) {
     holes.push({ start: 1, length: 20 });
   }
   const bytes = hexToBuffer(found);

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { CupelError } from "../../primitives/errors.js";
+import { isRecord } from "../../primitives/json.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { realPath } from "../sources/paths.js";
-import { isTable, readSelectedProfile, type Table } from "./foundry-toml.js";
+import { readSelectedProfile, type Table } from "./foundry-toml.js";
 import type { CompilerSettings } from "./types.js";
 
 /** The keys that change forge's bytecode and not ours, with what happens in their place. */
@@ -62,7 +63,7 @@ export async function readProfileKeys(
 
 export function toDottedKeys(table: Table): Map<string, unknown> {
   const entries = Object.entries(table).flatMap(([key, value]): [string, unknown][] => {
-    if (!isTable(value)) return [[key, value]];
+    if (!isRecord(value)) return [[key, value]];
     return Object.entries(value).map(([inner, item]) => {
       return [`${key}.${inner.replaceAll("-", "_")}`, item];
     });
@@ -122,7 +123,7 @@ class Keys {
   }
 
   table(key: string): Table | undefined {
-    return this.#read(key, "a table", isTable);
+    return this.#read(key, "a table", isRecord);
   }
 
   #read<Value>(

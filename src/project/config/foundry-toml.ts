@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { environment } from "../../primitives/environment.js";
 import { CupelError, getErrorMessage } from "../../primitives/errors.js";
+import { isRecord } from "../../primitives/json.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { readProjectConfigFile } from "./config-file.js";
 
@@ -44,7 +45,7 @@ async function readBase(
   if (stated === undefined) return { base: {}, joinsLists: false };
   const invalid = (cause: string): CupelError =>
     new CupelError("INVALID_CONFIG", `${sanitize(resolve(folder, "foundry.toml"))}: ${cause}`);
-  const { path, strategy } = isTable(stated) ? stated : ({ path: stated } as Table);
+  const { path, strategy } = isRecord(stated) ? stated : ({ path: stated } as Table);
   if (typeof path !== "string") throw invalid("extends must be a path, or a table with one.");
   const base = await readToml(folder, path, reach);
   if (!base) throw invalid(`it extends ${sanitize(path)}, which does not exist. Check the path.`);
@@ -57,7 +58,7 @@ async function readBase(
 function merge(under: Table, over: Table, joinsLists = false): Table {
   const entries = Object.entries(over).map(([key, value]) => {
     const earlier = under[key];
-    if (isTable(earlier) && isTable(value)) return [key, merge(earlier, value, joinsLists)];
+    if (isRecord(earlier) && isRecord(value)) return [key, merge(earlier, value, joinsLists)];
     const isJoined = joinsLists && Array.isArray(earlier) && Array.isArray(value);
     return [key, isJoined ? [...earlier, ...value] : value];
   });
@@ -80,18 +81,14 @@ async function readToml(folder: string, name: string, reach: string): Promise<Ta
 }
 
 function profileIn(document: Table, name: string): Table | undefined {
-  const profiles = isTable(document.profile) ? document.profile : {};
+  const profiles = isRecord(document.profile) ? document.profile : {};
   const named = Object.keys(profiles).find((key) => key.toLowerCase() === name.toLowerCase());
   // Early versions of forge wrote `[default]`, and it still reads that.
   const table = named === undefined ? document[name] : profiles[named];
-  if (!isTable(table)) return undefined;
+  if (!isRecord(table)) return undefined;
   const entries = Object.entries(table).map(([key, value]) => {
     const spelt = key.toLowerCase().replaceAll("-", "_");
     return [spelt === "solc_version" && !("solc" in table) ? "solc" : spelt, value];
   });
   return Object.fromEntries(entries);
-}
-
-export function isTable(value: unknown): value is Table {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,12 +1,14 @@
 // Foundry's `forge-config:` comments.
+
 import { parse } from "smol-toml";
 import { CupelError } from "../../primitives/errors.js";
+import { isRecord } from "../../primitives/json.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { getLineNumber } from "../bytecode/source-map.js";
 import { readDocComments } from "../syntax/source-index.js";
 import type { Build } from "../types.js";
 import { toDottedKeys } from "./foundry-profile.js";
-import { isTable, profileName, type Table } from "./foundry-toml.js";
+import { profileName, type Table } from "./foundry-toml.js";
 
 const SETTING = /forge-config:(.*)/g;
 
@@ -43,5 +45,5 @@ export function readInlineConfig(
     }
   });
   const profiles = ["default", profileName()].flatMap((key) => documents.map((one) => one[key]));
-  return new Map(profiles.filter(isTable).flatMap((table) => [...toDottedKeys(table)]));
+  return new Map(profiles.filter(isRecord).flatMap((table) => [...toDottedKeys(table)]));
 }

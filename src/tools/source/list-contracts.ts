@@ -13,9 +13,7 @@ export const listContracts = defineTool({
     "it works on a project that does not build.",
   input: listContractsInput,
   output: listContractsOutput,
-  run: lazy(
-    async () => (await import("../../actions/source/list-contracts.js")).listProjectContracts,
-  ),
+  run: lazy(async () => (await import("../../actions/source/list-contracts.js")).browseContracts),
   render({ contracts, notes = [] }) {
     const byFile = new Map<string, string[]>();
     for (const { name, path, kind, address } of contracts) {

@@ -1,11 +1,11 @@
 // Storage as a page draws it: each value with the bytes that it takes in its slot.
 
-import { type Hex, toSlot, wordToHex } from "../../primitives/bytes.js";
+import { type Hex, MAX_WORD, toSlot, wordToHex } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { getMask } from "../../storage-layout/layout.js";
 import { decodeInSlot } from "../../storage-layout/packed.js";
 import type { ProvedStorage } from "../proof/proved-storage.js";
-import { type Holding, type StorageEntry, WHOLE_WORD } from "./entries.js";
+import type { Holding, StorageEntry } from "./entries.js";
 import type { Expectation, Expectations } from "./expectations.js";
 
 export type Cell = Omit<StorageEntry, "value"> & {
@@ -65,7 +65,7 @@ function assertedIn(key: string, { variables }: Expectation, word: bigint): Hold
   const place = { hashedSlot: `0x${key}` as Hex, word: wordToHex(word) };
   if (variables.length === 0) {
     const entry = { ...place, value: place.word, text: place.word };
-    return [{ entry, key, word, mask: WHOLE_WORD }];
+    return [{ entry, key, word, mask: MAX_WORD }];
   }
   return variables.map((location) => {
     const names = { variable: location.path, type: sanitize(location.type.label) };

@@ -1,5 +1,5 @@
 import type { Json } from "../../abi/format.js";
-import { type Hex, hexToBuffer, toSlot, wordToHex } from "../../primitives/bytes.js";
+import { type Hex, hexToBuffer, MAX_WORD, toSlot, wordToHex } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import {
   getMask,
@@ -39,8 +39,6 @@ export type Holding = {
   location?: StorageLocation;
 };
 
-export const WHOLE_WORD = (1n << 256n) - 1n;
-
 /** Variables in the order of declaration, then slots with no name. */
 export function listHoldings(namer: SlotNamer): Holding[] {
   const { words } = namer.contents;
@@ -58,7 +56,7 @@ export function listHoldings(namer: SlotNamer): Holding[] {
       const entry = { ...place, ...names, ...show(location, word, words), word: wordToHex(word) };
       return { entry, key, word, mask: getMask(location), location };
     });
-    const mask = holdings.reduce((rest, holding) => rest & ~holding.mask, WHOLE_WORD);
+    const mask = holdings.reduce((rest, holding) => rest & ~holding.mask, MAX_WORD);
     if ((word & mask) === 0n) return holdings;
     const value = wordToHex(word & mask);
     return [

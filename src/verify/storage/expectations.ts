@@ -1,6 +1,6 @@
 import { parseElements, parseFields } from "../../abi/arguments.js";
 import { parseBytes, parseInteger, parseWord } from "../../abi/values.js";
-import { wordToHex } from "../../primitives/bytes.js";
+import { MAX_WORD, wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { StorageLayout } from "../../project/types.js";
@@ -22,7 +22,6 @@ import { encodeBytes, encodeInSlot } from "../../storage-layout/packed.js";
 import { parsePath } from "../../storage-layout/path.js";
 import { Inconclusive } from "../inconclusive.js";
 import { toTrieKey } from "../proof/get-proof.js";
-import { WHOLE_WORD } from "./entries.js";
 import { MappingKeys } from "./mapping-keys.js";
 
 /** `path` is a variable's path, a slot's number, or `hashed:` and a slot's hash. */
@@ -63,7 +62,7 @@ export class Expectations {
           ? parseBytes(hashed, "A hashed slot", { size: 32 }).slice(2)
           : toTrieKey(slot);
       const word = parseWord(value, label);
-      this.#merge(key, { slot, word, mask: WHOLE_WORD, variables: [], path: sanitize(path) });
+      this.#merge(key, { slot, word, mask: MAX_WORD, variables: [], path: sanitize(path) });
       return;
     }
     const location = this.#locate(path);

@@ -1,5 +1,8 @@
-// Replies from outside are read leniently: what is missing or of another type counts as empty.
-import { isRecord } from "../../abi/parse-abi.js";
+// JSON from outside is read leniently: what is missing or of another type counts as empty.
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
 
 export type Fields = Record<string, unknown>;
 
