@@ -1,4 +1,5 @@
-// Builds dist/: the engine's WebAssembly core, the TypeScript and the pages' bundles, where not current.
+// Builds what is not current in dist/: the engine's core, the TypeScript, and the bundles of pages
+// and threads.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -40,9 +41,11 @@ await whenChanged("pages", [...sources, "scripts/bundle-pages.js"], async () => 
 
 const browser = join("src", "report", "browser");
 const host = sources.filter((path) => !path.startsWith(browser));
-await whenChanged("host", [...host, "tsconfig.json"], () => {
+await whenChanged("host", [...host, "tsconfig.json", "scripts/bundle-threads.js"], async () => {
   const complaints = tsc(".");
   // Callers such as `npm run -s statetest` own stdout.
   process.stderr.write(complaints);
   if (complaints) process.exit(1);
+  const { bundleThreads } = await import("./bundle-threads.js");
+  await bundleThreads(host);
 });
