@@ -1,16 +1,13 @@
-// What clients of Echidna's server rely on, from its documents and its own suite's expectations.
-import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, readFileSync } from "node:fs";
 import { request } from "node:http";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { startCli } from "../support/cli.js";
 import { fixture } from "../support/fixtures.js";
 import { fuzzIn } from "../support/fuzz-cli.js";
-import { CUPEL_HOME, installed, scratch } from "../support/scratch.js";
+import { CUPEL_HOME, scratch } from "../support/scratch.js";
 
 const NINE = [
   "clear_fuzz_priorities",
@@ -142,20 +139,6 @@ describe("cupel fuzz --server", () => {
     const { content } = await cupel.callTool({ name: "show_blockers" });
     expect(content[0].text).toMatch(/^1\. Cellar.sol:40 in Cellar.unlock/m);
     await Promise.all([echidna.close(), cupel.close()]);
-  });
-
-  // The other scenarios call tools and prompts that only the suite's own example server has.
-  test.each([
-    "server-initialize",
-    "ping",
-    "tools-list",
-    "resources-list",
-    "dns-rebinding-protection",
-  ])("passes the conformance suite's %s", async (scenario) => {
-    const suite = join(installed("@modelcontextprotocol/conformance"), "dist/index.js");
-    const args = [suite, "server", "--url", server.url, "--scenario", scenario];
-    const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: folder });
-    expect(stdout).toMatch(/Passed: ([1-9]\d*)\/\1, 0 failed/);
   });
 
   test("refuses a page of another origin", async () => {

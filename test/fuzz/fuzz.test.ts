@@ -1,12 +1,12 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import solc from "solc";
 import { getAddress, toFunctionSelector } from "viem/utils";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { replayOnAnvil } from "../../bench/replay-on-anvil.js";
 import { type Connection, connect, eachTransport } from "../support/client.js";
 import { copyFixtures, fixture } from "../support/fixtures.js";
 import { installed, scratch, write } from "../support/scratch.js";
+import { compileWithSolc } from "../support/solc.js";
 
 const fixtures = fixture("fuzz");
 const harnesses = copyFixtures(scratch(), "fuzz/harnesses", ["Linked.sol", "Patience.sol"]);
@@ -49,7 +49,7 @@ function creationCode(file: string, contract: string) {
   const sources = { [file]: { content: readFileSync(join(harnesses, file), "utf8") } };
   const outputSelection = { [file]: { [contract]: ["evm.bytecode.object"] } };
   const input = { language: "Solidity", sources, settings: { outputSelection } };
-  return `0x${JSON.parse(solc.compile(JSON.stringify(input))).contracts[file][contract].evm.bytecode.object}`;
+  return `0x${compileWithSolc(input).contracts[file][contract].evm.bytecode.object}`;
 }
 
 eachTransport("a campaign", (transport) => {

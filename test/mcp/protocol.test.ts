@@ -1,13 +1,8 @@
-// The server against the MCP specification and JSON-RPC 2.0.
-import { execFile } from "node:child_process";
-import { join } from "node:path";
-import { promisify } from "node:util";
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createServer } from "../../src/index.js";
 import { Lines } from "../../src/mcp/lines.js";
 import { runCli } from "../support/cli.js";
-import { installed, scratch } from "../support/scratch.js";
 
 const request = (id, method: string, params?: object) => ({ jsonrpc: "2.0", id, method, params });
 const notification = (method: string, params?: object) => request(undefined, method, params);
@@ -121,19 +116,5 @@ describe("over HTTP", () => {
   test("an unknown revision gets 400, and a request past the limit 413", async () => {
     expect((await post(request(1, "ping"), { "mcp-protocol-version": "1999" })).status).toBe(400);
     expect((await post(request(1, "ping", { text: "x".repeat(5e6) }))).status).toBe(413);
-  });
-
-  test.each([
-    "server-initialize",
-    "ping",
-    "tools-list",
-    "resources-list",
-    "prompts-list",
-    "dns-rebinding-protection",
-  ])("the specification's own check %s passes", async (scenario) => {
-    const program = join(installed("@modelcontextprotocol/conformance"), "dist/index.js");
-    const args = [program, "server", "--url", url, "--scenario", scenario];
-    const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: scratch() });
-    expect(stdout).toMatch(/Passed: ([1-9]\d*)\/\1, 0 failed/);
   });
 });

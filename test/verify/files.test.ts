@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import ts from "@typescript/typescript6";
@@ -9,11 +8,11 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { runCli, startCli } from "../support/cli.js";
 import { likeRealNetwork, rpc, startFront } from "../support/node-front.js";
 import { scratch } from "../support/scratch.js";
+import { compileWithSolc } from "../support/solc.js";
 import { B, startVerifyChain, transact, type VerifyChain } from "../support/verify-chain.js";
 
 const CREATE2_FACTORY = "0x4e59b44847b379578588920ca78fbf26c0b4956c";
 const ARGUMENTS = concat([pad(B), pad("0x05")]);
-const solc = createRequire(import.meta.url)("solc");
 
 let chain: VerifyChain;
 let files: { "Kinds.ts": string; "check.ts": string };
@@ -31,8 +30,7 @@ beforeAll(async () => {
     sources: { "K.sol": { content: sources[0]?.content } },
     settings: { outputSelection },
   };
-  const { storageLayout, evm } = JSON.parse(solc.compile(JSON.stringify(input))).contracts["K.sol"]
-    .Kinds;
+  const { storageLayout, evm } = compileWithSolc(input).contracts["K.sol"].Kinds;
   const [bytecode, deployedBytecode] = [evm.bytecode, evm.deployedBytecode].map(
     ({ object, linkReferences, immutableReferences }) => ({
       object,
