@@ -12,7 +12,7 @@ function open(options = {}) {
   return chains;
 }
 
-test("callers at once share one Anvil, which ends with the audit", async () => {
+test("callers at once share one Anvil, which ends with the session", async () => {
   const chains = open();
   const [first, second] = await Promise.all([chains.node(), chains.node()]);
   expect(second).toBe(first);

@@ -18,7 +18,7 @@ async function nodeThat(handle: (exchange: Exchange) => unknown, patience = {}) 
   return new Node({ endpoint, patience: { ...STEADY, ...patience } });
 }
 
-async function describeFailure(work: Promise<unknown>) {
+async function captureFailure(work: Promise<unknown>) {
   const failure = await work.then(() => expect.unreachable("it should have failed"), toFailure);
   expect(JSON.stringify(failure)).not.toContain(KEY);
   return failure;
@@ -47,7 +47,7 @@ test.each([
   ["ends its JSON early", status(200, '{"result":"0x12'), /cut its reply short/, 3],
 ])("a node that %s gives RPC_ERROR", async (_name, behaviour, message, attempts) => {
   const node = await nodeThat(behaviour);
-  const failure = await describeFailure(node.request("eth_blockNumber"));
+  const failure = await captureFailure(node.request("eth_blockNumber"));
   expect(failure).toMatchObject({ code: "RPC_ERROR", message: expect.stringMatching(message) });
   expect(front.methods).toHaveLength(attempts);
 });
@@ -55,13 +55,13 @@ test.each([
 test("a dead node is named by its origin alone", async () => {
   const node = await nodeThat(() => {});
   await front.stop();
-  const { message } = await describeFailure(node.request("eth_chainId"));
+  const { message } = await captureFailure(node.request("eth_chainId"));
   expect(message).toContain(`${front.url}/[hidden] refused the connection`);
 });
 
 test("a hung node is given up on once it ignores a second request too", async () => {
   const node = await nodeThat(() => {}, { silenceMs: 50 });
-  expect((await describeFailure(node.request("eth_getLogs"))).message).toMatch(/did not answer/);
+  expect((await captureFailure(node.request("eth_getLogs"))).message).toMatch(/did not answer/);
 });
 
 test("a busy node is waited for while it answers other requests", async () => {
@@ -79,15 +79,13 @@ test("a busy node is waited for while it answers other requests", async () => {
 
 test("a reply that trickles for ever meets the deadline", async () => {
   const node = await nodeThat(({ response }) => response.write(" "), { lookupMs: 100 });
-  expect((await describeFailure(node.request("eth_chainId"))).message).toMatch(/did not answer/);
+  expect((await captureFailure(node.request("eth_chainId"))).message).toMatch(/did not answer/);
 });
 
 test("cancelling ends the wait", async () => {
   const controller = new AbortController();
   const node = await nodeThat(() => controller.abort());
-  const failure = await describeFailure(
-    node.request("eth_call", [], { signal: controller.signal }),
-  );
+  const failure = await captureFailure(node.request("eth_call", [], { signal: controller.signal }));
   expect(failure.code).toBe("CANCELLED");
 });
 
@@ -105,7 +103,7 @@ test.each(["eth_sendRawTransaction", "eth_sendTransaction", "evm_revert", "evm_i
   "%s is never repeated",
   async (method) => {
     const node = await nodeThat(cutShort);
-    await describeFailure(node.request(method));
+    await captureFailure(node.request(method));
     expect(front.methods).toEqual([method]);
   },
 );
@@ -132,7 +130,7 @@ test("a node's words lose the key and hidden characters, in message and data", a
   const node = await nodeThat(({ error, request }) =>
     error(-32000, `no\u202e such\nproject ${KEY}`, `at ${request.url}`),
   );
-  const { context } = await describeFailure(node.request("eth_chainId"));
+  const { context } = await captureFailure(node.request("eth_chainId"));
   expect(context).toMatchObject({ reason: "no such project [hidden]", data: "at [hidden]" });
 });
 
@@ -159,7 +157,7 @@ test("a compressed reply is read", async () => {
 
 test.each([null, "", "12", 12, "0xzz", {}])("%j is not taken for a number", async (value) => {
   const node = await nodeThat(({ result }) => result(value));
-  expect((await describeFailure(node.quantity("eth_getBalance"))).code).toBe("RPC_ERROR");
+  expect((await captureFailure(node.quantity("eth_getBalance"))).code).toBe("RPC_ERROR");
 });
 
 test.each([

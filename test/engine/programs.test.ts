@@ -6,12 +6,12 @@ import { TIERS } from "./engine.js";
 import { startReference } from "./reference.js";
 import {
   calldata,
-  decideOutcome,
   gasShare,
-  getScenarios,
   load,
   play,
+  readOutcome,
   type Scenario,
+  scenariosFor,
   starved,
 } from "./scenario.js";
 
@@ -31,15 +31,15 @@ describe("random programs", () => {
       onTestFinished(anvil.stop);
       const compare = (scenario: Scenario) =>
         anvil.mine(scenario, async (hash, block) => {
-          const expected = await anvil.decideOutcome(hash);
+          const expected = await anvil.readOutcome(hash);
           for (const tier of TIERS) {
             load(evm, { hardfork, tier }, scenario.state, block);
-            expect(decideOutcome(evm, play(evm, scenario)), tier).toEqual(expected);
+            expect(readOutcome(evm, play(evm, scenario)), tier).toEqual(expected);
           }
           return expected.gasUsed;
         });
       const property = fc.asyncProperty(
-        getScenarios(hardfork),
+        scenariosFor(hardfork),
         gasShare,
         async (scenario, share) => {
           await compare(starved(scenario, await compare(scenario), share));
@@ -49,25 +49,25 @@ describe("random programs", () => {
     },
   );
 
-  test("end alike in both tiers, also on inputs that the translator has not seen", () => {
+  test("end alike in both tiers, also on inputs that the JIT has not seen", () => {
     const numRuns = 250;
     let successes = 0;
     const inputs = fc.array(calldata, { minLength: 4, maxLength: 4 });
     const property = fc.property(
-      getScenarios("osaka"),
+      scenariosFor("osaka"),
       inputs,
       gasShare,
       (scenario, later, share) => {
-        const [interpreted, translated] = TIERS.map((tier) => {
+        const [interpreted, jitted] = TIERS.map((tier) => {
           load(evm, { hardfork: "osaka", tier }, scenario.state, {});
           const start = evm.checkpoint();
-          const ample = decideOutcome(evm, play(evm, scenario));
-          const others = later.map((data) => decideOutcome(evm, play(evm, { ...scenario, data })));
+          const ample = readOutcome(evm, play(evm, scenario));
+          const others = later.map((data) => readOutcome(evm, play(evm, { ...scenario, data })));
           evm.restore(start);
-          const tight = decideOutcome(evm, play(evm, starved(scenario, ample.gasUsed, share)));
+          const tight = readOutcome(evm, play(evm, starved(scenario, ample.gasUsed, share)));
           return { ample, others, tight };
         });
-        expect(translated).toEqual(interpreted);
+        expect(jitted).toEqual(interpreted);
         if (interpreted?.ample.verdict === "success") successes++;
       },
     );
@@ -79,18 +79,18 @@ describe("random programs", () => {
   test("end alike when they grow hot and change tiers on the way", () => {
     const inputs = fc.array(calldata, { minLength: 20, maxLength: 20 });
     const adaptive = new Evm({ hardfork: "osaka" });
-    const property = fc.property(getScenarios("osaka"), inputs, (scenario, all) => {
+    const property = fc.property(scenariosFor("osaka"), inputs, (scenario, all) => {
       load(evm, { hardfork: "osaka", tier: "interpreter" }, scenario.state, {});
       load(adaptive, { hardfork: "osaka" }, scenario.state, {});
       const start = adaptive.checkpoint();
-      // Half of the inputs shape the translation, and the rest surprise it.
+      // Half of the inputs shape what the JIT emits, and the rest surprise it.
       for (let round = 0; round < 250; round++) {
         for (const data of all.slice(0, 10)) play(adaptive, { ...scenario, data });
         adaptive.restore(start);
       }
       for (const data of all) {
         const [expected, actual] = [evm, adaptive].map((each) =>
-          decideOutcome(each, play(each, { ...scenario, data })),
+          readOutcome(each, play(each, { ...scenario, data })),
         );
         expect(actual).toEqual(expected);
       }

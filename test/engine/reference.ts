@@ -98,7 +98,7 @@ export async function startReference(hardfork: Hardfork) {
     }
   }
 
-  async function decideOutcome(hash: Hex): Promise<Outcome> {
+  async function readOutcome(hash: Hex): Promise<Outcome> {
     const receipt = await request<{ gasUsed: Hex; logs: Log[] }>("eth_getTransactionReceipt", hash);
     const trace = await request<CallTrace>("debug_traceTransaction", hash, {
       tracer: "callTracer",
@@ -114,7 +114,7 @@ export async function startReference(hardfork: Hardfork) {
     };
   }
 
-  return { request, dump, mine, decideOutcome, stop };
+  return { request, dump, mine, readOutcome, stop };
 }
 
 export function verdictIn({ error }: CallTrace): Verdict {

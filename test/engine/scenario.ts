@@ -33,7 +33,7 @@ export const calldata = fc
   .noBias(fc.tuple(fc.array(word, { minLength: 3, maxLength: 5 }), fc.nat(40)))
   .map(([words, cut]) => toHex(fromWords(...words).subarray(cut)));
 
-export function getScenarios(hardfork: Hardfork): fc.Arbitrary<Scenario> {
+export function scenariosFor(hardfork: Hardfork): fc.Arbitrary<Scenario> {
   const accessList = fc.subarray([
     { address: MAIN, storageKeys: [0n, 2n] },
     { address: THIRD, storageKeys: [] },
@@ -86,7 +86,7 @@ export function decideVerdict(status: string): Verdict {
   return status === "success" || status === "revert" ? status : "halt";
 }
 
-export function decideOutcome(evm: Evm, { status, gasUsed, output, logs }: Receipt): Outcome {
+export function readOutcome(evm: Evm, { status, gasUsed, output, logs }: Receipt): Outcome {
   return {
     verdict: decideVerdict(status),
     gasUsed,

@@ -8,18 +8,18 @@ import { assemble, op, returning, toBytes, toHex, toWords } from "./assembler.js
 import { callMain, engineWith, TIERS } from "./engine.js";
 import {
   CHAIN_ID,
-  decideOutcome,
-  getScenarios,
   getState,
   load,
   play,
+  readOutcome,
   type State,
+  scenariosFor,
 } from "./scenario.js";
 
 const BLOCK = { gasLimit: 30_000_000n };
-const scenarios = getScenarios("osaka");
+const scenarios = scenariosFor("osaka");
 
-/** Serves `state`, and writes down each question. */
+/** Serves `state`, and writes down each request. */
 function getSource(state: State, asked: string[] = []): StateSource {
   return {
     account(address) {
@@ -55,17 +55,17 @@ describe.each(TIERS)("in the %s", (tier) => {
     const property = fc.property(scenarios, (scenario) => {
       load(evm, options, scenario.state, BLOCK);
       const start = evm.checkpoint();
-      const first = decideOutcome(evm, play(evm, scenario));
+      const first = readOutcome(evm, play(evm, scenario));
       const middle = evm.checkpoint();
-      const second = decideOutcome(evm, play(evm, scenario));
+      const second = readOutcome(evm, play(evm, scenario));
 
       evm.restore(middle);
       expect(getState(evm)).toEqual(first.state);
-      expect(decideOutcome(evm, play(evm, scenario))).toEqual(second);
+      expect(readOutcome(evm, play(evm, scenario))).toEqual(second);
       for (let again = 0; again < 2; again++) {
         evm.restore(start);
         expect(getState(evm)).toEqual(scenario.state);
-        expect(decideOutcome(evm, play(evm, scenario))).toEqual(first);
+        expect(readOutcome(evm, play(evm, scenario))).toEqual(first);
       }
     });
     fc.assert(property, { seed: 1, numRuns: 30 });
@@ -74,10 +74,10 @@ describe.each(TIERS)("in the %s", (tier) => {
   test("a transaction inherits nothing from the last one but the state", () => {
     const property = fc.property(scenarios, (scenario) => {
       load(evm, options, scenario.state, BLOCK);
-      const { state } = decideOutcome(evm, play(evm, scenario));
-      const second = decideOutcome(evm, play(evm, scenario));
+      const { state } = readOutcome(evm, play(evm, scenario));
+      const second = readOutcome(evm, play(evm, scenario));
       load(evm, options, state, BLOCK);
-      expect(decideOutcome(evm, play(evm, scenario))).toEqual(second);
+      expect(readOutcome(evm, play(evm, scenario))).toEqual(second);
     });
     fc.assert(property, { seed: 2, numRuns: 30 });
   });

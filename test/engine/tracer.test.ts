@@ -15,13 +15,13 @@ import {
   verdictIn,
 } from "./reference.js";
 import {
-  decideOutcome,
   decideVerdict,
   gasShare,
-  getScenarios,
   load,
   play,
+  readOutcome,
   type Scenario,
+  scenariosFor,
   starved,
 } from "./scenario.js";
 
@@ -89,17 +89,17 @@ describe("against Anvil", () => {
           disableStorage: true,
         });
         const { calls = [] } = await trace<CallTrace>(hash, { tracer: "callTracer" });
-        const expected = await anvil.decideOutcome(hash);
+        const expected = await anvil.readOutcome(hash);
         for (const tier of TIERS) {
           const { steps, frames, tracer } = recorder();
           load(evm, { hardfork: "osaka", tier }, scenario.state, block);
-          expect(decideOutcome(evm, play(evm, scenario, tracer))).toEqual(expected);
+          expect(readOutcome(evm, play(evm, scenario, tracer))).toEqual(expected);
           expect(steps).toEqual(structLogs.map(stepLine));
           expect(frames).toEqual(calls.flatMap(frameLines));
         }
         return expected.gasUsed;
       });
-    const property = fc.asyncProperty(getScenarios("osaka"), gasShare, async (scenario, share) => {
+    const property = fc.asyncProperty(scenariosFor("osaka"), gasShare, async (scenario, share) => {
       await compare(starved(scenario, await compare(scenario), share));
     });
     await fc.assert(property, { seed: 5, numRuns: 12, endOnFailure: true });

@@ -13,7 +13,7 @@ async function verdicts(contract, config = {}) {
   return Object.fromEntries(tests.map(({ name, status }) => [name, status]));
 }
 
-// The limit is high enough for the handlers to be translated.
+// The limit is high enough for the handlers to reach the JIT.
 test("no effect of a cheatcode outlives its sequence, a failed call or a property", async () => {
   expect(await verdicts("Ledger", { testLimit: 40_000 })).toEqual({
     echidna_agrees: "passed",

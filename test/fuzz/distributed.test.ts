@@ -1,6 +1,5 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { inflateRawSync } from "node:zlib";
@@ -103,11 +102,11 @@ async function impersonate(context: TestContext, url: string, name: string) {
   await until(async () => (await fetchListings(server)).length > 0);
   const campaign = (await fetchListings(server))[0]?.name as string;
   const post = () => {
-    const envelope = link.seal(performance.now());
-    if (envelope) void mailbox.post(campaign, envelope);
+    const sealed = link.seal(performance.now());
+    if (sealed) void mailbox.post(campaign, sealed);
   };
-  await mailbox.open((letter) => {
-    heard.push(...link.open(letter).flatMap(parseRemoteCommands));
+  await mailbox.open((batch) => {
+    heard.push(...link.open(batch).flatMap(parseRemoteCommands));
     post();
   });
   context.onTestFinished(() => mailbox.close().then(() => server.close()));
@@ -186,8 +185,8 @@ describeWithValkey("a campaign over several machines", () => {
       if (event.type === "progress")
         for (const { id, broke } of event.progress.injections) counts.set(id, broke);
     });
-    for (const order of [injection(1, 5n), { type: "clear" } as const, injection(2, WORD)])
-      run.pool.tell(order);
+    for (const command of [injection(1, 5n), { type: "clear" } as const, injection(2, WORD)])
+      run.pool.tell(command);
     startWorker(context, url);
     const { tests } = await run.outcome();
     context
@@ -216,10 +215,10 @@ describeWithValkey("a campaign over several machines", () => {
       late.heard.flatMap((one) => (one.type === "command" ? [one.command] : []));
     await until(() => commands().some(({ type }) => type === "close"));
     const copies = commands().filter(
-      (order) =>
-        "steps" in order &&
-        order.steps.length === 1 &&
-        order.steps[0]?.call?.data === discovery.steps[0]?.call.data,
+      (command) =>
+        "steps" in command &&
+        command.steps.length === 1 &&
+        command.steps[0]?.call?.data === discovery.steps[0]?.call.data,
     );
     context.expect(copies).toHaveLength(1);
     context.expect(commands()).toContainEqual({ type: "close", test: 0 });
@@ -253,8 +252,8 @@ describeWithValkey("a campaign over several machines", () => {
   test("nonsense, impossible counts and failures cost a campaign only their sender", async (context) => {
     const { url, client } = await startValkey(context);
     const run = await coordinate(context, url, { contract: "Locked", testLimit: ENDLESS });
-    const action = { calls: 500, reverts: 0, failures: [] };
-    const counts = { calls: 1000, sequences: 1, corpusSize: 0, targetFunctions: [action, action] };
+    const half = { calls: 500, reverts: 0, failures: [] };
+    const counts = { calls: 1000, sequences: 1, corpusSize: 0, targetFunctions: [half, half] };
     const progress = {
       ...counts,
       ignoredAsserts: [],
@@ -277,13 +276,13 @@ describeWithValkey("a campaign over several machines", () => {
       await offender.hears("dismiss");
     }
     const [campaign] = await client.smembers("cupel:campaigns");
-    await client.xadd(`cupel:mail:${campaign}`, "*", "no", "letter");
+    await client.xadd(`cupel:mail:${campaign}`, "*", "no", "batch");
     const unlucky = await impersonate(context, url, "unlucky");
     const recent = [
       { status: "revert", output: "0x", data: step("add", 1n).call.data.slice(0, 10) },
     ];
     const samples = [{ id: 1, calls: 1, reverts: 1, range: undefined, recent }];
-    const idle = { ...action, calls: 0 };
+    const idle = { ...half, calls: 0 };
     run.campaign.live?.sample("add");
     unlucky.say({
       type: "progress",
@@ -533,31 +532,3 @@ test("without --redis, nothing that serves it is loaded", async (context) => {
   const guarded = await startCupel(context, [...command, ...flags], env).ended;
   context.expect(guarded.stderr).toMatch(/loaded .*distributed/);
 });
-
-test.for([
-  ["exits", "process.exit(9)", /a worker stopped: it ended with code 9/],
-  [
-    "runs out of memory",
-    "for (const all = []; ; ) all.push(new Array(1e6).fill(1.5))",
-    /A worker ran out of memory/,
-  ],
-] as const)(
-  "a local thread that %s in mid-search is an error, not a pass",
-  async ([, fault, cause], context) => {
-    const preload = join(scratch(), "crash.cjs");
-    const script = `const { parentPort: port, threadId } = require("node:worker_threads");
-    const post = port?.postMessage.bind(port);
-    if (threadId % 2 === 1) port.postMessage = (message) => {
-      post(message);
-      if (message.event?.progress?.calls > 0) { ${fault}; }
-    };`;
-    writeFileSync(preload, script);
-    const env = { NODE_OPTIONS: `--max-old-space-size=200 --require ${JSON.stringify(preload)}` };
-    const flags = ["--contract", "Locked", "--test-limit", "2000", "--workers", "2", "--json"];
-    const { code, stdout } = await startCupel(context, ["fuzz", GATES, ...flags], env).ended;
-    context.expect(code).toBe(2);
-    context
-      .expect(JSON.parse(stdout))
-      .toMatchObject({ error: context.expect.stringMatching(cause), tests: [{ status: "error" }] });
-  },
-);

@@ -30,7 +30,7 @@ async function campaign(contract: string, config: object = {}) {
   }
 }
 
-async function describeFailure(contract: string, config: object = {}) {
+async function captureFailure(contract: string, config: object = {}) {
   const message = await campaign(contract, config).then(
     () => "",
     (error) => error.message,
@@ -71,8 +71,8 @@ eachTransport("a campaign", (transport) => {
 
   test("names what is unknown, and stays within the project", async () => {
     expect((await cupel.fail("fuzz_status", { campaignId: "nope" })).code).toBe("UNKNOWN_CAMPAIGN");
-    expect((await describeFailure("Lnked")).message).toContain("Did you mean Linked?");
-    expect((await describeFailure("Linked", { seqLength: 5 })).message).toContain(
+    expect((await captureFailure("Lnked")).message).toContain("Did you mean Linked?");
+    expect((await captureFailure("Linked", { seqLength: 5 })).message).toContain(
       "Did you mean seqLen?",
     );
     expect((await cupel.fail("fuzz_start", { config: "../x.yaml" })).code).toBe("PATH_TRAVERSAL");
@@ -346,18 +346,18 @@ describe("Echidna's harnesses", () => {
   });
 
   test("a harness that cannot run says why", async () => {
-    expect(await describeFailure("Stubborn")).toMatchObject({
+    expect(await captureFailure("Stubborn")).toMatchObject({
       code: "DEPLOYMENT_FAILED",
       message: expect.stringContaining(`Modes.sol:${getLine("wrong block")}: wrong block`),
     });
     expect(verdicts(await campaign("Stubborn", { startBlock: 1, testLimit: 10 }))).toEqual({
       echidna_holds: "passed",
     });
-    expect((await describeFailure("Misshapen")).message).toContain(
+    expect((await captureFailure("Misshapen")).message).toContain(
       "echidna_takes(uint256) takes arguments",
     );
-    expect((await describeFailure("Peak")).message).toContain("must return one bool");
-    expect((await describeFailure("Asserts")).code).toBe("NO_TESTS");
+    expect((await captureFailure("Peak")).message).toContain("must return one bool");
+    expect((await captureFailure("Asserts")).code).toBe("NO_TESTS");
   });
 
   test("overflow mode is refused for code that has no checks", async () => {
@@ -419,7 +419,7 @@ describe("Foundry's suites", () => {
   });
 
   test("a setUp that reverts gives its reason and line", async () => {
-    expect((await describeFailure("Broken")).message).toMatch(
+    expect((await captureFailure("Broken")).message).toMatch(
       /^setUp failed at test\/Suites.t.sol:\d+: no set-up/,
     );
   });

@@ -35,7 +35,7 @@ beforeAll(async () => {
 });
 afterAll(() => anvil.stop());
 
-async function getFront(handle = likeRealNetwork(anvil.url)) {
+async function startFrontForTest(handle = likeRealNetwork(anvil.url)) {
   const front = await startFront(handle);
   onTestFinished(front.stop);
   return front;
@@ -64,7 +64,7 @@ describe("a node that, in the middle of a simulation,", () => {
     ["hangs", () => {}, /did not answer/],
   ])("%s gives an error, and the next one is right", async (_, misbehave, words) => {
     let state = "sound until storage is read";
-    const front = await getFront((exchange) => {
+    const front = await startFrontForTest((exchange) => {
       if (state !== "mended" && exchange.method === "eth_getStorageAt") state = "broken";
       if (state !== "broken") return likeRealNetwork(anvil.url)(exchange);
       if (!exchange.response.headersSent) misbehave(exchange);
@@ -80,7 +80,7 @@ describe("a node that, in the middle of a simulation,", () => {
 
 test("Anvil killed in mid-simulation is reported, and the next call has a new chain", async () => {
   let victim: number | undefined;
-  const front = await getFront(({ method, params, forward }) => {
+  const front = await startFrontForTest(({ method, params, forward }) => {
     if (!victim || method !== "eth_getStorageAt" || params[0] !== to) return forward(anvil.url);
     process.kill(victim, "SIGKILL");
     victim = undefined;
@@ -105,7 +105,7 @@ test.each([{ advanceBlocks: 3 }, { advanceTime: 60 }])(
   "a fork whose node fails while set_state mines %j lives on",
   async (move) => {
     let isDown = false;
-    const front = await getFront(({ params, error, forward }) =>
+    const front = await startFrontForTest(({ params, error, forward }) =>
       isDown && params?.[0] === HISTORY_CONTRACT ? error(-32000, "down") : forward(anvil.url),
     );
     const { run } = open({ fork: front.url });
@@ -119,7 +119,7 @@ test.each([{ advanceBlocks: 3 }, { advanceTime: 60 }])(
 );
 
 describe("the state that a replay reads", () => {
-  const getReads = async (front, home) => {
+  const countReads = async (front, home) => {
     front.methods.length = 0;
     const traced = await open({ rpc: front.url }, home).run(traceTransaction, { txHash });
     expect(traced).toMatchObject({ matchesReceipt: true, result: word(9) });
@@ -127,16 +127,16 @@ describe("the state that a replay reads", () => {
   };
 
   test("of a real chain is kept on disk, and read again if the cache is corrupt", async () => {
-    const [front, home] = [await getFront(), scratch()];
-    const cold = await getReads(front, home);
-    expect(await getReads(front, home)).toBe(0);
+    const [front, home] = [await startFrontForTest(), scratch()];
+    const cold = await countReads(front, home);
+    expect(await countReads(front, home)).toBe(0);
     corrupt(join(home, "cache"));
-    expect([cold > 0, await getReads(front, home)]).toEqual([true, cold]);
+    expect([cold > 0, await countReads(front, home)]).toEqual([true, cold]);
   });
 
   test("of a development node is never kept", async () => {
-    const [front, home] = [await getFront(({ forward }) => forward(anvil.url)), scratch()];
-    expect(await getReads(front, home)).toBe(await getReads(front, home));
+    const [front, home] = [await startFrontForTest(({ forward }) => forward(anvil.url)), scratch()];
+    expect(await countReads(front, home)).toBe(await countReads(front, home));
   });
 });
 
@@ -153,7 +153,7 @@ test("a corrupt saved simulation is named as such, and costs no other", async ()
 
 describe("read_events", () => {
   test("asks in parts for what a node will not give at once", async () => {
-    const front = await getFront(({ method, params, error, forward }) =>
+    const front = await startFrontForTest(({ method, params, error, forward }) =>
       method === "eth_getLogs" && params[0].toBlock - params[0].fromBlock > 2
         ? error(-32005, "query returned more than 10000 results")
         : forward(anvil.url),

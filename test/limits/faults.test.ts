@@ -1,4 +1,4 @@
-// Faults of the machine. Those of a node are in faults-chain.test.ts.
+// Faults of the machine. Those of a node, and of a campaign's workers, have their own files.
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import {
@@ -222,11 +222,16 @@ test("two servers that start together on one project lose nothing of each other'
 });
 
 describe("a thread that crashes fails its call, and the next call works:", () => {
-  const order = join(CUPEL_HOME, "crash.json");
+  const crashFile = join(CUPEL_HOME, "crash.json");
   const source = "contract One { function test_holds() external {} }";
   let server: Connection;
   beforeAll(async () => {
-    const env = { CUPEL_HOME, NODE_OPTIONS: PRELOAD, CRASH_ORDER: order, PATH: withoutWarmSolc() };
+    const env = {
+      CUPEL_HOME,
+      NODE_OPTIONS: PRELOAD,
+      CRASH_FILE: crashFile,
+      PATH: withoutWarmSolc(),
+    };
     server = await connect({ project: join(CUPEL_HOME, "project"), env });
     await server.call("fuzz_start", { contract: "Vault", config: BRIEF });
   });
@@ -239,7 +244,7 @@ describe("a thread that crashes fails its call, and the next call works:", () =>
     ["simulation/worker.js", "exits", "simulate_tx", CREATION, /engine stopped.*code 9/],
     ["fuzz/replay/main.js", "exits", "execute_sequence", { transactions: "claim()" }, /code 9/],
   ])("%s %s", async (entry, crash, tool, args, words) => {
-    writeFileSync(order, JSON.stringify({ entry, crash }));
+    writeFileSync(crashFile, JSON.stringify({ entry, crash }));
     expect((await server.fail(tool, args)).message).toMatch(words);
     await server.call(tool, args);
   });

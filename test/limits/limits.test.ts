@@ -20,14 +20,14 @@ const REFUSED = new Map(
     .map(([, what, limit]) => [what, limit]),
 );
 
-function getFigure(what: string) {
+function parseLimit(what: string) {
   const [, digits, unit] = /^([\d,]+)( [KM]iB| s)?$/.exec(REFUSED.get(what) ?? "") ?? [];
   if (!digits) throw new Error(`docs/limits.md has no figure for a refusal of ${what}.`);
   return Number(digits.replaceAll(",", "")) * ({ " KiB": 2 ** 10, " MiB": 2 ** 20 }[unit] ?? 1);
 }
 
 function expectNamed(what: string, message: string) {
-  const figures = `${getFigure(what)}|${REFUSED.get(what)}`;
+  const figures = `${parseLimit(what)}|${REFUSED.get(what)}`;
   expect(message).toMatch(new RegExp(`\\b(${figures})\\b`));
   expect(message).not.toMatch(/fault in cupel|Past the cap|\n\s+at /);
   expect(message.length).toBeLessThan(8000);
@@ -92,7 +92,7 @@ const COMMANDS: Record<string, (past: number) => Command> = {
 };
 
 test.each(Object.keys(COMMANDS))("the command line refuses past the limit of %s", async (what) => {
-  const [files, ...args] = COMMANDS[what](getFigure(what) + 1);
+  const [files, ...args] = COMMANDS[what](parseLimit(what) + 1);
   const cwd = scratch();
   for (const [path, content] of Object.entries(files)) {
     if (path.endsWith("/")) mkdirSync(join(cwd, path));
@@ -121,7 +121,7 @@ const PARTS = {
 
 test.each(Object.entries(PARTS))("a part refuses past the limit of %s", async (what, megabytes) => {
   const args = [fileURLToPath(new URL("limits-parts.js", import.meta.url)), what];
-  args.push(`${getFigure(what) + 1}`);
+  args.push(`${parseLimit(what) + 1}`);
   if (what === "values read of a fork") {
     const anvil = await startAnvil();
     onTestFinished(anvil.stop);
@@ -306,7 +306,7 @@ describe("the server", () => {
   };
 
   test.each(Object.keys(CALLS))("refuses past the limit of %s, and goes on", async (what) => {
-    expectNamed(what, await CALLS[what](getFigure(what) + 1));
+    expectNamed(what, await CALLS[what](parseLimit(what) + 1));
     expect(await cupel.text("list_contracts")).toContain("A.sol");
   });
 

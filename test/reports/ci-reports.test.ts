@@ -32,7 +32,7 @@ function reportsIn(folder: string) {
   return { xml: readFileSync(join(folder, "junit.xml"), "utf8"), run, places: places.sort() };
 }
 
-test("a campaign's findings are placed from the repository's root, and a contract's words are inert", async () => {
+test("a campaign's findings are placed from the repository's root, and a contract's text is sanitized", async () => {
   const folder = join(scratch({ ".git/HEAD": "", "my café/Harness.sol": HARNESS }), "my café");
   expect((await fuzzIn(folder, ["Harness.sol", "--test-limit", "500", ...FLAGS])).code).toBe(1);
   const { xml, run, places } = reportsIn(folder);

@@ -3,12 +3,12 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import {
-  getOverflow,
   inBrowser,
+  measureOverflow,
   openPage,
+  pollText,
   printedText,
   region,
-  toPlainText,
 } from "../support/browser.js";
 import { connect } from "../support/client.js";
 import { fixtureText } from "../support/fixtures.js";
@@ -32,32 +32,30 @@ inBrowser("the page of a campaign", () => {
     const { code, report } = await fuzzIn(folder, ["Safe.sol", ...flags]);
     expect([code, report.htmlPath]).toEqual([1, join(folder, "page.html")]);
     const page = await openPage(report.htmlPath);
-    await toPlainText(page.locator("h1")).toContain("1 of 2 failed");
-    await toPlainText(region(page, "Tests")).toMatch(/Failed echidna_turns .* Passed echidna_shut/);
+    await pollText(page.locator("h1")).toContain("1 of 2 failed");
+    await pollText(region(page, "Tests")).toMatch(/Failed echidna_turns .* Passed echidna_shut/);
 
     const finding = region(page, "echidna_turns");
-    await toPlainText(finding).toMatch(/1 Safe\.arm\(\) .*2 Safe\.jam\(\)/);
+    await pollText(finding).toMatch(/1 Safe\.arm\(\) .*2 Safe\.jam\(\)/);
     await finding.locator("summary").first().press("Enter");
-    await toPlainText(finding.locator(".line.failing")).toContain(
-      'require(!jammed, "<img src=x>");',
-    );
+    await pollText(finding.locator(".line.failing")).toContain('require(!jammed, "<img src=x>");');
     await finding.getByText("Foundry test").click();
-    await toPlainText(finding.locator(".plain-listing")).toMatch(/function test\w+\(\).*arm.*jam/);
+    await pollText(finding.locator(".plain-listing")).toMatch(/function test\w+\(\).*arm.*jam/);
 
     expect(await page.locator(".plot .flag.finding").count()).toBe(1);
     const points = report.stats.coveragePoints.toLocaleString("en-US");
-    await toPlainText(region(page, "Coverage")).toContain(`${points} instructions covered`);
+    await pollText(region(page, "Coverage")).toContain(`${points} instructions covered`);
     const { calls } = report.functions.find(({ signature }) => signature === "refuse()");
-    await toPlainText(region(page, "Functions")).toContain(
+    await pollText(region(page, "Functions")).toContain(
       `never succeeded ${calls.toLocaleString("en-US")} 100% ${REASON}`,
     );
 
-    await toPlainText(region(page, "Blockers")).toMatch(/keccak256\(bytes\(word\)\).* never true/);
+    await pollText(region(page, "Blockers")).toMatch(/keccak256\(bytes\(word\)\).* never true/);
     await region(page, "Blockers").getByRole("button", { name: "Safe.sol:14" }).click();
     const line = (number: number) => region(page, "Source").locator(`[data-line="${number}"]`);
-    await toPlainText(page.locator(".line.pointed")).toMatch(/^14 ◐.*went one way only/);
-    await toPlainText(line(15)).toContain("✕ 0");
-    await toPlainText(line(10)).toContain("// </script><img src=x>");
+    await pollText(page.locator(".line.pointed")).toMatch(/^14 ◐.*went one way only/);
+    await pollText(line(15)).toContain("✕ 0");
+    await pollText(line(10)).toContain("// </script><img src=x>");
     const [lcov] = readdirSync(join(folder, "out"));
     const hits = /^DA:10,(\d+)$/m.exec(readFileSync(join(folder, "out", lcov), "utf8"))?.[1];
     expect(await line(10).locator("[title]").getAttribute("title")).toBe(
@@ -65,7 +63,7 @@ inBrowser("the page of a campaign", () => {
     );
 
     await page.setViewportSize({ width: 380, height: 800 });
-    await expect.poll(() => getOverflow(page), { timeout: 60_000 }).toBe(0);
+    await expect.poll(() => measureOverflow(page), { timeout: 60_000 }).toBe(0);
     await page.reload();
     await page.locator("h1").waitFor();
     expect(await printedText(page)).toMatch(/Failed at.*function test\w+\(.*function refuse\(\)/s);
@@ -94,10 +92,10 @@ inBrowser("the page of a campaign", () => {
     expect(report.notes.join()).toContain(written[0]);
 
     const page = await openPage(join(folder, "out", written[0]));
-    await toPlainText(page.locator("h1")).toContain("1 of 1 passed");
+    await pollText(page.locator("h1")).toContain("1 of 1 passed");
     expect(await page.getByRole("treeitem").count()).toBeLessThan(60);
     await page.getByRole("searchbox", { name: "Search files" }).fill("part287");
-    await toPlainText(page.locator(".listing")).toContain("return x * 289;");
+    await pollText(page.locator(".listing")).toContain("return x * 289;");
   });
 
   test("the live page follows campaigns, keeps the reader's place and changes nothing", async () => {
@@ -105,7 +103,7 @@ inBrowser("the page of a campaign", () => {
     onTestFinished(() => cupel.close());
     const url = new URL("/", cupel.url).href;
     const page = await openPage(url);
-    await toPlainText(page.locator("h1")).toContain("No campaign yet");
+    await pollText(page.locator("h1")).toContain("No campaign yet");
 
     const config = { seed: 1, workers: 1, testLimit: 1e12, timeout: 100 };
     const { campaignId } = await cupel.call("fuzz_start", { contract: "Safe", config });
@@ -119,22 +117,20 @@ inBrowser("the page of a campaign", () => {
     const before = await top();
 
     await cupel.call("inject_fuzz_transactions", { transactions: 'open("open sesame")' });
-    await toPlainText(region(page, "echidna_shut")).toContain('open("open sesame")');
+    await pollText(region(page, "echidna_shut")).toContain('open("open sesame")');
     await cupel.call("fuzz_start", { contract: "Safe", config: { ...config, testLimit: 10 } });
-    await toPlainText(page.locator(".headline")).toContain("Every test has failed");
-    await toPlainText(page.getByRole("group", { name: "Campaigns" })).toContain(
-      "campaign-2, ended",
-    );
+    await pollText(page.locator(".headline")).toContain("Every test has failed");
+    await pollText(page.getByRole("group", { name: "Campaigns" })).toContain("campaign-2, ended");
     expect(await page.locator(".plot .flag.injection").count()).toBe(1);
-    await toPlainText(region(page, "Injections")).toContain("broke echidna_shut");
+    await pollText(region(page, "Injections")).toContain("broke echidna_shut");
     expect(await finding.getByRole("searchbox").inputValue()).toBe("turns");
     expect(await source.evaluate((element) => element.scrollTop)).toBe(100);
     expect(Math.abs((await top()) - before)).toBeLessThan(2);
 
     await page.getByRole("button", { name: /campaign-2/ }).click();
-    await toPlainText(page.locator(".headline")).toContain("It reached the test limit");
+    await pollText(page.locator(".headline")).toContain("It reached the test limit");
     const { htmlPath } = await cupel.call("fuzz_status", { campaignId, html: true });
-    await toPlainText((await openPage(htmlPath)).locator("h1")).toContain("2 of 2 failed");
+    await pollText((await openPage(htmlPath)).locator("h1")).toContain("2 of 2 failed");
 
     for (const place of [url, `${url}updates`]) {
       expect(await getStatus(place, "POST")).toBe(405);

@@ -3,12 +3,12 @@ import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startAnvil } from "../../src/chain/anvil/anvil.js";
 import {
-  getOverflow,
   inBrowser,
+  measureOverflow,
   openPage,
+  pollText,
   printedText,
   region,
-  toPlainText,
 } from "../support/browser.js";
 import { runCli } from "../support/cli.js";
 import { type Connection, connect } from "../support/client.js";
@@ -61,16 +61,16 @@ inBrowser("the pages of traces and storage", () => {
 
   test("a trace opens at the failing frame, beside its line, with hostile text as text", async () => {
     const page = await openPage(failing);
-    await toPlainText(page.locator("h1")).toContain(REASON);
-    await toPlainText(page.getByRole("treeitem", { selected: true })).toContain("Token.mint");
-    await toPlainText(page.locator(".source")).toContain(`Failed at ${FILE}:12`);
-    await toPlainText(page.locator(".line.failing")).toContain(`"${REASON}"); // <!-- <img src=x>`);
-    await toPlainText(page.locator(".line.failing .token-keyword")).toBe("require");
+    await pollText(page.locator("h1")).toContain(REASON);
+    await pollText(page.getByRole("treeitem", { selected: true })).toContain("Token.mint");
+    await pollText(page.locator(".source")).toContain(`Failed at ${FILE}:12`);
+    await pollText(page.locator(".line.failing")).toContain(`"${REASON}"); // <!-- <img src=x>`);
+    await pollText(page.locator(".line.failing .token-keyword")).toBe("require");
 
     await page.getByRole("button", { name: /^Shop\.buy/ }).click();
-    await toPlainText(page.locator(".line.failing")).toContain("token.mint(msg.sender, amount);");
+    await pollText(page.locator(".line.failing")).toContain("token.mint(msg.sender, amount);");
     await page.getByRole("treeitem", { name: /echo\(1\)/ }).click();
-    await toPlainText(page.locator(".line.declared")).toContain("function echo(");
+    await pollText(page.locator(".line.declared")).toContain("function echo(");
   });
 
   test("the policy stops a request, even one that the page's own code would make", async () => {
@@ -92,15 +92,15 @@ inBrowser("the pages of traces and storage", () => {
     };
     await page.getByRole("tree").focus();
     await press("ArrowLeft", "ArrowLeft");
-    await toPlainText(selected).toContain("Shop.browse");
+    await pollText(selected).toContain("Shop.browse");
     expect(await page.getByRole("treeitem").count()).toBe(1);
     await press("ArrowRight", "ArrowDown", "ArrowDown");
-    await toPlainText(selected).toContain("echo(1)");
+    await pollText(selected).toContain("echo(1)");
     await press("Home", "Enter", "/");
     await page.keyboard.type("ECHO");
     await press("Enter", "Enter");
-    await toPlainText(page.locator(".tally")).toBe("3 of 3");
-    await toPlainText(selected).toContain("echo(2)");
+    await pollText(page.locator(".tally")).toBe("3 of 3");
+    await pollText(selected).toContain("echo(2)");
   });
 
   test("cupel trace shows transfers, net changes, the state diff and where gas went", async () => {
@@ -113,11 +113,11 @@ inBrowser("the pages of traces and storage", () => {
     expect([code, htmlPath]).toEqual([0, join(project, "out", "trace.html")]);
 
     const page = await openPage(htmlPath, { viewport: { width: 380, height: 800 } });
-    await toPlainText(page.locator(".headline")).toContain("match the receipt");
-    await toPlainText(region(page, "Transfers")).toMatch(/9 wei .* 2\.5 <\/script><img src=x>/);
-    await toPlainText(region(page, "Net changes")).toContain(`${BUYER} −9 wei`);
-    await toPlainText(region(page, "State diff")).toContain("sales Before 7 After 8");
-    expect(await getOverflow(page)).toBe(0);
+    await pollText(page.locator(".headline")).toContain("match the receipt");
+    await pollText(region(page, "Transfers")).toMatch(/9 wei .* 2\.5 <\/script><img src=x>/);
+    await pollText(region(page, "Net changes")).toContain(`${BUYER} −9 wei`);
+    await pollText(region(page, "State diff")).toContain("sales Before 7 After 8");
+    expect(await measureOverflow(page)).toBe(0);
 
     const [whole = 0, part = 0] = await Promise.all(
       (await page.locator(".flame").all()).map(async (it) => (await it.boundingBox())?.width),
@@ -125,17 +125,17 @@ inBrowser("the pages of traces and storage", () => {
     expect(part / whole).toBeCloseTo(callTrace[1].gasUsed / callTrace[0].gasUsed, 2);
     await page.getByRole("button", { name: /^Token\.mint: / }).click();
     await page.getByRole("button", { name: "Show in the tree" }).click();
-    await toPlainText(page.getByRole("treeitem", { selected: true })).toContain("Token.mint");
+    await pollText(page.getByRole("treeitem", { selected: true })).toContain("Token.mint");
   });
 
   test(`a trace of ${FRAMES} frames is whole, and only the rows in view are drawn`, async () => {
     const path = await simulated("browse", [`${FRAMES}`, TOO_MUCH], { gasLimit: "300000000" });
     expect(readFileSync(path).length).toBeLessThan(30 * FRAMES);
     const page = await openPage(path);
-    await toPlainText(page.getByRole("treeitem", { selected: true })).toContain("Token.mint");
+    await pollText(page.getByRole("treeitem", { selected: true })).toContain("Token.mint");
     expect(await page.getByRole("treeitem").count()).toBeLessThan(60);
     await page.getByRole("searchbox").fill("echo(5432)");
-    await toPlainText(page.getByRole("treeitem", { selected: true })).toContain("→ 5432");
+    await pollText(page.getByRole("treeitem", { selected: true })).toContain("→ 5432");
     expect(await page.getByTitle(`in ${FRAMES.toLocaleString("en-US")} calls`).count()).toBe(1);
   });
 
@@ -151,9 +151,9 @@ inBrowser("the pages of traces and storage", () => {
   test("cupel storage shows variables as a tree, and a packed slot to scale", async () => {
     expect((await run("storage", shop, "--html", "storage.html")).code).toBe(0);
     const page = await openPage(join(project, "storage.html"));
-    await toPlainText(page.locator("h1")).toContain("Complete");
-    await toPlainText(page.getByRole("tree")).toContain(MOTTO);
-    await toPlainText(page.getByRole("treeitem", { level: 2 })).toContain('"</script>.x" 3');
+    await pollText(page.locator("h1")).toContain("Complete");
+    await pollText(page.getByRole("tree")).toContain(MOTTO);
+    await pollText(page.getByRole("treeitem", { level: 2 })).toContain('"</script>.x" 3');
 
     const figure = region(page, "Packed slots");
     const word = await figure.locator(".word").boundingBox();
@@ -173,13 +173,13 @@ inBrowser("the pages of traces and storage", () => {
     const verdict = await cupel.call("verify_deployment", claim);
     expect(verdict).not.toHaveProperty("cells");
     const page = await openPage(verdict.htmlPath);
-    await toPlainText(page.locator("h1")).toContain("Not verified");
+    await pollText(page.locator("h1")).toContain("Not verified");
     const titles = await page.locator("h2").allInnerTexts();
     expect(titles.slice(0, 3)).toEqual(["Mismatches", "Not asserted", "Not checked"]);
-    await toPlainText(region(page, "Mismatches")).toMatch(/sales .*Expected 8 Actual 7/);
-    await toPlainText(region(page, "Not asserted")).toContain("token");
-    await toPlainText(region(page, "Not checked")).toContain(verdict.unchecked[0]);
-    const row = (name: RegExp) => toPlainText(page.getByRole("treeitem", { name }));
+    await pollText(region(page, "Mismatches")).toMatch(/sales .*Expected 8 Actual 7/);
+    await pollText(region(page, "Not asserted")).toContain("token");
+    await pollText(region(page, "Not checked")).toContain(verdict.unchecked[0]);
+    const row = (name: RegExp) => pollText(page.getByRole("treeitem", { name }));
     await row(/^open/).toContain("as asserted");
     await row(/^token/).toContain("not asserted");
     // Its first slot, with the length, is as asserted; its text is not.
@@ -191,9 +191,9 @@ inBrowser("the pages of traces and storage", () => {
     const { code } = await run("verify", "shop.ts", "absent.ts", "--html", "verify.html");
     expect(code).toBe(2);
     const page = await openPage(join(project, "verify.html"));
-    await toPlainText(page.locator("h1").first()).toContain("Not verified 1 of 2 checks failed");
-    await toPlainText(page.locator("article").first()).toContain("absent.ts does not exist");
-    await toPlainText(page.locator("article").last()).toMatch(/Verified .* sales 7 .*as asserted/);
+    await pollText(page.locator("h1").first()).toContain("Not verified 1 of 2 checks failed");
+    await pollText(page.locator("article").first()).toContain("absent.ts does not exist");
+    await pollText(page.locator("article").last()).toMatch(/Verified .* sales 7 .*as asserted/);
   });
 
   test("--html replaces no file but a page", async () => {

@@ -33,7 +33,7 @@ beforeAll(async () => {
 });
 afterAll(() => chain.stop());
 
-async function getFront(handle = likeRealNetwork(anvil.url), intercept?) {
+async function startFrontForTest(handle = likeRealNetwork(anvil.url), intercept?) {
   const front = await startFront(handle, intercept);
   onTestFinished(() => front.stop());
   return front;
@@ -155,7 +155,7 @@ describe("a simulation", () => {
 
   test("on a real chain has its gas and logs checked too, in the node's own next block", async () => {
     let tamper = (_call) => {};
-    const front = await getFront(async (exchange) => {
+    const front = await startFrontForTest(async (exchange) => {
       if (exchange.method !== "eth_simulateV1") return likeRealNetwork(anvil.url)(exchange);
       const { result } = await exchange.ask(anvil.url);
       tamper(result[0].calls[0]);
@@ -171,7 +171,7 @@ describe("a simulation", () => {
   });
 
   test("is run afresh when a chain that seems real changed without a new block", async () => {
-    const front = await getFront();
+    const front = await startFrontForTest();
     const [at, slot] = ["0x0000000000000000000000000000000000004321", toHex(0, { size: 32 })];
     await rpc(anvil.url, "anvil_setCode", at, "0x5f545f5260205ff3");
     for (const word of [1, 2].map((value) => toHex(value, { size: 32 }))) {
@@ -187,7 +187,7 @@ describe("a simulation", () => {
     ["takes no batch", 1, 413],
   ])("reads the same state from a node that %s", async (_, cap, status) => {
     const error = { code: -32600, message: "batch too large" };
-    const front = await getFront(undefined, (calls, response) => {
+    const front = await startFrontForTest(undefined, (calls, response) => {
       if (calls.length > cap) response.writeHead(status).end(JSON.stringify({ id: null, error }));
     });
     const call = { to, from: ME, data: encode("mint", ME, 1n), save: false };
@@ -198,7 +198,7 @@ describe("a simulation", () => {
 
   test("waits out a rate limit on a batch", async () => {
     let refusals = 2;
-    const front = await getFront(undefined, (calls, response) => {
+    const front = await startFrontForTest(undefined, (calls, response) => {
       if (calls.length > 1 && refusals-- > 0) response.writeHead(429, { "retry-after": "0" }).end();
     });
     expect((await cupel.call("simulate_tx", { ...mint(1), rpc: front.url })).reverted).toBe(false);
@@ -223,7 +223,7 @@ describe("a replay", () => {
 
   test("says first that the receipt differs", async () => {
     const txHash = await send({ to, data: encode("note", "") });
-    const front = await getFront(async (exchange) => {
+    const front = await startFrontForTest(async (exchange) => {
       if (exchange.method !== "eth_getTransactionReceipt") return exchange.forward(anvil.url);
       exchange.result({ ...(await exchange.ask(anvil.url)).result, status: "0x0", logs: [] });
     });

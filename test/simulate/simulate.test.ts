@@ -30,7 +30,7 @@ afterAll(async () => {
   await anvil.stop();
 });
 
-async function getFront(handle) {
+async function startFrontForTest(handle) {
   const front = await startFront(handle);
   onTestFinished(() => front.stop());
   return front;
@@ -140,7 +140,7 @@ describe("against the node", () => {
   });
 
   test("needs only standard methods, and reads a real chain's block once", async () => {
-    const front = await getFront(likeRealNetwork(anvil.url));
+    const front = await startFrontForTest(likeRealNetwork(anvil.url));
     const call = { to: bank, data: "0xd0e30db0", from: ME, value: 3 };
     const direct = await run(call);
     expect(await run({ ...call, rpc: front.url })).toEqual(direct);
@@ -150,7 +150,7 @@ describe("against the node", () => {
   });
 
   test("a failed fetch is an error, never a zero", async () => {
-    const front = await getFront(({ method, error, forward }) =>
+    const front = await startFrontForTest(({ method, error, forward }) =>
       method === "eth_getStorageAt" ? error(-32000, "missing trie node") : forward(anvil.url),
     );
     const call = { to: bank, data: "0x8da5cb5b" };
@@ -163,7 +163,7 @@ describe("against the node", () => {
 
   test("says first that the node disagrees, or could not be asked", async () => {
     let reply = (exchange) => exchange.result(words(1));
-    const front = await getFront((exchange) =>
+    const front = await startFrontForTest((exchange) =>
       exchange.method === "eth_call" && exchange.params[0].to
         ? reply(exchange)
         : exchange.forward(anvil.url),
@@ -178,7 +178,7 @@ describe("against the node", () => {
 
   test("an endless loop can be cancelled, and simulations run side by side", async () => {
     // The node is spared the loop, which it could not be made to stop.
-    const front = await getFront(({ method, params, error, forward }) =>
+    const front = await startFrontForTest(({ method, params, error, forward }) =>
       /^eth_(call|createAccessList)/.test(method) && params[0].to
         ? error(-32601, "no")
         : forward(anvil.url),

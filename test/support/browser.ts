@@ -75,12 +75,12 @@ export async function printedText(page: Page) {
   return page.locator("main").innerText();
 }
 
-export function getOverflow(page: Page) {
+export function measureOverflow(page: Page) {
   return page.evaluate("document.documentElement.scrollWidth - innerWidth");
 }
 
 /** Waits until an element's text holds something, for what is drawn a frame or a poll later. */
-export function toPlainText(element: { innerText(): Promise<string> }) {
+export function pollText(element: { innerText(): Promise<string> }) {
   const text = async () => (await element.innerText()).replace(/\s+/g, " ");
   return expect.poll(text, { timeout: 60_000 });
 }

@@ -8,8 +8,8 @@ import { B, calldata, transact } from "../support/verify-chain.js";
 import {
   chain,
   edit,
+  fetchStorage,
   frontWith,
-  getStorage,
   getValues,
   PACKED,
   packed,
@@ -191,7 +191,7 @@ describe("verify_deployment", () => {
 
   test("does not trust other metadata where a stored function could jump into it", async () => {
     const address = await chain.deploy("Jumper");
-    const claim = { address, contract: "Jumper", storage: await getStorage(address) };
+    const claim = { address, contract: "Jumper", storage: await fetchStorage(address) };
     expect((await server.call("verify_deployment", claim)).verified).toBe(true);
     await edit(address, otherHash);
     expect((await server.call("verify_deployment", claim)).status).toBe("partial");

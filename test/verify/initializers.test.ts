@@ -29,7 +29,7 @@ describe("a box behind a proxy", () => {
     ]);
   });
 
-  test("an initializer in doubt is a condition, as is a new variable's initial value", async () => {
+  test("an inconclusive initializer is a condition, as is a new variable's initial value", async () => {
     const { conditions, notes } = await upgrade("DoubtfulBox");
     for (const words of [
       "must set cap",

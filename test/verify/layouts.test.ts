@@ -130,9 +130,9 @@ test("for random layouts the truth verifies, and a flipped bit, an added slot or
     const [, pick, bit] = cases[n];
     const build = builds.find(({ contract }) => contract.name === `C${n}`);
     const { creation, storageLayout: layout } = build.contract;
-    const checkCode = (bench) => checkBuild(build, [], bench.account, bench).then(() => ({}));
+    const checkCode = (context) => checkBuild(build, [], context.account, context).then(() => ({}));
     const { contractAddress: address } = await transact(url, { data: creation.object });
-    const getStatus = async (pairs: [string, unknown][]) => {
+    const verifyPairs = async (pairs: [string, unknown][]) => {
       const storage = {
         layout,
         assertions: pairs.map(([path, value]) => ({ path, value })),
@@ -144,10 +144,10 @@ test("for random layouts the truth verifies, and a flipped bit, an added slot or
       const snapshot = await rpc(url, "evm_snapshot");
       await rpc(url, "anvil_setStorageAt", address, slot, toHex(word, { size: 32 }));
       await rpc(url, "evm_mine");
-      return getStatus(truth).finally(() => rpc(url, "evm_revert", snapshot));
+      return verifyPairs(truth).finally(() => rpc(url, "evm_revert", snapshot));
     };
 
-    expect(await getStatus(truth), source).toBe("verified");
+    expect(await verifyPairs(truth), source).toBe("verified");
     const { holdings, inconclusive } = await dump(
       setting,
       { address, block: "latest" },
@@ -157,7 +157,7 @@ test("for random layouts the truth verifies, and a flipped bit, an added slot or
       undefined,
       [],
     ]);
-    expect(await getStatus(truth.toSpliced(pick % truth.length, 1)), source).toBe("mismatch");
+    expect(await verifyPairs(truth.toSpliced(pick % truth.length, 1)), source).toBe("mismatch");
     const { entry, word } = holdings[pick % holdings.length];
     expect(await statusWith(entry.slot, word ^ (1n << BigInt(bit))), source).toBe("mismatch");
     expect(await statusWith(pad(toHex(BigInt(pick + 1) << 100n)), 1n), source).toBe("mismatch");

@@ -7,9 +7,9 @@ import { likeRealNetwork, rpc, startFront } from "../support/node-front.js";
 import { B, calldata, transact } from "../support/verify-chain.js";
 import {
   chain,
+  cloneInitCode,
   edit,
-  getClone,
-  getStorage,
+  fetchStorage,
   getValues,
   packed,
   server,
@@ -90,7 +90,7 @@ describe("an upgradeable token behind a proxy", () => {
     const admin = toHex(BigInt(keccak256(toBytes("eip1967.proxy.admin"))) - 1n);
     await rpc(chain.url, "anvil_setStorageAt", address, admin, pad(B));
     await rpc(chain.url, "evm_mine");
-    const claim = { address, contract: "Token", storage: await getStorage(address) };
+    const claim = { address, contract: "Token", storage: await fetchStorage(address) };
     expect(await server.call("verify_deployment", claim)).toMatchObject({
       status: "partial",
       reason: expect.stringContaining("Immutable _admin"),
@@ -100,7 +100,7 @@ describe("an upgradeable token behind a proxy", () => {
   test("a beacon's answer comes from proved state, and its code must be known", async () => {
     const beacon = await chain.deploy("UpgradeableBeacon", implementation, chain.from);
     const address = await chain.deploy("BeaconProxy", beacon, calldata("initialize(address)", B));
-    const claim = { address, contract: "Token", storage: await getStorage(address) };
+    const claim = { address, contract: "Token", storage: await fetchStorage(address) };
     await chain.send(beacon, "upgradeTo(address)", packed);
     const stale = await startFront((exchange) => {
       const isAsked =
@@ -141,14 +141,14 @@ describe("an upgradeable token behind a proxy", () => {
     const decoy = toHex(BigInt(keccak256(toBytes("eip1967.proxy.implementation"))) - 1n);
     await rpc(chain.url, "anvil_setStorageAt", address, decoy, pad(implementation));
     await rpc(chain.url, "evm_mine");
-    const claim = { address, contract: "Token", storage: await getStorage(address) };
+    const claim = { address, contract: "Token", storage: await fetchStorage(address) };
     expect(await server.call("verify_deployment", claim)).toMatchObject(partial(beacon));
   });
 
   test("a diamond is not verified without the code of its facets and of its loupe", async () => {
     const facets = [await chain.deploy("Loupe"), await chain.deploy("Jumper")];
     const address = await chain.deploy("Jewel", ...facets);
-    const claim = { address, contract: "Jewel", storage: await getStorage(address) };
+    const claim = { address, contract: "Jewel", storage: await fetchStorage(address) };
     const verdict = await server.call("verify_deployment", claim);
     for (const facet of facets) expect(verdict).toMatchObject(partial(facet));
 
@@ -165,11 +165,11 @@ describe("an upgradeable token behind a proxy", () => {
 
   test("a proxy behind a proxy is followed on the outer one's storage", async () => {
     const relay = await chain.deploy("Relay");
-    const { contractAddress: address } = await transact(chain.url, { data: getClone(relay) });
+    const { contractAddress: address } = await transact(chain.url, { data: cloneInitCode(relay) });
     await chain.send(relay, "point(address)", packed);
     await chain.send(address, "point(address)", implementation);
     await chain.send(address, "initialize(address)", B);
-    const claim = { address, contract: "Token", storage: await getStorage(address) };
+    const claim = { address, contract: "Token", storage: await fetchStorage(address) };
     expect(await server.call("verify_deployment", claim)).toMatchObject({
       verified: true,
       implementation,
@@ -194,13 +194,13 @@ describe("an upgradeable token behind a proxy", () => {
     const setUp = calldata("initialize(address)", B);
     const beacon = await chain.deploy("UpgradeableBeacon", implementation, B);
     const { contractAddress: clone } = await transact(chain.url, {
-      data: getClone(implementation),
+      data: cloneInitCode(implementation),
     });
     await transact(chain.url, { to: clone, data: setUp });
     const transparent = await chain.deploy("TransparentUpgradeableProxy", implementation, B, setUp);
     const proxies = [transparent, await chain.deploy("BeaconProxy", beacon, setUp), clone];
     for (const address of proxies) {
-      const storage = await getStorage(address);
+      const storage = await fetchStorage(address);
       expect(
         await server.call("verify_deployment", { address, contract: "Token", storage }),
       ).toMatchObject({ verified: true, implementation });

@@ -31,10 +31,10 @@ export const verifyPacked = (fields: object = {}) =>
 export const getValues = (entries) =>
   Object.fromEntries(entries.map((e) => [e.variable ?? e.slot, e.value]));
 
-export const getClone = (target: string) =>
+export const cloneInitCode = (target: string) =>
   `0x3d602d80600a3d3981f3363d3d373d3d3d363d73${target.slice(2)}5af43d82803e903d91602b57fd5bf3`;
 
-export async function getStorage(address: string) {
+export async function fetchStorage(address: string) {
   const { entries } = await server.call("dump_storage", { address });
   return getValues(entries.filter(({ variable }) => !/from byte/.test(variable)));
 }

@@ -119,7 +119,7 @@ test("a step takes a sender, a value and a delay in any order, and as a report p
   ]);
 });
 
-test("a hole can stand anywhere", () => {
+test("a placeholder can stand anywhere", () => {
   const holed = [
     "pay(?, 1)",
     "place((0x1, [1, ?]), [true, true])",
