@@ -1,7 +1,9 @@
 import { appendFileSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { CupelError } from "../../src/primitives/errors.js";
 import { decodeSourceMap, locate } from "../../src/project/bytecode/source-map.js";
+import { Compiler } from "../../src/project/compiler/compiler.js";
 import type { Build } from "../../src/project/types.js";
 import { copyFixtures } from "../support/fixtures.js";
 import { forge, installed, nativeSolc, open, scratch, write } from "../support/scratch.js";
@@ -99,6 +101,18 @@ describe.each(["hardhat-2", "hardhat-3"])("the artifacts of %s", (name) => {
     );
     expect([build.contract.origin, steps]).toEqual(["artifact", ["Parsing the sources"]]);
     expect(listLines(build)).toContain("fees/Fees.sol: return amount / 100;");
+  });
+
+  test("are indexed by their own compiler if the bundled one cannot parse their source", async () => {
+    const { compile } = Compiler.prototype;
+    const spy = vi.spyOn(Compiler.prototype, "compile").mockImplementation(function (job, ...rest) {
+      if (job.verbatim?.stopAfter) throw new CupelError("COMPILE_ERROR", "Old syntax.");
+      return compile.call(this, job, ...rest);
+    });
+    onTestFinished(() => spy.mockRestore());
+    const { contract, sources } = await (await open(checkout())).build("Till", MAPPED);
+    const names = Object.values(sources).map(({ index }) => index.definitions[0]?.name);
+    expect([contract.origin, names.sort()]).toEqual(["artifact", ["Fees", "Till"]]);
   });
 
   test("are stale once a dependency changes", async () => {

@@ -41,14 +41,14 @@ export type CodeNode = AstNode & {
 
 type ExternalReference = { declaration: number; isSlot: boolean; src: string };
 
-/** A node and all the nodes under it, parents first. */
-export function descendants(top: CodeNode): CodeNode[] {
-  const nodes: CodeNode[] = [];
+/** Some nodes and all the nodes under them, parents first. */
+export function descendants<Node = CodeNode>(top: NoInfer<Node | Node[]>): Node[] {
+  const nodes: Node[] = [];
   const pending: unknown[] = [top];
   while (pending.length > 0) {
     const value = pending.pop();
     if (typeof value !== "object" || value === null) continue;
-    if ("nodeType" in value) nodes.push(value as CodeNode);
+    if ("nodeType" in value) nodes.push(value as Node);
     for (const child of Object.values(value)) pending.push(child);
   }
   return nodes;

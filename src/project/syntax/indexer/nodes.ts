@@ -1,5 +1,6 @@
 // `solidity-ast` is not installed with cupel, so no type that the package exports may lead here.
 import type { Node, YulNode } from "solidity-ast/node.js";
+import { descendants } from "../code-nodes.js";
 import type { Span } from "../source-index.js";
 
 export type AnyNode = Node | YulNode;
@@ -11,17 +12,11 @@ export function getSpan({ src }: { src: string }): Span {
 }
 
 /** Some nodes and all those under them, in the order of the text, parents first. */
-export function listNodes(roots: unknown[]): AnyNode[] {
-  const found: { node: AnyNode; start: number }[] = [];
-  const pending = [...roots];
-  while (pending.length > 0) {
-    const value = pending.pop();
-    if (typeof value !== "object" || value === null) continue;
-    const node = value as AnyNode;
-    if (node.nodeType) found.push({ node, start: Number.parseInt(node.src, 10) });
-    for (const child of Object.values(value)) if (typeof child === "object") pending.push(child);
-  }
-  return found.sort((a, b) => a.start - b.start).map(({ node }) => node);
+export function listNodes(roots: AnyNode[]): AnyNode[] {
+  return descendants<AnyNode>(roots)
+    .map((node) => ({ node, start: Number.parseInt(node.src, 10) }))
+    .sort((a, b) => a.start - b.start)
+    .map(({ node }) => node);
 }
 
 /** The text of a string literal, unless it is written in hex or is no UTF-8. */
