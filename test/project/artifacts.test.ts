@@ -22,10 +22,8 @@ test.skipIf(process.platform === "win32")(
   "forge's artifacts serve while sources, remappings and settings hold, and we compile the same bytes",
   async () => {
     const toml = "[profile.default]\noptimizer_runs = 500\n";
-    const root = scratch(
-      { "foundry.toml": toml, "src/Aaa.sol": "contract Aaa {}\r\n" },
-      "../inputs/nested",
-    );
+    const files = { "foundry.toml": toml, "src/Aaa.sol": "contract Aaa {}\r\n" };
+    const root = copyFixtures(scratch(files), "inputs/nested");
     forge(root, "build", "--offline", "--use", nativeSolc(scratch()));
     const project = await open(root);
     const getOrigin = async (name: string) => (await project.build(name, MAPPED)).contract.origin;
