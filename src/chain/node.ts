@@ -34,6 +34,11 @@ export class Node {
     this.isEmbedded = options.embedded !== undefined;
   }
 
+  /** Tells nodes apart where their labels do not. Holds the key: never show or store it. */
+  get identity(): string {
+    return this.#options.endpoint.identity;
+  }
+
   /**
    * A JSON-RPC call; a bigint among the parameters is sent as a hex quantity. A failure is
    * RPC_ERROR. When the node itself refused, `getNodeError` gives its code, reason and data.

@@ -15,10 +15,10 @@ import {
   toNodeCall,
 } from "../simulation/node-call.js";
 import type { Sandbox, SimulationPool } from "../simulation/simulation-pool.js";
-import { withKeptState } from "../state/cache.js";
 import type { Environment } from "../state/environment.js";
-import { type PinnedBlock, pinBlock } from "../state/pinned-block.js";
-import { RemoteState } from "../state/remote-state.js";
+import type { Fork } from "../state/fork.js";
+import { pinBlock } from "../state/pinned-block.js";
+import { runOnFork } from "../state/run-on-fork.js";
 import type { Cache } from "../store/cache.js";
 import type { Trace } from "../trace/trace.js";
 import { readTokens } from "./assets/tokens.js";
@@ -65,24 +65,24 @@ export async function record(
   task: Task,
 ): Promise<Recording[]> {
   const block = await pinBlock(state.node, state.block, task);
-  const run = (): Promise<Run> => runAll(context.engines, block, state, attempts, task);
-  return (await withKeptState(block, context.cache, run)).recordings;
+  const run = (fork: Fork): Promise<Run> => runAll(context.engines, fork, state, attempts, task);
+  return (await runOnFork(block, context.cache, task, run)).recordings;
 }
 
 type Run = { recordings: Recording[]; isDisputed: boolean };
 
 async function runAll(
   engines: SimulationPool,
-  block: PinnedBlock,
+  fork: Fork,
   state: SimulationState,
   attempts: SimulatedTransaction[],
   task: Task,
 ): Promise<Run> {
+  const { block, answer: provider } = fork;
   const { blockOverrides } = state;
   const environment = withBlock(block.environment, blockOverrides);
   const transactions = attempts.map((attempt) => getTransaction(attempt, environment));
-  const remote = new RemoteState(block, transactions.map(toNodeCall), task);
-  const provider = remote.answer.bind(remote);
+  fork.expect(transactions.map(toNodeCall));
 
   const runSteps = async (sandbox: Sandbox): Promise<Step[]> => {
     const steps: Step[] = [];
@@ -113,24 +113,20 @@ async function runAll(
     return byCall ?? compareWithSimulation(trace, await step.simulated, rerun);
   };
 
-  try {
-    const world = { environment, overrides: state.overrides, provider };
-    const run: Run = { recordings: [], isDisputed: false };
-    for (const step of await engines.inSandbox(world, task, runSteps)) {
-      const { trace, tokens } = step;
-      const dispute = await describeDifference(step);
-      task.signal?.throwIfAborted();
-      const doubts = [dispute ?? [], unchecked(await step.called), foreignRules(block)];
-      const warnings = [...doubts, block.warnings, overCap(trace, environment)].flat();
-      const { hardfork, chainId } = environment;
-      const blockNumber = environment.block.number;
-      run.recordings.push({ trace, tokens, chainId, blockNumber, hardfork, warnings });
-      run.isDisputed ||= dispute !== undefined;
-    }
-    return run;
-  } finally {
-    remote.close();
+  const world = { environment, overrides: state.overrides, provider };
+  const run: Run = { recordings: [], isDisputed: false };
+  for (const step of await engines.inSandbox(world, task, runSteps)) {
+    const { trace, tokens } = step;
+    const dispute = await describeDifference(step);
+    task.signal?.throwIfAborted();
+    const doubts = [dispute ?? [], unchecked(await step.called), foreignRules(block)];
+    const warnings = [...doubts, block.warnings, overCap(trace, environment)].flat();
+    const { hardfork, chainId } = environment;
+    const blockNumber = environment.block.number;
+    run.recordings.push({ trace, tokens, chainId, blockNumber, hardfork, warnings });
+    run.isDisputed ||= dispute !== undefined;
   }
+  return run;
 }
 
 function withBlock(environment: Environment, changes: Partial<Block>): Environment {

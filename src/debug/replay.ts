@@ -10,9 +10,8 @@ import { foreignRules } from "../simulation/foreign-rules.js";
 import { type MinedReplay, readMined } from "../simulation/mined.js";
 import { toNodeCall } from "../simulation/node-call.js";
 import type { Sandbox } from "../simulation/simulation-pool.js";
-import { withKeptState } from "../state/cache.js";
 import { pinBlock } from "../state/pinned-block.js";
-import { RemoteState } from "../state/remote-state.js";
+import { runOnFork } from "../state/run-on-fork.js";
 import { readTokens } from "./assets/tokens.js";
 import { compareWithReceipt } from "./compare-with-node.js";
 import type { Recording } from "./explain.js";
@@ -58,10 +57,10 @@ export async function replayMined(
       isDisputed: dispute !== undefined,
     };
   };
-  return withKeptState(parent, context.cache, () => {
-    const state = new RemoteState(parent, calls, task);
-    const world = { environment, overrides: new Map(), provider: state.answer.bind(state) };
-    return context.engines.inSandbox(world, task, runAll).finally(() => state.close());
+  return runOnFork(parent, context.cache, task, (fork) => {
+    fork.expect(calls);
+    const world = { environment, overrides: new Map(), provider: fork.answer };
+    return context.engines.inSandbox(world, task, runAll);
   });
 }
 

@@ -3,13 +3,13 @@
 import type { BlockId } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
 import { Endpoint, isUrl } from "../chain/rpc/endpoint.js";
-import { madeUpBlockHash } from "../evm/block-hash.js";
 import { CupelError } from "../primitives/errors.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
+import { Fork } from "../state/fork.js";
 import { pinBlock } from "../state/pinned-block.js";
-import { RemoteState } from "../state/remote-state.js";
 import type { StateRequest, StateValue } from "../state/state-request.js";
+import type { Cache } from "../store/cache.js";
 import type { TestFork } from "./messages.js";
 
 export type Endpoints = {
@@ -24,15 +24,18 @@ function getIdentity(endpoint: string): string {
   return isUrl(endpoint) ? new Endpoint(endpoint).identity : endpoint.toLowerCase();
 }
 
+/** The forks of one run of tests, by id. */
 export class Forks {
+  readonly #disk: Cache;
   readonly #endpoints: Endpoints;
   readonly #notes: Set<string>;
   readonly #task: Task;
-  readonly #states: { remote: RemoteState; number: bigint }[] = [];
+  readonly #forks: Fork[] = [];
   /** The latest block is asked for once, so that every test sees the same one. */
   readonly #opened = new Map<string, Promise<TestFork>>();
 
-  constructor(endpoints: Endpoints, notes: Set<string>, task: Task) {
+  constructor(endpoints: Endpoints, disk: Cache, notes: Set<string>, task: Task) {
+    this.#disk = disk;
     this.#endpoints = endpoints;
     this.#notes = notes;
     this.#task = task;
@@ -60,20 +63,18 @@ export class Forks {
     const pinned = await pinBlock(node, block, this.#task);
     const { environment } = pinned;
     this.#notes.add(`State was read from ${node.label} at block ${environment.block.number}.`);
-    const remote = new RemoteState(pinned, undefined, this.#task);
     for (const warning of pinned.warnings) this.#notes.add(warning);
-    return {
-      id: this.#states.push({ remote, number: environment.block.number }) - 1,
-      environment,
-    };
+    // No node checks a test's outcome, and one that only passes for a real chain can edit its latest block.
+    const disk = typeof block === "string" ? undefined : this.#disk;
+    const fork = new Fork(pinned, { disk, makesUpLaterHashes: true }, this.#task);
+    return { id: this.#forks.push(fork) - 1, environment };
   }
 
-  async answer(id: number, request: StateRequest): Promise<StateValue> {
-    const { remote, number } = this.#states[id] as { remote: RemoteState; number: bigint };
-    // `vm.roll` moves on to blocks that the fork does not have.
-    if (request.about === "blockHash" && request.number > number) {
-      return madeUpBlockHash(request.number);
-    }
-    return remote.answer(request);
+  answer(id: number, request: StateRequest): Promise<StateValue> {
+    return (this.#forks[id] as Fork).answer(request);
+  }
+
+  async close(): Promise<void> {
+    for (const fork of this.#forks) await fork.close();
   }
 }

@@ -14,6 +14,7 @@ import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import type { Project } from "../project/project.js";
 import type { Build } from "../project/types.js";
+import { Cache } from "../store/cache.js";
 import { WorkerThread } from "../threads/worker-thread.js";
 import { type FoundSuite, findTests, type TestFilter } from "./discovery.js";
 import { type Endpoints, Forks } from "./forks.js";
@@ -96,7 +97,7 @@ export async function runTests(options: TestOptions, task: Task = {}): Promise<F
   const world = getForgeEnvironment(forge, tree.config.settings.evmVersion);
   const found = await findTests(project, options, { orNone: keep !== undefined, notes }, task);
   if (keep) checkOneToKeep(found);
-  const forks = new Forks(options.endpoints, notes, task);
+  const forks = new Forks(options.endpoints, new Cache(project.root), notes, task);
   const chain = options.chain && (await forks.open(options.chain.node, options.chain.block));
   const seed = options.seed ?? parseSeed(forge) ?? randomInt(2 ** 32);
   const total = found.reduce((sum, { tests }) => sum + tests.length, 0);
@@ -143,6 +144,7 @@ export async function runTests(options: TestOptions, task: Task = {}): Promise<F
   } finally {
     task.signal?.removeEventListener("abort", cancel);
     await thread.end();
+    await forks.close();
   }
 
   const counter = (wanted: TestStatus): number =>

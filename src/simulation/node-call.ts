@@ -6,8 +6,8 @@ import { bytesToHex, wordToHex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { asList } from "../primitives/json.js";
 import type { Task } from "../primitives/task.js";
+import type { NodeCall } from "../state/fetch-state.js";
 import { type PinnedBlock, toBlock } from "../state/pinned-block.js";
-import type { NodeCall } from "../state/remote-state.js";
 import type { StateOverrides } from "./messages.js";
 import { type ExecutionResult, parseExecutionResult } from "./mined.js";
 

@@ -6,7 +6,6 @@ import { type Hex, wordToAddress } from "../primitives/bytes.js";
 import type { Task } from "../primitives/task.js";
 import type { Environment } from "./environment.js";
 import { PROBE, type ProbedRules, readProbe } from "./probe.js";
-import type { StateValue } from "./state-request.js";
 
 const KEPT_BLOCKS = 4;
 export const UNLIMITED_CODE = 0xffffff;
@@ -19,8 +18,6 @@ export type PinnedBlock = {
   header: BlockHeader;
   isDevelopment: boolean;
   environment: Environment;
-  /** The state read so far. */
-  known: Map<string, StateValue>;
   warnings: string[];
 };
 
@@ -75,7 +72,7 @@ async function describeBlock(
     warnings.push("This block is from before London. Berlin's rules were used; it may be older.");
   }
   const environment = { hardfork, chainId, block, maxCodeSize };
-  return { node, parameter, header, environment, known: new Map(), warnings };
+  return { node, parameter, header, environment, warnings };
 }
 
 async function probe(node: Node, parameter: unknown, task: Task): Promise<ProbedRules | undefined> {

@@ -6,6 +6,7 @@ export type StateRequest =
   | { about: "account"; address: Address }
   | { about: "storage"; address: Address; slot: bigint }
   | { about: "blockHash"; number: bigint };
+export type StateRead = Exclude<StateRequest, { about: "blockHash" }>;
 export type StateValue = Account | bigint;
 
 export type StateProvider = (request: StateRequest) => Promise<StateValue>;
@@ -16,6 +17,13 @@ export function toStateSource(ask: (request: StateRequest) => StateValue): State
     storage: (address, slot) => ask({ about: "storage", address, slot }) as bigint,
     blockHash: (number) => ask({ about: "blockHash", number }) as bigint,
   };
+}
+
+const NO_ACCOUNT: Account = { balance: 0n, nonce: 0n, code: new Uint8Array() };
+
+/** The answer of an empty chain. */
+export function getEmptyValue({ about }: StateRequest): StateValue {
+  return about === "account" ? NO_ACCOUNT : 0n;
 }
 
 export function getRequestKey(request: StateRequest): string {

@@ -6,8 +6,9 @@ import type { Task } from "../primitives/task.js";
 import type { StateOverrides } from "../simulation/messages.js";
 import type { Sandbox, SandboxState, SimulationPool } from "../simulation/simulation-pool.js";
 import type { Environment } from "../state/environment.js";
+import { Fork } from "../state/fork.js";
 import { pinBlock, UNLIMITED_CODE } from "../state/pinned-block.js";
-import { RemoteState } from "../state/remote-state.js";
+import { getEmptyValue } from "../state/state-request.js";
 import { ADMIN_SLOT, IMPLEMENTATION_SLOT } from "../storage-layout/proxy-slots.js";
 import { listTraceActions, type Trace } from "../trace/trace.js";
 import { forwarderTo } from "../verify/code/proxy.js";
@@ -84,8 +85,7 @@ export class UpgradeSimulation {
     if (!node)
       return new UpgradeSimulation(engines, { environment: NO_CHAIN, provider: nothing }, task);
     const block = await pinBlock(node, "latest", task);
-    const state = new RemoteState(block, undefined, task);
-    const provider: SandboxState["provider"] = (request) => state.answer(request);
+    const provider = new Fork(block, {}, task).answer;
     return new UpgradeSimulation(engines, { environment: block.environment, provider }, task);
   }
 
@@ -117,8 +117,7 @@ export class UpgradeSimulation {
   }
 }
 
-const nothing: SandboxState["provider"] = async ({ about }) =>
-  about === "account" ? { balance: 0n, nonce: 0n, code: new Uint8Array() } : 0n;
+const nothing: SandboxState["provider"] = async (request) => getEmptyValue(request);
 
 /** The storage that the constructor leaves, or nothing if it fails. */
 async function deploy(sandbox: Sandbox, initCode: Hex): Promise<Map<bigint, bigint> | undefined> {

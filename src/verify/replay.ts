@@ -4,8 +4,8 @@ import type { Address, Hex } from "../primitives/bytes.js";
 import { hexToBytes } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import type { SimulationPool } from "../simulation/simulation-pool.js";
+import { Fork } from "../state/fork.js";
 import { type PinnedBlock, pinBlock, UNLIMITED_CODE } from "../state/pinned-block.js";
-import { RemoteState } from "../state/remote-state.js";
 import type { StateRequest, StateValue } from "../state/state-request.js";
 import type { Frame, Trace } from "../trace/trace.js";
 import type { MinedBlock, MinedTransaction } from "./mined.js";
@@ -72,8 +72,8 @@ export class HistoryReplay {
     const [rules, { task }] = [await this.#pinned(), this.#block];
     const block = { ...rules.environment.block, number, timestamp };
     const environment = { ...rules.environment, block };
-    const before = { ...rules, parameter: blockParameter(number - 1n), known: new Map() };
-    const state = new RemoteState(before, undefined, task);
+    const before = { ...rules, parameter: blockParameter(number - 1n) };
+    const state = new Fork(before, {}, task);
     const provider = async (request: StateRequest): Promise<StateValue> => {
       if (request.about === "storage") {
         return shortcut?.(request.address, request.slot) ?? state.answer(request);
@@ -111,8 +111,8 @@ export class HistoryReplay {
     const [rules, { task }] = [await this.#pinned(), this.#block];
     const block = { ...rules.environment.block, number, timestamp };
     const environment = { ...rules.environment, block, maxCodeSize: UNLIMITED_CODE };
-    const source = { ...rules, parameter: blockParameter(getState), known: new Map() };
-    const state = new RemoteState(source, undefined, task);
+    const source = { ...rules, parameter: blockParameter(getState) };
+    const state = new Fork(source, {}, task);
     const provider = async (request: StateRequest): Promise<StateValue> => {
       if (request.about === "blockHash") return state.answer(request);
       const { about, address } = request;

@@ -57,16 +57,13 @@ const PARTS = {
   "slots changed by all transactions": () =>
     running(loop("803660201b018055", Math.ceil(past / 2)), [0, 1]),
   async "values read of a fork"() {
-    const { CampaignFork } = await import("../../dist/fuzz/fork/fork.js");
-    const { Cache, contentKey } = await import("../../dist/store/cache.js");
+    const { Fork } = await import("../../dist/state/fork.js");
+    const { pinBlock } = await import("../../dist/state/pinned-block.js");
     const { Chains } = await import("../../dist/chain/chains.js");
-    const { blockHeader } = await import("../../dist/chain/blocks.js");
-    const node = await new Chains({}).node(url, {});
-    const { hash } = await blockHeader(node, "latest", {});
+    const block = await pinBlock(await new Chains({}).node(url, {}), "latest", {});
     // Reading them from the node would take an hour.
-    const earlier = Array.from({ length: past - 1 }, (_, i) => [`${i}`, "0"]);
-    await new Cache(".").write(contentKey("fork-state-1", node.label, hash), earlier);
-    const fork = await CampaignFork.of(node, undefined, ".", {});
+    const state = new Map(Array.from({ length: past - 1 }, (_, i) => [`${i}`, 0n]));
+    const fork = new Fork(block, { copy: { state, under: block } }, {});
     await fork.answer({ about: "storage", address: MAIN, slot: 0n });
   },
   async "campaigns running in a server"() {

@@ -12,10 +12,8 @@ import { SavedSimulations } from "../../src/debug/saved-simulations.js";
 import { DEFAULTS } from "../../src/fuzz/config/config.js";
 import { Journal } from "../../src/fuzz/distributed/journal.js";
 import { parseReports } from "../../src/fuzz/distributed/protocol.js";
-import { CampaignFork } from "../../src/fuzz/fork/fork.js";
-import { withKeptState } from "../../src/state/cache.js";
+import { Fork } from "../../src/state/fork.js";
 import { pinBlock } from "../../src/state/pinned-block.js";
-import { RemoteState } from "../../src/state/remote-state.js";
 import { Cache, contentKey } from "../../src/store/cache.js";
 import { formatPlainData, parsePlainData } from "../../src/store/plain-data.js";
 import { parseClaim } from "../../src/verify/assay/claim.js";
@@ -144,7 +142,7 @@ describe("the cache", () => {
     expect(readdirSync(folder)).not.toContain(large);
   });
 
-  test("gives a block's state to a simulation and to a campaign", async () => {
+  test("gives a block's state to a fork", async () => {
     homeWith();
     const anvil = await startAnvil();
     onTestFinished(anvil.stop);
@@ -152,17 +150,11 @@ describe("the cache", () => {
     onTestFinished(front.stop);
     const node = await new Chains({}).node(front.url, {});
     const { hash } = await rpc(anvil.url, "eth_getBlockByNumber", "latest", false);
-    const cache = new Cache(".");
-    for (const format of ["block-state-1", "fork-state-1"]) {
-      await cache.write(contentKey(format, node.label, hash), json("state-1.json"));
-    }
-    const pinned = await pinBlock(node, "latest", {});
-    await withKeptState(pinned, cache, async () => ({ isDisputed: false }));
-    const fork = await CampaignFork.of(node, undefined, ".", {});
-    for (const state of [new RemoteState(pinned, undefined, {}), fork]) {
-      expect(await state.answer({ about: "storage", address: B, slot: 3n })).toBe(2n ** 255n);
-      expect(await state.answer({ about: "account", address: B })).toMatchObject({ balance: 5n });
-    }
+    const disk = new Cache(".");
+    await disk.write(contentKey("block-state-1", node.identity, hash), json("state-1.json"));
+    const { answer } = new Fork(await pinBlock(node, "latest", {}), { disk }, {});
+    expect(await answer({ about: "storage", address: B, slot: 3n })).toBe(2n ** 255n);
+    expect(await answer({ about: "account", address: B })).toMatchObject({ balance: 5n });
   });
 
   test("gives an explorer's answer", async () => {

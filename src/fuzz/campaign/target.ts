@@ -1,9 +1,9 @@
 import type { StateSource } from "../../evm/types.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import type { Build } from "../../project/types.js";
+import type { FrozenState } from "../../state/anvil-copy.js";
 import type { Environment } from "../../state/environment.js";
 import type { FuzzConfig, TestMode } from "../config/config.js";
-import type { FrozenState } from "../fork/frozen.js";
 import type { Suite } from "./invariant-suite.js";
 
 /** All that a worker needs to run a campaign, as plain data. */

@@ -2,10 +2,10 @@
 
 import { FOUNDRY, VM } from "../../cheatcodes/foundry.js";
 import type { Address } from "../../primitives/bytes.js";
+import { createCachedSource } from "../../state/cached-source.js";
 import { getRequestKey } from "../../state/state-request.js";
 import { serveMethods } from "../../threads/serve-methods.js";
 import type { Target } from "../campaign/target.js";
-import { createCachedSource } from "../fork/engine.js";
 import type { Replay } from "../replay/replay-finding.js";
 import { fromStep } from "../sequence/steps.js";
 import { Harness } from "../targets/harness.js";

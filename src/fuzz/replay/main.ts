@@ -1,7 +1,8 @@
 // The entry of a replay worker's thread.
+
+import { createCachedSource } from "../../state/cached-source.js";
 import type { StateRequest, StateValue } from "../../state/state-request.js";
 import { serveMethods } from "../../threads/serve-methods.js";
-import { createCachedSource } from "../fork/engine.js";
 import { type ReplayMethods, ReplayService } from "./replay-service.js";
 
 serveMethods<ReplayMethods, StateRequest, StateValue>((ask) => {

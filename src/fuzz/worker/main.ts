@@ -1,8 +1,8 @@
 // The entry of a campaign's worker thread.
 
+import { createCachedSource } from "../../state/cached-source.js";
 import type { StateValue } from "../../state/state-request.js";
 import { serveMethods } from "../../threads/serve-methods.js";
-import { createCachedSource } from "../fork/engine.js";
 import type { Step } from "../sequence/step.js";
 import { SetupFailure } from "../targets/deploy-target.js";
 import { Fuzzer } from "./fuzzer.js";
