@@ -125,7 +125,7 @@ function serverSource(name: string, plan: PackagePlan): string {
     'import { serveContract } from "cupel/serve";',
     "",
     "await serveContract({",
-    '  abi: fileURLToPath(new URL("../../abi/abi.json", import.meta.url)),',
+    '  abi: fileURLToPath(new URL("../abi.json", import.meta.url)),',
     ...settings.flatMap(([key, value]) =>
       value === undefined ? [] : `  ${key}: ${JSON.stringify(value)},`,
     ),
