@@ -62,7 +62,7 @@ export async function buildArtifact(
   return found && project.build(found.id, { bytecode: true, sourceMaps: true }, task);
 }
 
-/** A campaign's workers cannot ask the project, so what the harness names in a literal is built first. */
+/** What the harness names in a literal is built first, so that a campaign knows it if a call creates it. */
 export async function artifactsNamedIn(
   harness: Build,
   project: Project,
@@ -83,11 +83,11 @@ export async function artifactsNamedIn(
   return builds;
 }
 
-export function codeAmong(artifacts: ReadonlyMap<string, Build> = new Map()): CheatOptions["code"] {
+export function codeAmong(find: (name: string) => Build | undefined): CheatOptions["code"] {
   return (name, kind) => {
-    const build = artifacts.get(name);
+    const build = find(name);
     if (build) return getCode(build.contract, kind);
-    const message = `vm.getCode("${sanitize(name)}") has no code. In a campaign, name one contract that compiles, in a literal: getCode("File.sol:Name").`;
+    const message = `vm.getCode("${sanitize(name)}") names no contract of the project that compiles. Write it as File.sol:Name.`;
     throw new CupelError("UNKNOWN_CONTRACT", message);
   };
 }

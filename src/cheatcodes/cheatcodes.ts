@@ -19,6 +19,8 @@ import { answerMock, mockFor } from "./vm/mocks.js";
 import { applyPrank, endPrankedCall } from "./vm/pranks.js";
 import { type CheatOptions, Vm } from "./vm.js";
 
+/** hevm does not charge even this for the call of a cheatcode. */
+const WARM_CALL_GAS = 100n;
 const NOTHING = new Uint8Array();
 
 /**
@@ -38,9 +40,10 @@ export class Cheatcodes implements Interceptor<CheatState> {
     evm.setAccount(VM, { code: Uint8Array.of(0) });
     // On a fork, its slots are ours and are not to be fetched.
     evm.clearStorage(VM);
-    evm.setInterceptor(VM, this);
+    evm.setInterceptor(VM, this, { isWarm: options.dialect === "hevm" });
     this.#ownAccount = evm.world.find(VM);
     this.#console = evm.world.find(CONSOLE);
+    this.#vm.state = { ...this.#vm.state, gasPrice: options.gasPrice };
     this.#vm.subscribe();
   }
 
@@ -153,6 +156,7 @@ export class Cheatcodes implements Interceptor<CheatState> {
     const entry = size >= 4 ? catalog().get(controls.selector(frame)) : undefined;
     if (!entry) throw unsupported(bytesToHex(controls.input(frame, 4)));
     vm.frame = frame;
+    if (vm.options.dialect === "hevm") controls.refundCaller(frame, WARM_CALL_GAS);
     const isWhole = size >= 4 + 32 * entry.item.inputs.length;
     const quickly =
       isWhole && entry.shortcut?.(vm, controls.argument(frame, 0), controls.argument(frame, 1));

@@ -8,6 +8,13 @@ import type { Hex } from "../primitives/bytes.js";
 import type { CheatcodeRevert } from "./cheatcode-revert.js";
 import { type CheatState, FIRST_STATE, type ForkBlock, NONE } from "./state.js";
 
+export type Variables = {
+  /** All that `envOr` and its kin can see. */
+  values: ReadonlyMap<string, string>;
+  /** The names of those that are set but were not passed. To read one would test another system. */
+  withheld: ReadonlySet<string>;
+};
+
 export type CheatOptions = {
   /**
    * Under hevm (Echidna) and Medusa a prank ends with its transaction and may replace another.
@@ -16,8 +23,9 @@ export type CheatOptions = {
   dialect: "foundry" | "hevm";
   /** The errors and events by which failed expectations are worded. */
   declarations?: Abi | undefined;
-  /** All that `envOr` and its kin can see. */
-  variables?: ReadonlyMap<string, string> | undefined;
+  variables?: Variables | undefined;
+  /** What `tx.gasprice` is until `vm.txGasPrice` sets it. */
+  gasPrice?: bigint | undefined;
   /** Foundry's `allow_internal_expect_revert`. */
   allowInternalExpectRevert?: boolean | undefined;
   /** Whether the gas of every call is noted, for `snapshotGasLastCall`. */

@@ -21,3 +21,9 @@ export function collectList(values: string, earlier: string[] = []): string[] {
 export function parsePort(text: string): number {
   return /^\d+$/.test(text) ? Number(text) : Number.NaN;
 }
+
+/** `NAME=value`, or `NAME` for the value that the environment has. */
+export function parseVariable(text: string): [name: string, value?: string] {
+  const [, name, value] = /^([\w.-]+)=(.*)$/s.exec(text) ?? [];
+  return name === undefined ? [text] : [name, value];
+}

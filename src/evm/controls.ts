@@ -66,6 +66,13 @@ export class FrameControls {
     return this.#core.long(frame + at.FRAME_GAS_GIVEN);
   }
 
+  /** Gives gas to the frame that has called this one. */
+  refundCaller(frame: number, gas: bigint): void {
+    const caller = frame - at.FRAME_SIZE;
+    if (this.depth(frame) > 0)
+      this.#core.setLong(caller + at.FRAME_GAS, this.gasLeft(caller) + gas);
+  }
+
   gasLeft(frame: number): bigint {
     return this.#core.long(frame + at.FRAME_GAS);
   }

@@ -61,7 +61,9 @@ export type CoreExports = {
     types: number,
     count: number,
   ): number;
-  setFollowers(action: number, list: number, count: number): void;
+  clearFunctions(): void;
+  setForbidden(list: number, count: number): void;
+  setFollowers(entry: number, list: number, count: number): void;
   addSeedCall(call: number): void;
   setDictionary(
     constants: number,
@@ -69,14 +71,15 @@ export type CoreExports = {
     addresses: number,
     addressCount: number,
     share: number,
+    senderShare: number,
   ): void;
-  setWorld(senders: number, count: number, seconds: number, blocks: number, maxValue: number): void;
-  setGenerationOptions(delayShare: number, senderChange: number): void;
+  setWorld(senders: number, seconds: number, blocks: number, maxValue: number): void;
+  setGenerationOptions(delayShare: number, senderChange: number, senderCount: number): void;
   setWeights(list: number, count: number): void;
   setProperties(list: number, count: number): void;
   makeScalar(word: number, kind: TypeKind, bits: number): void;
   varyScalar(word: number, kind: TypeKind, bits: number): void;
-  generateCall(call: number, action: number): void;
+  generateCall(call: number, entry: number): void;
   mutateCall(call: number): void;
   startOver(): void;
   perform(call: number, position: number, counted: boolean, pauses: boolean): Pause;

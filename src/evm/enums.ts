@@ -81,6 +81,8 @@ export enum HostKind {
   None,
   Precompile,
   Interceptor,
+  /** One whose account is never cold, as a precompile's is not. */
+  WarmInterceptor,
 }
 
 /** The bits of a probe's outcomes: how the transactions that passed it have ended. */

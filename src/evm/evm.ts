@@ -27,7 +27,13 @@ import {
 import type { Rules } from "./validate-transaction.js";
 import { type DumpedAccount, World } from "./world.js";
 
-type Checkpoint = { mark: number; stateEnd: number; block: Uint8Array; intercepted: unknown };
+type Checkpoint = {
+  mark: number;
+  stateEnd: number;
+  created: number;
+  block: Uint8Array;
+  intercepted: unknown;
+};
 
 /** How often a block is interpreted before it is worth the time that compiling it takes. */
 const THRESHOLDS = { adaptive: 2000, interpreter: -1, jit: 0 };
@@ -182,9 +188,9 @@ export class Evm {
   }
 
   /** The interceptor answers the calls to `address`. To be set before the first checkpoint. */
-  setInterceptor(address: Address, interceptor: Interceptor): void {
+  setInterceptor(address: Address, interceptor: Interceptor, { isWarm = false } = {}): void {
     this.#interceptor = interceptor;
-    this.#registerHost(address, HostKind.Interceptor);
+    this.#registerHost(address, isWarm ? HostKind.WarmInterceptor : HostKind.Interceptor);
   }
 
   /** Runs a transaction and keeps its changes. If it throws, nothing has changed. */
@@ -237,8 +243,9 @@ export class Evm {
     const { exports, bytes } = this.core;
     const block = bytes.slice(at.BLOCK_FIELDS, at.BLOCK_END);
     const intercepted = this.#interceptor?.save();
-    const saved = { mark: exports.checkpoint(), stateEnd: exports.stateEnd(), block, intercepted };
-    return this.#checkpoints.push(saved) - 1;
+    const [mark, stateEnd] = [exports.checkpoint(), exports.stateEnd()];
+    const created = this.core.int(at.CREATED_COUNT);
+    return this.#checkpoints.push({ mark, stateEnd, block, created, intercepted }) - 1;
   }
 
   /** Goes back to a checkpoint, which stays valid. Later ones do not. */
@@ -248,6 +255,7 @@ export class Evm {
     this.#checkpoints.length = checkpoint + 1;
     this.core.exports.restore(saved.mark, saved.stateEnd);
     this.core.bytes.set(saved.block, at.BLOCK_FIELDS);
+    this.core.setInt(at.CREATED_COUNT, saved.created);
     this.#interceptor?.restore(saved.intercepted);
   }
 

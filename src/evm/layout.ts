@@ -65,6 +65,8 @@ export const GUARDED = REGISTERS + 56;
 export const REMARK = REGISTERS + 60;
 /** A word that frames undo like state. Bit 0: some account ran SELFDESTRUCT. Bit 1: the guarded. */
 export const DESTRUCTIONS = REGISTERS + 64;
+/** How many entries `CREATED` has. A word that frames undo, and that checkpoints keep. */
+export const CREATED_COUNT = DESTRUCTIONS + WORD;
 
 /** A small stack on which compiled code hands operands to the core's routines. */
 export const HANDOVER = TRAITS + 4 * KB;
@@ -79,6 +81,11 @@ export const RECENT_HASH_COUNT = 256;
 
 export const ALARMS = TRAITS + 20 * KB;
 export const MAX_ALARMS = 64;
+
+/** The contracts that have been created, oldest first: the account, and a number that never repeats. */
+export const CREATED = TRAITS + 24 * KB;
+export const CREATED_ENTRY = 8;
+export const MAX_CREATED = 4096;
 
 /** A byte for each magnitude that a state variable has had, by hash. */
 export const MAGNITUDES = 128 * KB;
@@ -119,7 +126,11 @@ export const CALL_ENDINGS = TAPE + TAPE_LENGTH * TAPE_SLOT;
 export const PANICS = CALL_ENDINGS + TAPE_LENGTH;
 /** A byte, set if the host wants to hear of every revert. */
 export const ANY_REVERT = PANICS + 256;
-/** The fuzzer's actions, constants and the like. */
+/** A byte, set if the host wants to hear of every call that creates a contract. */
+export const ANY_CREATION = ANY_REVERT + 1;
+/** The ending of a call that did not run, since it holds a forbidden value. */
+export const NOT_RUN = 255;
+/** The fuzzer's functions, constants and the like. */
 export const TABLES = 11 * MB;
 export const TABLES_END = 16 * MB;
 
@@ -209,6 +220,7 @@ export const PROBE_SIZE = 40;
 export const FUNCTION_CALLS = 0;
 export const FUNCTION_REVERTS = 8;
 export const FUNCTION_OBSERVED = 16;
+export const FUNCTION_ACCOUNT = 20;
 
 export const COMPARISON_GAP = 64;
 export const COMPARISON_SEEN = 72;

@@ -3,32 +3,17 @@
 import { toNamedJson } from "../abi/format.js";
 import { toSignature } from "../abi/functions.js";
 import type { AbiRegistry } from "../abi/registry.js";
-import { cheatAbiFor } from "../cheatcodes/console.js";
 import { VM } from "../cheatcodes/foundry.js";
 import { explain } from "../debug/explain.js";
-import { BuildLookup } from "../debug/lookup.js";
 import type { OutputControls, Simulation } from "../debug/simulation.js";
+import { formatLogs, prepareTrace } from "../harness/explain-trace.js";
 import { checksumAddress } from "../primitives/bytes.js";
 import { sanitize } from "../primitives/sanitize.js";
-import { count } from "../primitives/wording.js";
 import type { Trace } from "../trace/trace.js";
 import type { TestOutcome, TestSuite } from "./messages.js";
 import type { TestResult } from "./results.js";
 
-const MAX_LOGS = 200;
 const LONGEST_TEXT = 1000;
-
-/** Lines of a log keep their indentation, by which people lay out what a proof prints. */
-function shownLogs(logs: string[]): string[] {
-  const lines = logs.flatMap((log) => log.split("\n"));
-  const gated = (line: string): string =>
-    (/^ {0,16}/.exec(line)?.[0] ?? "") +
-    sanitize(line.replace(/\p{Cc}\[[\d;]*m/gu, ""), LONGEST_TEXT);
-  if (lines.length <= MAX_LOGS) return lines.map(gated);
-  const half = MAX_LOGS / 2;
-  const gap = `… ${count(lines.length - MAX_LOGS, "line")} not shown`;
-  return [...lines.slice(0, half).map(gated), gap, ...lines.slice(-half).map(gated)];
-}
 
 export class ResultFormatter {
   readonly #abiRegistry: AbiRegistry;
@@ -63,7 +48,7 @@ export class ResultFormatter {
       ...(call && {
         counterexample: { call: call.text, args: toNamedJson(item.inputs, call.values), calldata },
       }),
-      logs: shownLogs(outcome.logs),
+      logs: formatLogs(outcome.logs),
       ...(isOwnFailure && stack && { stack }),
       ...(simulation?.callTrace && { callTrace: simulation.callTrace }),
     };
@@ -74,24 +59,13 @@ export class ResultFormatter {
     { item, labels }: TestOutcome,
     trace: Trace,
   ): Promise<Simulation> {
-    const abiRegistry = this.#abiRegistry;
-    abiRegistry.learnAbi(cheatAbiFor(trace));
     const isOwnCreation = trace.frames[0]?.caller === world.sender && !item;
-    const lookup = new BuildLookup({
-      abiRegistry,
+    const { recording, lookup } = prepareTrace(trace, this.#abiRegistry, {
+      hardfork: world.hardfork,
+      blockNumber: world.block.number,
       labels,
-      identify: async () => undefined,
-      learnProject: async () => {},
-      creation: isOwnCreation ? async () => build : undefined,
+      creation: isOwnCreation ? build : undefined,
     });
-    const { hardfork, block } = world;
-    const recording = {
-      trace,
-      tokens: new Map(),
-      blockNumber: block.number,
-      hardfork,
-      warnings: [],
-    };
     return explain(recording, undefined, this.#controls, lookup);
   }
 }

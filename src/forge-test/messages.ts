@@ -1,4 +1,5 @@
 import type { AbiFunction } from "viem";
+import type { Variables } from "../cheatcodes/vm.js";
 import type { ForgeEnvironment } from "../fuzz/config/forge-world.js";
 import type { KeptState } from "../fuzz/export/initial-state.js";
 import type { Address, Hex } from "../primitives/bytes.js";
@@ -21,7 +22,7 @@ export type TestSuite = {
   /** For the constructor and `setUp`. */
   settings: TestSettings;
   world: ForgeEnvironment;
-  variables: ReadonlyMap<string, string>;
+  variables: Variables;
   /** The chain to start from, in place of an empty one. */
   chain: TestFork | undefined;
   seed: number;

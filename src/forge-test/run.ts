@@ -8,6 +8,7 @@ import { ForgeConfig } from "../fuzz/config/forge.js";
 import { getForgeEnvironment } from "../fuzz/config/forge-world.js";
 import type { KeptState } from "../fuzz/export/initial-state.js";
 import { createRedactor } from "../harness/redact.js";
+import { resolveVariables } from "../harness/variables.js";
 import type { Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { sanitize } from "../primitives/sanitize.js";
@@ -27,7 +28,8 @@ export type TestOptions = TestFilter & {
   project: Project;
   controls: OutputControls;
   endpoints: Endpoints;
-  variables: ReadonlyMap<string, string>;
+  /** The variables that tests may read. One without a value takes the environment's. */
+  env: Iterable<readonly [name: string, value?: string]>;
   /** The chain that tests start on, in place of an empty one. */
   chain?: { node: Node; block: BlockId } | undefined;
   /** These two win over foundry.toml. */
@@ -89,11 +91,11 @@ async function runSuite(
 
 /** Runs Foundry tests. One that fails or cannot be run is a result; a job that cannot be done throws. */
 export async function runTests(options: TestOptions, task: Task = {}): Promise<ForgeTestReport> {
-  const { project, variables, keep } = options;
+  const { project, keep } = options;
   const notes = new Set<string>();
   const tree = await project.sources();
   const forge = await ForgeConfig.read(tree.place);
-  for (const note of forge.unheeded()) notes.add(note);
+  const variables = await resolveVariables(options.env, tree.place);
   const world = getForgeEnvironment(forge, tree.config.settings.evmVersion);
   const found = await findTests(project, options, { orNone: keep !== undefined, notes }, task);
   if (keep) checkOneToKeep(found);
@@ -103,7 +105,7 @@ export async function runTests(options: TestOptions, task: Task = {}): Promise<F
   const total = found.reduce((sum, { tests }) => sum + tests.length, 0);
   const tracesPasses =
     options.controls.includeCallTrace && (options.tracesAll === true || total <= FEW_TESTS);
-  const withoutKeys = createRedactor(variables);
+  const withoutKeys = createRedactor(variables.values);
 
   const tests: TestResult[] = [];
   const thread: TestThread = new WorkerThread("forge-test/worker.js");
@@ -113,7 +115,7 @@ export async function runTests(options: TestOptions, task: Task = {}): Promise<F
     for (const { build, tests: items } of found) {
       task.signal?.throwIfAborted();
       for (const note of build.notes) notes.add(note);
-      const getSettings = inlineSettings(build, forge, notes);
+      const getSettings = inlineSettings(build, forge, chain !== undefined);
       const planned = items.map((item) => {
         const own = getSettings(item.name);
         return { item, settings: { ...own, runs: options.runs ?? own.runs } };

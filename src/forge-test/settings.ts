@@ -5,14 +5,27 @@ import { CupelError } from "../primitives/errors.js";
 import type { Build } from "../project/types.js";
 
 /** What may differ from test to test. */
-export type TestSettings = { runs: number; maxRejects: number; allowInternalExpectRevert: boolean };
+export type TestSettings = {
+  runs: number;
+  maxRejects: number;
+  allowInternalExpectRevert: boolean;
+  /** Why there can be no verdict under these settings. */
+  refusal?: string;
+};
 
 const FORGE_RUNS = 256;
 const FORGE_REJECTS = 65_536;
 const SEEDS = 2n ** 48n;
 
-/** These hold for the whole project, whatever a comment says. */
-const UNHEEDED_INLINE = ["evm_version", "gas_limit"];
+/** These can be set for the whole project only. */
+const PER_PROJECT = [
+  "evm_version",
+  "gas_limit",
+  "sender",
+  "chain_id",
+  "block_timestamp",
+  "block_number",
+];
 
 function testSettings(forge: ForgeConfig): TestSettings {
   const runs = Number(forge.integer("fuzz.runs", 32) ?? FORGE_RUNS);
@@ -35,12 +48,14 @@ export function parseSeed(forge: ForgeConfig): number | undefined {
 export function inlineSettings(
   build: Build,
   forge: ForgeConfig,
-  notes: Set<string>,
+  isForked: boolean,
 ): (test?: string) => TestSettings {
   const getConfig = forge.within(build);
   return (test) => {
     const config = getConfig(test);
-    for (const note of config.unheeded(UNHEEDED_INLINE)) notes.add(note);
-    return testSettings(config);
+    return {
+      ...testSettings(config),
+      refusal: config.findUnsupported(isForked ? [] : ["eth_rpc_url"], PER_PROJECT),
+    };
   };
 }

@@ -37,7 +37,7 @@ export class SuiteRunner {
   readonly #codes = new Map<string, Hex>();
   /** What the present engine has been told of its fork. */
   #read: [StateRequest, StateValue][] = [];
-  #current: { on: TestFork | undefined; performance: TestRunner } | undefined;
+  #current: { on: TestFork | undefined; runner: TestRunner } | undefined;
 
   constructor(evm: Evm, suite: TestSuite, ask: Ask) {
     this.#evm = evm;
@@ -47,20 +47,22 @@ export class SuiteRunner {
 
   run(): SuiteOutcome {
     const { tests, chain, keepsState } = this.#suite;
-    let performance: TestRunner;
+    let runner: TestRunner;
     try {
-      performance = this.#on(chain, (ready) => ready);
+      runner = this.#on(chain, (ready) => ready);
     } catch (error) {
       if (keepsState) throw error;
       return { outcomes: tests.map((test) => unrunnable(test, error)), state: undefined };
     }
-    const { obstacle, deployment } = performance;
+    const { obstacle, deployment } = runner;
     if (obstacle) return { outcomes: [obstacle], state: undefined };
 
     const base = this.#current?.on;
     const state = keepsState ? keptState(deployment, base, this.#read) : undefined;
     const outcomes = tests.map((test) => {
       this.#ask({ about: "start", test: test.item.name });
+      const { refusal: reason } = test.settings;
+      if (reason) return { item: test.item, status: "error" as const, reason, logs: [] };
       try {
         return this.#on(base, (ready) => ready.obstacle ?? ready.test(test));
       } catch (error) {
@@ -80,10 +82,10 @@ export class SuiteRunner {
         this.#current = undefined;
         this.#current = {
           on: fork,
-          performance: new TestRunner(this.#deployment(fork), this.#suite),
+          runner: new TestRunner(this.#deployment(fork), this.#suite),
         };
       }
-      return work(this.#current.performance);
+      return work(this.#current.runner);
     } catch (error) {
       if (!(error instanceof ForkNeeded)) throw error;
       if (!isRetry) return this.#on(error.fork, work, true);

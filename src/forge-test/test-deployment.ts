@@ -6,22 +6,19 @@ import { Cheatcodes } from "../cheatcodes/cheatcodes.js";
 import { FAILED_SLOT, FOUNDRY, VM } from "../cheatcodes/foundry.js";
 import type { CheatOptions } from "../cheatcodes/vm.js";
 import type { Evm } from "../evm/evm.js";
-import {
-  type Hardfork,
-  isHardforkAtLeast,
-  type Receipt,
-  type StateSource,
-  type Tracer,
-} from "../evm/types.js";
+import { type Hardfork, isHardforkAtLeast, type StateSource } from "../evm/types.js";
 import { applyForgeEnvironment } from "../fuzz/config/forge-world.js";
-import { type Address, type Hex, hexToBytes } from "../primitives/bytes.js";
+import {
+  callTestContract,
+  findSetUp,
+  listSetUpSteps,
+  type Rerunnable,
+  type SetUpStep,
+} from "../harness/set-up.js";
+import type { Address, Hex } from "../primitives/bytes.js";
 import { computeCreateAddress } from "../primitives/create-address.js";
-import { link, listLibraries } from "../project/bytecode/link.js";
 import type { TestFork, TestSuite } from "./messages.js";
 import type { TestSettings } from "./settings.js";
-
-/** A transaction that can be run again, to trace it. */
-export type TestCall = (tracer?: Tracer, gasLimit?: bigint) => Receipt;
 
 export type TestHost = Pick<CheatOptions, "code" | "fork"> & {
   on: TestFork | undefined;
@@ -38,7 +35,6 @@ export class TestDeployment {
   readonly evm: Evm;
   readonly cheats: Cheatcodes;
   readonly address: Address;
-  readonly libraries: Record<string, Address> = {};
   readonly #suite: TestSuite;
   readonly #options: CheatOptions;
 
@@ -52,7 +48,15 @@ export class TestDeployment {
     evm.reset({ hardfork, chainId, source, maxCodeSize: UNLIMITED_CODE });
     applyForgeEnvironment(evm, { block });
     const { declarations } = build;
-    this.#options = { dialect: "foundry", declarations, variables, code, fork, measuresGas: true };
+    this.#options = {
+      dialect: "foundry",
+      declarations,
+      variables,
+      gasPrice: world.gasPrice,
+      code,
+      fork,
+      measuresGas: true,
+    };
     this.cheats = new Cheatcodes(evm, this.#options);
 
     // On a chain that has kept a `setUp`, the usual address is taken.
@@ -65,44 +69,31 @@ export class TestDeployment {
     evm.setAccount(world.sender, { nonce });
   }
 
-  /** The creation of each library, then of the test contract. Each is to be run before the next is taken. */
-  *creations(): Generator<TestCall> {
+  listSetUpSteps(): Iterable<SetUpStep> {
     const { build, world } = this.#suite;
-    for (const library of listLibraries(build)) {
-      const from = FOUNDRY.libraryDeployer;
-      this.libraries[library.id] = computeCreateAddress(from, this.evm.account(from).nonce);
-      yield this.#transaction(from, undefined, link(library.creation, this.libraries));
-    }
-    yield this.#transaction(world.sender, undefined, link(build.contract.creation, this.libraries));
+    const { address } = this;
+    const item = findSetUp(build.contract);
+    return listSetUpSteps(this.evm, {
+      deployer: world.sender,
+      gasLimit: world.gasLimit,
+      libraries: "forge",
+      contracts: [{ build, address }],
+      setUp: item && { item, address },
+    });
   }
 
   configure({ allowInternalExpectRevert }: TestSettings): void {
     this.#options.allowInternalExpectRevert = allowInternalExpectRevert;
   }
 
-  call(what: AbiFunction | Hex): TestCall {
-    const { sender } = this.#suite.world;
-    const run = this.#transaction(
-      sender,
-      this.address,
-      typeof what === "string" ? what : toSelector(what),
-    );
-    return (tracer, gasLimit) => {
-      // Under forge, a call of the test contract leaves its sender's nonce as it was.
-      const { nonce } = this.evm.account(sender);
-      if (nonce > 0n) this.evm.setAccount(sender, { nonce: nonce - 1n });
-      return run(tracer, gasLimit);
-    };
+  call(what: AbiFunction | Hex): Rerunnable {
+    const { sender: from, gasLimit } = this.#suite.world;
+    const data = typeof what === "string" ? what : toSelector(what);
+    return callTestContract(this.evm, { from, to: this.address, data, gasLimit });
   }
 
   /** Whether `fail()` or one of ds-test's assertions, which do not revert, has failed. */
   isMarkedFailed(): boolean {
     return this.evm.storage(VM, FAILED_SLOT) !== 0n;
-  }
-
-  #transaction(from: Address, to: Address | undefined, data: Hex): TestCall {
-    const transaction = { from, to, data: hexToBytes(data), simulated: true };
-    return (tracer, gasLimit = this.#suite.world.gasLimit) =>
-      this.evm.transact({ ...transaction, gasLimit }, tracer);
   }
 }

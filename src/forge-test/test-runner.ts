@@ -5,17 +5,19 @@ import { encodeValues } from "../abi/encode.js";
 import { listFunctions, toSelector, toSignature } from "../abi/functions.js";
 import { SKIP_PREFIX } from "../cheatcodes/cheatcode-revert.js";
 import { decodeConsoleLines, findLabels } from "../cheatcodes/console.js";
+import { BASE_GAS } from "../evm/fuzz-loop/driver.js";
 import type { Receipt } from "../evm/types.js";
+import type { Rerunnable } from "../harness/set-up.js";
 import type { Hex } from "../primitives/bytes.js";
 import { bytesToHex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { recordTrace } from "../trace/record-trace.js";
-import { FuzzArguments, type InputVerdict } from "./fuzz-arguments.js";
+import { runFuzzTest } from "./fuzz-test.js";
 import type { PlannedTest, TestOutcome, TestSuite } from "./messages.js";
-import type { TestCall, TestDeployment } from "./test-deployment.js";
+import type { TestDeployment } from "./test-deployment.js";
 
-/** What any transaction with a selector for its data costs. */
-const BASE_GAS = 21_064n;
+type InputVerdict = "passed" | "failed" | "skipped" | "discarded";
+
 /** To follow an endless loop through all of a test's gas would take minutes. */
 const RUNAWAY_GAS = 30_000_000n;
 
@@ -26,7 +28,6 @@ export class TestRunner {
   readonly #suite: TestSuite;
   readonly #setUpLogs: string[] = [];
   readonly #start: number;
-  #arguments: FuzzArguments | undefined;
 
   constructor(deployment: TestDeployment, suite: TestSuite) {
     this.deployment = deployment;
@@ -45,24 +46,22 @@ export class TestRunner {
     const { deployment } = this;
     this.rewind();
     deployment.configure(settings);
-    if (item.inputs.length > 0) this.#arguments ??= new FuzzArguments(deployment, this.#suite);
     for (const calldata of this.#preparations(item)) {
       const outcome = this.#perform(item, deployment.call(calldata), false);
       if (outcome.status !== "passed") return outcome;
     }
     const mustFail = item.name.startsWith("testFail");
-    if (!this.#arguments || item.inputs.length === 0) {
+    if (item.inputs.length === 0) {
       return this.#perform(item, deployment.call(item), mustFail, this.#suite.tracesPasses);
     }
 
-    const start = deployment.evm.checkpoint();
-    const { verdict, runs, calldata } = this.#arguments.search(item, settings, (data) => {
-      const result = this.#verdictOn(deployment.call(data)(), mustFail);
-      deployment.evm.restore(start);
-      return result;
-    });
+    const { verdict, runs, calldata } = runFuzzTest(this.#suite, deployment, { item, settings });
     if (calldata) {
       const outcome = this.#perform(item, deployment.call(calldata), mustFail);
+      if (outcome.status === "passed") {
+        const message = `It failed on the input ${calldata}, but not when that was run again. This is a fault in cupel: please report it with the seed.`;
+        throw new CupelError("INTERNAL_ERROR", message);
+      }
       return { ...outcome, gasUsed: undefined, runs, ...(verdict === "failed" && { calldata }) };
     }
     const logs = this.#setUpLogs;
@@ -72,17 +71,12 @@ export class TestRunner {
   }
 
   #setUp(): TestOutcome | undefined {
-    const setUp = this.#function("setUp()");
-    const step = (item: AbiFunction | undefined, run: TestCall): TestOutcome | undefined => {
+    for (const { item, run } of this.deployment.listSetUpSteps()) {
       const outcome = this.#perform(item, run, false);
       this.#setUpLogs.splice(0, this.#setUpLogs.length, ...outcome.logs);
-      return outcome.status === "passed" ? undefined : outcome;
-    };
-    for (const creation of this.deployment.creations()) {
-      const obstacle = step(undefined, creation);
-      if (obstacle) return obstacle;
+      if (outcome.status !== "passed") return outcome;
     }
-    return setUp && step(setUp, this.deployment.call(setUp));
+    return undefined;
   }
 
   #function(signature: string): AbiFunction | undefined {
@@ -113,7 +107,7 @@ export class TestRunner {
   /** Leaves the effects. The verdict is from a run of its own, since a trace may be too large to take. */
   #perform(
     item: AbiFunction | undefined,
-    run: TestCall,
+    run: Rerunnable,
     mustFail: boolean,
     traces = false,
   ): TestOutcome {
@@ -126,7 +120,7 @@ export class TestRunner {
       status: verdict === "discarded" ? "failed" : verdict,
       reason: reasonFor(verdict, receipt, mustFail),
       output: bytesToHex(receipt.output),
-      gasUsed: receipt.gasUsed - BASE_GAS,
+      gasUsed: receipt.gasUsed - BigInt(BASE_GAS),
       logs: [...this.#setUpLogs],
     };
     const isRunaway = receipt.status === "out of gas" && receipt.gasUsed > RUNAWAY_GAS;

@@ -12,6 +12,8 @@ export type FuzzOptions = {
   source?: string;
   /** Settings under Echidna's keys, or the path of a file of them. */
   config?: Record<string, unknown> | string;
+  /** The environment variables that the harness can read. */
+  env?: Record<string, string>;
   /** Stops the campaign, which then reports what it has. */
   signal?: AbortSignal;
 };
@@ -32,10 +34,10 @@ export type FuzzResult = Pick<
  * const holds = tests.every(({ status }) => status === "passed");
  */
 export async function fuzz(options: FuzzOptions = {}): Promise<FuzzResult> {
-  const { project: typed, contract, source, config = {}, signal, ...others } = options;
+  const { project: typed, contract, source, config = {}, env = {}, signal, ...others } = options;
   const [unknown] = Object.keys(others);
   if (unknown !== undefined) {
-    const message = `fuzz takes project, contract, source, config and signal, but not ${sanitize(unknown)}. Settings such as testLimit go in config.`;
+    const message = `fuzz takes project, contract, source, config, env and signal, but not ${sanitize(unknown)}. Settings such as testLimit go in config.`;
     throw new CupelError("INVALID_ARGUMENT", message);
   }
   const [{ Campaign }, { loadConfig, openConfigFile }, { locateTarget }, { openProject }] =
@@ -51,7 +53,13 @@ export async function fuzz(options: FuzzOptions = {}): Promise<FuzzResult> {
   const project = await openProject(path, workingDir);
   try {
     const settings = loadConfig({ root: project.root, reach: project.reach, ...sources });
-    const campaign = new Campaign({ project, choice: { contract, source }, ...settings, drawPage });
+    const campaign = new Campaign({
+      project,
+      choice: { contract, source },
+      ...settings,
+      env: Object.entries(env),
+      drawPage,
+    });
     const stop = (): void => campaign.stop();
     if (signal?.aborted) stop();
     signal?.addEventListener("abort", stop);

@@ -105,6 +105,7 @@ export function testLines(
       ? block("Call sequence", steps)
       : ["  No call is needed: that is so right after the deployment."]),
     ...block("Events", events),
+    ...block("Logs", test.logs ?? []),
     ...block("Stack, innermost first", stack.map(stackLine)),
     ...block("Calls", callTrace.length > 1 ? callTreeLines(callTrace) : []),
   ];

@@ -21,10 +21,10 @@ contract Lenient {
   function test_opens() public {}
 }
 contract World {
-  Door door = new Door();
+  Clock clock = new Clock();
   function invariant_is_forges() public view {
     require(block.chainid == 5 && block.basefee == 7 && block.gaslimit == 2 ** 30);
-    require(address(this).balance == 9 && block.coinbase == address(0));
+    require(tx.gasprice == 1 && address(this).balance == 9 && block.coinbase == address(0));
     require(0x4e59b44847b379578588920cA78FbF26c0B4956C.code.length > 0);
   }
 }
@@ -63,7 +63,7 @@ function writeProject() {
   return scratch({ "foundry.toml": profile, "Suites.t.sol": SUITES });
 }
 
-test("a campaign reads comments by contract and profile, and says what it does not heed", async () => {
+test("a campaign reads comments by contract and profile", async () => {
   const project = writeProject();
   const run = (contract) => fuzz({ project, contract, config: { workers: 1, testLimit: 100 } });
   const failures = ({ tests }) => tests.filter(({ status }) => status === "solved").length;
@@ -71,8 +71,6 @@ test("a campaign reads comments by contract and profile, and says what it does n
 
   const lenient = await run("Lenient");
   expect(failures(lenient)).toBe(0);
-  expect(lenient.warnings.join()).toContain("gas_price has no effect");
-  expect(lenient.warnings.join()).toContain("invariant.depth has no effect");
 });
 
 test("a campaign has forge's world, and calls afterInvariant when forge does", async () => {

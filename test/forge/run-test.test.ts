@@ -28,12 +28,12 @@ eachTransport("run_test", (transport) => {
   test("gives each test's verdict, and a failure's reason, line and calls", async () => {
     const report = await server.call("run_test", { contract });
     const tests = byName(report);
-    expect(report).toMatchObject({ passed: 2, failed: 3, errors: 1 });
+    expect(report).toMatchObject({ passed: 2, failed: 2, errors: 2 });
     expect(tests.test_balance.logs).toEqual(["held: 7"]);
     expect(tests.testFail_overdraws.status).toBe("passed");
     expect(tests.testFail_holds.status).toBe("failed");
     expect(tests.test_readsFile.reason).toContain("vm.readFile(string) is not supported");
-    expect(tests.test_key.reason).toBe("the variable PRIVATE_KEY was not passed to cupel");
+    expect(tests.test_key.reason).toMatch(/PRIVATE_KEY, which is set .* but was not passed/);
 
     const { reason, stack, callTrace } = tests.test_overdraws;
     expect(reason).toBe("Short(7, 8)");

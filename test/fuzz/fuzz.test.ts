@@ -203,9 +203,7 @@ describe("Echidna's harnesses", () => {
       filterFunctions: ["Child.snap(bytes3)"],
     });
     expect(verdicts(filtered)).toEqual({ echidna_whole: "passed" });
-    expect(filtered.warnings).toEqual([
-      expect.stringContaining("Parent.spawn() creates contracts"),
-    ]);
+    expect(filtered.warnings).toEqual([]);
   });
 
   test("a proxy, a clone of one and a diamond are called with the functions behind them", async () => {
@@ -350,9 +348,9 @@ describe("Echidna's harnesses", () => {
       code: "DEPLOYMENT_FAILED",
       message: expect.stringContaining(`Modes.sol:${getLine("wrong block")}: wrong block`),
     });
-    expect(verdicts(await campaign("Stubborn", { startBlock: 1, testLimit: 10 }))).toEqual({
-      echidna_holds: "passed",
-    });
+    expect((await campaign("Stubborn", { startBlock: 1, testLimit: 10 })).tests).toMatchObject([
+      { name: "echidna_holds", error: expect.stringContaining("no function to call") },
+    ]);
     expect((await captureFailure("Misshapen")).message).toContain(
       "echidna_takes(uint256) takes arguments",
     );
@@ -399,7 +397,7 @@ describe("Foundry's suites", () => {
     write(project, { "lib/forge-std/src/safeconsole.sol": "library safeconsole {}" });
   });
   serving(() => project);
-  const ASSERTIONS = "Assertions in the called functions";
+  const ASSERTIONS = "check";
 
   test.each([
     ["Leaky", ["invariant_solvent"]],

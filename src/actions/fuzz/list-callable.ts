@@ -5,6 +5,8 @@ import type { FuzzTargetInput, FuzzTargetOutput } from "../../schemas/fuzz/fuzz-
 import type { Session } from "../../session/session.js";
 import { deployed } from "./live-campaign.js";
 
+const MAX_SENDERS = 32;
+
 /** The contracts, functions and senders that a campaign's calls are made of. */
 export async function listCallable(
   session: Session,
@@ -18,7 +20,8 @@ export async function listCallable(
       .map(({ signature }) => sanitize(signature, 2000))
       .sort();
   const names = new Map(targets.callables.map(({ address, contract }) => [address, contract]));
-  const { contractAddr } = target.config;
+  const standIns = new Set(targets.callables.flatMap((one) => (one.isCreated ? one.address : [])));
+  const { contractAddr, sender } = target.config;
   names.delete(contractAddr);
   return {
     contract: sanitize(target.build.contract.id),
@@ -26,9 +29,9 @@ export async function listCallable(
     functions: functionsAt(contractAddr),
     others: [...names].map(([address, contract]) => ({
       contract: sanitize(contract),
-      address: checksumAddress(address),
+      address: standIns.has(address) ? "once a call has created it" : checksumAddress(address),
       functions: functionsAt(address),
     })),
-    senders: targets.senders.map(shortAddress),
+    senders: targets.senders.slice(0, Math.max(MAX_SENDERS, sender.length)).map(shortAddress),
   };
 }

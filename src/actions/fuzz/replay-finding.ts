@@ -8,6 +8,7 @@ import { blockHeader } from "../../chain/blocks.js";
 import type { Dialect, Node } from "../../chain/node.js";
 import { getNodeError } from "../../chain/rpc/rpc.js";
 import { senderOn } from "../../chain/transactions/sender.js";
+import { VM } from "../../cheatcodes/foundry.js";
 import { replayMined } from "../../debug/replay.js";
 import type { Finding } from "../../fuzz/campaign/finding.js";
 import { deployedBuilds } from "../../fuzz/campaign/target.js";
@@ -194,8 +195,16 @@ export async function replayFinding(
   const strayed = transactions.findIndex(
     ({ reverted }, index) => reverted !== (expected[index]?.status !== "success"),
   );
+  const usesCheatcodes =
+    finding.replay.trace?.frames.some(({ address }) => address === VM) === true;
   const reproduced =
-    strayed < 0 && (await endsAlike(session, node, finding, transactions.at(-1), task));
+    strayed < 0 &&
+    (usesCheatcodes || (await endsAlike(session, node, finding, transactions.at(-1), task)));
+  if (reproduced && usesCheatcodes) {
+    notes.add(
+      "Every transaction ended as it did in the campaign. The test's own check uses cheatcodes, which a chain lacks, so it was not repeated there.",
+    );
+  }
   if (strayed >= 0) notes.add(`Transaction ${strayed + 1} did not end as it did in the campaign.`);
   if (!reproduced) {
     notes.add(

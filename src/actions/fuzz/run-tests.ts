@@ -33,7 +33,7 @@ export async function runTestsFor(
     seed,
     project: await session.project(),
     controls: { ...input, includeStateDiff: false, includeRawResponse: false },
-    variables: new Map(Object.entries(env)),
+    env: Object.entries(env),
     endpoints: {
       allowed: new Map([...own, ...named]),
       connect: (name) => session.node(name, task),

@@ -12,11 +12,16 @@ const EARLY_FAILURE_MS = 400;
 /** Starts a campaign, and rejects if it fails at once. */
 export async function startCampaign(
   session: Session,
-  { config = {}, fromChain, ...choice }: FuzzStartInput,
+  { config = {}, fromChain, env = {}, ...choice }: FuzzStartInput,
   task: Task,
 ): Promise<FuzzStartOutput> {
   const [project, campaigns] = await Promise.all([session.project(), getCampaigns(session)]);
-  const options = { project, choice, ...(await readSettings(project, config)) };
+  const options = {
+    project,
+    choice,
+    env: Object.entries(env),
+    ...(await readSettings(project, config)),
+  };
   const { onServersChain } = fromChain ? await import("./from-chain.js") : {};
   const listed = campaigns.start((await onServersChain?.(session, options, task)) ?? options);
   const { campaign } = listed;

@@ -1,11 +1,19 @@
 // `envOr` and its kin. They never see the process's environment, where keys are kept.
+
 import type { AbiValue } from "../../abi/abi-type.js";
+import { CupelError } from "../../primitives/errors.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { type CheatcodeRevert, revertWith } from "../cheatcode-revert.js";
 import { type CheatcodeTable, type Text, toCheatText, type Vm } from "../vm.js";
 import { fromText, TEXT_TYPES, type TextType } from "./text.js";
 
 function lookUp(vm: Vm, name: Text): string | undefined {
-  return vm.state.variables.get(toCheatText(name)) ?? vm.options.variables?.get(toCheatText(name));
+  const key = toCheatText(name);
+  const value = vm.state.variables.get(key) ?? vm.options.variables?.values.get(key);
+  if (value !== undefined || !vm.options.variables?.withheld.has(key)) return value;
+  const shown = sanitize(key, 60);
+  const message = `The code reads the variable ${shown}, which is set in the environment or in .env but was not passed. Pass it with --env ${shown} (a tool takes env), or unset it.`;
+  throw new CupelError("INVALID_CONFIG", message);
 }
 
 function read(vm: Vm, type: TextType, name: Text, delimiter?: Text): AbiValue | undefined {

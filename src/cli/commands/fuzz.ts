@@ -53,6 +53,11 @@ export function addFuzzCommand(program: Command): void {
     .option("--contract-addr <address>", "where the contract is deployed")
     .option("--deployer <address>", "who deploys it")
     .option("--sender <address>", "who calls it; repeat for several", collect)
+    .option(
+      "--env <name[=value]>",
+      "a variable that vm.envOr and its kin can see; repeatable",
+      collect,
+    )
     .option("--corpus-dir <dir>", "replay the sequences saved here, and save new ones")
     .option("--coverage-dir <dir>", "where to write line coverage (default: the corpus's folder)")
     .option("--rpc-url <url>", "start from this node's chain (or ECHIDNA_RPC_URL)")

@@ -16,6 +16,7 @@ import { stackLine } from "../../report/simulation.js";
 import { writeAtomically } from "../../store/atomic.js";
 import { openCiFiles } from "../ci-files.js";
 import { EXIT, exitCodeAfterWriting } from "../exit-codes.js";
+import { parseVariable } from "../flags.js";
 
 import { interruption } from "../interruption.js";
 import { log, print, printFailure } from "../output.js";
@@ -33,11 +34,12 @@ export type FuzzFlags = {
   redis?: string;
   junit?: string;
   sarif?: string;
+  env?: string[];
 } & Record<string, unknown>;
 
 /** `cupel fuzz`. Gives the exit code. */
 export async function runCampaign(typed: string | undefined, flags: FuzzFlags): Promise<number> {
-  const { contract, config, json, html, redis, junit, sarif, ...others } = flags;
+  const { contract, config, json, html, redis, junit, sarif, env = [], ...others } = flags;
   const writeCiFiles = await openCiFiles("fuzz", { junit, sarif });
   const onlyCoordinates = redis !== undefined && others.workers === "0";
   if (json) others.format = "json";
@@ -57,7 +59,14 @@ export async function runCampaign(typed: string | undefined, flags: FuzzFlags): 
     const createPool = remote
       ? remote.createDistributedPool(redis, { root, onlyCoordinates })
       : undefined;
-    const options = { project, choice: { contract }, ...settings, createPool, drawPage };
+    const options = {
+      project,
+      choice: { contract },
+      ...settings,
+      env: env.map(parseVariable),
+      createPool,
+      drawPage,
+    };
     watched = await startWatched(path, options);
   } catch (error) {
     const failure = toFailure(error);

@@ -4,13 +4,12 @@ import { Chains } from "../../chain/chains.js";
 import { DEFAULT_CONTROLS } from "../../debug/simulation.js";
 import type { ForgeTestReport } from "../../forge-test/results.js";
 import { runTests, type TestOptions } from "../../forge-test/run.js";
-import { environment } from "../../primitives/environment.js";
 import { CupelError } from "../../primitives/errors.js";
-import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { openProject } from "../../project/project.js";
 import { renderResults, renderTally } from "../../report/tests.js";
 import { EXIT } from "../exit-codes.js";
+import { parseVariable } from "../flags.js";
 import { interruption } from "../interruption.js";
 import { print, printResult } from "../output.js";
 import { type ProgressLine, withProgress } from "../progress-line.js";
@@ -34,16 +33,6 @@ function split(text: string): [name: string | undefined, value: string] {
   return [name, value];
 }
 
-function getVariable(text: string): [string, string] {
-  const [name, value] = split(text);
-  if (name !== undefined) return [name, value];
-  const inherited = environment.inherited()[text];
-  if (inherited !== undefined) return [text, inherited];
-  const shown = /^[A-Za-z_]\w{0,40}$/.test(text) ? sanitize(text) : "a variable";
-  const message = `--env names ${shown}, which is not set. Set it, or write --env NAME=value.`;
-  throw new CupelError("INVALID_ARGUMENT", message);
-}
-
 function toNumber(text: string | undefined, flag: string, bits: number): number | undefined {
   return text === undefined ? undefined : Number(parseInteger(text, flag, { bits }));
 }
@@ -64,7 +53,7 @@ async function getOptions(flags: TestFlags, task: Task): Promise<Omit<TestOption
     controls: DEFAULT_CONTROLS,
     tracesAll: flags.trace,
     seed: toNumber(flags.seed, "--seed", 48),
-    variables: new Map(env.map(getVariable)),
+    env: env.map(parseVariable),
     endpoints: {
       allowed: new Map(
         allowed.filter(([, node]) => node.trim()).map(([alias, node]) => [alias ?? node, node]),

@@ -105,8 +105,9 @@ export function provideAccount(address: i32): Account {
 }
 
 function makeHosted(account: Account, kind: HostKind): void {
-  account.host = kind;
-  account.warmth = kind === HostKind.Precompile ? u64.MAX_VALUE : 0;
+  const isWarm = kind === HostKind.Precompile || kind === HostKind.WarmInterceptor;
+  account.host = kind === HostKind.WarmInterceptor ? HostKind.Interceptor : kind;
+  account.warmth = isWarm ? u64.MAX_VALUE : 0;
 }
 
 /** False when there are too many. */

@@ -1,5 +1,16 @@
 import { Area, Flow, ForkLevel, Kind } from "../enums";
-import { FLAG_HAS_STORAGE, MEMORY_FLOOR, RETURN_END, RETURN_SIZE, SCRATCH, WORD } from "../layout";
+import {
+  CREATED,
+  CREATED_COUNT,
+  CREATED_ENTRY,
+  FLAG_HAS_STORAGE,
+  MAX_CREATED,
+  MEMORY_FLOOR,
+  RETURN_END,
+  RETURN_SIZE,
+  SCRATCH,
+  WORD,
+} from "../layout";
 import {
   Account,
   access,
@@ -16,7 +27,7 @@ import { spawn } from "./calls";
 import { analyze, codeFootprint, internCode } from "./code";
 import { charge, Frame, valueIn, wordsIn } from "./frame";
 import { exhausted } from "./host";
-import { stamp } from "./journal";
+import { record, stamp } from "./journal";
 import { keccak } from "./keccak/keccak";
 import { clamp, copy, isZero, less, setSmall, truncateToAddress } from "./math/word";
 import { reach } from "./memory";
@@ -129,7 +140,19 @@ export function deposit(frame: Frame): Flow {
   const code = internCode(RETURN_END, size);
   recordIdentity(frame.account);
   frame.account.code = code;
+  noteCreation(frame.account);
   return Flow.Success;
+}
+
+let creations = 0;
+
+function noteCreation(account: Account): void {
+  const count = load<i32>(CREATED_COUNT);
+  if (count === MAX_CREATED) return;
+  record(CREATED_COUNT);
+  store<i32>(CREATED_COUNT, count + 1);
+  store<Account>(count * CREATED_ENTRY, account, CREATED);
+  store<i32>(count * CREATED_ENTRY, ++creations, CREATED + 4);
 }
 
 export function resumeAfterCreation(frame: Frame, child: Frame, status: Flow): void {

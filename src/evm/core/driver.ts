@@ -63,8 +63,11 @@ export function send(
   if (!isZero(value) && less(balanceOf(from), value)) setBalance(from, value);
   store<i32>(ALARM, 0);
   store<i32>(DESTRUCTIONS, 0);
-  recordIdentity(from);
-  from.nonce++;
+  // A contract's nonce decides where it creates, and a prank would leave that alone.
+  if (!from.code.size) {
+    recordIdentity(from);
+    from.nonce++;
+  }
   copy(TX_GAS_PRICE, CALL_GAS_PRICE);
   warmCoinbase();
   const status = runMessage(Kind.Call, from, to, value, size, callGas);

@@ -29,7 +29,14 @@ export {
 export { addPath, compared, pass, spreadHits } from "./feedback";
 export { generateCall, mutateCall, setGenerationOptions, setWorld } from "./fuzz-loop/calls";
 export { setDictionary } from "./fuzz-loop/dictionary";
-export { addFunction, addSeedCall, allocate, setFollowers } from "./fuzz-loop/functions";
+export { setForbidden } from "./fuzz-loop/forbidden";
+export {
+  addFunction,
+  addSeedCall,
+  allocate,
+  clearFunctions,
+  setFollowers,
+} from "./fuzz-loop/functions";
 export { seedRandom } from "./fuzz-loop/random";
 export {
   generateAndRun,
@@ -69,6 +76,7 @@ export function reset(): void {
   abandon();
   store<i32>(layout.HISTORY_END, layout.HISTORY);
   store<i32>(layout.STALE, -1);
+  store<i32>(layout.CREATED_COUNT, 0);
   state.truncate(layout.STATE);
   forgetShapes();
   forgetFeedback();
@@ -152,4 +160,5 @@ agree(offsetof<Comparison>("op"), layout.COMPARISON_OP);
 agree(offsetof<Holder>("value0"), layout.ENTRY_VALUE);
 agree(offsetof<FunctionEntry>("calls"), layout.FUNCTION_CALLS);
 agree(offsetof<FunctionEntry>("reverts"), layout.FUNCTION_REVERTS);
+agree(offsetof<FunctionEntry>("account"), layout.FUNCTION_ACCOUNT);
 agree(offsetof<Probe>("pathHits"), layout.PROBE_PATH_HITS);

@@ -20,12 +20,17 @@ export type GeneratorPlan = {
   addresses: number[];
   /** The percentage of values that come from the dictionary. */
   dictionaryShare: number;
+  /** The percentage of addresses that are those of recent senders. */
+  senderShare: number;
+  /** A call whose arguments hold one of these groups of four bytes does not run. */
+  forbidden: number[];
   maxTimeDelay: number;
   maxBlockDelay: number;
   maxValue: number[];
   /** The codes of `Panic` to pause for. */
   panics: number[];
   pausesOnRevert: boolean;
+  pausesOnCreation: boolean;
 };
 
 /** `words` is the value, then the arguments. `sender` is a place among the plan's. */
@@ -61,7 +66,7 @@ export class CallGenerator {
   #weighted = { list: 0, room: 0 };
   #properties = { list: 0, room: 0 };
 
-  /** To be made once the contracts are deployed. */
+  /** To be made once the contracts are deployed. It takes the place of any earlier one. */
   constructor({ evm: { core }, ints }: Driver, plan: GeneratorPlan) {
     const { exports } = core;
     this.#exports = exports;
@@ -69,6 +74,8 @@ export class CallGenerator {
     this.#bytes = core.bytes;
     this.#counts = new Float64Array(core.memory.buffer);
     const { constants, addresses, senders } = plan;
+    exports.clearFunctions();
+    exports.setForbidden(this.#table(plan.forbidden), plan.forbidden.length);
     exports.seedRandom(plan.seed, plan.stream);
     exports.setDictionary(
       this.#table(constants),
@@ -76,10 +83,10 @@ export class CallGenerator {
       this.#table(addresses),
       addresses.length / INTS,
       plan.dictionaryShare,
+      plan.senderShare,
     );
     exports.setWorld(
       this.#table(senders),
-      senders.length,
       plan.maxTimeDelay,
       plan.maxBlockDelay,
       this.#table(plan.maxValue),
@@ -88,6 +95,7 @@ export class CallGenerator {
     exports.startOver();
     core.bytes.fill(0, at.PANICS, at.PANICS + 256);
     core.bytes[at.ANY_REVERT] = Number(plan.pausesOnRevert);
+    core.bytes[at.ANY_CREATION] = Number(plan.pausesOnCreation);
     for (const code of plan.panics) core.bytes[at.PANICS + code] = 1;
 
     this.#followers = plan.targetFunctions.map(() => this.#table(new Array(MAX_FOLLOWERS).fill(0)));
@@ -102,17 +110,25 @@ export class CallGenerator {
     });
   }
 
-  /** What the next calls are chosen from, and the percentages that wait first and change sender. */
-  setGenerationOptions(
-    weighted: readonly number[],
-    delayShare: number,
-    senderChange: number,
-  ): void {
-    if (weighted.length > this.#weighted.room)
-      this.#weighted = { list: this.#table(weighted), room: weighted.length };
+  /** What the next calls are chosen from: each function as many times as it weighs. */
+  setWeights(weighted: readonly number[]): void {
+    if (weighted.length > this.#weighted.room) {
+      const room = 2 * weighted.length;
+      this.#weighted = { list: allocated(this.#exports.allocate(room * 4)), room };
+    }
     this.#list(this.#weighted.list, weighted);
     this.#exports.setWeights(this.#weighted.list, weighted.length);
-    this.#exports.setGenerationOptions(delayShare, senderChange);
+  }
+
+  /** The percentages of calls that wait first and that change sender, and how many senders there are. */
+  setOptions(delayShare: number, senderChange: number, senderCount: number): void {
+    this.#exports.setGenerationOptions(delayShare, senderChange, senderCount);
+  }
+
+  /** For a function of a created contract, which is at another account from call to call. */
+  setAccount(targetFunction: number, account: number): void {
+    const entry = this.#targetFunctions[targetFunction] as number;
+    this.#ints[(entry + at.FUNCTION_ACCOUNT) / 4] = account;
   }
 
   setFollowers(targetFunction: number, followers: readonly number[]): void {
@@ -133,8 +149,10 @@ export class CallGenerator {
       bit,
       goal,
     ]);
-    if (fields.length > this.#properties.room)
-      this.#properties = { list: this.#table(fields), room: fields.length };
+    if (fields.length > this.#properties.room) {
+      const room = 2 * fields.length;
+      this.#properties = { list: allocated(this.#exports.allocate(room * 4)), room };
+    }
     this.#ints.set(fields, this.#properties.list / 4);
     this.#exports.setProperties(this.#properties.list, properties.length);
   }
@@ -181,7 +199,7 @@ export class CallGenerator {
     this.#exports.startOver();
   }
 
-  /** Runs the host's call. If this throws, the engine is of no further use. */
+  /** Runs the host's call. If this throws, the transaction never ran. */
   perform(
     targetFunction: number,
     call: CallFields,
@@ -190,7 +208,12 @@ export class CallGenerator {
     pauses: boolean,
   ): Pause {
     this.#write(targetFunction, call);
-    return this.#exports.perform(at.HOST_CALL, position, counted, pauses);
+    try {
+      return this.#exports.perform(at.HOST_CALL, position, counted, pauses);
+    } catch (error) {
+      this.#exports.abandon();
+      throw error;
+    }
   }
 
   /** Makes and runs counted calls up to `end`. Gives the position reached; `pause` says why. */
@@ -205,6 +228,11 @@ export class CallGenerator {
   /** The call that `generateAndRun` made at a position. */
   generated(position: number): RawCall {
     return this.#read((at.TAPE + position * at.TAPE_SLOT) / 4);
+  }
+
+  /** False if the call at a position held a forbidden value. */
+  hasRun(position: number): boolean {
+    return this.#bytes[at.CALL_ENDINGS + position] !== at.NOT_RUN;
   }
 
   endingAt(position: number): Flow {

@@ -8,6 +8,8 @@ import type { Log } from "../types.js";
 /** A word is eight 32-bit integers here, least significant first. */
 export const INTS = at.WORD / 4;
 
+/** What a transaction with a selector for its data costs before any code runs. */
+export const BASE_GAS = 21_064;
 const VALUE = at.HOST_CALL + at.CALL_VALUE;
 
 /** Who is called, and how. `selectorSize` is 4, 0 for a plain transfer, or -1 when the data is one `bytes`. */
@@ -38,7 +40,11 @@ export class Driver {
     this.evm = evm;
     this.ints = new Int32Array(core.memory.buffer);
     this.#exports = core.exports;
-    this.#exports.configureDriver(this.account(evm.block().coinbase), callGas, propertyGas);
+    this.#exports.configureDriver(
+      this.account(evm.block().coinbase),
+      Math.max(0, callGas - BASE_GAS),
+      Math.max(0, propertyGas - BASE_GAS),
+    );
     const topics = alarms.slice(0, at.MAX_ALARMS);
     for (const [index, topic] of topics.entries()) {
       core.setWord(at.ALARMS + index * at.WORD, BigInt(topic));
@@ -92,6 +98,11 @@ export class Driver {
     return this.#exports.takeStale();
   }
 
+  /** Has the next `takeStale` give these bits too. */
+  markStale(bits: number): void {
+    this.ints[at.STALE / 4] = this.#register(at.STALE) | bits;
+  }
+
   /** Whether the last call returned exactly the word 1. */
   returnedTrue(flow: Flow): boolean {
     const returnedWord = flow === Flow.Success && this.#register(at.RETURN_SIZE) === at.WORD;
@@ -110,9 +121,10 @@ export class Driver {
     return this.#register(at.ALARM) !== 0;
   }
 
-  /** Bit 0: a contract ran SELFDESTRUCT in the last transaction. Bit 1: the guarded one did. */
-  destructions(): number {
-    return this.#register(at.DESTRUCTIONS);
+  /** Who ran SELFDESTRUCT in the last transaction. */
+  destructions(): { ofAny: boolean; ofGuarded: boolean } {
+    const bits = this.#register(at.DESTRUCTIONS);
+    return { ofAny: (bits & 1) !== 0, ofGuarded: (bits & 2) !== 0 };
   }
 
   output(): Uint8Array {

@@ -125,7 +125,7 @@ export class BranchObserver {
   }
 
   examine(calls: readonly Call[]): void {
-    const tests = this.#harness.oracles.tests.keys();
+    const tests = this.#harness.oracles.tests.infos.keys();
     this.#prepare(calls);
     for (const test of [undefined, ...tests]) {
       const witness = { calls, test };
@@ -168,7 +168,9 @@ export class BranchObserver {
     const harness = this.#harness;
     const last = calls.at(-1);
     const run =
-      test === undefined ? last && (() => harness.send(last)) : harness.oracles.evaluator(test);
+      test === undefined
+        ? last && (() => harness.send(last))
+        : harness.oracles.evaluator.prepare(test);
     if (run)
       harness.evm.traced(
         createTaintTracer({ getMappedCode: this.#getMappedCode, branch, taint }),
@@ -180,7 +182,8 @@ export class BranchObserver {
     if (this.#mappedByAddress.has(codeAddress)) return this.#mappedByAddress.get(codeAddress);
     const mapped = this.getMappedCode(bytesToHex(this.#harness.evm.account(codeAddress).code));
     // What a sequence creates at an address may differ from one sequence to the next.
-    if (this.#harness.codes.has(codeAddress)) this.#mappedByAddress.set(codeAddress, mapped);
+    if (this.#harness.deployments.codes.has(codeAddress))
+      this.#mappedByAddress.set(codeAddress, mapped);
     return mapped;
   };
 

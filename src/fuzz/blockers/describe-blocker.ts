@@ -49,7 +49,7 @@ export function describeBlocker(
   const part = partCompared(seen?.fact, text);
   const naming = { mapped, preimages: taint.preimages, getLayout, text: part ?? text };
   const scope = findFunctionAt(file, condition.start);
-  const test = witness.test === undefined ? undefined : harness.oracles.tests[witness.test];
+  const test = witness.test === undefined ? undefined : harness.oracles.tests.infos[witness.test];
   const steps = toSteps(calls, harness);
   return {
     contract: sanitize(scope?.contract ?? mapped.contract.name, 80),

@@ -2,6 +2,7 @@ import { randomInt } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { availableParallelism } from "node:os";
 import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
+import { resolveVariables } from "../../harness/variables.js";
 import { type Failure, toFailure } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
@@ -13,6 +14,7 @@ import { LocalWorkers } from "../worker/local-workers.js";
 import type { CreateWorkerPool, OnWorkerEvent, WorkerPool } from "../worker/worker-pool.js";
 import { CampaignFiles } from "./campaign-files.js";
 import { planDeployments } from "./deployment-plan.js";
+import { createBuildFinder } from "./find-build.js";
 import type { TargetChoice } from "./find-target.js";
 import type { Finding } from "./finding.js";
 import type { LiveCampaign } from "./live-campaign.js";
@@ -28,6 +30,8 @@ export type CampaignOptions = {
   choice: TargetChoice;
   config: FuzzConfig;
   notes: string[];
+  /** The variables that the harness may read. One without a value takes the environment's. */
+  env?: Iterable<readonly [name: string, value?: string]> | undefined;
   /** The default starts threads on this machine. */
   createPool?: CreateWorkerPool;
   /** A chain to start from that has been copied already. The campaign closes it. */
@@ -71,6 +75,8 @@ export class Campaign extends EventEmitter<Events> {
   readonly #preparation = new AbortController();
   readonly #life = new AbortController();
   readonly #timers: NodeJS.Timeout[] = [];
+  /** Why findings may have been lost, in which case no test passes. */
+  #lost: string | undefined;
   #run: Run | undefined;
   #eventHandler: WorkerEventHandler | undefined;
   #fork: CampaignFork | undefined;
@@ -118,6 +124,8 @@ export class Campaign extends EventEmitter<Events> {
   async kill(): Promise<void> {
     this.stop();
     this.#life.abort();
+    if (this.running)
+      this.#lost ??= "The campaign was ended before its workers had reported all that they found.";
     this.#run?.pool.kill();
     await this.ended;
     await this.live?.close();
@@ -141,8 +149,8 @@ export class Campaign extends EventEmitter<Events> {
 
   report(): CampaignReport {
     const run = this.#run;
-    const { tests = [], notes = [] } = this.#eventHandler?.verdicts ?? {};
-    const { counts, functions, warnings } = this.#metrics.summary(run, tests);
+    const verdicts = this.#eventHandler?.verdicts;
+    const { tests, counts, functions, warnings } = this.#metrics.summary(run, verdicts);
     return {
       success: !this.failure,
       error: this.failure?.message ?? null,
@@ -151,7 +159,7 @@ export class Campaign extends EventEmitter<Events> {
       mode: run?.target.mode ?? null,
       running: this.running,
       ...(!this.running && this.#ending && { endedBy: this.#ending }),
-      tests: [...tests],
+      tests,
       stats: {
         ...counts,
         seconds: this.#timeline.seconds,
@@ -161,7 +169,7 @@ export class Campaign extends EventEmitter<Events> {
       functions,
       ...(this.live?.report() ?? { injections: [], samples: [] }),
       warnings: [...this.#warnings, ...warnings],
-      notes: [...new Set([...this.announced, ...notes])],
+      notes: [...new Set([...this.announced, ...(verdicts?.notes ?? [])])],
     };
   }
 
@@ -179,12 +187,17 @@ export class Campaign extends EventEmitter<Events> {
     const fork = this.#fork;
     const prepared = await planDeployments(project, choice, config, task);
     this.config = prepared.target.config;
-    const target = fork?.under(prepared.target) ?? prepared.target;
+    const variables = await resolveVariables(options.env ?? [], (await project.sources()).place);
+    const target = { ...(fork?.under(prepared.target) ?? prepared.target), variables };
     task.signal.throwIfAborted();
     for (const warning of prepared.warnings) this.#warnings.add(warning);
     for (const note of new Set([...notes, ...target.build.notes, fork?.note])) this.#announce(note);
     const answer = fork?.answer.bind(fork);
-    const plan = { target, seed: this.#seed, count: this.#workerCount, saved, answer };
+    const formatter = new TraceFormatter(target);
+    const findBuild = createBuildFinder(prepared.project, target, task, (build) =>
+      formatter.learn(build),
+    );
+    const plan = { target, seed: this.#seed, count: this.#workerCount, saved, answer, findBuild };
     const inbox: OnWorkerEvent = (worker, event) => this.#eventHandler?.receive(worker, event);
     const pool = createPool ? await createPool(plan, inbox, task) : new LocalWorkers(plan, inbox);
     const parts = {
@@ -192,7 +205,7 @@ export class Campaign extends EventEmitter<Events> {
       target,
       pool,
       answer,
-      formatter: new TraceFormatter(target),
+      formatter,
       archive: this.#archive,
       timeline: this.#timeline,
       metrics: this.#metrics,
@@ -200,7 +213,10 @@ export class Campaign extends EventEmitter<Events> {
     this.#run = parts;
     this.#eventHandler = new WorkerEventHandler(parts, {
       note: (note) => this.#announce(note),
-      warn: (warning) => this.#warnings.add(warning),
+      warn: (warning, losesFindings) => {
+        this.#warnings.add(warning);
+        if (losesFindings) this.#lost ??= warning;
+      },
       started: () => this.#start(),
       falsified: (test) => {
         if (this.config.stopOnFail) this.stop("stopOnFail");
@@ -241,9 +257,9 @@ export class Campaign extends EventEmitter<Events> {
 
   #giveUp(): void {
     if (!this.#run?.pool.size) return;
-    this.#warnings.add(
-      `A worker did not stop within ${PATIENCE_MS / 1000} s and was ended. What it had found but not reported is lost, so run again before you trust a pass. A slow node or a very high testMaxGas can cause this.`,
-    );
+    const message = `A worker did not stop within ${PATIENCE_MS / 1000} s and was ended. What it had found but not reported is lost, so nothing has passed. A slow node or a very high testMaxGas can cause this.`;
+    this.#lost = message;
+    this.#warnings.add(message);
     this.#run.pool.kill();
   }
 
@@ -267,11 +283,9 @@ export class Campaign extends EventEmitter<Events> {
       });
     }
     this.#ending ??= allSolved ? "allSolved" : "testLimit";
-    if (!this.failure) {
-      verdicts?.refuseUntested(functions);
-      verdicts?.refuseUnchecked(this.#metrics.tests("checked"), this.#metrics.tests("unchecked"));
-    }
-    verdicts?.close(this.failure?.message);
+    const error = this.failure?.message ?? this.#lost;
+    if (this.#run && !error) verdicts?.refuseUntested(this.#metrics.exercise(this.#run));
+    verdicts?.close(error);
     this.#timeline.end();
   }
 

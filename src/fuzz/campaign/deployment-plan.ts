@@ -4,7 +4,6 @@
 import { type AbiType, getFieldKeys, parseAbiFields } from "../../abi/abi-type.js";
 import { parseFields, parseValue } from "../../abi/arguments.js";
 import { encodeValues } from "../../abi/encode.js";
-import { listFunctions } from "../../abi/functions.js";
 import { parseAddress } from "../../abi/values.js";
 import { artifactsNamedIn } from "../../cheatcodes/artifacts.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
@@ -17,10 +16,11 @@ import type { Contract } from "../../project/types.js";
 import { DEFAULTS, type FuzzConfig } from "../config/config.js";
 import { parseBuildOverrides } from "../config/solc-args.js";
 import { checkDeployable, NEEDS, prepareTarget, type TargetChoice } from "./find-target.js";
-import { deployedBuilds, type Target } from "./target.js";
-import { hasPrefix, isMixed, listEvaluated, listTested, testsAllContracts } from "./test-plan.js";
+import { checkTests } from "./plan-tests.js";
+import type { Target } from "./target.js";
 
-type Prepared = { target: Target; warnings: string[] };
+/** `project` has the build settings of the config. */
+type Prepared = { project: Project; target: Target; warnings: string[] };
 type PlannedDeployment = { name: string; address: Address; value: bigint };
 
 const REFERENCE = "DeployedContract:";
@@ -72,27 +72,6 @@ function planTargetContracts(config: FuzzConfig, { contract }: TargetChoice): Pl
   });
 }
 
-function mayDeployTests(target: Target): boolean {
-  const prefix = [...target.config.prefix, ...target.config.optimizationPrefix];
-  return deployedBuilds(target)
-    .flatMap(({ contracts }) => contracts.flatMap(({ abi }) => listFunctions(abi)))
-    .some(({ name }) => hasPrefix(name, { prefix }));
-}
-
-/** Settles the mode of a campaign that may have its tests in any of several forms or contracts. */
-function withMode(target: Target): Target {
-  const { mode, config } = target;
-  const isEmpty = listTested(target).every(
-    ({ contract }) => listEvaluated(contract, target).length === 0,
-  );
-  if (mode !== "property" || !isEmpty || !isMixed(config)) return target;
-  if (testsAllContracts(target) && mayDeployTests(target)) return target;
-  if (config.testAssertions) return { ...target, mode: "assertion" };
-  const prefixes = sanitize([...config.prefix, ...config.optimizationPrefix].join(" or "));
-  const message = `No target contract has a public function that starts with ${prefixes}. Add one, or enable assertion testing.`;
-  throw new CupelError("NO_TESTS", message);
-}
-
 export async function planDeployments(
   opened: Project,
   choice: TargetChoice,
@@ -108,7 +87,7 @@ export async function planDeployments(
   if (last && config.contractAddr === DEFAULTS.contractAddr) config.contractAddr = last.address;
   config.balanceContract ||= last?.value ?? 0n;
   const chosen = last ? { ...choice, contract: last.name } : choice;
-  const { target, warnings } = await prepareTarget(project, chosen, config, task);
+  const target = await prepareTarget(project, chosen, config, task);
 
   const deployed = new Map(config.deployContracts.map(([address, name]) => [name, address]));
   const deployments = [...target.deployments];
@@ -124,12 +103,5 @@ export async function planDeployments(
   const { chain } = choice;
   for (const existing of chain?.onChain ?? []) deployments.push({ ...existing, isOnChain: true });
   const fromChain = chain && { inPlace: chain.subject !== undefined, foreign: chain.foreign };
-  const complete = withMode({ ...target, deployments, args, artifacts, fromChain });
-  if (complete.mode !== target.mode && config.prefix.length > 0) {
-    const prefixes = sanitize(config.prefix.join(" or "));
-    warnings.push(
-      `No target contract has a function that starts with ${prefixes}, so only assertions are tested.`,
-    );
-  }
-  return { target: complete, warnings };
+  return { project, ...checkTests({ ...target, deployments, args, artifacts, fromChain }) };
 }

@@ -1,4 +1,3 @@
-import { listFunctions } from "../../abi/functions.js";
 import type { Address } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
@@ -6,14 +5,13 @@ import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { formatSome } from "../../primitives/wording.js";
 import { getConstructor } from "../../project/bytecode/constructor.js";
-import { isVersionAtLeast } from "../../project/compiler/versions.js";
 import type { Project } from "../../project/project.js";
 import { checkSyntax } from "../../project/sources/check-syntax.js";
 import type { Build, Contract } from "../../project/types.js";
-import { type FuzzConfig, type TestMode, ZERO_ARGUMENTS } from "../config/config.js";
-import { isSuite, listInvariants, prepareSuite } from "./invariant-suite.js";
+import { type FuzzConfig, ZERO_ARGUMENTS } from "../config/config.js";
+import { isFoundryTest, isSuite, prepareSuite } from "./invariant-suite.js";
+import { hasProperties, isMixed, planTests } from "./plan-tests.js";
 import type { Target } from "./target.js";
-import { hasPrefix, hiddenProperties, isMixed, listProperties } from "./test-plan.js";
 
 /** Which contract: by name, within a file, or within inline source. */
 export type TargetChoice = {
@@ -40,10 +38,6 @@ function named(contracts: Contract[]): string {
   const hasTwin = (one: Contract): boolean =>
     contracts.some((other) => other !== one && other.name === one.name);
   return formatSome(contracts, MAX_NAMED, (one) => sanitize(hasTwin(one) ? one.id : one.name, 200));
-}
-
-function hasProperties({ abi }: Contract, config: FuzzConfig): boolean {
-  return listFunctions(abi).some(({ name }) => hasPrefix(name, config));
 }
 
 /** The one contract that could be meant, when none was named. */
@@ -148,50 +142,28 @@ export function checkDeployable(contract: Contract, value: bigint, config?: Fuzz
   }
 }
 
-function checkTests(build: Build, mode: TestMode, config: FuzzConfig): string[] {
-  const { contract } = build;
-  const properties = listProperties(contract, mode, config);
-  const prefixes = sanitize(config.prefix.join(" or "));
-  const { version } = contract.compiler;
-  // A deployed contract of which only the ABI is known has no sources, and no known compiler.
-  if (mode === "overflow" && build.sources && !isVersionAtLeast(version, "0.8.0")) {
-    const message = `Code from solc ${sanitize(version)} wraps around without a sign, so the mode overflow could only pass. Write a property, or asserts for the mode assertion.`;
-    throw new CupelError("NO_TESTS", message);
-  }
-  if (mode !== "property" && mode !== "optimization") {
-    const unchecked = `Functions that start with ${prefixes} are not checked in ${mode} mode.`;
-    return hasProperties(contract, config) ? [unchecked] : [];
-  }
-  const hidden = hiddenProperties(build, config).map(
-    (name) =>
-      `${sanitize(name)} is not public, so it cannot be checked. Make it public or external.`,
-  );
-  if (properties.length > 0 || isMixed(config)) return hidden;
-  const advice = hidden[0] ?? "Add one, or check its asserts with the test mode assertion.";
-  throw new CupelError(
-    "NO_TESTS",
-    `${sanitize(contract.name)} has no public function that starts with ${prefixes}. ${advice}`,
-  );
-}
-
 export async function prepareTarget(
   project: Project,
   choice: TargetChoice,
   given: FuzzConfig,
   task: Task,
-): Promise<{ target: Target; warnings: string[] }> {
+): Promise<Target> {
   const subject = choice.chain?.subject;
   const build = subject ?? (await chooseBuild(project, choice, given, task));
   const { contract } = build;
   if (!subject) checkDeployable(contract, given.balanceContract, given);
-  const isFoundry = isSuite(contract) && !hasProperties(contract, given) && !isMixed(given);
-  const mode = given.testMode ?? (isFoundry ? "foundry" : "property");
-  const foundry = mode === "foundry" ? await prepareSuite(project, build, given) : undefined;
+  const withProperties = hasProperties(contract, given);
+  const isEchidnas =
+    isMixed(given) || given.dialect === "medusa" || (withProperties && !isFoundryTest(contract));
+  const isFoundry = given.testMode
+    ? given.testMode === "foundry"
+    : isSuite(contract) && !isEchidnas;
+  const mode = given.testMode ?? (isFoundry && !withProperties ? "foundry" : "property");
+  const foundry = isFoundry
+    ? await prepareSuite(project, build, given, mode === "property")
+    : undefined;
   const config = foundry?.config ?? given;
-  const warnings = [...checkTests(build, mode, config), ...(foundry?.warnings ?? [])];
-  if (!foundry && listInvariants(contract).some(({ name }) => !hasPrefix(name, config))) {
-    warnings.push(`Foundry's invariants are not checked in ${mode} mode, but in the mode foundry.`);
-  }
+  const plan = { ...planTests(build, mode, config), ...foundry?.plan };
 
   const deployments: Target["deployments"] = [];
   const libraries = config.solcLibs.map((name) => [undefined, name] as const);
@@ -202,14 +174,5 @@ export async function prepareTarget(
     const args = takesArguments ? ZERO_ARGUMENTS : "0x";
     deployments.push({ address: listed[index]?.[0], build, args });
   }
-  return {
-    target: {
-      build,
-      mode,
-      config,
-      deployments,
-      ...(foundry && { suite: foundry.suite }),
-    },
-    warnings,
-  };
+  return { build, mode, config, plan, deployments, ...(foundry && { suite: foundry.suite }) };
 }

@@ -1,3 +1,4 @@
+import type { TestInfo } from "../oracles/oracle.js";
 import type { Replay } from "../replay/replay-finding.js";
 import type { TestReport } from "./report.js";
 import type { Target } from "./target.js";
@@ -8,5 +9,6 @@ export type Finding = {
   target: Target;
   formatter: TraceFormatter;
   test: TestReport;
+  kind: TestInfo["kind"];
   replay: Replay;
 };

@@ -2,28 +2,35 @@
 
 import type { AbiFunction } from "viem";
 import { FOUNDRY } from "../../cheatcodes/foundry.js";
+import { computeCreateAddress } from "../../primitives/create-address.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
-import { count } from "../../primitives/wording.js";
 import type { Project } from "../../project/project.js";
 import type { Build, Contract } from "../../project/types.js";
 import type { FuzzConfig } from "../config/config.js";
 import { ForgeConfig } from "../config/forge.js";
-import { type ForgeEnvironment, getForgeEnvironment } from "../config/forge-world.js";
+import { getForgeEnvironment } from "../config/forge-world.js";
 import { readSetting } from "../config/settings.js";
 import { parseBuildOverrides } from "../config/solc-args.js";
-
-/** `stateless` tests take arguments and each call starts afresh; otherwise invariants are tested. */
-export type Suite = { stateless: boolean; failOnRevert: boolean; world: ForgeEnvironment };
+import type { TestPlan } from "../oracles/test-plan.js";
+import type { Suite } from "./target.js";
 
 type Counted = "seqLen" | "maxTimeDelay" | "maxBlockDelay" | "startTime" | "startBlock";
 
 const FORGE_RUNS = 256n;
 const FORGE_DEPTH = 500;
 
-/** `cupel test` heeds these, and a campaign does not. */
-const UNHEEDED = ["sender", "invariant.call_override"];
-const UNHEEDED_INLINE = ["invariant.depth", "invariant.runs", "evm_version", "gas_limit"];
+/** Keys that could change a campaign's verdict, and that it cannot apply. */
+const UNSUPPORTED = ["invariant.call_override"];
+/** A campaign has one chain for all its tests, so these can be set for a contract but not for a function. */
+const PER_CONTRACT = [
+  "evm_version",
+  "gas_limit",
+  "sender",
+  "chain_id",
+  "block_timestamp",
+  "block_number",
+];
 
 export const INVARIANT = /^(invariant|statefulFuzz)/;
 
@@ -38,11 +45,11 @@ export function listInvariants(contract: Contract): AbiFunction[] {
 }
 
 /** The hook that forge calls once a sequence has reached its full length. */
-export function findAfterInvariant(contract: Contract): AbiFunction[] {
-  return matching(contract, /^afterInvariant$/).filter(({ inputs }) => inputs.length === 0);
+function findAfterInvariant(contract: Contract): AbiFunction | undefined {
+  return matching(contract, /^afterInvariant$/).find(({ inputs }) => inputs.length === 0);
 }
 
-export function listStatelessTests(contract: Contract): AbiFunction[] {
+function listStatelessTests(contract: Contract): AbiFunction[] {
   return matching(contract, /^test(?!Fail)/).filter(({ inputs }) => inputs.length > 0);
 }
 
@@ -60,79 +67,116 @@ export function isSuite(contract: Contract): boolean {
   );
 }
 
-function check(contract: Contract, { stateless }: Suite): string[] {
-  const [invariants, tests] = [listInvariants(contract), listStatelessTests(contract)];
-  if (invariants.length + tests.length === 0) {
+function checkSuite(contract: Contract): void {
+  const invariants = listInvariants(contract);
+  if (invariants.length + listStatelessTests(contract).length === 0) {
     throw new CupelError(
       "NO_TESTS",
       `${sanitize(contract.name)} has no invariant_ function, and no test with arguments. Run plain tests with cupel test.`,
     );
   }
   const misshapen = invariants.find(({ inputs }) => inputs.length > 0);
-  if (misshapen)
-    throw new CupelError(
-      "NO_TESTS",
-      `The invariant ${sanitize(misshapen.name)} takes arguments. Remove them.`,
-    );
-  const warnings = [];
-  if (stateless && invariants.length > 0)
-    warnings.push("With a sequence length of 1, the invariants are not checked.");
-  if (!stateless && tests.length > 0) {
-    warnings.push(
-      `This leaves out ${count(tests.length, "stateless test")}, which a sequence length of 1 runs.`,
-    );
+  if (misshapen) {
+    const message = `The invariant ${sanitize(misshapen.name)} takes arguments. Remove them.`;
+    throw new CupelError("NO_TESTS", message);
   }
-  return warnings;
 }
+
+function readCount(forge: ForgeConfig, key: Counted, name: string): number | undefined {
+  return forge.value(name, (input, label) => readSetting(key, input, label));
+}
+
+type PreparedSuite = { suite: Suite; config: FuzzConfig; plan: Partial<TestPlan> };
 
 /** What forge would use takes the place of each default. What the user has set stays. */
 export async function prepareSuite(
   project: Project,
   build: Build,
   given: FuzzConfig,
-): Promise<{ suite: Suite; config: FuzzConfig; warnings: string[] }> {
+  hasProperties: boolean,
+): Promise<PreparedSuite> {
   const { contract } = build;
+  checkSuite(contract);
   const tree = await project.sources();
   const profile = await ForgeConfig.read(tree.place);
+  const getConfig = profile.within(build);
+  const own = getConfig();
+  const stateless = listStatelessTests(contract);
+  const invariants = listInvariants(contract).map((item) => ({
+    item,
+    forge: getConfig(item.name),
+  }));
+  const ofTests = [
+    ...invariants.map(({ forge }) => forge),
+    ...stateless.map(({ name }) => getConfig(name)),
+  ];
+  for (const forge of ofTests) {
+    const differing = PER_CONTRACT.filter((key) => forge.inline(key) !== own.inline(key));
+    const refusal = forge.findUnsupported(
+      [...UNSUPPORTED, ...(given.rpcUrl ? [] : ["eth_rpc_url"])],
+      differing,
+    );
+    if (refusal) throw new CupelError("UNSUPPORTED", refusal);
+  }
+
   const { evmVersion } = { ...tree.config.settings, ...parseBuildOverrides(given)?.settings };
-  const world = getForgeEnvironment(profile, evmVersion);
+  const world = getForgeEnvironment(own, own.inline("evm_version") ?? evmVersion);
   // Projects lift the limit for their setUp, and a call that loops would then never end.
   const gas = Math.min(Number(world.gasLimit), Number(FOUNDRY.gasLimit));
-  const setting = (key: Counted, name: string, fallback: number): number =>
-    profile.value(name, (input, label) => readSetting(key, input, label)) ?? fallback;
-
-  const hasTests = listStatelessTests(contract).length > 0;
-  const stateless = listInvariants(contract).length === 0 || (given.seqLen === 1 && hasTests);
-  const depth = setting("seqLen", "invariant.depth", FORGE_DEPTH);
-  const runs = profile.integer("invariant.runs", 32) ?? FORGE_RUNS;
+  const getDepth = (forge: ForgeConfig): number =>
+    readCount(forge, "seqLen", "invariant.depth") ?? FORGE_DEPTH;
+  // All invariants are checked in the same sequences, so those are what the most demanding one needs.
+  const getMost = (read: (forge: ForgeConfig) => number | undefined): number =>
+    Math.max(0, ...invariants.map(({ forge }) => read(forge) ?? 0));
+  const hasSequences = invariants.length > 0 || hasProperties;
+  const isSet = (key: string): boolean => given.chosen.includes(key);
+  const timeout = isSet("testLimit")
+    ? 0
+    : getMost((forge) => Number(forge.integer("invariant.timeout", 32) ?? 0));
+  const calls = getMost(
+    (forge) => Number(forge.integer("invariant.runs", 32) ?? FORGE_RUNS) * getDepth(forge),
+  );
+  const inputs = stateless.map(({ name }) =>
+    Number(getConfig(name).integer("fuzz.runs", 32) ?? FORGE_RUNS),
+  );
   const forge: Partial<FuzzConfig> = {
-    contractAddr: FOUNDRY.testContract,
-    deployer: FOUNDRY.sender,
-    psender: FOUNDRY.sender,
+    contractAddr: computeCreateAddress(world.sender, 1n),
+    deployer: world.sender,
+    psender: world.sender,
     balanceAddr: world.balance,
     testMaxGas: gas,
     propMaxGas: gas,
     hardfork: world.hardfork,
-    seqLen: depth,
-    testLimit: Math.max(given.testLimit, stateless ? 0 : Number(runs) * depth),
-    maxTimeDelay: stateless ? 0 : setting("maxTimeDelay", "invariant.max_time_delay", 0),
-    maxBlockDelay: stateless ? 0 : setting("maxBlockDelay", "invariant.max_block_delay", 0),
+    seqLen: getMost(getDepth) || given.seqLen,
+    testLimit: timeout
+      ? Number.MAX_SAFE_INTEGER
+      : Math.max(given.testLimit, calls + inputs.length * Math.max(0, ...inputs)),
+    ...(timeout && { timeout }),
+    maxTimeDelay: getMost((one) => readCount(one, "maxTimeDelay", "invariant.max_time_delay")),
+    maxBlockDelay: getMost((one) => readCount(one, "maxBlockDelay", "invariant.max_block_delay")),
     ...(given.rpcUrl === undefined && {
-      startTime: setting("startTime", "block_timestamp", 1),
-      startBlock: setting("startBlock", "block_number", 1),
+      startTime: readCount(own, "startTime", "block_timestamp") ?? 1,
+      startBlock: readCount(own, "startBlock", "block_number") ?? 1,
     }),
   };
-  const defaults = Object.entries(forge).filter(([key]) => !given.chosen.includes(key));
-  const config = { ...given, ...Object.fromEntries(defaults), ...(stateless && { seqLen: 1 }) };
-
-  // All invariants are checked in the same sequences, so one that forbids reverts does for all.
-  const getConfig = profile.within(build);
-  const commented = listInvariants(contract).map(({ name }) => getConfig(name));
-  const failOnRevert = commented.some((one) => one.flag("invariant.fail_on_revert"));
-  const suite = { stateless, failOnRevert, world };
-  const unheeded = new Set([
-    ...profile.unheeded(UNHEEDED),
-    ...[getConfig(), ...commented].flatMap((one) => one.unheeded(UNHEEDED_INLINE)),
-  ]);
-  return { suite, config, warnings: [...check(contract, suite), ...unheeded] };
+  const defaults = Object.entries(forge).filter(([key]) => !isSet(key));
+  const asked = given.testMode === "foundry" ? "withArguments" : "ifNothingElse";
+  return {
+    config: { ...given, ...Object.fromEntries(defaults), ...(!hasSequences && { seqLen: 1 }) },
+    suite: {
+      world,
+      allowInternalExpectRevert: ofTests.some((one) => one.flag("allow_internal_expect_revert")),
+      ownFunctions: hasProperties ? "all" : asked,
+    },
+    plan: {
+      invariants: invariants.map(({ item, forge }) => ({
+        item,
+        ...(!isSet("seqLen") && { depth: getDepth(forge) }),
+      })),
+      afterInvariant: invariants.length > 0 ? findAfterInvariant(contract) : undefined,
+      failOnRevert: invariants.some(({ forge }) => forge.flag("invariant.fail_on_revert")),
+      assertions: hasSequences ? "handlers" : "ignored",
+      stateless,
+    },
+  };
 }

@@ -10,11 +10,16 @@ import {
   isFalsified,
   type TestReport,
 } from "./report.js";
-import { deployedBuilds, type Target } from "./target.js";
+import { listBuilds, type Target } from "./target.js";
 import type { TraceFormatter } from "./trace-formatter.js";
-import { functionReports, listWarnings } from "./warnings.js";
+import type { Exercise } from "./untested.js";
+import type { Verdicts } from "./verdicts.js";
+import { ALL_CONTRACTS_ADVICE, functionReports, listWarnings } from "./warnings.js";
+
+type Run = { target: Target; formatter: TraceFormatter };
 
 type Summary = {
+  tests: TestReport[];
   counts: Omit<CampaignReport["stats"], "seconds" | "workers" | "seed">;
   functions: FunctionReport[];
   warnings: string[];
@@ -26,6 +31,8 @@ const RECENT_FUNCTIONS = 10;
 export class Metrics {
   /** When coverage last grew, by `performance.now()`, and through which functions, newest first. */
   readonly growth = { at: performance.now(), functions: [] as string[] };
+  /** The ids of the deployed contracts that the campaign does not call itself. */
+  uncalled: string[] = [];
   /** What has run of init code. */
   #constructors: CodeCoverage[] = [];
   readonly #latest = new Map<number, WorkerProgress>();
@@ -73,19 +80,29 @@ export class Metrics {
   lines(target: Target, options?: LineOptions): FileCoverage[] {
     const ran = { runtime: this.coverage(), creation: this.#constructors };
     return withoutExcluded(
-      lineCoverage(deployedBuilds(target), ran, options),
+      lineCoverage(listBuilds(target), ran, options),
       target.config.coverageExcludes,
     );
   }
 
-  summary(
-    run: { target: Target; formatter: TraceFormatter } | undefined,
-    tests: TestReport[],
-  ): Summary {
+  exercise({ target, formatter }: Run): Exercise {
+    const { targetFunctions } = formatter;
+    return {
+      targetFunctions,
+      functions: functionReports(formatter, this.progress),
+      checked: this.tests("checked"),
+      unchecked: this.tests("unchecked"),
+      advice: target.config.allContracts || target.suite ? "" : ` ${ALL_CONTRACTS_ADVICE}`,
+    };
+  }
+
+  summary(run: Run | undefined, verdicts: Verdicts | undefined): Summary {
     const { progress } = this;
-    const functions = run ? functionReports(run.formatter, progress) : [];
-    const asserted = [...new Set(progress.flatMap((one) => one.ignoredAsserts))].map(
-      (index) => run?.formatter.targetFunctions[index] as TargetName,
+    const exercise = run && this.exercise(run);
+    const tests = (exercise && verdicts?.list(exercise)) ?? [];
+    // Most of the contracts that could be created never are.
+    const functions = (exercise?.functions ?? []).filter(
+      ({ calls }, index) => calls > 0 || !exercise?.targetFunctions[index]?.isCreated,
     );
     const counts = {
       calls: this.sum("calls"),
@@ -94,21 +111,24 @@ export class Metrics {
       corpusSize: Math.max(0, ...progress.map((one) => one.corpusSize)),
       coveragePoints: this.points(),
     };
-    const checked = this.tests("checked");
-    const unchecked = [...this.tests("unchecked")]
-      .filter((test) => checked.has(test))
-      .map(
-        (test) => `${tests[test]?.name} was not checked in the states where its vm.assume failed.`,
-      );
     // Once every test is falsified, nothing rests on how much was covered.
-    const isJudged =
-      run && counts.sequences > 0 && (tests.length === 0 || !tests.every(isFalsified));
+    const isJudged = counts.sequences > 0 && (tests.length === 0 || !tests.every(isFalsified));
+    if (!exercise || !isJudged) return { tests, counts, functions, warnings: [] };
+    const asserted = [...new Set(progress.flatMap((one) => one.ignoredAsserts))].map(
+      (index) => exercise.targetFunctions[index] as TargetName,
+    );
+    const partlyChecked = [...exercise.unchecked]
+      .filter((test) => exercise.checked.has(test))
+      .map(
+        (test) =>
+          `${verdicts?.tests[test]?.name} was not checked in the states where its vm.assume failed.`,
+      );
+    const seen = { functions, asserted, coverage: this.coverage(), uncalled: this.uncalled };
     return {
+      tests,
       counts,
       functions,
-      warnings: isJudged
-        ? [...listWarnings(run.target, functions, this.coverage(), asserted), ...unchecked]
-        : [],
+      warnings: [...listWarnings(run.target, seen), ...partlyChecked],
     };
   }
 }

@@ -1,7 +1,7 @@
 import type { StackEntry, TraceNode } from "../../debug/simulation.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import type { TestMode } from "../config/config.js";
-import type { Test } from "./test-plan.js";
+import type { Test } from "../oracles/oracle.js";
 
 export const TEST_STATUSES = ["fuzzing", "shrinking", "solved", "passed", "error"] as const;
 export const STEP_STATUSES = ["completed", "reverted", "assertion_failed"] as const;
@@ -45,6 +45,8 @@ export type TestReport = Test & {
   explanation?: string;
   /** The events of the call that failed. */
   events: string[];
+  /** What it printed with `console.log` and its kin. */
+  logs?: string[];
   transactions: ReportedStep[] | null;
   /** Where it failed, innermost first. */
   stack?: StackEntry[];

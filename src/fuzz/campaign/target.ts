@@ -1,17 +1,31 @@
+import type { Variables } from "../../cheatcodes/vm.js";
 import type { StateSource } from "../../evm/types.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
-import type { Build } from "../../project/types.js";
+import { keccak } from "../../primitives/bytes.js";
+import type { Build, Contract } from "../../project/types.js";
 import type { FrozenState } from "../../state/anvil-copy.js";
 import type { Environment } from "../../state/environment.js";
 import type { FuzzConfig, TestMode } from "../config/config.js";
-import type { Suite } from "./invariant-suite.js";
+import type { ForgeEnvironment } from "../config/forge-world.js";
+import type { TestPlan } from "../oracles/test-plan.js";
+
+/** A Foundry suite. `ownFunctions` says which of its own functions are called, beside those it targets. */
+export type Suite = {
+  world: ForgeEnvironment;
+  allowInternalExpectRevert: boolean;
+  ownFunctions: "all" | "withArguments" | "ifNothingElse";
+};
+
+export type BuildRequest = { name: string } | { code: Hex };
 
 /** All that a worker needs to run a campaign, as plain data. */
 export type Target = {
   build: Build;
   mode: TestMode;
   config: FuzzConfig;
-  /** In the mode `foundry`. */
+  plan: TestPlan;
+  variables?: Variables;
+  /** If it is set up as forge would, and chooses its own targets. */
   suite?: Suite;
   /** The constructor's arguments, encoded. */
   args?: Hex;
@@ -27,8 +41,12 @@ export type Target = {
   }[];
   /** With `inPlace`, the contract is on the chain already. */
   fromChain?: { inPlace: boolean; foreign: string[] };
-  /** What `vm.getCode` can give, by the name that the harness uses. */
-  artifacts?: ReadonlyMap<string, Build>;
+  /** What it does not import: by the name that `vm.getCode` is given, or by the hash of its code. */
+  artifacts?: Map<string, Build>;
+  /** Those that only the search asked for. They are no targets, since those are settled by then. */
+  lateArtifacts?: Map<string, Build>;
+  /** Has the project build what the deployment turns out to need. Each worker adds it, if it can. */
+  requestBuild?: (request: BuildRequest) => Build | undefined;
   /** The chain to start from. Its state comes through `source`, which each worker adds. */
   fork?: Environment & { frozen: FrozenState | undefined; isDevelopment: boolean };
   source?: StateSource;
@@ -41,4 +59,30 @@ export function deployedBuilds({ build, deployments }: Target): Build[] {
 /** Every build whose code may run in the campaign. */
 export function listBuilds(target: Target): Build[] {
   return [...deployedBuilds(target), ...(target.artifacts?.values() ?? [])];
+}
+
+export function getArtifactKey(request: BuildRequest): string {
+  return "name" in request ? request.name : keccak(request.code);
+}
+
+/** A contract of the project that the harness need not import, by its name or its deployed code. */
+export function findProjectBuild(target: Target, request: BuildRequest): Build | undefined {
+  const key = getArtifactKey(request);
+  const known = target.artifacts?.get(key) ?? target.lateArtifacts?.get(key);
+  if (known) return known;
+  const build = target.requestBuild?.(request);
+  if (build) (target.lateArtifacts ?? target.artifacts)?.set(key, build);
+  return build;
+}
+
+/** The contracts that are always called, and whose properties are tests. The main one is first. */
+export function listTested({
+  build,
+  config,
+  deployments,
+}: Target): { address: Address; contract: Contract }[] {
+  const others = deployments.flatMap(({ address, build, isTested }) =>
+    address && isTested ? [{ address, contract: build.contract }] : [],
+  );
+  return [{ address: config.contractAddr, contract: build.contract }, ...others];
 }

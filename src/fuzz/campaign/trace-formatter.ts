@@ -4,24 +4,26 @@ import { decodeValues } from "../../abi/decode.js";
 import { formatBytes, formatValue } from "../../abi/format.js";
 import { AbiRegistry } from "../../abi/registry.js";
 import { DISCARD, SKIP_PREFIX } from "../../cheatcodes/cheatcode-revert.js";
-import { cheatAbiFor, findLabels } from "../../cheatcodes/console.js";
-import { explain, type Recording } from "../../debug/explain.js";
-import { BuildLookup } from "../../debug/lookup.js";
+import { decodeConsoleLines } from "../../cheatcodes/console.js";
+import { explain } from "../../debug/explain.js";
 import { DEFAULT_CONTROLS, type Simulation } from "../../debug/simulation.js";
 import { type WholeTrace, wholeTrace } from "../../debug/whole-trace.js";
 import type { Log, Status } from "../../evm/types.js";
+import { formatLogs, prepareTrace } from "../../harness/explain-trace.js";
+import { createRedactor } from "../../harness/redact.js";
 import { type Address, bytesToHex, checksumAddress, type Hex } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Build } from "../../project/types.js";
 import { listTraceActions, type Trace } from "../../trace/trace.js";
 import type { TargetName } from "../generation/call.js";
+import type { TestInfo } from "../oracles/oracle.js";
 import type { Replay } from "../replay/replay-finding.js";
 import { LONGEST_OUTPUT, type SampledRevert } from "../search/call-counter.js";
 import type { Step } from "../sequence/step.js";
+import { formatInstance, getTargetAddress } from "../sequence/step.js";
 import { findFunctionByCalldata } from "../sequence/steps.js";
 import type { ReportedStep, TestReport } from "./report.js";
 import { listBuilds, type Target } from "./target.js";
-import { mustRevert } from "./test-plan.js";
 
 /** These stand for the reason of a call that says nothing about any test. */
 export const DISCARDED = "discarded by vm.assume";
@@ -53,22 +55,34 @@ export function toEchidnaResult({ status, output }: Pick<Trace, "status" | "outp
   return output.endsWith("1") ? "ReturnTrue" : "ReturnFalse";
 }
 
+type Called = Pick<NonNullable<Step["call"]>, "to" | "created" | "data">;
+
+/** `creating` is the id of the contract that the trace creates, if it creates one. */
+type TraceOrigin = {
+  creating?: string | undefined;
+  labels?: ReadonlyMap<Address, string> | undefined;
+};
+
 export class TraceFormatter {
   targetFunctions: TargetName[] = [];
   readonly #target: Target;
   readonly #abiRegistry = new AbiRegistry();
-  readonly #builds: Build[];
+  /** Takes out the keys among the variables that the harness was passed. */
+  readonly #redact: <Data>(data: Data) => Data;
 
   constructor(target: Target) {
     this.#target = target;
-    this.#builds = listBuilds(target);
-    for (const build of this.#builds) this.#abiRegistry.learn(build);
+    for (const build of listBuilds(target)) this.learn(build);
+    const { values = new Map() } = target.variables ?? {};
+    this.#redact = values.size > 0 ? createRedactor(values) : (data) => data;
   }
 
   revertReason(status: Status, output: Hex): string {
     if (output === bytesToHex(DISCARD.data)) return DISCARDED;
     if (output.startsWith(SKIP)) return SKIPPED;
-    return status === "revert" ? this.#abiRegistry.decodeRevert(output).reason : status;
+    return status === "revert"
+      ? this.#redact(this.#abiRegistry.decodeRevert(output).reason)
+      : status;
   }
 
   /** Of a revert that a worker has sampled, whose output may have been cut. */
@@ -88,79 +102,69 @@ export class TraceFormatter {
         return { contract: "", function: "*wait*", arguments: null, value: "0", ...common };
       const { from, to, data, value, reentry } = call;
       return {
-        ...this.#describe(to, data),
+        ...this.#describe(call),
         value: `${value}`,
         ...common,
         from: checksumAddress(from),
         to: checksumAddress(to),
         data,
-        ...(reentry && { reentry: { ...reentry, call: this.#callText(reentry.to, reentry.data) } }),
+        ...(reentry && { reentry: { ...reentry, call: this.#callText(reentry) } }),
         ...(status && { reverted: status !== "success", events: this.events(logs) }),
       };
     });
   }
 
-  /** `creating` is the id of the contract that the trace creates, if it creates one. */
-  explain(trace: Trace, creating?: string): Promise<Simulation> {
-    const { recording, lookup } = this.#prepare(trace, creating);
-    return explain(recording, undefined, CONTROLS, lookup);
+  explain(trace: Trace, setting: TraceOrigin = {}): Promise<Simulation> {
+    const { recording, lookup } = this.#prepare(trace, setting);
+    return explain(recording, undefined, CONTROLS, lookup).then(this.#redact);
   }
 
-  whole(trace: Trace): Promise<WholeTrace> {
-    const { recording, lookup } = this.#prepare(trace);
-    return wholeTrace(recording, undefined, lookup);
+  whole(trace: Trace, setting: TraceOrigin = {}): Promise<WholeTrace> {
+    const { recording, lookup } = this.#prepare(trace, setting);
+    return wholeTrace(recording, undefined, lookup).then(this.#redact);
   }
 
-  #prepare(trace: Trace, creating?: string): { recording: Recording; lookup: BuildLookup } {
-    const creation = this.#builds.flatMap((build) =>
+  /** For a build that the deployment turned out to need. */
+  learn(build: Build): void {
+    this.#abiRegistry.learn(build);
+  }
+
+  #prepare(trace: Trace, { creating, labels }: TraceOrigin): ReturnType<typeof prepareTrace> {
+    const creation = listBuilds(this.#target).flatMap((build) =>
       build.contracts
         .filter(({ id }) => id === creating)
         .map((contract) => ({ ...build, contract })),
     )[0];
-    this.#abiRegistry.learnAbi(cheatAbiFor(trace));
-    const lookup = new BuildLookup({
-      abiRegistry: this.#abiRegistry,
-      labels: findLabels(trace),
-      // A build without a storage layout still gives names and lines.
-      identify: async (code) => this.#abiRegistry.findBuild(code, {}),
-      learnProject: async () => {},
-      creation: creation && (async () => creation),
-    });
     const { hardfork, startBlock } = this.#target.config;
-    const recording = {
-      trace,
-      tokens: new Map(),
-      blockNumber: BigInt(startBlock),
-      hardfork,
-      warnings: [],
-    };
-    return { recording, lookup };
+    const setting = { hardfork, blockNumber: BigInt(startBlock), labels, creation };
+    return prepareTrace(trace, this.#abiRegistry, setting);
   }
 
   /** How a test failed. */
   async failure(
-    test: TestReport,
+    test: TestInfo,
     trace: Trace,
-  ): Promise<Pick<TestReport, "reason" | "explanation" | "events" | "stack" | "callTrace">> {
-    const { revertReason, stack, callTrace = [] } = await this.explain(trace);
+    labels: TraceOrigin["labels"],
+  ): Promise<
+    Pick<TestReport, "reason" | "explanation" | "events" | "logs" | "stack" | "callTrace">
+  > {
+    const { revertReason, stack, callTrace = [] } = await this.explain(trace, { labels });
     const reason = toEchidnaResult(trace);
     // Events of a call that reverted are undone, but they say why a harness gave up.
     const events = this.events(
-      [...listTraceActions(trace)].flatMap(([targetFunction]) =>
-        targetFunction.type === "log" ? [targetFunction.log] : [],
+      [...listTraceActions(trace)].flatMap(([action]) =>
+        action.type === "log" ? [action.log] : [],
       ),
     );
-    let explanation =
-      revertReason &&
-      (trace.status === "revert" ? `reverted: ${revertReason}` : `halted: ${revertReason}`);
-    if (mustRevert(test.name, this.#target.config)) explanation ??= "did not revert";
-    if (test.type === "property" && (!this.#target.suite || reason === "ReturnFalse"))
-      explanation ??=
-        reason === "ReturnFalse" ? "returned false" : `returned ${formatBytes(trace.output, 64)}`;
-    explanation ??=
+    const logs = this.#redact(formatLogs(decodeConsoleLines(trace)));
+    const returned = reason === "ReturnFalse" ? "false" : formatBytes(trace.output, 64);
+    const explanation =
+      (revertReason && `${trace.status === "revert" ? "reverted" : "halted"}: ${revertReason}`) ??
+      test.explanation ??
+      (test.kind === "property" && reason !== "ReturnTrue" ? `returned ${returned}` : undefined) ??
       events.find((event) => event.startsWith("AssertionFailed(")) ??
-      (test.name.includes("self-destructed") ? "ran SELFDESTRUCT" : "an assertion failed");
-    return { reason, explanation, events, stack, callTrace };
+      "an assertion failed";
+    return { reason, explanation, events, ...(logs.length > 0 && { logs }), stack, callTrace };
   }
 
   /** `total` is how many there were, if these are only the first. */
@@ -172,18 +176,22 @@ export class TraceFormatter {
           this.#abiRegistry.decodeLog(log)?.text ??
           `unknown event ${log.topics[0] ?? formatBytes(log.data, 32)}`,
       );
-    return total > shown.length ? [...shown, `… and ${total - shown.length} more`] : shown;
+    return this.#redact(
+      total > shown.length ? [...shown, `… and ${total - shown.length} more`] : shown,
+    );
   }
 
-  #describe(
-    to: Address,
-    data: Hex,
-  ): Pick<ReportedStep, "contract" | "function" | "arguments" | "signature"> {
-    const targetFunction = findFunctionByCalldata(this.targetFunctions, to, data) as TargetName;
+  #describe(call: Called): Pick<ReportedStep, "contract" | "function" | "arguments" | "signature"> {
+    const { data, created } = call;
+    const targetFunction = findFunctionByCalldata(
+      this.targetFunctions,
+      getTargetAddress(call),
+      data,
+    ) as TargetName;
     const inputs = targetFunction.function?.inputs ?? [];
     const values = decodeValues(inputs, `0x${data.slice(10)}`)?.values ?? [];
     return {
-      contract: sanitize(targetFunction.contract),
+      contract: sanitize(created ? formatInstance(created) : targetFunction.contract),
       function: sanitize(targetFunction.name),
       arguments:
         targetFunction.function || data === "0x"
@@ -193,8 +201,8 @@ export class TraceFormatter {
     };
   }
 
-  #callText(to: Address, data: Hex): string {
-    const described = this.#describe(to, data);
+  #callText(call: Called): string {
+    const described = this.#describe(call);
     return `${described.contract}.${described.function}(${described.arguments?.join(", ")})`;
   }
 }

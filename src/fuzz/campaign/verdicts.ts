@@ -1,30 +1,27 @@
 import { sanitize } from "../../primitives/sanitize.js";
+import type { TestInfo } from "../oracles/oracle.js";
 import type { Replay } from "../replay/replay-finding.js";
 import type { Step } from "../sequence/step.js";
-import type { FunctionReport, TestReport } from "./report.js";
-import type { Test } from "./test-plan.js";
-import { DISCARDED, SKIPPED, type TraceFormatter } from "./trace-formatter.js";
+import type { TestReport } from "./report.js";
+import type { TraceFormatter } from "./trace-formatter.js";
+import { type Exercise, explainUntested } from "./untested.js";
 
 const NOT_REPRODUCED =
   "It failed during the search, but not when the sequence was replayed on a fresh state. This is a fault in cupel: please report it with the seed.";
-/** By the commonest reason of a function that never succeeded. */
-const UNTESTED = new Map([
-  [DISCARDED, "vm.assume left no call that succeeded. Loosen it, or use bound."],
-  [SKIPPED, "It calls vm.skip, so it was not tested. Leave it out with filterFunctions."],
-]);
-const ALWAYS_HIDDEN = "Its vm.assume failed in every state, so it was never checked. Loosen it.";
-const NEVER_REACHED =
-  "It was never called, as no sequence reached its full length. Raise testLimit, or lower seqLen.";
 
 /** The state of each test, from what the workers say. */
 export class Verdicts {
+  /** All of them, by their indexes. */
   readonly tests: TestReport[];
   readonly notes: string[] = [];
   readonly #formatter: TraceFormatter;
+  readonly #infos: TestInfo[];
+  readonly #failed = new Set<number>();
   readonly #replays = new Map<number, Replay>();
 
-  constructor(tests: Test[], formatter: TraceFormatter) {
+  constructor(tests: TestInfo[], formatter: TraceFormatter) {
     this.#formatter = formatter;
+    this.#infos = tests;
     this.tests = tests.map(({ contract, name, signature, type }) => ({
       contract: sanitize(contract),
       name: sanitize(name),
@@ -42,6 +39,7 @@ export class Verdicts {
   falsify(index: number, steps: Step[]): boolean {
     const test = this.tests[index] as TestReport;
     if (test.status !== "fuzzing") return false;
+    this.#failed.add(index);
     this.tests[index] = {
       ...test,
       status: "shrinking",
@@ -69,7 +67,11 @@ export class Verdicts {
       this.tests[index] = { ...test, transactions };
       this.#replays.set(index, replay);
     } else if (replay.broke && replay.trace) {
-      const failure = await this.#formatter.failure(test, replay.trace);
+      const failure = await this.#formatter.failure(
+        this.#infos[index] as TestInfo,
+        replay.trace,
+        replay.labels,
+      );
       this.tests[index] = { ...test, ...failure, status: "solved", error: null, transactions };
       this.#replays.set(index, replay);
       if (!complete)
@@ -82,32 +84,37 @@ export class Verdicts {
   }
 
   /** The failures, and each optimization target's best value once its sequence is shrunk. */
-  confirmed(): { test: TestReport; replay: Replay }[] {
+  confirmed(): { test: TestReport; kind: string; replay: Replay }[] {
     return this.tests.flatMap((test, index) => {
       const replay = this.#replays.get(index);
-      return replay && test.transactions ? [{ test, replay }] : [];
+      return replay && test.transactions
+        ? [{ test, kind: (this.#infos[index] as TestInfo).kind, replay }]
+        : [];
     });
   }
 
-  /** A function whose every call was discarded or skipped has not been tested, so it has not passed. */
-  refuseUntested(functions: FunctionReport[]): void {
-    for (const [index, test] of this.tests.entries()) {
-      const untested = functions.find(
-        ({ contract, signature, calls, reverts }) =>
-          contract === test.contract && signature === test.signature && calls === reverts,
+  /** Those that are reported. One of a created contract is from when the search has exercised it. */
+  list(exercise: Exercise): TestReport[] {
+    const isListed = ({ status }: TestReport, index: number): boolean => {
+      const info = this.#infos[index] as TestInfo;
+      if (!info.listed || this.#failed.has(index)) return true;
+      const calls = exercise.functions[info.targetFunction ?? -1]?.calls ?? 0;
+      return (
+        info.listed === "ifTested" &&
+        (exercise.checked.has(index) || (calls > 0 && status !== "error"))
       );
-      const error = UNTESTED.get(untested?.commonestRevert ?? "");
-      if (test.status === "fuzzing" && error)
-        this.tests[index] = { ...test, status: "error", error };
-    }
+    };
+    const listed = this.tests.filter(isListed);
+    return listed.length > 0 ? listed : [...this.tests];
   }
 
-  /** Nor has a property that was never evaluated to its end. `hidden` are those with a failed `vm.assume`. */
-  refuseUnchecked(checked: Set<number>, hidden: Set<number>): void {
+  /** A test that nothing has exercised has not passed. */
+  refuseUntested(exercise: Exercise): void {
     for (const [index, test] of this.tests.entries()) {
-      if (test.status !== "fuzzing" || test.type === "assertion" || checked.has(index)) continue;
-      const error = hidden.has(index) ? ALWAYS_HIDDEN : NEVER_REACHED;
-      this.tests[index] = { ...test, status: "error", error };
+      const error =
+        test.status === "fuzzing" &&
+        explainUntested(this.#infos[index] as TestInfo, index, exercise);
+      if (error) this.tests[index] = { ...test, status: "error", error };
     }
   }
 

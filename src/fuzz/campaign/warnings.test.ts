@@ -9,8 +9,13 @@ test("no contract's functions crowd another's out of the warnings", () => {
     ...failing("Manager", 20),
     ...failing("Vault", 2),
   ];
-  const target = { suite: {}, config: {}, build: { contract: { name: "Harness" } } };
-  const warnings = listWarnings(target, functions, [], []);
+  const target = {
+    suite: {},
+    config: {},
+    build: { contract: { name: "Harness" }, contracts: [] },
+    deployments: [],
+  };
+  const warnings = listWarnings(target, { functions, coverage: [], asserted: [], uncalled: [] });
   expect(warnings.slice(0, 5).map((line) => line.split(" ")[0])).toEqual([
     "Manager.f0()",
     "Vault.f0()",

@@ -1,7 +1,9 @@
 // What a pass is worth: how each function fared, and where the campaign saw too little.
+
 import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
 import { isImplementation } from "../../harness/instances.js";
 import { sanitize } from "../../primitives/sanitize.js";
+import { formatSome } from "../../primitives/wording.js";
 import { matchesCode } from "../../project/bytecode/match.js";
 import { decodeSourceMap } from "../../project/bytecode/source-map.js";
 import { coveragePoints } from "../coverage/coverage.js";
@@ -9,7 +11,11 @@ import type { TargetName } from "../generation/call.js";
 import type { WorkerProgress } from "../worker/messages.js";
 import type { FunctionReport } from "./report.js";
 import type { Target } from "./target.js";
+import { listBuilds } from "./target.js";
 import type { TraceFormatter } from "./trace-formatter.js";
+
+export const ALL_CONTRACTS_ADVICE =
+  "To call the contracts that the harness creates, set allContracts (--all-contracts).";
 
 const THIN_COVERAGE = 0.2;
 const MAX_NAMED = 10;
@@ -73,12 +79,35 @@ function thinCoverage({ build: { contract } }: Target, coverage: CodeCoverage[])
   ];
 }
 
-export function listWarnings(
-  target: Target,
-  functions: FunctionReport[],
-  coverage: CodeCoverage[],
-  asserted: TargetName[],
-): string[] {
+type Seen = {
+  functions: FunctionReport[];
+  coverage: CodeCoverage[];
+  /** The functions in which an `assert` failed unheeded. */
+  asserted: TargetName[];
+  /** The ids of the deployed contracts that the campaign does not call itself. */
+  uncalled: string[];
+};
+
+/** Those that the harness creates and never calls are not tested at all. */
+function warnOfIdleContracts(target: Target, { coverage, uncalled }: Seen): string[] {
+  const contracts = listBuilds(target).flatMap(({ contracts }) => contracts);
+  const idle = [...new Set(uncalled)]
+    .flatMap((id) => contracts.find((contract) => contract.id === id) ?? [])
+    .filter(
+      (contract) =>
+        !coverage.some(({ code, blocks }) => wasCalled(blocks) && matchesCode(contract, code)),
+    );
+  if (idle.length === 0) return [];
+  const names = formatSome(idle, MAX_NAMED, ({ name }) => sanitize(name, 80));
+  return [`Nothing calls ${names}. ${ALL_CONTRACTS_ADVICE}`];
+}
+
+function wasCalled(blocks: CodeCoverage["blocks"]): boolean {
+  return blocks.some(({ hits }) => hits > 0);
+}
+
+export function listWarnings(target: Target, seen: Seen): string[] {
+  const { functions, coverage, asserted } = seen;
   const getName = ({ contract, signature }: { contract: string; signature: string }): string =>
     contract === sanitize(target.build.contract.name) ? signature : `${contract}.${signature}`;
   const failing = functions.filter(({ calls, reverts }) => calls > 0 && reverts === calls);
@@ -102,13 +131,8 @@ export function listWarnings(
     (one) =>
       `An assert failed in ${sanitize(getName(one))}. Only the test mode assertion counts that as a failure.`,
   );
-  const advice = target.config.allContracts
-    ? ""
-    : " To call the contracts that the harness creates, set allContracts (--all-contracts).";
   return [
-    ...(functions.length === 0
-      ? [`There is no function to call that can change the state, so only time passed.${advice}`]
-      : []),
+    ...warnOfIdleContracts(target, seen),
     ...some(neverSucceeded, "never succeeded"),
     ...some(neverCalled, "were never called"),
     ...some(burning, "often run out of gas"),

@@ -13,7 +13,7 @@ export type EventHandlerParts = Omit<LiveCampaignParts, "targets" | "verdicts">;
 /** What a campaign is told of its workers. */
 export type Listener = {
   note(message: string | undefined): void;
-  warn(message: string): void;
+  warn(message: string, losesFindings?: boolean): void;
   started(): void;
   /** At the first report of it, before it is shrunk. */
   falsified(test: TestReport): void;
@@ -80,20 +80,29 @@ export class WorkerEventHandler {
         await this.#conclude(event);
         break;
       case "warning":
-        this.#listener.warn(event.message);
+        this.#listener.warn(event.message, event.losesFindings);
         break;
       case "setupFailed":
-        throw setupError(event.subject, await formatter.explain(event.trace, event.creating));
+        throw setupError(event.subject, await formatter.explain(event.trace, event));
       case "failed":
         this.#listener.failed(event.failure);
     }
   }
 
-  #open({ tests, targetFunctions, targets, warnings, unfit }: EventWithType<"ready">): void {
+  #open({
+    tests,
+    targetFunctions,
+    targets,
+    uncalled,
+    warnings,
+    unfit,
+  }: EventWithType<"ready">): void {
     const { formatter, archive } = this.#parts;
     formatter.targetFunctions = targetFunctions;
+    this.#parts.target.lateArtifacts = new Map();
+    this.#parts.metrics.uncalled = uncalled;
     this.#listener.note(archive.account(unfit));
-    this.#listener.note(noteOnInstances(targets.callables));
+    this.#listener.note(noteOnInstances(targets.callables.filter(({ isCreated }) => !isCreated)));
     this.verdicts = new Verdicts(tests, formatter);
     for (const warning of warnings) this.#listener.warn(warning);
     this.live = new LiveCampaign({ ...this.#parts, targets, verdicts: this.verdicts });

@@ -16,6 +16,8 @@ export type CoverageFormat = (typeof COVERAGE_FORMATS)[number];
 
 /** The settings of a campaign. The names are Echidna's, where it has the setting. */
 export type FuzzConfig = {
+  /** Whose config it is. Only the planning of a campaign asks. */
+  dialect: "echidna" | "medusa";
   /** The default is `foundry` for a Foundry suite without properties, else `property`. */
   testMode: TestMode | undefined;
   /** What the names of properties start with. */
@@ -101,6 +103,7 @@ const [FIRST, SECOND, THIRD] = [1, 2, 3].map(
 ) as [Address, Address, Address];
 
 export const DEFAULTS: FuzzConfig = {
+  dialect: "echidna",
   testMode: undefined,
   prefix: ["echidna_", "property_"],
   optimizationPrefix: [],

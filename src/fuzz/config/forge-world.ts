@@ -11,6 +11,7 @@ export type ForgeEnvironment = {
   chainId: bigint;
   block: Block;
   gasLimit: bigint;
+  gasPrice: bigint | undefined;
   sender: Address;
   balance: bigint;
 };
@@ -47,6 +48,7 @@ export function getForgeEnvironment(
       gasLimit: forge.integer("block_gas_limit") ?? gasLimit,
     },
     gasLimit,
+    gasPrice: forge.integer("gas_price") || undefined,
     sender: forge.address("sender") ?? FOUNDRY.sender,
     balance: forge.integer("initial_balance", 256) ?? FOUNDRY.balance,
   };

@@ -1,4 +1,3 @@
-// What foundry.toml and `forge-config:` comments set, for tests and for campaigns alike.
 import { parseAddress, parseBoolean, parseInteger } from "../../abi/values.js";
 import type { Address } from "../../primitives/bytes.js";
 import { readProfileKeys } from "../../project/config/foundry-profile.js";
@@ -8,8 +7,8 @@ import type { Build } from "../../project/types.js";
 /** By dotted name, such as `fuzz.runs`. */
 type Keys = Map<string, unknown>;
 
-/** Keys that could change a verdict under forge, and never do here. */
-const UNHEEDED = ["isolate", "legacy_assertions", "tx_origin", "gas_price", "eth_rpc_url"];
+/** Keys that could change a verdict under forge, and that nothing here applies. */
+const UNSUPPORTED = ["isolate", "legacy_assertions", "tx_origin"];
 
 export class ForgeConfig {
   readonly #keys: Keys;
@@ -50,10 +49,28 @@ export class ForgeConfig {
     return this.value(key, parseBoolean) ?? false;
   }
 
-  /** A note for each key that it sets itself in vain. `others` are those that the caller ignores. */
-  unheeded(others: string[] = []): string[] {
-    return [...UNHEEDED, ...others]
-      .filter((key) => this.#keys.has(key) && !/^(false|0)$/.test(`${this.#keys.get(key)}`))
-      .map((key) => `Foundry's setting ${key} has no effect here, so forge's verdict may differ.`);
+  /** What a comment sets, as text. */
+  inline(key: string): string | undefined {
+    if (!this.#inherited) return undefined;
+    return this.#keys.has(key) ? `${this.#keys.get(key)}` : this.#inherited.inline(key);
+  }
+
+  /**
+   * Why there can be no verdict, if a setting is on that is not applied. `others` are those that
+   * the caller cannot apply either, and `notInline` those that it cannot take from a comment.
+   */
+  findUnsupported(others: string[] = [], notInline: string[] = []): string | undefined {
+    const isOn = (key: string): boolean =>
+      !/^(false|0|undefined)$/.test(`${this.value(key, String)}`);
+    const key = [...UNSUPPORTED, ...others].find(isOn);
+    if (key === "eth_rpc_url")
+      return "Foundry's setting eth_rpc_url asks for a fork, and a project may not choose a host. Give the node with --rpc-url.";
+    if (key)
+      return `Foundry's setting ${key} is not supported, and could change the verdict. Turn it off in a profile of its own, or run forge.`;
+    const misplaced = notInline.find((one) => this.inline(one) !== undefined);
+    return (
+      misplaced &&
+      `Foundry's setting ${misplaced} cannot be applied from a comment. Set it in foundry.toml.`
+    );
   }
 }

@@ -16,7 +16,7 @@ import {
 import { splitShellWords } from "./shell-words.js";
 
 export type FuzzSettings = Record<string, unknown>;
-type Setting = Exclude<keyof FuzzConfig, "chosen">;
+type Setting = Exclude<keyof FuzzConfig, "dialect" | "chosen">;
 type Reader<T> = (input: unknown, key: string) => T;
 
 const MAX_SENDERS = 256;

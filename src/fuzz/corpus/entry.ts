@@ -17,6 +17,7 @@ import { getErrorMessage } from "../../primitives/errors.js";
 import { newerFormat } from "../../store/format.js";
 import type { TargetName } from "../generation/call.js";
 import type { Step } from "../sequence/step.js";
+import { getTargetAddress } from "../sequence/step.js";
 import { findFunctionByCalldata } from "../sequence/steps.js";
 import { formatHaskellString } from "./haskell-string.js";
 import {
@@ -46,8 +47,8 @@ function address(input: unknown): Address {
   return parseAddress(input, "address", { short: true });
 }
 
-function delay(input: unknown): number {
-  return Number(parseInteger(input, "delay", { bits: 32 }));
+function uint32(input: unknown): number {
+  return Number(parseInteger(input, "number", { bits: 32 }));
 }
 
 function readCall({ tag, contents }: Tagged): { data: Hex; signature?: string } {
@@ -67,7 +68,7 @@ function readCall({ tag, contents }: Tagged): { data: Hex; signature?: string } 
 
 /** Each field is parsed before the next is asked for, so a fault is in the last one. */
 function readStep(field: (key: string) => unknown): SavedStep {
-  const [seconds, blocks] = listIn(field("delay"), 2).map(delay) as [number, number];
+  const [seconds, blocks] = listIn(field("delay"), 2).map(uint32) as [number, number];
   const tagged = Object(field("call")) as Tagged;
   if (tagged.tag === "NoCall") return { seconds, blocks };
   const { data, ...named } = readCall(tagged);
@@ -81,7 +82,11 @@ function readStep(field: (key: string) => unknown): SavedStep {
   const callback = back && {
     reentry: { to: address(back.to), data: parseBytes(back.data, "data") },
   };
-  return { seconds, blocks, call: { ...call, ...callback }, ...named };
+  const instance = field("created") as Record<string, unknown> | undefined;
+  const created = instance && {
+    created: { contract: `${instance.contract}`, ordinal: uint32(instance.ordinal) },
+  };
+  return { seconds, blocks, call: { ...call, ...callback, ...created }, ...named };
 }
 
 export function parseEntry(text: string): SavedStep[] | EntryProblem {
@@ -106,7 +111,7 @@ export function parseEntry(text: string): SavedStep[] | EntryProblem {
 
 function tagCall(call: Step["call"], targetFunctions: TargetName[]): Tagged {
   if (!call) return { tag: "NoCall" };
-  const targetFunction = findFunctionByCalldata(targetFunctions, call.to, call.data);
+  const targetFunction = findFunctionByCalldata(targetFunctions, getTargetAddress(call), call.data);
   const inputs = targetFunction?.function?.inputs;
   const values = inputs && decodeValues(inputs, `0x${call.data.slice(10)}`)?.values;
   // Versions of Echidna disagree on how an argument of type `function` is written.
@@ -116,7 +121,7 @@ function tagCall(call: Step["call"], targetFunctions: TargetName[]): Tagged {
   return { tag: "SolCall", contents: [targetFunction.name, args] };
 }
 
-/** `format` and `reentry` are ours alone. Echidna passes over keys that it does not know. */
+/** `format`, `reentry` and `created` are ours alone. Echidna passes over keys that it does not know. */
 export function formatEntry(steps: Step[], targetFunctions: TargetName[], gas: number): string {
   const transactions = steps.map(({ seconds, blocks, call }) => ({
     call: tagCall(call, targetFunctions),
@@ -127,6 +132,7 @@ export function formatEntry(steps: Step[], targetFunctions: TargetName[], gas: n
     value: wordToHex(call?.value ?? 0n),
     delay: [wordToHex(BigInt(seconds)), wordToHex(BigInt(blocks))],
     ...(call?.reentry && { format: FORMAT, reentry: call.reentry }),
+    ...(call?.created && { format: FORMAT, created: call.created }),
   }));
   return JSON.stringify(transactions);
 }

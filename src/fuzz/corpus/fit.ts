@@ -1,4 +1,5 @@
 // Makes saved steps, which may be older than the code and the settings, into a harness's calls.
+
 import { listFunctions, toSelector } from "../../abi/functions.js";
 import { INTS } from "../../evm/fuzz-loop/driver.js";
 import { TAPE_LENGTH } from "../../evm/layout.js";
@@ -6,7 +7,12 @@ import type { Address, Hex } from "../../primitives/bytes.js";
 import { count } from "../../primitives/wording.js";
 import type { TargetName } from "../generation/call.js";
 import { type Call, waiting } from "../generation/call.js";
-import { findFunctionByCalldata, fromStep, toTargetName } from "../sequence/steps.js";
+import {
+  findFunctionByCalldata,
+  findTargetAddress,
+  fromStep,
+  toTargetName,
+} from "../sequence/steps.js";
 import type { Harness } from "../targets/harness.js";
 import { FALLBACK, type SavedStep } from "./entry.js";
 
@@ -87,10 +93,10 @@ export class Fitter {
   #call(step: SavedStep, senders: Map<Address, Address>): Call | undefined {
     const { seconds, blocks, call, signature } = step;
     if (!call || this.#isIdle(call)) return waiting(seconds, blocks);
-    const { to, value, reentry } = call;
-    const data = this.#calldata(to, call.data, signature);
+    const { to, created, value, reentry } = call;
+    const data = this.#calldata(findTargetAddress(call, this.#harness), call.data, signature);
     const callback = reentry && this.#harness.target.config.callbackActors && { reentry };
-    const sent = { from: senders.get(call.from) ?? call.from, to, value, ...callback };
+    const sent = { from: senders.get(call.from) ?? call.from, to, created, value, ...callback };
     return data && fromStep({ seconds, blocks, call: { ...sent, data } }, this.#harness);
   }
 

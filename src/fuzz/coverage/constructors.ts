@@ -27,8 +27,6 @@ export function createsContracts(code: Uint8Array): boolean {
 
 /** Records what constructors run. The engine keeps feedback of runtime code only. */
 export class Constructors {
-  /** How many constructors it has seen run in transactions that succeeded. */
-  creations = 0;
   readonly #codes = new Map<Hex, Blocks>();
 
   tracer(): Tracer {
@@ -49,7 +47,6 @@ export class Constructors {
         frames.pop();
         running = frames.at(-1);
         if (frames.length > 0) return;
-        if (status === "success") this.creations += runs.length;
         for (const run of runs.splice(0)) this.#keep(run, OUTCOMES[status] ?? CallOutcome.Error);
       },
     };

@@ -127,7 +127,7 @@ export class Coordinator implements WorkerPool {
     const silent = this.#isKilled || this.#isSolved ? 0 : this.#remoteWorkers.present.length;
     if (silent > 0) {
       const message = `${count(silent, "worker")} sent no last report, so calls and findings since the one before are missing.`;
-      this.#inbox(0, { type: "warning", message });
+      this.#inbox(0, { type: "warning", message, losesFindings: true });
     }
     await journal.written();
     if (journal.warning) this.#inbox(0, { type: "warning", message: journal.warning });

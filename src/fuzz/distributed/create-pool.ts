@@ -1,9 +1,17 @@
-import type { CreateWorkerPool } from "../worker/worker-pool.js";
+import { LocalWorkers } from "../worker/local-workers.js";
+import type { CreateWorkerPool, WorkerPlan } from "../worker/worker-pool.js";
 import { ServerAddress } from "./address.js";
 import { Coordinator } from "./coordinator.js";
 import { Journal } from "./journal.js";
 import { packPlan } from "./protocol.js";
 import { ValkeyConnections } from "./server.js";
+
+/** Workers on other machines cannot ask the project, so the target first gets all that its deployment needs. */
+async function deployOnce({ target, ...plan }: WorkerPlan): Promise<void> {
+  const config = { ...target.config, testLimit: 0, shrinkLimit: 0 };
+  await new LocalWorkers({ ...plan, target: { ...target, config }, count: 1, saved: [] }, () => {})
+    .ended;
+}
 
 export type DistributedOptions = {
   /** The project's, for its working files. */
@@ -18,7 +26,8 @@ export function createDistributedPool(
   { root, onlyCoordinates }: DistributedOptions,
 ): CreateWorkerPool {
   const address = new ServerAddress(url);
-  return async (plan, inbox, task) => {
+  return async ({ findBuild, ...plan }, inbox, task) => {
+    await deployOnce({ ...plan, findBuild });
     const note = (message: string): void => task.progress?.(message);
     const packed = packPlan(plan);
     const journal = await Journal.open(root, plan.target);

@@ -40,6 +40,7 @@ const STEPS: z.ZodType<Step[]> = z
         .object({
           from: wireAddress,
           to: wireAddress,
+          created: z.object({ contract: z.string().max(300), ordinal: z.uint32() }).optional(),
           data,
           value: word,
           reentry: z.object({ to: wireAddress, data }).optional(),

@@ -1,7 +1,7 @@
 import { sanitize } from "../../primitives/sanitize.js";
 import type { StateProvider } from "../../state/state-request.js";
-import type { Test } from "../campaign/test-plan.js";
 import type { TargetName } from "../generation/call.js";
+import type { Test } from "../oracles/oracle.js";
 import type { OnWorkerEvent } from "../worker/worker-pool.js";
 import type { CallBudget } from "./call-budget.js";
 import { describeBadMessage, packMessage } from "./codec.js";

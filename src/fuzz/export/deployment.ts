@@ -1,10 +1,11 @@
 // A campaign's world and deployment, as statements of a test. It follows `harness/deploy.ts`.
+
 import { toSelector } from "../../abi/functions.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import type { Contract } from "../../project/types.js";
 import type { Finding } from "../campaign/finding.js";
 import { listFunded } from "../config/config.js";
-import { findSetUp, keepsBalances } from "../targets/deploy-target.js";
+import { findTargetSetUp, keepsBalances } from "../targets/deploy-target.js";
 import { writeArguments } from "./arguments.js";
 import { type Calls, scoped } from "./calls.js";
 import { accountsRead, chainState } from "./chain-state.js";
@@ -74,7 +75,7 @@ export function writeDeployment(finding: Finding, scope: TestFileScope, calls: C
   const { target } = finding;
   const { build, config, deployments, args, fromChain } = target;
   const from = scope.address(config.deployer);
-  const setUp = findSetUp(target);
+  const setUp = findTargetSetUp(target);
   const main = {
     contract: build.contract,
     address: config.contractAddr,

@@ -3,8 +3,8 @@ import { toSignature, toTopic } from "../../abi/functions.js";
 import type { Address } from "../../primitives/bytes.js";
 import { listTraceActions, type Trace } from "../../trace/trace.js";
 import type { Finding } from "../campaign/finding.js";
-import { mustRevert } from "../campaign/test-plan.js";
-import { isAssertionEvent } from "../oracles/oracles.js";
+import { listAssertionEvents } from "../oracles/assertion.js";
+import { OVERFLOW_PANIC } from "../oracles/overflow.js";
 
 /** How a finding shows. The first three are of a function that is called after the sequence. */
 export type FailureKind =
@@ -22,8 +22,6 @@ export type FailureKind =
   /** Where no call may fail at all. */
   | { kind: "any failure" };
 
-const OVERFLOW = 0x11n;
-
 function getPanic({ status, output }: Trace): bigint | undefined {
   const isPanic = status === "revert" && /^0x4e487b71[0-9a-f]{64}$/.test(output);
   return isPanic ? BigInt(`0x${output.slice(10)}`) : undefined;
@@ -31,21 +29,21 @@ function getPanic({ status, output }: Trace): bigint | undefined {
 
 function alarmIn(trace: Trace, { target }: Finding): AbiEvent | undefined {
   const topics = [...listTraceActions(trace)].map(
-    ([targetFunction]) => targetFunction.type === "log" && targetFunction.log.topics[0],
+    ([action]) => action.type === "log" && action.log.topics[0],
   );
-  const events = target.build.declarations.filter(isAssertionEvent) as AbiEvent[];
+  const events = listAssertionEvents(target);
   return events.find((event) => topics.includes(toTopic(event)));
 }
 
 /** The trace may be of another run of the finding's call. Nothing, if that shows no failure. */
 export function classifyFailure(finding: Finding, trace: Trace): FailureKind | undefined {
-  const { test, target } = finding;
-  const { config, suite } = target;
+  const { test, kind, target } = finding;
+  const { config } = target;
   if (test.type === "optimization") return { kind: "optimum", value: BigInt(test.value ?? 0) };
   if (test.type === "property")
-    return { kind: !suite && mustRevert(test.name, config) ? "missing revert" : "broken property" };
-  if (test.name.includes("self-destructed")) {
-    const victim = test.name.startsWith("Target") ? config.contractAddr : undefined;
+    return { kind: kind === "reverting property" ? "missing revert" : "broken property" };
+  if (kind.startsWith("self-destruct")) {
+    const victim = kind === "self-destruct of the target" ? config.contractAddr : undefined;
     const isShown = [...listTraceActions(trace)].some(
       ([{ type }, { address }]) => type === "selfdestruct" && address === (victim ?? address),
     );
@@ -53,12 +51,14 @@ export function classifyFailure(finding: Finding, trace: Trace): FailureKind | u
   }
   const alarm = alarmIn(trace, finding);
   const event = alarm && ({ kind: "event", signature: toSignature(alarm) } as const);
-  if (test.name === "AssertionFailed(..)") return event;
-  const isStrict = suite?.stateless || test.name.includes("(fail_on_revert)");
+  if (kind === "assertion event") return event;
+  const isStrict = kind === "stateless" || kind === "fail-on-revert";
   if (isStrict && trace.status !== "success") return { kind: "any failure" };
   const code = getPanic(trace);
   const isCounted =
-    target.mode === "overflow" ? code === OVERFLOW : config.failOnPanics.includes(Number(code));
+    kind === "overflow"
+      ? Number(code) === OVERFLOW_PANIC
+      : config.failOnPanics.includes(Number(code));
   if (code !== undefined && isCounted) return { kind: "panic", code };
   if (trace.status === "invalid opcode") return { kind: "invalid opcode" };
   return event ?? { kind: trace.status === "success" ? "failed slot" : "cheatcode" };

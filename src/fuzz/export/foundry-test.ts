@@ -4,7 +4,8 @@ import { type Address, keccakText } from "../../primitives/bytes.js";
 import type { SourceIndex } from "../../project/syntax/source-index.js";
 import type { Contract } from "../../project/types.js";
 import type { Finding } from "../campaign/finding.js";
-import { deployedBuilds, type Target } from "../campaign/target.js";
+import { deployedBuilds, listBuilds, type Target } from "../campaign/target.js";
+import { getTargetAddress } from "../sequence/step.js";
 import { Calls } from "./calls.js";
 import { RPC_VARIABLE, writeDeployment } from "./deployment.js";
 import { isSolcAtLeast, OLDEST_SOLC, TestFileScope } from "./scope.js";
@@ -32,17 +33,25 @@ function callsAny(target: Target, ...names: string[]): boolean {
 }
 
 /** By address: what the campaign deployed or found, then what those created and it called. */
-function collectContracts({ target, formatter }: Finding): Map<Address, Contract> {
+function collectContracts({ target, formatter, replay }: Finding): Map<Address, Contract> {
   const { build, deployments, config } = target;
   const contracts = new Map([[config.contractAddr, build.contract]]);
   for (const { address, build } of deployments) if (address) contracts.set(address, build.contract);
-  const all = deployedBuilds(target).flatMap((one) => one.contracts);
-  for (const { address, contract: instance } of formatter.targetFunctions) {
+  const all = listBuilds(target).flatMap((one) => one.contracts);
+  const deployed = formatter.targetFunctions.flatMap(({ address, contract, isCreated }) =>
+    isCreated ? [] : { address, key: address, instance: contract },
+  );
+  const created = replay.steps.flatMap(({ call }) =>
+    call?.created
+      ? { address: call.to, key: getTargetAddress(call), instance: call.created.contract }
+      : [],
+  );
+  for (const { address, key, instance } of [...deployed, ...created]) {
     if (contracts.has(address)) continue;
     const name = stripInstanceSuffix(instance);
     const namesakes = new Map(all.flatMap((one) => (one.name === name ? [[one.id, one]] : [])));
     const targetFunctions = formatter.targetFunctions.filter(
-      (targetFunction) => targetFunction.address === address,
+      (targetFunction) => targetFunction.address === key,
     );
     const [only] = namesakes.values();
     const isClear =

@@ -1,11 +1,9 @@
 // A finding's steps, and the check that fails, as the body of a test.
 
-import { listFunctions } from "../../abi/functions.js";
 import type { Status } from "../../evm/types.js";
 import { ZERO_ADDRESS } from "../../primitives/bytes.js";
 import type { Frame, Trace } from "../../trace/trace.js";
 import type { Finding } from "../campaign/finding.js";
-import { listTested } from "../campaign/test-plan.js";
 import type { Step } from "../sequence/step.js";
 import { type Calls, type Message, scoped } from "./calls.js";
 import { classifyFailure, type FailureKind } from "./failure-kind.js";
@@ -45,14 +43,10 @@ function haltCheck(message: Message, calls: Calls, failure: string, succeeded: s
 }
 
 function propertyCheck(finding: Finding, message: Message, calls: Calls): string[] {
-  const { test, target, replay } = finding;
-  const outputs = listTested(target)
-    .flatMap(({ address, contract }) => (address === message.to ? listFunctions(contract.abi) : []))
-    .find(({ name, inputs }) => name === test.name && inputs.length === 0)?.outputs;
+  const { test, replay } = finding;
   const text = stringLiteral(`${test.name} returned false`);
   const result = { type: "bool", use: (call: string) => `require(${call}, ${text});` };
-  // Only a suite's invariants may return something else.
-  const returnsBool = !target.suite || outputs?.map(({ type }) => type).join() === "bool";
+  const returnsBool = finding.kind === "property";
   const isSilent = replay.trace?.status === "success" && test.reason !== "ReturnFalse";
   return [
     ...calls.demand(message, returnsBool ? result : undefined),

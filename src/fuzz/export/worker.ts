@@ -8,6 +8,7 @@ import { serveMethods } from "../../threads/serve-methods.js";
 import type { Target } from "../campaign/target.js";
 import type { Replay } from "../replay/replay-finding.js";
 import { fromStep } from "../sequence/steps.js";
+import { deployTarget } from "../targets/deploy-target.js";
 import { Harness } from "../targets/harness.js";
 import type { InitialState, InitialStateMethods } from "./initial-state.js";
 
@@ -18,7 +19,7 @@ function open(target: Target, { read, steps }: Replay): InitialState {
   const known = new Map([...(target.fork?.frozen ?? [])]);
   for (const [request, answer] of read) known.set(getRequestKey(request), answer);
   const source = createCachedSource(() => 0n, known);
-  const harness = new Harness({ ...target, source }, "interpreter");
+  const harness = new Harness(target, deployTarget({ ...target, source }, "interpreter"));
   const { evm, cheats } = harness;
 
   // The chain may have moved on, so all that the finding read of it is written back, zeros too.

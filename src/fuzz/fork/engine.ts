@@ -1,7 +1,8 @@
 import { Evm } from "../../evm/evm.js";
-import type { EvmOptions } from "../../evm/types.js";
+import type { EvmOptions, StateSource } from "../../evm/types.js";
 import type { Address } from "../../primitives/bytes.js";
 import type { Target } from "../campaign/target.js";
+import { listFreshSenders } from "../targets/senders.js";
 
 const NO_ACCOUNT = { balance: 0n, nonce: 0n, code: new Uint8Array() };
 
@@ -20,7 +21,11 @@ export function engineFor(target: Target, tier: EvmOptions["tier"]): Evm {
   const rules = { hardfork: config.hardfork, maxCodeSize: config.codeSize, tier };
   if (!fork) return new Evm({ ...rules, chainId: target.suite?.world.chainId });
   if (!source) throw new Error("a fork without a source of state");
-  const evm = new Evm({ ...rules, chainId: fork.chainId, source });
+  // No chain has seen these, so there is nothing to fetch.
+  const fresh = new Set(target.suite ? listFreshSenders(config.seqLen) : []);
+  const account: StateSource["account"] = (address) =>
+    fresh.has(address) ? NO_ACCOUNT : source.account(address);
+  const evm = new Evm({ ...rules, chainId: fork.chainId, source: { ...source, account } });
   evm.setBlock(fork.block);
   // The key of Echidna's address is public, so on real chains that account has been used.
   for (const address of listDeployAddresses(target)) {

@@ -1,19 +1,30 @@
 import type { AbiFunction } from "viem";
 import { type Callee, INTS } from "../../evm/fuzz-loop/driver.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
+import type { Contract } from "../../project/types.js";
 import { join, split, type Tree } from "./tree.js";
 import { toTupleType, type ValueType } from "./value-type.js";
 import type { Words } from "./words.js";
 
 export type TargetName = Pick<
   TargetFunction,
-  "address" | "contract" | "function" | "name" | "signature"
+  "address" | "contract" | "function" | "name" | "signature" | "isCreated" | "isStateless"
 > & {
   /** `0x` for a plain transfer. */
   selector: Hex;
 };
 
-/** A function of a deployed contract that the fuzzer calls. */
+/** A contract whose functions may be called. */
+export type TargetContract = {
+  /** For one that sequences create, this stands for whichever instance is meant. */
+  address: Address;
+  contract: Contract;
+  /** What it goes by, if that is not its contract's name. */
+  instance?: string | undefined;
+  isCreated?: boolean | undefined;
+};
+
+/** A function that the fuzzer calls, of a deployed contract or of one that sequences create. */
 export type TargetFunction = {
   /** Its place among the campaign's target functions; -1 for waiting, and for what the search never calls. */
   index: number;
@@ -29,6 +40,10 @@ export type TargetFunction = {
   /** Of `fallback`, whose one argument is its calldata: the starts that lead elsewhere, in hex. */
   elsewhere?: ReadonlySet<string>;
   payable: boolean;
+  /** Its `address` and its callee's account then stand for the instance that a call chooses. */
+  isCreated: boolean;
+  /** A test whose every call starts from the state of the set-up, and is undone. */
+  isStateless: boolean;
   /** How often it is chosen, against the others. */
   weight: number;
 };
@@ -45,6 +60,12 @@ export type Call = {
   words: Words;
   /** What the sender calls back, if it is a contract and is called. */
   reentry: Call | undefined;
+  /**
+   * Which instance of a created contract it goes to, from 0 in the order of their creation; past
+   * the last, the last. `address` is where that was when the call last ran. An ordinal of -1 stands
+   * for whatever is at the address.
+   */
+  created?: { ordinal: number; address: Address } | undefined;
 };
 
 export const NO_VALUE: Words = [0, 0, 0, 0, 0, 0, 0, 0];
@@ -60,6 +81,8 @@ export const WAIT: TargetFunction = {
   callee: { account: 0, selector: 0, selectorSize: 0 },
   valueType: toTupleType([]),
   payable: false,
+  isCreated: false,
+  isStateless: false,
   weight: 1,
 };
 

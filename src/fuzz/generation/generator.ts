@@ -4,6 +4,7 @@ import {
   MAX_SCALARS,
   type RawCall,
 } from "../../evm/fuzz-loop/call-generator.js";
+import { MAX_CREATED } from "../../evm/layout.js";
 import type { FuzzConfig } from "../config/config.js";
 import { type Call, NO_VALUE, type TargetFunction, waiting } from "./call.js";
 import type { Random } from "./random.js";
@@ -21,6 +22,7 @@ export type GeneratorInputs = {
 
 /** Past this many words in a call, its arrays are left empty. */
 const ROOM = 512;
+const LIKELY_INSTANCES = 64;
 const COMMON_LENGTHS = [0, 1, 4, 20, 31, 32, 33, 64, 65];
 
 function getScalars(valueType: ValueType): ValueType[] {
@@ -31,10 +33,14 @@ function getScalars(valueType: ValueType): ValueType[] {
 
 /** The type of each word of a target function's arguments, if the core can make its calls alone. */
 export function getWordTypes(
-  { valueType }: TargetFunction,
+  { valueType, isCreated, isStateless }: TargetFunction,
   { callbackActors }: FuzzConfig,
 ): ValueType[] | undefined {
-  return valueType.dynamic || valueType.least > MAX_SCALARS || callbackActors
+  return valueType.dynamic ||
+    valueType.least > MAX_SCALARS ||
+    callbackActors ||
+    isCreated ||
+    isStateless
     ? undefined
     : getScalars(valueType);
 }
@@ -43,6 +49,8 @@ export function getWordTypes(
 export class Generator {
   readonly #config: FuzzConfig;
   readonly #targetFunctions: TargetFunction[];
+  /** Those that a callback can go to. */
+  readonly #deployed: TargetFunction[];
   readonly #strings: Buffer[];
   readonly #callGenerator: CallGenerator;
   readonly #random: Random;
@@ -53,6 +61,7 @@ export class Generator {
   constructor({ config, targetFunctions, strings, callGenerator, random }: GeneratorInputs) {
     this.#config = config;
     this.#targetFunctions = targetFunctions;
+    this.#deployed = targetFunctions.filter((one) => !one.isCreated && !one.isStateless);
     this.#strings = strings.map((text) => Buffer.from(text));
     this.#callGenerator = callGenerator;
     this.#random = random;
@@ -74,10 +83,17 @@ export class Generator {
     const targetFunction = this.#targetFunctions[index] as TargetFunction;
     if (!this.#madeByCore[index]) this.#appendArguments(targetFunction, words);
     const reentry =
-      this.#config.callbackActors && this.#random.chance(40)
+      this.#config.callbackActors && this.#deployed.length > 0 && this.#random.chance(40)
         ? this.#reentry(targetFunction)
         : undefined;
-    return { targetFunction, sender, seconds, blocks, words, reentry };
+    const call = { targetFunction, sender, seconds, blocks, words, reentry };
+    return targetFunction.isCreated ? this.withAnyInstance(call) : call;
+  }
+
+  /** The call, to some instance of its created contract. Most often that is the first or the newest. */
+  withAnyInstance(call: Call): Call {
+    const ordinal = this.#random.chance(40) ? MAX_CREATED : this.#random.scaled(LIKELY_INSTANCES);
+    return { ...call, created: { ordinal, address: call.targetFunction.address } };
   }
 
   /** A step that only waits. */
@@ -150,9 +166,10 @@ export class Generator {
   }
 
   #reentry(outer: TargetFunction): Call {
-    const targetFunction = this.#random.chance(40)
-      ? outer
-      : this.#random.pick(this.#targetFunctions);
+    const targetFunction =
+      this.#deployed.includes(outer) && this.#random.chance(40)
+        ? outer
+        : this.#random.pick(this.#deployed);
     return {
       ...waiting(0, 0),
       targetFunction,

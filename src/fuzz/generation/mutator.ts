@@ -33,8 +33,9 @@ export class Mutator {
   }
 
   call(call: Call): Call {
-    const { targetFunction, reentry } = call;
+    const { targetFunction, reentry, created } = call;
     if (targetFunction === WAIT) return this.#generator.pause();
+    if (created && this.#random.chance(15)) return this.#generator.withAnyInstance(call);
     if (
       this.#generator.isMadeByCore(targetFunction) ||
       targetFunction.valueType.parts.length === 0 ||
@@ -44,7 +45,7 @@ export class Mutator {
         targetFunction.index,
         call,
       );
-      return { targetFunction, sender, seconds, blocks, words, reentry };
+      return { targetFunction, sender, seconds, blocks, words, reentry, created };
     }
     const tree = decodeArgumentTree(call);
     const nodes = listNodes(tree).slice(1);

@@ -18,10 +18,13 @@ export type Dictionary = {
   /** The contracts and other accounts that make good arguments. */
   addresses: Address[];
   constants: DictionaryConstants;
+  /** Groups of four bytes that no call may hold. */
+  forbidden?: number[];
   /** The codes of `Panic` that a test depends on. */
   panics: number[];
-  /** Whether a test depends on every revert. */
+  /** Whether the search has to see every revert, and every creation. */
   pausesOnRevert?: boolean;
+  pausesOnCreation?: boolean;
 };
 
 /** Everything that makes calls, drawing on one seed. */
@@ -32,16 +35,9 @@ export type ValueSources = {
   mutator: Mutator;
 };
 
-const CHEATCODES = BigInt(VM);
-const BYSTANDER = 0xdeadbeefn;
-
-/**
- * An account without code takes the place of the cheatcodes' address. A contract that is handed
- * that address calls it with a selector that is no cheatcode, which would end the campaign.
- */
-function argumentWords(value: bigint): number[] {
-  return toWords(value === CHEATCODES ? BYSTANDER : value);
-}
+/** Of more senders than this, those of recent calls are the ones that make good arguments. */
+const FEW_SENDERS = 16;
+const USUAL_SENDERS = 3;
 
 /** Streams of one seed are independent of each other. */
 export function createValueSources(dictionary: Dictionary, seed: number, stream = 0): ValueSources {
@@ -49,6 +45,11 @@ export function createValueSources(dictionary: Dictionary, seed: number, stream 
   const texts = constants.strings
     .map((text) => Buffer.from(text))
     .filter(({ length }) => length > 0 && length <= 32);
+  const areMany = senders.length > FEW_SENDERS;
+  const usual = areMany ? senders.slice(0, USUAL_SENDERS) : senders;
+  // A call that held the cheatcodes' address would not run.
+  const toDictionary = (values: bigint[]): number[] =>
+    values.filter((value) => value !== BigInt(VM)).flatMap((value) => toWords(value));
   const random = new Random(seed, stream);
   const callGenerator = new CallGenerator(driver, {
     seed,
@@ -60,26 +61,23 @@ export function createValueSources(dictionary: Dictionary, seed: number, stream 
     })),
     senders: senders.map((sender) => driver.account(sender)),
     constants: [
-      ...[0n, ...constants.numbers].flatMap(argumentWords),
+      ...toDictionary([0n, ...constants.numbers]),
       ...texts.flatMap((text) => pushBytes([], text)),
     ],
-    addresses: [...senders, ...senders, "0", ...dictionary.addresses].flatMap((address) =>
-      argumentWords(BigInt(address)),
-    ),
+    addresses: toDictionary([...usual, ...usual, "0", ...dictionary.addresses].map(BigInt)),
     dictionaryShare: Math.round(config.dictFreq * 100),
+    senderShare: areMany ? 30 : 0,
+    forbidden: dictionary.forbidden ?? [],
     maxTimeDelay: config.maxTimeDelay,
     maxBlockDelay: config.maxBlockDelay,
     maxValue: toWords(config.maxValue),
     panics: dictionary.panics,
     pausesOnRevert: dictionary.pausesOnRevert ?? false,
+    pausesOnCreation: dictionary.pausesOnCreation ?? false,
   });
-  const generator = new Generator({
-    config,
-    targetFunctions,
-    strings: constants.strings,
-    callGenerator,
-    random,
-  });
+  callGenerator.setOptions(0, 100, senders.length);
+  const { strings } = constants;
+  const generator = new Generator({ config, targetFunctions, strings, callGenerator, random });
   return {
     random,
     callGenerator,

@@ -3,6 +3,8 @@
 import { cut } from "../../abi/format.js";
 import { decodeResult } from "../../abi/functions.js";
 import type { TraceNode } from "../../debug/simulation.js";
+import { checksumAddress } from "../../primitives/bytes.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import type { STEP_STATUSES, TestReport } from "../campaign/report.js";
 import type { Target } from "../campaign/target.js";
@@ -10,6 +12,7 @@ import { type TraceFormatter, toEchidnaResult } from "../campaign/trace-formatte
 import type { Targets } from "../sequence/pattern.js";
 import { printCall, printSequence } from "../sequence/print.js";
 import { findStepProblem, hasHoles, readSequence } from "../sequence/resolve.js";
+import { getTargetAddress } from "../sequence/step.js";
 import { findFunctionByCalldata } from "../sequence/steps.js";
 import type { ReplayWorker } from "./replay-worker.js";
 import type { StepResult } from "./run-sequence.js";
@@ -21,7 +24,7 @@ export type ExecutedStep = {
   status: (typeof STEP_STATUSES)[number];
   result: string;
   gas_used: number;
-  /** Its events, then why it reverted. */
+  /** Its events and the contracts that it created, then why it reverted. */
   logs: string[];
   returned?: string;
   /** The campaign's tests that fail here, and did not at the step before. */
@@ -49,6 +52,7 @@ export type ExecutionContext = {
 
 /** A selector and a word, as hex. */
 const SHOWN_OF_LONG = 74;
+const MAX_CREATIONS = 20;
 const CONCRETE =
   "Every argument has to be concrete here: '?' is only for inject_fuzz_transactions.";
 
@@ -61,7 +65,7 @@ export async function execute(
   const patterns = readSequence(text, targets, (pattern) =>
     hasHoles(pattern) ? CONCRETE : findStepProblem(pattern, targets, target.config),
   );
-  const { steps, block, trace } = await replayWorker.use(task, (ask) =>
+  const { steps, block, trace, labels } = await replayWorker.use(task, (ask) =>
     ask("runSequence", patterns, withTrace),
   );
   const transactions = steps.map((step, index) => ({
@@ -78,7 +82,7 @@ export async function execute(
     final_block_number: `${block.number}`,
     final_timestamp: `${block.timestamp}`,
     transactions,
-    ...(trace && { callTrace: (await formatter.explain(trace)).callTrace ?? [] }),
+    ...(trace && { callTrace: (await formatter.explain(trace, { labels })).callTrace ?? [] }),
   };
 }
 
@@ -89,7 +93,8 @@ function describe(
 ): Omit<ExecutedStep, "index"> {
   const { call, status, output, outputSize, asserted, gasUsed } = step;
   const succeeded = status === "success";
-  const called = call && findFunctionByCalldata(targets.callables, call.to, call.data)?.function;
+  const called =
+    call && findFunctionByCalldata(targets.callables, getTargetAddress(call), call.data)?.function;
   const kept = output.length / 2 - 1;
   // What was cut is not decoded, since its start may read as another value.
   const tooLong =
@@ -101,12 +106,21 @@ function describe(
     .filter((test) => !previous?.broken.includes(test))
     .flatMap((test) => tests[test]?.name ?? []);
   return {
-    call: cut(call ? printCall(call.to, call.data, targets, ",") : printSequence([step], targets)),
+    call: cut(call ? printCall(call, targets, ",") : printSequence([step], targets)),
     status: asserted ? "assertion_failed" : succeeded ? "completed" : "reverted",
     result: toEchidnaResult(step),
     gas_used: gasUsed,
     logs: [
       ...formatter.events(step.logs, step.logCount),
+      ...step.creations
+        .slice(0, MAX_CREATIONS)
+        .map(
+          ({ address, contract }) =>
+            `created ${sanitize(contract ?? "a contract", 80)} at ${checksumAddress(address)}`,
+        ),
+      ...(step.creations.length > MAX_CREATIONS
+        ? [`… and ${step.creations.length - MAX_CREATIONS} more contracts`]
+        : []),
       ...(succeeded ? [] : [`error ${tooLong ?? formatter.revertReason(status, output)}`]),
     ],
     ...(returned && { returned }),

@@ -1,15 +1,15 @@
-import { Flow } from "../../evm/enums.js";
-import { toStatus } from "../../evm/records.js";
 import type { Log, StateSource, Status } from "../../evm/types.js";
+import type { Address } from "../../primitives/bytes.js";
 import type { StateRequest, StateValue } from "../../state/state-request.js";
 import { getRequestKey, toStateSource } from "../../state/state-request.js";
-import { recordTrace } from "../../trace/record-trace.js";
 import type { Trace } from "../../trace/trace.js";
 import type { Target } from "../campaign/target.js";
-import { type Call, WAIT } from "../generation/call.js";
+import type { Call } from "../generation/call.js";
 import type { Step } from "../sequence/step.js";
 import { fromStep } from "../sequence/steps.js";
+import { deployTarget } from "../targets/deploy-target.js";
 import { Harness } from "../targets/harness.js";
+import { runSequence, traceCall } from "./run-sequence.js";
 
 /** What a sequence does to a test, seen on a fresh deployment. */
 export type Replay = {
@@ -19,6 +19,7 @@ export type Replay = {
   steps: (Step & { status: Status; logs: Log[] })[];
   /** Of the property's evaluation, or else of the last call. */
   trace: Trace | undefined;
+  labels: ReadonlyMap<Address, string>;
   /** What the deployment and the steps read of a development chain or a fork. */
   read: [StateRequest, StateValue][];
 };
@@ -38,40 +39,31 @@ function recording(source: StateSource, read: Replay["read"]): StateSource {
   });
 }
 
-export function traceCall({ evm, driver }: Harness, run: () => Flow): Trace {
-  return recordTrace(evm, (tracer) => {
-    const status = toStatus(evm.traced(tracer, run));
-    return { status, gasUsed: 0n, output: driver.output(), logs: driver.logs() };
-  });
-}
-
 /**
  * Runs steps on a new engine, in the interpreter alone, so that a finding owes nothing to the
  * translator, to restored checkpoints or to properties that were skipped.
  */
 export function replay(target: Target, test: number, steps: Step[]): Replay {
-  const result: Replay = { broke: false, value: undefined, steps: [], trace: undefined, read: [] };
-  const source = target.source && recording(target.source, result.read);
-  const harness = new Harness({ ...target, source }, "interpreter");
-  const { oracles, driver, evm } = harness;
-  const evaluate = oracles.evaluator(test);
-  for (const [index, step] of steps.entries()) {
-    const call = fromStep(step, harness) as Call;
-    if (!evaluate && index === steps.length - 1) {
-      const before = evm.checkpoint();
-      result.trace = traceCall(harness, () => harness.send(call));
-      evm.restore(before);
-    }
-    const flow = harness.send(call);
-    const logs = call.targetFunction !== WAIT && flow === Flow.Success ? driver.logs() : [];
-    oracles.broken.length = 0;
-    if (call.targetFunction !== WAIT) oracles.checkCall(call.targetFunction, flow);
-    result.steps.push({ ...step, status: toStatus(flow), logs });
-  }
-  oracles.checkProperties();
-  if (test === oracles.endTest) oracles.checkEnd();
-  result.broke = oracles.broken.includes(test);
-  result.value = oracles.values[test];
-  if (evaluate) result.trace = traceCall(harness, evaluate);
-  return result;
+  const read: Replay["read"] = [];
+  const recorded = { ...target, source: target.source && recording(target.source, read) };
+  const harness = new Harness(recorded, deployTarget(recorded, "interpreter"));
+  const { tests, evaluator } = harness.oracles;
+  for (const other of tests.infos.keys()) if (other !== test) tests.close(other);
+  const calls = steps.map((step) => ({ call: fromStep(step, harness) as Call }));
+  const result = runSequence(harness, calls, tests.infos[test]?.type === "assertion");
+  const evaluate = evaluator.prepare(test);
+  return {
+    broke: tests.broken.includes(test),
+    value: tests.values[test],
+    steps: result.steps.map(({ seconds, blocks, call, status, keptLogs }) => ({
+      seconds,
+      blocks,
+      ...(call && { call }),
+      status,
+      logs: keptLogs,
+    })),
+    labels: harness.cheats.labels(),
+    trace: evaluate ? traceCall(harness, evaluate) : result.trace,
+    read,
+  };
 }

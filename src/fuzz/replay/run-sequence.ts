@@ -1,20 +1,16 @@
-// Runs a sequence that someone wrote, from the deployment, and tells what each step did.
-
-import type { Flow } from "../../evm/enums.js";
+// Runs a sequence from the deployment, checks the tests after each step, and tells what each did.
+import { Flow } from "../../evm/enums.js";
 import { toStatus } from "../../evm/records.js";
 import type { Log, Status } from "../../evm/types.js";
-import type { Hex } from "../../primitives/bytes.js";
-import { bytesToHex } from "../../primitives/bytes.js";
+import { type Address, bytesToHex, type Hex } from "../../primitives/bytes.js";
+import { recordTrace } from "../../trace/record-trace.js";
 import type { Trace } from "../../trace/trace.js";
 import { type Call, WAIT } from "../generation/call.js";
-import { CallTemplate, PLAIN } from "../sequence/call-template.js";
-import type { Pattern } from "../sequence/pattern.js";
 import type { Step } from "../sequence/step.js";
 import { toStep } from "../sequence/steps.js";
 import type { Harness } from "../targets/harness.js";
-import { traceCall } from "./replay-finding.js";
 
-export type StepResult = Step & {
+type Outcome = {
   status: Status;
   asserted: boolean;
   gasUsed: number;
@@ -24,9 +20,17 @@ export type StepResult = Step & {
   /** The first of `logCount`, with those that a revert has undone. */
   logs: Log[];
   logCount: number;
-  /** The tests that fail at this step. */
-  broken: number[];
+  /** Those that stay. */
+  keptLogs: Log[];
 };
+
+export type StepResult = Step &
+  Outcome & {
+    /** The tests that fail at this step. */
+    broken: number[];
+    /** The contracts that it created, by their names where those are known. */
+    creations: { address: Address; contract: string | undefined }[];
+  };
 
 export type SequenceResult = {
   steps: StepResult[];
@@ -35,44 +39,11 @@ export type SequenceResult = {
   trace: Trace | undefined;
 };
 
+/** `from` may be anyone, where a call's own sender is one of the campaign's. */
+export type PlannedCall = { call: Call; from?: Address | undefined };
+
 const MAX_LOGS = 1000;
 const LONGEST_OUTPUT = 16_384;
-
-function noHoles(): never {
-  throw new Error("a hole in a sequence that is run as written");
-}
-
-export function runSequence(
-  harness: Harness,
-  patterns: Pattern[],
-  withTrace: boolean,
-): SequenceResult {
-  const { evm, senders, oracles } = harness;
-  const traced = withTrace ? patterns.findLastIndex(({ call }) => call) : -1;
-  let trace: Trace | undefined;
-  evm.restore(harness.start);
-  const steps = patterns.map((pattern, index): StepResult => {
-    const from = pattern.from ?? senders[0] ?? harness.target.config.psender;
-    const base = { ...PLAIN, sender: Math.max(0, senders.indexOf(from)) };
-    const call = new CallTemplate(pattern, harness.callables).fill(base, noHoles);
-    const send = (): Flow => harness.send(call, from);
-    if (index === traced) {
-      const before = evm.checkpoint();
-      trace = traceCall(harness, send);
-      evm.restore(before);
-    }
-    oracles.broken.length = 0;
-    const outcome = perform(harness, call, send);
-    oracles.checkProperties("all");
-    if (index === patterns.length - 1) oracles.checkEnd();
-    const step = toStep(call, harness);
-    if (step.call) step.call.from = from;
-    return { ...step, ...outcome, broken: [...new Set(oracles.broken)] };
-  });
-  return { steps, block: evm.block(), trace };
-}
-
-type Outcome = Omit<StepResult, keyof Step | "broken">;
 
 const WAITED: Outcome = {
   status: "success",
@@ -82,7 +53,15 @@ const WAITED: Outcome = {
   outputSize: 0,
   logs: [],
   logCount: 0,
+  keptLogs: [],
 };
+
+export function traceCall({ evm, driver }: Harness, run: () => Flow): Trace {
+  return recordTrace(evm, (tracer) => {
+    const status = toStatus(evm.traced(tracer, run));
+    return { status, gasUsed: 0n, output: driver.output(), logs: driver.logs() };
+  });
+}
 
 function perform({ evm, driver, oracles }: Harness, call: Call, send: () => Flow): Outcome {
   const logs: Log[] = [];
@@ -104,6 +83,61 @@ function perform({ evm, driver, oracles }: Harness, call: Call, send: () => Flow
   const asserted = oracles.asserted(flow) || driver.raisedAlarm();
   const whole = driver.output();
   const [output, outputSize] = [bytesToHex(whole.subarray(0, LONGEST_OUTPUT)), whole.length];
+  const keptLogs = flow === Flow.Success ? driver.logs().slice(0, MAX_LOGS) : [];
   if (call.targetFunction.index >= 0) oracles.checkCall(call.targetFunction, flow);
-  return { status: toStatus(flow), asserted, gasUsed, output, outputSize, logs, logCount };
+  return {
+    status: toStatus(flow),
+    asserted,
+    gasUsed,
+    output,
+    outputSize,
+    logs,
+    logCount,
+    keptLogs,
+  };
+}
+
+/** Afterwards the engine is in the state that the sequence left, and the tests' `broken` are its last step's. */
+export function runSequence(
+  harness: Harness,
+  calls: PlannedCall[],
+  withTrace: boolean,
+): SequenceResult {
+  const { evm, driver, deployments, created, oracles } = harness;
+  const { tests, evaluator } = oracles;
+  const traced = withTrace ? calls.findLastIndex(({ call }) => call.targetFunction !== WAIT) : -1;
+  let trace: Trace | undefined;
+  const listCreations = (): typeof deployments.created => {
+    created.update();
+    deployments.update();
+    return deployments.created;
+  };
+  const check = (length: number): void => {
+    driver.markStale(-1);
+    evaluator.checkStale({ length, succeeded: true });
+    if (length === calls.length) evaluator.checkEnd();
+  };
+
+  evm.restore(harness.start);
+  if (calls.length === 0) check(0);
+  const steps = calls.map(({ call: given, from }, index): StepResult => {
+    const { call } = harness.resolve(given);
+    const send = (): Flow => harness.send(call, from);
+    if (index === traced) {
+      const before = evm.checkpoint();
+      trace = traceCall(harness, send);
+      evm.restore(before);
+    }
+    const known = listCreations().length;
+    tests.broken.length = 0;
+    const outcome = perform(harness, call, send);
+    if (!call.targetFunction.isStateless) check(index + 1);
+    const creations = listCreations()
+      .slice(known)
+      .map(({ address, contract }) => ({ address, contract: contract?.name }));
+    const step = toStep(call, harness);
+    if (step.call && from) step.call.from = from;
+    return { ...step, ...outcome, creations, broken: [...new Set(tests.broken)] };
+  });
+  return { steps, block: evm.block(), trace };
 }

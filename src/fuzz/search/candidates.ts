@@ -2,7 +2,7 @@
 
 import { TypeKind } from "../../evm/enums.js";
 import type { Comparisons } from "../../evm/fuzz-loop/comparisons.js";
-import { type Address, hexToBuffer, wordToHex } from "../../primitives/bytes.js";
+import { type Address, hexToBuffer, wordToAddress, wordToHex } from "../../primitives/bytes.js";
 import { type Call, decodeArgumentTree, withTree } from "../generation/call.js";
 import type { Input } from "../generation/inputs.js";
 import type { Random } from "../generation/random.js";
@@ -38,8 +38,9 @@ export function substitutions(
       if (role === "delay" || read(found) !== value) continue;
       calls.push(...offsets.map((offset) => set(read(wanted) + offset)));
     }
-    const sender = senders.findIndex((address) => BigInt(address) === wanted);
-    if (sender >= 0 && BigInt(senders[call.sender] ?? 0) === found) calls.push({ ...call, sender });
+    const isSender = BigInt(senders[call.sender] ?? 0) === found;
+    const sender = isSender ? senders.indexOf(wordToAddress(wanted)) : -1;
+    if (sender >= 0) calls.push({ ...call, sender });
     if (a === b) continue;
     calls.push(...inputs.map((input) => bitSubstitution(input, found, wanted)));
     const passing = comparisons.isEquality(index) ? wanted : beyond(found, wanted);

@@ -1,5 +1,5 @@
 // An argument is often an id that an earlier call produced: a hash, a return value, a word of an
-// event. When the shrinker changes what comes before, the id changes, and the argument must follow.
+// event, the address of a new contract. When the shrinker changes what comes before, the id changes, and the argument must follow.
 import type { Tracer } from "../../evm/types.js";
 import type { Call } from "../generation/call.js";
 import { type Limits, listInputs } from "../generation/inputs.js";
@@ -27,6 +27,7 @@ export function producerOn(harness: Harness): Producer {
         if (words.length < MAX_WORDS) words.push(...more.slice(0, MAX_WORDS));
       };
       const tracer: Tracer = {
+        enter: ({ kind, address }) => add(kind.startsWith("create") ? [BigInt(address)] : []),
         hash: (_, digest) => add([digest]),
         log: ({ topics, data }) =>
           add([...topics.slice(1).map(BigInt), ...wordsIn(data.slice(2, 2 + 64 * MAX_WORDS))]),

@@ -3,7 +3,7 @@ import type { CallGenerator, RawCall } from "../../evm/fuzz-loop/call-generator.
 import { Comparisons } from "../../evm/fuzz-loop/comparisons.js";
 import type { Corpus } from "../corpus/corpus.js";
 import { type Call, hasDelay, type TargetFunction, WAIT, waiting } from "../generation/call.js";
-import { LEAST_VALUE } from "../oracles/oracles.js";
+import { LEAST_VALUE } from "../oracles/evaluator.js";
 import { outgoing } from "../sequence/steps.js";
 import type { Harness } from "../targets/harness.js";
 import type { CallCounter } from "./call-counter.js";
@@ -26,7 +26,7 @@ export type CallRunnerParts = {
   counter: CallCounter;
 };
 
-const CALLS_PER_PULSE = 64;
+const CALLS_PER_TICK = 64;
 
 /** Runs every call that the search makes, and keeps whatever one of them finds. */
 export class CallRunner {
@@ -45,6 +45,8 @@ export class CallRunner {
   probes = 0;
   probed = 0;
   length = 0;
+  /** Is told when the sequence's created contracts have changed. */
+  onCreatedChange = (): void => {};
   /** The present sequence. A call that the core made is read from it when it is needed. */
   readonly #calls: (Call | undefined)[];
   readonly #harness: Harness;
@@ -52,7 +54,8 @@ export class CallRunner {
   readonly #corpus: Corpus;
   readonly #counter: CallCounter;
   readonly #onTick: OnTick;
-  #nextPulse = 0;
+  #nextTick = 0;
+  #createdVersion = 0;
   #observers = new Map<TargetFunction, Observer>();
 
   constructor({ harness, callGenerator, corpus, counter }: CallRunnerParts, onTick: OnTick) {
@@ -62,19 +65,21 @@ export class CallRunner {
     this.#counter = counter;
     this.#onTick = onTick;
     this.#calls = new Array(harness.target.config.seqLen).fill(undefined);
-    callGenerator.watch(harness.oracles.watched);
+    this.#watch();
+    this.observe(this.#observers);
   }
 
   /** The test is not checked any more. */
   close(test: number): void {
-    this.#harness.oracles.close(test);
-    this.#callGenerator.watch(this.#harness.oracles.watched);
+    this.#harness.oracles.tests.close(test);
+    this.#watch();
   }
 
   /** Has each counted call of these target functions observed, and of no others. */
   observe(observers: Map<TargetFunction, Observer>): void {
-    for (const { index } of this.#observers.keys()) this.#callGenerator.observe(index, false);
-    for (const { index } of observers.keys()) this.#callGenerator.observe(index, true);
+    const { targetFunctions, oracles } = this.#harness;
+    for (const one of targetFunctions)
+      this.#callGenerator.observe(one.index, oracles.watches.everyCall || observers.has(one));
     this.#observers = observers;
   }
 
@@ -91,6 +96,7 @@ export class CallRunner {
     this.#callGenerator.startOver();
     this.length = length;
     if (this.counting) this.#counter.sequences++;
+    this.#followCreated();
   }
 
   /** Runs `work` without counting its calls. */
@@ -104,11 +110,9 @@ export class CallRunner {
     }
   }
 
-  /** Afterwards the oracles' `broken` holds the tests that this call broke. */
+  /** `ended` is told how it ended, if it ran. Afterwards the tests' `broken` holds the tests that this call broke. */
   step(call: Call, ended?: (flow: Flow) => void): void {
-    if (this.#send(call, ended !== undefined) === Pause.Done) return;
-    if (call.targetFunction !== WAIT) ended?.(this.#callGenerator.endingAt(this.length - 1));
-    this.judge();
+    if (this.#send(call, ended) !== Pause.Done) this.judge();
   }
 
   /** Has the core make and run calls until the sequence has this length. */
@@ -128,14 +132,14 @@ export class CallRunner {
       if (pause === Pause.Call) this.#inspect(this.#callAt(this.length - 1));
       if (pause === Pause.Call || pause === Pause.Discovery) this.judge();
       // The core has stopped for the gas alone, so its calls are slow.
-      if (pause === Pause.Done) this.#nextPulse = 0;
+      if (pause === Pause.Done) this.#nextTick = 0;
     }
   }
 
   /** As `step`, in the interpreter, with the comparisons of the call and of the properties after it. */
   probe(call: Call): ProbedCall {
     const { driver, evm } = this.#harness;
-    const own = driver.withOperands(() => this.#send(call, true));
+    const own = driver.withOperands(() => this.#send(call, () => {}));
     const succeeded = this.#succeededAt(this.length - 1);
     const properties = driver.withOperands(() => this.judge());
     let log = own;
@@ -153,17 +157,16 @@ export class CallRunner {
   /** Checks the properties in the present state, and keeps the sequence if it did anything new. */
   judge(): void {
     const { driver, oracles } = this.#harness;
-    const checked = oracles.checked.size;
-    oracles.checkProperties();
-    if (oracles.checked.size > checked) this.#callGenerator.watch(oracles.watched);
-    for (const test of oracles.broken) {
-      if (this.falsified.has(test)) continue;
-      this.falsified.set(
-        test,
-        Array.from({ length: this.length }, (_, index) => this.#callAt(index)),
-      );
-    }
-    if (oracles.values.length > 0 && this.keepsOptima) this.#keepOptima();
+    const { tests, evaluator } = oracles;
+    const { length } = this;
+    const checked = tests.checked.size;
+    this.#followCreated();
+    if (!this.#endsStateless())
+      evaluator.checkStale({ length, succeeded: length > 0 && this.#succeededAt(length - 1) });
+    if (tests.checked.size > checked) this.#watch();
+    for (const test of tests.broken)
+      if (!this.falsified.has(test)) this.falsified.set(test, this.asRun());
+    if (tests.values.length > 0 && this.keepsOptima) this.#keepOptima();
     const discovered = driver.takeDiscovered();
     const approached = driver.takeApproached();
     const grew = driver.takeMagnitude();
@@ -173,9 +176,10 @@ export class CallRunner {
   /** Takes the present sequence as ended, for the test that is checked only then. */
   end(): void {
     const { oracles } = this.#harness;
-    if (oracles.endTest === undefined) return;
-    oracles.broken.length = 0;
-    oracles.checkEnd();
+    if (!oracles.evaluator.isForEnd()) return;
+    this.#dropStateless();
+    oracles.tests.broken.length = 0;
+    oracles.evaluator.checkEnd();
     this.judge();
   }
 
@@ -184,15 +188,45 @@ export class CallRunner {
     const kept: Call[] = [];
     for (let index = 0; index < this.length; index++) {
       const call = this.#callAt(index);
-      if (this.#succeededAt(index) || index === this.length - 1) kept.push(call);
+      const isKept = call.targetFunction !== WAIT && this.#succeededAt(index);
+      if (isKept || index === this.length - 1) kept.push(call);
       else if (hasDelay(call)) kept.push(waiting(call.seconds, call.blocks));
     }
     return kept;
   }
 
+  /** Every step so far, each with the instance that it went to. */
+  asRun(): Call[] {
+    return Array.from({ length: this.length }, (_, index) => this.#callAt(index));
+  }
+
+  #watch(): void {
+    this.#callGenerator.watch(this.#harness.oracles.evaluator.listWatched());
+  }
+
+  #followCreated(): void {
+    const { created, driver } = this.#harness;
+    if (created.update() === this.#createdVersion) return;
+    this.#createdVersion = created.version;
+    // A new contract's properties have read nothing yet.
+    driver.markStale(-1);
+    this.#watch();
+    this.onCreatedChange();
+  }
+
+  #endsStateless(): boolean {
+    return this.length === 1 && this.#calls[0]?.targetFunction.isStateless === true;
+  }
+
+  /** A stateless test is undone, so it is no part of a sequence that goes on. */
+  #dropStateless(): void {
+    if (this.#endsStateless()) this.#calls[0] = waiting(0, 0);
+  }
+
   #callAt(index: number): Call {
     if (this.#calls[index]) return this.#calls[index];
     const { targetFunction, sender, seconds, blocks, words } = this.#callGenerator.generated(index);
+    if (!this.#callGenerator.hasRun(index)) return waiting(seconds, blocks);
     this.#calls[index] = {
       targetFunction: this.#harness.targetFunctions[targetFunction] as TargetFunction,
       sender,
@@ -212,17 +246,22 @@ export class CallRunner {
   }
 
   #beforeCall(): void {
-    const { broken } = this.#harness.oracles;
+    const { broken } = this.#harness.oracles.tests;
+    this.#dropStateless();
     if (broken.length > 0) broken.length = 0;
-    if (this.executed < this.#nextPulse && !(this.counting && this.#counter.left <= 0)) return;
-    this.#nextPulse = this.executed + CALLS_PER_PULSE;
+    if (this.executed < this.#nextTick && !(this.counting && this.#counter.left <= 0)) return;
+    this.#nextTick = this.executed + CALLS_PER_TICK;
     this.#onTick();
   }
 
-  #send(call: Call, pauses: boolean): Pause {
+  #send(given: Call, ended?: (flow: Flow) => void): Pause {
     const harness = this.#harness;
-    const { targetFunction } = call;
+    const callGenerator = this.#callGenerator;
     this.#beforeCall();
+    // After another call, a stateless test could fail for no fault of its own.
+    const isMisplaced = given.targetFunction.isStateless && this.length > 0;
+    const { call, account } = harness.resolve(isMisplaced ? waiting(0, 0) : given);
+    const { targetFunction } = call;
     const position = this.length++;
     this.#calls[position] = call;
     this.executed++;
@@ -232,13 +271,17 @@ export class CallRunner {
       harness.send(call);
       return Pause.Discovery;
     }
-    const sent = outgoing(call);
-    const pause = call.reentry
-      ? harness.armed(call, () =>
-          this.#callGenerator.perform(targetFunction.index, sent, position, this.counting, true),
-        )
-      : this.#callGenerator.perform(targetFunction.index, sent, position, this.counting, pauses);
-    if (pause === Pause.Call) this.#inspect(call);
+    if (account) callGenerator.setAccount(targetFunction.index, account);
+    const before = targetFunction.isStateless ? harness.evm.checkpoint() : undefined;
+    const pauses = ended !== undefined || call.reentry !== undefined || before !== undefined;
+    const pause = harness.armed(call, () =>
+      callGenerator.perform(targetFunction.index, outgoing(call), position, this.counting, pauses),
+    );
+    if (!callGenerator.hasRun(position)) this.#calls[position] = waiting(call.seconds, call.blocks);
+    if (pause !== Pause.Call) return pause;
+    this.#inspect(call);
+    ended?.(callGenerator.endingAt(position));
+    if (before !== undefined) harness.evm.restore(before);
     return pause;
   }
 
@@ -249,7 +292,7 @@ export class CallRunner {
     const flow = this.#callGenerator.endingAt(this.length - 1);
     if (flow !== Flow.Success) this.#counter.sample(targetFunction, flow, driver);
     // A call that burns all its gas takes long enough to look up after.
-    if (flow === Flow.OutOfGas) this.#nextPulse = 0;
+    if (flow === Flow.OutOfGas) this.#nextTick = 0;
     if (this.counting) this.#observers.get(targetFunction)?.(call, flow);
     oracles.checkCall(targetFunction, flow);
   }
@@ -263,7 +306,7 @@ export class CallRunner {
   }
 
   #keepOptima(): void {
-    for (const [test, value] of this.#harness.oracles.values.entries()) {
+    for (const [test, value] of this.#harness.oracles.tests.values.entries()) {
       const best = this.optima.get(test)?.value ?? LEAST_VALUE;
       if (value === undefined || value <= best) continue;
       const calls = this.sequence();

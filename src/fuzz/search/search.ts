@@ -6,7 +6,6 @@ import {
 import { readProbeHits } from "../../evm/fuzz-loop/coverage.js";
 import { Corpus, type CorpusEntry } from "../corpus/corpus.js";
 import { type Call, type TargetFunction, WAIT } from "../generation/call.js";
-import { extractConstants } from "../generation/constants.js";
 import type { Generator } from "../generation/generator.js";
 import type { Mutator } from "../generation/mutator.js";
 import type { Random } from "../generation/random.js";
@@ -18,6 +17,7 @@ import { CallCounter } from "./call-counter.js";
 import { ComparisonSolver } from "./comparison-solver.js";
 import { Dependencies } from "./dependencies.js";
 import { CallRunner, type OnTick } from "./runner.js";
+import { runStateless, type StatelessLimits, type StatelessResult } from "./stateless.js";
 import { trim } from "./trimming.js";
 
 /** An entry is branched out from until it has been picked this often, and seldom after that. */
@@ -25,6 +25,16 @@ const FRESH_PICKS = 200;
 const MAX_SEED_CALLS = 32;
 /** The percentage of rounds that go to injected sequences. Their runs are short. */
 const INJECTED_SHARE = 70;
+
+/** The part of the calls that goes to stateless tests on random inputs, beside sequences and without. */
+const STATELESS_SHARE = 0.2;
+const SHARE_IF_ALONE = 0.5;
+const STATELESS_TURN = 32;
+
+/** The index of each, as many times as it weighs. */
+function weigh(targetFunctions: TargetFunction[]): number[] {
+  return targetFunctions.flatMap(({ index, weight }) => new Array<number>(weight).fill(index));
+}
 
 /** One worker's search: each round makes and runs a sequence, or a few related ones. */
 export class Search {
@@ -42,10 +52,16 @@ export class Search {
   readonly #dependencies = new Dependencies();
   /** By target function, the last calls of entries: known ways past its checks. */
   readonly #seedCalls: Call[][];
-  /** The index of each target function, as many times as it weighs. */
+  /** The target functions that can be called from the start, and their indexes by weight. */
+  readonly #deployed: TargetFunction[];
   readonly #everything: number[];
+  /** Those that the search has yet to call once. */
+  readonly #uncalled: TargetFunction[];
+  #statelessSteps = 0;
+  #statelessTurn = 0;
   readonly #seqLen: number;
-  /** What the present sequence chooses from. */
+  /** What the present sequence chooses from: of the deployed contracts, and with those it has created. */
+  #chosen: number[] = [];
   #weighted: number[] = [];
 
   constructor(
@@ -53,19 +69,24 @@ export class Search {
     { seed, stream, limit }: { seed: number; stream: number; limit: number },
     onTick: OnTick,
   ) {
-    const { targetFunctions, senders, codes, driver, evm, target, oracles } = harness;
+    const { targetFunctions, senders, deployments, driver, evm, target, oracles } = harness;
     const { config } = target;
-    const constants = extractConstants([...codes.values()], target.build);
-    const addresses = [config.deployer, ...codes.keys()];
+    const addresses = [
+      config.deployer,
+      ...deployments.codes.keys(),
+      ...harness.cheats.labels().keys(),
+    ];
     const dictionary = {
       driver,
       config,
       targetFunctions,
       senders,
       addresses,
-      constants,
-      panics: oracles.panics,
-      pausesOnRevert: oracles.judgesReverts,
+      constants: harness.constants,
+      forbidden: harness.listForbidden(),
+      panics: oracles.watches.panics,
+      pausesOnRevert: oracles.watches.reverts,
+      pausesOnCreation: harness.created.areCalled,
     };
     const { random, callGenerator, generator, mutator } = createValueSources(
       dictionary,
@@ -79,15 +100,18 @@ export class Search {
     this.mutator = mutator;
     this.#seqLen = config.seqLen;
     this.#seedCalls = targetFunctions.map(() => []);
-    this.#everything = targetFunctions.flatMap(({ index, weight }) =>
-      new Array(weight).fill(index),
-    );
+    this.#deployed = targetFunctions.filter((one) => !one.isCreated && !one.isStateless);
+    this.#everything = weigh(this.#deployed);
+    this.#uncalled = [...this.#deployed];
     this.counter = new CallCounter(targetFunctions.length, limit, callGenerator);
     this.corpus = new Corpus(random, (probe) => readProbeHits(evm.core, probe));
     this.runner = new CallRunner(
       { harness, callGenerator, corpus: this.corpus, counter: this.counter },
       onTick,
     );
+    this.#chosen = this.#everything;
+    this.#applyWeights();
+    this.runner.onCreatedChange = () => this.#applyWeights();
     this.#solver = new ComparisonSolver({
       harness,
       runner: this.runner,
@@ -116,8 +140,7 @@ export class Search {
   adopt(calls: readonly Call[], isWhole = calls.length >= this.#seqLen): void {
     this.runner.uncounted(() => {
       this.runner.restart();
-      // A stateless test that ran after another call could fail for no fault of its own.
-      this.#run(calls, this.#harness.target.suite?.stateless ? 1 : LONGEST_SEQUENCE);
+      this.#run(calls, LONGEST_SEQUENCE);
       if (isWhole) this.runner.end();
     });
   }
@@ -129,6 +152,7 @@ export class Search {
       this.injector.round();
       return;
     }
+    if (this.#tryStateless() || this.#callEachOnce()) return;
     if (this.#budget.maySolve()) {
       this.#solve();
       this.#budget.discoveries += this.runner.discoveries.length;
@@ -154,21 +178,81 @@ export class Search {
     this.#extend(this.#seqLen);
   }
 
+  /** `mostProbes` bounds the inputs that the solver adds to the random ones. */
+  runStateless(
+    targetFunction: TargetFunction,
+    limits: StatelessLimits,
+    mostProbes = 0,
+  ): StatelessResult {
+    const { runner, generator } = this;
+    const lastProbe = runner.probes + mostProbes;
+    const solve = (): void => {
+      if (runner.probes < lastProbe && this.#budget.maySolve()) this.#solve();
+    };
+    return runStateless(
+      { harness: this.#harness, runner, generator, solve },
+      targetFunction,
+      limits,
+    );
+  }
+
+  /** Stateless tests take turns with the sequences. Their corpus is mutated and solved like the rest. */
+  #tryStateless(): boolean {
+    const share = this.#deployed.length > 0 ? STATELESS_SHARE : SHARE_IF_ALONE;
+    if (this.#statelessSteps > share * this.counter.steps) return false;
+    const open = this.#listOpenStateless();
+    const targetFunction = open[this.#statelessTurn++ % open.length];
+    if (!targetFunction) return false;
+    const before = this.counter.steps;
+    // Each is called once before any has a longer turn.
+    const runs = this.#statelessTurn <= open.length ? 1 : STATELESS_TURN;
+    this.runStateless(targetFunction, { runs, maxRejects: runs });
+    if (runs > 1) this.#statelessSteps += this.counter.steps - before;
+    return true;
+  }
+
+  #listOpenStateless(): TargetFunction[] {
+    const { targetFunctions, oracles } = this.#harness;
+    return oracles.tests.infos.flatMap(({ kind, targetFunction = -1 }, test) =>
+      kind === "stateless" && oracles.tests.isOpen(test)
+        ? (targetFunctions[targetFunction] ?? [])
+        : [],
+    );
+  }
+
+  /** So that even a short campaign leaves no test uncalled. */
+  #callEachOnce(): boolean {
+    const calls = this.#uncalled.splice(0, this.#seqLen).map((one) => this.generator.call(one));
+    if (calls.length === 0) return false;
+    this.runner.restart();
+    this.#run(calls, calls.length);
+    this.#extend(this.#seqLen);
+    return true;
+  }
+
   /** A bug may need one sender, no time to pass, or no call of the functions that undo progress. */
   #chooseGenerationOptions(): void {
     const random = this.random;
-    const { length } = this.#harness.targetFunctions;
-    this.#weighted = this.#everything;
+    const { length } = this.#deployed;
+    this.#chosen = this.#everything;
     if (length > 1 && random.chance(40)) {
-      this.#weighted = [];
+      this.#chosen = [];
       for (let left = 1 + random.scaled(length); left > 0; left--)
-        this.#weighted.push(random.pick(this.#everything));
+        this.#chosen.push(random.pick(this.#everything));
     }
-    this.#callGenerator.setGenerationOptions(
-      this.#weighted,
+    this.#applyWeights();
+    const senderCount = random.pick(this.#harness.senderRanges);
+    this.#callGenerator.setOptions(
       random.pick([0, 20, 50, 90]),
       random.pick([20, 100, 100]),
+      senderCount,
     );
+  }
+
+  #applyWeights(): void {
+    const created = weigh(this.#harness.created.listFunctions());
+    this.#weighted = created.length > 0 ? [...this.#chosen, ...created] : this.#chosen;
+    this.#callGenerator.setWeights(this.#weighted);
   }
 
   #remember(call: Call): void {
@@ -192,8 +276,9 @@ export class Search {
   }
 
   #someCall(): Call {
-    if (this.#weighted.length === 0) return this.generator.pause();
-    const targetFunction = this.random.pick(this.#weighted);
+    const choices = this.#weighted.length > 0 ? this.#weighted : weigh(this.#listOpenStateless());
+    if (choices.length === 0) return this.generator.pause();
+    const targetFunction = this.random.pick(choices);
     return (
       this.#recall(targetFunction, 25) ??
       this.generator.call(this.#harness.targetFunctions[targetFunction] as TargetFunction)
@@ -210,8 +295,9 @@ export class Search {
 
   #extend(length: number): void {
     if (this.#weighted.length > 0) this.runner.extend(length, this.#complete);
-    else while (this.runner.length < length) this.runner.step(this.generator.pause());
-    if (length >= this.#seqLen) this.runner.end();
+    else while (this.runner.length < length) this.runner.step(this.#someCall());
+    // `afterInvariant` may check that every function was called, which a chosen few would fail.
+    if (length >= this.#seqLen && this.#chosen === this.#everything) this.runner.end();
   }
 
   /** Many short continuations of one entry, each from the state that it leaves. */
@@ -266,7 +352,7 @@ export class Search {
     const last = calls.at(-1) as Call;
     runner.restart();
     this.#run(calls, calls.length - 1);
-    if (entry.keepReason === "coverage" && last.targetFunction !== WAIT)
+    if (entry.keepReason === "coverage" && this.#deployed.includes(last.targetFunction))
       this.#learnDependencies(last);
     this.#solver.solve(last, entry.keepReason === "coverage" ? "thoroughly" : "briefly");
   }

@@ -94,6 +94,9 @@ export class CallTemplate {
       blocks,
       words: join(this.#args(fill), start),
       reentry: this.#reentry?.fill(PLAIN, fill),
+      created: this.targetFunction.isCreated
+        ? { ordinal: this.pattern.call?.ordinal ?? 0, address: this.targetFunction.address }
+        : undefined,
     };
   }
 }

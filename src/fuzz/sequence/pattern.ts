@@ -5,7 +5,9 @@ import type { Address, Hex } from "../../primitives/bytes.js";
 export type Template = Hex | Template[] | null;
 
 export type Invocation = {
+  /** The callable's `address` and, of a created contract, which instance. */
   to: Address;
+  ordinal?: number | undefined;
   /** A function's signature, `fallback()` or `receive()`. */
   signature: string;
   args: Template[];
@@ -35,6 +37,8 @@ export type Callable = {
   /** `0x` for those two. */
   selector: Hex;
   payable: boolean;
+  isCreated: boolean;
+  isStateless: boolean;
 };
 
 /** What a sequence can name. The contract under test comes first. */

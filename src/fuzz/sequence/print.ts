@@ -9,20 +9,28 @@ import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import type { Callable, Targets } from "./pattern.js";
 import type { Step } from "./step.js";
+import { type CreatedInstance, formatInstance, getTargetAddress } from "./step.js";
 import { findFunctionByCalldata } from "./steps.js";
 
 /** `comma` stands between arguments: Echidna writes no space there. */
-export function printCall(to: Address, data: Hex, targets: Targets, comma = ", "): string {
+export function printCall(
+  call: { to: Address; data: Hex; created?: CreatedInstance | undefined },
+  targets: Targets,
+  comma = ", ",
+): string {
+  const { data, created } = call;
+  const to = getTargetAddress(call);
   const there = targets.callables.filter(({ address }) => address === to);
   const named = findFunctionByCalldata(there, to, data);
+  const owner = created ? `${sanitize(formatInstance(created))}.` : findOwner(there[0], targets);
   if (!named?.function) {
     const isTransfer = data === "0x" && there.some(({ name }) => name === "receive");
-    return findOwner(there[0], targets) + (isTransfer ? "receive()" : `fallback(${data})`);
+    return owner + (isTransfer ? "receive()" : `fallback(${data})`);
   }
   const { inputs } = named.function;
   const values = decodeValues(inputs, `0x${data.slice(10)}`)?.values;
   // A remote worker can report any calldata.
-  if (!values) return `${findOwner(named, targets)}${sanitize(named.name, 2000)}(${data})`;
+  if (!values) return `${owner}${sanitize(named.name, 2000)}(${data})`;
   const args = parseAbiFields(inputs).map(({ type }, i) =>
     printValue(type, values[i] as AbiValue, comma),
   );
@@ -33,7 +41,7 @@ export function printCall(to: Address, data: Hex, targets: Targets, comma = ", "
       other.function?.inputs.length === inputs.length,
   );
   const name = sanitize(isOverloaded ? named.signature : named.name, 2000);
-  return `${findOwner(named, targets)}${name}(${args.join(comma)})`;
+  return `${owner}${name}(${args.join(comma)})`;
 }
 
 /** The first sender, no value and no delay go without saying. A run of one step is written once. */
@@ -53,13 +61,13 @@ function printStep({ seconds, blocks, call }: Step, targets: Targets): string {
     .filter(Boolean)
     .join(" and ");
   if (!call) return `wait ${delay || 0}`;
-  const { from, to, data, value, reentry } = call;
+  const { from, value, reentry } = call;
   const parts = [
-    printCall(to, data, targets),
+    printCall(call, targets),
     from !== targets.senders[0] && `from ${shortAddress(from)}`,
     value > 0n && `with ${value} wei`,
     delay && `after ${delay}`,
-    reentry && `calling back ${printCall(reentry.to, reentry.data, targets)}`,
+    reentry && `calling back ${printCall(reentry, targets)}`,
   ];
   return parts.filter(Boolean).join(" ");
 }

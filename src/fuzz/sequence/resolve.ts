@@ -1,9 +1,11 @@
 // From the text of a sequence to the calls that it means, on one campaign's contracts.
+
 import { type Field, parseAbiFields } from "../../abi/abi-type.js";
 import { toSignature } from "../../abi/functions.js";
 import { parseSignature } from "../../abi/signature.js";
 import { parseInteger } from "../../abi/values.js";
 import { listInstances, stripInstanceSuffix } from "../../harness/instances.js";
+import type { Address } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
 import { sanitize } from "../../primitives/sanitize.js";
@@ -11,6 +13,7 @@ import { formatSome } from "../../primitives/wording.js";
 import type { FuzzConfig } from "../config/config.js";
 import type { Callable, Delay, Invocation, Pattern, Targets, Template } from "./pattern.js";
 import { mistakeAt } from "./reader.js";
+import { formatInstance } from "./step.js";
 import {
   parseSequence,
   type WrittenCall,
@@ -81,7 +84,13 @@ export function findStepProblem(
 }
 
 function getScope(text: string, targets: Targets): TemplateScope {
-  return { text, getAddress: (name) => (ownedBy(name, targets)[0] as Callable).address };
+  const getAddress = (name: string): Address => {
+    const { address, isCreated } = ownedBy(name, targets)[0] as Callable;
+    if (!isCreated) return address;
+    const message = `${sanitize(name, 80)} has no address until a step creates it. Write the address that execute_sequence shows for it, or a ? in an injection.`;
+    throw new CupelError("INVALID_ARGUMENT", message);
+  };
+  return { text, getAddress };
 }
 
 function getParameters(callable: Callable): Field[] {
@@ -96,12 +105,25 @@ function listed(callables: Callable[]): string {
   );
 }
 
+/** Which instance of the callable's contract a numbered name such as `Pair#2` means, if it means one. */
+function parseOrdinal(
+  owner: string | undefined,
+  { contract, isCreated }: Callable,
+): number | undefined {
+  const ordinal = Number(/\d{1,9}$/.exec(owner ?? "")?.[0]) - 1;
+  return isCreated && ordinal > 0 && formatInstance({ contract, ordinal }) === owner
+    ? ordinal
+    : undefined;
+}
+
 /** Never empty. */
 function ownedBy(owner: string, { callables }: Targets): Callable[] {
   const owned = callables.filter(({ address, contract }) =>
     /^0x[\da-f]+$/i.test(owner) ? BigInt(address) === BigInt(owner) : contract === owner,
   );
   if (owned.length > 0) return owned;
+  const created = callables.filter((callable) => parseOrdinal(owner, callable) !== undefined);
+  if (created.length > 0) return created;
   const namesakes = callables.filter(
     ({ contract }) => stripInstanceSuffix(contract) === stripInstanceSuffix(owner),
   );
@@ -136,7 +158,8 @@ function candidatesFor(
     throw new CupelError("UNKNOWN_FUNCTION", message);
   }
   const own = typed.filter(({ address }) => address === targets.callables[0]?.address);
-  return owner === undefined && own.length > 0 ? own : typed;
+  const deployed = typed.filter(({ isCreated }) => !isCreated);
+  return owner === undefined ? ([own, deployed].find(({ length }) => length > 0) ?? typed) : typed;
 }
 
 function callableFor(call: WrittenCall, targets: Targets, scope: TemplateScope): Callable {
@@ -168,7 +191,8 @@ function toInvocation(call: WrittenCall, callable: Callable, scope: TemplateScop
     const message = `These arguments are too large: a call may have about ${MAX_WORDS / 3} values.`;
     throw mistakeAt(scope.text, call.at, message, "LIMIT_EXCEEDED");
   }
-  return { to: callable.address, signature: callable.signature, args };
+  const ordinal = parseOrdinal(call.owner, callable);
+  return { to: callable.address, ...(ordinal && { ordinal }), signature: callable.signature, args };
 }
 
 function toNumber(
@@ -216,6 +240,15 @@ function toPattern(
   if (value)
     pattern.value = value.kind === "hole" ? null : toNumber(value, "The value", 256, scope);
   if (delay) pattern.delay = getDelay(delay, scope);
-  if (reentry) pattern.reentry = toInvocation(reentry, callableFor(reentry, targets, scope), scope);
+  if (reentry) {
+    const calledBack = callableFor(reentry, targets, scope);
+    if (calledBack.isCreated)
+      throw mistakeAt(
+        scope.text,
+        reentry.at,
+        "A callback cannot go to a contract that a step creates.",
+      );
+    pattern.reentry = toInvocation(reentry, calledBack, scope);
+  }
   return pattern;
 }

@@ -1,4 +1,7 @@
-import type { Address, Hex } from "../../primitives/bytes.js";
+import { type Address, type Hex, keccakText } from "../../primitives/bytes.js";
+
+/** A contract that earlier steps create: its name in the campaign, and which of its instances, from 0. */
+export type CreatedInstance = { contract: string; ordinal: number };
 
 /** A step of a sequence as plain data: how it leaves a worker, and how it is saved. */
 export type Step = {
@@ -9,9 +12,32 @@ export type Step = {
   call?: {
     from: Address;
     to: Address;
+    /** With this, the step survives a change of `to`, as when earlier steps or the code change. */
+    created?: CreatedInstance | undefined;
     data: Hex;
     value: bigint;
     /** What the sender calls when it is called. */
     reentry?: { to: Address; data: Hex };
   };
 };
+
+/** The address that stands for every instance of a created contract. Nothing is ever there. */
+export function computeStandIn(contract: string): Address {
+  return keccakText(`created ${contract}`).slice(0, 42) as Address;
+}
+
+/** The `address` of the target function that a call reaches. */
+export function getTargetAddress({
+  to,
+  created,
+}: {
+  to: Address;
+  created?: CreatedInstance | undefined;
+}): Address {
+  return created ? computeStandIn(created.contract) : to;
+}
+
+/** The first goes by its contract's name, and the others are numbered: `Pair#2`, `Token#new2`. */
+export function formatInstance({ contract, ordinal }: CreatedInstance): string {
+  return ordinal === 0 ? contract : `${contract}${contract.includes("#") ? "" : "#"}${ordinal + 1}`;
+}

@@ -1,4 +1,5 @@
 // Between the calls of one harness and steps, which any can read.
+
 import { decodeValues } from "../../abi/decode.js";
 import { encodeValues } from "../../abi/encode.js";
 import { INTS } from "../../evm/fuzz-loop/driver.js";
@@ -18,6 +19,7 @@ import { getPart } from "../generation/value-type.js";
 import { pushBytes, toWords, wordAt, wordsToBytes } from "../generation/words.js";
 import type { Targets } from "./pattern.js";
 import type { Step } from "./step.js";
+import { getTargetAddress } from "./step.js";
 
 type World = { targetFunctions: TargetFunction[]; senders: Address[] };
 
@@ -28,12 +30,14 @@ function selectorBytes({ callee }: TargetFunction): Buffer {
 }
 
 export function toTargetName(targetFunction: TargetFunction): TargetName {
-  const { address, contract, name, signature } = targetFunction;
+  const { address, contract, name, signature, isCreated, isStateless } = targetFunction;
   return {
     address,
     contract,
     name,
     signature,
+    isCreated,
+    isStateless,
     function: targetFunction.function,
     selector: bytesToHex(selectorBytes(targetFunction)),
   };
@@ -91,11 +95,15 @@ export function outgoing(call: Call): Call {
 }
 
 export function toStep(call: Call, { senders }: World): Step {
-  const { targetFunction, seconds, blocks, reentry } = call;
+  const { targetFunction, seconds, blocks, reentry, created } = call;
   if (targetFunction === WAIT) return { seconds, blocks };
   const sent = {
     from: senders[call.sender] as Address,
-    to: targetFunction.address,
+    to: created?.address ?? targetFunction.address,
+    ...(created &&
+      created.ordinal >= 0 && {
+        created: { contract: targetFunction.contract, ordinal: created.ordinal },
+      }),
     data: bytesToHex(encodeCalldata(call)),
     value: wordAt(call.words, 0),
   };
@@ -142,7 +150,27 @@ function readCall(
 export function fromStep({ seconds, blocks, call }: Step, world: World): Call | undefined {
   if (!call) return waiting(seconds, blocks);
   const sender = world.senders.indexOf(call.from);
-  const read = sender < 0 ? undefined : readCall(call.to, call.data, call.value, world);
+  if (sender < 0) return undefined;
+  const { to, data, value } = call;
+  const address = findTargetAddress(call, world);
+  const read = readCall(address, data, value, world);
   const reentry = call.reentry && readCall(call.reentry.to, call.reentry.data, 0n, world);
-  return read && { ...read, sender, seconds, blocks, reentry };
+  const created = read?.targetFunction.isCreated
+    ? { ordinal: call.created?.ordinal ?? -1, address: to }
+    : undefined;
+  return read && { ...read, sender, seconds, blocks, reentry, created };
+}
+
+/** Echidna's corpus has only the address of a created contract, so any with that function will do at first. */
+export function findTargetAddress(
+  call: NonNullable<Step["call"]>,
+  { targetFunctions }: World,
+): Address {
+  if (call.created || targetFunctions.some(({ address }) => address === call.to))
+    return getTargetAddress(call);
+  const selector = Number.parseInt(call.data.slice(0, 10), 16) | 0;
+  const alike = targetFunctions.find(
+    ({ isCreated, callee }) => isCreated && callee.selector === selector,
+  );
+  return alike?.address ?? call.to;
 }

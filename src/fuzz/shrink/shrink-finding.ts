@@ -20,19 +20,19 @@ export function shrinkFinding(
   const { runner, mutator } = search;
   const fails = (): boolean =>
     value === undefined
-      ? oracles.broken.includes(test)
-      : (oracles.values[test] ?? value - 1n) >= value;
+      ? oracles.tests.broken.includes(test)
+      : (oracles.tests.values[test] ?? value - 1n) >= value;
   let trials = 0;
   const trial = (candidate: readonly Call[]): readonly Call[] | undefined => {
     trials++;
     runner.restart();
-    for (const [index, call] of candidate.entries()) {
+    for (const call of candidate) {
       runner.step(call);
-      if (fails()) return candidate.slice(0, index + 1);
+      if (fails()) return runner.asRun();
     }
-    if (test !== oracles.endTest) return undefined;
+    if (!oracles.evaluator.isForEnd(test)) return undefined;
     runner.end();
-    return fails() ? candidate : undefined;
+    return fails() ? runner.asRun() : undefined;
   };
   const { shrinkLimit } = target.config;
   const lastCall = runner.executed + DEFAULT_CALLS;

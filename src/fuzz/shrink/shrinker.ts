@@ -47,6 +47,8 @@ export type ShrinkOptions = {
 const MUTATIONS_PER_ROUND = 1200;
 /** Pairs are tried, and mutations in full, once the sequence is this short. */
 const SHORT = 16;
+/** A sender is replaced by one of the first so many, if any will do. */
+const TIDY_SENDERS = 16;
 /** By how many digits all amounts are shortened at once. */
 const SCALES = [64n, 32n, 16n, 8n, 4n, 2n, 1n];
 
@@ -71,6 +73,7 @@ export class Shrinker {
       this.#improved = false;
       removeRuns(this.#best, (calls) => (this.#try(calls) ? this.#best : undefined));
       this.#eachCall((index) => this.#dropKeepingDelay(index));
+      this.#eachCall((index) => this.#dropCreation(index));
       this.#eachCall((index) => this.#merge(index));
       this.#eachCall((index) => this.#simplify(index));
       this.#eachCall((index) => this.#shrinkStructure(index));
@@ -143,6 +146,19 @@ export class Shrinker {
     if (call.targetFunction !== WAIT) this.#tryCall(index, waiting(call.seconds, call.blocks));
   }
 
+  /** Without the call that created an instance, each later instance has the next lower ordinal. */
+  #dropCreation(index: number): void {
+    const later = this.#best.slice(index + 1);
+    for (const ordinal of new Set(later.flatMap(({ created }) => created?.ordinal || []))) {
+      const renumbered = later.map((call) =>
+        call.created && call.created.ordinal >= ordinal
+          ? { ...call, created: { ...call.created, ordinal: call.created.ordinal - 1 } }
+          : call,
+      );
+      if (this.#try([...this.#best.slice(0, index), ...renumbered])) return;
+    }
+  }
+
   /** Two calls of one function can often be one, with the sum of their amounts. */
   #merge(index: number): void {
     const { targetFunction } = this.#best[index] as Call;
@@ -161,9 +177,15 @@ export class Shrinker {
   }
 
   #simplify(index: number): void {
-    const { sender, reentry } = this.#best[index] as Call;
+    const { targetFunction, sender, reentry } = this.#best[index] as Call;
+    // It has but one sender.
+    if (targetFunction.isStateless) return;
     if (reentry) this.#tryCall(index, { ...(this.#best[index] as Call), reentry: undefined });
-    for (let lower = 0; lower < sender && index < this.#best.length; lower++) {
+    for (
+      let lower = 0;
+      lower < Math.min(sender, TIDY_SENDERS) && index < this.#best.length;
+      lower++
+    ) {
       const everywhere = this.#best.map((call) =>
         call.sender === sender ? { ...call, sender: lower } : call,
       );

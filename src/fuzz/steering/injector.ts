@@ -102,12 +102,12 @@ export class Injector {
   }
 
   round(): void {
-    const { runner, random, harness, recall, generateAndRun } = this.#parts;
+    const { runner, random, recall, generateAndRun } = this.#parts;
     const { templates, count } =
       this.#injections.find((injection) => injection.count.runs === 0) ??
       random.pick(this.#injections);
     // Nothing else may run beside a stateless test.
-    const isAlone = harness.target.suite?.stateless === true;
+    const isAlone = templates[0]?.targetFunction?.isStateless === true;
     const isLoose = count.runs > 0 && random.chance(60);
     const gapShare = isLoose && !isAlone ? random.pick([0, 20, 60]) : 0;
     runner.restart();

@@ -65,7 +65,7 @@ export class Sampler {
     const { generator, random, runner } = this.#search;
     for (const sample of this.#samples) {
       const { targetFunction } = sample;
-      if (targetFunction.index >= 0) continue;
+      if (targetFunction.index >= 0 || targetFunction.isCreated) continue;
       const bare = {
         ...PLAIN,
         sender: random.below(senders.length),

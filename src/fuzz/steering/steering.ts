@@ -59,9 +59,13 @@ export class Steering {
 
   /** `points` is the coverage now. Gives the injection's id. */
   inject(text: string, points: number): number {
-    const { target, targets, pool } = this.#parts;
+    const { targets, pool } = this.#parts;
     const patterns = readSequence(text, targets, (...step) => this.#objection(...step));
-    if (target.suite?.stateless && patterns.length > 1) {
+    const isStateless = ({ call }: Pattern): boolean =>
+      targets.callables.some(
+        (one) => one.isStateless && one.address === call?.to && one.signature === call.signature,
+      );
+    if (patterns.length > 1 && patterns.some(isStateless)) {
       const message = "Each call of a stateless test starts afresh. Inject one call at a time.";
       throw new CupelError("INVALID_ARGUMENT", message);
     }
@@ -141,7 +145,7 @@ export class Steering {
         reverts: sum(counts, ({ reverts }) => reverts),
         return_range: getRange(callable, counts),
         recent_reverts: recent.map(({ data, ...revert }) => {
-          const call = sanitize(printCall(callable.address, data, targets, ","));
+          const call = sanitize(printCall({ to: callable.address, data }, targets, ","));
           return `${call}: ${formatter.sampledReason(revert)}`;
         }),
       };

@@ -1,27 +1,26 @@
-// Puts the contracts of a campaign on an engine, where Echidna would put them.
+// Puts the contracts of a campaign on an engine, where its config says.
 
 import type { AbiFunction } from "viem";
-import { listFunctions, toSelector } from "../../abi/functions.js";
+import { codeAmong } from "../../cheatcodes/artifacts.js";
+import { Cheatcodes } from "../../cheatcodes/cheatcodes.js";
 import { FAILED_SLOT, VM } from "../../cheatcodes/foundry.js";
+import { onlyFork } from "../../cheatcodes/vm/forks-and-code.js";
 import type { Evm } from "../../evm/evm.js";
-import type { Tracer, Transaction } from "../../evm/types.js";
+import type { EvmOptions, Tracer } from "../../evm/types.js";
 import { ACTOR_CODE } from "../../harness/callback-actor.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { hexToBytes, wordToAddress } from "../../primitives/bytes.js";
+import { findSetUp, listSetUpSteps, type SetUpPlan } from "../../harness/set-up.js";
 import { CupelError } from "../../primitives/errors.js";
-import { link, listLibraries } from "../../project/bytecode/link.js";
-import type { Build, Contract } from "../../project/types.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { recordTrace } from "../../trace/record-trace.js";
 import type { Trace } from "../../trace/trace.js";
 import { isFoundryTest } from "../campaign/invariant-suite.js";
 import type { Target } from "../campaign/target.js";
+import { findProjectBuild } from "../campaign/target.js";
 import { listFunded } from "../config/config.js";
 import { applyForgeEnvironment } from "../config/forge-world.js";
+import { engineFor } from "../fork/engine.js";
 
 const SETUP_GAS = 0xffffffffn;
-const FIRST_LIBRARY = 0xffn;
-/** Osaka has a precompile here. */
-const P256 = 0x100n;
 
 /** A constructor or `setUp` failed. The campaign explains the trace, which needs the project. */
 export class SetupFailure extends Error {
@@ -38,71 +37,13 @@ export class SetupFailure extends Error {
   }
 }
 
-class Deployer {
-  readonly #evm: Evm;
-  readonly #from: Address;
-  readonly #tracer: Tracer | undefined;
-  readonly #libraries: Record<string, Address> = {};
-  #nextLibrary = FIRST_LIBRARY;
-
-  constructor(evm: Evm, from: Address, tracer?: Tracer) {
-    this.#evm = evm;
-    this.#from = from;
-    this.#tracer = tracer;
-  }
-
-  /** Without an address, it is deployed as a library. */
-  build(build: Build, address: Address | undefined, value = 0n, args: Hex = "0x"): void {
-    for (const library of listLibraries(build)) this.#library(library);
-    if (!address) this.#library(build.contract);
-    else this.#contract(build.contract, address, value, args);
-    if (address && build.contract.kind === "library") this.#libraries[build.contract.id] = address;
-  }
-
-  code(subject: string, code: Hex, address: Address, value = 0n, id?: string): void {
-    const { nonce, code: present } = this.#evm.account(address);
-    if ((nonce > 0n && address !== this.#from) || present.length > 0) {
-      const message = `Two contracts would be at ${address}. Change contractAddr, deployContracts or deployBytecodes.`;
-      throw new CupelError("INVALID_CONFIG", message);
-    }
-    const { balance } = this.#evm.account(this.#from);
-    this.#evm.setAccount(this.#from, { balance: balance + value });
-    this.run(subject, { createAt: address, data: hexToBytes(code), value }, id);
-  }
-
-  run(subject: string, fields: Partial<Transaction>, creating?: string): void {
-    const evm = this.#evm;
-    const transaction = { from: this.#from, gasLimit: SETUP_GAS, simulated: true, ...fields };
-    const before = evm.checkpoint();
-    if (evm.transact(transaction, this.#tracer).status === "success") return;
-    evm.restore(before);
-    throw new SetupFailure(
-      subject,
-      recordTrace(evm, (tracer) => evm.transact(transaction, tracer)),
-      creating,
-    );
-  }
-
-  #library(library: Contract): void {
-    if (this.#libraries[library.id]) return;
-    if (this.#nextLibrary === P256) this.#nextLibrary++;
-    const address = wordToAddress(this.#nextLibrary++);
-    this.#contract(library, address, 0n);
-    this.#libraries[library.id] = address;
-  }
-
-  #contract({ id, name, creation }: Contract, address: Address, value: bigint, args = "0x"): void {
-    const code: Hex = `${link(creation, this.#libraries)}${args.slice(2)}`;
-    this.code(`The constructor of ${name}`, code, address, value, id);
-  }
-}
+/** An engine on which the target is deployed and set up. */
+export type DeployedTarget = { evm: Evm; cheats: Cheatcodes };
 
 /** The function that is run after the constructor, if any. */
-export function findSetUp({ build, suite, fromChain }: Target): AbiFunction | undefined {
-  if (fromChain?.inPlace || !(suite || isFoundryTest(build.contract))) return undefined;
-  return listFunctions(build.contract.abi).find(
-    ({ name, inputs }) => name === "setUp" && inputs.length === 0,
-  );
+export function findTargetSetUp({ build, suite, fromChain }: Target): AbiFunction | undefined {
+  const isSetUp = !fromChain?.inPlace && (suite || isFoundryTest(build.contract));
+  return isSetUp ? findSetUp(build.contract) : undefined;
 }
 
 /** Whether a sender who has ether on the chain keeps it. */
@@ -110,8 +51,25 @@ export function keepsBalances({ fromChain, config }: Target): boolean {
   return fromChain !== undefined && !config.chosen.includes("balanceAddr");
 }
 
-export function deployTarget(evm: Evm, target: Target, tracer?: Tracer): void {
+function planSetUp(target: Target): SetUpPlan {
   const { build, config, deployments, args, suite, fromChain } = target;
+  const main = { build, address: config.contractAddr, value: config.balanceContract, args };
+  const item = findTargetSetUp(target);
+  return {
+    deployer: config.deployer,
+    gasLimit: SETUP_GAS,
+    libraries: suite ? "forge" : "consecutive",
+    contracts: [
+      ...deployments.filter(({ isOnChain }) => !isOnChain),
+      ...config.deployBytecodes.map(([address, code]) => ({ address, code })),
+      ...(fromChain?.inPlace ? [] : [main]),
+    ],
+    setUp: item && { item, address: config.contractAddr },
+  };
+}
+
+function prepareChain(evm: Evm, target: Target): void {
+  const { config, suite } = target;
   evm.setBlock({ gasLimit: SETUP_GAS });
   if (suite && !target.fork) applyForgeEnvironment(evm, suite.world);
   evm.setBlock({ number: BigInt(config.startBlock), timestamp: BigInt(config.startTime) });
@@ -119,17 +77,34 @@ export function deployTarget(evm: Evm, target: Target, tracer?: Tracer): void {
     if (keepsBalances(target) && evm.account(address).balance > 0n) continue;
     evm.setAccount(address, { balance: config.balanceAddr });
   }
-  const deployer = new Deployer(evm, config.deployer, tracer);
-  for (const deployment of deployments.filter(({ isOnChain }) => !isOnChain))
-    deployer.build(deployment.build, deployment.address, deployment.value, deployment.args);
-  for (const [address, code] of config.deployBytecodes) {
-    deployer.code(`The code of deployBytecodes for ${address}`, code, address);
-  }
-  if (suite) evm.setAccount(config.contractAddr, { balance: suite.world.balance });
-  if (!fromChain?.inPlace) deployer.build(build, config.contractAddr, config.balanceContract, args);
-  const setUp = findSetUp(target);
-  if (setUp) {
-    deployer.run("setUp", { to: config.contractAddr, data: hexToBytes(toSelector(setUp)) });
+  if (!suite) return;
+  evm.setAccount(config.contractAddr, { balance: suite.world.balance });
+  if (config.deployer === suite.world.sender) evm.setAccount(config.deployer, { nonce: 1n });
+}
+
+/** The tracer watches the deployment. */
+export function deployTarget(
+  target: Target,
+  tier?: EvmOptions["tier"],
+  tracer?: Tracer,
+): DeployedTarget {
+  const { build, config, suite } = target;
+  const evm = engineFor(target, tier);
+  const cheats = new Cheatcodes(evm, {
+    dialect: suite ? "foundry" : "hevm",
+    declarations: build.declarations,
+    variables: target.variables,
+    gasPrice: suite?.world.gasPrice,
+    allowInternalExpectRevert: suite?.allowInternalExpectRevert,
+    code: codeAmong((name) => findProjectBuild(target, { name })),
+    fork: onlyFork(target.fork),
+  });
+  prepareChain(evm, target);
+  for (const { subject, creating, run } of listSetUpSteps(evm, planSetUp(target))) {
+    const before = evm.checkpoint();
+    if (run(tracer).status === "success") continue;
+    evm.restore(before);
+    throw new SetupFailure(subject, recordTrace(evm, run), creating);
   }
   if (evm.storage(VM, FAILED_SLOT) !== 0n) {
     throw new CupelError(
@@ -137,7 +112,14 @@ export function deployTarget(evm: Evm, target: Target, tracer?: Tracer): void {
       "An assertion failed in the constructor or in setUp. Run cupel test for its trace.",
     );
   }
+  if (evm.account(config.contractAddr).code.length === 0) {
+    const message = `${sanitize(build.contract.name)} has no code once its constructor has run, so nothing can be tested.`;
+    throw new CupelError("DEPLOYMENT_FAILED", message);
+  }
+  // A dump has only what the engine has read of its chain.
+  for (const { address } of target.deployments) if (address) evm.account(address);
   for (const address of config.callbackActors ? config.sender : []) {
     if (evm.account(address).code.length === 0) evm.setAccount(address, { code: ACTOR_CODE });
   }
+  return { evm, cheats };
 }

@@ -1,194 +1,192 @@
-import type { AbiEvent } from "viem";
-import { listFunctions, toTopic } from "../../abi/functions.js";
-import { codeAmong } from "../../cheatcodes/artifacts.js";
-import { Cheatcodes } from "../../cheatcodes/cheatcodes.js";
+import { listFunctions, toSelector, toTopic } from "../../abi/functions.js";
+import type { Cheatcodes } from "../../cheatcodes/cheatcodes.js";
 import { VM } from "../../cheatcodes/foundry.js";
-import { onlyFork } from "../../cheatcodes/vm/forks-and-code.js";
-import { Flow, Op } from "../../evm/enums.js";
+import { Flow } from "../../evm/enums.js";
 import type { Evm } from "../../evm/evm.js";
 import { Driver } from "../../evm/fuzz-loop/driver.js";
-import type { EvmOptions, Tracer } from "../../evm/types.js";
 import { arm, disarm } from "../../harness/callback-actor.js";
-import { instanceNames } from "../../harness/instances.js";
-import { Proxies } from "../../harness/proxies.js";
-import { type Address, bytesToHex, checksumAddress } from "../../primitives/bytes.js";
+import { Deployments } from "../../harness/deployments.js";
+import type { Address } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import { sanitize } from "../../primitives/sanitize.js";
-import { matchesCode } from "../../project/bytecode/match.js";
-import type { Contract } from "../../project/types.js";
-import { deployedBuilds, type Target } from "../campaign/target.js";
-import { type Deployed, hasPrefix, listTested, testsAllContracts } from "../campaign/test-plan.js";
-import { engineFor } from "../fork/engine.js";
-import { type Call, type TargetFunction, WAIT } from "../generation/call.js";
-import { isAssertionEvent, Oracles } from "../oracles/oracles.js";
+import { listBuilds, listTested, type Target } from "../campaign/target.js";
+import { type Call, type TargetContract, type TargetFunction, WAIT } from "../generation/call.js";
+import { type DictionaryConstants, extractConstants } from "../generation/constants.js";
+import { listAssertionEvents } from "../oracles/assertion.js";
+import { Oracles } from "../oracles/oracles.js";
+import { hasSequences } from "../oracles/test-plan.js";
 import { encodeCalldata, outgoing } from "../sequence/steps.js";
-import { deployTarget } from "./deploy-target.js";
-import { suiteTargets, targetsAll } from "./suite-targets.js";
+import { CreatedContracts } from "./created-contracts.js";
+import type { DeployedTarget } from "./deploy-target.js";
+import { type SelectedContracts, selectContracts } from "./select-contracts.js";
+import { listOpenSenders, type Senders } from "./senders.js";
+import { SuiteTargets } from "./suite-targets.js";
 import { listCallables, listTargetFunctions } from "./target-functions.js";
 
-/** The deployed contracts of a campaign, with what may be called on them and what is tested. */
+const NO_CONTRACTS: SelectedContracts = { called: [], creatable: [], uncalled: [], warnings: [] };
+
+/** A deployed target, with what may be called on it, by whom, and what is tested. */
 export class Harness {
   readonly target: Target;
   readonly evm: Evm;
   readonly cheats: Cheatcodes;
   readonly driver: Driver;
-  readonly contracts: Deployed[];
-  /** Whether the user asked for every contract to be called. */
-  readonly callsAll: boolean;
+  readonly deployments: Deployments;
+  /** The deployed contracts that are called, and those that are not. */
+  readonly contracts: TargetContract[];
+  readonly uncalled: TargetContract[];
+  readonly created: CreatedContracts;
   readonly targetFunctions: TargetFunction[];
-  /** The target functions, and the functions that the search leaves alone: views, tests, the filtered. */
+  /** The target functions, and those that the search leaves alone: views, tests, the filtered. */
   readonly callables: TargetFunction[];
   readonly senders: Address[];
+  readonly senderRanges: number[];
   readonly oracles: Oracles;
-  /** The code of every contract that exists after the deployment. */
-  readonly codes = new Map<Address, Uint8Array>();
-  readonly warnings: string[] = [];
+  readonly warnings: string[];
   /** The engine's checkpoint after the deployment. */
   readonly start: number;
   readonly #senderAccounts: number[];
-  #implementations: ReadonlySet<Address> = new Set();
+  /** The place among the senders of the one that calls stateless tests. */
+  readonly #testSender: number;
+  #constants: DictionaryConstants | undefined;
 
-  /** The tracer watches the deployment. */
-  constructor(target: Target, tier?: EvmOptions["tier"], tracer?: Tracer) {
-    const { build, config } = target;
+  constructor(target: Target, { evm, cheats }: DeployedTarget) {
+    const { build, config, plan } = target;
     this.target = target;
-    this.evm = engineFor(target, tier);
-    this.cheats = new Cheatcodes(this.evm, {
-      dialect: target.suite ? "foundry" : "hevm",
-      declarations: build.declarations,
-      code: codeAmong(target.artifacts),
-      fork: onlyFork(target.fork),
-    });
-    deployTarget(this.evm, target, tracer);
-    // A dump has only what the engine has read of its chain.
-    for (const { address } of [{ address: config.contractAddr }, ...target.deployments])
-      if (address) this.evm.account(address);
-    for (const [address, { code }] of this.evm.dump())
-      if (code.length > 0) this.codes.set(address, code);
-    if (!this.codes.has(config.contractAddr)) {
-      const message = `${sanitize(build.contract.name)} has no code once its constructor has run, so nothing can be tested.`;
-      throw new CupelError("DEPLOYMENT_FAILED", message);
-    }
+    this.evm = evm;
+    this.cheats = cheats;
+    this.deployments = new Deployments(
+      evm,
+      listBuilds(target).flatMap(({ contracts }) => contracts),
+    );
 
-    const { contracts: found, senders } = target.suite
-      ? suiteTargets(this.evm, target, this.#recognised([config.contractAddr], []))
-      : { contracts: this.#contracts(), senders: config.sender };
-    const contracts = this.#toldApart(found);
-    this.contracts = contracts;
-    this.callsAll = target.suite ? targetsAll(this.evm, target) : config.allContracts;
-    this.senders = senders;
+    const isStateless = target.suite !== undefined && !hasSequences(plan);
+    const suite = target.suite && !isStateless ? new SuiteTargets(evm, target) : undefined;
+    const { called, creatable, uncalled, warnings } = isStateless
+      ? NO_CONTRACTS
+      : selectContracts(evm, target, this.deployments, suite);
+    this.contracts = called;
+    this.uncalled = uncalled;
+    this.warnings = [...warnings];
 
-    this.driver = new Driver(this.evm, {
+    const { addresses, ranges } = isStateless
+      ? { addresses: [config.psender], ranges: [1] }
+      : this.#chooseSenders(suite);
+    this.senders = [
+      ...new Set([...addresses, ...(plan.stateless.length > 0 ? [config.psender] : [])]),
+    ];
+    this.senderRanges = ranges;
+    this.#testSender = this.senders.indexOf(config.psender);
+
+    const driver = new Driver(evm, {
       callGas: config.testMaxGas,
       propertyGas: config.propMaxGas,
+      alarms: [...new Set(listAssertionEvents(target).map(toTopic))],
       gasPrice: config.maxGasprice,
-      alarms: [
-        ...new Set(
-          build.declarations.filter(isAssertionEvent).map((item) => toTopic(item as AbiEvent)),
-        ),
-      ],
       guarded: config.contractAddr,
     });
-    this.#senderAccounts = this.senders.map((sender) => this.driver.account(sender));
-    this.targetFunctions = listTargetFunctions(this.driver, this.contracts, target, this.warnings);
-    const others = contracts.filter(({ address }) => address !== config.contractAddr);
+    this.driver = driver;
+    this.#senderAccounts = this.senders.map((sender) => driver.account(sender));
+
     const main = { address: config.contractAddr, contract: build.contract };
-    this.callables = listCallables(this.driver, [main, ...others], this.targetFunctions);
-    const tested = testsAllContracts(target) ? contracts : listTested(target);
-    this.oracles = new Oracles(this.driver, this.cheats, target, tested, this.targetFunctions);
-    if (testsAllContracts(target) && this.oracles.tests.length === 0) {
+    const others = [...called.filter(({ address }) => address !== main.address), ...creatable];
+    const targetFunctions = listTargetFunctions(
+      driver,
+      [...called, ...creatable],
+      target,
+      this.warnings,
+    );
+    this.targetFunctions = targetFunctions;
+    this.callables = listCallables(driver, [main, ...others], targetFunctions);
+    const created = new CreatedContracts(this.deployments, creatable, targetFunctions);
+    this.created = created;
+
+    const tested = plan.inAllContracts ? [main, ...others] : listTested(target);
+    this.oracles = new Oracles({ target, driver, cheats, main, tested, targetFunctions, created });
+    if (plan.inAllContracts && this.oracles.tests.infos.length === 0) {
       const message =
         "No deployed contract has a test. Deploy one that has in the harness's constructor.";
       throw new CupelError("NO_TESTS", message);
     }
-    this.start = this.evm.checkpoint();
+    this.start = evm.checkpoint();
+  }
+
+  /** The numbers and strings that the code and its source mention. */
+  get constants(): DictionaryConstants {
+    const codes = [...this.deployments.codes.values()];
+    this.#constants ??= extractConstants(codes, this.target.build);
+    return this.#constants;
+  }
+
+  /**
+   * What no generated call may hold: the end of the cheatcodes' address, and the selectors that
+   * would take a contract which calls what it is given into a suite's own functions.
+   */
+  listForbidden(): number[] {
+    const { build, config, suite, plan } = this.target;
+    const isSystem = ({ index, address }: TargetFunction): boolean =>
+      index >= 0 || address !== config.contractAddr;
+    const allowed = new Set(this.callables.filter(isSystem).map(({ callee }) => callee.selector));
+    const own = suite && hasSequences(plan) ? listFunctions(build.contract.abi) : [];
+    const selectors = own.map((item) => Number.parseInt(toSelector(item), 16) | 0);
+    return [Number.parseInt(VM.slice(-8), 16) | 0, ...selectors.filter((one) => !allowed.has(one))];
+  }
+
+  /** The call as it can run in the present state, with the account that it goes to if that varies. */
+  resolve(call: Call): { call: Call; account?: number } {
+    const { isCreated, isStateless } = call.targetFunction;
+    if (isCreated) return this.created.resolve(call);
+    if (!isStateless) return { call };
+    return {
+      call: { ...call, sender: this.#testSender, seconds: 0, blocks: 0, reentry: undefined },
+    };
   }
 
   /** Runs one step. Time moves even if its call reverts. `sender` takes the place of the call's own. */
-  send(call: Call, sender?: Address): Flow {
+  send(given: Call, sender?: Address): Flow {
+    const { call, account } = this.resolve(given);
     if (call.seconds > 0 || call.blocks > 0) this.driver.wait(call.seconds, call.blocks);
     if (call.targetFunction === WAIT) return Flow.Success;
     const from = sender
       ? this.driver.account(sender)
       : (this.#senderAccounts[call.sender] as number);
-    return this.armed(call, () =>
-      this.driver.send(from, call.targetFunction.callee, outgoing(call).words),
-    );
+    const callee = account
+      ? { ...call.targetFunction.callee, account }
+      : call.targetFunction.callee;
+    return this.armed(call, () => this.driver.send(from, callee, outgoing(call).words));
   }
 
-  /** Runs `send` while the call's sender is set to make its callback, if it has one. */
+  /** Runs `send` while the call's sender is set to make its callback, if it has one and is an actor. */
   armed<T>({ sender, reentry }: Call, send: () => T): T {
-    if (!reentry) return send();
     const actor = this.senders[sender] as Address;
+    if (!reentry || !this.target.config.sender.includes(actor)) return send();
     arm(this.evm, actor, reentry.targetFunction.address, encodeCalldata(reentry));
     const result = send();
     disarm(this.evm, actor);
     return result;
   }
 
-  /** The contracts whose functions are called, outside a Foundry suite. */
-  #contracts(): Deployed[] {
-    const tested = listTested(this.target);
-    if (!this.target.config.allContracts) return tested;
-    const others = this.#recognised(
-      tested.map(({ address }) => address),
-      this.warnings,
-    );
-    const { prefix, optimizationPrefix } = this.target.config;
-    const prefixes = { prefix: [...prefix, ...optimizationPrefix] };
-    const untested = testsAllContracts(this.target) ? [] : others;
-    for (const { name, abi } of new Set(untested.map(({ contract }) => contract))) {
-      if (!listFunctions(abi).some((item) => hasPrefix(item.name, prefixes))) continue;
-      const { mode } = this.target;
-      const why = mode === "property" ? ": only the harness's are" : ` in ${mode} mode`;
-      this.warnings.push(`The properties of ${sanitize(name)} are not checked${why}.`);
+  #chooseSenders(suite: SuiteTargets | undefined): Senders {
+    const { config, fork } = this.target;
+    const { senders: targeted = [], excludedSenders: excluded = [] } = suite ?? {};
+    if (suite && targeted.length === 0 && !config.chosen.includes("sender")) {
+      const { accounts, storedWords } = this.deployments;
+      const known = {
+        usual: config.sender,
+        accounts: [...accounts, ...this.cheats.labels().keys()],
+        words: [...storedWords, ...this.constants.numbers],
+      };
+      return listOpenSenders(known, {
+        excluded,
+        seqLen: config.seqLen,
+        isFork: fork !== undefined,
+      });
     }
-    return [...tested, ...others];
-  }
-
-  #toldApart(contracts: Deployed[]): Deployed[] {
-    const { build, config } = this.target;
-    // A suite's own contract is seldom called, but a sequence can always name it.
-    const main = { address: config.contractAddr, contract: build.contract };
-    const named = [...contracts, main].map((one) => ({ ...one, contract: one.contract.name }));
-    const names = instanceNames(named, main.address, this.#implementations);
-    return contracts.map((one, index) => ({ ...one, instance: names[index] }));
-  }
-
-  /** The code of a contract of the chain that has no address of its own to be called at. */
-  #isBehindProxy(code: Uint8Array): boolean {
-    return this.target.deployments.some(
-      ({ isOnChain, address, build }) =>
-        isOnChain && !address && matchesCode(build.contract, bytesToHex(code)),
+    const named = new Set(targeted.length > 0 ? targeted : config.sender);
+    const addresses = [...named].filter((sender) => !excluded.includes(sender));
+    if (addresses.length > 0) return { addresses, ranges: [addresses.length] };
+    throw new CupelError(
+      "INVALID_CONFIG",
+      "The suite excludes every sender. Name one with targetSender.",
     );
-  }
-
-  /** The deployed contracts whose ABIs are known, oldest first, without libraries. */
-  #recognised(except: Address[], warnings: string[]): Deployed[] {
-    const { config, deployments } = this.target;
-    const known = deployedBuilds(this.target).flatMap(({ contracts }) => contracts);
-    const onChain = deployments.filter(({ isOnChain }) => isOnChain);
-    const contracts = new Map<Address, Contract>();
-    for (const [address, code] of this.codes) {
-      const contract =
-        onChain.find((one) => one.address === address)?.build.contract ??
-        known.find((candidate) => matchesCode(candidate, bytesToHex(code)));
-      if (contract) contracts.set(address, contract);
-    }
-    const proxies = new Proxies(this.evm, contracts);
-    this.#implementations = proxies.implementations;
-    const skipped = [...except, ...config.sender, VM];
-    return [...this.codes].reverse().flatMap(([address, code]) => {
-      if (skipped.includes(address)) return [];
-      const isOnChain = onChain.some((one) => one.address === address);
-      if (!isOnChain && this.#isBehindProxy(code)) return [];
-      const contract = isOnChain ? contracts.get(address) : proxies.seenAt(address, code);
-      // Code that stops at once is data, as SSTORE2 writes it.
-      if (!contract && code[0] !== Op.STOP) {
-        const place = checksumAddress(address);
-        warnings.push(`The contract at ${place} is not called: its ABI is not known.`);
-      }
-      return contract && contract.kind !== "library" ? [{ address, contract }] : [];
-    });
   }
 }

@@ -1,4 +1,5 @@
 // What a Foundry suite asks to have called, and by whom: `targetContract` and its kin.
+import type { AbiFunction } from "viem";
 import type { AbiValue } from "../../abi/abi-type.js";
 import { decodeValues } from "../../abi/decode.js";
 import { listFunctions, toSelector } from "../../abi/functions.js";
@@ -9,12 +10,10 @@ import { bytesToHex, hexToBytes } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Contract } from "../../project/types.js";
-import { listStatelessTests } from "../campaign/invariant-suite.js";
 import type { Target } from "../campaign/target.js";
-import type { Deployed } from "../campaign/test-plan.js";
+import { findProjectBuild, listBuilds } from "../campaign/target.js";
+import type { TargetContract } from "../generation/call.js";
 import { isReadOnly } from "./target-functions.js";
-
-export type SuiteTargets = { contracts: Deployed[]; senders: Address[] };
 
 /** The test contract's own functions that are never called as targets. */
 const RESERVED = /^(test|invariant|statefulFuzz|fixture|table|(setUp|afterInvariant|failed)$)/;
@@ -46,19 +45,21 @@ function toList<Item extends AbiValue>(evm: Evm, { build, config }: Target, name
   );
 }
 
-function artifactNamed({ build }: Target, name: string): Contract {
-  const contract = findArtifact(build.contracts, name);
+function findNamed(target: Target, name: string): Contract {
+  const known = listBuilds(target).flatMap(({ contracts }) => contracts);
+  const contract = findArtifact(known, name) ?? findProjectBuild(target, { name })?.contract;
   if (contract) return contract;
   throw new CupelError(
     "UNKNOWN_CONTRACT",
-    `The suite targets ${sanitize(name)}, which is no contract that it imports. Import it.`,
+    `The suite targets ${sanitize(name)}, which is no contract of the project. Write it as File.sol:Name.`,
   );
 }
 
 /** With `wanted`, only those functions; otherwise all that can change the state. */
-function narrowed({ address, contract }: Deployed, wanted: Hex[], unwanted: Hex[]): Deployed {
+function narrow(contract: Contract, wanted: Hex[], unwanted: Hex[] = []): Contract {
+  const functions = listFunctions(contract.abi);
   const missing = wanted.find(
-    (selector) => !listFunctions(contract.abi).some((item) => toSelector(item) === selector),
+    (selector) => !functions.some((item) => toSelector(item) === selector),
   );
   if (missing) {
     throw new CupelError(
@@ -66,104 +67,143 @@ function narrowed({ address, contract }: Deployed, wanted: Hex[], unwanted: Hex[
       `The suite targets the selector ${missing}, which ${sanitize(contract.name)} does not have.`,
     );
   }
-  const abi = listFunctions(contract.abi).filter((item) => {
+  const abi = functions.filter((item) => {
     const isWanted = wanted.length > 0 ? wanted.includes(toSelector(item)) : !isReadOnly(item);
     return isWanted && !unwanted.includes(toSelector(item));
   });
-  return { address, contract: { ...contract, abi } };
+  return { ...contract, abi };
 }
 
-/** `deployed` is every contract that was recognised after `setUp`, but for the suite's own. */
-function targetedContracts(evm: Evm, target: Target, deployed: Deployed[]): Deployed[] {
-  const { contractAddr } = target.config;
-  const list = <Item extends AbiValue>(name: string): Item[] => toList<Item>(evm, target, name);
-  const getIds = (names: string[]): string[] => names.map((name) => artifactNamed(target, name).id);
-  const [targeted, excluded] = [
-    list<Address>("targetContracts"),
-    list<Address>("excludeContracts"),
-  ];
-  const [selectors, unwanted] = [
-    list<[Address, Hex[]]>("targetSelectors"),
-    list<[Address, Hex[]]>("excludeSelectors"),
-  ];
-  const byArtifact = list<[string, Hex[]]>("targetArtifactSelectors").map(
-    ([name, chosen]) => [artifactNamed(target, name).id, chosen] as const,
-  );
-  const artifacts = [...getIds(list("targetArtifacts")), ...byArtifact.map(([id]) => id)];
-  const excludedArtifacts = getIds(list("excludeArtifacts"));
-  const interfaces = list<[Address, string[]]>("targetInterfaces").flatMap(([address, names]) =>
-    names.map((name) => ({ address, contract: artifactNamed(target, name) })),
-  );
+type Selectors = (readonly [owner: string, selectors: Hex[]])[];
 
-  const named = [...targeted, ...selectors.map(([address]) => address)];
-  const own = {
-    ...target.build.contract,
-    abi: listFunctions(target.build.contract.abi).filter(({ name }) => !RESERVED.test(name)),
-  };
-  const known = [
-    ...deployed,
-    ...(named.includes(contractAddr) ? [{ address: contractAddr, contract: own }] : []),
-  ];
-  const stranger = named.find(
-    (address) => ![...known, ...interfaces].some((one) => one.address === address),
-  );
-  if (stranger) {
-    throw new CupelError(
-      "UNKNOWN_CONTRACT",
-      `The suite targets ${stranger}, where there is no contract that it imports. Name its ABI with targetInterface.`,
+function listSelectors(pairs: Selectors, owner: string): Hex[] {
+  return pairs.flatMap(([other, selectors]) => (other === owner ? selectors : []));
+}
+
+export class SuiteTargets {
+  readonly senders: Address[];
+  readonly excludedSenders: Address[];
+  readonly #target: Target;
+  readonly #contracts: Address[];
+  readonly #excluded: Address[];
+  readonly #selectors: Selectors;
+  readonly #excludedSelectors: Selectors;
+  /** Contracts are known by their ids here. */
+  readonly #artifactSelectors: Selectors;
+  readonly #artifacts: string[];
+  readonly #excludedArtifacts: string[];
+  readonly #interfaces: TargetContract[];
+
+  /** Asks the suite, in the state that `setUp` has left. */
+  constructor(evm: Evm, target: Target) {
+    const list = <Item extends AbiValue>(name: string): Item[] => toList<Item>(evm, target, name);
+    const toId = (name: string): string => findNamed(target, name).id;
+    this.#target = target;
+    this.senders = list("targetSenders");
+    this.excludedSenders = list("excludeSenders");
+    this.#contracts = list("targetContracts");
+    this.#excluded = list("excludeContracts");
+    this.#selectors = list<[Address, Hex[]]>("targetSelectors");
+    this.#excludedSelectors = list<[Address, Hex[]]>("excludeSelectors");
+    this.#artifactSelectors = list<[string, Hex[]]>("targetArtifactSelectors").map(
+      ([name, selectors]) => [toId(name), selectors],
+    );
+    this.#artifacts = [
+      ...list<string>("targetArtifacts").map(toId),
+      ...this.#artifactSelectors.map(([id]) => id),
+    ];
+    this.#excludedArtifacts = list<string>("excludeArtifacts").map(toId);
+    this.#interfaces = list<[Address, string[]]>("targetInterfaces").flatMap(([address, names]) =>
+      names.map((name) => ({ address, contract: findNamed(target, name) })),
     );
   }
 
-  const isChosen = ({ address, contract: { id } }: Deployed): boolean => {
-    if (named.includes(address)) return true;
-    const isOpen = targeted.length === 0 && (artifacts.length === 0 || artifacts.includes(id));
-    return isOpen && !excluded.includes(address) && !excludedArtifacts.includes(id);
-  };
-  const under = (pairs: (readonly [string, Hex[]])[], key: string): Hex[] =>
-    pairs.flatMap(([other, chosen]) => (other === key ? chosen : []));
-  return [
-    ...known
-      .filter(isChosen)
-      .map((one) =>
-        narrowed(
-          one,
-          [...under(selectors, one.address), ...under(byArtifact, one.contract.id)],
-          under(unwanted, one.address),
-        ),
-      ),
-    ...interfaces.map((one) => narrowed(one, [], under(unwanted, one.address))),
-  ];
-}
-
-/** Whether the suite leaves it to the fuzzer which contracts to call. */
-export function targetsAll(evm: Evm, target: Target): boolean {
-  return !target.suite?.stateless && toList(evm, target, "targetContracts").length === 0;
-}
-
-export function suiteTargets(evm: Evm, target: Target, deployed: Deployed[]): SuiteTargets {
-  const { build, config, suite } = target;
-  if (suite?.stateless) {
-    const contract = { ...build.contract, abi: listStatelessTests(build.contract) };
-    return { contracts: [{ address: config.contractAddr, contract }], senders: [config.psender] };
+  /** Whether it leaves it to the fuzzer which contracts to call, those that calls create too. */
+  get isOpen(): boolean {
+    return this.#contracts.length === 0;
   }
-  const [targeted, excluded] = [
-    toList<Address>(evm, target, "targetSenders"),
-    toList<Address>(evm, target, "excludeSenders"),
-  ];
-  const senders = [...new Set(targeted.length > 0 ? targeted : config.sender)].filter(
-    (sender) => !excluded.includes(sender),
-  );
-  if (senders.length === 0)
-    throw new CupelError(
-      "INVALID_CONFIG",
-      "The suite excludes every sender. Name one with targetSender.",
+
+  names(address: Address): boolean {
+    return this.#contracts.includes(address) || listSelectors(this.#selectors, address).length > 0;
+  }
+
+  /** `deployed` is every contract that was recognised after `setUp`, but for the suite's own. */
+  select(deployed: TargetContract[]): TargetContract[] {
+    const { build, config } = this.#target;
+    const own = { address: config.contractAddr, contract: build.contract };
+    const known = [...deployed, own, ...this.#interfaces];
+    const stranger = [...this.#contracts, ...this.#selectors.map(([address]) => address)].find(
+      (address) => known.every((one) => one.address !== address),
     );
-  const contracts = targetedContracts(evm, target, deployed);
-  if (contracts.every(({ contract }) => contract.abi.length === 0)) {
+    if (stranger) {
+      throw new CupelError(
+        "UNKNOWN_CONTRACT",
+        `The suite targets ${stranger}, where there is no contract of the project. Name its ABI with targetInterface.`,
+      );
+    }
+    const others = [
+      ...deployed.filter((one) => this.#isChosen(one)).map((one) => this.#narrowAt(one)),
+      ...this.#interfaces.map((one) => this.#narrowAt(one)),
+    ].filter(({ contract }) => contract.abi.length > 0);
+    const abi = this.#listOwnFunctions(others.length > 0);
+    const itself = this.#narrowAt({ ...own, contract: { ...own.contract, abi } });
+    const contracts = [...others, ...(itself.contract.abi.length > 0 ? [itself] : [])];
+    if (contracts.length > 0) return contracts;
     throw new CupelError(
       "NO_TESTS",
       "The suite has nothing to call. Create a contract in setUp, or name one with targetContract.",
     );
   }
-  return { contracts, senders };
+
+  /** What is called of a contract that a call has created, if anything is. */
+  narrowCreated(contract: Contract): Contract | undefined {
+    if (!this.#isChosenArtifact(contract)) return undefined;
+    const narrowed = narrow(contract, listSelectors(this.#artifactSelectors, contract.id));
+    return narrowed.abi.length > 0 ? narrowed : undefined;
+  }
+
+  #listOwnFunctions(hasOthers: boolean): AbiFunction[] {
+    const { build, config, suite } = this.#target;
+    const functions = listFunctions(build.contract.abi);
+    if (listSelectors(this.#selectors, config.contractAddr).length > 0) return functions;
+    const free = functions.filter(({ name }) => !RESERVED.test(name));
+    if (this.names(config.contractAddr) || suite?.ownFunctions === "all") return free;
+    if (!this.isOpen || this.#selectors.length > 0) return [];
+    if (!hasOthers) return free;
+    return suite?.ownFunctions === "withArguments"
+      ? free.filter(({ inputs }) => inputs.length > 0)
+      : [];
+  }
+
+  #isChosen({ address, contract }: TargetContract): boolean {
+    if (this.names(address) || listSelectors(this.#artifactSelectors, contract.id).length > 0)
+      return true;
+    return this.isOpen && !this.#excluded.includes(address) && this.#isChosenArtifact(contract);
+  }
+
+  #isChosenArtifact({ id }: Contract): boolean {
+    const isTargeted = this.#artifacts.length === 0 || this.#artifacts.includes(id);
+    return isTargeted && !this.#excludedArtifacts.includes(id);
+  }
+
+  #narrowAt({ address, contract }: TargetContract): TargetContract {
+    const has = (selector: Hex): boolean =>
+      listFunctions(contract.abi).some((item) => toSelector(item) === selector);
+    // An address with several interfaces has each selector in one of them.
+    const isShared = this.#interfaces.some((one) => one.address === address);
+    const named = listSelectors(this.#selectors, address);
+    const wanted = [
+      ...(isShared ? named.filter(has) : named),
+      ...listSelectors(this.#artifactSelectors, contract.id),
+    ];
+    const abi = named.length > 0 && wanted.length === 0 ? [] : contract.abi;
+    return {
+      address,
+      contract: narrow(
+        { ...contract, abi },
+        wanted,
+        listSelectors(this.#excludedSelectors, address),
+      ),
+    };
+  }
 }

@@ -1,4 +1,5 @@
 // Lists what the fuzzer may call.
+
 import type { AbiFunction } from "viem";
 import { parseAbiType } from "../../abi/abi-type.js";
 import { listFunctions, toSelector, toSignature } from "../../abi/functions.js";
@@ -10,15 +11,10 @@ import { sanitize } from "../../primitives/sanitize.js";
 import { formatSome } from "../../primitives/wording.js";
 import { isFoundryTest } from "../campaign/invariant-suite.js";
 import type { Target } from "../campaign/target.js";
-import type { Deployed } from "../campaign/test-plan.js";
-import {
-  hasPrefix,
-  listTested,
-  testsAllContracts,
-  testsAssertions,
-} from "../campaign/test-plan.js";
-import type { TargetFunction } from "../generation/call.js";
+import { listTested } from "../campaign/target.js";
+import type { TargetContract, TargetFunction } from "../generation/call.js";
 import { toTupleType } from "../generation/value-type.js";
+import { hasPrefix, listEvaluated, returnsOnly } from "../oracles/test-plan.js";
 
 type Entry = Omit<TargetFunction, "index">;
 
@@ -31,9 +27,9 @@ export function isReadOnly({ stateMutability }: AbiFunction): boolean {
   return stateMutability === "view" || stateMutability === "pure";
 }
 
-export function functionEntry(
+function functionEntry(
   driver: Driver,
-  { address, contract, instance }: Deployed,
+  { address, contract, instance, isCreated = false }: TargetContract,
   item: AbiFunction,
 ): Entry {
   const selector = Number.parseInt(toSelector(item), 16) | 0;
@@ -43,26 +39,34 @@ export function functionEntry(
     function: item,
     name: item.name,
     signature: toSignature(item),
-    callee: { account: driver.account(address), selector, selectorSize: 4 },
+    callee: { account: isCreated ? 0 : driver.account(address), selector, selectorSize: 4 },
     valueType: toTupleType(item.inputs.map(parseAbiType)),
     payable: item.stateMutability === "payable",
+    isCreated,
+    isStateless: false,
     weight: isReadOnly(item) && item.inputs.length === 0 ? 1 : 4,
   };
 }
 
-function listEntries(driver: Driver, deployed: Deployed): Entry[] {
-  const { address, contract, instance = contract.name } = deployed;
+function listEntries(driver: Driver, deployed: TargetContract): Entry[] {
+  const { address, contract, instance = contract.name, isCreated = false } = deployed;
   const unnamed = contract.abi.flatMap((item): Entry[] => {
     if (item.type !== "fallback" && item.type !== "receive") return [];
     const isFallback = item.type === "fallback";
     const callee = {
-      account: driver.account(address),
+      account: isCreated ? 0 : driver.account(address),
       selector: 0,
       selectorSize: isFallback ? -1 : 0,
     };
     const valueType = toTupleType(isFallback ? [{ kind: "bytes" }] : []);
     const payable = item.stateMutability === "payable";
-    const names = { contract: instance, name: item.type, signature: `${item.type}()` };
+    const names = {
+      contract: instance,
+      name: item.type,
+      signature: `${item.type}()`,
+      isCreated,
+      isStateless: false,
+    };
     const entry = { address, ...names, function: undefined, callee, valueType, payable, weight: 4 };
     const elsewhere = new Set<string>(listFunctions(contract.abi).map(toSelector));
     if (contract.abi.some(({ type }) => type === "receive")) elsewhere.add("0x");
@@ -74,28 +78,23 @@ function listEntries(driver: Driver, deployed: Deployed): Entry[] {
   ];
 }
 
-/** Whether a call of it could matter in this mode. */
-function matters(entry: Entry, target: Target): boolean {
-  const { mode, config, build } = target;
-  if (!entry.function || target.suite) return true;
-  if (
-    entry.name === "setUp" &&
-    entry.address === config.contractAddr &&
-    isFoundryTest(build.contract)
-  )
-    return false;
-  const isTest = hasPrefix(entry.name, {
-    prefix: [...config.prefix, ...config.optimizationPrefix],
-  });
+/** Whether a call of it could matter to this campaign's tests. */
+function matters(entry: Entry, { contract }: TargetContract, target: Target): boolean {
+  const { plan, config, build } = target;
+  const item = entry.function;
+  if (!item || target.suite) return true;
+  const isMain = entry.address === config.contractAddr;
+  if (entry.name === "setUp" && isMain && isFoundryTest(build.contract)) return false;
+  if (hasPrefix(entry.name, plan.uncalledPrefixes)) return false;
   const isTested =
-    testsAllContracts(target) ||
-    listTested(target).some(({ address }) => address === entry.address);
-  // As an assertion test, a property would pass whatever it returns.
-  if (isTest && (isTested || testsAssertions(target))) return false;
-  if (!isReadOnly(entry.function)) return true;
+    plan.inAllContracts || listTested(target).some(({ address }) => address === entry.address);
+  if (isTested && listEvaluated({ ...contract, abi: [item] }, plan).length > 0) return false;
+  if (!isReadOnly(item)) return true;
   // Before Solidity 0.5, nothing stopped a view function from writing.
   const mayWrite = build.contract.compiler.version.startsWith("0.4.");
-  const isJudged = testsAssertions(target) || (mode !== "property" && mode !== "optimization");
+  const isJudged =
+    plan.assertions !== "ignored" ||
+    plan.propertyPrefixes.length + plan.optimizationPrefixes.length === 0;
   return !config.excludeViewPure && (mayWrite || isJudged);
 }
 
@@ -129,7 +128,7 @@ function applyFilter(entries: Entry[], { config }: Target, warnings: string[]): 
 /** Every function of the contracts. One that is not among the target functions has no index. */
 export function listCallables(
   driver: Driver,
-  contracts: Deployed[],
+  contracts: TargetContract[],
   targetFunctions: TargetFunction[],
 ): TargetFunction[] {
   const known = new Map(
@@ -146,28 +145,42 @@ export function listCallables(
 
 /** Whether it has the form of a property, under a prefix that is usual but not this campaign's. */
 function resemblesProperty({ name, function: item }: Entry): boolean {
-  const returnsBool = item?.outputs.map(({ type }) => type).join() === "bool";
-  return returnsBool && item?.inputs.length === 0 && USUAL_PREFIX.test(name);
+  return item?.inputs.length === 0 && returnsOnly(item, "bool") && USUAL_PREFIX.test(name);
 }
 
 export function listTargetFunctions(
   driver: Driver,
-  contracts: Deployed[],
+  contracts: TargetContract[],
   target: Target,
   warnings: string[],
 ): TargetFunction[] {
-  const entries = contracts.flatMap((deployed) => listEntries(driver, deployed));
-  const wanted = applyFilter(entries, target, warnings).filter((entry) => matters(entry, target));
+  const { config, build, plan } = target;
+  const main = { address: config.contractAddr, contract: build.contract };
+  const stateless = plan.stateless.map((item) => ({
+    ...functionEntry(driver, main, item),
+    payable: false,
+    isStateless: true,
+  }));
+  const useful = new Set<Entry>(stateless);
+  const entries = contracts.flatMap((deployed) => {
+    const own = listEntries(driver, deployed);
+    for (const entry of own) if (matters(entry, deployed, target)) useful.add(entry);
+    return own;
+  });
+  const wanted = applyFilter([...stateless, ...entries], target, warnings).filter((entry) =>
+    useful.has(entry),
+  );
   const targetFunctions: TargetFunction[] = [];
   for (const entry of wanted) {
     if (entry.valueType.least <= MAX_ARGUMENT_WORDS)
       targetFunctions.push({ index: targetFunctions.length, ...entry });
-    else
+    else if (!entry.isCreated)
       warnings.push(
         `${sanitize(entry.signature)} is never called: its arguments take more than ${MAX_ARGUMENT_WORDS} words.`,
       );
   }
-  const lookalikes = testsAssertions(target) ? targetFunctions.filter(resemblesProperty) : [];
+  const lookalikes =
+    target.plan.assertions === "functions" ? targetFunctions.filter(resemblesProperty) : [];
   if (lookalikes.length > 0) {
     const names = formatSome(lookalikes, MAX_NAMED, ({ contract, name }) =>
       sanitize(`${contract}.${name}`),

@@ -1,3 +1,4 @@
+import { listFunctions } from "../../abi/functions.js";
 import { type Fit, Fitter } from "../corpus/fit.js";
 import { Constructors } from "../coverage/constructors.js";
 import { replay } from "../replay/replay-finding.js";
@@ -5,7 +6,9 @@ import { Search } from "../search/search.js";
 import { fromStep, toSteps, toTargetName, toTargets } from "../sequence/steps.js";
 import { shrinkFinding, type Unshrunk } from "../shrink/shrink-finding.js";
 import { Sampler } from "../steering/sampler.js";
+import { deployTarget } from "../targets/deploy-target.js";
 import { Harness } from "../targets/harness.js";
+import { isReadOnly } from "../targets/target-functions.js";
 import type { Assignment, WorkerChannel, WorkerCommand } from "./messages.js";
 import { ProgressReporter } from "./progress-reporter.js";
 
@@ -14,6 +17,8 @@ const HALT = new Error("the search is over");
 
 /** How long shrinking may go on once the campaign was told to stop. */
 const GRACE_MS = 10_000;
+const LONGEST_UNBUDGETED_MS = 60_000;
+const EXTRA_CALLS = 500;
 
 /** One worker's part of a campaign: it searches, shrinks what it finds, and reports. */
 export class Fuzzer {
@@ -24,13 +29,19 @@ export class Fuzzer {
   readonly #sampler: Sampler;
   readonly #fitter: Fitter;
   readonly #reporter: ProgressReporter;
+  #startedAt = 0;
   #stoppedAt: number | undefined;
+  #stepsAtDiscovery = 0;
 
   constructor(assignment: Assignment, line: WorkerChannel) {
     const { target, seed, index, limit } = assignment;
     const constructors = new Constructors();
     // Every worker's deployment is the same, so one is traced.
-    const harness = new Harness(target, undefined, index === 0 ? constructors.tracer() : undefined);
+    const harness = new Harness(
+      target,
+      deployTarget(target, undefined, index === 0 ? constructors.tracer() : undefined),
+    );
+    target.lateArtifacts = new Map();
     const search = new Search(harness, { seed, stream: index, limit }, () => this.#onTick());
     const sampler = new Sampler(harness, search);
     this.#assignment = assignment;
@@ -49,12 +60,16 @@ export class Fuzzer {
     const saved = this.#assignment.saved.splice(0).map((steps) => this.#fitter.fit(steps));
     this.#line.send({
       type: "ready",
-      tests: oracles.tests,
+      tests: oracles.tests.infos,
       targetFunctions: targetFunctions.map(toTargetName),
       targets: toTargets(this.#harness),
+      uncalled: this.#harness.uncalled
+        .filter(({ contract }) => listFunctions(contract.abi).some((item) => !isReadOnly(item)))
+        .map(({ contract }) => contract.id),
       warnings: [...warnings, ...corpusWarnings],
       unfit: saved.flatMap((entry) => ("unfit" in entry ? [entry.unfit] : [])),
     });
+    this.#startedAt = performance.now();
     try {
       runner.judge();
       for (const entry of saved.splice(0))
@@ -98,8 +113,8 @@ export class Fuzzer {
   }
 
   #hasWork(): boolean {
-    const { oracles } = this.#harness;
-    return oracles.tests.length === 0 || oracles.tests.some((_, test) => oracles.isOpen(test));
+    const { tests } = this.#harness.oracles;
+    return tests.infos.length === 0 || tests.infos.some((_, test) => tests.isOpen(test));
   }
 
   #isStopped(): boolean {
@@ -116,13 +131,24 @@ export class Fuzzer {
       this.#reporter.report();
       counter.allow(this.#line.moreCalls());
     }
+    if (counter.left <= 0 && this.#isStillFinding()) counter.allow(EXTRA_CALLS);
     if (counter.left <= 0 || this.#isStopped()) throw HALT;
+  }
+
+  /** With no budget given, the search goes on until the latter half of its calls has covered nothing new. */
+  #isStillFinding(): boolean {
+    const { target, asksFor } = this.#assignment;
+    const { chosen, timeout } = target.config;
+    if (asksFor || timeout !== undefined || chosen.includes("testLimit")) return false;
+    const isInTime = performance.now() - this.#startedAt < LONGEST_UNBUDGETED_MS;
+    return isInTime && this.#search.counter.steps < 2 * this.#stepsAtDiscovery;
   }
 
   /** Deals with what the last round found, and with what other workers have. */
   #settle(): void {
     const { runner } = this.#search;
     for (const calls of this.#search.takeDiscoveries()) {
+      this.#stepsAtDiscovery = this.#search.counter.steps;
       this.#reporter.noteCoverage(calls);
       this.#line.send({ type: "discovery", steps: toSteps(calls, this.#harness) });
     }
@@ -130,7 +156,7 @@ export class Fuzzer {
       this.#handleCommand(command);
     // Shrinking may break further tests, which this loop then reaches.
     for (const [test, calls] of runner.falsified) {
-      if (!this.#harness.oracles.isOpen(test)) continue;
+      if (!this.#harness.oracles.tests.isOpen(test)) continue;
       // Shrinking takes a while, and the counts shown meanwhile should include the finding's calls.
       this.#reporter.report();
       this.#line.send({ type: "falsified", test, steps: toSteps(calls, this.#harness) });

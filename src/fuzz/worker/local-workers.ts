@@ -34,7 +34,11 @@ export class LocalWorkers implements WorkerPool {
   #isKilled = false;
 
   /** Without a supply, each thread gets an equal part of the test limit. */
-  constructor({ count, answer, ...plan }: WorkerPlan, receive: OnWorkerEvent, supply?: WorkSource) {
+  constructor(
+    { count, answer, findBuild, ...plan }: WorkerPlan,
+    receive: OnWorkerEvent,
+    supply?: WorkSource,
+  ) {
     const testLimit = supply ? 0 : plan.target.config.testLimit;
     const exits = Array.from({ length: count }, (_, place) => {
       const index = (supply?.first ?? 0) + place;
@@ -49,8 +53,10 @@ export class LocalWorkers implements WorkerPool {
       const onEvent = (event: WorkerEvent): void => receive(index, event);
       const thread: Thread = new WorkerThread("fuzz/worker/main.js", { onEvent, explainCrash });
       this.#threads.set(index, thread);
-      const handle = async (request: WorkerRequest): Promise<unknown> =>
-        request.about === "work" ? supply?.give(index) : answer?.(request);
+      const handle = async (request: WorkerRequest): Promise<unknown> => {
+        if (request.about === "work") return supply?.give(index);
+        return request.about === "build" ? findBuild?.(request.build) : answer?.(request);
+      };
       return thread
         .call("run", [assignment], handle)
         .catch((error) => {

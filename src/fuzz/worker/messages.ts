@@ -4,10 +4,10 @@ import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
 import type { Failure } from "../../primitives/errors.js";
 import type { StateRequest } from "../../state/state-request.js";
 import type { Trace } from "../../trace/trace.js";
-import type { Target } from "../campaign/target.js";
-import type { Test } from "../campaign/test-plan.js";
+import type { BuildRequest, Target } from "../campaign/target.js";
 import type { SavedStep } from "../corpus/entry.js";
 import type { TargetName } from "../generation/call.js";
+import type { TestInfo } from "../oracles/oracle.js";
 import type { Replay } from "../replay/replay-finding.js";
 import type { Counts } from "../search/call-counter.js";
 import type { Pattern, Targets } from "../sequence/pattern.js";
@@ -71,15 +71,18 @@ export type WorkerChannel = {
 export type WorkerMethods = { run(assignment: Assignment): void };
 
 /** A worker sleeps until this has been answered. The work is of the kind that it `asksFor`. */
-export type WorkerRequest = StateRequest | { about: "work" };
+export type WorkerRequest =
+  StateRequest | { about: "work" } | { about: "build"; build: BuildRequest };
 
 export type WorkerEvent =
   /** `unfit` has, for each saved sequence that is skipped, the function that it calls in vain. */
   | {
       type: "ready";
-      tests: Test[];
+      tests: TestInfo[];
       targetFunctions: TargetName[];
       targets: Targets;
+      /** The ids of the deployed contracts that could be called, and are not. */
+      uncalled: string[];
       warnings: string[];
       unfit: string[];
     }
@@ -90,7 +93,7 @@ export type WorkerEvent =
   /** From a worker that asks for calls: a better value for an optimization target. */
   | { type: "optimum"; test: number; value: bigint; steps: Step[] }
   /** From a pool: something that bears on what a pass is worth. */
-  | { type: "warning"; message: string }
+  | { type: "warning"; message: string; losesFindings?: boolean }
   | { type: "falsified"; test: number; steps: Step[] }
   /** `complete` is false if the limit or a stop ended the shrinking. */
   | { type: "shrunk"; test: number; replay: Replay; complete: boolean }

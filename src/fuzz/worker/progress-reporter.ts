@@ -1,7 +1,6 @@
 import { readCoverage } from "../../evm/fuzz-loop/coverage.js";
-import { sanitize } from "../../primitives/sanitize.js";
 import { type Constructors, createsContracts } from "../coverage/constructors.js";
-import type { Call, TargetFunction } from "../generation/call.js";
+import type { Call } from "../generation/call.js";
 import type { Search } from "../search/search.js";
 import type { Step } from "../sequence/step.js";
 import { toSteps } from "../sequence/steps.js";
@@ -27,14 +26,13 @@ export class ProgressReporter {
   readonly #parts: ProgressReporterParts;
   readonly #hasFactory: boolean;
   readonly #offered = new Map<number, bigint>();
-  readonly #factories = new Set<TargetFunction>();
   #nextReport = 0;
   #nextRecount = 0;
   #savedWitnesses = 0;
 
   constructor(parts: ProgressReporterParts) {
     this.#parts = parts;
-    this.#hasFactory = [...parts.harness.codes.values()].some(createsContracts);
+    this.#hasFactory = [...parts.harness.deployments.codes.values()].some(createsContracts);
   }
 
   get isDue(): boolean {
@@ -51,9 +49,7 @@ export class ProgressReporter {
       runner.restart();
       for (const [index, call] of calls.entries()) {
         const tracer = index === calls.length - 1 ? constructors.tracer() : undefined;
-        const creations = constructors.creations;
         harness.evm.traced(tracer, () => harness.send(call));
-        if (constructors.creations > creations) this.#noteFactory(call.targetFunction);
       }
       runner.restart();
     });
@@ -82,8 +78,8 @@ export class ProgressReporter {
       corpusSize: corpus.size,
       coverage: this.coverageGrew || recounts ? readCoverage(evm.core) : undefined,
       constructors: constructors.take(),
-      checked: [...oracles.checked],
-      unchecked: [...oracles.unchecked],
+      checked: [...oracles.tests.checked],
+      unchecked: [...oracles.tests.unchecked],
       ignoredAsserts: [...oracles.ignoredAsserts].map(({ index }) => index),
       injections: injector.takeCounts(),
       samples: sampler.counts(),
@@ -91,14 +87,6 @@ export class ProgressReporter {
     line.send({ type: "progress", progress });
     this.coverageGrew = false;
     this.#nextReport = performance.now() + REPORT_MS;
-  }
-
-  #noteFactory(targetFunction: TargetFunction): void {
-    const { line, harness } = this.#parts;
-    if (!harness.callsAll || this.#factories.has(targetFunction)) return;
-    this.#factories.add(targetFunction);
-    const message = `${sanitize(`${targetFunction.contract}.${targetFunction.signature}`)} creates contracts, which the campaign does not call. Create one during the deployment, or call them from a function of the harness.`;
-    line.send({ type: "warning", message });
   }
 
   #witness(kept: [key: number, calls: readonly Call[]][]): void {

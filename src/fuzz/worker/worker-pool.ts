@@ -1,5 +1,7 @@
 import type { Task } from "../../primitives/task.js";
+import type { Build } from "../../project/types.js";
 import type { StateProvider } from "../../state/state-request.js";
+import type { BuildRequest } from "../campaign/target.js";
 import type { Assignment, WorkerCommand, WorkerEvent } from "./messages.js";
 
 export type WorkerPlan = Pick<Assignment, "target" | "seed" | "saved"> & {
@@ -7,6 +9,7 @@ export type WorkerPlan = Pick<Assignment, "target" | "seed" | "saved"> & {
   count: number;
   /** Gives the state of the fork, if there is one. */
   answer: StateProvider | undefined;
+  findBuild?: ((request: BuildRequest) => Promise<Build | undefined>) | undefined;
 };
 
 /** Takes a worker's events. Workers are told apart by number. */

@@ -37,6 +37,7 @@ const test = z.object({
   reason: z.string().nullable(),
   explanation: z.string().optional(),
   events: z.array(z.string()),
+  logs: z.array(z.string()).optional(),
   transactions: z.array(transaction).nullable(),
   stack: z.array(stackEntry).optional(),
   callTrace: z.array(traceNode).optional(),

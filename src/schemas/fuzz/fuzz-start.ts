@@ -17,6 +17,10 @@ export const fuzzStartInput = z.object({
       "Start from a copy of the server's chain, and also call the contracts known there. " +
         "source can use them by address. Without source, contract may be a deployed one, by name or address.",
     ),
+  env: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe("All that vm.envOr and its kin can see."),
   config: z
     .union([z.looseObject({}), z.string()])
     .optional()

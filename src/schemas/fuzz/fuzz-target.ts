@@ -10,7 +10,7 @@ export const fuzzTargetOutput = z.object({
   address: z.string(),
   functions: signatures,
   others: z.array(z.object({ contract: z.string(), address: z.string(), functions: signatures })),
-  senders: z.array(z.string()),
+  senders: z.array(z.string()).describe("The first 32, if anyone may send."),
 });
 
 export type FuzzTargetInput = z.output<typeof fuzzTargetInput>;

@@ -1,4 +1,5 @@
 // Makes and changes whole calls.
+
 import { TypeKind } from "../../enums";
 import {
   CALL_BLOCKS,
@@ -11,12 +12,12 @@ import {
 } from "../../layout";
 import { Account } from "../accounts";
 import { bitLength, copy, less, setSmall } from "../math/word";
+import { noteSender } from "./dictionary";
 import { FunctionEntry, getFunction } from "./functions";
 import { below, chance, scaled } from "./random";
 import { makeScalar, varyScalar } from "./scalars";
 
 let senders = 0;
-let senderCount = 0;
 let mostSeconds: u32 = 0;
 let mostBlocks: u32 = 0;
 let mostValue = 0;
@@ -24,18 +25,21 @@ let mostValue = 0;
 // The options of the present sequence, as percentages of its calls.
 let delayShare = 0;
 let senderChange = 100;
+/** How many of the senders, from the first, the present sequence draws from. */
+let senderCount = 1;
 let sender = 0;
 
-export function setWorld(accounts: i32, count: i32, seconds: u32, blocks: u32, value: i32): void {
+export function setWorld(accounts: i32, seconds: u32, blocks: u32, value: i32): void {
   senders = accounts;
-  senderCount = count;
   mostSeconds = seconds;
   mostBlocks = blocks;
   mostValue = value;
   sender = 0;
 }
 
-export function setGenerationOptions(waits: i32, changesSender: i32): void {
+export function setGenerationOptions(waits: i32, changesSender: i32, count: i32): void {
+  senderCount = count;
+  if (sender >= count) sender = 0;
   delayShare = waits;
   senderChange = changesSender;
 }
@@ -65,6 +69,7 @@ function makeValue(word: i32): void {
 /** Makes a call of the target function: all of it, or all but the arguments if those are the host's. */
 export function generateCall(call: i32, targetFunction: FunctionEntry): void {
   if (chance(senderChange)) sender = below(senderCount);
+  noteSender(load<Account>(senders + sender * 4));
   store<FunctionEntry>(call, targetFunction, CALL_FUNCTION);
   store<i32>(call, sender, CALL_SENDER);
   store<i32>(call, max(targetFunction.wordCount, 0), CALL_WORDS);

@@ -3,6 +3,9 @@ import {
   BLOCK_TIMESTAMP,
   CALL_VALUE,
   CALL_WORDS,
+  CREATED,
+  CREATED_COUNT,
+  CREATED_ENTRY,
   HASH_COUNT,
   HISTORY_END,
   JOURNAL_ENTRY,
@@ -15,8 +18,9 @@ import {
   RETURN_SIZE,
   WORD,
 } from "../../layout";
+import { Account, getAddress } from "../accounts";
 import { copy } from "../math/word";
-import { below, random, scaled } from "./random";
+import { below, chance, random, scaled } from "./random";
 
 const RING = 256;
 /** Return values and event data. */
@@ -24,6 +28,10 @@ const RESULTS = i32(memory.data(RING * WORD, 16));
 /** Arguments of calls that succeeded. */
 const ARGUMENTS = i32(memory.data(RING * WORD, 16));
 
+/** The accounts that have sent the latest calls. */
+const SENDERS = i32(memory.data(RING * 4, 4));
+let senderCount = 0;
+let senderShare = 0;
 let resultCount = 0;
 let argumentCount = 0;
 let constants = 0;
@@ -31,6 +39,7 @@ let constantCount = 0;
 let addresses = 0;
 let addressCount = 0;
 let historyStart = 0;
+let createdStart = 0;
 /** The percentage of values that come from here. */
 export let dictionaryShare = 0;
 
@@ -41,7 +50,11 @@ export function setDictionary(
   accounts: i32,
   accountCount: i32,
   share: i32,
+  recentSenderShare: i32,
 ): void {
+  senderCount = 0;
+  senderShare = recentSenderShare;
+  createdStart = load<i32>(CREATED_COUNT);
   constants = words;
   constantCount = wordCount;
   addresses = accounts;
@@ -94,8 +107,22 @@ export function harvest(call: i32): void {
   if (logged) keepResult(logged);
 }
 
-/** A sender or a deployed contract. */
+/** @inline */
+export function noteSender(sender: Account): void {
+  store<Account>(SENDERS + (senderCount++ & (RING - 1)) * 4, sender);
+}
+
+/** A sender, a deployed contract or one that the sequence has created. */
 export function knownAddress(): i32 {
+  const created = load<i32>(CREATED_COUNT) - createdStart;
+  if (created > 0 && chance(35))
+    return getAddress(load<Account>((createdStart + below(created)) * CREATED_ENTRY, CREATED));
+  if (senderCount > 0 && chance(senderShare))
+    return getAddress(
+      load<Account>(
+        SENDERS + ((senderCount - 1 - scaled(min(senderCount, RING))) & (RING - 1)) * 4,
+      ),
+    );
   return addresses + below(addressCount) * WORD;
 }
 

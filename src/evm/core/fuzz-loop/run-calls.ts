@@ -1,8 +1,10 @@
 // The fuzzer's hot loop: choose a call, run it, evaluate the properties. It judges nothing. It only
 // tells a call of no interest from one that the host has to look at.
+
 import { Flow, Goal, Pause } from "../../enums";
 import {
   ALARM,
+  ANY_CREATION,
   ANY_REVERT,
   APPROACHED,
   CALL_BLOCKS,
@@ -10,10 +12,12 @@ import {
   CALL_SECONDS,
   CALL_VALUE,
   CALL_WORDS,
+  CREATED_COUNT,
   DESTRUCTIONS,
   DISCOVERED,
   HOST_CALL,
   MAGNITUDE,
+  NOT_RUN,
   PANICS,
   REMARK,
   RETURN_END,
@@ -29,6 +33,7 @@ import { clamp } from "../math/word";
 import { root } from "../transaction";
 import { generateCall, getSender, mutateCall } from "./calls";
 import { harvest } from "./dictionary";
+import { isForbidden } from "./forbidden";
 import { copyCall, FunctionEntry, getFunction, SEED_CALLS, seedCallAt } from "./functions";
 import { below, scaled } from "./random";
 
@@ -42,6 +47,9 @@ class Property {
 }
 
 const PANIC = 0x4e487b71;
+/** Where the text of an `Error(string)` starts, and the first bytes of "assertion failed". */
+const REASON = 4 + 2 * WORD;
+const ASSERTIO: u64 = 0x617373657274696f;
 /** The host gets its turn after this much gas, so that it can report or stop. */
 const GAS_PER_TURN: i64 = 30_000_000;
 
@@ -106,9 +114,22 @@ function isReportedFailure(targetFunction: FunctionEntry, flow: Flow, counted: b
     if ((reverts & (reverts - 1)) === 0) return true;
   }
   if (flow !== Flow.Revert || load<u8>(ANY_REVERT)) return true;
+  if (load<i32>(RETURN_SIZE) > REASON + 8 && load<u64>(RETURN_END - REASON - 8) === ASSERTIO)
+    return true;
   if (load<i32>(RETURN_SIZE) !== 4 + WORD || load<i32>(RETURN_END - 4) !== PANIC) return false;
   const code = clamp(RETURN_END - 4 - WORD);
   return code < 256 && load<u8>(PANICS + i32(code)) !== 0;
+}
+
+/** It counts as a call that reverted, and the host judges the state that its delay leaves. */
+function leaveOut(targetFunction: FunctionEntry, position: i32, counted: bool): Pause {
+  store<u8>(position, NOT_RUN, CALL_ENDINGS);
+  last = 0;
+  if (counted) {
+    targetFunction.calls++;
+    targetFunction.reverts++;
+  }
+  return Pause.Discovery;
 }
 
 /** Runs a call as the one at `position` of the sequence. With `pauses`, it stops right after it. */
@@ -117,7 +138,9 @@ export function perform(call: i32, position: i32, counted: bool, pauses: bool): 
   const seconds = load<u32>(call, CALL_SECONDS);
   const blocks = load<u32>(call, CALL_BLOCKS);
   if (seconds | blocks) wait(seconds, blocks);
+  if (isForbidden(call)) return leaveOut(targetFunction, position, counted);
   const words = load<i32>(call, CALL_WORDS);
+  const created = load<i32>(CREATED_COUNT);
   const flow = send(
     getSender(call),
     targetFunction.account,
@@ -137,6 +160,7 @@ export function perform(call: i32, position: i32, counted: bool, pauses: bool): 
     targetFunction.observed | load<i32>(ALARM) | load<i32>(DESTRUCTIONS) | load<i32>(REMARK)
   )
     return Pause.Call;
+  if (load<i32>(CREATED_COUNT) !== created && load<u8>(ANY_CREATION)) return Pause.Call;
   if (!propertiesHold()) return Pause.Discovery;
   return load<i32>(DISCOVERED) | load<i32>(APPROACHED) | load<i32>(MAGNITUDE)
     ? Pause.Discovery

@@ -1,0 +1,19 @@
+import type { AbiFunction } from "viem";
+import { Goal } from "../../evm/enums.js";
+import type { OracleContext } from "./oracle.js";
+import { returnsOnly } from "./test-plan.js";
+
+function chooseRule(item: AbiFunction): { kind: string; goal: Goal } {
+  if (returnsOnly(item, "int256")) return { kind: "optimization", goal: Goal.Measure };
+  // forge ignores a bool that an invariant returns, but its author meant false as a failure.
+  if (returnsOnly(item, "bool")) return { kind: "property", goal: Goal.ReturnTrue };
+  return { kind: "invariant", goal: Goal.Succeed };
+}
+
+/** A Foundry invariant must not revert. `afterInvariant` is one that is checked as a sequence ends. */
+export function invariantOracle({ target, main, addEvaluation }: OracleContext): undefined {
+  const { invariants, afterInvariant: hook } = target.plan;
+  for (const { item, depth } of invariants)
+    addEvaluation({ ...chooseRule(item), contract: main, item, depth });
+  if (hook) addEvaluation({ ...chooseRule(hook), contract: main, item: hook, depth: "end" });
+}
