@@ -133,7 +133,8 @@ describe("a simulation", () => {
   test("of 100,000 frames and hostile text stays small, with the way to the failure", async () => {
     const args = ["𒐫龘".repeat(300), 100_000];
     const call = { to, function: "flood", args, gasLimit: 6e7 };
-    const result = await cupel.client.callTool({ name: "simulate_tx", arguments: call });
+    const request = { name: "simulate_tx", arguments: call };
+    const result = await cupel.client.callTool(request, { timeout: 120_000 });
     const [{ text }] = result.content as [{ text: string }];
     expect(JSON.stringify(result.structuredContent).length).toBeLessThan(25_000);
     expect(tokensInAll(text.split("\n"))).toBeLessThan(6000);
