@@ -22,6 +22,11 @@ contract Lenient {
 }
 contract World {
   Clock clock = new Clock();
+  // With a gas price, forge changes the balance of a sender, so that must not be this contract.
+  function targetSenders() public pure returns (address[] memory list) {
+    list = new address[](1);
+    list[0] = address(0xa11ce);
+  }
   function invariant_is_forges() public view {
     require(block.chainid == 5 && block.basefee == 7 && block.gaslimit == 2 ** 30);
     require(tx.gasprice == 1 && address(this).balance == 9 && block.coinbase == address(0));

@@ -235,7 +235,8 @@ export class Search {
     const random = this.random;
     const { length } = this.#deployed;
     this.#chosen = this.#everything;
-    if (length > 1 && random.chance(40)) {
+    // `afterInvariant` may check that every function was called, which a chosen few would fail.
+    if (length > 1 && random.chance(40) && !this.#harness.oracles.evaluator.isForEnd()) {
       this.#chosen = [];
       for (let left = 1 + random.scaled(length); left > 0; left--)
         this.#chosen.push(random.pick(this.#everything));
@@ -296,8 +297,7 @@ export class Search {
   #extend(length: number): void {
     if (this.#weighted.length > 0) this.runner.extend(length, this.#complete);
     else while (this.runner.length < length) this.runner.step(this.#someCall());
-    // `afterInvariant` may check that every function was called, which a chosen few would fail.
-    if (length >= this.#seqLen && this.#chosen === this.#everything) this.runner.end();
+    if (length >= this.#seqLen) this.runner.end();
   }
 
   /** Many short continuations of one entry, each from the state that it leaves. */
