@@ -48,7 +48,7 @@ export class Chains {
       const last = this.#embedded;
       if (last && !last.hasEnded) return last.node;
       if (last) this.snapshots.abandon(last.node);
-      if (last && !last.wasMourned) throw last.mourn();
+      if (last && !last.wasEndReported) throw last.reportEnd();
       const source = this.#options.fork;
       if (source && !this.#fork) return (await this.#startFork(source, "latest", task)).node;
       task.progress?.("Starting Anvil");
@@ -60,11 +60,10 @@ export class Chains {
   /** By contract id, what we deployed on the default node and is still there. Starts no chain. */
   async deployedAddresses(task?: Task): Promise<Map<string, Address>> {
     const name = this.#fork ? undefined : this.#options.rpc;
-    const node = name
-      ? this.#named.get(new Endpoint((await locateNode(name)).url).identity)
-      : undefined;
     const embedded = this.#embedded?.hasEnded ? undefined : this.#embedded?.node;
-    const current = name ? node : embedded;
+    const current = name
+      ? this.#named.get(new Endpoint((await locateNode(name)).url).identity)
+      : embedded;
     return current ? this.deployments.addresses(current, task) : new Map();
   }
 

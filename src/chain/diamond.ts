@@ -3,7 +3,7 @@ import type { Address, Hex } from "../primitives/bytes.js";
 import type { Task } from "../primitives/task.js";
 import type { Node } from "./node.js";
 import { canDelegate } from "./proxy.js";
-import { getNodeError } from "./rpc/rpc.js";
+import { unlessRefused } from "./rpc/rpc.js";
 
 /** `facets()`, of the loupe that EIP-2535 requires */
 export const FACETS_CALL = "0x7a0ed627";
@@ -19,12 +19,9 @@ export async function fetchFacets(
   task?: Task,
 ): Promise<Facet[]> {
   if (!canDelegate(code)) return [];
-  try {
-    return decodeFacets(await node.bytes("eth_call", [{ to, data: FACETS_CALL }, "latest"], task));
-  } catch (error) {
-    if (getNodeError(error)) return [];
-    throw error;
-  }
+  const params = [{ to, data: FACETS_CALL }, "latest"];
+  const reply = await node.bytes("eth_call", params, task).catch(unlessRefused);
+  return reply ? decodeFacets(reply) : [];
 }
 
 export function decodeFacets(reply: Hex): Facet[] {

@@ -82,7 +82,9 @@ export async function fetchLogs(
       const filter = { address, topics, fromBlock: from, toBlock: to };
       const reply = await node.request<unknown>("eth_getLogs", [filter], task);
       if (!Array.isArray(reply)) throw node.malformed("eth_getLogs", "a list");
-      parts.push(reply.filter((log) => log?.removed !== true).map((log) => getChainLog(node, log)));
+      parts.push(
+        reply.filter((log) => log?.removed !== true).map((log) => parseChainLog(node, log)),
+      );
       from = to + 1n;
       if (from <= range.to) task?.progress?.(`Read the logs up to block ${to} of ${range.to}`);
     } catch (error) {
@@ -108,7 +110,7 @@ export function parseLog(node: Node, { address, topics, data }: Fields): Log {
   };
 }
 
-function getChainLog(node: Node, entry: unknown): ChainLog {
+function parseChainLog(node: Node, entry: unknown): ChainLog {
   const log = asFields(entry);
   const quantity = (field: string): bigint => node.toQuantity(log[field], `a log's ${field}`);
   return {

@@ -1,5 +1,4 @@
-import type { Address, Hex } from "../primitives/bytes.js";
-import { ZERO_ADDRESS } from "../primitives/bytes.js";
+import { type Address, type Hex, ZERO_ADDRESS } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import type { Task } from "../primitives/task.js";
 import { Batcher } from "./rpc/batch.js";
@@ -8,7 +7,7 @@ import { type Connection, callRpc, getNodeError, type RpcCall } from "./rpc/rpc.
 
 export type NodeOptions = Connection & {
   /** Only for the embedded Anvil: after a request went unanswered, the error if the process died. */
-  embedded?: { obituary(): Promise<CupelError | undefined> } | undefined;
+  embedded?: { explainExit(): Promise<CupelError | undefined> } | undefined;
 };
 
 /** The development nodes that we know, by the prefix of their own RPC methods. */
@@ -57,7 +56,7 @@ export class Node {
       return await answer;
     } catch (error) {
       const wentUnanswered = (error as CupelError).code === "RPC_ERROR" && !getNodeError(error);
-      throw (wentUnanswered && (await this.#options.embedded?.obituary())) || error;
+      throw (wentUnanswered && (await this.#options.embedded?.explainExit())) || error;
     }
   }
 

@@ -1,13 +1,12 @@
 import { Op } from "../evm/enums.js";
 import { nextPc } from "../evm/opcodes.js";
-import type { Address, Hex } from "../primitives/bytes.js";
-import { hexToBuffer, wordToAddress } from "../primitives/bytes.js";
+import { type Address, type Hex, hexToBuffer, wordToAddress } from "../primitives/bytes.js";
 import type { Task } from "../primitives/task.js";
 import { BEACON_SLOT, IMPLEMENTATION_SLOT } from "../storage-layout/proxy-slots.js";
 import { type BlockId, blockParameter } from "./blocks.js";
 import { delegateIn } from "./delegation.js";
 import type { Node } from "./node.js";
-import { getNodeError } from "./rpc/rpc.js";
+import { unlessRefused } from "./rpc/rpc.js";
 
 /** keccak256("PROXIABLE"), of EIP-1822 */
 export const PROXIABLE_SLOT = "0xc5f16f0fcc639fa48a6947836d9850f504798523bf8c9a3a87d5876cf622bcf7";
@@ -43,13 +42,8 @@ export async function fetchImplementation(
     ),
   );
   if (direct || !beacon) return direct ?? proxiable;
-  try {
-    const call = { from: owner, to: beacon, data: IMPLEMENTATION_CALL };
-    return addressIn(await node.request("eth_call", [call, at], task));
-  } catch (error) {
-    if (getNodeError(error)) return undefined;
-    throw error;
-  }
+  const call = { from: owner, to: beacon, data: IMPLEMENTATION_CALL };
+  return addressIn(await node.request("eth_call", [call, at], task).catch(unlessRefused));
 }
 
 export function targetInCode(code: Hex): Address | undefined {

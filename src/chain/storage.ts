@@ -1,5 +1,4 @@
-import type { Address } from "../primitives/bytes.js";
-import { wordToHex } from "../primitives/bytes.js";
+import { type Address, wordToHex } from "../primitives/bytes.js";
 import type { Task } from "../primitives/task.js";
 import type { ReadSlot } from "../storage-layout/slots.js";
 import { type BlockId, blockParameter } from "./blocks.js";

@@ -1,13 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import { cut, formatBytes } from "../abi/format.js";
+import { formatBytes } from "../abi/format.js";
 import { checksumAddress, wordToHex } from "../primitives/bytes.js";
 import type { Frame, Trace, TraceAction } from "../trace/trace.js";
 import type { FrameDecoder } from "./frame-decoder.js";
 import { type RowTree, toRows } from "./rows.js";
-import type { OutputControls, TraceNode } from "./simulation.js";
+import { logText, type OutputControls, type TraceNode } from "./simulation.js";
 import { failurePath } from "./stack/failure-path.js";
 
-const LONGEST_ROW = 400;
 const MAX_RAW_BYTES = 32_768;
 
 const COMPARED = ["gasUsed", "kind", "codeAddress", "value", "status", "input", "output"] as const;
@@ -100,11 +99,8 @@ function actionText(
 ): string {
   const short = (word: bigint): string => wordToHex(word).replace(/^0x0+(?=.)/, "0x");
   switch (action.type) {
-    case "log": {
-      const { topics, data } = action.log;
-      const raw = `topics [${topics.join(", ")}], data ${formatBytes(data, 64)}`;
-      return cut(decoder.log(action.log, frame)?.text ?? raw, LONGEST_ROW);
-    }
+    case "log":
+      return logText({ ...action.log, decoded: decoder.log(action.log, frame) });
     case "sload":
       return `${nameSlot(frame, action.slot)} = ${short(action.value)}`;
     case "sstore":

@@ -4,8 +4,7 @@ import type { Hardfork } from "../evm/types.js";
 import { type Address, checksumAddress, type Hex } from "../primitives/bytes.js";
 import { type Frame, listTraceActions, type Trace } from "../trace/trace.js";
 import { netChanges } from "./assets/net-changes.js";
-import type { Token } from "./assets/transfers.js";
-import { describeTransfer, findTransfers } from "./assets/transfers.js";
+import { describeTransfer, findTransfers, type Token } from "./assets/transfers.js";
 import { callTree, isOpcodeFrame, type TreeOptions } from "./call-tree.js";
 import { FrameDecoder, type TraceContext } from "./frame-decoder.js";
 import type { BuildLookup } from "./lookup.js";
@@ -95,11 +94,8 @@ export async function explainAgain(
   lookup: BuildLookup,
 ): Promise<Simulation> {
   for (const note of simulation.notes ?? []) lookup.notes.add(note);
-  const detail = describeDetail(
-    await buildTraceContext(trace, called, controls, lookup, []),
-    controls,
-    lookup,
-  );
+  const context = await buildTraceContext(trace, called, controls, lookup, []);
+  const detail = describeDetail(context, controls, lookup);
   return { ...simulation, ...detail, ...(lookup.notes.size > 0 && { notes: [...lookup.notes] }) };
 }
 
@@ -115,11 +111,8 @@ export async function buildTraceContext(
   const storageLayout = controls.includeStateDiff || controls.includeOpcodeFrames;
   await participants.identify(trace.frames, { storageLayout });
   await participants.identify(needingLines, { storageLayout, sourceMaps: true });
-  return {
-    trace,
-    participants,
-    decoder: new FrameDecoder(lookup.abiRegistry, participants, called),
-  };
+  const decoder = new FrameDecoder(lookup.abiRegistry, participants, called);
+  return { trace, participants, decoder };
 }
 
 export function describeDetail(
@@ -136,10 +129,7 @@ export function describeDetail(
   const detail: Partial<Simulation> = {};
   if (controls.includeCallTrace) {
     detail.callTrace = callTree(trace, { controls, decoder, nameSlot, annotate });
-    const hidden = trace.frames.reduce(
-      (sum, it) => sum + it.actions.filter(isOpcodeFrame).length,
-      0,
-    );
+    const hidden = trace.frames.flatMap(({ actions }) => actions).filter(isOpcodeFrame).length;
     if (hidden > 0 && !controls.includeOpcodeFrames) detail.hiddenOpcodeFrames = hidden;
   }
   if (controls.includeStateDiff) {

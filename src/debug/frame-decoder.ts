@@ -72,10 +72,8 @@ export class FrameDecoder {
   /** The calls that the frame's calldata carries. */
   innerCalls(frame: Frame): InnerCall[] {
     if (isCreation(frame)) return [];
-    const own = [
-      ...(this.#called ? [this.#called] : []),
-      ...(this.#participants.getAbi(frame) ?? []),
-    ];
+    const abi = this.#participants.getAbi(frame) ?? [];
+    const own = this.#called ? [this.#called, ...abi] : abi;
     return innerCalls(frame.input, (data, to) => {
       return this.#decode(data, to ? this.#participants.abiAt(to) : own);
     });
@@ -94,11 +92,10 @@ export class FrameDecoder {
     const own = this.#participants.findBuild(frame)?.contract.libraryFunctions;
     const item = own?.[frame.input.slice(0, 10) as Hex];
     const decoded = item && decodeValues(item.inputs, `0x${frame.input.slice(10)}`);
-    if (decoded)
-      return {
-        function: item,
-        text: formatCall(item, decoded.values) + unreadNote(decoded.unread),
-      };
+    if (decoded) {
+      const text = formatCall(item, decoded.values) + unreadNote(decoded.unread);
+      return { function: item, text };
+    }
     const called = frame.depth === 0 ? this.#called : undefined;
     const abi = this.#participants.getAbi(frame);
     if (!called) return this.#decode(frame.input, abi);

@@ -4,11 +4,12 @@ import { cut, formatBytes } from "../abi/format.js";
 import { toSelector } from "../abi/functions.js";
 import { parseAbi } from "../abi/parse-abi.js";
 import type { DecodedCall } from "../abi/registry.js";
-import type { Address, Hex } from "../primitives/bytes.js";
 import {
+  type Address,
   byteLength,
   bytesToHex,
   checksumAddress,
+  type Hex,
   hexToBuffer,
   keccakText,
 } from "../primitives/bytes.js";
@@ -25,7 +26,7 @@ type Carried = {
   data: Hex;
   delegates?: boolean;
 };
-type Unpack = (values: AbiValue[]) => Carried[];
+type Unpack = (values: (AbiValue | undefined)[]) => Carried[];
 
 const hex = (value: AbiValue | undefined): Hex =>
   value instanceof Uint8Array ? bytesToHex(value) : (value as Hex);
@@ -36,11 +37,7 @@ const safe: Unpack = ([to, value, data, operation]) => [
   { to, value, data: hex(data), delegates: operation === 1n },
 ];
 const parallel: Unpack = ([targets, values, payloads]) =>
-  list(payloads).map((data, i) => ({
-    to: list(targets)[i],
-    value: list(values)[i],
-    data: hex(data),
-  }));
+  list(payloads).flatMap((data, i) => single([list(targets)[i], list(values)[i], data]));
 const own: Unpack = (values) => list(values.at(-1)).map((data) => ({ data: hex(data) }));
 const tuples: Unpack = (values) =>
   list<AbiValue[]>(values.at(-1)).map((call) => {
@@ -53,14 +50,9 @@ const bySignature: Unpack = ([to, value, signature, data]) => {
   return [{ to, value, data: `${selector}${hex(data).slice(2)}` as Hex }];
 };
 const parallelBySignature: Unpack = ([targets, values, signatures, payloads]) =>
-  list(payloads).flatMap((data, i) => {
-    return bySignature([
-      list(targets)[i],
-      list(values)[i],
-      list(signatures)[i],
-      data,
-    ] as AbiValue[]);
-  });
+  list(payloads).flatMap((data, i) =>
+    bySignature([list(targets)[i], list(values)[i], list(signatures)[i], data]),
+  );
 
 /** Safe's MultiSend packs each call as operation, address, value, length and data. */
 const packed: Unpack = ([transactions]) => {

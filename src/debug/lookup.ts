@@ -5,7 +5,7 @@ import { sanitize } from "../primitives/sanitize.js";
 import type { Build, Needs } from "../project/types.js";
 
 /** How long a simulation waits for the compiler in all. */
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 
 /** What is known about contracts, or can be found out by compiling. */
 export type BuildCatalog = {
@@ -69,7 +69,7 @@ export class BuildLookup {
   }
 
   async #inTime<T>(work: Promise<T>): Promise<T | undefined> {
-    this.#deadline ??= Date.now() + PATIENCE_MS;
+    this.#deadline ??= Date.now() + TIMEOUT_MS;
     const left = Math.max(0, this.#deadline - Date.now());
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<undefined>((resolve) => {

@@ -34,8 +34,8 @@ export class Participants {
       this.#lookup.notes.add(`Only ${MAX_IDENTIFIED} of ${codes.size} contracts were looked up.`);
     }
     for (const [code, address] of [...codes].slice(0, MAX_IDENTIFIED)) {
-      const isStranger = this.#builds.has(code) && !this.#builds.get(code);
-      if (!isStranger) this.#builds.set(code, await this.#lookup.identify(code, needs, address));
+      const isUnknown = this.#builds.has(code) && !this.#builds.get(code);
+      if (!isUnknown) this.#builds.set(code, await this.#lookup.identify(code, needs, address));
     }
     if (frames[0]?.depth === 0 && isCreation(frames[0])) {
       this.#creation = (await this.#lookup.creation(needs)) ?? this.#creation;

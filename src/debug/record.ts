@@ -1,8 +1,7 @@
 import type { BlockId } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
 import type { Block, Transaction } from "../evm/types.js";
-import type { Address, Hex } from "../primitives/bytes.js";
-import { hexToBytes } from "../primitives/bytes.js";
+import { type Address, type Hex, hexToBytes } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import type { Task } from "../primitives/task.js";
 import { foreignRules } from "../simulation/foreign-rules.js";
@@ -91,10 +90,8 @@ async function runAll(
       const last = steps.at(-1);
       if (last) overrides = await withEffects(overrides, last.trace, sandbox, environment);
       const request = { call: toNodeCall(transaction), overrides, blockOverrides };
-      const [called, simulated] = [
-        callNode(block, request, task),
-        simulateOn(block, request, task),
-      ];
+      const called = callNode(block, request, task);
+      const simulated = simulateOn(block, request, task);
       const trace = await sandbox.run(transaction).catch((error) => {
         throw withAdvice(error, transactions.length > 1 ? index : undefined);
       });

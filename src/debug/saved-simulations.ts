@@ -7,6 +7,7 @@ import type { Abi, AbiFunction } from "viem";
 import type { Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { sanitize } from "../primitives/sanitize.js";
+import { formatSome } from "../primitives/wording.js";
 import type { Build } from "../project/types.js";
 import { writeAtomically } from "../store/atomic.js";
 import { describeNewer, newerFormat, readNewerFormat } from "../store/format.js";
@@ -114,7 +115,10 @@ export class SavedSimulations {
         unlisted.set(cause, [...(unlisted.get(cause) ?? []), name.replace(".summary", "")]);
       }
     }
-    return { simulations, total: names.length, notes: [...unlisted].map(getNote) };
+    const notes = [...unlisted].map(
+      ([cause, ids]) => `${cause}: ${formatSome(ids, MAX_NAMED, String)}.`,
+    );
+    return { simulations, total: names.length, notes };
   }
 
   #folder(): Promise<string> {
@@ -158,11 +162,6 @@ function whyUnlisted(summary: Buffer): string {
   const newer = newerIn(summary);
   if (newer) return `Not listed, since each ${describeNewer(newer, FORMAT)}`;
   return "Not listed, since this user did not sign them, but they may open by id";
-}
-
-function getNote([cause, ids]: [string, string[]]): string {
-  const more = ids.length > MAX_NAMED ? ` and ${ids.length - MAX_NAMED} more` : "";
-  return `${cause}: ${ids.slice(0, MAX_NAMED).join(", ")}${more}.`;
 }
 
 async function namesIn(folder: string): Promise<string[]> {

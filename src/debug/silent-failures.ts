@@ -1,4 +1,4 @@
-import { toSelector, toSignature } from "../abi/functions.js";
+import { listFunctions, toSelector, toSignature } from "../abi/functions.js";
 import type { Status } from "../evm/types.js";
 import { byteLength, checksumAddress } from "../primitives/bytes.js";
 import { sanitize } from "../primitives/sanitize.js";
@@ -92,11 +92,7 @@ function refusedOnEntry(
   const code = isCreation(frame) ? frame.input : participants.getCode(frame);
   const selector = frame.input.slice(0, 10);
   const has = (type: string): boolean => abi?.some((item) => item.type === type) ?? false;
-  const called = abi
-    ?.filter((item) => item.type === "function")
-    .find((item) => {
-      return toSelector(item) === selector;
-    });
+  const called = listFunctions(abi ?? []).find((item) => toSelector(item) === selector);
   // A library's ABI leaves out the functions that take storage, so there the code has the last word.
   const isInCode = code.includes(selector.replace(/^0x(00)*/, ""));
   const mayHaveSelector = called !== undefined || ((!abi || kind === "library") && isInCode);

@@ -1,5 +1,5 @@
 import type { DecodedLog } from "../abi/events.js";
-import type { Json } from "../abi/format.js";
+import { cut, formatBytes, type Json } from "../abi/format.js";
 import type { CallKind, Hardfork, Status } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 
@@ -82,6 +82,13 @@ export type StackEntry = {
 };
 
 export type SimulatedLog = { address: Address; topics: Hex[]; data: Hex; decoded?: DecodedLog };
+
+type ShownLog = { topics: string[]; data: string; decoded?: { text: string } | undefined };
+
+export function logText({ decoded, topics, data }: ShownLog): string {
+  const raw = `topics [${topics.join(", ")}], data ${formatBytes(data as Hex, 64)}`;
+  return cut(decoded?.text ?? raw, 400);
+}
 
 export const TRANSFER_KINDS = ["ether", "erc20", "erc721", "erc1155"] as const;
 

@@ -6,9 +6,8 @@ import { getCampaigns } from "../actions/fuzz/get-campaigns.js";
 import { collectPageData, findBlockers } from "../actions/fuzz/page-data.js";
 import type { Campaign } from "../fuzz/campaign/campaign.js";
 import { isFalsified } from "../fuzz/campaign/report.js";
-import type { BlockerList, CampaignPage } from "../report/html/campaign-data.js";
+import type { BlockerList, CampaignPage, LiveUpdate } from "../report/html/campaign-data.js";
 import { renderPage } from "../report/html/document.js";
-import type { LiveUpdate } from "../report/html/live.js";
 import type { Session } from "../session/session.js";
 import { contentKey } from "../store/cache.js";
 

@@ -14,6 +14,10 @@ export function asList(value: unknown): Fields[] {
   return Array.isArray(value) ? value.filter(isRecord) : [];
 }
 
+export function asText(value: unknown): string {
+  return typeof value === "string" ? value : "";
+}
+
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);

@@ -26,22 +26,17 @@ export function renderSummary(summary: AbiSummary): string {
       `${title} Operations (${count(list.length, "function")})`,
       list.map((it) => `${formatDeclaration(it)}  [${it.tool}${it.guessed ? ", a guess" : ""}]`),
     );
-  const sections = [
+  const eventRows = events.map(({ signature, resource }) => `${signature}  [${resource}]`);
+  const errorRows = errors.map(({ signature }) => signature);
+  return joinSections([
     [standards.length > 0 ? `${name} (${standards.join(", ")})` : name],
     operations("Read", summary.read),
     operations("Write", summary.write),
     operations("Payable", summary.payable),
-    evenIfEmpty(
-      `Events (${events.length})`,
-      events.map(({ signature, resource }) => `${signature}  [${resource}]`),
-    ),
-    evenIfEmpty(
-      `Errors (${errors.length})`,
-      errors.map(({ signature }) => signature),
-    ),
+    evenIfEmpty(`Events (${events.length})`, eventRows),
+    evenIfEmpty(`Errors (${errors.length})`, errorRows),
     noteLines(notes),
-  ];
-  return joinSections(sections);
+  ]);
 }
 
 export function renderValidation(label: string, validation: Validation): string {

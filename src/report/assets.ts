@@ -1,5 +1,6 @@
 import type { NetChange, Transfer } from "../debug/simulation.js";
 import type { Address } from "../primitives/bytes.js";
+import { groupBy } from "../primitives/group-by.js";
 import { count } from "../primitives/wording.js";
 
 export type Namer = (address: Address) => string;
@@ -10,28 +11,19 @@ export function transferLine(transfer: Transfer, name: Namer): string {
 
 /** A line for each account. */
 export function netChangeLines(changes: NetChange[], name: Namer): string[] {
-  const byAccount = new Map<Address, string[]>();
-  for (const change of changes) {
-    const sign = change.amount.startsWith("-") ? "-" : "+";
-    const size = {
-      amount: change.amount.replace("-", ""),
-      formatted: change.formatted?.slice(sign === "-" ? 1 : 0),
-    };
-    const texts = byAccount.get(change.address) ?? [];
-    texts.push(sign + assetText({ ...change, ...size }, name));
-    byAccount.set(change.address, texts);
-  }
-  return [...byAccount].map(([address, texts]) => `${name(address)}: ${texts.join(", ")}`);
+  const text = (change: NetChange): string =>
+    (change.amount.startsWith("-") ? "-" : "+") + assetText(withoutSign(change), name);
+  const byAccount = groupBy(changes, ({ address }) => address);
+  return [...byAccount].map(([address, own]) => `${name(address)}: ${own.map(text).join(", ")}`);
 }
 
-type Asset = Pick<Transfer, "kind" | "token" | "symbol" | "amount" | "tokenId"> & {
-  formatted?: string | undefined;
-};
+export function withoutSign(change: NetChange): NetChange {
+  const { amount, formatted } = change;
+  return { ...change, amount: amount.replace("-", ""), formatted: formatted?.replace("-", "") };
+}
 
-export function assetText(
-  { kind, token, symbol, amount, formatted, tokenId }: Asset,
-  name: Namer,
-): string {
+export function assetText(moved: Transfer | NetChange, name: Namer): string {
+  const { kind, token, symbol, amount, formatted, tokenId } = moved;
   if (!token) {
     // Below a millionth of an ether the zeros are harder to count than the wei.
     const isDust = BigInt(amount ?? 0) < 10n ** 12n;

@@ -10,7 +10,12 @@ export function fitsInBudget(blockers: Blocker[]): boolean {
   return tokensInAll(blockers.flatMap((blocker) => blockerLines(blocker, 0))) <= MAX_TOKENS;
 }
 
-export function operandText({ value, hashed, ...feeds }: BlockerOperand): string {
+/** What the condition saw, such as `5 (from argument x) < 10`. */
+export function operandsText({ operands, relation }: Blocker): string {
+  return operands.map(operandText).join(` ${relation} `);
+}
+
+function operandText({ value, hashed, ...feeds }: BlockerOperand): string {
   const parts = [
     ...(feeds.arguments ? [`argument ${feeds.arguments.join(", ")}`] : []),
     ...(feeds.storage ? [`storage ${feeds.storage.join(", ")}`] : []),
@@ -28,8 +33,8 @@ export function behindText({ leadsTo, behind }: Blocker): string {
 }
 
 function blockerLines(blocker: Blocker, place: number): string[] {
-  const { contract, path, line, condition, never, operands, relation, inProperty } = blocker;
-  const seen = operands.map(operandText).join(` ${relation} `);
+  const { contract, path, line, condition, never, relation, inProperty } = blocker;
+  const seen = operandsText(blocker);
   const whole = relation ? "Closest" : "Seen";
   const lead = blocker.comparison ? `One part of it, ${blocker.comparison}, saw` : whole;
   const way = [
@@ -50,14 +55,11 @@ export function renderBlockers({ blockers, total, unexamined }: Blockers, skip: 
     total === 0
       ? "No condition of the source keeps code from running. show_coverage shows what never ran, and the status why calls revert."
       : `${count(total, "condition")} went only one way. Those that keep code from running come first, the project's before its dependencies'.`;
+  const late = `There was no time for ${count(unexamined, "sequence")} of the corpus. Call again to go on.`;
   return [
     heading,
     ...blockers.flatMap((blocker, index) => blockerLines(blocker, skip + index + 1)),
     ...(rest > 0 ? [`${rest} more: call again with skip ${total - rest}.`] : []),
-    ...(unexamined > 0
-      ? [
-          `There was no time for ${count(unexamined, "sequence")} of the corpus. Call again to go on.`,
-        ]
-      : []),
+    ...(unexamined > 0 ? [late] : []),
   ].join("\n");
 }

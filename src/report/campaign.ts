@@ -8,6 +8,7 @@ import {
 } from "../fuzz/campaign/report.js";
 import { shortAddress } from "../primitives/bytes.js";
 import { count, groupedCount } from "../primitives/wording.js";
+import type { CampaignStatus } from "../schemas/fuzz/campaign-status.js";
 import { callTreeLines } from "./call-tree.js";
 import { indented, joinSections, noteLines, titled, warningLines } from "./sections.js";
 import { stackLine } from "./simulation.js";
@@ -92,13 +93,9 @@ export function testLines(
   // A sequence that is being shrunk is long, and about to be replaced.
   if (!transactions || test.status === "shrinking") return [heading];
   const isLastCall = (index: number): boolean => index === transactions.length - 1;
-  const steps = transactions.flatMap((step, index) =>
-    stepLines(
-      step,
-      functions,
-      test.type === "assertion" ? allEvents && !isLastCall(index) : allEvents || isLastCall(index),
-    ),
-  );
+  const withEvents = (index: number): boolean =>
+    test.type === "assertion" ? allEvents && !isLastCall(index) : allEvents || isLastCall(index);
+  const steps = transactions.flatMap((step, i) => stepLines(step, functions, withEvents(i)));
   return [
     heading,
     ...(steps.length > 0
@@ -152,4 +149,8 @@ export function renderCampaign(report: CampaignReport, options: CampaignTextOpti
     summaryLines(report),
   ];
   return joinSections(sections);
+}
+
+export function renderStatus(status: CampaignStatus): string {
+  return `${status.campaignId}: ${renderCampaign(status as CampaignReport)}`;
 }

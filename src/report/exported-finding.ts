@@ -5,15 +5,8 @@ import { renderCallTree } from "./call-tree.js";
 import { joinSections, noteLines } from "./sections.js";
 import { stackLine } from "./simulation.js";
 
-export function renderExportedFinding({
-  test,
-  explanation,
-  fileName,
-  source,
-  stack,
-  callTrace,
-  replay,
-}: ExportFindingOutput): string {
+export function renderExportedFinding(finding: ExportFindingOutput): string {
+  const { test, explanation, fileName, source, stack, callTrace, replay } = finding;
   const sections = [
     [`${test}: ${explanation}`, ...(stack as StackEntry[]).map((entry) => `  ${stackLine(entry)}`)],
     renderCallTree(callTrace as TraceNode[]),
@@ -23,13 +16,8 @@ export function renderExportedFinding({
   return joinSections(sections);
 }
 
-function replayLines({
-  reproduced,
-  snapshotId,
-  accounts,
-  transactions,
-  notes,
-}: ChainReplay): string[] {
+function replayLines(replay: ChainReplay): string[] {
+  const { reproduced, snapshotId, accounts, transactions, notes } = replay;
   return [
     reproduced
       ? "It is on the chain, and ends there in the same way."

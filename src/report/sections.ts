@@ -1,3 +1,5 @@
+import { sanitize } from "../primitives/sanitize.js";
+
 /** A report's text, with an empty line between the sections that have any lines. */
 export function joinSections(sections: string[][]): string {
   const filled = sections.filter((lines) => lines.length > 0);
@@ -26,4 +28,12 @@ export function noteLines(notes: string[]): string[] {
 
 export function warningLines(warnings: string[]): string[] {
   return warnings.map((warning) => `Warning: ${warning}`);
+}
+
+/** A report's text, and where its page is if one was written. */
+export function withPageLine(
+  text: string,
+  { htmlPath }: { htmlPath?: string | undefined },
+): string {
+  return htmlPath === undefined ? text : `${text}\n\nPage: ${sanitize(htmlPath, 2000)}`;
 }

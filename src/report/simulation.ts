@@ -1,8 +1,9 @@
-import { cut, formatBytes, formatJson, formatReturned } from "../abi/format.js";
+import { formatJson, formatReturned } from "../abi/format.js";
 import {
   asksForMore,
   DEFAULT_CONTROLS,
   type InnerCall,
+  logText,
   type OutputControls,
   type Simulation,
   type StackEntry,
@@ -55,13 +56,6 @@ export function renderSimulation(simulation: Simulation, budget: number): string
   const after = [part(0.05, contracts, "Contracts"), part(0.05, noteLines(notes))];
   const left = budget - tokensInAll([...before, ...after].flat()) - 50;
   return joinSections([...before, callLines(simulation, left), ...after]);
-}
-
-type Log = { topics: string[]; data: string; decoded?: { text: string } | undefined };
-
-export function logText({ decoded, topics, data }: Log): string {
-  const raw = `topics [${topics.join(", ")}], data ${formatBytes(data as Hex, 64)}`;
-  return cut(decoded?.text ?? raw, 400);
 }
 
 /** Alike lines in a row as one. */

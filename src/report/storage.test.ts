@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { renderStorage, type StorageListing } from "./storage.js";
+import type { DumpOutput } from "../schemas/verify/dump-storage.js";
+import { renderStorage } from "./storage.js";
 
-const LISTING: StorageListing = {
+const LISTING: DumpOutput = {
   address: "0x1111111111111111111111111111111111111111",
   contract: "Vault",
   implementation: "0x2222222222222222222222222222222222222222",

@@ -1,30 +1,19 @@
 import { count } from "../primitives/wording.js";
+import type { DumpOutput } from "../schemas/verify/dump-storage.js";
 import { noteLines } from "./sections.js";
 
-type Optional = string | undefined;
-type Entry = { hashedSlot: string; slot?: Optional; variable?: Optional; text: string };
-export type StorageListing = {
-  entries: Entry[];
-  complete: boolean;
-  reason?: Optional;
-  slots: number;
-  address: string;
-  contract?: Optional;
-  implementation?: Optional;
-  blockNumber: string;
-  unchecked: string[];
-  notes: string[];
-};
+type Entry = DumpOutput["entries"][number];
 
-export function renderEntry({ variable, slot, hashedSlot, text }: Entry): string {
-  const place = slot === undefined ? `slot with hash ${hashedSlot}` : `slot ${slot}`;
-  return `${variable ?? place} = ${text}`;
+/** Its variable, else its slot, else the slot's hash. */
+export function nameEntry({ variable, slot, hashedSlot }: Partial<Entry>): string {
+  return variable ?? (slot === undefined ? `slot with hash ${hashedSlot}` : `slot ${slot}`);
 }
 
-export function renderStorage(
-  listing: StorageListing,
-  mostEntries = Number.POSITIVE_INFINITY,
-): string {
+export function renderEntry(entry: Entry): string {
+  return `${nameEntry(entry)} = ${entry.text}`;
+}
+
+export function renderStorage(listing: DumpOutput, mostEntries = Number.POSITIVE_INFINITY): string {
   const { entries, complete, reason, slots, address, contract, implementation } = listing;
   const behind = implementation ? ` behind a proxy, at ${implementation}` : "";
   const hidden = entries.length - mostEntries;

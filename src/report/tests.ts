@@ -37,15 +37,8 @@ export function renderResults(tests: TestResult[]): string {
   return lines.join("\n");
 }
 
-export function renderTally({
-  passed,
-  failed,
-  skipped,
-  errors,
-  seed,
-  tests,
-  notes,
-}: ForgeTestReport): string {
+export function renderTally(report: ForgeTestReport): string {
+  const { passed, failed, skipped, errors, seed, tests, notes } = report;
   const parts = [
     `${passed} passed`,
     `${failed} failed`,

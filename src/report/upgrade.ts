@@ -1,16 +1,9 @@
+import type { z } from "zod";
 import { count } from "../primitives/wording.js";
+import type { upgradeOutput } from "../schemas/verify/upgrade.js";
 import { noteLines } from "./sections.js";
 
-export type UpgradeReport = {
-  safe: boolean;
-  old: string;
-  new: string;
-  findings: { kind: string; message: string }[];
-  conditions: string[];
-  sourceDiff?: string | undefined;
-  unchecked: string[];
-  notes: string[];
-};
+export type UpgradeReport = z.output<typeof upgradeOutput>;
 
 export function renderUpgrade(report: UpgradeReport): string {
   const { findings, conditions, unchecked, notes, sourceDiff } = report;

@@ -34,14 +34,8 @@ function someUnder(title: string, items: string[]): string[] {
   return titled(title, lines);
 }
 
-function renderMismatch({
-  variable,
-  slot,
-  hashedSlot,
-  offset,
-  expected,
-  actual,
-}: Mismatch): string {
+function renderMismatch(mismatch: Mismatch): string {
+  const { variable, slot, hashedSlot, offset, expected, actual } = mismatch;
   const inStorage =
     slot === undefined ? hashedSlot && `slot with hash ${hashedSlot}` : `slot ${slot}`;
   const place = inStorage ?? (offset === undefined ? undefined : `at byte ${offset}`);

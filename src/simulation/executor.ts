@@ -5,12 +5,15 @@ import { bytesToHex, hexToBytes, ZERO_ADDRESS } from "../primitives/bytes.js";
 import type { Environment } from "../state/environment.js";
 import { type PackedTrace, packTrace } from "../trace/packed-trace.js";
 import { recordTrace } from "../trace/record-trace.js";
-import type { Sendable, SimulationMethods, StateOverrides } from "./messages.js";
+import type { Sendable, StateOverrides } from "./messages.js";
 
 const VIEW_GAS = 200_000n;
 
+/** What the host asks of the worker. */
+export type SimulationMethods = Pick<Executor, keyof Executor>;
+
 /** Runs transactions one after another on the state of a source, and traces them. */
-export class Executor implements SimulationMethods {
+export class Executor {
   readonly #source: StateSource;
   #evm!: Evm;
 
@@ -55,14 +58,8 @@ export class Executor implements SimulationMethods {
   /** What a call returns, if it succeeds on little gas. It leaves no effect. */
   view(to: Address, data: Hex): Hex | undefined {
     const before = this.#evm.checkpoint();
-    const call = {
-      from: ZERO_ADDRESS,
-      to,
-      data: hexToBytes(data),
-      gasLimit: VIEW_GAS,
-      simulated: true,
-    };
-    const { status, output } = this.#evm.transact(call);
+    const call = { from: ZERO_ADDRESS, to, data: hexToBytes(data), gasLimit: VIEW_GAS };
+    const { status, output } = this.#evm.transact({ ...call, simulated: true });
     const result = status === "success" ? bytesToHex(output) : undefined;
     this.#evm.restore(before);
     return result;

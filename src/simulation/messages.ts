@@ -1,7 +1,5 @@
-import type { Account, Transaction } from "../evm/types.js";
+import type { Transaction } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
-import type { Environment } from "../state/environment.js";
-import type { PackedTrace } from "../trace/packed-trace.js";
 
 /** As in `eth_call`: `state` replaces an account's whole storage, `stateDiff` only those slots. */
 export type AccountOverride = {
@@ -15,12 +13,3 @@ export type StateOverrides = Map<Address, AccountOverride>;
 
 /** A rollup's deposit mints ether for its sender first, who keeps it even if the rest fails. */
 export type Sendable = Transaction & { mint?: bigint };
-
-/** What the host asks of the worker, and what each method gives back. */
-export type SimulationMethods = {
-  open(environment: Environment, overrides: StateOverrides): void;
-  run(transaction: Sendable): PackedTrace;
-  pass(transaction: Sendable): bigint;
-  account(address: Address): Account;
-  view(to: Address, data: Hex): Hex | undefined;
-};

@@ -2,8 +2,7 @@ import { type BlockHeader, parseHeader } from "../chain/blocks.js";
 import { parseLog } from "../chain/logs.js";
 import type { Node } from "../chain/node.js";
 import type { Authorization, Log } from "../evm/types.js";
-import type { Address, Hex } from "../primitives/bytes.js";
-import { hexToBytes } from "../primitives/bytes.js";
+import { type Address, type Hex, hexToBytes } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { asList, type Fields, isRecord } from "../primitives/json.js";
 import type { Task } from "../primitives/task.js";
@@ -50,13 +49,13 @@ export async function readMined(node: Node, hash: Hex, task: Task): Promise<Mine
     throw node.malformed("eth_getBlockByHash", "a block that holds the transaction");
   }
   const entries = listed.slice(0, index + 1);
-  const transactions = await Promise.all(entries.map((entry) => getTransaction(node, entry)));
-  const types = new Set(entries.map((entry) => getType(node, entry)));
+  const transactions = await Promise.all(entries.map((entry) => parseTransaction(node, entry)));
+  const types = new Set(entries.map((entry) => parseType(node, entry)));
   return {
     header: parseHeader(node, block),
     earlier: transactions.slice(0, -1),
     transaction: transactions.at(-1) as Sendable,
-    receipt: getReceipt(node, receipt),
+    receipt: parseReceipt(node, receipt),
     foreignTypes: [...types]
       .filter((type) => type > LAST_KNOWN_TYPE && type !== DEPOSIT_TYPE)
       .map((type): Hex => `0x${type.toString(16)}`),
@@ -70,15 +69,15 @@ async function notMined(node: Node, hash: Hex, task: Task): Promise<CupelError> 
   return new CupelError("UNKNOWN_TRANSACTION", message);
 }
 
-function getType(node: Node, { type }: Fields): bigint {
+function parseType(node: Node, { type }: Fields): bigint {
   return node.toQuantity(type ?? "0x0", "a transaction's type");
 }
 
-async function getTransaction(node: Node, fields: Fields): Promise<Sendable> {
+async function parseTransaction(node: Node, fields: Fields): Promise<Sendable> {
   const quantity = (value: unknown): bigint => node.toQuantity(value ?? "0x0", "a transaction");
   const quantities = (list: unknown): bigint[] => (Array.isArray(list) ? list.map(quantity) : []);
   const address = (value: unknown): Address => node.toBytes(value, "a transaction's address", 20);
-  const type = getType(node, fields);
+  const type = parseType(node, fields);
   const hasCaps = type >= 2n && type <= LAST_KNOWN_TYPE;
   const price = type > LAST_KNOWN_TYPE ? 0n : quantity(fields.gasPrice);
   const signed = type === 4n ? asList(fields.authorizationList) : undefined;
@@ -98,13 +97,13 @@ async function getTransaction(node: Node, fields: Fields): Promise<Sendable> {
       maxFeePerBlobGas: quantity(fields.maxFeePerBlobGas),
     }),
     ...(type === DEPOSIT_TYPE && { mint: quantity(fields.mint) }),
-    authorizations: signed && (await Promise.all(signed.map((it) => getAuthorization(node, it)))),
+    authorizations: signed && (await Promise.all(signed.map((it) => parseAuthorization(node, it)))),
     // The block has admitted it, perhaps by a development node's laxer rules.
     simulated: true,
   };
 }
 
-async function getAuthorization(node: Node, fields: Fields): Promise<Authorization> {
+async function parseAuthorization(node: Node, fields: Fields): Promise<Authorization> {
   const { recoverAuthority } = await import("./authority.js");
   const quantity = (value: unknown): bigint => node.toQuantity(value, "an authorization");
   const grant = {
@@ -117,7 +116,7 @@ async function getAuthorization(node: Node, fields: Fields): Promise<Authorizati
   return { ...grant, authority: recoverAuthority(grant, signature) };
 }
 
-function getReceipt(node: Node, fields: Fields): MinedReceipt {
+function parseReceipt(node: Node, fields: Fields): MinedReceipt {
   const quantity = (name: string): bigint => node.toQuantity(fields[name], `a receipt's ${name}`);
   return {
     ...parseExecutionResult(node, fields),

@@ -1,8 +1,7 @@
 import { parseHeader } from "../chain/blocks.js";
 import { getNodeError } from "../chain/rpc/rpc.js";
 import type { Block, Transaction } from "../evm/types.js";
-import type { Address, Hex } from "../primitives/bytes.js";
-import { bytesToHex, wordToHex } from "../primitives/bytes.js";
+import { type Address, bytesToHex, type Hex, wordToHex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { asList } from "../primitives/json.js";
 import type { Task } from "../primitives/task.js";
@@ -51,12 +50,8 @@ export async function callNode(
     return { ended: "success", output: await node.bytes("eth_call", params, task) };
   } catch (error) {
     const cause = error instanceof CupelError ? error.message : "no answer";
-    return (
-      parseExecutionFailure(error) ?? {
-        ended: "unknown",
-        words: getNodeError(error)?.reason ?? cause,
-      }
-    );
+    const words = getNodeError(error)?.reason ?? cause;
+    return parseExecutionFailure(error) ?? { ended: "unknown", words };
   }
 }
 

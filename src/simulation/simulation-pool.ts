@@ -7,7 +7,8 @@ import { ThreadPool } from "../threads/thread-pool.js";
 import { WorkerThread } from "../threads/worker-thread.js";
 import { unpackTrace } from "../trace/packed-trace.js";
 import type { Trace } from "../trace/trace.js";
-import type { Sendable, SimulationMethods, StateOverrides } from "./messages.js";
+import type { SimulationMethods } from "./executor.js";
+import type { Sendable, StateOverrides } from "./messages.js";
 
 /** An idle thread collects no garbage, so one that made a longer trace is not kept. */
 const MAX_SPARE_FRAMES = 10_000;

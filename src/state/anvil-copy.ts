@@ -4,8 +4,7 @@ import type { Node } from "../chain/node.js";
 import { hexToBytes } from "../primitives/bytes.js";
 import type { Task } from "../primitives/task.js";
 import { type PinnedBlock, pinBlock } from "./pinned-block.js";
-import type { StateValue } from "./state-request.js";
-import { getRequestKey } from "./state-request.js";
+import { getRequestKey, type StateValue } from "./state-request.js";
 
 /** A copy of a chain's accounts and storage, by `getRequestKey`. */
 export type FrozenState = Map<string, StateValue>;

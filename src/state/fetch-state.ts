@@ -1,7 +1,6 @@
 import { blockHeader } from "../chain/blocks.js";
 import type { RpcCall } from "../chain/rpc/rpc.js";
-import type { Address, Hex } from "../primitives/bytes.js";
-import { hexToBytes, wordToHex } from "../primitives/bytes.js";
+import { type Address, type Hex, hexToBytes, wordToHex } from "../primitives/bytes.js";
 import type { Task } from "../primitives/task.js";
 import type { PinnedBlock } from "./pinned-block.js";
 import type { StateRead, StateValue } from "./state-request.js";

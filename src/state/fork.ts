@@ -20,7 +20,7 @@ import {
 const MAX_VALUES = 2_000_000;
 const MAX_PREFETCHED = 5_000;
 /** After this long the engine asks for what it needs itself. */
-const PREFETCH_PATIENCE_MS = 3_000;
+const PREFETCH_TIMEOUT_MS = 3_000;
 const SAVE_EVERY_MS = 60_000;
 
 export type ForkOptions = {
@@ -164,9 +164,9 @@ export class Fork {
   /** Prefetching only saves time: what it fails to get is asked for again, and fails aloud. */
   async #prefetchExpected(task: Task): Promise<void> {
     if (this.#expected.length > 0) {
-      const patience = sleep(PREFETCH_PATIENCE_MS, undefined, { ref: false });
+      const timeout = sleep(PREFETCH_TIMEOUT_MS, undefined, { ref: false });
       const prefetching = this.#prefetch(this.#expected, task).catch(() => {});
-      this.#prefetching = Promise.race([prefetching, patience]);
+      this.#prefetching = Promise.race([prefetching, timeout]);
       this.#expected = [];
     }
     await this.#prefetching;

@@ -1,6 +1,6 @@
 import { type BlockHeader, type BlockId, blockHeader, blockParameter } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
-import { getNodeError } from "../chain/rpc/rpc.js";
+import { unlessRefused } from "../chain/rpc/rpc.js";
 import { type Block, HARDFORKS, type Hardfork } from "../evm/types.js";
 import { type Hex, wordToAddress } from "../primitives/bytes.js";
 import type { Task } from "../primitives/task.js";
@@ -58,7 +58,11 @@ async function describeBlock(
   task: Task,
 ): Promise<Omit<PinnedBlock, "isDevelopment">> {
   const parameter = blockParameter(id);
-  const [chainId, probed] = await Promise.all([node.chainId(task), probe(node, parameter, task)]);
+  const [chainId, output] = await Promise.all([
+    node.chainId(task),
+    node.bytes("eth_call", [{ data: PROBE }, parameter], task).catch(unlessRefused),
+  ]);
+  const probed = output && readProbe(output);
   const hardfork = getHardfork(header, probed);
   const block = toBlock(node, header, probed);
   const maxCodeSize = node.isEmbedded ? UNLIMITED_CODE : undefined;
@@ -73,15 +77,6 @@ async function describeBlock(
   }
   const environment = { hardfork, chainId, block, maxCodeSize };
   return { node, parameter, header, environment, warnings };
-}
-
-async function probe(node: Node, parameter: unknown, task: Task): Promise<ProbedRules | undefined> {
-  try {
-    return readProbe(await node.bytes("eth_call", [{ data: PROBE }, parameter], task));
-  } catch (error) {
-    if (getNodeError(error)) return undefined;
-    throw error;
-  }
 }
 
 /** The latest fork of which there is a sign. */

@@ -31,9 +31,8 @@ function push(value: number | string): string {
 function evaluate(expression: string, into: number): string {
   const runtime = `${expression}6000${MSTORE}60206000${RETURN}`;
   const size = runtime.length / 2;
-  const getPlace = (32 - size).toString(16).padStart(2, "0");
-  const getSize = size.toString(16).padStart(2, "0");
-  const init = `${push(runtime)}6000${MSTORE}${push(getSize)}${push(getPlace)}${RETURN}`;
+  const byte = (value: number): string => value.toString(16).padStart(2, "0");
+  const init = `${push(runtime)}6000${MSTORE}${push(byte(size))}${push(byte(32 - size))}${RETURN}`;
   const scratch = 32 * NAMES.length;
   return [
     push(init.padEnd(64, "0")) + push(scratch) + MSTORE,

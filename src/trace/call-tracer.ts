@@ -1,6 +1,5 @@
 import type { FrameEntry, FrameExit, Log, Tracer } from "../evm/types.js";
-import type { Address, Hex } from "../primitives/bytes.js";
-import { bytesToHex } from "../primitives/bytes.js";
+import { type Address, bytesToHex, type Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import type { Frame, TraceAction } from "./trace.js";
 

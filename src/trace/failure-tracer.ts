@@ -1,6 +1,6 @@
 import { Op } from "../evm/enums.js";
 import type { Machine, Tracer } from "../evm/types.js";
-import type { Address } from "../primitives/bytes.js";
+import { type Address, wordToAddress } from "../primitives/bytes.js";
 import { CallResult } from "./call-result.js";
 import { type FailureTrail, type Frame, getLastCall } from "./trace.js";
 
@@ -60,8 +60,7 @@ export class FailureTracer implements Tracer {
 
     if (walk.probe && walk.probe.age++ === 0) walk.probe.isEmpty = machine.peek(0) === 0n;
     if (opcode === Op.EXTCODESIZE && machine.stackHeight() > 0) {
-      const digits = BigInt.asUintN(160, machine.peek(0)).toString(16);
-      walk.probe = { address: `0x${digits.padStart(40, "0")}`, age: 0, isEmpty: false };
+      walk.probe = { address: wordToAddress(machine.peek(0)), age: 0, isEmpty: false };
     }
   }
 

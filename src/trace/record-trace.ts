@@ -1,7 +1,6 @@
 import type { Evm } from "../evm/evm.js";
 import type { Receipt, Tracer } from "../evm/types.js";
-import type { Address, Hex } from "../primitives/bytes.js";
-import { bytesToHex } from "../primitives/bytes.js";
+import { type Address, bytesToHex, type Hex } from "../primitives/bytes.js";
 import { CallTracer } from "./call-tracer.js";
 import { FailureTracer } from "./failure-tracer.js";
 import { type FailureTrail, type Frame, isCreation, type Trace } from "./trace.js";
@@ -19,18 +18,8 @@ export function recordTrace(evm: Evm, run: (tracer: Tracer) => Receipt): Trace {
     run(stepper);
     trails = stepper.trails();
   }
-  const codes = listCodes(evm, frames);
-  return {
-    status,
-    gasUsed,
-    output: bytesToHex(output),
-    logs,
-    created,
-    frames,
-    preimages,
-    trails,
-    codes,
-  };
+  const outcome = { status, gasUsed, output: bytesToHex(output), logs, created };
+  return { ...outcome, frames, preimages, trails, codes: listCodes(evm, frames) };
 }
 
 function listCodes(evm: Evm, frames: Frame[]): Map<Address, Hex> {

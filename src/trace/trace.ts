@@ -65,9 +65,8 @@ export function getLastCall(frame: Frame): number | undefined {
 }
 
 /** Every action with the frame that took it, in the order of execution. */
-export function* listTraceActions({
-  frames,
-}: Pick<Trace, "frames">): Generator<[TraceAction, Frame]> {
+export function* listTraceActions(trace: Pick<Trace, "frames">): Generator<[TraceAction, Frame]> {
+  const { frames } = trace;
   const open = frames.slice(0, 1).map((frame) => ({ frame, next: 0 }));
   for (let top = open.at(-1); top; top = open.at(-1)) {
     const action = top.frame.actions[top.next++];

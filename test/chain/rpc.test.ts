@@ -12,10 +12,10 @@ let front: Front;
 
 afterEach(() => front.stop());
 
-async function nodeThat(handle: (exchange: Exchange) => unknown, patience = {}) {
+async function nodeThat(handle: (exchange: Exchange) => unknown, policy = {}) {
   front = await startFront(handle);
   const endpoint = new Endpoint(`${front.url}/v2/${KEY}`);
-  return new Node({ endpoint, patience: { ...STEADY, ...patience } });
+  return new Node({ endpoint, policy: { ...STEADY, ...policy } });
 }
 
 async function captureFailure(work: Promise<unknown>) {

@@ -82,7 +82,7 @@ function explainFailedStart(words: string, upstream: Endpoint | undefined): Cupe
   );
 }
 
-function environmentFor(upstream: Endpoint | undefined): Record<string, string | undefined> {
+function environmentFor(upstream: Endpoint | undefined): NodeJS.ProcessEnv {
   const kept = Object.entries(environment.inherited()).filter(([name]) => {
     // Anvil would ask a proxy even for a node on this machine, which the proxy cannot reach.
     const isDetour = upstream?.isLoopback && /^(https?|all)_proxy$/i.test(name);

@@ -2,10 +2,11 @@ import { createHash } from "node:crypto";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { type Address, bytesToHex, type Hex, hexToBuffer } from "../../primitives/bytes.js";
+import { asFields } from "../../primitives/json.js";
 import type { Task } from "../../primitives/task.js";
 import { blockHeader } from "../blocks.js";
 import type { Dialect, Node } from "../node.js";
-import { getNodeError } from "../rpc/rpc.js";
+import { unlessRefused } from "../rpc/rpc.js";
 import { HISTORY_CONTRACT, prefetchBlocks } from "./prefetch.js";
 
 const MAX_DUMP_BYTES = 480 * 1024 * 1024;
@@ -26,11 +27,9 @@ export type ChainPosition = {
 export type AnvilDump = { packed: Buffer; digest: string; nonces: Map<Address, bigint> };
 
 type DumpedAccount = { nonce: number; balance: Hex; code: Hex; storage: Record<Hex, Hex> };
-export type AnvilState = {
-  packed: Buffer;
-  accounts: [string, DumpedAccount][];
-  height: number | string;
-};
+type DumpedAccounts = [Address, DumpedAccount][];
+
+export type AnvilState = { packed: Buffer; accounts: DumpedAccounts; height: number | string };
 
 export async function fetchChainPosition(node: Node): Promise<ChainPosition> {
   const latest = await blockHeader(node, "latest");
@@ -55,18 +54,14 @@ export async function restoreClockAndFee(node: Node, position: ChainPosition): P
 
 /** Changes when the node restarts or is reset, after which its snapshot ids mean other things. */
 export async function fetchInstanceId(node: Node, dialect: Dialect): Promise<string> {
-  try {
-    const metadata = await node.request<{ instanceId?: unknown } | null>(`${dialect}_metadata`);
-    return String(metadata?.instanceId);
-  } catch (error) {
-    if (!getNodeError(error)) throw error;
-    return String((await blockHeader(node, 0n)).hash);
-  }
+  const metadata = await node.request(`${dialect}_metadata`).catch(unlessRefused);
+  if (metadata === undefined) return String((await blockHeader(node, 0n)).hash);
+  return String(asFields(metadata).instanceId);
 }
 
 export function dumpState(node: Node): Promise<AnvilDump> {
   return readState(node, ({ accounts, packed }) => {
-    const nonces = new Map(accounts.map(([at, { nonce }]) => [at as Address, BigInt(nonce)]));
+    const nonces = new Map(accounts.map(([at, { nonce }]) => [at, BigInt(nonce)]));
     return { packed, digest: computeDigest(accounts), nonces };
   });
 }
@@ -81,7 +76,7 @@ export async function readState<T>(
   try {
     const json = await promisify(gunzip)(packed, { maxOutputLength: MAX_DUMP_BYTES });
     const { accounts, best_block_number: height } = JSON.parse(json.toString());
-    return read({ packed, accounts: Object.entries(accounts), height });
+    return read({ packed, accounts: Object.entries(accounts) as DumpedAccounts, height });
   } catch {
     throw node.malformed("anvil_dumpState", `a state of at most ${MAX_DUMP_BYTES} bytes`);
   }
@@ -90,13 +85,10 @@ export async function readState<T>(
 /** The slots that these accounts have on an Anvil. */
 export function fetchAnvilSlots(node: Node, addresses: Address[]): Promise<[Address, bigint][]> {
   return readState(node, ({ accounts }) => {
-    const wanted = accounts.filter(([address]) => addresses.includes(address as Address));
-    return wanted.flatMap(([address, { storage }]) => {
-      return Object.keys(storage).map((slot): [Address, bigint] => [
-        address as Address,
-        BigInt(slot),
-      ]);
-    });
+    const wanted = accounts.filter(([address]) => addresses.includes(address));
+    return wanted.flatMap(([address, { storage }]) =>
+      Object.keys(storage).map((slot): [Address, bigint] => [address, BigInt(slot)]),
+    );
   });
 }
 
@@ -120,7 +112,7 @@ export async function loadState(node: Node, dump: AnvilDump): Promise<boolean> {
   return (await dumpState(node)).digest === dump.digest;
 }
 
-function computeDigest(accounts: [string, DumpedAccount][]): string {
+function computeDigest(accounts: DumpedAccounts): string {
   const lines = accounts.flatMap(([address, { nonce, balance, code, storage }]) => {
     // On a fork, a block that is rolled back leaves the entry that the next block writes anyway.
     if (address === HISTORY_CONTRACT) return [];

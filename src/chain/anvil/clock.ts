@@ -16,11 +16,8 @@ const KEPT_STATES = 3_600n;
 /** Fewer blocks than this push out too few states to speak of. */
 const LONG_MOVE = 100n;
 
-export function checkMove(
-  dialect: Dialect,
-  head: BlockHeader,
-  { blocks, timestamp }: HeadMove,
-): void {
+export function checkMove(dialect: Dialect, head: BlockHeader, move: HeadMove): void {
+  const { blocks, timestamp } = move;
   if (dialect === "hardhat" && timestamp !== undefined && timestamp < head.timestamp + blocks) {
     const message = `On Hardhat each block is later than the last. Give a time from ${head.timestamp + blocks} on.`;
     throw new CupelError("INVALID_ARGUMENT", message);
@@ -45,10 +42,12 @@ export async function moveHead(
     await node.request(`${dialect}_mine`, [size], task);
   }
   if (timestamp === undefined) return;
-  if (dialect === "anvil") await prefetchBlocks(node, 1, task);
-  // Anvil's clock may be past the timestamp, after mining or a return to a snapshot. Only it can go
-  // back. From here on nothing is cancelled, which would leave it in 1970.
-  if (dialect === "anvil") await node.request("evm_setTime", [0n]);
+  if (dialect === "anvil") {
+    await prefetchBlocks(node, 1, task);
+    // Anvil's clock may be past the timestamp, after mining or a return to a snapshot. Only it can go
+    // back. From here on nothing is cancelled, which would leave it in 1970.
+    await node.request("evm_setTime", [0n]);
+  }
   await node.request("evm_setNextBlockTimestamp", [timestamp]);
   await node.request("evm_mine");
 }

@@ -6,8 +6,8 @@ import { Node } from "../node.js";
 import { Endpoint } from "../rpc/endpoint.js";
 import { type Anvil, type AnvilOptions, startAnvil } from "./anvil.js";
 
-/** How long news of Anvil's death may trail the request that it broke. */
-const OBITUARY_DELAY_MS = 1_000;
+/** How much later than a request's failure Anvil's exit may be noticed. */
+const EXIT_DELAY_MS = 1_000;
 
 /** One run of our own Anvil. */
 export class EmbeddedAnvil {
@@ -16,15 +16,13 @@ export class EmbeddedAnvil {
   readonly #anvil: Anvil;
   #cause: string | undefined;
   #wasStopped = false;
-  #wasMourned = false;
+  #wasEndReported = false;
 
   static async start(fork: AnvilOptions["fork"]): Promise<EmbeddedAnvil> {
     // Harnesses and unoptimised builds often pass the size limit; deploying one warns instead.
     const flags = ["--disable-code-size-limit", "--no-request-size-limit"];
-    return new EmbeddedAnvil(
-      await startAnvil({ host: await unguessableHost(), fork, flags }),
-      fork,
-    );
+    const anvil = await startAnvil({ host: await unguessableHost(), fork, flags });
+    return new EmbeddedAnvil(anvil, fork);
   }
 
   private constructor(anvil: Anvil, fork: AnvilOptions["fork"]) {
@@ -33,12 +31,12 @@ export class EmbeddedAnvil {
     void anvil.ended.then((cause) => {
       this.#cause = cause;
     });
-    const obituary = async (): Promise<CupelError | undefined> => {
-      await Promise.race([anvil.ended, sleep(OBITUARY_DELAY_MS, undefined, { ref: false })]);
-      return this.hasEnded ? this.mourn() : undefined;
+    const explainExit = async (): Promise<CupelError | undefined> => {
+      await Promise.race([anvil.ended, sleep(EXIT_DELAY_MS, undefined, { ref: false })]);
+      return this.hasEnded ? this.reportEnd() : undefined;
     };
     const upstream = fork && new Endpoint(fork.url);
-    this.node = new Node({ endpoint: this.endpoint, upstream, embedded: { obituary } });
+    this.node = new Node({ endpoint: this.endpoint, upstream, embedded: { explainExit } });
   }
 
   get pid(): number {
@@ -50,12 +48,12 @@ export class EmbeddedAnvil {
   }
 
   /** Whether a caller has been told of the end. Until then a new chain would pass for the old one. */
-  get wasMourned(): boolean {
-    return this.#wasMourned;
+  get wasEndReported(): boolean {
+    return this.#wasEndReported;
   }
 
-  mourn(): CupelError {
-    this.#wasMourned = true;
+  reportEnd(): CupelError {
+    this.#wasEndReported = true;
     const message = this.#wasStopped
       ? "The embedded chain was replaced or closed while this call ran. Call again."
       : `The embedded Anvil died (${this.#cause}), and its contracts, balances and snapshots are lost. The next call starts a new chain: deploy again.`;

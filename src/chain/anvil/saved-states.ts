@@ -62,7 +62,7 @@ export class SavedStates {
     if (!base) moment.lost ??= "another client of the node reverted past it";
     if (!base || moment.lost) throw unreachable(moment, "The chain is unchanged.");
 
-    while (this.#stack.at(-1) !== base) await this.#shelveTop();
+    while (this.#stack.at(-1) !== base) await this.#dumpTop();
     await this.#rewind(base);
     const { dump } = moment;
     if (base === moment || !dump) return;
@@ -124,7 +124,7 @@ export class SavedStates {
     await this.#hold(moment);
   }
 
-  async #shelveTop(): Promise<void> {
+  async #dumpTop(): Promise<void> {
     const moment = this.#stack.at(-1) as SavedMoment;
     if (this.#dialect !== "anvil" || moment.dump) {
       this.#release(moment, "Hardhat drops later snapshots when an earlier one is reverted to");

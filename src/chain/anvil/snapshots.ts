@@ -19,7 +19,7 @@ export type ChainSnapshot = {
   created: number;
   reverts: number;
   moment: SavedMoment;
-  timeline: SavedStates;
+  states: SavedStates;
 };
 
 export type SnapshotRevert = {
@@ -31,7 +31,7 @@ export type SnapshotRevert = {
 /** The snapshots of one audit, on whichever nodes, by id and by name. */
 export class Snapshots {
   readonly #all: ChainSnapshot[] = [];
-  readonly #timelines = new WeakMap<Node, SavedStates>();
+  readonly #statesByNode = new WeakMap<Node, SavedStates>();
   /** Names of snapshots being taken, perhaps on another node. */
   readonly #claimed = new Set<string>();
 
@@ -42,21 +42,13 @@ export class Snapshots {
   ): Promise<ChainSnapshot> {
     const name = label.name === undefined ? undefined : parseName(label.name);
     return node.exclusively(async () => {
-      const timeline = await this.#getTimeline(node, task);
+      const states = await this.#fetchStates(node, task);
       if (name !== undefined) this.#claim(name);
       try {
-        const moment = await timeline.mark();
+        const moment = await states.mark();
         const id = `0x${(this.#all.length + 1).toString(16)}`;
-        const { description } = label;
-        const snapshot = {
-          id,
-          name,
-          description,
-          created: Date.now(),
-          reverts: 0,
-          moment,
-          timeline,
-        };
+        const made = { id, name, description: label.description, created: Date.now() };
+        const snapshot = { ...made, reverts: 0, moment, states };
         this.#all.push(snapshot);
         return snapshot;
       } finally {
@@ -67,39 +59,39 @@ export class Snapshots {
 
   revert(node: Node, idOrName: string, task?: Task): Promise<SnapshotRevert> {
     return node.exclusively(async () => {
-      const timeline = await this.#getTimeline(node, task);
+      const states = await this.#fetchStates(node, task);
       const snapshot = this.#find(idOrName);
-      if (snapshot.timeline !== timeline) throw this.#elsewhere(snapshot);
+      if (snapshot.states !== states) throw this.#elsewhere(snapshot);
       const others = this.#all.filter((other) => this.#isUsable(other));
-      await timeline.goTo(snapshot.moment);
+      await states.goTo(snapshot.moment);
       snapshot.reverts += 1;
-      const lost = others.filter((other) => other.timeline === timeline && other.moment.lost);
+      const lost = others.filter((other) => other.states === states && other.moment.lost);
       return { snapshot: { ...snapshot }, lost };
     });
   }
 
   /** Forgets a node that has ended, so that the names of its snapshots are free again. */
   abandon(node: Node): void {
-    this.#timelines.delete(node);
-    for (const { timeline, moment } of this.#all) {
-      if (timeline.node === node) moment.dump = undefined;
+    this.#statesByNode.delete(node);
+    for (const { states, moment } of this.#all) {
+      if (states.node === node) moment.dump = undefined;
     }
   }
 
-  async #getTimeline(node: Node, task?: Task): Promise<SavedStates> {
+  async #fetchStates(node: Node, task?: Task): Promise<SavedStates> {
     const dialect = await node.requireDevelopment("A snapshot", task);
     const instance = await fetchInstanceId(node, dialect);
     task?.signal?.throwIfAborted();
-    const known = this.#timelines.get(node);
+    const known = this.#statesByNode.get(node);
     if (known?.instance === instance) return known;
     this.abandon(node);
-    const timeline = new SavedStates(node, dialect, instance);
-    this.#timelines.set(node, timeline);
-    return timeline;
+    const states = new SavedStates(node, dialect, instance);
+    this.#statesByNode.set(node, states);
+    return states;
   }
 
-  #isUsable({ timeline, moment }: ChainSnapshot): boolean {
-    return this.#timelines.get(timeline.node) === timeline && !moment.lost;
+  #isUsable({ states, moment }: ChainSnapshot): boolean {
+    return this.#statesByNode.get(states.node) === states && !moment.lost;
   }
 
   #claim(name: string): void {
@@ -131,15 +123,13 @@ export class Snapshots {
   }
 
   #elsewhere(snapshot: ChainSnapshot): CupelError {
-    const { node } = snapshot.timeline;
+    const { node } = snapshot.states;
     const problem =
-      this.#timelines.get(node) === snapshot.timeline
+      this.#statesByNode.get(node) === snapshot.states
         ? `was taken on another node, ${node.label}. Pass that node as rpc`
         : "is lost: its chain has since restarted or been replaced. Take a new one";
-    return new CupelError(
-      "SNAPSHOT_NOT_FOUND",
-      `Snapshot ${formatSnapshotTitle(snapshot)} ${problem}.`,
-    );
+    const message = `Snapshot ${formatSnapshotTitle(snapshot)} ${problem}.`;
+    return new CupelError("SNAPSHOT_NOT_FOUND", message);
   }
 }
 

@@ -8,7 +8,7 @@ import {
 import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import type { Node } from "../node.js";
-import { getNodeError } from "../rpc/rpc.js";
+import { unlessRefused } from "../rpc/rpc.js";
 import { storageAt } from "../storage.js";
 
 /** A view of a token that returns a number. */
@@ -51,7 +51,7 @@ export async function findStoredNumber(
     const tryWord = (word: bigint): Promise<bigint | undefined> =>
       ask(node, getter, { [address]: { stateDiff: { [wordToHex(slot)]: wordToHex(word) } } }, task);
     const word = await storageAt(node, address, "latest", task)(slot);
-    const field = await getField(tryWord);
+    const field = await probeField(tryWord);
     if (field && wanted > field.mask) {
       const message = `${subject} is stored in ${field.mask.toString(2).length} bits, which ${wanted} does not fit. Give ${field.mask} at most.`;
       throw new CupelError("INVALID_ARGUMENT", message);
@@ -71,7 +71,7 @@ export function withNumber(word: bigint, { shift, mask }: StoredNumber, value: b
 }
 
 /** The bits of the slot that the getter returns as they are: a balance may share it with flags. */
-async function getField(
+async function probeField(
   tryWord: (word: bigint) => Promise<bigint | undefined>,
 ): Promise<{ shift: bigint; mask: bigint } | undefined> {
   const mask = await tryWord(MAX_WORD);
@@ -89,11 +89,8 @@ async function slotsRead(
   task?: Task,
 ): Promise<{ address: Address; slot: bigint }[]> {
   type Reply = { accessList?: { address?: unknown; storageKeys?: unknown[] }[] } | null;
-  const reply = await node.request<Reply>(
-    "eth_createAccessList",
-    [{ to: token, data }, "latest"],
-    task,
-  );
+  const params = [{ to: token, data }, "latest"];
+  const reply = await node.request<Reply>("eth_createAccessList", params, task);
   if (!Array.isArray(reply?.accessList)) throw node.malformed("eth_createAccessList", "a list");
   const slots = reply.accessList.flatMap(({ address, storageKeys = [] }) =>
     storageKeys.map((key) => ({
@@ -111,12 +108,7 @@ async function ask(
   overrides: object | undefined,
   task?: Task,
 ): Promise<bigint | undefined> {
-  try {
-    const params = [{ to: token, data }, "latest", ...(overrides ? [overrides] : [])];
-    const result = await node.bytes("eth_call", params, task);
-    return result.length >= 66 ? BigInt(result.slice(0, 66)) : undefined;
-  } catch (error) {
-    if (getNodeError(error)) return undefined;
-    throw error;
-  }
+  const params = [{ to: token, data }, "latest", ...(overrides ? [overrides] : [])];
+  const result = await node.bytes("eth_call", params, task).catch(unlessRefused);
+  return result && result.length >= 66 ? BigInt(result.slice(0, 66)) : undefined;
 }

@@ -6,7 +6,7 @@ import type { Task } from "../../primitives/task.js";
 import { Cache, contentKey } from "../../store/cache.js";
 import type { Node } from "../node.js";
 import { isPublicNetwork } from "../rpc/networks.js";
-import { getNodeError } from "../rpc/rpc.js";
+import { unlessRefused } from "../rpc/rpc.js";
 import { ETHERSCAN_URL, fetchFromEtherscan } from "./etherscan.js";
 import { fetchFromSourcify, SOURCIFY_URL } from "./sourcify.js";
 import type { Verified } from "./verified.js";
@@ -43,22 +43,19 @@ export class Explorer {
     const id = contentKey("explorer", FORMAT, sourcify, base, `${chainId}`, address);
     const search = async (): Promise<Verified | CupelError | undefined> => {
       task.progress?.(`Looking for the verified source of ${address}`);
-      const first = await fetchFromSourcify(sourcify, chainId, address, task).catch(asValue);
-      const found =
-        (first && !(first instanceof CupelError)) || !key
-          ? first
-          : ((await fetchFromEtherscan({ base, key }, chainId, address, task).catch(asValue)) ??
-            first);
+      let found = await fetchFromSourcify(sourcify, chainId, address, task).catch(asValue);
+      if (key && (!found || found instanceof CupelError)) {
+        const second = fetchFromEtherscan({ base, key }, chainId, address, task);
+        found = (await second.catch(asValue)) ?? found;
+      }
       if (found && !(found instanceof CupelError)) await this.#cache.write(id, found);
       return found;
     };
 
     let recent = this.#recent.get(id);
     if (!recent || Date.now() - recent.at > REMEMBER_MS) {
-      recent = {
-        found: (await this.#cache.read<Verified>(id)) ?? (await search()),
-        at: Date.now(),
-      };
+      const found = (await this.#cache.read<Verified>(id)) ?? (await search());
+      recent = { found, at: Date.now() };
       if (this.#recent.size >= MAX_REMEMBERED) this.#recent.clear();
       this.#recent.set(id, recent);
     }
@@ -71,15 +68,12 @@ export class Explorer {
 export async function fetchPublicChainId(node: Node, task?: Task): Promise<bigint | undefined> {
   const dialect = await node.dialect(task);
   let chainId = await node.chainId(task);
-  if (dialect) {
-    try {
-      const { forkedNetwork } = asFields(await node.request(`${dialect}_metadata`, [], task));
-      const forked = asFields(forkedNetwork).chainId;
-      if (!Number.isSafeInteger(forked)) return undefined;
-      chainId = BigInt(forked as number);
-    } catch (error) {
-      if (!getNodeError(error)) throw error;
-    }
+  const metadata =
+    dialect && (await node.request(`${dialect}_metadata`, [], task).catch(unlessRefused));
+  if (metadata !== undefined) {
+    const forked = asFields(asFields(metadata).forkedNetwork).chainId;
+    if (!Number.isSafeInteger(forked)) return undefined;
+    chainId = BigInt(forked as number);
   }
   return (await isPublicNetwork(chainId)) ? chainId : undefined;
 }

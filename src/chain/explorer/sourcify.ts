@@ -1,13 +1,8 @@
 import type { Address } from "../../primitives/bytes.js";
-import { asFields } from "../../primitives/json.js";
+import { asFields, asText } from "../../primitives/json.js";
 import type { Task } from "../../primitives/task.js";
 import { fetchFromService, type Service, serviceError } from "../rpc/web-api.js";
-import {
-  parseExplorerAbi,
-  parseExplorerSources,
-  parseExplorerText,
-  type Verified,
-} from "./verified.js";
+import { parseExplorerAbi, parseExplorerSources, type Verified } from "./verified.js";
 
 export const SOURCIFY_URL = "https://sourcify.dev/server";
 
@@ -27,16 +22,16 @@ export async function fetchFromSourcify(
   if (reply.match === null || reply.customCode === "unsupported_chain") return undefined;
   const compilation = asFields(reply.compilation);
   if (status !== 200 || typeof compilation.name !== "string") {
-    const words = parseExplorerText(reply.message) || "no contract";
+    const words = asText(reply.message) || "no contract";
     const advice = status < 500 ? "Check SOURCIFY_URL" : "Try again later";
     throw serviceError(SOURCIFY, `answered HTTP ${status} with ${words}`, advice);
   }
   return {
     explorer: "Sourcify",
     name: compilation.name,
-    path: parseExplorerText(compilation.fullyQualifiedName).replace(/:[^:]*$/, "") || undefined,
-    language: parseExplorerText(compilation.language),
-    compilerVersion: parseExplorerText(compilation.compilerVersion),
+    path: asText(compilation.fullyQualifiedName).replace(/:[^:]*$/, "") || undefined,
+    language: asText(compilation.language),
+    compilerVersion: asText(compilation.compilerVersion),
     settings: asFields(compilation.compilerSettings),
     sources: parseExplorerSources(reply.sources),
     abi: parseExplorerAbi(reply.abi),

@@ -4,14 +4,7 @@ import { asFields } from "../../primitives/json.js";
 import type { PublishedSource } from "../../project/build/published.js";
 
 /** What an explorer claims about a contract. Nothing in it has been checked, or sanitized. */
-export type Verified = PublishedSource & {
-  explorer: "Sourcify" | "Etherscan";
-  abi: Abi;
-};
-
-export function parseExplorerText(value: unknown): string {
-  return typeof value === "string" ? value : "";
-}
+export type Verified = PublishedSource & { explorer: "Sourcify" | "Etherscan"; abi: Abi };
 
 /** Sources as solc's standard JSON lists them. One that only names a URL is left out. */
 export function parseExplorerSources(value: unknown): Verified["sources"] {

@@ -1,5 +1,5 @@
 import type { Task } from "../../primitives/task.js";
-import { type Connection, callBatch, callRpc, getNodeError, type RpcCall } from "./rpc.js";
+import { type Connection, callBatch, callRpc, type RpcCall, unlessRefused } from "./rpc.js";
 
 /** Under the caps of most providers. */
 const FIRST_LIMIT = 50;
@@ -44,8 +44,7 @@ export class Batcher {
   }
 
   #alone({ method, params }: RpcCall, optional: boolean, task: Task): Promise<unknown> {
-    return callRpc(this.#connection, method, params, task).catch((error) => {
-      if (!optional || !getNodeError(error)) throw error;
-    });
+    const result = callRpc(this.#connection, method, params, task);
+    return optional ? result.catch(unlessRefused) : result;
   }
 }

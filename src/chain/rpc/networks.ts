@@ -29,18 +29,15 @@ export async function locateNode(text: string): Promise<NodeLocation> {
   const typed = text.trim();
   if (!NETWORK_NAME.test(typed)) return { url: typed };
 
-  const chains = Object.entries(await import("viem/chains")).filter(isChain);
+  const chains = await loadChains();
   const wanted = squash(ALIASES[squash(typed)] ?? typed);
   const found = chains.find(([name, { id }]) => squash(name) === wanted || `${id}` === typed);
   if (!found) {
     const url = environment.rpcUrl(variableStem(typed));
     if (url) return { url };
     // What was typed is not repeated: it may be a key pasted in place of its URL.
-    const suggestion = didYouMean(
-      typed,
-      chains.map(([name]) => name),
-    );
-    const message = `No network has that name or chain id.${suggestion} Give the node's URL, or name it in a variable such as MY_CHAIN_RPC_URL for "my-chain".`;
+    const names = chains.map(([name]) => name);
+    const message = `No network has that name or chain id.${didYouMean(typed, names)} Give the node's URL, or name it in a variable such as MY_CHAIN_RPC_URL for "my-chain".`;
     throw new CupelError("INVALID_ARGUMENT", message);
   }
 
@@ -69,15 +66,17 @@ export async function findChainId(network: string | number): Promise<bigint> {
 
 /** Whether viem knows a chain of this id, whose node is not on the user's own machine. */
 export async function isPublicNetwork(chainId: bigint): Promise<boolean> {
-  const chains = Object.entries(await import("viem/chains")).filter(isChain);
-  const namesakes = chains.filter(([, { id }]) => BigInt(id) === chainId);
+  const namesakes = (await loadChains()).filter(([, { id }]) => BigInt(id) === chainId);
   const isLocal = ([, { rpcUrls }]: [string, Chain]): boolean =>
     /\/\/(localhost|127\.)/.test(rpcUrls.default.http[0] ?? "");
   return namesakes.length > 0 && !namesakes.some(isLocal);
 }
 
-function isChain(entry: [string, unknown]): entry is [string, Chain] {
-  return typeof (entry[1] as Partial<Chain> | undefined)?.id === "number";
+async function loadChains(): Promise<[name: string, Chain][]> {
+  const exported: [string, unknown][] = Object.entries(await import("viem/chains"));
+  return exported.filter(
+    (entry): entry is [string, Chain] => typeof Object(entry[1]).id === "number",
+  );
 }
 
 function squash(name: string): string {

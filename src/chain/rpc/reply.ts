@@ -27,6 +27,14 @@ export type RpcOutcome = { result: unknown } | RpcFault;
 /** The id of a request that is not in a batch. */
 export const LONE_ID = 1;
 
+export const CUT_SHORT: RpcFault = {
+  problem: "cut its reply short",
+  advice: "Try again, or use another",
+  passing: true,
+};
+
+const CHECK_URL = "Check that this is its RPC URL";
+
 const RATE_LIMIT =
   /rate.?limit|too many requests|request rate|requests? limit|per second|capacity/i;
 
@@ -91,16 +99,9 @@ export function parseRpcReply({ status, retryAfter, body }: HttpReply): RpcOutco
   }
 
   const start = body.trimStart()[0];
-  if (start === "<") {
-    return { problem: "sent HTML, not JSON-RPC", advice: "Check that this is its RPC URL" };
-  }
-  if (!reply && (start === "{" || start === undefined)) {
-    return { problem: "cut its reply short", advice: "Try again, or use another", passing: true };
-  }
-  return {
-    problem: "sent something other than JSON-RPC",
-    advice: "Check that this is its RPC URL",
-  };
+  if (start === "<") return { problem: "sent HTML, not JSON-RPC", advice: CHECK_URL };
+  if (!reply && (start === "{" || start === undefined)) return CUT_SHORT;
+  return { problem: "sent something other than JSON-RPC", advice: CHECK_URL };
 }
 
 /** Then the words are a contract's, and say nothing about the node. */
@@ -115,7 +116,7 @@ function statusFault(status: number, body: string): RpcFault {
   if (status < 400)
     return { problem, status, advice: "Redirects are not followed: give the final URL" };
   if (status === 401 || status === 403) return { ...fault, advice: "Check the key in its URL" };
-  if (status < 500) return { ...fault, advice: "Check that this is its RPC URL" };
+  if (status < 500) return { ...fault, advice: CHECK_URL };
   return { ...fault, advice: "Try again, or use another", passing: true };
 }
 

@@ -4,7 +4,14 @@ import { CupelError, getErrorMessage } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import { Endpoint } from "./endpoint.js";
 import { type HttpReply, send } from "./http.js";
-import { LONE_ID, parseRpcReply, type RpcFault, type RpcOutcome, readBatchReply } from "./reply.js";
+import {
+  CUT_SHORT,
+  LONE_ID,
+  parseRpcReply,
+  type RpcFault,
+  type RpcOutcome,
+  readBatchReply,
+} from "./reply.js";
 
 export type RetryPolicy = {
   /** How long a node may stay silent before we ask whether it is alive, and then wait for that. */
@@ -16,7 +23,7 @@ export type RetryPolicy = {
   backoffMs: number[];
 };
 
-const PATIENCE: RetryPolicy = {
+const DEFAULT_POLICY: RetryPolicy = {
   silenceMs: 4_000,
   lookupMs: 15_000,
   workMs: 120_000,
@@ -26,14 +33,14 @@ const PATIENCE: RetryPolicy = {
 const LONGEST_RETRY_AFTER_MS = 5_000;
 const REPEATABLE =
   /^(eth_(?!send|sign|submit|new|uninstall|getFilterChanges)|net_|web3_|debug_(trace|get)|trace_|\w+_(metadata|nodeInfo|getAutomine)$)/;
-const LABORIOUS =
+const SLOW_METHODS =
   /^(eth_(call|estimateGas|createAccessList|getLogs|getProof|send)|debug_|trace_|anvil_|hardhat_|evm_)/;
 
 export type Connection = {
   endpoint: Endpoint;
   /** The node that this one forks, whose URL it may repeat in an error. */
   upstream?: Endpoint | undefined;
-  patience?: RetryPolicy | undefined;
+  policy?: RetryPolicy | undefined;
 };
 
 export type RpcCall = { method: string; params: unknown[] };
@@ -49,6 +56,11 @@ export function getNodeError(error: unknown): NodeError | undefined {
   return isRefusal ? (error.context as NodeError) : undefined;
 }
 
+/** For `catch`: what the node refused has no result, and any other failure stands. */
+export function unlessRefused(error: unknown): undefined {
+  if (!getNodeError(error)) throw error;
+}
+
 /** One JSON-RPC call. A read is tried again after a passing fault; a change never is. */
 export function callRpc(
   connection: Connection,
@@ -56,11 +68,8 @@ export function callRpc(
   params: unknown[],
   task: Task = {},
 ): Promise<unknown> {
-  return exchange(
-    connection,
-    { method, body: envelope(method, params), read: parseRpcReply },
-    task,
-  );
+  const message = { method, body: envelope(method, params), read: parseRpcReply };
+  return exchange(connection, message, task);
 }
 
 /** Reads in one request. Nothing if the node takes no batch of this size. */
@@ -77,14 +86,16 @@ export async function callBatch(
 
 async function exchange(connection: Connection, message: Message, task: Task): Promise<unknown> {
   const { method } = message;
-  const pauses = REPEATABLE.test(method) ? [...(connection.patience ?? PATIENCE).backoffMs] : [];
+  const pauses = REPEATABLE.test(method)
+    ? [...(connection.policy ?? DEFAULT_POLICY).backoffMs]
+    : [];
   for (;;) {
     const outcome = await attempt(connection, message, task);
     if ("result" in outcome) return outcome.result;
     const pause = pauses.shift();
     const asked = outcome.retryAfterMs ?? 0;
     if (!outcome.passing || pause === undefined || asked > LONGEST_RETRY_AFTER_MS) {
-      throw getError(connection, method, outcome);
+      throw toRpcError(connection, method, outcome);
     }
     // A node that names its own pause gets it once, so that a refusal still comes within seconds.
     if (asked > 1_000) pauses.length = 0;
@@ -93,7 +104,7 @@ async function exchange(connection: Connection, message: Message, task: Task): P
 }
 
 async function attempt(
-  { endpoint, patience = PATIENCE }: Connection,
+  { endpoint, policy = DEFAULT_POLICY }: Connection,
   { method, body, read }: Message,
   task: Task,
 ): Promise<RpcOutcome> {
@@ -102,15 +113,15 @@ async function attempt(
   const cancel = (): void => controller.abort();
   task.signal?.addEventListener("abort", cancel);
   const started = Date.now();
-  const deadline = setTimeout(cancel, LABORIOUS.test(method) ? patience.workMs : patience.lookupMs);
+  const deadline = setTimeout(cancel, SLOW_METHODS.test(method) ? policy.workMs : policy.lookupMs);
   // Silence alone does not tell a hung node from a busy one; a second, trivial request does.
   const watchdog = setTimeout(async () => {
-    const isAlive = await answers(endpoint, patience.silenceMs, controller.signal);
+    const isAlive = await answers(endpoint, policy.silenceMs, controller.signal);
     if (controller.signal.aborted) return;
     if (!isAlive) return cancel();
     task.progress?.(`Waiting for ${endpoint.label} to answer ${method}`);
     watchdog.refresh();
-  }, patience.silenceMs);
+  }, policy.silenceMs);
 
   try {
     const reply = await send(endpoint, body, {
@@ -165,19 +176,19 @@ function connectionFault(error: unknown): RpcFault {
     return { problem: "refused the connection", advice: "Start it, or check the URL" };
   }
   if (code === "ENOTFOUND" || code === "EAI_AGAIN") {
-    return {
-      problem: "has a host name that does not resolve",
-      advice: "Check the URL and the network",
-    };
+    const problem = "has a host name that does not resolve";
+    return { problem, advice: "Check the URL and the network" };
   }
-  if (code === "ECONNRESET" || code === "EPIPE") {
-    return { problem: "cut its reply short", advice: "Try again, or use another", passing: true };
-  }
+  if (code === "ECONNRESET" || code === "EPIPE") return CUT_SHORT;
   const words = getErrorMessage(error) || code;
   return { problem: "could not be read", words, advice: "Check the URL" };
 }
 
-function getError({ endpoint, upstream }: Connection, method: string, fault: RpcFault): CupelError {
+function toRpcError(
+  { endpoint, upstream }: Connection,
+  method: string,
+  fault: RpcFault,
+): CupelError {
   const quote = (text: string): string => Endpoint.quote(text, endpoint, upstream);
   const words = fault.words ? quote(fault.words).replace(/\.$/, "") : "";
   const cause = `The node at ${endpoint.label} ${fault.problem} (${method})${words && `: ${words}`}.`;

@@ -44,11 +44,8 @@ export async function fetchFromService(
     if (pause === undefined || asked > LONGEST_RETRY_AFTER_MS) {
       if (!isLimited) return { status, json };
       const wait = asked > 0 ? `${Math.ceil(asked / 1000)} s` : "a moment";
-      throw serviceError(
-        service,
-        `is rate-limiting requests (HTTP ${status})`,
-        `Wait ${wait} and try again`,
-      );
+      const problem = `is rate-limiting requests (HTTP ${status})`;
+      throw serviceError(service, problem, `Wait ${wait} and try again`);
     }
     if (asked > 2_000) pauses.length = 0;
     task.progress?.(`Waiting to ask ${service.name} again`);

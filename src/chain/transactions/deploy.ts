@@ -61,13 +61,8 @@ export function deployWithLibraries(
       const runtime = await site.node
         .bytes("eth_getCode", [address, "latest"])
         .catch(() => "0x" as const);
-      site.deployments.record(site.node, {
-        contractId: contract.id,
-        address,
-        txHash,
-        creation,
-        runtime,
-      });
+      const deployment = { contractId: contract.id, address, txHash, creation, runtime };
+      site.deployments.record(site.node, deployment);
       return sent;
     }
 

@@ -58,9 +58,9 @@ export async function fetchReceipt(
     gasUsed: quantity("gasUsed"),
     effectiveGasPrice: raw.effectiveGasPrice
       ? quantity("effectiveGasPrice")
-      : await pricePaid(node, txHash, task),
+      : await fetchPricePaid(node, txHash, task),
     succeeded,
-    logs: raw.logs.map((log) => getMinedLog(node, log ?? {})),
+    logs: raw.logs.map((log) => parseMinedLog(node, log ?? {})),
     contractAddress:
       succeeded && raw.contractAddress
         ? node.toBytes(raw.contractAddress, "a receipt's contractAddress", 20)
@@ -69,12 +69,12 @@ export async function fetchReceipt(
 }
 
 /** Receipts from before London lack the price. */
-async function pricePaid(node: Node, txHash: Hex, task?: Task): Promise<bigint> {
+async function fetchPricePaid(node: Node, txHash: Hex, task?: Task): Promise<bigint> {
   const mined = await node.request<Fields | null>("eth_getTransactionByHash", [txHash], task);
   return node.toQuantity(mined?.gasPrice, "a transaction's gasPrice");
 }
 
-function getMinedLog(node: Node, log: Fields): MinedLog {
+function parseMinedLog(node: Node, log: Fields): MinedLog {
   return {
     ...parseLog(node, log),
     logIndex: Number(node.toQuantity(log.logIndex, "a log's index")),
@@ -105,10 +105,8 @@ export async function awaitReceipt(
       await refuseDropped(node, txHash);
     const state = `${seen} of ${count(confirmations, "confirmation")}`;
     if (Date.now() > deadline) {
-      throw new CupelError(
-        "RPC_ERROR",
-        `The wait ended after ${wait.limitMs / 1000} s with ${state}.`,
-      );
+      const message = `The wait ended after ${wait.limitMs / 1000} s with ${state}.`;
+      throw new CupelError("RPC_ERROR", message);
     }
     if (pause === wait.longestPauseMs) task?.progress?.(`Waiting for ${txHash}: ${state}`);
     await sleep(pause, undefined, { signal: task?.signal });
@@ -160,16 +158,11 @@ async function tracedOutput(
   const options = isHardhat
     ? { disableMemory: true, disableStack: true, disableStorage: true }
     : { tracer: "callTracer", tracerConfig: { onlyTopCall: true } };
-  const trace = await node.request<Fields>(
-    "debug_traceTransaction",
-    [receipt.txHash, options],
-    task,
-  );
+  const params = [receipt.txHash, options];
+  const trace = await node.request<Fields>("debug_traceTransaction", params, task);
   if (!isHardhat && typeof trace.type !== "string") throw node.malformed("a trace", "a call");
-  const output = String((isHardhat ? trace.returnValue : trace.output) ?? "").replace(
-    /^(0x)?/,
-    "0x",
-  );
+  const returned = isHardhat ? trace.returnValue : trace.output;
+  const output = String(returned ?? "").replace(/^(0x)?/, "0x");
   const error = typeof trace.error === "string" ? node.quote(trace.error) : undefined;
   const halt = error && !/revert/i.test(error) ? error.replace(/^(out of gas).*/, "$1") : undefined;
   return { data: node.toBytes(output, "a trace's output"), halt };

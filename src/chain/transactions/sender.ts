@@ -76,7 +76,7 @@ export async function senderOn(node: Node, options: SenderOptions, task?: Task):
   };
 }
 
-/** Who would send if nobody were named. It needs no leave to broadcast, as nothing is signed. */
+/** Who would send if nobody were named. It needs no permission to broadcast, as nothing is signed. */
 export async function likelySender(node: Node, task?: Task): Promise<Address> {
   const key = (await node.isDevelopment(task)) ? undefined : environment.privateKey();
   return key ? getAddress(await parsePrivateKey(key, "PRIVATE_KEY")) : node.defaultSender(task);
@@ -148,11 +148,8 @@ async function broadcast(
     throw node.malformed("eth_chainId", "a chain id");
   if (transaction.nonce > Number.MAX_SAFE_INTEGER) throw node.malformed("the sender", "a nonce");
   const { from, nonce, ...fields } = transaction;
-  const signed = await account.signTransaction({
-    ...fields,
-    nonce: Number(nonce),
-    chainId: Number(chainId),
-  });
+  const unsigned = { ...fields, nonce: Number(nonce), chainId: Number(chainId) };
+  const signed = await account.signTransaction(unsigned);
   const txHash = keccak(signed);
   task?.signal?.throwIfAborted();
 
@@ -166,12 +163,8 @@ async function broadcast(
   }
   return whileSent(node, txHash, async () => {
     const receipt = await awaitReceipt(node, txHash, confirmations, NETWORK_WAIT, task);
-    return {
-      transaction,
-      receipt,
-      output: await fetchOutput(node, transaction, receipt, task),
-      notes: [],
-    };
+    const output = await fetchOutput(node, transaction, receipt, task);
+    return { transaction, receipt, output, notes: [] };
   });
 }
 

@@ -3,7 +3,7 @@ import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import { blockHeader } from "../blocks.js";
 import type { Dialect, Node } from "../node.js";
-import { getNodeError, type NodeError } from "../rpc/rpc.js";
+import { getNodeError, type NodeError, unlessRefused } from "../rpc/rpc.js";
 
 /** Some chains state a block gas limit of 2^50; an endless loop must still end. */
 const MAX_GAS = 100_000_000n;
@@ -30,11 +30,8 @@ type Call = { from: Address; to: Address | undefined; data: Hex; value: bigint }
 /** With the field names of JSON-RPC. */
 export type FilledTransaction = Call & Fees & { gas: bigint; nonce: bigint };
 
-export function checkFees({
-  gasPrice,
-  maxFeePerGas,
-  maxPriorityFeePerGas,
-}: Partial<TransactionDraft>): void {
+export function checkFees(draft: Partial<TransactionDraft>): void {
+  const { gasPrice, maxFeePerGas, maxPriorityFeePerGas } = draft;
   if (gasPrice !== undefined && (maxFeePerGas ?? maxPriorityFeePerGas) !== undefined) {
     const message =
       "gasPrice (legacy) excludes maxFeePerGas and maxPriorityFeePerGas (EIP-1559). Give one kind.";
@@ -67,7 +64,7 @@ export async function fillTransaction(
     );
   }
   const call = { from, to: draft.to, data: draft.data, value: draft.value ?? 0n };
-  const fees = await getFees(node, draft, block.baseFee, task);
+  const fees = await fetchFees(node, draft, block.baseFee, task);
   const price = "gasPrice" in fees ? fees.gasPrice : fees.maxFeePerGas;
   const requireFunds = (gas: bigint): void => {
     const cost = call.value + gas * price;
@@ -116,11 +113,7 @@ async function estimatedGas(node: Node, call: Call, ceiling: bigint, task?: Task
     const { reason, data } = needed;
     const message = `The transaction was not sent, since it would fail and still cost gas (${reason}). Look into it with simulate_tx, or give gasLimit to send it anyway.`;
     const isRevertData = typeof data === "string" && /^0x([0-9a-f]{2})+$/i.test(data);
-    throw new CupelError(
-      "TRANSACTION_REJECTED",
-      message,
-      isRevertData ? { revertData: data } : undefined,
-    );
+    throw rejected(message, isRevertData ? { revertData: data } : undefined);
   }
   if (needed === PLAIN_TRANSFER_GAS) return needed;
   // State can change before the transaction is mined. Unused gas is not charged.
@@ -137,7 +130,7 @@ function estimate(node: Node, call: Call, task?: Task): Promise<bigint | NodeErr
   });
 }
 
-async function getFees(
+async function fetchFees(
   node: Node,
   draft: TransactionDraft,
   baseFee: bigint | undefined,
@@ -151,10 +144,8 @@ async function getFees(
   const base = baseFee ?? 0n;
   const tip =
     draft.maxPriorityFeePerGas ??
-    (await node.quantity("eth_maxPriorityFeePerGas", [], task).catch((error) => {
-      if (!getNodeError(error)) throw error;
-      return going > base ? going - base : 0n;
-    }));
+    (await node.quantity("eth_maxPriorityFeePerGas", [], task).catch(unlessRefused)) ??
+    (going > base ? going - base : 0n);
   // Twice the base fee outlasts five full blocks. The going price covers a base fee set by hand.
   const maxFeePerGas = draft.maxFeePerGas ?? (going > 2n * base ? going : 2n * base) + tip;
   return { maxFeePerGas, maxPriorityFeePerGas: least(tip, maxFeePerGas) };
@@ -164,6 +155,6 @@ function least(a: bigint, b: bigint): bigint {
   return a < b ? a : b;
 }
 
-function rejected(message: string): CupelError {
-  return new CupelError("TRANSACTION_REJECTED", message);
+function rejected(message: string, context?: Record<string, unknown>): CupelError {
+  return new CupelError("TRANSACTION_REJECTED", message, context);
 }

@@ -11,7 +11,7 @@ import { renderCallTree } from "../../report/call-tree.js";
 import { renderCampaign } from "../../report/campaign.js";
 import { campaignJob } from "../../report/ci/campaign.js";
 import { undoneJob } from "../../report/ci/job.js";
-import { withPageLine } from "../../report/page-line.js";
+import { withPageLine } from "../../report/sections.js";
 import { stackLine } from "../../report/simulation.js";
 import { writeAtomically } from "../../store/atomic.js";
 import { openCiFiles } from "../ci-files.js";

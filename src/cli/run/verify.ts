@@ -5,7 +5,7 @@ import type { Task } from "../../primitives/task.js";
 import { type FileResult, verificationJob } from "../../report/ci/verification.js";
 import { renderPage } from "../../report/html/document.js";
 import { type PageCheck, verificationPage } from "../../report/html/storage.js";
-import { withPageLine } from "../../report/page-line.js";
+import { withPageLine } from "../../report/sections.js";
 import { renderStorage } from "../../report/storage.js";
 import { renderVerdict } from "../../report/verdict.js";
 import { Session } from "../../session/session.js";

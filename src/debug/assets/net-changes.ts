@@ -1,5 +1,6 @@
 import { inUnits } from "../../abi/format.js";
 import { checksumAddress } from "../../primitives/bytes.js";
+import { groupBy } from "../../primitives/group-by.js";
 import type { NetChange, Transfer } from "../simulation.js";
 
 /** What each account gained or lost of each asset. The zero address only mints and burns tokens. */
@@ -15,13 +16,11 @@ export function netChanges(transfers: Iterable<Transfer>): NetChange[] {
     }
   }
   const changes = [...sums.values()].filter(({ sum }) => sum !== 0n);
-  const byAccount = new Map<string, NetChange[]>();
-  for (const { transfer, address, sum } of changes) {
+  const byAccount = groupBy(changes, ({ address }) => address);
+  return [...byAccount.values()].flat().map(({ transfer, address, sum }) => {
     const { kind, token, symbol, decimals, tokenId } = transfer;
     const [sign, size] = sum < 0n ? ["-", -sum] : ["", sum];
-    const ofAccount = byAccount.get(address) ?? [];
-    byAccount.set(address, ofAccount);
-    ofAccount.push({
+    return {
       address: checksumAddress(address),
       kind,
       ...(token && { token }),
@@ -29,7 +28,6 @@ export function netChanges(transfers: Iterable<Transfer>): NetChange[] {
       ...(tokenId && { tokenId }),
       amount: `${sum}`,
       ...(decimals !== undefined && { formatted: sign + inUnits(`${size}`, decimals) }),
-    });
-  }
-  return [...byAccount.values()].flat();
+    };
+  });
 }

@@ -3,8 +3,7 @@ import { type Address, byteLength, type Hex, hexToBuffer } from "../../primitive
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Sandbox } from "../../simulation/simulation-pool.js";
 import type { Trace } from "../../trace/trace.js";
-import type { Token } from "./transfers.js";
-import { findTransfers } from "./transfers.js";
+import { findTransfers, type Token } from "./transfers.js";
 
 const MAX_TOKENS = 32;
 const SYMBOL = "0x95d89b41";

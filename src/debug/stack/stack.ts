@@ -1,4 +1,4 @@
-import { toSelector } from "../../abi/functions.js";
+import { listFunctions, toSelector } from "../../abi/functions.js";
 import { checksumAddress } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { locationAt } from "../../project/bytecode/source-map.js";
@@ -71,8 +71,7 @@ function entriesFor(
   graph: CallGraph,
 ): Definition[] | undefined {
   if (isCreation(frame)) return undefined;
-  const functions = abi.filter((item) => item.type === "function");
-  const called = functions.find((item) => frame.input.startsWith(toSelector(item)));
+  const called = listFunctions(abi).find((item) => frame.input.startsWith(toSelector(item)));
   if (called) return graph.entries(called.name, called.inputs.length);
   // A library's ABI leaves out the functions that take storage.
   if (kind === "library") return undefined;

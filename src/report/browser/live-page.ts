@@ -1,6 +1,5 @@
 // The campaigns of a running server. The page asks it for an update, and can change nothing.
-import type { CampaignPage } from "../html/campaign-data.js";
-import type { LiveListing, LiveUpdate } from "../html/live.js";
+import type { CampaignPage, LiveListing, LiveUpdate } from "../html/campaign-data.js";
 import { CampaignView } from "./campaign/campaign.js";
 import { button, fill, fillIfChanged, h } from "./dom.js";
 import { type Frame, show } from "./frame.js";
@@ -39,11 +38,8 @@ class Live {
       .catch(() => undefined);
     if (turn !== this.#asked) return;
     const silence = "The server does not answer. This is what it last reported.";
-    fillIfChanged(
-      this.#trouble,
-      !update,
-      () => !update && notices("warning", "Not live.", [silence]),
-    );
+    const trouble = update ? [] : [silence];
+    fillIfChanged(this.#trouble, trouble, () => notices("warning", "Not live.", trouble));
     this.#timer = window.setTimeout(() => this.ask(), update ? PAUSE_MS : PAUSE_AFTER_FAILURE_MS);
     if (update) this.#take(update);
     this.#frame.listSections();

@@ -28,7 +28,7 @@ export function headline(verdict: HTMLElement, title: Child, ...below: Child[]):
 }
 
 /** A fact with no value is left out. */
-export function facts(list: Fact[], layout: "across" | "down" = "across"): HTMLElement {
+export function facts(layout: "across" | "down", list: Fact[]): HTMLElement {
   const pair = ([label, value]: Fact): Child =>
     value && h("div", "", h("dt", "", label), h("dd", "", value));
   return h("dl", `facts ${layout}`, list.map(pair));
@@ -54,7 +54,7 @@ export function hint(...children: Child[]): HTMLElement {
 }
 
 /** A heading that starts with `#` is that of a column of numbers. */
-export function table(headings: string[], rows: Child[][]): HTMLElement {
+export function table(headings: string[], rows: Child[][], className = ""): HTMLElement {
   const columns = headings.map((heading) => ({
     label: heading.replace(/^#/, ""),
     kind: heading.startsWith("#") ? "number" : undefined,
@@ -63,7 +63,7 @@ export function table(headings: string[], rows: Child[][]): HTMLElement {
   const cell = (content: Child, index: number): Child =>
     h("td", { class: columns[index]?.kind, "data-label": columns[index]?.label }, content);
   const body = rows.map((row) => h("tr", "", row.map(cell)));
-  return h("table", "", h("thead", "", h("tr", "", head)), h("tbody", "", body));
+  return h("table", className, h("thead", "", h("tr", "", head)), h("tbody", "", body));
 }
 
 /** A share as a bar. The number always stands beside it. */

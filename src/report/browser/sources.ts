@@ -1,5 +1,7 @@
 // The source by file, with how often each line ran.
+
 import type { SourceFile } from "../../debug/whole-trace.js";
+import { groupBy } from "../../primitives/group-by.js";
 import { grouped, groupedCount } from "../../primitives/wording.js";
 import type { FileHits } from "../html/campaign-data.js";
 import { button, type Child, fill, h } from "./dom.js";
@@ -17,11 +19,8 @@ const NO_HITS: FileHits = { lines: [], halfTaken: [] };
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
 
 function getRows(files: SourceFile[]): Row[] {
-  const folders = new Map<string, number[]>();
-  for (const [index, { path }] of files.entries()) {
-    const folder = path.slice(0, path.lastIndexOf("/") + 1);
-    folders.set(folder, [...(folders.get(folder) ?? []), index]);
-  }
+  const getFolder = (path = ""): string => path.slice(0, path.lastIndexOf("/") + 1);
+  const folders = groupBy([...files.keys()], (index) => getFolder(files[index]?.path));
   return [...folders].flatMap(([folder, indexes]) => {
     const rows = indexes.map((index) => {
       const name = files[index]?.path.slice(folder.length) ?? "";
@@ -69,12 +68,7 @@ export class Sources {
         if (!isFolder) this.#open(file);
       },
     });
-    const tools = h(
-      "div",
-      "tools",
-      this.#caption,
-      button("", () => this.#nextGap(), "Next gap"),
-    );
+    const tools = [this.#caption, button("", () => this.#nextGap(), "Next gap")];
     this.element = h(
       "div",
       "",
@@ -86,7 +80,7 @@ export class Sources {
         "div",
         files.length > 1 ? "sources" : "sources single",
         h("div", "pane", this.#tree.element),
-        h("div", "pane", tools, this.#listing.element),
+        h("div", "pane", h("div", "tools", tools), this.#listing.element),
       ),
       printed(() => this.#onPaper()),
     );

@@ -16,7 +16,7 @@ void show<StoragePage>("storage", (page, { main }) => {
       complete ? badge("good", "Complete") : badge("warning", "Not complete"),
       `Storage of ${contract ?? address}`,
       notices("warning", "Warning", reason ? [reason] : []),
-      facts([
+      facts("across", [
         ["Address", code(address)],
         ["Implementation", code(page.implementation)],
         ["Holds", complete ? `${slots} in use, and every other is zero` : `${slots} listed`],

@@ -30,7 +30,7 @@ function summary({ simulation, outcome }: TracePage): Child {
     notices("warning", "Warning", simulation.warnings ?? []),
     explanation && h("p", "", explanation),
     h("p", "subject", code(call)),
-    facts([
+    facts("across", [
       ["From", account(from, simulation.contracts)],
       ["Gas used", grouped(BigInt(gasUsed))],
       ["Block", simulation.blockNumber],

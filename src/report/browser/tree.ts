@@ -57,19 +57,13 @@ export class Tree<Row extends { depth: number }> {
         else this.reveal(current);
       },
     });
-    const tools = [
-      this.#search.element,
-      options.tools,
-      h(
-        "div",
-        "pair",
-        button("", () => this.#foldAll(true), "Unfold all"),
-        button("", () => this.#foldAll(false), "Fold all"),
-      ),
+    const folding = [
+      button("", () => this.#foldAll(true), "Unfold all"),
+      button("", () => this.#foldAll(false), "Fold all"),
     ];
+    const tools = h("div", "tools", this.#search.element, options.tools, h("div", "pair", folding));
     const paper = printed(() => this.#onPaper());
-    this.element = h("div", "tree", h("div", "tools", tools), options.head, this.#rows.element);
-    this.element.append(paper);
+    this.element = h("div", "tree", tools, options.head, this.#rows.element, paper);
   }
 
   /** Unfolds the way to a row, selects it and scrolls to it. */

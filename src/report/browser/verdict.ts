@@ -1,9 +1,9 @@
 // The verdict on a deployment: what is wrong first, then what was not checked, then the rest.
 import type { Mismatch, Verdict } from "../../verify/verdict.js";
+import { nameEntry } from "../storage.js";
 import { type Child, h } from "./dom.js";
 import { badge, code, facts, headline, list, muted, section, table } from "./parts.js";
 import { comparison } from "./storage/comparison.js";
-import { getName } from "./storage/slot.js";
 import { packedSlots, variableTree } from "./storage/variables.js";
 
 const CODE_MATCHES = {
@@ -20,7 +20,7 @@ export function verdictBadge({ verified, status }: Verdict): HTMLElement {
 function mismatchRow(mismatch: Mismatch): Child[] {
   const { kind, variable, slot, hashedSlot, offset, expected, actual } = mismatch;
   const inCode = offset === undefined ? kind : `${kind}, at byte ${offset}`;
-  const place = (slot ?? hashedSlot) ? getName({ slot, hashedSlot }) : inCode;
+  const place = (slot ?? hashedSlot) ? nameEntry({ slot, hashedSlot }) : inCode;
   return [
     [variable && h("div", "", h("code", "", h("b", "", variable))), muted(code(place))],
     comparison(["Expected", expected], ["Actual", actual]),
@@ -36,7 +36,7 @@ export function drawVerdict(verdict: Verdict, file?: string): Child {
   );
   const mismatches = verdict.mismatches.map(mismatchRow);
   const unasserted = verdict.unasserted.map((entry) => [
-    h("code", "", h("b", "", getName(entry))),
+    h("code", "", h("b", "", nameEntry(entry))),
     code(entry.text),
     code(entry.type),
   ]);
@@ -46,7 +46,7 @@ export function drawVerdict(verdict: Verdict, file?: string): Child {
       verdictBadge(verdict),
       contract ?? address,
       reason && h("p", "", reason),
-      facts([
+      facts("across", [
         ["Address", code(address)],
         ["Implementation", code(verdict.implementation)],
         ["Status", status],

@@ -6,15 +6,8 @@ import { noteLines } from "../sections.js";
 
 const MAX_IN_TEXT = 100;
 
-export function renderEvents({
-  events,
-  count: total,
-  offset,
-  fromBlock,
-  toBlock,
-  next,
-  notes = [],
-}: ReadEventsOutput): string {
+export function renderEvents(output: ReadEventsOutput): string {
+  const { events, count: total, offset, fromBlock, toBlock, next, notes = [] } = output;
   const shown = events.slice(0, MAX_IN_TEXT);
   const part = shown.length < total ? `; ${shown.length} shown, from offset ${offset}` : "";
   const place = fromBlock ? ` in blocks ${fromBlock} to ${toBlock}` : ": no block was searched";

@@ -2,18 +2,8 @@ import { count } from "../../primitives/wording.js";
 import type { ReadStorageOutput } from "../../schemas/chain/read-storage.js";
 import { noteLines } from "../sections.js";
 
-export function renderStorageValue({
-  value,
-  slot,
-  decoded,
-  variable,
-  text,
-  offset,
-  size,
-  contract,
-  variables,
-  notes = [],
-}: ReadStorageOutput): string {
+export function renderStorageValue(output: ReadStorageOutput): string {
+  const { value, slot, decoded, variable, text, offset, size, contract, variables } = output;
   const lines: string[] = [];
   if (variable !== undefined) {
     const part =
@@ -26,5 +16,5 @@ export function renderStorageValue({
     for (const part of variables ?? [])
       lines.push(`  ${part.variable} (${part.type}) = ${part.text}`);
   }
-  return [...lines, ...noteLines(notes)].join("\n");
+  return [...lines, ...noteLines(output.notes ?? [])].join("\n");
 }

@@ -1,14 +1,15 @@
 import { formatEther, formatReturned } from "../../abi/format.js";
 import { amountLines } from "../../contract-tools/amounts.js";
+import { logText } from "../../debug/simulation.js";
 import type { WriteResult } from "../../schemas/contract/write-result.js";
 import { firstRows, noteLines, titled, warningLines } from "../sections.js";
-import { logText } from "../simulation.js";
 
 const MAX_ROWS = 40;
 
 export function renderWrite(outcome: WriteResult): string {
   const { warnings = [], notes = [], sent, gasUsed, gasPrice, cost, decoded, result } = outcome;
   const events = outcome.logs.map((log) => `${logText(log)} at ${log.address}`);
+  const changes = outcome.balanceChanges.map(balanceLine);
   const price = `${formatEther(BigInt(cost))} at ${gasPrice} wei per gas`;
   return [
     ...warningLines(warnings),
@@ -18,10 +19,7 @@ export function renderWrite(outcome: WriteResult): string {
     ...amountLines(outcome.amounts),
     `Gas: ${gasUsed}, which ${sent ? "cost" : "would cost about"} ${price}.`,
     ...titled("Events", firstRows(events, MAX_ROWS)),
-    ...titled(
-      "Balance changes, without gas",
-      firstRows(outcome.balanceChanges.map(balanceLine), MAX_ROWS),
-    ),
+    ...titled("Balance changes, without gas", firstRows(changes, MAX_ROWS)),
     ...noteLines(notes),
   ].join("\n");
 }

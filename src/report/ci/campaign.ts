@@ -39,12 +39,8 @@ export function campaignJob(report: CampaignReport, root: string, build: Build |
   });
   const undone = report.success ? [] : undoneJob("fuzz", report.error ?? "").checks;
   const interruption = report.endedBy === "stop" ? cutShort : undefined;
-  return {
-    command: "fuzz",
-    checks: [...checks, ...undone],
-    warnings: report.warnings,
-    interruption,
-  };
+  const { warnings } = report;
+  return { command: "fuzz", checks: [...checks, ...undone], warnings, interruption };
 }
 
 function decideOutcome(test: TestReport, { success }: CampaignReport): CiCheck["outcome"] {

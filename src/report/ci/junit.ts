@@ -1,4 +1,5 @@
 import { cut } from "../../abi/format.js";
+import { groupBy } from "../../primitives/group-by.js";
 import { sanitize, sanitizeLines } from "../../primitives/sanitize.js";
 import type { CiCheck, CiJob } from "./job.js";
 
@@ -8,9 +9,7 @@ const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;
 
 /** JUnit XML, with only the elements and attributes that Jenkins's schema has. */
 export function renderJunit({ command, checks, warnings }: CiJob, seconds: number): string {
-  const names = [...new Set(checks.map(({ suite }) => suite))];
-  const suites = names.flatMap((name) => {
-    const own = checks.filter(({ suite }) => suite === name);
+  const suites = [...groupBy(checks, ({ suite }) => suite)].flatMap(([name, own]) => {
     const skipped = own.filter(({ outcome }) => outcome === "open").length;
     return [
       `  <testsuite${attributes({ name, ...countResults(own), skipped })}>`,

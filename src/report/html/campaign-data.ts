@@ -10,9 +10,9 @@ export type FileHits = {
   halfTaken: number[];
 };
 
-/** `seen` is the operands in words, and `prize` what lies behind the branch. */
+/** `seen` is the operands in words, and `gain` what lies behind the branch. */
 export type BlockerList = Omit<Blockers, "blockers"> & {
-  blockers: (Blocker & { seen: string; prize: string })[];
+  blockers: (Blocker & { seen: string; gain: string })[];
   error?: string;
 };
 
@@ -36,3 +36,18 @@ export type Evidence = {
 };
 
 export type CampaignPage = { progress: PageProgress; files: SourceFile[]; evidence: Evidence[] };
+
+export type LiveListing = { id: string; contract: string | null; running: boolean; failed: number };
+
+/** What the live page is told each time that it asks. */
+export type LiveUpdate = {
+  campaigns: LiveListing[];
+  chosen?: {
+    id: string;
+    /** Tells this campaign from one that had its id before the server was restarted. */
+    run: string;
+    /** A hash for each part. The page sends them back, and gets only the parts that changed. */
+    versions: string[];
+    parts: Partial<CampaignPage>;
+  };
+};

@@ -3,7 +3,7 @@ import { CallOutcome } from "../../evm/enums.js";
 import type { Blockers } from "../../fuzz/blockers/blocker.js";
 import type { FileCoverage } from "../../fuzz/coverage/lines.js";
 import { sanitize, sanitizeLines } from "../../primitives/sanitize.js";
-import { behindText, operandText } from "../blockers.js";
+import { behindText, operandsText } from "../blockers.js";
 import type { BlockerList, CampaignPage, FileHits } from "./campaign-data.js";
 import type { HtmlPage } from "./document.js";
 
@@ -26,9 +26,6 @@ export function toFileHits({ lines, halfTaken }: FileCoverage): FileHits {
 }
 
 export function blockerList({ blockers, ...counts }: Blockers): BlockerList {
-  const worded = blockers.map((blocker) => {
-    const seen = blocker.operands.map(operandText).join(` ${blocker.relation} `);
-    return { ...blocker, seen, prize: behindText(blocker) };
-  });
+  const worded = blockers.map((it) => ({ ...it, seen: operandsText(it), gain: behindText(it) }));
   return { ...counts, blockers: worded };
 }

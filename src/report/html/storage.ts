@@ -1,19 +1,15 @@
+import type { DumpOutput } from "../../schemas/verify/dump-storage.js";
 import type { Cell } from "../../verify/storage/cells.js";
 import type { Verdict } from "../../verify/verdict.js";
-import type { StorageListing } from "../storage.js";
 import type { HtmlPage } from "./document.js";
 
-export type StoragePage = Omit<StorageListing, "entries"> & {
-  cells: Cell[];
-  blockHash?: string | undefined;
-  storageRoot?: string | undefined;
-};
+export type StoragePage = Omit<DumpOutput, "entries"> & { cells: Cell[] };
 
 /** A verdict, or why a verification file gave none. */
 export type PageCheck = { verdict: Verdict; file?: string } | { error: string; file: string };
 export type VerificationPage = { checks: PageCheck[] };
 
-export function storagePage(listing: StorageListing, cells: Cell[]): HtmlPage {
+export function storagePage(listing: DumpOutput, cells: Cell[]): HtmlPage {
   const { entries, ...facts } = listing;
   const data: StoragePage = { ...facts, cells };
   return { kind: "storage", title: `Storage of ${listing.contract ?? listing.address}`, data };

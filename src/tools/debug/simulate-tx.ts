@@ -1,6 +1,6 @@
 import type { Simulation } from "../../debug/simulation.js";
 import { abridge } from "../../report/abridge.js";
-import { withPageLine } from "../../report/page-line.js";
+import { withPageLine } from "../../report/sections.js";
 import { getTokenBudget, renderSimulation } from "../../report/simulation.js";
 import { htmlPath } from "../../schemas/fields.js";
 import { simulateInput, simulation } from "../../schemas/simulation.js";

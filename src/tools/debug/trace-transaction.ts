@@ -1,6 +1,6 @@
 import type { Simulation } from "../../debug/simulation.js";
 import { abridge } from "../../report/abridge.js";
-import { withPageLine } from "../../report/page-line.js";
+import { withPageLine } from "../../report/sections.js";
 import { getTokenBudget, renderSimulation } from "../../report/simulation.js";
 import { traceTransactionInput, traceTransactionOutput } from "../../schemas/trace-transaction.js";
 import { defineTool, lazy } from "../tool.js";

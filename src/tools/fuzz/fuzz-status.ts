@@ -1,5 +1,5 @@
-import { renderStatus } from "../../report/campaign-status.js";
-import { withPageLine } from "../../report/page-line.js";
+import { renderStatus } from "../../report/campaign.js";
+import { withPageLine } from "../../report/sections.js";
 import { fuzzStatusInput, fuzzStatusOutput } from "../../schemas/fuzz/fuzz-status.js";
 import { defineTool, lazy } from "../tool.js";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { getCampaigns } from "../../actions/fuzz/get-campaigns.js";
 import { getCampaignStatus, waitFor } from "../../actions/fuzz/status.js";
-import { renderStatus } from "../../report/campaign-status.js";
+import { renderStatus } from "../../report/campaign.js";
 import { campaignId, status } from "../../schemas/fuzz/campaign-status.js";
 import { defineTool } from "../tool.js";
 

@@ -1,4 +1,4 @@
-import { withPageLine } from "../../report/page-line.js";
+import { withPageLine } from "../../report/sections.js";
 import { renderStorage } from "../../report/storage.js";
 import { dumpInput, dumpOutput } from "../../schemas/verify/dump-storage.js";
 import { defineTool } from "../tool.js";

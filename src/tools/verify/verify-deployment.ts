@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { withPageLine } from "../../report/page-line.js";
+import { withPageLine } from "../../report/sections.js";
 import { renderVerdict } from "../../report/verdict.js";
 import * as fields from "../../schemas/fields.js";
 import { verdict } from "../../schemas/verify/verdict.js";

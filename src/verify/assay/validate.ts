@@ -42,7 +42,7 @@ export async function validateClaim(
       ? written
       : { ...written, block: parseBlock(fileOptions.block, "The block"), blockHash: undefined };
   const { url, chainId } = await locateChain(chain, fileOptions.rpc);
-  const embedded = fileOptions.isEmbedded ? { obituary: async () => undefined } : undefined;
+  const embedded = fileOptions.isEmbedded ? { explainExit: async () => undefined } : undefined;
   const connection = { endpoint: new Endpoint(url), embedded };
   let engines: Promise<SimulationPool> | undefined;
   const startEngines = (): Promise<SimulationPool> => {

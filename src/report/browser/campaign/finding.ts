@@ -40,9 +40,8 @@ function stepRow(step: ReportedStep, index: number): Child[] {
 
 function drawSequence(steps: ReportedStep[]): HTMLElement {
   if (steps.length === 0) return hint("No call is needed: that is so right after the deployment.");
-  const element = table(["#Step", "Call", "Sender", "Value", "Wait before"], steps.map(stepRow));
-  element.classList.add("sequence");
-  return element;
+  const headings = ["#Step", "Call", "Sender", "Value", "Wait before"];
+  return table(headings, steps.map(stepRow), "sequence");
 }
 
 function drawFoundryTest({ foundry }: Evidence): Child {
@@ -60,14 +59,8 @@ function drawFoundryTest({ foundry }: Evidence): Child {
       said.value = "The browser did not allow it. The test is selected: copy it by hand.";
     }
   };
-  const tools = h(
-    "div",
-    "tools",
-    h("span", "reading", code(file.path)),
-    said,
-    button("", copy, "Copy"),
-  );
-  return h("div", "pane", tools, listing);
+  const tools = [h("span", "reading", code(file.path)), said, button("", copy, "Copy")];
+  return h("div", "pane", h("div", "tools", tools), listing);
 }
 
 export function drawFinding(

@@ -26,7 +26,7 @@ export function campaignSummary({ report, state, hits }: PageProgress): HTMLElem
     contract ? [contract, " ", muted(`${mode}\u00a0mode`)] : unnamed,
     notices("bad", "Error", error ? [error] : []),
     notices("warning", "Warning", warnings),
-    facts([
+    facts("across", [
       ["Calls", grouped(stats.calls)],
       ["Reverted", percent(stats.reverts, stats.calls)],
       ["Time", duration(stats.seconds)],

@@ -40,9 +40,7 @@ export function testTable(
       const name = isFalsified(test) ? button("link", () => showFinding(index), title) : title;
       return [verdict, name, muted(test.type), detail];
     });
-  const element = table(["Verdict", "Test", "Kind", "Detail"], rows);
-  element.classList.add("tests");
-  return element;
+  return table(["Verdict", "Test", "Kind", "Detail"], rows, "tests");
 }
 
 export function functionTable(functions: FunctionReport[], main: string | null): HTMLElement {
@@ -70,12 +68,8 @@ export function injectionTable(injections: InjectionReport[]): HTMLElement {
     [
       yielded.broke.map((test) => h("div", "", badge("bad", "broke"), " ", code(test))),
       reverts.slice(0, MAX_REASONS).map(({ step, reason, count }) => {
-        return h(
-          "div",
-          "",
-          muted(`step ${step} reverted ${groupedCount(count, "time")}: `),
-          code(reason),
-        );
+        const times = groupedCount(count, "time");
+        return h("div", "", muted(`step ${step} reverted ${times}: `), code(reason));
       }),
     ],
   ]);
@@ -96,20 +90,15 @@ export function blockerTable(
       h("code", "", h("b", "", blocker.condition)),
       " ",
       badge("warning", blocker.never ? `never ${blocker.never}` : "always one way"),
-      facts(
-        [
-          [blocker.relation ? "Closest" : "Seen", blocker.seen && code(blocker.seen)],
-          ["Reached by", blocker.sequence && code(blocker.sequence)],
-          ["In property", code(blocker.inProperty)],
-        ],
-        "down",
-      ),
+      facts("down", [
+        [blocker.relation ? "Closest" : "Seen", blocker.seen && code(blocker.seen)],
+        ["Reached by", blocker.sequence && code(blocker.sequence)],
+        ["In property", code(blocker.inProperty)],
+      ]),
     ],
-    blocker.prize,
+    blocker.gain,
   ]);
   const listed = total > rows.length ? `, of which the first ${rows.length} are listed` : "";
-  const element = table(["Where", "Condition", "Behind it"], rows);
-  element.classList.add("blockers");
   return [
     total === 0
       ? hint("Every condition that was reached has gone both ways.")
@@ -118,6 +107,6 @@ export function blockerTable(
         ),
     unexamined > 0 &&
       hint(`There was no time to examine ${groupedCount(unexamined, "sequence")} of the corpus.`),
-    rows.length > 0 && element,
+    rows.length > 0 && table(["Where", "Condition", "Behind it"], rows, "blockers"),
   ];
 }

@@ -5,13 +5,10 @@ type Side = [label: string, text: string];
 
 /** One value over the other. */
 export function comparison([first, ours]: Side, [second, theirs]: Side): HTMLElement {
-  const sides = facts(
-    [
-      [first, against(ours, theirs)],
-      [second, against(theirs, ours)],
-    ],
-    "down",
-  );
+  const sides = facts("down", [
+    [first, against(ours, theirs)],
+    [second, against(theirs, ours)],
+  ]);
   sides.classList.add("comparison");
   return sides;
 }

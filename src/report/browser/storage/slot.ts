@@ -1,22 +1,14 @@
 // A storage slot drawn to scale: 32 bytes, the highest on the left, as the word is written.
+import { groupBy } from "../../../primitives/group-by.js";
 import type { Cell } from "../../../verify/storage/cells.js";
+import { nameEntry } from "../../storage.js";
 import { type Child, h, styled } from "../dom.js";
 
 const BYTES = 32;
 
-export function getName({ variable, slot, hashedSlot }: Partial<Cell>): string {
-  return variable ?? (slot === undefined ? `slot with hash ${hashedSlot}` : `slot ${slot}`);
-}
-
 /** The cells of each slot, by its hash. */
 export function getSlots(cells: Cell[]): Map<string, Cell[]> {
-  const slots = new Map<string, Cell[]>();
-  for (const cell of cells) {
-    const others = slots.get(cell.hashedSlot);
-    if (others) others.push(cell);
-    else slots.set(cell.hashedSlot, [cell]);
-  }
-  return slots;
+  return groupBy(cells, ({ hashedSlot }) => hashedSlot);
 }
 
 function placed(element: HTMLElement, [offset, size]: Cell["spans"][number]): HTMLElement {
@@ -47,7 +39,7 @@ export function drawSlot(cells: Cell[], selected?: Cell): HTMLElement {
   const label = (cell: Cell): string => cell.variable?.split(".").at(-1) ?? "no variable";
   const boxes = ordered.flatMap((cell, index) =>
     cell.spans.map((span) => {
-      const attributes = { class: `field ${getLook(cell, index)}`, title: getName(cell) };
+      const attributes = { class: `field ${getLook(cell, index)}`, title: nameEntry(cell) };
       const number = cells.length > 1 && `${index + 1} `;
       const box = h("span", attributes, number, (!number || span[1] > 2) && label(cell));
       return placed(box, span);

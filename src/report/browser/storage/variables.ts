@@ -2,11 +2,12 @@
 
 import { grouped, groupedCount } from "../../../primitives/wording.js";
 import type { Cell } from "../../../verify/storage/cells.js";
+import { nameEntry } from "../../storage.js";
 import { type Child, fill, h } from "../dom.js";
 import { badge, code, facts, hint, muted, type Tone } from "../parts.js";
 import { Tree } from "../tree.js";
 import { abridged } from "../words.js";
-import { bytesText, drawSlot, getName, getSlots, slotBar } from "./slot.js";
+import { bytesText, drawSlot, getSlots, slotBar } from "./slot.js";
 
 type Branch = { name: string; cell?: Cell; children: Map<string, Branch> };
 type Row = { depth: number; name: string; path: string; cell?: Cell; size: number; faults: number };
@@ -25,7 +26,7 @@ function getRows(cells: Cell[]): Row[] {
   const root: Branch = { name: "", children: new Map() };
   for (const cell of cells) {
     let branch = root;
-    for (const name of cell.variable?.match(STEP) ?? [UNNAMED, getName(cell)]) {
+    for (const name of cell.variable?.match(STEP) ?? [UNNAMED, nameEntry(cell)]) {
       const child = branch.children.get(name) ?? { name, children: new Map() };
       branch.children.set(name, child);
       branch = child;
@@ -77,17 +78,14 @@ function drawRow({ name, cell, size, faults }: Row, isWhole: boolean): Child {
 
 function describe({ path, cell, size }: Row, slots: Map<string, Cell[]>): Child {
   if (!cell)
-    return facts([["Variable", [code(path), muted(` ${groupedCount(size, "value")}`)]]], "down");
+    return facts("down", [["Variable", [code(path), muted(` ${groupedCount(size, "value")}`)]]]);
   const slot = cell.slot === undefined ? ["unknown; its hash is ", code(cell.hashedSlot)] : [];
   return [
-    facts(
-      [
-        ["Variable", [code(getName(cell)), " ", muted(cell.type), " ", getState(cell)]],
-        ["Value", code(cell.text)],
-        ["Slot", [code(cell.slot), slot, muted(`, bytes ${bytesText(cell)} from the right`)]],
-      ],
-      "down",
-    ),
+    facts("down", [
+      ["Variable", [code(nameEntry(cell)), " ", muted(cell.type), " ", getState(cell)]],
+      ["Value", code(cell.text)],
+      ["Slot", [code(cell.slot), slot, muted(`, bytes ${bytesText(cell)} from the right`)]],
+    ]),
     drawSlot(slots.get(cell.hashedSlot) ?? [], cell),
   ];
 }
@@ -98,17 +96,14 @@ export function variableTree(cells: Cell[]): HTMLElement {
   const detail = h("div", { class: "detail", role: "group", "aria-label": "Selected variable" });
   const headings = { name: "Variable", value: "Value", type: "Type", place: "Slot" };
   const head = Object.entries({ ...headings, "slot-head": "Bytes", state: "" });
+  const columns = head.map(([kind, title]) => h("span", kind, title));
   const tree = new Tree({
     label: "Variables",
     rows,
     draw: drawRow,
     toPlainText: ({ path, name, cell }) => (cell ? [path, cell.text, cell.slot].join(" ") : name),
     onSelect: (row) => fill(detail, describe(row, slots)),
-    head: h(
-      "p",
-      "caption columns",
-      head.map(([kind, title]) => h("span", kind, title)),
-    ),
+    head: h("p", "caption columns", columns),
   });
   const firstFault = rows.findIndex(({ cell, faults }) => cell && faults > 0);
   tree.reveal(Math.max(0, firstFault));
@@ -123,7 +118,7 @@ export function packedSlots(cells: Cell[]): Child {
   const figures = packed.slice(0, MAX_PACKED).map((slot) => {
     const { variable = "", ...place } = slot[0] as Cell;
     const owner = variable.match(STEP)?.slice(0, -1).join(".");
-    const caption = h("figcaption", "", code(getName(place)), owner && [" of ", code(owner)]);
+    const caption = h("figcaption", "", code(nameEntry(place)), owner && [" of ", code(owner)]);
     return h("figure", "", caption, drawSlot(slot));
   });
   const cut = `The first ${MAX_PACKED} of ${grouped(packed.length)}. Select a variable above to see its slot.`;

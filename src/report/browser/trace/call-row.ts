@@ -57,16 +57,13 @@ export function describeCall(row: Row, names: Names): Child {
   const { kind, text, from, to, value, gasUsed, outcome, times, caught } = row;
   const failure = caught ? "Failed, caught" : "Failed";
   const gas = gasUsed && `${grouped(BigInt(gasUsed))}${times ? " each time" : ""}`;
-  return facts(
-    [
-      [kind, code(text)],
-      [hasFailed(row) ? failure : "Returned", code(outcome)],
-      ["Sender", account(from, names)],
-      ["Code of", account(to, names)],
-      ["Value", value && `${value} wei`],
-      ["Gas", gas],
-      ["Ran", times !== undefined && `${grouped(times)} times in a row, alike in all`],
-    ],
-    "down",
-  );
+  return facts("down", [
+    [kind, code(text)],
+    [hasFailed(row) ? failure : "Returned", code(outcome)],
+    ["Sender", account(from, names)],
+    ["Code of", account(to, names)],
+    ["Value", value && `${value} wei`],
+    ["Gas", gas],
+    ["Ran", times !== undefined && `${grouped(times)} times in a row, alike in all`],
+  ]);
 }

@@ -1,7 +1,9 @@
 // What a transaction leaves behind: transfers, their sums, changed storage and events.
+
 import type { NetChange, Simulation, StateChange, Transfer } from "../../../debug/simulation.js";
 import type { Address } from "../../../primitives/bytes.js";
-import { assetText } from "../../assets.js";
+import { groupBy } from "../../../primitives/group-by.js";
+import { assetText, withoutSign } from "../../assets.js";
 import { type Child, h } from "../dom.js";
 import { code, table } from "../parts.js";
 import { comparison } from "../storage/comparison.js";
@@ -17,13 +19,8 @@ function asset(amount: Transfer | NetChange, names: Names): string {
 
 function netRow(change: NetChange, names: Names): Child[] {
   const isLoss = change.amount.startsWith("-");
-  const size = {
-    ...change,
-    amount: change.amount.replace("-", ""),
-    ...(change.formatted && { formatted: change.formatted.replace("-", "") }),
-  };
   const mark = h("b", isLoss ? "bad" : "good", isLoss ? "−" : "+");
-  return [account(change.address, names), h("code", "", mark, asset(size, names))];
+  return [account(change.address, names), h("code", "", mark, asset(withoutSign(change), names))];
 }
 
 function changeRow(change: StateChange): Child[] {
@@ -36,10 +33,10 @@ function changeRow(change: StateChange): Child[] {
 }
 
 function getStateDiff(changes: StateChange[], names: Names): Child {
-  return [...new Set(changes.map(({ address }) => address))].map((address) => {
-    const rows = changes.filter((change) => change.address === address).map(changeRow);
-    return [h("h3", "", account(address, names)), table(["Variable", "Value"], rows)];
-  });
+  return [...groupBy(changes, ({ address }) => address)].map(([address, own]) => [
+    h("h3", "", account(address, names)),
+    table(["Variable", "Value"], own.map(changeRow)),
+  ]);
 }
 
 /** Each kind of effect that the transaction has. */
