@@ -19,7 +19,7 @@ export type ChainsOptions = {
 
 export type ForkedChain = { node: Node; upstream: Node; replaced: boolean };
 
-/** The nodes of one audit: those that callers name, and the embedded Anvil. */
+/** The nodes of one session: those that callers name, and the embedded Anvil. */
 export class Chains {
   readonly snapshots = new Snapshots();
   readonly deployments = new ChainDeployments();

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { decodeValues } from "../abi/decode.js";
 import { inUnits } from "../abi/format.js";
 import { refuse } from "../abi/invalid-input.js";
@@ -13,10 +12,6 @@ import type { Unit } from "./standards.js";
 
 /** `asset()`, of ERC-4626 */
 const ASSET_CALL = "0x38d52e0f";
-
-export const amountsField = z
-  .array(z.object({ name: z.string(), raw: z.string(), formatted: z.string() }))
-  .optional();
 
 export type Amount = { name: string; raw: string; formatted: string };
 export type Figure = { name: string; unit: Unit | undefined; value: unknown };

@@ -68,7 +68,7 @@ export function listOperations(contract: ContractInterface): Operation[] {
         key: keys[i] as string,
         param,
         unit: units.inputs?.[i],
-        comment: gated([params[param.name ?? ""]], LONGEST_ARGUMENT_COMMENT),
+        comment: joinComments([params[param.name ?? ""]], LONGEST_ARGUMENT_COMMENT),
       })),
       keys: { from: control("from"), block: control("block_number") },
       resultUnit: item.outputs.length === 1 ? units.result : undefined,
@@ -112,12 +112,12 @@ function findComments(
   const entryIn = (doc: unknown): Record<string, unknown> =>
     asRecord(asRecord(asRecord(doc)[section])[signature]);
   const { details, params, returns } = entryIn(devdoc);
-  const results = gated(Object.values(asRecord(returns)), LONGEST_ARGUMENT_COMMENT);
+  const results = joinComments(Object.values(asRecord(returns)), LONGEST_ARGUMENT_COMMENT);
   const parts = [entryIn(userdoc).notice, details, results && `Returns: ${results}`];
-  return { comment: gated(parts, LONGEST_COMMENT), params: asRecord(params) };
+  return { comment: joinComments(parts, LONGEST_COMMENT), params: asRecord(params) };
 }
 
-function gated(parts: unknown[], cap: number): string | undefined {
+function joinComments(parts: unknown[], cap: number): string | undefined {
   const texts = parts.filter((part) => typeof part === "string");
   // A comment is shown in double quotes, which it must not be able to close.
   return sanitize(texts.join(" ").replaceAll('"', "'"), cap) || undefined;

@@ -59,13 +59,8 @@ export function summariseAbi(contract: ContractInterface): AbiSummary {
 export function summariseOperation(operation: Operation): OperationSummary {
   const { name, signature, selector, item, guess } = operation;
   const returns = item.outputs.map(canonicalType);
-  return {
-    signature,
-    selector,
-    returns,
-    tool: prefixed("", name),
-    ...(guess && { guessed: true }),
-  };
+  const tool = prefixed("", name);
+  return { signature, selector, returns, tool, ...(guess && { guessed: true }) };
 }
 
 /** `balanceOf(address) → uint256` */

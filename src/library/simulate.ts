@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { OutputControls, Simulation } from "../debug/simulation.js";
 import type { Block } from "../evm/types.js";
+import { integersAsText } from "../primitives/errors.js";
 
 type Amount = bigint | number | string;
 
@@ -57,14 +58,9 @@ export async function simulate(options: SimulateOptions): Promise<Simulation> {
     import("../schemas/parse-arguments.js"),
     import("../tools/debug/simulate-tx.js"),
   ]);
-  const json = JSON.stringify({ save: false, ...fields }, (_key, value) => {
-    return typeof value === "bigint" ? `${value}` : value;
-  });
+  const json = JSON.stringify({ save: false, ...fields }, integersAsText);
   const input = parseToolArguments(simulateTx, JSON.parse(json));
   const session = new Session({ project: resolve(project), allowExplorer, patient: true });
-  try {
-    return (await simulateTx.run(session, input, { signal })) as Simulation;
-  } finally {
-    await session.close();
-  }
+  const result = await simulateTx.run(session, input, { signal }).finally(() => session.close());
+  return result as Simulation;
 }

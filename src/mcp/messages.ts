@@ -18,7 +18,7 @@ const TRAILING_ID = /,\s*"id":\s*(\d+|"[\w-]*")(?:,\s*"\w+":\s*"[^"\\]*")*\s*\}\
 
 type Refusal = { jsonrpc: "2.0"; id: RequestId | null; error: { code: number; message: string } };
 
-/** The messages to deliver, and the replies that are owed for what is not a message. */
+/** The messages to deliver, and the replies for what is not a message. */
 export type Received = { isBatch: boolean; messages: JSONRPCMessage[]; refusals: Refusal[] };
 
 export function readMessages(line: InputLine): Received {

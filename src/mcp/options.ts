@@ -125,15 +125,8 @@ function loneContract(options: ServerOptions): LoneContract | undefined {
   if (options.tools !== undefined || options.compat !== undefined) {
     refuse("--address serves only that contract's tools. Leave --tools and --compat out.");
   }
-  return {
-    source: abi ?? contract ?? address,
-    address,
-    contract,
-    network,
-    filter,
-    events,
-    simulate,
-  };
+  const source = abi ?? contract ?? address;
+  return { source, address, contract, network, filter, events, simulate };
 }
 
 function isHttpUrl(text: string): boolean {

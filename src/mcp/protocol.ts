@@ -2,7 +2,7 @@ import { McpServer, type RequestId, type ServerContext } from "@modelcontextprot
 import { VERSION } from "../primitives/version.js";
 import { INSTRUCTIONS } from "./instructions.js";
 import { servePrompts } from "./prompts.js";
-import { asTask, protocolError, refuseCursor } from "./requests.js";
+import { asTask, refuseCursor } from "./requests.js";
 import { serveResources } from "./resources.js";
 import type { Toolbox } from "./toolbox.js";
 
@@ -47,11 +47,7 @@ export function protocolServer(offer: ServedTools, { watch, announce }: Hooks = 
       const result = await asTask(context, async (task) => {
         const tools = await toolbox();
         const { revision } = tools;
-        const answer = await tools
-          .call(params.name, params.arguments ?? {}, task)
-          .catch((error) => {
-            throw protocolError(error);
-          });
+        const answer = await tools.call(params.name, params.arguments ?? {}, task);
         // A client that has gone needs no notification.
         if (tools.revision !== revision) await (announce ?? tellClient)(context).catch(() => {});
         return answer;

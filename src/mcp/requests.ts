@@ -16,12 +16,11 @@ export function invalidParams(message: string): ProtocolError {
 }
 
 /** A failure as JSON-RPC's error, with our own code in its data. */
-export function protocolError(error: unknown): ProtocolError {
+function throwProtocolError(error: unknown): never {
   const { code, message } = toFailure(error);
   const { InvalidParams, InternalError } = ProtocolErrorCode;
-  return new ProtocolError(CLIENTS_FAULTS.includes(code) ? InvalidParams : InternalError, message, {
-    code,
-  });
+  const rpcCode = CLIENTS_FAULTS.includes(code) ? InvalidParams : InternalError;
+  throw new ProtocolError(rpcCode, message, { code });
 }
 
 /** No cursor is ever given out. Some clients send an empty one for the first page. */
@@ -38,7 +37,8 @@ export async function asTask<T>(
   // Every request to a node listens to it, and many may run at once.
   setMaxListeners(0, signal);
   const progressToken = mcpReq._meta?.progressToken;
-  if (progressToken === undefined) return work({ signal });
+  const run = (task: Task): Promise<T> => work(task).catch(throwProtocolError);
+  if (progressToken === undefined) return run({ signal });
 
   let count = 0;
   let sinceBeat = 0;
@@ -58,7 +58,7 @@ export async function asTask<T>(
     progress(latest);
   }, HEARTBEAT_MS).unref();
   try {
-    return await work({ signal, progress });
+    return await run({ signal, progress });
   } finally {
     finished = true;
     clearInterval(heartbeat);

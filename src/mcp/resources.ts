@@ -1,6 +1,6 @@
 import { type McpServer, type Resource, ResourceNotFoundError } from "@modelcontextprotocol/server";
 import { sanitize } from "../primitives/sanitize.js";
-import { asTask, type Paging, protocolError, refuseCursor } from "./requests.js";
+import { asTask, type Paging, refuseCursor } from "./requests.js";
 import type { Toolbox } from "./toolbox.js";
 
 const mimeType = "application/json";
@@ -21,10 +21,7 @@ export function serveResources({ server }: McpServer, toolbox: () => Promise<Too
     }),
   }));
   server.setRequestHandler("resources/read", async ({ params: { uri } }, context) => {
-    const reading = asTask(context, async (task) => (await toolbox()).read(uri, task));
-    const text = await reading.catch((error) => {
-      throw protocolError(error);
-    });
+    const text = await asTask(context, async (task) => (await toolbox()).read(uri, task));
     if (text === undefined) throw new ResourceNotFoundError(sanitize(uri));
     return { contents: [{ uri, mimeType, text }] };
   });

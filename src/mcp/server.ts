@@ -30,7 +30,7 @@ export function createServer(options: ServerOptions = {}): CupelServer {
   const session = contract
     ? createAbiSession(contract.source, settings.session, options.project !== undefined)
     : new Session(settings.session);
-  const doors: { close(): Promise<void> }[] = [];
+  const transports: { close(): Promise<void> }[] = [];
 
   let loading: Promise<Toolbox> | undefined;
   function toolbox(): Promise<Toolbox> {
@@ -63,7 +63,7 @@ export function createServer(options: ServerOptions = {}): CupelServer {
   const closed = new Promise<void>((resolve) => {
     beginClosing = resolve;
   }).then(async () => {
-    await Promise.allSettled(doors.map((door) => door.close()));
+    await Promise.allSettled(transports.map((one) => one.close()));
     await session.close();
   });
   function close(): Promise<void> {
@@ -77,7 +77,7 @@ export function createServer(options: ServerOptions = {}): CupelServer {
     const { protocolServer } = await import("./protocol.js");
     const { Stdio } = await import("./stdio.js");
     const transport: Transport = given ?? new Stdio();
-    doors.push(serveStdio(() => protocolServer(offer), { transport }));
+    transports.push(serveStdio(() => protocolServer(offer), { transport }));
     const endConnection = transport.onclose;
     transport.onclose = () => {
       endConnection?.();
@@ -89,7 +89,7 @@ export function createServer(options: ServerOptions = {}): CupelServer {
     await prepare();
     const http = await import("./http.js");
     const listener = await http.listen({ "/mcp": offer }, port, contract ? undefined : session);
-    doors.push(listener);
+    transports.push(listener);
     return listener.url;
   }
 

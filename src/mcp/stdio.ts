@@ -5,7 +5,7 @@ import { MAX_MESSAGE_BYTES, readMessages } from "./messages.js";
 const GRACE_MS = 5000;
 
 /** The replies to one line, which go out together. */
-type Debt = { isBatch: boolean; replies: object[]; open: number };
+type PendingLine = { isBatch: boolean; replies: object[]; open: number };
 
 /**
  * JSON-RPC on stdin and stdout. The SDK's transport is silent on a bad request or a batch, ends on
@@ -16,17 +16,17 @@ export class Stdio implements Transport {
   onmessage: Transport["onmessage"];
   onclose: Transport["onclose"];
   readonly #lines = new Lines(MAX_MESSAGE_BYTES);
-  readonly #unanswered = new Map<RequestId, Debt>();
+  readonly #unanswered = new Map<RequestId, PendingLine>();
   #state: "open" | "ending" | "closed" = "open";
 
   async start(): Promise<void> {
-    process.stdin.on("data", this.#read).once("end", this.#windDown).on("error", this.#windDown);
+    process.stdin.on("data", this.#read).once("end", this.#endInput).on("error", this.#endInput);
     process.stdout.on("error", () => void this.close());
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    const isOwed = !("method" in message) && this.#settle(message.id, message);
-    if (!isOwed) this.#write(message);
+    const wasAwaited = !("method" in message) && this.#settle(message.id, message);
+    if (!wasAwaited) this.#write(message);
   }
 
   async close(): Promise<void> {
@@ -42,7 +42,7 @@ export class Stdio implements Transport {
 
   #receive(line: InputLine): void {
     const { isBatch, messages, refusals } = readMessages(line);
-    const debt: Debt = { isBatch, replies: refusals, open: 1 };
+    const pending: PendingLine = { isBatch, replies: refusals, open: 1 };
     for (const message of messages) {
       const { id, method, params } = message as Partial<
         Extract<JSONRPCMessage, { method: string; id: RequestId }>
@@ -51,35 +51,35 @@ export class Stdio implements Transport {
       // A subscription is answered only when it ends.
       const isRequest = method !== undefined && method !== "subscriptions/listen";
       if (isRequest && id !== undefined && !this.#unanswered.has(id)) {
-        this.#unanswered.set(id, debt);
-        debt.open++;
+        this.#unanswered.set(id, pending);
+        pending.open++;
       }
       this.onmessage?.(message);
     }
-    this.#pay(debt);
+    this.#countDown(pending);
   }
 
   /** A request that is cancelled gets no reply. Says whether one was waiting. */
   #settle(id: RequestId | undefined, reply?: JSONRPCMessage): boolean {
-    const debt = id === undefined ? undefined : this.#unanswered.get(id);
-    if (id === undefined || !debt) return false;
+    const pending = id === undefined ? undefined : this.#unanswered.get(id);
+    if (id === undefined || !pending) return false;
     this.#unanswered.delete(id);
-    if (reply) debt.replies.push(reply);
-    this.#pay(debt);
+    if (reply) pending.replies.push(reply);
+    this.#countDown(pending);
     this.#endIfDone();
     return true;
   }
 
-  #pay(debt: Debt): void {
-    const [first] = debt.replies;
-    if (--debt.open === 0 && first) this.#write(debt.isBatch ? debt.replies : first);
+  #countDown(pending: PendingLine): void {
+    const [first] = pending.replies;
+    if (--pending.open === 0 && first) this.#write(pending.isBatch ? pending.replies : first);
   }
 
   #write(json: object): void {
     if (this.#state !== "closed") process.stdout.write(`${JSON.stringify(json)}\n`);
   }
 
-  readonly #windDown = (): void => {
+  readonly #endInput = (): void => {
     if (this.#state !== "open") return;
     this.#receive(this.#lines.take());
     this.#state = "ending";

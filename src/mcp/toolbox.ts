@@ -14,7 +14,7 @@ import { describeTool } from "./describe.js";
 import type { ServerSettings } from "./options.js";
 import { withoutSecrets } from "./secrets.js";
 
-/** The tools that one server offers, on the one audit that all its clients share. */
+/** The tools that one server offers, on the one session that all its clients share. */
 export class Toolbox {
   readonly #session: Session;
   readonly #settings: ServerSettings;

@@ -1,4 +1,5 @@
 // JSON from outside is read leniently: what is missing or of another type counts as empty.
+import { sanitize } from "./sanitize.js";
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -24,4 +25,10 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** `inputs[0].type`, sanitized. */
+export function formatJsonPath(path: readonly PropertyKey[]): string {
+  const steps = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`));
+  return sanitize(steps.join("").replace(/^\./, ""), 200);
 }

@@ -7,16 +7,17 @@ export const contractKind = z.enum(["contract", "abstract", "interface", "librar
 
 export const address = z.string().describe("An address: 0x and 40 hex digits.");
 
-export const amount = z
-  .union([z.string(), z.number()])
-  .describe('An integer: "1000", "0x3e8", "1e18" or "1.5 ether". Past 2^53 it must be a string.');
+export const textOrNumber = z.union([z.string(), z.number()]);
+
+export const amount = textOrNumber.describe(
+  'An integer: "1000", "0x3e8", "1e18" or "1.5 ether". Past 2^53 it must be a string.',
+);
 
 export const bytes = z.string().describe("Bytes in hex, starting with 0x.");
 
 export const rpc = z.string().optional().describe("A node's URL. Default: the server's own chain.");
 
-export const block = z
-  .union([z.string(), z.number()])
+export const block = textOrNumber
   .optional()
   .describe(
     'A block number or hash, or "latest" (default), "earliest", "pending", "safe" or "finalized".',
@@ -25,6 +26,10 @@ export const block = z
 export const contract = z
   .string()
   .describe("A contract of the project: Name or path/File.sol:Name.");
+
+export const layoutContract = contract
+  .optional()
+  .describe("Whose layout to use (Name or path/File.sol:Name), if the code is not recognised.");
 
 /** A value of any Solidity type. What is inside a list or an object is left to the parser. */
 export const value = z.union([

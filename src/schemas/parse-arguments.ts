@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { CupelError } from "../primitives/errors.js";
+import { formatJsonPath } from "../primitives/json.js";
 import { didYouMean } from "../primitives/nearest.js";
 import { sanitize } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
@@ -50,7 +51,7 @@ function describeUnknown(key: string, known: string[]): string {
 
 function describeIssue(issue: Issue, parent: PropertyKey[]): string[] {
   const path = [...parent, ...issue.path];
-  const name = getName(path);
+  const name = formatJsonPath(path);
   if (issue.code !== "custom" && issue.input === undefined) return [`${name} is required.`];
   switch (issue.code) {
     case "invalid_type":
@@ -101,7 +102,7 @@ function describeUnion(issue: z.core.$ZodIssueInvalidUnion, path: PropertyKey[])
       types.push(...first.values.map((value) => JSON.stringify(value)));
     } else return alternative.flatMap((inner) => describeIssue(inner, path));
   }
-  return [wrongType(getName(path), types, issue.input)];
+  return [wrongType(formatJsonPath(path), types, issue.input)];
 }
 
 const TYPE_NAMES: Record<string, string> = {
@@ -119,9 +120,4 @@ function wrongType(name: string, expected: string[], value: unknown): string {
   const actual = value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
   const given = wanted.has("a whole number") && actual === "number" ? "a fraction" : actual;
   return `${name} must be ${[...wanted].join(" or ")}, not ${TYPE_NAMES[given] ?? given}.`;
-}
-
-function getName(path: PropertyKey[]): string {
-  const steps = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`));
-  return sanitize(steps.join("").slice(1), 200);
 }

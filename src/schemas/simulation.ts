@@ -4,6 +4,7 @@ import { CALL_KINDS } from "../evm/types.js";
 import * as fields from "./fields.js";
 
 export type TransactionInput = z.output<z.ZodObject<typeof transactionFields>>;
+export type StateInput = z.output<z.ZodObject<typeof stateFields>>;
 
 const slots = z.record(z.string(), fields.amount);
 
@@ -47,7 +48,7 @@ export const transactionFields = {
   gasPrice: fields.amount.optional().describe("In wei. Default: 0, with no check of the base fee."),
 };
 
-const quantity = z.union([z.string(), z.number()]).optional();
+const quantity = fields.textOrNumber.optional();
 
 /** Where transactions run. */
 export const stateFields = {
@@ -186,3 +187,5 @@ export const simulateInput = z.object({
   ...outputControls,
   html: fields.html,
 });
+
+export const simulateOutput = simulation.extend({ htmlPath: fields.htmlPath });

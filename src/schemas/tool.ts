@@ -11,6 +11,11 @@ export type ToolGroup = (typeof TOOL_GROUPS)[number];
  */
 export type Effect = "none" | "local" | "chain" | "destructive";
 
+export type Run<Input, Output> = (session: Session, input: Input, task: Task) => Promise<Output>;
+
+/** What a tool does, typed by the schemas of its arguments and its result. */
+export type Action<Input, Output> = Run<z.output<Input>, z.output<Output>>;
+
 /** The one definition of a tool, from which MCP, the library and the reference in the docs come. */
 export type Tool<
   Input extends z.ZodObject = z.ZodObject,

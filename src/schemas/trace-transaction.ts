@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { html, htmlPath } from "./fields.js";
-import { outputControls, simulation, stateFields } from "./simulation.js";
+import { html } from "./fields.js";
+import { outputControls, type simulateOutput, stateFields } from "./simulation.js";
+import type { Action } from "./tool.js";
 
 export const traceTransactionInput = z.object({
   txHash: z.string().describe("The transaction's hash: 0x and 64 hex digits."),
@@ -11,7 +12,4 @@ export const traceTransactionInput = z.object({
   html,
 });
 
-export const traceTransactionOutput = simulation.extend({ htmlPath });
-
-export type TraceTransactionInput = z.output<typeof traceTransactionInput>;
-export type TraceTransactionOutput = z.output<typeof traceTransactionOutput>;
+export type TraceTransactionAction = Action<typeof traceTransactionInput, typeof simulateOutput>;

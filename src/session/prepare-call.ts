@@ -55,7 +55,7 @@ export async function prepareCall(
   task?: Task,
 ): Promise<PreparedCall> {
   checkFields(request);
-  const { to, block } = request;
+  const { to, block, args = [] } = request;
   const data = parseBytes(request.data ?? "0x", "data");
   const abiRegistry = await session.abiRegistry();
   const given = request.abi === undefined ? [] : parseAbi(request.abi);
@@ -77,13 +77,7 @@ export async function prepareCall(
       notes.push(...borrowedNote(target, called));
     return { data, function: called, abi, notes };
   }
-  const { item, doubts } = await chooseFunction(
-    session,
-    target,
-    request.function,
-    request.args ?? [],
-    task,
-  );
+  const { item, doubts } = await chooseFunction(session, target, request.function, args, task);
   notes.push(...doubts);
   return { data: encodeCall(item, request.args), function: item, abi, notes };
 }

@@ -78,11 +78,9 @@ export class Session {
   }
 
   chains(): Promise<Chains> {
-    if (!this.#chains) {
-      const chains = import("../chain/chains.js").then(({ Chains }) => new Chains(this.options));
-      this.onClose(async () => (await chains).close());
-      this.#chains = chains;
-    }
+    this.#chains ??= this.closeLater(
+      import("../chain/chains.js").then(({ Chains }) => new Chains(this.options)),
+    );
     return this.#chains;
   }
 
@@ -124,21 +122,23 @@ export class Session {
 
   /** The threads on which simulations run. */
   engines(): Promise<SimulationPool> {
-    if (!this.#engines) {
-      const engines = import("../simulation/simulation-pool.js").then(
-        ({ SimulationPool }) => new SimulationPool(),
-      );
-      this.onClose(async () => (await engines).close());
-      this.#engines = engines;
-    }
+    this.#engines ??= this.closeLater(
+      import("../simulation/simulation-pool.js").then(({ SimulationPool }) => new SimulationPool()),
+    );
     return this.#engines;
+  }
+
+  /** Closes a part with the session, even one that is still loading then. */
+  closeLater<Part extends { close(): Promise<void> }>(loading: Promise<Part>): Promise<Part> {
+    this.onClose(async () => (await loading).close());
+    return loading;
   }
 
   onClose(cleanup: () => Promise<void>): void {
     this.#cleanups.push(cleanup);
   }
 
-  /** Ends every process and thread that the audit started. */
+  /** Ends every process and thread that the session started. */
   async close(): Promise<void> {
     await Promise.allSettled(this.#cleanups.splice(0).map((cleanup) => cleanup()));
   }

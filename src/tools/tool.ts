@@ -1,9 +1,5 @@
 import type { z } from "zod";
-import type { Task } from "../primitives/task.js";
-import type { Tool } from "../schemas/tool.js";
-import type { Session } from "../session/session.js";
-
-type Run<Input, Output> = (session: Session, input: Input, task: Task) => Promise<Output>;
+import type { Run, Tool } from "../schemas/tool.js";
 
 export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject>(
   tool: Tool<Input, Output>,

@@ -13,19 +13,15 @@ import { getConstructor } from "../../project/bytecode/constructor.js";
 import { listLibraries } from "../../project/bytecode/link.js";
 import type { Build, Contract } from "../../project/types.js";
 import type {
+  DeployContractAction,
   DeployContractInput,
-  DeployContractOutput,
 } from "../../schemas/chain/deploy-contract.js";
 import { buildNamed } from "../../session/recognise-code.js";
 import type { Session } from "../../session/session.js";
-import { describeMined, senderNotes, withRevertReason } from "./mined.js";
+import { describeMined, rethrowWithReason, senderNotes } from "./mined.js";
 
 /** Deploys a contract of the project or of inline source, after the libraries that it links. */
-export async function compileAndDeploy(
-  session: Session,
-  input: DeployContractInput,
-  task: Task,
-): Promise<DeployContractOutput> {
+export const compileAndDeploy: DeployContractAction = async (session, input, task) => {
   const from = optionalAddress(input.from, "from");
   const value = optionalInteger(input.value, "value");
   const gasLimit = optionalInteger(input.gasLimit, "gasLimit", 64);
@@ -38,13 +34,10 @@ export async function compileAndDeploy(
   const args = constructorArguments(build.contract, input.args, value);
   const libraries = await givenLibraries(node, build, input.libraries ?? {}, task);
   const site = { node, sender, deployments: (await session.chains()).deployments };
-  const deployed = await deployWithLibraries(
-    site,
-    { build, args, value, gasLimit, libraries },
-    task,
-  ).catch(async (error) => {
-    throw await withRevertReason(session, error, abi, task);
-  });
+  const deployment = { build, args, value, gasLimit, libraries };
+  const deployed = await deployWithLibraries(site, deployment, task).catch((error) =>
+    rethrowWithReason(session, error, abi, task),
+  );
 
   const notes = [...build.notes, ...deployed.notes, ...senderNotes(node, input)];
   const { contractAddress } = deployed.sent.receipt;
@@ -59,11 +52,11 @@ export async function compileAndDeploy(
     ...(linked.length > 0 && { libraries: linked }),
     ...(await describeMined(session, node, deployed.sent, { abi, notes }, task)),
   };
-}
+};
 
 async function buildToDeploy(
   session: Session,
-  { contract, source }: { contract?: string | undefined; source?: string | undefined },
+  { contract, source }: DeployContractInput,
   task: Task,
 ): Promise<Build> {
   if (source === undefined) {

@@ -1,15 +1,9 @@
 import { blockHeader, parseBlock } from "../../chain/blocks.js";
 import { CupelError } from "../../primitives/errors.js";
-import type { Task } from "../../primitives/task.js";
-import type { ForkChainInput, ForkChainOutput } from "../../schemas/chain/fork-chain.js";
-import type { Session } from "../../session/session.js";
+import type { ForkChainAction } from "../../schemas/chain/fork-chain.js";
 
 /** Replaces the session's chain with a fork of another. */
-export async function forkLocalChain(
-  session: Session,
-  input: ForkChainInput,
-  task: Task,
-): Promise<ForkChainOutput> {
+export const forkLocalChain: ForkChainAction = async (session, input, task) => {
   const [source, ...others] = [input.url, input.network].flatMap(
     (given) => `${given ?? ""}`.trim() || [],
   );
@@ -39,4 +33,4 @@ export async function forkLocalChain(
     timestamp: `${timestamp}`,
     ...(notes.length > 0 && { notes }),
   };
-}
+};

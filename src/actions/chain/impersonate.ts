@@ -1,16 +1,10 @@
 import { parseAddress } from "../../abi/values.js";
 import { setImpersonation } from "../../chain/anvil/impersonation.js";
 import { checksumAddress } from "../../primitives/bytes.js";
-import type { Task } from "../../primitives/task.js";
-import type { ImpersonateInput, ImpersonateOutput } from "../../schemas/chain/impersonate.js";
-import type { Session } from "../../session/session.js";
+import type { ImpersonateAction } from "../../schemas/chain/impersonate.js";
 
 /** Starts or ends impersonating an address, and warns if it cannot pay for gas. */
-export async function toggleImpersonation(
-  session: Session,
-  input: ImpersonateInput,
-  task: Task,
-): Promise<ImpersonateOutput> {
+export const toggleImpersonation: ImpersonateAction = async (session, input, task) => {
   const account = parseAddress(input.address, "address");
   const address = checksumAddress(account);
   const active = !input.stopImpersonating;
@@ -27,4 +21,4 @@ export async function toggleImpersonation(
     balance: `0x${balance.toString(16)}`,
     ...(balance === 0n && { warning }),
   };
-}
+};

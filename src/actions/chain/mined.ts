@@ -16,18 +16,18 @@ export function senderNotes(node: Node, input: { from?: unknown; privateKey?: un
   return [`Sent from the default account. To act as ${checksumAddress(latest)}, pass it as from.`];
 }
 
-/** Adds the decoded reason to the refusal of a transaction that would have reverted. */
-export async function withRevertReason(
+/** Throws the error again. The refusal of a transaction that would revert gets its decoded reason. */
+export async function rethrowWithReason(
   session: Session,
   error: unknown,
   abi: Abi,
   task: Task,
-): Promise<unknown> {
+): Promise<never> {
   const revertData = error instanceof CupelError && error.context?.revertData;
-  if (!revertData) return error;
+  if (!revertData) throw error;
   const { reason } = await explainRevert(session, revertData as Hex, abi, task);
   const message = `Reverts with ${reason}. ${error.message}`;
-  return new CupelError(error.code, message, { revertReason: reason, revertData });
+  throw new CupelError(error.code, message, { revertReason: reason, revertData });
 }
 
 /** Never fails: the transaction is mined, and an error would invite sending it again. */

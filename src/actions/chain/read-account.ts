@@ -1,16 +1,10 @@
 import { parseAddress } from "../../abi/values.js";
 import { blockHeader, blockParameter, parseBlock } from "../../chain/blocks.js";
 import { byteLength, checksumAddress } from "../../primitives/bytes.js";
-import type { Task } from "../../primitives/task.js";
-import type { ReadAccountInput, ReadAccountOutput } from "../../schemas/chain/read-account.js";
-import type { Session } from "../../session/session.js";
+import type { ReadAccountAction } from "../../schemas/chain/read-account.js";
 
 /** An account's balance, nonce and code size, all of one block. */
-export async function fetchAccountSummary(
-  session: Session,
-  input: ReadAccountInput,
-  task: Task,
-): Promise<ReadAccountOutput> {
+export const fetchAccountSummary: ReadAccountAction = async (session, input, task) => {
   const address = parseAddress(input.address, "address");
   const block = parseBlock(input.blockTag, "blockTag");
   const node = await session.node(input.rpc, task);
@@ -35,4 +29,4 @@ export async function fetchAccountSummary(
       timestamp: `${header.timestamp}`,
     };
   }, task);
-}
+};

@@ -3,17 +3,11 @@ import { parseBlock } from "../../chain/blocks.js";
 import { byteLength, checksumAddress, keccak } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
-import type { Task } from "../../primitives/task.js";
-import type { ReadBytecodeInput, ReadBytecodeOutput } from "../../schemas/chain/read-bytecode.js";
+import type { ReadBytecodeAction } from "../../schemas/chain/read-bytecode.js";
 import { codeAt } from "../../session/recognise-code.js";
-import type { Session } from "../../session/session.js";
 
 /** The code at an address, with its contract and its implementation where those are known. */
-export async function fetchBytecode(
-  session: Session,
-  input: ReadBytecodeInput,
-  task: Task,
-): Promise<ReadBytecodeOutput> {
+export const fetchBytecode: ReadBytecodeAction = async (session, input, task) => {
   const address = parseAddress(input.address, "address");
   const block = parseBlock(input.blockTag, "blockTag");
   if (typeof block === "object") {
@@ -31,4 +25,4 @@ export async function fetchBytecode(
     ...(build && { contract: sanitize(build.contract.id) }),
     ...(next && { implementation: checksumAddress(next.address) }),
   };
-}
+};

@@ -19,7 +19,7 @@ import { nearest } from "../../primitives/nearest.js";
 import type { Task } from "../../primitives/task.js";
 import {
   DEFAULT_LIMIT,
-  type ReadEventsInput,
+  type ReadEventsAction,
   type ReadEventsOutput,
 } from "../../schemas/chain/read-events.js";
 import { getCallableAbi, layersAt, learnProject } from "../../session/recognise-code.js";
@@ -27,11 +27,7 @@ import type { Session } from "../../session/session.js";
 import { decodeEvents } from "./decoded-events.js";
 
 /** One page of the events that a contract emitted, decoded. */
-export async function queryEvents(
-  session: Session,
-  input: ReadEventsInput,
-  task: Task,
-): Promise<ReadEventsOutput> {
+export const queryEvents: ReadEventsAction = async (session, input, task) => {
   const address = parseAddress(input.address, "address");
   const start =
     input.fromBlock === undefined ? undefined : parseBlock(input.fromBlock, "fromBlock");
@@ -49,10 +45,7 @@ export async function queryEvents(
   const event = written ?? (name ? await findEvent(session, abi, name, task) : undefined);
   const { range, found } = await node.whileSteady(async () => {
     const range = await resolveRange(node, start, end, task);
-    return {
-      range,
-      found: await fetchLogs(node, address, withEvent(topics, event), range, task),
-    };
+    return { range, found: await fetchLogs(node, address, withEvent(topics, event), range, task) };
   }, task);
   // An anonymous event has no hash for the node to filter by.
   const logs = event?.anonymous ? found.filter((log) => decodeEvent(event, log)) : found;
@@ -78,7 +71,7 @@ export async function queryEvents(
     ...(next && { next }),
     ...(notes.length > 0 && { notes }),
   };
-}
+};
 
 function bounds({ from, to }: BlockRange): { fromBlock: string; toBlock: string } {
   return { fromBlock: `${from}`, toBlock: `${to}` };
@@ -110,10 +103,8 @@ async function findEvent(session: Session, abi: Abi, name: string, task: Task): 
 function misspelling(abi: Abi, written: AbiEvent): string[] {
   const events = abi.filter((item) => item.type === "event");
   if (events.some((event) => toTopic(event) === toTopic(written))) return [];
-  const meant = nearest(
-    written.name,
-    events.map((event) => event.name),
-  );
+  const names = events.map((event) => event.name);
+  const meant = nearest(written.name, names);
   const close = events.filter((event) => event.name === meant);
   return close.length > 0
     ? [`Its ABI has no such event. Did you mean ${someSignatures(close, " or ")}?`]

@@ -12,7 +12,7 @@ import {
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
-import type { ReadStorageInput, ReadStorageOutput } from "../../schemas/chain/read-storage.js";
+import type { ReadStorageAction, ReadStorageOutput } from "../../schemas/chain/read-storage.js";
 import { type Code, codeAt } from "../../session/recognise-code.js";
 import type { Session } from "../../session/session.js";
 import {
@@ -31,11 +31,7 @@ type Naming = Pick<ReadStorageOutput, "contract" | "variables" | "notes">;
 type Target = { node: Node; address: Address; block: BlockId; contract: string | undefined };
 
 /** Reads a variable by its path, or a raw slot with the names of what is in it. */
-export async function readSlotOrVariable(
-  session: Session,
-  input: ReadStorageInput,
-  task: Task,
-): Promise<ReadStorageOutput> {
+export const readSlotOrVariable: ReadStorageAction = async (session, input, task) => {
   const address = parseAddress(input.address, "address");
   const block = parseBlock(input.blockTag, "blockTag");
   const { variable, contract } = input;
@@ -50,7 +46,7 @@ export async function readSlotOrVariable(
       ? readSlot(session, target, wanted, task)
       : readPath(session, target, wanted, task);
   return target.node.whileSteady(read, task);
-}
+};
 
 function parseSlot(input: unknown): bigint {
   if (typeof input === "string" && /^\s*[g-z_$]/i.test(input)) {

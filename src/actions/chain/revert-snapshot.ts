@@ -1,17 +1,8 @@
 import { formatSnapshotTitle, type SnapshotRevert } from "../../chain/anvil/snapshots.js";
-import type { Task } from "../../primitives/task.js";
-import type {
-  RevertSnapshotInput,
-  RevertSnapshotOutput,
-} from "../../schemas/chain/revert-snapshot.js";
-import type { Session } from "../../session/session.js";
+import type { RevertSnapshotAction } from "../../schemas/chain/revert-snapshot.js";
 
 /** Puts the chain back to a snapshot, and tells which others were lost by it. */
-export async function restoreSnapshot(
-  session: Session,
-  input: RevertSnapshotInput,
-  task: Task,
-): Promise<RevertSnapshotOutput> {
+export const restoreSnapshot: RevertSnapshotAction = async (session, input, task) => {
   const node = await session.node(input.rpc, task);
   const reversion = await (await session.chains()).snapshots.revert(node, input.snapshotId, task);
   const { id, name, description, moment } = reversion.snapshot;
@@ -27,7 +18,7 @@ export async function restoreSnapshot(
     reverted: true,
     ...(warning && { warning }),
   };
-}
+};
 
 function getWarning({ snapshot, lost }: SnapshotRevert): string {
   const sentences = lost.map(

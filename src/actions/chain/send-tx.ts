@@ -5,18 +5,12 @@ import { type Sent, senderOn } from "../../chain/transactions/sender.js";
 import { checkFees } from "../../chain/transactions/transaction.js";
 import { checksumAddress } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import type { Task } from "../../primitives/task.js";
-import type { SendTxInput, SendTxOutput } from "../../schemas/chain/send-tx.js";
+import type { SendTxAction } from "../../schemas/chain/send-tx.js";
 import { type PreparedCall, prepareCall } from "../../session/prepare-call.js";
-import type { Session } from "../../session/session.js";
-import { describeMined, senderNotes, withRevertReason } from "./mined.js";
+import { describeMined, rethrowWithReason, senderNotes } from "./mined.js";
 
 /** Sends a transaction, waits for it to be mined, and decodes its receipt. */
-export async function sendAndDecode(
-  session: Session,
-  input: SendTxInput,
-  task: Task,
-): Promise<SendTxOutput> {
+export const sendAndDecode: SendTxAction = async (session, input, task) => {
   const to = optionalAddress(input.to, "to");
   const from = optionalAddress(input.from, "from");
   const terms = {
@@ -30,11 +24,8 @@ export async function sendAndDecode(
   checkFees(terms);
   const node = await session.node(input.rpc, task);
   const { allowBroadcast, impersonates } = session.options;
-  const sender = await senderOn(
-    node,
-    { from, privateKey: input.privateKey, allowBroadcast, impersonates },
-    task,
-  );
+  const { privateKey, confirmations = 1 } = input;
+  const sender = await senderOn(node, { from, privateKey, allowBroadcast, impersonates }, task);
   const call = await prepareCall(session, node, { ...input, to }, task);
   if (to === undefined && call.data === "0x") {
     const message = "Give to, the address to call or pay; or data, the bytecode to deploy.";
@@ -42,12 +33,8 @@ export async function sendAndDecode(
   }
 
   const sent = await node
-    .exclusively(() =>
-      sender.send({ to, data: call.data, ...terms }, input.confirmations ?? 1, task),
-    )
-    .catch(async (error) => {
-      throw await withRevertReason(session, error, call.abi, task);
-    });
+    .exclusively(() => sender.send({ to, data: call.data, ...terms }, confirmations, task))
+    .catch((error) => rethrowWithReason(session, error, call.abi, task));
   const notes = [...call.notes, ...senderNotes(node, input), ...cautions(call, sent)];
   const mined = await describeMined(session, node, sent, { abi: call.abi, notes }, task);
   const { succeeded, contractAddress } = sent.receipt;
@@ -60,7 +47,7 @@ export async function sendAndDecode(
     ...(result && result !== "0x" && { result }),
     ...(decoded && { decoded: decoded.value }),
   };
-}
+};
 
 function cautions(call: PreparedCall, { transaction, receipt, output }: Sent): string[] {
   if (transaction.to === undefined) {

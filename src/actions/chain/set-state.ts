@@ -1,4 +1,4 @@
-import { parseAddress, parseBytes, parseInteger } from "../../abi/values.js";
+import { optionalAddress, optionalInteger, parseBytes } from "../../abi/values.js";
 import {
   checkMove,
   type HeadMove,
@@ -15,13 +15,11 @@ import {
   checksumAddress,
   type Hex,
   keccak,
-  wordToHex,
 } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import { count } from "../../primitives/wording.js";
-import type { SetStateInput, SetStateOutput } from "../../schemas/chain/set-state.js";
-import type { Session } from "../../session/session.js";
+import type { SetStateAction, SetStateInput } from "../../schemas/chain/set-state.js";
 import { type Change, StatePlan } from "./state-plan.js";
 
 const MAX_ENTRIES = 1000;
@@ -39,11 +37,7 @@ type Quantity = "balance" | "nonce" | "timestamp" | "advanceTime" | "blockNumber
 type Edit = { method: string; value: bigint | Hex; change: Change };
 
 /** Changes a development chain without a transaction. All parts are checked before any is written. */
-export async function changeState(
-  session: Session,
-  input: SetStateInput,
-  task: Task,
-): Promise<SetStateOutput> {
+export const changeState: SetStateAction = async (session, input, task) => {
   const request = parseRequest(input);
   const { address, token, balance, code } = request;
   const node = await session.node(input.rpc, task);
@@ -68,13 +62,7 @@ export async function changeState(
     // The writes are not cancelled half way. They precede the last block, so that it holds them.
     for (const { method, value } of edits)
       await node.request(`${dialect}_${method}`, [address, value]);
-    for (const write of plan.writes()) {
-      await node.request(`${dialect}_setStorageAt`, [
-        write.address,
-        write.slot,
-        wordToHex(write.word),
-      ]);
-    }
+    for (const write of plan.writes()) await node.request(`${dialect}_setStorageAt`, write);
     await moveHead(node, dialect, rest, task).catch((error) => {
       if (!hasWrites || !(error instanceof CupelError)) throw error;
       const message = `The account was changed, but mining failed. ${error.message}`;
@@ -91,7 +79,7 @@ export async function changeState(
       ...(notes.length > 0 && { notes }),
     };
   });
-}
+};
 
 function parseRequest(input: SetStateInput): Request {
   const problem = conflictIn(input);
@@ -102,10 +90,10 @@ function parseRequest(input: SetStateInput): Request {
     throw new CupelError("LIMIT_EXCEEDED", message);
   }
   const quantity = (name: Quantity, bits: number): bigint | undefined =>
-    input[name] === undefined ? undefined : parseInteger(input[name], name, { bits });
+    optionalInteger(input[name], name, bits);
   return {
-    address: input.address === undefined ? undefined : parseAddress(input.address, "address"),
-    token: input.token === undefined ? undefined : parseAddress(input.token, "token"),
+    address: optionalAddress(input.address, "address"),
+    token: optionalAddress(input.token, "token"),
     code: input.code === undefined ? undefined : parseCode(input.code),
     entries,
     balance: quantity("balance", 256),
@@ -168,19 +156,13 @@ async function accountEdits(
   }
   if (nonce !== undefined) {
     const before = `${await node.quantity("eth_getTransactionCount", params, task)}`;
-    edits.push({
-      method: "setNonce",
-      value: nonce,
-      change: { what: "nonce", before, after: `${nonce}` },
-    });
+    const change = { what: "nonce", before, after: `${nonce}` };
+    edits.push({ method: "setNonce", value: nonce, change });
   }
   if (code !== undefined) {
     const before = describeCode(await node.bytes("eth_getCode", params, task));
-    edits.push({
-      method: "setCode",
-      value: code,
-      change: { what: "code", before, after: describeCode(code) },
-    });
+    const change = { what: "code", before, after: describeCode(code) };
+    edits.push({ method: "setCode", value: code, change });
   }
   return edits;
 }

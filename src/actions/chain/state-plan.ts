@@ -83,9 +83,10 @@ export class StatePlan {
     }
   }
 
-  writes(): { address: Address; slot: bigint; word: bigint }[] {
+  /** The parameters of each `setStorageAt`. */
+  writes(): unknown[][] {
     return [...this.#storages].flatMap(([address, slots]) =>
-      [...slots.written].map(([slot, word]) => ({ address, slot, word })),
+      [...slots.written].map(([slot, word]) => [address, slot, wordToHex(word)]),
     );
   }
 
@@ -100,11 +101,8 @@ export class StatePlan {
   async #layouts(session: Session, { address, contract, code }: StorageRequest): Promise<Layouts> {
     const replaced = code === "0x" ? [] : code && [{ address, code }];
     const codes = replaced ?? (await codeAt(this.#node, address, "latest", this.#task));
-    const layouts = await resolveLayouts(
-      session,
-      { node: this.#node, address, codes, contract },
-      this.#task,
-    );
+    const target = { node: this.#node, address, codes, contract };
+    const layouts = await resolveLayouts(session, target, this.#task);
     this.notes.push(...layouts.notes);
     return layouts;
   }

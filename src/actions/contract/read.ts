@@ -8,7 +8,7 @@ import { encodeOperation } from "../../contract-tools/operations.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import { listFigures } from "../../schemas/contract/contract-function.js";
-import type { ReadResult } from "../../schemas/contract/read-result.js";
+import type { ReadResult } from "../../schemas/contract/results.js";
 import { explainRevert } from "../../session/decode-with-project.js";
 import type { Session } from "../../session/session.js";
 import type { BoundFunction } from "./loaded-contracts.js";

@@ -5,24 +5,22 @@ import type { Node } from "../../chain/node.js";
 import { likelySender, type Sent, senderOn } from "../../chain/transactions/sender.js";
 import { Amounts } from "../../contract-tools/amounts.js";
 import { unlimitedApprovals } from "../../contract-tools/approvals.js";
-import { balanceChanges } from "../../contract-tools/balances.js";
 import { type Binding, formatContractLabel, getBoundNode } from "../../contract-tools/binding.js";
 import { ethCall } from "../../contract-tools/node-read.js";
-import type { Operation } from "../../contract-tools/operations.js";
-import { encodeOperation } from "../../contract-tools/operations.js";
+import { encodeOperation, type Operation } from "../../contract-tools/operations.js";
 import { getBareSelector } from "../../contract-tools/sources/guess.js";
 import { isTokenFailure } from "../../contract-tools/token-failure.js";
+import { netChanges } from "../../debug/assets/net-changes.js";
 import type { Simulation } from "../../debug/simulation.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { ZERO_ADDRESS } from "../../primitives/bytes.js";
+import { type Address, type Hex, ZERO_ADDRESS } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import { guessNotes, listFigures } from "../../schemas/contract/contract-function.js";
-import type { WriteResult } from "../../schemas/contract/write-result.js";
+import type { WriteResult } from "../../schemas/contract/results.js";
 import { parseToolArguments } from "../../schemas/parse-arguments.js";
 import { simulateInput } from "../../schemas/simulation.js";
 import type { Session } from "../../session/session.js";
-import { describeMined, withRevertReason } from "../chain/mined.js";
+import { describeMined, rethrowWithReason } from "../chain/mined.js";
 import { runSimulations } from "../simulate/run-simulation.js";
 import type { BoundFunction } from "./loaded-contracts.js";
 
@@ -94,7 +92,9 @@ async function simulateWrite(write: Write, task: Task): Promise<WriteResult> {
     ...(reverted ? { revertReason, revertData } : { decoded, result }),
     amounts: await getAmounts(write, decoded, task),
     logs,
-    balanceChanges: balanceChanges(simulation.transfers),
+    balanceChanges: netChanges(simulation.transfers).map(({ address, amount, ...asset }) => {
+      return { account: address, ...asset, change: amount };
+    }),
     notes: [
       ...(explanation ? [explanation] : []),
       ...(place?.path ? [`It fails at ${place.path}:${place.line}: ${place.text}`] : []),
@@ -128,9 +128,9 @@ async function sendWrite(write: Write, task: Task): Promise<WriteResult> {
     }
     return { simulated, sent: await sender.send({ to, data, value }, 1, task) };
   };
-  const { simulated, sent } = await node.exclusively(turn).catch(async (error) => {
-    throw await withRevertReason(session, error, contract.abi, task);
-  });
+  const { simulated, sent } = await node
+    .exclusively(turn)
+    .catch((error) => rethrowWithReason(session, error, contract.abi, task));
   return sent ? describeSent(write, simulated, sent, task) : simulated;
 }
 

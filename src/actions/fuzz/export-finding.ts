@@ -5,20 +5,14 @@ import { foundryTest } from "../../fuzz/export/foundry-test.js";
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
 import { sanitize } from "../../primitives/sanitize.js";
-import type { Task } from "../../primitives/task.js";
 import { formatSome } from "../../primitives/wording.js";
-import type { ExportFindingInput, ExportFindingOutput } from "../../schemas/fuzz/export-finding.js";
-import type { Session } from "../../session/session.js";
+import type { ExportFindingAction } from "../../schemas/fuzz/export-finding.js";
 import { getCampaigns } from "./get-campaigns.js";
 
 const MAX_NAMED = 20;
 
 /** A finding as a Foundry test with its trace; with `replay`, also put on the session's chain. */
-export async function exportAndReplay(
-  session: Session,
-  input: ExportFindingInput,
-  task: Task,
-): Promise<ExportFindingOutput> {
+export const exportAndReplay: ExportFindingAction = async (session, input, task) => {
   if (input.replay && session.options.readOnly) {
     const message = "replay changes the chain, which --read-only forbids. Leave it out.";
     throw new CupelError("INVALID_ARGUMENT", message);
@@ -38,7 +32,7 @@ export async function exportAndReplay(
   if (!input.replay) return exported;
   const { replayFinding } = await import("./replay-finding.js");
   return { ...exported, replay: await replayFinding(session, finding, task) };
-}
+};
 
 function listNames({ contract, name, signature }: TestReport): string[] {
   return [`${contract}.${signature}`, `${contract}.${name}`, signature, name];

@@ -2,9 +2,7 @@ import type { Session } from "../../session/session.js";
 import type { Campaigns } from "./campaigns.js";
 
 function open(session: Session): Promise<Campaigns> {
-  const campaigns = import("./campaigns.js").then(({ Campaigns }) => new Campaigns());
-  session.onClose(async () => (await campaigns).close());
-  return campaigns;
+  return session.closeLater(import("./campaigns.js").then(({ Campaigns }) => new Campaigns()));
 }
 
 /** The session's campaigns. The fuzzer is loaded on first use. */

@@ -16,9 +16,9 @@ import type { Build } from "../../project/types.js";
 import type { KeptAccounts } from "../../schemas/fuzz/run-test.js";
 import type { Session } from "../../session/session.js";
 
-type Keeping = { state: KeptState; builds: Build[]; notes: string[] };
+type SetUpResult = { state: KeptState; builds: Build[]; notes: string[] };
 
-const LANES = 8;
+const CONCURRENT_REQUESTS = 8;
 const MAX_LISTED = 200;
 
 /** A `setUp` that was kept before has the same addresses, and its storage would show through. */
@@ -58,10 +58,10 @@ async function write(node: Node, dialect: Dialect, state: KeptState, task: Task)
   task.progress?.(`Making ${count(requests.length, "change")} to the chain`);
   // From here on nothing is cancelled, which would leave half a protocol.
   const queue = requests.values();
-  const lane = async (): Promise<void> => {
+  const sendQueued = async (): Promise<void> => {
     for (const [method, ...params] of queue) await node.request(`${dialect}_${method}`, params);
   };
-  await Promise.all(Array.from({ length: LANES }, lane));
+  await Promise.all(Array.from({ length: CONCURRENT_REQUESTS }, sendQueued));
 }
 
 /** Contracts have noted the time at which they were set up, so the chain's clock goes there. */
@@ -86,7 +86,7 @@ async function moveClock(
 export async function keepState(
   session: Session,
   node: Node,
-  { state, builds, notes }: Keeping,
+  { state, builds, notes }: SetUpResult,
   task: Task,
 ): Promise<KeptAccounts> {
   const dialect = await node.requireDevelopment("keepState", task);

@@ -1,25 +1,18 @@
-import type { Target } from "../../fuzz/campaign/target.js";
-import { listBuilds } from "../../fuzz/campaign/target.js";
+import { listBuilds, type Target } from "../../fuzz/campaign/target.js";
 import { coverageText } from "../../fuzz/coverage/files.js";
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
 import { sanitize } from "../../primitives/sanitize.js";
-import type { Task } from "../../primitives/task.js";
 import type { Contract } from "../../project/types.js";
-import type { ShowCoverageInput, ShowCoverageOutput } from "../../schemas/fuzz/show-coverage.js";
-import type { Session } from "../../session/session.js";
+import type { ShowCoverageAction } from "../../schemas/fuzz/show-coverage.js";
 import { deployed } from "./live-campaign.js";
 
 const MAX_CHARACTERS = 200_000;
 
 /** The file of one contract, with each line marked by how the calls that ran it ended. */
-export async function annotateCoverage(
-  session: Session,
-  { contract, campaignId }: ShowCoverageInput,
-  task: Task,
-): Promise<ShowCoverageOutput> {
-  const { campaign, live } = await deployed(session, campaignId, task);
-  const { path } = await contractNamed(contract, live.target);
+export const annotateCoverage: ShowCoverageAction = async (session, input, task) => {
+  const { campaign, live } = await deployed(session, input.campaignId, task);
+  const { path } = await contractNamed(input.contract, live.target);
   const file = campaign.lineCoverage().find((one) => one.path === path);
   if (!file) {
     const message = `${sanitize(path)} has no coverage: coverageExcludes leaves it out, or its source is not known.`;
@@ -35,7 +28,7 @@ export async function annotateCoverage(
     linesWithCode: file.lines.size,
     unreached: unreached.sort((a, b) => a - b),
   };
-}
+};
 
 async function contractNamed(wanted: string, target: Target): Promise<Contract> {
   const all = new Map(

@@ -1,4 +1,3 @@
-import type { z } from "zod";
 import { parseAddress, parseBytes, parseInteger, parseWord } from "../../abi/values.js";
 import type { BlockId } from "../../chain/blocks.js";
 import type { Node } from "../../chain/node.js";
@@ -8,7 +7,7 @@ import { type Address, checksumAddress } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
-import type { stateFields } from "../../schemas/simulation.js";
+import type { StateInput } from "../../schemas/simulation.js";
 import { codeAt } from "../../session/recognise-code.js";
 import type { Session } from "../../session/session.js";
 import { type Layouts, locateIn, resolveLayouts } from "../../session/storage-variables.js";
@@ -16,10 +15,8 @@ import type { AccountOverride, StateOverrides } from "../../simulation/messages.
 import { Slots } from "../../storage-layout/slots.js";
 import { writeVariable } from "../../storage-layout/write.js";
 
-type Given = z.output<z.ZodObject<typeof stateFields>>;
-
 /** All but `storage`, which needs the chain. */
-export function parseOverrides(given: Given["stateOverrides"] = {}): StateOverrides {
+export function parseOverrides(given: StateInput["stateOverrides"] = {}): StateOverrides {
   const overrides: StateOverrides = new Map();
   for (const [key, { balance, nonce, code, state, stateDiff }] of Object.entries(given)) {
     const address = parseAddress(key, "A key of stateOverrides");
@@ -42,7 +39,7 @@ export function parseOverrides(given: Given["stateOverrides"] = {}): StateOverri
 /** Writes each account's `storage` into its overrides, over the rest of them. Gives notes. */
 export async function overrideVariables(
   session: Session,
-  given: Given["stateOverrides"] = {},
+  given: StateInput["stateOverrides"] = {},
   { node, block, overrides }: { node: Node; block: BlockId; overrides: StateOverrides },
   task: Task,
 ): Promise<string[]> {
@@ -79,7 +76,7 @@ export async function overrideVariables(
   }
 }
 
-export function parseBlockOverrides(given: Given["blockOverrides"] = {}): Partial<Block> {
+export function parseBlockOverrides(given: StateInput["blockOverrides"] = {}): Partial<Block> {
   const { coinbase, ...numbers } = given;
   const block: Partial<Block> = {};
   if (coinbase !== undefined) block.coinbase = parseAddress(coinbase, "blockOverrides.coinbase");

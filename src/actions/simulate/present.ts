@@ -2,7 +2,7 @@ import type { Abi, AbiFunction } from "viem";
 import { meets } from "../../abi/known-builds.js";
 import type { Node } from "../../chain/node.js";
 import { explain, explainAgain, type Recording } from "../../debug/explain.js";
-import { type BuildCatalog, BuildLookup } from "../../debug/lookup.js";
+import { BuildLookup } from "../../debug/lookup.js";
 import { bareBuild, namesOnly } from "../../debug/names-only.js";
 import type { OutputControls, Simulation } from "../../debug/simulation.js";
 import { wholeTrace } from "../../debug/whole-trace.js";
@@ -39,8 +39,7 @@ export async function present(
   const shown = await explainAndSave(session, recording, context, controls, task);
   if (!controls.html) return shown;
   task.progress?.("Writing the page");
-  const lookup = new BuildLookup(await getCatalog(session, context, task));
-  for (const note of context.notes ?? []) lookup.notes.add(note);
+  const lookup = await createLookup(session, context, task);
   const page = tracePage(await wholeTrace(recording, context.called, lookup));
   return { ...shown, htmlPath: await savePage(session, page) };
 }
@@ -53,8 +52,7 @@ async function explainAndSave(
   task: Task,
 ): Promise<Simulation> {
   const { called, abi = [] } = context;
-  const lookup = new BuildLookup(await getCatalog(session, context, task));
-  for (const note of context.notes ?? []) lookup.notes.add(note);
+  const lookup = await createLookup(session, context, task);
   const shown = await explain(recording, called, controls, lookup);
   if (!controls.save) return shown;
 
@@ -100,26 +98,18 @@ export async function presentSaved(
   return { ...shown, simulationId: simulationId.trim() };
 }
 
-async function getCatalog(
-  session: Session,
-  { node, created }: Context,
-  task: Task,
-): Promise<BuildCatalog> {
+async function createLookup(session: Session, context: Context, task: Task): Promise<BuildLookup> {
+  const { node, created } = context;
   const abiRegistry = await session.abiRegistry();
-  return {
+  const lookup = new BuildLookup({
     abiRegistry,
     labels: session.labelsOn(node),
     patient: session.options.patient,
     async identify(code, needs, { address, notes }) {
       const own = await recogniseCode(session, code, needs, task);
       if (own) return own;
-      const { verified, build, note } = await lookUpOnExplorers(
-        session,
-        node,
-        { address, code },
-        needs,
-        task,
-      );
+      const at = { address, code };
+      const { verified, build, note } = await lookUpOnExplorers(session, node, at, needs, task);
       const wasCompiled = Object.values(needs).includes(true);
       if (verified && !wasCompiled) notes.add(`Some names and ABIs are ${verified.explorer}'s.`);
       else if (note) notes.add(note);
@@ -130,5 +120,7 @@ async function getCatalog(
     creation: created
       ? (needs) => buildNamed(session, created, { ...needs, bytecode: true }, task)
       : undefined,
-  };
+  });
+  for (const note of context.notes ?? []) lookup.notes.add(note);
+  return lookup;
 }

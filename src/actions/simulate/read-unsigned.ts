@@ -78,7 +78,7 @@ export function readUnsigned(data: unknown): SavedSimulation {
   const given = SAVED.parse(data);
   const trace = given.trace as unknown as PackedTrace;
   checkFrames(unpackTrace(trace));
-  const shown = gated(given.simulation) as Simulation;
+  const shown = sanitizeAll(given.simulation) as Simulation;
   const [called] = parseAbi(given.called ?? []);
   const builds: SavedSimulation["builds"] = new Map();
   for (const [code, { contract, declarations }] of given.builds) {
@@ -107,9 +107,11 @@ function checkFrames(trace: Trace): void {
   if (next !== trace.frames.length) throw new Error("its calls are no tree");
 }
 
-function gated(value: unknown): unknown {
+function sanitizeAll(value: unknown): unknown {
   if (typeof value === "string") return sanitize(value, Number.POSITIVE_INFINITY);
-  if (Array.isArray(value)) return value.map(gated);
+  if (Array.isArray(value)) return value.map(sanitizeAll);
   if (!isRecord(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, it]) => [sanitize(key), gated(it)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, it]) => [sanitize(key), sanitizeAll(it)]),
+  );
 }

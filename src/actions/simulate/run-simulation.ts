@@ -1,14 +1,13 @@
-import type { z } from "zod";
 import { parseAbi } from "../../abi/parse-abi.js";
-import { parseAddress, parseInteger } from "../../abi/values.js";
+import { optionalAddress, parseInteger } from "../../abi/values.js";
 import { parseBlock } from "../../chain/blocks.js";
 import type { Recording } from "../../debug/explain.js";
 import { record, type SimulatedTransaction, type SimulationState } from "../../debug/record.js";
 import type { OutputControls, Simulation } from "../../debug/simulation.js";
+import type { Address } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
-import type * as fields from "../../schemas/simulation.js";
-import type { TransactionInput } from "../../schemas/simulation.js";
+import type { StateInput, TransactionInput } from "../../schemas/simulation.js";
 import type { Session } from "../../session/session.js";
 import { createSimulationContext, getSimulationNode } from "../../session/simulation-context.js";
 import { type Calldata, resolveCalldata } from "./calldata.js";
@@ -16,12 +15,10 @@ import { overrideVariables, parseBlockOverrides, parseOverrides } from "./overri
 import { present } from "./present.js";
 
 const MAX_GAS = 10_000_000_000n;
-export type SimulationInput = z.output<z.ZodObject<typeof fields.stateFields>> &
-  OutputControls & {
-    /** `false` for a caller that may hold `node.exclusively`, and would wait for itself. */
-    waits?: false;
-  };
 
+/** `waits` is `false` for a caller that may hold `node.exclusively`, and would wait for itself. */
+type SimulationInput = StateInput & OutputControls & { waits?: false };
+type Parsed = Omit<SimulatedTransaction, "from" | "data"> & { sender: Address | undefined };
 type Plan = { attempt: SimulatedTransaction; calldata: Calldata; given: TransactionInput };
 
 /** Runs the transactions in order on shared state, and explains each. */
@@ -40,7 +37,8 @@ export async function runSimulations(
     }
   };
   // What can be refused without a chain is refused before one starts.
-  for (const [index, given] of transactions.entries()) await inStep(index, () => parsed(given));
+  for (const [index, given] of transactions.entries())
+    await inStep(index, () => parseTransaction(given));
   const block = parseBlock(input.blockNumber, "blockNumber");
   const overrides = parseOverrides(input.stateOverrides);
   const blockOverrides = parseBlockOverrides(input.blockOverrides);
@@ -81,7 +79,7 @@ async function plan(
   given: TransactionInput,
   task: Task,
 ): Promise<Plan> {
-  const { sender, ...rest } = parsed(given);
+  const { sender, ...rest } = parseTransaction(given);
   const [from, calldata] = await Promise.all([
     sender ?? state.node.defaultSender(task),
     resolveCalldata(session, given, { ...state, to: rest.to }, task),
@@ -89,12 +87,10 @@ async function plan(
   return { attempt: { ...rest, from, data: calldata.data }, calldata, given };
 }
 
-function parsed(given: TransactionInput): Omit<SimulatedTransaction, "from" | "data"> & {
-  sender: SimulatedTransaction["from"] | undefined;
-} {
+function parseTransaction(given: TransactionInput): Parsed {
   return {
-    to: given.to === undefined ? undefined : parseAddress(given.to, "to"),
-    sender: given.from === undefined ? undefined : parseAddress(given.from, "from"),
+    to: optionalAddress(given.to, "to"),
+    sender: optionalAddress(given.from, "from"),
     value: parseInteger(given.value ?? 0, "value"),
     gasLimit: given.gasLimit === undefined ? undefined : parseGas(given.gasLimit),
     gasPrice: parseInteger(given.gasPrice ?? 0, "gasPrice", { bits: 128 }),

@@ -1,21 +1,12 @@
 import { replayMined } from "../../debug/replay.js";
 import type { Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
-import type { Task } from "../../primitives/task.js";
-import type {
-  TraceTransactionInput,
-  TraceTransactionOutput,
-} from "../../schemas/trace-transaction.js";
-import type { Session } from "../../session/session.js";
+import type { TraceTransactionAction } from "../../schemas/trace-transaction.js";
 import { createSimulationContext, getSimulationNode } from "../../session/simulation-context.js";
 import { present } from "./present.js";
 
 /** Replays a mined transaction and explains it. */
-export async function traceMined(
-  session: Session,
-  input: TraceTransactionInput,
-  task: Task,
-): Promise<TraceTransactionOutput> {
+export const traceMined: TraceTransactionAction = async (session, input, task) => {
   const txHash = input.txHash.trim().toLowerCase();
   if (!/^0x[0-9a-f]{64}$/.test(txHash)) {
     const message = `txHash must be 0x and 64 hex digits; this has ${txHash.length} characters. Copy the whole hash.`;
@@ -28,4 +19,4 @@ export async function traceMined(
     task,
   );
   return present(session, recording, { node }, input, task);
-}
+};

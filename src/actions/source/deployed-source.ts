@@ -34,13 +34,8 @@ export async function openDeployed(
 
   let found = await inProject(session, front, task);
   if (!found) {
-    const { verified, note } = await lookUpOnExplorers(
-      session,
-      node,
-      front,
-      { bytecode: true },
-      task,
-    );
+    const needs = { bytecode: true };
+    const { verified, note } = await lookUpOnExplorers(session, node, front, needs, task);
     if (!verified || !note) {
       const advice = !session.options.allowExplorer
         ? "Sourcify and Etherscan are asked only if the user starts the server with --allow-explorer."

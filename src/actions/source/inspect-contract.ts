@@ -3,16 +3,16 @@ import { checksumAddress } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
-import { type Inspection, toInspection } from "../../schemas/source/inspection.js";
+import {
+  type InspectAction,
+  type Inspection,
+  toInspection,
+} from "../../schemas/source/inspection.js";
 import { layersAt } from "../../session/recognise-code.js";
 import type { Session } from "../../session/session.js";
 
 /** Outlines a contract of the project, by its name or by the address of its code. */
-export async function outlineContract(
-  session: Session,
-  { contract, address, rpc }: Partial<Record<"contract" | "address" | "rpc", string | undefined>>,
-  task: Task,
-): Promise<Inspection> {
+export const outlineContract: InspectAction = async (session, { contract, address, rpc }, task) => {
   if (address !== undefined) return inspectDeployed(session, { contract, address, rpc }, task);
   if (contract === undefined) {
     const message = "Give contract (a name from list_contracts) or address.";
@@ -20,7 +20,7 @@ export async function outlineContract(
   }
   const { outline, notes } = await (await session.project()).outline(contract, task);
   return toInspection(outline, notes);
-}
+};
 
 async function inspectDeployed(
   session: Session,

@@ -1,21 +1,13 @@
 import { checksumAddress } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
-import type { Task } from "../../primitives/task.js";
 import { ownAndImported, ownAndInstalled, ownSources } from "../../project/sources/browse.js";
-import type {
-  ListContractsInput,
-  ListContractsOutput,
-} from "../../schemas/source/list-contracts.js";
-import type { Session } from "../../session/session.js";
+import type { ListContractsAction } from "../../schemas/source/list-contracts.js";
 
 const MAX_LISTED = 1000;
 
 /** Lists contracts without compiling them, each with its latest deployment. */
-export async function browseContracts(
-  session: Session,
-  { query = "", dependencies }: ListContractsInput,
-  task: Task,
-): Promise<ListContractsOutput> {
+export const browseContracts: ListContractsAction = async (session, input, task) => {
+  const { query = "", dependencies } = input;
   const project = await session.project();
   const tree = await project.sources();
   const addresses = await (await session.chains()).deployedAddresses(task);
@@ -42,4 +34,4 @@ export async function browseContracts(
     return { name: sanitize(name), path: sanitize(path), kind, ...deployed };
   });
   return { contracts, ...(notes.length > 0 && { notes }) };
-}
+};

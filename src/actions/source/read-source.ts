@@ -2,9 +2,8 @@ import { CupelError } from "../../primitives/errors.js";
 import { sanitizeLines } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { count } from "../../primitives/wording.js";
-import type { OpenedFile } from "../../project/sources/browse.js";
-import { openFile } from "../../project/sources/browse.js";
-import type { ReadSourceInput, ReadSourceOutput } from "../../schemas/source/read-source.js";
+import { type OpenedFile, openFile } from "../../project/sources/browse.js";
+import type { ReadSourceAction, ReadSourceInput } from "../../schemas/source/read-source.js";
 import type { Session } from "../../session/session.js";
 import type { DeployedFile } from "./deployed-source.js";
 
@@ -13,11 +12,7 @@ const MAX_CHARACTERS = 200_000;
 type Opened = Pick<OpenedFile, "file" | "content"> & Partial<OpenedFile & DeployedFile>;
 
 /** Lines of a project's file, or of a deployed contract's source. */
-export async function readSourceLines(
-  session: Session,
-  input: ReadSourceInput,
-  task: Task,
-): Promise<ReadSourceOutput> {
+export const readSourceLines: ReadSourceAction = async (session, input, task) => {
   const opened = await open(session, input, task);
   const lines = opened.content.match(/[^\n]*\n|[^\n]+/g) ?? [];
   const { startLine = 1, endLine = Number.POSITIVE_INFINITY } = input;
@@ -54,13 +49,10 @@ export async function readSourceLines(
     endLine: last,
     ...(notes.length > 0 && { notes }),
   };
-}
+};
 
-async function open(
-  session: Session,
-  { path, address, rpc }: Partial<Record<"path" | "address" | "rpc", string | undefined>>,
-  task: Task,
-): Promise<Opened> {
+async function open(session: Session, input: ReadSourceInput, task: Task): Promise<Opened> {
+  const { path, address, rpc } = input;
   if (address !== undefined) {
     const { openDeployed } = await import("./deployed-source.js");
     return openDeployed(session, { path, address, rpc }, task);

@@ -1,17 +1,13 @@
 import { sanitize, sanitizeLines } from "../../primitives/sanitize.js";
 import { ownAndInstalled, ownSources } from "../../project/sources/browse.js";
 import { search } from "../../project/sources/search.js";
-import type { SearchSourceInput, SearchSourceOutput } from "../../schemas/source/search-source.js";
-import type { Session } from "../../session/session.js";
+import type { SearchSourceAction } from "../../schemas/source/search-source.js";
 
 const DEFAULT_LIMIT = 100;
 const MAX_LINE_LENGTH = 240;
 
 /** The lines of the project's Solidity that match a query. */
-export async function searchProject(
-  session: Session,
-  input: SearchSourceInput,
-): Promise<SearchSourceOutput> {
+export const searchProject: SearchSourceAction = async (session, input) => {
   const { query, dependencies, limit = DEFAULT_LIMIT } = input;
   const tree = await (await session.project()).sources();
   const part = input.path?.replaceAll("\\", "/").replace(/^\.\//, "") ?? "";
@@ -32,7 +28,7 @@ export async function searchProject(
     return { path: sanitize(path), line, text: excerpt(text, column) };
   });
   return { matches, total: found.length, ...(notes.length > 0 && { notes }) };
-}
+};
 
 /** A line, or of a long one the part around the match. */
 function excerpt(line: string, column: number): string {

@@ -4,9 +4,8 @@ import { parseBlock } from "../../chain/blocks.js";
 import { checksumAddress } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
-import type { Task } from "../../primitives/task.js";
 import type { Build } from "../../project/types.js";
-import type { ScaffoldInput, ScaffoldOutput } from "../../schemas/verify/scaffold.js";
+import type { ScaffoldAction } from "../../schemas/verify/scaffold.js";
 import { pathInProject } from "../../session/in-project.js";
 import type { Session } from "../../session/session.js";
 import { NO_LAYOUT } from "../../storage-layout/proxy-slots.js";
@@ -31,23 +30,15 @@ import { slotConstants } from "../../verify/slot-constants.js";
 import { toVerifyOptions } from "./dump-storage.js";
 
 /** Where a model chooses the path, it must be a TypeScript file inside the project. */
-export async function scaffoldInProject(
-  session: Session,
-  input: ScaffoldInput,
-  task: Task,
-): Promise<ScaffoldOutput> {
+export const scaffoldInProject: ScaffoldAction = async (session, input, task) => {
   if (input.output === undefined) return runScaffold(session, input, task);
   const { root } = await session.project();
   const path = pathInProject(root, input.output);
   if (!/\.m?ts$/.test(path)) throw new CupelError("INVALID_ARGUMENT", "output must end in .ts.");
   return runScaffold(session, { ...input, output: path }, task);
-}
+};
 
-export async function runScaffold(
-  session: Session,
-  input: ScaffoldInput,
-  task: Task,
-): Promise<ScaffoldOutput> {
+export const runScaffold: ScaffoldAction = async (session, input, task) => {
   const address = parseAddress(input.address, "address");
   const place = { address, block: parseBlock(input.blockNumber, "blockNumber") };
   // A file that is there may have been reviewed, and this one would verify whatever has changed.
@@ -113,7 +104,7 @@ export async function runScaffold(
     slots: result.words.size,
     notes: [...build.notes, ...result.notes, ...missing, ...block.unchecked],
   };
-}
+};
 
 /** `linker` is the build that links it, if it is a library. */
 type Wanted = { dependency: Dependency; linker?: Build | undefined };
@@ -125,13 +116,10 @@ async function sourcedDependencies(
   layers: Layers,
   builds: (Build | undefined)[],
 ): Promise<Sourced[]> {
-  const linkedBy = (build: Build | undefined, { code }: ProvedAccount): Wanted[] =>
-    (build ? librariesIn(listPlaceholders(build.contract.runtime), code) : []).map(
-      (dependency) => ({
-        dependency,
-        linker: build,
-      }),
-    );
+  const linkedBy = (build: Build | undefined, { code }: ProvedAccount): Wanted[] => {
+    const libraries = build ? librariesIn(listPlaceholders(build.contract.runtime), code) : [];
+    return libraries.map((dependency) => ({ dependency, linker: build }));
+  };
   const accounts = [...layers.hops.map(({ proxy }) => proxy), layers.target];
   const linked = accounts.flatMap((account, i) => linkedBy(builds[i], account));
   const others = (await findDependencies(site, layers)).filter(

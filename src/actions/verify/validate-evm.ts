@@ -36,8 +36,8 @@ export async function validateEVM<const Layout extends ArtifactLayout>(
   options: ValidateEVMOptions<Layout>,
 ): Promise<Verdict> {
   const { fileOptions, task } = runner ?? { fileOptions: { folder: process.cwd() }, task: {} };
-  const pending = import("../../verify/assay/validate.js").then(({ validateClaim: validate }) =>
-    validate(options, fileOptions, task),
+  const pending = import("../../verify/assay/validate.js").then(({ validateClaim }) =>
+    validateClaim(options, fileOptions, task),
   );
   runner?.follow(pending);
   const verdict = await pending;

@@ -18,12 +18,15 @@ import { savePage } from "../save-page.js";
 import { toVerifyOptions } from "./dump-storage.js";
 import { runFile } from "./run-file.js";
 
+/** With several checks, the worst verdict and then each one. */
+type Verdicts = Verdict & { verdicts?: Verdict[] };
+
 export async function runVerification(
   session: Session,
   input: VerifyInput,
   task: Task,
-): Promise<Verdict & { verdicts?: Verdict[]; htmlPath?: string }> {
-  const { verdicts, ...worst } = await judge(session, input, task);
+): Promise<Verdicts & { htmlPath?: string }> {
+  const { verdicts, ...worst } = await computeVerdict(session, input, task);
   const result = {
     ...withoutCells(worst),
     ...(verdicts && { verdicts: verdicts.map(withoutCells) }),
@@ -34,11 +37,7 @@ export async function runVerification(
   return { ...result, htmlPath: await savePage(session, page) };
 }
 
-async function judge(
-  session: Session,
-  input: VerifyInput,
-  task: Task,
-): Promise<Verdict & { verdicts?: Verdict[] }> {
+async function computeVerdict(session: Session, input: VerifyInput, task: Task): Promise<Verdicts> {
   const { file, rpc, blockNumber, html: withCells, ...claimed } = input;
   const block = parseBlock(blockNumber, "blockNumber");
   if (file !== undefined && Object.keys(claimed).length === 0)
@@ -77,7 +76,7 @@ async function verifyFile(
   file: string,
   { rpc, block, withCells }: Pick<FileOptions, "rpc" | "block" | "withCells">,
   task: Task,
-): Promise<Verdict & { verdicts?: Verdict[] }> {
+): Promise<Verdicts> {
   if (!session.options.allowScripts) {
     const message =
       "A verification file is a program, and this server runs none. Start it with --allow-scripts, or give address, contract and storage.";

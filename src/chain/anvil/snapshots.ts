@@ -28,7 +28,7 @@ export type SnapshotRevert = {
   lost: ChainSnapshot[];
 };
 
-/** The snapshots of one audit, on whichever nodes, by id and by name. */
+/** The snapshots of one session, on whichever nodes, by id and by name. */
 export class Snapshots {
   readonly #all: ChainSnapshot[] = [];
   readonly #statesByNode = new WeakMap<Node, SavedStates>();

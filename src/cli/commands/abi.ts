@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { collect } from "../flags.js";
-import type { GenerateFlags, SourceFlags } from "../run/abi.js";
+import { lazyCommand } from "../lazy-command.js";
 
 const SOURCE = "a file (JSON, an artifact or signatures), a contract of the project, or an address";
 
@@ -19,7 +19,6 @@ Examples:
   cupel generate 0x… --network mainnet --read-only --output ./usdc-server`;
 
 export function addAbiCommands(program: Command): void {
-  const work = (): Promise<typeof import("../run/abi.js")> => import("../run/abi.js");
   const command = (name: string, description: string): Command =>
     program
       .command(name)
@@ -36,13 +35,11 @@ export function addAbiCommands(program: Command): void {
 
   command("inspect", "list a contract's read, write and payable operations, events and errors")
     .addHelpText("after", INSPECT_EXAMPLES)
-    .action(async (source: string, flags: SourceFlags) => (await work()).runInspect(source, flags));
+    .action(lazyCommand(async () => (await import("../run/abi.js")).runInspect));
   command("validate", "say what is wrong with an ABI, and where")
     .option("--strict", "fail on warnings too")
     .addHelpText("after", VALIDATE_EXAMPLES)
-    .action(async (source: string, flags: SourceFlags) => {
-      process.exitCode = await (await work()).runValidate(source, flags);
-    });
+    .action(lazyCommand(async () => (await import("../run/abi.js")).runValidate));
   command("generate", "write a package that serves one contract's functions as MCP tools")
     .option("-o, --output <dir>", "the package's folder", "./mcp-server")
     .option("-a, --address <address>", "where the contract is (default: asked for at start-up)")
@@ -55,7 +52,5 @@ export function addAbiCommands(program: Command): void {
     .option("--no-simulate", "make write tools send unless told to simulate")
     .option("-f, --force", "overwrite the package's files if they are there")
     .addHelpText("after", GENERATE_EXAMPLES)
-    .action(async (source: string, flags: GenerateFlags) =>
-      (await work()).runGenerate(source, flags),
-    );
+    .action(lazyCommand(async () => (await import("../run/abi.js")).runGenerate));
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { parseNode } from "../flags.js";
-import type { DebugFlags } from "../run/debug.js";
+import { lazyCommand } from "../lazy-command.js";
 
 const SIMULATE_EXAMPLES = `
 Examples:
@@ -35,10 +35,7 @@ export function addDebugCommands(program: Command): void {
     .option("--block-overrides <json>", "number, timestamp, coinbase, baseFee and more");
   withReportFlags(simulate)
     .addHelpText("after", SIMULATE_EXAMPLES)
-    .action(async (args: string[], flags: DebugFlags) => {
-      const { runSimulate } = await import("../run/debug.js");
-      process.exitCode = await runSimulate(args, flags);
-    });
+    .action(lazyCommand(async () => (await import("../run/debug.js")).runSimulate));
 
   const trace = program
     .command("trace")
@@ -46,10 +43,7 @@ export function addDebugCommands(program: Command): void {
     .argument("<txHash>", "the transaction's hash");
   withReportFlags(trace)
     .addHelpText("after", TRACE_EXAMPLES)
-    .action(async (txHash: string, flags: DebugFlags) => {
-      const { runTrace } = await import("../run/debug.js");
-      process.exitCode = await runTrace(txHash, flags);
-    });
+    .action(lazyCommand(async () => (await import("../run/debug.js")).runTrace));
 }
 
 function withReportFlags(command: Command): Command {

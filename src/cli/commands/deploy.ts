@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { parseNode } from "../flags.js";
-import type { DeployFlags } from "../run/deploy.js";
+import { lazyCommand } from "../lazy-command.js";
 
 const EXAMPLES = `
 Examples:
@@ -25,8 +25,5 @@ export function addDeployCommand(program: Command): void {
     .option("--value <wei>", 'such as 1000 or "1.5 ether"')
     .option("--json", "print one JSON document")
     .addHelpText("after", EXAMPLES)
-    .action(async (contract: string, args: string[], flags: DeployFlags) => {
-      const { runDeploy } = await import("../run/deploy.js");
-      process.exitCode = await runDeploy(contract, args, flags);
-    });
+    .action(lazyCommand(async () => (await import("../run/deploy.js")).runDeploy));
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { parseNode } from "../flags.js";
-import type { VerifyFlags } from "../run/verify.js";
+import { lazyCommand } from "../lazy-command.js";
 
 const RPC = "the node: a URL, or a network's name";
 
@@ -39,21 +39,16 @@ function onDeployment(command: Command): Command {
 }
 
 export function addVerifyCommands(program: Command): void {
-  const work = (): Promise<typeof import("../run/verify.js")> => import("../run/verify.js");
   onDeployment(program.command("storage"))
     .description("list all of a contract's storage by name, proved to be complete")
     .addHelpText("after", STORAGE_EXAMPLES)
     .option("--html <file>", "also write a page")
-    .action(async (address: string, flags: VerifyFlags) => {
-      process.exitCode = await (await work()).printStorage(address, flags);
-    });
+    .action(lazyCommand(async () => (await import("../run/verify.js")).printStorage));
   onDeployment(program.command("scaffold"))
     .description("write a verification file for a deployment as it is now")
     .option("--output <file>", "the new file (default: print it)")
     .addHelpText("after", SCAFFOLD_EXAMPLES)
-    .action(async (address: string, flags: VerifyFlags) => {
-      process.exitCode = await (await work()).writeScaffold(address, flags);
-    });
+    .action(lazyCommand(async () => (await import("../run/verify.js")).writeScaffold));
   program
     .command("verify")
     .description("run verification files: TypeScript programs that call validateEVM")
@@ -69,9 +64,7 @@ export function addVerifyCommands(program: Command): void {
     .option("--junit <file>", "also write each check as JUnit XML")
     .option("--sarif <file>", "also write the findings as SARIF")
     .option("--json", "print one JSON document")
-    .action(async (files: string[], flags: VerifyFlags) => {
-      process.exitCode = await (await work()).verifyFiles(files, flags);
-    });
+    .action(lazyCommand(async () => (await import("../run/verify.js")).verifyFiles));
   program
     .command("check-upgrade")
     .description("compare the storage layouts of two versions of a contract")
@@ -82,7 +75,5 @@ export function addVerifyCommands(program: Command): void {
     .option("--rpc <url>", `${RPC} (default: http://127.0.0.1:8545)`, parseNode)
     .option("--allow-renames", "accept a variable that only changes its name")
     .option("--json", "print one JSON document")
-    .action(async (old: string, next: string, flags: VerifyFlags) => {
-      process.exitCode = await (await work()).compareVersions(old, next, flags);
-    });
+    .action(lazyCommand(async () => (await import("../run/verify.js")).compareVersions));
 }

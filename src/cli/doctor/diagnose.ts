@@ -9,7 +9,7 @@ import { checkNode, checkProject, checkVariables } from "./setup.js";
 
 type Probe = () => Observation[] | Promise<Observation[]>;
 
-/** Looks, and changes nothing. The only host that it asks is the audit's node, if one is named. */
+/** Looks, and changes nothing. The only host that it asks is the session's node, if one is named. */
 export async function diagnose(session: Session): Promise<Diagnosis> {
   const probes: Record<string, Probe> = {
     runtime: checkRuntime,

@@ -11,12 +11,11 @@ import { createAbiSession } from "../../contract-tools/sources/source-kind.js";
 import { summariseAbi } from "../../contract-tools/summary.js";
 import { environment } from "../../primitives/environment.js";
 import { renderGenerated, renderSummary, renderValidation } from "../../report/abi.js";
-
 import { EXIT } from "../exit-codes.js";
 import { printResult } from "../output.js";
 import { withProgress } from "../progress-line.js";
 
-export type SourceFlags = {
+type SourceFlags = {
   contract?: string;
   project?: string;
   network?: string;
@@ -24,7 +23,7 @@ export type SourceFlags = {
   json?: boolean;
 };
 
-export type GenerateFlags = SourceFlags & {
+type GenerateFlags = SourceFlags & {
   output: string;
   address?: string;
   name?: string;
@@ -35,10 +34,11 @@ export type GenerateFlags = SourceFlags & {
   force?: boolean;
 };
 
-export async function runInspect(source: string, flags: SourceFlags): Promise<void> {
+export async function runInspect(source: string, flags: SourceFlags): Promise<number> {
   const found = await read(source, flags);
   const summary = summariseAbi(requireValidAbi(found, found.label));
   printResult(flags, summary, renderSummary(summary));
+  return EXIT.allHolds;
 }
 
 export async function runValidate(
@@ -53,7 +53,7 @@ export async function runValidate(
   return valid ? EXIT.allHolds : EXIT.finding;
 }
 
-export async function runGenerate(source: string, flags: GenerateFlags): Promise<void> {
+export async function runGenerate(source: string, flags: GenerateFlags): Promise<number> {
   const given = flags.address === undefined ? undefined : parseAddress(flags.address, "--address");
   const chainId = await resolveSourceChainId(flags.network);
   const found = await read(source, flags);
@@ -70,21 +70,16 @@ export async function runGenerate(source: string, flags: GenerateFlags): Promise
     rpc: flags.rpcUrl,
   });
   printResult(flags, generated, renderGenerated(generated));
+  return EXIT.allHolds;
 }
 
-async function read(source: string, flags: SourceFlags): Promise<FoundInterface> {
+function read(source: string, flags: SourceFlags): Promise<FoundInterface> {
   const { contract, network, project } = flags;
   const rpc = flags.rpcUrl ?? environment.contractRpcUrl();
-  const session = createAbiSession(
-    source,
-    { project: resolve(project ?? "."), rpc },
-    project !== undefined,
+  const options = { project: resolve(project ?? "."), rpc };
+  const session = createAbiSession(source, options, project !== undefined);
+  const named = { source, contract, network };
+  return withProgress((task) => readNamedSource(session, named, task)).finally(() =>
+    session.close(),
   );
-  try {
-    return await withProgress((task) =>
-      readNamedSource(session, { source, contract, network }, task),
-    );
-  } finally {
-    await session.close();
-  }
 }

@@ -7,14 +7,13 @@ import type { Tool } from "../../schemas/tool.js";
 import { Session } from "../../session/session.js";
 import { simulateTx } from "../../tools/debug/simulate-tx.js";
 import { traceTransaction } from "../../tools/debug/trace-transaction.js";
-
 import { EXIT } from "../exit-codes.js";
 import { parseCliArgument, parseJsonFlag } from "../json-arguments.js";
 import { printResult } from "../output.js";
 import { checkPageFile } from "../output-files.js";
 import { withProgress } from "../progress-line.js";
 
-export type DebugFlags = {
+type DebugFlags = {
   project?: string;
   allowExplorer?: boolean;
   json?: boolean;
@@ -49,7 +48,6 @@ export function runTrace(txHash: string, flags: DebugFlags): Promise<number> {
   return report(traceTransaction, flags, { txHash });
 }
 
-/** Flags that are not named here are the tool's arguments of the same name. */
 /** Reports say which argument of the tool would show more. */
 function withFlagNames(text: string): string {
   return text
@@ -58,6 +56,7 @@ function withFlagNames(text: string): string {
     .replaceAll("maxTraceDepth", "--max-trace-depth");
 }
 
+/** Flags that are not named here are the tool's arguments of the same name. */
 async function report(tool: Tool, flags: DebugFlags, fields: object): Promise<number> {
   const { project = ".", allowExplorer, json, html, ...others } = flags;
   const { stateDiff, opcodeFrames, raw, callTrace, maxTraceNodes, maxTraceDepth, ...same } = others;
@@ -76,20 +75,14 @@ async function report(tool: Tool, flags: DebugFlags, fields: object): Promise<nu
   await locateProject(project);
 
   const pageFile = await checkPageFile(html);
-  const session = new Session({
-    project: resolve(project),
-    allowExplorer,
-    patient: true,
-    pageFile,
-  });
-  try {
-    const result = await withProgress((task) => tool.run(session, input, task));
-    printResult({ json }, result, withFlagNames(tool.render(result, input)));
-    const { reverted, matchesReceipt } = result as Simulation;
-    return reverted || matchesReceipt === false ? EXIT.finding : EXIT.allHolds;
-  } finally {
-    await session.close();
-  }
+  const options = { project: resolve(project), allowExplorer, patient: true, pageFile };
+  const session = new Session(options);
+  const result = await withProgress((task) => tool.run(session, input, task)).finally(() =>
+    session.close(),
+  );
+  printResult({ json }, result, withFlagNames(tool.render(result, input)));
+  const { reverted, matchesReceipt } = result as Simulation;
+  return reverted || matchesReceipt === false ? EXIT.finding : EXIT.allHolds;
 }
 
 function getCount(text: string | undefined): number | string | undefined {

@@ -5,14 +5,13 @@ import { parseToolArguments } from "../../schemas/parse-arguments.js";
 import type { Tool } from "../../schemas/tool.js";
 import { Session } from "../../session/session.js";
 import { deployContract } from "../../tools/chain/deploy-contract.js";
-
 import { EXIT } from "../exit-codes.js";
 import { interruption } from "../interruption.js";
 import { parseCliArgument } from "../json-arguments.js";
 import { log, printResult } from "../output.js";
 import { withProgress } from "../progress-line.js";
 
-export type DeployFlags = { project: string; rpc?: string; value?: string; json?: boolean };
+type DeployFlags = { project: string; rpc?: string; value?: string; json?: boolean };
 
 /** `cupel deploy`. Gives the exit code. */
 export async function runDeploy(

@@ -19,7 +19,7 @@ import { log, print, printResult } from "../output.js";
 import { checkPageFile, tryWriting } from "../output-files.js";
 import { withProgress } from "../progress-line.js";
 
-export type VerifyFlags = {
+type VerifyFlags = {
   rpc?: string;
   project: string;
   contract?: string;
@@ -40,11 +40,7 @@ async function withSession<T>(
   work: (session: Session, task: Task) => Promise<T>,
 ): Promise<T> {
   const session = new Session({ project: resolve(project), pageFile: await checkPageFile(html) });
-  try {
-    return await withProgress((task) => work(session, task));
-  } finally {
-    await session.close();
-  }
+  return withProgress((task) => work(session, task)).finally(() => session.close());
 }
 
 export async function printStorage(address: string, flags: VerifyFlags): Promise<number> {

@@ -28,9 +28,9 @@ export async function startWatched(
   const { campaign, url, linger, close } = await serveCampaign(path, port, () => start(options));
   log(`MCP server listening on ${url}`);
   log(`Watch the campaign at ${new URL("/", url)}`);
-  const impatience = interruption();
+  const interrupted = interruption();
   async function dismiss(): Promise<void> {
-    await linger(impatience);
+    await linger(interrupted);
     await close();
   }
   return { campaign, dismiss };

@@ -29,7 +29,7 @@ const override = z.strictObject({
 });
 
 export const tenderlyState = {
-  network: z.union([z.string(), z.number()]).describe('A name, such as "base", or a chain id.'),
+  network: fields.textOrNumber.describe('A name, such as "base", or a chain id.'),
   block_number: z.int().min(0).optional().describe("Default: the latest block."),
   simulation_type: z
     .enum(["full", "quick", "abi"])

@@ -1,4 +1,10 @@
-import { parseAddress, parseBytes, parseInteger } from "../../abi/values.js";
+import {
+  optionalAddress,
+  optionalInteger,
+  parseAddress,
+  parseBytes,
+  parseInteger,
+} from "../../abi/values.js";
 import { findChainId } from "../../chain/rpc/networks.js";
 import { fetchFromService, type Service, serviceError } from "../../chain/rpc/web-api.js";
 import { DEFAULT_CONTROLS, type OutputControls } from "../../debug/simulation.js";
@@ -81,9 +87,10 @@ export function onApi(settings: TenderlySettings, credentials: Credentials, task
       let replayed: Fields = {};
       let note = "Tenderly saves no trace; reconstruct_trace replays it.";
       try {
-        if (withTrace) replayed = await ask("/simulate", toReplay(asFields(saved.simulation)));
-        if (withTrace)
+        if (withTrace) {
+          replayed = await ask("/simulate", toReplay(asFields(saved.simulation)));
           note = "The trace is from a replay of the saved inputs, which was not saved.";
+        }
       } catch (error) {
         if (!(error instanceof CupelError) || error.code !== "TENDERLY_ERROR") throw error;
         note = `This is only what was saved, because the replay failed: ${error.message}`;
@@ -126,7 +133,7 @@ async function getBody(
   settings: TenderlySettings,
 ): Promise<Fields> {
   const wei = (input: unknown, label: string): string | undefined =>
-    input === undefined ? undefined : `${parseInteger(input, label)}`;
+    optionalInteger(input, label)?.toString();
   const word = (input: string): string =>
     wordToHex(parseInteger(input, "A slot or value in storage"));
   const overrides = Object.entries(state.state_overrides ?? {}).map(([address, account]) => {
@@ -139,7 +146,7 @@ async function getBody(
   return {
     network_id: `${await findChainId(state.network)}`,
     from: parseAddress(given.from, "from"),
-    to: given.to === undefined ? undefined : parseAddress(given.to, "to"),
+    to: optionalAddress(given.to, "to"),
     input: given.data === undefined ? undefined : parseBytes(given.data, "data"),
     value: wei(given.value, "value"),
     gas: given.gas,

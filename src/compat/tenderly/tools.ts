@@ -8,7 +8,6 @@ import { renderSummaries } from "../../report/summaries.js";
 import { MAX_BUNDLE } from "../../schemas/simulation.js";
 import type { Tool } from "../../schemas/tool.js";
 import type { Session } from "../../session/session.js";
-import { defineTool } from "../../tools/tool.js";
 import {
   digest,
   type TenderlyControls,
@@ -31,7 +30,7 @@ function tenderlyTool<Input extends z.ZodObject, Output extends z.ZodObject>(
   tool: Pick<Tool<Input, Output>, "name" | "title" | "description" | "input" | "output">,
   answer: (simulator: Simulator, input: z.output<Input>) => Promise<Answer<z.output<Output>>>,
 ): Tool<Input, Output> {
-  return defineTool({
+  return {
     ...tool,
     group: "debug",
     effect: "none",
@@ -49,7 +48,7 @@ function tenderlyTool<Input extends z.ZodObject, Output extends z.ZodObject>(
       }
     },
     render: (output) => reports.get(output) ?? JSON.stringify(output),
-  });
+  };
 }
 
 async function getSimulator(session: Session, task: Task): Promise<Simulator> {

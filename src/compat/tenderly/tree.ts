@@ -21,25 +21,25 @@ export function parseTenderlyTrace(
 ): Pick<Simulation, "callTrace" | "hiddenOpcodeFrames"> {
   const fatal: RowTree[] = [];
   let hidden = 0;
-  const grow = (node: Fields, depth: number, isFatal: boolean): RowTree => {
+  const toTree = (node: Fields, depth: number, isFatal: boolean): RowTree => {
     const all = asList(node.calls);
     const calls = all.filter((call) => !OPCODE_FRAME.test(getType(call)));
     const shown = controls.includeOpcodeFrames ? all : calls;
     hidden += all.length - shown.length;
-    const branch: RowTree = {
+    const tree: RowTree = {
       depth,
       children: [],
       size: 1,
       times: 1,
       row: () => getRow(node, contracts),
     };
-    if (isFatal) fatal.push(branch);
-    const culprit = isFatal ? calls.findLast((call) => call.error) : undefined;
-    branch.children = shown.map((call) => grow(call, depth + 1, call === culprit));
-    for (const child of branch.children) branch.size += child.size;
-    return branch;
+    if (isFatal) fatal.push(tree);
+    const failed = isFatal ? calls.findLast((call) => call.error) : undefined;
+    tree.children = shown.map((call) => toTree(call, depth + 1, call === failed));
+    for (const child of tree.children) tree.size += child.size;
+    return tree;
   };
-  const callTrace = toRows(grow(root, 0, Boolean(root.error)), fatal, controls);
+  const callTrace = toRows(toTree(root, 0, Boolean(root.error)), fatal, controls);
   return { callTrace, ...(hidden > 0 && { hiddenOpcodeFrames: hidden }) };
 }
 

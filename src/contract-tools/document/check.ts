@@ -4,7 +4,7 @@ import { toSelector, toSignature } from "../../abi/functions.js";
 import { describeInput } from "../../abi/invalid-input.js";
 import { parseAbi } from "../../abi/parse-abi.js";
 import { getErrorMessage } from "../../primitives/errors.js";
-import { isRecord } from "../../primitives/json.js";
+import { type Fields, isRecord } from "../../primitives/json.js";
 import { didYouMean } from "../../primitives/nearest.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { JsonPath } from "./json-map.js";
@@ -64,7 +64,7 @@ class Checker {
     this.flaws.push({ severity: "error", path, message });
   }
 
-  #fields(entry: Record<string, unknown>, path: JsonPath): void {
+  #fields(entry: Fields, path: JsonPath): void {
     const { type = "function", name } = entry;
     if (typeof type !== "string" || !KINDS.includes(type)) {
       const hint = didYouMean(describeInput(type).replaceAll('"', ""), KINDS);
@@ -94,10 +94,7 @@ class Checker {
     this.#mutability(entry, path);
   }
 
-  #mutability(
-    { stateMutability, constant, payable }: Record<string, unknown>,
-    path: JsonPath,
-  ): void {
+  #mutability({ stateMutability, constant, payable }: Fields, path: JsonPath): void {
     const at = [...path, "stateMutability"];
     for (const [key, flag] of Object.entries({ constant, payable })) {
       if (flag === undefined || typeof flag === "boolean") continue;

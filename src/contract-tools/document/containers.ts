@@ -1,6 +1,6 @@
 import { describeInput } from "../../abi/invalid-input.js";
 import { CupelError } from "../../primitives/errors.js";
-import { isRecord } from "../../primitives/json.js";
+import { asFields, type Fields, isRecord, parseJson } from "../../primitives/json.js";
 import { didYouMean } from "../../primitives/nearest.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { NatSpec } from "../../project/syntax/natspec.js";
@@ -14,7 +14,7 @@ export type FoundEntries = NatSpec & {
   guessed?: string[];
 };
 
-type Candidate = { id: string; fields: Record<string, unknown>; path: JsonPath };
+type Candidate = { id: string; fields: Fields; path: JsonPath };
 
 const FORMS =
   "Give a JSON array of entries, a Foundry, Hardhat, Truffle or solc artifact, an explorer's reply, or one signature on each line.";
@@ -47,7 +47,7 @@ function getReply(result: unknown, path: JsonPath): FoundEntries {
   return isContract ? getArtifact(first, [...path, 0]) : { entries: value, path };
 }
 
-function getArtifact(fields: Record<string, unknown>, path: JsonPath): FoundEntries {
+function getArtifact(fields: Fields, path: JsonPath): FoundEntries {
   const key = "abi" in fields ? "abi" : "ABI";
   const entries = unquoted(fields[key]);
   if (!Array.isArray(entries)) throw noAbi(`Its field ${key} is ${describeInput(entries)}.`);
@@ -67,7 +67,7 @@ function getArtifact(fields: Record<string, unknown>, path: JsonPath): FoundEntr
 }
 
 /** Standard JSON lists contracts by file and then name; `--combined-json` by `file:name`. */
-function findCandidates(contracts: Record<string, unknown>, path: JsonPath): Candidate[] {
+function findCandidates(contracts: Fields, path: JsonPath): Candidate[] {
   return Object.entries(contracts).flatMap(([key, value]) => {
     const fields = asRecord(value);
     if ("abi" in fields && !isRecord(fields.abi)) return { id: key, fields, path: [...path, key] };
@@ -95,7 +95,7 @@ function choose(candidates: Candidate[], contract: string | undefined): Candidat
   throw new CupelError("UNKNOWN_CONTRACT", message);
 }
 
-function getTarget(metadata: Record<string, unknown>): string | undefined {
+function getTarget(metadata: Fields): string | undefined {
   return Object.values(asRecord(asRecord(metadata.settings).compilationTarget)).find(isText);
 }
 
@@ -106,16 +106,11 @@ function nameIn(id: string): string {
 /** Compilers and explorers often put JSON inside a JSON string. */
 function unquoted(value: unknown): unknown {
   if (typeof value !== "string" || !/^\s*[[{]/.test(value)) return value;
-  try {
-    return JSON.parse(value);
-  } catch {
-    return value;
-  }
+  return parseJson(value) ?? value;
 }
 
-export function asRecord(value: unknown): Record<string, unknown> {
-  const inner = unquoted(value);
-  return isRecord(inner) ? inner : {};
+export function asRecord(value: unknown): Fields {
+  return asFields(unquoted(value));
 }
 
 function isText(value: unknown): value is string {

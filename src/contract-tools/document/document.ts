@@ -1,16 +1,11 @@
 import { CupelError } from "../../primitives/errors.js";
+import { formatJsonPath, parseJson } from "../../primitives/json.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import type { ContractInterface } from "../interface.js";
 import { type AbiProblem, checkEntries } from "./check.js";
 import { type FoundEntries, findEntries } from "./containers.js";
-import {
-  findFault,
-  findOffsets,
-  type JsonPath,
-  type JsonPosition,
-  toJsonPosition,
-} from "./json-map.js";
+import { findFault, findOffsets, type JsonPosition, toJsonPosition } from "./json-map.js";
 import { STRUCT } from "./structs.js";
 
 const MAX_ENTRIES = 10_000;
@@ -44,14 +39,10 @@ export function parseAbiDocument(input: unknown, contractName?: string): AbiDocu
     return broken({ ...toJsonPosition(text, fence), message });
   }
   if (!JSON_START.test(text) && !JSON_START.test(withoutComments(text))) return readLines(text);
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch {
-    const { offset = 0, cause = "it cannot be parsed" } = findFault(text) ?? {};
-    return broken({ ...toJsonPosition(text, offset), message: `It is not valid JSON: ${cause}.` });
-  }
-  return readJson(json, text, contractName);
+  const json = parseJson(text);
+  if (json !== undefined) return readJson(json, text, contractName);
+  const { offset = 0, cause = "it cannot be parsed" } = findFault(text) ?? {};
+  return broken({ ...toJsonPosition(text, offset), message: `It is not valid JSON: ${cause}.` });
 }
 
 /** The interface, with the warnings as notes; or the errors, thrown. `label` names the source. */
@@ -91,7 +82,7 @@ function readJson(json: unknown, text: string | undefined, name?: string): AbiDo
     const offsets = text === undefined || paths.length === 0 ? [] : findOffsets(text, paths);
     return paths.map((path, i) => ({
       ...(text !== undefined && toJsonPosition(text, offsets[i] ?? 0)),
-      ...(path.length > 0 && { path: formatPath(path) }),
+      ...(path.length > 0 && { path: formatJsonPath(path) }),
     }));
   });
 }
@@ -160,9 +151,4 @@ function check(
 function broken(problem: Omit<DocumentProblem, "severity">): AbiDocument {
   const contract = { abi: [], guessed: [], notes: [] };
   return { contract, problems: [{ severity: "error", ...problem }], errors: 1, warnings: 0 };
-}
-
-function formatPath(path: JsonPath): string {
-  const steps = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`));
-  return sanitize(steps.join("").replace(/^\./, ""), 200);
 }

@@ -107,18 +107,9 @@ function getManifest(name: string, { path, engines, devDependencies }: Runtime):
 }
 
 function serverSource(name: string, plan: PackagePlan): string {
-  const { address, network, rpc, filter, readOnly = false, events = true, simulate = true } = plan;
-  const at = address && checksumAddress(address);
-  const settings = Object.entries({
-    name,
-    address: at,
-    network,
-    rpc,
-    readOnly,
-    filter,
-    events,
-    simulate,
-  });
+  const { network, rpc, filter, readOnly = false, events = true, simulate = true } = plan;
+  const address = plan.address && checksumAddress(plan.address);
+  const settings = { name, address, network, rpc, readOnly, filter, events, simulate };
   return [
     "#!/usr/bin/env node",
     'import { fileURLToPath } from "node:url";',
@@ -126,7 +117,7 @@ function serverSource(name: string, plan: PackagePlan): string {
     "",
     "await serveContract({",
     '  abi: fileURLToPath(new URL("../abi.json", import.meta.url)),',
-    ...settings.flatMap(([key, value]) =>
+    ...Object.entries(settings).flatMap(([key, value]) =>
       value === undefined ? [] : `  ${key}: ${JSON.stringify(value)},`,
     ),
     "});",

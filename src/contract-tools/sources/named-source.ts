@@ -18,7 +18,7 @@ export type NamedSource = {
   source: string;
   /** One of several contracts in a file. */
   contract?: string | undefined;
-  /** A name or a chain id. It is also the node, when the audit has none. */
+  /** A name or a chain id. It is also the node, when the session has none. */
   network?: string | undefined;
 };
 
@@ -34,15 +34,18 @@ export async function readNamedSource(
   task: Task,
 ): Promise<FoundInterface> {
   const { source, contract, network } = named;
+  const valid = (found: ContractInterface): FoundInterface => {
+    return { contract: found, label: source, problems: [], errors: 0, warnings: 0 };
+  };
   switch (detectSourceKind(source)) {
     case "file":
       return { ...(await readAbiFile(source, contract)), label: source };
     case "inline":
       return { ...parseAbiDocument(source, contract), label: "The ABI" };
     case "solidity":
-      return sound(await projectInterface(session, await contractIn(session, named), task), source);
+      return valid(await projectInterface(session, await contractIn(session, named), task));
     case "contract":
-      return sound(await projectInterface(session, source, task).catch(orFile(source)), source);
+      return valid(await projectInterface(session, source, task).catch(orFile(source)));
     case "address": {
       const address = parseAddress(source, "The address");
       const { rpc, fork } = session.options;
@@ -51,7 +54,7 @@ export async function readNamedSource(
       const wanted = await resolveSourceChainId(network);
       if (wanted && !(await node.isDevelopment(task))) requireChain(node, chainId, wanted);
       const found = await deployedInterface(session, node, address, task);
-      return { ...sound(found, source), deployed: { address, chainId } };
+      return { ...valid(found), deployed: { address, chainId } };
     }
   }
 }
@@ -70,7 +73,7 @@ export async function resolveSourceChainId(
   return (await locateNode(network)).network?.chainId;
 }
 
-/** The audit's project is that one file. */
+/** The session's project is that one file. */
 async function contractIn(session: Session, { source, contract }: NamedSource): Promise<string> {
   if (contract !== undefined) return contract;
   const declared = await (await session.project()).declarations();
@@ -87,8 +90,4 @@ function orFile(source: string): (error: unknown) => never {
     if (!(error instanceof CupelError) || error.code !== "UNKNOWN_CONTRACT") throw error;
     throw new CupelError(error.code, `${sanitize(source)} is not a file. ${error.message}`);
   };
-}
-
-function sound(contract: ContractInterface, label: string): FoundInterface {
-  return { contract, label, problems: [], errors: 0, warnings: 0 };
 }

@@ -20,7 +20,7 @@ export function detectSourceKind(source: string): SourceKind {
 }
 
 /**
- * An audit for one ABI. It has a project only if the user named one, or the source is in one: a
+ * A session for one ABI. It has a project only if the user named one, or the source is in one: a
  * client may start a server in any folder, which must be neither searched nor written to.
  */
 export function createAbiSession(

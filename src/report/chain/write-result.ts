@@ -1,7 +1,7 @@
 import { formatEther, formatReturned } from "../../abi/format.js";
 import { amountLines } from "../../contract-tools/amounts.js";
 import { logText } from "../../debug/simulation.js";
-import type { WriteResult } from "../../schemas/contract/write-result.js";
+import type { WriteResult } from "../../schemas/contract/results.js";
 import { firstRows, noteLines, titled, warningLines } from "../sections.js";
 
 const MAX_ROWS = 40;

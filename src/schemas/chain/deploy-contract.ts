@@ -1,5 +1,6 @@
 import { z } from "zod";
 import * as fields from "../fields.js";
+import type { Action } from "../tool.js";
 import { minedFields, sendingFields } from "./mined.js";
 
 export const deployContractInput = z.object({
@@ -33,4 +34,4 @@ export const deployContractOutput = z.object({
 });
 
 export type DeployContractInput = z.output<typeof deployContractInput>;
-export type DeployContractOutput = z.output<typeof deployContractOutput>;
+export type DeployContractAction = Action<typeof deployContractInput, typeof deployContractOutput>;

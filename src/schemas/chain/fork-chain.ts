@@ -1,17 +1,16 @@
 import { z } from "zod";
 import * as fields from "../fields.js";
+import type { Action } from "../tool.js";
 
 export const forkChainInput = z.object({
   url: z.string().optional().describe("The http(s) URL of the node to copy."),
-  network: z
-    .union([z.string(), z.number()])
+  network: fields.textOrNumber
     .optional()
     .describe(
       'A network\'s name ("mainnet", "base", "arbitrum-sepolia") or chain id. Its node is ' +
         "<NAME>_RPC_URL from the server's environment, else a public one.",
     ),
-  blockNumber: z
-    .union([z.string(), z.number()])
+  blockNumber: fields.textOrNumber
     .optional()
     .describe(
       "The block to copy: a number, hash or tag. Default: the latest. An old one needs an archive node.",
@@ -28,5 +27,4 @@ export const forkChainOutput = z.object({
   notes: fields.notes,
 });
 
-export type ForkChainInput = z.output<typeof forkChainInput>;
-export type ForkChainOutput = z.output<typeof forkChainOutput>;
+export type ForkChainAction = Action<typeof forkChainInput, typeof forkChainOutput>;

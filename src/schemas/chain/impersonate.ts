@@ -1,5 +1,6 @@
 import { z } from "zod";
 import * as fields from "../fields.js";
+import type { Action } from "../tool.js";
 
 export const impersonateInput = z.object({
   address: fields.address,
@@ -15,5 +16,4 @@ export const impersonateOutput = z.object({
   warning: z.string().optional(),
 });
 
-export type ImpersonateInput = z.output<typeof impersonateInput>;
-export type ImpersonateOutput = z.output<typeof impersonateOutput>;
+export type ImpersonateAction = Action<typeof impersonateInput, typeof impersonateOutput>;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import * as fields from "../fields.js";
+import type { Action } from "../tool.js";
 
 export const readAccountInput = z.object({
   address: fields.address,
@@ -18,5 +19,4 @@ export const readAccountOutput = z.object({
   timestamp: z.string().describe("The block's time, in seconds since 1970."),
 });
 
-export type ReadAccountInput = z.output<typeof readAccountInput>;
-export type ReadAccountOutput = z.output<typeof readAccountOutput>;
+export type ReadAccountAction = Action<typeof readAccountInput, typeof readAccountOutput>;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import * as fields from "../fields.js";
+import type { Action } from "../tool.js";
 
 export const readBytecodeInput = z.object({
   address: fields.address,
@@ -18,5 +19,4 @@ export const readBytecodeOutput = z.object({
   implementation: z.string().optional().describe("For a proxy, the address whose code it runs."),
 });
 
-export type ReadBytecodeInput = z.output<typeof readBytecodeInput>;
-export type ReadBytecodeOutput = z.output<typeof readBytecodeOutput>;
+export type ReadBytecodeAction = Action<typeof readBytecodeInput, typeof readBytecodeOutput>;

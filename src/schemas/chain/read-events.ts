@@ -1,9 +1,10 @@
 import { z } from "zod";
 import * as fields from "../fields.js";
+import type { Action } from "../tool.js";
 
 export const DEFAULT_LIMIT = 1000;
 
-const topic = z.union([z.string(), z.number()]);
+const topic = fields.textOrNumber;
 
 export const readEventsOutput = z.object({
   events: z.array(
@@ -57,5 +58,5 @@ export const readEventsInput = z.object({
   rpc: fields.rpc,
 });
 
-export type ReadEventsInput = z.output<typeof readEventsInput>;
 export type ReadEventsOutput = z.output<typeof readEventsOutput>;
+export type ReadEventsAction = Action<typeof readEventsInput, typeof readEventsOutput>;

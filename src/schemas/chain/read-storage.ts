@@ -1,5 +1,6 @@
 import { z } from "zod";
 import * as fields from "../fields.js";
+import type { Action } from "../tool.js";
 
 const typed = {
   type: z.string(),
@@ -38,12 +39,10 @@ export const readStorageInput = z.object({
         "A whole struct or array can be read too.",
     ),
   slot: fields.amount.optional().describe('In place of variable: a slot, such as "0x0".'),
-  contract: fields.contract
-    .optional()
-    .describe("Whose layout to use (Name or path/File.sol:Name), if the code is not recognised."),
+  contract: fields.layoutContract,
   blockTag: fields.block,
   rpc: fields.rpc,
 });
 
-export type ReadStorageInput = z.output<typeof readStorageInput>;
 export type ReadStorageOutput = z.output<typeof readStorageOutput>;
+export type ReadStorageAction = Action<typeof readStorageInput, typeof readStorageOutput>;

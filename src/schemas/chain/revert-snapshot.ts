@@ -1,5 +1,6 @@
 import { z } from "zod";
 import * as fields from "../fields.js";
+import type { Action } from "../tool.js";
 
 export const revertSnapshotInput = z.object({
   snapshotId: z.string().describe('The snapshot\'s id ("0x1") or its name.'),
@@ -18,5 +19,4 @@ export const revertSnapshotOutput = z.object({
   warning: z.string().optional(),
 });
 
-export type RevertSnapshotInput = z.output<typeof revertSnapshotInput>;
-export type RevertSnapshotOutput = z.output<typeof revertSnapshotOutput>;
+export type RevertSnapshotAction = Action<typeof revertSnapshotInput, typeof revertSnapshotOutput>;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import * as fields from "../fields.js";
+import type { Action } from "../tool.js";
 import { minedFields, sendingFields } from "./mined.js";
 
 export const sendTxInput = z.object({
@@ -13,7 +14,6 @@ export const sendTxInput = z.object({
   maxPriorityFeePerGas: fields.amount.optional().describe("EIP-1559: the tip per gas."),
   nonce: fields.amount.optional().describe("Default: the sender's next."),
   confirmations: z
-    .number()
     .int()
     .min(1)
     .max(100)
@@ -29,5 +29,4 @@ export const sendTxOutput = z.object({
   decoded: fields.value.optional().describe("The returned value; several come as an array."),
 });
 
-export type SendTxInput = z.output<typeof sendTxInput>;
-export type SendTxOutput = z.output<typeof sendTxOutput>;
+export type SendTxAction = Action<typeof sendTxInput, typeof sendTxOutput>;

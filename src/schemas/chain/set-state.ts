@@ -1,5 +1,6 @@
 import { z } from "zod";
 import * as fields from "../fields.js";
+import type { Action } from "../tool.js";
 
 export const setStateInput = z.object({
   address: fields.address.optional().describe("The account to change."),
@@ -23,9 +24,7 @@ export const setStateInput = z.object({
       'Values by variable or by slot: {"paused": true, "balances.0xAb…": "1e18", "0x5": "0x1"}. ' +
         "A variable's neighbours in its slot are kept.",
     ),
-  contract: fields.contract
-    .optional()
-    .describe("Whose layout to use (Name or path/File.sol:Name), if the code is not recognised."),
+  contract: fields.layoutContract,
   timestamp: fields.amount
     .optional()
     .describe("Mines a block at this time, in seconds since 1970."),
@@ -48,4 +47,4 @@ export const setStateOutput = z.object({
 });
 
 export type SetStateInput = z.output<typeof setStateInput>;
-export type SetStateOutput = z.output<typeof setStateOutput>;
+export type SetStateAction = Action<typeof setStateInput, typeof setStateOutput>;

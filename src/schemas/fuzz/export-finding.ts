@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { stackEntry, traceNode } from "../simulation.js";
+import type { Action } from "../tool.js";
 import { campaignId } from "./campaign-status.js";
 import { chainReplay } from "./chain-replay.js";
 
@@ -22,5 +23,5 @@ export const exportFindingOutput = z.object({
   replay: chainReplay.optional(),
 });
 
-export type ExportFindingInput = z.output<typeof exportFindingInput>;
 export type ExportFindingOutput = z.output<typeof exportFindingOutput>;
+export type ExportFindingAction = Action<typeof exportFindingInput, typeof exportFindingOutput>;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import * as fields from "../fields.js";
+import type { Action } from "../tool.js";
 import { campaignId, status } from "./campaign-status.js";
 
 export const fuzzStatusInput = z.object({
@@ -10,5 +11,4 @@ export const fuzzStatusInput = z.object({
 
 export const fuzzStatusOutput = status.extend({ htmlPath: fields.htmlPath });
 
-export type FuzzStatusInput = z.output<typeof fuzzStatusInput>;
-export type FuzzStatusOutput = z.output<typeof fuzzStatusOutput>;
+export type FuzzStatusAction = Action<typeof fuzzStatusInput, typeof fuzzStatusOutput>;

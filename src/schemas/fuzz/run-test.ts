@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { outputControls } from "../simulation.js";
+import { namedAccount } from "./chain-replay.js";
 
-const { includeCallTrace, includeOpcodeFrames, maxTraceNodes, maxTraceDepth } = outputControls;
+const { includeStateDiff, includeRawResponse, ...traceControls } = outputControls;
 
 export const runTestInput = z.object({
   contract: z
@@ -31,24 +32,13 @@ export const runTestInput = z.object({
     .record(z.string(), z.string())
     .optional()
     .describe("What vm.createSelectFork may use: by alias, a node's URL or a network's name."),
-  includeCallTrace,
-  includeOpcodeFrames,
-  maxTraceNodes,
-  maxTraceDepth,
+  ...traceControls,
 });
 
 export type RunTestInput = z.output<typeof runTestInput>;
 
 export const keptAccounts = z.object({
-  accounts: z
-    .array(
-      z.object({
-        address: z.string(),
-        contract: z.string().optional(),
-        label: z.string().optional(),
-      }),
-    )
-    .describe("The contracts and the labelled accounts."),
+  accounts: z.array(namedAccount).describe("The contracts and the labelled accounts."),
   blockNumber: z.string(),
   timestamp: z.string(),
 });

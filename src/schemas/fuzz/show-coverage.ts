@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Action } from "../tool.js";
 import { campaignId } from "./campaign-status.js";
 
 export const showCoverageInput = z.object({
@@ -13,5 +14,4 @@ export const showCoverageOutput = z.object({
   unreached: z.array(z.number()).describe("The lines with code that never ran."),
 });
 
-export type ShowCoverageInput = z.output<typeof showCoverageInput>;
-export type ShowCoverageOutput = z.output<typeof showCoverageOutput>;
+export type ShowCoverageAction = Action<typeof showCoverageInput, typeof showCoverageOutput>;

@@ -6,7 +6,7 @@ import { sanitize, sanitizeLines } from "../../primitives/sanitize.js";
 import type { FunctionOutline, Outline } from "../../project/syntax/outline/outline.js";
 import type { StorageLayout } from "../../project/types.js";
 import * as fields from "../fields.js";
-import { contractKind } from "../fields.js";
+import type { Action } from "../tool.js";
 
 const MAX_ENTRIES = 500;
 const MAX_SIGNATURE_LENGTH = 2000;
@@ -15,11 +15,17 @@ const names = z.array(z.string());
 const slot = { name: z.string(), type: z.string(), slot: z.string(), offset: z.number() };
 const declaration = { name: z.string(), signature: z.string(), declaration: z.string() };
 
+export const inspectInput = z.object({
+  contract: fields.contract.optional(),
+  address: fields.address.optional().describe("A deployed contract or proxy."),
+  rpc: fields.rpc,
+});
+
 export const inspection = z.object({
   name: z.string().optional().describe("Absent when deployed code is not recognised."),
   path: z.string().optional(),
   line: z.number().optional(),
-  kind: contractKind.optional(),
+  kind: fields.contractKind.optional(),
   compiler: z.string().optional(),
   address: z.string().optional(),
   proxy: z
@@ -60,7 +66,9 @@ export const inspection = z.object({
   notes: fields.notes,
 });
 
+export type InspectAction = Action<typeof inspectInput, typeof inspection>;
 export type Inspection = z.output<typeof inspection>;
+type Declaration = Record<keyof typeof declaration, string>;
 export type Variable = NonNullable<Inspection["storageLayout"]>[number];
 
 export function toInspection(outline: Outline, buildNotes: string[]): Inspection {
@@ -83,7 +91,7 @@ export function toInspection(outline: Outline, buildNotes: string[]): Inspection
     kind: outline.kind,
     compiler: outline.compiler,
     inherits: outline.inherits.map((name) => sanitize(name)),
-    functions: capped("functions", byRank).map(gated),
+    functions: capped("functions", byRank).map(sanitizeFunction),
     events: capped("events", events).map((item) => ({
       ...declared(item),
       ...(!item.anonymous && { topic: toTopic(item) }),
@@ -108,7 +116,7 @@ export function getRank({ visibility, stateMutability }: Inspection["functions"]
   return stateMutability === "view" || stateMutability === "pure" ? 1 : 0;
 }
 
-function gated(one: FunctionOutline): FunctionOutline {
+function sanitizeFunction(one: FunctionOutline): FunctionOutline {
   const each = (texts: string[]): string[] => texts.map((text) => sanitize(sanitizeLines(text)));
   return {
     ...one,
@@ -123,11 +131,7 @@ function gated(one: FunctionOutline): FunctionOutline {
   };
 }
 
-function declared(item: { name: string; inputs: readonly AbiParameter[] }): {
-  name: string;
-  signature: string;
-  declaration: string;
-} {
+function declared(item: { name: string; inputs: readonly AbiParameter[] }): Declaration {
   const parameters = item.inputs.map((input) => {
     const indexed = "indexed" in input && input.indexed ? "indexed" : "";
     return [canonicalType(input), indexed, input.name].filter(Boolean).join(" ");

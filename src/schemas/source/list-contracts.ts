@@ -1,6 +1,6 @@
 import { z } from "zod";
 import * as fields from "../fields.js";
-import { contractKind } from "../fields.js";
+import type { Action } from "../tool.js";
 
 export const listContractsInput = z.object({
   query: z.string().optional().describe("Only those whose name or path holds this, in any case."),
@@ -15,12 +15,11 @@ export const listContractsOutput = z.object({
     z.object({
       name: z.string(),
       path: z.string(),
-      kind: contractKind,
+      kind: fields.contractKind,
       address: z.string().optional().describe("Its latest deployment that is on the chain now."),
     }),
   ),
   notes: fields.notes,
 });
 
-export type ListContractsInput = z.output<typeof listContractsInput>;
-export type ListContractsOutput = z.output<typeof listContractsOutput>;
+export type ListContractsAction = Action<typeof listContractsInput, typeof listContractsOutput>;

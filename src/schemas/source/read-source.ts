@@ -1,5 +1,6 @@
 import { z } from "zod";
 import * as fields from "../fields.js";
+import type { Action } from "../tool.js";
 
 const lineNumber = z.number().int().min(1).optional();
 
@@ -29,4 +30,4 @@ export const readSourceOutput = z.object({
 });
 
 export type ReadSourceInput = z.output<typeof readSourceInput>;
-export type ReadSourceOutput = z.output<typeof readSourceOutput>;
+export type ReadSourceAction = Action<typeof readSourceInput, typeof readSourceOutput>;

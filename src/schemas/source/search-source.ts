@@ -1,5 +1,6 @@
 import { z } from "zod";
 import * as fields from "../fields.js";
+import type { Action } from "../tool.js";
 
 export const searchSourceInput = z.object({
   query: z.string().max(1000).describe("Text to find within one line."),
@@ -19,5 +20,4 @@ export const searchSourceOutput = z.object({
   notes: fields.notes,
 });
 
-export type SearchSourceInput = z.output<typeof searchSourceInput>;
-export type SearchSourceOutput = z.output<typeof searchSourceOutput>;
+export type SearchSourceAction = Action<typeof searchSourceInput, typeof searchSourceOutput>;

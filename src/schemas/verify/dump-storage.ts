@@ -4,9 +4,7 @@ import { entry } from "./verdict.js";
 
 export const dumpInput = z.object({
   address: fields.address,
-  contract: fields.contract
-    .optional()
-    .describe("Whose layout to use (Name or path/File.sol:Name), if the code is not recognised."),
+  contract: fields.layoutContract,
   blockNumber: fields.block,
   rpc: fields.rpc,
   html: fields.html,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import * as fields from "../fields.js";
+import type { Action } from "../tool.js";
 
 export const scaffoldInput = z.object({
   address: fields.address,
@@ -23,5 +24,4 @@ export const scaffoldOutput = z.object({
   notes: z.array(z.string()),
 });
 
-export type ScaffoldInput = z.output<typeof scaffoldInput>;
-export type ScaffoldOutput = z.output<typeof scaffoldOutput>;
+export type ScaffoldAction = Action<typeof scaffoldInput, typeof scaffoldOutput>;

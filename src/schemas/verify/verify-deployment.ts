@@ -1,5 +1,6 @@
 import { z } from "zod";
 import * as fields from "../fields.js";
+import { verdict } from "./verdict.js";
 
 export const verifyInput = z.object({
   address: fields.address.optional(),
@@ -42,6 +43,11 @@ export const verifyInput = z.object({
     ),
   rpc: fields.rpc,
   html: fields.html,
+});
+
+export const verifyOutput = verdict.extend({
+  verdicts: z.array(verdict).optional().describe("Of a file with several checks, each one's."),
+  htmlPath: fields.htmlPath,
 });
 
 export type VerifyInput = z.output<typeof verifyInput>;

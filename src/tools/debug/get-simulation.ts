@@ -1,9 +1,7 @@
 import { z } from "zod";
-import type { Simulation } from "../../debug/simulation.js";
-import { abridge } from "../../report/abridge.js";
-import { getTokenBudget, renderSimulation } from "../../report/simulation.js";
 import { outputControls, simulation } from "../../schemas/simulation.js";
 import { defineTool } from "../tool.js";
+import { simulationView } from "./simulation-view.js";
 
 export const getSimulation = defineTool({
   name: "get_simulation",
@@ -23,6 +21,5 @@ export const getSimulation = defineTool({
     const { presentSaved } = await import("../../actions/simulate/present.js");
     return presentSaved(session, input.simulationId, input, task);
   },
-  render: (output, input) => renderSimulation(output as Simulation, getTokenBudget(input)),
-  abridge: (output, input) => abridge(output as Simulation, input),
+  ...simulationView,
 });

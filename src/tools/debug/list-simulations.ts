@@ -29,10 +29,8 @@ export const listSimulations = defineTool({
     notes: simulation.shape.notes,
   }),
   async run(session, { page, perPage }) {
-    const { simulations, total, notes } = await (await session.savedSimulations()).list(
-      page,
-      perPage,
-    );
+    const saved = await session.savedSimulations();
+    const { simulations, total, notes } = await saved.list(page, perPage);
     const next = page * perPage < total && { nextPage: page + 1 };
     return { simulations, page, total, ...next, ...(notes.length > 0 && { notes }) };
   },

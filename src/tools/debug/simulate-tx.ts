@@ -1,10 +1,7 @@
 import type { Simulation } from "../../debug/simulation.js";
-import { abridge } from "../../report/abridge.js";
-import { withPageLine } from "../../report/sections.js";
-import { getTokenBudget, renderSimulation } from "../../report/simulation.js";
-import { htmlPath } from "../../schemas/fields.js";
-import { simulateInput, simulation } from "../../schemas/simulation.js";
+import { simulateInput, simulateOutput } from "../../schemas/simulation.js";
 import { defineTool } from "../tool.js";
+import { simulationView } from "./simulation-view.js";
 
 export const simulateTx = defineTool({
   name: "simulate_tx",
@@ -19,12 +16,10 @@ export const simulateTx = defineTool({
     "includeStateDiff adds storage changes by variable name. The project's contracts need no ABI. " +
     "A revert is a result (reverted: true), not an error.",
   input: simulateInput,
-  output: simulation.extend({ htmlPath }),
+  output: simulateOutput,
   async run(session, input, task) {
     const { runSimulations } = await import("../../actions/simulate/run-simulation.js");
     return (await runSimulations(session, [input], input, task))[0] as Simulation;
   },
-  render: (output, input) =>
-    withPageLine(renderSimulation(output as Simulation, getTokenBudget(input)), output),
-  abridge: (output, input) => abridge(output as Simulation, input),
+  ...simulationView,
 });

@@ -1,9 +1,7 @@
-import type { Simulation } from "../../debug/simulation.js";
-import { abridge } from "../../report/abridge.js";
-import { withPageLine } from "../../report/sections.js";
-import { getTokenBudget, renderSimulation } from "../../report/simulation.js";
-import { traceTransactionInput, traceTransactionOutput } from "../../schemas/trace-transaction.js";
+import { simulateOutput } from "../../schemas/simulation.js";
+import { traceTransactionInput } from "../../schemas/trace-transaction.js";
 import { defineTool, lazy } from "../tool.js";
+import { simulationView } from "./simulation-view.js";
 
 export const traceTransaction = defineTool({
   name: "trace_transaction",
@@ -16,9 +14,7 @@ export const traceTransaction = defineTool({
     "block, so the node needs no debug methods, only the state of that time. Status, gas and logs " +
     "are checked against the receipt, and any difference is the first warning.",
   input: traceTransactionInput,
-  output: traceTransactionOutput,
+  output: simulateOutput,
   run: lazy(async () => (await import("../../actions/simulate/trace-transaction.js")).traceMined),
-  render: (output, input) =>
-    withPageLine(renderSimulation(output as Simulation, getTokenBudget(input)), output),
-  abridge: (output, input) => abridge(output as Simulation, input),
+  ...simulationView,
 });

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { campaignId } from "../../schemas/fuzz/campaign-status.js";
-
 import { defineTool, lazy } from "../tool.js";
 
 export const dumpLcov = defineTool({

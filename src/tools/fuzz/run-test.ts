@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { FORGE_TEST_STATUSES, type ForgeTestReport } from "../../forge-test/results.js";
 import { renderResults, renderTally } from "../../report/tests.js";
-import type { KeptAccounts } from "../../schemas/fuzz/run-test.js";
-import { keptAccounts, runTestInput } from "../../schemas/fuzz/run-test.js";
+import { type KeptAccounts, keptAccounts, runTestInput } from "../../schemas/fuzz/run-test.js";
 import { stackEntry, traceNode } from "../../schemas/simulation.js";
 import { defineTool, lazy } from "../tool.js";
 

@@ -1,7 +1,5 @@
-import { z } from "zod";
 import { renderInspection } from "../../report/inspection.js";
-import * as fields from "../../schemas/fields.js";
-import { inspection } from "../../schemas/source/inspection.js";
+import { inspectInput, inspection } from "../../schemas/source/inspection.js";
 import { defineTool, lazy } from "../tool.js";
 
 export const inspectContract = defineTool({
@@ -15,11 +13,7 @@ export const inspectContract = defineTool({
     "its bases, events, errors and storage layout. Use it to see who can change what. Give " +
     "contract, or address to recognise deployed code among the project's and follow a proxy to its " +
     "implementation. Writes that an external call causes by re-entering are not listed.",
-  input: z.object({
-    contract: fields.contract.optional(),
-    address: fields.address.optional().describe("A deployed contract or proxy."),
-    rpc: fields.rpc,
-  }),
+  input: inspectInput,
   output: inspection,
   run: lazy(async () => (await import("../../actions/source/inspect-contract.js")).outlineContract),
   render: renderInspection,

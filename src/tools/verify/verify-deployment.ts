@@ -1,9 +1,6 @@
-import { z } from "zod";
 import { withPageLine } from "../../report/sections.js";
 import { renderVerdict } from "../../report/verdict.js";
-import * as fields from "../../schemas/fields.js";
-import { verdict } from "../../schemas/verify/verdict.js";
-import { verifyInput } from "../../schemas/verify/verify-deployment.js";
+import { verifyInput, verifyOutput } from "../../schemas/verify/verify-deployment.js";
 import type { Verdict } from "../../verify/verdict.js";
 import { defineTool, lazy } from "../tool.js";
 
@@ -18,10 +15,7 @@ export const verifyDeployment = defineTool({
     "secret, is named in unasserted. Works behind a proxy and on a fork. Read unchecked for what " +
     "the verdict does not cover. dump_storage shows what is there.",
   input: verifyInput,
-  output: verdict.extend({
-    verdicts: z.array(verdict).optional().describe("Of a file with several checks, each one's."),
-    htmlPath: fields.htmlPath,
-  }),
+  output: verifyOutput,
   run: lazy(
     async () => (await import("../../actions/verify/verify-deployment.js")).runVerification,
   ),

@@ -1,5 +1,18 @@
 import { z } from "zod";
-import { amountsField } from "../../contract-tools/amounts.js";
+
+const amounts = z
+  .array(z.object({ name: z.string(), raw: z.string(), formatted: z.string() }))
+  .optional();
+
+export const readResult = z.object({
+  reverted: z.boolean(),
+  decoded: z.unknown().optional(),
+  result: z.string().optional(),
+  amounts,
+  revertReason: z.string().optional(),
+  revertData: z.string().optional(),
+  notes: z.array(z.string()).optional(),
+});
 
 const balanceChange = z.object({
   account: z.string(),
@@ -33,7 +46,7 @@ export const writeResult = z.object({
   cost: z.string(),
   decoded: z.unknown().optional(),
   result: z.string().optional(),
-  amounts: amountsField,
+  amounts,
   revertReason: z.string().optional(),
   revertData: z.string().optional(),
   logs: z.array(log),
@@ -41,4 +54,5 @@ export const writeResult = z.object({
   notes: z.array(z.string()).optional(),
 });
 
+export type ReadResult = z.output<typeof readResult>;
 export type WriteResult = z.output<typeof writeResult>;
