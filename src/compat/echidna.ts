@@ -1,8 +1,7 @@
 // Echidna's nine tools: ours, under its names, on the one campaign that `cupel fuzz` runs.
 
 import { z } from "zod";
-import { getCampaigns } from "../actions/fuzz/get-campaigns.js";
-import { deployed } from "../actions/fuzz/live-campaign.js";
+import { getCampaigns, waitUntilLive } from "../actions/fuzz/get-campaigns.js";
 import { getCampaignStatus } from "../actions/fuzz/status.js";
 import {
   ECHIDNA_STATUS,
@@ -36,7 +35,7 @@ const status = defineTool({
 
   async run(session, _input, task) {
     // Echidna serves only once it has deployed, so its clients never see a campaign without tests.
-    await deployed(session, FIRST_CAMPAIGN, task);
+    await waitUntilLive(session, FIRST_CAMPAIGN, task);
     return briefStatus.parse(getCampaignStatus((await getCampaigns(session)).find(FIRST_CAMPAIGN)));
   },
   render: (answer) => JSON.stringify(answer),

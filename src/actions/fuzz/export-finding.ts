@@ -66,10 +66,7 @@ function choose(campaign: Campaign, name: string | undefined): Finding {
     throw refusal("The campaign has no confirmed finding. Wait for one with fuzz_status.");
   const test = tests.find(isMeant);
   if (test) throw refusal(`${test.name} ${whyNot(test)}`);
-  const hint =
-    didYouMean(
-      name,
-      tests.map((one) => one.name),
-    ) || " fuzz_status lists them.";
+  const names = tests.map((one) => one.name);
+  const hint = didYouMean(name, names) || " fuzz_status lists them.";
   throw refusal(`The campaign has no test ${sanitize(name)}.${hint}`);
 }

@@ -56,14 +56,9 @@ async function lookUp(
   const loaded = session.givenAbis().find((one) => one.address === address)?.contract;
   const abi = loaded?.abi ?? last.verified?.abi;
   const name = loaded?.contractName ?? last.verified?.name ?? "Contract";
-  return (
-    abi && {
-      address,
-      build: sourceless(name, distinctItems([...abi]), address, last.code),
-      layers,
-      isForeign: true,
-    }
-  );
+  if (!abi) return undefined;
+  const build = sourceless(name, distinctItems([...abi]), address, last.code);
+  return { address, build, layers, isForeign: true };
 }
 
 function toList(found: Found[]): string {

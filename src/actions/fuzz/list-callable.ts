@@ -1,19 +1,13 @@
 import { checksumAddress, shortAddress } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
-import type { Task } from "../../primitives/task.js";
-import type { FuzzTargetInput, FuzzTargetOutput } from "../../schemas/fuzz/fuzz-target.js";
-import type { Session } from "../../session/session.js";
-import { deployed } from "./live-campaign.js";
+import type { FuzzTargetAction } from "../../schemas/fuzz/fuzz-target.js";
+import { waitUntilLive } from "./get-campaigns.js";
 
 const MAX_SENDERS = 32;
 
 /** The contracts, functions and senders that a campaign's calls are made of. */
-export async function listCallable(
-  session: Session,
-  { campaignId }: FuzzTargetInput,
-  task: Task,
-): Promise<FuzzTargetOutput> {
-  const { target, targets } = (await deployed(session, campaignId, task)).live;
+export const listCallable: FuzzTargetAction = async (session, { campaignId }, task) => {
+  const { target, targets } = (await waitUntilLive(session, campaignId, task)).live;
   const functionsAt = (address: string): string[] =>
     targets.callables
       .filter((callable) => callable.address === address)
@@ -34,4 +28,4 @@ export async function listCallable(
     })),
     senders: targets.senders.slice(0, Math.max(MAX_SENDERS, sender.length)).map(shortAddress),
   };
-}
+};

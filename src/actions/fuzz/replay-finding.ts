@@ -16,8 +16,7 @@ import { classifyFailure } from "../../fuzz/export/failure-kind.js";
 import { computeInitialState, type InitialState } from "../../fuzz/export/initial-state.js";
 import type { Step } from "../../fuzz/sequence/step.js";
 import { arm, disarm } from "../../harness/callback-actor.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { hexToBuffer, wordToHex } from "../../primitives/bytes.js";
+import { type Address, type Hex, hexToBuffer, wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import type { ChainReplay } from "../../schemas/fuzz/chain-replay.js";
@@ -145,19 +144,15 @@ async function endsAlike(
 ): Promise<boolean> {
   if (finding.test.type !== "assertion") return evaluatesAlike(node, finding, task);
   const before = finding.replay.trace as Trace;
-  const symptom = classifyFailure(finding, before);
-  if (!last || symptom?.kind === "failed slot") return false;
-  const { trace, mined } = await replayMined(
-    await createSimulationContext(session),
-    node,
-    last.txHash as Hex,
-    task,
-  );
+  const failure = classifyFailure(finding, before);
+  if (!last || failure?.kind === "failed slot") return false;
+  const context = await createSimulationContext(session);
+  const { trace, mined } = await replayMined(context, node, last.txHash as Hex, task);
   const isSame = trace.status === before.status && trace.output === before.output;
   return (
     isSame &&
     mined?.matchesReceipt === true &&
-    isDeepStrictEqual(classifyFailure(finding, trace), symptom)
+    isDeepStrictEqual(classifyFailure(finding, trace), failure)
   );
 }
 
@@ -173,39 +168,35 @@ export async function replayFinding(
     const message = `The campaign ran on chain ${fork.chainId}, and the server's chain is another. Call fork_chain for block ${fork.block.number} of it first.`;
     throw new CupelError("INVALID_ARGUMENT", message);
   }
-  // A chain cannot skip to the campaign's block number, so the contracts are born at the chain's.
+  // A chain cannot skip to the campaign's block number, so the contracts are created at the chain's.
   const head = await blockHeader(node, "latest", task);
-  const opening = await computeInitialState(finding, Number(head.number) + 1, task);
+  const initial = await computeInitialState(finding, Number(head.number) + 1, task);
   const { snapshots } = await session.chains();
   const description = `Before the replay of ${finding.test.name}`;
   const snapshot = await snapshots.create(node, { description }, task);
 
-  await node.exclusively(() => clear(chain, opening));
-  const builds = deployedBuilds(finding.target);
-  const { accounts } = await keepState(
-    session,
-    node,
-    { state: opening.state, builds, notes: [] },
-    task,
-  );
+  await node.exclusively(() => clear(chain, initial));
+  const setUp = { state: initial.state, builds: deployedBuilds(finding.target), notes: [] };
+  const { accounts } = await keepState(session, node, setUp, task);
   const notes = new Set<string>();
   const transactions = await node.exclusively(() => sendSteps(chain, finding, notes, task));
 
   const expected = finding.replay.steps.filter(({ call }) => call);
-  const strayed = transactions.findIndex(
+  const diverged = transactions.findIndex(
     ({ reverted }, index) => reverted !== (expected[index]?.status !== "success"),
   );
   const usesCheatcodes =
     finding.replay.trace?.frames.some(({ address }) => address === VM) === true;
   const reproduced =
-    strayed < 0 &&
+    diverged < 0 &&
     (usesCheatcodes || (await endsAlike(session, node, finding, transactions.at(-1), task)));
   if (reproduced && usesCheatcodes) {
     notes.add(
       "Every transaction ended as it did in the campaign. The test's own check uses cheatcodes, which a chain lacks, so it was not repeated there.",
     );
   }
-  if (strayed >= 0) notes.add(`Transaction ${strayed + 1} did not end as it did in the campaign.`);
+  if (diverged >= 0)
+    notes.add(`Transaction ${diverged + 1} did not end as it did in the campaign.`);
   if (!reproduced) {
     notes.add(
       "A chain has no cheatcodes, gives each transaction its own block, and has its own id and block numbers. The Foundry test has none of these limits.",

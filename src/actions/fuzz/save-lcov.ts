@@ -2,7 +2,7 @@ import { saveCoverage } from "../../fuzz/coverage/files.js";
 import type { Task } from "../../primitives/task.js";
 import type { Session } from "../../session/session.js";
 import { workingFolder } from "../../store/home.js";
-import { deployed } from "./live-campaign.js";
+import { waitUntilLive } from "./get-campaigns.js";
 
 /** Writes a campaign's coverage so far as LCOV. */
 export async function saveLcov(
@@ -10,7 +10,7 @@ export async function saveLcov(
   { campaignId }: { campaignId?: string | undefined },
   task: Task,
 ): Promise<{ path: string }> {
-  const { campaign } = await deployed(session, campaignId, task);
+  const { campaign } = await waitUntilLive(session, campaignId, task);
   const { root } = await session.project();
   const { corpusDir, coverageDir } = campaign.config;
   const folder = corpusDir ?? coverageDir ?? (await workingFolder(root, "coverage"));

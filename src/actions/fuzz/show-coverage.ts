@@ -5,13 +5,13 @@ import { didYouMean } from "../../primitives/nearest.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Contract } from "../../project/types.js";
 import type { ShowCoverageAction } from "../../schemas/fuzz/show-coverage.js";
-import { deployed } from "./live-campaign.js";
+import { waitUntilLive } from "./get-campaigns.js";
 
 const MAX_CHARACTERS = 200_000;
 
 /** The file of one contract, with each line marked by how the calls that ran it ended. */
 export const annotateCoverage: ShowCoverageAction = async (session, input, task) => {
-  const { campaign, live } = await deployed(session, input.campaignId, task);
+  const { campaign, live } = await waitUntilLive(session, input.campaignId, task);
   const { path } = await contractNamed(input.contract, live.target);
   const file = campaign.lineCoverage().find((one) => one.path === path);
   if (!file) {

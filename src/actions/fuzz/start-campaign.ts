@@ -1,7 +1,5 @@
 import { fromFailure } from "../../primitives/errors.js";
-import type { Task } from "../../primitives/task.js";
-import type { FuzzStartInput, FuzzStartOutput } from "../../schemas/fuzz/fuzz-start.js";
-import type { Session } from "../../session/session.js";
+import type { FuzzStartAction } from "../../schemas/fuzz/fuzz-start.js";
 import { getCampaigns } from "./get-campaigns.js";
 import { readSettings } from "./settings.js";
 import { waitFor } from "./status.js";
@@ -10,18 +8,11 @@ import { waitFor } from "./status.js";
 const EARLY_FAILURE_MS = 400;
 
 /** Starts a campaign, and rejects if it fails at once. */
-export async function startCampaign(
-  session: Session,
-  { config = {}, fromChain, env = {}, ...choice }: FuzzStartInput,
-  task: Task,
-): Promise<FuzzStartOutput> {
+export const startCampaign: FuzzStartAction = async (session, input, task) => {
+  const { config = {}, fromChain, env = {}, ...choice } = input;
   const [project, campaigns] = await Promise.all([session.project(), getCampaigns(session)]);
-  const options = {
-    project,
-    choice,
-    env: Object.entries(env),
-    ...(await readSettings(project, config)),
-  };
+  const settings = await readSettings(project, config);
+  const options = { project, choice, env: Object.entries(env), ...settings };
   const { onServersChain } = fromChain ? await import("./from-chain.js") : {};
   const listed = campaigns.start((await onServersChain?.(session, options, task)) ?? options);
   const { campaign } = listed;
@@ -31,4 +22,4 @@ export async function startCampaign(
   campaigns.forget(listed);
   await campaign.kill();
   throw campaign.failure ? fromFailure(campaign.failure) : task.signal?.reason;
-}
+};

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { collect, collectList } from "../flags.js";
-import type { FuzzFlags } from "../run/fuzz.js";
+import { lazyCommand } from "../lazy-command.js";
 
 const EXAMPLES = `
 Examples:
@@ -70,10 +70,7 @@ export function addFuzzCommand(program: Command): void {
     .option("--sarif <file>", "also write the findings as SARIF")
     .option("--json", "the same as --format json")
     .addHelpText("after", EXAMPLES)
-    .action(async (path: string | undefined, flags: FuzzFlags) => {
-      const { runCampaign } = await import("../run/fuzz.js");
-      process.exitCode = await runCampaign(path, flags);
-    });
+    .action(lazyCommand(async () => (await import("../run/fuzz.js")).runCampaign));
   for (const flag of FOREIGN_FLAGS) command.addOption(new Option(flag).hideHelp());
   command.addOption(new Option("--senders <addresses>").argParser(collectList).hideHelp());
 }

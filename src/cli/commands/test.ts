@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { collect } from "../flags.js";
-import type { TestFlags } from "../run/test.js";
+import { lazyCommand } from "../lazy-command.js";
 
 const EXAMPLES = `
 Examples:
@@ -31,8 +31,5 @@ export function addTestCommand(program: Command): void {
     .option("--rpc-block <number>", "at this block (default: the latest)")
     .option("--json", "print one JSON document")
     .addHelpText("after", EXAMPLES)
-    .action(async (path: string, flags: TestFlags) => {
-      const { runTestCommand } = await import("../run/test.js");
-      process.exitCode = await runTestCommand(path, flags);
-    });
+    .action(lazyCommand(async () => (await import("../run/test.js")).runTestCommand));
 }

@@ -17,7 +17,6 @@ import { writeAtomically } from "../../store/atomic.js";
 import { openCiFiles } from "../ci-files.js";
 import { EXIT, exitCodeAfterWriting } from "../exit-codes.js";
 import { parseVariable } from "../flags.js";
-
 import { interruption } from "../interruption.js";
 import { log, print, printFailure } from "../output.js";
 import { checkPageFile, tryWriting } from "../output-files.js";
@@ -25,7 +24,7 @@ import { resolveMedusaFlags } from "./medusa-flags.js";
 import { startWatched, type WatchedCampaign } from "./watch-campaign.js";
 
 /** Beside these, each flag is the setting of the same name. */
-export type FuzzFlags = {
+type FuzzFlags = {
   contract?: string;
   config?: string;
   compilationTarget?: string;

@@ -14,7 +14,7 @@ import { interruption } from "../interruption.js";
 import { print, printResult } from "../output.js";
 import { type ProgressLine, withProgress } from "../progress-line.js";
 
-export type TestFlags = {
+type TestFlags = {
   match?: string;
   contract?: string;
   fuzzRuns?: string;
@@ -26,12 +26,6 @@ export type TestFlags = {
   rpcBlock?: string;
   json?: boolean;
 };
-
-/** `name=value`, or a value alone. */
-function split(text: string): [name: string | undefined, value: string] {
-  const [, name, value = text] = /^([\w.-]+)=(.*)$/s.exec(text) ?? [];
-  return [name, value];
-}
 
 function toNumber(text: string | undefined, flag: string, bits: number): number | undefined {
   return text === undefined ? undefined : Number(parseInteger(text, flag, { bits }));
@@ -45,7 +39,10 @@ async function getOptions(flags: TestFlags, task: Task): Promise<Omit<TestOption
     throw new CupelError("INVALID_ARGUMENT", "--rpc-block needs a node. Add --rpc-url.");
   }
   const chains = new Chains({});
-  const allowed = [...allowFork, ...(rpcUrl ? [rpcUrl] : [])].map(split);
+  // A node without an alias goes by its own URL or name.
+  const allowed = [...allowFork, ...(rpcUrl ? [rpcUrl] : [])]
+    .map(parseVariable)
+    .map(([alias, node = alias]) => [alias, node] as const);
   return {
     match,
     contract,
@@ -55,9 +52,7 @@ async function getOptions(flags: TestFlags, task: Task): Promise<Omit<TestOption
     seed: toNumber(flags.seed, "--seed", 48),
     env: env.map(parseVariable),
     endpoints: {
-      allowed: new Map(
-        allowed.filter(([, node]) => node.trim()).map(([alias, node]) => [alias ?? node, node]),
-      ),
+      allowed: new Map(allowed.filter(([, node]) => node.trim())),
       connect: (node) => chains.node(node, task),
       advice: (alias) =>
         `Add --allow-fork ${alias.includes("://") ? "with its URL" : `${alias}=URL`}.`,
@@ -68,7 +63,7 @@ async function getOptions(flags: TestFlags, task: Task): Promise<Omit<TestOption
   };
 }
 
-async function conduct(
+async function runInProject(
   path: string,
   flags: TestFlags,
   task: Task,
@@ -91,7 +86,7 @@ async function conduct(
 export async function runTestCommand(path: string, flags: TestFlags): Promise<number> {
   const signal = interruption();
   const report = await withProgress((task, line) =>
-    conduct(path, flags, { ...task, signal }, line),
+    runInProject(path, flags, { ...task, signal }, line),
   );
   printResult(flags, report, renderTally(report));
   if (report.failed > 0) return EXIT.finding;

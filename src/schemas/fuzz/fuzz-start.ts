@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Action } from "../tool.js";
 
 export const fuzzStartInput = z.object({
   contract: z
@@ -32,5 +33,4 @@ export const fuzzStartInput = z.object({
 
 export const fuzzStartOutput = z.object({ campaignId: z.string() });
 
-export type FuzzStartInput = z.output<typeof fuzzStartInput>;
-export type FuzzStartOutput = z.output<typeof fuzzStartOutput>;
+export type FuzzStartAction = Action<typeof fuzzStartInput, typeof fuzzStartOutput>;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Action } from "../tool.js";
 import { campaignId } from "./campaign-status.js";
 
 const signatures = z.array(z.string());
@@ -13,5 +14,4 @@ export const fuzzTargetOutput = z.object({
   senders: z.array(z.string()).describe("The first 32, if anyone may send."),
 });
 
-export type FuzzTargetInput = z.output<typeof fuzzTargetInput>;
-export type FuzzTargetOutput = z.output<typeof fuzzTargetOutput>;
+export type FuzzTargetAction = Action<typeof fuzzTargetInput, typeof fuzzTargetOutput>;

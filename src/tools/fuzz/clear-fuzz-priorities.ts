@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { deployed } from "../../actions/fuzz/live-campaign.js";
+import { waitUntilLive } from "../../actions/fuzz/get-campaigns.js";
 import { count } from "../../primitives/wording.js";
 import { campaignId, workers } from "../../schemas/fuzz/campaign-status.js";
 import { defineTool } from "../tool.js";
@@ -15,7 +15,7 @@ export const clearFuzzPriorities = defineTool({
   output: z.object({ workers }),
 
   async run(session, { campaignId }, task) {
-    const { live } = await deployed(session, campaignId, task);
+    const { live } = await waitUntilLive(session, campaignId, task);
     live.clear();
     return { workers: live.workers };
   },

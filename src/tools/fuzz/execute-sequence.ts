@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { deployed } from "../../actions/fuzz/live-campaign.js";
+import { waitUntilLive } from "../../actions/fuzz/get-campaigns.js";
 import type { TraceNode } from "../../debug/simulation.js";
 import { STEP_STATUSES } from "../../fuzz/campaign/report.js";
 import { renderCallTree } from "../../report/call-tree.js";
@@ -58,7 +58,7 @@ export const executeSequence = defineTool({
   }),
 
   async run(session, { transactions, trace = false, campaignId }, task) {
-    const { live } = await deployed(session, campaignId, task);
+    const { live } = await waitUntilLive(session, campaignId, task);
     const { callTrace, ...execution } = await live.execute(transactions, trace, task);
     const lines = callTrace && renderCallTree(callTrace.map(inEchidnasStyle));
     return { ...execution, ...(lines && { trace: lines.map((line) => line.slice(2)).join("\n") }) };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { deployed } from "../../actions/fuzz/live-campaign.js";
+import { waitUntilLive } from "../../actions/fuzz/get-campaigns.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import { campaignId, workers } from "../../schemas/fuzz/campaign-status.js";
@@ -20,7 +20,7 @@ export const fuzzSample = defineTool({
   output: z.object({ function: z.string().nullable(), workers }),
 
   async run(session, { function: name, campaignId }, task) {
-    const { live } = await deployed(session, campaignId, task);
+    const { live } = await waitUntilLive(session, campaignId, task);
     const sampled = live.sample(name.toLowerCase() === "off" ? undefined : name);
     return { function: sampled ? sanitize(sampled.signature, 2000) : null, workers: live.workers };
   },

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { deployed } from "../../actions/fuzz/live-campaign.js";
+import { waitUntilLive } from "../../actions/fuzz/get-campaigns.js";
 import { count } from "../../primitives/wording.js";
 import { campaignId, sequenceText, workers } from "../../schemas/fuzz/campaign-status.js";
 import { defineTool } from "../tool.js";
@@ -24,7 +24,7 @@ export const injectFuzzTransactions = defineTool({
   output: z.object({ injection: z.number().describe("Its id in the status."), workers }),
 
   async run(session, { transactions, campaignId }, task) {
-    const { live } = await deployed(session, campaignId, task);
+    const { live } = await waitUntilLive(session, campaignId, task);
     return { injection: live.inject(transactions), workers: live.workers };
   },
   render: ({ workers }) => `Fuzzing that sequence on ${count(workers, "worker")}.`,

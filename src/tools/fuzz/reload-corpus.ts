@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { deployed } from "../../actions/fuzz/live-campaign.js";
+import { waitUntilLive } from "../../actions/fuzz/get-campaigns.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { campaignId } from "../../schemas/fuzz/campaign-status.js";
 import { defineTool } from "../tool.js";
@@ -20,7 +20,7 @@ export const reloadCorpus = defineTool({
   }),
 
   async run(session, { campaignId }, task) {
-    const { live } = await deployed(session, campaignId, task);
+    const { live } = await waitUntilLive(session, campaignId, task);
     const { note, ...counts } = await live.reload(task);
     const directory = sanitize(live.target.config.corpusDir ?? "", 2000);
     return { ...counts, directory, ...(note && { note }) };

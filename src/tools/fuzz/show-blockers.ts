@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { deployed } from "../../actions/fuzz/live-campaign.js";
+import { waitUntilLive } from "../../actions/fuzz/get-campaigns.js";
 import { BLOCKER_OUTCOMES, type Blockers } from "../../fuzz/blockers/blocker.js";
 import { fitsInBudget, renderBlockers } from "../../report/blockers.js";
 import { campaignId } from "../../schemas/fuzz/campaign-status.js";
@@ -58,7 +58,7 @@ export const showBlockers = defineTool({
   }),
 
   async run(session, { skip = 0, campaignId }, task) {
-    const { live } = await deployed(session, campaignId, task);
+    const { live } = await waitUntilLive(session, campaignId, task);
     return { ...(await live.blockers({ skip, fits: fitsInBudget }, task)), skip };
   },
   render: (found) => renderBlockers(found as Blockers, found.skip),
