@@ -1,3 +1,4 @@
+import type { ContractDefinition, FunctionDefinition } from "solidity-ast";
 import type { Abi } from "viem";
 import {
   type CompileJob,
@@ -6,12 +7,13 @@ import {
   type Work,
   withoutCodeSettings,
 } from "../compiler/compiler.js";
-import type { AstNode, SolcContract, SolcOutput } from "../compiler/standard-json.js";
+import type { SolcContract, SolcOutput } from "../compiler/standard-json.js";
 import type { Source } from "../sources/source.js";
 import { toAbiItem, toLibraryFunction } from "../syntax/abi-items.js";
-import { Declarations, getTypeString } from "../syntax/ast.js";
+import { Declarations, type Member } from "../syntax/declarations.js";
 import { indexSources } from "../syntax/indexer/index-source.js";
 import { Namespaces } from "../syntax/namespaces.js";
+import { getTypeString } from "../syntax/nodes.js";
 import type { SourceIndex } from "../syntax/source-index.js";
 import { TypeTable } from "../syntax/type-table.js";
 import { Usages } from "../syntax/usage.js";
@@ -56,17 +58,17 @@ export function analyse(compiler: Compiler, job: CompileJob, work: Work): Promis
 
 export function summariseAnalysis(output: SolcOutput, sources: Source[]): Analysis {
   const declarations = new Declarations(output);
-  const indexes = indexSources(sources, output, "analysed");
+  const indexes = indexSources(sources, output, declarations);
   const files = sources.map(({ name }, i) => ({ path: name, index: indexes[i] as SourceIndex }));
   const namespaces = new Namespaces(declarations, new Usages(files));
-  const contracts = declarations.atFileLevel("ContractDefinition").map((node): AnalysedContract => {
-    const [path, name] = [declarations.getPath(node), node.name ?? ""];
+  const contracts = declarations.all("ContractDefinition").map((node): AnalysedContract => {
+    const [path, name] = [declarations.getPath(node), node.name];
     const compiled = output.contracts?.[path]?.[name] ?? {};
-    const lineage = declarations.lineage(node);
-    const creates = lineage
-      .flatMap((base) => (base.contractDependencies ?? []).map((id) => declarations.get(id)))
-      .flatMap((other) => (other ? declarations.contractId(other) : []));
-    const linked = node.contractKind === "library" ? (node.nodes ?? []).filter(isCallable) : [];
+    const creates = declarations
+      .lineage(node)
+      .flatMap((base) => declarations.getContracts(base.contractDependencies ?? []))
+      .map((other) => declarations.contractId(other));
+    const linked = node.contractKind === "library" ? node.nodes.filter(isCallable) : [];
     return {
       id: declarations.contractId(node),
       name,
@@ -85,7 +87,7 @@ export function summariseAnalysis(output: SolcOutput, sources: Source[]): Analys
 }
 
 function bySelector(
-  functions: AstNode[],
+  functions: FunctionDefinition[],
   { evm }: SolcContract,
   declarations: Declarations,
 ): Contract["libraryFunctions"] {
@@ -102,24 +104,22 @@ function bySelector(
 function immutablesIn(declarations: Declarations): Analysis["immutables"] {
   const table = new TypeTable(declarations);
   const immutables: Analysis["immutables"] = {};
-  for (const { id, name = "", mutability, typeName } of declarations.all("VariableDeclaration")) {
+  for (const { id, name, mutability, typeName } of declarations.all("VariableDeclaration")) {
     if (mutability !== "immutable" || !typeName) continue;
     immutables[id] = { name, type: table.get(table.add(typeName)) };
   }
   return immutables;
 }
 
-function getKind(contract: AstNode): Declaration["kind"] {
+function getKind(contract: ContractDefinition): Declaration["kind"] {
   const { contractKind = "contract" } = contract;
   // Before 0.6 a contract was abstract without saying so.
   const isAbstract = contract.abstract || contract.fullyImplemented === false;
   return contractKind === "contract" && isAbstract ? "abstract" : contractKind;
 }
 
-function isCallable({ nodeType, visibility }: AstNode): boolean {
-  return (
-    nodeType === "FunctionDefinition" && (visibility === "public" || visibility === "external")
-  );
+function isCallable(node: Member): node is FunctionDefinition {
+  return node.nodeType === "FunctionDefinition" && ["public", "external"].includes(node.visibility);
 }
 
 /** Adds what solc's layout leaves out: what a value type wraps, and an enum's members. */
@@ -132,8 +132,10 @@ function describeLayout(
   for (const [key, type] of Object.entries(types)) {
     const id = /^t_(?:enum|userDefinedValueType)\(.*\)(\d+)$/.exec(key)?.[1];
     const definition = declarations.get(Number(id));
-    if (definition?.underlyingType) type.underlying = getTypeString(definition.underlyingType);
-    if (definition?.members) type.variants = definition.members.map(({ name = "" }) => name);
+    if (definition?.nodeType === "UserDefinedValueTypeDefinition")
+      type.underlying = getTypeString(definition.underlyingType);
+    if (definition?.nodeType === "EnumDefinition")
+      type.variants = definition.members.map(({ name }) => name);
   }
   const storage = layout.storage.map(({ label, slot, offset, type }) => ({
     label,

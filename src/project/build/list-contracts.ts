@@ -13,7 +13,7 @@ import type { OutputSelection } from "../compiler/standard-json.js";
 import type { Source } from "../sources/source.js";
 import type { Closure } from "../sources/source-tree.js";
 import { toAbiItem } from "../syntax/abi-items.js";
-import { Declarations } from "../syntax/ast.js";
+import { Declarations } from "../syntax/declarations.js";
 import type { Declaration } from "../types.js";
 import type { Builder } from "./builder.js";
 

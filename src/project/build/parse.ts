@@ -29,7 +29,7 @@ export async function parseSources(
       if (!isAnnounced) work.progress?.("Parsing the sources");
       isAnnounced = true;
       const output = await compiler.compile(job, { "*": { "": ["ast"] } }, work);
-      return indexSources([source], output, "parsed");
+      return indexSources([source], output);
     });
     indexes.push(...parsed);
   }

@@ -2,42 +2,6 @@ import type { Abi } from "viem";
 
 import type { Bytecode, ByteRange, StorageLayout } from "../types.js";
 
-/** A node of solc's AST, with the fields that we read. Which are present depends on `nodeType`. */
-export type AstNode = {
-  id: number;
-  nodeType: string;
-  src: string;
-  name?: string;
-  nodes?: AstNode[];
-  typeDescriptions?: { typeString?: string | null; typeIdentifier?: string | null };
-  referencedDeclaration?: number | null;
-  // Contracts
-  contractKind?: "contract" | "interface" | "library";
-  abstract?: boolean;
-  fullyImplemented?: boolean;
-  linearizedBaseContracts?: number[];
-  contractDependencies?: number[];
-  // Declarations
-  visibility?: string;
-  parameters?: AstNode & { parameters: AstNode[] };
-  returnParameters?: AstNode & { parameters: AstNode[] };
-  functionSelector?: string;
-  storageLocation?: string;
-  members?: AstNode[];
-  anonymous?: boolean;
-  indexed?: boolean;
-  mutability?: string;
-  documentation?: { text?: string } | string | null;
-  // Imports
-  absolutePath?: string;
-  // Type names
-  typeName?: AstNode;
-  baseType?: AstNode;
-  keyType?: AstNode;
-  valueType?: AstNode;
-  underlyingType?: AstNode;
-};
-
 /** The parts of solc's standard JSON that we use. Artifacts hold the same shapes. */
 export type SolcSettings = {
   optimizer?: { enabled?: boolean; runs?: number; details?: Record<string, unknown> };
@@ -79,7 +43,7 @@ export type SolcMessage = {
 
 export type SolcOutput = {
   errors?: SolcMessage[];
-  sources?: Record<string, { id: number; ast?: AstNode }>;
+  sources?: Record<string, { id: number; ast?: object }>;
   contracts?: Record<string, Record<string, SolcContract>>;
 };
 

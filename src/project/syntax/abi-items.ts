@@ -1,13 +1,21 @@
+import type {
+  ErrorDefinition,
+  EventDefinition,
+  FunctionDefinition,
+  ParameterList,
+  VariableDeclaration,
+} from "solidity-ast";
 import type { Abi, AbiFunction, AbiParameter } from "viem";
-import type { AstNode } from "../compiler/standard-json.js";
-import { type Declarations, getTypeString } from "./ast.js";
-
-export type DeclaredAbiItem = Abi[number];
+import type { Declarations } from "./declarations.js";
+import { getTypeString, type MaybeNode } from "./nodes.js";
 
 /** The ABI entry of an error or event, for where solc lists none. */
-export function toAbiItem(definition: AstNode, declarations: Declarations): DeclaredAbiItem {
-  const name = definition.name ?? "";
-  const parameters = definition.parameters?.parameters ?? [];
+export function toAbiItem(
+  definition: ErrorDefinition | EventDefinition,
+  declarations: Declarations,
+): Abi[number] {
+  const { name } = definition;
+  const { parameters } = definition.parameters;
   const inputs = parameters.map((parameter) => toAbiParameter(parameter, declarations));
   if (definition.nodeType === "ErrorDefinition") return { type: "error", name, inputs };
   return {
@@ -19,29 +27,35 @@ export function toAbiItem(definition: AstNode, declarations: Declarations): Decl
 }
 
 /** A library's function as calls to it are encoded: a pointer to storage is passed as its slot. */
-export function toLibraryFunction(definition: AstNode, declarations: Declarations): AbiFunction {
-  const encoded = (list: AstNode["parameters"]): AbiParameter[] =>
-    (list?.parameters ?? []).map((variable) =>
+export function toLibraryFunction(
+  definition: FunctionDefinition,
+  declarations: Declarations,
+): AbiFunction {
+  const encoded = ({ parameters }: ParameterList): AbiParameter[] =>
+    parameters.map((variable) =>
       variable.storageLocation === "storage"
-        ? { name: variable.name ?? "", type: "uint256" }
+        ? { name: variable.name, type: "uint256" }
         : toAbiParameter(variable, declarations),
     );
   return {
     type: "function",
-    name: definition.name ?? "",
+    name: definition.name,
     inputs: encoded(definition.parameters),
     outputs: encoded(definition.returnParameters),
     stateMutability: "nonpayable",
   };
 }
 
-export function toAbiParameter(variable: AstNode, declarations: Declarations): AbiParameter {
+export function toAbiParameter(
+  variable: VariableDeclaration,
+  declarations: Declarations,
+): AbiParameter {
   const internalType = getTypeString(variable);
-  return { name: variable.name ?? "", internalType, ...toType(variable.typeName, declarations) };
+  return { name: variable.name, internalType, ...toType(variable.typeName, declarations) };
 }
 
 function toType(
-  typeName: AstNode | undefined,
+  typeName: MaybeNode,
   declarations: Declarations,
 ): { type: string; components?: AbiParameter[] } {
   if (typeName?.nodeType === "FunctionTypeName") return { type: "function" };
@@ -50,10 +64,10 @@ function toType(
     const dimension = /\[\d*\](?=[^\]]*$)/.exec(getTypeString(typeName))?.[0] ?? "[]";
     return { ...element, type: element.type + dimension };
   }
-  const definition = declarations.get(typeName?.referencedDeclaration);
+  const definition = declarations.getNamedBy(typeName);
   switch (definition?.nodeType) {
     case "StructDefinition": {
-      const components = (definition.members ?? []).map((m) => toAbiParameter(m, declarations));
+      const components = definition.members.map((m) => toAbiParameter(m, declarations));
       return { type: "tuple", components };
     }
     case "EnumDefinition":
@@ -68,13 +82,13 @@ function toType(
 }
 
 /** Each item once. Events that differ only in what is indexed are different items. */
-export function distinctItems(items: Iterable<DeclaredAbiItem>): Abi {
+export function distinctItems(items: Iterable<Abi[number]>): Abi {
   const shape = (parameter: AbiParameter): unknown => [
     parameter.type,
     "indexed" in parameter && parameter.indexed,
     "components" in parameter && parameter.components.map(shape),
   ];
-  const distinct = new Map<string, DeclaredAbiItem>();
+  const distinct = new Map<string, Abi[number]>();
   for (const item of items) {
     if (!("name" in item)) continue;
     const outputs = item.type === "function" ? item.outputs : [];

@@ -103,6 +103,14 @@ export const EMPTY_INDEX: SourceIndex = {
   instructions: [],
 };
 
+/** An object without the fields that are undefined or empty lists, which only take room. */
+export function compact<Fields extends object>(fields: Fields): Fields {
+  const kept = Object.entries(fields).filter(([, value]) =>
+    Array.isArray(value) ? value.length > 0 : value !== undefined,
+  );
+  return Object.fromEntries(kept) as Fields;
+}
+
 /** Whether it is a function or a modifier. */
 export function isFunction({ kind }: Definition): boolean {
   return kind === "function" || kind === "modifier";

@@ -1,6 +1,7 @@
-import type { AstNode } from "../compiler/standard-json.js";
+import type { StructDefinition, TypeName } from "solidity-ast";
 import type { StorageItem, StorageType } from "../types.js";
-import { type Declarations, getTypeString } from "./ast.js";
+import type { Declarations } from "./declarations.js";
+import { type AnyNode, getTypeId, getTypeString } from "./nodes.js";
 
 /** Lays out types from the AST as solc would, for those that its own layout does not list. */
 export class TypeTable {
@@ -14,7 +15,7 @@ export class TypeTable {
   }
 
   /** Adds a type name or a struct's definition with every type within, and gives its id. */
-  add(node: AstNode): string {
+  add(node: TypeName | StructDefinition): string {
     const id = this.#enter(node);
     for (let next = this.#postponed.pop(); next; next = this.#postponed.pop()) next();
     return id;
@@ -24,8 +25,8 @@ export class TypeTable {
     return this.types[id] as StorageType;
   }
 
-  #enter(node: AstNode): string {
-    const definition = this.#declarations.get(node.referencedDeclaration) ?? node;
+  #enter(node: TypeName | StructDefinition): string {
+    const definition = this.#declarations.getNamedBy(node) ?? node;
     if (definition.nodeType === "StructDefinition") {
       const id = `t_struct(${definition.name})${definition.id}_storage`;
       this.types[id] ??= this.#struct(definition);
@@ -33,37 +34,36 @@ export class TypeTable {
     }
     const type = this.#describe(node, definition);
     // Two contracts may declare the same name, so only the AST's own identifier tells types apart.
-    const id = node.typeDescriptions?.typeIdentifier ?? type.label;
+    const id = getTypeId(node) || type.label;
     this.types[id] ??= type;
     return id;
   }
 
-  #describe(node: AstNode, definition: AstNode): StorageType {
+  #describe(node: AnyNode, definition: AnyNode): StorageType {
     const label = getTypeString(node);
-    const { keyType, valueType, baseType } = node;
-    if (keyType && valueType) {
-      const key = this.#enter(keyType);
+    if (node.nodeType === "Mapping") {
+      const key = this.#enter(node.keyType);
       const type: StorageType = { label, encoding: "mapping", numberOfBytes: "32", key };
-      this.#postponed.push(() => Object.assign(type, { value: this.#enter(valueType) }));
+      this.#postponed.push(() => Object.assign(type, { value: this.#enter(node.valueType) }));
       return type;
     }
-    if (baseType) return this.#array(label, baseType);
+    if (node.nodeType === "ArrayTypeName") return this.#array(label, node.baseType);
     if (label === "string" || label === "bytes") {
       return { label, encoding: "bytes", numberOfBytes: "32" };
     }
-    if (definition.underlyingType) {
+    if (definition.nodeType === "UserDefinedValueTypeDefinition") {
       const underlying = getTypeString(definition.underlyingType);
       return { ...inPlace(label, valueSize(underlying)), underlying };
     }
     if (definition.nodeType === "EnumDefinition") {
-      const variants = (definition.members ?? []).map(({ name = "" }) => name);
+      const variants = definition.members.map(({ name }) => name);
       return { ...inPlace(label, 1n), variants };
     }
     if (node.nodeType !== "FunctionTypeName") return inPlace(label, valueSize(label));
     return inPlace(label, node.visibility === "external" ? 24n : 8n);
   }
 
-  #array(label: string, element: AstNode): StorageType {
+  #array(label: string, element: TypeName): StorageType {
     const digits = /\[(\d+)\]$/.exec(label)?.[1];
     if (digits === undefined) {
       const type: StorageType = { label, encoding: "dynamic_array", numberOfBytes: "32" };
@@ -77,10 +77,10 @@ export class TypeTable {
     return { ...inPlace(label, bytes), base };
   }
 
-  #struct(definition: AstNode): StorageType {
+  #struct(definition: StructDefinition): StorageType {
     let end = 0n;
-    const members = (definition.members ?? []).map(({ name = "", typeName }): StorageItem => {
-      const type = this.#enter(typeName as AstNode);
+    const members = definition.members.map(({ name, typeName }): StorageItem => {
+      const type = this.#enter(typeName as TypeName);
       const size = BigInt(this.get(type).numberOfBytes);
       const start = (end % 32n) + size > 32n ? roundUp(end) : end;
       end = start + size;

@@ -1,6 +1,6 @@
 import type { FunctionCall } from "solidity-ast";
-import type { CallSite, Raise } from "../source-index.js";
-import { type AnyNode, compact, getName, getSpan, getString, listNodes } from "./nodes.js";
+import { type AnyNode, getAssemblyText, getName, getSpan, getString, listNodes } from "../nodes.js";
+import { type CallSite, compact, type Raise } from "../source-index.js";
 
 export function toCallSites(node: AnyNode): CallSite[] {
   if (node.nodeType === "ModifierInvocation") {
@@ -37,7 +37,5 @@ function toRaise(statement: AnyNode, call: FunctionCall, reason: AnyNode[]): Rai
 /** What a node of assembly calls. */
 export function toInstructions(node: AnyNode): string[] {
   if (node.nodeType === "YulFunctionCall") return [node.functionName.name];
-  // Before 0.6 a block of assembly is only a text.
-  const text = node.nodeType === "InlineAssembly" && "operations" in node ? node.operations : "";
-  return `${text}`.match(/\b\w+(?=\()/g) ?? [];
+  return getAssemblyText(node).match(/\b\w+(?=\()/g) ?? [];
 }

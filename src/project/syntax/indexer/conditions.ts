@@ -1,5 +1,6 @@
+import { type AnyNode, getSpan, type MaybeNode } from "../nodes.js";
 import type { Condition } from "../source-index.js";
-import { type AnyNode, getSpan, type Punctuation } from "./nodes.js";
+import type { Punctuation } from "./punctuation.js";
 
 /** The conditions that a node itself is. */
 export function toConditions(node: AnyNode, punctuation: Punctuation): Condition[] {
@@ -10,7 +11,7 @@ export function toConditions(node: AnyNode, punctuation: Punctuation): Condition
   const governing = (keyword: string, end: number, body: AnyNode): Condition[] => [
     { keyword, start: getSpan(node).start, end, bodyEnd: getSpan(body).end },
   ];
-  const closeAfter = (last: AnyNode | null | undefined): number =>
+  const closeAfter = (last: MaybeNode): number =>
     punctuation.find(/\)/, last ? getSpan(last).end : getSpan(node).start).end;
 
   switch (node.nodeType) {

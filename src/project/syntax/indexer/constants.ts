@@ -1,8 +1,9 @@
 // Without the optimizer solc computes a constant as the code runs, so the code need not hold its value.
 import type { FunctionCall, Literal, VariableDeclaration, YulLiteral } from "solidity-ast";
 import { bytesToHex, hexToBuffer, keccak, wordToHex } from "../../../primitives/bytes.js";
+import type { Declarations } from "../declarations.js";
 import { namespaceSlot } from "../namespaces.js";
-import { type AnyNode, getName } from "./nodes.js";
+import { getName, getTypeString, type MaybeNode } from "../nodes.js";
 
 type Value = bigint | Buffer | undefined;
 
@@ -16,29 +17,29 @@ const OPERATORS: Record<string, (left: bigint, right: bigint) => bigint> = {
 
 /** The values of the expressions with which slots are written: literals, hashes, masks and offsets. */
 export class ConstantEvaluator {
-  readonly #definitions: ReadonlyMap<number, AnyNode>;
+  readonly #declarations: Declarations;
   readonly #values = new Map<VariableDeclaration, Value>();
 
-  constructor(definitions: ReadonlyMap<number, AnyNode>) {
-    this.#definitions = definitions;
+  constructor(declarations: Declarations) {
+    this.#declarations = declarations;
   }
 
   /** The word that an expression, or the declaration of a constant, comes to. */
-  computeWord(node: AnyNode | null | undefined): bigint | undefined {
+  computeWord(node: MaybeNode): bigint | undefined {
     const value = this.#compute(node, 0);
     return typeof value === "bigint" ? value : undefined;
   }
 
-  #compute(node: AnyNode | null | undefined, depth: number): Value {
+  #compute(node: MaybeNode, depth: number): Value {
     if (!node || depth > DEEPEST) return undefined;
-    const compute = (part: AnyNode | null | undefined): Value => this.#compute(part, depth + 1);
+    const compute = (part: MaybeNode): Value => this.#compute(part, depth + 1);
     switch (node.nodeType) {
       case "Literal":
       case "YulLiteral":
         return parseLiteral(node);
       case "Identifier":
       case "MemberAccess":
-        return compute(this.#definitions.get(node.referencedDeclaration ?? -1));
+        return compute(this.#declarations.getNamedBy(node));
       case "VariableDeclaration":
         if (node.constant && !this.#values.has(node)) this.#values.set(node, compute(node.value));
         return this.#values.get(node);
@@ -75,7 +76,7 @@ function parseLiteral(literal: Literal | YulLiteral): Value {
   return value !== undefined && value >> 256n === 0n ? value : undefined;
 }
 
-function computeCall(call: FunctionCall, compute: (node: AnyNode | undefined) => Value): Value {
+function computeCall(call: FunctionCall, compute: (node: MaybeNode) => Value): Value {
   const { expression: callee, arguments: args } = call;
   const receiver = callee.nodeType === "MemberAccess" ? callee.expression : undefined;
   const name = `${receiver && getName(receiver) === "abi" ? "abi." : ""}${getName(callee)}`;
@@ -88,7 +89,7 @@ function computeCall(call: FunctionCall, compute: (node: AnyNode | undefined) =>
   if (callee.nodeType === "ElementaryTypeNameExpression") {
     const value = compute(args[0]);
     const kept = typeof value === "bigint" ? ["uint256", "bytes32"] : ["bytes memory"];
-    return kept.includes(call.typeDescriptions.typeString ?? "") ? value : undefined;
+    return kept.includes(getTypeString(call)) ? value : undefined;
   }
   const derives = name === "erc7201" || name === "erc7201Slot";
   if (!derives && name !== "keccak256" && name !== "abi.encodePacked") return undefined;

@@ -1,39 +1,36 @@
-import type { ContractDefinition, SourceUnit } from "solidity-ast";
 import type { SolcOutput } from "../../compiler/standard-json.js";
 import type { Source } from "../../sources/source.js";
-import type { Definition, SourceIndex } from "../source-index.js";
+import { type Declarations, listTopLevel, type Member } from "../declarations.js";
+import { type AnyNode, getFunctionKind, getSpan, getString, listNodes } from "../nodes.js";
+import { compact, type Definition, type SourceIndex } from "../source-index.js";
 import { toCallSites, toInstructions, toRaises } from "./calls.js";
 import { toConditions } from "./conditions.js";
-import { type AnyNode, compact, getSpan, getString, listNodes, Punctuation } from "./nodes.js";
+import { Punctuation } from "./punctuation.js";
 import { Resolver } from "./resolver.js";
 
-type Member = ContractDefinition["nodes"][number];
-type Item = SourceUnit["nodes"][number] | Member;
 type Heading = Pick<Definition, "kind" | "name"> & Partial<Definition>;
 
 const QUOTED = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/;
 
-/** An index for each source, from the trees of one run of solc. */
+/** An index for each source of one run of solc. A run that only parsed has no `declarations`. */
 export function indexSources(
   sources: Source[],
   output: SolcOutput,
-  stage: "parsed" | "analysed",
+  declarations?: Declarations,
 ): SourceIndex[] {
-  // Before 0.4.12 solc gave no tree of this form.
-  const units = sources.map(
-    ({ name }) => ({ nodes: [], ...output.sources?.[name]?.ast }) as unknown as SourceUnit,
+  const resolver = declarations && new Resolver(declarations);
+  return sources.map(({ name, text }) =>
+    indexSource(listTopLevel(output, name), text.content, resolver),
   );
-  const resolver = stage === "analysed" ? new Resolver(units) : undefined;
-  return sources.map(({ text }, i) => indexSource(units[i] as SourceUnit, text.content, resolver));
 }
 
-function indexSource(unit: SourceUnit, content: string, resolver?: Resolver): SourceIndex {
+function indexSource(topLevel: Member[], content: string, resolver?: Resolver): SourceIndex {
   const index: SourceIndex = { definitions: [], conditions: [], imports: [], instructions: [] };
   const punctuation = new Punctuation(content);
-  const aliases = listAliases(unit);
+  const aliases = listAliases(topLevel);
   const instructions = new Set<string>();
 
-  function addAll(items: Item[], from: number, contract?: string): void {
+  function addAll(items: Member[], from: number, contract?: string): void {
     let commentsStart = from;
     for (const item of items) {
       const span = getSpan(item);
@@ -47,7 +44,7 @@ function indexSource(unit: SourceUnit, content: string, resolver?: Resolver): So
     }
   }
 
-  function add(item: Item, definition: Definition): void {
+  function add(item: Member, definition: Definition): void {
     const isContract = item.nodeType === "ContractDefinition";
     // A member that gets no entry of its own, such as a `using`, counts as part of its contract.
     const own = isContract && { ...item, nodes: item.nodes.filter((m) => !toHeading(m, aliases)) };
@@ -72,18 +69,18 @@ function indexSource(unit: SourceUnit, content: string, resolver?: Resolver): So
     addAll(item.nodes, punctuation.find(/\{/, last).end, item.name);
   }
 
-  addAll(unit.nodes, 0);
+  addAll(topLevel, 0);
   index.conditions.sort((a, b) => a.start - b.start);
   return { ...index, instructions: [...instructions] };
 }
 
 /** By the name that an import gives something, its own. */
-function listAliases({ nodes }: SourceUnit): Map<unknown, string> {
+function listAliases(nodes: Member[]): Map<unknown, string> {
   const all = nodes.flatMap((n) => (n.nodeType === "ImportDirective" ? n.symbolAliases : []));
   return new Map(all.map(({ local, foreign }) => [local, foreign.name]));
 }
 
-function toHeading(item: Item, aliases: Map<unknown, string>): Heading | undefined {
+function toHeading(item: Member, aliases: Map<unknown, string>): Heading | undefined {
   switch (item.nodeType) {
     case "ContractDefinition": {
       const written = item.baseContracts.map(({ baseName }) => baseName.name?.split(".").at(-1));
@@ -92,9 +89,7 @@ function toHeading(item: Item, aliases: Map<unknown, string>): Heading | undefin
     }
     case "FunctionDefinition": {
       if (!item.body) return undefined;
-      // Before 0.5 there was no `kind`, and the fallback function was the one without a name.
-      const old = "isConstructor" in item && item.isConstructor ? "constructor" : "fallback";
-      const [name, arity] = [item.name || item.kind || old, item.parameters.parameters.length];
+      const [name, arity] = [item.name || getFunctionKind(item), item.parameters.parameters.length];
       return { kind: "function", name, arity, isPublic: isPublic(item) };
     }
     case "ModifierDefinition":

@@ -1,22 +1,20 @@
-import type { SourceUnit, YulAssignment } from "solidity-ast";
-import { listExternalReferences } from "../code-nodes.js";
-import type { Resolved } from "../source-index.js";
+import type { YulAssignment } from "solidity-ast";
+import type { Declarations } from "../declarations.js";
+import { type AnyNode, getSpan, getTypeString, listExternalReferences } from "../nodes.js";
+import { compact, type Resolved } from "../source-index.js";
 import { ConstantEvaluator } from "./constants.js";
-import { type AnyNode, compact, getSpan } from "./nodes.js";
 
 /** A place where code names a declaration. */
 type Reference = { declaration: number; src: string; isSlot?: boolean };
 
 /** Reads what solc's analysis added to the trees of one compile: which declaration each name means. */
 export class Resolver {
-  readonly #definitions = new Map<number, AnyNode>();
-  readonly #constants = new ConstantEvaluator(this.#definitions);
+  readonly #declarations: Declarations;
+  readonly #constants: ConstantEvaluator;
 
-  constructor(units: SourceUnit[]) {
-    for (const node of units.flatMap(({ nodes }) => nodes)) {
-      const members = node.nodeType === "ContractDefinition" ? node.nodes : [];
-      for (const one of [node, ...members]) this.#definitions.set(one.id, one);
-    }
+  constructor(declarations: Declarations) {
+    this.#declarations = declarations;
+    this.#constants = new ConstantEvaluator(declarations);
   }
 
   /** `nodes` are those that the definition is made of. */
@@ -27,7 +25,7 @@ export class Resolver {
       id: definition.id,
       lineage:
         definition.nodeType === "ContractDefinition" ? definition.linearizedBaseContracts : [],
-      uses: [...named].filter((id) => this.#definitions.has(id)),
+      uses: [...named].filter((id) => this.#declarations.get(id)),
       pointers: [...new Set(nodes.flatMap(toPointedStructs))],
       slots: nodes.flatMap((node) =>
         node.nodeType === "YulAssignment" ? this.#toSlots(node, nodes, references) : [],
@@ -61,8 +59,7 @@ export class Resolver {
     const variable = pointer && nodes.find((n) => "id" in n && n.id === pointer.declaration);
     if (variable?.nodeType !== "VariableDeclaration") return [];
     const slot = this.#constants.computeWord(this.#findOrigin(value, nodes, references));
-    const type = variable.typeDescriptions.typeString ?? "";
-    return slot === undefined ? [] : [{ type, slot: `${slot}` }];
+    return slot === undefined ? [] : [{ type: getTypeString(variable), slot: `${slot}` }];
   }
 
   /** For a name in assembly: its constant, or the first value of a local that was not named since. */
@@ -70,7 +67,8 @@ export class Resolver {
     const reference = references.find(({ src, isSlot }) => !isSlot && src === value.src);
     if (!reference) return value;
     const id = reference.declaration;
-    if (this.#definitions.has(id)) return this.#definitions.get(id);
+    const declared = this.#declarations.get(id);
+    if (declared) return declared;
     const { start } = getSpan(value);
     if (references.some((one) => one.declaration === id && getSpan(one).start < start))
       return undefined;

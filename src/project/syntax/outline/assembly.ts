@@ -1,4 +1,5 @@
-import { type CodeNode, descendants, listExternalReferences } from "../code-nodes.js";
+import type { InlineAssembly } from "solidity-ast";
+import { descendants, getAssemblyText, listExternalReferences, type MaybeNode } from "../nodes.js";
 
 /** What a block of assembly does to storage. Variables are given by their declaration's id. */
 export type AssemblyEffects = {
@@ -7,31 +8,29 @@ export type AssemblyEffects = {
   /** The instructions that write where no variable says. */
   opaque: string[];
   /** Each `pointer.slot := …`, with the variables whose slots the value is made from. */
-  aims: { pointer: number; from: number[] }[];
+  assignments: { pointer: number; from: number[] }[];
 };
 
 const WRITING = ["sstore", "tstore", "delegatecall", "callcode"];
 
-export function assemblyEffects(block: CodeNode): AssemblyEffects {
+export function assemblyEffects(block: InlineAssembly): AssemblyEffects {
   const references = listExternalReferences(block).filter(({ isSlot }) => isSlot);
-  const getSlot = (node: CodeNode | undefined): number[] =>
+  const getSlot = (node: MaybeNode): number[] =>
     references.filter(({ src }) => src === node?.src).map(({ declaration }) => declaration);
   const mentioned = references.map(({ declaration }) => declaration);
 
-  const opaque = WRITING.filter((name) => block.operations?.includes(`${name}(`));
-  const effects: AssemblyEffects = { written: [], opaque, aims: [] };
+  const opaque = WRITING.filter((name) => getAssemblyText(block).includes(`${name}(`));
+  const effects: AssemblyEffects = { written: [], opaque, assignments: [] };
   for (const node of descendants(block)) {
-    const instruction = node.functionName?.name ?? "";
-    if (WRITING.includes(instruction)) {
-      const named = instruction.endsWith("store") ? getSlot(node.arguments?.[0]) : [];
+    if (node.nodeType === "YulFunctionCall" && WRITING.includes(node.functionName.name)) {
+      const { name } = node.functionName;
+      const named = name.endsWith("store") ? getSlot(node.arguments[0]) : [];
       effects.written.push(...named);
-      if (named.length === 0) opaque.push(instruction);
-    }
-    for (const pointer of (node.variableNames ?? []).flatMap(getSlot)) {
-      effects.aims.push({
-        pointer,
-        from: node.value ? descendants(node.value).flatMap(getSlot) : [],
-      });
+      if (named.length === 0) opaque.push(name);
+    } else if (node.nodeType === "YulAssignment") {
+      for (const pointer of node.variableNames.flatMap(getSlot)) {
+        effects.assignments.push({ pointer, from: descendants(node.value).flatMap(getSlot) });
+      }
     }
   }
   // A computed slot, such as a mapping's entry, may come from any that the block mentions.

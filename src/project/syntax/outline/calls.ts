@@ -1,66 +1,102 @@
-import { type Declarations, getTypeString } from "../ast.js";
-import { type CodeNode, getParameters, overrideKey } from "../code-nodes.js";
+import type { ContractDefinition, FunctionCall, ModifierInvocation } from "solidity-ast";
+import type { Declarations, Member } from "../declarations.js";
+import {
+  type AnyNode,
+  type Callable,
+  getFunctionKind,
+  getTypeId,
+  getTypeString,
+  type MaybeNode,
+  plainType,
+} from "../nodes.js";
+
+export type Call = FunctionCall | ModifierInvocation;
 
 /** A function or modifier that runs on the contract's own storage, and what it is given. */
-export type CallSite = { callee: CodeNode; args: (CodeNode | undefined)[] };
+export type ResolvedCall = { callee: Callable; args: MaybeNode[] };
 
 /** Says which code a name stands for in one contract, whose overrides decide. */
 export class Dispatch {
   readonly #declarations: Declarations;
-  readonly #lineage: CodeNode[];
+  readonly #lineage: ContractDefinition[];
 
-  constructor(declarations: Declarations, contract: CodeNode) {
+  constructor(declarations: Declarations, contract: ContractDefinition) {
     this.#declarations = declarations;
     this.#lineage = declarations.lineage(contract);
   }
 
   /** What a call or a modifier's invocation in `caller` runs, unless that is another contract. */
-  getCall(node: CodeNode, caller: CodeNode): CallSite | undefined {
-    const name = node.modifierName ?? unwrapped(node.expression);
-    const callee = name && this.getTarget(name, caller);
-    if (!name || !callee) return undefined;
+  getCall(node: Call, caller: Member): ResolvedCall | undefined {
+    const name = getCalled(node);
+    const callee = this.getTarget(name, caller);
+    if (!callee) return undefined;
     const given = node.arguments ?? [];
-    const parameters = getParameters(callee);
+    const names = node.nodeType === "FunctionCall" ? node.names : [];
+    const { parameters } = callee.parameters;
     // `using L for T` makes what stands before the dot the first argument.
-    const bound = parameters.length > given.length ? [name.expression ?? undefined] : [];
-    const args = parameters.slice(bound.length).map(({ name = "" }, index) => {
-      return given[node.names?.length ? node.names.indexOf(name) : index];
-    });
+    const bound = parameters.length > given.length ? [getReceiver(name)] : [];
+    const args = parameters
+      .slice(bound.length)
+      .map(({ name }, index) => given[names.length > 0 ? names.indexOf(name) : index]);
     return { callee, args: [...bound, ...args] };
   }
 
-  getTarget(name: CodeNode, caller: CodeNode): CodeNode | undefined {
-    const named: CodeNode | undefined = this.#declarations.get(name.referencedDeclaration);
-    if (!named || !/^(Function|Modifier)Definition$/.test(named.nodeType)) return undefined;
+  getTarget(name: AnyNode, caller: Member): Callable | undefined {
+    const named = this.#declarations.getNamedBy(name);
+    if (!isCallable(named)) return undefined;
     if (name.nodeType !== "MemberAccess") {
-      return name.name?.includes(".") ? named : this.#override(named, this.#lineage);
+      const isQualified = name.nodeType === "IdentifierPath" && name.name.includes(".");
+      return isQualified ? named : this.#override(named, this.#lineage);
     }
-    if (/^(type\()?contract super /.test(getTypeString(name.expression))) {
-      const position = this.#lineage.indexOf(this.#declarations.getParent(caller) as CodeNode);
-      return this.#override(named, this.#lineage.slice(position + 1));
+    const { expression } = name;
+    if (/^(type\()?contract super /.test(getTypeString(expression))) {
+      return this.#override(named, this.#lineage.slice(this.#findInLineage(caller) + 1));
     }
-    if (name.expression?.name === "this") return this.#override(named, this.#lineage);
-    const type = name.typeDescriptions?.typeIdentifier ?? "";
-    return /^t_function_(internal|delegatecall)/.test(type) ? named : undefined;
+    if (expression.nodeType === "Identifier" && expression.name === "this") {
+      return this.#override(named, this.#lineage);
+    }
+    return /^t_function_(internal|delegatecall)/.test(getTypeId(name)) ? named : undefined;
   }
 
-  #override(named: CodeNode, contracts: CodeNode[]): CodeNode {
-    const isInherited = this.#lineage.includes(this.#declarations.getParent(named) as CodeNode);
-    if (!isInherited || named.visibility === "private") return named;
+  #override(named: Callable, contracts: ContractDefinition[]): Callable {
+    if (this.#findInLineage(named) < 0 || named.visibility === "private") return named;
     const key = overrideKey(named);
-    const members: CodeNode[] = contracts.flatMap((contract) => contract.nodes ?? []);
-    const isOverride = (member: CodeNode): boolean =>
-      member.nodeType === named.nodeType &&
+    const isOverride = (member: Callable): boolean =>
       member.name === named.name &&
-      member.implemented !== false &&
+      (member.nodeType === "ModifierDefinition" || member.implemented) &&
       overrideKey(member) === key;
-    return members.find(isOverride) ?? named;
+    return contracts.flatMap(({ nodes }) => nodes.filter(isCallable)).find(isOverride) ?? named;
+  }
+
+  #findInLineage(member: Member): number {
+    return this.#lineage.indexOf(this.#declarations.getParent(member) as ContractDefinition);
   }
 }
 
+function isCallable(node: MaybeNode): node is Callable {
+  return node?.nodeType === "FunctionDefinition" || node?.nodeType === "ModifierDefinition";
+}
+
+/** What a function or modifier has in common with those that it overrides. */
+export function overrideKey(definition: Callable): string {
+  if (definition.nodeType === "ModifierDefinition") return `modifier ${definition.name}`;
+  const kind = getFunctionKind(definition);
+  if (kind !== "function") return kind;
+  return `${definition.name}(${definition.parameters.parameters.map(plainType).join()})`;
+}
+
 /** What is called, without parentheses or `{value: …}` around it. */
-export function unwrapped(expression: CodeNode | null | undefined): CodeNode | undefined {
-  if (expression?.nodeType === "FunctionCallOptions") return unwrapped(expression.expression);
-  if (expression?.components?.length === 1) return unwrapped(expression.components[0]);
-  return expression ?? undefined;
+export function getCalled(call: Call): AnyNode {
+  return call.nodeType === "ModifierInvocation" ? call.modifierName : unwrap(call.expression);
+}
+
+function unwrap(node: AnyNode): AnyNode {
+  if (node.nodeType === "FunctionCallOptions") return unwrap(node.expression);
+  const isBracketed = node.nodeType === "TupleExpression" && node.components.length === 1;
+  return isBracketed && node.components[0] ? unwrap(node.components[0]) : node;
+}
+
+/** What stands before the dot. */
+export function getReceiver(name: AnyNode): MaybeNode {
+  return name.nodeType === "MemberAccess" ? name.expression : undefined;
 }

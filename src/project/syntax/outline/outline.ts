@@ -1,6 +1,8 @@
+import type { ContractDefinition, FunctionDefinition, VariableDeclaration } from "solidity-ast";
 import type { Abi, AbiParameter } from "viem";
 import { CupelError } from "../../../primitives/errors.js";
 import { ANALYSIS_OUTPUTS, summariseAnalysis } from "../../build/analysis.js";
+import { getLineNumber } from "../../bytecode/source-map.js";
 import {
   type CompileJob,
   type Compiler,
@@ -9,18 +11,15 @@ import {
   withoutCodeSettings,
 } from "../../compiler/compiler.js";
 import type { SolcOutput } from "../../compiler/standard-json.js";
-import { lineAt } from "../../sources/scan.js";
 import type { Declaration, StorageLayout } from "../../types.js";
 import { distinctItems, toAbiItem, toAbiParameter } from "../abi-items.js";
-import { Declarations } from "../ast.js";
-import {
-  type CodeNode,
-  getParameters,
-  kindOfFunction,
-  overrideKey,
-  plainType,
-} from "../code-nodes.js";
+import { Declarations, type Member } from "../declarations.js";
+import { getFunctionKind, getSpan, plainType } from "../nodes.js";
+import { readSpan } from "../source-index.js";
+import { overrideKey } from "./calls.js";
 import { Effects, type WriteTarget } from "./effects.js";
+
+type Placed = Pick<ContractDefinition, "id" | "src" | "name">;
 
 export type FunctionOutline = {
   name: string;
@@ -69,23 +68,25 @@ class Outliner {
   readonly #output: SolcOutput;
   readonly #job: CompileJob;
   readonly #declarations: Declarations;
-  readonly #contract: CodeNode;
+  readonly #contract: ContractDefinition;
   /** Inherited ones too, the most derived first. */
-  readonly #members: CodeNode[];
+  readonly #members: Member[];
+  readonly #variables: VariableDeclaration[];
   readonly #selectors: Record<string, string>;
 
   constructor(output: SolcOutput, job: CompileJob, id: string) {
     const declarations = new Declarations(output);
     const contract = declarations
-      .atFileLevel("ContractDefinition")
+      .all("ContractDefinition")
       .find((node) => declarations.contractId(node) === id);
     if (!contract) throw new CupelError("INTERNAL_ERROR", "solc's AST lacks the contract.");
-    const compiled = output.contracts?.[declarations.getPath(contract)]?.[contract.name ?? ""];
+    const compiled = output.contracts?.[declarations.getPath(contract)]?.[contract.name];
     this.#output = output;
     this.#job = job;
     this.#declarations = declarations;
     this.#contract = contract;
-    this.#members = declarations.lineage(contract).flatMap((base) => base.nodes ?? []);
+    this.#members = declarations.lineage(contract).flatMap((base) => base.nodes);
+    this.#variables = this.#members.filter((node) => node.nodeType === "VariableDeclaration");
     this.#selectors = compiled?.evm?.methodIdentifiers ?? {};
   }
 
@@ -97,9 +98,9 @@ class Outliner {
     if (!analysed) throw new CupelError("INTERNAL_ERROR", "solc's output lacks the contract.");
     const { name, path, kind, abi, storageLayout } = analysed;
 
-    const definitions = this.#members.filter(({ nodeType }) => nodeType === "FunctionDefinition");
-    const initialisers = this.#members.filter((m) => m.stateVariable && m.value && !m.constant);
-    const constructors = definitions.filter((one) => kindOfFunction(one) === "constructor");
+    const definitions = this.#members.filter((node) => node.nodeType === "FunctionDefinition");
+    const initialisers = this.#variables.filter(({ value, constant }) => value && !constant);
+    const constructors = definitions.filter((one) => getFunctionKind(one) === "constructor");
     const bases = this.#declarations.lineage(this.#contract);
     const effects = new Effects(this.#declarations, this.#contract, [
       ...definitions,
@@ -115,13 +116,16 @@ class Outliner {
       functions.set("constructor", this.#creation(constructors, [...initialisers, ...atCreation]));
     }
     for (const member of this.#members) {
-      const isFunction = definitions.includes(member) && !constructors.includes(member);
-      const described = isFunction
-        ? this.#function(member, [...effects.getWrites(member)])
-        : this.#getter(member, abi);
-      const isPrivate = member.visibility === "private";
-      const key = described?.selector ?? (isPrivate ? String(member.id) : overrideKey(member));
-      if (described && !functions.has(key)) functions.set(key, described);
+      if (member.nodeType === "VariableDeclaration") {
+        const getter = this.#getter(member, abi);
+        if (getter?.selector && !functions.has(getter.selector))
+          functions.set(getter.selector, getter);
+      } else if (member.nodeType === "FunctionDefinition" && !constructors.includes(member)) {
+        const described = this.#function(member, [...effects.getWrites(member)]);
+        const isPrivate = member.visibility === "private";
+        const key = described.selector ?? (isPrivate ? String(member.id) : overrideKey(member));
+        if (!functions.has(key)) functions.set(key, described);
+      }
     }
     const mentioned = effects.mentioned().map((node) => toAbiItem(node, this.#declarations));
     return {
@@ -132,36 +136,40 @@ class Outliner {
       storageLayout,
       line: this.#getPlace(this.#contract).line,
       compiler: this.#job.version,
-      inherits: bases.slice(1).map((base) => base.name ?? ""),
+      inherits: bases.slice(1).map((base) => base.name),
       functions: [...functions.values()],
       declarations: distinctItems([...abi.filter(({ type }) => type !== "function"), ...mentioned]),
     };
   }
 
   /** Creation runs every base's constructor and each variable's initial value. */
-  #creation(constructors: CodeNode[], writes: WriteTarget[]): FunctionOutline {
+  #creation(constructors: FunctionDefinition[], writes: WriteTarget[]): FunctionOutline {
     const own = constructors.find((one) => this.#declarations.getParent(one) === this.#contract);
-    const implicit = { ...this.#contract, kind: "constructor", stateMutability: "nonpayable" };
+    const { id, src, name } = this.#contract;
+    const implicit = { id, src, name, kind: "constructor" } as const;
     return { ...this.#function(own ?? implicit, writes), visibility: "public" };
   }
 
-  #function(definition: CodeNode, targets: WriteTarget[]): FunctionOutline {
-    const kind = kindOfFunction(definition);
-    const name = kind === "function" ? (definition.name ?? "") : kind;
+  #function(
+    definition: Placed & Partial<FunctionDefinition>,
+    targets: WriteTarget[],
+  ): FunctionOutline {
+    const kind = getFunctionKind(definition);
+    const name = kind === "function" ? definition.name : kind;
     const { visibility = "public", stateMutability = "nonpayable" } = definition;
     const isCallable = visibility === "public" || visibility === "external";
     // A library's signatures name structs, as internal ones do here.
     const usesAbi = isCallable && this.#contract.contractKind !== "library";
-    const getType = (variable: CodeNode): string =>
+    const getType = (variable: VariableDeclaration): string =>
       usesAbi ? canonical(toAbiParameter(variable, this.#declarations)) : plainType(variable);
-    const written = `${name}(${getParameters(definition).map(getType).join()})`;
+    const written = `${name}(${(definition.parameters?.parameters ?? []).map(getType).join()})`;
     const known = Object.entries(this.#selectors).find(([signature, selector]) =>
       definition.functionSelector
         ? selector === definition.functionSelector
         : signature === written,
     );
     const modifiers = (definition.modifiers ?? []).filter(({ modifierName }) => {
-      const invoked = this.#declarations.get(modifierName?.referencedDeclaration);
+      const invoked = this.#declarations.getNamedBy(modifierName);
       return invoked?.nodeType === "ModifierDefinition";
     });
     const variables = targets.filter((target) => typeof target !== "string");
@@ -179,10 +187,9 @@ class Outliner {
     };
   }
 
-  #getter(variable: CodeNode, abi: Abi): FunctionOutline | undefined {
+  #getter(variable: VariableDeclaration, abi: Abi): FunctionOutline | undefined {
     const item = abi.find((one) => one.type === "function" && one.name === variable.name);
-    if (!variable.stateVariable || variable.visibility !== "public") return undefined;
-    if (item?.type !== "function") return undefined;
+    if (variable.visibility !== "public" || item?.type !== "function") return undefined;
     const signature = `${item.name}(${item.inputs.map(canonical).join()})`;
     return {
       name: item.name,
@@ -199,31 +206,28 @@ class Outliner {
   }
 
   /** Private variables of different bases may share a name. */
-  #getName(variable: CodeNode): string {
-    const { name = "" } = variable;
+  #getName(variable: VariableDeclaration): string {
+    const { name } = variable;
     if (!variable.stateVariable) return `${name} (parameter)`;
-    const isShared = this.#members.some(
-      (m) => m.stateVariable && m.name === name && m !== variable,
-    );
+    const isShared = this.#variables.some((one) => one.name === name && one !== variable);
     return isShared ? `${this.#declarations.getParent(variable)?.name}.${name}` : name;
   }
 
-  #getPlace(node: CodeNode): Pick<FunctionOutline, "definedIn" | "path" | "line"> {
-    const definedIn = (this.#declarations.getParent(node) ?? node).name ?? "";
-    const line = lineAt(this.#toBytes(node), Number.parseInt(node.src, 10));
-    return { definedIn, path: this.#declarations.getPath(node), line };
+  #getPlace(node: Placed): Pick<FunctionOutline, "definedIn" | "path" | "line"> {
+    const definedIn = (this.#declarations.getParent(node) ?? node).name;
+    const file = this.#getFile(node);
+    return { definedIn, path: file.path, line: getLineNumber(file, getSpan(node).start) };
   }
 
-  #toPlainText(node: CodeNode, member: CodeNode): string {
-    const [start = 0, length = 0] = node.src.split(":").map(Number);
-    const text = this.#toBytes(member).toString("utf8", start, start + length);
+  #toPlainText(node: { src: string }, member: Placed): string {
+    const text = readSpan(this.#getFile(member), getSpan(node));
     return text.replace(/\s+/g, " ").replace(/\( ?\)$/, "");
   }
 
-  #toBytes(member: CodeNode): Buffer {
+  #getFile(member: Placed): { path: string; content: string } {
     const path = this.#declarations.getPath(member);
     const source = this.#job.closure.sources.find(({ name }) => name === path);
-    return Buffer.from(source?.text.content ?? "");
+    return { path, content: source?.text.content ?? "" };
   }
 }
 
