@@ -1,4 +1,5 @@
 import type { Abi, AbiEvent, AbiFunction } from "viem";
+import { getOrInsert } from "../primitives/get-or-insert.js";
 import type { AbiError } from "./abi-type.js";
 import { toSelector, toSignature, toTopic } from "./functions.js";
 
@@ -21,8 +22,7 @@ export class AbiIndex {
       if (item.type !== "function" && item.type !== "error" && item.type !== "event") continue;
       if (item.type === "event" && item.anonymous) continue;
       const key = `${item.type} ${item.type === "event" ? toTopic(item) : toSelector(item)}`;
-      const shapes = this.#byHash.get(key) ?? new Map<string, Declared>();
-      this.#byHash.set(key, shapes.set(getShape(item), item));
+      getOrInsert(this.#byHash, key, () => new Map()).set(getShape(item), item);
     }
   }
 

@@ -1,5 +1,6 @@
 import type { Abi, AbiParameter } from "viem";
 import { CupelError } from "../primitives/errors.js";
+import { getOrInsert } from "../primitives/get-or-insert.js";
 import { describeInput } from "./invalid-input.js";
 
 export type AbiItem = Abi[number];
@@ -29,19 +30,20 @@ const parsed = new WeakMap<AbiParameter, AbiType>();
 
 /** A parameter's type as a tree. Throws UNSUPPORTED for one that the ABI does not define. */
 export function parseAbiType(param: AbiParameter): AbiType {
-  const type = parsed.get(param) ?? readType(param.type, param, 0);
-  parsed.set(param, type);
-  return type;
+  return getOrInsert(parsed, param, () => readType(param.type, param, 0));
 }
 
 export function parseAbiFields(params: readonly AbiParameter[]): Field[] {
   return params.map((param) => ({ name: param.name ?? "", type: parseAbiType(param) }));
 }
 
+export function checkTypeDepth(depth: number): void {
+  if (depth <= DEEPEST_TYPE) return;
+  throw new CupelError("LIMIT_EXCEEDED", `A type may nest ${DEEPEST_TYPE} levels at most.`);
+}
+
 function readType(text: string, param: AbiParameter, depth: number): AbiType {
-  if (depth > DEEPEST_TYPE) {
-    throw new CupelError("LIMIT_EXCEEDED", `A type may nest ${DEEPEST_TYPE} levels at most.`);
-  }
+  checkTypeDepth(depth);
   const suffix = /\[([1-9]\d{0,8})?\]$/.exec(text);
   if (suffix) {
     const element = readType(text.slice(0, suffix.index), param, depth + 1);

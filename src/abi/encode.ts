@@ -1,6 +1,5 @@
 import type { AbiParameter } from "viem";
-import type { Hex } from "../primitives/bytes.js";
-import { bytesToHex, wordToHex } from "../primitives/bytes.js";
+import { bytesToHex, type Hex, wordToHex } from "../primitives/bytes.js";
 import { type AbiType, type AbiValue, parseAbiType, staticSize } from "./abi-type.js";
 
 /** The ABI encoding of values that `parseArguments` or `decodeValues` gave. */

@@ -1,6 +1,5 @@
 import type { Abi, AbiEvent } from "viem";
-import type { Hex } from "../primitives/bytes.js";
-import { wordToHex } from "../primitives/bytes.js";
+import { type Hex, wordToHex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { didYouMean } from "../primitives/nearest.js";
 import { count } from "../primitives/wording.js";

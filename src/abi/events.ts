@@ -4,7 +4,7 @@ import { sanitize } from "../primitives/sanitize.js";
 import { type AbiValue, elementaryType, getFieldKeys } from "./abi-type.js";
 import { decodeValues } from "./decode.js";
 import { formatValue, type Json, toNamedJson } from "./format.js";
-import { toSignature, toTopic } from "./functions.js";
+import { formatSignature, toTopic } from "./functions.js";
 
 export type RawLog = { topics: readonly Hex[]; data: Hex };
 
@@ -51,7 +51,7 @@ function describeLog(event: AbiEvent, params: AbiParameter[], values: AbiValue[]
   const eventName = sanitize(event.name, 120);
   return {
     eventName,
-    signature: sanitize(toSignature(event), 600),
+    signature: formatSignature(event),
     args: toNamedJson(params, values),
     ...(hashedKeys.length > 0 && { hashed: hashedKeys }),
     text: `${eventName}(${shown.join(", ")})`,

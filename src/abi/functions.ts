@@ -1,6 +1,7 @@
 import type { Abi, AbiFunction, AbiParameter } from "viem";
 import { type Hex, keccakText } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
+import { getOrInsert } from "../primitives/get-or-insert.js";
 import { nearest } from "../primitives/nearest.js";
 import { sanitize } from "../primitives/sanitize.js";
 import { formatSome } from "../primitives/wording.js";
@@ -24,9 +25,7 @@ export function toSignature(item: Named): string {
 
 /** The whole hash of the signature, which is an event's first topic. */
 export function toTopic(item: Named): Hex {
-  const hash = hashes.get(item) ?? keccakText(toSignature(item));
-  hashes.set(item, hash);
-  return hash;
+  return getOrInsert(hashes, item, () => keccakText(toSignature(item)));
 }
 
 export function toSelector(item: Named): Hex {
@@ -43,7 +42,7 @@ export function resolveFunction(
   args?: readonly unknown[],
 ): AbiFunction {
   const text = nameOrSignature.trim();
-  const functions = distinct(abi.filter((item) => item.type === "function"));
+  const functions = distinct(listFunctions(abi));
   if (text.includes("(")) return resolveSignature(functions, text, abi.length === 0);
 
   const isSelector = /^0x[0-9a-f]{8}$/i.test(text);
@@ -58,7 +57,7 @@ export function resolveFunction(
   throw new CupelError(
     "AMBIGUOUS_FUNCTION",
     `${describeInput(text)} is overloaded. Give one of these signatures: ${someSignatures(candidates)}.`,
-    { candidates: candidates.slice(0, MAX_LISTED).map(shownSignature) },
+    { candidates: candidates.slice(0, MAX_LISTED).map(formatSignature) },
   );
 }
 
@@ -105,18 +104,17 @@ function unknownFunction(functions: AbiFunction[], text: string, name: string): 
 
 function distinct(functions: AbiFunction[]): AbiFunction[] {
   const bySignature = new Map<string, AbiFunction>();
-  for (const item of functions) {
-    if (!bySignature.has(toSignature(item))) bySignature.set(toSignature(item), item);
-  }
+  for (const item of functions) getOrInsert(bySignature, toSignature(item), () => item);
   return [...bySignature.values()];
 }
 
-function shownSignature(item: Named): string {
+/** A signature as results show it. */
+export function formatSignature(item: Named): string {
   return sanitize(toSignature(item), 600);
 }
 
 export function someSignatures(items: Named[], separator = ", "): string {
-  return formatSome(items, MAX_LISTED, shownSignature, separator);
+  return formatSome(items, MAX_LISTED, formatSignature, separator);
 }
 
 /** Calldata from arguments as a user typed them. */

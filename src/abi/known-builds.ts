@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import type { Hex } from "../primitives/bytes.js";
 import { compareCode, matchesCode } from "../project/bytecode/match.js";
 import type { Build, Needs } from "../project/types.js";
+import { contentKey } from "../store/cache.js";
 
 /** Enough for every version of every contract in a long audit; the oldest go first. */
 const MAX_CONTRACTS = 2000;
@@ -14,7 +14,7 @@ export class KnownBuilds {
     for (const contract of [...build.contracts, build.contract]) {
       if (contract.runtime.object === "0x") continue;
       const detail = [contract.storageLayout, build.sources].map(Boolean);
-      const key = [contract.id, digest(contract.runtime.object), ...detail].join(" ");
+      const key = contentKey(contract.id, contract.runtime.object, detail);
       this.#builds.delete(key);
       this.#builds.set(key, contract === build.contract ? build : { ...build, contract });
     }
@@ -40,8 +40,4 @@ export class KnownBuilds {
 export function meets(build: Build, needs: Needs): boolean {
   if (needs.storageLayout && !build.contract.storageLayout) return false;
   return !needs.sourceMaps || build.sources !== undefined;
-}
-
-function digest(code: Hex): string {
-  return createHash("sha256").update(code).digest("base64");
 }

@@ -2,7 +2,7 @@ import type { Abi, AbiParameter } from "viem";
 import { CupelError, getErrorMessage } from "../primitives/errors.js";
 import { isRecord } from "../primitives/json.js";
 import { sanitize } from "../primitives/sanitize.js";
-import { type AbiItem, DEEPEST_TYPE, isIdentifier } from "./abi-type.js";
+import { type AbiItem, checkTypeDepth, isIdentifier } from "./abi-type.js";
 import { refuse } from "./invalid-input.js";
 import { parseDeclaration } from "./signature.js";
 
@@ -65,9 +65,7 @@ function getMutability(entry: Record<string, unknown>): (typeof MUTABILITIES)[nu
 }
 
 function readParameters(list: unknown, label: string, depth: number): AbiParameter[] {
-  if (depth > DEEPEST_TYPE) {
-    throw new CupelError("LIMIT_EXCEEDED", `A type may nest ${DEEPEST_TYPE} levels at most.`);
-  }
+  checkTypeDepth(depth);
   if (!Array.isArray(list)) throw refuse(label, list, "is not a list of parameters.");
   if (list.length > MAX_PARAMETERS) {
     const message = `${label} has ${list.length} parameters; the limit is ${MAX_PARAMETERS}.`;

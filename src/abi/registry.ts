@@ -1,13 +1,13 @@
 import type { Abi, AbiFunction } from "viem";
 import type { Hex } from "../primitives/bytes.js";
-import { sanitize } from "../primitives/sanitize.js";
+import { getOrInsert } from "../primitives/get-or-insert.js";
 import type { Build, Needs } from "../project/types.js";
 import { AbiIndex } from "./abi-index.js";
 import type { AbiError, AbiValue } from "./abi-type.js";
 import { type Decoded, decodeValues } from "./decode.js";
 import { type DecodedLog, decodeEvent, type RawLog } from "./events.js";
 import { formatCall, unreadNote } from "./format.js";
-import { toSignature } from "./functions.js";
+import { formatSignature } from "./functions.js";
 import { KnownBuilds } from "./known-builds.js";
 import { type DecodedRevert, decodeRevert } from "./reverts.js";
 import { standardAbi } from "./standards.js";
@@ -53,26 +53,28 @@ export class AbiRegistry {
 
   decodeRevert(data: Hex, preferredAbi?: Abi): DecodedRevert {
     const findError = (inner: Hex): { item: AbiError; decoded: Decoded } | undefined =>
-      this.#only(preferredAbi, (index) => fitting(index.find("error", inner.slice(0, 10)), inner));
+      this.#readUnambiguously(preferredAbi, (index) =>
+        fitting(index.find("error", inner.slice(0, 10)), inner),
+      );
     return decodeRevert(data.toLowerCase() as Hex, findError);
   }
 
   decodeCall(data: Hex, preferredAbi?: Abi): DecodedCall | undefined {
-    const found = this.#only(preferredAbi, (index) =>
+    const found = this.#readUnambiguously(preferredAbi, (index) =>
       fitting(index.find("function", data.slice(0, 10)), data),
     );
     if (!found) return undefined;
     const { values, unread } = found.decoded;
     return {
       function: found.item,
-      signature: sanitize(toSignature(found.item), 600),
+      signature: formatSignature(found.item),
       values,
       text: formatCall(found.item, values) + unreadNote(unread),
     };
   }
 
   decodeLog(log: RawLog, preferredAbi?: Abi): DecodedLog | undefined {
-    const named = this.#only(preferredAbi, (index) =>
+    const named = this.#readUnambiguously(preferredAbi, (index) =>
       index.find("event", log.topics[0] ?? "").flatMap((event) => decodeEvent(event, log) ?? []),
     );
     if (named) return named;
@@ -84,7 +86,7 @@ export class AbiRegistry {
   }
 
   /** The one reading that the first index with any has. */
-  #only<Reading>(
+  #readUnambiguously<Reading>(
     preferredAbi: Abi | undefined,
     read: (index: AbiIndex) => Reading[],
   ): Reading | undefined {
@@ -97,9 +99,7 @@ export class AbiRegistry {
 }
 
 function indexOf(abi: Abi): AbiIndex {
-  const index = indexes.get(abi) ?? new AbiIndex(abi);
-  indexes.set(abi, index);
-  return index;
+  return getOrInsert(indexes, abi, () => new AbiIndex(abi));
 }
 
 function fitting<Item extends AbiFunction | AbiError>(

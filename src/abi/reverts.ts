@@ -10,7 +10,7 @@ import {
   toNamedJson,
   unreadNote,
 } from "./format.js";
-import { toSelector, toSignature } from "./functions.js";
+import { formatSignature, toSelector, toSignature } from "./functions.js";
 import { parseSignature } from "./signature.js";
 
 export type DecodedRevert = {
@@ -65,7 +65,7 @@ export function decodeRevert(data: Hex, findError: FindError, depth = 0): Decode
   const revert: DecodedRevert = {
     kind: "custom",
     reason: formatCall(item, values),
-    signature: sanitize(toSignature(item), 600),
+    signature: formatSignature(item),
     args: toNamedJson(item.inputs, values),
     explained: true,
   };

@@ -10,16 +10,11 @@ import { refuse } from "./invalid-input.js";
 
 export type IntegerType = { signed?: boolean | undefined; bits?: number | undefined };
 
-const UNITS = new Map<string, bigint>([
-  ["wei", 1n],
-  ["gwei", 10n ** 9n],
-  ["ether", 10n ** 18n],
-  ["eth", 10n ** 18n],
-  ...timeUnit("second", 1n),
-  ...timeUnit("minute", 60n),
-  ...timeUnit("hour", 3600n),
-  ...timeUnit("day", 86_400n),
-  ...timeUnit("week", 604_800n),
+const TIME_UNITS = { second: 1n, minute: 60n, hour: 3600n, day: 86_400n, week: 604_800n };
+const UNITS = new Map([
+  ...Object.entries({ wei: 1n, gwei: 10n ** 9n, ether: 10n ** 18n, eth: 10n ** 18n }),
+  ...Object.entries(TIME_UNITS),
+  ...Object.entries(TIME_UNITS).map(([name, seconds]) => [`${name}s`, seconds] as const),
 ]);
 
 /** Far more than any 256-bit number needs, and little enough that no input makes arithmetic slow. */
@@ -120,13 +115,6 @@ function whyNotANumber(text: string): string {
   }
   if (/^[0-9a-f]+$/.test(text) && /\d/.test(text)) return "looks like hex. Start it with 0x.";
   return `is not a number. ${NUMBER_FORMS}`;
-}
-
-function timeUnit(name: string, seconds: bigint): [string, bigint][] {
-  return [
-    [name, seconds],
-    [`${name}s`, seconds],
-  ];
 }
 
 /**

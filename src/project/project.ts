@@ -145,11 +145,11 @@ export class Project {
   /** The contract that some deployed code is, whatever its immutables, libraries and metadata. */
   async identify(runtimeCode: Hex, needs: Needs, task: Task = {}): Promise<Build | undefined> {
     if (runtimeCode === "0x") return undefined;
-    const { contracts } = await this.#surveyed(task);
+    const { contracts } = await this.#listContracts(task);
     const candidates = candidatesFor(runtimeCode, contracts).slice(0, MAX_CANDIDATES);
     let match: (typeof candidates)[number] | undefined;
     for (const candidate of candidates) {
-      // Only a twin, with the same selectors, could match better than what we have.
+      // Only another with the same selectors could match better than what we have.
       if (match && candidate.selectors.length < match.selectors.length) break;
       const build = await this.build(candidate.id, { bytecode: true }, task).catch(skipBroken);
       const likeness = build ? compareCode(build.contract, runtimeCode) : "none";
@@ -161,7 +161,7 @@ export class Project {
 
   /** The errors, events and functions of the project and its imports. Broken files are left out. */
   async allDeclarations(task: Task = {}): Promise<Abi> {
-    const { contracts, freeItems } = await this.#surveyed(task);
+    const { contracts, freeItems } = await this.#listContracts(task);
     return distinctItems([...contracts.flatMap(({ abi }) => abi), ...freeItems]);
   }
 
@@ -202,7 +202,7 @@ export class Project {
     return new Builder(tree, new Artifacts(tree.config, this.#json), this.#compiler, work);
   }
 
-  async #surveyed(task: Task): Promise<ContractList> {
+  async #listContracts(task: Task): Promise<ContractList> {
     const builder = await this.#builder(task);
     const { tree } = builder;
     const entries = [...(await tree.own()), ...this.#inline];

@@ -3,6 +3,7 @@ import { encodeValue, toContentBytes } from "../abi/encode.js";
 import { formatTyped } from "../abi/format.js";
 import { type Hex, keccak, wordToHex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
+import { getOrInsert } from "../primitives/get-or-insert.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { StorageItem, StorageLayout, StorageType } from "../project/types.js";
 import { stringStep } from "./path.js";
@@ -21,6 +22,8 @@ export type StorageLocation = {
   /** What was hashed to reach the last mapping entry on the way here: its key, then a slot. */
   preimage?: Hex;
 };
+
+export type StructMember = { name: string; location: StorageLocation };
 
 export const DEEPEST_VARIABLE = 32;
 
@@ -62,9 +65,7 @@ export function toAbiType(type: StorageType): AbiType | undefined {
 /** The state variables. Private ones of two base contracts can share a name; those get `#N`. */
 export function listVariables(layout: StorageLayout): StorageLocation[] {
   const namesakes = new Map<string, StorageItem[]>();
-  for (const item of layout.storage) {
-    namesakes.set(item.label, [...(namesakes.get(item.label) ?? []), item]);
-  }
+  for (const item of layout.storage) getOrInsert(namesakes, item.label, () => []).push(item);
   return layout.storage.map((item) => {
     const group = namesakes.get(item.label) as StorageItem[];
     return {
@@ -78,9 +79,7 @@ export function listVariables(layout: StorageLayout): StorageLocation[] {
   });
 }
 
-export function listMembers(
-  struct: StorageLocation,
-): { name: string; location: StorageLocation }[] {
+export function listMembers(struct: StorageLocation): StructMember[] {
   let end = 0n;
   return (struct.type.members ?? []).map((member) => {
     const name = sanitize(member.label);
@@ -95,9 +94,7 @@ export function listMembers(
 }
 
 /** The members that a struct's value gives: a mapping has no value. */
-export function listAssignableMembers(
-  struct: StorageLocation,
-): { name: string; location: StorageLocation }[] {
+export function listAssignableMembers(struct: StorageLocation): StructMember[] {
   return listMembers(struct).filter(({ location }) => getStorageShape(location.type) !== "mapping");
 }
 
@@ -107,7 +104,7 @@ export function fixedLength(type: StorageType): bigint | undefined {
   return type.encoding === "inplace" && digits ? BigInt(digits) : undefined;
 }
 
-export function readArrayLength(array: StorageLocation): StorageLocation {
+export function locateLength(array: StorageLocation): StorageLocation {
   return child(array, "length", wordType("uint256"), array.slot);
 }
 

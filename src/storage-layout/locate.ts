@@ -12,7 +12,7 @@ import {
   listVariables,
   locateElement,
   locateEntry,
-  readArrayLength,
+  locateLength,
   type StorageLocation,
   toAbiType,
   typeIn,
@@ -80,7 +80,7 @@ function entryAt(mapping: StorageLocation, step: string): StorageLocation {
 function elementAt(array: StorageLocation, step: string): StorageLocation {
   const length = fixedLength(array.type);
   if (step === "length") {
-    if (length === undefined) return readArrayLength(array);
+    if (length === undefined) return locateLength(array);
     throw unknown(
       `${array.path} always has ${count(length, "element")}, so its length is not stored.`,
     );

@@ -13,7 +13,7 @@ import {
   locateChunk,
   locateElement,
   locateEntry,
-  readArrayLength,
+  locateLength,
   type StorageLocation,
   toAbiType,
   typeIn,
@@ -37,7 +37,7 @@ export function nameSlot(
 ): StorageLocation[] {
   return partsAt(listVariables(layout), slot, preimages, 0).flatMap((part) => {
     if (getStorageShape(part.type) === "mapping") return [];
-    return getStorageShape(part.type) === "array" ? readArrayLength(part) : part;
+    return getStorageShape(part.type) === "array" ? locateLength(part) : part;
   });
 }
 

@@ -2,10 +2,10 @@ import { wordToHex } from "../primitives/bytes.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { SlotUsage } from "../project/syntax/slot-usage.js";
 import type { Assessment } from "./hazard.js";
-import { type Space, spacesIn } from "./storage-spaces.js";
+import { type Namespace, namespacesIn } from "./namespaces.js";
 
 /** `slots` are those that the code points the struct at, if they can be told. */
-type Placed = Space & { slots: bigint[] };
+type Placed = Namespace & { slots: bigint[] };
 
 /** Compares where the code, not the comment, puts each namespace. Returns the ids that it reported on. */
 export function checkAccessors(
@@ -14,14 +14,14 @@ export function checkAccessors(
   assessment: Assessment,
 ): Set<string | undefined> {
   const [previous, current] = [placedIn(before), placedIn(after)];
-  const told = new Set<string | undefined>();
+  const reported = new Set<string | undefined>();
   for (const next of current) {
     const old = previous.find(({ id }) => id === next.id);
     const added = next.slots.filter((slot) => !old?.slots.includes(slot));
     if (added.length === 0) continue;
     if (old && old.slots.length > 0) {
       reportChange(old, next, added, assessment);
-      told.add(next.id);
+      reported.add(next.id);
       continue;
     }
     const other = current.find(
@@ -30,9 +30,9 @@ export function checkAccessors(
     if (!other || added.every((slot) => slot === BigInt(next.item.slot))) continue;
     const message = `${next.name} is annotated as ${sanitize(next.id)}, but the code keeps it at the slot of ${other.name}.`;
     assessment.findings.push({ kind: "collides", variable: next.name, message });
-    told.add(next.id);
+    reported.add(next.id);
   }
-  return told;
+  return reported;
 }
 
 /** While an old slot remains, the source does not tell which accessor runs. */
@@ -51,7 +51,7 @@ function reportChange(old: Placed, next: Placed, added: bigint[], assessment: As
 
 function placedIn(usage: SlotUsage): Placed[] {
   const { storageLayout } = usage.build.contract;
-  const spaces = storageLayout ? spacesIn(storageLayout) : [];
+  const spaces = storageLayout ? namespacesIn(storageLayout) : [];
   return spaces.map((space) => ({ ...space, slots: usage.listSlotsPointedAt(space.item) }));
 }
 

@@ -6,7 +6,12 @@ import type { Session } from "../session/session.js";
 import { callInitializer, type InitializerCall } from "./call-initializer.js";
 import type { Assessment } from "./hazard.js";
 import { addedVariables, conditionsOnValues } from "./initial-values.js";
-import { type Initializer, listInitializers, takersOfLock, writesState } from "./initializers.js";
+import {
+  type Initializer,
+  listInitializers,
+  listLockingFunctions,
+  writesState,
+} from "./initializers.js";
 import { judgeOnImplementation, judgeOnProxy } from "./judge-initializers.js";
 import { type LiveProxy, type SimulatedVersion, UpgradeSimulation } from "./upgrade-simulation.js";
 import type { Version } from "./versions.js";
@@ -81,7 +86,7 @@ async function checkNewSource(
     return listInitializers(abi, []);
   }
   conditions.push(...conditionsOnValues(added, functions));
-  for (const { name, selector } of takersOfLock(functions)) {
+  for (const { name, selector } of listLockingFunctions(functions)) {
     if (!selector && (name === "fallback" || name === "receive"))
       conditions.push(`${name}() can initialise, and must refuse a stranger. It was not tried.`);
   }
@@ -113,7 +118,7 @@ async function tryOut(
 ): Promise<InitializerCall | undefined> {
   const subject = getSubject(version);
   if (!subject) return undefined;
-  return simulation.play(subject, proxy, (setup) =>
+  return simulation.run(subject, proxy, (setup) =>
     callInitializer(setup, initializer, version.layout, proxy?.address),
   );
 }

@@ -7,8 +7,8 @@ import { compareLayouts } from "./compare-layouts.js";
 import type { Assessment, Hazard } from "./hazard.js";
 import { checkImmutables } from "./immutables.js";
 import { checkNamespaceSlots } from "./namespace-slots.js";
+import { namespacesIn } from "./namespaces.js";
 import { sourceDiff } from "./source-diff.js";
-import { spacesIn } from "./storage-spaces.js";
 import { checkUpgradePath } from "./upgrade-path.js";
 import { artifactVersion, deployedVersion, namedVersion, type Version } from "./versions.js";
 
@@ -100,20 +100,17 @@ function listUnchecked(versions: Version[]): string[] {
       "ERC-7201 namespaces, the members of enums and what value types wrap: an artifact does not list them.",
     );
   }
-  if (
-    versions.some(({ build }) =>
-      /^0\.([0-7]\.|8\.1?\d\b)/.test(build?.contract.compiler.version ?? ""),
-    )
-  ) {
+  const compilers = versions.map(({ build }) => build?.contract.compiler.version ?? "");
+  if (compilers.some((version) => /^0\.([0-7]\.|8\.1?\d\b)/.test(version))) {
     lines.push("ERC-7201 namespaces: solc keeps their annotation only from 0.8.20 on.");
   }
   // Namespaces of one name are told apart by their libraries, as long as those keep their names.
-  const [old = [], next = []] = versions.map(({ layout }) => spacesIn(layout));
-  const unmatched = old.filter(({ type }) => next.every((heir) => heir.type.label !== type.label));
+  const [old = [], next = []] = versions.map(({ layout }) => namespacesIn(layout));
+  const unmatched = old.filter(({ type }) => next.every((one) => one.type.label !== type.label));
   const plain = (versions[0]?.layout.storage ?? []).filter(({ namespace }) => !namespace);
   const names = [...plain, ...unmatched.map(({ item }) => item)].map(({ label }) => label);
-  const twin = names.find((name, i) => !name.startsWith("__gap") && names.indexOf(name) < i);
-  if (twin)
-    lines.push(`Whether the variables named ${sanitize(twin)} changed places with each other.`);
+  const repeated = names.find((name, i) => !name.startsWith("__gap") && names.indexOf(name) < i);
+  if (repeated)
+    lines.push(`Whether the variables named ${sanitize(repeated)} changed places with each other.`);
   return lines;
 }

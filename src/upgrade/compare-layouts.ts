@@ -1,3 +1,4 @@
+import { getOrInsert } from "../primitives/get-or-insert.js";
 import { sanitize } from "../primitives/sanitize.js";
 import { count } from "../primitives/wording.js";
 import type { StorageItem, StorageLayout, StorageType } from "../project/types.js";
@@ -10,7 +11,7 @@ import {
   typeIn,
 } from "../storage-layout/layout.js";
 import type { Hazard } from "./hazard.js";
-import { movedTo, type Space, spacesIn } from "./storage-spaces.js";
+import { movedTo, type Namespace, namespacesIn } from "./namespaces.js";
 
 /** A variable or a member, with the bytes that it takes counted from the start of its list. */
 type Field = { name: string; start: bigint; end: bigint; type: StorageType };
@@ -49,16 +50,16 @@ class Comparison {
         this.#gap(old, current);
         continue;
       }
-      const namesakes = [...unclaimed].filter(({ name }) => name === old.name);
-      const heir =
-        namesakes.find(({ start }) => start === old.start) ??
-        namesakes[0] ??
+      const sameName = [...unclaimed].filter(({ name }) => name === old.name);
+      const next =
+        sameName.find(({ start }) => start === old.start) ??
+        sameName[0] ??
         this.#renamed(old, previous, current);
-      if (heir) {
-        unclaimed.delete(heir);
-        if (heir.start !== old.start)
-          this.#add("moved", old.name, `moves from ${getPlace(old)} to ${getPlace(heir)}`);
-        this.#types(old.type, heir.type, old.name);
+      if (next) {
+        unclaimed.delete(next);
+        if (next.start !== old.start)
+          this.#add("moved", old.name, `moves from ${getPlace(old)} to ${getPlace(next)}`);
+        this.#types(old.type, next.type, old.name);
       } else {
         this.#add("removed", old.name, `is removed, and its value stays in ${getPlace(old)}`);
       }
@@ -68,52 +69,41 @@ class Comparison {
       const isNew = (field: Field): boolean => !previous.some(({ name }) => name === field.name);
       for (const other of current) {
         const overlaps = other.start < old.end && old.start < other.end;
-        if (overlaps && other !== heir && !isGap(other) && (isNew(other) || hasGrown(other))) {
-          this.#add(
-            "collides",
-            other.name,
-            `lies over the value of ${old.name}, in ${getPlace(old)}`,
-          );
+        if (overlaps && other !== next && !isGap(other) && (isNew(other) || hasGrown(other))) {
+          const predicate = `lies over the value of ${old.name}, in ${getPlace(old)}`;
+          this.#add("collides", other.name, predicate);
         }
       }
     }
   }
 
   namespaces(): void {
-    const [previous, current] = [spacesIn(this.#before), spacesIn(this.#after)];
+    const [previous, current] = [namespacesIn(this.#before), namespacesIn(this.#after)];
     for (const old of previous) {
-      const heirs = current.filter(({ id }) => id === old.id);
+      const kept = current.filter(({ id }) => id === old.id);
       const moved = movedTo(old, previous, current);
-      if (moved)
-        this.#add(
-          "moved",
-          old.name,
-          `moves from the namespace ${sanitize(old.id)} to ${sanitize(moved.id)}`,
-        );
-      else if (heirs.length === 0)
-        this.#add(
-          "removed",
-          old.name,
-          `is removed, and its values stay in the namespace ${sanitize(old.id)}`,
-        );
-      else for (const heir of heirs) this.#types(old.type, heir.type, old.name);
+      const id = sanitize(old.id);
+      if (moved) {
+        this.#add("moved", old.name, `moves from the namespace ${id} to ${sanitize(moved.id)}`);
+      } else if (kept.length === 0) {
+        this.#add("removed", old.name, `is removed, and its values stay in the namespace ${id}`);
+      } else {
+        for (const next of kept) this.#types(old.type, next.type, old.name);
+      }
     }
     for (const space of current) {
-      const first = current.find(({ id }) => id === space.id) as Space;
+      const first = current.find(({ id }) => id === space.id) as Namespace;
       if (first === space) continue;
-      this.#add(
-        "collides",
-        space.name,
-        `shares the namespace ${sanitize(space.id)} with ${first.name}`,
-      );
+      const predicate = `shares the namespace ${sanitize(space.id)} with ${first.name}`;
+      this.#add("collides", space.name, predicate);
     }
   }
 
   #renamed(old: Field, previous: Field[], current: Field[]): Field | undefined {
-    const heir = current.find(({ start, end }) => start === old.start && end === old.end);
-    if (!heir || isGap(heir) || previous.some(({ name }) => name === heir.name)) return undefined;
-    this.#add("renamed", old.name, `is renamed to ${heir.name}, which starts with its value`);
-    return heir;
+    const next = current.find(({ start, end }) => start === old.start && end === old.end);
+    if (!next || isGap(next) || previous.some(({ name }) => name === next.name)) return undefined;
+    this.#add("renamed", old.name, `is renamed to ${next.name}, which starts with its value`);
+    return next;
   }
 
   /** New variables may take from a gap, as long as what inherits from its contract stays in place. */
@@ -125,11 +115,8 @@ class Comparison {
     if ((gaps.length > 0 ? gaps : current).some((field) => lastSlot(field) === lastSlot(old)))
       return;
     const now = gaps[0] ? `now ends in slot ${lastSlot(gaps[0])}` : "nothing ends there now";
-    this.#add(
-      "gap",
-      old.name,
-      `ended in slot ${lastSlot(old)}, and ${now}. Shrink a gap by as much as is added before it`,
-    );
+    const predicate = `ended in slot ${lastSlot(old)}, and ${now}. Shrink a gap by as much as is added before it`;
+    this.#add("gap", old.name, predicate);
   }
 
   #types(old: StorageType, next: StorageType, path: string): void {
@@ -139,14 +126,12 @@ class Comparison {
     if (shape !== getStorageShape(next) || old.encoding !== next.encoding) {
       retyped();
     } else if (isInternalFunction(old)) {
-      this.#add(
-        "retyped",
-        path,
-        "holds an internal function, whose place in the old code means nothing in the new",
-      );
+      const predicate =
+        "holds an internal function, whose place in the old code means nothing in the new";
+      this.#add("retyped", path, predicate);
     } else if (shape === "value" || shape === "bytes") {
       if (!readsAlike(old, next)) retyped();
-    } else if (!this.#isFirstMeeting(old, next)) {
+    } else if (!this.#isNewPair(old, next)) {
       return;
     } else if (shape === "struct") {
       if (bareName(old) !== bareName(next)) {
@@ -171,10 +156,9 @@ class Comparison {
     }
   }
 
-  #isFirstMeeting(old: StorageType, next: StorageType): boolean {
-    const met = this.#compared.get(old) ?? new Set();
-    this.#compared.set(old, met);
-    return !met.has(next) && Boolean(met.add(next));
+  #isNewPair(old: StorageType, next: StorageType): boolean {
+    const seen = getOrInsert(this.#compared, old, () => new Set());
+    return !seen.has(next) && Boolean(seen.add(next));
   }
 
   #add(kind: Hazard["kind"], variable: string, predicate: string): void {

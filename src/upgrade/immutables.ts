@@ -1,6 +1,4 @@
-import type { Address, Hex } from "../primitives/bytes.js";
 import { formatSome } from "../primitives/wording.js";
-import type { Build } from "../project/types.js";
 import { valuesAt } from "../verify/code/compare-bytes.js";
 import {
   formatPlaceholder,
@@ -8,8 +6,7 @@ import {
   type Placeholder,
 } from "../verify/code/placeholders.js";
 import type { Assessment } from "./hazard.js";
-
-type Version = { build?: Build; deployed?: { address: Address; code: Hex } };
+import type { Version } from "./versions.js";
 
 const MAX_NAMED = 10;
 

@@ -27,7 +27,7 @@ export function writesState(item: Abi[number]): item is AbiFunction {
 
 /** The functions that are named like an initializer, or that take the lock. */
 export function listInitializers(abi: Abi, functions: FunctionOutline[]): Initializer[] {
-  const marked = takersOfLock(functions);
+  const marked = listLockingFunctions(functions);
   return abi.filter(writesState).flatMap((item) => {
     const selector = toSelector(item);
     const isMarked = marked.some((one) => one.selector === selector);
@@ -44,7 +44,7 @@ export function listInitializers(abi: Abi, functions: FunctionOutline[]): Initia
 }
 
 /** Those that have the modifier, or that write its state through what they call. */
-export function takersOfLock(functions: FunctionOutline[]): FunctionOutline[] {
+export function listLockingFunctions(functions: FunctionOutline[]): FunctionOutline[] {
   const writes = (one: FunctionOutline, variable: RegExp): boolean =>
     [...one.writes, ...one.otherWrites].some((name) => variable.test(name));
   // `_disableInitializers()` writes `_initialized` too, but only the modifiers write both.

@@ -16,19 +16,19 @@ export function checkNamespaceSlots(before: Build, after: Build, assessment: Ass
     return;
   }
   const [oldSource, newSource] = [new SlotUsage(before), new SlotUsage(after)];
-  const told = checkAccessors(oldSource, newSource, assessment);
+  const reported = checkAccessors(oldSource, newSource, assessment);
   for (const item of listNamespaces(after)) {
     const isNew = !listNamespaces(before).some(({ namespace }) => namespace === item.namespace);
-    if (!isNew || told.has(item.namespace) || newSource.findSign(item) !== "none") continue;
+    if (!isNew || reported.has(item.namespace) || newSource.findSign(item) !== "none") continue;
     assessment.unchecked.push(
       `Where the new ${sanitize(item.label)} really is: the new version does not have ${annotatedSlot(item)}, in its code or constants.`,
     );
   }
   for (const item of listNamespaces(before)) {
-    const heir = listNamespaces(after).find(({ namespace }) => namespace === item.namespace);
+    const kept = listNamespaces(after).find(({ namespace }) => namespace === item.namespace);
     const old = oldSource.findSign(item);
-    if (!heir || old === "unused" || told.has(item.namespace)) continue;
-    const next = newSource.findSign(heir);
+    if (!kept || old === "unused" || reported.has(item.namespace)) continue;
+    const next = newSource.findSign(kept);
     const variable = sanitize(item.label);
     const slot = annotatedSlot(item);
     const [isInOld, isInNew] = [old !== "none", next === "code" || next === "source"];

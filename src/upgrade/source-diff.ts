@@ -22,10 +22,8 @@ export function sourceDiff(before: Build, after: Build): string | undefined {
   const paths = new Set([newPath, ...previous.keys(), ...current.keys()]);
   if (isCopy) paths.delete(oldPath);
   const diffs = [...paths].map((path) => {
-    const [old, next] = [
-      previous.get(isCopy && path === newPath ? oldPath : path),
-      current.get(path),
-    ];
+    const old = previous.get(isCopy && path === newPath ? oldPath : path);
+    const next = current.get(path);
     if (!old || !next || old.content !== next.content) return computeDiff(old, next);
     return computeDiff(
       getPart(old, oldNamed, newNamed, next.path),
@@ -46,8 +44,10 @@ function listTopLevel({ contract, sources = {} }: Build): Used[] {
 }
 
 /** Of a file that both versions have, the definitions that only one of them is made of. */
-function getPart(file: File, named: Used[], others: Used[], twin: string): File {
-  const shared = new Set(others.filter(({ path }) => path === twin).map(({ top }) => top.start));
+function getPart(file: File, named: Used[], others: Used[], otherPath: string): File {
+  const shared = new Set(
+    others.filter(({ path }) => path === otherPath).map(({ top }) => top.start),
+  );
   const own = named
     .filter(({ path, top }) => path === file.path && !shared.has(top.start))
     .map(({ top }) => top)

@@ -1,5 +1,5 @@
 import type { Abi } from "viem";
-import { toSignature } from "../abi/functions.js";
+import { listFunctions, toSignature } from "../abi/functions.js";
 import type { Assessment } from "./hazard.js";
 import type { LiveProxy } from "./upgrade-simulation.js";
 
@@ -14,7 +14,8 @@ export function checkUpgradePath(
   proxy: LiveProxy | undefined,
   { findings, conditions }: Assessment,
 ): void {
-  const [previous, current] = [signaturesIn(before), signaturesIn(after)];
+  const previous = listFunctions(before).map(toSignature);
+  const current = listFunctions(after).map(toSignature);
   if (!previous.includes(UUID) && !previous.includes(UPGRADE_AND_CALL)) return;
   const upgrades = UPGRADES.filter((signature) => previous.includes(signature));
   const lost = [
@@ -33,8 +34,4 @@ export function checkUpgradePath(
   } else {
     findings.push({ kind: "not-upgradeable", variable, message });
   }
-}
-
-function signaturesIn(abi: Abi): string[] {
-  return abi.flatMap((item) => (item.type === "function" ? [toSignature(item)] : []));
 }

@@ -1,7 +1,6 @@
 import type { Node } from "../chain/node.js";
 import { PROXIABLE_SLOT } from "../chain/proxy.js";
-import type { Address, Hex } from "../primitives/bytes.js";
-import { hexToBytes } from "../primitives/bytes.js";
+import { type Address, type Hex, hexToBytes } from "../primitives/bytes.js";
 import type { Task } from "../primitives/task.js";
 import type { StateOverrides } from "../simulation/messages.js";
 import type { Sandbox, SandboxState, SimulationPool } from "../simulation/simulation-pool.js";
@@ -96,7 +95,7 @@ export class UpgradeSimulation {
   }
 
   /** With a `proxy`, that is upgraded to the subject first. Gives nothing if the constructor fails. */
-  play<T>(
+  run<T>(
     subject: SimulatedVersion,
     proxy: LiveProxy | undefined,
     work: (setup: UpgradeSetup) => Promise<T>,

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { listFunctions } from "../abi/functions.js";
 import { parseAddress } from "../abi/values.js";
 import { delegateIn } from "../chain/delegation.js";
 import type { Node } from "../chain/node.js";
@@ -82,7 +83,7 @@ function notesOnKind({ address, code }: Code, layers: number, { contract }: Buil
   const place = checksumAddress(address);
   if (layers === 2 && targetInCode(code) && !delegateIn(code))
     return [`${place} is a clone. Its implementation is part of its code, and cannot be changed.`];
-  const names = contract.abi.flatMap((item) => (item.type === "function" ? [item.name] : []));
+  const names = listFunctions(contract.abi).map(({ name }) => name);
   const isBeacon = layers === 1 && names.includes("implementation") && names.includes("upgradeTo");
   return isBeacon
     ? [`${place} looks like a beacon, and its own layout is compared. Give one of its proxies.`]

@@ -49,12 +49,12 @@ export async function checkContract(
   );
   const proxies = await sourcesOfProxies(session, hops, dependencies, input.proxy, context);
 
-  const everyHole = [...placeholders, ...proxies.flatMap((proxy) => proxy.placeholders)];
+  const allPlaceholders = [...placeholders, ...proxies.flatMap((proxy) => proxy.placeholders)];
   for (const [name, value] of Object.entries(input.immutables ?? {})) {
-    expectIn(everyHole, "immutable", name, value);
+    expectIn(allPlaceholders, "immutable", name, value);
   }
   for (const [name, value] of Object.entries(input.libraries ?? {})) {
-    expectIn(everyHole, "library", name, value);
+    expectIn(allPlaceholders, "library", name, value);
   }
   const args = getArguments(contract, input);
   const { match } = compareBuild(build, target);

@@ -42,24 +42,14 @@ export async function dump(
     const deployed = { account, ...layers };
     const layout = withProxySlots(await getLayout(deployed));
     const codes: Hex[] = [account.code, layers.target.code];
-    const namer = new SlotNamer(block, replay, {
-      storage: account.storage,
-      layout,
-      codes,
-    });
+    const namer = new SlotNamer(block, replay, { storage: account.storage, layout, codes });
     await namer.run({ toTheEnd: true });
     const { words, gaps } = namer.contents;
     const inconclusive =
       (await block.lastInconclusive()) ??
       (gaps.length > 0 ? closedBranches(gaps.length) : undefined);
-    return {
-      ...deployed,
-      block,
-      holdings: listHoldings(namer),
-      words,
-      inconclusive,
-      notes: namer.notes,
-    };
+    const holdings = listHoldings(namer);
+    return { ...deployed, block, holdings, words, inconclusive, notes: namer.notes };
   } catch (error) {
     const last = error instanceof Inconclusive ? await block.lastInconclusive() : undefined;
     throw last?.kind === "reorganised" ? last : error;

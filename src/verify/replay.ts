@@ -1,7 +1,6 @@
 import { type BlockId, blockParameter } from "../chain/blocks.js";
 import type { Account } from "../evm/types.js";
-import type { Address, Hex } from "../primitives/bytes.js";
-import { hexToBytes } from "../primitives/bytes.js";
+import { type Address, type Hex, hexToBytes } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import type { SimulationPool } from "../simulation/simulation-pool.js";
 import { Fork } from "../state/fork.js";
@@ -13,7 +12,7 @@ import type { ProvedBlock } from "./proof/proved-block.js";
 
 export const STRANGER: Address = "0x00000000000000000000000000000000c09e1c09";
 const NO_CODE = new Uint8Array();
-const RICH = 1n << 160n;
+const FUNDS = 1n << 160n;
 const CALL_GAS = 1_000_000n;
 
 /** Answers for some slots in the node's place. */
@@ -43,7 +42,7 @@ export class HistoryReplay {
       const { address } = request;
       const isBystander = address !== to && [from, environment.block.coinbase].includes(address);
       if (request.about === "account" && isBystander) {
-        return { balance: RICH, nonce: 0n, code: NO_CODE };
+        return { balance: FUNDS, nonce: 0n, code: NO_CODE };
       }
       const { code, storage } = await this.#block.account(address);
       if (request.about === "storage") return storage.read(request.slot);
@@ -82,7 +81,7 @@ export class HistoryReplay {
       const { address } = request;
       const first = transactions.find(({ from }) => from === address);
       if (first || address === block.coinbase) {
-        return { balance: RICH, nonce: first?.nonce ?? 0n, code: NO_CODE };
+        return { balance: FUNDS, nonce: first?.nonce ?? 0n, code: NO_CODE };
       }
       const known = this.#contracts.get(address);
       if (known && known.since <= number) return known.account;
@@ -102,16 +101,16 @@ export class HistoryReplay {
     });
   }
 
-  /** The code that one creation returns, run at the time of its block on the state of `getState`. */
+  /** The code that one creation returns, run at the time of its block on the state of `stateBlock`. */
   async create(
     { number, timestamp }: MinedBlock,
     { from, input, value, gas: gasLimit, createAt }: MinedTransaction & { createAt: Address },
-    getState: BlockId,
+    stateBlock: BlockId,
   ): Promise<Hex | undefined> {
     const [rules, { task }] = [await this.#pinned(), this.#block];
     const block = { ...rules.environment.block, number, timestamp };
     const environment = { ...rules.environment, block, maxCodeSize: UNLIMITED_CODE };
-    const source = { ...rules, parameter: blockParameter(getState) };
+    const source = { ...rules, parameter: blockParameter(stateBlock) };
     const state = new Fork(source, {}, task);
     const provider = async (request: StateRequest): Promise<StateValue> => {
       if (request.about === "blockHash") return state.answer(request);
@@ -120,7 +119,7 @@ export class HistoryReplay {
         return about === "storage" ? 0n : { balance: 0n, nonce: 0n, code: NO_CODE };
       }
       const isBystander = about === "account" && [from, block.coinbase].includes(address);
-      return isBystander ? { balance: RICH, nonce: 0n, code: NO_CODE } : state.answer(request);
+      return isBystander ? { balance: FUNDS, nonce: 0n, code: NO_CODE } : state.answer(request);
     };
     const world = { environment, overrides: new Map(), provider };
     const creation = { from, createAt, data: hexToBytes(input), value, gasLimit, simulated: true };

@@ -19,7 +19,7 @@ const MAX_IN_REASON = 3;
 const OTHER_HEADER =
   "The block's hash cannot be recomputed from its header, so the node could have made up all that was read. Use another node. If this chain's headers are not of Ethereum's form and you trust the node, a file can accept its word with deployment.trustHeader.";
 /** What was found to differ does so in spite of these. */
-const LESSER_DOUBTS: InconclusiveKind[] = [
+const MINOR_KINDS: InconclusiveKind[] = [
   "incomplete",
   "too-large",
   "unknown-proxy",
@@ -35,9 +35,7 @@ export type VerifyOptions = {
 };
 
 /** What a check of code works with. */
-export type VerifyContext = Site & {
-  findings: Findings;
-};
+export type VerifyContext = Site & { findings: Findings };
 
 /** What it hands on: the code behind a proxy, and the slots that checking it has accounted for. */
 export type CodeOutcome = {
@@ -60,8 +58,8 @@ export type Claim = {
 };
 
 /** Tests a claim against proved state. Anything short of a proof is "not verified", with the reason. */
-export async function verify(setting: VerifyOptions, claim: Claim): Promise<Verdict> {
-  const { node, task } = setting;
+export async function verify(options: VerifyOptions, claim: Claim): Promise<Verdict> {
+  const { node, task } = options;
   const findings: Findings = {
     mismatches: [],
     unasserted: [],
@@ -69,14 +67,14 @@ export async function verify(setting: VerifyOptions, claim: Claim): Promise<Verd
     unchecked: [],
     omitted: [],
     notes: [],
-    ...(setting.withCells && { cells: [] }),
+    ...(options.withCells && { cells: [] }),
   };
   let block: ProvedBlock | undefined;
   let inconclusive: Inconclusive | undefined;
   try {
     const expectations = getExpectations(claim);
     block = await ProvedBlock.open(node, claim.block, task, claim.blockHash);
-    inconclusive = await check(setting, block, claim, expectations, findings);
+    inconclusive = await check(options, block, claim, expectations, findings);
   } catch (error) {
     if (!(error instanceof Inconclusive)) throw error;
     inconclusive = error;
@@ -125,11 +123,8 @@ async function check(
   const { storage } = account;
   if (storage.localSlots.size === 0) findings.storageRoot = `0x${storage.root}`;
   const replay = new HistoryReplay(block, engines);
-  const {
-    codes = [],
-    implied = [],
-    inconclusive,
-  } = (await claim.checkCode?.({ block, replay, account, findings })) ?? {};
+  const outcome = await claim.checkCode?.({ block, replay, account, findings });
+  const { codes = [], implied = [], inconclusive } = outcome ?? {};
   if (!claim.checkCode) findings.omitted.push("All of the code.");
   for (const { slot, word } of implied) expectations?.imply(slot, word);
   if (!expectations) {
@@ -154,7 +149,7 @@ function getStatus(
       ? [`${count(unasserted.length, "value")} in storage that no assertion covers`]
       : []),
   ];
-  const isDecided = faults.length > 0 && LESSER_DOUBTS.some((kind) => kind === inconclusive?.kind);
+  const isDecided = faults.length > 0 && MINOR_KINDS.some((kind) => kind === inconclusive?.kind);
   if (inconclusive && !isDecided)
     return { status: inconclusive.kind, reason: inconclusive.message };
   if (faults.length === 0 && omitted.length === 0) return { status: "verified" };

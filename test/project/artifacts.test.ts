@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { CupelError } from "../../src/primitives/errors.js";
-import { decodeSourceMap, locate } from "../../src/project/bytecode/source-map.js";
+import { decodeSourceMap, locationAt } from "../../src/project/bytecode/source-map.js";
 import { Compiler } from "../../src/project/compiler/compiler.js";
 import type { Build } from "../../src/project/types.js";
 import { copyFixtures } from "../support/fixtures.js";
@@ -12,8 +12,8 @@ const MAPPED = { bytecode: true, sourceMaps: true };
 const json = (root: string, path: string) => JSON.parse(readFileSync(join(root, path), "utf8"));
 
 function listLines(build: Build) {
-  const places = [...decodeSourceMap(build.contract.runtime).keys()].map((pc) =>
-    locate(build, build.contract, pc, "runtime"),
+  const places = [...decodeSourceMap(build.contract.runtime).values()].map(({ file, start }) =>
+    build.sources?.[file] && start >= 0 ? locationAt(build.sources[file], start) : undefined,
   );
   return places.map((place) => place && `${place.path}: ${place.text}`);
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { link, listLibraries } from "../../src/project/bytecode/link.js";
 import { compareCode } from "../../src/project/bytecode/match.js";
-import { decodeSourceMap, locate } from "../../src/project/bytecode/source-map.js";
+import { decodeSourceMap, locationAt } from "../../src/project/bytecode/source-map.js";
 import { openProject } from "../../src/project/project.js";
 import { ownAndInstalled } from "../../src/project/sources/browse.js";
 import { findSource } from "../../src/project/sources/lookup.js";
@@ -109,10 +109,9 @@ describe("building", () => {
     const root = scratch({ "A.sol": Buffer.from(`\uFEFF${lines.join("\r\n")}`, "utf16le") });
     const build = await (await open(root)).build("A", { sourceMaps: true });
     const code = Buffer.from(build.contract.runtime.object.slice(2), "hex");
-    const sstore = [...decodeSourceMap(build.contract.runtime).keys()].find(
-      (pc) => code[pc] === 0x55,
-    );
-    expect(locate(build, build.contract, sstore, "runtime")).toEqual({
+    const ranges = [...decodeSourceMap(build.contract.runtime)];
+    const [, { file, start }] = ranges.find(([pc]) => code[pc] === 0x55);
+    expect(locationAt(build.sources[file], start)).toEqual({
       path: "A.sol",
       line: 4,
       text: "x = 7;",

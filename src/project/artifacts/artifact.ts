@@ -4,8 +4,6 @@ import { readText } from "../../store/text-file.js";
 import type { SolcContract } from "../compiler/standard-json.js";
 import type { CompilerSettings } from "../config/types.js";
 import { isInside, realPath } from "../sources/paths.js";
-import type { Source } from "../sources/source.js";
-import type { Closure } from "../sources/source-tree.js";
 import type { Bytecode } from "../types.js";
 
 const MAX_ARTIFACT_BYTES = 400 * 1024 * 1024;
@@ -27,10 +25,8 @@ export type Artifact = {
   sourceNames(): Promise<Map<number, string> | undefined>;
 };
 
-/** Finds the artifacts of a contract in one tool's output folder. */
-export type ArtifactFolder = {
-  find(source: Source, name: string, closure: Closure): Promise<Artifact[]>;
-};
+/** One tool's output folder. */
+export type OutputFolder = { folder: string; files: JsonFiles };
 
 /** Parsed JSON files of a project, read again only when they change. */
 export class JsonFiles {

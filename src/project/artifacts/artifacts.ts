@@ -2,22 +2,18 @@ import { agrees, overlay } from "../compiler/settings.js";
 import type { CompilerSettings, ProjectConfig } from "../config/types.js";
 import type { Source } from "../sources/source.js";
 import type { Closure } from "../sources/source-tree.js";
-import { type Artifact, type ArtifactFolder, isWellFormed, type JsonFiles } from "./artifact.js";
-import { FoundryArtifacts } from "./foundry.js";
-import { HardhatArtifacts } from "./hardhat.js";
+import { type Artifact, isWellFormed, type JsonFiles } from "./artifact.js";
+import { findFoundryArtifacts } from "./foundry.js";
+import { findHardhatArtifacts } from "./hardhat.js";
 
 /** What the project's own tools have built, as one request sees it. */
 export class Artifacts {
-  readonly #folders: ArtifactFolder[];
+  readonly #files: JsonFiles;
   readonly #config: ProjectConfig;
 
   constructor(config: ProjectConfig, files: JsonFiles) {
     this.#config = config;
-    this.#folders = config.artifacts.map(({ format, folder }) =>
-      format === "foundry"
-        ? new FoundryArtifacts(folder, files)
-        : new HardhatArtifacts(folder, files),
-    );
+    this.#files = files;
   }
 
   /** The artifact that today's sources and configuration would give again, if there is one. */
@@ -51,9 +47,11 @@ export class Artifacts {
 
   async #all(source: Source, name: string, closure: Closure): Promise<Artifact[]> {
     const found: Artifact[] = [];
-    for (const folder of source.file ? this.#folders : []) {
+    for (const { format, folder } of source.file ? this.#config.artifacts : []) {
+      const find = format === "foundry" ? findFoundryArtifacts : findHardhatArtifacts;
       try {
-        found.push(...(await folder.find(source, name, closure)).filter(isWellFormed));
+        const artifacts = await find({ folder, files: this.#files }, source, name, closure);
+        found.push(...artifacts.filter(isWellFormed));
       } catch {
         // An artifact of another shape is as good as none: we compile.
       }

@@ -4,7 +4,7 @@ import { type SolcOutput, type SolcSettings, toBytecode } from "../compiler/stan
 import { importedName, parseRemapping, remap } from "../sources/remappings.js";
 import type { Source } from "../sources/source.js";
 import type { Closure } from "../sources/source-tree.js";
-import type { Artifact, ArtifactFolder, JsonFiles } from "./artifact.js";
+import type { Artifact, OutputFolder } from "./artifact.js";
 
 /** Hardhat 3 names its build here; Hardhat 2 in a `.dbg.json` beside it. */
 type ArtifactFile = { buildInfoId?: string; inputSourceName?: string };
@@ -20,48 +20,43 @@ type BuildInfo = {
 };
 
 /** Hardhat's `artifacts/`, whose build records hold solc's whole input and output. */
-export class HardhatArtifacts implements ArtifactFolder {
-  readonly #folder: string;
-  readonly #files: JsonFiles;
-
-  constructor(folder: string, files: JsonFiles) {
-    this.#folder = folder;
-    this.#files = files;
-  }
-
-  async find(source: Source, name: string, closure: Closure): Promise<Artifact[]> {
-    const folder = join(this.#folder, source.name);
-    const artifact = await this.#files.read<ArtifactFile>(join(folder, `${name}.json`));
-    if (!artifact) return [];
-    const debug = await this.#files.read<{ buildInfo: string }>(join(folder, `${name}.dbg.json`));
-    const record = debug
-      ? resolve(folder, debug.buildInfo.replaceAll("\\", "/"))
-      : join(this.#folder, "build-info", `${artifact.buildInfoId}.json`);
-    const info = await this.#files.read<BuildInfo>(record);
-    if (!info) return [];
-    const { output } = info.output
-      ? info
-      : ((await this.#files.read<BuildInfo>(record.replace(/json$/, "output.json"))) ?? {});
-    const inputName = artifact.inputSourceName ?? source.name;
-    const { names, isFresh } = pairSources(info, inputName, source.name, closure);
-    const rename = (theirs: string): string => names.get(theirs) ?? theirs;
-    const compiled = output?.contracts?.[inputName]?.[name];
-    if (!output || !compiled?.abi) return [];
-    const indices = Object.entries(output.sources ?? {});
-    const sourceNames = new Map(indices.map(([theirs, { id }]) => [id, rename(theirs)]));
-    const built: Artifact = {
-      settings: fromSolcSettings(info.solcVersion, info.input.settings),
-      isFresh,
-      isPrelinked: Object.keys(info.input.settings.libraries ?? {}).length > 0,
-      abi: compiled.abi,
-      selectors: Object.values(compiled.evm?.methodIdentifiers ?? {}),
-      creation: toBytecode(compiled.evm?.bytecode, rename),
-      runtime: toBytecode(compiled.evm?.deployedBytecode, rename),
-      storageLayout: compiled.storageLayout,
-      sourceNames: async () => sourceNames,
-    };
-    return [built];
-  }
+export async function findHardhatArtifacts(
+  { folder: top, files }: OutputFolder,
+  source: Source,
+  name: string,
+  closure: Closure,
+): Promise<Artifact[]> {
+  const folder = join(top, source.name);
+  const artifact = await files.read<ArtifactFile>(join(folder, `${name}.json`));
+  if (!artifact) return [];
+  const debug = await files.read<{ buildInfo: string }>(join(folder, `${name}.dbg.json`));
+  const record = debug
+    ? resolve(folder, debug.buildInfo.replaceAll("\\", "/"))
+    : join(top, "build-info", `${artifact.buildInfoId}.json`);
+  const info = await files.read<BuildInfo>(record);
+  if (!info) return [];
+  const { output } = info.output
+    ? info
+    : ((await files.read<BuildInfo>(record.replace(/json$/, "output.json"))) ?? {});
+  const inputName = artifact.inputSourceName ?? source.name;
+  const { names, isFresh } = pairSources(info, inputName, source.name, closure);
+  const rename = (theirs: string): string => names.get(theirs) ?? theirs;
+  const compiled = output?.contracts?.[inputName]?.[name];
+  if (!output || !compiled?.abi) return [];
+  const indices = Object.entries(output.sources ?? {});
+  const sourceNames = new Map(indices.map(([theirs, { id }]) => [id, rename(theirs)]));
+  const built: Artifact = {
+    settings: fromSolcSettings(info.solcVersion, info.input.settings),
+    isFresh,
+    isPrelinked: Object.keys(info.input.settings.libraries ?? {}).length > 0,
+    abi: compiled.abi,
+    selectors: Object.values(compiled.evm?.methodIdentifiers ?? {}),
+    creation: toBytecode(compiled.evm?.bytecode, rename),
+    runtime: toBytecode(compiled.evm?.deployedBytecode, rename),
+    storageLayout: compiled.storageLayout,
+    sourceNames: async () => sourceNames,
+  };
+  return [built];
 }
 
 /**

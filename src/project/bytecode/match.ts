@@ -15,13 +15,13 @@ export function compareCode(contract: Contract, runtimeCode: Hex): "exact" | "me
   if (ours === "0x" || stripMetadata(found).length !== body.length) return "none";
 
   const { links, immutables } = contract.runtime;
-  const holes = [...Object.values(links).flat(), ...immutables];
+  const placeholders = [...Object.values(links).flat(), ...immutables];
   // A library's code starts by pushing its own address.
   if (contract.kind === "library" && ours.startsWith(`0x73${ZERO_ADDRESS.slice(2)}`)) {
-    holes.push({ start: 1, length: 20 });
+    placeholders.push({ start: 1, length: 20 });
   }
   const bytes = hexToBuffer(found);
-  for (const { start, length } of holes) bytes.subarray(start, start + length).fill(0);
+  for (const { start, length } of placeholders) bytes.subarray(start, start + length).fill(0);
   if (bytesToHex(bytes) === ours) return "exact";
 
   const expected = hexToBuffer(body);

@@ -1,6 +1,8 @@
 import { hexToBuffer } from "../../primitives/bytes.js";
+import { getOrInsert } from "../../primitives/get-or-insert.js";
 import { sanitizeLines } from "../../primitives/sanitize.js";
-import type { Build, Bytecode, Contract } from "../types.js";
+import { findLastFrom } from "../syntax/source-index.js";
+import type { Bytecode } from "../types.js";
 
 /** The bytes of source that one instruction came from. `file` is -1 for generated code. */
 export type SourceRange = {
@@ -14,57 +16,28 @@ export type SourceRange = {
 export type SourceLocation = { path: string; line: number; text: string };
 
 type SourceFile = { path: string; content: string };
-type Lines = { starts: number[]; texts: string[] };
+type Line = { start: number; number: number; text: string };
 
 const PUSH1 = 0x60;
 const PUSH32 = 0x7f;
 
 const rangesByCode = new WeakMap<Bytecode, Map<number, SourceRange>>();
-const linesByFile = new WeakMap<SourceFile, Lines>();
-
-/** The line that an instruction came from, with the line's text. */
-export function locate(
-  build: Build,
-  contract: Contract,
-  pc: number,
-  part: "runtime" | "creation",
-): SourceLocation | undefined {
-  const range = decodeSourceMap(contract[part]).get(pc);
-  const source = range && build.sources?.[range.file];
-  if (!range || !source || range.start < 0) return undefined;
-  return locationAt(source, range.start);
-}
+const linesByFile = new WeakMap<SourceFile, Line[]>();
 
 /** The line that holds a byte of a source, with its text. */
 export function locationAt(source: SourceFile, offset: number): SourceLocation {
-  const line = getLineNumber(source, offset);
-  return {
-    path: source.path,
-    line,
-    text: sanitizeLines(listLines(source).texts[line - 1]?.trim() ?? ""),
-  };
+  const { number: line = 0, text = "" } = findLine(source, offset) ?? {};
+  return { path: source.path, line, text: sanitizeLines(text.trim()) };
 }
 
 /** The number of the line that holds a byte of a source. */
 export function getLineNumber(source: SourceFile, offset: number): number {
-  const { starts } = listLines(source);
-  let [low, high] = [0, starts.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((starts[middle] as number) <= offset) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return findLine(source, offset)?.number ?? 0;
 }
 
 /** The source range of each instruction, by its offset in the code. */
 export function decodeSourceMap(code: Bytecode): Map<number, SourceRange> {
-  let ranges = rangesByCode.get(code);
-  if (!ranges) {
-    ranges = decode(code);
-    rangesByCode.set(code, ranges);
-  }
-  return ranges;
+  return getOrInsert(rangesByCode, code, () => decode(code));
 }
 
 function decode({ object, sourceMap }: Bytecode): Map<number, SourceRange> {
@@ -94,19 +67,19 @@ function getField(text: string | undefined, before: number): number {
   return /^\d{1,9}$/.test(text) ? Number(text) : -1;
 }
 
+function findLine(source: SourceFile, offset: number): Line | undefined {
+  const lines = getOrInsert(linesByFile, source, () => listLines(source));
+  return findLastFrom(lines, offset);
+}
+
 /** solc counts bytes of UTF-8, not characters. */
-function listLines(source: SourceFile): Lines {
-  let lines = linesByFile.get(source);
-  if (!lines) {
-    lines = { starts: [], texts: source.content.split("\n") };
-    let offset = 0;
-    for (const text of lines.texts) {
-      lines.starts.push(offset);
-      offset += Buffer.byteLength(text) + 1;
-    }
-    linesByFile.set(source, lines);
-  }
-  return lines;
+function listLines({ content }: SourceFile): Line[] {
+  let start = 0;
+  return content.split("\n").map((text, i) => {
+    const line = { start, number: i + 1, text };
+    start += Buffer.byteLength(text) + 1;
+    return line;
+  });
 }
 
 /** File indices differ from one compile to the next. This makes them places in `order`. */

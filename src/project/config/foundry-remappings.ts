@@ -36,7 +36,7 @@ async function getRemappings(
   ];
   const firsts = new Map<string, Remapping>();
   for (const one of stated) if (!firsts.has(getKey(one))) firsts.set(getKey(one), one);
-  const all = [...firsts.values()].map((remapping) => anchored(root, remapping));
+  const all = [...firsts.values()].map((remapping) => toAbsolute(root, remapping));
   if (!profile.detectsRemappings) return all;
 
   const libraries = profile.libs
@@ -103,7 +103,7 @@ function closest(remappings: Remapping[]): Remapping[] {
   return [...best].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, remapping]) => remapping);
 }
 
-function anchored(root: string, { context, prefix, target }: Remapping): Remapping {
+function toAbsolute(root: string, { context, prefix, target }: Remapping): Remapping {
   const slash = prefix.endsWith("/") || prefix.endsWith(".sol") ? "" : "/";
   return { context, prefix: prefix + slash, target: resolve(root, target) };
 }

@@ -1,6 +1,7 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { CupelError } from "../../primitives/errors.js";
+import { getOrInsert } from "../../primitives/get-or-insert.js";
 import { didYouMean } from "../../primitives/nearest.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { bytesToText } from "../../store/text-file.js";
@@ -96,9 +97,9 @@ export class ImportResolver {
     const isInner = (folder: string): boolean => folder !== root && isInside(root, folder);
     const inner = ancestors(dirname(importer)).filter(isInner).find(hasConfig);
     if (!inner) return undefined;
-    const config = this.#innerConfigs.get(inner) ?? readConfig(inner, reach);
-    this.#innerConfigs.set(inner, config);
-    const { remappings } = await config;
+    const { remappings } = await getOrInsert(this.#innerConfigs, inner, () =>
+      readConfig(inner, reach),
+    );
     return realPath(resolve(inner, remap(remappings, portable(inner, importer), path)));
   }
 

@@ -54,8 +54,7 @@ export async function findSource(tree: SourceTree, typed: string): Promise<Sourc
     ? [realPath(path) ?? path]
     : bases.map((base) => join(base, path));
   if (!isInside(root, resolve(written[0] ?? root))) {
-    const known = (await tree.closure(await tree.own(), { lenient: true })).sources;
-    const imported = known.find(({ name }) => name === path);
+    const imported = (await tree.used()).find(({ name }) => name === path);
     if (imported) return imported;
     throw outside(typed);
   }
@@ -74,11 +73,8 @@ export async function findSource(tree: SourceTree, typed: string): Promise<Sourc
   const [source, ...others] = own.filter(({ name }) => name.endsWith(`/${path}`));
   if (source && others.length > 0) throw ambiguous(path, [source, ...others], "");
   if (source) return source;
-  const hint =
-    didYouMean(
-      path,
-      own.map(({ name }) => name),
-    ) || " Give its path from the project's root.";
+  const names = own.map(({ name }) => name);
+  const hint = didYouMean(path, names) || " Give its path from the project's root.";
   throw new CupelError("FILE_NOT_FOUND", `${sanitize(typed)} is not in the project.${hint}`);
 }
 

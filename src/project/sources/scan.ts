@@ -45,15 +45,10 @@ export function scan(source: string): Scan {
 
 /** The name of each function, which tells whether a file is worth compiling for its tests. */
 export function scanFunctionNames(source: string): string[] {
-  const names: string[] = [];
-  let token = nextToken(source, 0, FUNCTION);
-  while (token) {
-    const end = token.offset + token.text.length;
-    const name = token.text === "function" ? nextToken(source, end, ANY_TOKEN)?.text : undefined;
-    if (name && NAME.test(name)) names.push(name);
-    token = nextToken(source, end, FUNCTION);
-  }
-  return names;
+  return [...tokens(source, FUNCTION)]
+    .filter(({ text }) => text === "function")
+    .map(({ text, offset }) => nextToken(source, offset + text.length, ANY_TOKEN)?.text ?? "")
+    .filter((name) => NAME.test(name));
 }
 
 /** The first tokens of each statement of the file, without whatever stands between braces. */
@@ -87,11 +82,11 @@ function endOfBlock(source: string, start: number): number {
 }
 
 /** Words, strings and punctuation, without comments. The syntax is JavaScript's too. */
-export function* tokens(source: string): Generator<Token> {
-  let token = nextToken(source, 0, ANY_TOKEN);
+export function* tokens(source: string, pattern = ANY_TOKEN): Generator<Token> {
+  let token = nextToken(source, 0, pattern);
   while (token) {
     yield token;
-    token = nextToken(source, token.offset + token.text.length, ANY_TOKEN);
+    token = nextToken(source, token.offset + token.text.length, pattern);
   }
 }
 

@@ -3,8 +3,7 @@ import { basename, join } from "node:path";
 import { readText } from "../../store/text-file.js";
 import type { ProjectLocation } from "./location.js";
 import { ancestors, isInside, isSolidity, realPath } from "./paths.js";
-import type { SourceText } from "./source.js";
-import { MAX_SOURCE_BYTES, sourceText } from "./source.js";
+import { MAX_SOURCE_BYTES, type SourceText, sourceText } from "./source.js";
 
 /** Within this time of a change, a second change may leave a file's timestamps as they were. */
 const CLOCK_GRAIN_MS = 2000;

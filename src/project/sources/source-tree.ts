@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { CupelError, getErrorMessage } from "../../primitives/errors.js";
+import { getOrInsert } from "../../primitives/get-or-insert.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import type { ProjectConfig } from "../config/types.js";
@@ -67,6 +68,11 @@ export class SourceTree {
     return this.#readAll(files.filter((file) => isFile || !EXPORTED_TEST.test(file)));
   }
 
+  /** The sources that were opened and all that they import, sorted by name. */
+  async used(): Promise<Source[]> {
+    return (await this.closure(await this.own(), { lenient: true })).sources;
+  }
+
   /** What the listings so far could not look into. */
   unread(): Unread[] {
     return [...this.#unread.values()];
@@ -92,7 +98,7 @@ export class SourceTree {
 
   /** Each is named like its imported neighbours. */
   async #inUsedPackages(): Promise<Source[]> {
-    const { sources } = await this.closure(await this.own(), { lenient: true });
+    const sources = await this.used();
     const prefixes = new Map<string, string>();
     for (const { name, file = "" } of sources) {
       const folder = isInPackage(this.place.root, file) ? getPackageFolder(file) : undefined;
@@ -140,7 +146,7 @@ export class SourceTree {
 
   /** A source's name enters the metadata hash, so it must not depend on how it was asked for. */
   async #ofPackage(asked: string, file: string): Promise<Source> {
-    const { sources } = await this.closure(await this.own(), { lenient: true });
+    const sources = await this.used();
     const imported = sources.find((source) => source.file === file);
     return imported ?? this.#read(this.#resolver.nameInPackage(asked, file), file);
   }
@@ -159,13 +165,15 @@ export class SourceTree {
           const prefix = importedName(importer.name, statement.path);
           const expected = remap(this.config.remappings, importer.name, prefix);
           const key = [importer.name, importer.file, statement.offset, statement.path].join("\0");
-          const file = await remembered(this.#followed, key, () =>
+          const file = await getOrInsert(this.#followed, key, () =>
             this.#resolver.follow(importer, { ...statement, name: prefix, remapped: expected }),
           );
           let source = byFile.get(file);
           if (!source) {
             // Two versions of one package cannot share their names.
-            const name = remembered(this.#names, key, () => this.#resolver.getName(expected, file));
+            const name = getOrInsert(this.#names, key, () =>
+              this.#resolver.getName(expected, file),
+            );
             source = await this.#read(
               byName.has(name) ? portable(this.place.root, file) : name,
               file,
@@ -193,7 +201,7 @@ export class SourceTree {
 
   async #read(name: string, file: string): Promise<Source> {
     const lineEnds = this.config.kind === "hardhat" ? "kept" : "lf";
-    const text = await remembered(this.#texts, file, () => this.#files.read(file, lineEnds));
+    const text = await getOrInsert(this.#texts, file, () => this.#files.read(file, lineEnds));
     return { name, file, text };
   }
 
@@ -220,9 +228,4 @@ export class SourceTree {
     }
     return [...sources.values()];
   }
-}
-
-function remembered<Value>(known: Map<string, Value>, key: string, make: () => Value): Value {
-  if (!known.has(key)) known.set(key, make());
-  return known.get(key) as Value;
 }

@@ -56,11 +56,11 @@ export function getReferencedId(node: MaybeNode): number | undefined {
 }
 
 export function getTypeString(node: MaybeNode): string {
-  return node && "typeDescriptions" in node ? (node.typeDescriptions.typeString ?? "") : "";
+  return node && "typeDescriptions" in node ? (node.typeDescriptions?.typeString ?? "") : "";
 }
 
 export function getTypeId(node: AnyNode): string {
-  return "typeDescriptions" in node ? (node.typeDescriptions.typeIdentifier ?? "") : "";
+  return "typeDescriptions" in node ? (node.typeDescriptions?.typeIdentifier ?? "") : "";
 }
 
 /** A type as it is written in a signature: without `struct`, `contract` or a data location. */

@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { expect, test } from "vitest";
 import { sourceText } from "../sources/source.js";
 import type { SourceFile } from "../types.js";
+import { Declarations } from "./declarations.js";
 import { indexSources } from "./indexer/index-source.js";
 import { findFunctionAt, readDocComments, readSpan } from "./source-index.js";
 import { Usages } from "./usage.js";
@@ -44,7 +45,8 @@ function compile(content = SOURCE, stage: "parsed" | "analysed" = "analysed"): S
   );
   expect(output.errors.filter(({ severity }) => severity === "error")).toEqual([]);
   const source = { name: "A.sol", file: undefined, text: sourceText(content) };
-  return { path: "A.sol", content, index: indexSources([source], output, stage)[0] };
+  const declarations = stage === "analysed" ? new Declarations(output) : undefined;
+  return { path: "A.sol", content, index: indexSources([source], output, declarations)[0] };
 }
 
 const named = ({ index }: SourceFile, name: string) =>

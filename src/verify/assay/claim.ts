@@ -1,4 +1,4 @@
-import { parseAddress, parseBytes, parseInteger } from "../../abi/values.js";
+import { optionalInteger, parseAddress, parseBytes, parseInteger } from "../../abi/values.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { parseLayout, parseShape } from "../artifact.js";
@@ -20,10 +20,7 @@ export async function parseClaim(
     blockHash === undefined
       ? undefined
       : parseBytes(blockHash, "deployment.blockHash", { size: 32 });
-  const number =
-    blockNumber === undefined
-      ? undefined
-      : parseInteger(blockNumber, "deployment.blockNumber", { bits: 64 });
+  const number = optionalInteger(blockNumber, "deployment.blockNumber", 64);
   const claim: Claim = {
     address: parseAddress(address, "deployment.address"),
     block: number ?? (hash ? { hash } : "latest"),

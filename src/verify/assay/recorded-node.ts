@@ -1,6 +1,6 @@
 import { Node, type NodeOptions } from "../../chain/node.js";
 import type { RpcCall } from "../../chain/rpc/rpc.js";
-import { type Failure, fromFailure, toFailure } from "../../primitives/errors.js";
+import { type Failure, fromFailure, integersAsText, toFailure } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import { contentKey } from "../../store/cache.js";
 import { isRefusal } from "../proof/get-proof.js";
@@ -21,10 +21,7 @@ export class RecordedNode extends Node {
   }
 
   override async request<T>(method: string, params: unknown[] = [], task?: Task): Promise<T> {
-    const text = JSON.stringify(params, (_key, value) =>
-      typeof value === "bigint" ? `${value}` : value,
-    );
-    const key = contentKey(method, text);
+    const key = contentKey(method, JSON.stringify(params, integersAsText));
     const reply = this.#earlier[key] ?? (await this.#ask(method, params, task));
     this.replies[key] = reply;
     if ("refusal" in reply) throw fromFailure(reply.refusal);

@@ -32,7 +32,7 @@ export function compareBuild(build: Build, { address, code }: Deployed): Likenes
   return { match: "none", difference: firstDifference(expected, code, free) ?? exactly };
 }
 
-/** Checks the code, its holes and its libraries. Tells whether the code is the contract's. */
+/** Checks the code, its placeholders and its libraries. Tells whether the code is the contract's. */
 export async function checkBuild(
   build: Build,
   placeholders: Placeholder[],

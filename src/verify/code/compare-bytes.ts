@@ -1,5 +1,4 @@
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { bytesToHex, hexToBuffer } from "../../primitives/bytes.js";
+import { type Address, bytesToHex, type Hex, hexToBuffer } from "../../primitives/bytes.js";
 import { count } from "../../primitives/wording.js";
 import type { ByteRange } from "../../project/types.js";
 import type { Mismatch } from "../verdict.js";

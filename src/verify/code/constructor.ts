@@ -3,8 +3,7 @@
 
 import { Op } from "../../evm/enums.js";
 import { nextPc } from "../../evm/opcodes.js";
-import type { Hex } from "../../primitives/bytes.js";
-import { hexToBuffer, wordToHex } from "../../primitives/bytes.js";
+import { type Hex, hexToBuffer, wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Build, Contract } from "../../project/types.js";
 import { minedBlock } from "../mined.js";
@@ -14,7 +13,7 @@ import type { VerifyContext } from "../verify.js";
 import { compareBuild } from "./check-build.js";
 import { valuesAt } from "./compare-bytes.js";
 import { type Creation, createdWithin } from "./creation.js";
-import { formatPlaceholder, type Placeholder } from "./placeholders.js";
+import { formatPlaceholder, listUnasserted, type Placeholder } from "./placeholders.js";
 
 /** What these give in a run of ours need not be what they gave on the chain. */
 const UNSURE = new Set([
@@ -41,7 +40,7 @@ export async function accountByConstructor(
 ): Promise<void> {
   const { build, args, deployed } = construction;
   const { notes, unchecked } = context.findings;
-  const open = placeholders.filter(({ kind, expected }) => kind === "immutable" && !expected);
+  const open = listUnasserted(placeholders);
   if (open.length === 0) return;
   const reasons = new Map<Hex | undefined, string>();
   for (const word of wordsIn(args, Number.POSITIVE_INFINITY)) {
@@ -52,9 +51,9 @@ export async function accountByConstructor(
   const agrees = (placeholder: Placeholder, code: Hex): boolean =>
     valueIn(code, placeholder) === valueIn(deployed.code, placeholder);
   const claimed = open.filter((placeholder) => reasons.has(valueIn(deployed.code, placeholder)));
-  const isFaithful = isSelfContained(build.contract);
+  const isReproducible = isSelfContained(build.contract);
   const isEnough = (code: Hex): boolean =>
-    isFaithful || claimed.every((placeholder) => agrees(placeholder, code));
+    isReproducible || claimed.every((placeholder) => agrees(placeholder, code));
   const run = await runConstructor(construction, isEnough, context);
   if (!run || compareBuild(build, { ...deployed, code: run.code }).difference) {
     notes.push("The constructor could not be run again, so it accounts for no immutable.");
@@ -66,7 +65,7 @@ export async function accountByConstructor(
     if (agrees(placeholder, run.code)) {
       if (claimed.includes(placeholder))
         Object.assign(placeholder, { expected, because: reasons.get(expected) });
-    } else if (isFaithful) {
+    } else if (isReproducible) {
       placeholder.expected = expected;
     } else if (claimed.includes(placeholder)) {
       notes.push(
@@ -74,7 +73,7 @@ export async function accountByConstructor(
       );
     }
   }
-  if (run.state === "present" && !isFaithful && claimed.length > 0) {
+  if (run.state === "present" && !isReproducible && claimed.length > 0) {
     unchecked.push(
       "That the constructor set the immutables in the same way on the state of its time. It could be run again only on the state of this block.",
     );

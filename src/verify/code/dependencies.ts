@@ -7,7 +7,7 @@ import { valuesAt } from "./compare-bytes.js";
 import type { Placeholder } from "./placeholders.js";
 import {
   delegationAfter,
-  isBorrowed,
+  isDelegated,
   isPlainForwarder,
   type Layers,
   probe,
@@ -37,10 +37,10 @@ export async function findDependencies(site: Site, layers: Layers): Promise<Depe
   const mayDelegate = canDelegate(stripMetadata(target.code));
   const mayHideMore = mayDelegate || !hops.every(isPlainForwarder);
   const frames = mayHideMore ? await probe(site) : [];
-  const last = frames.findLastIndex((frame) => isBorrowed(site, frame));
+  const last = frames.findLastIndex((frame) => isDelegated(site, frame));
   const known = [target, ...hops.map(({ proxy }) => proxy)];
   const seen = frames.slice(0, last + 1).map((frame): Dependency => {
-    return { address: frame.codeAddress, role: isBorrowed(site, frame) ? "delegate" : "adviser" };
+    return { address: frame.codeAddress, role: isDelegated(site, frame) ? "delegate" : "adviser" };
   });
   for (const dependency of [...seen, ...(mayDelegate ? await listFacets(site) : [])]) {
     const { address } = dependency;
@@ -53,7 +53,7 @@ export async function findDependencies(site: Site, layers: Layers): Promise<Depe
 /** What a diamond's loupe lists, and the loupe itself: the list is only as good as that code. */
 async function listFacets(site: Site): Promise<Dependency[]> {
   const frames = await site.replay.call(STRANGER, site.account.address, FACETS_CALL, LOUPE_GAS);
-  const loupe = frames.filter((frame) => isBorrowed(site, frame)).map((it) => it.codeAddress);
+  const loupe = frames.filter((frame) => isDelegated(site, frame)).map((it) => it.codeAddress);
   const listed = frames[0]?.lasts ? decodeFacets(frames[0].output).map((it) => it.address) : [];
   return [...loupe, ...listed].map((address) => ({ address, role: "delegate" }));
 }

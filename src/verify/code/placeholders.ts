@@ -4,6 +4,7 @@ import { formatTyped } from "../../abi/format.js";
 import { parseAddress, parseWord } from "../../abi/values.js";
 import { type Address, checksumAddress, type Hex, wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
+import { getOrInsert } from "../../primitives/get-or-insert.js";
 import { didYouMean } from "../../primitives/nearest.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Bytecode, ImmutableRange } from "../../project/types.js";
@@ -29,14 +30,8 @@ export function listPlaceholders({ immutables, links }: Bytecode): Placeholder[]
   const placeholders = new Map<string, Placeholder>();
   for (const range of immutables) {
     const { id = "", name = id } = range;
-    const placeholder = placeholders.get(id) ?? {
-      kind: "immutable",
-      id,
-      name: sanitize(name),
-      ranges: [],
-    };
-    placeholder.ranges.push(range);
-    placeholders.set(id, placeholder);
+    const create = (): Placeholder => ({ kind: "immutable", id, name: sanitize(name), ranges: [] });
+    getOrInsert(placeholders, id, create).ranges.push(range);
   }
   const libraries = Object.entries(links).map(([id, ranges]): Placeholder => {
     return { kind: "library", id, name: sanitize(id.slice(id.lastIndexOf(":") + 1)), ranges };
@@ -58,12 +53,8 @@ export function expectIn(
       one.id === one.name ? one.name : `${one.name} (${sanitize(one.id)})`,
     );
     const cause = placeholder ? `more than one ${kind}` : `no ${kind}`;
-    const hint = placeholder
-      ? ""
-      : didYouMean(
-          name,
-          ofKind.map((one) => one.name),
-        );
+    const known = ofKind.map((one) => one.name);
+    const hint = placeholder ? "" : didYouMean(name, known);
     const message = `The code has ${cause} ${sanitize(name, 100)}.${hint} It has ${sanitize(names.join(", "), 600) || "none"}.`;
     throw new CupelError("INVALID_ARGUMENT", message);
   }
@@ -79,6 +70,11 @@ export function expectIn(
   return placeholder;
 }
 
+/** The immutables of which nothing is expected yet. */
+export function listUnasserted(placeholders: Placeholder[]): Placeholder[] {
+  return placeholders.filter(({ kind, expected }) => kind === "immutable" && !expected);
+}
+
 /** An immutable that holds one of these words needs no assertion. */
 export function accountFor(
   placeholders: Placeholder[],
@@ -86,9 +82,7 @@ export function accountFor(
   words: Hex[],
   because: string,
 ): void {
-  for (const placeholder of placeholders.filter(
-    ({ kind, expected }) => kind === "immutable" && !expected,
-  )) {
+  for (const placeholder of listUnasserted(placeholders)) {
     const expected = valuesAt(code, placeholder.ranges).find((value) => words.includes(value));
     if (expected) Object.assign(placeholder, { expected, because });
   }
@@ -119,7 +113,7 @@ export function formatPlaceholder({ kind, ranges }: Placeholder, value: Hex): st
   return type && decoded !== undefined ? formatTyped(type, decoded) : value;
 }
 
-/** Checks the holes of code that matches otherwise. `strict` takes an unasserted one as a mismatch. */
+/** Checks the placeholders of code that matches otherwise. `strict` takes an unasserted one as a mismatch. */
 export function checkPlaceholders(
   placeholders: Placeholder[],
   code: Hex,

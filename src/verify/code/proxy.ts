@@ -84,7 +84,7 @@ export function probe({ replay, account }: Site): Promise<Frame[]> {
 }
 
 /** Whether a frame runs another's code on the site's storage. */
-export function isBorrowed({ account }: Site, frame: Frame): boolean {
+export function isDelegated({ account }: Site, frame: Frame): boolean {
   return frame.address === account.address && frame.codeAddress !== account.address;
 }
 
@@ -93,7 +93,7 @@ async function getRoute(site: Site, depth: number): Promise<Address[]> {
   const frames = await probe(site);
   const deepest = (frames[0]?.depth ?? 0) + depth;
   return frames
-    .filter((frame) => isBorrowed(site, frame) && frame.depth <= deepest)
+    .filter((frame) => isDelegated(site, frame) && frame.depth <= deepest)
     .map(({ codeAddress }) => codeAddress);
 }
 

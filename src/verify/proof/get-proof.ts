@@ -1,7 +1,6 @@
 import type { Node } from "../../chain/node.js";
 import { getNodeError } from "../../chain/rpc/rpc.js";
-import type { Address } from "../../primitives/bytes.js";
-import { wordToHex } from "../../primitives/bytes.js";
+import { type Address, wordToHex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { hashDigits } from "../../primitives/hasher.js";
 import { decodeRlp } from "../../primitives/rlp.js";

@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import { hashPrefixes } from "../../primitives/hasher.js";
 import type { Task } from "../../primitives/task.js";
 import { count } from "../../primitives/wording.js";
@@ -40,7 +40,7 @@ export class Grinder {
           `Searching for keys to ${count(left, "deep branch", "deep branches")}: ${millions} million hashes`,
         );
       }
-      await breathe(undefined, { signal: task.signal });
+      await setImmediate(undefined, { signal: task.signal });
     }
     return slots;
   }

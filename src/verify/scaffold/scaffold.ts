@@ -38,8 +38,8 @@ export type Sourced = {
 };
 
 /** A verification file for what is on the chain now, with its artifacts at its end. */
-export function scaffold(material: ScaffoldData): string {
-  const { dump, chain, build, layout, proxies, dependencies, creation, constants } = material;
+export function scaffold(data: ScaffoldData): string {
+  const { dump, chain, build, layout, proxies, dependencies, creation, constants } = data;
   const { account, hops, target, block } = dump;
   const { contract } = build;
   const builds = [...proxies, build];
@@ -153,10 +153,8 @@ function dependencyLines(dependencies: Sourced[]): string[] {
 
 /** Only a library's source is given by the contract's. The rest is whatever was found to match. */
 function formatHeading(dependency: Dependency, { contract }: Build, differs: boolean): string[] {
-  const [code, id] = [
-    typescriptComment(describeDependency(dependency)),
-    typescriptComment(contract.id),
-  ];
+  const code = typescriptComment(describeDependency(dependency));
+  const id = typescriptComment(contract.id);
   if (differs) return [`// REVIEW: ${code} is not that of ${id}, so this fails.`];
   if (dependency.role === "library") return [`// ${id}`];
   return [`// REVIEW: ${code}.`, `// It matches ${id}. Is that the contract that should be there?`];

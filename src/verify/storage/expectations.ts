@@ -12,7 +12,7 @@ import {
   listAssignableMembers,
   locateChunk,
   locateElement,
-  readArrayLength,
+  locateLength,
   type StorageLocation,
   toAbiType,
   typeIn,
@@ -107,17 +107,14 @@ export class Expectations {
       for (const [i, chunk] of chunks.entries()) this.#set(locateChunk(location, BigInt(i)), chunk);
     } else if (shape === "struct") {
       const members = listAssignableMembers(location);
-      const inputs = parseFields(
-        members.map(({ name }) => name),
-        input,
-        label,
-      );
+      const names = members.map(({ name }) => name);
+      const inputs = parseFields(names, input, label);
       for (const [i, member] of members.entries())
         this.#write(member.location, inputs[i], depth + 1);
     } else if (shape === "array") {
       const fixed = fixedLength(location.type);
       const inputs = parseElements(input, label, fixed === undefined ? undefined : Number(fixed));
-      if (fixed === undefined) this.#set(readArrayLength(location), BigInt(inputs.length));
+      if (fixed === undefined) this.#set(locateLength(location), BigInt(inputs.length));
       for (const [i, element] of inputs.entries()) {
         this.#write(locateElement(location, BigInt(i)), element, depth + 1);
       }
@@ -128,13 +125,8 @@ export class Expectations {
 
   #set(location: StorageLocation, word: bigint): void {
     const { slot, path } = location;
-    this.#merge(toTrieKey(slot), {
-      slot,
-      word,
-      mask: getMask(location),
-      variables: [location],
-      path,
-    });
+    const mask = getMask(location);
+    this.#merge(toTrieKey(slot), { slot, word, mask, variables: [location], path });
   }
 
   #merge(key: string, next: Expectation): void {

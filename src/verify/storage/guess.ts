@@ -1,7 +1,6 @@
 import { decodeWord } from "../../abi/decode.js";
 import { nextPc } from "../../evm/opcodes.js";
-import type { Hex } from "../../primitives/bytes.js";
-import { hexToBuffer, wordToHex } from "../../primitives/bytes.js";
+import { type Hex, hexToBuffer, wordToHex } from "../../primitives/bytes.js";
 import { hashDigits } from "../../primitives/hasher.js";
 import type { StorageLayout, StorageType } from "../../project/types.js";
 import {

@@ -26,9 +26,9 @@ export class History {
   /** The hashes of the storage's `asked`, which only grows. */
   readonly #askedKeys: bigint[] = [];
   /** The latest block whose state the node would not give. It is not asked for older ones again. */
-  #forgotten = 0n;
+  #lastPruned = 0n;
   /** In order, each block in which the contract logged, and the one before it. */
-  #landmarks: bigint[] = [];
+  #loggedBlocks: bigint[] = [];
 
   constructor(
     block: ProvedBlock,
@@ -53,7 +53,7 @@ export class History {
       BigInt(blockNumber) - 1n,
       BigInt(blockNumber),
     ]);
-    this.#landmarks = [...new Set(logged)].sort((a, b) => Number(a - b));
+    this.#loggedBlocks = [...new Set(logged)].sort((a, b) => Number(a - b));
     return logs.map(({ topics, data }) => [
       ...topics.slice(1).map(BigInt),
       ...wordsIn(data, WORDS_OF_DATA),
@@ -63,13 +63,13 @@ export class History {
   /** A block in which a hashed slot went from empty to used. None if the node has not that state. */
   async findCreationBlock(key: string): Promise<bigint | undefined> {
     const witness = this.#findWitness(key);
-    let [empty, used] = [this.#forgotten, this.#block.base.number];
+    let [empty, used] = [this.#lastPruned, this.#block.base.number];
     while (used - empty > 1n) {
       // Most writes come with some log, and there are far fewer of those than blocks.
-      const likely = this.#landmarks.filter((number) => empty < number && number < used);
+      const likely = this.#loggedBlocks.filter((number) => empty < number && number < used);
       const middle = likely[likely.length >> 1] ?? (empty + used) / 2n;
       if (this.#peek(middle, key) === undefined) await this.#prove(middle, [witness]);
-      if (!this.#roots.has(middle)) this.#forgotten = middle;
+      if (!this.#roots.has(middle)) this.#lastPruned = middle;
       if (this.#peek(middle, key)) used = middle;
       else empty = middle;
     }

@@ -9,7 +9,7 @@ import {
   listVariables,
   locateChunk,
   locateElement,
-  readArrayLength,
+  locateLength,
   type StorageLocation,
   typeIn,
   wrap,
@@ -62,7 +62,7 @@ export class Inventory {
 
   #array(array: StorageLocation, depth: number): void {
     const fixed = fixedLength(array.type);
-    const length = fixed ?? this.#note(readArrayLength(array));
+    const length = fixed ?? this.#note(locateLength(array));
     if (length === 0n) return;
     const { perSlot } = getPacking(array);
     const isPlain = getStorageShape(typeIn(array.layout, array.type.base)) === "value";

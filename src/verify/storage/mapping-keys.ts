@@ -1,4 +1,5 @@
 import type { Hex } from "../../primitives/bytes.js";
+import { getOrInsert } from "../../primitives/get-or-insert.js";
 import type { StorageLocation } from "../../storage-layout/layout.js";
 import { entryWithKey } from "../../storage-layout/name-slot.js";
 
@@ -13,8 +14,7 @@ export class MappingKeys {
   }
 
   add(mapping: bigint, key: Hex): void {
-    const keys = this.#bySlot.get(mapping) ?? new Map();
-    this.#bySlot.set(mapping, keys);
+    const keys = getOrInsert(this.#bySlot, mapping, () => new Map());
     if (!keys.has(key)) keys.set(key, undefined);
   }
 

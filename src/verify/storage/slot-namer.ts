@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import type { Hex } from "../../primitives/bytes.js";
 import { count } from "../../primitives/wording.js";
 import type { StorageLayout } from "../../project/types.js";
@@ -17,7 +17,7 @@ import { MappingKeys } from "./mapping-keys.js";
 const SHORT_PATH = 4;
 const SMALL_NUMBERS = Array.from({ length: 256 }, (_, i) => BigInt(i));
 const MAX_REPLAYS = 256;
-const MAX_FRUITLESS_REPLAYS = 4;
+const MAX_FAILED_REPLAYS = 4;
 const NESTED_LEVELS = 3;
 
 export type NamedStorage = {
@@ -30,7 +30,7 @@ export type NamedStorage = {
   isExpected?: (key: string, word: bigint) => boolean;
 };
 
-/** Opens a storage trie and names its leaves, from the cheapest source of names to the dearest. */
+/** Opens a storage trie and names its leaves, from the cheapest source of names to the costliest. */
 export class SlotNamer {
   readonly notes: string[] = [];
   contents!: TrieContents;
@@ -65,11 +65,11 @@ export class SlotNamer {
       () => this.#guessFromLogs(),
       () => this.#guess([[...this.#words]], NESTED_LEVELS),
       () => this.#replayFork(),
-      () => this.#replayBirths(),
+      () => this.#replayFirstWrites(),
       () => this.#walk(LONGEST_PATH - 1),
-      () => this.#replayBirths(),
+      () => this.#replayFirstWrites(),
       () => (toTheEnd || !this.#hasSurplus() ? this.#walk(LONGEST_PATH) : undefined),
-      () => this.#replayBirths(),
+      () => this.#replayFirstWrites(),
     ];
     for (const step of steps) {
       await step();
@@ -118,7 +118,7 @@ export class SlotNamer {
     for (const [key] of found) this.#offered.add(key);
     let slots = found.map(([, slot]) => slot);
     do {
-      await breathe(undefined, { signal: this.#block.task.signal });
+      await setImmediate(undefined, { signal: this.#block.task.signal });
       this.inventory = new Inventory(storage, layout, this.#keys);
       slots = [...slots, ...this.inventory.hidden];
     } while (await storage.open(slots.splice(0)));
@@ -177,15 +177,15 @@ export class SlotNamer {
     }
   }
 
-  async #replayBirths(): Promise<void> {
-    let fruitless = 0;
-    while (this.#replayed.size < MAX_REPLAYS && fruitless < MAX_FRUITLESS_REPLAYS) {
+  async #replayFirstWrites(): Promise<void> {
+    let failures = 0;
+    while (this.#replayed.size < MAX_REPLAYS && failures < MAX_FAILED_REPLAYS) {
       const key = this.#unnamed().find((one) => !this.#sought.has(one) && !this.#local.has(one));
       if (key === undefined) return;
       this.#sought.add(key);
       const number = await this.#history.findCreationBlock(key);
       if (number !== undefined && !this.#replayed.has(number)) await this.#replay(number, key);
-      fruitless = this.getSlot(key) === undefined ? fruitless + 1 : 0;
+      failures = this.getSlot(key) === undefined ? failures + 1 : 0;
     }
   }
 

@@ -6,21 +6,25 @@ import { typeIn } from "../storage-layout/layout.js";
  * An ERC-7201 namespace. `id` is as the source has it, to be compared; `name` is fit to be shown, with
  * that of its contract or library where it needs it to be unique.
  */
-export type Space = { id: string; name: string; item: StorageItem; type: StorageType };
+export type Namespace = { id: string; name: string; item: StorageItem; type: StorageType };
 
-export function spacesIn(layout: StorageLayout): Space[] {
+export function namespacesIn(layout: StorageLayout): Namespace[] {
   const items = layout.storage.filter(({ namespace }) => namespace !== undefined);
   return items.map((item) => {
     const type = typeIn(layout, item.type);
-    const hasTwin = items.some((other) => other !== item && other.label === item.label);
-    const name = sanitize(hasTwin ? type.label.replace(/^struct /, "") : item.label);
+    const isRepeated = items.some((other) => other !== item && other.label === item.label);
+    const name = sanitize(isRepeated ? type.label.replace(/^struct /, "") : item.label);
     return { id: item.namespace ?? "", name, item, type };
   });
 }
 
 /** The struct in another namespace that is named more like the old one than any that has its place. */
-export function movedTo(old: Space, previous: Space[], current: Space[]): Space | undefined {
-  const likenessInPlace = (space: Space, others: Space[]): number =>
+export function movedTo(
+  old: Namespace,
+  previous: Namespace[],
+  current: Namespace[],
+): Namespace | undefined {
+  const likenessInPlace = (space: Namespace, others: Namespace[]): number =>
     Math.max(0, ...others.filter(({ id }) => id === space.id).map((one) => likeness(space, one)));
   const inPlace = likenessInPlace(old, current);
   return current.find(
@@ -28,7 +32,7 @@ export function movedTo(old: Space, previous: Space[], current: Space[]): Space 
   );
 }
 
-function likeness(one: Space, other: Space): number {
+function likeness(one: Namespace, other: Namespace): number {
   if (one.type.label === other.type.label) return 2;
   return one.item.label === other.item.label ? 1 : 0;
 }
