@@ -6,6 +6,7 @@ import { ACCOUNTS } from "./vm/accounts.js";
 import { ASSERTIONS } from "./vm/assertions.js";
 import { ASSUME_AND_SKIP } from "./vm/assume-skip.js";
 import { BLOCK_CHEATCODES } from "./vm/block.js";
+import { DEPLOY_CODE } from "./vm/deploy-code.js";
 import { EXPECTED_CALLS } from "./vm/expected-calls.js";
 import { EXPECTED_EMITS } from "./vm/expected-emits.js";
 import { EXPECTED_REVERTS } from "./vm/expected-reverts.js";
@@ -34,6 +35,7 @@ const TABLES = [
   MOCKS,
   ASSUME_AND_SKIP,
   FORKS_AND_CODE,
+  DEPLOY_CODE,
   PRANKS,
   RECORDING,
   SNAPSHOTS,

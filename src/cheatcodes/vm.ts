@@ -13,6 +13,8 @@ export type Variables = {
   values: ReadonlyMap<string, string>;
   /** The names of those that are set but were not passed. To read one would test another system. */
   withheld: ReadonlySet<string>;
+  /** Why the project's `.env` could not be read, in which case any variable may be set there. */
+  problem?: string;
 };
 
 export type CheatOptions = {
@@ -36,12 +38,25 @@ export type CheatOptions = {
   fork?: ((endpoint: string, block?: bigint) => ForkBlock) | undefined;
 };
 
-/** Takes the decoded arguments. Several results are an array. */
 // biome-ignore lint/suspicious/noConfusingVoidType: most cheatcodes give nothing
-export type Cheatcode = (vm: Vm, ...args: never[]) => AbiValue | CheatcodeRevert | void;
+type CheatResult = AbiValue | CheatcodeRevert | Continuation | void;
+
+/** Takes the decoded arguments. Several results are an array. */
+export type Cheatcode = (vm: Vm, ...args: never[]) => CheatResult;
 
 /** By signature, with the results' types in a second pair of brackets. */
 export type CheatcodeTable = Record<string, Cheatcode>;
+
+/** The cheatcode's frame goes on to run `code` as its caller, with `data` as its return data. */
+export class Continuation {
+  readonly code: Uint8Array;
+  readonly data: Uint8Array;
+
+  constructor(code: Uint8Array, data: Uint8Array) {
+    this.code = code;
+    this.data = data;
+  }
+}
 
 /** A `string` argument, which need not be UTF-8. */
 export type Text = string | Uint8Array;

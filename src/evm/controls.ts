@@ -68,7 +68,7 @@ export class FrameControls {
 
   /** Gives gas to the frame that has called this one. */
   refundCaller(frame: number, gas: bigint): void {
-    const caller = frame - at.FRAME_SIZE;
+    const caller = this.parent(frame);
     if (this.depth(frame) > 0)
       this.#core.setLong(caller + at.FRAME_GAS, this.gasLeft(caller) + gas);
   }
@@ -99,6 +99,13 @@ export class FrameControls {
   /** Changes who makes a frame that has not started, and so where a creation lands. */
   redirect(frame: number, caller: number): void {
     this.#core.exports.setCaller(frame, caller);
+  }
+
+  /** Has a frame that has not started run other code, in its caller's account. */
+  runAsCaller(frame: number, code: number): void {
+    this.setAccount(frame, this.caller(frame));
+    this.#core.setInt(frame + at.FRAME_CODE_ACCOUNT, this.caller(frame));
+    this.#core.setInt(frame + at.FRAME_CODE, code);
   }
 
   /** Changes `msg.sender` alone. */

@@ -139,3 +139,11 @@ export function immediateAt(code: Uint8Array, pc: number): bigint {
   for (let at = pc + 1; at < nextPc(code, pc); at++) value = (value << 8n) | BigInt(code[at] ?? 0);
   return value;
 }
+
+/** Code of up to 256 bytes. `"name:"` is a jump's destination, and `"name"` its offset. */
+export function assemble(program: (number | string)[]): Uint8Array {
+  return Uint8Array.from(program, (item) => {
+    if (typeof item === "number") return item;
+    return item.endsWith(":") ? Op.JUMPDEST : program.indexOf(`${item}:`);
+  });
+}

@@ -41,7 +41,7 @@ export class World {
   /** With `keep`, an account that is left empty stays in the state; without, it is touched. */
   change(address: Address, fields: Partial<Account>, keep = false): void {
     const account = this.find(address);
-    const code = fields.code && this.#intern(fields.code);
+    const code = fields.code && this.intern(fields.code);
     if (fields.balance !== undefined) this.#core.exports.recordCell(account + at.ENTRY_VALUE);
     this.#setFlag(account, at.FLAG_KEPT, false);
     this.#write(account, fields, code);
@@ -50,7 +50,7 @@ export class World {
 
   /** Gives the core an account that it asked for, as what was there all along. */
   provide(address: number, fields: Account): void {
-    const code = this.#intern(fields.code);
+    const code = this.intern(fields.code);
     this.#write(this.#core.exports.provideAccount(address), fields, code);
   }
 
@@ -108,7 +108,8 @@ export class World {
     if (code !== undefined) this.#core.setInt(account + at.ACCOUNT_CODE, code);
   }
 
-  #intern(code: Uint8Array): number {
+  /** The address of the code's record. */
+  intern(code: Uint8Array): number {
     const limit = at.IMPORT_END - at.IMPORT;
     if (code.length > limit) {
       const message = `A code of ${code.length} bytes is past the engine's limit of ${limit}.`;

@@ -1,8 +1,9 @@
 // Runs a test that takes arguments with the fuzzer's search, and shrinks those on which it fails.
+
 import type { AbiFunction } from "viem";
 import type { Target } from "../fuzz/campaign/target.js";
 import { DEFAULTS } from "../fuzz/config/config.js";
-import type { Call } from "../fuzz/generation/call.js";
+import type { Call, TargetFunction } from "../fuzz/generation/call.js";
 import { NO_TESTS } from "../fuzz/oracles/test-plan.js";
 import { Search } from "../fuzz/search/search.js";
 import type { StatelessResult } from "../fuzz/search/stateless.js";
@@ -10,7 +11,6 @@ import { encodeCalldata } from "../fuzz/sequence/steps.js";
 import { shrinkFinding } from "../fuzz/shrink/shrink-finding.js";
 import { Harness } from "../fuzz/targets/harness.js";
 import { bytesToHex, type Hex } from "../primitives/bytes.js";
-import { CupelError } from "../primitives/errors.js";
 import type { PlannedTest, TestSuite } from "./messages.js";
 import type { TestDeployment } from "./test-deployment.js";
 
@@ -63,8 +63,7 @@ export function runFuzzTest(
   const { nonce } = evm.account(suite.world.sender);
   if (nonce > 0n) evm.setAccount(suite.world.sender, { nonce: nonce - 1n });
   const harness = new Harness(toTarget(suite, deployment, item), deployment);
-  const [targetFunction] = harness.targetFunctions;
-  if (!targetFunction) throw new CupelError("LIMIT_EXCEEDED", harness.warnings.join(" "));
+  const targetFunction = harness.targetFunctions[0] as TargetFunction;
   harness.constants.numbers.push(
     ...[...harness.deployments.storedWords].slice(0, MAX_STORED_WORDS),
   );

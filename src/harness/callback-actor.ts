@@ -1,8 +1,10 @@
 // A callback actor is a sender with code. When it is called with gas to spare, as by a transfer of
 // ether or a token's hook, it makes the one call that its storage holds. It answers any call with
 // that call's selector, which is what the hooks of ERC-721 and ERC-1155 expect.
+
 import { Op } from "../evm/enums.js";
 import type { Evm } from "../evm/evm.js";
+import { assemble } from "../evm/opcodes.js";
 import type { Address } from "../primitives/bytes.js";
 
 /** Its slots: whom to call, the size of the calldata, and from here on the calldata. */
@@ -11,7 +13,6 @@ const [TARGET, SIZE, DATA] = [0, 1, 2];
 const { PUSH1, DUP1, JUMPI, SLOAD } = Op;
 const [DUP2, DUP7] = [DUP1 + 1, DUP1 + 6];
 
-/** `"name:"` is a jump's destination, and `"name"` its offset. */
 // biome-ignore format: a line for each statement
 const PROGRAM = [
   Op.GAS, Op.PUSH2, 0x80, 0x00, Op.GT, PUSH1, "answer", JUMPI,
@@ -25,10 +26,7 @@ const PROGRAM = [
   PUSH1, 32, PUSH1, 0, Op.RETURN,
 ];
 
-export const ACTOR_CODE = Uint8Array.from(PROGRAM, (item) => {
-  if (typeof item === "number") return item;
-  return item.endsWith(":") ? Op.JUMPDEST : PROGRAM.indexOf(`${item}:`);
-});
+export const ACTOR_CODE = assemble(PROGRAM);
 
 /** Sets the call that the actor makes when it is next called. */
 export function arm(evm: Pick<Evm, "setStorage">, actor: Address, to: Address, data: Buffer): void {

@@ -1,15 +1,23 @@
 // The environment variables that a test may read. The process's own hold keys, so only those that
 // the user passes are seen.
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import { parseEnv } from "node:util";
 import type { Variables } from "../cheatcodes/vm.js";
 import { environment } from "../primitives/environment.js";
-import { CupelError } from "../primitives/errors.js";
+import { CupelError, getErrorMessage } from "../primitives/errors.js";
 import { readProjectConfigFile } from "../project/config/config-file.js";
 
-/** What forge would show a test: the project's `.env`, under the process's own variables. */
-async function readAmbient({ root, reach }: Folders): Promise<Record<string, string | undefined>> {
-  const text = await readProjectConfigFile(root, ".env", reach);
-  return { ...parseEnv(text ?? ""), ...environment.inherited() };
+/** The text of the project's `.env`, or why it cannot be had. A folder of that name is Python's. */
+async function readDotEnv({
+  root,
+  reach,
+}: Folders): Promise<{ text?: string | undefined; problem?: string }> {
+  if (statSync(join(root, ".env"), { throwIfNoEntry: false })?.isDirectory()) return {};
+  return readProjectConfigFile(root, ".env", reach).then(
+    (text) => ({ text }),
+    (error) => ({ problem: getErrorMessage(error) }),
+  );
 }
 
 type Folders = { root: string; reach: string };
@@ -19,7 +27,9 @@ export async function resolveVariables(
   passed: Iterable<readonly [name: string, value?: string]>,
   project: Folders,
 ): Promise<Variables> {
-  const ambient = new Map(Object.entries(await readAmbient(project)));
+  const { text = "", problem } = await readDotEnv(project);
+  // As under forge, the process's own variables win.
+  const ambient = new Map(Object.entries({ ...parseEnv(text), ...environment.inherited() }));
   const values = new Map<string, string>();
   for (const [name, value = ambient.get(name)] of passed) {
     if (value === undefined) {
@@ -30,5 +40,9 @@ export async function resolveVariables(
     }
     values.set(name, value);
   }
-  return { values, withheld: new Set([...ambient.keys()].filter((name) => !values.has(name))) };
+  return {
+    values,
+    problem,
+    withheld: new Set([...ambient.keys()].filter((name) => !values.has(name))),
+  };
 }

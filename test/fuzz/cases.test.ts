@@ -1,5 +1,5 @@
 // Ordinary situations, each with the result that forge, Echidna or Medusa gives.
-import { cpSync, readFileSync } from "node:fs";
+import { cpSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { fuzz } from "../../src/index.js";
@@ -142,6 +142,21 @@ describe("no pass is empty", () => {
       ]);
       expect((await runCli([...line.split(" "), "--env", "ARMED"], { cwd })).code).toBe(1);
     }
+  });
+
+  test("a .env that is a folder is none, and one that cannot be read stops only what reads variables", async () => {
+    setEnv("CUPEL_HOME", CUPEL_HOME);
+    const config = { workers: 1, testLimit: 100 };
+    const [withFolder, withLink] = [copy("empty-passes"), copy("empty-passes")];
+    write(withFolder, { ".env/pyvenv.cfg": "" });
+    symlinkSync(join(scratch({ secrets: "ARMED=true" }), "secrets"), join(withLink, ".env"));
+    const getStatus = async (project, contract) =>
+      (await fuzz({ project, contract, config })).tests[0].status;
+    expect(await getStatus(withFolder, "FromTheEnvironment")).toBe("passed");
+    expect(await getStatus(withLink, "Rare")).toBe("passed");
+    await expect(getStatus(withLink, "FromTheEnvironment")).rejects.toThrow(
+      /may be set in .env.*leads out/,
+    );
   });
 
   test("a timeout is not cut short by the default test limit", async () => {

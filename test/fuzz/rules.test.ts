@@ -72,6 +72,19 @@ test("a function that was never called has not passed", async () => {
   expect(statuses).toEqual({ a: "passed", b: "error" });
 });
 
+test("nor has anything while a function is too large to call", async () => {
+  const source = `contract H { function a() public {} function big(uint256[5000] calldata) external {} }`;
+  await expect(run(source, { testMode: "assertion" })).rejects.toThrow(
+    /cannot be called.*filterFunctions/,
+  );
+  const filtered = await run(source, {
+    testMode: "assertion",
+    testLimit: 10,
+    filterFunctions: ["big"],
+  });
+  expect(filtered.statuses).toEqual({ a: "passed" });
+});
+
 test("a harness is told of the contracts that nothing calls", async () => {
   const { warnings } = await run(`contract Idle { function rest() public {} }
     contract Busy { function go() public {} }
@@ -142,6 +155,26 @@ test("a contract is recognised by its code, and vm.getCode takes a name that is 
   expect(tests[0].transactions).toMatchObject([
     { contract: "Meter", function: "add", arguments: ["200"] },
   ]);
+});
+
+test("what a handler makes with vm.deployCode is called, though another solc compiles it", async () => {
+  const meter =
+    "pragma solidity 0.8.26; contract Meter { uint8 public n; function add(uint8 x) external { n = x; } }";
+  const { tests } = await run(
+    `pragma solidity >0.8.26;
+    interface IMeter { function n() external view returns (uint8); }
+    contract Maker {
+      IMeter public meter;
+      function make() external { meter = IMeter(Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).deployCode("Meter.sol")); }
+    }
+    contract H is Mini {
+      Maker maker = new Maker();
+      function invariant_small() public view { require(address(maker.meter()) == address(0) || maker.meter().n() < 200); }
+    }`,
+    { stopOnFail: true },
+    { "src/Meter.sol": meter },
+  );
+  expect(tests[0].transactions.map((step) => step.function)).toEqual(["make", "add"]);
 });
 
 test("a target that calls a given address never reaches the cheatcodes", async () => {

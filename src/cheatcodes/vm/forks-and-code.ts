@@ -1,25 +1,17 @@
 // Cheatcodes that need the project or a node. Whoever runs the engine decides what they get.
 
 import { FIELDS } from "../../evm/controls.js";
+import type { Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { type CheatcodeRevert, revertWith } from "../cheatcode-revert.js";
 import type { ForkBlock } from "../state.js";
-import {
-  type Cheatcode,
-  type CheatcodeTable,
-  type CheatOptions,
-  type Text,
-  toCheatText,
-  type Vm,
-} from "../vm.js";
+import { type CheatcodeTable, type CheatOptions, type Text, toCheatText, type Vm } from "../vm.js";
 
-function code(kind: "creation" | "runtime"): Cheatcode {
-  return ({ options }, name: Text) => {
-    if (options.code) return options.code(toCheatText(name), kind);
-    const message = `vm.getCode("${sanitize(toCheatText(name))}") has no project to read here. Deploy the contract with new.`;
-    throw new CupelError("UNSUPPORTED", message);
-  };
+export function findCode({ options }: Vm, name: Text, kind: "creation" | "runtime"): Hex {
+  if (options.code) return options.code(toCheatText(name), kind);
+  const message = `vm.getCode("${sanitize(toCheatText(name))}") has no project to read here. Deploy the contract with new.`;
+  throw new CupelError("UNSUPPORTED", message);
 }
 
 function getFork(vm: Vm, endpoint: Text, number?: bigint): ForkBlock {
@@ -74,8 +66,8 @@ function activeFork(vm: Vm): bigint | CheatcodeRevert {
 function granted(): void {}
 
 export const FORKS_AND_CODE: CheatcodeTable = {
-  "getCode(string)(bytes)": code("creation"),
-  "getDeployedCode(string)(bytes)": code("runtime"),
+  "getCode(string)(bytes)": (vm, name: Text) => findCode(vm, name, "creation"),
+  "getDeployedCode(string)(bytes)": (vm, name: Text) => findCode(vm, name, "runtime"),
   "createSelectFork(string)(uint256)": createSelectFork,
   "createSelectFork(string,uint256)(uint256)": createSelectFork,
   "createFork(string)(uint256)": createFork,

@@ -10,9 +10,12 @@ import { fromText, TEXT_TYPES, type TextType } from "./text.js";
 function lookUp(vm: Vm, name: Text): string | undefined {
   const key = toCheatText(name);
   const value = vm.state.variables.get(key) ?? vm.options.variables?.values.get(key);
-  if (value !== undefined || !vm.options.variables?.withheld.has(key)) return value;
+  const { withheld, problem } = vm.options.variables ?? {};
+  if (value !== undefined || !(problem || withheld?.has(key))) return value;
   const shown = sanitize(key, 60);
-  const message = `The code reads the variable ${shown}, which is set in the environment or in .env but was not passed. Pass it with --env ${shown} (a tool takes env), or unset it.`;
+  const message = withheld?.has(key)
+    ? `The code reads the variable ${shown}, which is set in the environment or in .env but was not passed. Pass it with --env ${shown} (a tool takes env), or unset it.`
+    : `The code reads the variable ${shown}, which may be set in .env. ${problem} Or pass it with --env ${shown}=value.`;
   throw new CupelError("INVALID_CONFIG", message);
 }
 

@@ -39,7 +39,10 @@ export function addFuzzCommand(program: Command): void {
       "--test-mode <mode>",
       "property (default), assertion, optimization, overflow, exploration or foundry",
     )
-    .option("--test-limit <calls>", "how many calls to make (default: 50000)")
+    .option(
+      "--test-limit <calls>",
+      "how many calls to make (default: 50000, and more while they find something)",
+    )
     .option("--timeout <seconds>", "run for this long, or until a test limit that was also given")
     .option("--seq-len <calls>", "the most calls in a sequence (default: 100)")
     .option(
@@ -49,7 +52,7 @@ export function addFuzzCommand(program: Command): void {
     .option("--workers <count>", "threads (default: one per core, 4 at most)")
     .option("--redis <url>", "let cupel worker join through this Valkey; allows --workers 0")
     .option("--seed <number>", "with one worker, the same seed gives the same run")
-    .option("--all-contracts", "also call the contracts that the constructor creates")
+    .option("--all-contracts", "also call every contract that is created")
     .option("--contract-addr <address>", "where the contract is deployed")
     .option("--deployer <address>", "who deploys it")
     .option("--sender <address>", "who calls it; repeat for several", collect)

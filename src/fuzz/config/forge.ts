@@ -63,6 +63,8 @@ export class ForgeConfig {
     const isOn = (key: string): boolean =>
       !/^(false|0|undefined)$/.test(`${this.value(key, String)}`);
     const key = [...UNSUPPORTED, ...others].find(isOn);
+    if (this.value("fuzz.fail_on_revert", parseBoolean) === false)
+      return "Foundry's setting fuzz.fail_on_revert is off, which is not supported: here every revert fails a test. Run forge.";
     if (key === "eth_rpc_url")
       return "Foundry's setting eth_rpc_url asks for a fork, and a project may not choose a host. Give the node with --rpc-url.";
     if (key)

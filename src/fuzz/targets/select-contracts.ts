@@ -87,7 +87,7 @@ function recogniseDeployed(
   return found;
 }
 
-/** Every known contract that could be the product of a call, if any deployed code creates at all. */
+/** Every known contract that could be the product of a call, if anything creates at all. */
 function listCreatable(
   target: Target,
   deployments: Deployments,
@@ -100,7 +100,10 @@ function listCreatable(
       (isCalled || address !== target.config.contractAddr) &&
       createsContracts(code),
   );
-  const known = hasFactory ? listBuilds(target).flatMap(({ contracts }) => contracts) : [];
+  const known =
+    hasFactory || target.artifacts?.size
+      ? listBuilds(target).flatMap(({ contracts }) => contracts)
+      : [];
   // A later build of a contract takes the place of one that has no code.
   const withCode = known.filter(
     ({ kind, runtime }) => kind === "contract" && runtime.object !== "0x",

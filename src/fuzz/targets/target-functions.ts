@@ -174,10 +174,10 @@ export function listTargetFunctions(
   for (const entry of wanted) {
     if (entry.valueType.least <= MAX_ARGUMENT_WORDS)
       targetFunctions.push({ index: targetFunctions.length, ...entry });
-    else if (!entry.isCreated)
-      warnings.push(
-        `${sanitize(entry.signature)} is never called: its arguments take more than ${MAX_ARGUMENT_WORDS} words.`,
-      );
+    else if (!entry.isCreated) {
+      const message = `${sanitize(entry.signature)} cannot be called, since its arguments take more than ${MAX_ARGUMENT_WORDS} words. Leave it out with filterFunctions.`;
+      throw new CupelError("LIMIT_EXCEEDED", message);
+    }
   }
   const lookalikes =
     target.plan.assertions === "functions" ? targetFunctions.filter(resemblesProperty) : [];
