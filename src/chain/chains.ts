@@ -12,9 +12,9 @@ import { ChainDeployments } from "./transactions/deployments.js";
 
 export type ChainsOptions = {
   /** The node for callers that name none. */
-  rpc?: string | undefined;
+  rpc?: string;
   /** A URL or a network's name that the embedded Anvil forks when it starts. */
-  fork?: string | undefined;
+  fork?: string;
 };
 
 export type ForkedChain = { node: Node; upstream: Node; replaced: boolean };

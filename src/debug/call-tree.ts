@@ -19,7 +19,7 @@ export type TreeOptions = {
   /** A slot's variables, else its number. */
   nameSlot(frame: Frame, slot: bigint): string;
   /** More fields for the row of a call. */
-  annotate?: ((frame: Frame) => object) | undefined;
+  annotate?: (frame: Frame) => object;
 };
 
 /** The call tree as rows, with repeats folded. */

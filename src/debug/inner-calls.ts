@@ -21,8 +21,8 @@ const MAX_CALLS = 100;
 const LONGEST_ROW = 300;
 
 type Carried = {
-  to?: AbiValue | undefined;
-  value?: AbiValue | undefined;
+  to?: AbiValue;
+  value?: AbiValue;
   data: Hex;
   delegates?: boolean;
 };

@@ -11,7 +11,7 @@ const TIMEOUT_MS = 20_000;
 export type BuildCatalog = {
   abiRegistry: AbiRegistry;
   /** What `vm.label` has called addresses. */
-  labels?: ReadonlyMap<Address, string> | undefined;
+  labels?: ReadonlyMap<Address, string>;
   /** `address` is one that has this code. What the user should know goes into `notes`. */
   identify(
     runtimeCode: Hex,
@@ -19,11 +19,11 @@ export type BuildCatalog = {
     context: { address: Address; notes: Set<string> },
   ): Promise<Build | undefined>;
   /** Whether to wait for the compiler however long it takes. */
-  patient?: boolean | undefined;
+  patient?: boolean;
   /** Teaches `abiRegistry` every declaration of the project. */
   learnProject(): Promise<void>;
   /** The contract that the transaction creates, if the user named it. */
-  creation?: ((needs: Needs) => Promise<Build>) | undefined;
+  creation?: (needs: Needs) => Promise<Build>;
 };
 
 /**

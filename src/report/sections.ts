@@ -31,9 +31,6 @@ export function warningLines(warnings: string[]): string[] {
 }
 
 /** A report's text, and where its page is if one was written. */
-export function withPageLine(
-  text: string,
-  { htmlPath }: { htmlPath?: string | undefined },
-): string {
+export function withPageLine(text: string, { htmlPath }: { htmlPath?: string }): string {
   return htmlPath === undefined ? text : `${text}\n\nPage: ${sanitize(htmlPath, 2000)}`;
 }

@@ -1,6 +1,6 @@
 import type { SimulationSummary } from "../debug/simulation.js";
 
-type Paging = { page: number; total?: number | undefined; nextPage?: number | undefined };
+type Paging = { page: number; total?: number; nextPage?: number };
 
 /** A page of saved simulations, a line each. */
 export function renderSummaries(

@@ -3,11 +3,11 @@ import type { Address, Hex } from "../primitives/bytes.js";
 
 /** As in `eth_call`: `state` replaces an account's whole storage, `stateDiff` only those slots. */
 export type AccountOverride = {
-  balance?: bigint | undefined;
-  nonce?: bigint | undefined;
-  code?: Hex | undefined;
-  state?: Map<bigint, bigint> | undefined;
-  stateDiff?: Map<bigint, bigint> | undefined;
+  balance?: bigint;
+  nonce?: bigint;
+  code?: Hex;
+  state?: Map<bigint, bigint>;
+  stateDiff?: Map<bigint, bigint>;
 };
 export type StateOverrides = Map<Address, AccountOverride>;
 

@@ -25,9 +25,9 @@ const SAVE_EVERY_MS = 60_000;
 
 export type ForkOptions = {
   /** Where a real chain's state is kept between runs. Without it, only in memory. */
-  disk?: Cache | undefined;
+  disk?: Cache;
   /** Is read in place of the block's node. */
-  copy?: AnvilCopy | undefined;
+  copy?: AnvilCopy;
   /** For work that moves on to blocks that the chain lacks. Their hashes are otherwise zero. */
   makesUpLaterHashes?: boolean;
 };

@@ -15,10 +15,10 @@ const ANVIL_VARIABLE = /^(ANVIL|DAPP|FOUNDRY|MESC|MPP|RUST|TEMPO)_/i;
 
 export type AnvilOptions = {
   /** The loopback address to listen on. */
-  host?: string | undefined;
-  fork?: { url: string; blockNumber?: bigint | undefined } | undefined;
+  host?: string;
+  fork?: { url: string; blockNumber?: bigint } | undefined;
   /** Further flags, as Anvil's command line takes them. */
-  flags?: string[] | undefined;
+  flags?: string[];
 };
 
 export type Anvil = {

@@ -20,9 +20,9 @@ export type SavedMoment = {
   /** The node's own snapshot, while it has one. */
   handle?: unknown;
   /** Taken just before the node forgets its snapshot. */
-  dump?: AnvilDump | undefined;
+  dump?: AnvilDump;
   /** Why it cannot be reached any more. */
-  lost?: string | undefined;
+  lost?: string;
 };
 
 /**

@@ -37,7 +37,7 @@ export class Snapshots {
 
   async create(
     node: Node,
-    label: { name?: string | undefined; description?: string | undefined },
+    label: { name?: string; description?: string },
     task?: Task,
   ): Promise<ChainSnapshot> {
     const name = label.name === undefined ? undefined : parseName(label.name);

@@ -12,7 +12,7 @@ export type SendOptions = {
   signal: AbortSignal;
   /** A kept connection may be closing just as we write, which only a repeatable request survives. */
   reuseConnection: boolean;
-  headers?: Record<string, string> | undefined;
+  headers?: Record<string, string>;
   onData(): void;
 };
 

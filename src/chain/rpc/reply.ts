@@ -5,12 +5,12 @@ import type { HttpReply } from "./http.js";
 /** Why a request gave no result. `words` and `data` are the node's, and are not sanitized. */
 export type RpcFault = {
   problem: string;
-  words?: string | undefined;
+  words?: string;
   advice?: string;
   status?: number;
   /** Whether the same request may well succeed in a moment. */
   passing?: boolean;
-  retryAfterMs?: number | undefined;
+  retryAfterMs?: number;
   /** Present when the node understood the request and refused it. */
   refusal?: Omit<RpcError, "message">;
 };

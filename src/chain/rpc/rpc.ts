@@ -39,8 +39,8 @@ const SLOW_METHODS =
 export type Connection = {
   endpoint: Endpoint;
   /** The node that this one forks, whose URL it may repeat in an error. */
-  upstream?: Endpoint | undefined;
-  policy?: RetryPolicy | undefined;
+  upstream?: Endpoint;
+  policy?: RetryPolicy;
 };
 
 export type RpcCall = { method: string; params: unknown[] };

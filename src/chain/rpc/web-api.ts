@@ -15,7 +15,7 @@ export type Service = {
   name: string;
   errorCode: ErrorCode;
   /** Appears in no message, whatever the service echoes. */
-  key?: string | undefined;
+  key?: string;
   headers?: Record<string, string>;
   timeoutMs: number;
   adviceWhenSlow?: string;

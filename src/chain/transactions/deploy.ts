@@ -85,7 +85,7 @@ export function deployWithLibraries(
   });
 }
 
-type Terms = { args: Hex; value?: bigint | undefined; gasLimit?: bigint | undefined };
+type Terms = { args: Hex; value?: bigint; gasLimit?: bigint };
 
 /** Dependencies first, leaving out those that only a library with a given address needs. */
 function neededLibraries(build: Build, given: Record<string, Address>): Contract[] {

@@ -34,7 +34,7 @@ export type MinedReceipt = {
 export type TransactionOutput = {
   data: Hex;
   /** The node's word for a failure other than a revert, such as running out of gas. */
-  halt?: string | undefined;
+  halt?: string;
   /** Whether it comes from running the call again at the start of its block, not from a trace. */
   isReplayed?: boolean;
 };

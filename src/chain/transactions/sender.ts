@@ -19,13 +19,13 @@ import { parsePrivateKey } from "./signer.js";
 import { type FilledTransaction, fillTransaction, type TransactionDraft } from "./transaction.js";
 
 export type SenderOptions = {
-  from?: Address | undefined;
-  privateKey?: string | undefined;
-  allowBroadcast?: boolean | undefined;
+  from?: Address;
+  privateKey?: string;
+  allowBroadcast?: boolean;
   /** On a development node, `from` is impersonated for the one transaction. */
-  impersonates?: boolean | undefined;
+  impersonates?: boolean;
   /** The only real network to sign for. */
-  chainId?: bigint | undefined;
+  chainId?: bigint;
 };
 
 export type Sent = {

@@ -14,14 +14,14 @@ const PLAIN_TRANSFER_GAS = 21_000n;
 /** A transaction as a user gives it. What is left out is filled in from the node. */
 export type TransactionDraft = {
   /** Nothing for a creation. */
-  to?: Address | undefined;
+  to?: Address;
   data: Hex;
-  value?: bigint | undefined;
-  gasLimit?: bigint | undefined;
-  gasPrice?: bigint | undefined;
-  maxFeePerGas?: bigint | undefined;
-  maxPriorityFeePerGas?: bigint | undefined;
-  nonce?: bigint | undefined;
+  value?: bigint;
+  gasLimit?: bigint;
+  gasPrice?: bigint;
+  maxFeePerGas?: bigint;
+  maxPriorityFeePerGas?: bigint;
+  nonce?: bigint;
 };
 
 type Fees = { gasPrice: bigint } | { maxFeePerGas: bigint; maxPriorityFeePerGas: bigint };

@@ -12,7 +12,7 @@ import { type Frame, isCreation, listTraceActions, type Trace } from "../../trac
 import type { Transfer } from "../simulation.js";
 
 /** What a token says of itself, which is optional and may be a lie. */
-export type Token = { symbol?: string | undefined; decimals?: number | undefined };
+export type Token = { symbol?: string; decimals?: number };
 
 const TRANSFER = keccakText("Transfer(address,address,uint256)");
 const SINGLE = keccakText("TransferSingle(address,address,address,uint256,uint256)");

@@ -3,8 +3,8 @@ import type { AbiRegistry } from "../../abi/registry.js";
 import { Op } from "../../evm/enums.js";
 import type { FrameEntry } from "../../evm/types.js";
 import { isImplementation, stripInstanceSuffix } from "../../harness/instances.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { bytesToHex } from "../../primitives/bytes.js";
+import { type Address, bytesToHex, type Hex } from "../../primitives/bytes.js";
+import { groupBy } from "../../primitives/group-by.js";
 import type { Call } from "../generation/call.js";
 import type { Harness } from "../targets/harness.js";
 import { MappedCode, type WrittenCondition } from "./mapped-code.js";
@@ -42,7 +42,7 @@ export type BranchObservation = WrittenCondition & {
 };
 
 const MAX_ROUTES = 256;
-const HOPELESS = 1n << 128n;
+const MAX_GAP = 1n << 128n;
 
 export function measureNearness(comparison: Comparison | undefined): Nearness {
   if (!comparison) return { reach: -1, gap: 0n };
@@ -51,8 +51,8 @@ export function measureNearness(comparison: Comparison | undefined): Nearness {
   const gap = op === Op.LT || op === Op.GT ? a - b : BigInt.asIntN(256, a - b);
   const size = gap < 0n ? -gap : gap;
   // One hash is no nearer to another than any, so the simplest sequence will do.
-  const isHopeless = (op < Op.LT || op > Op.SGT) && size > HOPELESS;
-  return { reach: place?.range.start ?? -1, gap: isHopeless ? HOPELESS : size };
+  const isHashLike = (op < Op.LT || op > Op.SGT) && size > MAX_GAP;
+  return { reach: place?.range.start ?? -1, gap: isHashLike ? MAX_GAP : size };
 }
 
 /** Negative if the first is nearer. */
@@ -66,28 +66,24 @@ export function compareWitnesses(
   b: Pick<BranchObservation, "nearness" | "witness">,
 ): number {
   return (
-    Number(isAside(a.witness)) - Number(isAside(b.witness)) ||
+    Number(bypassesProxy(a.witness)) - Number(bypassesProxy(b.witness)) ||
     compareNearness(a.nearness, b.nearness) ||
     a.witness.calls.length - b.witness.calls.length
   );
 }
 
 /** Behind a proxy, an implementation's own storage is empty, and its values would mislead. */
-function isAside({ calls, test }: Witness): boolean {
+function bypassesProxy({ calls, test }: Witness): boolean {
   return test === undefined && isImplementation(calls.at(-1)?.targetFunction.contract ?? "");
 }
 
 /** The condition that a branch decides, if a person wrote it. */
-export function decidedBy({
-  mapped,
-  pc,
-  within,
-  fact,
-}: TracedBranch): WrittenCondition | undefined {
+export function decidedBy(branch: TracedBranch): WrittenCondition | undefined {
+  const { mapped, pc, within, fact } = branch;
   if (mapped.getPlace(pc)) return mapped.decidedAt(pc);
   // Through Yul, `require` and `assert` are routines of the compiler's, with no place of their own.
   if (!within || !["require", "assert"].includes(within.condition.keyword)) return undefined;
-  return fact?.isPlumbing || mapped.hasOwnJump(within.condition) ? undefined : within;
+  return fact?.isCompilerCheck || mapped.hasOwnJump(within.condition) ? undefined : within;
 }
 
 export class BranchObserver {
@@ -106,11 +102,7 @@ export class BranchObserver {
   /** For each JUMPI and each condition that it decides, its routes. */
   observations(): BranchObservation[][] {
     const byJump = [...this.#observations.values()].flatMap((byPc) => [...byPc.values()]);
-    return byJump.flatMap((here) =>
-      [...new Set(here.map(({ condition }) => condition))].map((decided) =>
-        here.filter(({ condition }) => condition === decided),
-      ),
-    );
+    return byJump.flatMap((here) => [...groupBy(here, ({ condition }) => condition).values()]);
   }
 
   getMappedCode(code: Hex): MappedCode | undefined {
@@ -132,7 +124,7 @@ export class BranchObserver {
       this.#finish(witness, (branch) => this.#note(branch, witness));
     }
     // Coverage is by code, so the corpus may have a call of an implementation and none of its proxy.
-    if (isAside({ calls, test: undefined })) {
+    if (bypassesProxy({ calls, test: undefined })) {
       const proxied = calls.map((call) => this.#throughProxy(call));
       if (proxied.at(-1) !== calls.at(-1)) this.examine(proxied);
     }
@@ -171,11 +163,8 @@ export class BranchObserver {
       test === undefined
         ? last && (() => harness.send(last))
         : harness.oracles.evaluator.prepare(test);
-    if (run)
-      harness.evm.traced(
-        createTaintTracer({ getMappedCode: this.#getMappedCode, branch, taint }),
-        run,
-      );
+    const watch = { getMappedCode: this.#getMappedCode, branch, taint };
+    if (run) harness.evm.traced(createTaintTracer(watch), run);
   }
 
   readonly #getMappedCode = ({ codeAddress }: FrameEntry): MappedCode | undefined => {

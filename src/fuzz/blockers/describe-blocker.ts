@@ -22,7 +22,7 @@ import {
 import { describeOperands, mapArgumentBytes, type Naming } from "./operands.js";
 import type { Ranked } from "./ranking.js";
 import { Taint } from "./taint.js";
-import type { Fact } from "./taint-tracer.js";
+import type { Fact, TracedBranch } from "./taint-tracer.js";
 
 export type BlockerContext = {
   harness: Harness;
@@ -37,9 +37,9 @@ const LONGEST_CONDITION = 160;
 
 export function describeBlocker(
   { observation, ...measures }: Ranked,
-  means: BlockerContext,
+  context: BlockerContext,
 ): Blocker {
-  const { harness, observer, getLayout } = means;
+  const { harness, observer, getLayout } = context;
   const { mapped, file, condition, witness } = observation;
   const calls = simplified(observation, observer);
   const last = witness.test === undefined ? calls.at(-1) : undefined;
@@ -93,33 +93,27 @@ function revisit(
   taint?: Taint,
 ): Seen | undefined {
   let seen: Seen | undefined;
-  observer.watch(
-    { calls, test: observation.witness.test },
-    (jump): undefined => {
-      const { mapped, pc, route, fact, machine } = jump;
-      const isThere =
-        pc === observation.pc && mapped === observation.mapped && route === observation.route;
-      if (seen || !isThere || decidedBy(jump)?.condition !== observation.condition) return;
-      const command = compareNearness(measureNearness(fact?.comparison), observation.nearness);
-      const isBlocked = observation.sides[Number(machine.peek(1) !== 0n)];
-      if (command <= 0 && isBlocked)
-        seen = { fact, tested: fact?.isNegated ? BigInt(machine.peek(1) === 0n) : machine.peek(1) };
-    },
-    taint,
-  );
+  const onJump = (jump: TracedBranch): undefined => {
+    const { mapped, pc, route, fact, machine } = jump;
+    const isThere =
+      pc === observation.pc && mapped === observation.mapped && route === observation.route;
+    if (seen || !isThere || decidedBy(jump)?.condition !== observation.condition) return;
+    const order = compareNearness(measureNearness(fact?.comparison), observation.nearness);
+    const isBlocked = observation.sides[Number(machine.peek(1) !== 0n)];
+    if (order <= 0 && isBlocked)
+      seen = { fact, tested: fact?.isNegated ? BigInt(machine.peek(1) === 0n) : machine.peek(1) };
+  };
+  observer.watch({ calls, test: observation.witness.test }, onJump, taint);
   return seen;
 }
 
 /** Without the calls, the delays, the senders and the arguments that it can do without. */
 function simplified(observation: BranchObservation, observer: BranchObserver): readonly Call[] {
   let trials = 0;
-  const accept = (calls: Call[]): Call[] | undefined =>
-    trials++ < MAX_TRIALS && revisit(observation, calls, observer) ? calls : undefined;
-  let best = removeRuns(
-    observation.witness.calls,
-    accept,
-    Number(observation.witness.test === undefined),
-  );
+  const accept = (trial: Call[]): Call[] | undefined =>
+    trials++ < MAX_TRIALS && revisit(observation, trial, observer) ? trial : undefined;
+  const { calls, test } = observation.witness;
+  let best = removeRuns(calls, accept, Number(test === undefined));
   const plainer: [applies: (call: Call) => boolean, change: Partial<Call>][] = [
     [hasDelay, { seconds: 0, blocks: 0 }],
     [(call) => call.blocks > 0, { blocks: 0 }],

@@ -9,7 +9,7 @@ import type { Blocker, Blockers } from "./blocker.js";
 
 export type BlockerQuery = {
   /** How many of the first to pass over. */
-  skip?: number | undefined;
+  skip?: number;
   /** Whether there is room for these. The first is given whatever this says. */
   fits?: (blockers: Blocker[]) => boolean;
 };
@@ -18,10 +18,10 @@ export type Covered = { coverage: CodeCoverage[]; lines: FileCoverage[] };
 
 const MAX_BLOCKERS = 20;
 const MAX_KEPT_STEPS = 300_000;
-const SURVEY_MS = 10_000;
+const EXAMINE_MS = 10_000;
 const BATCH = 16;
 /** Foundry's library branches on much that no contract does. */
-const SCAFFOLDING = /(^|\/)(forge-std|ds-test)\//;
+const TEST_LIBRARIES = /(^|\/)(forge-std|ds-test)\//;
 
 /** Keeps the sequences that say something about a campaign's branches, and has them examined. */
 export class BlockerFinder {
@@ -54,7 +54,7 @@ export class BlockerFinder {
     return this.#replayWorker.use(task, async (ask, isNew) => {
       if (isNew) this.#examined = new WeakSet();
       const waiting = [...this.#sequences.values()].filter((steps) => !this.#examined.has(steps));
-      for (const end = performance.now() + SURVEY_MS; waiting[0] && performance.now() < end; ) {
+      for (const end = performance.now() + EXAMINE_MS; waiting[0] && performance.now() < end; ) {
         task.progress?.(`Examining the corpus: ${waiting.length} to go`);
         const batch = waiting.splice(-BATCH);
         await ask("examine", batch);
@@ -95,7 +95,7 @@ export class BlockerFinder {
 function unrunLines(files: FileCoverage[]): Map<string, Set<number>> {
   return new Map(
     files
-      .filter(({ path }) => !SCAFFOLDING.test(path))
+      .filter(({ path }) => !TEST_LIBRARIES.test(path))
       .map(({ path, lines }) => [
         path,
         new Set([...lines].filter(([, { hits }]) => hits === 0).map(([line]) => line)),

@@ -2,7 +2,7 @@
 import { getFieldKeys } from "../../abi/abi-type.js";
 import { Op } from "../../evm/enums.js";
 import { INTS } from "../../evm/fuzz-loop/driver.js";
-import { toSlot } from "../../primitives/bytes.js";
+import { toSlot, wordToHex } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { StorageLayout } from "../../project/types.js";
 import type { StorageLocation } from "../../storage-layout/layout.js";
@@ -38,11 +38,8 @@ export function mapArgumentBytes(call: Call, suffix = ""): TaintedBytes {
   const keys = getFieldKeys(item.inputs);
   const [heads, tails]: [TaintedBytes[], TaintedBytes[]] = [[new Array(4).fill(undefined)], []];
   for (const [index, part] of decodeArgumentTree(call).children.entries()) {
-    const bytes = named(
-      keys[index] as string,
-      (32 * join(part, []).length) / INTS,
-      item.inputs[index]?.type,
-    );
+    const size = (32 * join(part, []).length) / INTS;
+    const bytes = named(keys[index] as string, size, item.inputs[index]?.type);
     heads.push(part.valueType.dynamic ? new Array(32).fill(undefined) : bytes);
     if (part.valueType.dynamic) tails.push(bytes);
   }
@@ -62,8 +59,8 @@ export function describeOperands(
   const signed = isSigned(fact.comparison, naming);
   const read = (word: bigint): bigint => (signed ? BigInt.asIntN(256, word) : word);
   const areAddresses = operands.some(({ origins }) => isAddress(origins, naming));
-  const command = read(first.value) < read(second.value) ? "<" : ">";
-  const unequal = op >= Op.LT && op <= Op.SGT ? command : "!=";
+  const order = read(first.value) < read(second.value) ? "<" : ">";
+  const unequal = op >= Op.LT && op <= Op.SGT ? order : "!=";
   return {
     operands: [first, second].map(({ value, origins }) =>
       getOperand(read(value), origins, naming, areAddresses),
@@ -98,9 +95,7 @@ function isAddress([origin, other]: readonly TaintOrigin[] = [], naming: Naming)
 
 function printWord(word: bigint, isHex: boolean, isHash: boolean): string {
   if (!isHex && word < MAX_DECIMAL && word > -MAX_DECIMAL) return `${word}`;
-  return `0x${BigInt.asUintN(256, word)
-    .toString(16)
-    .padStart(isHash && !isHex ? 64 : 0, "0")}`;
+  return isHash && !isHex ? wordToHex(word) : `0x${BigInt.asUintN(256, word).toString(16)}`;
 }
 
 function getOperand(

@@ -1,5 +1,6 @@
 // Which of the branches that were seen block something, and how much.
 import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
+import { groupBy } from "../../primitives/group-by.js";
 import { getLineNumber } from "../../project/bytecode/source-map.js";
 import { isDependency } from "../../project/sources/paths.js";
 import { readSpan } from "../../project/syntax/source-index.js";
@@ -13,8 +14,8 @@ import {
 import type { MappedCode } from "./mapped-code.js";
 import {
   type BranchHits,
+  type CodePath,
   findUnreachedCode,
-  type StackSnapshot,
   type UnreachedCode,
 } from "./unreached-code.js";
 
@@ -117,12 +118,12 @@ function measure(
 ): Ranked[] {
   const observation = routes.toSorted(compareWitnesses)[0] as BranchObservation;
   const { mapped, pc, destination, sides } = observation;
-  const from = (where: MappedCode, starts: [number, StackSnapshot][]): UnreachedCode =>
+  const from = (where: MappedCode, starts: CodePath[]): UnreachedCode =>
     findUnreachedCode(where, ran.get(where)?.hits ?? new Map(), starts);
   const side = (jumps: boolean): UnreachedCode =>
     from(
       mapped,
-      routes.map(({ stack }) => [jumps ? destination : pc + 1, stack]),
+      routes.map(({ stack }) => ({ pc: jumps ? destination : pc + 1, stack })),
     );
   const untaken = side(sides[0]);
   if (!ran.has(mapped) || untaken.onlyPanics) return [];
@@ -130,12 +131,8 @@ function measure(
   const reached = new Map([[mapped, new Set(untaken.pcs)]]);
   // What makes a call fail also keeps out what its callers would do next.
   const callers = routes.flatMap((route) => (route.isFatal && untaken.acts ? route.callers : []));
-  for (const where of new Set(callers.map((caller) => caller.mapped))) {
-    const starts = callers.filter((caller) => caller.mapped === where);
-    const { pcs } = from(
-      where,
-      starts.map((caller) => [caller.pc, caller.stack]),
-    );
+  for (const [where, starts] of groupBy(callers, (caller) => caller.mapped)) {
+    const { pcs } = from(where, starts);
     reached.set(where, new Set([...(reached.get(where) ?? []), ...pcs]));
   }
   const behind = freshAmong(reached, ran, unrun);

@@ -26,7 +26,7 @@ export type Fact =
       comparison?: Comparison;
       /** Whether the word is the opposite of the value that has these origins. */
       isNegated?: boolean;
-      isPlumbing?: boolean;
+      isCompilerCheck?: boolean;
     }
   | undefined;
 
@@ -48,7 +48,7 @@ export type Watch = {
   /** Is told of each JUMPI before it runs. The last thing that it gave is called if the frame fails. */
   branch(branch: TracedBranch): (() => void) | undefined;
   /** Without it, only comparisons are followed. */
-  taint?: Taint | undefined;
+  taint?: Taint;
 };
 
 type Frame = {
@@ -59,8 +59,8 @@ type Frame = {
   routes: number[];
   callers: Continuation[];
   /** After the call that it is making. */
-  continuation?: Continuation | undefined;
-  onFailure?: (() => void) | undefined;
+  continuation?: Continuation;
+  onFailure?: () => void;
   /** The last comparison that it put in memory, and where: how a truth value is returned. */
   stored?: { offset: bigint; fact: Fact } | undefined;
   /** Where its present call is to put its result. */
@@ -70,7 +70,7 @@ type Frame = {
 const MAX_CALLERS = 8;
 
 /** What only the compiler's own checks of a call look at. */
-const PLUMBING: Fact = { origins: undefined, isPlumbing: true };
+const COMPILER_CHECK: Fact = { origins: undefined, isCompilerCheck: true };
 const SIZES = [Op.CALLDATASIZE, Op.RETURNDATASIZE, Op.EXTCODESIZE];
 
 /** The optimizer tests for inequality by a difference. */
@@ -96,7 +96,8 @@ export function createTaintTracer({ getMappedCode, branch, taint }: Watch): Trac
     if (op === Op.MSTORE || op >= Op.CALL) noteMemory(frame, op, second, machine);
     stack.length = Math.max(0, stack.length - pops);
     if (pushes === 0) return;
-    const isPlumbing = pops > 0 && (first?.isPlumbing || second?.isPlumbing) === true;
+    const isCompilerCheck =
+      pops > 0 && (first?.isCompilerCheck || second?.isCompilerCheck) === true;
     if (compares(op) || (op === Op.ADD && isTested(frame.mapped, pc + 1))) {
       const operands: Comparison["operands"] = [
         { value: machine.peek(0), origins: first?.origins },
@@ -104,11 +105,12 @@ export function createTaintTracer({ getMappedCode, branch, taint }: Watch): Trac
       ];
       const constant = operands[first?.origins ? 1 : 0];
       if (op === Op.ADD) constant.value = BigInt.asUintN(256, -constant.value);
-      stack.push({ origins, isPlumbing, comparison: { op, place: frame.place, operands } });
+      stack.push({ origins, isCompilerCheck, comparison: { op, place: frame.place, operands } });
     } else if (op === Op.ISZERO) stack.push(first && { ...first, isNegated: !first.isNegated });
-    else if (SIZES.includes(op)) stack.push(origins ? { ...PLUMBING, origins } : PLUMBING);
+    else if (SIZES.includes(op))
+      stack.push(origins ? { ...COMPILER_CHECK, origins } : COMPILER_CHECK);
     // A decoder finds the end of its data by adding a size.
-    else if (op === Op.ADD && isPlumbing) stack.push({ origins, isPlumbing });
+    else if (op === Op.ADD && isCompilerCheck) stack.push({ origins, isCompilerCheck });
     else if (op === Op.AND || op === Op.OR) {
       const comparison = decisive(op, [first, second], machine);
       stack.push(comparison ? { origins, comparison } : origins && { origins });

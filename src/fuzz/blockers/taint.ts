@@ -3,14 +3,13 @@
 import { Op } from "../../evm/enums.js";
 import { OPCODES } from "../../evm/opcodes.js";
 import type { FrameEntry, Machine } from "../../evm/types.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { bytesToHex, MAX_WORD } from "../../primitives/bytes.js";
+import { type Address, bytesToHex, type Hex, MAX_WORD } from "../../primitives/bytes.js";
 import type { MappedCode } from "./mapped-code.js";
 
 export type TaintOrigin =
   | { kind: "argument" | "context"; name: string; type: string }
-  /** `bits` are those of the slot that the word still has, `session` places lower than in the slot. */
-  | { kind: "storage"; mapped: MappedCode | undefined; slot: bigint; bits: bigint; session: bigint }
+  /** `bits` are those of the slot that the word still has, `shift` places lower than in the slot. */
+  | { kind: "storage"; mapped: MappedCode | undefined; slot: bigint; bits: bigint; shift: bigint }
   /** It has passed through Keccak-256, which no search can undo. */
   | { kind: "hash" };
 
@@ -212,7 +211,7 @@ export class Taint {
   #slot({ address, mapped }: Frame, slot: bigint): Origins {
     const key = `${Op.SSTORE} ${address} ${slot}`;
     if (!this.#storage.has(key))
-      this.#storage.set(key, [{ kind: "storage", mapped, slot, bits: MAX_WORD, session: 0n }]);
+      this.#storage.set(key, [{ kind: "storage", mapped, slot, bits: MAX_WORD, shift: 0n }]);
     return this.#storage.get(key);
   }
 }
@@ -224,15 +223,15 @@ function unpack(op: number, machine: Machine, originsOf: (depth: number) => Orig
   const [origin, ...others] = originsOf(depth) ?? [];
   if (origin?.kind !== "storage" || originsOf(1 - depth)) return undefined;
   const constant = machine.peek(1 - depth);
-  let { bits, session } = origin;
-  if (op === Op.AND) bits &= constant << session;
-  else if (op === Op.SIGNEXTEND) bits &= ((256n << (8n * (constant & 31n))) - 1n) << session;
+  let { bits, shift } = origin;
+  if (op === Op.AND) bits &= constant << shift;
+  else if (op === Op.SIGNEXTEND) bits &= ((256n << (8n * (constant & 31n))) - 1n) << shift;
   else {
     if (op === Op.DIV && (constant & (constant - 1n)) !== 0n) return undefined;
-    session += op === Op.DIV ? BigInt(constant.toString(2).length - 1) : constant & 255n;
-    bits &= MAX_WORD << session;
+    shift += op === Op.DIV ? BigInt(constant.toString(2).length - 1) : constant & 255n;
+    bits &= MAX_WORD << shift;
   }
-  return bits === 0n ? undefined : [{ ...origin, bits, session }, ...others];
+  return bits === 0n ? undefined : [{ ...origin, bits, shift }, ...others];
 }
 
 /** A mapping's key chooses the value, but the value is no hash for that. */

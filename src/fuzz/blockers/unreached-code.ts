@@ -7,6 +7,9 @@ import type { MappedCode } from "./mapped-code.js";
 /** A stack of which only small constants are known, top last. That is enough to follow returns. */
 export type StackSnapshot = number[];
 
+/** Where a way through the code stands. */
+export type CodePath = { pc: number; stack: StackSnapshot };
+
 const UNKNOWN = -1;
 
 /** By the offset of each JUMPI that has run: how often it fell through, and how often it jumped. */
@@ -77,12 +80,12 @@ function apply(stack: StackSnapshot, mapped: MappedCode, pc: number): void {
 export function findUnreachedCode(
   mapped: MappedCode,
   hits: BranchHits,
-  starts: [pc: number, StackSnapshot][],
+  starts: CodePath[],
 ): UnreachedCode {
   const { code } = mapped;
   const behind = { pcs: new Set<number>(), acts: false, asserts: false, onlyPanics: true };
   const seen = new Set<string>();
-  const open = starts.map(([pc, stack]) => ({ pc, stack: [...stack] }));
+  const open = starts.map(({ pc, stack }) => ({ pc, stack: [...stack] }));
   const follow = (pc: number, stack: StackSnapshot): void => {
     const key = `${pc} ${stack.filter((value) => mapped.isDestination(value))}`;
     if (!seen.has(key) && stack.length < 256) open.push({ pc, stack: [...stack] });

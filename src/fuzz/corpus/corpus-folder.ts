@@ -55,9 +55,8 @@ export class CorpusFolder {
         return parseEntry(text);
       } catch (error) {
         const isTooLarge = toFailure(error).code === "LIMIT_EXCEEDED";
-        return {
-          cause: isTooLarge ? `larger than ${MAX_ENTRY_BYTES} bytes` : "that cannot be read",
-        };
+        const cause = isTooLarge ? `larger than ${MAX_ENTRY_BYTES} bytes` : "that cannot be read";
+        return { cause };
       }
     };
     for (const file of [...this.#files("reproducers"), ...this.#files("coverage")]) {

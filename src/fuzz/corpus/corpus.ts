@@ -14,8 +14,8 @@ export type CorpusEntry = {
   outdone: boolean;
 };
 
-/** Memory stays flat: past this many entries of one merit, a new one takes an old one's place. */
-const MAX_PER_MERIT = 4096;
+/** Memory stays flat: past this many entries kept for one reason, a new one takes an old one's place. */
+const MAX_PER_REASON = 4096;
 
 const SHARES: [KeepReason, number][] = [
   ["coverage", 40],
@@ -57,7 +57,7 @@ export class Corpus {
       keepReason === "approach" || keepReason === "optimum"
         ? entries.findIndex((entry) => entry.key === key)
         : -1;
-    if (old < 0 && entries.length >= MAX_PER_MERIT) old = this.#random.below(entries.length);
+    if (old < 0 && entries.length >= MAX_PER_REASON) old = this.#random.below(entries.length);
     if (old >= 0) (entries.splice(old, 1)[0] as CorpusEntry).outdone = true;
     const entry = { calls, keepReason, key, picks: 0, outdone: false };
     entries.push(entry);
@@ -65,7 +65,7 @@ export class Corpus {
     if (keepReason === "magnitude") return;
 
     const waiting = this.#unexamined[keepReason === "coverage" ? 0 : 1];
-    if (waiting.length >= MAX_PER_MERIT) waiting.shift();
+    if (waiting.length >= MAX_PER_REASON) waiting.shift();
     waiting.push(entry);
   }
 

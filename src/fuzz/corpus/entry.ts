@@ -16,8 +16,7 @@ import {
 import { getErrorMessage } from "../../primitives/errors.js";
 import { newerFormat } from "../../store/format.js";
 import type { TargetName } from "../generation/call.js";
-import type { Step } from "../sequence/step.js";
-import { getTargetAddress } from "../sequence/step.js";
+import { getTargetAddress, type Step } from "../sequence/step.js";
 import { findFunctionByCalldata } from "../sequence/steps.js";
 import { formatHaskellString } from "./haskell-string.js";
 import {
@@ -59,10 +58,8 @@ function readCall({ tag, contents }: Tagged): { data: Hex; signature?: string } 
   const args = listIn(items).map((item) => parseTaggedValue(item));
   const params = args.map(({ param }) => param);
   const signature = `${name}(${params.map(canonicalType).join(",")})`;
-  const encoded = encodeValues(
-    params,
-    args.map(({ value }) => value),
-  );
+  const values = args.map(({ value }) => value);
+  const encoded = encodeValues(params, values);
   return { data: (keccakText(signature).slice(0, 10) + encoded.slice(2)) as Hex, signature };
 }
 

@@ -1,12 +1,10 @@
 // Makes saved steps, which may be older than the code and the settings, into a harness's calls.
-
 import { listFunctions, toSelector } from "../../abi/functions.js";
 import { INTS } from "../../evm/fuzz-loop/driver.js";
 import { TAPE_LENGTH } from "../../evm/layout.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { count } from "../../primitives/wording.js";
-import type { TargetName } from "../generation/call.js";
-import { type Call, waiting } from "../generation/call.js";
+import { type Call, type TargetName, waiting } from "../generation/call.js";
 import {
   findFunctionByCalldata,
   findTargetAddress,
@@ -113,9 +111,9 @@ export class Fitter {
     const { senders } = this.#harness;
     const used = new Set(steps.flatMap(({ call }) => call?.from ?? []));
     const choices = [...senders.filter((sender) => !used.has(sender)), ...senders];
-    const strangers = [...used].filter((sender) => !senders.includes(sender));
+    const missing = [...used].filter((sender) => !senders.includes(sender));
     return new Map(
-      strangers.map((stranger, index) => [stranger, choices[index % choices.length] as Address]),
+      missing.map((sender, index) => [sender, choices[index % choices.length] as Address]),
     );
   }
 }

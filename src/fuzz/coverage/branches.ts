@@ -20,13 +20,8 @@ export function listBranches(
     const range = mapped.getPlace(pc)?.range;
     // The jumps of `&&` and `||` within a condition say nothing of how it came out.
     if (!file || !condition || range?.start !== condition.start) return [];
-    return [
-      {
-        key: `${file.path} ${condition.start}`,
-        path: file.path,
-        line: getLineNumber(file, condition.start),
-        isHalfTaken: hits.includes(0),
-      },
-    ];
+    const { path } = file;
+    const line = getLineNumber(file, condition.start);
+    return [{ key: `${path} ${condition.start}`, path, line, isHalfTaken: hits.includes(0) }];
   });
 }

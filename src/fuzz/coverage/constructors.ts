@@ -2,8 +2,7 @@ import { CallOutcome, Op } from "../../evm/enums.js";
 import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
 import { nextPc } from "../../evm/opcodes.js";
 import type { Status, Tracer } from "../../evm/types.js";
-import type { Hex } from "../../primitives/bytes.js";
-import { bytesToHex } from "../../primitives/bytes.js";
+import { bytesToHex, type Hex } from "../../primitives/bytes.js";
 
 type Blocks = Map<number, CodeCoverage["blocks"][number]>;
 /** How often each instruction of some init code ran. */

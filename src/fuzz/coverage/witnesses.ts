@@ -36,13 +36,13 @@ function getBlocks(instructions: Instruction[]): Instruction[][] {
  */
 function entrances(instructions: Instruction[], bytes: Uint8Array): Instruction[] {
   /** By the start of a block, the lines whose earlier code leads to it. */
-  const comparedValues = new Map<number, Set<string | undefined>>();
+  const leadingLines = new Map<number, Set<string | undefined>>();
   const lead = (to: number, { place }: Instruction): void => {
-    comparedValues.set(to, (comparedValues.get(to) ?? new Set<string | undefined>()).add(place));
+    leadingLines.set(to, (leadingLines.get(to) ?? new Set<string | undefined>()).add(place));
   };
   const found: Instruction[] = [];
   for (const block of getBlocks(instructions)) {
-    const from = comparedValues.get(block[0]?.pc ?? 0);
+    const from = leadingLines.get(block[0]?.pc ?? 0);
     for (const instruction of block) {
       const { pc, op, place } = instruction;
       if (place && !from?.has(place)) found.push(instruction);
@@ -62,12 +62,8 @@ export function findLineMarkers(
   const bytes = hexToBytes(code.object);
   const instructions = [...decodeSourceMap(code)].map(([pc, range]): Instruction => {
     const line = getLine(range);
-    return {
-      pc,
-      op: bytes[pc] as number,
-      range,
-      place: line ? `${range.file}:${line}` : undefined,
-    };
+    const place = line ? `${range.file}:${line}` : undefined;
+    return { pc, op: bytes[pc] as number, range, place };
   });
   const best = new Map<string | undefined, LineMarkers & { weight: number }>();
   for (const instruction of entrances(instructions, bytes)) {

@@ -3,8 +3,8 @@ type Share = {
   /** How many of them are known to have been made. */
   used: number;
   /** The size of the last grant, and when it was made. */
-  last: { calls: number; at: number } | undefined;
-  workRequest: { grant(calls: number): void; calls: number } | undefined;
+  last?: { calls: number; at: number };
+  workRequest?: { grant(calls: number): void; calls: number };
 };
 
 const FIRST_GRANT = 2000;
@@ -44,12 +44,7 @@ export class CallBudget {
 
   /** The thread has used all that it had. It gets 0 once there will be no more. */
   ask(thread: number, now = performance.now()): Promise<number> {
-    const share = this.#shares.get(thread) ?? {
-      granted: 0,
-      used: 0,
-      last: undefined,
-      workRequest: undefined,
-    };
+    const share: Share = this.#shares.get(thread) ?? { granted: 0, used: 0 };
     this.#shares.set(thread, share);
     share.used = share.granted;
     const { last } = share;
@@ -96,10 +91,8 @@ export class CallBudget {
       if (this.#left === 0 || !share.workRequest) break;
       // Grants shrink towards the end, so that all threads finish together.
       const fair = Math.ceil(this.#left / (2 * this.#shares.size));
-      const calls = Math.min(
-        this.#left,
-        Math.max(LEAST_GRANT, Math.min(share.workRequest.calls, fair)),
-      );
+      const wanted = Math.max(LEAST_GRANT, Math.min(share.workRequest.calls, fair));
+      const calls = Math.min(this.#left, wanted);
       this.#left -= calls;
       share.granted += calls;
       share.last = { calls, at: now };

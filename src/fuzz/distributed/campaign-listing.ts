@@ -1,5 +1,6 @@
 // Where campaigns make themselves known to workers. All of it expires unless it is kept up.
 import { z } from "zod";
+import { parseJson } from "../../primitives/json.js";
 import { LIFETIME_MS, NAME, PROTOCOL_VERSION } from "./mailbox.js";
 import type { ValkeyConnections } from "./server.js";
 
@@ -50,14 +51,6 @@ export async function removeListing(server: ValkeyConnections, name: string): Pr
   );
 }
 
-function parseNotice(text: string | null | undefined): z.infer<typeof NOTICE> | undefined {
-  try {
-    return NOTICE.parse(JSON.parse(text ?? ""));
-  } catch {
-    return undefined;
-  }
-}
-
 export async function fetchListings(server: ValkeyConnections): Promise<CampaignListing[]> {
   const { commands } = server;
   const listings = await server.attempt(async () => {
@@ -67,7 +60,7 @@ export async function fetchListings(server: ValkeyConnections): Promise<Campaign
     const expired = names.filter((_, index) => texts[index] === null);
     if (expired.length > 0) await commands.srem(CAMPAIGNS, expired);
     return names.flatMap((name, index) => {
-      const listing = parseNotice(texts[index]);
+      const listing = NOTICE.safeParse(parseJson(texts[index] ?? "")).data;
       return listing ? [{ ...listing, name }] : [];
     });
   });

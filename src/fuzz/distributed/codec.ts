@@ -8,7 +8,7 @@ export function packMessage(value: unknown): Buffer {
   return deflateRawSync(formatPlainData(value));
 }
 
-/** Throws if the bytes are not what `pack` makes, or would inflate to more than `mostBytes`. */
+/** Throws if the bytes are not what `packMessage` makes, or would inflate to more than `mostBytes`. */
 export function unpackMessage(bytes: Buffer, mostBytes: number): unknown {
   try {
     return parsePlainData(inflateRawSync(bytes, { maxOutputLength: mostBytes }).toString());

@@ -27,8 +27,8 @@ export type CoordinatorOptions = {
 
 const TICK_MS = 100;
 /** How long remote workers get for their last reports. A campaign waits longer for its pool. */
-const FAREWELL_MS = 6000;
-const UNHEARD =
+const SHUTDOWN_MS = 6000;
+const UNCHECKED =
   "The campaign ended before a reported finding had been replayed, so no test has passed. Run it again.";
 
 /** A pool of this machine's threads and of whichever workers join through the server. */
@@ -68,19 +68,17 @@ export class Coordinator implements WorkerPool {
     this.#budget = new CallBudget(plan.target.config.testLimit);
     const own: OnWorkerEvent = (worker, event) => this.#receive(worker, event);
     this.#validator = new ReplayValidator(plan, own);
-    for (const steps of options.resumed.findings) this.#validator.hear(steps, () => {});
+    for (const steps of options.resumed.findings) this.#validator.checkFinding(steps, () => {});
     for (const steps of options.resumed.corpus) this.#validator.consider(steps);
     const give = (worker: number): Promise<number> => this.#budget.ask(worker);
     this.#local = new LocalWorkers(plan, own, { first: 1, what: "calls", give });
     this.total = plan.count;
-    this.ended = this.#conduct();
+    this.ended = this.#run();
   }
 
   get size(): number {
-    return this.#remoteWorkers.present.reduce(
-      (sum, { threads }) => sum + threads,
-      this.#local.size,
-    );
+    const { present } = this.#remoteWorkers;
+    return present.reduce((sum, { threads }) => sum + threads, this.#local.size);
   }
 
   tell(command: WorkerCommand, origin?: number): void {
@@ -94,7 +92,7 @@ export class Coordinator implements WorkerPool {
     this.#endSearch();
     this.#local.stop();
     this.#validator.stop();
-    setTimeout(() => this.#validator.dropBacklog(), FAREWELL_MS).unref();
+    setTimeout(() => this.#validator.dropBacklog(), SHUTDOWN_MS).unref();
   }
 
   kill(): void {
@@ -111,19 +109,19 @@ export class Coordinator implements WorkerPool {
     this.#remoteWorkers.stop();
   }
 
-  async #conduct(): Promise<void> {
+  async #run(): Promise<void> {
     const { server, journal } = this.#options;
     const ticker = setInterval(() => this.#tick(), TICK_MS);
     await this.#validator.ended;
     // It ends early only when no test is left open, or when it fails.
     this.#endSearch();
     await this.#local.ended;
-    while (!this.#hasHeardAll()) await sleep(TICK_MS / 4);
+    while (!this.#hasLastReports()) await sleep(TICK_MS / 4);
     clearInterval(ticker);
     this.#hooks = undefined;
     if (this.#isSolved) this.#validator.judgeAll();
-    if (this.#validator.hasUnheard)
-      this.#inbox(0, { type: "failed", failure: { code: "CANCELLED", message: UNHEARD } });
+    if (this.#validator.hasUnchecked)
+      this.#inbox(0, { type: "failed", failure: { code: "CANCELLED", message: UNCHECKED } });
     const silent = this.#isKilled || this.#isSolved ? 0 : this.#remoteWorkers.present.length;
     if (silent > 0) {
       const message = `${count(silent, "worker")} sent no last report, so calls and findings since the one before are missing.`;
@@ -138,9 +136,9 @@ export class Coordinator implements WorkerPool {
     server.close();
   }
 
-  #hasHeardAll(): boolean {
+  #hasLastReports(): boolean {
     if (this.#stoppedAt === undefined) return false;
-    const isLate = performance.now() > this.#stoppedAt + FAREWELL_MS;
+    const isLate = performance.now() > this.#stoppedAt + SHUTDOWN_MS;
     return this.#isKilled || isLate || this.#remoteWorkers.present.length === 0;
   }
 
@@ -148,8 +146,8 @@ export class Coordinator implements WorkerPool {
     const hooks = this.#hooks;
     if (hooks) this.#remoteWorkers.tick(hooks);
     // A finding that turns out false voids its worker's calls, which are then to be made again.
-    if (this.#budget.isSpent && !this.#validator.hasUnheard) this.#endSearch();
-    if (this.#hasHeardAll()) this.#validator.finish();
+    if (this.#budget.isSpent && !this.#validator.hasUnchecked) this.#endSearch();
+    if (this.#hasLastReports()) this.#validator.finish();
     if (hooks && this.#stoppedAt === undefined && performance.now() >= this.#advertiseAt)
       this.#advertise();
   }

@@ -13,15 +13,15 @@ const LAST_RETRY_MS = 4000;
 
 /**
  * One end of a conversation in which each message arrives once and in order, though the server may
- * lose or repeat any envelope. A message is kept until the other end has counted it.
+ * lose or repeat any batch. A message is kept until the other end has counted it.
  */
 export class ReliableChannel {
   readonly #outbox: Buffer[] = [];
   #delivered = 0;
   #received = 0;
   #owesCount = false;
-  /** The envelope that is on its way: where its messages end, and when to give it up for lost. */
-  #flight: { end: number; lostAt: number; patience: number } | undefined;
+  /** The batch that is on its way: where its messages end, and when to give it up for lost. */
+  #flight: { end: number; lostAt: number; timeout: number } | undefined;
 
   get isDrained(): boolean {
     return this.#outbox.length === 0;
@@ -42,14 +42,14 @@ export class ReliableChannel {
     return fresh;
   }
 
-  /** The envelope that is due, if any is. */
+  /** The batch that is due, if any is. */
   seal(now: number): MessageBatch | undefined {
     const flight = this.#flight;
     const messages = flight && now < flight.lostAt ? [] : this.#load();
     if (messages.length === 0 && !this.#owesCount) return undefined;
     if (messages.length > 0) {
-      const patience = flight ? Math.min(2 * flight.patience, LAST_RETRY_MS) : FIRST_RETRY_MS;
-      this.#flight = { end: this.#delivered + messages.length, lostAt: now + patience, patience };
+      const timeout = flight ? Math.min(2 * flight.timeout, LAST_RETRY_MS) : FIRST_RETRY_MS;
+      this.#flight = { end: this.#delivered + messages.length, lostAt: now + timeout, timeout };
     }
     this.#owesCount = false;
     return { first: this.#delivered, received: this.#received, messages };

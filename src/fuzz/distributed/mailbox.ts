@@ -17,8 +17,8 @@ const HEAD = /^(\S{1,40}) ([0-9a-f]{12}) (\d{1,15}) (\d{1,15})$/;
 export const LIFETIME_MS = 60_000;
 export const BLOCK_MS = 5000;
 const PAUSE_MS = 250;
-const MAX_LETTERS = 10_000;
-const LETTERS_PER_READ = 100;
+const MAX_BATCHES = 10_000;
+const BATCHES_PER_READ = 100;
 
 export function describeProtocolVersion(protocolVersion: string): string {
   const [version, format] = protocolVersion.split("/");
@@ -50,7 +50,7 @@ export class Mailbox {
     this.#server = server;
   }
 
-  /** Settles once letters can arrive. They are given to `deliver` until the mailbox is closed. */
+  /** Settles once batches can arrive. They are given to `deliver` until the mailbox is closed. */
   async open(deliver: (batch: ReceivedBatch) => void): Promise<void> {
     await this.#server.attempt(() => this.#renew());
     void this.#listen(deliver);
@@ -61,7 +61,7 @@ export class Mailbox {
     const head = `${PROTOCOL_VERSION} ${this.name} ${first} ${received}`;
     const fields = [head, ...messages].flatMap((value) => ["", value]);
     await this.#server.attempt(() =>
-      this.#server.commands.xadd(getKey(to), "NOMKSTREAM", "MAXLEN", MAX_LETTERS, "*", ...fields),
+      this.#server.commands.xadd(getKey(to), "NOMKSTREAM", "MAXLEN", MAX_BATCHES, "*", ...fields),
     );
   }
 
@@ -88,20 +88,13 @@ export class Mailbox {
     }
   }
 
-  /** Always from the start: ids may go back when a server does, and a cursor would skip letters. */
+  /** Always from the start: ids may go back when a server does, and a cursor would skip batches. */
   async #collect(): Promise<ReceivedBatch[]> {
     const { reads } = this.#server;
     const key = getKey(this.name);
     if (performance.now() >= this.#renewAt) await this.#renew();
-    const found = await reads.xreadBuffer(
-      "COUNT",
-      LETTERS_PER_READ,
-      "BLOCK",
-      BLOCK_MS,
-      "STREAMS",
-      key,
-      "0",
-    );
+    const limits = ["COUNT", BATCHES_PER_READ, "BLOCK", BLOCK_MS] as const;
+    const found = await reads.xreadBuffer(...limits, "STREAMS", key, "0");
     const entries = found?.[0]?.[1] ?? [];
     if (entries.length > 0)
       void this.#server.attempt(() => reads.xdel(key, ...entries.map(([id]) => id)));

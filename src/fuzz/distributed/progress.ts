@@ -96,12 +96,9 @@ export function withEarlier(
   earlier: WireProgress | undefined,
   wanted: (targetFunction: number) => boolean,
 ): WireProgress {
-  const targetFunctions = progress.targetFunctions.map((targetFunction, index) => {
-    const all = [...(earlier?.targetFunctions[index]?.failures ?? []), ...targetFunction.failures];
-    return {
-      ...targetFunction,
-      failures: all.length > 0 && wanted(index) ? all.slice(0, MAX_LISTED) : [],
-    };
+  const targetFunctions = progress.targetFunctions.map((counts, index) => {
+    const all = [...(earlier?.targetFunctions[index]?.failures ?? []), ...counts.failures];
+    return { ...counts, failures: all.length > 0 && wanted(index) ? all.slice(0, MAX_LISTED) : [] };
   });
   return { ...progress, targetFunctions };
 }
@@ -110,10 +107,10 @@ export function isPossible(progress: WireProgress, bounds: Bounds): boolean {
   const { calls, targetFunctions, ignoredAsserts, checked, unchecked, injections } = progress;
   return (
     calls <= bounds.calls &&
-    calls === targetFunctions.reduce((sum, targetFunction) => sum + targetFunction.calls, 0) &&
+    calls === targetFunctions.reduce((sum, counts) => sum + counts.calls, 0) &&
     targetFunctions.length === bounds.targetFunctions &&
-    targetFunctions.every((targetFunction) => targetFunction.reverts <= targetFunction.calls) &&
-    ignoredAsserts.every((targetFunction) => targetFunction < bounds.targetFunctions) &&
+    targetFunctions.every((counts) => counts.reverts <= counts.calls) &&
+    ignoredAsserts.every((index) => index < bounds.targetFunctions) &&
     [...checked, ...unchecked].every((test) => test < bounds.tests) &&
     injections.every(({ id, steps }) => steps.length === bounds.injections.get(id))
   );

@@ -138,7 +138,7 @@ export class RemoteWorker {
         break;
       }
       case "finding":
-        this.#hear(report);
+        this.#checkFinding(report);
         break;
       case "workRequest":
         if (this.#waiting.has(report.thread)) throw new Error("a second request for work");
@@ -157,13 +157,8 @@ export class RemoteWorker {
   #check(thread: number, progress: WireProgress): void {
     const { targetFunctions, tests, budget, injections } = this.#hooks;
     const calls = budget.grantedTo(this.#first + thread);
-    const bounds = {
-      calls,
-      targetFunctions: targetFunctions.length,
-      tests: tests.length,
-      injections,
-    };
-    if (!isPossible(progress, bounds)) throw new Error("impossible counts");
+    const bounds = { targetFunctions: targetFunctions.length, tests: tests.length, injections };
+    if (!isPossible(progress, { ...bounds, calls })) throw new Error("impossible counts");
   }
 
   #sampled(thread: number, progress: WireProgress): WireProgress {
@@ -181,13 +176,13 @@ export class RemoteWorker {
     this.#hooks.inbox(this.#first + thread, { type: "progress", progress: decoded });
   }
 
-  #hear({ test, steps }: Extract<Report, { type: "finding" }>): void {
+  #checkFinding({ test, steps }: Extract<Report, { type: "finding" }>): void {
     const { tests, closed, validator } = this.#hooks;
     const name = tests[test]?.name;
     if (name === undefined) throw new Error("no such test");
     if (closed.has(test) || this.#claimed.has(test)) return;
     this.#claimed.add(test);
-    validator.hear(steps, () => {
+    validator.checkFinding(steps, () => {
       if (!closed.has(test))
         this.dismiss(`it reported that ${sanitize(name)} fails, and a replay did not confirm that`);
       // Now it may be said that an injection broke the test.

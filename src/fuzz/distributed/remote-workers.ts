@@ -31,7 +31,7 @@ export class RemoteWorkers {
   readonly #due = new Map<string, RemoteWorker>();
   #pace = QUICKEST_PACE_MS;
   /** It never falls, since a worker may not have heard of a quicker pace yet. */
-  #patience = timeoutAt(QUICKEST_PACE_MS);
+  #timeout = timeoutAt(QUICKEST_PACE_MS);
   #flushAt = 0;
   #isStopped = false;
   #wasFull = false;
@@ -69,14 +69,14 @@ export class RemoteWorkers {
     const pace = paceFor(this.#members.size);
     if (pace !== this.#pace) this.#instruct({ type: "pace", ms: pace });
     this.#pace = pace;
-    this.#patience = Math.max(this.#patience, timeoutAt(pace));
+    this.#timeout = Math.max(this.#timeout, timeoutAt(pace));
     budget.horizonMs = REPORTS_PER_GRANT * pace;
     if (now >= this.#flushAt) {
       this.#flushAt = now + pace / 2;
       this.#broadcast(this.#commands.flush());
     }
     for (const [name, member] of this.#members) {
-      if (this.#server.hasWaited(member.heardAt, this.#patience)) {
+      if (this.#server.hasWaited(member.heardAt, this.#timeout)) {
         member.leave("has gone silent. Its calls so far are counted");
         this.#members.delete(name);
       } else if (!member.isGone && budget.isShort && now > member.workedAt + IDLE_MS) {

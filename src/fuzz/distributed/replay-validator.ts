@@ -37,11 +37,8 @@ export class ReplayValidator {
 
   constructor(plan: WorkerPlan, inbox: OnWorkerEvent) {
     const give = (): Promise<Step[][]> => this.#next();
-    this.#thread = new LocalWorkers({ ...plan, count: 1 }, inbox, {
-      first: 0,
-      what: "sequences",
-      give,
-    });
+    const supply = { first: 0, what: "sequences", give } as const;
+    this.#thread = new LocalWorkers({ ...plan, count: 1 }, inbox, supply);
   }
 
   get ended(): Promise<unknown> {
@@ -49,7 +46,7 @@ export class ReplayValidator {
   }
 
   /** Whether a sequence that may break a test has yet to be run. */
-  get hasUnheard(): boolean {
+  get hasUnchecked(): boolean {
     return [...this.#running, ...this.#urgent].some(({ judge }) => judge);
   }
 
@@ -67,7 +64,7 @@ export class ReplayValidator {
   }
 
   /** A sequence that may break a test. It goes first, and is never dropped. */
-  hear(steps: Step[], judge: () => void): void {
+  checkFinding(steps: Step[], judge: () => void): void {
     this.#urgent.push({ steps, size: 0, judge });
     this.#wake?.();
   }

@@ -28,11 +28,11 @@ function pause(ms: number, signal: AbortSignal): Promise<void> {
   return sleep(ms * (0.5 + Math.random()), undefined, { signal }).catch(() => {});
 }
 
-class Lender {
+class WorkerLoop {
   readonly #options: RunWorkerOptions;
   readonly #server: ValkeyConnections;
   /** The campaigns that this worker is done with, or cannot serve. */
-  readonly #shunned = new Set<string>();
+  readonly #skipped = new Set<string>();
 
   constructor(options: RunWorkerOptions, server: ValkeyConnections) {
     this.#options = options;
@@ -57,7 +57,7 @@ class Lender {
   /** The campaigns that it could serve, those with the fewest workers first. */
   async #candidates(): Promise<CampaignListing[]> {
     const listings = (await fetchListings(this.#server)).filter(
-      ({ name }) => !this.#shunned.has(name),
+      ({ name }) => !this.#skipped.has(name),
     );
     for (const listing of listings)
       if (listing.protocolVersion !== PROTOCOL_VERSION) await this.#refuse(listing);
@@ -70,7 +70,7 @@ class Lender {
 
   /** An empty batch tells the coordinator which version this is. */
   async #refuse({ name, contract, protocolVersion }: CampaignListing): Promise<void> {
-    this.#shunned.add(name);
+    this.#skipped.add(name);
     this.#options.note(
       `The campaign on ${sanitize(contract, 80)} runs ${describeProtocolVersion(protocolVersion)} and this is ${describeProtocolVersion(PROTOCOL_VERSION)}, so it is left alone. Install one version on both.`,
     );
@@ -82,7 +82,7 @@ class Lender {
     try {
       return packed && readPlan(packed);
     } catch {
-      this.#shunned.add(name);
+      this.#skipped.add(name);
       this.#options.note(
         `The campaign on ${sanitize(contract, 80)} is malformed, so it is left alone.`,
       );
@@ -103,7 +103,7 @@ class Lender {
     const { why, calls, isFinal } = await session.ended;
     over.abort();
     signal.removeEventListener("abort", stop);
-    if (isFinal) this.#shunned.add(campaign);
+    if (isFinal) this.#skipped.add(campaign);
     note(`Left the campaign on ${sanitize(contract, 80)} after ${count(calls, "call")}: ${why}.`);
   }
 
@@ -124,7 +124,7 @@ class Lender {
 export async function runWorker(options: RunWorkerOptions): Promise<void> {
   const server = await ValkeyConnections.open(new ServerAddress(options.url), options.note);
   try {
-    await new Lender(options, server).run();
+    await new WorkerLoop(options, server).run();
   } finally {
     server.close();
   }

@@ -51,7 +51,7 @@ function hideLogin(connection: Redis): void {
 async function probe(commands: Redis): Promise<void> {
   await commands.xadd(PROBE, "NOMKSTREAM", "*", "", "");
   await commands.xread("STREAMS", PROBE, "0");
-  // Without this command, a mailbox would read the same letters again and again.
+  // Without this command, a mailbox would read the same batches again and again.
   await commands.xdel(PROBE, "0-1");
   // These keys are in two slots, so even the node of a cluster that has the first refuses.
   await commands.del(PROBE, `${PROBE}:2`);
@@ -119,10 +119,10 @@ export class ValkeyConnections {
   }
 
   /** Whether the other side has been silent for too long, through no fault of the server's. */
-  hasWaited(since: number, patience: number): boolean {
+  hasWaited(since: number, timeout: number): boolean {
     const now = performance.now();
-    if (this.#upSince === undefined) return now - since > patience + OUTAGE_MS;
-    return now - Math.max(since, this.#upSince) > patience;
+    if (this.#upSince === undefined) return now - since > timeout + OUTAGE_MS;
+    return now - Math.max(since, this.#upSince) > timeout;
   }
 
   /** Gives nothing if the work fails. */

@@ -31,7 +31,7 @@ export type SessionEnd = { why: string; calls: number; isFinal: boolean };
 
 const TICK_MS = 250;
 /** How long the threads get to end, and then the last report to arrive. */
-const FAREWELL_MS = 5000;
+const SHUTDOWN_MS = 5000;
 
 /** A worker's time with one campaign. */
 export class WorkerSession {
@@ -90,8 +90,8 @@ export class WorkerSession {
     const stopping = this.#stopping;
     if (this.#options.server.hasWaited(this.#heardAt, timeoutAt(this.pace)))
       this.#end("its coordinator has gone silent", false);
-    if (stopping && now > stopping.at + FAREWELL_MS) this.#threads?.kill();
-    if (stopping && now > stopping.at + 2 * FAREWELL_MS) this.#end(stopping.why, stopping.isFinal);
+    if (stopping && now > stopping.at + SHUTDOWN_MS) this.#threads?.kill();
+    if (stopping && now > stopping.at + 2 * SHUTDOWN_MS) this.#end(stopping.why, stopping.isFinal);
     // While a report is on its way, the next one waits, and so stays a single one.
     if (now >= this.#reportAt && this.#link.isDrained) this.#report(...this.#pending.takeWitness());
     else this.#post();
@@ -102,7 +102,7 @@ export class WorkerSession {
     this.#heardAt = performance.now();
     try {
       for (const message of this.#link.open(batch))
-        for (const instruction of parseRemoteCommands(message)) this.#obey(instruction);
+        for (const instruction of parseRemoteCommands(message)) this.#apply(instruction);
     } catch (error) {
       this.#fail(`Its coordinator sent a message that is ${describeBadMessage(error)}.`);
     }
@@ -111,7 +111,7 @@ export class WorkerSession {
       this.#end(this.#stopping.why, this.#stopping.isFinal);
   }
 
-  #obey(instruction: RemoteCommand): void {
+  #apply(instruction: RemoteCommand): void {
     switch (instruction.type) {
       case "welcome":
         if (!this.#threads && !this.#stopping) this.#start(instruction.first);
@@ -132,11 +132,10 @@ export class WorkerSession {
       case "stop":
         this.stop("it is over", true);
         break;
-      case "dismiss":
-        this.#end(
-          `its coordinator dismissed this worker, as ${sanitize(instruction.reason)}`,
-          true,
-        );
+      case "dismiss": {
+        const reason = sanitize(instruction.reason);
+        this.#end(`its coordinator dismissed this worker, as ${reason}`, true);
+      }
     }
   }
 

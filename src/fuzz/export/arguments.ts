@@ -4,8 +4,7 @@ import type { AbiParameter } from "viem";
 import { type AbiValue, isIdentifier, parseAbiType } from "../../abi/abi-type.js";
 import { decodeValues } from "../../abi/decode.js";
 import { encodeValues } from "../../abi/encode.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { bytesToHex } from "../../primitives/bytes.js";
+import { type Address, bytesToHex, type Hex } from "../../primitives/bytes.js";
 import type { TestFileScope } from "./scope.js";
 import { hexLiteral, stringLiteral } from "./text.js";
 

@@ -46,14 +46,8 @@ export class Calls {
     if (direct) {
       const { before, expression } = direct;
       const handler = `} catch ${usesReason ? "(bytes memory reason) " : ""}{`;
-      const parts = [
-        `try ${expression} {`,
-        ...indentSolidity(succeeded),
-        handler,
-        ...indentSolidity(failed),
-        "}",
-      ];
-      const text = parts.join("\n").replace(/\{\n\}/g, "{}");
+      const parts = [`try ${expression} {`, ...indentSolidity(succeeded), handler];
+      const text = [...parts, ...indentSolidity(failed), "}"].join("\n").replace(/\{\n\}/g, "{}");
       return scoped(before, [this.#prank(message), ...text.split("\n")]);
     }
     const { before, expression } = this.#sent("send", message);

@@ -2,8 +2,7 @@
 
 import { CONSOLE, VM } from "../../cheatcodes/foundry.js";
 import type { Account } from "../../evm/types.js";
-import type { Address } from "../../primitives/bytes.js";
-import { bytesToHex } from "../../primitives/bytes.js";
+import { type Address, bytesToHex } from "../../primitives/bytes.js";
 import { compareCode } from "../../project/bytecode/match.js";
 import type { Finding } from "../campaign/finding.js";
 import { deployedBuilds } from "../campaign/target.js";
@@ -32,7 +31,7 @@ export function accountsRead({ replay }: Finding): Map<Address, Read> {
 }
 
 /** A harness loads every contract that it may call. One that nothing else names had no part. */
-function dropBystanders(accounts: Map<Address, Read>, { target, replay }: Finding): void {
+function dropUninvolved(accounts: Map<Address, Read>, { target, replay }: Finding): void {
   const isCalled = (address: Address): boolean =>
     replay.steps.some(({ call }) => call?.to === address || call?.reentry?.to === address) ||
     replay.trace?.codes.has(address) === true;
@@ -97,7 +96,7 @@ function etching(
 export function chainState(finding: Finding, scope: TestFileScope): string[] {
   const accounts = accountsRead(finding);
   for (const address of listDeployAddresses(finding.target)) accounts.delete(address);
-  dropBystanders(accounts, finding);
+  dropUninvolved(accounts, finding);
   addUnreadSlots(accounts, finding);
   const blocks = [...accounts].map(([address, { balance, nonce, code, storage }]) => {
     const at = (): string => scope.address(address);

@@ -1,5 +1,4 @@
 // A campaign's world and deployment, as statements of a test. It follows `harness/deploy.ts`.
-
 import { toSelector } from "../../abi/functions.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import type { Contract } from "../../project/types.js";
@@ -18,8 +17,8 @@ export const RPC_VARIABLE = "ETH_RPC_URL";
 type Creation = {
   contract: Contract;
   address: Address;
-  value?: bigint | undefined;
-  args?: Hex | undefined;
+  value?: bigint;
+  args?: Hex;
 };
 
 function getWorld(finding: Finding, scope: TestFileScope): string[] {

@@ -27,7 +27,7 @@ function getPanic({ status, output }: Trace): bigint | undefined {
   return isPanic ? BigInt(`0x${output.slice(10)}`) : undefined;
 }
 
-function alarmIn(trace: Trace, { target }: Finding): AbiEvent | undefined {
+function findAssertionEvent(trace: Trace, { target }: Finding): AbiEvent | undefined {
   const topics = [...listTraceActions(trace)].map(
     ([action]) => action.type === "log" && action.log.topics[0],
   );
@@ -49,8 +49,8 @@ export function classifyFailure(finding: Finding, trace: Trace): FailureKind | u
     );
     return isShown ? { kind: "destruction", victim } : undefined;
   }
-  const alarm = alarmIn(trace, finding);
-  const event = alarm && ({ kind: "event", signature: toSignature(alarm) } as const);
+  const emitted = findAssertionEvent(trace, finding);
+  const event = emitted && ({ kind: "event", signature: toSignature(emitted) } as const);
   if (kind === "assertion event") return event;
   const isStrict = kind === "stateless" || kind === "fail-on-revert";
   if (isStrict && trace.status !== "success") return { kind: "any failure" };

@@ -50,14 +50,12 @@ function collectContracts({ target, formatter, replay }: Finding): Map<Address, 
     if (contracts.has(address)) continue;
     const name = stripInstanceSuffix(instance);
     const namesakes = new Map(all.flatMap((one) => (one.name === name ? [[one.id, one]] : [])));
-    const targetFunctions = formatter.targetFunctions.filter(
-      (targetFunction) => targetFunction.address === key,
-    );
+    const functions = formatter.targetFunctions.filter((one) => one.address === key);
     const [only] = namesakes.values();
     const isClear =
-      only && namesakes.size === 1 && targetFunctions.every((one) => one.contract === instance);
+      only && namesakes.size === 1 && functions.every((one) => one.contract === instance);
     // Without an id it is not imported, and is called by its signatures.
-    const abi = targetFunctions.flatMap((targetFunction) => targetFunction.function ?? []);
+    const abi = functions.flatMap((one) => one.function ?? []);
     contracts.set(address, isClear ? only : { ...build.contract, id: "", name, abi });
   }
   return contracts;
@@ -92,21 +90,19 @@ function getHeader(
   const [place] = test.stack ?? [];
   const variable =
     fork && !fork.isDevelopment ? `${RPC_VARIABLE}=<a node of chain ${fork.chainId}> ` : "";
+  const held = `It holds the deployed code of ${[...frozen].join(", ")}, which a fix to the source does not reach.`;
+  const frozenNote = [
+    "//",
+    solidityComment(held),
+    "// To test a fix there, deploy it and run the campaign again.",
+  ];
   return [
     solidityComment(`${test.contract}.${test.signature} ${outcome}`),
     ...(place?.path ? [solidityComment(`at ${place.path}:${place.line}`)] : []),
     "//",
     "// Found by cupel. This test fails for as long as that is so. From the project's test folder:",
     `//   ${variable}forge test --match-contract ${name} -vvv`,
-    ...(frozen.size > 0
-      ? [
-          "//",
-          solidityComment(
-            `It holds the deployed code of ${[...frozen].join(", ")}, which a fix to the source does not reach.`,
-          ),
-          "// To test a fix there, deploy it and run the campaign again.",
-        ]
-      : []),
+    ...(frozen.size > 0 ? frozenNote : []),
   ];
 }
 

@@ -74,12 +74,8 @@ function check(
     case "missing revert": {
       const succeeded = [`revert(${stringLiteral(`${name} did not revert`)});`];
       if (!message.gas) return calls.attempt(message, { succeeded });
-      return haltCheck(
-        message,
-        calls,
-        `revert(${stringLiteral(`${name} ${explanation}`)});`,
-        succeeded,
-      );
+      const failure = `revert(${stringLiteral(`${name} ${explanation}`)});`;
+      return haltCheck(message, calls, failure, succeeded);
     }
     case "panic": {
       const code = `0x${failureKind.code.toString(16).padStart(2, "0")}`;
@@ -124,10 +120,8 @@ export function writeSequence(finding: Finding, tools: Tools): string[] {
     stepLines(step, tools, (message) => {
       if (!isEvaluated && index === replay.steps.length - 1) return judge(message);
       const note = step.status === "success" ? [] : [`// This ends in: ${step.status}.`];
-      return [
-        ...note,
-        ...tools.calls.attempt({ ...message, ...(halts(step) && limit(testMaxGas)) }),
-      ];
+      const gas = halts(step) && limit(testMaxGas);
+      return [...note, ...tools.calls.attempt({ ...message, ...gas })];
     }),
   );
   const price = (wei: bigint): string[] => (maxGasprice > 0n ? [`vm.txGasPrice(${wei});`] : []);

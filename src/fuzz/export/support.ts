@@ -48,12 +48,8 @@ const CHEATCODES = [
 
 const RETHROW = "assembly { revert(add(output, 32), mload(output)) }";
 
-function functionsFor({
-  startsPranks,
-  pranksOnce,
-  callsBack,
-  forks,
-}: HarnessTraits): Record<string, string> {
+function functionsFor(traits: Partial<HarnessTraits>): Record<string, string> {
+  const { startsPranks, pranksOnce, callsBack, forks } = traits;
   const allow = (who: string): string => (forks ? `\n    vm.allowCheatcodes(${who});` : "");
   const relayed = `vm.etch(from, type(CupelRelay).runtimeCode);${allow("from")}
     bytes memory ownCode = ${callsBack ? "type(CupelSender).runtimeCode" : '""'};
@@ -190,16 +186,9 @@ struct CupelAccess {
 }`,
 };
 
-const NO_TRAITS: HarnessTraits = {
-  startsPranks: false,
-  pranksOnce: false,
-  callsBack: false,
-  forks: false,
-};
-
 /** The names that the test's own code has. */
 export const RESERVED = [
-  ...Object.keys({ ...functionsFor(NO_TRAITS), ...DECLARATIONS, ...STRUCTS }),
+  ...Object.keys({ ...functionsFor({}), ...DECLARATIONS, ...STRUCTS }),
   ...["CupelVm", "vm", "setUp", "prepare", "ok", "reason", "gasBefore"],
 ];
 

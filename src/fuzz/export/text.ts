@@ -1,6 +1,6 @@
 // Text as Solidity has to be given it, so that nothing a contract chose can become code.
 
-import { type Address, checksumAddress } from "../../primitives/bytes.js";
+import { type Address, checksumAddress, wordToHex } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 
 const ESCAPES: Record<string, string> = { '"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t" };
@@ -36,7 +36,7 @@ export function addressLiteral(address: Address): string {
 
 export function wordLiteral(word: bigint): string {
   if (word < 2n ** 96n) return `bytes32(uint256(${word}))`;
-  return `0x${word.toString(16).padStart(64, "0")}`;
+  return wordToHex(word);
 }
 
 /** The letters and digits of a name, fit for a file or an identifier. */

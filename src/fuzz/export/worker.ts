@@ -13,7 +13,7 @@ import { Harness } from "../targets/harness.js";
 import type { InitialState, InitialStateMethods } from "./initial-state.js";
 
 /** These are no part of a deployment, so the chain keeps its own. */
-const SCENERY = [VM, FOUNDRY.create2Factory.address];
+const BUILT_IN = [VM, FOUNDRY.create2Factory.address];
 
 function open(target: Target, { read, steps }: Replay): InitialState {
   const known = new Map([...(target.fork?.frozen ?? [])]);
@@ -32,7 +32,7 @@ function open(target: Target, { read, steps }: Replay): InitialState {
     if (request.about === "storage")
       account.storage.set(request.slot, evm.storage(address, request.slot));
   }
-  for (const address of SCENERY) accounts.delete(address);
+  for (const address of BUILT_IN) accounts.delete(address);
   const state = {
     accounts,
     block: evm.block(),
@@ -44,7 +44,7 @@ function open(target: Target, { read, steps }: Replay): InitialState {
   for (const call of steps.flatMap((step) => fromStep(step, harness) ?? [])) harness.send(call);
   const isNew = (address: Address): boolean => {
     const before = known.get(getRequestKey({ about: "account", address }));
-    return !SCENERY.includes(address) && (typeof before !== "object" || before.code.length === 0);
+    return !BUILT_IN.includes(address) && (typeof before !== "object" || before.code.length === 0);
   };
   const created = [...evm.dump()].flatMap(([address, { code }]) =>
     code.length > 0 && isNew(address) ? address : [],

@@ -1,8 +1,7 @@
 // Makes the steps that someone wrote into a harness's calls.
 
 import { INTS } from "../../evm/fuzz-loop/driver.js";
-import type { Hex } from "../../primitives/bytes.js";
-import { hexToBytes } from "../../primitives/bytes.js";
+import { type Hex, hexToBytes } from "../../primitives/bytes.js";
 import {
   type Call,
   decodeArgumentTree,
@@ -22,9 +21,7 @@ export function findTargetFunction(
   targetFunctions: TargetFunction[],
   { to, signature }: Omit<Invocation, "args">,
 ): TargetFunction | undefined {
-  return targetFunctions.find(
-    (targetFunction) => targetFunction.address === to && targetFunction.signature === signature,
-  );
+  return targetFunctions.find((one) => one.address === to && one.signature === signature);
 }
 
 function toLeaf(valueType: ValueType, written: Hex): Tree {

@@ -1,5 +1,5 @@
-import type { AbiFunction } from "viem";
 import type { Address, Hex } from "../../primitives/bytes.js";
+import type { TargetName } from "../generation/call.js";
 
 /** A scalar's word, the content of bytes or a string, the parts of an array or a tuple, or a hole. */
 export type Template = Hex | Template[] | null;
@@ -7,7 +7,7 @@ export type Template = Hex | Template[] | null;
 export type Invocation = {
   /** The callable's `address` and, of a created contract, which instance. */
   to: Address;
-  ordinal?: number | undefined;
+  ordinal?: number;
   /** A function's signature, `fallback()` or `receive()`. */
   signature: string;
   args: Template[];
@@ -27,19 +27,7 @@ export type Pattern = {
 };
 
 /** A function of a deployed contract, whether the fuzzer calls it or not. */
-export type Callable = {
-  address: Address;
-  contract: string;
-  name: string;
-  signature: string;
-  /** Absent for `fallback` and `receive`. */
-  function: AbiFunction | undefined;
-  /** `0x` for those two. */
-  selector: Hex;
-  payable: boolean;
-  isCreated: boolean;
-  isStateless: boolean;
-};
+export type Callable = TargetName & { payable: boolean };
 
 /** What a sequence can name. The contract under test comes first. */
 export type Targets = { callables: Callable[]; senders: Address[] };

@@ -8,13 +8,12 @@ import { type Address, type Hex, shortAddress } from "../../primitives/bytes.js"
 import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import type { Callable, Targets } from "./pattern.js";
-import type { Step } from "./step.js";
-import { type CreatedInstance, formatInstance, getTargetAddress } from "./step.js";
+import { type CreatedInstance, formatInstance, getTargetAddress, type Step } from "./step.js";
 import { findFunctionByCalldata } from "./steps.js";
 
 /** `comma` stands between arguments: Echidna writes no space there. */
 export function printCall(
-  call: { to: Address; data: Hex; created?: CreatedInstance | undefined },
+  call: { to: Address; data: Hex; created?: CreatedInstance },
   targets: Targets,
   comma = ", ",
 ): string {

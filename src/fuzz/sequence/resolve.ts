@@ -1,5 +1,4 @@
 // From the text of a sequence to the calls that it means, on one campaign's contracts.
-
 import { type Field, parseAbiFields } from "../../abi/abi-type.js";
 import { toSignature } from "../../abi/functions.js";
 import { parseSignature } from "../../abi/signature.js";
@@ -202,12 +201,10 @@ function toNumber(
   scope: TemplateScope,
 ): bigint {
   const word = parseSequenceWord(literal, label, scope);
-  if (/\s(second|minute|hour|day|week)/i.test(word) && label !== "The delay")
-    throw mistakeAt(
-      scope.text,
-      literal.at,
-      `${label} is not a length of time. For a delay, write after.`,
-    );
+  if (/\s(second|minute|hour|day|week)/i.test(word) && label !== "The delay") {
+    const message = `${label} is not a length of time. For a delay, write after.`;
+    throw mistakeAt(scope.text, literal.at, message);
+  }
   return placed(scope, literal, () => parseInteger(word, label, { bits }));
 }
 
@@ -242,12 +239,10 @@ function toPattern(
   if (delay) pattern.delay = getDelay(delay, scope);
   if (reentry) {
     const calledBack = callableFor(reentry, targets, scope);
-    if (calledBack.isCreated)
-      throw mistakeAt(
-        scope.text,
-        reentry.at,
-        "A callback cannot go to a contract that a step creates.",
-      );
+    if (calledBack.isCreated) {
+      const message = "A callback cannot go to a contract that a step creates.";
+      throw mistakeAt(scope.text, reentry.at, message);
+    }
     pattern.reentry = toInvocation(reentry, calledBack, scope);
   }
   return pattern;

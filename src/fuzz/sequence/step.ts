@@ -13,7 +13,7 @@ export type Step = {
     from: Address;
     to: Address;
     /** With this, the step survives a change of `to`, as when earlier steps or the code change. */
-    created?: CreatedInstance | undefined;
+    created?: CreatedInstance;
     data: Hex;
     value: bigint;
     /** What the sender calls when it is called. */
@@ -27,14 +27,8 @@ export function computeStandIn(contract: string): Address {
 }
 
 /** The `address` of the target function that a call reaches. */
-export function getTargetAddress({
-  to,
-  created,
-}: {
-  to: Address;
-  created?: CreatedInstance | undefined;
-}): Address {
-  return created ? computeStandIn(created.contract) : to;
+export function getTargetAddress(call: { to: Address; created?: CreatedInstance }): Address {
+  return call.created ? computeStandIn(call.created.contract) : call.to;
 }
 
 /** The first goes by its contract's name, and the others are numbered: `Pair#2`, `Token#new2`. */

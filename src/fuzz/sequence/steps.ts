@@ -1,15 +1,13 @@
 // Between the calls of one harness and steps, which any can read.
-
 import { decodeValues } from "../../abi/decode.js";
 import { encodeValues } from "../../abi/encode.js";
 import { INTS } from "../../evm/fuzz-loop/driver.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { bytesToHex, hexToBytes } from "../../primitives/bytes.js";
-import type { TargetName } from "../generation/call.js";
+import { type Address, bytesToHex, type Hex, hexToBytes } from "../../primitives/bytes.js";
 import {
   type Call,
   decodeArgumentTree,
   type TargetFunction,
+  type TargetName,
   WAIT,
   waiting,
   withTree,
@@ -18,8 +16,7 @@ import { branch, bytesTree, getTreeBytes, type Tree } from "../generation/tree.j
 import { getPart } from "../generation/value-type.js";
 import { pushBytes, toWords, wordAt, wordsToBytes } from "../generation/words.js";
 import type { Targets } from "./pattern.js";
-import type { Step } from "./step.js";
-import { getTargetAddress } from "./step.js";
+import { getTargetAddress, type Step } from "./step.js";
 
 type World = { targetFunctions: TargetFunction[]; senders: Address[] };
 
@@ -43,18 +40,12 @@ export function toTargetName(targetFunction: TargetFunction): TargetName {
   };
 }
 
-export function toTargets({
-  callables,
-  senders,
-}: {
-  callables: TargetFunction[];
-  senders: Address[];
-}): Targets {
-  const plain = callables.map((targetFunction) => ({
-    ...toTargetName(targetFunction),
-    payable: targetFunction.payable,
+export function toTargets(harness: { callables: TargetFunction[]; senders: Address[] }): Targets {
+  const callables = harness.callables.map((one) => ({
+    ...toTargetName(one),
+    payable: one.payable,
   }));
-  return { callables: plain, senders };
+  return { callables, senders: harness.senders };
 }
 
 /** The target function that some calldata reaches. What no function takes goes to `fallback`. */
@@ -62,14 +53,9 @@ export function findFunctionByCalldata<
   Named extends Pick<TargetName, "address" | "name" | "function" | "selector">,
 >(targetFunctions: Named[], to: Address, data: Hex): Named | undefined {
   const there = targetFunctions.filter(({ address }) => address === to);
-  const isFallback = (targetFunction: Named): boolean =>
-    !targetFunction.function && targetFunction.name === "fallback";
-  return (
-    there.find(
-      (targetFunction) =>
-        !isFallback(targetFunction) && targetFunction.selector === data.slice(0, 10),
-    ) ?? there.find(isFallback)
-  );
+  const isFallback = (one: Named): boolean => !one.function && one.name === "fallback";
+  const selected = there.find((one) => !isFallback(one) && one.selector === data.slice(0, 10));
+  return selected ?? there.find(isFallback);
 }
 
 function withCalldata(call: Call, data: Uint8Array): Call {
@@ -117,33 +103,26 @@ export function toSteps(calls: readonly Call[], world: World): Step[] {
   return calls.map((call) => toStep(call, world));
 }
 
-const namedFunctions = new WeakMap<
-  TargetFunction[],
-  (TargetName & { targetFunction: TargetFunction })[]
->();
+type NamedFunction = TargetName & { targetFunction: TargetFunction };
 
-function readCall(
-  to: Address,
-  data: Hex,
-  value: bigint,
-  { targetFunctions }: World,
-): Call | undefined {
+const namedFunctions = new WeakMap<TargetFunction[], NamedFunction[]>();
+
+function readCall(to: Address, data: Hex, value: bigint, world: World): Call | undefined {
+  const { targetFunctions } = world;
   const named =
     namedFunctions.get(targetFunctions) ??
     targetFunctions.map((targetFunction) => ({ ...toTargetName(targetFunction), targetFunction }));
   namedFunctions.set(targetFunctions, named);
   const targetFunction = findFunctionByCalldata(named, to, data)?.targetFunction;
-  if (targetFunction?.elsewhere)
-    return withCalldata(
-      { ...waiting(0, 0), targetFunction, words: toWords(value) },
-      hexToBytes(data),
-    );
-  const inputs = targetFunction?.function?.inputs ?? [];
-  const decoded = targetFunction && decodeValues(inputs, `0x${data.slice(10)}`);
-  if (!targetFunction || !decoded) return undefined;
+  if (!targetFunction) return undefined;
+  const call = { ...waiting(0, 0), targetFunction, words: toWords(value) };
+  if (targetFunction.elsewhere) return withCalldata(call, hexToBytes(data));
+  const inputs = targetFunction.function?.inputs ?? [];
+  const decoded = decodeValues(inputs, `0x${data.slice(10)}`);
+  if (!decoded) return undefined;
   // Encoded anew, because trees are read from the standard layout only.
-  const words = pushBytes(toWords(value), hexToBytes(encodeValues(inputs, decoded.values)));
-  return { ...waiting(0, 0), targetFunction, words };
+  const words = pushBytes(call.words, hexToBytes(encodeValues(inputs, decoded.values)));
+  return { ...call, words };
 }
 
 /** Nothing, if the step calls what this campaign does not, or has a sender that it lacks. */

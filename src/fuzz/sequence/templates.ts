@@ -4,8 +4,7 @@ import { type AbiType, type Field, getFieldKeys } from "../../abi/abi-type.js";
 import { parseFields, parseValue } from "../../abi/arguments.js";
 import { encodeValue } from "../../abi/encode.js";
 import { parseAddress } from "../../abi/values.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { bytesToHex } from "../../primitives/bytes.js";
+import { type Address, bytesToHex, type Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
@@ -100,14 +99,10 @@ export function parseTemplates(
   scope: TemplateScope,
 ): Template[] {
   const keys = getFieldKeys(fields);
-  return fields.map(({ type }, index) =>
-    toTemplate(
-      type,
-      items[index] as WrittenLiteral,
-      prefix + sanitize(keys[index] as string, 80),
-      scope,
-    ),
-  );
+  return fields.map(({ type }, index) => {
+    const label = prefix + sanitize(keys[index] as string, 80);
+    return toTemplate(type, items[index] as WrittenLiteral, label, scope);
+  });
 }
 
 function toTemplate(
@@ -117,13 +112,10 @@ function toTemplate(
   scope: TemplateScope,
 ): Template {
   if (literal.kind === "hole") return null;
-  if (type.kind === "tuple")
-    return parseTemplates(
-      type.fields,
-      getItems(type.fields, literal, label, scope),
-      `${label}.`,
-      scope,
-    );
+  if (type.kind === "tuple") {
+    const items = getItems(type.fields, literal, label, scope);
+    return parseTemplates(type.fields, items, `${label}.`, scope);
+  }
   if (type.kind !== "array") return toLeaf(type, literal, label, scope);
   if (literal.kind !== "array") throw mismatch(literal, label, "an array, in [ ]", scope);
   if (literal.items.length !== (type.length ?? literal.items.length)) {
@@ -146,11 +138,8 @@ function getItems(
   const input = literal.kind === "struct" ? Object.fromEntries(literal.fields) : literal.items;
   if (literal.kind === "struct" && Object.keys(input).length < literal.fields.length)
     throw mistakeAt(scope.text, literal.at, `${label} names a field twice.`);
-  return placed(
-    scope,
-    literal,
-    () => parseFields(getFieldKeys(fields), input, label) as WrittenLiteral[],
-  );
+  const keys = getFieldKeys(fields);
+  return placed(scope, literal, () => parseFields(keys, input, label) as WrittenLiteral[]);
 }
 
 function toLeaf(type: AbiType, literal: WrittenLiteral, label: string, scope: TemplateScope): Hex {

@@ -1,7 +1,6 @@
 import { parseAbiType } from "../../abi/abi-type.js";
 import { Flow } from "../../evm/enums.js";
-import type { Address, Hex } from "../../primitives/bytes.js";
-import { bytesToHex } from "../../primitives/bytes.js";
+import { type Address, bytesToHex, type Hex } from "../../primitives/bytes.js";
 import { type Call, type TargetFunction, withTree } from "../generation/call.js";
 import { isScalar, numberIn, toValueType, type ValueType } from "../generation/value-type.js";
 import { type SampledRevert, sampleRevert } from "../search/call-counter.js";
@@ -66,12 +65,8 @@ export class Sampler {
     for (const sample of this.#samples) {
       const { targetFunction } = sample;
       if (targetFunction.index >= 0 || targetFunction.isCreated) continue;
-      const bare = {
-        ...PLAIN,
-        sender: random.below(senders.length),
-        targetFunction,
-        reentry: undefined,
-      };
+      const sender = random.below(senders.length);
+      const bare = { ...PLAIN, sender, targetFunction, reentry: undefined };
       const call = withTree(bare, generator.tree(targetFunction.valueType));
       const before = evm.checkpoint();
       this.#note(sample, call, this.#harness.send(call));
@@ -82,18 +77,12 @@ export class Sampler {
 
   #open({ id, ...name }: Sampled): Sample[] {
     const targetFunction = findTargetFunction(this.#harness.callables, name);
-    const output = targetFunction?.function?.outputs[0];
+    if (!targetFunction) return [];
+    const output = targetFunction.function?.outputs[0];
     const valueType = output && toValueType(parseAbiType(output));
     const count = { id, calls: 0, reverts: 0, range: undefined, recent: [] };
-    return targetFunction
-      ? [
-          {
-            targetFunction,
-            result: valueType && isScalar(valueType) ? valueType : undefined,
-            count,
-          },
-        ]
-      : [];
+    const result = valueType && isScalar(valueType) ? valueType : undefined;
+    return [{ targetFunction, result, count }];
   }
 
   #note({ result, count }: Sample, call: Call, flow: Flow): void {
@@ -101,10 +90,8 @@ export class Sampler {
     count.calls++;
     if (flow !== Flow.Success) {
       count.reverts++;
-      count.recent.unshift({
-        ...sampleRevert(flow, driver),
-        data: bytesToHex(encodeCalldata(call)),
-      });
+      const data = bytesToHex(encodeCalldata(call));
+      count.recent.unshift({ ...sampleRevert(flow, driver), data });
       count.recent.splice(RECENT_REVERTS);
       return;
     }

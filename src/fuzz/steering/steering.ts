@@ -196,8 +196,7 @@ export class Steering {
   /** A view that the search leaves alone is harmless to name. */
   #neverCalled({ address, signature, function: item }: Callable): string | undefined {
     const isCalled = this.#parts.formatter.targetFunctions.some(
-      (targetFunction) =>
-        targetFunction.address === address && targetFunction.signature === signature,
+      (one) => one.address === address && one.signature === signature,
     );
     if (isCalled || (item && isReadOnly(item))) return undefined;
     return `The campaign does not call ${sanitize(signature)}: it is a test, or it is filtered out. execute_sequence can call it.`;

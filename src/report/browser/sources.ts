@@ -1,5 +1,4 @@
 // The source by file, with how often each line ran.
-
 import type { SourceFile } from "../../debug/whole-trace.js";
 import { groupBy } from "../../primitives/group-by.js";
 import { grouped, groupedCount } from "../../primitives/wording.js";

@@ -27,7 +27,7 @@ export type CiJob = {
   /** What makes a pass worth less than it seems. */
   warnings: string[];
   /** Why the absence of a finding shows nothing, if the job was stopped before its end. */
-  interruption?: string | undefined;
+  interruption?: string;
 };
 
 export function undoneJob(command: CiJob["command"], summary: string): CiJob {

@@ -1,5 +1,4 @@
 // What a transaction leaves behind: transfers, their sums, changed storage and events.
-
 import type { NetChange, Simulation, StateChange, Transfer } from "../../../debug/simulation.js";
 import type { Address } from "../../../primitives/bytes.js";
 import { groupBy } from "../../../primitives/group-by.js";
