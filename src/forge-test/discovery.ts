@@ -33,11 +33,10 @@ type Filter = (contract: string, names: string[]) => string[];
 
 const MATCH_MS = 2000;
 /** Finds a test's name even if the word before it is mistyped. */
-const TEST_WORD = /\btest[\w$]*/g;
+const TEST_WORD = /\b(test|table)[\w$]*/g;
 
 const NOT_RUN: [RegExp, string][] = [
   [INVARIANT, "not run here; invariants are for cupel fuzz"],
-  [/^table/, "not run; table tests are not supported"],
   [/^fixture/, "not used as arguments; fixtures are not supported"],
 ];
 
@@ -65,7 +64,7 @@ function getFilter(match: string | undefined): Filter {
 }
 
 function isTest(name: string): boolean {
-  return name.startsWith("test");
+  return /^(test|table)/.test(name);
 }
 
 /** `subject` is the contract or the file that has these functions. */

@@ -43,6 +43,8 @@ export class TestRunner {
   }
 
   test({ item, settings }: PlannedTest): TestOutcome {
+    if (item.name.startsWith("table"))
+      throw new CupelError("UNSUPPORTED", "Table tests are not supported. Run it with forge.");
     const { deployment } = this;
     this.rewind();
     deployment.configure(settings);

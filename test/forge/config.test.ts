@@ -140,3 +140,37 @@ test.each(["opens", "invariant_"])(
     expect(`${stdout}${stderr}`).toContain("invariants are for cupel fuzz");
   },
 );
+
+const UNSUPPORTED = `pragma solidity ^0.8.0;
+contract Counter { uint public count; function add() public { count++; } }
+contract Suite {
+  Counter counter = new Counter();
+  uint[] public fixtureAmount = [1, 2];
+  function table_small(uint amount) public pure { require(amount < 2); }
+  function test_passes() public {}
+  function invariant_holds() public view {}
+}`;
+
+test("a table test is not passed over", async () => {
+  const project = scratch({ "foundry.toml": "", "test/Suite.t.sol": UNSUPPORTED });
+  const { code, stdout } = await runCli(["test", project]);
+  expect(stdout).toMatch(/table_small.*Table tests are not supported/);
+  expect(code).toBe(2);
+});
+
+test.each([
+  ["isolate", "true"],
+  ["legacy_assertions", "true"],
+  ["tx_origin", '"0x00000000000000000000000000000000000a11ce"'],
+])("with %s, which is not applied, neither test nor fuzz gives a verdict", async (key, value) => {
+  const toml = `[profile.default]\n${key} = ${value}\n`;
+  const project = scratch({ "foundry.toml": toml, "test/Suite.t.sol": UNSUPPORTED });
+  for (const args of [
+    ["test", project, "--match", "passes"],
+    ["fuzz", project, "--contract", "Suite", "--test-limit", "100"],
+  ]) {
+    const { code, stdout, stderr } = await runCli(args);
+    expect(`${stdout}${stderr}`).toContain(`setting ${key} is not supported`);
+    expect(code).toBe(2);
+  }
+});

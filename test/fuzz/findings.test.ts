@@ -72,6 +72,25 @@ test("a replay says whether the chain ends in the same failure", async () => {
   expect(outcomes).toEqual({ panics: true, emits: true, halts: true, cheats: false, flags: false });
 });
 
+test("a replay whose steps end alike says so, though the property needs cheatcodes", async () => {
+  const source = `interface Vm { function assertTrue(bool) external pure; }
+    contract Latch { bool public isOpen; function open() public { isOpen = true; } }
+    contract LatchTest {
+      Latch latch;
+      function setUp() public { latch = new Latch(); }
+      function invariant_shut() public view {
+        Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).assertTrue(!latch.isOpen());
+      }
+    }`;
+  await fuzz({ source, contract: "LatchTest" }, { testLimit: 1000 });
+  const { replay } = await cupel.call("export_finding", { test: "invariant_shut", replay: true });
+  expect(replay).toMatchObject({
+    reproduced: true,
+    transactions: [{ call: "Latch.open()", reverted: false }],
+    notes: [expect.stringContaining("property itself uses cheatcodes")],
+  });
+});
+
 test("a test that is ambiguous, unknown or has not failed is refused with the way on", async () => {
   const message = async (test) => (await cupel.fail("export_finding", { test })).message;
   expect(await message(undefined)).toMatch(

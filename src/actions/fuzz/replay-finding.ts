@@ -185,14 +185,16 @@ export async function replayFinding(
   const diverged = transactions.findIndex(
     ({ reverted }, index) => reverted !== (expected[index]?.status !== "success"),
   );
+  // A step that needs cheatcodes reverts on a chain for want of them, which reproduces nothing.
   const usesCheatcodes =
+    finding.test.type !== "assertion" &&
     finding.replay.trace?.frames.some(({ address }) => address === VM) === true;
   const reproduced =
     diverged < 0 &&
     (usesCheatcodes || (await endsAlike(session, node, finding, transactions.at(-1), task)));
   if (reproduced && usesCheatcodes) {
     notes.add(
-      "Every transaction ended as it did in the campaign. The test's own check uses cheatcodes, which a chain lacks, so it was not repeated there.",
+      "Every transaction ended as it did in the campaign. The property itself uses cheatcodes, which a chain lacks, so it was not called there.",
     );
   }
   if (diverged >= 0)
