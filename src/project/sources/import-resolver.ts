@@ -43,6 +43,9 @@ export class ImportResolver {
     else if (!isRelative) file ??= await this.#inInnerProject(path, importer.file);
     const fallback = remap(this.#config.fallbackRemappings ?? [], importer.name, name);
     if (fallback !== name) file ??= this.search(fallback, importer.file);
+    // Under `lib/=lib/src/`, a library's own relative imports would be remapped a second time.
+    if (importer.file && isRelativeImport(path))
+      file ??= realPath(resolve(dirname(importer.file), path));
     if (file && this.#files.mayRead(file)) return file;
     throw this.#refusal(importer, statement, file ?? written);
   }
