@@ -5,7 +5,7 @@ import { byteLength, bytesToHex } from "../../primitives/bytes.js";
 import { stripMetadata } from "../../project/bytecode/metadata.js";
 import type { Build } from "../../project/types.js";
 
-/** What the code under test mentions. */
+/** What the code under test mentions. A number that is listed more often is drawn more often. */
 export type DictionaryConstants = { numbers: bigint[]; strings: string[] };
 
 const MAX_CONSTANTS = 20_000;
@@ -38,14 +38,15 @@ export function extractConstants(
 ): DictionaryConstants {
   const definitions = Object.values(sources).flatMap(({ index }) => index.definitions);
   const written = new Set(definitions.flatMap(({ numbers = [] }) => numbers));
-  const numbers = new Set([
-    ...codes.flatMap((code) => [...pushedBy(code)]),
-    ...[...written].flatMap(parseLiteral),
-  ]);
+  const literals = [...written].flatMap(parseLiteral);
+  const distinct = new Set([...codes.flatMap((code) => [...pushedBy(code)]), ...literals]);
+  // Most of what code pushes is the compiler's, so the author's numbers get about half of the draws.
+  const repeats = Math.floor(distinct.size / Math.max(1, literals.length)) - 1;
+  const numbers = [...distinct, ...Array.from({ length: repeats }, () => literals).flat()];
   const texts = definitions.flatMap(({ strings = [] }) => strings);
   const strings = new Set(texts.filter(({ length }) => length <= LONGEST_STRING));
   return {
-    numbers: [...numbers].slice(0, MAX_CONSTANTS),
+    numbers: numbers.slice(0, MAX_CONSTANTS),
     strings: [...strings].slice(0, MAX_CONSTANTS),
   };
 }

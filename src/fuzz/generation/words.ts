@@ -15,8 +15,8 @@ export function pushWord(out: number[], from: ArrayLike<number>, at = 0): number
 
 export function toWords(value: bigint): number[] {
   const words: number[] = [];
-  for (let session = 0n; session < 256n; session += 32n)
-    words.push(Number(BigInt.asIntN(32, value >> session)) | 0);
+  for (let shift = 0n; shift < 256n; shift += 32n)
+    words.push(Number(BigInt.asIntN(32, value >> shift)) | 0);
   return words;
 }
 

@@ -19,6 +19,8 @@ const MAX_TRIMMING = 2000;
 export class Budget {
   /** New coverage that the solver has led to. */
   discoveries = 0;
+  /** The calls of the solver's rounds, with those that lead to the state in which it probes. */
+  solving = 0;
   /** The calls that trimming has made. */
   trimmed = 0;
   readonly #runner: CallRunner;
@@ -33,7 +35,8 @@ export class Budget {
     const calls = this.#counter.steps;
     const free = (FREE_SOLVING + SOLVING_PER_DISCOVERY * this.discoveries) / this.#probeCost();
     const earned = Math.min(calls / CALLS_PER_PROBE, PROBES_PER_ROOT_OF_CALLS * Math.sqrt(calls));
-    return this.#runner.probes < Math.min(free + earned, calls / 2);
+    const { probes } = this.#runner;
+    return probes < free + earned && Math.max(probes, this.solving) < calls / 2;
   }
 
   /** How many calls the next entry's trimming may make. */

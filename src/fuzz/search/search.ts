@@ -154,7 +154,9 @@ export class Search {
     }
     if (this.#tryStateless() || this.#callEachOnce()) return;
     if (this.#budget.maySolve()) {
+      const before = this.counter.steps;
       this.#solve();
+      this.#budget.solving += this.counter.steps - before;
       this.#budget.discoveries += this.runner.discoveries.length;
       return;
     }

@@ -10,6 +10,9 @@ import { below, chance, random, scaled } from "./random";
 const ONES = u64.MAX_VALUE;
 const OPERANDS = i32(memory.data(2 * WORD, 16));
 
+/** Whether the last value that was made is one of the five greatest of its type. */
+let isNearLimit = false;
+
 /**
  * Of the limb that starts at bit `from`, the bits under `bits`.
  * @inline
@@ -90,7 +93,10 @@ function invent(word: i32, bits: i32): void {
 }
 
 export function makeScalar(word: i32, kind: TypeKind, bits: i32): void {
-  if (kind === TypeKind.Bool) setSmall(word, random());
+  // An overflow often takes several operands near the limit, so one of them makes the next likely.
+  isNearLimit = kind === TypeKind.Unsigned && chance(isNearLimit ? 50 : 1);
+  if (isNearLimit) set(word, ONES - u64(below(5)), ONES, ONES, ONES);
+  else if (kind === TypeKind.Bool) setSmall(word, random());
   else if (kind === TypeKind.Address && chance(80)) copy(word, knownAddress());
   else if (chance(dictionaryShare)) {
     copy(word, draw(kind === TypeKind.FixedBytes && bits === 256 ? 40 : 4));
