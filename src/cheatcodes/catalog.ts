@@ -13,13 +13,14 @@ import { EXPECTED_REVERTS } from "./vm/expected-reverts.js";
 import { FORKS_AND_CODE } from "./vm/forks-and-code.js";
 import { GAS } from "./vm/gas.js";
 import { KEYS } from "./vm/keys.js";
+import { MEDUSA_CHEATCODES } from "./vm/medusa.js";
 import { MOCKS } from "./vm/mocks.js";
 import { PRANKS } from "./vm/pranks.js";
 import { RECORDING } from "./vm/recording.js";
 import { SNAPSHOTS } from "./vm/snapshots.js";
 import { TEXT } from "./vm/text.js";
 import { VARIABLES } from "./vm/variables.js";
-import type { Cheatcode } from "./vm.js";
+import type { Cheatcode, CheatDialect } from "./vm.js";
 
 export type CatalogEntry = { item: AbiFunction; run: Cheatcode; shortcut: FastPath | undefined };
 
@@ -43,18 +44,20 @@ const TABLES = [
   VARIABLES,
 ];
 
-let entries: Map<number, CatalogEntry> | undefined;
+const catalogs: Partial<Record<CheatDialect, Map<number, CatalogEntry>>> = {};
 
 /** The cheatcodes that work, by selector as a signed integer. Hashed on first use. */
-export function catalog(): Map<number, CatalogEntry> {
-  entries ??= new Map(
-    TABLES.flatMap((table) => Object.entries(table)).map(([declaration, run]) => {
-      const item = parseSignature(declaration, "function", "cheatcode");
-      const shortcut = FAST_PATHS[toSignature(item)];
-      return [Number(toSelector(item)) | 0, { item, run, shortcut }];
-    }),
+export function catalog(dialect: CheatDialect = "foundry"): Map<number, CatalogEntry> {
+  catalogs[dialect] ??= new Map(
+    [...TABLES, dialect === "medusa" ? MEDUSA_CHEATCODES : {}]
+      .flatMap((table) => Object.entries(table))
+      .map(([declaration, run]) => {
+        const item = parseSignature(declaration, "function", "cheatcode");
+        const shortcut = FAST_PATHS[toSignature(item)];
+        return [Number(toSelector(item)) | 0, { item, run, shortcut }];
+      }),
   );
-  return entries;
+  return catalogs[dialect];
 }
 
 /** For decoding their calls in a trace. */

@@ -24,7 +24,7 @@ const WARM_CALL_GAS = 100n;
 const NOTHING = new Uint8Array();
 
 /**
- * Foundry's and hevm's cheatcodes on an engine. What they set follows the engine's checkpoints,
+ * Foundry's, hevm's and Medusa's cheatcodes on an engine. What they set follows the engine's checkpoints,
  * and a transaction that fails or is abandoned leaves none of it behind.
  */
 export class Cheatcodes implements Interceptor<CheatState> {
@@ -40,7 +40,7 @@ export class Cheatcodes implements Interceptor<CheatState> {
     evm.setAccount(VM, { code: Uint8Array.of(0) });
     // On a fork, its slots are ours and are not to be fetched.
     evm.clearStorage(VM);
-    evm.setInterceptor(VM, this, { isWarm: options.dialect === "hevm" });
+    evm.setInterceptor(VM, this, { isWarm: options.dialect !== "foundry" });
     this.#ownAccount = evm.world.find(VM);
     this.#console = evm.world.find(CONSOLE);
     this.#vm.state = { ...this.#vm.state, gasPrice: options.gasPrice };
@@ -127,7 +127,7 @@ export class Cheatcodes implements Interceptor<CheatState> {
     vm.controls.setRemark(this.#remarkOn(status));
     if (this.#raised.length > 0) this.#raised = [];
     if (vm.state.gasPrice !== undefined) vm.controls.copy(FIELDS.gasPrice, vm.controls.place(0n));
-    if (vm.options.dialect === "hevm") vm.change().pranks = NONE;
+    if (vm.options.dialect !== "foundry") vm.change().pranks = NONE;
     vm.close(kept && status === Flow.Success);
     this.#vm.subscribe();
   }
@@ -153,10 +153,10 @@ export class Cheatcodes implements Interceptor<CheatState> {
     const vm = this.#vm;
     const { controls } = vm;
     const size = controls.inputSize(frame);
-    const entry = size >= 4 ? catalog().get(controls.selector(frame)) : undefined;
+    const entry = size >= 4 ? catalog(vm.options.dialect).get(controls.selector(frame)) : undefined;
     if (!entry) throw unsupported(bytesToHex(controls.input(frame, 4)));
     vm.frame = frame;
-    if (vm.options.dialect === "hevm") controls.refundCaller(frame, WARM_CALL_GAS);
+    if (vm.options.dialect !== "foundry") controls.refundCaller(frame, WARM_CALL_GAS);
     const isWhole = size >= 4 + 32 * entry.item.inputs.length;
     const quickly =
       isWhole && entry.shortcut?.(vm, controls.argument(frame, 0), controls.argument(frame, 1));
@@ -206,7 +206,7 @@ export class Cheatcodes implements Interceptor<CheatState> {
     const { state, controls } = vm;
     const depth = controls.depth(frame);
     const creates = controls.kind(frame) >= Kind.Create;
-    if (state.pranks !== NONE) endPrankedCall(vm, frame);
+    if (state.pranks !== NONE) endPrankedCall(vm, frame, status);
     if (!creates && depth <= (state.assumedNoRevert ?? -1)) {
       vm.change().assumedNoRevert = undefined;
       if (status !== Flow.Success) return DISCARD;

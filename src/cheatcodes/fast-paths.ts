@@ -20,6 +20,7 @@ function prank(once: boolean): FastPath {
 
 function blockField(field: number): FastPath {
   return (vm, value) => {
+    if (!vm.controls.fits(value, 64)) return false;
     setBlockField(vm, field, value);
     return true;
   };

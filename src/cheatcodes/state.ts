@@ -16,6 +16,8 @@ export type Prank = {
   once: boolean;
   delegates: boolean;
   used: boolean;
+  /** The ether that the prankster has given the sender for the call that is running. */
+  advance?: bigint;
 };
 
 export type CallPattern = { callee: number; data: Hex; value: bigint | undefined };

@@ -1,7 +1,7 @@
 import type { Abi } from "viem";
 import type { AbiValue } from "../abi/abi-type.js";
 import { AbiRegistry } from "../abi/registry.js";
-import { FrameControls } from "../evm/controls.js";
+import { FIELDS, FrameControls } from "../evm/controls.js";
 import { Intercept } from "../evm/enums.js";
 import type { Evm } from "../evm/evm.js";
 import type { Hex } from "../primitives/bytes.js";
@@ -17,12 +17,14 @@ export type Variables = {
   problem?: string;
 };
 
+/**
+ * Whose cheatcodes they are. Under hevm (Echidna) and Medusa a prank ends with the call that made
+ * it and may replace another. Under Foundry it lasts, so that one started in `setUp` holds in the test.
+ */
+export type CheatDialect = "foundry" | "hevm" | "medusa";
+
 export type CheatOptions = {
-  /**
-   * Under hevm (Echidna) and Medusa a prank ends with its transaction and may replace another.
-   * Under Foundry it lasts, so that one started in `setUp` holds in the test.
-   */
-  dialect: "foundry" | "hevm";
+  dialect: CheatDialect;
   /** The errors and events by which failed expectations are worded. */
   declarations?: Abi | undefined;
   variables?: Variables | undefined;
@@ -80,6 +82,8 @@ export class Vm {
   accesses: number[] | undefined;
   isRecording = false;
   lastCallGas: bigint | undefined;
+  /** What `block.prevrandao` goes back to when this transaction ends. */
+  prevRandaoBefore: bigint | undefined;
   /** The sections that `startSnapshotGas` opened, with the gas that was left. */
   readonly gasSections = new Map<string, bigint>();
   #state = FIRST_STATE;
@@ -140,6 +144,9 @@ export class Vm {
   /** Keeps or drops what the transaction did to the block and to this state. */
   close(keeps: boolean): void {
     const before = this.#before as CheatState;
+    if (this.prevRandaoBefore !== undefined)
+      this.controls.copy(FIELDS.prevRandao, this.controls.place(this.prevRandaoBefore));
+    this.prevRandaoBefore = undefined;
     if (this.#changedBlock && keeps) this.controls.expire("block");
     if (this.#changedBlock && !keeps) this.controls.block.set(this.#blockBefore);
     if (keeps && differs(before, this.#state)) this.controls.expire("all");

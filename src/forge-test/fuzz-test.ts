@@ -32,6 +32,7 @@ function toTarget(
   return {
     build,
     mode: "foundry",
+    cheatDialect: "foundry",
     deployments: [],
     suite: { world, allowInternalExpectRevert: false, ownFunctions: "ifNothingElse" },
     plan: { ...NO_TESTS, stateless: [item] },

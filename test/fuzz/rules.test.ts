@@ -197,3 +197,56 @@ test("a setting of forge's that is not applied leaves no verdict", async () => {
   }`;
   await expect(run(source)).rejects.toThrow(/invariant.call_override is not supported/);
 });
+
+test("several arguments are near their limit at once", async () => {
+  const { statuses } = await run(
+    `contract H {
+      function mix(uint256 a, uint256 b, uint256 c) public pure {
+        assert(keccak256(abi.encode(~a, ~b, ~c)) != keccak256(abi.encode(2, 4, 3)));
+      }
+    }`,
+    { testMode: "assertion", testLimit: 200_000 },
+  );
+  expect(statuses).toEqual({ mix: "solved" });
+});
+
+test("of a file without properties, the contract that creates the others is fuzzed", async () => {
+  setEnv("CUPEL_HOME", CUPEL_HOME);
+  const source = `contract Part { function spin() public {} }
+    contract Whole { Part part = new Part(); function turn() public { part.spin(); } }`;
+  const config = { testMode: "assertion", workers: 1, testLimit: 100 };
+  const start = (text: string) => fuzz({ project: scratch({ "A.sol": text }), config });
+  expect((await start(source)).tests).toMatchObject([{ contract: "Whole", name: "turn" }]);
+  await expect(start(`${source} contract Other { function f() public {} }`)).rejects.toThrow(
+    "Several contracts could be fuzzed",
+  );
+});
+
+test("a library's relative imports are found under a remapping that leads into its own prefix", async () => {
+  const { statuses } = await run(
+    `import "kit/Outer.sol"; contract H { function f(uint8 x) public pure { assert(x != LIMIT); } }`,
+    { testMode: "assertion" },
+    {
+      "remappings.txt": "kit/=kit/src/",
+      "kit/src/Outer.sol": `import "./Inner.sol";`,
+      "kit/src/Inner.sol": "uint8 constant LIMIT = 7;",
+    },
+  );
+  expect(statuses).toEqual({ f: "solved" });
+});
+
+test("without stopOnNoTests, a Medusa campaign that has no tests explores", async () => {
+  setEnv("CUPEL_HOME", CUPEL_HOME);
+  const project = scratch({ "H.sol": "contract H { function f() public {} }" });
+  const start = (testing: object) =>
+    fuzz({ project, config: { fuzzing: { workers: 1, testLimit: 100, testing } } });
+  const off = { enabled: false };
+  const noKind = { assertionTesting: off, propertyTesting: off, optimizationTesting: off };
+  for (const testing of [{ assertionTesting: off }, noKind]) {
+    await expect(start(testing)).rejects.toMatchObject({ code: "NO_TESTS" });
+    expect(await start({ ...testing, stopOnNoTests: false })).toMatchObject({
+      mode: "exploration",
+      tests: [],
+    });
+  }
+});

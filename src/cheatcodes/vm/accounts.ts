@@ -35,6 +35,10 @@ function create2Address(_vm: Vm, salt: Hex, codeHash: Hex, deployer?: Address): 
   return computeCreate2Address(deployer ?? FOUNDRY.create2Factory.address, salt, codeHash);
 }
 
+export function setNonceUnsafe({ evm }: Vm, address: Address, nonce: bigint): void {
+  evm.world.change(address, { nonce });
+}
+
 export function label(vm: Vm, address: Address, name: Text): void {
   const { labels } = vm.state;
   const text = toCheatText(name);
@@ -59,8 +63,7 @@ export const ACCOUNTS: CheatcodeTable = {
     if (nonce >= current) return evm.world.change(address, { nonce });
     return revertWith(`vm.setNonce cannot lower a nonce from ${current} to ${nonce}`);
   },
-  "setNonceUnsafe(address,uint64)": ({ evm }, address: Address, nonce: bigint) =>
-    evm.world.change(address, { nonce }),
+  "setNonceUnsafe(address,uint64)": setNonceUnsafe,
   "resetNonce(address)": ({ evm }, address: Address) =>
     evm.world.change(address, { nonce: evm.account(address).code.length > 0 ? 1n : 0n }),
 

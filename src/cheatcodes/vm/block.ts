@@ -3,14 +3,14 @@ import type { Hex } from "../../primitives/bytes.js";
 import { revertWith } from "../cheatcode-revert.js";
 import type { Cheatcode, CheatcodeTable, Vm } from "../vm.js";
 
-const PAST_64_BITS = 2n ** 64n;
+export const PAST_64_BITS = 2n ** 64n;
 
 export function setBlockField(vm: Vm, field: number, word: number): void {
   vm.changeBlock();
   vm.controls.copy(field, word);
 }
 
-function setter(field: number, limit = 2n ** 256n): Cheatcode {
+export function setter(field: number, limit = 2n ** 256n): Cheatcode {
   return (vm, value: bigint | Hex) => {
     if (BigInt(value) >= limit) return revertWith(`${value} does not fit in 64 bits`);
     return setBlockField(vm, field, vm.controls.place(BigInt(value)));

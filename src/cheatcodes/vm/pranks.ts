@@ -1,5 +1,5 @@
 import { FIELDS } from "../../evm/controls.js";
-import { Kind } from "../../evm/enums.js";
+import { Flow, Kind } from "../../evm/enums.js";
 import type { Address } from "../../primitives/bytes.js";
 import { type CheatcodeRevert, revertWith } from "../cheatcode-revert.js";
 import { NONE, type Prank, replaced, without } from "../state.js";
@@ -44,6 +44,16 @@ function stopPrank(vm: Vm): void {
   if (prank?.depth === depth) vm.change().pranks = without(vm.state.pranks, prank);
 }
 
+function moveEther({ evm, controls }: Vm, from: number, to: number, value: bigint): void {
+  const add = (account: number, amount: bigint): void => {
+    const address = controls.address(account);
+    const balance = BigInt.asUintN(256, evm.account(address).balance + amount);
+    evm.world.change(address, { balance });
+  };
+  add(from, -value);
+  add(to, value);
+}
+
 export function applyPrank(vm: Vm, frame: number): void {
   const { controls } = vm;
   const depth = controls.depth(frame);
@@ -53,9 +63,16 @@ export function applyPrank(vm: Vm, frame: number): void {
     controls.setAccount(frame, prank.sender);
   } else if (controls.caller(frame) !== prank.prankster) return;
 
+  // Medusa changes `msg.sender` only once the real caller has paid the call's value.
+  const isPrepaid = vm.options.dialect === "medusa" && controls.kind(frame) !== Kind.DelegateCall;
+  const advance = isPrepaid ? controls.value(frame) : 0n;
+  if (advance > 0n) {
+    if (vm.evm.account(controls.address(prank.prankster)).balance < advance) return;
+    moveEther(vm, prank.prankster, prank.sender, advance);
+  }
   controls.redirect(frame, prank.sender);
-  if (prank.used && prank.origin === undefined) return;
-  const used = { ...prank, used: true };
+  if (prank.used && prank.origin === undefined && advance === 0n) return;
+  const used = { ...prank, used: true, advance };
   if (prank.origin !== undefined) {
     used.trueOrigin = controls.accountAt(FIELDS.origin);
     controls.copy(FIELDS.origin, prank.origin);
@@ -64,14 +81,20 @@ export function applyPrank(vm: Vm, frame: number): void {
 }
 
 /** Any call uses up a single prank, even one to which it did not apply. */
-export function endPrankedCall(vm: Vm, frame: number): void {
+export function endPrankedCall(vm: Vm, frame: number, status: Flow): void {
   const depth = vm.controls.depth(frame);
+  for (const inner of vm.options.dialect === "foundry" ? NONE : vm.state.pranks) {
+    if (inner.depth > depth) vm.change().pranks = without(vm.state.pranks, inner);
+  }
   const prank = prankOver(vm, depth);
   if (prank?.depth !== depth) return;
+  if (prank.advance && status !== Flow.Success)
+    moveEther(vm, prank.sender, prank.prankster, prank.advance);
   if (prank.trueOrigin !== undefined) vm.controls.copy(FIELDS.origin, prank.trueOrigin);
   if (prank.once) vm.change().pranks = without(vm.state.pranks, prank);
-  else if (prank.trueOrigin !== undefined) {
-    vm.change().pranks = replaced(vm.state.pranks, prank, { ...prank, trueOrigin: undefined });
+  else if (prank.trueOrigin !== undefined || prank.advance) {
+    const between = { ...prank, trueOrigin: undefined, advance: 0n };
+    vm.change().pranks = replaced(vm.state.pranks, prank, between);
   }
 }
 

@@ -40,25 +40,44 @@ function named(contracts: Contract[]): string {
   return formatSome(contracts, MAX_NAMED, (one) => sanitize(hasTwin(one) ? one.id : one.name, 200));
 }
 
-/** The one contract that could be meant, when none was named. */
-function onlyCandidate(builds: Build[], config: FuzzConfig): Build {
-  const deployable = builds.filter(({ contract }) => contract.kind === "contract");
-  const withProperties = deployable.filter(
-    ({ contract }) => hasProperties(contract, config) || isSuite(contract),
+/** Those whose code no other of them holds, which it would in order to create them. */
+function listOutermost(contracts: Contract[]): Contract[] {
+  const creates = (outer: Contract, inner: Contract): boolean =>
+    outer !== inner && outer.creation.object.includes(inner.creation.object.slice(2));
+  return contracts.filter((inner) => !contracts.some((outer) => creates(outer, inner)));
+}
+
+/** The one contract that could be meant when none was named, and why. */
+async function findOnlyCandidate(
+  project: Project,
+  builds: Build[],
+  config: FuzzConfig,
+  task: Task,
+): Promise<{ only: Contract; why: string }> {
+  const deployable = builds.flatMap(({ contract }) =>
+    contract.kind === "contract" ? contract : [],
   );
-  const candidates = withProperties.length > 0 ? withProperties : deployable;
-  if (candidates.length === 1) return candidates[0] as Build;
-  if (candidates.length === 0) {
+  const withProperties = deployable.filter((one) => hasProperties(one, config) || isSuite(one));
+  const hasTests = withProperties.length > 0;
+  const candidates = hasTests ? withProperties : deployable;
+  const [first, second] = candidates;
+  if (!first) {
     throw new CupelError(
       "NO_TESTS",
       "There is no contract here that can be deployed. Check the path.",
     );
   }
-  const what = withProperties.length > 0 ? "have properties" : "could be fuzzed";
-  const list = named(candidates.map(({ contract }) => contract));
+  if (!second) return { only: first, why: hasTests ? "has properties" : "can be deployed" };
+  if (!hasTests && candidates.every(({ path }) => path === first.path)) {
+    const ids = candidates.map(({ id }) => id);
+    const built = await project.buildEach(ids, NEEDS, task);
+    const [only, other] = listOutermost(built.map(({ contract }) => contract));
+    if (only && !other) return { only, why: "no other creates" };
+  }
+  const what = hasTests ? "have properties" : "could be fuzzed";
   throw new CupelError(
     "AMBIGUOUS_CONTRACT",
-    `Several contracts ${what}: ${list}. Name one as the contract.`,
+    `Several contracts ${what}: ${named(candidates)}. Name one as the contract.`,
   );
 }
 
@@ -104,9 +123,8 @@ async function chooseBuild(
   }
   const builds = await findCandidates(project, choice, task);
   if (contract === undefined) {
-    const only = onlyCandidate(builds, config).contract;
+    const { only, why } = await findOnlyCandidate(project, builds, config, task);
     const build = await project.build(only.id, NEEDS, task);
-    const why = hasProperties(only, config) || isSuite(only) ? "has properties" : "can be deployed";
     return {
       ...build,
       notes: [...build.notes, `Fuzzing ${sanitize(only.name)}, the only contract that ${why}.`],
@@ -174,5 +192,7 @@ export async function prepareTarget(
     const args = takesArguments ? ZERO_ARGUMENTS : "0x";
     deployments.push({ address: listed[index]?.[0], build, args });
   }
-  return { build, mode, config, plan, deployments, ...(foundry && { suite: foundry.suite }) };
+  const target = { build, mode, config, plan, deployments };
+  if (foundry) return { ...target, cheatDialect: "foundry", suite: foundry.suite };
+  return { ...target, cheatDialect: config.dialect === "medusa" ? "medusa" : "hevm" };
 }

@@ -167,6 +167,11 @@ export function checkTests(target: Target): { target: Target; warnings: string[]
       );
     return { target: { ...target, mode: "assertion" }, warnings };
   }
+  if (!config.stopOnNoTests) {
+    warnings.push("There are no tests and stopOnNoTests is false, so the campaign only explores.");
+    const exploring = planTests(build, "exploration", config);
+    return { target: { ...target, mode: "exploration", plan: exploring }, warnings };
+  }
   const all = sanitize([...config.prefix, ...config.optimizationPrefix].join(" or "));
   const advice =
     hidden[0] ?? misshapen[0] ?? "Add one, or check its asserts with the test mode assertion.";

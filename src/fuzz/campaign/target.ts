@@ -1,4 +1,4 @@
-import type { Variables } from "../../cheatcodes/vm.js";
+import type { CheatDialect, Variables } from "../../cheatcodes/vm.js";
 import type { StateSource } from "../../evm/types.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import { keccak } from "../../primitives/bytes.js";
@@ -24,6 +24,7 @@ export type Target = {
   mode: TestMode;
   config: FuzzConfig;
   plan: TestPlan;
+  cheatDialect: CheatDialect;
   variables?: Variables;
   /** If it is set up as forge would, and chooses its own targets. */
   suite?: Suite;

@@ -16,7 +16,7 @@ export type CoverageFormat = (typeof COVERAGE_FORMATS)[number];
 
 /** The settings of a campaign. The names are Echidna's, where it has the setting. */
 export type FuzzConfig = {
-  /** Whose config it is. Only the planning of a campaign asks. */
+  /** Whose rules hold where Echidna and Medusa differ. Only the planning of a campaign asks. */
   dialect: "echidna" | "medusa";
   /** The default is `foundry` for a Foundry suite without properties, else `property`. */
   testMode: TestMode | undefined;
@@ -27,6 +27,8 @@ export type FuzzConfig = {
   testAssertions: boolean;
   testDestruction: boolean;
   stopOnFail: boolean;
+  /** Whether a campaign without tests is refused. If not, it explores. */
+  stopOnNoTests: boolean;
   /** The codes of `Panic` that fail an assertion test. */
   failOnPanics: number[];
 
@@ -110,6 +112,7 @@ export const DEFAULTS: FuzzConfig = {
   testAssertions: false,
   testDestruction: false,
   stopOnFail: false,
+  stopOnNoTests: true,
   failOnPanics: [1],
 
   testLimit: 50_000,

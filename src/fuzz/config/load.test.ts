@@ -66,15 +66,6 @@ describe("Medusa's keys", () => {
     expect(config).toMatchObject({ targetContracts: ["A"], excludeViewPure: false });
   });
 
-  test("with no kind of test and no stopOnNoTests, it explores", () => {
-    const off = { enabled: false };
-    const testing = { assertionTesting: off, propertyTesting: off, optimizationTesting: off };
-    expect(load({ fuzzing: { testing } }).testMode).toBeUndefined();
-    expect(load({ fuzzing: { testing: { ...testing, stopOnNoTests: false } } }).testMode).toBe(
-      "exploration",
-    );
-  });
-
   test("the file's block holds for a node that the user names", () => {
     const file = (rpcBlock: string) => ({ fuzzing: { chainConfig: { forkConfig: { rpcBlock } } } });
     expect(load(file("77"), { rpcUrl: "local" }).rpcBlock).toBe(77n);

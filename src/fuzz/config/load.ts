@@ -120,7 +120,6 @@ export function loadConfig(sources: Sources): LoadedConfig {
   const filed = file ? fileLayer(file, user, sources) : { settings: {}, notes: [] };
   const layers = [filed.settings, user];
   const { config, notes } = resolveConfig(...layers);
-  if (isMedusa(file?.settings ?? {}) || isMedusa(sources.given ?? {})) config.dialect = "medusa";
   if (config.rpcBlock !== undefined && config.rpcUrl === undefined) {
     const message =
       "rpcBlock asks for a fork, but no node is named. Give its URL with --rpc-url or in ECHIDNA_RPC_URL.";

@@ -159,9 +159,8 @@ function testSettings(file: FuzzSettings): FuzzSettings {
     throw new CupelError("INVALID_CONFIG", message);
   }
   const panics = Object.entries(PANIC_CODES).filter(([name]) => flag(`${PANICS}.${name}`));
-  const hasTests = ["property", "optimization", "assertion"].some(isEnabled);
   return {
-    ...(!hasTests && !flag(`${TESTING}.stopOnNoTests`) && { testMode: "exploration" }),
+    stopOnNoTests: flag(`${TESTING}.stopOnNoTests`),
     prefix: prefixes("property"),
     optimizationPrefix: prefixes("optimization"),
     testAssertions: isEnabled("assertion"),
@@ -230,6 +229,7 @@ export function fromMedusa(
   const number = (key: string): bigint => parseInteger(file[key], key);
   const workers = Math.min(Number(number("fuzzing.workers")), availableParallelism());
   const settings = {
+    dialect: "medusa",
     ...Object.fromEntries(same.map(([key, ours]) => [ours, file[key]])),
     ...testSettings(file),
     ...chainSettings(file, isForked),

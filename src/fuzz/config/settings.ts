@@ -16,7 +16,7 @@ import {
 import { splitShellWords } from "./shell-words.js";
 
 export type FuzzSettings = Record<string, unknown>;
-type Setting = Exclude<keyof FuzzConfig, "dialect" | "chosen">;
+type Setting = Exclude<keyof FuzzConfig, "chosen">;
 type Reader<T> = (input: unknown, key: string) => T;
 
 const MAX_SENDERS = 256;
@@ -125,12 +125,14 @@ function seed(input: unknown, key: string): number {
 }
 
 const READERS: { [Key in Setting]: Reader<FuzzConfig[Key]> } = {
+  dialect: oneOf(["echidna", "medusa"]),
   testMode: oneOf(TEST_MODES),
   prefix: toList(text),
   optimizationPrefix: toList(text),
   testAssertions: parseBoolean,
   testDestruction: parseBoolean,
   stopOnFail: parseBoolean,
+  stopOnNoTests: parseBoolean,
   failOnPanics: toList(count(0, 255)),
   testLimit: limit(1),
   seqLen: count(1, 10_000),

@@ -91,7 +91,7 @@ export function deployTarget(
   const { build, config, suite } = target;
   const evm = engineFor(target, tier);
   const cheats = new Cheatcodes(evm, {
-    dialect: suite ? "foundry" : "hevm",
+    dialect: target.cheatDialect,
     declarations: build.declarations,
     variables: target.variables,
     gasPrice: suite?.world.gasPrice,

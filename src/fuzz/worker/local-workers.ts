@@ -1,4 +1,5 @@
 import { CupelError, fromFailure, toFailure } from "../../primitives/errors.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { type Crash, WorkerThread } from "../../threads/worker-thread.js";
 import type { Step } from "../sequence/step.js";
 import type {
@@ -55,7 +56,11 @@ export class LocalWorkers implements WorkerPool {
       this.#threads.set(index, thread);
       const handle = async (request: WorkerRequest): Promise<unknown> => {
         if (request.about === "work") return supply?.give(index);
-        return request.about === "build" ? findBuild?.(request.build) : answer?.(request);
+        if (request.about !== "build") return answer?.(request);
+        if (findBuild || !("name" in request.build)) return findBuild?.(request.build);
+        // To say that there is no such contract would make Medusa's `getCode` revert.
+        const message = `A distributed worker has no project in which to find vm.getCode("${sanitize(request.build.name)}"). Name an existing contract in a string literal.`;
+        throw new CupelError("UNSUPPORTED", message);
       };
       return thread
         .call("run", [assignment], handle)
