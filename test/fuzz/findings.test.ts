@@ -72,6 +72,15 @@ test("a replay says whether the chain ends in the same failure", async () => {
   expect(outcomes).toEqual({ panics: true, emits: true, halts: true, cheats: false, flags: false });
 });
 
+test("a test that is ambiguous, unknown or has not failed is refused with the way on", async () => {
+  const message = async (test) => (await cupel.fail("export_finding", { test })).message;
+  expect(await message(undefined)).toMatch(
+    /Name one of these as test: .*Asserts\.panics\(int256\)/,
+  );
+  expect(await message("panic")).toMatch(/no test panic\. Did you mean.*panics/);
+  expect(await message("sum")).toContain("has not failed");
+});
+
 test("a replay whose steps end alike says so, though the property needs cheatcodes", async () => {
   const source = `interface Vm { function assertTrue(bool) external pure; }
     contract Latch { bool public isOpen; function open() public { isOpen = true; } }
@@ -89,15 +98,6 @@ test("a replay whose steps end alike says so, though the property needs cheatcod
     transactions: [{ call: "Latch.open()", reverted: false }],
     notes: [expect.stringContaining("property itself uses cheatcodes")],
   });
-});
-
-test("a test that is ambiguous, unknown or has not failed is refused with the way on", async () => {
-  const message = async (test) => (await cupel.fail("export_finding", { test })).message;
-  expect(await message(undefined)).toMatch(
-    /Name one of these as test: .*Asserts\.panics\(int256\)/,
-  );
-  expect(await message("panic")).toMatch(/no test panic\. Did you mean.*panics/);
-  expect(await message("sum")).toContain("has not failed");
 });
 
 test("a campaign that did not start gives its cause, not the advice to wait", async () => {
