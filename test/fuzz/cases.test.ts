@@ -165,3 +165,16 @@ describe("no pass is empty", () => {
     expect(stats.calls).toBeGreaterThan(50_000);
   });
 });
+
+test("an invariant that is to be maximised and always reverts has not passed", async () => {
+  setEnv("CUPEL_HOME", CUPEL_HOME);
+  const source = `contract Counter { uint n; function add() public { n++; } }
+    contract Suite {
+      Counter counter;
+      function setUp() public { counter = new Counter(); }
+      function invariant_most() public pure returns (int256) { revert(); }
+    }`;
+  const config = { workers: 1, testLimit: 200 };
+  const { tests } = await fuzz({ project: scratch(), source, contract: "Suite", config });
+  expect(tests).toMatchObject([{ status: "error", error: expect.stringMatching(/no value/) }]);
+});

@@ -99,7 +99,8 @@ test("another contract's false property fails under medusa.json, and passes in n
 
   const flags = ["--contract", "Top", "--test-mode", "assertion", "--all-contracts"];
   const { report } = await fuzzIn(folder, ["Top.sol", ...flags, "--test-limit", "500"]);
-  expect(report.tests.map(({ name }) => name)).toEqual(["set"]);
+  // To Echidna, a function with Medusa's prefix is one like any other.
+  expect(report.tests.map(({ name }) => name)).toEqual(["property_unset", "set"]);
   expect(report.warnings).toContain("The properties of Pool are not checked in assertion mode.");
 });
 

@@ -145,7 +145,7 @@ async function endsAlike(
   if (finding.test.type !== "assertion") return evaluatesAlike(node, finding, task);
   const before = finding.replay.trace as Trace;
   const failure = classifyFailure(finding, before);
-  if (!last || failure?.kind === "failed slot") return false;
+  if (!last || failure?.kind === "failed slot" || failure?.kind === "unknown") return false;
   const context = await createSimulationContext(session);
   const { trace, mined } = await replayMined(context, node, last.txHash as Hex, task);
   const isSame = trace.status === before.status && trace.output === before.output;

@@ -85,14 +85,14 @@ export class Metrics {
     );
   }
 
-  exercise({ target, formatter }: Run): Exercise {
+  exercise({ formatter }: Run): Exercise {
     const { targetFunctions } = formatter;
     return {
       targetFunctions,
       functions: functionReports(formatter, this.progress),
       checked: this.tests("checked"),
       unchecked: this.tests("unchecked"),
-      advice: target.config.allContracts || target.suite ? "" : ` ${ALL_CONTRACTS_ADVICE}`,
+      advice: this.uncalled.length > 0 ? ` ${ALL_CONTRACTS_ADVICE}` : "",
     };
   }
 

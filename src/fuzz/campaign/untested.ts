@@ -50,6 +50,8 @@ export function explainUntested(
   if (problem || test.type === "assertion" || checked.has(index)) return problem;
   if (unchecked.has(index))
     return "Its vm.assume failed in every state that a call had changed, so it was never checked. Loosen it.";
+  if (test.type === "optimization" && test.listed !== "ifTested")
+    return "It reverted in every state that a call had changed, so it has no value. Make it return one.";
   return test.listed === "ifTested"
     ? "It was never checked, as no sequence created its contract."
     : "It was never called, as no sequence reached its full length. Raise testLimit, or lower seqLen.";

@@ -1,6 +1,8 @@
 import { parseAddress, parseBoolean, parseInteger } from "../../abi/values.js";
 import type { Address } from "../../primitives/bytes.js";
+import { readAmbientVariables } from "../../project/config/dot-env.js";
 import { readProfileKeys } from "../../project/config/foundry-profile.js";
+import { profileName } from "../../project/config/foundry-toml.js";
 import { readInlineConfig } from "../../project/config/inline-config.js";
 import type { Build } from "../../project/types.js";
 
@@ -14,9 +16,14 @@ export class ForgeConfig {
   readonly #keys: Keys;
   readonly #inherited: ForgeConfig | undefined;
 
-  /** The selected profile of the project. */
+  /** The selected profile of the project, under variables such as `FOUNDRY_FUZZ_RUNS`. */
   static async read({ root, reach }: { root: string; reach: string }): Promise<ForgeConfig> {
-    return new ForgeConfig(await readProfileKeys(root, reach));
+    const keys = await readProfileKeys(root, reach);
+    for (const [name, { text }] of (await readAmbientVariables(root, reach)).variables) {
+      const [, table, key] = /^foundry_(?:(fuzz|invariant)_)?(\w+)$/.exec(name.toLowerCase()) ?? [];
+      if (key && text.trim()) keys.set(table ? `${table}.${key}` : key, text.trim());
+    }
+    return new ForgeConfig(keys);
   }
 
   private constructor(keys: Keys = new Map(), inherited?: ForgeConfig) {
@@ -63,6 +70,9 @@ export class ForgeConfig {
     const isOn = (key: string): boolean =>
       !/^(false|0|undefined)$/.test(`${this.value(key, String)}`);
     const key = [...UNSUPPORTED, ...others].find(isOn);
+    const profile = this.value("profile", String) ?? profileName();
+    if (profile.toLowerCase() !== profileName().toLowerCase())
+      return "The project's .env sets FOUNDRY_PROFILE, which cupel takes only from the environment. Set it there too.";
     if (this.value("fuzz.fail_on_revert", parseBoolean) === false)
       return "Foundry's setting fuzz.fail_on_revert is off, which is not supported: here every revert fails a test. Run forge.";
     if (key === "eth_rpc_url")

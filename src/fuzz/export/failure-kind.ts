@@ -20,7 +20,9 @@ export type FailureKind =
   /** ds-test's `fail()`, which sets a slot and goes on. */
   | { kind: "failed slot" }
   /** Where no call may fail at all. */
-  | { kind: "any failure" };
+  | { kind: "any failure" }
+  /** Of a kind of test that nothing here knows how to see. */
+  | { kind: "unknown" };
 
 function getPanic({ status, output }: Trace): bigint | undefined {
   const isPanic = status === "revert" && /^0x4e487b71[0-9a-f]{64}$/.test(output);
@@ -53,6 +55,7 @@ export function classifyFailure(finding: Finding, trace: Trace): FailureKind | u
   const event = emitted && ({ kind: "event", signature: toSignature(emitted) } as const);
   if (kind === "assertion event") return event;
   const isStrict = kind === "stateless" || kind === "fail-on-revert";
+  if (!isStrict && kind !== "assertion" && kind !== "overflow") return { kind: "unknown" };
   if (isStrict && trace.status !== "success") return { kind: "any failure" };
   const code = getPanic(trace);
   const isCounted =

@@ -101,6 +101,8 @@ function check(
       return [...calls.attempt(message), FAILED_SLOT_CHECK];
     case "any failure":
       return calls.demand(message);
+    case "unknown":
+      return [...calls.attempt(message), 'revert("add a check for this kind of test here");'];
   }
 }
 

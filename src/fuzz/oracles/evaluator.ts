@@ -127,7 +127,7 @@ export class Evaluator {
         tests.unchecked.add(test);
         continue;
       }
-      if (counts) tests.checked.add(test);
+      if (counts && (goal !== Goal.Measure || flow === Flow.Success)) tests.checked.add(test);
       if (goal === Goal.Measure) {
         const [best, value] = [tests.values[test], this.#readInteger(flow)];
         if (best !== undefined && value <= best) continue;
