@@ -17,7 +17,7 @@ import { checkEmits, noteLog } from "./vm/expected-emits.js";
 import { judgeRevert, noteCall } from "./vm/expected-reverts.js";
 import { answerMock, mockFor } from "./vm/mocks.js";
 import { applyPrank, endPrankedCall } from "./vm/pranks.js";
-import { type CheatOptions, Continuation, Vm } from "./vm.js";
+import { type CheatOptions, FrameCode, Vm } from "./vm.js";
 
 /** hevm does not charge even this for the call of a cheatcode. */
 const WARM_CALL_GAS = 100n;
@@ -162,13 +162,13 @@ export class Cheatcodes implements Interceptor<CheatState> {
       isWhole && entry.shortcut?.(vm, controls.argument(frame, 0), controls.argument(frame, 1));
     const result = quickly === true ? NOTHING : quickly || this.#run(entry, frame);
     if (result instanceof CheatcodeRevert) return this.#raise(result);
-    if (result instanceof Continuation) return this.#continue(frame, result);
+    if (result instanceof FrameCode) return this.#continue(frame, result);
     controls.setOutput(result);
     return Flow.Success;
   }
 
   /** From here on it is a call like any other, which uses up a prank or meets an expected revert. */
-  #continue(frame: number, { code, data }: Continuation): Flow {
+  #continue(frame: number, { code, data }: FrameCode): Flow {
     const vm = this.#vm;
     if (vm.state.expectedRevert) noteCall(vm, vm.state.expectedRevert, frame);
     if (vm.state.pranks !== NONE) applyPrank(vm, frame);
@@ -177,7 +177,7 @@ export class Cheatcodes implements Interceptor<CheatState> {
     return Flow.Next;
   }
 
-  #run({ item, run }: CatalogEntry, frame: number): Uint8Array | CheatcodeRevert | Continuation {
+  #run({ item, run }: CatalogEntry, frame: number): Uint8Array | CheatcodeRevert | FrameCode {
     const vm = this.#vm;
     const { inputs, outputs } = item;
     const args =
@@ -186,7 +186,7 @@ export class Cheatcodes implements Interceptor<CheatState> {
         : NONE;
     if (!args) throw malformedCheatcode(item);
     const result = run(vm, ...(args as never[]));
-    if (result instanceof CheatcodeRevert || result instanceof Continuation) return result;
+    if (result instanceof CheatcodeRevert || result instanceof FrameCode) return result;
     if (outputs.length === 0) return NOTHING;
     return hexToBuffer(
       encodeValues(outputs, (outputs.length > 1 ? result : [result]) as AbiValue[]),

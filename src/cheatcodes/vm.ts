@@ -41,7 +41,7 @@ export type CheatOptions = {
 };
 
 // biome-ignore lint/suspicious/noConfusingVoidType: most cheatcodes give nothing
-type CheatResult = AbiValue | CheatcodeRevert | Continuation | void;
+type CheatResult = AbiValue | CheatcodeRevert | FrameCode | void;
 
 /** Takes the decoded arguments. Several results are an array. */
 export type Cheatcode = (vm: Vm, ...args: never[]) => CheatResult;
@@ -50,7 +50,7 @@ export type Cheatcode = (vm: Vm, ...args: never[]) => CheatResult;
 export type CheatcodeTable = Record<string, Cheatcode>;
 
 /** The cheatcode's frame goes on to run `code` as its caller, with `data` as its return data. */
-export class Continuation {
+export class FrameCode {
   readonly code: Uint8Array;
   readonly data: Uint8Array;
 

@@ -22,7 +22,7 @@ import { findDeclaration } from "./stack/declaration.js";
 import { failurePath } from "./stack/failure-path.js";
 import { buildSourceStack } from "./stack/stack.js";
 
-export type SourceFile = { path: string; content: string };
+export type TracedFile = { path: string; content: string };
 
 /** `file` is a place in `WholeTrace.files`. */
 type Place = { file: number; line: number };
@@ -37,7 +37,7 @@ export type WholeTrace = {
   rows: Row[];
   /** Innermost first. */
   stack: TraceStop[];
-  files: SourceFile[];
+  files: TracedFile[];
 };
 
 const EFFECTS = { ...DEFAULT_CONTROLS, includeCallTrace: false, includeStateDiff: true };
@@ -90,11 +90,11 @@ function stopsIn(
 
 /** The files that rows point into. Two contracts may each have a file of one name. */
 class SourceTable {
-  readonly files: SourceFile[] = [];
-  readonly #originals: SourceFile[] = [];
+  readonly files: TracedFile[] = [];
+  readonly #originals: TracedFile[] = [];
   readonly #places = new Map<Build["contract"], Map<string, Place | undefined>>();
 
-  add(source: SourceFile): number {
+  add(source: TracedFile): number {
     const { path, content } = source;
     const known = this.#originals.findIndex((it) => it.path === path && it.content === content);
     if (known >= 0) return known;

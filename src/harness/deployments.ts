@@ -9,7 +9,7 @@ import type { Contract } from "../project/types.js";
 import { BEACON_SLOT, IMPLEMENTATION_SLOT } from "../storage-layout/proxy-slots.js";
 
 /** A contract that a call has created. That of a proxy is its implementation's. */
-export type Creation = {
+export type CreatedContract = {
   address: Address;
   /** As `Driver.account` gives it. */
   account: number;
@@ -35,7 +35,7 @@ export class Deployments {
   readonly #known: Contract[];
   readonly #byCodeHash = new Map<bigint, Recognised>();
   readonly #firstCreation: number;
-  readonly #created: (Creation & { serial: number })[] = [];
+  readonly #created: (CreatedContract & { serial: number })[] = [];
 
   /** To be made once the set-up has run. */
   constructor(evm: Evm, known: Contract[]) {
@@ -50,7 +50,7 @@ export class Deployments {
   }
 
   /** Those that were created since, oldest first, as of the last `update`. */
-  get created(): readonly Creation[] {
+  get created(): readonly CreatedContract[] {
     return this.#created;
   }
 

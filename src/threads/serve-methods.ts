@@ -10,14 +10,14 @@ import type { HostMessage, Methods, WorkerMessage } from "./messages.js";
 import { createSyncRequester } from "./sync-channel.js";
 
 /** How a long call keeps in touch with its host. Neither method waits. */
-export type Mailbox<Event, Command> = {
+export type HostChannel<Event, Command> = {
   send(event: Event): void;
   receive(): Command | undefined;
 };
 
 /** `open` gives the thread's methods. Its `ask` puts the thread to sleep until the host answers. */
 export function serveMethods<Api extends Methods, Request, Reply, Event = never, Command = never>(
-  open: (ask: (request: Request) => Reply, mailbox: Mailbox<Event, Command>) => Api,
+  open: (ask: (request: Request) => Reply, mailbox: HostChannel<Event, Command>) => Api,
 ): void {
   const port = parentPort as MessagePort;
   const post = (message: WorkerMessage<Request, Event>): void => port.postMessage(message);

@@ -367,10 +367,15 @@ describe("Echidna's harnesses", () => {
   });
 
   test("a harness with nothing to call is told of allContracts", async () => {
-    const source =
-      "contract Idle { function echidna_true() public pure returns (bool) { return true; } }";
+    const source = `contract Pool { uint n; function add() public { n++; } }
+      contract Idle {
+        Pool pool = new Pool();
+        function echidna_true() public pure returns (bool) { return true; }
+      }`;
     await cupel.call("fuzz_start", { source, config: { testLimit: 100, workers: 1 } });
-    expect(await cupel.text("fuzz_status", { waitSeconds: 100 })).toContain("set allContracts");
+    expect(await cupel.text("fuzz_status", { waitSeconds: 100 })).toMatch(
+      /No call ran.*set allContracts/,
+    );
   });
 
   test("inline source can hold the harness for a contract of the project", async () => {

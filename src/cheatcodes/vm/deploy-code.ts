@@ -3,7 +3,7 @@
 import { Op } from "../../evm/enums.js";
 import { assemble } from "../../evm/opcodes.js";
 import { type Hex, hexToBytes, wordToHex } from "../../primitives/bytes.js";
-import { type Cheatcode, type CheatcodeTable, Continuation, type Text } from "../vm.js";
+import { type Cheatcode, type CheatcodeTable, FrameCode, type Text } from "../vm.js";
 import { findCode } from "./forks-and-code.js";
 
 const { PUSH1, DUP1, MLOAD, RETURNDATASIZE } = Op;
@@ -29,7 +29,7 @@ function overload(types: string[]): [string, Cheatcode] {
       (type) => rest[types.indexOf(type)],
     );
     const parts = [wordToHex(value as bigint), salt, findCode(vm, name, "creation"), args] as Hex[];
-    return new Continuation(creator, Buffer.concat(parts.map(hexToBytes)));
+    return new FrameCode(creator, Buffer.concat(parts.map(hexToBytes)));
   };
   return [`deployCode(${["string", ...types].join()})(address)`, run];
 }

@@ -1,7 +1,7 @@
 // The numbers in a call that the solver and the shrinker can change one at a time.
 import type { FuzzConfig } from "../config/config.js";
 import { type Call, decodeArgumentTree, withTree } from "./call.js";
-import { bytesTree, getTreeBytes, listNodes, replace, type Tree } from "./tree.js";
+import { bytesTree, getTreeBytes, listSubtrees, replace, type Tree } from "./tree.js";
 import { isBytes, isScalar, numberIn, type ValueType, wordFor } from "./value-type.js";
 import { toWords, withWord, wordAt } from "./words.js";
 
@@ -60,7 +60,7 @@ function argumentInput(call: Call, tree: Tree, node: Tree): Input {
 
 export function listInputs(call: Call, limits: Limits): Input[] {
   const tree = decodeArgumentTree(call);
-  const inputs = listNodes(tree)
+  const inputs = listSubtrees(tree)
     .filter(({ valueType }) => isScalar(valueType) || isBytes(valueType))
     .map((node) => argumentInput(call, tree, node));
   if (call.targetFunction.payable) {

@@ -10,7 +10,7 @@ import {
   bytesTree,
   getTreeBytes,
   isResizable,
-  listNodes,
+  listSubtrees,
   replace,
   type Tree,
 } from "./tree.js";
@@ -48,7 +48,7 @@ export class Mutator {
       return { targetFunction, sender, seconds, blocks, words, reentry, created };
     }
     const tree = decodeArgumentTree(call);
-    const nodes = listNodes(tree).slice(1);
+    const nodes = listSubtrees(tree).slice(1);
     const node = this.#random.pick(nodes);
     const changed = withTree(call, replace(tree, node, this.#node(node, nodes)));
     return changed.words.length > Math.max(MAX_INTS, call.words.length) ? call : changed;

@@ -77,9 +77,9 @@ export function split(valueType: ValueType, words: Words, at: number): Tree {
 }
 
 /** Every node, parents first. */
-export function listNodes(tree: Tree, into: Tree[] = []): Tree[] {
+export function listSubtrees(tree: Tree, into: Tree[] = []): Tree[] {
   into.push(tree);
-  for (const child of tree.children) listNodes(child, into);
+  for (const child of tree.children) listSubtrees(child, into);
   return into;
 }
 

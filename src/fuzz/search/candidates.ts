@@ -6,7 +6,7 @@ import { type Address, hexToBuffer, wordToAddress, wordToHex } from "../../primi
 import { type Call, decodeArgumentTree, withTree } from "../generation/call.js";
 import type { Input } from "../generation/inputs.js";
 import type { Random } from "../generation/random.js";
-import { bytesTree, getTreeBytes, listNodes, replace, type Tree } from "../generation/tree.js";
+import { bytesTree, getTreeBytes, listSubtrees, replace, type Tree } from "../generation/tree.js";
 import { isBytes, numberIn, wordFor } from "../generation/value-type.js";
 import { pushBytes, wordAt, wordsToBytes } from "../generation/words.js";
 
@@ -105,7 +105,7 @@ function byteSubstitutions(call: Call, found: bigint, wanted: bigint, random: Ra
   const [needle, patch] = significant(found, wanted);
   const tree = decodeArgumentTree(call);
   const calls: Call[] = [];
-  for (const node of listNodes(tree)) {
+  for (const node of listSubtrees(tree)) {
     const { valueType } = node;
     if (!isBytes(valueType) && valueType.kind !== TypeKind.FixedBytes) continue;
     const bytes = isBytes(valueType) ? getTreeBytes(node) : wordsToBytes(node.words);

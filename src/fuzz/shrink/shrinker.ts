@@ -15,7 +15,7 @@ import {
   bytesTree,
   getTreeBytes,
   isResizable,
-  listNodes,
+  listSubtrees,
   replace,
   type Tree,
 } from "../generation/tree.js";
@@ -201,7 +201,7 @@ export class Shrinker {
     for (let place = 0; index < this.#best.length && this.#options.mayGoOn(); place++) {
       const call = this.#best[index] as Call;
       const tree = decodeArgumentTree(call);
-      const node = listNodes(tree)[place];
+      const node = listSubtrees(tree)[place];
       if (!node) return;
       const accepts = (by: Tree): boolean =>
         this.#tryCall(index, withTree(call, replace(tree, node, by)));

@@ -1,5 +1,5 @@
 // The instances that the present sequence has created of each contract that the campaign may call.
-import type { Creation, Deployments } from "../../harness/deployments.js";
+import type { CreatedContract, Deployments } from "../../harness/deployments.js";
 import type { Address } from "../../primitives/bytes.js";
 import {
   type Call,
@@ -8,7 +8,7 @@ import {
   waiting,
 } from "../generation/call.js";
 
-const NONE: readonly Creation[] = [];
+const NONE: readonly CreatedContract[] = [];
 
 export class CreatedContracts {
   /** Whether the campaign calls any contract that a sequence creates. */
@@ -19,7 +19,7 @@ export class CreatedContracts {
   readonly #standIns: Map<string, Address>;
   /** By the address that stands for them. */
   readonly #functions = new Map<Address, TargetFunction[]>();
-  readonly #instances = new Map<Address, Creation[]>();
+  readonly #instances = new Map<Address, CreatedContract[]>();
 
   constructor(deployments: Deployments, creatable: TargetContract[], functions: TargetFunction[]) {
     this.areCalled = creatable.length > 0;
@@ -46,7 +46,7 @@ export class CreatedContracts {
     return ++this.version;
   }
 
-  listInstances(standIn: Address): readonly Creation[] {
+  listInstances(standIn: Address): readonly CreatedContract[] {
     this.update();
     return this.#instances.get(standIn) ?? NONE;
   }

@@ -6,7 +6,7 @@ import type { Span } from "./source-index.js";
 
 export type AnyNode = Node | YulNode;
 export type MaybeNode = AnyNode | null | undefined;
-export type Callable = FunctionDefinition | ModifierDefinition;
+export type CallableNode = FunctionDefinition | ModifierDefinition;
 
 export function getSpan({ src }: { src: string }): Span {
   const colon = src.indexOf(":");

@@ -1,5 +1,5 @@
 // The source by file, with how often each line ran.
-import type { SourceFile } from "../../debug/whole-trace.js";
+import type { TracedFile } from "../../debug/whole-trace.js";
 import { groupBy } from "../../primitives/group-by.js";
 import { grouped, groupedCount } from "../../primitives/wording.js";
 import type { FileHits } from "../html/campaign-data.js";
@@ -17,7 +17,7 @@ const MAX_PRINTED_LINES = 10_000;
 const NO_HITS: FileHits = { lines: [], halfTaken: [] };
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
 
-function getRows(files: SourceFile[]): Row[] {
+function getRows(files: TracedFile[]): Row[] {
   const getFolder = (path = ""): string => path.slice(0, path.lastIndexOf("/") + 1);
   const folders = groupBy([...files.keys()], (index) => getFolder(files[index]?.path));
   return [...folders].flatMap(([folder, indexes]) => {
@@ -45,7 +45,7 @@ function getMarker({ lines, halfTaken }: FileHits): Marker {
 
 export class Sources {
   readonly element: HTMLElement;
-  readonly files: SourceFile[];
+  readonly files: TracedFile[];
   readonly #rows: Row[];
   readonly #tree: Tree<Row>;
   readonly #listing = new Listing("Source with hit counts");
@@ -54,7 +54,7 @@ export class Sources {
   #file = 0;
   #line = 0;
 
-  constructor(files: SourceFile[], hits: FileHits[], first: string | undefined) {
+  constructor(files: TracedFile[], hits: FileHits[], first: string | undefined) {
     this.files = files;
     this.#hits = hits;
     this.#rows = getRows(files);
@@ -148,7 +148,7 @@ export class Sources {
     const pointed: Marker = (at) =>
       at === this.#line ? { ...marker(at), kind: `${marker(at)?.kind} pointed` } : marker(at);
     fill(this.#caption, this.#summary(this.#file));
-    this.#listing.show(this.files[this.#file] as SourceFile, pointed, line);
+    this.#listing.show(this.files[this.#file] as TracedFile, pointed, line);
   }
 
   /** The selected file, then the others of which anything ran. */
@@ -158,7 +158,7 @@ export class Sources {
     let left = MAX_PRINTED_LINES;
     for (const index of new Set([this.#file, ...ran])) {
       if (left <= 0) break;
-      const file = this.files[index] as SourceFile;
+      const file = this.files[index] as TracedFile;
       const marker = getMarker(this.#hits[index] ?? NO_HITS);
       const lines = listLines(file).map((_, at) => drawLine(file, at + 1, marker(at + 1)));
       sheets.push([h("h3", "", this.#summary(index)), h("div", "counted", lines)]);

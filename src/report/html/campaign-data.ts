@@ -1,5 +1,5 @@
 // What the campaign page is given. The browser's code shares these types, so they import little.
-import type { SourceFile, WholeTrace } from "../../debug/whole-trace.js";
+import type { TracedFile, WholeTrace } from "../../debug/whole-trace.js";
 import type { Blocker, Blockers } from "../../fuzz/blockers/blocker.js";
 import type { CampaignReport } from "../../fuzz/campaign/report.js";
 import type { TimelineData } from "../../fuzz/campaign/timeline.js";
@@ -35,7 +35,7 @@ export type Evidence = {
   foundry: { fileName: string; source: string } | { error: string };
 };
 
-export type CampaignPage = { progress: PageProgress; files: SourceFile[]; evidence: Evidence[] };
+export type CampaignPage = { progress: PageProgress; files: TracedFile[]; evidence: Evidence[] };
 
 export type LiveListing = { id: string; contract: string | null; running: boolean; failed: number };
 

@@ -1,4 +1,4 @@
-import type { SourceFile } from "../../debug/whole-trace.js";
+import type { TracedFile } from "../../debug/whole-trace.js";
 import { CallOutcome } from "../../evm/enums.js";
 import type { Blockers } from "../../fuzz/blockers/blocker.js";
 import type { FileCoverage } from "../../fuzz/coverage/lines.js";
@@ -12,7 +12,7 @@ export function campaignPage(data: CampaignPage): HtmlPage {
   return { kind: "campaign", title, data };
 }
 
-export function toPageSource({ path, content }: FileCoverage): SourceFile {
+export function toPageSource({ path, content }: FileCoverage): TracedFile {
   return { path: sanitize(path), content: sanitizeLines(content) };
 }
 

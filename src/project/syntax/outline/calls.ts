@@ -2,7 +2,7 @@ import type { ContractDefinition, FunctionCall, ModifierInvocation } from "solid
 import type { Declarations, Member } from "../declarations.js";
 import {
   type AnyNode,
-  type Callable,
+  type CallableNode,
   getFunctionKind,
   getTypeId,
   getTypeString,
@@ -10,10 +10,10 @@ import {
   plainType,
 } from "../nodes.js";
 
-export type Call = FunctionCall | ModifierInvocation;
+export type CallNode = FunctionCall | ModifierInvocation;
 
 /** A function or modifier that runs on the contract's own storage, and what it is given. */
-export type ResolvedCall = { callee: Callable; args: MaybeNode[] };
+export type ResolvedCall = { callee: CallableNode; args: MaybeNode[] };
 
 /** Says which code a name stands for in one contract, whose overrides decide. */
 export class Dispatch {
@@ -26,7 +26,7 @@ export class Dispatch {
   }
 
   /** What a call or a modifier's invocation in `caller` runs, unless that is another contract. */
-  getCall(node: Call, caller: Member): ResolvedCall | undefined {
+  getCall(node: CallNode, caller: Member): ResolvedCall | undefined {
     const name = getCalled(node);
     const callee = this.getTarget(name, caller);
     if (!callee) return undefined;
@@ -41,7 +41,7 @@ export class Dispatch {
     return { callee, args: [...bound, ...args] };
   }
 
-  getTarget(name: AnyNode, caller: Member): Callable | undefined {
+  getTarget(name: AnyNode, caller: Member): CallableNode | undefined {
     const named = this.#declarations.getNamedBy(name);
     if (!isCallable(named)) return undefined;
     if (name.nodeType !== "MemberAccess") {
@@ -58,10 +58,10 @@ export class Dispatch {
     return /^t_function_(internal|delegatecall)/.test(getTypeId(name)) ? named : undefined;
   }
 
-  #override(named: Callable, contracts: ContractDefinition[]): Callable {
+  #override(named: CallableNode, contracts: ContractDefinition[]): CallableNode {
     if (this.#findInLineage(named) < 0 || named.visibility === "private") return named;
     const key = overrideKey(named);
-    const isOverride = (member: Callable): boolean =>
+    const isOverride = (member: CallableNode): boolean =>
       member.name === named.name &&
       (member.nodeType === "ModifierDefinition" || member.implemented) &&
       overrideKey(member) === key;
@@ -73,12 +73,12 @@ export class Dispatch {
   }
 }
 
-function isCallable(node: MaybeNode): node is Callable {
+function isCallable(node: MaybeNode): node is CallableNode {
   return node?.nodeType === "FunctionDefinition" || node?.nodeType === "ModifierDefinition";
 }
 
 /** What a function or modifier has in common with those that it overrides. */
-export function overrideKey(definition: Callable): string {
+export function overrideKey(definition: CallableNode): string {
   if (definition.nodeType === "ModifierDefinition") return `modifier ${definition.name}`;
   const kind = getFunctionKind(definition);
   if (kind !== "function") return kind;
@@ -86,7 +86,7 @@ export function overrideKey(definition: Callable): string {
 }
 
 /** What is called, without parentheses or `{value: …}` around it. */
-export function getCalled(call: Call): AnyNode {
+export function getCalled(call: CallNode): AnyNode {
   return call.nodeType === "ModifierInvocation" ? call.modifierName : unwrap(call.expression);
 }
 

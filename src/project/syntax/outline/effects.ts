@@ -11,7 +11,7 @@ import type {
 import type { Declarations } from "../declarations.js";
 import {
   type AnyNode,
-  type Callable,
+  type CallableNode,
   descendants,
   getReferencedId,
   getTypeId,
@@ -20,7 +20,7 @@ import {
   plainType,
 } from "../nodes.js";
 import { assemblyEffects } from "./assembly.js";
-import { type Call, Dispatch, getCalled, getReceiver, type ResolvedCall } from "./calls.js";
+import { type CallNode, Dispatch, getCalled, getReceiver, type ResolvedCall } from "./calls.js";
 
 /**
  * Storage that an expression can refer to: the declaration of a state variable or of a storage
@@ -29,7 +29,7 @@ import { type Call, Dispatch, getCalled, getReceiver, type ResolvedCall } from "
 export type WriteTarget = VariableDeclaration | string;
 
 /** A function, a modifier or an initialised variable. */
-type Owner = Callable | VariableDeclaration;
+type Owner = CallableNode | VariableDeclaration;
 
 const AT_SLOT = " at a slot set in assembly";
 
@@ -114,7 +114,7 @@ export class Effects {
     }
   }
 
-  #writesOfCall(node: Call, owner: Owner): WriteTarget[] {
+  #writesOfCall(node: CallNode, owner: Owner): WriteTarget[] {
     const call = this.#dispatch.getCall(node, owner);
     if (call) return this.#seenFrom(owner, call, this.getWrites(call.callee));
     const name = getCalled(node);

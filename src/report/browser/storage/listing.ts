@@ -1,4 +1,4 @@
-import type { SourceFile } from "../../../debug/whole-trace.js";
+import type { TracedFile } from "../../../debug/whole-trace.js";
 import { type Child, h, styled } from "../dom.js";
 import { drawPieces, highlight, type Piece } from "../highlight.js";
 import { Rows } from "../rows.js";
@@ -7,16 +7,16 @@ import { Rows } from "../rows.js";
 export type Mark = { kind?: string; margin?: Child; remark?: Child };
 export type Marker = (line: number) => Mark | undefined;
 
-const highlighted = new WeakMap<SourceFile, Piece[][]>();
+const highlighted = new WeakMap<TracedFile, Piece[][]>();
 
-export function listLines(file: SourceFile): Piece[][] {
+export function listLines(file: TracedFile): Piece[][] {
   const lines = highlighted.get(file) ?? highlight(file.content);
   highlighted.set(file, lines);
   return lines;
 }
 
 /** Lines count from 1. */
-export function drawLine(file: SourceFile, line: number, mark: Mark = {}): HTMLElement {
+export function drawLine(file: TracedFile, line: number, mark: Mark = {}): HTMLElement {
   return h(
     "div",
     { class: `line ${mark.kind ?? ""}`, "data-line": line },
@@ -30,7 +30,7 @@ export function drawLine(file: SourceFile, line: number, mark: Mark = {}): HTMLE
 export class Listing {
   readonly element: HTMLElement;
   readonly #rows: Rows;
-  #file: SourceFile = { path: "", content: "" };
+  #file: TracedFile = { path: "", content: "" };
   #marker: Marker = () => undefined;
 
   constructor(label: string) {
@@ -41,7 +41,7 @@ export class Listing {
   }
 
   /** Without a line, it stays where it is scrolled to. */
-  show(file: SourceFile, marker: Marker, line?: number): void {
+  show(file: TracedFile, marker: Marker, line?: number): void {
     if (file !== this.#file) {
       const widths = file.content.split("\n").map((it) => it.replaceAll("\t", "    ").length);
       styled(this.#rows.sheet, { "--columns": widths.reduce((a, b) => Math.max(a, b)) });
