@@ -250,3 +250,35 @@ test("without stopOnNoTests, a Medusa campaign that has no tests explores", asyn
     });
   }
 });
+
+test("past the limit of codes to look up there is no verdict, and copies count once", async () => {
+  const etching = (
+    code: string,
+  ) => `interface Etch { function etch(address, bytes calldata) external; }
+    contract H {
+      constructor() {
+        for (uint160 i; i < 65; i++)
+          Etch(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).etch(address(0xa000 + i), ${code});
+      }
+      function poke() public {}
+      function echidna_true() public pure returns (bool) { return true; }
+    }`;
+  const config = { allContracts: true, testLimit: 100 };
+  expect((await run(etching('hex"600100"'), config)).statuses).toEqual({ echidna_true: "passed" });
+  await expect(
+    run(etching('abi.encodePacked(hex"60", uint8(i), hex"00")'), config),
+  ).rejects.toThrow(/more than 64 different codes/);
+});
+
+test("a deployment that leaves no room to follow creations gets no verdict", async () => {
+  const source = `contract Child { function set() public {} }
+    contract Factory { function make() public { new Child(); } }
+    contract H {
+      function setUp() public {
+        new Factory();
+        for (uint i; i < 4096; i++) assembly { pop(create(0, 0, 0)) }
+      }
+      function invariant_true() public pure {}
+    }`;
+  await expect(run(source)).rejects.toThrow(/creates 4096 contracts or more/);
+});

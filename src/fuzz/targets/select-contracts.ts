@@ -4,10 +4,12 @@ import { targetInCode } from "../../chain/proxy.js";
 import { FOUNDRY, VM } from "../../cheatcodes/foundry.js";
 import { Op } from "../../evm/enums.js";
 import type { Evm } from "../../evm/evm.js";
+import { MAX_CREATED } from "../../evm/layout.js";
 import type { Deployments } from "../../harness/deployments.js";
 import { instanceNames } from "../../harness/instances.js";
 import { Proxies } from "../../harness/proxies.js";
-import { type Address, bytesToHex, checksumAddress } from "../../primitives/bytes.js";
+import { type Address, bytesToHex, checksumAddress, type Hex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { matchesCode } from "../../project/bytecode/match.js";
 import type { Contract } from "../../project/types.js";
@@ -55,12 +57,17 @@ function recogniseDeployed(
     .reverse()
     .filter(([address, code]) => !skipped.includes(address) && code[0] !== Op.STOP);
   const byAddress = new Map<Address, Contract>();
-  let lookups = target.fork ? 0 : MAX_LOOKUPS;
+  const lookedUp = new Set<Hex>();
   for (const [address, bytes] of codes) {
     const code = bytesToHex(bytes);
     let contract =
       onChain.find((one) => one.address === address)?.build.contract ?? deployments.recognise(code);
-    if (!contract && isWanted(address) && !targetInCode(code) && lookups-- > 0) {
+    const isNew = !contract && !target.fork && !lookedUp.has(code);
+    if (isNew && isWanted(address) && !targetInCode(code)) {
+      if (lookedUp.add(code).size > MAX_LOOKUPS) {
+        const message = `The deployment has more than ${MAX_LOOKUPS} different codes that the harness does not import, so some would never be called. Import their contracts, or choose the targets.`;
+        throw new CupelError("LIMIT_EXCEEDED", message);
+      }
       const build = findProjectBuild(target, { code });
       deployments.learn(build?.contracts ?? []);
       contract = build?.contract;
@@ -157,6 +164,10 @@ export function selectContracts(
   const creatable = (callsAll ? listCreatable(target, deployments, called) : []).flatMap(
     (contract) => (suite ? (suite.narrowCreated(contract) ?? []) : contract),
   );
+  if (creatable.length > 0 && deployments.isFull) {
+    const message = `The deployment creates ${MAX_CREATED} contracts or more, so none that a call creates would be called. Deploy fewer, or choose the targets.`;
+    throw new CupelError("LIMIT_EXCEEDED", message);
+  }
   const unknown = recognised.unknown.filter(
     (address) =>
       callsAll && !(suite && target.fork) && called.every((one) => one.address !== address),
