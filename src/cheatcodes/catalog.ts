@@ -44,12 +44,13 @@ const TABLES = [
   VARIABLES,
 ];
 
-const catalogs: Partial<Record<CheatDialect, Map<number, CatalogEntry>>> = {};
+const catalogs: Partial<Record<"medusa" | "others", Map<number, CatalogEntry>>> = {};
 
 /** The cheatcodes that work, by selector as a signed integer. Hashed on first use. */
 export function catalog(dialect: CheatDialect = "foundry"): Map<number, CatalogEntry> {
-  catalogs[dialect] ??= new Map(
-    [...TABLES, dialect === "medusa" ? MEDUSA_CHEATCODES : {}]
+  const key = dialect === "medusa" ? dialect : "others";
+  catalogs[key] ??= new Map(
+    [...TABLES, key === "medusa" ? MEDUSA_CHEATCODES : {}]
       .flatMap((table) => Object.entries(table))
       .map(([declaration, run]) => {
         const item = parseSignature(declaration, "function", "cheatcode");
@@ -57,7 +58,7 @@ export function catalog(dialect: CheatDialect = "foundry"): Map<number, CatalogE
         return [Number(toSelector(item)) | 0, { item, run, shortcut }];
       }),
   );
-  return catalogs[dialect];
+  return catalogs[key];
 }
 
 /** For decoding their calls in a trace. */

@@ -17,7 +17,7 @@ export type Prank = {
   delegates: boolean;
   used: boolean;
   /** The ether that the prankster has given the sender for the call that is running. */
-  advance?: bigint;
+  prepaid?: bigint;
 };
 
 export type CallPattern = { callee: number; data: Hex; value: bigint | undefined };

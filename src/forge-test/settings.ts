@@ -1,6 +1,6 @@
 // How forge's settings have tests run.
 
-import type { ForgeConfig } from "../fuzz/config/forge.js";
+import { CHAIN_KEYS, type ForgeConfig } from "../fuzz/config/forge.js";
 import { CupelError } from "../primitives/errors.js";
 import type { Build } from "../project/types.js";
 
@@ -16,16 +16,6 @@ export type TestSettings = {
 const FORGE_RUNS = 256;
 const FORGE_REJECTS = 65_536;
 const SEEDS = 2n ** 48n;
-
-/** These can be set for the whole project only. */
-const PER_PROJECT = [
-  "evm_version",
-  "gas_limit",
-  "sender",
-  "chain_id",
-  "block_timestamp",
-  "block_number",
-];
 
 function testSettings(forge: ForgeConfig): TestSettings {
   const runs = Number(forge.integer("fuzz.runs", 32) ?? FORGE_RUNS);
@@ -55,7 +45,7 @@ export function inlineSettings(
     const config = getConfig(test);
     return {
       ...testSettings(config),
-      refusal: config.findUnsupported(isForked ? [] : ["eth_rpc_url"], PER_PROJECT),
+      refusal: config.findUnsupported(isForked ? [] : ["eth_rpc_url"], CHAIN_KEYS),
     };
   };
 }

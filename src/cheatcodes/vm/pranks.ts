@@ -65,14 +65,14 @@ export function applyPrank(vm: Vm, frame: number): void {
 
   // Medusa changes `msg.sender` only once the real caller has paid the call's value.
   const isPrepaid = vm.options.dialect === "medusa" && controls.kind(frame) !== Kind.DelegateCall;
-  const advance = isPrepaid ? controls.value(frame) : 0n;
-  if (advance > 0n) {
-    if (vm.evm.account(controls.address(prank.prankster)).balance < advance) return;
-    moveEther(vm, prank.prankster, prank.sender, advance);
+  const prepaid = isPrepaid ? controls.value(frame) : 0n;
+  if (prepaid > 0n) {
+    if (vm.evm.account(controls.address(prank.prankster)).balance < prepaid) return;
+    moveEther(vm, prank.prankster, prank.sender, prepaid);
   }
   controls.redirect(frame, prank.sender);
-  if (prank.used && prank.origin === undefined && advance === 0n) return;
-  const used = { ...prank, used: true, advance };
+  if (prank.used && prank.origin === undefined && prepaid === 0n) return;
+  const used = { ...prank, used: true, prepaid };
   if (prank.origin !== undefined) {
     used.trueOrigin = controls.accountAt(FIELDS.origin);
     controls.copy(FIELDS.origin, prank.origin);
@@ -88,12 +88,12 @@ export function endPrankedCall(vm: Vm, frame: number, status: Flow): void {
   }
   const prank = prankOver(vm, depth);
   if (prank?.depth !== depth) return;
-  if (prank.advance && status !== Flow.Success)
-    moveEther(vm, prank.sender, prank.prankster, prank.advance);
+  if (prank.prepaid && status !== Flow.Success)
+    moveEther(vm, prank.sender, prank.prankster, prank.prepaid);
   if (prank.trueOrigin !== undefined) vm.controls.copy(FIELDS.origin, prank.trueOrigin);
   if (prank.once) vm.change().pranks = without(vm.state.pranks, prank);
-  else if (prank.trueOrigin !== undefined || prank.advance) {
-    const between = { ...prank, trueOrigin: undefined, advance: 0n };
+  else if (prank.trueOrigin !== undefined || prank.prepaid) {
+    const between = { ...prank, trueOrigin: undefined, prepaid: 0n };
     vm.change().pranks = replaced(vm.state.pranks, prank, between);
   }
 }

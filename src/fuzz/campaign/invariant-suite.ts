@@ -8,7 +8,7 @@ import { sanitize } from "../../primitives/sanitize.js";
 import type { Project } from "../../project/project.js";
 import type { Build, Contract } from "../../project/types.js";
 import type { FuzzConfig } from "../config/config.js";
-import { ForgeConfig } from "../config/forge.js";
+import { CHAIN_KEYS, ForgeConfig } from "../config/forge.js";
 import { getForgeEnvironment } from "../config/forge-world.js";
 import { readSetting } from "../config/settings.js";
 import { parseBuildOverrides } from "../config/solc-args.js";
@@ -22,15 +22,6 @@ const FORGE_DEPTH = 500;
 
 /** Keys that could change a campaign's verdict, and that it cannot apply. */
 const UNSUPPORTED = ["invariant.call_override"];
-/** A campaign has one chain for all its tests, so these can be set for a contract but not for a function. */
-const PER_CONTRACT = [
-  "evm_version",
-  "gas_limit",
-  "sender",
-  "chain_id",
-  "block_timestamp",
-  "block_number",
-];
 
 export const INVARIANT = /^(invariant|statefulFuzz)/;
 
@@ -111,7 +102,7 @@ export async function prepareSuite(
     ...stateless.map(({ name }) => getConfig(name)),
   ];
   for (const forge of ofTests) {
-    const differing = PER_CONTRACT.filter((key) => forge.inline(key) !== own.inline(key));
+    const differing = CHAIN_KEYS.filter((key) => forge.inline(key) !== own.inline(key));
     const refusal = forge.findUnsupported(
       [...UNSUPPORTED, ...(given.rpcUrl ? [] : ["eth_rpc_url"])],
       differing,

@@ -12,6 +12,16 @@ type Keys = Map<string, unknown>;
 /** Keys that could change a verdict under forge, and that nothing here applies. */
 const UNSUPPORTED = ["isolate", "legacy_assertions", "tx_origin"];
 
+/** Tests share a chain: a campaign has one for its contract, and `cupel test` one for the project. */
+export const CHAIN_KEYS = [
+  "evm_version",
+  "gas_limit",
+  "sender",
+  "chain_id",
+  "block_timestamp",
+  "block_number",
+];
+
 export class ForgeConfig {
   readonly #keys: Keys;
   readonly #inherited: ForgeConfig | undefined;

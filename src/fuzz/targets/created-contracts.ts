@@ -1,6 +1,7 @@
 // The instances that the present sequence has created of each contract that the campaign may call.
 import type { CreatedContract, Deployments } from "../../harness/deployments.js";
 import type { Address } from "../../primitives/bytes.js";
+import { getOrInsert } from "../../primitives/get-or-insert.js";
 import {
   type Call,
   type TargetContract,
@@ -38,10 +39,7 @@ export class CreatedContracts {
     this.#instances.clear();
     for (const creation of this.#deployments.created) {
       const standIn = this.#standIns.get(creation.contract?.id ?? "");
-      if (!standIn) continue;
-      const instances = this.#instances.get(standIn);
-      if (instances) instances.push(creation);
-      else this.#instances.set(standIn, [creation]);
+      if (standIn) getOrInsert(this.#instances, standIn, () => []).push(creation);
     }
     return ++this.version;
   }

@@ -131,7 +131,7 @@ function nameCreatable(contracts: Contract[], deployed: TargetContract[]): Targe
   });
 }
 
-function warnOfUntested(target: Target, others: TargetContract[]): string[] {
+function warnOfUncheckedProperties(target: Target, others: TargetContract[]): string[] {
   const { plan, config, mode } = target;
   if (plan.inAllContracts || target.suite) return [];
   const prefixes = [...config.prefix, ...config.optimizationPrefix];
@@ -181,7 +181,7 @@ export function selectContracts(
         (address) =>
           `The contract at ${checksumAddress(address)} is not called: its ABI is not known.`,
       ),
-      ...warnOfUntested(target, callsAll ? others : []),
+      ...warnOfUncheckedProperties(target, callsAll ? others : []),
     ],
   };
 }
