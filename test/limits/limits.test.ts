@@ -89,6 +89,18 @@ const COMMANDS: Record<string, (past: number) => Command> = {
     "--config",
     "c.yaml",
   ],
+  "different deployed codes that are looked up in the project": (past) => [
+    ...fuzzing(`interface Vm { function etch(address, bytes calldata) external; }
+      contract A {
+        constructor() {
+          Vm vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
+          for (uint160 i; i < ${past}; i++) vm.etch(address(0xa000 + i), abi.encodePacked(hex"73", i));
+        }
+        function poke() public {}
+        function echidna_true() public pure returns (bool) { return true; }
+      }`),
+    "--all-contracts",
+  ],
 };
 
 test.each(Object.keys(COMMANDS))("the command line refuses past the limit of %s", async (what) => {
