@@ -1,7 +1,9 @@
 import type { AbiFunction } from "viem";
 import { toSelector, toSignature } from "../abi/functions.js";
 import { parseSignature } from "../abi/signature.js";
+import { DATA_TABLES } from "./data/tables.js";
 import { FAST_PATHS, type FastPath } from "./fast-paths.js";
+import { RANDOM_TABLES } from "./random/tables.js";
 import { ACCOUNTS } from "./vm/accounts.js";
 import { ASSERTIONS } from "./vm/assertions.js";
 import { ASSUME_AND_SKIP } from "./vm/assume-skip.js";
@@ -42,6 +44,8 @@ const TABLES = [
   SNAPSHOTS,
   TEXT,
   VARIABLES,
+  ...DATA_TABLES,
+  ...RANDOM_TABLES,
 ];
 
 const catalogs: Partial<Record<"medusa" | "others", Map<number, CatalogEntry>>> = {};

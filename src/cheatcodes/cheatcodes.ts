@@ -10,6 +10,7 @@ import { bytesToHex, hexToBuffer } from "../primitives/bytes.js";
 import { type CatalogEntry, catalog } from "./catalog.js";
 import { CheatcodeRevert, DISCARD, RevertKind } from "./cheatcode-revert.js";
 import { CONSOLE, FAILED_SLOT, VM } from "./foundry.js";
+import type { RandomSource } from "./random/source.js";
 import { type CheatState, NONE } from "./state.js";
 import { malformedCheatcode, unsupported } from "./unsupported.js";
 import { checkCalls, countCall } from "./vm/expected-calls.js";
@@ -62,6 +63,10 @@ export class Cheatcodes implements Interceptor<CheatState> {
 
   skipped(): boolean {
     return this.#vm.controls.remark() === RevertKind.Skipped;
+  }
+
+  get random(): RandomSource {
+    return this.#vm.random;
   }
 
   /** As the harness wrote them: they are not sanitized. */

@@ -1,9 +1,12 @@
 // What cheatcodes remember. No field's value is ever changed in place, so a shallow copy is a
 // checkpoint. Accounts are places in the engine's memory, and a depth is that of the frames that
 // the cheatcode's caller starts.
+
 import type { EngineSnapshot } from "../evm/snapshot.js";
 import type { Block, Log } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
+import { type DataState, FIRST_DATA_STATE } from "./data/state.js";
+import { FIRST_RANDOM_STATE, type RandomState } from "./random/state.js";
 
 export type Prank = {
   depth: number;
@@ -70,32 +73,35 @@ export type SavedState = { state: EngineSnapshot; block: Uint8Array; transaction
 
 export type ForkBlock = { block: Block; chainId: bigint };
 
-export type CheatState = {
-  /** By rising depth. */
-  pranks: readonly Prank[];
-  mocks: readonly Mock[];
-  expectedCalls: readonly ExpectedCall[];
-  expectedRevert: ExpectedRevert | undefined;
-  expectedEmits: readonly ExpectedEmit[];
-  /** The depth of the call whose revert discards the input. */
-  assumedNoRevert: number | undefined;
-  /** Undefined until `recordLogs`. */
-  logs: LogList | undefined;
-  /** Whether storage accesses have been recorded. A recording ends with its transaction. */
-  hasRecorded: boolean;
-  snapshots: ReadonlyMap<bigint, SavedState>;
-  nextSnapshot: bigint;
-  labels: ReadonlyMap<Address, string>;
-  /** What `setEnv` has set. */
-  variables: ReadonlyMap<string, string>;
-  gasPrice: bigint | undefined;
-  fork: (ForkBlock & { isActive: boolean }) | undefined;
-};
+export type CheatState = DataState &
+  RandomState & {
+    /** By rising depth. */
+    pranks: readonly Prank[];
+    mocks: readonly Mock[];
+    expectedCalls: readonly ExpectedCall[];
+    expectedRevert: ExpectedRevert | undefined;
+    expectedEmits: readonly ExpectedEmit[];
+    /** The depth of the call whose revert discards the input. */
+    assumedNoRevert: number | undefined;
+    /** Undefined until `recordLogs`. */
+    logs: LogList | undefined;
+    /** Whether storage accesses have been recorded. A recording ends with its transaction. */
+    hasRecorded: boolean;
+    snapshots: ReadonlyMap<bigint, SavedState>;
+    nextSnapshot: bigint;
+    labels: ReadonlyMap<Address, string>;
+    /** What `setEnv` has set. */
+    variables: ReadonlyMap<string, string>;
+    gasPrice: bigint | undefined;
+    fork: (ForkBlock & { isActive: boolean }) | undefined;
+  };
 
 /** The one empty list, so that a state that is back where it was is seen to be. */
 export const NONE: readonly never[] = [];
 
 export const FIRST_STATE: CheatState = {
+  ...FIRST_DATA_STATE,
+  ...FIRST_RANDOM_STATE,
   pranks: NONE,
   mocks: NONE,
   expectedCalls: NONE,

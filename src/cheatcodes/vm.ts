@@ -6,6 +6,8 @@ import { Intercept } from "../evm/enums.js";
 import type { Evm } from "../evm/evm.js";
 import type { Hex } from "../primitives/bytes.js";
 import type { CheatcodeRevert } from "./cheatcode-revert.js";
+import type { FileAccess } from "./data/file-access.js";
+import { RandomSource } from "./random/source.js";
 import { type CheatState, FIRST_STATE, type ForkBlock, NONE } from "./state.js";
 
 export type Variables = {
@@ -28,6 +30,10 @@ export type CheatOptions = {
   /** The errors and events by which failed expectations are worded. */
   declarations?: Abi | undefined;
   variables?: Variables | undefined;
+  /** Without it, no file can be used. */
+  files?: FileAccess | undefined;
+  /** Of `vm.random…`. */
+  seed?: number | undefined;
   /** What `tx.gasprice` is until `vm.txGasPrice` sets it. */
   gasPrice?: bigint | undefined;
   /** Foundry's `allow_internal_expect_revert`. */
@@ -72,6 +78,7 @@ export class Vm {
   readonly evm: Evm;
   readonly controls: FrameControls;
   readonly options: CheatOptions;
+  readonly random: RandomSource;
   /** The frame of the cheatcode that is running. */
   frame = 0;
   /** Rises after each transaction that used cheatcodes. */
@@ -97,6 +104,7 @@ export class Vm {
   constructor(evm: Evm, options: CheatOptions) {
     this.evm = evm;
     this.options = options;
+    this.random = new RandomSource(options.seed ?? 0);
     this.controls = new FrameControls(evm.core);
     this.#blockBefore = this.controls.block.slice();
   }
@@ -157,6 +165,7 @@ export class Vm {
     this.accesses = undefined;
     this.isRecording = false;
     if (this.gasSections.size > 0) this.gasSections.clear();
+    this.random.endTransaction();
     this.transaction++;
   }
 

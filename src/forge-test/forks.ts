@@ -6,11 +6,14 @@ import { Endpoint, isUrl } from "../chain/rpc/endpoint.js";
 import { CupelError } from "../primitives/errors.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
+import type { Environment } from "../state/environment.js";
 import { Fork } from "../state/fork.js";
 import { pinBlock } from "../state/pinned-block.js";
 import type { StateRequest, StateValue } from "../state/state-request.js";
 import type { Cache } from "../store/cache.js";
-import type { TestFork } from "./messages.js";
+
+/** A block of a node. The host knows which by the id. */
+export type TestFork = { id: number; environment: Environment };
 
 export type Endpoints = {
   /** By what a test calls it, a node's URL or a network's name. */

@@ -3,7 +3,7 @@ import type { Account } from "../evm/types.js";
 import type { KeptState } from "../fuzz/export/initial-state.js";
 import type { Address } from "../primitives/bytes.js";
 import type { StateRequest, StateValue } from "../state/state-request.js";
-import type { TestFork } from "./messages.js";
+import type { TestFork } from "./forks.js";
 import type { TestDeployment } from "./test-deployment.js";
 
 function isSame(first: Account, second: Account): boolean {

@@ -4,14 +4,11 @@ import type { ForgeEnvironment } from "../fuzz/config/forge-world.js";
 import type { KeptState } from "../fuzz/export/initial-state.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import type { Build } from "../project/types.js";
-import type { Environment } from "../state/environment.js";
-import type { StateRequest } from "../state/state-request.js";
 import type { Trace } from "../trace/trace.js";
+import type { TestFork } from "./forks.js";
+import type { HostRequest } from "./host.js";
 import type { TestStatus } from "./results.js";
 import type { TestSettings } from "./settings.js";
-
-/** A block of a node. The host knows which by the id. */
-export type TestFork = { id: number; environment: Environment };
 
 export type PlannedTest = { item: AbiFunction; settings: TestSettings };
 
@@ -51,8 +48,4 @@ export type SuiteOutcome = { outcomes: TestOutcome[]; state: KeptState | undefin
 export type TestMethods = { run(suite: TestSuite): SuiteOutcome };
 
 /** What the worker asks of the host, and waits for. */
-export type TestRequest =
-  | { about: "start"; test: string }
-  | { about: "state"; fork: number; request: StateRequest }
-  | { about: "fork"; endpoint: string; block: bigint | undefined }
-  | { about: "code"; name: string; kind: "creation" | "runtime" };
+export type TestRequest = { about: "start"; test: string } | HostRequest;

@@ -2,14 +2,12 @@ import { randomInt } from "node:crypto";
 import { AbiRegistry } from "../abi/registry.js";
 import type { BlockId } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
-import { buildArtifact, getCode } from "../cheatcodes/artifacts.js";
 import type { OutputControls } from "../debug/simulation.js";
 import { ForgeConfig } from "../fuzz/config/forge.js";
 import { getForgeEnvironment } from "../fuzz/config/forge-world.js";
 import type { KeptState } from "../fuzz/export/initial-state.js";
 import { createRedactor } from "../harness/redact.js";
 import { resolveVariables } from "../harness/variables.js";
-import type { Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
@@ -20,6 +18,7 @@ import { WorkerThread } from "../threads/worker-thread.js";
 import { type FoundSuite, findTests, type TestFilter } from "./discovery.js";
 import { type Endpoints, Forks } from "./forks.js";
 import { ResultFormatter } from "./format-results.js";
+import { answerSuite } from "./host.js";
 import type { SuiteOutcome, TestMethods, TestRequest, TestSuite } from "./messages.js";
 import type { ForgeTestReport, TestResult, TestStatus } from "./results.js";
 import { inlineSettings, parseSeed } from "./settings.js";
@@ -64,27 +63,10 @@ async function runSuite(
 ): Promise<SuiteOutcome & { builds: Build[] }> {
   const contract = sanitize(suite.build.contract.name, 80);
   const builds = [suite.build];
-  const code = async (name: string, kind: "creation" | "runtime"): Promise<Hex> => {
-    const other = await buildArtifact(name, suite.build, project, task);
-    if (!other) {
-      const message = `vm.getCode("${sanitize(name)}") names no contract of the project. Write it as File.sol:Name.`;
-      throw new CupelError("UNKNOWN_CONTRACT", message);
-    }
-    builds.push(other);
-    return getCode(other.contract, kind);
-  };
-  const answer = async (request: TestRequest): Promise<unknown> => {
-    switch (request.about) {
-      case "start":
-        return task.progress?.(`Running ${contract}.${sanitize(request.test, 80)}`);
-      case "state":
-        return forks.answer(request.fork, request.request);
-      case "fork":
-        return forks.named(request.endpoint, request.block);
-      case "code":
-        return code(request.name, request.kind);
-    }
-  };
+  const answer = async (request: TestRequest): Promise<unknown> =>
+    request.about === "start"
+      ? task.progress?.(`Running ${contract}.${sanitize(request.test, 80)}`)
+      : answerSuite({ project, forks, builds }, request, task);
   task.progress?.(`Setting up ${contract}`);
   return { ...(await thread.call("run", [suite], answer)), builds };
 }

@@ -7,15 +7,9 @@ import type { Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import type { StateRequest, StateValue } from "../state/state-request.js";
 import { toStateSource } from "../state/state-request.js";
+import type { TestFork } from "./forks.js";
 import { keptState } from "./kept-state.js";
-import type {
-  PlannedTest,
-  SuiteOutcome,
-  TestFork,
-  TestOutcome,
-  TestRequest,
-  TestSuite,
-} from "./messages.js";
+import type { PlannedTest, SuiteOutcome, TestOutcome, TestRequest, TestSuite } from "./messages.js";
 import { TestDeployment } from "./test-deployment.js";
 import { TestRunner } from "./test-runner.js";
 

@@ -17,7 +17,8 @@ import {
 } from "../harness/set-up.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { computeCreateAddress } from "../primitives/create-address.js";
-import type { TestFork, TestSuite } from "./messages.js";
+import type { TestFork } from "./forks.js";
+import type { TestSuite } from "./messages.js";
 import type { TestSettings } from "./settings.js";
 
 export type TestHost = Pick<CheatOptions, "code" | "fork"> & {
@@ -52,6 +53,8 @@ export class TestDeployment {
       dialect: "foundry",
       declarations,
       variables,
+      files: world.files,
+      seed: suite.seed,
       gasPrice: world.gasPrice,
       code,
       fork,

@@ -1,5 +1,6 @@
 // The chain that forge's settings describe, for tests and for campaigns alike.
 
+import { type FileAccess, parseFileAccess } from "../../cheatcodes/data/file-access.js";
 import { FOUNDRY } from "../../cheatcodes/foundry.js";
 import type { Evm } from "../../evm/evm.js";
 import { type Block, HARDFORKS, type Hardfork, isHardforkAtLeast } from "../../evm/types.js";
@@ -14,6 +15,7 @@ export type ForgeEnvironment = {
   gasPrice: bigint | undefined;
   sender: Address;
   balance: bigint;
+  files: FileAccess;
 };
 
 const MAX_GAS = 2n ** 62n;
@@ -51,6 +53,10 @@ export function getForgeEnvironment(
     gasPrice: forge.integer("gas_price") || undefined,
     sender: forge.address("sender") ?? FOUNDRY.sender,
     balance: forge.integer("initial_balance", 256) ?? FOUNDRY.balance,
+    files: parseFileAccess(
+      forge.root,
+      forge.value("fs_permissions", (value) => value),
+    ),
   };
 }
 

@@ -9,9 +9,6 @@ import type { Build } from "../../project/types.js";
 /** By dotted name, such as `fuzz.runs`. */
 type Keys = Map<string, unknown>;
 
-/** Keys that could change a verdict under forge, and that nothing here applies. */
-const UNSUPPORTED = ["isolate", "legacy_assertions", "tx_origin"];
-
 /** Tests share a chain: a campaign has one for its contract, and `cupel test` one for the project. */
 export const CHAIN_KEYS = [
   "evm_version",
@@ -23,6 +20,8 @@ export const CHAIN_KEYS = [
 ];
 
 export class ForgeConfig {
+  /** The project's folder. */
+  readonly root: string;
   readonly #keys: Keys;
   readonly #inherited: ForgeConfig | undefined;
 
@@ -33,19 +32,20 @@ export class ForgeConfig {
       const [, table, key] = /^foundry_(?:(fuzz|invariant)_)?(\w+)$/.exec(name.toLowerCase()) ?? [];
       if (key && text.trim()) keys.set(table ? `${table}.${key}` : key, text.trim());
     }
-    return new ForgeConfig(keys);
+    return new ForgeConfig(root, keys);
   }
 
-  private constructor(keys: Keys = new Map(), inherited?: ForgeConfig) {
+  private constructor(root: string, keys: Keys, inherited?: ForgeConfig) {
+    this.root = root;
     this.#keys = keys;
     this.#inherited = inherited;
   }
 
   /** What holds for a contract, or for one of its functions, with the comments of its own file. */
   within(build: Build): (name?: string) => ForgeConfig {
-    const own = new ForgeConfig(readInlineConfig(build), this);
+    const own = new ForgeConfig(this.root, readInlineConfig(build), this);
     return (name) =>
-      name === undefined ? own : new ForgeConfig(readInlineConfig(build, name), own);
+      name === undefined ? own : new ForgeConfig(this.root, readInlineConfig(build, name), own);
   }
 
   /** `parse` is given the value, and the key as an error is to name it. */
@@ -79,12 +79,10 @@ export class ForgeConfig {
   findUnsupported(others: string[] = [], notInline: string[] = []): string | undefined {
     const isOn = (key: string): boolean =>
       !/^(false|0|undefined)$/.test(`${this.value(key, String)}`);
-    const key = [...UNSUPPORTED, ...others].find(isOn);
+    const key = others.find(isOn);
     const profile = this.value("profile", String) ?? profileName();
     if (profile.toLowerCase() !== profileName().toLowerCase())
       return "The project's .env sets FOUNDRY_PROFILE, which cupel takes only from the environment. Set it there too.";
-    if (this.value("fuzz.fail_on_revert", parseBoolean) === false)
-      return "Foundry's setting fuzz.fail_on_revert is off, which is not supported: here every revert fails a test. Run forge.";
     if (key === "eth_rpc_url")
       return "Foundry's setting eth_rpc_url asks for a fork, and a project may not choose a host. Give the node with --rpc-url.";
     if (key)

@@ -94,6 +94,7 @@ export function deployTarget(
     dialect: target.cheatDialect,
     declarations: build.declarations,
     variables: target.variables,
+    files: suite?.world.files,
     gasPrice: suite?.world.gasPrice,
     allowInternalExpectRevert: suite?.allowInternalExpectRevert,
     code: codeAmong((name) => findProjectBuild(target, { name })),

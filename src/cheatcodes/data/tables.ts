@@ -1,0 +1,3 @@
+import type { CheatcodeTable } from "../vm.js";
+
+export const DATA_TABLES: CheatcodeTable[] = [];

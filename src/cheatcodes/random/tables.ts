@@ -1,0 +1,3 @@
+import type { CheatcodeTable } from "../vm.js";
+
+export const RANDOM_TABLES: CheatcodeTable[] = [];
