@@ -4,7 +4,6 @@ import type { BlockId } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
 import type { OutputControls } from "../debug/simulation.js";
 import { ForgeConfig } from "../fuzz/config/forge.js";
-import { getForgeEnvironment } from "../fuzz/config/forge-world.js";
 import type { KeptState } from "../fuzz/export/initial-state.js";
 import { createRedactor } from "../harness/redact.js";
 import { resolveVariables } from "../harness/variables.js";
@@ -78,7 +77,7 @@ export async function runTests(options: TestOptions, task: Task = {}): Promise<F
   const tree = await project.sources();
   const forge = await ForgeConfig.read(tree.place);
   const variables = await resolveVariables(options.env, tree.place);
-  const world = getForgeEnvironment(forge, tree.config.settings.evmVersion);
+  const { evmVersion } = tree.config.settings;
   const found = await findTests(project, options, { orNone: keep !== undefined, notes }, task);
   if (keep) checkOneToKeep(found);
   const forks = new Forks(options.endpoints, new Cache(project.root), notes, task);
@@ -97,7 +96,11 @@ export async function runTests(options: TestOptions, task: Task = {}): Promise<F
     for (const { build, tests: items } of found) {
       task.signal?.throwIfAborted();
       for (const note of build.notes) notes.add(note);
-      const getSettings = inlineSettings(build, forge, chain !== undefined);
+      const getSettings = inlineSettings(build, forge, {
+        isForked: chain !== undefined,
+        evmVersion,
+      });
+      const settings = getSettings();
       const planned = items.map((item) => {
         const own = getSettings(item.name);
         return { item, settings: { ...own, runs: options.runs ?? own.runs } };
@@ -105,8 +108,8 @@ export async function runTests(options: TestOptions, task: Task = {}): Promise<F
       const suite: TestSuite = {
         build,
         tests: planned,
-        settings: getSettings(),
-        world,
+        settings,
+        world: settings.world,
         variables,
         chain,
         seed,

@@ -1,6 +1,7 @@
 // How forge's settings have tests run.
 
-import { CHAIN_KEYS, type ForgeConfig } from "../fuzz/config/forge.js";
+import type { ForgeConfig } from "../fuzz/config/forge.js";
+import { type ForgeEnvironment, getForgeEnvironment } from "../fuzz/config/forge-world.js";
 import { CupelError } from "../primitives/errors.js";
 import type { Build } from "../project/types.js";
 
@@ -9,6 +10,7 @@ export type TestSettings = {
   runs: number;
   maxRejects: number;
   allowInternalExpectRevert: boolean;
+  world: ForgeEnvironment;
   /** Why there can be no verdict under these settings. */
   refusal?: string;
 };
@@ -17,7 +19,7 @@ const FORGE_RUNS = 256;
 const FORGE_REJECTS = 65_536;
 const SEEDS = 2n ** 48n;
 
-function testSettings(forge: ForgeConfig): TestSettings {
+function testSettings(forge: ForgeConfig, evmVersion: string | undefined): TestSettings {
   const runs = Number(forge.integer("fuzz.runs", 32) ?? FORGE_RUNS);
   if (runs === 0) {
     throw new CupelError("INVALID_CONFIG", "Foundry's fuzz.runs is 0. Give 1 or more.");
@@ -26,6 +28,7 @@ function testSettings(forge: ForgeConfig): TestSettings {
     runs,
     maxRejects: Number(forge.integer("fuzz.max_test_rejects", 32) ?? FORGE_REJECTS),
     allowInternalExpectRevert: forge.flag("allow_internal_expect_revert"),
+    world: getForgeEnvironment(forge, forge.inline("evm_version") ?? evmVersion),
   };
 }
 
@@ -38,14 +41,14 @@ export function parseSeed(forge: ForgeConfig): number | undefined {
 export function inlineSettings(
   build: Build,
   forge: ForgeConfig,
-  isForked: boolean,
+  { isForked, evmVersion }: { isForked: boolean; evmVersion: string | undefined },
 ): (test?: string) => TestSettings {
   const getConfig = forge.within(build);
   return (test) => {
     const config = getConfig(test);
     return {
-      ...testSettings(config),
-      refusal: config.findUnsupported(isForked ? [] : ["eth_rpc_url"], CHAIN_KEYS),
+      ...testSettings(config, evmVersion),
+      refusal: config.findUnsupported(isForked ? [] : ["eth_rpc_url"]),
     };
   };
 }
