@@ -188,7 +188,11 @@ export class Campaign extends EventEmitter<Events> {
     const prepared = await planDeployments(project, choice, config, task);
     this.config = prepared.target.config;
     const variables = await resolveVariables(options.env ?? [], (await project.sources()).place);
-    const target = { ...(fork?.under(prepared.target) ?? prepared.target), variables };
+    const target = {
+      ...(fork?.under(prepared.target) ?? prepared.target),
+      variables,
+      seed: this.#seed,
+    };
     task.signal.throwIfAborted();
     for (const warning of prepared.warnings) this.#warnings.add(warning);
     for (const note of new Set([...notes, ...target.build.notes, fork?.note])) this.#announce(note);

@@ -13,7 +13,7 @@ import type { TestPlan } from "../oracles/test-plan.js";
 export type Suite = {
   world: ForgeEnvironment;
   allowInternalExpectRevert: boolean;
-  ownFunctions: "all" | "withArguments" | "ifNothingElse";
+  ownFunctions: "all" | "withArguments" | "ifNothingElse" | "none";
 };
 
 export type BuildRequest = { name: string } | { code: Hex };
@@ -26,6 +26,8 @@ export type Target = {
   plan: TestPlan;
   cheatDialect: CheatDialect;
   variables?: Variables;
+  /** Of the random values that its constructors and `setUp` draw. */
+  seed?: number;
   /** If it is set up as forge would, and chooses its own targets. */
   suite?: Suite;
   /** The constructor's arguments, encoded. */

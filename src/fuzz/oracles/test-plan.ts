@@ -22,6 +22,8 @@ export type TestPlan = {
   afterInvariant: AbiFunction | undefined;
   /** The main contract's tests with arguments, each call of which starts afresh. */
   stateless: AbiFunction[];
+  /** Those of them that do not fail when another contract reverts: `fuzz.fail_on_revert = false`. */
+  mayRevert?: AbiFunction[];
 };
 
 export const NO_TESTS: TestPlan = {
