@@ -45,6 +45,7 @@ export class ResultFormatter {
       ...(isOwnFailure && explanation && { explanation }),
       ...(gasUsed !== undefined && { gasUsed: `${gasUsed}` }),
       ...(runs !== undefined && { runs }),
+      ...(outcome.usesSeed && { usesSeed: true }),
       ...(call && {
         counterexample: { call: call.text, args: toNamedJson(item.inputs, call.values), calldata },
       }),

@@ -37,6 +37,7 @@ export type TestOutcome = {
   output?: Hex | undefined;
   gasUsed?: bigint | undefined;
   runs?: number | undefined;
+  usesSeed?: boolean | undefined;
   calldata?: Hex | undefined;
   logs: string[];
   trace?: Trace | undefined;

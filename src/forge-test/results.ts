@@ -1,5 +1,6 @@
 import type { Json } from "../abi/format.js";
 import type { StackEntry, TraceNode } from "../debug/simulation.js";
+import type { ReportedStep } from "../fuzz/campaign/report.js";
 import type { Hex } from "../primitives/bytes.js";
 
 /** With `error` the test could not be run, and nothing is known of its verdict. */
@@ -15,10 +16,21 @@ export type TestResult = {
   status: TestStatus;
   reason?: string;
   explanation?: string;
+  /** A setting under which a failed test passes. */
+  hint?: string;
   /** Of a test without arguments, not counting what any transaction costs. */
   gasUsed?: string;
-  /** Of a test with arguments: how many inputs it was run on, without those that it discarded. */
+  /** How many inputs a test with arguments was run on, without discarded ones; or an invariant's sequences. */
   runs?: number;
+  /** Whether it, or its `setUp`, drew a random value. */
+  usesSeed?: boolean;
+  /** Of an invariant: the calls in those sequences, and how many of them reverted. */
+  calls?: number;
+  reverts?: number;
+  /** The greatest value of an invariant that returns an `int256`. */
+  value?: string;
+  /** The calls that break an invariant, or that lead to its value. */
+  sequence?: ReportedStep[];
   counterexample?: { call: string; args: Record<string, Json>; calldata: Hex };
   logs: string[];
   stack?: StackEntry[];

@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
-import { AbiRegistry } from "../abi/registry.js";
+import { setMaxListeners } from "node:events";
+import { availableParallelism } from "node:os";
 import type { BlockId } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
 import type { OutputControls } from "../debug/simulation.js";
@@ -13,38 +14,41 @@ import type { Task } from "../primitives/task.js";
 import type { Project } from "../project/project.js";
 import type { Build } from "../project/types.js";
 import { Cache } from "../store/cache.js";
+import { ThreadPool } from "../threads/thread-pool.js";
 import { WorkerThread } from "../threads/worker-thread.js";
-import { type FoundSuite, findTests, type TestFilter } from "./discovery.js";
+import { type FoundSuite, findTests } from "./discovery.js";
+import type { TestChoice } from "./filter.js";
 import { type Endpoints, Forks } from "./forks.js";
-import { ResultFormatter } from "./format-results.js";
-import { answerSuite } from "./host.js";
-import type { SuiteOutcome, TestMethods, TestRequest, TestSuite } from "./messages.js";
+import type { TestSuite } from "./messages.js";
 import type { ForgeTestReport, TestResult, TestStatus } from "./results.js";
-import { inlineSettings, parseSeed } from "./settings.js";
+import { runSuite, type SuiteContext, type SuiteResults, type TestThread } from "./run-suite.js";
+import { inlineSettings, narrowSeed } from "./settings.js";
 
-export type TestOptions = TestFilter & {
+export type TestOptions = TestChoice & {
   project: Project;
   controls: OutputControls;
   endpoints: Endpoints;
   /** The variables that tests may read. One without a value takes the environment's. */
   env: Iterable<readonly [name: string, value?: string]>;
-  /** The chain that tests start on, in place of an empty one. */
-  chain?: { node: Node; block: BlockId } | undefined;
-  /** These two win over foundry.toml. */
+  /** The chain that tests start on, in place of an empty one. The default block is the project's, or the latest. */
+  chain?: { node: Node; block?: BlockId | undefined } | undefined;
+  /** These three win over foundry.toml. */
   runs?: number | undefined;
   seed?: number | undefined;
+  threads?: number | undefined;
   /** Whether tests that pass are traced however many there are. */
   tracesAll?: boolean | undefined;
   /** Is given what the one contract's `setUp` left, with every build that its code may be from. */
   keep?: ((state: KeptState, builds: Build[]) => Promise<void>) | undefined;
-  /** Is given each contract's results as they come. */
+  /** Is given each contract's results, in order, as they come. */
   report?: ((results: TestResult[]) => void) | undefined;
 };
 
-type TestThread = WorkerThread<TestMethods, TestRequest>;
-
 /** Tests that pass are traced when there are no more tests than this. */
 const FEW_TESTS = 3;
+/** Each thread has an engine of its own, and so its memory. */
+const MAX_DEFAULT_THREADS = 8;
+const IDLE_MS = 60_000;
 
 function checkOneToKeep(found: FoundSuite[]): void {
   if (found.length === 1) return;
@@ -53,84 +57,101 @@ function checkOneToKeep(found: FoundSuite[]): void {
   throw new CupelError("AMBIGUOUS_CONTRACT", message);
 }
 
-/** `builds` are the suite's own, and those whose code it asked for. */
-async function runSuite(
-  thread: TestThread,
-  suite: TestSuite,
-  { project, forks }: { project: Project; forks: Forks },
+/** Runs several suites at a time, and gives their results in the order of the suites. */
+async function* runOnThreads(
+  suites: TestSuite[],
+  context: Omit<SuiteContext, "thread">,
+  count: number,
   task: Task,
-): Promise<SuiteOutcome & { builds: Build[] }> {
-  const contract = sanitize(suite.build.contract.name, 80);
-  const builds = [suite.build];
-  const answer = async (request: TestRequest): Promise<unknown> =>
-    request.about === "start"
-      ? task.progress?.(`Running ${contract}.${sanitize(request.test, 80)}`)
-      : answerSuite({ project, forks, builds }, request, task);
-  task.progress?.(`Setting up ${contract}`);
-  return { ...(await thread.call("run", [suite], answer)), builds };
+): AsyncGenerator<SuiteResults> {
+  const pool = new ThreadPool<TestThread>({
+    start: () => new WorkerThread("forge-test/worker.js"),
+    maxIdle: count,
+    idleMs: IDLE_MS,
+    busy: { max: count, message: "" },
+  });
+  const ending = new AbortController();
+  const signal = AbortSignal.any([ending.signal, ...(task.signal ? [task.signal] : [])]);
+  setMaxListeners(0, signal);
+  let done = 0;
+  const progress = (step: string): void =>
+    task.progress?.(
+      suites.length > 1 ? `${step} (${done} of ${suites.length} contracts done)` : step,
+    );
+  const runs = suites.map((suite) =>
+    pool
+      .use(undefined, { signal }, (thread) =>
+        runSuite({ ...context, thread }, suite, { signal, progress }),
+      )
+      .finally(() => done++),
+  );
+  const settled = Promise.allSettled(runs);
+  try {
+    for (const run of runs) yield await run;
+  } finally {
+    ending.abort();
+    await settled;
+    await pool.end();
+  }
+}
+
+function countThreads(options: TestOptions, forge: ForgeConfig): number {
+  const cores = availableParallelism();
+  // A project may ask for fewer threads than the machine has, but not for more.
+  const asked = options.threads ?? Math.min(Number(forge.integer("threads", 32) ?? 0), cores);
+  return asked || Math.min(cores, MAX_DEFAULT_THREADS);
 }
 
 /** Runs Foundry tests. One that fails or cannot be run is a result; a job that cannot be done throws. */
 export async function runTests(options: TestOptions, task: Task = {}): Promise<ForgeTestReport> {
-  const { project, keep } = options;
+  const { project, controls, keep } = options;
   const notes = new Set<string>();
   const tree = await project.sources();
   const forge = await ForgeConfig.read(tree.place);
   const variables = await resolveVariables(options.env, tree.place);
-  const { evmVersion } = tree.config.settings;
-  const found = await findTests(project, options, { orNone: keep !== undefined, notes }, task);
+  const found = await findTests(
+    project,
+    options,
+    { forge, orNone: keep !== undefined, notes },
+    task,
+  );
   if (keep) checkOneToKeep(found);
-  const forks = new Forks(options.endpoints, new Cache(project.root), notes, task);
-  const chain = options.chain && (await forks.open(options.chain.node, options.chain.block));
-  const seed = options.seed ?? parseSeed(forge) ?? randomInt(2 ** 32);
+  for (const note of found.flatMap(({ build }) => build.notes)) notes.add(note);
+  const forkNotes = new Set<string>();
+  const forks = new Forks(options.endpoints, new Cache(project.root), forkNotes, task);
+  const seed = options.seed ?? narrowSeed(forge.integer("fuzz.seed", 256)) ?? randomInt(2 ** 32);
   const total = found.reduce((sum, { tests }) => sum + tests.length, 0);
   const tracesPasses =
-    options.controls.includeCallTrace && (options.tracesAll === true || total <= FEW_TESTS);
+    controls.includeCallTrace && (options.tracesAll === true || total <= FEW_TESTS);
   const withoutKeys = createRedactor(variables.values);
 
   const tests: TestResult[] = [];
-  const thread: TestThread = new WorkerThread("forge-test/worker.js");
-  const cancel = (): void => void thread.end();
-  task.signal?.addEventListener("abort", cancel);
   try {
-    for (const { build, tests: items } of found) {
-      task.signal?.throwIfAborted();
-      for (const note of build.notes) notes.add(note);
-      const getSettings = inlineSettings(build, forge, {
-        isForked: chain !== undefined,
-        evmVersion,
-      });
+    const { node, block = forge.integer("fork_block_number") ?? "latest" } = options.chain ?? {};
+    const chain = node && (await forks.open(node, block));
+    const { evmVersion } = tree.config.settings;
+    const run = {
+      isForked: chain !== undefined,
+      evmVersion,
+      runs: options.runs,
+      seed: options.seed,
+    };
+    const shared = { variables, chain, seed, tracesPasses, keepsState: keep !== undefined };
+    const suites = found.map(({ build, tests: items }): TestSuite => {
+      const getSettings = inlineSettings(build, forge, run);
       const settings = getSettings();
-      const planned = items.map((item) => {
-        const own = getSettings(item.name);
-        return { item, settings: { ...own, runs: options.runs ?? own.runs } };
-      });
-      const suite: TestSuite = {
-        build,
-        tests: planned,
-        settings,
-        world: settings.world,
-        variables,
-        chain,
-        seed,
-        tracesPasses,
-        keepsState: keep !== undefined,
-      };
-      const { outcomes, state, builds } = await runSuite(thread, suite, { project, forks }, task);
-
-      const abiRegistry = new AbiRegistry();
-      for (const used of builds) abiRegistry.learn(used);
-      const formatter = new ResultFormatter(abiRegistry, options.controls);
-      const results: TestResult[] = [];
-      for (const outcome of outcomes)
-        results.push(withoutKeys(await formatter.result(suite, outcome)));
+      const planned = items.map((item) => ({ item, settings: getSettings(item) }));
+      return { ...shared, build, tests: planned, settings, world: settings.world };
+    });
+    const context = { project, forks, controls };
+    for await (const suite of runOnThreads(suites, context, countThreads(options, forge), task)) {
+      const results = suite.results.map(withoutKeys);
       tests.push(...results);
+      for (const note of suite.notes) notes.add(note);
       options.report?.(results);
-      if (state) await keep?.(state, builds);
+      if (suite.state) await keep?.(suite.state, suite.builds);
     }
   } finally {
-    task.signal?.removeEventListener("abort", cancel);
-    await thread.end();
     await forks.close();
   }
 
@@ -143,6 +164,7 @@ export async function runTests(options: TestOptions, task: Task = {}): Promise<F
     errors: counter("error"),
     seed,
     tests,
-    notes: [...notes],
+    // Which thread opens its fork first is a matter of chance.
+    notes: [...notes, ...[...forkNotes].sort()],
   };
 }

@@ -1,54 +1,89 @@
 // How forge's settings have tests run.
 
+import type { AbiFunction } from "viem";
+import { parseBoolean } from "../abi/values.js";
+import {
+  type InvariantSettings,
+  readInvariantSettings,
+} from "../fuzz/campaign/invariant-settings.js";
+import { INVARIANT } from "../fuzz/campaign/invariant-suite.js";
 import type { ForgeConfig } from "../fuzz/config/forge.js";
 import { type ForgeEnvironment, getForgeEnvironment } from "../fuzz/config/forge-world.js";
+import { findUnappliedKey } from "../fuzz/config/unapplied-keys.js";
 import { CupelError } from "../primitives/errors.js";
 import type { Build } from "../project/types.js";
 
 /** What may differ from test to test. */
 export type TestSettings = {
   runs: number;
+  /** For how many seconds a test with arguments runs, in place of `runs`. */
+  timeoutSeconds: number | undefined;
+  /** `fuzz.seed`, unless the run was given a seed. */
+  seed: bigint | undefined;
   maxRejects: number;
+  /** `fuzz.fail_on_revert`. */
+  failOnRevert: boolean;
   allowInternalExpectRevert: boolean;
+  /** Whether the test contract's `failed()` is asked after a test. */
+  legacyAssertions: boolean;
+  /** Whether the project says if calls are isolated, or leaves it to forge's default. */
+  statesIsolate: boolean;
   world: ForgeEnvironment;
+  invariant?: InvariantSettings;
   /** Why there can be no verdict under these settings. */
   refusal?: string;
+};
+
+/** `runs` and `seed` win over the project's. */
+type RunSettings = {
+  isForked: boolean;
+  evmVersion: string | undefined;
+  runs: number | undefined;
+  seed: number | undefined;
 };
 
 const FORGE_RUNS = 256;
 const FORGE_REJECTS = 65_536;
 const SEEDS = 2n ** 48n;
 
-function testSettings(forge: ForgeConfig, evmVersion: string | undefined): TestSettings {
-  const runs = Number(forge.integer("fuzz.runs", 32) ?? FORGE_RUNS);
+function readTestSettings(forge: ForgeConfig, run: RunSettings): TestSettings {
+  const runs = run.runs ?? Number(forge.integer("fuzz.runs", 32) ?? FORGE_RUNS);
   if (runs === 0) {
     throw new CupelError("INVALID_CONFIG", "Foundry's fuzz.runs is 0. Give 1 or more.");
   }
+  const timeout = Number(forge.integer("fuzz.timeout", 32) ?? 0);
   return {
     runs,
+    seed: run.seed === undefined ? forge.integer("fuzz.seed", 256) : undefined,
+    timeoutSeconds: timeout > 0 && run.runs === undefined ? timeout : undefined,
     maxRejects: Number(forge.integer("fuzz.max_test_rejects", 32) ?? FORGE_REJECTS),
+    failOnRevert: forge.value("fuzz.fail_on_revert", parseBoolean) ?? true,
     allowInternalExpectRevert: forge.flag("allow_internal_expect_revert"),
-    world: getForgeEnvironment(forge, forge.inline("evm_version") ?? evmVersion),
+    legacyAssertions: forge.flag("legacy_assertions"),
+    statesIsolate: forge.value("isolate", parseBoolean) !== undefined,
+    world: getForgeEnvironment(forge, forge.inline("evm_version") ?? run.evmVersion),
+    refusal: forge.findUnsupported(run.isForked ? [] : ["eth_rpc_url"]) ?? findUnappliedKey(forge),
   };
 }
 
-export function parseSeed(forge: ForgeConfig): number | undefined {
-  const seed = forge.integer("fuzz.seed", 256);
+/** Foundry's seed has 256 bits, and a campaign's fewer. */
+export function narrowSeed(seed: bigint | undefined): number | undefined {
   return seed === undefined ? undefined : Number(seed % SEEDS);
 }
 
-/** The settings of a contract, and of each of its functions, with those of its file's comments. */
+/** The settings of a contract, and of each of its tests, with those of its file's comments. */
 export function inlineSettings(
   build: Build,
   forge: ForgeConfig,
-  { isForked, evmVersion }: { isForked: boolean; evmVersion: string | undefined },
-): (test?: string) => TestSettings {
+  run: RunSettings,
+): (test?: AbiFunction) => TestSettings {
   const getConfig = forge.within(build);
   return (test) => {
-    const config = getConfig(test);
+    const config = getConfig(test?.name);
+    const isInvariant = test !== undefined && INVARIANT.test(test.name);
     return {
-      ...testSettings(config, evmVersion),
-      refusal: config.findUnsupported(isForked ? [] : ["eth_rpc_url"]),
+      ...readTestSettings(config, run),
+      ...(isInvariant && { invariant: readInvariantSettings(config) }),
     };
   };
 }

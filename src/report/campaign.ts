@@ -49,7 +49,11 @@ function getCallee(step: ReportedStep, functions: FunctionReport[]): string {
   return `${step.contract}.${hasRival ? step.signature : step.function}`;
 }
 
-function stepLines(step: ReportedStep, functions: FunctionReport[], withEvents: boolean): string[] {
+export function stepLines(
+  step: ReportedStep,
+  functions: FunctionReport[],
+  withEvents: boolean,
+): string[] {
   const { seconds, blocks } = step.delay;
   const waits = [
     ...(seconds ? [count(seconds, "second")] : []),

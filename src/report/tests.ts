@@ -1,6 +1,7 @@
 import type { ForgeTestReport, TestResult, TestStatus } from "../forge-test/results.js";
-import { count } from "../primitives/wording.js";
+import { count, groupedCount } from "../primitives/wording.js";
 import { callTreeLines } from "./call-tree.js";
+import { stepLines } from "./campaign.js";
 import { indented, noteLines, titled } from "./sections.js";
 import { stackLine } from "./simulation.js";
 
@@ -11,14 +12,24 @@ const MARKS: Record<TestStatus, string> = {
   error: "ERROR",
 };
 
-function testLines(test: TestResult): string[] {
-  const { status, reason, explanation, counterexample, runs, gasUsed } = test;
-  const measure = runs === undefined ? gasUsed && `${gasUsed} gas` : count(runs, "run");
-  const isMeasured = measure && (status === "passed" || runs !== undefined);
-  const heading = `${MARKS[status]} ${test.signature}${isMeasured ? ` (${measure})` : ""}`;
+function describeWork({ status, gasUsed, runs, calls, reverts = 0 }: TestResult): string {
+  if (runs === undefined) return gasUsed && status === "passed" ? ` (${gasUsed} gas)` : "";
+  if (calls === undefined) return ` (${count(runs, "run")})`;
+  return ` (${groupedCount(runs, "run")}, ${groupedCount(calls, "call")}, ${groupedCount(reverts, "revert")})`;
+}
+
+export function resultLines(test: TestResult): string[] {
+  const { status, reason, explanation, hint, counterexample, value, sequence = [] } = test;
+  const heading = `${MARKS[status]} ${test.signature}${describeWork(test)}`;
   const details = [
     ...(explanation ? [explanation] : []),
+    ...(hint ? [hint] : []),
     ...(counterexample ? [`Counterexample: ${counterexample.call}`] : []),
+    ...(value === undefined ? [] : [`Greatest value: ${value}`]),
+    ...titled(
+      "Call sequence",
+      sequence.flatMap((step) => stepLines(step, [], false)),
+    ),
     ...titled("Logs", test.logs),
     ...titled("Stack, innermost first", (test.stack ?? []).map(stackLine)),
     ...titled("Calls", callTreeLines(test.callTrace ?? [])),
@@ -32,9 +43,13 @@ export function renderResults(tests: TestResult[]): string {
     const { path, contract } = test;
     const isFirst = tests[index - 1]?.contract !== contract || tests[index - 1]?.path !== path;
     const heading = isFirst ? [...(index > 0 ? [""] : []), `${path}:${contract}`] : [];
-    return [...heading, ...indented(testLines(test))];
+    return [...heading, ...indented(resultLines(test))];
   });
   return lines.join("\n");
+}
+
+export function dependsOnSeed({ runs, usesSeed = false }: TestResult): boolean {
+  return usesSeed || runs !== undefined;
 }
 
 export function renderTally(report: ForgeTestReport): string {
@@ -45,6 +60,6 @@ export function renderTally(report: ForgeTestReport): string {
     ...(skipped > 0 ? [`${skipped} skipped`] : []),
     ...(errors > 0 ? [`${errors} could not be run`] : []),
   ];
-  const seeded = tests.some(({ runs }) => runs !== undefined) ? ` Seed: ${seed}.` : "";
+  const seeded = tests.some(dependsOnSeed) ? ` Seed: ${seed}.` : "";
   return [`${parts.join(", ")}.${seeded}`, ...noteLines(notes)].join("\n");
 }

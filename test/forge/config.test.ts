@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { fuzz } from "../../dist/index.js";
 import { runCli } from "../support/cli.js";
-import { forgeSuites } from "../support/forge-run.js";
+import { cupelTests, forgeSuites } from "../support/forge-run.js";
 import { scratch, setEnv } from "../support/scratch.js";
 
 const SUITES = `pragma solidity ^0.8.0;
@@ -133,44 +133,25 @@ test("amounts that must keep their proportions are shrunk together", async () =>
   expect(Number(tests[0].transactions[0].arguments[1])).toBeLessThan(100_000);
 });
 
-test.each(["opens", "invariant_"])(
-  "cupel test --match %s says that invariants are not run",
-  async (match) => {
-    const { stdout, stderr } = await runCli(["test", writeProject(), "--match", match]);
-    expect(`${stdout}${stderr}`).toContain("invariants are for cupel fuzz");
-  },
-);
-
 const UNSUPPORTED = `pragma solidity ^0.8.0;
 contract Counter { uint public count; function add() public { count++; } }
 contract Suite {
   Counter counter = new Counter();
-  uint[] public fixtureAmount = [1, 2];
-  function table_small(uint amount) public pure { require(amount < 2); }
-  function test_passes() public {}
+  bool public failed;
+  function test_passes(uint) public {}
   function invariant_holds() public view {}
 }`;
 
-test("a table test is not passed over", async () => {
-  const project = scratch({ "foundry.toml": "", "test/Suite.t.sol": UNSUPPORTED });
-  const { code, stdout } = await runCli(["test", project]);
-  expect(stdout).toMatch(/table_small.*Table tests are not supported/);
-  expect(code).toBe(2);
-});
-
 test.each([
-  ["isolate", "true"],
+  ["network", '"optimism"'],
   ["legacy_assertions", "true"],
-  ["tx_origin", '"0x00000000000000000000000000000000000a11ce"'],
-])("with %s, which is not applied, neither test nor fuzz gives a verdict", async (key, value) => {
+])("where %s is not applied, neither test nor fuzz gives a verdict", async (key, value) => {
   const toml = `[profile.default]\n${key} = ${value}\n`;
   const project = scratch({ "foundry.toml": toml, "test/Suite.t.sol": UNSUPPORTED });
-  for (const args of [
-    ["test", project, "--match", "passes"],
-    ["fuzz", project, "--contract", "Suite", "--test-limit", "100"],
-  ]) {
-    const { code, stdout, stderr } = await runCli(args);
-    expect(`${stdout}${stderr}`).toContain(`setting ${key} is not supported`);
-    expect(code).toBe(2);
-  }
+  const tests = await cupelTests(project);
+  const refusal = { status: "error", reason: expect.stringContaining(`${key} is not supported`) };
+  expect(tests).toMatchObject([refusal, refusal]);
+  const { code, stderr } = await runCli(["fuzz", project, "--test-limit", "100"]);
+  expect(stderr).toContain(`setting ${key} is not supported`);
+  expect(code).toBe(2);
 });

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { findTests } from "../../src/forge-test/discovery.js";
 import { prepareTarget } from "../../src/fuzz/campaign/find-target.js";
 import { DEFAULTS } from "../../src/fuzz/config/config.js";
+import { ForgeConfig } from "../../src/fuzz/config/forge.js";
 import { open, scratch } from "../support/scratch.js";
 
 const GOOD = {
@@ -13,7 +14,9 @@ const GOOD = {
 
 async function find(path: string, match?: string) {
   const notes = new Set<string>();
-  const found = await findTests(await open(path), { match }, { orNone: false, notes }, {});
+  const project = await open(path);
+  const forge = await ForgeConfig.read(project);
+  const found = await findTests(project, { match }, { forge, orNone: false, notes }, {});
   return { names: found.map(({ build }) => build.contract.name), notes: [...notes] };
 }
 

@@ -28,9 +28,9 @@ eachTransport("run_test", (transport) => {
   test("gives each test's verdict, and a failure's reason, line and calls", async () => {
     const report = await server.call("run_test", { contract });
     const tests = byName(report);
-    expect(report).toMatchObject({ passed: 2, failed: 2, errors: 2 });
+    expect(report).toMatchObject({ passed: 1, failed: 3, errors: 2 });
     expect(tests.test_balance.logs).toEqual(["held: 7"]);
-    expect(tests.testFail_overdraws.status).toBe("passed");
+    expect(tests.testFail_overdraws.reason).toContain("has been removed");
     expect(tests.testFail_holds.status).toBe("failed");
     expect(tests.test_readsFile.reason).toContain("vm.readFile(string) is not supported");
     expect(tests.test_key.reason).toMatch(/PRIVATE_KEY, which is set .* but was not passed/);

@@ -2,29 +2,36 @@ import { parseInteger } from "../../abi/values.js";
 import { parseBlock } from "../../chain/blocks.js";
 import { Chains } from "../../chain/chains.js";
 import { DEFAULT_CONTROLS } from "../../debug/simulation.js";
+import type { ForgePatterns } from "../../forge-test/filter.js";
 import type { ForgeTestReport } from "../../forge-test/results.js";
 import { runTests, type TestOptions } from "../../forge-test/run.js";
-import { CupelError } from "../../primitives/errors.js";
+import { CupelError, toFailure } from "../../primitives/errors.js";
 import type { Task } from "../../primitives/task.js";
 import { openProject } from "../../project/project.js";
+import { undoneJob } from "../../report/ci/job.js";
+import { testJob } from "../../report/ci/tests.js";
 import { renderResults, renderTally } from "../../report/tests.js";
-import { EXIT } from "../exit-codes.js";
+import { openCiFiles } from "../ci-files.js";
+import { EXIT, exitCodeAfterWriting } from "../exit-codes.js";
 import { parseVariable } from "../flags.js";
 import { interruption } from "../interruption.js";
 import { print, printResult } from "../output.js";
 import { type ProgressLine, withProgress } from "../progress-line.js";
 
-type TestFlags = {
+type TestFlags = ForgePatterns & {
   match?: string;
   contract?: string;
   fuzzRuns?: string;
   seed?: string;
+  threads?: string;
   trace?: boolean;
   env?: string[];
   allowFork?: string[];
   rpcUrl?: string;
   rpcBlock?: string;
   json?: boolean;
+  junit?: string;
+  sarif?: string;
 };
 
 function toNumber(text: string | undefined, flag: string, bits: number): number | undefined {
@@ -38,6 +45,8 @@ async function getOptions(flags: TestFlags, task: Task): Promise<Omit<TestOption
   if (rpcBlock !== undefined && !rpcUrl) {
     throw new CupelError("INVALID_ARGUMENT", "--rpc-block needs a node. Add --rpc-url.");
   }
+  const { matchTest, noMatchTest, matchContract, noMatchContract, matchPath, noMatchPath } = flags;
+  const block = rpcBlock === undefined ? undefined : parseBlock(rpcBlock, "--rpc-block");
   const chains = new Chains({});
   // A node without an alias goes by its own URL or name.
   const allowed = [...allowFork, ...(rpcUrl ? [rpcUrl] : [])]
@@ -46,7 +55,9 @@ async function getOptions(flags: TestFlags, task: Task): Promise<Omit<TestOption
   return {
     match,
     contract,
+    ...{ matchTest, noMatchTest, matchContract, noMatchContract, matchPath, noMatchPath },
     runs,
+    threads: toNumber(flags.threads, "--threads", 8),
     controls: DEFAULT_CONTROLS,
     tracesAll: flags.trace,
     seed: toNumber(flags.seed, "--seed", 48),
@@ -57,9 +68,7 @@ async function getOptions(flags: TestFlags, task: Task): Promise<Omit<TestOption
       advice: (alias) =>
         `Add --allow-fork ${alias.includes("://") ? "with its URL" : `${alias}=URL`}.`,
     },
-    chain: rpcUrl
-      ? { node: await chains.node(rpcUrl, task), block: parseBlock(rpcBlock, "--rpc-block") }
-      : undefined,
+    chain: rpcUrl ? { node: await chains.node(rpcUrl, task), block } : undefined,
   };
 }
 
@@ -68,27 +77,39 @@ async function runInProject(
   flags: TestFlags,
   task: Task,
   line: ProgressLine,
-): Promise<ForgeTestReport> {
+): Promise<{ report: ForgeTestReport; root: string }> {
   const options = await getOptions(flags, task);
   const project = await openProject(path);
-  const report: TestOptions["report"] = (results) => {
+  const show: TestOptions["report"] = (results) => {
     line.clear();
     print(`${renderResults(results)}\n`);
   };
   try {
-    return await runTests({ ...options, project, report: flags.json ? undefined : report }, task);
+    const report = await runTests(
+      { ...options, project, report: flags.json ? undefined : show },
+      task,
+    );
+    return { report, root: project.root };
   } finally {
     await project.close();
   }
 }
 
+function getExitCode({ failed, errors }: ForgeTestReport): number {
+  if (failed > 0) return EXIT.finding;
+  return errors > 0 ? EXIT.notDone : EXIT.allHolds;
+}
+
 /** `cupel test`. Gives the exit code. */
 export async function runTestCommand(path: string, flags: TestFlags): Promise<number> {
   const signal = interruption();
-  const report = await withProgress((task, line) =>
+  const writeCiFiles = await openCiFiles("test", flags);
+  const { report, root } = await withProgress((task, line) =>
     runInProject(path, flags, { ...task, signal }, line),
-  );
+  ).catch(async (error) => {
+    await writeCiFiles(undoneJob("test", toFailure(error).message));
+    throw error;
+  });
   printResult(flags, report, renderTally(report));
-  if (report.failed > 0) return EXIT.finding;
-  return report.errors > 0 ? EXIT.notDone : EXIT.allHolds;
+  return exitCodeAfterWriting(getExitCode(report), await writeCiFiles(testJob(report, root)));
 }

@@ -13,9 +13,8 @@ import type { CampaignFork } from "../fork/fork.js";
 import { LocalWorkers } from "../worker/local-workers.js";
 import type { CreateWorkerPool, OnWorkerEvent, WorkerPool } from "../worker/worker-pool.js";
 import { CampaignFiles } from "./campaign-files.js";
-import { planDeployments } from "./deployment-plan.js";
+import { type CampaignChoice, planDeployments } from "./deployment-plan.js";
 import { createBuildFinder } from "./find-build.js";
-import type { TargetChoice } from "./find-target.js";
 import type { Finding } from "./finding.js";
 import type { LiveCampaign } from "./live-campaign.js";
 import { Metrics } from "./metrics.js";
@@ -27,7 +26,7 @@ import { WorkerEventHandler } from "./worker-event-handler.js";
 
 export type CampaignOptions = {
   project: Project;
-  choice: TargetChoice;
+  choice: CampaignChoice;
   config: FuzzConfig;
   notes: string[];
   /** The variables that the harness may read. One without a value takes the environment's. */

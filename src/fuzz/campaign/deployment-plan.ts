@@ -19,6 +19,9 @@ import { checkDeployable, NEEDS, prepareTarget, type TargetChoice } from "./find
 import { checkTests } from "./plan-tests.js";
 import type { Target } from "./target.js";
 
+/** With `prepared`, the caller has planned the campaign itself. */
+export type CampaignChoice = TargetChoice & { prepared?: Target };
+
 /** `project` has the build settings of the config. */
 type Prepared = { project: Project; target: Target; warnings: string[] };
 type PlannedDeployment = { name: string; address: Address; value: bigint };
@@ -74,10 +77,11 @@ function planTargetContracts(config: FuzzConfig, { contract }: TargetChoice): Pl
 
 export async function planDeployments(
   opened: Project,
-  choice: TargetChoice,
+  choice: CampaignChoice,
   given: FuzzConfig,
   task: Task,
 ): Promise<Prepared> {
+  if (choice.prepared) return { project: opened, target: choice.prepared, warnings: [] };
   const overrides = parseBuildOverrides(given);
   const project = overrides ? opened.overridden(overrides) : opened;
   const planned = planTargetContracts(given, choice);

@@ -1,6 +1,7 @@
 // A Foundry suite as a campaign: which of its functions are tests, and forge's world for them.
 
 import type { AbiFunction } from "viem";
+import { parseBoolean } from "../../abi/values.js";
 import { FOUNDRY } from "../../cheatcodes/foundry.js";
 import { computeCreateAddress } from "../../primitives/create-address.js";
 import { CupelError } from "../../primitives/errors.js";
@@ -12,13 +13,12 @@ import { CHAIN_KEYS, ForgeConfig } from "../config/forge.js";
 import { getForgeEnvironment } from "../config/forge-world.js";
 import { readSetting } from "../config/settings.js";
 import { parseBuildOverrides } from "../config/solc-args.js";
+import { explainUnapplied, findUnappliedKey } from "../config/unapplied-keys.js";
 import type { TestPlan } from "../oracles/test-plan.js";
+import { type InvariantSettings, readInvariantSettings } from "./invariant-settings.js";
 import type { Suite } from "./target.js";
 
-type Counted = "seqLen" | "maxTimeDelay" | "maxBlockDelay" | "startTime" | "startBlock";
-
 const FORGE_RUNS = 256n;
-const FORGE_DEPTH = 500;
 
 /** Keys that could change a campaign's verdict, and that it cannot apply. */
 const UNSUPPORTED = ["invariant.call_override"];
@@ -73,11 +73,24 @@ function checkSuite(contract: Contract): void {
   }
 }
 
-function readCount(forge: ForgeConfig, key: Counted, name: string): number | undefined {
+function readCount(
+  forge: ForgeConfig,
+  key: "startTime" | "startBlock",
+  name: string,
+): number | undefined {
   return forge.value(name, (input, label) => readSetting(key, input, label));
 }
 
 type PreparedSuite = { suite: Suite; config: FuzzConfig; plan: Partial<TestPlan> };
+
+/** Some invariants that are to run as under `forge test`, with nothing else and for no longer. */
+type OnlyInvariants = { invariants: AbiFunction[]; isForked: boolean };
+
+/** A campaign does not ask `failed()`, which is all that `legacy_assertions` adds. */
+function findLegacyRefusal(forge: ForgeConfig, contract: Contract): string | undefined {
+  const matters = forge.flag("legacy_assertions") && matching(contract, /^failed$/).length > 0;
+  return matters ? explainUnapplied("legacy_assertions", " in a campaign") : undefined;
+}
 
 /** What forge would use takes the place of each default. What the user has set stays. */
 export async function prepareSuite(
@@ -85,28 +98,30 @@ export async function prepareSuite(
   build: Build,
   given: FuzzConfig,
   hasProperties: boolean,
+  only?: OnlyInvariants,
 ): Promise<PreparedSuite> {
   const { contract } = build;
-  checkSuite(contract);
+  if (!only) checkSuite(contract);
   const tree = await project.sources();
   const profile = await ForgeConfig.read(tree.place);
   const getConfig = profile.within(build);
   const own = getConfig();
-  const stateless = listStatelessTests(contract);
-  const invariants = listInvariants(contract).map((item) => ({
-    item,
-    forge: getConfig(item.name),
-  }));
+  const stateless = only ? [] : listStatelessTests(contract);
+  const invariants = (only?.invariants ?? listInvariants(contract)).map((item) => {
+    const forge = getConfig(item.name);
+    return { item, forge, settings: readInvariantSettings(forge) };
+  });
   const ofTests = [
     ...invariants.map(({ forge }) => forge),
     ...stateless.map(({ name }) => getConfig(name)),
   ];
   for (const forge of ofTests) {
     const differing = CHAIN_KEYS.filter((key) => forge.inline(key) !== own.inline(key));
-    const refusal = forge.findUnsupported(
-      [...UNSUPPORTED, ...(given.rpcUrl ? [] : ["eth_rpc_url"])],
-      differing,
-    );
+    const others = [...UNSUPPORTED, ...(given.rpcUrl || only?.isForked ? [] : ["eth_rpc_url"])];
+    const refusal =
+      forge.findUnsupported(others, differing) ??
+      findUnappliedKey(forge) ??
+      findLegacyRefusal(forge, contract);
     if (refusal) throw new CupelError("UNSUPPORTED", refusal);
   }
 
@@ -114,19 +129,13 @@ export async function prepareSuite(
   const world = getForgeEnvironment(own, own.inline("evm_version") ?? evmVersion);
   // Projects lift the limit for their setUp, and a call that loops would then never end.
   const gas = Math.min(Number(world.gasLimit), Number(FOUNDRY.gasLimit));
-  const getDepth = (forge: ForgeConfig): number =>
-    readCount(forge, "seqLen", "invariant.depth") ?? FORGE_DEPTH;
   // All invariants are checked in the same sequences, so those are what the most demanding one needs.
-  const getMost = (read: (forge: ForgeConfig) => number | undefined): number =>
-    Math.max(0, ...invariants.map(({ forge }) => read(forge) ?? 0));
+  const getMost = (read: (settings: InvariantSettings) => number): number =>
+    Math.max(0, ...invariants.map(({ settings }) => read(settings)));
   const hasSequences = invariants.length > 0 || hasProperties;
   const isSet = (key: string): boolean => given.chosen.includes(key);
-  const timeout = isSet("testLimit")
-    ? 0
-    : getMost((forge) => Number(forge.integer("invariant.timeout", 32) ?? 0));
-  const calls = getMost(
-    (forge) => Number(forge.integer("invariant.runs", 32) ?? FORGE_RUNS) * getDepth(forge),
-  );
+  const timeout = isSet("testLimit") ? 0 : getMost((one) => one.timeout);
+  const calls = getMost(({ runs, depth }) => runs * depth);
   const inputs = stateless.map(({ name }) =>
     Number(getConfig(name).integer("fuzz.runs", 32) ?? FORGE_RUNS),
   );
@@ -138,13 +147,15 @@ export async function prepareSuite(
     testMaxGas: gas,
     propMaxGas: gas,
     hardfork: world.hardfork,
-    seqLen: getMost(getDepth) || given.seqLen,
+    seqLen: getMost(({ depth }) => depth) || given.seqLen,
     testLimit: timeout
       ? Number.MAX_SAFE_INTEGER
-      : Math.max(given.testLimit, calls + inputs.length * Math.max(0, ...inputs)),
+      : Math.max(only ? 0 : given.testLimit, calls + inputs.length * Math.max(0, ...inputs)),
     ...(timeout && { timeout }),
-    maxTimeDelay: getMost((one) => readCount(one, "maxTimeDelay", "invariant.max_time_delay")),
-    maxBlockDelay: getMost((one) => readCount(one, "maxBlockDelay", "invariant.max_block_delay")),
+    // A limit that was not chosen is raised while coverage grows.
+    ...(only && { chosen: ["testLimit"] }),
+    maxTimeDelay: getMost((one) => one.maxTimeDelay),
+    maxBlockDelay: getMost((one) => one.maxBlockDelay),
     ...(given.rpcUrl === undefined && {
       startTime: readCount(own, "startTime", "block_timestamp") ?? 1,
       startBlock: readCount(own, "startBlock", "block_number") ?? 1,
@@ -157,17 +168,21 @@ export async function prepareSuite(
     suite: {
       world,
       allowInternalExpectRevert: ofTests.some((one) => one.flag("allow_internal_expect_revert")),
-      ownFunctions: hasProperties ? "all" : asked,
+      ownFunctions: only ? "none" : hasProperties ? "all" : asked,
     },
     plan: {
-      invariants: invariants.map(({ item, forge }) => ({
+      invariants: invariants.map(({ item, settings }) => ({
         item,
-        ...(!isSet("seqLen") && { depth: getDepth(forge) }),
+        ...(!isSet("seqLen") && { depth: settings.depth }),
+        ...(only && settings.checkInterval !== 1 && { interval: settings.checkInterval }),
       })),
       afterInvariant: invariants.length > 0 ? findAfterInvariant(contract) : undefined,
-      failOnRevert: invariants.some(({ forge }) => forge.flag("invariant.fail_on_revert")),
+      failOnRevert: invariants.some(({ settings }) => settings.failOnRevert),
       assertions: hasSequences ? "handlers" : "ignored",
       stateless,
+      mayRevert: stateless.filter(
+        ({ name }) => getConfig(name).value("fuzz.fail_on_revert", parseBoolean) === false,
+      ),
     },
   };
 }

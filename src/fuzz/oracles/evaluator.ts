@@ -33,6 +33,10 @@ type EvaluatorParts = {
   sender: Address;
 };
 
+function isCheckedAtEnd({ depth, interval }: Entry): boolean {
+  return depth === "end" || interval !== undefined;
+}
+
 export class Evaluator {
   readonly #parts: EvaluatorParts;
   readonly #from: number;
@@ -86,7 +90,7 @@ export class Evaluator {
   isForEnd(test?: number): boolean {
     return this.#entries.some(
       (entry) =>
-        entry.depth === "end" &&
+        isCheckedAtEnd(entry) &&
         entry.test === (test ?? entry.test) &&
         this.#parts.tests.isOpen(entry.test),
     );
@@ -97,14 +101,15 @@ export class Evaluator {
     const stale = this.#parts.driver.takeStale();
     if (stale === 0) return;
     for (const entry of this.#entries) {
-      const { bit, depth = point.length } = entry;
-      if (stale & bit && depth !== "end" && point.length <= depth)
-        this.#check(entry, point.succeeded);
+      const { bit, depth = point.length, interval = 1 } = entry;
+      if (!(stale & bit) || depth === "end" || point.length > depth) continue;
+      if (point.length % interval === 0) this.#check(entry, point.succeeded);
+      else this.#parts.driver.markStale(bit);
     }
   }
 
   checkEnd(): void {
-    for (const entry of this.#entries) if (entry.depth === "end") this.#check(entry, true);
+    for (const entry of this.#entries) if (isCheckedAtEnd(entry)) this.#check(entry, true);
   }
 
   /** What runs the test's function again, if it has one and its contract exists. */

@@ -13,7 +13,14 @@ function chooseRule(item: AbiFunction): { kind: string; goal: Goal } {
 /** A Foundry invariant must not revert. `afterInvariant` is one that is checked as a sequence ends. */
 export function invariantOracle({ target, main, addEvaluation }: OracleContext): undefined {
   const { invariants, afterInvariant: hook } = target.plan;
-  for (const { item, depth } of invariants)
-    addEvaluation({ ...chooseRule(item), contract: main, item, depth });
+  for (const { item, depth, interval } of invariants) {
+    const rule = chooseRule(item);
+    // As under forge, a value is measured after every call.
+    const when =
+      rule.goal === Goal.Measure
+        ? { depth }
+        : { depth: interval === 0 ? ("end" as const) : depth, interval };
+    addEvaluation({ ...rule, contract: main, item, ...when });
+  }
   if (hook) addEvaluation({ ...chooseRule(hook), contract: main, item: hook, depth: "end" });
 }

@@ -41,6 +41,8 @@ export type Evaluation = {
   explanation?: string;
   /** It is evaluated in this many steps of a sequence, or only once the sequence has ended. */
   depth?: number | "end" | undefined;
+  /** It is evaluated only after every so many steps, and once the sequence has ended. */
+  interval?: number | undefined;
 };
 
 export type OracleContext = {

@@ -18,7 +18,7 @@ export type TestPlan = {
   overflows: boolean;
   failOnRevert: boolean;
   /** The main contract's. An invariant is checked in the first `depth` steps of a sequence. */
-  invariants: { item: AbiFunction; depth?: number }[];
+  invariants: { item: AbiFunction; depth?: number; interval?: number }[];
   afterInvariant: AbiFunction | undefined;
   /** The main contract's tests with arguments, each call of which starts afresh. */
   stateless: AbiFunction[];

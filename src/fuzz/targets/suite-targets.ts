@@ -168,7 +168,7 @@ export class SuiteTargets {
     if (listSelectors(this.#selectors, config.contractAddr).length > 0) return functions;
     const free = functions.filter(({ name }) => !RESERVED.test(name));
     if (this.names(config.contractAddr) || suite?.ownFunctions === "all") return free;
-    if (!this.isOpen || this.#selectors.length > 0) return [];
+    if (!this.isOpen || this.#selectors.length > 0 || suite?.ownFunctions === "none") return [];
     if (!hasOthers) return free;
     return suite?.ownFunctions === "withArguments"
       ? free.filter(({ inputs }) => inputs.length > 0)

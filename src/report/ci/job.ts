@@ -2,6 +2,7 @@
 export const RULES = {
   property: "A sequence of calls breaks a property.",
   assertion: "A sequence of calls makes an assertion fail.",
+  test: "A Foundry test fails.",
   "not-verified": "A deployment is not what its verification file says, or cannot be shown to be.",
   "partly-verified": "A verification leaves part of a deployment's code or storage unchecked.",
 } as const;
@@ -22,7 +23,7 @@ export type CiCheck = {
 
 /** What a command did, in the terms that JUnit and SARIF share. */
 export type CiJob = {
-  command: "fuzz" | "verify";
+  command: "fuzz" | "test" | "verify";
   checks: CiCheck[];
   /** What makes a pass worth less than it seems. */
   warnings: string[];

@@ -11,6 +11,7 @@ const SCHEMA =
 const LONGEST_MESSAGE = 4000;
 const HELP = {
   fuzz: "The message has the calls that lead here. Run cupel fuzz again to see their trace.",
+  test: "The message says why it fails. Run cupel test with --match for its trace.",
   verify: "The message says what differs, and what was not checked. Run cupel verify on this file.",
 };
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { FORGE_TEST_STATUSES, type ForgeTestReport } from "../../forge-test/results.js";
 import { renderResults, renderTally } from "../../report/tests.js";
+import { status as campaignStatus } from "../../schemas/fuzz/campaign-status.js";
 import { type KeptAccounts, keptAccounts, runTestInput } from "../../schemas/fuzz/run-test.js";
 import { stackEntry, traceNode } from "../../schemas/simulation.js";
 import { defineTool, lazy } from "../tool.js";
@@ -15,8 +16,17 @@ const test = z.object({
     .describe("With error it could not be run, and has no verdict."),
   reason: z.string().optional(),
   explanation: z.string().optional(),
+  hint: z.string().optional().describe("A setting under which it passes."),
   gasUsed: z.string().optional(),
-  runs: z.number().optional().describe("How many inputs a test with arguments was run on."),
+  runs: z.number().optional().describe("A test's inputs, or an invariant's sequences."),
+  usesSeed: z.boolean().optional().describe("It drew a random value."),
+  calls: z.number().optional(),
+  reverts: z.number().optional(),
+  value: z.string().optional().describe("The greatest of an invariant that returns an int256."),
+  sequence: campaignStatus.shape.tests.element.shape.transactions
+    .unwrap()
+    .optional()
+    .describe("The calls that break an invariant."),
   counterexample: z
     .object({ call: z.string(), args: z.record(z.string(), z.unknown()), calldata: z.string() })
     .optional()
@@ -44,7 +54,7 @@ export const runTest = defineTool({
   group: "fuzz",
   effect: "local",
   description:
-    "Runs Foundry tests (setUp, test…, with cheatcodes) on a private engine and gives each verdict " +
+    "Runs Foundry tests (setUp, test…, invariant…, with cheatcodes) on a private engine and gives each verdict " +
     "with its logs and trace. To prove an exploit, write a test and pass it as source. A test with " +
     "arguments is run on many inputs, and a failing one is shrunk. With keepState, a project's own " +
     "setUp deploys its whole protocol on the server's chain, for the other tools to work on.",

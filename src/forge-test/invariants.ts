@@ -1,0 +1,184 @@
+// A contract's invariants under `cupel test`: a campaign of forge's size for those that share settings.
+
+import { isDeepStrictEqual } from "node:util";
+import { toSignature } from "../abi/functions.js";
+import { artifactsNamedIn } from "../cheatcodes/artifacts.js";
+import { Campaign } from "../fuzz/campaign/campaign.js";
+import type { InvariantSettings } from "../fuzz/campaign/invariant-settings.js";
+import { prepareSuite } from "../fuzz/campaign/invariant-suite.js";
+import type { CampaignReport, TestReport } from "../fuzz/campaign/report.js";
+import type { Target } from "../fuzz/campaign/target.js";
+import { DISCARDED } from "../fuzz/campaign/trace-formatter.js";
+import { DEFAULTS } from "../fuzz/config/config.js";
+import { CampaignFork } from "../fuzz/fork/fork.js";
+import { NO_TESTS } from "../fuzz/oracles/test-plan.js";
+import { CupelError, fromFailure } from "../primitives/errors.js";
+import { sanitize } from "../primitives/sanitize.js";
+import type { Task } from "../primitives/task.js";
+import { groupedCount } from "../primitives/wording.js";
+import type { Project } from "../project/project.js";
+import type { PinnedBlock } from "../state/pinned-block.js";
+import type { PlannedTest, TestSuite } from "./messages.js";
+import type { TestResult } from "./results.js";
+import { narrowSeed } from "./settings.js";
+
+export type InvariantContext = {
+  project: Project;
+  suite: TestSuite;
+  /** The blocks that the tests start on and that `setUp` has forked. */
+  forked: PinnedBlock[];
+  notes: Set<string>;
+};
+
+/** What a campaign adds to the result of an invariant that holds after `setUp`. */
+export type InvariantResult = Pick<TestResult, "status"> & Partial<TestResult>;
+
+const PROGRESS_MS = 1000;
+
+async function prepareTarget(
+  { project, suite: { build, seed: usualSeed }, forked }: InvariantContext,
+  group: PlannedTest[],
+  task: Task,
+): Promise<Target> {
+  const { settings } = group[0] as PlannedTest;
+  const seed = narrowSeed(settings.seed) ?? usualSeed;
+  // One worker, so that a seed gives one result. forge sends no ether.
+  const given = { ...DEFAULTS, seed, workers: 1, maxValue: 0n };
+  const only = { invariants: group.map(({ item }) => item), isForked: forked.length > 0 };
+  const { suite, config, plan } = await prepareSuite(project, build, given, false, only);
+  return {
+    build,
+    mode: "foundry",
+    cheatDialect: "foundry",
+    config,
+    plan: { ...NO_TESTS, ...plan },
+    suite: { ...suite, world: settings.world },
+    deployments: [],
+    artifacts: await artifactsNamedIn(build, project, task),
+  };
+}
+
+async function runCampaign(
+  context: InvariantContext,
+  group: PlannedTest[],
+  task: Task,
+): Promise<CampaignReport> {
+  const { project, suite } = context;
+  const [block, another] = context.forked;
+  if (another) {
+    const message = "An invariant can have one fork, and setUp makes several. Run it with forge.";
+    throw new CupelError("UNSUPPORTED", message);
+  }
+  const prepared = await prepareTarget(context, group, task);
+  const fork =
+    block &&
+    (await CampaignFork.of(block.node, block.environment.block.number, project.root, task));
+  const choice = { prepared };
+  const env = suite.variables.values;
+  const campaign = new Campaign({ project, choice, config: prepared.config, notes: [], env, fork });
+  campaign.on("settled", () => {
+    const { tests } = campaign.report();
+    if (group.every((test) => findOwn(tests, test)?.status === "solved"))
+      campaign.stop("allSolved");
+  });
+  const name = sanitize(suite.build.contract.name, 80);
+  const tell = (): void => {
+    const calls = groupedCount(campaign.report().stats.calls, "call");
+    task.progress?.(`Running the invariants of ${name}: ${calls}`);
+  };
+  const timer = setInterval(tell, PROGRESS_MS);
+  const cancel = (): void => void campaign.kill();
+  task.signal?.addEventListener("abort", cancel);
+  if (task.signal?.aborted) cancel();
+  await campaign.ended;
+  clearInterval(timer);
+  task.signal?.removeEventListener("abort", cancel);
+  await campaign.kill();
+  task.signal?.throwIfAborted();
+  const report = campaign.report();
+  if (campaign.failure && report.tests.length === 0) throw fromFailure(campaign.failure);
+  return report;
+}
+
+function findOwn(tests: TestReport[], { item }: PlannedTest): TestReport | undefined {
+  const signature = sanitize(toSignature(item), 2000);
+  return tests.find((test) => test.type !== "assertion" && test.signature === signature);
+}
+
+/** forge fails a run in which `vm.assume` rejects too many calls. Here they are only sampled. */
+function explainRejects(
+  { functions, stats }: CampaignReport,
+  { depth, maxAssumeRejects }: InvariantSettings,
+): string | undefined {
+  const atMost = functions
+    .filter(({ revertReasons = [] }) => revertReasons.includes(DISCARDED))
+    .reduce((sum, { reverts }) => sum + reverts, 0);
+  if (atMost * depth <= maxAssumeRejects * (stats.calls - atMost)) return undefined;
+  return `vm.assume may reject more calls in a run than invariant.max_assume_rejects (${maxAssumeRejects}) allows. Use bound in its place.`;
+}
+
+function describeFailure(test: TestReport, isOwn: boolean): InvariantResult {
+  const { explanation = "", transactions, logs, stack, callTrace } = test;
+  const last = transactions?.at(-1);
+  const subject =
+    test.type === "assertion" && last ? `${last.contract}.${last.function}` : test.name;
+  const cause = test.name.includes("fail_on_revert") ? ", and fail_on_revert is on" : "";
+  return {
+    status: "failed",
+    reason: isOwn ? explanation.replace(/^reverted: /, "") : `${subject} ${explanation}${cause}`,
+    sequence: transactions ?? [],
+    ...(logs && { logs }),
+    ...(stack && { stack }),
+    ...(callTrace && { callTrace }),
+  };
+}
+
+/** As under forge, a failure of a handler or of `afterInvariant` is one of each invariant. */
+function judge(report: CampaignReport, test: PlannedTest, group: PlannedTest[]): InvariantResult {
+  const own = findOwn(report.tests, test) as TestReport;
+  const invariants = group.map((one) => findOwn(report.tests, one));
+  const concerned = [own, ...report.tests.filter((one) => !invariants.includes(one))];
+  const { sequences: runs, calls, reverts } = report.stats;
+  const counts = { runs, calls, reverts };
+  const failed = concerned.find(({ status }) => status === "solved");
+  if (failed) return { ...counts, ...describeFailure(failed, failed === own) };
+  const open = concerned.find(({ status }) => status !== "passed");
+  const reason = open
+    ? `${open === own ? "" : `${open.name}: `}${open.error}`
+    : explainRejects(report, test.settings.invariant as InvariantSettings);
+  if (reason) return { ...counts, status: "error", reason };
+  const best = own.value !== undefined && { value: own.value, sequence: own.transactions ?? [] };
+  return { ...counts, status: "passed", ...best };
+}
+
+function groupBySettings(tests: PlannedTest[]): PlannedTest[][] {
+  const groups: PlannedTest[][] = [];
+  for (const test of tests) {
+    const group = groups.find(([first]) => isDeepStrictEqual(first?.settings, test.settings));
+    if (group) group.push(test);
+    else groups.push([test]);
+  }
+  return groups;
+}
+
+/** Gives a result for each of the tests. */
+export async function runInvariants(
+  context: InvariantContext,
+  tests: PlannedTest[],
+  task: Task,
+): Promise<Map<PlannedTest, InvariantResult>> {
+  const results = new Map<PlannedTest, InvariantResult>();
+  const name = sanitize(context.suite.build.contract.name, 80);
+  for (const group of groupBySettings(tests)) {
+    try {
+      const report = await runCampaign(context, group, task);
+      for (const test of group) results.set(test, judge(report, test, group));
+      if (group.every((test) => results.get(test)?.status === "failed")) continue;
+      for (const warning of report.warnings) context.notes.add(`${name}: ${warning}`);
+    } catch (error) {
+      if (!(error instanceof CupelError) || task.signal?.aborted) throw error;
+      for (const test of group) results.set(test, { status: "error", reason: error.message });
+    }
+  }
+  return results;
+}

@@ -1,0 +1,78 @@
+// The host's side of one contract: its tests in a thread, then its invariants in campaigns.
+
+import { AbiRegistry } from "../abi/registry.js";
+import type { OutputControls } from "../debug/simulation.js";
+import type { KeptState } from "../fuzz/export/initial-state.js";
+import { CupelError } from "../primitives/errors.js";
+import { sanitize } from "../primitives/sanitize.js";
+import type { Task } from "../primitives/task.js";
+import type { Project } from "../project/project.js";
+import type { Build } from "../project/types.js";
+import type { WorkerThread } from "../threads/worker-thread.js";
+import type { Forks, TestFork } from "./forks.js";
+import { ResultFormatter } from "./format-results.js";
+import { answerSuite } from "./host.js";
+import { runInvariants } from "./invariants.js";
+import type { TestMethods, TestRequest, TestSuite } from "./messages.js";
+import type { TestResult } from "./results.js";
+
+export type TestThread = WorkerThread<TestMethods, TestRequest>;
+
+export type SuiteContext = {
+  project: Project;
+  forks: Forks;
+  controls: OutputControls;
+  thread: TestThread;
+};
+
+/** `builds` are the suite's own, and those whose code it asked for. */
+export type SuiteResults = {
+  results: TestResult[];
+  notes: Set<string>;
+  state: KeptState | undefined;
+  builds: Build[];
+};
+
+export async function runSuite(
+  { project, forks, controls, thread }: SuiteContext,
+  suite: TestSuite,
+  task: Task,
+): Promise<SuiteResults> {
+  const contract = sanitize(suite.build.contract.name, 80);
+  const builds = [suite.build];
+  const setUpForks = new Set(suite.chain ? [suite.chain.id] : []);
+  let isSetUp = false;
+  const answer = async (request: TestRequest): Promise<unknown> => {
+    if (request.about === "start") {
+      isSetUp = true;
+      return task.progress?.(`Running ${contract}.${sanitize(request.test, 80)}`);
+    }
+    const reply = await answerSuite({ project, forks, builds }, request, task);
+    if (request.about === "fork" && !isSetUp) setUpForks.add((reply as TestFork).id);
+    return reply;
+  };
+  task.progress?.(`Setting up ${contract}`);
+  const { outcomes, state } = await thread.call("run", [suite], answer);
+
+  const abiRegistry = new AbiRegistry();
+  // Only a failure or a trace is decoded.
+  const isDecoded = outcomes.some(({ status, trace }) => status === "failed" || trace);
+  for (const used of isDecoded ? builds : []) abiRegistry.learn(used);
+  const formatter = new ResultFormatter(abiRegistry, controls);
+  const results: TestResult[] = [];
+  for (const outcome of outcomes) results.push(await formatter.result(suite, outcome));
+
+  // The thread has only seen that these hold after `setUp`.
+  const invariants = suite.tests.filter(
+    ({ settings }, index) => settings.invariant && results[index]?.status === "passed",
+  );
+  const notes = new Set<string>();
+  if (invariants.length > 0 && setUpForks.size > 0)
+    throw new CupelError("UNSUPPORTED", "Invariants on a fork are for cupel fuzz.");
+  const context = { project, suite, forked: [], notes };
+  for (const [test, result] of await runInvariants(context, invariants, task)) {
+    const index = suite.tests.indexOf(test);
+    results[index] = { ...(results[index] as TestResult), ...result };
+  }
+  return { results, notes, state, builds };
+}

@@ -1,0 +1,38 @@
+// Foundry's keys that could change a verdict and that are not applied, for tests and campaigns alike.
+
+import type { ForgeConfig } from "./forge.js";
+
+const DEFAULT_MEMORY_LIMIT = 2n ** 27n;
+const DEFAULT_CREATE2_DEPLOYER = "0x4e59b44847b379578588920ca78fbf26c0b4956c";
+
+type IsSet = (forge: ForgeConfig, key: string) => boolean;
+
+const isOn: IsSet = (forge, key) => forge.flag(key);
+const isStated: IsSet = (forge, key) => forge.value(key, String) !== undefined;
+
+/** Each tells whether the key is set so that forge would run another system than cupel does. */
+const UNAPPLIED: Record<string, IsSet> = {
+  always_use_create_2_factory: isOn,
+  assertions_revert: (forge, key) => isStated(forge, key) && !isOn(forge, key),
+  celo: isOn,
+  chain: isStated,
+  code_size_limit: isStated,
+  create2_deployer: (forge, key) =>
+    isStated(forge, key) && forge.address(key) !== DEFAULT_CREATE2_DEPLOYER,
+  gas_snapshot_check: isOn,
+  hardfork: isStated,
+  memory_limit: (forge, key) => (forge.integer(key) ?? DEFAULT_MEMORY_LIMIT) < DEFAULT_MEMORY_LIMIT,
+  network: (forge, key) => (forge.value(key, String) ?? "ethereum") !== "ethereum",
+  optimism: isOn,
+  tempo: isOn,
+};
+
+export function explainUnapplied(key: string, where = ""): string {
+  return `Foundry's setting ${key} is not supported${where}, and could change the verdict. Leave it out in a profile of its own, or run forge.`;
+}
+
+/** Why there can be no verdict under these settings, if there can be none. */
+export function findUnappliedKey(forge: ForgeConfig): string | undefined {
+  const [key] = Object.entries(UNAPPLIED).find(([name, isSet]) => isSet(forge, name)) ?? [];
+  return key && explainUnapplied(key);
+}
