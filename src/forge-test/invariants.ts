@@ -12,18 +12,22 @@ import { DISCARDED } from "../fuzz/campaign/trace-formatter.js";
 import { DEFAULTS } from "../fuzz/config/config.js";
 import { CampaignFork } from "../fuzz/fork/fork.js";
 import { NO_TESTS } from "../fuzz/oracles/test-plan.js";
+import { type FuzzThread, LocalWorkers } from "../fuzz/worker/local-workers.js";
+import type { CreateWorkerPool } from "../fuzz/worker/worker-pool.js";
 import { CupelError, fromFailure } from "../primitives/errors.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import { groupedCount } from "../primitives/wording.js";
 import type { Project } from "../project/project.js";
 import type { PinnedBlock } from "../state/pinned-block.js";
+import type { ThreadPool } from "../threads/thread-pool.js";
 import type { PlannedTest, TestSuite } from "./messages.js";
 import type { TestResult } from "./results.js";
 import { narrowSeed } from "./settings.js";
 
 export type InvariantContext = {
   project: Project;
+  fuzzThreads: ThreadPool<FuzzThread>;
   suite: TestSuite;
   /** The blocks that the tests start on and that `setUp` has forked. */
   forked: PinnedBlock[];
@@ -63,7 +67,7 @@ async function runCampaign(
   group: PlannedTest[],
   task: Task,
 ): Promise<CampaignReport> {
-  const { project, suite } = context;
+  const { project, suite, fuzzThreads } = context;
   const [block, another] = context.forked;
   if (another) {
     const message = "An invariant can have one fork, and setUp makes several. Run it with forge.";
@@ -75,7 +79,10 @@ async function runCampaign(
     (await CampaignFork.of(block.node, block.environment.block.number, project.root, task));
   const choice = { prepared };
   const env = suite.variables.values;
-  const campaign = new Campaign({ project, choice, config: prepared.config, notes: [], env, fork });
+  const createPool: CreateWorkerPool = async (plan, inbox) =>
+    new LocalWorkers(plan, inbox, undefined, (work) => fuzzThreads.use(undefined, {}, work));
+  const { config } = prepared;
+  const campaign = new Campaign({ project, choice, config, notes: [], env, fork, createPool });
   campaign.on("settled", () => {
     const { tests } = campaign.report();
     if (group.every((test) => findOwn(tests, test)?.status === "solved"))
@@ -155,7 +162,8 @@ function groupBySettings(tests: PlannedTest[]): PlannedTest[][] {
   const groups: PlannedTest[][] = [];
   for (const test of tests) {
     const group = groups.find(([first]) => isDeepStrictEqual(first?.settings, test.settings));
-    if (group) group.push(test);
+    // Shrinking one failure would have the others checked between their intervals.
+    if (group && test.settings.invariant?.checkInterval === 1) group.push(test);
     else groups.push([test]);
   }
   return groups;

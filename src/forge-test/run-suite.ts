@@ -3,11 +3,13 @@
 import { AbiRegistry } from "../abi/registry.js";
 import type { OutputControls } from "../debug/simulation.js";
 import type { KeptState } from "../fuzz/export/initial-state.js";
+import type { FuzzThread } from "../fuzz/worker/local-workers.js";
 import { CupelError } from "../primitives/errors.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import type { Project } from "../project/project.js";
 import type { Build } from "../project/types.js";
+import type { ThreadPool } from "../threads/thread-pool.js";
 import type { WorkerThread } from "../threads/worker-thread.js";
 import type { Forks, TestFork } from "./forks.js";
 import { ResultFormatter } from "./format-results.js";
@@ -23,6 +25,8 @@ export type SuiteContext = {
   forks: Forks;
   controls: OutputControls;
   thread: TestThread;
+  /** For the campaigns of invariants. */
+  fuzzThreads: ThreadPool<FuzzThread>;
 };
 
 /** `builds` are the suite's own, and those whose code it asked for. */
@@ -34,7 +38,7 @@ export type SuiteResults = {
 };
 
 export async function runSuite(
-  { project, forks, controls, thread }: SuiteContext,
+  { project, forks, controls, thread, fuzzThreads }: SuiteContext,
   suite: TestSuite,
   task: Task,
 ): Promise<SuiteResults> {
@@ -69,7 +73,7 @@ export async function runSuite(
   const notes = new Set<string>();
   if (invariants.length > 0 && setUpForks.size > 0)
     throw new CupelError("UNSUPPORTED", "Invariants on a fork are for cupel fuzz.");
-  const context = { project, suite, forked: [], notes };
+  const context = { project, fuzzThreads, suite, forked: [], notes };
   for (const [test, result] of await runInvariants(context, invariants, task)) {
     const index = suite.tests.indexOf(test);
     results[index] = { ...(results[index] as TestResult), ...result };

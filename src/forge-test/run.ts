@@ -6,6 +6,7 @@ import type { Node } from "../chain/node.js";
 import type { OutputControls } from "../debug/simulation.js";
 import { ForgeConfig } from "../fuzz/config/forge.js";
 import type { KeptState } from "../fuzz/export/initial-state.js";
+import { FuzzThread } from "../fuzz/worker/local-workers.js";
 import { createRedactor } from "../harness/redact.js";
 import { resolveVariables } from "../harness/variables.js";
 import { CupelError } from "../primitives/errors.js";
@@ -60,7 +61,7 @@ function checkOneToKeep(found: FoundSuite[]): void {
 /** Runs several suites at a time, and gives their results in the order of the suites. */
 async function* runOnThreads(
   suites: TestSuite[],
-  context: Omit<SuiteContext, "thread">,
+  context: Omit<SuiteContext, "thread" | "fuzzThreads">,
   count: number,
   task: Task,
 ): AsyncGenerator<SuiteResults> {
@@ -69,6 +70,11 @@ async function* runOnThreads(
     maxIdle: count,
     idleMs: IDLE_MS,
     busy: { max: count, message: "" },
+  });
+  const fuzzThreads = new ThreadPool({
+    start: () => new FuzzThread(),
+    maxIdle: count,
+    idleMs: IDLE_MS,
   });
   const ending = new AbortController();
   const signal = AbortSignal.any([ending.signal, ...(task.signal ? [task.signal] : [])]);
@@ -81,7 +87,7 @@ async function* runOnThreads(
   const runs = suites.map((suite) =>
     pool
       .use(undefined, { signal }, (thread) =>
-        runSuite({ ...context, thread }, suite, { signal, progress }),
+        runSuite({ ...context, thread, fuzzThreads }, suite, { signal, progress }),
       )
       .finally(() => done++),
   );
@@ -91,7 +97,7 @@ async function* runOnThreads(
   } finally {
     ending.abort();
     await settled;
-    await pool.end();
+    await Promise.all([pool.end(), fuzzThreads.end()]);
   }
 }
 

@@ -17,8 +17,6 @@ export type WorkSource = { first: number } & (
   | { what: "sequences"; give(): Promise<Step[][]> }
 );
 
-type Thread = WorkerThread<WorkerMethods, WorkerRequest, WorkerEvent>;
-
 function explainCrash({ cause, isOutOfMemory }: Crash): CupelError {
   if (!isOutOfMemory) return fromFailure(toFailure(`a worker stopped: ${cause}.`));
   const message =
@@ -26,19 +24,36 @@ function explainCrash({ cause, isOutOfMemory }: Crash): CupelError {
   return new CupelError("LIMIT_EXCEEDED", message);
 }
 
+/** A worker's thread, which can serve one campaign after another. */
+export class FuzzThread extends WorkerThread<WorkerMethods, WorkerRequest, WorkerEvent> {
+  readonly listener: { onEvent?: (event: WorkerEvent) => void };
+
+  constructor() {
+    const listener: FuzzThread["listener"] = {};
+    super("fuzz/worker/main.js", { onEvent: (event) => listener.onEvent?.(event), explainCrash });
+    this.listener = listener;
+  }
+}
+
+async function useNewThread(work: (thread: FuzzThread) => Promise<void>): Promise<void> {
+  const thread = new FuzzThread();
+  await work(thread).finally(() => thread.end());
+}
+
 /** A campaign's workers on this machine, each in a thread. */
 export class LocalWorkers implements WorkerPool {
   readonly ended: Promise<unknown>;
   readonly total: number;
-  readonly #threads = new Map<number, Thread>();
+  readonly #threads = new Map<number, FuzzThread>();
   readonly #stop = new Int32Array(new SharedArrayBuffer(4));
   #isKilled = false;
 
-  /** Without a supply, each thread gets an equal part of the test limit. */
+  /** Without a supply, each thread gets an equal part of the test limit. `useThread` may lend a warm one. */
   constructor(
     { count, answer, findBuild, ...plan }: WorkerPlan,
     receive: OnWorkerEvent,
     supply?: WorkSource,
+    useThread = useNewThread,
   ) {
     const testLimit = supply ? 0 : plan.target.config.testLimit;
     const exits = Array.from({ length: count }, (_, place) => {
@@ -52,8 +67,6 @@ export class LocalWorkers implements WorkerPool {
         stop: this.#stop,
       };
       const onEvent = (event: WorkerEvent): void => receive(index, event);
-      const thread: Thread = new WorkerThread("fuzz/worker/main.js", { onEvent, explainCrash });
-      this.#threads.set(index, thread);
       const handle = async (request: WorkerRequest): Promise<unknown> => {
         if (request.about === "work") return supply?.give(index);
         if (request.about !== "build") return answer?.(request);
@@ -62,13 +75,16 @@ export class LocalWorkers implements WorkerPool {
         const message = `A distributed worker has no project in which to find vm.getCode("${sanitize(request.build.name)}"). Name an existing contract in a string literal.`;
         throw new CupelError("UNSUPPORTED", message);
       };
-      return thread
-        .call("run", [assignment], handle)
-        .catch((error) => {
+      return useThread(async (thread) => {
+        thread.listener.onEvent = onEvent;
+        this.#threads.set(index, thread);
+        await thread.call("run", [assignment], handle).catch((error) => {
           // A worker that ends in any way but its own or ours has left work undone, which is no pass.
           if (!this.#isKilled) onEvent({ type: "failed", failure: toFailure(error) });
-        })
-        .finally(() => thread.end());
+          return thread.end();
+        });
+        this.#threads.delete(index);
+      });
     });
     this.total = count;
     this.ended = Promise.all(exits);
