@@ -37,7 +37,14 @@ export type InvariantContext = {
 /** What a campaign adds to the result of an invariant that holds after `setUp`. */
 export type InvariantResult = Pick<TestResult, "status"> & Partial<TestResult>;
 
+/** `failedAt` has the work done when each test failed, by `getId`. */
+type CampaignOutcome = CampaignReport & { failedAt: Map<string, CampaignReport["stats"]> };
+
 const PROGRESS_MS = 1000;
+
+function getId({ contract, signature }: TestReport): string {
+  return `${contract}.${signature}`;
+}
 
 async function prepareTarget(
   { project, suite: { build, seed: usualSeed }, forked }: InvariantContext,
@@ -66,7 +73,7 @@ async function runCampaign(
   context: InvariantContext,
   group: PlannedTest[],
   task: Task,
-): Promise<CampaignReport> {
+): Promise<CampaignOutcome> {
   const { project, suite, fuzzThreads } = context;
   const [block, another] = context.forked;
   if (another) {
@@ -83,6 +90,8 @@ async function runCampaign(
     new LocalWorkers(plan, inbox, undefined, (work) => fuzzThreads.use(undefined, {}, work));
   const { config } = prepared;
   const campaign = new Campaign({ project, choice, config, notes: [], env, fork, createPool });
+  const failedAt: CampaignOutcome["failedAt"] = new Map();
+  campaign.on("falsified", (test) => failedAt.set(getId(test), campaign.report().stats));
   campaign.on("settled", () => {
     const { tests } = campaign.report();
     if (group.every((test) => findOwn(tests, test)?.status === "solved"))
@@ -104,7 +113,7 @@ async function runCampaign(
   task.signal?.throwIfAborted();
   const report = campaign.report();
   if (campaign.failure && report.tests.length === 0) throw fromFailure(campaign.failure);
-  return report;
+  return { ...report, failedAt };
 }
 
 function findOwn(tests: TestReport[], { item }: PlannedTest): TestReport | undefined {
@@ -141,13 +150,13 @@ function describeFailure(test: TestReport, isOwn: boolean): InvariantResult {
 }
 
 /** As under forge, a failure of a handler or of `afterInvariant` is one of each invariant. */
-function judge(report: CampaignReport, test: PlannedTest, group: PlannedTest[]): InvariantResult {
+function judge(report: CampaignOutcome, test: PlannedTest, group: PlannedTest[]): InvariantResult {
   const own = findOwn(report.tests, test) as TestReport;
   const invariants = group.map((one) => findOwn(report.tests, one));
   const concerned = [own, ...report.tests.filter((one) => !invariants.includes(one))];
-  const { sequences: runs, calls, reverts } = report.stats;
-  const counts = { runs, calls, reverts };
   const failed = concerned.find(({ status }) => status === "solved");
+  const stats = (failed && report.failedAt.get(getId(failed))) ?? report.stats;
+  const counts = { runs: stats.sequences, calls: stats.calls, reverts: stats.reverts };
   if (failed) return { ...counts, ...describeFailure(failed, failed === own) };
   const open = concerned.find(({ status }) => status !== "passed");
   const reason = open
