@@ -23,11 +23,23 @@ const MAX_BYTES = 1 << 20;
  * Decodes ABI data, or gives nothing if it is not data of these types: a value with dirty padding,
  * a length or an offset past the end, or offsets that make the values larger than the data.
  */
-export function decodeValues(params: readonly AbiParameter[], data: Hex): Decoded | undefined {
-  if (byteLength(data) > MAX_BYTES) return undefined;
+export function decodeValues(
+  params: readonly AbiParameter[],
+  data: Hex,
+  maxBytes = MAX_BYTES,
+): Decoded | undefined {
+  return byteLength(data) > maxBytes ? undefined : decode(() => params.map(parseAbiType), data);
+}
+
+/** As `decodeValues`, for one value of a type that is parsed already, and with no limit of size. */
+export function decodeValue(type: AbiType, data: Hex): AbiValue | undefined {
+  return decode(() => [type], data)?.values[0];
+}
+
+function decode(getTypes: () => AbiType[], data: Hex): Decoded | undefined {
   try {
     const reader = new Reader(hexToBuffer(data));
-    const values = reader.sequence(params.map(parseAbiType), 0);
+    const values = reader.sequence(getTypes(), 0);
     return { values, unread: reader.unread };
   } catch (error) {
     if (error === MALFORMED || error instanceof CupelError) return undefined;

@@ -2,17 +2,20 @@ import type { AbiValue } from "../../abi/abi-type.js";
 import {
   type Address,
   bytesToHex,
+  checksumAddress,
   type Hex,
   hexToBuffer,
   keccak,
   wordToHex,
 } from "../../primitives/bytes.js";
 import { library } from "../../primitives/libraries.js";
-import { type CheatcodeRevert, revertWith } from "../cheatcode-revert.js";
-import type { CheatcodeTable, Text, Vm } from "../vm.js";
+import type { CheatcodeRevert } from "../cheatcode-revert.js";
+import { ForgeError, orRevert, reverting } from "../data/forge-error.js";
+import type { Cheatcode, Vm } from "../vm.js";
 import { label } from "./accounts.js";
 
 type Wallet = [address: Address, x: bigint, y: bigint, key: bigint];
+type Signature = [v: bigint, r: Hex, s: Hex];
 
 const ORDER = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141n;
 const MAX_KEPT = 4096;
@@ -20,14 +23,16 @@ const MAX_KEPT = 4096;
 /** Handlers ask for the same few again and again, and each takes as long as a hundred calls. */
 const wallets = new Map<bigint, Wallet>();
 
-function withKey(key: bigint, use: (key: bigint) => AbiValue): AbiValue | CheatcodeRevert {
-  if (key > 0n && key < ORDER) return use(key);
-  return revertWith("a private key must be above 0 and below the order of secp256k1");
+export function checkKey(key: bigint, curve = "Secp256k1", order = ORDER): void {
+  if (key === 0n) throw new ForgeError("private key cannot be 0");
+  if (key >= order)
+    throw new ForgeError(`private key must be less than the ${curve} curve order (${order})`);
 }
 
 function getWallet(key: bigint): Wallet {
   const known = wallets.get(key);
   if (known) return known;
+  checkKey(key);
   const { secp256k1 } = library("@noble/curves/secp256k1.js");
   const { x, y } = secp256k1.Point.BASE.multiply(key).toAffine();
   const hash = keccak(`${wordToHex(x)}${wordToHex(y).slice(2)}`);
@@ -37,7 +42,23 @@ function getWallet(key: bigint): Wallet {
   return wallet;
 }
 
-function signature(key: bigint, digest: Hex): [v: bigint, r: Hex, s: Hex] {
+/** A key's address, or forge's revert for what is no key. */
+export function getKeyAddress(key: bigint): Address | CheatcodeRevert {
+  return orRevert(() => getWallet(key)[0]);
+}
+
+/** Adds the key to those of `getWallets`, and gives what `getKeyAddress` gives. */
+export function rememberKey(vm: Vm, key: bigint): Address | CheatcodeRevert {
+  const address = getKeyAddress(key);
+  const { rememberedKeys } = vm.state;
+  if (typeof address === "string" && !rememberedKeys.has(address))
+    vm.change().rememberedKeys = new Map(rememberedKeys).set(address, key);
+  return address;
+}
+
+/** The key must be valid. */
+export function signDigest(key: bigint, digest: Hex): Signature {
+  checkKey(key);
   const { secp256k1 } = library("@noble/curves/secp256k1.js");
   const options = { prehash: false, format: "recovered" } as const;
   const signed = secp256k1.sign(hexToBuffer(digest), hexToBuffer(wordToHex(key)), options);
@@ -45,40 +66,70 @@ function signature(key: bigint, digest: Hex): [v: bigint, r: Hex, s: Hex] {
   return [v, bytesToHex(signed.subarray(1, 33)), bytesToHex(signed.subarray(33))];
 }
 
-function getKey(signer: bigint | Wallet): bigint {
-  return typeof signer === "bigint" ? signer : signer[3];
+function signWithNonce(_vm: Vm, key: bigint, digest: Hex, nonce: bigint): Signature {
+  if (key >= ORDER) throw new ForgeError("invalid private key scalar");
+  checkKey(key);
+  if (nonce >= ORDER) throw new ForgeError("invalid nonce scalar");
+  if (nonce === 0n) throw new ForgeError("nonce cannot be 0");
+  const { BASE, Fn } = library("@noble/curves/secp256k1.js").secp256k1.Point;
+  const { x, y } = BASE.multiply(nonce).toAffine();
+  const r = x % ORDER;
+  const s = Fn.div((BigInt(digest) + r * key) % ORDER, nonce);
+  if (s === 0n) throw new ForgeError("sign_prehashed failed: signature error");
+  const isHigh = s > ORDER / 2n;
+  return [27n + ((y & 1n) ^ BigInt(isHigh)), wordToHex(r), wordToHex(isHigh ? ORDER - s : s)];
 }
 
-function sign(_vm: Vm, signer: bigint | Wallet, digest: Hex): AbiValue | CheatcodeRevert {
-  return withKey(getKey(signer), (key) => signature(key, digest));
-}
-
-/** EIP-2098. */
-function signCompact(_vm: Vm, signer: bigint | Wallet, digest: Hex): AbiValue | CheatcodeRevert {
-  return withKey(getKey(signer), (key) => {
-    const [v, r, s] = signature(key, digest);
-    return [r, wordToHex(BigInt(s) | ((v - 27n) << 255n))];
-  });
-}
-
-function createWallet(vm: Vm, key: bigint, name?: Text): AbiValue | CheatcodeRevert {
-  return withKey(key, () => {
-    const wallet = getWallet(key);
-    if (name !== undefined) label(vm, wallet[0], name);
-    return wallet;
-  });
+/** Without `signer`, the only key that is remembered. */
+function findRemembered({ state }: Vm, signer?: Address): bigint {
+  const [first, ...others] = state.rememberedKeys.values();
+  if (first === undefined) throw new ForgeError("no wallets available");
+  if (signer === undefined && others.length === 0) return first;
+  if (signer === undefined) {
+    throw new ForgeError(
+      "could not determine signer, there are multiple signers available use vm.sign(signer, digest) to specify one",
+    );
+  }
+  const key = state.rememberedKeys.get(signer);
+  if (key !== undefined) return key;
+  throw new ForgeError(`signer with address ${checksumAddress(signer)} is not available`);
 }
 
 const WALLET = "(address,uint256,uint256,uint256)";
 
-export const KEYS: CheatcodeTable = {
-  "addr(uint256)(address)": (_vm, key: bigint) => withKey(key, () => getWallet(key)[0]),
-  "sign(uint256,bytes32)(uint8,bytes32,bytes32)": sign,
-  [`sign(${WALLET},bytes32)(uint8,bytes32,bytes32)`]: sign,
-  "signCompact(uint256,bytes32)(bytes32,bytes32)": signCompact,
-  [`signCompact(${WALLET},bytes32)(bytes32,bytes32)`]: signCompact,
+/** By the types of the arguments. */
+const SIGNERS: Record<string, (vm: Vm, ...args: never[]) => Signature> = {
+  "uint256,bytes32": (_vm, key: bigint, digest: Hex) => signDigest(key, digest),
+  [`${WALLET},bytes32`]: (_vm, wallet: Wallet, digest: Hex) => signDigest(wallet[3], digest),
+  "address,bytes32": (vm, signer: Address, digest: Hex) =>
+    signDigest(findRemembered(vm, signer), digest),
+  bytes32: (vm, digest: Hex) => signDigest(findRemembered(vm), digest),
+};
+
+/** EIP-2098. */
+function toCompact([v, r, s]: Signature): AbiValue {
+  return [r, wordToHex(BigInt(s) | ((v - 27n) << 255n))];
+}
+
+function createWallet(vm: Vm, key: bigint, name?: string): Wallet {
+  const wallet = getWallet(key);
+  if (name !== undefined) label(vm, wallet[0], name);
+  return wallet;
+}
+
+export const KEYS = reverting({
+  ...Object.fromEntries(
+    Object.entries(SIGNERS).flatMap(([types, sign]): [string, Cheatcode][] => [
+      [`sign(${types})(uint8,bytes32,bytes32)`, sign],
+      [`signCompact(${types})(bytes32,bytes32)`, (vm, ...args) => toCompact(sign(vm, ...args))],
+    ]),
+  ),
+  "signWithNonceUnsafe(uint256,bytes32,uint256)(uint8,bytes32,bytes32)": signWithNonce,
+  "addr(uint256)(address)": (_vm, key: bigint) => getWallet(key)[0],
+  "rememberKey(uint256)(address)": rememberKey,
+  "getWallets()(address[])": (vm) => [...vm.state.rememberedKeys.keys()],
   [`createWallet(uint256)(${WALLET})`]: createWallet,
   [`createWallet(uint256,string)(${WALLET})`]: createWallet,
-  [`createWallet(string)(${WALLET})`]: (vm, name: Text) =>
+  [`createWallet(string)(${WALLET})`]: (vm, name: string) =>
     createWallet(vm, BigInt(keccak(bytesToHex(Buffer.from(name)))), name),
-};
+});

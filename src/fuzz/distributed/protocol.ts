@@ -1,5 +1,7 @@
 // What a coordinator and a worker say to each other. Neither trusts the other's bytes.
+
 import { z } from "zod";
+import { NO_FILES } from "../../cheatcodes/data/file-access.js";
 import { TAPE_LENGTH } from "../../evm/layout.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Target } from "../campaign/target.js";
@@ -116,6 +118,13 @@ export function parseRemoteCommands(message: Buffer): RemoteCommand[] {
 
 export type RemotePlan = Pick<WorkerPlan, "target" | "seed" | "saved">;
 
+function withoutFiles(target: Target): Target {
+  const { suite } = target;
+  return suite
+    ? { ...target, suite: { ...suite, world: { ...suite.world, files: NO_FILES } } }
+    : target;
+}
+
 /** Without the node's URL and this machine's paths. The replay validator shrinks, and decides when to stop. */
 export function packPlan({ target, seed, saved }: RemotePlan): Buffer {
   const config: Target["config"] = {
@@ -129,7 +138,7 @@ export function packPlan({ target, seed, saved }: RemotePlan): Buffer {
     shrinkLimit: 0,
     stopOnFail: false,
   };
-  const packed = packMessage({ target: { ...target, config }, seed, saved });
+  const packed = packMessage({ target: { ...withoutFiles(target), config }, seed, saved });
   try {
     readPlan(packed);
   } catch {
@@ -139,9 +148,11 @@ export function packPlan({ target, seed, saved }: RemotePlan): Buffer {
   return packed;
 }
 
-/** The target is only read by the threads, which have no use for files or the network. */
+/** The target is only read by the threads. Whatever it says, they get no files and no network. */
 export function readPlan(packed: Buffer): RemotePlan {
-  const target = z.custom<Target>((given) => typeof Object(given).config === "object");
+  const target = z
+    .custom<Target>((given) => typeof Object(given).config === "object")
+    .transform(withoutFiles);
   const saved = z.custom<WorkerPlan["saved"]>(Array.isArray);
   return z.object({ target, seed: z.int(), saved }).parse(unpackMessage(packed, MAX_PLAN_BYTES));
 }
