@@ -1,17 +1,17 @@
 // Runs a test that takes arguments with the fuzzer's search, and shrinks those on which it fails.
 
-import type { AbiFunction } from "viem";
 import type { Target } from "../fuzz/campaign/target.js";
 import { DEFAULTS } from "../fuzz/config/config.js";
-import type { Call, TargetFunction } from "../fuzz/generation/call.js";
+import type { TargetFunction } from "../fuzz/generation/call.js";
 import { NO_TESTS } from "../fuzz/oracles/test-plan.js";
 import { Search } from "../fuzz/search/search.js";
-import type { StatelessResult } from "../fuzz/search/stateless.js";
+import type { StatelessLimits, StatelessResult } from "../fuzz/search/stateless.js";
 import { encodeCalldata } from "../fuzz/sequence/steps.js";
 import { shrinkFinding } from "../fuzz/shrink/shrink-finding.js";
 import { Harness } from "../fuzz/targets/harness.js";
 import { bytesToHex, type Hex } from "../primitives/bytes.js";
 import type { PlannedTest, TestSuite } from "./messages.js";
+import type { TestSettings } from "./settings.js";
 import type { TestDeployment } from "./test-deployment.js";
 
 /** `calldata` is that of the run which decided it. */
@@ -19,6 +19,8 @@ export type FuzzTestResult = Pick<StatelessResult, "verdict" | "runs"> & { calld
 
 const SHRINK_TRIES = 2000;
 const SHRINK_MS = 10_000;
+/** So that a test which discards every input still ends. */
+const MOST_REJECTS = 10_000_000;
 const MAX_STORED_WORDS = 2000;
 /** The solver may add an input for every so many random ones. Its runs are slow. */
 const RUNS_PER_PROBE = 4;
@@ -26,7 +28,7 @@ const RUNS_PER_PROBE = 4;
 function toTarget(
   { build, world }: TestSuite,
   { address }: TestDeployment,
-  item: AbiFunction,
+  { item, settings }: PlannedTest,
 ): Target {
   const gas = Number(world.gasLimit);
   return {
@@ -35,7 +37,7 @@ function toTarget(
     cheatDialect: "foundry",
     deployments: [],
     suite: { world, allowInternalExpectRevert: false, ownFunctions: "ifNothingElse" },
-    plan: { ...NO_TESTS, stateless: [item] },
+    plan: { ...NO_TESTS, stateless: [item], mayRevert: settings.failOnRevert ? [] : [item] },
     config: {
       ...DEFAULTS,
       contractAddr: address,
@@ -52,18 +54,29 @@ function toTarget(
   };
 }
 
-/** Starts from the engine's present state, and leaves it so. */
-export function runFuzzTest(
+function toLimits({ runs, maxRejects, timeoutSeconds }: TestSettings): StatelessLimits {
+  // As under forge, the timeout only ends a test early, and a limit of 0 rejects is none.
+  const deadline = performance.now() + 1000 * (timeoutSeconds ?? Number.POSITIVE_INFINITY);
+  return {
+    runs,
+    maxRejects: maxRejects || MOST_REJECTS,
+    triesAllFixtures: true,
+    isLate: () => performance.now() > deadline,
+  };
+}
+
+/** `call` is the input that decided it. */
+function searchInputs(
   suite: TestSuite,
   deployment: TestDeployment,
-  { item, settings }: PlannedTest,
-): FuzzTestResult {
-  const { evm } = deployment;
-  const before = evm.checkpoint();
+  test: PlannedTest,
+): StatelessResult {
+  const { evm, cheats } = deployment;
+  const { settings } = test;
   // Each call adds one, and under forge none does.
   const { nonce } = evm.account(suite.world.sender);
   if (nonce > 0n) evm.setAccount(suite.world.sender, { nonce: nonce - 1n });
-  const harness = new Harness(toTarget(suite, deployment, item), deployment);
+  const harness = new Harness(toTarget(suite, deployment, test), deployment);
   const targetFunction = harness.targetFunctions[0] as TargetFunction;
   harness.constants.numbers.push(
     ...[...harness.deployments.storedWords].slice(0, MAX_STORED_WORDS),
@@ -71,13 +84,34 @@ export function runFuzzTest(
 
   const { seed } = suite;
   const search = new Search(harness, { seed, stream: 0, limit: Number.MAX_SAFE_INTEGER }, () => {});
+  search.runner.draws.nextSeed = cheats.random.seed;
   const probes = Math.ceil(settings.runs / RUNS_PER_PROBE);
-  const { verdict, runs, call } = search.runStateless(targetFunction, settings, probes);
+  const { verdict, runs, call } = search.runStateless(targetFunction, toLimits(settings), probes);
   const calls = search.runner.falsified.get(0);
   const deadline = performance.now() + SHRINK_MS;
   const isLate = (): boolean => performance.now() > deadline;
   const shrunk = calls && shrinkFinding({ test: 0, calls }, { harness, search, isLate }).calls;
-  const decisive: Call | undefined = shrunk?.at(-1) ?? call;
-  evm.restore(before);
-  return { verdict, runs, ...(decisive && { calldata: bytesToHex(encodeCalldata(decisive)) }) };
+  return { verdict, runs, call: shrunk?.at(-1) ?? call };
+}
+
+/**
+ * Starts from the engine's present state, and leaves it so, but for the generator of random values:
+ * the next run of `calldata` draws what the deciding run drew.
+ */
+export function runFuzzTest(
+  suite: TestSuite,
+  deployment: TestDeployment,
+  test: PlannedTest,
+): FuzzTestResult {
+  const { evm, cheats } = deployment;
+  const before = evm.checkpoint();
+  try {
+    const { verdict, runs, call } = searchInputs(suite, deployment, test);
+    evm.restore(before);
+    if (call?.drawSeed !== undefined)
+      cheats.restore({ ...cheats.save(), generator: { seed: call.drawSeed, position: 0 } });
+    return { verdict, runs, ...(call && { calldata: bytesToHex(encodeCalldata(call)) }) };
+  } finally {
+    cheats.random.inputs = undefined;
+  }
 }

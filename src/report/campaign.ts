@@ -59,11 +59,14 @@ export function stepLines(
     ...(seconds ? [count(seconds, "second")] : []),
     ...(blocks ? [count(blocks, "block")] : []),
   ].join(" and ");
-  if (!step.from) return [`*wait* ${waits}`];
+  const checked = step.checkSeed === undefined ? [] : [`checked with seed ${step.checkSeed}`];
+  if (!step.from) return [[`*wait* ${waits || 0}`, ...checked].join(", ")];
   const facts = [
     `from ${shortAddress(step.from)}`,
     ...(step.value === "0" ? [] : [`with ${step.value} wei`]),
     ...(waits ? [`after ${waits}`] : []),
+    ...(step.drawn ? [`drawing [${step.drawn.join(", ")}]`] : []),
+    ...checked,
   ];
   return [
     `${getCallee(step, functions)}(${step.arguments?.join(", ")}) ${facts.join(", ")}`,

@@ -3,8 +3,10 @@ import type { CoreExports } from "../core.js";
 import type { Flow, Goal, Pause, TypeKind } from "../enums.js";
 import * as at from "../layout.js";
 import { type Callee, type Driver, INTS } from "./driver.js";
+import { CALL_POSITION, ENUM_BITS } from "./records.js";
 
-export type ScalarType = { kind: TypeKind; bits: number };
+/** `members` is zero but for an enum. */
+export type ScalarType = { kind: TypeKind; bits: number; members: number };
 
 /** Without `scalars`, the type of each word of the arguments, the host makes those. */
 export type FunctionPlan = { callee: Callee; payable: boolean; scalars: ScalarType[] | undefined };
@@ -100,7 +102,9 @@ export class CallGenerator {
 
     this.#followers = plan.targetFunctions.map(() => this.#table(new Array(MAX_FOLLOWERS).fill(0)));
     this.#targetFunctions = plan.targetFunctions.map(({ callee, payable, scalars }, index) => {
-      const types = this.#table((scalars ?? []).map(({ kind, bits }) => kind | (bits << 16)));
+      const types = this.#table(
+        (scalars ?? []).map((type) => type.kind | (toCoreBits(type) << 16)),
+      );
       const { account, selector, selectorSize } = callee;
       const targetFunction = allocated(
         exports.addFunction(account, selector, selectorSize, payable, types, scalars?.length ?? -1),
@@ -171,7 +175,9 @@ export class CallGenerator {
   }
 
   /** A new value, or with `from`, a variation. It stays valid until the next. */
-  scalar({ kind, bits }: ScalarType, from?: readonly number[]): Int32Array {
+  scalar(type: ScalarType, from?: readonly number[]): Int32Array {
+    const { kind } = type;
+    const bits = toCoreBits(type);
     if (from) this.#ints.set(from, at.ARGUMENT / 4);
     if (from) this.#exports.varyScalar(at.ARGUMENT, kind, bits);
     else this.#exports.makeScalar(at.ARGUMENT, kind, bits);
@@ -219,6 +225,14 @@ export class CallGenerator {
   /** Makes and runs counted calls up to `end`. Gives the position reached; `pause` says why. */
   generateAndRun(position: number, end: number): number {
     return this.#exports.generateAndRun(position, end);
+  }
+
+  /** While `generateAndRun` is under way: the position of the call that is running, or has just run. */
+  locateRunning(): number {
+    const position = this.#ints[CALL + CALL_POSITION / 4] as number;
+    // Until the call ends, its place holds the ending of an earlier sequence's.
+    if (!this.hasRun(position)) this.#bytes[at.CALL_ENDINGS + position] = 0;
+    return position;
   }
 
   pause(): Pause {
@@ -281,6 +295,10 @@ export class CallGenerator {
     this.#ints.set(content, place / 4);
     return place;
   }
+}
+
+function toCoreBits({ bits, members }: ScalarType): number {
+  return members > 0 ? ENUM_BITS + members : bits;
 }
 
 function allocated(place: number): number {

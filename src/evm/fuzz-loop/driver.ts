@@ -94,6 +94,11 @@ export class Driver {
     }
   }
 
+  /** The bit of the property that is being evaluated, or zero. */
+  evaluating(): number {
+    return this.#register(at.WATCHING);
+  }
+
   takeStale(): number {
     return this.#exports.takeStale();
   }

@@ -32,6 +32,9 @@ export type ReportedStep = {
   data?: Hex;
   /** The call that the sender makes when it is called during this one. */
   reentry?: { call: string; to: Address; data: Hex };
+  /** What `vm.random…` gave during the call, and the seed of what the property then drew. */
+  drawn?: string[];
+  checkSeed?: number;
   reverted?: boolean;
   events?: string[];
 };

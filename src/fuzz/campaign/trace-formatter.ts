@@ -19,6 +19,7 @@ import type { TargetName } from "../generation/call.js";
 import type { TestInfo } from "../oracles/oracle.js";
 import type { Replay } from "../replay/replay-finding.js";
 import { LONGEST_OUTPUT, type SampledRevert } from "../search/call-counter.js";
+import { printDraw } from "../sequence/print.js";
 import type { Step } from "../sequence/step.js";
 import { formatInstance, getTargetAddress } from "../sequence/step.js";
 import { findFunctionByCalldata } from "../sequence/steps.js";
@@ -92,15 +93,16 @@ export class TraceFormatter {
   }
 
   transactions(steps: (Step & Partial<Replay["steps"][number]>)[]): ReportedStep[] {
-    return steps.map(({ seconds, blocks, call, status, logs = [] }) => {
+    return steps.map(({ seconds, blocks, call, checkSeed, status, logs = [] }) => {
       const common = {
         gas: `${this.#target.config.testMaxGas}`,
         gasprice: `${this.#target.config.maxGasprice}`,
         delay: { seconds, blocks },
+        ...(checkSeed !== undefined && { checkSeed }),
       };
       if (!call)
         return { contract: "", function: "*wait*", arguments: null, value: "0", ...common };
-      const { from, to, data, value, reentry } = call;
+      const { from, to, data, value, reentry, draws } = call;
       return {
         ...this.#describe(call),
         value: `${value}`,
@@ -109,6 +111,7 @@ export class TraceFormatter {
         to: checksumAddress(to),
         data,
         ...(reentry && { reentry: { ...reentry, call: this.#callText(reentry) } }),
+        ...(draws && { drawn: draws.map(printDraw) }),
         ...(status && { reverted: status !== "success", events: this.events(logs) }),
       };
     });

@@ -48,8 +48,9 @@ test("a call that is saved is read back as the calldata that viem encodes", () =
     const signature = toFunctionSignature(item);
     const names = { contract: "C", name: "f", signature, selector: data.slice(0, 10) as Hex };
     const targetFunction = { address: TO, function: item as AbiFunction, ...names };
-    const step = { seconds, blocks: 1, call: { from: TO, to: TO, data, value } };
-    const wait = { seconds: 0, blocks: seconds };
+    const draws = [value, -(value / 2n)];
+    const step = { seconds, blocks: 1, call: { from: TO, to: TO, data, value, draws } };
+    const wait = { seconds: 0, blocks: seconds, checkSeed: seconds };
     expect(parseEntry(formatEntry([step, wait], [targetFunction], 1))).toEqual([
       { ...step, signature },
       wait,

@@ -39,8 +39,10 @@ export const FALLBACK = "()";
 /** Stands for a signature in a step that creates a contract, which no campaign does. */
 const CREATION = "a constructor";
 
-/** Of the keys that we add to Echidna's. A transaction that has any of them names it. */
-const FORMAT = "cupel-corpus-1";
+/** Of the keys that we add to Echidna's. A transaction names the oldest format that has its keys. */
+const FIRST_FORMAT = "cupel-corpus-1";
+/** It adds `draws` and `checkSeed`. */
+const FORMAT = "cupel-corpus-2";
 
 function address(input: unknown): Address {
   return parseAddress(input, "address", { short: true });
@@ -48,6 +50,10 @@ function address(input: unknown): Address {
 
 function uint32(input: unknown): number {
   return Number(parseInteger(input, "number", { bits: 32 }));
+}
+
+function readDraw(input: unknown): bigint {
+  return parseInteger(input, "draw", { signed: `${input}`.startsWith("-") });
 }
 
 function readCall({ tag, contents }: Tagged): { data: Hex; signature?: string } {
@@ -66,8 +72,10 @@ function readCall({ tag, contents }: Tagged): { data: Hex; signature?: string } 
 /** Each field is parsed before the next is asked for, so a fault is in the last one. */
 function readStep(field: (key: string) => unknown): SavedStep {
   const [seconds, blocks] = listIn(field("delay"), 2).map(uint32) as [number, number];
+  const seed = field("checkSeed");
+  const common = { seconds, blocks, ...(seed !== undefined && { checkSeed: uint32(seed) }) };
   const tagged = Object(field("call")) as Tagged;
-  if (tagged.tag === "NoCall") return { seconds, blocks };
+  if (tagged.tag === "NoCall") return common;
   const { data, ...named } = readCall(tagged);
   const call = {
     from: address(field("src")),
@@ -83,7 +91,9 @@ function readStep(field: (key: string) => unknown): SavedStep {
   const created = instance && {
     created: { contract: `${instance.contract}`, ordinal: uint32(instance.ordinal) },
   };
-  return { seconds, blocks, call: { ...call, ...callback, ...created }, ...named };
+  const values = field("draws");
+  const drawn = values !== undefined && { draws: listIn(values).map(readDraw) };
+  return { ...common, call: { ...call, ...callback, ...created, ...drawn }, ...named };
 }
 
 export function parseEntry(text: string): SavedStep[] | EntryProblem {
@@ -118,9 +128,9 @@ function tagCall(call: Step["call"], targetFunctions: TargetName[]): Tagged {
   return { tag: "SolCall", contents: [targetFunction.name, args] };
 }
 
-/** `format`, `reentry` and `created` are ours alone. Echidna passes over keys that it does not know. */
+/** `format` and the keys after it are ours alone. Echidna passes over keys that it does not know. */
 export function formatEntry(steps: Step[], targetFunctions: TargetName[], gas: number): string {
-  const transactions = steps.map(({ seconds, blocks, call }) => ({
+  const transactions = steps.map(({ seconds, blocks, call, checkSeed }) => ({
     call: tagCall(call, targetFunctions),
     src: call?.from ?? ZERO_ADDRESS,
     dst: call?.to ?? ZERO_ADDRESS,
@@ -128,8 +138,10 @@ export function formatEntry(steps: Step[], targetFunctions: TargetName[], gas: n
     gasprice: wordToHex(0n),
     value: wordToHex(call?.value ?? 0n),
     delay: [wordToHex(BigInt(seconds)), wordToHex(BigInt(blocks))],
-    ...(call?.reentry && { format: FORMAT, reentry: call.reentry }),
-    ...(call?.created && { format: FORMAT, created: call.created }),
+    ...(call?.reentry && { format: FIRST_FORMAT, reentry: call.reentry }),
+    ...(call?.created && { format: FIRST_FORMAT, created: call.created }),
+    ...(call?.draws && { format: FORMAT, draws: call.draws.map(String) }),
+    ...(checkSeed !== undefined && { format: FORMAT, checkSeed }),
   }));
   return JSON.stringify(transactions);
 }

@@ -89,13 +89,13 @@ export class Fitter {
   }
 
   #call(step: SavedStep, senders: Map<Address, Address>): Call | undefined {
-    const { seconds, blocks, call, signature } = step;
-    if (!call || this.#isIdle(call)) return waiting(seconds, blocks);
-    const { to, created, value, reentry } = call;
+    const { seconds, blocks, call, signature, checkSeed } = step;
+    if (!call || this.#isIdle(call)) return { ...waiting(seconds, blocks), checkSeed };
+    const { to, created, value, reentry, draws } = call;
     const data = this.#calldata(findTargetAddress(call, this.#harness), call.data, signature);
     const callback = reentry && this.#harness.target.config.callbackActors && { reentry };
     const sent = { from: senders.get(call.from) ?? call.from, to, created, value, ...callback };
-    return data && fromStep({ seconds, blocks, call: { ...sent, data } }, this.#harness);
+    return data && fromStep({ ...step, call: { ...sent, data, draws } }, this.#harness);
   }
 
   /** A function that was saved by name and is gone must not turn into a call of `fallback`. */

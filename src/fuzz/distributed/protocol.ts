@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import { NO_FILES } from "../../cheatcodes/data/file-access.js";
+import { MAX_CHOSEN_DRAWS } from "../../cheatcodes/random/source.js";
 import { TAPE_LENGTH } from "../../evm/layout.js";
 import { CupelError } from "../../primitives/errors.js";
 import type { Target } from "../campaign/target.js";
@@ -33,6 +34,11 @@ export function timeoutAt(pace: number): number {
 
 const thread = natural.lt(MAX_THREADS);
 
+const draw = z
+  .bigint()
+  .gte(-(2n ** 255n))
+  .lt(2n ** 256n);
+
 const STEPS: z.ZodType<Step[]> = z
   .array(
     z.object({
@@ -46,8 +52,10 @@ const STEPS: z.ZodType<Step[]> = z
           data,
           value: word,
           reentry: z.object({ to: wireAddress, data }).optional(),
+          draws: z.array(draw).max(MAX_CHOSEN_DRAWS).optional(),
         })
         .optional(),
+      checkSeed: z.uint32().optional(),
     }),
   )
   .max(TAPE_LENGTH);

@@ -16,7 +16,11 @@ const STEP_SIZE = 256;
 function getSize(steps: Step[]): number {
   return steps.reduce(
     (sum, { call }) =>
-      sum + STEP_SIZE + (call?.data.length ?? 0) + (call?.reentry?.data.length ?? 0),
+      sum +
+      STEP_SIZE +
+      (call?.data.length ?? 0) +
+      (call?.reentry?.data.length ?? 0) +
+      STEP_SIZE * (call?.draws?.length ?? 0),
     STEP_SIZE,
   );
 }

@@ -98,5 +98,11 @@ export function writeDeployment(finding: Finding, scope: TestFileScope, calls: C
   const actors = (config.callbackActors ? config.sender : []).map(
     (sender) => `vm.etch(${scope.address(sender)}, type(CupelSender).runtimeCode);`,
   );
-  return paragraphs([getWorld(finding, scope), getBalances(finding, scope), contracts, actors]);
+  const seed = finding.replay.random ? [`vm.setSeed(${target.seed ?? 0});`] : [];
+  return paragraphs([
+    [...getWorld(finding, scope), ...seed],
+    getBalances(finding, scope),
+    contracts,
+    actors,
+  ]);
 }

@@ -9,11 +9,17 @@ import { getTargetAddress } from "../sequence/step.js";
 import { Calls } from "./calls.js";
 import { RPC_VARIABLE, writeDeployment } from "./deployment.js";
 import { isSolcAtLeast, OLDEST_SOLC, TestFileScope } from "./scope.js";
-import { writeSequence } from "./sequence.js";
+import { lacksForgeSeeds, writeSequence } from "./sequence.js";
 import { supportFor } from "./support.js";
 import { braced, paragraphs, plainName, solidityComment } from "./text.js";
 
 export type FoundryTest = { fileName: string; source: string };
+
+const NOT_REPRODUCED = [
+  "// Found by cupel. THIS TEST DOES NOT REPRODUCE IT. The failure needs the random values in the",
+  "// comments below, and no seed was found that makes forge give them. Put them in place of the",
+  "// calls of vm.random…, and remove this test's last line. Then, from the project's test folder:",
+];
 
 /** The sources that the campaign ran. forge-std has every cheatcode and instruction, used or not. */
 function listIndexes(target: Target): SourceIndex[] {
@@ -80,11 +86,11 @@ function getSubject({ test, formatter }: Finding): string {
   return plainName(test.name) + suffix;
 }
 
-function getHeader(
-  { test, target: { fork } }: Finding,
-  name: string,
-  { frozen }: TestFileScope,
-): string[] {
+function getHeader(finding: Finding, name: string, { frozen }: TestFileScope): string[] {
+  const {
+    test,
+    target: { fork },
+  } = finding;
   const outcome =
     test.type === "optimization" ? `reaches ${test.value}` : `fails: ${test.explanation}`;
   const [place] = test.stack ?? [];
@@ -100,7 +106,11 @@ function getHeader(
     solidityComment(`${test.contract}.${test.signature} ${outcome}`),
     ...(place?.path ? [solidityComment(`at ${place.path}:${place.line}`)] : []),
     "//",
-    "// Found by cupel. This test fails for as long as that is so. From the project's test folder:",
+    ...(lacksForgeSeeds(finding)
+      ? NOT_REPRODUCED
+      : [
+          "// Found by cupel. This test fails for as long as that is so. From the project's test folder:",
+        ]),
     `//   ${variable}forge test --match-contract ${name} -vvv`,
     ...(frozen.size > 0 ? frozenNote : []),
   ];

@@ -4,6 +4,7 @@ import type { Status } from "../../evm/types.js";
 import { ZERO_ADDRESS } from "../../primitives/bytes.js";
 import type { Frame, Trace } from "../../trace/trace.js";
 import type { Finding } from "../campaign/finding.js";
+import { printDraw } from "../sequence/print.js";
 import type { Step } from "../sequence/step.js";
 import { type Calls, type Message, scoped } from "./calls.js";
 import { classifyFailure, type FailureKind } from "./failure-kind.js";
@@ -13,6 +14,14 @@ import { paragraphs, stringLiteral } from "./text.js";
 type Tools = { scope: TestFileScope; calls: Calls };
 
 const FAILED_SLOT_CHECK = 'require(vm.load(address(vm), "failed") == 0, "an assertion failed");';
+
+const NO_SEEDS =
+  'revert("not reproduced: forge cannot be given the random values that this finding needs");';
+
+/** Whether the finding needs random values that the test cannot make forge give. */
+export function lacksForgeSeeds({ replay: { random } }: Finding): boolean {
+  return random !== undefined && random.forgeSeeds === undefined;
+}
 
 /** A call that halts uses all its gas, of which forge would give it far more. */
 function halts({ status }: { status: Status }): boolean {
@@ -34,6 +43,14 @@ function stepLines(
   const { before, expression } = calls.calldata(reentry.to, reentry.data);
   const arming = scoped(before, [`${callBack}(${scope.address(reentry.to)}, ${expression});`]);
   return [...waiting, ...funding, ...arming, ...make(call), `${callBack}(address(0), "");`];
+}
+
+/** forge cannot be given the values themselves. */
+function seedLines({ call }: Step, seed: bigint | undefined): string[] {
+  if (!call?.draws) return [];
+  const drawn = `// In the campaign, this call drew [${call.draws.map(printDraw).join(", ")}].`;
+  if (seed === undefined) return [drawn];
+  return [drawn, "// This seed's values do as well.", `vm.setSeed(${seed});`];
 }
 
 /** Only a halt uses up a call's gas. */
@@ -120,15 +137,20 @@ export function writeSequence(finding: Finding, tools: Tools): string[] {
   };
   const steps = replay.steps.map((step, index) =>
     stepLines(step, tools, (message) => {
-      if (!isEvaluated && index === replay.steps.length - 1) return judge(message);
+      const seed = seedLines(step, replay.random?.forgeSeeds?.[index]);
+      if (!isEvaluated && index === replay.steps.length - 1) return [...seed, ...judge(message)];
       const note = step.status === "success" ? [] : [`// This ends in: ${step.status}.`];
       const gas = halts(step) && limit(testMaxGas);
-      return [...note, ...tools.calls.attempt({ ...message, ...gas })];
+      return [...seed, ...note, ...tools.calls.attempt({ ...message, ...gas })];
     }),
   );
   const price = (wei: bigint): string[] => (maxGasprice > 0n ? [`vm.txGasPrice(${wei});`] : []);
-  if (!isEvaluated) return paragraphs([price(maxGasprice), ...steps]);
+  // To pass for want of the random values would look like a fix.
+  const ending = lacksForgeSeeds(finding) ? [NO_SEEDS] : [];
+  if (!isEvaluated) return paragraphs([price(maxGasprice), ...steps, ending]);
   const { caller, address, input } = trace.frames[0] as Frame;
   const judgement = judge({ from: caller, to: address, data: input });
-  return paragraphs([price(maxGasprice), ...steps, price(0n), judgement]);
+  const checkSeed = replay.steps.at(-1)?.checkSeed;
+  const seed = checkSeed === undefined ? [] : [`vm.setSeed(${checkSeed});`];
+  return paragraphs([price(maxGasprice), ...steps, price(0n), [...seed, ...judgement], ending]);
 }

@@ -37,6 +37,7 @@ const CHEATCODES = [
   "roll(uint256) external",
   "setBlockhash(uint256, bytes32) external",
   "setNonceUnsafe(address, uint64) external",
+  "setSeed(uint256) external",
   "startPrank(address, address) external",
   "startStateDiffRecording() external",
   "stopAndReturnStateDiff() external returns (CupelAccess[] memory)",

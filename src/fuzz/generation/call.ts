@@ -2,6 +2,7 @@ import type { AbiFunction } from "viem";
 import { type Callee, INTS } from "../../evm/fuzz-loop/driver.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
 import type { Contract } from "../../project/types.js";
+import type { Draw } from "./draws.js";
 import { join, split, type Tree } from "./tree.js";
 import { toTupleType, type ValueType } from "./value-type.js";
 import type { Words } from "./words.js";
@@ -39,6 +40,8 @@ export type TargetFunction = {
   valueType: ValueType;
   /** Of `fallback`, whose one argument is its calldata: the starts that lead elsewhere, in hex. */
   elsewhere?: ReadonlySet<string>;
+  /** By parameter, the values that a suite lists for it. Absent if it lists none. */
+  fixtures?: Tree[][];
   payable: boolean;
   /** Its `address` and its callee's account then stand for the instance that a call chooses. */
   isCreated: boolean;
@@ -66,6 +69,12 @@ export type Call = {
    * for whatever is at the address.
    */
   created?: { ordinal: number; address: Address } | undefined;
+  /** What `vm.random…` gives during the call, in order. */
+  draws?: readonly Draw[] | undefined;
+  /** In place of those, the seed from which it gives what forge would. No step keeps it. */
+  drawSeed?: bigint | undefined;
+  /** The seed of what each property draws when it is evaluated after this step. */
+  checkSeed?: number | undefined;
 };
 
 export const NO_VALUE: Words = [0, 0, 0, 0, 0, 0, 0, 0];

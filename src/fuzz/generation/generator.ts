@@ -1,3 +1,4 @@
+import type { DrawRange } from "../../cheatcodes/random/source.js";
 import { TypeKind } from "../../evm/enums.js";
 import {
   type CallGenerator,
@@ -7,10 +8,20 @@ import {
 import { MAX_CREATED } from "../../evm/layout.js";
 import type { FuzzConfig } from "../config/config.js";
 import { type Call, NO_VALUE, type TargetFunction, waiting } from "./call.js";
+import { fitDraw } from "./draws.js";
+import { FixtureRows } from "./fixture-rows.js";
 import type { Random } from "./random.js";
 import { branch, bytesTree, isResizable, join, type Tree } from "./tree.js";
-import { getPart, isBytes, isScalar, UINT256, type ValueType } from "./value-type.js";
-import { pushWord, wordsToBytes } from "./words.js";
+import {
+  getPart,
+  INT256,
+  isBytes,
+  isScalar,
+  numberIn,
+  UINT256,
+  type ValueType,
+} from "./value-type.js";
+import { pushWord, wordAt, wordsToBytes } from "./words.js";
 
 export type GeneratorInputs = {
   config: FuzzConfig;
@@ -33,20 +44,22 @@ function getScalars(valueType: ValueType): ValueType[] {
 
 /** The type of each word of a target function's arguments, if the core can make its calls alone. */
 export function getWordTypes(
-  { valueType, isCreated, isStateless }: TargetFunction,
+  { valueType, isCreated, isStateless, fixtures }: TargetFunction,
   { callbackActors }: FuzzConfig,
 ): ValueType[] | undefined {
   return valueType.dynamic ||
     valueType.least > MAX_SCALARS ||
     callbackActors ||
     isCreated ||
-    isStateless
+    isStateless ||
+    fixtures
     ? undefined
     : getScalars(valueType);
 }
 
 /** Makes calls. Words come from the core; arrays, bytes and callbacks are made here. */
 export class Generator {
+  readonly fixtureRows: FixtureRows;
   readonly #config: FuzzConfig;
   readonly #targetFunctions: TargetFunction[];
   /** Those that a callback can go to. */
@@ -65,6 +78,7 @@ export class Generator {
     this.#strings = strings.map((text) => Buffer.from(text));
     this.#callGenerator = callGenerator;
     this.#random = random;
+    this.fixtureRows = new FixtureRows(random);
     this.#madeByCore = targetFunctions.map(
       (targetFunction) => getWordTypes(targetFunction, config) !== undefined,
     );
@@ -108,8 +122,29 @@ export class Generator {
     return this.#grow(valueType);
   }
 
-  #appendArguments({ valueType }: TargetFunction, words: number[]): number[] {
-    return join(this.tree(valueType), words);
+  /** A value for `vm.random…`: any of the range, one of its ends, or one that would make a good argument. */
+  draw(range: DrawRange): bigint {
+    const random = this.#random;
+    const roll = range.isFresh ? 0 : random.below(100);
+    if (roll >= 90) return roll < 95 ? range.min : range.max;
+    const valueType = range.min < 0n ? INT256 : UINT256;
+    const words =
+      roll < 50 ? NO_VALUE.map(() => random.int()) : this.#callGenerator.scalar(valueType);
+    return fitDraw(numberIn(valueType, wordAt(words, 0)), range);
+  }
+
+  /** For what a property draws. */
+  seed(): number {
+    return this.#random.int() >>> 0;
+  }
+
+  #appendArguments(targetFunction: TargetFunction, words: number[]): number[] {
+    const { valueType, fixtures } = targetFunction;
+    const tree = this.tree(valueType);
+    if (!fixtures) return join(tree, words);
+    const row = this.fixtureRows.next(targetFunction);
+    const children = tree.children.map((child, at) => row[at] ?? child);
+    return join(branch(valueType, children), words);
   }
 
   #grow(valueType: ValueType): Tree {

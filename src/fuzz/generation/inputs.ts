@@ -2,14 +2,22 @@
 import type { FuzzConfig } from "../config/config.js";
 import { type Call, decodeArgumentTree, withTree } from "./call.js";
 import { bytesTree, getTreeBytes, listSubtrees, replace, type Tree } from "./tree.js";
-import { isBytes, isScalar, numberIn, type ValueType, wordFor } from "./value-type.js";
+import {
+  INT256,
+  isBytes,
+  isScalar,
+  numberIn,
+  UINT256,
+  type ValueType,
+  wordFor,
+} from "./value-type.js";
 import { toWords, withWord, wordAt } from "./words.js";
 
 export type Limits = Pick<FuzzConfig, "maxValue" | "maxTimeDelay" | "maxBlockDelay">;
 
 export type Input = {
-  role: "argument" | "length" | "value" | "delay";
-  /** Of an argument. */
+  role: "argument" | "length" | "value" | "delay" | "draw";
+  /** Of an argument or a draw. */
   valueType?: ValueType;
   value: bigint;
   /** The call with another number there, unless that is out of range. */
@@ -58,6 +66,19 @@ function argumentInput(call: Call, tree: Tree, node: Tree): Input {
   };
 }
 
+/** A random address is left as it is: a small or a chosen one is not what the test asked for. */
+function listDrawInputs(call: Call): Input[] {
+  const { draws = [] } = call;
+  return draws.flatMap(({ value, range }, at): Input[] => {
+    if (!range || range.isFresh) return [];
+    const set = (to: bigint): Call | undefined =>
+      to < range.min || to > range.max
+        ? undefined
+        : { ...call, draws: draws.with(at, { value: to, range }) };
+    return [{ role: "draw", valueType: range.min < 0n ? INT256 : UINT256, value, set }];
+  });
+}
+
 export function listInputs(call: Call, limits: Limits): Input[] {
   const tree = decodeArgumentTree(call);
   const inputs = listSubtrees(tree)
@@ -80,5 +101,6 @@ export function listInputs(call: Call, limits: Limits): Input[] {
       ...call,
       blocks: Number(to),
     })),
+    ...listDrawInputs(call),
   ];
 }

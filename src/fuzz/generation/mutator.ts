@@ -2,6 +2,7 @@ import { TypeKind } from "../../evm/enums.js";
 import type { CallGenerator } from "../../evm/fuzz-loop/call-generator.js";
 import { INTS } from "../../evm/fuzz-loop/driver.js";
 import { type Call, decodeArgumentTree, WAIT, withTree } from "./call.js";
+import { type Draw, fitDraw } from "./draws.js";
 import type { Generator } from "./generator.js";
 import { distinguished, LONGEST_BYTES } from "./inputs.js";
 import type { Random } from "./random.js";
@@ -33,8 +34,9 @@ export class Mutator {
   }
 
   call(call: Call): Call {
-    const { targetFunction, reentry, created } = call;
+    const { targetFunction, reentry, created, draws } = call;
     if (targetFunction === WAIT) return this.#generator.pause();
+    if (draws && this.#random.chance(50)) return { ...call, draws: this.#draws(draws) };
     if (created && this.#random.chance(15)) return this.#generator.withAnyInstance(call);
     if (
       this.#generator.isMadeByCore(targetFunction) ||
@@ -45,7 +47,7 @@ export class Mutator {
         targetFunction.index,
         call,
       );
-      return { targetFunction, sender, seconds, blocks, words, reentry, created };
+      return { targetFunction, sender, seconds, blocks, words, reentry, created, draws };
     }
     const tree = decodeArgumentTree(call);
     const nodes = listSubtrees(tree).slice(1);
@@ -78,13 +80,28 @@ export class Mutator {
     return result;
   }
 
+  /** Those that are left out are made anew when the call runs. */
+  #draws(draws: readonly Draw[]): readonly Draw[] {
+    const random = this.#random;
+    const at = random.below(draws.length);
+    const { value = 0n, range } = draws[at] ?? {};
+    if (!range || random.chance(25)) return draws.slice(0, at);
+    const nudge = BigInt((1 + random.scaled(64)) * random.pick([1, -1]));
+    const isNew = range.isFresh || random.chance(60);
+    const changed = isNew ? this.#generator.draw(range) : fitDraw(value + nudge, range);
+    return draws.with(at, { value: changed, range });
+  }
+
   #node(node: Tree, nodes: Tree[]): Tree {
     const random = this.#random;
     const { valueType, children } = node;
     if (random.chance(15)) {
       const isAlike = (other: ValueType): boolean =>
         other === valueType ||
-        (isScalar(valueType) && other.kind === valueType.kind && other.bits === valueType.bits);
+        (isScalar(valueType) &&
+          other.kind === valueType.kind &&
+          other.bits === valueType.bits &&
+          other.members === valueType.members);
       return random.pick(nodes.filter((other) => isAlike(other.valueType)));
     }
     if (isScalar(valueType))

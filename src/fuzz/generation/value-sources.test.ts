@@ -7,6 +7,7 @@ import { Driver, INTS } from "../../evm/fuzz-loop/driver.js";
 import { bytesToHex } from "../../primitives/bytes.js";
 import { DEFAULTS } from "../config/config.js";
 import { decodeArgumentTree, WAIT, withTree } from "./call.js";
+import { listInputs } from "./inputs.js";
 import { createValueSources } from "./value-sources.js";
 import { toTupleType } from "./value-type.js";
 import { wordAt, wordsToBytes } from "./words.js";
@@ -78,4 +79,37 @@ test("every call that is made or mutated is the canonical encoding of valid argu
     seed: 1,
     numRuns: 150,
   });
+});
+
+test("an enum gets each of its members and nothing else, however its call is made or changed", () => {
+  const check = (members: number, isNested: boolean, seed: number) => {
+    evm.reset({ hardfork: "osaka" });
+    const guarded = DEFAULTS.contractAddr;
+    const driver = new Driver(evm, { callGas: 0, propertyGas: 0, alarms: [], guarded });
+    const types = parseAbiParameters(isNested ? "uint8, uint8[]" : "uint8, uint8[2]");
+    const valueType = toTupleType(types.map(parseAbiType));
+    valueType.parts[1].parts[0].members = members;
+    const targetFunction = { ...WAIT, index: 0, valueType };
+    const dictionary = {
+      driver,
+      config: DEFAULTS,
+      targetFunctions: [targetFunction],
+      senders: DEFAULTS.sender,
+      addresses: [],
+      constants: { numbers: [200n], strings: [] },
+      panics: [],
+    };
+    const { generator, mutator } = createValueSources(dictionary, seed);
+    const seen = new Set<number>();
+    let call = generator.call(targetFunction);
+    for (let round = 0; round < 300; round++) {
+      const changed = listInputs(call, DEFAULTS).map(({ set }) => set(BigInt(members)));
+      for (const one of [call, ...changed.filter(Boolean)])
+        for (const { words } of decodeArgumentTree(one).children[1].children) seen.add(words[0]);
+      call = round % 4 === 0 ? generator.call(targetFunction) : mutator.call(call);
+    }
+    expect([...seen].sort()).toEqual([...new Array(members).keys()]);
+  };
+  const property = fc.property(fc.integer({ min: 1, max: 7 }), fc.boolean(), fc.nat(), check);
+  fc.assert(property, { seed: 1, numRuns: 12 });
 });

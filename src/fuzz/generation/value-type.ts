@@ -6,6 +6,8 @@ export type ValueType = {
   kind: TypeKind;
   /** Of a type that fits one word. */
   bits: number;
+  /** Of an enum, else 0. */
+  members: number;
   /** A tuple's fields, or an array's one element. */
   parts: ValueType[];
   /** Of a fixed array, else -1. */
@@ -17,7 +19,7 @@ export type ValueType = {
 };
 
 function valueType(kind: TypeKind, fields: Partial<ValueType>): ValueType {
-  return { kind, bits: 0, parts: [], length: -1, dynamic: false, least: 1, ...fields };
+  return { kind, bits: 0, members: 0, parts: [], length: -1, dynamic: false, least: 1, ...fields };
 }
 
 export function toTupleType(types: AbiType[]): ValueType {
@@ -57,6 +59,7 @@ export function toValueType(type: AbiType): ValueType {
 }
 
 export const UINT256 = valueType(TypeKind.Unsigned, { bits: 256 });
+export const INT256 = valueType(TypeKind.Signed, { bits: 256 });
 
 export function isScalar({ kind }: ValueType): boolean {
   return kind <= TypeKind.FixedBytes;
@@ -78,8 +81,8 @@ export function numberIn({ kind, bits }: ValueType, word: bigint): bigint {
 }
 
 /** The word for a number, if the type can hold it. */
-export function wordFor({ kind, bits }: ValueType, value: bigint): bigint | undefined {
+export function wordFor({ kind, bits, members }: ValueType, value: bigint): bigint | undefined {
   const held = kind === TypeKind.Signed ? BigInt.asIntN(bits, value) : BigInt.asUintN(bits, value);
-  if (held !== value) return undefined;
+  if (held !== value || (members > 0 && value >= members)) return undefined;
   return kind === TypeKind.FixedBytes ? value << BigInt(256 - bits) : BigInt.asUintN(256, value);
 }

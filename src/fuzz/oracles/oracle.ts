@@ -64,6 +64,8 @@ export type EndedCall = {
   flow: Flow;
   /** Whether it ended in a failed assertion of any kind. */
   asserted: boolean;
+  /** Runs a call that reverted once more, for a tracer to watch. */
+  runAgain(): void;
 };
 
 /** One kind of test. */

@@ -80,10 +80,10 @@ export class Oracles {
   }
 
   /** Judges a call by how it ended. To be called before anything else runs. */
-  checkCall(targetFunction: TargetFunction, flow: Flow): void {
+  checkCall(targetFunction: TargetFunction, flow: Flow, runAgain: () => void): void {
     const { target, cheats } = this.#parts;
     if (cheats.discarded()) return;
-    const call = { targetFunction, flow, asserted: this.asserted(flow) };
+    const call = { targetFunction, flow, asserted: this.asserted(flow), runAgain };
     for (const oracle of this.#oracles) oracle.afterCall?.(call);
     if (call.asserted && target.plan.assertions === "ignored" && !targetFunction.isStateless)
       this.ignoredAsserts.add(targetFunction);

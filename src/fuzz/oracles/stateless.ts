@@ -1,8 +1,25 @@
+import { toSignature } from "../../abi/functions.js";
+import { VM } from "../../cheatcodes/foundry.js";
 import { Flow } from "../../evm/enums.js";
-import type { Oracle, OracleContext } from "./oracle.js";
+import { bytesToHex } from "../../primitives/bytes.js";
+import { findFirstRevert } from "./first-revert.js";
+import type { EndedCall, Oracle, OracleContext } from "./oracle.js";
+
+/**
+ * Under `fuzz.fail_on_revert = false`, forge passes a run whose first revert was another contract's.
+ * It does so even if the test caught that and then failed an assertion, which fails here.
+ */
+function isForgiven({ driver, cheats }: OracleContext, call: EndedCall): boolean {
+  const output = bytesToHex(driver.output());
+  const first = findFirstRevert({ evm: driver.evm, cheats }, call.runAgain);
+  if (!first || [call.targetFunction.address, VM].includes(first.address)) return false;
+  return !call.asserted || first.output === output;
+}
 
 /** A Foundry test with arguments has to succeed on all of them, and a `testFail` one on none. */
-export function statelessOracle({ cheats, targetFunctions, addTest }: OracleContext): Oracle {
+export function statelessOracle(context: OracleContext): Oracle {
+  const { target, cheats, targetFunctions, addTest } = context;
+  const mayRevert = new Set(target.plan.mayRevert?.map(toSignature));
   const tests = new Map(
     targetFunctions
       .filter(({ isStateless }) => isStateless)
@@ -12,9 +29,14 @@ export function statelessOracle({ cheats, targetFunctions, addTest }: OracleCont
       ]),
   );
   return {
-    afterCall({ targetFunction: { index, name }, flow, asserted }) {
-      const hasFailed = asserted || flow !== Flow.Success;
-      if (!cheats.skipped() && hasFailed !== name.startsWith("testFail")) tests.get(index)?.fail();
+    afterCall(call) {
+      const { targetFunction, flow, asserted } = call;
+      const test = tests.get(targetFunction.index);
+      if (!test || cheats.skipped()) return;
+      const isExcusable = flow === Flow.Revert && mayRevert.has(targetFunction.signature);
+      const hasFailed =
+        (asserted || flow !== Flow.Success) && !(isExcusable && isForgiven(context, call));
+      if (hasFailed !== targetFunction.name.startsWith("testFail")) test.fail();
     },
   };
 }

@@ -10,7 +10,7 @@ import type { STEP_STATUSES, TestReport } from "../campaign/report.js";
 import type { Target } from "../campaign/target.js";
 import { type TraceFormatter, toEchidnaResult } from "../campaign/trace-formatter.js";
 import type { Targets } from "../sequence/pattern.js";
-import { printCall, printSequence } from "../sequence/print.js";
+import { printCall, printDraw, printSequence } from "../sequence/print.js";
 import { findStepProblem, hasHoles, readSequence } from "../sequence/resolve.js";
 import { getTargetAddress } from "../sequence/step.js";
 import { findFunctionByCalldata } from "../sequence/steps.js";
@@ -24,7 +24,7 @@ export type ExecutedStep = {
   status: (typeof STEP_STATUSES)[number];
   result: string;
   gas_used: number;
-  /** Its events and the contracts that it created, then why it reverted. */
+  /** Its random values, its events and the contracts that it created, then why it reverted. */
   logs: string[];
   returned?: string;
   /** The campaign's tests that fail here, and did not at the step before. */
@@ -111,6 +111,7 @@ function describe(
     result: toEchidnaResult(step),
     gas_used: gasUsed,
     logs: [
+      ...(call?.draws ? [`drew [${call.draws.map(printDraw).join(", ")}]`] : []),
       ...formatter.events(step.logs, step.logCount),
       ...step.creations
         .slice(0, MAX_CREATIONS)

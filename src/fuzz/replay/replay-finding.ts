@@ -9,6 +9,7 @@ import type { Step } from "../sequence/step.js";
 import { fromStep } from "../sequence/steps.js";
 import { deployTarget } from "../targets/deploy-target.js";
 import { Harness } from "../targets/harness.js";
+import { findForgeSeeds } from "./forge-seeds.js";
 import { runSequence, traceCall } from "./run-sequence.js";
 
 /** What a sequence does to a test, seen on a fresh deployment. */
@@ -22,6 +23,11 @@ export type Replay = {
   labels: ReadonlyMap<Address, string>;
   /** What the deployment and the steps read of a development chain or a fork. */
   read: [StateRequest, StateValue][];
+  /**
+   * Present if anything drew a random value. `forgeSeeds` has a seed for each step that draws, with
+   * which the test fails under forge too, unless none was found.
+   */
+  random?: { forgeSeeds: (bigint | undefined)[] | undefined };
 };
 
 function recording(source: StateSource, read: Replay["read"]): StateSource {
@@ -52,12 +58,15 @@ export function replay(target: Target, test: number, steps: Step[]): Replay {
   const calls = steps.map((step) => ({ call: fromStep(step, harness) as Call }));
   const result = runSequence(harness, calls, tests.infos[test]?.type === "assertion");
   const evaluate = evaluator.prepare(test);
-  return {
+  const last = steps.length - 1;
+  const replayed: Replay = {
     broke: tests.broken.includes(test),
     value: tests.values[test],
-    steps: result.steps.map(({ seconds, blocks, call, status, keptLogs }) => ({
+    steps: result.steps.map(({ seconds, blocks, call, checkSeed, status, keptLogs }, index) => ({
       seconds,
       blocks,
+      // The test held after the others.
+      ...(index === last && checkSeed !== undefined && { checkSeed }),
       ...(call && { call }),
       status,
       logs: keptLogs,
@@ -66,4 +75,18 @@ export function replay(target: Target, test: number, steps: Step[]): Replay {
     trace: evaluate ? traceCall(harness, evaluate) : result.trace,
     read,
   };
+  if (harness.cheats.random.draws === 0 || !(replayed.broke || replayed.value !== undefined))
+    return replayed;
+  const endsAlike = (variant: readonly Call[]): boolean => {
+    const ran = runSequence(
+      harness,
+      variant.map((call) => ({ call })),
+      false,
+    ).steps;
+    if (ran.some(({ status }, index) => status !== replayed.steps[index]?.status)) return false;
+    const [value, best] = [tests.values[test], replayed.value];
+    return best === undefined ? tests.broken.includes(test) : value !== undefined && value >= best;
+  };
+  const asRun = replayed.steps.map((step) => fromStep(step, harness) as Call);
+  return { ...replayed, random: { forgeSeeds: findForgeSeeds(asRun, endsAlike) } };
 }

@@ -84,7 +84,7 @@ function perform({ evm, driver, oracles }: Harness, call: Call, send: () => Flow
   const whole = driver.output();
   const [output, outputSize] = [bytesToHex(whole.subarray(0, LONGEST_OUTPUT)), whole.length];
   const keptLogs = flow === Flow.Success ? driver.logs().slice(0, MAX_LOGS) : [];
-  if (call.targetFunction.index >= 0) oracles.checkCall(call.targetFunction, flow);
+  if (call.targetFunction.index >= 0) oracles.checkCall(call.targetFunction, flow, send);
   return {
     status: toStatus(flow),
     asserted,
@@ -119,6 +119,7 @@ export function runSequence(
   };
 
   evm.restore(harness.start);
+  harness.drawAs(undefined);
   if (calls.length === 0) check(0);
   const steps = calls.map(({ call: given, from }, index): StepResult => {
     const { call } = harness.resolve(given);
@@ -135,7 +136,7 @@ export function runSequence(
     const creations = listCreations()
       .slice(known)
       .map(({ address, contract }) => ({ address, contract: contract?.name }));
-    const step = toStep(call, harness);
+    const step = toStep(harness.draws.asRun(call), harness);
     if (step.call && from) step.call.from = from;
     return { ...step, ...outcome, creations, broken: [...new Set(tests.broken)] };
   });

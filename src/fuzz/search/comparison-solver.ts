@@ -16,8 +16,8 @@ const MAX_REPAIRS = 14;
 const MAX_STEPS = 20;
 const MAX_RETREATS = 3;
 
-function identity({ sender, seconds, blocks, words }: Call): string {
-  return `${sender} ${seconds} ${blocks} ${words}`;
+function identity({ sender, seconds, blocks, words, draws = [] }: Call): string {
+  return `${sender} ${seconds} ${blocks} ${words} ${draws.map(({ value }) => value)}`;
 }
 
 export class ComparisonSolver {

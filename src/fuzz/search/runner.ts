@@ -2,11 +2,21 @@ import { Flow, Pause } from "../../evm/enums.js";
 import type { CallGenerator, RawCall } from "../../evm/fuzz-loop/call-generator.js";
 import { Comparisons } from "../../evm/fuzz-loop/comparisons.js";
 import type { Corpus } from "../corpus/corpus.js";
-import { type Call, hasDelay, type TargetFunction, WAIT, waiting } from "../generation/call.js";
+import {
+  type Call,
+  decodeArgumentTree,
+  hasDelay,
+  type TargetFunction,
+  WAIT,
+  waiting,
+} from "../generation/call.js";
+import { hasEnums, hasOnlyMembers } from "../generation/enums.js";
+import type { Generator } from "../generation/generator.js";
 import { LEAST_VALUE } from "../oracles/evaluator.js";
 import { outgoing } from "../sequence/steps.js";
 import type { Harness } from "../targets/harness.js";
 import type { CallCounter } from "./call-counter.js";
+import { SearchedDraws } from "./searched-draws.js";
 
 /** A point within a sequence to go back to. */
 export type Mark = { checkpoint: number; length: number };
@@ -22,11 +32,16 @@ export type Observer = (call: Call, flow: Flow) => void;
 export type CallRunnerParts = {
   harness: Harness;
   callGenerator: CallGenerator;
+  generator: Generator;
   corpus: Corpus;
   counter: CallCounter;
 };
 
 const CALLS_PER_TICK = 64;
+
+function isDecodable(call: Call): boolean {
+  return !hasEnums(call.targetFunction.valueType) || hasOnlyMembers(decodeArgumentTree(call));
+}
 
 /** Runs every call that the search makes, and keeps whatever one of them finds. */
 export class CallRunner {
@@ -47,6 +62,7 @@ export class CallRunner {
   length = 0;
   /** Is told when the sequence's created contracts have changed. */
   onCreatedChange = (): void => {};
+  readonly draws: SearchedDraws;
   /** The present sequence. A call that the core made is read from it when it is needed. */
   readonly #calls: (Call | undefined)[];
   readonly #harness: Harness;
@@ -54,17 +70,34 @@ export class CallRunner {
   readonly #corpus: Corpus;
   readonly #counter: CallCounter;
   readonly #onTick: OnTick;
+  /** While the core makes calls: from where `#calls` still holds an earlier sequence. Else -1. */
+  #staleFrom = -1;
+  /** What the host's last call came with. The sequence has only what it then drew. */
+  #givenDraws: Call["draws"];
   #nextTick = 0;
   #createdVersion = 0;
   #observers = new Map<TargetFunction, Observer>();
 
-  constructor({ harness, callGenerator, corpus, counter }: CallRunnerParts, onTick: OnTick) {
+  constructor(parts: CallRunnerParts, onTick: OnTick) {
+    const { harness, callGenerator, generator, corpus, counter } = parts;
     this.#harness = harness;
     this.#callGenerator = callGenerator;
     this.#corpus = corpus;
     this.#counter = counter;
     this.#onTick = onTick;
     this.#calls = new Array(harness.target.config.seqLen).fill(undefined);
+    this.draws = new SearchedDraws({
+      driver: harness.driver,
+      generator,
+      sequence: {
+        locate: () => this.#locate(),
+        get: (position) => this.#callAt(position),
+        set: (position, call) => {
+          this.#calls[position] = call;
+        },
+        given: () => (this.#staleFrom < 0 ? this.#givenDraws : undefined),
+      },
+    });
     this.#watch();
     this.observe(this.#observers);
   }
@@ -120,11 +153,13 @@ export class CallRunner {
     while (this.length < length) {
       this.#beforeCall();
       const start = this.length;
+      this.#staleFrom = start;
       this.length = this.#callGenerator.generateAndRun(
         start,
         Math.min(length, start + this.#counter.left),
       );
-      this.#calls.fill(undefined, start, this.length);
+      this.#calls.fill(undefined, this.#staleFrom, this.length);
+      this.#staleFrom = -1;
       this.executed += this.length - start;
       this.#counter.steps += this.length - start;
       const pause = this.#callGenerator.pause();
@@ -151,7 +186,8 @@ export class CallRunner {
     const comparisons = new Comparisons(evm.core, log);
     this.probes++;
     this.probed += comparisons.length;
-    return { call, succeeded, comparisons };
+    const { draws, checkSeed } = this.#callAt(this.length - 1);
+    return { call: { ...call, draws, checkSeed }, succeeded, comparisons };
   }
 
   /** Checks the properties in the present state, and keeps the sequence if it did anything new. */
@@ -160,6 +196,7 @@ export class CallRunner {
     const { tests, evaluator } = oracles;
     const { length } = this;
     const checked = tests.checked.size;
+    this.#harness.cheats.random.inputs = this.draws;
     this.#followCreated();
     if (!this.#endsStateless())
       evaluator.checkStale({ length, succeeded: length > 0 && this.#succeededAt(length - 1) });
@@ -179,6 +216,7 @@ export class CallRunner {
     if (!oracles.evaluator.isForEnd()) return;
     this.#dropStateless();
     oracles.tests.broken.length = 0;
+    this.#harness.cheats.random.inputs = this.draws;
     oracles.evaluator.checkEnd();
     this.judge();
   }
@@ -223,6 +261,14 @@ export class CallRunner {
     if (this.#endsStateless()) this.#calls[0] = waiting(0, 0);
   }
 
+  #locate(): number {
+    if (this.#staleFrom < 0) return this.length - 1;
+    const position = this.#callGenerator.locateRunning();
+    this.#calls.fill(undefined, this.#staleFrom, position + 1);
+    this.#staleFrom = position + 1;
+    return position;
+  }
+
   #callAt(index: number): Call {
     if (this.#calls[index]) return this.#calls[index];
     const { targetFunction, sender, seconds, blocks, words } = this.#callGenerator.generated(index);
@@ -249,21 +295,29 @@ export class CallRunner {
     const { broken } = this.#harness.oracles.tests;
     this.#dropStateless();
     if (broken.length > 0) broken.length = 0;
-    if (this.executed < this.#nextTick && !(this.counting && this.#counter.left <= 0)) return;
-    this.#nextTick = this.executed + CALLS_PER_TICK;
-    this.#onTick();
+    if (this.executed >= this.#nextTick || (this.counting && this.#counter.left <= 0)) {
+      this.#nextTick = this.executed + CALLS_PER_TICK;
+      this.#onTick();
+    }
+    this.#harness.cheats.random.inputs = this.draws;
   }
 
   #send(given: Call, ended?: (flow: Flow) => void): Pause {
     const harness = this.#harness;
     const callGenerator = this.#callGenerator;
     this.#beforeCall();
-    // After another call, a stateless test could fail for no fault of its own.
-    const isMisplaced = given.targetFunction.isStateless && this.length > 0;
+    // After another call, or on a saved value that its enum lacks, a stateless test could fail for
+    // no fault of its own.
+    const isMisplaced =
+      given.targetFunction.isStateless && (this.length > 0 || !isDecodable(given));
     const { call, account } = harness.resolve(isMisplaced ? waiting(0, 0) : given);
     const { targetFunction } = call;
     const position = this.length++;
-    this.#calls[position] = call;
+    this.#givenDraws = call.draws;
+    // Only shrinking keeps a call's seed. The solver would make an argument equal to what it draws.
+    const drawSeed = this.counting ? undefined : call.drawSeed;
+    const hasDrawn = call.draws !== undefined || call.drawSeed !== undefined;
+    this.#calls[position] = hasDrawn ? { ...call, draws: undefined, drawSeed } : call;
     this.executed++;
     if (this.counting && (targetFunction !== WAIT || harness.targetFunctions.length === 0))
       this.#counter.steps++;
@@ -294,7 +348,9 @@ export class CallRunner {
     // A call that burns all its gas takes long enough to look up after.
     if (flow === Flow.OutOfGas) this.#nextTick = 0;
     if (this.counting) this.#observers.get(targetFunction)?.(call, flow);
-    oracles.checkCall(targetFunction, flow);
+    oracles.checkCall(targetFunction, flow, () =>
+      this.#harness.send(this.#callAt(this.length - 1)),
+    );
   }
 
   #keep(discovered: number, approached: number): void {

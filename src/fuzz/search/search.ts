@@ -106,7 +106,7 @@ export class Search {
     this.counter = new CallCounter(targetFunctions.length, limit, callGenerator);
     this.corpus = new Corpus(random, (probe) => readProbeHits(evm.core, probe));
     this.runner = new CallRunner(
-      { harness, callGenerator, corpus: this.corpus, counter: this.counter },
+      { harness, callGenerator, generator, corpus: this.corpus, counter: this.counter },
       onTick,
     );
     this.#chosen = this.#everything;

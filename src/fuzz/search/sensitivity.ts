@@ -47,7 +47,7 @@ export class Sensitivity {
   #vary(): Variation[] {
     const singles = this.inputs.flatMap((input) => {
       const leap = (input.value < 0n ? -input.value : input.value) / 8n + 257n;
-      return (input.role === "argument" ? [1n, leap] : [1n]).flatMap((by) => this.#move(input, by));
+      return (input.valueType ? [1n, leap] : [1n]).flatMap((by) => this.#move(input, by));
     });
     const nudges = singles.filter(({ input, x }) => (x - input.value) ** 2n === 1n);
     const pairs = nudges.flatMap((nudge) => this.#paired(nudge, nudges)).slice(0, MAX_PAIRS);

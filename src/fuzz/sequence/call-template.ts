@@ -9,6 +9,7 @@ import {
   type TargetFunction,
   waiting,
 } from "../generation/call.js";
+import { toDraws } from "../generation/draws.js";
 import { branch, bytesTree, join, type Tree } from "../generation/tree.js";
 import { getPart, isBytes, type ValueType } from "../generation/value-type.js";
 import { toWords } from "../generation/words.js";
@@ -80,9 +81,9 @@ export class CallTemplate {
 
   /** The sender, the value and the delay that the pattern does not give are those of `base`. */
   fill(base: Pick<Call, "sender" | "seconds" | "blocks" | "words">, fill: Filler): Call {
-    const { value, delay } = this.pattern;
+    const { value, delay, draws, checkSeed } = this.pattern;
     const { seconds, blocks } = delay ?? base;
-    if (!this.targetFunction || !this.#args) return waiting(seconds, blocks);
+    if (!this.targetFunction || !this.#args) return { ...waiting(seconds, blocks), checkSeed };
     const start = typeof value === "bigint" ? toWords(value) : base.words.slice(0, INTS);
     return {
       targetFunction: this.targetFunction,
@@ -94,6 +95,8 @@ export class CallTemplate {
       created: this.targetFunction.isCreated
         ? { ordinal: this.pattern.call?.ordinal ?? 0, address: this.targetFunction.address }
         : undefined,
+      draws: toDraws(draws),
+      checkSeed,
     };
   }
 }

@@ -24,6 +24,10 @@ export type Pattern = {
   delay?: Delay | null;
   /** What the sender calls when it is called. */
   reentry?: Invocation;
+  /** The first values that `vm.random…` gives during the call. */
+  draws?: bigint[];
+  /** The seed of what properties draw after it. */
+  checkSeed?: number;
 };
 
 /** A function of a deployed contract, whether the fuzzer calls it or not. */

@@ -4,7 +4,7 @@ import { type AbiType, type AbiValue, parseAbiFields } from "../../abi/abi-type.
 import { decodeValues } from "../../abi/decode.js";
 import { toContentBytes } from "../../abi/encode.js";
 import { formatTyped } from "../../abi/format.js";
-import { type Address, type Hex, shortAddress } from "../../primitives/bytes.js";
+import { type Address, type Hex, shortAddress, wordToAddress } from "../../primitives/bytes.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
 import type { Callable, Targets } from "./pattern.js";
@@ -55,20 +55,28 @@ export function printSequence(steps: Step[], targets: Targets): string {
   return runs.map(({ text, times }) => (times > 1 ? `${text}, ${times} times` : text)).join("; ");
 }
 
-function printStep({ seconds, blocks, call }: Step, targets: Targets): string {
+function printStep({ seconds, blocks, call, checkSeed }: Step, targets: Targets): string {
   const delay = [seconds > 0 && count(seconds, "second"), blocks > 0 && count(blocks, "block")]
     .filter(Boolean)
     .join(" and ");
-  if (!call) return `wait ${delay || 0}`;
-  const { from, value, reentry } = call;
+  const checked = checkSeed === undefined ? "" : ` checked with seed ${checkSeed}`;
+  if (!call) return `wait ${delay || 0}${checked}`;
+  const { from, value, reentry, draws } = call;
   const parts = [
     printCall(call, targets),
     from !== targets.senders[0] && `from ${shortAddress(from)}`,
     value > 0n && `with ${value} wei`,
     delay && `after ${delay}`,
+    draws && `drawing [${draws.map(printDraw).join(", ")}]`,
     reentry && `calling back ${printCall(reentry, targets)}`,
   ];
-  return parts.filter(Boolean).join(" ");
+  return parts.filter(Boolean).join(" ") + checked;
+}
+
+/** A step does not say which values are addresses, but few others have just their size. */
+export function printDraw(value: bigint): string {
+  const isAddress = value >= 2n ** 144n && value < 2n ** 160n;
+  return isAddress ? wordToAddress(value) : `${value}`;
 }
 
 function findOwner(callable: Callable | undefined, { callables }: Targets): string {

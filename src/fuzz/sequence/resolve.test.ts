@@ -292,3 +292,18 @@ test("any text is read, or refused with its place", () => {
     { seed: 1, numRuns: 5000 },
   );
 });
+
+test("random values are read as they are printed", () => {
+  const draws = [0n, -5n, 2n ** 159n, 2n ** 256n - 1n];
+  const call = { from: SECOND, to: MAIN, data: toSelector(ABI[0]), value: 0n, draws };
+  const steps = [
+    { seconds: 3, blocks: 0, call, checkSeed: 0 },
+    { seconds: 1, blocks: 0, checkSeed: 9 },
+  ];
+  expect(read(printSequence(steps, CAST))).toMatchObject([
+    { draws, checkSeed: 0, from: SECOND },
+    { checkSeed: 9 },
+  ]);
+  expect(() => read("none() drawing 5")).toThrow("a list of numbers");
+  expect(() => read("none() drawing [?]")).toThrow("A random value takes a single value");
+});

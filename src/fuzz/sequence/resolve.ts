@@ -208,6 +208,12 @@ function toNumber(
   return placed(scope, literal, () => parseInteger(word, label, { bits }));
 }
 
+function toDraw(literal: WrittenLiteral, scope: TemplateScope): bigint {
+  const label = "A random value";
+  const word = parseSequenceWord(literal, label, scope);
+  return placed(scope, literal, () => parseInteger(word, label, { signed: word.startsWith("-") }));
+}
+
 function getDelay(parts: WrittenLiteral[], scope: TemplateScope): Delay | null {
   if (parts.length === 1 && parts[0]?.kind === "hole") return null;
   const delay = { seconds: 0, blocks: 0 };
@@ -229,7 +235,7 @@ function toPattern(
   targets: Targets,
   scope: TemplateScope,
 ): Pattern {
-  const { call, from, value, delay, reentry } = step;
+  const { call, from, value, delay, reentry, draws, checkSeed } = step;
   const pattern: Pattern = {};
   if (call && callable) pattern.call = toInvocation(call, callable, scope);
   if (from)
@@ -237,6 +243,8 @@ function toPattern(
   if (value)
     pattern.value = value.kind === "hole" ? null : toNumber(value, "The value", 256, scope);
   if (delay) pattern.delay = getDelay(delay, scope);
+  if (draws) pattern.draws = draws.map((draw) => toDraw(draw, scope));
+  if (checkSeed) pattern.checkSeed = Number(toNumber(checkSeed, "The seed", 32, scope));
   if (reentry) {
     const calledBack = callableFor(reentry, targets, scope);
     if (calledBack.isCreated) {

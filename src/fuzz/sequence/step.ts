@@ -18,7 +18,11 @@ export type Step = {
     value: bigint;
     /** What the sender calls when it is called. */
     reentry?: { to: Address; data: Hex };
+    /** What `vm.random…` gives during the call, in order. */
+    draws?: bigint[];
   };
+  /** The seed of what properties draw after it. */
+  checkSeed?: number;
 };
 
 /** The address that stands for every instance of a created contract. Nothing is ever there. */

@@ -12,6 +12,7 @@ import {
   waiting,
   withTree,
 } from "../generation/call.js";
+import { toDraws } from "../generation/draws.js";
 import { branch, bytesTree, getTreeBytes, type Tree } from "../generation/tree.js";
 import { getPart } from "../generation/value-type.js";
 import { pushBytes, toWords, wordAt, wordsToBytes } from "../generation/words.js";
@@ -81,8 +82,9 @@ export function outgoing(call: Call): Call {
 }
 
 export function toStep(call: Call, { senders }: World): Step {
-  const { targetFunction, seconds, blocks, reentry, created } = call;
-  if (targetFunction === WAIT) return { seconds, blocks };
+  const { targetFunction, seconds, blocks, reentry, created, draws, checkSeed } = call;
+  const common = { seconds, blocks, ...(checkSeed !== undefined && { checkSeed }) };
+  if (targetFunction === WAIT) return common;
   const sent = {
     from: senders[call.sender] as Address,
     to: created?.address ?? targetFunction.address,
@@ -92,11 +94,12 @@ export function toStep(call: Call, { senders }: World): Step {
       }),
     data: bytesToHex(encodeCalldata(call)),
     value: wordAt(call.words, 0),
+    ...(draws && draws.length > 0 && { draws: draws.map(({ value }) => value) }),
   };
   const callback = reentry && {
     reentry: { to: reentry.targetFunction.address, data: bytesToHex(encodeCalldata(reentry)) },
   };
-  return { seconds, blocks, call: { ...sent, ...callback } };
+  return { ...common, call: { ...sent, ...callback } };
 }
 
 export function toSteps(calls: readonly Call[], world: World): Step[] {
@@ -126,8 +129,9 @@ function readCall(to: Address, data: Hex, value: bigint, world: World): Call | u
 }
 
 /** Nothing, if the step calls what this campaign does not, or has a sender that it lacks. */
-export function fromStep({ seconds, blocks, call }: Step, world: World): Call | undefined {
-  if (!call) return waiting(seconds, blocks);
+export function fromStep(step: Step, world: World): Call | undefined {
+  const { seconds, blocks, call, checkSeed } = step;
+  if (!call) return { ...waiting(seconds, blocks), checkSeed };
   const sender = world.senders.indexOf(call.from);
   if (sender < 0) return undefined;
   const { to, data, value } = call;
@@ -137,7 +141,8 @@ export function fromStep({ seconds, blocks, call }: Step, world: World): Call | 
   const created = read?.targetFunction.isCreated
     ? { ordinal: call.created?.ordinal ?? -1, address: to }
     : undefined;
-  return read && { ...read, sender, seconds, blocks, reentry, created };
+  const draws = toDraws(call.draws);
+  return read && { ...read, sender, seconds, blocks, reentry, created, draws, checkSeed };
 }
 
 /** Echidna's corpus has only the address of a created contract, so any with that function will do at first. */

@@ -29,6 +29,8 @@ export type WrittenStep = {
   /** Lengths of time and counts of blocks, to be added up. */
   delay?: WrittenLiteral[];
   reentry?: WrittenCall;
+  draws?: WrittenLiteral[];
+  checkSeed?: WrittenLiteral;
   times?: WrittenLiteral;
 };
 
@@ -40,7 +42,8 @@ const UNIT = "(?:wei|gwei|ether|eth|(?:second|minute|hour|day|week|block)s?)";
 const WORD = new RegExp(String.raw`[+-]?[\w$.#]+(?:(?<=\de)[+-]\d+)?(?:[ \t]+${UNIT}\b)?`, "iy");
 const CAST = /(?:address|payable)\s*\(/y;
 const QUOTED = /(?:hex|unicode)?(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')/y;
-const CLAUSE = /,?\s*(?:from|with|after|(?:the sender calls|calling) back)\b(?!\s*[(.])/y;
+const CLAUSE = /,?\s*(?:from|with|after|drawing|(?:the sender calls|calling) back)\b(?!\s*[(.])/y;
+const CHECK_SEED = /,?\s*checked with seed\b/y;
 const REPEAT = /,?\s*(?=\d+\s+times\b)/y;
 /** A report lists a step's events under it. */
 const EVENT = /emit[ \t]+[^\s(][^\n]*/y;
@@ -72,7 +75,10 @@ export function parseSequence(text: string): WrittenStep[] {
 
 function readStep(reader: SequenceReader): WrittenStep {
   const step: WrittenStep = { at: reader.at };
-  if (reader.take(/\*wait\*|wait\b(?!\s*[({.])/y)) return { ...step, delay: readDelay(reader) };
+  if (reader.take(/\*wait\*|wait\b(?!\s*[({.])/y)) {
+    step.delay = readDelay(reader);
+    return reader.take(CHECK_SEED) ? { ...step, checkSeed: readLiteral(reader, 0) } : step;
+  }
   step.call = readCall(reader, step);
   const set = <Key extends keyof WrittenStep>(key: Key, read: () => WrittenStep[Key]): void => {
     if (key in step) throw mistakeAt(reader.text, reader.at, "This call already has one of those.");
@@ -83,13 +89,20 @@ function readStep(reader: SequenceReader): WrittenStep {
     if (clause?.endsWith("from")) set("from", () => readLiteral(reader, 0));
     else if (clause?.endsWith("with")) set("value", () => readLiteral(reader, 0));
     else if (clause?.endsWith("after")) set("delay", () => readDelay(reader));
+    else if (clause?.endsWith("drawing")) set("draws", () => readDraws(reader));
     else if (clause) set("reentry", () => readCall(reader));
+    else if (reader.take(CHECK_SEED)) set("checkSeed", () => readLiteral(reader, 0));
     else if (reader.take(REPEAT) === undefined) return step;
     else {
       set("times", () => readLiteral(reader, 0));
       reader.expect("times", '"times"');
     }
   }
+}
+
+function readDraws(reader: SequenceReader): WrittenLiteral[] {
+  reader.expect("[", "a list of numbers, such as [1, 2]");
+  return readList(reader, "]", () => readLiteral(reader, 1));
 }
 
 function readDelay(reader: SequenceReader): WrittenLiteral[] {

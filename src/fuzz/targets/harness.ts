@@ -14,9 +14,12 @@ import { type DictionaryConstants, extractConstants } from "../generation/consta
 import { listAssertionEvents } from "../oracles/assertion.js";
 import { Oracles } from "../oracles/oracles.js";
 import { hasSequences } from "../oracles/test-plan.js";
+import { ReplayedDraws } from "../replay/replayed-draws.js";
 import { encodeCalldata, outgoing } from "../sequence/steps.js";
 import { CreatedContracts } from "./created-contracts.js";
 import type { DeployedTarget } from "./deploy-target.js";
+import { withEnums } from "./enum-arguments.js";
+import { withFixtures } from "./fixture-arguments.js";
 import { type SelectedContracts, selectContracts } from "./select-contracts.js";
 import { listOpenSenders, type Senders } from "./senders.js";
 import { SuiteTargets } from "./suite-targets.js";
@@ -30,6 +33,8 @@ export class Harness {
   readonly evm: Evm;
   readonly cheats: Cheatcodes;
   readonly driver: Driver;
+  /** The random values of what `send` runs, and of the properties that are evaluated after it. */
+  readonly draws: ReplayedDraws;
   readonly deployments: Deployments;
   /** The deployed contracts that are called, and those that are not. */
   readonly contracts: TargetContract[];
@@ -85,16 +90,13 @@ export class Harness {
       guarded: config.contractAddr,
     });
     this.driver = driver;
+    this.draws = new ReplayedDraws(driver);
     this.#senderAccounts = this.senders.map((sender) => driver.account(sender));
 
     const main = { address: config.contractAddr, contract: build.contract };
     const others = [...called.filter(({ address }) => address !== main.address), ...creatable];
-    const targetFunctions = listTargetFunctions(
-      driver,
-      [...called, ...creatable],
-      target,
-      this.warnings,
-    );
+    const listed = listTargetFunctions(driver, [...called, ...creatable], target, this.warnings);
+    const targetFunctions = withFixtures(withEnums(listed, evm, target), evm, target);
     this.targetFunctions = targetFunctions;
     this.callables = listCallables(driver, [main, ...others], targetFunctions);
     const created = new CreatedContracts(this.deployments, creatable, targetFunctions);
@@ -144,6 +146,7 @@ export class Harness {
   /** Runs one step. Time moves even if its call reverts. `sender` takes the place of the call's own. */
   send(given: Call, sender?: Address): Flow {
     const { call, account } = this.resolve(given);
+    this.drawAs(call);
     if (call.seconds > 0 || call.blocks > 0) this.driver.wait(call.seconds, call.blocks);
     if (call.targetFunction === WAIT) return Flow.Success;
     const from = sender
@@ -153,6 +156,12 @@ export class Harness {
       ? { ...call.targetFunction.callee, account }
       : call.targetFunction.callee;
     return this.armed(call, () => this.driver.send(from, callee, outgoing(call).words));
+  }
+
+  /** Has `vm.random…` give what the step holds, or without one, what a sequence starts with. */
+  drawAs(call: Call | undefined): void {
+    this.cheats.random.inputs = this.draws;
+    this.draws.begin(call);
   }
 
   /** Runs `send` while the call's sender is set to make its callback, if it has one and is an actor. */

@@ -23,6 +23,8 @@ const transaction = z.object({
   to: z.string().optional(),
   data: z.string().optional(),
   reentry: z.object({ call: z.string(), to: z.string(), data: z.string() }).optional(),
+  drawn: z.array(z.string()).optional(),
+  checkSeed: z.number().optional(),
   reverted: z.boolean().optional(),
   events: z.array(z.string()).optional(),
 });

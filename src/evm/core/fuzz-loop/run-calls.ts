@@ -2,6 +2,7 @@
 // tells a call of no interest from one that the host has to look at.
 
 import { Flow, Goal, Pause } from "../../enums";
+import { CALL_POSITION } from "../../fuzz-loop/records";
 import {
   ALARM,
   ANY_CREATION,
@@ -207,6 +208,7 @@ export function generateAndRun(position: i32, end: i32): i32 {
   reason = Pause.Done;
   while (next < end && reason === Pause.Done && gasUsed < GAS_PER_TURN) {
     const call = TAPE + next * TAPE_SLOT;
+    store<i32>(HOST_CALL, next, CALL_POSITION);
     if (choose(call)) reason = perform(call, next++, true, false);
     else {
       copyCall(HOST_CALL, call);

@@ -1,5 +1,6 @@
 // Makes and changes values that fit one word.
 import { TypeKind } from "../../enums";
+import { ENUM_BITS } from "../../fuzz-loop/records";
 import { WORD, ZERO } from "../../layout";
 import { shl } from "../math/bits";
 import { multiply } from "../math/multiply";
@@ -93,6 +94,10 @@ function invent(word: i32, bits: i32): void {
 }
 
 export function makeScalar(word: i32, kind: TypeKind, bits: i32): void {
+  if (bits > ENUM_BITS) {
+    setSmall(word, below(bits - ENUM_BITS));
+    return;
+  }
   // An overflow often takes several operands near the limit, so one of them makes the next likely.
   isNearLimit = kind === TypeKind.Unsigned && chance(isNearLimit ? 50 : 1);
   if (isNearLimit) set(word, ONES - u64(below(5)), ONES, ONES, ONES);
@@ -109,7 +114,7 @@ export function makeScalar(word: i32, kind: TypeKind, bits: i32): void {
 }
 
 export function varyScalar(word: i32, kind: TypeKind, bits: i32): void {
-  if (kind === TypeKind.Address || chance(55)) {
+  if (kind === TypeKind.Address || bits > ENUM_BITS || chance(55)) {
     makeScalar(word, kind, bits);
     return;
   }

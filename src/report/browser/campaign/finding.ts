@@ -16,7 +16,7 @@ export function getTitle(test: TestReport, main: string | null): string {
 }
 
 function stepRow(step: ReportedStep, index: number): Child[] {
-  const { from, value, reentry, reverted, events = [], delay } = step;
+  const { from, value, reentry, drawn, checkSeed, reverted, events = [], delay } = step;
   const waits = [
     delay.seconds > 0 && groupedCount(delay.seconds, "second"),
     delay.blocks > 0 && groupedCount(delay.blocks, "block"),
@@ -25,6 +25,8 @@ function stepRow(step: ReportedStep, index: number): Child[] {
   const call = [
     h("code", "", name, `(${step.arguments?.join(", ")})`),
     reverted && [" ", badge("warning", "reverted")],
+    drawn && h("div", "", muted("drawing "), code(`[${drawn.join(", ")}]`)),
+    checkSeed !== undefined && h("div", "", muted("checked with seed "), code(`${checkSeed}`)),
     reentry && h("div", "", muted("the sender calls back "), code(reentry.call)),
     events.map((event) => h("div", "", h("span", "tag", "event"), " ", muted(code(event)))),
   ];

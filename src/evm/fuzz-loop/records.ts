@@ -1,0 +1,7 @@
+// What the hot loop and its host agree on, beside the layout of a call. The core compiles this too.
+
+/** Spare bytes of the host's call, for the position in the sequence of the call that the core made last. */
+export const CALL_POSITION = 20;
+
+/** In place of a type's bits, an enum has this plus the number of its members. */
+export const ENUM_BITS = 256;
