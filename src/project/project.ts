@@ -95,28 +95,37 @@ export class Project {
 
   /** Builds `Name` or `path/File.sol:Name`. */
   async build(contract: string, needs: Needs, task: Task = {}): Promise<Build> {
-    const builder = await this.#builder(task);
-    const { source, name } = await findContract(builder.tree, this.#inline, contract);
-    const [build] = await builder.build(source, name, needs);
-    if (!build) throw new CupelError("INTERNAL_ERROR", `solc gave nothing for ${name}.`);
-    if (await isUnimported(builder.tree, source)) await this.#named.add(source.name);
-    return build;
+    return (await this.buildEach([contract], needs, task))[0] as Build;
   }
 
   /** Builds several contracts, with as few runs of solc as their settings allow. */
   async buildEach(contracts: string[], needs: Needs, task: Task = {}): Promise<Build[]> {
     if (contracts.length === 0) return [];
     const builder = await this.#builder(task);
-    const wanted = [];
+    const wanted: { source: Source; name: string }[] = [];
     for (const contract of contracts)
       wanted.push(await findContract(builder.tree, this.#inline, contract));
-    return builder.buildEach(wanted, needs);
+    const built = await builder.build(wanted, needs);
+    const sources = wanted.map(({ source }) => source);
+    for (const { name } of await listUnimported(builder.tree, sources)) await this.#named.add(name);
+    return wanted.map(({ name }, index) => {
+      const build = built[index]?.[0];
+      if (!build) throw new CupelError("INTERNAL_ERROR", `solc gave nothing for ${name}.`);
+      return build;
+    });
   }
 
   /** A build for each contract in a file, whose path is absolute or from the root. */
-  async buildFile(path: string, needs: Needs, task: Task = {}): Promise<Build[]> {
+  buildFile(path: string, needs: Needs, task: Task = {}): Promise<Build[]> {
+    return this.buildFiles([path], needs, task);
+  }
+
+  /** As `buildFile` for each path in turn, but in few runs of solc, side by side. */
+  async buildFiles(paths: string[], needs: Needs, task: Task = {}): Promise<Build[]> {
     const builder = await this.#builder(task);
-    return builder.build(await findSource(builder.tree, path), undefined, needs);
+    const wanted = [];
+    for (const path of paths) wanted.push({ source: await findSource(builder.tree, path) });
+    return (await builder.build(wanted, needs)).flat();
   }
 
   /** A build for each contract in some source, which imports as a file in the root would. */
@@ -127,7 +136,7 @@ export class Project {
     }
     const text = sourceText(source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
     const entry = { name: `inline-${text.digest.slice(0, 8)}.sol`, file: undefined, text };
-    const builds = await (await this.#builder(task)).build(entry, undefined, needs);
+    const [builds = []] = await (await this.#builder(task)).build([{ source: entry }], needs);
     const earlier = this.#inline.filter(({ name }) => name !== entry.name);
     this.#inline = [entry, ...earlier].slice(0, MAX_INLINE_SOURCES);
     return builds;
@@ -221,11 +230,13 @@ export class Project {
   }
 }
 
-async function isUnimported(tree: SourceTree, { name, file }: Source): Promise<boolean> {
+async function listUnimported(tree: SourceTree, sources: Source[]): Promise<Source[]> {
+  const isAmong = (all: Source[], { name }: Source): boolean => all.some((s) => s.name === name);
   const own = await tree.own();
-  const isIt = (source: Source): boolean => source.name === name;
-  if (!file || own.some(isIt)) return false;
-  return !(await tree.closure(own, { lenient: true })).sources.some(isIt);
+  const foreign = sources.filter((source) => source.file && !isAmong(own, source));
+  if (foreign.length === 0) return [];
+  const used = await tree.used();
+  return foreign.filter((source) => !isAmong(used, source));
 }
 
 function skipBroken(error: unknown): undefined {

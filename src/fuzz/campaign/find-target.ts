@@ -102,12 +102,27 @@ async function findCandidates(
 ): Promise<Build[]> {
   if (source !== undefined) return project.buildSource(source, NEEDS, task);
   const files = path === undefined ? await filesWithContracts(project, task) : [path];
-  const builds: Build[] = [];
   // Only the ABIs are needed to choose, and they cost far less than code.
-  for (const file of files) {
-    builds.push(...(await project.buildFile(file, {}, task)));
-  }
-  return builds;
+  return project.buildFiles(files, {}, task);
+}
+
+/** The libraries and contracts that a config has deployed before the harness. */
+function listDeployments({
+  solcLibs,
+  deployContracts,
+}: FuzzConfig): (readonly [Address | undefined, string])[] {
+  return [...solcLibs.map((name) => [undefined, name] as const), ...deployContracts];
+}
+
+/** In one compile with what the config deploys, which is then at hand in the cache. */
+async function buildHarness(
+  project: Project,
+  id: string,
+  config: FuzzConfig,
+  task: Task,
+): Promise<Build> {
+  const others = listDeployments(config).map(([, name]) => name);
+  return (await project.buildEach([id, ...others], NEEDS, task))[0] as Build;
 }
 
 async function chooseBuild(
@@ -119,12 +134,12 @@ async function chooseBuild(
   const { contract, path, source } = choice;
   if (contract !== undefined && source === undefined) {
     const id = path === undefined || contract.includes(":") ? contract : `${path}:${contract}`;
-    return project.build(id, NEEDS, task);
+    return buildHarness(project, id, config, task);
   }
   const builds = await findCandidates(project, choice, task);
   if (contract === undefined) {
     const { only, why } = await findOnlyCandidate(project, builds, config, task);
-    const build = await project.build(only.id, NEEDS, task);
+    const build = await buildHarness(project, only.id, config, task);
     return {
       ...build,
       notes: [...build.notes, `Fuzzing ${sanitize(only.name)}, the only contract that ${why}.`],
@@ -184,8 +199,7 @@ export async function prepareTarget(
   const plan = { ...planTests(build, mode, config), ...foundry?.plan };
 
   const deployments: Target["deployments"] = [];
-  const libraries = config.solcLibs.map((name) => [undefined, name] as const);
-  const listed = [...libraries, ...config.deployContracts];
+  const listed = listDeployments(config);
   const names = listed.map(([, name]) => name);
   for (const [index, build] of (await project.buildEach(names, NEEDS, task)).entries()) {
     const takesArguments = getConstructor(build.contract).inputs.length > 0;

@@ -3,6 +3,7 @@ import type { Abi } from "viem";
 import {
   type CompileJob,
   type Compiler,
+  computeKey,
   describeAnalysis,
   type Work,
   withoutCodeSettings,
@@ -37,7 +38,7 @@ export type AnalysedContract = Declaration & {
 export type Analysis = {
   contracts: AnalysedContract[];
   /** Errors and events declared outside contracts. */
-  freeItems: Abi;
+  freeItems: { path: string; item: Abi[number] }[];
   /** By the id that bytecode refers to them by. */
   immutables: Record<string, { name: string; type: StorageType }>;
   /** One for each source, in the closure's order. */
@@ -47,13 +48,22 @@ export type Analysis = {
 /** A compile without code generation, which takes a small part of the time of a full one. */
 export function analyse(compiler: Compiler, job: CompileJob, work: Work): Promise<Analysis> {
   const plain = withoutCodeSettings(job);
-  return compiler.cached(plain, "analysis", work, async () => {
-    work.progress?.(describeAnalysis(job));
-    return summariseAnalysis(
-      await compiler.compile(plain, ANALYSIS_OUTPUTS, work),
-      job.closure.sources,
-    );
-  });
+  return compiler.cached(plain, "analysis", work, () => analyseOnce(compiler, job, work));
+}
+
+export function recallAnalysis(compiler: Compiler, job: CompileJob): Promise<Analysis | undefined> {
+  return compiler.recall(computeKey(withoutCodeSettings(job), "analysis"));
+}
+
+/** Without the cache. */
+export async function analyseOnce(
+  compiler: Compiler,
+  job: CompileJob,
+  work: Work,
+): Promise<Analysis> {
+  work.progress?.(describeAnalysis(job));
+  const output = await compiler.compile(withoutCodeSettings(job), ANALYSIS_OUTPUTS, work);
+  return summariseAnalysis(output, job.closure.sources);
 }
 
 export function summariseAnalysis(output: SolcOutput, sources: Source[]): Analysis {
@@ -82,7 +92,10 @@ export function summariseAnalysis(output: SolcOutput, sources: Source[]): Analys
     };
   });
   const free = declarations.atFileLevel("ErrorDefinition", "EventDefinition");
-  const freeItems = free.map((node) => toAbiItem(node, declarations));
+  const freeItems = free.map((node) => ({
+    path: declarations.getPath(node),
+    item: toAbiItem(node, declarations),
+  }));
   return { contracts, freeItems, immutables: immutablesIn(declarations), indexes };
 }
 

@@ -11,10 +11,19 @@ import { distinctItems } from "../syntax/abi-items.js";
 import { EMPTY_INDEX, type SourceIndex } from "../syntax/source-index.js";
 import type { Build, Contract, Needs, SourceFile } from "../types.js";
 import { type Analysis, analyse } from "./analysis.js";
-import { generateCode } from "./generate.js";
+import type { FileJob } from "./batches.js";
+import { type Compiled, compileAlone, compileFiles } from "./compile-files.js";
 import { parseSources } from "./parse.js";
 
-type Built = { contracts: Contract[]; freeItems: Analysis["freeItems"]; indexes: SourceIndex[] };
+type Built = {
+  contracts: Contract[];
+  freeItems: Analysis["freeItems"];
+  indexes: SourceIndex[];
+  notes?: string[];
+};
+
+/** A file, and its one contract that is wanted if not all are. */
+export type Wanted = { source: Source; name?: string | undefined };
 
 /** Builds for one request: from the project's artifacts where they serve, else with solc. */
 export class Builder {
@@ -30,54 +39,42 @@ export class Builder {
     this.work = work;
   }
 
-  /** A build for each of the named contracts of one source, or for all of them. */
-  async build(entry: Source, only: string | undefined, needs: Needs): Promise<Build[]> {
-    const names = only ? [only] : entry.text.contracts.map(({ name }) => name);
-    const targets = names.map((name) => `${entry.name}:${name}`);
-    return this.#buildTogether([entry], targets, needs);
-  }
-
-  /** A build for each contract, in order. Those that get the same solc and settings share a compile. */
-  async buildEach(wanted: { source: Source; name: string }[], needs: Needs): Promise<Build[]> {
-    const getId = ({ source, name }: (typeof wanted)[number]): string => `${source.name}:${name}`;
-    const groups = new Map<string, typeof wanted>();
-    for (const one of wanted) {
-      const job = await this.jobFor(one.source, await this.tree.closure([one.source]));
-      const key = JSON.stringify([job.version, job.settings]);
-      groups.set(key, [...(groups.get(key) ?? []), one]);
+  /** For each wanted file, a build for each of its named contracts, or for all of them. */
+  async build(wanted: Wanted[], needs: Needs): Promise<Build[][]> {
+    const builds: Build[][] = [];
+    const pending: { at: number; file: FileJob; targets: string[] }[] = [];
+    for (const [at, { source: entry, name }] of wanted.entries()) {
+      this.work.signal?.throwIfAborted();
+      const names = name ? [name] : entry.text.contracts.map((contract) => contract.name);
+      const targets = names.map((one) => `${entry.name}:${one}`);
+      const closure = await this.tree.closure([entry]);
+      const found = await this.#fromArtifacts(entry, closure, targets, needs);
+      if (found) builds[at] = this.#assemble(found, closure, targets, needs);
+      else {
+        const job = await this.jobFor(entry, closure);
+        const withCode = needs.bytecode || needs.sourceMaps ? targets : [];
+        pending.push({ at, file: { entry, job, targets: withCode }, targets });
+      }
     }
-    const builds = new Map<string, Build>();
-    for (const group of groups.values()) {
-      const entries = group.map(({ source }) => source);
-      for (const build of await this.#buildTogether(entries, group.map(getId), needs))
-        builds.set(build.contract.id, build);
+    const files = pending.map(({ file }) => file);
+    for (const [index, built] of (await this.#fromSources(files, needs)).entries()) {
+      const { at, file, targets } = pending[index] as (typeof pending)[number];
+      builds[at] = this.#assemble(built, file.job.closure, targets, needs);
     }
-    return wanted.map((one) => {
-      const build = builds.get(getId(one));
-      if (!build) throw new CupelError("INTERNAL_ERROR", `solc gave nothing for ${one.name}.`);
-      return build;
-    });
-  }
-
-  async #buildTogether(entries: Source[], targets: string[], needs: Needs): Promise<Build[]> {
-    const entry = entries[0] as Source;
-    const closure = await this.tree.closure(entries);
-    const built =
-      (await this.#fromArtifacts(entry, closure, targets, needs)) ??
-      (await this.withCompiler(entry, closure, (job) => this.#fromSource(job, targets, needs)));
-    return this.#assemble(built, closure, targets, needs);
+    return builds;
   }
 
   /** A build from a compile that is given whole, in which the project has no part. */
   async buildJob(job: CompileJob, target: string, needs: Needs): Promise<Build | undefined> {
-    const built = await this.#fromSource(job, [target], needs);
+    const compiled = await compileAlone(this.compiler, { job, targets: [target] }, this.work);
+    const built = this.#toBuilt(job, compiled, needs);
     const [build] = this.#assemble(built, job.closure, [target], needs);
-    return build && { ...build, notes: [...this.work.notes] };
+    return build && { ...build, notes: [...this.work.notes, ...compiled.notes] };
   }
 
   #assemble(built: Built, closure: Closure, targets: string[], needs: Needs): Build[] {
     const { contracts, freeItems, indexes } = built;
-    const items = [...contracts.flatMap(({ abi }) => abi), ...freeItems];
+    const items = [...contracts.flatMap(({ abi }) => abi), ...freeItems.map(({ item }) => item)];
     const declarations = distinctItems(
       items.filter((i) => i.type === "error" || i.type === "event"),
     );
@@ -89,7 +86,9 @@ export class Builder {
     const sources = needs.sourceMaps
       ? Object.fromEntries(closure.sources.map(getFile).entries())
       : undefined;
-    const notes = [...new Set([...this.tree.config.notes, ...this.work.notes])];
+    const notes = [
+      ...new Set([...this.tree.config.notes, ...this.work.notes, ...(built.notes ?? [])]),
+    ];
     return contracts
       .filter(({ id }) => targets.includes(id))
       .map((contract) => ({ contract, contracts, declarations, sources, notes }));
@@ -132,14 +131,19 @@ export class Builder {
     try {
       return await run(job);
     } catch (error) {
-      if (!isUnavailable(error) || !allows(closure.sources, BUNDLED_VERSION)) throw error;
-      this.work.notes.push(
-        `solc ${job.version} could not be downloaded, so ${BUNDLED_VERSION} was used, which the pragmas allow. Its bytecode differs from the project's.`,
-      );
-      // A newer compiler would otherwise aim at a newer EVM than the project's does.
-      const evmVersion = evmVersionFor(job.version, job.settings.evmVersion);
-      return run({ closure, version: BUNDLED_VERSION, settings: { ...job.settings, evmVersion } });
+      return run(this.#substitute(job, error));
     }
+  }
+
+  /** Throws the error, unless it is that the job's solc is lacking and the bundled one will do. */
+  #substitute({ closure, version, settings }: CompileJob, error: unknown): CompileJob {
+    if (!isUnavailable(error) || !allows(closure.sources, BUNDLED_VERSION)) throw error;
+    this.work.notes.push(
+      `solc ${version} could not be downloaded, so ${BUNDLED_VERSION} was used, which the pragmas allow. Its bytecode differs from the project's.`,
+    );
+    // A newer compiler would otherwise aim at a newer EVM than the project's does.
+    const evmVersion = evmVersionFor(version, settings.evmVersion);
+    return { closure, version: BUNDLED_VERSION, settings: { ...settings, evmVersion } };
   }
 
   /** A new or inline source is built like the project's sources that it imports. */
@@ -158,11 +162,26 @@ export class Builder {
     return undefined;
   }
 
-  async #fromSource(job: CompileJob, targets: string[], needs: Needs): Promise<Built> {
-    const analysis = await analyse(this.compiler, job, this.work);
-    const wanted = needs.bytecode || needs.sourceMaps ? targets : [];
-    const { code, notes } = await generateCode(this.compiler, job, analysis, wanted, this.work);
-    this.work.notes.push(...notes);
+  async #fromSources(files: FileJob[], needs: Needs): Promise<Built[]> {
+    const { compiler, work } = this;
+    try {
+      // Via IR, code can depend on what else is compiled with it. What is verified must not.
+      const compiled = needs.fromSource
+        ? await Promise.all(files.map((file) => compileAlone(compiler, file, work)))
+        : await compileFiles(compiler, files, work);
+      return files.map(({ job }, i) => this.#toBuilt(job, compiled[i] as Compiled, needs));
+    } catch (error) {
+      const lacking = isUnavailable(error) && error.context?.version;
+      if (!files.some(({ job }) => job.version === lacking && lacking !== BUNDLED_VERSION))
+        throw error;
+      const substituted = files.map((file) =>
+        file.job.version === lacking ? { ...file, job: this.#substitute(file.job, error) } : file,
+      );
+      return this.#fromSources(substituted, needs);
+    }
+  }
+
+  #toBuilt(job: CompileJob, { analysis, code, notes }: Compiled, needs: Needs): Built {
     if (needs.storageLayout) this.#noteMissingLayouts(analysis, job.version);
     const evmVersion = evmVersionFor(job.version, job.settings.evmVersion);
     const contracts = analysis.contracts.map(
@@ -180,7 +199,7 @@ export class Builder {
         ...(job.settings.appendCBOR === false && { lacksMetadata: true }),
       }),
     );
-    return { contracts, freeItems: analysis.freeItems, indexes: analysis.indexes };
+    return { contracts, freeItems: analysis.freeItems, indexes: analysis.indexes, notes };
   }
 
   async #fromArtifacts(
@@ -215,10 +234,10 @@ export class Builder {
       byId.set(id, { ...bare, ...byId.get(id), kind, libraryFunctions, storageLayout });
     }
     const indexes = analysis?.indexes ?? (await this.#indexIfNeeded(entry, closure, needs));
-    this.work.notes.push(
+    const notes = [
       "Used the project's build artifacts as found: their source hashes match, but cupel did not compile them.",
-    );
-    return { contracts: [...byId.values()], freeItems: analysis?.freeItems ?? [], indexes };
+    ];
+    return { contracts: [...byId.values()], freeItems: analysis?.freeItems ?? [], indexes, notes };
   }
 
   async #indexIfNeeded(entry: Source, closure: Closure, needs: Needs): Promise<SourceIndex[]> {

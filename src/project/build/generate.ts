@@ -1,5 +1,7 @@
+import { byteLength } from "../../primitives/bytes.js";
+import { formatSome } from "../../primitives/wording.js";
 import { renumberSources } from "../bytecode/source-map.js";
-import type { CompileJob, Compiler, Work } from "../compiler/compiler.js";
+import { type CompileJob, type Compiler, computeKey, type Work } from "../compiler/compiler.js";
 import { toDiagnostics } from "../compiler/diagnostics.js";
 import { type OutputSelection, toBytecode } from "../compiler/standard-json.js";
 import { isVersionAtLeast } from "../compiler/versions.js";
@@ -9,8 +11,9 @@ import type { AnalysedContract, Analysis } from "./analysis.js";
 
 /** EIP-170. */
 const MAX_CODE_BYTES = 24_576;
+const MAX_NAMED = 5;
 
-const OUTPUTS = [
+export const CODE_OUTPUTS = [
   ...["object", "sourceMap", "linkReferences"].map((field) => `evm.bytecode.${field}`),
   ...["object", "sourceMap", "linkReferences", "immutableReferences"].map(
     (field) => `evm.deployedBytecode.${field}`,
@@ -33,20 +36,61 @@ export function generateCode(
 ): Promise<GeneratedCode> {
   const wanted = withDependencies(analysis, targets);
   if (wanted.length === 0) return Promise.resolve({ code: {}, notes: [] });
-  const ids = wanted.map(({ id }) => id);
-  return compiler.cached(job, ["code", ids], work, async () => {
-    const names = wanted.filter(({ id }) => targets.includes(id)).map(({ name }) => name);
-    work.progress?.(`Compiling ${names.join(", ").slice(0, 200)} with solc ${job.version}`);
+  return compiler.cached(job, getPurpose(wanted), work, async () => {
+    work.progress?.(describeGeneration(job, wanted, targets));
     const generated = await generateWhatFits(compiler, job, wanted, work);
-    for (const { runtime } of Object.values(generated.code)) {
-      for (const range of runtime.immutables)
-        Object.assign(range, analysis.immutables[range.id ?? ""]);
-    }
+    nameImmutables(generated.code, analysis);
     return generated;
   });
 }
 
-function withDependencies({ contracts }: Analysis, targets: string[]): AnalysedContract[] {
+/** What `generateCode` would give without running solc, if anything. */
+export async function recallCode(
+  compiler: Compiler,
+  job: CompileJob,
+  analysis: Analysis,
+  targets: string[],
+): Promise<GeneratedCode | undefined> {
+  const wanted = withDependencies(analysis, targets);
+  if (wanted.length === 0) return { code: {}, notes: [] };
+  return compiler.recall(computeKey(job, getPurpose(wanted)));
+}
+
+function getPurpose(wanted: AnalysedContract[]): unknown {
+  return ["code", wanted.map(({ id }) => id)];
+}
+
+export function describeGeneration(
+  job: CompileJob,
+  wanted: AnalysedContract[],
+  targets: string[],
+): string {
+  const names = wanted.filter(({ id }) => targets.includes(id)).map(({ name }) => name);
+  return `Compiling ${formatSome(names, MAX_NAMED, (name) => name.slice(0, 80))} with solc ${job.version}`;
+}
+
+export function nameImmutables(code: GeneratedCode["code"], { immutables }: Analysis): void {
+  for (const { runtime } of Object.values(code))
+    for (const range of runtime.immutables) Object.assign(range, immutables[range.id ?? ""]);
+}
+
+export function isTooDeep(error: unknown): boolean {
+  return toDiagnostics(error).some(({ message }) => /too deep/i.test(message));
+}
+
+/** A Foundry project states `viaIR`, and its tests are expected to be large. */
+export function needsOptimizerToFit(
+  { settings }: CompileJob,
+  code: GeneratedCode["code"],
+): boolean {
+  if (settings.optimizer !== undefined || settings.viaIR !== undefined) return false;
+  return Object.values(code).some(({ runtime }) => byteLength(runtime.object) > MAX_CODE_BYTES);
+}
+
+export function withDependencies(
+  { contracts }: Pick<Analysis, "contracts">,
+  targets: string[],
+): AnalysedContract[] {
   const hasCode = ({ kind }: AnalysedContract): boolean =>
     kind === "contract" || kind === "library";
   const byId = new Map(contracts.filter(hasCode).map((contract) => [contract.id, contract]));
@@ -78,7 +122,7 @@ async function generateWhatFits(
   try {
     code = await generateOnce(compiler, job, wanted, work);
   } catch (error) {
-    if (!toDiagnostics(error).some(({ message }) => /too deep/i.test(message))) throw error;
+    if (!isTooDeep(error)) throw error;
     if (optimizer === undefined) {
       return retry(
         { optimizer: true },
@@ -88,23 +132,21 @@ async function generateWhatFits(
     if (viaIR !== undefined || !optimizer || !isVersionAtLeast(job.version, "0.8.13")) throw error;
     return retry({ viaIR: true }, "Compiled via IR, optimised: the stack was too deep without.");
   }
-  const isTooLarge = Object.values(code).some(
-    (c) => c.runtime.object.length / 2 - 1 > MAX_CODE_BYTES,
-  );
-  // A Foundry project states `viaIR`, and its tests are expected to be large.
-  if (!isTooLarge || optimizer !== undefined || viaIR !== undefined) return { code, notes: [] };
+  if (!needsOptimizerToFit(job, code)) return { code, notes: [] };
   const note = "Compiled with the optimizer: the code was too large to deploy without.";
   return retry({ optimizer: true }, note);
 }
 
-async function generateOnce(
+/** Without the cache, and with the settings as they are. */
+export async function generateOnce(
   compiler: Compiler,
   job: CompileJob,
   wanted: AnalysedContract[],
   work: Work,
 ): Promise<GeneratedCode["code"]> {
   const selection: OutputSelection = {};
-  for (const { path, name } of wanted) selection[path] = { ...selection[path], [name]: OUTPUTS };
+  for (const { path, name } of wanted)
+    selection[path] = { ...selection[path], [name]: CODE_OUTPUTS };
   const output = await compiler.compile(job, selection, work);
   const names = new Map(Object.entries(output.sources ?? {}).map(([name, { id }]) => [id, name]));
   const order = job.closure.sources.map(({ name }) => name);

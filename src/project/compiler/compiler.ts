@@ -1,4 +1,5 @@
 import { CupelError, getErrorMessage } from "../../primitives/errors.js";
+import { getOrInsert } from "../../primitives/get-or-insert.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Task } from "../../primitives/task.js";
 import { count } from "../../primitives/wording.js";
@@ -13,9 +14,10 @@ import { compileNatively } from "./programs.js";
 import { toSolcSettings } from "./settings.js";
 import { SoljsonThread } from "./soljson-thread.js";
 import type { OutputSelection, SolcOutput } from "./standard-json.js";
+import { countParallelRuns, Turns } from "./turns.js";
 
 /** Raise this when what we keep of a compile changes shape or meaning. */
-const RESULT_FORMAT = 6;
+const RESULT_FORMAT = 7;
 const RETRY_DOWNLOAD_MS = 60_000;
 
 /** What to compile, with which solc and how. */
@@ -36,17 +38,28 @@ export function describeAnalysis({ closure, version }: CompileJob): string {
   return `Analysing ${count(closure.sources.length, "source file")} with solc ${version}`;
 }
 
+/** The key in the cache of what is made of a job for some purpose. */
+export function computeKey(job: CompileJob, purpose: unknown): string {
+  const { closure, version } = job;
+  const settings = job.verbatim ?? job.settings;
+  const sources = closure.sources.map(({ name, text }) => [name, text.digest]);
+  return contentKey(RESULT_FORMAT, purpose, version, settings, closure.remappings, sources);
+}
+
 /** A request's task, and the notes for its user that the work adds to. */
 export type Work = Task & { notes: string[] };
 
 /** Finds, fetches and runs solc for one project, and keeps what is made from its output. */
 export class Compiler {
+  /** How many compiles may run at once. */
+  readonly parallelRuns = countParallelRuns();
   readonly #reach: string;
   readonly #cache: Cache;
   readonly #thread = new SoljsonThread();
   readonly #closed = new AbortController();
   readonly #failedDownloads = new Map<string, { error: unknown; at: number }>();
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #downloads = new Map<string, Promise<Solc>>();
+  readonly #turns = new Turns(this.parallelRuns);
 
   constructor(place: ProjectLocation) {
     this.#reach = place.reach;
@@ -64,13 +77,10 @@ export class Compiler {
     work: Work,
     make: () => Promise<Value>,
   ): Promise<Value> {
-    const { closure, version } = job;
-    const settings = job.verbatim ?? job.settings;
-    const sources = closure.sources.map(({ name, text }) => [name, text.digest]);
-    const key = contentKey(RESULT_FORMAT, purpose, version, settings, closure.remappings, sources);
+    const key = computeKey(job, purpose);
     const known = await this.#cache.read<Value>(key);
     if (known !== undefined) return known;
-    return this.#inTurn(work, async () => {
+    return this.#turns.take(key, this.#getSignal(work), async () => {
       const madeMeanwhile = await this.#cache.read<Value>(key);
       if (madeMeanwhile !== undefined) return madeMeanwhile;
       const value = await make();
@@ -79,7 +89,16 @@ export class Compiler {
     });
   }
 
-  /** Runs solc. Call it from the `make` of `cached`, which lets one compile run at a time. */
+  /** What is kept under a key of `computeKey`, if anything. */
+  recall<Value>(key: string): Promise<Value | undefined> {
+    return this.#cache.read<Value>(key);
+  }
+
+  keep(key: string, value: unknown): Promise<void> {
+    return this.#cache.write(key, value);
+  }
+
+  /** Runs solc. Call it from the `make` of `cached`, which limits how many run at once. */
   async compile(
     job: CompileJob,
     outputSelection: OutputSelection,
@@ -100,7 +119,7 @@ export class Compiler {
         outputSelection,
       },
     });
-    const signal = AbortSignal.any([this.#closed.signal, ...(work.signal ? [work.signal] : [])]);
+    const signal = this.#getSignal(work);
     const output = await this.#run(version, input, { ...work, signal });
     const errors = output.errors?.filter((message) => message.severity === "error") ?? [];
     if (errors.length > 0) throw compileError(version, errors, closure.sources);
@@ -109,7 +128,7 @@ export class Compiler {
 
   async close(): Promise<void> {
     this.#closed.abort();
-    await this.#queue;
+    await this.#turns.waitForRunning();
     await this.#thread.stop();
   }
 
@@ -129,7 +148,7 @@ export class Compiler {
       }
     }
     const solc =
-      builds.find(({ kind }) => kind === "soljson") ?? (await this.#download(version, work));
+      builds.find(({ kind }) => kind === "soljson") ?? (await this.#downloadOnce(version, work));
     try {
       return JSON.parse(await this.#thread.compile(solc, input, signal));
     } catch (error) {
@@ -139,6 +158,15 @@ export class Compiler {
         `solc ${version} crashed: ${sanitize(getErrorMessage(error))}. The sources may be too large or too deeply nested for it, or memory short (see cupel doctor); if not, delete ${solc.path} and install it again.`,
       );
     }
+  }
+
+  /** Compiles that run side by side share a download, but not its cancellation. */
+  async #downloadOnce(version: string, work: Work): Promise<Solc> {
+    const isShared = this.#downloads.has(version);
+    const download = getOrInsert(this.#downloads, version, () =>
+      this.#download(version, work).finally(() => this.#downloads.delete(version)),
+    );
+    return isShared ? download.catch(() => this.#download(version, work)) : download;
   }
 
   async #download(version: string, work: Work): Promise<Solc> {
@@ -156,19 +184,7 @@ export class Compiler {
     }
   }
 
-  /** A request that is cancelled while it waits does not wait for those before it. */
-  #inTurn<Value>({ signal }: Task, make: () => Promise<Value>): Promise<Value> {
-    const turn = this.#queue.then(() => {
-      signal?.throwIfAborted();
-      this.#closed.signal.throwIfAborted();
-      return make();
-    });
-    this.#queue = turn.catch(() => {});
-    return new Promise((resolve, reject) => {
-      const cancel = (): void => reject(new CupelError("CANCELLED", "The compile was cancelled."));
-      if (signal?.aborted) cancel();
-      signal?.addEventListener("abort", cancel);
-      turn.then(resolve, reject).finally(() => signal?.removeEventListener("abort", cancel));
-    });
+  #getSignal({ signal }: Task): AbortSignal {
+    return AbortSignal.any([this.#closed.signal, ...(signal ? [signal] : [])]);
   }
 }

@@ -23,7 +23,7 @@ const MISPUBLISHED = "0.8.1";
 export async function downloadSolc(version: string, reach: string, task: Task): Promise<Solc> {
   if (version === MISPUBLISHED) {
     const message = `solc ${version} is not installed, and npm's package of it holds another version. Put solc ${version} on the PATH, or build once with forge or Hardhat.`;
-    throw new CupelError("COMPILER_UNAVAILABLE", message);
+    throw new CupelError("COMPILER_UNAVAILABLE", message, { version });
   }
   const release = REPUBLISHED.includes(version) ? `${version}-fixed` : version;
   task.progress?.(`Downloading solc ${version} from npm (once)`);
@@ -65,6 +65,7 @@ export async function downloadSolc(version: string, reach: string, task: Task): 
     throw new CupelError(
       "COMPILER_UNAVAILABLE",
       `solc ${version} is not installed and could not be downloaded (${sanitize(cause)}). ${next}`,
+      { version },
     );
   } finally {
     if (scratch) await rm(scratch, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});

@@ -5,21 +5,28 @@ import type { Solc } from "./installed.js";
 
 export type SoljsonMethods = { compile(version: string, input: string): string };
 
-/** A loaded compiler holds hundreds of megabytes, and takes about a second to load again. */
-const IDLE_MS = 30_000;
+/**
+ * A loaded compiler holds hundreds of megabytes. But a new one costs seconds until V8 has optimised
+ * it again, and an agent may think for minutes between two edits.
+ */
+const IDLE_MS = 600_000;
+/** WebAssembly never gives memory back, so a thread that has made this much output is not kept. */
+const LARGE_OUTPUT = 64 * 1024 * 1024;
 
-/** Runs JavaScript builds of solc off the main thread, one compile at a time. */
+/** Runs JavaScript builds of solc off the main thread: a thread for each compile, and one kept warm. */
 export class SoljsonThread {
   readonly #pool = new ThreadPool({ start, maxIdle: 1, idleMs: IDLE_MS });
 
-  async compile({ path, version }: Solc, input: string, signal: AbortSignal): Promise<string> {
-    await this.#pool.end((loaded) => loaded !== path);
-    return this.#pool.use(path, { signal }, (thread) =>
-      thread.call("compile", [version, input]).catch(async (error) => {
-        await thread.end();
-        throw error;
-      }),
-    );
+  compile({ path, version }: Solc, input: string, signal: AbortSignal): Promise<string> {
+    return this.#pool.use(path, { signal }, async (thread) => {
+      let output: string | undefined;
+      try {
+        output = await thread.call("compile", [version, input]);
+        return output;
+      } finally {
+        if (output === undefined || output.length > LARGE_OUTPUT) await thread.end();
+      }
+    });
   }
 
   stop(): Promise<void> {
