@@ -108,9 +108,8 @@ export async function findTests(
     builds = builds.filter((build) => contract === undefined || build.contract.name === contract);
   } else if (contract !== undefined) builds = [await project.build(contract, NEEDS, task)];
   else {
-    for (const file of await filesWithTests(project, filter, { known, notes }, task)) {
-      builds.push(...(await project.buildFile(file, NEEDS, task)));
-    }
+    const files = await filesWithTests(project, filter, { known, notes }, task);
+    builds = await project.buildFiles(files, NEEDS, task);
   }
 
   const found = builds.flatMap((build): FoundSuite[] => {

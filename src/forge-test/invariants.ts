@@ -53,6 +53,8 @@ async function prepareTarget(
 ): Promise<Target> {
   const { settings } = group[0] as PlannedTest;
   const seed = narrowSeed(settings.seed) ?? usualSeed;
+  if (settings.invariant?.runs === 0 && settings.invariant.timeout === 0)
+    throw new CupelError("INVALID_CONFIG", "Foundry's invariant.runs is 0. Give 1 or more.");
   // One worker, so that a seed gives one result. forge sends no ether.
   const given = { ...DEFAULTS, seed, workers: 1, maxValue: 0n };
   const only = { invariants: group.map(({ item }) => item), isForked: forked.length > 0 };

@@ -16,7 +16,7 @@ import type { Build } from "../project/types.js";
 /** What may differ from test to test. */
 export type TestSettings = {
   runs: number;
-  /** For how many seconds a test with arguments runs, in place of `runs`. */
+  /** After this long, a test with arguments ends with the runs that it has had. */
   timeoutSeconds: number | undefined;
   /** `fuzz.seed`, unless the run was given a seed. */
   seed: bigint | undefined;
@@ -55,7 +55,7 @@ function readTestSettings(forge: ForgeConfig, run: RunSettings): TestSettings {
   return {
     runs,
     seed: run.seed === undefined ? forge.integer("fuzz.seed", 256) : undefined,
-    timeoutSeconds: timeout > 0 && run.runs === undefined ? timeout : undefined,
+    timeoutSeconds: timeout || undefined,
     maxRejects: Number(forge.integer("fuzz.max_test_rejects", 32) ?? FORGE_REJECTS),
     failOnRevert: forge.value("fuzz.fail_on_revert", parseBoolean) ?? true,
     allowInternalExpectRevert: forge.flag("allow_internal_expect_revert"),
