@@ -1,5 +1,7 @@
 import type { AbiValue } from "../../abi/abi-type.js";
+import { MAX_WORD } from "../../primitives/bytes.js";
 import { type CheatcodeRevert, failure } from "../cheatcode-revert.js";
+import { repairText } from "../data/forge-error.js";
 import { type CheatcodeTable, type Text, toCheatText } from "../vm.js";
 import { TEXT_TYPES, toText } from "./text.js";
 
@@ -20,8 +22,9 @@ export const RELATIONS = {
 const WHOLE = 10n ** 18n;
 const MAX_DECIMALS = 77n;
 
-export function withDecimals(value: bigint, decimals = 0n): string {
-  if (decimals === 0n || decimals > MAX_DECIMALS) return `${value}`;
+export function withDecimals(value: bigint, decimals?: bigint): string {
+  if (decimals === undefined || decimals > MAX_DECIMALS) return `${value}`;
+  if (decimals === 0n) return `${value}.0`;
   const places = Number(decimals);
   const digits = `${absolute(value)}`.padStart(places + 1, "0");
   return `${value < 0n ? "-" : ""}${digits.slice(0, -places)}.${digits.slice(-places)}`;
@@ -34,7 +37,7 @@ function absolute(value: bigint): bigint {
 /** An assertion, and its twin that takes a message last. */
 function assertion(name: string, types: string[], check: Check): CheatcodeTable {
   const run = (_vm: unknown, ...args: never[]): CheatcodeRevert | undefined => {
-    const problem = check(...args.slice(0, types.length));
+    const problem = check(...(repairText(args.slice(0, types.length)) as never[]));
     if (problem === undefined) return undefined;
     const message = toCheatText((args[types.length] as Text | undefined) ?? "assertion failed");
     return failure(problem ? `${message}: ${problem}` : message);
@@ -81,6 +84,7 @@ function nearness(
 
 function ratio(left: bigint, right: bigint, most: bigint, decimals?: bigint): string | undefined {
   const delta = right === 0n ? undefined : (absolute(left - right) * WHOLE) / absolute(right);
+  if (delta !== undefined && delta > MAX_WORD) return "overflow in delta calculation";
   if (left === right || (delta !== undefined && delta <= most)) return undefined;
   const [a, b] = [left, right].map((n) => withDecimals(n, decimals));
   const real = delta === undefined ? "undefined" : `${withDecimals(delta, 16n)}%`;

@@ -4,24 +4,25 @@ import {
   bytesToHex,
   checksumAddress,
   type Hex,
-  hexToBuffer,
   keccak,
   wordToHex,
 } from "../../primitives/bytes.js";
 import { library } from "../../primitives/libraries.js";
 import type { CheatcodeRevert } from "../cheatcode-revert.js";
+import { type Signature, signAsForge, signWithNonce } from "../data/ecdsa.js";
 import { ForgeError, orRevert, reverting } from "../data/forge-error.js";
 import type { Cheatcode, Vm } from "../vm.js";
 import { label } from "./accounts.js";
 
 type Wallet = [address: Address, x: bigint, y: bigint, key: bigint];
-type Signature = [v: bigint, r: Hex, s: Hex];
 
 const ORDER = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141n;
 const MAX_KEPT = 4096;
 
 /** Handlers ask for the same few again and again, and each takes as long as a hundred calls. */
 const wallets = new Map<bigint, Wallet>();
+
+const secp256k1 = () => library("@noble/curves/secp256k1.js").secp256k1;
 
 export function checkKey(key: bigint, curve = "Secp256k1", order = ORDER): void {
   if (key === 0n) throw new ForgeError("private key cannot be 0");
@@ -33,8 +34,8 @@ function getWallet(key: bigint): Wallet {
   const known = wallets.get(key);
   if (known) return known;
   checkKey(key);
-  const { secp256k1 } = library("@noble/curves/secp256k1.js");
-  const { x, y } = secp256k1.Point.BASE.multiply(key).toAffine();
+
+  const { x, y } = secp256k1().Point.BASE.multiply(key).toAffine();
   const hash = keccak(`${wordToHex(x)}${wordToHex(y).slice(2)}`);
   const wallet: Wallet = [`0x${hash.slice(-40)}`, x, y, key];
   if (wallets.size >= MAX_KEPT) wallets.clear();
@@ -56,28 +57,17 @@ export function rememberKey(vm: Vm, key: bigint): Address | CheatcodeRevert {
   return address;
 }
 
-/** The key must be valid. */
 export function signDigest(key: bigint, digest: Hex): Signature {
   checkKey(key);
-  const { secp256k1 } = library("@noble/curves/secp256k1.js");
-  const options = { prehash: false, format: "recovered" } as const;
-  const signed = secp256k1.sign(hexToBuffer(digest), hexToBuffer(wordToHex(key)), options);
-  const v = 27n + BigInt(signed[0] as number);
-  return [v, bytesToHex(signed.subarray(1, 33)), bytesToHex(signed.subarray(33))];
+  return signAsForge(secp256k1(), key, digest);
 }
 
-function signWithNonce(_vm: Vm, key: bigint, digest: Hex, nonce: bigint): Signature {
+function signWithNonceUnsafe(_vm: Vm, key: bigint, digest: Hex, nonce: bigint): Signature {
   if (key >= ORDER) throw new ForgeError("invalid private key scalar");
   checkKey(key);
   if (nonce >= ORDER) throw new ForgeError("invalid nonce scalar");
   if (nonce === 0n) throw new ForgeError("nonce cannot be 0");
-  const { BASE, Fn } = library("@noble/curves/secp256k1.js").secp256k1.Point;
-  const { x, y } = BASE.multiply(nonce).toAffine();
-  const r = x % ORDER;
-  const s = Fn.div((BigInt(digest) + r * key) % ORDER, nonce);
-  if (s === 0n) throw new ForgeError("sign_prehashed failed: signature error");
-  const isHigh = s > ORDER / 2n;
-  return [27n + ((y & 1n) ^ BigInt(isHigh)), wordToHex(r), wordToHex(isHigh ? ORDER - s : s)];
+  return signWithNonce(secp256k1(), key, digest, nonce);
 }
 
 /** Without `signer`, the only key that is remembered. */
@@ -124,7 +114,7 @@ export const KEYS = reverting({
       [`signCompact(${types})(bytes32,bytes32)`, (vm, ...args) => toCompact(sign(vm, ...args))],
     ]),
   ),
-  "signWithNonceUnsafe(uint256,bytes32,uint256)(uint8,bytes32,bytes32)": signWithNonce,
+  "signWithNonceUnsafe(uint256,bytes32,uint256)(uint8,bytes32,bytes32)": signWithNonceUnsafe,
   "addr(uint256)(address)": (_vm, key: bigint) => getWallet(key)[0],
   "rememberKey(uint256)(address)": rememberKey,
   "getWallets()(address[])": (vm) => [...vm.state.rememberedKeys.keys()],

@@ -53,8 +53,7 @@ function readDir(vm: Vm, given: string, maxDepth = 1n, follows = false): DirEntr
       throw new CupelError("LIMIT_EXCEEDED", message);
     }
   };
-  if (isThere(top, 0n) && findEntry(vm, top.path).kind === "folder" && maxDepth > 0n)
-    visit(top, []);
+  if (isThere(top, 0n) && findEntry(vm, top.path).kind === "folder") visit(top, []);
   return listed;
 }
 

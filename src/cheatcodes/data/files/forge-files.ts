@@ -5,7 +5,7 @@ import { basename, relative, resolve, sep } from "node:path";
 import { bytesToHex, keccak } from "../../../primitives/bytes.js";
 import { asFields, parseJson } from "../../../primitives/json.js";
 import { sanitize } from "../../../primitives/sanitize.js";
-import { isInside, realPath } from "../../../project/sources/paths.js";
+import { isInside, portable, realPath } from "../../../project/sources/paths.js";
 import type { FileAccess } from "../file-access.js";
 import { describePath, isVisible, readDisk, refusal } from "./disk.js";
 
@@ -57,10 +57,12 @@ function refuseStale(files: FileAccess, path: string, content: Buffer): void {
 /** Refuses what was read from the disk, if a test may not have it. */
 export function checkContent(files: FileAccess, path: string, content: Buffer): void {
   if (isBuildOutput(files, path)) refuseStale(files, path, content);
-  if (basename(path).toLowerCase() !== "foundry.toml") return;
+  // `forge script` keeps the URLs that it has used in `cache/`.
+  const isScriptCache = /^cache\/.*\.json$/i.test(portable(files.root, path));
+  if (!isScriptCache && basename(path).toLowerCase() !== "foundry.toml") return;
   const text = content.toString().replace(VARIABLE, "");
   if (!KEY_SETTING.test(text) && !URL_WITH_KEY.test(text)) return;
   throw refusal(
-    `The code reads ${describePath(files.root, path)}, which seems to hold a key, and could print it. Write \${NAME} in the key's place, and set that variable.`,
+    `The code reads ${describePath(files.root, path)}, which seems to hold a key, and could print it. Remove the key: foundry.toml takes \${NAME} in its place.`,
   );
 }
