@@ -32,10 +32,7 @@ function parseLiteral(literal: string): bigint[] {
 }
 
 /** The optimizer takes many constants apart, so the source is read as well as the code. */
-export function extractConstants(
-  codes: Uint8Array[],
-  { sources = {} }: Build,
-): DictionaryConstants {
+function readConstants(codes: Uint8Array[], { sources = {} }: Build): DictionaryConstants {
   const definitions = Object.values(sources).flatMap(({ index }) => index.definitions);
   const written = new Set(definitions.flatMap(({ numbers = [] }) => numbers));
   const literals = [...written].flatMap(parseLiteral);
@@ -49,4 +46,16 @@ export function extractConstants(
     numbers: numbers.slice(0, MAX_CONSTANTS),
     strings: [...strings].slice(0, MAX_CONSTANTS),
   };
+}
+
+/** Each test of a contract asks for the same. */
+const latest = new WeakMap<Build, { code: Buffer; constants: DictionaryConstants }>();
+
+/** The list of numbers is the caller's to add to. */
+export function extractConstants(codes: Uint8Array[], build: Build): DictionaryConstants {
+  const code = Buffer.concat(codes);
+  const known = latest.get(build);
+  const constants = known?.code.equals(code) ? known.constants : readConstants(codes, build);
+  latest.set(build, { code, constants });
+  return { ...constants, numbers: [...constants.numbers] };
 }

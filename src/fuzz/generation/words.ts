@@ -15,8 +15,9 @@ export function pushWord(out: number[], from: ArrayLike<number>, at = 0): number
 
 export function toWords(value: bigint): number[] {
   const words: number[] = [];
-  for (let shift = 0n; shift < 256n; shift += 32n)
-    words.push(Number(BigInt.asIntN(32, value >> shift)) | 0);
+  for (let rest = value; rest !== 0n && words.length < INTS; rest >>= 32n)
+    words.push(Number(BigInt.asIntN(32, rest)) | 0);
+  while (words.length < INTS) words.push(0);
   return words;
 }
 
