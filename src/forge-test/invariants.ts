@@ -65,7 +65,7 @@ async function prepareTarget(
     cheatDialect: "foundry",
     config,
     plan: { ...NO_TESTS, ...plan },
-    suite: { ...suite, world: settings.world },
+    suite: { ...suite, world: settings.world, drawsByChance: true },
     deployments: [],
     artifacts: await artifactsNamedIn(build, project, task),
   };

@@ -22,7 +22,7 @@ beforeAll(async () => {
       ]),
     ),
   );
-  const tests = await cupelTests(folder, ["--match", "^(?!Suite\\.)\\w+\\.test"]);
+  const tests = await cupelTests(folder, ["--match", "^(?!Suite\\.)\\w+\\."]);
   ours = Object.fromEntries(tests.map((one) => [`${one.contract}.${one.name}`, one]));
 });
 

@@ -14,6 +14,8 @@ export type Suite = {
   world: ForgeEnvironment;
   allowInternalExpectRevert: boolean;
   ownFunctions: "all" | "withArguments" | "ifNothingElse" | "none";
+  /** Whether a random value of a wide range is left to chance, so that only what forge could draw fails. */
+  drawsByChance?: boolean;
 };
 
 export type BuildRequest = { name: string } | { code: Hex };

@@ -69,7 +69,7 @@ export class Fitter {
   }
 
   #changeTo(steps: SavedStep[]): string | undefined {
-    const { senders, target } = this.#harness;
+    const { senders, target, cheats } = this.#harness;
     const calls = steps.flatMap(({ call }) => call ?? []);
     const fitted = this.fit(steps);
     if ("unfit" in fitted) return "a call no longer fits the contracts";
@@ -81,6 +81,8 @@ export class Fitter {
       return "a call is left out. Use the test mode and the filters that found it";
     if (calls.some(({ from }) => !senders.includes(from)))
       return "a sender is replaced. Add it to sender";
+    if (target.config.seed === undefined && cheats.save().generator?.seed === cheats.random.seed)
+      return "the deployment draws random values. Give the seed that found it";
     return undefined;
   }
 

@@ -89,6 +89,7 @@ export class CallRunner {
     this.draws = new SearchedDraws({
       driver: harness.driver,
       generator,
+      byChance: harness.target.suite?.drawsByChance === true,
       sequence: {
         locate: () => this.#locate(),
         get: (position) => this.#callAt(position),

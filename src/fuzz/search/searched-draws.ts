@@ -14,7 +14,10 @@ export type RunningSequence = {
   given(): readonly Draw[] | undefined;
 };
 
-type Parts = { driver: Driver; generator: Generator; sequence: RunningSequence };
+/** With `byChance`, a value of a wide range is treated as a random address is. */
+type Parts = { driver: Driver; generator: Generator; sequence: RunningSequence; byChance: boolean };
+
+const WIDE = 2n ** 64n;
 
 /** Makes up the random values that a step lacks, and writes all that it draws into the sequence. */
 export class SearchedDraws implements DrawInputs {
@@ -27,7 +30,7 @@ export class SearchedDraws implements DrawInputs {
   }
 
   open(): bigint | DrawChooser | undefined {
-    const { driver, generator, sequence } = this.#parts;
+    const { driver, generator, sequence, byChance } = this.#parts;
     const property = driver.evaluating();
     // It may give another answer in the same state.
     driver.markStale(property);
@@ -46,7 +49,8 @@ export class SearchedDraws implements DrawInputs {
     }
     const [given, draws] = [sequence.given(), [] as Draw[]];
     sequence.set(position, { ...call, draws });
-    return (range) => {
+    return (asked) => {
+      const range = byChance && asked.max - asked.min > WIDE ? { ...asked, isFresh: true } : asked;
       const value = this.#choose(given?.[draws.length], range, position);
       draws.push({ value, range });
       return value;
