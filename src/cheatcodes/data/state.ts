@@ -12,7 +12,7 @@ export type DataState = {
   /** By absolute path. An entry hides all that the disk has at and below its path. */
   writtenFiles: ReadonlyMap<string, WrittenEntry>;
   /** The objects that `serializeUint` and its kin build, by their key. */
-  serializedObjects: ReadonlyMap<string, JsonObject>;
+  serializedObjects: ReadonlyMap<string, { object: JsonObject; size: number }>;
   rememberedKeys: ReadonlyMap<Address, bigint>;
   /** The milliseconds that `sleep` has added to `unixTime`. */
   slept: bigint;

@@ -62,7 +62,10 @@ function setEnv(vm: Vm, name: string, value: string): void {
   if (name.includes("=")) fail("key can't contain equal sign `=`");
   if (name.includes("\0")) fail("key can't contain NUL character `\\0`");
   if (value.includes("\0")) fail("value can't contain NUL character `\\0`");
-  vm.change().variables = new Map(vm.state.variables).set(name, value);
+  const variables = new Map(vm.state.variables).set(name, value);
+  const size = [...variables].flat().reduce((sum, text) => sum + text.length, 0);
+  checkDataSize(size, "What the code has put in variables");
+  vm.change().variables = variables;
 }
 
 const PLACEHOLDER = /\$\{([^}\n]{0,1000})\}/g;

@@ -1,9 +1,8 @@
 // The files as a test sees them: what it has written, over what the disk has.
 
 import type { Stats } from "node:fs";
-import { basename, dirname } from "node:path";
+import { basename, dirname, sep } from "node:path";
 import { CupelError } from "../../../primitives/errors.js";
-import { isInside } from "../../../project/sources/paths.js";
 import type { Vm } from "../../vm.js";
 import type { FileAccess } from "../file-access.js";
 import { checkDataSize } from "../size-limit.js";
@@ -28,18 +27,27 @@ function getKind(stats: Stats): "file" | "folder" | "link" | "special" {
   return stats.isFile() ? "file" : "special";
 }
 
-/** What is at a path that has no link among its folders. */
-export function findEntry(vm: Vm, path: string): Entry {
+function isAtOrBelow(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder + sep);
+}
+
+function findVisible(vm: Vm, path: string): Entry {
   const { root, out } = getFileAccess(vm);
   const written = vm.state.writtenFiles.get(path);
   if (written) return written;
-  if (!isVisible(root, path)) throw hiddenPath(root, path);
-  const parent = path === root ? undefined : findEntry(vm, dirname(path));
+  const parent = path === root ? undefined : findVisible(vm, dirname(path));
   const isOnDisk = !parent || (parent.kind === "folder" && "stats" in parent);
   const stats = isOnDisk ? statDisk(root, path) : undefined;
   if (stats) return { kind: getKind(stats), stats };
   // forge makes this folder before it runs a test.
-  return isInside(path, out) ? { kind: "folder", time: 0 } : ABSENT;
+  return isAtOrBelow(path, out) ? { kind: "folder", time: 0 } : ABSENT;
+}
+
+/** What is at a path that has no link among its folders. */
+export function findEntry(vm: Vm, path: string): Entry {
+  const { root } = getFileAccess(vm);
+  if (!vm.state.writtenFiles.has(path) && !isVisible(root, path)) throw hiddenPath(root, path);
+  return findVisible(vm, path);
 }
 
 /** The names in a folder, in forge's order. To leave one out could change a verdict. */
@@ -63,7 +71,7 @@ export function listNames(vm: Vm, folder: string): string[] {
 export function setEntry(vm: Vm, path: string, entry: WrittenEntry): void {
   const entries = new Map(vm.state.writtenFiles);
   if (entry.kind === "absent") {
-    for (const other of entries.keys()) if (isInside(path, other)) entries.delete(other);
+    for (const other of entries.keys()) if (isAtOrBelow(path, other)) entries.delete(other);
   }
   entries.set(path, entry);
   if (entries.size > MAX_WRITTEN_PATHS) {

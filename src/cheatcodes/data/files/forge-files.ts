@@ -11,7 +11,7 @@ import { describePath, isVisible, readDisk, refusal } from "./disk.js";
 
 const VARIABLE = /\$\{[^}\n]{0,200}\}/g;
 const KEY_SETTING =
-  /(key|token|secret|jwt|auth|password|headers)["']?\s{0,20}=[\s[]{0,20}["']{1,3}[^"']/i;
+  /(key|token|secret|jwt|auth|password|headers)["']?\s{0,20}=[\s[]{0,20}("""|'''|["'])[^"']/i;
 /** A user's name, a query, or a part of the path that is too long to be a word. */
 const URL_WITH_KEY =
   /(https?|wss?):\/\/[^\s"'/]{0,300}(@|\/[^\s"']{0,300}(\?|(?=[\w-]{0,99}\d)[\w-]{20})|\?)/i;

@@ -74,12 +74,8 @@ export function readFileBytes(vm: Vm, given: string): Buffer {
 export function readFileText(vm: Vm, given: string): string {
   const content = readFileBytes(vm, given);
   if (isUtf8(content)) return content.toString();
-  const repaired = Buffer.from(content.toString());
-  const index = repaired.findIndex((byte, i) => byte !== content[i]);
   const { name } = locate(vm, given, "read");
-  throw new ForgeError(
-    `failed to read from ${quote(name)}: invalid utf-8 sequence of 1 bytes from index ${index}`,
-  );
+  throw new ForgeError(`failed to read from ${quote(name)}: invalid utf-8 sequence`);
 }
 
 /** The file stays in memory. */

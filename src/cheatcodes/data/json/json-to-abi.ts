@@ -81,8 +81,11 @@ function guessString(text: string): Encoded {
       `Cannot parse "${text.slice(2)}" as an address. If you want to specify address, prepend zero to the value.`,
     );
   }
-  if (/^0x[\da-fA-F]*$/.test(text)) {
-    const hex = `0x${text.length % 2 === 1 ? "0" : ""}${text.slice(2)}`;
+  const digits = (text.length % 2 === 0 ? /^0x(?:0x)?([\da-fA-F]*)$/ : /^0x([\da-fA-F]*)$/).exec(
+    text,
+  )?.[1];
+  if (digits !== undefined) {
+    const hex = `0x${digits.length % 2 === 1 ? "0" : ""}${digits}`;
     return hex.length === 42 || hex.length === 66
       ? encode(WORD, hex)
       : encode({ kind: "bytes" }, hex);

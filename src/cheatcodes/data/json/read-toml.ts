@@ -6,23 +6,29 @@ import { type Json, JsonNumber } from "./json-value.js";
 
 const DEEPEST = 127;
 
-const NAME = String.raw`(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')`;
+const NAME = String.raw`(?:[\w-]+|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*')`;
 const KEY = String.raw`${NAME}(?:[ \t]*\.[ \t]*${NAME})*`;
 const HEADER = new RegExp(String.raw`\[\[?[ \t]*${KEY}[ \t]*\]\]?|${KEY}[ \t]*=`, "y");
 const TOKEN = new RegExp(
   [
     String.raw`(?<key>${KEY}[ \t]*=)`,
     String.raw`(?<date>\d{4}-\d\d-\d\d(?:[ Tt]\d\d:[\d:.Zz+-]+)?|\d\d:[\d:.]+)`,
-    String.raw`"""(?:[^"\\]|\\[^]|"(?!""))*"{3,5}|'''[^]*?'{3,5}`,
+    String.raw`(?<float>\d[\d_.]*[eE]\+?\d+)`,
+    String.raw`"""[^"\\]*(?:(?:\\[^]|"(?!""))[^"\\]*)*"{3,5}|'''[^]*?'{3,5}`,
     String.raw`#[^\n]*|${KEY}|[^]`,
   ].join("|"),
   "y",
 );
 
+/** The library takes the 30th of February, and forge does not. */
 function formatDate(text: string): string {
+  const day = /^\d{4}-\d\d-\d\d/.exec(text)?.[0];
+  if (day && !new Date(day).toJSON()?.startsWith(day))
+    throw new ForgeError(`failed parsing TOML: there is no date ${day}`);
   return text
     .toUpperCase()
     .replace(" ", "T")
+    .replace(/(^|T)\d\d:\d\d(?!:)/, "$&:00")
     .replace(/\.\d+/, (fraction) => fraction.slice(0, 10).replace(/\.?0*$/, ""));
 }
 
@@ -42,6 +48,8 @@ function protect(text: string): string {
     const pattern: RegExp = isLineStart && depth === 0 && text[at] === "[" ? HEADER : TOKEN;
     pattern.lastIndex = at;
     const { 0: token, groups } = pattern.exec(text) as RegExpExecArray;
+    if (groups?.float && Number(token.replaceAll("_", "")) === Number.POSITIVE_INFINITY)
+      throw new ForgeError(`failed parsing TOML: the float ${token} is too large`);
     if (pattern === HEADER || groups?.key) copy += markNames(token);
     else if (groups?.date) copy += `"${formatDate(token)}"`;
     else copy += token;

@@ -8,6 +8,7 @@ import { TEXT_TYPES } from "../../vm/text.js";
 import type { CheatcodeTable, Vm } from "../../vm.js";
 import { pathExists, readFileText, writeFile } from "../files/read-write.js";
 import { ForgeError, orNothing, reverting } from "../forge-error.js";
+import { checkDataSize } from "../size-limit.js";
 import { type DataType, resolveType } from "../types/data-type.js";
 import { decodeData } from "../types/decode-data.js";
 import { parseTypeDescription } from "../types/struct-order.js";
@@ -60,21 +61,27 @@ function decodeToJson(vm: Vm, description: string, data: Hex): Json {
   return toJson(type, decodeData(type, data));
 }
 
-function keepObject(vm: Vm, name: string, object: JsonObject): void {
-  vm.change().serializedObjects = new Map(vm.state.serializedObjects).set(name, object);
+/** Gives `text`, which is the object's. */
+function keepObject(vm: Vm, name: string, object: JsonObject, text: string): string {
+  const objects = new Map(vm.state.serializedObjects).set(name, {
+    object,
+    size: name.length + text.length,
+  });
+  const total = [...objects.values()].reduce((sum, { size }) => sum + size, 0);
+  checkDataSize(total, "What the code has serialized");
+  vm.change().serializedObjects = objects;
+  return text;
 }
 
 function serialize(vm: Vm, name: string, key: string, value: Json): string {
-  const object = sortKeys(new Map(vm.state.serializedObjects.get(name)).set(key, value));
-  keepObject(vm, name, object);
-  return formatJson(object);
+  const object = sortKeys(new Map(vm.state.serializedObjects.get(name)?.object).set(key, value));
+  return keepObject(vm, name, object, formatJson(object));
 }
 
 function serializeJson(vm: Vm, name: string, text: string): string {
   const object = readJson(text);
   if (!isObject(object)) throw new ForgeError("invalid type: expected a map");
-  keepObject(vm, name, object);
-  return text;
+  return keepObject(vm, name, object, text);
 }
 
 function serializers([word, element]: [string, string]): CheatcodeTable[] {
