@@ -10,7 +10,7 @@ const ours = new Map(cheatcodeAbi().map((item) => [toSignature(item), item]));
 
 test("each cheatcode of forge-std either works or is refused by name", () => {
   const signatures = forgeStd.map(toSignature);
-  expect(signatures.filter((name) => ours.has(name) === UNSUPPORTED.includes(name))).toEqual([]);
+  expect(signatures.filter((name) => ours.has(name) === name in UNSUPPORTED)).toEqual([]);
 });
 
 test("cheatcodes return the types that forge-std declares", () => {

@@ -4,23 +4,38 @@ import { parseSignature } from "../abi/signature.js";
 import { DATA_TABLES } from "./data/tables.js";
 import { FAST_PATHS, type FastPath } from "./fast-paths.js";
 import { RANDOM_TABLES } from "./random/tables.js";
+import { ACCOUNT_ACCESSES } from "./vm/account-accesses.js";
+import { ACCOUNT_COPIES } from "./vm/account-copies.js";
 import { ACCOUNTS } from "./vm/accounts.js";
 import { ASSERTIONS } from "./vm/assertions.js";
 import { ASSUME_AND_SKIP } from "./vm/assume-skip.js";
 import { BLOCK_CHEATCODES } from "./vm/block.js";
+import { BROADCAST } from "./vm/broadcast.js";
+import { CODE } from "./vm/code.js";
+import { DEBUG_STEPS } from "./vm/debug-steps.js";
+import { DELEGATIONS } from "./vm/delegations.js";
 import { DEPLOY_CODE } from "./vm/deploy-code.js";
 import { EXPECTED_CALLS } from "./vm/expected-calls.js";
+import { EXPECTED_CREATIONS } from "./vm/expected-creations.js";
 import { EXPECTED_EMITS } from "./vm/expected-emits.js";
 import { EXPECTED_REVERTS } from "./vm/expected-reverts.js";
-import { FORKS_AND_CODE } from "./vm/forks-and-code.js";
+import { FORKS } from "./vm/forks.js";
 import { GAS } from "./vm/gas.js";
+import { ISOLATION } from "./vm/isolation.js";
 import { KEYS } from "./vm/keys.js";
+import { MAPPINGS } from "./vm/mappings.js";
 import { MEDUSA_CHEATCODES } from "./vm/medusa.js";
 import { MOCKS } from "./vm/mocks.js";
+import { NODE_REQUESTS } from "./vm/node-requests.js";
+import { PERSISTENCE } from "./vm/persistence.js";
 import { PRANKS } from "./vm/pranks.js";
 import { RECORDING } from "./vm/recording.js";
+import { RPC_URLS } from "./vm/rpc-urls.js";
+import { SAFE_MEMORY } from "./vm/safe-memory.js";
 import { SNAPSHOTS } from "./vm/snapshots.js";
+import { STATE_DIFF } from "./vm/state-diff.js";
 import { TEXT } from "./vm/text.js";
+import { TRANSACTIONS } from "./vm/transactions.js";
 import { VARIABLES } from "./vm/variables.js";
 import type { Cheatcode, CheatDialect } from "./vm.js";
 
@@ -37,7 +52,22 @@ const TABLES = [
   KEYS,
   MOCKS,
   ASSUME_AND_SKIP,
-  FORKS_AND_CODE,
+  ACCOUNT_ACCESSES,
+  ACCOUNT_COPIES,
+  BROADCAST,
+  CODE,
+  DEBUG_STEPS,
+  DELEGATIONS,
+  EXPECTED_CREATIONS,
+  FORKS,
+  ISOLATION,
+  MAPPINGS,
+  NODE_REQUESTS,
+  PERSISTENCE,
+  RPC_URLS,
+  SAFE_MEMORY,
+  STATE_DIFF,
+  TRANSACTIONS,
   DEPLOY_CODE,
   PRANKS,
   RECORDING,

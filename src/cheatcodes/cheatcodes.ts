@@ -2,26 +2,46 @@ import type { AbiValue } from "../abi/abi-type.js";
 import { decodeValues } from "../abi/decode.js";
 import { encodeValues } from "../abi/encode.js";
 import { FIELDS } from "../evm/controls.js";
-import { Flow, Kind } from "../evm/enums.js";
+import { Flow, SlotAccess } from "../evm/enums.js";
 import type { Evm } from "../evm/evm.js";
 import type { Interceptor } from "../evm/interceptor.js";
+import type { Hardfork } from "../evm/types.js";
 import type { Address } from "../primitives/bytes.js";
 import { bytesToHex, hexToBuffer } from "../primitives/bytes.js";
 import { type CatalogEntry, catalog } from "./catalog.js";
-import { CheatcodeRevert, DISCARD, RevertKind } from "./cheatcode-revert.js";
+import { CheatcodeRevert, RevertKind, revertWith } from "./cheatcode-revert.js";
+import { MAX_DATA_BYTES } from "./data/size-limit.js";
+import type { ForkBlock } from "./fork-host.js";
 import { CONSOLE, FAILED_SLOT, VM } from "./foundry.js";
+import { enterFrame, exitFrame } from "./frames.js";
+import { append } from "./list.js";
+import { fillBeforeRead } from "./random/arbitrary-storage.js";
 import type { RandomSource } from "./random/source.js";
-import { type CheatState, NONE } from "./state.js";
+import type { CheatSettings } from "./settings.js";
+import { type CheatState, type Mock, NONE } from "./state.js";
 import { malformedCheatcode, unsupported } from "./unsupported.js";
-import { checkCalls, countCall } from "./vm/expected-calls.js";
-import { checkEmits, noteLog } from "./vm/expected-emits.js";
-import { judgeRevert, noteCall } from "./vm/expected-reverts.js";
+import { recordInstruction } from "./vm/account-accesses.js";
+import { markFailed } from "./vm/accounts.js";
+import { getBlockHash } from "./vm/block.js";
+import { deferBroadcast } from "./vm/broadcast.js";
+import { recordStep } from "./vm/debug-steps.js";
+import { noteLog } from "./vm/expected-emits.js";
+import { judgeCheatcodeRevert, noteCall } from "./vm/expected-reverts.js";
+import { startOnFork } from "./vm/forks.js";
+import { recordMapping } from "./vm/mappings.js";
 import { answerMock, mockFor } from "./vm/mocks.js";
-import { applyPrank, endPrankedCall } from "./vm/pranks.js";
+import { refuseStranger } from "./vm/persistence.js";
+import { applyPrank } from "./vm/pranks.js";
+import { dropStorageRecording, recordStorageAccess } from "./vm/recording.js";
+import { checkMemory } from "./vm/safe-memory.js";
 import { type CheatOptions, FrameCode, Vm } from "./vm.js";
 
 /** hevm does not charge even this for the call of a cheatcode. */
 const WARM_CALL_GAS = 100n;
+type Result = Uint8Array | CheatcodeRevert | FrameCode;
+
+/** A file of the largest size, with room for the other arguments. */
+const MAX_INPUT_BYTES = 2 * MAX_DATA_BYTES;
 const NOTHING = new Uint8Array();
 
 /**
@@ -34,6 +54,8 @@ export class Cheatcodes implements Interceptor<CheatState> {
   readonly #console: number;
   /** The reverts of this transaction that would mean something as its own. */
   #raised: CheatcodeRevert[] = [];
+  /** The one that last ended a transaction. */
+  #cause: CheatcodeRevert | undefined;
 
   /** To be made before the engine's first checkpoint, and again after a reset. */
   constructor(evm: Evm, options: CheatOptions) {
@@ -44,7 +66,11 @@ export class Cheatcodes implements Interceptor<CheatState> {
     evm.setInterceptor(VM, this, { isWarm: options.dialect !== "foundry" });
     this.#ownAccount = evm.world.find(VM);
     this.#console = evm.world.find(CONSOLE);
-    this.#vm.state = { ...this.#vm.state, gasPrice: options.gasPrice };
+    this.#vm.state = {
+      ...this.#vm.state,
+      gasPrice: options.gasPrice,
+      labels: this.#vm.settings.labels,
+    };
     this.#vm.subscribe();
   }
 
@@ -63,6 +89,31 @@ export class Cheatcodes implements Interceptor<CheatState> {
 
   skipped(): boolean {
     return this.#vm.controls.remark() === RevertKind.Skipped;
+  }
+
+  /** What may be added to the reason, if the last transaction reverted with this data. */
+  hint(output: Uint8Array): string | undefined {
+    return this.#cause && Buffer.compare(this.#cause.data, output) === 0
+      ? this.#cause.hint
+      : undefined;
+  }
+
+  /** Between transactions. */
+  configure(settings: CheatSettings, hardfork: Hardfork): void {
+    this.#vm.settings = settings;
+    this.#vm.hardfork = hardfork;
+    this.#vm.subscribe();
+  }
+
+  /** Between transactions. A test contract and its libraries go along to every fork. */
+  persist(address: Address): void {
+    const { state } = this.#vm;
+    this.#vm.state = { ...state, persistent: new Map(state.persistent).set(address, "own") };
+  }
+
+  /** Before the first transaction: the engine's own state is the fork with the id 0. */
+  startOnFork(fork: ForkBlock): void {
+    this.#vm.state = startOnFork(this.#vm.state, fork);
   }
 
   get random(): RandomSource {
@@ -86,29 +137,20 @@ export class Cheatcodes implements Interceptor<CheatState> {
 
   enter(frame: number): boolean {
     if (this.#isCheat(frame)) return false;
-    const vm = this.#vm;
-    const { state, controls } = vm;
-    if (state.gasPrice !== undefined && controls.depth(frame) === 0) {
-      vm.change();
-      controls.copy(FIELDS.gasPrice, controls.place(state.gasPrice));
-    }
-    if (state.expectedRevert) noteCall(vm, state.expectedRevert, frame);
-    if (state.expectedCalls !== NONE) countCall(vm, frame);
-    if (state.pranks !== NONE) applyPrank(vm, frame);
-    return state.mocks !== NONE && mockFor(vm, frame) !== undefined;
+    const isAnswered = enterFrame(this.#vm, frame);
+    if (this.#vm.noted) this.#vm.subscribe();
+    return isAnswered;
   }
 
   call(frame: number): Flow {
-    const vm = this.#vm;
-    const mock = vm.controls.callee(frame) === this.#ownAccount ? undefined : mockFor(vm, frame);
-    const status = mock ? answerMock(vm, mock) : this.#cheat(frame);
-    vm.subscribe();
+    const status = this.#answer(frame);
+    this.#vm.subscribe();
     return status;
   }
 
   exit(frame: number, status: Flow): Flow {
     if (this.#isCheat(frame)) return status;
-    const outcome = this.#judge(frame, status);
+    const outcome = exitFrame(this.#vm, frame, status);
     const told = outcome instanceof CheatcodeRevert ? this.#raise(outcome) : outcome;
     this.#vm.subscribe();
     return told;
@@ -118,13 +160,31 @@ export class Cheatcodes implements Interceptor<CheatState> {
     const vm = this.#vm;
     const log = vm.controls.log(record);
     const earlier = vm.state.logs;
-    if (earlier !== undefined) vm.change().logs = { log, earlier };
+    if (earlier !== undefined) vm.change().logs = append(earlier, log);
     const reversion = noteLog(vm, log);
     return reversion ? this.#raise(reversion) : Flow.Success;
   }
 
-  slot(account: number, slot: number, writes: boolean): void {
-    this.#vm.accesses?.push(account, slot, writes ? 1 : 0);
+  slot(account: number, slot: number, access: SlotAccess): void {
+    const vm = this.#vm;
+    if (vm.state.isRecordingStorage) recordStorageAccess(vm, account, slot, access);
+    if (access === SlotAccess.Write || vm.state.arbitrary.size === 0) return;
+    const isCold = access === SlotAccess.ColdRead;
+    fillBeforeRead(vm, { account, slot: vm.controls.word(slot), isCold });
+  }
+
+  step(frame: number, opcode: number): Flow {
+    const vm = this.#vm;
+    const { state } = vm;
+    if (state.debugSteps !== undefined) recordStep(vm, frame, opcode);
+    if (state.accountAccesses !== undefined) recordInstruction(vm, frame, opcode);
+    if (state.mappings !== undefined) recordMapping(vm, frame, opcode);
+    const reversion = state.safeMemory === NONE ? undefined : checkMemory(vm, frame, opcode);
+    return reversion ? this.#raise(reversion) : Flow.Success;
+  }
+
+  blockHash(number: bigint): bigint | undefined {
+    return getBlockHash(this.#vm, number);
   }
 
   end(status: Flow, kept: boolean): void {
@@ -133,6 +193,7 @@ export class Cheatcodes implements Interceptor<CheatState> {
     if (this.#raised.length > 0) this.#raised = [];
     if (vm.state.gasPrice !== undefined) vm.controls.copy(FIELDS.gasPrice, vm.controls.place(0n));
     if (vm.options.dialect !== "foundry") vm.change().pranks = NONE;
+    if (!vm.options.isTest) dropStorageRecording(vm);
     vm.close(kept && status === Flow.Success);
     this.#vm.subscribe();
   }
@@ -140,13 +201,23 @@ export class Cheatcodes implements Interceptor<CheatState> {
   #remarkOn(status: Flow): RevertKind {
     const vm = this.#vm;
     if (status === Flow.Success) {
-      const failed = vm.wroteFailed && vm.evm.storage(VM, FAILED_SLOT) !== 0n;
+      const failed = vm.noted?.wroteFailed && vm.evm.storage(VM, FAILED_SLOT) !== 0n;
       return failed ? RevertKind.AssertionFailed : RevertKind.None;
     }
     if (status !== Flow.Revert || this.#raised.length === 0) return RevertKind.None;
     const output = vm.controls.output();
     const cause = this.#raised.findLast(({ data }) => Buffer.compare(data, output) === 0);
+    this.#cause = cause;
     return cause?.remark ?? RevertKind.None;
+  }
+
+  #answer(frame: number): Flow {
+    const vm = this.#vm;
+    if (vm.controls.callee(frame) === this.#ownAccount) return this.#cheat(frame);
+    const reversion = vm.noted?.answer;
+    if (!reversion) return answerMock(vm, mockFor(vm, frame) as Mock);
+    vm.note().answer = undefined;
+    return this.#raise(reversion);
   }
 
   #isCheat(frame: number): boolean {
@@ -162,32 +233,55 @@ export class Cheatcodes implements Interceptor<CheatState> {
     if (!entry) throw unsupported(bytesToHex(controls.input(frame, 4)));
     vm.frame = frame;
     if (vm.options.dialect !== "foundry") controls.refundCaller(frame, WARM_CALL_GAS);
-    const isWhole = size >= 4 + 32 * entry.item.inputs.length;
-    const quickly =
-      isWhole && entry.shortcut?.(vm, controls.argument(frame, 0), controls.argument(frame, 1));
-    const result = quickly === true ? NOTHING : quickly || this.#run(entry, frame);
-    if (result instanceof CheatcodeRevert) return this.#raise(result);
+    const expected = vm.state.expectedRevert;
+    let result = refuseStranger(vm) ?? this.#named(entry, this.#perform(entry, frame));
     if (result instanceof FrameCode) return this.#continue(frame, result);
+    if (expected?.isOfCheatcode) result = judgeCheatcodeRevert(vm, expected, result);
+    if (result instanceof CheatcodeRevert) return this.#raise(result);
     controls.setOutput(result);
     return Flow.Success;
+  }
+
+  #perform(entry: CatalogEntry, frame: number): Result {
+    const vm = this.#vm;
+    const { controls } = vm;
+    const isWhole = controls.inputSize(frame) >= 4 + 32 * entry.item.inputs.length;
+    const quickly =
+      isWhole && entry.shortcut?.(vm, controls.argument(frame, 0), controls.argument(frame, 1));
+    return quickly === true ? NOTHING : quickly || this.#run(entry, frame);
+  }
+
+  /** forge puts a cheatcode's name before its error, but for these two kinds. */
+  #named({ item: { name } }: CatalogEntry, result: Result): Result {
+    if (!(result instanceof CheatcodeRevert) || result.message === undefined) return result;
+    const { message, remark, hint } = result;
+    if (name === "rpcUrl") return result;
+    if (!name.startsWith("assert")) return revertWith(`vm.${name}: ${message}`, remark, hint);
+    if (this.#vm.settings.assertionsRevert) return result;
+    markFailed(this.#vm);
+    // The caller ignores this, and the trace's reader makes a line of the log of it.
+    return Buffer.from(message);
   }
 
   /** From here on it is a call like any other, which uses up a prank or meets an expected revert. */
   #continue(frame: number, { code, data }: FrameCode): Flow {
     const vm = this.#vm;
-    if (vm.state.expectedRevert) noteCall(vm, vm.state.expectedRevert, frame);
-    if (vm.state.pranks !== NONE) applyPrank(vm, frame);
+    const { expectedRevert, pranks, broadcast } = vm.state;
+    if (expectedRevert) noteCall(vm, expectedRevert, frame);
+    if (pranks !== NONE) applyPrank(vm, frame);
+    if (broadcast) deferBroadcast(vm, frame);
     vm.controls.runAsCaller(frame, vm.evm.world.intern(code));
     vm.controls.setOutput(data);
     return Flow.Next;
   }
 
-  #run({ item, run }: CatalogEntry, frame: number): Uint8Array | CheatcodeRevert | FrameCode {
+  #run({ item, run }: CatalogEntry, frame: number): Result {
     const vm = this.#vm;
     const { inputs, outputs } = item;
     const args =
       inputs.length > 0
-        ? decodeValues(inputs, bytesToHex(vm.controls.input(frame).subarray(4)))?.values
+        ? decodeValues(inputs, bytesToHex(vm.controls.input(frame).subarray(4)), MAX_INPUT_BYTES)
+            ?.values
         : NONE;
     if (!args) throw malformedCheatcode(item);
     const result = run(vm, ...(args as never[]));
@@ -200,28 +294,8 @@ export class Cheatcodes implements Interceptor<CheatState> {
 
   #raise(reversion: CheatcodeRevert): Flow {
     this.#vm.change();
-    if (reversion.remark !== RevertKind.None) this.#raised.push(reversion);
+    if (reversion.remark !== RevertKind.None || reversion.hint) this.#raised.push(reversion);
     this.#vm.controls.setOutput(reversion.data);
     return Flow.Revert;
-  }
-
-  /** In Foundry's order, which decides what a test that combines expectations does. */
-  #judge(frame: number, status: Flow): Flow | CheatcodeRevert {
-    const vm = this.#vm;
-    const { state, controls } = vm;
-    const depth = controls.depth(frame);
-    const creates = controls.kind(frame) >= Kind.Create;
-    if (state.pranks !== NONE) endPrankedCall(vm, frame, status);
-    if (!creates && depth <= (state.assumedNoRevert ?? -1)) {
-      vm.change().assumedNoRevert = undefined;
-      if (status !== Flow.Success) return DISCARD;
-    }
-    const judged = state.expectedRevert && judgeRevert(vm, frame, status);
-    if (judged !== undefined || creates) return judged ?? status;
-    if (vm.options.measuresGas) {
-      vm.lastCallGas = depth > 0 ? controls.gasGiven(frame) - controls.gasLeft(frame) : undefined;
-    }
-    if (status !== Flow.Success) return status;
-    return checkEmits(vm, frame) ?? (depth === 0 ? checkCalls(vm) : undefined) ?? status;
   }
 }

@@ -5,7 +5,7 @@ import { decodeValues } from "../abi/decode.js";
 import { toTopic } from "../abi/functions.js";
 import { parseSignature } from "../abi/signature.js";
 import type { Log } from "../evm/types.js";
-import { type Address, type Hex, keccakText } from "../primitives/bytes.js";
+import { type Address, type Hex, hexToBuffer, keccakText } from "../primitives/bytes.js";
 import { type Frame, listTraceActions, type Trace } from "../trace/trace.js";
 import { catalog, cheatcodeAbi } from "./catalog.js";
 import { CONSOLE, VM } from "./foundry.js";
@@ -121,6 +121,9 @@ export function decodeConsoleLines(trace: Trace): string[] {
     const frame = trace.frames[action.frame] as Frame;
     if (frame.codeAddress === CONSOLE) lines.push(consoleLine(frame.input));
     const { name, args = [] } = getCheat(frame) ?? {};
+    // Where assertions do not revert, one that fails returns its message.
+    if (name?.startsWith("assert") && frame.output !== "0x")
+      lines.push(`${hexToBuffer(frame.output)}`);
     if (name === "startSnapshotGas") section = args;
     if (name === "snapshotValue") lines.push(`${args.slice(0, -1).join(" ")}: ${args.at(-1)}`);
     if (name === "snapshotGasLastCall" || name === "stopSnapshotGas") {

@@ -47,9 +47,11 @@ export const FAST_PATHS: Record<string, FastPath> = {
   "startPrank(address)": prank(false),
   "warp(uint256)": blockField(FIELDS.timestamp),
   "roll(uint256)": blockField(FIELDS.number),
-  "deal(address,uint256)": ({ controls }, address, balance) => {
+  "deal(address,uint256)": ({ controls, options }, address, balance) => {
     if (!controls.fits(address, ADDRESS_BITS)) return false;
-    controls.setBalance(controls.accountAt(address), balance);
+    const account = controls.accountAt(address);
+    if (options.dialect === "foundry") controls.warm(account);
+    controls.setBalance(account, balance);
     return true;
   },
   "assume(bool)": ({ controls }, condition) => {

@@ -2,11 +2,16 @@
 // checkpoint. Accounts are places in the engine's memory, and a depth is that of the frames that
 // the cheatcode's caller starts.
 
+import type { AccountCopy } from "../evm/account-copy.js";
 import type { EngineSnapshot } from "../evm/snapshot.js";
-import type { Block, Log } from "../evm/types.js";
+import type { Block, Hardfork, Log, Transaction } from "../evm/types.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { type DataState, FIRST_DATA_STATE } from "./data/state.js";
+import type { ForkBlock } from "./fork-host.js";
+import { FOUNDRY, VM } from "./foundry.js";
+import type { List } from "./list.js";
 import { FIRST_RANDOM_STATE, type RandomState } from "./random/state.js";
+import type { AccessEvent, DebugStep, MappingEvent } from "./recorded.js";
 
 export type Prank = {
   depth: number;
@@ -23,10 +28,24 @@ export type Prank = {
   prepaid?: bigint;
 };
 
+export type Broadcast = {
+  depth: number;
+  /** Whose calls it applies to. */
+  broadcaster: number;
+  sender: number;
+  trueOrigin: number;
+  once: boolean;
+};
+
+export type Delegation = { authority: Address; nonce: bigint };
+
 export type CallPattern = { callee: number; data: Hex; value: bigint | undefined };
 
 /** The last answer is repeated. */
 export type Mock = CallPattern & { reverts: boolean; answers: readonly Hex[] };
+
+/** `data` is a whole call's, or a selector. */
+export type FunctionMock = { callee: number; data: Hex; target: number };
 
 export type ExpectedCall = CallPattern & {
   gas: bigint | undefined;
@@ -37,12 +56,28 @@ export type ExpectedCall = CallPattern & {
   seen: bigint;
 };
 
-export type ExpectedRevert = {
-  depth: number;
+export type RevertPattern = {
   data: Hex | undefined;
   /** Whether the selector alone is compared. */
   partial: boolean;
   reverter: Address | undefined;
+};
+
+/** With no patterns, any revert of the call at that depth discards the input. */
+export type AssumedNoRevert = {
+  depth: number;
+  patterns: readonly RevertPattern[];
+  firstToRevert: Address | undefined;
+};
+
+export type ExpectedCreation = { code: Hex; deployer: Address; isSalted: boolean };
+
+export type MemoryRange = { depth: number; start: bigint; end: bigint };
+
+export type ExpectedRevert = RevertPattern & {
+  depth: number;
+  /** Whether it is the next cheatcode that must revert. */
+  isOfCheatcode: boolean;
   /** How many calls in a row must revert. With zero, the next must not. */
   count: bigint;
   seen: bigint;
@@ -66,34 +101,78 @@ export type ExpectedEmit = {
   miss: Log | undefined;
 };
 
-/** Newest first. */
-export type LogList = { log: Log; earlier: LogList } | null;
+export type TestFork = {
+  source: ForkBlock;
+  /** The engine's. */
+  stateId: number;
+  /** As it was left. */
+  block: Block;
+  /** Whether it has been selected since it was made or rolled. */
+  isUsed: boolean;
+};
 
-export type SavedState = { state: EngineSnapshot; block: Uint8Array; transaction: number };
+/** What a snapshot takes back, beside the engine's accounts and block. */
+export type ChainState = {
+  /** By id. */
+  forks: readonly TestFork[];
+  activeFork: number | undefined;
+  /** The engine's state that is selected. */
+  stateId: number;
+  hardfork: Hardfork | undefined;
+  excessBlobGas: bigint;
+  /** By the state's id and the block's number. */
+  blockHashes: ReadonlyMap<string, bigint>;
+};
 
-export type ForkBlock = { block: Block; chainId: bigint };
+export type SavedState = {
+  state: EngineSnapshot;
+  block: Uint8Array;
+  transaction: number;
+  chain: ChainState;
+};
 
 export type CheatState = DataState &
   RandomState & {
     /** By rising depth. */
     pranks: readonly Prank[];
+    broadcast: Broadcast | undefined;
+    /** What the next broadcast call would carry. */
+    delegations: readonly Delegation[];
+    hasBlob: boolean;
+    accessList: Transaction["accessList"];
     mocks: readonly Mock[];
+    functionMocks: readonly FunctionMock[];
+    interceptsInitCode: boolean;
     expectedCalls: readonly ExpectedCall[];
     expectedRevert: ExpectedRevert | undefined;
     expectedEmits: readonly ExpectedEmit[];
-    /** The depth of the call whose revert discards the input. */
-    assumedNoRevert: number | undefined;
-    /** Undefined until `recordLogs`. */
-    logs: LogList | undefined;
-    /** Whether storage accesses have been recorded. A recording ends with its transaction. */
-    hasRecorded: boolean;
+    expectedCreations: readonly ExpectedCreation[];
+    assumedNoRevert: AssumedNoRevert | undefined;
+    safeMemory: readonly MemoryRange[];
+    isGasPaused: boolean;
+    /** Each of these four is undefined until its recording starts. */
+    logs: List<Log> | undefined;
+    accountAccesses: List<AccessEvent> | undefined;
+    mappings: List<MappingEvent> | undefined;
+    debugSteps: List<DebugStep> | undefined;
+    /** The storage accesses of each transaction since `record`: an account, a slot, and 1 for a write, in turn. */
+    storageAccesses: List<number[]> | "dropped";
+    isRecordingStorage: boolean;
     snapshots: ReadonlyMap<bigint, SavedState>;
     nextSnapshot: bigint;
     labels: ReadonlyMap<Address, string>;
     /** What `setEnv` has set. */
     variables: ReadonlyMap<string, string>;
     gasPrice: bigint | undefined;
-    fork: (ForkBlock & { isActive: boolean }) | undefined;
+    chain: ChainState;
+    /** How many states the forks have had, rolls included. */
+    stateCount: number;
+    /** The accounts that go along to each fork. A test's own keep the very same slots, which is quicker. */
+    persistent: ReadonlyMap<Address, "own" | "copied">;
+    /** What the transaction that first selected a fork had created by then. Every fork starts with them. */
+    firstAccounts: ReadonlyMap<Address, AccountCopy>;
+    /** Those that may use cheatcodes on a fork, although no test created them. */
+    cheaters: ReadonlySet<number>;
   };
 
 /** The one empty list, so that a state that is back where it was is seen to be. */
@@ -103,19 +182,45 @@ export const FIRST_STATE: CheatState = {
   ...FIRST_DATA_STATE,
   ...FIRST_RANDOM_STATE,
   pranks: NONE,
+  broadcast: undefined,
+  delegations: NONE,
+  hasBlob: false,
+  accessList: undefined,
   mocks: NONE,
+  functionMocks: NONE,
+  interceptsInitCode: false,
   expectedCalls: NONE,
   expectedRevert: undefined,
   expectedEmits: NONE,
+  expectedCreations: NONE,
   assumedNoRevert: undefined,
+  safeMemory: NONE,
+  isGasPaused: false,
   logs: undefined,
-  hasRecorded: false,
+  accountAccesses: undefined,
+  mappings: undefined,
+  debugSteps: undefined,
+  storageAccesses: null,
+  isRecordingStorage: false,
   snapshots: new Map(),
   nextSnapshot: 0n,
   labels: new Map(),
   variables: new Map(),
   gasPrice: undefined,
-  fork: undefined,
+  chain: {
+    forks: NONE,
+    activeFork: undefined,
+    stateId: 0,
+    hardfork: undefined,
+    excessBlobGas: 0n,
+    blockHashes: new Map(),
+  },
+  stateCount: 0,
+  persistent: new Map(
+    [VM, FOUNDRY.create2Factory.address, FOUNDRY.sender].map((it) => [it, "own"]),
+  ),
+  firstAccounts: new Map(),
+  cheaters: new Set(),
 };
 
 export function without<Item>(list: readonly Item[], item: Item): readonly Item[] {

@@ -1,14 +1,20 @@
 import type { Abi } from "viem";
 import type { AbiValue } from "../abi/abi-type.js";
 import { AbiRegistry } from "../abi/registry.js";
-import { FIELDS, FrameControls } from "../evm/controls.js";
+import { FrameControls } from "../evm/controls.js";
 import { Intercept } from "../evm/enums.js";
 import type { Evm } from "../evm/evm.js";
+import type { Hardfork } from "../evm/types.js";
 import type { Hex } from "../primitives/bytes.js";
+import type { Contract, StorageLayout } from "../project/types.js";
 import type { CheatcodeRevert } from "./cheatcode-revert.js";
 import type { FileAccess } from "./data/file-access.js";
+import type { StructDefinitions } from "./data/types/struct-definitions.js";
+import type { ForkHost } from "./fork-host.js";
 import { RandomSource } from "./random/source.js";
-import { type CheatState, FIRST_STATE, type ForkBlock, NONE } from "./state.js";
+import { type CheatSettings, DEFAULT_CHEAT_SETTINGS } from "./settings.js";
+import { type CheatState, FIRST_STATE, NONE } from "./state.js";
+import { TransactionNotes } from "./transaction-notes.js";
 
 export type Variables = {
   /** All that `envOr` and its kin can see. */
@@ -25,6 +31,8 @@ export type Variables = {
  */
 export type CheatDialect = "foundry" | "hevm" | "medusa";
 
+export type CodeDescription = { id: string; layout: StorageLayout | undefined };
+
 export type CheatOptions = {
   dialect: CheatDialect;
   /** The errors and events by which failed expectations are worded. */
@@ -38,12 +46,19 @@ export type CheatOptions = {
   gasPrice?: bigint | undefined;
   /** Foundry's `allow_internal_expect_revert`. */
   allowInternalExpectRevert?: boolean | undefined;
-  /** Whether the gas of every call is noted, for `snapshotGasLastCall`. */
-  measuresGas?: boolean | undefined;
+  settings?: CheatSettings | undefined;
+  /** The file of the contract that is tested. */
+  path?: string | undefined;
+  /** Whether what would slow a campaign is kept: the gas of every call, and `record` past its transaction. */
+  isTest?: boolean | undefined;
   /** The code of a contract, named as `getCode` names it. Throws if there is none. */
   code?: ((name: string, kind: "creation" | "runtime") => Hex) | undefined;
-  /** The block of a fork, if the engine's state is that fork's. Throws otherwise. */
-  fork?: ((endpoint: string, block?: bigint) => ForkBlock) | undefined;
+  /** The project's contract that has this code. Its layout is built when asked for. */
+  describeCode?: ((code: Hex, needsLayout: boolean) => CodeDescription | undefined) | undefined;
+  /** All that the tested contract's source declares or imports. */
+  contracts?: Contract[] | undefined;
+  structs?: StructDefinitions | undefined;
+  forks?: ForkHost | undefined;
 };
 
 // biome-ignore lint/suspicious/noConfusingVoidType: most cheatcodes give nothing
@@ -83,17 +98,18 @@ export class Vm {
   frame = 0;
   /** Rises after each transaction that used cheatcodes. */
   transaction = 0;
-  /** Whether this transaction has written ds-test's `failed` slot. */
-  wroteFailed = false;
-  /** This transaction's storage accesses: an account, a slot, and 1 for a write, in turn. */
-  accesses: number[] | undefined;
-  isRecording = false;
-  lastCallGas: bigint | undefined;
-  /** What `block.prevrandao` goes back to when this transaction ends. */
-  prevRandaoBefore: bigint | undefined;
-  /** The sections that `startSnapshotGas` opened, with the gas that was left. */
-  readonly gasSections = new Map<string, bigint>();
+  settings: CheatSettings;
+  /** The rules in force, unless `setEvmVersion` has chosen others. */
+  hardfork: Hardfork;
+  /** Of the call that ended last, as forge's `Gas`. */
+  lastCallGas: bigint[] | undefined;
+  /** Whether the interceptor is to see nothing, while a block's earlier transactions run. */
+  isMuted = false;
+  /** The engine's states by their place in a test and their source, so that tests share what was read. */
+  readonly stateIds = new Map<string, number>();
+  #notes: TransactionNotes | undefined;
   #state = FIRST_STATE;
+  #stateId = 0;
   /** The state when this transaction began, once it has anything to finish. */
   #before: CheatState | undefined;
   readonly #blockBefore: Uint8Array;
@@ -104,6 +120,8 @@ export class Vm {
   constructor(evm: Evm, options: CheatOptions) {
     this.evm = evm;
     this.options = options;
+    this.settings = options.settings ?? DEFAULT_CHEAT_SETTINGS;
+    this.hardfork = evm.hardfork;
     this.random = new RandomSource(options.seed ?? 0);
     this.controls = new FrameControls(evm.core);
     this.#blockBefore = this.controls.block.slice();
@@ -131,6 +149,18 @@ export class Vm {
     return this.#abiRegistry;
   }
 
+  /** What has been noted in this transaction, if anything has. */
+  get noted(): Readonly<TransactionNotes> | undefined {
+    return this.#notes;
+  }
+
+  /** What lasts only as long as this transaction. */
+  note(): TransactionNotes {
+    this.change();
+    this.#notes ??= new TransactionNotes();
+    return this.#notes;
+  }
+
   /** This transaction's own copy of the state, whose fields may be set. */
   change(): CheatState {
     if (!this.#before) {
@@ -152,45 +182,62 @@ export class Vm {
   /** Keeps or drops what the transaction did to the block and to this state. */
   close(keeps: boolean): void {
     const before = this.#before as CheatState;
-    if (this.prevRandaoBefore !== undefined)
-      this.controls.copy(FIELDS.prevRandao, this.controls.place(this.prevRandaoBefore));
-    this.prevRandaoBefore = undefined;
+    for (const finish of this.#notes?.finishers ?? NONE) finish();
     if (this.#changedBlock && keeps) this.controls.expire("block");
     if (this.#changedBlock && !keeps) this.controls.block.set(this.#blockBefore);
     if (keeps && differs(before, this.#state)) this.controls.expire("all");
     else this.#state = before;
     this.#before = undefined;
     this.#changedBlock = false;
-    this.wroteFailed = false;
-    this.accesses = undefined;
-    this.isRecording = false;
-    if (this.gasSections.size > 0) this.gasSections.clear();
+    this.#notes = undefined;
     this.random.endTransaction();
     this.transaction++;
   }
 
-  /** Asks the engine for the events that matter now, and no others. */
+  /** Has the engine follow the state, and ask about the events that matter now and no others. */
   subscribe(): void {
-    const state = this.#state;
-    const expectsEmits = state.expectedEmits !== NONE;
-    const watchesFrames =
-      state.pranks !== NONE ||
-      state.mocks !== NONE ||
-      state.expectedCalls !== NONE ||
-      state.expectedRevert !== undefined ||
-      state.assumedNoRevert !== undefined ||
-      state.gasPrice !== undefined ||
-      expectsEmits ||
-      this.options.measuresGas;
-    const bits =
-      (watchesFrames ? Intercept.Frames : 0) |
-      (expectsEmits || state.logs !== undefined ? Intercept.Logs : 0) |
-      (this.isRecording ? Intercept.Slots : 0) |
-      (this.#before ? Intercept.End : 0);
+    const { stateId, hardfork = this.hardfork } = this.#state.chain;
+    if (stateId !== this.#stateId) this.evm.selectState(stateId);
+    this.#stateId = stateId;
+    if (hardfork !== this.evm.hardfork) this.evm.setHardfork(hardfork);
+    const bits = (this.isMuted ? 0 : getIntercepts(this)) | (this.#before ? Intercept.End : 0);
     if (bits === this.#intercepts) return;
     this.#intercepts = bits;
     this.controls.intercept(bits);
   }
+}
+
+function getIntercepts({ state, settings, options, noted }: Vm): number {
+  const expectsEmits = state.expectedEmits !== NONE;
+  const watchesSteps =
+    state.accountAccesses !== undefined ||
+    state.mappings !== undefined ||
+    state.debugSteps !== undefined ||
+    state.safeMemory !== NONE;
+  const watchesFrames =
+    state.pranks !== NONE ||
+    state.mocks !== NONE ||
+    state.expectedCalls !== NONE ||
+    state.expectedRevert !== undefined ||
+    state.assumedNoRevert !== undefined ||
+    state.gasPrice !== undefined ||
+    state.broadcast !== undefined ||
+    state.functionMocks !== NONE ||
+    state.expectedCreations !== NONE ||
+    state.interceptsInitCode ||
+    expectsEmits ||
+    watchesSteps ||
+    settings.isolate ||
+    settings.alwaysUsesCreate2Factory ||
+    options.isTest ||
+    (noted?.frameEnds.size ?? 0) > 0;
+  return (
+    (watchesFrames ? Intercept.Frames : 0) |
+    (expectsEmits || state.logs !== undefined ? Intercept.Logs : 0) |
+    (state.isRecordingStorage || state.arbitrary.size > 0 ? Intercept.Slots : 0) |
+    (watchesSteps ? Intercept.Steps : 0) |
+    (state.isGasPaused ? Intercept.Unmetered : 0)
+  );
 }
 
 function differs(first: CheatState, second: CheatState): boolean {

@@ -2,8 +2,8 @@ import type { Address } from "../primitives/bytes.js";
 import type { Core } from "./core.js";
 import type { Kind } from "./enums.js";
 import * as at from "./layout.js";
-import { readAddress, readLog, readOutput } from "./records.js";
-import type { Log } from "./types.js";
+import { readAddress, readLog, readMachine, readOutput } from "./records.js";
+import type { Log, Machine } from "./types.js";
 
 /** The words of the block and the transaction, by place. */
 export const FIELDS = {
@@ -12,6 +12,7 @@ export const FIELDS = {
   coinbase: at.BLOCK_COINBASE,
   baseFee: at.BLOCK_BASE_FEE,
   prevRandao: at.BLOCK_PREV_RANDAO,
+  blobBaseFee: at.BLOCK_BLOB_BASE_FEE,
   chainId: at.BLOCK_CHAIN_ID,
   origin: at.TX_ORIGIN,
   gasPrice: at.TX_GAS_PRICE,
@@ -26,9 +27,12 @@ export class FrameControls {
   readonly #core: Core;
   /** The block, live. */
   readonly block: Uint8Array;
+  readonly #machine: Machine;
+  #stepping = 0;
 
   constructor(core: Core) {
     this.#core = core;
+    this.#machine = readMachine({ core }, () => this.#stepping);
     this.block = core.bytes.subarray(at.BLOCK_FIELDS, at.BLOCK_END);
   }
 
@@ -77,6 +81,44 @@ export class FrameControls {
     return this.#core.long(frame + at.FRAME_GAS);
   }
 
+  setGas(frame: number, gas: bigint): void {
+    this.#core.setLong(frame + at.FRAME_GAS, gas);
+  }
+
+  refund(frame: number): bigint {
+    return BigInt.asIntN(64, this.#core.long(frame + at.FRAME_REFUND));
+  }
+
+  /** Gives the frame back all that it has spent, and takes its refund. */
+  resetGas(frame: number): void {
+    this.setGas(frame, this.gasGiven(frame));
+    this.#core.setLong(frame + at.FRAME_REFUND, 0n);
+  }
+
+  /** While gas is not metered, the frame is to keep what it has at its next instruction. */
+  holdGas(frame: number): void {
+    this.#core.setLong(frame + at.FRAME_HELD_GAS, -1n);
+  }
+
+  /** This frame and those around it, innermost first. */
+  openFrames(frame: number): number[] {
+    return Array.from({ length: this.depth(frame) + 1 }, (_, up) => frame - up * at.FRAME_SIZE);
+  }
+
+  isStatic(frame: number): boolean {
+    return this.#core.bytes[frame + at.FRAME_IS_STATIC] !== 0;
+  }
+
+  memorySize(frame: number): number {
+    return this.#core.int(frame + at.FRAME_MEMORY_SIZE);
+  }
+
+  /** The frame's stack and memory, live. */
+  machine(frame: number): Machine {
+    this.#stepping = frame;
+    return this.#machine;
+  }
+
   inputSize(frame: number): number {
     return this.#core.int(frame + at.FRAME_INPUT_SIZE);
   }
@@ -106,6 +148,12 @@ export class FrameControls {
     this.setAccount(frame, this.caller(frame));
     this.#core.setInt(frame + at.FRAME_CODE_ACCOUNT, this.caller(frame));
     this.#core.setInt(frame + at.FRAME_CODE, code);
+  }
+
+  /** Has a frame that has not started run the code of another account. */
+  setCallee(frame: number, account: number): void {
+    this.#core.setInt(frame + at.FRAME_CODE_ACCOUNT, account);
+    this.#core.setInt(frame + at.FRAME_CODE, this.#core.int(account + at.ACCOUNT_CODE));
   }
 
   /** Changes `msg.sender` alone. */
@@ -173,6 +221,25 @@ export class FrameControls {
       if (a !== b) return signed && i === at.WORD - 4 ? a - b : (a >>> 0) - (b >>> 0);
     }
     return 0;
+  }
+
+  /** Takes an account or a slot. */
+  warm(entry: number): void {
+    this.#core.exports.warmEntry(entry);
+  }
+
+  cool(entry: number): void {
+    this.#core.setLong(entry + at.ENTRY_WARMTH, 0n);
+  }
+
+  isWarm(entry: number): boolean {
+    return this.#core.long(entry + at.ENTRY_WARMTH) >= this.#core.exports.getScope();
+  }
+
+  /** Whether a transaction on this engine has created the account, or emptied its storage. */
+  isLocal(account: number): boolean {
+    const isWiped = this.#core.int(account + at.ACCOUNT_STORAGE) % 2 === 1;
+    return isWiped || this.#core.long(account + at.ACCOUNT_CREATED_IN) > 0n;
   }
 
   setBalance(account: number, word: number): void {

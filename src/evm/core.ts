@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { CupelError } from "../primitives/errors.js";
 import { shipped } from "../primitives/shipped.js";
-import type { Flow, ForkLevel, HostKind, Kind, Pause, TypeKind } from "./enums.js";
+import type { Flow, ForkLevel, HostKind, Kind, Pause, SlotAccess, TypeKind } from "./enums.js";
 import { TOTAL, WORD } from "./layout.js";
 
 /** The functions of `core/index.ts` that the host calls. A number for a record is its address. */
@@ -9,6 +9,7 @@ export type CoreExports = {
   configure(fork: ForkLevel, maxCodeSize: number, remote: boolean, threshold: number): void;
   setHooks(bits: number): void;
   setIntercepts(bits: number): void;
+  selectState(id: number): void;
   reset(): void;
 
   accountAt(address: number): number;
@@ -18,7 +19,14 @@ export type CoreExports = {
   wipeStorage(account: number): void;
   internCode(end: number, size: number): number;
   recordCell(cell: number): void;
+  keepOriginal(slot: number): void;
   warmEntry(entry: number): void;
+  getStamp(): bigint;
+  getScope(): bigint;
+  openScope(): bigint;
+  setScope(outer: bigint): void;
+  openTransient(): number;
+  closeTransient(outer: number): void;
   newestEntry(): number;
   journalTop(): number;
   setCaller(frame: number, caller: number): void;
@@ -31,7 +39,7 @@ export type CoreExports = {
     inputSize: number,
     gas: bigint,
   ): Flow;
-  earnedRefund(): bigint;
+  runInnerMessage(parent: number, ...message: Parameters<CoreExports["runMessage"]>): Flow;
   commit(): void;
   abandon(): void;
   checkpoint(): number;
@@ -94,7 +102,8 @@ export type CoreExports = {
 /** The functions of `core/host.ts`. */
 export type CoreImports = {
   loadAccount(address: number): void;
-  loadSlot(address: number, key: number, into: number): void;
+  loadVersion(account: number): void;
+  loadSlot(account: number, key: number, into: number): void;
   loadBlockHash(number: number, into: number): void;
   callHost(frame: number): Flow;
   compile(frame: number): number;
@@ -103,7 +112,8 @@ export type CoreImports = {
   interceptCall(frame: number): Flow;
   interceptExit(frame: number, status: Flow): Flow;
   interceptLog(log: number): Flow;
-  interceptSlot(account: number, slot: number, writes: number): void;
+  interceptSlot(account: number, slot: number, access: SlotAccess): void;
+  interceptStep(frame: number, opcode: number): Flow;
   interceptEnd(status: Flow, kept: number): void;
   traceEnter(frame: number): void;
   traceExit(frame: number, status: Flow): void;

@@ -57,6 +57,7 @@ export enum Area {
   Logs,
   Transient,
   State,
+  UnmeteredGas,
 }
 
 /** The bits that say which of a tracer's hooks are set. */
@@ -67,13 +68,22 @@ export enum Hook {
   Operands = 8,
 }
 
-/** The bits that say what an `Interceptor` is asked about. None of them stops the JIT. */
+/** The bits that say what an `Interceptor` is asked about. Only the last two stop the JIT. */
 export enum Intercept {
   Frames = 1,
   Logs = 2,
   Slots = 4,
   /** The end of the transaction. */
   End = 8,
+  Steps = 16,
+  /** No event: each instruction starts with the gas that the one before it had. */
+  Unmetered = 32,
+}
+
+export enum SlotAccess {
+  Read,
+  ColdRead,
+  Write,
 }
 
 /** Who answers a call to an account, if not its code. */

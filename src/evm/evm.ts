@@ -10,7 +10,7 @@ import { outOfMemory } from "./out-of-memory.js";
 import { listPrecompiles } from "./precompiles/index.js";
 import { readAddress, readFrame } from "./records.js";
 import { getHooks, traceImports } from "./tracing.js";
-import { transact } from "./transact.js";
+import { type TransactContext, transact } from "./transact.js";
 import {
   type Account,
   type Block,
@@ -18,6 +18,7 @@ import {
   HARDFORKS,
   type Hardfork,
   type HostContract,
+  NO_ACCOUNT,
   type Receipt,
   STATUSES,
   type StateSource,
@@ -64,10 +65,14 @@ export class Evm {
   readonly world: World;
   readonly #tracing: { core: Core; tracer: Tracer | undefined };
   readonly #jit: Jit;
-  #rules: Rules = { fork: ForkLevel.Cancun, chainId: 1n, maxCodeSize: 0 };
-  #source: StateSource | undefined;
+  #rules: Omit<Rules, "chainId"> = { fork: ForkLevel.Cancun, maxCodeSize: 0 };
+  /** The hardfork of the last reset, for which code is compiled. */
+  #jitFork = ForkLevel.Cancun;
+  #threshold = -1;
+  /** By the id of their state. */
+  #sources: (StateSource | undefined)[] = [];
+  #stateId = 0;
   #hostContracts = new Map<Address, HostContract>();
-  #precompiles = new Set<Address>();
   #checkpoints: Checkpoint[] = [];
   #interceptor: Interceptor | undefined;
   #running = false;
@@ -84,17 +89,17 @@ export class Evm {
     this.core = new Core({
       ...traceImports(this.#tracing),
       ...interceptImports(() => this.#interceptor as Interceptor),
-      loadAccount: (address) =>
-        this.world.provide(address, this.#remote().account(readAddress(this.core, address))),
-      loadSlot: (address, key, into) =>
-        this.core.setWord(
-          into,
-          this.#remote().storage(readAddress(this.core, address), this.core.word(key)),
-        ),
+      loadAccount: (address) => this.world.provide(address, this.#fetchAccount(address)),
+      loadVersion: (record) => this.world.provideVersion(record, this.#fetchAccount(record)),
+      loadSlot: (account, key, into) => {
+        const source = this.#sources[this.core.int(account + at.ACCOUNT_STATE)];
+        const value = source?.storage(readAddress(this.core, account), this.core.word(key));
+        this.core.setWord(into, value ?? 0n);
+      },
       loadBlockHash: (number, into) =>
         this.core.setWord(into, this.#blockHash(this.core.word(number))),
       callHost: (frame) => this.#callHost(frame),
-      compile: (frame) => this.#jit.compile(frame, this.#rules.fork),
+      compile: (frame) => this.#jit.compile(frame, this.#jitFork),
       exhausted(area: Area) {
         throw outOfMemory(area);
       },
@@ -118,26 +123,67 @@ export class Evm {
     tier = "adaptive",
   }: EvmOptions): void {
     const { core } = this;
-    const fork: ForkLevel = HARDFORKS.indexOf(hardfork);
-    this.#rules = { fork, chainId, maxCodeSize };
-    this.#source = source;
+    this.#rules = { ...this.#rules, maxCodeSize };
+    this.#jitFork = HARDFORKS.indexOf(hardfork);
+    this.#threshold = THRESHOLDS[tier];
+    this.#sources = [source];
     this.#checkpoints = [];
     this.#interceptor = undefined;
+    this.#hostContracts = new Map();
     core.exports.setIntercepts(0);
+    core.exports.reset();
+    this.#jit.reset();
+    this.selectState(0);
+    this.setHardfork(hardfork);
+    core.setWord(at.BLOCK_CHAIN_ID, chainId);
+    this.setBlock(FIRST_BLOCK);
+  }
+
+  get hardfork(): Hardfork {
+    return HARDFORKS[this.#rules.fork] as Hardfork;
+  }
+
+  /** Takes effect at once. Checkpoints do not keep it. */
+  setHardfork(hardfork: Hardfork): void {
+    const fork: ForkLevel = HARDFORKS.indexOf(hardfork);
+    this.#rules = { ...this.#rules, fork };
     for (let opcode = 0; opcode < 256; opcode++) {
       const traits = getTraits(opcode, fork);
       const { gas = 0, pops = 0, pushes = 0, immediate = 0 } = traits ?? {};
       const row = [gas & 0xff, gas >> 8, pops, pushes - pops, immediate, traits ? 1 : 0];
-      core.bytes.set(row, at.TRAITS + opcode * 8);
+      this.core.bytes.set(row, at.TRAITS + opcode * 8);
     }
-    core.exports.configure(fork, maxCodeSize, source !== undefined, THRESHOLDS[tier]);
-    core.exports.reset();
-    this.#jit.reset();
-    core.setWord(at.BLOCK_CHAIN_ID, chainId);
-    this.setBlock(FIRST_BLOCK);
+    this.#configure();
+    for (const address of this.#hostContracts.keys()) this.#registerHost(address, HostKind.None);
     this.#hostContracts = new Map(listPrecompiles(hardfork));
-    this.#precompiles = new Set(this.#hostContracts.keys());
-    for (const address of this.#precompiles) this.#registerHost(address, HostKind.Precompile);
+    for (const address of this.#hostContracts.keys()) {
+      this.#registerHost(address, HostKind.Precompile);
+    }
+  }
+
+  #configure(): void {
+    const { fork, maxCodeSize } = this.#rules;
+    // Compiled code may hold instructions that an earlier hardfork lacks.
+    const threshold = fork < this.#jitFork ? THRESHOLDS.interpreter : this.#threshold;
+    this.core.exports.configure(fork, maxCodeSize, this.#sources.some(Boolean), threshold);
+  }
+
+  /** Adds a state, in which every account is what `source` says, and gives its id. The first has 0. */
+  addState(source: StateSource): number {
+    const id = this.#sources.push(source) - 1;
+    this.#configure();
+    return id;
+  }
+
+  /** Takes effect at once, and each state keeps its changes. Checkpoints do not keep the choice. */
+  selectState(id: number): void {
+    this.#stateId = id;
+    this.core.exports.selectState(id);
+  }
+
+  /** That of the selected state. */
+  get source(): StateSource | undefined {
+    return this.#sources[this.#stateId];
   }
 
   block(): Block {
@@ -180,11 +226,11 @@ export class Evm {
 
   /** The accounts that exist, with their slots that are not zero; of a remote state, those seen. */
   dump(): Map<Address, DumpedAccount> {
-    return this.world.dump();
+    return this.world.dump(this.#stateId);
   }
 
   isPrecompile(address: Address): boolean {
-    return this.#precompiles.has(address);
+    return this.#hostContracts.has(address);
   }
 
   /** The interceptor answers the calls to `address`. To be set before the first checkpoint. */
@@ -193,10 +239,15 @@ export class Evm {
     this.#registerHost(address, isWarm ? HostKind.WarmInterceptor : HostKind.Interceptor);
   }
 
+  /** What a transaction needs of the engine, as it is now. */
+  context(): TransactContext {
+    const rules = { ...this.#rules, chainId: this.core.word(at.BLOCK_CHAIN_ID) };
+    return { core: this.core, world: this.world, block: this.block(), rules };
+  }
+
   /** Runs a transaction and keeps its changes. If it throws, nothing has changed. */
   transact(tx: Transaction, tracer?: Tracer): Receipt {
-    const setting = { core: this.core, world: this.world, block: this.block(), rules: this.#rules };
-    return this.traced(tracer, () => this.atomically(() => transact(setting, tx)));
+    return this.traced(tracer, () => this.atomically(() => transact(this.context(), tx)));
   }
 
   /** Reports what `work` executes to the tracer. */
@@ -219,6 +270,16 @@ export class Evm {
     } finally {
       this.#hooks = outer;
       this.core.exports.setHooks(outer);
+    }
+  }
+
+  /** Runs `work` with no tracer and no coverage hooks. */
+  untraced<T>(work: () => T): T {
+    this.core.exports.setHooks(0);
+    try {
+      return work();
+    } finally {
+      this.core.exports.setHooks(this.#hooks);
     }
   }
 
@@ -259,13 +320,13 @@ export class Evm {
     this.#interceptor?.restore(saved.intercepted);
   }
 
-  #remote(): StateSource {
-    if (!this.#source) throw new Error("the core asked for remote state, and there is none");
-    return this.#source;
+  #fetchAccount(address: number): Account {
+    return this.source?.account(readAddress(this.core, address)) ?? NO_ACCOUNT;
   }
 
   #blockHash(number: bigint): bigint {
-    return this.#source ? this.#source.blockHash(number) : madeUpBlockHash(number);
+    const chosen = this.#interceptor?.blockHash(number);
+    return chosen ?? this.source?.blockHash(number) ?? madeUpBlockHash(number);
   }
 
   #registerHost(address: Address, kind: HostKind): void {

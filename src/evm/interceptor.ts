@@ -1,5 +1,5 @@
 import type { CoreImports } from "./core.js";
-import type { Flow } from "./enums.js";
+import type { Flow, SlotAccess } from "./enums.js";
 
 /**
  * Steers transactions from outside, as cheatcodes do. It is asked only about what its `Intercept`
@@ -15,7 +15,12 @@ export type Interceptor<Saved = unknown> = {
   exit(frame: number, status: Flow): Flow;
   /** Any status but success ends the frame that logged. */
   log(log: number): Flow;
-  slot(account: number, slot: number, writes: boolean): void;
+  /** Before the slot is read or written. */
+  slot(account: number, slot: number, access: SlotAccess): void;
+  /** Before each instruction. Any status but success ends the frame. */
+  step(frame: number, opcode: number): Flow;
+  /** The hash of one of the last 256 blocks, if it is to be another than the state's. */
+  blockHash(number: bigint): bigint | undefined;
   /** Must clear `Intercept.End`. A transaction that is not kept is undone next. */
   end(status: Flow, kept: boolean): void;
   /** Its own state, for a checkpoint. */
@@ -31,7 +36,8 @@ export function interceptImports(current: () => Interceptor): InterceptImports {
     interceptCall: (frame) => current().call(frame),
     interceptExit: (frame, status) => current().exit(frame, status),
     interceptLog: (log) => current().log(log),
-    interceptSlot: (account, slot, writes) => current().slot(account, slot, writes !== 0),
+    interceptSlot: (account, slot, access) => current().slot(account, slot, access),
+    interceptStep: (frame, opcode) => current().step(frame, opcode),
     interceptEnd: (status, kept) => current().end(status, kept !== 0),
   };
 }

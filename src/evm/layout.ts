@@ -72,6 +72,7 @@ export const CREATED_COUNT = DESTRUCTIONS + WORD;
 export const HANDOVER = TRAITS + 4 * KB;
 export const SCRATCH = TRAITS + 5 * KB;
 export const BLOB_HASHES = TRAITS + 8 * KB;
+export const MAX_BLOB_HASHES = 128;
 export const HOST_CONTRACTS = TRAITS + 12 * KB;
 export const MAX_HOST_CONTRACTS = 64;
 
@@ -161,9 +162,13 @@ export const STATE = TRANSIENT + 48 * MB;
 export const FEEDBACK = STATE + 192 * MB;
 export const TOTAL = FEEDBACK + 64 * MB;
 
+/** What a transaction may spend while gas is not metered, so that an endless loop still ends. */
+export const MAX_UNMETERED_GIGAGAS = 32;
+
 // Fields of the core's records that are used from outside it. The core checks these when it starts.
 export const FRAME_GAS = 32;
 export const FRAME_GAS_GIVEN = 40;
+export const FRAME_REFUND = 48;
 export const FRAME_PC = 56;
 export const FRAME_TOP = 60;
 export const FRAME_STACK = 64;
@@ -177,15 +182,20 @@ export const FRAME_CODE_ACCOUNT = 92;
 export const FRAME_KIND = 96;
 export const FRAME_DEPTH = 100;
 export const FRAME_CODE = 104;
+export const FRAME_IS_STATIC = 108;
+export const FRAME_HELD_GAS = 128;
 
 export const ENTRY_OWNER = 32;
 export const ENTRY_PREVIOUS = 40;
 export const ENTRY_VALUE = 48;
 export const TRANSIENT_ENTRY = ENTRY_VALUE + WORD;
+export const ENTRY_WARMTH = 96;
 export const ACCOUNT_NONCE = 104;
 export const ACCOUNT_CODE = 112;
 export const ACCOUNT_STORAGE = 116;
+export const ACCOUNT_CREATED_IN = 120;
 export const ACCOUNT_FLAGS = 128;
+export const ACCOUNT_STATE = 132;
 export const CODE_BYTES = 48;
 export const CODE_SIZE = 52;
 export const CODE_MARKS = 56;
@@ -194,6 +204,8 @@ export const CODE_SHAPE = 60;
 /** What `ENTRY_OWNER` holds for entries other than slots, which hold their storage's id. */
 export const OWNER_ACCOUNT = 2;
 export const OWNER_CODE = 4;
+/** From here, every other number: what an account is in a state that is not selected. */
+export const OWNER_VERSION = 6;
 
 /** An empty account that is in the state all the same, until something touches it (EIP-161). */
 export const FLAG_KEPT = 1;

@@ -23,11 +23,14 @@ function getRoom(area: Area): [what: string, limit: string] {
       return ["transient slots", entries(at.STATE - at.TRANSIENT, at.TRANSIENT_ENTRY)];
     case Area.State:
       return ["accounts, code and storage", size(at.FEEDBACK - at.STATE)];
+    case Area.UnmeteredGas:
+      return ["gas that is not metered", `${at.MAX_UNMETERED_GIGAGAS} billion`];
   }
 }
 
 export function outOfMemory(area: Area): CupelError {
   const [what, limit] = getRoom(area);
-  const message = `The engine has no more room for ${what}: the limit is ${limit}. Lower the gas limit.`;
+  const advice = area === Area.UnmeteredGas ? "Look for an endless loop" : "Lower the gas limit";
+  const message = `The engine has no more room for ${what}: the limit is ${limit}. ${advice}.`;
   return new CupelError("LIMIT_EXCEEDED", message);
 }

@@ -1,4 +1,4 @@
-// Reads the core's records into plain data.
+// The core's records as plain data.
 import { type Address, bytesToHex, wordToAddress, wordToHex } from "../primitives/bytes.js";
 import type { Core } from "./core.js";
 import * as at from "./layout.js";
@@ -8,6 +8,7 @@ import {
   type CallKind,
   type FrameEntry,
   type Log,
+  type Machine,
   STATUSES,
   type Status,
 } from "./types.js";
@@ -48,6 +49,35 @@ export function readFrame(core: Core, frame: number): FrameEntry {
     input: core.run(core.int(frame + at.FRAME_INPUT), core.int(frame + at.FRAME_INPUT_SIZE)),
     gas: core.long(frame + at.FRAME_GAS),
   };
+}
+
+/** A live view of whichever frame `getFrame` gives. */
+export function readMachine(source: { core: Core }, getFrame: () => number): Machine {
+  const field = (offset: number): number => source.core.int(getFrame() + offset);
+  const stackHeight = (): number => (field(at.FRAME_TOP) - field(at.FRAME_STACK)) / at.WORD;
+  return {
+    gas: () => source.core.long(getFrame() + at.FRAME_GAS),
+    stackHeight,
+    peek: (depth) =>
+      depth < stackHeight() ? source.core.word(field(at.FRAME_TOP) - depth * at.WORD) : 0n,
+    memory(offset, size) {
+      const bytes = new Uint8Array(size);
+      const present = Math.min(size, field(at.FRAME_MEMORY_SIZE) - offset);
+      if (present > 0) bytes.set(source.core.run(field(at.FRAME_MEMORY) - offset, present));
+      return bytes;
+    },
+  };
+}
+
+export function readBlobHashes(core: Core): bigint[] {
+  const length = core.int(at.BLOB_COUNT);
+  return Array.from({ length }, (_, index) => core.word(at.BLOB_HASHES + index * at.WORD));
+}
+
+export function writeBlobHashes(core: Core, hashes: readonly bigint[]): void {
+  core.setInt(at.BLOB_COUNT, hashes.length);
+  for (const [index, hash] of hashes.entries())
+    core.setWord(at.BLOB_HASHES + index * at.WORD, hash);
 }
 
 function logEnd(core: Core, log: number): number {

@@ -2,8 +2,8 @@
 import type { Core, CoreImports } from "./core.js";
 import { Hook } from "./enums.js";
 import * as at from "./layout.js";
-import { readAddress, readFrame, readLog, readOutput, toStatus } from "./records.js";
-import type { Machine, Tracer } from "./types.js";
+import { readAddress, readFrame, readLog, readMachine, readOutput, toStatus } from "./records.js";
+import type { Tracer } from "./types.js";
 
 type TraceImports = Pick<CoreImports, Extract<keyof CoreImports, `trace${string}`>>;
 
@@ -18,19 +18,7 @@ export function getHooks(tracer: Tracer | undefined): number {
 /** `source` is read at each event, because the imports must exist before the core does. */
 export function traceImports(source: { core: Core; tracer: Tracer | undefined }): TraceImports {
   let frame = 0;
-  const field = (offset: number): number => source.core.int(frame + offset);
-  const machine: Machine = {
-    gas: () => source.core.long(frame + at.FRAME_GAS),
-    stackHeight: () => (field(at.FRAME_TOP) - field(at.FRAME_STACK)) / at.WORD,
-    peek: (depth) =>
-      depth < machine.stackHeight() ? source.core.word(field(at.FRAME_TOP) - depth * at.WORD) : 0n,
-    memory(offset, size) {
-      const bytes = new Uint8Array(size);
-      const present = Math.min(size, field(at.FRAME_MEMORY_SIZE) - offset);
-      if (present > 0) bytes.set(source.core.run(field(at.FRAME_MEMORY) - offset, present));
-      return bytes;
-    },
-  };
+  const machine = readMachine(source, () => frame);
 
   return {
     traceEnter: (entered) => source.tracer?.enter?.(readFrame(source.core, entered)),
@@ -45,7 +33,7 @@ export function traceImports(source: { core: Core; tracer: Tracer | undefined })
     },
     traceStep(running, opcode) {
       frame = running;
-      source.tracer?.step?.(field(at.FRAME_PC), opcode, machine);
+      source.tracer?.step?.(source.core.int(frame + at.FRAME_PC), opcode, machine);
     },
     traceLog: (log) => source.tracer?.log?.(readLog(source.core, log)),
     traceRead(account, slot) {

@@ -4,9 +4,10 @@ import type { Address } from "../primitives/bytes.js";
 import { hexToBytes } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import type { Core } from "./core.js";
-import { Flow, ForkLevel, Kind } from "./enums.js";
+import { Area, Flow, ForkLevel, Kind } from "./enums.js";
 import * as at from "./layout.js";
-import { readAddress, readLogs, readOutput, toStatus } from "./records.js";
+import { outOfMemory } from "./out-of-memory.js";
+import { readAddress, readLogs, readOutput, toStatus, writeBlobHashes } from "./records.js";
 import type { Authorization, Block, Receipt, Transaction } from "./types.js";
 import {
   isDelegation,
@@ -36,25 +37,37 @@ function authorize({ core, world, rules }: TransactContext, authorization: Autho
   return refund;
 }
 
-function prepare({ core, world, block, rules }: TransactContext, tx: Transaction): void {
+/** Warms what a transaction finds warm, apart from its sender and its target. */
+export function warmUp(
+  { core, world, block, rules }: TransactContext,
+  tx: Pick<Transaction, "accessList">,
+): void {
   if (rules.fork >= ForkLevel.Shanghai) core.exports.warmEntry(world.find(block.coinbase));
   for (const { address, storageKeys } of tx.accessList ?? []) {
     core.exports.warmEntry(world.find(address));
     for (const key of storageKeys) core.exports.warmEntry(world.findSlot(address, key));
   }
-  const blobHashes = tx.blobHashes ?? [];
-  core.setInt(at.BLOB_COUNT, blobHashes.length);
-  for (const [index, hash] of blobHashes.entries()) {
-    core.setWord(at.BLOB_HASHES + index * at.WORD, hash);
-  }
+}
+
+/** What a transaction is charged, once its refund and its floor are taken into account. */
+export function settleGas(
+  { fork }: Rules,
+  { spent, refund, floorGas }: Record<"spent" | "refund" | "floorGas", bigint>,
+): bigint {
+  const mostRefund = spent / (fork >= ForkLevel.London ? 5n : 2n);
+  const net = spent - (refund < mostRefund ? refund : mostRefund);
+  return net > floorGas ? net : floorGas;
 }
 
 function credit(world: World, address: Address, amount: bigint): void {
   world.change(address, { balance: world.account(address).balance + amount });
 }
 
-/** Leaves the transaction open, for the caller to commit or abandon. */
-export function transact(setting: TransactContext, tx: Transaction): Receipt {
+/**
+ * Leaves the transaction open, for the caller to commit or abandon. With `parent`, it runs below
+ * that frame, and its receipt has no logs.
+ */
+export function transact(setting: TransactContext, tx: Transaction, parent?: number): Receipt {
   const { core, world, block, rules } = setting;
   const data = tx.data ?? new Uint8Array();
   if (data.length > MAX_DATA) {
@@ -71,7 +84,8 @@ export function transact(setting: TransactContext, tx: Transaction): Receipt {
   // A creation raises the nonce itself, once it has worked out its address.
   const nonce = tx.to ? sender.nonce + 1n : sender.nonce;
   world.change(tx.from, { balance: sender.balance - tx.gasLimit * gasPrice - blobFee, nonce });
-  prepare(setting, tx);
+  warmUp(setting, tx);
+  writeBlobHashes(core, tx.blobHashes ?? []);
   let refund = 0n;
   for (const authorization of tx.authorizations ?? []) refund += authorize(setting, authorization);
 
@@ -80,22 +94,19 @@ export function transact(setting: TransactContext, tx: Transaction): Receipt {
   const to = address ? world.find(address) : 0;
   const kind = tx.to ? Kind.Call : Kind.Create;
   core.setWord(at.TX_GAS_PRICE, gasPrice);
-  core.setRun(at.MEMORY_END, data);
+  const inputEnd = parent ? core.int(parent + at.FRAME_MEMORY) : at.MEMORY_END;
+  if (inputEnd - data.length < at.MEMORY_FLOOR + 2 * at.WORD) throw outOfMemory(Area.Memory);
+  core.setRun(inputEnd, data);
   const value = core.setWord(at.ARGUMENT, tx.value ?? 0n);
-  const flow = core.exports.runMessage(
-    kind,
-    from,
-    to,
-    value,
-    data.length,
-    tx.gasLimit - intrinsicGas,
-  );
+  const message = [kind, from, to, value, data.length, tx.gasLimit - intrinsicGas] as const;
+  const flow = parent
+    ? core.exports.runInnerMessage(parent, ...message)
+    : core.exports.runMessage(...message);
 
-  const spent = tx.gasLimit - core.long(at.FRAMES + at.FRAME_GAS);
-  const mostRefund = spent / (rules.fork >= ForkLevel.London ? 5n : 2n);
-  refund += core.exports.earnedRefund();
-  const net = spent - (refund < mostRefund ? refund : mostRefund);
-  const gasUsed = net > floorGas ? net : floorGas;
+  const frame = parent ? parent + at.FRAME_SIZE : at.FRAMES;
+  const spent = tx.gasLimit - core.long(frame + at.FRAME_GAS);
+  refund += BigInt.asIntN(64, core.long(frame + at.FRAME_REFUND));
+  const gasUsed = settleGas(rules, { spent, refund, floorGas });
   const burnt = rules.fork >= ForkLevel.London && gasPrice > 0n ? block.baseFee : 0n;
   credit(world, tx.from, (tx.gasLimit - gasUsed) * gasPrice);
   credit(world, block.coinbase, gasUsed * (gasPrice - burnt));
@@ -104,8 +115,8 @@ export function transact(setting: TransactContext, tx: Transaction): Receipt {
     status: toStatus(flow),
     gasUsed,
     output: readOutput(core),
-    logs: readLogs(core),
+    logs: parent ? [] : readLogs(core),
   };
   if (tx.to || flow !== Flow.Success) return receipt;
-  return { ...receipt, created: readAddress(core, core.int(at.FRAMES + at.FRAME_ACCOUNT)) };
+  return { ...receipt, created: readAddress(core, core.int(frame + at.FRAME_ACCOUNT)) };
 }

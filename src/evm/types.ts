@@ -11,6 +11,10 @@ export const HARDFORKS = [
 ] as const;
 export type Hardfork = (typeof HARDFORKS)[number];
 
+/** The names of the hardforks whose rules the engine lacks. */
+export const BEFORE_BERLIN =
+  /^(frontier|homestead|tangerine|spurious|byzantium|constantinople|petersburg|istanbul|muir)/i;
+
 export function isHardforkAtLeast(hardfork: Hardfork, since: Hardfork): boolean {
   return HARDFORKS.indexOf(hardfork) >= HARDFORKS.indexOf(since);
 }
@@ -27,6 +31,8 @@ export type Block = {
 };
 
 export type Account = { balance: bigint; nonce: bigint; code: Uint8Array };
+
+export const NO_ACCOUNT: Account = { balance: 0n, nonce: 0n, code: new Uint8Array() };
 
 /**
  * Where state that the engine has not been given comes from. Calls block. One that throws ends the

@@ -15,7 +15,8 @@ export type Costs = {
 
 export const MAX_NONCE = 2n ** 64n - 1n;
 const GAS_PER_BLOB = 131072n;
-const MAX_TRANSACTION_GAS = 2n ** 24n;
+/** From Osaka on (EIP-7825). */
+export const MAX_TRANSACTION_GAS = 2n ** 24n;
 const MAX_ENGINE_GAS = 2n ** 63n - 1n;
 
 function demand(holds: boolean, cause: string): void {
@@ -26,8 +27,8 @@ export function isDelegation(code: Uint8Array): boolean {
   return code.length === 23 && code[0] === 0xef && code[1] === 1 && code[2] === 0;
 }
 
-function gasBeforeExecution(
-  tx: Transaction,
+export function gasBeforeExecution(
+  tx: Pick<Transaction, "to" | "data" | "accessList" | "authorizations">,
   fork: ForkLevel,
 ): Pick<Costs, "intrinsicGas" | "floorGas"> {
   const data = tx.data ?? new Uint8Array();

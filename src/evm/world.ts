@@ -54,6 +54,50 @@ export class World {
     this.#write(this.#core.exports.provideAccount(address), fields, code);
   }
 
+  /** The same, for an account in a state that it has not been seen in. */
+  provideVersion(record: number, fields: Account): void {
+    this.#write(record, fields, this.intern(fields.code));
+  }
+
+  /** The owner of the account's slots. It is odd if they owe nothing to a state's source. */
+  storageId(address: Address): number {
+    return this.#core.int(this.find(address) + at.ACCOUNT_STORAGE);
+  }
+
+  /** Gives the account the very slots of another id. */
+  setStorageId(address: Address, id: number): void {
+    const account = this.find(address);
+    this.#core.exports.recordCell(account + at.ACCOUNT_NONCE);
+    this.#core.setInt(account + at.ACCOUNT_STORAGE, id);
+  }
+
+  /** The records of accounts or of slots that have this owner, newest first. */
+  *entries(owner: number): Generator<number> {
+    for (const entry of this.#allEntries()) {
+      if (this.#core.int(entry + at.ENTRY_OWNER) === owner) yield entry;
+    }
+  }
+
+  *#allEntries(): Generator<number> {
+    const core = this.#core;
+    let entry = core.exports.newestEntry();
+    for (; entry; entry = core.int(entry + at.ENTRY_PREVIOUS)) yield entry;
+  }
+
+  /** Whether the open transaction has accessed an account or a slot, in a frame that did not fail. */
+  isAccessed(entry: number): boolean {
+    return this.#core.long(entry + at.ENTRY_WARMTH) >= this.#core.exports.getStamp();
+  }
+
+  /** The accounts that the open transaction has created. */
+  listCreated(): Address[] {
+    const core = this.#core;
+    const stamp = core.exports.getStamp();
+    return [...this.entries(at.OWNER_ACCOUNT)]
+      .filter((account) => core.long(account + at.ACCOUNT_CREATED_IN) >= stamp)
+      .map((account) => readAddress(core, account));
+  }
+
   setStorage(address: Address, slot: bigint, value: bigint): void {
     const cell = this.findSlot(address, slot) + at.ENTRY_VALUE;
     this.#core.exports.recordCell(cell);
@@ -61,18 +105,19 @@ export class World {
     if (value !== 0n) this.#setFlag(this.find(address), at.FLAG_HAS_STORAGE, true);
   }
 
-  dump(): Map<Address, DumpedAccount> {
+  /** The accounts that have been seen in a state, which is the selected one. */
+  dump(stateId: number): Map<Address, DumpedAccount> {
     const core = this.#core;
+    for (const version of [...this.entries(at.OWNER_VERSION + 2 * stateId)]) {
+      if (core.int(version + at.ACCOUNT_CODE) !== 0) core.exports.accountAt(version);
+    }
     const accounts: number[] = [];
     const storages = new Map<number, Map<bigint, bigint>>();
-    for (
-      let entry = core.exports.newestEntry();
-      entry;
-      entry = core.int(entry + at.ENTRY_PREVIOUS)
-    ) {
+    for (const entry of this.#allEntries()) {
       const owner = core.int(entry + at.ENTRY_OWNER);
-      if (owner === at.OWNER_ACCOUNT && this.#exists(entry)) accounts.push(entry);
-      if (owner === at.OWNER_ACCOUNT || owner === at.OWNER_CODE) continue;
+      const isSeen = owner === at.OWNER_ACCOUNT && core.int(entry + at.ACCOUNT_STATE) === stateId;
+      if (isSeen && this.#exists(entry)) accounts.push(entry);
+      if (owner % 2 === 0 && owner < at.STATE) continue;
       const value = core.word(entry + at.ENTRY_VALUE);
       if (value === 0n) continue;
       storages.set(owner, (storages.get(owner) ?? new Map()).set(core.word(entry), value));

@@ -1,19 +1,21 @@
 // What the thread that runs a suite asks of the project and of nodes.
 
 import { buildArtifact, getCode } from "../cheatcodes/artifacts.js";
+import type { ForkRequest } from "../cheatcodes/fork-host.js";
+import type { CodeDescription } from "../cheatcodes/vm.js";
+import { findContractWithCode } from "../harness/deployments.js";
+import type { Forks } from "../harness/forks.js";
 import type { Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import type { Project } from "../project/project.js";
 import type { Build } from "../project/types.js";
-import type { StateRequest } from "../state/state-request.js";
-import type { Forks } from "./forks.js";
 
 export type HostRequest =
-  | { about: "state"; fork: number; request: StateRequest }
-  | { about: "fork"; endpoint: string; block: bigint | undefined }
-  | { about: "code"; name: string; kind: "creation" | "runtime" };
+  | ForkRequest
+  | { about: "code"; name: string; kind: "creation" | "runtime" }
+  | { about: "contract"; code: Hex; needsLayout: boolean };
 
 /** `builds` has the suite's own, and gains those whose code it asks for. */
 export type SuiteHost = { project: Project; forks: Forks; builds: Build[] };
@@ -32,12 +34,24 @@ async function findCode(
   return getCode(other.contract, kind);
 }
 
+async function describeCode(
+  { project, builds }: SuiteHost,
+  { code, needsLayout }: Extract<HostRequest, { about: "contract" }>,
+  task: Task,
+): Promise<CodeDescription | undefined> {
+  const known = code === "0x" ? [] : builds.flatMap(({ contracts }) => contracts);
+  const contract = findContractWithCode(known, code);
+  if (!contract) return undefined;
+  const built = needsLayout && (await project.build(contract.id, { storageLayout: true }, task));
+  return { id: contract.id, layout: built ? built.contract.storageLayout : undefined };
+}
+
 export function answerSuite(host: SuiteHost, request: HostRequest, task: Task): Promise<unknown> {
   switch (request.about) {
-    case "state":
-      return host.forks.answer(request.fork, request.request);
     case "fork":
-      return host.forks.named(request.endpoint, request.block);
+      return host.forks.answer(request);
+    case "contract":
+      return describeCode(host, request, task);
     case "code":
       return findCode(host, request, task);
   }

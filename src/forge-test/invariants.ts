@@ -14,12 +14,12 @@ import { CampaignFork } from "../fuzz/fork/fork.js";
 import { NO_TESTS } from "../fuzz/oracles/test-plan.js";
 import { type FuzzThread, LocalWorkers } from "../fuzz/worker/local-workers.js";
 import type { CreateWorkerPool } from "../fuzz/worker/worker-pool.js";
+import type { Forks } from "../harness/forks.js";
 import { CupelError, fromFailure } from "../primitives/errors.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import { groupedCount } from "../primitives/wording.js";
 import type { Project } from "../project/project.js";
-import type { PinnedBlock } from "../state/pinned-block.js";
 import type { ThreadPool } from "../threads/thread-pool.js";
 import type { PlannedTest, TestSuite } from "./messages.js";
 import type { TestResult } from "./results.js";
@@ -29,8 +29,7 @@ export type InvariantContext = {
   project: Project;
   fuzzThreads: ThreadPool<FuzzThread>;
   suite: TestSuite;
-  /** The blocks that the tests start on and that `setUp` has forked. */
-  forked: PinnedBlock[];
+  forks: Forks;
   notes: Set<string>;
 };
 
@@ -47,7 +46,7 @@ function getId({ contract, signature }: TestReport): string {
 }
 
 async function prepareTarget(
-  { project, suite: { build, seed: usualSeed }, forked }: InvariantContext,
+  { project, suite: { build, seed: usualSeed, chain } }: InvariantContext,
   group: PlannedTest[],
   task: Task,
 ): Promise<Target> {
@@ -57,7 +56,7 @@ async function prepareTarget(
     throw new CupelError("INVALID_CONFIG", "Foundry's invariant.runs is 0. Give 1 or more.");
   // One worker, so that a seed gives one result. forge sends no ether.
   const given = { ...DEFAULTS, seed, workers: 1, maxValue: 0n };
-  const only = { invariants: group.map(({ item }) => item), isForked: forked.length > 0 };
+  const only = { invariants: group.map(({ item }) => item), isForked: chain !== undefined };
   const { suite, config, plan } = await prepareSuite(project, build, given, false, only);
   return {
     build,
@@ -67,6 +66,7 @@ async function prepareTarget(
     plan: { ...NO_TESTS, ...plan },
     suite: { ...suite, world: settings.world, drawsByChance: true },
     deployments: [],
+    forks: { start: chain },
     artifacts: await artifactsNamedIn(build, project, task),
   };
 }
@@ -76,12 +76,8 @@ async function runCampaign(
   group: PlannedTest[],
   task: Task,
 ): Promise<CampaignOutcome> {
-  const { project, suite, fuzzThreads } = context;
-  const [block, another] = context.forked;
-  if (another) {
-    const message = "An invariant can have one fork, and setUp makes several. Run it with forge.";
-    throw new CupelError("UNSUPPORTED", message);
-  }
+  const { project, suite, fuzzThreads, forks } = context;
+  const block = suite.chain && forks.pinned(suite.chain.id);
   const prepared = await prepareTarget(context, group, task);
   const fork =
     block &&
@@ -91,7 +87,16 @@ async function runCampaign(
   const createPool: CreateWorkerPool = async (plan, inbox) =>
     new LocalWorkers(plan, inbox, undefined, (work) => fuzzThreads.use(undefined, {}, work));
   const { config } = prepared;
-  const campaign = new Campaign({ project, choice, config, notes: [], env, fork, createPool });
+  const campaign = new Campaign({
+    project,
+    choice,
+    config,
+    notes: [],
+    env,
+    fork,
+    forks,
+    createPool,
+  });
   const failedAt: CampaignOutcome["failedAt"] = new Map();
   campaign.on("falsified", (test) => failedAt.set(getId(test), campaign.report().stats));
   campaign.on("settled", () => {

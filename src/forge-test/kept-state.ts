@@ -3,8 +3,10 @@ import type { Account } from "../evm/types.js";
 import type { KeptState } from "../fuzz/export/initial-state.js";
 import type { Address } from "../primitives/bytes.js";
 import type { StateRequest, StateValue } from "../state/state-request.js";
-import type { TestFork } from "./forks.js";
 import type { TestDeployment } from "./test-deployment.js";
+
+/** By the id of a fork's block, what has been read of it. */
+export type ForkReads = Map<number, [StateRequest, StateValue][]>;
 
 function isSame(first: Account, second: Account): boolean {
   const sameCode = Buffer.compare(first.code, second.code) === 0;
@@ -12,11 +14,10 @@ function isSame(first: Account, second: Account): boolean {
 }
 
 /** The deployment's state, less what it has only read from its fork. */
-export function keptState(
-  { evm, cheats }: TestDeployment,
-  fork: TestFork | undefined,
-  read: [StateRequest, StateValue][],
-): KeptState {
+export function keptState({ evm, cheats }: TestDeployment, reads: ForkReads): KeptState {
+  const { forks, activeFork = -1 } = cheats.save().chain;
+  const fork = forks[activeFork]?.source;
+  const read = reads.get(fork?.id ?? -1) ?? [];
   const accounts = evm.dump();
   const untouched: Address[] = [];
   for (const [request, answer] of [...read]) {
@@ -39,7 +40,7 @@ export function keptState(
     accounts,
     block: evm.block(),
     labels: cheats.labels(),
-    chainId: fork?.environment.chainId,
+    chainId: fork?.chainId,
     hasMocks: cheats.save().mocks.length > 0,
   };
 }

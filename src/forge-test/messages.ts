@@ -1,11 +1,13 @@
 import type { AbiFunction } from "viem";
+import type { StructDefinitions } from "../cheatcodes/data/types/struct-definitions.js";
+import type { ForkBlock } from "../cheatcodes/fork-host.js";
 import type { Variables } from "../cheatcodes/vm.js";
+import type { Hardfork } from "../evm/types.js";
 import type { ForgeEnvironment } from "../fuzz/config/forge-world.js";
 import type { KeptState } from "../fuzz/export/initial-state.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import type { Build } from "../project/types.js";
 import type { Trace } from "../trace/trace.js";
-import type { TestFork } from "./forks.js";
 import type { HostRequest } from "./host.js";
 import type { TestStatus } from "./results.js";
 import type { TestSettings } from "./settings.js";
@@ -21,7 +23,8 @@ export type TestSuite = {
   world: ForgeEnvironment;
   variables: Variables;
   /** The chain to start from, in place of an empty one. */
-  chain: TestFork | undefined;
+  chain: (ForkBlock & { hardfork: Hardfork }) | undefined;
+  structs: StructDefinitions;
   seed: number;
   tracesPasses: boolean;
   keepsState: boolean;

@@ -4,14 +4,13 @@ import { AbiRegistry } from "../abi/registry.js";
 import type { OutputControls } from "../debug/simulation.js";
 import type { KeptState } from "../fuzz/export/initial-state.js";
 import type { FuzzThread } from "../fuzz/worker/local-workers.js";
-import { CupelError } from "../primitives/errors.js";
+import type { Forks } from "../harness/forks.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import type { Project } from "../project/project.js";
 import type { Build } from "../project/types.js";
 import type { ThreadPool } from "../threads/thread-pool.js";
 import type { WorkerThread } from "../threads/worker-thread.js";
-import type { Forks, TestFork } from "./forks.js";
 import { ResultFormatter } from "./format-results.js";
 import { answerSuite } from "./host.js";
 import { runInvariants } from "./invariants.js";
@@ -44,17 +43,10 @@ export async function runSuite(
 ): Promise<SuiteResults> {
   const contract = sanitize(suite.build.contract.name, 80);
   const builds = [suite.build];
-  const setUpForks = new Set(suite.chain ? [suite.chain.id] : []);
-  let isSetUp = false;
-  const answer = async (request: TestRequest): Promise<unknown> => {
-    if (request.about === "start") {
-      isSetUp = true;
-      return task.progress?.(`Running ${contract}.${sanitize(request.test, 80)}`);
-    }
-    const reply = await answerSuite({ project, forks, builds }, request, task);
-    if (request.about === "fork" && !isSetUp) setUpForks.add((reply as TestFork).id);
-    return reply;
-  };
+  const answer = async (request: TestRequest): Promise<unknown> =>
+    request.about === "start"
+      ? task.progress?.(`Running ${contract}.${sanitize(request.test, 80)}`)
+      : answerSuite({ project, forks, builds }, request, task);
   task.progress?.(`Setting up ${contract}`);
   const { outcomes, state } = await thread.call("run", [suite], answer);
 
@@ -71,9 +63,7 @@ export async function runSuite(
     ({ settings }, index) => settings.invariant && results[index]?.status === "passed",
   );
   const notes = new Set<string>();
-  if (invariants.length > 0 && setUpForks.size > 0)
-    throw new CupelError("UNSUPPORTED", "Invariants on a fork are for cupel fuzz.");
-  const context = { project, fuzzThreads, suite, forked: [], notes };
+  const context = { project, fuzzThreads, suite, forks, notes };
   for (const [test, result] of await runInvariants(context, invariants, task)) {
     const index = suite.tests.indexOf(test);
     results[index] = { ...(results[index] as TestResult), ...result };

@@ -3,10 +3,12 @@ import { setMaxListeners } from "node:events";
 import { availableParallelism } from "node:os";
 import type { BlockId } from "../chain/blocks.js";
 import type { Node } from "../chain/node.js";
+import { listStructs } from "../cheatcodes/data/types/struct-definitions.js";
 import type { OutputControls } from "../debug/simulation.js";
 import { ForgeConfig } from "../fuzz/config/forge.js";
 import type { KeptState } from "../fuzz/export/initial-state.js";
 import { FuzzThread } from "../fuzz/worker/local-workers.js";
+import { type Endpoints, Forks } from "../harness/forks.js";
 import { createRedactor } from "../harness/redact.js";
 import { resolveVariables } from "../harness/variables.js";
 import { CupelError } from "../primitives/errors.js";
@@ -19,7 +21,6 @@ import { ThreadPool } from "../threads/thread-pool.js";
 import { WorkerThread } from "../threads/worker-thread.js";
 import { type FoundSuite, findTests } from "./discovery.js";
 import type { TestChoice } from "./filter.js";
-import { type Endpoints, Forks } from "./forks.js";
 import type { TestSuite } from "./messages.js";
 import type { ForgeTestReport, TestResult, TestStatus } from "./results.js";
 import { runSuite, type SuiteContext, type SuiteResults, type TestThread } from "./run-suite.js";
@@ -134,7 +135,9 @@ export async function runTests(options: TestOptions, task: Task = {}): Promise<F
   const tests: TestResult[] = [];
   try {
     const { node, block = forge.integer("fork_block_number") ?? "latest" } = options.chain ?? {};
-    const chain = node && (await forks.open(node, block));
+    const start = node && (await forks.open(node, block));
+    const chain = start && { ...start, hardfork: forks.pinned(start.id).environment.hardfork };
+    const structs = await listStructs(project);
     const { evmVersion } = tree.config.settings;
     const run = {
       isForked: chain !== undefined,
@@ -142,7 +145,14 @@ export async function runTests(options: TestOptions, task: Task = {}): Promise<F
       runs: options.runs,
       seed: options.seed,
     };
-    const shared = { variables, chain, seed, tracesPasses, keepsState: keep !== undefined };
+    const shared = {
+      variables,
+      structs,
+      chain,
+      seed,
+      tracesPasses,
+      keepsState: keep !== undefined,
+    };
     const suites = found.map(({ build, tests: items }): TestSuite => {
       const getSettings = inlineSettings(build, forge, run);
       const settings = getSettings();

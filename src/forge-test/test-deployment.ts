@@ -3,10 +3,11 @@
 import type { AbiFunction } from "viem";
 import { toSelector } from "../abi/functions.js";
 import { Cheatcodes } from "../cheatcodes/cheatcodes.js";
+import { type ForkHost, getForkSource } from "../cheatcodes/fork-host.js";
 import { FAILED_SLOT, FOUNDRY, VM } from "../cheatcodes/foundry.js";
 import type { CheatOptions } from "../cheatcodes/vm.js";
 import type { Evm } from "../evm/evm.js";
-import { type Hardfork, isHardforkAtLeast, type StateSource } from "../evm/types.js";
+import { type Hardfork, isHardforkAtLeast } from "../evm/types.js";
 import { applyForgeEnvironment } from "../fuzz/config/forge-world.js";
 import {
   callTestContract,
@@ -17,16 +18,11 @@ import {
 } from "../harness/set-up.js";
 import type { Address, Hex } from "../primitives/bytes.js";
 import { computeCreateAddress } from "../primitives/create-address.js";
-import type { TestFork } from "./forks.js";
+import { UNLIMITED_CODE } from "../state/pinned-block.js";
 import type { TestSuite } from "./messages.js";
 import type { TestSettings } from "./settings.js";
 
-export type TestHost = Pick<CheatOptions, "code" | "fork"> & {
-  on: TestFork | undefined;
-  source: StateSource | undefined;
-};
-
-const UNLIMITED_CODE = 0xffffff;
+export type TestHost = Pick<CheatOptions, "code" | "describeCode"> & { forks: ForkHost };
 
 function later(first: Hardfork, second = first): Hardfork {
   return isHardforkAtLeast(first, second) ? first : second;
@@ -38,29 +34,39 @@ export class TestDeployment {
   readonly address: Address;
   readonly #suite: TestSuite;
   readonly #options: CheatOptions;
+  /** Who calls the test that is about to run. */
+  #sender: Address;
 
   /** Empties the engine. Nothing is deployed yet. */
-  constructor(evm: Evm, suite: TestSuite, { on, source, code, fork }: TestHost) {
-    const { world, build, variables } = suite;
-    const { block, chainId } = suite.chain?.environment ?? world;
-    const hardfork = later(world.hardfork, on?.environment.hardfork);
+  constructor(evm: Evm, suite: TestSuite, host: TestHost) {
+    const { world, build, variables, structs, chain } = suite;
+    const { block, chainId } = chain ?? world;
     this.evm = evm;
     this.#suite = suite;
-    evm.reset({ hardfork, chainId, source, maxCodeSize: UNLIMITED_CODE });
+    this.#sender = world.sender;
+    evm.reset({
+      hardfork: later(world.hardfork, chain?.hardfork),
+      chainId,
+      source: chain && getForkSource(host.forks, chain.id),
+      maxCodeSize: world.maxCodeSize ?? UNLIMITED_CODE,
+    });
     applyForgeEnvironment(evm, { block });
-    const { declarations } = build;
     this.#options = {
+      ...host,
       dialect: "foundry",
-      declarations,
+      declarations: build.declarations,
+      contracts: build.contracts,
+      path: build.contract.path,
       variables,
+      structs,
       files: world.files,
+      settings: world.cheats,
       seed: suite.seed,
       gasPrice: world.gasPrice,
-      code,
-      fork,
-      measuresGas: true,
+      isTest: true,
     };
     this.cheats = new Cheatcodes(evm, this.#options);
+    if (chain) this.cheats.startOnFork(chain);
 
     // On a chain that has kept a `setUp`, the usual address is taken.
     let nonce = 1n;
@@ -72,25 +78,32 @@ export class TestDeployment {
     evm.setAccount(world.sender, { nonce });
   }
 
-  listSetUpSteps(): Iterable<SetUpStep> {
+  *listSetUpSteps(): Iterable<SetUpStep> {
     const { build, world } = this.#suite;
     const { address } = this;
     const item = findSetUp(build.contract);
-    return listSetUpSteps(this.evm, {
+    const steps = listSetUpSteps(this.evm, {
       deployer: world.sender,
       gasLimit: world.gasLimit,
       libraries: "forge",
       contracts: [{ build, address }],
-      setUp: item && { item, address },
+      setUp: item && { item, address, from: FOUNDRY.sender },
     });
+    for (const step of steps) {
+      if (step.address) this.cheats.persist(step.address);
+      yield step;
+    }
   }
 
-  configure({ allowInternalExpectRevert }: TestSettings): void {
+  configure({ allowInternalExpectRevert, world, seed }: TestSettings): void {
     this.#options.allowInternalExpectRevert = allowInternalExpectRevert;
+    this.#sender = world.sender;
+    this.cheats.random.seed = seed ?? BigInt(this.#suite.seed);
+    this.cheats.configure(world.cheats, later(world.hardfork, this.#suite.chain?.hardfork));
   }
 
   call(what: AbiFunction | Hex): Rerunnable {
-    const { sender: from, gasLimit } = this.#suite.world;
+    const [from, { gasLimit }] = [this.#sender, this.#suite.world];
     const data = typeof what === "string" ? what : toSelector(what);
     return callTestContract(this.evm, { from, to: this.address, data, gasLimit });
   }

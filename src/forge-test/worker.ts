@@ -2,14 +2,14 @@
 import { Evm } from "../evm/evm.js";
 import { serveMethods } from "../threads/serve-methods.js";
 import type { TestMethods, TestRequest } from "./messages.js";
-import { SuiteRunner } from "./suite-runner.js";
+import { runSuiteOnEngine } from "./suite-runner.js";
 
 serveMethods<TestMethods, TestRequest, unknown>((ask) => {
   let evm: Evm | undefined;
   return {
     run(suite) {
       evm ??= new Evm({ hardfork: suite.world.hardfork });
-      return new SuiteRunner(evm, suite, ask).run();
+      return runSuiteOnEngine(evm, suite, ask);
     },
   };
 });

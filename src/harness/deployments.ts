@@ -25,6 +25,18 @@ const METADATA_DIGITS = 256;
 /** Where the usual beacons keep their implementation: first, or after their owner. */
 const BEACON_SLOTS = [0n, 1n];
 
+/** Of contracts that differ in their metadata alone, the one whose source it is. */
+export function findContractWithCode(known: Contract[], code: Hex): Contract | undefined {
+  let alike: Contract | undefined;
+  for (const contract of known) {
+    if (Math.abs(contract.runtime.object.length - code.length) > METADATA_DIGITS) continue;
+    const likeness = compareCode(contract, code);
+    if (likeness === "exact") return contract;
+    if (likeness === "metadata") alike ??= contract;
+  }
+  return alike;
+}
+
 export class Deployments {
   /** The code of every contract that existed when this was made, newest first. */
   readonly codes = new Map<Address, Uint8Array>();
@@ -63,16 +75,8 @@ export class Deployments {
     this.#known.push(...contracts);
   }
 
-  /** Of contracts that differ in their metadata alone, the one whose source it is. */
   recognise(code: Hex): Contract | undefined {
-    let alike: Contract | undefined;
-    for (const contract of this.#known) {
-      if (Math.abs(contract.runtime.object.length - code.length) > METADATA_DIGITS) continue;
-      const likeness = compareCode(contract, code);
-      if (likeness === "exact") return contract;
-      if (likeness === "metadata") alike ??= contract;
-    }
-    return alike;
+    return findContractWithCode(this.#known, code);
   }
 
   /** Follows the engine, which forgets a creation with a revert or a restore. False if nothing changed. */

@@ -22,7 +22,8 @@ export type SetUpPlan = {
   libraries: "forge" | "consecutive";
   /** In order. */
   contracts: PlannedContract[];
-  setUp: { item: AbiFunction; address: Address } | undefined;
+  /** Unless `from` is given, the deployer calls it. */
+  setUp: { item: AbiFunction; address: Address; from?: Address } | undefined;
 };
 
 /** A transaction that can be run again, to trace it. */
@@ -34,6 +35,8 @@ export type SetUpStep = {
   /** The id of the contract that it creates, or else the function that it calls. */
   creating?: string;
   item?: AbiFunction;
+  /** Where it creates. */
+  address?: Address;
   run: Rerunnable;
 };
 
@@ -82,7 +85,7 @@ export function* listSetUpSteps(evm: Evm, plan: SetUpPlan): Generator<SetUpStep>
     const code: Hex = `${link(creation, libraries)}${args.slice(2)}`;
     if (kind === "library") libraries[id] = address;
     const run = create(from, address, code, value);
-    return { subject: `The constructor of ${name}`, creating: id, run };
+    return { subject: `The constructor of ${name}`, creating: id, address, run };
   };
   const placeLibrary = (): Placement => {
     if (plan.libraries === "forge") {
@@ -105,8 +108,8 @@ export function* listSetUpSteps(evm: Evm, plan: SetUpPlan): Generator<SetUpStep>
     if (address) yield construct(build.contract, { ...planned, address });
   }
   if (!setUp) return;
-  const { item, address: to } = setUp;
-  const call = { from: deployer, to, data: toSelector(item), gasLimit: plan.gasLimit };
+  const { item, address: to, from = deployer } = setUp;
+  const call = { from, to, data: toSelector(item), gasLimit: plan.gasLimit };
   yield { subject: "setUp", item, run: callTestContract(evm, call) };
 }
 

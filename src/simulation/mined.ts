@@ -1,6 +1,7 @@
 import { type BlockHeader, parseHeader } from "../chain/blocks.js";
 import { parseLog } from "../chain/logs.js";
 import type { Node } from "../chain/node.js";
+import { hashAuthorization, recoverSigner } from "../chain/transactions/signatures.js";
 import type { Authorization, Log } from "../evm/types.js";
 import { type Address, type Hex, hexToBytes } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
@@ -49,7 +50,7 @@ export async function readMined(node: Node, hash: Hex, task: Task): Promise<Mine
     throw node.malformed("eth_getBlockByHash", "a block that holds the transaction");
   }
   const entries = listed.slice(0, index + 1);
-  const transactions = await Promise.all(entries.map((entry) => parseTransaction(node, entry)));
+  const transactions = entries.map((entry) => parseTransaction(node, entry));
   const types = new Set(entries.map((entry) => parseType(node, entry)));
   return {
     header: parseHeader(node, block),
@@ -73,7 +74,7 @@ function parseType(node: Node, { type }: Fields): bigint {
   return node.toQuantity(type ?? "0x0", "a transaction's type");
 }
 
-async function parseTransaction(node: Node, fields: Fields): Promise<Sendable> {
+function parseTransaction(node: Node, fields: Fields): Sendable {
   const quantity = (value: unknown): bigint => node.toQuantity(value ?? "0x0", "a transaction");
   const quantities = (list: unknown): bigint[] => (Array.isArray(list) ? list.map(quantity) : []);
   const address = (value: unknown): Address => node.toBytes(value, "a transaction's address", 20);
@@ -97,14 +98,13 @@ async function parseTransaction(node: Node, fields: Fields): Promise<Sendable> {
       maxFeePerBlobGas: quantity(fields.maxFeePerBlobGas),
     }),
     ...(type === DEPOSIT_TYPE && { mint: quantity(fields.mint) }),
-    authorizations: signed && (await Promise.all(signed.map((it) => parseAuthorization(node, it)))),
+    authorizations: signed?.map((it) => parseAuthorization(node, it)),
     // The block has admitted it, perhaps by a development node's laxer rules.
     simulated: true,
   };
 }
 
-async function parseAuthorization(node: Node, fields: Fields): Promise<Authorization> {
-  const { recoverAuthority } = await import("./authority.js");
+function parseAuthorization(node: Node, fields: Fields): Authorization {
   const quantity = (value: unknown): bigint => node.toQuantity(value, "an authorization");
   const grant = {
     chainId: quantity(fields.chainId),
@@ -113,7 +113,7 @@ async function parseAuthorization(node: Node, fields: Fields): Promise<Authoriza
   };
   const [yParity, r, s] = [fields.yParity ?? fields.v, fields.r, fields.s];
   const signature = { yParity: quantity(yParity), r: quantity(r), s: quantity(s) };
-  return { ...grant, authority: recoverAuthority(grant, signature) };
+  return { ...grant, authority: recoverSigner(hashAuthorization(grant), signature) };
 }
 
 function parseReceipt(node: Node, fields: Fields): MinedReceipt {

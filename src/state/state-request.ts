@@ -1,4 +1,4 @@
-import type { Account, StateSource } from "../evm/types.js";
+import { type Account, NO_ACCOUNT, type StateSource } from "../evm/types.js";
 import type { Address } from "../primitives/bytes.js";
 
 /** What the worker asks of the host, and waits for. */
@@ -19,7 +19,11 @@ export function toStateSource(ask: (request: StateRequest) => StateValue): State
   };
 }
 
-const NO_ACCOUNT: Account = { balance: 0n, nonce: 0n, code: new Uint8Array() };
+export function askSource(source: StateSource, request: StateRequest): StateValue {
+  if (request.about === "blockHash") return source.blockHash(request.number);
+  if (request.about === "account") return source.account(request.address);
+  return source.storage(request.address, request.slot);
+}
 
 /** The answer of an empty chain. */
 export function getEmptyValue({ about }: StateRequest): StateValue {

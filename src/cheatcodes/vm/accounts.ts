@@ -1,6 +1,8 @@
 import { isMalformedDelegation } from "../../chain/delegation.js";
+import type { Account } from "../../evm/types.js";
 import {
   type Address,
+  byteLength,
   checksumAddress,
   type Hex,
   hexToBuffer,
@@ -8,35 +10,67 @@ import {
 } from "../../primitives/bytes.js";
 import { computeCreate2Address, computeCreateAddress } from "../../primitives/create-address.js";
 import { type CheatcodeRevert, revertWith } from "../cheatcode-revert.js";
-import { FAILED_SLOT, FOUNDRY, VM } from "../foundry.js";
+import { FAILED_SLOT, VM } from "../foundry.js";
+import { fillBeforeLoad } from "../random/arbitrary-storage.js";
 import { type CheatcodeTable, type Text, toCheatText, type Vm } from "../vm.js";
+
+/** Under forge, what a cheatcode reads or changes is warm from then on. */
+export function visitAccount(vm: Vm, address: Address): Account {
+  if (vm.options.dialect === "foundry") vm.controls.warm(vm.evm.world.find(address));
+  return vm.evm.account(address);
+}
+
+function changeAccount(vm: Vm, address: Address, fields: Partial<Account>): undefined {
+  visitAccount(vm, address);
+  vm.evm.world.change(address, fields);
+}
 
 function refusePrecompile(vm: Vm, address: Address): CheatcodeRevert | undefined {
   if (!vm.evm.isPrecompile(address)) return undefined;
-  return revertWith(`${address} is a precompile, which has no code or storage to use`);
+  return revertWith(`cannot use precompile ${checksumAddress(address)} as an argument`);
 }
 
-function store(vm: Vm, address: Address, slot: Hex, value: Hex): undefined {
-  vm.evm.world.setStorage(address, BigInt(slot), BigInt(value));
-  if (address !== VM || BigInt(slot) !== FAILED_SLOT) return;
-  vm.change();
-  vm.wroteFailed = true;
+function visitSlot(vm: Vm, address: Address, key: bigint): number {
+  const slot = vm.evm.world.findSlot(address, key);
+  if (vm.options.dialect !== "foundry") return slot;
+  vm.controls.warm(vm.evm.world.find(address));
+  vm.controls.warm(slot);
+  return slot;
+}
+
+function store(vm: Vm, address: Address, key: bigint, value: bigint): undefined {
+  const slot = visitSlot(vm, address, key);
+  if (vm.options.dialect === "foundry") vm.evm.core.exports.keepOriginal(slot);
+  vm.evm.world.setStorage(address, key, value);
+  if (address === VM && key === FAILED_SLOT) vm.note().wroteFailed = true;
+}
+
+/** As ds-test's `fail()` does. */
+export function markFailed(vm: Vm): void {
+  store(vm, VM, FAILED_SLOT, 1n);
+}
+
+function load(vm: Vm, address: Address, slot: bigint): Hex {
+  const { world } = vm.evm;
+  const isCold = !vm.controls.isWarm(world.findSlot(address, slot));
+  fillBeforeLoad(vm, { account: world.find(address), slot, isCold });
+  visitSlot(vm, address, slot);
+  return wordToHex(world.storage(address, slot));
 }
 
 function etch(vm: Vm, address: Address, code: Hex): CheatcodeRevert | undefined {
-  if (isMalformedDelegation(code)) {
-    return revertWith("code that starts with 0xef01 must be an EIP-7702 delegation");
-  }
-  vm.evm.world.change(address, { code: hexToBuffer(code) });
-  return undefined;
+  if (!isMalformedDelegation(code)) return changeAccount(vm, address, { code: hexToBuffer(code) });
+  const cause =
+    byteLength(code) === 23 ? "Unsupported Eip7702 version." : "Eip7702 is not 23 bytes long";
+  return revertWith(`failed to create bytecode: ${cause}`);
 }
 
-function create2Address(_vm: Vm, salt: Hex, codeHash: Hex, deployer?: Address): Address {
-  return computeCreate2Address(deployer ?? FOUNDRY.create2Factory.address, salt, codeHash);
+function create2Address(vm: Vm, salt: Hex, codeHash: Hex, deployer?: Address): Address {
+  return computeCreate2Address(deployer ?? vm.settings.create2Deployer, salt, codeHash);
 }
 
-export function setNonceUnsafe({ evm }: Vm, address: Address, nonce: bigint): void {
-  evm.world.change(address, { nonce });
+export function setNonceUnsafe(vm: Vm, address: Address, nonce: bigint): void {
+  changeAccount(vm, address, { nonce });
 }
 
 export function label(vm: Vm, address: Address, name: Text): void {
@@ -46,29 +80,33 @@ export function label(vm: Vm, address: Address, name: Text): void {
 }
 
 export const ACCOUNTS: CheatcodeTable = {
-  "deal(address,uint256)": ({ evm }, address: Address, balance: bigint) =>
-    evm.world.change(address, { balance }),
+  "deal(address,uint256)": (vm, address: Address, balance: bigint) =>
+    changeAccount(vm, address, { balance }),
   "store(address,bytes32,bytes32)": (vm, address: Address, slot: Hex, value: Hex) =>
-    refusePrecompile(vm, address) ?? store(vm, address, slot, value),
+    refusePrecompile(vm, address) ?? store(vm, address, BigInt(slot), BigInt(value)),
   "load(address,bytes32)(bytes32)": (vm, address: Address, slot: Hex) =>
-    refusePrecompile(vm, address) ?? wordToHex(vm.evm.storage(address, BigInt(slot))),
+    refusePrecompile(vm, address) ?? load(vm, address, BigInt(slot)),
   "etch(address,bytes)": (vm, address: Address, code: Hex) =>
     refusePrecompile(vm, address) ?? etch(vm, address, code),
 
-  "getNonce(address)(uint64)": ({ evm }, address: Address) => evm.account(address).nonce,
-  "getNonce((address,uint256,uint256,uint256))(uint64)": ({ evm }, [address]: [Address]) =>
-    evm.account(address).nonce,
-  "setNonce(address,uint64)": ({ evm }, address: Address, nonce: bigint) => {
-    const current = evm.account(address).nonce;
-    if (nonce >= current) return evm.world.change(address, { nonce });
-    return revertWith(`vm.setNonce cannot lower a nonce from ${current} to ${nonce}`);
+  "getNonce(address)(uint64)": (vm, address: Address) => visitAccount(vm, address).nonce,
+  "getNonce((address,uint256,uint256,uint256))(uint64)": (vm, [address]: [Address]) =>
+    visitAccount(vm, address).nonce,
+  "setNonce(address,uint64)": (vm, address: Address, nonce: bigint) => {
+    const current = visitAccount(vm, address).nonce;
+    if (nonce >= current) return changeAccount(vm, address, { nonce });
+    return revertWith(
+      `new nonce (${nonce}) must be strictly equal to or higher than the account's current nonce (${current})`,
+    );
   },
   "setNonceUnsafe(address,uint64)": setNonceUnsafe,
-  "resetNonce(address)": ({ evm }, address: Address) =>
-    evm.world.change(address, { nonce: evm.account(address).code.length > 0 ? 1n : 0n }),
+  "resetNonce(address)": (vm, address: Address) =>
+    changeAccount(vm, address, { nonce: vm.evm.account(address).code.length > 0 ? 1n : 0n }),
 
   "computeCreateAddress(address,uint256)(address)": (_vm, deployer: Address, nonce: bigint) =>
-    nonce < 2n ** 64n ? computeCreateAddress(deployer, nonce) : revertWith("a nonce has 64 bits"),
+    nonce < 2n ** 64n
+      ? computeCreateAddress(deployer, nonce)
+      : revertWith("nonce must be less than 2^64"),
   "computeCreate2Address(bytes32,bytes32)(address)": create2Address,
   "computeCreate2Address(bytes32,bytes32,address)(address)": create2Address,
 

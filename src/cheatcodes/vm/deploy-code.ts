@@ -1,10 +1,10 @@
-// `deployCode`. A cheatcode cannot run a frame itself, so its own frame goes on as the caller's, with
-// a few instructions that make the creation.
+// `deployCode`. The cheatcode's own frame goes on as its caller's, with a few instructions that make
+// the creation, so that pranks and expectations apply as they do to `new`.
 import { Op } from "../../evm/enums.js";
 import { assemble } from "../../evm/opcodes.js";
 import { type Hex, hexToBytes, wordToHex } from "../../primitives/bytes.js";
 import { type Cheatcode, type CheatcodeTable, FrameCode, type Text } from "../vm.js";
-import { findCode } from "./forks-and-code.js";
+import { findCode } from "./code.js";
 
 const { PUSH1, DUP1, MLOAD, RETURNDATASIZE } = Op;
 const COPY_RETURNED = [RETURNDATASIZE, PUSH1, 0, DUP1, Op.RETURNDATACOPY];

@@ -1,6 +1,4 @@
-import { formatBytes } from "../../abi/format.js";
 import { type Address, checksumAddress, type Hex } from "../../primitives/bytes.js";
-import { count } from "../../primitives/wording.js";
 import { type CheatcodeRevert, failure, revertWith } from "../cheatcode-revert.js";
 import { type ExpectedCall, NONE, replaced } from "../state.js";
 import type { Cheatcode, CheatcodeTable, Vm } from "../vm.js";
@@ -17,8 +15,11 @@ function expecting(gasIs: "gas" | "leastGas"): Cheatcode {
     const callee = vm.evm.world.find(address);
     const { expectedCalls } = vm.state;
     const same = expectedCalls.find((call) => call.callee === callee && call.data === data);
-    if (same && (same.exact || times !== undefined)) {
-      return revertWith("a call that is expected with a count cannot be expected twice");
+    // The misspelling is forge's.
+    if (same && times !== undefined)
+      return revertWith("counted expected calls can only bet set once");
+    if (same?.exact) {
+      return revertWith("cannot overwrite a counted expectCall with a non-counted expectCall");
     }
     const expected: ExpectedCall = {
       callee,
@@ -64,14 +65,16 @@ export function checkCalls(vm: Vm): CheatcodeRevert | undefined {
   }
   const { callee, data, value, gas, leastGas, seen } = unmet;
   const terms = [
-    vm.abiRegistry.decodeCall(data)?.text ?? `data ${formatBytes(data)}`,
+    `data ${data}`,
     ...(value === undefined ? [] : [`value ${value}`]),
     ...(gas === undefined ? [] : [`gas ${gas}`]),
-    ...(leastGas === undefined ? [] : [`gas of ${leastGas} or more`]),
+    ...(leastGas === undefined ? [] : [`minimum gas ${leastGas}`]),
   ];
+  const times = (number: bigint): string => `${number} time${number === 1n ? "" : "s"}`;
   const to = checksumAddress(vm.controls.address(callee));
   return failure(
-    `expected a call to ${to} with ${terms.join(", ")} ${count(unmet.count, "time")}, but it was made ${count(seen, "time")}`,
+    `expected call to ${to} with ${terms.join(", ")} to be called ${times(unmet.count)}, but was called ${times(seen)}`,
+    vm.abiRegistry.decodeCall(data)?.text,
   );
 }
 

@@ -1,5 +1,4 @@
 import { formatBytes } from "../../abi/format.js";
-import { Kind } from "../../evm/enums.js";
 import type { Log } from "../../evm/types.js";
 import { type Address, checksumAddress } from "../../primitives/bytes.js";
 import { count } from "../../primitives/wording.js";
@@ -45,6 +44,41 @@ function describe(vm: Vm, log: Log | undefined): string {
   return vm.abiRegistry.decodeLog(log)?.text ?? raw;
 }
 
+const NOTHING_EMITTED =
+  "expected an emit, but no logs were emitted afterwards. you might have mismatched events or not enough events were emitted";
+
+/** forge's words. */
+function wordMismatch(vm: Vm, expected: ExpectedEmit): string {
+  const { template, emitter, miss, seen, source } = expected;
+  if (source === "several" && seen > expected.count) {
+    return `log emitted ${seen} times, expected ${expected.count}`;
+  }
+  if (!template || !miss) return "log != expected log";
+  if (emitter && matches({ ...expected, emitter: undefined }, miss)) {
+    return `log emitter mismatch: expected=${emitter}, got=${miss.address}`;
+  }
+  const [wanted, got] = [template, miss].map((log) => vm.abiRegistry.decodeLog(log));
+  const differences = Object.entries(
+    wanted?.signature === got?.signature ? (wanted?.args ?? {}) : {},
+  )
+    .filter(([name, value]) => `${value}` !== `${got?.args[name]}`)
+    .map(([name, value]) => `${name}: expected=${value}, got=${got?.args[name]}`);
+  if (differences.length > 0)
+    return `${got?.eventName} param mismatch at ${differences.join(", ")}`;
+  return `${got?.eventName ?? "log"} != expected ${wanted?.eventName ?? "log"}`;
+}
+
+function explain(vm: Vm, unmet: ExpectedEmit): string {
+  const { template, emitter, miss, seen, source } = unmet;
+  const from = (address: Address): string => (emitter ? ` from ${checksumAddress(address)}` : "");
+  const wanted = `expected ${describe(vm, template)}${emitter ? from(emitter) : ""}`;
+  const often = `${wanted} ${count(unmet.count, "time")}`;
+  if (source === "several") return `${often} from one contract, but several emitted it`;
+  if (seen > 0n) return `${often}, but it was emitted ${count(seen, "time")}`;
+  if (miss) return `${wanted}, but got ${describe(vm, miss)}${from(miss.address)}`;
+  return `${wanted}, but it was not emitted`;
+}
+
 /** The log is the template of the last expectation that lacks one, or else is held against the first unmet. */
 export function noteLog(vm: Vm, log: Log): CheatcodeRevert | undefined {
   const { expectedEmits } = vm.state;
@@ -52,11 +86,11 @@ export function noteLog(vm: Vm, log: Log): CheatcodeRevert | undefined {
     vm.change().expectedEmits = replaced(expectedEmits, expected, { ...expected, ...fields });
   };
   if (expectedEmits.some((expected) => expected.count === 0n && matches(expected, log))) {
-    return failure(`${describe(vm, log)} was expected not to be emitted`);
+    return failure("log emitted but expected 0 times", describe(vm, log));
   }
   const blank = expectedEmits.findLast(({ template }) => !template);
   if (blank && !blank.anonymous && log.topics.length === 0) {
-    return revertWith("an anonymous event needs vm.expectEmitAnonymous");
+    return revertWith("use vm.expectEmitAnonymous to match anonymous events");
   }
   if (blank) return update(blank, { template: log });
 
@@ -76,21 +110,15 @@ export function checkEmits(vm: Vm, frame: number): CheatcodeRevert | undefined {
   if (expectedEmits === NONE) return undefined;
   const depth = vm.controls.depth(frame);
   const isDue = expectedEmits.some((expected) => expected.depth === depth);
-  if (depth > 0 && (!isDue || vm.controls.kind(frame) === Kind.StaticCall)) return undefined;
+  if (depth > 0 && (!isDue || vm.controls.isStatic(frame))) return undefined;
 
   const unmet = expectedEmits.find(isUnmet);
   if (!unmet) {
     vm.change().expectedEmits = NONE;
     return undefined;
   }
-  const { template, emitter, miss, seen, source } = unmet;
-  const from = (address: Address): string => (emitter ? ` from ${checksumAddress(address)}` : "");
-  const wanted = `expected ${describe(vm, template)}${emitter ? from(emitter) : ""}`;
-  const often = `${wanted} ${count(unmet.count, "time")}`;
-  if (source === "several") return failure(`${often} from one contract, but several emitted it`);
-  if (seen > 0n) return failure(`${often}, but it was emitted ${count(seen, "time")}`);
-  if (miss) return failure(`${wanted}, but got ${describe(vm, miss)}${from(miss.address)}`);
-  return failure(`${wanted}, but it was not emitted`);
+  const isNeverChecked = !isDue || vm.controls.isStatic(frame);
+  return failure(isNeverChecked ? NOTHING_EMITTED : wordMismatch(vm, unmet), explain(vm, unmet));
 }
 
 export const EXPECTED_EMITS: CheatcodeTable = {

@@ -1,32 +1,36 @@
-import { isUtf8 } from "node:buffer";
-import { decodeValues } from "../../abi/decode.js";
 import { Flow, Kind } from "../../evm/enums.js";
 import {
   type Address,
   bytesToHex,
   checksumAddress,
   type Hex,
-  hexToBuffer,
   wordToAddress,
+  ZERO_ADDRESS,
 } from "../../primitives/bytes.js";
-import { CHEATCODE_ERROR, type CheatcodeRevert, failure, revertWith } from "../cheatcode-revert.js";
+import { CheatcodeRevert, failure, revertWith } from "../cheatcode-revert.js";
 import type { ExpectedRevert } from "../state.js";
 import type { CheatcodeTable, Vm } from "../vm.js";
+import { findRevertMismatch, isRevert, toPlainText, unwrapMessage } from "./revert-patterns.js";
 
-const ERROR = "0x08c379a0";
 /** What the caller gets in place of an expected revert: enough for Solidity to decode anything. */
 const ZEROS = new Uint8Array(8192);
-const STAND_IN = wordToAddress(1n);
+const UNMADE_CONTRACT = wordToAddress(1n);
 
-type Terms = { data?: Hex; reverter?: Address; count?: bigint; partial?: boolean };
+type Terms = Partial<
+  Pick<ExpectedRevert, "data" | "reverter" | "count" | "partial" | "isOfCheatcode">
+>;
+
+const NO_REVERT = "next call did not revert as expected";
 
 function expectRevert(vm: Vm, terms: Terms): CheatcodeRevert | undefined {
-  if (vm.state.expectedRevert) return revertWith("a revert is already expected of the next call");
-  const { data, reverter, count = 1n, partial = false } = terms;
+  if (vm.state.expectedRevert)
+    return revertWith("you must call another function prior to expecting a second revert");
+  const { data, reverter, count = 1n, partial = false, isOfCheatcode = false } = terms;
   vm.change().expectedRevert = {
     depth: vm.depth,
     data,
     partial,
+    isOfCheatcode,
     reverter,
     count,
     seen: 0n,
@@ -36,39 +40,48 @@ function expectRevert(vm: Vm, terms: Terms): CheatcodeRevert | undefined {
   return undefined;
 }
 
-/** A message stands for the error that carries it. */
-function unwrapped(data: Hex): Hex {
-  if (!data.startsWith(ERROR) && !data.startsWith(CHEATCODE_ERROR)) return data;
-  return (decodeValues([{ type: "bytes" }], `0x${data.slice(10)}`)?.values[0] as Hex) ?? data;
+/** With a count of zero any revert fails, and the terms only choose the words. */
+function wordUnwanted({ data, reverter, firstToRevert }: ExpectedRevert, output: Hex): string {
+  if (data === undefined && !reverter) return "call reverted when it was expected not to revert";
+  const actual = unwrapMessage(output);
+  const [got, reason] = [actual, data ?? "0x"].map((it) => toPlainText(it) ?? it);
+  const [by, from] = [firstToRevert, reverter].map((it) => checksumAddress(it ?? ZERO_ADDRESS));
+  if ((data ?? actual) === actual && (reverter ?? firstToRevert) === firstToRevert) {
+    const terms = [data && `with reason: ${reason}`, reverter && `from address: ${from}`];
+    return `expected 0 reverts ${terms.filter(Boolean).join(", ")}, but got one`;
+  }
+  if (!reverter) return `call reverted with '${got}' when it was expected not to revert`;
+  const terms = data ? `with reason '${reason}' from ${from}` : `from ${from}`;
+  return `call reverted with '${got}' from ${by}, but expected 0 reverts ${terms}`;
 }
 
-function describe(vm: Vm, data: Hex): string {
-  const { kind, reason } = vm.abiRegistry.decodeRevert(data);
-  const bytes = hexToBuffer(data);
-  const isText = kind === "unknown" && isUtf8(bytes) && !/\p{Cc}/u.test(bytes.toString());
-  return isText ? bytes.toString() : reason;
-}
-
-function mismatch(vm: Vm, expected: ExpectedRevert, status: Flow): string | undefined {
-  const { data, reverter, firstToRevert } = expected;
+function findFailure(vm: Vm, expected: ExpectedRevert, status: Flow): CheatcodeRevert | undefined {
   if (!expected.hasCalled && !vm.options.allowInternalExpectRevert) {
-    return "vm.expectRevert was followed by no external call (allow_internal_expect_revert is off)";
+    const hint =
+      "no external call followed vm.expectRevert, and allow_internal_expect_revert is off";
+    return failure("call didn't revert at a lower depth than cheatcode call depth", hint);
   }
-  const actual = bytesToHex(vm.controls.output());
-  if (expected.count === 0n) {
-    if (status === Flow.Success) return undefined;
-    return `the call was expected not to revert, but did: ${describe(vm, actual)}`;
-  }
-  if (status === Flow.Success) return "next call did not revert as expected";
-  if (reverter && firstToRevert && reverter !== firstToRevert) {
-    const [by, not] = [firstToRevert, reverter].map(checksumAddress);
-    return `expected a revert by ${not}, but it was by ${by}`;
-  }
-  if (data === undefined || unwrapped(actual) === unwrapped(data)) return undefined;
-  if (expected.partial && actual.startsWith(data)) return undefined;
-  if (data.length === 10 && actual.startsWith(data))
-    return `expected a revert with only the selector of ${describe(vm, actual)}. To ignore its arguments, use expectPartialRevert`;
-  return `expected a revert with ${describe(vm, data)}, but got ${describe(vm, actual)}`;
+  if (status === Flow.Success) return expected.count === 0n ? undefined : failure(NO_REVERT);
+  const data = bytesToHex(vm.controls.output());
+  if (expected.count === 0n) return failure(wordUnwanted(expected, data));
+  const mismatch = findRevertMismatch(vm, expected, { data, reverter: expected.firstToRevert });
+  const isSelector = expected.data?.length === 10 && data.startsWith(expected.data);
+  const hint = isSelector ? "to ignore the error's arguments, use expectPartialRevert" : undefined;
+  return mismatch === undefined ? undefined : failure(mismatch, hint);
+}
+
+/** Gives what the cheatcode's caller is to get. */
+export function judgeCheatcodeRevert(
+  vm: Vm,
+  expected: ExpectedRevert,
+  result: Uint8Array | CheatcodeRevert,
+): Uint8Array | CheatcodeRevert {
+  if (vm.depth > expected.depth) return result;
+  vm.change().expectedRevert = undefined;
+  if (!(result instanceof CheatcodeRevert)) return failure(NO_REVERT);
+  const actual = { data: bytesToHex(result.data), reverter: undefined, isOfCheatcode: true };
+  const mismatch = findRevertMismatch(vm, expected, actual);
+  return mismatch === undefined ? ZEROS : failure(mismatch);
 }
 
 export function noteCall(vm: Vm, expected: ExpectedRevert, frame: number): void {
@@ -87,21 +100,22 @@ export function judgeRevert(
 ): CheatcodeRevert | Flow | undefined {
   const { controls } = vm;
   let expected = vm.state.expectedRevert as ExpectedRevert;
+  if (expected.isOfCheatcode) return undefined;
   const creates = controls.kind(frame) >= Kind.Create;
   const isJudged = controls.depth(frame) <= expected.depth;
   const isFirst = expected.firstToRevert === undefined || expected.count > 1n;
-  if (status !== Flow.Success && expected.reverter && isFirst && (isJudged || !creates)) {
+  if (isRevert(status) && expected.reverter && isFirst && (isJudged || !creates)) {
     expected = { ...expected, firstToRevert: controls.address(controls.account(frame)) };
     vm.change().expectedRevert = expected;
   }
   if (!isJudged) return undefined;
 
   vm.change().expectedRevert = undefined;
-  const problem = mismatch(vm, expected, status);
-  if (problem) return failure(problem);
+  const problem = findFailure(vm, expected, status);
+  if (problem) return problem;
   const seen = expected.seen + 1n;
   if (seen < expected.count) vm.change().expectedRevert = { ...expected, seen };
-  if (creates) controls.setAccount(frame, vm.evm.world.find(STAND_IN));
+  if (creates) controls.setAccount(frame, vm.evm.world.find(UNMADE_CONTRACT));
   else controls.setOutput(ZEROS);
   return Flow.Success;
 }
@@ -109,6 +123,8 @@ export function judgeRevert(
 function overloads(type: "bytes" | "bytes4"): CheatcodeTable {
   return {
     [`expectRevert(${type})`]: (vm, data: Hex) => expectRevert(vm, { data }),
+    [`_expectCheatcodeRevert(${type})`]: (vm, data: Hex) =>
+      expectRevert(vm, { data, isOfCheatcode: true }),
     [`expectRevert(${type},address)`]: (vm, data: Hex, reverter: Address) =>
       expectRevert(vm, { data, reverter }),
     [`expectRevert(${type},uint64)`]: (vm, data: Hex, count: bigint) =>
@@ -126,6 +142,7 @@ export const EXPECTED_REVERTS: CheatcodeTable = {
     expectRevert(vm, { reverter, count }),
   ...overloads("bytes"),
   ...overloads("bytes4"),
+  "_expectCheatcodeRevert()": (vm) => expectRevert(vm, { isOfCheatcode: true }),
   "expectPartialRevert(bytes4)": (vm, data: Hex) => expectRevert(vm, { data, partial: true }),
   "expectPartialRevert(bytes4,address)": (vm, data: Hex, reverter: Address) =>
     expectRevert(vm, { data, reverter, partial: true }),

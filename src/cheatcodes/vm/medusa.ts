@@ -5,8 +5,8 @@ import { CupelError } from "../../primitives/errors.js";
 import { type CheatcodeRevert, revertWith } from "../cheatcode-revert.js";
 import { type Cheatcode, type CheatcodeTable, type Text, toCheatText, type Vm } from "../vm.js";
 import { setNonceUnsafe } from "./accounts.js";
-import { PAST_64_BITS, setBlockField, setter } from "./block.js";
-import { findCode } from "./forks-and-code.js";
+import { setBlockField, setter } from "./block.js";
+import { findCode } from "./code.js";
 
 /** The file in `File.sol:Name` is ignored, and a name that no contract has is a revert. */
 function getCode(vm: Vm, path: Text): Hex | CheatcodeRevert {
@@ -22,7 +22,9 @@ function getCode(vm: Vm, path: Text): Hex | CheatcodeRevert {
 }
 
 function setRandomnessForTransaction(vm: Vm, value: Hex): void {
-  vm.prevRandaoBefore ??= vm.controls.word(FIELDS.prevRandao);
+  const { controls } = vm;
+  const before = controls.word(FIELDS.prevRandao);
+  vm.note().atEnd(() => controls.copy(FIELDS.prevRandao, controls.place(before)));
   setBlockField(vm, FIELDS.prevRandao, vm.controls.place(BigInt(value)));
 }
 
@@ -35,7 +37,7 @@ function parser(form: RegExp, type: string, read: (text: string) => string | big
 }
 
 export const MEDUSA_CHEATCODES: CheatcodeTable = {
-  "warp(uint256)": setter(FIELDS.timestamp, PAST_64_BITS),
+  "warp(uint256)": setter(FIELDS.timestamp, "timestamp"),
   "fee(uint256)": setter(FIELDS.baseFee),
   "chainId(uint256)": setter(FIELDS.chainId),
   "difficulty(uint256)": () => {},

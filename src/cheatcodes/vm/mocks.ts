@@ -8,6 +8,7 @@ import {
 } from "../../primitives/bytes.js";
 import { type CallPattern, type Mock, NONE, replaced } from "../state.js";
 import type { Cheatcode, CheatcodeTable, Vm } from "../vm.js";
+import { visitAccount } from "./accounts.js";
 
 /** Whether the frame is a call to that account whose data starts so. */
 export function matchesCall({ controls }: Vm, frame: number, pattern: CallPattern): boolean {
@@ -32,6 +33,23 @@ export function answerMock(vm: Vm, mock: Mock): Flow {
   return mock.reverts ? Flow.Revert : Flow.Success;
 }
 
+/** A mock of the whole data comes before one of the selector. */
+export function applyFunctionMock(vm: Vm, frame: number): void {
+  const { controls } = vm;
+  const own = vm.state.functionMocks.filter(({ callee }) => callee === controls.callee(frame));
+  if (own.length === 0) return;
+  const input = bytesToHex(controls.input(frame));
+  const selector = input.length >= 10 ? input.slice(0, 10) : undefined;
+  const mock = own.find(({ data }) => data === input) ?? own.find(({ data }) => data === selector);
+  if (mock) controls.setCallee(frame, controls.accountAt(mock.target));
+}
+
+function mockFunction(vm: Vm, address: Address, code: Address, data: Hex): void {
+  const [callee, target] = [vm.evm.world.find(address), vm.evm.world.find(code)];
+  const others = vm.state.functionMocks.filter((it) => it.callee !== callee || it.data !== data);
+  vm.change().functionMocks = [...others, { callee, data, target }];
+}
+
 function specificity({ data, value }: Mock): number {
   return data.length + (value === undefined ? 0 : 1);
 }
@@ -42,7 +60,8 @@ function mocking(reverts: boolean): Cheatcode {
     const [data, answer] = rest.slice(-2) as [Hex, Hex | Hex[]];
     const { world } = vm.evm;
     // Solidity refuses to call an account without code.
-    if (world.account(address).code.length === 0) world.change(address, { code: Uint8Array.of(0) });
+    if (visitAccount(vm, address).code.length === 0)
+      world.change(address, { code: Uint8Array.of(0) });
     const callee = world.find(address);
     const mocks = vm.state.mocks.filter(
       (mock) => mock.callee !== callee || mock.data !== data || mock.value !== value,
@@ -64,6 +83,7 @@ export const MOCKS: CheatcodeTable = {
   "mockCallRevert(address,bytes4,bytes)": mocking(true),
   "mockCallRevert(address,uint256,bytes,bytes)": mocking(true),
   "mockCallRevert(address,uint256,bytes4,bytes)": mocking(true),
+  "mockFunction(address,address,bytes)": mockFunction,
   "clearMockedCalls()": (vm) => {
     vm.change().mocks = NONE;
   },

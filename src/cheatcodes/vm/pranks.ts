@@ -1,3 +1,4 @@
+import type { AbiValue } from "../../abi/abi-type.js";
 import { FIELDS } from "../../evm/controls.js";
 import { Flow, Kind } from "../../evm/enums.js";
 import type { Address } from "../../primitives/bytes.js";
@@ -6,7 +7,7 @@ import { NONE, type Prank, replaced, without } from "../state.js";
 import type { Cheatcode, CheatcodeTable, Vm } from "../vm.js";
 
 /** The deepest prank that is not below `depth`. */
-function prankOver({ state: { pranks } }: Vm, depth: number): Prank | undefined {
+export function prankOver({ state: { pranks } }: Vm, depth: number): Prank | undefined {
   for (let i = pranks.length - 1; i >= 0; i--) {
     if ((pranks[i] as Prank).depth <= depth) return pranks[i];
   }
@@ -21,10 +22,21 @@ export function startPrank(
   delegates = false,
 ): CheatcodeRevert | undefined {
   const { depth } = vm;
-  const current = vm.options.dialect === "foundry" ? prankOver(vm, depth) : undefined;
-  if (current && !current.used) return revertWith("the last prank has not been used by a call yet");
+  const isForge = vm.options.dialect === "foundry";
+  const current = isForge ? prankOver(vm, depth) : undefined;
+  if (isForge) vm.controls.warm(sender);
+  if (current && !current.used) {
+    return revertWith("cannot overwrite a prank until it is applied at least once");
+  }
   if (current && current.once !== once) {
-    return revertWith("vm.prank and vm.startPrank cannot replace each other");
+    return revertWith(
+      "cannot override an ongoing prank with a single vm.prank; use vm.startPrank to override the current prank",
+    );
+  }
+  if (vm.state.broadcast) {
+    return revertWith(
+      "cannot `prank` for a broadcasted transaction; pass the desired `tx.origin` into the `broadcast` cheatcode call",
+    );
   }
   const prankster = vm.controls.caller(vm.frame);
   const trueOrigin = undefined;
@@ -44,7 +56,7 @@ function stopPrank(vm: Vm): void {
   if (prank?.depth === depth) vm.change().pranks = without(vm.state.pranks, prank);
 }
 
-function moveEther({ evm, controls }: Vm, from: number, to: number, value: bigint): void {
+export function moveEther({ evm, controls }: Vm, from: number, to: number, value: bigint): void {
   const add = (account: number, amount: bigint): void => {
     const address = controls.address(account);
     const balance = BigInt.asUintN(256, evm.account(address).balance + amount);
@@ -104,13 +116,25 @@ function pranking(once: boolean): Cheatcode {
     const origin = rest.find((argument) => typeof argument === "string");
     const delegates = rest.includes(true);
     if (delegates && world.account(sender).code.length === 0) {
-      return revertWith("an account without code cannot be pranked in a delegatecall");
+      return revertWith("cannot `prank` delegate call from an EOA");
     }
     return startPrank(vm, world.find(sender), once, origin && world.find(origin), delegates);
   };
 }
 
-const [NO_PRANK, SINGLE_PRANK, LASTING_PRANK] = [0n, 3n, 4n];
+/** The mode is a place in forge's enum: none, a broadcast, a lasting one, a prank, a lasting one. */
+function readCallers(vm: Vm): AbiValue {
+  const { broadcast } = vm.state;
+  const prank = prankOver(vm, vm.depth);
+  const describe = (mode: bigint, sender: number, origin: number = FIELDS.origin): AbiValue => [
+    mode,
+    vm.controls.address(sender),
+    vm.controls.address(origin),
+  ];
+  if (prank) return describe(prank.once ? 3n : 4n, prank.sender, prank.origin);
+  if (broadcast) return describe(broadcast.once ? 1n : 2n, broadcast.sender, broadcast.sender);
+  return describe(0n, FIELDS.origin);
+}
 
 export const PRANKS: CheatcodeTable = {
   "prank(address)": pranking(true),
@@ -125,10 +149,5 @@ export const PRANKS: CheatcodeTable = {
   "prankHere(address)": ({ controls, evm, frame, depth }, sender: Address) => {
     if (depth > 0) controls.setCaller(controls.parent(frame), evm.world.find(sender));
   },
-  "readCallers()(uint8,address,address)": (vm) => {
-    const prank = prankOver(vm, vm.depth);
-    const mode = prank?.once ? SINGLE_PRANK : LASTING_PRANK;
-    const callers = [prank?.sender ?? FIELDS.origin, prank?.origin ?? FIELDS.origin];
-    return [prank ? mode : NO_PRANK, ...callers.map((account) => vm.controls.address(account))];
-  },
+  "readCallers()(uint8,address,address)": readCallers,
 };

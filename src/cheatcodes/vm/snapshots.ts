@@ -1,6 +1,7 @@
 import { returnTo, takeSnapshot } from "../../evm/snapshot.js";
 import { FAILED_SLOT, VM } from "../foundry.js";
 import type { CheatcodeTable, Vm } from "../vm.js";
+import { changeChain } from "./block.js";
 
 function snapshot(vm: Vm): bigint {
   const state = vm.change();
@@ -10,6 +11,7 @@ function snapshot(vm: Vm): bigint {
     state: takeSnapshot(vm.evm.core),
     block: vm.controls.block.slice(),
     transaction: vm.transaction,
+    chain: state.chain,
   });
   return id;
 }
@@ -20,6 +22,7 @@ function revert(vm: Vm, id: bigint): boolean {
   // A failed assertion is not taken back.
   const failed = vm.evm.storage(VM, FAILED_SLOT);
   returnTo(vm.evm.core, saved.state, saved.transaction === vm.transaction);
+  changeChain(vm, saved.chain);
   if (failed !== 0n) vm.evm.world.setStorage(VM, FAILED_SLOT, failed);
   vm.changeBlock();
   vm.controls.block.set(saved.block);

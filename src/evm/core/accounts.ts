@@ -8,13 +8,14 @@ import {
   MAX_HOST_CONTRACTS,
   MEMORY_END,
   OWNER_ACCOUNT,
+  OWNER_VERSION,
   WORD,
 } from "../layout";
 import { Code, internCode } from "./code";
-import { loadAccount } from "./host";
+import { loadAccount, loadVersion } from "./host";
 import { record, warm, watch } from "./journal";
 import { add, copy, equal, isZero, setSmall, subtract } from "./math/word";
-import { remote } from "./settings";
+import { remote, stateId } from "./settings";
 import { Entry, state } from "./table";
 
 /** What an account and a slot share: a cell for the balance or the value, and its warmth. */
@@ -34,10 +35,12 @@ export class Holder extends Entry {
 export class Account extends Holder {
   nonce: u64;
   code: Code;
-  /** The owner of its slots: the account itself at first, an odd number once they were wiped. */
+  /** The owner of its slots: the record that was first given them, an odd number once they were wiped. */
   storage: i32;
   createdIn: u64;
-  flags: u64;
+  flags: i32;
+  /** Which state these two cells are of. */
+  stateId: i32;
   identityEpoch: u64;
   identityWatchers: i32;
   host: HostKind;
@@ -88,8 +91,43 @@ export function accountAt(address: i32): Account {
     else provideAccount(address);
     at = state.find(OWNER_ACCOUNT, address);
   }
+  refresh(changetype<Account>(at));
   watchIdentity(changetype<Account>(at));
   return changetype<Account>(at);
+}
+
+/**
+ * An address has one record, whichever state is selected, so that its place can be kept. This
+ * gives the record the contents that it has in the selected state.
+ * @inline
+ */
+export function refresh(account: Account): void {
+  if (account.stateId !== stateId) swapVersion(account);
+}
+
+/** It has no code record until it is filled. */
+function getVersion(account: Account, id: i32): Account {
+  const owner = OWNER_VERSION + 2 * id;
+  const known = state.find(owner, getAddress(account));
+  return changetype<Account>(known || state.add(owner, getAddress(account), offsetof<Account>()));
+}
+
+function assign(to: Account, from: Account): void {
+  setBalance(to, getAddress(from) + ENTRY_VALUE);
+  recordIdentity(to);
+  copy(getAddress(to) + ACCOUNT_NONCE, getAddress(from) + ACCOUNT_NONCE);
+}
+
+/** It is a change like any other. If that is undone, it is made again when next needed. */
+function swapVersion(account: Account): void {
+  const next = getVersion(account, stateId);
+  if (changetype<i32>(next.code) === 0) {
+    next.storage = getAddress(next);
+    next.stateId = stateId;
+    loadVersion(getAddress(next));
+  }
+  assign(getVersion(account, account.stateId), account);
+  assign(account, next);
 }
 
 /** Adds an empty account. What is then written to it directly is where its history starts. */
@@ -97,6 +135,7 @@ export function provideAccount(address: i32): Account {
   const account = changetype<Account>(state.add(OWNER_ACCOUNT, address, offsetof<Account>()));
   account.code = emptyCode;
   account.storage = getAddress(account);
+  account.stateId = stateId;
   for (let i = 0; i < hostCount; i++) {
     const entry = HOST_CONTRACTS + i * HOST_ENTRY;
     if (equal(entry, address)) makeHosted(account, load<i32>(entry, WORD));
@@ -110,10 +149,13 @@ function makeHosted(account: Account, kind: HostKind): void {
   account.warmth = isWarm ? u64.MAX_VALUE : 0;
 }
 
-/** False when there are too many. */
+/** Adds an address, or changes its kind. False when there are too many. */
 export function addHostContract(address: i32, kind: HostKind): bool {
-  if (hostCount === MAX_HOST_CONTRACTS) return false;
-  const entry = HOST_CONTRACTS + hostCount++ * HOST_ENTRY;
+  let index = 0;
+  while (index < hostCount && !equal(HOST_CONTRACTS + index * HOST_ENTRY, address)) index++;
+  if (index === MAX_HOST_CONTRACTS) return false;
+  if (index === hostCount) hostCount++;
+  const entry = HOST_CONTRACTS + index * HOST_ENTRY;
   copy(entry, address);
   store<i32>(entry, kind, WORD);
   const known = state.find(OWNER_ACCOUNT, address);

@@ -28,7 +28,7 @@ import { isDelegation } from "./code";
 import { COLD_SURCHARGE, visit } from "./environment";
 import { charge, Frame, getChild, valueIn } from "./frame";
 import { callHost, interceptCall, traceSelfDestruct } from "./host";
-import { record, stamp } from "./journal";
+import { record, scope, stamp } from "./journal";
 import { clamp, copy, isZero, less, setSmall, truncateToAddress, upperLimbs } from "./math/word";
 import { reach } from "./memory";
 import { fork, hooks } from "./settings";
@@ -149,7 +149,7 @@ export function selfdestruct(frame: Frame, top: i32): Flow {
   const isGuarded = getAddress(account) === load<i32>(GUARDED);
   store<i32>(DESTRUCTIONS, load<i32>(DESTRUCTIONS) | (isGuarded ? 3 : 1));
   // Since Cancun only an account that this transaction created is deleted (EIP-6780).
-  if (fork < ForkLevel.Cancun || account.createdIn === stamp) {
+  if (fork < ForkLevel.Cancun || account.createdIn === scope) {
     if (fork < ForkLevel.London && !(account.flags & FLAG_DESTROYED)) frame.refund += 24000;
     setBalance(account, ZERO);
     recordIdentity(account);
@@ -165,10 +165,19 @@ export function selfdestruct(frame: Frame, top: i32): Flow {
 }
 
 /** @inline */
-export function destroyDoomed(): void {
-  while (doomed) {
+export function newestDoomed(): Account | null {
+  return doomed;
+}
+
+/**
+ * Destroys those that are newer than `until`.
+ * @inline
+ */
+export function destroyDoomed(until: Account | null): void {
+  while (doomed !== until) {
     const account = changetype<Account>(doomed);
     if (account.flags & FLAG_DESTROYED) destroy(account);
+    account.doomedIn = 0;
     doomed = account.nextDoomed;
   }
 }

@@ -18,6 +18,7 @@ import {
   balanceOf,
   getAddress,
   recordIdentity,
+  refresh,
   touch,
   transfer,
   wipeStorage,
@@ -27,7 +28,7 @@ import { spawn } from "./calls";
 import { analyze, codeFootprint, internCode } from "./code";
 import { charge, Frame, valueIn, wordsIn } from "./frame";
 import { exhausted } from "./host";
-import { record, stamp } from "./journal";
+import { record, scope } from "./journal";
 import { keccak } from "./keccak/keccak";
 import { clamp, copy, isZero, less, setSmall, truncateToAddress } from "./math/word";
 import { reach } from "./memory";
@@ -87,6 +88,7 @@ export function create(frame: Frame, top: i32, kind: Kind): Flow {
 
 /** Changes who makes a frame that has not started, and so where a creation lands. */
 export function setCaller(frame: Frame, caller: Account): void {
+  refresh(caller);
   frame.caller = caller;
   if (frame.kind < Kind.Create) return;
   frame.account =
@@ -118,7 +120,7 @@ export function startCreation(frame: Frame): Flow {
   touch(account);
   recordIdentity(account);
   account.nonce = 1;
-  account.createdIn = stamp;
+  account.createdIn = scope;
   if (!isZero(valueIn(frame))) transfer(frame.caller, account, valueIn(frame));
 
   const footprint = codeFootprint(frame.inputSize);

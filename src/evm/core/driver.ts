@@ -14,7 +14,7 @@ import {
   WORD,
   ZERO,
 } from "../layout";
-import { Account, balanceOf, recordIdentity, setBalance } from "./accounts";
+import { Account, balanceOf, recordIdentity, refresh, setBalance } from "./accounts";
 import { stamp } from "./journal";
 import { copy, isZero, less } from "./math/word";
 import { fork } from "./settings";
@@ -54,6 +54,7 @@ export function send(
   value: i32,
   count: i32,
 ): Flow {
+  refresh(from);
   const isRaw = selectorSize < 0;
   const skipped = isRaw ? 2 : 0;
   const size = isRaw ? load<i32>(value + 2 * WORD) : selectorSize + count * WORD;

@@ -7,7 +7,7 @@ import { Frame, getChild, getParent } from "./frame";
 import { compile, interceptEnter, interceptExit, traceEnter, traceExit } from "./host";
 import { interpret } from "./interpreter";
 import { journalEnd, undo } from "./journal";
-import { hooks, intercepts, threshold } from "./settings";
+import { hooks, intercepts, stepping, threshold } from "./settings";
 
 const MAX_DEPTH = 1024;
 const ONE_VISIT = 4;
@@ -27,7 +27,7 @@ function heat(frame: Frame, at: i32): bool {
 /** Runs a frame until it ends or calls. */
 function run(frame: Frame): Flow {
   const marks = frame.code.marks;
-  const compiling = threshold >= 0 && hooks === 0;
+  const compiling = threshold >= 0 && hooks === 0 && !stepping;
   let flow = Flow.Next;
   do {
     const at = marks + frame.pc * 4;
@@ -46,6 +46,7 @@ function run(frame: Frame): Flow {
 function enter(frame: Frame): Flow {
   const creates = frame.kind >= Kind.Create;
   frame.gasGiven = frame.gas;
+  frame.heldGas = -1;
   frame.refund = 0;
   frame.pc = 0;
   frame.top = frame.stack;
@@ -55,11 +56,11 @@ function enter(frame: Frame): Flow {
     (intercepts & Intercept.Frames) !== 0 && interceptEnter(changetype<i32>(frame));
   if (hooks & Hook.Frames) traceEnter(changetype<i32>(frame));
   let flow = frame.depth > MAX_DEPTH ? Flow.TooDeep : Flow.Next;
-  if (creates && flow === Flow.Next) flow = admitCreation(frame);
+  if (creates && !intercepted && flow === Flow.Next) flow = admitCreation(frame);
   frame.journalMark = journalEnd;
   frame.logsMark = load<i32>(LOGS_END);
   if (flow !== Flow.Next) return flow;
-  return creates ? startCreation(frame) : startCall(frame, intercepted);
+  return creates && !intercepted ? startCreation(frame) : startCall(frame, intercepted);
 }
 
 /** @inline */
@@ -96,7 +97,7 @@ function exitIntercepted(frame: Frame, ending: Flow): Flow {
   return told;
 }
 
-/** Runs a prepared frame of depth 0, and all that it calls. */
+/** Runs a prepared frame, and all that it calls. */
 export function execute(root: Frame): Flow {
   let frame = root;
   let flow = enter(frame);

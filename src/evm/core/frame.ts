@@ -39,6 +39,8 @@ export class Frame {
   // Where in its memory the parent wants the output.
   outputEnd: i32;
   outputSize: i32;
+  /** What each instruction starts with while gas is not metered; negative until the first. */
+  heldGas: i64;
 }
 
 /** @inline */

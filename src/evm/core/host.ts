@@ -3,7 +3,9 @@
 
 /** Fetches an account of a remote state and answers with `provideAccount`. */
 export declare function loadAccount(address: i32): void;
-export declare function loadSlot(address: i32, key: i32, into: i32): void;
+/** Fills a record with what its address is in the selected state. */
+export declare function loadVersion(account: i32): void;
+export declare function loadSlot(account: i32, key: i32, into: i32): void;
 export declare function loadBlockHash(number: i32, into: i32): void;
 
 /** Runs a host contract: charges the frame, sets the return data and gives the status. */
@@ -20,7 +22,8 @@ export declare function interceptEnter(frame: i32): bool;
 export declare function interceptCall(frame: i32): i32;
 export declare function interceptExit(frame: i32, status: i32): i32;
 export declare function interceptLog(log: i32): i32;
-export declare function interceptSlot(account: i32, slot: i32, writes: bool): void;
+export declare function interceptSlot(account: i32, slot: i32, access: i32): void;
+export declare function interceptStep(frame: i32, opcode: i32): i32;
 export declare function interceptEnd(status: i32, kept: bool): void;
 
 export declare function traceEnter(frame: i32): void;

@@ -5,11 +5,11 @@ import { Code } from "./code";
 import { forgetFeedback, Probe } from "./feedback";
 import { Frame } from "./frame";
 import { clearFunctions, FunctionEntry } from "./fuzz-loop/functions";
-import { journalEnd, record, rewind } from "./journal";
+import { journalEnd, record, rewind, scope, stamp } from "./journal";
 import { Comparison, forgetShapes, Shape } from "./shape";
 import { slotAt } from "./storage";
 import { Entry, state } from "./table";
-import { abandon, root } from "./transaction";
+import { abandon } from "./transaction";
 
 // For the host.
 export { accountAt, addHostContract, provideAccount, wipeStorage } from "./accounts";
@@ -48,7 +48,7 @@ export {
 } from "./fuzz-loop/run-calls";
 export { makeScalar, varyScalar } from "./fuzz-loop/scalars";
 export { jumpTo } from "./interpreter";
-export { checkpoint } from "./journal";
+export { checkpoint, openScope, setScope } from "./journal";
 export { cachedKeccak } from "./keccak/keccak";
 export { log } from "./logs";
 // For compiled code.
@@ -64,10 +64,18 @@ export {
   output,
   returndatacopy,
 } from "./memory";
-export { configure, setHooks, setIntercepts } from "./settings";
+export { configure, selectState, setHooks, setIntercepts } from "./settings";
 export { newestShape } from "./shape";
-export { sload, sstore, tload, tstore } from "./storage";
-export { abandon, commit, runMessage } from "./transaction";
+export {
+  closeTransient,
+  keepOriginal,
+  openTransient,
+  sload,
+  sstore,
+  tload,
+  tstore,
+} from "./storage";
+export { abandon, commit, runInnerMessage, runMessage } from "./transaction";
 
 /** Entries that hold nothing but what was there anyway are a cache, dropped past this size. */
 const CACHE_BYTES = 2 * 1024 * 1024;
@@ -114,8 +122,12 @@ export function recordCell(cell: i32): void {
   record(cell);
 }
 
-export function earnedRefund(): i64 {
-  return root.refund;
+export function getStamp(): u64 {
+  return stamp;
+}
+
+export function getScope(): u64 {
+  return scope;
 }
 
 // The offsets in the layout are the records' own. These fold away, or stop the core from starting.
@@ -125,6 +137,9 @@ function agree(actual: usize, stated: i32): void {
 
 agree(offsetof<Frame>("gas"), layout.FRAME_GAS);
 agree(offsetof<Frame>("gasGiven"), layout.FRAME_GAS_GIVEN);
+agree(offsetof<Frame>("refund"), layout.FRAME_REFUND);
+agree(offsetof<Frame>("isStatic"), layout.FRAME_IS_STATIC);
+agree(offsetof<Frame>("heldGas"), layout.FRAME_HELD_GAS);
 agree(offsetof<Frame>("pc"), layout.FRAME_PC);
 agree(offsetof<Frame>("top"), layout.FRAME_TOP);
 agree(offsetof<Frame>("stack"), layout.FRAME_STACK);
@@ -144,6 +159,9 @@ agree(offsetof<Account>("nonce"), layout.ACCOUNT_NONCE);
 agree(offsetof<Account>("code"), layout.ACCOUNT_CODE);
 agree(offsetof<Account>("storage"), layout.ACCOUNT_STORAGE);
 agree(offsetof<Account>("flags"), layout.ACCOUNT_FLAGS);
+agree(offsetof<Account>("createdIn"), layout.ACCOUNT_CREATED_IN);
+agree(offsetof<Account>("stateId"), layout.ACCOUNT_STATE);
+agree(offsetof<Holder>("warmth"), layout.ENTRY_WARMTH);
 agree(offsetof<Code>("bytes"), layout.CODE_BYTES);
 agree(offsetof<Code>("size"), layout.CODE_SIZE);
 agree(offsetof<Code>("marks"), layout.CODE_MARKS);

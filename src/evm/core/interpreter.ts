@@ -1,5 +1,5 @@
 // The first tier: runs cold code, serves tracers, and is what the JIT is tested against.
-import { Flow, Hook, Kind, Op } from "../enums";
+import { Flow, Kind, Op } from "../enums";
 import {
   BLOCK_BASE_FEE,
   BLOCK_BLOB_BASE_FEE,
@@ -37,7 +37,6 @@ import {
 } from "./environment";
 import { compared, noteReach, pass } from "./feedback";
 import { charge, Frame, OK, valueIn } from "./frame";
-import { traceStep } from "./host";
 import { log } from "./logs";
 import { addmod, div, exp, mod, mul, mulmod, sdiv, smod } from "./math/arithmetic";
 import { byte, countLeadingZeros, sar, shl, shr, signextend } from "./math/bits";
@@ -64,7 +63,8 @@ import {
   reach,
   returndatacopy,
 } from "./memory";
-import { hooks } from "./settings";
+import { stepping } from "./settings";
+import { beforeStep } from "./steps";
 import { sload, sstore, tload, tstore } from "./storage";
 
 const STACK_SIZE = 1024 * WORD;
@@ -261,7 +261,10 @@ function runBlock(frame: Frame): Flow {
     const top = frame.top;
     const op = i32(load<u8>(bytes + pc));
     if (op === Op.JUMPDEST && pc !== start) return Flow.Next;
-    if (hooks & Hook.Steps) traceStep(changetype<i32>(frame), op);
+    if (stepping) {
+      const flow = beforeStep(frame, op);
+      if (flow !== OK) return flow;
+    }
 
     const traits = TRAITS + op * 8;
     const height = top - frame.stack;

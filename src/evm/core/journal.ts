@@ -34,7 +34,22 @@ const WARMING = 1;
 export let journalEnd = JOURNAL;
 /** Numbers transactions, so that nothing has to be cleared between them. */
 export let stamp: u64 = 1;
+/** Numbers inner transactions too. Outside those it is `stamp`, unless all was made cold. */
+export let scope: u64 = 1;
+let lastScope: u64 = 1;
 let epoch: u64 = 1;
+
+/** Makes everything cold, until `setScope` is given the result. */
+export function openScope(): u64 {
+  const outer = scope;
+  scope = ++lastScope;
+  return outer;
+}
+
+/** What was warm in this scope or in a later one is warm. */
+export function setScope(outer: u64): void {
+  scope = outer;
+}
 
 /** @inline */
 export function watch(cell: i32): void {
@@ -63,9 +78,9 @@ export function record(cell: i32): void {
  * @inline
  */
 export function warm(warmth: i32): bool {
-  if (load<u64>(warmth) >= stamp) return false;
+  if (load<u64>(warmth) >= scope) return false;
   append(warmth | WARMING);
-  store<u64>(warmth, stamp);
+  store<u64>(warmth, scope);
   return true;
 }
 
@@ -97,7 +112,8 @@ export function commitJournal(): void {
   store<i32>(STALE, stale);
   store<i32>(HISTORY_END, end);
   journalEnd = JOURNAL;
-  stamp++;
+  stamp = ++lastScope;
+  scope = stamp;
 }
 
 /** @inline */
@@ -122,6 +138,8 @@ export function checkpoint(): i32 {
 }
 
 export function rewind(mark: i32): void {
+  // Between transactions, to read an account of another state is a change.
+  undo(JOURNAL);
   for (let entry = load<i32>(HISTORY_END) - JOURNAL_ENTRY; entry >= mark; entry -= JOURNAL_ENTRY) {
     copy(load<i32>(entry), entry + 8);
   }

@@ -1,4 +1,4 @@
-import { ForkLevel } from "../enums";
+import { ForkLevel, Hook, Intercept } from "../enums";
 
 export let fork: i32 = ForkLevel.Cancun;
 export let maxCodeSize: i64 = 24576;
@@ -8,6 +8,10 @@ export let remote = false;
 export let threshold = -1;
 export let hooks = 0;
 export let intercepts = 0;
+/** Whether anything is to be done before each instruction. */
+export let stepping = false;
+/** Which of the host's states is selected. */
+export let stateId = 0;
 
 export function configure(newFork: i32, codeSize: f64, isRemote: bool, heat: i32): void {
   fork = newFork;
@@ -16,10 +20,21 @@ export function configure(newFork: i32, codeSize: f64, isRemote: bool, heat: i32
   threshold = heat;
 }
 
+export function selectState(id: i32): void {
+  stateId = id;
+}
+
+function updateStepping(): void {
+  stepping =
+    (hooks & Hook.Steps) !== 0 || (intercepts & (Intercept.Steps | Intercept.Unmetered)) !== 0;
+}
+
 export function setHooks(bits: i32): void {
   hooks = bits;
+  updateStepping();
 }
 
 export function setIntercepts(bits: i32): void {
   intercepts = bits;
+  updateStepping();
 }

@@ -1,10 +1,10 @@
-import { Flow, ForkLevel, Hook, Intercept } from "../enums";
-import { ENTRY_VALUE, TRANSIENT_ENTRY, WORD } from "../layout";
+import { Flow, ForkLevel, Hook, Intercept, SlotAccess } from "../enums";
+import { ENTRY_VALUE, TRANSIENT, TRANSIENT_ENTRY, WORD } from "../layout";
 import { Account, access, getAddress, Holder } from "./accounts";
 import { stored } from "./feedback";
 import { charge, Frame, OK } from "./frame";
 import { interceptSlot, loadSlot, traceRead, traceWrite } from "./host";
-import { record, stamp, watch } from "./journal";
+import { record, scope, watch } from "./journal";
 import { copy, equal, isZero, setSmall } from "./math/word";
 import { fork, hooks, intercepts, remote } from "./settings";
 import { state, transient } from "./table";
@@ -28,7 +28,7 @@ const RESET = 2900;
 const STIPEND = 2300;
 
 function addSlot(account: Account, key: i32): i32 {
-  const isRemote = remote && account.storage === getAddress(account);
+  const isRemote = remote && (account.storage & 1) === 0;
   if (isRemote) loadSlot(getAddress(account), key, FETCHED);
   const slot = state.add(account.storage, key, offsetof<Slot>());
   if (isRemote) copy(slot + ENTRY_VALUE, FETCHED);
@@ -45,12 +45,13 @@ export function slotAt(account: Account, key: i32): i32 {
 
 export function sload(frame: Frame, top: i32): Flow {
   const slot = slotAt(frame.account, top);
-  if (access(changetype<Slot>(slot)) && !charge(frame, COLD_SLOT - WARM_ACCESS)) {
-    return Flow.OutOfGas;
+  const isCold = access(changetype<Slot>(slot));
+  if (isCold && !charge(frame, COLD_SLOT - WARM_ACCESS)) return Flow.OutOfGas;
+  if (intercepts & Intercept.Slots) {
+    interceptSlot(getAddress(frame.account), slot, isCold ? SlotAccess.ColdRead : SlotAccess.Read);
   }
   copy(top, slot + ENTRY_VALUE);
   if (hooks & Hook.Effects) traceRead(getAddress(frame.account), slot);
-  if (intercepts & Intercept.Slots) interceptSlot(getAddress(frame.account), slot, false);
   return OK;
 }
 
@@ -69,6 +70,14 @@ function priceChange(frame: Frame, original: i32, current: i32, value: i32): i64
   return WARM_ACCESS;
 }
 
+/** To be called before a slot is written, since later writes are priced by what it first held. */
+export function keepOriginal(at: i32): void {
+  const slot = changetype<Slot>(at);
+  if (slot.writtenIn === scope) return;
+  slot.writtenIn = scope;
+  copy(at + offsetof<Slot>("original0"), at + ENTRY_VALUE);
+}
+
 export function sstore(frame: Frame, top: i32): Flow {
   if (frame.isStatic) return Flow.StaticWrite;
   if (frame.gas <= STIPEND) return Flow.OutOfGas;
@@ -77,15 +86,12 @@ export function sstore(frame: Frame, top: i32): Flow {
   const current = at + ENTRY_VALUE;
   const original = at + offsetof<Slot>("original0");
   const value = top - WORD;
-  if (slot.writtenIn !== stamp) {
-    slot.writtenIn = stamp;
-    copy(original, current);
-  }
+  keepOriginal(at);
   const changes = !equal(current, value);
   const cost = changes ? priceChange(frame, original, current, value) : i64(WARM_ACCESS);
   if (!charge(frame, access(slot) ? cost + COLD_SLOT : cost)) return Flow.OutOfGas;
   if (hooks & Hook.Effects) traceWrite(getAddress(frame.account), at, value);
-  if (intercepts & Intercept.Slots) interceptSlot(getAddress(frame.account), at, true);
+  if (intercepts & Intercept.Slots) interceptSlot(getAddress(frame.account), at, SlotAccess.Write);
   if (changes) {
     record(current);
     copy(current, value);
@@ -94,9 +100,34 @@ export function sstore(frame: Frame, top: i32): Flow {
   return OK;
 }
 
+/** Transient slots below this are an outer transaction's. */
+let transientFloor = TRANSIENT;
+
+/** Hides the transient slots, until `closeTransient` is given the result. */
+export function openTransient(): i32 {
+  const outer = transientFloor;
+  transientFloor = transient.end;
+  return outer;
+}
+
+export function closeTransient(outer: i32): void {
+  // The journal still names these cells, and a snapshot would copy what was left in them.
+  for (let slot = transientFloor; slot < transient.end; slot += TRANSIENT_ENTRY) {
+    setSmall(slot + ENTRY_VALUE, 0);
+  }
+  transient.truncate(transientFloor);
+  transientFloor = outer;
+}
+
+/** @inline */
+export function clearTransient(): void {
+  transientFloor = TRANSIENT;
+  if (transient.newest) transient.truncate(TRANSIENT);
+}
+
 export function tload(frame: Frame, top: i32): Flow {
   const slot = transient.find(getAddress(frame.account), top);
-  if (slot) copy(top, slot + ENTRY_VALUE);
+  if (slot >= transientFloor) copy(top, slot + ENTRY_VALUE);
   else setSmall(top, 0);
   return OK;
 }
@@ -105,7 +136,7 @@ export function tstore(frame: Frame, top: i32): Flow {
   if (frame.isStatic) return Flow.StaticWrite;
   const owner = getAddress(frame.account);
   let slot = transient.find(owner, top);
-  if (slot === 0) slot = transient.add(owner, top, TRANSIENT_ENTRY);
+  if (slot < transientFloor) slot = transient.add(owner, top, TRANSIENT_ENTRY);
   if (equal(slot + ENTRY_VALUE, top - WORD)) return OK;
   record(slot + ENTRY_VALUE);
   copy(slot + ENTRY_VALUE, top - WORD);

@@ -1,18 +1,8 @@
 // The part of a transaction that the fuzzer and `Evm.transact` share. Fees are the host's job.
 import { Flow, Intercept, Kind } from "../enums";
-import {
-  FRAMES,
-  JOURNAL,
-  LOGS,
-  LOGS_END,
-  MEMORY_END,
-  REMARK,
-  STACKS,
-  TRANSIENT,
-  TX_ORIGIN,
-} from "../layout";
-import { Account, access, getAddress, watchIdentity } from "./accounts";
-import { destroyDoomed, getDelegate } from "./calls";
+import { FRAMES, JOURNAL, LOGS, LOGS_END, MEMORY_END, REMARK, STACKS, TX_ORIGIN } from "../layout";
+import { Account, access, getAddress, refresh, watchIdentity } from "./accounts";
+import { destroyDoomed, getDelegate, newestDoomed, spawn } from "./calls";
 import { nextCreation } from "./create";
 import { execute } from "./execution";
 import { closeTrail, dropTrail } from "./feedback";
@@ -21,7 +11,7 @@ import { interceptEnd } from "./host";
 import { commitJournal, stamp, undo } from "./journal";
 import { copy } from "./math/word";
 import { intercepts } from "./settings";
-import { transient } from "./table";
+import { clearTransient } from "./storage";
 
 export const root = changetype<Frame>(FRAMES);
 
@@ -41,7 +31,9 @@ export function runMessage(
   inputSize: i32,
   gas: i64,
 ): Flow {
+  refresh(from);
   const target = to ? to : nextCreation(from);
+  refresh(target);
   // Nothing can cool these again, so they skip the journal.
   from.warmth = max(from.warmth, stamp);
   target.warmth = max(target.warmth, stamp);
@@ -69,11 +61,48 @@ export function runMessage(
   return ending;
 }
 
+/**
+ * Runs a message below a frame that the host is answering. Its input ends where that frame's
+ * memory does. The accounts that it destroys are gone when it ends.
+ */
+export function runInnerMessage(
+  parent: Frame,
+  kind: Kind,
+  from: Account,
+  to: Account | null,
+  value: i32,
+  inputSize: i32,
+  gas: i64,
+): Flow {
+  const frame = spawn(parent, kind, 0, parent.top);
+  copy(valueIn(frame), value);
+  const target = to ? to : nextCreation(from);
+  access(from);
+  access(target);
+  const delegate = kind === Kind.Call ? getDelegate(target) : null;
+  if (delegate) access(delegate);
+
+  copy(TX_ORIGIN, getAddress(from));
+  frame.gas = gas;
+  frame.isStatic = false;
+  frame.input = frame.memory;
+  frame.inputSize = inputSize;
+  frame.memory = (frame.memory - inputSize) & ~31;
+  frame.caller = from;
+  frame.account = target;
+  frame.codeAccount = target;
+  frame.code = delegate ? delegate.code : target.code;
+  const doomed = newestDoomed();
+  const status = execute(frame);
+  destroyDoomed(doomed);
+  return status;
+}
+
 export function commit(): void {
   if (intercepts & Intercept.End) interceptEnd(ending, true);
-  destroyDoomed();
+  destroyDoomed(null);
   commitJournal();
-  if (transient.newest) transient.truncate(TRANSIENT);
+  clearTransient();
 }
 
 /** Ends a transaction as if it had never run. */

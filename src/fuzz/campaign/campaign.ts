@@ -1,7 +1,9 @@
 import { randomInt } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { availableParallelism } from "node:os";
+import { listStructs } from "../../cheatcodes/data/types/struct-definitions.js";
 import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
+import type { Forks } from "../../harness/forks.js";
 import { resolveVariables } from "../../harness/variables.js";
 import { type Failure, toFailure } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
@@ -35,6 +37,8 @@ export type CampaignOptions = {
   createPool?: CreateWorkerPool;
   /** A chain to start from that has been copied already. The campaign closes it. */
   fork?: CampaignFork;
+  /** Answers the cheatcodes of a target that has `forks`. */
+  forks?: Forks;
   /** Gives the HTML for `coverageFormats`, which otherwise writes none. */
   drawPage?: (campaign: Campaign, task: Task) => Promise<string>;
 };
@@ -190,6 +194,7 @@ export class Campaign extends EventEmitter<Events> {
     const target = {
       ...(fork?.under(prepared.target) ?? prepared.target),
       variables,
+      structs: await listStructs(project),
       seed: this.#seed,
     };
     task.signal.throwIfAborted();
@@ -200,7 +205,16 @@ export class Campaign extends EventEmitter<Events> {
     const findBuild = createBuildFinder(prepared.project, target, task, (build) =>
       formatter.learn(build),
     );
-    const plan = { target, seed: this.#seed, count: this.#workerCount, saved, answer, findBuild };
+    const { forks } = options;
+    const plan = {
+      target,
+      seed: this.#seed,
+      count: this.#workerCount,
+      saved,
+      answer,
+      forks,
+      findBuild,
+    };
     const inbox: OnWorkerEvent = (worker, event) => this.#eventHandler?.receive(worker, event);
     const pool = createPool ? await createPool(plan, inbox, task) : new LocalWorkers(plan, inbox);
     const parts = {

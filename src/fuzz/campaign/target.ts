@@ -1,3 +1,5 @@
+import type { StructDefinitions } from "../../cheatcodes/data/types/struct-definitions.js";
+import type { ForkBlock, ForkHost } from "../../cheatcodes/fork-host.js";
 import type { CheatDialect, Variables } from "../../cheatcodes/vm.js";
 import type { StateSource } from "../../evm/types.js";
 import type { Address, Hex } from "../../primitives/bytes.js";
@@ -55,6 +57,10 @@ export type Target = {
   /** The chain to start from. Its state comes through `source`, which each worker adds. */
   fork?: Environment & { frozen: FrozenState | undefined; isDevelopment: boolean };
   source?: StateSource;
+  /** If cheatcodes may open other forks, through `askFork`, which each worker adds. `start` is `fork`. */
+  forks?: { start: ForkBlock | undefined };
+  askFork?: ForkHost;
+  structs?: StructDefinitions;
 };
 
 export function deployedBuilds({ build, deployments }: Target): Build[] {

@@ -1,10 +1,20 @@
 // The chain that forge's settings describe, for tests and for campaigns alike.
 
+import { parseAddress, parseBoolean } from "../../abi/values.js";
 import { type FileAccess, parseFileAccess } from "../../cheatcodes/data/file-access.js";
 import { FOUNDRY } from "../../cheatcodes/foundry.js";
+import type { CheatSettings } from "../../cheatcodes/settings.js";
 import type { Evm } from "../../evm/evm.js";
-import { type Block, HARDFORKS, type Hardfork, isHardforkAtLeast } from "../../evm/types.js";
+import {
+  BEFORE_BERLIN,
+  type Block,
+  HARDFORKS,
+  type Hardfork,
+  isHardforkAtLeast,
+} from "../../evm/types.js";
 import { type Address, hexToBytes } from "../../primitives/bytes.js";
+import { isRecord } from "../../primitives/json.js";
+import { UNLIMITED_CODE } from "../../state/pinned-block.js";
 import type { ForgeConfig } from "./forge.js";
 
 export type ForgeEnvironment = {
@@ -16,6 +26,8 @@ export type ForgeEnvironment = {
   sender: Address;
   balance: bigint;
   files: FileAccess;
+  maxCodeSize: number | undefined;
+  cheats: CheatSettings;
 };
 
 const MAX_GAS = 2n ** 62n;
@@ -23,8 +35,35 @@ const MAX_GAS = 2n ** 62n;
 /** The engine's oldest rules stand for any that are older still. */
 function getHardfork(evmVersion = "osaka"): Hardfork {
   const name = evmVersion.toLowerCase();
-  const isOld = /^(homestead|tangerine|spurious|byzantium|constantinople|petersburg|istanbul)/;
-  return HARDFORKS.find((fork) => fork === name) ?? (isOld.test(name) ? "berlin" : "osaka");
+  return HARDFORKS.find((fork) => fork === name) ?? (BEFORE_BERLIN.test(name) ? "berlin" : "osaka");
+}
+
+function readTable(forge: ForgeConfig, key: string): [string, unknown][] {
+  return Object.entries(forge.value(key, (value) => (isRecord(value) ? value : undefined)) ?? {});
+}
+
+function readCheatSettings(forge: ForgeConfig, blockGasLimit: bigint): CheatSettings {
+  const endpoints = readTable(forge, "rpc_endpoints").map(([alias, value]) => {
+    const url = isRecord(value) ? (value.endpoint ?? value.url) : value;
+    return [alias, `${url}`] as const;
+  });
+  const labels = readTable(forge, "labels").map(([address, label]) => {
+    return [
+      parseAddress(address, "Foundry's labels").toLowerCase() as Address,
+      `${label}`,
+    ] as const;
+  });
+  return {
+    isolate: forge.flag("isolate"),
+    assertionsRevert: forge.value("assertions_revert", parseBoolean) ?? true,
+    alwaysUsesCreate2Factory: forge.flag("always_use_create_2_factory"),
+    create2Deployer: forge.address("create2_deployer") ?? FOUNDRY.create2Factory.address,
+    blockGasLimit: forge.flag("disable_block_gas_limit") ? undefined : blockGasLimit,
+    hasTxGasLimit: forge.flag("enable_tx_gas_limit"),
+    hasStorageLayouts: /storageLayout/.test(`${forge.value("extra_output", String)}`),
+    rpcEndpoints: new Map(endpoints),
+    labels: new Map(labels),
+  };
 }
 
 export function getForgeEnvironment(
@@ -34,7 +73,12 @@ export function getForgeEnvironment(
   const asked = forge.integer("gas_limit") ?? FOUNDRY.gasLimit;
   const gasLimit = asked < MAX_GAS ? asked : MAX_GAS;
   const { block } = FOUNDRY;
-  const hardfork = getHardfork(evmVersion);
+  const readRaw = (key: string): unknown => forge.value(key, (value) => value);
+  const hardfork = getHardfork(
+    forge.value("hardfork", String)?.replace(/^ethereum:/, "") ?? evmVersion,
+  );
+  const blockGasLimit = forge.integer("block_gas_limit") ?? gasLimit;
+  const maxCodeSize = forge.integer("code_size_limit");
   const isMerged = isHardforkAtLeast(hardfork, "paris");
   return {
     hardfork,
@@ -47,16 +91,16 @@ export function getForgeEnvironment(
       baseFee: forge.integer("block_base_fee_per_gas") ?? block.baseFee,
       prevRandao:
         forge.integer(isMerged ? "block_prevrandao" : "block_difficulty", 256) ?? block.prevRandao,
-      gasLimit: forge.integer("block_gas_limit") ?? gasLimit,
+      gasLimit: blockGasLimit,
     },
     gasLimit,
     gasPrice: forge.integer("gas_price") || undefined,
     sender: forge.address("sender") ?? FOUNDRY.sender,
     balance: forge.integer("initial_balance", 256) ?? FOUNDRY.balance,
-    files: parseFileAccess(
-      forge.root,
-      forge.value("fs_permissions", (value) => value),
-    ),
+    files: parseFileAccess(forge.root, readRaw("fs_permissions"), readRaw),
+    maxCodeSize:
+      maxCodeSize === undefined ? undefined : Math.min(Number(maxCodeSize), UNLIMITED_CODE),
+    cheats: readCheatSettings(forge, blockGasLimit),
   };
 }
 

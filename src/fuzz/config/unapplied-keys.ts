@@ -1,9 +1,9 @@
 // Foundry's keys that could change a verdict and that are not applied, for tests and campaigns alike.
 
+import { HARDFORKS } from "../../evm/types.js";
 import type { ForgeConfig } from "./forge.js";
 
 const DEFAULT_MEMORY_LIMIT = 2n ** 27n;
-const DEFAULT_CREATE2_DEPLOYER = "0x4e59b44847b379578588920ca78fbf26c0b4956c";
 
 type IsSet = (forge: ForgeConfig, key: string) => boolean;
 
@@ -12,15 +12,16 @@ const isStated: IsSet = (forge, key) => forge.value(key, String) !== undefined;
 
 /** Each tells whether the key is set so that forge would run another system than cupel does. */
 const UNAPPLIED: Record<string, IsSet> = {
-  always_use_create_2_factory: isOn,
-  assertions_revert: (forge, key) => isStated(forge, key) && !isOn(forge, key),
   celo: isOn,
   chain: isStated,
-  code_size_limit: isStated,
-  create2_deployer: (forge, key) =>
-    isStated(forge, key) && forge.address(key) !== DEFAULT_CREATE2_DEPLOYER,
   gas_snapshot_check: isOn,
-  hardfork: isStated,
+  hardfork: (forge, key) => {
+    const name = forge
+      .value(key, String)
+      ?.toLowerCase()
+      .replace(/^ethereum:/, "");
+    return name !== undefined && !HARDFORKS.some((known) => known === name);
+  },
   memory_limit: (forge, key) => (forge.integer(key) ?? DEFAULT_MEMORY_LIMIT) < DEFAULT_MEMORY_LIMIT,
   network: (forge, key) => (forge.value(key, String) ?? "ethereum") !== "ethereum",
   optimism: isOn,

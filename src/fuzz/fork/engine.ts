@@ -1,10 +1,8 @@
 import { Evm } from "../../evm/evm.js";
-import type { EvmOptions, StateSource } from "../../evm/types.js";
+import { type EvmOptions, NO_ACCOUNT, type StateSource } from "../../evm/types.js";
 import type { Address } from "../../primitives/bytes.js";
 import type { Target } from "../campaign/target.js";
 import { listFreshSenders } from "../targets/senders.js";
-
-const NO_ACCOUNT = { balance: 0n, nonce: 0n, code: new Uint8Array() };
 
 /** The addresses at which a campaign deploys, whatever its chain has there. */
 export function listDeployAddresses({ config, deployments, fromChain }: Target): Address[] {
@@ -18,7 +16,11 @@ export function listDeployAddresses({ config, deployments, fromChain }: Target):
 /** An engine on which to deploy the target: empty, or with the state of its fork. */
 export function engineFor(target: Target, tier: EvmOptions["tier"]): Evm {
   const { config, fork, source } = target;
-  const rules = { hardfork: config.hardfork, maxCodeSize: config.codeSize, tier };
+  const rules = {
+    hardfork: config.hardfork,
+    maxCodeSize: target.suite?.world.maxCodeSize ?? config.codeSize,
+    tier,
+  };
   if (!fork) return new Evm({ ...rules, chainId: target.suite?.world.chainId });
   if (!source) throw new Error("a fork without a source of state");
   // No chain has seen these, so there is nothing to fetch.

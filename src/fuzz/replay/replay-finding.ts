@@ -1,7 +1,7 @@
 import type { Log, StateSource, Status } from "../../evm/types.js";
 import type { Address } from "../../primitives/bytes.js";
 import type { StateRequest, StateValue } from "../../state/state-request.js";
-import { getRequestKey, toStateSource } from "../../state/state-request.js";
+import { askSource, getRequestKey, toStateSource } from "../../state/state-request.js";
 import type { Trace } from "../../trace/trace.js";
 import type { Target } from "../campaign/target.js";
 import type { Call } from "../generation/call.js";
@@ -32,13 +32,8 @@ export type Replay = {
 
 function recording(source: StateSource, read: Replay["read"]): StateSource {
   const seen = new Set<string>();
-  const ask = (request: StateRequest): StateValue => {
-    if (request.about === "blockHash") return source.blockHash(request.number);
-    if (request.about === "account") return source.account(request.address);
-    return source.storage(request.address, request.slot);
-  };
   return toStateSource((request) => {
-    const answer = ask(request);
+    const answer = askSource(source, request);
     if (!seen.has(getRequestKey(request))) read.push([request, answer]);
     seen.add(getRequestKey(request));
     return answer;

@@ -3,8 +3,8 @@
 import type { AbiFunction } from "viem";
 import { codeAmong } from "../../cheatcodes/artifacts.js";
 import { Cheatcodes } from "../../cheatcodes/cheatcodes.js";
-import { FAILED_SLOT, VM } from "../../cheatcodes/foundry.js";
-import { onlyFork } from "../../cheatcodes/vm/forks-and-code.js";
+import { createSingleBlockHost } from "../../cheatcodes/fork-host.js";
+import { FAILED_SLOT, FOUNDRY, VM } from "../../cheatcodes/foundry.js";
 import type { Evm } from "../../evm/evm.js";
 import type { EvmOptions, Tracer } from "../../evm/types.js";
 import { ACTOR_CODE } from "../../harness/callback-actor.js";
@@ -55,6 +55,7 @@ function planSetUp(target: Target): SetUpPlan {
   const { build, config, deployments, args, suite, fromChain } = target;
   const main = { build, address: config.contractAddr, value: config.balanceContract, args };
   const item = findTargetSetUp(target);
+  const isAsForge = config.deployer === suite?.world.sender;
   return {
     deployer: config.deployer,
     gasLimit: SETUP_GAS,
@@ -64,7 +65,11 @@ function planSetUp(target: Target): SetUpPlan {
       ...config.deployBytecodes.map(([address, code]) => ({ address, code })),
       ...(fromChain?.inPlace ? [] : [main]),
     ],
-    setUp: item && { item, address: config.contractAddr },
+    setUp: item && {
+      item,
+      address: config.contractAddr,
+      from: isAsForge ? FOUNDRY.sender : undefined,
+    },
   };
 }
 
@@ -88,7 +93,7 @@ export function deployTarget(
   tier?: EvmOptions["tier"],
   tracer?: Tracer,
 ): DeployedTarget {
-  const { build, config, suite } = target;
+  const { build, config, suite, fork, source } = target;
   const evm = engineFor(target, tier);
   const cheats = new Cheatcodes(evm, {
     dialect: target.cheatDialect,
@@ -98,10 +103,17 @@ export function deployTarget(
     gasPrice: suite?.world.gasPrice,
     allowInternalExpectRevert: suite?.allowInternalExpectRevert,
     code: codeAmong((name) => findProjectBuild(target, { name })),
-    fork: onlyFork(target.fork),
+    forks: target.askFork ?? (fork && source && createSingleBlockHost(fork, source)),
+    settings: suite?.world.cheats,
+    path: build.contract.path,
+    contracts: build.contracts,
+    structs: target.structs,
+    seed: target.seed,
   });
+  if (target.forks?.start) cheats.startOnFork(target.forks.start);
   prepareChain(evm, target);
-  for (const { subject, creating, run } of listSetUpSteps(evm, planSetUp(target))) {
+  for (const { subject, creating, address, run } of listSetUpSteps(evm, planSetUp(target))) {
+    if (address) cheats.persist(address);
     const before = evm.checkpoint();
     if (run(tracer).status === "success") continue;
     evm.restore(before);

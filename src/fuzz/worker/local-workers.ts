@@ -50,7 +50,7 @@ export class LocalWorkers implements WorkerPool {
 
   /** Without a supply, each thread gets an equal part of the test limit. `useThread` may lend a warm one. */
   constructor(
-    { count, answer, findBuild, ...plan }: WorkerPlan,
+    { count, answer, forks, findBuild, ...plan }: WorkerPlan,
     receive: OnWorkerEvent,
     supply?: WorkSource,
     useThread = useNewThread,
@@ -69,6 +69,7 @@ export class LocalWorkers implements WorkerPool {
       const onEvent = (event: WorkerEvent): void => receive(index, event);
       const handle = async (request: WorkerRequest): Promise<unknown> => {
         if (request.about === "work") return supply?.give(index);
+        if (request.about === "fork") return forks?.answer(request);
         if (request.about !== "build") return answer?.(request);
         if (findBuild || !("name" in request.build)) return findBuild?.(request.build);
         // To say that there is no such contract would make Medusa's `getCode` revert.

@@ -1,5 +1,6 @@
 // The entry of a campaign's worker thread.
 
+import { toForkHost } from "../../cheatcodes/fork-host.js";
 import type { Build } from "../../project/types.js";
 import { createCachedSource } from "../../state/cached-source.js";
 import type { StateValue } from "../../state/state-request.js";
@@ -22,6 +23,7 @@ serveMethods<WorkerMethods, WorkerRequest, unknown, WorkerEvent, WorkerCommand>(
     if (asksFor === "calls") line.moreCalls = () => ask({ about: "work" }) as number;
     if (asksFor === "sequences") line.moreSequences = () => ask({ about: "work" }) as Step[][];
     target.requestBuild = (build) => ask({ about: "build", build }) as Build | undefined;
+    if (target.forks) target.askFork = toForkHost(ask);
     if (target.fork)
       target.source = createCachedSource((it) => ask(it) as StateValue, target.fork.frozen);
     try {

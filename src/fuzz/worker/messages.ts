@@ -1,5 +1,6 @@
 // What passes between a campaign and its workers.
 
+import type { ForkRequest } from "../../cheatcodes/fork-host.js";
 import type { CodeCoverage } from "../../evm/fuzz-loop/coverage.js";
 import type { Failure } from "../../primitives/errors.js";
 import type { StateRequest } from "../../state/state-request.js";
@@ -72,7 +73,7 @@ export type WorkerMethods = { run(assignment: Assignment): void };
 
 /** A worker sleeps until this has been answered. The work is of the kind that it `asksFor`. */
 export type WorkerRequest =
-  StateRequest | { about: "work" } | { about: "build"; build: BuildRequest };
+  StateRequest | ForkRequest | { about: "work" } | { about: "build"; build: BuildRequest };
 
 export type WorkerEvent =
   /** `unfit` has, for each saved sequence that is skipped, the function that it calls in vain. */

@@ -1,3 +1,4 @@
+import type { Forks } from "../../harness/forks.js";
 import type { Task } from "../../primitives/task.js";
 import type { Build } from "../../project/types.js";
 import type { StateProvider } from "../../state/state-request.js";
@@ -9,6 +10,7 @@ export type WorkerPlan = Pick<Assignment, "target" | "seed" | "saved"> & {
   count: number;
   /** Gives the state of the fork, if there is one. */
   answer: StateProvider | undefined;
+  forks?: Forks | undefined;
   findBuild?: ((request: BuildRequest) => Promise<Build | undefined>) | undefined;
 };
 

@@ -1,0 +1,164 @@
+// Each fork is a state of the engine, and so is each block that it is rolled to.
+import { writeAccountCopy } from "../../evm/account-copy.js";
+import { FIELDS } from "../../evm/controls.js";
+import type { Hex } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
+import { getOrInsert } from "../../primitives/get-or-insert.js";
+import { CheatcodeRevert, revertWith } from "../cheatcode-revert.js";
+import { type ForkBlock, getForkSource } from "../fork-host.js";
+import type { CheatState, TestFork } from "../state.js";
+import { type Cheatcode, type CheatcodeTable, type Text, toCheatText, type Vm } from "../vm.js";
+import { changeChain } from "./block.js";
+import { type AccountWriter, makePersistent, readCreated, readPersistent } from "./persistence.js";
+import { getForkHost, resolveNode } from "./rpc-urls.js";
+import { replay, runMined } from "./transactions.js";
+
+/** Forks and rolls, in one test. */
+const MAX_STATES = 10_000;
+const DURING_BROADCAST = "cannot select forks during a broadcast";
+
+export function startOnFork(state: CheatState, source: ForkBlock): CheatState {
+  const fork = { source, stateId: 0, block: source.block, isUsed: true };
+  return { ...state, stateCount: 1, chain: { ...state.chain, forks: [fork], activeFork: 0 } };
+}
+
+/** The engine runs `work` in another state, and then goes on where it was. */
+function inState<Result>(vm: Vm, stateId: number, work: () => Result): Result {
+  const { stateId: before } = vm.state.chain;
+  enterState(vm, stateId);
+  const result = work();
+  enterState(vm, before);
+  return result;
+}
+
+function enterState(vm: Vm, stateId: number): void {
+  const { controls } = vm;
+  changeChain(vm, { stateId });
+  // The frames that are running do not look their accounts up again.
+  for (const frame of controls.openFrames(vm.frame)) controls.accountAt(controls.account(frame));
+}
+
+function makeFork(vm: Vm, source: ForkBlock): TestFork {
+  const place = vm.change().stateCount++;
+  if (place === MAX_STATES) {
+    const message = `The test has made or rolled ${MAX_STATES} forks, which is the limit. Use fewer.`;
+    throw new CupelError("LIMIT_EXCEEDED", message);
+  }
+  const add = (): number => vm.evm.addState(getForkSource(getForkHost(vm), source.id));
+  const isFirst = place === 0 && source.isEngineState;
+  const stateId = isFirst ? 0 : getOrInsert(vm.stateIds, `${place} ${source.id}`, add);
+  if (source.earlier?.length) inState(vm, stateId, () => replay(vm, source));
+  return { source, stateId, block: source.block, isUsed: false };
+}
+
+function setFork(vm: Vm, id: number, fork: TestFork): void {
+  const forks = [...vm.state.chain.forks];
+  forks[id] = fork;
+  changeChain(vm, { forks });
+}
+
+function moveTo(vm: Vm, id: number, writers: AccountWriter[]): void {
+  const { evm, controls } = vm;
+  const fork = vm.state.chain.forks[id] as TestFork;
+  setFork(vm, id, { ...fork, isUsed: true });
+  changeChain(vm, { activeFork: id });
+  if (fork.stateId !== vm.state.chain.stateId) {
+    enterState(vm, fork.stateId);
+    for (const [address, copy] of fork.isUsed ? [] : vm.state.firstAccounts) {
+      writeAccountCopy(evm, address, copy);
+    }
+    for (const write of writers) write();
+  }
+  vm.changeBlock();
+  evm.setBlock(fork.block);
+  controls.copy(FIELDS.chainId, controls.place(fork.source.chainId));
+}
+
+function persistCaller(vm: Vm): void {
+  makePersistent(vm, vm.controls.address(vm.controls.caller(vm.frame)), "own");
+}
+
+function findFork(vm: Vm, id?: bigint): [number, TestFork] | CheatcodeRevert {
+  const { forks, activeFork } = vm.state.chain;
+  const index = id === undefined ? activeFork : Number(id);
+  if (index === undefined) return revertWith("No fork active");
+  const fork = forks[index];
+  return fork ? [index, fork] : revertWith(`Requested fork \`${id}\` does not exist`);
+}
+
+function selectFork(vm: Vm, wanted: bigint): CheatcodeRevert | undefined {
+  persistCaller(vm);
+  if (vm.state.broadcast) return revertWith(DURING_BROADCAST);
+  const found = findFork(vm, wanted);
+  if (found instanceof CheatcodeRevert) return found;
+  const { forks, activeFork } = vm.state.chain;
+  if (found[0] === activeFork) return undefined;
+  if (activeFork === undefined) vm.change().firstAccounts = readCreated(vm);
+  else {
+    // Of what cheatcodes did to its block, forge keeps these two.
+    const { number, timestamp } = vm.evm.block();
+    const left = forks[activeFork] as TestFork;
+    setFork(vm, activeFork, { ...left, block: { ...left.block, number, timestamp } });
+  }
+  moveTo(vm, found[0], [readPersistent(vm)]);
+  return undefined;
+}
+
+function createFork(vm: Vm, endpoint: Text, at?: bigint | Hex): bigint {
+  persistCaller(vm);
+  const node = resolveNode(vm, toCheatText(endpoint));
+  const id = vm.state.chain.forks.length;
+  setFork(vm, id, makeFork(vm, getForkHost(vm)("open", node, at)));
+  return BigInt(id);
+}
+
+function createSelectFork(vm: Vm, endpoint: Text, at?: bigint | Hex): bigint | CheatcodeRevert {
+  const id = vm.state.broadcast ? revertWith(DURING_BROADCAST) : createFork(vm, endpoint, at);
+  return id instanceof CheatcodeRevert ? id : (selectFork(vm, id) ?? id);
+}
+
+/** The fork loses its changes, but for the accounts that persist and those just created. */
+function rollFork(vm: Vm, [id, fork]: [number, TestFork], at: bigint | Hex): undefined {
+  persistCaller(vm);
+  const rolled = makeFork(vm, getForkHost(vm)("open", fork.source.id, at));
+  setFork(vm, id, rolled);
+  if (id !== vm.state.chain.activeFork) return;
+  const created = readCreated(vm);
+  const writeCreated = (): void => {
+    for (const [address, copy] of created) writeAccountCopy(vm.evm, address, copy);
+  };
+  moveTo(vm, id, [writeCreated, readPersistent(vm)]);
+}
+
+function transact(vm: Vm, [, fork]: [number, TestFork], hash: Hex): CheatcodeRevert | undefined {
+  const mined = getForkHost(vm)("transaction", fork.source.id, hash);
+  return inState(vm, fork.stateId, () => runMined(vm, { ...fork.source, ...mined }));
+}
+
+/** For a cheatcode whose first argument, a fork's id, may be left out. */
+function onFork(
+  run: (vm: Vm, fork: [number, TestFork], last: never) => CheatcodeRevert | undefined,
+): Cheatcode {
+  return (vm, ...args) => {
+    const found = findFork(vm, args.length > 1 ? args[0] : undefined);
+    return found instanceof CheatcodeRevert ? found : run(vm, found, args.at(-1) as never);
+  };
+}
+
+export const FORKS: CheatcodeTable = {
+  "createFork(string)(uint256)": createFork,
+  "createFork(string,uint256)(uint256)": createFork,
+  "createFork(string,bytes32)(uint256)": createFork,
+  "createSelectFork(string)(uint256)": createSelectFork,
+  "createSelectFork(string,uint256)(uint256)": createSelectFork,
+  "createSelectFork(string,bytes32)(uint256)": createSelectFork,
+  "selectFork(uint256)": selectFork,
+  "activeFork()(uint256)": ({ state: { chain } }) =>
+    chain.activeFork === undefined ? revertWith("no active fork") : BigInt(chain.activeFork),
+  "rollFork(uint256)": onFork(rollFork),
+  "rollFork(bytes32)": onFork(rollFork),
+  "rollFork(uint256,uint256)": onFork(rollFork),
+  "rollFork(uint256,bytes32)": onFork(rollFork),
+  "transact(bytes32)": onFork(transact),
+  "transact(uint256,bytes32)": onFork(transact),
+};

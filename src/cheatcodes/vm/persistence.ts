@@ -1,0 +1,90 @@
+// Which accounts go along from fork to fork, and which may use cheatcodes there.
+import {
+  type AccountCopy,
+  readAccountCopy,
+  readStorageCopy,
+  writeAccountCopy,
+  writeStorageCopy,
+} from "../../evm/account-copy.js";
+import { type Address, checksumAddress } from "../../primitives/bytes.js";
+import { type CheatcodeRevert, revertWith } from "../cheatcode-revert.js";
+import type { CheatcodeTable, Vm } from "../vm.js";
+
+/** Puts accounts, as they were when it was made, in the state that is selected when it is called. */
+export type AccountWriter = () => void;
+
+export function makePersistent(vm: Vm, address: Address, kind: "own" | "copied" = "copied"): void {
+  const { persistent } = vm.state;
+  if (!persistent.has(address)) vm.change().persistent = new Map(persistent).set(address, kind);
+}
+
+function revokePersistent(vm: Vm, address: Address): void {
+  const persistent = new Map(vm.state.persistent);
+  // Its slots may be the very same as on other forks.
+  if (persistent.get(address) === "own")
+    writeStorageCopy(vm.evm, address, readStorageCopy(vm.evm, address));
+  persistent.delete(address);
+  vm.change().persistent = persistent;
+}
+
+function isNothing({ balance, nonce, code, slots }: AccountCopy): boolean {
+  return balance === 0n && nonce === 0n && code.length === 0 && slots.size === 0;
+}
+
+export function readPersistent({ evm, state }: Vm): AccountWriter {
+  const { world } = evm;
+  const writers = [...state.persistent].map(([address, kind]): AccountWriter => {
+    const id = world.storageId(address);
+    if (kind === "own" && id % 2 === 1) {
+      const account = evm.account(address);
+      return () => {
+        world.change(address, account);
+        world.setStorageId(address, id);
+      };
+    }
+    const copy = readAccountCopy(evm, address);
+    // An address that was named before any fork stands for whatever a fork has there.
+    if (!evm.source && isNothing(copy)) return () => {};
+    return () => writeAccountCopy(evm, address, copy);
+  });
+  return () => {
+    for (const write of writers) write();
+  };
+}
+
+/** What this transaction has created, and does not go along anyway. */
+export function readCreated({ evm, state }: Vm): Map<Address, AccountCopy> {
+  const addresses = evm.world.listCreated().filter((address) => !state.persistent.has(address));
+  return new Map(addresses.map((address) => [address, readAccountCopy(evm, address)]));
+}
+
+/** On a fork, the chain's own contracts have no cheatcodes. */
+export function refuseStranger(vm: Vm): CheatcodeRevert | undefined {
+  const { controls, state } = vm;
+  if (state.chain.stateId === 0 || vm.options.dialect !== "foundry") return undefined;
+  const caller = controls.caller(vm.frame);
+  if (controls.isLocal(caller) || state.cheaters.has(caller)) return undefined;
+  const address = checksumAddress(controls.address(caller));
+  return revertWith(
+    `cheatcodes are not enabled for ${address}; see \`vm.allowCheatcodes(address)\``,
+  );
+}
+
+function forEach(change: (vm: Vm, address: Address) => void): CheatcodeTable[string] {
+  return (vm, ...addresses: (Address | Address[])[]) => {
+    for (const address of addresses.flat()) change(vm, address);
+  };
+}
+
+export const PERSISTENCE: CheatcodeTable = {
+  "makePersistent(address)": forEach(makePersistent),
+  "makePersistent(address,address)": forEach(makePersistent),
+  "makePersistent(address,address,address)": forEach(makePersistent),
+  "makePersistent(address[])": forEach(makePersistent),
+  "revokePersistent(address)": forEach(revokePersistent),
+  "revokePersistent(address[])": forEach(revokePersistent),
+  "isPersistent(address)(bool)": (vm, address: Address) => vm.state.persistent.has(address),
+  "allowCheatcodes(address)": (vm, address: Address) => {
+    vm.change().cheaters = new Set(vm.state.cheaters).add(vm.evm.world.find(address));
+  },
+};
