@@ -37,11 +37,6 @@ function isUntouched(vm: Vm, { account, slot, isCold }: SlotRead): boolean {
   return vm.state.arbitrary.get(account)?.values.get(slot) !== 0n;
 }
 
-/** Whether reads of any account's storage need watching. */
-export function usesArbitraryStorage({ state }: Vm): boolean {
-  return state.arbitrary.size > 0;
-}
-
 export function hasArbitraryStorage({ state }: Vm, account: number): boolean {
   return state.arbitrary.has(account) || state.arbitraryCopies.has(account);
 }
