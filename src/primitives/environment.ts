@@ -8,7 +8,8 @@ export const environment = {
   home: (): string | undefined => variable("CUPEL_HOME"),
   /** The user's own folder for caches, where the platform names one. */
   userCaches: (): string | undefined => variable("XDG_CACHE_HOME") ?? variable("LOCALAPPDATA"),
-  foundryProfile: (): string | undefined => variable("FOUNDRY_PROFILE"),
+  /** Folders outside a project from which it may import, listed as in PATH. */
+  allowedPaths: (): string | undefined => variable("CUPEL_ALLOW_PATHS"),
   searchPath: (): string | undefined => variable("PATH"),
   /** A copy of every variable, for a program that we start. */
   inherited: (): Record<string, string | undefined> => ({ ...process.env }),

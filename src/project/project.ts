@@ -6,9 +6,13 @@ import { contentKey } from "../store/cache.js";
 import { JsonFiles } from "./artifacts/artifact.js";
 import { Artifacts } from "./artifacts/artifacts.js";
 import { Builder } from "./build/builder.js";
-import { type ContractList, candidatesFor, listProjectContracts } from "./build/list-contracts.js";
+import {
+  type ContractList,
+  candidatesFor,
+  findMatch,
+  listProjectContracts,
+} from "./build/list-contracts.js";
 import { type PublishedSource, publishedJob } from "./build/published.js";
-import { compareCode } from "./bytecode/match.js";
 import { Compiler } from "./compiler/compiler.js";
 import { readConfig } from "./config/read-config.js";
 import type { BuildOverrides } from "./config/types.js";
@@ -66,8 +70,14 @@ export class Project {
     return new Project(this.#place, { compiler: this.#compiler, overrides });
   }
 
-  async sources(): Promise<SourceTree> {
-    const config = await readConfig(this.root, this.reach);
+  /** The other ways in which the project builds its contracts: Hardhat 3's profiles. */
+  async listProfiles(): Promise<string[]> {
+    return Object.keys((await readConfig(this.root, this.reach)).profiles);
+  }
+
+  async sources(profile?: string): Promise<SourceTree> {
+    const usual = await readConfig(this.root, this.reach);
+    const config = profile === undefined ? usual : { ...usual, ...usual.profiles[profile] };
     const settings = { ...config.settings, ...this.#overrides?.settings };
     const { remappings: forced = [], fallbackRemappings = [] } = this.#overrides ?? {};
     const forSolc = config.kind === "foundry" ? [] : fallbackRemappings;
@@ -86,7 +96,7 @@ export class Project {
 
   /** The contracts in what was opened, without those of dependencies. Nothing is compiled. */
   async declarations(task: Task = {}): Promise<Declaration[]> {
-    const own = await (await this.sources()).own();
+    const own = await (await this.sources()).ownWithSkipped();
     task.signal?.throwIfAborted();
     return own.flatMap(({ name: path, text }) =>
       text.contracts.map(({ name, kind }) => ({ id: `${path}:${name}`, name, path, kind })),
@@ -101,7 +111,7 @@ export class Project {
   /** Builds several contracts, with as few runs of solc as their settings allow. */
   async buildEach(contracts: string[], needs: Needs, task: Task = {}): Promise<Build[]> {
     if (contracts.length === 0) return [];
-    const builder = await this.#builder(task);
+    const builder = await this.#builder(task, needs.profile);
     const wanted: { source: Source; name: string }[] = [];
     for (const contract of contracts)
       wanted.push(await findContract(builder.tree, this.#inline, contract));
@@ -122,7 +132,7 @@ export class Project {
 
   /** As `buildFile` for each path in turn, but in few runs of solc, side by side. */
   async buildFiles(paths: string[], needs: Needs, task: Task = {}): Promise<Build[]> {
-    const builder = await this.#builder(task);
+    const builder = await this.#builder(task, needs.profile);
     const wanted = [];
     for (const path of paths) wanted.push({ source: await findSource(builder.tree, path) });
     return (await builder.build(wanted, needs)).flat();
@@ -156,16 +166,13 @@ export class Project {
     if (runtimeCode === "0x") return undefined;
     const { contracts } = await this.#listContracts(task);
     const candidates = candidatesFor(runtimeCode, contracts).slice(0, MAX_CANDIDATES);
-    let match: (typeof candidates)[number] | undefined;
-    for (const candidate of candidates) {
-      // Only another with the same selectors could match better than what we have.
-      if (match && candidate.selectors.length < match.selectors.length) break;
-      const build = await this.build(candidate.id, { bytecode: true }, task).catch(skipBroken);
-      const likeness = build ? compareCode(build.contract, runtimeCode) : "none";
-      if (likeness === "exact" || (likeness === "metadata" && !match)) match = candidate;
-      if (likeness === "exact") break;
+    for (const profile of [undefined, ...(await this.listProfiles())]) {
+      const match = await findMatch(runtimeCode, candidates, (id) =>
+        this.build(id, { bytecode: true, profile }, task).catch(skipBroken),
+      );
+      if (match) return this.build(match, { ...needs, bytecode: true, profile }, task);
     }
-    return match && this.build(match.id, { ...needs, bytecode: true }, task);
+    return undefined;
   }
 
   /** The errors, events and functions of the project and its imports. Broken files are left out. */
@@ -204,8 +211,8 @@ export class Project {
     return this.#compiler.close();
   }
 
-  async #builder(task: Task): Promise<Builder> {
-    const tree = await this.sources();
+  async #builder(task: Task, profile?: string): Promise<Builder> {
+    const tree = await this.sources(profile);
     this.#json.trim();
     const work = { signal: task.signal, progress: task.progress?.bind(task), notes: [] };
     return new Builder(tree, new Artifacts(tree.config, this.#json), this.#compiler, work);

@@ -1,5 +1,5 @@
 import type { Abi, AbiFunction } from "viem";
-import type { Hex } from "../primitives/bytes.js";
+import type { Address, Hex } from "../primitives/bytes.js";
 import type { SourceIndex } from "./syntax/source-index.js";
 
 export type ByteRange = { start: number; length: number };
@@ -58,6 +58,8 @@ export type Contract = {
   compiler: { version: string; evmVersion?: string | undefined };
   /** Whether we compiled it, or took the project's artifact as found. */
   origin: "compiled" | "artifact";
+  /** By id, the libraries that solc linked into its runtime code, as the project's settings asked. */
+  linkedAt?: Record<string, Address>;
   /** We compiled it with no metadata at its end, so what looks like that is data. */
   lacksMetadata?: boolean;
 };
@@ -74,6 +76,8 @@ export type Build = {
   declarations: Abi;
   /** By the file index that source maps use. Present when source maps were asked for. */
   sources?: Record<number, SourceFile> | undefined;
+  /** The build profile that had to be chosen for it to match some deployed code. */
+  profile?: string;
   /** What the user should know: a compiler downloaded or substituted, artifacts used as found. */
   notes: string[];
 };
@@ -85,6 +89,8 @@ export type Needs = {
   sourceMaps?: boolean;
   /** Never take the project's artifacts, which can lie. */
   fromSource?: boolean;
+  /** One of `Project.listProfiles`. */
+  profile?: string | undefined;
 };
 
 export type Declaration = Pick<Contract, "id" | "name" | "path" | "kind">;

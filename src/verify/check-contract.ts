@@ -14,9 +14,10 @@ import { checkBuild, compareBuild } from "./code/check-build.js";
 import { valuesAt } from "./code/compare-bytes.js";
 import { accountByConstructor, type Construction } from "./code/constructor.js";
 import { type Creation, claimedCreation, findCreation } from "./code/creation.js";
-import { findDependencies, librariesIn } from "./code/dependencies.js";
+import { findDependencies, listLinkedLibraries } from "./code/dependencies.js";
 import { accountForAddress, expectIn, listPlaceholders } from "./code/placeholders.js";
 import { followProxies, uncheckedAround } from "./code/proxy.js";
+import { findMatchingBuild } from "./compiled.js";
 import type { CodeMatch, Findings } from "./verdict.js";
 import type { CodeOutcome, VerifyContext } from "./verify.js";
 
@@ -40,10 +41,18 @@ export async function checkContract(
   const { contract } = build;
   const layers = await followProxies(context, ({ target }) => matchesCode(contract, target.code));
   const { hops, target } = layers;
+  const accounts = [...hops.map(({ proxy }) => proxy), target];
+  const other = await findMatchingBuild(session, build, accounts, context.block.task);
+  if (other?.profile && !build.profile) {
+    findings.notes.push(
+      `The code is that of Hardhat's build profile ${sanitize(other.profile, 80)}.`,
+    );
+    return checkContract(session, other, input, context);
+  }
   if (hops.length > 0) findings.implementation = checksumAddress(target.address);
   const placeholders = listPlaceholders(contract.runtime);
   // Linked libraries are checked with the build.
-  const linked = librariesIn(placeholders, target.code).map(({ address }) => address);
+  const linked = listLinkedLibraries(contract, target.code).map(({ address }) => address);
   const dependencies = (await findDependencies(context, layers)).filter(
     ({ address }) => !linked.includes(address),
   );

@@ -15,7 +15,7 @@ import {
   type Placeholder,
 } from "./code/placeholders.js";
 import { confirmRoute, type Hop, isPlainForwarder, type Layers } from "./code/proxy.js";
-import { compiled, compiledFrom } from "./compiled.js";
+import { compiledAs, compiledFrom } from "./compiled.js";
 import { Inconclusive } from "./inconclusive.js";
 import type { ProvedAccount } from "./proof/proved-block.js";
 import { noteCodeMatch } from "./verdict.js";
@@ -47,7 +47,7 @@ export async function sourcesOfProxies(
       return { role, account, hash: parseBytes(name, "proxy", { size: 32 }), placeholders: [] };
     }
     const build = await (name
-      ? compiled(session, name, block.task)
+      ? compiledAs(session, name, account, block.task)
       : compiledFrom(session, account, block.task));
     return {
       role,

@@ -25,5 +25,36 @@ export async function compiledFrom(
   const id = (await recogniseCode(session, deployed.code, {}, task))?.contract.id;
   if (id === undefined) return undefined;
   const build = await unlessUncompilable(() => compiled(session, id, task, more));
-  return build && compareBuild(build, deployed).match !== "none" ? build : undefined;
+  return build && findMatchingBuild(session, build, [deployed], task, more);
+}
+
+/** A named contract, under the build profile that gives some deployed code if there is one. */
+export async function compiledAs(
+  session: Session,
+  contract: string,
+  deployed: Code,
+  task: Task,
+): Promise<Build> {
+  const build = await compiled(session, contract, task);
+  return (await findMatchingBuild(session, build, [deployed], task)) ?? build;
+}
+
+/** The build, if one of the codes is it. Or else the contract under a profile for which that holds. */
+export async function findMatchingBuild(
+  session: Session,
+  build: Build,
+  codes: Code[],
+  task: Task,
+  more: Needs = {},
+): Promise<Build | undefined> {
+  const matches = (one: Build): boolean =>
+    codes.some((code) => compareBuild(one, code).match !== "none");
+  if (matches(build)) return build;
+  for (const profile of await (await session.project()).listProfiles()) {
+    const other = await unlessUncompilable(() =>
+      compiled(session, build.contract.id, task, { ...more, profile }),
+    );
+    if (other && matches(other)) return { ...other, profile };
+  }
+  return undefined;
 }

@@ -124,12 +124,15 @@ via_ir = false`;
     await expect(extending(outside)).rejects.toMatchObject({ code: "PATH_TRAVERSAL" });
   });
 
-  test("libraries are said not to be applied", async () => {
-    const getNotes = async (list: string) =>
-      (await getConfig(scratch({ "foundry.toml": `[profile.default]\nlibraries = ${list}` })))
-        .notes;
-    expect(await getNotes('["L.sol:L:0x01"]')).toEqual([expect.stringContaining("libraries")]);
-    expect(await getNotes("[]")).toEqual([]);
+  test.each([
+    ['libraries = ["L.sol:L:0x01"]', "libraries must be a list of entries"],
+    ['skip = ["a[b"]', "skip is not a valid glob"],
+    ["compilation_restrictions = [{ via_ir = true }]", "restrictions[0].paths must be given"],
+    ['compilation_restrictions = [{ paths = "a", version = "0.8.9" }]', "version must be a range"],
+  ])("%s is refused", async (line, message) => {
+    await expect(getSettings({ "foundry.toml": `[profile.default]\n${line}` })).rejects.toThrow(
+      message,
+    );
   });
 
   test("a syntax error gives the line without quoting the file", async () => {
@@ -198,6 +201,31 @@ describe("a Hardhat configuration is read as text", () => {
     '{ compilers: [{ version: "0.8.19" }], overrides: { "A.sol": { version: "0.8.9" } } }',
   ])("solidity: %s is known to be read in part at most", async (solidity) => {
     expect((await read(solidity)).hasUnreadSettings).toBe(true);
+  });
+
+  test.each([
+    ['{ sources: "./b" }', "b", "test"],
+    ['{ sources: ["./b", "./a"], tests: "./t" }', "b", "t"],
+    ['{ sources: { solidity: ["a", "b"] }, tests: { mocha: "m", solidity: "t" } }', "a", "t"],
+  ])("paths: %s has sources in %s and tests in %s", async (paths, source, tests) => {
+    const program = `export default { paths: ${paths}, solidity: "0.8.24" }`;
+    const root = scratch({ "hardhat.config.js": program, ...sources("a/A", "b/B") });
+    expect(await getConfig(root)).toMatchObject({
+      sourceFolder: join(root, source),
+      testFolder: join(root, tests),
+      settings: { version: "0.8.24" },
+      hasUnreadSettings: false,
+    });
+  });
+
+  test("each build profile has its own settings", async () => {
+    const { settings, profiles } = await read(`{ profiles: { default: { version: "0.8.28" },
+      production: { version: "0.8.30", ${optimized(9)} } } }`);
+    expect(settings).toEqual({ version: "0.8.28" });
+    expect(profiles.production).toMatchObject({
+      settings: { version: "0.8.30", runs: 9 },
+      settingsByVersion: { "0.8.30": { evmVersion: "prague" } },
+    });
   });
 
   test("several compilers are a list to choose from", async () => {

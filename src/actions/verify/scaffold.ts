@@ -17,11 +17,10 @@ import {
   type Dependency,
   describeDependency,
   findDependencies,
-  librariesIn,
+  listLinkedLibraries,
 } from "../../verify/code/dependencies.js";
-import { listPlaceholders } from "../../verify/code/placeholders.js";
 import type { Layers, Site } from "../../verify/code/proxy.js";
-import { compiled, compiledFrom } from "../../verify/compiled.js";
+import { compiledAs, compiledFrom } from "../../verify/compiled.js";
 import { dump } from "../../verify/dump.js";
 import type { ProvedAccount } from "../../verify/proof/proved-block.js";
 import { HistoryReplay } from "../../verify/replay.js";
@@ -51,7 +50,7 @@ export const runScaffold: ScaffoldAction = async (session, input, task) => {
   const result = await dump(setting, place, async ({ target }) => {
     const found = await (input.contract === undefined
       ? compiledFrom(session, target, task)
-      : compiled(session, input.contract, task));
+      : compiledAs(session, input.contract, target, task));
     if (!found) {
       const message = `The code at ${checksumAddress(target.address)} matches no contract that the project compiles. If it is a dependency's that nothing imports, name it as the contract. Otherwise check the project, and its compiler settings.`;
       throw new CupelError("UNKNOWN_CONTRACT", message);
@@ -117,7 +116,7 @@ async function sourcedDependencies(
   builds: (Build | undefined)[],
 ): Promise<Sourced[]> {
   const linkedBy = (build: Build | undefined, { code }: ProvedAccount): Wanted[] => {
-    const libraries = build ? librariesIn(listPlaceholders(build.contract.runtime), code) : [];
+    const libraries = build ? listLinkedLibraries(build.contract, code) : [];
     return libraries.map((dependency) => ({ dependency, linker: build }));
   };
   const accounts = [...layers.hops.map(({ proxy }) => proxy), layers.target];

@@ -1,13 +1,16 @@
 import { parseAddress, parseBoolean, parseInteger } from "../../abi/values.js";
 import type { Address } from "../../primitives/bytes.js";
-import { readAmbientVariables } from "../../project/config/dot-env.js";
-import { readProfileKeys } from "../../project/config/foundry-profile.js";
-import { profileName } from "../../project/config/foundry-toml.js";
-import { readInlineConfig } from "../../project/config/inline-config.js";
+import { toDottedKeys } from "../../project/config/foundry-profile.js";
+import { readSelectedProfile } from "../../project/config/foundry-toml.js";
+import { readFoundryVariables, requireKnown } from "../../project/config/foundry-variables.js";
+import { type Profiles, readInlineConfig } from "../../project/config/inline-config.js";
 import type { Build } from "../../project/types.js";
 
-/** By dotted name, such as `fuzz.runs`. */
+/** By dotted name, such as `fuzz.runs`. A table, such as `rpc_endpoints`, is there whole too. */
 type Keys = Map<string, unknown>;
+
+/** `problem` is why some settings may be missing. */
+type Origin = { root: string; profiles: Profiles; problem: string | undefined };
 
 /** Tests share a chain: a campaign has one for its contract, and `cupel test` one for the project. */
 export const CHAIN_KEYS = [
@@ -22,35 +25,36 @@ export const CHAIN_KEYS = [
 export class ForgeConfig {
   /** The project's folder. */
   readonly root: string;
+  readonly #origin: Origin;
   readonly #keys: Keys;
   readonly #inherited: ForgeConfig | undefined;
 
   /** The selected profile of the project, under variables such as `FOUNDRY_FUZZ_RUNS`. */
   static async read({ root, reach }: { root: string; reach: string }): Promise<ForgeConfig> {
-    const keys = await readProfileKeys(root, reach);
-    for (const [name, { text }] of (await readAmbientVariables(root, reach)).variables) {
-      const [, table, key] = /^foundry_(?:(fuzz|invariant)_)?(\w+)$/.exec(name.toLowerCase()) ?? [];
-      if (key && text.trim()) keys.set(table ? `${table}.${key}` : key, text.trim());
-    }
-    return new ForgeConfig(root, keys);
+    const variables = await readFoundryVariables(root, reach);
+    const { table, profiles: known } = await readSelectedProfile(root, reach, variables);
+    const profiles = { selected: variables.profile, known };
+    return new ForgeConfig({ root, profiles, problem: variables.problem }, toDottedKeys(table));
   }
 
-  private constructor(root: string, keys: Keys, inherited?: ForgeConfig) {
-    this.root = root;
+  private constructor(origin: Origin, keys: Keys, inherited?: ForgeConfig) {
+    this.root = origin.root;
+    this.#origin = origin;
     this.#keys = keys;
     this.#inherited = inherited;
   }
 
   /** What holds for a contract, or for one of its functions, with the comments of its own file. */
   within(build: Build): (name?: string) => ForgeConfig {
-    const own = new ForgeConfig(this.root, readInlineConfig(build), this);
-    return (name) =>
-      name === undefined ? own : new ForgeConfig(this.root, readInlineConfig(build, name), own);
+    const origin = this.#origin;
+    const read = (name?: string): Keys => readInlineConfig(build, origin.profiles, name);
+    const own = new ForgeConfig(origin, read(), this);
+    return (name) => (name === undefined ? own : new ForgeConfig(origin, read(name), own));
   }
 
   /** `parse` is given the value, and the key as an error is to name it. */
   value<T>(key: string, parse: (input: unknown, label: string) => T): T | undefined {
-    if (this.#keys.has(key)) return parse(this.#keys.get(key), `Foundry's ${key}`);
+    if (this.#keys.has(key)) return parse(requireKnown(this.#keys.get(key)), `Foundry's ${key}`);
     return this.#inherited?.value(key, parse);
   }
 
@@ -80,9 +84,7 @@ export class ForgeConfig {
     const isOn = (key: string): boolean =>
       !/^(false|0|undefined)$/.test(`${this.value(key, String)}`);
     const key = others.find(isOn);
-    const profile = this.value("profile", String) ?? profileName();
-    if (profile.toLowerCase() !== profileName().toLowerCase())
-      return "The project's .env sets FOUNDRY_PROFILE, which cupel takes only from the environment. Set it there too.";
+    if (this.#origin.problem) return this.#origin.problem;
     if (key === "eth_rpc_url")
       return "Foundry's setting eth_rpc_url asks for a fork, and a project may not choose a host. Give the node with --rpc-url.";
     if (key)

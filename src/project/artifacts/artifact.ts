@@ -14,8 +14,8 @@ export type Artifact = {
   settings: CompilerSettings;
   /** Whether every source that it was built from is as it was then. */
   isFresh: boolean;
-  /** Whether libraries' addresses on some other chain are already in the code. */
-  isPrelinked: boolean;
+  /** By id, the libraries' addresses that solc was given. */
+  libraries: Record<string, string>;
   abi: Abi;
   selectors: string[];
   creation: Bytecode;

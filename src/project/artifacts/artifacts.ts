@@ -1,4 +1,6 @@
+import satisfies from "semver/functions/satisfies.js";
 import { agrees, overlay } from "../compiler/settings.js";
+import type { Restricted } from "../config/restrictions.js";
 import type { CompilerSettings, ProjectConfig } from "../config/types.js";
 import type { Source } from "../sources/source.js";
 import type { Closure } from "../sources/source-tree.js";
@@ -17,12 +19,22 @@ export class Artifacts {
   }
 
   /** The artifact that today's sources and configuration would give again, if there is one. */
-  async current(source: Source, name: string, closure: Closure): Promise<Artifact | undefined> {
-    const all = await this.#all(source, name, closure);
-    return all.find(
-      ({ isFresh, settings }) =>
-        isFresh && agrees(this.#statedFor(settings), settings) && this.#isListed(settings),
-    );
+  async current(
+    source: Source,
+    name: string,
+    closure: Closure,
+    restricted?: Restricted,
+  ): Promise<Artifact | undefined> {
+    const { settings: stated = this.#config.settings, versions = [] } = restricted ?? {};
+    return (await this.#all(source, name, closure)).find(({ isFresh, settings }) => {
+      const { version = "" } = settings;
+      return (
+        isFresh &&
+        agrees(overlay(this.#config.settingsByVersion[version], stated), settings) &&
+        this.#isListed(settings) &&
+        versions.every(({ range }) => satisfies(version, range))
+      );
+    });
   }
 
   /** The settings that a source was last built with, even if it has changed since. */
@@ -35,10 +47,6 @@ export class Artifacts {
       return this.#isListed(settings) ? settings : { ...settings, version: undefined };
     }
     return undefined;
-  }
-
-  #statedFor({ version = "" }: CompilerSettings): CompilerSettings {
-    return overlay(this.#config.settingsByVersion[version], this.#config.settings);
   }
 
   #isListed({ version = "" }: CompilerSettings): boolean {

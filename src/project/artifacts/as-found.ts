@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import { renumberSources } from "../bytecode/source-map.js";
+import type { Restricted } from "../config/restrictions.js";
 import type { Closure } from "../sources/source-tree.js";
 import { NAMESPACE_TAG } from "../syntax/namespaces.js";
 import type { Bytecode, Contract, Declaration, Needs, StorageLayout } from "../types.js";
@@ -12,8 +14,7 @@ import type { Artifacts } from "./artifacts.js";
 export async function contractsAsFound(
   artifacts: Artifacts,
   closure: Closure,
-  targets: string[],
-  needs: Needs,
+  { targets, needs, restricted }: { targets: string[]; needs: Needs; restricted: Restricted },
 ): Promise<{ contracts: Contract[]; lacksCode: boolean } | undefined> {
   const declared = closure.sources
     .flatMap((source) => source.text.contracts.map((contract) => ({ source, ...contract })))
@@ -22,9 +23,12 @@ export async function contractsAsFound(
   const contracts: Contract[] = [];
   let lacksCode = false;
   for (const { source, id, name, kind } of declared) {
-    const artifact = await artifacts.current(source, name, closure);
+    const artifact = await artifacts.current(source, name, closure, restricted);
     const declaration = { id, name, kind, path: source.name };
-    const contract = artifact && (await toContract(declaration, artifact, closure, needs));
+    // `forge script` leaves artifacts that hold the addresses of libraries on some other chain.
+    const isLinkedAsStated =
+      artifact && isDeepStrictEqual(artifact.libraries, restricted.settings.libraries ?? {});
+    const contract = isLinkedAsStated && (await toContract(declaration, artifact, closure, needs));
     if (contract) contracts.push(contract);
     else if (targets.includes(id)) return undefined;
     else lacksCode ||= kind === "contract";
@@ -45,7 +49,7 @@ async function toContract(
   const needsMaps = Boolean(needs.sourceMaps) && hasCode;
   const names = needsMaps ? await artifact.sourceNames() : undefined;
   if (needsMaps && !(names && creation.sourceMap)) return undefined;
-  if (artifact.isPrelinked || (declaration.kind === "contract" && !hasCode)) return undefined;
+  if (declaration.kind === "contract" && !hasCode) return undefined;
   const order = closure.sources.map(({ name }) => name);
   const mapped = (code: Bytecode): Bytecode =>
     names ? renumberSources(code, names, order) : { ...code, sourceMap: undefined };

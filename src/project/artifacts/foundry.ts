@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Abi } from "viem";
 import { keccakText } from "../../primitives/bytes.js";
 import { getOrInsert } from "../../primitives/get-or-insert.js";
-import { fromSolcSettings } from "../compiler/settings.js";
+import { fromSolcSettings, getLibraryAddresses } from "../compiler/settings.js";
 import {
   type SolcBytecode,
   type SolcContract,
@@ -52,7 +52,7 @@ export async function findFoundryArtifacts(
     found.push({
       settings: fromSolcSettings(metadata.compiler.version, metadata.settings),
       isFresh: source.name in metadata.sources && isFresh(metadata, closure),
-      isPrelinked: Object.keys(metadata.settings.libraries ?? {}).length > 0,
+      libraries: getLibraryAddresses(metadata.settings),
       abi: file.abi,
       selectors: Object.values(file.methodIdentifiers ?? {}),
       creation: toBytecode(file.bytecode),

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { fromSolcSettings } from "../compiler/settings.js";
+import { fromSolcSettings, getLibraryAddresses } from "../compiler/settings.js";
 import { type SolcOutput, type SolcSettings, toBytecode } from "../compiler/standard-json.js";
 import { importedName, parseRemapping, remap } from "../sources/remappings.js";
 import type { Source } from "../sources/source.js";
@@ -48,7 +48,7 @@ export async function findHardhatArtifacts(
   const built: Artifact = {
     settings: fromSolcSettings(info.solcVersion, info.input.settings),
     isFresh,
-    isPrelinked: Object.keys(info.input.settings.libraries ?? {}).length > 0,
+    libraries: getLibraryAddresses(info.input.settings),
     abi: compiled.abi,
     selectors: Object.values(compiled.evm?.methodIdentifiers ?? {}),
     creation: toBytecode(compiled.evm?.bytecode, rename),

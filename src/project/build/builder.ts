@@ -1,10 +1,12 @@
 import { CupelError } from "../../primitives/errors.js";
 import type { Artifacts } from "../artifacts/artifacts.js";
 import { contractsAsFound } from "../artifacts/as-found.js";
+import { findLinked } from "../bytecode/link.js";
 import type { CompileJob, Compiler, Work } from "../compiler/compiler.js";
 import { evmVersionFor, overlay } from "../compiler/settings.js";
 import { NO_CODE } from "../compiler/standard-json.js";
 import { allows, BUNDLED_VERSION, versionFor } from "../compiler/versions.js";
+import { getDefaultEvmVersion } from "../config/hardhat-settings.js";
 import type { Source } from "../sources/source.js";
 import type { Closure, SourceTree } from "../sources/source-tree.js";
 import { distinctItems } from "../syntax/abi-items.js";
@@ -96,7 +98,15 @@ export class Builder {
 
   /** The solc and settings for a closure: as stated, else as last built, else as its pragmas allow. */
   async jobFor(entry: Source, closure: Closure): Promise<CompileJob> {
-    const { settings: stated, settingsByVersion, hasUnreadSettings } = this.tree.config;
+    const { settingsByVersion, hasUnreadSettings, hardhatVersion } = this.tree.config;
+    const { settings: stated, versions } = this.tree.restrict(closure.sources);
+    const demands = [
+      ...closure.sources,
+      ...versions.map(({ name, range }) => ({
+        name: `the restriction on ${name}`,
+        text: { pragmas: [range] },
+      })),
+    ];
     const last = await this.#lastSettings(entry, closure);
     if (hasUnreadSettings && !last && entry.text.contracts.length > 0) {
       this.work.notes.push(
@@ -106,16 +116,17 @@ export class Builder {
     const jobWith = (version: string): CompileJob => {
       const listed = overlay(last, settingsByVersion[version] ?? {});
       const { version: _, ...settings } = overlay(listed, stated);
+      if (hardhatVersion) settings.evmVersion ??= getDefaultEvmVersion(hardhatVersion, version);
       return { closure, version, settings };
     };
     const asked = stated.version ?? last?.version;
-    if (asked && allows(closure.sources, asked)) return jobWith(asked);
+    if (asked && allows(demands, asked)) return jobWith(asked);
     const version =
-      this.tree.config.versions.find((listed) => allows(closure.sources, listed)) ??
-      (await versionFor(closure.sources, () => this.compiler.installedVersions()));
+      this.tree.config.versions.find((listed) => allows(demands, listed)) ??
+      (await versionFor(demands, () => this.compiler.installedVersions()));
     if (stated.version) {
       this.work.notes.push(
-        `The project asks for solc ${asked}, which a pragma rules out; used ${version}.`,
+        `The project asks for solc ${asked}, which ${allows(closure.sources, stated.version) ? "a compilation restriction" : "a pragma"} rules out; used ${version}.`,
       );
     }
     return jobWith(version);
@@ -196,6 +207,9 @@ export class Builder {
         ...(code[id] ?? { creation: NO_CODE, runtime: NO_CODE }),
         compiler: { version: job.version, evmVersion },
         origin: "compiled",
+        ...(job.settings.libraries && {
+          linkedAt: findLinked(code[id]?.runtime, job.settings.libraries),
+        }),
         ...(job.settings.appendCBOR === false && { lacksMetadata: true }),
       }),
     );
@@ -209,7 +223,11 @@ export class Builder {
     needs: Needs,
   ): Promise<Built | undefined> {
     if (needs.fromSource) return undefined;
-    const found = await contractsAsFound(this.artifacts, closure, targets, needs);
+    const found = await contractsAsFound(this.artifacts, closure, {
+      targets,
+      needs,
+      restricted: this.tree.restrict(closure.sources),
+    });
     if (!found) return undefined;
     const { contracts, lacksCode } = found;
     const lacksLayouts = needs.storageLayout && contracts.some((one) => !one.storageLayout);

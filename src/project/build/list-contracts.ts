@@ -1,6 +1,7 @@
 import type { Abi } from "viem";
 import type { Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
+import { compareCode } from "../bytecode/match.js";
 import {
   type CompileJob,
   type Compiler,
@@ -14,7 +15,7 @@ import type { Source } from "../sources/source.js";
 import type { Closure } from "../sources/source-tree.js";
 import { toAbiItem } from "../syntax/abi-items.js";
 import { Declarations } from "../syntax/declarations.js";
-import type { Declaration } from "../types.js";
+import type { Build, Declaration } from "../types.js";
 import type { Builder } from "./builder.js";
 
 /** How often a batch is analysed again without the files that failed. */
@@ -54,9 +55,11 @@ export async function listProjectContracts(
     try {
       const closure = await builder.tree.closure([entry]);
       const { version } = await builder.jobFor(entry, closure);
-      const batch = batches.get(version) ?? [];
+      // Files under different restrictions may have no profile in common.
+      const key = JSON.stringify([version, builder.tree.restrict(closure.sources).settings]);
+      const batch = batches.get(key) ?? [];
       batch.push({ entry, closure });
-      batches.set(version, batch);
+      batches.set(key, batch);
     } catch (error) {
       if (!(error instanceof CupelError)) throw error;
     }
@@ -131,4 +134,22 @@ export function candidatesFor(runtimeCode: Hex, contracts: ListedContract[]): Li
     )
     .filter(({ selectors }) => selectors.every(isPresent))
     .sort((a, b) => b.selectors.length - a.selectors.length);
+}
+
+/** The id of the one among `candidatesFor` some code whose build it is. */
+export async function findMatch(
+  runtimeCode: Hex,
+  candidates: ListedContract[],
+  build: (id: string) => Promise<Build | undefined>,
+): Promise<string | undefined> {
+  let match: ListedContract | undefined;
+  for (const candidate of candidates) {
+    // Only another with the same selectors could match better than what we have.
+    if (match && candidate.selectors.length < match.selectors.length) break;
+    const built = await build(candidate.id);
+    const likeness = built ? compareCode(built.contract, runtimeCode) : "none";
+    if (likeness === "exact") return candidate.id;
+    if (likeness === "metadata") match ??= candidate;
+  }
+  return match?.id;
 }

@@ -17,6 +17,16 @@ export function link(bytecode: Bytecode, addresses: Record<string, Address>): He
   return bytesToHex(bytes);
 }
 
+/** Those of some libraries whose address the code pushes. solc leaves no record of what it has linked. */
+export function findLinked(
+  code: Bytecode | undefined,
+  libraries: Record<string, Address>,
+): Record<string, Address> {
+  const isPushed = (address: Address): boolean =>
+    code?.object.includes(`73${address.slice(2)}`) ?? false;
+  return Object.fromEntries(Object.entries(libraries).filter(([, address]) => isPushed(address)));
+}
+
 /** The libraries to deploy before a build's contract, each after those that it needs itself. */
 export function listLibraries(build: Build): Contract[] {
   const ordered = new Set<Contract>();

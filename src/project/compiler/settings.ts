@@ -1,4 +1,5 @@
 import { CupelError } from "../../primitives/errors.js";
+import { isRecord } from "../../primitives/json.js";
 import { didYouMean } from "../../primitives/nearest.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { CompilerSettings } from "../config/types.js";
@@ -28,18 +29,21 @@ function usualEvmVersion(version: string): string {
   return isVersionAtLeast(version, "0.5.5") ? "osaka" : "byzantium";
 }
 
+/** A later EVM version has a higher rank. */
+export function rankEvmVersion(asked: string): number {
+  const names = EVM_VERSIONS.map(([name]) => name);
+  const index = names.findIndex((name) => name.toLowerCase() === asked.toLowerCase());
+  if (index >= 0) return index;
+  const hint = didYouMean(asked, names) || " The newest that cupel runs is osaka.";
+  throw new CupelError("INVALID_CONFIG", `The EVM version ${sanitize(asked)} is unknown.${hint}`);
+}
+
 /** The EVM version asked for, or the newest before it that this solc knows, as forge does. */
 export function evmVersionFor(
   version: string,
   asked = usualEvmVersion(version),
 ): string | undefined {
-  const names = EVM_VERSIONS.map(([name]) => name);
-  const index = names.findIndex((name) => name.toLowerCase() === asked.toLowerCase());
-  if (index < 0) {
-    const hint = didYouMean(asked, names) || " The newest that cupel runs is osaka.";
-    throw new CupelError("INVALID_CONFIG", `The EVM version ${sanitize(asked)} is unknown.${hint}`);
-  }
-  return EVM_VERSIONS.slice(0, index + 1).findLast(([, since]) =>
+  return EVM_VERSIONS.slice(0, rankEvmVersion(asked) + 1).findLast(([, since]) =>
     isVersionAtLeast(version, since),
   )?.[0];
 }
@@ -62,7 +66,28 @@ export function toSolcSettings(version: string, settings: CompilerSettings): Sol
       useLiteralContent: settings.useLiteralContent,
     },
     debug: revertStrings === "default" ? undefined : since(firstWithStrings, { revertStrings }),
+    libraries: settings.libraries && groupByFile(settings.libraries),
   };
+}
+
+function groupByFile(libraries: Record<string, string>): Record<string, Record<string, string>> {
+  const byFile = new Map<string, Record<string, string>>();
+  for (const [id, address] of Object.entries(libraries)) {
+    const colon = id.lastIndexOf(":");
+    const path = id.slice(0, colon);
+    byFile.set(path, { ...byFile.get(path), [id.slice(colon + 1)]: address });
+  }
+  return Object.fromEntries(byFile);
+}
+
+/** By id, the libraries' addresses that a build records. solc's input groups them by file. */
+export function getLibraryAddresses({ libraries = {} }: SolcSettings): Record<string, string> {
+  const entries = Object.entries(libraries).flatMap(([key, value]) =>
+    isRecord(value)
+      ? Object.entries(value).map(([name, at]) => [`${key}:${name}`, at])
+      : [[key, value]],
+  );
+  return Object.fromEntries(entries.map(([id, address]) => [id, `${address}`.toLowerCase()]));
 }
 
 /** The settings that an artifact records. */
@@ -85,7 +110,7 @@ export function fromSolcSettings(longVersion: string, solc: SolcSettings): Compi
 
 /** Whether code built with the `recorded` settings is what the `stated` ones ask for. */
 export function agrees(stated: CompilerSettings, recorded: CompilerSettings): boolean {
-  const { evmVersion, optimizerDetails, runs, ...plain } = stated;
+  const { evmVersion, optimizerDetails, runs, libraries: _, ...plain } = stated;
   const target = evmVersion && evmVersionFor(recorded.version ?? "0.0.0", evmVersion);
   return (
     holds(recorded, {

@@ -3,9 +3,11 @@ import satisfies from "semver/functions/satisfies.js";
 import validRange from "semver/ranges/valid.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
-import type { Source } from "../sources/source.js";
 
 const require = createRequire(import.meta.url);
+
+/** A source, or anything else that holds solc to some ranges of versions. */
+type Demand = { name: string; text: { pragmas: string[] } };
 
 /** The solc that is installed with cupel. */
 export const BUNDLED_VERSION: string = require("solc/package.json").version;
@@ -20,13 +22,13 @@ export function isVersionAtLeast(version: string, first: string): boolean {
   return rank(version) >= rank(first);
 }
 
-export function allows(sources: Source[], version: string): boolean {
+export function allows(sources: Demand[], version: string): boolean {
   return getRanges(sources).every((range) => satisfies(version, range));
 }
 
 /** A version that every pragma allows: the bundled one, else one at hand, else the newest. */
 export async function versionFor(
-  sources: Source[],
+  sources: Demand[],
   installed: () => Promise<string[]>,
 ): Promise<string> {
   if (allows(sources, BUNDLED_VERSION)) return BUNDLED_VERSION;
@@ -58,7 +60,7 @@ function releases(): string[] {
 }
 
 /** A pragma that is not a range is left for solc to explain. */
-function getRanges(sources: Source[]): string[] {
+function getRanges(sources: Demand[]): string[] {
   const pragmas = new Set(sources.flatMap((source) => source.text.pragmas));
   return [...pragmas].map(toRange).filter((range) => validRange(range) !== null);
 }

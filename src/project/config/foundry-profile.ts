@@ -1,16 +1,14 @@
 import { join } from "node:path";
-import { CupelError } from "../../primitives/errors.js";
+import type { Address } from "../../primitives/bytes.js";
 import { isRecord } from "../../primitives/json.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { realPath } from "../sources/paths.js";
 import { readSelectedProfile, type Table } from "./foundry-toml.js";
-import type { CompilerSettings } from "./types.js";
-
-/** The keys that change forge's bytecode and not ours, with what happens in their place. */
-const UNHEEDED = {
-  libraries: "where it deploys a contract, it deploys and links the libraries too",
-  compilation_restrictions: "every file that it compiles gets the profile's own settings",
-};
+import type { FoundryVariables } from "./foundry-variables.js";
+import { parseGlob } from "./glob.js";
+import { ProfileKeys } from "./profile-keys.js";
+import { readRestrictions } from "./restrictions.js";
+import type { CompilerSettings, Restrictions } from "./types.js";
 
 /** The keys of `foundry.toml` that bear on a build. Folders are as written. */
 export type FoundryProfile = {
@@ -24,21 +22,30 @@ export type FoundryProfile = {
   remappings: string[];
   detectsRemappings: boolean;
   settings: CompilerSettings;
+  restrictions: Restrictions;
+  libraries: { path: string; name: string; address: Address }[];
+  skip: string[];
+  allowPaths: string[];
   notes: string[];
 };
 
 /** The selected profile over the default one. Without a `foundry.toml`, forge's defaults. */
-export async function readProfile(folder: string, reach: string): Promise<FoundryProfile> {
-  const { table, notes } = await readSelectedProfile(folder, reach);
-  const keys = new Keys(table, sanitize(join(folder, "foundry.toml")));
-  for (const [key, effect] of Object.entries(UNHEEDED)) {
-    if (Object.keys(table[key] ?? {}).length === 0) continue;
-    notes.push(`cupel does not apply foundry.toml's ${key}: ${effect}.`);
-  }
+export async function readProfile(
+  folder: string,
+  reach: string,
+  variables: FoundryVariables,
+): Promise<FoundryProfile> {
+  const { table, notes } = await readSelectedProfile(folder, reach, variables);
+  const keys = new ProfileKeys(table, (key) => {
+    const variable = variables.settings.findLast(({ path }) => path[0] === key);
+    return sanitize(variable?.name ?? `${join(folder, "foundry.toml")}: ${key}`);
+  });
   const has = (child: string): boolean => realPath(join(folder, child)) !== undefined;
   const src = keys.text("src") ?? (!has("src") && has("contracts") ? "contracts" : "src");
   const test = keys.text("test") ?? "test";
   const installed = ["lib", "node_modules"].filter(has);
+  const skip = keys.list("skip") ?? [];
+  for (const pattern of skip) parseGlob(pattern, keys.describe("skip"));
   return {
     src,
     test,
@@ -49,29 +56,25 @@ export async function readProfile(folder: string, reach: string): Promise<Foundr
     remappings: keys.list("remappings") ?? [],
     detectsRemappings: keys.flag("auto_detect_remappings") ?? true,
     settings: getSettings(keys, notes),
+    restrictions: readRestrictions(keys),
+    libraries: getLibraries(keys),
+    skip,
+    allowPaths: keys.list("allow_paths") ?? [],
     notes,
   };
 }
 
-/** Every key of the selected profile, unchecked. Those of its tables are named like `fuzz.runs`. */
-export async function readProfileKeys(
-  folder: string,
-  reach: string,
-): Promise<Map<string, unknown>> {
-  return toDottedKeys((await readSelectedProfile(folder, reach)).table);
-}
-
+/** A table is there as a whole, and its keys also under names like `fuzz.runs`. */
 export function toDottedKeys(table: Table): Map<string, unknown> {
-  const entries = Object.entries(table).flatMap(([key, value]): [string, unknown][] => {
-    if (!isRecord(value)) return [[key, value]];
-    return Object.entries(value).map(([inner, item]) => {
-      return [`${key}.${inner.replaceAll("-", "_")}`, item];
-    });
-  });
-  return new Map(entries);
+  const keys = new Map(Object.entries(table));
+  for (const [key, value] of Object.entries(table)) {
+    for (const [inner, item] of Object.entries(isRecord(value) ? value : {}))
+      keys.set(`${key}.${inner.replaceAll("-", "_")}`, item);
+  }
+  return keys;
 }
 
-function getSettings(keys: Keys, notes: string[]): CompilerSettings {
+function getSettings(keys: ProfileKeys, notes: string[]): CompilerSettings {
   const solc = keys.text("solc");
   const version = /^[v=]?(\d+\.\d+\.\d+)(\+.*)?$/.exec(solc?.trim() ?? "")?.[1];
   if (solc !== undefined && !version) {
@@ -94,45 +97,16 @@ function getSettings(keys: Keys, notes: string[]): CompilerSettings {
   };
 }
 
-/** A profile's values by type. One of another type is an error, never a silent default. */
-class Keys {
-  readonly #table: Table;
-  readonly #file: string;
-
-  constructor(table: Table, file: string) {
-    this.#table = table;
-    this.#file = file;
-  }
-
-  text(key: string): string | undefined {
-    return this.#read(key, "a string", (value) => typeof value === "string");
-  }
-
-  flag(key: string): boolean | undefined {
-    return this.#read(key, "true or false", (value) => typeof value === "boolean");
-  }
-
-  count(key: string): number | undefined {
-    return this.#read(key, "a whole number", (n) => Number.isSafeInteger(n) && Number(n) >= 0);
-  }
-
-  list(key: string): string[] | undefined {
-    const fits = (value: unknown): boolean =>
-      Array.isArray(value) && value.every((item) => typeof item === "string");
-    return this.#read(key, "a list of strings", fits);
-  }
-
-  table(key: string): Table | undefined {
-    return this.#read(key, "a table", isRecord);
-  }
-
-  #read<Value>(
-    key: string,
-    expected: string,
-    fits: (value: unknown) => boolean,
-  ): Value | undefined {
-    const value = this.#table[key];
-    if (value === undefined || fits(value)) return value as Value | undefined;
-    throw new CupelError("INVALID_CONFIG", `${this.#file}: ${key} must be ${expected}.`);
-  }
+/** Each is written `path:Name:address`. */
+function getLibraries(keys: ProfileKeys): FoundryProfile["libraries"] {
+  return (keys.list("libraries") ?? []).map((entry) => {
+    const [, path, name, address] =
+      /^([^:]+):([^:]+):\s*(0x[\da-f]{40})$/i.exec(entry.trim()) ?? [];
+    if (!path || !name || !address)
+      return keys.refuse(
+        "libraries",
+        'a list of entries such as "src/Math.sol:Math:0x…", with an address of 40 digits',
+      );
+    return { path, name, address: address.toLowerCase() as Address };
+  });
 }

@@ -5,17 +5,25 @@ import { parseRemapping, type Remapping } from "../sources/remappings.js";
 import { readProjectConfigFile } from "./config-file.js";
 import { detectRemappings } from "./detect-remappings.js";
 import { type FoundryProfile, readProfile } from "./foundry-profile.js";
+import { type FoundryVariables, NO_VARIABLES } from "./foundry-variables.js";
+
+type Walk = { reach: string; profileName: string; visited: Set<string> };
 
 /**
- * The remappings that forge builds with: those of `remappings.txt`, of the profile, of each dependency's
- * own configuration, and one guessed for each dependency. The first for a prefix wins.
+ * The remappings that forge builds with: those of a variable, of `remappings.txt`, of the profile, of
+ * each dependency's own configuration, and one guessed for each dependency. The first for a prefix wins.
  */
 export async function foundryRemappings(
   root: string,
   profile: FoundryProfile,
   reach: string,
+  variables: FoundryVariables,
 ): Promise<Remapping[]> {
-  const remappings = await getRemappings(root, profile, reach, new Set([root]));
+  const given = variables.remappings.map((text) =>
+    parseRemapping(text, "A line of FOUNDRY_REMAPPINGS"),
+  );
+  const walk = { reach, profileName: variables.profile, visited: new Set([root]) };
+  const remappings = await getRemappings(root, profile, walk, given);
   return remappings.map(({ context, prefix, target }) => ({
     context,
     prefix,
@@ -27,10 +35,12 @@ export async function foundryRemappings(
 async function getRemappings(
   root: string,
   profile: FoundryProfile,
-  reach: string,
-  visited: Set<string>,
+  walk: Walk,
+  given: Remapping[] = [],
 ): Promise<Remapping[]> {
+  const { reach } = walk;
   const stated = [
+    ...given,
     ...(await listedRemappings(root, reach)),
     ...profile.remappings.map((text, i) => parseRemapping(text, `foundry.toml: remappings[${i}]`)),
   ];
@@ -43,7 +53,7 @@ async function getRemappings(
     .map((folder) => resolve(root, folder))
     .filter((folder) => isInside(reach, realPath(folder) ?? folder));
   const found = [
-    ...(await nestedRemappings(libraries, reach, visited)),
+    ...(await nestedRemappings(libraries, walk)),
     ...libraries
       .flatMap((library) => detectRemappings(library, reach))
       .filter(({ prefix }) => !["lib/", "src/", "contracts/"].includes(prefix)),
@@ -66,11 +76,8 @@ async function listedRemappings(root: string, reach: string): Promise<Remapping[
   });
 }
 
-async function nestedRemappings(
-  libraries: string[],
-  reach: string,
-  visited: Set<string>,
-): Promise<Remapping[]> {
+async function nestedRemappings(libraries: string[], walk: Walk): Promise<Remapping[]> {
+  const { reach, visited, profileName } = walk;
   const found: Remapping[] = [];
   const folders = libraries.flatMap((top) => listEntries(top).map(({ name }) => join(top, name)));
   for (const folder of folders) {
@@ -79,8 +86,8 @@ async function nestedRemappings(
     if (!real || visited.has(real) || !isInside(reach, real)) continue;
     visited.add(real);
     try {
-      const profile = await readProfile(folder, reach);
-      for (const nested of await getRemappings(folder, profile, reach, visited)) found.push(nested);
+      const profile = await readProfile(folder, reach, { ...NO_VARIABLES, profile: profileName });
+      for (const nested of await getRemappings(folder, profile, walk)) found.push(nested);
       if (["src", "contracts", "lib"].includes(profile.src)) continue;
       const target = resolve(folder, profile.src);
       found.push({ context: "", prefix: `${basename(folder)}/`, target });

@@ -1,47 +1,63 @@
 import { resolve } from "node:path";
-import { environment } from "../../primitives/environment.js";
 import { CupelError, getErrorMessage } from "../../primitives/errors.js";
 import { isRecord } from "../../primitives/json.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { readProjectConfigFile } from "./config-file.js";
+import type { FoundryVariables } from "./foundry-variables.js";
 
 export type Table = Record<string, unknown>;
 
-export function profileName(): string {
-  return environment.foundryProfile() ?? "default";
-}
+/** `profiles` are the names of all that the file has. */
+export type SelectedProfile = { table: Table; profiles: string[]; notes: string[] };
 
-/** The selected profile of a folder's `foundry.toml` over the default one, as forge layers them. */
+/** The selected profile of a folder's `foundry.toml` over the default one, and variables over both. */
 export async function readSelectedProfile(
   folder: string,
   reach: string,
-): Promise<{ table: Table; notes: string[] }> {
-  const name = profileName();
-  const own = (await readToml(folder, "foundry.toml", reach)) ?? {};
-  // Only the selected profile's `extends` counts, and it brings in the whole file.
-  const { base, joinsLists } = await readBase(profileIn(own, name)?.extends, folder, reach);
+  variables: FoundryVariables,
+): Promise<SelectedProfile> {
+  const { profile: name, file, settings, problem } = variables;
+  const own = await readToml(folder, file, reach);
+  if (!own && file !== "foundry.toml") {
+    const message = `FOUNDRY_CONFIG names ${sanitize(file)}, which does not exist. Check the path.`;
+    throw new CupelError("INVALID_CONFIG", message);
+  }
+  const { base, joinsLists } = await readBase(own ?? {}, name, folder, reach);
   const layer = (pick: (document: Table) => Table | undefined): Table =>
-    merge(pick(base) ?? {}, pick(own) ?? {}, joinsLists);
-  // These tables may stand alone, and then belong to the default profile.
-  const standalone = layer(({ fuzz = {}, invariant = {} }) => ({ fuzz, invariant }));
-  const fallback = merge(
+    merge(pick(base) ?? {}, pick(own ?? {}) ?? {}, joinsLists);
+  const layers = [
     layer((document) => profileIn(document, "default")),
-    standalone,
-  );
-  if (name === "default") return { table: fallback, notes: [] };
-  const table = merge(
-    fallback,
+    layer(pickStandalone),
     layer((document) => profileIn(document, name)),
-  );
+    ...settings.map(
+      ({ path, value }) => path.reduceRight((inner, key) => ({ [key]: inner }), value) as Table,
+    ),
+  ];
+  const named = Object.keys(layer(({ profile }) => (isRecord(profile) ? profile : {})));
+  const isMissing = name.toLowerCase() !== "default" && !profileIn(own ?? {}, name);
   const note = `foundry.toml has no profile ${sanitize(name)} (FOUNDRY_PROFILE); used the default.`;
-  return { table, notes: profileIn(own, name) ? [] : [note] };
+  return {
+    table: layers.reduce((under, over) => merge(under, over)),
+    profiles: [...new Set(["default", ...named])],
+    notes: [...(isMissing ? [note] : []), ...(problem ? [problem] : [])],
+  };
 }
 
+/** These tables may stand outside any profile. There, `invariant` has what it lacks from `fuzz`. */
+function pickStandalone({ fuzz = {}, invariant = {}, rpc_endpoints, labels }: Table): Table {
+  const completed = isRecord(fuzz) && isRecord(invariant) ? merge(fuzz, invariant) : invariant;
+  const tables = Object.entries({ fuzz, invariant: completed, rpc_endpoints, labels });
+  return Object.fromEntries(tables.filter(([, table]) => table !== undefined));
+}
+
+/** Only the selected profile's `extends` counts, and it brings in the whole file. */
 async function readBase(
-  stated: unknown,
+  own: Table,
+  name: string,
   folder: string,
   reach: string,
 ): Promise<{ base: Table; joinsLists: boolean }> {
+  const stated = profileIn(own, name)?.extends;
   if (stated === undefined) return { base: {}, joinsLists: false };
   const invalid = (cause: string): CupelError =>
     new CupelError("INVALID_CONFIG", `${sanitize(resolve(folder, "foundry.toml"))}: ${cause}`);
@@ -49,7 +65,7 @@ async function readBase(
   if (typeof path !== "string") throw invalid("extends must be a path, or a table with one.");
   const base = await readToml(folder, path, reach);
   if (!base) throw invalid(`it extends ${sanitize(path)}, which does not exist. Check the path.`);
-  if (profileIn(base, profileName())?.extends !== undefined) {
+  if (profileIn(base, name)?.extends !== undefined) {
     throw invalid(`it extends ${sanitize(path)}, which extends another. forge allows one level.`);
   }
   return { base, joinsLists: strategy !== "replace-arrays" };

@@ -85,7 +85,7 @@ async function notFound(tree: SourceTree, path: string): Promise<CupelError> {
 export async function ownSources(tree: SourceTree): Promise<Source[]> {
   const rank = ({ file = "" }: Source): number =>
     isInside(tree.config.sourceFolder, file) ? 0 : 1;
-  return (await tree.own()).sort((a, b) => rank(a) - rank(b));
+  return (await tree.ownWithSkipped()).sort((a, b) => rank(a) - rank(b));
 }
 
 /** The project's sources, then those that they import. */

@@ -1,18 +1,21 @@
-import { lstatSync, readFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { CupelError } from "../../primitives/errors.js";
 import { getOrInsert } from "../../primitives/get-or-insert.js";
 import { didYouMean } from "../../primitives/nearest.js";
 import { sanitize } from "../../primitives/sanitize.js";
-import { bytesToText } from "../../store/text-file.js";
 import { hasConfig, readConfig } from "../config/read-config.js";
 import type { ProjectConfig } from "../config/types.js";
 import type { ProjectLocation } from "./location.js";
+import { readManifest, resolveExport } from "./manifest.js";
 import { ancestors, isInPackage, isInside, listEntries, portable, realPath } from "./paths.js";
 import { isRelativeImport, remap } from "./remappings.js";
 import { lineAt, type Scan } from "./scan.js";
 import type { Source } from "./source.js";
 import type { SourceFiles } from "./source-files.js";
+
+const PACKAGE_NAME = /^(@[^/]+\/)?[^/]+(?=\/)/;
+/** Hardhat 3 knows that forge-std, which has no `exports`, is imported without its `src`. */
+const IMPLIED_EXPORTS = new Map([["forge-std", { "./*": "./src/*" }]]);
 
 /** An import statement, with the name that solc gives it before and after remapping. */
 export type Import = Scan["imports"][number] & { name: string; remapped: string };
@@ -58,10 +61,11 @@ export class ImportResolver {
     const nearest = [...(importer ? ancestors(dirname(importer)) : []), ...ancestors(root)];
     const folders = nearest.map((folder) => join(folder, "node_modules"));
     const { libraryFolders, includeFolders } = this.#config;
-    const candidates = [...folders, ...libraryFolders, ...includeFolders].map((top) =>
-      join(top, name),
-    );
-    const ownName = packageName(root);
+    const candidates = [
+      ...folders.flatMap((top) => this.#inPackage(top, name)),
+      ...[...libraryFolders, ...includeFolders].map((top) => join(top, name)),
+    ];
+    const ownName = String(readManifest(root).name ?? "");
     if (name.startsWith(`${ownName}/`)) candidates.unshift(join(root, name.slice(ownName.length)));
     const found = candidates.find((candidate) => realPath(candidate));
     return found && realPath(found);
@@ -72,6 +76,12 @@ export class ImportResolver {
     const { root } = this.#place;
     if (realPath(resolve(root, imported)) === file) return imported;
     if (isInside(root, file) && !isInPackage(root, file)) return portable(root, file);
+    // Its own relative imports start from where it is, and not from the name that `exports` give it.
+    const [packageName = ""] = PACKAGE_NAME.exec(imported) ?? [];
+    const folder =
+      (this.#config.hardhatVersion ?? 0) >= 3 &&
+      ancestors(dirname(file)).find((one) => readManifest(one).name === packageName);
+    if (folder) return `${packageName}/${portable(folder, file)}`;
     // forge names a package's files by their path, and its artifacts go by those names.
     const installed = `node_modules/${imported}`;
     const isByPath = this.#config.kind === "foundry" && realPath(join(root, installed)) === file;
@@ -84,6 +94,17 @@ export class ImportResolver {
     const isRemapped = remappings.some(({ target }) => target && asked.startsWith(target));
     const usual = asked.replace(/^(\.\/)?node_modules\//, "");
     return this.getName(!isRemapped && this.search(usual) === file ? usual : asked, file);
+  }
+
+  /** Where a name may lead in a `node_modules`. Hardhat 3 follows `exports`, and the others do not. */
+  #inPackage(packages: string, name: string): string[] {
+    const plain = join(packages, name);
+    const [packageName] = PACKAGE_NAME.exec(name) ?? [];
+    if (!packageName || (this.#config.hardhatVersion ?? 0) < 3) return [plain];
+    const folder = join(packages, packageName);
+    const { exports = IMPLIED_EXPORTS.get(packageName) } = readManifest(folder);
+    const exported = resolveExport(exports, `.${name.slice(packageName.length)}`);
+    return exported ? [join(folder, exported), plain] : [plain];
   }
 
   /** solc looks in the working directory. A project's own configuration comes before that. */
@@ -114,9 +135,15 @@ export class ImportResolver {
     const isNear = isInside(this.#place.reach, wanted) || this.#files.mayRead(wanted);
     // Whether a file exists outside is not the project's to learn, so both cases read the same.
     if (!isNear || realPath(wanted)) {
+      const asked = this.#config.requestedFolders.find(
+        (one) => isInside(one, wanted) && !isInside(this.#place.reach, one),
+      );
+      const next = asked
+        ? `foundry.toml asks for ${sanitize(asked)}, but a project cannot grant itself that. If it may read the Solidity files there, name that folder in the variable CUPEL_ALLOW_PATHS.`
+        : "Open a folder that holds both, copy the file in, or name its folder in the variable CUPEL_ALLOW_PATHS.";
       return new CupelError(
         "PATH_TRAVERSAL",
-        `${subject}, which is not a .sol file in the project, its repository or its node_modules. Open a folder that holds both, or copy the file in. ${where}`,
+        `${subject}, which is not a .sol file in the project, its repository or its node_modules. ${next} ${where}`,
         context,
       );
     }
@@ -128,15 +155,5 @@ export class ImportResolver {
       " Install the project's dependencies (forge install, npm install) or add a remapping.";
     const message = `${subject}, which was not found at ${sanitize(remapped)}.${hint} ${where}`;
     return new CupelError("COMPILE_ERROR", message, context);
-  }
-}
-
-function packageName(root: string): string {
-  try {
-    const manifest = join(root, "package.json");
-    if (!lstatSync(manifest).isFile()) return "";
-    return String(JSON.parse(bytesToText(readFileSync(manifest))).name ?? "");
-  } catch {
-    return "";
   }
 }

@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
-import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { CupelError } from "../../primitives/errors.js";
 import { didYouMean } from "../../primitives/nearest.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { readText } from "../../store/text-file.js";
 import { readProfile } from "../config/foundry-profile.js";
+import { readFoundryVariables } from "../config/foundry-variables.js";
 import { hasConfig, isFoundryOrHardhat } from "../config/read-config.js";
-import { ancestors, isInside, isSolidity, listEntries, realPath } from "./paths.js";
+import { isInside, isSolidity, listEntries, realPath } from "./paths.js";
+import { enclosing, findReach } from "./reach.js";
 import { isRelativeImport } from "./remappings.js";
 import { scan } from "./scan.js";
 import { MAX_SOURCE_BYTES } from "./source.js";
@@ -20,7 +21,7 @@ export type ProjectLocation = {
   /** The folder or file that was opened: the root, or something in it. */
   opened: string;
   isFile: boolean;
-  /** The folder that imports may not leave, but for installed packages: the repository or root. */
+  /** The folder that imports may not leave, but for installed packages: the repository, workspace or root. */
   reach: string;
   /** Where a command's own paths start, and solc's imports when it is run on a file. */
   workingDir?: string | undefined;
@@ -44,7 +45,7 @@ export async function locateProject(path: string, start?: string): Promise<Proje
   const folder = isFile ? dirname(opened) : opened;
   const configured = (await dependentRoot(folder)) ?? configuredRoot(folder);
   const root = configured ?? (isFile ? await rootOfImports(opened) : folder);
-  const reach = getReach(root);
+  const reach = await findReach(root);
   const workingDir = start && realPath(start);
   if (!workingDir) return { root, opened, isFile, reach };
   // A file with neither a project nor a repository belongs to the folder from which it is named.
@@ -53,24 +54,17 @@ export async function locateProject(path: string, start?: string): Promise<Proje
   return { root, opened, isFile, reach: isAbove ? workingDir : reach, workingDir };
 }
 
-function getReach(root: string): string {
-  return enclosing(root).find((above) => existsSync(join(above, ".git"))) ?? root;
-}
-
 /** The project that has a folder among its libraries. A dependency's package.json makes no project. */
 async function dependentRoot(folder: string): Promise<string | undefined> {
   const project = enclosing(folder).find(isFoundryOrHardhat);
   if (!project) return undefined;
   // A fault in the configuration is reported when it is read for a build.
-  const profile = await readProfile(project, getReach(project)).catch(() => undefined);
+  const reach = await findReach(project);
+  const profile = await readFoundryVariables(project, reach)
+    .then((variables) => readProfile(project, reach, variables))
+    .catch(() => undefined);
   const libraries = [...(profile?.libs ?? ["lib"]), "node_modules"];
   return libraries.some((name) => isInside(resolve(project, name), folder)) ? project : undefined;
-}
-
-/** The folder and those above it that can be one project: not the home folder, nor the disk. */
-function enclosing(folder: string): string[] {
-  const above = ancestors(folder).slice(1, -1);
-  return [folder, ...above.filter((candidate) => !isInside(candidate, homedir()))];
 }
 
 function configuredRoot(folder: string): string | undefined {

@@ -35,6 +35,7 @@ export async function findContract(
     () => own,
     () => inline.filter(declares).slice(0, 1),
     imported,
+    () => tree.ownWithSkipped(),
     () => tree.installed(),
   ];
   for (const tier of tiers) {
@@ -69,7 +70,7 @@ export async function findSource(tree: SourceTree, typed: string): Promise<Sourc
   }
   const imported = isAbsolute(path) ? undefined : await tree.find(path);
   if (imported) return imported;
-  const own = await tree.own();
+  const own = await tree.ownWithSkipped();
   const [source, ...others] = own.filter(({ name }) => name.endsWith(`/${path}`));
   if (source && others.length > 0) throw ambiguous(path, [source, ...others], "");
   if (source) return source;

@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { readText } from "../../store/text-file.js";
 import type { ProjectLocation } from "./location.js";
 import { ancestors, isInside, isSolidity, realPath } from "./paths.js";
+import { listAllowedFolders } from "./reach.js";
 import { MAX_SOURCE_BYTES, type SourceText, sourceText } from "./source.js";
 
 /** Within this time of a change, a second change may leave a file's timestamps as they were. */
@@ -18,12 +19,13 @@ export class SourceFiles {
   }
 
   /**
-   * Whether a real path is Solidity in the repository or in its installed packages. solc quotes
-   * what it cannot parse, so an import of anything else would show it to whoever reads the error.
+   * Whether a real path is Solidity in the repository, in its installed packages or where the user
+   * allows. solc quotes what it cannot parse, so an import of anything else would show it to whoever reads the error.
    */
   mayRead(file: string): boolean {
     if (!isSolidity(file)) return false;
     if (isInside(this.#place.reach, file)) return true;
+    if (listAllowedFolders().some((folder) => isInside(folder, file))) return true;
     return ancestors(this.#place.root).some((folder) => {
       const packages = realPath(join(folder, "node_modules"));
       return packages && basename(packages) === "node_modules" && isInside(packages, file);

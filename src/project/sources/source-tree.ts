@@ -3,6 +3,8 @@ import { CupelError, getErrorMessage } from "../../primitives/errors.js";
 import { getOrInsert } from "../../primitives/get-or-insert.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import { count } from "../../primitives/wording.js";
+import { type Glob, parseGlob } from "../config/glob.js";
+import { createRestrictor, type Restricted } from "../config/restrictions.js";
 import type { ProjectConfig } from "../config/types.js";
 import { ImportResolver } from "./import-resolver.js";
 import type { ProjectLocation } from "./location.js";
@@ -36,6 +38,9 @@ export type Closure = {
 export class SourceTree {
   readonly place: ProjectLocation;
   readonly config: ProjectConfig;
+  /** The settings and solc versions that the project states for a file with these imports. */
+  readonly restrict: (sources: Source[]) => Restricted;
+  readonly #skip: Glob[];
   readonly #files: SourceFiles;
   readonly #resolver: ImportResolver;
   readonly #unread = new Map<string, Unread>();
@@ -47,12 +52,25 @@ export class SourceTree {
   constructor(place: ProjectLocation, config: ProjectConfig, files: SourceFiles) {
     this.place = place;
     this.config = config;
+    this.restrict = createRestrictor(config.restrictions, config.settings, place.root);
+    this.#skip = config.skip.map((pattern) => parseGlob(pattern, "skip", place.root));
     this.#files = files;
     this.#resolver = new ImportResolver(place, config, files);
   }
 
-  /** The sources that were opened: without dependencies, and without what cannot be read. */
+  /** The sources that were opened: without dependencies, what `skip` names and what cannot be read. */
   own(opened = this.place.opened): Promise<Source[]> {
+    return this.#list(opened, (path) =>
+      this.#skip.some((matches) => matches(portable(this.place.root, path))),
+    );
+  }
+
+  /** As `own`, for reading and naming: a project's `skip` must not hide a file from its auditor. */
+  ownWithSkipped(): Promise<Source[]> {
+    return this.#list(this.place.opened, () => false);
+  }
+
+  #list(opened: string, isSkipped: (file: string) => boolean): Promise<Source[]> {
     const isFile = this.place.isFile && opened === this.place.opened;
     const { libraryFolders, outputFolders, sourceFolder } = this.config;
     const skipped = [...libraryFolders, ...outputFolders].filter((f) => !isInside(f, sourceFolder));
@@ -65,7 +83,9 @@ export class SourceTree {
     const files = isFile
       ? [opened]
       : solidityFilesUnder(opened, (f) => skipped.includes(f), missed);
-    return this.#readAll(files.filter((file) => isFile || !EXPORTED_TEST.test(file)));
+    return this.#readAll(
+      files.filter((file) => isFile || !(EXPORTED_TEST.test(file) || isSkipped(file))),
+    );
   }
 
   /** The sources that were opened and all that they import, sorted by name. */

@@ -8,7 +8,8 @@ import { isInternalFunction } from "../../storage-layout/layout.js";
 import type { ProvedAccount } from "../proof/proved-block.js";
 import { type CodeMatch, noteCodeMatch } from "../verdict.js";
 import type { VerifyContext } from "../verify.js";
-import { type Difference, firstDifference, valuesAt, withOwnAddress } from "./compare-bytes.js";
+import { type Difference, firstDifference, withOwnAddress } from "./compare-bytes.js";
+import { listLinkedLibraries } from "./dependencies.js";
 import {
   accountForAddress,
   checkPlaceholders,
@@ -62,7 +63,7 @@ export async function checkBuild(
     );
   }
   checkPlaceholders(placeholders, code, false, findings);
-  await checkLibraries(build, placeholders, code, context, seen);
+  await checkLibraries(build, code, context, seen);
   return true;
 }
 
@@ -74,14 +75,12 @@ function keepsJumpTargets({ storageLayout, runtime }: Contract): boolean {
 /** A linked library runs on the contract's storage, so its code counts as the contract's. */
 async function checkLibraries(
   build: Build,
-  placeholders: Placeholder[],
   code: Hex,
   context: VerifyContext,
   seen: Set<string>,
 ): Promise<void> {
-  for (const { id, name, ranges } of placeholders.filter(({ kind }) => kind === "library")) {
-    const [address] = valuesAt(code, ranges);
-    if (!address || seen.has(id + address)) continue;
+  for (const { id, name, address } of listLinkedLibraries(build.contract, code)) {
+    if (seen.has(id + address)) continue;
     seen.add(id + address);
     const contract = build.contracts.find((one) => one.id === id);
     if (contract) {

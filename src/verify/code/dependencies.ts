@@ -1,10 +1,12 @@
 import { decodeFacets, FACETS_CALL } from "../../chain/diamond.js";
 import { canDelegate } from "../../chain/proxy.js";
 import { type Address, checksumAddress, type Hex } from "../../primitives/bytes.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { stripMetadata } from "../../project/bytecode/metadata.js";
+import type { Contract } from "../../project/types.js";
 import { STRANGER } from "../replay.js";
 import { valuesAt } from "./compare-bytes.js";
-import type { Placeholder } from "./placeholders.js";
+import { listPlaceholders, type Placeholder } from "./placeholders.js";
 import {
   delegationAfter,
   isDelegated,
@@ -18,10 +20,9 @@ import {
 const LOUPE_GAS = 30_000_000n;
 
 /** Code outside a contract's layers that decides what it does. A check without it is not whole. */
-export type Dependency = { address: Address } & (
-  | { role: "beacon" | "delegate" | "adviser" }
-  | { role: "library"; id: string; name: string }
-);
+export type Dependency = { address: Address; role: "beacon" | "delegate" | "adviser" } | Library;
+
+type Library = { address: Address; role: "library"; id: string; name: string };
 
 /** What the layers name, and what a call is seen to run before it is delegated for the last time. */
 export async function findDependencies(site: Site, layers: Layers): Promise<Dependency[]> {
@@ -58,12 +59,20 @@ async function listFacets(site: Site): Promise<Dependency[]> {
   return [...loupe, ...listed].map((address) => ({ address, role: "delegate" }));
 }
 
-export function librariesIn(placeholders: Placeholder[], code: Hex): Dependency[] {
+export function librariesIn(placeholders: Placeholder[], code: Hex): Library[] {
   return placeholders
     .filter(({ kind }) => kind === "library")
     .flatMap(({ id, name, ranges }) =>
-      valuesAt(code, ranges).map((address): Dependency => ({ address, role: "library", id, name })),
+      valuesAt(code, ranges).map((address): Library => ({ address, role: "library", id, name })),
     );
+}
+
+/** Those that solc linked, as the project's settings asked, and those whose addresses the code was given. */
+export function listLinkedLibraries({ runtime, linkedAt = {} }: Contract, code: Hex): Library[] {
+  const stated = Object.entries(linkedAt).map(([id, address]): Library => {
+    return { address, role: "library", id, name: sanitize(id.slice(id.lastIndexOf(":") + 1)) };
+  });
+  return [...stated, ...librariesIn(listPlaceholders(runtime), code)];
 }
 
 /** Names its code, in a phrase that starts a sentence. */
