@@ -1,7 +1,9 @@
 // The numbers in a call that the solver and the shrinker can change one at a time.
+
 import type { FuzzConfig } from "../config/config.js";
 import { type Call, decodeArgumentTree, withTree } from "./call.js";
-import { bytesTree, getTreeBytes, listSubtrees, replace, type Tree } from "./tree.js";
+import { allowedBytesTree } from "./restrictions.js";
+import { getTreeBytes, listSubtrees, replace, type Tree } from "./tree.js";
 import {
   INT256,
   isBytes,
@@ -50,7 +52,7 @@ function argumentInput(call: Call, tree: Tree, node: Tree): Input {
   if (isBytes(valueType)) {
     const content = getTreeBytes(node);
     const resized = (length: bigint): Tree =>
-      bytesTree(valueType, distinguished(content, Number(length)));
+      allowedBytesTree(valueType, distinguished(content, Number(length)));
     return bounded("length", BigInt(content.length), LONGEST_BYTES, (length) =>
       withNode(resized(length)),
     );

@@ -6,15 +6,8 @@ import { type Draw, fitDraw } from "./draws.js";
 import type { Generator } from "./generator.js";
 import { distinguished, LONGEST_BYTES } from "./inputs.js";
 import type { Random } from "./random.js";
-import {
-  branch,
-  bytesTree,
-  getTreeBytes,
-  isResizable,
-  listSubtrees,
-  replace,
-  type Tree,
-} from "./tree.js";
+import { allowedBytesTree } from "./restrictions.js";
+import { branch, getTreeBytes, isResizable, listSubtrees, replace, type Tree } from "./tree.js";
 import { getPart, isBytes, isScalar, type ValueType } from "./value-type.js";
 import { pushWord } from "./words.js";
 
@@ -107,7 +100,7 @@ export class Mutator {
     if (isScalar(valueType))
       return { ...node, words: pushWord([], this.#callGenerator.scalar(valueType, node.words)) };
     if (isBytes(valueType) && random.chance(80))
-      return bytesTree(valueType, this.#bytes(getTreeBytes(node), valueType));
+      return allowedBytesTree(valueType, this.#bytes(getTreeBytes(node), valueType));
     if (!isResizable(valueType) || children.length >= LONGEST_ARRAY || random.chance(20)) {
       return this.#generator.tree(valueType);
     }

@@ -8,6 +8,8 @@ export type ValueType = {
   bits: number;
   /** Of an enum, else 0. */
   members: number;
+  /** Of a string that has to be valid text. */
+  onlyUtf8: boolean;
   /** A tuple's fields, or an array's one element. */
   parts: ValueType[];
   /** Of a fixed array, else -1. */
@@ -19,7 +21,17 @@ export type ValueType = {
 };
 
 function valueType(kind: TypeKind, fields: Partial<ValueType>): ValueType {
-  return { kind, bits: 0, members: 0, parts: [], length: -1, dynamic: false, least: 1, ...fields };
+  return {
+    kind,
+    bits: 0,
+    members: 0,
+    onlyUtf8: false,
+    parts: [],
+    length: -1,
+    dynamic: false,
+    least: 1,
+    ...fields,
+  };
 }
 
 export function toTupleType(types: AbiType[]): ValueType {

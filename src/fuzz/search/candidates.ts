@@ -6,7 +6,8 @@ import { type Address, hexToBuffer, wordToAddress, wordToHex } from "../../primi
 import { type Call, decodeArgumentTree, withTree } from "../generation/call.js";
 import type { Input } from "../generation/inputs.js";
 import type { Random } from "../generation/random.js";
-import { bytesTree, getTreeBytes, listSubtrees, replace, type Tree } from "../generation/tree.js";
+import { allowedBytesTree } from "../generation/restrictions.js";
+import { getTreeBytes, listSubtrees, replace, type Tree } from "../generation/tree.js";
 import { isBytes, numberIn, wordFor } from "../generation/value-type.js";
 import { pushBytes, wordAt, wordsToBytes } from "../generation/words.js";
 
@@ -81,7 +82,7 @@ function significant(found: bigint, wanted: bigint): [Buffer, Buffer] {
 }
 
 function withBytes(node: Tree, bytes: Buffer): Tree | undefined {
-  if (isBytes(node.valueType)) return bytesTree(node.valueType, bytes);
+  if (isBytes(node.valueType)) return allowedBytesTree(node.valueType, bytes);
   const words = pushBytes([], bytes);
   const word = wordAt(words, 0);
   return wordFor(node.valueType, numberIn(node.valueType, word)) === word

@@ -10,8 +10,8 @@ import {
   WAIT,
   waiting,
 } from "../generation/call.js";
-import { hasEnums, hasOnlyMembers } from "../generation/enums.js";
 import type { Generator } from "../generation/generator.js";
+import { isAllowed, isRestricted } from "../generation/restrictions.js";
 import { LEAST_VALUE } from "../oracles/evaluator.js";
 import { outgoing } from "../sequence/steps.js";
 import type { Harness } from "../targets/harness.js";
@@ -39,8 +39,8 @@ export type CallRunnerParts = {
 
 const CALLS_PER_TICK = 64;
 
-function isDecodable(call: Call): boolean {
-  return !hasEnums(call.targetFunction.valueType) || hasOnlyMembers(decodeArgumentTree(call));
+function hasAllowedArguments(call: Call): boolean {
+  return !isRestricted(call.targetFunction.valueType) || isAllowed(decodeArgumentTree(call));
 }
 
 /** Runs every call that the search makes, and keeps whatever one of them finds. */
@@ -307,10 +307,10 @@ export class CallRunner {
     const harness = this.#harness;
     const callGenerator = this.#callGenerator;
     this.#beforeCall();
-    // After another call, or on a saved value that its enum lacks, a stateless test could fail for
+    // After another call, or on saved arguments that are not allowed, a stateless test could fail for
     // no fault of its own.
     const isMisplaced =
-      given.targetFunction.isStateless && (this.length > 0 || !isDecodable(given));
+      given.targetFunction.isStateless && (this.length > 0 || !hasAllowedArguments(given));
     const { call, account } = harness.resolve(isMisplaced ? waiting(0, 0) : given);
     const { targetFunction } = call;
     const position = this.length++;

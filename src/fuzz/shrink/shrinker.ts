@@ -10,9 +10,9 @@ import {
   withTree,
 } from "../generation/call.js";
 import { type Input, type Limits, listInputs } from "../generation/inputs.js";
+import { allowedBytesTree } from "../generation/restrictions.js";
 import {
   branch,
-  bytesTree,
   getTreeBytes,
   isResizable,
   listSubtrees,
@@ -211,7 +211,7 @@ export class Shrinker {
         );
       } else if (isBytes(node.valueType)) {
         const shorter = (bytes: number[]): number[] | undefined =>
-          accepts(bytesTree(node.valueType, Uint8Array.from(bytes))) ? bytes : undefined;
+          accepts(allowedBytesTree(node.valueType, Uint8Array.from(bytes))) ? bytes : undefined;
         removeRuns([...getTreeBytes(node)], shorter);
       }
     }

@@ -7,7 +7,7 @@ import { callTestContract } from "../../harness/set-up.js";
 import { hexToBytes } from "../../primitives/bytes.js";
 import type { Target } from "../campaign/target.js";
 import type { TargetFunction } from "../generation/call.js";
-import { hasOnlyMembers } from "../generation/enums.js";
+import { isAllowed } from "../generation/restrictions.js";
 import { split, type Tree } from "../generation/tree.js";
 import { getPart, type ValueType, wordFor } from "../generation/value-type.js";
 import { pushBytes } from "../generation/words.js";
@@ -26,7 +26,7 @@ function toTrees(fixture: Fixture, param: AbiParameter, valueType: ValueType): T
       const encoded = hexToBytes(encodeValues([param], [value]));
       return split(valueType, pushBytes([], encoded.subarray(valueType.dynamic ? 32 : 0)), 0);
     })
-    .filter(hasOnlyMembers);
+    .filter(isAllowed);
 }
 
 export function withFixtures(

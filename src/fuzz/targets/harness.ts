@@ -18,8 +18,8 @@ import { ReplayedDraws } from "../replay/replayed-draws.js";
 import { encodeCalldata, outgoing } from "../sequence/steps.js";
 import { CreatedContracts } from "./created-contracts.js";
 import type { DeployedTarget } from "./deploy-target.js";
-import { withEnums } from "./enum-arguments.js";
 import { withFixtures } from "./fixture-arguments.js";
+import { restrictArguments } from "./restrict-arguments.js";
 import { type SelectedContracts, selectContracts } from "./select-contracts.js";
 import { listOpenSenders, type Senders } from "./senders.js";
 import { SuiteTargets } from "./suite-targets.js";
@@ -96,7 +96,7 @@ export class Harness {
     const main = { address: config.contractAddr, contract: build.contract };
     const others = [...called.filter(({ address }) => address !== main.address), ...creatable];
     const listed = listTargetFunctions(driver, [...called, ...creatable], target, this.warnings);
-    const targetFunctions = withFixtures(withEnums(listed, evm, target), evm, target);
+    const targetFunctions = withFixtures(restrictArguments(listed, evm, target), evm, target);
     this.targetFunctions = targetFunctions;
     this.callables = listCallables(driver, [main, ...others], targetFunctions);
     const created = new CreatedContracts(this.deployments, creatable, targetFunctions);

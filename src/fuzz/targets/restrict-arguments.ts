@@ -1,4 +1,4 @@
-// Finds how many members each enum among the target functions' arguments has.
+// Marks what the target functions' arguments are held to: each enum's members, and UTF-8 in a suite.
 import type { AbiParameter } from "viem";
 import { TypeKind } from "../../evm/enums.js";
 import type { Evm } from "../../evm/evm.js";
@@ -50,6 +50,11 @@ function mark(valueType: ValueType, param: AbiParameter, count: CountMembers): V
   return name ? { ...valueType, members: count(name, valueType) } : valueType;
 }
 
+function markStrings(valueType: ValueType): ValueType {
+  const onlyUtf8 = valueType.kind === TypeKind.String;
+  return { ...valueType, onlyUtf8, parts: valueType.parts.map(markStrings) };
+}
+
 /** Zeros, but for the leaf. Each array has an element. */
 function treeWith(valueType: ValueType, leaf: ValueType, value: number): Tree {
   if (valueType === leaf) return { valueType, words: toWords(BigInt(value)), children: [] };
@@ -72,7 +77,7 @@ function chooseSize(sizes: number[], countSteps: (value: number) => number | und
   return Math.min(greatest, ...sizes.filter((size) => countSteps(size) === refused));
 }
 
-export function withEnums(
+export function restrictArguments(
   targetFunctions: TargetFunction[],
   evm: Evm,
   target: Target,
@@ -96,6 +101,7 @@ export function withEnums(
       if (sizes.length === 1) return sizes[0] as number;
       return chooseSize(sizes, (value) => countSteps(one, treeWith(one.valueType, leaf, value)));
     };
-    return { ...one, valueType: markFields(one.valueType, one.function.inputs, count) };
+    const valueType = markFields(one.valueType, one.function.inputs, count);
+    return { ...one, valueType: target.suite ? markStrings(valueType) : valueType };
   });
 }
