@@ -30,7 +30,8 @@ export class ResultFormatter {
     const simulation = trace && (await this.#explain(suite, outcome, trace));
     const reverted =
       status === "failed" && output ? this.#abiRegistry.decodeRevert(output, abi) : undefined;
-    const reason = outcome.reason ?? (reverted && (simulation?.revertReason ?? reverted.reason));
+    const cause = outcome.reason ?? (reverted && (simulation?.revertReason ?? reverted.reason));
+    const reason = reverted && outcome.detail ? `${cause} (${outcome.detail})` : cause;
     const call = item && calldata && this.#abiRegistry.decodeCall(calldata, [item]);
     const isOwnFailure = status === "failed" && simulation?.reverted;
     const explanation = outcome.reason === undefined ? simulation?.explanation : undefined;

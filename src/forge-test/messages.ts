@@ -37,6 +37,8 @@ export type TestOutcome = {
   status: TestStatus;
   /** Where the revert data does not say it all. */
   reason?: string | undefined;
+  /** What a cheatcode adds to its own revert, whose text is forge's. */
+  detail?: string | undefined;
   output?: Hex | undefined;
   gasUsed?: bigint | undefined;
   runs?: number | undefined;

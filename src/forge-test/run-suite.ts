@@ -14,6 +14,7 @@ import type { WorkerThread } from "../threads/worker-thread.js";
 import { ResultFormatter } from "./format-results.js";
 import { answerSuite } from "./host.js";
 import { runInvariants } from "./invariants.js";
+import { hintAtIsolate } from "./isolate-hint.js";
 import type { TestMethods, TestRequest, TestSuite } from "./messages.js";
 import type { TestResult } from "./results.js";
 
@@ -36,7 +37,7 @@ export type SuiteResults = {
   builds: Build[];
 };
 
-export async function runSuite(
+async function runOnce(
   { project, forks, controls, thread, fuzzThreads }: SuiteContext,
   suite: TestSuite,
   task: Task,
@@ -69,4 +70,15 @@ export async function runSuite(
     results[index] = { ...(results[index] as TestResult), ...result };
   }
   return { results, notes, state, builds };
+}
+
+export async function runSuite(
+  context: SuiteContext,
+  suite: TestSuite,
+  task: Task,
+): Promise<SuiteResults> {
+  const { results, ...rest } = await runOnce(context, suite, task);
+  const rerun = async (changed: TestSuite): Promise<TestResult[]> =>
+    (await runOnce(context, changed, task)).results;
+  return { ...rest, results: await hintAtIsolate(suite, results, rerun) };
 }

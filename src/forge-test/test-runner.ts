@@ -202,11 +202,13 @@ export class TestRunner {
     const logs = watched
       ? printed.decodeLines(watched)
       : ["(This does too much to trace: its logs are missing.)"];
+    const detail = cheats.hint(receipt.output);
     const verdict = this.#verdictOn(receipt, settings);
     const outcome: TestOutcome = {
       item,
       status: verdict === "discarded" ? "failed" : verdict,
       reason: reasonFor(verdict, receipt),
+      detail,
       output: bytesToHex(receipt.output),
       gasUsed: receipt.gasUsed - BigInt(BASE_GAS),
       logs: [...this.#setUpLogs, ...logs],

@@ -32,7 +32,7 @@ eachTransport("run_test", (transport) => {
     expect(tests.test_balance.logs).toEqual(["held: 7"]);
     expect(tests.testFail_overdraws.reason).toContain("has been removed");
     expect(tests.testFail_holds.status).toBe("failed");
-    expect(tests.test_readsFile.reason).toContain("vm.readFile(string) is not supported");
+    expect(tests.test_runsProgram.reason).toContain("vm.ffi");
     expect(tests.test_key.reason).toMatch(/PRIVATE_KEY, which is set .* but was not passed/);
 
     const { reason, stack, callTrace } = tests.test_overdraws;
@@ -134,6 +134,15 @@ eachTransport("run_test", (transport) => {
       const allowed = byName(await server.call("run_test", { contract: "ForkTest", forks }));
       expect(allowed.test_forks.status).toBe("passed");
       expect(allowed.test_stays.status).toBe("failed");
+
+      const source = `import {Vault, vm} from "./Protocol.t.sol";
+        contract Drain { function take() public { vm.prank(${ALICE}); Vault(${VAULT}).withdraw(3); } }
+        contract OnFork {
+          function setUp() public { vm.createSelectFork("local"); new Drain{salt: 0}(); }
+          function invariant_left() public view { require(Vault(${VAULT}).balances(${ALICE}) > 1); }
+        }`;
+      const { tests } = await server.call("run_test", { source, forks });
+      expect(tests[0].sequence.map((step) => step.function)).toEqual(["take", "take"]);
     } finally {
       await other.close();
       await anvil.stop();
@@ -168,6 +177,6 @@ test("cupel test exits with 0 for a pass, 1 for a failure and 2 for a test that 
     0 passed, 1 failed.
     "
   `);
-  const [pass, error] = [await run("balance"), await run("readsFile")];
+  const [pass, error] = [await run("balance"), await run("runsProgram")];
   expect([pass.code, failure.code, error.code]).toEqual([0, 1, 2]);
 });

@@ -23,6 +23,9 @@ const FORGE_RUNS = 256n;
 /** Keys that could change a campaign's verdict, and that it cannot apply. */
 const UNSUPPORTED = ["invariant.call_override"];
 
+/** All the calls of a campaign are made alike. */
+const CALL_KEYS = ["isolate", "always_use_create_2_factory"];
+
 export const INVARIANT = /^(invariant|statefulFuzz)/;
 
 function matching({ abi }: Contract, pattern: RegExp): AbiFunction[] {
@@ -117,6 +120,8 @@ export async function prepareSuite(
   ];
   for (const forge of ofTests) {
     const differing = CHAIN_KEYS.filter((key) => forge.inline(key) !== own.inline(key));
+    // The caller gives those invariants a campaign of their own.
+    if (!only) differing.push(...CALL_KEYS.filter((key) => forge.flag(key) !== own.flag(key)));
     const others = [...UNSUPPORTED, ...(given.rpcUrl || only?.isForked ? [] : ["eth_rpc_url"])];
     const refusal =
       forge.findUnsupported(others, differing) ??
