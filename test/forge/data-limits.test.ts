@@ -135,7 +135,7 @@ test.each([
   ["parseJson", ["1.2345678901234567891e30"], /would round/],
   ["writeToml", ['{"a": 123456789012345678901}', "data/a.toml"], /would round/],
   ["parseJson", ["[]", "$[?(@.a == @.b)]"], /filter .* is not supported/],
-  ["parseJson", [`${"[".repeat(120)}${"]".repeat(120)}`, "..*".repeat(9)], /1000000 values/],
+  ["parseJson", [`${"[".repeat(120)}${"]".repeat(120)}`, "[0,0,0,0]".repeat(11)], /1000000 values/],
   [
     "parseJsonType",
     [

@@ -1,6 +1,7 @@
 // The chains that forge 1.7.1 knows. viem's names are others, and tests compare them.
 
 import type { AbiValue } from "../../abi/abi-type.js";
+import { findRpcUrl } from "../vm/rpc-urls.js";
 import type { Vm } from "../vm.js";
 import { ForgeError, reverting } from "./forge-error.js";
 
@@ -49,12 +50,14 @@ export const CHAINS = `
   .split(/\s+/)
   .map((chain) => chain.split(","));
 
+const BUILT_IN_URLS = new Map([["tempo", "https://rpc.mpp.tempo.xyz"]]);
+
 function getChain(vm: Vm, given: string | bigint): AbiValue {
   const alias = `${given}`;
   const [id, name] =
     CHAINS.find((names) => names.includes(alias.replace(/^\+?0*(?=\d+$)/, ""))) ?? [];
   if (id === undefined || name === undefined) throw new ForgeError(`invalid chain alias: ${alias}`);
-  const url = findRpcUrl(vm, name);
+  const url = findRpcUrl(vm, name) ?? BUILT_IN_URLS.get(name);
   return [name, BigInt(id), url === undefined ? alias : name, url ?? ""];
 }
 
@@ -64,6 +67,3 @@ export const CHAIN_NAMES = reverting({
   [`getChain(string)${CHAIN}`]: getChain,
   [`getChain(uint256)${CHAIN}`]: getChain,
 });
-function findRpcUrl(_vm: Vm, _name: string): string | undefined {
-  return undefined;
-}

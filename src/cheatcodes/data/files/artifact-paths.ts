@@ -27,7 +27,7 @@ function getDifference(first: Hex, second: Hex): number {
 
 function findArtifactPath(vm: Vm, code: Hex, kind: "creation" | "runtime"): string {
   const { out } = getFileAccess(vm);
-  const [nearest] = ((vm.options as { contracts?: Contract[] }).contracts ?? [])
+  const [nearest] = (vm.options.contracts ?? [])
     .map((contract) => {
       const own = kind === "creation" ? withoutArguments(contract, code) : code;
       return { contract, difference: getDifference(contract[kind].object, own) };

@@ -11,7 +11,7 @@ const NO_STRUCTS: StructDefinitions = new Map();
 const byFields = new WeakMap<StructDefinitions, Map<string, string[]>>();
 
 function getStructs({ options }: Vm): StructDefinitions {
-  return (options as { structs?: StructDefinitions }).structs ?? NO_STRUCTS;
+  return options.structs ?? NO_STRUCTS;
 }
 
 function identify(fields: string[]): string {
