@@ -1,13 +1,12 @@
 // The contracts that `getCode` and `getDeployedCode` name.
 
-import type { Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
+import { listLibraries } from "../project/bytecode/link.js";
 import type { Project } from "../project/project.js";
 import type { Source } from "../project/sources/source.js";
 import type { Build, Contract, Declaration } from "../project/types.js";
-import type { CheatOptions } from "./vm.js";
 
 const TAKES_NAME = ["getCode", "getDeployedCode", "deployCode", "deployCodeTo"];
 
@@ -33,12 +32,11 @@ export function findArtifact<Item extends Declaration>(
   throw new CupelError("AMBIGUOUS_CONTRACT", message);
 }
 
-export function getCode(contract: Contract, kind: "creation" | "runtime"): Hex {
-  const { object, links } = contract[kind];
-  if (object !== "0x" && Object.keys(links).length === 0) return object;
-  const cause = object === "0x" ? "has no code" : "needs libraries to be linked";
-  const message = `vm.getCode names ${sanitize(contract.name)}, which ${cause}. Deploy a contract with new.`;
-  throw new CupelError("NOT_DEPLOYABLE", message);
+/** A contract, and the libraries to deploy before it, in order. */
+export type Artifact = { contract: Contract; libraries: Contract[] };
+
+export function toArtifact(build: Build): Artifact {
+  return { contract: build.contract, libraries: listLibraries(build) };
 }
 
 /** A contract that the harness imports, else one of the project's, else a dependency's. */
@@ -81,13 +79,4 @@ export async function artifactsNamedIn(
     if (build) builds.set(name, build);
   }
   return builds;
-}
-
-export function codeAmong(find: (name: string) => Build | undefined): CheatOptions["code"] {
-  return (name, kind) => {
-    const build = find(name);
-    if (build) return getCode(build.contract, kind);
-    const message = `vm.getCode("${sanitize(name)}") names no contract of the project that compiles. Write it as File.sol:Name.`;
-    throw new CupelError("UNKNOWN_CONTRACT", message);
-  };
 }

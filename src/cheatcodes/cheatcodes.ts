@@ -23,11 +23,12 @@ import { malformedCheatcode, unsupported } from "./unsupported.js";
 import { recordInstruction } from "./vm/account-accesses.js";
 import { markFailed } from "./vm/accounts.js";
 import { getBlockHash } from "./vm/block.js";
-import { deferBroadcast } from "./vm/broadcast.js";
+import { broadcastFromCheatcode } from "./vm/broadcast.js";
 import { recordStep } from "./vm/debug-steps.js";
 import { noteLog } from "./vm/expected-emits.js";
 import { judgeCheatcodeRevert, noteCall } from "./vm/expected-reverts.js";
 import { startOnFork } from "./vm/forks.js";
+import { coolForStaticCall } from "./vm/isolation.js";
 import { recordMapping } from "./vm/mappings.js";
 import { answerMock, mockFor } from "./vm/mocks.js";
 import { refuseStranger } from "./vm/persistence.js";
@@ -105,10 +106,14 @@ export class Cheatcodes implements Interceptor<CheatState> {
     this.#vm.subscribe();
   }
 
-  /** Between transactions. A test contract and its libraries go along to every fork. */
-  persist(address: Address): void {
+  /** Before a test contract or one of its libraries is created. They go along to every fork. */
+  noteDeployment(address: Address, libraryId: string | undefined): void {
     const { state } = this.#vm;
-    this.#vm.state = { ...state, persistent: new Map(state.persistent).set(address, "own") };
+    this.#vm.state = {
+      ...state,
+      persistent: new Map(state.persistent).set(address, "own"),
+      libraries: libraryId ? new Map(state.libraries).set(libraryId, address) : state.libraries,
+    };
   }
 
   /** Before the first transaction: the engine's own state is the fork with the id 0. */
@@ -136,6 +141,9 @@ export class Cheatcodes implements Interceptor<CheatState> {
   }
 
   enter(frame: number): boolean {
+    const { controls, settings } = this.#vm;
+    if (settings.isolate && controls.callee(frame) === this.#console)
+      coolForStaticCall(this.#vm, frame);
     if (this.#isCheat(frame)) return false;
     const isAnswered = enterFrame(this.#vm, frame);
     if (this.#vm.noted) this.#vm.subscribe();
@@ -269,7 +277,7 @@ export class Cheatcodes implements Interceptor<CheatState> {
     const { expectedRevert, pranks, broadcast } = vm.state;
     if (expectedRevert) noteCall(vm, expectedRevert, frame);
     if (pranks !== NONE) applyPrank(vm, frame);
-    if (broadcast) deferBroadcast(vm, frame);
+    if (broadcast) broadcastFromCheatcode(vm, frame);
     vm.controls.runAsCaller(frame, vm.evm.world.intern(code));
     vm.controls.setOutput(data);
     return Flow.Next;

@@ -13,14 +13,15 @@ import { checkCreations, interceptInitCode, noteCreation } from "./vm/expected-c
 import { checkEmits } from "./vm/expected-emits.js";
 import { judgeRevert, noteCall } from "./vm/expected-reverts.js";
 import { noteCallGas } from "./vm/gas.js";
-import { isolate } from "./vm/isolation.js";
+import { isIsolatedCall, isolate } from "./vm/isolation.js";
 import { applyFunctionMock, mockFor } from "./vm/mocks.js";
 import { applyPrank, endPrankedCall } from "./vm/pranks.js";
 import type { Vm } from "./vm.js";
 
 function startCall(vm: Vm, frame: number): CheatcodeRevert | "mocked" | undefined {
   const { state } = vm;
-  if (state.functionMocks !== NONE) applyFunctionMock(vm, frame);
+  // The transaction that forge makes of an isolated call goes to the real code.
+  if (state.functionMocks !== NONE && !isIsolatedCall(vm, frame)) applyFunctionMock(vm, frame);
   if (state.expectedRevert) noteCall(vm, state.expectedRevert, frame);
   if (state.expectedCalls !== NONE) countCall(vm, frame);
   if (state.pranks !== NONE) applyPrank(vm, frame);

@@ -165,6 +165,8 @@ export type CheatState = DataState &
     variables: ReadonlyMap<string, string>;
     gasPrice: bigint | undefined;
     chain: ChainState;
+    /** By id, those that have been deployed. */
+    libraries: ReadonlyMap<string, Address>;
     /** How many states the forks have had, rolls included. */
     stateCount: number;
     /** The accounts that go along to each fork. A test's own keep the very same slots, which is quicker. */
@@ -215,6 +217,7 @@ export const FIRST_STATE: CheatState = {
     excessBlobGas: 0n,
     blockHashes: new Map(),
   },
+  libraries: new Map(),
   stateCount: 0,
   persistent: new Map(
     [VM, FOUNDRY.create2Factory.address, FOUNDRY.sender].map((it) => [it, "own"]),

@@ -15,6 +15,8 @@ export class TransactionNotes {
   transactionGas = 0n;
   /** What answers the frame that is about to start. */
   answer: CheatcodeRevert | undefined;
+  /** The frames of `deployCode` that are being broadcast. */
+  readonly deployingFrames = new Set<number>();
   /** The slots that a cheatcode has made cold. */
   readonly cooled = new Set<number>();
   /** What is to be done as a frame ends, last first. */

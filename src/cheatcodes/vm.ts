@@ -7,6 +7,7 @@ import type { Evm } from "../evm/evm.js";
 import type { Hardfork } from "../evm/types.js";
 import type { Hex } from "../primitives/bytes.js";
 import type { Contract, StorageLayout } from "../project/types.js";
+import type { Artifact } from "./artifacts.js";
 import type { CheatcodeRevert } from "./cheatcode-revert.js";
 import type { FileAccess } from "./data/file-access.js";
 import type { StructDefinitions } from "./data/types/struct-definitions.js";
@@ -51,8 +52,8 @@ export type CheatOptions = {
   path?: string | undefined;
   /** Whether what would slow a campaign is kept: the gas of every call, and `record` past its transaction. */
   isTest?: boolean | undefined;
-  /** The code of a contract, named as `getCode` names it. Throws if there is none. */
-  code?: ((name: string, kind: "creation" | "runtime") => Hex) | undefined;
+  /** The project's contract that has a name, as `getCode` takes it. */
+  findArtifact?: ((name: string) => Artifact | undefined) | undefined;
   /** The project's contract that has this code. Its layout is built when asked for. */
   describeCode?: ((code: Hex, needsLayout: boolean) => CodeDescription | undefined) | undefined;
   /** All that the tested contract's source declares or imports. */

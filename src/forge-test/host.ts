@@ -1,37 +1,31 @@
 // What the thread that runs a suite asks of the project and of nodes.
 
-import { buildArtifact, getCode } from "../cheatcodes/artifacts.js";
+import { type Artifact, buildArtifact, toArtifact } from "../cheatcodes/artifacts.js";
 import type { ForkRequest } from "../cheatcodes/fork-host.js";
 import type { CodeDescription } from "../cheatcodes/vm.js";
 import { findContractWithCode } from "../harness/deployments.js";
 import type { Forks } from "../harness/forks.js";
 import type { Hex } from "../primitives/bytes.js";
-import { CupelError } from "../primitives/errors.js";
-import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import type { Project } from "../project/project.js";
 import type { Build } from "../project/types.js";
 
 export type HostRequest =
   | ForkRequest
-  | { about: "code"; name: string; kind: "creation" | "runtime" }
+  | { about: "artifact"; name: string }
   | { about: "contract"; code: Hex; needsLayout: boolean };
 
 /** `builds` has the suite's own, and gains those whose code it asks for. */
 export type SuiteHost = { project: Project; forks: Forks; builds: Build[] };
 
-async function findCode(
+async function findNamed(
   { project, builds }: SuiteHost,
-  { name, kind }: Extract<HostRequest, { about: "code" }>,
+  name: string,
   task: Task,
-): Promise<Hex> {
-  const other = await buildArtifact(name, builds[0] as Build, project, task);
-  if (!other) {
-    const message = `vm.getCode("${sanitize(name)}") names no contract of the project. Write it as File.sol:Name.`;
-    throw new CupelError("UNKNOWN_CONTRACT", message);
-  }
-  builds.push(other);
-  return getCode(other.contract, kind);
+): Promise<Artifact | undefined> {
+  const build = await buildArtifact(name, builds[0] as Build, project, task);
+  if (build) builds.push(build);
+  return build && toArtifact(build);
 }
 
 async function describeCode(
@@ -52,7 +46,7 @@ export function answerSuite(host: SuiteHost, request: HostRequest, task: Task): 
       return host.forks.answer(request);
     case "contract":
       return describeCode(host, request, task);
-    case "code":
-      return findCode(host, request, task);
+    case "artifact":
+      return findNamed(host, request.name, task);
   }
 }

@@ -1,9 +1,9 @@
 // The worker's side of a suite.
 
+import type { Artifact } from "../cheatcodes/artifacts.js";
 import { toForkHost } from "../cheatcodes/fork-host.js";
 import type { CodeDescription } from "../cheatcodes/vm.js";
 import type { Evm } from "../evm/evm.js";
-import type { Hex } from "../primitives/bytes.js";
 import { CupelError } from "../primitives/errors.js";
 import { getOrInsert } from "../primitives/get-or-insert.js";
 import type { StateValue } from "../state/state-request.js";
@@ -19,9 +19,9 @@ function createHost(ask: Ask, reads: ForkReads | undefined): TestHost {
   const answers = new Map<string, unknown>();
   // A test with arguments asks the same in every run.
   const askOnce = (request: TestRequest, key: unknown[]): unknown =>
-    getOrInsert(answers, key.join(), () => ask(request));
+    getOrInsert(answers, `${request.about} ${key}`, () => ask(request));
   return {
-    code: (name, kind) => askOnce({ about: "code", name, kind }, [kind, name]) as Hex,
+    findArtifact: (name) => askOnce({ about: "artifact", name }, [name]) as Artifact | undefined,
     describeCode: (code, needsLayout) =>
       askOnce({ about: "contract", code, needsLayout }, [needsLayout, code]) as CodeDescription,
     forks: toForkHost((request) => {

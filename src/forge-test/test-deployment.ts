@@ -8,7 +8,7 @@ import { FAILED_SLOT, FOUNDRY, VM } from "../cheatcodes/foundry.js";
 import type { CheatOptions } from "../cheatcodes/vm.js";
 import type { Evm } from "../evm/evm.js";
 import { type Hardfork, isHardforkAtLeast } from "../evm/types.js";
-import { applyForgeEnvironment } from "../fuzz/config/forge-world.js";
+import { applyForgeEnvironment, checkGasLimit } from "../fuzz/config/forge-world.js";
 import {
   callTestContract,
   findSetUp,
@@ -22,7 +22,7 @@ import { UNLIMITED_CODE } from "../state/pinned-block.js";
 import type { TestSuite } from "./messages.js";
 import type { TestSettings } from "./settings.js";
 
-export type TestHost = Pick<CheatOptions, "code" | "describeCode"> & { forks: ForkHost };
+export type TestHost = Pick<CheatOptions, "findArtifact" | "describeCode"> & { forks: ForkHost };
 
 function later(first: Hardfork, second = first): Hardfork {
   return isHardforkAtLeast(first, second) ? first : second;
@@ -90,13 +90,14 @@ export class TestDeployment {
       setUp: item && { item, address, from: FOUNDRY.sender },
     });
     for (const step of steps) {
-      if (step.address) this.cheats.persist(step.address);
+      if (step.address) this.cheats.noteDeployment(step.address, step.libraryId);
       yield step;
     }
   }
 
   configure({ allowInternalExpectRevert, world, seed }: TestSettings): void {
     this.#options.allowInternalExpectRevert = allowInternalExpectRevert;
+    checkGasLimit(world);
     this.#sender = world.sender;
     this.cheats.random.seed = seed ?? BigInt(this.#suite.seed);
     this.cheats.configure(world.cheats, later(world.hardfork, this.#suite.chain?.hardfork));

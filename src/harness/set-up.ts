@@ -37,6 +37,7 @@ export type SetUpStep = {
   item?: AbiFunction;
   /** Where it creates. */
   address?: Address;
+  libraryId?: string | undefined;
   run: Rerunnable;
 };
 
@@ -83,9 +84,10 @@ export function* listSetUpSteps(evm: Evm, plan: SetUpPlan): Generator<SetUpStep>
     { from = deployer, address, value, args = "0x" }: Placement,
   ): SetUpStep => {
     const code: Hex = `${link(creation, libraries)}${args.slice(2)}`;
-    if (kind === "library") libraries[id] = address;
+    const libraryId = kind === "library" ? id : undefined;
+    if (libraryId) libraries[id] = address;
     const run = create(from, address, code, value);
-    return { subject: `The constructor of ${name}`, creating: id, address, run };
+    return { subject: `The constructor of ${name}`, creating: id, address, libraryId, run };
   };
   const placeLibrary = (): Placement => {
     if (plan.libraries === "forge") {

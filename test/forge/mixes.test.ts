@@ -1,9 +1,5 @@
-import { readFileSync } from "node:fs";
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fixture } from "../support/fixtures.js";
-import { cupelTests, forgeSuites } from "../support/forge-run.js";
-import { scratch } from "../support/scratch.js";
+import { sampleMixes, writeMixes } from "../support/mixes.js";
 
 const CHEATS = [
   "vm.prank(ALICE);",
@@ -78,11 +74,6 @@ const CALLS = [
   "pay(BOB);",
 ];
 
-const step = fc
-  .tuple(fc.array(fc.constantFrom(...CHEATS), { maxLength: 2 }), fc.constantFrom(...CALLS))
-  .map((parts) => parts.flat().join(" "));
-const body = fc.array(step, { minLength: 1, maxLength: 3 }).map((steps) => steps.join(" "));
-
 /** Mixes that the generator rarely makes. */
 const RARE = [
   "vm.expectRevert(); lowLevel(a, RING); require(a.rung() == 0);",
@@ -93,23 +84,12 @@ const RARE = [
 ];
 
 test("random mixes of cheatcodes and calls end and print as under forge", async () => {
-  const bodies = [...RARE, ...fc.sample(fc.noBias(body), { seed: 1, numRuns: 200 })];
-  const tests = bodies.map((text, i) => `function test_${i}() public { uint256 saved; ${text} }`);
-  const folder = scratch({
-    "foundry.toml": '[profile.default]\nevm_version = "cancun"\noptimizer = false\n',
-    "test/Mixes.sol": readFileSync(fixture("cheatcodes/Mixes.sol")),
-    "test/Mixes.t.sol": `import "./Mixes.sol"; contract MixesTest is Mixes { ${tests.join("\n")} }`,
-  });
-  const [suite] = Object.values(forgeSuites(folder, ["-vv"]));
-  const theirs = bodies.map((text, i) => {
-    const { status, decoded_logs } = suite.test_results[`test_${i}()`];
-    return { text, status: status === "Success" ? "passed" : "failed", logs: decoded_logs };
-  });
-  const results = await cupelTests(folder);
-  const ours = bodies.map((text, i) => {
-    const { status, logs } = results.find(({ name }) => name === `test_${i}`);
-    return { text, status, logs };
-  });
+  const bodies = [...RARE, ...sampleMixes(CHEATS, CALLS, 200)];
+  const { ours, theirs } = await writeMixes({
+    base: "Mixes",
+    bodies,
+    toml: 'evm_version = "cancun"',
+  })();
   expect(ours).toEqual(theirs);
   expect(new Set(ours.map(({ status }) => status))).toEqual(new Set(["passed", "failed"]));
 });

@@ -48,21 +48,22 @@ export function applyBroadcast(vm: Vm, frame: number): CheatcodeRevert | undefin
   );
 }
 
-/** For a cheatcode's frame that is about to make its caller's creation, one level down. */
-export function deferBroadcast(vm: Vm, frame: number): void {
+/** For `deployCode`. As under forge, it has no factory create, and does not use up a single broadcast. */
+export function broadcastFromCheatcode(vm: Vm, frame: number): void {
+  const { controls } = vm;
   const broadcast = vm.state.broadcast as Broadcast;
   if (!appliesTo(vm, broadcast, frame)) return;
-  vm.change().broadcast = { ...broadcast, depth: broadcast.depth + 1, once: false };
-  vm.note().atEndOf(frame, () => {
-    vm.change().broadcast = broadcast;
-  });
+  controls.redirect(frame, broadcast.sender);
+  controls.copy(FIELDS.origin, broadcast.sender);
+  vm.note().deployingFrames.add(frame);
 }
 
 export function endBroadcastCall(vm: Vm, frame: number): void {
   const { depth, trueOrigin, once } = vm.state.broadcast as Broadcast;
   if (vm.controls.depth(frame) !== depth) return;
   vm.controls.copy(FIELDS.origin, trueOrigin);
-  if (once) vm.change().broadcast = undefined;
+  const isDeployCode = vm.noted?.deployingFrames.delete(frame);
+  if (once && !isDeployCode) vm.change().broadcast = undefined;
 }
 
 /** An account without code cannot run CREATE2, so a script has a factory do it. */

@@ -1,9 +1,11 @@
 // `deployCode`. The cheatcode's own frame goes on as its caller's, with a few instructions that make
 // the creation, so that pranks and expectations apply as they do to `new`.
+
 import { Op } from "../../evm/enums.js";
 import { assemble } from "../../evm/opcodes.js";
 import { type Hex, hexToBytes, wordToHex } from "../../primitives/bytes.js";
-import { type Cheatcode, type CheatcodeTable, FrameCode, type Text } from "../vm.js";
+import { reverting } from "../data/forge-error.js";
+import { type Cheatcode, type CheatcodeTable, FrameCode } from "../vm.js";
 import { findCode } from "./code.js";
 
 const { PUSH1, DUP1, MLOAD, RETURNDATASIZE } = Op;
@@ -24,7 +26,7 @@ function assembleCreator(isSalted: boolean): Uint8Array {
 
 function overload(types: string[]): [string, Cheatcode] {
   const creator = assembleCreator(types.includes("bytes32"));
-  const run: Cheatcode = (vm, name: Text, ...rest: (Hex | bigint)[]) => {
+  const run: Cheatcode = (vm, name: string, ...rest: (Hex | bigint)[]) => {
     const [args = "0x", value = 0n, salt = wordToHex(0n)] = ["bytes", "uint256", "bytes32"].map(
       (type) => rest[types.indexOf(type)],
     );
@@ -34,8 +36,10 @@ function overload(types: string[]): [string, Cheatcode] {
   return [`deployCode(${["string", ...types].join()})(address)`, run];
 }
 
-export const DEPLOY_CODE: CheatcodeTable = Object.fromEntries(
-  [[], ["bytes"], ["uint256"], ["bytes", "uint256"]]
-    .flatMap((types) => [types, [...types, "bytes32"]])
-    .map(overload),
+export const DEPLOY_CODE: CheatcodeTable = reverting(
+  Object.fromEntries(
+    [[], ["bytes"], ["uint256"], ["bytes", "uint256"]]
+      .flatMap((types) => [types, [...types, "bytes32"]])
+      .map(overload),
+  ),
 );

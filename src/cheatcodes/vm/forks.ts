@@ -89,10 +89,10 @@ function findFork(vm: Vm, id?: bigint): [number, TestFork] | CheatcodeRevert {
 function selectFork(vm: Vm, wanted: bigint): CheatcodeRevert | undefined {
   persistCaller(vm);
   if (vm.state.broadcast) return revertWith(DURING_BROADCAST);
-  const found = findFork(vm, wanted);
-  if (found instanceof CheatcodeRevert) return found;
   const { forks, activeFork } = vm.state.chain;
-  if (found[0] === activeFork) return undefined;
+  const id = Number(wanted);
+  if (!forks[id]) return revertWith(`No matching fork found for ${wanted}`);
+  if (id === activeFork) return undefined;
   if (activeFork === undefined) vm.change().firstAccounts = readCreated(vm);
   else {
     // Of what cheatcodes did to its block, forge keeps these two.
@@ -100,7 +100,7 @@ function selectFork(vm: Vm, wanted: bigint): CheatcodeRevert | undefined {
     const left = forks[activeFork] as TestFork;
     setFork(vm, activeFork, { ...left, block: { ...left.block, number, timestamp } });
   }
-  moveTo(vm, found[0], [readPersistent(vm)]);
+  moveTo(vm, id, [readPersistent(vm)]);
   return undefined;
 }
 

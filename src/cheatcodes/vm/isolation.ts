@@ -23,12 +23,21 @@ export function waiveFees(vm: Vm): () => void {
   };
 }
 
+/** A static call is no transaction, but finds everything cold and leaves it so. `console.log` is one. */
+export function coolForStaticCall({ controls, evm }: Vm, frame: number): void {
+  const isOwn = controls.depth(frame) === 1 && controls.kind(frame) === Kind.StaticCall;
+  if (isOwn) evm.core.exports.openScope();
+}
+
+export function isIsolatedCall({ controls, settings }: Vm, frame: number): boolean {
+  return settings.isolate && controls.depth(frame) === 1 && controls.kind(frame) === Kind.Call;
+}
+
 export function isolate(vm: Vm, frame: number): CheatcodeRevert | undefined {
   const { controls, evm, settings } = vm;
   if (controls.depth(frame) !== 1) return undefined;
   const kind = controls.kind(frame);
-  // A static call is no transaction, but finds everything cold and leaves it so.
-  if (kind === Kind.StaticCall) evm.core.exports.openScope();
+  coolForStaticCall(vm, frame);
   if (kind !== Kind.Call && kind !== Kind.Create) return undefined;
 
   const finish = isolateFrame(evm.context(), frame, {

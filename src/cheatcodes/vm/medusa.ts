@@ -1,8 +1,10 @@
 // The cheatcodes that Medusa has under forge's signature, but with another meaning.
+
 import { FIELDS } from "../../evm/controls.js";
 import { bytesToHex, type Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { type CheatcodeRevert, revertWith } from "../cheatcode-revert.js";
+import { ForgeError } from "../data/forge-error.js";
 import { type Cheatcode, type CheatcodeTable, type Text, toCheatText, type Vm } from "../vm.js";
 import { setNonceUnsafe } from "./accounts.js";
 import { setBlockField, setter } from "./block.js";
@@ -15,6 +17,7 @@ function getCode(vm: Vm, path: Text): Hex | CheatcodeRevert {
     try {
       return findCode(vm, name, "creation");
     } catch (error) {
+      if (error instanceof ForgeError) return revertWith(error.message);
       if (!(error instanceof CupelError) || error.code !== "UNKNOWN_CONTRACT") throw error;
     }
   }

@@ -109,7 +109,7 @@ function namePacked(label: string, struct: StorageLocation, context: Context): N
       return { label: name, type: type.label, offset, slot, ...decoded };
     });
   const name = { label, type: struct.type.label, offset: struct.offset, slot, members };
-  return { name, valueType: struct.type.label.replace("struct ", "") };
+  return { name, valueType: `(${members.map(({ type }) => type)})` };
 }
 
 /** As forge counts them, an element takes a whole slot. */

@@ -69,20 +69,27 @@ export function runMined(
     : undefined;
 }
 
-/** Runs what came before a transaction in its block. No cheatcode or trace sees it. */
-export function replay(vm: Vm, fork: ForkBlock): void {
+/** No cheatcode or trace sees it. */
+export function runUnseen(vm: Vm, transaction: MinedTransaction): Receipt | string {
+  const { isMuted } = vm;
+  vm.change();
   vm.isMuted = true;
   vm.subscribe();
   try {
-    for (const transaction of fork.earlier ?? []) {
-      const refusal = vm.evm.untraced(() => runMined(vm, { ...fork, transaction }));
-      if (!refusal) continue;
-      const message = `The chain has mined a transaction of block ${fork.block.number} that cannot be replayed here (${refusal.message}). Fork at a block instead.`;
-      throw new CupelError("UNSUPPORTED", message);
-    }
+    return vm.evm.untraced(() => runWithMint(vm, transaction));
   } finally {
-    vm.isMuted = false;
+    vm.isMuted = isMuted;
     vm.subscribe();
+  }
+}
+
+/** Runs what came before a transaction in its block. */
+export function replay(vm: Vm, fork: ForkBlock): void {
+  for (const transaction of fork.earlier ?? []) {
+    const result = inBlock(vm, fork, () => runUnseen(vm, transaction));
+    if (typeof result !== "string") continue;
+    const message = `Block ${fork.block.number} has a transaction that cannot be replayed here (${result}) Fork at a block instead.`;
+    throw new CupelError("UNSUPPORTED", message);
   }
 }
 

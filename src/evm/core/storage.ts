@@ -73,7 +73,7 @@ function priceChange(frame: Frame, original: i32, current: i32, value: i32): i64
 /** To be called before a slot is written, since later writes are priced by what it first held. */
 export function keepOriginal(at: i32): void {
   const slot = changetype<Slot>(at);
-  if (slot.writtenIn === scope) return;
+  if (slot.writtenIn >= scope) return;
   slot.writtenIn = scope;
   copy(at + offsetof<Slot>("original0"), at + ENTRY_VALUE);
 }

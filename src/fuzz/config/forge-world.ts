@@ -12,7 +12,9 @@ import {
   type Hardfork,
   isHardforkAtLeast,
 } from "../../evm/types.js";
+import { MAX_TRANSACTION_GAS } from "../../evm/validate-transaction.js";
 import { type Address, hexToBytes } from "../../primitives/bytes.js";
+import { CupelError } from "../../primitives/errors.js";
 import { isRecord } from "../../primitives/json.js";
 import { UNLIMITED_CODE } from "../../state/pinned-block.js";
 import type { ForgeConfig } from "./forge.js";
@@ -102,6 +104,14 @@ export function getForgeEnvironment(
       maxCodeSize === undefined ? undefined : Math.min(Number(maxCodeSize), UNLIMITED_CODE),
     cheats: readCheatSettings(forge, blockGasLimit),
   };
+}
+
+/** Under these settings forge can run no transaction at all. */
+export function checkGasLimit({ cheats, gasLimit, hardfork }: ForgeEnvironment): void {
+  const isCapped = cheats.hasTxGasLimit && isHardforkAtLeast(hardfork, "osaka");
+  if (!isCapped || gasLimit <= MAX_TRANSACTION_GAS) return;
+  const message = `Foundry's enable_tx_gas_limit caps a transaction at ${MAX_TRANSACTION_GAS} gas, and its gas_limit is ${gasLimit}. Lower gas_limit to the cap.`;
+  throw new CupelError("INVALID_CONFIG", message);
 }
 
 /** What is there before forge deploys anything. */

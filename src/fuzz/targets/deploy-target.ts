@@ -1,7 +1,7 @@
 // Puts the contracts of a campaign on an engine, where its config says.
 
 import type { AbiFunction } from "viem";
-import { codeAmong } from "../../cheatcodes/artifacts.js";
+import { toArtifact } from "../../cheatcodes/artifacts.js";
 import { Cheatcodes } from "../../cheatcodes/cheatcodes.js";
 import { createSingleBlockHost } from "../../cheatcodes/fork-host.js";
 import { FAILED_SLOT, FOUNDRY, VM } from "../../cheatcodes/foundry.js";
@@ -17,7 +17,7 @@ import { isFoundryTest } from "../campaign/invariant-suite.js";
 import type { Target } from "../campaign/target.js";
 import { findProjectBuild } from "../campaign/target.js";
 import { listFunded } from "../config/config.js";
-import { applyForgeEnvironment } from "../config/forge-world.js";
+import { applyForgeEnvironment, checkGasLimit } from "../config/forge-world.js";
 import { engineFor } from "../fork/engine.js";
 
 const SETUP_GAS = 0xffffffffn;
@@ -83,6 +83,7 @@ function prepareChain(evm: Evm, target: Target): void {
     evm.setAccount(address, { balance: config.balanceAddr });
   }
   if (!suite) return;
+  checkGasLimit(suite.world);
   evm.setAccount(config.contractAddr, { balance: suite.world.balance });
   if (config.deployer === suite.world.sender) evm.setAccount(config.deployer, { nonce: 1n });
 }
@@ -102,7 +103,10 @@ export function deployTarget(
     files: suite?.world.files,
     gasPrice: suite?.world.gasPrice,
     allowInternalExpectRevert: suite?.allowInternalExpectRevert,
-    code: codeAmong((name) => findProjectBuild(target, { name })),
+    findArtifact(name) {
+      const found = findProjectBuild(target, { name });
+      return found && toArtifact(found);
+    },
     forks: target.askFork ?? (fork && source && createSingleBlockHost(fork, source)),
     settings: suite?.world.cheats,
     path: build.contract.path,
@@ -112,8 +116,11 @@ export function deployTarget(
   });
   if (target.forks?.start) cheats.startOnFork(target.forks.start);
   prepareChain(evm, target);
-  for (const { subject, creating, address, run } of listSetUpSteps(evm, planSetUp(target))) {
-    if (address) cheats.persist(address);
+  for (const { subject, creating, address, libraryId, run } of listSetUpSteps(
+    evm,
+    planSetUp(target),
+  )) {
+    if (address) cheats.noteDeployment(address, libraryId);
     const before = evm.checkpoint();
     if (run(tracer).status === "success") continue;
     evm.restore(before);

@@ -1,0 +1,128 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { startAnvil } from "../../src/chain/anvil/anvil.js";
+import { cupelTests } from "../support/forge-run.js";
+import { sampleMixes, writeMixes } from "../support/mixes.js";
+import { rpc } from "../support/node-front.js";
+import { scratch } from "../support/scratch.js";
+
+const COUNTER = `0x${"c0de".padStart(40, "0")}`;
+const ALICE = `0x${"a11ce".padStart(40, "0")}`;
+/** Without data it adds one to slot 0 and logs. It always returns that slot. */
+const COUNTER_CODE = "0x36600e575f546001015f555f5fa05b5f545f5260205ff3";
+
+const nodes = [];
+/** The second of two transactions in block 3 of the first node. */
+let mined: string;
+let flags: string[];
+
+async function startNode(chainId: number) {
+  const node = await startAnvil({ flags: ["--chain-id", `${chainId}`, "--no-mining"] });
+  nodes.push(node);
+  const [from] = await rpc(node.url, "eth_accounts");
+  await rpc(node.url, "anvil_setCode", COUNTER, COUNTER_CODE);
+  await rpc(node.url, "anvil_setBalance", ALICE, `0x${chainId}`);
+  const hashes = [];
+  for (const transactions of [chainId - 100, 1, 2]) {
+    for (let i = 0; i < transactions; i++) {
+      hashes.push(
+        await rpc(node.url, "eth_sendTransaction", { from, to: COUNTER, gas: "0x20000" }),
+      );
+    }
+    await rpc(node.url, "evm_mine");
+  }
+  return hashes.at(-1);
+}
+
+beforeAll(async () => {
+  mined = await startNode(101);
+  await startNode(107);
+  flags = ["one", "two"].flatMap((alias, i) => ["--allow-fork", `${alias}=${nodes[i].url}`]);
+});
+afterAll(() => Promise.all(nodes.map((node) => node.stop())));
+
+const CHEATS = [
+  "vm.selectFork(one);",
+  "vm.selectFork(one);",
+  "vm.selectFork(two);",
+  "vm.selectFork(two);",
+  'vm.createSelectFork("one", 1);',
+  'vm.createSelectFork(vm.rpcUrl("two"));',
+  "vm.rollFork(3);",
+  "vm.makePersistent(early);",
+  "vm.makePersistent(late);",
+  "vm.makePersistent(COUNTER);",
+  "vm.revokePersistent(late);",
+  "vm.deal(ALICE, 9);",
+  "late = address(new Tally());",
+];
+
+const CALLS = [
+  "look();",
+  "count(COUNTER); look();",
+  "count(early); look();",
+  "count(late); look();",
+];
+
+test("several forks, their rolls and what persists are as under forge", async () => {
+  const ask = (signature: string, ...args: string[]) =>
+    `ask(abi.encodeWithSignature(${[`"${signature}"`, ...args].join(", ")}));`;
+  const others = [
+    `vm.createSelectFork("one", bytes32(${mined})); look(); vm.transact(${mined}); look();`,
+    `vm.selectFork(one); vm.rollFork(bytes32(${mined})); look();`,
+    `vm.selectFork(one); vm.transact(${mined}); look();`,
+    // forge lets the other tests see a warp of a fork that setUp made.
+    'saved = vm.createSelectFork("two", 3); vm.warp(4000000000); vm.selectFork(one); look(); vm.selectFork(saved); look();',
+    "vm.selectFork(two); vm.rollFork(one, 1); vm.selectFork(one); look();",
+    "vm.selectFork(one); saved = vm.snapshotState(); count(COUNTER); vm.selectFork(two); vm.revertToState(saved); look(); print(abi.encode(vm.activeFork()));",
+    "vm.selectFork(one); print(abi.encode(keccak256(vm.getRawBlockHeader(1)), blockhash(1)));",
+    'vm.selectFork(two); print(vm.rpc("eth_chainId", "[]")); print(vm.rpc("one", "eth_blockNumber", "[]"));',
+    `vm.selectFork(one); ${ask("eth_getLogs(uint256,uint256,address,bytes32[])", "1", "3", "COUNTER", "new bytes32[](0)")}`,
+    `${ask("activeFork()")} ${ask("selectFork(uint256)", "7")} ${ask("rollFork(uint256)", "1")} ${ask("rpcUrl(string)", '"three"')}`,
+    "vm.selectFork(one); new Cheater().cheat(); print(abi.encode(vm.isPersistent(address(this)), vm.isPersistent(early)));",
+    "vm.selectFork(one); vm.etch(ALICE, type(Cheater).runtimeCode); Cheater(ALICE).cheat();",
+    "vm.selectFork(one); vm.etch(ALICE, type(Cheater).runtimeCode); vm.allowCheatcodes(ALICE); Cheater(ALICE).cheat();",
+    'vm.selectFork(one); vm.mockCall(COUNTER, bytes("?"), abi.encode(77)); vm.selectFork(two); look();',
+    "late = address(new Tally()); vm.selectFork(one); count(late); vm.selectFork(two); look();",
+  ];
+  const mixes = sampleMixes(CHEATS, CALLS, 100, 4).map((body) => `vm.selectFork(one); ${body}`);
+  const toml = `[rpc_endpoints]\none = "${nodes[0].url}"\ntwo = "${nodes[1].url}"`;
+  const { ours, theirs } = await writeMixes({
+    base: "Forks",
+    bodies: [...others, ...mixes],
+    toml,
+    flags,
+  })();
+  expect(ours).toEqual(theirs);
+});
+
+const SUITE = `interface Vm {
+  function createSelectFork(string calldata) external returns (uint256);
+  function selectFork(uint256) external;
+  function rpc(string calldata, string calldata) external returns (bytes memory);
+}
+Vm constant vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
+contract Handler {
+  uint256[2] public counts;
+  constructor() { vm.createSelectFork("one"); vm.createSelectFork("two"); }
+  function count(bool onSecond) public {
+    vm.selectFork(onSecond ? 1 : 0);
+    (, bytes memory output) = address(0xC0DE).call("");
+    counts[onSecond ? 1 : 0] = abi.decode(output, (uint256));
+  }
+}
+contract BridgeTest {
+  Handler handler;
+  function setUp() public { handler = new Handler(); }
+  function invariant_apart() public view { require(handler.counts(0) != 6 || handler.counts(1) != 12); }
+  function test_writes() public { vm.rpc("anvil_setBalance", '["${ALICE}", "0x0"]'); }
+}`;
+
+test("an invariant's calls can go from fork to fork, and no test changes a node", async () => {
+  const folder = scratch({ "foundry.toml": "", "test/Bridge.t.sol": SUITE });
+  const [invariant, writes] = await cupelTests(folder, [...flags, "--seed", "1"]);
+  // The nodes' counters are at 4 and 10.
+  expect(invariant.status).toBe("failed");
+  expect(invariant.sequence).toHaveLength(4);
+  expect(writes).toMatchObject({ status: "error", reason: expect.stringContaining("only read") });
+  expect(await rpc(nodes[1].url, "eth_getBalance", ALICE, "latest")).toBe("0x107");
+});
