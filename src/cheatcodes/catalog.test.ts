@@ -19,8 +19,10 @@ test("cheatcodes return the types that forge-std declares", () => {
   expect(shared.map((item) => results(ours.get(toSignature(item))))).toEqual(shared.map(results));
 });
 
-test("the manual's table names every cheatcode that works", () => {
-  const manual = read("docs/foundry.md");
+test("the manual names every cheatcode that works", () => {
+  const manual = ["cheatcodes", "test-data", "test-inputs"]
+    .map((page) => read(`docs/${page}.md`))
+    .join();
   const names = new Set(cheatcodeAbi().map(({ name }) => name.replace(/Decimal$/, "")));
   expect([...names].filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });

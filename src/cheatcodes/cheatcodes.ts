@@ -19,7 +19,7 @@ import { fillBeforeRead } from "./random/arbitrary-storage.js";
 import type { RandomSource } from "./random/source.js";
 import type { CheatSettings } from "./settings.js";
 import { type CheatState, type Mock, NONE } from "./state.js";
-import { malformedCheatcode, unsupported } from "./unsupported.js";
+import { malformedCheatcode, refuseUnknown } from "./unsupported.js";
 import { recordInstruction } from "./vm/account-accesses.js";
 import { markFailed } from "./vm/accounts.js";
 import { getBlockHash } from "./vm/block.js";
@@ -65,6 +65,7 @@ export class Cheatcodes implements Interceptor<CheatState> {
     // On a fork, its slots are ours and are not to be fetched.
     evm.clearStorage(VM);
     evm.setInterceptor(VM, this, { isWarm: options.dialect !== "foundry" });
+    evm.core.exports.setAlwaysDelegates(options.dialect === "foundry");
     this.#ownAccount = evm.world.find(VM);
     this.#console = evm.world.find(CONSOLE);
     this.#vm.state = {
@@ -238,7 +239,7 @@ export class Cheatcodes implements Interceptor<CheatState> {
     const { controls } = vm;
     const size = controls.inputSize(frame);
     const entry = size >= 4 ? catalog(vm.options.dialect).get(controls.selector(frame)) : undefined;
-    if (!entry) throw unsupported(bytesToHex(controls.input(frame, 4)));
+    if (!entry) return this.#raise(refuseUnknown(vm, bytesToHex(controls.input(frame, 4))));
     vm.frame = frame;
     if (vm.options.dialect !== "foundry") controls.refundCaller(frame, WARM_CALL_GAS);
     const expected = vm.state.expectedRevert;

@@ -171,6 +171,8 @@ export type CheatState = DataState &
     stateCount: number;
     /** The accounts that go along to each fork. A test's own keep the very same slots, which is quicker. */
     persistent: ReadonlyMap<Address, "own" | "copied">;
+    /** The keys that go along of each persistent account whose storage is a chain's. */
+    carriedSlots: ReadonlyMap<Address, readonly bigint[]>;
     /** What the transaction that first selected a fork had created by then. Every fork starts with them. */
     firstAccounts: ReadonlyMap<Address, AccountCopy>;
     /** Those that may use cheatcodes on a fork, although no test created them. */
@@ -222,6 +224,7 @@ export const FIRST_STATE: CheatState = {
   persistent: new Map(
     [VM, FOUNDRY.create2Factory.address, FOUNDRY.sender].map((it) => [it, "own"]),
   ),
+  carriedSlots: new Map(),
   firstAccounts: new Map(),
   cheaters: new Set(),
 };

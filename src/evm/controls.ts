@@ -228,8 +228,10 @@ export class FrameControls {
     this.#core.exports.warmEntry(entry);
   }
 
-  cool(entry: number): void {
-    this.#core.setLong(entry + at.ENTRY_WARMTH, 0n);
+  /** The next write is priced as a transaction's first, too. */
+  coolSlot(slot: number): void {
+    this.#core.setLong(slot + at.ENTRY_WARMTH, 0n);
+    this.#core.setLong(slot + at.SLOT_WRITTEN_IN, 0n);
   }
 
   isWarm(entry: number): boolean {

@@ -131,6 +131,7 @@ export class Evm {
     this.#interceptor = undefined;
     this.#hostContracts = new Map();
     core.exports.setIntercepts(0);
+    core.exports.setAlwaysDelegates(false);
     core.exports.reset();
     this.#jit.reset();
     this.selectState(0);

@@ -190,6 +190,7 @@ export const ENTRY_PREVIOUS = 40;
 export const ENTRY_VALUE = 48;
 export const TRANSIENT_ENTRY = ENTRY_VALUE + WORD;
 export const ENTRY_WARMTH = 96;
+export const SLOT_WRITTEN_IN = 104;
 export const ACCOUNT_NONCE = 104;
 export const ACCOUNT_CODE = 112;
 export const ACCOUNT_STORAGE = 116;

@@ -6,6 +6,7 @@ const SUITE = `interface Vm {
   function difficulty(uint256) external;
   function prevrandao(bytes32) external;
   function fee(uint256) external;
+  function etch(address, bytes calldata) external;
 }
 contract RulesTest {
   Vm constant vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
@@ -13,6 +14,11 @@ contract RulesTest {
   function test_prevrandao() public { vm.prevrandao(bytes32(uint(7))); require(block.difficulty == 7); }
   function test_set_difficulty() public view { require(block.difficulty == 3); }
   function test_set_prevrandao() public view { require(block.difficulty == 4); }
+  function seven() public pure returns (uint) { return 7; }
+  function test_delegation() public {
+    vm.etch(address(0xbeef), abi.encodePacked(hex"ef0100", this));
+    require(RulesTest(address(0xbeef)).seven() == 7);
+  }
   function test_fee() public { vm.fee(1); }
 }`;
 

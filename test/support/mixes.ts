@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { fixture } from "./fixtures.js";
 import { cupelTests, forgeSuites } from "./forge-run.js";
@@ -42,8 +42,6 @@ export function writeMixes({ base, bodies, toml, flags = [] }: Mixes) {
       const { status, logs } = results.find(({ name }) => name === `test_${i}`) ?? results[0];
       return { text, status, logs };
     });
-    if (process.env.MIXLOG)
-      appendFileSync(process.env.MIXLOG, `${JSON.stringify({ env, ours, theirs })}\n`); // MIXLOG
     return { ours, theirs };
   };
 }

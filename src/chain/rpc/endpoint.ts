@@ -101,3 +101,7 @@ function decoded(text: string): string {
 export function isUrl(text: string): boolean {
   return /^https?:\/\//i.test(text) && URL.canParse(text);
 }
+
+/** A user's name, a query, or a part of the path that is too long to be a word. */
+export const URL_WITH_KEY =
+  /(https?|wss?):\/\/[^\s"'/]{0,300}(@|\/[^\s"']{0,300}(\?|(?=[\w-]{0,99}\d)[\w-]{20})|\?)/i;

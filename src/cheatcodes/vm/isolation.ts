@@ -54,7 +54,7 @@ export function isolate(vm: Vm, frame: number): CheatcodeRevert | undefined {
 function cool(vm: Vm, slot: number): void {
   if (!vm.evm.world.isAccessed(slot)) return;
   vm.note().cooled.add(slot);
-  vm.controls.cool(slot);
+  vm.controls.coolSlot(slot);
 }
 
 /** Under forge this does nothing to a slot that the transaction has not used. */

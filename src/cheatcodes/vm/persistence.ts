@@ -15,7 +15,10 @@ export type AccountWriter = () => void;
 
 export function makePersistent(vm: Vm, address: Address, kind: "own" | "copied" = "copied"): void {
   const { persistent } = vm.state;
-  if (!persistent.has(address)) vm.change().persistent = new Map(persistent).set(address, kind);
+  if (persistent.has(address)) return;
+  vm.change().persistent = new Map(persistent).set(address, kind);
+  // What `setUp` reads of it is to go along in the tests too.
+  if (kind === "copied" && vm.evm.source) vm.note().atEnd(() => readWithCarried(vm, address));
 }
 
 function revokePersistent(vm: Vm, address: Address): void {
@@ -31,7 +34,21 @@ function isNothing({ balance, nonce, code, slots }: AccountCopy): boolean {
   return balance === 0n && nonce === 0n && code.length === 0 && slots.size === 0;
 }
 
-export function readPersistent({ evm, state }: Vm): AccountWriter {
+/** A slot of a chain's contract goes along once it has been used, and from then on. */
+function readWithCarried(vm: Vm, address: Address): AccountCopy {
+  const copy = readAccountCopy(vm.evm, address);
+  if (copy.isWhole) return copy;
+  const { carriedSlots } = vm.state;
+  for (const key of carriedSlots.get(address) ?? [])
+    copy.slots.set(key, vm.evm.storage(address, key));
+  if (copy.slots.size > (carriedSlots.get(address)?.length ?? 0)) {
+    vm.change().carriedSlots = new Map(carriedSlots).set(address, [...copy.slots.keys()]);
+  }
+  return copy;
+}
+
+export function readPersistent(vm: Vm): AccountWriter {
+  const { evm, state } = vm;
   const { world } = evm;
   const writers = [...state.persistent].map(([address, kind]): AccountWriter => {
     const id = world.storageId(address);
@@ -42,7 +59,7 @@ export function readPersistent({ evm, state }: Vm): AccountWriter {
         world.setStorageId(address, id);
       };
     }
-    const copy = readAccountCopy(evm, address);
+    const copy = readWithCarried(vm, address);
     // An address that was named before any fork stands for whatever a fork has there.
     if (!evm.source && isNothing(copy)) return () => {};
     return () => writeAccountCopy(evm, address, copy);

@@ -1,5 +1,7 @@
 // The nodes that a test names. `rpc_endpoints` gives names their meaning, but only the user allows a node.
+
 import type { AbiValue } from "../../abi/abi-type.js";
+import { URL_WITH_KEY } from "../../chain/rpc/endpoint.js";
 import { CupelError } from "../../primitives/errors.js";
 import { CheatcodeRevert, RevertKind, revertWith } from "../cheatcode-revert.js";
 import type { ForkHost } from "../fork-host.js";
@@ -21,6 +23,7 @@ function getRpcUrl({ options, settings, state }: Vm, alias: string): string | Ch
     settings.rpcEndpoints.get(alias) ?? (/^(http|ws)/.test(alias) ? alias : undefined);
   const hint = "a node is allowed with --allow-fork";
   if (written === undefined) return revertWith(`invalid rpc url: ${alias}`, RevertKind.None, hint);
+  if (written !== alias && URL_WITH_KEY.test(written.replace(VARIABLE, ""))) return alias;
   const { values, withheld, problem } = options.variables ?? {};
   const find = (name: string): string | undefined => state.variables.get(name) ?? values?.get(name);
   for (const [, name = ""] of written.matchAll(VARIABLE)) {

@@ -31,7 +31,7 @@ import { callHost, interceptCall, traceSelfDestruct } from "./host";
 import { record, scope, stamp } from "./journal";
 import { clamp, copy, isZero, less, setSmall, truncateToAddress, upperLimbs } from "./math/word";
 import { reach } from "./memory";
-import { fork, hooks } from "./settings";
+import { alwaysDelegates, fork, hooks } from "./settings";
 
 const VALUE_TRANSFER = 9000;
 const NEW_ACCOUNT = 25000;
@@ -47,7 +47,7 @@ let doomed: Account | null = null;
  * @inline
  */
 export function getDelegate(account: Account): Account | null {
-  if (!isDelegation(account.code) || fork < ForkLevel.Prague) return null;
+  if (!isDelegation(account.code) || (fork < ForkLevel.Prague && !alwaysDelegates)) return null;
   setSmall(TEMPORARY, 0);
   reverse(TEMPORARY, account.code.bytes + 3, 20);
   return accountAt(TEMPORARY);

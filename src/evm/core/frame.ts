@@ -41,6 +41,7 @@ export class Frame {
   outputSize: i32;
   /** What each instruction starts with while gas is not metered; negative until the first. */
   heldGas: i64;
+  heldRefund: i64;
 }
 
 /** @inline */

@@ -7,7 +7,7 @@ import { Frame } from "./frame";
 import { clearFunctions, FunctionEntry } from "./fuzz-loop/functions";
 import { journalEnd, record, rewind, scope, stamp } from "./journal";
 import { Comparison, forgetShapes, Shape } from "./shape";
-import { slotAt } from "./storage";
+import { Slot, slotAt } from "./storage";
 import { Entry, state } from "./table";
 import { abandon } from "./transaction";
 
@@ -64,7 +64,7 @@ export {
   output,
   returndatacopy,
 } from "./memory";
-export { configure, selectState, setHooks, setIntercepts } from "./settings";
+export { configure, selectState, setAlwaysDelegates, setHooks, setIntercepts } from "./settings";
 export { newestShape } from "./shape";
 export {
   closeTransient,
@@ -162,6 +162,7 @@ agree(offsetof<Account>("flags"), layout.ACCOUNT_FLAGS);
 agree(offsetof<Account>("createdIn"), layout.ACCOUNT_CREATED_IN);
 agree(offsetof<Account>("stateId"), layout.ACCOUNT_STATE);
 agree(offsetof<Holder>("warmth"), layout.ENTRY_WARMTH);
+agree(offsetof<Slot>("writtenIn"), layout.SLOT_WRITTEN_IN);
 agree(offsetof<Code>("bytes"), layout.CODE_BYTES);
 agree(offsetof<Code>("size"), layout.CODE_SIZE);
 agree(offsetof<Code>("marks"), layout.CODE_MARKS);

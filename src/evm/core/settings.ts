@@ -6,6 +6,8 @@ export let maxCodeSize: i64 = 24576;
 export let remote = false;
 /** How often the interpreter starts a block before it is compiled; negative for never. */
 export let threshold = -1;
+/** Whether EIP-7702's delegations are followed before Prague too, as forge follows them. */
+export let alwaysDelegates = false;
 export let hooks = 0;
 export let intercepts = 0;
 /** Whether anything is to be done before each instruction. */
@@ -18,6 +20,10 @@ export function configure(newFork: i32, codeSize: f64, isRemote: bool, heat: i32
   maxCodeSize = i64(codeSize);
   remote = isRemote;
   threshold = heat;
+}
+
+export function setAlwaysDelegates(isOn: bool): void {
+  alwaysDelegates = isOn;
 }
 
 export function selectState(id: i32): void {

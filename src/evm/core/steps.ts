@@ -12,11 +12,15 @@ let unmeteredIn: u64 = 0;
 function giveBackGas(frame: Frame): void {
   if (unmeteredIn !== stamp) unmetered = 0;
   unmeteredIn = stamp;
-  if (frame.heldGas < 0) frame.heldGas = frame.gas;
+  if (frame.heldGas < 0) {
+    frame.heldGas = frame.gas;
+    frame.heldRefund = frame.refund;
+  }
   // A call that fails takes all the gas that it was given, and does no work for it.
   unmetered += min<i64>(frame.heldGas - frame.gas, 10_000_000);
   if (unmetered > i64(MAX_UNMETERED_GIGAGAS) * 1_000_000_000) exhausted(Area.UnmeteredGas);
   frame.gas = frame.heldGas;
+  frame.refund = frame.heldRefund;
 }
 
 /** Anything but `OK` ends the frame. */

@@ -10,7 +10,7 @@ import { fork, hooks, intercepts, remote } from "./settings";
 import { state, transient } from "./table";
 
 @unmanaged
-class Slot extends Holder {
+export class Slot extends Holder {
   /** The transaction at whose start the slot held the original value. */
   writtenIn: u64;
   original0: u64;

@@ -2,6 +2,7 @@
 // missing or out of date, since cupel does not run it.
 
 import { basename, relative, resolve, sep } from "node:path";
+import { URL_WITH_KEY } from "../../../chain/rpc/endpoint.js";
 import { bytesToHex, keccak } from "../../../primitives/bytes.js";
 import { asFields, parseJson } from "../../../primitives/json.js";
 import { sanitize } from "../../../primitives/sanitize.js";
@@ -12,9 +13,6 @@ import { describePath, isVisible, readDisk, refusal } from "./disk.js";
 const VARIABLE = /\$\{[^}\n]{0,200}\}/g;
 const KEY_SETTING =
   /(key|token|secret|jwt|auth|password|headers)["']?\s{0,20}=[\s[]{0,20}("""|'''|["'])[^"']/i;
-/** A user's name, a query, or a part of the path that is too long to be a word. */
-const URL_WITH_KEY =
-  /(https?|wss?):\/\/[^\s"'/]{0,300}(@|\/[^\s"']{0,300}(\?|(?=[\w-]{0,99}\d)[\w-]{20})|\?)/i;
 
 /** The artifacts that were found to be up to date. */
 const fresh = new WeakMap<FileAccess, Set<string>>();
