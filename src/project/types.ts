@@ -89,6 +89,8 @@ export type Needs = {
   sourceMaps?: boolean;
   /** Never take the project's artifacts, which can lie. */
   fromSource?: boolean;
+  /** It is only run, so after an edit it may be compiled against what is known of its imports. */
+  isTest?: boolean;
   /** One of `Project.listProfiles`. */
   profile?: string | undefined;
 };

@@ -31,7 +31,7 @@ export type ChainContracts = {
   subject: Build | undefined;
 };
 
-export const NEEDS = { bytecode: true, sourceMaps: true };
+export const NEEDS = { bytecode: true, sourceMaps: true, isTest: true };
 const MAX_NAMED = 20;
 
 function named(contracts: Contract[]): string {

@@ -10,7 +10,12 @@ const MIN_FILES = 4;
 const MAX_FILES = 50;
 
 /** Some contracts of one file, which is the `entry` of the job's closure. */
-export type FileJob = { entry: Source; job: CompileJob; targets: string[] };
+export type FileJob = {
+  entry: Source;
+  job: CompileJob;
+  targets: string[];
+  isTest?: boolean | undefined;
+};
 
 /** Files that get the same solc, settings and names for their imports, spread over `runs`. */
 export function planBatches(files: FileJob[], runs: number): FileJob[][] {

@@ -14,7 +14,8 @@ import { EMPTY_INDEX, type SourceIndex } from "../syntax/source-index.js";
 import type { Build, Contract, Needs, SourceFile } from "../types.js";
 import { type Analysis, analyse } from "./analysis.js";
 import type { FileJob } from "./batches.js";
-import { type Compiled, compileAlone, compileFiles } from "./compile-files.js";
+import { compileAlone, compileFiles } from "./compile-files.js";
+import type { Compiled } from "./generate.js";
 import { parseSources } from "./parse.js";
 
 type Built = {
@@ -55,7 +56,11 @@ export class Builder {
       else {
         const job = await this.jobFor(entry, closure);
         const withCode = needs.bytecode || needs.sourceMaps ? targets : [];
-        pending.push({ at, file: { entry, job, targets: withCode }, targets });
+        pending.push({
+          at,
+          file: { entry, job, targets: withCode, isTest: needs.isTest },
+          targets,
+        });
       }
     }
     const files = pending.map(({ file }) => file);

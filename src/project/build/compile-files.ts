@@ -2,13 +2,15 @@
 
 import { CupelError } from "../../primitives/errors.js";
 import { getOrInsert } from "../../primitives/get-or-insert.js";
-import { renumberSources } from "../bytecode/source-map.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { type Compiler, computeKey, type Work } from "../compiler/compiler.js";
 import { toDiagnostics } from "../compiler/diagnostics.js";
+import { canRelink, keepImports, recallImports } from "../relink/known-imports.js";
 import { EMPTY_INDEX } from "../syntax/source-index.js";
 import { type Analysis, analyse, analyseOnce, recallAnalysis } from "./analysis.js";
 import { type FileJob, mergeJobs, planBatches } from "./batches.js";
 import {
+  type Compiled,
   describeGeneration,
   type GeneratedCode,
   generateCode,
@@ -17,10 +19,9 @@ import {
   nameImmutables,
   needsOptimizerToFit,
   recallCode,
+  selectCode,
   withDependencies,
 } from "./generate.js";
-
-export type Compiled = GeneratedCode & { analysis: Analysis };
 
 /** `order` has the names of the sources, as the analysis and the source maps number them. */
 type Batch = { analysis: Analysis; code: GeneratedCode["code"]; order: string[] };
@@ -61,11 +62,29 @@ export async function compileFiles(
     for (const file of members)
       results.set(
         file,
-        (batch && getPart(batch, file)) ?? (await compileAlone(compiler, file, work)),
+        (batch && getPart(batch, file)) ?? (await compileEdited(compiler, file, work)),
       );
   });
   await Promise.all(runs).finally(() => failed.abort());
   return files.map((file) => results.get(file) as Compiled);
+}
+
+/** The first compile of a test is a full one. While its imports stay as they are, later ones are not. */
+async function compileEdited(compiler: Compiler, file: FileJob, work: Work): Promise<Compiled> {
+  if (!file.isTest || !canRelink(file)) return compileAlone(compiler, file, work);
+  const { job, entry, targets } = file;
+  const known = await recallImports(compiler, file);
+  const relinked =
+    known &&
+    (await compiler.cached(job, ["relinked", targets], work, async () => {
+      work.progress?.(`Compiling only ${sanitize(entry.name, 200)} with solc ${job.version}`);
+      const { relink } = await import("../relink/relink.js");
+      return (await relink(compiler, file, known, work)) ?? null;
+    }));
+  if (relinked) return relinked;
+  const compiled = await compileAlone(compiler, file, work);
+  await keepImports(compiler, file, compiled, known);
+  return compiled;
 }
 
 async function recallAlone(
@@ -108,7 +127,7 @@ async function compileBatch(
       const wanted = withDependencies(analysis, targets);
       if (wanted.length === 0) return { analysis, code: {}, order };
       work.progress?.(describeGeneration(job, wanted, targets));
-      const code = await generateOnce(compiler, job, wanted, work);
+      const { code } = await generateOnce(compiler, job, wanted, work);
       nameImmutables(code, analysis);
       return { analysis, code, order };
     });
@@ -143,21 +162,4 @@ function getPart(
   };
   const own = selectCode(code, withDependencies(part, targets), order, names);
   return needsOptimizerToFit(job, own) ? undefined : { analysis: part, code: own, notes: [] };
-}
-
-/** The code of some contracts, with the files of its source maps numbered `to` in place of `from`. */
-export function selectCode(
-  code: GeneratedCode["code"],
-  wanted: { id: string }[],
-  from: string[],
-  to: string[],
-): GeneratedCode["code"] {
-  const names = new Map(from.entries());
-  const entries = wanted.flatMap(({ id }) => {
-    const one = code[id];
-    if (!one) return [];
-    const creation = renumberSources(one.creation, names, to);
-    return [[id, { creation, runtime: renumberSources(one.runtime, names, to) }]];
-  });
-  return Object.fromEntries(entries);
 }

@@ -3,10 +3,10 @@ import { formatSome } from "../../primitives/wording.js";
 import { renumberSources } from "../bytecode/source-map.js";
 import { type CompileJob, type Compiler, computeKey, type Work } from "../compiler/compiler.js";
 import { toDiagnostics } from "../compiler/diagnostics.js";
-import { type OutputSelection, toBytecode } from "../compiler/standard-json.js";
+import { type OutputSelection, type SolcOutput, toBytecode } from "../compiler/standard-json.js";
 import { isVersionAtLeast } from "../compiler/versions.js";
 import type { CompilerSettings } from "../config/types.js";
-import type { Bytecode } from "../types.js";
+import type { Bytecode, Declaration } from "../types.js";
 import type { AnalysedContract, Analysis } from "./analysis.js";
 
 /** EIP-170. */
@@ -24,7 +24,13 @@ export const CODE_OUTPUTS = [
 export type GeneratedCode = {
   code: Record<string, { creation: Bytecode; runtime: Bytecode }>;
   notes: string[];
+  sourceHashes?: SourceHashes | undefined;
 };
+
+/** By name, what solc's metadata records of each source. */
+export type SourceHashes = Record<string, unknown>;
+
+export type Compiled = GeneratedCode & { analysis: Analysis };
 
 /** Generates the code of some contracts, of those they create, and of the libraries to link. */
 export function generateCode(
@@ -118,9 +124,9 @@ async function generateWhatFits(
     const { code, notes } = await generateWhatFits(compiler, { ...job, settings }, wanted, work);
     return { code, notes: notes.length > 0 ? notes : [note] };
   };
-  let code: GeneratedCode["code"];
+  let generated: GeneratedCode;
   try {
-    code = await generateOnce(compiler, job, wanted, work);
+    generated = await generateOnce(compiler, job, wanted, work);
   } catch (error) {
     if (!isTooDeep(error)) throw error;
     if (optimizer === undefined) {
@@ -132,7 +138,7 @@ async function generateWhatFits(
     if (viaIR !== undefined || !optimizer || !isVersionAtLeast(job.version, "0.8.13")) throw error;
     return retry({ viaIR: true }, "Compiled via IR, optimised: the stack was too deep without.");
   }
-  if (!needsOptimizerToFit(job, code)) return { code, notes: [] };
+  if (!needsOptimizerToFit(job, generated.code)) return generated;
   const note = "Compiled with the optimizer: the code was too large to deploy without.";
   return retry({ optimizer: true }, note);
 }
@@ -143,11 +149,26 @@ export async function generateOnce(
   job: CompileJob,
   wanted: AnalysedContract[],
   work: Work,
-): Promise<GeneratedCode["code"]> {
+): Promise<GeneratedCode> {
   const selection: OutputSelection = {};
-  for (const { path, name } of wanted)
-    selection[path] = { ...selection[path], [name]: CODE_OUTPUTS };
+  // That of a contract whose file nothing imports covers all the sources of a compile of one file.
+  const imported = new Set([...job.closure.imports.values()].flat());
+  const outer = wanted.find(({ path }) => !imported.has(path));
+  for (const contract of wanted) {
+    const outputs = contract === outer ? [...CODE_OUTPUTS, "metadata"] : CODE_OUTPUTS;
+    selection[contract.path] = { ...selection[contract.path], [contract.name]: outputs };
+  }
   const output = await compiler.compile(job, selection, work);
+  const metadata = outer && output.contracts?.[outer.path]?.[outer.name]?.metadata;
+  const sourceHashes = metadata && !job.verbatim ? JSON.parse(metadata).sources : undefined;
+  return { code: readCode(output, job, wanted), notes: [], sourceHashes };
+}
+
+export function readCode(
+  output: SolcOutput,
+  job: CompileJob,
+  wanted: Omit<Declaration, "kind">[],
+): GeneratedCode["code"] {
   const names = new Map(Object.entries(output.sources ?? {}).map(([name, { id }]) => [id, name]));
   const order = job.closure.sources.map(({ name }) => name);
   const code: GeneratedCode["code"] = {};
@@ -159,4 +180,21 @@ export async function generateOnce(
     };
   }
   return code;
+}
+
+/** The code of some contracts, with the files of its source maps numbered `to` in place of `from`. */
+export function selectCode(
+  code: GeneratedCode["code"],
+  wanted: { id: string }[],
+  from: string[],
+  to: string[],
+): GeneratedCode["code"] {
+  const names = new Map(from.entries());
+  const entries = wanted.flatMap(({ id }) => {
+    const one = code[id];
+    if (!one) return [];
+    const creation = renumberSources(one.creation, names, to);
+    return [[id, { creation, runtime: renumberSources(one.runtime, names, to) }]];
+  });
+  return Object.fromEntries(entries);
 }

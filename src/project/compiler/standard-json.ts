@@ -21,7 +21,17 @@ export type SolcBytecode = {
   immutableReferences?: Record<string, ByteRange[]>;
 };
 
+export type AssemblyItem = { name: string; value?: string };
+
+/** Code before its offsets are known. `.data` has constants, and the code of other contracts as parts. */
+export type Assembly = {
+  ".code": AssemblyItem[];
+  ".data"?: Record<string, Assembly | string>;
+  ".auxdata"?: string;
+};
+
 export type SolcContract = {
+  metadata?: string;
   abi?: Abi;
   userdoc?: unknown;
   devdoc?: unknown;
@@ -29,6 +39,7 @@ export type SolcContract = {
   evm?: {
     bytecode?: SolcBytecode;
     deployedBytecode?: SolcBytecode;
+    legacyAssembly?: Assembly | null;
     methodIdentifiers?: Record<string, string>;
   };
 };

@@ -10,7 +10,7 @@ export type Scan = {
   hasFreeDeclarations: boolean;
 };
 
-type Token = { text: string; offset: number };
+export type Token = { text: string; offset: number };
 
 // Each finds comments and strings too, which may hold anything.
 const ANY_TOKEN = /\/\/[^\r\n]*|\/\*|["']|[\w$.]+|[<>=|]+|\S/g;
