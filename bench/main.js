@@ -1,4 +1,5 @@
 // Measures cupel beside forge, in one run on one machine.
+import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { parseCount, parseList, runBenchmark } from "./command.js";
 import { PARTS, prepare, WORKLOADS } from "./parts.js";
@@ -11,12 +12,29 @@ const USAGE = `Usage: npm run bench -- [options]
   --calls N         the length of the long campaign whose memory is measured (100000000)
   --slots LIST      the sizes of storage that are listed and verified (1000,10000)
   --factor N        how many times their usual size the inputs of the part "scale" have (10)
-  --tool-calls N    how many mixed calls the server answers while its memory is watched (10000)`;
+  --tool-calls N    how many mixed calls the server answers while its memory is watched (10000)
+  --morpho FOLDER   a checkout of morpho-org/morpho-blue, for the part "edits"
+  --aave FOLDER     a checkout of scfuzzbench/aave-v4-scfuzzbench, for the part "cold"
+  --cupel FILE      the bin/cupel.js of another build, to measure in those two parts
+  --no-forge        leaves forge out of those two parts`;
 
 function parseOptions() {
-  const names = ["parts", "workloads", "seconds", "calls", "slots", "factor", "tool-calls"];
+  const names = [
+    "parts",
+    "workloads",
+    "seconds",
+    "calls",
+    "slots",
+    "factor",
+    "tool-calls",
+    "morpho",
+    "aave",
+    "cupel",
+  ];
   const options = Object.fromEntries(names.map((name) => [name, { type: "string" }]));
-  const { values } = parseArgs({ options: { ...options, help: { type: "boolean" } } });
+  const { values } = parseArgs({
+    options: { ...options, help: { type: "boolean" }, "no-forge": { type: "boolean" } },
+  });
   return {
     help: values.help,
     parts: parseList(values.parts, Object.keys(PARTS)),
@@ -26,13 +44,18 @@ function parseOptions() {
     slots: (values.slots ?? "1000,10000").split(",").map(parseCount),
     factor: parseCount(values.factor ?? "10"),
     toolCalls: parseCount(values["tool-calls"] ?? "10000"),
+    morpho: values.morpho && resolve(values.morpho),
+    aave: values.aave && resolve(values.aave),
+    cupel: values.cupel && resolve(values.cupel),
+    withForge: !values["no-forge"],
   };
 }
 
 await runBenchmark(USAGE, parseOptions, async (root, options) => {
   console.error("Compiling…");
   layOutProject(root);
-  if (options.parts.some((part) => !["storage", "simulation", "server", "scale"].includes(part)))
+  const withoutWorkloads = ["storage", "simulation", "server", "scale", "edits", "cold"];
+  if (options.parts.some((part) => !withoutWorkloads.includes(part)))
     await prepare({ root, ...options });
   for (const part of options.parts) await PARTS[part]({ root, ...options });
 });

@@ -12,9 +12,9 @@ const WRAPPER = `sh -c 'echo $$ >&3; exec "$@" 3>&-' sh "$@"; status=$?; times >
 /**
  * Runs a command to its end. Gives its output, its seconds of CPU and of clock, and its peak MB.
  * With `cpuLimit`, the kernel kills it after that many seconds of CPU, and any status is a result.
- * `signal` asks it to end, with SIGTERM.
+ * `signal` asks it to end, with SIGTERM. `statuses` are those that are no failure.
  */
-export async function measure(command, { cwd, env = {}, cpuLimit, signal }) {
+export async function measure(command, { cwd, env = {}, cpuLimit, signal, statuses = [0] }) {
   const started = performance.now();
   const script = cpuLimit ? `ulimit -t ${cpuLimit}; ${WRAPPER}` : WRAPPER;
   const shell = spawn("sh", ["-c", script, "sh", ...command], {
@@ -39,7 +39,7 @@ export async function measure(command, { cwd, env = {}, cpuLimit, signal }) {
   ]);
   const seconds = (performance.now() - started) / 1000;
   clearInterval(sampler);
-  if (status !== 0 && !cpuLimit) {
+  if (!statuses.includes(status) && !cpuLimit) {
     const said = `${stderr}\n${stdout}`.trim().slice(0, 2000);
     throw new Error(`${command.join(" ")} ended with status ${status}:\n${said}`);
   }

@@ -1,6 +1,7 @@
 // The benchmark's parts. Each prints its own figures.
 import { availableParallelism } from "node:os";
 import { openProject } from "../dist/project/project.js";
+import { cold, edits } from "./compiles.js";
 import { compileWithForge, runCupel, runForge } from "./fuzzers.js";
 import { measure } from "./measure.js";
 import { getArtifact } from "./project.js";
@@ -94,4 +95,16 @@ async function memory({ root, workloads: [name], calls }) {
   ]);
 }
 
-export const PARTS = { speed, workers, remote, start, memory, storage, simulation, server, scale };
+export const PARTS = {
+  speed,
+  workers,
+  remote,
+  start,
+  memory,
+  storage,
+  simulation,
+  server,
+  scale,
+  edits,
+  cold,
+};

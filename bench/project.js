@@ -2,10 +2,11 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import solc from "solc";
+import { downloadedSolcPath } from "../dist/project/compiler/installed.js";
+import { BUNDLED_VERSION } from "../dist/project/compiler/versions.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const UNISWAP = here("../node_modules/@uniswap/v4-core");
+export const UNISWAP = here("../node_modules/@uniswap/v4-core");
 
 export function layOutProject(root) {
   cpSync(here("workloads"), root, { recursive: true });
@@ -18,13 +19,14 @@ export function layOutProject(root) {
   installSolc(root);
 }
 
-/** Writes `solc`, a script through which forge uses npm's compiler. */
-export function installSolc(root) {
+/** Writes `solc`, a script through which forge uses npm's compiler: the bundled one, or a downloaded one. */
+export function installSolc(root, version = BUNDLED_VERSION) {
+  const isBundled = version === BUNDLED_VERSION;
+  const soljson = isBundled ? here("../node_modules/solc/soljson.js") : downloadedSolcPath(version);
   // forge asks for the version on every run, which must not cost it the compiler's start.
-  const version = solc.version().replace(".Emscripten.clang", "");
   const shim = `#!/bin/sh
-if [ "$1" = --version ]; then echo "Version: ${version}"; exit; fi
-exec ${quoted(process.execPath)} ${quoted(here("solc-shim.js"))}
+if [ "$1" = --version ]; then echo "Version: ${version}+commit.00000000"; exit; fi
+exec ${[process.execPath, "--stack-size=7000", here("solc-shim.js"), soljson].map(quoted).join(" ")}
 `;
   writeFileSync(join(root, "solc"), shim, { mode: 0o755 });
 }

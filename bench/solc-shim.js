@@ -1,5 +1,7 @@
-// `solc --standard-json`, by npm's compiler, for forge.
+// `solc --standard-json`, by one of npm's compilers, for forge. Usage: node solc-shim.js SOLJSON
+import { createRequire } from "node:module";
 import { text } from "node:stream/consumers";
-import solc from "solc";
+import { compileOnHeap } from "../dist/project/compiler/soljson.js";
 
-process.stdout.write(solc.compile(await text(process.stdin)));
+const soljson = createRequire(import.meta.url)(process.argv[2]);
+process.stdout.write(compileOnHeap(soljson, await text(process.stdin)));

@@ -60,6 +60,18 @@ describe("many files", () => {
     expect(optimised.map(({ contract }) => contract.name)).toEqual(["B"]);
   });
 
+  test("code that is generated beside the analysis is that of a plain compile", async () => {
+    const names = Array.from({ length: 100 }, (_, i) => `src/E${i}.sol`);
+    const files = {
+      ...FILES,
+      ...Object.fromEntries(names.map((name) => [name, ""])),
+      "test/A.t.sol": names.map((name) => `import "${name}";`).join("") + suite("A"),
+    };
+    const early = await (await open(scratch(files))).build("A", NEEDS);
+    const plain = await (await open(scratch(files))).build("A", { ...NEEDS, fromSource: true });
+    expect(describeBuild(early)).toEqual(describeBuild(plain));
+  });
+
   test("an error names its file", async () => {
     const project = await open(scratch({ ...FILES, "test/B.t.sol": suite("B", "missing();") }));
     await expect(buildAll(project)).rejects.toThrow("could not compile test/B.t.sol:2");

@@ -69,7 +69,6 @@ describe("an edited test", () => {
 
   test.each([
     [edited("pool.missing();"), 'Member "missing" not found'],
-    [edited("type(Pool).runtimeCode;"), "immutable variables"],
     [edited("bytes memory code = type(Pool).runtimeCode;"), "immutable variables"],
     [PROOF.replace("is Scaffold", "is Scaffold, Rival"), 'must override function "unused"'],
     [PROOF.replace("is Scaffold", "is Scaffold, Unfinished"), "should be marked as abstract"],

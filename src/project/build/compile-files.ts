@@ -9,6 +9,7 @@ import { canRelink, keepImports, recallImports } from "../relink/known-imports.j
 import { EMPTY_INDEX } from "../syntax/source-index.js";
 import { type Analysis, analyse, analyseOnce, recallAnalysis } from "./analysis.js";
 import { type FileJob, mergeJobs, planBatches } from "./batches.js";
+import { generateEarly } from "./early-code.js";
 import {
   type Compiled,
   describeGeneration,
@@ -17,6 +18,7 @@ import {
   generateOnce,
   isTooDeep,
   nameImmutables,
+  narrowTo,
   needsOptimizerToFit,
   recallCode,
   selectCode,
@@ -29,14 +31,19 @@ type Batch = { analysis: Analysis; code: GeneratedCode["code"]; order: string[] 
 /** Kept for each file: the key of the batch that holds it. So an edit costs only the files it touches. */
 type BatchPointer = { key: string; targets: string[] };
 
+/** With `hasSpareCore`, nothing else of the request is being compiled. */
+type CompileWork = Work & { hasSpareCore?: boolean };
+
 /** `targets` are the contracts whose code is wanted. */
 export async function compileAlone(
   compiler: Compiler,
   { job, targets }: Omit<FileJob, "entry">,
-  work: Work,
+  work: CompileWork,
 ): Promise<Compiled> {
-  const analysis = await analyse(compiler, job, work);
-  return { analysis, ...(await generateCode(compiler, job, analysis, targets, work)) };
+  const analysing = analyse(compiler, job, work);
+  const early = work.hasSpareCore ? generateEarly(compiler, job, targets, work) : undefined;
+  const analysis = await analysing;
+  return { analysis, ...(await generateCode(compiler, job, analysis, targets, work, early)) };
 }
 
 /** In order. The first failure stops the other compiles. */
@@ -55,9 +62,10 @@ export async function compileFiles(
   }
   const failed = new AbortController();
   const signal = AbortSignal.any([failed.signal, ...(given.signal ? [given.signal] : [])]);
-  const work = { ...given, signal };
   const missing = files.filter((file) => !results.has(file));
-  const runs = planBatches(missing, compiler.parallelRuns).map(async (members) => {
+  const plan = planBatches(missing, compiler.parallelRuns);
+  const work = { ...given, signal, hasSpareCore: plan.length === 1 };
+  const runs = plan.map(async (members) => {
     const batch = members.length > 1 ? await compileBatch(compiler, members, work) : undefined;
     for (const file of members)
       results.set(
@@ -70,7 +78,11 @@ export async function compileFiles(
 }
 
 /** The first compile of a test is a full one. While its imports stay as they are, later ones are not. */
-async function compileEdited(compiler: Compiler, file: FileJob, work: Work): Promise<Compiled> {
+async function compileEdited(
+  compiler: Compiler,
+  file: FileJob,
+  work: CompileWork,
+): Promise<Compiled> {
   if (!file.isTest || !canRelink(file)) return compileAlone(compiler, file, work);
   const { job, entry, targets } = file;
   const known = await recallImports(compiler, file);
@@ -115,19 +127,21 @@ function getPointerKey({ job, entry, targets }: FileJob): string {
 async function compileBatch(
   compiler: Compiler,
   files: FileJob[],
-  work: Work,
+  work: CompileWork,
 ): Promise<Batch | undefined> {
   const job = mergeJobs(files);
   const targets = files.flatMap((file) => file.targets);
   const purpose = ["batch", targets];
   try {
     const batch = await compiler.cached(job, purpose, work, async (): Promise<Batch> => {
+      const early = work.hasSpareCore ? generateEarly(compiler, job, targets, work) : undefined;
       const analysis = await analyseOnce(compiler, job, work);
       const order = job.closure.sources.map(({ name }) => name);
       const wanted = withDependencies(analysis, targets);
       if (wanted.length === 0) return { analysis, code: {}, order };
       work.progress?.(describeGeneration(job, wanted, targets));
-      const { code } = await generateOnce(compiler, job, wanted, work);
+      const { code } =
+        narrowTo(await early, wanted) ?? (await generateOnce(compiler, job, wanted, work));
       nameImmutables(code, analysis);
       return { analysis, code, order };
     });

@@ -39,12 +39,15 @@ export function generateCode(
   analysis: Analysis,
   targets: string[],
   work: Work,
+  early?: Promise<GeneratedCode | undefined>,
 ): Promise<GeneratedCode> {
   const wanted = withDependencies(analysis, targets);
   if (wanted.length === 0) return Promise.resolve({ code: {}, notes: [] });
   return compiler.cached(job, getPurpose(wanted), work, async () => {
     work.progress?.(describeGeneration(job, wanted, targets));
-    const generated = await generateWhatFits(compiler, job, wanted, work);
+    const guessed = narrowTo(await early, wanted);
+    const fits = guessed && !needsOptimizerToFit(job, guessed.code);
+    const generated = fits ? guessed : await generateWhatFits(compiler, job, wanted, work);
     nameImmutables(generated.code, analysis);
     return generated;
   });
@@ -60,6 +63,17 @@ export async function recallCode(
   const wanted = withDependencies(analysis, targets);
   if (wanted.length === 0) return { code: {}, notes: [] };
   return compiler.recall(computeKey(job, getPurpose(wanted)));
+}
+
+/** Undefined unless it has all that is wanted. */
+export function narrowTo(
+  generated: GeneratedCode | undefined,
+  wanted: AnalysedContract[],
+): GeneratedCode | undefined {
+  const entries = wanted.map(({ id }) => [id, generated?.code[id]]);
+  return generated && entries.every(([, code]) => code)
+    ? { ...generated, code: Object.fromEntries(entries) }
+    : undefined;
 }
 
 function getPurpose(wanted: AnalysedContract[]): unknown {
@@ -147,7 +161,7 @@ async function generateWhatFits(
 export async function generateOnce(
   compiler: Compiler,
   job: CompileJob,
-  wanted: AnalysedContract[],
+  wanted: Declaration[],
   work: Work,
 ): Promise<GeneratedCode> {
   const selection: OutputSelection = {};
