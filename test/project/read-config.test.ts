@@ -52,6 +52,18 @@ describe("remappings are those that forge prints", () => {
       },
     ],
     [
+      "a configured dependency whose only src is that of its own dependency",
+      {
+        ...sources("lib/a/contracts/A", "lib/a/specs/S", "lib/a/lib/b/src/B"),
+        "lib/a/foundry.toml": '[profile.default]\nsrc = "contracts"',
+      },
+    ],
+    [
+      "a configured dependency without sources",
+      { ...sources("lib/a/src/A"), "lib/b/foundry.toml": "" },
+    ],
+    ["two copies of a dependency", sources("lib/a/A", "lib/b/src/B", "lib/b/lib/a/src/A")],
+    [
       "both lists, without slashes",
       {
         ...sources("lib/a/src/A", "lib/b/src/B"),

@@ -19,7 +19,21 @@ type Walk = { seen: Set<string>; reach: string };
 export function detectRemappings(library: string, reach: string): Remapping[] {
   // Walking node_modules takes seconds. `packageRemappings` covers what is imported from there.
   if (basename(library) === "node_modules") return [];
-  return dependenciesIn(library, { seen: new Set(), reach });
+  return chooseAmongCopies(dependenciesIn(library, { seen: new Set(), reach }));
+}
+
+/** In the order of their paths, a copy displaces the one before if it is higher up, or alone in a `src`. */
+function chooseAmongCopies(found: Remapping[]): Remapping[] {
+  const toKey = ({ target }: Remapping): string => target.replaceAll(sep, "\0");
+  const getDepth = ({ target }: Remapping): number => target.split(sep).length;
+  const isSrc = ({ target }: Remapping): boolean => basename(target) === "src";
+  const chosen = new Map<string, Remapping>();
+  for (const copy of found.sort((a, b) => (toKey(a) < toKey(b) ? -1 : 1))) {
+    const rival = chosen.get(copy.prefix);
+    if (!rival || getDepth(copy) < getDepth(rival) || (isSrc(copy) && !isSrc(rival)))
+      chosen.set(copy.prefix, copy);
+  }
+  return [...chosen.values()];
 }
 
 function dependenciesIn(library: string, walk: Walk): Remapping[] {

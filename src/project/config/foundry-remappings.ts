@@ -88,7 +88,6 @@ async function nestedRemappings(libraries: string[], walk: Walk): Promise<Remapp
     try {
       const profile = await readProfile(folder, reach, { ...NO_VARIABLES, profile: profileName });
       for (const nested of await getRemappings(folder, profile, walk)) found.push(nested);
-      if (["src", "contracts", "lib"].includes(profile.src)) continue;
       const target = resolve(folder, profile.src);
       found.push({ context: "", prefix: `${basename(folder)}/`, target });
     } catch {
