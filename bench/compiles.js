@@ -17,18 +17,21 @@ const LEFT_OUT = [".git", ".cupel", "out", "cache", "corpus", "node_modules"];
 /** Of the times in /proc. */
 const TICKS_PER_SECOND = 100;
 
+export const EDITED = {
+  morpho: { name: "Morpho", solc: "0.8.19", profile: "no_via_ir" },
+  "morpho-ir": { name: "Morpho", solc: "0.8.19", profile: "default" },
+  uniswap: { name: "Uniswap", solc: "0.8.26", profile: "debug" },
+};
+
 const seconds = (value) => value.toFixed(1);
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-export async function edits({ root, morpho, cupel = CUPEL, withForge }) {
+export async function edits({ root, edited, morpho, cupel = CUPEL, withForge }) {
   if (process.platform !== "linux") return console.error("The part edits needs Linux's /proc.");
-  const workloads = [
-    { name: "Morpho", folder: morpho, solc: "0.8.19", profile: "no_via_ir" },
-    { name: "Morpho", folder: morpho, solc: "0.8.19", profile: "default" },
-    { name: "Uniswap", folder: UNISWAP, solc: "0.8.26", profile: "debug" },
-  ].filter(({ folder }) => folder);
   const rows = [["", "first run", "second", `median of ${EDITS} edits`, "forge, an edit"]];
-  for (const { name, folder, solc, profile } of workloads) {
+  for (const { name, solc, profile } of edited.map((key) => EDITED[key])) {
+    const folder = name === "Morpho" ? morpho : UNISWAP;
+    if (!folder) continue;
     console.error(`Editing a test of ${name}, profile ${profile}…`);
     const project = await copyProject(root, folder, solc);
     const test = readFileSync(new URL(`edits/${name}.sol`, import.meta.url), "utf8");

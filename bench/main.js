@@ -2,6 +2,7 @@
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { parseCount, parseList, runBenchmark } from "./command.js";
+import { EDITED } from "./compiles.js";
 import { PARTS, prepare, WORKLOADS } from "./parts.js";
 import { layOutProject } from "./project.js";
 
@@ -13,6 +14,7 @@ const USAGE = `Usage: npm run bench -- [options]
   --slots LIST      the sizes of storage that are listed and verified (1000,10000)
   --factor N        how many times their usual size the inputs of the part "scale" have (10)
   --tool-calls N    how many mixed calls the server answers while its memory is watched (10000)
+  --edited LIST     of ${Object.keys(EDITED)} (all), for the part "edits"
   --morpho FOLDER   a checkout of morpho-org/morpho-blue, for the part "edits"
   --aave FOLDER     a checkout of scfuzzbench/aave-v4-scfuzzbench, for the part "cold"
   --cupel FILE      the bin/cupel.js of another build, to measure in those two parts
@@ -27,6 +29,7 @@ function parseOptions() {
     "slots",
     "factor",
     "tool-calls",
+    "edited",
     "morpho",
     "aave",
     "cupel",
@@ -44,6 +47,7 @@ function parseOptions() {
     slots: (values.slots ?? "1000,10000").split(",").map(parseCount),
     factor: parseCount(values.factor ?? "10"),
     toolCalls: parseCount(values["tool-calls"] ?? "10000"),
+    edited: parseList(values.edited, Object.keys(EDITED)),
     morpho: values.morpho && resolve(values.morpho),
     aave: values.aave && resolve(values.aave),
     cupel: values.cupel && resolve(values.cupel),

@@ -57,6 +57,8 @@ test.skipIf(process.platform === "win32")(
       });
       expect(compiled.contract.creation.object).toBe(bytecode.object);
     }
+    const { notes } = await project.build("User", COMPILED);
+    expect(notes).toEqual([expect.stringContaining(`Sums is linked at 0x${"ab".repeat(20)}`)]);
   },
 );
 

@@ -1,12 +1,11 @@
 import { CupelError } from "../../primitives/errors.js";
 import type { Artifacts } from "../artifacts/artifacts.js";
 import { contractsAsFound } from "../artifacts/as-found.js";
-import { findLinked } from "../bytecode/link.js";
+import { describeLinked, findLinked } from "../bytecode/link.js";
 import type { CompileJob, Compiler, Work } from "../compiler/compiler.js";
-import { evmVersionFor, overlay } from "../compiler/settings.js";
+import { evmVersionFor } from "../compiler/settings.js";
 import { NO_CODE } from "../compiler/standard-json.js";
-import { allows, BUNDLED_VERSION, versionFor } from "../compiler/versions.js";
-import { getDefaultEvmVersion } from "../config/hardhat-settings.js";
+import { allows, BUNDLED_VERSION } from "../compiler/versions.js";
 import type { Source } from "../sources/source.js";
 import type { Closure, SourceTree } from "../sources/source-tree.js";
 import { distinctItems } from "../syntax/abi-items.js";
@@ -14,6 +13,7 @@ import { EMPTY_INDEX, type SourceIndex } from "../syntax/source-index.js";
 import type { Build, Contract, Needs, SourceFile } from "../types.js";
 import { type Analysis, analyse } from "./analysis.js";
 import type { FileJob } from "./batches.js";
+import { chooseJob } from "./choose-job.js";
 import { compileAlone, compileFiles } from "./compile-files.js";
 import type { Compiled } from "./generate.js";
 import { parseSources } from "./parse.js";
@@ -98,43 +98,14 @@ export class Builder {
     ];
     return contracts
       .filter(({ id }) => targets.includes(id))
-      .map((contract) => ({ contract, contracts, declarations, sources, notes }));
+      .map((contract) => {
+        const linked = describeLinked(contract.creation, this.tree.config.settings.libraries);
+        return { contract, contracts, declarations, sources, notes: [...notes, ...linked] };
+      });
   }
 
-  /** The solc and settings for a closure: as stated, else as last built, else as its pragmas allow. */
-  async jobFor(entry: Source, closure: Closure): Promise<CompileJob> {
-    const { settingsByVersion, hasUnreadSettings, hardhatVersion } = this.tree.config;
-    const { settings: stated, versions } = this.tree.restrict(closure.sources);
-    const demands = [
-      ...closure.sources,
-      ...versions.map(({ name, range }) => ({
-        name: `the restriction on ${name}`,
-        text: { pragmas: [range] },
-      })),
-    ];
-    const last = await this.#lastSettings(entry, closure);
-    if (hasUnreadSettings && !last && entry.text.contracts.length > 0) {
-      this.work.notes.push(
-        "Some compiler settings could not be read from the Hardhat configuration, and no build gives them, so the bytecode may differ from the project's. Compile with Hardhat first.",
-      );
-    }
-    const jobWith = (version: string): CompileJob => {
-      const listed = overlay(last, settingsByVersion[version] ?? {});
-      const { version: _, ...settings } = overlay(listed, stated);
-      if (hardhatVersion) settings.evmVersion ??= getDefaultEvmVersion(hardhatVersion, version);
-      return { closure, version, settings };
-    };
-    const asked = stated.version ?? last?.version;
-    if (asked && allows(demands, asked)) return jobWith(asked);
-    const version =
-      this.tree.config.versions.find((listed) => allows(demands, listed)) ??
-      (await versionFor(demands, () => this.compiler.installedVersions()));
-    if (stated.version) {
-      this.work.notes.push(
-        `The project asks for solc ${asked}, which ${allows(closure.sources, stated.version) ? "a compilation restriction" : "a pragma"} rules out; used ${version}.`,
-      );
-    }
-    return jobWith(version);
+  jobFor(entry: Source, closure: Closure): Promise<CompileJob> {
+    return chooseJob(this, entry, closure);
   }
 
   /** Runs a job, with the bundled solc if the right one cannot be had and the pragmas allow that. */
@@ -160,22 +131,6 @@ export class Builder {
     // A newer compiler would otherwise aim at a newer EVM than the project's does.
     const evmVersion = evmVersionFor(version, settings.evmVersion);
     return { closure, version: BUNDLED_VERSION, settings: { ...settings, evmVersion } };
-  }
-
-  /** A new or inline source is built like the project's sources that it imports. */
-  async #lastSettings(
-    entry: Source,
-    closure: Closure,
-  ): Promise<CompileJob["settings"] | undefined> {
-    const imported = closure.imports.get(entry.name) ?? [];
-    for (const source of [
-      entry,
-      ...closure.sources.filter(({ name }) => imported.includes(name)),
-    ]) {
-      const settings = await this.artifacts.lastSettings(source, closure);
-      if (settings) return settings;
-    }
-    return undefined;
   }
 
   async #fromSources(files: FileJob[], needs: Needs): Promise<Built[]> {

@@ -27,6 +27,14 @@ export function findLinked(
   return Object.fromEntries(Object.entries(libraries).filter(([, address]) => isPushed(address)));
 }
 
+/** A note for each, since a call to a library that is not there fails without a reason. */
+export function describeLinked(code: Bytecode, libraries: Record<string, Address> = {}): string[] {
+  return Object.entries(findLinked(code, libraries)).map(
+    ([id, address]) =>
+      `${sanitize(id)} is linked at ${address}, as Foundry's setting libraries says. cupel does not deploy it.`,
+  );
+}
+
 /** The libraries to deploy before a build's contract, each after those that it needs itself. */
 export function listLibraries(build: Build): Contract[] {
   const ordered = new Set<Contract>();
