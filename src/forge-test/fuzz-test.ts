@@ -37,7 +37,12 @@ function toTarget(
     cheatDialect: "foundry",
     deployments: [],
     suite: { world, allowInternalExpectRevert: false, ownFunctions: "ifNothingElse" },
-    plan: { ...NO_TESTS, stateless: [item], mayRevert: settings.failOnRevert ? [] : [item] },
+    plan: {
+      ...NO_TESTS,
+      stateless: [item],
+      mayRevert: settings.failOnRevert ? [] : [item],
+      legacyAssertions: settings.legacyAssertions ? [item] : [],
+    },
     config: {
       ...DEFAULTS,
       contractAddr: address,

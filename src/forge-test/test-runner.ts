@@ -7,7 +7,6 @@ import { SKIP_PREFIX } from "../cheatcodes/cheatcode-revert.js";
 import { findLabels } from "../cheatcodes/console.js";
 import { BASE_GAS } from "../evm/fuzz-loop/driver.js";
 import type { Receipt } from "../evm/types.js";
-import { explainUnapplied } from "../fuzz/config/unapplied-keys.js";
 import { type Fixture, type FixtureCaller, readFixtures } from "../fuzz/targets/fixtures.js";
 import type { Rerunnable } from "../harness/set-up.js";
 import type { Hex } from "../primitives/bytes.js";
@@ -83,13 +82,9 @@ export class TestRunner {
 
   #fuzz(test: PlannedTest): TestOutcome {
     const { item, settings } = test;
-    if (settings.legacyAssertions && this.#function("failed()")) {
-      const message = explainUnapplied("legacy_assertions", " in a test with arguments");
-      throw new CupelError("UNSUPPORTED", message);
-    }
     const { verdict, runs, calldata } = runFuzzTest(this.#suite, this.deployment, test);
     if (calldata) {
-      const outcome = this.#perform(item, this.deployment.call(calldata));
+      const outcome = this.#perform(item, this.deployment.call(calldata), settings);
       if (outcome.status === "passed") {
         const message = `It failed on the input ${calldata}, but not when that was run again. This is a fault in cupel: please report it with the seed.`;
         throw new CupelError("INTERNAL_ERROR", message);
@@ -132,7 +127,7 @@ export class TestRunner {
     const fault = findFaultyHook(this.#suite.build.contract);
     if (fault) return { ...fault, status: "failed", logs: [] };
     for (const { item, run } of this.deployment.listSetUpSteps()) {
-      const outcome = this.#perform(item, run);
+      const outcome = this.#perform(item, run, item && this.#suite.settings);
       this.#setUpLogs.splice(0, this.#setUpLogs.length, ...outcome.logs);
       if (outcome.status !== "passed") return outcome;
     }
@@ -187,7 +182,7 @@ export class TestRunner {
     }
   }
 
-  /** Leaves the effects of a pass. Only a test itself is given its `settings`. */
+  /** Leaves the effects of a pass. Only a test and `setUp` are given their `settings`. */
   #perform(
     item: AbiFunction | undefined,
     run: Rerunnable,

@@ -1,9 +1,11 @@
-import { rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { ForgeConfig } from "../../dist/fuzz/config/forge.js";
+import { getForgeEnvironment } from "../../dist/fuzz/config/forge-world.js";
 import { fuzz } from "../../dist/index.js";
 import { runCli } from "../support/cli.js";
-import { cupelTests, forgeSuites } from "../support/forge-run.js";
+import { cupelTests, underForge as exportedUnderForge, forgeSuites } from "../support/forge-run.js";
 import { scratch, setEnv } from "../support/scratch.js";
 
 const SUITES = `pragma solidity ^0.8.0;
@@ -133,25 +135,53 @@ test("amounts that must keep their proportions are shrunk together", async () =>
   expect(Number(tests[0].transactions[0].arguments[1])).toBeLessThan(100_000);
 });
 
-const UNSUPPORTED = `pragma solidity ^0.8.0;
+const SMALL = `pragma solidity ^0.8.0;
 contract Counter { uint public count; function add() public { count++; } }
 contract Suite {
   Counter counter = new Counter();
   bool public failed;
-  function test_passes(uint) public {}
-  function invariant_holds() public view {}
+  function testFuzz_chain(uint) public { failed = block.chainid != 42170; }
+  function invariant_chain() public { failed = counter.count() > 1 && block.chainid != 42170; }
 }`;
 
-test.each([
-  ["network", '"optimism"'],
-  ["legacy_assertions", "true"],
-])("where %s is not applied, neither test nor fuzz gives a verdict", async (key, value) => {
-  const toml = `[profile.default]\n${key} = ${value}\n`;
-  const project = scratch({ "foundry.toml": toml, "test/Suite.t.sol": UNSUPPORTED });
+function writeSmall(settings: string) {
+  const toml = `[profile.default]\n${settings}\n[invariant]\nruns = 2\ndepth = 5\n`;
+  return scratch({ "foundry.toml": toml, "test/Suite.t.sol": SMALL });
+}
+
+test("where a setting is not applied, neither test nor fuzz gives a verdict", async () => {
+  const project = writeSmall('network = "optimism"');
   const tests = await cupelTests(project);
-  const refusal = { status: "error", reason: expect.stringContaining(`${key} is not supported`) };
+  const refusal = { status: "error", reason: expect.stringContaining("network is not supported") };
   expect(tests).toMatchObject([refusal, refusal]);
   const { code, stderr } = await runCli(["fuzz", project, "--test-limit", "100"]);
-  expect(stderr).toContain(`setting ${key} is not supported`);
+  expect(stderr).toContain("setting network is not supported");
   expect(code).toBe(2);
+});
+
+test("a campaign asks failed(), and so do the tests that it exports", async () => {
+  const project = writeSmall("legacy_assertions = true");
+  const corpusDir = scratch();
+  await fuzz({ project, contract: "Suite", config: { workers: 1, testLimit: 100, corpusDir } });
+  const folder = join(corpusDir, "reproducers");
+  const exported = readdirSync(folder)
+    .filter((name) => name.endsWith(".t.sol"))
+    .map((fileName) => ({ fileName, source: readFileSync(join(folder, fileName), "utf8") }));
+  const failure = "an assertion failed";
+  expect(Object.values(exportedUnderForge(project, exported))).toEqual([failure, failure]);
+}, 60_000);
+
+test.each([
+  ['chain = "arbitrum-nova"', 42170n],
+  ['chain_id = "Arbitrum_Nova"', 42170n],
+  ['chain = "mainnet"\nchain_id = 1', 1n],
+  ["chain = 5", 5n],
+  ['chain = "nowhere"', "no chain that Foundry knows"],
+  ["chain = 5\nchain_id = 6", "keep one of them"],
+])("the chain of %j is %s", async (settings, expected) => {
+  const root = writeSmall(settings);
+  const forge = await ForgeConfig.read({ root, reach: root });
+  const read = () => getForgeEnvironment(forge, undefined).chainId;
+  if (typeof expected === "string") expect(read).toThrow(expected);
+  else expect(read()).toBe(expected);
 });

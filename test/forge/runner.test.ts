@@ -72,6 +72,11 @@ test.each([
   expect(stack[0].path).toBe("test/Invariants.t.sol");
 });
 
+test("a failure that only failed() tells is shrunk like any other", () => {
+  expect(ours["LegacyInvariants.invariant_asked()"].sequence).toHaveLength(3);
+  expect(ours["Legacy.test_askedInput(uint256)"].counterexample.args).toEqual({ amount: "10" });
+});
+
 test("a table's failing row is its counterexample, and a misspelt setUp is noted", () => {
   expect(ours["Tables.table_second(uint256)"].counterexample.args).toEqual({ amount: "2" });
   expect(run.report.notes).toContain("Misspelt.setup() is not called. Did you mean setUp()?");

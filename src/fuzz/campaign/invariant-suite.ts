@@ -13,7 +13,7 @@ import { CHAIN_KEYS, ForgeConfig } from "../config/forge.js";
 import { getForgeEnvironment } from "../config/forge-world.js";
 import { readSetting } from "../config/settings.js";
 import { parseBuildOverrides } from "../config/solc-args.js";
-import { explainUnapplied, findUnappliedKey } from "../config/unapplied-keys.js";
+import { findUnappliedKey } from "../config/unapplied-keys.js";
 import type { TestPlan } from "../oracles/test-plan.js";
 import { type InvariantSettings, readInvariantSettings } from "./invariant-settings.js";
 import type { Suite } from "./target.js";
@@ -89,12 +89,6 @@ type PreparedSuite = { suite: Suite; config: FuzzConfig; plan: Partial<TestPlan>
 /** Some invariants that are to run as under `forge test`, with nothing else and for no longer. */
 type OnlyInvariants = { invariants: AbiFunction[]; isForked: boolean };
 
-/** A campaign does not ask `failed()`, which is all that `legacy_assertions` adds. */
-function findLegacyRefusal(forge: ForgeConfig, contract: Contract): string | undefined {
-  const matters = forge.flag("legacy_assertions") && matching(contract, /^failed$/).length > 0;
-  return matters ? explainUnapplied("legacy_assertions", " in a campaign") : undefined;
-}
-
 /** What forge would use takes the place of each default. What the user has set stays. */
 export async function prepareSuite(
   project: Project,
@@ -123,10 +117,7 @@ export async function prepareSuite(
     // The caller gives those invariants a campaign of their own.
     if (!only) differing.push(...CALL_KEYS.filter((key) => forge.flag(key) !== own.flag(key)));
     const others = [...UNSUPPORTED, ...(given.rpcUrl || only?.isForked ? [] : ["eth_rpc_url"])];
-    const refusal =
-      forge.findUnsupported(others, differing) ??
-      findUnappliedKey(forge) ??
-      findLegacyRefusal(forge, contract);
+    const refusal = forge.findUnsupported(others, differing) ?? findUnappliedKey(forge);
     if (refusal) throw new CupelError("UNSUPPORTED", refusal);
   }
 
@@ -168,6 +159,10 @@ export async function prepareSuite(
   };
   const defaults = Object.entries(forge).filter(([key]) => !isSet(key));
   const asked = given.testMode === "foundry" ? "withArguments" : "ifNothingElse";
+  const afterInvariant = invariants.length > 0 ? findAfterInvariant(contract) : undefined;
+  const isLegacy = ({ name }: AbiFunction): boolean => getConfig(name).flag("legacy_assertions");
+  const legacyInvariants = invariants.map(({ item }) => item).filter(isLegacy);
+  if (afterInvariant && legacyInvariants.length > 0) legacyInvariants.push(afterInvariant);
   return {
     config: { ...given, ...Object.fromEntries(defaults), ...(!hasSequences && { seqLen: 1 }) },
     suite: {
@@ -181,10 +176,11 @@ export async function prepareSuite(
         ...(!isSet("seqLen") && { depth: settings.depth }),
         ...(only && settings.checkInterval !== 1 && { interval: settings.checkInterval }),
       })),
-      afterInvariant: invariants.length > 0 ? findAfterInvariant(contract) : undefined,
+      afterInvariant,
       failOnRevert: invariants.some(({ settings }) => settings.failOnRevert),
       assertions: hasSequences ? "handlers" : "ignored",
       stateless,
+      legacyAssertions: [...legacyInvariants, ...stateless.filter(isLegacy)],
       mayRevert: stateless.filter(
         ({ name }) => getConfig(name).value("fuzz.fail_on_revert", parseBoolean) === false,
       ),

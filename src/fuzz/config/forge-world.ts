@@ -1,6 +1,7 @@
 // The chain that forge's settings describe, for tests and for campaigns alike.
 
-import { parseAddress, parseBoolean } from "../../abi/values.js";
+import { parseAddress, parseBoolean, parseInteger } from "../../abi/values.js";
+import { CHAINS } from "../../cheatcodes/data/chain-names.js";
 import { type FileAccess, parseFileAccess } from "../../cheatcodes/data/file-access.js";
 import { FOUNDRY } from "../../cheatcodes/foundry.js";
 import type { CheatSettings } from "../../cheatcodes/settings.js";
@@ -16,6 +17,7 @@ import { MAX_TRANSACTION_GAS } from "../../evm/validate-transaction.js";
 import { type Address, hexToBytes } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { isRecord } from "../../primitives/json.js";
+import { sanitize } from "../../primitives/sanitize.js";
 import { UNLIMITED_CODE } from "../../state/pinned-block.js";
 import type { ForgeConfig } from "./forge.js";
 
@@ -38,6 +40,24 @@ const MAX_GAS = 2n ** 62n;
 function getHardfork(evmVersion = "osaka"): Hardfork {
   const name = evmVersion.toLowerCase();
   return HARDFORKS.find((fork) => fork === name) ?? (BEFORE_BERLIN.test(name) ? "berlin" : "osaka");
+}
+
+function parseChain(input: unknown, label: string): bigint {
+  const isName = typeof input === "string" && /^[a-z]/i.test(input);
+  if (!isName) return parseInteger(input, label, { bits: 64 });
+  const name = input.toLowerCase().replaceAll("_", "-");
+  const [id] = CHAINS.find((names) => names.includes(name)) ?? [];
+  if (id !== undefined) return BigInt(id);
+  const message = `${label} is "${sanitize(input, 80)}", which is no chain that Foundry knows. Give the chain's id.`;
+  throw new CupelError("INVALID_CONFIG", message);
+}
+
+/** `chain` is another name of `chain_id`. */
+function readChainId(forge: ForgeConfig): bigint | undefined {
+  const [id, other] = [forge.value("chain_id", parseChain), forge.value("chain", parseChain)];
+  if (id === undefined || other === undefined || id === other) return id ?? other;
+  const message = `Foundry's chain_id is ${id}, and its chain is ${other}. They are one setting: keep one of them.`;
+  throw new CupelError("INVALID_CONFIG", message);
 }
 
 function readTable(forge: ForgeConfig, key: string): [string, unknown][] {
@@ -84,7 +104,7 @@ export function getForgeEnvironment(
   const isMerged = isHardforkAtLeast(hardfork, "paris");
   return {
     hardfork,
-    chainId: forge.integer("chain_id") ?? FOUNDRY.chainId,
+    chainId: readChainId(forge) ?? FOUNDRY.chainId,
     block: {
       ...block,
       number: forge.integer("block_number") ?? block.number,

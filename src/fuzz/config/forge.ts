@@ -17,6 +17,7 @@ export const CHAIN_KEYS = [
   "evm_version",
   "gas_limit",
   "sender",
+  "chain",
   "chain_id",
   "block_timestamp",
   "block_number",

@@ -8,12 +8,10 @@ const DEFAULT_MEMORY_LIMIT = 2n ** 27n;
 type IsSet = (forge: ForgeConfig, key: string) => boolean;
 
 const isOn: IsSet = (forge, key) => forge.flag(key);
-const isStated: IsSet = (forge, key) => forge.value(key, String) !== undefined;
 
 /** Each tells whether the key is set so that forge would run another system than cupel does. */
 const UNAPPLIED: Record<string, IsSet> = {
   celo: isOn,
-  chain: isStated,
   gas_snapshot_check: isOn,
   hardfork: (forge, key) => {
     const name = forge
@@ -28,8 +26,8 @@ const UNAPPLIED: Record<string, IsSet> = {
   tempo: isOn,
 };
 
-export function explainUnapplied(key: string, where = ""): string {
-  return `Foundry's setting ${key} is not supported${where}, and could change the verdict. Leave it out in a profile of its own, or run forge.`;
+function explainUnapplied(key: string): string {
+  return `Foundry's setting ${key} is not supported, and could change the verdict. Leave it out in a profile of its own, or run forge.`;
 }
 
 /** Why there can be no verdict under these settings, if there can be none. */

@@ -4,6 +4,7 @@ import type { Status } from "../../evm/types.js";
 import { ZERO_ADDRESS } from "../../primitives/bytes.js";
 import type { Frame, Trace } from "../../trace/trace.js";
 import type { Finding } from "../campaign/finding.js";
+import { asksFailed, FAILED_SELECTOR } from "../oracles/legacy-assertions.js";
 import { printDraw } from "../sequence/print.js";
 import type { Step } from "../sequence/step.js";
 import { type Calls, type Message, scoped } from "./calls.js";
@@ -59,6 +60,14 @@ function haltCheck(message: Message, calls: Calls, failure: string, succeeded: s
   return ["uint256 gasBefore = gasleft();", ...calls.attempt(message, { succeeded, failed })];
 }
 
+/** For assertions that do not revert. */
+function silentCheck({ target, test }: Finding, { from, to }: Message, calls: Calls): string[] {
+  if (!asksFailed(target, test.signature)) return [FAILED_SLOT_CHECK];
+  const use = (call: string): string => `require(!${call}, "an assertion failed");`;
+  const asking = calls.demand({ from, to, data: FAILED_SELECTOR }, { type: "bool", use });
+  return [FAILED_SLOT_CHECK, ...asking];
+}
+
 function propertyCheck(finding: Finding, message: Message, calls: Calls): string[] {
   const { test, replay } = finding;
   const text = stringLiteral(`${test.name} returned false`);
@@ -67,7 +76,7 @@ function propertyCheck(finding: Finding, message: Message, calls: Calls): string
   const isSilent = replay.trace?.status === "success" && test.reason !== "ReturnFalse";
   return [
     ...calls.demand(message, returnsBool ? result : undefined),
-    ...(isSilent ? [FAILED_SLOT_CHECK] : []),
+    ...(isSilent ? silentCheck(finding, message, calls) : []),
   ];
 }
 
@@ -115,7 +124,7 @@ function check(
     case "cheatcode":
       return calls.attempt(message, { failed: ["failIfAsserted(reason);"] });
     case "failed slot":
-      return [...calls.attempt(message), FAILED_SLOT_CHECK];
+      return [...calls.attempt(message), ...silentCheck(finding, message, calls)];
     case "any failure":
       return calls.demand(message);
     case "unknown":

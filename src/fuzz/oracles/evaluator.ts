@@ -7,6 +7,7 @@ import type { WatchedProperty } from "../../evm/fuzz-loop/call-generator.js";
 import type { Callee, Driver } from "../../evm/fuzz-loop/driver.js";
 import { type Address, bytesToHex } from "../../primitives/bytes.js";
 import type { CreatedContracts } from "../targets/created-contracts.js";
+import { LegacyCheck } from "./legacy-assertions.js";
 import type { Evaluation } from "./oracle.js";
 import type { TestSet } from "./test-set.js";
 
@@ -23,6 +24,7 @@ type Entry = Evaluation & {
   listCallees(): Callee[];
   /** The instance in which it last failed. */
   failedIn: number;
+  legacy: LegacyCheck | undefined;
 };
 
 type EvaluatorParts = {
@@ -65,23 +67,24 @@ export class Evaluator {
     const listCallees = (): Callee[] =>
       fixed ?? created.listInstances(contract.address).map(({ account }) => toCallee(account));
     const bit = 1 << (this.#entries.length % 32);
-    this.#entries.push({ ...evaluation, test, bit, listCallees, failedIn: 0 });
+    const legacy = evaluation.asksFailed ? new LegacyCheck(this.#parts) : undefined;
+    this.#entries.push({ ...evaluation, test, bit, listCallees, failedIn: 0, legacy });
   }
 
   /**
    * What the core evaluates after each call. It says nothing of one that holds, so until one is
-   * `checked` it has the goal that the core always leaves to the host.
+   * `checked` it has the goal that the core always leaves to the host. So has one that needs `failed()`.
    */
   listWatched(): WatchedProperty[] {
     const { tests } = this.#parts;
     return this.#entries
       .filter(({ test, depth }) => tests.isOpen(test) && depth !== "end")
-      .flatMap(({ test, bit, goal, listCallees }) =>
+      .flatMap(({ test, bit, goal, listCallees, legacy }) =>
         listCallees().map((callee) => ({
           from: this.#from,
           callee,
           bit,
-          goal: tests.checked.has(test) ? goal : Goal.Measure,
+          goal: tests.checked.has(test) && !legacy ? goal : Goal.Measure,
         })),
       );
   }
@@ -122,12 +125,12 @@ export class Evaluator {
 
   #check(entry: Entry, counts: boolean): void {
     const { driver, cheats, tests } = this.#parts;
-    const { test, bit, goal } = entry;
+    const { test, bit, goal, legacy } = entry;
     if (!tests.isOpen(test)) return;
     const callees = entry.listCallees();
     if (goal === Goal.Measure) tests.values[test] = undefined;
     for (const [instance, callee] of callees.entries()) {
-      const flow = driver.evaluate(this.#from, callee, bit);
+      const flow = (legacy ?? driver).evaluate(this.#from, callee, bit);
       if (cheats.discarded()) {
         tests.unchecked.add(test);
         continue;
@@ -138,7 +141,7 @@ export class Evaluator {
         if (best !== undefined && value <= best) continue;
         tests.values[test] = value;
         entry.failedIn = instance;
-      } else if (!this.#holds(goal, flow)) {
+      } else if (!this.#holds(goal, flow) || legacy?.saysFailedAfter(this.#from, callee)) {
         entry.failedIn = instance;
         tests.fail(test);
         return;

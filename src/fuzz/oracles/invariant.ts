@@ -1,5 +1,7 @@
 import type { AbiFunction } from "viem";
+import { toSignature } from "../../abi/functions.js";
 import { Goal } from "../../evm/enums.js";
+import { asksFailed } from "./legacy-assertions.js";
 import type { OracleContext } from "./oracle.js";
 import { returnsOnly } from "./test-plan.js";
 
@@ -13,6 +15,11 @@ function chooseRule(item: AbiFunction): { kind: string; goal: Goal } {
 /** A Foundry invariant must not revert. `afterInvariant` is one that is checked as a sequence ends. */
 export function invariantOracle({ target, main, addEvaluation }: OracleContext): undefined {
   const { invariants, afterInvariant: hook } = target.plan;
+  const getSubject = (item: AbiFunction) => ({
+    contract: main,
+    item,
+    asksFailed: asksFailed(target, toSignature(item)),
+  });
   for (const { item, depth, interval } of invariants) {
     const rule = chooseRule(item);
     // As under forge, a value is measured after every call.
@@ -20,7 +27,7 @@ export function invariantOracle({ target, main, addEvaluation }: OracleContext):
       rule.goal === Goal.Measure
         ? { depth }
         : { depth: interval === 0 ? ("end" as const) : depth, interval };
-    addEvaluation({ ...rule, contract: main, item, ...when });
+    addEvaluation({ ...rule, ...getSubject(item), ...when });
   }
-  if (hook) addEvaluation({ ...chooseRule(hook), contract: main, item: hook, depth: "end" });
+  if (hook) addEvaluation({ ...chooseRule(hook), ...getSubject(hook), depth: "end" });
 }

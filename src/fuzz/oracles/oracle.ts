@@ -43,6 +43,8 @@ export type Evaluation = {
   depth?: number | "end" | undefined;
   /** It is evaluated only after every so many steps, and once the sequence has ended. */
   interval?: number | undefined;
+  /** It also fails if its contract's `failed()` then returns true. */
+  asksFailed?: boolean;
 };
 
 export type OracleContext = {

@@ -3,6 +3,7 @@ import { VM } from "../../cheatcodes/foundry.js";
 import { Flow } from "../../evm/enums.js";
 import { bytesToHex } from "../../primitives/bytes.js";
 import { findFirstRevert } from "./first-revert.js";
+import { asksFailed, saysFailed } from "./legacy-assertions.js";
 import type { EndedCall, Oracle, OracleContext } from "./oracle.js";
 
 /**
@@ -18,8 +19,14 @@ function isForgiven({ driver, cheats }: OracleContext, call: EndedCall): boolean
 
 /** A Foundry test with arguments has to succeed on all of them, and a `testFail` one on none. */
 export function statelessOracle(context: OracleContext): Oracle {
-  const { target, cheats, targetFunctions, addTest } = context;
+  const { target, driver, cheats, targetFunctions, addTest } = context;
   const mayRevert = new Set(target.plan.mayRevert?.map(toSignature));
+  const legacy = new Set(
+    targetFunctions
+      .filter(({ signature }) => asksFailed(target, signature))
+      .map(({ index }) => index),
+  );
+  const sender = driver.account(target.config.psender);
   const tests = new Map(
     targetFunctions
       .filter(({ isStateless }) => isStateless)
@@ -35,7 +42,10 @@ export function statelessOracle(context: OracleContext): Oracle {
       if (!test || cheats.skipped()) return;
       const isExcusable = flow === Flow.Revert && mayRevert.has(targetFunction.signature);
       const hasFailed =
-        (asserted || flow !== Flow.Success) && !(isExcusable && isForgiven(context, call));
+        asserted || flow !== Flow.Success
+          ? !(isExcusable && isForgiven(context, call))
+          : legacy.has(targetFunction.index) &&
+            saysFailed(driver, sender, targetFunction.callee.account);
       if (hasFailed !== targetFunction.name.startsWith("testFail")) test.fail();
     },
   };

@@ -24,6 +24,8 @@ export type TestPlan = {
   stateless: AbiFunction[];
   /** Those of them that do not fail when another contract reverts: `fuzz.fail_on_revert = false`. */
   mayRevert?: AbiFunction[];
+  /** The main contract's tests of any kind that are under `legacy_assertions`. */
+  legacyAssertions?: AbiFunction[];
 };
 
 export const NO_TESTS: TestPlan = {
