@@ -106,8 +106,10 @@ async function runCampaign(
   });
   const name = sanitize(suite.build.contract.name, 80);
   const tell = (): void => {
-    const calls = groupedCount(campaign.report().stats.calls, "call");
-    task.progress?.(`Running the invariants of ${name}: ${calls}`);
+    const { stats, tests } = campaign.report();
+    const isShrinking = tests.some(({ status }) => status === "shrinking");
+    const step = isShrinking ? "shrinking a failure" : groupedCount(stats.calls, "call");
+    task.progress?.(`Running the invariants of ${name}: ${step}`);
   };
   const timer = setInterval(tell, PROGRESS_MS);
   const cancel = (): void => void campaign.kill();

@@ -48,9 +48,10 @@ const SEEDS = 2n ** 48n;
 
 function readTestSettings(forge: ForgeConfig, run: RunSettings): TestSettings {
   const runs = run.runs ?? Number(forge.integer("fuzz.runs", 32) ?? FORGE_RUNS);
-  if (runs === 0) {
-    throw new CupelError("INVALID_CONFIG", "Foundry's fuzz.runs is 0. Give 1 or more.");
-  }
+  const noRuns = runs === 0 ? "Foundry's fuzz.runs is 0. Give 1 or more." : undefined;
+  // A comment concerns only its own tests, and their results name them.
+  if (noRuns && forge.inline("fuzz.runs") === undefined)
+    throw new CupelError("INVALID_CONFIG", noRuns);
   const timeout = Number(forge.integer("fuzz.timeout", 32) ?? 0);
   return {
     runs,
@@ -62,7 +63,10 @@ function readTestSettings(forge: ForgeConfig, run: RunSettings): TestSettings {
     legacyAssertions: forge.flag("legacy_assertions"),
     statesIsolate: forge.value("isolate", parseBoolean) !== undefined,
     world: getForgeEnvironment(forge, forge.inline("evm_version") ?? run.evmVersion),
-    refusal: forge.findUnsupported(run.isForked ? [] : ["eth_rpc_url"]) ?? findUnappliedKey(forge),
+    refusal:
+      noRuns ??
+      forge.findUnsupported(run.isForked ? [] : ["eth_rpc_url"]) ??
+      findUnappliedKey(forge),
   };
 }
 

@@ -18,7 +18,7 @@ export function listRows(item: AbiFunction, fixtures: Map<string, Fixture>): Hex
     const { param, values = [] } = fixtures.get(fixtureKey(name)) ?? {};
     const rows = columns[0]?.length ?? values.length;
     if (!param || values.length === 0)
-      return `the parameter "${name}" has no values; list them in a public array, fixture_${name}`;
+      return `the parameter "${name}" has no values; list them in a public array, fixture${name.charAt(0).toUpperCase()}${name.slice(1)}`;
     const [wanted, given] = [formatAbiParams([input]), formatAbiParams([param])];
     if (wanted !== given) return `the parameter "${name}" is ${wanted}, and its fixture ${given}`;
     if (values.length !== rows)

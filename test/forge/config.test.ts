@@ -185,3 +185,16 @@ test.each([
   if (typeof expected === "string") expect(read).toThrow(expected);
   else expect(read()).toBe(expected);
 });
+
+test("a comment that asks for no runs leaves the other tests their verdicts", async () => {
+  const source = `contract Suite {
+    /// forge-config: default.fuzz.runs = 0
+    function test_never(uint) public {}
+    function test_other() public {}
+  }`;
+  const tests = await cupelTests(scratch({ "foundry.toml": "", "test/Suite.t.sol": source }));
+  expect(tests).toMatchObject([
+    { status: "error", reason: expect.stringContaining("fuzz.runs is 0") },
+    { status: "passed" },
+  ]);
+});

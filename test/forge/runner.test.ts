@@ -64,17 +64,23 @@ test.each([
   ["Counting.invariant_small()", "three", 3],
   ["Asserting.invariant_empty()", "Asserter.add reverted", 3],
   ["Reverting.invariant_strict()", "Door.knock reverted: once, and fail_on_revert is on", 2],
+  ["Misplaced.invariant_assumes()", "vm.assume does not hold", 3],
+  ["Misplaced.invariant_skips()", "vm.skip was called", 3],
   ["Ending.invariant_empty()", "afterInvariant reverted: full", 20],
 ])("%s is shown with its cause and its shortest sequence", (id, cause, length) => {
   const { reason, sequence, stack } = ours[id];
   expect(reason).toContain(cause);
   expect(sequence).toHaveLength(length);
-  expect(stack[0].path).toBe("test/Invariants.t.sol");
+  expect(stack[0].path).toBe(ours[id].path);
 });
 
 test("a failure that only failed() tells is shrunk like any other", () => {
   expect(ours["LegacyInvariants.invariant_asked()"].sequence).toHaveLength(3);
   expect(ours["Legacy.test_askedInput(uint256)"].counterexample.args).toEqual({ amount: "10" });
+});
+
+test("a sequence that overwrites the test contract is named as the cause", () => {
+  expect(ours["Replaced.invariant_empty()"].reason).toContain("replaced the test contract's code");
 });
 
 test("a table's failing row is its counterexample, and a misspelt setUp is noted", () => {

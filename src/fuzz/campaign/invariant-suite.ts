@@ -177,6 +177,7 @@ export async function prepareSuite(
         ...(only && settings.checkInterval !== 1 && { interval: settings.checkInterval }),
       })),
       afterInvariant,
+      failsOnAssume: only !== undefined,
       failOnRevert: invariants.some(({ settings }) => settings.failOnRevert),
       assertions: hasSequences ? "handlers" : "ignored",
       stateless,

@@ -56,6 +56,14 @@ export function toEchidnaResult({ status, output }: Pick<Trace, "status" | "outp
   return output.endsWith("1") ? "ReturnTrue" : "ReturnFalse";
 }
 
+/** These end a test only where there is no input to discard, and nothing left to skip. */
+function explainMisplacedCheatcode(output: Hex): string | undefined {
+  if (output.startsWith(SKIP))
+    return "reverted: vm.skip was called after the first call of a sequence";
+  if (output !== bytesToHex(DISCARD.data)) return undefined;
+  return "reverted: vm.assume does not hold; in an invariant, return early in its place";
+}
+
 type Called = Pick<NonNullable<Step["call"]>, "to" | "created" | "data">;
 
 /** `creating` is the id of the contract that the trace creates, if it creates one. */
@@ -162,6 +170,7 @@ export class TraceFormatter {
     const logs = this.#redact(formatLogs(decodeConsoleLines(trace)));
     const returned = reason === "ReturnFalse" ? "false" : formatBytes(trace.output, 64);
     const explanation =
+      explainMisplacedCheatcode(trace.output) ??
       (revertReason && `${trace.status === "revert" ? "reverted" : "halted"}: ${revertReason}`) ??
       test.explanation ??
       (test.kind === "property" && reason !== "ReturnTrue" ? `returned ${returned}` : undefined) ??

@@ -6,6 +6,8 @@ import type { TestReport } from "./report.js";
 import type { TraceFormatter } from "./trace-formatter.js";
 import { type Exercise, explainUntested } from "./untested.js";
 
+const SUITE_REPLACED =
+  " (the sequence has replaced the test contract's code: keep its address from vm.etch)";
 const NOT_REPRODUCED =
   "It failed during the search, but not when the sequence was replayed on a fresh state. This is a fault in cupel: please report it with the seed.";
 
@@ -72,6 +74,7 @@ export class Verdicts {
         replay.trace,
         replay.labels,
       );
+      if (replay.isSuiteReplaced) failure.explanation += SUITE_REPLACED;
       this.tests[index] = { ...test, ...failure, status: "solved", error: null, transactions };
       this.#replays.set(index, replay);
       if (!complete)

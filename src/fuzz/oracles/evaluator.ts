@@ -131,7 +131,7 @@ export class Evaluator {
     if (goal === Goal.Measure) tests.values[test] = undefined;
     for (const [instance, callee] of callees.entries()) {
       const flow = (legacy ?? driver).evaluate(this.#from, callee, bit);
-      if (cheats.discarded()) {
+      if (cheats.discarded() && !entry.failsOnAssume) {
         tests.unchecked.add(test);
         continue;
       }

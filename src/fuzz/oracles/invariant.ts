@@ -18,6 +18,7 @@ export function invariantOracle({ target, main, addEvaluation }: OracleContext):
   const getSubject = (item: AbiFunction) => ({
     contract: main,
     item,
+    failsOnAssume: target.plan.failsOnAssume,
     asksFailed: asksFailed(target, toSignature(item)),
   });
   for (const { item, depth, interval } of invariants) {

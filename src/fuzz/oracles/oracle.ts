@@ -45,6 +45,8 @@ export type Evaluation = {
   interval?: number | undefined;
   /** It also fails if its contract's `failed()` then returns true. */
   asksFailed?: boolean;
+  /** A `vm.assume` that does not hold counts as any other revert. */
+  failsOnAssume?: boolean | undefined;
 };
 
 export type OracleContext = {

@@ -20,6 +20,8 @@ export type TestPlan = {
   /** The main contract's. An invariant is checked in the first `depth` steps of a sequence. */
   invariants: { item: AbiFunction; depth?: number; interval?: number }[];
   afterInvariant: AbiFunction | undefined;
+  /** Whether these fail where their own `vm.assume` does not hold, as under forge, or are not checked there. */
+  failsOnAssume?: boolean;
   /** The main contract's tests with arguments, each call of which starts afresh. */
   stateless: AbiFunction[];
   /** Those of them that do not fail when another contract reverts: `fuzz.fail_on_revert = false`. */

@@ -21,6 +21,8 @@ export type Replay = {
   /** Of the property's evaluation, or else of the last call. */
   trace: Trace | undefined;
   labels: ReadonlyMap<Address, string>;
+  /** Whether the steps have put other code in the place of the suite whose invariant was evaluated. */
+  isSuiteReplaced?: boolean;
   /** What the deployment and the steps read of a development chain or a fork. */
   read: [StateRequest, StateValue][];
   /**
@@ -51,6 +53,8 @@ export function replay(target: Target, test: number, steps: Step[]): Replay {
   const { tests, evaluator } = harness.oracles;
   for (const other of tests.infos.keys()) if (other !== test) tests.close(other);
   const calls = steps.map((step) => ({ call: fromStep(step, harness) as Call }));
+  const readCode = (): Buffer => Buffer.from(harness.evm.account(target.config.contractAddr).code);
+  const deployed = readCode();
   const result = runSequence(harness, calls, tests.infos[test]?.type === "assertion");
   const evaluate = evaluator.prepare(test);
   const last = steps.length - 1;
@@ -67,6 +71,7 @@ export function replay(target: Target, test: number, steps: Step[]): Replay {
       logs: keptLogs,
     })),
     labels: harness.cheats.labels(),
+    isSuiteReplaced: Boolean(target.suite && evaluate) && !readCode().equals(deployed),
     trace: evaluate ? traceCall(harness, evaluate) : result.trace,
     read,
   };
