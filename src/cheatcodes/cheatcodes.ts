@@ -23,16 +23,16 @@ import { malformedCheatcode, refuseUnknown } from "./unsupported.js";
 import { recordInstruction } from "./vm/account-accesses.js";
 import { markFailed } from "./vm/accounts.js";
 import { getBlockHash } from "./vm/block.js";
-import { broadcastFromCheatcode } from "./vm/broadcast.js";
+import { findBroadcaster } from "./vm/broadcast.js";
 import { recordStep } from "./vm/debug-steps.js";
 import { noteLog } from "./vm/expected-emits.js";
-import { judgeCheatcodeRevert, noteCall } from "./vm/expected-reverts.js";
+import { judgeCheatcodeRevert } from "./vm/expected-reverts.js";
 import { startOnFork } from "./vm/forks.js";
 import { coolForStaticCall } from "./vm/isolation.js";
 import { recordMapping } from "./vm/mappings.js";
 import { answerMock, mockFor } from "./vm/mocks.js";
 import { refuseStranger } from "./vm/persistence.js";
-import { applyPrank } from "./vm/pranks.js";
+import { prankOver } from "./vm/pranks.js";
 import { dropStorageRecording, recordStorageAccess } from "./vm/recording.js";
 import { checkMemory } from "./vm/safe-memory.js";
 import { type CheatOptions, FrameCode, Vm } from "./vm.js";
@@ -158,7 +158,10 @@ export class Cheatcodes implements Interceptor<CheatState> {
   }
 
   exit(frame: number, status: Flow): Flow {
-    if (this.#isCheat(frame)) return status;
+    const endCheatcode = this.#vm.noted?.cheatcodeFrames.get(frame);
+    this.#vm.noted?.cheatcodeFrames.delete(frame);
+    endCheatcode?.();
+    if (endCheatcode || this.#isCheat(frame)) return status;
     const outcome = exitFrame(this.#vm, frame, status);
     const told = outcome instanceof CheatcodeRevert ? this.#raise(outcome) : outcome;
     this.#vm.subscribe();
@@ -203,7 +206,9 @@ export class Cheatcodes implements Interceptor<CheatState> {
     if (vm.state.gasPrice !== undefined) vm.controls.copy(FIELDS.gasPrice, vm.controls.place(0n));
     if (vm.options.dialect !== "foundry") vm.change().pranks = NONE;
     if (!vm.options.isTest) dropStorageRecording(vm);
-    vm.close(kept && status === Flow.Success);
+    // forge keeps the block that a handler leaves even if it then reverts.
+    const isLasting = kept && vm.options.dialect === "foundry" && !this.discarded();
+    vm.close(kept && status === Flow.Success, isLasting);
     this.#vm.subscribe();
   }
 
@@ -272,13 +277,17 @@ export class Cheatcodes implements Interceptor<CheatState> {
     return Buffer.from(message);
   }
 
-  /** From here on it is a call like any other, which uses up a prank or meets an expected revert. */
+  /** It runs as whoever is pranked or broadcasts. As under forge, that uses up neither. */
   #continue(frame: number, { code, data }: FrameCode): Flow {
     const vm = this.#vm;
-    const { expectedRevert, pranks, broadcast } = vm.state;
-    if (expectedRevert) noteCall(vm, expectedRevert, frame);
-    if (pranks !== NONE) applyPrank(vm, frame);
-    if (broadcast) broadcastFromCheatcode(vm, frame);
+    const { controls } = vm;
+    const prank = prankOver(vm, vm.depth);
+    const sender = prank?.sender ?? findBroadcaster(vm, frame);
+    if (sender !== undefined) controls.redirect(frame, sender);
+    const origin = prank ? prank.origin : sender;
+    const trueOrigin = controls.accountAt(FIELDS.origin);
+    if (origin !== undefined) controls.copy(FIELDS.origin, origin);
+    vm.note().cheatcodeFrames.set(frame, () => controls.copy(FIELDS.origin, trueOrigin));
     vm.controls.runAsCaller(frame, vm.evm.world.intern(code));
     vm.controls.setOutput(data);
     return Flow.Next;

@@ -20,12 +20,15 @@ import type { Vm } from "./vm.js";
 
 function startCall(vm: Vm, frame: number): CheatcodeRevert | "mocked" | undefined {
   const { state } = vm;
-  // The transaction that forge makes of an isolated call goes to the real code.
-  if (state.functionMocks !== NONE && !isIsolatedCall(vm, frame)) applyFunctionMock(vm, frame);
+  const callee = vm.controls.callee(frame);
+  if (state.functionMocks !== NONE) applyFunctionMock(vm, frame);
   if (state.expectedRevert) noteCall(vm, state.expectedRevert, frame);
   if (state.expectedCalls !== NONE) countCall(vm, frame);
   if (state.pranks !== NONE) applyPrank(vm, frame);
   if (state.mocks !== NONE && mockFor(vm, frame)) return "mocked";
+  // The transaction that forge makes of an isolated call goes to the real code.
+  if (vm.controls.callee(frame) !== callee && isIsolatedCall(vm, frame))
+    vm.controls.setCallee(frame, callee);
   return state.broadcast && applyBroadcast(vm, frame);
 }
 

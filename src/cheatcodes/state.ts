@@ -109,6 +109,8 @@ export type TestFork = {
   block: Block;
   /** Whether it has been selected since it was made or rolled. */
   isUsed: boolean;
+  /** What had been created on it by a transaction that left it. forge keeps these through a roll. */
+  created: readonly Address[];
 };
 
 /** What a snapshot takes back, beside the engine's accounts and block. */

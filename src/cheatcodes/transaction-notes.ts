@@ -15,8 +15,8 @@ export class TransactionNotes {
   transactionGas = 0n;
   /** What answers the frame that is about to start. */
   answer: CheatcodeRevert | undefined;
-  /** The frames of `deployCode` that are being broadcast. */
-  readonly deployingFrames = new Set<number>();
+  /** The frames of cheatcodes that have gone on to run code, with what is to be done as each ends. */
+  readonly cheatcodeFrames = new Map<number, () => void>();
   /** The slots that a cheatcode has made cold. */
   readonly cooled = new Set<number>();
   /** What is to be done as a frame ends, last first. */

@@ -89,6 +89,9 @@ export function toCheatText(text: Text): string {
   return typeof text === "string" ? text : Buffer.from(text).toString();
 }
 
+type Changeable<Shared> =
+  Shared extends ReadonlyMap<infer Key, infer Value> ? Map<Key, Value> : never;
+
 /** What a cheatcode works with. */
 export class Vm {
   readonly evm: Evm;
@@ -172,6 +175,15 @@ export class Vm {
     return this.#state;
   }
 
+  /** This transaction's own copy of one of the state's maps, so that a loop does not copy it each time. */
+  changeMap<Field extends "labels" | "snapshots">(field: Field): Changeable<CheatState[Field]> {
+    const state = this.change();
+    if (state[field] === this.#before?.[field]) {
+      Object.assign(state, { [field]: new Map<unknown, unknown>(state[field]) });
+    }
+    return state[field] as Changeable<CheatState[Field]>;
+  }
+
   /** To be called before the block changes. A call that reverts does not undo that. */
   changeBlock(): void {
     if (this.#changedBlock) return;
@@ -181,11 +193,14 @@ export class Vm {
   }
 
   /** Keeps or drops what the transaction did to the block and to this state. */
-  close(keeps: boolean): void {
+  close(keeps: boolean, keepsBlockAnyway: boolean): void {
     const before = this.#before as CheatState;
+    // The block of another fork goes with the choice of it.
+    const keepsBlock =
+      keeps || (keepsBlockAnyway && this.#state.chain.activeFork === before.chain.activeFork);
     for (const finish of this.#notes?.finishers ?? NONE) finish();
-    if (this.#changedBlock && keeps) this.controls.expire("block");
-    if (this.#changedBlock && !keeps) this.controls.block.set(this.#blockBefore);
+    if (this.#changedBlock && keepsBlock) this.controls.expire("block");
+    if (this.#changedBlock && !keepsBlock) this.controls.block.set(this.#blockBefore);
     if (keeps && differs(before, this.#state)) this.controls.expire("all");
     else this.#state = before;
     this.#before = undefined;
@@ -231,7 +246,7 @@ function getIntercepts({ state, settings, options, noted }: Vm): number {
     settings.isolate ||
     settings.alwaysUsesCreate2Factory ||
     options.isTest ||
-    (noted?.frameEnds.size ?? 0) > 0;
+    (noted !== undefined && noted.frameEnds.size + noted.cheatcodeFrames.size > 0);
   return (
     (watchesFrames ? Intercept.Frames : 0) |
     (expectsEmits || state.logs !== undefined ? Intercept.Logs : 0) |

@@ -31,8 +31,13 @@ export function takeSnapshot(core: Core): EngineSnapshot {
   return { mark: core.exports.checkpoint(), cells };
 }
 
-/** Transient storage is that of the snapshot in its own transaction, and empty in a later one. */
-export function returnTo(core: Core, snapshot: EngineSnapshot, isSameTransaction: boolean): void {
+/** Transient storage is that of the snapshot in its own transaction, and empty in a later one. `kept` cells stay. */
+export function returnTo(
+  core: Core,
+  snapshot: EngineSnapshot,
+  isSameTransaction: boolean,
+  kept: number[] = [],
+): void {
   const words = new Map(
     [...snapshot.cells].filter(([cell]) => isSameTransaction || cell >= at.STATE),
   );
@@ -41,6 +46,7 @@ export function returnTo(core: Core, snapshot: EngineSnapshot, isSameTransaction
     ...changes(core, at.JOURNAL, core.exports.journalTop()),
   ];
   for (const [cell, old] of since) if (!words.has(cell)) words.set(cell, wordAt(core, old));
+  for (const cell of kept) words.delete(cell);
   for (const [cell, word] of words) {
     if (word.every((byte, i) => byte === core.bytes[cell + i])) continue;
     core.exports.recordCell(cell);

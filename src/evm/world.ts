@@ -89,13 +89,31 @@ export class World {
     return this.#core.long(entry + at.ENTRY_WARMTH) >= this.#core.exports.getStamp();
   }
 
-  /** The accounts that the open transaction has created. */
+  /** The accounts that the open transaction has created, as far as the engine has noted them. */
   listCreated(): Address[] {
     const core = this.#core;
     const stamp = core.exports.getStamp();
-    return [...this.entries(at.OWNER_ACCOUNT)]
+    const length = core.int(at.CREATED_COUNT);
+    return Array.from({ length }, (_, index) => core.int(at.CREATED + index * at.CREATED_ENTRY))
       .filter((account) => core.long(account + at.ACCOUNT_CREATED_IN) >= stamp)
       .map((account) => readAddress(core, account));
+  }
+
+  /** The records of the accounts that have been seen in a state, which is the selected one. */
+  listSeen(stateId: number): number[] {
+    const core = this.#core;
+    for (const version of [...this.entries(at.OWNER_VERSION + 2 * stateId)]) {
+      if (core.int(version + at.ACCOUNT_CODE) !== 0) core.exports.accountAt(version);
+    }
+    const accounts = [...this.entries(at.OWNER_ACCOUNT)];
+    return accounts.filter((account) => core.int(account + at.ACCOUNT_STATE) === stateId);
+  }
+
+  /** The cells of the slots that these storages own. */
+  listSlotCells(storageIds: ReadonlySet<number>): number[] {
+    return [...this.#allEntries()]
+      .filter((entry) => storageIds.has(this.#core.int(entry + at.ENTRY_OWNER)))
+      .map((slot) => slot + at.ENTRY_VALUE);
   }
 
   setStorage(address: Address, slot: bigint, value: bigint): void {
@@ -105,18 +123,13 @@ export class World {
     if (value !== 0n) this.#setFlag(this.find(address), at.FLAG_HAS_STORAGE, true);
   }
 
-  /** The accounts that have been seen in a state, which is the selected one. */
+  /** Of the selected state, whose id this is. */
   dump(stateId: number): Map<Address, DumpedAccount> {
     const core = this.#core;
-    for (const version of [...this.entries(at.OWNER_VERSION + 2 * stateId)]) {
-      if (core.int(version + at.ACCOUNT_CODE) !== 0) core.exports.accountAt(version);
-    }
-    const accounts: number[] = [];
+    const accounts = this.listSeen(stateId).filter((account) => this.#exists(account));
     const storages = new Map<number, Map<bigint, bigint>>();
     for (const entry of this.#allEntries()) {
       const owner = core.int(entry + at.ENTRY_OWNER);
-      const isSeen = owner === at.OWNER_ACCOUNT && core.int(entry + at.ACCOUNT_STATE) === stateId;
-      if (isSeen && this.#exists(entry)) accounts.push(entry);
       if (owner % 2 === 0 && owner < at.STATE) continue;
       const value = core.word(entry + at.ENTRY_VALUE);
       if (value === 0n) continue;

@@ -54,7 +54,7 @@ test("a failed assertion is worded as forge words it", () => {
 
 test("a bare selector of an error with arguments is told of expectPartialRevert", () => {
   const { reason } = ours.find(({ name }) => name === "test_selectorWithArguments_fails");
-  expect(reason).toMatch(/only the selector of Short\(.*expectPartialRevert/);
+  expect(reason).toMatch(/Short\(5\).*expectPartialRevert/);
 });
 
 test("foundry.toml and a forge-config comment set the number of runs", () => {

@@ -72,6 +72,11 @@ test("several forks, their rolls and what persists are as under forge", async ()
     `vm.selectFork(one); vm.transact(${mined}); look();`,
     // forge lets the other tests see a warp of a fork that setUp made.
     'saved = vm.createSelectFork("two", 3); vm.warp(4000000000); vm.selectFork(one); look(); vm.selectFork(saved); look();',
+    "vm.selectFork(one); count(COUNTER); vm.selectFork(two); vm.rollFork(one, 3); vm.selectFork(one); look();",
+    "vm.selectFork(two); saved = vm.snapshotState(); count(COUNTER); vm.selectFork(one); count(COUNTER); vm.deal(ALICE, 9); vm.selectFork(two); vm.revertToState(saved); look(); vm.selectFork(one); look();",
+    'vm.selectFork(two); saved = vm.snapshotState(); vm.createFork("one", 1); vm.revertToState(saved); vm.selectFork(2); look();',
+    "saved = vm.snapshotState(); vm.selectFork(one); vm.revertToState(saved); print(abi.encode(vm.activeFork(), block.chainid, read(COUNTER)));",
+    `vm.selectFork(two); ${ask("transact(uint256,bytes32)", "one", `bytes32(${mined})`)}`,
     "vm.selectFork(two); vm.rollFork(one, 1); vm.selectFork(one); look();",
     "vm.selectFork(one); saved = vm.snapshotState(); count(COUNTER); vm.selectFork(two); vm.revertToState(saved); look(); print(abi.encode(vm.activeFork()));",
     "vm.selectFork(one); print(abi.encode(keccak256(vm.getRawBlockHeader(1)), blockhash(1)));",

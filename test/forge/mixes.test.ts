@@ -72,6 +72,8 @@ const CALLS = [
   "borrow(WHO);",
   "borrow(CRACK);",
   "pay(BOB);",
+  "deployCode(false);",
+  "deployCode(true);",
 ];
 
 /** Mixes that the generator rarely makes. */

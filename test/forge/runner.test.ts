@@ -66,6 +66,7 @@ test.each([
   ["Reverting.invariant_strict()", "Door.knock reverted: once, and fail_on_revert is on", 2],
   ["Misplaced.invariant_assumes()", "vm.assume does not hold", 3],
   ["Misplaced.invariant_skips()", "vm.skip was called", 3],
+  ["Waiting.invariant_sameTime()", "clock moved", 1],
   ["Ending.invariant_empty()", "afterInvariant reverted: full", 20],
 ])("%s is shown with its cause and its shortest sequence", (id, cause, length) => {
   const { reason, sequence, stack } = ours[id];
@@ -103,7 +104,7 @@ test("JUnit and SARIF have each failure", () => {
   expect(results).toHaveLength(failed);
   const { message, locations } = results.find((one) => one.message.text.includes("three"));
   expect(message.text).toContain("Counter.add()");
-  expect(locations[0].physicalLocation.region.startLine).toBe(34);
+  expect(locations[0].physicalLocation.region.startLine).toBe(35);
 });
 
 test.each([

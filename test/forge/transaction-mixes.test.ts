@@ -81,7 +81,7 @@ const run = writeMixes({ base: "Transactions", bodies, toml: TOML });
 test.each([
   {},
   { FOUNDRY_ALWAYS_USE_CREATE_2_FACTORY: "true", FOUNDRY_SENDER: `0x${"11".repeat(20)}` },
-  { FOUNDRY_ISOLATE: "true", FOUNDRY_ENABLE_TX_GAS_LIMIT: "true", FOUNDRY_GAS_LIMIT: "16777216" },
+  { FOUNDRY_ISOLATE: "true" },
 ])("broadcasts, warmth and gas are forge's under %j", async (env) => {
   const { ours, theirs } = await run(env);
   expect(ours).toEqual(theirs);

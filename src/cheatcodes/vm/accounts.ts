@@ -76,7 +76,7 @@ export function setNonceUnsafe(vm: Vm, address: Address, nonce: bigint): void {
 export function label(vm: Vm, address: Address, name: Text): void {
   const { labels } = vm.state;
   const text = toCheatText(name);
-  if (labels.get(address) !== text) vm.change().labels = new Map(labels).set(address, text);
+  if (labels.get(address) !== text) vm.changeMap("labels").set(address, text);
 }
 
 export const ACCOUNTS: CheatcodeTable = {

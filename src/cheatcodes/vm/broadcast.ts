@@ -48,22 +48,17 @@ export function applyBroadcast(vm: Vm, frame: number): CheatcodeRevert | undefin
   );
 }
 
-/** For `deployCode`. As under forge, it has no factory create, and does not use up a single broadcast. */
-export function broadcastFromCheatcode(vm: Vm, frame: number): void {
-  const { controls } = vm;
-  const broadcast = vm.state.broadcast as Broadcast;
-  if (!appliesTo(vm, broadcast, frame)) return;
-  controls.redirect(frame, broadcast.sender);
-  controls.copy(FIELDS.origin, broadcast.sender);
-  vm.note().deployingFrames.add(frame);
+/** Who would send the frame, if it is broadcast. */
+export function findBroadcaster(vm: Vm, frame: number): number | undefined {
+  const { broadcast } = vm.state;
+  return broadcast && appliesTo(vm, broadcast, frame) ? broadcast.sender : undefined;
 }
 
 export function endBroadcastCall(vm: Vm, frame: number): void {
   const { depth, trueOrigin, once } = vm.state.broadcast as Broadcast;
   if (vm.controls.depth(frame) !== depth) return;
   vm.controls.copy(FIELDS.origin, trueOrigin);
-  const isDeployCode = vm.noted?.deployingFrames.delete(frame);
-  if (once && !isDeployCode) vm.change().broadcast = undefined;
+  if (once) vm.change().broadcast = undefined;
 }
 
 /** An account without code cannot run CREATE2, so a script has a factory do it. */
@@ -78,7 +73,7 @@ export function redirectToFactory(vm: Vm, frame: number): CheatcodeRevert | unde
   if (code !== FOUNDRY.create2Factory.code) {
     const missing = `missing CREATE2 deployer: ${checksumAddress(settings.create2Deployer)}`;
     const reason = code === "0x" ? missing : "invalid CREATE2 deployer bytecode";
-    return new CheatcodeRevert(Buffer.from(reason));
+    return revertWith(reason);
   }
   const [sender, factory] = [controls.caller(frame), evm.world.find(settings.create2Deployer)];
   const value = controls.value(frame);

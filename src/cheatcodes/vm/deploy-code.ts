@@ -1,5 +1,5 @@
 // `deployCode`. The cheatcode's own frame goes on as its caller's, with a few instructions that make
-// the creation, so that pranks and expectations apply as they do to `new`.
+// the creation.
 
 import { Op } from "../../evm/enums.js";
 import { assemble } from "../../evm/opcodes.js";

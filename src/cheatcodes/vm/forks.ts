@@ -1,15 +1,20 @@
 // Each fork is a state of the engine, and so is each block that it is rolled to.
-import { writeAccountCopy } from "../../evm/account-copy.js";
 import { FIELDS } from "../../evm/controls.js";
 import type { Hex } from "../../primitives/bytes.js";
 import { CupelError } from "../../primitives/errors.js";
 import { getOrInsert } from "../../primitives/get-or-insert.js";
 import { CheatcodeRevert, revertWith } from "../cheatcode-revert.js";
 import { type ForkBlock, getForkSource } from "../fork-host.js";
-import type { CheatState, TestFork } from "../state.js";
+import { type ChainState, type CheatState, NONE, type TestFork } from "../state.js";
 import { type Cheatcode, type CheatcodeTable, type Text, toCheatText, type Vm } from "../vm.js";
 import { changeChain } from "./block.js";
-import { type AccountWriter, makePersistent, readCreated, readPersistent } from "./persistence.js";
+import {
+  type AccountWriter,
+  makePersistent,
+  readAccounts,
+  readPersistent,
+  writeAccounts,
+} from "./persistence.js";
 import { getForkHost, resolveNode } from "./rpc-urls.js";
 import { replay, runMined } from "./transactions.js";
 
@@ -18,7 +23,7 @@ const MAX_STATES = 10_000;
 const DURING_BROADCAST = "cannot select forks during a broadcast";
 
 export function startOnFork(state: CheatState, source: ForkBlock): CheatState {
-  const fork = { source, stateId: 0, block: source.block, isUsed: true };
+  const fork = { source, stateId: 0, block: source.block, isUsed: true, created: NONE };
   return { ...state, stateCount: 1, chain: { ...state.chain, forks: [fork], activeFork: 0 } };
 }
 
@@ -48,7 +53,7 @@ function makeFork(vm: Vm, source: ForkBlock): TestFork {
   const isFirst = place === 0 && source.isEngineState;
   const stateId = isFirst ? 0 : getOrInsert(vm.stateIds, `${place} ${source.id}`, add);
   if (source.earlier?.length) inState(vm, stateId, () => replay(vm, source));
-  return { source, stateId, block: source.block, isUsed: false };
+  return { source, stateId, block: source.block, isUsed: false, created: NONE };
 }
 
 function setFork(vm: Vm, id: number, fork: TestFork): void {
@@ -64,9 +69,7 @@ function moveTo(vm: Vm, id: number, writers: AccountWriter[]): void {
   changeChain(vm, { activeFork: id });
   if (fork.stateId !== vm.state.chain.stateId) {
     enterState(vm, fork.stateId);
-    for (const [address, copy] of fork.isUsed ? [] : vm.state.firstAccounts) {
-      writeAccountCopy(evm, address, copy);
-    }
+    if (!fork.isUsed) writeAccounts(vm, vm.state.firstAccounts);
     for (const write of writers) write();
   }
   vm.changeBlock();
@@ -93,12 +96,14 @@ function selectFork(vm: Vm, wanted: bigint): CheatcodeRevert | undefined {
   const id = Number(wanted);
   if (!forks[id]) return revertWith(`No matching fork found for ${wanted}`);
   if (id === activeFork) return undefined;
-  if (activeFork === undefined) vm.change().firstAccounts = readCreated(vm);
+  if (activeFork === undefined)
+    vm.change().firstAccounts = readAccounts(vm, vm.evm.world.listCreated());
   else {
     // Of what cheatcodes did to its block, forge keeps these two.
     const { number, timestamp } = vm.evm.block();
     const left = forks[activeFork] as TestFork;
-    setFork(vm, activeFork, { ...left, block: { ...left.block, number, timestamp } });
+    const created = [...new Set([...left.created, ...vm.evm.world.listCreated()])];
+    setFork(vm, activeFork, { ...left, created, block: { ...left.block, number, timestamp } });
   }
   moveTo(vm, id, [readPersistent(vm)]);
   return undefined;
@@ -117,21 +122,88 @@ function createSelectFork(vm: Vm, endpoint: Text, at?: bigint | Hex): bigint | C
   return id instanceof CheatcodeRevert ? id : (selectFork(vm, id) ?? id);
 }
 
-/** The fork loses its changes, but for the accounts that persist and those just created. */
+/**
+ * The active fork loses its changes, but for the accounts that persist and those just created.
+ * Another keeps what this transaction has used of it too, as under forge.
+ */
 function rollFork(vm: Vm, [id, fork]: [number, TestFork], at: bigint | Hex): undefined {
+  const { controls, evm } = vm;
   persistCaller(vm);
+  const isActive = id === vm.state.chain.activeFork;
+  const kept = inState(vm, fork.stateId, () => {
+    const accounts = isActive ? [] : evm.world.listSeen(fork.stateId);
+    const used = accounts
+      .filter((it) => evm.world.isAccessed(it))
+      .map((it) => controls.address(it));
+    const created = isActive ? evm.world.listCreated() : [];
+    return readAccounts(vm, [
+      ...fork.created,
+      ...created,
+      ...used.filter((it) => !evm.isPrecompile(it)),
+    ]);
+  });
   const rolled = makeFork(vm, getForkHost(vm)("open", fork.source.id, at));
-  setFork(vm, id, rolled);
-  if (id !== vm.state.chain.activeFork) return;
-  const created = readCreated(vm);
-  const writeCreated = (): void => {
-    for (const [address, copy] of created) writeAccountCopy(vm.evm, address, copy);
-  };
-  moveTo(vm, id, [writeCreated, readPersistent(vm)]);
+  inState(vm, rolled.stateId, () =>
+    writeAccounts(vm, new Map([...vm.state.firstAccounts, ...kept])),
+  );
+  const created = isActive ? [...kept.keys()] : fork.created;
+  setFork(vm, id, { ...rolled, isUsed: true, created });
+  if (isActive) moveTo(vm, id, [readPersistent(vm)]);
+}
+
+/** Takes the chain back with `revert`. As under forge, only the fork that was active then goes back with it. */
+export function revertChain(
+  vm: Vm,
+  saved: ChainState,
+  revert: (keptCells: number[]) => void,
+): void {
+  const { evm, controls } = vm;
+  const { forks, activeFork } = vm.state.chain;
+  const isKept = (id: number): boolean => id !== (saved.activeFork ?? activeFork);
+  const others = forks
+    .filter((_, id) => isKept(id))
+    .map(({ stateId }) => {
+      const accounts = inState(vm, stateId, () =>
+        evm.world
+          .listSeen(stateId)
+          .map((account) => controls.address(account))
+          .filter((address) => !vm.state.persistent.has(address))
+          .map((address) => ({
+            address,
+            fields: evm.account(address),
+            storage: evm.world.storageId(address),
+          })),
+      );
+      return { stateId, accounts };
+    });
+  const storages = new Set(
+    others.flatMap(({ accounts }) => accounts.map(({ storage }) => storage)),
+  );
+  revert(storages.size > 0 ? evm.world.listSlotCells(storages) : []);
+
+  const reverted = forks.map((fork, id) =>
+    isKept(id) ? fork : (saved.forks[id] ?? { ...fork, isUsed: false }),
+  );
+  changeChain(vm, { ...saved, forks: forks.length > 0 ? reverted : saved.forks });
+  for (const { stateId, accounts } of others) {
+    inState(vm, stateId, () => {
+      for (const { address, fields, storage } of accounts) {
+        evm.world.change(address, fields);
+        evm.world.setStorageId(address, storage);
+      }
+    });
+  }
+  if (saved.activeFork === undefined && activeFork !== undefined)
+    selectFork(vm, BigInt(activeFork));
 }
 
 function transact(vm: Vm, [, fork]: [number, TestFork], hash: Hex): CheatcodeRevert | undefined {
   const mined = getForkHost(vm)("transaction", fork.source.id, hash);
+  if (fork.source.chainId !== vm.controls.word(FIELDS.chainId)) {
+    return revertWith(
+      "backend: failed committing transaction; transaction validation error: invalid chain ID",
+    );
+  }
   return inState(vm, fork.stateId, () => runMined(vm, { ...fork.source, ...mined }));
 }
 

@@ -1,4 +1,5 @@
 // Which accounts go along from fork to fork, and which may use cheatcodes there.
+
 import {
   type AccountCopy,
   readAccountCopy,
@@ -8,6 +9,7 @@ import {
 } from "../../evm/account-copy.js";
 import { type Address, checksumAddress } from "../../primitives/bytes.js";
 import { type CheatcodeRevert, revertWith } from "../cheatcode-revert.js";
+import { FIRST_STATE } from "../state.js";
 import type { CheatcodeTable, Vm } from "../vm.js";
 
 /** Puts accounts, as they were when it was made, in the state that is selected when it is called. */
@@ -59,6 +61,11 @@ export function readPersistent(vm: Vm): AccountWriter {
         world.setStorageId(address, id);
       };
     }
+    // The sender and the factory have no slots, and to look for them takes long.
+    if (kind === "own" && FIRST_STATE.persistent.has(address)) {
+      const account = evm.account(address);
+      return () => world.change(address, account);
+    }
     const copy = readWithCarried(vm, address);
     // An address that was named before any fork stands for whatever a fork has there.
     if (!evm.source && isNothing(copy)) return () => {};
@@ -69,10 +76,17 @@ export function readPersistent(vm: Vm): AccountWriter {
   };
 }
 
-/** What this transaction has created, and does not go along anyway. */
-export function readCreated({ evm, state }: Vm): Map<Address, AccountCopy> {
-  const addresses = evm.world.listCreated().filter((address) => !state.persistent.has(address));
-  return new Map(addresses.map((address) => [address, readAccountCopy(evm, address)]));
+/** Those of them that do not go along anyway. */
+export function readAccounts(
+  { evm, state }: Vm,
+  addresses: Iterable<Address>,
+): Map<Address, AccountCopy> {
+  const wanted = [...new Set(addresses)].filter((address) => !state.persistent.has(address));
+  return new Map(wanted.map((address) => [address, readAccountCopy(evm, address)]));
+}
+
+export function writeAccounts({ evm }: Vm, accounts: ReadonlyMap<Address, AccountCopy>): void {
+  for (const [address, copy] of accounts) writeAccountCopy(evm, address, copy);
 }
 
 /** On a fork, the chain's own contracts have no cheatcodes. */

@@ -2,7 +2,7 @@
 import { Op } from "../../evm/enums.js";
 import type { Machine } from "../../evm/types.js";
 import { bytesToHex, keccakText } from "../../primitives/bytes.js";
-import { CheatcodeRevert, RevertKind, revertWith } from "../cheatcode-revert.js";
+import { type CheatcodeRevert, failure, revertWith } from "../cheatcode-revert.js";
 import { VM } from "../foundry.js";
 import { NONE } from "../state.js";
 import type { Cheatcode, CheatcodeTable, Vm } from "../vm.js";
@@ -41,7 +41,7 @@ export function checkMemory(vm: Vm, frame: number, opcode: number): CheatcodeRev
 
   const safe = ranges.map((it) => `[${toHex(it.start)}, ${toHex(it.end)})`).join(" U ");
   const reason = `memory write at offset ${toHex(start)} of size ${toHex(size)} not allowed; safe range: ${safe}`;
-  return new CheatcodeRevert(Buffer.from(reason), RevertKind.AssertionFailed);
+  return failure(reason);
 }
 
 /** `below` is how much deeper than the cheatcode's caller the frames are. */

@@ -1,13 +1,13 @@
 import { returnTo, takeSnapshot } from "../../evm/snapshot.js";
 import { FAILED_SLOT, VM } from "../foundry.js";
 import type { CheatcodeTable, Vm } from "../vm.js";
-import { changeChain } from "./block.js";
+import { revertChain } from "./forks.js";
 
 function snapshot(vm: Vm): bigint {
   const state = vm.change();
   const id = state.nextSnapshot++;
   vm.controls.watchBlock();
-  state.snapshots = new Map(state.snapshots).set(id, {
+  vm.changeMap("snapshots").set(id, {
     state: takeSnapshot(vm.evm.core),
     block: vm.controls.block.slice(),
     transaction: vm.transaction,
@@ -21,8 +21,10 @@ function revert(vm: Vm, id: bigint): boolean {
   if (!saved) return false;
   // A failed assertion is not taken back.
   const failed = vm.evm.storage(VM, FAILED_SLOT);
-  returnTo(vm.evm.core, saved.state, saved.transaction === vm.transaction);
-  changeChain(vm, saved.chain);
+  const isSameTransaction = saved.transaction === vm.transaction;
+  revertChain(vm, saved.chain, (kept) =>
+    returnTo(vm.evm.core, saved.state, isSameTransaction, kept),
+  );
   if (failed !== 0n) vm.evm.world.setStorage(VM, FAILED_SLOT, failed);
   vm.changeBlock();
   vm.controls.block.set(saved.block);
@@ -30,9 +32,7 @@ function revert(vm: Vm, id: bigint): boolean {
 }
 
 function forget(vm: Vm, id: bigint): boolean {
-  const snapshots = new Map(vm.state.snapshots);
-  vm.change().snapshots = snapshots;
-  return snapshots.delete(id);
+  return vm.changeMap("snapshots").delete(id);
 }
 
 function revertAndForget(vm: Vm, id: bigint): boolean {

@@ -126,7 +126,7 @@ export function clearTransient(): void {
 }
 
 export function tload(frame: Frame, top: i32): Flow {
-  const slot = transient.find(getAddress(frame.account), top);
+  const slot = transient.find(frame.account.storage, top);
   if (slot >= transientFloor) copy(top, slot + ENTRY_VALUE);
   else setSmall(top, 0);
   return OK;
@@ -134,7 +134,8 @@ export function tload(frame: Frame, top: i32): Flow {
 
 export function tstore(frame: Frame, top: i32): Flow {
   if (frame.isStatic) return Flow.StaticWrite;
-  const owner = getAddress(frame.account);
+  // As lasting storage, it is apart in each state.
+  const owner = frame.account.storage;
   let slot = transient.find(owner, top);
   if (slot < transientFloor) slot = transient.add(owner, top, TRANSIENT_ENTRY);
   if (equal(slot + ENTRY_VALUE, top - WORD)) return OK;
