@@ -2,7 +2,7 @@ import type { AbiFunction } from "viem";
 import { toSelector, toSignature } from "../abi/functions.js";
 import { parseSignature } from "../abi/signature.js";
 import { DATA_TABLES } from "./data/tables.js";
-import { FAST_PATHS, type FastPath } from "./fast-paths.js";
+import { CHECKS, FAST_PATHS, type FastPath } from "./fast-paths.js";
 import { RANDOM_TABLES } from "./random/tables.js";
 import { ACCOUNT_ACCESSES } from "./vm/account-accesses.js";
 import { ACCOUNT_COPIES } from "./vm/account-copies.js";
@@ -39,7 +39,15 @@ import { TRANSACTIONS } from "./vm/transactions.js";
 import { VARIABLES } from "./vm/variables.js";
 import type { Cheatcode, CheatDialect } from "./vm.js";
 
-export type CatalogEntry = { item: AbiFunction; run: Cheatcode; shortcut: FastPath | undefined };
+export type CatalogEntry = {
+  item: AbiFunction;
+  run: Cheatcode;
+  shortcut: FastPath | undefined;
+  /** Its result follows from its arguments, and it changes nothing. */
+  isPure: boolean;
+  /** It is pure where its shortcut lets it pass. */
+  isCheck: boolean;
+};
 
 const TABLES = [
   ACCOUNTS,
@@ -89,7 +97,9 @@ export function catalog(dialect: CheatDialect = "foundry"): Map<number, CatalogE
       .map(([declaration, run]) => {
         const item = parseSignature(declaration, "function", "cheatcode");
         const shortcut = FAST_PATHS[toSignature(item)];
-        return [Number(toSelector(item)) | 0, { item, run, shortcut }];
+        const isPure = TEXT[declaration] === run;
+        const isCheck = toSignature(item) in CHECKS;
+        return [Number(toSelector(item)) | 0, { item, run, shortcut, isPure, isCheck }];
       }),
   );
   return catalogs[key];

@@ -12,7 +12,7 @@ import { type CatalogEntry, catalog } from "./catalog.js";
 import { CheatcodeRevert, RevertKind, revertWith } from "./cheatcode-revert.js";
 import { MAX_DATA_BYTES } from "./data/size-limit.js";
 import type { ForkBlock } from "./fork-host.js";
-import { CONSOLE, FAILED_SLOT, VM } from "./foundry.js";
+import { FAILED_SLOT, VM } from "./foundry.js";
 import { enterFrame, exitFrame } from "./frames.js";
 import { append } from "./list.js";
 import { fillBeforeRead } from "./random/arbitrary-storage.js";
@@ -52,7 +52,6 @@ const NOTHING = new Uint8Array();
 export class Cheatcodes implements Interceptor<CheatState> {
   readonly #vm: Vm;
   readonly #ownAccount: number;
-  readonly #console: number;
   /** The reverts of this transaction that would mean something as its own. */
   #raised: CheatcodeRevert[] = [];
   /** The one that last ended a transaction. */
@@ -67,7 +66,6 @@ export class Cheatcodes implements Interceptor<CheatState> {
     evm.setInterceptor(VM, this, { isWarm: options.dialect !== "foundry" });
     evm.core.exports.setAlwaysDelegates(options.dialect === "foundry");
     this.#ownAccount = evm.world.find(VM);
-    this.#console = evm.world.find(CONSOLE);
     this.#vm.state = {
       ...this.#vm.state,
       gasPrice: options.gasPrice,
@@ -143,7 +141,7 @@ export class Cheatcodes implements Interceptor<CheatState> {
 
   enter(frame: number): boolean {
     const { controls, settings } = this.#vm;
-    if (settings.isolate && controls.callee(frame) === this.#console)
+    if (settings.isolate && controls.callee(frame) === this.#vm.console)
       coolForStaticCall(this.#vm, frame);
     if (this.#isCheat(frame)) return false;
     const isAnswered = enterFrame(this.#vm, frame);
@@ -236,7 +234,7 @@ export class Cheatcodes implements Interceptor<CheatState> {
 
   #isCheat(frame: number): boolean {
     const callee = this.#vm.controls.callee(frame);
-    return callee === this.#ownAccount || callee === this.#console;
+    return callee === this.#ownAccount || callee === this.#vm.console;
   }
 
   #cheat(frame: number): Flow {
@@ -262,6 +260,9 @@ export class Cheatcodes implements Interceptor<CheatState> {
     const isWhole = controls.inputSize(frame) >= 4 + 32 * entry.item.inputs.length;
     const quickly =
       isWhole && entry.shortcut?.(vm, controls.argument(frame, 0), controls.argument(frame, 1));
+    // Elsewhere a cheatcode refunds its caller, or asks who that is.
+    const isPlain = vm.options.dialect === "foundry" && vm.state.chain.stateId === 0;
+    if (isPlain && (entry.isPure || (entry.isCheck && quickly === true))) controls.markPure(frame);
     return quickly === true ? NOTHING : quickly || this.#run(entry, frame);
   }
 

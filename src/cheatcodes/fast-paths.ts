@@ -4,7 +4,7 @@ import { FIELDS } from "../evm/controls.js";
 import { type CheatcodeRevert, DISCARD } from "./cheatcode-revert.js";
 import { RELATIONS } from "./vm/assertions.js";
 import { setBlockField } from "./vm/block.js";
-import { startPrank } from "./vm/pranks.js";
+import { startPrank, stopPrank } from "./vm/pranks.js";
 import type { Vm } from "./vm.js";
 
 /** Takes the places of the first two arguments. `false` leaves the call to the cheatcode. */
@@ -42,9 +42,22 @@ function assertions(): Record<string, FastPath> {
   return table;
 }
 
+/** These only look at their arguments. */
+export const CHECKS: Record<string, FastPath> = {
+  "assume(bool)": ({ controls }, condition) => {
+    const value = controls.small(condition);
+    return value === 0 ? DISCARD : value === 1;
+  },
+  ...assertions(),
+};
+
 export const FAST_PATHS: Record<string, FastPath> = {
   "prank(address)": prank(true),
   "startPrank(address)": prank(false),
+  "stopPrank()": (vm) => {
+    stopPrank(vm);
+    return true;
+  },
   "warp(uint256)": blockField(FIELDS.timestamp),
   "roll(uint256)": blockField(FIELDS.number),
   "deal(address,uint256)": ({ controls, options }, address, balance) => {
@@ -54,9 +67,5 @@ export const FAST_PATHS: Record<string, FastPath> = {
     controls.setBalance(account, balance);
     return true;
   },
-  "assume(bool)": ({ controls }, condition) => {
-    const value = controls.small(condition);
-    return value === 0 ? DISCARD : value === 1;
-  },
-  ...assertions(),
+  ...CHECKS,
 };

@@ -25,7 +25,7 @@ export type Prank = {
   delegates: boolean;
   used: boolean;
   /** The ether that the prankster has given the sender for the call that is running. */
-  prepaid?: bigint;
+  prepaid: bigint;
 };
 
 export type Broadcast = {

@@ -12,9 +12,10 @@ import type { CheatcodeRevert } from "./cheatcode-revert.js";
 import type { FileAccess } from "./data/file-access.js";
 import type { StructDefinitions } from "./data/types/struct-definitions.js";
 import type { ForkHost } from "./fork-host.js";
+import { CONSOLE } from "./foundry.js";
 import { RandomSource } from "./random/source.js";
 import { type CheatSettings, DEFAULT_CHEAT_SETTINGS } from "./settings.js";
-import { type CheatState, FIRST_STATE, NONE } from "./state.js";
+import { type CheatState, FIRST_STATE, NONE, type Prank } from "./state.js";
 import { TransactionNotes } from "./transaction-notes.js";
 
 export type Variables = {
@@ -98,6 +99,8 @@ export class Vm {
   readonly controls: FrameControls;
   readonly options: CheatOptions;
   readonly random: RandomSource;
+  /** The account that `console.log` calls. */
+  readonly console: number;
   /** The frame of the cheatcode that is running. */
   frame = 0;
   /** Rises after each transaction that used cheatcodes. */
@@ -119,6 +122,8 @@ export class Vm {
   readonly #blockBefore: Uint8Array;
   #changedBlock = false;
   #intercepts = 0;
+  /** The deepest prank that the engine was last told of. */
+  #prank: Prank | undefined;
   #abiRegistry: AbiRegistry | undefined;
 
   constructor(evm: Evm, options: CheatOptions) {
@@ -128,6 +133,7 @@ export class Vm {
     this.hardfork = evm.hardfork;
     this.random = new RandomSource(options.seed ?? 0);
     this.controls = new FrameControls(evm.core);
+    this.console = evm.world.find(CONSOLE);
     this.#blockBefore = this.controls.block.slice();
   }
 
@@ -217,9 +223,20 @@ export class Vm {
     this.#stateId = stateId;
     if (hardfork !== this.evm.hardfork) this.evm.setHardfork(hardfork);
     const bits = (this.isMuted ? 0 : getIntercepts(this)) | (this.#before ? Intercept.End : 0);
+    if (bits & Intercept.ShallowFrames) this.#followPranks();
     if (bits === this.#intercepts) return;
     this.#intercepts = bits;
     this.controls.intercept(bits);
+  }
+
+  /** A prank that lasts, has been used and changes only the sender is left to the engine. */
+  #followPranks(): void {
+    const prank = this.#state.pranks.at(-1);
+    if (!prank || prank === this.#prank) return;
+    this.#prank = prank;
+    const { depth, prankster, sender, used, once, delegates, origin, prepaid } = prank;
+    const isPlain = used && !once && !delegates && origin === undefined && prepaid === 0n;
+    this.controls.setShallowFrames(depth, isPlain ? prankster : 0, sender, this.console);
   }
 }
 
@@ -231,7 +248,6 @@ function getIntercepts({ state, settings, options, noted }: Vm): number {
     state.debugSteps !== undefined ||
     state.safeMemory !== NONE;
   const watchesFrames =
-    state.pranks !== NONE ||
     state.mocks !== NONE ||
     state.expectedCalls !== NONE ||
     state.expectedRevert !== undefined ||
@@ -249,6 +265,7 @@ function getIntercepts({ state, settings, options, noted }: Vm): number {
     (noted !== undefined && noted.frameEnds.size + noted.cheatcodeFrames.size > 0);
   return (
     (watchesFrames ? Intercept.Frames : 0) |
+    (state.pranks !== NONE ? Intercept.ShallowFrames : 0) |
     (expectsEmits || state.logs !== undefined ? Intercept.Logs : 0) |
     (state.isRecordingStorage || state.arbitrary.size > 0 ? Intercept.Slots : 0) |
     (watchesSteps ? Intercept.Steps : 0) |

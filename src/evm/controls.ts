@@ -270,6 +270,19 @@ export class FrameControls {
     this.#core.setInt(at.REMARK, remark);
   }
 
+  /** The answer to this frame follows from its input alone and changes nothing, so it may be cached. */
+  markPure(frame: number): void {
+    this.#core.setInt(frame + at.FRAME_IS_PURE, 1);
+  }
+
+  /**
+   * Sets the depth of `Intercept.ShallowFrames`. Unless `from` is zero, the engine deals with calls
+   * of that very depth that have no value: `to` makes those of `from`, unless they go to `but`.
+   */
+  setShallowFrames(depth: number, from: number, to: number, but: number): void {
+    this.#core.exports.setShallowFrames(depth, from, to, but);
+  }
+
   /** `Intercept` bits. */
   intercept(bits: number): void {
     this.#core.exports.setIntercepts(bits);

@@ -9,6 +9,7 @@ export type CoreExports = {
   configure(fork: ForkLevel, maxCodeSize: number, remote: boolean, threshold: number): void;
   setHooks(bits: number): void;
   setIntercepts(bits: number): void;
+  setShallowFrames(depth: number, from: number, to: number, but: number): void;
   setAlwaysDelegates(isOn: boolean): void;
   selectState(id: number): void;
   reset(): void;

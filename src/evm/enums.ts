@@ -68,7 +68,7 @@ export enum Hook {
   Operands = 8,
 }
 
-/** The bits that say what an `Interceptor` is asked about. Only the last two stop the JIT. */
+/** The bits that say what an `Interceptor` is asked about. `Steps` and `Unmetered` stop the JIT. */
 export enum Intercept {
   Frames = 1,
   Logs = 2,
@@ -78,6 +78,8 @@ export enum Intercept {
   Steps = 16,
   /** No event: each instruction starts with the gas that the one before it had. */
   Unmetered = 32,
+  /** Only the frames down to a depth, and none that the interceptor answers. */
+  ShallowFrames = 64,
 }
 
 export enum SlotAccess {

@@ -158,9 +158,24 @@ export const LOGS = HISTORY + 48 * MB;
 export const LOG_HEADER = 16;
 
 export const TRANSIENT = LOGS + 40 * MB;
-export const STATE = TRANSIENT + 48 * MB;
+export const STATE = TRANSIENT + 96 * MB;
 export const FEEDBACK = STATE + 192 * MB;
-export const TOTAL = FEEDBACK + 64 * MB;
+export const FEEDBACK_END = FEEDBACK + 64 * MB;
+
+// The cache of view calls: what is being recorded, the index, and the records.
+export const READ_LOG = FEEDBACK_END;
+export const READ_LOG_END = READ_LOG + 32 * KB;
+export const PROBE_LOG = READ_LOG_END;
+export const PROBE_LOG_END = PROBE_LOG + 64 * KB;
+export const VIEW_MISSES = PROBE_LOG_END;
+export const VIEW_MISS_BITS = 12;
+export const VIEW_BUCKETS = VIEW_MISSES + (2 << VIEW_MISS_BITS);
+export const VIEW_BUCKET_BITS = 14;
+export const VIEWS = VIEW_BUCKETS + (4 << VIEW_BUCKET_BITS);
+export const VIEWS_END = FEEDBACK_END + 4 * MB;
+export const TOTAL = VIEWS_END;
+
+export const MAX_DEPTH = 1024;
 
 /** What a transaction may spend while gas is not metered, so that an endless loop still ends. */
 export const MAX_UNMETERED_GIGAGAS = 32;
@@ -184,6 +199,8 @@ export const FRAME_DEPTH = 100;
 export const FRAME_CODE = 104;
 export const FRAME_IS_STATIC = 108;
 export const FRAME_HELD_GAS = 128;
+export const FRAME_USES_CALLER = 144;
+export const FRAME_IS_PURE = 148;
 
 export const ENTRY_OWNER = 32;
 export const ENTRY_PREVIOUS = 40;

@@ -19,7 +19,7 @@ import type { World } from "./world.js";
 
 export type TransactContext = { core: Core; world: World; block: Block; rules: Rules };
 
-const MAX_DATA = 16 * 1024 * 1024;
+const MAX_DATA = 32 * 1024 * 1024;
 const EXISTING_AUTHORITY_REFUND = 12500n;
 
 /** Applies an EIP-7702 authorization, or skips it when it is invalid. Gives the refund. */

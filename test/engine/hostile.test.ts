@@ -109,6 +109,12 @@ describe.each(TIERS)("in the %s", (tier) => {
     expect(run(Uint8Array.of(0x7f, 0x01)).gasUsed).toBe(21_003n);
   });
 
+  test("120 million gas of writes to new transient slots reach no limit of the engine", () => {
+    const writes = Array.from({ length: 200 }, () => op("TSTORE", "GAS", "ADDRESS"));
+    const evm = engineWith(forever(writes), { hardfork: "prague", tier });
+    expect(callMain(evm, { gasLimit: 120_000_000n }).status).toBe("out of gas");
+  });
+
   test.each<[string, Code]>([
     ["does nothing", []],
     ["grows memory", op("MSTORE", "MSIZE", 1)],

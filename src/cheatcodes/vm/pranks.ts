@@ -40,7 +40,17 @@ export function startPrank(
   }
   const prankster = vm.controls.caller(vm.frame);
   const trueOrigin = undefined;
-  const prank = { depth, prankster, sender, origin, trueOrigin, once, delegates, used: false };
+  const prank = {
+    depth,
+    prankster,
+    sender,
+    origin,
+    trueOrigin,
+    once,
+    delegates,
+    used: false,
+    prepaid: 0n,
+  };
   const state = vm.change();
   if (state.pranks === NONE) state.pranks = [prank];
   else {
@@ -50,7 +60,7 @@ export function startPrank(
   return undefined;
 }
 
-function stopPrank(vm: Vm): void {
+export function stopPrank(vm: Vm): void {
   const { depth } = vm;
   const prank = prankOver(vm, depth);
   if (prank?.depth === depth) vm.change().pranks = without(vm.state.pranks, prank);
@@ -84,7 +94,19 @@ export function applyPrank(vm: Vm, frame: number): void {
   }
   controls.redirect(frame, prank.sender);
   if (prank.used && prank.origin === undefined && prepaid === 0n) return;
-  const used = { ...prank, used: true, prepaid };
+  // Written out, since V8 is many times slower to spread an object and then set its fields.
+  const { prankster, sender, origin, trueOrigin, once, delegates } = prank;
+  const used = {
+    depth,
+    prankster,
+    sender,
+    origin,
+    trueOrigin,
+    once,
+    delegates,
+    used: true,
+    prepaid,
+  };
   if (prank.origin !== undefined) {
     used.trueOrigin = controls.accountAt(FIELDS.origin);
     controls.copy(FIELDS.origin, prank.origin);

@@ -15,7 +15,8 @@ import { Code, internCode } from "./code";
 import { loadAccount, loadVersion } from "./host";
 import { record, warm, watch } from "./journal";
 import { add, copy, equal, isZero, setSmall, subtract } from "./math/word";
-import { remote, stateId } from "./settings";
+import { logRead, ReadKind } from "./read-log";
+import { nextGeneration, remote, stateId } from "./settings";
 import { Entry, state } from "./table";
 
 /** What an account and a slot share: a cell for the balance or the value, and its warmth. */
@@ -68,6 +69,7 @@ export function getAddress(account: Account): i32 {
 /** @inline */
 export function balanceOf(account: Account): i32 {
   watch(getAddress(account) + ENTRY_VALUE);
+  logRead(getAddress(account) + ENTRY_VALUE + ReadKind.Cell);
   return getAddress(account) + ENTRY_VALUE;
 }
 
@@ -155,6 +157,7 @@ export function addHostContract(address: i32, kind: HostKind): bool {
   while (index < hostCount && !equal(HOST_CONTRACTS + index * HOST_ENTRY, address)) index++;
   if (index === MAX_HOST_CONTRACTS) return false;
   if (index === hostCount) hostCount++;
+  nextGeneration();
   const entry = HOST_CONTRACTS + index * HOST_ENTRY;
   copy(entry, address);
   store<i32>(entry, kind, WORD);

@@ -50,6 +50,15 @@ export function copyRun(toEnd: i32, fromEnd: i32, size: i32): void {
   for (; back > 0; back--) store<u8>(toEnd - back, load<u8>(fromEnd - back));
 }
 
+export function equalRuns(firstEnd: i32, secondEnd: i32, size: i32): bool {
+  let difference: u64 = 0;
+  let back = size;
+  for (; back >= 8; back -= 8)
+    difference |= load<u64>(firstEnd - back) ^ load<u64>(secondEnd - back);
+  for (; back > 0; back--) difference |= load<u8>(firstEnd - back) ^ load<u8>(secondEnd - back);
+  return difference === 0;
+}
+
 /** Turns plain bytes into a reversed run, or the other way round. */
 export function reverse(to: i32, from: i32, size: i32): void {
   let done = 0;

@@ -1,5 +1,6 @@
 // The four calls and SELFDESTRUCT. A call only prepares the child frame: the host's stack does not
 // grow with the EVM's.
+
 import { Flow, ForkLevel, Hook, HostKind, Kind } from "../enums";
 import {
   DESTRUCTIONS,
@@ -31,6 +32,7 @@ import { callHost, interceptCall, traceSelfDestruct } from "./host";
 import { record, scope, stamp } from "./journal";
 import { clamp, copy, isZero, less, setSmall, truncateToAddress, upperLimbs } from "./math/word";
 import { reach } from "./memory";
+import { stopRecording } from "./read-log";
 import { alwaysDelegates, fork, hooks } from "./settings";
 
 const VALUE_TRANSFER = 9000;
@@ -96,6 +98,8 @@ export function call(frame: Frame, top: i32, kind: Kind): Flow {
   const most = frame.gas - (frame.gas >> 6);
   const asked = load<u64>(top);
   const gas = upperLimbs(top) === 0 && asked < u64(most) ? i64(asked) : most;
+  // A call with a gas limit of its own may or may not run out, depending on what is warm.
+  if (gas < most || pays || delegate) stopRecording();
   const child = spawn(frame, kind, gas, runs - 3 * WORD);
   if (pays) child.gas += STIPEND;
   child.account = kind === Kind.Call || kind === Kind.StaticCall ? target : frame.account;
@@ -122,8 +126,11 @@ export function startCall(frame: Frame, intercepted: bool): Flow {
   touch(frame.account);
   const host = intercepted ? HostKind.Interceptor : frame.codeAccount.host;
   if (host === HostKind.None) return frame.code.size ? Flow.Next : Flow.Success;
-  if (host === HostKind.Interceptor) return interceptCall(changetype<i32>(frame));
-  return callHost(changetype<i32>(frame));
+  if (host !== HostKind.Interceptor) return callHost(changetype<i32>(frame));
+  frame.isPure = 0;
+  const flow = interceptCall(changetype<i32>(frame));
+  if (!frame.isPure) stopRecording();
+  return flow;
 }
 
 /** @inline */

@@ -1,20 +1,24 @@
 // Instructions that read other accounts, the block and the transaction.
+
 import { Flow } from "../enums";
-import { BLOB_COUNT, BLOB_HASHES, BLOCK_NUMBER, BLOCK_WATCHERS, WATCHING, WORD } from "../layout";
-import { Account, access, accountAt, balanceOf, isEmpty } from "./accounts";
+import { ACCOUNT_NONCE, BLOB_COUNT, BLOB_HASHES, BLOCK_END, BLOCK_NUMBER, WORD } from "../layout";
+import { Account, access, accountAt, balanceOf, getAddress, isEmpty } from "./accounts";
 import { charge, Frame, OK } from "./frame";
 import { loadBlockHash } from "./host";
+import { watchBlock } from "./journal";
 import { clamp, copy, less, setSmall, subtract, truncateToAddress } from "./math/word";
 import { copyCode } from "./memory";
+import { logColdGas, logRead, ReadKind, stopRecording } from "./read-log";
 
 /** On top of the 100 that every access costs. */
 export const COLD_SURCHARGE = 2500;
 
 const AGE = i32(memory.data(32, 16));
 
-/** @inline */
-export function readBlock(field: i32): i32 {
-  store<i32>(BLOCK_WATCHERS, load<i32>(BLOCK_WATCHERS) | load<i32>(WATCHING));
+/** To be called when a word of the block or the transaction is read. Gives its place back. */
+export function readField(field: i32): i32 {
+  if (field < BLOCK_END) watchBlock();
+  logRead(field + ReadKind.Field);
   return field;
 }
 
@@ -22,7 +26,10 @@ export function readBlock(field: i32): i32 {
 export function visit(frame: Frame, operand: i32): Account | null {
   truncateToAddress(operand);
   const account = accountAt(operand);
-  return access(account) && !charge(frame, COLD_SURCHARGE) ? null : account;
+  logRead(getAddress(account) + ACCOUNT_NONCE + ReadKind.Account);
+  if (!access(account)) return account;
+  logColdGas(COLD_SURCHARGE);
+  return charge(frame, COLD_SURCHARGE) ? account : null;
 }
 
 export function balance(frame: Frame, top: i32): Flow {
@@ -58,13 +65,15 @@ export function extcodehash(frame: Frame, top: i32): Flow {
 }
 
 export function blockhash(top: i32): void {
-  const current = readBlock(BLOCK_NUMBER);
+  stopRecording();
+  const current = readField(BLOCK_NUMBER);
   subtract(AGE, current, top);
   if (less(top, current) && clamp(AGE) <= 256) loadBlockHash(top, top);
   else setSmall(top, 0);
 }
 
 export function blobhash(top: i32): void {
+  stopRecording();
   const index = clamp(top);
   if (index < load<i32>(BLOB_COUNT)) copy(top, BLOB_HASHES + i32(index) * WORD);
   else setSmall(top, 0);

@@ -1,15 +1,18 @@
 // Drives a transaction's frames, choosing the tier block by block.
-import { Flow, Hook, Intercept, Kind } from "../enums";
-import { LOGS_END, MARK_COMPILED, MARK_JUMPDEST, RETURN_SIZE } from "../layout";
+
+import { Flow, Hook, Kind } from "../enums";
+import { LOGS_END, MARK_COMPILED, MARK_JUMPDEST, MAX_DEPTH, RETURN_SIZE } from "../layout";
 import { resumeAfterCall, startCall } from "./calls";
 import { admitCreation, deposit, resumeAfterCreation, startCreation } from "./create";
 import { Frame, getChild, getParent } from "./frame";
-import { compile, interceptEnter, interceptExit, traceEnter, traceExit } from "./host";
+import { compile, interceptExit, traceEnter, traceExit } from "./host";
+import { interceptEntry, isIntercepted } from "./interception";
 import { interpret } from "./interpreter";
 import { journalEnd, undo } from "./journal";
-import { hooks, intercepts, stepping, threshold } from "./settings";
+import { recordedDepth } from "./read-log";
+import { hooks, stepping, threshold } from "./settings";
+import { answerView, closeRecorded } from "./view-cache";
 
-const MAX_DEPTH = 1024;
 const ONE_VISIT = 4;
 
 /** Counts a visit to code that is not compiled, and has it compiled once it is hot. */
@@ -51,15 +54,18 @@ function enter(frame: Frame): Flow {
   frame.pc = 0;
   frame.top = frame.stack;
   frame.memorySize = 0;
+  frame.usesCaller = 0;
+  frame.height = 0;
+  frame.readsMark = 0;
   store<i32>(RETURN_SIZE, 0);
-  const intercepted =
-    (intercepts & Intercept.Frames) !== 0 && interceptEnter(changetype<i32>(frame));
+  const intercepted = interceptEntry(frame);
   if (hooks & Hook.Frames) traceEnter(changetype<i32>(frame));
   let flow = frame.depth > MAX_DEPTH ? Flow.TooDeep : Flow.Next;
   if (creates && !intercepted && flow === Flow.Next) flow = admitCreation(frame);
   frame.journalMark = journalEnd;
   frame.logsMark = load<i32>(LOGS_END);
   if (flow !== Flow.Next) return flow;
+  if (frame.kind === Kind.StaticCall && !intercepted && answerView(frame)) return Flow.Success;
   return creates && !intercepted ? startCreation(frame) : startCall(frame, intercepted);
 }
 
@@ -109,7 +115,8 @@ export function execute(root: Frame): Flow {
       continue;
     }
     const child = frame;
-    const status = intercepts & Intercept.Frames ? exitIntercepted(child, flow) : exit(child, flow);
+    if (recordedDepth) closeRecorded(child, flow);
+    const status = isIntercepted(child) ? exitIntercepted(child, flow) : exit(child, flow);
     if (child === root) return status;
     frame = getParent(child);
     frame.gas += child.gas;

@@ -1,5 +1,6 @@
 // What a fuzzer learns from a transaction: the blocks and branches that it passed, and how near
 // each comparison came to a result that it has never had.
+
 import { CallOutcome, Flow, Hook } from "../enums";
 import {
   APPROACHED,
@@ -17,6 +18,7 @@ import {
 } from "../layout";
 import { stamp } from "./journal";
 import { bitLength, copy, upperDifference, upperLimbs } from "./math/word";
+import { logProbe } from "./read-log";
 import { hooks } from "./settings";
 import { Comparison, reserve } from "./shape";
 
@@ -52,6 +54,7 @@ export function forgetFeedback(): void {
 export function pass(at: i32): void {
   const probe = changetype<Probe>(at);
   probe.hits++;
+  logProbe(at);
   if (probe.stamp !== stamp && trailEnd < OPERANDS) {
     probe.stamp = stamp;
     store<i32>(trailEnd, at);
@@ -76,13 +79,20 @@ export function addPath(length: i32): i32 {
   return at;
 }
 
-/** Moves the counts of paths to their probes, where a coverage report reads them. */
-export function spreadHits(): void {
+/** Moves a path's count to its probes. The path of a cached view call has other paths among them. */
+export function spreadPath(path: Probe): void {
+  if (path.hits === 0) return;
+  for (let i = 0; i < path.pathLength; i++) {
+    const probe = load<Probe>(changetype<i32>(path) + i * 4, PROBE_SIZE);
+    if (probe.pathLength) probe.hits += path.hits;
+    else probe.pathHits += path.hits;
+  }
+  path.hits = 0;
+}
+
+export function spreadCompiledHits(): void {
   for (let at = newestPath; at; at = changetype<Probe>(at).nextPath) {
-    const path = changetype<Probe>(at);
-    for (let i = 0; i < path.pathLength; i++)
-      load<Probe>(at + i * 4, PROBE_SIZE).pathHits += path.hits;
-    path.hits = 0;
+    spreadPath(changetype<Probe>(at));
   }
 }
 

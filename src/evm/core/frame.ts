@@ -42,6 +42,18 @@ export class Frame {
   /** What each instruction starts with while gas is not metered; negative until the first. */
   heldGas: i64;
   heldRefund: i64;
+  // For the cache of view calls.
+  /** Whether CALLER has run, here or in a delegate call from here. */
+  usesCaller: i32;
+  /** Set by the interceptor if its answer followed from the input alone, and changed nothing. */
+  isPure: i32;
+  /** How deep the calls within it have gone. */
+  height: i32;
+  viewKey: i32;
+  /** Where its reads start in the log. Zero unless it is being recorded. */
+  readsMark: i32;
+  probesMark: i32;
+  coldMark: i32;
 }
 
 /** @inline */

@@ -1,15 +1,18 @@
 // The core's exports. `../core.ts` states their types for the host.
+
 import * as layout from "../layout";
 import { Account, access, Holder, resetAccounts } from "./accounts";
 import { Code } from "./code";
-import { forgetFeedback, Probe } from "./feedback";
+import { forgetFeedback, Probe, spreadCompiledHits } from "./feedback";
 import { Frame } from "./frame";
 import { clearFunctions, FunctionEntry } from "./fuzz-loop/functions";
 import { journalEnd, record, rewind, scope, stamp } from "./journal";
+import { nextGeneration } from "./settings";
 import { Comparison, forgetShapes, Shape } from "./shape";
 import { Slot, slotAt } from "./storage";
 import { Entry, state } from "./table";
 import { abandon } from "./transaction";
+import { resetViews, spreadViewHits } from "./view-cache";
 
 // For the host.
 export { accountAt, addHostContract, provideAccount, wipeStorage } from "./accounts";
@@ -24,9 +27,10 @@ export {
   extcodecopy,
   extcodehash,
   extcodesize,
+  readField,
   selfbalance,
 } from "./environment";
-export { addPath, compared, pass, spreadHits } from "./feedback";
+export { addPath, compared, pass } from "./feedback";
 export { generateCall, mutateCall, setGenerationOptions, setWorld } from "./fuzz-loop/calls";
 export { setDictionary } from "./fuzz-loop/dictionary";
 export { setForbidden } from "./fuzz-loop/forbidden";
@@ -47,6 +51,7 @@ export {
   startOver,
 } from "./fuzz-loop/run-calls";
 export { makeScalar, varyScalar } from "./fuzz-loop/scalars";
+export { setShallowFrames } from "./interception";
 export { jumpTo } from "./interpreter";
 export { checkpoint, openScope, setScope } from "./journal";
 export { cachedKeccak } from "./keccak/keccak";
@@ -64,6 +69,7 @@ export {
   output,
   returndatacopy,
 } from "./memory";
+export { stopRecording } from "./read-log";
 export { configure, selectState, setAlwaysDelegates, setHooks, setIntercepts } from "./settings";
 export { newestShape } from "./shape";
 export {
@@ -84,10 +90,12 @@ export function reset(): void {
   abandon();
   store<i32>(layout.HISTORY_END, layout.HISTORY);
   store<i32>(layout.STALE, -1);
+  store<i32>(layout.BLOCK_WATCHERS, 0);
   store<i32>(layout.CREATED_COUNT, 0);
   state.truncate(layout.STATE);
   forgetShapes();
   forgetFeedback();
+  resetViews();
   resetAccounts();
   clearFunctions();
 }
@@ -95,7 +103,15 @@ export function reset(): void {
 /** Goes back to when `checkpoint` gave `mark` and `stateEnd` gave `end`. */
 export function restore(mark: i32, end: i32): void {
   rewind(mark);
-  if (state.end - end > CACHE_BYTES) state.truncate(end);
+  if (state.end - end <= CACHE_BYTES) return;
+  state.truncate(end);
+  nextGeneration();
+}
+
+/** Moves the counts of paths to their probes, where a coverage report reads them. */
+export function spreadHits(): void {
+  spreadViewHits();
+  spreadCompiledHits();
 }
 
 export function stateEnd(): i32 {
@@ -140,6 +156,9 @@ agree(offsetof<Frame>("gasGiven"), layout.FRAME_GAS_GIVEN);
 agree(offsetof<Frame>("refund"), layout.FRAME_REFUND);
 agree(offsetof<Frame>("isStatic"), layout.FRAME_IS_STATIC);
 agree(offsetof<Frame>("heldGas"), layout.FRAME_HELD_GAS);
+agree(offsetof<Frame>("usesCaller"), layout.FRAME_USES_CALLER);
+agree(offsetof<Frame>("isPure"), layout.FRAME_IS_PURE);
+agree(offsetof<Probe>(), layout.PROBE_SIZE);
 agree(offsetof<Frame>("pc"), layout.FRAME_PC);
 agree(offsetof<Frame>("top"), layout.FRAME_TOP);
 agree(offsetof<Frame>("stack"), layout.FRAME_STACK);

@@ -1,4 +1,5 @@
 // The first tier: runs cold code, serves tracers, and is what the JIT is tested against.
+
 import { Flow, Kind, Op } from "../enums";
 import {
   BLOCK_BASE_FEE,
@@ -32,7 +33,7 @@ import {
   extcodecopy,
   extcodehash,
   extcodesize,
-  readBlock,
+  readField,
   selfbalance,
 } from "./environment";
 import { compared, noteReach, pass } from "./feedback";
@@ -63,6 +64,7 @@ import {
   reach,
   returndatacopy,
 } from "./memory";
+import { stopRecording } from "./read-log";
 import { stepping } from "./settings";
 import { beforeStep } from "./steps";
 import { sload, sstore, tload, tstore } from "./storage";
@@ -106,6 +108,13 @@ function jumpIf(frame: Frame, top: i32): Flow {
   if (taken) return jump(frame, clamp(top));
   frame.pc++;
   return Flow.Next;
+}
+
+/** A frame that only passes its gas on to a call does not depend on how much it has. */
+function readGas(frame: Frame): i64 {
+  const next = i32(load<u8>(frame.code.bytes + frame.pc, 1));
+  if (next !== Op.STATICCALL && next !== Op.DELEGATECALL && next !== Op.CALL) stopRecording();
+  return frame.gas;
 }
 
 /** @inline */
@@ -175,31 +184,31 @@ function perform(frame: Frame, op: Op, top: i32): Flow {
     case Op.KECCAK256: return keccak256(frame, top);
     case Op.ADDRESS: copy(free, getAddress(frame.account)); break;
     case Op.BALANCE: return balance(frame, top);
-    case Op.ORIGIN: copy(free, TX_ORIGIN); break;
-    case Op.CALLER: copy(free, getAddress(frame.caller)); break;
+    case Op.ORIGIN: copy(free, readField(TX_ORIGIN)); break;
+    case Op.CALLER: frame.usesCaller = 1; copy(free, getAddress(frame.caller)); break;
     case Op.CALLVALUE: copy(free, valueIn(frame)); break;
     case Op.CALLDATALOAD: return calldataload(frame, top);
     case Op.CALLDATASIZE: setSmall(free, frame.inputSize); break;
     case Op.CALLDATACOPY: return calldatacopy(frame, top);
     case Op.CODESIZE: setSmall(free, frame.code.size); break;
     case Op.CODECOPY: return codecopy(frame, top);
-    case Op.GASPRICE: copy(free, TX_GAS_PRICE); break;
+    case Op.GASPRICE: copy(free, readField(TX_GAS_PRICE)); break;
     case Op.EXTCODESIZE: return extcodesize(frame, top);
     case Op.EXTCODECOPY: return extcodecopy(frame, top);
     case Op.RETURNDATASIZE: setSmall(free, load<i32>(RETURN_SIZE)); break;
     case Op.RETURNDATACOPY: return returndatacopy(frame, top);
     case Op.EXTCODEHASH: return extcodehash(frame, top);
     case Op.BLOCKHASH: blockhash(top); break;
-    case Op.COINBASE: copy(free, readBlock(BLOCK_COINBASE)); break;
-    case Op.TIMESTAMP: copy(free, readBlock(BLOCK_TIMESTAMP)); break;
-    case Op.NUMBER: copy(free, readBlock(BLOCK_NUMBER)); break;
-    case Op.PREVRANDAO: copy(free, readBlock(BLOCK_PREV_RANDAO)); break;
-    case Op.GASLIMIT: copy(free, readBlock(BLOCK_GAS_LIMIT)); break;
-    case Op.CHAINID: copy(free, readBlock(BLOCK_CHAIN_ID)); break;
+    case Op.COINBASE: copy(free, readField(BLOCK_COINBASE)); break;
+    case Op.TIMESTAMP: copy(free, readField(BLOCK_TIMESTAMP)); break;
+    case Op.NUMBER: copy(free, readField(BLOCK_NUMBER)); break;
+    case Op.PREVRANDAO: copy(free, readField(BLOCK_PREV_RANDAO)); break;
+    case Op.GASLIMIT: copy(free, readField(BLOCK_GAS_LIMIT)); break;
+    case Op.CHAINID: copy(free, readField(BLOCK_CHAIN_ID)); break;
     case Op.SELFBALANCE: return selfbalance(frame, top);
-    case Op.BASEFEE: copy(free, readBlock(BLOCK_BASE_FEE)); break;
+    case Op.BASEFEE: copy(free, readField(BLOCK_BASE_FEE)); break;
     case Op.BLOBHASH: blobhash(top); break;
-    case Op.BLOBBASEFEE: copy(free, readBlock(BLOCK_BLOB_BASE_FEE)); break;
+    case Op.BLOBBASEFEE: copy(free, readField(BLOCK_BLOB_BASE_FEE)); break;
     case Op.POP: break;
     case Op.MLOAD: return accessMemory(frame, top, Op.MLOAD);
     case Op.MSTORE: return accessMemory(frame, top, Op.MSTORE);
@@ -208,7 +217,7 @@ function perform(frame: Frame, op: Op, top: i32): Flow {
     case Op.SSTORE: return sstore(frame, top);
     case Op.PC: setSmall(free, frame.pc); break;
     case Op.MSIZE: setSmall(free, frame.memorySize); break;
-    case Op.GAS: setSmall(free, frame.gas); break;
+    case Op.GAS: setSmall(free, readGas(frame)); break;
     case Op.JUMPDEST: break;
     case Op.TLOAD: return tload(frame, top);
     case Op.TSTORE: return tstore(frame, top);

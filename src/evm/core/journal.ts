@@ -3,6 +3,7 @@
 // history, which undoes whole transactions. Either costs only what changed.
 import { Area } from "../enums";
 import {
+  BLOCK_WATCHERS,
   HISTORY,
   HISTORY_END,
   JOURNAL,
@@ -54,6 +55,11 @@ export function setScope(outer: u64): void {
 /** @inline */
 export function watch(cell: i32): void {
   changetype<Cell>(cell).watchers |= load<i32>(WATCHING);
+}
+
+/** @inline */
+export function watchBlock(): void {
+  store<i32>(BLOCK_WATCHERS, load<i32>(BLOCK_WATCHERS) | load<i32>(WATCHING));
 }
 
 /** @inline */

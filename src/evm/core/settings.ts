@@ -14,20 +14,29 @@ export let intercepts = 0;
 export let stepping = false;
 /** Which of the host's states is selected. */
 export let stateId = 0;
+/** Rises whenever a call could end otherwise although the cells that it reads are the same. */
+export let generation = 0;
+
+export function nextGeneration(): void {
+  generation++;
+}
 
 export function configure(newFork: i32, codeSize: f64, isRemote: bool, heat: i32): void {
   fork = newFork;
   maxCodeSize = i64(codeSize);
   remote = isRemote;
   threshold = heat;
+  nextGeneration();
 }
 
 export function setAlwaysDelegates(isOn: bool): void {
   alwaysDelegates = isOn;
+  nextGeneration();
 }
 
 export function selectState(id: i32): void {
   stateId = id;
+  nextGeneration();
 }
 
 function updateStepping(): void {

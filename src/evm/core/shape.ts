@@ -1,7 +1,14 @@
 // Feedback is kept per shape: codes that differ only in what their PUSH32s push are one shape.
 // That is where immutables are, so all instances of a contract share their coverage.
 import { Op } from "../enums";
-import { FEEDBACK, PROBE_SIZE, SHAPE_SITES, TOTAL, TRAIT_IMMEDIATE, TRAITS } from "../layout";
+import {
+  FEEDBACK,
+  FEEDBACK_END,
+  PROBE_SIZE,
+  SHAPE_SITES,
+  TRAIT_IMMEDIATE,
+  TRAITS,
+} from "../layout";
 
 @unmanaged
 export class Shape {
@@ -32,7 +39,7 @@ export class Comparison {
 
 /** Past either of these, new code runs without feedback. The rest of the area is for paths. */
 const MAX_SHAPES = 1024;
-const SHAPES_LIMIT = TOTAL - 8 * 1024 * 1024;
+const SHAPES_LIMIT = FEEDBACK_END - 8 * 1024 * 1024;
 
 let end = FEEDBACK;
 let shapeCount = 0;
@@ -51,7 +58,7 @@ export function forgetShapes(): void {
 /** Zeroed bytes of the feedback area, or zero when it is full. */
 export function reserve(size: i32): i32 {
   const at = end;
-  if (size > TOTAL - at - 8) return 0;
+  if (size > FEEDBACK_END - at - 8) return 0;
   end = (at + size + 7) & ~7;
   memory.fill(at, 0, size);
   return at;

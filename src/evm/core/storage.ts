@@ -6,6 +6,7 @@ import { charge, Frame, OK } from "./frame";
 import { interceptSlot, loadSlot, traceRead, traceWrite } from "./host";
 import { record, scope, watch } from "./journal";
 import { copy, equal, isZero, setSmall } from "./math/word";
+import { logColdGas, logRead, ReadKind, stopRecording } from "./read-log";
 import { fork, hooks, intercepts, remote } from "./settings";
 import { state, transient } from "./table";
 
@@ -23,6 +24,7 @@ const FETCHED = i32(memory.data(32, 16));
 
 const WARM_ACCESS = 100;
 const COLD_SLOT = 2100;
+export const COLD_SLOT_SURCHARGE = COLD_SLOT - WARM_ACCESS;
 const SET = 20000;
 const RESET = 2900;
 const STIPEND = 2300;
@@ -46,7 +48,11 @@ export function slotAt(account: Account, key: i32): i32 {
 export function sload(frame: Frame, top: i32): Flow {
   const slot = slotAt(frame.account, top);
   const isCold = access(changetype<Slot>(slot));
-  if (isCold && !charge(frame, COLD_SLOT - WARM_ACCESS)) return Flow.OutOfGas;
+  logRead(slot + ENTRY_VALUE + ReadKind.Slot);
+  if (isCold) {
+    logColdGas(COLD_SLOT_SURCHARGE);
+    if (!charge(frame, COLD_SLOT_SURCHARGE)) return Flow.OutOfGas;
+  }
   if (intercepts & Intercept.Slots) {
     interceptSlot(getAddress(frame.account), slot, isCold ? SlotAccess.ColdRead : SlotAccess.Read);
   }
@@ -126,6 +132,7 @@ export function clearTransient(): void {
 }
 
 export function tload(frame: Frame, top: i32): Flow {
+  stopRecording();
   const slot = transient.find(frame.account.storage, top);
   if (slot >= transientFloor) copy(top, slot + ENTRY_VALUE);
   else setSmall(top, 0);

@@ -1,4 +1,5 @@
 // The part of a transaction that the fuzzer and `Evm.transact` share. Fees are the host's job.
+
 import { Flow, Intercept, Kind } from "../enums";
 import { FRAMES, JOURNAL, LOGS, LOGS_END, MEMORY_END, REMARK, STACKS, TX_ORIGIN } from "../layout";
 import { Account, access, getAddress, refresh, watchIdentity } from "./accounts";
@@ -10,8 +11,10 @@ import { Frame, valueIn } from "./frame";
 import { interceptEnd } from "./host";
 import { commitJournal, stamp, undo } from "./journal";
 import { copy } from "./math/word";
+import { stopRecording } from "./read-log";
 import { intercepts } from "./settings";
 import { clearTransient } from "./storage";
+import { prepareViews } from "./view-cache";
 
 export const root = changetype<Frame>(FRAMES);
 
@@ -31,6 +34,7 @@ export function runMessage(
   inputSize: i32,
   gas: i64,
 ): Flow {
+  prepareViews();
   refresh(from);
   const target = to ? to : nextCreation(from);
   refresh(target);
@@ -74,6 +78,7 @@ export function runInnerMessage(
   inputSize: i32,
   gas: i64,
 ): Flow {
+  stopRecording();
   const frame = spawn(parent, kind, 0, parent.top);
   copy(valueIn(frame), value);
   const target = to ? to : nextCreation(from);
@@ -107,6 +112,7 @@ export function commit(): void {
 
 /** Ends a transaction as if it had never run. */
 export function abandon(): void {
+  stopRecording();
   if (intercepts & Intercept.End) interceptEnd(ending, false);
   undo(JOURNAL);
   dropTrail();

@@ -21,7 +21,7 @@ import {
 export type Instruction = {
   op: Op;
   traits: Traits;
-  codeSize: number;
+  code: Uint8Array;
   watched: WatchedComparison | undefined;
 };
 
@@ -37,7 +37,9 @@ const PURE: Partial<Record<Op, [routine: string, bits: number]>> = {
   [Op.BLOBHASH]: ["blobhash", 256],
 };
 
-const BLOCK_FIELDS: Partial<Record<Op, number>> = {
+const FIELDS: Partial<Record<Op, number>> = {
+  [Op.ORIGIN]: at.TX_ORIGIN,
+  [Op.GASPRICE]: at.TX_GAS_PRICE,
   [Op.COINBASE]: at.BLOCK_COINBASE,
   [Op.TIMESTAMP]: at.BLOCK_TIMESTAMP,
   [Op.NUMBER]: at.BLOCK_NUMBER,
@@ -59,6 +61,9 @@ const COPIES: Partial<Record<Op, [offset: number, size: number]>> = {
 
 /** These neither read the gas nor fail for any other reason than the lack of it. */
 const GAS_BLIND = new Set([Op.SLOAD, Op.TLOAD, Op.KECCAK256, Op.EXP, Op.EXTCODESIZE]);
+
+/** A frame that only passes its gas on to one of these does not depend on how much it has. */
+const TAKES_GAS = new Set([Op.CALL, Op.DELEGATECALL, Op.STATICCALL]);
 
 function getOperands(path: Path, traits: Traits): JitValue[] {
   return Array.from({ length: traits.pops }, () => path.pop());
@@ -132,32 +137,23 @@ function isCombination(op: Op): boolean {
 }
 
 /** The word that an instruction without operands pushes, if it is one that is written out. */
-function read(path: Path, { op, codeSize }: Instruction): JitValue | undefined {
+function read(path: Path, { op, code }: Instruction): JitValue | undefined {
   const { out } = path;
   const counter = (address: x.Int, offset: number): JitValue =>
     small(out.keep(x.widen(x.loadInt(address, offset))), 31);
-  const field = BLOCK_FIELDS[op];
+  const field = FIELDS[op];
   if (field !== undefined) {
-    out.emit(
-      x.storeInt(
-        0,
-        at.BLOCK_WATCHERS,
-        x.either(x.loadInt(0, at.BLOCK_WATCHERS), x.loadInt(0, at.WATCHING)),
-      ),
-    );
-    return resting(0, field);
+    out.keepInt(out.call("readField", true, field));
+    return resting(0, field, op === Op.ORIGIN ? 160 : 256);
   }
   switch (op) {
     case Op.ADDRESS:
       return resting(x.loadInt(FRAME, at.FRAME_ACCOUNT), 0, 160);
     case Op.CALLER:
+      out.emit(x.storeInt(FRAME, at.FRAME_USES_CALLER, 1));
       return resting(x.loadInt(FRAME, at.FRAME_CALLER), 0, 160);
-    case Op.ORIGIN:
-      return resting(0, at.TX_ORIGIN, 160);
     case Op.CALLVALUE:
       return resting(FRAME, 0);
-    case Op.GASPRICE:
-      return resting(0, at.TX_GAS_PRICE);
     case Op.CALLDATASIZE:
       return counter(FRAME, at.FRAME_INPUT_SIZE);
     case Op.RETURNDATASIZE:
@@ -165,10 +161,11 @@ function read(path: Path, { op, codeSize }: Instruction): JitValue | undefined {
     case Op.MSIZE:
       return counter(FRAME, at.FRAME_MEMORY_SIZE);
     case Op.CODESIZE:
-      return constant(BigInt(codeSize));
+      return constant(BigInt(code.length));
     case Op.PC:
       return constant(BigInt(path.pc));
     case Op.GAS:
+      if (!TAKES_GAS.has(code[path.pc + 1] ?? Op.STOP)) out.emit(out.call("stopRecording", false));
       path.settle();
       // Overdrawn gas is never seen as a value: nothing that the frame does with it will last.
       return small(out.keep(x.loadLong(FRAME, at.FRAME_GAS)), 64);

@@ -110,7 +110,7 @@ class RegionWriter {
       compileInstruction(path, {
         op,
         traits,
-        codeSize: code.length,
+        code,
         watched: this.#subject.watched(pc),
       });
     path.pc = nextPc(code, pc);
