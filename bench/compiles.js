@@ -95,11 +95,11 @@ export async function cold({ root, aave, cupel = CUPEL, withForge }) {
     "--workers",
     "1",
   ];
-  // Aave's harness has tests that fail at once, so any status short of an error will do.
-  const ours = await measure([process.execPath, cupel, "fuzz", ".", ...flags], {
-    cwd: project,
-    statuses: [0, 1],
-  });
+  // One call leaves most tests without a verdict, so only the report tells that the campaign ran.
+  const command = [process.execPath, cupel, "fuzz", ".", ...flags, "--format", "json"];
+  const ours = await measure(command, { cwd: project, statuses: [0, 1, 2] });
+  if (!/"calls":\s*[1-9]/.test(ours.stdout))
+    throw new Error(`No campaign ran: ${ours.stdout}${ours.stderr}`);
   const runs = [["cupel fuzz, one call", ours]];
   if (withForge)
     runs.push(["forge build", await forge(project, ["build", "tests/recon/CryticTester.sol"])]);
