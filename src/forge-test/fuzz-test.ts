@@ -7,7 +7,7 @@ import { NO_TESTS } from "../fuzz/oracles/test-plan.js";
 import { Search } from "../fuzz/search/search.js";
 import type { StatelessLimits, StatelessResult } from "../fuzz/search/stateless.js";
 import { encodeCalldata } from "../fuzz/sequence/steps.js";
-import { shrinkFinding } from "../fuzz/shrink/shrink-finding.js";
+import { Shrinker } from "../fuzz/shrink/shrinker.js";
 import { Harness } from "../fuzz/targets/harness.js";
 import { bytesToHex, type Hex } from "../primitives/bytes.js";
 import type { PlannedTest, TestSuite } from "./messages.js";
@@ -94,9 +94,9 @@ function searchInputs(
   const { verdict, runs, call } = search.runStateless(targetFunction, toLimits(settings), probes);
   const calls = search.runner.falsified.get(0);
   const deadline = performance.now() + SHRINK_MS;
-  const isLate = (): boolean => performance.now() > deadline;
-  const shrunk = calls && shrinkFinding({ test: 0, calls }, { harness, search, isLate }).calls;
-  return { verdict, runs, call: shrunk?.at(-1) ?? call };
+  const shrinker = calls && new Shrinker({ test: 0, calls }, harness, search);
+  shrinker?.resume(() => performance.now() < deadline);
+  return { verdict, runs, call: shrinker?.calls.at(-1) ?? call };
 }
 
 /**

@@ -35,6 +35,7 @@ const REPORT: CampaignReport = {
     seed: 7,
     corpusSize: 9,
     coveragePoints: 1234,
+    shrinkSeconds: 0.1,
   },
   functions: [
     { contract: "Vault", signature: "withdraw(uint256)", calls: 25_000, reverts: 0 },

@@ -58,7 +58,7 @@ export class Metrics {
       growth.functions = [...new Set([name, ...growth.functions])].slice(0, RECENT_FUNCTIONS);
   }
 
-  sum(field: "calls" | "sequences"): number {
+  sum(field: "calls" | "sequences" | "shrinkSeconds"): number {
     return this.progress.reduce((sum, one) => sum + one[field], 0);
   }
 
@@ -108,6 +108,7 @@ export class Metrics {
       calls: this.sum("calls"),
       reverts: functions.reduce((sum, { reverts }) => sum + reverts, 0),
       sequences: this.sum("sequences"),
+      shrinkSeconds: Math.round(1000 * this.sum("shrinkSeconds")) / 1000,
       corpusSize: Math.max(0, ...progress.map((one) => one.corpusSize)),
       coveragePoints: this.points(),
     };

@@ -112,6 +112,8 @@ export type CampaignReport = {
     reverts: number;
     sequences: number;
     seconds: number;
+    /** What all workers together have spent on shrinking findings and confirming them. */
+    shrinkSeconds: number;
     workers: number;
     seed: number;
     corpusSize: number;

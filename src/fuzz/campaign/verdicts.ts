@@ -79,7 +79,7 @@ export class Verdicts {
       this.#replays.set(index, replay);
       if (!complete)
         this.notes.push(
-          `Shrinking ${test.name} was cut short, by shrinkLimit or a stop. A higher shrinkLimit may give fewer calls or smaller values.`,
+          `Shrinking ${test.name} was cut short, by shrinkLimit or the end of the campaign. A higher shrinkLimit or a longer run may give fewer calls or smaller values.`,
         );
     } else if (!isSettled) {
       this.tests[index] = { ...test, status: "error", error: NOT_REPRODUCED, transactions };

@@ -5,8 +5,11 @@ import { RECENT_REVERTS } from "../steering/sampler.js";
 import type { WorkerProgress } from "../worker/messages.js";
 import { data, hex, natural } from "./scalars.js";
 
-/** Without the coverage and the optima, which the replay validator works out anew. */
-export type WireProgress = Omit<WorkerProgress, "coverage" | "constructors" | "optima">;
+/** Without what the replay validator does anew or alone: the coverage, the optima and shrinking. */
+export type WireProgress = Omit<
+  WorkerProgress,
+  "coverage" | "constructors" | "optima" | "shrinkSeconds"
+>;
 
 export type Bounds = {
   calls: number;
@@ -72,7 +75,7 @@ export function toWireProgress(
   progress: WorkerProgress,
   unsent: WireProgress | undefined,
 ): WireProgress {
-  const { coverage, constructors, optima, ...rest } = progress;
+  const { coverage, constructors, optima, shrinkSeconds, ...rest } = progress;
   const counts = [...(unsent?.injections ?? []), ...rest.injections];
   const latest = new Map(counts.map((count) => [count.id, count]));
   return { ...rest, injections: [...latest.values()] };
@@ -125,5 +128,12 @@ export function fromWireProgress(
     ...count,
     broke: count.broke.filter((test) => closed.has(test)),
   }));
-  return { ...progress, injections, coverage: undefined, constructors: [], optima: new Map() };
+  return {
+    ...progress,
+    injections,
+    coverage: undefined,
+    constructors: [],
+    optima: new Map(),
+    shrinkSeconds: 0,
+  };
 }

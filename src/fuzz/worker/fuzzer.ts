@@ -4,7 +4,8 @@ import { Constructors } from "../coverage/constructors.js";
 import { replay } from "../replay/replay-finding.js";
 import { Search } from "../search/search.js";
 import { fromStep, toSteps, toTargetName, toTargets } from "../sequence/steps.js";
-import { shrinkFinding, type Unshrunk } from "../shrink/shrink-finding.js";
+import { ShrinkQueue } from "../shrink/shrink-queue.js";
+import { type Shrinker, Stage } from "../shrink/shrinker.js";
 import { Sampler } from "../steering/sampler.js";
 import { deployTarget } from "../targets/deploy-target.js";
 import { Harness } from "../targets/harness.js";
@@ -29,6 +30,9 @@ export class Fuzzer {
   readonly #sampler: Sampler;
   readonly #fitter: Fitter;
   readonly #reporter: ProgressReporter;
+  readonly #shrinking: ShrinkQueue;
+  /** The tests that have failed here. Each stays open until it is shrunk. */
+  readonly #reported = new Set<number>();
   #startedAt = 0;
   #stoppedAt: number | undefined;
   #stepsAtDiscovery = 0;
@@ -50,7 +54,22 @@ export class Fuzzer {
     this.#search = search;
     this.#sampler = sampler;
     this.#fitter = new Fitter(harness);
-    this.#reporter = new ProgressReporter({ line, harness, search, sampler, constructors });
+    const shrinking = new ShrinkQueue({
+      harness,
+      search,
+      confirm: (shrinker) => this.#confirm(shrinker),
+      ended: ({ test }) => search.runner.close(test),
+      isLate: () => this.#isStopped() && performance.now() > (this.#stoppedAt ?? 0) + GRACE_MS,
+    });
+    this.#shrinking = shrinking;
+    this.#reporter = new ProgressReporter({
+      line,
+      harness,
+      search,
+      sampler,
+      constructors,
+      shrinking,
+    });
   }
 
   run(): void {
@@ -79,14 +98,13 @@ export class Fuzzer {
         }
       for (this.#settle(); this.#hasWork(); this.#settle()) {
         if (this.#line.moreSequences) this.#review();
-        else this.#search.round();
+        else this.#takeTurns();
         this.#sampler.callViews();
       }
     } catch (error) {
       if (error !== HALT) throw error;
     }
-    this.#settle();
-    this.#concludeOptima();
+    this.#finish();
     this.#reporter.report("whole");
   }
 
@@ -100,8 +118,15 @@ export class Fuzzer {
     }
   }
 
+  #takeTurns(): void {
+    if (!this.#shrinking.takeTurn()) this.#search.round();
+  }
+
   /** What these sequences cover or break here is reported as if this worker had found it. */
   #review(): void {
+    do this.#shrinking.finishAll();
+    while (this.#takeFindings());
+    if (!this.#hasWork()) return;
     this.#reporter.report("whole");
     const sequences = this.#line.moreSequences?.() ?? [];
     this.#settle();
@@ -114,7 +139,11 @@ export class Fuzzer {
 
   #hasWork(): boolean {
     const { tests } = this.#harness.oracles;
-    return tests.infos.length === 0 || tests.infos.some((_, test) => tests.isOpen(test));
+    return tests.infos.length === 0 || tests.infos.some((_, test) => this.#isSought(test));
+  }
+
+  #isSought(test: number): boolean {
+    return this.#harness.oracles.tests.isOpen(test) && !this.#reported.has(test);
   }
 
   #isStopped(): boolean {
@@ -146,31 +175,41 @@ export class Fuzzer {
 
   /** Deals with what the last round found, and with what other workers have. */
   #settle(): void {
-    const { runner } = this.#search;
+    this.#passOnDiscoveries();
+    for (let command = this.#line.receive(); command; command = this.#line.receive())
+      this.#handleCommand(command);
+    this.#takeFindings();
+  }
+
+  #passOnDiscoveries(): void {
     for (const calls of this.#search.takeDiscoveries()) {
       this.#stepsAtDiscovery = this.#search.counter.steps;
       this.#reporter.noteCoverage(calls);
       this.#line.send({ type: "discovery", steps: toSteps(calls, this.#harness) });
     }
-    for (let command = this.#line.receive(); command; command = this.#line.receive())
-      this.#handleCommand(command);
-    // Shrinking may break further tests, which this loop then reaches.
-    for (const [test, calls] of runner.falsified) {
-      if (!this.#harness.oracles.tests.isOpen(test)) continue;
-      // Shrinking takes a while, and the counts shown meanwhile should include the finding's calls.
+  }
+
+  /** Reports the tests that have newly failed, in the search or in shrinking. Says whether any has. */
+  #takeFindings(): boolean {
+    const known = this.#reported.size;
+    for (const [test, calls] of this.#search.runner.falsified) {
+      if (!this.#isSought(test)) continue;
+      this.#reported.add(test);
+      // The counts that are shown with the finding should include its calls.
       this.#reporter.report();
       this.#line.send({ type: "falsified", test, steps: toSteps(calls, this.#harness) });
-      this.#shrink({ test, calls });
-      runner.close(test);
+      this.#shrinking.add({ test, calls });
       if (this.#harness.target.config.stopOnFail) Atomics.store(this.#assignment.stop, 0, 1);
     }
+    return this.#reported.size > known;
   }
 
   #handleCommand(command: WorkerCommand): void {
     const search = this.#search;
     switch (command.type) {
       case "close":
-        search.runner.close(command.test);
+        // Two workers that found it at once would otherwise leave it to each other.
+        if (!this.#shrinking.has(command.test)) search.runner.close(command.test);
         break;
       case "adopt":
         if (this.#isStopped()) break;
@@ -193,20 +232,31 @@ export class Fuzzer {
     }
   }
 
-  #concludeOptima(): void {
+  /** Shrinks and confirms what is left, with the best sequence of each optimization target. */
+  #finish(): void {
     const { runner } = this.#search;
     // A trial of the shrinker may reach more, but its sequence would be left unshrunk.
     runner.keepsOptima = false;
-    for (const [test, best] of runner.optima) this.#shrink({ test, ...best });
+    this.#settle();
+    for (const [test, best] of runner.optima) this.#shrinking.add({ test, ...best });
+    // With nothing left to search for, the findings are all that the campaign has to give.
+    const isCutShort = this.#hasWork() && !this.#hasStoppedOnFail() && !this.#line.moreSequences;
+    // Only a timeout or a stop says that time is short.
+    const promised = this.#isStopped() ? Stage.DroppingRuns : Stage.Simplifying;
+    do {
+      if (isCutShort) this.#shrinking.finishSoon(promised);
+      else this.#shrinking.finishAll();
+      this.#passOnDiscoveries();
+    } while (this.#takeFindings());
   }
 
-  #shrink(found: Unshrunk): void {
+  #hasStoppedOnFail(): boolean {
+    return this.#harness.target.config.stopOnFail && this.#reported.size > 0;
+  }
+
+  #confirm({ test, calls, isComplete }: Shrinker): void {
     const harness = this.#harness;
-    const isLate = (): boolean =>
-      this.#isStopped() && performance.now() > (this.#stoppedAt ?? 0) + GRACE_MS;
-    const { calls, complete } = shrinkFinding(found, { harness, search: this.#search, isLate });
-    const { test } = found;
     const confirmed = replay(harness.target, test, toSteps(calls, harness));
-    this.#line.send({ type: "shrunk", test, replay: confirmed, complete });
+    this.#line.send({ type: "shrunk", test, replay: confirmed, complete: isComplete });
   }
 }

@@ -42,6 +42,7 @@ export type WorkerCommand =
 
 export type WorkerProgress = Counts & {
   corpusSize: number;
+  shrinkSeconds: number;
   /** Present when it has grown, every few seconds, and at the end. */
   coverage: CodeCoverage[] | undefined;
   /** What has run of init code since the last report. */
@@ -96,7 +97,7 @@ export type WorkerEvent =
   /** From a pool: something that bears on what a pass is worth. */
   | { type: "warning"; message: string; losesFindings?: boolean }
   | { type: "falsified"; test: number; steps: Step[] }
-  /** `complete` is false if the limit or a stop ended the shrinking. */
+  /** `complete` is false if the limit or the end of the campaign cut short the shrinking. */
   | { type: "shrunk"; test: number; replay: Replay; complete: boolean }
   | { type: "setupFailed"; subject: string; trace: Trace; creating: string | undefined }
   | { type: "failed"; failure: Failure };

@@ -4,6 +4,7 @@ import type { Call } from "../generation/call.js";
 import type { Search } from "../search/search.js";
 import type { Step } from "../sequence/step.js";
 import { toSteps } from "../sequence/steps.js";
+import type { ShrinkQueue } from "../shrink/shrink-queue.js";
 import type { Sampler } from "../steering/sampler.js";
 import type { Harness } from "../targets/harness.js";
 import type { WorkerChannel } from "./messages.js";
@@ -14,9 +15,12 @@ export type ProgressReporterParts = {
   search: Search;
   sampler: Sampler;
   constructors: Constructors;
+  shrinking: ShrinkQueue;
 };
 
 const REPORT_MS = 250;
+/** Of the time. Reading the coverage of a large protocol is slow, so its reports are fewer. */
+const REPORTING_SHARE = 0.01;
 /** How stale counts of hits, and the nearest approaches, may be. */
 const RECOUNT_MS = 2000;
 
@@ -63,6 +67,7 @@ export class ProgressReporter {
   /** With `whole`, also what is otherwise sent only every few seconds. */
   report(extent?: "whole"): void {
     const { line, harness, search, sampler, constructors } = this.#parts;
+    const startedAt = performance.now();
     const { evm, oracles } = harness;
     const { corpus, injector, runner, counter } = search;
     if (line.moreCalls) this.#offerOptima();
@@ -76,6 +81,7 @@ export class ProgressReporter {
       ...counter.counts(),
       optima: new Map([...runner.optima].map(([test, { value }]) => [test, value])),
       corpusSize: corpus.size,
+      shrinkSeconds: this.#parts.shrinking.seconds,
       coverage: this.coverageGrew || recounts ? readCoverage(evm.core) : undefined,
       constructors: constructors.take(),
       checked: [...oracles.tests.checked],
@@ -86,7 +92,9 @@ export class ProgressReporter {
     };
     line.send({ type: "progress", progress });
     this.coverageGrew = false;
-    this.#nextReport = performance.now() + REPORT_MS;
+    const now = performance.now();
+    const pause = Math.min(RECOUNT_MS, (now - startedAt) / REPORTING_SHARE);
+    this.#nextReport = now + Math.max(REPORT_MS, pause);
   }
 
   #witness(kept: [key: number, calls: readonly Call[]][]): void {

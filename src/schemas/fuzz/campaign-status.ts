@@ -98,6 +98,7 @@ export const status = z.object({
     reverts: z.number(),
     sequences: z.number(),
     seconds: z.number(),
+    shrinkSeconds: z.number(),
     workers: z.number(),
     seed: z.number(),
     corpusSize: z.number(),

@@ -1,0 +1,75 @@
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import type { TestReport } from "../../src/fuzz/campaign/report.js";
+import { openProject, type Project } from "../../src/project/project.js";
+import { runCampaign } from "../support/campaign.js";
+import { scratch } from "../support/scratch.js";
+
+const SOURCE = `// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.20;
+
+contract Markets {
+    uint256[7] supplied;
+    uint256[7] borrowed;
+    uint256 since;
+    bool isOwed;
+
+    function supply(uint256 id, uint256 amount) external {
+        supplied[id % 7] += amount % (1e30 + 1);
+    }
+    function borrow(uint256 id, uint256 amount) external {
+        amount %= 1e30 + 7;
+        require(5 * (borrowed[id % 7] + amount) <= 4 * supplied[id % 7]);
+        borrowed[id % 7] += amount;
+        since = block.timestamp;
+    }
+    function accrue() external {
+        if (borrowed[5] >= 2000 && block.timestamp >= since + 1 days) isOwed = true;
+    }
+    function echidna_owes_nothing() external view returns (bool) { return !isOwed; }
+}
+
+contract Turns is Markets {
+    function echidna_holds() external pure returns (bool) { return true; }
+}
+`;
+
+/** Worked out by hand: the least loan, and the least supply of which it is four fifths. */
+const SHORTEST = ["supply(5,2500)", "borrow(5,2000)", "accrue() after 86400"];
+
+let project: Project;
+
+function listCalls({ transactions }: TestReport): string[] {
+  return transactions.map(({ function: name, arguments: values, delay }) => {
+    const wait = delay.seconds > 0 ? ` after ${delay.seconds}` : "";
+    return `${name}(${values})${wait}`;
+  });
+}
+
+beforeAll(async () => {
+  const folder = scratch({ "Markets.sol": SOURCE });
+  vi.stubEnv("CUPEL_HOME", join(folder, ".home"));
+  project = await openProject(folder);
+});
+afterAll(() => project.close());
+
+test.each([1, 2, 3])("indexes, amounts and delays shrink alike with seed %i", async (seed) => {
+  const campaign = await runCampaign(project, { contract: "Markets" }, { seed });
+  expect(listCalls(campaign.report().tests[0])).toEqual(SHORTEST);
+});
+
+test("a finding is shrunk in turns with the search, and the run still repeats", async () => {
+  const run = async () => {
+    const config = { testLimit: 30_000, shrinkLimit: 100_000 };
+    const { tests, functions, stats, notes } = (
+      await runCampaign(project, { contract: "Turns" }, config)
+    ).report();
+    expect(stats.shrinkSeconds).toBeGreaterThan(0);
+    expect(stats.calls).toBe(30_000);
+    return { tests, functions, notes };
+  };
+  const first = await run();
+  expect(listCalls(first.tests.find(({ status }) => status === "solved"))).toEqual(SHORTEST);
+  expect(first.notes).toEqual([]);
+  expect(await run()).toEqual(first);
+});
