@@ -1,4 +1,4 @@
-import { drawPage } from "../actions/fuzz/draw-page.js";
+import { coveragePage } from "../actions/fuzz/coverage-page.js";
 import type { CampaignReport } from "../fuzz/campaign/report.js";
 import { CupelError, fromFailure } from "../primitives/errors.js";
 import { sanitize } from "../primitives/sanitize.js";
@@ -58,7 +58,7 @@ export async function fuzz(options: FuzzOptions = {}): Promise<FuzzResult> {
       choice: { contract, source },
       ...settings,
       env: Object.entries(env),
-      drawPage,
+      coveragePage,
     });
     const stop = (): void => campaign.stop();
     if (signal?.aborted) stop();

@@ -1,7 +1,7 @@
 import { Campaign, type CampaignOptions } from "../../fuzz/campaign/campaign.js";
 import { CupelError } from "../../primitives/errors.js";
 import { sanitize } from "../../primitives/sanitize.js";
-import { drawPage } from "./draw-page.js";
+import { coveragePage } from "./coverage-page.js";
 
 const MAX_RUNNING = 8;
 const MAX_KEPT = 32;
@@ -20,7 +20,7 @@ export class Campaigns {
       const message = `${MAX_RUNNING} campaigns are running, which is the limit. End one with fuzz_stop.`;
       throw new CupelError("LIMIT_EXCEEDED", message);
     }
-    return this.add(new Campaign({ ...options, drawPage }));
+    return this.add(new Campaign({ ...options, coveragePage }));
   }
 
   add(campaign: Campaign): ListedCampaign {

@@ -13,6 +13,15 @@ import { type HtmlPage, renderPage } from "../../report/html/document.js";
 
 type Proof = Omit<Evidence, "test">;
 
+/** With more instructions covered, finding the blockers takes seconds. */
+const MOST_POINTS_FOR_BLOCKERS = 5000;
+const BLOCKERS_LEFT_OUT: BlockerList = {
+  blockers: [],
+  total: 0,
+  unexamined: 0,
+  error: "Finding them takes a while in so much code. Ask for a page with --html, which has them.",
+};
+
 const proofs = new WeakMap<Finding["replay"], Promise<Proof>>();
 const sources = new WeakMap<Campaign, CampaignPage["files"]>();
 
@@ -25,7 +34,12 @@ export async function findBlockers(
     const blockers = await campaign.live?.blockers({}, task);
     return blockers && blockerList(blockers);
   } catch (error) {
-    return { blockers: [], total: 0, unexamined: 0, error: sanitize(getErrorMessage(error)) };
+    return {
+      blockers: [],
+      total: 0,
+      unexamined: 0,
+      error: `They could not be found. ${sanitize(getErrorMessage(error))}`,
+    };
   }
 }
 
@@ -57,6 +71,11 @@ export async function collectPageData(
   return { progress, files, evidence: await Promise.all(evidence) };
 }
 
+/** Does what the page needs for the findings so far, so that the end of the campaign need not. */
+export async function prepareEvidence(campaign: Campaign): Promise<void> {
+  await Promise.allSettled(campaign.findings().map(getProof));
+}
+
 function getProof(finding: Finding): Promise<Proof> | undefined {
   const { replay, formatter } = finding;
   if (replay.trace && !proofs.has(replay)) {
@@ -81,6 +100,9 @@ export async function buildPage(campaign: Campaign, task: Task): Promise<HtmlPag
   return campaignPage(await collectPageData(campaign, await findBlockers(campaign, task)));
 }
 
-export async function renderCampaignPage(campaign: Campaign, task: Task): Promise<string> {
-  return renderPage(await buildPage(campaign, task));
+/** The page among the coverage files, for which every verdict waits. */
+export async function renderCoveragePage(campaign: Campaign, task: Task): Promise<string> {
+  const isSmall = campaign.report().stats.coveragePoints <= MOST_POINTS_FOR_BLOCKERS;
+  const blockers = isSmall ? await findBlockers(campaign, task) : BLOCKERS_LEFT_OUT;
+  return renderPage(campaignPage(await collectPageData(campaign, blockers)));
 }

@@ -1,4 +1,4 @@
-import { drawPage } from "../../actions/fuzz/draw-page.js";
+import { coveragePage } from "../../actions/fuzz/coverage-page.js";
 import type { Simulation } from "../../debug/simulation.js";
 import type { Campaign } from "../../fuzz/campaign/campaign.js";
 import { type CampaignReport, isFalsified } from "../../fuzz/campaign/report.js";
@@ -64,7 +64,7 @@ export async function runCampaign(typed: string | undefined, flags: FuzzFlags): 
       ...settings,
       env: env.map(parseVariable),
       createPool,
-      drawPage,
+      coveragePage,
     };
     watched = await startWatched(path, options);
   } catch (error) {
@@ -96,9 +96,13 @@ function explain({ message, context = {} }: Failure): void {
   log(lines.join("\n"));
 }
 
-function writePage(campaign: Campaign, path: string): Promise<boolean> {
+async function writePage(campaign: Campaign, path: string): Promise<boolean> {
   const task = { signal: interruption() };
-  return tryWriting(async () => writeAtomically(path, await drawPage(campaign, task)));
+  const { buildPage } = await import("../../actions/fuzz/page-data.js");
+  const { renderPage } = await import("../../report/html/document.js");
+  return tryWriting(async () =>
+    writeAtomically(path, await renderPage(await buildPage(campaign, task))),
+  );
 }
 
 function printReport(campaign: Campaign, report: CampaignReport, htmlPath?: string): void {

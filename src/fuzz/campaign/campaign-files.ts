@@ -82,6 +82,13 @@ export class CampaignFiles {
     });
   }
 
+  /** Does work for the coverage files ahead of time, if there are to be any. */
+  prepare(work: () => unknown): void {
+    const { coverageDir, corpusDir, coverageFormats } = this.#config;
+    if ((coverageDir ?? corpusDir) !== undefined && coverageFormats.length > 0)
+      this.#write(async () => void (await work()));
+  }
+
   /** Waits for every write. Gives the coverage files, which need `lines` only if there are any. */
   async close(root: string, lines: (() => FileCoverage[]) | undefined): Promise<string[]> {
     const { coverageDir, corpusDir, coverageFormats } = this.#config;

@@ -40,7 +40,13 @@ export type CampaignOptions = {
   /** Answers the cheatcodes of a target that has `forks`. */
   forks?: Forks;
   /** Gives the HTML for `coverageFormats`, which otherwise writes none. */
-  drawPage?: (campaign: Campaign, task: Task) => Promise<string>;
+  coveragePage?: CoveragePage;
+};
+
+export type CoveragePage = {
+  /** Is called during the search, as findings are confirmed. */
+  prepare(campaign: Campaign): Promise<void>;
+  draw(campaign: Campaign, task: Task): Promise<string>;
 };
 
 type Events = {
@@ -57,6 +63,8 @@ type Run = { target: Target; formatter: TraceFormatter; pool: WorkerPool };
 const MAX_DEFAULT_WORKERS = 4;
 /** How long workers get to shrink and report after a stop, before they are ended. */
 const PATIENCE_MS = 20_000;
+/** By then most contracts have run. */
+const PREPARE_FILES_MS = 2000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A run of the fuzzer, from building its target to its last verdict. It starts when it is made. */
@@ -234,12 +242,18 @@ export class Campaign extends EventEmitter<Events> {
         this.#warnings.add(warning);
         if (losesFindings) this.#lost ??= warning;
       },
-      started: () => this.#start(),
+      started: () => {
+        this.#start();
+        this.#timers.push(setTimeout(() => this.#prepareFiles(options), PREPARE_FILES_MS));
+      },
       falsified: (test) => {
         if (this.config.stopOnFail) this.stop("stopOnFail");
         this.emit("falsified", test);
       },
-      concluded: () => this.emit("settled"),
+      concluded: () => {
+        this.#preparePage(options);
+        this.emit("settled");
+      },
       failed: (failure) => this.#fail(failure),
     });
     await pool.ended;
@@ -255,6 +269,17 @@ export class Campaign extends EventEmitter<Events> {
         setTimeout(() => this.stop("timeout"), Math.min(timeout * 1000, LONGEST_TIMER_MS)),
       );
     this.emit("started");
+  }
+
+  /** This thread is idle during the search, and the verdict waits for what is left to do after it. */
+  #prepareFiles(options: CampaignOptions): void {
+    this.#archive.prepare(() => this.lineCoverage());
+    this.#preparePage(options);
+  }
+
+  #preparePage({ coveragePage }: CampaignOptions): void {
+    if (coveragePage && this.config.coverageFormats.includes("html"))
+      this.#archive.prepare(() => coveragePage.prepare(this));
   }
 
   #announce(note: string | undefined): void {
@@ -307,9 +332,11 @@ export class Campaign extends EventEmitter<Events> {
   }
 
   /** It shows the last verdicts, so it is written after the other coverage files. */
-  async #keepPage({ drawPage }: CampaignOptions): Promise<void> {
-    if (!drawPage) return;
-    const path = await this.#archive.keepPage(() => drawPage(this, { signal: this.#life.signal }));
+  async #keepPage({ coveragePage }: CampaignOptions): Promise<void> {
+    if (!coveragePage) return;
+    const path = await this.#archive.keepPage(() =>
+      coveragePage.draw(this, { signal: this.#life.signal }),
+    );
     if (path) this.#announce(`Wrote the campaign's page to ${sanitize(path, 2000)}.`);
     if (this.#archive.warning) this.#warnings.add(sanitize(this.#archive.warning, 2000));
   }

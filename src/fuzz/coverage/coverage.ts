@@ -69,7 +69,7 @@ export function toEchidna(coverage: CodeCoverage[]): EchidnaCoverage {
     const outcomesAt = new Map(
       [...listCoveredInstructions(covered)].map(({ pc, outcomes }) => [pc, outcomes]),
     );
-    const rows = Array.from(bytes, () => [-1, 0, 0]);
+    const rows = new Array(bytes.length).fill([-1, 0, 0]);
     for (let pc = 0, index = 0; pc < bytes.length; pc = nextPc(bytes, pc), index++) {
       const outcomes = outcomesAt.get(pc) ?? 0;
       const results = RESULT_BITS.reduce(

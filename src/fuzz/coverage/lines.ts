@@ -4,10 +4,10 @@ import type { CodeCoverage, Count } from "../../evm/fuzz-loop/coverage.js";
 import { hexToBuffer } from "../../primitives/bytes.js";
 import { compareCode } from "../../project/bytecode/match.js";
 import { getLineNumber } from "../../project/bytecode/source-map.js";
-import type { Build, Contract } from "../../project/types.js";
+import type { Build, Bytecode, Contract } from "../../project/types.js";
 import { type LineBranch, listBranches } from "./branches.js";
 import { listCoveredInstructions } from "./coverage.js";
-import { findLineMarkers } from "./witnesses.js";
+import { findLineMarkers, type LineMarkers } from "./witnesses.js";
 
 export type FileCoverage = {
   /** As the compiler names it. */
@@ -25,6 +25,20 @@ export type Ran = { runtime: CodeCoverage[]; creation: CodeCoverage[] };
 export type LineOptions = { withBranches?: boolean };
 
 type Part = keyof Ran;
+
+/** They depend on the code alone, and take most of the time. */
+const lineMarkers = new WeakMap<Bytecode, LineMarkers[]>();
+
+function getLineMarkers(code: Bytecode, sources: NonNullable<Build["sources"]>): LineMarkers[] {
+  const markers =
+    lineMarkers.get(code) ??
+    findLineMarkers(code, ({ file, start }) => {
+      const source = sources[file];
+      return source && start >= 0 ? getLineNumber(source, start) : undefined;
+    });
+  lineMarkers.set(code, markers);
+  return markers;
+}
 
 /** Init code is a contract's creation code, with its libraries linked and its arguments after it. */
 function creates({ creation }: Contract, { code }: CodeCoverage): boolean {
@@ -100,11 +114,7 @@ export function lineCoverage(
       const counts = getCounts(codes);
       for (const covered of withBranches && part === "runtime" ? codes : [])
         branches.push(...listBranches(contract, sources, covered.branches));
-      const witnesses = findLineMarkers(contract[part], ({ file, start }) => {
-        const source = sources[file];
-        return source && start >= 0 ? getLineNumber(source, start) : undefined;
-      });
-      for (const { file, line, pcs } of witnesses) {
+      for (const { file, line, pcs } of getLineMarkers(contract[part], sources)) {
         const lines = files.get(sources[file]?.path ?? "")?.lines;
         if (lines) add(lines, line, busiest(pcs.flatMap((pc) => counts.get(pc) ?? [])));
       }

@@ -80,7 +80,7 @@ export function blockerTable(
   { blockers, total, unexamined, error }: BlockerList,
   linkTo: (path: string, line: number) => Child,
 ): Child {
-  if (error) return hint(`They could not be found. ${error}`);
+  if (error) return hint(error);
   const rows = blockers.map((blocker) => [
     [
       linkTo(blocker.path, blocker.line),
