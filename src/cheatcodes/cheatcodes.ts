@@ -10,6 +10,7 @@ import type { Address } from "../primitives/bytes.js";
 import { bytesToHex, hexToBuffer } from "../primitives/bytes.js";
 import { type CatalogEntry, catalog } from "./catalog.js";
 import { CheatcodeRevert, RevertKind, revertWith } from "./cheatcode-revert.js";
+import { isConsoleSelector } from "./console.js";
 import { MAX_DATA_BYTES } from "./data/size-limit.js";
 import type { ForkBlock } from "./fork-host.js";
 import { FAILED_SLOT, VM } from "./foundry.js";
@@ -140,10 +141,9 @@ export class Cheatcodes implements Interceptor<CheatState> {
   }
 
   enter(frame: number): boolean {
-    const { controls, settings } = this.#vm;
-    if (settings.isolate && controls.callee(frame) === this.#vm.console)
-      coolForStaticCall(this.#vm, frame);
-    if (this.#isCheat(frame)) return false;
+    const callee = this.#vm.controls.callee(frame);
+    if (callee === this.#vm.console) return this.#enterConsole(frame);
+    if (callee === this.#ownAccount) return false;
     const isAnswered = enterFrame(this.#vm, frame);
     if (this.#vm.noted) this.#vm.subscribe();
     return isAnswered;
@@ -230,6 +230,16 @@ export class Cheatcodes implements Interceptor<CheatState> {
     if (!reversion) return answerMock(vm, mockFor(vm, frame) as Mock);
     vm.note().answer = undefined;
     return this.#raise(reversion);
+  }
+
+  /** forge reverts what is no message, such as a payment: `assumePayable` counts on that. */
+  #enterConsole(frame: number): boolean {
+    const vm = this.#vm;
+    if (vm.settings.isolate) coolForStaticCall(vm, frame);
+    if (!vm.options.isTest || isConsoleSelector(bytesToHex(vm.controls.input(frame, 4))))
+      return false;
+    vm.note().answer = revertWith("console has no such function");
+    return true;
   }
 
   #isCheat(frame: number): boolean {

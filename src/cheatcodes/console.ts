@@ -17,6 +17,9 @@ const FIXED_BYTES = Array.from({ length: 32 }, (_, i) => `bytes${i + 1}`);
 const RARE = [["int256"], ["string", "int256"], ...["bytes", ...FIXED_BYTES].map((type) => [type])];
 const ARRAYS = ["uint256[]", "int256[]", "address[]"];
 
+const COLUMNS = [...COMMON, "int256", "bytes32"].map((type) => `${type}[]`);
+const TABLES = COLUMNS.flatMap((type) => [`table(${type})`, `table(string[],${type})`]);
+
 /** ds-test's. */
 const EVENTS = [
   ...["log(string)", "logs(bytes)", "log_string(string)", "log_named_string(string,string)"],
@@ -38,15 +41,20 @@ function getLists(length: number): string[][] {
 
 /** By selector. Older libraries hashed `uint` in place of `uint256`. */
 function consoleFunctions(): Map<string, AbiFunction> {
+  const listLogs = (): string[] =>
+    [...[0, 1, 2, 3, 4].flatMap(getLists), ...RARE].map((types) => `log(${types})`);
   functions ??= new Map(
-    [...[0, 1, 2, 3, 4].flatMap(getLists), ...RARE].flatMap((types) => {
-      const signature = `log(${types})`;
+    [...listLogs(), ...TABLES].flatMap((signature) => {
       const item = parseSignature(signature, "function", "console");
       const spellings = new Set([signature, signature.replaceAll("int256", "int")]);
       return [...spellings].map((text) => [keccakText(text).slice(0, 10), item] as const);
     }),
   );
   return functions;
+}
+
+export function isConsoleSelector(selector: Hex): boolean {
+  return consoleFunctions().has(selector);
 }
 
 /** What it takes to decode the trace's cheatcodes and `console.log`s, if it has any. */
@@ -119,7 +127,8 @@ export function decodeConsoleLines(trace: Trace): string[] {
     if (action.type === "log") lines.push(eventLine(action.log));
     if (action.type !== "call") continue;
     const frame = trace.frames[action.frame] as Frame;
-    if (frame.codeAddress === CONSOLE) lines.push(consoleLine(frame.input));
+    if (frame.codeAddress === CONSOLE && frame.status === "success")
+      lines.push(consoleLine(frame.input));
     const { name, args = [] } = getCheat(frame) ?? {};
     // Where assertions do not revert, one that fails returns its message.
     if (name?.startsWith("assert") && frame.output !== "0x")

@@ -18,7 +18,7 @@ export type TestSettings = {
   runs: number;
   /** After this long, a test with arguments ends with the runs that it has had. */
   timeoutSeconds: number | undefined;
-  /** `fuzz.seed`, unless the run was given a seed. */
+  /** `fuzz.seed`, if a comment sets it or the run was given no seed. */
   seed: bigint | undefined;
   maxRejects: number;
   /** `fuzz.fail_on_revert`. */
@@ -53,9 +53,11 @@ function readTestSettings(forge: ForgeConfig, run: RunSettings): TestSettings {
   if (noRuns && forge.inline("fuzz.runs") === undefined)
     throw new CupelError("INVALID_CONFIG", noRuns);
   const timeout = Number(forge.integer("fuzz.timeout", 32) ?? 0);
+  // A test that states its seed may assert what it draws.
+  const isOwnSeed = run.seed === undefined || forge.inline("fuzz.seed") !== undefined;
   return {
     runs,
-    seed: run.seed === undefined ? forge.integer("fuzz.seed", 256) : undefined,
+    seed: isOwnSeed ? forge.integer("fuzz.seed", 256) : undefined,
     timeoutSeconds: timeout || undefined,
     maxRejects: Number(forge.integer("fuzz.max_test_rejects", 32) ?? FORGE_REJECTS),
     failOnRevert: forge.value("fuzz.fail_on_revert", parseBoolean) ?? true,

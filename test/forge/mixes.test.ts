@@ -78,6 +78,7 @@ const CALLS = [
 
 /** Mixes that the generator rarely makes. */
 const RARE = [
+  '(bool paid,) = 0x000000000000000000636F6e736F6c652e6c6f67.call(""); require(paid);',
   "vm.expectRevert(); lowLevel(a, RING); require(a.rung() == 0);",
   "vm.expectEmit(); emit Rang(2, 1); lowLevel(a, RING); ring(a, 2, 0);",
   'vm.expectRevert(bytes("mocked")); tryCreate(false); logs(); create(false);',

@@ -43,6 +43,11 @@ test("a seed gives forge's random values, and a bad request forge's error", () =
   expect(ours["Values.test_eachKind"].logs).toHaveLength(13);
 });
 
+test("a comment's seed holds against --seed", async () => {
+  const [{ logs }] = await cupelTests(folder, ["--match", "test_ownSeed", "--seed", "1"]);
+  expect(logs.at(-1)).toBe(theirs["Pinned.test_ownSeed"].decoded_logs.at(-1));
+});
+
 test("a counterexample draws the values on which it failed", () => {
   expect(ours["Values.testFuzz_eachRunDrawsAnew_fails"].reason).toBe("three");
 });
