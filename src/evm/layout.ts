@@ -97,6 +97,7 @@ export const FRAME_SIZE = 192;
 export const HASH_CACHE = 512 * KB;
 export const STATE_BUCKETS = 1 * MB;
 export const TRANSIENT_BUCKETS = STATE_BUCKETS + 512 * KB;
+export const LONG_HASH_CACHE = 3 * MB + 512 * KB;
 export const TRAIL = 2 * MB;
 
 /** Comparisons of one call, when asked for: two operands, the comparison's address, its result. */

@@ -1,6 +1,8 @@
 // Runs of bytes. A reversed run is given by its end (see the layout). Short runs are handled in
 // loops, because `memory.copy` and `memory.fill` are calls into the runtime.
 
+import { SPREAD } from "./math/word";
+
 const SHORT = 256;
 
 /** @inline */
@@ -57,6 +59,15 @@ export function equalRuns(firstEnd: i32, secondEnd: i32, size: i32): bool {
     difference |= load<u64>(firstEnd - back) ^ load<u64>(secondEnd - back);
   for (; back > 0; back--) difference |= load<u8>(firstEnd - back) ^ load<u8>(secondEnd - back);
   return difference === 0;
+}
+
+/** For a place in a table, which the upper bits give. */
+export function hashRun(end: i32, size: i32): u64 {
+  let hash = u64(size);
+  let at = end - size;
+  for (; at + 8 <= end; at += 8) hash = (rotl(hash, 23) ^ load<u64>(at)) * SPREAD;
+  for (; at < end; at++) hash = rotl(hash, 8) ^ load<u8>(at);
+  return hash * SPREAD;
 }
 
 /** Turns plain bytes into a reversed run, or the other way round. */

@@ -30,7 +30,7 @@ export {
   readField,
   selfbalance,
 } from "./environment";
-export { addPath, compared, pass } from "./feedback";
+export { addPath, pass } from "./feedback";
 export { generateCall, mutateCall, setGenerationOptions, setWorld } from "./fuzz-loop/calls";
 export { setDictionary } from "./fuzz-loop/dictionary";
 export { setForbidden } from "./fuzz-loop/forbidden";
@@ -70,6 +70,7 @@ export {
   returndatacopy,
 } from "./memory";
 export { stopRecording } from "./read-log";
+export { comparedLimbs, leaveRegion } from "./region-support";
 export { configure, selectState, setAlwaysDelegates, setHooks, setIntercepts } from "./settings";
 export { newestShape } from "./shape";
 export {

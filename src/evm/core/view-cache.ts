@@ -1,5 +1,6 @@
 // Answers a STATICCALL from an earlier run of it, if all that it read is as it was then. Harnesses
 // take the same snapshots before and after every call, and properties ask the same getters.
+
 import { Flow, Kind } from "../enums";
 import {
   ACCOUNT_NONCE,
@@ -13,6 +14,7 @@ import {
   WORD,
 } from "../layout";
 import { getAddress } from "./accounts";
+import { hashRun } from "./bytes";
 import { CachedView, MAX_HEIGHT, matches, measureView, replay, writeView } from "./cached-view";
 import { spreadPath } from "./feedback";
 import { Frame, getParent } from "./frame";
@@ -74,12 +76,10 @@ export function prepareViews(): void {
   dropViews();
 }
 
+/** @inline */
 function hashCall(frame: Frame): i32 {
-  let hash = u64(getAddress(frame.account));
-  let at = frame.input - frame.inputSize;
-  for (; at + 8 <= frame.input; at += 8) hash = (rotl(hash, 23) ^ load<u64>(at)) * SPREAD;
-  if (frame.inputSize >= 4) hash = rotl(hash, 23) ^ load<u32>(frame.input - 4);
-  return i32((hash * SPREAD) >> 32);
+  const input = hashRun(frame.input, frame.inputSize);
+  return i32((input + u64(getAddress(frame.account)) * SPREAD) >> 32);
 }
 
 /** @inline */

@@ -2,11 +2,18 @@
 import { Op } from "../enums.js";
 import * as at from "../layout.js";
 import * as x from "./expression.js";
+import { I32, I64 } from "./module.js";
 import type { Path } from "./path.js";
 import { getConstant, getLimb, type JitValue, upper, valueFrom } from "./value.js";
 
 /** A comparison that has had only one of its results so far, or none. */
 export type WatchedComparison = { site: number; seen: number; gap: bigint };
+
+const COMPARED = {
+  name: "comparedLimbs",
+  parameters: [I32, I32, ...new Array(8).fill(I64)],
+  answers: false,
+};
 
 const SIGN = 1n << 63n;
 
@@ -84,7 +91,8 @@ export function compare(
     if (carry === undefined && !isClosest(op, watched))
       isNew = x.either(isNew, isNearer(path, site, a, b));
     path.out.when(isNew, () => {
-      path.out.emit(path.out.call("compared", false, site, path.handOver([a, b]), result));
+      const limbs = [...a.limbs, ...b.limbs].map(x.long);
+      path.out.emit(path.out.invoke(COMPARED, [x.int(site), x.int(result), limbs]));
     });
   }
   return result;

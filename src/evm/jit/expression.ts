@@ -18,7 +18,17 @@ export function unsigned(value: number): number[] {
   }
 }
 
+function signedInt(value: number): number[] {
+  const bytes: number[] = [];
+  for (let rest = value; ; rest >>= 7) {
+    const isLast = rest >= -64 && rest < 64;
+    bytes.push(isLast ? rest & 0x7f : (rest & 0x7f) | 0x80);
+    if (isLast) return bytes;
+  }
+}
+
 function signed(value: bigint): number[] {
+  if (value >= 0n && value < 0x80000000n) return signedInt(Number(value));
   const bytes: number[] = [];
   for (let rest = value; ; rest >>= 7n) {
     const low = Number(rest & 0x7fn);
@@ -33,7 +43,7 @@ export function long(value: Long): WasmBytes {
 }
 
 export function int(value: Int): WasmBytes {
-  return typeof value === "number" ? [0x41, signed(BigInt(value | 0))] : value;
+  return typeof value === "number" ? [0x41, signedInt(value | 0)] : value;
 }
 
 function binary(opcode: number, fold: (a: bigint, b: bigint) => bigint, a: Long, b: Long): Long {
@@ -160,6 +170,12 @@ export function loadInt(address: Int, offset = 0): WasmBytes {
 
 export function storeLong(address: Int, offset: number, value: Long): WasmBytes {
   return access(address, offset, long(value), 0x37);
+}
+
+/** Zeroes two limbs with one store of a vector. */
+export function clearLongs(address: Int, offset: number): WasmBytes {
+  if (offset < 0) return clearLongs(offsetBy(address, offset), 0);
+  return [int(address), 0x42, 0, 0xfd, 0x12, 0xfd, 0x0b, 0, unsigned(offset)];
 }
 
 export function storeInt(address: Int, offset: number, value: Int): WasmBytes {

@@ -103,7 +103,8 @@ export function mload(path: Path): void {
     path.push(remembered);
     return;
   }
-  let value = path.keep(resting(reach(path, offset, at.WORD), -at.WORD));
+  const start = path.out.keepInt(x.offsetBy(reach(path, offset, at.WORD), -at.WORD));
+  let value = path.keep(resting(start, 0));
   path.push(value);
   if (known === FREE_POINTER) {
     // Nearly always a small pointer into the heap. Knowing that keeps the scratch words known.

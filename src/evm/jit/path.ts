@@ -1,12 +1,22 @@
 import { Flow } from "../enums.js";
 import * as at from "../layout.js";
 import { type Emitter, FRAME } from "./emitter.js";
-import { type Int, loadLong, offsetBy, storeInt, storeLong, sub } from "./expression.js";
-import { getLimb, type JitValue, resting, valueFrom } from "./value.js";
+import {
+  clearLongs,
+  type Int,
+  loadLong,
+  offsetBy,
+  storeInt,
+  storeLong,
+  sub,
+} from "./expression.js";
+import { findLiveWords } from "./live-stack.js";
+import { getLimb, type JitValue, resting, smallConstant, valueFrom } from "./value.js";
 
 /** What all the paths of a region share. */
 export type Region = {
   out: Emitter;
+  code: Uint8Array;
   /** The address of the top of the stack, as the region found it. */
   top: Int;
   /** The end of the frame's memory. */
@@ -28,6 +38,9 @@ export type KnownMemory = {
   words: Map<number, JitValue>;
 };
 
+/** So many words at the top of the stack are likely to be gone before the next branch. */
+const UNSETTLED = 2;
+
 /**
  * One way through a region, at the point that has been compiled so far. Paths branch and never
  * join, so the stack is only a list of values, and reaches memory when the path leaves the region.
@@ -43,6 +56,8 @@ export class Path {
   #stack: JitValue[] = [];
   /** How many of the region's inputs have been moved to `#stack`. */
   #taken = 0;
+  /** What has been written to each place above the top that the region found. */
+  #written: JitValue[] = [];
 
   constructor(region: Region, pc: number) {
     this.region = region;
@@ -57,6 +72,7 @@ export class Path {
     path.memory = { ...this.memory, words: new Map(this.memory.words) };
     path.#stack = [...this.#stack];
     path.#taken = this.#taken;
+    path.#written = [...this.#written];
     return path;
   }
 
@@ -98,6 +114,7 @@ export class Path {
   /** Uses what a test has just shown about a value, wherever the stack holds it. */
   refine(value: JitValue, better: JitValue): void {
     this.#stack = this.#stack.map((held) => (held === value ? better : held));
+    this.#written = this.#written.map((held) => (held === value ? better : held));
   }
 
   /** Evaluates a word now, as one must that lies in memory which may change. */
@@ -106,9 +123,14 @@ export class Path {
   }
 
   store(address: Int, offset: number, value: JitValue): void {
-    for (const [index, limb] of value.limbs.entries()) {
-      this.out.emit(storeLong(address, offset + index * 8, limb));
-    }
+    const { out } = this;
+    const { limbs } = value;
+    const base = offset < 0 ? out.keepInt(offsetBy(address, offset)) : address;
+    const start = Math.max(offset, 0);
+    const isNarrow = limbs[2] === 0n && limbs[3] === 0n;
+    out.emit(storeLong(base, start, limbs[0]), storeLong(base, start + 8, limbs[1]));
+    if (isNarrow) out.emit(clearLongs(base, start + 16));
+    else out.emit(storeLong(base, start + 16, limbs[2]), storeLong(base, start + 24, limbs[3]));
   }
 
   /** Puts operands, top first, where a core routine takes them; gives the address of the top. */
@@ -127,12 +149,34 @@ export class Path {
     this.owed = 0;
   }
 
-  /** Writes the stack to memory, and gives the address of its top. */
-  spill(): Int {
+  /** The words that the code from `pc` on needs, by depth, if they are known. */
+  findLive(pc: number): Set<number> | undefined {
+    const { code } = this.region;
+    return findLiveWords(code, pc, (depth) => {
+      const value = this.#stack[this.#stack.length - 1 - depth];
+      return value && smallConstant(value, code.length);
+    });
+  }
+
+  /**
+   * Writes the deeper words of the stack now, so that each later way out need not. Only places above
+   * the top that the region found are written, since values may rest in the others.
+   */
+  writeAhead(): void {
+    for (let place = 1; place <= this.height - UNSETTLED; place++) {
+      const value = this.#stack[place - 1 + this.#taken] as JitValue;
+      if (this.#written[place] !== value) this.store(this.region.top, place * at.WORD, value);
+      this.#written[place] = value;
+    }
+  }
+
+  /** Writes the stack to memory, or only its `live` words, and gives the address of its top. */
+  spill(live?: Set<number>): Int {
     const { inputs, top } = this.region;
     const moves = this.#stack
       .map((value, index) => ({ value, place: index + 1 - this.#taken }))
-      .filter(({ value, place }) => value !== inputs[-place])
+      .filter(({ value, place }) => value !== (place > 0 ? this.#written[place] : inputs[-place]))
+      .filter(({ place }) => live?.has(this.height - place) ?? true)
       // Values may rest in the places that are written, so all are loaded first.
       .map(({ value, place }) => ({ value: this.keep(value), place }));
     for (const { value, place } of moves) this.store(top, place * at.WORD, value);
@@ -148,14 +192,16 @@ export class Path {
   }
 
   /** Hands the frame back, to go on at `pc`. */
-  leave(flow: Flow.Next | Flow.Interpret, pc: Int = this.pc): void {
-    this.out.emit(storeInt(FRAME, at.FRAME_TOP, this.spill()));
-    this.close(pc);
+  leave(flow: Flow.Next | Flow.Interpret, pc = this.pc): void {
+    const top = this.spill(this.findLive(pc));
+    const probe = this.region.probeFor(this.probes);
+    this.out.emit(this.out.call("leaveRegion", false, FRAME, top, pc, this.owed, probe));
     this.out.return(flow);
   }
 
   /** Goes on only if `condition` holds; if not, the interpreter takes over at `pc`. */
   assume(condition: Int, pc: number): void {
+    this.writeAhead();
     this.out.when(
       condition,
       () => {},

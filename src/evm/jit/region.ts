@@ -169,6 +169,8 @@ class RegionWriter {
     const hotJumps = sides[1].hits > sides[0].hits;
     const total = sides[0].hits + sides[1].hits;
     const coldShare = total === 0 ? 0.5 : sides[hotJumps ? 0 : 1].hits / total;
+    const coldPc = hotJumps ? path.pc + 1 : smallConstant(target, this.#subject.code.length);
+    if (coldPc === undefined || !path.findLive(coldPc)) path.writeAhead();
     this.#out.when(hotJumps ? x.not(taken) : taken, () => {
       const share = walk.share * coldShare;
       const cold = {
@@ -228,9 +230,10 @@ export function compileRegion(
   subject: RegionCode,
   pc: number,
 ): { wasm: Uint8Array; covered: Set<number> } {
+  const { code, probeFor } = subject;
   const out = new Emitter();
   const [top, memory] = [out.local(I32), out.local(I32)];
-  const region: Region = { out, top, memory, inputs: [], growth: 0, probeFor: subject.probeFor };
+  const region: Region = { out, code, top, memory, inputs: [], growth: 0, probeFor };
   const path = new Path(region, pc);
   const isFrameStart = pc === 0 && subject.code[0] !== Op.JUMPDEST;
   const assumesPrologue = !isFrameStart && subject.sample.isAfterPrologue;

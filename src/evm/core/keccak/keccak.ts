@@ -1,5 +1,12 @@
-import { HASH_CACHE, HASH_COUNT, RECENT_HASH_COUNT, RECENT_HASHES, WORD } from "../../layout";
-import { swapBytes, zeroRun } from "../bytes";
+import {
+  HASH_CACHE,
+  HASH_COUNT,
+  LONG_HASH_CACHE,
+  RECENT_HASH_COUNT,
+  RECENT_HASHES,
+  WORD,
+} from "../../layout";
+import { copyRun, equalRuns, hashRun, swapBytes, zeroRun } from "../bytes";
 import { copy, equal, fold, SPREAD, set } from "../math/word";
 import { permute } from "./permutation";
 
@@ -41,6 +48,23 @@ const LINE_BITS = 12;
 const DIGEST = 2 * WORD;
 const SIZE = 3 * WORD;
 
+// A line for a longer preimage holds its digest, its size, and then the preimage.
+const LONG_LINE = 256;
+const LONG_LINE_BITS = 9;
+const MAX_LONG = LONG_LINE - 2 * WORD;
+
+/** The ids of markets, pools and orders are hashes of a few words, computed at each use. */
+function cachedLongKeccak(into: i32, end: i32, size: i32): void {
+  const line = LONG_HASH_CACHE + i32(hashRun(end, size) >> (64 - LONG_LINE_BITS)) * LONG_LINE;
+  // An unused line must not pass for that of an empty preimage.
+  if (load<i32>(line, WORD) !== size + 1 || !equalRuns(line + LONG_LINE, end, size)) {
+    store<i32>(line, size + 1, WORD);
+    copyRun(line + LONG_LINE, end, size);
+    keccak(line, end, size);
+  }
+  copy(into, line);
+}
+
 /** Mappings hash the same few keys over and over, so short preimages go through a cache. */
 export function cachedKeccak(into: i32, end: i32, size: i32): void {
   const first = end - WORD;
@@ -58,7 +82,8 @@ export function cachedKeccak(into: i32, end: i32, size: i32): void {
     }
   } else {
     // Other digests rest in the cache only so that the fuzzer can find them there.
-    keccak(into, end, size);
+    if (size <= MAX_LONG) cachedLongKeccak(into, end, size);
+    else keccak(into, end, size);
     const line = HASH_CACHE + i32(load<u64>(into) >> (64 - LINE_BITS)) * LINE;
     digest = line + DIGEST;
     store<i32>(line, 0, SIZE);
