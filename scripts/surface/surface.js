@@ -55,7 +55,8 @@ function spell(value) {
 function variables() {
   const named = matchesIn(inDist("primitives/environment.js"), /variable\(["`](.+?)["`]\)/g);
   const tenderly = matchesIn(inDist("compat/tenderly/settings.js"), /\bread\("(\w+)"/g);
-  return named
+  const foundry = matchesIn(inDist("project/config/foundry-variables.js"), /getText\("(\w+)"/g);
+  return [...named, ...foundry]
     .flatMap((name) =>
       name.startsWith("TENDERLY_") ? tenderly.map((it) => `TENDERLY_${it}`) : name,
     )

@@ -57,6 +57,13 @@ const fuzzing = (source: string | number, more: Files = {}): Command => [
   { "A.sol": source, ...more },
   ...["fuzz", "A.sol", "--contract", "A"],
 ];
+const testing = (setting: string): Command => [
+  {
+    "foundry.toml": `[profile.default]\n${setting}`,
+    "test/A.t.sol": "contract A { function test() public {} }",
+  },
+  "test",
+];
 const inspecting = (abi: unknown[]): Command => [
   { "abi.json": JSON.stringify(abi) },
   ...["inspect", "abi.json"],
@@ -76,6 +83,11 @@ const COMMANDS: Record<string, (past: number) => Command> = {
     { "foundry.toml": past, "src/A.sol": "" },
     "fuzz",
   ],
+  "characters of a glob": (past) => testing(`skip = ["${"a".repeat(past)}"]`),
+  "levels of braces in a glob": (past) =>
+    testing(`skip = ["${"{".repeat(past)}${"}".repeat(past)}"]`),
+  "compilation restrictions, or compiler profiles": (past) =>
+    testing(`compilation_restrictions = [${list(past, () => '{ paths = "a", via_ir = true }')}]`),
   "an ABI or any other file": (past) => [{ "abi.json": past }, "inspect", "abi.json"],
   "entries of an ABI": (past) => inspecting(functions(past)),
   "parameters of a function, or fields of a struct": (past) =>
