@@ -12,6 +12,7 @@ import type { Log, Status } from "../../evm/types.js";
 import { formatLogs, prepareTrace } from "../../harness/explain-trace.js";
 import { createRedactor } from "../../harness/redact.js";
 import { type Address, bytesToHex, checksumAddress, type Hex } from "../../primitives/bytes.js";
+import { getOrInsert } from "../../primitives/get-or-insert.js";
 import { sanitize } from "../../primitives/sanitize.js";
 import type { Build } from "../../project/types.js";
 import { listTraceActions, type Trace } from "../../trace/trace.js";
@@ -76,6 +77,8 @@ export class TraceFormatter {
   targetFunctions: TargetName[] = [];
   readonly #target: Target;
   readonly #abiRegistry = new AbiRegistry();
+  /** Every report has the same few samples. */
+  readonly #sampled = new Map<string, string>();
   /** Takes out the keys among the variables that the harness was passed. */
   readonly #redact: <Data>(data: Data) => Data;
 
@@ -96,7 +99,8 @@ export class TraceFormatter {
 
   /** Of a revert that a worker has sampled, whose output may have been cut. */
   sampledReason({ status, output }: SampledRevert): string {
-    if (output.length < 2 + 2 * LONGEST_OUTPUT) return this.revertReason(status, output);
+    if (output.length < 2 + 2 * LONGEST_OUTPUT)
+      return getOrInsert(this.#sampled, status + output, () => this.revertReason(status, output));
     return `${output.slice(0, 10)}…, ${LONGEST_OUTPUT} bytes or more, which execute_sequence decodes`;
   }
 
@@ -138,6 +142,7 @@ export class TraceFormatter {
   /** For a build that the deployment turned out to need. */
   learn(build: Build): void {
     this.#abiRegistry.learn(build);
+    this.#sampled.clear();
   }
 
   #prepare(trace: Trace, { creating, labels }: TraceOrigin): ReturnType<typeof prepareTrace> {

@@ -43,6 +43,11 @@ function getLineMarkers(code: Bytecode, sources: NonNullable<Build["sources"]>):
 /** Init code is a contract's creation code, with its libraries linked and its arguments after it. */
 function creates({ creation }: Contract, { code }: CodeCoverage): boolean {
   if (creation.object === "0x" || code.length < creation.object.length) return false;
+  // What comes before the first library tells most contracts apart, with no decoding.
+  const firstLink = Math.min(
+    ...Object.values(creation.links).flatMap((holes) => holes.map(({ start }) => start)),
+  );
+  if (!code.startsWith(creation.object.slice(0, 2 + 2 * firstLink))) return false;
   const start = hexToBuffer(code).subarray(0, creation.object.length / 2 - 1);
   for (const hole of Object.values(creation.links).flat())
     start.subarray(hole.start, hole.start + hole.length).fill(0);
