@@ -41,12 +41,17 @@ export function* simplifyCall(sequence: FailingSequence, index: number): Resumab
     if (index < sequence.calls.length) yield* simplify(sequence, index);
 }
 
+/** Waiting comes as late as it can. */
+function getRank({ targetFunction }: Call): number {
+  return targetFunction === WAIT ? Number.POSITIVE_INFINITY : targetFunction.index;
+}
+
 /** Calls whose order does not matter take the order of their functions, whatever the search made. */
 export function* sortCalls(sequence: FailingSequence): Resumable {
   for (let next = 1; next < sequence.calls.length - 1; next++) {
     for (let index = next; index > 0 && index < sequence.calls.length; index--) {
       const [before, call] = sequence.calls.slice(index - 1, index + 1) as [Call, Call];
-      if (before.targetFunction.index <= call.targetFunction.index) break;
+      if (getRank(before) <= getRank(call)) break;
       if (!(yield* sequence.try(sequence.calls.toSpliced(index - 1, 2, call, before)))) break;
     }
   }
