@@ -229,13 +229,15 @@ export class Vm {
     this.controls.intercept(bits);
   }
 
-  /** A prank that lasts, has been used and changes only the sender is left to the engine. */
+  /** A prank that lasts and changes only the sender is left to the engine. */
   #followPranks(): void {
     const prank = this.#state.pranks.at(-1);
     if (!prank || prank === this.#prank) return;
     this.#prank = prank;
     const { depth, prankster, sender, used, once, delegates, origin, prepaid } = prank;
-    const isPlain = used && !once && !delegates && origin === undefined && prepaid === 0n;
+    // Only forge asks whether a prank has been used.
+    const isSettled = used || this.options.dialect !== "foundry";
+    const isPlain = isSettled && !once && !delegates && origin === undefined && prepaid === 0n;
     this.controls.setShallowFrames(depth, isPlain ? prankster : 0, sender, this.console);
   }
 }
@@ -274,8 +276,7 @@ function getIntercepts({ state, settings, options, noted }: Vm): number {
 }
 
 function differs(first: CheatState, second: CheatState): boolean {
-  for (const field in first) {
-    if (first[field as keyof CheatState] !== second[field as keyof CheatState]) return true;
-  }
-  return false;
+  // Every state is a copy of the first, so their fields are in one order. To look each up is slower.
+  const values = Object.values(second);
+  return Object.values(first).some((value, index) => value !== values[index]);
 }

@@ -53,7 +53,15 @@ const uncacheable = fc.constantFrom<Code>(
   op("TLOAD", 0),
   op("BLOCKHASH", 1),
   [ifOdd(op("SLOAD", 0), op("REVERT", 0, 0)), 1],
-  [ifOdd(op("SLOAD", 1), op("SSTORE", 0, 1)), 1],
+  ...[
+    op("SSTORE", 0, op("ADD", op("SLOAD", 0), 1)),
+    op("SSTORE", 2, op("SLOAD", 2)),
+    op("TSTORE", 0, 5),
+    op("LOG0", 0, 0),
+    [op("CREATE", 0, 0, 0), "POP"],
+    op("SELFDESTRUCT", MAIN),
+    [op("CALL", "GAS", IDENTITY, 1, 0, 0, 0, 0), "POP"],
+  ].map((effect) => [ifOdd(op("SLOAD", 1), effect), 1]),
 );
 const gas = fc.oneof(
   { arbitrary: fc.constant<Code>("GAS"), weight: 5 },
@@ -83,19 +91,21 @@ function view(callees: Code[]): fc.Arbitrary<Code> {
 
 const target = fc.constantFrom<Address>(SECOND, THIRD, LEAF);
 const look = fc
-  .tuple(gas, target, fc.nat(1))
-  .map(([limit, to, word]) => ask("STATICCALL", limit, to, word));
+  .tuple(fc.constantFrom("STATICCALL", "CALL"), gas, target, fc.nat(1))
+  .map((call) => ask(...call));
 const write = fc.tuple(target, slot).map(([to, key]) => {
   const input = [op("MSTORE", 0, op("AND", "NUMBER", 1)), op("MSTORE", 32, key)];
   return [input, op("CALL", "GAS", to, 0, 0, 64, 0, 0)];
 });
 
-/** Returns each step's word, and the gas that was left after it. */
-const harness = some(fc.oneof({ arbitrary: look, weight: 4 }, write), 5).map((steps) => {
-  const words = [...steps, ...steps].flatMap((step) => [step, "GAS"]);
-  const stores = words.map((word, index) => op("MSTORE", 64 + 32 * index, word));
-  return [stores, op("RETURN", 64, 32 * words.length)];
-});
+/** Returns each step's word. One that also returns the gas left after each is not cached itself. */
+const harness = fc
+  .tuple(some(fc.oneof({ arbitrary: look, weight: 4 }, write), 5), fc.constantFrom<Code>("GAS", 0))
+  .map(([steps, after]) => {
+    const words = [...steps, ...steps].flatMap((step) => [step, after]);
+    const stores = words.map((word, index) => op("MSTORE", 64 + 32 * index, word));
+    return [stores, op("RETURN", 64, 32 * words.length)];
+  });
 
 type Change = (start: number) => void;
 const change: fc.Arbitrary<Change> = fc.oneof(
@@ -135,13 +145,13 @@ test("view calls that are answered from the cache give the same results, gas, co
       const start = evm.checkpoint();
       const results = rounds.map(([apply, gasLimit], round) => {
         apply(start);
-        const { status, gasUsed, output } = callMain(evm, { gasLimit });
+        const { status, gasUsed, output, logs } = callMain(evm, { gasLimit });
         if (round % 2) driver.wait(1, 0);
         const stale = driver.takeStale();
         driver.evaluate(from, callee, 1 << round);
-        return [status, gasUsed, toHex(output), stale, toHex(driver.output())];
+        return [status, gasUsed, toHex(output), logs, stale, toHex(driver.output())];
       });
-      return { results, coverage: readCoverage(evm.core) };
+      return { results, state: evm.dump(), coverage: readCoverage(evm.core) };
     };
     const plain = run("interpreter");
     // These few calls leave all code interpreted, so even the counts of a halted block agree.

@@ -1,16 +1,33 @@
 // ECDSA where the library's own `sign` will not do: with a given nonce, or with forge's nonce.
 
-import { createHmac } from "node:crypto";
-import type { ECDSA } from "@noble/curves/abstract/weierstrass.js";
+import { createECDH, createHmac } from "node:crypto";
 import { bytesToHex, type Hex, hexToBuffer, wordToHex } from "../../primitives/bytes.js";
+import { library } from "../../primitives/libraries.js";
 import { ForgeError } from "./forge-error.js";
 
 export type Signature = [v: bigint, r: Hex, s: Hex];
 
+/** By OpenSSL's name. */
+export type Curve = "secp256k1" | "prime256v1";
+
+function getScalars(curve: Curve) {
+  return curve === "secp256k1"
+    ? library("@noble/curves/secp256k1.js").secp256k1.Point.Fn
+    : library("@noble/curves/nist.js").p256.Point.Fn;
+}
+
+/** The generator times the scalar. Node's own is quicker than the library's, and handlers sign often. */
+function multiplyBase(curve: Curve, scalar: bigint): { x: bigint; y: bigint } {
+  const pair = createECDH(curve);
+  pair.setPrivateKey(hexToBuffer(wordToHex(scalar)));
+  const point = pair.getPublicKey("hex");
+  return { x: BigInt(`0x${point.slice(2, 66)}`), y: BigInt(`0x${point.slice(66)}`) };
+}
+
 /** With the lower of the two values of `s`. */
-export function signWithNonce(curve: ECDSA, key: bigint, digest: Hex, nonce: bigint): Signature {
-  const { BASE, Fn } = curve.Point;
-  const { x, y } = BASE.multiply(nonce).toAffine();
+export function signWithNonce(curve: Curve, key: bigint, digest: Hex, nonce: bigint): Signature {
+  const Fn = getScalars(curve);
+  const { x, y } = multiplyBase(curve, nonce);
   const r = x % Fn.ORDER;
   const s = Fn.div((BigInt(digest) + r * key) % Fn.ORDER, nonce);
   if (s === 0n) throw new ForgeError("sign_prehashed failed: signature error");
@@ -39,6 +56,6 @@ function deriveNonce(order: bigint, key: bigint, digest: Hex): bigint {
   }
 }
 
-export function signAsForge(curve: ECDSA, key: bigint, digest: Hex): Signature {
-  return signWithNonce(curve, key, digest, deriveNonce(curve.Point.Fn.ORDER, key, digest));
+export function signAsForge(curve: Curve, key: bigint, digest: Hex): Signature {
+  return signWithNonce(curve, key, digest, deriveNonce(getScalars(curve).ORDER, key, digest));
 }

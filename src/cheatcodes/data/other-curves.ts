@@ -29,7 +29,7 @@ export const OTHER_CURVES = reverting({
   },
   "signP256(uint256,bytes32)(bytes32,bytes32)": (_vm, key: bigint, digest: Hex) => {
     checkP256Key(key);
-    return signAsForge(p256(), key, digest).slice(1);
+    return signAsForge("prime256v1", key, digest).slice(1);
   },
   "createEd25519Key(bytes32)(bytes32,bytes32)": (_vm, key: Hex) => [getEd25519PublicKey(key), key],
   "publicKeyEd25519(bytes32)(bytes32)": (_vm, key: Hex) => getEd25519PublicKey(key),

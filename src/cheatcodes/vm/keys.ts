@@ -7,6 +7,7 @@ import {
   keccak,
   wordToHex,
 } from "../../primitives/bytes.js";
+import { getOrInsert } from "../../primitives/get-or-insert.js";
 import { library } from "../../primitives/libraries.js";
 import type { CheatcodeRevert } from "../cheatcode-revert.js";
 import { type Signature, signAsForge, signWithNonce } from "../data/ecdsa.js";
@@ -21,6 +22,8 @@ const MAX_KEPT = 4096;
 
 /** Handlers ask for the same few again and again, and each takes as long as a hundred calls. */
 const wallets = new Map<bigint, Wallet>();
+/** A sequence that is run again signs the same digests. */
+const signatures = new Map<string, Signature>();
 
 const secp256k1 = () => library("@noble/curves/secp256k1.js").secp256k1;
 
@@ -59,7 +62,10 @@ export function rememberKey(vm: Vm, key: bigint): Address | CheatcodeRevert {
 
 export function signDigest(key: bigint, digest: Hex): Signature {
   checkKey(key);
-  return signAsForge(secp256k1(), key, digest);
+  if (signatures.size >= MAX_KEPT) signatures.clear();
+  return getOrInsert(signatures, wordToHex(key) + digest, () =>
+    signAsForge("secp256k1", key, digest),
+  );
 }
 
 function signWithNonceUnsafe(_vm: Vm, key: bigint, digest: Hex, nonce: bigint): Signature {
@@ -67,7 +73,7 @@ function signWithNonceUnsafe(_vm: Vm, key: bigint, digest: Hex, nonce: bigint): 
   checkKey(key);
   if (nonce >= ORDER) throw new ForgeError("invalid nonce scalar");
   if (nonce === 0n) throw new ForgeError("nonce cannot be 0");
-  return signWithNonce(secp256k1(), key, digest, nonce);
+  return signWithNonce("secp256k1", key, digest, nonce);
 }
 
 /** Without `signer`, the only key that is remembered. */

@@ -78,3 +78,15 @@ export function reverse(to: i32, from: i32, size: i32): void {
   }
   for (; done < size; done++) store<u8>(to + size - done - 1, load<u8>(from + done));
 }
+
+/** Whether `reverse` would make the one of the other. */
+export function isReversal(first: i32, second: i32, size: i32): bool {
+  let difference: u64 = 0;
+  let done = 0;
+  for (; done + 8 <= size; done += 8) {
+    difference |= load<u64>(first + size - done - 8) ^ swapBytes(load<u64>(second + done));
+  }
+  for (; done < size; done++)
+    difference |= load<u8>(first + size - done - 1) ^ load<u8>(second + done);
+  return difference === 0;
+}

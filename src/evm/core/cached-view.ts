@@ -1,7 +1,9 @@
 // The record of a view call that has run, from which the same call can be answered again.
+import { Flow } from "../enums";
 import {
   ACCOUNT_NONCE,
   BLOCK_END,
+  BLOCK_TIMESTAMP,
   ENTRY_VALUE,
   ENTRY_WARMTH,
   RETURN_END,
@@ -47,6 +49,8 @@ export class CachedView {
   readsEnd: i32;
   outputSize: i32;
   path: Probe;
+  /** Success or a revert. */
+  ending: Flow;
   /** How deep the calls within it went. */
   height: i32;
   /** What it costs when all that it reads is warm. */
@@ -99,15 +103,18 @@ function dropDuplicates(frame: Frame): void {
   truncateLogs(end, probesEnd);
 }
 
-/** Nothing can have changed during a view call, so what it read is still in place. */
+/** Nothing can have changed during the call, so what it read is still in place. */
 function writeReads(view: CachedView, frame: Frame): void {
   dropDuplicates(frame);
   let read = view.reads;
   let surcharges = 0;
   for (let at = frame.readsMark; at < readsEnd; at += 4, read += READ_SIZE) {
     const entry = load<i32>(at);
-    store<i32>(read, entry);
-    copy(read + 8, entry & ~READ_KIND_MASK);
+    // The time is the likeliest word to have changed, so it is compared first.
+    const place = entry === BLOCK_TIMESTAMP + ReadKind.Field ? view.reads : read;
+    if (place !== read) copyRun(read + READ_SIZE, place + READ_SIZE, READ_SIZE);
+    store<i32>(place, entry);
+    copy(place + 8, entry & ~READ_KIND_MASK);
     if ((entry & READ_KIND_MASK) === ReadKind.Slot) surcharges += COLD_SLOT_SURCHARGE;
     if ((entry & READ_KIND_MASK) === ReadKind.Account) surcharges += COLD_SURCHARGE;
   }

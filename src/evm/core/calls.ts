@@ -141,6 +141,7 @@ export function resumeAfterCall(frame: Frame, child: Frame, status: Flow): void 
 
 export function selfdestruct(frame: Frame, top: i32): Flow {
   if (frame.isStatic) return Flow.StaticWrite;
+  stopRecording();
   truncateToAddress(top);
   const account = frame.account;
   const heir = accountAt(top);

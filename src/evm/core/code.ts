@@ -1,7 +1,8 @@
 import { Op } from "../enums";
-import { MARK_JUMPDEST, OWNER_CODE, TRAIT_IMMEDIATE, TRAITS } from "../layout";
-import { reverse } from "./bytes";
+import { MARK_JUMPDEST, OWNER_CODE } from "../layout";
+import { hashRun, isReversal, reverse } from "./bytes";
 import { keccak } from "./keccak/keccak";
+import { generation } from "./settings";
 import { getShape } from "./shape";
 import { Entry, state } from "./table";
 
@@ -39,13 +40,31 @@ export function analyze(at: i32, end: i32, size: i32): Code {
   for (let pc = 0; pc < size; pc++) {
     const op = i32(load<u8>(code.bytes + pc));
     if (op === Op.JUMPDEST) store<i32>(code.marks + pc * 4, MARK_JUMPDEST);
-    pc += load<u8>(op * 8, TRAITS + TRAIT_IMMEDIATE);
+    // Not from the table of traits, since each step would wait for two loads.
+    const immediate = op - Op.PUSH0;
+    pc += select<i32>(immediate, 0, u32(immediate) <= 32);
   }
   return code;
 }
 
+const RECENT_BITS = 8;
+/** By a quick hash, a code that was interned and the generation in which it was. */
+const RECENT = i32(memory.data(8 << RECENT_BITS, 16));
+
 /** The one record of the code in a reversed run. */
 export function internCode(end: i32, size: i32): Code {
+  // Handlers deploy the same code again and again, and Keccak is slow on so many bytes.
+  const line = RECENT + i32(hashRun(end, size) >> (64 - RECENT_BITS)) * 8;
+  const recent = load<Code>(line);
+  const exists = load<i32>(line, 4) === generation;
+  if (exists && recent.size === size && isReversal(recent.bytes, end - size, size)) return recent;
+  const code = findOrAddCode(end, size);
+  store<Code>(line, code);
+  store<i32>(line, generation, 4);
+  return code;
+}
+
+function findOrAddCode(end: i32, size: i32): Code {
   keccak(HASH, end, size);
   const known = state.find(OWNER_CODE, HASH);
   if (known) return changetype<Code>(known);

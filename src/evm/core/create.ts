@@ -32,6 +32,7 @@ import { record, scope } from "./journal";
 import { keccak } from "./keccak/keccak";
 import { clamp, copy, isZero, less, setSmall, truncateToAddress } from "./math/word";
 import { reach } from "./memory";
+import { stopRecording } from "./read-log";
 import { fork, maxCodeSize, remote } from "./settings";
 
 const ADDRESS = i32(memory.data(32, 16));
@@ -66,6 +67,7 @@ function saltedCreation(creator: Account, salt: i32, initEnd: i32, initSize: i32
 
 export function create(frame: Frame, top: i32, kind: Kind): Flow {
   if (frame.isStatic) return Flow.StaticWrite;
+  stopRecording();
   const salted = kind === Kind.Create2;
   const size = clamp(top - 2 * WORD);
   const metered = fork >= ForkLevel.Shanghai;

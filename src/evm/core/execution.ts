@@ -9,7 +9,7 @@ import { compile, interceptExit, traceEnter, traceExit } from "./host";
 import { interceptEntry, isIntercepted } from "./interception";
 import { interpret } from "./interpreter";
 import { journalEnd, undo } from "./journal";
-import { recordedDepth } from "./read-log";
+import { recorded, stopRecording } from "./read-log";
 import { hooks, stepping, threshold } from "./settings";
 import { answerView, closeRecorded } from "./view-cache";
 
@@ -65,7 +65,9 @@ function enter(frame: Frame): Flow {
   frame.journalMark = journalEnd;
   frame.logsMark = load<i32>(LOGS_END);
   if (flow !== Flow.Next) return flow;
-  if (frame.kind === Kind.StaticCall && !intercepted && answerView(frame)) return Flow.Success;
+  if (intercepted) stopRecording();
+  else flow = answerView(frame);
+  if (flow !== Flow.Next) return flow;
   return creates && !intercepted ? startCreation(frame) : startCall(frame, intercepted);
 }
 
@@ -115,7 +117,7 @@ export function execute(root: Frame): Flow {
       continue;
     }
     const child = frame;
-    if (recordedDepth) closeRecorded(child, flow);
+    if (recorded) closeRecorded(child, flow);
     const status = isIntercepted(child) ? exitIntercepted(child, flow) : exit(child, flow);
     if (child === root) return status;
     frame = getParent(child);

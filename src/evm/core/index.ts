@@ -94,6 +94,7 @@ export function reset(): void {
   store<i32>(layout.BLOCK_WATCHERS, 0);
   store<i32>(layout.CREATED_COUNT, 0);
   state.truncate(layout.STATE);
+  nextGeneration();
   forgetShapes();
   forgetFeedback();
   resetViews();

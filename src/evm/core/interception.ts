@@ -1,6 +1,6 @@
 // Which frames the interceptor is asked about. A prank concerns only the frames down to its own
 // depth, and one that lasts is applied here, with no call to the host.
-import { HostKind, Intercept, Kind } from "../enums";
+import { Hook, HostKind, Intercept, Kind } from "../enums";
 import { Account, refresh } from "./accounts";
 import { Frame, valueIn } from "./frame";
 import { interceptEnter } from "./host";
@@ -65,6 +65,8 @@ export function interceptEntry(frame: Frame): bool {
  * @inline
  */
 export function isInsideObserved(frame: Frame): bool {
-  if (hooks | (intercepts & OBSERVERS)) return true;
+  // The host's answers make no comparisons.
+  const tracing = frame.codeAccount.host ? hooks & ~Hook.Operands : hooks;
+  if (tracing | (intercepts & OBSERVERS)) return true;
   return (intercepts & Intercept.ShallowFrames) !== 0 && frame.depth < deepest;
 }

@@ -6,10 +6,12 @@ import { charge, Frame, OK } from "./frame";
 import { exhausted, interceptLog, traceLog } from "./host";
 import { clamp, copy, equal } from "./math/word";
 import { reach } from "./memory";
+import { stopRecording } from "./read-log";
 import { hooks, intercepts } from "./settings";
 
 export function log(frame: Frame, top: i32, topics: i32): Flow {
   if (frame.isStatic) return Flow.StaticWrite;
+  stopRecording();
   const size = clamp(top - WORD);
   const end = charge(frame, 8 * size) ? reach(frame, clamp(top), size) : 0;
   if (!end) return Flow.OutOfGas;

@@ -16,31 +16,32 @@ export enum ReadKind {
 
 export const READ_KIND_MASK = 3;
 
-/** The depth of the outermost call that is being recorded, or zero. */
-export let recordedDepth = 0;
+/** The frame of the outermost call that is being recorded, or zero. */
+export let recorded = 0;
 export let readsEnd = READ_LOG;
 export let probesEnd = PROBE_LOG;
 /** What cold accesses have cost on top of warm ones. */
 export let coldGas = 0;
 
-export function startRecording(depth: i32): void {
-  recordedDepth = depth;
+export function startRecording(frame: i32): void {
+  recorded = frame;
   readsEnd = READ_LOG;
   probesEnd = PROBE_LOG;
   coldGas = 0;
 }
 
 /**
- * None of the open calls is cached, as when one depends on something that the log cannot hold.
+ * None of the open calls is cached, as when one changes something, or depends on what the log
+ * cannot hold.
  * @inline
  */
 export function stopRecording(): void {
-  recordedDepth = 0;
+  recorded = 0;
 }
 
 /** @inline */
 export function logRead(entry: i32): void {
-  if (!recordedDepth) return;
+  if (!recorded) return;
   store<i32>(readsEnd, entry);
   readsEnd += 4;
   if (readsEnd === READ_LOG_END) stopRecording();
@@ -48,7 +49,7 @@ export function logRead(entry: i32): void {
 
 /** @inline */
 export function logProbe(probe: i32): void {
-  if (!recordedDepth) return;
+  if (!recorded) return;
   store<i32>(probesEnd, probe);
   probesEnd += 4;
   if (probesEnd === PROBE_LOG_END) stopRecording();

@@ -14,8 +14,8 @@ export let intercepts = 0;
 export let stepping = false;
 /** Which of the host's states is selected. */
 export let stateId = 0;
-/** Rises whenever a call could end otherwise although the cells that it reads are the same. */
-export let generation = 0;
+/** Rises when the rules change or records are dropped, after which nothing that is cached holds. */
+export let generation = 1;
 
 export function nextGeneration(): void {
   generation++;

@@ -86,6 +86,7 @@ export function keepOriginal(at: i32): void {
 
 export function sstore(frame: Frame, top: i32): Flow {
   if (frame.isStatic) return Flow.StaticWrite;
+  stopRecording();
   if (frame.gas <= STIPEND) return Flow.OutOfGas;
   const at = slotAt(frame.account, top);
   const slot = changetype<Slot>(at);
@@ -141,6 +142,7 @@ export function tload(frame: Frame, top: i32): Flow {
 
 export function tstore(frame: Frame, top: i32): Flow {
   if (frame.isStatic) return Flow.StaticWrite;
+  stopRecording();
   // As lasting storage, it is apart in each state.
   const owner = frame.account.storage;
   let slot = transient.find(owner, top);

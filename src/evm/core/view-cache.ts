@@ -1,5 +1,6 @@
-// Answers a STATICCALL from an earlier run of it, if all that it read is as it was then. Harnesses
-// take the same snapshots before and after every call, and properties ask the same getters.
+// Answers a call from an earlier run of it that changed nothing, if all that it read is as it was
+// then. Harnesses take the same snapshots before and after every call, and properties ask the same
+// getters. Such a call is a view here, whether or not it is static.
 
 import { Flow, Kind } from "../enums";
 import {
@@ -17,9 +18,9 @@ import { getAddress } from "./accounts";
 import { hashRun } from "./bytes";
 import { CachedView, MAX_HEIGHT, matches, measureView, replay, writeView } from "./cached-view";
 import { spreadPath } from "./feedback";
-import { Frame, getParent } from "./frame";
+import { Frame, getParent, valueIn } from "./frame";
 import { isInsideObserved } from "./interception";
-import { SPREAD } from "./math/word";
+import { isZero, SPREAD } from "./math/word";
 import {
   coldGas,
   logProbe,
@@ -27,7 +28,7 @@ import {
   probesEnd,
   ReadKind,
   readsEnd,
-  recordedDepth,
+  recorded,
   startRecording,
   stopRecording,
   truncateLogs,
@@ -114,32 +115,44 @@ function find(frame: Frame): CachedView | null {
   return null;
 }
 
-/** True if the static call has been answered. If not it has to run, and may be recorded. */
-export function answerView(frame: Frame): bool {
-  if (threshold < 0 || isInsideObserved(frame) || frame.inputSize > MAX_INPUT) return false;
-  if (frame.depth === 0 || frame.depth + MAX_HEIGHT > MAX_DEPTH) return false;
+/**
+ * How a frame that has not started ends, if it is known. `Next` if it has to run.
+ * @inline
+ */
+export function answerView(frame: Frame): Flow {
+  if (frame.kind !== Kind.StaticCall && frame.kind !== Kind.Call) return Flow.Next;
   const counter = getMissCounter(frame);
   const misses = i32(load<i16>(counter));
-  store<i16>(counter, misses === MAX_MISSES ? -SKIPPED_CALLS : misses + 1);
-  if (misses < 0) return false;
+  if (misses >= 0) return isCacheable(frame) ? replayOrRecord(frame, counter) : Flow.Next;
+  store<i16>(counter, misses + 1);
+  return Flow.Next;
+}
 
+function isCacheable(frame: Frame): bool {
+  if (threshold < 0 || isInsideObserved(frame) || !isZero(valueIn(frame))) return false;
+  return frame.inputSize <= MAX_INPUT && frame.depth + MAX_HEIGHT <= MAX_DEPTH;
+}
+
+function replayOrRecord(frame: Frame, counter: i32): Flow {
   frame.viewKey = hashCall(frame);
   const view = find(frame);
+  const misses = i32(load<i16>(counter));
   if (view) {
     store<i16>(counter, max(0, misses - MISSES_PER_HIT));
     replay(view, frame);
-    return true;
+    return view.ending;
   }
-  if (!recordedDepth) startRecording(frame.depth);
+  store<i16>(counter, misses === MAX_MISSES ? -SKIPPED_CALLS : misses + 1);
+  if (!recorded) startRecording(changetype<i32>(frame));
   frame.readsMark = readsEnd;
   frame.probesMark = probesEnd;
   frame.coldMark = coldGas;
   // The identity says which slots are the account's.
   logRead(getAddress(frame.account) + ACCOUNT_NONCE + ReadKind.Cell);
-  return false;
+  return Flow.Next;
 }
 
-function keep(frame: Frame): void {
+function keep(frame: Frame, ending: Flow): void {
   if (frame.height > MAX_HEIGHT || measureView(frame) > min(MAX_VIEW, VIEWS_END - end)) return;
   const view = changetype<CachedView>(end);
   const viewEnd = writeView(view, frame);
@@ -147,6 +160,7 @@ function keep(frame: Frame): void {
   if (frame.gasGiven < view.ampleGas) return;
   view.next = load<i32>(getBucket(view.key));
   store<CachedView>(getBucket(view.key), view);
+  view.ending = ending;
   view.previous = newest;
   newest = end;
   end = viewEnd;
@@ -156,13 +170,12 @@ function keep(frame: Frame): void {
 
 /** To be called as any frame ends while calls are being recorded. */
 export function closeRecorded(frame: Frame, ending: Flow): void {
-  // A failure undoes the warming of what was read, which a replay would not.
-  if (ending !== Flow.Success) {
+  if (frame.readsMark && ending <= Flow.Revert) keep(frame, ending);
+  // A failure undoes the warming of what was read, which the replay of an outer call would not.
+  if (ending !== Flow.Success || changetype<i32>(frame) === recorded) {
     stopRecording();
     return;
   }
-  if (frame.readsMark) keep(frame);
-  if (frame.depth === recordedDepth) stopRecording();
   const parent = getParent(frame);
   parent.height = max(parent.height, frame.height + 1);
   if (frame.kind === Kind.DelegateCall) parent.usesCaller |= frame.usesCaller;
