@@ -75,6 +75,8 @@ export type CoreExports = {
   setForbidden(list: number, count: number): void;
   setFollowers(entry: number, list: number, count: number): void;
   addSeedCall(call: number): void;
+  getChanges(entry: number): number;
+  getMostGas(entry: number): number;
   setDictionary(
     constants: number,
     constantCount: number,
@@ -84,7 +86,13 @@ export type CoreExports = {
     senderShare: number,
   ): void;
   setWorld(senders: number, seconds: number, blocks: number, maxValue: number): void;
-  setGenerationOptions(delayShare: number, senderChange: number, senderCount: number): void;
+  setGenerationOptions(
+    delayShare: number,
+    senderChange: number,
+    senderCount: number,
+    reuseShare: number,
+    usualBits: number,
+  ): void;
   setWeights(list: number, count: number): void;
   setProperties(list: number, count: number): void;
   makeScalar(word: number, kind: TypeKind, bits: number): void;

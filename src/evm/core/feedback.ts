@@ -5,6 +5,7 @@ import { CallOutcome, Flow, Hook } from "../enums";
 import {
   APPROACHED,
   DISCOVERED,
+  HASH_COUNT,
   MAGNITUDE,
   MAGNITUDE_BITS,
   MAGNITUDES,
@@ -13,6 +14,8 @@ import {
   OPERANDS_ENTRY,
   OPERANDS_LIMIT,
   PROBE_SIZE,
+  RECENT_HASH_COUNT,
+  RECENT_HASHES,
   TRAIL,
   WORD,
 } from "../layout";
@@ -153,18 +156,69 @@ function keepOperands(site: i32, top: i32, result: i32): void {
   store<i32>(OPERANDS_END, entry + OPERANDS_ENTRY);
 }
 
+/** How many writes have changed a slot, those that were undone included. It may wrap around. */
+export let writeCount = 0;
+
+/** How far back the digest that a slot's key came from is looked for. */
+const DIGESTS_SEARCHED = 48;
+const MAX_MEMBERS: u64 = 32;
+const MAX_NESTING = 4;
+
+/** @inline */
+function isPlainKey(key: i32): bool {
+  return (upperLimbs(key) | (load<u64>(key) >> 10)) === 0;
+}
+
+/** A number for the variable and the member that a key belongs to, whatever the index. */
+function identifyVariable(slotKey: i32): i32 {
+  const count = load<i32>(HASH_COUNT);
+  let key = slotKey;
+  let members = 0;
+  let depth = 0;
+  for (let age = 1; age <= DIGESTS_SEARCHED && depth < MAX_NESTING; age++) {
+    const digest = load<i32>(((count - age) & (RECENT_HASH_COUNT - 1)) * 4, RECENT_HASHES);
+    if (!digest || load<u64>(digest, 24) !== load<u64>(key, 24)) continue;
+    members = members * 37 + 1 + i32(min(load<u64>(key) - load<u64>(digest), MAX_MEMBERS));
+    // The last word of what was hashed lies before the digest, and is the parent's key.
+    key = digest - WORD;
+    if (isPlainKey(key)) return (members << 10) | load<i32>(key);
+    depth++;
+  }
+  // Namespaced storage starts at a multiple of 256. Any other key is a digest from long ago.
+  return (members << 10) | min(i32(load<u8>(key)), i32(MAX_MEMBERS)) | (1 << 30);
+}
+
 /**
- * Notes how large a value a state variable is given. Mappings and arrays have hashes for keys,
- * and are left out.
+ * `owner` is a shape, or whatever else has such variables.
  * @inline
  */
-export function stored(shape: i32, key: i32, value: i32): void {
-  if (upperLimbs(key) | (load<u64>(key) >> 10)) return;
-  const bits = bitLength(value);
-  const magnitude = bits <= 8 ? bits : 8 + (bits >> 4);
-  const mixed = u32(shape + (load<i32>(key) * 32 + magnitude) * 0x10001) * u32(0x9e3779b1);
+export function noteMagnitude(owner: i32, variable: i32, magnitude: i32): void {
+  const mixed = u32(owner + (variable * 32 + magnitude) * 0x10001) * u32(0x9e3779b1);
   const place = i32(mixed >> (32 - MAGNITUDE_BITS));
   if (load<u8>(place, MAGNITUDES)) return;
   store<u8>(place, 1, MAGNITUDES);
-  store<i32>(MAGNITUDE, 1);
+  store<i32>(MAGNITUDE, MAGNITUDES + place);
+}
+
+/** @inline */
+function halfLength(half: i32): i32 {
+  const high = load<u64>(half, 8);
+  return i32(high ? 128 - clz(high) : 64 - clz(load<u64>(half)));
+}
+
+/**
+ * Notes how large a value a state variable is given. All entries of a mapping or an array count
+ * as one. They are often packed structs, so each half of their word is measured.
+ * @inline
+ */
+export function stored(shape: i32, key: i32, value: i32): void {
+  writeCount++;
+  if (isPlainKey(key)) {
+    const bits = bitLength(value);
+    noteMagnitude(shape, load<i32>(key), bits <= 8 ? bits : 8 + (bits >> 4));
+    return;
+  }
+  const variable = identifyVariable(key);
+  noteMagnitude(shape, variable, (halfLength(value) + 23) / 24);
+  noteMagnitude(shape, variable, 16 + (halfLength(value + 16) + 47) / 48);
 }

@@ -39,6 +39,8 @@ export {
   addSeedCall,
   allocate,
   clearFunctions,
+  getChanges,
+  getMostGas,
   setFollowers,
 } from "./fuzz-loop/functions";
 export { seedRandom } from "./fuzz-loop/random";

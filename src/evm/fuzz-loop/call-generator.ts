@@ -8,8 +8,26 @@ import { CALL_POSITION, ENUM_BITS } from "./records.js";
 /** `members` is zero but for an enum. */
 export type ScalarType = { kind: TypeKind; bits: number; members: number };
 
-/** Without `scalars`, the type of each word of the arguments, the host makes those. */
-export type FunctionPlan = { callee: Callee; payable: boolean; scalars: ScalarType[] | undefined };
+export type FunctionPlan = {
+  callee: Callee;
+  payable: boolean;
+  /** The type of each word of the arguments. Without them, the host makes those. */
+  scalars: ScalarType[] | undefined;
+  /** The role of each, under `ROLES`. Words of one role have one type. */
+  roles: number[];
+};
+
+/** For the next calls. The shares are percentages. */
+export type GenerationOptions = {
+  /** Of calls that wait first, and that change sender. */
+  delayShare: number;
+  senderChange: number;
+  senderCount: number;
+  /** Of arguments that repeat an earlier one of the same role. */
+  reuseShare: number;
+  /** Most unsigned numbers have no more bits than this: 128 at most, or 256 for any. */
+  usualBits: number;
+};
 
 export type GeneratorPlan = {
   seed: number;
@@ -51,7 +69,7 @@ export const MAX_SCALARS = at.TAPE_WORDS;
 
 export const LONGEST_SEQUENCE = at.TAPE_LENGTH;
 
-const MAX_FOLLOWERS = 16;
+export const MAX_FOLLOWERS = 64;
 const CALL = at.HOST_CALL / 4;
 const WORDS = CALL + at.CALL_VALUE / 4;
 
@@ -101,17 +119,28 @@ export class CallGenerator {
     for (const code of plan.panics) core.bytes[at.PANICS + code] = 1;
 
     this.#followers = plan.targetFunctions.map(() => this.#table(new Array(MAX_FOLLOWERS).fill(0)));
-    this.#targetFunctions = plan.targetFunctions.map(({ callee, payable, scalars }, index) => {
-      const types = this.#table(
-        (scalars ?? []).map((type) => type.kind | (toCoreBits(type) << 16)),
-      );
-      const { account, selector, selectorSize } = callee;
-      const targetFunction = allocated(
-        exports.addFunction(account, selector, selectorSize, payable, types, scalars?.length ?? -1),
-      );
-      this.#indexes.set(targetFunction, index);
-      return targetFunction;
-    });
+    this.#targetFunctions = plan.targetFunctions.map(
+      ({ callee, payable, scalars, roles }, index) => {
+        const types = this.#table(
+          (scalars ?? []).map(
+            (type, word) => type.kind | ((roles[word] ?? 0) << 8) | (toCoreBits(type) << 16),
+          ),
+        );
+        const { account, selector, selectorSize } = callee;
+        const targetFunction = allocated(
+          exports.addFunction(
+            account,
+            selector,
+            selectorSize,
+            payable,
+            types,
+            scalars?.length ?? -1,
+          ),
+        );
+        this.#indexes.set(targetFunction, index);
+        return targetFunction;
+      },
+    );
   }
 
   /** What the next calls are chosen from: each function as many times as it weighs. */
@@ -124,9 +153,20 @@ export class CallGenerator {
     this.#exports.setWeights(this.#weighted.list, weighted.length);
   }
 
-  /** The percentages of calls that wait first and that change sender, and how many senders there are. */
-  setOptions(delayShare: number, senderChange: number, senderCount: number): void {
-    this.#exports.setGenerationOptions(delayShare, senderChange, senderCount);
+  setOptions({
+    delayShare,
+    senderChange,
+    senderCount,
+    reuseShare,
+    usualBits,
+  }: GenerationOptions): void {
+    this.#exports.setGenerationOptions(
+      delayShare,
+      senderChange,
+      senderCount,
+      reuseShare,
+      usualBits,
+    );
   }
 
   /** For a function of a created contract, which is at another account from call to call. */
@@ -257,6 +297,12 @@ export class CallGenerator {
     const count = (field: number): number =>
       this.#counts[((this.#targetFunctions[targetFunction] as number) + field) / 8] as number;
     return { calls: count(at.FUNCTION_CALLS), reverts: count(at.FUNCTION_REVERTS) };
+  }
+
+  /** Of all its calls, counted or not: how many changed a slot or the time, and the most gas used. */
+  getEffects(targetFunction: number): { changes: number; mostGas: number } {
+    const entry = this.#targetFunctions[targetFunction] as number;
+    return { changes: this.#exports.getChanges(entry), mostGas: this.#exports.getMostGas(entry) };
   }
 
   #write(targetFunction: number, { sender, seconds, blocks, words }: CallFields): void {

@@ -150,8 +150,20 @@ export class Driver {
     return this.#take(at.APPROACHED);
   }
 
-  takeMagnitude(): boolean {
-    return this.#take(at.MAGNITUDE) !== 0;
+  /** The magnitude that a state variable has newly had since the last time, or zero. */
+  takeMagnitude(): number {
+    return this.#take(at.MAGNITUDE);
+  }
+
+  /** Whether `send` gives a state variable that magnitude again. */
+  repeatsMagnitude(magnitude: number, send: () => void): boolean {
+    const { bytes } = this.evm.core;
+    bytes[magnitude] = 0;
+    send();
+    const isRepeated = bytes[magnitude] !== 0;
+    bytes[magnitude] = 1;
+    if (this.#register(at.MAGNITUDE) === magnitude) this.#take(at.MAGNITUDE);
+    return isRepeated;
   }
 
   /** Runs `work` in the interpreter, and gives the log of its comparisons for `Comparisons`. */

@@ -5,3 +5,6 @@ export const CALL_POSITION = 20;
 
 /** In place of a type's bits, an enum has this plus the number of its members. */
 export const ENUM_BITS = 256;
+
+/** How many roles of parameters are told apart. Role 0 is none. */
+export const ROLES = 256;

@@ -2,14 +2,19 @@ import type { Call } from "../generation/call.js";
 import type { Random } from "../generation/random.js";
 
 /** Why a sequence was kept: what its last call did that no call had done before. */
-export type KeepReason = "coverage" | "approach" | "boundary" | "magnitude" | "optimum";
+export type KeepReason = "coverage" | "approach" | "boundary" | "magnitude" | "revert" | "optimum";
 
 export type CorpusEntry = {
   calls: readonly Call[];
   keepReason: KeepReason;
-  /** The probe or comparison that it is kept for, or the optimization test. */
+  /** The probe, comparison or magnitude that it is kept for, or the optimization test. */
   key: number;
   picks: number;
+  isTrimmed: boolean;
+  /** How much of the state its calls build, once that is known. */
+  depth: number;
+  /** How many calls the search had made when it found this. */
+  foundAfter: number;
   /** Whether a later entry has replaced it. */
   outdone: boolean;
 };
@@ -17,31 +22,43 @@ export type CorpusEntry = {
 /** Memory stays flat: past this many entries kept for one reason, a new one takes an old one's place. */
 const MAX_PER_REASON = 4096;
 
+const RIVALS = 7;
+
 const SHARES: [KeepReason, number][] = [
-  ["coverage", 40],
-  ["approach", 28],
-  ["optimum", 20],
-  ["magnitude", 17],
-  ["boundary", 15],
+  ["coverage", 42],
+  ["approach", 14],
+  ["optimum", 10],
+  ["magnitude", 22],
+  ["revert", 24],
+  ["boundary", 8],
 ];
+
+function enqueue(waiting: CorpusEntry[], entry: CorpusEntry): void {
+  if (waiting.length >= MAX_PER_REASON) waiting.shift();
+  waiting.push(entry);
+}
 
 /** The sequences that the search goes on from. */
 export class Corpus {
   /** Entries that have not been trimmed and solved yet: those with new coverage, and the rest. */
   readonly #unexamined: [CorpusEntry[], CorpusEntry[]] = [[], []];
+  readonly #untrimmed: [CorpusEntry[], CorpusEntry[]] = [[], []];
   readonly #entries: Record<KeepReason, CorpusEntry[]> = {
     coverage: [],
     approach: [],
     boundary: [],
     magnitude: [],
+    revert: [],
     optimum: [],
   };
   /** By comparison, the nearest approaches that have not been passed on. */
   readonly approaches = new Map<number, CorpusEntry>();
   readonly #random: Random;
   readonly #getHits: (probe: number) => number;
+  readonly #countCalls: () => number;
 
-  constructor(random: Random, getHits: (probe: number) => number) {
+  constructor(random: Random, getHits: (probe: number) => number, countCalls: () => number) {
+    this.#countCalls = countCalls;
     this.#random = random;
     this.#getHits = getHits;
   }
@@ -59,14 +76,37 @@ export class Corpus {
         : -1;
     if (old < 0 && entries.length >= MAX_PER_REASON) old = this.#random.below(entries.length);
     if (old >= 0) (entries.splice(old, 1)[0] as CorpusEntry).outdone = true;
-    const entry = { calls, keepReason, key, picks: 0, outdone: false };
+    const entry = {
+      calls,
+      keepReason,
+      key,
+      picks: 0,
+      isTrimmed: false,
+      depth: 1,
+      foundAfter: this.#countCalls(),
+      outdone: false,
+    };
     entries.push(entry);
     if (keepReason === "approach") this.approaches.set(key, entry);
-    if (keepReason === "magnitude") return;
+    const isCovering = keepReason === "coverage";
+    if (keepReason !== "optimum")
+      enqueue(this.#untrimmed[isCovering || keepReason === "revert" ? 0 : 1], entry);
+    if (keepReason !== "magnitude" && keepReason !== "revert")
+      enqueue(this.#unexamined[isCovering ? 0 : 1], entry);
+  }
 
-    const waiting = this.#unexamined[keepReason === "coverage" ? 0 : 1];
-    if (waiting.length >= MAX_PER_REASON) waiting.shift();
-    waiting.push(entry);
+  /** The newest entry that has yet to be trimmed. New coverage and new reverts come first. */
+  takeUntrimmed(): CorpusEntry | undefined {
+    const [covering, others] = this.#untrimmed;
+    let entry = covering.pop() ?? others.pop();
+    while (entry && (entry.outdone || entry.isTrimmed)) entry = covering.pop() ?? others.pop();
+    return entry;
+  }
+
+  remove(entry: CorpusEntry): void {
+    const entries = this.#entries[entry.keepReason];
+    if (!entry.outdone) entries.splice(entries.indexOf(entry), 1);
+    entry.outdone = true;
   }
 
   /** The newest entry to examine. Those without new coverage are many, and share their turn. */
@@ -83,7 +123,7 @@ export class Corpus {
     return entry;
   }
 
-  /** Entries that were seldom picked, and whose branch is seldom taken, come first. */
+  /** Those come first that were seldom picked, took long to find, build much state, and take a rare branch. */
   pick(): CorpusEntry | undefined {
     const random = this.#random;
     let roll = random.below(120);
@@ -96,7 +136,7 @@ export class Corpus {
     if (entries.length === 0) return undefined;
 
     let best = entries[entries.length - 1 - random.scaled(entries.length)] as CorpusEntry;
-    for (let rivals = 2; rivals > 0; rivals--) {
+    for (let rivals = RIVALS; rivals > 0; rivals--) {
       const rival = random.pick(entries);
       if (this.#cost(rival) < this.#cost(best)) best = rival;
     }
@@ -104,8 +144,9 @@ export class Corpus {
     return best;
   }
 
-  #cost({ keepReason, key, picks }: CorpusEntry): number {
+  #cost({ keepReason, key, picks, depth, foundAfter }: CorpusEntry): number {
     const commonness = keepReason === "coverage" ? Math.log2(2 + this.#getHits(key)) : 1;
-    return (1 + picks) * commonness;
+    const lateness = keepReason === "revert" ? 1 : Math.cbrt(1 + foundAfter);
+    return ((1 + picks) * commonness) / ((0.5 + depth) ** 2 * lateness);
   }
 }

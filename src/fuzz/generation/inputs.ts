@@ -1,5 +1,6 @@
 // The numbers in a call that the solver and the shrinker can change one at a time.
 
+import { TypeKind } from "../../evm/enums.js";
 import type { FuzzConfig } from "../config/config.js";
 import { type Call, decodeArgumentTree, withTree } from "./call.js";
 import { allowedBytesTree } from "./restrictions.js";
@@ -31,10 +32,11 @@ export const LONGEST_BYTES = 2048;
 
 /**
  * Bytes cut or padded to a length. The padding varies, so that the solver can tell from a byte's
- * value where it came from.
+ * value where it came from. That of a text is printable.
  */
-export function distinguished(content: Uint8Array, length: number): Uint8Array {
-  return new Uint8Array(length).map((_, at) => content[at] ?? 167 * at + 13);
+export function distinguished(content: Uint8Array, length: number, isText = false): Uint8Array {
+  const pad = (at: number): number => (isText ? 0x20 + ((37 * at + 65) % 95) : 167 * at + 13);
+  return new Uint8Array(length).map((_, at) => content[at] ?? pad(at));
 }
 
 function bounded(
@@ -52,7 +54,10 @@ function argumentInput(call: Call, tree: Tree, node: Tree): Input {
   if (isBytes(valueType)) {
     const content = getTreeBytes(node);
     const resized = (length: bigint): Tree =>
-      allowedBytesTree(valueType, distinguished(content, Number(length)));
+      allowedBytesTree(
+        valueType,
+        distinguished(content, Number(length), valueType.kind === TypeKind.String),
+      );
     return bounded("length", BigInt(content.length), LONGEST_BYTES, (length) =>
       withNode(resized(length)),
     );

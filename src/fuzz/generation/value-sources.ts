@@ -8,6 +8,7 @@ import type { DictionaryConstants } from "./constants.js";
 import { Generator, getWordTypes } from "./generator.js";
 import { Mutator } from "./mutator.js";
 import { Random } from "./random.js";
+import { Roles } from "./roles.js";
 import { pushBytes, toWords } from "./words.js";
 
 export type Dictionary = {
@@ -51,14 +52,20 @@ export function createValueSources(dictionary: Dictionary, seed: number, stream 
   const toDictionary = (values: bigint[]): number[] =>
     values.filter((value) => value !== BigInt(VM)).flatMap((value) => toWords(value));
   const random = new Random(seed, stream);
+  const roles = new Roles();
   const callGenerator = new CallGenerator(driver, {
     seed,
     stream,
-    targetFunctions: targetFunctions.map((targetFunction) => ({
-      callee: targetFunction.callee,
-      payable: targetFunction.payable,
-      scalars: getWordTypes(targetFunction, config),
-    })),
+    targetFunctions: targetFunctions.map((targetFunction) => {
+      const { callee, payable, function: item } = targetFunction;
+      const scalars = getWordTypes(targetFunction, config);
+      return {
+        callee,
+        payable,
+        scalars,
+        roles: scalars ? roles.assign(item?.inputs ?? [], scalars) : [],
+      };
+    }),
     senders: senders.map((sender) => driver.account(sender)),
     constants: [
       ...toDictionary([0n, ...constants.numbers]),
@@ -75,7 +82,13 @@ export function createValueSources(dictionary: Dictionary, seed: number, stream 
     pausesOnRevert: dictionary.pausesOnRevert ?? false,
     pausesOnCreation: dictionary.pausesOnCreation ?? false,
   });
-  callGenerator.setOptions(0, 100, senders.length);
+  callGenerator.setOptions({
+    delayShare: 0,
+    senderChange: 100,
+    senderCount: senders.length,
+    reuseShare: 0,
+    usualBits: 256,
+  });
   const { strings } = constants;
   const generator = new Generator({ config, targetFunctions, strings, callGenerator, random });
   return {

@@ -13,16 +13,16 @@ const CALLS_PER_PROBE = 100;
 const PROBES_PER_ROOT_OF_CALLS = 8;
 
 const FREE_TRIMMING = 1_000_000;
-const TRIMMING_SHARE = 0.05;
-const MAX_TRIMMING = 2000;
+const TRIMMING_SHARE = 0.5;
 
 export class Budget {
   /** New coverage that the solver has led to. */
   discoveries = 0;
   /** The calls of the solver's rounds, with those that lead to the state in which it probes. */
   solving = 0;
-  /** The calls that trimming has made. */
+  /** The calls that trimming has made, and those of them that were probes. */
   trimmed = 0;
+  trimmingProbes = 0;
   readonly #runner: CallRunner;
   readonly #counter: CallCounter;
 
@@ -35,14 +35,12 @@ export class Budget {
     const calls = this.#counter.steps;
     const free = (FREE_SOLVING + SOLVING_PER_DISCOVERY * this.discoveries) / this.#probeCost();
     const earned = Math.min(calls / CALLS_PER_PROBE, PROBES_PER_ROOT_OF_CALLS * Math.sqrt(calls));
-    const { probes } = this.#runner;
+    const probes = this.#runner.probes - this.trimmingProbes;
     return probes < free + earned && Math.max(probes, this.solving) < calls / 2;
   }
 
-  /** How many calls the next entry's trimming may make. */
-  trimming(): number {
-    const allowed = FREE_TRIMMING / this.#probeCost() + TRIMMING_SHARE * this.#counter.steps;
-    return Math.min(MAX_TRIMMING, (allowed - this.trimmed) / 4);
+  mayTrim(): boolean {
+    return this.trimmed < FREE_TRIMMING / this.#probeCost() + TRIMMING_SHARE * this.#counter.steps;
   }
 
   /** The mean so far, which tells light contracts from heavy ones. */

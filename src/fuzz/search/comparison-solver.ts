@@ -4,6 +4,7 @@
 import { TypeKind } from "../../evm/enums.js";
 import type { Corpus } from "../corpus/corpus.js";
 import type { Call } from "../generation/call.js";
+import { listInputs } from "../generation/inputs.js";
 import type { Random } from "../generation/random.js";
 import type { Harness } from "../targets/harness.js";
 import { type Point, root, substitutions, wrappedRoot } from "./candidates.js";
@@ -11,6 +12,8 @@ import type { CallRunner, Mark, ProbedCall } from "./runner.js";
 import { Sensitivity, type Variation } from "./sensitivity.js";
 
 const MAX_PROBES = { thoroughly: 300, briefly: 80 };
+const MAX_LIMIT_PROBES = 12;
+const MAX_LIMIT_TRIES = 4;
 const MAX_GOALS = 96;
 const MAX_REPAIRS = 14;
 const MAX_STEPS = 20;
@@ -29,8 +32,10 @@ export class ComparisonSolver {
   readonly #boundaries = new Set<number>();
   /** By comparison, how often it has been a goal. */
   readonly #tries = new Map<number, number>();
+  readonly #limitTries = new Map<number, number>();
   #mark: Mark = { checkpoint: 0, length: 0 };
   #lastProbe = 0;
+  #later: readonly Call[] = [];
 
   constructor(parts: { harness: Harness; runner: CallRunner; corpus: Corpus; random: Random }) {
     this.#harness = parts.harness;
@@ -39,8 +44,16 @@ export class ComparisonSolver {
     this.#random = parts.random;
   }
 
-  /** Tries variants of a call as the next of the runner's sequence. */
-  solve(call: Call, effort: keyof typeof MAX_PROBES = "briefly"): void {
+  /**
+   * Tries variants of a call as the next of the runner's sequence. With `later` calls, the
+   * comparisons are those of the last of them, which the call reaches through the state.
+   */
+  solve(
+    call: Call,
+    effort: keyof typeof MAX_PROBES = "briefly",
+    later: readonly Call[] = [],
+  ): void {
+    this.#later = later;
     this.#mark = this.#runner.mark();
     this.#lastProbe = this.#runner.probes + MAX_PROBES[effort];
     const sensitivity = this.#sensitivity(this.#repair(this.#probe(call) as ProbedCall));
@@ -62,6 +75,37 @@ export class ComparisonSolver {
     }
   }
 
+  /**
+   * A quick pass, which every new call gets: where an argument is compared as it stands with a
+   * limit that it has never been at, it is put there. Gives the calls that then succeed.
+   */
+  tryLimits(call: Call): Call[] {
+    const runner = this.#runner;
+    const inputs = listInputs(call, this.#harness.target.config).filter(
+      ({ valueType }) => valueType && valueType.kind <= TypeKind.Signed,
+    );
+    if (inputs.length === 0) return [];
+    this.#later = [];
+    this.#mark = runner.mark();
+    this.#lastProbe = runner.probes + MAX_LIMIT_PROBES;
+    const { comparisons } = this.#probe(call) as ProbedCall;
+    const working: Call[] = [];
+    for (let index = 0; index < comparisons.length && !this.#isSpent; index++) {
+      const site = comparisons.site(index);
+      if (comparisons.isEquality(index) || this.#boundaries.has(site)) continue;
+      if ((this.#limitTries.get(site) ?? 0) >= MAX_LIMIT_TRIES) continue;
+      const [a, b] = [comparisons.operand(index, 0), comparisons.operand(index, 1)];
+      for (const { value, set } of inputs.filter(
+        (input) => input.value === a || input.value === b,
+      )) {
+        this.#limitTries.set(site, (this.#limitTries.get(site) ?? 0) + 1);
+        const run = this.#probe(set(value === a ? b : a));
+        if (run && this.#keepBoundary(run, index)) working.push(run.call);
+      }
+    }
+    return working;
+  }
+
   get #isSpent(): boolean {
     return this.#runner.probes >= this.#lastProbe;
   }
@@ -69,7 +113,10 @@ export class ComparisonSolver {
   #probe(call: Call | undefined): ProbedCall | undefined {
     if (!call || this.#isSpent) return undefined;
     this.#runner.back(this.#mark);
-    return this.#runner.probe(call);
+    const last = this.#later.at(-1);
+    if (!last) return this.#runner.probe(call);
+    for (const earlier of [call, ...this.#later.slice(0, -1)]) this.#runner.step(earlier);
+    return { ...this.#runner.probe(last), call };
   }
 
   #sensitivity(base: ProbedCall): Sensitivity {
@@ -201,11 +248,13 @@ export class ComparisonSolver {
   }
 
   /** Off-by-one faults live where the two sides of `<` or `>=` are equal. */
-  #keepBoundary({ comparisons, succeeded }: ProbedCall, index: number): void {
+  #keepBoundary({ comparisons, succeeded }: ProbedCall, index: number): boolean {
     const site = comparisons.site(index);
-    if (!site || !succeeded || this.#boundaries.has(site) || comparisons.isEquality(index)) return;
-    if (!comparisons.hasEqualOperands(index)) return;
+    if (!site || !succeeded || this.#boundaries.has(site) || comparisons.isEquality(index))
+      return false;
+    if (!comparisons.hasEqualOperands(index)) return false;
     this.#boundaries.add(site);
     this.#corpus.add(this.#runner.sequence(), "boundary", site);
+    return true;
   }
 }

@@ -149,6 +149,12 @@ export class CallRunner {
     if (this.#send(call, ended) !== Pause.Done) this.judge();
   }
 
+  /** The first `most` of the calls. */
+  run(calls: readonly Call[], most: number): void {
+    for (let index = 0; index < calls.length && index < most; index++)
+      this.step(calls[index] as Call);
+  }
+
   /** Has the core make and run calls until the sequence has this length. */
   extend(length: number, complete: (draft: RawCall) => Call): void {
     while (this.length < length) {
@@ -191,6 +197,15 @@ export class CallRunner {
     return { call: { ...call, draws, checkSeed }, succeeded, comparisons };
   }
 
+  /** As `step`. Tells whether the call gives a state variable a magnitude that an earlier call has. */
+  repeatsMagnitude(call: Call, magnitude: number): boolean {
+    const isRepeated = this.#harness.driver.repeatsMagnitude(magnitude, () =>
+      this.#send(call, () => {}),
+    );
+    this.judge();
+    return isRepeated;
+  }
+
   /** Checks the properties in the present state, and keeps the sequence if it did anything new. */
   judge(): void {
     const { driver, oracles } = this.#harness;
@@ -208,7 +223,8 @@ export class CallRunner {
     const discovered = driver.takeDiscovered();
     const approached = driver.takeApproached();
     const grew = driver.takeMagnitude();
-    if ((discovered || approached || grew) && this.length > 0) this.#keep(discovered, approached);
+    if ((discovered || approached || grew) && this.length > 0)
+      this.#keep(discovered, approached, grew);
   }
 
   /** Takes the present sequence as ended, for the test that is checked only then. */
@@ -354,12 +370,13 @@ export class CallRunner {
     );
   }
 
-  #keep(discovered: number, approached: number): void {
+  #keep(discovered: number, approached: number, grew: number): void {
     const calls = this.sequence();
     if (discovered) this.discoveries.push(calls);
     if (discovered) this.#corpus.add(calls, "coverage", discovered);
     if (approached) this.#corpus.add(calls, "approach", approached);
-    if (!discovered && !approached) this.#corpus.add(calls, "magnitude", 0);
+    if (grew && !this.#succeededAt(this.length - 1)) this.#corpus.add(calls, "revert", grew);
+    else if (!discovered && !approached) this.#corpus.add(calls, "magnitude", grew);
   }
 
   #keepOptima(): void {

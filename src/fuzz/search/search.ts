@@ -1,28 +1,28 @@
-import {
-  type CallGenerator,
-  LONGEST_SEQUENCE,
-  type RawCall,
-} from "../../evm/fuzz-loop/call-generator.js";
+import { LONGEST_SEQUENCE } from "../../evm/fuzz-loop/call-generator.js";
 import { readProbeHits } from "../../evm/fuzz-loop/coverage.js";
-import { Corpus, type CorpusEntry } from "../corpus/corpus.js";
-import { type Call, type TargetFunction, WAIT } from "../generation/call.js";
+import { Corpus } from "../corpus/corpus.js";
+import type { Call, TargetFunction } from "../generation/call.js";
 import type { Generator } from "../generation/generator.js";
 import type { Mutator } from "../generation/mutator.js";
 import type { Random } from "../generation/random.js";
 import { createValueSources } from "../generation/value-sources.js";
 import { Injector } from "../steering/injector.js";
 import type { Harness } from "../targets/harness.js";
+import { branchOut } from "./branching.js";
 import { Budget } from "./budget.js";
+import { CallChooser } from "./call-chooser.js";
 import { CallCounter } from "./call-counter.js";
+import { Climber } from "./climber.js";
 import { ComparisonSolver } from "./comparison-solver.js";
 import { Dependencies } from "./dependencies.js";
+import type { SearchParts } from "./parts.js";
 import { CallRunner, type OnTick } from "./runner.js";
+import { solveSomeCall } from "./solving.js";
 import { runStateless, type StatelessLimits, type StatelessResult } from "./stateless.js";
-import { trim } from "./trimming.js";
+import { study } from "./trimming.js";
 
 /** An entry is branched out from until it has been picked this often, and seldom after that. */
 const FRESH_PICKS = 200;
-const MAX_SEED_CALLS = 32;
 /** The percentage of rounds that go to injected sequences. Their runs are short. */
 const INJECTED_SHARE = 70;
 
@@ -31,10 +31,7 @@ const STATELESS_SHARE = 0.2;
 const SHARE_IF_ALONE = 0.5;
 const STATELESS_TURN = 32;
 
-/** The index of each, as many times as it weighs. */
-function weigh(targetFunctions: TargetFunction[]): number[] {
-  return targetFunctions.flatMap(({ index, weight }) => new Array<number>(weight).fill(index));
-}
+const CLIMBING_SHARE = 50;
 
 /** One worker's search: each round makes and runs a sequence, or a few related ones. */
 export class Search {
@@ -46,23 +43,15 @@ export class Search {
   readonly random: Random;
   readonly generator: Generator;
   readonly #harness: Harness;
-  readonly #callGenerator: CallGenerator;
-  readonly #solver: ComparisonSolver;
+  readonly #parts: SearchParts;
   readonly #budget: Budget;
-  readonly #dependencies = new Dependencies();
-  /** By target function, the last calls of entries: known ways past its checks. */
-  readonly #seedCalls: Call[][];
-  /** The target functions that can be called from the start, and their indexes by weight. */
-  readonly #deployed: TargetFunction[];
-  readonly #everything: number[];
-  /** Those that the search has yet to call once. */
+  readonly #chooser: CallChooser;
+  readonly #climber: Climber;
+  /** The functions that the search has yet to call once. */
   readonly #uncalled: TargetFunction[];
   #statelessSteps = 0;
   #statelessTurn = 0;
   readonly #seqLen: number;
-  /** What the present sequence chooses from: of the deployed contracts, and with those it has created. */
-  #chosen: number[] = [];
-  #weighted: number[] = [];
 
   constructor(
     harness: Harness,
@@ -88,51 +77,46 @@ export class Search {
       pausesOnRevert: oracles.watches.reverts,
       pausesOnCreation: harness.created.areCalled,
     };
-    const { random, callGenerator, generator, mutator } = createValueSources(
-      dictionary,
-      seed,
-      stream,
+    const sources = createValueSources(dictionary, seed, stream);
+    const { random, callGenerator, generator, mutator } = sources;
+    const counter = new CallCounter(targetFunctions.length, limit, callGenerator);
+    const corpus = new Corpus(
+      random,
+      (probe) => readProbeHits(evm.core, probe),
+      () => counter.steps,
     );
+    const runner = new CallRunner({ harness, callGenerator, generator, corpus, counter }, onTick);
+    const dependencies = new Dependencies(harness, random);
+    const chooser = new CallChooser({ harness, runner, sources, dependencies });
+    const solver = new ComparisonSolver({ harness, runner, corpus, random });
+    const budget = new Budget(runner, counter);
+    this.#parts = { ...sources, harness, runner, corpus, chooser, dependencies, solver, budget };
     this.#harness = harness;
     this.random = random;
-    this.#callGenerator = callGenerator;
     this.generator = generator;
     this.mutator = mutator;
+    this.counter = counter;
+    this.corpus = corpus;
+    this.runner = runner;
+    this.#chooser = chooser;
+    this.#budget = budget;
     this.#seqLen = config.seqLen;
-    this.#seedCalls = targetFunctions.map(() => []);
-    this.#deployed = targetFunctions.filter((one) => !one.isCreated && !one.isStateless);
-    this.#everything = weigh(this.#deployed);
-    this.#uncalled = [...this.#deployed];
-    this.counter = new CallCounter(targetFunctions.length, limit, callGenerator);
-    this.corpus = new Corpus(random, (probe) => readProbeHits(evm.core, probe));
-    this.runner = new CallRunner(
-      { harness, callGenerator, generator, corpus: this.corpus, counter: this.counter },
-      onTick,
-    );
-    this.#chosen = this.#everything;
-    this.#applyWeights();
-    this.runner.onCreatedChange = () => this.#applyWeights();
-    this.#solver = new ComparisonSolver({
-      harness,
-      runner: this.runner,
-      corpus: this.corpus,
-      random,
-    });
-    this.#budget = new Budget(this.runner, this.counter);
+    this.#uncalled = [...chooser.deployed];
+    this.#climber = new Climber(this.#parts);
     this.injector = new Injector({
       harness,
-      runner: this.runner,
+      runner,
       generator,
       random,
-      recall: (most) => this.#run(this.corpus.pick()?.calls ?? [], most),
-      generateAndRun: (count) => this.#extend(this.runner.length + count),
+      recall: (most) => runner.run(corpus.pick()?.calls ?? [], most),
+      generateAndRun: (count) => chooser.extend(runner.length + count),
     });
   }
 
   /** The sequences with new coverage since the last time. */
   takeDiscoveries(): Call[][] {
     const discoveries = this.runner.discoveries.splice(0);
-    for (const calls of discoveries) this.#remember(calls.at(-1) as Call);
+    for (const calls of discoveries) this.#chooser.noteDiscovery(calls.at(-1) as Call);
     return discoveries;
   }
 
@@ -140,44 +124,54 @@ export class Search {
   adopt(calls: readonly Call[], isWhole = calls.length >= this.#seqLen): void {
     this.runner.uncounted(() => {
       this.runner.restart();
-      this.#run(calls, LONGEST_SEQUENCE);
+      this.runner.run(calls, LONGEST_SEQUENCE);
       if (isWhole) this.runner.end();
     });
   }
 
   round(): void {
     const random = this.random;
-    this.#chooseGenerationOptions();
+    this.#chooser.chooseOptions(this.counter.steps);
     if (!this.injector.isIdle && random.chance(INJECTED_SHARE)) {
       this.injector.round();
       return;
     }
     if (this.#tryStateless() || this.#callEachOnce()) return;
+    const untrimmed = this.#budget.mayTrim() ? this.corpus.takeUntrimmed() : undefined;
+    if (untrimmed) {
+      study(this.#parts, untrimmed);
+      return;
+    }
     if (this.#budget.maySolve()) {
       const before = this.counter.steps;
-      this.#solve();
+      solveSomeCall(this.#parts);
       this.#budget.solving += this.counter.steps - before;
       this.#budget.discoveries += this.runner.discoveries.length;
       return;
     }
-    const entry = random.chance(65) ? this.corpus.pick() : undefined;
+    if (this.#climber.hasStart() && random.chance(CLIMBING_SHARE)) {
+      this.#climber.round(this.#seqLen);
+      return;
+    }
+    const entry = random.chance(75) ? this.corpus.pick() : undefined;
+    if (entry?.isTrimmed) entry.depth = this.#chooser.weights.measureDepth(entry.calls);
     this.runner.restart();
     if (
       entry &&
       entry.calls.length < this.#seqLen &&
-      random.chance(entry.picks < FRESH_PICKS ? 50 : 5)
+      random.chance(entry.picks < FRESH_PICKS ? 65 : 5)
     ) {
-      this.#branchOut(entry);
+      branchOut(this.#parts, entry);
       return;
     }
     if (entry) {
       const other = this.corpus.pick() ?? entry;
       const calls = random.chance(30)
         ? entry.calls
-        : this.mutator.sequence(entry.calls, other.calls, () => this.#someCall());
-      this.#run(calls, this.#seqLen);
+        : this.mutator.sequence(entry.calls, other.calls, () => this.#chooser.someCall());
+      this.runner.run(calls, this.#seqLen);
     }
-    this.#extend(this.#seqLen);
+    this.#chooser.extend(this.#seqLen);
   }
 
   /** `mostProbes` bounds the inputs that the solver adds to the random ones. */
@@ -189,7 +183,7 @@ export class Search {
     const { runner, generator } = this;
     const lastProbe = runner.probes + mostProbes;
     const solve = (): void => {
-      if (runner.probes < lastProbe && this.#budget.maySolve()) this.#solve();
+      if (runner.probes < lastProbe && this.#budget.maySolve()) solveSomeCall(this.#parts);
     };
     return runStateless(
       { harness: this.#harness, runner, generator, solve },
@@ -200,9 +194,9 @@ export class Search {
 
   /** Stateless tests take turns with the sequences. Their corpus is mutated and solved like the rest. */
   #tryStateless(): boolean {
-    const share = this.#deployed.length > 0 ? STATELESS_SHARE : SHARE_IF_ALONE;
+    const share = this.#chooser.deployed.length > 0 ? STATELESS_SHARE : SHARE_IF_ALONE;
     if (this.#statelessSteps > share * this.counter.steps) return false;
-    const open = this.#listOpenStateless();
+    const open = this.#chooser.listOpenTests("stateless");
     const targetFunction = open[this.#statelessTurn++ % open.length];
     if (!targetFunction) return false;
     const before = this.counter.steps;
@@ -213,162 +207,13 @@ export class Search {
     return true;
   }
 
-  #listOpenStateless(): TargetFunction[] {
-    const { targetFunctions, oracles } = this.#harness;
-    return oracles.tests.infos.flatMap(({ kind, targetFunction = -1 }, test) =>
-      kind === "stateless" && oracles.tests.isOpen(test)
-        ? (targetFunctions[targetFunction] ?? [])
-        : [],
-    );
-  }
-
   /** So that even a short campaign leaves no test uncalled. */
   #callEachOnce(): boolean {
     const calls = this.#uncalled.splice(0, this.#seqLen).map((one) => this.generator.call(one));
     if (calls.length === 0) return false;
     this.runner.restart();
-    this.#run(calls, calls.length);
-    this.#extend(this.#seqLen);
+    this.runner.run(calls, calls.length);
+    this.#chooser.extend(this.#seqLen);
     return true;
-  }
-
-  /** A bug may need one sender, no time to pass, or no call of the functions that undo progress. */
-  #chooseGenerationOptions(): void {
-    const random = this.random;
-    const { length } = this.#deployed;
-    this.#chosen = this.#everything;
-    // `afterInvariant` may check that every function was called, which a chosen few would fail.
-    if (length > 1 && random.chance(40) && !this.#harness.oracles.evaluator.isForEnd()) {
-      this.#chosen = [];
-      for (let left = 1 + random.scaled(length); left > 0; left--)
-        this.#chosen.push(random.pick(this.#everything));
-    }
-    this.#applyWeights();
-    const senderCount = random.pick(this.#harness.senderRanges);
-    this.#callGenerator.setOptions(
-      random.pick([0, 20, 50, 90]),
-      random.pick([20, 100, 100]),
-      senderCount,
-    );
-  }
-
-  #applyWeights(): void {
-    const created = weigh(this.#harness.created.listFunctions());
-    this.#weighted = created.length > 0 ? [...this.#chosen, ...created] : this.#chosen;
-    this.#callGenerator.setWeights(this.#weighted);
-  }
-
-  #remember(call: Call): void {
-    const { targetFunction } = call;
-    if (targetFunction === WAIT) return;
-    this.#seedCalls[targetFunction.index] = [
-      ...(this.#seedCalls[targetFunction.index] ?? []).slice(1 - MAX_SEED_CALLS),
-      call,
-    ];
-    if (this.generator.isMadeByCore(targetFunction))
-      this.#callGenerator.remember(targetFunction.index, call);
-  }
-
-  /** One of the function's seed calls, as it is or changed, in `share` percent of cases. */
-  #recall(targetFunction: number, share: number): Call | undefined {
-    const random = this.random;
-    const calls = this.#seedCalls[targetFunction] as Call[];
-    if (calls.length === 0 || !random.chance(share)) return undefined;
-    const call = calls[calls.length - 1 - random.scaled(calls.length)] as Call;
-    return random.chance(50) ? call : this.mutator.call(call);
-  }
-
-  #someCall(): Call {
-    const choices = this.#weighted.length > 0 ? this.#weighted : weigh(this.#listOpenStateless());
-    if (choices.length === 0) return this.generator.pause();
-    const targetFunction = this.random.pick(choices);
-    return (
-      this.#recall(targetFunction, 25) ??
-      this.generator.call(this.#harness.targetFunctions[targetFunction] as TargetFunction)
-    );
-  }
-
-  readonly #complete = (draft: RawCall): Call =>
-    this.#recall(draft.targetFunction, 20) ?? this.generator.complete(draft);
-
-  #run(calls: readonly Call[], most: number): void {
-    for (let index = 0; index < calls.length && index < most; index++)
-      this.runner.step(calls[index] as Call);
-  }
-
-  #extend(length: number): void {
-    if (this.#weighted.length > 0) this.runner.extend(length, this.#complete);
-    else while (this.runner.length < length) this.runner.step(this.#someCall());
-    if (length >= this.#seqLen) this.runner.end();
-  }
-
-  /** Many short continuations of one entry, each from the state that it leaves. */
-  #branchOut({ calls }: CorpusEntry): void {
-    const { runner } = this;
-    this.#run(calls, calls.length - Number(this.random.chance(25)));
-    const mark = runner.mark();
-    for (const end = runner.executed + this.#seqLen; runner.executed < end; runner.back(mark)) {
-      this.#extend(Math.min(this.#seqLen, mark.length + 1 + this.random.scaled(16)));
-    }
-  }
-
-  /** Solves the last call of a new entry, or else some call in some state. */
-  #solve(): void {
-    const { runner, corpus } = this;
-    const random = this.random;
-    const entry = corpus.takeUnexamined();
-    if (entry) {
-      this.#examine(entry);
-      return;
-    }
-    runner.restart();
-    const calls = corpus.pick()?.calls.slice(0, this.#seqLen) ?? [];
-    const last = calls.at(-1);
-    if (last && last.targetFunction !== WAIT && random.chance(50)) {
-      // From other arguments, the same checks may give way.
-      this.#run(calls, calls.length - 1);
-      this.#solver.solve(
-        random.chance(50) ? this.mutator.call(last) : this.generator.call(last.targetFunction),
-      );
-      return;
-    }
-    this.#run(calls, this.#seqLen - 1);
-    if (random.chance(30))
-      this.#extend(Math.min(this.#seqLen - 1, runner.length + random.scaled(8)));
-    this.#solver.solve(this.#someCall());
-  }
-
-  #examine(entry: CorpusEntry): void {
-    const { runner } = this;
-    const allowance = this.#budget.trimming();
-    if (
-      allowance > entry.calls.length &&
-      entry.keepReason !== "optimum" &&
-      entry.calls.length > 1
-    ) {
-      const before = runner.executed;
-      trim(entry, runner, allowance);
-      this.#budget.trimmed += runner.executed - before;
-    }
-    const calls = entry.calls.slice(0, this.#seqLen);
-    const last = calls.at(-1) as Call;
-    runner.restart();
-    this.#run(calls, calls.length - 1);
-    if (entry.keepReason === "coverage" && this.#deployed.includes(last.targetFunction))
-      this.#learnDependencies(last);
-    this.#solver.solve(last, entry.keepReason === "coverage" ? "thoroughly" : "briefly");
-  }
-
-  #learnDependencies(call: Call): void {
-    const { evm } = this.#harness;
-    const before = evm.checkpoint();
-    evm.traced(this.#dependencies.tracer(call.targetFunction), () => this.#harness.send(call));
-    evm.restore(before);
-    for (const [writer, readers] of this.#dependencies.followers()) {
-      this.#callGenerator.setFollowers(
-        writer.index,
-        readers.map(({ index }) => index),
-      );
-    }
   }
 }

@@ -15,7 +15,8 @@ import { bitLength, copy, less, setSmall } from "../math/word";
 import { noteSender } from "./dictionary";
 import { FunctionEntry, getFunction } from "./functions";
 import { below, chance, scaled } from "./random";
-import { makeScalar, varyScalar } from "./scalars";
+import { forgetRoles, recallArgument } from "./roles";
+import { makeScalar, setUsualBits, varyScalar } from "./scalars";
 
 let senders = 0;
 let mostSeconds: u32 = 0;
@@ -25,6 +26,8 @@ let mostValue = 0;
 // The options of the present sequence, as percentages of its calls.
 let delayShare = 0;
 let senderChange = 100;
+/** Of its arguments: those that repeat an earlier one of the same role. */
+let reuseShare = 0;
 /** How many of the senders, from the first, the present sequence draws from. */
 let senderCount = 1;
 let sender = 0;
@@ -35,9 +38,18 @@ export function setWorld(accounts: i32, seconds: u32, blocks: u32, value: i32): 
   mostBlocks = blocks;
   mostValue = value;
   sender = 0;
+  forgetRoles();
 }
 
-export function setGenerationOptions(waits: i32, changesSender: i32, count: i32): void {
+export function setGenerationOptions(
+  waits: i32,
+  changesSender: i32,
+  count: i32,
+  reuses: i32,
+  bits: i32,
+): void {
+  reuseShare = reuses;
+  setUsualBits(bits);
   senderCount = count;
   if (sender >= count) sender = 0;
   delayShare = waits;
@@ -78,7 +90,10 @@ export function generateCall(call: i32, targetFunction: FunctionEntry): void {
   else setSmall(call + CALL_VALUE, 0);
   for (let index = 0; index < targetFunction.wordCount; index++) {
     const type = targetFunction.types + index * 4;
-    makeScalar(call + CALL_VALUE + (index + 1) * WORD, load<u16>(type), load<u16>(type, 2));
+    const word = call + CALL_VALUE + (index + 1) * WORD;
+    const known = reuseShare && chance(reuseShare) ? recallArgument(type) : 0;
+    if (known) copy(word, known);
+    else makeScalar(word, load<u8>(type), load<u16>(type, 2));
   }
 }
 
@@ -92,6 +107,6 @@ export function mutateCall(call: i32): void {
   else {
     const index = below(targetFunction.wordCount);
     const type = targetFunction.types + index * 4;
-    varyScalar(call + CALL_VALUE + (index + 1) * WORD, load<u16>(type), load<u16>(type, 2));
+    varyScalar(call + CALL_VALUE + (index + 1) * WORD, load<u8>(type), load<u16>(type, 2));
   }
 }

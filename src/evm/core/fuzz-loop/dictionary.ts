@@ -112,8 +112,17 @@ export function noteSender(sender: Account): void {
   store<Account>(SENDERS + (senderCount++ & (RING - 1)) * 4, sender);
 }
 
-/** A sender, a deployed contract or one that the sequence has created. */
+/** An address that a recent call has looked up in a mapping; or zero. */
+function recentKey(): i32 {
+  const digest = load<i32>(recent(load<i32>(HASH_COUNT), RECENT_HASH_COUNT) * 4, RECENT_HASHES);
+  const key = digest - 2 * WORD;
+  return digest && load<u32>(key, 16) && !(load<u32>(key, 20) | load<u64>(key, 24)) ? key : 0;
+}
+
+/** A sender, a deployed contract, one that the sequence has created, or a key. */
 export function knownAddress(): i32 {
+  const key = chance(25) ? recentKey() : 0;
+  if (key) return key;
   const created = load<i32>(CREATED_COUNT) - createdStart;
   if (created > 0 && chance(35))
     return getAddress(load<Account>((createdStart + below(created)) * CREATED_ENTRY, CREATED));

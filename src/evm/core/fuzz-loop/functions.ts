@@ -1,6 +1,7 @@
 import { CALL_FUNCTION, CALL_VALUE, CALL_WORDS, TABLES, TABLES_END, WORD } from "../../layout";
 import { Account } from "../accounts";
 import { copy } from "../math/word";
+import { below, chance, scaled } from "./random";
 
 /** A function that the fuzzer calls. */
 @unmanaged
@@ -13,7 +14,7 @@ export class FunctionEntry {
   selector: i32;
   selectorSize: i32;
   payable: bool;
-  /** For each word of the arguments, its kind and its bits, two bytes each. */
+  /** For each word of the arguments, a byte for its kind, one for its role, two for its bits. */
   types: i32;
   /** Negative if only the host can make its arguments. */
   wordCount: i32;
@@ -23,9 +24,17 @@ export class FunctionEntry {
   /** A ring of calls that have covered something new: known ways past the function's checks. */
   seedCalls: i32;
   seedCallCount: i32;
+  /** A ring of its latest calls that changed the state. */
+  workingCalls: i32;
+  workingCallCount: i32;
+  /** The most gas that one of its calls has used. */
+  mostGas: f64;
+  /** How many of its calls have succeeded and changed a slot or the time. */
+  changes: f64;
 }
 
-export const SEED_CALLS = 32;
+const SEED_CALLS = 32;
+const WORKING_CALLS = 8;
 
 let end = TABLES;
 
@@ -79,19 +88,43 @@ export function copyCall(to: i32, from: i32): void {
 }
 
 /** @inline */
-export function seedCallAt(targetFunction: FunctionEntry, count: i32): i32 {
-  return (
-    targetFunction.seedCalls +
-    (count & (SEED_CALLS - 1)) * (CALL_VALUE + (1 + targetFunction.wordCount) * WORD)
-  );
+function getCallSize(targetFunction: FunctionEntry): i32 {
+  return CALL_VALUE + (1 + targetFunction.wordCount) * WORD;
 }
 
 export function addSeedCall(call: i32): void {
   const targetFunction = getFunction(call);
-  if (!targetFunction.seedCalls)
-    targetFunction.seedCalls = allocate(
-      SEED_CALLS * (CALL_VALUE + (1 + targetFunction.wordCount) * WORD),
-    );
-  if (targetFunction.seedCalls)
-    copyCall(seedCallAt(targetFunction, targetFunction.seedCallCount++), call);
+  const size = getCallSize(targetFunction);
+  if (!targetFunction.seedCalls) targetFunction.seedCalls = allocate(SEED_CALLS * size);
+  if (!targetFunction.seedCalls) return;
+  const place = targetFunction.seedCallCount++ & (SEED_CALLS - 1);
+  copyCall(targetFunction.seedCalls + place * size, call);
+}
+
+export function addWorkingCall(call: i32): void {
+  const targetFunction = getFunction(call);
+  const size = getCallSize(targetFunction);
+  if (!targetFunction.workingCalls) targetFunction.workingCalls = allocate(WORKING_CALLS * size);
+  if (!targetFunction.workingCalls) return;
+  const isFull = targetFunction.workingCallCount === WORKING_CALLS;
+  const place = isFull ? below(WORKING_CALLS) : targetFunction.workingCallCount++;
+  copyCall(targetFunction.workingCalls + place * size, call);
+}
+
+/** One of the calls that are kept for a function that has seed calls. */
+export function pickKeptCall(targetFunction: FunctionEntry): i32 {
+  const size = getCallSize(targetFunction);
+  if (targetFunction.workingCallCount > 0 && chance(60))
+    return targetFunction.workingCalls + below(targetFunction.workingCallCount) * size;
+  const count = targetFunction.seedCallCount;
+  const place = (count - 1 - scaled(min(count, SEED_CALLS))) & (SEED_CALLS - 1);
+  return targetFunction.seedCalls + place * size;
+}
+
+export function getChanges(targetFunction: FunctionEntry): f64 {
+  return targetFunction.changes;
+}
+
+export function getMostGas(targetFunction: FunctionEntry): f64 {
+  return targetFunction.mostGas;
 }

@@ -8,6 +8,7 @@ import {
   ANY_CREATION,
   ANY_REVERT,
   APPROACHED,
+  BLOCK_TIMESTAMP,
   CALL_BLOCKS,
   CALL_ENDINGS,
   CALL_SECONDS,
@@ -30,13 +31,15 @@ import {
 } from "../../layout";
 import { Account } from "../accounts";
 import { evaluate, send, takeStale, wait } from "../driver";
-import { clamp } from "../math/word";
+import { noteMagnitude, writeCount } from "../feedback";
+import { clamp, fold } from "../math/word";
 import { root } from "../transaction";
 import { generateCall, getSender, mutateCall } from "./calls";
 import { harvest } from "./dictionary";
 import { isForbidden } from "./forbidden";
-import { copyCall, FunctionEntry, getFunction, SEED_CALLS, seedCallAt } from "./functions";
-import { below, scaled } from "./random";
+import { addWorkingCall, copyCall, FunctionEntry, getFunction, pickKeptCall } from "./functions";
+import { below } from "./random";
+import { keepRoles } from "./roles";
 
 @unmanaged
 class Property {
@@ -48,6 +51,7 @@ class Property {
 }
 
 const PANIC = 0x4e487b71;
+const ERROR = 0x08c379a0;
 /** Where the text of an `Error(string)` starts, and the first bytes of "assertion failed". */
 const REASON = 4 + 2 * WORD;
 const ASSERTIO: u64 = 0x617373657274696f;
@@ -122,6 +126,35 @@ function isReportedFailure(targetFunction: FunctionEntry, flow: Flow, counted: b
   return code < 256 && load<u8>(PANICS + i32(code)) !== 0;
 }
 
+/** @inline */
+function mostlyReverts(targetFunction: FunctionEntry): bool {
+  return 2 * targetFunction.reverts > targetFunction.calls;
+}
+
+/** @inline */
+function noteChange(call: i32): void {
+  const targetFunction = getFunction(call);
+  targetFunction.changes++;
+  keepRoles(call);
+  if (targetFunction.wordCount > 0 && mostlyReverts(targetFunction)) addWorkingCall(call);
+}
+
+/**
+ * A function that has yet to change anything may get further through code that others have
+ * covered. So each reason for which it reverts counts as a magnitude, and what it stored does not.
+ * @inline
+ */
+function noteFailure(targetFunction: FunctionEntry, flow: Flow): void {
+  store<i32>(MAGNITUDE, 0);
+  const size = load<i32>(RETURN_SIZE);
+  if (flow !== Flow.Revert || targetFunction.changes > 0 || size < 4) return;
+  let cause = load<i32>(RETURN_END - 4);
+  if (cause === PANIC && size === 4 + WORD) cause += load<i32>(RETURN_END - 4 - WORD);
+  if (cause === ERROR && size >= REASON + WORD)
+    cause += i32(fold(RETURN_END - REASON - WORD) % 0x7fffffff);
+  noteMagnitude(changetype<i32>(targetFunction), cause, 0);
+}
+
 /** It counts as a call that reverted, and the host judges the state that its delay leaves. */
 function leaveOut(targetFunction: FunctionEntry, position: i32, counted: bool): Pause {
   store<u8>(position, NOT_RUN, CALL_ENDINGS);
@@ -142,6 +175,8 @@ export function perform(call: i32, position: i32, counted: bool, pauses: bool): 
   if (isForbidden(call)) return leaveOut(targetFunction, position, counted);
   const words = load<i32>(call, CALL_WORDS);
   const created = load<i32>(CREATED_COUNT);
+  const writes = writeCount;
+  const time = load<u64>(BLOCK_TIMESTAMP);
   const flow = send(
     getSender(call),
     targetFunction.account,
@@ -154,8 +189,14 @@ export function perform(call: i32, position: i32, counted: bool, pauses: bool): 
   last = call;
   gasUsed += root.gasGiven - root.gas;
   if (counted) targetFunction.calls++;
-  if (flow === Flow.Success) harvest(call);
-  else if (isReportedFailure(targetFunction, flow, counted)) return Pause.Call;
+  targetFunction.mostGas = max(targetFunction.mostGas, f64(root.gasGiven - root.gas));
+  if (flow === Flow.Success) {
+    harvest(call);
+    if (writeCount !== writes || load<u64>(BLOCK_TIMESTAMP) !== time) noteChange(call);
+  } else {
+    noteFailure(targetFunction, flow);
+    if (isReportedFailure(targetFunction, flow, counted)) return Pause.Call;
+  }
   if (
     pauses ||
     targetFunction.observed | load<i32>(ALARM) | load<i32>(DESTRUCTIONS) | load<i32>(REMARK)
@@ -186,17 +227,13 @@ function choose(call: i32): bool {
           below(changetype<FunctionEntry>(previous).followerCount) * 4,
       )
     : load<FunctionEntry>(weighted + below(weightedCount) * 4);
-  if (roll < 82 || targetFunction.seedCallCount === 0) {
+  // Where new arguments seldom get through, known ones are varied more often.
+  const isNew = roll < (mostlyReverts(targetFunction) ? 65 : 82);
+  if (isNew || targetFunction.seedCallCount === 0) {
     generateCall(call, targetFunction);
     return targetFunction.wordCount >= 0;
   }
-  copyCall(
-    call,
-    seedCallAt(
-      targetFunction,
-      targetFunction.seedCallCount - 1 - scaled(min(targetFunction.seedCallCount, SEED_CALLS)),
-    ),
-  );
+  copyCall(call, pickKeptCall(targetFunction));
   if (roll < 90) mutateCall(call);
   return true;
 }

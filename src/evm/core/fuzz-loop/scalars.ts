@@ -11,6 +11,13 @@ import { below, chance, random, scaled } from "./random";
 const ONES = u64.MAX_VALUE;
 const OPERANDS = i32(memory.data(2 * WORD, 16));
 
+/** Most numbers of the present sequence have no more bits than this. */
+let usualBits = 256;
+
+export function setUsualBits(bits: i32): void {
+  usualBits = bits;
+}
+
 /** Whether the last value that was made is one of the five greatest of its type. */
 let isNearLimit = false;
 
@@ -34,6 +41,14 @@ function truncate(word: i32, bits: i32, fill: u64): void {
 function nudge(word: i32, by: i64): void {
   set(OPERANDS, by, by >> 63, by >> 63, by >> 63);
   add(word, word, OPERANDS);
+}
+
+/** By fewer than 64 bits. */
+function shiftDown(word: i32, by: u64): void {
+  for (let at = 0; at < WORD; at += 8) {
+    const above = at < WORD - 8 ? load<u64>(word + at, 8) << (64 - by) : 0;
+    store<u64>(word + at, (load<u64>(word + at) >> by) | above);
+  }
 }
 
 /** Fixed bytes are at the top of their word. A number that lies lower is moved there. */
@@ -103,7 +118,10 @@ export function makeScalar(word: i32, kind: TypeKind, bits: i32): void {
   if (isNearLimit) set(word, ONES - u64(below(5)), ONES, ONES, ONES);
   else if (kind === TypeKind.Bool) setSmall(word, random());
   else if (kind === TypeKind.Address && chance(80)) copy(word, knownAddress());
-  else if (chance(dictionaryShare)) {
+  else if (kind === TypeKind.Unsigned && usualBits < bits && chance(70)) {
+    set(word, random(), random(), 0, 0);
+    truncate(word, usualBits, 0);
+  } else if (chance(dictionaryShare)) {
     copy(word, draw(kind === TypeKind.FixedBytes && bits === 256 ? 40 : 4));
     if (kind <= TypeKind.Signed && chance(30)) nudge(word, below(5) - 2);
   } else {
@@ -118,7 +136,12 @@ export function varyScalar(word: i32, kind: TypeKind, bits: i32): void {
     makeScalar(word, kind, bits);
     return;
   }
-  if (kind <= TypeKind.Signed && chance(70)) {
+  if (kind === TypeKind.Unsigned && chance(35)) {
+    // From a sixteenth of the amount to twice as much.
+    setSmall(OPERANDS, 1 + below(32));
+    multiply(word, word, OPERANDS);
+    shiftDown(word, 4);
+  } else if (kind <= TypeKind.Signed && chance(70)) {
     nudge(word, (1 + scaled(64)) * (chance(50) ? 1 : -1));
   } else {
     const bit = kind === TypeKind.FixedBytes ? 255 - below(bits) : below(bits);
