@@ -65,7 +65,7 @@ const uncacheable = fc.constantFrom<Code>(
 );
 const gas = fc.oneof(
   { arbitrary: fc.constant<Code>("GAS"), weight: 5 },
-  fc.constantFrom(300, 2500, 5000, 12_000, 40_000),
+  fc.constantFrom(300, 2500, 4000, 6500, 12_000, 40_000),
 );
 const kinds = fc.constantFrom("STATICCALL", "STATICCALL", "DELEGATECALL", "CALL", "CALLCODE");
 
@@ -85,7 +85,9 @@ function view(callees: Code[]): fc.Arbitrary<Code> {
       "STOP",
     ];
     const sum = [0, words.map((each) => [3, "MUL", each, "ADD"])];
-    return [ifOdd(op("EQ", "CALLDATASIZE", 64), write), returning(sum)];
+    // The cheapest calls are not cached.
+    const work = [op("EXP", 1, 2n ** 255n), "POP"];
+    return [ifOdd(op("EQ", "CALLDATASIZE", 64), write), work, returning(sum)];
   });
 }
 

@@ -79,6 +79,11 @@ function getInputEnd(view: CachedView): i32 {
   return changetype<i32>(view) + offsetof<CachedView>() + view.inputSize;
 }
 
+/** What the frame that has just ended would have cost if all that it read had been warm. */
+export function getWarmGas(frame: Frame): i64 {
+  return frame.gasGiven - frame.gas - (coldGas - frame.coldMark);
+}
+
 /** The most bytes that the record of the frame that has just ended can take. */
 export function measureView(frame: Frame): i32 {
   const runs = aligned(frame.inputSize) + aligned(load<i32>(RETURN_SIZE));
@@ -119,7 +124,7 @@ function writeReads(view: CachedView, frame: Frame): void {
     if ((entry & READ_KIND_MASK) === ReadKind.Account) surcharges += COLD_SURCHARGE;
   }
   view.readsEnd = read;
-  view.warmGas = frame.gasGiven - frame.gas - (coldGas - frame.coldMark);
+  view.warmGas = getWarmGas(frame);
   view.ampleGas = 2 * (view.warmGas + surcharges);
 }
 

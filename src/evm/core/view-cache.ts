@@ -16,7 +16,15 @@ import {
 } from "../layout";
 import { getAddress } from "./accounts";
 import { hashRun } from "./bytes";
-import { CachedView, MAX_HEIGHT, matches, measureView, replay, writeView } from "./cached-view";
+import {
+  CachedView,
+  getWarmGas,
+  MAX_HEIGHT,
+  matches,
+  measureView,
+  replay,
+  writeView,
+} from "./cached-view";
 import { spreadPath } from "./feedback";
 import { Frame, getParent, valueIn } from "./frame";
 import { isInsideObserved } from "./interception";
@@ -41,9 +49,13 @@ const MAX_VIEW = 256 * 1024;
 const MAX_TRIES = 6;
 
 // A function whose calls keep missing is left alone for a while.
-const MISSES_PER_HIT = 6;
-const MAX_MISSES = 256;
-const SKIPPED_CALLS = 4096;
+/** A hit makes up for a miss for each `LEAST_GAS` that it has saved, and for at most so many. */
+const MISSES_PER_HIT = 8;
+const MAX_MISSES = 192;
+const SKIPPED_CALLS = 16384;
+/** Code that costs less runs as quickly as it is looked up. Such a call counts as several misses. */
+const LEAST_GAS = 1000;
+const MISSES_PER_CHEAP_CALL = 4;
 
 let end = VIEWS;
 let newest = 0;
@@ -138,11 +150,12 @@ function replayOrRecord(frame: Frame, counter: i32): Flow {
   const view = find(frame);
   const misses = i32(load<i16>(counter));
   if (view) {
-    store<i16>(counter, max(0, misses - MISSES_PER_HIT));
+    const worth = frame.codeAccount.host ? MISSES_PER_HIT : view.warmGas / LEAST_GAS;
+    store<i16>(counter, max(0, misses - i32(min<i64>(worth, MISSES_PER_HIT))));
     replay(view, frame);
     return view.ending;
   }
-  store<i16>(counter, misses === MAX_MISSES ? -SKIPPED_CALLS : misses + 1);
+  store<i16>(counter, misses >= MAX_MISSES ? -SKIPPED_CALLS : misses + 1);
   if (!recorded) startRecording(changetype<i32>(frame));
   frame.readsMark = readsEnd;
   frame.probesMark = probesEnd;
@@ -153,6 +166,11 @@ function replayOrRecord(frame: Frame, counter: i32): Flow {
 }
 
 function keep(frame: Frame, ending: Flow): void {
+  if (!frame.codeAccount.host && getWarmGas(frame) < LEAST_GAS) {
+    const counter = getMissCounter(frame);
+    store<i16>(counter, load<i16>(counter) + MISSES_PER_CHEAP_CALL);
+    return;
+  }
   if (frame.height > MAX_HEIGHT || measureView(frame) > min(MAX_VIEW, VIEWS_END - end)) return;
   const view = changetype<CachedView>(end);
   const viewEnd = writeView(view, frame);
