@@ -270,10 +270,13 @@ export class Cheatcodes implements Interceptor<CheatState> {
     const isWhole = controls.inputSize(frame) >= 4 + 32 * entry.item.inputs.length;
     const quickly =
       isWhole && entry.shortcut?.(vm, controls.argument(frame, 0), controls.argument(frame, 1));
+    const result = quickly === true ? NOTHING : quickly || this.#run(entry, frame);
+    // A revert is noted for the end of the transaction, so it is never pure.
+    const isPure = entry.isPure ? result instanceof Uint8Array : entry.isCheck && quickly === true;
     // Elsewhere a cheatcode refunds its caller, or asks who that is.
     const isPlain = vm.options.dialect === "foundry" && vm.state.chain.stateId === 0;
-    if (isPlain && (entry.isPure || (entry.isCheck && quickly === true))) controls.markPure(frame);
-    return quickly === true ? NOTHING : quickly || this.#run(entry, frame);
+    if (isPure && isPlain) controls.markPure(frame);
+    return result;
   }
 
   /** forge puts a cheatcode's name before its error, but for these two kinds. */

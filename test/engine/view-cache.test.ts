@@ -194,6 +194,7 @@ test("pranks and pure cheatcodes end alike whether or not every frame is interce
         fc.constant(cheat("stopPrank()")),
         fc.nat(1).map((word) => cheat("toString(uint256)", word)),
         fc.nat(1).map((word) => cheat("assertTrue(bool)", word)),
+        fc.nat(1).map((word) => cheat("assume(bool)", word)),
         fc.constant(op("CREATE", 0, 0, 0)),
         fc.constant([op("CALL", "GAS", LEAF, 1, 0, 0, 0, 32), op("MLOAD", 0), "ADD"]),
       ),

@@ -49,10 +49,10 @@ const MAX_VIEW = 256 * 1024;
 const MAX_TRIES = 6;
 
 // A function whose calls keep missing is left alone for a while.
-/** A hit makes up for a miss for each `LEAST_GAS` that it has saved, and for at most so many. */
-const MISSES_PER_HIT = 8;
 const MAX_MISSES = 192;
 const SKIPPED_CALLS = 16384;
+/** A hit makes up for a miss for each `LEAST_GAS` that it has saved, and for at most so many. */
+const MISSES_PER_HIT = 8;
 /** Code that costs less runs as quickly as it is looked up. Such a call counts as several misses. */
 const LEAST_GAS = 1000;
 const MISSES_PER_CHEAP_CALL = 4;
