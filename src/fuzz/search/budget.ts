@@ -7,6 +7,7 @@ import type { CallRunner } from "./runner.js";
 
 /** What a probe costs beside its comparisons, counted in comparisons. */
 const PROBE_OVERHEAD = 25;
+const HEAVY_PROBE = 120;
 const FREE_SOLVING = 300_000;
 const SOLVING_PER_DISCOVERY = 4000;
 const CALLS_PER_PROBE = 100;
@@ -41,6 +42,11 @@ export class Budget {
 
   mayTrim(): boolean {
     return this.trimmed < FREE_TRIMMING / this.#probeCost() + TRIMMING_SHARE * this.#counter.steps;
+  }
+
+  /** Whether a call takes so long that the host's work around it does not count. */
+  areCallsHeavy(): boolean {
+    return this.#probeCost() > HEAVY_PROBE;
   }
 
   /** The mean so far, which tells light contracts from heavy ones. */

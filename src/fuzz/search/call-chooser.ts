@@ -144,6 +144,7 @@ export class CallChooser {
 
   #applyWeights(): void {
     const created = this.weights.list(this.#harness.created.listFunctions());
+    if (created.length === 0 && this.#weighted === this.#chosen) return;
     this.#weighted = created.length > 0 ? [...this.#chosen, ...created] : this.#chosen;
     this.#callGenerator.setWeights(this.#weighted);
   }

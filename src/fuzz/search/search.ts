@@ -21,8 +21,8 @@ import { solveSomeCall } from "./solving.js";
 import { runStateless, type StatelessLimits, type StatelessResult } from "./stateless.js";
 import { study } from "./trimming.js";
 
-/** An entry is branched out from until it has been picked this often, and seldom after that. */
-const FRESH_PICKS = 200;
+/** Where calls are light, an entry is seldom branched out from once it has been picked this often. */
+const FRESH_PICKS = 100;
 /** The percentage of rounds that go to injected sequences. Their runs are short. */
 const INJECTED_SHARE = 70;
 
@@ -153,14 +153,12 @@ export class Search {
       this.#climber.round(this.#seqLen);
       return;
     }
-    const entry = random.chance(75) ? this.corpus.pick() : undefined;
-    if (entry?.isTrimmed) entry.depth = this.#chooser.weights.measureDepth(entry.calls);
+    const isHeavy = this.#budget.areCallsHeavy();
+    const entry = random.chance(isHeavy ? 75 : 60) ? this.corpus.pick() : undefined;
+    const isFresh = entry !== undefined && (isHeavy || entry.picks < FRESH_PICKS);
+    if (isFresh && entry.isTrimmed) entry.depth = this.#chooser.weights.measureDepth(entry.calls);
     this.runner.restart();
-    if (
-      entry &&
-      entry.calls.length < this.#seqLen &&
-      random.chance(entry.picks < FRESH_PICKS ? 65 : 5)
-    ) {
+    if (entry && entry.calls.length < this.#seqLen && random.chance(isFresh ? 65 : 5)) {
       branchOut(this.#parts, entry);
       return;
     }
