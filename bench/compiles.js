@@ -1,21 +1,17 @@
 // What compiling costs: an edit of an inline test on a running server, and a cold start of a campaign.
-import { cpSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { downloadSolc } from "../dist/project/compiler/download.js";
-import { downloadedSolcPath, installedCompilers } from "../dist/project/compiler/installed.js";
+import { copyProject } from "./checkout.js";
 import { CUPEL, forge } from "./fuzzers.js";
-import { measure } from "./measure.js";
-import { installSolc, UNISWAP } from "./project.js";
-import { printTable } from "./table.js";
+import { measure, readCpuSeconds } from "./measure.js";
+import { UNISWAP } from "./project.js";
+import { median, printTable } from "./table.js";
 
 const EDITS = 5;
 /** A new process for each edit has nothing to warm up. */
 const FORGE_EDITS = 1;
-const LEFT_OUT = [".git", ".cupel", "out", "cache", "corpus", "node_modules"];
-/** Of the times in /proc. */
-const TICKS_PER_SECOND = 100;
 
 export const EDITED = {
   morpho: { name: "Morpho", solc: "0.8.19", profile: "no_via_ir" },
@@ -24,7 +20,6 @@ export const EDITED = {
 };
 
 const seconds = (value) => value.toFixed(1);
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 export async function edits({ root, edited, morpho, cupel = CUPEL, withForge }) {
   if (process.platform !== "linux") return console.error("The part edits needs Linux's /proc.");
@@ -52,24 +47,16 @@ async function editOnServer(cupel, project, getVersion, env) {
   try {
     const used = [];
     for (let edit = 0; edit <= EDITS; edit++) {
-      const before = readCpuSeconds(transport.pid);
+      const before = readCpuSeconds(transport.pid).all;
       const request = { name: "run_test", arguments: { source: getVersion(edit) } };
       const result = await client.callTool(request, { timeout: 3_600_000, onprogress: () => {} });
       if (result.structuredContent?.passed !== 1) throw new Error(result.content[0].text);
-      used.push(readCpuSeconds(transport.pid) - before);
+      used.push(readCpuSeconds(transport.pid).all - before);
     }
     return used;
   } finally {
     await client.close();
   }
-}
-
-/** Of all the threads of a running process, and of its children that have ended. */
-function readCpuSeconds(pid) {
-  const fields = readFileSync(`/proc/${pid}/stat`, "utf8")
-    .replace(/^.*\) /, "")
-    .split(" ");
-  return fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0) / TICKS_PER_SECOND;
 }
 
 async function editUnderForge(project, getVersion, env) {
@@ -107,23 +94,4 @@ export async function cold({ root, aave, cupel = CUPEL, withForge }) {
     ["", "CPU seconds", "clock seconds"],
     ...runs.map(([name, used]) => [name, seconds(used.cpuSeconds), seconds(used.seconds)]),
   ]);
-}
-
-/** Without what was built before, and with the compiler at hand, so that no measured run downloads it. */
-async function copyProject(root, folder, version) {
-  const project = mkdtempSync(join(root, "project-"));
-  const filter = (path) => path === folder || !LEFT_OUT.includes(basename(path));
-  cpSync(folder, project, { recursive: true, filter });
-  // Only this file can turn ffi off. Its programs are not to be run.
-  const config = readFileSync(join(project, "foundry.toml"), "utf8");
-  writeFileSync(join(project, "foundry.toml"), config.replace(/^ffi = true$/m, "ffi = false"));
-  const builds = (await installedCompilers(project)).filter((solc) => solc.version === version);
-  if (builds.some(({ kind }) => kind === "native"))
-    console.error(
-      `cupel will use your native solc ${version} and forge npm's: do not compare them.`,
-    );
-  if (!builds.some(({ path }) => path === downloadedSolcPath(version)))
-    await downloadSolc(version, project, {});
-  installSolc(project, version);
-  return project;
 }

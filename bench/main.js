@@ -5,6 +5,8 @@ import { parseCount, parseList, runBenchmark } from "./command.js";
 import { EDITED } from "./compiles.js";
 import { PARTS, prepare, WORKLOADS } from "./parts.js";
 import { layOutProject } from "./project.js";
+import { PROTOCOLS } from "./suites/protocols.js";
+import { suites } from "./suites/suites.js";
 
 const USAGE = `Usage: npm run bench -- [options]
   --parts LIST      of ${Object.keys(PARTS)} (all)
@@ -18,7 +20,14 @@ const USAGE = `Usage: npm run bench -- [options]
   --morpho FOLDER   a checkout of morpho-org/morpho-blue, for the part "edits"
   --aave FOLDER     a checkout of scfuzzbench/aave-v4-scfuzzbench, for the part "cold"
   --cupel FILE      the bin/cupel.js of another build, to measure in those two parts
-  --no-forge        leaves forge out of those two parts`;
+  --no-forge        leaves forge out of those two parts
+
+Or, on real protocols: npm run bench -- --suites FOLDER [options]
+  --suites FOLDER   holds checkouts, named as in --protocols
+  --protocols LIST  of ${Object.keys(PROTOCOLS)} (all that are there)
+  --seconds N       the CPU time of each campaign (300)
+  --seeds N         how many campaigns each fuzzer gets (3)
+  --plot FILE       draws broken tests over time, as SVG`;
 
 function parseOptions() {
   const names = [
@@ -33,6 +42,10 @@ function parseOptions() {
     "morpho",
     "aave",
     "cupel",
+    "suites",
+    "protocols",
+    "seeds",
+    "plot",
   ];
   const options = Object.fromEntries(names.map((name) => [name, { type: "string" }]));
   const { values } = parseArgs({
@@ -42,7 +55,7 @@ function parseOptions() {
     help: values.help,
     parts: parseList(values.parts, Object.keys(PARTS)),
     workloads: parseList(values.workloads, WORKLOADS),
-    seconds: parseCount(values.seconds ?? "20"),
+    seconds: parseCount(values.seconds ?? (values.suites ? "300" : "20")),
     calls: parseCount(values.calls ?? "100000000"),
     slots: (values.slots ?? "1000,10000").split(",").map(parseCount),
     factor: parseCount(values.factor ?? "10"),
@@ -51,11 +64,16 @@ function parseOptions() {
     morpho: values.morpho && resolve(values.morpho),
     aave: values.aave && resolve(values.aave),
     cupel: values.cupel && resolve(values.cupel),
+    suites: values.suites && resolve(values.suites),
+    protocols: parseList(values.protocols, Object.keys(PROTOCOLS)),
+    seeds: parseCount(values.seeds ?? "3"),
+    plotFile: values.plot && resolve(values.plot),
     withForge: !values["no-forge"],
   };
 }
 
 await runBenchmark(USAGE, parseOptions, async (root, options) => {
+  if (options.suites) return suites({ root, ...options });
   console.error("Compiling…");
   layOutProject(root);
   const withoutWorkloads = ["storage", "simulation", "server", "scale", "edits", "cold"];

@@ -5,6 +5,8 @@ import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 
 const SAMPLING_MS = 50;
+/** Of the times in /proc. */
+const TICKS_PER_SECOND = 100;
 
 // Descriptor 3 gets the command's process id, then the CPU time of all its threads and children.
 const WRAPPER = `sh -c 'echo $$ >&3; exec "$@" 3>&-' sh "$@"; status=$?; times >&3; exit $status`;
@@ -47,7 +49,7 @@ export async function measure(command, { cwd, env = {}, cpuLimit, signal, status
 }
 
 /** Without the user's own settings for either fuzzer. */
-function neutralEnvironment() {
+export function neutralEnvironment() {
   const entries = Object.entries(process.env);
   return Object.fromEntries(entries.filter(([name]) => !/^(FOUNDRY|DAPP|CUPEL)_/.test(name)));
 }
@@ -63,7 +65,7 @@ function childTimeIn(notes) {
 }
 
 /** Linux keeps the peak itself. Elsewhere the present size has to do. Zero once the process is gone. */
-function residentKb(pid) {
+export function residentKb(pid) {
   if (process.platform !== "linux") {
     return Number(spawnSync("ps", ["-o", "rss=", "-p", `${pid}`], { encoding: "utf8" }).stdout);
   }
@@ -71,5 +73,19 @@ function residentKb(pid) {
     return Number(/^VmHWM:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0);
   } catch {
     return 0;
+  }
+}
+
+/** On Linux: of a process's threads, and of those with its children that have ended. Nothing once it is gone. */
+export function readCpuSeconds(pid) {
+  try {
+    const fields = readFileSync(`/proc/${pid}/stat`, "utf8")
+      .replace(/^.*\) /, "")
+      .split(" ");
+    const total = (end) =>
+      fields.slice(11, end).reduce((sum, ticks) => sum + Number(ticks), 0) / TICKS_PER_SECOND;
+    return { own: total(13), all: total(15) };
+  } catch {
+    return undefined;
   }
 }

@@ -1,5 +1,6 @@
 export const whole = (value) => Math.round(value).toLocaleString("en-US");
 export const times = (ratio, digits = 1) => `${ratio.toFixed(digits)}×`;
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 export const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
 /** The first row is the heading, and the first column names the row. */
