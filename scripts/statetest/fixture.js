@@ -1,5 +1,5 @@
 // The official format's accounts, block and transaction, in the engine's types.
-import { recoverAuthority } from "../../dist/simulation/authority.js";
+import { hashAuthorization, recoverSigner } from "../../dist/chain/transactions/signatures.js";
 
 export function toBytes(hex) {
   return Buffer.from(hex.slice(2), "hex");
@@ -69,5 +69,5 @@ export function getTransaction({ transaction }, indexes) {
 function getAuthorization({ chainId, address, nonce, yParity, v, r, s }) {
   const message = { chainId: BigInt(chainId), address, nonce: BigInt(nonce) };
   const signature = { yParity: BigInt(yParity ?? v), r: BigInt(r), s: BigInt(s) };
-  return { ...message, authority: recoverAuthority(message, signature) };
+  return { ...message, authority: recoverSigner(hashAuthorization(message), signature) };
 }

@@ -155,7 +155,7 @@ describe("no pass is empty", () => {
     expect(await getStatus(withFolder, "FromTheEnvironment")).toBe("passed");
     expect(await getStatus(withLink, "Rare")).toBe("passed");
     await expect(getStatus(withLink, "FromTheEnvironment")).rejects.toThrow(
-      /may be set in .env.*leads out/,
+      /\.env cannot be read.*leads out/,
     );
   });
 
