@@ -1,8 +1,20 @@
 // How each fuzzer is run on an Echidna or Medusa harness, and what its output means.
 import { spawnSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { CUPEL } from "../fuzzers.js";
 
 const NO_LIMIT = `${Number.MAX_SAFE_INTEGER}`;
+
+/** Shrinking would take up its one worker, and it names a test only afterwards. */
+function prepareMedusa(project) {
+  const path = join(project, "medusa.json");
+  const config = JSON.parse(readFileSync(path, "utf8"));
+  config.fuzzing.shrinkLimit = 0;
+  if (config.fuzzing.chainConfig?.cheatCodes)
+    config.fuzzing.chainConfig.cheatCodes.enableFFI = false;
+  writeFileSync(path, JSON.stringify(config));
+}
 
 /** `broken` finds the name of a test that has just failed, and `calls` the count so far. */
 const FUZZERS = [
@@ -18,7 +30,8 @@ const FUZZERS = [
   {
     name: "Medusa",
     program: "medusa",
-    // It takes no seed, and names a test only once it has shrunk the sequence.
+    prepare: prepareMedusa,
+    // It takes no seed.
     command: ({ corpus }) => [
       ...["medusa", "fuzz", "--config", "medusa.json", "--no-color", "--workers", "1"],
       ...["--test-limit", "0", "--timeout", "0", "--corpus-dir", corpus],

@@ -1,8 +1,7 @@
 // How many tests of a harness each fuzzer breaks, and how soon.
-import { existsSync, mkdtempSync, readdirSync, readFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync } from "node:fs";
 import { delimiter, dirname, join, relative, resolve } from "node:path";
 import { foundryBinary } from "../../dist/chain/anvil/foundry-binary.js";
-import { rewrite } from "../checkout.js";
 import { median, whole } from "../table.js";
 import { follow } from "./follow.js";
 
@@ -68,8 +67,7 @@ async function runOnce(fuzzer, { project, harness, seconds, seed }) {
 }
 
 export async function search(fuzzer, { project, harness, seconds, seeds }) {
-  const medusaConfig = join(project, "medusa.json");
-  if (existsSync(medusaConfig)) rewrite(medusaConfig, /("enableFFI"\s*:\s*)true/g, "$1false");
+  fuzzer.prepare?.(project);
   const runs = [];
   for (let seed = 1; seed <= seeds; seed++)
     runs.push(await runOnce(fuzzer, { project, harness, seconds, seed }));
