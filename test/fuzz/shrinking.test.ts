@@ -29,6 +29,17 @@ contract Markets {
     function echidna_owes_nothing() external view returns (bool) { return !isOwed; }
 }
 
+contract Wheel {
+    uint256 position;
+    bool isOpen;
+    bool isInside;
+
+    function advance() external { position = (position + 1) % 4; }
+    function open() external { if (position == 2) isOpen = true; }
+    function pass() external { isInside = isOpen; }
+    function echidna_is_empty() external view returns (bool) { return !isInside; }
+}
+
 contract Turns is Markets {
     function echidna_holds() external pure returns (bool) { return true; }
 }
@@ -56,6 +67,31 @@ afterAll(() => project.close());
 test.each([1, 2, 3])("indexes, amounts and delays shrink alike with seed %i", async (seed) => {
   const campaign = await runCampaign(project, { contract: "Markets" }, { seed });
   expect(listCalls(campaign.report().tests[0])).toEqual(SHORTEST);
+});
+
+test("calls that go round in a circle are dropped together", async () => {
+  const step = (name: string) => ({
+    call: { tag: "SolCall", contents: [name, []] },
+    src: "0x0000000000000000000000000000000000010000",
+    dst: "0x00a329c0648769a73afac7f9381e08fb43dbea72",
+    gas: 12_500_000,
+    gasprice: "0x0",
+    value: "0x0",
+    delay: ["0x0", "0x0"],
+  });
+  const steps = [...Array(10).fill("advance"), "open", "pass"].map(step);
+  const corpusDir = scratch({ "coverage/1.txt": JSON.stringify(steps) });
+  const campaign = await runCampaign(
+    project,
+    { contract: "Wheel" },
+    { corpusDir, shrinkLimit: 60 },
+  );
+  expect(listCalls(campaign.report().tests[0])).toEqual([
+    "advance()",
+    "advance()",
+    "open()",
+    "pass()",
+  ]);
 });
 
 test("a finding is shrunk in turns with the search, and the run still repeats", async () => {

@@ -8,6 +8,7 @@ import { removeRunsResumably } from "./removal.js";
 import type { Resumable } from "./resumable.js";
 
 const MOST_COUNTERS = 3;
+const LONGEST_CYCLE = 16;
 
 /** Tries at once what would take many trials: no reverts, no delays, one sender. */
 export function* dropNoise(sequence: FailingSequence): Resumable {
@@ -32,8 +33,18 @@ export function* dropRuns(sequence: FailingSequence, spared = 0): Resumable {
 /** Drops a call, and changes what has to change with it. */
 export function* dropAdjusting(sequence: FailingSequence, index: number): Resumable {
   const { length } = sequence.calls;
-  for (const drop of [dropKeepingDelay, dropCreation, dropCounted, merge])
+  for (const drop of [dropCycle, dropKeepingDelay, dropCreation, dropCounted, merge])
     if (sequence.calls.length === length) yield* drop(sequence, index);
+}
+
+/** So many calls of one function may go round in a circle, and then they can only go together. */
+function* dropCycle(sequence: FailingSequence, index: number): Resumable {
+  const { calls } = sequence;
+  const isSame = (place: number): boolean =>
+    calls[place]?.targetFunction === calls[index]?.targetFunction;
+  if (isSame(index - 1)) return;
+  for (let size = 2; size <= LONGEST_CYCLE && isSame(index + size - 1); size++)
+    if (yield* sequence.try(calls.toSpliced(index, size))) return;
 }
 
 /** A call may matter only for the time that passes before it, which its neighbours can wait. */
