@@ -36,7 +36,9 @@ async function timeForge(project, suite, seconds) {
       env: { ...env, FOUNDRY_INVARIANT_TIMEOUT: `${timeout}` },
       statuses: [0, 1],
     });
-    const suites = Object.values(JSON.parse(stdout.slice(stdout.search(/^\{/m))));
+    // Each failure is a line of JSON too.
+    const report = stdout.split("\n").find((line) => line.includes('"test_results"'));
+    const suites = Object.values(JSON.parse(report));
     return { ...used, results: suites.flatMap((it) => Object.values(it.test_results)) };
   };
   // This one compiles.
