@@ -10,7 +10,7 @@ import { CUPEL, compileWithForge, forge } from "./fuzzers.js";
 import { measure } from "./measure.js";
 import { installSolc } from "./project.js";
 import { replayOnAnvil } from "./replay-on-anvil.js";
-import { printTable } from "./table.js";
+import { median, printTable } from "./table.js";
 
 const PLANTED = fileURLToPath(new URL("planted", import.meta.url));
 const BUGS = readdirSync(PLANTED).map((file) => file.replace(".sol", ""));
@@ -121,11 +121,8 @@ async function huntWithForge(root, seed, cpuLimit) {
   return undefined;
 }
 
-function median(findings) {
-  const sorted = findings
-    .map((finding) => finding?.cpuSeconds ?? Number.POSITIVE_INFINITY)
-    .sort((a, b) => a - b);
-  const middle = sorted[sorted.length >> 1];
+function formatMedian(findings) {
+  const middle = median(findings.map((finding) => finding?.cpuSeconds ?? Number.POSITIVE_INFINITY));
   return Number.isFinite(middle) ? `${middle.toFixed(1)} s` : "–";
 }
 
@@ -155,9 +152,9 @@ async function measureRow(root, name, { runs, seeds, seconds }) {
   return [
     name,
     share(found.cupel),
-    median(found.cupel),
+    formatMedian(found.cupel),
     share(found.forge),
-    median(found.forge),
+    formatMedian(found.forge),
     share(found.fixed),
     `${longest}`,
     `${confirmed}/${findings.length}`,

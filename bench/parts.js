@@ -10,7 +10,7 @@ import { scale } from "./scale.js";
 import { serverMemory as server } from "./server-memory.js";
 import { simulation } from "./simulation.js";
 import { storage } from "./storage.js";
-import { percent, printTable, times, whole } from "./table.js";
+import { median, percent, printTable, times, whole } from "./table.js";
 
 export const WORKLOADS = ["Token", "Vault", "Amm", "Uniswap"];
 const AVERAGED = ["Token", "Vault", "Amm"];
@@ -83,7 +83,7 @@ async function start({ root, workloads: [name] }) {
 async function medianSeconds(run) {
   const all = [];
   while (all.length < STARTS) all.push((await run()).seconds);
-  return all.sort((left, right) => left - right)[STARTS >> 1];
+  return median(all);
 }
 
 async function memory({ root, workloads: [name], calls }) {

@@ -7,7 +7,7 @@ import { foundryBinary } from "../dist/chain/anvil/foundry-binary.js";
 import { getFolder, withServer } from "../examples/demo/server.js";
 import { openPool } from "../examples/demo/swap.js";
 import { measure } from "./measure.js";
-import { printTable, times, whole } from "./table.js";
+import { median, printTable, times, whole } from "./table.js";
 
 const RUNS = 9;
 const ME = "0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266";
@@ -66,7 +66,7 @@ async function medianMs(run) {
     await run();
     all.push(performance.now() - started);
   }
-  return all.sort((left, right) => left - right)[RUNS >> 1];
+  return median(all);
 }
 
 /** Passes on eth_* and net_* calls, refuses the rest, and counts HTTP requests. */
