@@ -1,6 +1,6 @@
 // Finds and builds the contracts that have tests.
 
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { AbiFunction } from "viem";
 import { listFunctions } from "../abi/functions.js";
 import { NEEDS } from "../fuzz/campaign/find-target.js";
@@ -12,11 +12,12 @@ import { sanitize } from "../primitives/sanitize.js";
 import type { Task } from "../primitives/task.js";
 import type { Project } from "../project/project.js";
 import { checkSyntax } from "../project/sources/check-syntax.js";
-import { isInside } from "../project/sources/paths.js";
+import { isInside, portable } from "../project/sources/paths.js";
 import { scanFunctionNames } from "../project/sources/scan.js";
-import type { Source } from "../project/sources/source.js";
+import { MAX_SOURCE_BYTES, type Source } from "../project/sources/source.js";
 import type { SourceTree } from "../project/sources/source-tree.js";
 import type { Build } from "../project/types.js";
+import { readText } from "../store/text-file.js";
 import { type TestChoice, TestFilter } from "./filter.js";
 import { noteMisspeltHooks } from "./special-functions.js";
 
@@ -41,6 +42,19 @@ function checkNoneUnread(tree: SourceTree, notes: Set<string>): void {
   }
 }
 
+/** forge would run these, so a run without them has not passed. */
+async function checkNoneInVyper(tree: SourceTree, filter: TestFilter): Promise<void> {
+  for (const path of tree.vyperFiles()) {
+    const [name, contract] = [portable(tree.place.root, path), basename(path).replace(/\..*/, "")];
+    const mayHaveTests = path.endsWith(".t.vy") || isPlaceOfTests(tree, path);
+    if (!mayHaveTests || !filter.keepsPath(name) || !filter.keepsContract(contract)) continue;
+    const functions = (await readText(path, MAX_SOURCE_BYTES)).match(/(?<=^def )\w+/gm) ?? [];
+    if (filter.keepNames(contract, functions.filter(isTest)).length === 0) continue;
+    const message = `${sanitize(name)} has tests in Vyper, which cupel cannot run. Run them with forge, and leave them out here with --no-match-path '*.vy'.`;
+    throw new CupelError("UNSUPPORTED", message);
+  }
+}
+
 /**
  * Generating code is slow, so a file is passed over unless its text or its imports' has a wanted
  * test. One that lies where tests do must then be sound, or show only tests that are not wanted.
@@ -54,6 +68,7 @@ async function filesWithTests(
   const tree = await project.sources();
   const own = await tree.own();
   checkNoneUnread(tree, notes);
+  await checkNoneInVyper(tree, filter);
   const [wanted, unwanted, doubtful]: [Source[], Source[], Source[]] = [[], [], []];
   for (const source of own) {
     if (!filter.keepsPath(source.name)) continue;

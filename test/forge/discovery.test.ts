@@ -41,6 +41,14 @@ test("a test file that cannot be read is an error, and a link to a folder is not
   await expect(find(root)).rejects.toThrow("checks/Bad.sol");
 });
 
+test("a test in Vyper leaves no verdict unless it is left out, and a mock in Vyper does no harm", async () => {
+  const files = { ...GOOD, "checks/Mock.vy": "@external\ndef price() -> uint256:\n    return 1\n" };
+  expect((await find(scratch(files))).names).toEqual(["Good"]);
+  const root = scratch({ ...files, "checks/Pool.vy": "@external\ndef test_pool():\n    raise\n" });
+  await expect(find(root)).rejects.toThrow("checks/Pool.vy has tests in Vyper");
+  expect((await find(root, "good")).names).toEqual(["Good"]);
+});
+
 test("what holds no wanted test does not stand in the way", async () => {
   const root = scratch({
     ...GOOD,

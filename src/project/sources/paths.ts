@@ -73,11 +73,13 @@ function leadsToFolder(link: string): boolean {
   return real !== undefined && statSync(real).isDirectory();
 }
 
-/** The `.sol` files under a folder. `missed` is told of links to folders and of closed folders. */
+export type Missed = "folder" | "link" | "vyper";
+
+/** The `.sol` files under a folder. `missed` is told of links to folders, closed folders and Vyper files. */
 export function solidityFilesUnder(
   top: string,
   skip: (folder: string) => boolean,
-  missed?: (path: string, kind: "folder" | "link") => void,
+  missed?: (path: string, kind: Missed) => void,
 ): string[] {
   const files: string[] = [];
   const folders = [top];
@@ -95,6 +97,7 @@ export function solidityFilesUnder(
       if (!entry.isDirectory()) {
         if (isSolidity(entry.name)) files.push(path);
         else if (entry.isSymbolicLink() && leadsToFolder(path)) missed?.(path, "link");
+        else if (entry.name.endsWith(".vy")) missed?.(path, "vyper");
       } else if (entry.name !== "node_modules" && !skip(path)) {
         folders.push(path);
       }

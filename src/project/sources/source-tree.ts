@@ -12,6 +12,7 @@ import {
   getPackageFolder,
   isInPackage,
   isInside,
+  type Missed,
   portable,
   realPath,
   solidityFilesUnder,
@@ -44,6 +45,7 @@ export class SourceTree {
   readonly #files: SourceFiles;
   readonly #resolver: ImportResolver;
   readonly #unread = new Map<string, Unread>();
+  readonly #vyperFiles = new Set<string>();
   /** A listing of all contracts walks the imports of every source, and would go to the disk for each step. */
   readonly #followed = new Map<string, Promise<string>>();
   readonly #names = new Map<string, string>();
@@ -74,7 +76,11 @@ export class SourceTree {
     const isFile = this.place.isFile && opened === this.place.opened;
     const { libraryFolders, outputFolders, sourceFolder } = this.config;
     const skipped = [...libraryFolders, ...outputFolders].filter((f) => !isInside(f, sourceFolder));
-    const missed = (path: string, kind: "folder" | "link"): void => {
+    const missed = (path: string, kind: Missed): void => {
+      if (kind === "vyper") {
+        if (!isSkipped(path)) this.#vyperFiles.add(path);
+        return;
+      }
       const why =
         kind === "link" ? "is a link to a folder, which is not followed" : "cannot be read";
       const message = `${sanitize(portable(this.place.root, path) || path)} ${why}.`;
@@ -96,6 +102,11 @@ export class SourceTree {
   /** What the listings so far could not look into. */
   unread(): Unread[] {
     return [...this.#unread.values()];
+  }
+
+  /** The Vyper files that the listings so far have passed. They are never compiled. */
+  vyperFiles(): string[] {
+    return [...this.#vyperFiles];
   }
 
   /** A note for each file or folder that a listing so far could not read. */
